@@ -1,10 +1,20 @@
 #pragma once
 
+#include <map>
+
 #include "gl/scene/transfer_function.hpp"
 
 namespace vxs::gl {
 
 enum class RenderMode { Composite, Mip };
+
+/// How a label is drawn. Its name and colour belong to the document.
+struct LabelLook {
+  bool visible = true;
+  double opacity = 1;  ///< Of its surface in 3D, and as a share of its usual fill in slices.
+
+  friend bool operator==(const LabelLook&, const LabelLook&) = default;
+};
 
 /// How values become pixels.
 struct Appearance {
@@ -14,6 +24,7 @@ struct Appearance {
   ValueRange projectionWindow{0, 1};  ///< The same in projections, which are far brighter.
   bool inverted = false;              ///< Slices show high values dark.
   bool showLabels = true;
+  std::map<Level, LabelLook> labelLooks = {};  ///< Of those that differ from the default.
   bool blackBackground = false;
 
   friend bool operator==(const Appearance&, const Appearance&) = default;

@@ -1,5 +1,6 @@
 #include "gl/textures/presenter.hpp"
 
+#include <atomic>
 #include <map>
 
 #include "volume/engine/pool.hpp"
@@ -38,6 +39,23 @@ class UploadPresenter final : public Presenter {
 };
 
 }  // namespace
+
+std::uint64_t Presenter::Revision::of(const std::shared_ptr<const Voxels>& voxels) {
+  static std::atomic<std::uint64_t> count = 0;  // of all presenters, which may share a view
+  if (!voxels || last.lock() != voxels) number = ++count;
+  last = voxels;
+  return number;
+}
+
+ShownState Presenter::present(const State& state) {
+  return {state.grid,
+          state.scale,
+          textureOf(state.intensities),
+          state.labels ? textureOf(state.labels) : nullptr,
+          state.labelStyles,
+          intensities_.of(state.intensities),
+          labels_.of(state.labels)};
+}
 
 std::unique_ptr<Presenter> makeUploadPresenter(Engine& engine) {
   return std::make_unique<UploadPresenter>(engine);

@@ -15,6 +15,10 @@ struct ShownState {
   std::shared_ptr<VolumeTexture> intensities;
   std::shared_ptr<VolumeTexture> labels;  ///< Null if there are none.
   LabelStyles labelStyles = {};
+  // Each is another number whenever the voxels are others, so that what is derived from them can be
+  // kept until then. At 0, nothing may be kept.
+  std::uint64_t intensitiesRevision = 0;
+  std::uint64_t labelsRevision = 0;
 };
 
 /// The way from an engine's volumes to the screen. It belongs to the engine's thread.
@@ -25,13 +29,20 @@ class Presenter {
   Presenter& operator=(const Presenter&) = delete;
   virtual ~Presenter() = default;
 
-  ShownState present(const State& state) {
-    return {state.grid, state.scale, textureOf(state.intensities),
-            state.labels ? textureOf(state.labels) : nullptr, state.labelStyles};
-  }
+  ShownState present(const State& state);
 
  private:
+  struct Revision {
+    std::uint64_t of(const std::shared_ptr<const Voxels>& voxels);
+
+    std::weak_ptr<const Voxels> last;
+    std::uint64_t number = 0;
+  };
+
   virtual std::shared_ptr<VolumeTexture> textureOf(const std::shared_ptr<const Voxels>& voxels) = 0;
+
+  Revision intensities_;
+  Revision labels_;
 };
 
 /// For an engine whose volumes are not textures: copies the ones that changed through the host.

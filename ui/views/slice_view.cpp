@@ -24,18 +24,18 @@ int SliceView::slice() const { return camera_.sliceAt(scene().state().grid, scen
 gl::ViewAxes SliceView::draw(const gl::Target& target, gl::Strokes& strokes) {
   if (!renderer_) renderer_.emplace();
   canvas_.resize(target.size);
-  renderer_->draw(scene().state(), scene().appearance(), geometry(), canvas_);
+  renderer_->draw(scene().state(), scene().appearance(), sliceGeometry(), canvas_);
   canvas_.copyTo(target);
-  gl::addCrosshair(strokes, camera_.plane, geometry(), scene().cursor(), pixelScale());
+  gl::addCrosshair(strokes, camera_.plane, sliceGeometry(), scene().cursor(), pixelScale());
   return camera_.axes();
 }
 
 void SliceView::drag(glm::dvec2 position, glm::dvec2 /*movement*/) {
-  scene().moveCursor(geometry().position(position));
+  scene().moveCursor(sliceGeometry().position(position));
 }
 
 void SliceView::pan(glm::dvec2 movement) {
-  camera_.shift -= movement * geometry().mmPerPixel;
+  camera_.shift -= movement * sliceGeometry().mmPerPixel;
   update();
 }
 
@@ -51,7 +51,7 @@ bool SliceView::scroll(int notches) {
   return true;
 }
 
-gl::SliceGeometry SliceView::geometry() const {
+gl::SliceGeometry SliceView::sliceGeometry() const {
   return camera_.geometry(scene().state().grid, scene().cursor(), pixelSize());
 }
 

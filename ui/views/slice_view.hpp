@@ -16,6 +16,8 @@ class SliceView : public View {
   ~SliceView() override;
 
   void frameVolume() override;
+  /// Where the picture lies in the patient. Only while a scan is open.
+  gl::SliceGeometry sliceGeometry() const;
 
   // Slices are counted from 0, one voxel apart along the view's normal.
   int sliceCount() const;
@@ -30,8 +32,6 @@ class SliceView : public View {
   bool scroll(int notches) override;
 
  private:
-  gl::SliceGeometry geometry() const;
-
   gl::SliceCamera camera_;
   std::optional<gl::SliceRenderer> renderer_;
   gl::Canvas canvas_;

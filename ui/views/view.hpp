@@ -20,6 +20,11 @@ class View : public QOpenGLWidget {
   /// Brings the whole volume back into view.
   virtual void frameVolume() = 0;
 
+  // Pictures count in the display's own pixels, with y up; widgets in logical ones, with y down.
+  glm::ivec2 pixelSize() const;
+  float pixelScale() const { return static_cast<float>(devicePixelRatioF()); }
+  glm::dvec2 pixelAt(const QPointF& position) const;
+
  Q_SIGNALS:
   void doubleClicked();
   void failed(const QString& message);
@@ -38,8 +43,6 @@ class View : public QOpenGLWidget {
   virtual bool scroll(int /*notches*/) { return false; }
 
   Scene& scene() const { return scene_; }
-  glm::ivec2 pixelSize() const;
-  float pixelScale() const { return static_cast<float>(devicePixelRatioF()); }
 
   void paintGL() override;
   void mousePressEvent(QMouseEvent* event) override;
@@ -48,8 +51,6 @@ class View : public QOpenGLWidget {
   void wheelEvent(QWheelEvent* event) override;
 
  private:
-  glm::dvec2 pixelAt(const QPointF& position) const;
-
   Scene& scene_;
   std::optional<gl::StrokeRenderer> strokeRenderer_;
   glm::dvec2 lastPosition_{0};

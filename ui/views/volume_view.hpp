@@ -16,6 +16,7 @@ class VolumeView : public View {
 
   void frameVolume() override;
   void lookFrom(gl::Side side);
+  const gl::Camera& camera() const { return camera_; }
   /// Whether the last frame showed the scene as it is now, at full resolution.
   bool isSharp() const { return raycaster_ && raycaster_->isSharp(); }
 
