@@ -7,9 +7,10 @@
 namespace vxs {
 
 Overview overviewOf(Engine& engine, const State& state, Progress& progress) {
-  Histogram atMost = histogramOf({engine, progress}, {*state.intensities, nullptr, {}});
+  const Histogram counts = histogramOf({engine, progress}, {*state.intensities, nullptr, {}});
   engine.finish();
-  std::partial_sum(atMost.begin(), atMost.end(), atMost.begin());
+  Histogram atMost(counts.size());
+  std::partial_sum(counts.begin(), counts.end(), atMost.begin());
   const auto without = [&](std::int64_t outliers) {
     const auto valueAtRank = [&](std::int64_t rank) {
       return state.scale.value(
@@ -18,6 +19,9 @@ Overview overviewOf(Engine& engine, const State& state, Progress& progress) {
     return ValueRange{valueAtRank(outliers), valueAtRank(atMost.back() - 1 - outliers)};
   };
   Overview overview{state.info(), state.scale.step, without(0), without(atMost.back() / 1000)};
+  const auto first = counts.begin() + std::lround(state.scale.level(overview.range.low));
+  overview.histogram = std::make_shared<const Histogram>(
+      first, first + std::lround(overview.range.width() / overview.step) + 1);
   if (overview.typical.width() == 0) overview.typical = overview.range;
   if (overview.typical.width() == 0) overview.typical.high += state.scale.step;
   return overview;

@@ -12,6 +12,8 @@ struct Overview {
   /// From the 0.1 to the 99.9 percentile, so that a few outliers do not set the contrast. Never of
   /// zero width.
   ValueRange typical;
+  /// The voxels at each level, from that of `range.low` to that of `range.high`.
+  std::shared_ptr<const std::vector<std::int64_t>> histogram = {};
 };
 
 /// Of the intensities of `state`, from the engine's histogram.
