@@ -19,8 +19,9 @@ void checkOutputs(const Request& request) {
     if (!path.empty() && !hasSuffix(path, ".csv"))
       throw UsageError(fmt::format("{}: a table's name must end in .csv", displayName(path)));
   }
+  const Steps steps = activeSteps(request.steps);
   const auto anyStep = [&](const auto& test) {
-    return std::ranges::any_of(request.steps, test, &Step::operation);
+    return std::ranges::any_of(steps, test, &Step::operation);
   };
   if (!outputs.measures.empty() &&
       !anyStep([](const Operation& operation) { return operation.name == "measure"; }))
@@ -44,7 +45,7 @@ void checkOutputs(const Request& request) {
   if (outputs.volume.empty())
     throw UsageError(
         "nothing to write: give -o, --labels, --mesh, --table, --components or --measures");
-  if (makesLabels && request.steps.back().operation().writes == Role::Labels)
+  if (makesLabels && steps.back().operation().writes == Role::Labels)
     printNotices({"The steps make labels, which -o does not hold; --labels FILE writes them."});
 }
 

@@ -104,6 +104,44 @@ TEST_F(DocumentTest, AChangeThatFailsLeavesItAsItWas) {
   EXPECT_TRUE(isResultOf(document.state(), steps));
 }
 
+TEST_F(DocumentTest, AStepThatIsOffNeitherRunsNorIsRefused) {
+  Document document(*engine, scan, kAmple);
+  document.append(parseRecipe("# off: grow seed=99,0,0 min=0\n# off: gaussian\nmedian", "test"),
+                  progress);
+  EXPECT_EQ(document.steps().size(), 3);
+  EXPECT_TRUE(isResultOf(document.state(), {parseStep("median")}));
+}
+
+TEST_F(DocumentTest, AnEarlierStepIsPreviewedAndKeptUnderAName) {
+  Document document(*engine, scan, kAmple);
+  const Steps first = parseRecipe("gaussian\nthreshold min=500", "test");
+  Steps second = first;
+  second[0].set("sigma", Length{0.5});
+  document.append(first, progress);
+  EXPECT_EQ(document.undoName(), "Threshold");
+
+  document.previewList(second, progress);
+  EXPECT_EQ(document.steps(), first);
+  EXPECT_EQ(document.shownSteps(), second);
+  EXPECT_TRUE(isResultOf(document.stateBefore(0, progress), {}));
+  EXPECT_TRUE(isResultOf(document.stateBefore(1, progress), {second[0]}));
+  EXPECT_TRUE(isResultOf(document.state(), second));
+  const auto previewed = document.state().labels;
+  const std::vector<double> seconds = document.stepSeconds();
+  ASSERT_EQ(seconds.size(), 2);
+  EXPECT_GT(std::ranges::min(seconds), 0);
+
+  document.replace(second, "Edit Gaussian", progress);
+  EXPECT_EQ(document.state().labels, previewed);
+  EXPECT_EQ(document.stepSeconds(), seconds);
+  document.replace(second, "Nothing new", progress);
+  EXPECT_EQ(document.undoName(), "Edit Gaussian");
+  document.undo(progress);
+  EXPECT_EQ(document.redoName(), "Edit Gaussian");
+  EXPECT_EQ(document.shownSteps(), first);
+  EXPECT_TRUE(isResultOf(document.state(), first));
+}
+
 TEST_F(DocumentTest, CheckpointsKeepToTheirBudget) {
   Checkpoints checkpoints(*engine, scan, 3 * kVolumeBytes);
   checkpoints.run(Steps(10, parseStep("median")), progress);

@@ -43,6 +43,16 @@ TEST(Recipe, TakesLinesAsPeopleTypeThem) {
   }
 }
 
+TEST(Recipe, AStepThatIsOffIsWrittenAsAComment) {
+  const std::string text = "median radius=1vox\n# off: describe name=\"a # b\"\n";
+  const Steps steps = parseRecipe(text + "# off: only a remark\n", "mine");
+  ASSERT_EQ(steps.size(), 2);
+  EXPECT_FALSE(steps[1].isOn());
+  EXPECT_NE(steps[1], parseStep(steps[1].text()));
+  EXPECT_EQ(formatRecipe(steps), text);
+  EXPECT_THAT(linesOf(steps), testing::ElementsAre("median radius=1vox"));
+}
+
 TEST(Recipe, NamesTheFaultAndTheNearestSpelling) {
   const auto error = [](const char* line) { return errorOf<UsageError>([&] { parseStep(line); }); };
   EXPECT_THAT(error("gausian sigma=1mm"),

@@ -21,6 +21,7 @@ State Checkpoints::run(const Steps& steps, Progress& progress) {
   if (differing != steps.end()) {
     states_.resize(static_cast<std::size_t>(lineRest - line_.begin()) + 1);
     states_.resize(steps.size() + 1);
+    seconds_.resize(steps.size());
     line_ = steps;
   }
   try {
@@ -49,9 +50,21 @@ State Checkpoints::runFromNearest(const Steps& steps, Progress& progress) {
   if (!states_[done]) remember([&] { return sourceState(engine_, *scan_); });
   while (done < steps.size()) {
     ++done;
-    remember([&] { return steps[done - 1].run(states_[done - 1].value(), engine_, progress); });
+    remember([&] {
+      const auto start = Progress::Clock::now();
+      State next = steps[done - 1].run(states_[done - 1].value(), engine_, progress);
+      engine_.wait();
+      seconds_[done - 1] = std::chrono::duration<double>(Progress::Clock::now() - start).count();
+      return next;
+    });
   }
   return states_[done].value();
+}
+
+std::vector<double> Checkpoints::seconds(std::size_t count) const {
+  std::vector<double> first = seconds_;
+  first.resize(count);
+  return first;
 }
 
 std::size_t Checkpoints::bytesHeld() const {

@@ -20,6 +20,9 @@ class Checkpoints {
   /// The state after `steps`. The engine has finished when this returns or throws.
   State run(const Steps& steps, Progress& progress);
 
+  /// What each of the first `count` steps of the last list took when it last ran.
+  std::vector<double> seconds(std::size_t count) const;
+
   std::size_t bytesHeld() const;
 
  private:
@@ -31,6 +34,7 @@ class Checkpoints {
   std::shared_ptr<const Scan> scan_;
   std::size_t budget_;
   Steps line_;
+  std::vector<double> seconds_;  ///< For each step of `line_`.
   /// `states_[n]` is the state after the first n steps of `line_`.
   std::vector<std::optional<State>> states_{1};
 };

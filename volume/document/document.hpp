@@ -26,20 +26,35 @@ class Document {
   const Steps& steps() const { return history_[position_].steps; }
   /// A last step that is shown but not kept.
   const std::optional<Step>& preview() const { return preview_; }
-  /// The result of the kept steps and the preview.
+  /// The kept steps, or the list that is being previewed.
+  const Steps& shownSteps() const { return shown_; }
+  /// What each of the shown steps took when it last ran.
+  const std::vector<double>& stepSeconds() const { return seconds_; }
+  /// The result of the shown steps.
   const State& state() const { return state_; }
+  /// The result of the first `count` shown steps, or of all if there are fewer. Nothing changes.
+  State stateBefore(std::size_t count, Progress& progress);
   bool canUndo() const { return position_ > 0; }
   bool canRedo() const { return position_ + 1 < history_.size(); }
+  /// The names of the changes that `undo` would take back and `redo` would make; or empty.
+  std::string undoName() const { return history_[position_].name; }
+  std::string redoName() const { return canRedo() ? history_[position_ + 1].name : ""; }
 
   /// Replaces or removes the preview. The history is not touched.
   void setPreview(std::optional<Step> step, Progress& progress);
+  /// Shows another list in place of the kept one, such as one with an earlier step changed.
+  void previewList(const Steps& steps, Progress& progress);
 
   // Each of these also removes the preview.
 
-  /// Keeps `more` steps, as one entry of the history. Keeping the preview runs nothing again.
+  /// Keeps `more` steps, as one entry of the history that is named after the last of them.
+  /// Keeping the preview runs nothing again.
   void append(const Steps& more, Progress& progress);
+  /// Keeps another list, as an entry of the history called `name`. The same list adds no entry.
+  void replace(Steps steps, std::string name, Progress& progress);
   /// Puts the same steps on a changed source, such as one with labels or another spacing.
-  void replaceScan(std::shared_ptr<const Scan> scan, Progress& progress);
+  void replaceScan(std::shared_ptr<const Scan> scan, Progress& progress,
+                   std::string name = "Change the source");
   void undo(Progress& progress);
   void redo(Progress& progress);
 
@@ -47,6 +62,7 @@ class Document {
   struct Version {
     std::shared_ptr<const Scan> scan;
     Steps steps;
+    std::string name = {};  ///< Of the change that made it.
   };
 
   void run(const Version& version, Progress& progress);
@@ -58,6 +74,8 @@ class Document {
   std::vector<Version> history_;
   std::size_t position_ = 0;
   std::optional<Step> preview_;
+  Steps shown_;
+  std::vector<double> seconds_;
   State state_;
 };
 

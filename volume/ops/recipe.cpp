@@ -11,6 +11,7 @@ namespace vxs {
 namespace {
 
 constexpr std::string_view kSpace = " \t";
+constexpr std::string_view kOff = "# off: ";
 constexpr std::size_t kNone = std::string_view::npos;
 
 /// The position of the first `wanted` that is not between double quotes.
@@ -35,6 +36,17 @@ std::string_view takeValue(std::string_view& rest) {
   rest = end == kNone ? std::string_view{} : trim(rest.substr(end));
   const bool quoted = value.size() >= 2 && value.starts_with('"') && value.ends_with('"');
   return quoted ? value.substr(1, value.size() - 2) : value;
+}
+
+std::optional<Step> switchedOffStepIn(std::string_view line) {
+  if (!line.starts_with(kOff)) return std::nullopt;
+  try {
+    Step step = parseStep(line.substr(kOff.size()));
+    step.setOn(false);
+    return step;
+  } catch (const UsageError&) {
+    return std::nullopt;  // a comment like any other
+  }
 }
 
 }  // namespace
@@ -70,15 +82,23 @@ Steps parseRecipe(std::string_view text, std::string_view name) {
   int number = 0;
   for (const std::string_view line : split(text, text.find('\n') == kNone ? "\r" : "\n")) {
     ++number;
-    if (withoutComment(line).empty()) continue;
+    const std::optional<Step> off = switchedOffStepIn(line);
+    if (!off && withoutComment(line).empty()) continue;
     const std::string place = fmt::format("{}, line {}", name, number);
     try {
-      steps.emplace_back(parseStep(line)).place = place;
+      steps.emplace_back(off ? *off : parseStep(line)).place = place;
     } catch (const UsageError& error) {
       throw UsageError(fmt::format("{}: {}", place, error.what()));
     }
   }
   return steps;
+}
+
+std::string formatRecipe(const Steps& steps) {
+  std::string text;
+  for (const Step& step : steps)
+    text += fmt::format("{}{}\n", step.isOn() ? "" : kOff, step.text());
+  return text;
 }
 
 Steps readRecipe(const std::filesystem::path& file) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <glm/common.hpp>
 
 #include "volume/core/text.hpp"
@@ -25,7 +26,9 @@ void keepLocked(const State& before, State& after, const Work& work) {
 }  // namespace
 
 Step::Step(const Operation& operation) : operation_(&operation) {
-  for (const Parameter& parameter : operation.parameters) arguments_.push_back(parameter.fallback);
+  auto defaults = std::make_shared<std::vector<Argument>>();
+  for (const Parameter& parameter : operation.parameters) defaults->push_back(parameter.fallback);
+  arguments_ = std::move(defaults);
 }
 
 const Parameter& Step::parameter(std::string_view name) const {
@@ -33,18 +36,21 @@ const Parameter& Step::parameter(std::string_view name) const {
 }
 
 void Step::set(std::string_view name, Argument argument) {
-  arguments_[indexOf(name)] = std::move(argument);
+  auto changed = std::make_shared<std::vector<Argument>>(*arguments_);
+  (*changed)[indexOf(name)] = std::move(argument);
+  arguments_ = std::move(changed);
 }
 
 std::string Step::text() const {
   std::string line = operation_->name;
-  for (std::size_t i = 0; i < arguments_.size(); ++i) {
+  for (std::size_t i = 0; i < arguments_->size(); ++i) {
     const Parameter& parameter = operation_->parameters[i];
+    const Argument& value = (*arguments_)[i];
     // A length is the point of its step, so it is spelt out even at its default.
-    if (std::holds_alternative<std::monostate>(arguments_[i])) continue;
-    if (arguments_[i] != parameter.fallback || std::holds_alternative<Lengths>(arguments_[i]) ||
-        std::holds_alternative<Length>(arguments_[i])) {
-      line += fmt::format(" {}={}", parameter.name, formatArgument(arguments_[i]));
+    if (std::holds_alternative<std::monostate>(value)) continue;
+    if (value != parameter.fallback || std::holds_alternative<Lengths>(value) ||
+        std::holds_alternative<Length>(value)) {
+      line += fmt::format(" {}={}", parameter.name, formatArgument(value));
     }
   }
   return line;
@@ -60,9 +66,9 @@ Int3 Step::seed(std::string_view name, const Grid& grid, const Grid& source) con
 }
 
 void Step::check() const {
-  for (std::size_t i = 0; i < arguments_.size(); ++i) {
+  for (std::size_t i = 0; i < arguments_->size(); ++i) {
     if (const Parameter& parameter = operation_->parameters[i];
-        parameter.required && std::holds_alternative<std::monostate>(arguments_[i]))
+        parameter.required && std::holds_alternative<std::monostate>((*arguments_)[i]))
       throw UsageError(fmt::format("{0} needs {1}, as in '{0} {2}'", operation_->name,
                                    parameter.name, operation_->example));
   }
@@ -75,6 +81,7 @@ Reach Step::reach(const Grid& grid) const {
 }
 
 State Step::run(const State& input, Engine& engine, Progress& progress) const {
+  if (!on_) return input;
   progress.restart(operation_->passes);
   progress.throwIfCancelled();
   reach(input.grid);
@@ -85,11 +92,12 @@ State Step::run(const State& input, Engine& engine, Progress& progress) const {
 }
 
 std::size_t Step::indexOf(std::string_view name) const {
+  const std::vector<Parameter>& parameters = operation_->parameters;
+  if (const auto found = std::ranges::find(parameters, name, &Parameter::name);
+      found != parameters.end())
+    return static_cast<std::size_t>(found - parameters.begin());
   std::vector<std::string> names;
-  for (const Parameter& parameter : operation_->parameters) {
-    if (parameter.name == name) return names.size();
-    names.push_back(parameter.name);
-  }
+  std::ranges::transform(parameters, std::back_inserter(names), &Parameter::name);
   throw UsageError(fmt::format("{} has no parameter '{}'; {}", operation_->name, printable(name),
                                suggest(name, names)));
 }
@@ -98,6 +106,7 @@ std::vector<std::string> review(const Steps& steps, const Grid& source) {
   std::vector<std::string> notices;
   Grid grid = source;
   for (const Step& step : steps) {
+    if (!step.isOn()) continue;
     try {
       if (step.reach(grid).changesNothing)
         notices.push_back(
@@ -113,9 +122,14 @@ std::vector<std::string> review(const Steps& steps, const Grid& source) {
   return notices;
 }
 
+Steps activeSteps(Steps steps) {
+  std::erase_if(steps, [](const Step& step) { return !step.isOn(); });
+  return steps;
+}
+
 std::vector<std::string> linesOf(const Steps& steps) {
   std::vector<std::string> lines;
-  for (const Step& step : steps) lines.push_back(step.text());
+  for (const Step& step : activeSteps(steps)) lines.push_back(step.text());
   return lines;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,7 +9,8 @@
 
 namespace vxs {
 
-/// An operation with an argument for each of its parameters: one line of a recipe.
+/// An operation with an argument for each of its parameters: one line of a recipe. Copies share
+/// their arguments, so long lists of strokes are cheap to copy and to compare.
 class Step {
  public:
   /// With every parameter at its default.
@@ -19,14 +21,15 @@ class Step {
   /// These throw a `UsageError` for a name that the operation does not have.
   const Parameter& parameter(std::string_view name) const;
   void set(std::string_view name, Argument argument);
+  const Argument& argument(std::string_view name) const { return (*arguments_)[indexOf(name)]; }
   template <typename Value>
   const Value& get(std::string_view name) const {
-    return std::get<Value>(arguments_[indexOf(name)]);
+    return std::get<Value>(argument(name));
   }
   /// Nothing if the optional parameter was left out.
   template <typename Value>
   std::optional<Value> find(std::string_view name) const {
-    const Value* value = std::get_if<Value>(&arguments_[indexOf(name)]);
+    const Value* value = std::get_if<Value>(&argument(name));
     return value != nullptr ? std::optional(*value) : std::nullopt;
   }
 
@@ -34,7 +37,11 @@ class Step {
   /// The voxel of `grid` that holds a seed. Throws a `UsageError` if none does.
   Int3 seed(std::string_view name, const Grid& grid, const Grid& source) const;
 
-  /// The line that parses to this step, such as `gaussian sigma=1.5mm`.
+  /// A step that is switched off keeps its place in a list, and changes nothing.
+  bool isOn() const { return on_; }
+  void setOn(bool on) { on_ = on; }
+
+  /// The line that parses to this step when it is on, such as `gaussian sigma=1.5mm`.
   std::string text() const;
 
   /// Throws a `UsageError` if the step could not work on any scan.
@@ -47,18 +54,23 @@ class Step {
   std::string place;
 
   friend bool operator==(const Step& a, const Step& b) {
-    return a.operation_ == b.operation_ && a.arguments_ == b.arguments_;
+    return a.operation_ == b.operation_ && a.on_ == b.on_ &&
+           (a.arguments_ == b.arguments_ || *a.arguments_ == *b.arguments_);
   }
 
  private:
   std::size_t indexOf(std::string_view name) const;
 
   const Operation* operation_;
-  std::vector<Argument> arguments_;
+  std::shared_ptr<const std::vector<Argument>> arguments_;
+  bool on_ = true;
 };
 
 using Steps = std::vector<Step>;
 
+/// Without those that are switched off.
+Steps activeSteps(Steps steps);
+/// Of the steps that are on.
 std::vector<std::string> linesOf(const Steps& steps);
 
 /// Throws a `UsageError` for the first step that cannot work on the grid that it will meet, as far
