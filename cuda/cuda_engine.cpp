@@ -32,8 +32,8 @@ class CudaEngine final : public Engine {
 
   std::size_t capacity() const override { return capacity_; }
 
-  std::shared_ptr<Voxels> allocate(const Layout& layout) override {
-    return store_->allocate(layout);
+  std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
+    return store_->recycle(layout, wanted);
   }
 
   std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,

@@ -17,7 +17,8 @@ class ArrayStore {
   /// All work on the store's arrays goes here.
   const Stream& stream() const { return stream_; }
 
-  virtual std::shared_ptr<Voxels> allocate(const Layout& layout) = 0;
+  /// As `Engine::recycle`.
+  virtual std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) = 0;
   /// Makes the arrays of `volumes` available, after giving any waiting view its turn. Null entries
   /// are ignored.
   virtual void prepare(std::initializer_list<const Voxels*> volumes) = 0;

@@ -13,8 +13,8 @@ struct ArrayVoxels final : Voxels {
 
 class PlainStore final : public ArrayStore {
  public:
-  std::shared_ptr<Voxels> allocate(const Layout& layout) override {
-    return pool_.acquire(layout, [&] { return std::make_shared<ArrayVoxels>(layout); });
+  std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
+    return pool_.acquire(layout, wanted, [&] { return std::make_shared<ArrayVoxels>(layout); });
   }
   void prepare(std::initializer_list<const Voxels*> /*volumes*/) override {}
   const Array& array(const Voxels& voxels) const override {

@@ -6,7 +6,8 @@ include(GoogleTest)
 set(VOXELSMITH_PYTHON ${PROJECT_SOURCE_DIR}/build/python/bin/python CACHE FILEPATH
     "A Python with scripts/requirements/test.txt installed")
 
-add_library(test_support STATIC support/all_steps.cpp support/volumes.cpp support/pictures.cpp)
+add_library(test_support STATIC support/all_steps.cpp support/volumes.cpp support/pictures.cpp
+            support/random_edits.cpp)
 target_link_libraries(test_support PUBLIC voxelsmith_gl GTest::gmock GTest::gtest)
 
 # What every engine must do. Each engine's test program instantiates it.
@@ -58,3 +59,5 @@ add_executable(benchmarks benchmarks/benchmarks.cpp)
 target_link_libraries(benchmarks PRIVATE voxelsmith_app benchmark::benchmark)
 add_executable(file-timer benchmarks/file_timer.cpp)
 target_link_libraries(file-timer PRIVATE voxelsmith_app)
+add_executable(stroke-timer benchmarks/stroke_timer.cpp)
+target_link_libraries(stroke-timer PRIVATE voxelsmith_app)

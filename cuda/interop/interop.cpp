@@ -29,10 +29,10 @@ struct TextureVoxels final : Voxels {
 /// Keeps textures mapped from one primitive to the next, as mapping costs as much as a filter.
 class TextureStore final : public ArrayStore {
  public:
-  std::shared_ptr<Voxels> allocate(const Layout& layout) override {
+  std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
     if (!pool_.hasFree(layout))
       release();  // the pool may destroy textures, and registering is slow
-    return pool_.acquire(layout, [&] { return std::make_shared<TextureVoxels>(layout); });
+    return pool_.acquire(layout, wanted, [&] { return std::make_shared<TextureVoxels>(layout); });
   }
 
   void prepare(std::initializer_list<const Voxels*> volumes) override {
@@ -91,7 +91,7 @@ Interop makeInterop() {
   auto store = std::make_unique<TextureStore>();
   // Some platforms, such as WSL2, name a device and then refuse its textures.
   for (const Role role : {Role::Intensities, Role::Labels}) {
-    const auto trial = store->allocate({{8, 8, 8}, role});
+    const auto trial = store->recycle({{8, 8, 8}, role}, {});
     store->prepare({trial.get()});
     store->array(*trial).surface();
     store->release();

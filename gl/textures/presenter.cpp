@@ -1,9 +1,10 @@
 #include "gl/textures/presenter.hpp"
 
-#include <atomic>
 #include <map>
+#include <utility>
 
 #include "volume/engine/pool.hpp"
+#include "volume/primitives/edits.hpp"
 
 namespace vxs::gl {
 namespace {
@@ -13,39 +14,35 @@ class UploadPresenter final : public Presenter {
   explicit UploadPresenter(Engine& engine) : engine_(engine) {}
 
  private:
-  /// Holding the volume keeps its engine from recycling it, so equal addresses mean equal voxels.
-  struct Upload {
-    std::shared_ptr<const Voxels> voxels;
-    std::shared_ptr<VolumeTexture> texture;
-  };
-
   std::shared_ptr<VolumeTexture> textureOf(const std::shared_ptr<const Voxels>& voxels) override {
     const Layout& layout = voxels->layout();
-    Upload& last = lastUploads_[layout.role];
-    if (last.voxels != voxels) {
-      const auto texture =
-          pool_.acquire(layout, [&] { return std::make_shared<VolumeTexture>(layout); });
-      engine_.download(*voxels, [&](Slices slab, std::span<const Level> levels) {
-        texture->write(slab, levels);
-      });
-      last = {voxels, texture};
+    std::shared_ptr<VolumeTexture>& last = lastShown_[layout.role];
+    if (last && last->edition.number() == voxels->edition.number()) return last;
+    const auto texture = pool_.acquire(layout, voxels->edition,
+                                       [&] { return std::make_shared<VolumeTexture>(layout); });
+    const Edition held = std::exchange(texture->edition, {});
+    for (const Box& box : staleBoxes(held, voxels->edition, layout.size))
+      copy(*voxels, box, *texture);
+    texture->edition = voxels->edition;
+    return last = texture;
+  }
+
+  void copy(const Voxels& voxels, const Box& box, VolumeTexture& texture) {
+    // A box is copied twice on its way, so a large one is no faster than the whole.
+    if (4 * voxelCount(box.size) > voxelCount(voxels.size())) {
+      return engine_.download(
+          voxels, [&](Slices slab, std::span<const Level> levels) { texture.write(slab, levels); });
     }
-    return last.texture;
+    Progress unwatched;
+    texture.write(box, Patch(engine_, &voxels, box, unwatched).read());
   }
 
   Engine& engine_;
   Pool<VolumeTexture> pool_;
-  std::map<Role, Upload> lastUploads_;
+  std::map<Role, std::shared_ptr<VolumeTexture>> lastShown_;
 };
 
 }  // namespace
-
-std::uint64_t Presenter::Revision::of(const std::shared_ptr<const Voxels>& voxels) {
-  static std::atomic<std::uint64_t> count = 0;  // of all presenters, which may share a view
-  if (!voxels || last.lock() != voxels) number = ++count;
-  last = voxels;
-  return number;
-}
 
 ShownState Presenter::present(const State& state) {
   return {state.grid,
@@ -53,8 +50,8 @@ ShownState Presenter::present(const State& state) {
           textureOf(state.intensities),
           state.labels ? textureOf(state.labels) : nullptr,
           state.labelStyles,
-          intensities_.of(state.intensities),
-          labels_.of(state.labels)};
+          state.intensities->edition.number(),
+          editionOf(state.labels.get()).number()};
 }
 
 std::unique_ptr<Presenter> makeUploadPresenter(Engine& engine) {

@@ -32,20 +32,10 @@ class Presenter {
   ShownState present(const State& state);
 
  private:
-  struct Revision {
-    std::uint64_t of(const std::shared_ptr<const Voxels>& voxels);
-
-    std::weak_ptr<const Voxels> last;
-    std::uint64_t number = 0;
-  };
-
   virtual std::shared_ptr<VolumeTexture> textureOf(const std::shared_ptr<const Voxels>& voxels) = 0;
-
-  Revision intensities_;
-  Revision labels_;
 };
 
-/// For an engine whose volumes are not textures: copies the ones that changed through the host.
+/// For an engine whose volumes are not textures: copies the boxes that changed through the host.
 std::unique_ptr<Presenter> makeUploadPresenter(Engine& engine);
 
 /// An engine with its way to the screen.

@@ -30,11 +30,16 @@ VolumeTexture::VolumeTexture(const Layout& layout) : layout_(layout) {
 }
 
 void VolumeTexture::write(Slices slices, std::span<const Level> levels) {
+  write(boxOf(slices, layout_.size), levels);
+}
+
+void VolumeTexture::write(const Box& box, std::span<const Level> levels) {
   const TextureAccess access({this});
   glPixelStorei(GL_UNPACK_ALIGNMENT, sizeof(Level));
-  glTextureSubImage3D(access.id(*this), 0, 0, 0, slices.first, layout_.size.x, layout_.size.y,
-                      slices.count, layout_.role == Role::Labels ? GL_RED_INTEGER : GL_RED,
-                      GL_UNSIGNED_SHORT, levels.data());
+  glTextureSubImage3D(access.id(*this), 0, box.origin.x, box.origin.y, box.origin.z, box.size.x,
+                      box.size.y, box.size.z,
+                      layout_.role == Role::Labels ? GL_RED_INTEGER : GL_RED, GL_UNSIGNED_SHORT,
+                      levels.data());
   checkErrors("upload a volume");
 }
 

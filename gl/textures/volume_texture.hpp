@@ -18,6 +18,9 @@ class VolumeTexture {
 
   const Layout& layout() const { return layout_; }
   void write(Slices slices, std::span<const Level> levels);
+  void write(const Box& box, std::span<const Level> levels);
+
+  Edition edition;  ///< Of what a presenter last copied into it, for that presenter alone.
 
  private:
   friend class TextureAccess;

@@ -182,16 +182,101 @@ def test_thickness_of_thick_shapes(job, spacing):
     assert np.abs(found - references.thickness(mask, spacing)).max() < 2e-3
 
 
+@pytest.mark.parametrize("spacing", [np.ones(3), np.array([1, 0.5, 2])])
+@pytest.mark.parametrize("shape", ["rough ball", "leaning slab", "cone", "one speck outside"])
+def test_thickness_of_shapes_that_are_dozens_of_voxels_thick(job, shape, spacing):
+    size = (45, 41, 27)
+    x, y, z = ((np.indices(size).T - [21.3, 19.6, 13.2]) * spacing).T
+    roughness = np.random.default_rng(0).random(size)
+    mask = {
+        "rough ball": np.sqrt(x**2 + y**2 + z**2) < 15 + 3 * roughness,
+        "leaning slab": abs(0.8 * x + 0.5 * y + 0.3 * z) < 12,
+        "cone": np.hypot(y, z) < 9 + 0.4 * x,
+        "one speck outside": np.arange(31 * 21 * 14).reshape(31, 21, 14) != 700,
+    }[shape]
+    found = job.values(scan_of(mask.astype("uint8"), spacing), "thickness", labels=mask)
+    assert np.abs(found - references.thickness_by_radii(mask, spacing)).max() < 2e-3
+
+
+@pytest.mark.parametrize("step", ["mask label=2", "distance label=2,3", "thickness label=2"])
+def test_a_step_on_an_absent_label_says_so(job, step):
+    values = np.arange(24, dtype="uint8").reshape(2, 3, 4)
+    for before in ([], ["threshold min=5"]):
+        assert "no voxel with the label 2" in job.run(values, [*before, step], "-o", "a.nii")
+    assert "no voxel" not in job.run(values, ["threshold min=23 label=2", step], "-o", "a.nii")
+
+
+@pytest.mark.parametrize("spacing", [np.ones(3), SPACING])
+@pytest.mark.parametrize("axis", range(3))
+def test_fill_between(job, axis, spacing):
+    size = (41, 37, 35)
+    painted = np.zeros(size, bool)
+    slices, shapes = (np.moveaxis(m, axis, 0) for m in (painted, blobs(size, 4, 0.5)))
+    for number in (2, 3, 9, 11, 26):
+        slices[number] = shapes[number]
+    slices[33] = True
+    expected = references.fill_between(painted, axis, spacing)
+    assert expected.sum() > 3 * painted.sum()
+    for step in ("fill-between", f"fill-between axis={'ijk'[axis]}"):
+        assert np.array_equal(job.relabel(painted, step, spacing=spacing), expected)
+    others = np.where(painted, 7, 2 * blobs(size, seed=1))
+    found = job.relabel(others, "fill-between label=7 overwrite=no", spacing=spacing)
+    assert np.array_equal(found, np.where(expected & (others == 0), 7, others))
+
+
+def test_fill_between_makes_a_cone_of_two_discs(job):
+    i, j, k = np.indices((61, 61, 21))
+    beyond = np.hypot(i - 30, j - 30) - (5 + k)
+    found = job.relabel((beyond <= 0) & (k % 20 == 0), "fill-between", spacing=np.ones(3))
+    assert found[beyond < -1].all() and not found[beyond > 1].any()
+
+
+def test_fill_between_is_not_misled_by_a_wider_gap_between_two_organs(job):
+    i, j, k = np.indices((70, 15, 9))
+    organs = np.hypot(abs(i - 35) - 28, j - 7) < 6
+    assert np.array_equal(job.relabel(organs & (k % 4 == 0), "fill-between"), organs)
+
+
+@pytest.mark.parametrize("name", ["voxel", "empty", "full", "spiral"])
+def test_fill_between_says_when_there_is_no_gap(job, name):
+    mask = MASKS[name]
+    said = job.run(mask.astype("uint8"), ["fill-between"], "--labels", "a.nii", labels=mask)
+    assert "no empty slice" in said
+    assert np.array_equal(scans.read(job.folder / "a.nii").values, mask)
+
+
+@pytest.mark.parametrize("count", [2, 17, 18, 60])
+def test_a_long_stroke_that_leaves_the_volume(job, count):
+    random = np.random.default_rng(count)
+    points = np.add([30, 9, 6.5], np.cumsum(random.normal(0, [4, 2, 1], (count, 3)), axis=0)).round(
+        3
+    )
+    labels = random.integers(0, 4, SIZE)
+    near = references.stroke(SIZE, points, 1.9, SPACING)
+    paint = "paint radius=1.9mm points=" + ";".join(",".join(map(str, p)) for p in points)
+    assert np.array_equal(
+        job.relabel(labels, "describe label=3 lock=yes", paint),
+        np.where(near & (labels != 3), 1, labels),
+    )
+    for axis, normal in enumerate(["1,0,0", "0,-1,0", "0,0,1"]):
+        disc = near & (np.indices(SIZE)[axis] == np.round(points[0, axis]))
+        assert np.array_equal(
+            job.relabel(labels, f"{paint} normal={normal} erase=yes"),
+            np.where(disc & (labels == 1), 0, labels),
+        )
+
+
+@pytest.mark.parametrize("size", [(17, 13, 9), (70, 1, 35), (3, 131, 4)])
 @pytest.mark.parametrize("kind", ["noise", "ties", "spiral", "no seeds"])
-def test_grow_from_seeds(job, kind):
-    size, random = (17, 13, 9), np.random.default_rng(0)
+def test_grow_from_seeds(job, kind, size):
+    random = np.random.default_rng(0)
     values = random.integers(0, 2 if kind == "ties" else 65536, size)
     seeds = (
         random.choice([1, 2, 3, 65535], size) * (random.random(size) < 0.01) * (kind != "no seeds")
     )
     if kind == "spiral":
         values, seeds = 65535 * references.spiral(size), np.zeros(size, int)
-        seeds[0, 0, 0], seeds[5, 1, 0] = 2, 1
+        seeds[0, 0, 0], seeds[min(5, size[0] - 2), min(1, size[1] - 1), 0] = 2, 1
     found = job.labels(values.astype("uint16"), "grow-from-seeds", labels=seeds)
     assert np.array_equal(found, references.cheapest_labels(values, seeds))
 

@@ -34,6 +34,12 @@ constexpr std::array kExact{"median",
                             "mask",
                             "distance",
                             "thickness",
+                            "region shape=ball radius=11mm\nthickness",
+                            "describe lock=yes\ncrop from=0,0,0 to=40,20,9\nsaved-labels",
+                            "paint points=9,9,0 normal=0,0,1 label=4\npaint points=0,9,9 "
+                            "radius=7mm normal=0,0,1 label=4\nfill-between label=4",
+                            "paint points=0,0,0 label=4\npaint points=30,0,0 radius=4mm "
+                            "label=4\nfill-between axis=i label=4 overwrite=no",
                             "crop from=0,0,0 to=40,20,9\nrestore",
                             "crop label=1",
                             "resample spacing=0.9mm interpolation=nearest",
@@ -74,8 +80,9 @@ void expectEveryStepAsOnTheCpu(Engine& engine, Int3 size) {
   Progress progress;
   const State blurred = Checkpoints(*cpu, scanOf(noise(size, 3)), 0)
                             .run({parseStep("gaussian sigma=1.5vox")}, progress);
-  const auto scan =
-      scanOf(download(*cpu, *blurred.intensities), {.size = {}, .spacing = {0.5, 0.8, 1.1}});
+  const auto scan = std::make_shared<Scan>(
+      *scanOf(download(*cpu, *blurred.intensities), {.size = {}, .spacing = {0.5, 0.8, 1.1}}));
+  scan->savedLabels = {noise({9, 8, 7}, 4, {0, 3}), {2, 0, 1}, {2, 2, 1}};
   Checkpoints tested(engine, scan, engine.capacity() / 8);
   Checkpoints reference(*cpu, scan, cpu->capacity() / 8);
   std::set<std::string> covered{"suv"};  // which touches no voxel

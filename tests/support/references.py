@@ -131,6 +131,41 @@ def thickness(mask, spacing):
     return result
 
 
+def thickness_by_radii(mask, spacing):
+    """The same for larger shapes: each radius in turn, from the least, paints its balls."""
+    distance = np.round(ndimage.distance_transform_edt(mask, spacing), 9)
+    result = np.zeros(mask.shape)
+    for radius in np.unique(distance[mask]):
+        gaps = ndimage.distance_transform_edt(distance != radius, spacing)
+        result[gaps < radius * (1 - 1e-6)] = 2 * radius
+    return result
+
+
+def fill_between(mask, axis, spacing):
+    def signed(shape):
+        if shape.all():
+            return np.full(shape.shape, 1e12)
+        within = np.delete(spacing, axis)
+        inside, outside = (ndimage.distance_transform_edt(s, within) for s in (shape, ~shape))
+        return inside - outside
+
+    slices = np.moveaxis(mask, axis, 0).copy()
+    for a, b in itertools.pairwise(np.flatnonzero(slices.any(axis=(1, 2)))):
+        first, second = signed(slices[a]), signed(slices[b])
+        for between in range(a + 1, b):
+            slices[between] = (b - between) * first + (between - a) * second >= -1e-9
+    return np.moveaxis(slices, 0, axis)
+
+
+def stroke(size, points, radius, spacing):
+    positions, path = np.moveaxis(np.indices(size), 0, -1) * spacing, points * spacing
+    near = np.zeros(size, bool)
+    for a, b in itertools.pairwise(path):
+        share = np.clip((positions - a) @ (b - a) / ((b - a) @ (b - a)), 0, 1)
+        near |= np.linalg.norm(positions - a - share[..., None] * (b - a), axis=-1) <= radius
+    return near
+
+
 def cheapest_labels(values, seeds):
     labels = np.zeros_like(seeds)
     queue = [(0, seeds[at], at) for at in map(tuple, np.argwhere(seeds))]

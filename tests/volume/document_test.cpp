@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "gl/core/egl_context.hpp"
+#include "tests/support/random_edits.hpp"
 #include "tests/support/volumes.hpp"
 #include "volume/cpu/cpu_engine.hpp"
 #include "volume/ops/recipe.hpp"
@@ -70,6 +72,11 @@ TEST_F(DocumentTest, RandomEditsAlwaysEqualTheListRunFromScratch) {
           << "round " << round << ", budget " << budget;
     }
   }
+}
+
+TEST_F(DocumentTest, SoDoReordersSwitchesAndStrokesAndTheirTextures) {
+  const gl::EglContext context;
+  expectRandomEditsToEqualAFreshRun(*engine, gl::makeUploadPresenter(*engine).get());
 }
 
 TEST_F(DocumentTest, KeepingUndoingAndRedoingRunNothingAgain) {

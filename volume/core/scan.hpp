@@ -34,6 +34,14 @@ struct ImportedLabels {
   std::vector<std::string> notices;
 };
 
+/// The labels that a workspace's steps gave when it was saved.
+struct SavedLabels {
+  std::shared_ptr<const HostVolume> voxels;  ///< Null if there are none.
+  // Where they lie, in voxels of the scan, as steps may have cropped or resampled it.
+  glm::dvec3 corner{0};
+  glm::dvec3 pitch{1};
+};
+
 /// A volume as loaded: the source of a document. It stays in host memory and never changes.
 struct Scan {
   Grid grid;
@@ -45,6 +53,7 @@ struct Scan {
   ImportedLabels labels = {};
   std::optional<Grid> gridInFile = {};  ///< Kept once the user has changed the geometry.
   std::shared_ptr<const dicom::Origin> dicom = {};  ///< Null unless it came from DICOM.
+  SavedLabels savedLabels = {};                     ///< For the step `saved-labels`.
 };
 
 /// All that the user should know about a scan: its own notices, what is unknown of its geometry,

@@ -49,8 +49,8 @@ class CpuEngine final : public Engine {
  public:
   std::size_t capacity() const override { return capacity_; }
 
-  std::shared_ptr<Voxels> allocate(const Layout& layout) override {
-    return pool_.acquire(layout, [&] { return std::make_shared<HostVoxels>(layout); });
+  std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
+    return pool_.acquire(layout, wanted, [&] { return std::make_shared<HostVoxels>(layout); });
   }
 
   std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,

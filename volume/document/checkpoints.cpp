@@ -5,27 +5,30 @@
 #include <utility>
 
 namespace vxs {
+namespace {
+
+/// The box that a step wrote, if it was an edit.
+std::optional<Box> editedBox(const State& before, const State& after) {
+  if (after.intensities != before.intensities || !after.labels) return std::nullopt;
+  if (after.labels == before.labels) return Box{};
+  const auto box = after.labels->edition.editSince(editionOf(before.labels.get()));
+  return box && 2 * voxelCount(box->size) <= voxelCount(after.grid.size) ? box : std::nullopt;
+}
+
+}  // namespace
 
 Checkpoints::Checkpoints(Engine& engine, std::shared_ptr<const Scan> scan, std::size_t budget)
     : engine_(engine), scan_(std::move(scan)), budget_(budget) {}
 
 void Checkpoints::use(const std::shared_ptr<const Scan>& scan) {
-  if (std::exchange(scan_, scan) != scan) std::ranges::fill(states_, std::nullopt);
+  if (std::exchange(scan_, scan) != scan) std::ranges::fill(points_, std::nullopt);
 }
 
 State Checkpoints::run(const Steps& steps, Progress& progress) {
   review(steps, scan_->grid);  // refuses a wrong step before any work
-
-  // A list that is the start of the line, as after an undo, keeps the rest for a redo.
-  const auto [differing, lineRest] = std::ranges::mismatch(steps, line_);
-  if (differing != steps.end()) {
-    states_.resize(static_cast<std::size_t>(lineRest - line_.begin()) + 1);
-    states_.resize(steps.size() + 1);
-    seconds_.resize(steps.size());
-    line_ = steps;
-  }
   try {
-    State result = runFromNearest(steps, progress);
+    follow(steps, progress);
+    State result = runFromNearest(steps.size(), progress);
     engine_.finish();
     return result;
   } catch (...) {
@@ -34,31 +37,99 @@ State Checkpoints::run(const Steps& steps, Progress& progress) {
   }
 }
 
-State Checkpoints::runFromNearest(const Steps& steps, Progress& progress) {
-  std::size_t done = steps.size();
-  while (done > 0 && !states_[done]) --done;
+void Checkpoints::follow(const Steps& steps, Progress& progress) {
+  // A list that is the start of the line, as after an undo, keeps the rest for a redo.
+  const auto differing = std::ranges::mismatch(steps, line_).in1;
+  if (differing == steps.end()) return;
+  const auto shared = static_cast<std::size_t>(differing - steps.begin());
+  makeWhole(shared, progress);  // while the later edits can still be taken back
+  points_.resize(shared + 1);
+  points_.resize(steps.size() + 1);
+  seconds_.resize(steps.size());
+  std::erase_if(lastUsed_, [&](std::size_t position) { return position > shared; });
+  line_ = steps;
+}
 
+State Checkpoints::runFromNearest(std::size_t count, Progress& progress) {
+  std::size_t done = count;
+  if (!makeWhole(done, progress)) {
+    while (done > 0 && !(points_[done] && points_[done].value().isWhole)) --done;
+  }
   const auto remember = [&](const auto& make) {
     try {
-      states_[done] = make();
+      points_[done] = make();
     } catch (const OutOfMemory&) {
       trim(done == 0 ? 0 : done - 1, 0);
-      states_[done] = make();
+      points_[done] = make();
     }
-    trim(done, budget_);
   };
-  if (!states_[done]) remember([&] { return sourceState(engine_, *scan_); });
-  while (done < steps.size()) {
-    ++done;
+  if (!points_[done]) {
     remember([&] {
-      const auto start = Progress::Clock::now();
-      State next = steps[done - 1].run(states_[done - 1].value(), engine_, progress);
-      engine_.wait();
-      seconds_[done - 1] = std::chrono::duration<double>(Progress::Clock::now() - start).count();
-      return next;
+      const State source = sourceState(engine_, *scan_);
+      return Checkpoint{source, editionOf(source.labels.get()), {}};
     });
   }
-  return states_[done].value();
+  arriveAt(done);
+  while (done < count) {
+    ++done;
+    remember([&] { return runStep(done - 1, progress); });
+    arriveAt(done);
+  }
+  return points_[done].value().state;
+}
+
+Checkpoints::Checkpoint Checkpoints::runStep(std::size_t position, Progress& progress) {
+  const State& before = points_[position].value().state;
+  const auto start = Progress::Clock::now();
+  State after = line_[position].run(before, engine_, progress);
+  std::optional<Patch> undo;
+  if (const auto box = editedBox(before, after); box && budget_ > 0)
+    undo.emplace(engine_, before.labels.get(), *box, progress);
+  engine_.wait();
+  seconds_[position] = std::chrono::duration<double>(Progress::Clock::now() - start).count();
+  Edition edition = editionOf(after.labels.get());
+  return {std::move(after), std::move(edition), std::move(undo)};
+}
+
+bool Checkpoints::makeWhole(std::size_t position, Progress& progress) {
+  if (!points_[position]) return false;
+  std::size_t later = position;
+  while (!points_[later].value().isWhole) {
+    if (++later == points_.size() || !points_[later] || !points_[later].value().undo) return false;
+  }
+  if (later == position) return true;
+  Checkpoint& wanted = points_[position].value();
+  try {
+    const auto labels = copyOfLabels(engine_, wanted.state.grid.size,
+                                     points_[later].value().state.labels.get(), progress);
+    for (; later > position; --later)
+      points_[later].value().undo.value().applyTo(*labels, progress);
+    labels->edition = wanted.edition;
+    wanted.state.labels = labels;
+  } catch (const OutOfMemory&) {
+    return false;  // running the steps again makes room first
+  }
+  return wanted.isWhole = true;
+}
+
+void Checkpoints::arriveAt(std::size_t position) {
+  // Two: a stroke that is being drawn and the state under it, or the two sides of a comparison.
+  constexpr std::size_t kKeptWhole = 2;
+  std::erase(lastUsed_, position);
+  lastUsed_.push_back(position);
+  while (lastUsed_.size() > kKeptWhole || (lastUsed_.size() > 1 && bytesHeld() > budget_)) {
+    releaseIfAmongEdits(lastUsed_.front());
+    lastUsed_.pop_front();
+  }
+  trim(position, budget_);
+}
+
+void Checkpoints::releaseIfAmongEdits(std::size_t position) {
+  const auto isEdit = [&](std::size_t at) { return points_[at] && points_[at].value().undo; };
+  if (!isEdit(position) || (position + 1 < points_.size() && !isEdit(position + 1))) return;
+  Checkpoint& point = points_[position].value();
+  point.state.labels.reset();
+  point.isWhole = false;
 }
 
 std::vector<double> Checkpoints::seconds(std::size_t count) const {
@@ -70,9 +141,10 @@ std::vector<double> Checkpoints::seconds(std::size_t count) const {
 std::size_t Checkpoints::bytesHeld() const {
   std::set<const Voxels*> counted{nullptr};
   std::size_t bytes = 0;
-  for (const auto& state : states_) {
-    if (!state) continue;
-    for (const Voxels* voxels : {state->intensities.get(), state->labels.get()}) {
+  for (const auto& point : points_) {
+    if (!point) continue;
+    if (point->undo) bytes += point->undo->bytes();
+    for (const Voxels* voxels : {point->state.intensities.get(), point->state.labels.get()}) {
       if (counted.insert(voxels).second) bytes += voxelCount(voxels->size()) * sizeof(Level);
     }
   }
@@ -80,10 +152,17 @@ std::size_t Checkpoints::bytesHeld() const {
 }
 
 void Checkpoints::trim(std::size_t position, std::size_t budget) {
-  for (std::size_t distance = states_.size(); distance > 0 && bytesHeld() > budget; --distance) {
-    if (position + distance < states_.size()) states_[position + distance].reset();
-    if (distance <= position && bytesHeld() > budget) states_[position - distance].reset();
+  bool fits = bytesHeld() <= budget;
+  const auto forget = [&](std::size_t at) {
+    if (fits || at >= points_.size() || !points_[at]) return;
+    points_[at].reset();
+    fits = bytesHeld() <= budget;
+  };
+  for (std::size_t distance = points_.size(); distance > 0 && !fits; --distance) {
+    forget(position + distance);
+    if (distance <= position) forget(position - distance);
   }
+  if (!fits) points_[position].value().undo.reset();
 }
 
 }  // namespace vxs

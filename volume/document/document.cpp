@@ -6,9 +6,9 @@ Document::Document(Engine& engine, std::shared_ptr<const Scan> scan, std::size_t
                    Observer observer)
     : checkpoints_(engine, scan, checkpointBudget),
       observer_(std::move(observer)),
-      history_{{std::move(scan), {}}} {
+      history_{{std::move(scan)}} {
   Progress unwatched;
-  moveTo(0, unwatched);
+  moveTo(0, {}, unwatched);
 }
 
 State Document::stateBefore(std::size_t count, Progress& progress) {
@@ -19,58 +19,67 @@ State Document::stateBefore(std::size_t count, Progress& progress) {
 }
 
 void Document::setPreview(std::optional<Step> step, Progress& progress) {
-  Version shown = history_[position_];
-  if (step) shown.steps.push_back(*step);
-  run(shown, progress);
+  Steps shown = steps_;
+  if (step) shown.push_back(*step);
+  show(scan(), shown, progress);
   preview_ = std::move(step);
 }
 
 void Document::previewList(const Steps& steps, Progress& progress) {
-  run({scan(), steps}, progress);
-  preview_.reset();
+  show(scan(), steps, progress);
 }
 
 void Document::append(const Steps& more, Progress& progress) {
-  if (more.empty()) return moveTo(position_, progress);
-  Version longer = history_[position_];
-  longer.steps.insert(longer.steps.end(), more.begin(), more.end());
-  longer.name = more.back().operation().title;
-  add(std::move(longer), progress);
+  Steps longer = steps_;
+  longer.insert(longer.end(), more.begin(), more.end());
+  replace(std::move(longer), more.empty() ? "" : more.back().operation().title, progress);
 }
 
 void Document::replace(Steps steps, std::string name, Progress& progress) {
-  if (steps == this->steps()) return moveTo(position_, progress);
-  add({scan(), std::move(steps), std::move(name)}, progress);
+  if (steps == steps_) return moveTo(position_, {}, progress);
+  replace(scan(), std::move(steps), std::move(name), progress);
+}
+
+void Document::replace(std::shared_ptr<const Scan> scan, Steps steps, std::string name,
+                       Progress& progress) {
+  show(scan, steps, progress);
+  history_.resize(++position_);
+  history_.push_back({std::move(scan), changeBetween(steps_, steps), changeBetween(steps, steps_),
+                      std::move(name)});
+  steps_ = std::move(steps);
 }
 
 void Document::replaceScan(std::shared_ptr<const Scan> scan, Progress& progress, std::string name) {
-  add({std::move(scan), steps(), std::move(name)}, progress);
+  replace(std::move(scan), steps_, std::move(name), progress);
 }
 
-void Document::undo(Progress& progress) { moveTo(canUndo() ? position_ - 1 : position_, progress); }
+void Document::undo(Progress& progress) {
+  if (!canUndo()) return moveTo(position_, {}, progress);
+  moveTo(position_ - 1, history_[position_].undo, progress);
+}
 
-void Document::redo(Progress& progress) { moveTo(canRedo() ? position_ + 1 : position_, progress); }
+void Document::redo(Progress& progress) {
+  if (!canRedo()) return moveTo(position_, {}, progress);
+  moveTo(position_ + 1, history_[position_ + 1].redo, progress);
+}
 
-void Document::run(const Version& version, Progress& progress) {
-  checkpoints_.use(version.scan);
-  State next = checkpoints_.run(version.steps, progress);
+void Document::show(const std::shared_ptr<const Scan>& scan, const Steps& steps,
+                    Progress& progress) {
+  checkpoints_.use(scan);
+  State next = checkpoints_.run(steps, progress);
   if (observer_) observer_(next);
   state_ = std::move(next);
-  shown_ = version.steps;
+  shown_ = steps;
   seconds_ = checkpoints_.seconds(shown_.size());
-}
-
-void Document::add(Version version, Progress& progress) {
-  run(version, progress);
   preview_.reset();
-  history_.resize(++position_);
-  history_.push_back(std::move(version));
 }
 
-void Document::moveTo(std::size_t position, Progress& progress) {
-  run(history_[position], progress);
+void Document::moveTo(std::size_t position, const ListChange& change, Progress& progress) {
+  Steps steps = steps_;
+  applyChange(change, steps);
+  show(history_[position].scan, steps, progress);
   position_ = position;
-  preview_.reset();
+  steps_ = std::move(steps);
 }
 
 }  // namespace vxs

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "volume/document/checkpoints.hpp"
+#include "volume/document/list_change.hpp"
 
 namespace vxs {
 
@@ -23,7 +24,7 @@ class Document {
 
   const std::shared_ptr<const Scan>& scan() const { return history_[position_].scan; }
   /// The kept steps.
-  const Steps& steps() const { return history_[position_].steps; }
+  const Steps& steps() const { return steps_; }
   /// A last step that is shown but not kept.
   const std::optional<Step>& preview() const { return preview_; }
   /// The kept steps, or the list that is being previewed.
@@ -55,24 +56,28 @@ class Document {
   /// Puts the same steps on a changed source, such as one with labels or another spacing.
   void replaceScan(std::shared_ptr<const Scan> scan, Progress& progress,
                    std::string name = "Change the source");
+  /// Changes both at once.
+  void replace(std::shared_ptr<const Scan> scan, Steps steps, std::string name, Progress& progress);
   void undo(Progress& progress);
   void redo(Progress& progress);
 
  private:
+  /// It holds no list, or the history of a long one would grow with the square of its length.
   struct Version {
     std::shared_ptr<const Scan> scan;
-    Steps steps;
+    ListChange redo = {};   ///< From the version before.
+    ListChange undo = {};   ///< Back to it.
     std::string name = {};  ///< Of the change that made it.
   };
 
-  void run(const Version& version, Progress& progress);
-  void add(Version version, Progress& progress);
-  void moveTo(std::size_t position, Progress& progress);
+  void show(const std::shared_ptr<const Scan>& scan, const Steps& steps, Progress& progress);
+  void moveTo(std::size_t position, const ListChange& change, Progress& progress);
 
   Checkpoints checkpoints_;
   Observer observer_;
   std::vector<Version> history_;
   std::size_t position_ = 0;
+  Steps steps_;
   std::optional<Step> preview_;
   Steps shown_;
   std::vector<double> seconds_;

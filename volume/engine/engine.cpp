@@ -8,4 +8,11 @@ std::vector<std::uint32_t> labelBits(std::span<const Level> labels) {
   return bits;
 }
 
+std::shared_ptr<Voxels> Engine::allocate(const Layout& layout) {
+  const Edition unlikeAny;
+  std::shared_ptr<Voxels> voxels = recycle(layout, unlikeAny);
+  voxels->edition = unlikeAny;
+  return voxels;
+}
+
 }  // namespace vxs

@@ -9,6 +9,7 @@
 #include "volume/core/host_volume.hpp"
 #include "volume/core/progress.hpp"
 #include "volume/engine/arithmetic.hpp"
+#include "volume/engine/edition.hpp"
 
 namespace vxs {
 
@@ -36,6 +37,8 @@ class Voxels {
 
   const Layout& layout() const { return layout_; }
   Int3 size() const { return layout_.size; }
+
+  Edition edition;  ///< Whoever writes the voxels keeps it true.
 
  private:
   Layout layout_;
@@ -96,7 +99,10 @@ class Engine {
   virtual std::size_t capacity() const = 0;
 
   /// A volume with arbitrary contents. Throws `OutOfMemory`.
-  virtual std::shared_ptr<Voxels> allocate(const Layout& layout) = 0;
+  std::shared_ptr<Voxels> allocate(const Layout& layout);
+  /// The same, but it still holds what its edition says: of the free volumes, the nearest to
+  /// `wanted`.
+  virtual std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) = 0;
   virtual std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
                                                Role role) = 0;
   /// Hands the whole volume to `consume` in slabs, in order. Each span lasts for that call only.

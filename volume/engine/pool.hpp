@@ -20,12 +20,20 @@ class Pool {
     return std::ranges::any_of(entries_, [&](const Entry& entry) { return entry.offers(layout); });
   }
 
-  /// A free volume of this layout with arbitrary contents, or else the result of `make()`.
+  /// The free volume of this layout whose edition is nearest to `wanted`, or else the result of
+  /// `make()`.
   template <typename Make>
-  std::shared_ptr<Volume> acquire(const Layout& layout, const Make& make) {
+  std::shared_ptr<Volume> acquire(const Layout& layout, const Edition& wanted, const Make& make) {
+    std::shared_ptr<Volume> nearest;
+    std::int64_t least = 0;
     for (const Entry& entry : entries_) {
-      if (entry.offers(layout)) return entry.volume;
+      if (!entry.offers(layout)) continue;
+      const std::int64_t stale = voxelCount(staleBoxes(entry.volume->edition, wanted, layout.size));
+      if (nearest && stale >= least) continue;
+      nearest = entry.volume;
+      least = stale;
     }
+    if (nearest) return nearest;
     std::erase_if(entries_, [&](const Entry& entry) {
       return entry.isFree() && entry.layout.size != layout.size;
     });

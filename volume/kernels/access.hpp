@@ -76,6 +76,9 @@ struct Lines {
     if (axis == 0) return {along, item.x, item.y};
     return axis == 1 ? Int3{item.x, along, item.y} : Int3{item.x, item.y, along};
   }
+  VXS_HOST_DEVICE Int3 itemOf(Int3 voxel) const {
+    return {axis == 0 ? voxel.y : voxel.x, axis == 2 ? voxel.y : voxel.z, 0};
+  }
 };
 
 /// Items that are the elements of a list. The last row of them may run past its end.
@@ -146,11 +149,23 @@ VXS_HOST_DEVICE bool replaceShared(Integer& target, Integer expected, Integer va
 #endif
 }
 
-VXS_HOST_DEVICE void addShared(Count& target, Count amount) {
+/// Returns what `target` held before.
+VXS_HOST_DEVICE Count addShared(Count& target, Count amount) {
 #ifdef __CUDA_ARCH__
-  atomicAdd(&target, amount);
+  return atomicAdd(&target, amount);
 #else
-  __atomic_fetch_add(&target, amount, __ATOMIC_RELAXED);
+  return __atomic_fetch_add(&target, amount, __ATOMIC_RELAXED);
+#endif
+}
+
+/// Sets `bits` in `target`, and returns whether it had none set at all. Where they are set already,
+/// it costs only a read.
+VXS_HOST_DEVICE bool setShared(std::uint32_t& target, std::uint32_t bits) {
+  if ((loadShared(target) & bits) == bits) return false;
+#ifdef __CUDA_ARCH__
+  return atomicOr(&target, bits) == 0;
+#else
+  return __atomic_fetch_or(&target, bits, __ATOMIC_RELAXED) == 0;
 #endif
 }
 

@@ -15,11 +15,29 @@ VXS_HOST_DEVICE float squaredLength(Int3 offset, const Metric& metric) {
          metric.z * static_cast<float>(offset.z * offset.z);
 }
 
+/// For each voxel, the index along one axis at which that axis's pass found the least distance.
+using Choices = FieldView<std::int16_t>;
+
+/// The site from which each voxel's distance is measured. There must be one.
+struct NearestSitesView {
+  Choices x;
+  Choices y;
+  Choices z;
+
+  VXS_HOST_DEVICE Int3 operator[](Int3 at) const {
+    at.z = z[at];
+    at.y = y[at];
+    at.x = x[at];
+    return at;
+  }
+};
+
 /// To the nearest voxel of the mask in the same row; infinite if there is none. An item is a word.
 struct DistanceInRows {
   MaskView sites;
   Floats out;
   float weight = 1;
+  Choices choices = {};  ///< May be absent.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     constexpr int kFar = 1 << 20;
@@ -39,6 +57,9 @@ struct DistanceInRows {
       if ((ahead & 1U) != 0) before = voxel.x;
       const int gap = std::min(voxel.x - before, ahead != 0 ? lowestBit(ahead) : after - voxel.x);
       out[voxel] = gap > kFar / 2 ? HUGE_VALF : weight * static_cast<float>(gap * gap);
+      if (choices.elements != nullptr)
+        choices[voxel] =
+            static_cast<std::int16_t>(gap == voxel.x - before ? before : voxel.x + gap);
     }
   }
 };
@@ -57,6 +78,7 @@ struct DistanceInLines {
   Floats out;
   FieldView<Arc> stack;
   float weight = 1;
+  Choices choices = {};  ///< May be absent.
 
   VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& /*volumes*/) const {
     const auto height = [&](int index) { return in[lines.voxel(item, index)]; };
@@ -82,6 +104,8 @@ struct DistanceInLines {
       const int gap = top < 0 ? 0 : index - arc(top).apex;
       out[lines.voxel(item, index)] =
           top < 0 ? HUGE_VALF : height(arc(top).apex) + weight * static_cast<float>(gap * gap);
+      if (choices.elements != nullptr)
+        choices[lines.voxel(item, index)] = static_cast<std::int16_t>(index - gap);
     }
   }
 };

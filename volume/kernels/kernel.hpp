@@ -2,6 +2,8 @@
 
 #include <variant>
 
+#include "volume/kernels/between.hpp"
+#include "volume/kernels/edits.hpp"
 #include "volume/kernels/levels.hpp"
 #include "volume/kernels/paths.hpp"
 #include "volume/kernels/resampling.hpp"
@@ -23,12 +25,13 @@ struct Kernel {
       ResampleNearest, ResampleSpline<2>, ResampleSpline<4>,
       Select<HasLabel>, Select<HasLevel>, Select<IsAtMost>,
       CombineMasks, DilateByChords, ClaimMask, LoadComplement,
-      Select<InRegion>, Select<InStroke>, Select<InLayer>, Select<InOutline>,
-      DistanceInRows, DistanceInLines, RaiseToGreatest, FindCover, PaintBalls,
+      Select<InRegion>, Select<InLayer>, Select<InOutline>,
+      CopyBox, SaveBox, RestoreBox, PaintStroke, SurveySlices, Select<IsBetweenSlices>,
+      DistanceInRows, DistanceInLines, RaiseToGreatest, GatherBalls, FindLargestBalls,
       PlantForest, SumChunks, FindRuns, JoinRuns, FindRoots, NumberRoots,
       CountInPieces, Select<IsInChosenPiece>, LabelPieces, Select<IsOnFace>,
       Climb, SurveyBasins, JoinShallowBasins, Select<IsOnDivide>,
-      OpenBids, CarryBids, AwardBids,
+      OpenBids, CarryBids, ResumeBids, AwardBids,
       CountLevels, CountResiduals, GatherSums> which;
   // clang-format on
 };

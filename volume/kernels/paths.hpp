@@ -3,42 +3,139 @@
 #include "volume/kernels/access.hpp"
 
 // The cheapest path from any label to each voxel. A bid is the path's cost above the label that it
-// starts from, so the least bid is the cheapest, and of equal ones the lower label's.
+// starts from, so the least bid is the cheapest, and of equal ones the lower label's. Bids only
+// fall, and end at their least in whatever order they are carried. But a bid that is carried far
+// and later beaten is wasted work, so those above a rising ceiling wait.
 namespace vxs::kernels {
 
 inline constexpr int kLabelBits = 16;
 inline constexpr Count kNoBid = Count{1} << 63;
 
-/// An item is a voxel.
-struct OpenBids {
-  FieldView<Count> bids;
+/// The voxels whose bids may beat those of their neighbours along one axis. Each line has a bit for
+/// each of its stretches, and lines are queued in bundles that lie side by side in memory.
+struct Backlog {
+  static constexpr int kStretches = 32;
+  static constexpr int kBundle = 32;
 
-  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    bids[at] = v.labels[at] != 0 ? Count{v.labels[at]} : kNoBid;
+  Lines lines;
+  int stretchShift = 0;  ///< The binary logarithm of a stretch's length.
+  FieldView<std::uint32_t> stretches;
+  FieldView<std::uint32_t> waiting;  ///< The stretches with a bid that met the ceiling.
+  FieldView<std::uint32_t> isQueued;
+  Int3* queue = nullptr;
+  Count* queued = nullptr;
+
+  VXS_HOST_DEVICE void add(Int3 line, std::uint32_t bits) const {
+    if (!setShared(stretches[line], bits)) return;
+    const Int3 bundle{line.x / kBundle, line.y, 0};
+    if (setShared(isQueued[bundle], 1U)) queue[addShared(*queued, 1)] = bundle;
+  }
+  VXS_HOST_DEVICE void add(Int3 voxel) const {
+    add(lines.itemOf(voxel), 1U << (voxel[lines.axis] >> stretchShift));
   }
 };
 
-/// Carries bids along a line and back, so a path needs a round for each turn and not for each
-/// voxel. An item is a line.
-struct CarryBids {
-  Lines lines;
+/// An item is a voxel.
+struct OpenBids {
   FieldView<Count> bids;
-  std::uint32_t* changed = nullptr;
+  Backlog alongX;
+  Backlog alongY;
+  Backlog alongZ;
+
+  VXS_HOST_DEVICE static void addIfOnRim(const Backlog& backlog, Int3 at, const Volumes& v) {
+    const Int3 step = alongAxis(backlog.lines.axis, 1);
+    if (v.labels.nearest(at - step) == 0 || v.labels.nearest(at + step) == 0) backlog.add(at);
+  }
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
+    const Level label = v.labels[at];
+    bids[at] = label != 0 ? Count{label} : kNoBid;
+    if (label == 0) return;
+    addIfOnRim(alongX, at, v);
+    addIfOnRim(alongY, at, v);
+    addIfOnRim(alongZ, at, v);
+  }
+};
+
+/// Works off one backlog, and adds to the other two. A bid is carried along its line for as long as
+/// it wins, so a path needs a round for each turn, and a round costs only what it changes. An item
+/// is a line of a queued bundle.
+struct CarryBids {
+  FieldView<Count> bids;
+  Backlog own;
+  Backlog second;
+  Backlog third;
+  Count ceiling = kNoBid;
+  Count* leastWaitingFlipped = nullptr;
+
+  /// What `bid`, from a voxel of this `level`, comes to at `to`; `kNoBid` if it does not win there.
+  VXS_HOST_DEVICE Count winning(Count bid, int level, Int3 to, const Volumes& v) const {
+    const Count held = loadShared(bids[to]);
+    if (bid >= held) return kNoBid;
+    const int rise = v.values[to] - level;
+    const Count offer = bid + (static_cast<Count>(rise < 0 ? -rise : rise) << kLabelBits);
+    return offer < held && v.labels[to] == 0 ? offer : kNoBid;
+  }
+
+  /// Other items may be lowering the bids beside `at`. To miss that only adds needless work.
+  VXS_HOST_DEVICE void addIfWinning(const Backlog& backlog, Int3 at, Count bid, int level,
+                                    const Volumes& v) const {
+    const int axis = backlog.lines.axis;
+    const Int3 step = alongAxis(axis, 1);
+    if ((at[axis] > 0 && winning(bid, level, at - step, v) != kNoBid) ||
+        (at[axis] + 1 < bids.size[axis] && winning(bid, level, at + step, v) != kNoBid))
+      backlog.add(at);
+  }
+
+  VXS_HOST_DEVICE void carry(Int3 line, std::uint32_t stretches, int direction,
+                             const Volumes& v) const {
+    const int last = own.lines.length() - 1;
+    const int withinStretch = (1 << own.stretchShift) - 1;
+    bool carrying = false;
+    Count leastWaiting = kNoBid;
+    for (int from = direction > 0 ? 0 : last; direction > 0 ? from < last : from > 0;
+         from += direction) {
+      if (!carrying && (stretches >> (from >> own.stretchShift) & 1U) == 0) {
+        from = direction > 0 ? from | withinStretch : from & ~withinStretch;
+        continue;
+      }
+      const Int3 at = own.lines.voxel(line, from);
+      const Int3 to = own.lines.voxel(line, from + direction);
+      const Count bid = winning(loadShared(bids[at]), v.values[at], to, v);
+      carrying = bid < ceiling;
+      if (!carrying && bid != kNoBid) {
+        own.waiting[line] |= 1U << (from >> own.stretchShift);
+        leastWaiting = std::min(leastWaiting, bid);
+      }
+      if (!carrying) continue;
+      storeShared(bids[to], bid);
+      const int level = v.values[to];
+      addIfWinning(second, to, bid, level, v);
+      addIfWinning(third, to, bid, level, v);
+    }
+    if (leastWaiting != kNoBid) raiseShared(*leastWaitingFlipped, ~leastWaiting);
+  }
 
   VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& v) const {
-    const int last = lines.length() - 1;
-    Count bid = kNoBid;
-    int level = 0;
-    for (int step = 0; step <= 2 * last; ++step) {
-      const Int3 at = lines.voxel(item, step <= last ? step : 2 * last - step);
-      const int rise = v.values[at] - level;
-      level += rise;
-      const Count offer = bid + (static_cast<Count>(rise < 0 ? -rise : rise) << kLabelBits);
-      bid = bids[at];
-      if (offer >= bid || v.labels[at] != 0) continue;
-      bids[at] = bid = offer;
-      raiseShared(*changed, 1U);
-    }
+    const Int3 bundle = own.queue[item.y];
+    if (item.x == 0) own.isQueued[bundle] = 0;
+    if (item.x == 0 && item.y == 0) *own.queued = 0;
+    const Int3 line{bundle.x * Backlog::kBundle + item.x, bundle.y, 0};
+    if (line.x >= own.stretches.size.x || own.stretches[line] == 0) return;
+    for (int direction = 1; direction >= -1; direction -= 2)
+      carry(line, own.stretches[line], direction, v);
+    own.stretches[line] = 0;
+  }
+};
+
+/// Puts what waits back into a backlog, for a higher ceiling. An item is a line.
+struct ResumeBids {
+  Backlog backlog;
+
+  VXS_HOST_DEVICE void operator()(Int3 line, const Volumes& /*volumes*/) const {
+    if (backlog.waiting[line] == 0) return;
+    backlog.add(line, backlog.waiting[line]);
+    backlog.waiting[line] = 0;
   }
 };
 

@@ -17,13 +17,16 @@ struct IndexMap {
 
 struct ResampleNearest {
   IndexMap map;
+  bool repeatsEdge = true;  ///< Otherwise there is 0 beyond it.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
     // A half rounds up, also where arithmetic has left it just short.
     const auto index = [&](int axis) {
       return static_cast<int>(::floor(map(at, axis) + 0.5 + 1e-6));
     };
-    v.out.write(at, v.values.nearest({index(0), index(1), index(2)}));
+    const Int3 from{index(0), index(1), index(2)};
+    v.out.write(at,
+                repeatsEdge || isInside(from, v.values.size) ? v.values.nearest(from) : Level{0});
   }
 };
 

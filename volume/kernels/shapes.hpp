@@ -48,10 +48,8 @@ struct InStroke {
   int count = 0;
   Vector spacing;
   double radius = 0;
-  Box bounds;  ///< Holds the whole stroke.
 
   VXS_HOST_DEVICE bool operator()(Int3 at, const Volumes& /*volumes*/) const {
-    if (!isInside(at - bounds.origin, bounds.size)) return false;
     for (int i = 0; i < count; ++i) {
       const Vector offset = scaled(at, spacing) - points[i];
       const Vector segment = points[i + 1 < count ? i + 1 : i] - points[i];

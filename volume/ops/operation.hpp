@@ -30,6 +30,8 @@ struct Operation {
   /// Arguments that make it a whole step, if its defaults do not.
   std::string example = {};
   double passes = 1;  ///< Roughly, over the volume, for the progress bar.
+  /// Whether `run` has the last word on locked labels. What others do to them is taken back.
+  bool mindsLocks = false;
   /// Throws a `UsageError` if the arguments cannot work together on any grid.
   void (*check)(const Step& step) = nullptr;
   /// Throws a `UsageError` if the arguments cannot work on this grid. Without it, it is global.

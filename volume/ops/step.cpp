@@ -87,7 +87,7 @@ State Step::run(const State& input, Engine& engine, Progress& progress) const {
   reach(input.grid);
   const Work work{engine, progress};
   State next = operation_->run(*this, input, work);
-  if (operation_->writes == Role::Labels) keepLocked(input, next, work);
+  if (operation_->writes == Role::Labels && !operation_->mindsLocks) keepLocked(input, next, work);
   return next;
 }
 

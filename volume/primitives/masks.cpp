@@ -52,16 +52,17 @@ Ruler::Ruler(const glm::dvec3& spacing)
     : finest(std::min({spacing.x, spacing.y, spacing.z})),
       metric(toTriple<float>(spacing * spacing / (finest * finest))) {}
 
-Field<float> squaredDistances(const Work& work, const Mask& sites, const Ruler& ruler) {
+Field<float> squaredDistances(const Work& work, const Mask& sites, const Ruler& ruler,
+                              const kernels::NearestSitesView& nearest) {
   Field<float> field(work.engine, sites.size);
   Field<float> spare(work.engine, sites.size);
   const Field<kernels::DistanceInLines::Arc> stack(work.engine, sites.size);
-  work.run({kernels::DistanceInRows{sites.view(), field.view(), ruler.metric.x}}, sites.words.size,
-           Work::kWordCost);
+  work.run({kernels::DistanceInRows{sites.view(), field.view(), ruler.metric.x, nearest.x}},
+           sites.words.size, Work::kWordCost);
   for (const int axis : {1, 2}) {
     const kernels::Lines lines{sites.size, axis};
     work.run({kernels::DistanceInLines{lines, field.view(), spare.view(), stack.view(),
-                                       ruler.metric[axis]}},
+                                       ruler.metric[axis], axis == 1 ? nearest.y : nearest.z}},
              lines.items(), 4 * Work::kVoxelCost * lines.length());
     std::swap(field, spare);
   }

@@ -40,9 +40,21 @@ struct Ruler {
   kernels::Metric metric;
 };
 
+/// Memory in which `squaredDistances` notes the site that is nearest to each voxel.
+struct NearestSites {
+  NearestSites(Engine& engine, Int3 size) : x(engine, size), y(engine, size), z(engine, size) {}
+
+  kernels::NearestSitesView view() const { return {x.view(), y.view(), z.view()}; }
+
+  Field<std::int16_t> x;
+  Field<std::int16_t> y;
+  Field<std::int16_t> z;
+};
+
 /// The squared distance to the nearest voxel of `sites`, in units of the finest spacing. It is
 /// infinite if there is none.
-Field<float> squaredDistances(const Work& work, const Mask& sites, const Ruler& ruler);
+Field<float> squaredDistances(const Work& work, const Mask& sites, const Ruler& ruler,
+                              const kernels::NearestSitesView& nearest = {});
 
 /// By a Euclidean ball, its surface included. Small balls work on the bits, and large ones through
 /// distances, so the cost has a ceiling.

@@ -1,6 +1,6 @@
 #include "volume/ops/steps/common.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <glm/common.hpp>
 
@@ -167,6 +167,17 @@ Mask maskOf(const LabelList& labels, const State& input, const Work& work) {
 
 Mask maskOf(const Step& step, const State& input, const Work& work) {
   return maskOf(LabelList{step.get<Level>("label")}, input, work);
+}
+
+void noteIfAbsent(const Step& step, const State& input, const Work& work, State& next) {
+  const LabelList labels = labelsOf(step, "label");
+  const Segmentation seen{*input.intensities, input.labels.get(), labels};
+  if (input.labels &&
+      !work.engine.levelRange(seen, wholeBox(input.grid.size), work.progress).empty())
+    return;
+  next.notices.push_back(
+      fmt::format("'{}' finds no voxel with the label {}, so all values are now the same.",
+                  step.text(), fmt::join(labels, " or ")));
 }
 
 State withIntensities(State state, std::shared_ptr<const Voxels> intensities) {

@@ -56,6 +56,9 @@ Mask maskOf(const LabelList& labels, const State& input, const Work& work);
 /// Of the step's one `label`.
 Mask maskOf(const Step& step, const State& input, const Work& work);
 
+/// Gives `next` a notice if no voxel has any of the step's `label` list.
+void noteIfAbsent(const Step& step, const State& input, const Work& work, State& next);
+
 State withIntensities(State state, std::shared_ptr<const Voxels> intensities);
 State withLabels(State state, std::shared_ptr<const Voxels> labels);
 /// The label becomes the voxels of `mask`.

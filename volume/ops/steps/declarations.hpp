@@ -12,6 +12,7 @@ std::vector<Operation> valueChanges();
 std::vector<Operation> gridChanges();
 std::vector<Operation> selections();
 std::vector<Operation> shapes();
+std::vector<Operation> interpolation();
 std::vector<Operation> morphology();
 std::vector<Operation> pieceSteps();
 std::vector<Operation> bookkeeping();

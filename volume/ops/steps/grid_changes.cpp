@@ -143,6 +143,24 @@ State restore(const Step& /*step*/, const State& input, const Work& work) {
   return withIntensities(next, nearestOn(input.grid, source.intensities.get(), source.grid, work));
 }
 
+State savedLabels(const Step& step, const State& input, const Work& work) {
+  const SavedLabels& saved = input.source->savedLabels;
+  if (!saved.voxels) {
+    State next = input;
+    next.notices.push_back(
+        fmt::format("'{}' changes nothing, as there are no labels from a workspace to bring back.",
+                    step.text()));
+    return next;
+  }
+  const auto labels = work.engine.upload(saved.voxels, Role::Labels);
+  Grid grid = input.source->grid;
+  grid.origin = grid.position(saved.corner);
+  grid.spacing *= saved.pitch;
+  return withLabels(
+      input, work.make({input.grid.size, Role::Labels},
+                       {kernels::ResampleNearest{mapOnto(grid, input.grid), false}}, labels.get()));
+}
+
 }  // namespace
 
 std::vector<Operation> gridChanges() {
@@ -186,6 +204,14 @@ std::vector<Operation> gridChanges() {
        .details = "So you can segment on smoothed values and measure on the original ones. After "
                   "`resample`, they are\nresampled linearly.",
        .run = restore},
+      {.name = "saved-labels",
+       .title = "Saved labels",
+       .help = "Brings back the labels that a workspace was saved with, locked ones too.",
+       .details =
+           "For a [workspace](workspaces.md) whose steps no longer give the labels that they gave.",
+       .writes = Role::Labels,
+       .mindsLocks = true,
+       .run = savedLabels},
   };
 }
 

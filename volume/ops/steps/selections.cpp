@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "volume/ops/steps/common.hpp"
+#include "volume/primitives/paths.hpp"
 
 namespace vxs::steps {
 namespace {
@@ -72,22 +73,7 @@ State grow(const Step& step, const State& input, const Work& work) {
 }
 
 State growFromSeeds(const Step& /*step*/, const State& input, const Work& work) {
-  const Int3 size = input.grid.size;
-  const Operands volumes{input.intensities.get(), input.labels.get()};
-  const Field<kernels::Count> bids(work.engine, size);
-  work.run({kernels::OpenBids{bids.view()}}, size, Work::kVoxelCost, volumes);
-  Scratch<std::uint32_t> changed(work.engine, 1);
-  do {
-    changed.clear();
-    work.progress.restart(3);
-    for (int axis = 0; axis < 3; ++axis) {
-      const kernels::Lines lines{size, axis};
-      work.run({kernels::CarryBids{lines, bids.view(), changed.address()}}, lines.items(),
-               2 * Work::kVoxelCost * lines.length(), volumes);
-    }
-  } while (changed.read().front() != 0);
-  return withLabels(input,
-                    work.make({size, Role::Labels}, {kernels::AwardBids{bids.view()}}, nullptr));
+  return withLabels(input, cheapestLabels(work, *input.intensities, input.labels.get()));
 }
 
 }  // namespace
@@ -142,8 +128,9 @@ std::vector<Operation> selections() {
        .help = "All labels compete for the unlabelled voxels.",
        .details = "A voxel goes to the label with the least sum of differences in value along a "
                   "path of faces; a tie\n"
-                  "goes to the lower label. It takes a round for each turn of the longest path. "
-                  "Reference: Dijkstra's\nalgorithm, exactly.",
+                  "goes to the lower label. It takes a round for each turn of the longest path, "
+                  "and a round costs only\n"
+                  "the voxels that it changes. Reference: Dijkstra's algorithm, exactly.",
        .writes = Role::Labels,
        .run = growFromSeeds},
   };

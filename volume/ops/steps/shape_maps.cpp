@@ -4,15 +4,15 @@
 #include <glm/geometric.hpp>
 
 #include "volume/ops/steps/common.hpp"
+#include "volume/primitives/thickness.hpp"
 
 namespace vxs::steps {
 namespace {
 
-/// From each voxel of the step's labels to the nearest one outside them.
-Field<float> squaredDepths(const Step& step, const State& input, const Work& work) {
+Mask outsideOf(const Step& step, const State& input, const Work& work) {
   Mask outside = maskOf(labelsOf(step, "label"), input, work);
   invert(work, outside);
-  return squaredDistances(work, outside, Ruler(input.grid.spacing));
+  return outside;
 }
 
 /// `withQuantity` for millimetres, in round steps. A voxel 3 mm deep then holds exactly 3, and a
@@ -27,34 +27,20 @@ State withLengths(const State& input, const Step& step, double greatest) {
 }
 
 State distance(const Step& step, const State& input, const Work& work) {
-  const Field<float> squared = squaredDepths(step, input, work);
-  return withStored(withLengths(input, step, glm::length(input.grid.extent())), work,
-                    squared.view(), input.grid.finestSpacing(), true);
+  const Ruler ruler(input.grid.spacing);
+  State next = withLengths(input, step, glm::length(input.grid.extent()));
+  noteIfAbsent(step, input, work, next);
+  const Field<float> squared = squaredDistances(work, outsideOf(step, input, work), ruler);
+  return withStored(next, work, squared.view(), ruler.finest, true);
 }
 
 State thickness(const Step& step, const State& input, const Work& work) {
-  const Grid& grid = input.grid;
-  const Ruler ruler(grid.spacing);
-  const State next = withLengths(input, step, 2 * glm::length(grid.extent()));
-  const Field<float> squared = squaredDepths(step, input, work);
-  const float deepest = greatestOf(work, squared);
-  if (std::isinf(deepest)) return withStored(next, work, squared.view(), 1, false);
-
-  const Field<std::uint8_t> covers(work.engine, grid.size);
-  Field<float> greatest(work.engine, grid.size);
-  greatest.memory.clear();
-  const kernels::FieldView<std::uint32_t> bits{
-      reinterpret_cast<std::uint32_t*>(greatest.memory.address()), grid.size};
-  const int reach =
-      std::min(static_cast<int>(std::sqrt(deepest / ruler.metric.z)), grid.size.z - 1);
-  work.progress.restart(2 * reach + 3);
-  work.run({kernels::FindCover{squared.view(), covers.view(), ruler.metric}}, grid.size,
-           20 * Work::kVoxelCost);
-  for (int height = -reach; height <= reach; ++height) {
-    work.run({kernels::PaintBalls{squared.view(), covers.view(), bits, ruler.metric, height}},
-             grid.size, 4 * Work::kVoxelCost * (1 + std::sqrt(deepest)));
-  }
-  return withStored(next, work, greatest.view(), 2 * ruler.finest, true);
+  const Ruler ruler(input.grid.spacing);
+  State next = withLengths(input, step, 2 * glm::length(input.grid.extent()));
+  noteIfAbsent(step, input, work, next);
+  const Field<float> squared =
+      squaredRadiiOfLargestBalls(work, outsideOf(step, input, work), ruler);
+  return withStored(next, work, squared.view(), 2 * ruler.finest, true);
 }
 
 /// In voxels, in equal ratios from `from` to `to`.
@@ -144,7 +130,7 @@ std::vector<Operation> shapeMaps() {
                   "of its diagonal.\n"
                   "Reference: `scipy.ndimage.distance_transform_edt`.",
        .parameters = {labelListParameter("The labels, taken as one.")},
-       .passes = 6,
+       .passes = 7,
        .run = distance},
       {.name = "thickness",
        .title = "Thickness",
@@ -152,12 +138,12 @@ std::vector<Operation> shapeMaps() {
        .details =
            "After Hildebrand and Rüegsegger: twice the greatest `distance` among the voxels "
            "that lie nearer to\n"
-           "this one than their own `distance`, and 0 outside the label. The cost of a "
-           "voxel grows with the\n"
-           "square of the thickness. A ball whose centre lies between voxels comes out up to 1.7 "
-           "voxels too thin.",
+           "this one than their own `distance`, and 0 outside the label. The search is exact, and "
+           "the cost of a voxel\n"
+           "grows more slowly than the thickness. A ball whose centre lies between voxels comes "
+           "out up to 1.7 voxels\ntoo thin.",
        .parameters = {labelListParameter("The labels, taken as one.")},
-       .passes = 6,
+       .passes = 12,
        .run = thickness},
   };
 }

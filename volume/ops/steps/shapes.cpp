@@ -4,6 +4,7 @@
 #include <glm/geometric.hpp>
 
 #include "volume/ops/steps/common.hpp"
+#include "volume/primitives/edits.hpp"
 
 namespace vxs::steps {
 namespace {
@@ -52,13 +53,11 @@ Points indicesOf(const Step& step, std::string_view parameter, const State& inpu
 
 /// The voxels whose centres lie within half a voxel of the plane through `point`. `normal` is in
 /// millimetres along the grid's axes.
-Mask layerThrough(const glm::dvec3& point, const glm::dvec3& normal, const Grid& grid,
-                  const Work& work) {
+kernels::InLayer layerThrough(const glm::dvec3& point, const glm::dvec3& normal, const Grid& grid) {
   const glm::dvec3 across = glm::normalize(normal * grid.spacing);
   const double half = std::max({std::abs(across.x), std::abs(across.y), std::abs(across.z)}) / 2;
   const double height = glm::dot(point, across);
-  return selectVoxels(work, grid.size,
-                      kernels::InLayer{toKernel(across), height - half, height + half});
+  return {toKernel(across), height - half, height + half};
 }
 
 void checkPaint(const Step& step) {
@@ -66,35 +65,75 @@ void checkPaint(const Step& step) {
   if (step.find<glm::dvec3>("normal") == glm::dvec3(0)) refuse(step, "normal has no direction");
 }
 
+/// Holds the voxels of `grid` and of `layer` that lie within `reach` of a path.
+Box boundsOf(std::span<const glm::dvec3> path, const glm::dvec3& reach,
+             const kernels::InLayer& layer, const Grid& grid) {
+  glm::dvec3 low(HUGE_VAL);
+  glm::dvec3 high(-HUGE_VAL);
+  for (const glm::dvec3& index : path) {
+    low = glm::min(low, index - reach);
+    high = glm::max(high, index + reach + 2.0);
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    if (std::abs(layer.normal[axis]) < 1 - 1e-12) continue;
+    const double slice = (layer.low + layer.high) / 2 * layer.normal[axis];
+    low[axis] = std::max(low[axis], slice - 0.6);
+    high[axis] = std::min(high[axis], slice + 1.6);
+  }
+  low = glm::clamp(low, glm::dvec3(0), toVector(grid.size));
+  high = glm::clamp(high, low, toVector(grid.size));
+  return {toInt3(low), toInt3(high) - toInt3(low)};
+}
+
+/// The bits of a `LabelFilter` that passes all but the locked labels.
+std::vector<std::uint32_t> unlockedBits(const LabelStyles& styles) {
+  LabelList locked;
+  for (const auto& [label, style] : styles) {
+    if (style.locked) locked.push_back(label);
+  }
+  std::vector<std::uint32_t> bits = labelBits(locked);
+  for (std::uint32_t& word : bits) word = ~word;
+  return bits;
+}
+
 State paint(const Step& step, const State& input, const Work& work) {
+  // A long stroke goes in parts, so that a voxel is compared only with the points near it.
+  constexpr std::size_t kSegmentsInAPart = 16;
   const Grid& grid = input.grid;
   const auto& radius = step.get<Length>("radius");
   const glm::dvec3 spacing = radius.unitsPerVoxel(grid);
   const Points indices = indicesOf(step, "points", input);
   std::vector<kernels::Vector> points;
-  glm::dvec3 low = toVector(grid.size);
-  glm::dvec3 high(0);
-  for (const glm::dvec3& index : indices) {
-    points.push_back(toKernel(index * spacing));
-    low = glm::clamp(index - radius.inVoxels(grid), glm::dvec3(0), low);
-    high = glm::clamp(index + radius.inVoxels(grid) + 2.0, high, toVector(grid.size));
-  }
+  for (const glm::dvec3& index : indices) points.push_back(toKernel(index * spacing));
   const Scratch<kernels::Vector> path(work.engine, points);
-  const kernels::InStroke inStroke{path.address(),
-                                   static_cast<int>(path.count()),
-                                   toKernel(spacing),
-                                   radius.amount,
-                                   {toInt3(low), toInt3(high) - toInt3(low)}};
-  Mask stroke = selectVoxels(work, grid.size, inStroke, {}, 4 * Work::kVoxelCost * inStroke.count);
-  if (const auto normal = step.find<glm::dvec3>("normal"))
-    intersect(work, stroke,
-              layerThrough(indices.front(), *normal * input.source->grid.spacing, grid, work));
-  intersect(work, stroke,
-            selectVoxels(work, grid.size, kernels::HasLevel{levelsOf(step, input, work), {}},
-                         {input.intensities.get()}));
-  Mask label = maskOf(step, input, work);
-  step.get<bool>("erase") ? remove(work, label, stroke) : add(work, label, stroke);
-  return withClaimed(input, work, label, claimOf(step));
+  const Scratch<std::uint32_t> unlocked(work.engine, unlockedBits(input.labelStyles));
+  const auto normal = step.find<glm::dvec3>("normal");
+  kernels::PaintStroke part{
+      .origin = {},
+      .stroke = {nullptr, 0, toKernel(spacing), radius.amount},
+      .layer = normal ? layerThrough(indices.front(), *normal * input.source->grid.spacing, grid)
+                      : kernels::InLayer{{}, -HUGE_VAL, HUGE_VAL},
+      .range = levelsOf(step, input, work),
+      .claim = claimOf(step),
+      .erases = step.get<bool>("erase"),
+      .unlocked = {unlocked.address()}};
+  // Without a range, views need not wait for the intensities.
+  const Voxels* values = part.range == LevelRange{0, kMaxLevel} ? nullptr : input.intensities.get();
+
+  const auto labels = copyOfLabels(work.engine, grid.size, input.labels.get(), work.progress);
+  for (std::size_t first = 0; first == 0 || first + 1 < indices.size(); first += kSegmentsInAPart) {
+    const std::size_t count = std::min(kSegmentsInAPart + 1, indices.size() - first);
+    const Box box =
+        boundsOf(std::span(indices).subspan(first, count), radius.inVoxels(grid), part.layer, grid);
+    part.origin = box.origin;
+    part.stroke.points = path.address() + first;
+    part.stroke.count = static_cast<int>(count);
+    work.run({part}, box.size, 4 * Work::kVoxelCost * part.stroke.count,
+             {values, input.labels.get(), labels.get()});
+  }
+  labels->edition = editionOf(input.labels.get())
+                        .after(boundsOf(indices, radius.inVoxels(grid), part.layer, grid));
+  return withLabels(input, labels);
 }
 
 /// Of the largest triangle from the first corner, as a polygon that crosses itself may have no
@@ -146,7 +185,7 @@ State scissors(const Step& step, const State& input, const Work& work) {
   const auto& action = step.get<std::string>("action");
   if (action.ends_with("outside")) invert(work, cut);
   if (step.get<std::string>("depth") == "slice")
-    intersect(work, cut, layerThrough(anchor, normal, grid, work));
+    intersect(work, cut, selectVoxels(work, grid.size, layerThrough(anchor, normal, grid)));
   Mask label = maskOf(step, input, work);
   action.starts_with("erase") ? remove(work, label, cut) : add(work, label, cut);
   return withClaimed(input, work, label, claimOf(step));
@@ -183,6 +222,7 @@ std::vector<Operation> shapes() {
       {.name = "paint",
        .title = "Paint",
        .help = "Adds a stroke of a round brush to the label, or erases it.",
+       .details = "It costs only the box round the stroke, unless `min` or `max` is a share.",
        .writes = Role::Labels,
        .parameters = {{.name = "points",
                        .help = "The path of the brush's centre.",
@@ -202,7 +242,8 @@ std::vector<Operation> shapes() {
                       labelParameter(),
                       overwriteParameter()},
        .example = "points=2,2,2;9,4,2",
-       .passes = 6,
+       .passes = 4,
+       .mindsLocks = true,
        .check = checkPaint,
        .reach = pointwiseAfterShares,
        .run = paint},

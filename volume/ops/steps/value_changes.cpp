@@ -60,8 +60,9 @@ State mask(const Step& step, const State& input, const Work& work) {
   const double outside = valueOf(step, "outside", input, work).value_or(input.bounds.low);
   const ValueRange bounds{std::min(input.bounds.low, outside),
                           std::max(input.bounds.high, outside)};
-  return withChanged(input, withRoomFor(input, step, bounds, {outside}), work, std::identity{},
-                     labelsOf(step, "label"), outside);
+  State next = withRoomFor(input, step, bounds, {outside});
+  noteIfAbsent(step, input, work, next);
+  return withChanged(input, next, work, std::identity{}, labelsOf(step, "label"), outside);
 }
 
 State suv(const Step& step, const State& input, const Work& /*work*/) {
@@ -99,6 +100,7 @@ std::vector<Operation> valueChanges() {
        .parameters = {labelListParameter("The labels to keep."),
                       intensityParameter("outside",
                                          "The value elsewhere; by default the scan's least.")},
+       .passes = 2,
        .reach = pointwiseAfterShares,
        .run = mask},
       {.name = "suv",

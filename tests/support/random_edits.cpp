@@ -1,0 +1,234 @@
+#include "tests/support/random_edits.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <random>
+
+#include "tests/support/volumes.hpp"
+#include "volume/cpu/cpu_engine.hpp"
+#include "volume/document/document.hpp"
+#include "volume/ops/recipe.hpp"
+
+namespace vxs::test {
+namespace {
+
+constexpr Int3 kSize{37, 22, 15};
+constexpr std::size_t kVolumeBytes = voxelCount(kSize) * sizeof(Level);
+
+/// The voxels of a state, on the host. Absent labels are all 0.
+struct Contents {
+  Volume intensities;
+  Volume labels;
+};
+
+Volume orZeros(const Volume& labels, Int3 size) {
+  return labels ? labels : volumeFrom(size, [](Int3 /*at*/) { return 0; });
+}
+
+Contents contentsOf(Engine& engine, const State& state) {
+  return {download(engine, *state.intensities),
+          orZeros(state.labels ? download(engine, *state.labels) : nullptr, state.grid.size)};
+}
+
+Volume read(const std::shared_ptr<gl::VolumeTexture>& texture) {
+  if (!texture) return nullptr;
+  const auto volume = std::make_shared<HostVolume>(texture->layout().size);
+  const gl::TextureAccess access({texture.get()});
+  glPixelStorei(GL_PACK_ALIGNMENT, sizeof(Level));
+  glGetTextureImage(access.id(*texture), 0,
+                    texture->layout().role == Role::Labels ? GL_RED_INTEGER : GL_RED,
+                    GL_UNSIGNED_SHORT, static_cast<GLsizei>(volume->voxels().size_bytes()),
+                    volume->voxels().data());
+  return volume;
+}
+
+/// Every state is kept until the end, so no volume is ever recycled.
+Contents freshRun(const Scan& scan, const Steps& steps) {
+  const auto engine = cpu::makeEngine();
+  Progress progress;
+  std::vector<State> states{sourceState(*engine, scan)};
+  for (const Step& step : steps) states.push_back(step.run(states.back(), *engine, progress));
+  return contentsOf(*engine, states.back());
+}
+
+class RandomUser {
+ public:
+  RandomUser(Engine& engine, gl::Presenter* presenter, std::size_t budget)
+      : engine_(engine),
+        presenter_(presenter),
+        random_(static_cast<unsigned>(budget)),
+        history_{{scanOf(noise(kSize, 1, {0, 1000})), {}}},
+        document_(engine, history_.front().first, budget) {}
+
+  void actAndCheck() {
+    Steps shown = act();
+    const auto& [scan, kept] = history_[position_];
+    ASSERT_EQ(document_.steps(), kept);
+    ASSERT_EQ(document_.shownSteps(), shown);
+    ASSERT_EQ(document_.canRedo(), position_ + 1 < history_.size());
+    SCOPED_TRACE(formatRecipe(shown));
+    hold(document_.state(), freshRun(*scan, shown));
+    if (below(8) == 0) {
+      shown.erase(anywhereIn(shown), shown.end());
+      hold(document_.stateBefore(shown.size(), progress_), freshRun(*scan, shown));
+    }
+    for (const Held& held : held_) check(held);
+    while (held_.size() > below(4)) held_.erase(held_.begin() + below(held_.size()));
+  }
+
+ private:
+  /// As a view holds a state.
+  struct Held {
+    State state;
+    gl::ShownState shown;
+    Contents expected;
+  };
+
+  unsigned below(std::size_t limit) { return static_cast<unsigned>(random_() % limit); }
+  Steps::iterator anywhereIn(Steps& steps) {
+    // Most changes are near the end.
+    const std::size_t reach = std::min<std::size_t>(steps.size(), below(2) == 0 ? 3 : 99);
+    return steps.end() - (reach > 0 ? 1 + below(reach) : 0);
+  }
+
+  Step stroke() {
+    constexpr std::array kKinds{"", "", "erase=yes", "normal=0,0,1", "min=400", "overwrite=no"};
+    const Int3 at = toInt3({below(kSize.x + 9), below(kSize.y), below(kSize.z)});
+    return parseStep(fmt::format("paint points={},{},{};{},{},{} radius={}vox label={} {}", at.x,
+                                 at.y, at.z, at.x + below(4), at.y + below(4), at.z,
+                                 below(20) == 0 ? 30 : 1 + below(3), 1 + below(3),
+                                 kKinds.at(below(kKinds.size()))));
+  }
+
+  /// All of these are exact on every engine.
+  Step anyStep() {
+    if (below(4) > 0) return stroke();
+    const std::array lines{
+        std::string("median"),
+        std::string("mask label=1,2"),
+        std::string("measure"),
+        std::string("crop from=2,1,0 to=33,20,13"),
+        fmt::format("dilate label={}", 1 + below(3)),
+        fmt::format("describe label={} lock={}", 1 + below(3), below(2) == 0 ? "yes" : "no"),
+        fmt::format("threshold min={} label={}", 600 + below(300), 1 + below(3))};
+    return parseStep(lines.at(below(lines.size())));
+  }
+
+  Steps edited(Steps steps) {
+    if (steps.empty()) return {anyStep()};
+    const auto chosen = anywhereIn(steps);
+    const Step old = *chosen;
+    const unsigned edit = below(5);
+    if (edit == 0) *chosen = anyStep();
+    if (edit == 1) chosen->setOn(!old.isOn());
+    if (edit == 2) steps.insert(chosen, anyStep());
+    if (edit >= 3) steps.erase(chosen);
+    if (edit == 4) steps.insert(steps.begin() + below(steps.size() + 1), old);
+    return steps;
+  }
+
+  void keep(const std::shared_ptr<const Scan>& scan, const Steps& steps) {
+    if (history_[position_] == std::pair(scan, steps)) return;
+    history_.resize(++position_);
+    history_.emplace_back(scan, steps);
+  }
+
+  void moveInHistory(bool back) {
+    back ? document_.undo(progress_) : document_.redo(progress_);
+    if (back ? position_ > 0 : position_ + 1 < history_.size()) position_ += back ? -1 : 1;
+  }
+
+  /// Returns the steps that should be shown.
+  Steps act() {
+    auto [scan, steps] = history_[position_];
+    const unsigned action = below(40);
+    if (action < 13) {
+      steps.push_back(anyStep());
+      document_.append({steps.back()}, progress_);
+      keep(scan, steps);
+    } else if (action < 20) {
+      steps = edited(steps);
+      document_.replace(steps, "Edit", progress_);
+      keep(scan, steps);
+    } else if (action < 24) {
+      steps.push_back(anyStep());
+      document_.setPreview(steps.back(), progress_);
+      return steps;
+    } else if (action < 26) {
+      steps = edited(steps);
+      document_.previewList(steps, progress_);
+      return steps;
+    } else if (action < 27) {
+      const auto labelled = std::make_shared<Scan>(*scan);
+      labelled->labels.voxels = noise(kSize, below(99), {0, 2});
+      document_.replaceScan(labelled, progress_);
+      keep(labelled, steps);
+    } else if (action < 28) {
+      return actAndCancel();
+    } else {
+      for (unsigned times = below(4) == 0 ? 4 : 1; times > 0; --times) moveInHistory(action < 35);
+    }
+    return history_[position_].second;
+  }
+
+  Steps actAndCancel() {
+    Steps shown = document_.shownSteps();
+    Steps steps = edited(document_.steps());
+    steps.push_back(parseStep("invert"));
+    Progress cancelled;
+    cancelled.cancel();
+    EXPECT_THROW(document_.replace(steps, "Edit", cancelled), Cancelled);
+    return shown;
+  }
+
+  void hold(const State& state, const Contents& expected) {
+    const gl::ShownState shown =
+        presenter_ != nullptr ? presenter_->present(state) : gl::ShownState{};
+    held_.push_back({state, shown, expected});
+    if (presenter_ == nullptr) return;
+    const auto meaningOf = [&](std::uint64_t revision, const Volume& voxels) {
+      return revisions_.try_emplace(revision, voxels).first->second;
+    };
+    EXPECT_TRUE(sameVoxels(meaningOf(shown.intensitiesRevision, expected.intensities),
+                           expected.intensities));
+    if (state.labels) {
+      EXPECT_TRUE(sameVoxels(meaningOf(shown.labelsRevision, expected.labels), expected.labels));
+    }
+  }
+
+  void check(const Held& held) {
+    const Contents found = contentsOf(engine_, held.state);
+    EXPECT_TRUE(sameVoxels(found.intensities, held.expected.intensities));
+    EXPECT_TRUE(sameVoxels(found.labels, held.expected.labels));
+    if (presenter_ == nullptr) return;
+    EXPECT_TRUE(sameVoxels(read(held.shown.intensities), held.expected.intensities));
+    EXPECT_TRUE(
+        sameVoxels(orZeros(read(held.shown.labels), held.state.grid.size), held.expected.labels));
+  }
+
+  Engine& engine_;
+  gl::Presenter* presenter_;
+  std::mt19937 random_;
+  Progress progress_;
+  std::vector<std::pair<std::shared_ptr<const Scan>, Steps>> history_;
+  std::size_t position_ = 0;
+  Document document_;
+  std::vector<Held> held_;
+  std::map<std::uint64_t, Volume> revisions_;
+};
+
+}  // namespace
+
+void expectRandomEditsToEqualAFreshRun(Engine& engine, gl::Presenter* presenter) {
+  for (const std::size_t budget :
+       {std::size_t{0}, 5 * kVolumeBytes / 2, 5 * kVolumeBytes, 500 * kVolumeBytes}) {
+    RandomUser user(engine, presenter, budget);
+    for (int round = 0; round < 300 && !testing::Test::HasFailure(); ++round) {
+      SCOPED_TRACE(fmt::format("budget {}, round {}", budget, round));
+      user.actAndCheck();
+    }
+  }
+}
+
+}  // namespace vxs::test

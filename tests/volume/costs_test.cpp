@@ -1,0 +1,160 @@
+// What steps cost, counted in voxels and other items at the engine's interface.
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "gl/core/egl_context.hpp"
+#include "gl/textures/presenter.hpp"
+#include "tests/support/volumes.hpp"
+#include "volume/cpu/cpu_engine.hpp"
+#include "volume/document/document.hpp"
+#include "volume/ops/recipe.hpp"
+
+namespace vxs::test {
+namespace {
+
+/// The CPU engine, with a count of the voxels that it is asked to touch.
+class CountingEngine final : public Engine {
+ public:
+  std::int64_t touched = 0;
+  std::set<const Voxels*> volumes;
+
+  std::size_t capacity() const override { return cpu_->capacity(); }
+  std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
+    auto voxels = cpu_->recycle(layout, wanted);
+    volumes.insert(voxels.get());
+    return voxels;
+  }
+  std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
+                                       Role role) override {
+    touched += voxelCount(source->size());
+    return cpu_->upload(source, role);
+  }
+  void download(const Voxels& voxels, const SlabConsumer& consume) override {
+    touched += voxelCount(voxels.size());
+    cpu_->download(voxels, consume);
+  }
+  void wait() override {}
+  void finish() override {}
+  void convolve(const Voxels& in, Voxels& out, const SeparableKernel& kernel, const Box& box,
+                Progress& progress) override {
+    cpu_->convolve(in, out, kernel, counted(box), progress);
+  }
+  void median(const Voxels& in, Voxels& out, Int3 radius, const Box& box,
+              Progress& progress) override {
+    cpu_->median(in, out, radius, counted(box), progress);
+  }
+  void threshold(const Segmentation& in, Voxels& out, LevelRange range, Claim claim, const Box& box,
+                 Progress& progress) override {
+    cpu_->threshold(in, out, range, claim, counted(box), progress);
+  }
+  LevelRange levelRange(const Segmentation& in, const Box& box, Progress& progress) override {
+    return cpu_->levelRange(in, counted(box), progress);
+  }
+  void launch(const kernels::Kernel& kernel, const Operands& operands, Int3 items, double cost,
+              Progress& progress) override {
+    touched += voxelCount(items);
+    cpu_->launch(kernel, operands, items, cost, progress);
+  }
+  std::shared_ptr<void> allocateScratch(std::size_t bytes) override {
+    return cpu_->allocateScratch(bytes);
+  }
+  void clearScratch(void* scratch, std::size_t bytes) override {
+    cpu_->clearScratch(scratch, bytes);
+  }
+  void writeScratch(void* scratch, std::span<const std::byte> contents) override {
+    cpu_->writeScratch(scratch, contents);
+  }
+  void readScratch(const void* scratch, std::span<std::byte> contents) override {
+    cpu_->readScratch(scratch, contents);
+  }
+
+ private:
+  Box counted(const Box& box) {
+    touched += voxelCount(box.size);
+    return box;
+  }
+
+  std::unique_ptr<Engine> cpu_ = cpu::makeEngine();
+};
+
+constexpr Int3 kSize{128, 100, 80};
+constexpr std::int64_t kBoxOfAStroke = 8 * 8 * 8;
+
+Step strokeNumber(int number) {
+  return parseStep(fmt::format("paint points={},{},{} radius=3vox min=9 label={}", number * 7 % 128,
+                               number * 13 % 100, number % 80, 1 + number % 3));
+}
+
+struct Strokes : testing::Test {
+  gl::EglContext context;
+  CountingEngine engine;
+  std::unique_ptr<gl::Presenter> presenter = gl::makeUploadPresenter(engine);
+  gl::ShownState shown;
+  Document document{engine, scanOf(noise(kSize, 1)), 8 * voxelCount(kSize) * sizeof(Level),
+                    [this](const State& state) { shown = presenter->present(state); }};
+  Progress progress;
+
+  void expectLocal(const std::function<void()>& change) {
+    const std::uint64_t revision = shown.labelsRevision;
+    engine.touched = 0;
+    change();
+    EXPECT_LE(engine.touched, 12 * kBoxOfAStroke) << document.steps().size() << " steps";
+    EXPECT_NE(shown.labelsRevision, revision);
+  }
+};
+
+}  // namespace
+
+TEST_F(Strokes, NewOnesUndosAndRedosCostOnlyTheirBoxes) {
+  document.append(parseRecipe("threshold min=60000\ndescribe label=2 lock=yes", "test"), progress);
+  constexpr int kToFillThePools = 4;
+  for (int number = 0; number < kToFillThePools; ++number)
+    document.append({strokeNumber(number)}, progress);
+  for (int number = kToFillThePools; number < 500; ++number)
+    expectLocal([&] { document.append({strokeNumber(number)}, progress); });
+  for (int undone = 0; undone < 500; ++undone) expectLocal([&] { document.undo(progress); });
+  for (int redone = 0; redone < 500; ++redone) expectLocal([&] { document.redo(progress); });
+  EXPECT_LE(engine.volumes.size(), 5);
+}
+
+TEST_F(Strokes, OneThatIsBeingDrawnCostsOnlyItsBoxEvenIfItIsTheFirst) {
+  for (int number = 0; number < 3; ++number) document.setPreview(strokeNumber(number), progress);
+  for (int number = 3; number < 50; ++number)
+    expectLocal([&] { document.setPreview(strokeNumber(number), progress); });
+}
+
+TEST_F(Strokes, ChangingALateOneRunsOnlyThoseAfterIt) {
+  Steps steps;
+  for (int number = 0; number < 200; ++number) steps.push_back(strokeNumber(number));
+  document.append(steps, progress);
+  const auto touchedBySwitching = [&](int number) {
+    steps[number].setOn(false);
+    engine.touched = 0;
+    document.replace(steps, "Switch off", progress);
+    return engine.touched;
+  };
+  touchedBySwitching(194);  // fills the pools
+  EXPECT_LE(touchedBySwitching(195), 5 * 12 * kBoxOfAStroke);
+}
+
+TEST(GrowFromSeeds, AWindingPathCostsLessThanAFewSweeps) {
+  constexpr Int3 kMaze{65, 65, 65};
+  const auto isPath = [](Int3 at) {
+    if (at.z % 2 == 1) return at.x == at.y && at.x == (at.z % 4 == 1 ? 64 : 0);
+    return at.y % 2 == 0 || at.x == (at.y % 4 == 1 ? 64 : 0);
+  };
+  Scan scan = *scanOf(volumeFrom(kMaze, [&](Int3 at) { return isPath(at) ? 1000 : 0; }));
+  scan.labels.voxels = volumeFrom(kMaze, [](Int3 at) {
+    return at == Int3{} ? 2 : (at == Int3{5, 1, 0} ? 1 : 0);
+  });
+  CountingEngine engine;
+  Progress progress;
+  const State grown = parseStep("grow-from-seeds").run(sourceState(engine, scan), engine, progress);
+  EXPECT_LT(engine.touched, 8 * voxelCount(kMaze));
+  EXPECT_TRUE(sameVoxels(download(engine, *grown.labels),
+                         volumeFrom(kMaze, [&](Int3 at) { return isPath(at) ? 2 : 1; })));
+}
+
+}  // namespace vxs::test

@@ -1,0 +1,47 @@
+#include "volume/primitives/edits.hpp"
+
+#include <utility>
+
+#include "volume/primitives/work.hpp"
+
+namespace vxs {
+
+Edition editionOf(const Voxels* labels) {
+  return labels != nullptr ? labels->edition : Edition::blank();
+}
+
+std::shared_ptr<Voxels> copyOfLabels(Engine& engine, Int3 size, const Voxels* labels,
+                                     Progress& progress) {
+  const Edition wanted = editionOf(labels);
+  std::shared_ptr<Voxels> copy = engine.recycle({size, Role::Labels}, wanted);
+  // From here on it is like no other, in case the work is cancelled.
+  const Edition held = std::exchange(copy->edition, {});
+  for (const Box& box : staleBoxes(held, wanted, size)) {
+    Work{engine, progress}.run({kernels::CopyBox{box.origin}}, box.size, Work::kVoxelCost,
+                               {nullptr, labels, copy.get()});
+  }
+  return copy;
+}
+
+Patch::Patch(Engine& engine, const Voxels* voxels, const Box& box, Progress& progress)
+    : engine_(&engine),
+      box_(box),
+      memory_(bytes() > 0 ? engine.allocateScratch(bytes()) : nullptr) {
+  Work{engine, progress}.run(
+      {kernels::SaveBox{box.origin, {static_cast<Level*>(memory_.get()), box.size}}}, box.size,
+      Work::kVoxelCost, {nullptr, voxels});
+}
+
+void Patch::applyTo(Voxels& voxels, Progress& progress) const {
+  Work{*engine_, progress}.run(
+      {kernels::RestoreBox{box_.origin, {static_cast<Level*>(memory_.get()), box_.size}}},
+      box_.size, Work::kVoxelCost, {nullptr, nullptr, &voxels});
+}
+
+std::vector<Level> Patch::read() const {
+  std::vector<Level> levels(voxelCount(box_.size));
+  if (memory_) engine_->readScratch(memory_.get(), std::as_writable_bytes(std::span(levels)));
+  return levels;
+}
+
+}  // namespace vxs
