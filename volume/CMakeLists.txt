@@ -21,4 +21,4 @@ target_link_libraries(voxelsmith_volume
   PUBLIC voxelsmith_options fmt::fmt glm::glm
   PRIVATE DCMTK::dcmdata DCMTK::dcmiod DCMTK::dcmjpeg DCMTK::dcmjpls 
           PkgConfig::Deflate PkgConfig::OpenJPEG PkgConfig::Zip
-          OpenMeshCore OpenMeshTools TBB::tbb TIFF::TIFF ZLIB::ZLIB ${NIFTI_LIBRARY})
+          nlohmann_json::nlohmann_json OpenMeshCore OpenMeshTools TBB::tbb TIFF::TIFF ZLIB::ZLIB ${NIFTI_LIBRARY})

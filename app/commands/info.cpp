@@ -7,6 +7,7 @@
 #include "gl/draw/annotations.hpp"
 #include "volume/core/text.hpp"
 #include "volume/io/labels.hpp"
+#include "volume/ops/recipe.hpp"
 
 namespace vxs::app {
 namespace {
@@ -55,9 +56,27 @@ std::string toText(const Scan& scan, std::size_t number) {
   return text;
 }
 
+void printWorkspace(const Workspace& workspace, bool asJson) {
+  const std::string source = displayName(workspace.link.path);
+  const std::string recipe = formatRecipe(workspace.steps);
+  std::vector<std::string_view> lines = split(recipe, "\n");
+  std::erase(lines, "");
+  if (asJson) {
+    const Json own{{"source", source}, {"holdsSource", workspace.holdsSource}, {"steps", lines}};
+    fmt::print("{}\n", Json{{"volumes", {toJson(*workspace.scan)}}, {"workspace", own}}.dump(2));
+    return;
+  }
+  fmt::print("{}  source   {}{}\n", toText(*workspace.scan, 1),
+             source.empty() ? "the built-in sample" : source,
+             workspace.holdsSource ? " (a copy is in the workspace)" : "");
+  for (const std::string_view line : lines) fmt::print("  step     {}\n", line);
+}
+
 }  // namespace
 
 void runInfo(const Request& request, Progress& progress) {
+  if (const auto file = inputWorkspace(request))
+    return printWorkspace(loadWorkspace(*file, progress), request.json);
   const InputOptions& options = request.inputOptions;
   const VolumeReaders volumes = findInputVolumes(request, progress);
   const auto chosen = chooseVolume(volumes, options.volume, request.input);

@@ -5,6 +5,7 @@
 #include "app/report.hpp"
 #include "volume/core/text.hpp"
 #include "volume/document/checkpoints.hpp"
+#include "volume/document/saved_labels.hpp"
 #include "volume/io/labels.hpp"
 #include "volume/io/raw/guess.hpp"
 
@@ -32,12 +33,10 @@ std::shared_ptr<VolumeReader> theLabels(const Request& request, const VolumeRead
   return path.empty() ? nullptr : findLabels(path, scan.header().grid.size, progress);
 }
 
-std::vector<Path> inputsOf(const Request& request, const VolumeReader& scan,
-                           const VolumeReader* labels) {
-  std::vector<Path> inputs = scan.header().files;
-  if (labels != nullptr) std::ranges::copy(labels->header().files, std::back_inserter(inputs));
-  inputs.push_back(request.recipe);
-  return inputs;
+bool takesSavedLabels(const Steps& steps) {
+  return std::ranges::any_of(steps, [](const Step& step) {
+    return step.isOn() && step.operation().name == "saved-labels";
+  });
 }
 
 std::string rawAdvice(const Path& file, Progress& progress) {
@@ -60,24 +59,68 @@ VolumeReaders findInputVolumes(const Request& request, Progress& progress) {
   }
 }
 
+std::optional<WorkspaceFile> inputWorkspace(const Request& request) {
+  const InputOptions& options = request.inputOptions;
+  if (!isWorkspaceName(request.input)) return std::nullopt;
+  if (options.volume.index() != 0 || options.raw || options.spacing || options.direction ||
+      !options.labels.empty()) {
+    throw UsageError(fmt::format(
+        "{}: a workspace knows its own volume, geometry and labels, so it takes no --volume, "
+        "--raw, --spacing, --orientation or --with-labels",
+        displayName(request.input)));
+  }
+  return WorkspaceFile(request.input);
+}
+
+Workspace loadWorkspace(const WorkspaceFile& file, Progress& progress) {
+  try {
+    return file.load({}, progress);
+  } catch (const SourceError& error) {
+    throw Error(fmt::format(
+        "{}\nPut the original beside the workspace, or open it in voxelsmith to choose another.",
+        error.what()));
+  }
+}
+
 Job::Job(const Request& request, Progress& progress)
-    : request_(request),
-      progress_(progress),
-      reader_(theVolume(request, progress)),
-      labels_(theLabels(request, *reader_, progress)),
-      files_(inputsOf(request, *reader_, labels_.get())) {}
+    : request_(request), progress_(progress), workspace_(inputWorkspace(request)) {
+  if (workspace_) {
+    work_ = loadWorkspace(*workspace_, progress);
+  } else {
+    reader_ = theVolume(request, progress);
+    labels_ = theLabels(request, *reader_, progress);
+    work_.link = {request.input, request.inputOptions, reader_->header().identity,
+                  reader_->header().files};
+  }
+  work_.steps.insert(work_.steps.end(), request.steps.begin(), request.steps.end());
+  std::vector<Path> inputs = work_.link.files;
+  if (labels_) std::ranges::copy(labels_->header().files, std::back_inserter(inputs));
+  inputs.push_back(request.recipe);
+  inputs.push_back(work_.file);
+  files_ = OutputFiles(inputs);
+}
 
 std::shared_ptr<const Scan> Job::load() {
-  auto scan = std::make_shared<Scan>(loadScan(*reader_, request_.inputOptions, progress_));
+  const auto scan = std::make_shared<Scan>(
+      workspace_ ? *work_.scan : loadScan(*reader_, request_.inputOptions, progress_));
   if (labels_) attachLabels(*scan, *labels_, progress_);
+  if (workspace_ && takesSavedLabels(request_.steps))
+    scan->savedLabels = workspace_->savedLabels(progress_);
   printNotices(noticesOf(*scan));
-  printNotices(review(request_.steps, scan->grid));
-  return scan;
+  printNotices(review(work_.steps, scan->grid));
+  return work_.scan = scan;
 }
 
 State Job::runSteps(Engine& engine, const std::shared_ptr<const Scan>& scan) {
   constexpr std::size_t kKeepNothing = 0;
-  State state = Checkpoints(engine, scan, kKeepNothing).run(request_.steps, progress_);
+  Checkpoints runner(engine, scan, kKeepNothing);
+  if (workspace_ && !takesSavedLabels(request_.steps)) {
+    const State replayed = runner.run(workspace_->steps(), progress_);
+    if (const std::int64_t count =
+            countDifferences(engine, replayed, workspace_->savedLabels(progress_), progress_))
+      printNotices({describeDifferences(count) + " --step saved-labels takes the saved ones."});
+  }
+  State state = runner.run(work_.steps, progress_);
   printNotices(state.notices);
   return state;
 }

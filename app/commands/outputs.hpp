@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/request.hpp"
+#include "volume/document/workspace.hpp"
 #include "volume/io/output/export.hpp"
 
 namespace vxs::app {
@@ -14,7 +15,8 @@ class Outputs {
  public:
   Outputs(const OutputOptions& options, OutputFiles& files);
 
-  void write(Engine& engine, const State& state, Provenance& provenance, Progress& progress);
+  void write(Engine& engine, const State& state, const Workspace& work, Provenance& provenance,
+             Progress& progress);
 
  private:
   void writeMesh(Engine& engine, const State& state, Progress& progress);
@@ -23,6 +25,7 @@ class Outputs {
   std::optional<VolumeExport> volume_;
   std::optional<VolumeExport> labels_;
   // Null where they were not asked for.
+  ByteSink* workspace_ = nullptr;
   ByteSink* mesh_ = nullptr;
   ByteSink* table_ = nullptr;
   ByteSink* components_ = nullptr;

@@ -9,10 +9,10 @@ namespace vxs::app {
 namespace {
 
 /// Starting a GPU takes longer than converting a file does.
-gl::Backend engineFor(const Request& request) {
+gl::Backend engineFor(const Request& request, const Steps& steps) {
   EngineOptions options = request.engine;
   const bool measures = !request.outputs.table.empty() || !request.outputs.components.empty();
-  if (request.steps.empty() && !measures && options.choice == EngineOptions::Choice::Auto)
+  if (steps.empty() && !measures && options.choice == EngineOptions::Choice::Auto)
     options.choice = EngineOptions::Choice::Cpu;
   return chooseEngine(options);
 }
@@ -23,13 +23,13 @@ void runProcess(const Request& request, Progress& progress) {
   checkOutputs(request);
   Job job(request, progress);
   Outputs outputs(request.outputs, job.files());
-  const gl::Backend backend = engineFor(request);
+  const gl::Backend backend = engineFor(request, job.work().steps);
   Engine& engine = *backend.engine;
   const auto scan = job.load();
   const State state = job.runSteps(engine, scan);
   Provenance provenance(*scan, request.outputs.anonymize);
-  provenance.steps = linesOf(request.steps);
-  outputs.write(engine, state, provenance, progress);
+  provenance.steps = linesOf(job.work().steps);
+  outputs.write(engine, state, job.work(), provenance, progress);
   job.commit();
 }
 

@@ -1,6 +1,8 @@
 #include "volume/io/dicom/origin.hpp"
 
 #include <dcmtk/dcmdata/dcdeftag.h>
+#include <dcmtk/dcmdata/dcistrmb.h>
+#include <dcmtk/dcmdata/dcostrmb.h>
 
 #include "volume/io/dicom/attributes.hpp"
 #include "volume/io/dicom/frames.hpp"
@@ -51,6 +53,39 @@ std::shared_ptr<const Origin> readOrigin(std::span<const Image> slices) {
                               slice.frameCount > 1 ? slice.frame + 1 : 0, slice.position});
   }
   return origin;
+}
+
+std::string encodeAttributes(const Origin& origin) {
+  DcmDataset data;
+  copyMissing(*origin.attributes, data);
+  std::string buffer(1 << 16, '\0');
+  DcmOutputBufferStream stream(buffer.data(), static_cast<offile_off_t>(buffer.size()));
+  std::string bytes;
+  data.transferInit();
+  OFCondition status = EC_StreamNotifyClient;
+  while (status == EC_StreamNotifyClient) {
+    status = data.write(stream, EXS_LittleEndianExplicit, EET_ExplicitLength, nullptr);
+    void* written = nullptr;
+    offile_off_t length = 0;
+    stream.flushBuffer(written, length);
+    bytes.append(static_cast<const char*>(written), static_cast<std::size_t>(length));
+  }
+  data.transferEnd();
+  if (status.bad()) throw Error(std::string("cannot store the DICOM attributes: ") + status.text());
+  return bytes;
+}
+
+std::shared_ptr<DcmItem> decodeAttributes(std::string_view bytes) {
+  setUpDcmtk();
+  if (bytes.empty()) return nullptr;
+  DcmInputBufferStream stream;
+  stream.setBuffer(bytes.data(), static_cast<offile_off_t>(bytes.size()));
+  stream.setEos();
+  const auto data = std::make_shared<DcmDataset>();
+  data->transferInit();
+  const OFCondition status = data->read(stream, EXS_LittleEndianExplicit);
+  data->transferEnd();
+  return status.good() ? data : nullptr;
 }
 
 }  // namespace vxs::dicom

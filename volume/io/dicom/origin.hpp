@@ -32,4 +32,9 @@ struct Origin {
 
 std::shared_ptr<const Origin> readOrigin(std::span<const Image> slices);
 
+/// As a bare data set in explicit little endian.
+std::string encodeAttributes(const Origin& origin);
+/// Null if they are damaged.
+std::shared_ptr<DcmItem> decodeAttributes(std::string_view bytes);
+
 }  // namespace vxs::dicom

@@ -10,25 +10,12 @@
 #include <set>
 
 #include "volume/core/text.hpp"
-#include "volume/io/output/new_file.hpp"
+#include "volume/io/formats/archive.hpp"
 
 namespace vxs {
 namespace {
 
 namespace fs = std::filesystem;
-
-using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
-
-Archive openArchive(const Path& path) {
-  int code = 0;
-  Archive archive(zip_open(path.c_str(), ZIP_RDONLY, &code), zip_discard);
-  if (archive) return archive;
-  zip_error_t error;
-  zip_error_init_with_code(&error, code);
-  const std::string cause = zip_error_strerror(&error);
-  zip_error_fini(&error);
-  throw FileError(path, fmt::format("the zip archive is truncated or damaged ({})", cause));
-}
 
 struct Entry {
   zip_uint64_t index = 0;
@@ -46,7 +33,7 @@ Path safeName(std::string_view stored) {
 }
 
 std::vector<Entry> filesOf(const Path& path) {
-  const Archive archive = openArchive(path);
+  const ZipHandle archive = openArchive(path);
   std::vector<Entry> entries;
   std::set<Path> taken;
   for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); ++i) {
@@ -98,7 +85,7 @@ class Unpacked {
                                 displayName(folder_.parent_path()), formatBytes(room)));
     }
     // One handle cannot serve two threads.
-    tbb::enumerable_thread_specific<Archive> handles([&] { return openArchive(archive_); });
+    tbb::enumerable_thread_specific<ZipHandle> handles([&] { return openArchive(archive_); });
     tbb::parallel_for(std::size_t{0}, entries.size(), [&](std::size_t i) {
       unpack(*handles.local(), entries[i], total, progress);
     });

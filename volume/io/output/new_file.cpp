@@ -43,6 +43,14 @@ void NewFile::check(bool succeeded) const {
   if (!succeeded) throw FileError(name_, "cannot write", errno);
 }
 
+void flushToDisk(const Path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;  // a folder may be writable and not readable
+  const int cause = fsync(descriptor) == 0 ? 0 : errno;
+  close(descriptor);
+  if (cause != 0 && cause != EINVAL) throw FileError(path, "cannot write", cause);
+}
+
 Path hiddenNameIn(const Path& folder) {
   return folder / fmt::format("{}{:08x}.part", kHiddenPrefix, std::random_device()());
 }

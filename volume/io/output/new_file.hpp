@@ -34,6 +34,10 @@ class NewFile final : public ByteSink {
   int descriptor_;
 };
 
+/// Waits until a file's contents or a folder's names would outlive a power cut, where the file
+/// system can promise that.
+void flushToDisk(const Path& path);
+
 /// A fresh name in `folder` for something that is still being written.
 Path hiddenNameIn(const Path& folder);
 bool isHiddenName(const Path& path);

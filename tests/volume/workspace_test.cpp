@@ -1,0 +1,192 @@
+// What only the window does with workspaces. tests/app/test_workspaces.py has the rest.
+
+#include "volume/document/workspace.hpp"
+
+#include <gmock/gmock.h>
+
+#include <fstream>
+
+#include "tests/support/volumes.hpp"
+#include "volume/core/orientation.hpp"
+#include "volume/core/phantom.hpp"
+#include "volume/cpu/cpu_engine.hpp"
+#include "volume/document/saved_labels.hpp"
+#include "volume/ops/recipe.hpp"
+
+namespace vxs::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+
+constexpr Int3 kSize{13, 8, 6};
+
+void writeRaw(const Path& path, const Volume& volume) {
+  std::ofstream(path, std::ios::binary)
+      .write(reinterpret_cast<const char*>(volume->voxels().data()),
+             static_cast<std::streamsize>(volume->voxels().size_bytes()));
+}
+
+struct WorkspaceTest : testing::Test {
+  WorkspaceTest() {
+    writeRaw(source, noise(kSize, 1, {0, 1000}));
+    work.link = {source, {.raw = RawLayout{kSize}}, "", {source}};
+    Scan scan = loadScan(*findVolumes(source, work.link.options, progress).front(), {}, progress);
+    scan.labels = {noise(kSize, 2, {0, 3}), {{2, {"Schädel", Colour{1, 2, 3}, true}}}, {"Mind."}};
+    setGeometry(scan, glm::dvec3(0.1, 0.2, 0.7), directionFromLetters("SRA"));
+    work.scan = std::make_shared<const Scan>(scan);
+    work.steps = parseRecipe("median\n# off: gaussian\nthreshold min=500", "test");
+    work.measurements = R"([{"ruler": "µ"}])";
+    work.views = "{\n}";
+  }
+
+  State resultOf(const Workspace& workspace) {
+    return Checkpoints(*engine, workspace.scan, 0).run(workspace.steps, progress);
+  }
+  void save() { saveWorkspace(path, work, *engine, resultOf(work), progress); }
+  Workspace open(const SourceSearch& search = {}) {
+    return WorkspaceFile(path).load(search, progress);
+  }
+  std::pair<SourceError::Kind, Path> faultOf(const SourceSearch& search = {}) {
+    try {
+      open(search);
+    } catch (const SourceError& error) {
+      return {error.kind(), error.source()};
+    }
+    throw std::logic_error("it opened");
+  }
+
+  void expectTheSameWork(const Workspace& found) const {
+    const Scan& scan = *found.scan;
+    EXPECT_TRUE(sameVoxels(scan.voxels, work.scan->voxels));
+    EXPECT_TRUE(sameVoxels(scan.labels.voxels, work.scan->labels.voxels));
+    EXPECT_TRUE(std::tie(scan.grid, scan.gridInFile, scan.scale, scan.range, scan.labels.styles) ==
+                std::tie(work.scan->grid, work.scan->gridInFile, work.scan->scale, work.scan->range,
+                         work.scan->labels.styles));
+    EXPECT_EQ(noticesOf(scan), noticesOf(*work.scan));
+    EXPECT_EQ(found.steps, work.steps);
+    EXPECT_EQ(found.measurements, work.measurements);
+    EXPECT_EQ(found.views, work.views);
+    EXPECT_EQ(found.file, path);
+  }
+
+  TemporaryFolder folder;
+  Path source = folder / "not UTF-8 \xE4.raw";
+  Path path = folder / "work.vxs";
+  std::unique_ptr<Engine> engine = cpu::makeEngine();
+  Progress progress;
+  Workspace work;
+};
+
+}  // namespace
+
+TEST_F(WorkspaceTest, GivesBackAllThatItWasGiven) {
+  save();
+  expectTheSameWork(open());
+  EXPECT_FALSE(open().holdsSource);
+  EXPECT_EQ(open().link.files, std::vector{source});
+  EXPECT_TRUE(sameVoxels(WorkspaceFile(path).savedLabels(progress).voxels,
+                         download(*engine, *resultOf(work).labels)));
+}
+
+TEST_F(WorkspaceTest, AsksForASourceThatIsMissingOrChanged) {
+  using enum SourceError::Kind;
+  save();
+  const Path moved = folder / "moved.raw";
+  fs::rename(source, moved);
+  EXPECT_EQ(faultOf(), std::pair(Missing, source));
+  EXPECT_EQ(faultOf({path}), std::pair(Missing, path));
+  expectTheSameWork(open({moved}));
+  EXPECT_EQ(open({moved}).link.path, moved);
+
+  const Volume other = noise(kSize, 3, {0, 1000});
+  writeRaw(source, other);
+  EXPECT_EQ(faultOf(), std::pair(Changed, source));
+  const Workspace accepted = open({.acceptsChanged = true});
+  EXPECT_TRUE(sameVoxels(accepted.scan->voxels, other));
+  EXPECT_EQ(accepted.scan->grid, work.scan->grid);
+}
+
+TEST_F(WorkspaceTest, HoldsItsSourceIfAskedToOrIfThatIsGone) {
+  work.holdsSource = true;
+  save();
+  fs::remove(source);
+  work = open();
+  EXPECT_TRUE(work.holdsSource);
+  EXPECT_EQ(work.link.path, source);
+  EXPECT_TRUE(sameVoxels(work.scan->voxels, noise(kSize, 1, {0, 1000})));
+  work.holdsSource = false;
+  save();
+  expectTheSameWork(open());
+}
+
+TEST_F(WorkspaceTest, NeedsNoFileForTheBuiltInSample) {
+  work = {{}, std::make_shared<const Scan>(makePhantom({20, 21, 22}, progress))};
+  save();
+  EXPECT_TRUE(sameVoxels(open().scan->voxels, work.scan->voxels));
+  EXPECT_EQ(open().link.path, "");
+  EXPECT_EQ(WorkspaceFile(path).savedLabels(progress).voxels, nullptr);
+}
+
+TEST_F(WorkspaceTest, ASaveThatFailsKeepsTheOldFileAndTheSource) {
+  save();
+  Workspace later = work;
+  later.steps.clear();
+  Progress cancelled;
+  cancelled.cancel();
+  EXPECT_THROW(saveWorkspace(path, later, *engine, resultOf(later), cancelled), Cancelled);
+  EXPECT_THAT(errorOf([&] { saveWorkspace(source, later, *engine, resultOf(later), progress); }),
+              HasSubstr("its own input"));
+  expectTheSameWork(open());
+  EXPECT_EQ(folder.names().size(), 2);
+}
+
+TEST_F(WorkspaceTest, SavedLabelsCanBeTakenEvenWhereLockedAndOutliveTheNextSave) {
+  work.steps = parseRecipe("threshold min=500\ndescribe lock=yes\ncrop from=2,1,1", "test");
+  save();
+  const Volume expected = download(*engine, *resultOf(work).labels);
+  writeRaw(source, noise(kSize, 3, {0, 1000}));
+  work = open({.acceptsChanged = true});
+  const SavedLabels saved = WorkspaceFile(path).savedLabels(progress);
+  Document document(*engine, work.scan, 0);
+  document.append(work.steps, progress);
+  const Volume replayed = download(*engine, *document.state().labels);
+  std::int64_t differing = 0;
+  for (std::size_t i = 0; i < expected->voxels().size(); ++i)
+    differing += expected->voxels()[i] != replayed->voxels()[i] ? 1 : 0;
+  ASSERT_GT(differing, 50);
+  EXPECT_EQ(countDifferences(*engine, document.state(), saved, progress), differing);
+
+  takeSavedLabels(document, saved, progress);
+  EXPECT_EQ(countDifferences(*engine, document.state(), saved, progress), 0);
+  work.scan = document.scan();
+  work.steps = document.steps();
+  save();
+  EXPECT_TRUE(sameVoxels(download(*engine, *resultOf(open()).labels), expected));
+  document.undo(progress);
+  EXPECT_TRUE(sameVoxels(download(*engine, *document.state().labels), replayed));
+}
+
+TEST_F(WorkspaceTest, ADamagedByteIsAnErrorOrChangesNothing) {
+  work.holdsSource = true;
+  save();
+  const std::string whole = readTextFile(path);
+  const Volume labels = WorkspaceFile(path).savedLabels(progress).voxels;
+  std::size_t refused = 0;
+  for (std::size_t at = 0; at < whole.size() && !HasFailure(); ++at) {
+    std::string damaged = whole;
+    damaged[at] ^= 0x10;
+    std::ofstream(path, std::ios::binary) << damaged;
+    try {
+      const Volume found = WorkspaceFile(path).savedLabels(progress).voxels;
+      expectTheSameWork(open());
+      EXPECT_TRUE(sameVoxels(found, labels)) << at;
+    } catch (const FileError& error) {
+      EXPECT_THAT(error.what(), HasSubstr("work.vxs"));
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, whole.size() / 2);
+}
+
+}  // namespace vxs::test

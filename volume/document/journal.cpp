@@ -1,0 +1,203 @@
+// A journal is a folder, which its owner locks. It holds a log with a record for each change, and a
+// workspace without steps, the base, from which the scan can be loaded again.
+
+#include "volume/document/journal.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <utility>
+
+#include "volume/document/json_records.hpp"
+#include "volume/document/list_change.hpp"
+#include "volume/document/record_log.hpp"
+#include "volume/ops/recipe.hpp"
+
+namespace vxs {
+namespace {
+
+namespace fs = std::filesystem;
+using records::Json;
+
+constexpr std::string_view kFolderPrefix = "journal-";
+constexpr const char* kLogName = "changes";
+
+enum class IfTaken { Wait, GiveUp };
+
+/// Held until the last copy goes, or the process ends in any way. Null if it was not to be had.
+std::shared_ptr<void> lockFolder(const Path& folder, IfTaken ifTaken) {
+  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return nullptr;
+  const std::shared_ptr<void> lock(new int(descriptor), [](const int* held) {
+    close(*held);
+    delete held;
+  });
+  while (flock(descriptor, LOCK_EX | (ifTaken == IfTaken::Wait ? 0 : LOCK_NB)) != 0) {
+    if (errno != EINTR) return nullptr;
+  }
+  return lock;
+}
+
+/// The log goes first, so that half a journal is never offered.
+void removeJournal(const Path& folder) {
+  std::error_code ignored;
+  fs::remove(folder / kLogName, ignored);
+  fs::remove_all(folder, ignored);
+}
+
+Path baseIn(const Path& folder, int number) { return folder / fmt::format("base-{}.vxs", number); }
+
+Json ofPath(const Path& path) { return records::ofBytes(path.empty() ? path : fs::absolute(path)); }
+
+/// Of all but the scan.
+Json changeOf(const Workspace& from, const Workspace& to) {
+  Json change = Json::object();
+  for (const auto& [at, removed, added] : changeBetween(from.steps, to.steps))
+    change["steps"].push_back({{"at", at}, {"remove", removed}, {"add", formatRecipe(added)}});
+  if (from.measurements != to.measurements) change["measurements"] = to.measurements;
+  if (from.views != to.views) change["views"] = to.views;
+  if (from.holdsSource != to.holdsSource) change["holdsSource"] = to.holdsSource;
+  if (from.file != to.file) change["file"] = ofPath(to.file);
+  if (from.link.path != to.link.path) change["source"] = ofPath(to.link.path);
+  return change;
+}
+
+void replay(const Json& change, Workspace& work) {
+  for (const Json& splice : change.value("steps", Json::array())) {
+    Steps added = parseRecipe(splice.at("add").get<std::string>(), "the journal");
+    for (Step& step : added) step.place.clear();
+    applyChange({{splice.at("at"), splice.at("remove"), added}}, work.steps);
+  }
+  if (change.contains("measurements")) work.measurements = change.at("measurements");
+  if (change.contains("views")) work.views = change.at("views");
+  work.holdsSource = change.value("holdsSource", work.holdsSource);
+  if (change.contains("file")) work.file = records::toBytes(change.at("file"));
+  if (change.contains("source")) work.link.path = records::toBytes(change.at("source"));
+}
+
+}  // namespace
+
+Path defaultJournalFolder() {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return Path(value != nullptr ? value : "");
+  };
+  const Path state = variable("XDG_STATE_HOME");
+  return (state.is_absolute() ? state : variable("HOME") / ".local/state") / "voxelsmith/recovery";
+}
+
+struct Journal::Open {
+  explicit Open(const Path& parent) {
+    std::error_code ignored;  // the next call reports it
+    fs::create_directories(parent, ignored);
+    // Keeps a search from taking the new folder for an empty journal before it is locked.
+    const auto searchLock = lockFolder(parent, IfTaken::Wait);
+    std::string name = fs::absolute(parent) / fmt::format("{}XXXXXX", kFolderPrefix);
+    if (mkdtemp(name.data()) == nullptr)
+      throw FileError(parent, "cannot keep a journal of unsaved work here", errno);
+    folder = name;
+    lock = lockFolder(folder, IfTaken::GiveUp);
+    log = std::make_unique<RecordLog>(folder / kLogName);
+    flushToDisk(parent);
+  }
+
+  Path folder;
+  std::shared_ptr<void> lock;
+  std::unique_ptr<RecordLog> log;
+  int baseNumber = 0;
+  Workspace recorded;  ///< Without its scan, which must not be kept in memory for this.
+  std::weak_ptr<const Scan> scan;
+};
+
+Journal::Journal(Path folder) : folder_(std::move(folder)) {}
+
+Journal::~Journal() = default;
+
+void Journal::record(const Workspace& work) {
+  if (!open_) open_ = std::make_unique<Open>(folder_);
+  Open& journal = *open_;
+  Json change = changeOf(journal.recorded, work);
+  const bool isAnotherScan = journal.scan.lock() != work.scan;
+  if (isAnotherScan) {
+    Progress unwatched;
+    saveWorkspace(baseIn(journal.folder, journal.baseNumber + 1),
+                  {.link = work.link, .scan = work.scan, .holdsSource = work.holdsSource},
+                  unwatched);
+    change["base"] = journal.baseNumber + 1;
+  }
+  if (change.empty()) return;
+  change["time"] = std::chrono::duration_cast<std::chrono::milliseconds>(
+                       std::chrono::system_clock::now().time_since_epoch())
+                       .count();
+  journal.log->append(records::toText(change));
+  journal.recorded = work;
+  journal.scan = std::exchange(journal.recorded.scan, nullptr);
+  if (std::error_code ignored; isAnotherScan)
+    fs::remove(baseIn(journal.folder, journal.baseNumber++), ignored);
+}
+
+void Journal::discard() {
+  if (open_) removeJournal(open_->folder);
+  open_.reset();
+}
+
+std::vector<AbandonedWork> AbandonedWork::findAll(const Path& folder) {
+  std::vector<AbandonedWork> found;
+  const auto searchLock = lockFolder(folder, IfTaken::Wait);
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    const Path& journal = entry.path();
+    if (!journal.filename().string().starts_with(kFolderPrefix)) continue;
+    const auto lock = lockFolder(journal, IfTaken::GiveUp);
+    if (!lock) continue;
+    try {
+      const Path log = journal / kLogName;
+      const auto changes = fs::exists(log) ? readRecords(log) : std::vector<std::string>{};
+      if (changes.empty()) {
+        removeJournal(journal);
+      } else {
+        found.push_back({journal, lock, changes});
+      }
+    } catch (const std::exception&) {
+      continue;  // such as one with a step of a later Voxelsmith, which will still find it
+    }
+  }
+  std::ranges::sort(found, std::greater{}, &AbandonedWork::lastChange);
+  return found;
+}
+
+AbandonedWork::AbandonedWork(Path folder, std::shared_ptr<void> lock,
+                             const std::vector<std::string>& changes)
+    : folder_(std::move(folder)), lock_(std::move(lock)) {
+  for (const std::string& text : changes) {
+    const Json change = Json::parse(text);
+    replay(change, work_);
+    if (change.contains("base")) base_ = baseIn(folder_, change.at("base"));
+    lastChange_ = std::chrono::system_clock::time_point(
+        std::chrono::milliseconds(change.at("time").get<std::int64_t>()));
+  }
+}
+
+Workspace AbandonedWork::restore(const SourceSearch& search, Progress& progress) const {
+  try {
+    const Workspace base = WorkspaceFile(base_).load(search, progress);
+    Workspace work = work_;
+    work.link = base.link;
+    work.scan = base.scan;
+    return work;
+  } catch (const SourceError& error) {
+    // The user has never heard of the base.
+    const std::string_view cause = error.what();
+    throw SourceError("The unsaved work", error.kind(), error.source(),
+                      cause.substr(displayName(base_).size() + 2));
+  }
+}
+
+void AbandonedWork::discard() { removeJournal(folder_); }
+
+}  // namespace vxs

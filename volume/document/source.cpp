@@ -1,0 +1,130 @@
+#include "volume/document/source.hpp"
+
+#include <fmt/core.h>
+#include <libdeflate.h>
+
+#include <algorithm>
+#include <glm/geometric.hpp>
+
+#include "volume/core/text.hpp"
+
+namespace vxs {
+namespace {
+
+/// Another build may round a header's numbers otherwise.
+bool liesAlike(const Grid& a, const Grid& b) {
+  bool alike = true;
+  for (const Int3 corner :
+       {Int3{}, alongAxis(0, a.size.x), alongAxis(1, a.size.y), alongAxis(2, a.size.z)}) {
+    alike = alike && glm::distance(a.position(toVector(corner)), b.position(toVector(corner))) <
+                         1e-3 * a.finestSpacing();
+  }
+  return alike;
+}
+
+/// In a few words; nothing if there is no difference.
+std::optional<std::string> changeBetween(const Fingerprint& saved, const Fingerprint& found) {
+  if (saved.grid.size != found.grid.size) {
+    return fmt::format("it had {} voxels and has {}", formatSize(saved.grid.size),
+                       formatSize(found.grid.size));
+  }
+  const auto meansTheSame = [&](double level) {
+    return std::abs(saved.scale.value(level) - found.scale.value(level)) < 1e-3 * saved.scale.step;
+  };
+  if (saved.checksum != found.checksum || !meansTheSame(0) || !meansTheSame(kMaxLevel))
+    return "its values differ";
+  if (!liesAlike(saved.grid, found.grid)) return "its spacing or position differs";
+  return std::nullopt;
+}
+
+std::string identityOf(const VolumeReaders& volumes, std::size_t index) {
+  const std::string& own = volumes[index]->header().identity;
+  return own.empty() ? std::to_string(index) : own;
+}
+
+/// The index of the volume that `link` names, or the count of `volumes` if it names none.
+std::size_t namedAmong(const VolumeReaders& volumes, const SourceLink& link) {
+  for (std::size_t i = 0; i < volumes.size(); ++i) {
+    if (volumes.size() == 1 || identityOf(volumes, i) == link.identity) return i;
+  }
+  const auto* number = std::get_if<std::size_t>(&link.options.volume);
+  if (!link.identity.empty() || (number != nullptr && *number > volumes.size()))
+    return volumes.size();
+  return std::ranges::find(volumes, chooseVolume(volumes, link.options.volume, link.path)) -
+         volumes.begin();
+}
+
+struct Find {
+  Scan scan;
+  SourceLink link;
+  std::optional<std::string> change;
+};
+
+/// The volume that has the fingerprint, or else the one that `link` names.
+Find findAt(const Path& place, const SourceLink& link, const Fingerprint& fingerprint,
+            Progress& progress) {
+  const InputOptions options{.raw = link.options.raw};
+  const VolumeReaders volumes = findVolumes(place, options, progress);
+  const auto load = [&](std::size_t i) {
+    Find find{loadScan(*volumes[i], options, progress),
+              {place, {i + 1, options.raw}, identityOf(volumes, i), volumes[i]->header().files},
+              {}};
+    find.change = changeBetween(fingerprint, fingerprintOf(find.scan));
+    return find;
+  };
+  const std::size_t named = namedAmong(volumes, link);
+  std::optional<Find> best;
+  if (named < volumes.size()) best = load(named);
+  for (std::size_t i = 0; i < volumes.size() && (!best || best->change); ++i) {
+    if (i == named || volumes[i]->header().grid.size != fingerprint.grid.size) continue;
+    if (Find other = load(i); !other.change) best = std::move(other);
+  }
+  if (!best) throw FileError(place, "none of its volumes is the one that was open");
+  return *best;
+}
+
+}  // namespace
+
+Fingerprint fingerprintOf(const Scan& scan) {
+  const std::span<const Level> levels = scan.voxels->voxels();
+  return {scan.gridInFile.value_or(scan.grid), scan.scale,
+          libdeflate_crc32(0, levels.data(), levels.size_bytes())};
+}
+
+SourceError::SourceError(const Path& workspace, Kind kind, Path source, std::string_view cause)
+    : FileError(workspace, cause), kind_(kind), source_(std::move(source)) {}
+
+Scan findSource(SourceLink& link, const Fingerprint& fingerprint, const std::vector<Path>& places,
+                bool acceptsChanged, const Path& workspace, Progress& progress) {
+  std::optional<Find> best;
+  std::string fault;
+  for (const Path& place : places) {
+    if (std::error_code ignored; !std::filesystem::exists(place, ignored)) continue;
+    try {
+      Find find = findAt(place, link, fingerprint, progress);
+      if (!best || !find.change) best = std::move(find);
+      if (!best->change) break;
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const OutOfMemory&) {
+      throw;
+    } catch (const Error& error) {
+      if (fault.empty()) fault = split(error.what(), "\n").front();
+    }
+  }
+  if (!best) {
+    throw SourceError(workspace, SourceError::Kind::Missing, places.front(),
+                      fault.empty()
+                          ? fmt::format("its source, {}, is missing", displayName(places.front()))
+                          : fmt::format("its source cannot be read: {}", fault));
+  }
+  if (best->change && !acceptsChanged) {
+    throw SourceError(workspace, SourceError::Kind::Changed, best->link.path,
+                      fmt::format("its source, {}, has changed: {}", displayName(best->link.path),
+                                  *best->change));
+  }
+  link = best->link;
+  return best->scan;
+}
+
+}  // namespace vxs

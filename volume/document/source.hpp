@@ -1,0 +1,57 @@
+#pragma once
+
+#include "volume/io/open.hpp"
+
+// How a document's scan is found again, and known to be the same.
+namespace vxs {
+
+/// What was opened.
+struct SourceLink {
+  Path path;  ///< Empty for the built-in sample.
+  /// Only `volume` and `raw` matter here, as the scan itself holds its geometry and labels.
+  InputOptions options = {};
+  /// The `VolumeHeader::identity` of the chosen volume or, if it has none, its index from 0 in
+  /// digits. It may be empty where `options.volume` says which, or the input holds only one.
+  std::string identity = {};
+  std::vector<Path> files = {};  ///< That were read. Saving never replaces one of them.
+};
+
+/// Of a scan as it was read, before the user changed anything.
+struct Fingerprint {
+  Grid grid;
+  ValueScale scale;
+  std::uint32_t checksum = 0;  ///< CRC-32 of the levels.
+};
+
+Fingerprint fingerprintOf(const Scan& scan);
+
+/// The source is not what it was. Try again with a `SourceSearch` that the user has filled in.
+class SourceError : public FileError {
+ public:
+  enum class Kind {
+    Missing,  ///< Or unreadable.
+    Changed
+  };
+
+  SourceError(const Path& workspace, Kind kind, Path source, std::string_view cause);
+
+  Kind kind() const { return kind_; }
+  /// Where it was expected, or where the changed one is.
+  const Path& source() const { return source_; }
+
+ private:
+  Kind kind_;
+  Path source_;
+};
+
+struct SourceSearch {
+  Path path = {};  ///< The one place to look, if not empty.
+  bool acceptsChanged = false;
+};
+
+/// Loads the scan with this fingerprint from the first of `places` that has it, and updates `link`.
+/// Throws a `SourceError` that names `workspace`.
+Scan findSource(SourceLink& link, const Fingerprint& fingerprint, const std::vector<Path>& places,
+                bool acceptsChanged, const Path& workspace, Progress& progress);
+
+}  // namespace vxs

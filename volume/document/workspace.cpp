@@ -1,0 +1,173 @@
+#include "volume/document/workspace.hpp"
+
+#include <fmt/core.h>
+
+#include "volume/core/phantom.hpp"
+#include "volume/core/text.hpp"
+#include "volume/document/json_records.hpp"
+#include "volume/document/workspace_entries.hpp"
+#include "volume/io/formats/zip.hpp"
+#include "volume/io/output/staging.hpp"
+#include "volume/ops/recipe.hpp"
+
+namespace vxs {
+namespace {
+
+using records::Json;
+
+/// Runs `read`, and reports a record that makes no sense as damage to the file.
+template <typename Read>
+auto orDamaged(const Path& path, const Read& read) {
+  const auto damaged = [&](const std::exception& fault) {
+    return FileError(path, fmt::format("the file is damaged: cannot read its {} ({})",
+                                       entries::kManifest, printable(fault.what())));
+  };
+  try {
+    return read();
+  } catch (const Json::exception& fault) {
+    throw damaged(fault);
+  } catch (const std::invalid_argument& fault) {
+    throw damaged(fault);
+  }
+}
+
+const Path& requireZip(const Path& path) {
+  if (!hasZipSignature(InputFile(path).head(4)))
+    throw FileError(path, "not a Voxelsmith workspace");
+  return path;
+}
+
+Json manifestOf(const ArchiveReader& archive) {
+  Json json = archive.has(entries::kManifest) ? Json::parse(archive.text(entries::kManifest))
+                                              : Json::object();
+  if (json.value("format", "") != entries::kFormatName)
+    throw FileError(archive.path(), "not a Voxelsmith workspace");
+  if (const int version = json.at("version"); version > entries::kFormatVersion) {
+    throw FileError(archive.path(),
+                    fmt::format("it is in workspace format {}, and this program reads up to {}; "
+                                "open it with a later Voxelsmith",
+                                version, entries::kFormatVersion));
+  }
+  return json;
+}
+
+std::shared_ptr<const HostVolume> readVolume(const ArchiveReader& archive, const std::string& name,
+                                             Int3 size, Progress& progress) {
+  if (archive.sizeOf(name) != voxelCount(size) * sizeof(Level))
+    throw std::invalid_argument(fmt::format("{} does not hold {} voxels", name, formatSize(size)));
+  auto volume = std::make_shared<HostVolume>(size);
+  progress.restart();
+  archive.read(name, std::as_writable_bytes(volume->voxels()), progress);
+  return volume;
+}
+
+SavedLabels readLabels(const ArchiveReader& archive, const std::string& name, const Json& manifest,
+                       const std::string& key, Progress& progress) {
+  if (!manifest.contains(key)) return {};
+  const Json& place = manifest.at(key);
+  return {readVolume(archive, name, records::toSize(place.at("size")), progress),
+          records::toPoint(place.at("corner")), records::toSpacing(place.at("pitch"))};
+}
+
+/// Where the source was from the workspace, where it was on its machine, and beside the workspace.
+/// None for the built-in sample.
+std::vector<Path> placesOf(const Json& source, const Path& workspace) {
+  if (!source.contains("absolutePath")) return {};
+  const Path folder = resolvedTarget(workspace).parent_path();
+  const Path absolute = records::toBytes(source.at("absolutePath"));
+  std::vector<Path> places;
+  for (const Path& place : {folder / records::toBytes(source.at("relativePath")), absolute,
+                            folder / absolute.filename()}) {
+    if (std::ranges::count(places, place.lexically_normal()) == 0)
+      places.push_back(place.lexically_normal());
+  }
+  return places;
+}
+
+/// As it was read from its files. Completes the link of `workspace`.
+Scan loadSource(const ArchiveReader& archive, const Json& source, const SourceSearch& search,
+                Workspace& workspace, Progress& progress) {
+  const Fingerprint fingerprint = records::toFingerprint(source.at("fingerprint"));
+  const std::vector<Path> places =
+      search.path.empty() ? placesOf(source, archive.path()) : std::vector{search.path};
+  if (!workspace.holdsSource) {
+    return places.empty() ? makePhantom(fingerprint.grid.size, progress)
+                          : findSource(workspace.link, fingerprint, places, search.acceptsChanged,
+                                       archive.path(), progress);
+  }
+  for (const Path& place : places) {
+    if (std::error_code ignored;
+        workspace.link.path.empty() || (!std::filesystem::exists(workspace.link.path, ignored) &&
+                                        std::filesystem::exists(place, ignored)))
+      workspace.link.path = place;
+  }
+  Scan scan;
+  scan.grid = fingerprint.grid;
+  scan.scale = fingerprint.scale;
+  scan.voxels = readVolume(archive, entries::kSourceVoxels, scan.grid.size, progress);
+  const Json& details = source.at("details");
+  records::readDetails(
+      details, details.contains("dicom") ? archive.text(entries::kSourceAttributes) : "", scan);
+  return scan;
+}
+
+void addImportedLabels(const ArchiveReader& archive, const Json& manifest, Scan& scan,
+                       Progress& progress) {
+  if (!manifest.contains("importedLabels")) return;
+  const Int3 size = records::toSize(manifest.at("source").at("fingerprint").at("size"));
+  if (size != scan.grid.size) {
+    scan.labels.notices.emplace_back(
+        "The imported labels were left out, as the source now has another size.");
+    return;
+  }
+  scan.labels = records::toImportedLabels(manifest.at("importedLabels"));
+  scan.labels.voxels = readVolume(archive, entries::kImportedLabels, size, progress);
+}
+
+}  // namespace
+
+struct WorkspaceFile::Manifest {
+  Json json;
+};
+
+bool isWorkspaceName(const Path& path) { return hasSuffix(path, ".vxs"); }
+
+WorkspaceFile::WorkspaceFile(const Path& path)
+    : archive_(requireZip(path)),
+      manifest_(orDamaged(
+          path, [&] { return std::make_shared<const Manifest>(Manifest{manifestOf(archive_)}); })),
+      steps_(parseRecipe(archive_.text(entries::kSteps), displayName(path / entries::kSteps))) {}
+
+bool WorkspaceFile::hasImportedLabels() const { return manifest_->json.contains("importedLabels"); }
+
+Workspace WorkspaceFile::load(const SourceSearch& search, Progress& progress) const {
+  return orDamaged(archive_.path(), [&] {
+    const Json& manifest = manifest_->json;
+    const Json& source = manifest.at("source");
+    Workspace workspace{records::toLink(source),
+                        nullptr,
+                        steps_,
+                        archive_.text(entries::kMeasurements),
+                        archive_.text(entries::kViews),
+                        source.contains("details"),
+                        archive_.path()};
+    Scan scan = loadSource(archive_, source, search, workspace, progress);
+    if (source.contains("spacing"))
+      setGeometry(scan, records::toSpacing(source.at("spacing")), std::nullopt);
+    if (source.contains("direction"))
+      setGeometry(scan, std::nullopt, records::toDirection(source.at("direction")));
+    addImportedLabels(archive_, manifest, scan, progress);
+    scan.savedLabels =
+        readLabels(archive_, entries::kTakenLabels, manifest, "savedLabels", progress);
+    workspace.scan = std::make_shared<const Scan>(std::move(scan));
+    return workspace;
+  });
+}
+
+SavedLabels WorkspaceFile::savedLabels(Progress& progress) const {
+  return orDamaged(archive_.path(), [&] {
+    return readLabels(archive_, entries::kLabels, manifest_->json, "labels", progress);
+  });
+}
+
+}  // namespace vxs

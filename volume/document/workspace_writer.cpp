@@ -1,0 +1,142 @@
+#include "volume/document/json_records.hpp"
+#include "volume/document/saved_labels.hpp"
+#include "volume/document/workspace.hpp"
+#include "volume/document/workspace_entries.hpp"
+#include "volume/io/dicom/origin.hpp"
+#include "volume/io/output/output_files.hpp"
+#include "volume/ops/recipe.hpp"
+
+namespace vxs {
+namespace {
+
+namespace fs = std::filesystem;
+using records::Json;
+
+/// Keeps the last part as it is, because a link's own name may be what gives the format.
+Path absoluteOf(const Path& source) {
+  Path path = fs::absolute(source);
+  if (!path.has_filename()) path = path.parent_path();
+  return (resolvedTarget(path.parent_path()) / path.filename()).lexically_normal();
+}
+
+Json placeOf(const SavedLabels& labels, Int3 size) {
+  return {{"size", records::of(size)},
+          {"corner", records::of(labels.corner)},
+          {"pitch", records::of(labels.pitch)}};
+}
+
+class Packer {
+ public:
+  Packer(const Path& path, const Workspace& workspace, Progress& progress)
+      : path_(path), progress_(progress) {
+    const Scan& scan = *workspace.scan;
+    addReference(workspace.link, scan);
+    std::error_code ignored;
+    if (const Path& source = workspace.link.path;
+        workspace.holdsSource || (!source.empty() && !fs::exists(source, ignored)))
+      addSource(scan);
+    if (scan.labels.voxels) {
+      manifest_["importedLabels"] = records::of(scan.labels);
+      addVolume(entries::kImportedLabels, *scan.labels.voxels);
+    }
+    if (const SavedLabels& taken = scan.savedLabels; taken.voxels) {
+      manifest_["savedLabels"] = placeOf(taken, taken.voxels->size());
+      addVolume(entries::kTakenLabels, *taken.voxels);
+    }
+    archive_.addText(entries::kSteps, formatRecipe(workspace.steps));
+    archive_.addText(entries::kMeasurements, workspace.measurements);
+    archive_.addText(entries::kViews, workspace.views);
+  }
+
+  void addResult(Engine& engine, const State& result) {
+    if (!result.labels) return;
+    manifest_["labels"] = placeOf(placeOfLabels(result), result.grid.size);
+    progress_.restart();
+    archive_.add(entries::kLabels, [&](ByteSink& sink) {
+      engine.download(*result.labels, [&](Slices slab, std::span<const Level> levels) {
+        sink.write(std::as_bytes(levels));
+        progress_.advance(static_cast<double>(slab.count) / result.grid.size.z);
+      });
+    });
+  }
+
+  void writeTo(ByteSink& file) {
+    archive_.addText(entries::kManifest, records::toText(manifest_, 1) + "\n");
+    archive_.writeTo(file, path_);
+  }
+
+ private:
+  void addReference(const SourceLink& link, const Scan& scan) {
+    Json& source = manifest_["source"] = records::of(link);
+    const Fingerprint fingerprint = fingerprintOf(scan);
+    source["fingerprint"] = records::of(fingerprint);
+    if (!link.path.empty()) {
+      const Path absolute = absoluteOf(link.path);
+      source["absolutePath"] = records::ofBytes(absolute);
+      source["relativePath"] =
+          records::ofBytes(absolute.lexically_relative(resolvedTarget(path_).parent_path()));
+    }
+    const Grid& inFile = fingerprint.grid;
+    if (scan.grid.spacing != inFile.spacing || scan.grid.spacingKnown != inFile.spacingKnown)
+      source["spacing"] = records::of(scan.grid.spacing);
+    if (scan.grid.direction != inFile.direction || scan.grid.oriented != inFile.oriented)
+      source["direction"] = records::of(scan.grid.direction);
+  }
+
+  void addSource(const Scan& scan) {
+    manifest_["source"]["details"] = records::detailsOf(scan);
+    addVolume(entries::kSourceVoxels, *scan.voxels);
+    if (scan.dicom) archive_.addText(entries::kSourceAttributes, encodeAttributes(*scan.dicom));
+  }
+
+  void addVolume(const std::string& name, const HostVolume& volume) {
+    constexpr std::int64_t kSlabVoxels = 1 << 23;
+    progress_.restart();
+    archive_.add(name, [&](ByteSink& sink) {
+      forEachSlab(volume.size(), kSlabVoxels, [&](Slices slab) {
+        sink.write(std::as_bytes(volume.slices(slab)));
+        progress_.advance(static_cast<double>(slab.count) / volume.size().z);
+      });
+    });
+  }
+
+  const Path& path_;
+  Progress& progress_;
+  ArchiveWriter archive_;
+  Json manifest_{{"format", entries::kFormatName},
+                 {"version", entries::kFormatVersion},
+                 {"program", "Voxelsmith " VOXELSMITH_VERSION}};
+};
+
+void replaceFile(const Path& path, const Workspace& workspace,
+                 const std::function<void(ByteSink&)>& write) {
+  OutputFiles files(workspace.link.files);
+  write(files.create(path));
+  files.commit();
+  // The journal may be discarded next.
+  flushToDisk(path);
+  flushToDisk(resolvedTarget(path).parent_path());
+}
+
+}  // namespace
+
+void writeWorkspace(ByteSink& file, const Path& path, const Workspace& workspace, Engine& engine,
+                    const State& result, Progress& progress) {
+  Packer packer(path, workspace, progress);
+  packer.addResult(engine, result);
+  packer.writeTo(file);
+}
+
+void saveWorkspace(const Path& path, const Workspace& workspace, Engine& engine,
+                   const State& result, Progress& progress) {
+  replaceFile(path, workspace, [&](ByteSink& file) {
+    writeWorkspace(file, path, workspace, engine, result, progress);
+  });
+}
+
+void saveWorkspace(const Path& path, const Workspace& workspace, Progress& progress) {
+  replaceFile(path, workspace,
+              [&](ByteSink& file) { Packer(path, workspace, progress).writeTo(file); });
+}
+
+}  // namespace vxs

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "volume/core/progress.hpp"
+#include "volume/io/output/new_file.hpp"
+
+struct zip;
+
+// Zip archives whose entries are known by name.
+namespace vxs {
+
+using ZipHandle = std::unique_ptr<zip, void (*)(zip*)>;
+
+/// For reading. Throws a `FileError` if it is damaged.
+ZipHandle openArchive(const Path& path);
+
+/// Each member throws a `FileError` if the entry is absent or damaged. For one thread at a time.
+class ArchiveReader {
+ public:
+  explicit ArchiveReader(Path path);
+
+  const Path& path() const { return path_; }
+  bool has(const std::string& name) const;
+  std::uint64_t sizeOf(const std::string& name) const;
+  /// `out` has the entry's size.
+  void read(const std::string& name, std::span<std::byte> out, Progress& progress) const;
+  std::string text(const std::string& name) const;
+
+ private:
+  [[noreturn]] void fail(const std::string& name, std::string_view cause) const;
+
+  Path path_;
+  ZipHandle archive_;
+};
+
+/// Compresses entries on all cores as they are added, and holds them in memory.
+class ArchiveWriter {
+ public:
+  void add(std::string name, const std::function<void(ByteSink&)>& fill);
+  void addText(std::string name, std::string_view text);
+  /// Errors call the file `name`.
+  void writeTo(ByteSink& file, const Path& name) const;
+
+ private:
+  struct Entry {
+    std::string name;
+    std::string gzip;
+    std::uint64_t size = 0;
+  };
+
+  std::deque<Entry> entries_;
+};
+
+}  // namespace vxs
