@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cuda/interop/denoiser.hpp"
 #include "cuda/interop/interop.hpp"
 #include "volume/cpu/cpu_engine.hpp"
 
@@ -38,7 +39,8 @@ gl::Backend drawingOnGpu(const cuda::Device& device, bool interop) {
       return {std::move(engine), std::move(presenter),
               fmt::format("CUDA on GL textures ({})", shared.name),
               "This GPU also drives OpenGL. Filters write straight into the textures that are "
-              "drawn."};
+              "drawn.",
+              cuda::denoiserOn(shared)};
     }
   } catch (const Error& error) {
     obstacle = fmt::format("{}.", error.what());

@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <glm/geometric.hpp>
 
+#include "gl/pictures/limits.hpp"
+#include "gl/scene/camera.hpp"
 #include "volume/core/orientation.hpp"
 #include "volume/core/text.hpp"
 
@@ -12,6 +15,13 @@ namespace {
 
 [[noreturn]] void refuse(std::string_view text, std::string_view expected) {
   throw UsageError(fmt::format("expected {}, found '{}'", expected, printable(text)));
+}
+
+std::vector<double> parseList(std::string_view text, std::string_view separators, std::size_t count,
+                              std::string_view expected) {
+  auto numbers = parseNumbers(text, separators).value_or(std::vector<double>{});
+  if (numbers.size() != count) refuse(text, expected);
+  return numbers;
 }
 
 std::vector<int> parseSides(std::string_view text, std::size_t count, int longest,
@@ -35,8 +45,9 @@ Int3 parseVolumeSize(std::string_view text) {
 }
 
 glm::ivec2 parsePictureSize(std::string_view text) {
-  constexpr int kLongestSide = 16384;  // the least limit that OpenGL 4.5 allows
-  const auto sides = parseSides(text, 2, kLongestSide, "1920x1080");
+  const auto sides = parseSides(text, 2, gl::kLongestPictureSide, "1920x1080");
+  if (std::int64_t{sides[0]} * sides[1] > gl::kMostPicturePixels)
+    refuse(text, fmt::format("at most {} million pixels", gl::kMostPicturePixels / 1'000'000));
   return {sides[0], sides[1]};
 }
 
@@ -75,6 +86,71 @@ ValueRange parseWindow(std::string_view text) {
   if (ends.size() != 2 || ends[0] >= ends[1])
     refuse(text, "a low and a higher value such as -160,240");
   return {ends[0], ends[1]};
+}
+
+double parseValue(std::string_view text) { return parseList(text, ",", 1, "a number").front(); }
+
+std::function<double(std::string_view)> numberFrom(double least, double most) {
+  return [=](std::string_view text) {
+    const double number = parseNumber(text).value_or(-HUGE_VAL);
+    if (number < least || number > most)
+      refuse(text, fmt::format("a number from {:g} to {:g}", least, most));
+    return number;
+  };
+}
+
+std::function<int(std::string_view)> countUpTo(int most) {
+  return [=](std::string_view text) {
+    const std::int64_t count = parseInteger(text).value_or(0);
+    if (count < 1 || count > most) refuse(text, fmt::format("a whole number from 1 to {}", most));
+    return static_cast<int>(count);
+  };
+}
+
+glm::dvec2 parseAngles(std::string_view text) {
+  const auto degrees = parseList(text, ",", 2, "two angles in degrees such as 30,15");
+  return {degrees[0], degrees[1]};
+}
+
+glm::dvec3 parseIndex(std::string_view text) {
+  const auto index = parseList(text, ",", 3, "a voxel such as 120,96,40");
+  return {index[0], index[1], index[2]};
+}
+
+Box parseCorners(std::string_view text) {
+  constexpr std::string_view kExpected = "a first and a last voxel such as 0,0,20:255,127,90";
+  const auto ends = parseList(text, ",:", 6, kExpected);
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const auto [first, last] = std::pair{ends[axis], ends[axis + 3]};
+    if (!isWhole(first) || !isWhole(last) || first < 0 || last < first || last > kMaxSide)
+      refuse(text, kExpected);
+  }
+  const Int3 origin = toInt3({ends[0], ends[1], ends[2]});
+  return {origin, toInt3({ends[3] + 1, ends[4] + 1, ends[5] + 1}) - origin};
+}
+
+glm::dvec3 parseDirection(std::string_view text) {
+  constexpr std::string_view kExpected =
+      "a side such as anterior or left, or a vector such as 1,-1,0";
+  if (const auto* side = std::ranges::find(gl::kSideNames, lowerCase(text));
+      side != gl::kSideNames.end())
+    return gl::axesFrom(static_cast<gl::Side>(side - gl::kSideNames.begin())).towardsViewer();
+  const auto parts = parseList(text, ",", 3, kExpected);
+  const glm::dvec3 vector(parts[0], parts[1], parts[2]);
+  if (!std::isnormal(glm::dot(vector, vector))) refuse(text, kExpected);
+  return glm::normalize(vector);
+}
+
+std::map<Level, gl::LabelLook> parseLabelLooks(std::string_view text) {
+  constexpr std::string_view kExpected = "labels with opacities from 0 to 1, such as 1=0.3,2=0";
+  std::map<Level, gl::LabelLook> looks;
+  for (const std::string_view entry : split(text, ",")) {
+    const auto parts = parseList(entry, "=", 2, kExpected);
+    if (!isWhole(parts[0]) || parts[0] < 1 || parts[0] > kMaxLevel || parts[1] < 0 || parts[1] > 1)
+      refuse(entry, kExpected);
+    looks[static_cast<Level>(parts[0])].opacity = parts[1];
+  }
+  return looks;
 }
 
 std::uint64_t parseByteCount(std::string_view text) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <glm/vec2.hpp>
 #include <string_view>
 
+#include "gl/scene/appearance.hpp"
 #include "volume/io/open.hpp"
 
 // The values of options that are more than a word. Each throws a `UsageError` that says what it
@@ -17,6 +19,16 @@ int parseRounds(std::string_view text);
 /// `0.25` or `25%`.
 double parseShare(std::string_view text);
 ValueRange parseWindow(std::string_view text);
+double parseValue(std::string_view text);
+std::function<double(std::string_view)> numberFrom(double least, double most);
+std::function<int(std::string_view)> countUpTo(int most);
+glm::dvec2 parseAngles(std::string_view text);
+glm::dvec3 parseIndex(std::string_view text);
+/// Two voxels, both included.
+Box parseCorners(std::string_view text);
+/// A side of the patient or a vector in LPS, as a unit vector.
+glm::dvec3 parseDirection(std::string_view text);
+std::map<Level, gl::LabelLook> parseLabelLooks(std::string_view text);
 std::uint64_t parseByteCount(std::string_view text);
 VolumeChoice parseVolumeChoice(std::string_view text);
 

@@ -8,6 +8,7 @@
 
 #include "app/commands/commands.hpp"
 #include "app/option_values.hpp"
+#include "gl/pictures/limits.hpp"
 #include "gl/scene/presets.hpp"
 #include "volume/core/text.hpp"
 #include "volume/ops/recipe.hpp"
@@ -47,6 +48,16 @@ CLI::Option* addChoice(CLI::App& app, const std::string& name, Target& target,
   return addParsed(app, name, fmt::format("{}", fmt::join(words, "|")), target, parse, help);
 }
 
+/// For an enumeration whose values are in the order of their `names`.
+template <typename Enum, typename Target, std::size_t Count>
+CLI::Option* addNamed(CLI::App& app, const std::string& name, Target& target,
+                      const gl::Names<Count>& names, const std::string& help) {
+  Words<Enum> words;
+  for (const std::string_view word : names)
+    words.emplace_back(word, static_cast<Enum>(words.size()));
+  return addChoice(app, name, target, words, help);
+}
+
 CLI::Option* addPath(CLI::App& app, const std::string& name, Path& target,
                      const std::string& help) {
   const auto parse = [](const std::string& text) {
@@ -60,6 +71,74 @@ Words<SampleType> sampleTypeWords() {
   Words<SampleType> words;
   for (const SampleType type : kSampleTypes) words.emplace_back(nameOf(type), type);
   return words;
+}
+
+void addLook(CLI::App& app, RenderOptions& render) {
+  using namespace gl;
+  std::vector<std::string> presets;
+  for (const Preset& preset : builtInPresets()) presets.push_back(preset.name);
+  addNamed<RenderMode>(app, "--mode", render.mode, kRenderModeNames,
+                       "Lit matter (the default), a projection, or one surface");
+  app.add_option("--preset", render.preset,
+                 fmt::format("A preset file, or one of: {}", fmt::join(presets, ", ")))
+      ->type_name("NAME|FILE");
+  addParsed(app, "--iso", "VALUE", render.iso, parseValue, "Where the surface of --mode iso lies");
+  addParsed(app, "--window", "LOW,HIGH", render.window, parseWindow,
+            "The values of black and white in projections, in slices and on cuts");
+  addNamed<ColourMap>(app, "--colormap", render.colourMap, kColourMapNames, "For those values");
+  app.add_flag("--invert", render.invert, "Run the colour map backwards");
+  addChoice(app, "--sampling", render.nearest, Words<bool>{{"linear", false}, {"nearest", true}},
+            "In projections and slices (default linear)");
+  addChoice(app, "--shadows", render.shadows, Words<bool>{{"on", true}, {"off", false}},
+            "Soft shadows and ambient occlusion (default on)");
+  addParsed(app, "--passes", "N", render.passes, countUpTo(4096),
+            "Rays for each pixel (default 128, or 16 in software)");
+  addNamed<LabelPlacement>(
+      app, "--label-mode", render.labelPlacement, kLabelPlacementNames,
+      "Labels show through the scan (the default), lie inside it, or stand alone");
+  addParsed(app, "--label-opacity", "LABEL=SHARE,...", render.labelLooks, parseLabelLooks,
+            "Such as 1=0.3,2=0; a label of opacity 0 is hidden");
+  app.add_flag("--hide-labels", render.hideLabels, "Draw the scan alone");
+  addNamed<Background>(app, "--background", render.background, kBackgroundNames, "Default studio");
+  app.add_flag("--plain", render.plain, "A black background and no annotations");
+}
+
+void addViewpoint(CLI::App& app, RenderOptions& render) {
+  using namespace gl;
+  CLI::Option* slice = addNamed<Plane>(app, "--slice", render.slice, kPlaneNames,
+                                       "Draw a slice in place of the 3D view");
+  addParsed(app, "--slab", "MM", render.slabMm, numberFrom(0, kCoarsestSpacingMm),
+            "The slice's thickness")
+      ->needs(slice);
+  addNamed<SlabMode>(app, "--slab-mode", render.slabMode, kSlabModeNames, "Default mip")
+      ->needs("--slab");
+  addParsed(app, "--at", "I,J,K", render.at, parseIndex,
+            "The voxel that the slice and the clip plane pass and the camera looks at (default the "
+            "middle)");
+  addNamed<Side>(app, "--view", render.view, kSideNames,
+                 "Where the camera stands (default anterior)");
+  addNamed<Projection>(app, "--projection", render.projection, kProjectionNames,
+                       "Default perspective");
+  addParsed(app, "--turn", "RIGHT,UP", render.turnDegrees, parseAngles,
+            "Degrees by which the camera moves on from there; a slice becomes oblique");
+  addParsed(app, "--zoom", "FACTOR", render.zoom, numberFrom(0.1, 1000),
+            "Magnify; in perspective the camera comes closer");
+  addParsed(app, "--angle", "DEGREES", render.angleDegrees, numberFrom(5, 140),
+            "Of view, in perspective (default 25)")
+      ->excludes(slice);
+  addParsed(app, "--crop", "I,J,K:I,J,K", render.crop, parseCorners,
+            "Draw only the voxels between these two")
+      ->excludes(slice);
+  addParsed(app, "--clip", "SIDE|X,Y,Z", render.clip, parseDirection,
+            "Cut away what lies towards this side, or along this vector in LPS")
+      ->excludes(slice);
+  app.add_flag("--solid-cut", render.solidCut,
+               "Show a cut's values everywhere, and not only on matter")
+      ->excludes(slice);
+  addParsed(app, "--turntable", "FRAMES", render.turntable, countUpTo(kMostTurntableFrames),
+            "Go once around, and write NAME_0001.png and so on")
+      ->excludes(slice);
+  addParsed(app, "--size", "WxH", render.size, parsePictureSize, "In pixels (default 1024x1024)");
 }
 
 /// Declares groups of options on a command, and gathers their values into a request.
@@ -154,38 +233,9 @@ class Parser {
   }
 
   void addRender(CLI::App& app) {
-    using namespace gl;
-    RenderOptions& render = request_.render;
-    std::vector<std::string> presets;
-    for (const Preset& preset : builtInPresets()) presets.push_back(preset.name);
     addPath(app, "-o,--output", request_.outputs.volume, "The picture, a .png")->required();
-    addChoice(app, "--mode", render.mode,
-              Words<RenderMode>{{"composite", RenderMode::Composite}, {"mip", RenderMode::Mip}},
-              "Shaded, or the greatest value along each ray (default composite)");
-    app.add_option("--preset", render.preset,
-                   fmt::format("A preset file, or one of: {}", fmt::join(presets, ", ")))
-        ->type_name("NAME|FILE");
-    addParsed(app, "--window", "LOW,HIGH", render.window, parseWindow,
-              "The values of black and white in projections and slices");
-    addChoice(app, "--view", render.view,
-              Words<Side>{{"anterior", Side::Anterior},
-                          {"posterior", Side::Posterior},
-                          {"left", Side::Left},
-                          {"right", Side::Right},
-                          {"superior", Side::Superior},
-                          {"inferior", Side::Inferior}},
-              "Where the camera stands (default anterior)");
-    addChoice(app, "--projection", render.projection,
-              Words<Projection>{{"perspective", Projection::Perspective},
-                                {"parallel", Projection::Parallel}},
-              "Default perspective");
-    addChoice(
-        app, "--slice", render.slice,
-        Words<Plane>{
-            {"axial", Plane::Axial}, {"coronal", Plane::Coronal}, {"sagittal", Plane::Sagittal}},
-        "Draw the middle slice in place of the 3D view");
-    addParsed(app, "--size", "WxH", render.size, parsePictureSize, "In pixels (default 1024x1024)");
-    app.add_flag("--plain", render.plain, "A black background and no annotations");
+    addLook(app, request_.render);
+    addViewpoint(app, request_.render);
   }
 
   std::optional<Request> parse(int count, const char* const* arguments) {

@@ -27,14 +27,40 @@ struct OutputOptions {
   double meshShare = 1;
 };
 
+/// What is left out stays as the scan and the preset suggest.
 struct RenderOptions {
   gl::RenderMode mode = gl::RenderMode::Composite;
   std::string preset;
+  std::optional<double> iso;
   std::optional<ValueRange> window;
+  std::optional<gl::ColourMap> colourMap;
+  bool invert = false;
+  bool nearest = false;
+  bool shadows = true;
+  std::optional<int> passes;
+
+  gl::LabelPlacement labelPlacement = gl::LabelPlacement::Through;
+  bool hideLabels = false;
+  std::map<Level, gl::LabelLook> labelLooks;
+
+  std::optional<Box> crop;
+  std::optional<glm::dvec3> clip;  ///< Towards the side that is taken away.
+  bool solidCut = false;
+  std::optional<glm::dvec3> at;  ///< An index: where the slice and the clip plane pass.
+
   gl::Side view = gl::Side::Anterior;
   gl::Projection projection = gl::Projection::Perspective;
+  glm::dvec2 turnDegrees{0};
+  double zoom = 1;
+  std::optional<double> angleDegrees;
+  std::optional<int> turntable;
+
   std::optional<gl::Plane> slice;
+  double slabMm = 0;
+  gl::SlabMode slabMode = gl::SlabMode::Mip;
+
   glm::ivec2 size{1024, 1024};
+  std::optional<gl::Background> background;
   bool plain = false;
 };
 

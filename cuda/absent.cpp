@@ -1,5 +1,6 @@
 // Takes the place of the whole folder in a build without a CUDA toolkit.
 
+#include "cuda/interop/denoiser.hpp"
 #include "cuda/interop/interop.hpp"
 
 namespace vxs::cuda {
@@ -20,5 +21,7 @@ Probe probe() {
 std::unique_ptr<Engine> makeEngine(const Device& /*device*/) { throw Error(kProblem); }
 
 Interop makeInterop() { throw Error(kProblem); }
+
+gl::FrameFilterFactory denoiserOn(const Device& /*device*/) { return {}; }
 
 }  // namespace vxs::cuda

@@ -1,5 +1,6 @@
 find_package(PNG REQUIRED)
 find_program(GLAD glad REQUIRED)
+find_file(HERSHEY_FONT rowmans.jhf PATHS /usr/share/hershey-fonts REQUIRED)
 
 # The loader is generated from the specification that glad ships, with no download. It opens libEGL
 # at run time, so commands that draw nothing start on a machine without it.
@@ -17,7 +18,7 @@ target_compile_definitions(glad PUBLIC EGL_NO_X11)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB texts CONFIGURE_DEPENDS shaders/* ${PROJECT_SOURCE_DIR}/data/presets/*.json)
 add_library(voxelsmith_gl STATIC ${sources})
-voxelsmith_embed(voxelsmith_gl ${texts})
+voxelsmith_embed(voxelsmith_gl ${texts} ${HERSHEY_FONT})
 target_link_libraries(voxelsmith_gl
   PUBLIC voxelsmith_volume glad
   PRIVATE nlohmann_json::nlohmann_json PNG::PNG ${CMAKE_DL_LIBS})

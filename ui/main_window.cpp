@@ -90,7 +90,7 @@ void MainWindow::addPanels() {
   scrolling->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   dock(tr("Steps"), scrolling);
   auto* display = new DisplayPanel(scene_);
-  display->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+
   dock(tr("Display"), display);
 }
 

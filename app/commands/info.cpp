@@ -4,7 +4,7 @@
 
 #include "app/commands/commands.hpp"
 #include "app/commands/job.hpp"
-#include "gl/draw/annotations.hpp"
+#include "gl/marks/annotations.hpp"
 #include "volume/core/text.hpp"
 #include "volume/io/labels.hpp"
 #include "volume/ops/recipe.hpp"

@@ -1,61 +1,103 @@
 #include <fmt/core.h>
+#include <glm/trigonometric.hpp>
 
 #include "app/commands/commands.hpp"
 #include "app/commands/job.hpp"
 #include "gl/core/egl_context.hpp"
-#include "gl/draw/annotations.hpp"
-#include "gl/draw/raycaster.hpp"
-#include "gl/draw/slice_renderer.hpp"
+#include "gl/pictures/photographer.hpp"
 #include "gl/scene/presets.hpp"
+#include "volume/core/text.hpp"
 
 namespace vxs::app {
 namespace {
 
-/// Returns the directions of the picture.
-gl::ViewAxes drawScan(const gl::ShownState& state, const gl::Appearance& appearance,
-                      const RenderOptions& options, const gl::Canvas& canvas, Progress& progress) {
-  const Grid& grid = state.grid;
-  if (options.slice) {
-    const gl::SliceCamera camera{*options.slice};
-    gl::SliceRenderer().draw(state, appearance,
-                             camera.geometry(grid, gl::middleVoxel(grid), options.size), canvas);
-    return camera.axes();
+/// The point of `--at`, in the patient.
+glm::dvec3 chosenPoint(const Grid& grid, const RenderOptions& options) {
+  if (!options.at) return gl::middleVoxel(grid);
+  const glm::dvec3& at = *options.at;
+  if (glm::clamp(at, glm::dvec3(0), toVector(grid.size) - 1.0) != at) {
+    throw UsageError(fmt::format("--at: {:g},{:g},{:g} lies outside the {} voxels", at.x, at.y,
+                                 at.z, formatSize(grid.size)));
   }
-  // In bands, so that a large picture can be cancelled and trips no watchdog.
-  constexpr int kPixelsPerBand = 1 << 18;
-  const int bandRows = kPixelsPerBand / options.size.x;
-  const auto camera = gl::Camera::framing(grid, options.view, options.projection);
-  gl::Raycaster raycaster;
-  progress.restart();
-  for (int first = 0; first < options.size.y; first += bandRows) {
-    const int count = std::min(bandRows, options.size.y - first);
-    raycaster.draw(state, appearance, camera, canvas, {first, count});
-    progress.advance(static_cast<double>(count) / options.size.y);
-  }
-  return camera.axes;
+  return grid.position(at);
 }
 
-void annotate(const gl::ViewAxes& axes, const gl::Canvas& canvas) {
-  constexpr float kPixelsAtNaturalSize = 640;
-  const glm::ivec2 size = canvas.size();
-  gl::Strokes strokes;
-  gl::addOrientationLetters(
-      strokes, axes, size,
-      std::max(1.F, static_cast<float>(std::min(size.x, size.y)) / kPixelsAtNaturalSize));
-  gl::StrokeRenderer().draw(strokes, canvas.target());
+gl::Cuts cutsOf(const Grid& grid, const RenderOptions& options) {
+  gl::Cuts cuts{.solid = options.solidCut};
+  if (const auto& box = options.crop) {
+    if (!fitsIn(*box, grid.size))
+      throw UsageError(
+          fmt::format("--crop: the box reaches outside the {} voxels", formatSize(grid.size)));
+    cuts.cropLow = toVector(box->origin) / toVector(grid.size);
+    cuts.cropHigh = toVector(box->end()) / toVector(grid.size);
+  }
+  if (options.clip) cuts.plane = {chosenPoint(grid, options), *options.clip};
+  return cuts;
+}
+
+gl::Appearance appearanceOf(const Grid& grid, const Overview& values,
+                            const std::optional<gl::Preset>& preset, const RenderOptions& options) {
+  gl::Appearance look = gl::firstAppearance(grid, values);
+  if (preset) preset->applyTo(look, grid, values);
+  if (options.window) {
+    look.window = look.projectionWindow = *options.window;
+    look.colourMap = gl::ColourMap::Grey;
+    look.inverted = false;
+  } else {
+    look.projectionWindow = gl::projectionWindowFor(options.mode, values);
+  }
+  look.mode = options.mode;
+  look.isoValue = options.iso.value_or(look.isoValue);
+  look.shadows = options.shadows;
+  look.cuts = cutsOf(grid, options);
+  look.colourMap = options.colourMap.value_or(look.colourMap);
+  look.inverted = look.inverted || options.invert;
+  look.nearest = options.nearest;
+  look.slabMm = options.slabMm;
+  look.slabMode = options.slabMode;
+  look.showLabels = !options.hideLabels;
+  look.labelPlacement = options.labelPlacement;
+  look.labelLooks = options.labelLooks;
+  look.background =
+      options.background.value_or(options.plain ? gl::Background::Black : gl::Background::Studio);
+  return look;
+}
+
+gl::Camera cameraOf(const Grid& grid, const RenderOptions& options) {
+  gl::Camera camera{gl::axesFrom(options.view)};
+  camera.projection = options.projection;
+  if (options.angleDegrees) camera.spread = std::tan(glm::radians(*options.angleDegrees) / 2);
+  camera.frame(grid);
+  camera.turn(glm::radians(options.turnDegrees.x), glm::radians(options.turnDegrees.y));
+  camera.radius /= options.zoom;
+  if (options.at) camera.target = chosenPoint(grid, options);
+  return camera;
+}
+
+gl::SliceCamera sliceCameraOf(const Grid& grid, gl::Plane plane, const RenderOptions& options) {
+  gl::SliceCamera slice{.plane = plane, .zoom = options.zoom};
+  gl::Camera turning{slice.axes()};
+  turning.turn(glm::radians(options.turnDegrees.x), glm::radians(options.turnDegrees.y));
+  slice.turnedAxes = turning.axes;
+  if (options.at && options.zoom > 1) {
+    const glm::dvec3 offset = chosenPoint(grid, options) - grid.centre();
+    slice.shift = {glm::dot(offset, turning.axes.right), glm::dot(offset, turning.axes.up)};
+  }
+  return slice;
 }
 
 }  // namespace
 
 void runRender(const Request& request, Progress& progress) {
   const RenderOptions& options = request.render;
-  const Path& output = request.outputs.volume;
-  if (!hasSuffix(output, ".png"))
-    throw UsageError(fmt::format("{}: a picture's name must end in .png", displayName(output)));
+  if (options.iso && options.mode != gl::RenderMode::Iso)
+    throw UsageError("--iso needs --mode iso");
+  gl::checkPictureName(request.outputs.volume);
   const auto preset =
       options.preset.empty() ? std::nullopt : std::optional(gl::findPreset(options.preset));
   Job job(request, progress);
-  ByteSink& file = job.files().create(output);
+  const std::vector<ByteSink*> files =
+      gl::createPictureFiles(job.files(), request.outputs.volume, options.turntable);
 
   const gl::EglContext context;
   const gl::Backend backend = chooseDrawingEngine(request.engine);
@@ -64,20 +106,20 @@ void runRender(const Request& request, Progress& progress) {
   const Overview values = overviewOf(*backend.engine, result, progress);
   const gl::ShownState state = backend.presenter->present(result);
 
-  gl::Appearance appearance =
-      gl::firstAppearance(state.grid, values, preset.value_or(gl::presetFor(values)));
-  appearance.mode = options.mode;
-  appearance.blackBackground = options.plain;
-  if (options.window) {
-    appearance.window = appearance.projectionWindow = *options.window;
-    appearance.inverted = false;
+  const Grid& grid = state.grid;
+  const gl::Appearance appearance = appearanceOf(grid, values, preset, options);
+  const gl::PictureOptions picture{options.size, options.passes, !options.plain, values.info.unit};
+  gl::Photographer photographer(backend.makeFrameFilter);
+  progress.restart();
+  if (options.slice) {
+    gl::writePng(
+        photographer.ofSlice(state, appearance, sliceCameraOf(grid, *options.slice, options),
+                             chosenPoint(grid, options), picture, progress),
+        *files.front());
+  } else {
+    photographer.writeTurntable({state, appearance, cameraOf(grid, options)}, picture, files,
+                                progress);
   }
-
-  gl::Canvas canvas;
-  canvas.resize(options.size);
-  const gl::ViewAxes axes = drawScan(state, appearance, options, canvas, progress);
-  if (!options.plain && state.grid.oriented) annotate(axes, canvas);
-  gl::writePng(canvas.read(), file);
   job.commit();
 }
 

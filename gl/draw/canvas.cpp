@@ -1,18 +1,15 @@
 #include "gl/draw/canvas.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "gl/core/context.hpp"
+#include "gl/core/textures.hpp"
 
 namespace vxs::gl {
 
 void Canvas::resize(glm::ivec2 size) {
   if (size == size_) return;
-  auto texture = Texture::create(GL_TEXTURE_2D);
-  glTextureStorage2D(texture.id(), 1, GL_RGBA8, size.x, size.y);
-  checkErrors(fmt::format("make a picture of {}x{} pixels", size.x, size.y));
+  Texture texture = makeTexture(GL_RGBA8, size);
   framebuffer_ = Framebuffer::create();
   glNamedFramebufferTexture(framebuffer_.id(), GL_COLOR_ATTACHMENT0, texture.id(), 0);
   texture_ = std::move(texture);
@@ -20,7 +17,7 @@ void Canvas::resize(glm::ivec2 size) {
 }
 
 void Canvas::bindForWriting() const {
-  glBindImageTexture(0, texture_.id(), 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA8);
+  glBindImageTexture(2, texture_.id(), 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA8);
 }
 
 void Canvas::copyTo(const Target& other) const {
@@ -34,9 +31,15 @@ Picture Canvas::read() const {
   auto& pixels = picture.pixels;
   pixels.resize(static_cast<std::size_t>(size_.x) * size_.y);
   glPixelStorei(GL_PACK_ALIGNMENT, 1);
-  glGetTextureImage(texture_.id(), 0, GL_RGB, GL_UNSIGNED_BYTE,
+  glGetTextureImage(texture_.id(), 0, GL_RGBA, GL_UNSIGNED_BYTE,
                     static_cast<GLsizei>(pixels.size() * sizeof(Pixel)), pixels.data());
   checkErrors("draw the picture");
+  for (Pixel& pixel : pixels) {
+    if (pixel.opacity == 0 || pixel.opacity == 255) continue;
+    for (std::uint8_t* part : {&pixel.red, &pixel.green, &pixel.blue})
+      *part = static_cast<std::uint8_t>(
+          std::min((*part * 255 + pixel.opacity / 2) / pixel.opacity, 255));
+  }
   const auto row = [&](int y) { return pixels.begin() + std::ptrdiff_t{y} * size_.x; };
   for (int y = 0; y < size_.y / 2; ++y) std::swap_ranges(row(y), row(y + 1), row(size_.y - 1 - y));
   return picture;

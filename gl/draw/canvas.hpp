@@ -13,7 +13,17 @@ struct Target {
   glm::ivec2 size{0};
 };
 
-/// An 8-bit sRGB picture on the GPU, for compute shaders to write. It belongs to one context.
+/// A part of a picture, in pixels from its lower left corner.
+struct Region {
+  glm::ivec2 origin{0};
+  glm::ivec2 size{0};
+  glm::ivec2 pictureSize{0};
+
+  static Region whole(glm::ivec2 size) { return {{0, 0}, size, size}; }
+};
+
+/// An 8-bit sRGB picture on the GPU, premultiplied by its opacity, for compute shaders to write. It
+/// belongs to one context.
 class Canvas {
  public:
   /// Keeps the contents if the size is the same, and otherwise leaves them undefined.

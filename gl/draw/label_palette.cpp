@@ -4,17 +4,22 @@
 
 namespace vxs::gl {
 
-void LabelPalette::bind(const LabelStyles& styles) {
-  constexpr GLuint kBinding = 1;  // as in common.glsl
-  if (uploaded_ != styles) {
-    std::vector<std::uint32_t> packed(kMaxLevel + 1);
+void LabelPalette::bind(const LabelStyles& styles, const std::map<Level, LabelLook>& looks) {
+  constexpr GLuint kBinding = 1;  // as in volume.glsl
+  if (styles_ != styles || looks_ != looks) {
+    std::vector<std::array<std::uint8_t, 4>> packed(kMaxLevel + 1);
     for (int label = 1; label <= kMaxLevel; ++label) {
       const auto [red, green, blue] = colourOf(static_cast<Level>(label), styles);
-      packed[label] = red | green << 8 | blue << 16;
+      packed[label] = {red, green, blue, 255};
+    }
+    for (const auto& [label, look] : looks) {
+      const bool shown = look.visible && label != 0;
+      packed[label][3] = static_cast<std::uint8_t>(std::lround(shown ? 255 * look.opacity : 0));
     }
     glNamedBufferData(colours_.id(), std::ssize(packed) * GLsizeiptr{sizeof(packed[0])},
                       packed.data(), GL_STATIC_DRAW);
-    uploaded_ = styles;
+    styles_ = styles;
+    looks_ = looks;
   }
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, kBinding, colours_.id());
 }

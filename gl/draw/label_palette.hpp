@@ -1,18 +1,20 @@
 #pragma once
 
 #include "gl/core/handle.hpp"
+#include "gl/scene/appearance.hpp"
 #include "volume/core/labels.hpp"
 
 namespace vxs::gl {
 
-/// The colour of every label, in a buffer for the shaders. It belongs to one context.
+/// The colour and opacity of every label, in a buffer for the shaders. It belongs to one context.
 class LabelPalette {
  public:
-  void bind(const LabelStyles& styles);
+  void bind(const LabelStyles& styles, const std::map<Level, LabelLook>& looks);
 
  private:
   Buffer colours_ = Buffer::create();
-  std::optional<LabelStyles> uploaded_;
+  std::optional<LabelStyles> styles_;
+  std::map<Level, LabelLook> looks_;
 };
 
 }  // namespace vxs::gl

@@ -1,79 +1,162 @@
 #include "gl/draw/raycaster.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <glm/geometric.hpp>
 #include <glm/gtc/color_space.hpp>
 
+#include "gl/core/context.hpp"
+
 namespace vxs::gl {
 namespace {
 
-constexpr int kTableSize = 4096;
-constexpr GLuint kTableUnit = 2;
+constexpr GLuint kScanBricksUnit = 3;
+constexpr GLuint kLabelBricksUnit = 4;
 
-/// Colour in linear light, and extinction per millimetre, at even steps over the function's range.
-std::vector<glm::vec4> tabulate(const TransferFunction& function) {
-  constexpr double kDensest = 0.9999;
-  const ValueRange range = function.range();
-  std::vector<glm::vec4> table;
-  for (int i = 0; i < kTableSize; ++i) {
-    const auto point = function.at(range.low + range.width() * i / (kTableSize - 1));
-    table.emplace_back(glm::convertSRGBToLinear(point.colour),
-                       -std::log1p(-std::min(point.opacity, kDensest)) / function.layerMm);
-  }
-  return table;
+double mmPerPixel(const Camera& camera, glm::ivec2 size) {
+  return 2 * camera.radius / std::min(size.x, size.y);
 }
 
-void setRays(const Program& program, const Grid& grid, const Camera& camera, glm::ivec2 size) {
-  const bool perspective = camera.projection == Projection::Perspective;
-  const glm::dvec2 half = glm::dvec2(size) * (camera.radius / std::min(size.x, size.y));
-  program.set("perspective", perspective);
+/// The middle at first, and then places that spread evenly, which smooths edges.
+glm::dvec2 placeInPixel(int pass) {
+  constexpr double kPlasticNumber = 1.324717957244746;
+  return glm::fract(0.5 + glm::dvec2(pass, pass / kPlasticNumber) / kPlasticNumber);
+}
+
+void setCamera(const Program& program, const Grid& grid, const Camera& camera, glm::ivec2 size) {
+  const glm::dvec2 half = glm::dvec2(size) * (mmPerPixel(camera, size) / 2);
+  program.set("perspective", camera.projection == Projection::Perspective);
   program.set("target", voxelPoint(grid, camera.target));
   program.set("toRightEdge", voxelVector(grid, camera.axes.right * half.x));
   program.set("toTopEdge", voxelVector(grid, camera.axes.up * half.y));
   program.set("toEye", voxelVector(grid, camera.axes.towardsViewer() * camera.distance()));
+  program.set("mmPerPixel", mmPerPixel(camera, size));
+  // Shadows come from about as far as the picture reaches, so that a cavity is lit from close by.
+  const double scale = std::min(camera.radius, glm::length(grid.extent()) / 2);
+  program.set("shadowReachMm", scale);
+  program.set("occlusionReachMm", scale / 2.5);
+}
+
+void setCuts(const Program& program, const Grid& grid, const Cuts& cuts) {
+  program.set("cropLow", cuts.cropLow * toVector(grid.size));
+  program.set("cropHigh", cuts.cropHigh * toVector(grid.size));
+  program.set("solidCut", cuts.solid);
+  glm::dvec4 plane(0, 0, 0, -1);
+  if (cuts.plane) {
+    const glm::dvec3 normal = glm::normalize(cuts.plane->normal * grid.direction * grid.spacing);
+    plane = {normal, -glm::dot(normal, voxelPoint(grid, cuts.plane->point))};
+  }
+  program.set("clipPlane", plane);
+}
+
+/// A little lower, so that matter of exactly that value belongs to the surface.
+float isoLevel(const Shot& shot) {
+  const double level =
+      std::clamp(shot.subject.scan.scale.level(shot.appearance.isoValue), -1.0, kMaxLevel + 1.0);
+  return static_cast<float>(level - 0.02);
 }
 
 }  // namespace
 
-Raycaster::Raycaster() {
-  glTextureStorage1D(table_.id(), 1, GL_RGBA32F, kTableSize);
-  glTextureParameteri(table_.id(), GL_TEXTURE_MIN_FILTER, GL_LINEAR);
-  glTextureParameteri(table_.id(), GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+void setLight(const Program& program, const ViewAxes& view, const glm::dmat3& axes, double gloss) {
+  const glm::dvec3 toLamp = glm::normalize(view.towardsViewer() + 0.9 * view.up - 0.7 * view.right);
+  program.set("toLamp", toLamp * axes);
+  program.set("viewRight", view.right * axes);
+  program.set("viewUp", view.up * axes);
+  program.set("gloss", gloss);
 }
 
-void Raycaster::draw(const ShownState& state, const Appearance& appearance, const Camera& camera,
-                     const Canvas& canvas, Rows rows) {
-  const bool composite = appearance.mode == RenderMode::Composite;
-  const Program& program = composite ? composite_ : mip_;
-  setRays(program, state.grid, camera, canvas.size());
-  if (composite) {
-    // From above the viewer's left shoulder.
-    const ViewAxes& axes = camera.axes;
-    const glm::dvec3 toLight =
-        glm::normalize(axes.towardsViewer() + 0.6 * axes.up - 0.45 * axes.right);
-    program.set("toLight", toLight * state.grid.direction);
-    program.set("spacing", state.grid.spacing);
-    program.set("blackBackground", appearance.blackBackground);
-    useTransferFunction(appearance.transfer, state.scale);
-  }
-  runVolumePass(program, palette_, state, appearance.showLabels, appearance.projectionWindow,
-                canvas, rows);
+int passesToConverge(const Appearance& appearance) {
+  if (isProjection(appearance.mode)) return 1;
+  const bool software = describeContext().software;
+  if (!appearance.shadows) return software ? 4 : 16;
+  return software ? 16 : 128;
 }
 
-void Raycaster::useTransferFunction(const TransferFunction& function, const ValueScale& scale) {
-  if (function != tabulated_) {
-    glTextureSubImage1D(table_.id(), 0, 0, kTableSize, GL_RGBA, GL_FLOAT,
-                        tabulate(function).data());
-    tabulated_ = function;
+void Raycaster::prepare(const Shot& shot, bool shadows) {
+  programFor(shot, shadows);
+  bindEmptySpace(shot);
+}
+
+void Raycaster::cast(const Shot& shot, const Pass& pass, const Frame& frame) {
+  const Appearance& appearance = shot.appearance;
+  const ShownState& scan = shot.subject.scan;
+  const Program& program = programFor(shot, pass.shadows);
+  bindEmptySpace(shot);
+  setCamera(program, scan.grid, shot.camera, frame.region().pictureSize);
+  setCuts(program, scan.grid, appearance.cuts);
+  program.set("pass", pass.number);
+  program.set("placeInPixel", placeInPixel(pass.number));
+  program.set("stepLength", sampling_.stepVoxels);
+  program.set("skipping", sampling_.skipping);
+
+  const bool projection = isProjection(appearance.mode);
+  if (projection) {
+    program.set("sense", appearance.mode == RenderMode::Mip ? 1.0 : -1.0);
+  } else {
+    setLight(program, shot.camera.axes, scan.grid.direction, appearance.gloss);
+    table_.bind(program, appearance.transfer, scan.scale);
+    const bool labelled = shownLabels(shot.subject, appearance) != nullptr;
+    program.set("showsScan", !labelled || appearance.labelPlacement != LabelPlacement::Alone);
+    program.set("labelsShowThrough", appearance.labelPlacement != LabelPlacement::Inside);
   }
-  // The function's ends lie at the centres of the first and the last texel.
-  const ValueRange range = function.range();
-  const double halfTexel = range.width() / (kTableSize - 1) / 2;
-  composite_.set("tableMapping",
-                 sampleMapping(scale, {range.low - halfTexel, range.high + halfTexel}));
-  composite_.set("firstVisibleSample",
-                 std::max(scale.level(function.firstVisibleValue()) / kMaxLevel, -1.0));
-  glBindTextureUnit(kTableUnit, table_.id());
+  if (appearance.mode == RenderMode::Iso) {
+    program.set("visibleSamples", glm::dvec2(isoLevel(shot) / double{kMaxLevel}, 2));
+    program.set("isoColour", glm::convertSRGBToLinear(appearance.transfer.surface().colour));
+  }
+  withVolumes(program, palette_, shot.subject, appearance,
+              projection ? appearance.projectionWindow : appearance.window,
+              [&] { frame.run(program, pass.rows); });
+}
+
+void Raycaster::draw(const Subject& subject, const Appearance& appearance, const Camera& camera,
+                     const Canvas& canvas) {
+  frame_.cover(Region::whole(canvas.size()));
+  cast({subject, appearance, camera}, {.rows = frame_.allRows()}, frame_);
+  frame_.develop(appearance, 0, canvas, frame_.allRows());
+}
+
+std::optional<glm::dvec3> Raycaster::pick(const Shot& shot, glm::ivec2 pixel, glm::ivec2 size) {
+  frame_.cover({pixel, {1, 1}, size});
+  cast(shot, {.rows = frame_.allRows()}, frame_);
+  const std::optional<double> depth = frame_.readDepth();
+  if (!depth) return std::nullopt;
+  const auto [through, direction] = shot.camera.rayThrough(glm::dvec2(pixel) + 0.5, size);
+  return through + direction * (*depth * mmPerPixel(shot.camera, size));
+}
+
+const Program& Raycaster::programFor(const Shot& shot, bool shadows) {
+  const RenderMode mode = shot.appearance.mode;
+  std::string defines =
+      fmt::format("BRICK={} TABLE_SIZE={}", BrickMap::kSide, TransferTable::kSize);
+  if (mode == RenderMode::Average) defines += " AVERAGE";
+  if (isProjection(mode)) return programs_.get("projection.comp", defines);
+  if (mode == RenderMode::Iso) defines += " ISO";
+  if (shownLabels(shot.subject, shot.appearance) != nullptr) defines += " LABELS";
+  if (shadows) defines += " SHADOWS";
+  return programs_.get("composite.comp", defines);
+}
+
+void Raycaster::bindEmptySpace(const Shot& shot) {
+  const Appearance& appearance = shot.appearance;
+  const ShownState& scan = shot.subject.scan;
+  if (!sampling_.skipping || appearance.mode == RenderMode::Average) return;
+  if (isProjection(appearance.mode)) {
+    return glBindTextureUnit(kScanBricksUnit,
+                             scanBricks_.ranges(*scan.intensities, scan.intensitiesRevision).id());
+  }
+  const std::vector<glm::vec2> visible = appearance.mode == RenderMode::Iso
+                                             ? std::vector{glm::vec2(isoLevel(shot), kMaxLevel)}
+                                             : visibleLevels(appearance.transfer, scan.scale);
+  glBindTextureUnit(
+      kScanBricksUnit,
+      scanBricks_.distances(*scan.intensities, scan.intensitiesRevision, visible).id());
+  if (VolumeTexture* labels = shownLabels(shot.subject, appearance)) {
+    const std::uint64_t revision = shot.subject.labelled().labelsRevision;
+    glBindTextureUnit(kLabelBricksUnit,
+                      labelBricks_.distances(*labels, revision, std::nullopt).id());
+  }
 }
 
 }  // namespace vxs::gl

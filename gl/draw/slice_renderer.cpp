@@ -1,17 +1,32 @@
 #include "gl/draw/slice_renderer.hpp"
 
+#include <algorithm>
+
 namespace vxs::gl {
 
-void SliceRenderer::draw(const ShownState& state, const Appearance& appearance,
-                         const SliceGeometry& geometry, const Canvas& canvas) {
-  const Grid& grid = state.grid;
-  program_.set("firstPixel", voxelPoint(grid, geometry.position({0.5, 0.5})));
+void SliceRenderer::draw(const Subject& subject, const Appearance& appearance,
+                         const SliceGeometry& geometry, const Canvas& canvas, float scale,
+                         glm::ivec2 origin) {
+  const Grid& grid = subject.scan.grid;
+  program_.set("firstPixel", voxelPoint(grid, geometry.position(glm::dvec2(origin) + 0.5)));
   program_.set("pixelRight", voxelVector(grid, geometry.axes.right * geometry.mmPerPixel));
   program_.set("pixelUp", voxelVector(grid, geometry.axes.up * geometry.mmPerPixel));
-  ValueRange window = appearance.window;
-  if (appearance.inverted) std::swap(window.low, window.high);
-  runVolumePass(program_, palette_, state, appearance.showLabels, window, canvas,
-                {0, canvas.size().y});
+  program_.set("outlinePixels", std::round(double{scale}));
+  program_.set("transparent", appearance.background == Background::Transparent);
+
+  // A slab is the slices that lie within half its thickness, so along an axis it is exact.
+  const glm::dvec3 normal = geometry.axes.towardsViewer();
+  const double gap = grid.spacingAlong(normal);
+  const double reach = std::clamp(appearance.slabMm / 2, 0.0, grid.extentAlong(normal));
+  program_.set("slabSamples", 2 * static_cast<int>(reach / gap + 1e-6) + 1);
+  program_.set("slabStride", voxelVector(grid, normal * gap));
+  glm::dvec3 weights(0);
+  weights[static_cast<int>(appearance.slabMode)] = 1;
+  program_.set("slabWeights", weights);
+
+  canvas.bindForWriting();
+  withVolumes(program_, palette_, subject, appearance, appearance.window,
+              [&] { program_.dispatch(canvas.size()); });
 }
 
 }  // namespace vxs::gl

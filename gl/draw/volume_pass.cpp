@@ -1,6 +1,14 @@
 #include "gl/draw/volume_pass.hpp"
 
 namespace vxs::gl {
+namespace {
+
+/// The factor and the addend that take a texture's sample to 0 at `range.low`, 1 at `range.high`.
+glm::dvec2 sampleMapping(const ValueScale& scale, const ValueRange& range) {
+  return glm::dvec2(kMaxLevel * scale.step, scale.offset - range.low) / range.width();
+}
+
+}  // namespace
 
 glm::dvec3 voxelPoint(const Grid& grid, const glm::dvec3& position) {
   return grid.index(position) + 0.5;
@@ -10,28 +18,39 @@ glm::dvec3 voxelVector(const Grid& grid, const glm::dvec3& vector) {
   return (vector * grid.direction) / grid.spacing;
 }
 
-glm::dvec2 sampleMapping(const ValueScale& scale, const ValueRange& range) {
-  return glm::dvec2(kMaxLevel * scale.step, scale.offset - range.low) / range.width();
+VolumeTexture* shownLabels(const Subject& subject, const Appearance& appearance) {
+  return appearance.showLabels ? subject.labelled().labels.get() : nullptr;
 }
 
-void runVolumePass(const Program& program, LabelPalette& palette, const ShownState& state,
-                   bool showLabels, const ValueRange& window, const Canvas& canvas, Rows rows) {
-  constexpr GLuint kIntensityUnit = 0;
-  constexpr GLuint kLabelUnit = 1;
-  VolumeTexture* labels = showLabels ? state.labels.get() : nullptr;
-  program.set("volumeSize", toVector(state.grid.size));
-  program.set("hasLabels", labels != nullptr);
-  program.set("windowMapping", sampleMapping(state.scale, window));
-  program.set("rows", glm::ivec2(rows.first, rows.first + rows.count));
-  palette.bind(state.labelStyles);
-  canvas.bindForWriting();
+void withVolumes(const Program& program, LabelPalette& palette, const Subject& subject,
+                 const Appearance& appearance, const ValueRange& window,
+                 const std::function<void()>& dispatch) {
+  const ShownState& scan = subject.scan;
+  const Overlay& overlay = subject.overlay;
+  // In the order of their units.
+  const std::vector<VolumeTexture*> volumes{
+      scan.intensities.get(), shownLabels(subject, appearance),
+      overlay.state != nullptr ? overlay.state->intensities.get() : nullptr};
+  program.set("volumeSize", toVector(scan.grid.size));
+  program.set("spacing", scan.grid.spacing);
+  program.set("hasLabels", volumes[1] != nullptr);
+  program.set("hasQuantity", volumes[2] != nullptr);
+  program.set("snap", appearance.nearest ? 1.0 : 0.0);
+  program.set("windowMapping", sampleMapping(scan.scale, window));
+  program.set("colourMap", stopsOf(appearance.colourMap, appearance.inverted));
+  if (overlay.state != nullptr) {
+    program.set("quantityMapping", sampleMapping(overlay.state->scale, overlay.window));
+    program.set("quantityMap", stopsOf(overlay.colourMap));
+  }
+  palette.bind(subject.labelled().labelStyles, appearance.labelLooks);
 
-  const TextureAccess access({state.intensities.get(), labels});
-  glBindTextureUnit(kIntensityUnit, access.id(*state.intensities));
-  glBindTextureUnit(kLabelUnit, labels != nullptr ? access.id(*labels) : 0);
-  program.dispatch({canvas.size().x, rows.count});
+  const TextureAccess access(volumes);
+  GLuint unit = 0;
+  for (const VolumeTexture* volume : volumes)
+    glBindTextureUnit(unit++, volume != nullptr ? access.id(*volume) : 0);
+  dispatch();
   // A binding would outlast the access, and keep a deleted texture's memory.
-  glBindTextures(kIntensityUnit, 2, nullptr);
+  glBindTextures(0, static_cast<GLsizei>(volumes.size()), nullptr);
 }
 
 }  // namespace vxs::gl

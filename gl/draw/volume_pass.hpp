@@ -1,28 +1,25 @@
 #pragma once
 
+#include <functional>
+
 #include "gl/core/program.hpp"
-#include "gl/draw/canvas.hpp"
 #include "gl/draw/label_palette.hpp"
-#include "gl/textures/presenter.hpp"
+#include "gl/scene/subject.hpp"
 
-// What the raycaster and the slice renderer share: the host's side of `common.glsl`.
+// What the raycaster and the slice renderer share: the host's side of `volume.glsl`.
 namespace vxs::gl {
-
-/// A run of a canvas's rows, from the bottom.
-struct Rows {
-  int first = 0;
-  int count = 0;
-};
 
 /// A position in the shaders' coordinates, in which the volume spans from 0 to its size.
 glm::dvec3 voxelPoint(const Grid& grid, const glm::dvec3& position);
 glm::dvec3 voxelVector(const Grid& grid, const glm::dvec3& vector);
 
-/// The factor and the addend that take a texture's sample to 0 at `range.low`, 1 at `range.high`.
-glm::dvec2 sampleMapping(const ValueScale& scale, const ValueRange& range);
+/// Null if there are none, or they are not shown.
+VolumeTexture* shownLabels(const Subject& subject, const Appearance& appearance);
 
-/// Runs `program` on some rows of `canvas`, with the textures of `state` held and bound.
-void runVolumePass(const Program& program, LabelPalette& palette, const ShownState& state,
-                   bool showLabels, const ValueRange& window, const Canvas& canvas, Rows rows);
+/// Calls `dispatch` with the textures of `subject` held and bound, and `program` set up to show the
+/// values in `window`.
+void withVolumes(const Program& program, LabelPalette& palette, const Subject& subject,
+                 const Appearance& appearance, const ValueRange& window,
+                 const std::function<void()>& dispatch);
 
 }  // namespace vxs::gl

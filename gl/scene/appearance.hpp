@@ -1,12 +1,34 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
+#include "gl/scene/colour_map.hpp"
 #include "gl/scene/transfer_function.hpp"
 
 namespace vxs::gl {
 
-enum class RenderMode { Composite, Mip };
+enum class RenderMode { Composite, Mip, MinIp, Average, Iso };
+inline constexpr Names<5> kRenderModeNames{"composite", "mip", "minip", "average", "iso"};
+
+/// Whether the mode shows one value of each ray, and no lit matter.
+constexpr bool isProjection(RenderMode mode) {
+  return mode != RenderMode::Composite && mode != RenderMode::Iso;
+}
+
+enum class SlabMode { Mip, MinIp, Average };
+inline constexpr Names<3> kSlabModeNames{"mip", "minip", "average"};
+
+/// How labels and the scan share the 3D view.
+enum class LabelPlacement {
+  Through,  ///< The scan in front of a label is thinned to a veil.
+  Inside,   ///< The scan hides labels as it hides anything else.
+  Alone,
+};
+inline constexpr Names<3> kLabelPlacementNames{"through", "inside", "alone"};
+
+enum class Background { Studio, Black, White, Transparent };
+inline constexpr Names<4> kBackgroundNames{"studio", "black", "white", "transparent"};
 
 /// How a label is drawn. Its name and colour belong to the document.
 struct LabelLook {
@@ -16,18 +38,59 @@ struct LabelLook {
   friend bool operator==(const LabelLook&, const LabelLook&) = default;
 };
 
+/// Takes away the side that its unit normal points to. In LPS millimetres.
+struct ClipPlane {
+  glm::dvec3 point{0};
+  glm::dvec3 normal{0, -1, 0};
+
+  friend bool operator==(const ClipPlane&, const ClipPlane&) = default;
+};
+
+/// What the 3D view leaves out.
+struct Cuts {
+  // The corners of the box that is kept, from 0 to 1 along each of the volume's axes.
+  glm::dvec3 cropLow{0};
+  glm::dvec3 cropHigh{1};
+  std::optional<ClipPlane> plane = {};
+  bool solid = false;  ///< Whether a cut shows its values everywhere, and not only on matter.
+
+  bool takeAnything() const {
+    return plane || cropLow != glm::dvec3(0) || cropHigh != glm::dvec3(1);
+  }
+
+  friend bool operator==(const Cuts&, const Cuts&) = default;
+};
+
 /// How values become pixels.
 struct Appearance {
   RenderMode mode = RenderMode::Composite;
   TransferFunction transfer;
-  ValueRange window{0, 1};            ///< The values of black and white in slices.
+  double isoValue = 0;
+  double gloss = 0.5;  ///< From 0, matt, to 1, wet.
+  bool shadows = true;
+  Cuts cuts = {};
+
+  ValueRange window{0, 1};            ///< The values of black and white in slices and on cuts.
   ValueRange projectionWindow{0, 1};  ///< The same in projections, which are far brighter.
-  bool inverted = false;              ///< Slices show high values dark.
+  ColourMap colourMap = ColourMap::Grey;
+  bool inverted = false;  ///< Whether the colour map runs backwards.
+  bool nearest = false;   ///< Whether slices and projections show voxels as blocks.
+  double slabMm = 0;      ///< The thickness of slices.
+  SlabMode slabMode = SlabMode::Mip;
+
   bool showLabels = true;
+  LabelPlacement labelPlacement = LabelPlacement::Through;
   std::map<Level, LabelLook> labelLooks = {};  ///< Of those that differ from the default.
-  bool blackBackground = false;
+
+  Background background = Background::Studio;
 
   friend bool operator==(const Appearance&, const Appearance&) = default;
 };
+
+/// Copies all that is said in terms of a scan's values.
+void takeValueSettings(Appearance& look, const Appearance& from);
+
+/// Whether they differ at most in what only slices show.
+bool lookAlikeIn3d(Appearance a, const Appearance& b);
 
 }  // namespace vxs::gl

@@ -5,15 +5,16 @@
 #include <glm/gtc/quaternion.hpp>
 
 namespace vxs::gl {
-namespace {
-
-/// The tangent of half the angle of view across the picture's shorter edge: about 25 degrees in
-/// all.
-constexpr double kHalfAngle = 0.22;
-
-}  // namespace
 
 glm::dvec3 ViewAxes::towardsViewer() const { return glm::cross(right, up); }
+
+ViewAxes ViewAxes::turned(const glm::dvec3& axis, double radians) const {
+  const glm::dquat turn = glm::angleAxis(radians, axis);
+  // Squared up again, as errors would add up over a long drag.
+  const glm::dvec3 newRight = glm::normalize(turn * right);
+  const glm::dvec3 newUp = turn * up;
+  return {newRight, glm::normalize(newUp - newRight * glm::dot(newUp, newRight))};
+}
 
 ViewAxes axesFrom(Side side) {
   constexpr glm::dvec3 kLeft{1, 0, 0};
@@ -29,24 +30,50 @@ ViewAxes axesFrom(Side side) {
 }
 
 Camera Camera::framing(const Grid& grid, Side side, Projection projection) {
-  const ViewAxes axes = axesFrom(side);
-  double radius = std::max(grid.extentAlong(axes.right), grid.extentAlong(axes.up)) / 2;
-  if (projection == Projection::Perspective) {
-    radius +=
-        kHalfAngle * grid.extentAlong(axes.towardsViewer()) / 2;  // the near face looms larger
-  }
-  return {axes, grid.centre(), radius, projection};
+  Camera camera{.axes = axesFrom(side), .projection = projection};
+  camera.frame(grid);
+  return camera;
 }
 
-double Camera::distance() const { return radius / kHalfAngle; }
+void Camera::frame(const Grid& grid) {
+  target = grid.centre();
+  radius = std::max(grid.extentAlong(axes.right), grid.extentAlong(axes.up)) / 2;
+  // The near face looms larger.
+  if (projection == Projection::Perspective)
+    radius += spread * grid.extentAlong(axes.towardsViewer()) / 2;
+}
+
+double Camera::distance() const { return radius / spread; }
+
+glm::dvec3 Camera::eye() const { return target + axes.towardsViewer() * distance(); }
+
+Camera::Ray Camera::rayThrough(glm::dvec2 pixel, glm::ivec2 size) const {
+  const glm::dvec2 mm = (2.0 * pixel - glm::dvec2(size)) * (radius / std::min(size.x, size.y));
+  const glm::dvec3 through = target + axes.right * mm.x + axes.up * mm.y;
+  return {through, projection == Projection::Perspective ? glm::normalize(through - eye())
+                                                         : -axes.towardsViewer()};
+}
+
+std::optional<glm::dvec2> Camera::pixelOf(const glm::dvec3& point, glm::ivec2 size) const {
+  glm::dvec2 mm(glm::dot(point - target, axes.right), glm::dot(point - target, axes.up));
+  if (projection == Projection::Perspective) {
+    const double depth = glm::dot(eye() - point, axes.towardsViewer());
+    if (depth <= 0) return std::nullopt;
+    mm *= distance() / depth;
+  }
+  return (mm * (std::min(size.x, size.y) / radius) + glm::dvec2(size)) / 2.0;
+}
+
+void Camera::turn(double rightRadians, double upRadians) {
+  axes = axes.turned(axes.up, rightRadians);
+  axes = axes.turned(axes.right, -upRadians);
+}
+
+void Camera::fly(double forwards) { target -= axes.towardsViewer() * (forwards * radius); }
 
 void Camera::orbit(glm::dvec2 movement) {
   constexpr double kRadiansPerUnit = 1.6;
-  const glm::dquat turn = glm::angleAxis(-movement.x * kRadiansPerUnit, axes.up) *
-                          glm::angleAxis(movement.y * kRadiansPerUnit, axes.right);
-  const glm::dvec3 right = glm::normalize(turn * axes.right);
-  const glm::dvec3 up = turn * axes.up;
-  axes = {right, glm::normalize(up - right * glm::dot(up, right))};
+  turn(-movement.x * kRadiansPerUnit, -movement.y * kRadiansPerUnit);
 }
 
 void Camera::pan(glm::dvec2 movement) {
@@ -55,6 +82,14 @@ void Camera::pan(glm::dvec2 movement) {
 
 void Camera::zoom(double factor, const Grid& grid) {
   radius = std::clamp(radius / factor, grid.finestSpacing(), 10 * glm::length(grid.extent()));
+}
+
+Camera firstCamera(const Grid& grid, Projection projection) {
+  // A little from the side and above, and a little closer than the volume's empty corners ask for.
+  Camera camera = Camera::framing(grid, Side::Anterior, projection);
+  camera.turn(glm::radians(30.0), glm::radians(8.0));
+  camera.zoom(1.15, grid);
+  return camera;
 }
 
 }  // namespace vxs::gl

@@ -1,15 +1,20 @@
 #pragma once
 
 #include <glm/vec2.hpp>
+#include <optional>
 
+#include "gl/scene/colour_map.hpp"
 #include "volume/core/grid.hpp"
 
 namespace vxs::gl {
 
 /// The side of the patient on which the camera stands.
 enum class Side { Anterior, Posterior, Left, Right, Superior, Inferior };
+inline constexpr Names<6> kSideNames{"anterior", "posterior", "left",
+                                     "right",    "superior",  "inferior"};
 
 enum class Projection { Perspective, Parallel };
+inline constexpr Names<2> kProjectionNames{"perspective", "parallel"};
 
 /// The directions of a picture's x and y in the patient: orthogonal unit vectors in LPS.
 struct ViewAxes {
@@ -17,6 +22,8 @@ struct ViewAxes {
   glm::dvec3 up;
 
   glm::dvec3 towardsViewer() const;
+  /// Anticlockwise about the unit vector `axis`.
+  ViewAxes turned(const glm::dvec3& axis, double radians) const;
 };
 
 /// Superior is up, or anterior when the camera is above or below.
@@ -29,17 +36,40 @@ struct Camera {
   glm::dvec3 target{0};  ///< The point that it looks at and turns around.
   double radius = 1;     ///< Millimetres from the target to the picture's nearer edge.
   Projection projection = Projection::Perspective;
+  /// The tangent of half the angle of view across the picture's shorter edge: about 25 degrees in
+  /// all. A wide one suits the inside of a volume.
+  double spread = 0.22;
+
+  struct Ray {
+    glm::dvec3 through;  ///< In the plane of the target.
+    glm::dvec3 direction;
+  };
 
   /// A camera that shows all of `grid`.
   static Camera framing(const Grid& grid, Side side, Projection projection);
 
   /// From the eye to the target, in perspective.
   double distance() const;
+  glm::dvec3 eye() const;
+  // Pixels count from the lower left corner of a picture of `size`.
+  Ray rayThrough(glm::dvec2 pixel, glm::ivec2 size) const;
+  /// Nothing for a point behind the eye.
+  std::optional<glm::dvec2> pixelOf(const glm::dvec3& point, glm::ivec2 size) const;
+
+  /// Shows all of `grid`, from the present direction.
+  void frame(const Grid& grid);
+  /// Moves the camera around its target, to its own right and then up.
+  void turn(double rightRadians, double upRadians);
+  /// Moves the camera and its target along the line of sight, also into the volume.
+  void fly(double forwards);
   /// Turns the volume as if it were dragged by `movement`.
   void orbit(glm::dvec2 movement);
   void pan(glm::dvec2 movement);
   /// Magnifies by `factor`, within limits that suit `grid`.
   void zoom(double factor, const Grid& grid);
 };
+
+/// For a scan's first picture.
+Camera firstCamera(const Grid& grid, Projection projection);
 
 }  // namespace vxs::gl

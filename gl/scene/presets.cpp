@@ -4,44 +4,72 @@
 
 #include <algorithm>
 #include <glm/geometric.hpp>
-#include <nlohmann/json.hpp>
 
 #include "gl/core/embedded.hpp"
+#include "gl/scene/landmarks.hpp"
 #include "volume/core/text.hpp"
 #include "volume/io/input_file.hpp"
 
 namespace vxs::gl {
 namespace {
 
-constexpr int kFormatVersion = 1;
-
-void require(bool condition, std::string_view name, std::string_view rule) {
-  if (!condition) throw Error(fmt::format("{}: not a valid preset: {}", name, rule));
-}
-
-TransferFunction::Point pointFrom(const nlohmann::json& json, std::string_view name) {
-  const auto colour = json.at("color").get<std::array<double, 3>>();
-  const auto opacity = json.at("opacity").get<double>();
-  const auto [least, most] = std::minmax({colour[0], colour[1], colour[2], opacity});
-  require(least >= 0 && most <= 1, name, "color and opacity run from 0 to 1");
-  return {json.at("value").get<double>(), {colour[0], colour[1], colour[2]}, opacity};
-}
-
 const Preset* builtIn(std::string_view name) {
   const auto found = std::ranges::find(builtInPresets(), name, &Preset::name);
   return found != builtInPresets().end() ? &*found : nullptr;
 }
 
+bool isInHounsfieldUnits(const Overview& values) {
+  return values.info.unit == "HU" ||
+         (values.info.unit.empty() && landmarksOf(values).looksLikeHounsfield);
+}
+
+std::string_view firstPresetName(const Grid& grid, const Overview& values) {
+  constexpr double kBoneHu = 400;
+  constexpr double kTissueHu = -200;
+  constexpr double kMicroscopicMm = 0.1;
+  const std::string& modality = values.info.modality;
+  if (modality == "MR") return "mr";
+  if (modality == "PT" || modality == "NM") return "pet";
+  if (grid.spacingKnown && grid.finestSpacing() < kMicroscopicMm) return "micro-ct";
+  if (!isInHounsfieldUnits(values) || values.range.high < kTissueHu) return "automatic";
+  return values.range.high > kBoneHu ? "ct-bone" : "ct-soft-tissue";
+}
+
 }  // namespace
 
-TransferFunction Preset::fittedTo(const Grid& grid, const ValueRange& typical) const {
-  if (!relative) return function;
+void Preset::applyTo(Appearance& appearance, const Grid& grid, const Overview& values) const {
   // As a millimetre is to a head, so that a specimen of any size looks as solid.
   constexpr double kLayersAcross = 400;
-  TransferFunction fitted = function;
-  fitted.layerMm = glm::length(grid.extent()) / kLayersAcross;
-  for (auto& point : fitted.points) point.value = typical.low + point.value * typical.width();
-  return fitted;
+  ValueRange unit{0, 1};
+  appearance.transfer = function;
+  if (scale != Scale::Real) {
+    unit = scale == Scale::Typical ? values.typical : landmarksOf(values).backgroundAndMatter;
+    appearance.transfer.layerMm = glm::length(grid.extent()) / kLayersAcross;
+  }
+  const auto real = [&](double value) { return unit.low + value * unit.width(); };
+  for (auto& point : appearance.transfer.points) point.value = real(point.value);
+  appearance.isoValue = appearance.transfer.surface().value;
+  appearance.gloss = gloss;
+  if (window) appearance.window = {real(window->low), real(window->high)};
+  if (colourMap) appearance.colourMap = *colourMap;
+}
+
+bool Preset::suits(const Overview& values) const {
+  if (scale != Scale::Real) return true;
+  if (name.starts_with("ct-") && !isInHounsfieldUnits(values)) return false;
+  return std::ranges::any_of(function.visibleRanges(), [&](const ValueRange& visible) {
+    return visible.low < values.range.high && visible.high > values.range.low;
+  });
+}
+
+Preset presetFrom(const Appearance& appearance, const std::string& title) {
+  return {title,
+          title,
+          Preset::Scale::Real,
+          appearance.transfer,
+          appearance.gloss,
+          appearance.window,
+          appearance.colourMap};
 }
 
 const std::vector<Preset>& builtInPresets() {
@@ -57,30 +85,6 @@ const std::vector<Preset>& builtInPresets() {
   return presets;
 }
 
-Preset parsePreset(std::string_view json, std::string_view name) {
-  Preset preset;
-  preset.name = name;
-  try {
-    const auto root = nlohmann::json::parse(json);
-    require(root.at("version") == kFormatVersion, name,
-            fmt::format("this release reads version {}", kFormatVersion));
-    preset.title = printable(root.value("title", preset.name));
-    preset.relative = root.value("relative", false);
-    for (const auto& point : root.at("points"))
-      preset.function.points.push_back(pointFrom(point, name));
-  } catch (const nlohmann::json::exception& error) {
-    const std::string_view cause = error.what();
-    require(false, name,
-            printable(cause.substr(cause.find(' ') + 1)));  // without the library's code
-  }
-  const auto& points = preset.function.points;
-  require(points.size() >= 2 &&
-              std::ranges::adjacent_find(points, std::greater_equal{},
-                                         &TransferFunction::Point::value) == points.end(),
-          name, "it needs two or more points, in ascending order of value");
-  return preset;
-}
-
 Preset findPreset(const std::string& nameOrFile) {
   if (const Preset* preset = builtIn(lowerCase(nameOrFile))) return *preset;
   if (nameOrFile.find_first_of("./") != std::string::npos) {
@@ -92,19 +96,27 @@ Preset findPreset(const std::string& nameOrFile) {
       fmt::format("unknown preset '{}'; {}", printable(nameOrFile), suggest(nameOrFile, names)));
 }
 
-const Preset& presetFor(const Overview& values) {
-  constexpr double kBoneHu = 400;
-  const bool showsBone =
-      values.info.modality == "CT" && values.info.unit == "HU" && values.range.high > kBoneHu;
-  return *builtIn(showsBone ? "ct-bone" : "automatic");
+const Preset& presetFor(const Grid& grid, const Overview& values) {
+  return *builtIn(firstPresetName(grid, values));
 }
 
-Appearance firstAppearance(const Grid& grid, const Overview& values, const Preset& preset) {
+ValueRange projectionWindowFor(RenderMode mode, const Overview& values) {
   const ValueRange& typical = values.typical;
-  return {.transfer = preset.fittedTo(grid, typical),
-          .window = values.info.window.value_or(typical),
-          .projectionWindow = {typical.low, std::max(typical.high, values.range.high)},
-          .inverted = values.info.inverted};
+  if (mode != RenderMode::MinIp && mode != RenderMode::Average)
+    return {typical.low, std::max(typical.high, values.range.high)};
+  // Only a ray that meets nothing but matter comes out as bright as that.
+  const double matter = landmarksOf(values).backgroundAndMatter.high;
+  return matter > typical.low ? ValueRange{typical.low, matter} : typical;
+}
+
+Appearance firstAppearance(const Grid& grid, const Overview& values) {
+  Appearance appearance;
+  presetFor(grid, values).applyTo(appearance, grid, values);
+  appearance.window = values.info.window.value_or(values.typical);
+  appearance.projectionWindow = projectionWindowFor(RenderMode::Mip, values);
+  appearance.colourMap = ColourMap::Grey;
+  appearance.inverted = values.info.inverted;
+  return appearance;
 }
 
 }  // namespace vxs::gl

@@ -41,7 +41,29 @@ glm::dvec2 SliceGeometry::pixel(const glm::dvec3& position) const {
 
 ViewAxes SliceCamera::axes() const {
   constexpr std::array kSeenFrom{Side::Inferior, Side::Anterior, Side::Left};
-  return axesFrom(kSeenFrom.at(static_cast<std::size_t>(plane)));
+  return turnedAxes.value_or(axesFrom(kSeenFrom.at(static_cast<std::size_t>(plane))));
+}
+
+void SliceCamera::alignTo(const Grid& grid) {
+  // One choice for all three planes, so that they stay at right angles.
+  std::array<int, 3> order{0, 1, 2};
+  glm::dmat3 nearest(1);
+  double bestFit = 0;
+  do {
+    glm::dmat3 turn;
+    double fit = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const glm::dvec3 along = grid.direction[order.at(axis)];
+      turn[axis] = along[axis] < 0 ? -along : along;
+      fit += turn[axis][axis];
+    }
+    if (fit > bestFit) {
+      bestFit = fit;
+      nearest = turn;
+    }
+  } while (std::ranges::next_permutation(order).found);
+  const ViewAxes patient = SliceCamera{plane}.axes();
+  turnedAxes = {nearest * patient.right, nearest * patient.up};
 }
 
 SliceGeometry SliceCamera::geometry(const Grid& grid, const glm::dvec3& cursor,

@@ -5,6 +5,7 @@
 namespace vxs::gl {
 
 enum class Plane { Axial, Coronal, Sagittal };
+inline constexpr Names<3> kPlaneNames{"axial", "coronal", "sagittal"};
 
 /// Where a slice's picture lies in the patient. Pixels count from the lower left corner.
 struct SliceGeometry {
@@ -22,8 +23,11 @@ struct SliceCamera {
   Plane plane = Plane::Axial;
   glm::dvec2 shift{0};  ///< Of the picture's middle from the volume's, in millimetres.
   double zoom = 1;      ///< At 1, the volume just fits.
+  std::optional<ViewAxes> turnedAxes = {};  ///< Of an oblique slice.
 
   ViewAxes axes() const;
+  /// Makes the slice one of the volume's own, however that lies in the patient.
+  void alignTo(const Grid& grid);
   /// The picture of the slice that passes through `cursor`.
   SliceGeometry geometry(const Grid& grid, const glm::dvec3& cursor, glm::ivec2 size) const;
 

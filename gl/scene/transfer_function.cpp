@@ -14,10 +14,32 @@ TransferFunction::Point TransferFunction::at(double value) const {
           glm::mix(before.opacity, after->opacity, share)};
 }
 
-double TransferFunction::firstVisibleValue() const {
-  const auto visible =
-      std::ranges::find_if(points, [](const Point& point) { return point.opacity > 0; });
-  return visible == points.begin() ? -HUGE_VAL : visible[-1].value;
+std::vector<ValueRange> TransferFunction::visibleRanges() const {
+  std::vector<ValueRange> ranges;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (points[i].opacity == 0) continue;
+    if (i == 0 || points[i - 1].opacity == 0)
+      ranges.push_back({i == 0 ? -HUGE_VAL : points[i - 1].value, 0});
+    ranges.back().high = i + 1 == points.size() ? HUGE_VAL : points[i + 1].value;
+  }
+  return ranges;
+}
+
+TransferFunction::Point TransferFunction::surface() const {
+  const double half = std::ranges::max(points, {}, &Point::opacity).opacity / 2;
+  const auto after =
+      std::ranges::find_if(points, [&](const Point& point) { return point.opacity >= half; });
+  if (after == points.begin()) return *after;
+  const Point& before = after[-1];
+  return at(glm::mix(before.value, after->value,
+                     (half - before.opacity) / (after->opacity - before.opacity)));
+}
+
+TransferFunction TransferFunction::stretchedTo(const ValueRange& values) const {
+  TransferFunction stretched = *this;
+  for (Point& point : stretched.points)
+    point.value = values.low + (point.value - range().low) / range().width() * values.width();
+  return stretched;
 }
 
 }  // namespace vxs::gl

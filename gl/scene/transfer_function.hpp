@@ -22,8 +22,12 @@ struct TransferFunction {
 
   ValueRange range() const { return {points.front().value, points.back().value}; }
   Point at(double value) const;
-  /// Everything below this is transparent.
-  double firstVisibleValue() const;
+  /// The values that are not transparent, in ascending order. The outermost ends may be infinite.
+  std::vector<ValueRange> visibleRanges() const;
+  /// The first point at which the opacity reaches half its greatest: where matter seems to begin.
+  Point surface() const;
+  /// The same shape over other values.
+  TransferFunction stretchedTo(const ValueRange& values) const;
 
   friend bool operator==(const TransferFunction&, const TransferFunction&) = default;
 };

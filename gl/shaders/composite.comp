@@ -1,117 +1,208 @@
-// Emission and absorption along each ray, front to back, lit by the gradient.
+// The scan and its labels along each ray, front to back.
+//
+// ISO: the scan is one opaque surface. LABELS: there are labels. SHADOWS: one point of the ray,
+// chosen by the light that it adds, sends a ray to the lamp and one to its surroundings. Over the
+// passes, that converges to soft shadows and ambient occlusion.
 
-layout(binding = 2) uniform sampler1D table;  // linear colour, and extinction per millimetre
-uniform vec2 tableMapping;
-uniform float firstVisibleSample;
-uniform vec3 spacing;
-uniform vec3 toLight;  // like all directions for lighting, in millimetres along the volume's axes
-uniform bool blackBackground;
+#include "colour.glsl"
+#include "volume.glsl"
+#include "frame.glsl"
+#include "rays.glsl"
+#include "matter.glsl"
+#include "label_surfaces.glsl"
+#include "shading.glsl"
+#include "shadow_rays.glsl"
+#include "random.glsl"
+
+uniform bool showsScan;
+uniform bool labelsShowThrough;
+uniform bool solidCut;
+uniform vec3 isoColour;
+uniform float faceExtinction;  // matter as dense as this fills a cut face
+uniform float faintSlope;      // below this, a slope is mostly noise
 
 const float kOpaque = 0.995;
-const float kStepsInFace = 3;
-// Labels show through the scan in front of them, which keeps at most this share of the pixel.
-const float kVeil = 0.25;
+// Where the volume's edge cuts through matter, the surface is the edge and the slope is noise.
+const float kVoxelsInFace = 1.5;
+// The share of the pixel that the scan keeps in front of a label that shows through it.
+const float kVeil = 0.22;
+// Stands in for the light that reaches a shadow by bouncing.
+const float kBounce = 0.07;
 
-vec3 toLinear(vec3 colour) {
-  return mix(pow((colour + 0.055) / 1.055, vec3(2.4)), colour / 12.92, lessThan(colour, vec3(0.04045)));
-}
+// The point whose shadows stand for those of the whole ray.
+struct Chosen {
+  float at;
+  vec3 normal;
+  float lampShare;   // of its light; negative if it takes no shadow
+  float seenThrough;  // the share of its light that reaches the eye; negative to ignore the scan
+};
 
-vec3 toSrgb(vec3 light) {
-  return mix(1.055 * pow(light, vec3(1 / 2.4)) - 0.055, light * 12.92, lessThan(light, vec3(0.0031308)));
-}
+Ray ray;
+vec3 toViewer;
+Random random;
+vec4 sum = vec4(0);
+vec2 normalSum = vec2(0);
+float strongest = 0;  // the most opacity that one place has added
+float strongestAt = 0;
+Chosen chosen = Chosen(0, vec3(0), -1, 1);
 
-// Where along its first step a ray starts. Neighbouring pixels differ, which breaks up the rings
-// that evenly spaced samples leave on a surface.
-float jitter(ivec2 pixel) { return fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403))); }
-
-// `slope` is a difference per voxel. Both sides of a surface are lit; what has no slope faces
+// `slope` is a difference per voxel. Both sides of a surface are lit, and what has no slope faces
 // the viewer.
-vec3 shade(vec3 colour, vec3 slope, vec3 toViewer) {
+vec3 normalOf(vec3 slope, vec3 toViewer) {
   vec3 normal = dot(slope, slope) == 0 ? toViewer : normalize(normalize(slope) / spacing);
-  if (dot(normal, toViewer) < 0) normal = -normal;
-  float diffuse = 0.06 + 0.62 * max(dot(normal, toLight), 0) + 0.22 * dot(normal, toViewer);
-  float gloss = pow(max(dot(normal, normalize(toLight + toViewer)), 0), 40);
-  return colour * diffuse + 0.12 * gloss;
+  return dot(normal, toViewer) < 0 ? -normal : normal;
 }
 
-vec3 slopeAt(vec3 point) {
-  const vec2 d = vec2(1, 0);
-  return vec3(sampleAt(point + d.xyy) - sampleAt(point - d.xyy),
-              sampleAt(point + d.yxy) - sampleAt(point - d.yxy),
-              sampleAt(point + d.yyx) - sampleAt(point - d.yyx));
-}
-
-// The slope of a label's blurred mask, which hides the steps between its voxels.
-vec3 slopeOfLabel(vec3 point, uint label) {
-  vec3 corner = floor(point - 1.5) + 0.5;
-  vec3 slope = vec3(0);
-  for (int i = 0; i < 64; ++i) {
-    vec3 centre = corner + vec3(i & 3, i >> 2 & 3, i >> 4);
-    vec3 offset = centre - point;
-    float weight = max(1 - dot(offset, offset) / 5, 0);
-    if (isInside(centre) && labelAt(centre) == label) slope += weight * weight * offset;
+void add(vec3 light, float opacity, Chosen place) {
+  float weight = opacity * (1 - sum.a);
+  sum += weight * vec4(light, 1);
+  normalSum += weight * vec2(dot(place.normal, viewRight), dot(place.normal, viewUp));
+  if (weight > strongest) {
+    strongest = weight;
+    strongestAt = place.at;
   }
-  return slope;
+#ifdef SHADOWS
+  // One number serves every choice, as what is left of it after each is again uniform.
+  float chance = weight * luminance(light) / max(luminance(sum.rgb), 1e-12);
+  if (random.choice < chance) {
+    chosen = place;
+    random.choice /= chance;
+  } else {
+    random.choice = (random.choice - chance) / max(1 - chance, 1e-12);
+  }
+#endif
 }
 
-// Where a label follows an edge in the scan, as a threshold's does, that edge is the smoother guide.
-vec3 surfaceOfLabel(vec3 point, uint label) {
-  vec3 ofMask = slopeOfLabel(point, label);
-  vec3 ofScan = slopeAt(point);
-  if (dot(ofMask, ofMask) == 0 || dot(ofScan, ofScan) == 0) return ofMask;
-  float agreement = dot(normalize(ofMask), normalize(ofScan));
-  return mix(normalize(ofMask), sign(agreement) * normalize(ofScan), smoothstep(0.7, 0.9, abs(agreement)));
+void addSurface(vec3 colour, float opacity, float at, vec3 normal, bool ignoresScan) {
+  Shade light = shade(colour, normal, toViewer);
+  vec3 total = light.fromLamp + light.fromAround;
+  float lampShare = luminance(light.fromLamp) / max(luminance(total), 1e-12);
+  add(total, opacity, Chosen(at, normal, lampShare, ignoresScan ? -1 : 1 - sum.a));
 }
 
-// Gives the step at which the ray first meets a label, or its length.
-float findLabel(Ray ray, float at) {
-  while (at < ray.steps && labelAt(ray.entry + at * ray.stride) == 0u) at += 1;
-  return min(at, ray.steps);
-}
+bool isInFace(float at) { return (at - ray.first) * stepLength < kVoxelsInFace && ray.face != vec3(0); }
 
-// Premultiplied colour and opacity of the scan along the ray's first `steps`.
-vec4 integrate(Ray ray, float at, float steps, vec3 toViewer) {
+// Adds the scan from `from` to `end`.
+void addScan(float from, float end) {
+  Segment segment = emptySegment(from);
+#ifdef ISO
+  if (findMatter(segment, ray, end)) {
+    float at = refinedCrossing(segment, ray);
+    vec3 slope = at == ray.first ? ray.face : slopeAt(pointOn(ray, at));
+    addSurface(isoColour, 1, at, normalOf(slope, toViewer), false);
+  }
+#else
   float mmPerStep = length(ray.stride * spacing);
-  vec4 sum = vec4(0);
-  while (at < steps && sum.a < kOpaque) {
-    // Empty space has a loop of its own, so that rays which run together also shade together.
-    float value = sampleAt(ray.entry + at * ray.stride);
-    while (value <= firstVisibleSample && at + 1 < steps) {
-      at += 1;
-      value = sampleAt(ray.entry + at * ray.stride);
-    }
-    vec4 material = textureLod(table, value * tableMapping.x + tableMapping.y, 0);
-    float opacity = (1 - exp(-material.a * mmPerStep)) * (1 - sum.a);
-    if (opacity > 0) {
-      // Where the volume's edge cuts through matter, the surface is the edge and the slope is noise.
-      vec3 slope = at < kStepsInFace ? ray.face : slopeAt(ray.entry + at * ray.stride);
-      sum += opacity * vec4(shade(material.rgb, slope, toViewer), 1);
-    }
-    at += 1;
+  while (sum.a < kOpaque && findMatter(segment, ray, end)) {
+    do {
+      vec4 matter = matterBetween(segment.before, segment.after);
+      float thickness = matter.a * (segment.to - segment.from) * mmPerStep;
+      if (thickness > 0) {
+        float at = (segment.from + segment.to) / 2;
+        vec3 slope = isInFace(at) ? ray.face : slopeAt(pointOn(ray, at));
+        float sureness = min(length(slope) / faintSlope, 1);
+        vec3 normal = normalize(mix(toViewer, normalOf(slope, toViewer), sureness));
+        addSurface(min(matter.rgb / matter.a, 1), 1 - exp(-thickness), at, normal, false);
+      }
+      advance(segment, ray, end);
+    } while (sum.a < kOpaque && isVisible(segment));
   }
-  return sum;
+#endif
 }
 
-vec3 background(ivec2 pixel) {
-  float height = float(pixel.y) / float(imageSize(picture).y);
-  return blackBackground ? vec3(0) : toLinear(mix(vec3(0.05, 0.06, 0.08), vec3(0.15, 0.17, 0.21), height));
+// The values on the face where the ray enters, as a slice shows them.
+void addCutFace(uint label) {
+  vec3 point = pointOn(ray, ray.first);
+  float value = sampleAt(point);
+#ifdef ISO
+  float cover = value > visibleSamples.x ? 1 : 0;
+#else
+  float cover = min(matterBetween(value, value).a / faceExtinction, 1);
+#endif
+  vec4 fill = colourOfLabel(label);
+  cover = solidCut ? 1 : max(showsScan ? cover : 0, fill.a);
+  add(toLinear(filled(colourOfValue(value), point, fill)), cover,
+      Chosen(ray.first, normalOf(ray.face, toViewer), -1, 1));
+}
+
+#ifdef LABELS
+void addLabel(float at, uint label) {
+  vec3 inner;
+  vec3 slope = surfaceOfLabel(pointOn(ray, at), label, inner);
+  vec4 look = colourOfLabel(label);
+  if (hasQuantity) look.rgb = colourOfQuantity(inner).rgb;
+  addSurface(toLinear(look.rgb), look.a, at, normalOf(at == ray.first ? ray.face : slope, toViewer),
+             labelsShowThrough);
+}
+
+void addScanAndLabels() {
+  float at = ray.first;
+  uint label = smoothLabelAt(pointOn(ray, at));
+  if (ray.cut) addCutFace(label);
+  bool startsInLabel = !ray.cut && ray.face != vec3(0) && colourOfLabel(label).a > 0;
+  bool veiled = !labelsShowThrough || sum.a > 0;
+  bool found = true;
+  for (float scanned = at; found && sum.a < kOpaque; startsInLabel = false) {
+    found = startsInLabel || findLabel(ray, at, label, true);
+    float entry = found ? refinedEntry(ray, at, label) : ray.last;
+    addScan(showsScan ? scanned : entry, entry);
+    scanned = entry;
+    if (found && !veiled) {
+      float kept = mix(1, kVeil, colourOfLabel(label).a);
+      sum *= kept;
+      normalSum *= kept;
+      strongest *= kept;
+      veiled = true;
+    }
+    if (found) addLabel(entry, label);
+  }
+}
+#endif
+
+// The share of its light that the chosen point keeps.
+float shadowOfChosen() {
+  float kept = 0;
+  for (int source = 0; source < 2; ++source) {
+    const float kLampRadius = 0.3;
+    bool lamp = source == 0;
+    float share = lamp ? chosen.lampShare : 1 - chosen.lampShare;
+    vec3 direction = lamp ? directionAround(toLamp, kLampRadius, random.lamp)
+                          : directionAround(chosen.normal, 1, random.around);
+    float reach = share <= 0 || chosen.lampShare < 0 ? 0 : (lamp ? shadowReachMm : occlusionReachMm);
+    Ray toLight = rayToLight(pointOn(ray, chosen.at), chosen.normal, direction, reach, random.step);
+    float passed = 1;
+    // As much matter as hides the point from the eye does not also shade it, or soft surfaces and
+    // whatever lies behind a haze would be dark.
+    if (showsScan && chosen.seenThrough > 0)
+      passed = min(passThroughScan(toLight, 0.02 * chosen.seenThrough) / chosen.seenThrough, 1);
+#ifdef LABELS
+    passed *= passThroughLabels(toLight);
+#endif
+    kept += share * passed;
+  }
+  return chosen.lampShare < 0 ? 1 : mix(kept, 1, kBounce);
 }
 
 void main() {
   ivec2 pixel;
   if (!findPixel(pixel)) return;
-  Ray ray = rayThrough(pixel);
-  vec3 toViewer = -normalize(ray.stride * spacing);
-  float start = jitter(pixel);
-  float end = hasLabels ? findLabel(ray, start) : ray.steps;
-  vec4 scan = integrate(ray, start, end, toViewer);
-
-  vec3 behind = background(pixel);
-  if (end < ray.steps) {
-    vec3 point = ray.entry + end * ray.stride;
-    uint label = labelAt(point);
-    behind = shade(toLinear(colourOfLabel(label)), surfaceOfLabel(point, label), toViewer);
-    scan *= kVeil;
+  random = randomFor(regionOrigin + pixel, pass);
+  ray = rayThrough(pixel, random.step);
+  toViewer = -normalize(ray.stride * spacing);
+  float shadow = 1;
+  if (ray.first < ray.last) {
+#ifdef LABELS
+    addScanAndLabels();
+#else
+    if (ray.cut) addCutFace(0u);
+    if (showsScan && sum.a < kOpaque) addScan(ray.first, ray.last);
+#endif
+#ifdef SHADOWS
+    if (sum.a > 0) shadow = shadowOfChosen();
+#endif
   }
-  imageStore(picture, pixel, vec4(toSrgb(scan.rgb + (1 - scan.a) * behind), 1));
+  if (sum.a >= kOpaque) sum /= sum.a;
+  float depth = depthInPixels(ray, strongestAt + random.step);
+  accumulate(pixel, sum, vec4(shadow * luminance(sum.rgb), depth * sum.a, normalSum));
 }
+

@@ -5,6 +5,7 @@ layout(location = 1) in vec4 colour;
 layout(location = 2) in float width;
 
 uniform vec2 pictureSize;
+uniform vec2 origin;  // of the target in the whole picture
 
 out Stroke {
   flat vec4 ends;
@@ -13,11 +14,11 @@ out Stroke {
 } stroke;
 
 void main() {
-  stroke.ends = ends;
+  stroke.ends = ends - origin.xyxy;
   stroke.colour = colour;
   stroke.width = width;
   vec2 along = normalize(ends.zw - ends.xy) * (width / 2 + 1);
   vec2 across = vec2(-along.y, along.x);
   vec2 corner = (gl_VertexID < 2 ? ends.xy - along : ends.zw + along) + (gl_VertexID % 2 == 0 ? across : -across);
-  gl_Position = vec4(corner / pictureSize * 2 - 1, 0, 1);
+  gl_Position = vec4((corner - origin) / pictureSize * 2 - 1, 0, 1);
 }

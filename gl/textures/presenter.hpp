@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "gl/raycast/frame_filter.hpp"
 #include "gl/textures/volume_texture.hpp"
 #include "volume/engine/state.hpp"
 
@@ -44,6 +45,7 @@ struct Backend {
   std::unique_ptr<Presenter> presenter;  ///< Null where there is no OpenGL.
   std::string summary;                   ///< A few words on what is in use.
   std::string reason;                    ///< Why this and nothing faster, in sentences.
+  FrameFilterFactory makeFrameFilter = {};
 };
 
 }  // namespace vxs::gl

@@ -48,7 +48,7 @@ class SliderMove {
         camera_(gl::Camera::framing(scan->grid, gl::Side::Anterior, gl::Projection::Perspective)) {
     Progress progress;
     const Overview values = overviewOf(*backend.engine, document_.state(), progress);
-    appearance_ = gl::firstAppearance(scan->grid, values, gl::presetFor(values));
+    appearance_ = gl::firstAppearance(scan->grid, values);
     camera_.orbit({-0.4, -0.2});
     camera_.zoom(1.5, scan->grid);  // to fill the frame
     canvas_.resize({1920, 1080});

@@ -1,55 +1,14 @@
-#include <glm/geometric.hpp>
-#include <glm/gtc/color_space.hpp>
+// Where things fall in a picture, its marks, and the ways to make one.
 
-#include "gl/core/egl_context.hpp"
-#include "gl/draw/annotations.hpp"
+#include "tests/gl/drawing.hpp"
+
+#include "gl/draw/mesh_renderer.hpp"
 #include "gl/draw/paced_raycaster.hpp"
-#include "tests/support/pictures.hpp"
-#include "tests/support/volumes.hpp"
-#include "volume/cpu/cpu_engine.hpp"
+#include "volume/results/mesh.hpp"
 
 namespace vxs::test {
-namespace {
 
 using namespace gl;
-
-constexpr glm::ivec2 kPixels{96, 96};
-constexpr int kBright = 1000;
-
-/// A cube of 48 mm around the origin, its axes in the file in each of several orders and senses.
-std::vector<Grid> cubeGrids() {
-  std::vector<Grid> grids;
-  for (const glm::dmat3& direction : {glm::dmat3(1), glm::dmat3(0, -1, 0, 0, 0, -1, 1, 0, 0),
-                                      glm::dmat3(0, 0, 1, 0, 1, 0, 1, 0, 0)}) {
-    Grid grid{.size = {49, 33, 25}, .direction = direction, .oriented = true};
-    grid.spacing = 48.0 / toVector(grid.size);
-    grid.origin = -grid.centre();
-    grids.push_back(grid);
-  }
-  return grids;
-}
-
-struct Drawing : testing::Test {
-  EglContext context;
-  std::unique_ptr<Engine> engine = cpu::makeEngine();
-  std::unique_ptr<Presenter> presenter = makeUploadPresenter(*engine);
-
-  ShownState show(const Volume& volume, const Grid& grid = {},
-                  const Volume& labels = nullptr) const {
-    State state = sourceState(*engine, *scanOf(volume, grid));
-    if (labels) state.labels = engine->upload(labels, Role::Labels);
-    return presenter->present(state);
-  }
-
-  static Volume ball(const Grid& grid, const glm::dvec3& centre, double radius) {
-    return volumeFrom(grid.size, [&](Int3 at) {
-      const double outside = glm::distance(grid.position(toVector(at)), centre) - radius;
-      return static_cast<int>(kBright * std::clamp(0.5 - outside / 4, 0.0, 1.0));
-    });
-  }
-};
-
-}  // namespace
 
 TEST_F(Drawing, AMarkerFallsOnTheRightSideInEveryView) {
   // 14 mm left, 9 mm posterior, 5 mm superior; and its offset in mm to the right and up from each
@@ -64,7 +23,7 @@ TEST_F(Drawing, AMarkerFallsOnTheRightSideInEveryView) {
   for (const Grid& grid : cubeGrids()) {
     const ShownState state = show(ball(grid, marker, 5), grid);
     for (const auto& [side, offset] : views) {
-      for (const RenderMode mode : {RenderMode::Composite, RenderMode::Mip}) {
+      for (const RenderMode mode : {RenderMode::Composite, RenderMode::Mip, RenderMode::Iso}) {
         const Blob blob =
             brightPart(raycast(state, plainAppearance(mode),
                                Camera::framing(grid, side, Projection::Parallel), kPixels));
@@ -123,36 +82,6 @@ TEST_F(Drawing, InPerspectiveTheNearerBallIsLarger) {
   EXPECT_GT(area(Side::Anterior), 1.3 * area(Side::Posterior));
 }
 
-TEST_F(Drawing, MipAlongAnAxisIsTheTrueMaximum) {
-  const Volume volume = noise({31, 9, 31}, 1, {0, kBright});
-  const ShownState state = show(volume);
-  const Picture picture =
-      raycast(state, plainAppearance(RenderMode::Mip),
-              Camera::framing(state.grid, Side::Anterior, Projection::Parallel), {31, 31});
-  for (int i = 0; i < 31 * 31; ++i) {
-    int greatest = 0;
-    for (int y = 0; y < 9; ++y)
-      greatest = std::max<int>(greatest, voxel(volume, {i % 31, y, 30 - i / 31}));
-    ASSERT_NEAR(picture.pixels[i].red, 255.0 * greatest / kBright, 1) << "pixel " << i;
-  }
-}
-
-TEST_F(Drawing, OpacityFollowsTheLengthInMillimetres) {
-  Appearance appearance = plainAppearance(RenderMode::Composite);
-  const auto light = [&](int voxels, double spacing, double opacity) {
-    appearance.transfer.points.back().opacity = opacity;
-    const ShownState state = show(noise({8, voxels, 8}, 0, {kBright, kBright}),
-                                  {.size = {}, .spacing = {1, spacing, 1}});
-    const Picture picture =
-        raycast(state, appearance,
-                Camera::framing(state.grid, Side::Anterior, Projection::Parallel), {8, 8});
-    return glm::convertSRGBToLinear(glm::dvec3(picture.at(4, 4).red / 255.0)).x;
-  };
-  const double opaque = light(20, 1, 1);
-  for (const int voxels : {10, 20, 80})
-    EXPECT_NEAR(light(voxels, 20.0 / voxels, 0.05) / opaque, 1 - std::pow(0.95, 20), 0.015);
-}
-
 TEST_F(Drawing, LabelsHaveTheirOwnColoursInEveryView) {
   const Int3 size{32, 32, 32};
   const ShownState state = show(
@@ -177,16 +106,122 @@ TEST_F(Drawing, LabelsHaveTheirOwnColoursInEveryView) {
   }
 }
 
-TEST_F(Drawing, ThePacedPictureEndsAsThePlainOne) {
+TEST_F(Drawing, ThePacedPictureEndsAsThePhotographAndThenRests) {
   const Grid grid = cubeGrids().front();
   const ShownState state = show(ball(grid, {3, 0, 5}, 15), grid);
   const Appearance appearance = plainAppearance(RenderMode::Composite);
   const Camera camera = Camera::framing(grid, Side::Left, Projection::Perspective);
+  const Shot shot{state, appearance, camera};
   Canvas window;
   window.resize({301, 203});
   PacedRaycaster paced;
-  while (!paced.isSharp()) paced.draw(state, appearance, camera, window.target());
+  while (!paced.isDone()) paced.draw(shot, window.target(), false);
   EXPECT_TRUE(window.read().pixels == raycast(state, appearance, camera, window.size()).pixels);
+
+  paced.restart();
+  while (!paced.isDone()) paced.draw(shot, window.target());
+  const Picture converged = window.read();
+  EXPECT_EQ(greatestError(converged, photograph(shot, window.size(), passesToConverge(appearance))),
+            0);
+  // Without a restart it casts no ray, so even another camera changes nothing.
+  paced.draw({state, appearance, fromTheFront(grid)}, window.target());
+  EXPECT_EQ(greatestError(window.read(), converged), 0);
+}
+
+TEST_F(Drawing, TilesLeaveNoSeams) {
+  const Grid grid = cubeGrids().back();
+  const ShownState state = show(ball(grid, {3, 0, 5}, 15), grid);
+  const Appearance appearance = plainAppearance(RenderMode::Composite);
+  const Camera camera = firstCamera(grid, Projection::Perspective);
+  Progress progress;
+  Photographer photographer;
+  const PictureOptions whole{.size = {230, 210}, .passes = 2};
+  PictureOptions tiled = whole;
+  tiled.tileSide = 97;
+  EXPECT_LE(greatestError(photographer.ofVolume({state, appearance, camera}, tiled, progress),
+                          photographer.ofVolume({state, appearance, camera}, whole, progress)),
+            1);
+  EXPECT_LE(greatestError(photographer.ofSlice(state, appearance, {}, {}, tiled, progress),
+                          photographer.ofSlice(state, appearance, {}, {}, whole, progress)),
+            1);
+}
+
+TEST_F(Drawing, AClickFindsThePointThatIsSeen) {
+  const glm::dvec3 centre{6, -4, 3};
+  for (const Grid& grid : cubeGrids()) {
+    const ShownState state = show(ball(grid, centre, 10), grid);
+    const Camera camera = firstCamera(grid, Projection::Perspective);
+    const glm::dvec3 front = centre + 10.0 * glm::normalize(camera.eye() - centre);
+    const glm::ivec2 pixel = camera.pixelOf(front, {400, 300}).value();
+    Raycaster raycaster;
+    for (const RenderMode mode : {RenderMode::Composite, RenderMode::Iso}) {
+      const Appearance appearance = plainAppearance(mode);
+      EXPECT_LT(glm::distance(
+                    raycaster.pick({state, appearance, camera}, pixel, {400, 300}).value(), front),
+                1);
+      EXPECT_FALSE(raycaster.pick({state, appearance, camera}, {2, 2}, {400, 300}));
+    }
+  }
+}
+
+TEST_F(Drawing, AMeshFallsWhereItsLabelDoes) {
+  const Grid grid = cubeGrids().back();
+  const Volume voxels = ball(grid, {8, 0, -5}, 12);
+  State state = sourceState(*engine, *scanOf(voxels, grid));
+  state.labels = engine->upload(
+      volumeFrom(grid.size, [&](Int3 at) { return voxel(voxels, at) > kBright / 2 ? 1 : 0; }),
+      Role::Labels);
+  Progress progress;
+  const auto mesh = std::make_shared<const Mesh>(meshesOf(*engine, state, progress).at(1));
+  Appearance appearance = plainAppearance(RenderMode::Composite);
+  appearance.labelPlacement = LabelPlacement::Alone;
+  for (const Projection projection : {Projection::Perspective, Projection::Parallel}) {
+    const Camera camera = firstCamera(grid, projection);
+    Canvas canvas;
+    canvas.resize({200, 160});
+    MeshRenderer().draw(mesh, appearance, camera, canvas.target());
+    const Blob found = brightPart(canvas.read());
+    const Blob expected =
+        brightPart(raycast(presenter->present(state), appearance, camera, canvas.size()));
+    EXPECT_LT(glm::distance(found.centre, expected.centre), 1);
+    EXPECT_NEAR(found.pixels, expected.pixels, 0.05 * expected.pixels);
+  }
+}
+
+TEST_F(Drawing, AnObliqueSliceHoldsTheValuesOfItsPlane) {
+  const Grid grid = cubeGrids().back();
+  const auto valueAt = [](const glm::dvec3& point) { return 500 + glm::dot(point, {4, -7, 9}); };
+  const ShownState state =
+      show(volumeFrom(grid.size,
+                      [&](Int3 at) {
+                        return static_cast<int>(std::lround(valueAt(grid.position(toVector(at)))));
+                      }),
+           grid);
+  SliceCamera camera{Plane::Axial};
+  camera.turnedAxes = camera.axes().turned({1, 0, 0}, std::atan2(3, 4));
+  Canvas canvas;
+  canvas.resize(kPixels);
+  SliceRenderer().draw(state, plainAppearance(RenderMode::Mip),
+                       camera.geometry(grid, {0, 0, 0}, kPixels), canvas);
+  const Picture picture = canvas.read();
+  const double mmPerPixel = 48 * (0.8 + 0.6) / kPixels.y;
+  for (const glm::ivec2 at : {glm::ivec2(30, 30), {60, 40}, {45, 70}}) {
+    const glm::dvec2 mm = (glm::dvec2(at.x, kPixels.y - 1 - at.y) + 0.5 - 48.0) * mmPerPixel;
+    EXPECT_NEAR(picture.at(at.x, at.y).red, 0.255 * valueAt({mm.x, -0.8 * mm.y, -0.6 * mm.y}), 1);
+  }
+}
+
+TEST_F(Drawing, TheScaleBarHasTheLengthThatItStates) {
+  EXPECT_EQ(roundLength(49), 20);
+  EXPECT_EQ(roundLength(0.7), 0.5);
+  EXPECT_EQ(roundLength(100), 100);
+  Annotations marks({400, 400}, 1);
+  marks.addScaleBar({}, 0.3);  // a quarter of the width is 30 mm
+  EXPECT_NEAR(glm::distance(marks.strokes().front().from, marks.strokes().front().to), 20 / 0.3,
+              0.01);
+  const TextPlace place{{0, 0}, {10, 0}, {0, 10}};
+  // The bar and its two ticks, and the words, each with a rim.
+  EXPECT_EQ(marks.strokes().size(), 2 * (3 + lettering("20 mm", place, {}, 1).size()));
 }
 
 TEST_F(Drawing, AShownStateKeepsItsPictureWhileOthersAreShown) {
@@ -206,9 +241,9 @@ TEST_F(Drawing, LettersAreDrawnAtTheFourEdges) {
   canvas.resize({200, 120});
   SliceRenderer().draw(show(noise({2, 2, 2}, 0, {0, 0})), plainAppearance(RenderMode::Mip),
                        SliceCamera{}.geometry({.size = {2, 2, 2}}, {}, canvas.size()), canvas);
-  Strokes strokes;
-  addOrientationLetters(strokes, axesFrom(Side::Anterior), canvas.size(), 1);
-  StrokeRenderer().draw(strokes, canvas.target());
+  Annotations marks(canvas.size(), 1);
+  marks.addOrientationLetters(axesFrom(Side::Anterior));
+  StrokeRenderer().draw(marks.strokes(), canvas.target());
   const Blob letters = brightPart(canvas.read());
   EXPECT_NEAR(letters.size.x, 180, 3);
   EXPECT_NEAR(letters.size.y, 105, 3);

@@ -2,9 +2,12 @@
 
 #include <glm/geometric.hpp>
 
+#include "gl/marks/cut_handles.hpp"
 #include "gl/scene/presets.hpp"
 #include "gl/scene/slice_camera.hpp"
+#include "gl/scene/views.hpp"
 #include "tests/support/volumes.hpp"
+#include "volume/cpu/cpu_engine.hpp"
 
 namespace vxs::test {
 
@@ -35,11 +38,109 @@ TEST(Presets, Version1FilesAreRead) {
   const Preset preset = parsePreset(R"({"version": 1, "title": "Mine", "relative": true, "points": [
       {"value": 0.5, "color": [1, 0, 0], "opacity": 0}, {"value": 1, "color": [0, 0, 1], "opacity": 0.8}]})",
                                     "mine");
-  const TransferFunction function = preset.fittedTo({.size = {9, 9, 9}}, {100, 300});
+  Appearance look;
+  preset.applyTo(look, {.size = {9, 9, 9}}, {.info = {}, .range = {}, .typical = {100, 300}});
+  const TransferFunction& function = look.transfer;
   EXPECT_EQ(preset.title, "Mine");
-  EXPECT_EQ(function.firstVisibleValue(), 200);
+  EXPECT_THAT(function.visibleRanges(), testing::ElementsAre(ValueRange{200, HUGE_VAL}));
+  EXPECT_EQ(look.isoValue, 250);
   EXPECT_EQ(function.at(250), (TransferFunction::Point{250, {0.5, 0, 0.5}, 0.4}));
   EXPECT_EQ(function.at(999).opacity, 0.8);
+}
+
+TEST(Presets, ASavedOneIsReadBackWhole) {
+  for (const Preset& preset : builtInPresets()) {
+    const Preset read = parsePreset(formatPreset(preset), preset.name);
+    EXPECT_EQ(
+        std::tie(read.title, read.scale, read.function, read.gloss, read.window, read.colourMap),
+        std::tie(preset.title, preset.scale, preset.function, preset.gloss, preset.window,
+                 preset.colourMap));
+  }
+}
+
+TEST(Presets, TheFirstFollowsTheModalityAndTheHistogram) {
+  const auto engine = cpu::makeEngine();
+  // Thirds of background, tissue and something bright, and one wild voxel.
+  const auto overview = [&](const std::string& modality, double offset) {
+    Scan scan = *scanOf(volumeFrom({30, 30, 30}, [](Int3 at) {
+      return at == Int3{} ? 60000 : at.y + std::array{0, 1000, 1600}.at(at.x / 10);
+    }));
+    scan.info.modality = modality;
+    scan.scale.offset = offset;
+    Progress progress;
+    return overviewOf(*engine, sourceState(*engine, scan), progress);
+  };
+  const Grid head{.size = {30, 30, 30}};
+  EXPECT_EQ(presetFor(head, overview("MR", 0)).name, "mr");
+  EXPECT_EQ(presetFor(head, overview("PT", 0)).name, "pet");
+  EXPECT_EQ(presetFor(head, overview("", -1000)).name, "ct-bone");
+  EXPECT_EQ(presetFor(head, overview("", 0)).name, "automatic");
+  EXPECT_EQ(presetFor({.size = head.size, .spacing = glm::dvec3(0.02)}, overview("CT", 0)).name,
+            "micro-ct");
+  EXPECT_FALSE(findPreset("ct-lung").suits(overview("MR", 0)));
+
+  Appearance look;
+  parsePreset(
+      R"({"version": 1, "relative": "classes", "points": [{"value": 0, "color": [1, 1, 1], "opacity": 0},
+                  {"value": 1, "color": [1, 1, 1], "opacity": 1}]})",
+      "two")
+      .applyTo(look, head, overview("MR", 0));
+  EXPECT_NEAR(look.transfer.range().low, 14.5, 0.1);
+  EXPECT_NEAR(look.transfer.range().high, 1314.5, 0.1);
+}
+
+TEST(SliceCamera, AlignsToAVolumeThatLiesAskew) {
+  const ViewAxes tilted = axesFrom(Side::Left).turned(glm::normalize(glm::dvec3(1, 2, 3)), 0.4);
+  const Grid grid{.size = {4, 6, 10},
+                  .direction = {tilted.right, -tilted.up, tilted.towardsViewer()}};
+  std::vector<int> counts;
+  for (const Plane plane : {Plane::Axial, Plane::Coronal, Plane::Sagittal}) {
+    SliceCamera camera{plane};
+    camera.alignTo(grid);
+    counts.push_back(camera.sliceCount(grid));
+    EXPECT_GT(glm::dot(camera.axes().right, SliceCamera{plane}.axes().right), 0.9);
+    EXPECT_GT(glm::dot(camera.axes().up, SliceCamera{plane}.axes().up), 0.9);
+  }
+  EXPECT_THAT(counts, testing::ElementsAre(6, 4, 10));
+}
+
+TEST(CutHandles, AFaceFollowsTheHandAndStopsAtTheOtherOne) {
+  const Grid grid{.size = {100, 50, 20}, .spacing = {0.5, 1, 2}};
+  const CutHandles handles(
+      grid, {}, [](const glm::dvec3& point) { return 4.0 * glm::dvec2(point); }, 1);
+  EXPECT_FALSE(handles.handleAt({99, 98}));  // those of the third axis point at the viewer
+  const int right = handles.handleAt({200, 99}).value();
+  EXPECT_NEAR(handles.dragged(right, {149, 30}).cropHigh.x, 0.75, 1e-9);
+  EXPECT_NEAR(handles.dragged(right, {-500, 99}).cropHigh.x, 0.01, 1e-9);
+  EXPECT_EQ(handles.dragged(right, {900, 99}), Cuts{});
+}
+
+TEST(Views, AreStoredWhole) {
+  Views views;
+  findPreset("ct-angiography").applyTo(views.appearance, {}, {});
+  Appearance& look = views.appearance;
+  look.mode = RenderMode::MinIp;
+  look.shadows = look.showLabels = views.annotated = false;
+  look.inverted = look.nearest = true;
+  look.cuts = {{0.1, 0, 0.3}, {1, 0.7, 0.9}, ClipPlane{{1, 2, 3}, {0.6, 0, 0.8}}, true};
+  look.projectionWindow = {-3, 0.1};
+  look.colourMap = ColourMap::Ice;
+  look.slabMm = 7;
+  look.slabMode = SlabMode::Average;
+  look.labelPlacement = LabelPlacement::Alone;
+  look.labelLooks = {{3, {false, 0.25}}};
+  look.background = Background::White;
+  views.camera = firstCamera({.size = {9, 8, 7}}, Projection::Parallel);
+  views.slices[1] = {Plane::Coronal, {2, 3}, 4, views.camera.axes};
+  views.cursor = {4, 5, 6};
+  const Views read = parseViews(formatViews(views), {});
+  EXPECT_EQ(read.appearance, look);
+  EXPECT_EQ(read.camera.eye(), views.camera.eye());
+  EXPECT_EQ(read.slices[1].geometry({.size = {9, 8, 7}}, read.cursor, {9, 9}).position({1, 2}),
+            views.slices[1].geometry({.size = {9, 8, 7}}, views.cursor, {9, 9}).position({1, 2}));
+  EXPECT_EQ(formatViews(read), formatViews(views));
+  EXPECT_THAT(errorOf([] { parseViews(R"({"version": 1, "camera": {"radius": 0}})", {}); }),
+              HasSubstr("radius"));
 }
 
 TEST(Presets, FaultsAreNamed) {

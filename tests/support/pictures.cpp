@@ -1,15 +1,26 @@
 #include "tests/support/pictures.hpp"
 
 #include <glm/common.hpp>
+#include <glm/geometric.hpp>
 
 namespace vxs::test {
+namespace {
+
+glm::dvec3 differenceAt(const gl::Picture& a, const gl::Picture& b, std::size_t index) {
+  const auto [first, second] = std::pair{a.pixels.at(index), b.pixels.at(index)};
+  return glm::abs(
+      glm::dvec3(first.red - second.red, first.green - second.green, first.blue - second.blue));
+}
+
+}  // namespace
 
 gl::Appearance plainAppearance(gl::RenderMode mode) {
   return {.mode = mode,
           .transfer = {{{450, {1, 1, 1}, 0}, {550, {1, 1, 1}, 1}}},
+          .isoValue = 500,
           .window = {0, 1000},
           .projectionWindow = {0, 1000},
-          .blackBackground = true};
+          .background = gl::Background::Black};
 }
 
 gl::Picture raycast(const gl::ShownState& state, const gl::Appearance& appearance,
@@ -46,6 +57,22 @@ Blob brightPart(const gl::Picture& picture) {
   }
   if (blob.pixels == 0) return {};
   return {blob.pixels, blob.centre / static_cast<double>(blob.pixels), high - low + 1};
+}
+
+double rootMeanSquareError(const gl::Picture& found, const gl::Picture& expected) {
+  double sum = 0;
+  for (std::size_t i = 0; i < expected.pixels.size(); ++i) {
+    const glm::dvec3 difference = differenceAt(found, expected, i);
+    sum += glm::dot(difference, difference);
+  }
+  return std::sqrt(sum / 3 / static_cast<double>(expected.pixels.size()));
+}
+
+int greatestError(const gl::Picture& found, const gl::Picture& expected) {
+  glm::dvec3 greatest(0);
+  for (std::size_t i = 0; i < expected.pixels.size(); ++i)
+    greatest = glm::max(greatest, differenceAt(found, expected, i));
+  return static_cast<int>(std::max({greatest.x, greatest.y, greatest.z}));
 }
 
 }  // namespace vxs::test

@@ -25,4 +25,8 @@ struct Blob {
 
 Blob brightPart(const gl::Picture& picture);
 
+// Between two pictures of one size, over red, green and blue, in levels of 255.
+double rootMeanSquareError(const gl::Picture& found, const gl::Picture& expected);
+int greatestError(const gl::Picture& found, const gl::Picture& expected);
+
 }  // namespace vxs::test

@@ -44,6 +44,7 @@ void activate(QWidget& window) {
 }  // namespace
 
 WindowDriver::WindowDriver() : window_(makeBackend) {
+  window_.scene().setRefining(false);  // so that a sharp picture stays as it is
   window_.resize(1280, 800);
   window_.show();
   if (!QTest::qWaitForWindowExposed(&window_))

@@ -1,46 +1,162 @@
 #include "ui/model/scene.hpp"
 
+#include <algorithm>
+
 #include "gl/scene/presets.hpp"
-#include "gl/scene/slice_camera.hpp"
 
 namespace vxs::ui {
 
 Scene::Scene(const Session& session) : session_(session) {
-  const auto firstAppearance = [this] {
-    return gl::firstAppearance(state().grid, snapshot().values, gl::presetFor(snapshot().values));
-  };
-  connect(&session, &Session::opened, this, [=, this] {
-    appearance_ = firstAppearance();
-    Q_EMIT valuesChanged();
+  connect(&session, &Session::opened, this, [this] {
+    views_.appearance = gl::firstAppearance(state().grid, snapshot().values);
+    scanValues_ = snapshot().values;
+    showsScanValues_ = true;
+    before_.reset();
+    underlay_.reset();
+    mesh_.reset();
     resetViews();
-  });
-  connect(&session, &Session::quantityChanged, this, [=, this] {
-    const gl::Appearance old = std::exchange(appearance_, firstAppearance());
-    std::tie(appearance_.mode, appearance_.showLabels) = std::tie(old.mode, old.showLabels);
     Q_EMIT valuesChanged();
   });
+  connect(&session, &Session::quantityChanged, this, &Scene::takeQuantity);
   connect(&session, &Session::changed, this, [this] {
-    if (state().grid != framed_) resetViews();
-    Q_EMIT pictureChanged();
+    if (state().grid != framed_) {
+      views_.appearance.cuts = {};
+      resetViews();
+    }
+    changePictures();
   });
 }
 
 void Scene::setAppearance(const gl::Appearance& appearance) {
-  if (appearance == appearance_) return;
-  appearance_ = appearance;
+  if (appearance == views_.appearance) return;
+  const gl::Appearance old = std::exchange(views_.appearance, appearance);
   Q_EMIT pictureChanged();
+  if (hasOverlay() || !gl::lookAlikeIn3d(old, appearance)) Q_EMIT volumePictureChanged();
+}
+
+void Scene::changeAppearance(const std::function<void(gl::Appearance&)>& change) {
+  gl::Appearance changed = appearance();
+  change(changed);
+  setAppearance(changed);
 }
 
 void Scene::moveCursor(const glm::dvec3& position) {
-  cursor_ = gl::clampToVolume(state().grid, position);
+  views_.cursor = gl::clampToVolume(state().grid, position);
+  Q_EMIT cursorMoved();
+}
+
+void Scene::setCamera(const gl::Camera& camera) {
+  views_.camera = camera;
+  Q_EMIT volumePictureChanged();
+}
+
+const gl::SliceCamera& Scene::sliceCamera(gl::Plane plane) const {
+  return views_.slices.at(static_cast<std::size_t>(plane));
+}
+
+void Scene::setSliceCamera(const gl::SliceCamera& camera) {
+  views_.slices.at(static_cast<std::size_t>(camera.plane)) = camera;
+  Q_EMIT cursorMoved();
+}
+
+void Scene::turnSlicesAbout(gl::Plane plane, double radians) {
+  const glm::dvec3 axis = sliceCamera(plane).axes().towardsViewer();
+  for (gl::SliceCamera& other : views_.slices) {
+    if (other.plane != plane) other.turnedAxes = other.axes().turned(axis, radians);
+  }
+  Q_EMIT cursorMoved();
+}
+
+void Scene::alignSlices(bool toVolume) {
+  for (gl::SliceCamera& slice : views_.slices) {
+    slice = {slice.plane};
+    if (toVolume) slice.alignTo(state().grid);
+  }
   Q_EMIT cursorMoved();
 }
 
 void Scene::resetViews() {
   if (isEmpty()) return;
   framed_ = state().grid;
-  moveCursor(gl::middleVoxel(state().grid));
+  views_.cursor = gl::middleVoxel(framed_);
+  alignSlices(false);
+  setCamera(gl::firstCamera(framed_, camera().projection));
   Q_EMIT viewsReset();
+}
+
+void Scene::setAnnotated(bool on) {
+  views_.annotated = on;
+  Q_EMIT marksChanged();
+}
+
+void Scene::setRefining(bool on) {
+  refines_ = on;
+  Q_EMIT volumePictureChanged();
+}
+
+void Scene::showCutHandles(bool on) {
+  cutHandles_ = on;
+  Q_EMIT marksChanged();
+}
+
+std::string Scene::saveViews() const { return gl::formatViews(views_); }
+
+void Scene::restoreViews(std::string_view json) {
+  views_ = gl::parseViews(json, views_);
+  moveCursor(views_.cursor);
+  Q_EMIT valuesChanged();
+  changePictures();
+}
+
+void Scene::setComparison(std::optional<gl::ShownState> before) {
+  if (!before && !before_) return;
+  before_ = std::move(before);
+  changePictures();
+}
+
+void Scene::moveDivider(double share) {
+  divider_ = std::clamp(share, 0.02, 0.98);
+  Q_EMIT marksChanged();
+}
+
+void Scene::setOverlay(std::optional<gl::ShownState> scan) {
+  if (!scan && !underlay_) return;
+  underlay_ = std::move(scan);
+  changePictures();
+}
+
+void Scene::setMesh(std::shared_ptr<const Mesh> mesh) {
+  if (mesh == mesh_) return;
+  mesh_ = std::move(mesh);
+  Q_EMIT volumePictureChanged();
+}
+
+gl::Subject Scene::subject() const {
+  if (!underlay_ || !hasOverlay()) return state();
+  const gl::ColourMap chosen = appearance().colourMap;
+  return {*underlay_,
+          {&state(), appearance().window,
+           chosen == gl::ColourMap::Grey ? gl::ColourMap::Meadow : chosen}};
+}
+
+gl::Appearance Scene::drawnAppearance() const {
+  gl::Appearance look = appearance();
+  if (hasOverlay()) gl::takeValueSettings(look, scanLook_);
+  return look;
+}
+
+void Scene::takeQuantity() {
+  const Overview& values = snapshot().values;
+  if (showsScanValues_) scanLook_ = appearance();
+  showsScanValues_ = values.info.unit == scanValues_.info.unit && values.range == scanValues_.range;
+  gl::takeValueSettings(views_.appearance,
+                        showsScanValues_ ? scanLook_ : gl::firstAppearance(state().grid, values));
+  Q_EMIT valuesChanged();
+}
+
+void Scene::changePictures() {
+  Q_EMIT pictureChanged();
+  Q_EMIT volumePictureChanged();
 }
 
 }  // namespace vxs::ui

@@ -87,6 +87,7 @@ struct Session::Workshop {
 Session::Session(const BackendFactory& makeBackend) : surface_(SharedContext::makeSurface()) {
   runAndWait(worker_, [&] {
     workshop_ = std::make_unique<Workshop>(*surface_, makeBackend);
+    frameFilter_ = workshop_->backend.makeFrameFilter;
     engineSummary_ = toQt(workshop_->backend.summary);
     engineReason_ = toQt(workshop_->backend.reason);
   });

@@ -45,6 +45,7 @@ class Session : public QObject {
   /// Cancels all work. Copies of the snapshot's textures must be gone by now.
   ~Session() override;
 
+  const gl::FrameFilterFactory& frameFilter() const { return frameFilter_; }
   const QString& engineSummary() const { return engineSummary_; }
   const QString& engineReason() const { return engineReason_; }
   const Snapshot& snapshot() const { return snapshot_; }
@@ -110,6 +111,7 @@ class Session : public QObject {
   std::shared_ptr<QOffscreenSurface> surface_;
   std::unique_ptr<Workshop> workshop_;  ///< Made, used and destroyed on the worker thread alone.
   QString engineSummary_;
+  gl::FrameFilterFactory frameFilter_;
   QString engineReason_;
   Snapshot snapshot_;
   int pending_ = 0;

@@ -2,37 +2,25 @@
 
 #include "ui/model/scene.hpp"
 
-#include <QWidget>
-
-class QCheckBox;
-class QComboBox;
+#include <QScrollArea>
 
 namespace vxs::ui {
 
-class NumberSlider;
+class Darkroom;
 
-/// How the scan looks: the 3D mode and preset, and the window of the slices.
-class DisplayPanel : public QWidget {
+/// How the scan looks, in 3D and in slices, and the way to pictures of it.
+class DisplayPanel : public QScrollArea {
   Q_OBJECT
 
  public:
   explicit DisplayPanel(Scene& scene);
 
- private:
-  void showScan();
-  void showWindow(const ValueRange& window);
-  /// Gives the scene the appearance that the controls show.
-  void apply();
+  /// Opens the dialog that saves a picture, if a scan is open.
+  void askToSavePicture();
 
+ private:
   Scene& scene_;
-  QComboBox* mode_;
-  QComboBox* preset_;
-  QComboBox* windows_;
-  NumberSlider* width_;
-  NumberSlider* level_;
-  QCheckBox* inverted_;
-  QCheckBox* labels_;
-  std::vector<ValueRange> windowChoices_;
+  Darkroom* darkroom_;
 };
 
 }  // namespace vxs::ui

@@ -4,55 +4,69 @@
 
 namespace vxs::ui {
 
-SliceView::SliceView(Scene& scene, gl::Plane plane) : View(scene), camera_{plane} {
+SliceView::SliceView(Scene& scene, gl::Plane plane) : View(scene), plane_(plane) {
   setCursor(Qt::CrossCursor);
-  connect(&scene, &Scene::pictureChanged, this, qOverload<>(&QWidget::update));
   connect(&scene, &Scene::cursorMoved, this, qOverload<>(&QWidget::update));
 }
 
 SliceView::~SliceView() { makeCurrent(); }
 
-void SliceView::frameVolume() {
-  camera_ = {camera_.plane};
-  update();
+gl::SliceGeometry SliceView::sliceGeometry() const {
+  return camera().geometry(scene().state().grid, scene().cursor(), pixelSize());
 }
 
-int SliceView::sliceCount() const { return camera_.sliceCount(scene().state().grid); }
+std::optional<glm::dvec2> SliceView::pixelOf(const glm::dvec3& point) const {
+  return sliceGeometry().pixel(point);
+}
 
-int SliceView::slice() const { return camera_.sliceAt(scene().state().grid, scene().cursor()); }
+int SliceView::sliceCount() const { return camera().sliceCount(scene().state().grid); }
 
-gl::ViewAxes SliceView::draw(const gl::Target& target, gl::Strokes& strokes) {
+int SliceView::slice() const { return camera().sliceAt(scene().state().grid, scene().cursor()); }
+
+void SliceView::draw(const gl::Subject& subject, const gl::Appearance& appearance, Half /*half*/,
+                     const gl::Target& target) {
   if (!renderer_) renderer_.emplace();
   canvas_.resize(target.size);
-  renderer_->draw(scene().state(), scene().appearance(), sliceGeometry(), canvas_);
+  renderer_->draw(subject, appearance, sliceGeometry(), canvas_, pixelScale());
   canvas_.copyTo(target);
-  gl::addCrosshair(strokes, camera_.plane, sliceGeometry(), scene().cursor(), pixelScale());
-  return camera_.axes();
 }
 
-void SliceView::drag(glm::dvec2 position, glm::dvec2 /*movement*/) {
-  scene().moveCursor(sliceGeometry().position(position));
+void SliceView::annotate(const gl::Subject& subject, const gl::Appearance& appearance,
+                         gl::Annotations& marks) const {
+  const gl::SliceGeometry geometry = sliceGeometry();
+  for (const gl::Plane other : {gl::Plane::Axial, gl::Plane::Coronal, gl::Plane::Sagittal}) {
+    if (other != plane_) marks.addCrosshair(geometry, scene().sliceCamera(other), scene().cursor());
+  }
+  marks.addForSlice(subject, appearance, geometry, scene().snapshot().values.info.unit);
+}
+
+void SliceView::drag(glm::dvec2 position, glm::dvec2 movement, bool withControl) {
+  if (!withControl) return scene().moveCursor(sliceGeometry().position(position));
+  const glm::dvec2 to = position - sliceGeometry().pixel(scene().cursor());
+  const glm::dvec2 from = to - movement;
+  scene().turnSlicesAbout(plane_,
+                          std::atan2(from.x * to.y - from.y * to.x, from.x * to.x + from.y * to.y));
 }
 
 void SliceView::pan(glm::dvec2 movement) {
-  camera_.shift -= movement * sliceGeometry().mmPerPixel;
-  update();
+  gl::SliceCamera moved = camera();
+  moved.shift -= movement * sliceGeometry().mmPerPixel;
+  scene().setSliceCamera(moved);
 }
 
 void SliceView::zoom(double factor) {
   constexpr double kLeastZoom = 0.25;
   constexpr double kMostZoom = 200;
-  camera_.zoom = std::clamp(camera_.zoom * factor, kLeastZoom, kMostZoom);
-  update();
+  gl::SliceCamera zoomed = camera();
+  zoomed.zoom = std::clamp(zoomed.zoom * factor, kLeastZoom, kMostZoom);
+  scene().setSliceCamera(zoomed);
 }
 
-bool SliceView::scroll(int notches) {
-  scene().moveCursor(camera_.stepped(scene().state().grid, scene().cursor(), notches));
+bool SliceView::scroll(int notches, bool withShift) {
+  constexpr int kLeap = 10;
+  scene().moveCursor(camera().stepped(scene().state().grid, scene().cursor(),
+                                      withShift ? kLeap * notches : notches));
   return true;
-}
-
-gl::SliceGeometry SliceView::sliceGeometry() const {
-  return camera_.geometry(scene().state().grid, scene().cursor(), pixelSize());
 }
 
 }  // namespace vxs::ui

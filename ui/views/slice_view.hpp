@@ -7,7 +7,7 @@
 namespace vxs::ui {
 
 /// The slice through the scene's cursor. The left button moves the cursor, and with it the other
-/// two slices; the wheel steps through this one.
+/// two slices, or with Ctrl turns them about it. The wheel steps through this one.
 class SliceView : public View {
   Q_OBJECT
 
@@ -15,24 +15,29 @@ class SliceView : public View {
   SliceView(Scene& scene, gl::Plane plane);
   ~SliceView() override;
 
-  void frameVolume() override;
   /// Where the picture lies in the patient. Only while a scan is open.
   gl::SliceGeometry sliceGeometry() const;
+  std::optional<glm::dvec2> pixelOf(const glm::dvec3& point) const override;
 
   // Slices are counted from 0, one voxel apart along the view's normal.
   int sliceCount() const;
   int slice() const;
-  void setSlice(int number) { scroll(number - slice()); }
+  void setSlice(int number) { scroll(number - slice(), false); }
 
  protected:
-  gl::ViewAxes draw(const gl::Target& target, gl::Strokes& strokes) override;
-  void drag(glm::dvec2 position, glm::dvec2 movement) override;
+  void draw(const gl::Subject& subject, const gl::Appearance& appearance, Half half,
+            const gl::Target& target) override;
+  void annotate(const gl::Subject& subject, const gl::Appearance& appearance,
+                gl::Annotations& marks) const override;
+  void drag(glm::dvec2 position, glm::dvec2 movement, bool withControl) override;
   void pan(glm::dvec2 movement) override;
   void zoom(double factor) override;
-  bool scroll(int notches) override;
+  bool scroll(int notches, bool withShift) override;
 
  private:
-  gl::SliceCamera camera_;
+  const gl::SliceCamera& camera() const { return scene().sliceCamera(plane_); }
+
+  gl::Plane plane_;
   std::optional<gl::SliceRenderer> renderer_;
   gl::Canvas canvas_;
 };

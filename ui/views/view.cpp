@@ -1,15 +1,23 @@
 #include "ui/views/view.hpp"
 
 #include <QMouseEvent>
+#include <glm/geometric.hpp>
 
 #include "gl/core/context.hpp"
 #include "ui/text.hpp"
 
 namespace vxs::ui {
+namespace {
+
+/// In logical pixels: how near counts as the same place.
+constexpr double kGrip = 4;
+
+}  // namespace
 
 View::View(Scene& scene) : scene_(scene) {
   setMinimumSize(160, 120);
-  connect(&scene, &Scene::viewsReset, this, [this] { frameVolume(); });
+  for (const auto signal : {&Scene::pictureChanged, &Scene::marksChanged})
+    connect(&scene, signal, this, qOverload<>(&QWidget::update));
 }
 
 // A view's OpenGL objects go with its members, for which its context must be current.
@@ -31,12 +39,20 @@ void View::paintGL() {
   // Nothing may be thrown through Qt's event loop.
   try {
     const gl::Target target{defaultFramebufferObject(), pixelSize()};
-    gl::Strokes strokes;
-    const gl::ViewAxes axes = draw(target, strokes);
-    if (scene_.state().grid.oriented)
-      gl::addOrientationLetters(strokes, axes, target.size, pixelScale());
-    if (!strokeRenderer_) strokeRenderer_.emplace();
-    strokeRenderer_->draw(strokes, target);
+    const gl::Subject subject = scene_.subject();
+    gl::Appearance appearance = scene_.drawnAppearance();
+    if (appearance.background == gl::Background::Transparent)
+      appearance.background = gl::Background::Studio;
+    draw(subject, appearance, Half::After, target);
+    gl::Annotations marks(target.size, pixelScale());
+    if (const auto& before = scene_.comparison()) {
+      drawBefore(*before, appearance, target);
+      marks.addDivider(static_cast<float>(dividerPixel()), "Before", "After");
+    }
+    if (scene_.isAnnotated()) annotate(subject, appearance, marks);
+    gl::StrokeRenderer& renderer = strokeRenderer_ ? *strokeRenderer_ : strokeRenderer_.emplace();
+    renderer.draw(marks.strokes(), target);
+    if (scene_.showsCutHandles()) renderer.draw(cutHandles().strokes(), target);
     gl::checkErrors("draw a view");
   } catch (const Error& error) {
     Q_EMIT failed(toQt(error.what()));
@@ -44,7 +60,15 @@ void View::paintGL() {
 }
 
 void View::mousePressEvent(QMouseEvent* event) {
+  if (scene_.isEmpty()) return;
   lastPosition_ = pixelAt(event->position());
+  const bool plain = event->buttons() == Qt::LeftButton && event->modifiers() == Qt::NoModifier;
+  heldHandle_ =
+      plain && scene_.showsCutHandles() ? cutHandles().handleAt(lastPosition_) : std::nullopt;
+  holdsDivider_ = plain && !heldHandle_ && scene_.comparison() &&
+                  std::abs(lastPosition_.x - dividerPixel()) <= kGrip * pixelScale();
+  clickStart_ =
+      plain && !heldHandle_ && !holdsDivider_ ? std::optional(lastPosition_) : std::nullopt;
   mouseMoveEvent(event);
 }
 
@@ -52,16 +76,33 @@ void View::mouseMoveEvent(QMouseEvent* event) {
   if (scene_.isEmpty()) return;
   const glm::dvec2 position = pixelAt(event->position());
   const glm::dvec2 movement = position - std::exchange(lastPosition_, position);
+  if (clickStart_ && glm::distance(*clickStart_, position) > kGrip * pixelScale())
+    clickStart_.reset();
   const bool left = event->buttons().testFlag(Qt::LeftButton);
-  if (event->buttons().testFlag(Qt::MiddleButton) ||
-      (left && event->modifiers().testFlag(Qt::ShiftModifier))) {
+  const bool right = event->buttons().testFlag(Qt::RightButton);
+  const bool control = event->modifiers().testFlag(Qt::ControlModifier);
+  if (left && heldHandle_) {
+    const gl::Cuts cuts = cutHandles().dragged(*heldHandle_, position);
+    scene_.changeAppearance([&](gl::Appearance& look) { look.cuts = cuts; });
+  } else if (left && holdsDivider_) {
+    scene_.moveDivider(position.x / pixelSize().x);
+  } else if (event->buttons().testFlag(Qt::MiddleButton) ||
+             (left && event->modifiers().testFlag(Qt::ShiftModifier))) {
     pan(movement);
-  } else if (event->buttons().testFlag(Qt::RightButton)) {
+  } else if (right && control) {
+    dragWindow(movement / double{pixelScale()});
+  } else if (right) {
     constexpr double kPixelsToDouble = 150;
     zoom(std::exp2(movement.y / pixelScale() / kPixelsToDouble));
   } else if (left) {
-    drag(position, movement);
+    drag(position, movement, control);
   }
+}
+
+void View::mouseReleaseEvent(QMouseEvent* /*event*/) {
+  heldHandle_.reset();
+  holdsDivider_ = false;
+  if (const auto start = std::exchange(clickStart_, std::nullopt)) click(*start);
 }
 
 void View::mouseDoubleClickEvent(QMouseEvent* event) {
@@ -77,8 +118,37 @@ void View::wheelEvent(QWheelEvent* event) {
   wheelRemainder_ %= QWheelEvent::DefaultDeltasPerStep;
   if (notches == 0) return;
   constexpr double kZoomPerNotch = 1.15;
-  if (event->modifiers().testFlag(Qt::ControlModifier) || !scroll(notches))
+  if (event->modifiers().testFlag(Qt::ControlModifier) ||
+      !scroll(notches, event->modifiers().testFlag(Qt::ShiftModifier)))
     zoom(std::pow(kZoomPerNotch, notches));
+}
+
+void View::drawBefore(const gl::ShownState& before, const gl::Appearance& appearance,
+                      const gl::Target& target) {
+  beforeCanvas_.resize(target.size);
+  draw(before, appearance, Half::Before, beforeCanvas_.target());
+  glScissor(0, 0, dividerPixel(), target.size.y);
+  glEnable(GL_SCISSOR_TEST);
+  beforeCanvas_.copyTo(target);
+  glDisable(GL_SCISSOR_TEST);
+}
+
+gl::CutHandles View::cutHandles() const {
+  return {scene_.state().grid, scene_.appearance().cuts,
+          [this](const glm::dvec3& point) { return pixelOf(point); }, pixelScale()};
+}
+
+int View::dividerPixel() const { return static_cast<int>(scene_.divider() * pixelSize().x); }
+
+void View::dragWindow(glm::dvec2 movement) {
+  constexpr double kPixelsAcrossWindow = 250;
+  scene_.changeAppearance([&](gl::Appearance& look) {
+    ValueRange& window = windowIn(look);
+    const double level = window.middle() - movement.y * window.width() / kPixelsAcrossWindow;
+    const double width = std::max(window.width() * std::exp(movement.x / kPixelsAcrossWindow),
+                                  scene_.snapshot().values.step);
+    window = {level - width / 2, level + width / 2};
+  });
 }
 
 }  // namespace vxs::ui

@@ -1,15 +1,17 @@
 #pragma once
 
-#include "gl/draw/annotations.hpp"  // glad comes before Qt's OpenGL headers
+#include "gl/marks/annotations.hpp"  // glad comes before Qt's OpenGL headers
 
 #include <QOpenGLWidget>
 
+#include "gl/marks/cut_handles.hpp"
 #include "ui/model/scene.hpp"
 
 namespace vxs::ui {
 
-/// What the 3D view and the slice views share: the OpenGL frame, annotations, and the habits of the
-/// mouse. The middle button pans, as does Shift with the left; the right button zooms.
+/// What the 3D view and the slice views share: the OpenGL frame, marks, the split into before and
+/// after, and the habits of the mouse. The middle button pans, as does Shift with the left; the
+/// right button zooms, or with Ctrl sets the window.
 class View : public QOpenGLWidget {
   Q_OBJECT
 
@@ -17,43 +19,62 @@ class View : public QOpenGLWidget {
   explicit View(Scene& scene);
   ~View() override;
 
-  /// Brings the whole volume back into view.
-  virtual void frameVolume() = 0;
-
   // Pictures count in the display's own pixels, with y up; widgets in logical ones, with y down.
   glm::ivec2 pixelSize() const;
   float pixelScale() const { return static_cast<float>(devicePixelRatioF()); }
   glm::dvec2 pixelAt(const QPointF& position) const;
+  /// Where a point of the patient is seen, or would be if it lay in the slice. Only while a scan is
+  /// open.
+  virtual std::optional<glm::dvec2> pixelOf(const glm::dvec3& point) const = 0;
 
  Q_SIGNALS:
   void doubleClicked();
   void failed(const QString& message);
 
  protected:
+  enum class Half { After, Before };
+
   // These are called only while a scan is open. Positions and movements are in the display's own
   // pixels, with y up.
 
-  /// Draws the scan, and adds its own marks to `strokes`. Returns the picture's directions.
-  virtual gl::ViewAxes draw(const gl::Target& target, gl::Strokes& strokes) = 0;
+  virtual void draw(const gl::Subject& subject, const gl::Appearance& appearance, Half half,
+                    const gl::Target& target) = 0;
+  virtual void annotate(const gl::Subject& subject, const gl::Appearance& appearance,
+                        gl::Annotations& marks) const = 0;
   /// The left button went down, with no `movement`, or was dragged.
-  virtual void drag(glm::dvec2 position, glm::dvec2 movement) = 0;
+  virtual void drag(glm::dvec2 position, glm::dvec2 movement, bool withControl) = 0;
+  /// The left button went down and up in one place.
+  virtual void click(glm::dvec2 /*position*/) {}
   virtual void pan(glm::dvec2 movement) = 0;
   virtual void zoom(double factor) = 0;
   /// Returns false if the view has nothing to step through; the wheel then zooms.
-  virtual bool scroll(int /*notches*/) { return false; }
+  virtual bool scroll(int notches, bool withShift) = 0;
+  /// The window in which this view shows values.
+  virtual ValueRange& windowIn(gl::Appearance& appearance) const { return appearance.window; }
 
   Scene& scene() const { return scene_; }
 
   void paintGL() override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
   void mouseDoubleClickEvent(QMouseEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
 
  private:
+  void drawBefore(const gl::ShownState& before, const gl::Appearance& appearance,
+                  const gl::Target& target);
+  gl::CutHandles cutHandles() const;
+  int dividerPixel() const;
+  void dragWindow(glm::dvec2 movement);
+
   Scene& scene_;
   std::optional<gl::StrokeRenderer> strokeRenderer_;
+  gl::Canvas beforeCanvas_;
   glm::dvec2 lastPosition_{0};
+  std::optional<glm::dvec2> clickStart_;  ///< Until the mouse has moved away from it.
+  std::optional<int> heldHandle_;
+  bool holdsDivider_ = false;
   int wheelRemainder_ = 0;
 };
 

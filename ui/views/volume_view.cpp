@@ -1,61 +1,122 @@
 #include "ui/views/volume_view.hpp"
 
-#include <QTimer>
+#include "ui/text.hpp"
 
 namespace vxs::ui {
 
 VolumeView::VolumeView(Scene& scene) : View(scene) {
   setObjectName("view-3d");
-  connect(&scene, &Scene::pictureChanged, this, &VolumeView::redraw);
+  nextFrame_.setSingleShot(true);
+  connect(&nextFrame_, &QTimer::timeout, this, qOverload<>(&QWidget::update));
+  connect(&scene, &Scene::volumePictureChanged, this, &VolumeView::restart);
 }
 
 VolumeView::~VolumeView() { makeCurrent(); }
 
-void VolumeView::frameVolume() {
-  lookFrom(gl::Side::Anterior);
-  if (scene().isEmpty()) return;
-  // A little from the side and above, and a little closer than the volume's empty corners ask for.
-  camera_.orbit({-0.33, 0});
-  camera_.orbit({0, -0.08});
-  camera_.zoom(1.15, scene().state().grid);
-}
-
 void VolumeView::lookFrom(gl::Side side) {
   if (scene().isEmpty()) return;
-  camera_ = gl::Camera::framing(scene().state().grid, side, gl::Projection::Perspective);
-  redraw();
+  moveCamera([&](gl::Camera& moved) {
+    moved.axes = gl::axesFrom(side);
+    moved.frame(scene().state().grid);
+  });
 }
 
-gl::ViewAxes VolumeView::draw(const gl::Target& target, gl::Strokes& /*strokes*/) {
-  if (!raycaster_) raycaster_.emplace();
-  raycaster_->draw(scene().state(), scene().appearance(), camera_, target);
-  if (!raycaster_->isSharp()) QTimer::singleShot(0, this, qOverload<>(&QWidget::update));
-  return camera_.axes;
+std::optional<glm::dvec2> VolumeView::pixelOf(const glm::dvec3& point) const {
+  return camera().pixelOf(point, pixelSize());
 }
 
-void VolumeView::drag(glm::dvec2 /*position*/, glm::dvec2 movement) {
-  if (movement == glm::dvec2(0)) return;
-  camera_.orbit(inCameraUnits(movement));
-  redraw();
+std::optional<glm::dvec3> VolumeView::pick(glm::dvec2 pixel) {
+  if (scene().isEmpty() || !isValid()) return std::nullopt;
+  makeCurrent();
+  try {
+    return raycasterOf(Half::After)
+        .pick({scene().subject(), scene().drawnAppearance(), camera()}, pixel, pixelSize());
+  } catch (const Error& error) {
+    Q_EMIT failed(toQt(error.what()));
+    return std::nullopt;
+  }
+}
+
+void VolumeView::draw(const gl::Subject& subject, const gl::Appearance& appearance, Half half,
+                      const gl::Target& target) {
+  if (half == Half::Before || !scene().mesh())
+    return raycasterOf(half).draw({subject, appearance, camera()}, target, scene().refines());
+  if (!meshRenderer_) meshRenderer_.emplace();
+  meshRenderer_->draw(scene().mesh(), appearance, camera(), target);
+}
+
+void VolumeView::annotate(const gl::Subject& subject, const gl::Appearance& appearance,
+                          gl::Annotations& marks) const {
+  marks.addForVolume(subject, appearance, camera(), scene().snapshot().values.info.unit);
+}
+
+void VolumeView::drag(glm::dvec2 /*position*/, glm::dvec2 movement, bool /*withControl*/) {
+  if (movement != glm::dvec2(0))
+    moveCamera([&](gl::Camera& moved) { moved.orbit(inCameraUnits(movement)); });
+}
+
+void VolumeView::click(glm::dvec2 position) {
+  if (const auto point = pick(position)) scene().moveCursor(*point);
 }
 
 void VolumeView::pan(glm::dvec2 movement) {
-  camera_.pan(inCameraUnits(movement));
-  redraw();
+  moveCamera([&](gl::Camera& moved) { moved.pan(inCameraUnits(movement)); });
 }
 
 void VolumeView::zoom(double factor) {
-  camera_.zoom(factor, scene().state().grid);
-  redraw();
+  moveCamera([&](gl::Camera& moved) { moved.zoom(factor, scene().state().grid); });
 }
 
-void VolumeView::redraw() {
-  if (raycaster_) raycaster_->restart();
+bool VolumeView::scroll(int notches, bool withShift) {
+  constexpr double kShareOfDistancePerNotch = 0.06;
+  if (withShift)
+    moveCamera(
+        [&](gl::Camera& moved) { moved.fly(kShareOfDistancePerNotch * notches / moved.spread); });
+  return withShift;
+}
+
+ValueRange& VolumeView::windowIn(gl::Appearance& appearance) const {
+  return gl::isProjection(appearance.mode) ? appearance.projectionWindow : appearance.window;
+}
+
+void VolumeView::paintGL() {
+  if (!scene().comparison()) raycasters_.erase(Half::Before);
+  if (!scene().mesh()) meshRenderer_.reset();
+  bool drawn = true;
+  const auto onFailure = connect(this, &View::failed, this, [&] { drawn = false; });
+  View::paintGL();
+  disconnect(onFailure);
+  // Shadows wait for the hand to rest, or they would flicker between its movements.
+  constexpr int kRestMilliseconds = 80;
+  const bool moving = std::exchange(changed_, false);
+  if (drawn && !scene().isEmpty() && !isDone())
+    nextFrame_.start(moving && isSharp() ? kRestMilliseconds : 0);
+}
+
+void VolumeView::restart() {
+  for (auto& [half, raycaster] : raycasters_) raycaster.restart();
+  changed_ = true;
   update();
+}
+
+void VolumeView::moveCamera(const std::function<void(gl::Camera&)>& move) {
+  gl::Camera moved = camera();
+  move(moved);
+  scene().setCamera(moved);
 }
 
 glm::dvec2 VolumeView::inCameraUnits(glm::dvec2 pixels) const {
   return pixels / (std::min(pixelSize().x, pixelSize().y) / 2.0);
+}
+
+gl::PacedRaycaster& VolumeView::raycasterOf(Half half) {
+  return raycasters_.try_emplace(half, scene().frameFilter()).first->second;
+}
+
+bool VolumeView::everyHalf(bool (gl::PacedRaycaster::*holds)() const) const {
+  return !changed_ && std::ranges::all_of(raycasters_, [&](const auto& entry) {
+    return (entry.first == Half::After && scene().mesh()) || (entry.second.*holds)();
+  });
 }
 
 }  // namespace vxs::ui

@@ -2,11 +2,15 @@
 
 #include "ui/views/view.hpp"
 
+#include <QTimer>
+
+#include "gl/draw/mesh_renderer.hpp"
 #include "gl/draw/paced_raycaster.hpp"
 
 namespace vxs::ui {
 
-/// The 3D view. The left button turns the volume, and the wheel zooms.
+/// The 3D view. The left button turns the volume, and a click moves the slices to what is under it.
+/// The wheel zooms, or with Shift flies forwards.
 class VolumeView : public View {
   Q_OBJECT
 
@@ -14,24 +18,41 @@ class VolumeView : public View {
   explicit VolumeView(Scene& scene);
   ~VolumeView() override;
 
-  void frameVolume() override;
   void lookFrom(gl::Side side);
-  const gl::Camera& camera() const { return camera_; }
+  const gl::Camera& camera() const { return scene().camera(); }
+  std::optional<glm::dvec2> pixelOf(const glm::dvec3& point) const override;
+  /// The point of the patient that is seen at `pixel`, if any.
+  std::optional<glm::dvec3> pick(glm::dvec2 pixel);
+
   /// Whether the last frame showed the scene as it is now, at full resolution.
-  bool isSharp() const { return raycaster_ && raycaster_->isSharp(); }
+  bool isSharp() const { return everyHalf(&gl::PacedRaycaster::isSharp); }
+  /// Whether its light had also converged, so that no more frames follow.
+  bool isDone() const { return everyHalf(&gl::PacedRaycaster::isDone); }
 
  protected:
-  gl::ViewAxes draw(const gl::Target& target, gl::Strokes& strokes) override;
-  void drag(glm::dvec2 position, glm::dvec2 movement) override;
+  void draw(const gl::Subject& subject, const gl::Appearance& appearance, Half half,
+            const gl::Target& target) override;
+  void annotate(const gl::Subject& subject, const gl::Appearance& appearance,
+                gl::Annotations& marks) const override;
+  void drag(glm::dvec2 position, glm::dvec2 movement, bool withControl) override;
+  void click(glm::dvec2 position) override;
   void pan(glm::dvec2 movement) override;
   void zoom(double factor) override;
+  bool scroll(int notches, bool withShift) override;
+  ValueRange& windowIn(gl::Appearance& appearance) const override;
+  void paintGL() override;
 
  private:
-  void redraw();
+  void restart();
+  void moveCamera(const std::function<void(gl::Camera&)>& move);
   glm::dvec2 inCameraUnits(glm::dvec2 pixels) const;
+  gl::PacedRaycaster& raycasterOf(Half half);
+  bool everyHalf(bool (gl::PacedRaycaster::*holds)() const) const;
 
-  gl::Camera camera_;
-  std::optional<gl::PacedRaycaster> raycaster_;
+  std::map<Half, gl::PacedRaycaster> raycasters_;
+  std::optional<gl::MeshRenderer> meshRenderer_;
+  QTimer nextFrame_{this};
+  bool changed_ = true;  ///< Since the last frame.
 };
 
 }  // namespace vxs::ui

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cuda/runtime/stream.hpp"
+#include "gl/raycast/frame_pixel.hpp"
+#include "volume/core/box.hpp"
+
+namespace vxs::cuda {
+
+/// A texel of `GL_RGBA16F`.
+struct alignas(8) HalfColour {
+  std::uint16_t red;
+  std::uint16_t green;
+  std::uint16_t blue;
+  std::uint16_t opacity;
+};
+
+/// Writes the light of a frame that is the mean of `passes`, under its smoothed shadows. `scratch`
+/// holds two floats for each pixel.
+void denoise(const gl::FramePixel* frame, Int3 size, int passes, float* scratch, HalfColour* result,
+             const Stream& stream);
+
+}  // namespace vxs::cuda

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+#include "gl/core/program.hpp"
+#include "gl/draw/canvas.hpp"
+#include "gl/scene/appearance.hpp"
+#include "gl/scene/camera.hpp"
+
+namespace vxs {
+struct Mesh;
+}
+
+namespace vxs::gl {
+
+/// Draws a mesh by itself, as it would be exported. It belongs to one context.
+class MeshRenderer {
+ public:
+  /// The mesh is uploaded only when it is another than before.
+  void draw(const std::shared_ptr<const Mesh>& mesh, const Appearance& appearance,
+            const Camera& camera, const Target& target);
+
+ private:
+  void upload(const Mesh& mesh);
+
+  Program program_{"mesh.vert", "mesh.frag"};
+  Buffer vertices_ = Buffer::create();
+  Buffer corners_ = Buffer::create();
+  VertexArray layout_ = VertexArray::create();
+  Canvas canvas_;
+  Texture depth_;
+  std::weak_ptr<const Mesh> uploaded_;
+  glm::dvec3 middle_{0};
+  double radius_ = 0;
+};
+
+}  // namespace vxs::gl

@@ -1,0 +1,41 @@
+#include "gl/marks/strokes.hpp"
+
+#include <cstddef>
+
+namespace vxs::gl {
+
+void addWithRim(Strokes& strokes, const Strokes& light, float rimPixels) {
+  for (const Stroke& stroke : light)
+    strokes.push_back({stroke.from, stroke.to, {0, 0, 0, 1}, stroke.width + 2 * rimPixels});
+  strokes.insert(strokes.end(), light.begin(), light.end());
+}
+
+void StrokeRenderer::draw(const Strokes& strokes, const Target& target, glm::ivec2 origin) const {
+  if (strokes.empty()) return;
+  glNamedBufferData(buffer_.id(), static_cast<GLsizeiptr>(strokes.size() * sizeof(Stroke)),
+                    strokes.data(), GL_STREAM_DRAW);
+  glVertexArrayVertexBuffer(layout_.id(), 0, buffer_.id(), 0, sizeof(Stroke));
+  glVertexArrayBindingDivisor(layout_.id(), 0, 1);
+  const auto attribute = [&](GLuint location, GLint floats, GLuint offset) {
+    glEnableVertexArrayAttrib(layout_.id(), location);
+    glVertexArrayAttribFormat(layout_.id(), location, floats, GL_FLOAT, GL_FALSE, offset);
+    glVertexArrayAttribBinding(layout_.id(), location, 0);
+  };
+  attribute(0, 4, offsetof(Stroke, from));
+  attribute(1, 4, offsetof(Stroke, colour));
+  attribute(2, 1, offsetof(Stroke, width));
+
+  glBindFramebuffer(GL_FRAMEBUFFER, target.framebuffer);
+  glViewport(0, 0, target.size.x, target.size.y);
+  glEnable(GL_BLEND);
+  glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+  program_.set("pictureSize", glm::dvec2(target.size));
+  program_.set("origin", glm::dvec2(origin));
+  program_.use();
+  glBindVertexArray(layout_.id());
+  glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(strokes.size()));
+  glBindVertexArray(0);
+  glDisable(GL_BLEND);
+}
+
+}  // namespace vxs::gl

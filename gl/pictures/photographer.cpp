@@ -1,0 +1,127 @@
+#include "gl/pictures/photographer.hpp"
+
+#include <fmt/core.h>
+
+#include <glm/common.hpp>
+#include <numbers>
+
+#include "gl/core/context.hpp"
+#include "volume/io/input_file.hpp"
+
+namespace vxs::gl {
+namespace {
+
+/// Marks grow with the picture, so that they stay legible on a page.
+float scaleOfMarks(glm::ivec2 size) {
+  constexpr float kPixelsAtNaturalSize = 640;
+  return std::max(1.F, static_cast<float>(std::min(size.x, size.y)) / kPixelsAtNaturalSize);
+}
+
+double area(glm::ivec2 size) { return static_cast<double>(size.x) * size.y; }
+
+}  // namespace
+
+Picture Photographer::ofVolume(const Shot& shot, const PictureOptions& options,
+                               Progress& progress) {
+  const Appearance& appearance = shot.appearance;
+  const int converged = passesToConverge(appearance);
+  const int passes = isProjection(appearance.mode) ? 1 : options.passes.value_or(converged);
+  const bool shadows = appearance.shadows && !isProjection(appearance.mode);
+  const bool filtered = shadows && passes < converged && frame_.hasFilter();
+  // In bands, so that a slow picture can be cancelled.
+  const int pixelsPerBand = describeContext().software ? 1 << 16 : 1 << 21;
+
+  Annotations marks(options.size, scaleOfMarks(options.size));
+  marks.addForVolume(shot.subject, appearance, shot.camera, options.unit);
+  return assemble(options, appearance, marks, filtered ? FrameFilter::kReach : 0,
+                  [&](const Region& region, double share) {
+                    frame_.cover(region);
+                    const int bandRows = 8 * ceilDiv(pixelsPerBand / 8, region.size.x);
+                    for (int pass = 0; pass < passes; ++pass) {
+                      for (int first = 0; first < region.size.y; first += bandRows) {
+                        const int count = std::min(bandRows, region.size.y - first);
+                        raycaster_.cast(shot, {pass, shadows, {first, count}}, frame_);
+                        glFinish();
+                        progress.advance(share * count / region.size.y / passes);
+                      }
+                    }
+                    if (filtered) {
+                      frame_.developFiltered(appearance, passes, canvas_);
+                    } else {
+                      frame_.develop(appearance, 1, canvas_, frame_.allRows());
+                    }
+                  });
+}
+
+Picture Photographer::ofSlice(const Subject& subject, const Appearance& appearance,
+                              const SliceCamera& camera, const glm::dvec3& cursor,
+                              const PictureOptions& options, Progress& progress) {
+  const SliceGeometry geometry = camera.geometry(subject.scan.grid, cursor, options.size);
+  const float scale = scaleOfMarks(options.size);
+  Annotations marks(options.size, scale);
+  marks.addForSlice(subject, appearance, geometry, options.unit);
+  SliceRenderer& slicer = slicer_ ? *slicer_ : slicer_.emplace();
+  return assemble(options, appearance, marks, 0, [&](const Region& region, double share) {
+    slicer.draw(subject, appearance, geometry, canvas_, scale, region.origin);
+    progress.advance(share);
+  });
+}
+
+void Photographer::writeTurntable(const Shot& shot, const PictureOptions& options,
+                                  const std::vector<ByteSink*>& files, Progress& progress) {
+  const auto count = static_cast<double>(files.size());
+  progress.restart(count);
+  double number = 0;
+  for (ByteSink* file : files) {
+    Camera camera = shot.camera;
+    camera.turn(2 * std::numbers::pi * number++ / count, 0);
+    writePng(ofVolume({shot.subject, shot.appearance, camera}, options, progress), *file);
+  }
+}
+
+Picture Photographer::assemble(const PictureOptions& options, const Appearance& appearance,
+                               const Annotations& marks, int margin,
+                               const std::function<void(const Region&, double share)>& drawTile) {
+  const glm::ivec2 size = options.size;
+  Picture picture{size.x, size.y, std::vector<Pixel>(static_cast<std::size_t>(area(size))),
+                  appearance.background == Background::Transparent};
+  for (int y = 0; y < size.y; y += options.tileSide) {
+    for (int x = 0; x < size.x; x += options.tileSide) {
+      const glm::ivec2 start(x, y);
+      const glm::ivec2 end = glm::min(start + options.tileSide, size);
+      const glm::ivec2 origin = glm::max(start - margin, 0);
+      const Region region{origin, glm::min(end + margin, size) - origin, size};
+      canvas_.resize(region.size);
+      drawTile(region, area(end - start) / area(size));
+      if (options.annotated) strokeRenderer_.draw(marks.strokes(), canvas_.target(), origin);
+      const Picture tile = canvas_.read();
+      for (int row = start.y; row < end.y; ++row) {
+        const std::ptrdiff_t from =
+            std::ptrdiff_t{tile.height - 1 - row + origin.y} * tile.width + x - origin.x;
+        std::copy_n(tile.pixels.begin() + from, end.x - x,
+                    picture.pixels.begin() + std::ptrdiff_t{size.y - 1 - row} * size.x + x);
+      }
+    }
+  }
+  return picture;
+}
+
+void checkPictureName(const Path& path) {
+  if (!hasSuffix(path, ".png"))
+    throw UsageError(fmt::format("{}: a picture's name must end in .png", displayName(path)));
+}
+
+std::vector<ByteSink*> createPictureFiles(OutputFiles& files, const Path& path,
+                                          std::optional<int> turntableFrames) {
+  checkPictureName(path);
+  if (!turntableFrames) return {&files.create(path)};
+  std::vector<ByteSink*> sinks;
+  for (int number = 1; number <= *turntableFrames; ++number) {
+    sinks.push_back(
+        &files.create(path.parent_path() / fmt::format("{}_{:04}{}", path.stem().string(), number,
+                                                       path.extension().string())));
+  }
+  return sinks;
+}
+
+}  // namespace vxs::gl

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "gl/core/program.hpp"
+#include "gl/textures/volume_texture.hpp"
+
+namespace vxs::gl {
+
+/// What a ray needs to skip the empty space of one volume: for each brick of voxels, the range of
+/// its levels, and how far the nearest brick is that holds something. Both are built on the GPU,
+/// and only when they are out of date. It belongs to one context.
+class BrickMap {
+ public:
+  /// In voxels.
+  static constexpr int kSide = 8;
+
+  /// The least and the greatest level in each brick and the two voxels around it. `revision` is as
+  /// in `ShownState`.
+  const Texture& ranges(VolumeTexture& volume, std::uint64_t revision);
+  /// In bricks, to the nearest that has a level in one of the `visible` ranges or, without those,
+  /// that has more than one level.
+  const Texture& distances(VolumeTexture& volume, std::uint64_t revision,
+                           const std::optional<std::vector<glm::vec2>>& visible);
+
+ private:
+  void allocate(Int3 voxels);
+
+  Programs programs_;
+  glm::ivec3 bricks_{0};
+  glm::ivec3 cellCount_{0};
+  Texture cells_;
+  Texture ranges_;
+  Texture distances_;
+  Texture spare_;
+  Buffer visibleLevels_ = Buffer::create();
+  std::uint64_t revision_ = 0;
+  bool distancesHold_ = false;
+  std::optional<std::vector<glm::vec2>> visible_;
+};
+
+}  // namespace vxs::gl

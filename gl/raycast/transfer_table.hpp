@@ -1,0 +1,31 @@
+#pragma once
+
+#include "gl/core/program.hpp"
+#include "gl/scene/transfer_function.hpp"
+
+namespace vxs::gl {
+
+/// A transfer function and its integral, for `matter.glsl`. It belongs to one context.
+class TransferTable {
+ public:
+  static constexpr int kSize = 4096;
+
+  TransferTable();
+
+  /// Gives `program` the table of `function`, for a volume with this scale.
+  void bind(const Program& program, const TransferFunction& function, const ValueScale& scale);
+
+ private:
+  void tabulate(const TransferFunction& function);
+
+  Texture texture_;
+  TransferFunction tabulated_;
+  glm::dvec4 first_{0};
+  glm::dvec4 last_{0};
+  double densest_ = 0;
+};
+
+/// The ranges of levels outside which the table of `function` is clear.
+std::vector<glm::vec2> visibleLevels(const TransferFunction& function, const ValueScale& scale);
+
+}  // namespace vxs::gl

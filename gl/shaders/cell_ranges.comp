@@ -1,0 +1,31 @@
+// The least and the greatest level in each cell of 4x4x4 voxels. Cells start 2 voxels before the
+// volume, so that a whole number of them makes up a brick with 2 voxels around it.
+
+layout(local_size_x = 4, local_size_y = 4, local_size_z = 4) in;
+
+layout(binding = 0, rg16ui) uniform writeonly uimage3D cells;
+
+
+#ifdef LABELS
+layout(binding = 0) uniform usampler3D volume;
+#else
+layout(binding = 0) uniform sampler3D volume;
+#endif
+
+void main() {
+  ivec3 cell =  ivec3(gl_GlobalInvocationID);
+  if (any(greaterThanEqual(cell, imageSize(cells)))) return;
+  ivec3 last = textureSize(volume, 0) - 1;
+  vec2 range = vec2(65535, 0);
+  for (int row = 0; row < 16; ++row) {
+    for (int x = 0; x < 4; ++x) {
+      float value = float(texelFetch(volume, clamp(4 * cell - 2 + ivec3(x, row & 3, row >> 2), ivec3(0), last), 0).r);
+      range = vec2(min(range.x, value), max(range.y, value));
+    }
+  }
+#ifndef LABELS
+  range = round(range * 65535);
+#endif
+  imageStore(cells, cell, uvec4(range, 0, 0));
+}
+

@@ -1,0 +1,90 @@
+// Labels as smooth surfaces, found along a ray with no mesh.
+
+layout(binding = 4) uniform usampler3D labelDistances;
+
+// The label with the greatest trilinear weight at `point`. Its borders run halfway between voxels,
+// as a mesh's do, and a lone voxel is kept.
+uint smoothLabelAt(vec3 point) {
+  const vec2 d = vec2(0.5, -0.5);
+  uvec4 low = uvec4(labelAt(point + d.yyy), labelAt(point + d.xyy), labelAt(point + d.yxy), labelAt(point + d.xxy));
+  uvec4 high = uvec4(labelAt(point + d.yyx), labelAt(point + d.xyx), labelAt(point + d.yxx), labelAt(point + d.xxx));
+  vec3 share = fract(point - 0.5);
+  vec4 weights = vec2(1 - share.x, share.x).xyxy * vec2(1 - share.y, share.y).xxyy;
+  uint best = 0u;
+  float most = 0;
+  for (int i = 0; i < 8; ++i) {
+    uvec4 label = uvec4(i < 4 ? low[i & 3] : high[i & 3]);
+    float weight = dot(weights, mix(vec4(equal(low, label)), vec4(equal(high, label)), share.z));
+    if (weight > most) {
+      most = weight;
+      best = label.x;
+    }
+  }
+  return best;
+}
+
+// Goes on from `at`, which lies in `label`, to the first step that enters a visible one.
+bool findLabel(Ray ray, inout float at, inout uint label, bool smoothly) {
+  bool found = false;
+  while (!found && at < ray.last) {
+    float past = skipEmptySpace(labelDistances, ray, at, ray.last);
+    do {
+      at = min(floor(at) + 1, ray.last);
+      uint next = smoothly ? smoothLabelAt(pointOn(ray, at)) : labelAt(pointOn(ray, at));
+      found = next != label && colourOfLabel(next).a > 0;
+      label = next;
+    } while (!found && at < past);
+  }
+  return found;
+}
+
+// Where `label` begins within the step before `at`.
+float refinedEntry(Ray ray, float at, uint label) {
+  float reach = min(1, at - ray.first);
+  for (int i = 0; i < 4; ++i) {
+    reach /= 2;
+    if (smoothLabelAt(pointOn(ray, at - reach)) == label) at -= reach;
+  }
+  return at;
+}
+
+// The slope of a label's blurred mask, which hides the steps between its voxels. `inner` gets the
+// centre of the label's nearest voxel.
+vec3 slopeOfLabel(vec3 point, uint label, out vec3 inner) {
+  const int kSide = 6;
+  vec3 corner = floor(point - 0.5) + 1.5 - kSide / 2;
+  vec3 slope = vec3(0);
+  float nearest = 0;
+  inner = point;
+  for (int row = 0; row < kSide * kSide; ++row) {
+    for (int x = 0; x < kSide; ++x) {
+      vec3 centre = corner + vec3(x, row % kSide, row / kSide);
+      vec3 offset = centre - point;
+      float weight = labelAt(centre) == label ? max(1 - dot(offset, offset) / 11, 0) : 0;
+      slope += weight * weight * offset;
+      if (weight > nearest) {
+        nearest = weight;
+        inner = centre;
+      }
+    }
+  }
+  return slope;
+}
+
+// Where a label follows an edge in the scan, as a threshold's does, that edge is the finer guide.
+vec3 surfaceOfLabel(vec3 point, uint label, out vec3 inner) {
+  vec3 ofMask = slopeOfLabel(point, label, inner);
+  vec3 ofScan = slopeAt(point);
+  if (dot(ofMask, ofMask) == 0 || dot(ofScan, ofScan) == 0) return ofMask;
+  float agreement = dot(normalize(ofMask), normalize(ofScan));
+  return mix(normalize(ofMask), sign(agreement) * normalize(ofScan), smoothstep(0.8, 0.95, abs(agreement)));
+}
+
+float passThroughLabels(Ray ray) {
+  float at = ray.first;
+  uint label = labelAt(pointOn(ray, at));
+  float passed = 1;
+  while (passed > 0.01 && findLabel(ray, at, label, false)) passed *= 1 - colourOfLabel(label).a;
+  return passed;
+}
+

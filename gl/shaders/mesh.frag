@@ -1,0 +1,14 @@
+// Lit as the volume is, without shadows.
+
+#include "colour.glsl"
+#include "shading.glsl"
+
+uniform vec3 colour;
+
+in vec3 viewNormal;
+out vec4 result;
+
+void main() {
+  Shade light = shade(toLinear(colour), normalize(gl_FrontFacing ? viewNormal : -viewNormal), vec3(0, 0, 1));
+  result = vec4(toSrgb(light.fromLamp + light.fromAround), 1);
+}

@@ -1,0 +1,66 @@
+// One value for each ray: its mean with AVERAGE, or else its greatest or least, tinted by the label
+// of the voxel that has it.
+
+#include "colour.glsl"
+#include "volume.glsl"
+#include "frame.glsl"
+#include "rays.glsl"
+
+layout(binding = 3) uniform usampler3D brickRanges;
+uniform float sense;  // 1 for the greatest, -1 for the least
+
+// `where` is left alone if no sample beats `best`, which is multiplied by `sense`.
+void findExtreme(Ray ray, inout float best, inout float where) {
+  float at = 0;
+  while (at < ray.last) {
+    float past = ray.last;
+    bool hopeless = skipping;
+    while (hopeless && at < ray.last) {
+      ivec3 brick = brickOn(ray, at);
+      vec2 range = sense * vec2(texelFetch(brickRanges, brick, 0).rg) / 65535;
+      past = min(placePast(ray, at, brick, 1), ray.last);
+      hopeless = max(range.x, range.y) <= best;
+      if (hopeless) at = past;
+    }
+    for (; at < past; at += 1) {
+      float value = sense * snappedSampleAt(pointOn(ray, at));
+      if (value > best) {
+        best = value;
+        where = at;
+      }
+    }
+  }
+}
+
+void main() {
+  ivec2 pixel;
+  if (!findPixel(pixel)) return;
+  Ray ray = rayThrough(pixel, 0);
+  if (ray.first >= ray.last) {
+    accumulate(pixel, vec4(0), vec4(0));
+    return;
+  }
+  // Whole steps from the entry: a ray along an axis then passes through every voxel's centre.
+  float entry = ray.first;
+  ray.origin = pointOn(ray, entry);
+  ray.last -= entry;
+#ifdef AVERAGE
+  float count = max(round(ray.last), 1);
+  float total = 0;
+  for (float i = 0.5; i < count; i += 1) total += snappedSampleAt(pointOn(ray, i * ray.last / count));
+  vec3 colour = colourOfValue(total / count);
+  float where = ray.last / 2;
+#else
+  // Values beyond the window's far end all look alike, so the search may start from there.
+  vec2 ends = sense * (vec2(0, 1) - windowMapping.y) / windowMapping.x;
+  float best = hasLabels ? -2 : min(ends.x, ends.y);
+  float where = ray.last / 2;
+  findExtreme(ray, best, where);
+  vec3 colour = colourOfValue(sense * best);
+  vec4 label = hasLabels ? colourOfLabel(labelAt(pointOn(ray, where))) : vec4(0);
+  colour = mix(colour, min(label.rgb * mix(0.35, 1.1, shareOfWindow(sense * best, windowMapping)), 1), label.a);
+#endif
+  vec3 light = toLinear(colour);
+  accumulate(pixel, vec4(light, 1), vec4(luminance(light), depthInPixels(ray, entry + where), 0, 0));
+}
+

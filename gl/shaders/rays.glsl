@@ -1,0 +1,97 @@
+// Rays, cut to what is left of the volume, and their way through empty space.
+
+// The camera: the point that it looks at, and three vectors from there.
+uniform bool perspective;
+uniform vec3 target;
+uniform vec3 toRightEdge;
+uniform vec3 toTopEdge;
+uniform vec3 toEye;
+uniform vec2 placeInPixel;
+uniform float mmPerPixel;
+uniform float stepLength;  // in voxels
+
+uniform vec3 cropLow;
+uniform vec3 cropHigh;
+uniform vec4 clipPlane;  // keeps the points whose product with it is not positive
+uniform bool skipping;
+
+// Places on a ray are counted in steps from its origin, and it is sampled at the whole ones. So
+// skipping leaves out samples, and never moves any.
+struct Ray {
+  vec3 origin;
+  vec3 stride;
+  vec3 pace;  // one over the stride
+  float first;
+  float last;  // not above `first` if the ray misses
+  vec3 face;   // a normal, per voxel, of the face that it enters by; zero if it starts inside
+  bool cut;    // whether that face is a cut, and not the volume's own
+};
+
+vec3 pointOn(Ray ray, float at) { return ray.origin + at * ray.stride; }
+
+void clipRay(inout Ray ray, vec4 plane) {
+  float rate = dot(plane.xyz, ray.stride);
+  float height = dot(plane, vec4(ray.origin, 1));
+  float crossing = -height / (abs(rate) < 1e-12 ? 1e-12 : rate);
+  if (rate > -1e-12) {
+    ray.last = min(ray.last, crossing);
+  } else if (crossing > ray.first) {
+    ray.first = crossing;
+    ray.face = plane.xyz;
+    ray.cut = true;
+  }
+}
+
+Ray makeRay(vec3 origin, vec3 stride, float first, float last) {
+  vec3 pace = 1 / mix(stride, vec3(1e-12), lessThan(abs(stride), vec3(1e-12)));
+  vec3 toLow = (cropLow - origin) * pace;
+  vec3 toHigh = (cropHigh - origin) * pace;
+  vec3 entries = min(toLow, toHigh);
+  vec3 exits = max(toLow, toHigh);
+  first = max(first, max(max(entries.x, entries.y), entries.z));
+  last = min(last, min(min(exits.x, exits.y), exits.z));
+  vec3 face = vec3(equal(entries, vec3(first)));
+  vec3 cropped = mix(volumeSize - cropHigh, cropLow, greaterThan(pace, vec3(0)));
+  Ray ray = Ray(origin, stride, pace, first, last, face, dot(face, cropped) > 0);
+  clipRay(ray, clipPlane);
+  return ray;
+}
+
+// Its origin lies `jitter` steps behind the plane of the camera's target.
+Ray rayThrough(ivec2 pixel, float jitter) {
+  const float kEndless = 1e30;
+  vec2 place = (vec2(regionOrigin + pixel) + placeInPixel) / vec2(pictureSize) * 2 - 1;
+  vec3 offset = place.x * toRightEdge + place.y * toTopEdge;
+  vec3 fromEye = perspective ? offset - toEye : -toEye;
+  vec3 stride = stepLength * normalize(fromEye);
+  float atEye = perspective ? -length(fromEye) / stepLength - jitter : -kEndless;
+  return makeRay(target + offset + jitter * stride, stride, atEye, kEndless);
+}
+
+float depthInPixels(Ray ray, float at) { return at * length(ray.stride * spacing) / mmPerPixel; }
+
+// A little past `at`, so that a ray which enters on a brick's face is in the brick behind it.
+ivec3 brickOn(Ray ray, float at) { return voxelAt(pointOn(ray, at + 0.01)) / BRICK; }
+
+// The first whole place past the bricks that lie less than `distance` from `brick`.
+float placePast(Ray ray, float at, ivec3 brick, int distance) {
+  vec3 wall = BRICK * (vec3(brick) + mix(vec3(1 - distance), vec3(distance), greaterThan(ray.pace, vec3(0))));
+  vec3 exits = (wall - ray.origin) * ray.pace;
+  return floor(max(min(min(exits.x, exits.y), exits.z), at)) + 1;
+}
+
+// Moves `at` out of empty space, and gives the place at which the brick there ends. A brick counts
+// as empty only if the 1.5 voxels around it are, so the step that leaves it is empty too.
+float skipEmptySpace(usampler3D distances, Ray ray, inout float at, float end) {
+  if (!skipping) return end;
+  float past;
+  int distance;
+  do {
+    ivec3 brick = brickOn(ray, at);
+    distance = int(texelFetch(distances, brick, 0).r);
+    past = min(placePast(ray, at, brick, max(distance, 1)), end);
+    if (distance > 0) at = past;
+  } while (distance > 0 && at < end);
+  return past;
+}
+

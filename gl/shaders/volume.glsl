@@ -1,0 +1,66 @@
+// The volumes, and how their values look. Positions are in voxels: the volume spans from 0 to
+// volumeSize, and the first voxel's centre is at 0.5. Directions for lighting are in millimetres
+// along the volume's axes.
+
+layout(binding = 0) uniform sampler3D intensities;
+layout(binding = 1) uniform usampler3D labels;
+layout(binding = 2) uniform sampler3D quantity;  // such as thickness, shown in colour over the scan
+layout(binding = 1, std430) readonly buffer LabelPalette { uint labelColours[]; };
+
+uniform vec3 volumeSize;
+uniform vec3 spacing;
+uniform bool hasLabels;
+uniform bool hasQuantity;
+uniform float snap;  // 1 to sample the nearest voxel, 0 to interpolate
+
+// A mapping is a factor and an addend, which take a sample to 0 and 1 at the ends of a window.
+uniform vec2 windowMapping;
+uniform vec2 quantityMapping;
+const int kStops = 9;
+uniform vec3 colourMap[kStops];
+uniform vec3 quantityMap[kStops];
+
+// The share of a label's colour in a slice or on a cut face.
+const float kLabelFill = 0.35;
+const float kQuantityFill = 0.85;
+
+bool isInside(vec3 point) {
+  return all(greaterThanEqual(point, vec3(0))) && all(lessThan(point, volumeSize));
+}
+
+float sampleAt(vec3 point) { return textureLod(intensities, point / volumeSize, 0).r; }
+
+float snappedSampleAt(vec3 point) { return sampleAt(mix(point, floor(point) + 0.5, snap)); }
+
+ivec3 voxelAt(vec3 point) { return ivec3(clamp(point, vec3(0), volumeSize - 1)); }
+
+uint labelAt(vec3 point) { return texelFetch(labels, voxelAt(point), 0).r; }
+
+// These colours are in sRGB.
+
+// With its opacity, which is 0 for a hidden label and for none.
+vec4 colourOfLabel(uint label) { return unpackUnorm4x8(labelColours[label]); }
+
+float shareOfWindow(float value, vec2 mapping) { return clamp(value * mapping.x + mapping.y, 0, 1); }
+
+vec3 colourOfValue(float value) {
+  float place = shareOfWindow(value, windowMapping) * (kStops - 1);
+  int stop = min(int(place), kStops - 2);
+  return mix(colourMap[stop], colourMap[stop + 1], place - stop);
+}
+
+// Its opacity is 0 where the quantity is.
+vec4 colourOfQuantity(vec3 point) {
+  float value = texelFetch(quantity, voxelAt(point), 0).r;
+  float place = shareOfWindow(value, quantityMapping) * (kStops - 1);
+  int stop = min(int(place), kStops - 2);
+  return vec4(mix(quantityMap[stop], quantityMap[stop + 1], place - stop), value > 0 ? 1 : 0);
+}
+
+// `colour` under the quantity at `point`, or else under the fill of `label`.
+vec3 filled(vec3 colour, vec3 point, vec4 label) {
+  if (!hasQuantity) return mix(colour, label.rgb, kLabelFill * label.a);
+  vec4 over = colourOfQuantity(point);
+  return mix(colour, over.rgb, kQuantityFill * over.a);
+}
+

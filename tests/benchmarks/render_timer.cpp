@@ -1,0 +1,131 @@
+// Our side of scripts/benchmark-render, which supplies the input and reads the figures as JSON.
+//
+//   render-timer INPUT PRESET WxH ZOOM RIGHT,UP REPEATS PICTURE.png
+//
+// The camera stands as in `render --zoom ZOOM --turn RIGHT,UP`.
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <glm/trigonometric.hpp>
+
+#include "app/engine_choice.hpp"
+#include "app/option_values.hpp"
+#include "app/report.hpp"
+#include "gl/core/context.hpp"
+#include "gl/core/egl_context.hpp"
+#include "gl/draw/raycaster.hpp"
+#include "gl/scene/presets.hpp"
+#include "tests/support/pictures.hpp"
+
+namespace vxs {
+namespace {
+
+/// The median after a call to warm up. Software does its work outside OpenGL's timer, and so does
+/// CUDA, so those go by the clock.
+double milliseconds(int repeats, bool byClock, const std::function<void()>& work) {
+  GLuint query = 0;
+  glCreateQueries(GL_TIME_ELAPSED, 1, &query);
+  std::vector<double> times;
+  work();
+  for (int i = 0; i < repeats; ++i) {
+    glFinish();
+    const auto start = std::chrono::steady_clock::now();
+    glBeginQuery(GL_TIME_ELAPSED, query);
+    work();
+    glEndQuery(GL_TIME_ELAPSED);
+    glFinish();
+    const std::chrono::duration<double, std::milli> elapsed =
+        std::chrono::steady_clock::now() - start;
+    GLuint64 nanoseconds = 0;
+    glGetQueryObjectui64v(query, GL_QUERY_RESULT, &nanoseconds);
+    times.push_back(byClock ? elapsed.count() : static_cast<double>(nanoseconds) / 1e6);
+  }
+  glDeleteQueries(1, &query);
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+void report(std::string_view name, double figure) { fmt::print(",\n\"{}\": {}", name, figure); }
+
+/// Also leaves the converged picture in `canvas`.
+void reportConvergence(gl::Raycaster& raycaster, const gl::Shot& shot, gl::Frame& frame,
+                       const gl::Canvas& canvas, int repeats) {
+  constexpr int kEarlyPasses = 4;
+  int done = 0;
+  const auto pictureAfter = [&](int passes) {
+    for (; done < passes; ++done) raycaster.cast(shot, {done, true, frame.allRows()}, frame);
+    frame.develop(shot.appearance, 1, canvas, frame.allRows());
+    return canvas.read();
+  };
+  const gl::Picture raw = pictureAfter(kEarlyPasses);
+  report("filter_ms", milliseconds(repeats, true, [&] {
+           frame.developFiltered(shot.appearance, kEarlyPasses, canvas);
+         }));
+  const gl::Picture filtered = canvas.read();
+  if (!frame.hasFilter()) throw Error("the CUDA pass failed");
+  const gl::Picture converged = pictureAfter(gl::passesToConverge(shot.appearance));
+  report("raw_error", test::rootMeanSquareError(raw, converged));
+  report("filtered_error", test::rootMeanSquareError(filtered, converged));
+}
+
+int run(const std::vector<std::string>& arguments) {
+  if (arguments.size() != 7)
+    throw UsageError("usage: render-timer INPUT PRESET WxH ZOOM RIGHT,UP REPEATS PICTURE.png");
+  const gl::EglContext context;
+  const gl::ContextInfo info = gl::describeContext();
+  const gl::Backend backend = app::chooseDrawingEngine({});
+  Progress progress;
+  const State source = sourceState(
+      *backend.engine, loadScan(*findVolumes(arguments[0], {}, progress).front(), {}, progress));
+  const Overview values = overviewOf(*backend.engine, source, progress);
+  gl::ShownState state = backend.presenter->present(source);
+
+  gl::Appearance appearance;
+  appearance.background = gl::Background::Black;
+  gl::findPreset(arguments[1]).applyTo(appearance, state.grid, values);
+  auto camera = gl::Camera::framing(state.grid, gl::Side::Anterior, gl::Projection::Perspective);
+  const glm::dvec2 turn = glm::radians(app::parseAngles(arguments[4]));
+  camera.turn(turn.x, turn.y);
+  camera.radius /= app::parseValue(arguments[3]);
+  const gl::Shot shot{state, appearance, camera};
+  gl::Canvas canvas;
+  canvas.resize(app::parsePictureSize(arguments[2]));
+  gl::Frame frame(backend.makeFrameFilter);
+  frame.cover(gl::Region::whole(canvas.size()));
+
+  const int repeats = app::countUpTo(1000)(arguments[5]);
+  const auto timeOfFrame = [&](gl::Raycaster& raycaster, bool shadows) {
+    return milliseconds(repeats, info.software, [&] {
+      raycaster.cast(shot, {0, shadows, frame.allRows()}, frame);
+      frame.develop(appearance, 1, canvas, frame.allRows());
+    });
+  };
+  gl::Raycaster raycaster;
+  gl::Raycaster withoutSkipping({.skipping = false});
+  fmt::print(R"({{"renderer": "{}")", info.renderer);
+  report("camera_mm", camera.distance());
+  report("view_degrees", 2 * glm::degrees(std::atan(camera.spread)));
+  report("unskipped_ms", timeOfFrame(withoutSkipping, false));
+  report("shadowed_ms", timeOfFrame(raycaster, true));
+  report("shaded_ms", timeOfFrame(raycaster, false));
+  report("covered", static_cast<double>(test::brightPart(canvas.read()).pixels) / canvas.size().x /
+                        canvas.size().y);
+  report("rebuild_ms", milliseconds(repeats, info.software, [&] {
+           ++state.intensitiesRevision;
+           raycaster.prepare(shot, false);
+         }));
+  if (frame.hasFilter()) reportConvergence(raycaster, shot, frame, canvas, repeats);
+  fmt::print("}}\n");
+  OutputFiles files;
+  gl::writePng(canvas.read(), files.create(arguments[6]));
+  files.commit();
+  return 0;
+}
+
+}  // namespace
+}  // namespace vxs
+
+int main(int count, char** arguments) {
+  return vxs::app::reportFailures([&] { return vxs::run({arguments + 1, arguments + count}); });
+}

@@ -1,0 +1,99 @@
+#include "cuda/interop/denoiser.hpp"
+
+#include "gl/core/egl_context.hpp"
+#include "gl/draw/paced_raycaster.hpp"
+#include "gl/pictures/photographer.hpp"
+
+#include "tests/cuda/gpu.hpp"
+#include "tests/support/pictures.hpp"
+#include "tests/support/volumes.hpp"
+
+namespace vxs::test {
+namespace {
+
+using namespace gl;
+
+/// A sponge, which is full of shadows, in a picture of an odd size.
+struct Denoising : testing::Test {
+  static constexpr glm::ivec2 kSize{801, 603};
+
+  void SetUp() override {
+    makeInteropEngine(gpu);
+    if (!gpu.engine) return;
+    state = gpu.presenter->present(
+        sourceState(*gpu.engine, *scanOf(volumeFrom({96, 96, 96}, [](Int3 at) {
+          const glm::dvec3 angle = toVector(at) / 6.0;
+          return static_cast<int>(
+              400 +
+              250 * glm::dot(glm::sin(angle), glm::cos(glm::dvec3(angle.y, angle.z, angle.x))));
+        }))));
+    camera = firstCamera(state.grid, Projection::Perspective);
+    makeFilter = cuda::denoiserOn(cuda::probe().device.value());
+  }
+
+  Picture after(int passes, const FrameFilterFactory& filter, int tileSide = 1024) const {
+    Progress progress;
+    return Photographer(filter).ofVolume({state, appearance, camera},
+                                         {kSize, passes, false, "", tileSide}, progress);
+  }
+
+  EglContext context;
+  Backend gpu;
+  ShownState state;
+  Appearance appearance = plainAppearance(RenderMode::Composite);
+  Camera camera;
+  FrameFilterFactory makeFilter;
+};
+
+}  // namespace
+
+TEST_F(Denoising, HalvesTheErrorAfterFourPassesAndNeverAddsToIt) {
+  const Picture converged = after(1024, {});
+  const auto errorLeft = [&](int passes) {
+    return rootMeanSquareError(after(passes, makeFilter), converged) /
+           rootMeanSquareError(after(passes, {}), converged);
+  };
+  EXPECT_LE(errorLeft(4), 0.5);
+  for (const int passes : {1, 16, 64, 127}) EXPECT_LT(errorLeft(passes), 1) << passes << " passes";
+}
+
+TEST_F(Denoising, LeavesNoSeamsBetweenTiles) {
+  EXPECT_EQ(greatestError(after(2, makeFilter, 250), after(2, makeFilter)), 0);
+}
+
+TEST_F(Denoising, RunsOnlyWhileTheLightConverges) {
+  struct Counting : FrameFilter {
+    Counting(std::unique_ptr<FrameFilter> filter, int& count)
+        : real(std::move(filter)), runs(count) {}
+    void run(int passes) override {
+      real->run(passes);
+      ++runs;
+    }
+    std::unique_ptr<FrameFilter> real;
+    int& runs;
+  };
+  int runs = 0;
+  PacedRaycaster paced([&](const FrameFilter::Objects& objects) {
+    return std::make_unique<Counting>(makeFilter(objects), runs);
+  });
+  Canvas window;
+  for (const glm::ivec2 size : {glm::ivec2(300, 200), kSize}) {
+    window.resize(size);
+    do {
+      paced.draw({state, appearance, camera}, window.target());
+    } while (!paced.isDone());
+    EXPECT_GT(std::exchange(runs, 0), 0);
+  }
+  paced.draw({state, appearance, camera}, window.target());
+  EXPECT_EQ(runs, 0);
+  EXPECT_EQ(greatestError(window.read(), after(passesToConverge(appearance), {})), 0);
+}
+
+TEST_F(Denoising, FramesStillAccumulateIfItFails) {
+  const auto failing = [](const FrameFilter::Objects& /*objects*/) -> std::unique_ptr<FrameFilter> {
+    throw OutOfMemory("full");
+  };
+  EXPECT_EQ(greatestError(after(3, failing), after(3, {})), 0);
+}
+
+}  // namespace vxs::test

@@ -1,0 +1,229 @@
+#include "ui/display/forms.hpp"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QPushButton>
+#include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
+
+#include "ui/display/look_form.hpp"
+#include "ui/panels/number_slider.hpp"
+
+namespace vxs::ui {
+namespace {
+
+using gl::Appearance;
+
+struct CtWindow {
+  const char* name;
+  double width;
+  double level;
+};
+
+constexpr std::array<CtWindow, 5> kCtWindows{{{"Brain", 80, 40},
+                                              {"Soft tissue", 400, 40},
+                                              {"Liver", 150, 90},
+                                              {"Lung", 1500, -600},
+                                              {"Bone", 2500, 480}}};
+
+// In each of these, a list of choices is in the order of its enumeration.
+
+class SliceForm : public LookForm {
+ public:
+  explicit SliceForm(Scene& shared) : LookForm(shared, tr("Slices")) {
+    const auto window = member<ValueRange>(&Appearance::window);
+    windows_ = addChoice(tr("Window"), "window", {},
+                         {[this] { return chosenWindow(); },
+                          [=, this](int index) { window.set(choices_.at(index)); }});
+    connect(&shared, &Scene::valuesChanged, this, [this] { offerWindows(); });
+    addWindow("", window);
+    addRow(tr("Colours"),
+           {addChoice({}, "colour-map",
+                      {tr("Grey"), tr("Heat"), tr("Ice"), tr("Meadow"), tr("Spectrum")},
+                      member<int>(&Appearance::colourMap)),
+            makeSwitch(tr("Invert"), "invert", member<bool>(&Appearance::inverted))});
+    addSlider(
+        tr("Slab"), "slab",
+        [this] {
+          const Grid& grid = scene().state().grid;
+          const ValueRange usual{0, glm::length(grid.extent()) / 4};
+          return Scale{usual, roundStep(usual, grid.finestSpacing() / 2), 0, tr("mm")};
+        },
+        member<double>(&Appearance::slabMm));
+    showOnlyIf(
+        {addChoice(tr("Slab shows"), "slab-mode", {tr("Maximum"), tr("Minimum"), tr("Average")},
+                   member<int>(&Appearance::slabMode))},
+        [this] { return look().slabMm > 0; });
+    QWidget* align =
+        addRow(tr("Align to"),
+               {makeButton(tr("Patient"), "align-patient", [this] { scene().alignSlices(false); }),
+                makeButton(tr("Volume"), "align-volume", [this] { scene().alignSlices(true); })});
+    align->setToolTip(tr("For oblique slices, drag in one of them with Ctrl held."));
+    addRow({},
+           {makeSwitch(tr("Voxels as blocks"), "nearest", member<bool>(&Appearance::nearest)),
+            makeSwitch(tr("Show labels"), "show-labels", member<bool>(&Appearance::showLabels))});
+  }
+
+ private:
+  int chosenWindow() const {
+    const auto found = std::ranges::find(choices_, look().window);
+    return found == choices_.end() ? -1 : static_cast<int>(found - choices_.begin());
+  }
+
+  void offerWindows() {
+    windows_->clear();
+    choices_.clear();
+    const auto offer = [&](const QString& name, const ValueRange& window) {
+      windows_->addItem(name);
+      choices_.push_back(window);
+    };
+    const ScanInfo& info = values().info;
+    if (info.window) offer(tr("As in the file"), *info.window);
+    offer(tr("Automatic"), values().typical);
+    if (info.unit == "HU") {
+      for (const auto& [name, width, level] : kCtWindows)
+        offer(tr(name), {level - width / 2, level + width / 2});
+    }
+    windows_->setCurrentIndex(chosenWindow());
+  }
+
+  QComboBox* windows_;
+  std::vector<ValueRange> choices_;
+};
+
+class CutForm : public LookForm {
+ public:
+  explicit CutForm(Scene& shared) : LookForm(shared, tr("Cuts in 3D")) {
+    addRow({}, {makeSwitch(tr("Crop with handles"), "cut-handles",
+                           {[this] { return scene().showsCutHandles(); },
+                            [this](bool on) { scene().showCutHandles(on); }}),
+                makeButton(tr("Undo all cuts"), "reset-cuts",
+                           [this] { change([](gl::Cuts& all) { all = {}; }); })});
+    addRow(tr("Clip"),
+           {addChoice({}, "clip",
+                      {tr("Nothing"), tr("Facing me"), tr("At the axial slice"),
+                       tr("At the coronal slice"), tr("At the sagittal slice")},
+                      {[this] {
+                         return cuts().plane
+                                    ? (cuts().plane->normal == chosenNormal_ ? choice_ : -1)
+                                    : 0;
+                       },
+                       [this](int choice) { clip(choice); }}),
+            makeButton(tr("Flip"), "flip-clip", [this] {
+              chosenNormal_ = -chosenNormal_;
+              change([](gl::Cuts& all) {
+                if (all.plane) all.plane->normal = -all.plane->normal;
+              });
+            })});
+    NumberSlider* depth =
+        addSlider(tr("Position"), "clip-position",
+                  [this] {
+                    const double reach = std::ceil(glm::length(grid().extent()) / 2);
+                    return Scale{{-reach, reach},
+                                 roundStep({-reach, reach}, grid().finestSpacing() / 2),
+                                 -HUGE_VAL,
+                                 tr("mm")};
+                  },
+                  {[this] { return position(); },
+                   [this](double mm) {
+                     change([&](gl::Cuts& all) {
+                       if (all.plane) all.plane->point += all.plane->normal * (mm - position());
+                     });
+                   }});
+    showOnlyIf({depth}, [this] { return cuts().plane.has_value(); });
+    QWidget* solid = addRow(
+        {}, {makeSwitch(tr("Show the whole cut face"), "solid-cut",
+                        {[this] { return cuts().solid; },
+                         [this](bool on) { change([=](gl::Cuts& all) { all.solid = on; }); }})});
+    showOnlyIf({solid}, [this] { return cuts().takeAnything(); });
+  }
+
+ private:
+  const gl::Cuts& cuts() const { return look().cuts; }
+  const Grid& grid() const { return scene().state().grid; }
+
+  /// Of the plane from the volume's middle.
+  double position() const {
+    const auto& plane = cuts().plane;
+    return plane ? glm::dot(plane->point - grid().centre(), plane->normal) : 0;
+  }
+
+  void change(const std::function<void(gl::Cuts&)>& how) {
+    scene().changeAppearance([&](Appearance& changed) { how(changed.cuts); });
+  }
+
+  /// Takes away the side that the camera is on.
+  void clip(int choice) {
+    constexpr int kFirstSlice = 2;
+    if (choice == 0) return change([](gl::Cuts& all) { all.plane.reset(); });
+    const glm::dvec3 toViewer = scene().camera().axes.towardsViewer();
+    const glm::dvec3 normal = choice < kFirstSlice
+                                  ? toViewer
+                                  : scene()
+                                        .sliceCamera(static_cast<gl::Plane>(choice - kFirstSlice))
+                                        .axes()
+                                        .towardsViewer();
+    choice_ = choice;
+    chosenNormal_ = glm::dot(normal, toViewer) < 0 ? -normal : normal;
+    change([this](gl::Cuts& all) { all.plane = {scene().cursor(), chosenNormal_}; });
+  }
+
+  int choice_ = 0;
+  glm::dvec3 chosenNormal_{0};
+};
+
+class StudioForm : public LookForm {
+ public:
+  explicit StudioForm(Scene& shared) : LookForm(shared, tr("Light and camera")) {
+    addChoice(tr("Labels"), "label-placement",
+              {tr("Through the scan"), tr("Inside the scan"), tr("Alone")},
+              member<int>(&Appearance::labelPlacement));
+    addSlider(
+        tr("Gloss"), "gloss",
+        [] {
+          return Scale{{0, 1}, 0.05, 0};
+        },
+        {[this] { return look().gloss; },
+         [this](double gloss) { member<double>(&Appearance::gloss).set(std::min(gloss, 1.0)); }});
+    addChoice(tr("Backdrop"), "background", {tr("Studio"), tr("Black"), tr("White")},
+              member<int>(&Appearance::background));
+    addChoice(tr("Camera"), "projection", {tr("Perspective"), tr("Parallel")},
+              {[this] { return static_cast<int>(scene().camera().projection); },
+               [this](int choice) {
+                 gl::Camera camera = scene().camera();
+                 camera.projection = static_cast<gl::Projection>(choice);
+                 scene().setCamera(camera);
+               }});
+    constexpr ValueRange kDegrees{5, 140};
+    NumberSlider* angle = addSlider(
+        tr("Angle"), "view-angle",
+        [=] {
+          return Scale{kDegrees, 1, kDegrees.low, tr("\u00B0")};
+        },
+        {[this] { return std::round(2 * glm::degrees(std::atan(scene().camera().spread))); },
+         [=, this](double degrees) {
+           gl::Camera camera = scene().camera();
+           camera.spread = std::tan(glm::radians(std::min(degrees, kDegrees.high)) / 2);
+           scene().setCamera(camera);
+         }});
+    angle->setToolTip(
+        tr("A wide angle suits the inside of the volume. Shift and the wheel fly into it."));
+    showOnlyIf({angle},
+               [this] { return scene().camera().projection == gl::Projection::Perspective; });
+    addRow({}, {makeSwitch(tr("Shadows"), "shadows", member<bool>(&Appearance::shadows)),
+                makeSwitch(tr("Refine at rest"), "refine",
+                           {[this] { return scene().refines(); },
+                            [this](bool on) { scene().setRefining(on); }}),
+                makeSwitch(tr("Marks"), "annotations",
+                           {[this] { return scene().isAnnotated(); },
+                            [this](bool on) { scene().setAnnotated(on); }})});
+  }
+};
+
+}  // namespace
+
+QWidget* makeSliceForm(Scene& scene) { return new SliceForm(scene); }
+QWidget* makeCutForm(Scene& scene) { return new CutForm(scene); }
+QWidget* makeStudioForm(Scene& scene) { return new StudioForm(scene); }
+
+}  // namespace vxs::ui

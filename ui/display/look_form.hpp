@@ -1,0 +1,77 @@
+#pragma once
+
+#include "ui/model/scene.hpp"
+
+#include <QGroupBox>
+
+class QCheckBox;
+class QComboBox;
+class QFormLayout;
+class QPushButton;
+
+namespace vxs::ui {
+
+class NumberSlider;
+
+/// A titled group of controls that are bound to the scene: each shows its value whenever the scene
+/// changes, and sets it when the user does. Names are object names.
+class LookForm : public QGroupBox {
+  Q_OBJECT
+
+ public:
+  template <typename Value>
+  struct Binding {
+    std::function<Value()> get;
+    std::function<void(Value)> set;
+  };
+
+  /// What a slider covers, and in which unit.
+  struct Scale {
+    ValueRange usual;
+    double step = 1;
+    double least = -HUGE_VAL;
+    QString unit = {};
+  };
+
+  LookForm(Scene& scene, const QString& title);
+
+ protected:
+  Scene& scene() const { return scene_; }
+  const gl::Appearance& look() const { return scene_.appearance(); }
+  const Overview& values() const { return scene_.snapshot().values; }
+  /// Over the scan's values.
+  Scale valueScale() const;
+
+  /// To a member of the appearance. An enumeration is bound as an `int`.
+  template <typename Value, typename Member>
+  Binding<Value> member(Member gl::Appearance::*which) const {
+    return {[=, this] { return static_cast<Value>(look().*which); },
+            [=, this](Value value) {
+              scene_.changeAppearance(
+                  [&](gl::Appearance& changed) { changed.*which = static_cast<Member>(value); });
+            }};
+  }
+
+  QComboBox* addChoice(const QString& label, const QString& name, const QStringList& entries,
+                       const Binding<int>& binding);
+  NumberSlider* addSlider(const QString& label, const QString& name,
+                          const std::function<Scale()>& scale, const Binding<double>& binding);
+  /// A slider each for the width and the level of a range of values. Returns them in that order.
+  std::array<NumberSlider*, 2> addWindow(const QString& prefix, const Binding<ValueRange>& binding);
+  QCheckBox* makeSwitch(const QString& text, const QString& name, const Binding<bool>& binding);
+  QPushButton* makeButton(const QString& text, const QString& name,
+                          const std::function<void()>& act);
+  /// Side by side. Returns the widget that holds them.
+  QWidget* addRow(const QString& label, const QList<QWidget*>& widgets);
+  /// Hides the rows of `fields` unless `condition` holds.
+  void showOnlyIf(const QList<QWidget*>& fields, const std::function<bool()>& condition);
+  /// Has `show` called whenever the scene has changed, while a scan is open.
+  void watch(const std::function<void()>& show) { watchers_.push_back(show); }
+
+ private:
+  Scene& scene_;
+  QFormLayout* rows_;
+  std::vector<std::function<void()>> watchers_;
+};
+
+}  // namespace vxs::ui

@@ -1,0 +1,142 @@
+#include "ui/display/picture_dialog.hpp"
+
+#include "ui/display/darkroom.hpp"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QSpinBox>
+#include <QTimer>
+
+#include "gl/pictures/limits.hpp"
+#include "ui/text.hpp"
+#include "volume/io/input_file.hpp"
+
+namespace vxs::ui {
+namespace {
+
+QSpinBox* countBox(const char* name, int value, int most) {
+  auto* box = new QSpinBox;
+  box->setObjectName(name);
+  box->setRange(1, most);
+  box->setValue(value);
+  return box;
+}
+
+}  // namespace
+
+PictureDialog::PictureDialog(Scene& scene, Darkroom& darkroom, QWidget* parent)
+    : QDialog(parent),
+      scene_(scene),
+      darkroom_(darkroom),
+      view_(new QComboBox),
+      width_(countBox("picture-width", 1920, gl::kLongestPictureSide)),
+      height_(countBox("picture-height", 1080, gl::kLongestPictureSide)),
+      frames_(countBox("picture-frames", 1, gl::kMostTurntableFrames)),
+      transparent_(new QCheckBox(tr("Transparent background"))),
+      annotated_(new QCheckBox(tr("Letters, cube and bars"))),
+      bar_(new QProgressBar),
+      message_(plainLabel()),
+      save_(new QPushButton(tr("Save\u2026"))) {
+  setObjectName("picture-dialog");
+  setWindowTitle(tr("Save a picture"));
+  setAttribute(Qt::WA_DeleteOnClose);
+  view_->setObjectName("picture-view");
+  view_->addItems({tr("3D"), tr("Axial"), tr("Coronal"), tr("Sagittal")});  // then as `Plane`
+  frames_->setSpecialValueText(tr("No, one picture"));
+  frames_->setSuffix(tr(" frames"));
+  transparent_->setObjectName("picture-transparent");
+  annotated_->setObjectName("picture-annotated");
+  annotated_->setChecked(scene.isAnnotated());
+  message_->setObjectName("picture-message");
+  message_->setWordWrap(true);
+  save_->setObjectName("picture-save");
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+  buttons->addButton(save_, QDialogButtonBox::AcceptRole);
+
+  auto* rows = new QFormLayout(this);
+  rows->addRow(tr("View"), view_);
+  rows->addRow(tr("Width in pixels"), width_);
+  rows->addRow(tr("Height in pixels"), height_);
+  rows->addRow(tr("Turntable"), frames_);
+  for (QWidget* widget :
+       std::initializer_list<QWidget*>{transparent_, annotated_, bar_, message_, buttons})
+    rows->addRow(widget);
+  setSaving(false);
+
+  connect(view_, &QComboBox::currentIndexChanged, this,
+          [this](int index) { frames_->setEnabled(index == 0); });
+  connect(buttons, &QDialogButtonBox::accepted, this, &PictureDialog::askWhere);
+  connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+  auto* ticks = new QTimer(this);
+  connect(ticks, &QTimer::timeout, this, [this] {
+    if (progress_) bar_->setValue(static_cast<int>(100 * progress_->fraction()));
+  });
+  ticks->start(100);
+}
+
+PictureDialog::~PictureDialog() {
+  if (progress_) progress_->cancel();
+}
+
+void PictureDialog::askWhere() {
+  if (std::int64_t{width_->value()} * height_->value() > gl::kMostPicturePixels)
+    return message_->setText(tr("A picture can have at most %1 million pixels.")
+                                 .arg(gl::kMostPicturePixels / 1'000'000));
+  auto* chooser = new QFileDialog(this, windowTitle(), {}, tr("PNG (*.png)"));
+  chooser->setAttribute(Qt::WA_DeleteOnClose);
+  chooser->setAcceptMode(QFileDialog::AcceptSave);
+  chooser->setDefaultSuffix("png");
+  connect(chooser, &QFileDialog::fileSelected, this,
+          [this](const QString& name) { save(toPath(name)); });
+  chooser->open();
+}
+
+void PictureDialog::save(const Path& path) {
+  Exposure exposure(scene_);
+  if (transparent_->isChecked()) exposure.appearance.background = gl::Background::Transparent;
+  const gl::PictureOptions options{.size = {width_->value(), height_->value()},
+                                   .annotated = annotated_->isChecked(),
+                                   .unit = scene_.snapshot().values.info.unit};
+  std::optional<gl::SliceCamera> slice;
+  if (view_->currentIndex() > 0)
+    slice = scene_.sliceCamera(static_cast<gl::Plane>(view_->currentIndex() - 1));
+  const auto frames =
+      !slice && frames_->value() > 1 ? std::optional(frames_->value()) : std::nullopt;
+  progress_ = std::make_shared<Progress>();
+  setSaving(true);
+  darkroom_.post(
+      progress_,
+      [=, progress = progress_, cursor = scene_.cursor()](gl::Photographer& photographer) {
+        OutputFiles files;
+        const std::vector<ByteSink*> sinks = gl::createPictureFiles(files, path, frames);
+        if (slice) {
+          gl::writePng(photographer.ofSlice(exposure.subject(), exposure.appearance, *slice, cursor,
+                                            options, *progress),
+                       *sinks.front());
+        } else {
+          photographer.writeTurntable(exposure.shot(), options, sinks, *progress);
+        }
+        files.commit();
+      },
+      this,
+      [=, this](const QString& failure) {
+        setSaving(false);
+        const QString name = toQt(displayName(path));
+        const QString success = frames ? tr("Saved %1 numbered frames as %2").arg(*frames).arg(name)
+                                       : tr("Saved %1").arg(name);
+        message_->setText(failure.isEmpty() ? success : failure);
+      });
+}
+
+void PictureDialog::setSaving(bool saving) {
+  save_->setEnabled(!saving);
+  bar_->setVisible(saving);
+  message_->setText(saving ? tr("Closing this cancels it.") : QString());
+}
+
+}  // namespace vxs::ui

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "ui/model/scene.hpp"
+
+#include <QDialog>
+
+class QCheckBox;
+class QComboBox;
+class QLabel;
+class QProgressBar;
+class QSpinBox;
+
+namespace vxs::ui {
+
+class Darkroom;
+
+/// Saves a view as a PNG of any size, or the 3D view as a turntable, while the window stays in use.
+/// Closing it cancels that, and deletes it.
+class PictureDialog : public QDialog {
+  Q_OBJECT
+
+ public:
+  PictureDialog(Scene& scene, Darkroom& darkroom, QWidget* parent);
+  ~PictureDialog() override;
+
+ private:
+  void askWhere();
+  void save(const Path& path);
+  void setSaving(bool saving);
+
+  Scene& scene_;
+  Darkroom& darkroom_;
+  QComboBox* view_;
+  QSpinBox* width_;
+  QSpinBox* height_;
+  QSpinBox* frames_;
+  QCheckBox* transparent_;
+  QCheckBox* annotated_;
+  QProgressBar* bar_;
+  QLabel* message_;
+  QPushButton* save_;
+  std::shared_ptr<Progress> progress_;
+};
+
+}  // namespace vxs::ui

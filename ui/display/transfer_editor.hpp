@@ -1,0 +1,55 @@
+#pragma once
+
+#include <QWidget>
+
+#include "gl/scene/transfer_function.hpp"
+#include "volume/engine/overview.hpp"
+
+namespace vxs::ui {
+
+/// A transfer function over the histogram. Its points are dragged, and a drag elsewhere shifts them
+/// all. A double click adds a point, or asks for the colour of one. A right click or Delete removes
+/// one, and the arrow keys move it.
+class TransferEditor : public QWidget {
+  Q_OBJECT
+
+ public:
+  TransferEditor();
+
+  void present(const gl::TransferFunction& function, const Overview& values);
+  QPointF placeOf(const gl::TransferFunction::Point& point) const;
+
+ Q_SIGNALS:
+  void edited(const vxs::gl::TransferFunction& function);
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
+
+ private:
+  static constexpr int kNone = -1;
+
+  QRectF plot() const;
+  double valueAt(double x) const;
+  double opacityAt(double y) const;
+  int pointNear(const QPointF& place) const;
+  void fitAxis();
+  void moveChosen(const QPointF& place);
+  void removeChosen();
+  void askForColour();
+  void paintHistogram(QPainter& painter) const;
+  void paintFunction(QPainter& painter) const;
+  void paintCaptions(QPainter& painter) const;
+
+  gl::TransferFunction function_;
+  Overview values_;
+  ValueRange axis_{0, 1};
+  int chosen_ = kNone;
+  std::optional<QPointF> dragged_;  ///< Where the mouse was last, while its button is down.
+};
+
+}  // namespace vxs::ui

@@ -1,0 +1,109 @@
+#include "ui/display/forms.hpp"
+
+#include <QComboBox>
+#include <QPushButton>
+
+#include "ui/display/look_form.hpp"
+#include "ui/display/preset_gallery.hpp"
+#include "ui/display/preset_shelf.hpp"
+#include "ui/display/transfer_editor.hpp"
+#include "ui/panels/number_slider.hpp"
+#include "ui/text.hpp"
+
+namespace vxs::ui {
+namespace {
+
+using gl::Appearance;
+
+class VolumeForm : public LookForm {
+ public:
+  VolumeForm(Scene& shared, Darkroom& darkroom) : LookForm(shared, tr("3D")) {
+    // In the order of `RenderMode`.
+    addChoice(tr("Mode"), "mode",
+              {tr("Shaded"), tr("Maximum intensity"), tr("Minimum intensity"), tr("Average"),
+               tr("Surface")},
+              {member<int>(&Appearance::mode).get,
+               [this](int mode) { setMode(static_cast<gl::RenderMode>(mode)); }});
+    presets_ = addChoice({}, "preset", {},
+                         {[this] { return chosenPreset(); }, [this](int index) { apply(index); }});
+    QWidget* presetRow = addRow(
+        tr("Preset"),
+        {presets_, makeButton(tr("Gallery\u2026"), "gallery", [this, &darkroom] {
+           auto* gallery = new PresetGallery(scene(), shelf_, darkroom, this);
+           connect(gallery, &PresetGallery::chosen, this, [this](int index) { apply(index); });
+           connect(gallery, &PresetGallery::shelfChanged, this, [this] { listPresets(); });
+           gallery->show();
+         })});
+    connect(&shared, &Scene::valuesChanged, this, [this] { listPresets(); });
+
+    auto* editor = new TransferEditor;
+    watch([=, this] { editor->present(look().transfer, values()); });
+    connect(editor, &TransferEditor::edited, this,
+            member<gl::TransferFunction>(&Appearance::transfer).set);
+    QWidget* editorRow = addRow({}, {editor});
+    const auto [width, level] =
+        addWindow("transfer-", {[this] { return look().transfer.range(); },
+                                [this](const ValueRange& range) {
+                                  scene().changeAppearance([&](Appearance& changed) {
+                                    changed.transfer = changed.transfer.stretchedTo(range);
+                                  });
+                                }});
+    NumberSlider* iso = addSlider(
+        tr("Value"), "iso-value", [this] { return valueScale(); },
+        member<double>(&Appearance::isoValue));
+    const auto [projectionWidth, projectionLevel] =
+        addWindow("projection-", member<ValueRange>(&Appearance::projectionWindow));
+
+    showOnlyIf({presetRow}, [this] { return !gl::isProjection(look().mode); });
+    showOnlyIf({editorRow, width, level},
+               [this] { return look().mode == gl::RenderMode::Composite; });
+    showOnlyIf({iso}, [this] { return look().mode == gl::RenderMode::Iso; });
+    showOnlyIf({projectionWidth, projectionLevel},
+               [this] { return gl::isProjection(look().mode); });
+  }
+
+ private:
+  /// A projection's window follows the mode, until the user has set one.
+  void setMode(gl::RenderMode mode) {
+    scene().changeAppearance([&](Appearance& changed) {
+      if (changed.projectionWindow == gl::projectionWindowFor(changed.mode, values()))
+        changed.projectionWindow = gl::projectionWindowFor(mode, values());
+      changed.mode = mode;
+    });
+  }
+
+  void listPresets() {
+    presets_->clear();
+    fitted_.clear();
+    for (const gl::Preset& preset : shelf_.presets()) {
+      presets_->addItem(toQt(preset.title));
+      Appearance trial;
+      preset.applyTo(trial, scene().state().grid, values());
+      fitted_.push_back(trial.transfer);
+    }
+    presets_->setCurrentIndex(chosenPreset());
+  }
+
+  int chosenPreset() const {
+    const auto found = std::ranges::find(fitted_, look().transfer);
+    return found == fitted_.end() ? -1 : static_cast<int>(found - fitted_.begin());
+  }
+
+  void apply(int index) {
+    scene().changeAppearance([&](Appearance& changed) {
+      shelf_.presets().at(index).applyTo(changed, scene().state().grid, values());
+    });
+  }
+
+  PresetShelf shelf_;
+  QComboBox* presets_;
+  std::vector<gl::TransferFunction> fitted_;  ///< Of each preset, for this scan.
+};
+
+}  // namespace
+
+QWidget* makeVolumeForm(Scene& scene, Darkroom& darkroom) {
+  return new VolumeForm(scene, darkroom);
+}
+
+}  // namespace vxs::ui
