@@ -144,18 +144,18 @@ void Raycaster::bindEmptySpace(const Shot& shot) {
   if (!sampling_.skipping || appearance.mode == RenderMode::Average) return;
   if (isProjection(appearance.mode)) {
     return glBindTextureUnit(kScanBricksUnit,
-                             scanBricks_.ranges(*scan.intensities, scan.intensitiesRevision).id());
+                             scanBricks_.ranges(*scan.intensities, scan.intensitiesEdition).id());
   }
   const std::vector<glm::vec2> visible = appearance.mode == RenderMode::Iso
                                              ? std::vector{glm::vec2(isoLevel(shot), kMaxLevel)}
                                              : visibleLevels(appearance.transfer, scan.scale);
   glBindTextureUnit(
       kScanBricksUnit,
-      scanBricks_.distances(*scan.intensities, scan.intensitiesRevision, visible).id());
+      scanBricks_.distances(*scan.intensities, scan.intensitiesEdition, visible).id());
   if (VolumeTexture* labels = shownLabels(shot.subject, appearance)) {
-    const std::uint64_t revision = shot.subject.labelled().labelsRevision;
+    const Edition& edition = shot.subject.labelled().labelsEdition;
     glBindTextureUnit(kLabelBricksUnit,
-                      labelBricks_.distances(*labels, revision, std::nullopt).id());
+                      labelBricks_.distances(*labels, edition, std::nullopt).id());
   }
 }
 

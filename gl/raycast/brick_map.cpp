@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "gl/core/textures.hpp"
+#include "volume/core/grid.hpp"
 
 namespace vxs::gl {
 namespace {
@@ -19,27 +20,34 @@ void transform(const Program& program, GLuint from, const Texture& to, GLenum fo
 
 }  // namespace
 
-const Texture& BrickMap::ranges(VolumeTexture& volume, std::uint64_t revision) {
-  if (revision != 0 && revision == revision_) return ranges_;
-  revision_ = 0;
+const Texture& BrickMap::ranges(VolumeTexture& volume, const Edition& edition) {
+  const Int3 size = volume.layout().size;
+  allocate(size);
+  if (edition.number() == edition_.number()) return ranges_;
+  const std::vector<Box> stale = staleBoxes(std::exchange(edition_, {}), edition, size);
   distancesHold_ = false;
-  allocate(volume.layout().size);
   const Program& cells =
       programs_.get("cell_ranges.comp", volume.layout().role == Role::Labels ? "LABELS" : "");
   {
     const TextureAccess access({&volume});
 
-    transform(cells, access.id(volume), cells_, GL_RG16UI, cellCount_);
+    for (const Box& box : stale) {
+      // Cells beyond the volume repeat its edge, so they change with it.
+      const glm::ivec3 first = glm::ivec3(toVector(box.origin)) / kCellSide;
+      const glm::ivec3 end = glm::ivec3(toVector(box.end()) - 1.0 + double{kSide}) / kCellSide + 1;
+      cells.set("firstCell", first);
+      transform(cells, access.id(volume), cells_, GL_RG16UI, end - first);
+    }
   }
   transform(programs_.get("brick_ranges.comp", fmt::format("BRICK={}", kSide)), cells_.id(),
             ranges_, GL_RG16UI, bricks_);
-  revision_ = revision;
+  edition_ = edition;
   return ranges_;
 }
 
-const Texture& BrickMap::distances(VolumeTexture& volume, std::uint64_t revision,
+const Texture& BrickMap::distances(VolumeTexture& volume, const Edition& edition,
                                    const std::optional<std::vector<glm::vec2>>& visible) {
-  ranges(volume, revision);
+  ranges(volume, edition);
   if (distancesHold_ && visible == visible_) return distances_;
   std::vector<glm::vec2> levels = visible.value_or(std::vector<glm::vec2>());
   const Program& classify = programs_.get("brick_distances.comp", "CLASSIFY");
@@ -62,16 +70,16 @@ const Texture& BrickMap::distances(VolumeTexture& volume, std::uint64_t revision
 }
 
 void BrickMap::allocate(Int3 voxels) {
-  const glm::ivec3 bricks(ceilDiv(voxels.x, kSide), ceilDiv(voxels.y, kSide),
-                          ceilDiv(voxels.z, kSide));
-  if (bricks == bricks_) return;
-  bricks_ = glm::ivec3(0);
-  cellCount_ = bricks * (kSide / kCellSide) + 1;
-  cells_ = makeTexture(GL_RG16UI, cellCount_);
-  ranges_ = makeTexture(GL_RG16UI, bricks);
-  distances_ = makeTexture(GL_R8UI, bricks);
-  spare_ = makeTexture(GL_R8UI, bricks);
-  bricks_ = bricks;
+  if (voxels == voxels_) return;
+  voxels_ = {};
+  edition_ = {};
+  bricks_ =
+      glm::ivec3(ceilDiv(voxels.x, kSide), ceilDiv(voxels.y, kSide), ceilDiv(voxels.z, kSide));
+  cells_ = makeTexture(GL_RG16UI, bricks_ * (kSide / kCellSide) + 1);
+  ranges_ = makeTexture(GL_RG16UI, bricks_);
+  distances_ = makeTexture(GL_R8UI, bricks_);
+  spare_ = makeTexture(GL_R8UI, bricks_);
+  voxels_ = voxels;
 }
 
 }  // namespace vxs::gl

@@ -16,12 +16,12 @@ class BrickMap {
   /// In voxels.
   static constexpr int kSide = 8;
 
-  /// The least and the greatest level in each brick and the two voxels around it. `revision` is as
-  /// in `ShownState`.
-  const Texture& ranges(VolumeTexture& volume, std::uint64_t revision);
+  /// The least and the greatest level in each brick and the two voxels around it. After an edit,
+  /// only its box is read again.
+  const Texture& ranges(VolumeTexture& volume, const Edition& edition);
   /// In bricks, to the nearest that has a level in one of the `visible` ranges or, without those,
   /// that has more than one level.
-  const Texture& distances(VolumeTexture& volume, std::uint64_t revision,
+  const Texture& distances(VolumeTexture& volume, const Edition& edition,
                            const std::optional<std::vector<glm::vec2>>& visible);
 
  private:
@@ -29,13 +29,13 @@ class BrickMap {
 
   Programs programs_;
   glm::ivec3 bricks_{0};
-  glm::ivec3 cellCount_{0};
+  Int3 voxels_;
   Texture cells_;
   Texture ranges_;
   Texture distances_;
   Texture spare_;
   Buffer visibleLevels_ = Buffer::create();
-  std::uint64_t revision_ = 0;
+  Edition edition_;
   bool distancesHold_ = false;
   std::optional<std::vector<glm::vec2>> visible_;
 };

@@ -4,6 +4,7 @@
 layout(local_size_x = 4, local_size_y = 4, local_size_z = 4) in;
 
 layout(binding = 0, rg16ui) uniform writeonly uimage3D cells;
+uniform ivec3 firstCell;
 
 
 #ifdef LABELS
@@ -13,7 +14,7 @@ layout(binding = 0) uniform sampler3D volume;
 #endif
 
 void main() {
-  ivec3 cell =  ivec3(gl_GlobalInvocationID);
+  ivec3 cell = firstCell + ivec3(gl_GlobalInvocationID);
   if (any(greaterThanEqual(cell, imageSize(cells)))) return;
   ivec3 last = textureSize(volume, 0) - 1;
   vec2 range = vec2(65535, 0);

@@ -50,6 +50,8 @@ ShownState Presenter::present(const State& state) {
           textureOf(state.intensities),
           state.labels ? textureOf(state.labels) : nullptr,
           state.labelStyles,
+          state.intensities->edition,
+          editionOf(state.labels.get()),
           state.intensities->edition.number(),
           editionOf(state.labels.get()).number()};
 }

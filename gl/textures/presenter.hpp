@@ -16,8 +16,10 @@ struct ShownState {
   std::shared_ptr<VolumeTexture> intensities;
   std::shared_ptr<VolumeTexture> labels;  ///< Null if there are none.
   LabelStyles labelStyles = {};
-  // Each is another number whenever the voxels are others, so that what is derived from them can be
-  // kept until then. At 0, nothing may be kept.
+  // So that what is derived from the voxels can be kept, or mended where they changed.
+  Edition intensitiesEdition = {};
+  Edition labelsEdition = {};
+  // Their numbers.
   std::uint64_t intensitiesRevision = 0;
   std::uint64_t labelsRevision = 0;
 };

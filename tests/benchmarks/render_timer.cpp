@@ -112,7 +112,7 @@ int run(const std::vector<std::string>& arguments) {
   report("covered", static_cast<double>(test::brightPart(canvas.read()).pixels) / canvas.size().x /
                         canvas.size().y);
   report("rebuild_ms", milliseconds(repeats, info.software, [&] {
-           ++state.intensitiesRevision;
+           state.intensitiesEdition = {};
            raycaster.prepare(shot, false);
          }));
   if (frame.hasFilter()) reportConvergence(raycaster, shot, frame, canvas, repeats);

@@ -37,8 +37,7 @@ Step randomStroke(std::mt19937& random, int side) {
 /// The three slice views.
 class Views {
  public:
-  Views(const Grid& grid, const Overview& values)
-      : appearance_(gl::firstAppearance(grid, values, gl::presetFor(values))) {
+  Views(const Grid& grid, const Overview& values) : appearance_(gl::firstAppearance(grid, values)) {
     canvas_.resize({960, 540});
   }
 

@@ -1,6 +1,7 @@
 // Pictures against what light does.
 
 #include "tests/gl/drawing.hpp"
+#include "volume/ops/recipe.hpp"
 
 #include <glm/gtc/color_space.hpp>
 #include <random>
@@ -158,6 +159,29 @@ TEST_F(Drawing, SkippingChangesNoPixel) {
       }
     }
   }
+}
+
+TEST_F(Drawing, SkippingFollowsEachStroke) {
+  State state = sourceState(*engine, *scanOf(noise({41, 24, 33}, 0, {0, 0})));
+  const Appearance appearance = plainAppearance(RenderMode::Composite);
+  const Camera camera = firstCamera(state.grid, Projection::Parallel);
+  Photographer skipping;
+  Photographer plain({}, {.skipping = false});
+  Progress progress;
+  int painted = 0;
+  for (const std::string point : {"20,12,16", "40,23,32", "0,0,0", "7,8,24", "33,1,7"}) {
+    state = parseStep("paint radius=1.5vox points=" + point).run(state, *engine, progress);
+    const ShownState shown = presenter->present(state);
+    const Picture expected =
+        plain.ofVolume({shown, appearance, camera}, {{200, 140}, 1, false}, progress);
+    EXPECT_LE(greatestError(
+                  skipping.ofVolume({shown, appearance, camera}, {{200, 140}, 1, false}, progress),
+                  expected),
+              1)
+        << point;
+    painted = std::max(painted, brightPart(expected).pixels);
+  }
+  EXPECT_GT(painted, 100);
 }
 
 TEST_F(Drawing, TheIsoSurfaceIsFoundToASmallPartOfAVoxel) {
