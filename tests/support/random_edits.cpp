@@ -118,13 +118,13 @@ class RandomUser {
   Steps edited(Steps steps) {
     if (steps.empty()) return {anyStep()};
     const auto chosen = anywhereIn(steps);
-    const Step old = *chosen;
+    Step old = *chosen;
     const unsigned edit = below(5);
     if (edit == 0) *chosen = anyStep();
     if (edit == 1) chosen->setOn(!old.isOn());
     if (edit == 2) steps.insert(chosen, anyStep());
     if (edit >= 3) steps.erase(chosen);
-    if (edit == 4) steps.insert(steps.begin() + below(steps.size() + 1), old);
+    if (edit == 4) steps.insert(steps.begin() + below(steps.size() + 1), std::move(old));
     return steps;
   }
 

@@ -37,9 +37,9 @@ class Story {
     }
     if (turn < 3) steps.push_back(strokeNumber(number_));
     if (turn == 3) steps[1].setOn(!steps[1].isOn());
-    if (turn == 4) std::rotate(steps.begin(), steps.begin() + 1, steps.end());
+    if (turn == 4) std::ranges::rotate(steps, steps.begin() + 1);
     if (turn == 5) steps[1] = parseStep(fmt::format("describe name=\"Rippe # {} µ\"", number_));
-    if (turn == 6) std::rotate(steps.begin(), steps.end() - 1, steps.end());
+    if (turn == 6) std::ranges::rotate(steps, steps.end() - 1);
     if (turn == 7) steps.erase(steps.begin());
     if (turn == 8) work_.measurements = fmt::format("[\n{}]", number_);
     work_.views = std::to_string(number_++);
@@ -163,7 +163,7 @@ TEST_F(JournalTest, AChangeTakesAsFewBytesInALongListAsInAShortOne) {
     journal.record(work);
     work.steps[2].setOn(!work.steps[2].isOn());
     journal.record(work);
-    std::rotate(work.steps.begin(), work.steps.begin() + 1, work.steps.end());
+    std::ranges::rotate(work.steps, work.steps.begin() + 1);
     journal.record(work);
     journal.record(work);
     return fs::file_size(logIn(folder)) - before;

@@ -95,7 +95,8 @@ bool Checkpoints::makeWhole(std::size_t position, Progress& progress) {
   if (!points_[position]) return false;
   std::size_t later = position;
   while (!points_[later].value().isWhole) {
-    if (++later == points_.size() || !points_[later] || !points_[later].value().undo) return false;
+    ++later;
+    if (later == points_.size() || !points_[later] || !points_[later].value().undo) return false;
   }
   if (later == position) return true;
   Checkpoint& wanted = points_[position].value();

@@ -33,7 +33,7 @@ enum class IfTaken { Wait, GiveUp };
 std::shared_ptr<void> lockFolder(const Path& folder, IfTaken ifTaken) {
   const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (descriptor < 0) return nullptr;
-  const std::shared_ptr<void> lock(new int(descriptor), [](const int* held) {
+  std::shared_ptr<void> lock(new int(descriptor), [](const int* held) {
     close(*held);
     delete held;
   });

@@ -59,21 +59,22 @@ SavedLabels placeOfLabels(const State& state) {
 std::int64_t countDifferences(Engine& engine, const State& state, const SavedLabels& saved,
                               Progress& progress) {
   const SavedLabels place = placeOfLabels(state);
-  const Int3 size = state.labels ? state.grid.size : Int3{};
+  const Int3 ownSize = state.labels ? state.grid.size : Int3{};
   const Int3 savedSize = saved.voxels ? saved.voxels->size() : Int3{};
   std::int64_t count =
-      saved.voxels ? countCutOff(*saved.voxels, nearestIndices(saved, savedSize, place, size)) : 0;
+      saved.voxels ? countCutOff(*saved.voxels, nearestIndices(saved, savedSize, place, ownSize))
+                   : 0;
   if (!state.labels) return count;
-  const IndexTables nearest = nearestIndices(place, size, saved, savedSize);
+  const IndexTables nearest = nearestIndices(place, ownSize, saved, savedSize);
   progress.restart();
   engine.download(*state.labels, [&](Slices slab, std::span<const Level> levels) {
-    for (int row = 0; row < slab.count * size.y; ++row) {
-      const int y = nearest[1][row % size.y];
-      const int z = nearest[2][slab.first + row / size.y];
-      count += countInRow(levels.subspan(std::int64_t{row} * size.x, size.x),
+    for (int row = 0; row < slab.count * ownSize.y; ++row) {
+      const int y = nearest[1][row % ownSize.y];
+      const int z = nearest[2][slab.first + row / ownSize.y];
+      count += countInRow(levels.subspan(std::int64_t{row} * ownSize.x, ownSize.x),
                           y >= 0 && z >= 0 ? saved.voxels->row(y, z) : nullptr, nearest[0]);
     }
-    progress.advance(static_cast<double>(slab.count) / size.z);
+    progress.advance(static_cast<double>(slab.count) / ownSize.z);
   });
   return count;
 }

@@ -31,7 +31,7 @@ auto orDamaged(const Path& path, const Read& read) {
   }
 }
 
-const Path& requireZip(const Path& path) {
+Path requireZip(const Path& path) {
   if (!hasZipSignature(InputFile(path).head(4)))
     throw FileError(path, "not a Voxelsmith workspace");
   return path;

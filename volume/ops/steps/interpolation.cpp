@@ -81,7 +81,7 @@ std::vector<Operation> interpolation() {
        .title = "Fill between slices",
        .help = "Fills a label in between the slices in which it is painted.",
        .details =
-           "Shape-based interpolation, after Raya and Udupa: a voxel of an empty slice joins the "
+           "Shape-based interpolation: a voxel of an empty slice joins the "
            "label if the\n"
            "signed distances to the outline in the two nearest painted slices, interpolated "
            "linearly, put it inside\n"

@@ -141,7 +141,7 @@ std::vector<Operation> shapeMaps() {
            "this one than their own `distance`, and 0 outside the label. The search is exact, and "
            "the cost of a voxel\n"
            "grows more slowly than the thickness. A ball whose centre lies between voxels comes "
-           "out up to 1.7 voxels\ntoo thin.",
+           "out up to 1.7 voxels\ntoo thin. It needs 18 bytes of memory a voxel.",
        .parameters = {labelListParameter("The labels, taken as one.")},
        .passes = 12,
        .run = thickness},

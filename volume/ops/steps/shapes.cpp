@@ -98,7 +98,7 @@ std::vector<std::uint32_t> unlockedBits(const LabelStyles& styles) {
 
 State paint(const Step& step, const State& input, const Work& work) {
   // A long stroke goes in parts, so that a voxel is compared only with the points near it.
-  constexpr std::size_t kSegmentsInAPart = 16;
+  constexpr std::size_t kSegmentsInAPart = 4;
   const Grid& grid = input.grid;
   const auto& radius = step.get<Length>("radius");
   const glm::dvec3 spacing = radius.unitsPerVoxel(grid);
