@@ -42,7 +42,7 @@ __global__ void smoothShadows(const gl::FramePixel* __restrict__ frame, Int3 siz
       const float right = (other.normalRight - own.normalRight) / 127.F;
       const float up = (other.normalUp - own.normalUp) / 127.F;
       const float rise = (other.depth - own.depth) / (8.F + 4.F * round.gap);
-      const float unlikeness = 0.3F * (x * x + y * y) + 6.F * (right * right + up * up) +
+      const float unlikeness = 0.3F * (x * x + y * y) + 12.F * (right * right + up * up) +
                                rise * rise +
                                round.shadowSharpness * (shadow - ownShadow) * (shadow - ownShadow);
       const float weight = __expf(-unlikeness) * fromHalf(other.opacity);
@@ -74,12 +74,19 @@ void denoise(const gl::FramePixel* frame, Int3 size, int passes, float* scratch,
   float* out = scratch;
   float* spare = scratch + voxelCount(size);
   const auto count = static_cast<float>(passes);
-  for (const Round round : {Round{1, 0.1F * count * count}, Round{2, 20 * count}}) {
+  // Tuned on a skull and on soft tissue, for the least error at 1, 4, 16 and 64 passes.
+  constexpr int kMostPassesForWideRound = 8;
+  for (const Round round :
+       {Round{1, 0.01F * count * count}, Round{2, 10 * count}, Round{4, 40 * count}}) {
+    if (round.gap == 4 && passes > kMostPassesForWideRound) break;
     launch("shadow filter", smoothShadows, shape, stream, frame, size, round, in, out);
     in = out;
     std::swap(out, spare);
   }
-  launch("shadows", applyShadows, shape, stream, frame, size, in, count / (count + 60), result);
+  // It gives way to the frame's own shadows, so that the last, unfiltered picture comes unnoticed.
+  constexpr float kPassesOfHalfTrust = 100;
+  const float trust = count * count / (count * count + kPassesOfHalfTrust * kPassesOfHalfTrust);
+  launch("shadows", applyShadows, shape, stream, frame, size, in, trust, result);
 }
 
 }  // namespace vxs::cuda

@@ -36,7 +36,7 @@ void TransferTable::bind(const Program& program, const TransferFunction& functio
   program.set("visibleSamples", visible.empty() ? glm::dvec2(2, -1)
                                                 : glm::dvec2(visible.front().x, visible.back().y) /
                                                       double{kMaxLevel});
-  constexpr double kShareThatFillsAFace = 0.02;
+  constexpr double kShareThatFillsAFace = 0.003;
   program.set("faceExtinction", std::max(kShareThatFillsAFace * densest_, 1e-20));
   constexpr double kFaintShareOfRange = 0.01;
   program.set("faintSlope", kFaintShareOfRange * function.range().width() / scale.step / kMaxLevel);

@@ -87,8 +87,10 @@ void Camera::zoom(double factor, const Grid& grid) {
 Camera firstCamera(const Grid& grid, Projection projection) {
   // A little from the side and above, and a little closer than the volume's empty corners ask for.
   Camera camera = Camera::framing(grid, Side::Anterior, projection);
-  camera.turn(glm::radians(30.0), glm::radians(8.0));
-  camera.zoom(1.15, grid);
+  // A flat volume would be seen edge on.
+  const bool flat = 3 * grid.extentAlong(camera.axes.up) < grid.extentAlong(camera.axes.right);
+  camera.turn(glm::radians(30.0), glm::radians(flat ? 50.0 : 8.0));
+  camera.zoom(flat ? 1 : 1.15, grid);
   return camera;
 }
 

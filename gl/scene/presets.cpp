@@ -13,6 +13,8 @@
 namespace vxs::gl {
 namespace {
 
+constexpr double kBoneHu = 400;
+
 const Preset* builtIn(std::string_view name) {
   const auto found = std::ranges::find(builtInPresets(), name, &Preset::name);
   return found != builtInPresets().end() ? &*found : nullptr;
@@ -24,7 +26,6 @@ bool isInHounsfieldUnits(const Overview& values) {
 }
 
 std::string_view firstPresetName(const Grid& grid, const Overview& values) {
-  constexpr double kBoneHu = 400;
   constexpr double kTissueHu = -200;
   constexpr double kMicroscopicMm = 0.1;
   const std::string& modality = values.info.modality;
@@ -102,8 +103,11 @@ const Preset& presetFor(const Grid& grid, const Overview& values) {
 
 ValueRange projectionWindowFor(RenderMode mode, const Overview& values) {
   const ValueRange& typical = values.typical;
-  if (mode != RenderMode::MinIp && mode != RenderMode::Average)
-    return {typical.low, std::max(typical.high, values.range.high)};
+  if (mode != RenderMode::MinIp && mode != RenderMode::Average) {
+    // Every ray through a patient meets water, so the greys below it would be wasted.
+    const bool fromWater = values.range.high > kBoneHu && isInHounsfieldUnits(values);
+    return {fromWater ? 0 : typical.low, std::max(typical.high, values.range.high)};
+  }
   // Only a ray that meets nothing but matter comes out as bright as that.
   const double matter = landmarksOf(values).backgroundAndMatter.high;
   return matter > typical.low ? ValueRange{typical.low, matter} : typical;

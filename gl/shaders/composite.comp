@@ -22,6 +22,7 @@ uniform float faceExtinction;  // matter as dense as this fills a cut face
 uniform float faintSlope;      // below this, a slope is mostly noise
 
 const float kOpaque = 0.995;
+const float kVoxelsLitAsOne = 1.6;
 // Where the volume's edge cuts through matter, the surface is the edge and the slope is noise.
 const float kVoxelsInFace = 1.5;
 // The share of the pixel that the scan keeps in front of a label that shows through it.
@@ -95,16 +96,24 @@ void addScan(float from, float end) {
   float mmPerStep = length(ray.stride * spacing);
   while (sum.a < kOpaque && findMatter(segment, ray, end)) {
     do {
-      vec4 matter = matterBetween(segment.before, segment.after);
-      float thickness = matter.a * (segment.to - segment.from) * mmPerStep;
-      if (thickness > 0) {
-        float at = (segment.from + segment.to) / 2;
+      // A few steps are lit as one, where their opacity is centred: a slope spans two voxels anyway.
+      vec4 run = vec4(0);
+      float centre = 0;
+      float start = segment.from;
+      do {
+        vec4 matter = matterBetween(segment.before, segment.after);
+        float weight = (1 - run.a) * (1 - exp(-matter.a * (segment.to - segment.from) * mmPerStep));
+        run += weight * vec4(min(matter.rgb / max(matter.a, 1e-30), 1), 1);
+        centre += weight * ((segment.from + segment.to) / 2 - start);
+        advance(segment, ray, end);
+      } while ((segment.to - start) * stepLength < kVoxelsLitAsOne && isVisible(segment));
+      if (run.a > 0) {
+        float at = start + centre / run.a;
         vec3 slope = isInFace(at) ? ray.face : slopeAt(pointOn(ray, at));
         float sureness = min(length(slope) / faintSlope, 1);
         vec3 normal = normalize(mix(toViewer, normalOf(slope, toViewer), sureness));
-        addSurface(min(matter.rgb / matter.a, 1), 1 - exp(-thickness), at, normal, false);
+        addSurface(run.rgb / run.a, run.a, at, normal, false);
       }
-      advance(segment, ray, end);
     } while (sum.a < kOpaque && isVisible(segment));
   }
 #endif

@@ -51,7 +51,8 @@ float refinedEntry(Ray ray, float at, uint label) {
 // The slope of a label's blurred mask, which hides the steps between its voxels. `inner` gets the
 // centre of the label's nearest voxel.
 vec3 slopeOfLabel(vec3 point, uint label, out vec3 inner) {
-  const int kSide = 6;
+  // On a ball of radius 12, this leaves 1.4 degrees of error; a side of 6 leaves 2.6.
+  const int kSide = 8;
   vec3 corner = floor(point - 0.5) + 1.5 - kSide / 2;
   vec3 slope = vec3(0);
   float nearest = 0;
@@ -60,8 +61,8 @@ vec3 slopeOfLabel(vec3 point, uint label, out vec3 inner) {
     for (int x = 0; x < kSide; ++x) {
       vec3 centre = corner + vec3(x, row % kSide, row / kSide);
       vec3 offset = centre - point;
-      float weight = labelAt(centre) == label ? max(1 - dot(offset, offset) / 11, 0) : 0;
-      slope += weight * weight * offset;
+      float weight = labelAt(centre) == label ? max(1 - dot(offset, offset) / (kSide * kSide / 4), 0) : 0;
+      slope += weight * offset;
       if (weight > nearest) {
         nearest = weight;
         inner = centre;

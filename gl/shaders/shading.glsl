@@ -13,13 +13,13 @@ struct Shade {
 };
 
 Shade shade(vec3 colour, vec3 normal, vec3 toViewer) {
-  const float kLamp = 0.66;
-  const float kAround = 0.41;
-  float facing = max(dot(normal, toViewer), 0);
+  const float kLamp = 0.62;
+  const float kAround = 0.46;
+  float facing = clamp(dot(normal, toViewer), 0, 1);  // a power of a negative number is undefined
   float lit = max(dot(normal, toLamp), 0);
   float mirrored = max(dot(normal, normalize(toLamp + toViewer)), 0);
-  float highlight = gloss * lit * (0.4 * pow(mirrored, 70) + 0.08 * pow(mirrored, 10));
-  float around = 0.36 + 0.48 * facing + 0.22 * dot(normal, viewUp);
-  float sheen = 0.25 * gloss * pow(1 - facing, 4);
+  float highlight = gloss * lit * (0.55 * pow(mirrored, 70) + 0.12 * pow(mirrored, 10));
+  float around = 0.2 + facing * (0.3 + 0.4 * facing) + 0.16 * dot(normal, viewUp);
+  float sheen = 0.18 * gloss * pow(1 - facing, 5);
   return Shade(kLamp * (colour * lit + highlight), kAround * (colour * around + sheen));
 }

@@ -4,6 +4,8 @@
 #include "gl/draw/paced_raycaster.hpp"
 #include "gl/pictures/photographer.hpp"
 
+#include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
 #include "tests/cuda/gpu.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/volumes.hpp"

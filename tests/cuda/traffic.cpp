@@ -24,13 +24,26 @@ void count(const cudaMemcpy3DParms& plan) {
         2 * plan.extent.width * plan.extent.height * plan.extent.depth);
 }
 
-/// Replaces one of glad's function pointers for a scope. Any call counts as a whole volume's worth.
+/// A call counts as a whole volume's worth, unless it is known what it moves.
+template <typename... Arguments>
+std::size_t bytesMovedBy(Arguments... /*arguments*/) {
+  return std::size_t{1} << 30;
+}
+
+/// `glTextureSubImage3D` of 16-bit voxels.
+std::size_t bytesMovedBy(GLuint /*texture*/, GLint /*level*/, GLint /*x*/, GLint /*y*/, GLint /*z*/,
+                         GLsizei width, GLsizei height, GLsizei depth, GLenum /*format*/,
+                         GLenum /*type*/, const void* /*voxels*/) {
+  return std::size_t{2} * width * height * depth;
+}
+
+/// Replaces one of glad's function pointers for a scope.
 template <auto& Function>
 class Spy {
  public:
   Spy() {
     real() = std::exchange(Function, [](auto... arguments) {
-      bytes += std::size_t{1} << 30;
+      bytes += bytesMovedBy(arguments...);
       return real()(arguments...);
     });
   }

@@ -75,12 +75,23 @@ TEST_F(Drawing, ANarrowPeakOfTheTransferFunctionLeavesNoRings) {
                           {410, {1, 1, 1}, 0.98},
                           {410.1, {1, 1, 1}, 0},
                           {450, {1, 1, 1}, 0}}};
-  const double expected = 1 - std::pow(0.02, 0.2);
+  const auto opacityOf = [](double mm) { return 255 * (1 - std::pow(0.02, mm)); };
+  // A GPU interpolates with weights of 8 bits, which moves each side of the peak by up to this.
+  constexpr double kSlackMm = 1.0 / 256;
   for (const double step : kSteps) {
     for (const Pixel pixel :
-         photograph({state, appearance, fromTheFront(state.grid)}, {32, 32}, 1, {step}).pixels)
-      ASSERT_NEAR(pixel.opacity / 255.0, expected, 0.02 * expected) << "step " << step;
+         photograph({state, appearance, fromTheFront(state.grid)}, {32, 32}, 1, {step}).pixels) {
+      ASSERT_GE(pixel.opacity, std::floor(opacityOf(0.2 - 2 * kSlackMm))) << "step " << step;
+      ASSERT_LE(pixel.opacity, std::ceil(opacityOf(0.202 + 2 * kSlackMm))) << "step " << step;
+    }
   }
+}
+
+TEST_F(Drawing, MatterThatFacesTheViewerHasNoBlackSpecks) {
+  const ShownState state = show(noise({30, 30, 30}, 0, {kBright, kBright}));
+  const Camera inside{.target = state.grid.centre(), .radius = 3, .spread = 0.7};
+  for (const Pixel pixel : raycast(state, unshadowed(), inside, {200, 200}).pixels)
+    ASSERT_GT(pixel.green, 100);
 }
 
 TEST_F(Drawing, ASheetOneVoxelThinHasNoHoles) {
