@@ -3,6 +3,7 @@ import subprocess
 from pathlib import Path
 
 import jobs
+import numpy as np
 import pytest
 import scans
 
@@ -92,3 +93,11 @@ def fake_driver(tmp_path):
         return {"LD_LIBRARY_PATH": f"{tmp_path}:{os.environ.get('LD_LIBRARY_PATH', '')}"}
 
     return build
+
+
+@pytest.fixture
+def marker(tmp_path):
+    """A block to the patient's left, anterior and superior, in a file whose axes run R, A, S."""
+    values = np.full((41, 41, 41), -1000, "int16")
+    values[4:22, 19:37, 19:37] = 1000
+    return scans.write_nifti(scans.Scan(values, scans.FLIP), tmp_path / "marker.nii")

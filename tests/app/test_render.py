@@ -4,7 +4,6 @@ import json
 
 import numpy as np
 import pytest
-import scans
 from PIL import Image
 
 
@@ -15,14 +14,6 @@ def render(cli, tmp_path):
         return np.asarray(Image.open(tmp_path / "out.png")).astype(int)
 
     return draw
-
-
-@pytest.fixture
-def marker(tmp_path):
-    """A block to the patient's left, anterior and superior, in a file whose axes run R, A, S."""
-    values = np.full((41, 41, 41), -1000, "int16")
-    values[4:22, 19:37, 19:37] = 1000
-    return scans.write_nifti(scans.Scan(values, scans.FLIP), tmp_path / "marker.nii")
 
 
 @pytest.mark.parametrize(
