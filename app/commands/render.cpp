@@ -3,6 +3,7 @@
 
 #include "app/commands/commands.hpp"
 #include "app/commands/job.hpp"
+#include "app/report.hpp"
 #include "gl/core/egl_context.hpp"
 #include "gl/pictures/photographer.hpp"
 #include "gl/scene/presets.hpp"
@@ -67,8 +68,13 @@ gl::Camera cameraOf(const Grid& grid, const RenderOptions& options) {
   gl::Camera camera{gl::axesFrom(options.view)};
   camera.projection = options.projection;
   if (options.angleDegrees) camera.spread = std::tan(glm::radians(*options.angleDegrees) / 2);
-  camera.frame(grid);
   camera.turn(glm::radians(options.turnDegrees.x), glm::radians(options.turnDegrees.y));
+  camera.frame(grid);
+  for (int frame = 1; frame < options.turntable.value_or(1); ++frame) {
+    gl::Camera later = gl::onTurntable(camera, frame, options.turntable.value_or(1));
+    later.frame(grid);
+    camera.radius = std::max(camera.radius, later.radius);
+  }
   camera.radius /= options.zoom;
   if (options.at) camera.target = chosenPoint(grid, options);
   return camera;
@@ -84,6 +90,22 @@ gl::SliceCamera sliceCameraOf(const Grid& grid, gl::Plane plane, const RenderOpt
     slice.shift = {glm::dot(offset, turning.axes.right), glm::dot(offset, turning.axes.up)};
   }
   return slice;
+}
+
+std::vector<std::string> optionsWithoutEffect(const RenderOptions& options, bool labelled) {
+  const RenderOptions unset;
+  std::vector<std::string> notices;
+  if (options.slice && (options.mode != unset.mode || options.view != unset.view))
+    notices.emplace_back("--mode and --view do not apply to a slice; --slab projects one.");
+  if (options.angleDegrees && options.projection == gl::Projection::Parallel)
+    notices.emplace_back("--angle does not apply to a parallel projection.");
+  const bool placed = options.labelPlacement != unset.labelPlacement;
+  if (!labelled && (placed || !options.labelLooks.empty())) {
+    notices.emplace_back("There are no labels to draw.");
+  } else if (placed && (options.slice || gl::isProjection(options.mode))) {
+    notices.emplace_back("--label-mode applies only to the modes composite and iso.");
+  }
+  return notices;
 }
 
 }  // namespace
@@ -106,6 +128,7 @@ void runRender(const Request& request, Progress& progress) {
   const Overview values = overviewOf(*backend.engine, result, progress);
   const gl::ShownState state = backend.presenter->present(result);
 
+  printNotices(optionsWithoutEffect(options, state.labels != nullptr));
   const Grid& grid = state.grid;
   const gl::Appearance appearance = appearanceOf(grid, values, preset, options);
   const gl::PictureOptions picture{options.size, options.passes, !options.plain, values.info.unit};

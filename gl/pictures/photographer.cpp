@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <glm/common.hpp>
-#include <numbers>
 
 #include "gl/core/context.hpp"
 #include "volume/io/input_file.hpp"
@@ -69,12 +68,11 @@ Picture Photographer::ofSlice(const Subject& subject, const Appearance& appearan
 
 void Photographer::writeTurntable(const Shot& shot, const PictureOptions& options,
                                   const std::vector<ByteSink*>& files, Progress& progress) {
-  const auto count = static_cast<double>(files.size());
+  const auto count = static_cast<int>(files.size());
   progress.restart(count);
-  double number = 0;
+  int number = 0;
   for (ByteSink* file : files) {
-    Camera camera = shot.camera;
-    camera.turn(2 * std::numbers::pi * number++ / count, 0);
+    const Camera camera = onTurntable(shot.camera, number++, count);
     writePng(ofVolume({shot.subject, shot.appearance, camera}, options, progress), *file);
   }
 }

@@ -26,7 +26,7 @@ class Photographer {
   Picture ofSlice(const Subject& subject, const Appearance& appearance, const SliceCamera& camera,
                   const glm::dvec3& cursor, const PictureOptions& options, Progress& progress);
 
-  /// Writes a PNG into each of `files`, from cameras that go once around the picture's upright.
+  /// Writes a PNG into each of `files`, from cameras that go once around.
   void writeTurntable(const Shot& shot, const PictureOptions& options,
                       const std::vector<ByteSink*>& files, Progress& progress);
 

@@ -84,12 +84,24 @@ void Camera::zoom(double factor, const Grid& grid) {
   radius = std::clamp(radius / factor, grid.finestSpacing(), 10 * glm::length(grid.extent()));
 }
 
+Camera onTurntable(const Camera& first, int frame, int frames) {
+  constexpr double kSteepest = 0.98;
+  const bool upright = std::abs(first.axes.towardsViewer().z) < kSteepest;
+  Camera camera = first;
+  camera.axes = first.axes.turned(upright ? glm::dvec3(0, 0, 1) : first.axes.up,
+                                  glm::radians(360.0) * frame / frames);
+  return camera;
+}
+
 Camera firstCamera(const Grid& grid, Projection projection) {
-  // A little from the side and above, and a little closer than the volume's empty corners ask for.
-  Camera camera = Camera::framing(grid, Side::Anterior, projection);
-  // A flat volume would be seen edge on.
-  const bool flat = 3 * grid.extentAlong(camera.axes.up) < grid.extentAlong(camera.axes.right);
-  camera.turn(glm::radians(30.0), glm::radians(flat ? 50.0 : 8.0));
+  // A little from the side and above, but never edge on to a flat volume.
+  const glm::dvec3 extent(grid.extentAlong({1, 0, 0}), grid.extentAlong({0, 1, 0}),
+                          grid.extentAlong({0, 0, 1}));
+  const bool narrow = 3 * extent.x < extent.y;
+  const bool flat = 3 * extent.z < extent.x;
+  Camera camera = Camera::framing(grid, narrow ? Side::Left : Side::Anterior, projection);
+  camera.turn(glm::radians(narrow ? -30.0 : 30.0), glm::radians(flat ? 50.0 : 8.0));
+  // A little closer than the volume's empty corners ask for.
   camera.zoom(flat ? 1 : 1.15, grid);
   return camera;
 }

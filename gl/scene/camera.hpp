@@ -69,6 +69,10 @@ struct Camera {
   void zoom(double factor, const Grid& grid);
 };
 
+/// The camera of a frame of a turntable, which stands on the patient's feet unless `first` looks
+/// almost along that axis.
+Camera onTurntable(const Camera& first, int frame, int frames);
+
 /// For a scan's first picture.
 Camera firstCamera(const Grid& grid, Projection projection);
 

@@ -1,6 +1,7 @@
 #include "gl/scene/landmarks.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace vxs::gl {
 namespace {
@@ -8,6 +9,7 @@ namespace {
 struct Mass {
   double voxels = 0;
   double sum = 0;
+  double squares = 0;
 
   double mean() const { return sum / voxels; }
 };
@@ -19,29 +21,53 @@ void forEachValue(const Overview& values, const Visit& visit) {
     visit(values.range.low + values.step * level++, static_cast<double>(count));
 }
 
-/// Outliers count as the typical range's ends, so that metal or a hot voxel forms no class.
-ValueRange classMeans(const Overview& values) {
+struct Split {
+  ValueRange means;
+
+  double brightShare = 1;
+  double clarity = 0;  ///< The share of the variance that it explains: 0.64 for one bell curve.
+};
+
+/// Values beyond `ends` count as those, so that metal or a hot voxel forms no class.
+Split splitWithin(const Overview& values, const ValueRange& ends) {
   const auto add = [&](Mass& mass, double value, double count) {
-    mass.voxels += count;
-    mass.sum += count * std::clamp(value, values.typical.low, values.typical.high);
+    const double above = std::clamp(value, ends.low, ends.high) - ends.low;
+    mass = {mass.voxels + count, mass.sum + count * above, mass.squares + count * above * above};
   };
   Mass all;
   forEachValue(values, [&](double value, double count) { add(all, value, count); });
-  ValueRange best = values.typical;
-  double widest = 0;
+  const double variance = all.squares / all.voxels - all.mean() * all.mean();
+  Split best{ends};
   Mass dark;
   forEachValue(values, [&](double value, double count) {
     add(dark, value, count);
     const Mass bright{all.voxels - dark.voxels, all.sum - dark.sum};
-    if (dark.voxels == 0 || bright.voxels == 0) return;
-    const ValueRange means{dark.mean(), bright.mean()};
-    if (const double spread = dark.voxels * bright.voxels * means.width() * means.width();
-        spread > widest && means.width() > 0) {
-      widest = spread;
-      best = means;
-    }
+    if (dark.voxels == 0 || bright.voxels == 0 || variance <= 0) return;
+    const ValueRange means{ends.low + dark.mean(), ends.low + bright.mean()};
+    const double share = bright.voxels / all.voxels;
+    const double clarity = share * (1 - share) * means.width() * means.width() / variance;
+    if (clarity > best.clarity && means.width() > 0) best = {means, share, clarity};
   });
   return best;
+}
+
+/// A few very bright voxels are the matter only if the rest is not itself of two clear kinds.
+ValueRange classMeans(const Overview& values) {
+  constexpr double kFew = 0.03;
+  constexpr double kClear = 0.75;
+  const Split first = splitWithin(values, values.typical);
+  if (first.brightShare >= kFew) return first.means;
+  const double rest =
+      (1 - first.brightShare) *
+      static_cast<double>(std::reduce(values.histogram->begin(), values.histogram->end()));
+  double highest = values.typical.low;
+  double seen = 0;
+  forEachValue(values, [&](double value, double count) {
+    seen += count;
+    if (count > 0 && seen <= 0.99 * rest) highest = std::max(highest, value);
+  });
+  const Split second = splitWithin(values, {values.typical.low, highest});
+  return (second.clarity > kClear && second.brightShare >= kFew ? second : first).means;
 }
 
 double shareWithin(const Overview& values, const ValueRange& range) {

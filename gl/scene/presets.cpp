@@ -101,12 +101,22 @@ const Preset& presetFor(const Grid& grid, const Overview& values) {
   return *builtIn(firstPresetName(grid, values));
 }
 
-ValueRange projectionWindowFor(RenderMode mode, const Overview& values) {
+ValueRange automaticWindow(const Overview& values) {
+  constexpr double kAirHu = -1024;  // anything lower pads the corners of a slice
   const ValueRange& typical = values.typical;
+  const bool padded = typical.low < kAirHu && typical.high > kAirHu && isInHounsfieldUnits(values);
+  return {padded ? kAirHu : typical.low, typical.high};
+}
+
+ValueRange projectionWindowFor(RenderMode mode, const Overview& values) {
+  const ValueRange typical = automaticWindow(values);
   if (mode != RenderMode::MinIp && mode != RenderMode::Average) {
     // Every ray through a patient meets water, so the greys below it would be wasted.
     const bool fromWater = values.range.high > kBoneHu && isInHounsfieldUnits(values);
-    return {fromWater ? 0 : typical.low, std::max(typical.high, values.range.high)};
+    // A maximum is brighter than most voxels, but metal or a hot voxel must not set the scale.
+    const double high =
+        std::clamp(values.range.high, typical.high, typical.high + typical.width() / 2);
+    return {fromWater && high > 0 ? 0 : typical.low, high};
   }
   // Only a ray that meets nothing but matter comes out as bright as that.
   const double matter = landmarksOf(values).backgroundAndMatter.high;
@@ -116,7 +126,7 @@ ValueRange projectionWindowFor(RenderMode mode, const Overview& values) {
 Appearance firstAppearance(const Grid& grid, const Overview& values) {
   Appearance appearance;
   presetFor(grid, values).applyTo(appearance, grid, values);
-  appearance.window = values.info.window.value_or(values.typical);
+  appearance.window = values.info.window.value_or(automaticWindow(values));
   appearance.projectionWindow = projectionWindowFor(RenderMode::Mip, values);
   appearance.colourMap = ColourMap::Grey;
   appearance.inverted = values.info.inverted;

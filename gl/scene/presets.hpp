@@ -46,6 +46,8 @@ Preset findPreset(const std::string& nameOrFile);
 /// The preset for a scan's first picture, by its modality and histogram.
 const Preset& presetFor(const Grid& grid, const Overview& values);
 
+/// For slices of a scan whose file gives no window.
+ValueRange automaticWindow(const Overview& values);
 /// The values of black and white that suit a projection.
 ValueRange projectionWindowFor(RenderMode mode, const Overview& values);
 

@@ -97,6 +97,8 @@ void addScan(float from, float end) {
   while (sum.a < kOpaque && findMatter(segment, ray, end)) {
     do {
       // A few steps are lit as one, where their opacity is centred: a slope spans two voxels anyway.
+      // They end on a ridge, as the middle of a thin sheet has no slope.
+      float rise = segment.after - segment.before;
       vec4 run = vec4(0);
       float centre = 0;
       float start = segment.from;
@@ -106,7 +108,8 @@ void addScan(float from, float end) {
         run += weight * vec4(min(matter.rgb / max(matter.a, 1e-30), 1), 1);
         centre += weight * ((segment.from + segment.to) / 2 - start);
         advance(segment, ray, end);
-      } while ((segment.to - start) * stepLength < kVoxelsLitAsOne && isVisible(segment));
+      } while ((segment.to - start) * stepLength < kVoxelsLitAsOne && isVisible(segment) &&
+               rise * (segment.after - segment.before) >= 0);
       if (run.a > 0) {
         float at = start + centre / run.a;
         vec3 slope = isInFace(at) ? ray.face : slopeAt(pointOn(ray, at));

@@ -151,3 +151,18 @@ def test_a_picture_can_be_wider_than_a_texture(render, marker):
 def test_wrong_options_are_named(cli, marker, tmp_path, options, named):
     assert named in cli("render", marker, "-o", "a.png", *options.split(), status=2).stderr
     assert not list(tmp_path.glob("*.png"))
+
+
+def test_a_turned_volume_stays_in_the_picture(render, speckles):
+    for projection in ("parallel", "perspective"):
+        options = ["--mode", "mip", "--turn", "45,35", "--projection", projection]
+        picture = render(*speckles[0][:-1], "90x60", *options)
+        assert picture[30, 45].all()
+        assert (picture[[0, -1]].max(axis=2) > 0).sum() <= 8
+
+
+def test_options_without_effect_get_a_notice(cli, marker):
+    options = ["--slice", "axial", "--view", "left", "--label-mode", "alone", "--size", "9x9"]
+    notices = cli("render", marker, *options, "-o", "a.png").stderr
+    assert "--view do not apply" in notices
+    assert "no labels" in notices

@@ -2,7 +2,7 @@
 //
 //   render-timer INPUT PRESET WxH ZOOM RIGHT,UP REPEATS PICTURE.png
 //
-// The camera stands as in `render --zoom ZOOM --turn RIGHT,UP`.
+// The camera frames the volume from the front, turns by those degrees, and zooms.
 
 #include <fmt/core.h>
 

@@ -16,7 +16,8 @@ namespace {
 using namespace gl;
 
 /// A sponge, which is full of shadows, in a picture of an odd size.
-struct Denoising : testing::Test {
+class Denoising : public testing::Test {
+ protected:
   static constexpr glm::ivec2 kSize{801, 603};
 
   void SetUp() override {

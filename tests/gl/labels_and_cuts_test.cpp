@@ -78,10 +78,10 @@ TEST_F(Drawing, ABallOfLabelsIsLitAsATrueBall) {
   };
   EXPECT_NEAR(radiusInVoxels(found), 12, 0.25);
   // The faces of voxels would be off by a hundred.
-  for (int i = 0; i < 100 * 100; ++i)
-    ASSERT_NEAR(found.at(50 + i % 100, 50 + i / 100).green,
-                expected.at(50 + i % 100, 50 + i / 100).green, 12)
-        << i;
+  for (int y = 50; y < 150; ++y) {
+    for (int x = 50; x < 150; ++x)
+      ASSERT_NEAR(found.at(x, y).green, expected.at(x, y).green, 12) << x << ", " << y;
+  }
 }
 
 TEST_F(Drawing, ACutShowsTheValuesOfItsPlaneWhereThereIsMatter) {

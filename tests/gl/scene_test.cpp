@@ -3,6 +3,7 @@
 #include <glm/geometric.hpp>
 
 #include "gl/marks/cut_handles.hpp"
+#include "gl/scene/landmarks.hpp"
 #include "gl/scene/presets.hpp"
 #include "gl/scene/slice_camera.hpp"
 #include "gl/scene/views.hpp"
@@ -87,6 +88,43 @@ TEST(Presets, TheFirstFollowsTheModalityAndTheHistogram) {
       .applyTo(look, head, overview("MR", 0));
   EXPECT_NEAR(look.transfer.range().low, 14.5, 0.1);
   EXPECT_NEAR(look.transfer.range().high, 1314.5, 0.1);
+}
+
+TEST(Presets, OutliersAndPaddingSetNoScale) {
+  const auto engine = cpu::makeEngine();
+  const auto overview = [&](const std::function<int(Int3)>& formula, const std::string& unit = "",
+                            double offset = 0) {
+    Scan scan = *scanOf(volumeFrom({100, 20, 20}, formula));
+    scan.info.unit = unit;
+    scan.scale.offset = offset;
+    Progress progress;
+    return overviewOf(*engine, sourceState(*engine, scan), progress);
+  };
+  const auto matterOf = [&](int tissue) {
+    return landmarksOf(overview([=](Int3 at) {
+             return at.x == 0 ? 30000 : (at.y + at.z) / 2 + (at.x < 40 ? tissue : 0);
+           }))
+        .backgroundAndMatter.high;
+  };
+  EXPECT_NEAR(matterOf(300), 310, 2);  // a saturated hundredth beside tissue
+  EXPECT_EQ(matterOf(0), 30000);       // the same, alone in noise
+  const Overview padded = overview(
+      [](Int3 at) {
+        return at == Int3{} ? 40000 : std::array{0, 2024, 3024, 4024}.at(at.x / 25);
+      },
+      "HU", -3024);
+  EXPECT_EQ(automaticWindow(padded), (ValueRange{-1024, 1000}));
+  EXPECT_EQ(projectionWindowFor(RenderMode::Mip, padded), (ValueRange{0, 2012}));
+}
+
+TEST(Camera, ATiltedTurntableKeepsItsHeight) {
+  const Camera first = firstCamera({.size = {90, 90, 9}}, Projection::Perspective);
+  EXPECT_GT(first.axes.towardsViewer().z, 0.7);
+  for (int frame = 1; frame < 6; ++frame) {
+    const ViewAxes axes = onTurntable(first, frame, 6).axes;
+    EXPECT_NEAR(axes.towardsViewer().z, first.axes.towardsViewer().z, 1e-12);
+    EXPECT_NEAR(axes.right.z, 0, 1e-12);
+  }
 }
 
 TEST(SliceCamera, AlignsToAVolumeThatLiesAskew) {

@@ -6,6 +6,7 @@
 #include <glm/geometric.hpp>
 #include <glm/trigonometric.hpp>
 
+#include "gl/scene/presets.hpp"
 #include "ui/display/look_form.hpp"
 #include "ui/panels/number_slider.hpp"
 
@@ -79,7 +80,7 @@ class SliceForm : public LookForm {
     };
     const ScanInfo& info = values().info;
     if (info.window) offer(tr("As in the file"), *info.window);
-    offer(tr("Automatic"), values().typical);
+    offer(tr("Automatic"), gl::automaticWindow(values()));
     if (info.unit == "HU") {
       for (const auto& [name, width, level] : kCtWindows)
         offer(tr(name), {level - width / 2, level + width / 2});
