@@ -29,6 +29,7 @@ int main(int count, char** arguments) {
     ui::MainWindow window([&] { return app::chooseDrawingEngine(request->engine); });
     window.show();
     window.open({request->input, request->inputOptions, request->steps});
+    window.offerRecovery();
     return QApplication::exec();
   });
 }

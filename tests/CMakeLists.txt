@@ -36,13 +36,21 @@ else()
   set_tests_properties(cuda/not-built PROPERTIES SKIP_REGULAR_EXPRESSION "no CUDA")
 endif()
 
-# window-job is run by app/test_main_job.py, which checks what it exports.
+# window-job and window-tasks are run by app/test_main_job.py and app/test_window_tasks.py, which
+# check what they export.
 add_library(window_driver STATIC ui/window_driver.cpp)
 target_link_libraries(window_driver PUBLIC voxelsmith_app voxelsmith_ui Qt6::Test)
 add_executable(window-tests ui/window_test.cpp)
 add_executable(window-files-tests ui/files_test.cpp)
 add_executable(window-job ui/window_job.cpp)
-foreach(program window-tests window-files-tests window-job)
+add_executable(window-tasks ui/window_tasks.cpp)
+foreach(topic steps tools measuring work habits)
+  add_executable(window-${topic}-tests ui/${topic}_test.cpp)
+  set_target_properties(window-${topic}-tests PROPERTIES AUTOMOC ON)
+  target_link_libraries(window-${topic}-tests PRIVATE window_driver)
+  add_test(NAME ui/${topic} COMMAND window-${topic}-tests)
+endforeach()
+foreach(program window-tests window-files-tests window-job window-tasks)
   set_target_properties(${program} PROPERTIES AUTOMOC ON)
   target_link_libraries(${program} PRIVATE window_driver)
 endforeach()

@@ -1,6 +1,9 @@
 #include "ui/application.hpp"
 
+#include <QPainter>
 #include <QPalette>
+#include <QProxyStyle>
+#include <QStyleOption>
 #include <QSurfaceFormat>
 
 namespace vxs::ui {
@@ -20,6 +23,24 @@ QPalette darkPalette() {
   return palette;
 }
 
+/// Fusion's check boxes have a dark edge, which hides an empty one on a dark panel.
+class DarkStyle final : public QProxyStyle {
+ public:
+  DarkStyle() : QProxyStyle("Fusion") {}
+
+  void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override {
+    QProxyStyle::drawPrimitive(element, option, painter, widget);
+    if (element != PE_IndicatorCheckBox) return;
+    painter->save();
+    painter->setRenderHint(QPainter::Antialiasing);
+    painter->setPen(option->palette.color(QPalette::Disabled, QPalette::Text));
+    painter->setBrush(Qt::NoBrush);
+    painter->drawRect(QRectF(option->rect).adjusted(0.5, 0.5, -0.5, -0.5));
+    painter->restore();
+  }
+};
+
 }  // namespace
 
 Application::Application(char* program) : program_(program) {
@@ -33,7 +54,7 @@ Application::Application(char* program) : program_(program) {
   application_.emplace(count_, &program_);
   QApplication::setApplicationName("Voxelsmith");
   QApplication::setApplicationVersion(VOXELSMITH_VERSION);
-  QApplication::setStyle("Fusion");
+  QApplication::setStyle(new DarkStyle);
   QApplication::setPalette(darkPalette());
 }
 

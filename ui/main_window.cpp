@@ -1,24 +1,28 @@
 #include "ui/main_window.hpp"
 
+#include "ui/dialogs/work_prompts.hpp"
 #include "ui/views/view_grid.hpp"
 
 #include <QCoreApplication>
 #include <QDockWidget>
 #include <QDropEvent>
 #include <QMenuBar>
-#include <QMessageBox>
 #include <QMimeData>
 #include <QScreen>
-#include <QScrollArea>
 #include <QToolBar>
 #include <QVBoxLayout>
 
 #include "ui/dialogs/prompts.hpp"
+#include "ui/menus/menus.hpp"
 #include "ui/panels/display_panel.hpp"
 #include "ui/panels/message_bar.hpp"
 #include "ui/panels/status_bar.hpp"
-#include "ui/panels/steps_panel.hpp"
+#include "ui/results/panels.hpp"
+#include "ui/steps/step_search.hpp"
+#include "ui/steps/steps_panel.hpp"
 #include "ui/text.hpp"
+#include "ui/tools/options_bar.hpp"
+#include "ui/views/time_bar.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -28,172 +32,193 @@ QString droppedFile(const QDropEvent& event) {
   return urls.isEmpty() ? QString() : urls.front().toLocalFile();
 }
 
-void showControls(QWidget* parent) {
-  QMessageBox::information(
-      parent, MainWindow::tr("Mouse"),
-      MainWindow::tr("Left drag: turn the volume, or move the slices' crossing\n"
-                     "Middle drag, or Shift and left drag: pan\n"
-                     "Right drag, or Ctrl and wheel: zoom\n"
-                     "Wheel: step through slices, or zoom in 3D\n"
-                     "Double click: enlarge a view, and go back"));
-}
-
-void showAbout(QWidget* parent, const Session& session) {
-  QMessageBox::about(parent, MainWindow::tr("About Voxelsmith"),
-                     MainWindow::tr("Voxelsmith %1\nFor research, not for diagnosis.\n\n%2\n%3")
-                         .arg(VOXELSMITH_VERSION, session.engineSummary(), session.engineReason()));
-}
-
 }  // namespace
 
 MainWindow::MainWindow(const BackendFactory& makeBackend)
-    : session_(makeBackend),
-      scene_(session_),
+    : bench_(std::make_unique<Workbench>(makeBackend)),
       messages_(new MessageBar),
-      steps_(new StepsPanel(session_)) {
+      views_(new ViewGrid(scene())),
+      steps_(new StepsPanel(session(), bench_->draft)) {
   setWindowTitle("Voxelsmith");
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
   resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
-  addPanels();
+  addViews();
+  addDocks();
   addMenus();
-  setStatusBar(new StatusBar(session_, scene_));
-  connectSession();
+  addToolBars();
+  setStatusBar(new StatusBar(*bench_));
+  connectMessages();
+  connectQuestions();
   QCoreApplication::instance()->installEventFilter(this);
+
+  firstPanels_ = saveState();
+  const QSettings& stored = bench_->preferences.stored();
+  restoreGeometry(stored.value("geometry").toByteArray());
+  restoreState(stored.value("panels").toByteArray());
+  findChild<QDockWidget*>("mesh-dock")->hide();  // it would hide the next scan's volume
 }
 
-// The widgets refer to the session and the scene, and Qt would destroy them after those.
-MainWindow::~MainWindow() { qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly)); }
+// The widgets refer to the workbench, and Qt would destroy them after that.
+MainWindow::~MainWindow() {
+  while (auto* child = findChild<QWidget*>({}, Qt::FindDirectChildrenOnly)) delete child;
+}
 
-void MainWindow::addPanels() {
-  auto* views = new ViewGrid(scene_);
-  connect(views, &ViewGrid::failed, messages_, &MessageBar::showError);
+void MainWindow::open(const OpenRequest& request) { bench_->keeper.open(request); }
+void MainWindow::offerRecovery() { offerAbandonedWork(this, *bench_); }
+Session& MainWindow::session() { return bench_->session; }
+Scene& MainWindow::scene() { return bench_->scene; }
+
+void MainWindow::addViews() {
+  for (View* view : views_->findChildren<View*>()) bench_->tools.attach(*view);
   auto* centre = new QWidget;
   auto* column = new QVBoxLayout(centre);
   column->setContentsMargins(0, 0, 0, 0);
   column->setSpacing(2);
   column->addWidget(messages_);
-  column->addWidget(views, 1);
+  column->addWidget(views_, 1);
+  column->addWidget(makeTimeBar(session()));
   setCentralWidget(centre);
+}
 
-  const auto dock = [this](const QString& title, QWidget* panel) {
-    auto* frame = new QDockWidget(title);
-    frame->setFeatures(QDockWidget::DockWidgetMovable);
-    panel->setMinimumWidth(26 * fontMetrics().height());
-    frame->setWidget(panel);
-    addDockWidget(Qt::RightDockWidgetArea, frame);
+void MainWindow::addDocks() {
+  const int line = fontMetrics().height();
+  const auto dock = [&](const char* name, const QString& title, Qt::DockWidgetArea area) {
+    auto* frame = new QDockWidget(title, this);
+    frame->setObjectName(name);
+    if (area != Qt::BottomDockWidgetArea) frame->setMinimumWidth(21 * line);
+    addDockWidget(area, frame);
+    return frame;
   };
-  auto* scrolling = new QScrollArea;  // so that the window fits a small screen
-  scrolling->setWidget(steps_);
-  scrolling->setWidgetResizable(true);
-  scrolling->setFrameShape(QFrame::NoFrame);
-  scrolling->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  dock(tr("Steps"), scrolling);
-  auto* display = new DisplayPanel(scene_);
+  QDockWidget* steps = dock("steps-dock", tr("Steps"), Qt::LeftDockWidgetArea);
+  QDockWidget* labels = dock("labels-dock", tr("Labels"), Qt::RightDockWidgetArea);
+  QDockWidget* measure = dock("measure-dock", tr("Measure"), Qt::RightDockWidgetArea);
+  QDockWidget* display = dock("display-dock", tr("Display"), Qt::RightDockWidgetArea);
+  QDockWidget* mesh = dock("mesh-dock", tr("Mesh"), Qt::RightDockWidgetArea);
+  QDockWidget* table = dock("table-dock", tr("Label table"), Qt::BottomDockWidgetArea);
+  QDockWidget* pieces = dock("pieces-dock", tr("Pieces"), Qt::BottomDockWidgetArea);
+  steps->setWidget(steps_);
+  labels->setWidget(makeLabelsPanel(*bench_));
+  measure->setWidget(makeMeasurePanel(*bench_));
+  display->setWidget(new DisplayPanel(scene()));
+  mesh->setWidget(makeMeshPanel(*bench_, *mesh));
+  table->setWidget(makeLabelTable(*bench_));
+  pieces->setWidget(makePiecesPanel(*bench_, *pieces));
+  table->toggleViewAction()->setShortcut(QKeySequence("Ctrl+T"));
+  pieces->toggleViewAction()->setShortcut(QKeySequence("Ctrl+Shift+T"));
 
-  dock(tr("Display"), display);
+  setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
+  setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+  for (QDockWidget* other : {measure, display, mesh}) tabifyDockWidget(labels, other);
+  tabifyDockWidget(table, pieces);
+  for (QDockWidget* rare : {mesh, table, pieces}) rare->hide();
+  display->raise();
+  resizeDocks({steps, display}, {23 * line, 21 * line}, Qt::Horizontal);
 }
 
 void MainWindow::addMenus() {
-  QToolBar* tools = addToolBar(tr("Tools"));
-  tools->setMovable(false);
-  const auto add = [&](QMenu* menu, const char* name, const QString& text, const QString& keys,
-                       const auto& act) {
-    QAction* action = menu->addAction(text, QKeySequence(keys), this, act);
-    action->setObjectName(name);
-    return action;
-  };
-  QMenu* file = menuBar()->addMenu(tr("&File"));
-  QAction* openFile = add(file, "open-file", tr("&Open file\u2026"), "Ctrl+O",
-                          [this] { askForFile(this, session_); });
-  QAction* openFolder = add(file, "open-folder", tr("Open &folder\u2026"), "Ctrl+Shift+O",
-                            [this] { askForFolder(this, session_); });
-  add(file, "open-sample", tr("Open the &sample"), "", [this] { open({}); });
-  QAction* others = add(file, "other-volumes", tr("Other &volumes of this input\u2026"), "Ctrl+B",
-                        [this] { session_.listVolumes(); });
-  file->addSeparator();
-  QAction* importLabels = add(file, "import-labels", tr("&Import labels\u2026"), "Ctrl+I",
-                              [this] { askForLabels(this, session_); });
-  QAction* geometry = add(file, "geometry", tr("S&pacing and orientation\u2026"), "Ctrl+G",
-                          [this] { askForGeometry(this, session_); });
-  file->addSeparator();
-  QAction* volume = add(file, "export-volume", tr("&Export volume\u2026"), "Ctrl+E",
-                        [this] { askWhereToExport(this, session_, Role::Intensities); });
-  QAction* labels = add(file, "export-labels", tr("Export &labels\u2026"), "Ctrl+Shift+E",
-                        [this] { askWhereToExport(this, session_, Role::Labels); });
-  add(file, "anonymize", tr("&Anonymize DICOM exports"), "", [this](bool on) {
-    session_.setAnonymizing(on);
-  })->setCheckable(true);
-  file->addSeparator();
-  add(file, "quit", tr("&Quit"), "Ctrl+Q", [this] { close(); });
-
-  QMenu* edit = menuBar()->addMenu(tr("&Edit"));
-  const auto previewing = [this] {
-    return steps_->isEditing() || session_.snapshot().preview.has_value();
-  };
-  QAction* undo = add(edit, "undo", tr("&Undo"), "Ctrl+Z",
-                      [=, this] { previewing() ? steps_->discard() : session_.undo(); });
-  QAction* redo = add(edit, "redo", tr("&Redo"), "Ctrl+Shift+Z", [this] { session_.redo(); });
-  redo->setShortcuts({redo->shortcut(), QKeySequence("Ctrl+Y")});
-
-  QAction* reset = add(menuBar()->addMenu(tr("&View")), "reset-views", tr("&Reset views"), "Ctrl+0",
-                       [this] { scene_.resetViews(); });
-  QMenu* help = menuBar()->addMenu(tr("&Help"));
-  add(help, "controls", tr("&Mouse"), "F1", [this] { showControls(this); });
-  add(help, "about", tr("&About"), "", [this] { showAbout(this, session_); });
-
-  for (const QList<QAction*>& group :
-       {QList{openFile, openFolder}, {volume, labels}, {undo, redo}, {reset}}) {
-    tools->addActions(group);
-    tools->addSeparator();
-  }
-  const auto enable = [=, this] {
-    const Snapshot& document = session_.snapshot();
-    for (QAction* action : {volume, importLabels, geometry, reset})
-      action->setEnabled(document.scan != nullptr);
-    others->setEnabled(document.catalogue != nullptr);
-    labels->setEnabled(document.shown.labels != nullptr);
-    undo->setEnabled(document.canUndo || previewing());
-    redo->setEnabled(document.canRedo && !steps_->isEditing());
-  };
-  enable();
-  connect(&session_, &Session::changed, this, enable);
-  connect(steps_, &StepsPanel::editingChanged, this, enable);
+  addFileMenu(*this, *bench_);
+  addEditMenu(*this, *bench_, steps_->search());
+  addToolsMenu(*this, *bench_);
+  addViewMenu(*this, *bench_, *views_, [this] { restoreState(firstPanels_); });
+  addHelpMenu(*this, *bench_);
+  QLabel* patient = plainLabel();
+  patient->setObjectName("patient");
+  patient->setContentsMargins(0, 0, 8, 0);
+  menuBar()->setCornerWidget(patient);
+  auto* recipes = new QMenu(tr("Recipe"), steps_);
+  for (const char* name : {"run-recipe", "save-recipe"})
+    recipes->addAction(findChild<QAction*>(name));
+  steps_->offer(findChild<QAction*>("compare"));
+  steps_->offer(recipes->menuAction());
+  connect(&steps_->search(), &StepSearch::chosen, &bench_->tools, &ToolBox::addStep);
 }
 
-void MainWindow::connectSession() {
-  connect(&session_, &Session::opened, this, [this] {
-    const Snapshot& document = session_.snapshot();
-    const Path name = document.path.has_filename() ? document.path.filename()
-                                                   : document.path.parent_path().filename();
-    setWindowTitle(
-        tr("%1 - Voxelsmith").arg(name.empty() ? tr("Sample") : toQt(displayName(name))));
-  });
+void MainWindow::addToolBars() {
+  const auto addBar = [this](const char* name, Qt::ToolButtonStyle style) {
+    QToolBar* bar = addToolBar(name);
+    bar->setObjectName(name);
+    bar->setMovable(false);
+    bar->setToolButtonStyle(style);
+    bar->setIconSize(QSize(1, 1) * (fontMetrics().height() + 3));
+    return bar;
+  };
+  QToolBar* files = addBar("file-bar", Qt::ToolButtonIconOnly);
+  for (const char* name : {"open-file", "open-folder", "save", "undo", "redo"})
+    files->addAction(findChild<QAction*>(name));
+  QToolBar* tools = addBar("tool-bar", Qt::ToolButtonTextBesideIcon);
+  tools->addSeparator();
+  for (QAction* action : findChild<QMenu*>("tools-menu")->actions()) {
+    if (action->isSeparator() || !action->icon().isNull()) tools->addAction(action);
+  }
+  for (const char* name : {"table-dock", "pieces-dock"})
+    tools->addAction(findChild<QDockWidget*>(name)->toggleViewAction());
+  addToolBarBreak();
+  addBar("options-bar", Qt::ToolButtonIconOnly)->addWidget(makeOptionsBar(*bench_));
+}
+
+void MainWindow::connectMessages() {
+  Session* work = &session();
   for (const auto signal : {&Session::opened, &Session::sourceChanged})
-    connect(&session_, signal, this, &MainWindow::showScanNotices);
-  connect(&session_, &Session::changed, this, [this] {
-    if (messages_->showsError()) messages_->hide();
+    connect(work, signal, this, &MainWindow::showScanNotices);
+  connect(work, &Session::changed, this, [this] {
+    // Not during a drag, as the views would move under the hand.
+    if (messages_->showsError() && !bench_->tools.isDragging()) messages_->hide();
   });
-  connect(&session_, &Session::failed, messages_, &MessageBar::showError);
-  connect(&session_, &Session::finished, this, [this] {
-    if (std::exchange(closeAfterExport_, false) && !messages_->showsError()) close();
-  });
-  connect(&session_, &Session::exported, this,
+  connect(work, &Session::failed, messages_, &MessageBar::showError);
+  connect(work, &Session::noticed, messages_, &MessageBar::showNotices);
+  connect(views_, &ViewGrid::failed, messages_, &MessageBar::showError);
+  connect(&bench_->tools, &ToolBox::failed, messages_, &MessageBar::showError);
+  connect(work, &Session::exported, this,
           [this](const QString& /*message*/, const QStringList& notices) {
             if (!notices.isEmpty() || messages_->showsError()) messages_->showNotices(notices);
           });
-  connect(&session_, &Session::needsRawLayout, this,
+  connect(&bench_->keeper, &WorkKeeper::changed, this, &MainWindow::showTitle);
+  connect(&bench_->preferences, &Preferences::privacyChanged, this, &MainWindow::showTitle);
+  connect(&bench_->keeper, &WorkKeeper::used, &bench_->preferences, &Preferences::addRecentFile);
+}
+
+void MainWindow::connectQuestions() {
+  connect(&session(), &Session::finished, this, [this] {
+    if (std::exchange(closeAfterExport_, false) && !messages_->showsError()) close();
+  });
+  connect(&session(), &Session::needsRawLayout, this,
           [this](const OpenRequest& request, const std::vector<RawGuess>& guesses) {
-            askForRawLayout(this, session_, request, guesses);
+            askForRawLayout(this, session(), request, guesses);
           });
-  connect(&session_, &Session::needsVolumeChoice, this,
+  connect(&session(), &Session::needsVolumeChoice, this,
           [this](const std::shared_ptr<Catalogue>& catalogue) {
-            askForVolume(this, session_, catalogue);
+            askForVolume(this, session(), catalogue);
+          });
+  connect(&bench_->keeper, &WorkKeeper::needsSource, this,
+          [this](const SourceError& error, const WorkKeeper::Retry& retry) {
+            askForSource(this, error, retry);
+          });
+  connect(&bench_->keeper, &WorkKeeper::labelsDiffer, this,
+          [this](const QString& message, const std::function<void()>& take) {
+            offerStoredLabels(this, message, take);
           });
 }
 
+void MainWindow::showTitle() {
+  if (scene().isEmpty()) return;
+  const Snapshot& document = session().snapshot();
+  const bool hidden = bench_->preferences.hidesPatient();
+  const Path& path = bench_->keeper.file().empty() ? document.path : bench_->keeper.file();
+  const Path last = path.has_filename() ? path.filename() : path.parent_path().filename();
+  // Files are often named after their patients.
+  const QString name =
+      last.empty() ? tr("Sample") : (hidden ? tr("Scan") : toQt(displayName(last)));
+  setWindowTitle(tr("%1%2 - Voxelsmith").arg(name, bench_->keeper.hasUnsavedWork() ? "*" : ""));
+  auto* patient = findChild<QLabel*>("patient");
+  const QString details = hidden ? tr("Patient details hidden") : toQt(document.patient);
+  if (patient->text() == details) return;
+  patient->setText(details);
+  menuBar()->setCornerWidget(patient);  // which takes its new width
+}
+
 void MainWindow::showScanNotices() {
-  const Scan& scan = *session_.snapshot().scan;
+  const Scan& scan = *session().snapshot().scan;
   QStringList notices;
   for (const std::string& notice : noticesOf(scan)) notices.push_back(toQt(notice));
   if (!scan.grid.oriented || !scan.grid.spacingKnown)
@@ -202,10 +227,24 @@ void MainWindow::showScanNotices() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  if (!session_.isExporting()) return;
-  event->ignore();
-  closeAfterExport_ = true;
-  messages_->showNotices({tr("The window will close when the export is done or cancelled.")});
+  if (session().isExporting()) {
+    event->ignore();
+    closeAfterExport_ = true;
+    messages_->showNotices({tr("The window will close when the export is done or cancelled.")});
+    return;
+  }
+  if (!std::exchange(mayClose_, false) && mightLoseWork(*bench_)) {
+    event->ignore();
+    return whenWorkIsSafe(this, *bench_, [this] {
+      mayClose_ = true;
+      QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);
+    });
+  }
+  session().cancel();
+  bench_->keeper.giveUp();
+  QSettings& stored = bench_->preferences.stored();
+  stored.setValue("geometry", saveGeometry());
+  stored.setValue("panels", saveState());
 }
 
 // A number box would keep Undo and Redo for its own text.
@@ -220,6 +259,8 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
   if (!droppedFile(*event).isEmpty()) event->acceptProposedAction();
 }
 
-void MainWindow::dropEvent(QDropEvent* event) { open({toPath(droppedFile(*event))}); }
+void MainWindow::dropEvent(QDropEvent* event) {
+  openSafely(this, *bench_, toPath(droppedFile(*event)));
+}
 
 }  // namespace vxs::ui

@@ -8,8 +8,10 @@ namespace vxs::ui {
 
 class MessageBar;
 class StepsPanel;
+class ViewGrid;
+struct Workbench;
 
-/// Lays out the views and panels, and connects the menus to the session.
+/// Lays out the views, panels and menus round a workbench, and puts its questions to the user.
 class MainWindow : public QMainWindow {
   Q_OBJECT
 
@@ -18,9 +20,13 @@ class MainWindow : public QMainWindow {
   explicit MainWindow(const BackendFactory& makeBackend);
   ~MainWindow() override;
 
-  void open(const OpenRequest& request) { session_.open(request); }
-  Session& session() { return session_; }
-  Scene& scene() { return scene_; }
+  /// A scan or a workspace. It does not ask about unsaved work.
+  void open(const OpenRequest& request);
+  /// Offers any work that an earlier window left unsaved.
+  void offerRecovery();
+  Workbench& bench() { return *bench_; }
+  Session& session();
+  Scene& scene();
 
   bool eventFilter(QObject* receiver, QEvent* event) override;
 
@@ -30,16 +36,22 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
-  void addPanels();
+  void addViews();
+  void addDocks();
   void addMenus();
-  void connectSession();
+  void addToolBars();
+  void connectMessages();
+  void connectQuestions();
+  void showTitle();
   void showScanNotices();
 
-  Session session_;
-  Scene scene_;
+  std::unique_ptr<Workbench> bench_;
   MessageBar* messages_;
+  ViewGrid* views_;
   StepsPanel* steps_;
+  QByteArray firstPanels_;  ///< The docks as a new user finds them.
   bool closeAfterExport_ = false;
+  bool mayClose_ = false;
 };
 
 }  // namespace vxs::ui

@@ -15,11 +15,8 @@
 
 #include "ui/text.hpp"
 #include "volume/core/orientation.hpp"
-#include "volume/core/phantom.hpp"
 #include "volume/core/text.hpp"
-#include "volume/cpu/cpu_engine.hpp"
 #include "volume/io/dicom/origin.hpp"
-#include "volume/io/output/export.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {
@@ -33,16 +30,7 @@ class FilesTest : public QObject {
 
   Path path(const QString& name) const { return ui::toPath(folder_->filePath(name)); }
 
-  void writePhantom(const QString& name, Int3 size) const {
-    Progress progress;
-    const Scan scan = makePhantom(size, progress);
-    const auto engine = cpu::makeEngine();
-    OutputFiles files;
-    Provenance provenance(scan);
-    VolumeExport(path(name), Role::Intensities, files)
-        .write(*engine, sourceState(*engine, scan), provenance, {}, progress);
-    files.commit();
-  }
+  void writePhantom(const QString& name, Int3 size) const { test::writePhantom(path(name), size); }
 
   void writeThreeSeries() const {
     writePhantom("a/", {64, 64, 50});
@@ -71,10 +59,7 @@ class FilesTest : public QObject {
   }
 
   QString sizeOfScan() { return ui::toQt(formatSize(driver_->document().scan->grid.size)); }
-  QString message() {
-    const auto& label = driver_->find<QLabel>("message");
-    return label.isVisible() ? label.text() : QString();
-  }
+  QString message() { return driver_->message(); }
 
  private Q_SLOTS:
   void init() {
@@ -197,7 +182,7 @@ class FilesTest : public QObject {
     writePhantom("ct/", {64, 64, 50});
     open({path("ct"), {}, {parseStep("threshold min=300")}});
     const auto plain = driver_->pictures();
-    driver_->choose("add-step", "Name a label");
+    driver_->addStep("Name a label");
     QTest::keyClicks(&driver_->find("name-field"), "Skull");
     QTest::keyClicks(&driver_->find("color-field"), "255,0,0");
     driver_->screenshot("describe");

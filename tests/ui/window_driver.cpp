@@ -1,12 +1,14 @@
 #include "tests/ui/window_driver.hpp"
 
 #include "ui/views/volume_view.hpp"
+#include "ui/workbench.hpp"
 
-#include <QAbstractScrollArea>
+#include <QAbstractItemView>
 #include <QAbstractSpinBox>
 #include <QComboBox>
 #include <QDialog>
 #include <QDir>
+#include <QDockWidget>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QPointer>
@@ -16,6 +18,10 @@
 
 #include "app/engine_choice.hpp"
 #include "ui/text.hpp"
+#include "volume/core/phantom.hpp"
+#include "volume/cpu/cpu_engine.hpp"
+#include "volume/io/output/export.hpp"
+#include "volume/primitives/statistics.hpp"
 
 namespace vxs::test {
 namespace {
@@ -25,6 +31,12 @@ gl::Backend makeBackend() {
   return app::chooseDrawingEngine(
       {qEnvironmentVariableIsSet("VOXELSMITH_REQUIRE_GPU") ? Choice::Cuda : Choice::Auto,
        qgetenv("VOXELSMITH_TEST_INTEROP") != "off"});
+}
+
+/// What must come before a window.
+ui::BackendFactory prepare() {
+  useTemporaryHome();
+  return makeBackend;
 }
 
 constexpr const char* kScreenshotFolder = "VOXELSMITH_TEST_SCREENSHOTS";
@@ -43,9 +55,30 @@ void activate(QWidget& window) {
 
 }  // namespace
 
-WindowDriver::WindowDriver() : window_(makeBackend) {
+void useTemporaryHome() {
+  static const QTemporaryDir homes;
+  const QString home = homes.filePath(QString("for-") + QTest::currentTestFunction());
+  static QString present;
+  if (std::exchange(present, home) == home) return;
+  for (const char* kind : {"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"})
+    qputenv(kind, QFile::encodeName(home + "/" + kind));
+}
+
+void writePhantom(const Path& path, Int3 size) {
+  Progress progress;
+  const Scan scan = makePhantom(size, progress);
+  const auto engine = cpu::makeEngine();
+  OutputFiles files;
+  Provenance provenance(scan);
+  VolumeExport(path, Role::Intensities, files)
+      .write(*engine, sourceState(*engine, scan), provenance, {}, progress);
+  files.commit();
+}
+
+WindowDriver::WindowDriver() : window_(prepare()) {
   window_.scene().setRefining(false);  // so that a sharp picture stays as it is
-  window_.resize(1280, 800);
+  const QStringList size = qEnvironmentVariable("VOXELSMITH_TEST_SIZE", "1366x768").split('x');
+  window_.resize(size.front().toInt(), size.back().toInt());
   window_.show();
   if (!QTest::qWaitForWindowExposed(&window_))
     throw std::runtime_error("the window did not appear");
@@ -58,13 +91,33 @@ QStringList WindowDriver::keptSteps() {
   return lines;
 }
 
+std::int64_t WindowDriver::voxelsOf(Level label) {
+  waitForWork();
+  const std::vector<Figures>& all = *window_.bench().labels.figures();
+  const auto found = std::ranges::find(all, label, &Figures::label);
+  return found != all.end() ? found->values.voxels : 0;
+}
+
+QString WindowDriver::message() {
+  waitForWork();
+  const auto& label = find<QLabel>("message");
+  return label.isVisible() ? label.text() : QString();
+}
+
+void WindowDriver::reveal(QWidget& widget) {
+  for (QWidget* holder = &widget; holder != nullptr; holder = holder->parentWidget()) {
+    if (qobject_cast<QDockWidget*>(holder) != nullptr) holder->raise();
+  }
+  QCoreApplication::processEvents();
+}
+
 void WindowDriver::waitUntil(const std::function<bool()>& condition) {
   constexpr int kGiveUpMilliseconds = 200'000;
   if (!QTest::qWaitFor(condition, kGiveUpMilliseconds)) throw std::runtime_error("waited in vain");
 }
 
 void WindowDriver::waitForWork() {
-  waitUntil([&] { return !window_.session().isBusy(); });
+  waitUntil([&] { return window_.session().isIdle(); });
 }
 
 WindowDriver::Pictures WindowDriver::pictures() {
@@ -75,9 +128,17 @@ WindowDriver::Pictures WindowDriver::pictures() {
   return {grab("view-3d"), grab("view-axial"), grab("view-coronal"), grab("view-sagittal")};
 }
 
+QList<QImage> WindowDriver::slices() {
+  waitForWork();
+  QCoreApplication::processEvents();
+  const auto grab = [&](const char* name) { return find<QOpenGLWidget>(name).grabFramebuffer(); };
+  return {grab("view-axial"), grab("view-coronal"), grab("view-sagittal")};
+}
+
 void WindowDriver::screenshot(const QString& name) {
   if (!qEnvironmentVariableIsSet(kScreenshotFolder)) return;
-  pictures();
+  slices();
+  if (find("view-3d").isVisible()) pictures();
   save(window_, name);
 }
 
@@ -90,10 +151,51 @@ void WindowDriver::press(const QKeySequence& keys) {
   QTest::keySequence(&window_, keys);
 }
 
-void WindowDriver::click(const QString& name) { QTest::mouseClick(&find(name), Qt::LeftButton); }
+void WindowDriver::click(const QString& name) { QTest::mouseClick(&reach(name), Qt::LeftButton); }
+
+void WindowDriver::clickCell(const QString& table, int row, int column, bool onTick) {
+  waitForWork();
+  auto& view = reach<QAbstractItemView>(table);
+  const QModelIndex cell = view.model()->index(row, column);
+  if (!cell.isValid()) throw std::runtime_error("no such cell in " + table.toStdString());
+  view.scrollTo(cell);
+  const QRect place = view.visualRect(cell);
+  QTest::mouseClick(view.viewport(), Qt::LeftButton, {},
+                    onTick ? QPoint(place.left() + 10, place.center().y()) : place.center());
+  QCoreApplication::processEvents();
+}
+
+QString WindowDriver::cellText(const QString& table, int row, int column) {
+  waitForWork();
+  return find<QAbstractItemView>(table).model()->index(row, column).data().toString();
+}
+
+int WindowDriver::rowCount(const QString& table) {
+  waitForWork();
+  return find<QAbstractItemView>(table).model()->rowCount();
+}
+
+void WindowDriver::retype(const QString& table, int row, int column, const QString& text) {
+  activate(window_);
+  clickCell(table, row, column);
+  QTest::keyClick(&find(table), Qt::Key_F2);
+  auto* editor = find(table).findChild<QLineEdit*>();
+  if (editor == nullptr) throw std::runtime_error("that cell cannot be edited");
+  QTest::keyClicks(editor, text);
+  QTest::keyClick(editor, Qt::Key_Return);
+  QCoreApplication::processEvents();
+  QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+  waitForWork();
+}
+
+void WindowDriver::addStep(const QString& search) {
+  QTest::keyClicks(&reach("add-step"), search);
+  QTest::keyClick(&find("add-step"), Qt::Key_Return);
+  QCoreApplication::processEvents();
+}
 
 void WindowDriver::choose(const QString& name, const QString& text) {
-  auto& box = find<QComboBox>(name);
+  auto& box = reach<QComboBox>(name);
   const int index = box.findText(text);
   if (index < 0) throw std::runtime_error("no entry " + text.toStdString());
   box.showPopup();
@@ -106,14 +208,14 @@ void WindowDriver::choose(const QString& name, const QString& text) {
 }
 
 void WindowDriver::type(const QString& name, const QString& text, bool confirm) {
-  auto& box = find<QAbstractSpinBox>(name);
+  auto& box = reach<QAbstractSpinBox>(name);
   box.selectAll();
   QTest::keyClicks(&box, text);
   if (confirm) box.interpretText();
 }
 
 void WindowDriver::dragSlider(const QString& name, double share) {
-  auto& slider = find<QSlider>(name);
+  auto& slider = reach<QSlider>(name);
   QStyleOptionSlider option;
   option.initFrom(&slider);
   option.maximum = slider.maximum();
@@ -137,8 +239,48 @@ void WindowDriver::drag(QWidget& widget, Qt::MouseButton button, QPoint from, QP
   QTest::mouseRelease(&widget, button, {}, to);
 }
 
+QPoint WindowDriver::pixelOf(const QString& view, const glm::dvec3& point) {
+  QCoreApplication::processEvents();
+  return ui::ViewGeometry::of(find<ui::View>(view))
+      .pixel(document().scan->grid.position(point))
+      .toPoint();
+}
+
+void WindowDriver::trace(const QString& view, const std::vector<QPoint>& pixels) {
+  QWidget& widget = find(view);
+  QTest::mousePress(&widget, Qt::LeftButton, {}, pixels.front());
+  for (const QPoint& pixel : std::span(pixels).subspan(1)) QTest::mouseMove(&widget, pixel);
+  QTest::mouseRelease(&widget, Qt::LeftButton, {}, pixels.back());
+  waitForWork();
+}
+
+void WindowDriver::stroke(const QString& view, const Points& points) {
+  std::vector<QPoint> pixels;
+  for (const glm::dvec3& point : points) pixels.push_back(pixelOf(view, point));
+  trace(view, pixels);
+}
+
+// QTest would move the display's own pointer, and the event would come at some later time.
+void WindowDriver::hover(const QString& view, QPoint pixel) {
+  QMouseEvent event(QEvent::MouseMove, pixel, find(view).mapToGlobal(pixel), Qt::NoButton, {}, {});
+  QCoreApplication::sendEvent(&find(view), &event);
+  waitForWork();
+}
+
+void WindowDriver::answer(const QString& button) {
+  auto* wanted = dialog().findChild<QWidget*>(button);
+  if (wanted == nullptr) throw std::runtime_error("no answer named " + button.toStdString());
+  QTest::mouseClick(wanted, Qt::LeftButton);
+  QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+  waitForWork();
+}
+
 void WindowDriver::pickPath(const QKeySequence& keys, const QString& path, const QString& filter) {
   press(keys);
+  givePath(path, filter);
+}
+
+void WindowDriver::givePath(const QString& path, const QString& filter) {
   const QPointer<QDialog> asked = &dialog();
   if (!filter.isEmpty()) qobject_cast<QFileDialog*>(asked)->selectNameFilter(filter);
   auto* name = asked->findChild<QLineEdit*>("fileNameEdit");

@@ -34,7 +34,7 @@ class WindowJob : public QObject {
 
   /// Adds a step by dragging its slider, and returns whether all four views followed.
   bool addStep(const QString& title, const QString& slider, double share) {
-    driver_.choose("add-step", title);
+    driver_.addStep(title);
     const auto before = driver_.pictures();
     driver_.dragSlider(slider, share);
     const auto after = driver_.pictures();

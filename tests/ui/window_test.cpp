@@ -110,7 +110,7 @@ class WindowTest : public QObject {
 
   void aPreviewCanBeDiscardedKeptUndoneAndRedone() {
     const auto source = driver_->pictures();
-    driver_->choose("add-step", "Threshold");
+    driver_->addStep("Threshold");
     driver_->type("min-value", "300");
     const auto labelled = driver_->pictures();
     QCOMPARE(differences(source, labelled), "3acs");
@@ -119,7 +119,7 @@ class WindowTest : public QObject {
     driver_->click("discard");
     QCOMPARE(differences(source, driver_->pictures()), "----");
 
-    driver_->choose("add-step", "Threshold");
+    driver_->addStep("Threshold");
     driver_->type("min-value", "300");
     driver_->click("keep");
     QCOMPARE(driver_->keptSteps(), QStringList{"threshold min=300"});
@@ -136,7 +136,7 @@ class WindowTest : public QObject {
     session.keep(parseStep("threshold min=150"));
     driver_->waitForWork();
     for (const Operation& operation : operations()) {
-      driver_->choose("add-step", ui::toQt(operation.title));
+      driver_->addStep(ui::toQt(operation.title));
       driver_->waitForWork();
       const auto& preview = driver_->document().preview;
       const bool isWhole = operation.example.empty() && operation.name != "suv";
@@ -155,7 +155,7 @@ class WindowTest : public QObject {
     driver_->waitForWork();
     const ValueRange window = driver_->window().scene().appearance().window;
     QVERIFY(window.low == 0 && window.high > 30 && window.high < 100);
-    driver_->choose("add-step", "Islands");
+    driver_->addStep("Islands");
     driver_->screenshot("distance");
     driver_->click("discard");
     for (int i = 0; i < 2; ++i) driver_->window().session().undo();
@@ -163,7 +163,7 @@ class WindowTest : public QObject {
   }
 
   void aLengthKeepsItsSizeInAnotherUnit() {
-    driver_->choose("add-step", "Gaussian");
+    driver_->addStep("Gaussian");
     driver_->type("sigma-value", "2");
     driver_->choose("sigma-unit", "mm");
     driver_->click("keep");
@@ -172,7 +172,7 @@ class WindowTest : public QObject {
 
   void whatIsTypedIsWhatIsKept() {
     const auto keep = [&](const QString& title, const QString& box, const QString& text) {
-      driver_->choose("add-step", title);
+      driver_->addStep(title);
       driver_->type(box, text, false);
       driver_->find<QPushButton>("keep").click();  // as its shortcut does, with no change of focus
       return driver_->keptSteps().constLast();
@@ -180,7 +180,7 @@ class WindowTest : public QObject {
     QCOMPARE(keep("Gaussian", "sigma-value", "1,5"), "gaussian sigma=1.5vox");
     QCOMPARE(keep("Gaussian", "sigma-value", "0.125"), "gaussian sigma=0.125vox");
     QCOMPARE(keep("Threshold", "min-value", "300.5"), "threshold min=300.5");
-    driver_->choose("add-step", "Threshold");
+    driver_->addStep("Threshold");
     driver_->choose("min-unit", "%");
     driver_->type("min-value", "40");
     driver_->type("min-value", "7x7");
@@ -189,11 +189,11 @@ class WindowTest : public QObject {
   }
 
   void aStepThatCannotWorkCannotBeKept() {
-    driver_->choose("add-step", "Threshold");
+    driver_->addStep("Threshold");
     QTest::keyClicks(&driver_->find("within-field"), "2;3");
     QVERIFY(!driver_->find("keep").isEnabled());
     QVERIFY(driver_->find<QLabel>("remark").text().contains("within=2;3"));
-    driver_->choose("add-step", "Median");
+    driver_->addStep("Median");
     driver_->type("radius-value", "99");
     QVERIFY(!driver_->find("keep").isEnabled());
     QVERIFY(driver_->find<QLabel>("remark").text().contains("limit"));

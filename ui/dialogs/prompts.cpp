@@ -22,38 +22,77 @@ void ask(QDialog* dialog, const std::function<void()>& onAccepted) {
 
 void confirmReplacing(QWidget* parent, const Path& path, const std::function<void()>& write) {
   if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return write();
-  auto* question = new QMessageBox(QMessageBox::Warning, QObject::tr("Replace the file?"),
-                                   QObject::tr("%1 already exists.").arg(toQt(displayName(path))),
-                                   QMessageBox::Cancel, parent);
-  question->setTextFormat(Qt::PlainText);
-  question->setAttribute(Qt::WA_DeleteOnClose);
-  QPushButton* replace = question->addButton(QObject::tr("Replace"), QMessageBox::DestructiveRole);
-  replace->setObjectName("replace");
-  QObject::connect(replace, &QPushButton::clicked, parent, write);
+  QMessageBox* question =
+      makeQuestion(parent, QObject::tr("Replace the file?"),
+                   QObject::tr("%1 already exists.").arg(toQt(displayName(path))));
+  addAnswer(question, "replace", QObject::tr("Replace"), write);
   question->open();
 }
 
 void askForPath(QWidget* parent, const QString& title, QFileDialog::FileMode mode,
-                const std::function<void(const Path&)>& use) {
+                const PathUser& use) {
   auto* dialog = new QFileDialog(parent, title);
   dialog->setFileMode(mode);
   ask(dialog, [dialog, use] { use(toPath(dialog->selectedFiles().constFirst())); });
 }
 
-}  // namespace
-
-void askForFile(QWidget* parent, Session& session) {
-  askForPath(parent, QObject::tr("Open a scan"), QFileDialog::ExistingFile,
-             [&session](const Path& path) { session.open({path}); });
+void askForNewPath(QWidget* parent, const QString& title, const std::vector<FileKind>& kinds,
+                   const std::function<bool(const Path&)>& hasEnding, const PathUser& write) {
+  QStringList filters;
+  for (const FileKind& kind : kinds)
+    filters.push_back(QString("%1 (*%2)").arg(kind.title, toQt(kind.suffix).remove('/')));
+  auto* dialog = new QFileDialog(parent, title);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setNameFilters(filters);
+  // The dialog's own check would look at the name before it has its ending.
+  dialog->setOption(QFileDialog::DontConfirmOverwrite);
+  ask(dialog, [=] {
+    Path path = toPath(dialog->selectedFiles().constFirst());
+    if (!hasEnding(path))
+      path += kinds[std::max<qsizetype>(filters.indexOf(dialog->selectedNameFilter()), 0)].suffix;
+    confirmReplacing(parent, path, [path, write] { write(path); });
+  });
 }
 
-void askForFolder(QWidget* parent, Session& session) {
-  askForPath(parent, QObject::tr("Open a folder of scans or slices"), QFileDialog::Directory,
-             [&session](const Path& path) { session.open({path}); });
+}  // namespace
+
+QMessageBox* makeQuestion(QWidget* parent, const QString& title, const QString& text) {
+  auto* question = new QMessageBox(QMessageBox::Question, title, text, QMessageBox::Cancel, parent);
+  question->setTextFormat(Qt::PlainText);
+  question->setAttribute(Qt::WA_DeleteOnClose);
+  question->button(QMessageBox::Cancel)->setObjectName("not-now");
+  return question;
+}
+
+void addAnswer(QMessageBox* question, const char* name, const QString& text,
+               const std::function<void()>& act) {
+  QPushButton* button = question->addButton(text, QMessageBox::AcceptRole);
+  button->setObjectName(name);
+  // Only once the question has gone, as the answer may ask another or close the window.
+  QObject::connect(question, &QDialog::finished, question->parent(), [question, button, act] {
+    if (question->clickedButton() == button) act();
+  });
+}
+
+void askForFile(QWidget* parent, const QString& title, const PathUser& use) {
+  askForPath(parent, title, QFileDialog::ExistingFile, use);
+}
+
+void askForFolder(QWidget* parent, const QString& title, const PathUser& use) {
+  askForPath(parent, title, QFileDialog::Directory, use);
+}
+
+void askWhereToWrite(QWidget* parent, const QString& title, const std::vector<FileKind>& kinds,
+                     const PathUser& write) {
+  const auto hasEnding = [kinds](const Path& path) {
+    return std::ranges::any_of(kinds,
+                               [&](const FileKind& kind) { return hasSuffix(path, kind.suffix); });
+  };
+  askForNewPath(parent, title, kinds, hasEnding, write);
 }
 
 void askForLabels(QWidget* parent, Session& session) {
-  askForPath(parent, QObject::tr("Import labels"), QFileDialog::ExistingFile,
+  askForFile(parent, QObject::tr("Import labels"),
              [&session](const Path& path) { session.importLabels(path); });
 }
 
@@ -88,24 +127,19 @@ void askForVolume(QWidget* parent, Session& session, const std::shared_ptr<Catal
 }
 
 void askWhereToExport(QWidget* parent, Session& session, Role role) {
-  const bool labels = role == Role::Labels;
-  QStringList filters;
-  const std::vector<OutputFormat> formats = outputFormats(role);
-  for (const OutputFormat& format : formats)
-    filters.push_back(QString("%1 (*%2)").arg(toQt(format.title), toQt(format.suffix).remove('/')));
-  auto* dialog = new QFileDialog(
-      parent, labels ? QObject::tr("Export the labels") : QObject::tr("Export the volume"));
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  dialog->setNameFilters(filters);
-  // The dialog's own check would look at the name before it has its ending.
-  dialog->setOption(QFileDialog::DontConfirmOverwrite);
-  ask(dialog, [=, &session] {
-    Path path = toPath(dialog->selectedFiles().constFirst());
-    if (!findOutputFormat(path, role)) {
-      path += formats[std::max<qsizetype>(filters.indexOf(dialog->selectedNameFilter()), 0)].suffix;
-    }
-    confirmReplacing(parent, path, [path, role, &session] { session.exportTo(path, role); });
-  });
+  std::vector<FileKind> kinds;
+  for (const OutputFormat& format : outputFormats(role))
+    kinds.push_back({toQt(format.title), std::string(format.suffix)});
+  askForNewPath(
+      parent,
+      role == Role::Labels ? QObject::tr("Export the labels") : QObject::tr("Export the volume"),
+      kinds, [role](const Path& path) { return findOutputFormat(path, role).has_value(); },
+      [role, &session](const Path& path) { session.exportTo(path, role); });
+}
+
+void askWhereToExport(QWidget* parent, Session& session, Table table) {
+  askWhereToWrite(parent, QObject::tr("Export the table"), {{QObject::tr("Table"), ".csv"}},
+                  [table, &session](const Path& path) { exportTable(session, path, table); });
 }
 
 }  // namespace vxs::ui

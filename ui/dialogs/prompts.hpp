@@ -1,19 +1,38 @@
 #pragma once
 
-#include "ui/model/session.hpp"
+#include "ui/model/exports.hpp"
 
+class QMessageBox;
 class QWidget;
 
-// Questions to the user. Each returns at once, and passes the answer on to `session`.
+// Questions to the user. Each returns at once, and passes the answer on.
 namespace vxs::ui {
 
-void askForFile(QWidget* parent, Session& session);
-void askForFolder(QWidget* parent, Session& session);
+using PathUser = std::function<void(const Path&)>;
+
+struct FileKind {
+  QString title;
+  std::string suffix;
+};
+
+/// A question in plain text, which deletes itself. It is for the caller to add buttons and open it.
+QMessageBox* makeQuestion(QWidget* parent, const QString& title, const QString& text);
+/// `name` is the button's object name.
+void addAnswer(QMessageBox* question, const char* name, const QString& text,
+               const std::function<void()>& act);
+
+void askForFile(QWidget* parent, const QString& title, const PathUser& use);
+void askForFolder(QWidget* parent, const QString& title, const PathUser& use);
+/// A name that ends in none of the kinds' suffixes gets that of the chosen one.
+void askWhereToWrite(QWidget* parent, const QString& title, const std::vector<FileKind>& kinds,
+                     const PathUser& write);
+
 void askForLabels(QWidget* parent, Session& session);
 void askForGeometry(QWidget* parent, Session& session);
 void askForRawLayout(QWidget* parent, Session& session, const OpenRequest& request,
                      const std::vector<RawGuess>& guesses);
 void askForVolume(QWidget* parent, Session& session, const std::shared_ptr<Catalogue>& catalogue);
 void askWhereToExport(QWidget* parent, Session& session, Role role);
+void askWhereToExport(QWidget* parent, Session& session, Table table);
 
 }  // namespace vxs::ui

@@ -16,6 +16,12 @@ QString detailsOf(const VolumeHeader& header) {
   return details + QObject::tr("\n%1 x %2 x %3 mm").arg(mm(0), mm(1), mm(2));
 }
 
+/// What the time points of one acquisition share. A DICOM identity ends in the point's number.
+std::string acquisitionOf(const VolumeHeader& header) {
+  if (!header.identity.empty()) return header.identity.substr(0, header.identity.rfind(' '));
+  return header.files.empty() ? "" : header.files.front().string();
+}
+
 }  // namespace
 
 QImage toImage(const Thumbnail& thumbnail) {
@@ -69,6 +75,22 @@ std::shared_ptr<VolumeReader> Catalogue::find(const std::string& identity) const
     if (identityOf(i) == identity) return volumes_[i];
   }
   return nullptr;
+}
+
+std::size_t Catalogue::indexOf(const VolumeReader& reader) const {
+  return std::ranges::find(volumes_, &reader, [](const auto& one) { return one.get(); }) -
+         volumes_.begin();
+}
+
+std::vector<std::size_t> Catalogue::timePointsOf(std::size_t index) const {
+  const VolumeHeader& own = volume(index).header();
+  std::vector<std::size_t> points;
+  for (std::size_t i = 0; i < volumes_.size(); ++i) {
+    const VolumeHeader& other = volume(i).header();
+    if (other.grid.size == own.grid.size && acquisitionOf(other) == acquisitionOf(own))
+      points.push_back(i);
+  }
+  return points;
 }
 
 std::string Catalogue::identityOf(std::size_t index) const {

@@ -51,6 +51,11 @@ class Catalogue {
   void illustrate(Progress& progress, const Publisher& publish);
   /// Null if no volume has this `Entry::identity`.
   std::shared_ptr<VolumeReader> find(const std::string& identity) const;
+  VolumeReader& volume(std::size_t index) const { return *volumes_.at(index); }
+  std::string identityOf(std::size_t index) const;
+  std::size_t indexOf(const VolumeReader& reader) const;
+  /// The volumes that repeat this one in its series or its file, with itself, in their order.
+  std::vector<std::size_t> timePointsOf(std::size_t index) const;
 
   /// Set by any thread while nobody is looking at the list.
   std::atomic<bool> unwatched{false};
@@ -61,7 +66,6 @@ class Catalogue {
     QImage image;
   };
 
-  std::string identityOf(std::size_t index) const;
   Listing listing() const;
 
   OpenRequest request_;

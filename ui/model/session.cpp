@@ -4,12 +4,8 @@
 #include <QElapsedTimer>
 #include <future>
 
-#include "ui/model/shared_context.hpp"
+#include "ui/model/workshop.hpp"
 #include "ui/text.hpp"
-#include "volume/core/phantom.hpp"
-#include "volume/document/document.hpp"
-#include "volume/io/labels.hpp"
-#include "volume/io/output/export.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -22,79 +18,31 @@ void runAndWait(Worker& worker, const std::function<void()>& job) {
   done.get();
 }
 
-void addLabels(Scan& scan, const Path& path, std::vector<Path>& inputs, Progress& progress) {
-  const auto labels = findLabels(path, scan.grid.size, progress);
-  attachLabels(scan, *labels, progress);
-  std::ranges::copy(labels->header().files, std::back_inserter(inputs));
+/// Views wait for textures that the engine has not handed back.
+void runAndFinish(const Session::Work& work, Workshop& workshop, Progress& progress) {
+  try {
+    work(workshop, progress);
+  } catch (...) {
+    workshop.engine().finish();
+    throw;
+  }
+  workshop.engine().finish();
 }
 
 }  // namespace
 
-struct Session::Workshop {
-  Workshop(QOffscreenSurface& surface, const BackendFactory& makeBackend)
-      : context(surface), backend(makeBackend()) {}
-
-  void adopt(Scan scan, const Path& from, std::vector<Path> files,
-             std::shared_ptr<Catalogue> others) {
-    // The rest is for the step that runs, the textures, and other programs.
-    const std::size_t checkpointBudget = backend.engine->capacity() / 3;
-    document =
-        std::make_unique<Document>(*backend.engine, std::make_shared<const Scan>(std::move(scan)),
-                                   checkpointBudget, [this](const State& state) { show(state); });
-    path = from;
-    inputs = std::move(files);
-    catalogue = std::move(others);
-    exported.reset();
-  }
-
-  void show(const State& state) {
-    // A filter does not change the overview, so that the picture's contrast holds under a slider.
-    const bool another =
-        state.source->voxels != overviewed.lock() || state.derivation != derivation;
-    Progress unwatched;
-    const Overview next = another ? overviewOf(*backend.engine, state, unwatched) : values;
-    shown = backend.presenter->present(state);
-    std::tie(values, overviewed, derivation) =
-        std::tie(next, state.source->voxels, state.derivation);
-    quantityIsNew = quantityIsNew || another;
-  }
-
-  /// Exports of one source share a study, so that a SEG can refer to the series before it.
-  Provenance provenance(bool anonymize) const {
-    Provenance next(*document->scan(), anonymize);
-    if (exported && exported->anonymous == anonymize && exportedGrid == document->scan()->grid)
-      next.study = *exported;
-    next.steps = linesOf(document->steps());
-    if (const auto& step = document->preview()) next.steps.push_back(step->text());
-    return next;
-  }
-
-  SharedContext context;
-  gl::Backend backend;
-  gl::ShownState shown;
-  std::unique_ptr<Document> document;
-  Overview values;
-  std::weak_ptr<const HostVolume> overviewed;
-  std::string derivation;
-  bool quantityIsNew = false;  ///< Since the last snapshot.
-  Path path;
-  std::vector<Path> inputs;
-  std::shared_ptr<Catalogue> catalogue;
-  std::optional<dicom::Study> exported;
-  Grid exportedGrid;
-};
-
 Session::Session(const BackendFactory& makeBackend) : surface_(SharedContext::makeSurface()) {
   runAndWait(worker_, [&] {
     workshop_ = std::make_unique<Workshop>(*surface_, makeBackend);
-    frameFilter_ = workshop_->backend.makeFrameFilter;
-    engineSummary_ = toQt(workshop_->backend.summary);
-    engineReason_ = toQt(workshop_->backend.reason);
+    engineSummary_ = toQt(workshop_->backend().summary);
+    engineReason_ = toQt(workshop_->backend().reason);
+    frameFilter_ = workshop_->backend().makeFrameFilter;
   });
 }
 
 Session::~Session() {
   worker_.cancelAll();
+  if (inquiring_) inquiring_->cancel();
   runAndWait(worker_, [] {});
   // Snapshots hold textures, which must go before the worker's context does.
   QCoreApplication::removePostedEvents(this);
@@ -102,169 +50,136 @@ Session::~Session() {
   runAndWait(worker_, [this] { workshop_.reset(); });
 }
 
-void Session::open(const OpenRequest& request) {
-  post(tr("Opening"), [this, request](Workshop& workshop, Progress& progress) {
-    if (request.path.empty()) {
-      workshop.adopt(makePhantom(kDefaultPhantomSize, progress), {}, {}, nullptr);
-      return start(workshop, request.steps, progress);
-    }
-    const auto catalogue = std::make_shared<Catalogue>(request);
-    try {
-      if (const auto reader = catalogue->search(progress, publisherFor(catalogue)))
-        load(workshop, catalogue, *reader, progress);
-    } catch (const UnknownFormat&) {
-      onGuiThread([this, request, guesses = guessRawLayouts(request.path, progress)] {
-        Q_EMIT needsRawLayout(request, guesses);
-      });
-    }
-  });
-}
-
-void Session::open(const std::shared_ptr<Catalogue>& catalogue, const std::string& identity) {
-  post(tr("Opening"), [this, catalogue, identity](Workshop& workshop, Progress& progress) {
-    if (const auto reader = catalogue->find(identity)) load(workshop, catalogue, *reader, progress);
-  });
-}
-
-void Session::listVolumes() {
-  if (!snapshot_.catalogue) return;
-  snapshot_.catalogue->unwatched = false;
-  post(tr("Listing"),
-       [this, catalogue = snapshot_.catalogue](Workshop& /*workshop*/, Progress& progress) {
-         catalogue->illustrate(progress, publisherFor(catalogue));
-       });
-}
-
-Catalogue::Publisher Session::publisherFor(const std::shared_ptr<Catalogue>& catalogue) {
-  return [this, catalogue, asked = false](const Listing& listing) mutable {
-    onGuiThread([this, catalogue, listing, first = !std::exchange(asked, true)] {
-      if (first) Q_EMIT needsVolumeChoice(catalogue);
-      Q_EMIT listed(catalogue.get(), listing);
-    });
-  };
-}
-
-void Session::load(Workshop& workshop, const std::shared_ptr<Catalogue>& catalogue,
-                   VolumeReader& reader, Progress& progress) {
-  const auto& [path, options, steps] = catalogue->request();
-  Scan scan = loadScan(reader, options, progress);
-  std::vector<Path> files = reader.header().files;
-  if (!options.labels.empty()) addLabels(scan, options.labels, files, progress);
-  workshop.adopt(std::move(scan), path, std::move(files),
-                 catalogue->size() > 1 ? catalogue : nullptr);
-  start(workshop, steps, progress);
-}
-
-void Session::start(Workshop& workshop, const Steps& steps, Progress& progress) {
-  publish(workshop, 0);
-  if (steps.empty()) return;
-  workshop.document->append(steps, progress);
-  publish(workshop, 0);
-}
-
-void Session::importLabels(const Path& path) {
-  edit(tr("Importing"), [path](Workshop& workshop, Progress& progress) {
-    const auto scan = std::make_shared<Scan>(*workshop.document->scan());
-    addLabels(*scan, path, workshop.inputs, progress);
-    workshop.document->replaceScan(scan, progress);
-  });
-}
-
-void Session::setGeometry(const std::optional<glm::dvec3>& spacing,
-                          const std::optional<glm::dmat3>& direction) {
-  if (!spacing && !direction) return;
-  edit(tr("Placing"), [spacing, direction](Workshop& workshop, Progress& progress) {
-    const auto scan = std::make_shared<Scan>(*workshop.document->scan());
-    vxs::setGeometry(*scan, spacing, direction);
-    workshop.document->replaceScan(scan, progress);
-  });
-}
-
 void Session::preview(const std::optional<Step>& step) {
   edit(
       step ? toQt(step->operation().title) : tr("Discarding"),
       [step](Workshop& workshop, Progress& progress) {
-        workshop.document->setPreview(step, progress);
+        workshop.document().setPreview(step, progress);
+      },
+      Worker::Kind::Latest);
+}
+
+void Session::preview(const Splice& change) {
+  edit(
+      tr("Running the steps"),
+      [change](Workshop& workshop, Progress& progress) {
+        workshop.document().previewList(change.appliedTo(workshop.document().steps()), progress);
       },
       Worker::Kind::Latest);
 }
 
 void Session::keep(const Step& step) {
-  edit(toQt(step.operation().title), [step](Workshop& workshop, Progress& progress) {
-    workshop.document->append({step}, progress);
+  commit(toQt(step.operation().title), [step](Workshop& workshop, Progress& progress) {
+    workshop.document().append({step}, progress);
+  });
+}
+
+void Session::keep(const Splice& change, const QString& name) {
+  commit(name, [change, name](Workshop& workshop, Progress& progress) {
+    Document& document = workshop.document();
+    document.replace(change.appliedTo(document.steps()), name.toStdString(), progress);
+  });
+}
+
+void Session::keep(const std::function<Steps(Workshop&, Progress&)>& decide, const QString& name) {
+  commit(name, [decide, name](Workshop& workshop, Progress& progress) {
+    Steps steps = workshop.document().steps();
+    std::ranges::move(decide(workshop, progress), std::back_inserter(steps));
+    workshop.document().replace(std::move(steps), name.toStdString(), progress);
   });
 }
 
 void Session::undo() {
   edit(tr("Undoing"),
-       [](Workshop& workshop, Progress& progress) { workshop.document->undo(progress); });
+       [](Workshop& workshop, Progress& progress) { workshop.document().undo(progress); });
 }
 
 void Session::redo() {
   edit(tr("Redoing"),
-       [](Workshop& workshop, Progress& progress) { workshop.document->redo(progress); });
+       [](Workshop& workshop, Progress& progress) { workshop.document().redo(progress); });
 }
 
-void Session::exportTo(const Path& path, Role role) {
-  const auto running = isExporting() ? exporting_.lock() : std::make_shared<int>();
-  exporting_ = running;
-  post(tr("Exporting"), [this, path, role, running, anonymize = anonymizing_](Workshop& workshop,
-                                                                              Progress& progress) {
-    if (!workshop.document) return;
-    const Document& document = *workshop.document;
-    OutputFiles files(workshop.inputs);
-    QStringList notices;
-    Provenance provenance = workshop.provenance(anonymize);
-    for (const std::string& notice : VolumeExport(path, role, files)
-                                         .write(*workshop.backend.engine, document.state(),
-                                                provenance, std::nullopt, progress)) {
-      notices.push_back(toQt(notice));
-    }
-    files.commit();
-    workshop.exported = provenance.study;
-    workshop.exportedGrid = document.scan()->grid;
-    if (const auto& step = document.preview()) {
-      notices.push_back(
-          tr("The export includes '%1', which is shown but not yet kept.").arg(toQt(step->text())));
-    }
-    onGuiThread([this, path, notices] {
-      Q_EMIT exported(tr("Exported %1").arg(toQt(displayName(path))), notices);
+void Session::inquire(const QObject* asker, Question question) {
+  std::erase_if(inquiries_, [&](const Inquiry& earlier) { return earlier.asker == asker; });
+  inquiries_.push_back({asker, std::move(question)});
+  startInquiry();
+}
+
+void Session::withdraw(const QObject* asker) {
+  std::erase_if(inquiries_, [&](const Inquiry& earlier) { return earlier.asker == asker; });
+  if (!inquiring_ || inquirer_ != asker) return;
+  inquirer_ = nullptr;
+  inquiring_->cancel();
+}
+
+void Session::startInquiry() {
+  std::erase_if(inquiries_, [](const Inquiry& inquiry) { return inquiry.asker.isNull(); });
+  if (!isIdle() || inquiries_.empty() || !snapshot_.scan) return;
+  inquiring_ = std::make_shared<Progress>();
+  inquirer_ = inquiries_.front().asker;
+  worker_.post([this, inquiry = inquiries_.front(), own = inquiring_](Progress& /*of the job*/) {
+    Answer answer;
+    const bool ended =
+        attempt([&](Workshop& workshop,
+                    Progress& progress) { answer = inquiry.question(workshop, progress); },
+                *own);
+    onGuiThread([this, inquiry, ended, answer = std::move(answer)] {
+      const bool wanted = inquirer_ != nullptr && !inquiry.asker.isNull();
+      if (wanted && answer) answer();
+      if (wanted && !ended && std::ranges::count(inquiries_, inquiry.asker, &Inquiry::asker) == 0)
+        inquiries_.push_back(inquiry);
+      inquiring_.reset();
+      startInquiry();
     });
   });
+  inquiries_.pop_front();
 }
 
 void Session::post(const QString& what, const Work& work, Worker::Kind kind) {
   ++pending_;
+  if (inquiring_) inquiring_->cancel();
   // Ends with the job, also with one that the worker drops unrun.
   const std::shared_ptr<void> ticket(nullptr, [this](void* /*nothing*/) {
     onGuiThread([this] {
-      if (--pending_ == 0) Q_EMIT finished();
+      if (--pending_ > 0) return;
+      changing_ = false;
+      Q_EMIT finished();
+      startInquiry();
     });
   });
+  const Work announced = [this, what, work](Workshop& workshop, Progress& progress) {
+    onGuiThread([this, what] { Q_EMIT started(what); });
+    work(workshop, progress);
+  };
   worker_.post(
-      [this, what, work, ticket](Progress& progress) {
-        try {
-          progress.throwIfCancelled();
-          onGuiThread([this, what] { Q_EMIT started(what); });
-          work(*workshop_, progress);
-        } catch (const Cancelled&) {
-          onGuiThread([this] {
-            if (pending_ == 1) Q_EMIT cancelled();  // not when a newer preview took its place
-          });
-        } catch (const std::bad_alloc&) {
-          onGuiThread([this] { Q_EMIT failed(tr("Out of memory.")); });
-        } catch (const std::exception& error) {
-          onGuiThread([this, message = toQt(error.what())] { Q_EMIT failed(message); });
-        }
+      [this, ticket, announced](Progress& progress) {
+        if (attempt(announced, progress)) return;
+        onGuiThread([this] {
+          if (pending_ == 1) Q_EMIT cancelled();  // not when a newer preview took its place
+        });
       },
       kind);
+}
+
+bool Session::attempt(const Work& work, Progress& progress) {
+  try {
+    progress.throwIfCancelled();
+    runAndFinish(work, *workshop_, progress);
+  } catch (const Cancelled&) {
+    return false;
+  } catch (const std::bad_alloc&) {
+    onGuiThread([this] { Q_EMIT failed(tr("Out of memory.")); });
+  } catch (const std::exception& error) {
+    onGuiThread([this, message = toQt(error.what())] { Q_EMIT failed(message); });
+  }
+  return true;
 }
 
 void Session::edit(const QString& what, const Work& change, Worker::Kind kind) {
   post(
       what,
       [this, change](Workshop& workshop, Progress& progress) {
-        if (!workshop.document) return;
+        if (!workshop.hasDocument()) return;
         QElapsedTimer timer;
         timer.start();
         change(workshop, progress);
@@ -273,17 +188,22 @@ void Session::edit(const QString& what, const Work& change, Worker::Kind kind) {
       kind);
 }
 
+void Session::commit(const QString& what, const Work& change) {
+  Q_EMIT aboutToChange();
+  changing_ = true;
+  edit(what, change);
+}
+
 void Session::publish(Workshop& workshop, double seconds) {
-  const Document& document = *workshop.document;
-  onGuiThread([this, newQuantity = std::exchange(workshop.quantityIsNew, false),
-               next = Snapshot{document.scan(), workshop.path, workshop.values,
-                               document.state().notices, document.state().measures,
-                               document.steps(), document.preview(), document.canUndo(),
-                               document.canRedo(), workshop.shown, seconds, workshop.catalogue}] {
-    const auto before = std::exchange(snapshot_, next).scan;
-    if (!before || before->voxels != next.scan->voxels) {
+  Snapshot next = workshop.snapshot();
+  next.seconds = seconds;
+  onGuiThread([this, newQuantity = workshop.takeQuantityIsNew(), next = std::move(next)] {
+    const bool anotherDocument = snapshot_.opening != next.opening;
+    const bool anotherSource = snapshot_.scan != next.scan;
+    snapshot_ = next;
+    if (anotherDocument) {
       Q_EMIT opened();
-    } else if (before != next.scan) {
+    } else if (anotherSource) {
       Q_EMIT sourceChanged();
     } else if (newQuantity) {
       Q_EMIT quantityChanged();

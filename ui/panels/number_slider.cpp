@@ -47,9 +47,11 @@ void NumberSlider::setSuffix(const QString& suffix) {
   box_->setSuffix(suffix.isEmpty() ? suffix : " " + suffix);
 }
 
-void NumberSlider::setValue(double value) {
+void NumberSlider::setValue(double value) { setExactValue(rounded(value)); }
+
+void NumberSlider::setExactValue(double value) {
   const QSignalBlocker quiet(box_);
-  box_->setValue(rounded(value));
+  box_->setValue(value);
   moveSliderToValue();
 }
 

@@ -22,6 +22,8 @@ class NumberSlider : public QWidget {
   void setRange(const ValueRange& usual, double step, double least);
   void setSuffix(const QString& suffix);
   void setValue(double value);
+  /// Not rounded to the slider's step.
+  void setExactValue(double value);
   double value() const;
 
  Q_SIGNALS:

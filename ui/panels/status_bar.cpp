@@ -5,6 +5,7 @@
 #include <QTimer>
 #include <QToolButton>
 
+#include "ui/model/workshop.hpp"
 #include "ui/text.hpp"
 #include "volume/core/text.hpp"
 
@@ -24,11 +25,36 @@ QString describe(const Scene& scene) {
       .arg(voxel.z);
 }
 
+/// In the patient's directions, where those are known.
+QString describePosition(const glm::dvec3& position, const Grid& grid) {
+  const int decimals = std::max(static_cast<int>(std::ceil(-std::log10(grid.finestSpacing()))), 1);
+  constexpr std::array kSides{"RL", "AP", "IS"};
+  QStringList parts;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double mm = position[axis];
+    const QString number = QString::number(grid.oriented ? std::abs(mm) : mm, 'f', decimals);
+    parts << (grid.oriented ? QString("%1 %2").arg(QChar(kSides.at(axis)[mm < 0 ? 0 : 1]), number)
+                            : number);
+  }
+  return parts.join(", ") + " mm";
+}
+
+/// The voxel is the source's, as in steps.
+QString describeProbe(const Probe& probe, const glm::dvec3& position, const State& state) {
+  const glm::ivec3 voxel = glm::floor(state.source->grid.index(position) + 0.5);
+  QStringList parts{(shortNumber(probe.value, 6) + " " + toQt(state.unit)).trimmed(),
+                    StatusBar::tr("voxel %1, %2, %3").arg(voxel.x).arg(voxel.y).arg(voxel.z),
+                    describePosition(position, state.grid)};
+  if (probe.label != 0) parts << toQt(nameOf(probe.label, state.labelStyles));
+  return parts.join("     ");
+}
+
 }  // namespace
 
-StatusBar::StatusBar(Session& session, const Scene& scene) {
+StatusBar::StatusBar(Workbench& bench) {
+  Session& session = bench.session;
   setSizeGripEnabled(false);
-  addScanLabel(scene);
+  addReadout(bench);
   addProgress(session);
   addEngineLabel(session);
   connect(&session, &Session::cancelled, this,
@@ -38,11 +64,31 @@ StatusBar::StatusBar(Session& session, const Scene& scene) {
   connect(&session, &Session::started, this, &QStatusBar::clearMessage);
 }
 
-void StatusBar::addScanLabel(const Scene& scene) {
+void StatusBar::addReadout(Workbench& bench) {
   QLabel* label = plainLabel();
+  label->setObjectName("readout");
+  label->setContentsMargins(4, 0, 0, 0);
   label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   addWidget(label, 1);
-  connect(&scene, &Scene::cursorMoved, label, [label, &scene] { label->setText(describe(scene)); });
+  const auto read = [this, label, &bench] {
+    if (!pointer_) return label->setText(describe(bench.scene));
+    bench.session.inquire(
+        label, [this, label, &bench, position = *pointer_](Workshop& workshop, Progress& progress) {
+          const auto probe = probeAt(workshop.engine(), workshop.state(), position, progress);
+          return [this, label, &bench,
+                  text = probe ? describeProbe(*probe, position, workshop.state()) : QString()] {
+            label->setText(pointer_ && !text.isEmpty() ? text : describe(bench.scene));
+          };
+        });
+  };
+  connect(&bench.scene, &Scene::cursorMoved, label, read);
+  connect(&bench.session, &Session::changed, label, read);
+  connect(&bench.tools, &ToolBox::pointerMoved, label,
+          [this, read](const std::optional<glm::dvec3>& position) {
+            if (position) clearMessage();
+            pointer_ = position;
+            read();
+          });
 }
 
 void StatusBar::addProgress(Session& session) {
@@ -54,7 +100,6 @@ void StatusBar::addProgress(Session& session) {
   cancel->setObjectName("cancel");
   cancel->setText(tr("Cancel"));
   cancel->setToolTip(tr("Stop the work, and leave everything as it was (Esc)"));
-  cancel->setShortcut(Qt::Key_Escape);
   // As tall without the button as with it, so that the views keep their size.
   duration->setMinimumHeight(cancel->sizeHint().height());
   bar->setMaximumHeight(cancel->sizeHint().height());
@@ -84,7 +129,7 @@ void StatusBar::addProgress(Session& session) {
   connect(&session, &Session::changed, this, [duration, &session] {
     const Snapshot& document = session.snapshot();
     const double milliseconds = 1000 * document.seconds;
-    duration->setText(document.preview
+    duration->setText(document.shownSteps != document.steps
                           ? tr("%1 ms").arg(milliseconds, 0, 'f', milliseconds < 10 ? 1 : 0)
                           : QString());
   });
@@ -94,12 +139,12 @@ void StatusBar::addProgress(Session& session) {
 void StatusBar::addEngineLabel(const Session& session) {
   // The first sentence says why; the rest is advice.
   const QString why = session.engineReason().section(". ", 0, 0).remove(QRegularExpression("\\.$"));
-  constexpr int kWidestCharacters = 90;
+  constexpr int kWidestCharacters = 55;
   const QString text = QString("%1: %2").arg(session.engineSummary(), why);
   QLabel* label = plainLabel(fontMetrics().elidedText(
       text, Qt::ElideRight, kWidestCharacters * fontMetrics().averageCharWidth()));
   label->setObjectName("engine");
-  label->setToolTip(QString("<p>%1</p>").arg(session.engineReason().toHtmlEscaped()));
+  label->setToolTip(plainTip(session.engineReason()));
   label->setContentsMargins(8, 0, 4, 0);
   addPermanentWidget(label);
 }

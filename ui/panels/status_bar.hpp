@@ -1,22 +1,25 @@
 #pragma once
 
-#include "ui/model/scene.hpp"
+#include "ui/workbench.hpp"
 
 #include <QStatusBar>
 
 namespace vxs::ui {
 
-/// The scan and the cursor, the progress of long work with a button to cancel it, and the engine.
+/// What lies under the pointer, or else the scan and the cursor; the progress of long work with a
+/// button to cancel it, and the engine.
 class StatusBar : public QStatusBar {
   Q_OBJECT
 
  public:
-  StatusBar(Session& session, const Scene& scene);
+  explicit StatusBar(Workbench& bench);
 
  private:
-  void addScanLabel(const Scene& scene);
+  void addReadout(Workbench& bench);
   void addProgress(Session& session);
   void addEngineLabel(const Session& session);
+
+  std::optional<glm::dvec3> pointer_;
 };
 
 }  // namespace vxs::ui

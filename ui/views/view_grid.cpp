@@ -8,15 +8,39 @@
 #include "ui/views/slice_view.hpp"
 
 namespace vxs::ui {
+namespace {
 
-ViewGrid::ViewGrid(Scene& scene) {
-  auto* grid = new QGridLayout(this);
-  grid->setContentsMargins(0, 0, 0, 0);
-  grid->setSpacing(2);
+using Layout = ViewGrid::Layout;
+
+/// The layout that shows each pane alone.
+constexpr std::array kAlone{Layout::Axial, Layout::Volume, Layout::Coronal, Layout::Sagittal};
+
+/// The cells of the grid that a pane covers; none if it is hidden.
+QRect cellsOf(int pane, Layout layout) {
+  const bool isVolume = kAlone.at(pane) == Layout::Volume;
+  const int slice = std::max(pane - 1, 0);
+  switch (layout) {
+    case Layout::FourUp:
+      return {pane % 2, pane / 2, 1, 1};
+    case Layout::Conventional:
+      return isVolume ? QRect(0, 0, 3, 1) : QRect(slice, 1, 1, 1);
+    case Layout::Slices:
+      return isVolume ? QRect() : QRect(slice, 0, 1, 1);
+    default:
+      return layout == kAlone.at(pane) ? QRect(0, 0, 1, 1) : QRect();
+  }
+}
+
+}  // namespace
+
+ViewGrid::ViewGrid(Scene& scene) : grid_(new QGridLayout(this)) {
+  grid_->setContentsMargins(0, 0, 0, 0);
+  grid_->setSpacing(2);
   addSlicePane(scene, gl::Plane::Axial, tr("Axial"), tr("XY"));
   addVolumePane(scene);
   addSlicePane(scene, gl::Plane::Coronal, tr("Coronal"), tr("XZ"));
   addSlicePane(scene, gl::Plane::Sagittal, tr("Sagittal"), tr("YZ"));
+  arrange(layout_);
 }
 
 void ViewGrid::addVolumePane(Scene& scene) {
@@ -73,7 +97,7 @@ QHBoxLayout* ViewGrid::addPane(View* view, QWidget* title, const QColor& colour)
   bar->setContentsMargins(8, 0, 8, 0);
   bar->addWidget(title);
 
-  auto* pane = new QWidget;
+  auto* pane = new QWidget(this);
   pane->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);  // so that all four are as large
   auto* column = new QVBoxLayout(pane);
   column->setContentsMargins(0, 0, 0, 0);
@@ -81,17 +105,37 @@ QHBoxLayout* ViewGrid::addPane(View* view, QWidget* title, const QColor& colour)
   column->addWidget(header);
   column->addWidget(view, 1);
 
-  const auto place = static_cast<int>(panes_.size());
-  qobject_cast<QGridLayout*>(layout())->addWidget(pane, place / 2, place % 2);
+  connect(view, &View::doubleClicked, this,
+          [this, alone = kAlone.at(panes_.size())] { toggleEnlarged(alone); });
   panes_.push_back(pane);
-  connect(view, &View::doubleClicked, this, [this, pane] { toggleEnlarged(pane); });
   connect(view, &View::failed, this, &ViewGrid::failed, Qt::QueuedConnection);
   return bar;
 }
 
-void ViewGrid::toggleEnlarged(const QWidget* pane) {
-  const bool enlarged = std::ranges::any_of(panes_, &QWidget::isHidden);
-  for (QWidget* other : panes_) other->setVisible(enlarged || other == pane);
+void ViewGrid::chooseLayout(Layout layout) {
+  layout_ = layout;
+  arrange(layout);
+}
+
+void ViewGrid::toggleEnlarged(Layout alone) {
+  arrange(arranged_ != alone ? alone : (layout_ != alone ? layout_ : Layout::FourUp));
+}
+
+void ViewGrid::arrange(Layout layout) {
+  arranged_ = layout;
+  QRect used;
+  for (int pane = 0; pane < panes_.size(); ++pane) {
+    const QRect cells = cellsOf(pane, layout);
+    grid_->removeWidget(panes_[pane]);
+    if (!cells.isEmpty())
+      grid_->addWidget(panes_[pane], cells.y(), cells.x(), cells.height(), cells.width());
+    panes_[pane]->setVisible(!cells.isEmpty());
+    used |= cells;
+  }
+  for (int line = 0; line < 3; ++line) {
+    grid_->setColumnStretch(line, line < used.width() ? 1 : 0);
+    grid_->setRowStretch(line, line < used.height() ? 1 : 0);
+  }
 }
 
 }  // namespace vxs::ui

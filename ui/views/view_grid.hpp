@@ -4,16 +4,23 @@
 
 #include <QWidget>
 
+class QGridLayout;
 class QHBoxLayout;
 
 namespace vxs::ui {
 
-/// The four views, each under a title bar. A double click enlarges one, and another restores all.
+/// The four views, each under a title bar. A double click enlarges one, and another goes back to
+/// the layout.
 class ViewGrid : public QWidget {
   Q_OBJECT
 
  public:
+  enum class Layout { FourUp, Conventional, Slices, Volume, Axial, Coronal, Sagittal };
+
   explicit ViewGrid(Scene& scene);
+
+  Layout chosenLayout() const { return layout_; }
+  void chooseLayout(Layout layout);
 
  Q_SIGNALS:
   void failed(const QString& message);
@@ -24,9 +31,13 @@ class ViewGrid : public QWidget {
                     const QString& unorientedName);
   /// Returns the title bar, for the view's own controls.
   QHBoxLayout* addPane(View* view, QWidget* title, const QColor& colour);
-  void toggleEnlarged(const QWidget* pane);
+  void toggleEnlarged(Layout alone);
+  void arrange(Layout layout);
 
-  QList<QWidget*> panes_;
+  QGridLayout* grid_;
+  QList<QWidget*> panes_;  ///< Axial, 3D, coronal, sagittal.
+  Layout layout_ = Layout::FourUp;
+  Layout arranged_ = Layout::FourUp;
 };
 
 }  // namespace vxs::ui

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "tests/ui/window_driver.hpp"
+
+#include "ui/text.hpp"
+
+namespace vxs::test {
+
+/// A window on a small scan whose figures are known: 40 x 40 x 20 voxels of 1 x 1 x 2 mm, of value
+/// 0 but for three blocks. The slices start through voxel 20, 20, 10.
+struct Blocks {
+  static constexpr Int3 kSize{40, 40, 20};
+  static constexpr Box kLarge{{4, 4, 6}, {12, 12, 8}};  ///< Of 1000; 1152 voxels.
+  static constexpr Box kMedium{{24, 6, 8}, {8, 8, 5}};  ///< Of 1000; 320 voxels.
+  static constexpr Box kSmall{{26, 26, 9}, {6, 6, 3}};  ///< Of 500; 108 voxels.
+
+  /// Without the 3D view, which is slow where software draws it.
+  Blocks() {
+    write("blocks.nrrd");
+    driver->press(QKeySequence("Ctrl+3"));
+    driver->window().open({ui::toPath(path("blocks.nrrd"))});
+    driver->waitForWork();
+  }
+
+  QString path(const QString& name) const { return folder.filePath(name); }
+
+  static QByteArray voxels(int background, int brighter = 0) {
+    std::vector<std::int16_t> values;
+    for (int i = 0; i < voxelCount(kSize); ++i) {
+      const Int3 at{i % kSize.x, i / kSize.x % kSize.y, i / kSize.x / kSize.y};
+      const auto in = [&](const Box& box) { return isInside(at - box.origin, box.size); };
+      const int value = in(kLarge) || in(kMedium) ? 1000 : (in(kSmall) ? 500 : background);
+      values.push_back(static_cast<std::int16_t>(value + brighter));
+    }
+    return {reinterpret_cast<const char*>(values.data()), 2 * std::ssize(values)};
+  }
+
+  void writeBytes(const QString& name, const QByteArray& bytes) const {
+    QFile file(path(name));
+    if (!file.open(QFile::WriteOnly) || file.write(bytes) != bytes.size())
+      throw std::runtime_error("cannot write a file");
+  }
+
+  void write(const QString& name, int background = 0) const {
+    writeBytes(name,
+               "NRRD0004\ntype: short\nendian: little\nencoding: raw\ndimension: 3\n"
+               "sizes: 40 40 20\nspace: left-posterior-superior\nspace origin: (0,0,0)\n"
+               "space directions: (1,0,0) (0,1,0) (0,0,2)\n\n" +
+                   voxels(background));
+  }
+
+  QTemporaryDir folder;
+  std::unique_ptr<WindowDriver> driver = std::make_unique<WindowDriver>();
+};
+
+}  // namespace vxs::test

@@ -1,0 +1,192 @@
+// Layouts, what is remembered, time points, tags and privacy.
+
+#include "tests/ui/blocks.hpp"
+
+#include <QDockWidget>
+#include <QLineEdit>
+#include <QMenu>
+#include <QMimeData>
+#include <QTreeWidget>
+
+#include "volume/ops/recipe.hpp"
+
+namespace vxs::test {
+namespace {
+
+class HabitsTest : public QObject {
+  Q_OBJECT
+
+  std::unique_ptr<Blocks> blocks_;
+  WindowDriver* driver_ = nullptr;
+
+  /// The visible views, as `3acs` with a dash for each that is not.
+  QString visibleViews() {
+    QString marks;
+    for (const QString view : {"3d", "axial", "coronal", "sagittal"})
+      marks += driver_->find("view-" + view).isVisible() ? view.front() : '-';
+    return marks;
+  }
+
+  QList<QAction*> recentFiles() {
+    auto& menu = driver_->find<QMenu>("recent");
+    menu.popup({});
+    menu.close();
+    return menu.actions();
+  }
+
+  QByteArray bytesOf(const QString& name) const {
+    return QByteArray::fromStdString(readTextFile(ui::toPath(blocks_->path(name))));
+  }
+
+  /// The blocks as a NIfTI of three time points, each brighter by 100.
+  void writeSeries(const QString& name) const {
+    ui::Session& session = driver_->window().session();
+    session.exportTo(ui::toPath(blocks_->path(name)), Role::Intensities);
+    driver_->waitForWork();
+    QByteArray series = bytesOf(name);
+    constexpr int kDimensions = 40;  // where the header has their count, and then each size
+    series[kDimensions] = 4;
+    series[kDimensions + 2 * 4] = 3;
+    blocks_->writeBytes(name, series + Blocks::voxels(0, 100) + Blocks::voxels(0, 200));
+  }
+
+  void closeAndStartAgain() {
+    QVERIFY(driver_->window().close());
+    blocks_->driver.reset();
+    blocks_->driver = std::make_unique<WindowDriver>();
+    driver_ = blocks_->driver.get();
+  }
+
+ private Q_SLOTS:
+  void init() {
+    blocks_ = std::make_unique<Blocks>();
+    driver_ = blocks_->driver.get();
+  }
+
+  void cleanup() { blocks_.reset(); }
+
+  void layoutsShowTheirViewsAndADoubleClickComesBack() {
+    for (const auto& [keys, views] : {std::pair{"Ctrl+2", "3acs"},
+                                      {"Ctrl+4", "3---"},
+                                      {"Ctrl+6", "--c-"},
+                                      {"Ctrl+3", "-acs"}}) {
+      driver_->press(QKeySequence(keys));
+      QCOMPARE(visibleViews(), views);
+    }
+    for (const char* views : {"---s", "-acs"}) {
+      QTest::mouseDClick(&driver_->find("view-sagittal"), Qt::LeftButton);
+      QCOMPARE(visibleViews(), views);
+    }
+  }
+
+  void theLayoutTheDocksAndTheFilesAreRemembered() {
+    driver_->press(QKeySequence("Ctrl+T"));
+    driver_->window().addDockWidget(Qt::RightDockWidgetArea,
+                                    &driver_->find<QDockWidget>("steps-dock"));
+    closeAndStartAgain();
+    const auto stepsArea = [&] {
+      return driver_->window().dockWidgetArea(&driver_->find<QDockWidget>("steps-dock"));
+    };
+    QCOMPARE(visibleViews(), "-acs");
+    QVERIFY(driver_->find("table-dock").isVisible() && stepsArea() == Qt::RightDockWidgetArea);
+    driver_->find<QAction>("reset-panels").trigger();
+    QVERIFY(!driver_->find("table-dock").isVisible() && stepsArea() == Qt::LeftDockWidgetArea);
+
+    QCOMPARE(recentFiles().front()->text(), blocks_->path("blocks.nrrd"));
+    recentFiles().front()->trigger();
+    driver_->waitForWork();
+    QCOMPARE(driver_->window().windowTitle(), "blocks.nrrd - Voxelsmith");
+  }
+
+  void aDroppedFileOpensOnceTheWorkIsSafe() {
+    driver_->window().session().keep(parseStep("median"));
+    blocks_->write("other.nrrd");
+    QMimeData files;
+    files.setUrls({QUrl::fromLocalFile(blocks_->path("other.nrrd"))});
+    QDragEnterEvent enter({9, 9}, Qt::CopyAction, &files, Qt::LeftButton, {});
+    QDropEvent drop({9, 9}, Qt::CopyAction, &files, Qt::LeftButton, {});
+    QApplication::sendEvent(&driver_->window(), &enter);
+    QApplication::sendEvent(&driver_->window(), &drop);
+    driver_->answer("drop-work");
+    QCOMPARE(driver_->window().windowTitle(), "other.nrrd - Voxelsmith");
+  }
+
+  void theStepsAndTheViewsStayFromOneTimePointToTheNext() {
+    QVERIFY(!driver_->find("time-point").isVisible());
+    writeSeries("series.nii");
+    driver_->window().open({ui::toPath(blocks_->path("series.nii")),
+                            {.volume = std::size_t{1}},
+                            {parseStep("threshold min=650")}});
+    QCOMPARE(driver_->voxelsOf(1), 1472);
+    ui::Scene& scene = driver_->window().scene();
+    scene.moveCursor({7, 8, 12});
+    const ValueRange window = scene.appearance().window;
+    QTest::keyClick(&driver_->find("time-point"), Qt::Key_End);
+    QCOMPARE(driver_->voxelsOf(1), 1580);
+    QVERIFY(scene.cursor() == glm::dvec3(7, 8, 12) && scene.appearance().window == window);
+
+    driver_->pickPath(QKeySequence("Ctrl+S"), blocks_->path("work.vxs"));
+    driver_->press(QKeySequence::Undo);
+    QCOMPARE(driver_->voxelsOf(1), 1472);
+    driver_->window().open({ui::toPath(blocks_->path("work.vxs"))});
+    QCOMPARE(driver_->voxelsOf(1), 1580);
+    QVERIFY(driver_->document().timePoint == 2 && driver_->find("time-point").isVisible());
+  }
+
+  void tagsAreListedAndPatientDetailsCanBeHidden() {
+    writePhantom(ui::toPath(blocks_->path("Doe_Jane/")), {16, 16, 5});
+    for (const QString& name : QDir(blocks_->path("Doe_Jane")).entryList(QDir::Files)) {
+      const QByteArray tag("\x10\0\x10\0PN", 6);
+      const QByteArray named = tag + QByteArray("\x08\0Doe^Jane", 10);
+      blocks_->writeBytes("Doe_Jane/" + name,
+                          bytesOf("Doe_Jane/" + name).replace(tag + QByteArray(2, 0), named));
+    }
+    driver_->window().open({ui::toPath(blocks_->path("Doe_Jane"))});
+    driver_->waitForWork();
+    driver_->press(QKeySequence("Ctrl+D"));
+    const auto valueOf = [&](const QString& search) {
+      driver_->find<QLineEdit>("tag-search").setText(search);
+      return driver_->cellText("tags", 0, 2);
+    };
+    QCOMPARE(valueOf("0008,0060"), "CT");
+    QCOMPARE(valueOf("patient name"), "Doe^Jane");
+    QVERIFY(driver_->find<QLabel>("patient").text().startsWith("Doe Jane"));
+    const QString study = valueOf("study instance");
+    QVERIFY(study.startsWith("2.") || study.startsWith("1."));
+    QVERIFY(driver_->window().windowTitle().contains("Doe_Jane"));
+
+    driver_->press(QKeySequence("Ctrl+H"));
+    QCOMPARE(valueOf("study instance"), "(hidden)");
+    QCOMPARE(valueOf(study), "");
+    QCOMPARE(valueOf("Jane"), "");
+    QCOMPARE(valueOf("rows"), "16");
+    QCOMPARE(driver_->window().windowTitle(), "Scan - Voxelsmith");
+    QCOMPARE(driver_->find<QLabel>("patient").text(), "Patient details hidden");
+    closeAndStartAgain();
+    QCOMPARE(recentFiles().front()->text(), "Recent file 1");
+  }
+
+  void helpListsEveryShortcutAndNoTwoAreAlike() {
+    driver_->press(Qt::Key_F1);
+    const auto& list = driver_->find<QTreeWidget>("shortcuts");
+    QStringList seen;
+    for (const QAction* action : driver_->window().findChildren<QAction*>()) {
+      if (action->shortcut().isEmpty()) continue;
+      const QString keys =
+          QKeySequence::listToString(action->shortcuts(), QKeySequence::NativeText);
+      QVERIFY2(!list.findItems(keys, Qt::MatchRecursive, 1).isEmpty(), qPrintable(keys));
+      if (action->shortcutContext() != Qt::WidgetShortcut) seen << keys;
+    }
+    QVERIFY(seen.size() > 30);
+    QCOMPARE(seen.removeDuplicates(), 0);
+  }
+};
+
+}  // namespace
+}  // namespace vxs::test
+
+int main(int count, char** arguments) {
+  return vxs::test::runWindowTests<vxs::test::HabitsTest>(count, arguments);
+}
+
+#include "habits_test.moc"

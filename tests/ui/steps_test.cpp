@@ -1,0 +1,232 @@
+// The list of steps: finding, editing, ordering and undoing them.
+
+#include "tests/ui/blocks.hpp"
+
+#include <QAction>
+#include <QListWidget>
+#include <QMimeData>
+
+#include "volume/ops/recipe.hpp"
+
+namespace vxs::test {
+namespace {
+
+class StepsTest : public QObject {
+  Q_OBJECT
+
+  std::unique_ptr<Blocks> blocks_;
+  WindowDriver* driver_ = nullptr;
+
+  void keep(const std::string& recipe) {
+    driver_->window().session().keep(ui::Splice{0, {}, parseRecipe(recipe, "test")}, "Test");
+    driver_->waitForWork();
+  }
+
+  QString undoText() {
+    driver_->waitForWork();
+    return driver_->find<QAction>("undo").text();
+  }
+
+  void pressInList(const char* keys) {
+    driver_->find("steps").setFocus();
+    driver_->press(QKeySequence(keys));
+  }
+
+ private Q_SLOTS:
+  void init() {
+    blocks_ = std::make_unique<Blocks>();
+    driver_ = blocks_->driver.get();
+  }
+
+  void cleanup() { blocks_.reset(); }
+
+  void theSearchFindsStepsByNameAndByWhatTheyDo() {
+    const auto firstMatch = [&](const QString& search) {
+      driver_->press(QKeySequence("Ctrl+F"));
+      QTest::keyClicks(&driver_->find("add-step"), search);
+      QString first = driver_->cellText("matches", 0);
+      driver_->press(Qt::Key_Escape);
+      return first;
+    };
+    QCOMPARE(firstMatch("thr"), "Threshold");
+    QCOMPARE(firstMatch("BLUR"), "Gaussian");
+    QCOMPARE(firstMatch("watershed"), "Separate");
+    QCOMPARE(firstMatch("xyzzy"), "No step matches");
+    QVERIFY(driver_->find("steps").isVisible());
+
+    driver_->click("add-step");
+    QCOMPARE(driver_->rowCount("matches"), std::ssize(operations()));
+    driver_->screenshot("search");
+    driver_->clickCell("matches", 1);
+    QCOMPARE(driver_->cellText("steps", 0), "1. Median  radius=1vox");
+  }
+
+  void anEarlierStepIsEditedLiveAndUndoneByName() {
+    keep("threshold min=400.5\nislands min-size=100");
+    QCOMPARE(driver_->voxelsOf(1), 1580);
+    QVERIFY(driver_->cellText("steps", 1, 1).endsWith("s"));
+    driver_->clickCell("steps", 0);
+    driver_->type("min-value", "600");
+    QCOMPARE(driver_->voxelsOf(1), 1472);
+    QCOMPARE(driver_->keptSteps().front(), "threshold min=400.5");
+    driver_->press(QKeySequence::Undo);
+    QCOMPARE(driver_->voxelsOf(1), 1580);
+
+    driver_->clickCell("steps", 0);
+    driver_->type("label-field", "2");
+    driver_->clickCell("steps", 1);  // which keeps what was shown
+    QCOMPARE(driver_->keptSteps().front(), "threshold min=400.5 label=2");
+    QCOMPARE(undoText(), "&Undo: Edit Threshold");
+    driver_->press(QKeySequence::Undo);
+    QCOMPARE(driver_->voxelsOf(1), 1580);
+    QCOMPARE(driver_->find<QAction>("redo").text(), "&Redo: Edit Threshold");
+  }
+
+  void theNewestValueOfASliderWins() {
+    keep("gaussian sigma=0vox\nthreshold min=900");
+    driver_->clickCell("steps", 0);
+    driver_->dragSlider("sigma", 0.2);
+    driver_->click("keep");
+    const std::int64_t live = driver_->voxelsOf(1);
+    QVERIFY(live > 0 && live < 1472);
+    QCOMPARE(driver_->document().shownSteps, driver_->document().steps);
+    driver_->press(QKeySequence::Undo);
+    QCOMPARE(driver_->voxelsOf(1), 1472);
+  }
+
+  void stepsAreSwitchedOffMovedAndDeleted() {
+    keep("threshold min=400\nislands keep=1\ndescribe name=Block");
+    driver_->clickCell("steps", 1, 0, true);
+    QCOMPARE(driver_->voxelsOf(1), 1580);
+    QCOMPARE(driver_->cellText("steps", 1, 1), "off");
+    QCOMPARE(undoText(), "&Undo: Switch off Islands");
+    QVERIFY(!driver_->find("keep").isVisible());
+    driver_->clickCell("steps", 1, 0, true);
+    QCOMPARE(driver_->voxelsOf(1), 1152);
+
+    driver_->clickCell("steps", 1);
+    pressInList("Alt+Up");
+    QCOMPARE(driver_->voxelsOf(1), 1580);
+    pressInList("Alt+Down");
+    QCOMPARE(driver_->voxelsOf(1), 1152);
+    pressInList("Del");
+    QCOMPARE(driver_->keptSteps(), (QStringList{"threshold min=400", "describe name=Block"}));
+
+    // The display server would have to carry a real drag.
+    QAbstractItemModel& rows = *driver_->find<QAbstractItemView>("steps").model();
+    const std::unique_ptr<QMimeData> dragged(rows.mimeData({rows.index(0, 0)}));
+    rows.dropMimeData(dragged.get(), Qt::MoveAction, 2, 0, {});
+    QCOMPARE(driver_->keptSteps(), (QStringList{"describe name=Block", "threshold min=400"}));
+  }
+
+  void aMoveThatCannotWorkIsRefusedWithItsCause() {
+    keep("grow seed=28,28,10 min=400\ncrop from=0,0,0 to=19,19,19");
+    const QStringList before = driver_->keptSteps();
+    driver_->clickCell("steps", 1);
+    pressInList("Alt+Up");
+    QVERIFY(driver_->message().contains("seed lies outside"));
+    QCOMPARE(driver_->keptSteps(), before);
+  }
+
+  void aRangeIsDraggedOverTheHistogram() {
+    driver_->addStep("Threshold");
+    driver_->waitForWork();
+    QWidget& range = driver_->find("range");
+    const auto at = [&](double share) { return QPoint(qRound(share * range.width()), 20); };
+    WindowDriver::drag(range, Qt::LeftButton, at(0.65), at(0.25));
+    QCOMPARE(driver_->voxelsOf(1), 1580);
+    WindowDriver::drag(range, Qt::LeftButton, at(0.98), at(0.75));
+    QCOMPARE(driver_->voxelsOf(1), 108);
+    WindowDriver::drag(range, Qt::LeftButton, at(0.25), at(-0.1));
+    QCOMPARE(driver_->voxelsOf(1), 32000 - 1472);
+    QVERIFY(!driver_->document().preview.value().find<Intensity>("min"));
+  }
+
+  void aSeedIsSetByAClick() {
+    driver_->addStep("Grow");
+    QVERIFY(driver_->find<QLabel>("remark").text().contains("Click in a slice"));
+    driver_->stroke("view-axial", {{8, 9, 10}});
+    QCOMPARE(driver_->voxelsOf(1), 1152);
+    driver_->stroke("view-axial", {{28, 9, 10}});
+    driver_->click("keep");
+    QCOMPARE(driver_->voxelsOf(1), 320);
+    QVERIFY(driver_->keptSteps().front().startsWith("grow seed=28,9,10 "));
+  }
+
+  void anEarlierStepGetsTheValuesThatItMeets() {
+    keep("threshold min=400\ndistance");
+    driver_->clickCell("steps", 0);
+    driver_->waitForWork();
+    driver_->dragSlider("min", 0.75);
+    QCOMPARE(driver_->voxelsOf(1), 1472);
+  }
+
+  void theViewsCompareWithTheStateBeforeTheEditedStep() {
+    keep("threshold min=400\ngaussian\nislands keep=1");
+    const auto& before = driver_->window().scene().comparison();
+    const auto whole = driver_->slices();
+    driver_->press(QKeySequence("Ctrl+K"));
+    QVERIFY(driver_->slices() != whole);
+    QVERIFY(before && !before->labels);
+    driver_->clickCell("steps", 1);
+    driver_->waitForWork();
+    QVERIFY(before && before->labels);
+    driver_->screenshot("compare");
+    driver_->press(QKeySequence("Ctrl+K"));
+    QVERIFY(driver_->slices() == whole);
+  }
+
+  void aThicknessIsShownOverTheScanThatItCameFrom() {
+    keep("threshold min=900\nthickness");
+    const auto smallBlock = [&] {
+      const QImage axial = driver_->slices().front();
+      return axial.pixelColor(driver_->pixelOf("view-axial", {28, 28, 10}) *
+                              axial.devicePixelRatio());
+    };
+    const QColor overlaid = smallBlock();
+    QVERIFY(overlaid.lightness() > 90 && overlaid.hsvSaturation() < 10);
+    driver_->screenshot("thickness");
+    driver_->find<QAction>("overlay").trigger();
+    QVERIFY(smallBlock() != overlaid);
+  }
+
+  void fiveHundredStrokesAreOneRowThatUnfolds() {
+    std::string recipe = "threshold min=900\n";
+    for (int i = 0; i < 500; ++i)
+      recipe += "paint radius=0vox label=2 points=" + std::to_string(i % 25) + "," +
+                std::to_string(i / 25) + ",0\n";
+    keep(recipe);
+    QCOMPARE(driver_->rowCount("steps"), 2);
+    QVERIFY(driver_->cellText("steps", 1).startsWith("2-501. 500 strokes"));
+    driver_->clickCell("steps", 1);
+    QCOMPARE(driver_->rowCount("steps"), 502);
+    driver_->clickCell("steps", 499, 0, true);
+    QCOMPARE(driver_->voxelsOf(2), 499);
+    driver_->clickCell("steps", 1);
+    pressInList("Del");
+    QCOMPARE(driver_->keptSteps(), QStringList{"threshold min=900"});
+    QCOMPARE(undoText(), "&Undo: Delete 500 strokes");
+  }
+
+  void aRecipeIsSavedAndRun() {
+    const std::string recipe = "threshold min=400\n# off: islands keep=1\n";
+    keep(recipe);
+    driver_->pickPath(QKeySequence("Ctrl+Shift+R"), blocks_->path("mine"));
+    QCOMPARE(readTextFile(ui::toPath(blocks_->path("mine.txt"))), recipe);
+    driver_->press(QKeySequence::Undo);
+    driver_->pickPath(QKeySequence("Ctrl+R"), blocks_->path("mine.txt"));
+    QCOMPARE(formatRecipe(driver_->document().steps), recipe);
+    driver_->pickPath(QKeySequence("Ctrl+R"), blocks_->path("blocks.nrrd"));
+    QVERIFY(driver_->message().contains("blocks.nrrd"));
+    QCOMPARE(driver_->keptSteps().size(), 2);
+  }
+};
+
+}  // namespace
+}  // namespace vxs::test
+
+int main(int count, char** arguments) {
+  return vxs::test::runWindowTests<vxs::test::StepsTest>(count, arguments);
+}
+
+#include "steps_test.moc"

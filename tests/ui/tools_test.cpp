@@ -1,0 +1,230 @@
+// The labels panel and the hand tools.
+
+#include "tests/ui/blocks.hpp"
+
+#include <QColorDialog>
+#include <QPushButton>
+
+#include "volume/ops/recipe.hpp"
+
+namespace vxs::test {
+namespace {
+
+class ToolsTest : public QObject {
+  Q_OBJECT
+
+  std::unique_ptr<Blocks> blocks_;
+  WindowDriver* driver_ = nullptr;
+
+  void labelTheBlocks() {
+    driver_->window().session().keep(parseStep("threshold min=400"));
+    driver_->waitForWork();
+  }
+
+  /// A loop round the medium block, in the axial slice.
+  void cutRoundTheMediumBlock() {
+    driver_->stroke("view-axial", {{21, 2, 10}, {35, 2, 10}, {35, 17, 10}, {21, 17, 10}});
+  }
+
+ private Q_SLOTS:
+  void init() {
+    blocks_ = std::make_unique<Blocks>();
+    driver_ = blocks_->driver.get();
+  }
+
+  void cleanup() { blocks_.reset(); }
+
+  void aStrokeShowsWhileItIsDrawnAndIsOneStep() {
+    driver_->press(Qt::Key_B);
+    driver_->type("diameter-value", "1");
+    QWidget& view = driver_->find("view-axial");
+    QTest::mousePress(&view, Qt::LeftButton, {}, driver_->pixelOf("view-axial", {5, 22, 10}));
+    QTest::mouseMove(&view, driver_->pixelOf("view-axial", {14, 22, 10}));
+    QCOMPARE(driver_->voxelsOf(1), 10);
+    QCOMPARE(driver_->keptSteps().size(), 0);
+    QTest::mouseRelease(&view, Qt::LeftButton, {}, driver_->pixelOf("view-axial", {14, 25, 10}));
+    QCOMPARE(driver_->voxelsOf(1), 13);
+    QCOMPARE(driver_->keptSteps().size(), 1);
+
+    QTest::mousePress(&view, Qt::LeftButton, {}, driver_->pixelOf("view-axial", {30, 30, 10}));
+    QCOMPARE(driver_->voxelsOf(1), 14);
+    driver_->press(Qt::Key_Escape);
+    QTest::mouseRelease(&view, Qt::LeftButton);
+    QCOMPARE(driver_->voxelsOf(1), 13);
+
+    QTest::mousePress(&view, Qt::LeftButton, {}, driver_->pixelOf("view-axial", {30, 30, 10}));
+    QCOMPARE(driver_->voxelsOf(1), 14);
+    driver_->window().session().post("Waiting", [](ui::Workshop& /*workshop*/, Progress& progress) {
+      while (true) progress.throwIfCancelled();
+    });
+    QTest::mouseRelease(&view, Qt::LeftButton, {}, driver_->pixelOf("view-axial", {30, 30, 10}));
+    driver_->press(Qt::Key_Escape);  // which cancels the stroke that waits its turn
+    QCOMPARE(driver_->voxelsOf(1), 13);
+
+    driver_->press(Qt::Key_E);
+    driver_->stroke("view-axial", {{5, 22, 10}, {7, 22, 10}});
+    QCOMPARE(driver_->voxelsOf(1), 10);
+    QCOMPARE(driver_->rowCount("steps"), 1);
+    driver_->press(QKeySequence::Undo);
+    QCOMPARE(driver_->voxelsOf(1), 13);
+  }
+
+  void theBrushIsADiscOrABallAndKeepsToARange() {
+    driver_->press(Qt::Key_B);
+    driver_->type("diameter-value", "80");
+    driver_->click("tool-limited");
+    driver_->type("tool-low", "400");
+    driver_->type("tool-high", "600");
+    driver_->window().scene().moveCursor({28, 28, 20.9});  // off the middle of its slice
+    driver_->stroke("view-axial", {{20, 20, 10}});
+    QCOMPARE(driver_->voxelsOf(1), 6 * 6);
+    driver_->stroke("view-coronal", {{20, 28, 10}});
+    QCOMPARE(driver_->voxelsOf(1), 6 * 6 + 6 * 2);
+    driver_->choose("tool-shape", "Ball");
+    driver_->stroke("view-axial", {{20, 20, 10}});
+    QCOMPARE(driver_->voxelsOf(1), 108);
+  }
+
+  void scissorsCutInSlices() {
+    labelTheBlocks();
+    driver_->press(Qt::Key_C);
+    driver_->stroke("view-axial", {{8, 8, 10}});
+    driver_->stroke("view-axial", {{2, 8, 10}, {20, 8, 10}, {38, 8, 10}});
+    QCOMPARE(driver_->keptSteps().size(), 1);  // neither encloses anything
+    driver_->choose("cut-depth", "In one slice only");
+    cutRoundTheMediumBlock();
+    QCOMPARE(driver_->voxelsOf(1), 1580 - 8 * 8);
+    driver_->choose("cut-depth", "Through all slices");
+    driver_->choose("cut-action", "Erase outside");
+    cutRoundTheMediumBlock();
+    QCOMPARE(driver_->voxelsOf(1), 320 - 8 * 8);
+  }
+
+  void scissorsAndClicksHitWhatThe3dViewShows() {
+    labelTheBlocks();
+    driver_->press(QKeySequence("Ctrl+1"));
+    QWidget& view = driver_->find("view-3d");
+    QCoreApplication::processEvents();
+    WindowDriver::drag(view, Qt::LeftButton, {100, 40}, {100, 140});  // to look down on them
+    const auto shows = [&](QPoint pixel) {
+      const QColor colour = driver_->pictures()[0].pixelColor(pixel * view.devicePixelRatioF());
+      return colour.hsvSaturation() > 100 && colour.value() > 70;
+    };
+    driver_->press(Qt::Key_X);
+    const QPoint small = driver_->pixelOf("view-3d", {28.5, 28.5, 10});
+    QVERIFY(shows(small));
+    ui::Scene& scene = driver_->window().scene();
+    scene.changeAppearance([](gl::Appearance& look) { look.cuts.cropHigh.x = 0.5; });
+    driver_->trace("view-3d", {small});  // what is cropped away cannot be clicked
+    QCOMPARE(driver_->voxelsOf(1), 1580);
+    scene.changeAppearance([](gl::Appearance& look) { look.cuts = {}; });
+    QTest::mouseClick(driver_->find("message").parentWidget()->findChild<QPushButton*>(),
+                      Qt::LeftButton);
+    QCoreApplication::processEvents();
+    driver_->trace("view-3d", {small});
+    QCOMPARE(driver_->voxelsOf(1), 1472);
+
+    QPolygon corners;
+    for (int corner = 0; corner < 8; ++corner) {
+      const Box& box = Blocks::kMedium;
+      const glm::dvec3 far(corner & 1, (corner >> 1) & 1, corner >> 2);
+      corners << driver_->pixelOf("view-3d", toVector(box.origin) - 0.5 + far * toVector(box.size));
+    }
+    const QRect loop = corners.boundingRect();
+    driver_->press(Qt::Key_C);
+    driver_->trace("view-3d",
+                   {loop.topLeft(), loop.topRight(), loop.bottomRight(), loop.bottomLeft()});
+    QCOMPARE(driver_->voxelsOf(1), 1152);
+  }
+
+  void aClickGrowsKeepsAndRemovesPieces() {
+    driver_->press(Qt::Key_G);
+    for (const auto& [seed, total] :
+         {std::pair{glm::dvec3(8, 8, 10), 1152}, {{28, 28, 10}, 1260}, {{28, 9, 10}, 1580}}) {
+      driver_->stroke("view-axial", {seed});
+      QCOMPARE(driver_->voxelsOf(1), total);
+    }
+    QCOMPARE(driver_->rowCount("labels"), 1);
+    QCOMPARE(driver_->rowCount("steps"), 3);
+    driver_->press(Qt::Key_X);
+    driver_->stroke("view-axial", {{8, 8, 10}});
+    QCOMPARE(driver_->voxelsOf(1), 428);
+    driver_->press(Qt::Key_K);
+    driver_->stroke("view-axial", {{8, 8, 10}});
+    QVERIFY(driver_->message().contains("no label under"));
+    driver_->stroke("view-axial", {{28, 28, 10}});
+    QCOMPARE(driver_->voxelsOf(1), 108);
+    for (int i = 0; i < 2; ++i) driver_->press(QKeySequence::Undo);
+    QCOMPARE(driver_->voxelsOf(1), 1580);
+  }
+
+  void aRegionIsDraggedByItsHandles() {
+    driver_->press(Qt::Key_R);  // a box of 20 mm round voxel 20, 20, 10
+    QCOMPARE(driver_->voxelsOf(1), 21 * 21 * 11);
+    driver_->stroke("view-axial", {{30, 20, 10}, {34.5, 20, 10}});
+    QCOMPARE(driver_->voxelsOf(1), 25 * 21 * 11);
+    driver_->stroke("view-coronal", {{22.25, 20, 15}, {22.25, 20, 12.5}});
+    QCOMPARE(driver_->voxelsOf(1), 25 * 21 * 8);
+
+    driver_->choose("shape-field", "ball");
+    driver_->type("radius-value", "4");
+    const auto ball = [&] { return driver_->document().shownSteps.at(0); };
+    driver_->waitForWork();
+    driver_->stroke("view-axial", {ball().get<glm::dvec3>("center"), {10, 12, 10}});
+    driver_->stroke("view-axial", {{10, 16, 10}, {10, 19, 10}});
+    driver_->screenshot("region");
+    driver_->click("keep");
+    QCOMPARE(driver_->keptSteps().size(), 1);
+    const auto centre = ball().get<glm::dvec3>("center");
+    QVERIFY(std::abs(centre.x - 10) < 0.3 && std::abs(centre.y - 12) < 0.3);
+    QVERIFY(std::abs(ball().get<Length>("radius").amount - 7) < 0.3);
+  }
+
+  void labelsAreNamedColouredLockedAndCleared() {
+    labelTheBlocks();
+    driver_->retype("labels", 0, 1, "<b>Bone</b>");
+    driver_->click("label-colour");
+    auto& colours = dynamic_cast<QColorDialog&>(WindowDriver::dialog());
+    colours.setCurrentColor(QColor(10, 200, 30));
+    QTest::keyClick(&colours, Qt::Key_Return);
+    driver_->clickCell("labels", 0, 4, true);
+    QCOMPARE(driver_->keptSteps().back(), "describe name=<b>Bone</b> color=10,200,30 lock=yes");
+    driver_->retype("labels", 0, 1, "a\"b");
+    QVERIFY(driver_->message().contains("double quote"));
+
+    driver_->press(Qt::Key_E);
+    driver_->stroke("view-axial", {{8, 8, 10}});
+    QVERIFY(driver_->message().contains("<b>Bone</b> is locked"));
+    driver_->click("add-label");
+    driver_->press(Qt::Key_C);
+    driver_->choose("cut-action", "Fill inside");
+    driver_->stroke("view-axial",
+                    {{20.5, 2.5, 10}, {35.5, 2.5, 10}, {35.5, 17.5, 10}, {20.5, 17.5, 10}});
+    QCOMPARE(driver_->voxelsOf(2), 15 * 15 * 20 - 320);
+    QCOMPARE(driver_->cellText("labels", 1, 2), "8360");
+    driver_->click("clear-label");
+    QCOMPARE(driver_->voxelsOf(2), 0);
+    QCOMPARE(driver_->voxelsOf(1), 1580);
+  }
+
+  void aLabelIsHiddenAndFadedWithoutAStep() {
+    labelTheBlocks();
+    const auto& looks = driver_->window().scene().appearance().labelLooks;
+    const auto opaque = driver_->slices();
+    driver_->dragSlider("label-opacity", 0.5);
+    const auto faded = driver_->slices();
+    driver_->clickCell("labels", 0, 3, true);
+    QVERIFY(faded != opaque && driver_->slices() != faded);
+    QVERIFY(!looks.at(1).visible && std::abs(looks.at(1).opacity - 0.5) < 0.05);
+    QCOMPARE(driver_->keptSteps().size(), 1);
+  }
+};
+
+}  // namespace
+}  // namespace vxs::test
+
+int main(int count, char** arguments) {
+  return vxs::test::runWindowTests<vxs::test::ToolsTest>(count, arguments);
+}
+
+#include "tools_test.moc"

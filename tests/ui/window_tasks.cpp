@@ -1,0 +1,138 @@
+// Three whole jobs with mouse and keys, each on the scan in VOXELSMITH_JOB_INPUT. Each writes its
+// result and its recipe to VOXELSMITH_JOB_OUTPUT, for tests/app/test_window_tasks.py to check.
+
+#include "tests/ui/window_driver.hpp"
+
+#include <QDialog>
+#include <QDir>
+#include <QLabel>
+
+namespace vxs::test {
+namespace {
+
+class WindowTasks : public QObject {
+  Q_OBJECT
+
+  WindowDriver driver_;
+  QString input_ = qEnvironmentVariable("VOXELSMITH_JOB_INPUT");
+  QDir output_{qEnvironmentVariable("VOXELSMITH_JOB_OUTPUT")};
+
+  void keep() {
+    driver_.click("keep");
+    driver_.waitForWork();
+  }
+
+  /// A pixel of a view, by shares of its width and height.
+  QPoint at(const char* view, double x, double y) {
+    QCoreApplication::processEvents();
+    const QSize size = driver_.find(view).size();
+    return {qRound(x * size.width()), qRound(y * size.height())};
+  }
+
+ private Q_SLOTS:
+  void cleanup() {
+    driver_.pickPath(QKeySequence("Ctrl+Shift+R"), output_.filePath("recipe.txt"));
+    QFile engine(output_.filePath("engine.txt"));
+    QVERIFY(engine.open(QFile::WriteOnly));
+    engine.write(driver_.find<QLabel>("engine").text().toUtf8());
+  }
+
+  // With no input, this takes the pictures of docs/guide.md.
+  void skull() {
+    input_.isEmpty() ? driver_.window().open({})
+                     : driver_.pickPath(QKeySequence("Ctrl+Shift+O"), input_);
+    driver_.waitForWork();
+    driver_.screenshot("skull-opened");
+    driver_.addStep("threshold");
+    driver_.type("min-value", "300");
+    driver_.screenshot("skull-threshold");
+    keep();
+    driver_.addStep("islands");
+    QTest::keyClicks(&driver_.find("keep-field"), "1");
+    keep();
+    const std::int64_t whole = driver_.voxelsOf(1);
+
+    driver_.press(Qt::Key_C);
+    QWidget& view = driver_.find("view-3d");
+    QTest::mousePress(&view, Qt::LeftButton, {}, at("view-3d", 0.15, 0.3));
+    for (const auto& [x, y] :
+         {std::pair{0.2, 0.1}, {0.35, 0.02}, {0.7, 0.02}, {0.85, 0.1}, {0.88, 0.33}})
+      QTest::mouseMove(&view, at("view-3d", x, y));
+    driver_.screenshot("skull-scissors");
+    QTest::mouseRelease(&view, Qt::LeftButton, {}, at("view-3d", 0.88, 0.33));
+    const std::int64_t left = driver_.voxelsOf(1);
+    QVERIFY(left > whole / 4 && left < whole);
+    driver_.screenshot("skull-cut");
+    driver_.clickCell("steps", 0);
+    driver_.type("min-value", "250");
+    QVERIFY(driver_.voxelsOf(1) > left);
+    keep();
+
+    driver_.press(QKeySequence("Ctrl+M"));
+    driver_.type("mesh-smoothing-value", "5");
+    driver_.waitForWork();
+    QVERIFY(driver_.find<QLabel>("mesh-status").text().contains("triangles"));
+    QVERIFY(driver_.window().scene().mesh() != nullptr);
+    driver_.screenshot("skull-mesh");
+    driver_.click("write-mesh");
+    driver_.givePath(output_.filePath("skull"));
+  }
+
+  void region() {
+    driver_.pickPath(QKeySequence("Ctrl+Shift+O"), input_);
+    driver_.retype("labels", 0, 1, "Lesion");
+    driver_.press(Qt::Key_B);
+    driver_.choose("tool-shape", "Ball");
+    driver_.trace("view-axial", {at("view-axial", 0.35, 0.4), at("view-axial", 0.4, 0.45),
+                                 at("view-axial", 0.38, 0.6)});
+    driver_.choose("tool-shape", "Disc");
+    driver_.trace("view-coronal", {at("view-coronal", 0.6, 0.4), at("view-coronal", 0.65, 0.5)});
+    const std::int64_t painted = driver_.voxelsOf(1);
+    QVERIFY(painted > 0);
+    driver_.hover("view-axial", at("view-axial", 0.6, 0.6));
+    driver_.screenshot("region-painted");
+
+    driver_.find("view-axial").setFocus();
+    driver_.press(Qt::Key_G);
+    driver_.type("tool-tolerance", "40");
+    driver_.trace("view-axial", {at("view-axial", 0.55, 0.55)});
+    QVERIFY(driver_.voxelsOf(1) > painted);
+    driver_.find("view-axial").setFocus();
+    driver_.press(Qt::Key_M);
+    driver_.trace("view-axial", {at("view-axial", 0.15, 0.5), at("view-axial", 0.85, 0.55)});
+    driver_.screenshot("region-grown");
+    driver_.pickPath(QKeySequence("Ctrl+Shift+E"), output_.filePath("region.dcm"));
+  }
+
+  void pores() {
+    driver_.pickPath(QKeySequence("Ctrl+O"), input_);
+    QDialog& layout = WindowDriver::dialog();
+    for (const char* box : {"spacing-x", "spacing-y", "spacing-z"}) driver_.type(box, "0.02");
+    QTest::keyClick(&layout, Qt::Key_Return);
+    driver_.waitForWork();
+    driver_.addStep("median");
+    keep();
+    driver_.addStep("otsu");
+    driver_.choose("side-field", "below");
+    keep();
+    driver_.addStep("islands");
+    driver_.choose("border-field", "drop");
+    keep();
+
+    driver_.press(QKeySequence("Ctrl+Shift+T"));
+    QCoreApplication::processEvents();
+    driver_.clickCell("pieces", 0);
+    driver_.screenshot("pores");
+    driver_.click("write-pieces");
+    driver_.givePath(output_.filePath("pores"));
+  }
+};
+
+}  // namespace
+}  // namespace vxs::test
+
+int main(int count, char** arguments) {
+  return vxs::test::runWindowTests<vxs::test::WindowTasks>(count, arguments);
+}
+
+#include "window_tasks.moc"

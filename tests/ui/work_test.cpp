@@ -1,0 +1,215 @@
+// Workspaces, and the recovery of unsaved work.
+
+#include "tests/ui/blocks.hpp"
+
+#include "ui/workbench.hpp"
+
+#include <QAction>
+#include <QMessageBox>
+#include <QProcess>
+#include <csignal>
+
+#include "volume/ops/recipe.hpp"
+
+namespace vxs::test {
+namespace {
+
+constexpr const char* kDoomedHome = "VOXELSMITH_TEST_DOOMED_STATE";
+
+class WorkTest : public QObject {
+  Q_OBJECT
+
+  std::unique_ptr<Blocks> blocks_;
+  WindowDriver* driver_ = nullptr;
+
+  /// A step, a stroke and a ruler.
+  void work() {
+    driver_->window().session().keep(parseStep("threshold min=400"));
+    driver_->press(Qt::Key_B);
+    driver_->type("diameter-value", "1");
+    driver_->stroke("view-axial", {{5, 22, 10}, {14, 22, 10}});
+    driver_->find("view-axial").setFocus();
+    driver_->press(Qt::Key_M);
+    driver_->stroke("view-axial", {{5, 30, 10}, {15, 30, 10}});
+  }
+
+  bool workIsBack() {
+    return driver_->keptSteps().size() == 2 && driver_->voxelsOf(1) == 1590 &&
+           driver_->rowCount("measurements") == 1;
+  }
+
+  /// Ends the window without closing it, and starts another for the same user.
+  void restart() {
+    blocks_->driver.reset();
+    blocks_->driver = std::make_unique<WindowDriver>();
+    driver_ = blocks_->driver.get();
+  }
+
+  void save(const QString& name) { driver_->pickPath(QKeySequence("Ctrl+S"), blocks_->path(name)); }
+  void open(const QString& name) { driver_->pickPath(QKeySequence("Ctrl+O"), blocks_->path(name)); }
+  void move(const QString& from, const QString& to) {
+    const Path target = ui::toPath(blocks_->path(to));
+    std::filesystem::create_directories(target.parent_path());
+    std::filesystem::rename(ui::toPath(blocks_->path(from)), target);
+  }
+  static QString question() { return dynamic_cast<QMessageBox&>(WindowDriver::dialog()).text(); }
+  QString title() { return driver_->window().windowTitle(); }
+
+ private Q_SLOTS:
+  void init() {
+    blocks_ = std::make_unique<Blocks>();
+    driver_ = blocks_->driver.get();
+  }
+
+  void cleanup() { blocks_.reset(); }
+
+  void aWorkspaceComesBackWholeAfterItsFolderHasMoved() {
+    work();
+    driver_->window().scene().moveCursor({7, 8, 12});
+    QCOMPARE(title(), "blocks.nrrd* - Voxelsmith");
+    save("work");
+    QCOMPARE(title(), "work.vxs - Voxelsmith");
+    restart();
+    QVERIFY(AbandonedWork::findAll().empty());
+    for (const QString name : {"work.vxs", "blocks.nrrd"}) move(name, "moved/" + name);
+    open("moved/work.vxs");
+    QVERIFY(workIsBack());
+    QCOMPARE(driver_->window().scene().cursor(), glm::dvec3(7, 8, 12));
+    QCOMPARE(title(), "work.vxs - Voxelsmith");
+
+    driver_->window().session().keep(parseStep("islands keep=1"));
+    driver_->press(QKeySequence("Ctrl+S"));
+    driver_->waitForWork();
+    QCOMPARE(WorkspaceFile(ui::toPath(blocks_->path("moved/work.vxs"))).steps().size(), 3);
+  }
+
+  void aWorkspaceCanHoldItsScan() {
+    work();
+    driver_->find<QAction>("embed").trigger();
+    save("work");
+    restart();
+    QVERIFY(QFile::remove(blocks_->path("blocks.nrrd")));
+    open("work.vxs");
+    QVERIFY(workIsBack() && driver_->find<QAction>("embed").isChecked());
+  }
+
+  void aMissingSourceIsAskedFor() {
+    work();
+    save("work");
+    restart();
+    move("blocks.nrrd", "elsewhere/renamed.nrrd");
+    open("work.vxs");
+    QVERIFY(question().contains("blocks.nrrd, is missing"));
+    driver_->answer("find-file");
+    driver_->givePath(blocks_->path("elsewhere/renamed.nrrd"));
+    QVERIFY(workIsBack());
+    QCOMPARE(title(), "work.vxs* - Voxelsmith");
+  }
+
+  void aChangedSourceIsAskedAboutAndTheSavedLabelsAreOffered() {
+    work();
+    save("work");
+    restart();
+    blocks_->write("blocks.nrrd", 450);
+    open("work.vxs");
+    QVERIFY(question().contains("has changed"));
+    driver_->answer("accept-changed");
+    QVERIFY2(question().remove(',').contains(QString::number(32000 - 1590)),
+             qPrintable(question()));
+    QCOMPARE(driver_->voxelsOf(1), 32000);
+    driver_->answer("take-saved");
+    QCOMPARE(driver_->voxelsOf(1), 1590);
+  }
+
+  void stepsThatCannotRunAreKeptSwitchedOff() {
+    Progress progress;
+    const ui::Snapshot& document = driver_->document();
+    saveWorkspace(ui::toPath(blocks_->path("work.vxs")),
+                  {*document.link, document.scan, parseRecipe("median\nsuv", "test")}, progress);
+    open("work.vxs");
+    QVERIFY(driver_->message().contains("switched off"));
+    QCOMPARE(formatRecipe(document.steps), "# off: median radius=1vox\n# off: suv\n");
+    QVERIFY(driver_->window().bench().keeper.file().empty());
+  }
+
+  void aDamagedWorkspaceOrAFailedSaveLosesNothing() {
+    work();
+    QVERIFY(QFile::copy(blocks_->path("blocks.nrrd"), blocks_->path("bad.vxs")));
+    open("bad.vxs");
+    driver_->answer("drop-work");
+    QVERIFY(driver_->message().contains("bad.vxs"));
+    driver_->window().bench().keeper.save(ui::toPath(blocks_->path("bad.vxs/work.vxs")));
+    QVERIFY(driver_->message().contains("work.vxs"));
+    QVERIFY(workIsBack() && title().contains('*'));
+    restart();
+    QCOMPARE(AbandonedWork::findAll().size(), 1);
+  }
+
+  void closingAsksFirst() {
+    work();
+    QVERIFY(!driver_->window().close());
+    driver_->answer("not-now");
+    QVERIFY(!driver_->window().close());
+    driver_->answer("save-work");
+    driver_->givePath(blocks_->path("work"));
+    WindowDriver::waitUntil([&] { return !driver_->window().isVisible(); });
+    restart();
+    open("work.vxs");
+    QVERIFY(workIsBack());
+
+    driver_->press(QKeySequence::Undo);
+    driver_->waitForWork();
+    QVERIFY(!driver_->window().close());
+    driver_->answer("drop-work");
+    WindowDriver::waitUntil([&] { return !driver_->window().isVisible(); });
+    restart();
+    QVERIFY(AbandonedWork::findAll().empty());
+  }
+
+  void workIsOfferedUntilItIsRecoveredOrDeleted() {
+    work();
+    for (const char* choice : {"not-now", "recover", "delete-work"}) {
+      restart();
+      driver_->window().offerRecovery();
+      QVERIFY(question().contains("blocks.nrrd"));
+      driver_->answer(choice);
+      QCOMPARE(workIsBack(), QString(choice) == "recover");
+    }
+    restart();
+    QVERIFY(AbandonedWork::findAll().empty());
+  }
+
+  void aKillDuringALongStepLosesOnlyThatStep() {
+    if (qEnvironmentVariableIsSet(kDoomedHome)) {
+      qputenv("XDG_STATE_HOME", qgetenv(kDoomedHome));
+      restart();
+      driver_->window().open({ui::toPath(qEnvironmentVariable(kDoomedHome) + "/blocks.nrrd")});
+      driver_->waitForWork();
+      work();
+      driver_->window().session().keep(parseStep("diffusion iterations=1000"));
+      WindowDriver::waitUntil([&] { return driver_->window().bench().keeper.isJournalled(); });
+      std::raise(SIGKILL);
+    }
+    QProcess doomed;
+    QProcessEnvironment variables = QProcessEnvironment::systemEnvironment();
+    variables.insert(kDoomedHome, blocks_->folder.path());
+    variables.insert("TMPDIR", blocks_->folder.path());  // so that what it leaves is removed
+    doomed.setProcessEnvironment(variables);
+    doomed.start(QCoreApplication::applicationFilePath(), {QTest::currentTestFunction()});
+    QVERIFY(doomed.waitForFinished(-1) && doomed.exitStatus() == QProcess::CrashExit);
+    qputenv("XDG_STATE_HOME", QFile::encodeName(blocks_->folder.path()));
+    restart();
+    driver_->window().offerRecovery();
+    driver_->answer("recover");
+    QVERIFY(workIsBack());
+  }
+};
+
+}  // namespace
+}  // namespace vxs::test
+
+int main(int count, char** arguments) {
+  return vxs::test::runWindowTests<vxs::test::WorkTest>(count, arguments);
+}
+
+#include "work_test.moc"

@@ -1,0 +1,90 @@
+#include "ui/dialogs/tag_viewer.hpp"
+
+#include "ui/workbench.hpp"
+
+#include <QDialog>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QVBoxLayout>
+
+#include "ui/model/workshop.hpp"
+#include "ui/text.hpp"
+#include "ui/widgets/table.hpp"
+#include "volume/io/dicom/tag_list.hpp"
+
+namespace vxs::ui {
+namespace {
+
+class TagRows final : public TableModel {
+ public:
+  TagRows() : TableModel({tr("Tag"), tr("Name"), tr("Value")}) {}
+
+  std::vector<dicom::ListedTag> tags;
+
+  /// What is hidden cannot be found either.
+  void refresh(const QString& search, bool hidePersonal) {
+    rows_.clear();
+    for (const auto& [depth, tag, name, value, personal] : tags) {
+      const QStringList row{
+          toQt(tag), QString(2 * depth, ' ') + toQt(name),
+          personal && hidePersonal && !value.empty() ? tr("(hidden)") : toQt(value)};
+      if (row.join(' ').contains(search.trimmed(), Qt::CaseInsensitive) ||
+          row[1].contains(QString(search).remove(' '), Qt::CaseInsensitive))
+        rows_.push_back(row);
+    }
+    refreshed(rows_.size());
+  }
+
+ protected:
+  QVariant cell(int row, int column, int role) const override {
+    if (role == Qt::ToolTipRole) return plainTip(rows_[row][column]);
+    return role == Qt::DisplayRole ? rows_[row][column] : QVariant();
+  }
+
+ private:
+  std::vector<QStringList> rows_;
+};
+
+}  // namespace
+
+void showTags(QWidget* parent, Workbench& bench) {
+  auto* dialog = new QDialog(parent);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle(QObject::tr("DICOM tags of the first slice"));
+  auto* search = new QLineEdit;
+  search->setObjectName("tag-search");
+  search->setPlaceholderText(QObject::tr("Search tags, names and values"));
+  search->setClearButtonEnabled(true);
+  auto* rows = new TagRows;
+  auto* table = new TableView(rows);
+  const int line = dialog->fontMetrics().height();
+  table->setObjectName("tags");
+  table->setColumnWidth(1, 18 * line);
+  table->horizontalHeader()->setStretchLastSection(true);
+  auto* column = new QVBoxLayout(dialog);
+  column->addWidget(search);
+  column->addWidget(table, 1);
+  dialog->resize(48 * line, 36 * line);
+
+  const auto refresh = [rows, search, &bench] {
+    rows->refresh(search->text(), bench.preferences.hidesPatient());
+  };
+  const auto read = [=, &bench] {
+    bench.session.inquire(dialog, [=, &bench](Workshop& workshop, Progress& /*progress*/) {
+      const std::scoped_lock lock(bench.session.tagLock());
+      const auto& origin = workshop.document().scan()->dicom;
+      return [=, tags = origin ? dicom::listTags(*origin) : std::vector<dicom::ListedTag>()] {
+        rows->tags = tags;
+        refresh();
+      };
+    });
+  };
+  QObject::connect(search, &QLineEdit::textChanged, dialog, refresh);
+  QObject::connect(&bench.preferences, &Preferences::privacyChanged, dialog, refresh);
+  for (const auto signal : {&Session::opened, &Session::sourceChanged})
+    QObject::connect(&bench.session, signal, dialog, read);
+  read();
+  dialog->show();
+}
+
+}  // namespace vxs::ui

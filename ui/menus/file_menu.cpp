@@ -1,0 +1,143 @@
+#include "ui/dialogs/work_prompts.hpp"
+
+#include <QMainWindow>
+#include <QMenuBar>
+
+#include "ui/dialogs/prompts.hpp"
+#include "ui/dialogs/tag_viewer.hpp"
+#include "ui/menus/menus.hpp"
+#include "ui/text.hpp"
+
+namespace vxs::ui {
+namespace {
+
+using Need = std::function<bool(const Snapshot&)>;
+
+bool hasScan(const Snapshot& document) { return document.scan != nullptr; }
+bool hasLabels(const Snapshot& document) { return document.shown.labels != nullptr; }
+
+class FileMenu final : public QMenu {
+ public:
+  FileMenu(QMainWindow& window, Workbench& bench)
+      : QMenu(tr("&File"), &window), window_(window), bench_(bench), session_(bench.session) {
+    setObjectName("file-menu");
+    addOpening();
+    addSeparator();
+    addSaving();
+    addSeparator();
+    addSource();
+    addSeparator();
+    addExports();
+    addSeparator()->setObjectName("before-quit");
+    addCommand(this, "quit", tr("&Quit"), "Ctrl+Q", [this] { window_.close(); });
+  }
+
+ private:
+  QAction* needs(const Need& need, QAction* action) {
+    const auto enable = [this, need, action] { action->setEnabled(need(session_.snapshot())); };
+    enable();
+    connect(&session_, &Session::changed, action, enable);
+    return action;
+  }
+
+  void addOpening() {
+    const auto open = [this](const Path& path) { openSafely(&window_, bench_, path); };
+    addCommand(this, "open-file", tr("&Open a file\u2026"), "Ctrl+O",
+               [=, this] { askForFile(&window_, tr("Open a scan or a workspace"), open); });
+    addCommand(this, "open-folder", tr("Open a &folder\u2026"), "Ctrl+Shift+O",
+               [=, this] { askForFolder(&window_, tr("Open a folder of scans or slices"), open); });
+    QMenu* recent = addMenu(tr("Open a &recent one"));
+    recent->setObjectName("recent");
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecent(recent); });
+    addCommand(this, "open-sample", tr("Open the sample"), "", [open] { open({}); });
+    needs([](const Snapshot& document) { return document.catalogue != nullptr; },
+          addCommand(
+              this, "other-volumes", tr("Other &volumes of this input\u2026"), "Ctrl+B",
+              [this] { whenWorkIsSafe(&window_, bench_, [this] { session_.listVolumes(); }); }));
+    addCommand(this, "recover-work", tr("Recover unsaved work\u2026"), "", [this] {
+      if (!offerAbandonedWork(&window_, bench_))
+        Q_EMIT session_.noticed({tr("No window has left unsaved work behind.")});
+    });
+  }
+
+  void listRecent(QMenu* menu) {
+    menu->clear();
+    const QStringList names = bench_.preferences.recentFiles();
+    for (int i = 0; i < names.size(); ++i) {
+      const QString text = bench_.preferences.hidesPatient() ? tr("Recent file %1").arg(i + 1)
+                                                             : QString(names[i]).replace("&", "&&");
+      menu->addAction(text, this,
+                      [this, name = names[i]] { openSafely(&window_, bench_, toPath(name)); });
+    }
+    menu->addSeparator();
+    menu->addAction(tr("Clear the list"), this, [this] { bench_.preferences.clearRecentFiles(); })
+        ->setEnabled(!names.isEmpty());
+  }
+
+  void addSaving() {
+    needs(hasScan, addCommand(this, "save", tr("&Save the workspace"), "Ctrl+S",
+                              [this] { saveWork(&window_, bench_, false); }));
+    needs(hasScan, addCommand(this, "save-as", tr("Save the workspace &as\u2026"), "Ctrl+Shift+S",
+                              [this] { saveWork(&window_, bench_, true); }));
+    QAction* embed =
+        needs(hasScan, addSwitch(this, "embed", tr("Keep the scan in the workspace"), "", false,
+                                 [this](bool on) { bench_.keeper.setEmbedsSource(on); }));
+    connect(&bench_.keeper, &WorkKeeper::changed, embed,
+            [this, embed] { embed->setChecked(bench_.keeper.embedsSource()); });
+    addSeparator();
+    needs(hasScan, addCommand(this, "run-recipe", tr("Run a recipe\u2026"), "Ctrl+R", [this] {
+            askForFile(&window_, tr("Run a recipe"),
+                       [this](const Path& path) { runRecipe(session_, path); });
+          }));
+    needs([](const Snapshot& document) { return !document.shownSteps.empty(); },
+          addCommand(this, "save-recipe", tr("Save the steps as a recipe\u2026"), "Ctrl+Shift+R",
+                     [this] {
+                       askWhereToWrite(&window_, tr("Save the steps"), {{tr("Recipe"), ".txt"}},
+                                       [this](const Path& path) { saveRecipe(session_, path); });
+                     }));
+  }
+
+  void addSource() {
+    needs(hasScan, addCommand(this, "import-labels", tr("&Import labels\u2026"), "Ctrl+I",
+                              [this] { askForLabels(&window_, session_); }));
+    needs(hasScan, addCommand(this, "geometry", tr("S&pacing and orientation\u2026"), "Ctrl+G",
+                              [this] { askForGeometry(&window_, session_); }));
+    needs([](const Snapshot& document) { return document.scan && document.scan->dicom; },
+          addCommand(this, "dicom-tags", tr("&DICOM tags\u2026"), "Ctrl+D",
+                     [this] { showTags(&window_, bench_); }));
+  }
+
+  void addExports() {
+    needs(hasScan, addCommand(this, "export-volume", tr("&Export the volume\u2026"), "Ctrl+E",
+                              [this] { askWhereToExport(&window_, session_, Role::Intensities); }));
+    needs(hasLabels,
+          addCommand(this, "export-labels", tr("Export the &labels\u2026"), "Ctrl+Shift+E",
+                     [this] { askWhereToExport(&window_, session_, Role::Labels); }));
+    needs(hasLabels, addCommand(this, "export-mesh", tr("Export a &mesh\u2026"), "Ctrl+M",
+                                [this] { showDock(window_, "mesh-dock"); }));
+    QMenu* tables = addMenu(tr("Export a &table"));
+    const auto addTable = [&](const char* name, const QString& text, Table table,
+                              const Need& need) {
+      needs(need, addCommand(tables, name, text, "",
+                             [this, table] { askWhereToExport(&window_, session_, table); }));
+    };
+    addTable("export-table", tr("Of the &labels\u2026"), Table::Labels, hasLabels);
+    addTable("export-pieces", tr("Of the &pieces\u2026"), Table::Pieces, hasLabels);
+    addTable("export-measures", tr("Of the &measure steps\u2026"), Table::Measures,
+             [](const Snapshot& document) { return !document.measures.empty(); });
+    addSwitch(this, "anonymize", tr("A&nonymize exports"), "", false,
+              [this](bool on) { session_.setAnonymizing(on); });
+  }
+
+  QMainWindow& window_;
+  Workbench& bench_;
+  Session& session_;
+};
+
+}  // namespace
+
+void addFileMenu(QMainWindow& window, Workbench& bench) {
+  window.menuBar()->addMenu(new FileMenu(window, bench));
+}
+
+}  // namespace vxs::ui

@@ -1,0 +1,195 @@
+// The Edit, Tools and View menus, and what all menus share.
+
+#include "ui/menus/menus.hpp"
+
+#include "ui/views/view_grid.hpp"
+#include "ui/workbench.hpp"
+
+#include <QActionGroup>
+#include <QDockWidget>
+#include <QMainWindow>
+#include <QMenuBar>
+
+#include "ui/steps/step_search.hpp"
+#include "ui/text.hpp"
+#include "ui/widgets/icons.hpp"
+
+namespace vxs::ui {
+namespace {
+
+QString tr(const char* text) { return QObject::tr(text); }
+
+void explainKeys(QAction* action) {
+  const QString keys = action->shortcut().toString(QKeySequence::NativeText);
+  const QString text = action->text().remove('&').remove(QChar(u'\u2026'));
+  action->setToolTip(keys.isEmpty() ? text : QString("%1 (%2)").arg(text, keys));
+}
+
+void addUndoAndRedo(QMenu* menu, Workbench& bench) {
+  QAction* undo = addCommand(menu, "undo", {}, "Ctrl+Z", [&bench] {
+    const bool modified = bench.draft.isModified();
+    if (bench.tools.abort()) return;
+    bench.draft.discard();
+    if (!modified) bench.session.undo();
+  });
+  QAction* redo = addCommand(menu, "redo", {}, "Ctrl+Shift+Z", [&bench] {
+    bench.tools.abort();
+    bench.draft.discard();
+    bench.session.redo();
+  });
+  redo->setShortcuts({redo->shortcut(), QKeySequence("Ctrl+Y")});
+  const auto name = [undo, redo, &bench] {
+    const Snapshot& document = bench.session.snapshot();
+    const bool modified = bench.draft.isModified();
+    const auto named = [](const QString& verb, const std::string& change) {
+      return change.empty() ? verb : verb + ": " + toQt(change);
+    };
+    undo->setText(modified ? tr("&Undo the preview") : named(tr("&Undo"), document.undoName));
+    redo->setText(named(tr("&Redo"), document.redoName));
+    undo->setEnabled(modified || document.canUndo || bench.session.isChanging());
+    redo->setEnabled(!modified && document.canRedo);
+    for (QAction* action : {undo, redo}) explainKeys(action);
+  };
+  name();
+  for (const auto signal : {&Session::changed, &Session::finished})
+    QObject::connect(&bench.session, signal, menu, name);
+  QObject::connect(&bench.session, &Session::started, menu, name);
+  QObject::connect(&bench.draft, &StepDraft::changed, menu, name);
+}
+
+struct ToolCommand {
+  ToolKind tool;
+  const char* name;
+  const char* text;
+  const char* key;
+};
+
+constexpr auto kTools = std::to_array<ToolCommand>({
+    {ToolKind::Navigate, "navigate", "Navigate", "N"},
+    {ToolKind::Brush, "brush", "Brush", "B"},
+    {ToolKind::Eraser, "eraser", "Eraser", "E"},
+    {ToolKind::Scissors, "scissors", "Scissors", "C"},
+    {ToolKind::Grow, "grow", "Grow", "G"},
+    {ToolKind::KeepPiece, "keep-piece", "Keep piece", "K"},
+    {ToolKind::RemovePiece, "remove-piece", "Remove piece", "X"},
+    {ToolKind::Ruler, "ruler", "Ruler", "M"},
+    {ToolKind::Angle, "angle", "Angle", "A"},
+    {ToolKind::Statistics, "statistics", "Statistics", "S"},
+});
+
+void addLayouts(QMenu* menu, ViewGrid& views, QSettings& stored) {
+  // In the order of `ViewGrid::Layout`.
+  const QStringList titles{tr("Four views"),   tr("3D over the slices"), tr("Three slices"),
+                           tr("3D only"),      tr("Axial only"),         tr("Coronal only"),
+                           tr("Sagittal only")};
+  auto* group = new QActionGroup(menu);
+  for (int i = 0; i < titles.size(); ++i) {
+    const QString number = QString::number(i + 1);
+    group->addAction(addSwitch(menu, "layout-" + number, titles[i], "Ctrl+" + number, i == 0,
+                               [i, &views, &stored](bool /*on*/) {
+                                 views.chooseLayout(static_cast<ViewGrid::Layout>(i));
+                                 stored.setValue("layout", i);
+                               }));
+  }
+  if (QAction* last = group->actions().value(stored.value("layout", -1).toInt())) last->trigger();
+}
+
+}  // namespace
+
+QAction* addCommand(QMenu* menu, const QString& name, const QString& text, const QString& keys,
+                    const std::function<void()>& act) {
+  QAction* action = menu->addAction(iconNamed(name.toStdString()), text);
+  action->setObjectName(name);
+  action->setShortcut(QKeySequence(keys));
+  explainKeys(action);
+  if (act) QObject::connect(action, &QAction::triggered, menu, act);
+  return action;
+}
+
+QAction* addSwitch(QMenu* menu, const QString& name, const QString& text, const QString& keys,
+                   bool on, const std::function<void(bool)>& set) {
+  QAction* action = addCommand(menu, name, text, keys, {});
+  action->setCheckable(true);
+  action->setChecked(on);
+  QObject::connect(action, &QAction::triggered, menu, set);
+  return action;
+}
+
+void showDock(const QMainWindow& window, const QString& name) {
+  auto* dock = window.findChild<QDockWidget*>(name);
+  dock->show();
+  dock->raise();
+}
+
+void addEditMenu(QMainWindow& window, Workbench& bench, StepSearch& search) {
+  QMenu* menu = window.menuBar()->addMenu(tr("&Edit"));
+  addUndoAndRedo(menu, bench);
+  menu->addSeparator();
+  addCommand(menu, "find-step", tr("&Add a step\u2026"), "Ctrl+F", [&window, &search] {
+    showDock(window, "steps-dock");
+    if (search.isEnabled()) search.start();
+  });
+  addCommand(menu, "stop", tr("&Stop the gesture, the work or the tool"), "Esc", [&bench, &search] {
+    if (search.stop() || bench.tools.abort()) return;
+    bench.session.isBusy() ? bench.session.cancel() : bench.tools.choose(ToolKind::Navigate);
+  });
+}
+
+void addToolsMenu(QMainWindow& window, Workbench& bench) {
+  QMenu* menu = window.menuBar()->addMenu(tr("&Tools"));
+  menu->setObjectName("tools-menu");
+  ToolBox& tools = bench.tools;
+  auto* group = new QActionGroup(menu);
+  for (const ToolCommand& command : kTools) {
+    const ToolKind tool = command.tool;
+    if (tool == ToolKind::Ruler) {
+      group->addAction(addCommand(menu, "region", tr("Region"), "R", [&window, &tools] {
+        showDock(window, "steps-dock");
+        tools.addStep(operationNamed("region"));
+      }));
+      menu->addSeparator();
+    }
+    QAction* action = group->addAction(addSwitch(
+        menu, command.name, tr(command.text), command.key, tool == ToolKind::Navigate,
+        [tool, &window, &tools](bool /*on*/) {
+          tools.choose(tool);
+          if (tool == ToolKind::Navigate) return;
+          window.findChild<QDockWidget*>(tool >= ToolKind::Ruler ? "measure-dock" : "labels-dock")
+              ->raise();
+        }));
+    QObject::connect(&tools, &ToolBox::optionsChanged, action,
+                     [tool, action, &tools] { action->setChecked(tools.options().tool == tool); });
+  }
+  group->setEnabled(false);
+  QObject::connect(&bench.session, &Session::opened, group, [group] { group->setEnabled(true); });
+  menu->addSeparator();
+  addCommand(menu, "smaller-brush", tr("Smaller brush"), "[", [&tools] { tools.scaleBrush(0.8); });
+  addCommand(menu, "larger-brush", tr("Larger brush"), "]", [&tools] { tools.scaleBrush(1.25); });
+}
+
+void addViewMenu(QMainWindow& window, Workbench& bench, ViewGrid& views,
+                 const std::function<void()>& resetPanels) {
+  QMenu* menu = window.menuBar()->addMenu(tr("&View"));
+  menu->setObjectName("view-menu");
+  addLayouts(menu, views, bench.preferences.stored());
+  addCommand(menu, "reset-views", tr("&Reset the views"), "Ctrl+0",
+             [&bench] { bench.scene.resetViews(); });
+  menu->addSeparator();
+  addSwitch(menu, "compare", tr("&Compare before and after the step"), "Ctrl+K", false,
+            [&bench](bool on) { bench.earlierStates.setComparing(on); })
+      ->setIconText(tr("Compare"));
+  addSwitch(menu, "overlay", tr("Distances in colour &over the scan"), "", true,
+            [&bench](bool on) { bench.earlierStates.setOverlaying(on); });
+  addSwitch(menu, "hide-patient", tr("&Hide patient details"), "Ctrl+H",
+            bench.preferences.hidesPatient(),
+            [&bench](bool on) { bench.preferences.setHidesPatient(on); });
+  menu->addSeparator();
+  for (QDockWidget* dock : window.findChildren<QDockWidget*>()) {
+    menu->addAction(dock->toggleViewAction());
+    QObject::connect(dock->toggleViewAction(), &QAction::triggered, dock, &QWidget::raise);
+    explainKeys(dock->toggleViewAction());
+  }
+  addCommand(menu, "reset-panels", tr("Reset the &panels"), "", resetPanels);
+}
+
+}  // namespace vxs::ui

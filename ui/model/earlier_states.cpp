@@ -1,0 +1,82 @@
+#include "ui/model/earlier_states.hpp"
+
+#include "ui/model/step_draft.hpp"
+#include "ui/model/workshop.hpp"
+
+namespace vxs::ui {
+namespace {
+
+bool changesIntensities(const Step& step) {
+  return step.isOn() && step.operation().writes == Role::Intensities;
+}
+
+/// The last state whose intensities are still the scan's own quantity, if it has the present grid.
+std::optional<gl::ShownState> underlyingScan(Workshop& workshop, Progress& progress) {
+  Document& document = workshop.document();
+  for (std::size_t count = document.shownSteps().size(); count-- > 0;) {
+    if (!changesIntensities(document.shownSteps()[count])) continue;
+    State earlier = document.stateBefore(count, progress);
+    if (!earlier.derivation.empty()) continue;
+    if (earlier.grid != document.state().grid) break;
+    earlier.labels = document.state().labels;  // which are on the screen already
+    return workshop.backend().presenter->present(earlier);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+EarlierStates::EarlierStates(Session& session, Scene& scene, const StepDraft& draft)
+    : session_(session), scene_(scene), draft_(draft) {
+  connect(&session, &Session::opened, this, [this] { compared_ = overlaid_ = std::nullopt; });
+  connect(&session, &Session::changed, this, &EarlierStates::compare);
+  connect(&session, &Session::changed, this, &EarlierStates::overlay);
+  connect(&draft, &StepDraft::changed, this, &EarlierStates::compare);
+}
+
+void EarlierStates::setComparing(bool on) {
+  comparing_ = on;
+  compare();
+}
+
+void EarlierStates::setOverlaying(bool on) {
+  overlaying_ = on;
+  overlay();
+}
+
+void EarlierStates::compare() {
+  const Snapshot& document = session_.snapshot();
+  const std::size_t count = draft_.isOpen() ? draft_.position() : 0;
+  Origin wanted;
+  if (comparing_) wanted.emplace(document.scan.get(), partOf(document.shownSteps, 0, count));
+  if (std::exchange(compared_, wanted) == wanted) return;
+  if (!wanted) return scene_.setComparison(std::nullopt);
+  session_.inquire(this, [this, count](Workshop& workshop, Progress& progress) {
+    const State before = workshop.document().stateBefore(count, progress);
+    return [this, shown = workshop.backend().presenter->present(before)] {
+      if (compared_) scene_.setComparison(shown);
+    };
+  });
+}
+
+void EarlierStates::overlay() {
+  const Snapshot& document = session_.snapshot();
+  Origin wanted;
+  if (overlaying_ && !document.derivation.empty() && document.values.info.unit == "mm") {
+    Steps filters = document.shownSteps;
+    std::erase_if(filters, std::not_fn(changesIntensities));
+    wanted.emplace(document.scan.get(), std::move(filters));
+  }
+  const bool sameGrid = std::exchange(overlaidGrid_, document.shown.grid) == document.shown.grid;
+  const Origin before = std::exchange(overlaid_, wanted);
+  if (before == wanted && sameGrid) return;
+  if (before && (!wanted || !sameGrid)) scene_.setOverlay(std::nullopt);
+  if (!wanted) return;
+  session_.inquire(&overlayAsker_, [this](Workshop& workshop, Progress& progress) {
+    return [this, scan = underlyingScan(workshop, progress)] {
+      if (overlaid_) scene_.setOverlay(scan);
+    };
+  });
+}
+
+}  // namespace vxs::ui

@@ -1,0 +1,69 @@
+#include "ui/model/exports.hpp"
+
+#include "ui/model/workshop.hpp"
+#include "ui/text.hpp"
+#include "volume/ops/recipe.hpp"
+#include "volume/results/tables.hpp"
+
+namespace vxs::ui {
+namespace {
+
+using Notices = std::vector<std::string>;
+
+}  // namespace
+
+LabelMeshes finishedMeshes(Workshop& workshop, const MeshOptions& options, Progress& progress) {
+  LabelMeshes meshes;
+  if (workshop.state().labels) meshes = meshesOf(workshop.engine(), workshop.state(), progress);
+  workshop.engine().finish();  // the rest is long, and needs no texture
+  for (auto& [label, mesh] : meshes) {
+    smooth(mesh, options.smoothing, progress);
+    decimate(mesh, options.share, progress);
+  }
+  return meshes;
+}
+
+void exportMesh(Session& session, const Path& path, const MeshOptions& options) {
+  session.write(path, [path, options](Workshop& workshop, OutputFiles& files,
+                                      Provenance& provenance, Progress& progress) {
+    checkMeshName(path);
+    ByteSink& file = files.create(path);
+    const LabelMeshes meshes = finishedMeshes(workshop, options, progress);
+    if (meshes.empty()) throw FileError(path, "no voxel has a label, so there is no surface");
+    writeMeshes(meshes, stylesToExport(workshop.state(), provenance), path, file);
+    return Notices{};
+  });
+}
+
+void exportTable(Session& session, const Path& path, Table table) {
+  session.write(path, [path, table](Workshop& workshop, OutputFiles& files, Provenance& provenance,
+                                    Progress& progress) {
+    State named = workshop.state();
+    named.labelStyles = stylesToExport(workshop.state(), provenance);
+    named.unit = infoToExport(workshop.state(), provenance).unit;
+    ByteSink& file = files.create(path);
+    if (table == Table::Measures) {
+      writeMeasures(named, file);
+    } else if (table == Table::Labels) {
+      writeLabelTable(workshop.engine(), named, file, progress);
+    } else {
+      writePieceTable(workshop.engine(), named, table == Table::PiecesByCorners, file, progress);
+    }
+    return Notices{};
+  });
+}
+
+void saveRecipe(Session& session, const Path& path) {
+  session.write(path, [path](Workshop& workshop, OutputFiles& files, Provenance& /*provenance*/,
+                             Progress& /*progress*/) {
+    files.create(path).writeText(formatRecipe(workshop.document().shownSteps()));
+    return Notices{};
+  });
+}
+
+void runRecipe(Session& session, const Path& path) {
+  session.keep([path](Workshop& /*workshop*/, Progress& /*progress*/) { return readRecipe(path); },
+               Session::tr("Run a recipe"));
+}
+
+}  // namespace vxs::ui

@@ -1,0 +1,199 @@
+#include "ui/model/measurements.hpp"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
+
+#include "ui/model/workshop.hpp"
+#include "ui/text.hpp"
+
+namespace vxs::ui {
+namespace {
+
+constexpr std::array kKindNames{"Ruler", "Angle", "Disc", "Ball"};
+
+const char* nameOf(Measurement::Kind kind) { return kKindNames.at(static_cast<std::size_t>(kind)); }
+
+QJsonArray toJson(const glm::dvec3& point) { return {point.x, point.y, point.z}; }
+
+[[noreturn]] void refuseStored() { throw Error("The stored measurements are damaged."); }
+
+glm::dvec3 pointIn(const QJsonValue& value) {
+  const QJsonArray parts = value.toArray();
+  constexpr double kFarthest = 1e9;
+  const auto part = [&](int axis) { return parts.at(axis).toDouble(HUGE_VAL); };
+  const glm::dvec3 point(part(0), part(1), part(2));
+  if (parts.size() != 3 || glm::length(point) > kFarthest) refuseStored();
+  return point;
+}
+
+Measurement measurementIn(const QJsonValue& value) {
+  const auto kind = std::ranges::find_if(
+      kKindNames, [&](const char* name) { return value["kind"].toString() == name; });
+  if (kind == kKindNames.end()) refuseStored();
+  Measurement measurement{static_cast<Measurement::Kind>(kind - kKindNames.begin()),
+                          value["name"].toString(),
+                          {},
+                          pointIn(value["normal"])};
+  for (const QJsonArray points = value["points"].toArray(); const auto& point : points)
+    measurement.points.push_back(pointIn(point));
+  if (measurement.points.size() != measurement.pointsWhenWhole() ||
+      measurement.normal == glm::dvec3(0))
+    refuseStored();
+  return measurement;
+}
+
+ValueFigures figuresOf(const Measurement& region, Workshop& workshop, Progress& progress) {
+  const Grid& source = workshop.document().scan()->grid;
+  std::optional<glm::dvec3> normal;
+  if (region.kind == Measurement::Kind::Disc) normal = source.direction * region.normal;
+  return figuresInBall(workshop.engine(), workshop.state(), source.position(region.points[0]),
+                       region.length(source), normal, progress);
+}
+
+}  // namespace
+
+double Measurement::length(const Grid& source) const {
+  return glm::length((points.at(1) - points.at(0)) * source.spacing);
+}
+
+double Measurement::degrees(const Grid& source) const {
+  const glm::dvec3 a = (points.at(0) - points.at(1)) * source.spacing;
+  const glm::dvec3 b = (points.at(2) - points.at(1)) * source.spacing;
+  return glm::degrees(std::atan2(glm::length(glm::cross(a, b)), glm::dot(a, b)));
+}
+
+QString Measurement::sizeText(const Grid& source) const {
+  if (points.size() == 3) return QString::number(degrees(source), 'f', 1) + QChar(u'\u00B0');
+  return shortNumber(length(source), 4) + " mm";
+}
+
+Measurements::Measurements(Session& session) : session_(session) {
+  connect(&session, &Session::opened, this, [this] { reset({}); });
+  connect(&session, &Session::changed, this, [this] {
+    const Snapshot& document = session_.snapshot();
+    const std::pair now{document.shown.intensitiesRevision, document.scan.get()};
+    if (std::exchange(measuredOn_, now) == now) return;
+    std::ranges::fill(figures_, std::nullopt);
+    measure();
+  });
+}
+
+QString Measurements::result(std::size_t index) const {
+  const Measurement& measurement = all_.at(index);
+  if (!measurement.isRegion()) return measurement.sizeText(session_.snapshot().scan->grid);
+  const std::optional<ValueFigures>& found = figures_.at(index);
+  if (!found) return tr("\u2026");
+  if (found->voxels == 0) return tr("no voxels");
+  return tr("%1 \u00B1 %2 %3")
+      .arg(shortNumber(found->mean, 4), shortNumber(found->deviation, 3),
+           toQt(session_.snapshot().values.info.unit))
+      .trimmed();
+}
+
+void Measurements::add(Measurement measurement) {
+  for (int number = 1; measurement.name.isEmpty() ||
+                       std::ranges::count(all_, measurement.name, &Measurement::name) > 0;
+       ++number)
+    measurement.name = QString("%1 %2").arg(nameOf(measurement.kind)).arg(number);
+  selected_ = static_cast<int>(all_.size());
+  all_.push_back(std::move(measurement));
+  figures_.emplace_back();
+  Q_EMIT edited();
+  measure();
+}
+
+void Measurements::replace(std::size_t index, const Measurement& measurement) {
+  if (all_.at(index).points != measurement.points) figures_[index].reset();
+  all_[index] = measurement;
+  Q_EMIT edited();
+  measure();
+}
+
+void Measurements::remove(std::size_t index) {
+  if (index >= all_.size()) return;
+  all_.erase(all_.begin() + static_cast<std::ptrdiff_t>(index));
+  figures_.erase(figures_.begin() + static_cast<std::ptrdiff_t>(index));
+  selected_ = -1;
+  Q_EMIT edited();
+  measure();
+}
+
+void Measurements::select(int index) {
+  if (std::exchange(selected_, index) != index) measure();
+}
+
+std::string Measurements::save() const {
+  QJsonArray list;
+  for (const Measurement& measurement : all_) {
+    QJsonArray points;
+    for (const glm::dvec3& point : measurement.points) points.push_back(toJson(point));
+    list.push_back(QJsonObject{{"kind", nameOf(measurement.kind)},
+                               {"name", measurement.name},
+                               {"points", points},
+                               {"normal", toJson(measurement.normal)}});
+  }
+  return QJsonDocument(list).toJson(QJsonDocument::Compact).toStdString();
+}
+
+void Measurements::restore(const std::string& text) {
+  const auto stored = QJsonDocument::fromJson(QByteArray::fromStdString(text));
+  if (!text.empty() && !stored.isArray()) refuseStored();
+  std::vector<Measurement> read;
+  for (const QJsonArray list = stored.array(); const auto& value : list)
+    read.push_back(measurementIn(value));
+  reset(std::move(read));
+}
+
+void Measurements::reset(std::vector<Measurement> measurements) {
+  all_ = std::move(measurements);
+  figures_.assign(all_.size(), std::nullopt);
+  selected_ = -1;
+  measure();
+}
+
+void Measurements::measure() {
+  measureRegions();
+  measureProfile();
+  Q_EMIT changed();
+}
+
+void Measurements::measureRegions() {
+  std::vector<Measurement> regions;
+  for (std::size_t i = 0; i < all_.size(); ++i) {
+    if (all_[i].isRegion() && !figures_[i]) regions.push_back(all_[i]);
+  }
+  if (regions.empty()) return;
+  session_.inquire(this, [this, regions](Workshop& workshop, Progress& progress) {
+    std::vector<ValueFigures> found;
+    found.reserve(regions.size());
+    for (const Measurement& region : regions)
+      found.push_back(figuresOf(region, workshop, progress));
+    return [this, regions, found] {
+      for (std::size_t i = 0; i < all_.size(); ++i) {
+        if (const auto same = std::ranges::find(regions, all_[i]); same != regions.end())
+          figures_[i] = found[same - regions.begin()];
+      }
+      Q_EMIT changed();
+    };
+  });
+}
+
+void Measurements::measureProfile() {
+  if (selected_ < 0 || all_[selected_].kind != Measurement::Kind::Ruler) return profile_.clear();
+  session_.inquire(&profileAsker_, [this, ends = all_[selected_].points, index = selected_](
+                                       Workshop& workshop, Progress& progress) {
+    const Grid& source = workshop.document().scan()->grid;
+    return [this, index,
+            found = profileAlong(workshop.engine(), workshop.state(), source.position(ends[0]),
+                                 source.position(ends[1]), progress)] {
+      if (index != selected_) return;
+      profile_ = found;
+      Q_EMIT changed();
+    };
+  });
+}
+
+}  // namespace vxs::ui

@@ -1,0 +1,28 @@
+#include "ui/model/preferences.hpp"
+
+#include <QDir>
+#include <QStandardPaths>
+
+namespace vxs::ui {
+
+Preferences::Preferences()
+    : stored_(QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) +
+                  "/voxelsmith/window.ini",
+              QSettings::IniFormat) {}
+
+void Preferences::setHidesPatient(bool on) {
+  stored_.setValue("hide-patient", on);
+  Q_EMIT privacyChanged();
+}
+
+void Preferences::addRecentFile(const Path& path) {
+  constexpr int kMost = 10;
+  if (path.empty()) return;
+  const QString name = QDir(QFile::decodeName(path.c_str())).absolutePath();
+  QStringList names = recentFiles();
+  names.removeAll(name);
+  names.prepend(name);
+  stored_.setValue("recent", names.mid(0, kMost));
+}
+
+}  // namespace vxs::ui

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QSettings>
+
+#include "volume/io/input_file.hpp"
+
+namespace vxs::ui {
+
+/// What is remembered from one run to the next, in `voxelsmith/window.ini` among the user's
+/// configuration.
+class Preferences : public QObject {
+  Q_OBJECT
+
+ public:
+  Preferences();
+
+  QSettings& stored() { return stored_; }
+  bool hidesPatient() const { return stored_.value("hide-patient").toBool(); }
+  void setHidesPatient(bool on);
+  /// The latest first.
+  QStringList recentFiles() const { return stored_.value("recent").toStringList(); }
+  void addRecentFile(const Path& path);
+  void clearRecentFiles() { stored_.remove("recent"); }
+
+ Q_SIGNALS:
+  void privacyChanged();
+
+ private:
+  QSettings stored_;
+};
+
+}  // namespace vxs::ui

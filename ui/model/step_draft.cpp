@@ -1,0 +1,142 @@
+#include "ui/model/step_draft.hpp"
+
+#include <QScopedValueRollback>
+
+#include "ui/text.hpp"
+
+namespace vxs::ui {
+
+StepDraft::StepDraft(Session& session) : session_(session) {
+  connect(&session, &Session::opened, this, &StepDraft::close);
+  connect(&session, &Session::aboutToChange, this, [this] {
+    if (!posting_) settle();
+  });
+  connect(&session, &Session::changed, this, [this] {
+    const Steps& kept = session_.snapshot().steps;
+    if (!keeping_ || position_ >= kept.size()) return;
+    // Other steps may have been on their way before a new one.
+    if ((isNew() ? kept.back() : kept[position_]) == step_) close();
+  });
+  connect(&session, &Session::finished, this, [this] {
+    if (!isOpen()) return;
+    keeping_ = false;
+    if (!splice().fits(session_.snapshot().steps)) return close();  // its step was undone
+    Q_EMIT changed();
+  });
+}
+
+QString StepDraft::fault() const {
+  if (!typingFault_.isEmpty()) return typingFault_;
+  const Snapshot& document = session_.snapshot();
+  try {
+    step().check();
+    if (const Splice change = splice(); change.fits(document.steps))
+      review(change.appliedTo(document.steps), document.scan->grid);
+  } catch (const UsageError& error) {
+    return toQt(error.what());
+  }
+  return {};
+}
+
+bool StepDraft::isShown() const {
+  const Steps& shown = session_.snapshot().shownSteps;
+  return position() < shown.size() && shown[position()] == step_;
+}
+
+void StepDraft::add(const Step& step) {
+  if (isNew() && !keeping_) {
+    discard();
+  } else {
+    settle();
+  }
+  begin(step);
+}
+
+void StepDraft::edit(std::size_t position) {
+  if (original_ && position == position_) return;
+  const Steps steps = settle();
+  if (position >= steps.size()) return;
+  original_ = steps[position];
+  position_ = position;
+  begin(steps[position]);
+}
+
+void StepDraft::begin(const Step& step) {
+  step_ = step;
+  for (const Parameter& parameter : step.operation().parameters) {
+    if (parameter.type == ParameterType::Seed) picking_ = parameter.name;
+  }
+  Q_EMIT opened();
+  preview();
+}
+
+void StepDraft::update(const Step& step, const QString& typingFault) {
+  if (!isOpen() || keeping_) return;
+  step_ = step;
+  typingFault_ = typingFault;
+  preview();
+}
+
+void StepDraft::setPicking(std::string parameter) {
+  picking_ = std::move(parameter);
+  Q_EMIT changed();
+}
+
+void StepDraft::preview() {
+  if (fault().isEmpty() && (isModified() || previewed_)) {
+    previewed_ = true;
+    isNew() ? session_.preview(step_) : session_.preview(splice());
+  }
+  Q_EMIT changed();
+}
+
+void StepDraft::keep() {
+  if (!isOpen() || keeping_ || !fault().isEmpty()) return;
+  if (!isModified()) return discard();
+  position_ = position();
+  keeping_ = true;
+  postKeep();
+  Q_EMIT changed();
+}
+
+void StepDraft::postKeep() {
+  const QScopedValueRollback own(posting_, true);
+  if (isNew()) return session_.keep(step());
+  session_.keep(splice(), tr("Edit %1").arg(toQt(step().operation().title)));
+}
+
+void StepDraft::discard() {
+  if (keeping_) session_.cancel();
+  if (previewed_) session_.preview(std::nullopt);
+  close();
+}
+
+Steps StepDraft::settle() {
+  const Steps& kept = session_.snapshot().steps;
+  // A preview that failed or was cancelled is not tried again unasked.
+  if (!isModified() || !fault().isEmpty() || !splice().fits(kept) ||
+      (!session_.isBusy() && !isShown())) {
+    discard();
+    return kept;
+  }
+  Steps next = splice().appliedTo(kept);
+  if (!keeping_) postKeep();
+  close();
+  return next;
+}
+
+Splice StepDraft::splice() const {
+  return {position(), original_ ? Steps{*original_} : Steps{}, {step()}};
+}
+
+void StepDraft::close() {
+  if (!isOpen()) return;
+  step_ = original_ = std::nullopt;
+  typingFault_.clear();
+  picking_.clear();
+  keeping_ = previewed_ = false;
+  Q_EMIT closed();
+  Q_EMIT changed();
+}
+
+}  // namespace vxs::ui

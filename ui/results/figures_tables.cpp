@@ -1,0 +1,192 @@
+// The live tables of labels and of their pieces.
+
+#include "ui/workbench.hpp"
+
+#include <QComboBox>
+#include <QDockWidget>
+#include <QHeaderView>
+#include <QPushButton>
+#include <QVBoxLayout>
+#include <numbers>
+
+#include "ui/dialogs/prompts.hpp"
+#include "ui/results/panels.hpp"
+#include "ui/text.hpp"
+#include "ui/widgets/icons.hpp"
+#include "ui/widgets/plot.hpp"
+#include "ui/widgets/table.hpp"
+#include "volume/primitives/statistics.hpp"
+
+namespace vxs::ui {
+namespace {
+
+/// Of the ball with the same volume.
+double diameterOf(const Figures& figures) {
+  return std::cbrt(6 / std::numbers::pi * figures.values.volumeMm3);
+}
+
+class FiguresRows final : public TableModel {
+ public:
+  static constexpr int kName = 1;
+
+  explicit FiguresRows(const Session& session)
+      : TableModel({tr("Label"), tr("Name"), tr("Voxels"), tr("Volume (mm\u00B3)"),
+                    tr("Diameter (mm)"), tr("Mean"), tr("Deviation"), tr("Minimum"), tr("Maximum"),
+                    tr("Surface (mm\u00B2)"), tr("Sphericity")}),
+        session_(session) {}
+
+  const Figures& at(int row) const { return (*figures_)[order_.at(row).second]; }
+
+  void setFigures(const FiguresList& figures) {
+    if (std::exchange(figures_, figures) != figures) return sort(sortedBy_, direction_);
+    refreshed(order_.size());  // for the names
+  }
+
+  void sort(int column, Qt::SortOrder direction) override {
+    std::tie(sortedBy_, direction_) = std::tie(column, direction);
+    order_.clear();
+    for (std::size_t i = 0; figures_ && i < figures_->size(); ++i) {
+      const double key = numberOf((*figures_)[i], std::max(column, 0));
+      order_.emplace_back(direction == Qt::AscendingOrder ? key : -key, i);
+    }
+    if (!std::ranges::is_sorted(order_)) std::ranges::sort(order_);
+    refreshed(order_.size());
+  }
+
+ protected:
+  QVariant cell(int row, int column, int role) const override {
+    const Figures& figures = at(row);
+    const LabelStyles& styles = session_.snapshot().shown.labelStyles;
+    if (column != kName) return numberCell(numberOf(figures, column), role);
+    if (role == Qt::DecorationRole) return swatchOf(colourOf(figures.label, styles));
+    return role == Qt::DisplayRole ? toQt(nameOf(figures.label, styles)) : QVariant();
+  }
+
+ private:
+  static double numberOf(const Figures& figures, int column) {
+    if (column <= kName) return figures.label;
+    const ValueFigures& values = figures.values;
+    const double diameter = diameterOf(figures);
+    return std::array{static_cast<double>(values.voxels),
+                      values.volumeMm3,
+                      diameter,
+                      values.mean,
+                      values.deviation,
+                      values.range.low,
+                      values.range.high,
+                      figures.areaMm2,
+                      std::numbers::pi * diameter * diameter / figures.areaMm2}
+        .at(column - kName - 1);
+  }
+
+  const Session& session_;
+  FiguresList figures_;
+  std::vector<std::pair<double, std::size_t>> order_;  ///< Each row's key, and its figures.
+  int sortedBy_ = 0;
+  Qt::SortOrder direction_ = Qt::AscendingOrder;
+};
+
+/// A table that follows a census, under a row of buttons. A click moves the slices to a centroid.
+class FiguresPanel : public QWidget {
+ public:
+  FiguresPanel(Workbench& bench, const LabelCensus& census, const QString& name,
+               const std::function<Table()>& exported)
+      : bar(new QHBoxLayout), body(new QHBoxLayout) {
+    auto* rows = new FiguresRows(bench.session);
+    auto* table = new TableView(rows);
+    table->setObjectName(name);
+    table->horizontalHeader()->setSortIndicator(0, Qt::AscendingOrder);
+    table->setSortingEnabled(true);
+    table->resizeColumnsToContents();
+    table->setColumnWidth(FiguresRows::kName, 8 * fontMetrics().height());
+    table->setMinimumHeight(9 * fontMetrics().height());
+    table->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    QLabel* status = plainLabel();
+    status->setObjectName(name + "-status");
+    auto* copy = new QPushButton(tr("Copy"));
+    copy->setObjectName("copy-" + name);
+    copy->setToolTip(tr("For a spreadsheet: the selected rows, or all"));
+    auto* write = new QPushButton(tr("Export\u2026"));
+    write->setObjectName("write-" + name);
+    bar->addWidget(status, 1);
+    bar->addWidget(copy);
+    bar->addWidget(write);
+    body->addWidget(table, 3);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(6, 2, 6, 4);
+    column->setSpacing(4);
+    column->addLayout(bar);
+    column->addLayout(body, 1);
+
+    connect(copy, &QPushButton::clicked, table, &TableView::copy);
+    connect(write, &QPushButton::clicked, this,
+            [this, &bench, exported] { askWhereToExport(window(), bench.session, exported()); });
+    connect(table, &TableView::failed, &bench.session, &Session::failed);
+    const auto jump = [rows, &bench](const QModelIndex& cell) {
+      if (cell.isValid() && !rows->isRefreshing())
+        bench.scene.moveCursor(rows->at(cell.row()).centroid);
+    };
+    connect(table, &QTableView::clicked, this, jump);
+    connect(table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, jump);
+    connect(&census, &LabelCensus::changed, this, [=, &census] {
+      rows->setFigures(census.figures());
+      const std::size_t count = census.figures()->size();
+      status->setText(!census.isCurrent() ? tr("Counting\u2026")
+                                          : (count == 1 ? tr("1 row") : tr("%L1 rows").arg(count)));
+      copy->setEnabled(census.isCurrent() && count > 0);
+      write->setEnabled(count > 0);
+    });
+  }
+
+  QHBoxLayout* bar;
+  QHBoxLayout* body;
+};
+
+void plotSizes(const std::vector<Figures>& pieces, Plot& plot) {
+  constexpr double kBins = 24;
+  if (pieces.empty()) return plot.setCurve({});
+  const double largest = diameterOf(
+      std::ranges::max(pieces, {}, [](const Figures& piece) { return piece.values.voxels; }));
+  std::vector<double> counts(static_cast<std::size_t>(kBins));
+  for (const Figures& piece : pieces)
+    ++counts[static_cast<std::size_t>(std::min(diameterOf(piece) / largest * kBins, kBins - 1))];
+  plot.setBars({0, largest}, counts, false);
+}
+
+}  // namespace
+
+QWidget* makeLabelTable(Workbench& bench) {
+  return new FiguresPanel(bench, bench.labels, "label-table", [] { return Table::Labels; });
+}
+
+QWidget* makePiecesPanel(Workbench& bench, const QDockWidget& dock) {
+  using Of = LabelCensus::Of;
+  auto* census = new LabelCensus(bench.session, Of::Nothing);
+  auto* touching = new QComboBox;
+  touching->setObjectName("piece-connectivity");
+  touching->addItems(
+      {QObject::tr("Joined by faces (6)"), QObject::tr("Joined by corners too (26)")});
+  const auto byCorners = [touching] { return touching->currentIndex() == 1; };
+  auto* panel = new FiguresPanel(bench, *census, "pieces", [byCorners] {
+    return byCorners() ? Table::PiecesByCorners : Table::Pieces;
+  });
+  census->setParent(panel);
+  auto* sizes = new Plot;
+  sizes->setObjectName("piece-sizes");
+  sizes->setUnits(QObject::tr("mm across"), QObject::tr("pieces"));
+  sizes->setMinimumWidth(13 * panel->fontMetrics().height());
+  panel->bar->insertWidget(1, touching);
+  panel->body->addWidget(sizes, 1);
+
+  const auto watch = [census, byCorners](bool seen) {
+    census->setSubject(!seen ? Of::Nothing : (byCorners() ? Of::PiecesByCorners : Of::Pieces));
+  };
+  QObject::connect(&dock, &QDockWidget::visibilityChanged, panel, watch);
+  QObject::connect(touching, &QComboBox::currentIndexChanged, panel, [watch] { watch(true); });
+  QObject::connect(census, &LabelCensus::changed, panel, [census, sizes] {
+    if (census->isCurrent()) plotSizes(*census->figures(), *sizes);
+  });
+  return panel;
+}
+
+}  // namespace vxs::ui

@@ -1,0 +1,273 @@
+#include "ui/workbench.hpp"
+
+#include <QColorDialog>
+#include <QHeaderView>
+#include <QPushButton>
+#include <QSlider>
+#include <QVBoxLayout>
+
+#include "ui/results/panels.hpp"
+#include "ui/text.hpp"
+#include "ui/widgets/icons.hpp"
+#include "ui/widgets/table.hpp"
+#include "volume/primitives/statistics.hpp"
+
+namespace vxs::ui {
+namespace {
+
+/// Sets one thing about a label. Changes to one label in a row share a step.
+void describe(Workbench& bench, Level label, const char* parameter, const Argument& argument,
+              const QString& name) {
+  const Steps steps = bench.draft.settle();
+  const bool joinsLast = !bench.session.isBusy() && !steps.empty() && steps.back().isOn() &&
+                         steps.back().operation().name == "describe" &&
+                         steps.back().get<Level>("label") == label;
+  Step step = joinsLast ? steps.back() : Step(operationNamed("describe"));
+  step.set("label", label);
+  step.set(parameter, argument);
+  if (joinsLast) return bench.session.keep(Splice{steps.size() - 1, {steps.back()}, {step}}, name);
+  bench.session.keep([step](Workshop& /*workshop*/, Progress& /*progress*/) { return Steps{step}; },
+                     name);
+}
+
+gl::LabelLook lookOf(Level label, const Scene& scene) {
+  const auto& looks = scene.appearance().labelLooks;
+  return looks.contains(label) ? looks.at(label) : gl::LabelLook{};
+}
+
+void setLook(Level label, const gl::LabelLook& look, Scene& scene) {
+  gl::Appearance appearance = scene.appearance();
+  appearance.labelLooks[label] = look;
+  if (look == gl::LabelLook{}) appearance.labelLooks.erase(label);
+  scene.setAppearance(appearance);
+}
+
+/// The labels that have voxels, were described, or are chosen.
+class LabelRows final : public TableModel {
+ public:
+  enum Column { Number, Name, Volume, Shown, Locked };
+
+  explicit LabelRows(Workbench& bench)
+      : TableModel({"", tr("Name"), tr("mm\u00B3"), tr("Show"), tr("Lock")}), bench_(bench) {}
+
+  Level labelAt(int row) const { return rows_.at(row).first; }
+  int rowOf(Level label) const {
+    return static_cast<int>(std::ranges::find(rows_, label, &Row::first) - rows_.begin());
+  }
+  /// 0 if there is none.
+  Level firstFree() const {
+    for (int label = 1; label <= kMaxLevel; ++label) {
+      if (label > std::ssize(rows_) || rows_[label - 1].first != label)
+        return static_cast<Level>(label);
+    }
+    return 0;
+  }
+
+  void refresh() {
+    std::map<Level, double> volumes{{bench_.tools.options().label, 0}};
+    for (const auto& [label, style] : styles()) volumes[label] = 0;
+    for (const Figures& figures : *bench_.labels.figures())
+      volumes[figures.label] = figures.values.volumeMm3;
+    volumes.erase(0);
+    rows_.assign(volumes.begin(), volumes.end());
+    refreshed(rows_.size());
+  }
+
+  Qt::ItemFlags flags(const QModelIndex& index) const override {
+    Qt::ItemFlags all = TableModel::flags(index);
+    all.setFlag(Qt::ItemIsEditable, index.column() == Name);
+    return all.setFlag(Qt::ItemIsUserCheckable, index.column() >= Shown);
+  }
+
+  bool setData(const QModelIndex& index, const QVariant& value, int /*role*/) override {
+    const Level label = labelAt(index.row());
+    const bool on = value.toInt() == Qt::Checked;
+    if (index.column() == Name) rename(label, value.toString().trimmed());
+    if (index.column() == Shown)
+      setLook(label, {on, lookOf(label, bench_.scene).opacity}, bench_.scene);
+    if (index.column() == Locked)
+      describe(bench_, label, "lock", on, on ? tr("Lock a label") : tr("Unlock a label"));
+    return true;
+  }
+
+ protected:
+  QVariant cell(int row, int column, int role) const override {
+    const auto [label, volume] = rows_[row];
+    const auto tick = [role](bool on) {
+      return role == Qt::CheckStateRole ? QVariant(on ? Qt::Checked : Qt::Unchecked) : QVariant();
+    };
+    const QString name = toQt(nameOf(label, styles()));
+    switch (column) {
+      case Number:
+        if (role == Qt::DecorationRole) return swatchOf(colourOf(label, styles()));
+        return role == Qt::DisplayRole ? QVariant(label) : QVariant();
+      case Name:
+        if (role == Qt::ToolTipRole) return plainTip(tr("%1 (double click to rename)").arg(name));
+        return role == Qt::DisplayRole || role == Qt::EditRole ? name : QVariant();
+      case Volume:
+        return numberCell(volume, role);
+      case Shown:
+        return tick(lookOf(label, bench_.scene).visible);
+      default:
+        return tick(styles().contains(label) && styles().at(label).locked);
+    }
+  }
+
+ private:
+  using Row = std::pair<Level, double>;  ///< With its volume.
+
+  const LabelStyles& styles() const { return bench_.session.snapshot().shown.labelStyles; }
+
+  void rename(Level label, const QString& text) {
+    const std::string name = text.isEmpty() ? nameOf(label, {}) : text.toStdString();
+    if (name == nameOf(label, styles())) return;
+    try {
+      const Step step(operationNamed("describe"));
+      describe(bench_, label, "name", parseArgument(step.parameter("name"), name),
+               tr("Rename a label"));
+    } catch (const UsageError& error) {
+      Q_EMIT bench_.session.failed(toQt(error.what()));
+    }
+  }
+
+  Workbench& bench_;
+  std::vector<Row> rows_;
+};
+
+class LabelsPanel final : public QWidget {
+ public:
+  explicit LabelsPanel(Workbench& bench)
+      : bench_(bench),
+        rows_(new LabelRows(bench)),
+        table_(new TableView(rows_)),
+        opacity_(new QSlider(Qt::Horizontal)) {
+    setUpTable();
+    auto* buttons = new QHBoxLayout;
+    const auto addButton = [&](const char* name, const QString& text, const QString& tip,
+                               void (LabelsPanel::*act)()) {
+      auto* button = new QPushButton(text);
+      button->setObjectName(name);
+      button->setToolTip(tip);
+      buttons->addWidget(button);
+      connect(button, &QPushButton::clicked, this, act);
+    };
+    addButton("add-label", tr("Add"), tr("Work on a new label"), &LabelsPanel::addLabel);
+    addButton("label-colour", tr("Colour\u2026"), tr("Give the chosen label another colour"),
+              &LabelsPanel::askForColour);
+    addButton("clear-label", tr("Clear"), tr("Erase all voxels of the chosen label"),
+              &LabelsPanel::clearLabel);
+    opacity_->setObjectName("label-opacity");
+    opacity_->setAccessibleName(tr("Opacity"));
+    opacity_->setMaximum(100);
+    auto* looks = new QHBoxLayout;
+    looks->addWidget(plainLabel(tr("Opacity")));
+    looks->addWidget(opacity_, 1);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(6, 4, 6, 6);
+    column->addLayout(buttons);
+    column->addWidget(table_, 1);
+    column->addLayout(looks);
+    setEnabled(false);
+
+    connect(opacity_, &QSlider::valueChanged, this, [this](int percent) {
+      setLook(chosen(), {lookOf(chosen(), bench_.scene).visible, percent / 100.0}, bench_.scene);
+    });
+    connect(&bench.labels, &LabelCensus::changed, this, &LabelsPanel::refresh);
+    connect(&bench.tools, &ToolBox::optionsChanged, this, &LabelsPanel::refresh);
+    connect(&bench.scene, &Scene::pictureChanged, this, &LabelsPanel::showLooks);
+  }
+
+ private:
+  Level chosen() const { return bench_.tools.options().label; }
+
+  void setUpTable() {
+    table_->setObjectName("labels");
+    table_->setSelectionMode(QAbstractItemView::SingleSelection);
+    table_->setEditTriggers(QAbstractItemView::DoubleClicked | QAbstractItemView::EditKeyPressed);
+    QHeaderView* header = table_->horizontalHeader();
+    const int digit = fontMetrics().horizontalAdvance('8');
+    header->setMinimumSectionSize(4 * digit);
+    for (const auto& [column, digits] : {std::pair{LabelRows::Number, 7},
+                                         {LabelRows::Volume, 9},
+                                         {LabelRows::Shown, 6},
+                                         {LabelRows::Locked, 5}})
+      header->resizeSection(column, digits * digit);
+    header->setSectionResizeMode(LabelRows::Name, QHeaderView::Stretch);
+    // Later, as rows may go when the choice changes, and this one is still being pressed.
+    connect(
+        table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+        [this](const QModelIndex& current) {
+          if (!current.isValid() || rows_->isRefreshing() || following_) return;
+          QMetaObject::invokeMethod(
+              this,
+              [this, label = rows_->labelAt(current.row())] { bench_.tools.chooseLabel(label); },
+              Qt::QueuedConnection);
+        });
+    connect(table_, &QTableView::doubleClicked, this, [this](const QModelIndex& cell) {
+      if (cell.column() == LabelRows::Number) askForColour();
+    });
+    connect(table_, &TableView::failed, &bench_.session, &Session::failed);
+  }
+
+  void refresh() {
+    setEnabled(!bench_.scene.isEmpty());
+    rows_->refresh();
+    const int row = rows_->rowOf(chosen());
+    following_ = true;
+    if (!table_->selectionModel()->isRowSelected(row))
+      table_->setCurrentIndex(rows_->index(row, LabelRows::Name));
+    following_ = false;
+    showLooks();
+  }
+
+  void showLooks() {
+    const QSignalBlocker quiet(opacity_);
+    opacity_->setValue(qRound(100 * lookOf(chosen(), bench_.scene).opacity));
+    table_->viewport()->update();
+  }
+
+  void addLabel() {
+    const Level label = rows_->firstFree();
+    if (label != 0) return bench_.tools.chooseLabel(label);
+    Q_EMIT bench_.session.failed(tr("All 65,535 labels are in use."));
+  }
+
+  void askForColour() {
+    const Colour old = colourOf(chosen(), bench_.session.snapshot().shown.labelStyles);
+    auto* dialog = new QColorDialog(QColor(old[0], old[1], old[2]), this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(
+        dialog, &QColorDialog::colorSelected, this, [this, label = chosen()](const QColor& rgb) {
+          describe(bench_, label, "color", colourFromShares(rgb.redF(), rgb.greenF(), rgb.blueF()),
+                   tr("Colour a label"));
+        });
+    dialog->open();
+  }
+
+  void clearLabel() {
+    try {
+      requireUnlocked(chosen(), bench_.session.snapshot().shown.labelStyles);
+    } catch (const Error& error) {
+      Q_EMIT bench_.session.failed(toQt(error.what()));
+      return;
+    }
+    Step erase(operationNamed("merge"));
+    erase.set("from", LabelList{chosen()});
+    erase.set("label", Level{0});
+    bench_.session.keep(
+        [erase](Workshop& /*workshop*/, Progress& /*progress*/) { return Steps{erase}; },
+        tr("Clear a label"));
+  }
+
+  Workbench& bench_;
+  LabelRows* rows_;
+  TableView* table_;
+  QSlider* opacity_;
+  bool following_ = false;  ///< While the selection is being moved to the chosen label.
+};
+
+}  // namespace
+
+QWidget* makeLabelsPanel(Workbench& bench) { return new LabelsPanel(bench); }
+
+}  // namespace vxs::ui

@@ -1,0 +1,230 @@
+#include "ui/workbench.hpp"
+
+#include <QAction>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QHeaderView>
+#include <QPushButton>
+#include <QVBoxLayout>
+
+#include "ui/results/panels.hpp"
+#include "ui/text.hpp"
+#include "ui/widgets/plot.hpp"
+#include "ui/widgets/table.hpp"
+
+namespace vxs::ui {
+namespace {
+
+/// The measurements, and then what `measure` steps have recorded.
+class MeasureRows final : public TableModel {
+ public:
+  /// The columns from here on hold single figures, for the details and for a spreadsheet.
+  static constexpr int kFirstFigure = 2;
+
+  explicit MeasureRows(Workbench& bench)
+      : TableModel({tr("Name"), tr("Result"), tr("Length (mm)"), tr("Angle (\u00B0)"),
+                    tr("Radius (mm)"), tr("Voxels"), tr("Volume (mm\u00B3)"), tr("Mean"),
+                    tr("Deviation"), tr("Minimum"), tr("Maximum"), tr("Fraction")}),
+        bench_(bench) {}
+
+  bool isDrawn(int row) const { return row >= 0 && row < std::ssize(bench_.measurements.all()); }
+  void refresh() {
+    refreshed(bench_.measurements.all().size() + bench_.session.snapshot().measures.size());
+  }
+
+  Qt::ItemFlags flags(const QModelIndex& index) const override {
+    return TableModel::flags(index).setFlag(Qt::ItemIsEditable,
+                                            index.column() == 0 && isDrawn(index.row()));
+  }
+
+  bool setData(const QModelIndex& index, const QVariant& value, int /*role*/) override {
+    if (!isDrawn(index.row()) || value.toString().trimmed().isEmpty()) return false;
+    Measurement renamed = bench_.measurements.all()[index.row()];
+    renamed.name = value.toString().simplified();
+    bench_.measurements.replace(index.row(), renamed);
+    return true;
+  }
+
+ protected:
+  QVariant cell(int row, int column, int role) const override {
+    const Entry entry =
+        isDrawn(row) ? drawn(row) : recorded(row - bench_.measurements.all().size());
+    if (column >= kFirstFigure) {
+      const std::optional<double> number = entry.figure(column - kFirstFigure);
+      return number ? numberCell(*number, role) : QVariant();
+    }
+    if (role != Qt::DisplayRole && role != Qt::EditRole) return {};
+    return column == 0 ? entry.name : entry.result;
+  }
+
+ private:
+  struct Entry {
+    QString name;
+    QString result;
+    std::array<std::optional<double>, 3> sizes = {};  ///< Length, angle, radius.
+    std::optional<ValueFigures> values = {};
+    std::optional<double> fraction = {};
+
+    std::optional<double> figure(std::size_t number) const {
+      if (number < sizes.size()) return sizes.at(number);
+      number -= sizes.size();
+      if (number == 6) return fraction;
+      if (!values || (values->voxels == 0 && number >= 2)) return std::nullopt;
+      return std::array{static_cast<double>(values->voxels),
+                        values->volumeMm3,
+                        values->mean,
+                        values->deviation,
+                        values->range.low,
+                        values->range.high}
+          .at(number);
+    }
+  };
+
+  Entry drawn(std::size_t index) const {
+    const Measurement& measurement = bench_.measurements.all()[index];
+    const Grid& source = bench_.session.snapshot().scan->grid;
+    Entry entry{measurement.name, bench_.measurements.result(index)};
+    entry.values = bench_.measurements.figures(index);
+    if (measurement.kind == Measurement::Kind::Angle) {
+      entry.sizes[1] = measurement.degrees(source);
+    } else {
+      entry.sizes.at(measurement.isRegion() ? 2 : 0) = measurement.length(source);
+    }
+    return entry;
+  }
+
+  Entry recorded(std::size_t index) const {
+    const std::vector<Measure>& measures = bench_.session.snapshot().measures;
+    if (index >= measures.size()) return {};
+    const auto& [name, figures, fraction, unit] = measures[index];
+    QString result = tr("%1 mm\u00B3").arg(shortNumber(figures.volumeMm3, 5));
+    if (fraction) result += QString(", %1%").arg(shortNumber(100 * *fraction, 4));
+    return {toQt(name), result, {}, figures, fraction};
+  }
+
+  Workbench& bench_;
+};
+
+class MeasurePanel final : public QWidget {
+ public:
+  explicit MeasurePanel(Workbench& bench)
+      : bench_(bench),
+        rows_(new MeasureRows(bench)),
+        table_(new TableView(rows_)),
+        details_(plainLabel()),
+        profile_(new Plot),
+        remove_(new QPushButton(tr("Delete"))),
+        copyProfile_(new QPushButton(tr("Copy the profile"))) {
+    table_->setObjectName("measurements");
+    table_->setSelectionMode(QAbstractItemView::SingleSelection);
+    table_->setEditTriggers(QAbstractItemView::DoubleClicked | QAbstractItemView::EditKeyPressed);
+    table_->horizontalHeader()->setStretchLastSection(true);
+    for (int column = MeasureRows::kFirstFigure; column < rows_->columnCount({}); ++column)
+      table_->hideColumn(column);
+    details_->setObjectName("measure-details");
+    details_->setWordWrap(true);
+    details_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    profile_->setObjectName("profile");
+    profile_->setMinimumHeight(9 * fontMetrics().height());
+    remove_->setObjectName("delete-measurement");
+    copyProfile_->setObjectName("copy-profile");
+    auto* copy = new QPushButton(tr("Copy all"));
+    copy->setObjectName("copy-measurements");
+    auto* buttons = new QHBoxLayout;
+    buttons->addWidget(copy);
+    buttons->addWidget(remove_);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(6, 4, 6, 6);
+    column->addLayout(buttons);
+    column->addWidget(table_, 1);
+    for (QWidget* widget : std::initializer_list<QWidget*>{details_, profile_, copyProfile_})
+      column->addWidget(widget);
+    showDetails();
+
+    const auto remove = [this] { bench_.measurements.remove(chosenRow()); };
+    table_->addAction(tr("Delete"), QKeySequence::Delete, this, remove)
+        ->setShortcutContext(Qt::WidgetShortcut);
+    connect(remove_, &QPushButton::clicked, this, remove);
+    connect(copy, &QPushButton::clicked, table_, &TableView::copy);
+    connect(copyProfile_, &QPushButton::clicked, this, &MeasurePanel::copyProfile);
+    connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
+      if (!following_) choose(chosenRow());
+    });
+    connect(&bench.measurements, &Measurements::changed, this, &MeasurePanel::refresh);
+    connect(&bench.session, &Session::changed, this, &MeasurePanel::refresh);
+  }
+
+ private:
+  int chosenRow() const {
+    const QModelIndexList cells = table_->selectionModel()->selectedIndexes();
+    return cells.isEmpty() ? -1 : cells.front().row();
+  }
+
+  void choose(int row) {
+    bench_.measurements.select(rows_->isDrawn(row) ? row : -1);
+    if (rows_->isDrawn(row)) {
+      bench_.scene.moveCursor(bench_.session.snapshot().scan->grid.position(
+          bench_.measurements.all()[row].points.front()));
+    }
+    showDetails();
+  }
+
+  void refresh() {
+    following_ = true;
+    rows_->refresh();
+    const int selected = bench_.measurements.selected();
+    if (selected >= 0 && selected != chosenRow())
+      table_->setCurrentIndex(rows_->index(selected, 0));
+    if (selected < 0 && rows_->isDrawn(chosenRow())) table_->clearSelection();
+    following_ = false;
+    showDetails();
+  }
+
+  void showDetails() {
+    const int row = chosenRow();
+    QStringList lines;
+    for (int column = MeasureRows::kFirstFigure; column < rows_->columnCount({}); ++column) {
+      if (const QVariant figure = rows_->index(row, column).data(); figure.isValid()) {
+        lines << rows_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString() + ": " +
+                     figure.toString();
+      }
+    }
+    details_->setText(rows_->rowCount({}) > 0
+                          ? lines.join('\n')
+                          : tr("Choose Ruler, Angle or Statistics above, and drag in a slice. A "
+                               "ruler also plots the values along it."));
+    QPolygonF curve;
+    for (const auto& [distance, value] : bench_.measurements.profile())
+      curve << QPointF(distance, value);
+    profile_->setCurve(curve);
+    profile_->setUnits("mm", toQt(bench_.session.snapshot().values.info.unit));
+    profile_->setVisible(!curve.isEmpty());
+    copyProfile_->setVisible(!curve.isEmpty());
+    remove_->setEnabled(rows_->isDrawn(row));
+  }
+
+  void copyProfile() const {
+    const auto cell = [](double number) {
+      return numberCell(number, TableView::kExactRole).toString();
+    };
+    QString text = tr("Distance (mm)\tValue\n");
+    for (const auto& [distance, value] : bench_.measurements.profile())
+      text += cell(distance) + '\t' + cell(value) + '\n';
+    QGuiApplication::clipboard()->setText(text);
+  }
+
+  Workbench& bench_;
+  MeasureRows* rows_;
+  TableView* table_;
+  QLabel* details_;
+  Plot* profile_;
+  QPushButton* remove_;
+  QPushButton* copyProfile_;
+  bool following_ = false;  ///< While the selection is being moved to the model's.
+};
+
+}  // namespace
+
+QWidget* makeMeasurePanel(Workbench& bench) { return new MeasurePanel(bench); }
+
+}  // namespace vxs::ui

@@ -1,0 +1,125 @@
+#include "ui/workbench.hpp"
+
+#include <QDockWidget>
+#include <QFormLayout>
+#include <QPushButton>
+
+#include "ui/dialogs/prompts.hpp"
+#include "ui/model/workshop.hpp"
+#include "ui/panels/number_slider.hpp"
+#include "ui/results/panels.hpp"
+#include "ui/text.hpp"
+
+namespace vxs::ui {
+namespace {
+
+std::shared_ptr<const Mesh> joined(const LabelMeshes& meshes) {
+  auto all = std::make_shared<Mesh>();
+  for (const auto& [label, mesh] : meshes) {
+    const auto first = static_cast<std::uint32_t>(all->vertices.size());
+    all->vertices.insert(all->vertices.end(), mesh.vertices.begin(), mesh.vertices.end());
+    for (const auto& [a, b, c] : mesh.triangles)
+      all->triangles.push_back({first + a, first + b, first + c});
+  }
+  return all;
+}
+
+class MeshPanel final : public QWidget {
+ public:
+  MeshPanel(Workbench& bench, const QDockWidget& dock)
+      : bench_(bench),
+        smoothing_(new NumberSlider("mesh-smoothing")),
+        share_(new NumberSlider("mesh-share")),
+        status_(plainLabel()),
+        write_(new QPushButton(tr("Export\u2026"))) {
+    smoothing_->setRange({0, 50}, 1, 0);
+    smoothing_->setToolTip(tr("Rounds of smoothing, which keeps the volume"));
+    share_->setRange({1, 100}, 1, 0.01);
+    share_->setSuffix("%");
+    share_->setValue(100);
+    share_->setToolTip(tr("The share of the triangles to keep"));
+    status_->setObjectName("mesh-status");
+    status_->setWordWrap(true);
+    write_->setObjectName("write-mesh");
+    auto* done = new QPushButton(tr("Close"));
+    done->setObjectName("close-mesh");
+    auto* buttons = new QHBoxLayout;
+    buttons->addWidget(write_);
+    buttons->addWidget(done);
+    auto* rows = new QFormLayout(this);
+    rows->addRow(tr("Smooth"), smoothing_);
+    rows->addRow(tr("Keep"), share_);
+    rows->addRow(status_);
+    rows->addRow(buttons);
+
+    connect(&dock, &QDockWidget::visibilityChanged, this, [this](bool seen) {
+      seen_ = seen;
+      refresh();
+    });
+    connect(done, &QPushButton::clicked, &dock, &QWidget::close);
+    connect(write_, &QPushButton::clicked, this, &MeshPanel::askForFile);
+    connect(&bench.session, &Session::changed, this, &MeshPanel::refresh);
+    for (NumberSlider* slider : {smoothing_, share_})
+      connect(slider, &NumberSlider::edited, this, &MeshPanel::refresh);
+  }
+
+ private:
+  /// The labels' revision, the scan and the options.
+  using Key = std::optional<std::tuple<std::uint64_t, const Scan*, int, double>>;
+
+  MeshOptions options() const {
+    constexpr double kMostRounds = 1000;
+    return {static_cast<int>(std::min(smoothing_->value(), kMostRounds)),
+            std::min(share_->value() / 100, 1.0)};
+  }
+
+  void refresh() {
+    const Snapshot& document = bench_.session.snapshot();
+    Key wanted;
+    if (seen_ && document.shown.labels)
+      wanted.emplace(document.shown.labelsRevision, document.scan.get(), options().smoothing,
+                     options().share);
+    const Key before = std::exchange(wanted_, wanted);
+    if (before != wanted) bench_.session.withdraw(this);
+    if (!wanted) return present(nullptr);
+    if (before == wanted) return;
+    status_->setText(tr("Making the mesh\u2026"));
+    bench_.session.inquire(
+        this, [this, wanted, chosen = options()](Workshop& workshop, Progress& progress) {
+          return [this, wanted, mesh = joined(finishedMeshes(workshop, chosen, progress))] {
+            if (wanted == wanted_) present(mesh->triangles.empty() ? nullptr : mesh);
+          };
+        });
+  }
+
+  void present(const std::shared_ptr<const Mesh>& mesh) {
+    if (std::exchange(showing_, mesh != nullptr) || mesh) bench_.scene.setMesh(mesh);
+    write_->setEnabled(mesh != nullptr);
+    status_->setText(
+        mesh ? tr("%L1 triangles, as the 3D view shows them.").arg(mesh->triangles.size())
+             : tr("No voxel has a label, so there is no surface."));
+  }
+
+  void askForFile() {
+    askWhereToWrite(window(), tr("Export the mesh"),
+                    {{"STL", ".stl"}, {"PLY", ".ply"}, {"OBJ", ".obj"}},
+                    [this](const Path& path) { exportMesh(bench_.session, path, options()); });
+  }
+
+  Workbench& bench_;
+  NumberSlider* smoothing_;
+  NumberSlider* share_;
+  QLabel* status_;
+  QPushButton* write_;
+  bool seen_ = false;
+  bool showing_ = false;
+  Key wanted_;
+};
+
+}  // namespace
+
+QWidget* makeMeshPanel(Workbench& bench, const QDockWidget& dock) {
+  return new MeshPanel(bench, dock);
+}
+
+}  // namespace vxs::ui

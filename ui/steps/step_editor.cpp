@@ -1,0 +1,159 @@
+#include "ui/steps/step_editor.hpp"
+
+#include <QPushButton>
+#include <QScrollArea>
+#include <QVBoxLayout>
+
+#include "ui/model/workshop.hpp"
+#include "ui/steps/step_form.hpp"
+#include "ui/text.hpp"
+#include "ui/tools/region_shape.hpp"
+
+namespace vxs::ui {
+namespace {
+
+/// As tall as its form where there is room, and no taller.
+class FormScroller final : public QScrollArea {
+ public:
+  FormScroller() {
+    setWidgetResizable(true);
+    setFrameShape(QFrame::NoFrame);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
+  }
+
+  QSize sizeHint() const override {
+    if (widget() == nullptr) return {};
+    return {width(), widget()->heightForWidth(parentWidget()->width())};
+  }
+};
+
+}  // namespace
+
+StepEditor::StepEditor(Session& session, StepDraft& draft)
+    : session_(session),
+      draft_(draft),
+      title_(plainLabel()),
+      scroller_(new FormScroller),
+      remark_(plainLabel()),
+      keep_(new QPushButton(tr("&Keep"))),
+      discard_(new QPushButton) {
+  title_->setStyleSheet("font-weight: bold");
+  remark_->setObjectName("remark");
+  remark_->setWordWrap(true);
+  remark_->setStyleSheet("color: #FFC266");
+  keep_->setObjectName("keep");
+  keep_->setDefault(true);
+  discard_->setObjectName("discard");
+  auto* buttons = new QHBoxLayout;
+  buttons->addWidget(keep_);
+  buttons->addWidget(discard_);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(0, 0, 0, 0);
+  for (QWidget* widget : std::initializer_list<QWidget*>{title_, scroller_, remark_})
+    column->addWidget(widget);
+  column->addLayout(buttons);
+  review();
+
+  connect(keep_, &QPushButton::clicked, this, [this] {
+    form_->takeTypedText();
+    draft_.keep();
+  });
+  connect(discard_, &QPushButton::clicked, &draft, &StepDraft::discard);
+  connect(&draft, &StepDraft::opened, this, &StepEditor::begin);
+  connect(&draft, &StepDraft::closed, this, &StepEditor::dropForm);
+  connect(&draft, &StepDraft::changed, this, &StepEditor::review);
+  connect(&session, &Session::changed, this, &StepEditor::review);
+}
+
+void StepEditor::begin() {
+  const Snapshot& document = session_.snapshot();
+  buildForm(document.shown.grid, document.values);
+  // An earlier step may meet another grid or quantity than the views show.
+  session_.inquire(this, [this, form = QPointer(form_), position = draft_.position(), grid = grid_,
+                          assumed = document.derivation, values = document.values,
+                          wantsHistogram = form_->wantsHistogram()](Workshop& workshop,
+                                                                    Progress& progress) {
+    constexpr int kBins = 200;
+    const State input = workshop.document().stateBefore(position, progress);
+    const bool sameQuantity = input.derivation == assumed;
+    return [=, this, met = input.grid,
+            overview = sameQuantity ? values : overviewOf(workshop.engine(), input, progress),
+            histogram = wantsHistogram ? distributionOf(workshop.engine(), input, kBins, progress)
+                                       : Distribution{}] {
+      if (form.isNull() || form != form_) return;
+      if (!sameQuantity || met != grid) buildForm(met, overview);
+      if (wantsHistogram) form_->setHistogram(histogram);
+      review();
+    };
+  });
+}
+
+void StepEditor::buildForm(const Grid& grid, const Overview& values) {
+  dropForm();
+  grid_ = grid;
+  form_ = new StepForm(draft_.step(), grid, values);
+  scroller_->setWidget(form_);
+  scroller_->updateGeometry();
+  connect(form_, &StepForm::edited, this, &StepEditor::takeEdit);
+  connect(form_, &StepForm::pickingAsked, &draft_, &StepDraft::setPicking);
+}
+
+void StepEditor::dropForm() {
+  if (form_ != nullptr) form_->disconnect(this);  // a box that loses the focus reports its text
+  delete std::exchange(form_, nullptr);
+}
+
+void StepEditor::takeEdit() {
+  Step step = form_->step();
+  // Each shape takes other parameters, so a new one inherits the extent of the old.
+  if (step.operation().name == "region" &&
+      step.argument("shape") != draft_.step().argument("shape")) {
+    const Grid& source = session_.snapshot().scan->grid;
+    step = RegionShape(step, grid_, source).appliedTo(step, source);
+  }
+  draft_.update(step, form_->fault());
+}
+
+QString StepEditor::remarkOnDraft() const {
+  const Step& step = draft_.step();
+  const std::string& picking = draft_.picking();
+  if (!picking.empty() && !step.find<glm::dvec3>(picking))
+    return tr("Click in a slice to set '%1'.").arg(toQt(picking));
+  if (QString fault = draft_.fault(); !fault.isEmpty()) return fault;
+  if (!step.isOn()) return tr("This step is switched off.");
+  try {
+    if (step.reach(grid_).changesNothing)
+      return tr("This changes nothing, as it does not reach the next voxel.");
+  } catch (const UsageError& error) {
+    return toQt(error.what());
+  }
+  if (!session_.isBusy() && !draft_.isShown())
+    return tr("The views do not show these values, as the work did not finish.");
+  return {};
+}
+
+void StepEditor::review() {
+  const bool open = form_ != nullptr && draft_.isOpen();
+  QString remark;
+  if (open) {
+    const QString title = toQt(draft_.step().operation().title);
+    title_->setText(draft_.isNew() ? tr("New step: %1").arg(title)
+                                   : tr("Step %1: %2").arg(draft_.position() + 1).arg(title));
+    form_->display(draft_.step(), draft_.picking());
+    form_->setEnabled(!draft_.isBeingKept());
+    keep_->setEnabled(draft_.fault().isEmpty() && !draft_.isBeingKept());
+    discard_->setText(draft_.isModified() ? tr("&Discard") : tr("&Close"));
+    remark = remarkOnDraft();
+  }
+  for (const std::string& notice : session_.snapshot().notices) remark += "\n" + toQt(notice);
+  // A notice may quote a whole stroke.
+  constexpr qsizetype kLongest = 400;
+  remark = remark.trimmed();
+  remark_->setText(remark.size() > kLongest ? remark.left(kLongest) + QChar(u'\u2026') : remark);
+  remark_->setVisible(!remark.isEmpty());
+  for (QWidget* widget : std::initializer_list<QWidget*>{title_, scroller_, keep_, discard_})
+    widget->setVisible(open);
+}
+
+}  // namespace vxs::ui

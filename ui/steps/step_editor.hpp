@@ -1,0 +1,41 @@
+#pragma once
+
+#include "ui/model/step_draft.hpp"
+
+#include <QWidget>
+
+class QLabel;
+class QPushButton;
+class QScrollArea;
+
+namespace vxs::ui {
+
+class StepForm;
+
+/// The form of the draft, what is wrong with it, and the buttons that keep or discard it.
+class StepEditor : public QWidget {
+  Q_OBJECT
+
+ public:
+  StepEditor(Session& session, StepDraft& draft);
+
+ private:
+  void begin();
+  void buildForm(const Grid& grid, const Overview& values);
+  void dropForm();
+  void takeEdit();
+  void review();
+  QString remarkOnDraft() const;
+
+  Session& session_;
+  StepDraft& draft_;
+  QLabel* title_;
+  QScrollArea* scroller_;
+  QLabel* remark_;
+  QPushButton* keep_;
+  QPushButton* discard_;
+  StepForm* form_ = nullptr;
+  Grid grid_;  ///< That the draft runs on.
+};
+
+}  // namespace vxs::ui

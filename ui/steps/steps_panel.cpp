@@ -1,0 +1,184 @@
+#include "ui/steps/steps_panel.hpp"
+
+#include <QAction>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QListWidget>
+#include <QMenu>
+#include <QToolButton>
+#include <QTreeView>
+#include <QVBoxLayout>
+
+#include "ui/steps/step_editor.hpp"
+#include "ui/steps/step_rows.hpp"
+#include "ui/steps/step_search.hpp"
+#include "ui/widgets/icons.hpp"
+
+namespace vxs::ui {
+namespace {
+
+/// Tells of rows that the user chooses, by a click that ticks nothing or by the keys.
+class StepList final : public QTreeView {
+ public:
+  explicit StepList(std::function<void(int row, bool firmly)> choose) : choose_(std::move(choose)) {
+    connect(this, &QTreeView::clicked, this, [this](const QModelIndex& cell) {
+      if (!ticked_) choose_(cell.row(), true);
+    });
+  }
+
+ protected:
+  bool edit(const QModelIndex& cell, EditTrigger trigger, QEvent* event) override {
+    ticked_ = QTreeView::edit(cell, trigger, event);
+    return ticked_;
+  }
+
+  void keyPressEvent(QKeyEvent* event) override {
+    const int before = currentIndex().row();
+    if (event->key() == Qt::Key_Return && before >= 0) return choose_(before, true);
+    if (event->key() == Qt::Key_Space) setCurrentIndex(currentIndex().siblingAtColumn(0));
+    QTreeView::keyPressEvent(event);
+    if (currentIndex().row() != before) choose_(currentIndex().row(), false);
+  }
+
+ private:
+  std::function<void(int, bool)> choose_;
+  bool ticked_ = false;
+};
+
+QTreeView* setUp(QTreeView* list, StepRows* rows) {
+  list->setObjectName("steps");
+  list->setAccessibleName(StepsPanel::tr("Steps"));
+  rows->setParent(list);
+  list->setModel(rows);
+  list->setRootIsDecorated(false);
+  list->setUniformRowHeights(true);
+  list->setAllColumnsShowFocus(true);
+  list->setStyleSheet("QTreeView::item { padding: 2px 0 }");
+  list->setDragDropMode(QAbstractItemView::InternalMove);
+  list->setContextMenuPolicy(Qt::ActionsContextMenu);
+  list->setMinimumHeight(6 * list->fontMetrics().height());
+  list->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
+  QHeaderView* header = list->header();
+  header->hide();
+  header->setStretchLastSection(false);
+  header->setSectionResizeMode(0, QHeaderView::Stretch);
+  header->resizeSection(1, list->fontMetrics().horizontalAdvance("8888 ms") + 4);
+  return list;
+}
+
+QToolButton* buttonFor(QAction* action) {
+  auto* button = new QToolButton;
+  button->setDefaultAction(action);
+  button->setAutoRaise(true);
+  button->setPopupMode(QToolButton::InstantPopup);
+  if (action->menu() != nullptr) button->setMinimumWidth(button->sizeHint().width() + 16);
+  if (action->isCheckable()) button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  return button;
+}
+
+}  // namespace
+
+StepsPanel::StepsPanel(Session& session, StepDraft& draft)
+    : draft_(draft),
+      search_(new StepSearch),
+      rows_(new StepRows(session, draft)),
+      list_(setUp(new StepList([this](int row, bool firmly) { choose(row, firmly); }), rows_)),
+      buttons_(new QHBoxLayout) {
+  buttons_->setSpacing(0);
+  addListActions();
+  buttons_->addStretch();
+  auto* body = new QWidget;
+  auto* inner = new QVBoxLayout(body);
+  inner->setContentsMargins(0, 0, 0, 0);
+  inner->setSpacing(4);
+  inner->addWidget(list_, 1);
+  inner->addLayout(buttons_);
+  inner->addWidget(new StepEditor(session, draft));
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(6, 4, 6, 6);
+  column->addWidget(search_);
+  column->addWidget(search_->matches(), 1);
+  column->addWidget(body, 1);
+  setEnabled(false);
+
+  connect(search_, &StepSearch::searching, this, [this, body](bool on) {
+    body->setVisible(!on);
+    search_->matches()->setVisible(on);
+  });
+  connect(&session, &Session::opened, this, [this] { setEnabled(true); });
+  connect(rows_, &StepRows::rowsInserted, this, [this] {
+    if (!draft_.isOpen() && !list_->underMouse()) list_->scrollToBottom();
+  });
+  connect(&draft, &StepDraft::changed, this, [this] {
+    if (draft_.isOpen()) select(rows_->rowOf(draft_.position()));
+  });
+  connect(rows_, &StepRows::relocating, this,
+          [this](std::size_t position) { arriving_ = position; });
+  connect(&session, &Session::finished, this, [this] {
+    if (const auto position = std::exchange(arriving_, std::nullopt))
+      select(rows_->rowOf(*position));
+  });
+}
+
+void StepsPanel::offer(QAction* action) { buttons_->addWidget(buttonFor(action)); }
+
+void StepsPanel::addListActions() {
+  const auto add = [this](const char* name, const QString& text, const char* keys,
+                          const auto& act) {
+    QAction* action = list_->addAction(iconNamed(name), text, QKeySequence(keys), this, act);
+    action->setObjectName(name);
+    action->setShortcutContext(Qt::WidgetShortcut);
+    action->setToolTip(QString("%1 (%2)").arg(text, keys));
+    offer(action);
+    const auto enable = [this, action] { action->setEnabled(chosenRow() >= 0); };
+    enable();
+    connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, action, enable);
+  };
+  add("step-up", tr("Move the step up"), "Alt+Up", [this] { shift(-1); });
+  add("step-down", tr("Move the step down"), "Alt+Down", [this] { shift(1); });
+  add("delete", tr("Delete the step"), "Del", [this] {
+    rows_->erase(chosenRow());
+    list_->clearSelection();
+  });
+}
+
+void StepsPanel::choose(int row, bool firmly) {
+  if (!rows_->isKept(row)) return;
+  const StepRows::Span span = rows_->spans()[row];
+  if (span.count == 1) return draft_.edit(span.first);
+  draft_.settle();
+  if (firmly) rows_->toggleFold(row);
+  select(row);
+}
+
+void StepsPanel::shift(int direction) {
+  const int row = chosenRow();
+  if (row < 0 || arriving_) return;
+  const std::vector<StepRows::Span>& spans = rows_->spans();
+  const StepRows::Span own = spans[row];
+  // A step passes a whole run at once, unless it is a stroke of an unfolded one.
+  const auto neighbour = std::ranges::find_if(spans, [&](const StepRows::Span& other) {
+    return (direction < 0 ? other.end() == own.first : other.first == own.end()) &&
+           (!own.inRun || other.count == 1);
+  });
+  if (neighbour == spans.end() || !rows_->isKept(static_cast<int>(neighbour - spans.begin())))
+    return;
+  rows_->relocate(row, direction < 0 ? neighbour->first : neighbour->end());
+}
+
+void StepsPanel::select(int row) {
+  if (row < 0 || row == chosenRow()) return;
+  list_->setCurrentIndex(rows_->index(row, 0));
+  // The editor that opens with it takes some of the list's height.
+  QMetaObject::invokeMethod(
+      list_, [this] { list_->scrollTo(list_->currentIndex()); }, Qt::QueuedConnection);
+}
+
+int StepsPanel::chosenRow() const {
+  const QModelIndexList chosen = list_->selectionModel()->selectedRows();
+  return chosen.isEmpty() || chosen.front().row() >= std::ssize(rows_->spans())
+             ? -1
+             : chosen.front().row();
+}
+
+}  // namespace vxs::ui

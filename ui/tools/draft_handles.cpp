@@ -1,0 +1,130 @@
+// What the views offer for the step being edited: a click for a point, and a region's handles.
+
+#include "ui/tools/tool.hpp"
+
+#include <QPainter>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+#include "ui/model/step_draft.hpp"
+#include "ui/tools/region_shape.hpp"
+
+namespace vxs::ui {
+namespace {
+
+/// A handle in the middle of a face; or the one in the centre, whose `side` is 0.
+struct Handle {
+  int axis = 0;
+  int side = 0;
+
+  glm::dvec3 on(const RegionShape& region) const {
+    return region.centre + region.axes[axis] * (side * region.halfSides[axis]);
+  }
+};
+
+/// Those that can be dragged in a view, and so not the ones that point at the viewer.
+std::vector<Handle> handlesIn(const ViewGeometry& view, const RegionShape& region) {
+  std::vector<Handle> handles;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (std::abs(glm::dot(region.axes[axis], view.towardsViewer())) > 0.9) continue;
+    for (const int side : {-1, 1}) handles.push_back({axis, side});
+  }
+  handles.emplace_back();
+  return handles;
+}
+
+class DraftHandles final : public Tool {
+ public:
+  using Tool::Tool;
+
+  bool press(const Pointer& pointer) override {
+    if (const auto region = editedRegion()) {
+      for (const Handle& handle : handlesIn(pointer.view, *region)) {
+        if (!grabs(pointer.pixel, pointer.view.pixel(handle.on(*region)))) continue;
+        grip_ = Grip{*region, handle, pointer.pixel};
+        return true;
+      }
+    }
+    if (context().draft.picking().empty() || !pointer.view.isSlice) return false;
+    drag(pointer);
+    return true;
+  }
+
+  void drag(const Pointer& pointer) override {
+    StepDraft& draft = context().draft;
+    if (!draft.isOpen()) return;
+    Step step = draft.step();
+    if (grip_) {
+      step = dragged(*grip_, pointer).appliedTo(step, context().source());
+    } else if (!draft.picking().empty()) {
+      step.set(draft.picking(), glm::round(context().source().index(pointer.position())) + 0.0);
+    }
+    if (step != draft.step()) draft.update(step);
+  }
+
+  void release(const Pointer& /*pointer*/) override { grip_.reset(); }
+
+  bool abort() override { return std::exchange(grip_, std::nullopt).has_value(); }
+
+  void paint(QPainter& painter, const ViewGeometry& view) const override {
+    if (!context().draft.isOpen()) return;
+    const QColor colour(0xFF, 0xE0, 0x60);
+    if (const auto region = editedRegion()) {
+      for (const Points& wire : region->wires()) {
+        QPolygonF line;
+        for (const glm::dvec3& point : wire) line << view.pixel(point);
+        drawLine(painter, line, colour);
+      }
+      for (const Handle& handle : handlesIn(view, *region))
+        drawHandle(painter, view.pixel(handle.on(*region)), handle.side == 0 ? Qt::white : colour);
+    }
+    const Step& step = context().draft.step();
+    for (const Parameter& parameter : step.operation().parameters) {
+      const auto seed = step.find<glm::dvec3>(parameter.name);
+      if (parameter.type != ParameterType::Seed || !seed) continue;
+      const glm::dvec3 position = context().source().position(*seed);
+      if (view.shows(position, context().grid())) drawHandle(painter, view.pixel(position), colour);
+    }
+  }
+
+ private:
+  /// A drag is applied to the shape as it was at the start, so that rounding does not add up.
+  struct Grip {
+    RegionShape region;
+    Handle handle;
+    QPointF from;
+  };
+
+  static RegionShape dragged(const Grip& grip, const Pointer& pointer) {
+    auto [region, handle, from] = grip;
+    const ViewGeometry& view = pointer.view;
+    const double height = view.heightOf(handle.on(region));
+    const glm::dvec3 shift = view.position(pointer.pixel, height) - view.position(from, height);
+    if (handle.side == 0) {
+      region.centre += shift;
+      return region;
+    }
+    const glm::dvec3 outwards = region.axes[handle.axis] * static_cast<double>(handle.side);
+    const double hidden = glm::dot(outwards, view.towardsViewer());
+    region.stretch(
+        handle.axis, handle.side,
+        region.halfSides[handle.axis] + glm::dot(shift, outwards) / (1 - hidden * hidden));
+    return region;
+  }
+
+  std::optional<RegionShape> editedRegion() const {
+    const StepDraft& draft = context().draft;
+    if (!draft.isOpen() || draft.step().operation().name != "region") return std::nullopt;
+    return RegionShape(draft.step(), context().grid(), context().source());
+  }
+
+  std::optional<Grip> grip_;
+};
+
+}  // namespace
+
+std::unique_ptr<Tool> makeDraftHandles(const ToolContext& context) {
+  return std::make_unique<DraftHandles>(context);
+}
+
+}  // namespace vxs::ui

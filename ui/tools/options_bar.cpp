@@ -1,0 +1,179 @@
+#include "ui/tools/options_bar.hpp"
+
+#include "ui/workbench.hpp"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QHBoxLayout>
+
+#include "ui/panels/number_box.hpp"
+#include "ui/panels/number_slider.hpp"
+#include "ui/text.hpp"
+#include "ui/widgets/icons.hpp"
+
+namespace vxs::ui {
+namespace {
+
+using enum ToolKind;
+
+QString hintFor(ToolKind tool) {
+  constexpr std::array kHints{
+      "Drag in a slice to move the other two, or in 3D to turn. The wheel steps through slices.",
+      "Drag in a slice. [ and ] change the size.",
+      "Drag in a slice. [ and ] change the size.",
+      "Draw round a part, in a slice or in 3D.",
+      "Click in a slice to add the connected voxels of like value.",
+      "Click on a labelled piece, in a slice or in 3D. The rest of its label is erased.",
+      "Click on a labelled piece, in a slice or in 3D, to erase it.",
+      "Drag in a slice, or click on both ends. The Measure panel plots the values along it.",
+      "Click on one end, on the vertex, and on the other end.",
+      "Drag from the centre outwards, in a slice."};
+  return QObject::tr(kHints.at(static_cast<std::size_t>(tool)));
+}
+
+NumberBox* valueBox(const char* name) {
+  constexpr double kLargest = 1e15;
+  auto* box = new NumberBox;
+  box->setObjectName(name);
+  box->setRange(-kLargest, kLargest);
+  box->setFixedWidth(box->fontMetrics().horizontalAdvance("-888888") + 28);
+  return box;
+}
+
+class OptionsBar final : public QWidget {
+ public:
+  explicit OptionsBar(Workbench& bench) : bench_(bench) {
+    shape_->addItems({tr("Disc"), tr("Ball")});
+    for (const auto& [action, text] : {std::pair{"erase-inside", tr("Erase inside")},
+                                       {"erase-outside", tr("Erase outside")},
+                                       {"fill-inside", tr("Fill inside")},
+                                       {"fill-outside", tr("Fill outside")}})
+      cutAction_->addItem(text, action);
+    cutDepth_->addItems({tr("Through all slices"), tr("In one slice only")});
+    for (const auto& [widget, name] :
+         std::initializer_list<std::pair<QWidget*, const char*>>{{label_, "tool-label"},
+                                                                 {shape_, "tool-shape"},
+                                                                 {limited_, "tool-limited"},
+                                                                 {overwrite_, "tool-overwrite"},
+                                                                 {cutAction_, "cut-action"},
+                                                                 {cutDepth_, "cut-depth"}})
+      widget->setObjectName(name);
+    diameter_->setSuffix("mm");
+    diameter_->setFixedWidth(14 * fontMetrics().height());
+    tolerance_->setMinimum(0);
+    label_->setMaximumWidth(10 * fontMetrics().height());
+    hint_->setForegroundRole(QPalette::PlaceholderText);
+    hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+
+    row_->setContentsMargins(6, 0, 6, 0);
+    row_->setSpacing(14);
+    addGroup({Brush, Eraser, Scissors, Grow}, {swatch_, label_});
+    addGroup({Brush, Eraser}, {plainLabel(tr("Diameter")), diameter_});
+    addGroup({Brush, Eraser, Statistics}, {shape_});
+    addGroup({Scissors}, {cutAction_, cutDepth_});
+    addGroup({Grow}, {plainLabel(tr("Clicked value \u00B1")), tolerance_});
+    addGroup({Brush, Eraser, Grow}, {limited_, low_, plainLabel(tr("to")), high_});
+    addGroup({Brush, Scissors, Grow}, {overwrite_});
+    row_->addWidget(hint_, 1);
+    setFixedHeight(low_->sizeHint().height() + 2);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    display();
+
+    connect(diameter_, &NumberSlider::edited, this, &OptionsBar::take);
+    for (QComboBox* box : {shape_, cutAction_, cutDepth_})
+      connect(box, &QComboBox::activated, this, &OptionsBar::take);
+    for (QCheckBox* box : {limited_, overwrite_})
+      connect(box, &QCheckBox::clicked, this, &OptionsBar::take);
+    for (NumberBox* box : {low_, high_, tolerance_})
+      connect(box, &NumberBox::valueChanged, this, &OptionsBar::take);
+    connect(&bench.session, &Session::opened, this, &OptionsBar::suitScan);
+    connect(&bench.session, &Session::changed, this, &OptionsBar::showLabel);
+    connect(&bench.tools, &ToolBox::optionsChanged, this, &OptionsBar::display);
+  }
+
+ private:
+  void addGroup(std::vector<ToolKind> tools, std::initializer_list<QWidget*> widgets) {
+    auto* group = new QWidget;
+    auto* row = new QHBoxLayout(group);
+    row->setContentsMargins(0, 0, 0, 0);
+    row->setSpacing(5);
+    for (QWidget* widget : widgets) row->addWidget(widget);
+    row_->addWidget(group);
+    groups_.emplace_back(group, std::move(tools));
+  }
+
+  void suitScan() {
+    const Snapshot& document = bench_.session.snapshot();
+    const Grid& grid = document.shown.grid;
+    const glm::dvec3 extent = grid.extent();
+    const double stop = roundStep({}, grid.finestSpacing());
+    diameter_->setRange({stop, std::max({extent.x, extent.y, extent.z}) / 4 + stop}, stop, stop);
+    displaying_ = true;
+    low_->setValue(shortNumber(document.values.typical.middle(), 3).toDouble());
+    high_->setValue(shortNumber(document.values.range.high, 6).toDouble());
+    for (NumberBox* box : {low_, high_, tolerance_})
+      box->setSingleStep(10 * roundStep(document.values.typical, document.values.step));
+    display();
+  }
+
+  void display() {
+    const ToolOptions& options = bench_.tools.options();
+    displaying_ = true;
+    for (const auto& [group, tools] : groups_)
+      group->setVisible(std::ranges::count(tools, options.tool) > 0);
+    hint_->setText(hintFor(options.tool));
+    if (diameter_->value() != options.diameterMm) diameter_->setExactValue(options.diameterMm);
+    tolerance_->setValue(options.tolerance);
+    limited_->setChecked(options.range.has_value());
+    tolerance_->setEnabled(!options.range);
+    for (NumberBox* box : {low_, high_}) box->setEnabled(options.range.has_value());
+    overwrite_->setChecked(options.overwrite);
+    displaying_ = false;
+    showLabel();
+  }
+
+  void showLabel() {
+    const Level label = bench_.tools.options().label;
+    const LabelStyles& styles = bench_.session.snapshot().shown.labelStyles;
+    swatch_->setPixmap(swatchOf(colourOf(label, styles)).pixmap(fontMetrics().ascent()));
+    label_->setText(toQt(nameOf(label, styles)));
+  }
+
+  void take() {
+    if (displaying_) return;
+    ToolOptions options = bench_.tools.options();
+    options.diameterMm = diameter_->value();
+    options.ball = shape_->currentIndex() == 1;
+    options.range.reset();
+    if (limited_->isChecked()) options.range = ValueRange{low_->value(), high_->value()};
+    options.tolerance = tolerance_->value();
+    options.overwrite = overwrite_->isChecked();
+    options.cutAction = cutAction_->currentData().toString().toStdString();
+    options.cutOneSlice = cutDepth_->currentIndex() == 1;
+    bench_.tools.setOptions(options);
+  }
+
+  Workbench& bench_;
+  QHBoxLayout* row_ = new QHBoxLayout(this);
+  QLabel* swatch_ = new QLabel;
+  QLabel* label_ = plainLabel();
+  NumberSlider* diameter_ = new NumberSlider("diameter");
+  QComboBox* shape_ = new QComboBox;
+  QComboBox* cutAction_ = new QComboBox;
+  QComboBox* cutDepth_ = new QComboBox;
+  NumberBox* tolerance_ = valueBox("tool-tolerance");
+  QCheckBox* limited_ = new QCheckBox(tr("Only values from"));
+  NumberBox* low_ = valueBox("tool-low");
+  NumberBox* high_ = valueBox("tool-high");
+  QCheckBox* overwrite_ = new QCheckBox(tr("Over other labels"));
+  QLabel* hint_ = plainLabel();
+  std::vector<std::pair<QWidget*, std::vector<ToolKind>>>
+      groups_;  ///< With the tools that show it.
+  bool displaying_ = false;
+};
+
+}  // namespace
+
+QWidget* makeOptionsBar(Workbench& bench) { return new OptionsBar(bench); }
+
+}  // namespace vxs::ui

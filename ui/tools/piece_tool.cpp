@@ -1,0 +1,127 @@
+// The tools of one click: grow a piece, keep one, remove one. All are made of `grow` steps.
+
+#include "ui/tools/tool.hpp"
+
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+#include "ui/model/workshop.hpp"
+#include "volume/primitives/statistics.hpp"
+#include "volume/results/probes.hpp"
+
+namespace vxs::ui {
+namespace {
+
+/// The centre of the voxel that holds `position`, so that the step finds what the probe did.
+glm::dvec3 seedAt(const glm::dvec3& position, const State& state) {
+  return stepPoint(state.grid.position(glm::floor(state.grid.index(position) + 0.5 + 1e-9)),
+                   state.source->grid);
+}
+
+/// `grow` replaces its label. To add a piece to `label`, or to erase it, the piece is grown into a
+/// free label and merged from there.
+Steps byWayOfFreeLabel(Step grow, Level label, const Histogram& counts, const State& state) {
+  Level free = kMaxLevel;
+  while (counts[free] > 0 || state.labelStyles.contains(free) || free == label) {
+    if (--free == 0) throw Error("All labels are in use, and this needs a free one.");
+  }
+  grow.set("label", free);
+  Step merge(operationNamed("merge"));
+  merge.set("from", LabelList{free});
+  merge.set("label", label);
+  return {grow, merge};
+}
+
+Steps growing(Step grow, const ToolOptions& options, const glm::dvec3& position, Workshop& workshop,
+              Progress& progress) {
+  const State& state = workshop.state();
+  const auto probe = probeAt(workshop.engine(), state, position, progress);
+  if (!probe) throw Error("That click is outside the volume.");
+  const ValueRange range = options.range.value_or(
+      ValueRange{probe->value - options.tolerance, probe->value + options.tolerance});
+  if (probe->value < range.low || probe->value > range.high)
+    throw Error("The clicked voxel is not in the range of values, so nothing can grow from it.");
+  grow.set("seed", seedAt(position, state));
+  grow.set("min", Intensity{range.low});
+  grow.set("max", Intensity{range.high});
+  const Histogram counts = labelCounts({workshop.engine(), progress}, state);
+  if (counts[options.label] == 0) return {grow};
+  return byWayOfFreeLabel(grow, options.label, counts, state);
+}
+
+bool isCutAway(const glm::dvec3& point, const gl::Cuts& cuts, const Grid& grid) {
+  const glm::dvec3 shares = (grid.index(point) + 0.5) / toVector(grid.size);
+  return glm::clamp(shares, cuts.cropLow, cuts.cropHigh) != shares ||
+         (cuts.plane && glm::dot(point - cuts.plane->point, cuts.plane->normal) > 0);
+}
+
+/// Where a click meets a label: in the slice, or first along the line of sight.
+std::optional<glm::dvec3> clickedPoint(const Pointer& pointer, const gl::Appearance& appearance,
+                                       Workshop& workshop, Progress& progress) {
+  const glm::dvec3 inPlane = pointer.position();
+  if (pointer.view.isSlice) return inPlane;
+  const Grid& grid = workshop.state().grid;
+  const glm::dvec3 sight = pointer.view.sightTo(inPlane);
+  const double outside = glm::length(grid.extent()) + glm::distance(inPlane, grid.centre());
+  const auto isVisible = [&](Level label, const glm::dvec3& point) {
+    if (isCutAway(point, appearance.cuts, grid)) return false;
+    const auto look = appearance.labelLooks.find(label);
+    return look == appearance.labelLooks.end() || look->second.visible;
+  };
+  return firstLabelledOn(workshop.engine(), workshop.state(),
+                         pointer.view.eye.value_or(inPlane - sight * outside), sight, isVisible,
+                         progress);
+}
+
+Steps choosing(bool keep, const std::optional<glm::dvec3>& position, Workshop& workshop,
+               Progress& progress) {
+  const State& state = workshop.state();
+  const auto probe =
+      position ? probeAt(workshop.engine(), state, *position, progress) : std::nullopt;
+  if (!position || !probe || probe->label == 0)
+    throw Error("There is no label under that click. Click on a labelled piece.");
+  const Level label = probe->label;
+  requireUnlocked(label, state.labelStyles);
+  Step grow(operationNamed("grow"));
+  grow.set("seed", seedAt(*position, state));
+  grow.set("within", LabelList{label});
+  grow.set("label", label);
+  if (keep) return {grow};
+  return byWayOfFreeLabel(grow, 0, labelCounts({workshop.engine(), progress}, state), state);
+}
+
+class PieceTool final : public Tool {
+ public:
+  using Tool::Tool;
+
+  bool press(const Pointer& pointer) override {
+    const ToolOptions& options = context().options;
+    if (options.tool == ToolKind::Grow && pointer.view.isSlice) {
+      context().session.keep(
+          [grow = context().labellingStep("grow"), options, position = pointer.position()](
+              Workshop& workshop, Progress& progress) {
+            return growing(grow, options, position, workshop, progress);
+          },
+          QObject::tr("Grow"));
+      return true;
+    }
+    const bool keep = options.tool == ToolKind::KeepPiece;
+    if (!keep && options.tool != ToolKind::RemovePiece) return false;
+    context().session.keep(
+        [keep, pointer, appearance = context().scene.appearance()](Workshop& workshop,
+                                                                   Progress& progress) {
+          return choosing(keep, clickedPoint(pointer, appearance, workshop, progress), workshop,
+                          progress);
+        },
+        keep ? QObject::tr("Keep a piece") : QObject::tr("Remove a piece"));
+    return true;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Tool> makePieceTool(const ToolContext& context) {
+  return std::make_unique<PieceTool>(context);
+}
+
+}  // namespace vxs::ui

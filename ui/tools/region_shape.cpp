@@ -1,0 +1,94 @@
+#include "ui/tools/region_shape.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "ui/tools/view_geometry.hpp"
+
+namespace vxs::ui {
+
+RegionShape::RegionShape(const Step& region, const Grid& grid, const Grid& source)
+    : shape(region.get<std::string>("shape")),
+      along(region.get<std::string>("axis").front() - 'i'),
+      axes(grid.direction),
+      centre(grid.centre()),
+      halfSides(grid.extent() / 2.0),
+      finestMm(grid.finestSpacing()) {
+  if (const auto given = region.find<glm::dvec3>("center")) centre = source.position(*given);
+  if (const auto size = region.find<Lengths>("size"))
+    halfSides = inVoxels(*size, grid) * grid.spacing / 2.0;
+  double fitting = HUGE_VAL;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (isRound(axis)) fitting = std::min(fitting, halfSides[axis]);
+  }
+  const auto radius = region.find<Length>("radius");
+  const auto length = region.find<Length>("length");
+  for (int axis = 0; axis < 3; ++axis) {
+    if (length && axis == along && !isRound(axis)) {
+      halfSides[axis] = length->inVoxels(grid)[axis] * grid.spacing[axis] / 2;
+    } else if (radius && (isRound(axis) || shape == "box")) {
+      halfSides[axis] = radius->inVoxels(grid)[axis] * grid.spacing[axis];
+    } else if (isRound(axis)) {
+      halfSides[axis] = fitting;
+    }
+  }
+}
+
+std::vector<Points> RegionShape::wires() const {
+  std::vector<Points> lines;
+  // A ring or a square across an axis, at a height along it.
+  const auto addLoop = [&](int axis, double height, bool round) {
+    const int corners = round ? 64 : 4;
+    Points& loop = lines.emplace_back();
+    for (int corner = 0; corner <= corners; ++corner) {
+      const double angle = std::numbers::pi * (0.25 + 2.0 * corner / corners);
+      const double reach = round ? 1 : std::numbers::sqrt2;
+      glm::dvec3 shares(height);
+      shares[(axis + 1) % 3] = reach * std::cos(angle);
+      shares[(axis + 2) % 3] = reach * std::sin(angle);
+      loop.push_back(at(shares));
+    }
+  };
+  if (shape == "ball") {
+    for (int axis = 0; axis < 3; ++axis) addLoop(axis, 0, true);
+    return lines;
+  }
+  for (const double end : {-1, 1}) addLoop(along, end, shape == "cylinder");
+  const std::size_t quarter = lines[0].size() / 4;
+  for (std::size_t side = 0; side < 4; ++side) {
+    const std::size_t corner = side * quarter + quarter / 2;
+    lines.push_back({lines[0][corner], lines[1][corner]});
+  }
+  return lines;
+}
+
+void RegionShape::stretch(int axis, int side, double distance) {
+  if (isRound(axis)) {
+    for (int other = 0; other < 3; ++other) {
+      if (isRound(other)) halfSides[other] = std::max(distance, finestMm / 2);
+    }
+    return;
+  }
+  const double length = std::max(distance + halfSides[axis], finestMm);  // the far face stays
+  centre += axes[axis] * (side * (length / 2 - halfSides[axis]));
+  halfSides[axis] = length / 2;
+}
+
+Step RegionShape::appliedTo(Step region, const Grid& source) const {
+  const double perMm = std::pow(10.0, std::ceil(-std::log10(finestMm)) + 1);
+  const auto mm = [&](double length) {
+    return Length{std::round(length * perMm) / perMm, LengthUnit::Millimetres};
+  };
+  for (const char* extent : {"size", "radius", "length"}) region.set(extent, {});
+  region.set("center", stepPoint(centre, source));
+  if (shape == "box") {
+    region.set("size", Lengths{mm(2 * halfSides.x), mm(2 * halfSides.y), mm(2 * halfSides.z)});
+  } else {
+    region.set("radius", mm(halfSides[(along + 1) % 3]));
+  }
+  if (shape == "cylinder") region.set("length", mm(2 * halfSides[along]));
+  return region;
+}
+
+}  // namespace vxs::ui

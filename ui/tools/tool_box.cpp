@@ -1,0 +1,225 @@
+#include "ui/tools/tool_box.hpp"
+
+#include "ui/views/view.hpp"
+
+#include <QMouseEvent>
+#include <QPainter>
+#include <glm/geometric.hpp>
+
+#include "ui/model/measurements.hpp"
+#include "ui/model/step_draft.hpp"
+#include "ui/text.hpp"
+#include "ui/tools/region_shape.hpp"
+
+namespace vxs::ui {
+namespace {
+
+class SheetWidget final : public QWidget {
+ public:
+  SheetWidget(const ToolBox& tools, View& view) : QWidget(&view), tools_(tools), view_(view) {
+    setAttribute(Qt::WA_TransparentForMouseEvents);
+    resize(view.size());
+  }
+
+ protected:
+  void paintEvent(QPaintEvent* /*event*/) override {
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    tools_.paint(painter, view_);
+  }
+
+ private:
+  const ToolBox& tools_;
+  const View& view_;
+};
+
+double withTwoDigits(double value) { return QString::number(value, 'g', 2).toDouble(); }
+
+/// Towards the dense end, where the things worth labelling usually are.
+Intensity firstThreshold(const ValueRange& typical) {
+  constexpr double kShare = 0.65;
+  const double stops = std::pow(10.0, 2 - std::floor(std::log10(typical.width())));
+  const double rounded = std::round((typical.low + kShare * typical.width()) * stops) / stops;
+  return {QString::number(rounded, 'g', 12).toDouble()};
+}
+
+}  // namespace
+
+ToolBox::ToolBox(Session& session, Scene& scene, StepDraft& draft, Measurements& measurements)
+    : context_{session, scene, draft, measurements, options_} {
+  for (const auto make :
+       {makeDraftHandles, makeMeasuringTool, makeBrush, makeScissors, makePieceTool})
+    tools_.push_back(make(context_));
+  connect(&session, &Session::opened, this, &ToolBox::suitScan);
+  connect(&session, &Session::changed, this, &ToolBox::repaintSheets);
+  // A stroke whose keeping was cancelled would stay on the screen as a preview.
+  connect(&session, &Session::cancelled, this, [this, &session, &draft] {
+    if (active_ == nullptr && !draft.isOpen() && session.snapshot().preview)
+      session.preview(std::nullopt);
+  });
+  connect(&draft, &StepDraft::changed, this, &ToolBox::repaintSheets);
+  connect(&measurements, &Measurements::changed, this, &ToolBox::repaintSheets);
+}
+
+void ToolBox::attach(View& view) {
+  sheets_[&view].widget = new SheetWidget(*this, view);
+  view.setMouseTracking(true);
+  view.setFocusPolicy(Qt::ClickFocus);  // so that a tool's key is not typed into a box
+  view.installEventFilter(this);
+}
+
+void ToolBox::suitScan() {
+  abort();
+  const glm::dvec3 extent = context_.grid().extent();
+  options_.label = 1;
+  options_.range.reset();
+  options_.diameterMm = withTwoDigits(
+      std::max(std::max({extent.x, extent.y, extent.z}) / 25, 3 * context_.grid().finestSpacing()));
+  options_.tolerance = withTwoDigits(context_.session.snapshot().values.typical.width() / 20);
+  Q_EMIT optionsChanged();
+}
+
+void ToolBox::setOptions(const ToolOptions& options) {
+  if (options.tool != options_.tool) abort();
+  options_ = options;
+  repaintSheets();
+  Q_EMIT optionsChanged();
+}
+
+void ToolBox::choose(ToolKind tool) {
+  // A step that waits for a click would take the tool's.
+  if (tool != ToolKind::Navigate && !context_.draft.picking().empty()) context_.draft.settle();
+  ToolOptions next = options_;
+  next.tool = tool;
+  setOptions(next);
+}
+
+void ToolBox::chooseLabel(Level label) {
+  ToolOptions next = options_;
+  next.label = label;
+  setOptions(next);
+}
+
+void ToolBox::scaleBrush(double factor) {
+  if (context_.scene.isEmpty() || active_ != nullptr) return;
+  const Grid& grid = context_.grid();
+  ToolOptions next = options_;
+  next.diameterMm = withTwoDigits(
+      std::clamp(next.diameterMm * factor, grid.finestSpacing(), glm::length(grid.extent())));
+  setOptions(next);
+}
+
+void ToolBox::addStep(const Operation& operation) {
+  Step step(operation);
+  for (const Parameter& parameter : operation.parameters) {
+    if (parameter.startsSet)
+      step.set(parameter.name, firstThreshold(context_.session.snapshot().values.typical));
+    if (parameter.name != "label") continue;
+    if (std::holds_alternative<Level>(parameter.fallback)) step.set("label", options_.label);
+    if (std::holds_alternative<LabelList>(parameter.fallback))
+      step.set("label", LabelList{options_.label});
+  }
+  if (operation.name == "region") {
+    RegionShape region(step, context_.grid(), context_.source());
+    region.centre = context_.scene.cursor();
+    region.halfSides /= 2;
+    step = region.appliedTo(step, context_.source());
+  }
+  choose(ToolKind::Navigate);
+  context_.draft.add(step);
+}
+
+bool ToolBox::abort() {
+  bool any = false;
+  for (const auto& tool : tools_) any = tool->abort() || any;
+  active_ = nullptr;
+  repaintSheets();
+  return any;
+}
+
+void ToolBox::paint(QPainter& painter, const View& view) const {
+  if (context_.scene.isEmpty()) return;
+  const ViewGeometry geometry = ViewGeometry::of(view);
+  for (const auto& tool : tools_) tool->paint(painter, geometry);
+}
+
+bool ToolBox::eventFilter(QObject* watched, QEvent* event) {
+  const auto* view = qobject_cast<View*>(watched);
+  if (view == nullptr) return false;  // it is being destroyed
+  Sheet& sheet = sheets_.at(watched);
+  if (event->type() == QEvent::Resize) sheet.widget->resize(view->size());
+  if (context_.scene.isEmpty()) return false;
+  switch (event->type()) {
+    case QEvent::Paint:
+      // Painting a view does not paint the widgets over it, which must follow its camera.
+      if (const ViewGeometry now = ViewGeometry::of(*view); now != sheet.drawnFor) {
+        sheet.drawnFor = now;
+        sheet.widget->update();
+      }
+      return false;
+    case QEvent::Leave:
+      if (active_ == nullptr) hover(nullptr);
+      return false;
+    case QEvent::Wheel:
+      return active_ != nullptr;  // a gesture stays in its slice
+    case QEvent::MouseButtonPress:
+    case QEvent::MouseButtonDblClick:
+    case QEvent::MouseMove:
+    case QEvent::MouseButtonRelease:
+      try {
+        return handle(*view, dynamic_cast<QMouseEvent&>(*event));
+      } catch (const Error& error) {
+        abort();
+        Q_EMIT failed(toQt(error.what()));
+        return true;
+      }
+    default:
+      return false;
+  }
+}
+
+bool ToolBox::handle(const View& view, const QMouseEvent& event) {
+  const Pointer pointer{ViewGeometry::of(view), event.position()};
+  if (active_ == nullptr) {
+    if (event.type() != QEvent::MouseMove) return press(pointer, event);
+    hover(&pointer);
+    return false;
+  }
+  if (event.type() == QEvent::MouseMove) {
+    active_->drag(pointer);
+    if (pointer.view.isSlice) Q_EMIT pointerMoved(pointer.position());
+  } else if (event.type() == QEvent::MouseButtonRelease && event.button() == Qt::LeftButton) {
+    std::exchange(active_, nullptr)->release(pointer);
+  }
+  repaintSheets();
+  return true;
+}
+
+bool ToolBox::press(const Pointer& pointer, const QMouseEvent& event) {
+  if (event.type() == QEvent::MouseButtonRelease || event.button() != Qt::LeftButton ||
+      event.modifiers().testFlag(Qt::ShiftModifier) ||
+      event.modifiers().testFlag(Qt::ControlModifier))
+    return false;
+  for (const auto& tool : tools_) {
+    if (!tool->press(pointer)) continue;
+    active_ = tool.get();
+    repaintSheets();
+    return true;
+  }
+  return false;
+}
+
+void ToolBox::hover(const Pointer* pointer) {
+  for (const auto& tool : tools_) tool->hover(pointer);
+  const bool inSlice = pointer != nullptr && pointer->view.isSlice;
+  Q_EMIT pointerMoved(inSlice ? std::optional(pointer->position()) : std::nullopt);
+  if (options_.tool != ToolKind::Navigate) repaintSheets();
+}
+
+void ToolBox::repaintSheets() {
+  for (const auto& [view, sheet] : sheets_) {
+    if (!sheet.widget.isNull()) sheet.widget->update();
+  }
+}
+
+}  // namespace vxs::ui

@@ -1,0 +1,46 @@
+#include "ui/views/time_bar.hpp"
+
+#include "ui/model/session.hpp"
+
+#include <QHBoxLayout>
+#include <QSlider>
+
+#include "ui/text.hpp"
+
+namespace vxs::ui {
+
+QWidget* makeTimeBar(Session& session) {
+  auto* bar = new QWidget;
+  auto* slider = new QSlider(Qt::Horizontal);
+  slider->setObjectName("time-point");
+  slider->setAccessibleName(QObject::tr("Time point"));
+  slider->setPageStep(1);
+  slider->setTracking(false);  // each point is read from its files, and can be undone
+  QLabel* number = plainLabel();
+  auto* row = new QHBoxLayout(bar);
+  row->setContentsMargins(8, 2, 8, 2);
+  row->addWidget(plainLabel(slider->accessibleName()));
+  row->addWidget(slider, 1);
+  row->addWidget(number);
+  bar->hide();
+
+  const auto showNumber = [slider, number](int point) {
+    number->setText(QString("%1 / %2").arg(point + 1).arg(slider->maximum() + 1));
+  };
+  QObject::connect(slider, &QSlider::sliderMoved, bar, showNumber);
+  QObject::connect(slider, &QSlider::valueChanged, bar,
+                   [&session](int point) { session.showTimePoint(point); });
+  // Also after work that failed, so that the slider shows where the document is.
+  QObject::connect(&session, &Session::finished, bar, [=, &session] {
+    const Snapshot& document = session.snapshot();
+    bar->setVisible(document.timePoints > 1);
+    if (slider->isSliderDown()) return;
+    const QSignalBlocker quiet(slider);
+    slider->setMaximum(static_cast<int>(document.timePoints) - 1);
+    slider->setValue(static_cast<int>(document.timePoint));
+    showNumber(slider->value());
+  });
+  return bar;
+}
+
+}  // namespace vxs::ui

@@ -1,0 +1,170 @@
+#include "ui/widgets/plot.hpp"
+
+#include <QMouseEvent>
+#include <QPainter>
+#include <algorithm>
+
+#include "ui/text.hpp"
+
+namespace vxs::ui {
+namespace {
+
+QString withUnit(double value, const QString& unit) {
+  return (shortNumber(value, 4) + " " + unit).trimmed();
+}
+
+ValueRange widened(const ValueRange& range) {
+  return range.width() > 0 ? range : ValueRange{range.low - 0.5, range.high + 0.5};
+}
+
+}  // namespace
+
+Plot::Plot() {
+  setMinimumHeight(5 * fontMetrics().height());
+  setMouseTracking(true);
+}
+
+void Plot::setUnits(const QString& x, const QString& y) {
+  xUnit_ = x;
+  yUnit_ = y;
+  update();
+}
+
+void Plot::setCurve(const QPolygonF& points) {
+  const QRectF bounds = points.boundingRect();
+  points_ = points;
+  across_ = widened({bounds.left(), bounds.right()});
+  upwards_ = widened({bounds.top(), bounds.bottom()});
+  bars_ = logarithmic_ = false;
+  pointed_ = -1;
+  update();
+}
+
+void Plot::setBars(const ValueRange& range, const std::vector<double>& counts, bool logarithmic) {
+  QPolygonF tops;
+  const double width = range.width() / static_cast<double>(counts.size());
+  for (const double count : counts)
+    tops << QPointF(range.low + (static_cast<double>(tops.size()) + 0.5) * width, count);
+  setCurve(tops);
+  across_ = widened(range);
+  upwards_ = {0, std::max(tops.boundingRect().bottom(), 1.0)};
+  bars_ = true;
+  logarithmic_ = logarithmic;
+}
+
+QRectF Plot::area() const {
+  const int text = fontMetrics().height() + 2;
+  return QRectF(rect()).adjusted(5, logarithmic_ ? 4 : text + 2, -5, -text);
+}
+
+double Plot::pixelOf(double x) const {
+  return area().left() + (x - across_.low) / across_.width() * area().width();
+}
+
+double Plot::valueAt(double pixel) const {
+  return across_.low +
+         std::clamp((pixel - area().left()) / area().width(), 0.0, 1.0) * across_.width();
+}
+
+QPointF Plot::placeOf(const QPointF& point) const {
+  const double share = logarithmic_ ? std::log1p(point.y()) / std::log1p(upwards_.high)
+                                    : (point.y() - upwards_.low) / upwards_.width();
+  return {pixelOf(point.x()), area().bottom() - share * area().height()};
+}
+
+void Plot::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  painter.fillRect(rect(), palette().base());
+  if (points_.isEmpty()) return;
+  QPolygonF line;
+  for (const QPointF& point : points_) line << placeOf(point);
+  painter.setRenderHint(QPainter::Antialiasing, !bars_);
+  const QColor ink = logarithmic_ ? QColor(0x78, 0x7E, 0x88) : QColor(0x5C, 0xB8, 0xD8);
+  if (bars_) {
+    const double half = area().width() / static_cast<double>(line.size()) / 2;
+    const double gap = half > 2 ? 1 : 0;
+    for (const QPointF& top : line) {
+      painter.fillRect(
+          QRectF(top - QPointF(half, 0), QPointF(top.x() + half - gap, area().bottom())), ink);
+    }
+  } else {
+    painter.setPen(QPen(ink, 1.5));
+    painter.drawPolyline(line);
+  }
+
+  const QRectF below(area().bottomLeft(), QPointF(area().right(), height()));
+  painter.setPen(palette().color(QPalette::PlaceholderText));
+  if (!logarithmic_) {
+    painter.drawText(
+        QRectF(QPointF(area().left(), 1), area().topRight()), Qt::AlignLeft | Qt::AlignTop,
+        tr("%1 to %2").arg(shortNumber(upwards_.low, 4), withUnit(upwards_.high, yUnit_)));
+  }
+  if (pointed_ >= 0) {
+    const QPointF& point = points_[pointed_];
+    painter.setPen(palette().color(QPalette::Text));
+    painter.drawEllipse(line[pointed_], 2.5, 2.5);
+    painter.drawText(below, Qt::AlignCenter,
+                     withUnit(point.x(), xUnit_) + ":  " + withUnit(point.y(), yUnit_));
+    return;
+  }
+  painter.drawText(below, Qt::AlignLeft | Qt::AlignVCenter, shortNumber(across_.low, 4));
+  painter.drawText(below, Qt::AlignRight | Qt::AlignVCenter, withUnit(across_.high, xUnit_));
+}
+
+void Plot::mouseMoveEvent(QMouseEvent* event) {
+  const double x = valueAt(event->position().x());
+  const auto nearest =
+      std::ranges::min_element(points_, {}, [x](const QPointF& p) { return std::abs(p.x() - x); });
+  pointed_ = points_.isEmpty() ? -1 : nearest - points_.begin();
+  update();
+}
+
+void Plot::leaveEvent(QEvent* /*event*/) {
+  pointed_ = -1;
+  update();
+}
+
+RangePlot::RangePlot() {
+  setCursor(Qt::SizeHorCursor);
+  setFixedHeight(minimumHeight());
+  setToolTip(tr("How many voxels have each value, on a logarithmic scale. Drag either end."));
+}
+
+void RangePlot::setSelection(const ValueRange& range) {
+  selection_ = range;
+  update();
+}
+
+double RangePlot::edgeOf(double value) const {
+  return pixelOf(std::clamp(value, across().low, across().high));
+}
+
+void RangePlot::paintEvent(QPaintEvent* event) {
+  Plot::paintEvent(event);
+  if (points().isEmpty()) return;
+  QPainter painter(this);
+  QColor colour = palette().color(QPalette::Highlight).lighter(130);
+  const QRectF chosen(QPointF(edgeOf(selection_.low), area().top()),
+                      QPointF(edgeOf(selection_.high), area().bottom()));
+  for (const double x : {chosen.left(), chosen.right()}) {
+    painter.fillRect(QRectF(x - 1, chosen.top(), 2, chosen.height()), colour);
+    painter.fillRect(QRectF(x - 3, chosen.center().y() - 8, 6, 16), colour);
+  }
+  colour.setAlpha(70);
+  painter.fillRect(chosen, colour);
+}
+
+void RangePlot::mousePressEvent(QMouseEvent* event) {
+  draggingUpper_ = event->position().x() > (edgeOf(selection_.low) + edgeOf(selection_.high)) / 2;
+  mouseMoveEvent(event);
+}
+
+void RangePlot::mouseMoveEvent(QMouseEvent* event) {
+  Plot::mouseMoveEvent(event);
+  if (!event->buttons().testFlag(Qt::LeftButton) || points().isEmpty()) return;
+  const double value = valueAt(event->position().x());
+  Q_EMIT endDragged(draggingUpper_, draggingUpper_ ? std::max(value, selection_.low)
+                                                   : std::min(value, selection_.high));
+}
+
+}  // namespace vxs::ui

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <QPolygonF>
+#include <QWidget>
+
+#include "volume/core/values.hpp"
+
+namespace vxs::ui {
+
+/// A curve or a histogram, with the ends of its axes written out. The pointer reads values off it.
+class Plot : public QWidget {
+  Q_OBJECT
+
+ public:
+  Plot();
+
+  void setUnits(const QString& x, const QString& y);
+  /// The points must be in the order of their x.
+  void setCurve(const QPolygonF& points);
+  /// Bars of equal width that span `range`. A `logarithmic` plot has no scale of heights.
+  void setBars(const ValueRange& range, const std::vector<double>& counts, bool logarithmic);
+  const QPolygonF& points() const { return points_; }
+
+ protected:
+  /// Where the data are drawn.
+  QRectF area() const;
+  double pixelOf(double x) const;
+  double valueAt(double pixel) const;
+  const ValueRange& across() const { return across_; }
+
+  void paintEvent(QPaintEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void leaveEvent(QEvent* event) override;
+
+ private:
+  QPointF placeOf(const QPointF& point) const;
+
+  QPolygonF points_;  ///< Of bars, the middles of their tops.
+  ValueRange across_{0, 1};
+  ValueRange upwards_{0, 1};
+  bool bars_ = false;
+  bool logarithmic_ = false;
+  QString xUnit_;
+  QString yUnit_;
+  qsizetype pointed_ = -1;
+};
+
+/// A histogram with a range of values over it, whose ends can be dragged.
+class RangePlot : public Plot {
+  Q_OBJECT
+
+ public:
+  RangePlot();
+
+  /// An end may be infinite.
+  void setSelection(const ValueRange& range);
+
+ Q_SIGNALS:
+  void endDragged(bool upper, double value);
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+
+ private:
+  double edgeOf(double value) const;
+
+  ValueRange selection_;
+  bool draggingUpper_ = false;
+};
+
+}  // namespace vxs::ui

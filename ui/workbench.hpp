@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ui/model/scene.hpp"
+
+#include "ui/model/earlier_states.hpp"
+#include "ui/model/label_census.hpp"
+#include "ui/model/measurements.hpp"
+#include "ui/model/preferences.hpp"
+#include "ui/model/step_draft.hpp"
+#include "ui/model/work_keeper.hpp"
+#include "ui/tools/tool_box.hpp"
+
+namespace vxs::ui {
+
+/// What a window's menus, panels and tools work on. None of it is a widget.
+struct Workbench {
+  explicit Workbench(const BackendFactory& makeBackend) : session(makeBackend) {}
+
+  Preferences preferences;
+  Session session;
+  Scene scene{session};
+  StepDraft draft{session};
+  Measurements measurements{session};
+  LabelCensus labels{session, LabelCensus::Of::Labels};
+  EarlierStates earlierStates{session, scene, draft};
+  ToolBox tools{session, scene, draft, measurements};
+  WorkKeeper keeper{session, scene, measurements};
+};
+
+}  // namespace vxs::ui
