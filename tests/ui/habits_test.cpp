@@ -133,6 +133,16 @@ class HabitsTest : public QObject {
     QVERIFY(driver_->document().timePoint == 2 && driver_->find("time-point").isVisible());
   }
 
+  void aRealDicomSeriesHasItsTimePoints() {
+    const QDir series(qEnvironmentVariable("VOXELSMITH_DATA") + "/mr_4d");
+    if (!series.exists()) QSKIP("VOXELSMITH_DATA has no mr_4d");
+    driver_->window().open({ui::toPath(series.path()), {.volume = std::size_t{2}}});
+    const auto second = driver_->slices();
+    QVERIFY(driver_->document().timePoint == 1 && driver_->document().timePoints == 3);
+    QTest::keyClick(&driver_->find("time-point"), Qt::Key_Left);
+    QVERIFY(driver_->slices() != second && driver_->document().timePoint == 0);
+  }
+
   void tagsAreListedAndPatientDetailsCanBeHidden() {
     writePhantom(ui::toPath(blocks_->path("Doe_Jane/")), {16, 16, 5});
     for (const QString& name : QDir(blocks_->path("Doe_Jane")).entryList(QDir::Files)) {
