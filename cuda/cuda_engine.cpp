@@ -20,12 +20,20 @@ Int3 pieceSize(const Box& box, double voxels) {
           fitting({box.size.x, box.size.y, 1}, box.size.z)};
 }
 
+std::size_t freeMemory() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "measure the GPU's memory");
+  return free;
+}
+
 class CudaEngine final : public Engine {
  public:
   CudaEngine(const Device& device, std::unique_ptr<ArrayStore> store)
-      : store_(std::move(store)), stream_(store_->stream()) {
-    std::size_t total = 0;
-    check(cudaMemGetInfo(&capacity_, &total), "measure the GPU's memory");
+      : store_(std::move(store)),
+        stream_(store_->stream()),
+        capacity_(freeMemory()),
+        pool_(device.index, capacity_ / 4, stream_) {
     check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device.index),
           "describe the GPU");
   }
@@ -33,7 +41,12 @@ class CudaEngine final : public Engine {
   std::size_t capacity() const override { return capacity_; }
 
   std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
-    return store_->recycle(layout, wanted);
+    try {
+      return store_->recycle(layout, wanted);
+    } catch (const OutOfMemory&) {
+      pool_.trim();
+      return store_->recycle(layout, wanted);
+    }
   }
 
   std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
@@ -88,12 +101,40 @@ class CudaEngine final : public Engine {
 
   void median(const Voxels& in, Voxels& out, Int3 radius, const Box& box,
               Progress& progress) override {
-    const bool byNetwork = radius == Int3{1, 1, 1};
-    const double cost = byNetwork ? 60 : 25 * static_cast<double>(voxelCount(windowSize(radius)));
-    inLaunches(box, voxelsPerLaunch(cost), {&in, &out}, progress, [&](const Box& piece) {
-      byNetwork ? medianByNetwork(array(in), array(out), piece, stream_)
-                : medianByCounting(array(in), array(out), radius, piece, stream_);
+    const auto run = [&](double cost, const auto& start) {
+      inLaunches(box, voxelsPerLaunch(cost), {&in, &out}, progress, start);
+    };
+    if (radius == Int3{1, 1, 1}) {
+      run(60, [&](const Box& piece) { medianByNetwork(array(in), array(out), piece, stream_); });
+    } else if (radius == Int3{2, 2, 2}) {
+      run(400,
+          [&](const Box& piece) { medianByWideNetwork(array(in), array(out), piece, stream_); });
+    } else {
+      run(25 * static_cast<double>(voxelCount(windowSize(radius))), [&](const Box& piece) {
+        medianByCounting(array(in), array(out), radius, piece, stream_);
+      });
+    }
+  }
+
+  bool nearbyExtreme(const Voxels& in, Voxels& out, Int3 radius, bool greatest, const Box& box,
+                     Progress& progress) override {
+    inLaunches(box, voxelsPerLaunch(kPointwiseCost), {&in, &out}, progress, [&](const Box& piece) {
+      cuda::nearbyExtreme(array(in), array(out), radius, greatest, piece, stream_);
     });
+    return true;
+  }
+
+  bool vectorLength(const Voxels& in, Voxels& out, const VectorLength& length, const Box& box,
+                    Progress& progress) override {
+    if (!fitsOnePass(length.parts.front())) return false;
+    constexpr double kMostVoxels = 1 << 27;  // bounds the scratch
+    const Int3 taps = windowSize(length.parts.front().radius());
+    inLaunches(box, std::min(voxelsPerLaunch(9.0 * (taps.x + taps.y + taps.z)), kMostVoxels),
+               {&in, &out}, progress, [&](const Box& piece) {
+                 cuda::vectorLength(array(in), array(out), length, piece, multiprocessors_, pool_,
+                                    stream_);
+               });
+    return true;
   }
 
   void threshold(const Segmentation& in, Voxels& out, LevelRange range, Claim claim, const Box& box,
@@ -133,12 +174,7 @@ class CudaEngine final : public Engine {
   }
 
   std::shared_ptr<void> allocateScratch(std::size_t bytes) override {
-    void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes), "allocate " + formatBytes(bytes) + " of scratch memory");
-    return {memory, [stream = stream_.handle()](void* finished) {
-              cudaStreamSynchronize(stream);
-              cudaFree(finished);
-            }};
+    return pool_.allocate(bytes);
   }
 
   void clearScratch(void* scratch, std::size_t bytes) override {
@@ -148,8 +184,7 @@ class CudaEngine final : public Engine {
   void writeScratch(void* scratch, std::span<const std::byte> contents) override {
     check(cudaMemcpyAsync(scratch, contents.data(), contents.size(), cudaMemcpyHostToDevice,
                           stream_.handle()),
-          "copy a table");
-    stream_.wait();
+          "copy a table");  // which has left the host's pageable memory by now
   }
 
   void readScratch(const void* scratch, std::span<std::byte> contents) override {
@@ -202,6 +237,7 @@ class CudaEngine final : public Engine {
   std::unique_ptr<ArrayStore> store_;
   const Stream& stream_;
   std::size_t capacity_ = 0;
+  ScratchPool pool_;
   int multiprocessors_ = 0;
   PinnedBuffer<Level> staging_;
   DeviceBuffer<float> weights_;

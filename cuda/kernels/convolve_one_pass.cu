@@ -21,6 +21,44 @@ struct Weights {
   float along[3][2 * Radius + 1];
 };
 
+/// What becomes of the sums: they are rounded, and written.
+struct Rounding {
+  __device__ float centred(float level) const { return level; }
+  __device__ bool writes() const { return true; }
+  __device__ Run finish(const float (&sums)[kRun], int /*slice*/) const {
+    return makeRun([&](int k) { return roundToLevel(sums[k]); });
+  }
+};
+
+/// Their squares add up over three launches of one shape, in each thread's own part of `squares`,
+/// and the last launch writes the root.
+struct AddingSquares {
+  float4* squares;
+  int part;
+  float base;
+  float factor;
+  float ceiling;
+
+  __device__ float centred(float level) const { return level - base; }
+  __device__ bool writes() const { return part == 2; }
+  __device__ Run finish(const float (&sums)[kRun], int slice) const {
+    const std::int64_t tile =
+        (std::int64_t{slice} * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+    float4* own = squares + tile * 2 * kThreads + threadIdx.x;
+    const float4 a = part > 0 ? __ldcs(own) : float4{};
+    const float4 b = part > 0 ? __ldcs(own + kThreads) : float4{};
+    float totals[kRun] = {a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w};
+#pragma unroll
+    for (int k = 0; k < kRun; ++k) totals[k] += sums[k] * sums[k];
+    if (writes())
+      return makeRun(
+          [&](int k) { return roundToLevel(fminf(factor * sqrtf(totals[k]), ceiling)); });
+    __stcs(own, {totals[0], totals[1], totals[2], totals[3]});
+    __stcs(own + kThreads, {totals[4], totals[5], totals[6], totals[7]});
+    return {};
+  }
+};
+
 /// One row of the tile after the x pass, in fours: the first halves of its runs, then the second
 /// halves. In this order, neighbouring threads use different banks.
 using SharedRow = float4[2 * kTileRuns];
@@ -44,15 +82,15 @@ __device__ Neighbourhood loadNeighbourhood(const SurfaceView& in, Int3 at) {
 
 /// Filters the run at `x`. The edge is repeated here, not on loading, so that nothing waits for a
 /// load until a slice later.
-template <int Radius>
+template <int Radius, typename Ending>
 __device__ void filterAlongX(Neighbourhood loaded, int x, int width, const float* weights,
-                             float4& firstHalf, float4& secondHalf) {
+                             const Ending& ending, float4& firstHalf, float4& secondHalf) {
   if (x == 0) loaded.runs[0] = makeRun([&](int) { return loaded.runs[1][0]; });
   if (x + kRun >= width) loaded.runs[2] = makeRun([&](int) { return loaded.runs[1][kRun - 1]; });
   float sums[kRun] = {};
 #pragma unroll
   for (int i = kRun - Radius; i < 2 * kRun + Radius; ++i) {
-    const float value = loaded.runs[i / kRun][i % kRun];
+    const float value = ending.centred(loaded.runs[i / kRun][i % kRun]);
 #pragma unroll
     for (int k = 0; k < kRun; ++k) {
       const int tap = i - kRun - k + Radius;
@@ -101,10 +139,10 @@ __device__ Run swapHalves(const Run& own, bool second) {
   return second ? Run{{a, b, own.pairs[2], own.pairs[3]}} : Run{{own.pairs[0], own.pairs[1], a, b}};
 }
 
-template <int Radius, bool WholeRuns>
+template <int Radius, bool WholeRuns, typename Ending>
 __global__ void __launch_bounds__(kThreads, Radius <= 4 ? 2 : 1)
     convolveKernel(SurfaceView in, SurfaceView out, const __grid_constant__ Weights<Radius> weights,
-                   Box box, int depth) {
+                   Ending ending, Box box, int depth) {
   constexpr int kHaloRows = 2 * Radius;
   __shared__ SharedRow buffers[2][kTileRows + kHaloRows];
 
@@ -128,8 +166,8 @@ __global__ void __launch_bounds__(kThreads, Radius <= 4 ? 2 : 1)
     // Two buffers in turn need only one barrier a slice.
     SharedRow* rows = buffers[z & 1];
     const auto advance = [&](Neighbourhood& loaded, int offset) {
-      filterAlongX<Radius>(loaded, at.x, in.size.x, weights.along[0], rows[row + offset][run],
-                           rows[row + offset][kTileRuns + run]);
+      filterAlongX<Radius>(loaded, at.x, in.size.x, weights.along[0], ending,
+                           rows[row + offset][run], rows[row + offset][kTileRuns + run]);
       loaded = loadNeighbourhood<WholeRuns>(in, {at.x, at.y + offset - Radius, z + 1});
     };
     advance(next, 0);
@@ -138,12 +176,13 @@ __global__ void __launch_bounds__(kThreads, Radius <= 4 ? 2 : 1)
 
     float plane[kRun] = {};
     filterAlongY<Radius>(rows + (row & ~1), thread % (2 * kTileRuns), weights.along[1], plane);
-    const Run halves = makeRun([&](int k) {
-      return roundToLevel(filterAlongZ<Radius>(plane[k], weights.along[2], pending[k]));
-    });
-    const Run result = swapHalves(halves, row % 2 == 1);
+#pragma unroll
+    for (int k = 0; k < kRun; ++k)
+      plane[k] = filterAlongZ<Radius>(plane[k], weights.along[2], pending[k]);
     const Int3 written{at.x, at.y, z - Radius};
-    if (written.z >= at.z && isBeforeEnd(written, box)) writeRun(out, written, result, box);
+    if (written.z < at.z) continue;
+    const Run result = swapHalves(ending.finish(plane, written.z - box.origin.z), row % 2 == 1);
+    if (ending.writes() && isBeforeEnd(written, box)) writeRun(out, written, result, box);
   }
 }
 
@@ -161,23 +200,27 @@ int bestDepth(int tiles, int slices, int radius, int slots) {
   return best;
 }
 
-template <int Radius>
+Int3 tilesOf(const Box& box) { return covering(runsOf(box), {kTileRuns, kTileRows, 1}).blocks; }
+
+template <int Radius, typename Ending>
 void launchWithRadius(const Array& in, const Array& out, const SeparableKernel& kernel,
-                      const Box& box, int multiprocessors, const Stream& stream) {
+                      const Ending& ending, const Box& box, int multiprocessors,
+                      const Stream& stream) {
   Weights<Radius> weights{};
   for (int axis = 0; axis < 3; ++axis) {
     const std::vector<float>& own = kernel.weights[axis];
     std::copy(own.begin(), own.end(), weights.along[axis] + Radius - kernel.radius()[axis]);
   }
-  const auto code = hasWholeRuns(in) ? convolveKernel<Radius, true> : convolveKernel<Radius, false>;
+  const auto code = hasWholeRuns(in) ? convolveKernel<Radius, true, Ending>
+                                     : convolveKernel<Radius, false, Ending>;
   int blocksEach = 0;
   check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocksEach, code, kThreads, 0),
         "plan a convolution");
-  const Int3 tiles = covering(runsOf(box), {kTileRuns, kTileRows, 1}).blocks;
+  const Int3 tiles = tilesOf(box);
   const int depth = bestDepth(tiles.x * tiles.y, box.size.z, Radius, blocksEach * multiprocessors);
   launch("one-pass convolution", code,
          {{tiles.x, tiles.y, ceilDiv(box.size.z, depth)}, {kThreads, 1, 1}}, stream, in.surface(),
-         out.surface(), weights, box, depth);
+         out.surface(), weights, ending, box, depth);
 }
 
 int longestRadius(const SeparableKernel& kernel) {
@@ -192,10 +235,22 @@ bool fitsOnePass(const SeparableKernel& kernel) { return longestRadius(kernel) <
 void convolveInOnePass(const Array& in, const Array& out, const SeparableKernel& kernel,
                        const Box& box, int multiprocessors, const Stream& stream) {
   // Other radii are padded with zero weights.
-  constexpr std::array kLaunchers{launchWithRadius<2>, launchWithRadius<4>, launchWithRadius<6>,
-                                  launchWithRadius<8>};
-  kLaunchers.at(std::max(longestRadius(kernel) - 1, 0) / 2)(in, out, kernel, box, multiprocessors,
-                                                            stream);
+  constexpr std::array kLaunchers{launchWithRadius<2, Rounding>, launchWithRadius<4, Rounding>,
+                                  launchWithRadius<6, Rounding>, launchWithRadius<8, Rounding>};
+  kLaunchers.at(std::max(longestRadius(kernel) - 1, 0) / 2)(in, out, kernel, {}, box,
+                                                            multiprocessors, stream);
+}
+
+void vectorLength(const Array& in, const Array& out, const VectorLength& length, const Box& box,
+                  int multiprocessors, ScratchPool& scratch, const Stream& stream) {
+  const auto squares = scratch.allocate(voxelCount(tilesOf(box)) * kThreads * kRun * sizeof(float));
+  const auto start = longestRadius(length.parts[0]) <= 4 ? launchWithRadius<4, AddingSquares>
+                                                         : launchWithRadius<8, AddingSquares>;
+  for (int part = 0; part < 3; ++part) {
+    start(in, out, length.parts[part],
+          {static_cast<float4*>(squares.get()), part, length.base, length.factor, length.ceiling},
+          box, multiprocessors, stream);
+  }
 }
 
 }  // namespace vxs::cuda

@@ -2,6 +2,7 @@
 
 #include "cuda/runtime/array.hpp"
 #include "cuda/runtime/buffer.hpp"
+#include "cuda/runtime/scratch_pool.hpp"
 #include "volume/engine/engine.hpp"
 
 // The launches behind the CUDA engine's primitives. `Engine` states their contracts.
@@ -14,6 +15,9 @@ bool fitsOnePass(const SeparableKernel& kernel);
 /// Reads and writes each voxel once, with no scratch memory.
 void convolveInOnePass(const Array& in, const Array& out, const SeparableKernel& kernel,
                        const Box& box, int multiprocessors, const Stream& stream);
+/// Three such passes, whose parts must each fit one. Takes about a float of scratch for each voxel.
+void vectorLength(const Array& in, const Array& out, const VectorLength& length, const Box& box,
+                  int multiprocessors, ScratchPool& scratch, const Stream& stream);
 /// For any radius. Takes two floats of `scratch` for each voxel of `box` and of its halo in x and
 /// y.
 void convolveInThreePasses(const Array& in, const Array& out, const SeparableKernel& kernel,
@@ -22,8 +26,13 @@ void convolveInThreePasses(const Array& in, const Array& out, const SeparableKer
 
 /// Radius 1 on every axis.
 void medianByNetwork(const Array& in, const Array& out, const Box& box, const Stream& stream);
+/// Radius 2 on every axis.
+void medianByWideNetwork(const Array& in, const Array& out, const Box& box, const Stream& stream);
 void medianByCounting(const Array& in, const Array& out, Int3 radius, const Box& box,
                       const Stream& stream);
+
+void nearbyExtreme(const Array& in, const Array& out, Int3 radius, bool greatest, const Box& box,
+                   const Stream& stream);
 
 struct ArraySegmentation {
   const Array& intensities;

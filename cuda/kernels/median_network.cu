@@ -2,7 +2,7 @@
 
 #include "cuda/kernels/kernels.hpp"
 #include "cuda/kernels/launch.cuh"
-#include "cuda/kernels/voxel_access.cuh"
+#include "cuda/kernels/voxel_pairs.cuh"
 #include "volume/engine/median_network.hpp"
 
 namespace vxs::cuda {
@@ -12,16 +12,6 @@ constexpr Int3 kThreads{8, 16, 1};
 /// Slices for each thread, which reads two more.
 constexpr int kDepth = 32;
 constexpr int kPairs = kRun / 2;
-
-struct Pair {
-  unsigned bits;
-};
-
-__device__ Pair lesser(Pair a, Pair b) { return {__vminu2(a.bits, b.bits)}; }
-__device__ Pair greater(Pair a, Pair b) { return {__vmaxu2(a.bits, b.bits)}; }
-
-/// The second voxel of `a` with the first of `b`.
-__device__ Pair straddle(Pair a, Pair b) { return {__byte_perm(a.bits, b.bits, 0x5432)}; }
 
 /// For each voxel of a run, the nine values of one plane of its window, sorted.
 struct SortedPlane {
@@ -80,8 +70,8 @@ __global__ void __launch_bounds__(kThreads.x* kThreads.y)
 #pragma unroll
     for (int i = 0; i < kPairs; ++i) {
       const auto shared = merge(first.pairs[i], second.pairs[i]);
-      medians[0].pairs[i] = medianOf27(shared, before.pairs[i]).bits;
-      medians[1].pairs[i] = medianOf27(shared, after.pairs[i]).bits;
+      medians[0].pairs[i] = medianOfBoth(shared, before.pairs[i]).bits;
+      medians[1].pairs[i] = medianOfBoth(shared, after.pairs[i]).bits;
     }
     writeRun(out, at, medians[0], box);
     if (at.z + 1 < endZ) writeRun(out, at + Int3{0, 0, 1}, medians[1], box);

@@ -1,5 +1,6 @@
 // Compiled without fused multiply-adds, so that these kernels round as they do on the CPU.
 
+#include "cuda/kernels/by_runs.hpp"
 #include "cuda/kernels/kernels.hpp"
 #include "cuda/kernels/launch.cuh"
 #include "volume/kernels/kernel.hpp"
@@ -18,6 +19,11 @@ __global__ void __launch_bounds__(kThreads)
   if (item.z < items.size.z) kernel(items.origin + item, volumes);
 }
 
+template <typename Kernel>
+constexpr bool kGoesByRuns = requires(const Kernel& kernel, const Stream& stream) {
+  launchByRuns(kernel, Arrays{}, Box{}, stream);
+};
+
 kernels::VoxelView viewOf(const Array* array) {
   if (array == nullptr) return {};
   return {array->size(), nullptr, array->surface().object};
@@ -32,8 +38,12 @@ void launchPortable(const kernels::Kernel& kernel, const Array* values, const Ar
       covering({static_cast<int>(voxelCount(items.size)), 1, 1}, {kThreads, 1, 1});
   std::visit(
       [&](const auto& which) {
-        launch("portable kernel", forEachItem<std::decay_t<decltype(which)>>, shape, stream, which,
-               volumes, items);
+        if constexpr (kGoesByRuns<std::decay_t<decltype(which)>>) {
+          launchByRuns(which, {values, labels, out}, items, stream);
+        } else {
+          launch("portable kernel", forEachItem<std::decay_t<decltype(which)>>, shape, stream,
+                 which, volumes, items);
+        }
       },
       kernel.which);
 }

@@ -2,7 +2,8 @@
 //
 //   benchmarks [--benchmark_...] cuda|cpu INPUT OUTPUT_FOLDER STEP...
 //
-// It times each step on the input, and writes its result as N.raw for the script to check.
+// It times each step on the input, and writes its result as N.raw for the script to check. Of steps
+// joined by semicolons, the last is timed. The word `histogram` stands for the engine's histogram.
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
@@ -12,10 +13,12 @@
 #include "gl/core/egl_context.hpp"
 #include "gl/draw/raycaster.hpp"
 #include "gl/scene/presets.hpp"
+#include "volume/core/text.hpp"
 #include "volume/document/document.hpp"
 #include "volume/io/open.hpp"
 #include "volume/io/output/export.hpp"
 #include "volume/ops/recipe.hpp"
+#include "volume/primitives/statistics.hpp"
 
 namespace vxs {
 namespace {
@@ -95,17 +98,33 @@ int run(const std::vector<std::string>& arguments) {
   OutputFiles files;
   Provenance provenance(*scan);
   for (std::size_t i = 3; i < arguments.size(); ++i) {
-    const Step step = parseStep(arguments[i]);
-    VolumeExport(output / fmt::format("{}.raw", i - 3), step.operation().writes.value(), files)
-        .write(engine, step.run(source, engine, progress), provenance, std::nullopt, progress);
-    add(arguments[i], onGpu ? 31 : 5, [&, step] {
-      step.run(source, engine, progress);
+    const Path result = output / fmt::format("{}.raw", i - 3);
+    const int repetitions = onGpu ? 31 : 5;
+    if (arguments[i] == "histogram") {
+      const auto count = [&] {
+        return histogramOf({engine, progress}, {*source.intensities, nullptr, {}});
+      };
+      const Histogram counts = count();
+      files.create(result).write(std::as_bytes(std::span(counts)));
+      add(arguments[i], repetitions, count);
+      continue;
+    }
+    const std::vector<std::string_view> lines = split(arguments[i], ";");
+    State before = source;
+    for (const std::string_view line : std::span(lines).first(lines.size() - 1))
+      before = parseStep(line).run(before, engine, progress);
+    const Step step = parseStep(lines.back());
+    VolumeExport(result, step.operation().writes.value(), files)
+        .write(engine, step.run(before, engine, progress), provenance, std::nullopt, progress);
+    add(arguments[i], repetitions, [&, step, before] {
+      step.run(before, engine, progress);
       engine.wait();
     });
   }
   std::optional<SliderMove> sliderMove;
   if (onGpu) add("frame", 31, std::ref(sliderMove.emplace(backend, scan)));
   benchmark::RunSpecifiedBenchmarks();
+  benchmark::ClearRegisteredBenchmarks();  // they hold volumes of the engine
   if (sliderMove) gl::writePng(sliderMove->picture(), files.create(output / "frame.png"));
   files.commit();
   return 0;

@@ -48,7 +48,11 @@ class Row:
     call: Callable[[], Any]
     tolerance: float = 0
     target: float | None = None
-    """The least ratio to CuPy, at 512 voxels a side."""
+    """The ratio to CuPy that is aimed at, at 512 voxels a side."""
+    floor: float = 0
+    """A ratio below this fails the run."""
+    numbers_pieces: bool = False
+    """Whether the two results may give the same pieces other numbers."""
 
 
 def find_peer(engine: str) -> Peer:
@@ -88,14 +92,56 @@ def make_rows(peer: Peer, volume: Any) -> list[Row]:
     def median(size: int) -> Callable[[], Any]:
         return lambda: peer.ndimage.median_filter(volume, size, output=levels, mode="nearest")
 
+    def gradient() -> Any:
+        return peer.ndimage.gaussian_gradient_magnitude(volume, 1, output=floats, mode="nearest")
+
+    def minimum() -> Any:
+        return peer.ndimage.minimum_filter(volume, 5, output=levels, mode="nearest")
+
+    def components(rank: int) -> Callable[[], Any]:
+        touching = peer.ndimage.generate_binary_structure(3, rank)
+        return lambda: peer.ndimage.label(blobs, touching, output=pieces) and pieces
+
+    def distance() -> Any:
+        single = {} if peer.arrays is np else {"float64_distances": False}
+        return peer.ndimage.distance_transform_edt(blobs, **single)
+
+    blobs = volume > 1400
+    pieces = peer.arrays.empty(volume.shape, np.int32)
+    ball = peer.arrays.asarray((np.mgrid[-3:4, -3:4, -3:4] ** 2).sum(axis=0) <= 9)
+    threshold = "threshold min=1401"
     return [
-        Row("gaussian sigma=1vox", gaussian(1), tolerance=0.51, target=6),
-        Row("gaussian sigma=2vox", gaussian(2), tolerance=0.51, target=4),
+        Row(threshold, lambda: peer.arrays.greater(volume, 1400, out=mask), target=3, floor=3),
+        Row("histogram", lambda: peer.arrays.bincount(volume.ravel(), minlength=65536), target=15),
+        Row("gaussian sigma=1vox", gaussian(1), tolerance=0.51, target=10, floor=6),
+        Row("gaussian sigma=2vox", gaussian(2), tolerance=0.51, target=7, floor=4),
         Row("gaussian sigma=4vox", gaussian(4), tolerance=0.51),
-        Row("median radius=1vox", median(3), target=12),
-        Row("median radius=2vox", median(5)),
-        Row("threshold min=1401", lambda: peer.arrays.greater(volume, 1400, out=mask), target=3),
+        Row("median radius=1vox", median(3), target=30, floor=12),
+        Row("median radius=2vox", median(5), target=25),
+        Row("minimum radius=2vox", minimum, target=10),
+        # A level of these two results is about 0.015.
+        Row("gradient sigma=1vox", gradient, tolerance=0.02, target=18),
+        Row(f"{threshold};distance", distance, tolerance=0.02, target=3),
+        Row(
+            f"{threshold};dilate radius=3vox",
+            lambda: peer.ndimage.binary_dilation(blobs, ball, output=mask),
+            target=40,
+        ),
+        Row(f"{threshold};split", components(1), target=4, numbers_pieces=True),
+        Row(f"{threshold};split connectivity=26", components(3), target=10, numbers_pieces=True),
+        Row(f"{threshold};fill-holes", lambda: peer.ndimage.binary_fill_holes(blobs), target=8),
     ]
+
+
+def difference(peer: Peer, row: Row, result: Path) -> float:
+    """The greatest difference from the peer, or else the number of pieces that are not alike."""
+    expected = row.call().ravel()
+    kind = {2: "<u2", 4: "<f4", 8: "<i8"}[result.stat().st_size // expected.size]
+    found = peer.arrays.asarray(np.fromfile(result, kind))
+    if not row.numbers_pieces:
+        return float(abs(found.astype(np.float64) - expected).max())
+    pairs = peer.arrays.unique(expected.astype(np.int64) << 16 | found).size
+    return float(2 * pairs - peer.arrays.unique(found).size - peer.arrays.unique(expected).size)
 
 
 def time_ours(
@@ -130,19 +176,23 @@ def compare(arguments: argparse.Namespace, folder: Path) -> list[str]:
     print(f"{engine}, {side}\N{SUPERSCRIPT THREE} voxels. A plain copy takes {copy:.3g} ms.\n")
     print(f"| Step | Ours, ms | {peer.name}, ms | Times faster | Target |\n" + "| --- " * 5 + "|")
     faults = []
+    aimed_at = []
     for number, row in enumerate(rows):
-        found = np.fromfile(folder / f"{number}.raw", np.uint16).reshape(volume.shape)
-        error = float(abs(peer.arrays.asarray(found, np.float32) - row.call()).max())
+        error = difference(peer, row, folder / f"{number}.raw")
         if not error <= row.tolerance:
             faults.append(f"{row.step}: differs from {peer.name} by {error:g}")
         theirs = peer.milliseconds(row.call)
         ratio = theirs / ours[row.step]
         target = row.target if judged else None
-        print(
-            f"| `{row.step}` | {ours[row.step]:.3g} | {theirs:.3g} | {ratio:.1f} | {target or ''} |"
-        )
-        if target and ratio < target:
-            faults.append(f"{row.step}: {ratio:.1f} times as fast, and the target is {target}")
+        name = row.step.split(";")[-1]
+        print(f"| `{name}` | {ours[row.step]:.3g} | {theirs:.3g} | {ratio:.1f} | {target or ''} |")
+        if target:
+            aimed_at.append(ratio)
+        if judged and ratio < row.floor:
+            faults.append(f"{row.step}: {ratio:.1f} times as fast, and the least is {row.floor}")
+    if aimed_at:
+        mean = statistics.geometric_mean(aimed_at)
+        print(f"\nThe geometric mean of the rows with a target is {mean:.1f}.")
     if on_gpu:
         print(f"\nFrom a Gaussian to its finished 1080p frame: {ours['frame']:.3g} ms.")
         if judged and ours["frame"] >= FRAME_TARGET_MS:

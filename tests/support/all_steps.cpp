@@ -19,14 +19,25 @@ struct Text final : ByteSink {
 };
 
 /// These may differ by a level, so nothing is built on them.
-constexpr std::array kRounded{
-    "gaussian",           "mean radius=2vox",   "unsharp",
-    "gradient sigma=1mm", "bilateral",          "diffusion",
-    "nlm search=1vox",    "vesselness to=2vox", "resample spacing=0.9mm interpolation=cubic",
-    "resample\nrestore"};
+constexpr std::array kRounded{"gaussian",
+                              "mean radius=2vox",
+                              "unsharp",
+                              "gradient sigma=1mm",
+                              "gradient sigma=1vox",
+                              "gradient sigma=2vox",
+                              "gradient sigma=3vox",
+                              "bilateral",
+                              "diffusion",
+                              "nlm search=1vox",
+                              "vesselness to=2vox",
+                              "resample spacing=0.9mm interpolation=cubic",
+                              "resample\nrestore"};
 
 constexpr std::array kExact{"median",
+                            "median radius=2vox",
                             "minimum radius=3mm",
+                            "maximum radius=11vox",
+                            "minimum radius=0.6mm",
                             "maximum",
                             "tophat",
                             "clamp min=30000",

@@ -35,9 +35,27 @@ TEST(MedianNetwork, FindsTheMedianOfAllSortedPlanesOfZerosAndOnes) {
     const int a = counts % 10;
     const int b = counts / 10 % 10;
     const int c = counts / 100;
-    EXPECT_EQ(medianOf27(merge(withOnes(a), withOnes(b)), withOnes(c)), a + b + c >= 14 ? 1 : 0)
+    EXPECT_EQ(medianOfBoth(merge(withOnes(a), withOnes(b)), withOnes(c)), a + b + c >= 14 ? 1 : 0)
         << counts;
   }
+}
+
+// A network that sorts all lists of zeros and ones sorts any.
+TEST(MedianNetwork, MergesListsOfUnequalLengths) {
+  const auto check = []<int A, int B>(Values<Level, A> a, Values<Level, B> b) {
+    for (int zeros = 0; zeros < (A + 1) * (B + 1); ++zeros) {
+      const int inA = zeros % (A + 1);
+      const int inB = zeros / (A + 1);
+      for (int i = 0; i < A; ++i) a.at[i] = i < inA ? 0 : 1;
+      for (int i = 0; i < B; ++i) b.at[i] = i < inB ? 0 : 1;
+      const auto merged = merge(a, b);
+      for (int i = 0; i < A + B; ++i)
+        ASSERT_EQ(merged.at[i], i < inA + inB ? 0 : 1) << A << " and " << B;
+    }
+  };
+  check(Values<Level, 2>{}, Values<Level, 3>{});
+  check(Values<Level, 10>{}, Values<Level, 5>{});
+  check(Values<Level, 15>{}, Values<Level, 10>{});
 }
 
 }  // namespace vxs::test

@@ -91,8 +91,8 @@ VXS_VECTORISED void medianByNetwork(const PaddedTile& padded, HostVolume& out, c
 #pragma GCC ivdep
         for (int x = 0; x < kBlock; ++x) {
           const auto shared = merge(lane(plane(1), x), lane(plane(2), x));
-          first[x] = medianOf27(shared, lane(plane(0), x));
-          second[x] = medianOf27(shared, lane(plane(3), x));
+          first[x] = medianOfBoth(shared, lane(plane(0), x));
+          second[x] = medianOfBoth(shared, lane(plane(3), x));
         }
         store(first, out, tile, {start, y, z});
         store(second, out, tile, {start, y, z + 1});

@@ -56,6 +56,14 @@ struct SeparableKernel {
   }
 };
 
+/// The length of a vector of three correlations, such as a gradient.
+struct VectorLength {
+  std::array<SeparableKernel, 3> parts;  ///< Of one radius. Their weights need not be positive.
+  float base = 0;                        ///< Taken from each level first, which keeps the digits.
+  float factor = 1;                      ///< From the length to the level that is written.
+  float ceiling = kMaxLevel;
+};
+
 /// The labelled volume that a primitive reads.
 struct Segmentation {
   const Voxels& intensities;
@@ -123,6 +131,20 @@ class Engine {
                          const Box& box, Progress& progress) = 0;
   /// The least and the greatest of the seen levels in `box`; empty if none is seen.
   virtual LevelRange levelRange(const Segmentation& in, const Box& box, Progress& progress) = 0;
+
+  // Shortcuts that an engine may have for what portable kernels also do. Each returns false, having
+  // done nothing, if there is none for its arguments.
+
+  static constexpr int kNearbyReach = 2;
+  /// The least or greatest of a box that reaches at most `kNearbyReach` to each side.
+  virtual bool nearbyExtreme(const Voxels& /*in*/, Voxels& /*out*/, Int3 /*radius*/,
+                             bool /*greatest*/, const Box& /*box*/, Progress& /*progress*/) {
+    return false;
+  }
+  virtual bool vectorLength(const Voxels& /*in*/, Voxels& /*out*/, const VectorLength& /*length*/,
+                            const Box& /*box*/, Progress& /*progress*/) {
+    return false;
+  }
 
   /// Runs a portable kernel on each of `items`, which take about `cost` instructions each.
   virtual void launch(const kernels::Kernel& kernel, const Operands& operands, Int3 items,

@@ -66,33 +66,53 @@ VXS_HOST_DEVICE auto everyOther(const Values<Lanes, Count>& values) {
 }
 
 /// Batcher's odd-even merge of two sorted lists. The compiler drops the work for unused results.
-template <typename Lanes, int Count>
-VXS_HOST_DEVICE Values<Lanes, 2 * Count> merge(const Values<Lanes, Count>& a,
-                                               const Values<Lanes, Count>& b) {
-  Values<Lanes, 2 * Count> merged;
-  if constexpr (Count == 1) {
+template <typename Lanes, int A, int B>
+VXS_HOST_DEVICE Values<Lanes, A + B> merge(const Values<Lanes, A>& a, const Values<Lanes, B>& b) {
+  Values<Lanes, A + B> merged;
+  if constexpr (A < B) {
+    merged = merge(b, a);
+  } else if constexpr (A == 1) {
     merged = {{lesser(a.at[0], b.at[0]), greater(a.at[0], b.at[0])}};
   } else {
+    constexpr int kOdd = A / 2 + B / 2;
+    constexpr int kEven = A + B - kOdd;
     const auto even = merge(everyOther<0>(a), everyOther<0>(b));
-    const auto odd = merge(everyOther<1>(a), everyOther<1>(b));
+    Values<Lanes, kOdd> odd;
+    if constexpr (B == 1) {
+      odd = everyOther<1>(a);
+    } else {
+      odd = merge(everyOther<1>(a), everyOther<1>(b));
+    }
     merged.at[0] = even.at[0];
     VXS_UNROLL
-    for (int i = 1; i < Count; ++i) {
+    for (int i = 1; i < kEven && i <= kOdd; ++i) {
       merged.at[2 * i - 1] = lesser(odd.at[i - 1], even.at[i]);
       merged.at[2 * i] = greater(odd.at[i - 1], even.at[i]);
     }
-    merged.at[2 * Count - 1] = greater(a.at[Count - 1], b.at[Count - 1]);
+    if constexpr ((A + B) % 2 == 0) merged.at[A + B - 1] = greater(a.at[A - 1], b.at[B - 1]);
   }
   return merged;
 }
 
-/// The 14th smallest of two sorted lists: the least, over all ways to take 14 values from their
-/// fronts, of the greatest value taken.
-template <typename Lanes>
-VXS_HOST_DEVICE Lanes medianOf27(const Values<Lanes, 18>& pair, const Values<Lanes, 9>& third) {
-  Lanes median = pair.at[13];
+template <typename Lanes, int Count>
+VXS_HOST_DEVICE Values<Lanes, Count> sorted(const Values<Lanes, Count>& values) {
+  if constexpr (Count == 1) {
+    return values;
+  } else {
+    return merge(sorted(everyOther<0>(values)), sorted(everyOther<1>(values)));
+  }
+}
+
+/// The middle value of a longer and a shorter sorted list: the least, over all ways to take just
+/// over half the values from their fronts, of the greatest value taken.
+template <typename Lanes, int Long, int Short>
+VXS_HOST_DEVICE Lanes medianOfBoth(const Values<Lanes, Long>& many,
+                                   const Values<Lanes, Short>& few) {
+  constexpr int kMiddle = (Long + Short) / 2;
+  Lanes median = many.at[kMiddle];
   VXS_UNROLL
-  for (int i = 0; i < 9; ++i) median = lesser(median, greater(pair.at[12 - i], third.at[i]));
+  for (int i = 0; i < Short; ++i)
+    median = lesser(median, greater(many.at[kMiddle - 1 - i], few.at[i]));
   return median;
 }
 

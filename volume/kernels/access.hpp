@@ -158,6 +158,21 @@ VXS_HOST_DEVICE Count addShared(Count& target, Count amount) {
 #endif
 }
 
+/// `addShared` of less than 64, for a target that many items add to at once. A warp adds its sum.
+VXS_HOST_DEVICE void tallyShared(Count& target, int amount) {
+#ifdef __CUDA_ARCH__
+  const unsigned active = __activemask();
+  const unsigned peers = __match_any_sync(active, reinterpret_cast<std::uintptr_t>(&target));
+  int sum = 0;
+  for (int bit = 0; bit < 6; ++bit)
+    sum += __popc(__ballot_sync(active, amount >> bit & 1) & peers) << bit;
+  if (static_cast<int>(threadIdx.x % 32) + 1 == __ffs(static_cast<int>(peers)))
+    addShared(target, sum);
+#else
+  addShared(target, amount);
+#endif
+}
+
 /// Sets `bits` in `target`, and returns whether it had none set at all. Where they are set already,
 /// it costs only a read.
 VXS_HOST_DEVICE bool setShared(std::uint32_t& target, std::uint32_t bits) {

@@ -39,28 +39,47 @@ struct DistanceInRows {
   float weight = 1;
   Choices choices = {};  ///< May be absent.
 
-  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
-    constexpr int kFar = 1 << 20;
+  static constexpr int kFar = 1 << 20;
+
+  /// A word's sites, and the places of the nearest ones to each side of it.
+  struct Surroundings {
+    Word bits = 0;
     int before = -kFar;
     int after = kFar;
-    for (Int3 other = at; before == -kFar && --other.x >= 0;) {
+  };
+
+  VXS_HOST_DEVICE Surroundings surroundingsOf(Int3 word) const {
+    Surroundings around{sites.words[word]};
+    for (Int3 other = word; around.before == -kFar && --other.x >= 0;) {
       if (const Word bits = sites.words[other]; bits != 0)
-        before = voxelOf(other, highestBit(bits)).x;
+        around.before = voxelOf(other, highestBit(bits)).x;
     }
-    for (Int3 other = at; after == kFar && ++other.x < sites.words.size.x;) {
+    for (Int3 other = word; around.after == kFar && ++other.x < sites.words.size.x;) {
       if (const Word bits = sites.words[other]; bits != 0)
-        after = voxelOf(other, lowestBit(bits)).x;
+        around.after = voxelOf(other, lowestBit(bits)).x;
     }
-    for (int bit = 0; bit < widthOf(at, sites.size); ++bit) {
-      const Int3 voxel = voxelOf(at, bit);
-      const Word ahead = sites.words[at] >> bit;
-      if ((ahead & 1U) != 0) before = voxel.x;
-      const int gap = std::min(voxel.x - before, ahead != 0 ? lowestBit(ahead) : after - voxel.x);
-      out[voxel] = gap > kFar / 2 ? HUGE_VALF : weight * static_cast<float>(gap * gap);
-      if (choices.elements != nullptr)
-        choices[voxel] =
-            static_cast<std::int16_t>(gap == voxel.x - before ? before : voxel.x + gap);
-    }
+    return around;
+  }
+
+  /// For one `bit` of the word that starts at `start` in its row, which is this element of the
+  /// fields.
+  VXS_HOST_DEVICE void write(const Surroundings& around, int start, int bit,
+                             std::int64_t element) const {
+    const Word behind = around.bits & bitsUpTo(bit);
+    const Word ahead = around.bits >> bit;
+    const int x = start + bit;
+    const int before = behind != 0 ? start + highestBit(behind) : around.before;
+    const int gap = std::min(x - before, ahead != 0 ? lowestBit(ahead) : around.after - x);
+    out.elements[element] = gap > kFar / 2 ? HUGE_VALF : weight * static_cast<float>(gap * gap);
+    if (choices.elements != nullptr)
+      choices.elements[element] = static_cast<std::int16_t>(gap == x - before ? before : x + gap);
+  }
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
+    const Surroundings around = surroundingsOf(at);
+    const Int3 first = voxelOf(at, 0);
+    for (int bit = 0; bit < widthOf(at, sites.size); ++bit)
+      write(around, first.x, bit, linearIndex(first, sites.size) + bit);
   }
 };
 
@@ -80,32 +99,71 @@ struct DistanceInLines {
   float weight = 1;
   Choices choices = {};  ///< May be absent.
 
-  VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& /*volumes*/) const {
-    const auto height = [&](int index) { return in[lines.voxel(item, index)]; };
-    const auto arc = [&](int number) -> Arc& { return stack[lines.voxel(item, number)]; };
+  /// The arcs of one line. The top one is kept at hand with its height.
+  struct Envelope {
+    const float* heights;
+    Arc* arcs;
+    std::int64_t stride;
     int top = -1;
-    for (int next = 0; next < lines.length(); ++next) {
-      if (height(next) == HUGE_VALF) continue;
+    Arc last = {};
+    float lastHeight = 0;
+
+    VXS_HOST_DEVICE void pop() {
+      if (--top < 0) return;
+      last = arcs[top * stride];
+      lastHeight = heights[last.apex * stride];
+    }
+
+    VXS_HOST_DEVICE void add(int apex, float height, float weight, int length) {
       double start = 0;
-      for (; top >= 0; --top) {
-        const int last = arc(top).apex;
+      for (; top >= 0; pop()) {
         const double crossing =
-            (double{height(next)} - height(last)) / (2.0 * weight * (next - last)) +
-            (next + last) / 2.0;
+            (double{height} - lastHeight) / (2.0 * weight * (apex - last.apex)) +
+            (apex + last.apex) / 2.0;
         start = ::floor(crossing) + 1;
-        if (start > arc(top).start) break;
+        if (start > last.start) break;
       }
       if (top < 0) start = 0;
-      if (start < lines.length())
-        arc(++top) = {static_cast<std::int16_t>(next), static_cast<std::int16_t>(start)};
+      if (start >= length) return;
+      last = {static_cast<std::int16_t>(apex), static_cast<std::int16_t>(start)};
+      lastHeight = height;
+      arcs[++top * stride] = last;
     }
-    for (int index = lines.length() - 1; index >= 0; --index) {
-      if (top > 0 && index < arc(top).start) --top;
-      const int gap = top < 0 ? 0 : index - arc(top).apex;
-      out[lines.voxel(item, index)] =
-          top < 0 ? HUGE_VALF : height(arc(top).apex) + weight * static_cast<float>(gap * gap);
+  };
+
+  VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& /*volumes*/) const {
+    const int length = lines.length();
+    const std::int64_t first = linearIndex(lines.voxel(item, 0), lines.size);
+    const std::int64_t stride = linearIndex(alongAxis(lines.axis, 1), lines.size);
+    const float* heights = in.elements + first;
+    const auto heightAt = [&](int index) {
+      return index >= 0 && index < length ? heights[index * stride] : 0;
+    };
+    // A site between two others is the nearest to itself alone, so it needs no arc. Each height is
+    // read ahead of its turn, so that nothing waits for it.
+    Envelope envelope{heights, stack.elements + first, stride};
+    float before = 0;
+    float own = heightAt(0);
+    float ahead = heightAt(1);
+    for (int index = 0; index < length; ++index) {
+      const float further = heightAt(index + 2);
+      if (own != HUGE_VALF && before + own + ahead > 0) envelope.add(index, own, weight, length);
+      before = own;
+      own = ahead;
+      ahead = further;
+    }
+    own = heightAt(length - 1);
+    ahead = heightAt(length - 2);
+    for (int index = length - 1; index >= 0; --index) {
+      const float further = heightAt(index - 2);
+      if (envelope.top > 0 && index < envelope.last.start) envelope.pop();
+      const int gap = own == 0 || envelope.top < 0 ? 0 : index - envelope.last.apex;
+      out.elements[first + index * stride] =
+          gap == 0 ? own : envelope.lastHeight + weight * static_cast<float>(gap * gap);
       if (choices.elements != nullptr)
-        choices[lines.voxel(item, index)] = static_cast<std::int16_t>(index - gap);
+        choices.elements[first + index * stride] = static_cast<std::int16_t>(index - gap);
+      own = ahead;
+      ahead = further;
     }
   }
 };

@@ -26,11 +26,13 @@ struct StoreField {
   bool takeRoot = false;  ///< Of the field, first.
   float ceiling = kMaxLevel;
 
+  VXS_HOST_DEVICE Level levelOf(float field, Level level) const {
+    const float own = takeRoot ? ::sqrtf(field) : field;
+    return nearestLevel(
+        ::fminf(factor * own + (levelFactor * static_cast<float>(level) + offset), ceiling));
+  }
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    const float own = takeRoot ? ::sqrtf(in[at]) : in[at];
-    v.out.write(at, nearestLevel(::fminf(
-                        factor * own + (levelFactor * static_cast<float>(v.values[at]) + offset),
-                        ceiling)));
+    v.out.write(at, levelOf(in[at], v.values[at]));
   }
 };
 

@@ -155,6 +155,18 @@ struct PiecesView {
 
   VXS_HOST_DEVICE bool holds(Int3 at) const { return runs.mask[at]; }
   VXS_HOST_DEVICE Node pieceAt(Int3 at) const { return pieceOfRun[runs.runAt(at)]; }
+
+  /// Calls `visit` with the piece and the bits of each run's share of some bits of a word.
+  template <typename Visit>
+  VXS_HOST_DEVICE void forEachRun(Int3 word, Word among, const Visit& visit) const {
+    for (Word rest = runs.mask.words[word] & among; rest != 0;) {
+      const int first = lowestBit(rest);
+      const Word laterStarts = runs.starts.words[word] & ~bitsUpTo(first);
+      const Word run = laterStarts != 0 ? rest & bitsUpTo(lowestBit(laterStarts) - 1) : rest;
+      visit(pieceAt(voxelOf(word, first)), run);
+      rest &= ~run;
+    }
+  }
 };
 
 /// Counts each piece's voxels that lie in `counted`. An item is a word.
@@ -164,23 +176,22 @@ struct CountInPieces {
   Count* counts = nullptr;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
-    for (Word rest = pieces.runs.mask.words[at] & counted.words[at]; rest != 0;) {
-      const int first = lowestBit(rest);
-      const Word laterStarts = pieces.runs.starts.words[at] & ~bitsUpTo(first);
-      const Word run = laterStarts != 0 ? rest & bitsUpTo(lowestBit(laterStarts) - 1) : rest;
-      addShared(counts[pieces.pieceAt(voxelOf(at, first))], countBits(run));
-      rest &= ~run;
-    }
+    pieces.forEachRun(at, counted.words[at],
+                      [&](Node piece, Word run) { tallyShared(counts[piece], countBits(run)); });
   }
 };
 
-/// A test for `Select`: whether a voxel's piece has an entry other than 0.
-struct IsInChosenPiece {
+/// Makes a mask of the pieces that have an entry other than 0. An item is a word.
+struct ChoosePieces {
   PiecesView pieces;
   const Level* chosen = nullptr;
+  MaskView out;
 
-  VXS_HOST_DEVICE bool operator()(Int3 at, const Volumes& /*volumes*/) const {
-    return pieces.holds(at) && chosen[pieces.pieceAt(at)] != 0;
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
+    Word bits = 0;
+    pieces.forEachRun(at, ~Word{0},
+                      [&](Node piece, Word run) { bits |= chosen[piece] != 0 ? run : 0; });
+    out.words[at] = bits;
   }
 };
 
@@ -194,16 +205,19 @@ struct LabelPieces {
   }
 };
 
-/// A test for `Select`: whether a voxel lies on one of the volume's faces.
-struct IsOnFace {
-  Int3 size;
+/// Makes a mask of the volume's faces. An item is a word.
+struct SelectFaces {
+  MaskView out;
   int sparedAxis = -1;  ///< The two faces across this axis do not count.
 
-  VXS_HOST_DEVICE bool operator()(Int3 at, const Volumes& /*volumes*/) const {
-    bool onFace = false;
-    for (int axis = 0; axis < 3; ++axis)
-      onFace = onFace || (axis != sparedAxis && (at[axis] == 0 || at[axis] == size[axis] - 1));
-    return onFace;
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
+    Word bits = 0;
+    if (sparedAxis != 0 && at.x == 0) bits |= 1U;
+    if (sparedAxis != 0 && at.x == out.words.size.x - 1) bits |= 1U << (widthOf(at, out.size) - 1);
+    for (int axis = 1; axis < 3; ++axis) {
+      if (axis != sparedAxis && (at[axis] == 0 || at[axis] == out.size[axis] - 1)) bits = ~Word{0};
+    }
+    out.write(at, bits);
   }
 };
 

@@ -80,6 +80,10 @@ Reach Step::reach(const Grid& grid) const {
   return operation_->reach != nullptr ? operation_->reach(*this, grid) : Reach{.global = true};
 }
 
+std::size_t Step::scratchBytes(const Grid& grid) const {
+  return operation_->scratch != nullptr ? operation_->scratch(*this, grid) : 0;
+}
+
 State Step::run(const State& input, Engine& engine, Progress& progress) const {
   if (!on_) return input;
   progress.restart(operation_->passes);

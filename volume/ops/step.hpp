@@ -48,6 +48,8 @@ class Step {
   void check() const;
   /// Throws a `UsageError` if it cannot work on this grid.
   Reach reach(const Grid& grid) const;
+  /// The most memory that it holds at once on this grid, beside its input and its result.
+  std::size_t scratchBytes(const Grid& grid) const;
   State run(const State& input, Engine& engine, Progress& progress) const;
 
   /// Where it was written, such as `bone.txt, line 3`; or empty. Equal steps may differ in this.

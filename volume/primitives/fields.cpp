@@ -55,9 +55,22 @@ float greatestOf(const Work& work, const Field<float>& field) {
 std::shared_ptr<const Voxels> boxExtreme(const Work& work, std::shared_ptr<const Voxels> values,
                                          Int3 radius, bool greatest) {
   const Layout layout = values->layout();
+  constexpr int kNear = Engine::kNearbyReach;
+  constexpr int kMostShortcuts = 4;  // a pass of three windows then reaches further for its time
+  Int3 done;
+  for (int round = 0; round < kMostShortcuts && done != radius; ++round) {
+    const Int3 left = radius - done;
+    const Int3 next{std::min(left.x, kNear), std::min(left.y, kNear), std::min(left.z, kNear)};
+    const auto out = work.engine.allocate(layout);
+    if (!work.engine.nearbyExtreme(*values, *out, next, greatest, wholeBox(layout.size),
+                                   work.progress))
+      break;
+    values = out;
+    done = done + next;
+  }
   for (int axis = 0; axis < 3; ++axis) {
     const int wanted = std::min(radius[axis], layout.size[axis] - 1);
-    for (int reached = 0; reached < wanted;) {
+    for (int reached = done[axis]; reached < wanted;) {
       const int offset = std::min(2 * reached + 1, wanted - reached);  // three windows, end to end
       values = work.make(layout, {kernels::ExtremeOfThree{alongAxis(axis, offset), greatest}},
                          values.get());
@@ -65,6 +78,25 @@ std::shared_ptr<const Voxels> boxExtreme(const Work& work, std::shared_ptr<const
     }
   }
   return values;
+}
+
+std::shared_ptr<const Voxels> vectorLength(const Work& work, const Voxels& values,
+                                           const VectorLength& length) {
+  const Int3 size = values.size();
+  auto out = work.engine.allocate(values.layout());
+  if (work.engine.vectorLength(values, *out, length, wholeBox(size), work.progress)) return out;
+  Field<float> sum(work.engine, size);
+  sum.memory.clear();
+  Field<float> spare(work.engine, size);
+  for (const SeparableKernel& kernel : length.parts) {
+    Field<float> part = loadField(work, values, length.base);
+    correlate(work, part, spare, kernel);
+    work.run({kernels::AddSquare{part.view(), sum.view()}}, size, Work::kVoxelCost);
+  }
+  const kernels::StoreField store{
+      .in = sum.view(), .factor = length.factor, .takeRoot = true, .ceiling = length.ceiling};
+  work.run({store}, size, Work::kVoxelCost, {.out = out.get()});
+  return out;
 }
 
 }  // namespace vxs

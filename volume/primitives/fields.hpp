@@ -34,4 +34,7 @@ float greatestOf(const Work& work, const Field<float>& field);
 std::shared_ptr<const Voxels> boxExtreme(const Work& work, std::shared_ptr<const Voxels> values,
                                          Int3 radius, bool greatest);
 
+std::shared_ptr<const Voxels> vectorLength(const Work& work, const Voxels& values,
+                                           const VectorLength& length);
+
 }  // namespace vxs

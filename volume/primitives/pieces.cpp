@@ -72,11 +72,20 @@ std::vector<kernels::Count> Pieces::voxelsIn(const Mask& counted) const {
   return counts.read();
 }
 
+std::vector<kernels::Count> Pieces::voxelsOnFaces(int sparedAxis) const {
+  const Mask faces(work_.engine, mask_.size);
+  work_.run({kernels::SelectFaces{faces.view(), sparedAxis}}, earlier_.size, Work::kVoxelCost);
+  return voxelsIn(faces);
+}
+
 Mask Pieces::choose(const std::function<bool(std::size_t)>& isChosen) const {
   std::vector<Level> flags(count_);
   for (std::size_t piece = 0; piece < flags.size(); ++piece) flags[piece] = isChosen(piece) ? 1 : 0;
   const Scratch<Level> chosen(work_.engine, flags);
-  return selectVoxels(work_, mask_.size, kernels::IsInChosenPiece{view(), chosen.address()});
+  Mask out(work_.engine, mask_.size);
+  work_.run({kernels::ChoosePieces{view(), chosen.address(), out.view()}}, earlier_.size,
+            Work::kWordCost);
+  return out;
 }
 
 std::vector<std::size_t> largestFirst(const std::vector<kernels::Count>& sizes) {

@@ -22,6 +22,8 @@ class Pieces {
   /// How many voxels of each piece lie in `counted`.
   std::vector<kernels::Count> voxelsIn(const Mask& counted) const;
   std::vector<kernels::Count> sizes() const { return voxelsIn(mask_); }
+  /// The same for the volume's faces, but for the two across `sparedAxis`.
+  std::vector<kernels::Count> voxelsOnFaces(int sparedAxis = -1) const;
   /// The voxels of the pieces for whose numbers `isChosen` holds.
   Mask choose(const std::function<bool(std::size_t)>& isChosen) const;
 

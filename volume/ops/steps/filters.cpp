@@ -101,24 +101,21 @@ State gradient(const Step& step, const State& input, const Work& work) {
   const Grid& grid = input.grid;
   const Int3 radius = gradientReach(step, grid).halo;
   const glm::dvec3 sigma = step.get<Length>("sigma").inVoxels(grid);
-  Field<float> sum(work.engine, grid.size);
-  sum.memory.clear();
-  Field<float> spare(work.engine, grid.size);
+  VectorLength length{.parts = {},
+                      .base = static_cast<float>(input.scale.level(input.bounds.middle()))};
   glm::dvec3 steepest(0);  // for a step of 1
   for (int axis = 0; axis < 3; ++axis) {
-    SeparableKernel kernel = gaussianKernel(sigma, radius);
+    SeparableKernel& kernel = length.parts.at(axis) = gaussianKernel(sigma, radius);
     for (int offset = -radius[axis]; float& weight : kernel.weights.at(axis)) {
       weight *= static_cast<float>(offset++ / (sigma[axis] * sigma[axis] * grid.spacing[axis]));
       steepest[axis] += std::max(weight, 0.F);
     }
-    Field<float> slope =
-        loadField(work, *input.intensities, input.scale.level(input.bounds.middle()));
-    correlate(work, slope, spare, kernel);
-    work.run({kernels::AddSquare{slope.view(), sum.view()}}, grid.size, Work::kVoxelCost);
   }
   const State next = withQuantity(input, step, input.unit.empty() ? "1/mm" : input.unit + "/mm",
                                   glm::length(steepest) * input.bounds.width());
-  return withStored(next, work, sum.view(), input.scale.step, true);
+  length.factor = static_cast<float>(input.scale.step / next.scale.step);
+  length.ceiling = static_cast<float>(next.scale.level(next.bounds.high));
+  return withIntensities(next, vectorLength(work, *input.intensities, length));
 }
 
 }  // namespace

@@ -12,8 +12,7 @@ State fillHoles(const Step& step, const State& input, const Work& work) {
   Mask background = maskOf(step, input, work);
   invert(work, background);
   const Pieces pieces(work, background, Connectivity::Faces);
-  const auto onFace =
-      pieces.voxelsIn(selectVoxels(work, background.size, kernels::IsOnFace{background.size}));
+  const auto onFace = pieces.voxelsOnFaces();
   Mask filled = pieces.choose([&](std::size_t piece) { return onFace[piece] > 0; });
   invert(work, filled);
   return withClaimed(input, work, filled, claimOf(step));
@@ -29,8 +28,7 @@ State islands(const Step& step, const State& input, const Work& work) {
   const Pieces pieces(work, maskOf(step, input, work), connectivityOf(step));
   std::vector<kernels::Count> sizes = pieces.sizes();
   if (const auto& border = step.get<std::string>("border"); border != "keep") {
-    const kernels::IsOnFace isOnFace{grid.size, border == "drop-sides" ? uprightAxis(grid) : -1};
-    const auto onFace = pieces.voxelsIn(selectVoxels(work, grid.size, isOnFace));
+    const auto onFace = pieces.voxelsOnFaces(border == "drop-sides" ? uprightAxis(grid) : -1);
     for (std::size_t piece = 0; piece < sizes.size(); ++piece)
       sizes[piece] *= onFace[piece] == 0 ? 1 : 0;
   }

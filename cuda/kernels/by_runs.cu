@@ -1,0 +1,228 @@
+// Compiled without fused multiply-adds, as the portable kernels are.
+
+#include <algorithm>
+
+#include "cuda/kernels/by_runs.hpp"
+#include "cuda/kernels/launch.cuh"
+#include "cuda/kernels/voxel_access.cuh"
+
+namespace vxs::cuda {
+namespace {
+
+using kernels::kWordBits;
+
+constexpr Int3 kThreads{8, 8, 4};
+constexpr int kRunsInAWord = kWordBits / kRun;
+
+/// A volume that may be absent, and then reads as 0.
+struct Input {
+  explicit Input(const Array* array)
+      : surface(array != nullptr ? array->surface() : SurfaceView{}) {}
+
+  __device__ Run runAt(Int3 at) const {
+    return at.x < surface.size.x ? readRun(surface, at) : Run{};
+  }
+
+  SurfaceView surface;
+};
+
+/// The voxels of a box of words, with the padding of the last word in each row.
+Box voxelsOf(const Box& words) {
+  return {words.origin, {words.size.x * kWordBits, words.size.y, words.size.z}};
+}
+
+/// A mask has a byte for each run.
+__device__ std::uint8_t& bitsOfRun(const kernels::MaskView& mask, Int3 at) {
+  return reinterpret_cast<std::uint8_t*>(
+      &mask.words[kernels::wordOf(at)])[at.x / kRun % kRunsInAWord];
+}
+
+__global__ void selectKernel(kernels::MaskView out, kernels::HasLevel test, Input values,
+                             Input labels, Box box) {
+  const Int3 at = firstVoxelOf(threadItem(), box);
+  if (!isBeforeEnd(at, box)) return;
+  const Run levels = values.runAt(at);
+  const Run owners = labels.runAt(at);
+  unsigned bits = 0;
+#pragma unroll
+  for (int i = 0; i < kRun; ++i)
+    bits |=
+        (at.x + i < out.size.x && inRange(levels[i], test.range) && test.within.passes(owners[i])
+             ? 1U
+             : 0U)
+        << i;
+  bitsOfRun(out, at) = static_cast<std::uint8_t>(bits);
+}
+
+__global__ void claimKernel(kernels::ClaimMask kernel, Input labels, SurfaceView out, Box box) {
+  const Int3 at = firstVoxelOf(threadItem(), box);
+  if (!isBeforeEnd(at, box)) return;
+  const Run old = labels.runAt(at);
+  const unsigned bits = bitsOfRun(kernel.mask, at);
+  writeRun(out, at,
+           makeRun([&](int i) { return kernel.claim.apply(old[i], (bits >> i & 1U) != 0); }), box);
+}
+
+__global__ void labelPiecesKernel(kernels::LabelPieces kernel, Input labels, SurfaceView out,
+                                  Box box) {
+  const Int3 at = firstVoxelOf(threadItem(), box);
+  if (!isBeforeEnd(at, box)) return;
+  const Run old = labels.runAt(at);
+  const unsigned bits = bitsOfRun(kernel.pieces.runs.mask, at);
+  // A label is looked up only where a run of the mask starts, or reaches in from the left.
+  const unsigned starts = bits != 0 ? (bitsOfRun(kernel.pieces.runs.starts, at) | 1U) & bits : 0;
+  Level found[kRun];
+  Level label = 0;
+#pragma unroll
+  for (int i = 0; i < kRun; ++i) {
+    if ((starts >> i & 1U) != 0) label = kernel.labels[kernel.pieces.pieceAt(at + Int3{i, 0, 0})];
+    found[i] = (bits >> i & 1U) != 0 ? label : old[i];
+  }
+  writeRun(out, at, makeRun([&](int i) { return found[i]; }), box);
+}
+
+__global__ void storeFieldKernel(kernels::StoreField kernel, Input values, SurfaceView out,
+                                 Box box) {
+  const Int3 at = firstVoxelOf(threadItem(), box);
+  if (!isBeforeEnd(at, box)) return;
+  const Run levels = values.runAt(at);
+  const float* row = &kernel.in[at];
+  const int last = out.size.x - 1 - at.x;
+  writeRun(out, at, makeRun([&](int i) { return kernel.levelOf(row[min(i, last)], levels[i]); }),
+           box);
+}
+
+/// Each thread finds the sites around one word. Then the warp writes those words one after another,
+/// a voxel for each thread, so that writes are side by side.
+__global__ void distanceInRowsKernel(kernels::DistanceInRows kernel, Box words) {
+  const auto number = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const int lane = static_cast<int>(threadIdx.x) % kWordBits;
+  const auto row = static_cast<int>(number / words.size.x);
+  const Int3 word = words.origin + Int3{static_cast<int>(number % words.size.x), row % words.size.y,
+                                        row / words.size.y};
+  kernels::DistanceInRows::Surroundings own{};
+  int width = 0;
+  if (number < voxelCount(words.size)) {
+    own = kernel.surroundingsOf(word);
+    width = kernels::widthOf(word, kernel.sites.size);
+  }
+  const std::int64_t first = linearIndex(kernels::voxelOf(word, 0), kernel.sites.size);
+#pragma unroll 4
+  for (int other = 0; other < kWordBits; ++other) {
+    const auto theirs = [&](auto value) { return __shfl_sync(~0U, value, other); };
+    const kernels::DistanceInRows::Surroundings around{theirs(own.bits), theirs(own.before),
+                                                       theirs(own.after)};
+    const std::int64_t index = theirs(first) + lane;
+    const int start = theirs(word.x) * kWordBits;
+    if (lane < theirs(width)) kernel.write(around, start, lane, index);
+  }
+}
+
+/// A block counts the levels near its first one in shared memory, which spans any CT. Others go
+/// straight to the result, and are then too scattered to collide much.
+constexpr int kSharedBins = 11 * 1024;
+constexpr Int3 kCountingThreads{8, 32, 2};
+constexpr int kCountingDepth = 64;
+
+__global__ void __launch_bounds__(voxelCount(kCountingThreads))
+    countLevelsKernel(kernels::CountLevels kernel, SurfaceView values, Input labels, Box box) {
+  __shared__ unsigned bins[kSharedBins];
+  constexpr int kBlock = voxelCount(kCountingThreads);
+  const int thread =
+      (threadIdx.z * kCountingThreads.y + threadIdx.y) * kCountingThreads.x + threadIdx.x;
+  for (int bin = thread; bin < kSharedBins; bin += kBlock) bins[bin] = 0;
+  const Int3 corner = firstVoxelOf({static_cast<int>(blockIdx.x) * kCountingThreads.x,
+                                    static_cast<int>(blockIdx.y) * kCountingThreads.y,
+                                    static_cast<int>(blockIdx.z) * kCountingDepth},
+                                   box);
+  const int base = max(readVoxel(values, corner) - kSharedBins / 2, 0);
+  __syncthreads();
+
+  const auto add = [&](Level level, unsigned count) {
+    const auto bin = static_cast<unsigned>(level - base);
+    bin < kSharedBins ? void(atomicAdd(&bins[bin], count))
+                      : void(kernels::addShared(kernel.counts[level], count));
+  };
+  Int3 at = corner + Int3{static_cast<int>(threadIdx.x) * kRun, static_cast<int>(threadIdx.y),
+                          static_cast<int>(threadIdx.z)};
+  const int endZ =
+      at.x < values.size.x && at.y < box.end().y ? min(corner.z + kCountingDepth, box.end().z) : 0;
+  // Runs of one level, as in a background, are saved up.
+  Level saved = 0;
+  unsigned savedCount = 0;
+  for (; at.z < endZ; at.z += kCountingThreads.z) {
+    const Run run = readRun(values, at);
+    if (kernel.within.bits != nullptr || at.x + kRun > values.size.x) {
+      const Run owners = labels.runAt(at);
+#pragma unroll
+      for (int i = 0; i < kRun; ++i) {
+        if (at.x + i < values.size.x && kernel.within.passes(owners[i])) add(run[i], 1);
+      }
+    } else if (const unsigned pair = packPair(run[0], run[0]);
+               run.pairs[0] == pair && run.pairs[1] == pair && run.pairs[2] == pair &&
+               run.pairs[3] == pair) {
+      if (run[0] != saved && savedCount > 0) add(saved, savedCount);
+      savedCount = (run[0] == saved ? savedCount : 0) + kRun;
+      saved = run[0];
+    } else {
+#pragma unroll
+      for (int i = 0; i < kRun; ++i) add(run[i], 1);
+    }
+  }
+  if (savedCount > 0) add(saved, savedCount);
+  __syncthreads();
+  for (int bin = thread; bin < kSharedBins; bin += kBlock) {
+    if (bins[bin] > 0) kernels::addShared(kernel.counts[base + bin], bins[bin]);
+  }
+}
+
+}  // namespace
+
+void launchByRuns(const kernels::Select<kernels::HasLevel>& kernel, const Arrays& arrays,
+                  const Box& items, const Stream& stream) {
+  const Box box = voxelsOf(items);
+  launch("selection", selectKernel, covering(runsOf(box), kThreads), stream, kernel.out,
+         kernel.test, Input(arrays.values), Input(arrays.labels), box);
+}
+
+void launchByRuns(const kernels::Select<kernels::HasLabel>& kernel, const Arrays& arrays,
+                  const Box& items, const Stream& stream) {
+  launchByRuns(kernels::Select<kernels::HasLevel>{kernel.out, {{0, kMaxLevel}, kernel.test.labels}},
+               {nullptr, arrays.labels}, items, stream);
+}
+
+void launchByRuns(const kernels::ClaimMask& kernel, const Arrays& arrays, const Box& items,
+                  const Stream& stream) {
+  launch("claim", claimKernel, covering(runsOf(items), kThreads), stream, kernel,
+         Input(arrays.labels), arrays.out->surface(), items);
+}
+
+void launchByRuns(const kernels::LabelPieces& kernel, const Arrays& arrays, const Box& items,
+                  const Stream& stream) {
+  launch("labelling of pieces", labelPiecesKernel, covering(runsOf(items), kThreads), stream,
+         kernel, Input(arrays.labels), arrays.out->surface(), items);
+}
+
+void launchByRuns(const kernels::StoreField& kernel, const Arrays& arrays, const Box& items,
+                  const Stream& stream) {
+  launch("rounding", storeFieldKernel, covering(runsOf(items), kThreads), stream, kernel,
+         Input(arrays.values), arrays.out->surface(), items);
+}
+
+void launchByRuns(const kernels::DistanceInRows& kernel, const Arrays& /*arrays*/, const Box& items,
+                  const Stream& stream) {
+  launch("distance in rows", distanceInRowsKernel,
+         covering({static_cast<int>(voxelCount(items.size)), 1, 1}, {256, 1, 1}), stream, kernel,
+         items);
+}
+
+void launchByRuns(const kernels::CountLevels& kernel, const Arrays& arrays, const Box& items,
+                  const Stream& stream) {
+  const Box box{items.origin, {arrays.values->size().x, items.size.y, items.size.z}};
+  const Int3 blocks =
+      covering(runsOf(box), {kCountingThreads.x, kCountingThreads.y, kCountingDepth}).blocks;
+  launch("histogram", countLevelsKernel, {blocks, kCountingThreads}, stream, kernel,
+         arrays.values->surface(), Input(arrays.labels), box);
+}
+
+}  // namespace vxs::cuda

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "cuda/runtime/array.hpp"
+#include "cuda/runtime/stream.hpp"
+#include "volume/kernels/statistics.hpp"
+
+// The portable kernels that most steps begin or end with, done a run at a time so that they keep up
+// with the memory. Each has the effect of its portable form on `items`, which are whole rows.
+namespace vxs::cuda {
+
+/// Any of them may be null.
+struct Arrays {
+  const Array* values = nullptr;
+  const Array* labels = nullptr;
+  const Array* out = nullptr;
+};
+
+void launchByRuns(const kernels::Select<kernels::HasLabel>& kernel, const Arrays& arrays,
+                  const Box& items, const Stream& stream);
+void launchByRuns(const kernels::Select<kernels::HasLevel>& kernel, const Arrays& arrays,
+                  const Box& items, const Stream& stream);
+void launchByRuns(const kernels::ClaimMask& kernel, const Arrays& arrays, const Box& items,
+                  const Stream& stream);
+void launchByRuns(const kernels::LabelPieces& kernel, const Arrays& arrays, const Box& items,
+                  const Stream& stream);
+void launchByRuns(const kernels::StoreField& kernel, const Arrays& arrays, const Box& items,
+                  const Stream& stream);
+void launchByRuns(const kernels::DistanceInRows& kernel, const Arrays& arrays, const Box& items,
+                  const Stream& stream);
+void launchByRuns(const kernels::CountLevels& kernel, const Arrays& arrays, const Box& items,
+                  const Stream& stream);
+
+}  // namespace vxs::cuda

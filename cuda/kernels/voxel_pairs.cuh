@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cuda/kernels/voxel_access.cuh"
+
+namespace vxs::cuda {
+
+/// Two voxels, as the lanes of `median_network.hpp`.
+struct Pair {
+  unsigned bits;
+};
+
+__device__ inline Pair lesser(Pair a, Pair b) { return {__vminu2(a.bits, b.bits)}; }
+__device__ inline Pair greater(Pair a, Pair b) { return {__vmaxu2(a.bits, b.bits)}; }
+
+/// The second voxel of `a` with the first of `b`.
+__device__ inline Pair straddle(Pair a, Pair b) { return {__byte_perm(a.bits, b.bits, 0x5432)}; }
+
+}  // namespace vxs::cuda
