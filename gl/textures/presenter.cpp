@@ -51,9 +51,7 @@ ShownState Presenter::present(const State& state) {
           state.labels ? textureOf(state.labels) : nullptr,
           state.labelStyles,
           state.intensities->edition,
-          editionOf(state.labels.get()),
-          state.intensities->edition.number(),
-          editionOf(state.labels.get()).number()};
+          editionOf(state.labels.get())};
 }
 
 std::unique_ptr<Presenter> makeUploadPresenter(Engine& engine) {

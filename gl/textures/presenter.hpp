@@ -19,9 +19,6 @@ struct ShownState {
   // So that what is derived from the voxels can be kept, or mended where they changed.
   Edition intensitiesEdition = {};
   Edition labelsEdition = {};
-  // Their numbers.
-  std::uint64_t intensitiesRevision = 0;
-  std::uint64_t labelsRevision = 0;
 };
 
 /// The way from an engine's volumes to the screen. It belongs to the engine's thread.

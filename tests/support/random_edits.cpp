@@ -190,10 +190,11 @@ class RandomUser {
     const auto meaningOf = [&](std::uint64_t revision, const Volume& voxels) {
       return revisions_.try_emplace(revision, voxels).first->second;
     };
-    EXPECT_TRUE(sameVoxels(meaningOf(shown.intensitiesRevision, expected.intensities),
+    EXPECT_TRUE(sameVoxels(meaningOf(shown.intensitiesEdition.number(), expected.intensities),
                            expected.intensities));
     if (state.labels) {
-      EXPECT_TRUE(sameVoxels(meaningOf(shown.labelsRevision, expected.labels), expected.labels));
+      EXPECT_TRUE(
+          sameVoxels(meaningOf(shown.labelsEdition.number(), expected.labels), expected.labels));
     }
   }
 

@@ -97,11 +97,11 @@ struct Strokes : testing::Test {
   Progress progress;
 
   void expectLocal(const std::function<void()>& change) {
-    const std::uint64_t revision = shown.labelsRevision;
+    const std::uint64_t revision = shown.labelsEdition.number();
     engine.touched = 0;
     change();
     EXPECT_LE(engine.touched, 12 * kBoxOfAStroke) << document.steps().size() << " steps";
-    EXPECT_NE(shown.labelsRevision, revision);
+    EXPECT_NE(shown.labelsEdition.number(), revision);
   }
 };
 

@@ -6,6 +6,7 @@
 #include "ui/dialogs/prompts.hpp"
 #include "ui/dialogs/tag_viewer.hpp"
 #include "ui/menus/menus.hpp"
+#include "ui/panels/display_panel.hpp"
 #include "ui/text.hpp"
 
 namespace vxs::ui {
@@ -28,7 +29,7 @@ class FileMenu final : public QMenu {
     addSource();
     addSeparator();
     addExports();
-    addSeparator()->setObjectName("before-quit");
+    addSeparator();
     addCommand(this, "quit", tr("&Quit"), "Ctrl+Q", [this] { window_.close(); });
   }
 
@@ -125,6 +126,8 @@ class FileMenu final : public QMenu {
     addTable("export-pieces", tr("Of the &pieces\u2026"), Table::Pieces, hasLabels);
     addTable("export-measures", tr("Of the &measure steps\u2026"), Table::Measures,
              [](const Snapshot& document) { return !document.measures.empty(); });
+    needs(hasScan, addCommand(this, "export-picture", tr("Export a pi&cture\u2026"), "Ctrl+P",
+                              [this] { window_.findChild<DisplayPanel*>()->askToSavePicture(); }));
     addSwitch(this, "anonymize", tr("A&nonymize exports"), "", false,
               [this](bool on) { session_.setAnonymizing(on); });
   }

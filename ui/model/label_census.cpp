@@ -37,8 +37,8 @@ void LabelCensus::setSubject(Of subject) {
 
 LabelCensus::Key LabelCensus::keyNow() const {
   const Snapshot& document = session_.snapshot();
-  return {subject_, document.shown.intensitiesRevision, document.shown.labelsRevision,
-          document.scan.get()};
+  return {subject_, document.shown.intensitiesEdition.number(),
+          document.shown.labelsEdition.number(), document.scan.get()};
 }
 
 void LabelCensus::recount() {

@@ -74,7 +74,7 @@ Measurements::Measurements(Session& session) : session_(session) {
   connect(&session, &Session::opened, this, [this] { reset({}); });
   connect(&session, &Session::changed, this, [this] {
     const Snapshot& document = session_.snapshot();
-    const std::pair now{document.shown.intensitiesRevision, document.scan.get()};
+    const std::pair now{document.shown.intensitiesEdition.number(), document.scan.get()};
     if (std::exchange(measuredOn_, now) == now) return;
     std::ranges::fill(figures_, std::nullopt);
     measure();

@@ -77,8 +77,8 @@ class MeshPanel final : public QWidget {
     const Snapshot& document = bench_.session.snapshot();
     Key wanted;
     if (seen_ && document.shown.labels)
-      wanted.emplace(document.shown.labelsRevision, document.scan.get(), options().smoothing,
-                     options().share);
+      wanted.emplace(document.shown.labelsEdition.number(), document.scan.get(),
+                     options().smoothing, options().share);
     const Key before = std::exchange(wanted_, wanted);
     if (before != wanted) bench_.session.withdraw(this);
     if (!wanted) return present(nullptr);
