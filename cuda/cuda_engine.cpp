@@ -73,11 +73,14 @@ class CudaEngine final : public Engine {
     });
   }
 
-  void wait() override { stream_.wait(); }
+  void wait() override {
+    stream_.wait();
+    queued_ = 0;
+  }
 
   void finish() override {
     store_->release();
-    stream_.wait();
+    wait();
   }
 
   void convolve(const Voxels& in, Voxels& out, const SeparableKernel& kernel, const Box& box,
@@ -106,13 +109,12 @@ class CudaEngine final : public Engine {
     };
     if (radius == Int3{1, 1, 1}) {
       run(60, [&](const Box& piece) { medianByNetwork(array(in), array(out), piece, stream_); });
-    } else if (radius == Int3{2, 2, 2}) {
+    } else if (radius == Int3{2, 2, 2} && getenv("VXS_BITS") == nullptr) {
       run(400,
           [&](const Box& piece) { medianByWideNetwork(array(in), array(out), piece, stream_); });
     } else {
-      run(25 * static_cast<double>(voxelCount(windowSize(radius))), [&](const Box& piece) {
-        medianByCounting(array(in), array(out), radius, piece, stream_);
-      });
+      const MedianByBits filter(radius, pool_, stream_);
+      run(filter.cost(), [&](const Box& piece) { filter(array(in), array(out), piece); });
     }
   }
 
@@ -127,11 +129,10 @@ class CudaEngine final : public Engine {
   bool vectorLength(const Voxels& in, Voxels& out, const VectorLength& length, const Box& box,
                     Progress& progress) override {
     if (!fitsOnePass(length.parts.front())) return false;
-    constexpr double kMostVoxels = 1 << 27;  // bounds the scratch
     const Int3 taps = windowSize(length.parts.front().radius());
-    inLaunches(box, std::min(voxelsPerLaunch(9.0 * (taps.x + taps.y + taps.z)), kMostVoxels),
-               {&in, &out}, progress, [&](const Box& piece) {
-                 cuda::vectorLength(array(in), array(out), length, piece, multiprocessors_, pool_,
+    inLaunches(box, voxelsPerLaunch(5.0 * (taps.x + taps.y + taps.z)), {&in, &out}, progress,
+               [&](const Box& piece) {
+                 cuda::vectorLength(array(in), array(out), length, piece, multiprocessors_,
                                     stream_);
                });
     return true;
@@ -191,7 +192,7 @@ class CudaEngine final : public Engine {
     check(cudaMemcpyAsync(contents.data(), scratch, contents.size(), cudaMemcpyDeviceToHost,
                           stream_.handle()),
           "read a table");
-    stream_.wait();
+    wait();
   }
 
  private:
@@ -216,8 +217,9 @@ class CudaEngine final : public Engine {
            std::max(kInstructionsPerMultiprocessor / cost, kThreadsPerMultiprocessor);
   }
 
-  /// Runs a primitive as short launches, one at a time. Between two, the work can be cancelled and
-  /// waiting views can draw; and no launch comes near a display's watchdog.
+  /// Runs a primitive as short launches of at most `voxels`, with no more than one such launch's
+  /// worth of work queued. So the work can be cancelled and waiting views can draw, and no launch
+  /// comes near a display's watchdog.
   template <typename Launch>
   void inLaunches(const Box& box, double voxels, std::initializer_list<const Voxels*> volumes,
                   Progress& progress, const Launch& start) {
@@ -225,7 +227,9 @@ class CudaEngine final : public Engine {
     for (int z = 0; z < box.size.z; z += most.z) {
       for (int y = 0; y < box.size.y; y += most.y) {
         const Int3 size{most.x, std::min(most.y, box.size.y - y), std::min(most.z, box.size.z - z)};
-        stream_.wait();
+        const double share = static_cast<double>(voxelCount(size)) / voxels;
+        if (queued_ + share > 1) wait();
+        queued_ += share;
         store_->prepare(volumes);
         start(Box{box.origin + Int3{0, y, z}, size});
         progress.advance(static_cast<double>(voxelCount(size)) /
@@ -239,6 +243,7 @@ class CudaEngine final : public Engine {
   std::size_t capacity_ = 0;
   ScratchPool pool_;
   int multiprocessors_ = 0;
+  double queued_ = 0;  ///< Since the last wait, in launches of full length.
   PinnedBuffer<Level> staging_;
   DeviceBuffer<float> weights_;
   DeviceBuffer<float> scratch_;

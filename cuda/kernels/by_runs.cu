@@ -118,6 +118,38 @@ __global__ void distanceInRowsKernel(kernels::DistanceInRows kernel, Box words) 
   }
 }
 
+/// A warp for each chunk.
+__global__ void sumChunksKernel(kernels::SumChunks kernel, std::int64_t firstChunk,
+                                std::int64_t endChunk) {
+  constexpr int kRounds = kernels::SumChunks::kChunk / kWordBits;
+  const std::int64_t chunk = firstChunk + std::int64_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  if (chunk >= endChunk) return;
+  const int lane = static_cast<int>(threadIdx.x);
+  const std::int64_t first = chunk * kernels::SumChunks::kChunk + lane;
+  kernels::Node numbers[kRounds];
+#pragma unroll
+  for (int round = 0; round < kRounds; ++round) {
+    const std::int64_t index = first + round * kWordBits;
+    numbers[round] = index < kernel.length ? kernel.numbers[index] : 0;
+  }
+  kernels::Node sum = kernel.second ? kernel.totals[chunk] : 0;
+#pragma unroll
+  for (int round = 0; round < kRounds; ++round) {
+    kernels::Node upToOwn = numbers[round];
+#pragma unroll
+    for (int reach = 1; reach < kWordBits; reach *= 2) {
+      const kernels::Node earlier = __shfl_up_sync(~0U, upToOwn, reach);
+      upToOwn += lane >= reach ? earlier : 0;
+    }
+    if (const std::int64_t index = first + round * kWordBits;
+        kernel.second && index < kernel.length)
+      kernel.numbers[index] = sum + upToOwn - numbers[round];
+    sum += __shfl_sync(~0U, upToOwn, kWordBits - 1);
+  }
+  __syncwarp();
+  if (lane == 0) kernel.totals[chunk] = sum;
+}
+
 /// A block counts the levels near its first one in shared memory, which spans any CT. Others go
 /// straight to the result, and are then too scattered to collide much.
 constexpr int kSharedBins = 11 * 1024;
@@ -214,6 +246,16 @@ void launchByRuns(const kernels::DistanceInRows& kernel, const Arrays& /*arrays*
   launch("distance in rows", distanceInRowsKernel,
          covering({static_cast<int>(voxelCount(items.size)), 1, 1}, {256, 1, 1}), stream, kernel,
          items);
+}
+
+void launchByRuns(const kernels::SumChunks& kernel, const Arrays& /*arrays*/, const Box& items,
+                  const Stream& stream) {
+  constexpr int kWarps = 4;
+  const std::int64_t first = kernels::List::indexOf(items.origin);
+  const std::int64_t end = std::min(first + voxelCount(items.size), kernel.chunks.length);
+  launch("running sums", sumChunksKernel,
+         {{ceilDiv(static_cast<int>(end - first), kWarps), 1, 1}, {kWordBits, kWarps, 1}}, stream,
+         kernel, first, end);
 }
 
 void launchByRuns(const kernels::CountLevels& kernel, const Arrays& arrays, const Box& items,

@@ -2,6 +2,7 @@
 
 #include "cuda/runtime/array.hpp"
 #include "cuda/runtime/stream.hpp"
+#include "volume/kernels/distance.hpp"
 #include "volume/kernels/statistics.hpp"
 
 // The portable kernels that most steps begin or end with, done a run at a time so that they keep up
@@ -28,6 +29,8 @@ void launchByRuns(const kernels::StoreField& kernel, const Arrays& arrays, const
 void launchByRuns(const kernels::DistanceInRows& kernel, const Arrays& arrays, const Box& items,
                   const Stream& stream);
 void launchByRuns(const kernels::CountLevels& kernel, const Arrays& arrays, const Box& items,
+                  const Stream& stream);
+void launchByRuns(const kernels::SumChunks& kernel, const Arrays& arrays, const Box& items,
                   const Stream& stream);
 
 }  // namespace vxs::cuda

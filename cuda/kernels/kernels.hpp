@@ -15,9 +15,9 @@ bool fitsOnePass(const SeparableKernel& kernel);
 /// Reads and writes each voxel once, with no scratch memory.
 void convolveInOnePass(const Array& in, const Array& out, const SeparableKernel& kernel,
                        const Box& box, int multiprocessors, const Stream& stream);
-/// Three such passes, whose parts must each fit one. Takes about a float of scratch for each voxel.
+/// The same for a gradient whose parts fit one pass.
 void vectorLength(const Array& in, const Array& out, const VectorLength& length, const Box& box,
-                  int multiprocessors, ScratchPool& scratch, const Stream& stream);
+                  int multiprocessors, const Stream& stream);
 /// For any radius. Takes two floats of `scratch` for each voxel of `box` and of its halo in x and
 /// y.
 void convolveInThreePasses(const Array& in, const Array& out, const SeparableKernel& kernel,
@@ -28,8 +28,23 @@ void convolveInThreePasses(const Array& in, const Array& out, const SeparableKer
 void medianByNetwork(const Array& in, const Array& out, const Box& box, const Stream& stream);
 /// Radius 2 on every axis.
 void medianByWideNetwork(const Array& in, const Array& out, const Box& box, const Stream& stream);
-void medianByCounting(const Array& in, const Array& out, Int3 radius, const Box& box,
-                      const Stream& stream);
+
+/// Any radius. It holds the tables that describe the window.
+class MedianByBits {
+ public:
+  MedianByBits(Int3 radius, ScratchPool& scratch, const Stream& stream);
+
+  /// Rough instructions for a voxel.
+  double cost() const;
+  void operator()(const Array& in, const Array& out, const Box& box) const;
+
+ private:
+  const Stream& stream_;
+  int rank_;
+  int words_ = 0;
+  std::shared_ptr<void> offsets_;
+  std::shared_ptr<void> windows_;
+};
 
 void nearbyExtreme(const Array& in, const Array& out, Int3 radius, bool greatest, const Box& box,
                    const Stream& stream);

@@ -37,6 +37,14 @@ std::shared_ptr<void> ScratchPool::allocate(std::size_t bytes) {
           }};
 }
 
+std::shared_ptr<void> ScratchPool::copyOf(std::span<const std::byte> table) {
+  auto copy = allocate(table.size());
+  check(cudaMemcpyAsync(copy.get(), table.data(), table.size(), cudaMemcpyHostToDevice,
+                        stream_.handle()),
+        "copy a table");
+  return copy;
+}
+
 void ScratchPool::trim() {
   stream_.wait();
   if (pool_ != nullptr) check(cudaMemPoolTrimTo(pool_, 0), "free scratch memory");

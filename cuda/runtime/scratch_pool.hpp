@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "cuda/runtime/stream.hpp"
 
@@ -18,12 +19,13 @@ class ScratchPool {
 
   /// It must be dropped before the pool is. Throws `OutOfMemory`.
   std::shared_ptr<void> allocate(std::size_t bytes);
+  std::shared_ptr<void> copyOf(std::span<const std::byte> table);
   /// Gives back all that is free.
   void trim();
 
  private:
-  cudaMemPool_t pool_ =
-      nullptr;  ///< Null on a device that has no pools, such as some virtual ones.
+  /// Null on a device that has no pools, such as some virtual ones.
+  cudaMemPool_t pool_ = nullptr;
   const Stream& stream_;
 };
 

@@ -2,18 +2,21 @@
 //
 //   benchmarks [--benchmark_...] cuda|cpu INPUT OUTPUT_FOLDER STEP...
 //
-// It times each step on the input, and writes its result as N.raw for the script to check. Of steps
-// joined by semicolons, the last is timed. The word `histogram` stands for the engine's histogram.
+// It times each step on the input, and writes its result as N.raw for the script to check, unless
+// the folder is `-`. Of steps joined by semicolons, the last is timed. `histogram` stands for the
+// engine's histogram. After `frame:`, all the steps and their 3D view are timed, and that is
+// written as N.png.
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
+
+#include <map>
 
 #include "app/engine_choice.hpp"
 #include "app/report.hpp"
 #include "gl/core/egl_context.hpp"
 #include "gl/draw/raycaster.hpp"
 #include "gl/scene/presets.hpp"
-#include "volume/core/text.hpp"
 #include "volume/document/document.hpp"
 #include "volume/io/open.hpp"
 #include "volume/io/output/export.hpp"
@@ -23,31 +26,37 @@
 namespace vxs {
 namespace {
 
-constexpr int kWarmUps = 3;
-
-/// Each repetition times one call, by the clock, after the same warm-ups as the peer has.
-void add(const std::string& name, int repetitions, const std::function<void()>& work) {
+/// Each repetition times one call, by the clock, after three to warm up. Slow calls get fewer of
+/// both.
+void measure(const std::string& name, const std::function<void()>& work) {
+  constexpr double kSecondsForAll = 0.25;
+  const auto seconds = [&] {
+    const auto start = Progress::Clock::now();
+    work();
+    return std::chrono::duration<double>(Progress::Clock::now() - start).count();
+  };
+  double once = seconds();
+  for (int i = 1; i < 3 && once < kSecondsForAll; ++i) once = seconds();
   benchmark::RegisterBenchmark(name.c_str(),
-                               [work, warm = false](benchmark::State& state) mutable {
-                                 for (int i = 0; i < kWarmUps && !warm; ++i) work();
-                                 warm = true;
+                               [work](benchmark::State& state) {
                                  while (state.KeepRunning()) work();
                                })
       ->Iterations(1)
-      ->Repetitions(repetitions)
+      ->Repetitions(static_cast<int>(std::clamp(kSecondsForAll / once, 3.0, 31.0)) | 1)
       ->ReportAggregatesOnly()
       ->UseRealTime()
       ->Unit(benchmark::kMillisecond);
 }
 
-/// What the window does when a slider moves: a new preview, and the 3D view of it.
+/// What the window does when the slider of a list's first `sigma` moves: a preview of the whole
+/// list, and its 3D view.
 class SliderMove {
  public:
-  SliderMove(const gl::Backend& backend, const std::shared_ptr<const Scan>& scan)
+  SliderMove(const gl::Backend& backend, const std::shared_ptr<const Scan>& scan, Steps steps)
       : document_(
             *backend.engine, scan, backend.engine->capacity() / 3,
             [this, &backend](const State& state) { shown_ = backend.presenter->present(state); }),
-
+        steps_(std::move(steps)),
         camera_(gl::Camera::framing(scan->grid, gl::Side::Anterior, gl::Projection::Perspective)) {
     Progress progress;
     const Overview values = overviewOf(*backend.engine, document_.state(), progress);
@@ -59,9 +68,12 @@ class SliderMove {
 
   void operator()() {
     Progress progress;
-    // A repeated step would only be looked up.
-    document_.setPreview(
-        parseStep(++moves_ % 2 == 0 ? "gaussian sigma=1vox" : "gaussian sigma=1.05vox"), progress);
+    Steps moved = steps_;
+    // A repeated list would only be looked up.
+    auto sigma = moved.front().get<Length>("sigma");
+    sigma.amount *= ++moves_ % 2 == 0 ? 1 : 1.05;
+    moved.front().set("sigma", sigma);
+    document_.previewList(moved, progress);
     raycaster_.draw(shown_, appearance_, camera_, canvas_);
     glFinish();
   }
@@ -71,6 +83,7 @@ class SliderMove {
  private:
   gl::ShownState shown_;
   Document document_;
+  Steps steps_;
   gl::Appearance appearance_;
   gl::Camera camera_;
   gl::Raycaster raycaster_;
@@ -78,55 +91,100 @@ class SliderMove {
   int moves_ = 0;
 };
 
+/// A semicolon between points is followed by a number, and one between steps by a letter.
+Steps stepsOf(const std::string& joined) {
+  std::string lines = joined;
+  for (std::size_t i = 1; i < lines.size(); ++i) {
+    if (lines[i - 1] == ';' && std::isalpha(static_cast<unsigned char>(lines[i])) != 0)
+      lines[i - 1] = '\n';
+  }
+  return parseRecipe(lines, joined);
+}
+
+class Suite {
+ public:
+  Suite(const gl::Backend& backend, const Path& input)
+      : backend_(backend),
+        engine_(*backend.engine),
+        scan_(std::make_shared<const Scan>(
+            loadScan(*findVolumes(input, {}, progress_).front(), {}, progress_))),
+        source_(sourceState(engine_, *scan_)) {}
+
+  /// `result` lacks its extension, and is empty if none is wanted.
+  void add(const std::string& name, Path result) {
+    constexpr std::string_view kFrame = "frame:";
+    if (name.starts_with(kFrame))
+      return addFrame(name, stepsOf(name.substr(kFrame.size())), result);
+    if (!result.empty()) result += ".raw";
+    name == "histogram" ? addHistogram(name, result) : addStep(name, stepsOf(name), result);
+  }
+
+  void run() {
+    files_.commit();
+    benchmark::RunSpecifiedBenchmarks();
+    benchmark::ClearRegisteredBenchmarks();  // they hold volumes of the engine
+  }
+
+ private:
+  void addFrame(const std::string& name, const Steps& steps, Path result) {
+    const auto move = std::make_shared<SliderMove>(backend_, scan_, steps);
+    measure(name, [move] { (*move)(); });
+    if (!result.empty()) gl::writePng(move->picture(), files_.create(result += ".png"));
+  }
+
+  void addHistogram(const std::string& name, const Path& result) {
+    const auto count = [this] {
+      return histogramOf({engine_, progress_}, {*source_.intensities, nullptr, {}});
+    };
+    const Histogram counts = count();
+    if (!result.empty()) files_.create(result).write(std::as_bytes(std::span(counts)));
+    measure(name, count);
+  }
+
+  void addStep(const std::string& name, Steps steps, const Path& result) {
+    const Step step = steps.back();
+    steps.pop_back();
+    const auto [entry, isNew] = inputs_.try_emplace(linesOf(steps), source_);
+    State& before = entry->second;
+    for (const Step& earlier : isNew ? steps : Steps{})
+      before = earlier.run(before, engine_, progress_);
+    if (!result.empty()) {
+      const State after = step.run(before, engine_, progress_);
+      benchmark::AddCustomContext("level of " + name, fmt::format("{}", after.scale.step));
+      Provenance provenance(*scan_);
+      VolumeExport(result, step.operation().writes.value(), files_)
+          .write(engine_, after, provenance, std::nullopt, progress_);
+    }
+    measure(name, [this, step, &before] {
+      step.run(before, engine_, progress_);
+      engine_.wait();
+    });
+  }
+
+  const gl::Backend& backend_;
+  Engine& engine_;
+  Progress progress_;
+  std::shared_ptr<const Scan> scan_;
+  State source_;
+  std::map<std::vector<std::string>, State> inputs_;
+  OutputFiles files_;
+};
+
 int run(const std::vector<std::string>& arguments) {
   if (arguments.size() < 4)
-    throw UsageError("usage: benchmarks cuda|cpu INPUT OUTPUT_FOLDER STEP...");
+    throw UsageError("usage: benchmarks cuda|cpu INPUT OUTPUT_FOLDER|- STEP...");
   const bool onGpu = arguments[0] == "cuda";
-  const Path output = arguments[2];
   std::optional<gl::EglContext> context;
   if (onGpu) context.emplace();
   using Choice = app::EngineOptions::Choice;
   const gl::Backend backend =
       onGpu ? app::chooseDrawingEngine({Choice::Cuda}) : app::chooseEngine({Choice::Cpu});
   benchmark::AddCustomContext("engine", backend.summary);
-  Engine& engine = *backend.engine;
-  Progress progress;
-  const auto scan = std::make_shared<const Scan>(
-      loadScan(*findVolumes(arguments[1], {}, progress).front(), {}, progress));
-  const State source = sourceState(engine, *scan);
-
-  OutputFiles files;
-  Provenance provenance(*scan);
-  for (std::size_t i = 3; i < arguments.size(); ++i) {
-    const Path result = output / fmt::format("{}.raw", i - 3);
-    const int repetitions = onGpu ? 31 : 5;
-    if (arguments[i] == "histogram") {
-      const auto count = [&] {
-        return histogramOf({engine, progress}, {*source.intensities, nullptr, {}});
-      };
-      const Histogram counts = count();
-      files.create(result).write(std::as_bytes(std::span(counts)));
-      add(arguments[i], repetitions, count);
-      continue;
-    }
-    const std::vector<std::string_view> lines = split(arguments[i], ";");
-    State before = source;
-    for (const std::string_view line : std::span(lines).first(lines.size() - 1))
-      before = parseStep(line).run(before, engine, progress);
-    const Step step = parseStep(lines.back());
-    VolumeExport(result, step.operation().writes.value(), files)
-        .write(engine, step.run(before, engine, progress), provenance, std::nullopt, progress);
-    add(arguments[i], repetitions, [&, step, before] {
-      step.run(before, engine, progress);
-      engine.wait();
-    });
-  }
-  std::optional<SliderMove> sliderMove;
-  if (onGpu) add("frame", 31, std::ref(sliderMove.emplace(backend, scan)));
-  benchmark::RunSpecifiedBenchmarks();
-  benchmark::ClearRegisteredBenchmarks();  // they hold volumes of the engine
-  if (sliderMove) gl::writePng(sliderMove->picture(), files.create(output / "frame.png"));
-  files.commit();
+  Suite suite(backend, arguments[1]);
+  for (std::size_t i = 3; i < arguments.size(); ++i)
+    suite.add(arguments[i],
+              arguments[2] == "-" ? Path() : Path(arguments[2]) / std::to_string(i - 3));
+  suite.run();
   return 0;
 }
 

@@ -134,8 +134,20 @@ TEST_P(EngineContract, ConvolutionRoundsToTheNearest) {
   EXPECT_TRUE(sameVoxels(found, convolved(input, kernel)));
 }
 
+TEST_P(EngineContract, TakesMediansOfWideBoxes) {
+  const Int3 size{9, 6, 3};
+  const Volume input = noise(size, 5);
+  for (const Int3 radius : {Int3{4, 4, 4}, {6, 7, 5}, {14, 13, 15}, {0, 3000, 0}}) {
+    const Volume found = filtered(engine(), input, [&](const Voxels& in, Voxels& out) {
+      engine().median(in, out, radius, wholeBox(size), progress());
+    });
+    EXPECT_TRUE(sameVoxels(found, medianOf(input, radius))) << "radius " << radius;
+  }
+}
+
 TEST_P(EngineContract, TakesMedians) {
-  for (const Int3 radius : {Int3{1, 1, 1}, {2, 2, 1}, {0, 1, 0}, {3, 0, 2}, {1, 1, 40}}) {
+  for (const Int3 radius :
+       {Int3{1, 1, 1}, {2, 2, 1}, {0, 1, 0}, {3, 0, 2}, {1, 1, 40}, {2, 2, 2}, {3, 3, 3}}) {
     for (const Int3 size : kSizes) {
       // With two levels, every window is a test of the network by the zero-one principle.
       for (const LevelRange levels :

@@ -29,7 +29,7 @@ struct Kernel {
       CopyBox, SaveBox, RestoreBox, PaintStroke, SurveySlices, Select<IsBetweenSlices>,
       DistanceInRows, DistanceInLines, RaiseToGreatest, GatherBalls, FindLargestBalls,
       PlantForest, SumChunks, FindRuns, JoinRuns, FindRoots, NumberRoots,
-      CountInPieces, ChoosePieces, LabelPieces, SelectFaces,
+      CountInPieces, ChoosePieces, CountDigits, BreakTie, LabelPieces, SelectFaces,
       Climb, SurveyBasins, JoinShallowBasins, Select<IsOnDivide>,
       OpenBids, CarryBids, ResumeBids, AwardBids,
       CountLevels, CountResiduals, GatherSums> which;

@@ -43,7 +43,7 @@ struct PlantForest {
 /// Running sums, in two passes over chunks. The first finds each chunk's total. The second, given
 /// what comes before each chunk, replaces each number by the sum of those before it.
 struct SumChunks {
-  static constexpr int kChunk = 256;
+  static constexpr int kChunk = 1024;
 
   List chunks;
   Node* numbers = nullptr;
@@ -181,17 +181,53 @@ struct CountInPieces {
   }
 };
 
-/// Makes a mask of the pieces that have an entry other than 0. An item is a word.
+/// Makes a mask of the pieces whose counts are at least `least`. An item is a word.
 struct ChoosePieces {
   PiecesView pieces;
-  const Level* chosen = nullptr;
+  const Count* counts = nullptr;
+  Count least = 1;
   MaskView out;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     Word bits = 0;
     pieces.forEachRun(at, ~Word{0},
-                      [&](Node piece, Word run) { bits |= chosen[piece] != 0 ? run : 0; });
+                      [&](Node piece, Word run) { bits |= counts[piece] >= least ? run : 0; });
     out.words[at] = bits;
+  }
+};
+
+/// A histogram of one digit of the sizes whose higher digits are `higher`.
+struct CountDigits {
+  static constexpr int kBits = 10;
+
+  List pieces;
+  const Count* sizes = nullptr;
+  Count higher = 0;
+  int shift = 0;
+  Count* bins = nullptr;
+
+  VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& /*volumes*/) const {
+    const std::int64_t piece = List::indexOf(item);
+    if (piece < pieces.length && sizes[piece] >> (shift + kBits) == higher)
+      tallyShared(bins[(sizes[piece] >> shift) - (higher << kBits)], 1);
+  }
+};
+
+/// Two passes over the pieces of one size. The first flags them in `places`. The second, given the
+/// running sums of those flags, takes the size from all but the first `kept`.
+struct BreakTie {
+  List pieces;
+  Count* sizes = nullptr;
+  Count size = 0;
+  Node* places = nullptr;
+  Count kept = 0;
+  bool second = false;
+
+  VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& /*volumes*/) const {
+    const std::int64_t piece = List::indexOf(item);
+    if (piece >= pieces.length) return;
+    if (!second) places[piece] = sizes[piece] == size ? 1 : 0;
+    if (second && sizes[piece] == size && places[piece] >= kept) sizes[piece] = 0;
   }
 };
 

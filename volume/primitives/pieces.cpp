@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <limits>
-#include <numeric>
 #include <utility>
 
 namespace vxs {
 namespace {
 
+using kernels::Count;
 using kernels::List;
 using kernels::Node;
 
@@ -65,34 +65,53 @@ Pieces::Pieces(const Work& work, Mask mask, Connectivity connectivity, const Vox
            Work::kVoxelCost);
 }
 
-std::vector<kernels::Count> Pieces::voxelsIn(const Mask& counted) const {
-  const auto counts = Scratch<kernels::Count>::zeroed(work_.engine, count_);
+PieceCounts Pieces::voxelsIn(const Mask& counted) const {
+  auto counts = PieceCounts::zeroed(work_.engine, count_);
   work_.run({kernels::CountInPieces{view(), counted.view(), counts.address()}}, earlier_.size,
             Work::kWordCost);
-  return counts.read();
+  return counts;
 }
 
-std::vector<kernels::Count> Pieces::voxelsOnFaces(int sparedAxis) const {
-  const Mask faces(work_.engine, mask_.size);
-  work_.run({kernels::SelectFaces{faces.view(), sparedAxis}}, earlier_.size, Work::kVoxelCost);
-  return voxelsIn(faces);
-}
-
-Mask Pieces::choose(const std::function<bool(std::size_t)>& isChosen) const {
-  std::vector<Level> flags(count_);
-  for (std::size_t piece = 0; piece < flags.size(); ++piece) flags[piece] = isChosen(piece) ? 1 : 0;
-  const Scratch<Level> chosen(work_.engine, flags);
+Mask Pieces::withAtLeast(const PieceCounts& counts, Count least) const {
   Mask out(work_.engine, mask_.size);
-  work_.run({kernels::ChoosePieces{view(), chosen.address(), out.view()}}, earlier_.size,
+  work_.run({kernels::ChoosePieces{view(), counts.address(), least, out.view()}}, earlier_.size,
             Work::kWordCost);
   return out;
 }
 
-std::vector<std::size_t> largestFirst(const std::vector<kernels::Count>& sizes) {
-  std::vector<std::size_t> order(sizes.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{}, [&](std::size_t piece) { return sizes[piece]; });
-  return order;
+Mask Pieces::onFaces(int sparedAxis) const {
+  const Mask faces(work_.engine, mask_.size);
+  work_.run({kernels::SelectFaces{faces.view(), sparedAxis}}, earlier_.size, Work::kVoxelCost);
+  return touching(faces);
+}
+
+Count sizeOfLargest(const Work& work, PieceCounts& sizes, std::int64_t count) {
+  if (count >= sizes.count()) return 0;
+  constexpr int kBits = kernels::CountDigits::kBits;
+  constexpr int kDigits = 4;  // a size is under 2^40
+  const List pieces{sizes.count()};
+  Scratch<Count> bins(work.engine, 1 << kBits);
+  Count size = 0;
+  auto wanted = static_cast<Count>(count);  // of those whose digits so far are equal
+  for (int shift = (kDigits - 1) * kBits; shift >= 0; shift -= kBits) {
+    bins.clear();
+    work.run({kernels::CountDigits{pieces, sizes.address(), size, shift, bins.address()}},
+             pieces.items(), Work::kVoxelCost);
+    const std::vector<Count> histogram = bins.read();
+    std::size_t digit = histogram.size() - 1;
+    while (histogram[digit] < wanted) wanted -= histogram[digit--];
+    size = size << kBits | digit;
+    if (histogram[digit] == wanted) return size << shift;
+  }
+  const Scratch<Node> places(work.engine, pieces.length);
+  const auto pass = [&](bool second) {
+    work.run({kernels::BreakTie{pieces, sizes.address(), size, places.address(), wanted, second}},
+             pieces.items(), Work::kVoxelCost);
+  };
+  pass(false);
+  sumUp(work, places);
+  pass(true);
+  return size;
 }
 
 }  // namespace vxs

@@ -9,6 +9,10 @@ enum class Connectivity { Faces, Corners };  ///< 6 or 26 neighbours.
 /// `count` nodes, each a set of its own. Throws an `Error` if they cannot all be numbered.
 Scratch<kernels::Node> plantForest(const Work& work, std::int64_t count);
 
+/// A number for each piece. There may be one piece for every two voxels, so it stays with the
+/// engine.
+using PieceCounts = Scratch<kernels::Count>;
+
 /// The connected pieces of a mask, numbered from 0 in the order of their first voxels. The cost
 /// does not depend on their shapes.
 class Pieces {
@@ -20,12 +24,14 @@ class Pieces {
   kernels::PiecesView view() const { return {runs(), pieceOfRun_.address()}; }
 
   /// How many voxels of each piece lie in `counted`.
-  std::vector<kernels::Count> voxelsIn(const Mask& counted) const;
-  std::vector<kernels::Count> sizes() const { return voxelsIn(mask_); }
+  PieceCounts voxelsIn(const Mask& counted) const;
+  PieceCounts sizes() const { return voxelsIn(mask_); }
+  /// The voxels of the pieces whose counts are at least `least`.
+  Mask withAtLeast(const PieceCounts& counts, kernels::Count least) const;
+  /// The voxels of the pieces that have one in `other`.
+  Mask touching(const Mask& other) const { return withAtLeast(voxelsIn(other), 1); }
   /// The same for the volume's faces, but for the two across `sparedAxis`.
-  std::vector<kernels::Count> voxelsOnFaces(int sparedAxis = -1) const;
-  /// The voxels of the pieces for whose numbers `isChosen` holds.
-  Mask choose(const std::function<bool(std::size_t)>& isChosen) const;
+  Mask onFaces(int sparedAxis = -1) const;
 
  private:
   kernels::RunsView runs() const { return {mask_.view(), starts_.view(), earlier_.view()}; }
@@ -38,7 +44,8 @@ class Pieces {
   std::int64_t count_ = 0;
 };
 
-/// The numbers of the pieces, the largest first, and equal ones in their own order.
-std::vector<std::size_t> largestFirst(const std::vector<kernels::Count>& sizes);
+/// The size that just the largest `count` pieces reach. Where equal pieces would make them more,
+/// the later ones get the size 0.
+kernels::Count sizeOfLargest(const Work& work, PieceCounts& sizes, std::int64_t count);
 
 }  // namespace vxs

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "volume/core/orientation.hpp"
 #include "volume/ops/steps/common.hpp"
 
@@ -11,9 +13,7 @@ namespace {
 State fillHoles(const Step& step, const State& input, const Work& work) {
   Mask background = maskOf(step, input, work);
   invert(work, background);
-  const Pieces pieces(work, background, Connectivity::Faces);
-  const auto onFace = pieces.voxelsOnFaces();
-  Mask filled = pieces.choose([&](std::size_t piece) { return onFace[piece] > 0; });
+  Mask filled = Pieces(work, background, Connectivity::Faces).onFaces();
   invert(work, filled);
   return withClaimed(input, work, filled, claimOf(step));
 }
@@ -24,23 +24,27 @@ int uprightAxis(const Grid& grid) {
 }
 
 State islands(const Step& step, const State& input, const Work& work) {
-  const Grid& grid = input.grid;
   const Pieces pieces(work, maskOf(step, input, work), connectivityOf(step));
-  std::vector<kernels::Count> sizes = pieces.sizes();
-  if (const auto& border = step.get<std::string>("border"); border != "keep") {
-    const auto onFace = pieces.voxelsOnFaces(border == "drop-sides" ? uprightAxis(grid) : -1);
-    for (std::size_t piece = 0; piece < sizes.size(); ++piece)
-      sizes[piece] *= onFace[piece] == 0 ? 1 : 0;
-  }
-  if (const auto keep = step.find<double>("keep")) {
-    const std::vector<std::size_t> order = largestFirst(sizes);
-    for (auto rank = static_cast<std::size_t>(*keep); rank < order.size(); ++rank)
-      sizes[order[rank]] = 0;
-  }
-  const auto least = static_cast<kernels::Count>(step.get<double>("min-size"));
-  const Mask kept = pieces.choose(
-      [&](std::size_t piece) { return sizes[piece] >= std::max<kernels::Count>(least, 1); });
-  return withClaimed(input, work, kept, {step.get<Level>("label")});
+  PieceCounts sizes = [&] {
+    const auto& border = step.get<std::string>("border");
+    if (border == "keep") return pieces.sizes();
+    Mask others = pieces.onFaces(border == "drop-sides" ? uprightAxis(input.grid) : -1);
+    invert(work, others);
+    return pieces.voxelsIn(others);
+  }();
+  auto least =
+      std::max<kernels::Count>(static_cast<kernels::Count>(step.get<double>("min-size")), 1);
+  if (const auto keep = step.find<double>("keep"))
+    least = std::max(least, sizeOfLargest(work, sizes, static_cast<std::int64_t>(*keep)));
+  return withClaimed(input, work, pieces.withAtLeast(sizes, least), {step.get<Level>("label")});
+}
+
+/// The numbers of the pieces, the largest first, and equal ones in their own order.
+std::vector<std::size_t> largestFirst(const std::vector<kernels::Count>& sizes) {
+  std::vector<std::size_t> order(sizes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{}, [&](std::size_t piece) { return sizes[piece]; });
+  return order;
 }
 
 State splitPieces(const Step& step, const State& input, const Work& work) {
@@ -48,7 +52,7 @@ State splitPieces(const Step& step, const State& input, const Work& work) {
   const Pieces pieces(work, maskOf(step, input, work), connectivityOf(step));
   const Histogram used = labelCounts(work, input);
   LabelList free{own};
-  for (int label = 1; label <= kMaxLevel; ++label) {
+  for (int label = 1; label <= kMaxLevel && std::ssize(free) < pieces.count(); ++label) {
     if (used[label] == 0 && label != own && !input.labelStyles.contains(static_cast<Level>(label)))
       free.push_back(static_cast<Level>(label));
   }
@@ -59,7 +63,7 @@ State splitPieces(const Step& step, const State& input, const Work& work) {
                     step.text(), pieces.count(), free.size()));
   }
   LabelList labels(pieces.count());
-  for (auto next = free.begin(); const std::size_t piece : largestFirst(pieces.sizes()))
+  for (auto next = free.begin(); const std::size_t piece : largestFirst(pieces.sizes().read()))
     labels[piece] = *next++;
   const Scratch<Level> table(work.engine, labels);
   return withLabels(input, work.make({input.grid.size, Role::Labels},
@@ -99,11 +103,10 @@ State separate(const Step& step, const State& input, const Work& work) {
   // A gap can cut a few voxels off from both its objects, which would then count as a third.
   constexpr kernels::Count kLargestCrumb = 8;
   const Pieces pieces(work, objects, Connectivity::Faces);
-  const auto sizes = pieces.sizes();
-  const auto besideGaps = pieces.voxelsIn(dilate(work, gaps, Ruler(glm::dvec3(1)), 1));
-  const Mask kept = pieces.choose(
-      [&](std::size_t piece) { return sizes[piece] > kLargestCrumb || besideGaps[piece] == 0; });
-  return withClaimed(input, work, kept, {step.get<Level>("label")});
+  Mask crumbs = pieces.touching(dilate(work, gaps, Ruler(glm::dvec3(1)), 1));
+  remove(work, crumbs, pieces.withAtLeast(pieces.sizes(), kLargestCrumb + 1));
+  remove(work, objects, crumbs);
+  return withClaimed(input, work, objects, {step.get<Level>("label")});
 }
 
 }  // namespace

@@ -56,17 +56,18 @@ State grow(const Step& step, const State& input, const Work& work) {
   const Int3 size = input.grid.size;
   const LabelList within = labelsOf(step, "within");
   const LabelSet seen(work.engine, within);
-  const kernels::HasLevel inRange{levelsOf(step, input, work, within), seen.filter()};
-  const Pieces pieces(
-      work, selectVoxels(work, size, inRange, {input.intensities.get(), input.labels.get()}),
-      connectivityOf(step));
+  const LevelRange levels = levelsOf(step, input, work, within);
+  const Pieces pieces(work,
+                      selectVoxels(work, size, kernels::HasLevel{levels, seen.filter()},
+                                   {input.intensities.get(), input.labels.get()}),
+                      connectivityOf(step));
   const Int3 seed = step.seed("seed", input.grid, input.source->grid);
   const kernels::InRegion atSeed{toTriple<double>(toVector(seed)), {}, {1, 1, 1}};
-  const auto seeds = pieces.voxelsIn(selectVoxels(work, size, atSeed));
   State next =
-      withClaimed(input, work, pieces.choose([&](std::size_t piece) { return seeds[piece] > 0; }),
-                  claimOf(step));
-  if (std::ranges::count(seeds, 1) == 0)
+      withClaimed(input, work, pieces.touching(selectVoxels(work, size, atSeed)), claimOf(step));
+  const LevelRange own = work.engine.levelRange({*input.intensities, input.labels.get(), within},
+                                                {seed, {1, 1, 1}}, work.progress);
+  if (own.empty() || !inRange(static_cast<Level>(own.low), levels))
     next.notices.push_back(
         fmt::format("'{}' finds nothing, as its seed is not in range.", step.text()));
   return next;

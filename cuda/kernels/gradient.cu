@@ -1,0 +1,131 @@
+// A marching filter for all three parts of a gradient at once, which share their passes along x and
+// y. After the x pass a thread owns a few rows of one column, as many as its running sums allow.
+
+#include "cuda/kernels/kernels.hpp"
+#include "cuda/kernels/marching.cuh"
+
+namespace vxs::cuda {
+namespace {
+
+constexpr int kColumns = kTileRuns * kRun;
+constexpr int kThreads = 6 * kColumns;
+template <int Radius>
+constexpr int kOwnRows = 16 / Radius;
+template <int Radius>
+constexpr int kTileRows = kThreads / kColumns* kOwnRows<Radius>;
+
+template <int Radius>
+struct Weights {
+  Taps<Radius> smooth[3];
+  Taps<Radius> slope[3];
+  float base;
+  float factor;
+  float ceiling;
+};
+
+/// Where a row keeps the smoothed value and the slope of a column. Within a run, pairs of columns
+/// change places so that neither writing runs nor reading columns meets a bank twice.
+__device__ int placeOf(int column) { return column ^ (column / (2 * kRun) * 2); }
+
+template <int Radius>
+__device__ void filterAlongX(const Neighbourhood& levels, const Weights<Radius>& weights,
+                             float2* row, int run) {
+  float smooth[kRun] = {};
+  float slope[kRun] = {};
+#pragma unroll
+  for (int i = -Radius; i < kRun + Radius; ++i) {
+    const float value = levels[i] - weights.base;
+    spread(value, i, weights.smooth[0], smooth);
+    spread(value, i, weights.slope[0], slope);
+  }
+#pragma unroll
+  for (int k = 0; k < kRun; k += 2) {
+    *reinterpret_cast<float4*>(row + placeOf(run * kRun + k)) = {smooth[k], slope[k], smooth[k + 1],
+                                                                 slope[k + 1]};
+  }
+}
+
+template <int Radius, bool WholeRuns>
+__global__ void __launch_bounds__(kThreads)
+    gradientKernel(SurfaceView in, SurfaceView out, const __grid_constant__ Weights<Radius> weights,
+                   Box box, int depth) {
+  constexpr int kOwn = kOwnRows<Radius>;
+  constexpr int kRows = kTileRows<Radius>;
+  // Two of each in turn need only one barrier a slice. Results are written a slice later, as runs.
+  __shared__ __align__(16) float2 filtered[2][kRows + 2 * Radius][kColumns];
+  __shared__ __align__(16) Level results[2][kRows][kColumns];
+
+  const int thread = threadIdx.x;
+  const int run = thread % kTileRuns;
+  const int row = thread / kTileRuns;
+  const int column = thread % kColumns;
+  const int firstOwnRow = thread / kColumns * kOwn;
+  const Int3 at = firstVoxelOf(
+      {static_cast<int>(blockIdx.x) * kTileRuns + run, static_cast<int>(blockIdx.y) * kRows + row,
+       static_cast<int>(blockIdx.z) * depth},
+      box);
+  const int endZ = min(at.z + depth, box.end().z);
+  const bool reads = row < kRows + 2 * Radius;
+
+  Neighbourhood next = {};
+  if (reads) next = Neighbourhood::load<WholeRuns>(in, at + Int3{0, -Radius, -Radius});
+  RunningSums<Radius> sums[3][kOwn];
+
+  for (int z = at.z - Radius; z <= endZ + Radius; ++z) {
+    if (reads) {
+      next.repeatEdges(at.x, in.size.x);
+      filterAlongX(next, weights, filtered[z & 1][row], run);
+      next = Neighbourhood::load<WholeRuns>(in, {at.x, at.y - Radius, z + 1});
+    }
+    __syncthreads();
+    if (const Int3 written{at.x, at.y, z - 1 - Radius};
+        row < kRows && written.z >= at.z && isBeforeEnd(written, box)) {
+      const uint4 words = reinterpret_cast<const uint4*>(results[~z & 1][row])[run];
+      writeRun(out, written, {{words.x, words.y, words.z, words.w}}, box);
+    }
+
+    float parts[3][kOwn] = {};
+#pragma unroll
+    for (int i = 0; i < kOwn + 2 * Radius; ++i) {
+      const float2 both = filtered[z & 1][firstOwnRow + i][placeOf(column)];
+      spread(both.y, i - Radius, weights.smooth[1], parts[0]);
+      spread(both.x, i - Radius, weights.slope[1], parts[1]);
+      spread(both.x, i - Radius, weights.smooth[1], parts[2]);
+    }
+#pragma unroll
+    for (int k = 0; k < kOwn; ++k) {
+      const float alongX = sums[0][k].advance(parts[0][k], weights.smooth[2]);
+      const float alongY = sums[1][k].advance(parts[1][k], weights.smooth[2]);
+      const float alongZ = sums[2][k].advance(parts[2][k], weights.slope[2]);
+      constexpr float kTiny = 1e-30F;  // keeps the reciprocal finite
+      const float squared = kTiny + alongX * alongX + alongY * alongY + alongZ * alongZ;
+      results[z & 1][firstOwnRow + k][column] =
+          roundToLevel(fminf(weights.factor * (squared * rsqrtf(squared)), weights.ceiling));
+    }
+  }
+}
+
+template <int Radius>
+void launchWithRadius(const Array& in, const Array& out, const VectorLength& length, const Box& box,
+                      int multiprocessors, const Stream& stream) {
+  Weights<Radius> weights{{}, {}, length.base, length.factor, length.ceiling};
+  for (int axis = 0; axis < 3; ++axis) {
+    weights.smooth[axis] = Taps<Radius>::of(length.parts[(axis + 1) % 3].weights[axis]);
+    weights.slope[axis] = Taps<Radius>::of(length.parts[axis].weights[axis]);
+  }
+  const auto code = hasWholeRuns(in) ? gradientKernel<Radius, true> : gradientKernel<Radius, false>;
+  const March march = planMarch(code, kThreads, kTileRows<Radius>, Radius, box, multiprocessors);
+  launch("gradient", code, march.shape, stream, in.surface(), out.surface(), weights, box,
+         march.depth);
+}
+
+}  // namespace
+
+void vectorLength(const Array& in, const Array& out, const VectorLength& length, const Box& box,
+                  int multiprocessors, const Stream& stream) {
+  const auto start =
+      longestRadius(length.parts[0]) <= 4 ? launchWithRadius<4> : launchWithRadius<8>;
+  start(in, out, length, box, multiprocessors, stream);
+}
+
+}  // namespace vxs::cuda

@@ -1,0 +1,163 @@
+"""The tables and the chart of docs/performance.md."""
+
+from __future__ import annotations
+
+import math
+import re
+import statistics
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from peers import CONTESTS
+from workloads import BY_RADIUS, FRAMES, WITHOUT_A_PEER, at_radius
+
+
+@dataclass
+class Timings:
+    """Milliseconds on one input, by step."""
+
+    name: str
+    voxels: int
+    engine: str
+    ours: dict[str, float]
+    theirs: dict[str, float] = field(default_factory=dict)
+    copy: float = math.nan
+
+    def speed_up(self, step: str) -> float:
+        return self.theirs[step] / self.ours[step]
+
+    def mean_speed_up(self) -> float:
+        return statistics.geometric_mean(self.speed_up(step) for step in self.theirs)
+
+    def cost_beside(self, other: Timings, step: str) -> float:
+        """Of a voxel."""
+        return self.ours[step] / self.voxels / (other.ours[step] / other.voxels)
+
+
+def last_step(steps: str) -> str:
+    return re.split(r";(?=[a-z])", steps)[-1]
+
+
+def figure(value: float) -> str:
+    return f"{value:.3g}" if value < 1000 else f"{value:,.0f}"
+
+
+def ratio(value: float) -> str:
+    return f"{value:.1f}" if value < 100 else f"{value:,.0f}"
+
+
+def table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [heading, ["---"] * len(heading), *rows])
+
+
+def beside_the_peer(runs: list[Timings], peer: str) -> str:
+    main, *others = [run for run in runs if run.theirs]
+    rows = [
+        [
+            f"`{last_step(contest.step)}`",
+            figure(main.ours[contest.step]),
+            figure(main.theirs[contest.step]),
+            f"{contest.target:g}",
+            *(ratio(run.speed_up(contest.step)) for run in [main, *others]),
+        ]
+        for contest in CONTESTS
+    ]
+    means = [f"**{ratio(run.mean_speed_up())}**" for run in [main, *others]]
+    heading = ["Step", "Ours, ms", f"{peer}, ms", "Target", "Times as fast"]
+    frames = [
+        f"- `{steps.removeprefix('frame:').replace(';', '; ')}`: "
+        f"{figure(main.ours[steps])} ms; the target is {target:g}."
+        for steps, target in FRAMES.items()
+        if steps in main.ours
+    ]
+    return "\n\n".join(
+        [
+            f"{main.engine}; {main.name} voxels, of which a plain copy takes {main.copy:.3g} ms.",
+            table(
+                [*heading, *(f"On {run.name}" for run in others)],
+                [*rows, ["**Geometric mean**", "", "", "10", *means]],
+            ),
+            *(
+                ["From a move of the first slider to the new frame:", "\n".join(frames)]
+                * bool(frames)
+            ),
+        ]
+    )
+
+
+def every_step(runs: list[Timings]) -> str:
+    main, *others = runs
+
+    def row(step: str) -> list[str]:
+        line = last_step(step)
+        return [
+            f"`{line.split()[0] if step in WITHOUT_A_PEER else line}`",
+            figure(main.ours[step]),
+            ratio(main.ours[step] / main.copy),
+            *(ratio(run.cost_beside(main, step)) if step in run.ours else "" for run in others),
+        ]
+
+    steps = [*(contest.step for contest in CONTESTS), *WITHOUT_A_PEER]
+    heading = ["Step", "ms", "Copies", *(run.name for run in others)]
+    return table(heading, (row(step) for step in steps if step in main.ours))
+
+
+def by_radius(main: Timings) -> str:
+    radii = sorted({radius for radii in BY_RADIUS.values() for radius in radii})
+
+    def cell(step: str) -> str:
+        return figure(main.ours[step]) if step in main.ours else ""
+
+    return table(
+        ["ms at this many voxels", *map(str, radii)],
+        (
+            [f"`{last_step(start)}`", *(cell(at_radius(start, radius)) for radius in radii)]
+            for start in BY_RADIUS
+        ),
+    )
+
+
+def chart(main: Timings, peer: str) -> str:
+    """An SVG with a bar for each speed-up, and a tick at its target."""
+    left, width, top, pitch = 190, 460, 40, 24
+    most = max(max(main.speed_up(contest.step), contest.target) for contest in CONTESTS)
+    height = top + pitch * len(CONTESTS) + 10
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{left + width + 60}" height="{height}"'
+        ' font-family="sans-serif" font-size="13">',
+        '<rect width="100%" height="100%" fill="white"/>',
+        f'<text x="{left}" y="22" font-weight="bold">Times as fast as {peer} at {main.name}'
+        " (ticks are targets)</text>",
+    ]
+    for number, contest in enumerate(CONTESTS):
+        y = top + number * pitch
+        bar, tick = (
+            width * value / most for value in (main.speed_up(contest.step), contest.target)
+        )
+        parts += [
+            f'<text x="{left - 8}" y="{y + 13}" text-anchor="end">{last_step(contest.step)}</text>',
+            f'<rect x="{left}" y="{y}" width="{bar:.0f}" height="17" fill="#3b82c4"/>',
+            f'<rect x="{left + tick:.0f}" y="{y - 2}" width="2" height="21"/>',
+            f'<text x="{left + max(bar, tick) + 8:.0f}" y="{y + 13}">'
+            f"{ratio(main.speed_up(contest.step))}</text>",
+        ]
+    return "\n".join([*parts, "</svg>\n"])
+
+
+def sections(runs: list[Timings], peer: str) -> dict[str, str]:
+    return {
+        "peer": beside_the_peer(runs, peer),
+        "steps": every_step(runs),
+        "radii": by_radius(runs[0]),
+    }
+
+
+def write(page: Path, runs: list[Timings], peer: str) -> None:
+    """Replaces what stands between `<!-- NAME -->` and `<!-- end -->`, and the chart."""
+    text = page.read_text()
+    for name, contents in sections(runs, peer).items():
+        before, mark, rest = text.partition(f"<!-- {name} -->\n")
+        text = before + mark + contents + "\n\n" + rest[rest.index("<!-- end -->") :]
+    page.write_text(text)
+    page.with_suffix(".svg").write_text(chart(runs[0], peer))

@@ -1,0 +1,143 @@
+"""The inputs and the steps that are timed."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from peers import THRESHOLD, Peer
+
+CHAIN = f"gaussian sigma=1vox;{THRESHOLD};open radius=1vox;islands min-size=1000;fill-holes"
+FRAMES = {"frame:gaussian sigma=1vox": 10.0, f"frame:{CHAIN}": 16.0}
+"""With their targets in milliseconds."""
+
+_SLICES = (
+    "paint points=20,20,4 radius=15vox normal=0,0,1 label=2;"
+    "paint points=40,40,44 radius=30vox normal=0,0,1 label=2"
+)
+_SEEDS = "region shape=ball radius=2vox center=3,3,3;region shape=ball radius=2vox label=2"
+_ON_INTENSITIES = [
+    "mean",
+    "maximum",
+    "tophat",
+    "unsharp",
+    "bilateral",
+    "diffusion",
+    "nlm strength=60",
+    "vesselness",
+    "clamp min=1100",
+    "invert",
+    "crop from=8,8,8",
+    "resample",
+    "invert;restore",
+    "otsu",
+    "grow seed=0,0,0 max=1400",
+    f"{_SEEDS};grow-from-seeds",
+    "region shape=ball",
+    f"{_SLICES};fill-between label=2",
+]
+_ON_LABELS = [
+    "mask",
+    "thickness",
+    "paint points=20,20,20 radius=8vox",
+    "scissors outline=0,0,9;99,0,9;0,99,9",
+    "erode",
+    "open",
+    "close",
+    "smooth",
+    "islands keep=1",
+    "separate",
+    "merge from=1 label=2",
+    "measure",
+]
+WITHOUT_A_PEER = [*_ON_INTENSITIES, *(f"{THRESHOLD};{step}" for step in _ON_LABELS)]
+NOT_TIMED = {"describe", "suv", "saved-labels"}
+"""The first two touch no voxel, and the last needs a workspace."""
+
+BY_RADIUS = {
+    "gaussian sigma": [1, 2, 4, 8, 16],
+    "gradient sigma": [1, 2, 4, 8, 16],
+    "median radius": [1, 2, 4, 8],
+    "minimum radius": [1, 2, 4, 8, 16, 32],
+    f"{THRESHOLD};dilate radius": [1, 2, 4, 8, 16, 32],
+}
+
+
+def at_radius(start: str, radius: int) -> str:
+    return f"{start}={radius}vox"
+
+
+@dataclass
+class Input:
+    name: str
+    make: Callable[[], Any]
+    """`uint16`, in the peer's memory, with k as the first index."""
+    has_peer: bool = True
+
+
+def blobs(peer: Peer, size: tuple[int, int, int]) -> Any:
+    """Blobs of 1800 in a background of 1000, with shading and noise."""
+    random = peer.arrays.random.default_rng(0)
+
+    def white_noise() -> Any:
+        return random.standard_normal(size[::-1], dtype=np.float32)
+
+    field = peer.ndimage.gaussian_filter(white_noise(), 6)
+    field /= field.std()
+    values = 60 * field + 40 * white_noise() + 1000
+    values += (field > 0.5) * np.float32(800)
+    return peer.arrays.rint(values).astype(np.uint16)
+
+
+def two_levels(peer: Peer, inside: Any) -> Any:
+    return peer.arrays.where(inside, np.uint16(1800), np.uint16(1000))
+
+
+def checkerboard(peer: Peer, side: int) -> Any:
+    odd = peer.arrays.arange(side) % 2 == 1
+    return two_levels(peer, odd[:, None, None] ^ odd[:, None] ^ odd)
+
+
+def spiral(peer: Peer, side: int) -> Any:
+    """One path, a voxel wide, that winds through the whole volume."""
+    path = np.zeros((side,) * 3, bool)
+    path[::2, ::2] = True
+    last_row = (side - 1) // 2 * 2
+    for turn in range(1, side - 1, 2):
+        path[::2, turn, 0 if turn % 4 == 3 else -1] = True
+        path[(turn, 0, 0) if turn % 4 == 3 else (turn, last_row, 0 if last_row % 4 else -1)] = True
+    return two_levels(peer, peer.arrays.asarray(path))
+
+
+def real_ct(peer: Peer, cli: Path, scan: Path, folder: Path) -> Any:
+    """With air at 24, so that the threshold finds bone."""
+    report = subprocess.run([cli, "info", scan, "--json"], check=True, stdout=subprocess.PIPE)
+    size = json.loads(report.stdout)["volumes"][0]["size"]
+    raw = folder / "ct.raw"
+    convert = ["--engine", "cpu", "--output-type", "float32", "-o", str(raw)]
+    subprocess.run([cli, "process", scan, *convert], check=True)
+    units = np.fromfile(raw, "<f4").reshape(size[::-1])
+    return peer.arrays.asarray(np.clip(units + 1024, 0, 65535).astype(np.uint16))
+
+
+def make_inputs(peer: Peer, side: int, ct: Callable[[], Any] | None) -> list[Input]:
+    """The first is the one that the others are compared with."""
+
+    def cube(length: int) -> Input:
+        return Input(f"{length}\N{SUPERSCRIPT THREE}", lambda: blobs(peer, (length,) * 3))
+
+    return [
+        cube(side),
+        *([Input("CT", ct)] if ct else []),
+        Input("odd", lambda: blobs(peer, (side - 11, side - 3, side + 9))),
+        cube(side // 2),
+        cube(side * 2),
+        Input("checkerboard", lambda: checkerboard(peer, side), has_peer=False),
+        Input("spiral", lambda: spiral(peer, side), has_peer=False),
+        Input("constant", lambda: peer.arrays.full((side,) * 3, 1800, np.uint16), has_peer=False),
+    ]
