@@ -109,7 +109,7 @@ class CudaEngine final : public Engine {
     };
     if (radius == Int3{1, 1, 1}) {
       run(60, [&](const Box& piece) { medianByNetwork(array(in), array(out), piece, stream_); });
-    } else if (radius == Int3{2, 2, 2} && getenv("VXS_BITS") == nullptr) {
+    } else if (radius == Int3{2, 2, 2}) {
       run(400,
           [&](const Box& piece) { medianByWideNetwork(array(in), array(out), piece, stream_); });
     } else {
@@ -189,10 +189,13 @@ class CudaEngine final : public Engine {
   }
 
   void readScratch(const void* scratch, std::span<std::byte> contents) override {
-    check(cudaMemcpyAsync(contents.data(), scratch, contents.size(), cudaMemcpyDeviceToHost,
+    // Pinned memory spares the many small tables the driver's own staging.
+    std::byte* landing = contents.size() <= landing_.size() ? landing_.data() : contents.data();
+    check(cudaMemcpyAsync(landing, scratch, contents.size(), cudaMemcpyDeviceToHost,
                           stream_.handle()),
           "read a table");
     wait();
+    if (landing != contents.data()) std::copy_n(landing, contents.size(), contents.data());
   }
 
  private:
@@ -245,6 +248,8 @@ class CudaEngine final : public Engine {
   int multiprocessors_ = 0;
   double queued_ = 0;  ///< Since the last wait, in launches of full length.
   PinnedBuffer<Level> staging_;
+  PinnedBuffer<std::byte> tables_;
+  std::span<std::byte> landing_ = tables_.reserve(1 << 20);
   DeviceBuffer<float> weights_;
   DeviceBuffer<float> scratch_;
   DeviceBuffer<std::uint32_t> withinBits_;

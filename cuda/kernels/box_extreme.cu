@@ -1,6 +1,6 @@
-// A thread owns one run and marches along z, on packed pairs of voxels. It takes the least of its
-// rows, then of its neighbours' results along x, and then of its last slices. The greatest is the
-// least of the complements.
+// A thread owns one run of a few rows and marches along z, on packed pairs of voxels. It takes the
+// least along y, then of its neighbours' results along x, and then of its last slices. The greatest
+// is the least of the complements.
 
 #include "cuda/kernels/kernels.hpp"
 #include "cuda/kernels/launch.cuh"
@@ -12,9 +12,12 @@ namespace {
 constexpr int kReach = Engine::kNearbyReach;
 constexpr int kPairs = kRun / 2;
 /// The first and the last thread of a row only supply their neighbours.
-constexpr Int3 kThreads{16, 16, 1};
+constexpr Int3 kThreads{16, 8, 1};
 constexpr int kWrittenRuns = kThreads.x - 2;
-constexpr int kDepth = 32;
+/// Surface reads bound the time, and each row is read by `1 + 2 * kReach / kOwnRows` threads.
+constexpr int kOwnRows = 3;
+constexpr int kReadRows = kOwnRows + 2 * kReach;
+constexpr int kDepth = 24;
 constexpr unsigned kHighest = ~0U;
 
 static_assert(kReach == 2, "a neighbour supplies one pair");
@@ -49,38 +52,56 @@ __device__ Run leastAlongX(const Run& own, int radius) {
   return result;
 }
 
-template <bool WholeRuns>
-__global__ void __launch_bounds__(kThreads.x* kThreads.y)
+/// All reads are under way before any is used. Outside the volume along x, the rows are neutral.
+__device__ void readRows(const SurfaceView& in, Int3 at, unsigned flip, Run (&rows)[kReadRows]) {
+  const auto forEachRow = [&](const auto& visit) {
+#pragma unroll
+    for (int i = 0; i < kReadRows; ++i)
+      visit(i, Int3{at.x, clampIndex(at.y + i - kReach, in.size.y), clampIndex(at.z, in.size.z)});
+  };
+  if (at.x < 0 || at.x >= in.size.x) {
+    forEachRow([&](int i, Int3) { rows[i] = {{~flip, ~flip, ~flip, ~flip}}; });
+  } else if (at.x + kRun <= in.size.x) {
+    forEachRow([&](int i, Int3 start) { rows[i] = readRun<true>(in, start); });
+  } else {
+    ShortRun parts[kReadRows];
+    forEachRow([&](int i, Int3 start) { parts[i] = ShortRun::read(in, start.y, start.z); });
+    forEachRow([&](int i, Int3) { rows[i] = parts[i].filledUp(in.size.x); });
+  }
+  forEachRow([&](int i, Int3) { rows[i] = flipped(rows[i], flip); });
+}
+
+__global__ void __launch_bounds__(kThreads.x* kThreads.y, 4)
     extremeKernel(SurfaceView in, SurfaceView out, Int3 radius, unsigned flip, Box box) {
   const Int3 item = threadItem();
   const int lane = static_cast<int>(threadIdx.x);
   const Int3 at = firstVoxelOf(
-      {static_cast<int>(blockIdx.x) * kWrittenRuns + lane - 1, item.y, item.z * kDepth}, box);
-  const bool inside = at.x >= 0 && at.x < in.size.x;
-  const bool writes = lane > 0 && lane <= kWrittenRuns && isBeforeEnd(at, box);
+      {static_cast<int>(blockIdx.x) * kWrittenRuns + lane - 1, item.y * kOwnRows, item.z * kDepth},
+      box);
+  const bool writes = lane > 0 && lane <= kWrittenRuns && at.x < box.end().x;
   const int endZ = min(at.z + kDepth, box.end().z);
 
-  // Repeating the edge, or a row within the radius, changes no extreme.
-  Run earlier[2 * kReach] = {};
+  Run earlier[kOwnRows][2 * kReach] = {};
   for (int z = at.z - radius.z; z < endZ + radius.z; ++z) {
-    Run plane{{kHighest, kHighest, kHighest, kHighest}};
-    if (inside) {
+    Run rows[kReadRows];
+    readRows(in, {at.x, at.y, z}, flip, rows);
 #pragma unroll
-      for (int dy = -kReach; dy <= kReach; ++dy) {
-        const int y = clampIndex(at.y + max(-radius.y, min(dy, radius.y)), in.size.y);
-        plane = least(plane,
-                      flipped(readRun<WholeRuns>(in, {at.x, y, clampIndex(z, in.size.z)}), flip));
+    for (int own = 0; own < kOwnRows; ++own) {
+      Run plane = rows[own + kReach];
+#pragma unroll
+      for (int dy = 1; dy <= kReach; ++dy) {
+        if (dy <= radius.y)
+          plane = least(plane, least(rows[own + kReach - dy], rows[own + kReach + dy]));
       }
-    }
-    plane = leastAlongX(plane, radius.x);
-    Run result = plane;
+      plane = leastAlongX(plane, radius.x);
+      // `earlier[i]` is the least of the last i + 1 slices.
+      Run* last = earlier[own];
+      const Run result = radius.z == 0 ? plane : least(plane, radius.z == 1 ? last[1] : last[3]);
 #pragma unroll
-    for (int i = 2 * kReach - 1; i >= 0; --i) {
-      if (i < 2 * radius.z) result = least(result, earlier[i]);
-      earlier[i] = i > 0 ? earlier[i - 1] : plane;
+      for (int i = 2 * kReach - 1; i >= 0; --i) last[i] = i > 0 ? least(plane, last[i - 1]) : plane;
+      if (writes && at.y + own < box.end().y && z - radius.z >= at.z)
+        writeRun(out, {at.x, at.y + own, z - radius.z}, flipped(result, flip), box);
     }
-    if (writes && z - radius.z >= at.z)
-      writeRun(out, {at.x, at.y, z - radius.z}, flipped(result, flip), box);
   }
 }
 
@@ -88,10 +109,9 @@ __global__ void __launch_bounds__(kThreads.x* kThreads.y)
 
 void nearbyExtreme(const Array& in, const Array& out, Int3 radius, bool greatest, const Box& box,
                    const Stream& stream) {
-  const Int3 blocks = covering(runsOf(box), {kWrittenRuns, kThreads.y, kDepth}).blocks;
-  launch("box extreme", hasWholeRuns(in) ? extremeKernel<true> : extremeKernel<false>,
-         {blocks, kThreads}, stream, in.surface(), out.surface(), radius, greatest ? kHighest : 0U,
-         box);
+  const Int3 blocks = covering(runsOf(box), {kWrittenRuns, kThreads.y * kOwnRows, kDepth}).blocks;
+  launch("box extreme", extremeKernel, {blocks, kThreads}, stream, in.surface(), out.surface(),
+         radius, greatest ? kHighest : 0U, box);
 }
 
 }  // namespace vxs::cuda

@@ -92,32 +92,6 @@ __global__ void storeFieldKernel(kernels::StoreField kernel, Input values, Surfa
            box);
 }
 
-/// Each thread finds the sites around one word. Then the warp writes those words one after another,
-/// a voxel for each thread, so that writes are side by side.
-__global__ void distanceInRowsKernel(kernels::DistanceInRows kernel, Box words) {
-  const auto number = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  const int lane = static_cast<int>(threadIdx.x) % kWordBits;
-  const auto row = static_cast<int>(number / words.size.x);
-  const Int3 word = words.origin + Int3{static_cast<int>(number % words.size.x), row % words.size.y,
-                                        row / words.size.y};
-  kernels::DistanceInRows::Surroundings own{};
-  int width = 0;
-  if (number < voxelCount(words.size)) {
-    own = kernel.surroundingsOf(word);
-    width = kernels::widthOf(word, kernel.sites.size);
-  }
-  const std::int64_t first = linearIndex(kernels::voxelOf(word, 0), kernel.sites.size);
-#pragma unroll 4
-  for (int other = 0; other < kWordBits; ++other) {
-    const auto theirs = [&](auto value) { return __shfl_sync(~0U, value, other); };
-    const kernels::DistanceInRows::Surroundings around{theirs(own.bits), theirs(own.before),
-                                                       theirs(own.after)};
-    const std::int64_t index = theirs(first) + lane;
-    const int start = theirs(word.x) * kWordBits;
-    if (lane < theirs(width)) kernel.write(around, start, lane, index);
-  }
-}
-
 /// A warp for each chunk.
 __global__ void sumChunksKernel(kernels::SumChunks kernel, std::int64_t firstChunk,
                                 std::int64_t endChunk) {
@@ -239,13 +213,6 @@ void launchByRuns(const kernels::StoreField& kernel, const Arrays& arrays, const
                   const Stream& stream) {
   launch("rounding", storeFieldKernel, covering(runsOf(items), kThreads), stream, kernel,
          Input(arrays.values), arrays.out->surface(), items);
-}
-
-void launchByRuns(const kernels::DistanceInRows& kernel, const Arrays& /*arrays*/, const Box& items,
-                  const Stream& stream) {
-  launch("distance in rows", distanceInRowsKernel,
-         covering({static_cast<int>(voxelCount(items.size)), 1, 1}, {256, 1, 1}), stream, kernel,
-         items);
 }
 
 void launchByRuns(const kernels::SumChunks& kernel, const Arrays& /*arrays*/, const Box& items,

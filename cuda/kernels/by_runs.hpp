@@ -28,6 +28,10 @@ void launchByRuns(const kernels::StoreField& kernel, const Arrays& arrays, const
                   const Stream& stream);
 void launchByRuns(const kernels::DistanceInRows& kernel, const Arrays& arrays, const Box& items,
                   const Stream& stream);
+void launchByRuns(const kernels::DistanceInLines& kernel, const Arrays& arrays, const Box& items,
+                  const Stream& stream);
+void launchByRuns(const kernels::CorrelateAxis& kernel, const Arrays& arrays, const Box& items,
+                  const Stream& stream);
 void launchByRuns(const kernels::CountLevels& kernel, const Arrays& arrays, const Box& items,
                   const Stream& stream);
 void launchByRuns(const kernels::SumChunks& kernel, const Arrays& arrays, const Box& items,

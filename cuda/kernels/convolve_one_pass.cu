@@ -71,19 +71,19 @@ __global__ void __launch_bounds__(kThreads, Radius <= 4 ? 2 : 1)
   const int endZ = min(at.z + depth, box.end().z);
   const bool hasHaloRow = row < kHaloRows;
 
-  auto next = Neighbourhood::load<WholeRuns>(in, at + Int3{0, -Radius, -Radius});
-  Neighbourhood nextHalo = {};
-  if (hasHaloRow)
-    nextHalo = Neighbourhood::load<WholeRuns>(in, at + Int3{0, kTileRows - Radius, -Radius});
+  RowLoad<WholeRuns> next;
+  RowLoad<WholeRuns> nextHalo;
+  next.start(in, at + Int3{0, -Radius, -Radius});
+  if (hasHaloRow) nextHalo.start(in, at + Int3{0, kTileRows - Radius, -Radius});
   RunningSums<Radius> sums[kRun];
 
   for (int z = at.z - Radius; z < endZ + Radius; ++z) {
     // Two buffers in turn need only one barrier a slice.
     SharedRow* rows = buffers[z & 1];
-    const auto advance = [&](Neighbourhood& loaded, int offset) {
-      loaded.repeatEdges(at.x, in.size.x);
-      filterAlongX(loaded, weights.x, rows[row + offset], run);
-      loaded = Neighbourhood::load<WholeRuns>(in, {at.x, at.y + offset - Radius, z + 1});
+    const auto advance = [&](RowLoad<WholeRuns>& load, int offset) {
+      const Neighbourhood levels = load.template finish<Radius>(at.x, in.size.x);
+      load.start(in, {at.x, at.y + offset - Radius, z + 1});
+      filterAlongX(levels, weights.x, rows[row + offset], run);
     };
     advance(next, 0);
     if (hasHaloRow) advance(nextHalo, kTileRows);

@@ -5,7 +5,7 @@
 
 #include "cuda/kernels/kernels.hpp"
 #include "cuda/kernels/launch.cuh"
-#include "cuda/kernels/voxel_access.cuh"
+#include "cuda/kernels/taps.cuh"
 
 namespace vxs::cuda {
 namespace {
@@ -20,35 +20,7 @@ struct Floats {
   }
 };
 
-/// Weights followed by zeros, so that they can be read eight at a time.
-struct Taps {
-  const float* weights = nullptr;
-  int radius = 0;
-};
-
-constexpr int paddedLength(int radius) { return ceilDiv(2 * radius + kRun, kRun) * kRun; }
-
-/// Eight outputs that follow each other along the filter's axis, which share nearly all their
-/// inputs. `read(i)` is the input at `i` from the first output.
-template <typename Read>
-__device__ void filterEight(Taps taps, const Read& read, float (&sums)[kRun]) {
-  float weights[2 * kRun] = {};
-  for (int start = 0; start < 2 * taps.radius + kRun; start += kRun) {
-#pragma unroll
-    for (int i = 0; i < kRun; ++i) {
-      weights[i] = weights[kRun + i];
-      weights[kRun + i] = __ldg(taps.weights + start + i);
-    }
-#pragma unroll
-    for (int i = 0; i < kRun; ++i) {
-      const float value = read(start + i - taps.radius);
-#pragma unroll
-      for (int k = 0; k < kRun; ++k) sums[k] += weights[kRun + i - k] * value;
-    }
-  }
-}
-
-__global__ void alongZ(TextureView in, Floats out, Taps taps) {
+__global__ void alongZ(TextureView in, Floats out, LongTaps taps) {
   const Int3 item = threadItem();
   const Int3 at = out.box.origin + Int3{item.x, item.y, item.z * kRun};
   if (!isBeforeEnd(at, out.box)) return;
@@ -68,7 +40,7 @@ __global__ void alongZ(TextureView in, Floats out, Taps taps) {
 // In the next two, `in` holds the whole halo that lies inside the volume. So clamping to it repeats
 // the volume's edge, and otherwise only touches inputs of weight zero or of discarded outputs.
 
-__global__ void alongY(Floats in, Floats out, Taps taps) {
+__global__ void alongY(Floats in, Floats out, LongTaps taps) {
   const Int3 item = threadItem();
   const Int3 at = out.box.origin + Int3{item.x, item.y * kRun, item.z};
   if (!isBeforeEnd(at, out.box)) return;
@@ -87,7 +59,7 @@ __global__ void alongY(Floats in, Floats out, Taps taps) {
   }
 }
 
-__global__ void alongX(Floats in, SurfaceView out, Taps taps, Box box) {
+__global__ void alongX(Floats in, SurfaceView out, LongTaps taps, Box box) {
   const Int3 at = firstVoxelOf(threadItem(), box);
   if (!isBeforeEnd(at, box)) return;
   const float* row = &in[{in.box.origin.x, at.y, at.z}];
@@ -106,17 +78,16 @@ Box grown(const Box& box, int x, int y, Int3 size) {
   return {first, end - first};
 }
 
-std::array<Taps, 3> uploadTaps(const SeparableKernel& kernel, DeviceBuffer<float>& buffer,
-                               const Stream& stream) {
+std::array<LongTaps, 3> uploadTaps(const SeparableKernel& kernel, DeviceBuffer<float>& buffer,
+                                   const Stream& stream) {
+  std::vector<float> all;
+  for (const std::vector<float>& own : kernel.weights)
+    all.insert(all.end(), own.begin(), own.end());
+  const float* weights = buffer.assign(all, stream);
   const Int3 radius = kernel.radius();
-  const int stride = paddedLength(std::max({radius.x, radius.y, radius.z}));
-  std::vector<float> padded(3 * stride);
-  for (int axis = 0; axis < 3; ++axis) {
-    std::copy(kernel.weights[axis].begin(), kernel.weights[axis].end(),
-              padded.begin() + axis * stride);
-  }
-  const float* weights = buffer.assign(padded, stream);
-  return {{{weights, radius.x}, {weights + stride, radius.y}, {weights + 2 * stride, radius.z}}};
+  const Int3 taps = windowSize(radius);
+  return {
+      {{weights, radius.x}, {weights + taps.x, radius.y}, {weights + taps.x + taps.y, radius.z}}};
 }
 
 }  // namespace

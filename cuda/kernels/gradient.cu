@@ -67,15 +67,15 @@ __global__ void __launch_bounds__(kThreads)
   const int endZ = min(at.z + depth, box.end().z);
   const bool reads = row < kRows + 2 * Radius;
 
-  Neighbourhood next = {};
-  if (reads) next = Neighbourhood::load<WholeRuns>(in, at + Int3{0, -Radius, -Radius});
+  RowLoad<WholeRuns> next;
+  if (reads) next.start(in, at + Int3{0, -Radius, -Radius});
   RunningSums<Radius> sums[3][kOwn];
 
   for (int z = at.z - Radius; z <= endZ + Radius; ++z) {
     if (reads) {
-      next.repeatEdges(at.x, in.size.x);
-      filterAlongX(next, weights, filtered[z & 1][row], run);
-      next = Neighbourhood::load<WholeRuns>(in, {at.x, at.y - Radius, z + 1});
+      filterAlongX(next.template finish<Radius>(at.x, in.size.x), weights, filtered[z & 1][row],
+                   run);
+      next.start(in, {at.x, at.y - Radius, z + 1});
     }
     __syncthreads();
     if (const Int3 written{at.x, at.y, z - 1 - Radius};

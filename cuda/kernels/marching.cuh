@@ -34,29 +34,60 @@ struct Taps {
 
 /// A run with those to its left and right.
 struct Neighbourhood {
-  /// The runs are clamped to those that exist.
-  template <bool WholeRuns>
-  __device__ static Neighbourhood load(const SurfaceView& in, Int3 at) {
-    const int y = clampIndex(at.y, in.size.y);
-    const int z = clampIndex(at.z, in.size.z);
-    const int lastRun = runStart(in.size.x - 1);
-    Neighbourhood loaded;
-#pragma unroll
-    for (int i = 0; i < 3; ++i)
-      loaded.runs[i] = readRun<WholeRuns>(in, {min(max(at.x + (i - 1) * kRun, 0), lastRun), y, z});
-    return loaded;
-  }
-
-  /// Apart from `load`, so that nothing waits for a load until a slice later.
-  __device__ void repeatEdges(int x, int width) {
-    if (x == 0) runs[0] = makeRun([&](int) { return runs[1][0]; });
-    if (x + kRun >= width) runs[2] = makeRun([&](int) { return runs[1][kRun - 1]; });
-  }
-
   /// From the start of the middle run.
   __device__ Level operator[](int i) const { return runs[(i + kRun) / kRun][(i + kRun) % kRun]; }
 
   Run runs[3];
+};
+
+/// A thread's share of a row of the tile, on its way from memory. Nothing waits for it until a
+/// slice later. Surface reads are dear, so only the tile's outer threads read beyond their own run.
+template <bool WholeRuns>
+class RowLoad {
+ public:
+  /// `at.x` is the same in every call.
+  __device__ void start(const SurfaceView& in, Int3 at) {
+    const int y = clampIndex(at.y, in.size.y);
+    const int z = clampIndex(at.z, in.size.z);
+    const auto read = [&](int x) {
+      const uint4 words =
+          surf3Dread<uint4>(in.object, x * sizeof(Level), y, z, cudaBoundaryModeZero);
+      return Run{{words.x, words.y, words.z, words.w}};
+    };
+    own_ = read(at.x);
+    if (isFirst() || isLast()) outer_ = read(isFirst() ? max(at.x - kRun, 0) : at.x + kRun);
+    if (isShort(at.x, in.size.x) || (isLast() && isShort(at.x + kRun, in.size.x)))
+      short_ = ShortRun::read(in, y, z);
+  }
+
+  /// The voxels within `Radius` of the run, with the edge repeated. Whole warps must call it.
+  template <int Radius>
+  __device__ Neighbourhood finish(int x, int width) const {
+    Neighbourhood levels{{outer_, own_, outer_}};
+    auto& [left, own, right] = levels.runs;
+    if (isShort(x, width)) own = short_.filledUp(width);
+    if (isShort(x + kRun, width)) right = short_.filledUp(width);
+    const unsigned first = packPair(own[0], own[0]);
+    const unsigned last = packPair(own[kRun - 1], own[kRun - 1]);
+#pragma unroll
+    for (int i = 0; 2 * i < Radius; ++i) {
+      const int fromEnd = kRun / 2 - 1 - i;
+      const unsigned before = __shfl_up_sync(~0U, own.pairs[fromEnd], 1);
+      const unsigned after = __shfl_down_sync(~0U, own.pairs[i], 1);
+      left.pairs[fromEnd] = x == 0 ? first : (isFirst() ? left.pairs[fromEnd] : before);
+      right.pairs[i] = x + kRun >= width ? last : (isLast() ? right.pairs[i] : after);
+    }
+    return levels;
+  }
+
+ private:
+  __device__ static bool isFirst() { return threadIdx.x % kTileRuns == 0; }
+  __device__ static bool isLast() { return threadIdx.x % kTileRuns == kTileRuns - 1; }
+  __device__ static bool isShort(int x, int width) { return !WholeRuns && x == runStart(width); }
+
+  Run own_ = {};
+  Run outer_ = {};
+  ShortRun short_ = {};
 };
 
 /// Adds the `value` at `place` to those of `sums` that it reaches, which are at places from 0.

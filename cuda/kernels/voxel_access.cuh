@@ -81,6 +81,33 @@ __device__ Run readRun(const SurfaceView& volume, Int3 at) {
   });
 }
 
+/// The last run of a row that does not end with a whole one. Reading it and filling it up are
+/// apart, so that other work can hide the wait.
+struct ShortRun {
+  __device__ static ShortRun read(const SurfaceView& volume, int y, int z) {
+    ShortRun part;
+#pragma unroll
+    for (int i = 0; i < kRun / 2 - 1; ++i) {
+      part.pairs[i] =
+          surf3Dread<unsigned>(volume.object, (runStart(volume.size.x) + 2 * i) * sizeof(Level), y,
+                               z, cudaBoundaryModeZero);
+    }
+    part.last = readVoxel(volume, {volume.size.x - 1, y, z});
+    return part;
+  }
+
+  /// Past the end of the row, its last voxel repeats.
+  __device__ Run filledUp(int width) const {
+    const unsigned filler = packPair(last, last);
+    const int wholePairs = width % kRun / 2;
+    return {{wholePairs > 0 ? pairs[0] : filler, wholePairs > 1 ? pairs[1] : filler,
+             wholePairs > 2 ? pairs[2] : filler, filler}};
+  }
+
+  unsigned pairs[kRun / 2 - 1];
+  Level last;
+};
+
 /// Writes those voxels of the run at `at` that lie within `box` along x.
 __device__ inline void writeRun(const SurfaceView& volume, Int3 at, const Run& run,
                                 const Box& box) {

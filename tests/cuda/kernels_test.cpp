@@ -50,13 +50,15 @@ TEST_P(AgainstCpu, GaussianInThreePasses) {
   compare({"gaussian sigma=2.2vox", "gaussian sigma=3mm"}, {0, kMaxLevel}, 1, {0.5, 0.8, 3});
 }
 
-TEST_P(AgainstCpu, MedianByNetwork) { compare({"median radius=1vox"}, {0, kMaxLevel}, 0); }
+TEST_P(AgainstCpu, MedianByNetworks) {
+  compare({"median radius=1vox", "median radius=2vox"}, {0, kMaxLevel}, 0);
+}
 
-TEST_P(AgainstCpu, MedianFromASharedTile) {
+TEST_P(AgainstCpu, MedianOfAFlatBox) {
   compare({"median radius=1mm"}, {1000, 1100}, 0, {0.5, 1, 1});
 }
 
-TEST_P(AgainstCpu, MedianFromTheTexture) {
+TEST_P(AgainstCpu, MedianOfATallBox) {
   compare({"median radius=1mm"}, {1000, 1100}, 0, {9, 9, 0.02});
 }
 

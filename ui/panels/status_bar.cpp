@@ -139,10 +139,10 @@ void StatusBar::addProgress(Session& session) {
 void StatusBar::addEngineLabel(const Session& session) {
   // The first sentence says why; the rest is advice.
   const QString why = session.engineReason().section(". ", 0, 0).remove(QRegularExpression("\\.$"));
-  constexpr int kWidestCharacters = 55;
-  const QString text = QString("%1: %2").arg(session.engineSummary(), why);
-  QLabel* label = plainLabel(fontMetrics().elidedText(
-      text, Qt::ElideRight, kWidestCharacters * fontMetrics().averageCharWidth()));
+  constexpr int kWidestReason = 30;
+  const int width = kWidestReason * fontMetrics().averageCharWidth();
+  QLabel* label = plainLabel(session.engineSummary() + ": " +
+                             fontMetrics().elidedText(why, Qt::ElideRight, width));
   label->setObjectName("engine");
   label->setToolTip(plainTip(session.engineReason()));
   label->setContentsMargins(8, 0, 4, 0);

@@ -99,6 +99,11 @@ struct DistanceInLines {
   float weight = 1;
   Choices choices = {};  ///< May be absent.
 
+  /// It rounds once, so the least of such results is that of the parabola that is truly the lowest.
+  VXS_HOST_DEVICE float extended(float height, float squaredGap) const {
+    return ::fmaf(weight, squaredGap, height);
+  }
+
   /// The arcs of one line. The top one is kept at hand with its height.
   struct Envelope {
     const float* heights;
@@ -159,7 +164,7 @@ struct DistanceInLines {
       if (envelope.top > 0 && index < envelope.last.start) envelope.pop();
       const int gap = own == 0 || envelope.top < 0 ? 0 : index - envelope.last.apex;
       out.elements[first + index * stride] =
-          gap == 0 ? own : envelope.lastHeight + weight * static_cast<float>(gap * gap);
+          gap == 0 ? own : extended(envelope.lastHeight, static_cast<float>(gap * gap));
       if (choices.elements != nullptr)
         choices.elements[first + index * stride] = static_cast<std::int16_t>(index - gap);
       own = ahead;

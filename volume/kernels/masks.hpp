@@ -140,22 +140,30 @@ struct DilateByChords {
 
   MaskView in;
   MaskView out;
-  const Chord* chords = nullptr;
+  const Chord* chords = nullptr;  ///< The longest first.
   int count = 0;
 
+  /// Rows are gathered, and spread along x by as much as the next chords are shorter.
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
+    const Int3 size = in.words.size;
+    const Word* own = &in.words[at];
+    const int before = at.x > 0 ? -1 : 0;
+    const int after = at.x + 1 < size.x ? 1 : 0;
     Count all = 0;  // the word, with half a word to each side
-    for (int i = 0; i < count; ++i) {
-      const Int3 row = at + Int3{0, chords[i].y, chords[i].z};
-      Count bits = Count{in.word(row - Int3{1, 0, 0})} >> kLongestHalf |
-                   Count{in.word(row)} << kLongestHalf |
-                   Count{in.word(row + Int3{1, 0, 0})} << (kWordBits + kLongestHalf);
-      for (int reached = 0; reached < chords[i].half && bits != 0;) {
-        const int shift = std::min(reached + 1, chords[i].half - reached);
-        bits |= bits << shift | bits >> shift;
-        reached += shift;
+    for (int i = 0; i < count;) {
+      const int half = chords[i].half;
+      Triple<Word> gathered;
+      for (; i < count && chords[i].half == half; ++i) {
+        const Chord chord = chords[i];
+        if (!isInside(at + Int3{0, chord.y, chord.z}, size)) continue;
+        const Word* row = own + (std::int64_t{chord.z} * size.y + chord.y) * size.x;
+        gathered = {gathered.x | row[before], gathered.y | row[0], gathered.z | row[after]};
       }
-      all |= bits;
+      all |= Count{before != 0 ? gathered.x : 0} >> kLongestHalf |
+             Count{gathered.y} << kLongestHalf |
+             Count{after != 0 ? gathered.z : 0} << (kWordBits + kLongestHalf);
+      for (int left = half - (i < count ? chords[i].half : 0); left > 0; --left)
+        all |= all << 1 | all >> 1;
     }
     out.write(at, static_cast<Word>(all >> kLongestHalf));
   }

@@ -93,30 +93,54 @@ struct FindRuns {
   }
 };
 
-/// Joins runs to those that they touch in earlier rows, if their labels are equal. An item is a
-/// word.
+/// Joins runs to those that they touch in earlier rows, if their labels are equal. Joining is dear,
+/// so without labels it passes over runs that other joins will connect anyway. An item is a word.
 struct JoinRuns {
   RunsView runs;
   Forest forest;
   bool diagonals = false;
 
+  /// Joins the voxels `among` a word's to those at `offset`, but for stretches with a `bridged`
+  /// one.
+  VXS_HOST_DEVICE void join(Int3 at, Word among, Int3 offset, Word bridged,
+                            const Volumes& v) const {
+    if (among == 0) return;
+    const Int3 row = at + Int3{0, offset.y, offset.z};
+    const Word overlap = among & runs.mask.shifted(row, offset.x);
+    if (overlap == 0) return;
+    // Two runs first meet where one of them starts.
+    for (Word meetings = overlap & (runs.starts.words[at] | runs.starts.shifted(row, offset.x));
+         meetings != 0; meetings &= meetings - 1) {
+      const int bit = lowestBit(meetings);
+      const Word stretch = overlap & ~(overlap + (1U << bit));
+      const Int3 voxel = voxelOf(at, bit);
+      if ((stretch & bridged) == 0 && v.labels[voxel] == v.labels[voxel + offset])
+        forest.join(runs.runAt(voxel), runs.runAt(voxel + offset));
+    }
+  }
+
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
     const Word own = runs.mask.words[at];
     if (own == 0) return;
+    const auto bridge = [&](Int3 offset) {
+      return v.labels.size.x > 0 ? 0
+                                 : runs.mask.shifted(at + Int3{0, offset.y, offset.z}, offset.x);
+    };
+    const Word above = bridge({0, -1, 0});
+    join(at, own, {0, -1, 0}, 0, v);
+    join(at, own, {0, 0, -1}, above & bridge({0, -1, -1}), v);
+    if (!diagonals) return;
+    // A neighbour by a face that lies towards a diagonal one connects the two.
+    const Triple<Word> alongX{bridge({-1, 0, 0}), 0, bridge({1, 0, 0})};
+    const Triple<Word> alongY{above, 0, bridge({0, 1, 0})};
+    const Word behind = bridge({0, 0, -1});
     constexpr int kInEarlierRows = 12;
+    VXS_UNROLL
     for (int number = 0; number < kInEarlierRows; ++number) {
       const Int3 offset = neighbourOffset(number);
-      if (!diagonals && offset.x * offset.x + offset.y * offset.y + offset.z * offset.z > 1)
-        continue;
-      const Int3 row = at + Int3{0, offset.y, offset.z};
-      // Two runs first meet where one of them starts.
-      Word meetings = own & runs.mask.shifted(row, offset.x) &
-                      (runs.starts.words[at] | runs.starts.shifted(row, offset.x));
-      for (; meetings != 0; meetings &= meetings - 1) {
-        const Int3 voxel = voxelOf(at, lowestBit(meetings));
-        if (v.labels[voxel] == v.labels[voxel + offset])
-          forest.join(runs.runAt(voxel), runs.runAt(voxel + offset));
-      }
+      if (offset.x * offset.x + offset.y * offset.y + offset.z * offset.z == 1) continue;
+      join(at, own & ~(alongX[offset.x + 1] | alongY[offset.y + 1] | (offset.z != 0 ? behind : 0)),
+           offset, 0, v);
     }
   }
 };

@@ -32,6 +32,7 @@ std::optional<std::vector<kernels::Chord>> chordsOf(const kernels::Metric& metri
       if (half >= 0) chords.push_back({y, z, half});
     }
   }
+  std::ranges::stable_sort(chords, std::greater{}, &kernels::Chord::half);
   return chords.size() <= kMostChords ? std::optional(chords) : std::nullopt;
 }
 
@@ -83,7 +84,7 @@ Mask dilate(const Work& work, Mask mask, const Ruler& ruler, double radius) {
   Mask out(work.engine, mask.size);
   work.run({kernels::DilateByChords{mask.view(), out.view(), rows.address(),
                                     static_cast<int>(rows.count())}},
-           out.words.size, 2 * Work::kVoxelCost * static_cast<double>(rows.count()));
+           out.words.size, Work::kVoxelCost * static_cast<double>(rows.count()));
   return out;
 }
 

@@ -10,9 +10,11 @@ namespace {
 using kernels::Count;
 using kernels::Sums;
 
-Histogram readHistogram(const Scratch<Count>& counts) {
-  const std::vector<Count> read = counts.read();
-  return {read.begin(), read.end()};
+Histogram readHistogram(const Work& work, const Scratch<Count>& counts) {
+  static_assert(sizeof(Histogram::value_type) == sizeof(Count));
+  Histogram histogram(counts.count());
+  work.engine.readScratch(counts.address(), std::as_writable_bytes(std::span(histogram)));
+  return histogram;
 }
 
 /// From exact sums of levels and of their squares.
@@ -69,7 +71,7 @@ Histogram histogramOf(const Work& work, const Segmentation& in) {
   work.run({kernels::CountLevels{within.filter(), counts.address()}},
            kernels::wordsOf(in.intensities.size()), 2 * Work::kWordCost,
            {&in.intensities, in.labels});
-  return readHistogram(counts);
+  return readHistogram(work, counts);
 }
 
 Histogram labelCounts(const Work& work, const State& state) {
@@ -85,7 +87,7 @@ double estimateNoise(const Work& work, const Voxels& values) {
   const auto counts = Scratch<Count>::zeroed(work.engine, kMaxLevel + 1);
   work.run({kernels::CountResiduals{counts.address()}}, kernels::wordsOf(values.size()),
            8 * Work::kWordCost, {&values});
-  Histogram atMost = readHistogram(counts);
+  Histogram atMost = readHistogram(work, counts);
   std::partial_sum(atMost.begin(), atMost.end(), atMost.begin());
   if (atMost.back() == 0) return 0;
   const auto median = std::ranges::upper_bound(atMost, atMost.back() / 2) - atMost.begin();

@@ -171,9 +171,9 @@ Mask maskOf(const Step& step, const State& input, const Work& work) {
 
 void noteIfAbsent(const Step& step, const State& input, const Work& work, State& next) {
   const LabelList labels = labelsOf(step, "label");
-  const Segmentation seen{*input.intensities, input.labels.get(), labels};
-  if (input.labels &&
-      !work.engine.levelRange(seen, wholeBox(input.grid.size), work.progress).empty())
+  if (const Voxels* all = input.labels.get();
+      all != nullptr &&
+      !work.engine.levelRange({*all, all, labels}, wholeBox(all->size()), work.progress).empty())
     return;
   next.notices.push_back(
       fmt::format("'{}' finds no voxel with the label {}, so all values are now the same.",
