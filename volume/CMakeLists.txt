@@ -16,6 +16,10 @@ add_library(voxelsmith_volume STATIC ${sources})
 # GCC's unroll-and-jam merges passes over a block of voxels into one loop that it cannot vectorise.
 target_compile_options(voxelsmith_volume PRIVATE
   -fopenmp-simd -fno-math-errno $<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
+# Portable kernels round alike on every processor, with or without fused multiply-add.
+file(GLOB kernel_sources CONFIGURE_DEPENDS cpu/portable.cpp cpu/rows/*.cpp)
+set_source_files_properties(${kernel_sources} PROPERTIES
+  COMPILE_OPTIONS "-ffp-contract=off;-fno-trapping-math")
 target_include_directories(voxelsmith_volume SYSTEM PRIVATE ${NIFTI_INCLUDE_DIR})
 target_link_libraries(voxelsmith_volume
   PUBLIC voxelsmith_options fmt::fmt glm::glm

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "tests/support/all_steps.hpp"
 #include "tests/support/engine_contract.hpp"
 #include "volume/engine/median_network.hpp"
+#include "volume/ops/recipe.hpp"
 
 namespace vxs::test {
 
@@ -12,6 +14,64 @@ INSTANTIATE_TEST_SUITE_P(Engines, EngineContract,
                              "Cpu", false,
                              [](gl::Backend& backend) { backend.engine = cpu::makeEngine(); }}),
                          EngineTest::nameOf);
+
+TEST(FasterForms, GiveTheSameBitsAsThePortableKernels) {
+  const auto fastest = cpu::makeEngine();
+  const auto portable = cpu::makePortableEngine();
+  const auto compare = [&](const Scan& scan, const std::string& line) {
+    SCOPED_TRACE(line);
+    const auto resultOn = [&](Engine& engine) {
+      Progress progress;
+      const State state = parseStep(line).run(sourceState(engine, scan), engine, progress);
+      return std::tuple(download(engine, *state.intensities),
+                        state.labels ? download(engine, *state.labels) : scan.voxels,
+                        state.measures.empty() ? "" : tablesOf(engine, state));
+    };
+    const auto [intensities, labels, tables] = resultOn(*fastest);
+    const auto expected = resultOn(*portable);
+    EXPECT_TRUE(sameVoxels(intensities, std::get<0>(expected)));
+    EXPECT_TRUE(sameVoxels(labels, std::get<1>(expected)));
+    EXPECT_EQ(tables, std::get<2>(expected));
+  };
+  const std::array<std::function<int(Int3)>, 5> patterns{
+      [](Int3 at) { return (at.x + at.y + at.z) % 2; },
+      [](Int3 at) { return (at.x * at.x * 7 + at.y * at.z * 5 + at.x * at.y) % 11 % 3; },
+      [](Int3 at) { return (at.x / 40 + at.y / 7 + at.z / 4) % 3; },
+      [](Int3 at) {
+        return at == Int3{0, 2, 1} ? 0 : 1;
+      },
+      nullptr};
+  for (const Int3 size : {Int3{1, 9, 4}, {64, 5, 3}, {131, 23, 11}}) {
+    for (const auto& pattern : patterns) {
+      SCOPED_TRACE(testing::Message() << size << ", pattern " << &pattern - patterns.data());
+      Scan scan = *scanOf(noise(size, 1), {.size = {}, .spacing = {0.7, 0.5, 1.3}});
+      if (pattern) scan.labels.voxels = volumeFrom(size, pattern);
+      for (const char* line : {"minimum radius=1mm",
+                               "maximum radius=13vox",
+                               "tophat",
+                               "unsharp amount=9",
+                               "gradient",
+                               "bilateral",
+                               "resample spacing=0.9mm interpolation=cubic",
+                               "distance",
+                               "distance label=1,2",
+                               "thickness",
+                               "otsu within=2",
+                               "grow seed=0,0,0 within=1 min=9000",
+                               "dilate overwrite=no",
+                               "erode radius=16vox",
+                               "erode radius=2mm",
+                               "dilate radius=0vox",
+                               "smooth",
+                               "fill-holes",
+                               "islands min-size=3",
+                               "split",
+                               "fill-between",
+                               "measure of=1,2"})
+        compare(scan, line);
+    }
+  }
+}
 
 // A network of minima and maxima that is right for all inputs of zeros and ones is right for all.
 

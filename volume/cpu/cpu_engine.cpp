@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <tbb/info.h>
+#include <tbb/parallel_for.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -47,6 +48,8 @@ kernels::VoxelView viewOf(const Voxels* voxels) {
 
 class CpuEngine final : public Engine {
  public:
+  explicit CpuEngine(Form form) : form_(form) {}
+
   std::size_t capacity() const override { return capacity_; }
 
   std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
@@ -87,10 +90,18 @@ class CpuEngine final : public Engine {
     return cpu::levelRange(onHost(in, labelBits(in.within)), box, progress);
   }
 
+  bool nearbyExtreme(const Voxels& in, Voxels& out, Int3 radius, bool greatest, const Box& box,
+                     Progress& progress) override {
+    if (form_ == Form::Portable) return false;
+    cpu::nearbyExtreme(HostVoxels::of(in), HostVoxels::of(out), radius, greatest, box, progress);
+    return true;
+  }
+
   void launch(const kernels::Kernel& kernel, const Operands& operands, Int3 items, double cost,
               Progress& progress) override {
-    cpu::launch(kernel, {viewOf(operands.values), viewOf(operands.labels), viewOf(operands.out)},
-                items, cost, progress);
+    cpu::launch(kernel, form_,
+                {viewOf(operands.values), viewOf(operands.labels), viewOf(operands.out)}, items,
+                cost, progress);
   }
 
   std::shared_ptr<void> allocateScratch(std::size_t bytes) override {
@@ -103,7 +114,12 @@ class CpuEngine final : public Engine {
           fmt::format("out of memory: the step needs another {}", formatBytes(bytes)));
     return {memory, std::free};
   }
-  void clearScratch(void* scratch, std::size_t bytes) override { std::memset(scratch, 0, bytes); }
+  void clearScratch(void* scratch, std::size_t bytes) override {
+    constexpr std::size_t kPart = std::size_t{2} << 20;
+    tbb::parallel_for(std::size_t{0}, bytes, kPart, [&](std::size_t first) {
+      std::memset(static_cast<std::byte*>(scratch) + first, 0, std::min(kPart, bytes - first));
+    });
+  }
   void writeScratch(void* scratch, std::span<const std::byte> contents) override {
     std::memcpy(scratch, contents.data(), contents.size());
   }
@@ -112,6 +128,7 @@ class CpuEngine final : public Engine {
   }
 
  private:
+  Form form_;
   std::size_t capacity_ = availableMemory();
   Pool<HostVoxels> pool_;
 };
@@ -126,7 +143,8 @@ const char* vectorInstructions() {
 
 }  // namespace
 
-std::unique_ptr<Engine> makeEngine() { return std::make_unique<CpuEngine>(); }
+std::unique_ptr<Engine> makeEngine() { return std::make_unique<CpuEngine>(Form::Fastest); }
+std::unique_ptr<Engine> makePortableEngine() { return std::make_unique<CpuEngine>(Form::Portable); }
 
 std::string describeProcessor() {
   const int threads = tbb::info::default_concurrency();

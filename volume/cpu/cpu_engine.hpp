@@ -8,6 +8,9 @@ namespace vxs::cpu {
 
 /// The engine for machines without CUDA: host memory, all cores, vector instructions.
 std::unique_ptr<Engine> makeEngine();
+/// The same with no shortcut, and with each portable kernel as it is written: the reference for
+/// the faster forms.
+std::unique_ptr<Engine> makePortableEngine();
 
 /// Such as `8 threads, AVX2`.
 std::string describeProcessor();

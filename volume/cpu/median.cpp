@@ -13,6 +13,10 @@ namespace {
 constexpr int kBlock = 64;
 using Block = std::array<Level, kBlock>;
 
+/// A level less `kCentre`. Before AVX-512, only signed lanes compare in one instruction.
+using Centred = std::int16_t;
+constexpr int kCentre = 1 << 15;
+
 /// A copy of a tile with its halo, and with rows padded to whole blocks, so that the filters need
 /// no test for an edge.
 class PaddedTile {
@@ -34,6 +38,11 @@ class PaddedTile {
     }
   }
 
+  /// Gives each voxel the bits of its `Centred` level.
+  void centre() {
+    for (Level& voxel : voxels_) voxel = static_cast<Level>(voxel - kCentre);
+  }
+
   /// `at(index)` is the first voxel of the window around the tile's voxel `index`.
   const Level* at(Int3 index) const { return voxels_.data() + linearIndex(index, size_); }
 
@@ -50,8 +59,27 @@ void store(const Block& block, HostVolume& out, const Box& tile, Int3 index) {
               out.row(voxel.y, voxel.z) + voxel.x);
 }
 
-/// For each voxel of a block, the nine values of one plane of its window, by rank.
-using SortedPlane = std::array<Block, 9>;
+/// For each voxel of a block, `Count` values by rank.
+template <int Count>
+struct Ranked {
+  std::array<Block, Count> ranks;
+
+  /// Of every `Stride`th rank from `First`.
+  template <int First = 0, int Stride = 1>
+  VXS_HOST_DEVICE auto lane(int x) const {
+    Values<Level, Count / Stride> values;
+#pragma GCC unroll 64
+    for (int i = 0; i < Count / Stride; ++i) values.at[i] = ranks[First + Stride * i][x];
+    return values;
+  }
+  VXS_HOST_DEVICE void setLane(int x, const Values<Level, Count>& values) {
+#pragma GCC unroll 64
+    for (int i = 0; i < Count; ++i) ranks[i][x] = values.at[i];
+  }
+};
+
+/// The nine values of one plane of a window.
+using SortedPlane = Ranked<9>;
 
 VXS_HOST_DEVICE void sortPlane(const PaddedTile& padded, Int3 index, SortedPlane& sorted) {
   const std::array rows{padded.at(index), padded.at(index + Int3{0, 1, 0}),
@@ -64,16 +92,8 @@ VXS_HOST_DEVICE void sortPlane(const PaddedTile& padded, Int3 index, SortedPlane
     VXS_UNROLL
     for (int i = 0; i < 9; i += 3) order(plane.at[i], plane.at[i + 1], plane.at[i + 2]);
     mergeTriples(plane);
-    VXS_UNROLL
-    for (int i = 0; i < 9; ++i) sorted[i][x] = plane.at[i];
+    sorted.setLane(x, plane);
   }
-}
-
-VXS_HOST_DEVICE Values<Level, 9> lane(const SortedPlane& sorted, int x) {
-  Values<Level, 9> plane;
-  VXS_UNROLL
-  for (int i = 0; i < 9; ++i) plane.at[i] = sorted[i][x];
-  return plane;
 }
 
 /// Radius 1 on every axis. `padded` holds an even number of the tile's slices.
@@ -90,9 +110,9 @@ VXS_VECTORISED void medianByNetwork(const PaddedTile& padded, HostVolume& out, c
         if (z < 0) continue;
 #pragma GCC ivdep
         for (int x = 0; x < kBlock; ++x) {
-          const auto shared = merge(lane(plane(1), x), lane(plane(2), x));
-          first[x] = medianOfBoth(shared, lane(plane(0), x));
-          second[x] = medianOfBoth(shared, lane(plane(3), x));
+          const auto shared = merge(plane(1).lane(x), plane(2).lane(x));
+          first[x] = medianOfBoth(shared, plane(0).lane(x));
+          second[x] = medianOfBoth(shared, plane(3).lane(x));
         }
         store(first, out, tile, {start, y, z});
         store(second, out, tile, {start, y, z + 1});
@@ -101,44 +121,122 @@ VXS_VECTORISED void medianByNetwork(const PaddedTile& padded, HostVolume& out, c
   }
 }
 
+constexpr int kWideSide = 5;
+constexpr int kWidePlane = kWideSide * kWideSide;
+
+using WidePlane = Ranked<kWidePlane>;
+using TwoPlanes = Ranked<2 * kWidePlane>;
+
+VXS_VECTORISED void sortWidePlane(const Level* corner, std::ptrdiff_t pitch, WidePlane& out) {
+#pragma GCC ivdep
+  for (int x = 0; x < kBlock; ++x) {
+    Values<Level, kWidePlane> plane;
+    VXS_UNROLL
+    for (int i = 0; i < kWidePlane; ++i)
+      plane.at[i] = corner[i / kWideSide * pitch + i % kWideSide + x];
+    out.setLane(x, sorted(plane));
+  }
+}
+
+VXS_VECTORISED void mergePlanes(const WidePlane& a, const WidePlane& b, TwoPlanes& out) {
+#pragma GCC ivdep
+  for (int x = 0; x < kBlock; ++x) out.setLane(x, merge(a.lane(x), b.lane(x)));
+}
+
+/// The medians of two windows, which have `a` and `b` in common and one of `own` each.
+VXS_VECTORISED std::array<Block, 2> mediansOfTwoWindows(const TwoPlanes& a, const TwoPlanes& b,
+                                                        std::array<const WidePlane*, 2> own) {
+  // Of the 100 common values, only these ranks can be a median. They are the last stage of `merge`.
+  constexpr int kFirstRank = 37;
+  constexpr int kRanks = kWidePlane + 1;
+  std::array<Block, 2> medians;
+#pragma GCC ivdep
+  for (int x = 0; x < kBlock; ++x) {
+    const auto even = merge(a.lane<0, 2>(x), b.lane<0, 2>(x));
+    const auto odd = merge(a.lane<1, 2>(x), b.lane<1, 2>(x));
+    Values<Level, kRanks> middle;
+    VXS_UNROLL
+    for (int i = 0; i < kRanks; i += 2) {
+      middle.at[i] = odd.at[(kFirstRank + i) / 2];
+      middle.at[i + 1] = even.at[(kFirstRank + i) / 2 + 1];
+      order(middle.at[i], middle.at[i + 1]);
+    }
+    medians[0][x] = medianOfBoth(middle, own[0]->lane(x));
+    medians[1][x] = medianOfBoth(middle, own[1]->lane(x));
+  }
+  return medians;
+}
+
+/// Radius 2 on every axis, two slices at a time. Each plane of 25 is sorted once, and each pair of
+/// planes merged once. `padded` holds an even number of the tile's slices.
+void medianByWideNetwork(const PaddedTile& padded, HostVolume& out, const Box& tile) {
+  const std::ptrdiff_t pitch = padded.at({0, 1, 0}) - padded.at({});
+  std::array<WidePlane, kWideSide + 1> planes;
+  std::array<TwoPlanes, 2> pairs;
+  const auto plane = [&](int z) -> WidePlane& { return planes[z % planes.size()]; };
+  for (int y = 0; y < tile.size.y; ++y) {
+    for (int x = 0; x < tile.size.x; x += kBlock) {
+      for (int z = -4; z < tile.size.z; z += 2) {
+        for (const int next : {z + 4, z + 5})
+          sortWidePlane(padded.at({x, y, next}), pitch, plane(next));
+        if (z < -2) continue;
+        mergePlanes(plane(z + 3), plane(z + 4), pairs[(z + 2) / 2 % 2]);
+        if (z < 0) continue;
+        const auto medians = mediansOfTwoWindows(pairs[0], pairs[1], {&plane(z), &plane(z + 5)});
+        store(medians[0], out, tile, {x, y, z});
+        store(medians[1], out, tile, {x, y, z + 1});
+      }
+    }
+  }
+}
+
 /// Any radius. Finds each median bit by bit, from the top, by counting the values below a guess.
 /// Only the bits in which a window's values differ cost a pass. `window` holds the offset of each
-/// of the window's voxels from its first.
+/// of the window's voxels from its first, and they are `Centred`.
 VXS_VECTORISED Block medianByCounting(const Level* corner, std::span<const std::ptrdiff_t> window) {
-  Block least;
-  Block most{};
-  least.fill(kMaxLevel);
+  std::array<Centred, kBlock> least;
+  std::array<Centred, kBlock> most;
+  least.fill(INT16_MAX);
+  most.fill(INT16_MIN);
   for (const std::ptrdiff_t offset : window) {
 #pragma omp simd
     for (int x = 0; x < kBlock; ++x) {
-      least[x] = lesser(least[x], corner[offset + x]);
-      most[x] = greater(most[x], corner[offset + x]);
+      const auto value = static_cast<Centred>(corner[offset + x]);
+      least[x] = value < least[x] ? value : least[x];
+      most[x] = value > most[x] ? value : most[x];
     }
   }
   unsigned widestSpan = 0;
   for (int x = 0; x < kBlock; ++x) widestSpan |= static_cast<unsigned>(most[x] - least[x]);
 
   const auto rank = static_cast<Level>(window.size() / 2);
-  Block median = least;
+  auto median = least;
   for (unsigned bit = std::bit_floor(widestSpan); bit != 0; bit /= 2) {
-    Block guess;
+    std::array<Centred, kBlock> guess;
     Block below{};
     for (int x = 0; x < kBlock; ++x) {
-      guess[x] =
-          median[x] + lesser(static_cast<Level>(bit), static_cast<Level>(most[x] - median[x]));
+      guess[x] = static_cast<Centred>(
+          median[x] + lesser(static_cast<Level>(bit), static_cast<Level>(most[x] - median[x])));
     }
     for (const std::ptrdiff_t offset : window) {
 #pragma omp simd
       for (int x = 0; x < kBlock; ++x)
-        below[x] += static_cast<Level>(corner[offset + x] < guess[x]);
+        below[x] += static_cast<Level>(static_cast<Centred>(corner[offset + x]) < guess[x]);
     }
-    for (int x = 0; x < kBlock; ++x) median[x] = below[x] <= rank ? guess[x] : median[x];
+    for (int x = 0; x < kBlock; ++x) {
+      // Written with a mask, as the compiler would branch on a choice.
+      const int taken = below[x] <= rank ? -1 : 0;
+      median[x] = static_cast<Centred>((guess[x] & taken) | (median[x] & ~taken));
+    }
   }
-  return median;
+  Block levels;
+  for (int x = 0; x < kBlock; ++x) levels[x] = static_cast<Level>(median[x] + kCentre);
+  return levels;
 }
 
-void medianOfAnyRadius(const PaddedTile& padded, HostVolume& out, const Box& tile, Int3 radius,
+void medianOfAnyRadius(PaddedTile& padded, HostVolume& out, const Box& tile, Int3 radius,
                        const Progress& progress) {
+  padded.centre();
   const Int3 size = windowSize(radius);
   std::vector<std::ptrdiff_t> window;
   window.reserve(voxelCount(size));
@@ -161,13 +259,15 @@ void medianOfAnyRadius(const PaddedTile& padded, HostVolume& out, const Box& til
 void median(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box,
             Progress& progress) {
   constexpr int kRows = 8;
-  constexpr int kSlices = 24;
+  constexpr int kSlices = 36;
   tbb::enumerable_thread_specific<PaddedTile> scratch;
   forEachTile(box, kRows, kSlices, progress, [&](const Box& tile) {
     PaddedTile& padded = scratch.local();
     padded.load(in, {tile.origin, tile.size + Int3{0, 0, tile.size.z % 2}}, radius);
     if (radius == Int3{1, 1, 1}) {
       medianByNetwork(padded, out, tile);
+    } else if (radius == Int3{2, 2, 2}) {
+      medianByWideNetwork(padded, out, tile);
     } else {
       medianOfAnyRadius(padded, out, tile, radius, progress);
     }

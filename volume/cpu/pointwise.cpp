@@ -1,7 +1,9 @@
 #include <mutex>
 
 #include "volume/cpu/primitives.hpp"
+#include "volume/cpu/rows/words.hpp"
 #include "volume/cpu/tiles.hpp"
+#include "volume/engine/median_network.hpp"
 
 namespace vxs::cpu {
 namespace {
@@ -9,7 +11,7 @@ namespace {
 constexpr int kTileRows = 256;
 
 /// Calls `visit(x, intensity, label, seen)` along a row of `tile`. The loop is written out for
-/// each case, so that the two common ones vectorise.
+/// each case, so that it vectorises.
 template <typename Visit>
 VXS_HOST_DEVICE void visitRow(const HostSegmentation& in, const Box& tile, int y,
                               const Visit& visit) {
@@ -25,9 +27,16 @@ VXS_HOST_DEVICE void visitRow(const HostSegmentation& in, const Box& tile, int y
     for (int x = tile.origin.x; x < end; ++x) visit(x, intensities[x], labels[x], true);
     return;
   }
-  for (int x = tile.origin.x; x < end; ++x) {
-    visit(x, intensities[x], labels[x], in.within.passes(labels[x]));
-  }
+  forEachWord(tile.size.x, [&](int word, auto width) {
+    const int first = tile.origin.x + word * kWordBits;
+    const Word seen = bitsPassing(in.within, labels + first, width);
+    const int count = width;
+#pragma GCC ivdep
+    for (int bit = 0; bit < count; ++bit) {
+      const int x = first + bit;
+      visit(x, intensities[x], labels[x], (seen & kBits[bit]) != 0);
+    }
+  });
 }
 
 VXS_VECTORISED void thresholdTile(const HostSegmentation& in, HostVolume& out, LevelRange range,
@@ -41,14 +50,30 @@ VXS_VECTORISED void thresholdTile(const HostSegmentation& in, HostVolume& out, L
 }
 
 VXS_VECTORISED LevelRange rangeOfTile(const HostSegmentation& in, const Box& tile) {
-  LevelRange range{kMaxLevel, -1};
+  // A range for each bit of a word, so that the lanes of a vector meet only at the end.
+  std::array<Level, kWordBits> least;
+  std::array<Level, kWordBits> greatest{};
+  least.fill(kMaxLevel);
+  constexpr std::array<Level, kWordBits> kUnlabelled{};
   for (int y = tile.origin.y; y < tile.end().y; ++y) {
-    visitRow(in, tile, y, [&](int /*x*/, Level intensity, Level /*label*/, bool seen) {
-      range.low = std::min(range.low, seen ? int{intensity} : kMaxLevel);
-      range.high = std::max(range.high, seen ? int{intensity} : -1);
+    forEachWord(tile.size.x, [&](int word, int width) {
+      const auto levelsIn = [&](const HostVolume& volume) {
+        return volume.row(y, tile.origin.z) + tile.origin.x + word * kWordBits;
+      };
+      const Word seen = bitsPassing(
+          in.within, in.labels != nullptr ? levelsIn(*in.labels) : kUnlabelled.data(), width);
+      if (seen == 0) return;
+      const Level* levels = levelsIn(in.intensities);
+#pragma omp simd
+      for (int bit = 0; bit < width; ++bit) {
+        const Level unseen = (seen & kBits[bit]) != 0 ? 0 : kMaxLevel;
+        least[bit] = lesser(least[bit], static_cast<Level>(levels[bit] | unseen));
+        greatest[bit] = greater(greatest[bit], static_cast<Level>(levels[bit] & ~unseen));
+      }
     });
   }
-  return range;
+  const LevelRange range{std::ranges::min(least), std::ranges::max(greatest)};
+  return range.empty() ? LevelRange{kMaxLevel, -1} : range;
 }
 
 }  // namespace

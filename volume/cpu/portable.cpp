@@ -1,30 +1,78 @@
-#include <tbb/blocked_range.h>
+#include <tbb/enumerable_thread_specific.h>
 
 #include "volume/cpu/primitives.hpp"
+#include "volume/cpu/rows/by_rows.hpp"
 #include "volume/cpu/tiles.hpp"
 #include "volume/kernels/kernel.hpp"
 
 namespace vxs::cpu {
 namespace {
 
+template <typename Kernel, typename... Listed>
+constexpr bool kIsAmong = (std::is_same_v<Kernel, Listed> || ...);
+
+/// Those that gain by newer instructions as they are written: they vectorise, or count bits.
+template <typename Kernel>
+constexpr bool kGainsByNewerInstructions =
+    kIsAmong<Kernel, kernels::LoadField, kernels::AddSquare, kernels::Subtract,
+             kernels::CombineMasks, kernels::FindRuns, kernels::JoinRuns, kernels::ChoosePieces>;
+
+template <typename Kernel>
+constexpr bool kFillsHistogram = kIsAmong<Kernel, kernels::CountLevels, kernels::CountResiduals>;
+
 /// The copies tell the compiler that no write of the kernel changes them.
 template <typename Kernel>
-void runRows(const Kernel kernel, const kernels::Volumes volumes,
-             const Box& tile) {  // NOLINT(performance-*)
+void runItems(const Kernel kernel, const Volumes volumes,
+              const Box tile) {  // NOLINT(performance-*)
   for (int y = tile.origin.y; y < tile.end().y; ++y) {
     for (int x = 0; x < tile.size.x; ++x) kernel(Int3{x, y, tile.origin.z}, volumes);
   }
 }
 
+template <typename Kernel>
+VXS_VECTORISED void runItemsVectorised(const Kernel& kernel, const Volumes& volumes,
+                                       const Box& tile) {
+  runItems(kernel, volumes, tile);
+}
+
+template <typename Kernel>
+void runFastest(const Kernel& kernel, const Volumes& volumes, const Box& tile) {
+  if constexpr (requires { runByRows(kernel, volumes, tile); }) {
+    runByRows(kernel, volumes, tile);
+  } else if constexpr (kGainsByNewerInstructions<Kernel>) {
+    runItemsVectorised(kernel, volumes, tile);
+  } else {
+    runItems(kernel, volumes, tile);
+  }
+}
+
 }  // namespace
 
-void launch(const kernels::Kernel& kernel, const kernels::Volumes& volumes, Int3 items, double cost,
-            Progress& progress) {
-  constexpr double kCostOfATile = 3e5;  // enough to hide the scheduling
+void launch(const kernels::Kernel& kernel, Form form, const Volumes& volumes, Int3 items,
+            double cost, Progress& progress) {
+  constexpr double kCostOfATile = 2e6;  // enough to hide the scheduling, also of the faster forms
   const int rows = static_cast<int>(std::clamp<double>(kCostOfATile / cost / items.x, 1, items.y));
-  forEachTile(wholeBox(items), rows, 1, progress, [&](const Box& tile) {
-    std::visit([&](const auto& which) { runRows(which, volumes, tile); }, kernel.which);
-  });
+  const auto inTiles = [&](const std::function<void(const Box&)>& work) {
+    forEachTile(wholeBox(items), rows, 1, progress, work);
+  };
+  const auto run = [&]<typename Kernel>(const Kernel& which) {
+    if (form == Form::Portable) {
+      inTiles([&](const Box& tile) { runItems(which, volumes, tile); });
+    } else if constexpr (kFillsHistogram<Kernel>) {
+      // Each thread has its own, as all would otherwise wait for the commonest bin.
+      tbb::enumerable_thread_specific<std::vector<kernels::Count>> parts(kMaxLevel + 1);
+      inTiles([&](const Box& tile) {
+        Kernel own = which;
+        own.counts = parts.local().data();
+        runFastest(own, volumes, tile);
+      });
+      for (const auto& part : parts)
+        std::transform(part.begin(), part.end(), which.counts, which.counts, std::plus{});
+    } else {
+      inTiles([&](const Box& tile) { runFastest(which, volumes, tile); });
+    }
+  };
+  std::visit(run, kernel.which);
 }
 
 }  // namespace vxs::cpu

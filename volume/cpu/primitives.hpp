@@ -15,11 +15,16 @@ struct HostSegmentation {
 void convolve(const HostVolume& in, HostVolume& out, const SeparableKernel& kernel, const Box& box,
               Progress& progress);
 void median(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box, Progress& progress);
+void nearbyExtreme(const HostVolume& in, HostVolume& out, Int3 radius, bool greatest,
+                   const Box& box, Progress& progress);
 void threshold(const HostSegmentation& in, HostVolume& out, LevelRange range, Claim claim,
                const Box& box, Progress& progress);
 LevelRange levelRange(const HostSegmentation& in, const Box& box, Progress& progress);
 
-void launch(const kernels::Kernel& kernel, const kernels::Volumes& volumes, Int3 items, double cost,
-            Progress& progress);
+/// Whether a portable kernel runs as it is written, or in the fastest form that there is of it.
+enum class Form { Portable, Fastest };
+
+void launch(const kernels::Kernel& kernel, Form form, const kernels::Volumes& volumes, Int3 items,
+            double cost, Progress& progress);
 
 }  // namespace vxs::cpu

@@ -6,14 +6,7 @@
 
 #include "volume/core/box.hpp"
 #include "volume/core/progress.hpp"
-
-/// Compiles a function for each generation of x86-64 vector instructions. The loader picks the
-/// best that the machine has, so one binary runs everywhere.
-#if defined(__x86_64__) && !defined(__clang__)
-#define VXS_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
-#define VXS_VECTORISED
-#endif
+#include "volume/cpu/vectorised.hpp"
 
 namespace vxs::cpu {
 

@@ -1,0 +1,76 @@
+#include <vector>
+
+#include "volume/cpu/rows/by_rows.hpp"
+#include "volume/cpu/rows/words.hpp"
+#include "volume/cpu/vectorised.hpp"
+#include "volume/cpu/weigh_rows.hpp"
+
+namespace vxs::cpu {
+namespace {
+
+/// `StoreField::levelOf`, without the library's calls, which do not vectorise.
+template <bool TakeRoot>
+VXS_HOST_DEVICE void storeWord(const kernels::StoreField& kernel, const float* field,
+                               const Level* levels, Level* out, int width) {
+  const float ceiling = std::min<float>(kernel.ceiling, kMaxLevel);
+#pragma omp simd
+  for (int i = 0; i < width; ++i) {
+    const float own = TakeRoot ? std::sqrt(field[i]) : field[i];
+    const float level =
+        kernel.factor * own + (kernel.levelFactor * static_cast<float>(levels[i]) + kernel.offset);
+    const float capped = level < ceiling ? level : ceiling;
+    out[i] = roundToLevel(capped > 0 ? capped : 0);
+  }
+}
+
+VXS_VECTORISED void store(kernels::StoreField kernel, Volumes v, Box tile) {
+  forEachWord(tile, tile.size.x, [&](Int3 word, auto width) {
+    const float* field = &kernel.in[kernels::voxelOf(word, 0)];
+    const Level* levels = levelsOf(v.values, word);
+    Level* out = rowOf(v.out, word.y, word.z) + word.x * kWordBits;
+    if (kernel.takeRoot) return storeWord<true>(kernel, field, levels, out, width);
+    storeWord<false>(kernel, field, levels, out, width);
+  });
+}
+
+/// `rows` has room for each tap, and `padded` for a row with its halo.
+VXS_VECTORISED void correlate(kernels::CorrelateAxis kernel, std::span<const float*> rows,
+                              float* padded, Box tile) {
+  const int width = tile.size.x;
+  const int radius = kernel.radius;
+  const auto inside = [&](int index) {
+    const int length = kernel.in.size[kernel.axis];
+    return kernel.mirrored ? kernels::mirrorIndex(index, length) : clampIndex(index, length);
+  };
+  for (Int3 at = tile.origin; at.y < tile.end().y; ++at.y) {
+    if (kernel.axis == 0) {
+      const float* row = &kernel.in[at];
+      std::copy_n(row, width, padded + radius);
+      for (int i = 0; i < radius; ++i) {
+        padded[i] = row[inside(i - radius)];
+        padded[radius + width + i] = row[inside(width + i)];
+      }
+    }
+    const int here = at[kernel.axis];
+    for (int tap = 0; tap <= 2 * radius; ++tap) {
+      rows[tap] = kernel.axis == 0
+                      ? padded + tap
+                      : &kernel.in[at + alongAxis(kernel.axis, inside(here + tap - radius) - here)];
+    }
+    weighRows({kernel.weights, rows.size()}, rows.data(), &kernel.out[at], width);
+  }
+}
+
+}  // namespace
+
+void runByRows(const kernels::StoreField& kernel, const Volumes& v, const Box& tile) {
+  store(kernel, v, tile);
+}
+
+void runByRows(const kernels::CorrelateAxis& kernel, const Volumes& /*v*/, const Box& tile) {
+  std::vector<const float*> rows(2 * kernel.radius + 1);
+  std::vector<float> padded(tile.size.x + 2 * kernel.radius);
+  correlate(kernel, rows, padded.data(), tile);
+}
+
+}  // namespace vxs::cpu

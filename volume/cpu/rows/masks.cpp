@@ -1,0 +1,118 @@
+#include <vector>
+
+#include "volume/cpu/rows/by_rows.hpp"
+#include "volume/cpu/rows/words.hpp"
+#include "volume/cpu/vectorised.hpp"
+
+namespace vxs::cpu {
+namespace {
+
+using kernels::Chord;
+using kernels::Select;
+using kernels::voxelOf;
+
+VXS_VECTORISED void select(Select<kernels::HasLabel> kernel, Volumes v, Box tile) {
+  forEachWord(tile, kernel.out.size.x, [&](Int3 word, auto width) {
+    kernel.out.words[word] = bitsPassing(kernel.test.labels, levelsOf(v.labels, word), width);
+  });
+}
+
+VXS_VECTORISED void select(Select<kernels::HasLevel> kernel, Volumes v, Box tile) {
+  const LevelRange range = kernel.test.range;
+  forEachWord(tile, kernel.out.size.x, [&](Int3 word, auto width) {
+    const Level* values = levelsOf(v.values, word);
+    kernel.out.words[word] = packBits(width, [&](int bit) { return inRange(values[bit], range); }) &
+                             bitsPassing(kernel.test.within, levelsOf(v.labels, word), width);
+  });
+}
+
+VXS_VECTORISED void select(Select<kernels::IsAtMost> kernel, Box tile) {
+  forEachWord(tile, kernel.out.size.x, [&](Int3 word, auto width) {
+    const float* values = &kernel.test.field[voxelOf(word, 0)];
+    kernel.out.words[word] =
+        packBits(width, [&](int bit) { return values[bit] <= kernel.test.limit; });
+  });
+}
+
+/// Dilates `count` words by one voxel along x. `in` has a word of zeros to each side.
+VXS_HOST_DEVICE void widen(const Word* __restrict in, Word* __restrict out, int count) {
+  constexpr int kLast = kWordBits - 1;
+  for (int i = 0; i < count; ++i)
+    out[i] = in[i] | in[i] << 1 | in[i] >> 1 | in[i - 1] >> kLast | in[i + 1] << kLast;
+}
+
+/// Gathers the rows of the longest chords first, and widens all that it has gathered on its way to
+/// the shorter ones. `sum` and `spare` each hold a row, with a word of zeros to each side.
+VXS_VECTORISED void dilate(kernels::DilateByChords kernel, const std::vector<Chord>& longestFirst,
+                           Word* sum, Word* spare, Box tile) {
+  const int count = tile.size.x;
+  for (int y = tile.origin.y; y < tile.end().y; ++y) {
+    std::fill_n(sum, count, 0);
+    auto chord = longestFirst.begin();
+    for (int half = chord->half; half >= 0; --half) {
+      for (; chord != longestFirst.end() && chord->half == half; ++chord) {
+        const Int3 start{0, y + chord->y, tile.origin.z + chord->z};
+        if (!isInside(start, kernel.in.size)) continue;
+        const Word* row = &kernel.in.words[start];
+#pragma omp simd
+        for (int i = 0; i < count; ++i) sum[i] |= row[i];
+      }
+      if (half == 0) break;
+      widen(sum, spare, count);
+      std::swap(sum, spare);
+    }
+    std::copy_n(sum, count - 1, &kernel.out.words[{0, y, tile.origin.z}]);
+    kernel.out.write({count - 1, y, tile.origin.z}, sum[count - 1]);
+  }
+}
+
+VXS_VECTORISED void claim(kernels::ClaimMask kernel, Volumes v, Box tile) {
+  forEachWord(tile, kernel.mask.size.x, [&](Int3 word, auto width) {
+    const Word bits = kernel.mask.words[word];
+    const Level* labels = levelsOf(v.labels, word);
+    Level* out = rowOf(v.out, word.y, word.z) + word.x * kWordBits;
+    const int count = width;
+#pragma omp simd
+    for (int bit = 0; bit < count; ++bit)
+      out[bit] = kernel.claim.apply(labels[bit], (bits & kBits[bit]) != 0);
+  });
+}
+
+VXS_VECTORISED void loadComplement(kernels::LoadComplement kernel, Box tile) {
+  forEachWord(tile, kernel.mask.size.x, [&](Int3 word, auto width) {
+    const Word bits = kernel.mask.words[word];
+    float* out = &kernel.out[voxelOf(word, 0)];
+    for (int bit = 0; bit < width; ++bit) out[bit] = (bits & kBits[bit]) != 0 ? 0 : 1;
+  });
+}
+
+}  // namespace
+
+void runByRows(const Select<kernels::HasLabel>& kernel, const Volumes& v, const Box& tile) {
+  select(kernel, v, tile);
+}
+
+void runByRows(const Select<kernels::HasLevel>& kernel, const Volumes& v, const Box& tile) {
+  select(kernel, v, tile);
+}
+
+void runByRows(const Select<kernels::IsAtMost>& kernel, const Volumes& /*v*/, const Box& tile) {
+  select(kernel, tile);
+}
+
+void runByRows(const kernels::DilateByChords& kernel, const Volumes& /*v*/, const Box& tile) {
+  std::vector<Chord> chords(kernel.chords, kernel.chords + kernel.count);
+  std::ranges::sort(chords, std::greater{}, &Chord::half);
+  std::vector<Word> rows(2 * tile.size.x + 3);
+  dilate(kernel, chords, &rows[1], &rows[tile.size.x + 2], tile);
+}
+
+void runByRows(const kernels::ClaimMask& kernel, const Volumes& v, const Box& tile) {
+  claim(kernel, v, tile);
+}
+
+void runByRows(const kernels::LoadComplement& kernel, const Volumes& /*v*/, const Box& tile) {
+  loadComplement(kernel, tile);
+}
+
+}  // namespace vxs::cpu
