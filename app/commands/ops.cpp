@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands/commands.hpp"
+#include "volume/ops/recipe.hpp"
 
 namespace vxs::app {
 namespace {
@@ -25,6 +26,9 @@ A step is one line: `name key=value ...`. See [Steps](command-line.md#steps) for
   agree with their references within one level, unless it says "exactly".
 - A voxel has one **label**, from 1 to 65,535, or 0 for none. A step that sets a label takes voxels
   from others, unless `overwrite=no` or they are locked.
+- **Scratch** is the most memory that a step holds beside its input and its result, whatever the
+  voxels. It is given for 512³ voxels of 1 mm and the default arguments, or the example's. For most
+  steps that set a label, 2 bytes of it are needed only while a label is locked.
 )";
 
 std::string defaultOf(const Parameter& parameter) {
@@ -35,6 +39,17 @@ std::string shapeOf(const Parameter& parameter) {
   if (parameter.type == ParameterType::Choice)
     return fmt::format("{}", fmt::join(parameter.choices, "|"));
   return std::string(nameOf(parameter.type));
+}
+
+/// To a tenth, for the case that the introduction states.
+double scratchBytesPerVoxel(const Operation& operation) {
+  Scan source;
+  source.grid.size = {512, 512, 512};
+  const std::size_t bytes =
+      parseStep(operation.name + " " + operation.example).scratchBytes(source.grid, source);
+  return std::round(10.0 * static_cast<double>(bytes) /
+                    static_cast<double>(voxelCount(source.grid.size))) /
+         10;
 }
 
 Json toJson(const Operation& operation) {
@@ -53,7 +68,8 @@ Json toJson(const Operation& operation) {
       {"writes", !operation.writes ? "nothing"
                                    : (operation.writes == Role::Labels ? "labels" : "intensities")},
       {"parameters", parameters},
-      {"example", operation.example}};
+      {"example", operation.example},
+      {"scratch_bytes_per_voxel", scratchBytesPerVoxel(operation)}};
 }
 
 void printText(const Operation& operation) {
@@ -73,6 +89,8 @@ void printMarkdown(const Operation& operation) {
   if (!operation.details.empty()) fmt::print("{}\n", operation.details);
   if (!operation.example.empty())
     fmt::print("For example: `{} {}`.\n", operation.name, operation.example);
+  if (const double bytes = scratchBytesPerVoxel(operation); bytes > 0)
+    fmt::print("Scratch: {:g} bytes a voxel.\n", bytes);
   if (!operation.parameters.empty())
     fmt::print("\n| Parameter | Takes | Default | Meaning |\n| --- | --- | --- | --- |\n");
   for (const Parameter& parameter : operation.parameters) {

@@ -7,7 +7,7 @@
 #include "gl/core/egl_context.hpp"
 #include "gl/textures/presenter.hpp"
 #include "tests/support/volumes.hpp"
-#include "volume/cpu/cpu_engine.hpp"
+#include "tests/volume/forwarding_engine.hpp"
 #include "volume/document/document.hpp"
 #include "volume/ops/recipe.hpp"
 
@@ -15,59 +15,44 @@ namespace vxs::test {
 namespace {
 
 /// The CPU engine, with a count of the voxels that it is asked to touch.
-class CountingEngine final : public Engine {
+class CountingEngine final : public ForwardingEngine {
  public:
   std::int64_t touched = 0;
   std::set<const Voxels*> volumes;
 
-  std::size_t capacity() const override { return cpu_->capacity(); }
   std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
-    auto voxels = cpu_->recycle(layout, wanted);
+    auto voxels = ForwardingEngine::recycle(layout, wanted);
     volumes.insert(voxels.get());
     return voxels;
   }
   std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
                                        Role role) override {
     touched += voxelCount(source->size());
-    return cpu_->upload(source, role);
+    return ForwardingEngine::upload(source, role);
   }
   void download(const Voxels& voxels, const SlabConsumer& consume) override {
     touched += voxelCount(voxels.size());
-    cpu_->download(voxels, consume);
+    ForwardingEngine::download(voxels, consume);
   }
-  void wait() override {}
-  void finish() override {}
   void convolve(const Voxels& in, Voxels& out, const SeparableKernel& kernel, const Box& box,
                 Progress& progress) override {
-    cpu_->convolve(in, out, kernel, counted(box), progress);
+    ForwardingEngine::convolve(in, out, kernel, counted(box), progress);
   }
   void median(const Voxels& in, Voxels& out, Int3 radius, const Box& box,
               Progress& progress) override {
-    cpu_->median(in, out, radius, counted(box), progress);
+    ForwardingEngine::median(in, out, radius, counted(box), progress);
   }
   void threshold(const Segmentation& in, Voxels& out, LevelRange range, Claim claim, const Box& box,
                  Progress& progress) override {
-    cpu_->threshold(in, out, range, claim, counted(box), progress);
+    ForwardingEngine::threshold(in, out, range, claim, counted(box), progress);
   }
   LevelRange levelRange(const Segmentation& in, const Box& box, Progress& progress) override {
-    return cpu_->levelRange(in, counted(box), progress);
+    return ForwardingEngine::levelRange(in, counted(box), progress);
   }
   void launch(const kernels::Kernel& kernel, const Operands& operands, Int3 items, double cost,
               Progress& progress) override {
     touched += voxelCount(items);
-    cpu_->launch(kernel, operands, items, cost, progress);
-  }
-  std::shared_ptr<void> allocateScratch(std::size_t bytes) override {
-    return cpu_->allocateScratch(bytes);
-  }
-  void clearScratch(void* scratch, std::size_t bytes) override {
-    cpu_->clearScratch(scratch, bytes);
-  }
-  void writeScratch(void* scratch, std::span<const std::byte> contents) override {
-    cpu_->writeScratch(scratch, contents);
-  }
-  void readScratch(const void* scratch, std::span<std::byte> contents) override {
-    cpu_->readScratch(scratch, contents);
+    ForwardingEngine::launch(kernel, operands, items, cost, progress);
   }
 
  private:
@@ -75,8 +60,6 @@ class CountingEngine final : public Engine {
     touched += voxelCount(box.size);
     return box;
   }
-
-  std::unique_ptr<Engine> cpu_ = cpu::makeEngine();
 };
 
 constexpr Int3 kSize{128, 100, 80};

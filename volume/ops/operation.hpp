@@ -39,8 +39,9 @@ struct Operation {
   /// The grid of its result, if that is another and is known beforehand.
   Grid (*regrid)(const Step& step, const Grid& grid, const Grid& source) = nullptr;
   /// The most bytes that `run` holds at once beside its input and its result, for any voxels and on
-  /// either engine, but for small tables. Without it, there are none.
-  std::size_t (*scratch)(const Step& step, const Grid& grid) = nullptr;
+  /// either engine. Tables that the arguments fill, and the CPU engine's tile for each thread, are
+  /// not counted. Without it, there are none.
+  std::size_t (*scratch)(const Step& step, const Grid& grid, const Scan& source) = nullptr;
   /// A pure function from one state to the next, composed from primitives.
   State (*run)(const Step& step, const State& input, const Work& work) = nullptr;
 };

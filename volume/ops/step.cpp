@@ -6,10 +6,15 @@
 #include <glm/common.hpp>
 
 #include "volume/core/text.hpp"
+#include "volume/primitives/needs.hpp"
 #include "volume/primitives/work.hpp"
 
 namespace vxs {
 namespace {
+
+bool ignoresLocks(const Operation& operation) {
+  return operation.writes == Role::Labels && !operation.mindsLocks;
+}
 
 /// Takes back what a step did to locked labels, so that no step need know of locks.
 void keepLocked(const State& before, State& after, const Work& work) {
@@ -80,8 +85,11 @@ Reach Step::reach(const Grid& grid) const {
   return operation_->reach != nullptr ? operation_->reach(*this, grid) : Reach{.global = true};
 }
 
-std::size_t Step::scratchBytes(const Grid& grid) const {
-  return operation_->scratch != nullptr ? operation_->scratch(*this, grid) : 0;
+std::size_t Step::scratchBytes(const Grid& grid, const Scan& source) const {
+  if (!on_) return 0;
+  const std::size_t own =
+      operation_->scratch != nullptr ? operation_->scratch(*this, grid, source) : 0;
+  return own + (ignoresLocks(*operation_) ? needs::volume(grid.size) : 0);
 }
 
 State Step::run(const State& input, Engine& engine, Progress& progress) const {
@@ -91,7 +99,7 @@ State Step::run(const State& input, Engine& engine, Progress& progress) const {
   reach(input.grid);
   const Work work{engine, progress};
   State next = operation_->run(*this, input, work);
-  if (operation_->writes == Role::Labels && !operation_->mindsLocks) keepLocked(input, next, work);
+  if (ignoresLocks(*operation_)) keepLocked(input, next, work);
   return next;
 }
 

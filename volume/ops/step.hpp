@@ -48,8 +48,9 @@ class Step {
   void check() const;
   /// Throws a `UsageError` if it cannot work on this grid.
   Reach reach(const Grid& grid) const;
-  /// The most memory that it holds at once on this grid, beside its input and its result.
-  std::size_t scratchBytes(const Grid& grid) const;
+  /// The most memory that it holds at once on this grid, beside its input and its result, for any
+  /// voxels and locks. The source's voxels need not be loaded.
+  std::size_t scratchBytes(const Grid& grid, const Scan& source) const;
   State run(const State& input, Engine& engine, Progress& progress) const;
 
   /// Where it was written, such as `bone.txt, line 3`; or empty. Equal steps may differ in this.

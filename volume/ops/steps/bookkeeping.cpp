@@ -64,6 +64,7 @@ std::vector<Operation> bookkeeping() {
                       target},
        .example = "from=2,3",
        .reach = pointwise,
+       .scratch = holding<needs::levelTable>,
        .run = merge},
       {.name = "describe",
        .title = "Name a label",
@@ -93,6 +94,7 @@ std::vector<Operation> bookkeeping() {
        .passes = 2,
        .reach = [](const Step& /*step*/,
                    const Grid& /*grid*/) { return Reach{.reducesFirst = true}; },
+       .scratch = holding<needs::histogram>,
        .run = measure},
   };
 }

@@ -3,6 +3,7 @@
 #include "volume/ops/step.hpp"
 #include "volume/ops/steps/declarations.hpp"
 #include "volume/primitives/fields.hpp"
+#include "volume/primitives/needs.hpp"
 #include "volume/primitives/statistics.hpp"
 
 // What the steps share: their usual parameters, and ways to read them and to make a next state.
@@ -37,6 +38,19 @@ Reach reachOf(Int3 radius);
 Reach pointwise(const Step& step, const Grid& grid);
 /// Pointwise, after a reduction if an intensity is a share of the maximum.
 Reach pointwiseAfterShares(const Step& step, const Grid& grid);
+
+/// The `scratch` of an operation that holds all these needs at once. Each takes a size, or nothing.
+template <auto... Needs>
+std::size_t holding(const Step& /*step*/, const Grid& grid, const Scan& /*source*/) {
+  const auto bytesOf = [&](auto need) {
+    if constexpr (std::is_invocable_v<decltype(need)>) {
+      return need();
+    } else {
+      return need(grid.size);
+    }
+  };
+  return (bytesOf(Needs) + ...);
+}
 
 /// The real value of an intensity, or nothing if it is left out. A share is of the greatest value
 /// among the voxels of the `within` labels.

@@ -136,6 +136,7 @@ std::vector<Operation> denoisers() {
        .parameters = {sigmaParameter(),
                       noiseParameter("range", "The deviation in value.", kBilateralDeviations)},
        .reach = bilateralReach,
+       .scratch = holding<needs::histogram>,
        .run = bilateral},
       {.name = "diffusion",
        .title = "Diffusion",
@@ -151,6 +152,7 @@ std::vector<Operation> denoisers() {
                                      "The difference in value that counts as an edge.",
                                      kDiffusionDeviations)},
        .reach = diffusionReach,
+       .scratch = holding<needs::histogram, needs::correlation>,
        .run = diffusion},
       {.name = "nlm",
        .title = "Non-local means",
@@ -168,6 +170,7 @@ std::vector<Operation> denoisers() {
                       radiusParameter("patch", "The reach of the surroundings that are compared.",
                                       1, 3)},
        .reach = nlmReach,
+       .scratch = holding<needs::histogram, needs::correlation, needs::floats, needs::floats>,
        .run = nlm},
   };
 }

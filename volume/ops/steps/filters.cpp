@@ -20,6 +20,10 @@ SeparableKernel gaussianOf(const Step& step, const Grid& grid) {
   return gaussianKernel(step.get<Length>("sigma").inVoxels(grid), gaussianReach(step, grid).halo);
 }
 
+std::size_t convolutionScratch(const Step& step, const Grid& grid, const Scan& /*source*/) {
+  return needs::convolution(grid.size, step.reach(grid).halo);
+}
+
 State convolved(const State& input, const Work& work, const SeparableKernel& kernel) {
   if (kernel.radius() == Int3{}) return input;
   const auto out = work.engine.allocate({input.grid.size});
@@ -128,6 +132,7 @@ std::vector<Operation> filters() {
        .details = "It may reach 4,096 voxels. Reference: `scipy.ndimage.gaussian_filter`.",
        .parameters = {sigmaParameter()},
        .reach = gaussianReach,
+       .scratch = convolutionScratch,
        .run = gaussian},
       {.name = "median",
        .title = "Median",
@@ -143,6 +148,7 @@ std::vector<Operation> filters() {
        .details = "Reference: `scipy.ndimage.uniform_filter`.",
        .parameters = {boxRadiusParameter()},
        .reach = boxReach,
+       .scratch = convolutionScratch,
        .run = mean},
       {.name = "minimum",
        .title = "Minimum",
@@ -151,6 +157,7 @@ std::vector<Operation> filters() {
        .parameters = {boxRadiusParameter()},
        .passes = 4,
        .reach = boxReach,
+       .scratch = holding<needs::boxExtreme>,
        .run = extreme<false>},
       {.name = "maximum",
        .title = "Maximum",
@@ -159,6 +166,7 @@ std::vector<Operation> filters() {
        .parameters = {boxRadiusParameter()},
        .passes = 4,
        .reach = boxReach,
+       .scratch = holding<needs::boxExtreme>,
        .run = extreme<true>},
       {.name = "tophat",
        .title = "Top-hat",
@@ -167,6 +175,7 @@ std::vector<Operation> filters() {
        .parameters = {radiusParameter("radius", boxRadiusParameter().help, 5, 30)},
        .passes = 18,
        .reach = tophatReach,
+       .scratch = holding<needs::boxExtreme>,
        .run = tophat},
       {.name = "unsharp",
        .title = "Unsharp mask",
@@ -176,6 +185,7 @@ std::vector<Operation> filters() {
                                                         "How much to add.", 1.0, {0, 10})},
        .passes = 5,
        .reach = gaussianReach,
+       .scratch = holding<needs::correlation>,
        .run = unsharp},
       {.name = "gradient",
        .title = "Gradient",
@@ -185,6 +195,7 @@ std::vector<Operation> filters() {
        .parameters = {sigmaParameter()},
        .passes = 16,
        .reach = gradientReach,
+       .scratch = holding<needs::vectorLength>,
        .run = gradient},
   };
 }

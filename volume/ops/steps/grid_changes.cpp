@@ -57,6 +57,10 @@ Grid cropGrid(const Step& step, const Grid& grid, const Grid& source) {
   return part;
 }
 
+std::size_t cropScratch(const Step& step, const Grid& /*grid*/, const Scan& /*source*/) {
+  return step.find<Level>("label") ? needs::labelFigures() : 0;
+}
+
 State crop(const Step& step, const State& input, const Work& work) {
   const auto label = step.find<Level>("label");
   if (!label) return withNearest(input, cropGrid(step, input.grid, input.source->grid), work);
@@ -115,6 +119,10 @@ State interpolated(const State& from, const State& next, bool cubic, const Work&
       next, work.make({next.grid.size}, kernel, nullptr, nullptr, 100 * Work::kVoxelCost));
 }
 
+std::size_t resampleScratch(const Step& step, const Grid& grid, const Scan& /*source*/) {
+  return step.get<std::string>("interpolation") == "nearest" ? 0 : needs::correlation(grid.size);
+}
+
 State resample(const Step& step, const State& input, const Work& work) {
   const Grid grid = resampledGrid(step, input.grid, input.source->grid);
   const auto& method = step.get<std::string>("interpolation");
@@ -129,6 +137,18 @@ State resample(const Step& step, const State& input, const Work& work) {
   return interpolated(input, next, method == "cubic", work);
 }
 
+/// Whether each voxel of `part` is one of `whole`.
+bool isCutFrom(const Grid& part, const Grid& whole) {
+  const glm::dvec3 corner = indexOf(glm::dvec3(0), part, whole);
+  return part.spacing == whole.spacing && corner == glm::round(corner);
+}
+
+std::size_t restoreScratch(const Step& /*step*/, const Grid& grid, const Scan& source) {
+  if (grid == source.grid) return 0;
+  const Int3 size = source.grid.size;
+  return needs::volume(size) + (isCutFrom(grid, source.grid) ? 0 : needs::correlation(size));
+}
+
 State restore(const Step& /*step*/, const State& input, const Work& work) {
   Scan unlabelled = *input.source;
   unlabelled.labels = {};
@@ -137,10 +157,12 @@ State restore(const Step& /*step*/, const State& input, const Work& work) {
   std::tie(next.scale, next.bounds, next.unit, next.derivation) =
       std::tie(source.scale, source.bounds, source.unit, source.derivation);
   if (input.grid == source.grid) return withIntensities(next, source.intensities);
-  const glm::dvec3 corner = indexOf(glm::dvec3(0), input.grid, source.grid);
-  if (input.grid.spacing != source.grid.spacing || corner != glm::round(corner))
-    return interpolated(source, next, false, work);
+  if (!isCutFrom(input.grid, source.grid)) return interpolated(source, next, false, work);
   return withIntensities(next, nearestOn(input.grid, source.intensities.get(), source.grid, work));
+}
+
+std::size_t savedLabelsScratch(const Step& /*step*/, const Grid& /*grid*/, const Scan& source) {
+  return source.savedLabels.voxels ? needs::volume(source.savedLabels.voxels->size()) : 0;
 }
 
 State savedLabels(const Step& step, const State& input, const Work& work) {
@@ -181,6 +203,7 @@ std::vector<Operation> gridChanges() {
        .passes = 2,
        .check = checkCrop,
        .regrid = cropGrid,
+       .scratch = cropScratch,
        .run = crop},
       {.name = "resample",
        .title = "Resample",
@@ -197,20 +220,24 @@ std::vector<Operation> gridChanges() {
                                       {"linear", "cubic", "nearest"})},
        .passes = 6,
        .regrid = resampledGrid,
+       .scratch = resampleScratch,
        .run = resample},
       {.name = "restore",
        .title = "Restore",
        .help = "Brings back the source's intensities, and keeps the grid and the labels.",
        .details = "So you can segment on smoothed values and measure on the original ones. After "
-                  "`resample`, they are\nresampled linearly.",
+                  "`resample`, they are\nresampled linearly. On another grid than the source's, it "
+                  "needs up to 10 bytes for each voxel of the source.",
+       .scratch = restoreScratch,
        .run = restore},
       {.name = "saved-labels",
        .title = "Saved labels",
        .help = "Brings back the labels that a workspace was saved with, locked ones too.",
-       .details =
-           "For a [workspace](workspaces.md) whose steps no longer give the labels that they gave.",
+       .details = "For a [workspace](workspaces.md) whose steps no longer give the labels that "
+                  "they gave.\nA GPU holds a copy of them meanwhile.",
        .writes = Role::Labels,
        .mindsLocks = true,
+       .scratch = savedLabelsScratch,
        .run = savedLabels},
   };
 }

@@ -97,6 +97,7 @@ std::vector<Operation> interpolation() {
                                       {"auto", "i", "j", "k"}),
                       labelParameter("The label to fill in."), overwriteParameter()},
        .passes = 13,
+       .scratch = holding<needs::mask, needs::floats, needs::distances>,
        .run = fillBetween},
   };
 }

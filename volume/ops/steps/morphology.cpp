@@ -24,6 +24,11 @@ Reach ballReach(const Step& step, const Grid& grid) {
   return reachOf(toInt3(glm::floor(voxels) * double{Balls}));
 }
 
+template <int Balls>
+std::size_t ballScratch(const Step& step, const Grid& grid, const Scan& /*source*/) {
+  return Balls * needs::mask(grid.size) + needs::ball(grid.size, ballReach<1>(step, grid).halo);
+}
+
 template <MaskChange... Changes>
 Operation ballOperation(const char* name, const char* title, const char* help) {
   Parameter radius = radiusParameter("radius", "Of the ball, its surface included.", 1, 10);
@@ -33,11 +38,13 @@ Operation ballOperation(const char* name, const char* title, const char* help) {
           .help = help,
           .details =
               "The volume's edge does not erode. Reference: SciPy's `binary_dilation` and "
-              "`binary_erosion`, exactly.",
+              "`binary_erosion`, exactly.\nA ball that reaches over 9 voxels may need 12 more "
+              "bytes a voxel.",
           .writes = Role::Labels,
           .parameters = {radius, labelParameter("The label to change."), overwriteParameter()},
           .passes = 2 + 3 * sizeof...(Changes),
           .reach = ballReach<sizeof...(Changes)>,
+          .scratch = ballScratch<sizeof...(Changes)>,
           .run = byBall<Changes...>};
 }
 
@@ -76,6 +83,7 @@ std::vector<Operation> morphology() {
                       overwriteParameter()},
        .passes = 7,
        .reach = smoothReach,
+       .scratch = holding<needs::mask, needs::correlation, needs::mask>,
        .run = smooth},
   };
 }

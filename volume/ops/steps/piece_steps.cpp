@@ -94,6 +94,16 @@ Mask dividesIn(const Mask& objects, const Ruler& ruler, double depth, const Work
   return selectVoxels(work, size, kernels::IsOnDivide{basins}, {}, kCost);
 }
 
+std::size_t separateScratch(const Step& /*step*/, const Grid& grid, const Scan& /*source*/) {
+  const Int3 size = grid.size;
+  const std::size_t peaksAndPasses =
+      voxelCount(size) * (sizeof(std::uint32_t) + sizeof(kernels::Count));
+  const std::size_t dividing =
+      3 * needs::mask(size) + needs::forest(size) +
+      std::max(needs::distances(size), needs::floats(size) + peaksAndPasses);
+  return std::max(dividing, 4 * needs::mask(size) + needs::pieces(size));
+}
+
 State separate(const Step& step, const State& input, const Work& work) {
   const glm::dvec3 depth = step.get<Length>("depth").inVoxels(input.grid);
   Mask objects = maskOf(step, input, work);
@@ -121,6 +131,7 @@ std::vector<Operation> pieceSteps() {
        .writes = Role::Labels,
        .parameters = {label, overwriteParameter()},
        .passes = 16,
+       .scratch = holding<needs::mask, needs::pieces, needs::mask, needs::mask>,
        .run = fillHoles},
       {.name = "islands",
        .title = "Islands",
@@ -140,6 +151,7 @@ std::vector<Operation> pieceSteps() {
                                       {"keep", "drop", "drop-sides"}),
                       connectivityParameter(), label},
        .passes = 13,
+       .scratch = holding<needs::mask, needs::pieces, needs::ranking, needs::mask, needs::mask>,
        .run = islands},
       {.name = "split",
        .title = "Split",
@@ -149,6 +161,7 @@ std::vector<Operation> pieceSteps() {
        .writes = Role::Labels,
        .parameters = {connectivityParameter(), label},
        .passes = 13,
+       .scratch = holding<needs::mask, needs::pieces, needs::histogram>,
        .run = splitPieces},
       {.name = "separate",
        .title = "Separate",
@@ -161,6 +174,7 @@ std::vector<Operation> pieceSteps() {
                                      "Smaller values cut more. A voxel is the finest spacing."),
                       label},
        .passes = 36,
+       .scratch = separateScratch,
        .run = separate},
   };
 }

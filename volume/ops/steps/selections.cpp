@@ -104,6 +104,7 @@ std::vector<Operation> selections() {
        .passes = 2,
        .reach = [](const Step& /*step*/,
                    const Grid& /*grid*/) { return Reach{.reducesFirst = true}; },
+       .scratch = holding<needs::histogram>,
        .run = otsu},
       {.name = "grow",
        .title = "Grow",
@@ -123,6 +124,7 @@ std::vector<Operation> selections() {
        .example = "seed=2,2,2 min=0",
        .passes = 14,
        .check = checkRange,
+       .scratch = holding<needs::mask, needs::pieces, needs::mask, needs::mask>,
        .run = grow},
       {.name = "grow-from-seeds",
        .title = "Grow from seeds",
@@ -133,6 +135,7 @@ std::vector<Operation> selections() {
                   "and a round costs only\n"
                   "the voxels that it changes. Reference: Dijkstra's algorithm, exactly.",
        .writes = Role::Labels,
+       .scratch = holding<needs::cheapestLabels>,
        .run = growFromSeeds},
   };
 }

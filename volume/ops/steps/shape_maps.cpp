@@ -122,6 +122,7 @@ std::vector<Operation> shapeMaps() {
                                       "How many sigmas, in equal ratios.", 3.0, {1, 32}),
                       contrast},
        .reach = vesselnessReach,
+       .scratch = holding<needs::correlation, needs::floats>,
        .run = vesselness},
       {.name = "distance",
        .title = "Distance",
@@ -131,6 +132,7 @@ std::vector<Operation> shapeMaps() {
                   "Reference: `scipy.ndimage.distance_transform_edt`.",
        .parameters = {labelListParameter("The labels, taken as one.")},
        .passes = 7,
+       .scratch = holding<needs::mask, needs::distances>,
        .run = distance},
       {.name = "thickness",
        .title = "Thickness",
@@ -141,9 +143,10 @@ std::vector<Operation> shapeMaps() {
            "this one than their own `distance`, and 0 outside the label. The search is exact, and "
            "the cost of a voxel\n"
            "grows more slowly than the thickness. A ball whose centre lies between voxels comes "
-           "out up to 1.7 voxels\ntoo thin. It needs 18 bytes of memory a voxel.",
+           "out up to 1.7 voxels\ntoo thin.",
        .parameters = {labelListParameter("The labels, taken as one.")},
        .passes = 12,
+       .scratch = holding<needs::mask, needs::largestBalls>,
        .run = thickness},
   };
 }

@@ -218,6 +218,7 @@ std::vector<Operation> shapes() {
        .passes = 2,
        .check = checkRegion,
        .reach = pointwise,
+       .scratch = holding<needs::mask>,
        .run = region},
       {.name = "paint",
        .title = "Paint",
@@ -271,6 +272,7 @@ std::vector<Operation> shapes() {
        .passes = 4,
        .check = checkScissors,
        .reach = pointwise,
+       .scratch = holding<needs::mask, needs::mask>,
        .run = scissors},
   };
 }

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "volume/cpu/cpu_engine.hpp"
+
+namespace vxs::test {
+
+/// The CPU engine without its shortcuts, for tests that watch some of the calls to it.
+class ForwardingEngine : public Engine {
+ public:
+  std::size_t capacity() const override { return cpu_->capacity(); }
+  std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
+    return cpu_->recycle(layout, wanted);
+  }
+  std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
+                                       Role role) override {
+    return cpu_->upload(source, role);
+  }
+  void download(const Voxels& voxels, const SlabConsumer& consume) override {
+    cpu_->download(voxels, consume);
+  }
+  void wait() override {}
+  void finish() override {}
+  void convolve(const Voxels& in, Voxels& out, const SeparableKernel& kernel, const Box& box,
+                Progress& progress) override {
+    cpu_->convolve(in, out, kernel, box, progress);
+  }
+  void median(const Voxels& in, Voxels& out, Int3 radius, const Box& box,
+              Progress& progress) override {
+    cpu_->median(in, out, radius, box, progress);
+  }
+  void threshold(const Segmentation& in, Voxels& out, LevelRange range, Claim claim, const Box& box,
+                 Progress& progress) override {
+    cpu_->threshold(in, out, range, claim, box, progress);
+  }
+  LevelRange levelRange(const Segmentation& in, const Box& box, Progress& progress) override {
+    return cpu_->levelRange(in, box, progress);
+  }
+  void launch(const kernels::Kernel& kernel, const Operands& operands, Int3 items, double cost,
+              Progress& progress) override {
+    cpu_->launch(kernel, operands, items, cost, progress);
+  }
+  std::shared_ptr<void> allocateScratch(std::size_t bytes) override {
+    return cpu_->allocateScratch(bytes);
+  }
+  void clearScratch(void* scratch, std::size_t bytes) override {
+    cpu_->clearScratch(scratch, bytes);
+  }
+  void writeScratch(void* scratch, std::span<const std::byte> contents) override {
+    cpu_->writeScratch(scratch, contents);
+  }
+  void readScratch(const void* scratch, std::span<std::byte> contents) override {
+    cpu_->readScratch(scratch, contents);
+  }
+
+ private:
+  std::unique_ptr<Engine> cpu_ = cpu::makeEngine();
+};
+
+}  // namespace vxs::test

@@ -1,0 +1,191 @@
+// The scratch memory that steps declare, against what they take from an engine.
+
+#include <set>
+
+#include "tests/support/volumes.hpp"
+#include "tests/volume/forwarding_engine.hpp"
+#include "volume/ops/recipe.hpp"
+
+namespace vxs::test {
+namespace {
+
+/// Notes when memory is taken and given back. An upload counts, as a GPU makes a copy.
+class LedgerEngine final : public ForwardingEngine {
+ public:
+  std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
+    return watched(ForwardingEngine::recycle(layout, wanted), bytesOf(layout.size));
+  }
+  std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
+                                       Role role) override {
+    return watched(ForwardingEngine::upload(source, role), bytesOf(source->size()));
+  }
+  std::shared_ptr<void> allocateScratch(std::size_t bytes) override {
+    return watched(ForwardingEngine::allocateScratch(bytes), static_cast<std::int64_t>(bytes));
+  }
+
+  /// The most that `step` holds at once, of all that it gives back before it ends.
+  std::size_t peakOf(const Step& step, const State& input) {
+    const std::size_t first = changes_.size();
+    Progress progress;
+    State result;
+    try {
+      result = step.run(input, *this, progress);
+    } catch (const Error&) {
+      ++failures;  // what it held until then still counts
+    }
+    std::int64_t held = 0;
+    std::int64_t peak = 0;
+    for (const Change& change : std::span(changes_).subspan(first)) {
+      held += change.isTemporary ? change.bytes : 0;
+      peak = std::max(peak, held);
+    }
+    return peak;
+  }
+
+  int failures = 0;
+
+ private:
+  struct Change {
+    std::int64_t bytes = 0;
+    bool isTemporary = false;
+  };
+
+  static std::int64_t bytesOf(Int3 size) { return voxelCount(size) * std::int64_t{sizeof(Level)}; }
+
+  template <typename Memory>
+  std::shared_ptr<Memory> watched(std::shared_ptr<Memory> memory, std::int64_t bytes) {
+    changes_.push_back({bytes});
+    return {memory.get(), [this, memory, bytes, taken = changes_.size() - 1](Memory*) mutable {
+              memory.reset();
+              changes_[taken].isTemporary = true;
+              changes_.push_back({-bytes, true});
+            }};
+  }
+
+  std::vector<Change> changes_;
+};
+
+/// Sets of labels, weights and the like, which no bound counts. It is less than a mask of `kBulky`.
+constexpr std::size_t kSmallTables = 20'000;
+constexpr Int3 kBulky{67, 60, 48};
+
+/// The last step of each is measured. Between them, they take each way through each operation.
+constexpr std::array kRecipes{
+    "gaussian",
+    "median",
+    "mean",
+    "minimum radius=5vox",
+    "maximum radius=5vox",
+    "tophat",
+    "unsharp",
+    "gradient",
+    "bilateral sigma=0.5vox",
+    "diffusion iterations=1",
+    "nlm search=0.6mm",
+    "vesselness scales=1",
+    "distance",
+    "thickness",
+    "clamp min=9",
+    "invert",
+    "mask",
+    "crop from=0,0,0 to=9,9,9",
+    "crop label=1",
+    "resample interpolation=nearest",
+    "resample interpolation=cubic",
+    "restore",
+    "crop from=0,0,0 to=9,9,9\nrestore",
+    "resample\nrestore",
+    "saved-labels",
+    "threshold min=40%",
+    "otsu within=1",
+    "grow seed=0,0,0 min=32768",
+    "grow-from-seeds",
+    "region shape=ball",
+    "paint points=0,0,0;9,9,9",
+    "scissors outline=0,0,0;9,0,0;0,9,0 depth=slice",
+    "scissors outline=0,0,0;9,0,0;0,9,0\npaint points=0,0,0 label=3 "
+    "radius=1vox\npaint points=0,0,9 label=3 radius=1vox\nfill-between label=3",
+    "dilate radius=9vox",
+    "dilate radius=12vox",
+    "erode radius=8mm",
+    "open",
+    "close radius=17vox",
+    "smooth",
+    "fill-holes",
+    "islands keep=2",
+    "islands keep=2 border=drop",
+    "split",
+    "separate",
+    "merge from=1 label=3",
+    "describe name=bone",
+    "measure of=1"};
+
+/// Noise, a checkerboard and a constant volume, with their upper halves labelled and a label
+/// locked.
+std::vector<Scan> scansOf(Int3 size) {
+  std::vector<Scan> scans;
+  for (const Volume& volume :
+       {noise(size, 1),
+        volumeFrom(size, [](Int3 at) { return (at.x + at.y + at.z) % 2 == 0 ? kMaxLevel : 0; }),
+        noise(size, 0, {kMaxLevel, kMaxLevel})}) {
+    Scan& scan = scans.emplace_back(*scanOf(volume, {.size = {}, .spacing = {0.5, 2, 2}}));
+    scan.labels.voxels = volumeFrom(size, [&](Int3 at) { return voxel(volume, at) >> 15; });
+    scan.labels.styles[2].locked = true;
+    scan.savedLabels.voxels = noise(size + size, 2, {0, 3});
+  }
+  return scans;
+}
+
+struct Use {
+  std::size_t bound = 0;
+  std::size_t peak = 0;  ///< On the worst of the scans.
+};
+
+Use useOf(const std::string& recipe, const std::vector<Scan>& scans) {
+  const Steps steps = parseRecipe(recipe, "test");
+  LedgerEngine engine;
+  Use use;
+  for (const Scan& scan : scans) {
+    Progress progress;
+    State input = sourceState(engine, scan);
+    for (const Step& step : std::span(steps).first(steps.size() - 1))
+      input = step.run(input, engine, progress);
+    use.bound = steps.back().scratchBytes(input.grid, scan);
+    use.peak = std::max(use.peak, engine.peakOf(steps.back(), input));
+  }
+  // `split` refuses a checkerboard, which has more pieces than there are labels.
+  EXPECT_LE(engine.failures, recipe == "split" ? 1 : 0);
+  return use;
+}
+
+}  // namespace
+
+TEST(Scratch, EveryOperationIsMeasured) {
+  std::set<std::string> measured{"suv"};  // which needs a PET, and never calls the engine
+  for (const char* recipe : kRecipes)
+    measured.insert(parseRecipe(recipe, "test").back().operation().name);
+  for (const Operation& operation : operations())
+    EXPECT_TRUE(measured.contains(operation.name)) << "add a recipe for " << operation.name;
+}
+
+TEST(Scratch, TheBoundHoldsAndIsNearTheWorstPeak) {
+  const std::vector<Scan> scans = scansOf(kBulky);
+  for (const char* recipe : kRecipes) {
+    SCOPED_TRACE(recipe);
+    const Use use = useOf(recipe, scans);
+    EXPECT_LE(use.peak, use.bound + kSmallTables);
+    EXPECT_LE(use.bound, 2 * use.peak);
+  }
+}
+
+// A mask then takes four bytes a voxel, and every voxel can be a run.
+TEST(Scratch, TheBoundHoldsOnAVolumeOneVoxelWide) {
+  const std::vector<Scan> scans = scansOf({1, 200, 150});
+  for (const char* recipe : kRecipes) {
+    SCOPED_TRACE(recipe);
+    const Use use = useOf(recipe, scans);
+    EXPECT_LE(use.peak, use.bound + kSmallTables);
+  }
+}
+
+}  // namespace vxs::test

@@ -1,0 +1,93 @@
+#include "volume/primitives/needs.hpp"
+
+#include "volume/kernels/kernel.hpp"
+
+namespace vxs::needs {
+namespace {
+
+using kernels::Count;
+using kernels::Node;
+
+constexpr std::size_t kLevels = kMaxLevel + 1;
+
+template <typename Element>
+std::size_t field(Int3 size) {
+  return voxelCount(size) * sizeof(Element);
+}
+
+/// Also the most pieces: a checkerboard's.
+std::size_t mostRuns(Int3 size) { return voxelCount({ceilDiv(size.x, 2), size.y, size.z}); }
+
+/// The totals, before and after, by which `count` numbers are summed up.
+std::size_t runningSums(std::size_t count) {
+  return 2 * sizeof(Node) * (count / kernels::SumChunks::kChunk + 1);
+}
+
+}  // namespace
+
+std::size_t volume(Int3 size) { return field<Level>(size); }
+std::size_t mask(Int3 size) { return field<kernels::Word>(kernels::wordsOf(size)); }
+std::size_t floats(Int3 size) { return field<float>(size); }
+
+std::size_t levelTable() { return kLevels * sizeof(Level); }
+std::size_t histogram() { return kLevels * sizeof(Count); }
+std::size_t labelFigures() { return kLevels * sizeof(kernels::Sums); }
+
+std::size_t convolution(Int3 size, Int3 radius) {
+  constexpr int kWidestInOnePass = 8;
+  constexpr std::int64_t kSlabVoxels = 1 << 24;
+  if (std::max({radius.x, radius.y, radius.z}) <= kWidestInOnePass) return 0;
+  const std::int64_t slab = std::max(kSlabVoxels, voxelCount({size.x, size.y, 1}));
+  return 2 * sizeof(float) * std::min(slab, voxelCount(size));
+}
+
+std::size_t correlation(Int3 size) { return 2 * floats(size); }
+std::size_t boxExtreme(Int3 size) { return 2 * volume(size); }
+std::size_t vectorLength(Int3 size) { return correlation(size) + floats(size); }
+
+std::size_t distances(Int3 size) {
+  return 2 * floats(size) + field<kernels::DistanceInLines::Arc>(size);
+}
+
+std::size_t ball(Int3 size, Int3 reach) {
+  // Within these limits, a ball always has few enough chords to be applied to the bits.
+  constexpr int kMostChords = 400;
+  const Int3 box = windowSize(reach);
+  const bool onBits =
+      std::max({reach.x, reach.y, reach.z}) <= kernels::DilateByChords::kLongestHalf &&
+      box.y * box.z <= kMostChords;
+  return onBits ? mask(size) : distances(size);
+}
+
+std::size_t largestBalls(Int3 size) {
+  std::size_t tiers = 0;
+  for (Int3 cells = size; voxelCount(cells) > 1; tiers += field<kernels::Ball>(cells))
+    cells = {ceilDiv(cells.x, 2), ceilDiv(cells.y, 2), ceilDiv(cells.z, 2)};
+  const std::size_t nearestSites = 3 * field<std::int16_t>(size);
+  return nearestSites + std::max(distances(size), 2 * floats(size) + tiers);
+}
+
+std::size_t cheapestLabels(Int3 size) {
+  std::size_t backlogs = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Int3 lines = kernels::Lines{size, axis}.items();
+    const Int3 bundles{ceilDiv(lines.x, kernels::Backlog::kBundle), lines.y, 1};
+    backlogs +=
+        2 * field<std::uint32_t>(lines) + field<std::uint32_t>(bundles) + field<Int3>(bundles);
+  }
+  return field<Count>(size) + backlogs;
+}
+
+std::size_t forest(Int3 size) { return field<Node>(size); }
+
+std::size_t pieces(Int3 size) {
+  const std::size_t runs = mostRuns(size);
+  const std::size_t startsOfRuns = mask(size) + field<Node>(kernels::wordsOf(size));
+  // Beside its piece, a run first has a parent and a number, and later at most one count.
+  constexpr std::size_t kForARun = sizeof(Node) + std::max(2 * sizeof(Node), sizeof(Count));
+  return startsOfRuns + kForARun * runs + runningSums(runs);
+}
+
+std::size_t ranking(Int3 size) { return sizeof(Node) * mostRuns(size); }
+
+}  // namespace vxs::needs
