@@ -5,11 +5,15 @@
 #include "volume/io/output/gzip_output.hpp"
 
 #include <libdeflate.h>
-#include <tbb/parallel_for.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <array>
+#include <cstring>
+
+#include "volume/io/output/deflate_block.hpp"
 
 namespace vxs {
 namespace {
@@ -19,31 +23,38 @@ constexpr std::size_t kChunkBytes = 1 << 15;
 class BlockMaker {
  public:
   BlockMaker() {
-    if (!compressor_ || !decompressor_) throw std::bad_alloc();
+    if (!compressor_) throw std::bad_alloc();
+    deflate(kZeros, deflatedZeros_);
   }
 
   /// Appends deflate blocks for `chunk` that are not marked as last, and that end on a byte.
   void append(std::span<const std::byte> chunk, std::string& out) {
-    const std::size_t length = libdeflate_deflate_compress(
-        compressor_.get(), chunk.data(), chunk.size(), block_.data(), chunk.size());
-    const bool isOneCodedBlock =
-        length > 0 && (block_[0] & kLastBlock) != 0 && (block_[0] & kBlockType) != 0;
-    if (!isOneCodedBlock) {
-      out += '\0';
-      return appendStored(chunk, out);
+    // Much of a volume of labels is empty.
+    if (chunk.size() == kChunkBytes && std::memcmp(chunk.data(), kZeros.data(), kChunkBytes) == 0) {
+      out += deflatedZeros_;
+    } else {
+      deflate(chunk, out);
     }
-    // An empty stored block gets back to a whole byte. Its header is three zero bits.
-    const bool hasRoomForHeader = endsInPadding(length, chunk.size());
-    block_[0] ^= kLastBlock;
-    out.append(reinterpret_cast<const char*>(block_.data()), length);
-    if (!hasRoomForHeader) out += '\0';
-    appendStored({}, out);
   }
 
  private:
-  static constexpr unsigned kLastBlock = 0b001;
-  static constexpr unsigned kBlockType = 0b110;
-  static constexpr unsigned kLastThreeBits = 0b1110'0000;
+  static constexpr std::array<std::byte, kChunkBytes> kZeros{};
+
+  void deflate(std::span<const std::byte> chunk, std::string& out) {
+    constexpr unsigned kLastBlock = 1;
+    const std::size_t length = libdeflate_deflate_compress(
+        compressor_.get(), chunk.data(), chunk.size(), block_.data(), chunk.size());
+    const auto padding = paddingOfOnlyBlock({block_.data(), length});
+    if (!padding) {  // the chunk is short, or does not compress
+      out += '\0';
+      return appendStored(chunk, out);
+    }
+    block_[0] ^= kLastBlock;
+    out.append(reinterpret_cast<const char*>(block_.data()), length);
+    // An empty stored block gets back to a whole byte. Its header is three zero bits.
+    if (*padding < 3) out += '\0';
+    appendStored({}, out);
+  }
 
   static void appendStored(std::span<const std::byte> bytes, std::string& out) {
     const std::array lengths{static_cast<std::uint16_t>(bytes.size()),
@@ -52,25 +63,10 @@ class BlockMaker {
     out.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   }
 
-  /// Whether the last three bits are zeros that follow the block's end code. If they were part of
-  /// that code, the block would not end once they are changed.
-  bool endsInPadding(std::size_t length, std::size_t inflatedLength) {
-    std::uint8_t& last = block_[length - 1];
-    if ((last & kLastThreeBits) != 0) return false;
-    last ^= kLastThreeBits;
-    const bool ends =
-        libdeflate_deflate_decompress(decompressor_.get(), block_.data(), length, inflated_.data(),
-                                      inflatedLength, nullptr) == LIBDEFLATE_SUCCESS;
-    last ^= kLastThreeBits;
-    return ends;
-  }
-
   std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor_{
       libdeflate_alloc_compressor(1), libdeflate_free_compressor};
-  std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor_{
-      libdeflate_alloc_decompressor(), libdeflate_free_decompressor};
   std::vector<std::uint8_t> block_ = std::vector<std::uint8_t>(kChunkBytes);
-  std::vector<std::uint8_t> inflated_ = std::vector<std::uint8_t>(kChunkBytes);
+  std::string deflatedZeros_;
 };
 
 struct Piece {
@@ -81,7 +77,7 @@ struct Piece {
 
 Piece deflatePiece(std::span<const std::byte> bytes) {
   Piece piece{{}, libdeflate_crc32(0, bytes.data(), bytes.size()), bytes.size()};
-  BlockMaker maker;
+  thread_local BlockMaker maker;
   for (std::size_t first = 0; first < bytes.size(); first += kChunkBytes)
     maker.append(bytes.subspan(first, std::min(kChunkBytes, bytes.size() - first)), piece.deflated);
   return piece;
@@ -95,18 +91,26 @@ GzipOutput::GzipOutput(ByteSink& file) : file_(file) {
 }
 
 void GzipOutput::write(std::span<const std::byte> bytes) {
-  constexpr std::size_t kPieceBytes = 1 << 19;
-  std::vector<Piece> pieces((bytes.size() + kPieceBytes - 1) / kPieceBytes);
-  tbb::parallel_for(std::size_t{0}, pieces.size(), [&](std::size_t i) {
-    const auto rest = bytes.subspan(i * kPieceBytes);
-    pieces[i] = deflatePiece(rest.first(std::min(kPieceBytes, rest.size())));
-  });
-  for (const Piece& piece : pieces) {
+  constexpr std::size_t kPieceBytes = 4 * kChunkBytes;
+  using Bytes = std::span<const std::byte>;
+  const auto cut = [&](tbb::flow_control& flow) {
+    if (bytes.empty()) flow.stop();
+    const Bytes piece = bytes.first(std::min(kPieceBytes, bytes.size()));
+    bytes = bytes.subspan(piece.size());
+    return piece;
+  };
+  const auto store = [&](const Piece& piece) {
     file_.write(std::as_bytes(std::span(piece.deflated)));
     checksum_ = static_cast<std::uint32_t>(
         crc32_combine(checksum_, piece.checksum, static_cast<z_off_t>(piece.length)));
     length_ += static_cast<std::uint32_t>(piece.length);
-  }
+  };
+  // While one core writes, the others go on compressing.
+  using Mode = tbb::filter_mode;
+  tbb::parallel_pipeline(4 * tbb::this_task_arena::max_concurrency(),
+                         tbb::make_filter<void, Bytes>(Mode::serial_in_order, cut) &
+                             tbb::make_filter<Bytes, Piece>(Mode::parallel, &deflatePiece) &
+                             tbb::make_filter<Piece, void>(Mode::serial_in_order, store));
 }
 
 void GzipOutput::finish() {
