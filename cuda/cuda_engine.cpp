@@ -121,7 +121,8 @@ class CudaEngine final : public Engine {
   bool nearbyExtreme(const Voxels& in, Voxels& out, Int3 radius, bool greatest, const Box& box,
                      Progress& progress) override {
     inLaunches(box, voxelsPerLaunch(kPointwiseCost), {&in, &out}, progress, [&](const Box& piece) {
-      cuda::nearbyExtreme(array(in), array(out), radius, greatest, piece, stream_);
+      cuda::nearbyExtreme(array(in), array(out), radius, greatest, piece, multiprocessors_,
+                          stream_);
     });
     return true;
   }

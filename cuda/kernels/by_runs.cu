@@ -37,21 +37,37 @@ __device__ std::uint8_t& bitsOfRun(const kernels::MaskView& mask, Int3 at) {
       &mask.words[kernels::wordOf(at)])[at.x / kRun % kRunsInAWord];
 }
 
+/// A bit for each label of the run that passes. The few first labels need no lookup each.
+__device__ unsigned passing(const Run& owners, LabelFilter filter) {
+  if (filter.bits == nullptr) return 0xFF;
+  constexpr unsigned kPastTheFirstWord = 0xFFE0FFE0;
+  const auto& pairs = owners.pairs;
+  unsigned bits = 0;
+  if (((pairs[0] | pairs[1] | pairs[2] | pairs[3]) & kPastTheFirstWord) == 0) {
+    const unsigned first = __ldg(filter.bits);
+#pragma unroll
+    for (int i = 0; i < kRun; ++i) bits |= (first >> owners[i] & 1U) << i;
+  } else {
+#pragma unroll
+    for (int i = 0; i < kRun; ++i) bits |= (filter.passes(owners[i]) ? 1U : 0U) << i;
+  }
+  return bits;
+}
+
 __global__ void selectKernel(kernels::MaskView out, kernels::HasLevel test, Input values,
                              Input labels, Box box) {
   const Int3 at = firstVoxelOf(threadItem(), box);
   if (!isBeforeEnd(at, box)) return;
   const Run levels = values.runAt(at);
-  const Run owners = labels.runAt(at);
-  unsigned bits = 0;
+  unsigned bits = passing(labels.runAt(at), test.within);
+  if (values.surface.size.x > 0) {
 #pragma unroll
-  for (int i = 0; i < kRun; ++i)
-    bits |=
-        (at.x + i < out.size.x && inRange(levels[i], test.range) && test.within.passes(owners[i])
-             ? 1U
-             : 0U)
-        << i;
-  bitsOfRun(out, at) = static_cast<std::uint8_t>(bits);
+    for (int i = 0; i < kRun; ++i) bits &= ~((inRange(levels[i], test.range) ? 0U : 1U) << i);
+  } else if (!inRange(0, test.range)) {
+    bits = 0;
+  }
+  const int inside = min(max(out.size.x - at.x, 0), kRun);
+  bitsOfRun(out, at) = static_cast<std::uint8_t>(bits & ((1U << inside) - 1));
 }
 
 __global__ void claimKernel(kernels::ClaimMask kernel, Input labels, SurfaceView out, Box box) {
@@ -90,6 +106,31 @@ __global__ void storeFieldKernel(kernels::StoreField kernel, Input values, Surfa
   const int last = out.size.x - 1 - at.x;
   writeRun(out, at, makeRun([&](int i) { return kernel.levelOf(row[min(i, last)], levels[i]); }),
            box);
+}
+
+/// Additions to one address take turns, and most voxels are often of one piece. So each thread
+/// saves up for as long as it meets the same piece, and a warp then adds equal pieces together.
+constexpr int kWordsForAThread = 8;
+
+__global__ void countInPiecesKernel(kernels::CountInPieces kernel, Box words) {
+  kernels::Node saved = 0;
+  int count = 0;
+  for (int round = 0; round < kWordsForAThread; ++round) {
+    const int number = (blockIdx.x * kWordsForAThread + round) * blockDim.x + threadIdx.x;
+    const int row = number / words.size.x;
+    const Int3 at =
+        words.origin + Int3{number % words.size.x, row % words.size.y, row / words.size.y};
+    if (at.z >= words.end().z) break;
+    kernel.pieces.forEachRun(at, kernel.counted.words[at],
+                             [&](kernels::Node piece, kernels::Word run) {
+                               if (piece != saved && count > 0)
+                                 kernels::tallyShared(kernel.counts[saved], count);
+                               count = (piece == saved ? count : 0) + kernels::countBits(run);
+                               saved = piece;
+                             });
+  }
+  __syncwarp();
+  if (count > 0) kernels::tallyShared(kernel.counts[saved], count);
 }
 
 /// A warp for each chunk.
@@ -213,6 +254,13 @@ void launchByRuns(const kernels::StoreField& kernel, const Arrays& arrays, const
                   const Stream& stream) {
   launch("rounding", storeFieldKernel, covering(runsOf(items), kThreads), stream, kernel,
          Input(arrays.values), arrays.out->surface(), items);
+}
+
+void launchByRuns(const kernels::CountInPieces& kernel, const Arrays& /*arrays*/, const Box& items,
+                  const Stream& stream) {
+  const int threads = ceilDiv(static_cast<int>(voxelCount(items.size)), kWordsForAThread);
+  launch("count of pieces' voxels", countInPiecesKernel, covering({threads, 1, 1}, {128, 1, 1}),
+         stream, kernel, items);
 }
 
 void launchByRuns(const kernels::SumChunks& kernel, const Arrays& /*arrays*/, const Box& items,

@@ -32,6 +32,8 @@ void launchByRuns(const kernels::DistanceInLines& kernel, const Arrays& arrays, 
                   const Stream& stream);
 void launchByRuns(const kernels::CorrelateAxis& kernel, const Arrays& arrays, const Box& items,
                   const Stream& stream);
+void launchByRuns(const kernels::CountInPieces& kernel, const Arrays& arrays, const Box& items,
+                  const Stream& stream);
 void launchByRuns(const kernels::CountLevels& kernel, const Arrays& arrays, const Box& items,
                   const Stream& stream);
 void launchByRuns(const kernels::SumChunks& kernel, const Arrays& arrays, const Box& items,

@@ -73,20 +73,23 @@ __global__ void __launch_bounds__(kThreads, Radius <= 4 ? 2 : 1)
 
   RowLoad<WholeRuns> next;
   RowLoad<WholeRuns> nextHalo;
-  next.start(in, at + Int3{0, -Radius, -Radius});
-  if (hasHaloRow) nextHalo.start(in, at + Int3{0, kTileRows - Radius, -Radius});
+  const auto startLoads = [&](int z) {
+    next.start(in, {at.x, at.y - Radius, z});
+    if (hasHaloRow) nextHalo.start(in, {at.x, at.y - Radius + kTileRows, z});
+  };
+  startLoads(at.z - Radius);
   RunningSums<Radius> sums[kRun];
 
   for (int z = at.z - Radius; z < endZ + Radius; ++z) {
     // Two buffers in turn need only one barrier a slice.
     SharedRow* rows = buffers[z & 1];
-    const auto advance = [&](RowLoad<WholeRuns>& load, int offset) {
-      const Neighbourhood levels = load.template finish<Radius>(at.x, in.size.x);
-      load.start(in, {at.x, at.y + offset - Radius, z + 1});
-      filterAlongX(levels, weights.x, rows[row + offset], run);
+    const auto filter = [&](const RowLoad<WholeRuns>& load, SharedRow& target) {
+      filterAlongX(load.template finish<Radius>(at.x, in.size.x), weights.x, target, run);
     };
-    advance(next, 0);
-    if (hasHaloRow) advance(nextHalo, kTileRows);
+    filter(next, rows[row]);
+    if (hasHaloRow) filter(nextHalo, rows[row + kTileRows]);
+    // Any earlier, and they would land in other registers and be waited for at once.
+    startLoads(z + 1);
     __syncthreads();
 
     float plane[4][2] = {};

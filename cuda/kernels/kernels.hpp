@@ -47,7 +47,7 @@ class MedianByBits {
 };
 
 void nearbyExtreme(const Array& in, const Array& out, Int3 radius, bool greatest, const Box& box,
-                   const Stream& stream);
+                   int multiprocessors, const Stream& stream);
 
 struct ArraySegmentation {
   const Array& intensities;

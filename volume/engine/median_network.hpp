@@ -75,7 +75,6 @@ VXS_HOST_DEVICE Values<Lanes, A + B> merge(const Values<Lanes, A>& a, const Valu
     merged = {{lesser(a.at[0], b.at[0]), greater(a.at[0], b.at[0])}};
   } else {
     constexpr int kOdd = A / 2 + B / 2;
-    constexpr int kEven = A + B - kOdd;
     const auto even = merge(everyOther<0>(a), everyOther<0>(b));
     Values<Lanes, kOdd> odd;
     if constexpr (B == 1) {
@@ -85,7 +84,7 @@ VXS_HOST_DEVICE Values<Lanes, A + B> merge(const Values<Lanes, A>& a, const Valu
     }
     merged.at[0] = even.at[0];
     VXS_UNROLL
-    for (int i = 1; i < kEven && i <= kOdd; ++i) {
+    for (int i = 1; i <= (A + B - 1) / 2; ++i) {
       merged.at[2 * i - 1] = lesser(odd.at[i - 1], even.at[i]);
       merged.at[2 * i] = greater(odd.at[i - 1], even.at[i]);
     }

@@ -129,6 +129,15 @@ VXS_HOST_DEVICE Integer loadShared(const Integer& target) {
 #endif
 }
 
+/// Any value that `target` has had during this launch. A GPU's nearest cache may then answer.
+VXS_HOST_DEVICE std::uint32_t loadRecent(const std::uint32_t& target) {
+#ifdef __CUDA_ARCH__
+  return __ldca(&target);
+#else
+  return loadShared(target);
+#endif
+}
+
 template <typename Integer>
 VXS_HOST_DEVICE void storeShared(Integer& target, Integer value) {
 #ifdef __CUDA_ARCH__
@@ -158,13 +167,13 @@ VXS_HOST_DEVICE Count addShared(Count& target, Count amount) {
 #endif
 }
 
-/// `addShared` of less than 64, for a target that many items add to at once. A warp adds its sum.
+/// `addShared` of less than 512, for a target that many items add to at once. A warp adds its sum.
 VXS_HOST_DEVICE void tallyShared(Count& target, int amount) {
 #ifdef __CUDA_ARCH__
   const unsigned active = __activemask();
   const unsigned peers = __match_any_sync(active, reinterpret_cast<std::uintptr_t>(&target));
   int sum = 0;
-  for (int bit = 0; bit < 6; ++bit)
+  for (int bit = 0; bit < 9; ++bit)
     sum += __popc(__ballot_sync(active, amount >> bit & 1) & peers) << bit;
   if (static_cast<int>(threadIdx.x % 32) + 1 == __ffs(static_cast<int>(peers)))
     addShared(target, sum);

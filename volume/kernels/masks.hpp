@@ -128,11 +128,12 @@ struct CombineMasks {
   }
 };
 
-/// A row of a structuring element, which reaches `half` to each side along x.
-struct Chord {
+/// A row of a ball, which reaches `half` to each side along x.
+struct alignas(16) Chord {
   int y = 0;
   int z = 0;
   int half = 0;
+  int spread = 0;  ///< By how much the next is shorter; for the last, its `half`.
 };
 
 struct DilateByChords {
@@ -146,24 +147,22 @@ struct DilateByChords {
   /// Rows are gathered, and spread along x by as much as the next chords are shorter.
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     const Int3 size = in.words.size;
-    const Word* own = &in.words[at];
     const int before = at.x > 0 ? -1 : 0;
     const int after = at.x + 1 < size.x ? 1 : 0;
     Count all = 0;  // the word, with half a word to each side
-    for (int i = 0; i < count;) {
-      const int half = chords[i].half;
-      Triple<Word> gathered;
-      for (; i < count && chords[i].half == half; ++i) {
-        const Chord chord = chords[i];
-        if (!isInside(at + Int3{0, chord.y, chord.z}, size)) continue;
-        const Word* row = own + (std::int64_t{chord.z} * size.y + chord.y) * size.x;
-        gathered = {gathered.x | row[before], gathered.y | row[0], gathered.z | row[after]};
-      }
+    Triple<Word> gathered;
+    for (int i = 0; i < count; ++i) {
+      const Chord chord = chords[i];
+      // Outside the volume it takes a row that a chord at least as long takes too.
+      const int number =
+          clampIndex(at.z + chord.z, size.z) * size.y + clampIndex(at.y + chord.y, size.y);
+      const Word* row = in.words.elements + at.x + std::int64_t{number} * size.x;
+      gathered = {gathered.x | row[before], gathered.y | row[0], gathered.z | row[after]};
+      if (chord.spread == 0 && i + 1 < count) continue;
       all |= Count{before != 0 ? gathered.x : 0} >> kLongestHalf |
              Count{gathered.y} << kLongestHalf |
              Count{after != 0 ? gathered.z : 0} << (kWordBits + kLongestHalf);
-      for (int left = half - (i < count ? chords[i].half : 0); left > 0; --left)
-        all |= all << 1 | all >> 1;
+      for (int left = chord.spread; left > 0; --left) all |= all << 1 | all >> 1;
     }
     out.write(at, static_cast<Word>(all >> kLongestHalf));
   }

@@ -11,11 +11,12 @@ using Node = std::uint32_t;
 struct Forest {
   Node* parents = nullptr;
 
+  /// While others join, it may be a root that has since been joined to another.
   VXS_HOST_DEVICE Node root(Node node) const {
-    for (Node parent = loadShared(parents[node]); parent != node;
-         parent = loadShared(parents[node])) {
+    for (Node parent = loadRecent(parents[node]); parent != node;
+         parent = loadRecent(parents[node])) {
       // Any ancestor will do as a parent, so a stale write harms nothing.
-      const Node above = loadShared(parents[parent]);
+      const Node above = loadRecent(parents[parent]);
       if (above != parent) storeShared(parents[node], above);
       node = above;
     }
@@ -23,10 +24,12 @@ struct Forest {
   }
 
   VXS_HOST_DEVICE void join(Node a, Node b) const {
-    do {
-      a = root(a);
-      b = root(b);
-    } while (a != b && !replaceShared(parents[std::max(a, b)], std::max(a, b), std::min(a, b)));
+    for (a = root(a), b = root(b); a != b; a = root(a), b = root(b)) {
+      const Node later = std::max(a, b);
+      b = std::min(a, b);
+      if (replaceShared(parents[later], later, b)) return;
+      a = loadShared(parents[later]);
+    }
   }
 };
 

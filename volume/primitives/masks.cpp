@@ -33,6 +33,8 @@ std::optional<std::vector<kernels::Chord>> chordsOf(const kernels::Metric& metri
     }
   }
   std::ranges::stable_sort(chords, std::greater{}, &kernels::Chord::half);
+  for (std::size_t i = 0; i < chords.size(); ++i)
+    chords[i].spread = chords[i].half - (i + 1 < chords.size() ? chords[i + 1].half : 0);
   return chords.size() <= kMostChords ? std::optional(chords) : std::nullopt;
 }
 

@@ -58,7 +58,7 @@ std::vector<Sums> gather(const Work& work, const State& state, std::int64_t coun
   const Grid& grid = state.grid;
   work.run({kernels::GatherSums{sums.address(), pieces,
                                 toTriple<float>(grid.spacing / grid.finestSpacing())}},
-           kernels::wordsOf(grid.size), 20 * Work::kWordCost,
+           kernels::wordsOf(grid.size), 150 * Work::kWordCost,
            {state.intensities.get(), state.labels.get()});
   return sums.read();
 }

@@ -1,3 +1,4 @@
+#include <span>
 #include <vector>
 
 #include "volume/cpu/rows/by_rows.hpp"
@@ -43,8 +44,8 @@ VXS_HOST_DEVICE void widen(const Word* __restrict in, Word* __restrict out, int 
 
 /// Gathers the rows of the longest chords first, and widens all that it has gathered on its way to
 /// the shorter ones. `sum` and `spare` each hold a row, with a word of zeros to each side.
-VXS_VECTORISED void dilate(kernels::DilateByChords kernel, const std::vector<Chord>& longestFirst,
-                           Word* sum, Word* spare, Box tile) {
+VXS_VECTORISED void dilate(kernels::DilateByChords kernel, Word* sum, Word* spare, Box tile) {
+  const std::span<const Chord> longestFirst(kernel.chords, kernel.count);
   const int count = tile.size.x;
   for (int y = tile.origin.y; y < tile.end().y; ++y) {
     std::fill_n(sum, count, 0);
@@ -101,10 +102,8 @@ void runByRows(const Select<kernels::IsAtMost>& kernel, const Volumes& /*v*/, co
 }
 
 void runByRows(const kernels::DilateByChords& kernel, const Volumes& /*v*/, const Box& tile) {
-  std::vector<Chord> chords(kernel.chords, kernel.chords + kernel.count);
-  std::ranges::sort(chords, std::greater{}, &Chord::half);
   std::vector<Word> rows(2 * tile.size.x + 3);
-  dilate(kernel, chords, &rows[1], &rows[tile.size.x + 2], tile);
+  dilate(kernel, &rows[1], &rows[tile.size.x + 2], tile);
 }
 
 void runByRows(const kernels::ClaimMask& kernel, const Volumes& v, const Box& tile) {
