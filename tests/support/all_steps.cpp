@@ -65,6 +65,8 @@ constexpr std::array kExact{
     "scissors outline=0,0,1;50,3,1;9,40,1 eye=9,9,-20 depth=slice",
     "dilate radius=2mm",
     "islands keep=1\ndilate radius=12mm",
+    "islands keep=1\ndilate radius=16vox",
+    "islands keep=2 connectivity=26",
     "open",
     "close radius=1mm",
     "smooth",

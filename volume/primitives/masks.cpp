@@ -14,10 +14,9 @@ void combine(const Work& work, Mask& target, const Mask& other, Rule rule) {
            Work::kVoxelCost);
 }
 
-/// The rows of a ball, unless it is too large for that to pay.
+/// The rows of a ball, unless it reaches too far.
 std::optional<std::vector<kernels::Chord>> chordsOf(const kernels::Metric& metric,
                                                     float squaredRadius) {
-  constexpr std::size_t kMostChords = 400;
   constexpr int kReach = kernels::DilateByChords::kLongestHalf;
   const auto holds = [&](Int3 offset) {
     return kernels::squaredLength(offset, metric) <= squaredRadius;
@@ -35,7 +34,7 @@ std::optional<std::vector<kernels::Chord>> chordsOf(const kernels::Metric& metri
   std::ranges::stable_sort(chords, std::greater{}, &kernels::Chord::half);
   for (std::size_t i = 0; i < chords.size(); ++i)
     chords[i].spread = chords[i].half - (i + 1 < chords.size() ? chords[i + 1].half : 0);
-  return chords.size() <= kMostChords ? std::optional(chords) : std::nullopt;
+  return chords;
 }
 
 }  // namespace

@@ -50,12 +50,8 @@ std::size_t distances(Int3 size) {
 }
 
 std::size_t ball(Int3 size, Int3 reach) {
-  // Within these limits, a ball always has few enough chords to be applied to the bits.
-  constexpr int kMostChords = 400;
-  const Int3 box = windowSize(reach);
   const bool onBits =
-      std::max({reach.x, reach.y, reach.z}) <= kernels::DilateByChords::kLongestHalf &&
-      box.y * box.z <= kMostChords;
+      std::max({reach.x, reach.y, reach.z}) <= kernels::DilateByChords::kLongestHalf;
   return onBits ? mask(size) : distances(size);
 }
 
