@@ -5,8 +5,9 @@
 #include "volume/kernels/distance.hpp"
 #include "volume/kernels/statistics.hpp"
 
-// The portable kernels that most steps begin or end with, done a run at a time so that they keep up
-// with the memory. Each has the effect of its portable form on `items`, which are whole rows.
+// Faster forms of the portable kernels that most steps spend their time in. Most go a run at a
+// time, so that they keep up with the memory. Each has the effect of its portable form on `items`,
+// which are whole rows.
 namespace vxs::cuda {
 
 /// Any of them may be null.

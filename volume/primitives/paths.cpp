@@ -110,8 +110,7 @@ std::shared_ptr<const Voxels> cheapestLabels(const Work& work, const Voxels& val
                                              const Voxels* seeds) {
   // A low ceiling wastes work on looking at the waiting bids again, and a high one on bids that are
   // later beaten. So its rise doubles or halves to keep near this many rounds' work under each.
-  // On a noisy 128³ volume, 1.5 took 11 s of CPU time, 2.5 took 3.9 s, 4 took 2.0 s and 8 took 2.7
-  // s.
+  // CPU seconds on a noisy 128³ volume: 11 with 1.5, 3.9 with 2.5, 2.0 with 4 and 2.7 with 8.
   constexpr double kRounds = 4;
   constexpr Count kLeastRise = Count{1} << kernels::kLabelBits;
   Auction auction(work, values, seeds);
