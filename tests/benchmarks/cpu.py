@@ -86,13 +86,15 @@ class Ours:
             return seconds(
                 lambda: self.call("voxelsmith-cli", "process", self.scan, *options, *outputs)
             )
-        step = f"{threshold};{row}" if row in ON_LABELS else row
-        report = json.loads(
-            self.call("benchmarks", "--benchmark_format=json", "cpu", self.scan, self.folder, step)
-        )
+        return self.step_seconds([row], self.folder)[0]
+
+    def step_seconds(self, rows: Sequence[str], results: Path | None = None) -> list[float]:
+        steps = [f"threshold min={self.least};{row}" if row in ON_LABELS else row for row in rows]
+        arguments = "--benchmark_format=json", "cpu", self.scan, results or "-"
+        report = json.loads(self.call("benchmarks", *arguments, *steps))
         self.engine = report["context"]["engine"]
-        (median,) = (run for run in report["benchmarks"] if run["aggregate_name"] == "median")
-        return float(median["real_time"]) / 1000
+        medians = (run for run in report["benchmarks"] if run["aggregate_name"] == "median")
+        return [float(run["real_time"]) / 1000 for run in medians]
 
 
 def copy_seconds(size: Sequence[int]) -> float:
@@ -141,11 +143,12 @@ def show_scaling(ours: Ours) -> None:
     cores = sorted(os.sched_getaffinity(0))
     counts = [count for count in (1, 2, 4, 8, 16) if count <= len(cores)]
     print_heading("Step, ms", "1 core", *(f"{count} cores" for count in counts[1:]), "Speed-up")
-    for row in TARGETS:
-        times = []
-        for count in counts:
-            os.sched_setaffinity(0, cores[:count])  # the programs inherit it
-            times.append(statistics.median(ours.seconds(row) for _ in range(ROUNDS)))
+    columns = []
+    for count in counts:
+        os.sched_setaffinity(0, cores[:count])  # the programs inherit it
+        job = statistics.median(ours.seconds(JOB) for _ in range(ROUNDS))
+        columns.append([*ours.step_seconds([row for row in TARGETS if row != JOB]), job])
+    for row, *times in zip(TARGETS, *columns, strict=True):
         cells = (f"{1000 * each:.1f}" for each in times)
         print_row(title(row), *cells, f"{times[0] / times[-1]:.1f}")
     size = ours.size()
