@@ -3,6 +3,9 @@ find_package(benchmark REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Test)
 include(GoogleTest)
 
+# The tests' own code compiles much faster so, and little of their time is spent in it.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
 set(VOXELSMITH_PYTHON ${PROJECT_SOURCE_DIR}/build/python/bin/python CACHE FILEPATH
     "A Python with scripts/requirements/test.txt installed")
 
@@ -49,9 +52,11 @@ add_window_program(window-job window_job.cpp)
 add_window_program(window-tasks window_tasks.cpp)
 add_window_program(window-tests window_test.cpp)
 add_test(NAME ui/window COMMAND window-tests)
+set(on_the_display ui/window app/test_commands.py app/test_main_job.py app/test_window_tasks.py)
 foreach(topic files display steps tools measuring work habits)
   add_window_program(window-${topic}-tests ${topic}_test.cpp)
   add_test(NAME ui/${topic} COMMAND window-${topic}-tests)
+  list(APPEND on_the_display ui/${topic})
 endforeach()
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
@@ -59,6 +64,9 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${script} COMMAND ${VOXELSMITH_PYTHON} -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   set_tests_properties(${script} PROPERTIES ENVIRONMENT VOXELSMITH_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endforeach()
+
+# Windows would take the focus from each other. These are the longest line of tests, so they go first.
+set_tests_properties(${on_the_display} PROPERTIES RESOURCE_LOCK display COST 100)
 
 add_executable(benchmarks benchmarks/benchmarks.cpp)
 target_link_libraries(benchmarks PRIVATE voxelsmith_app benchmark::benchmark)
