@@ -28,8 +28,7 @@ int main(int count, char** arguments) {
     ui::Application application(arguments[0]);
     ui::MainWindow window([&] { return app::chooseDrawingEngine(request->engine); });
     window.show();
-    window.open({request->input, request->inputOptions, request->steps});
-    window.offerRecovery();
+    window.start({request->input, request->inputOptions, request->steps});
     return QApplication::exec();
   });
 }

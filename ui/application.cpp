@@ -52,6 +52,9 @@ Application::Application(char* program) : program_(program) {
   // The worker's textures must be visible to every view.
   QApplication::setAttribute(Qt::AA_ShareOpenGLContexts);
   application_.emplace(count_, &program_);
+  // A busy window would get only the last of the moves that wait, and a stroke would lose its
+  // corners. The platform switches this on as the application starts.
+  QApplication::setAttribute(Qt::AA_CompressHighFrequencyEvents, false);
   QApplication::setApplicationName("Voxelsmith");
   QApplication::setApplicationVersion(VOXELSMITH_VERSION);
   QApplication::setStyle(new DarkStyle);

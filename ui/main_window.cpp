@@ -3,9 +3,12 @@
 #include "ui/dialogs/work_prompts.hpp"
 #include "ui/views/view_grid.hpp"
 
-#include <QCoreApplication>
+#include <QAbstractButton>
+#include <QAbstractItemView>
+#include <QApplication>
 #include <QDockWidget>
 #include <QDropEvent>
+#include <QLineEdit>
 #include <QMenuBar>
 #include <QMimeData>
 #include <QScreen>
@@ -16,6 +19,7 @@
 #include "ui/menus/menus.hpp"
 #include "ui/panels/display_panel.hpp"
 #include "ui/panels/message_bar.hpp"
+#include "ui/panels/number_box.hpp"
 #include "ui/panels/status_bar.hpp"
 #include "ui/results/panels.hpp"
 #include "ui/steps/step_search.hpp"
@@ -32,6 +36,17 @@ QString droppedFile(const QDropEvent& event) {
   return urls.isEmpty() ? QString() : urls.front().toLocalFile();
 }
 
+/// A box or a cell holds what is typed until it loses the focus, which a shortcut, a tool button
+/// and the window's frame do not take from it.
+void takeTypedText() {
+  QWidget* focused = QApplication::focusWidget();
+  if (auto* box = qobject_cast<NumberBox*>(focused)) return box->takeTypedText();
+  if (qobject_cast<QLineEdit*>(focused) == nullptr) return;
+  for (QWidget* holder = focused; holder != nullptr; holder = holder->parentWidget()) {
+    if (qobject_cast<QAbstractItemView*>(holder) != nullptr) return focused->clearFocus();
+  }
+}
+
 }  // namespace
 
 MainWindow::MainWindow(const BackendFactory& makeBackend)
@@ -42,7 +57,6 @@ MainWindow::MainWindow(const BackendFactory& makeBackend)
   setWindowTitle("Voxelsmith");
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
-  resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
   addViews();
   addDocks();
   addMenus();
@@ -54,7 +68,7 @@ MainWindow::MainWindow(const BackendFactory& makeBackend)
 
   firstPanels_ = saveState();
   const QSettings& stored = bench_->preferences.stored();
-  restoreGeometry(stored.value("geometry").toByteArray());
+  if (!restoreGeometry(stored.value("geometry").toByteArray())) takeFirstSize();
   restoreState(stored.value("panels").toByteArray());
   findChild<QDockWidget*>("mesh-dock")->hide();  // it would hide the next scan's volume
 }
@@ -65,9 +79,23 @@ MainWindow::~MainWindow() {
 }
 
 void MainWindow::open(const OpenRequest& request) { bench_->keeper.open(request); }
-void MainWindow::offerRecovery() { offerAbandonedWork(this, *bench_); }
 Session& MainWindow::session() { return bench_->session; }
 Scene& MainWindow::scene() { return bench_->scene; }
+
+void MainWindow::offerRecovery(const std::function<void()>& otherwise) {
+  offerAbandonedWork(this, *bench_, otherwise);
+}
+
+void MainWindow::start(const OpenRequest& request) {
+  offerRecovery([this, request] { open(request); });
+}
+
+void MainWindow::takeFirstSize() {
+  constexpr QSize kWanted(1440, 900);
+  constexpr QSize kFrame(16, 48);  // its true size is known only once the window is shown
+  resize(kWanted.boundedTo(screen()->availableSize() - kFrame));
+  if (size() != kWanted) setWindowState(Qt::WindowMaximized);
+}
 
 void MainWindow::addViews() {
   for (View* view : views_->findChildren<View*>()) bench_->tools.attach(*view);
@@ -75,7 +103,7 @@ void MainWindow::addViews() {
   auto* column = new QVBoxLayout(centre);
   column->setContentsMargins(0, 0, 0, 0);
   column->setSpacing(2);
-  column->addWidget(messages_);
+  messages_->floatOver(*views_);
   column->addWidget(views_, 1);
   column->addWidget(makeTimeBar(session()));
   setCentralWidget(centre);
@@ -162,7 +190,7 @@ void MainWindow::connectMessages() {
   for (const auto signal : {&Session::opened, &Session::sourceChanged})
     connect(work, signal, this, &MainWindow::showScanNotices);
   connect(work, &Session::changed, this, [this] {
-    // Not during a drag, as the views would move under the hand.
+    // Not during a drag, whose previews would hide it before it is read.
     if (messages_->showsError() && !bench_->tools.isDragging()) messages_->hide();
   });
   connect(work, &Session::failed, messages_, &MessageBar::showError);
@@ -227,6 +255,7 @@ void MainWindow::showScanNotices() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+  takeTypedText();
   if (session().isExporting()) {
     event->ignore();
     closeAfterExport_ = true;
@@ -247,8 +276,11 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   stored.setValue("panels", saveState());
 }
 
-// A number box would keep Undo and Redo for its own text.
 bool MainWindow::eventFilter(QObject* receiver, QEvent* event) {
+  if (event->type() == QEvent::Shortcut || (event->type() == QEvent::MouseButtonPress &&
+                                            qobject_cast<QAbstractButton*>(receiver) != nullptr))
+    takeTypedText();
+  // A number box would keep Undo and Redo for its own text.
   if (event->type() != QEvent::ShortcutOverride || !isAncestorOf(qobject_cast<QWidget*>(receiver)))
     return false;
   const auto* key = dynamic_cast<QKeyEvent*>(event);
@@ -260,6 +292,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
+  takeTypedText();
   openSafely(this, *bench_, toPath(droppedFile(*event)));
 }
 

@@ -22,8 +22,11 @@ class MainWindow : public QMainWindow {
 
   /// A scan or a workspace. It does not ask about unsaved work.
   void open(const OpenRequest& request);
-  /// Offers any work that an earlier window left unsaved.
-  void offerRecovery();
+  /// Offers any work that an earlier window left unsaved. Calls `otherwise` if none is recovered.
+  void offerRecovery(const std::function<void()>& otherwise = {});
+  /// Opens the first input, unless the user recovers work instead. That is asked first, as the
+  /// input may have questions of its own.
+  void start(const OpenRequest& request);
   Workbench& bench() { return *bench_; }
   Session& session();
   Scene& scene();
@@ -36,6 +39,7 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
+  void takeFirstSize();
   void addViews();
   void addDocks();
   void addMenus();

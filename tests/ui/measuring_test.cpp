@@ -1,4 +1,4 @@
-// Figures under the pointer, measurements, and the tables.
+// Figures under the pointer, measurements, and the tables and the mesh.
 
 #include "tests/ui/blocks.hpp"
 
@@ -144,18 +144,70 @@ class MeasuringTest : public QObject {
     driver_->press(QKeySequence("Ctrl+Shift+T"));
     QCoreApplication::processEvents();
     QCOMPARE(driver_->rowCount("pieces"), 3);
-    QCOMPARE(driver_->cellText("pieces", 0, 2), "1152");
+    QCOMPARE(driver_->cellText("pieces", 0, 3), "1152");
     const QHeaderView& header = *driver_->find<QTableView>("pieces").horizontalHeader();
     QTest::mouseClick(header.viewport(), Qt::LeftButton, {},
-                      {header.sectionViewportPosition(2) + 15, 5});
-    QCOMPARE(driver_->cellText("pieces", 0, 2), "108");
+                      {header.sectionViewportPosition(3) + 15, 5});
+    QCOMPARE(driver_->cellText("pieces", 0, 3), "108");
+    QCOMPARE(driver_->cellText("pieces", 0, 0), "3");
     driver_->clickCell("pieces", 1);
     QCOMPARE(driver_->window().scene().cursor(), glm::dvec3(27.5, 9.5, 20));
     double plotted = 0;
     for (const QPointF& bar : driver_->find<ui::Plot>("piece-sizes").points()) plotted += bar.y();
     QCOMPARE(plotted, 3);
     keep("islands keep=2");
-    QCOMPARE(driver_->cellText("pieces", 0, 2), "320");
+    QCOMPARE(driver_->cellText("pieces", 0, 3), "320");
+  }
+
+  void theTablesNameTheUnitOfTheirValues() {
+    keep("threshold min=400");
+    keep("thickness");
+    const QAbstractItemModel& rows = *driver_->find<QTableView>("label-table").model();
+    QCOMPARE(rows.headerData(5, Qt::Horizontal).toString(), "Mean (mm)");
+    driver_->press(QKeySequence("Ctrl+1"));
+    driver_->press(QKeySequence("Ctrl+Shift+T"));
+    driver_->screenshot("thickness-table");
+  }
+
+  void aClickOnExportCountsStraightAfterTyping() {
+    keep("threshold min=400");
+    driver_->press(QKeySequence("Ctrl+M"));
+    driver_->slices();
+    driver_->find("mesh-smoothing-value").setFocus();
+    driver_->type("mesh-smoothing-value", "5", false);
+    QWidget& button = driver_->find("write-mesh");
+    const QRect place = button.geometry();
+    QTest::mousePress(&button, Qt::LeftButton);
+    QVERIFY(driver_->find<QLabel>("mesh-status").text().startsWith("Making"));
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+    QCOMPARE(button.geometry(), place);
+    QTest::mouseRelease(&button, Qt::LeftButton);
+    driver_->givePath(blocks_->path("smooth"));
+    QVERIFY(QFile::exists(blocks_->path("smooth.stl")));
+    driver_->screenshot("mesh");
+  }
+
+  void theMeshHoldsOnlyTheVisibleLabels() {
+    const auto exported = [&](const QString& name) {
+      driver_->reach("write-mesh");
+      driver_->waitForWork();
+      driver_->click("write-mesh");
+      driver_->givePath(blocks_->path(name));
+      return readTextFile(ui::toPath(blocks_->path(name)));
+    };
+    keep("threshold min=900");
+    keep("region label=2 center=16,10,10 size=6mm");  // which touches the other
+    driver_->press(QKeySequence("Ctrl+M"));
+    const std::string both = exported("both.stl");
+    driver_->clickCell("labels", 0, 3, true);
+    const std::string visible = exported("visible.stl");
+    QVERIFY(visible.size() < both.size());
+    keep("merge from=1 label=0");
+    QVERIFY(exported("erased.stl") == visible);
+    driver_->clickCell("labels", 1, 3, true);
+    driver_->reach("write-mesh");
+    driver_->waitForWork();
+    QVERIFY(!driver_->find("write-mesh").isEnabled());
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include "tests/ui/blocks.hpp"
 
+#include <QAbstractSpinBox>
 #include <QAction>
 #include <QListWidget>
 #include <QMimeData>
@@ -51,6 +52,7 @@ class StepsTest : public QObject {
     QCOMPARE(firstMatch("thr"), "Threshold");
     QCOMPARE(firstMatch("BLUR"), "Gaussian");
     QCOMPARE(firstMatch("watershed"), "Separate");
+    QCOMPARE(firstMatch("pore"), "Thickness");
     QCOMPARE(firstMatch("xyzzy"), "No step matches");
     QVERIFY(driver_->find("steps").isVisible());
 
@@ -219,6 +221,99 @@ class StepsTest : public QObject {
     driver_->pickPath(QKeySequence("Ctrl+R"), blocks_->path("blocks.nrrd"));
     QVERIFY(driver_->message().contains("blocks.nrrd"));
     QCOMPARE(driver_->keptSteps().size(), 2);
+  }
+
+  void aTypedNumberIsPreviewedOnceTheTypingPauses() {
+    keep("threshold min=400");
+    driver_->clickCell("steps", 0);
+    driver_->waitForWork();
+    driver_->type("min-value", "600.0", false);
+    WindowDriver::waitUntil([&] { return driver_->voxelsOf(1) == 1472; });
+    QTest::keyClicks(&driver_->find("min-value"), "5");
+    driver_->click("keep");
+    QCOMPARE(driver_->keptSteps(), QStringList{"threshold min=600.05"});
+  }
+
+  void remarksAndMessagesMoveNoControl() {
+    const auto places = [&] {
+      driver_->slices();
+      QList<QRect> all;
+      for (const char* name : {"view-axial", "min-value", "within-field", "keep"})
+        all << QRect(driver_->find(name).mapToGlobal(QPoint()), driver_->find(name).size());
+      return all;
+    };
+    driver_->addStep("Threshold");
+    const QList<QRect> before = places();
+    QTest::keyClicks(&driver_->find("within-field"), "x");
+    driver_->window().open({ui::toPath(blocks_->path("gone.nii"))});
+    QVERIFY(driver_->message().contains("gone.nii") && driver_->find("remark").isVisible());
+    QCOMPARE(places(), before);
+    driver_->screenshot("remark-and-message");
+  }
+
+  void aCropIsDraggedOverTheWholeVolume() {
+    const Int3& shown = driver_->document().shown.grid.size;
+    driver_->addStep("Crop");  // from 5,5,3 to 34,34,17
+    driver_->stroke("view-axial", {{34.5, 19.5, 10}, {24.5, 19.5, 10}});
+    QCOMPARE(shown, Blocks::kSize);
+    driver_->screenshot("crop");
+    driver_->click("keep");
+    QCOMPARE(driver_->keptSteps(), QStringList{"crop from=5,5,3 to=24,34,17 margin=0vox"});
+    QCOMPARE(shown, (Int3{20, 30, 15}));
+
+    driver_->addStep("Median");
+    driver_->clickCell("steps", 0);  // which keeps the median
+    QCOMPARE(driver_->message(), "");
+    QCOMPARE(shown, Blocks::kSize);
+    driver_->stroke("view-axial", {{4.5, 19.5, 10}, {-3, 19.5, 10}});
+    driver_->pickPath(QKeySequence("Ctrl+Shift+R"), blocks_->path("mine"));
+    QCOMPARE(readTextFile(ui::toPath(blocks_->path("mine.txt"))),
+             "crop from=0,5,3 to=24,34,17 margin=0vox\nmedian radius=1vox\n");
+    driver_->clickCell("steps", 0);
+    driver_->click("discard");
+    driver_->waitForWork();
+    QCOMPARE(shown, (Int3{25, 30, 15}));
+  }
+
+  void aCropStartsAsTheCropBoxOfTheViewsOrTakesALabel() {
+    keep("threshold min=900");
+    ui::Scene& scene = driver_->window().scene();
+    scene.changeAppearance([](gl::Appearance& look) { look.cuts.cropHigh.x = 0.5; });
+    driver_->addStep("Crop");
+    QVERIFY(driver_->cellText("steps", 1).contains("from=0,0,0 to=19,39,19"));
+    QVERIFY(!scene.appearance().cuts.takeAnything());
+    driver_->click("discard");
+    QCOMPARE(scene.appearance().cuts.cropHigh.x, 0.5);
+    driver_->addStep("Crop");
+    driver_->waitForWork();
+    QTest::keyClicks(&driver_->find("label-field"), "1");
+    driver_->click("keep");
+    QCOMPARE(driver_->keptSteps().back(), "crop label=1 margin=0vox");
+  }
+
+  void aStepOnALockedLabelSaysSo() {
+    keep("threshold min=400\ndescribe name=Bone lock=yes");
+    const auto& remark = driver_->find<QLabel>("remark");
+    driver_->addStep("Erode");
+    driver_->waitForWork();
+    QVERIFY(remark.isVisible() && remark.text().startsWith("Bone is locked"));
+    driver_->type("label-field", "2");
+    driver_->waitForWork();
+    QVERIFY(!remark.isVisible());
+    driver_->click("discard");
+    driver_->clickCell("steps", 0);  // which comes before the lock
+    driver_->waitForWork();
+    QVERIFY(!remark.isVisible());
+  }
+
+  void rowsAreNamedAfterTheirTools() {
+    keep(
+        "threshold min=400\npaint points=1,1,1 erase=yes\ngrow seed=8,8,10 within=1\n"
+        "scissors outline=0,0,1;3,0,1;3,3,1\ndescribe lock=yes");
+    QStringList rows;
+    for (int row = 1; row < 5; ++row) rows << driver_->cellText("steps", row);
+    QCOMPARE(rows, (QStringList{"2. Eraser  radius=3vox", "3. Keep piece  seed=8,8,10",
+                                "4. Scissors: erase inside", "5. Lock a label"}));
   }
 };
 

@@ -2,13 +2,55 @@
 
 #include "tests/ui/blocks.hpp"
 
+#include <QAction>
 #include <QColorDialog>
+#include <QLibrary>
 #include <QPushButton>
+#include <QSlider>
 
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {
 namespace {
+
+/// Has the X server send the window a drag of the left button, which is all in the window's queue
+/// before it gets to look. QTest's own events would not pass through that queue.
+void queueDrag(xcb_connection_t* connection, QWidget& view, const std::vector<QPoint>& pixels) {
+  /// As in the X11 protocol.
+  struct PointerEvent {
+    std::uint8_t type, button;
+    std::uint16_t sequence;
+    std::uint32_t time, root, window, child;
+    std::int16_t rootX, rootY, x, y;
+    std::uint16_t state;
+    std::uint8_t sameScreen, unused;
+  };
+  constexpr std::uint8_t kPress = 4;
+  constexpr std::uint8_t kRelease = 5;
+  constexpr std::uint8_t kMove = 6;
+  constexpr std::uint16_t kLeftIsDown = 0x100;
+  using Sender = unsigned (*)(xcb_connection_t*, std::uint8_t, std::uint32_t, std::uint32_t,
+                              const PointerEvent*);
+  const auto sender = reinterpret_cast<Sender>(QLibrary::resolve("xcb", 1, "xcb_send_event"));
+  const auto send = [&](std::uint8_t type, QPoint pixel) {
+    PointerEvent event{};
+    event.type = type;
+    event.button = type == kMove ? 0 : 1;
+    event.state = type == kPress ? 0 : kLeftIsDown;
+    event.window = static_cast<std::uint32_t>(view.window()->winId());
+    event.x =
+        static_cast<std::int16_t>(view.mapTo(view.window(), pixel).x() * view.devicePixelRatioF());
+    event.y =
+        static_cast<std::int16_t>(view.mapTo(view.window(), pixel).y() * view.devicePixelRatioF());
+    event.rootX = static_cast<std::int16_t>(view.mapToGlobal(pixel).x() * view.devicePixelRatioF());
+    event.rootY = static_cast<std::int16_t>(view.mapToGlobal(pixel).y() * view.devicePixelRatioF());
+    sender(connection, 0, event.window, 0, &event);
+  };
+  send(kPress, pixels.front());
+  for (const QPoint& pixel : pixels) send(kMove, pixel);
+  send(kRelease, pixels.back());
+  QCursor::pos();  // which waits for the server
+}
 
 class ToolsTest : public QObject {
   Q_OBJECT
@@ -217,6 +259,63 @@ class ToolsTest : public QObject {
     QVERIFY(faded != opaque && driver_->slices() != faded);
     QVERIFY(!looks.at(1).visible && std::abs(looks.at(1).opacity - 0.5) < 0.05);
     QCOMPARE(driver_->keptSteps().size(), 1);
+  }
+
+  void aStrokeKeepsItsCornerWhileTheWindowIsBusy() {
+    const auto* x11 = qGuiApp->nativeInterface<QNativeInterface::QX11Application>();
+    if (x11 == nullptr) QSKIP("the window is not on X11");
+    driver_->press(Qt::Key_B);
+    std::vector<QPoint> corners;
+    for (const glm::dvec3& point : Points{{5, 5, 10}, {20, 30, 10}, {35, 5, 10}})
+      corners.push_back(driver_->pixelOf("view-axial", point));
+    queueDrag(x11->connection(), driver_->find("view-axial"), corners);
+    WindowDriver::waitUntil([&] { return !driver_->document().steps.empty(); });
+    const Points points = driver_->document().steps.front().get<Points>("points");
+    QCOMPARE(points.size(), 3);
+    QVERIFY(std::abs(points[1].y - 30) < 0.5);
+  }
+
+  void aRefusedStrokeLeavesTheSlicesAlone() {
+    driver_->window().session().keep(parseStep("describe lock=yes"));
+    driver_->waitForWork();
+    const glm::dvec3& cursor = driver_->window().scene().cursor();
+    const glm::dvec3 before = cursor;
+    driver_->press(Qt::Key_B);
+    driver_->stroke("view-axial", {{8, 8, 10}, {12, 12, 10}});
+    QVERIFY(driver_->message().contains("is locked"));
+    QCOMPARE(cursor, before);
+    driver_->press(Qt::Key_N);
+    driver_->stroke("view-axial", {{8, 8, 10}, {12, 14, 10}});
+    QCOMPARE(driver_->find<QLabel>("place-sagittal").text(), "i = 12");
+    QCOMPARE(driver_->find<QLabel>("place-coronal").text(), "j = 14");
+  }
+
+  void theBrushSliderSuitsEachScan() {
+    const auto& slider = driver_->find<QSlider>("diameter");
+    const int first = slider.value();
+    writePhantom(ui::toPath(blocks_->path("head.nii")), {16, 16, 16});
+    for (const char* name : {"head.nii", "blocks.nrrd"}) {
+      driver_->window().open({ui::toPath(blocks_->path(name))});
+      driver_->waitForWork();
+    }
+    QCOMPARE(slider.value(), first);
+    QCOMPARE(first, 2);  // 3 mm, in stops of 1 mm from 1 mm
+  }
+
+  void regionIsTheChosenToolWhileItIsPlaced() {
+    driver_->press(Qt::Key_R);
+    QVERIFY(driver_->find<QAction>("region").isChecked() &&
+            !driver_->find<QAction>("navigate").isChecked());
+    driver_->click("discard");
+    QVERIFY(!driver_->find<QAction>("region").isChecked() &&
+            driver_->find<QAction>("navigate").isChecked());
+  }
+
+  void anAddedLabelStaysListedWithoutVoxels() {
+    labelTheBlocks();
+    driver_->click("add-label");
+    driver_->clickCell("labels", 0, 1);
+    QCOMPARE(driver_->rowCount("labels"), 2);
   }
 };
 

@@ -78,7 +78,6 @@ class WindowJob : public QObject {
       driver_.press(QKeySequence::Undo);
       QCOMPARE(driver_.keptSteps().size(), left);
     }
-    // The notice of a raw export changes the views' size, so the pictures come first.
     QVERIFY(driver_.pictures() == smoothed);
     exportAs("undone.raw");
   }

@@ -5,8 +5,12 @@
 #include "ui/workbench.hpp"
 
 #include <QAction>
+#include <QDoubleSpinBox>
+#include <QFileDialog>
+#include <QLineEdit>
 #include <QMessageBox>
 #include <QProcess>
+#include <QToolBar>
 #include <csignal>
 
 #include "volume/ops/recipe.hpp"
@@ -53,6 +57,18 @@ class WorkTest : public QObject {
     std::filesystem::rename(ui::toPath(blocks_->path(from)), target);
   }
   static QString question() { return dynamic_cast<QMessageBox&>(WindowDriver::dialog()).text(); }
+  /// Leaves the number unconfirmed, and the focus in its box.
+  void typeMinimum(const QString& number) {
+    driver_->clickCell("steps", 0);
+    driver_->waitForWork();
+    driver_->press(Qt::Key_F12);  // makes the window the active one
+    driver_->find("min-value").setFocus();
+    driver_->type("min-value", number, false);
+  }
+  std::string savedRecipe() {
+    driver_->waitForWork();
+    return formatRecipe(WorkspaceFile(ui::toPath(blocks_->path("work.vxs"))).steps());
+  }
   QString title() { return driver_->window().windowTitle(); }
 
  private Q_SLOTS:
@@ -202,6 +218,91 @@ class WorkTest : public QObject {
     driver_->window().offerRecovery();
     driver_->answer("recover");
     QVERIFY(workIsBack());
+  }
+
+  void savingExportingAndClosingTakeWhatIsTyped() {
+    driver_->window().session().keep(parseStep("threshold min=100"));
+    save("work");
+    typeMinimum("400");
+    driver_->press(QKeySequence("Ctrl+S"));
+    QCOMPARE(savedRecipe(), "threshold min=400\n");
+
+    typeMinimum("600");
+    QTest::mouseClick(
+        driver_->find<QToolBar>("file-bar").widgetForAction(&driver_->find<QAction>("save")),
+        Qt::LeftButton);
+    QCOMPARE(savedRecipe(), "threshold min=600\n");
+
+    driver_->clickCell("labels", 0, 1);
+    QTest::keyClick(&driver_->find("labels"), Qt::Key_F2);
+    QTest::keyClicks(driver_->find("labels").findChild<QLineEdit*>(), "Bone");
+    driver_->press(QKeySequence("Ctrl+S"));
+    QCOMPARE(savedRecipe(), "threshold min=600\ndescribe name=Bone\n");
+
+    typeMinimum("700");
+    driver_->pickPath(QKeySequence("Ctrl+Shift+R"), blocks_->path("recipe"));
+    QVERIFY(readTextFile(ui::toPath(blocks_->path("recipe.txt"))).starts_with("threshold min=700"));
+    driver_->click("discard");
+
+    typeMinimum("800");
+    QVERIFY(!driver_->window().close());
+    driver_->answer("save-work");
+    QVERIFY(savedRecipe().starts_with("threshold min=800"));
+  }
+
+  void workThatEndsInAThicknessComesBackWithTheLookOfItsScan() {
+    const ValueRange window{-100, 1300};
+    driver_->window().scene().changeAppearance([&](gl::Appearance& look) { look.window = window; });
+    for (const char* line : {"threshold min=900", "thickness"})
+      driver_->window().session().keep(parseStep(line));
+    const auto pictures = driver_->slices();
+    restart();
+    driver_->window().offerRecovery();
+    driver_->answer("recover");
+    QVERIFY(driver_->slices() == pictures);
+    save("work");
+    restart();
+    open("work.vxs");
+    QVERIFY(driver_->slices() == pictures);
+    QVERIFY(driver_->find<QDoubleSpinBox>("tool-high").value() < 20);
+    driver_->clickCell("steps", 1, 0, true);
+    driver_->waitForWork();
+    QCOMPARE(driver_->window().scene().appearance().window, window);
+    QCOMPARE(driver_->find<QDoubleSpinBox>("tool-high").value(), 1000);
+  }
+
+  void recoveryIsOfferedBeforeTheFirstInputAsksAnything() {
+    work();
+    QVERIFY(QDir(blocks_->folder.path()).mkdir("two"));
+    for (const char* name : {"two/a/", "two/b/"})
+      writePhantom(ui::toPath(blocks_->path(name)), {16, 16, 5});
+    const auto start = [&] {
+      restart();
+      driver_->window().start({ui::toPath(blocks_->path("two"))});
+      driver_->waitForWork();
+    };
+    start();
+    driver_->answer("not-now");
+    QCOMPARE(driver_->rowCount("volumes"), 2);
+    start();
+    driver_->answer("recover");
+    QVERIFY(workIsBack() && QApplication::activeModalWidget() == nullptr);
+  }
+
+  void aFileDialogProposesANameInTheLastFolder() {
+    const auto proposal = [&](const char* keys) {
+      driver_->press(QKeySequence(keys));
+      auto& dialog = dynamic_cast<QFileDialog&>(WindowDriver::dialog());
+      QString name = dialog.selectedFiles().value(0);
+      dialog.reject();
+      return name;
+    };
+    QCOMPARE(proposal("Ctrl+S"), blocks_->path("blocks.vxs"));
+    QVERIFY(QDir(blocks_->folder.path()).mkdir("out"));
+    driver_->pickPath(QKeySequence("Ctrl+E"), blocks_->path("out/copy.nrrd"));
+    QCOMPARE(proposal("Ctrl+E"), blocks_->path("out/blocks-volume"));
+    driver_->find<QAction>("anonymize").trigger();
+    QCOMPARE(proposal("Ctrl+E"), blocks_->path("out/scan-volume"));
   }
 };
 

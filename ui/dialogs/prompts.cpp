@@ -1,13 +1,18 @@
 #include "ui/dialogs/prompts.hpp"
 
+#include "ui/workbench.hpp"
+
+#include <QAction>
 #include <QFileDialog>
 #include <QMessageBox>
 #include <QPushButton>
 #include <algorithm>
 
+#include "ui/dialogs/file_dialog.hpp"
 #include "ui/dialogs/geometry_dialog.hpp"
 #include "ui/dialogs/raw_dialog.hpp"
 #include "ui/dialogs/series_browser.hpp"
+#include "ui/model/crop_box.hpp"
 #include "ui/text.hpp"
 #include "volume/io/output/export.hpp"
 
@@ -31,26 +36,49 @@ void confirmReplacing(QWidget* parent, const Path& path, const std::function<voi
 
 void askForPath(QWidget* parent, const QString& title, QFileDialog::FileMode mode,
                 const PathUser& use) {
-  auto* dialog = new QFileDialog(parent, title);
+  auto* dialog = makeFileDialog(parent, title);
   dialog->setFileMode(mode);
   ask(dialog, [dialog, use] { use(toPath(dialog->selectedFiles().constFirst())); });
 }
 
-void askForNewPath(QWidget* parent, const QString& title, const std::vector<FileKind>& kinds,
+/// Of the workspace or the scan, without its ending. Files are often named after their patients.
+QString nameOfWork(const QWidget& window, const Workbench& bench) {
+  const auto* anonymize = window.findChild<QAction*>("anonymize");
+  if (bench.preferences.hidesPatient() || (anonymize != nullptr && anonymize->isChecked()))
+    return "scan";
+  const Path& path =
+      bench.keeper.file().empty() ? bench.session.snapshot().path : bench.keeper.file();
+  if (path.empty()) return "sample";
+  const QFileInfo file(QDir(QFile::decodeName(path.c_str())).absolutePath());
+  QString name = file.isDir() ? file.fileName() : file.completeBaseName();
+  if (file.suffix() == "gz") name = QFileInfo(name).completeBaseName();
+  return name.replace('.', '_');  // which the dialog would take for the start of an ending
+}
+
+void askForNewPath(QWidget* parent, Workbench& bench, const QString& title, const QString& contents,
+                   const std::vector<FileKind>& kinds,
                    const std::function<bool(const Path&)>& hasEnding, const PathUser& write) {
   QStringList filters;
   for (const FileKind& kind : kinds)
     filters.push_back(QString("%1 (*%2)").arg(kind.title, toQt(kind.suffix).remove('/')));
-  auto* dialog = new QFileDialog(parent, title);
+  auto* dialog = makeFileDialog(parent, title);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setNameFilters(filters);
   // The dialog's own check would look at the name before it has its ending.
   dialog->setOption(QFileDialog::DontConfirmOverwrite);
-  ask(dialog, [=] {
+  // With several kinds, the ending follows from the one that is chosen.
+  dialog->selectFile(nameOfWork(*parent->window(), bench) +
+                     (contents.isEmpty() ? "" : "-" + contents) +
+                     (kinds.size() == 1 ? toQt(kinds.front().suffix) : ""));
+  ask(dialog, [=, &bench] {
     Path path = toPath(dialog->selectedFiles().constFirst());
     if (!hasEnding(path))
       path += kinds[std::max<qsizetype>(filters.indexOf(dialog->selectedNameFilter()), 0)].suffix;
-    confirmReplacing(parent, path, [path, write] { write(path); });
+    confirmReplacing(parent, path, [path, write, &bench] {
+      // Unlike a preview, a crop box is not yet in what would be written.
+      if (bench.draft.isOpen() && isCropBox(bench.draft.step())) bench.draft.settle();
+      write(path);
+    });
   });
 }
 
@@ -82,13 +110,14 @@ void askForFolder(QWidget* parent, const QString& title, const PathUser& use) {
   askForPath(parent, title, QFileDialog::Directory, use);
 }
 
-void askWhereToWrite(QWidget* parent, const QString& title, const std::vector<FileKind>& kinds,
+void askWhereToWrite(QWidget* parent, Workbench& bench, const QString& title,
+                     const QString& contents, const std::vector<FileKind>& kinds,
                      const PathUser& write) {
   const auto hasEnding = [kinds](const Path& path) {
     return std::ranges::any_of(kinds,
                                [&](const FileKind& kind) { return hasSuffix(path, kind.suffix); });
   };
-  askForNewPath(parent, title, kinds, hasEnding, write);
+  askForNewPath(parent, bench, title, contents, kinds, hasEnding, write);
 }
 
 void askForLabels(QWidget* parent, Session& session) {
@@ -126,20 +155,29 @@ void askForVolume(QWidget* parent, Session& session, const std::shared_ptr<Catal
   ask(browser, [browser, catalogue, &session] { session.open(catalogue, browser->chosen()); });
 }
 
-void askWhereToExport(QWidget* parent, Session& session, Role role) {
+void askWhereToExport(QWidget* parent, Workbench& bench, Role role) {
   std::vector<FileKind> kinds;
-  for (const OutputFormat& format : outputFormats(role))
-    kinds.push_back({toQt(format.title), std::string(format.suffix)});
+  for (const OutputFormat& format : outputFormats(role)) {
+    // A SEG is the usual form for the labels of a DICOM scan.
+    const auto place = format.suffix != ".dcm"
+                           ? kinds.end()
+                           : kinds.begin() + (bench.session.snapshot().scan->dicom ? 0 : 1);
+    kinds.insert(place, {toQt(format.title), std::string(format.suffix)});
+  }
+  const bool labels = role == Role::Labels;
   askForNewPath(
-      parent,
-      role == Role::Labels ? QObject::tr("Export the labels") : QObject::tr("Export the volume"),
-      kinds, [role](const Path& path) { return findOutputFormat(path, role).has_value(); },
-      [role, &session](const Path& path) { session.exportTo(path, role); });
+      parent, bench, labels ? QObject::tr("Export the labels") : QObject::tr("Export the volume"),
+      labels ? "labels" : "volume", kinds,
+      [role](const Path& path) { return findOutputFormat(path, role).has_value(); },
+      [role, &bench](const Path& path) { bench.session.exportTo(path, role); });
 }
 
-void askWhereToExport(QWidget* parent, Session& session, Table table) {
-  askWhereToWrite(parent, QObject::tr("Export the table"), {{QObject::tr("Table"), ".csv"}},
-                  [table, &session](const Path& path) { exportTable(session, path, table); });
+void askWhereToExport(QWidget* parent, Workbench& bench, Table table) {
+  const char* contents =
+      table == Table::Labels ? "labels" : (table == Table::Measures ? "measures" : "pieces");
+  askWhereToWrite(parent, bench, QObject::tr("Export the table"), contents,
+                  {{QObject::tr("Table"), ".csv"}},
+                  [table, &bench](const Path& path) { exportTable(bench.session, path, table); });
 }
 
 }  // namespace vxs::ui

@@ -8,6 +8,8 @@ class QWidget;
 // Questions to the user. Each returns at once, and passes the answer on.
 namespace vxs::ui {
 
+struct Workbench;
+
 using PathUser = std::function<void(const Path&)>;
 
 struct FileKind {
@@ -23,8 +25,10 @@ void addAnswer(QMessageBox* question, const char* name, const QString& text,
 
 void askForFile(QWidget* parent, const QString& title, const PathUser& use);
 void askForFolder(QWidget* parent, const QString& title, const PathUser& use);
+/// It proposes the scan's name, followed by a word for the `contents` if there is one.
 /// A name that ends in none of the kinds' suffixes gets that of the chosen one.
-void askWhereToWrite(QWidget* parent, const QString& title, const std::vector<FileKind>& kinds,
+void askWhereToWrite(QWidget* parent, Workbench& bench, const QString& title,
+                     const QString& contents, const std::vector<FileKind>& kinds,
                      const PathUser& write);
 
 void askForLabels(QWidget* parent, Session& session);
@@ -32,7 +36,7 @@ void askForGeometry(QWidget* parent, Session& session);
 void askForRawLayout(QWidget* parent, Session& session, const OpenRequest& request,
                      const std::vector<RawGuess>& guesses);
 void askForVolume(QWidget* parent, Session& session, const std::shared_ptr<Catalogue>& catalogue);
-void askWhereToExport(QWidget* parent, Session& session, Role role);
-void askWhereToExport(QWidget* parent, Session& session, Table table);
+void askWhereToExport(QWidget* parent, Workbench& bench, Role role);
+void askWhereToExport(QWidget* parent, Workbench& bench, Table table);
 
 }  // namespace vxs::ui

@@ -24,13 +24,17 @@ QString describeWork(const AbandonedWork& work, bool hidePatient) {
 using Offers = std::shared_ptr<std::vector<AbandonedWork>>;
 
 // NOLINTNEXTLINE(misc-no-recursion): the next offer is made from the event loop
-void offerFrom(const Offers& offers, std::size_t index, QWidget* parent, Workbench& bench) {
-  if (index == offers->size()) return;
+void offerFrom(const Offers& offers, std::size_t index, QWidget* parent, Workbench& bench,
+               const std::function<void()>& otherwise) {
+  if (index == offers->size()) return otherwise();
   QMessageBox* question =
       makeQuestion(parent, QObject::tr("Recover the work?"),
                    describeWork(offers->at(index), bench.preferences.hidesPatient()));
   question->button(QMessageBox::Cancel)->setText(QObject::tr("Not now"));
-  const auto next = [=, &bench] { offerFrom(offers, index + 1, parent, bench); };
+  const auto next = [=, &bench] { offerFrom(offers, index + 1, parent, bench, otherwise); };
+  QObject::connect(question, &QDialog::finished, parent, [question, otherwise] {
+    if (question->buttonRole(question->clickedButton()) != QMessageBox::AcceptRole) otherwise();
+  });
   addAnswer(question, "recover", QObject::tr("Recover"), [=, &bench] {
     const auto work = std::make_shared<AbandonedWork>(std::move(offers->at(index)));
     whenWorkIsSafe(parent, bench, [work, &bench] { bench.keeper.recover(work); });
@@ -48,7 +52,8 @@ void offerFrom(const Offers& offers, std::size_t index, QWidget* parent, Workben
 
 void saveWork(QWidget* parent, Workbench& bench, bool another, const std::function<void()>& then) {
   if (!another && !bench.keeper.file().empty()) return bench.keeper.save(bench.keeper.file(), then);
-  askWhereToWrite(parent, QObject::tr("Save the workspace"), {{QObject::tr("Workspace"), ".vxs"}},
+  askWhereToWrite(parent, bench, QObject::tr("Save the workspace"), "",
+                  {{QObject::tr("Workspace"), ".vxs"}},
                   [then, &bench](const Path& path) { bench.keeper.save(path, then); });
 }
 
@@ -94,13 +99,17 @@ void offerStoredLabels(QWidget* parent, const QString& message, const std::funct
   question->open();
 }
 
-bool offerAbandonedWork(QWidget* parent, Workbench& bench) {
+bool offerAbandonedWork(QWidget* parent, Workbench& bench, const std::function<void()>& otherwise) {
+  const auto goOn = [otherwise] {
+    if (otherwise) otherwise();
+  };
   try {
     const auto offers = std::make_shared<std::vector<AbandonedWork>>(AbandonedWork::findAll());
-    offerFrom(offers, 0, parent, bench);
+    offerFrom(offers, 0, parent, bench, goOn);
     return !offers->empty();
   } catch (const std::exception& error) {
     Q_EMIT bench.session.failed(toQt(error.what()));
+    goOn();
     return true;
   }
 }

@@ -19,6 +19,8 @@ void openSafely(QWidget* parent, Workbench& bench, const Path& path);
 void askForSource(QWidget* parent, const SourceError& error, const WorkKeeper::Retry& retry);
 void offerStoredLabels(QWidget* parent, const QString& message, const std::function<void()>& take);
 /// Offers the work that ended windows have left, the latest first. Returns whether there is any.
-bool offerAbandonedWork(QWidget* parent, Workbench& bench);
+/// Calls `otherwise` if there is none, or once the user has turned it down.
+bool offerAbandonedWork(QWidget* parent, Workbench& bench,
+                        const std::function<void()>& otherwise = {});
 
 }  // namespace vxs::ui

@@ -51,10 +51,9 @@ class SliceForm : public LookForm {
           return Scale{usual, roundStep(usual, grid.finestSpacing() / 2), 0, tr("mm")};
         },
         member<double>(&Appearance::slabMm));
-    showOnlyIf(
-        {addChoice(tr("Slab shows"), "slab-mode", {tr("Maximum"), tr("Minimum"), tr("Average")},
-                   member<int>(&Appearance::slabMode))},
-        [this] { return look().slabMm > 0; });
+    showOnlyIf({addChoice(tr("Shows"), "slab-mode", {tr("Maximum"), tr("Minimum"), tr("Average")},
+                          member<int>(&Appearance::slabMode))},
+               [this] { return look().slabMm > 0; });
     QWidget* align =
         addRow(tr("Align to"),
                {makeButton(tr("Patient"), "align-patient", [this] { scene().alignSlices(false); }),

@@ -115,6 +115,9 @@ QWidget* LookForm::addRow(const QString& label, const QList<QWidget*>& widgets) 
 }
 
 void LookForm::showOnlyIf(const QList<QWidget*>& fields, const std::function<bool()>& condition) {
+  for (QWidget* field : fields) {
+    if (!condition()) rows_->setRowVisible(field, false);
+  }
   watch([=, this] {
     for (QWidget* field : fields) {
       if (field->isHidden() == condition()) rows_->setRowVisible(field, condition());

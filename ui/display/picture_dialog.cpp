@@ -13,6 +13,7 @@
 #include <QTimer>
 
 #include "gl/pictures/limits.hpp"
+#include "ui/dialogs/file_dialog.hpp"
 #include "ui/text.hpp"
 #include "volume/io/input_file.hpp"
 
@@ -87,10 +88,11 @@ void PictureDialog::askWhere() {
   if (std::int64_t{width_->value()} * height_->value() > gl::kMostPicturePixels)
     return message_->setText(tr("A picture can have at most %1 million pixels.")
                                  .arg(gl::kMostPicturePixels / 1'000'000));
-  auto* chooser = new QFileDialog(this, windowTitle(), {}, tr("PNG (*.png)"));
-  chooser->setAttribute(Qt::WA_DeleteOnClose);
+  auto* chooser = makeFileDialog(this, windowTitle());
+  chooser->setNameFilter(tr("PNG (*.png)"));
   chooser->setAcceptMode(QFileDialog::AcceptSave);
   chooser->setDefaultSuffix("png");
+  chooser->selectFile("picture.png");
   connect(chooser, &QFileDialog::fileSelected, this,
           [this](const QString& name) { save(toPath(name)); });
   chooser->open();

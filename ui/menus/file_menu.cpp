@@ -90,12 +90,16 @@ class FileMenu final : public QMenu {
             askForFile(&window_, tr("Run a recipe"),
                        [this](const Path& path) { runRecipe(session_, path); });
           }));
-    needs([](const Snapshot& document) { return !document.shownSteps.empty(); },
-          addCommand(this, "save-recipe", tr("Save the steps as a recipe\u2026"), "Ctrl+Shift+R",
-                     [this] {
-                       askWhereToWrite(&window_, tr("Save the steps"), {{tr("Recipe"), ".txt"}},
-                                       [this](const Path& path) { saveRecipe(session_, path); });
-                     }));
+    needs(
+        [](const Snapshot& document) {
+          return !document.shownSteps.empty() || !document.steps.empty();
+        },
+        addCommand(this, "save-recipe", tr("Save the steps as a recipe\u2026"), "Ctrl+Shift+R",
+                   [this] {
+                     askWhereToWrite(&window_, bench_, tr("Save the steps"), "steps",
+                                     {{tr("Recipe"), ".txt"}},
+                                     [this](const Path& path) { saveRecipe(session_, path); });
+                   }));
   }
 
   void addSource() {
@@ -110,17 +114,17 @@ class FileMenu final : public QMenu {
 
   void addExports() {
     needs(hasScan, addCommand(this, "export-volume", tr("&Export the volume\u2026"), "Ctrl+E",
-                              [this] { askWhereToExport(&window_, session_, Role::Intensities); }));
+                              [this] { askWhereToExport(&window_, bench_, Role::Intensities); }));
     needs(hasLabels,
           addCommand(this, "export-labels", tr("Export the &labels\u2026"), "Ctrl+Shift+E",
-                     [this] { askWhereToExport(&window_, session_, Role::Labels); }));
+                     [this] { askWhereToExport(&window_, bench_, Role::Labels); }));
     needs(hasLabels, addCommand(this, "export-mesh", tr("Export a &mesh\u2026"), "Ctrl+M",
                                 [this] { showDock(window_, "mesh-dock"); }));
     QMenu* tables = addMenu(tr("Export a &table"));
     const auto addTable = [&](const char* name, const QString& text, Table table,
                               const Need& need) {
       needs(need, addCommand(tables, name, text, "",
-                             [this, table] { askWhereToExport(&window_, session_, table); }));
+                             [this, table] { askWhereToExport(&window_, bench_, table); }));
     };
     addTable("export-table", tr("Of the &labels\u2026"), Table::Labels, hasLabels);
     addTable("export-pieces", tr("Of the &pieces\u2026"), Table::Pieces, hasLabels);

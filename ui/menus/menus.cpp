@@ -77,6 +77,18 @@ constexpr auto kTools = std::to_array<ToolCommand>({
     {ToolKind::Statistics, "statistics", "Statistics", "S"},
 });
 
+/// Region has no `ToolKind`: it is a step with handles, and the rest of a view navigates.
+bool isPlacingRegion(const Workbench& bench) {
+  return bench.tools.options().tool == ToolKind::Navigate && bench.draft.isOpen() &&
+         bench.draft.step().operation().name == "region";
+}
+
+void checkWhile(QAction* action, const Workbench& bench, const std::function<bool()>& isChosen) {
+  const auto check = [action, isChosen] { action->setChecked(isChosen()); };
+  QObject::connect(&bench.tools, &ToolBox::optionsChanged, action, check);
+  QObject::connect(&bench.draft, &StepDraft::changed, action, check);
+}
+
 void addLayouts(QMenu* menu, ViewGrid& views, QSettings& stored) {
   // In the order of `ViewGrid::Layout`.
   const QStringList titles{tr("Four views"),   tr("3D over the slices"), tr("Three slices"),
@@ -143,22 +155,26 @@ void addToolsMenu(QMainWindow& window, Workbench& bench) {
   for (const ToolCommand& command : kTools) {
     const ToolKind tool = command.tool;
     if (tool == ToolKind::Ruler) {
-      group->addAction(addCommand(menu, "region", tr("Region"), "R", [&window, &tools] {
-        showDock(window, "steps-dock");
-        tools.addStep(operationNamed("region"));
-      }));
+      QAction* region = group->addAction(
+          addSwitch(menu, "region", tr("Region"), "R", false, [&window, &tools](bool /*on*/) {
+            showDock(window, "steps-dock");
+            tools.addStep(operationNamed("region"));
+          }));
+      checkWhile(region, bench, [&bench] { return isPlacingRegion(bench); });
       menu->addSeparator();
     }
     QAction* action = group->addAction(addSwitch(
         menu, command.name, tr(command.text), command.key, tool == ToolKind::Navigate,
-        [tool, &window, &tools](bool /*on*/) {
+        [tool, &window, &bench, &tools](bool /*on*/) {
+          if (tool == ToolKind::Navigate && isPlacingRegion(bench)) bench.draft.settle();
           tools.choose(tool);
           if (tool == ToolKind::Navigate) return;
           window.findChild<QDockWidget*>(tool >= ToolKind::Ruler ? "measure-dock" : "labels-dock")
               ->raise();
         }));
-    QObject::connect(&tools, &ToolBox::optionsChanged, action,
-                     [tool, action, &tools] { action->setChecked(tools.options().tool == tool); });
+    checkWhile(action, bench, [tool, &bench] {
+      return bench.tools.options().tool == tool && !isPlacingRegion(bench);
+    });
   }
   group->setEnabled(false);
   QObject::connect(&bench.session, &Session::opened, group, [group] { group->setEnabled(true); });

@@ -10,11 +10,24 @@ namespace {
 
 using Notices = std::vector<std::string>;
 
+/// As the step `merge` would erase them, so that `process` can make the same mesh.
+State without(const LabelList& labels, State state, Engine& engine, Progress& progress) {
+  if (labels.empty()) return state;
+  state.labelStyles.clear();  // and so their locks
+  Step erase(operationNamed("merge"));
+  erase.set("from", labels);
+  erase.set("label", Level{0});
+  return erase.run(state, engine, progress);
+}
+
 }  // namespace
 
 LabelMeshes finishedMeshes(Workshop& workshop, const MeshOptions& options, Progress& progress) {
   LabelMeshes meshes;
-  if (workshop.state().labels) meshes = meshesOf(workshop.engine(), workshop.state(), progress);
+  if (workshop.state().labels) {
+    const State wanted = without(options.leftOut, workshop.state(), workshop.engine(), progress);
+    meshes = meshesOf(workshop.engine(), wanted, progress);
+  }
   workshop.engine().finish();  // the rest is long, and needs no texture
   for (auto& [label, mesh] : meshes) {
     smooth(mesh, options.smoothing, progress);
@@ -29,7 +42,8 @@ void exportMesh(Session& session, const Path& path, const MeshOptions& options) 
     checkMeshName(path);
     ByteSink& file = files.create(path);
     const LabelMeshes meshes = finishedMeshes(workshop, options, progress);
-    if (meshes.empty()) throw FileError(path, "no voxel has a label, so there is no surface");
+    if (meshes.empty())
+      throw FileError(path, "no voxel has a visible label, so there is no surface");
     writeMeshes(meshes, stylesToExport(workshop.state(), provenance), path, file);
     return Notices{};
   });

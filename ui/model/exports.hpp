@@ -10,11 +10,14 @@ namespace vxs::ui {
 struct MeshOptions {
   int smoothing = 0;  ///< In rounds.
   double share = 1;   ///< Of the triangles to keep.
+  LabelList leftOut = {};
+
+  friend bool operator==(const MeshOptions&, const MeshOptions&) = default;
 };
 
 enum class Table { Labels, Pieces, PiecesByCorners, Measures };
 
-/// Of all labels. For the worker thread.
+/// For the worker thread.
 LabelMeshes finishedMeshes(Workshop& workshop, const MeshOptions& options, Progress& progress);
 
 void exportMesh(Session& session, const Path& path, const MeshOptions& options);

@@ -23,6 +23,11 @@ void Preferences::addRecentFile(const Path& path) {
   names.removeAll(name);
   names.prepend(name);
   stored_.setValue("recent", names.mid(0, kMost));
+  rememberFolderOf(name);
+}
+
+void Preferences::rememberFolderOf(const QString& name) {
+  stored_.setValue("folder", QFileInfo(QDir::cleanPath(name)).absolutePath());
 }
 
 }  // namespace vxs::ui

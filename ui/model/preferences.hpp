@@ -21,6 +21,9 @@ class Preferences : public QObject {
   QStringList recentFiles() const { return stored_.value("recent").toStringList(); }
   void addRecentFile(const Path& path);
   void clearRecentFiles() { stored_.remove("recent"); }
+  /// Where a file or a folder was last opened or written; or empty.
+  QString lastFolder() const { return stored_.value("folder").toString(); }
+  void rememberFolderOf(const QString& name);
 
  Q_SIGNALS:
   void privacyChanged();

@@ -1,10 +1,28 @@
 #include "ui/model/scene.hpp"
 
+#include <QJsonDocument>
+#include <QJsonObject>
 #include <algorithm>
 
 #include "gl/scene/presets.hpp"
 
 namespace vxs::ui {
+namespace {
+
+// Beside the stored views: the step that derived the values that they are for, and the views of the
+// scan's own values.
+constexpr QLatin1String kDerivationKey("derivation");
+constexpr QLatin1String kScanKey("scan");
+
+QJsonObject objectIn(std::string_view json) {
+  return QJsonDocument::fromJson(QByteArray(json.data(), std::ssize(json))).object();
+}
+
+std::string textOf(const QJsonObject& object) {
+  return QJsonDocument(object).toJson(QJsonDocument::Compact).toStdString();
+}
+
+}  // namespace
 
 Scene::Scene(const Session& session) : session_(session) {
   connect(&session, &Session::opened, this, [this] {
@@ -99,10 +117,29 @@ void Scene::showCutHandles(bool on) {
   Q_EMIT marksChanged();
 }
 
-std::string Scene::saveViews() const { return gl::formatViews(views_); }
+std::string Scene::saveViews() const {
+  QJsonObject stored = objectIn(gl::formatViews(views_));
+  stored[kDerivationKey] = QString::fromStdString(snapshot().derivation);
+  if (!showsScanValues_) {
+    gl::Views ofScan = views_;
+    gl::takeValueSettings(ofScan.appearance, scanLook_);
+    stored[kScanKey] = objectIn(gl::formatViews(ofScan));
+  }
+  return textOf(stored);
+}
 
 void Scene::restoreViews(std::string_view json) {
-  views_ = gl::parseViews(json, views_);
+  gl::Views restored = gl::parseViews(json, views_);
+  const QJsonObject stored = objectIn(json);
+  if (stored.contains(kDerivationKey)) {
+    scanLook_ = stored.contains(kScanKey)
+                    ? gl::parseViews(textOf(stored[kScanKey].toObject()), restored).appearance
+                    : restored.appearance;
+    // They may be those of a preview, or of steps that have not run this time.
+    if (stored[kDerivationKey].toString().toStdString() != snapshot().derivation)
+      gl::takeValueSettings(restored.appearance, showsScanValues_ ? scanLook_ : appearance());
+  }
+  views_ = restored;
   moveCursor(views_.cursor);
   Q_EMIT valuesChanged();
   changePictures();

@@ -2,9 +2,18 @@
 
 #include <QScopedValueRollback>
 
+#include "ui/model/crop_box.hpp"
 #include "ui/text.hpp"
 
 namespace vxs::ui {
+namespace {
+
+/// Takes away the step at `position` and all after it.
+Splice endingAt(std::size_t position, const Steps& steps) {
+  return {position, partOf(steps, position, steps.size()), {}};
+}
+
+}  // namespace
 
 StepDraft::StepDraft(Session& session) : session_(session) {
   connect(&session, &Session::opened, this, &StepDraft::close);
@@ -40,6 +49,7 @@ QString StepDraft::fault() const {
 
 bool StepDraft::isShown() const {
   const Steps& shown = session_.snapshot().shownSteps;
+  if (isOpen() && isCropBox(step())) return shown.size() == position();
   return position() < shown.size() && shown[position()] == step_;
 }
 
@@ -59,6 +69,9 @@ void StepDraft::edit(std::size_t position) {
   original_ = steps[position];
   position_ = position;
   begin(steps[position]);
+  if (!isCropBox(steps[position]) || !session_.isChanging()) return;
+  previewed_ = true;
+  session_.preview(endingAt(position, steps));
 }
 
 void StepDraft::begin(const Step& step) {
@@ -83,7 +96,14 @@ void StepDraft::setPicking(std::string parameter) {
 }
 
 void StepDraft::preview() {
-  if (fault().isEmpty() && (isModified() || previewed_)) {
+  if (isCropBox(step())) {
+    // While a change is on its way the snapshot's list is stale, and `edit` has seen to the views.
+    if (!session_.isChanging() && (session_.isBusy() || !isShown())) {
+      previewed_ = true;
+      isNew() ? session_.preview(std::nullopt)
+              : session_.preview(endingAt(position_, session_.snapshot().steps));
+    }
+  } else if (fault().isEmpty() && (isModified() || previewed_)) {
     previewed_ = true;
     isNew() ? session_.preview(step_) : session_.preview(splice());
   }

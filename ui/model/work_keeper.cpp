@@ -29,7 +29,7 @@ std::optional<QString> replay(Steps steps, Document& document, Progress& progres
   try {
     document.replace(steps, name, progress);
     return std::nullopt;
-  } catch (const Error& error) {
+  } catch (const std::exception& error) {
     for (Step& step : steps) step.setOn(false);
     Progress unwatched;
     document.replace(steps, name, unwatched);
@@ -126,8 +126,10 @@ void WorkKeeper::load(const Reader& read, const SourceSearch& search, const Step
     }
     const Workspace& work = stored.work;
     workshop.adopt(*work.scan, inputOf(work, progress));
-    const std::optional<QString> fault = replay(work.steps, workshop.document(), progress);
     session.onGuiThread([this] { loading_ = true; });
+    // The views and the tools suit themselves to the scan, before a step derives another quantity.
+    session.publish(workshop);
+    const std::optional<QString> fault = replay(work.steps, workshop.document(), progress);
     session.publish(workshop);
     session.onGuiThread([=, this, asSaved = !abandoned && search.path.empty()] {
       finishLoading(work, !fault, asSaved, abandoned);

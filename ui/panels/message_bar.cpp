@@ -1,5 +1,6 @@
 #include "ui/panels/message_bar.hpp"
 
+#include <QEvent>
 #include <QHBoxLayout>
 #include <QPushButton>
 
@@ -21,6 +22,24 @@ MessageBar::MessageBar() : text_(plainLabel()) {
   connect(dismiss, &QPushButton::clicked, this, &QWidget::hide);
 }
 
+void MessageBar::floatOver(QWidget& host) {
+  setParent(&host);
+  hide();
+  host.installEventFilter(this);
+}
+
+bool MessageBar::eventFilter(QObject* /*watched*/, QEvent* event) {
+  if (event->type() == QEvent::Resize) place();
+  return false;
+}
+
+void MessageBar::place() {
+  const QSize room = parentWidget()->size();
+  const int tall = std::min(heightForWidth(room.width()), room.height());
+  setGeometry(0, room.height() - tall, room.width(), tall);
+  raise();
+}
+
 void MessageBar::showError(const QString& message) { present(message, true); }
 
 void MessageBar::showNotices(const QStringList& notices) { present(notices.join('\n'), false); }
@@ -34,6 +53,7 @@ void MessageBar::present(const QString& text, bool isError) {
   constexpr qsizetype kLongestEnd = 250;
   const bool tooLong = isError && text.size() > 3 * kLongestEnd;
   text_->setText(tooLong ? text.left(kLongestEnd) + " \u2026 " + text.right(kLongestEnd) : text);
+  place();
   setVisible(!text.isEmpty());
 }
 

@@ -1,11 +1,14 @@
 #include "ui/panels/number_box.hpp"
 
+#include <QLineEdit>
+
 #include "volume/core/text.hpp"
 
 namespace vxs::ui {
 namespace {
 
 constexpr int kDigits = 12;
+constexpr int kPauseMilliseconds = 500;
 
 std::optional<double> numberIn(QString text, const QString& suffix) {
   if (text.endsWith(suffix)) text.chop(suffix.size());
@@ -17,6 +20,23 @@ std::optional<double> numberIn(QString text, const QString& suffix) {
 NumberBox::NumberBox() {
   setDecimals(2 * kDigits);    // small values need more decimals than they have digits
   setKeyboardTracking(false);  // a half-typed number is not worth acting on
+  pause_.setSingleShot(true);
+  pause_.setInterval(kPauseMilliseconds);
+  connect(lineEdit(), &QLineEdit::textEdited, &pause_, qOverload<>(&QTimer::start));
+  connect(this, &NumberBox::valueChanged, &pause_, &QTimer::stop);
+  connect(&pause_, &QTimer::timeout, this, &NumberBox::takeTypedText);
+}
+
+void NumberBox::takeTypedText() {
+  pause_.stop();
+  if (!lineEdit()->isModified() || !hasAcceptableInput()) return;
+  const QString typed = lineEdit()->text();
+  const int cursor = lineEdit()->cursorPosition();
+  lineEdit()->setModified(false);
+  interpretText();
+  if (lineEdit()->text() == typed) return;
+  lineEdit()->setText(typed);  // `1.0` may be on its way to `1.05`
+  lineEdit()->setCursorPosition(cursor);
 }
 
 QValidator::State NumberBox::validate(QString& text, int& /*position*/) const {

@@ -41,6 +41,7 @@ void NumberSlider::setRange(const ValueRange& usual, double step, double least) 
   slider_->setPageStep(std::max(slider_->maximum() / 10, 1));
   box_->setRange(std::max(least, -kLargestTyped), kLargestTyped);
   box_->setSingleStep(step);
+  moveSliderToValue();
 }
 
 void NumberSlider::setSuffix(const QString& suffix) {

@@ -16,7 +16,7 @@ constexpr int kMessageMilliseconds = 6000;
 
 QString describe(const Scene& scene) {
   const Grid& grid = scene.state().grid;
-  const glm::ivec3 voxel = glm::round(grid.index(scene.cursor()));
+  const glm::ivec3 voxel = glm::floor(scene.snapshot().scan->grid.index(scene.cursor()) + 0.5);
   const auto mm = [&](int axis) { return QString::number(grid.spacing[axis], 'g', 3); };
   return StatusBar::tr("%1 voxels of %2 x %3 x %4 mm    slices meet at voxel %5, %6, %7")
       .arg(toQt(formatSize(grid.size)), mm(0), mm(1), mm(2))

@@ -27,17 +27,35 @@ double diameterOf(const Figures& figures) {
 
 class FiguresRows final : public TableModel {
  public:
-  static constexpr int kName = 1;
+  enum Column { Piece, Label, Name, Voxels, Volume, Diameter, Mean, Deviation, Minimum, Maximum };
 
-  explicit FiguresRows(const Session& session)
-      : TableModel({tr("Label"), tr("Name"), tr("Voxels"), tr("Volume (mm\u00B3)"),
-                    tr("Diameter (mm)"), tr("Mean"), tr("Deviation"), tr("Minimum"), tr("Maximum"),
-                    tr("Surface (mm\u00B2)"), tr("Sphericity")}),
-        session_(session) {}
+  /// Only `numbered` rows have the column `Piece`, which is their place in the exported table.
+  FiguresRows(const Session& session, bool numbered)
+      : TableModel(QStringList{tr("Piece"), tr("Label"), tr("Name"), tr("Voxels"),
+                               tr("Volume (mm\u00B3)"), tr("Diameter (mm)"), tr("Mean"),
+                               tr("Deviation"), tr("Minimum"), tr("Maximum"),
+                               tr("Surface (mm\u00B2)"), tr("Sphericity")}
+                       .mid(numbered ? Piece : Label)),
+        session_(session),
+        first_(numbered ? Piece : Label) {}
+
+  int sectionOf(Column column) const { return column - first_; }
+
+  QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
+    QVariant title = TableModel::headerData(section, orientation, role);
+    const bool isValue = section >= sectionOf(Mean) && section <= sectionOf(Maximum);
+    if (!title.isValid() || !isValue || unit_.isEmpty()) return title;
+    return QString("%1 (%2)").arg(title.toString(), unit_);
+  }
 
   const Figures& at(int row) const { return (*figures_)[order_.at(row).second]; }
 
   void setFigures(const FiguresList& figures) {
+    if (const QString unit = toQt(session_.snapshot().values.info.unit);
+        figures != figures_ && unit != unit_) {
+      unit_ = unit;
+      Q_EMIT headerDataChanged(Qt::Horizontal, sectionOf(Mean), sectionOf(Maximum));
+    }
     if (std::exchange(figures_, figures) != figures) return sort(sortedBy_, direction_);
     refreshed(order_.size());  // for the names
   }
@@ -46,7 +64,7 @@ class FiguresRows final : public TableModel {
     std::tie(sortedBy_, direction_) = std::tie(column, direction);
     order_.clear();
     for (std::size_t i = 0; figures_ && i < figures_->size(); ++i) {
-      const double key = numberOf((*figures_)[i], std::max(column, 0));
+      const double key = numberOf(i, first_ + std::max(column, 0));
       order_.emplace_back(direction == Qt::AscendingOrder ? key : -key, i);
     }
     if (!std::ranges::is_sorted(order_)) std::ranges::sort(order_);
@@ -57,14 +75,17 @@ class FiguresRows final : public TableModel {
   QVariant cell(int row, int column, int role) const override {
     const Figures& figures = at(row);
     const LabelStyles& styles = session_.snapshot().shown.labelStyles;
-    if (column != kName) return numberCell(numberOf(figures, column), role);
+    if (column != sectionOf(Name))
+      return numberCell(numberOf(order_.at(row).second, first_ + column), role);
     if (role == Qt::DecorationRole) return swatchOf(colourOf(figures.label, styles));
     return role == Qt::DisplayRole ? toQt(nameOf(figures.label, styles)) : QVariant();
   }
 
  private:
-  static double numberOf(const Figures& figures, int column) {
-    if (column <= kName) return figures.label;
+  double numberOf(std::size_t index, int column) const {
+    if (column == Piece) return static_cast<double>(index + 1);
+    const Figures& figures = (*figures_)[index];
+    if (column <= Name) return figures.label;
     const ValueFigures& values = figures.values;
     const double diameter = diameterOf(figures);
     return std::array{static_cast<double>(values.voxels),
@@ -76,10 +97,12 @@ class FiguresRows final : public TableModel {
                       values.range.high,
                       figures.areaMm2,
                       std::numbers::pi * diameter * diameter / figures.areaMm2}
-        .at(column - kName - 1);
+        .at(column - Voxels);
   }
 
   const Session& session_;
+  int first_;  ///< The `Column` of section 0.
+  QString unit_;
   FiguresList figures_;
   std::vector<std::pair<double, std::size_t>> order_;  ///< Each row's key, and its figures.
   int sortedBy_ = 0;
@@ -92,13 +115,13 @@ class FiguresPanel : public QWidget {
   FiguresPanel(Workbench& bench, const LabelCensus& census, const QString& name,
                const std::function<Table()>& exported)
       : bar(new QHBoxLayout), body(new QHBoxLayout) {
-    auto* rows = new FiguresRows(bench.session);
+    auto* rows = new FiguresRows(bench.session, exported() != Table::Labels);
     auto* table = new TableView(rows);
     table->setObjectName(name);
     table->horizontalHeader()->setSortIndicator(0, Qt::AscendingOrder);
     table->setSortingEnabled(true);
     table->resizeColumnsToContents();
-    table->setColumnWidth(FiguresRows::kName, 8 * fontMetrics().height());
+    table->setColumnWidth(rows->sectionOf(FiguresRows::Name), 8 * fontMetrics().height());
     table->setMinimumHeight(9 * fontMetrics().height());
     table->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     QLabel* status = plainLabel();
@@ -118,9 +141,14 @@ class FiguresPanel : public QWidget {
     column->addLayout(bar);
     column->addLayout(body, 1);
 
+    connect(rows, &FiguresRows::headerDataChanged, table,
+            [table](Qt::Orientation /*along*/, int first, int last) {
+              for (int section = first; section <= last; ++section)
+                table->resizeColumnToContents(section);
+            });
     connect(copy, &QPushButton::clicked, table, &TableView::copy);
     connect(write, &QPushButton::clicked, this,
-            [this, &bench, exported] { askWhereToExport(window(), bench.session, exported()); });
+            [this, &bench, exported] { askWhereToExport(window(), bench, exported()); });
     connect(table, &TableView::failed, &bench.session, &Session::failed);
     const auto jump = [rows, &bench](const QModelIndex& cell) {
       if (cell.isValid() && !rows->isRefreshing())

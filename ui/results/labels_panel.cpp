@@ -5,6 +5,7 @@
 #include <QPushButton>
 #include <QSlider>
 #include <QVBoxLayout>
+#include <set>
 
 #include "ui/results/panels.hpp"
 #include "ui/text.hpp"
@@ -42,13 +43,15 @@ void setLook(Level label, const gl::LabelLook& look, Scene& scene) {
   scene.setAppearance(appearance);
 }
 
-/// The labels that have voxels, were described, or are chosen.
+/// The labels that have voxels, were described, or have been chosen.
 class LabelRows final : public TableModel {
  public:
   enum Column { Number, Name, Volume, Shown, Locked };
 
   explicit LabelRows(Workbench& bench)
-      : TableModel({"", tr("Name"), tr("mm\u00B3"), tr("Show"), tr("Lock")}), bench_(bench) {}
+      : TableModel({"", tr("Name"), tr("mm\u00B3"), tr("Show"), tr("Lock")}), bench_(bench) {
+    connect(&bench.session, &Session::opened, this, [this] { chosenSoFar_.clear(); });
+  }
 
   Level labelAt(int row) const { return rows_.at(row).first; }
   int rowOf(Level label) const {
@@ -64,7 +67,9 @@ class LabelRows final : public TableModel {
   }
 
   void refresh() {
-    std::map<Level, double> volumes{{bench_.tools.options().label, 0}};
+    chosenSoFar_.insert(bench_.tools.options().label);
+    std::map<Level, double> volumes;
+    for (const Level label : chosenSoFar_) volumes[label] = 0;
     for (const auto& [label, style] : styles()) volumes[label] = 0;
     for (const Figures& figures : *bench_.labels.figures())
       volumes[figures.label] = figures.values.volumeMm3;
@@ -121,6 +126,11 @@ class LabelRows final : public TableModel {
   void rename(Level label, const QString& text) {
     const std::string name = text.isEmpty() ? nameOf(label, {}) : text.toStdString();
     if (name == nameOf(label, styles())) return;
+    if (text.contains('"')) {
+      Q_EMIT bench_.session.failed(
+          tr("A label's name cannot hold a double quote. Use a single one (') instead."));
+      return;
+    }
     try {
       const Step step(operationNamed("describe"));
       describe(bench_, label, "name", parseArgument(step.parameter("name"), name),
@@ -132,6 +142,7 @@ class LabelRows final : public TableModel {
 
   Workbench& bench_;
   std::vector<Row> rows_;
+  std::set<Level> chosenSoFar_;
 };
 
 class LabelsPanel final : public QWidget {

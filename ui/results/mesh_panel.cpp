@@ -47,10 +47,14 @@ class MeshPanel final : public QWidget {
     buttons->addWidget(write_);
     buttons->addWidget(done);
     auto* rows = new QFormLayout(this);
+    QLabel* scope = plainLabel(tr("The mesh holds the labels that are ticked under Labels, Show."));
+    scope->setWordWrap(true);
+    scope->setForegroundRole(QPalette::PlaceholderText);
+    rows->addRow(scope);
     rows->addRow(tr("Smooth"), smoothing_);
     rows->addRow(tr("Keep"), share_);
-    rows->addRow(status_);
     rows->addRow(buttons);
+    rows->addRow(status_);  // under the buttons, which would move as its height changes
 
     connect(&dock, &QDockWidget::visibilityChanged, this, [this](bool seen) {
       seen_ = seen;
@@ -58,27 +62,30 @@ class MeshPanel final : public QWidget {
     });
     connect(done, &QPushButton::clicked, &dock, &QWidget::close);
     connect(write_, &QPushButton::clicked, this, &MeshPanel::askForFile);
-    connect(&bench.session, &Session::changed, this, &MeshPanel::refresh);
+    connect(&bench.scene, &Scene::pictureChanged, this, &MeshPanel::refresh);
     for (NumberSlider* slider : {smoothing_, share_})
       connect(slider, &NumberSlider::edited, this, &MeshPanel::refresh);
   }
 
  private:
   /// The labels' revision, the scan and the options.
-  using Key = std::optional<std::tuple<std::uint64_t, const Scan*, int, double>>;
+  using Key = std::optional<std::tuple<std::uint64_t, const Scan*, MeshOptions>>;
 
   MeshOptions options() const {
     constexpr double kMostRounds = 1000;
+    LabelList hidden;
+    for (const auto& [label, look] : bench_.scene.appearance().labelLooks) {
+      if (!look.visible) hidden.push_back(label);
+    }
     return {static_cast<int>(std::min(smoothing_->value(), kMostRounds)),
-            std::min(share_->value() / 100, 1.0)};
+            std::min(share_->value() / 100, 1.0), hidden};
   }
 
   void refresh() {
     const Snapshot& document = bench_.session.snapshot();
     Key wanted;
     if (seen_ && document.shown.labels)
-      wanted.emplace(document.shown.labelsEdition.number(), document.scan.get(),
-                     options().smoothing, options().share);
+      wanted.emplace(document.shown.labelsEdition.number(), document.scan.get(), options());
     const Key before = std::exchange(wanted_, wanted);
     if (before != wanted) bench_.session.withdraw(this);
     if (!wanted) return present(nullptr);
@@ -97,11 +104,11 @@ class MeshPanel final : public QWidget {
     write_->setEnabled(mesh != nullptr);
     status_->setText(
         mesh ? tr("%L1 triangles, as the 3D view shows them.").arg(mesh->triangles.size())
-             : tr("No voxel has a label, so there is no surface."));
+             : tr("No voxel has a visible label, so there is no surface."));
   }
 
   void askForFile() {
-    askWhereToWrite(window(), tr("Export the mesh"),
+    askWhereToWrite(window(), bench_, tr("Export the mesh"), "mesh",
                     {{"STL", ".stl"}, {"PLY", ".ply"}, {"OBJ", ".obj"}},
                     [this](const Path& path) { exportMesh(bench_.session, path, options()); });
   }

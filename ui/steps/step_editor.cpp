@@ -4,6 +4,7 @@
 #include <QScrollArea>
 #include <QVBoxLayout>
 
+#include "ui/model/crop_box.hpp"
 #include "ui/model/workshop.hpp"
 #include "ui/steps/step_form.hpp"
 #include "ui/text.hpp"
@@ -28,6 +29,23 @@ class FormScroller final : public QScrollArea {
   }
 };
 
+/// A locked label that the step is meant to change, if there is one.
+std::optional<Level> lockedTargetOf(const Step& step, const LabelStyles& styles) {
+  const Operation& operation = step.operation();
+  if (operation.writes != Role::Labels || operation.name == "describe") return std::nullopt;
+  LabelList targets;
+  for (const Parameter& parameter : operation.parameters) {
+    if (parameter.name != "label" && parameter.name != "from") continue;
+    if (const auto one = step.find<Level>(parameter.name)) targets.push_back(*one);
+    if (const auto many = step.find<LabelList>(parameter.name))
+      targets.insert(targets.end(), many->begin(), many->end());
+  }
+  for (const Level label : targets) {
+    if (styles.contains(label) && styles.at(label).locked) return label;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 StepEditor::StepEditor(Session& session, StepDraft& draft)
@@ -50,7 +68,9 @@ StepEditor::StepEditor(Session& session, StepDraft& draft)
   buttons->addWidget(discard_);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(0, 0, 0, 0);
-  for (QWidget* widget : std::initializer_list<QWidget*>{title_, scroller_, remark_})
+  // The editor stands on the panel's foot, so a remark on top moves no control as it comes and
+  // goes.
+  for (QWidget* widget : std::initializer_list<QWidget*>{remark_, title_, scroller_})
     column->addWidget(widget);
   column->addLayout(buttons);
   review();
@@ -68,6 +88,7 @@ StepEditor::StepEditor(Session& session, StepDraft& draft)
 
 void StepEditor::begin() {
   const Snapshot& document = session_.snapshot();
+  styles_ = draft_.isNew() ? document.shown.labelStyles : LabelStyles{};
   buildForm(document.shown.grid, document.values);
   // An earlier step may meet another grid or quantity than the views show.
   session_.inquire(this, [this, form = QPointer(form_), position = draft_.position(), grid = grid_,
@@ -77,11 +98,12 @@ void StepEditor::begin() {
     constexpr int kBins = 200;
     const State input = workshop.document().stateBefore(position, progress);
     const bool sameQuantity = input.derivation == assumed;
-    return [=, this, met = input.grid,
+    return [=, this, met = input.grid, styles = input.labelStyles,
             overview = sameQuantity ? values : overviewOf(workshop.engine(), input, progress),
             histogram = wantsHistogram ? distributionOf(workshop.engine(), input, kBins, progress)
                                        : Distribution{}] {
       if (form.isNull() || form != form_) return;
+      styles_ = styles;
       if (!sameQuantity || met != grid) buildForm(met, overview);
       if (wantsHistogram) form_->setHistogram(histogram);
       review();
@@ -112,6 +134,14 @@ void StepEditor::takeEdit() {
     const Grid& source = session_.snapshot().scan->grid;
     step = RegionShape(step, grid_, source).appliedTo(step, source);
   }
+  // A crop takes either corners or a label, so the one that was just given wins.
+  if (step.operation().name == "crop" && !isCropBox(step)) {
+    if (step.argument("label") != draft_.step().argument("label")) {
+      for (const char* corner : {"from", "to"}) step.set(corner, {});
+    } else if (step.find<glm::dvec3>("from") || step.find<glm::dvec3>("to")) {
+      step.set("label", {});
+    }
+  }
   draft_.update(step, form_->fault());
 }
 
@@ -122,6 +152,10 @@ QString StepEditor::remarkOnDraft() const {
     return tr("Click in a slice to set '%1'.").arg(toQt(picking));
   if (QString fault = draft_.fault(); !fault.isEmpty()) return fault;
   if (!step.isOn()) return tr("This step is switched off.");
+  if (const auto locked = lockedTargetOf(step, styles_)) {
+    return tr("%1 is locked, so this step cannot change it. Unlock it under Labels.")
+        .arg(toQt(nameOf(*locked, styles_)));
+  }
   try {
     if (step.reach(grid_).changesNothing)
       return tr("This changes nothing, as it does not reach the next voxel.");
@@ -130,6 +164,7 @@ QString StepEditor::remarkOnDraft() const {
   }
   if (!session_.isBusy() && !draft_.isShown())
     return tr("The views do not show these values, as the work did not finish.");
+  if (isCropBox(step)) return tr("The views show the whole volume until you keep the crop.");
   return {};
 }
 

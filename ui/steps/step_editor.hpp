@@ -35,7 +35,8 @@ class StepEditor : public QWidget {
   QPushButton* keep_;
   QPushButton* discard_;
   StepForm* form_ = nullptr;
-  Grid grid_;  ///< That the draft runs on.
+  Grid grid_;           ///< That the draft runs on.
+  LabelStyles styles_;  ///< That it meets.
 };
 
 }  // namespace vxs::ui

@@ -27,14 +27,47 @@ std::size_t endOfRun(const Steps& steps, std::size_t first) {
   return end;
 }
 
+/// What a row calls a step, and the parameters that this already tells of.
+struct Naming {
+  QString title;
+  std::vector<std::string_view> told = {};
+};
+
+/// After the tool or the control that makes such a step, if one does.
+Naming namingOf(const Step& step) {
+  const std::string& name = step.operation().name;
+  const auto has = [&](const char* parameter) {
+    return !std::holds_alternative<std::monostate>(step.argument(parameter));
+  };
+  if (isStroke(step))
+    return {step.get<bool>("erase") ? StepRows::tr("Eraser") : StepRows::tr("Brush"), {"erase"}};
+  if (name == "scissors") {
+    return {
+        StepRows::tr("Scissors: %1").arg(toQt(step.get<std::string>("action")).replace('-', ' ')),
+        {"action"}};
+  }
+  if (name == "grow" && !has("min") && !has("max") &&
+      step.find<LabelList>("within") == LabelList{step.get<Level>("label")})
+    return {StepRows::tr("Keep piece"), {"within"}};
+  if (name == "merge" && step.get<Level>("label") == 0)
+    return {StepRows::tr("Clear a label"), {"label"}};
+  if (name == "describe" && has("lock"))
+    return {step.get<bool>("lock") ? StepRows::tr("Lock a label") : StepRows::tr("Unlock a label"),
+            {"lock"}};
+  if (name == "describe" && has("color") && !has("name")) return {StepRows::tr("Colour a label")};
+  return {toQt(step.operation().title)};
+}
+
 /// Its line, under its title and without the geometry that only a view can make sense of.
 QString summaryOf(const Step& step) {
-  QString summary = toQt(step.operation().title) + " ";
+  const Naming naming = namingOf(step);
+  QString summary = naming.title + " ";
   for (const Parameter& parameter : step.operation().parameters) {
     const Argument& argument = step.argument(parameter.name);
     const bool isGeometry = parameter.type == ParameterType::PointList ||
                             parameter.name == "normal" || parameter.name == "eye";
-    if (isGeometry || (argument == parameter.fallback && !std::holds_alternative<Length>(argument)))
+    if (isGeometry || std::ranges::count(naming.told, parameter.name) > 0 ||
+        (argument == parameter.fallback && !std::holds_alternative<Length>(argument)))
       continue;
     summary += toQt(" " + parameter.name + "=" + formatArgument(argument));
   }
@@ -117,9 +150,9 @@ void StepRows::relocate(int row, std::size_t position) {
 }
 
 QString StepRows::titleOf(const Span& span) const {
-  if (span.count == 1) return toQt(steps_[span.first].operation().title);
+  if (span.count == 1) return namingOf(steps_[span.first]).title;
   if (isStroke(steps_[span.first])) return tr("%1 strokes").arg(span.count);
-  return steps_[span.first + 1].get<Level>("label") == 0 ? tr("Remove a piece") : tr("Add a piece");
+  return steps_[span.first + 1].get<Level>("label") == 0 ? tr("Remove piece") : tr("Grow");
 }
 
 QString StepRows::textOf(const Span& span) const {

@@ -13,7 +13,7 @@
 namespace vxs::ui {
 namespace {
 
-/// What other programs call these steps.
+/// What other programs call these steps, and what they are used to find.
 constexpr auto kAliases = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"gaussian", "blur"},
     {"median", "denoise despeckle"},
@@ -22,7 +22,12 @@ constexpr auto kAliases = std::to_array<std::pair<std::string_view, std::string_
     {"nlm", "denoise"},
     {"dilate", "margin"},
     {"erode", "margin"},
-    {"islands", "components largest"},
+    {"islands", "components largest pores particles"},
+    {"threshold", "segment pores porosity voids"},
+    {"otsu", "segment pores porosity voids"},
+    {"separate", "pores particles grains"},
+    {"thickness", "pores size"},
+    {"measure", "pores porosity fraction"},
     {"region", "roi box ball sphere cylinder"},
     {"grow", "flood fill wand"},
     {"fill-between", "interpolate"},

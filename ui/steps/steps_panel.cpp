@@ -91,8 +91,8 @@ StepsPanel::StepsPanel(Session& session, StepDraft& draft)
   auto* inner = new QVBoxLayout(body);
   inner->setContentsMargins(0, 0, 0, 0);
   inner->setSpacing(4);
-  inner->addWidget(list_, 1);
   inner->addLayout(buttons_);
+  inner->addWidget(list_, 1);
   inner->addWidget(new StepEditor(session, draft));
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(6, 4, 6, 6);

@@ -20,7 +20,7 @@ class StepsPanel : public QWidget {
   StepsPanel(Session& session, StepDraft& draft);
 
   StepSearch& search() const { return *search_; }
-  /// Adds a button under the list.
+  /// Adds a button above the list.
   void offer(QAction* action);
 
  private:

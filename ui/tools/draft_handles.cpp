@@ -1,4 +1,5 @@
-// What the views offer for the step being edited: a click for a point, and a region's handles.
+// What the views offer for the step being edited: a click for a point, and the handles of a
+// region or a crop box.
 
 #include "ui/tools/tool.hpp"
 
@@ -6,6 +7,7 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
+#include "ui/model/crop_box.hpp"
 #include "ui/model/step_draft.hpp"
 #include "ui/tools/region_shape.hpp"
 
@@ -114,7 +116,8 @@ class DraftHandles final : public Tool {
 
   std::optional<RegionShape> editedRegion() const {
     const StepDraft& draft = context().draft;
-    if (!draft.isOpen() || draft.step().operation().name != "region") return std::nullopt;
+    if (!draft.isOpen() || (draft.step().operation().name != "region" && !isCropBox(draft.step())))
+      return std::nullopt;
     return RegionShape(draft.step(), context().grid(), context().source());
   }
 

@@ -6,6 +6,7 @@
 #include <QComboBox>
 #include <QHBoxLayout>
 
+#include "ui/model/crop_box.hpp"
 #include "ui/panels/number_box.hpp"
 #include "ui/panels/number_slider.hpp"
 #include "ui/text.hpp"
@@ -86,7 +87,11 @@ class OptionsBar final : public QWidget {
       connect(box, &QCheckBox::clicked, this, &OptionsBar::take);
     for (NumberBox* box : {low_, high_, tolerance_})
       connect(box, &NumberBox::valueChanged, this, &OptionsBar::take);
-    connect(&bench.session, &Session::opened, this, &OptionsBar::suitScan);
+    for (const auto signal : {&Session::opened, &Session::sourceChanged})
+      connect(&bench.session, signal, this, &OptionsBar::suitGrid);
+    for (const auto signal : {&Session::opened, &Session::quantityChanged})
+      connect(&bench.session, signal, this, &OptionsBar::suitValues);
+    connect(&bench.draft, &StepDraft::changed, this, &OptionsBar::showHint);
     connect(&bench.session, &Session::changed, this, &OptionsBar::showLabel);
     connect(&bench.tools, &ToolBox::optionsChanged, this, &OptionsBar::display);
   }
@@ -102,12 +107,16 @@ class OptionsBar final : public QWidget {
     groups_.emplace_back(group, std::move(tools));
   }
 
-  void suitScan() {
-    const Snapshot& document = bench_.session.snapshot();
-    const Grid& grid = document.shown.grid;
+  void suitGrid() {
+    const Grid& grid = bench_.session.snapshot().scan->grid;
     const glm::dvec3 extent = grid.extent();
     const double stop = roundStep({}, grid.finestSpacing());
     diameter_->setRange({stop, std::max({extent.x, extent.y, extent.z}) / 4 + stop}, stop, stop);
+    display();
+  }
+
+  void suitValues() {
+    const Snapshot& document = bench_.session.snapshot();
     displaying_ = true;
     low_->setValue(shortNumber(document.values.typical.middle(), 3).toDouble());
     high_->setValue(shortNumber(document.values.range.high, 6).toDouble());
@@ -121,7 +130,7 @@ class OptionsBar final : public QWidget {
     displaying_ = true;
     for (const auto& [group, tools] : groups_)
       group->setVisible(std::ranges::count(tools, options.tool) > 0);
-    hint_->setText(hintFor(options.tool));
+    showHint();
     if (diameter_->value() != options.diameterMm) diameter_->setExactValue(options.diameterMm);
     tolerance_->setValue(options.tolerance);
     limited_->setChecked(options.range.has_value());
@@ -130,6 +139,21 @@ class OptionsBar final : public QWidget {
     overwrite_->setChecked(options.overwrite);
     displaying_ = false;
     showLabel();
+  }
+
+  void showHint() {
+    const ToolKind tool = bench_.tools.options().tool;
+    const StepDraft& draft = bench_.draft;
+    const bool editing = tool == Navigate && draft.isOpen();
+    if (editing && draft.step().operation().name == "region") {
+      hint_->setText(
+          tr("Drag the handles, then Keep. The region replaces all that its label holds: to spare "
+             "that, set another label."));
+    } else if (editing && isCropBox(draft.step())) {
+      hint_->setText(tr("Drag the box by its handles, in a slice or in 3D."));
+    } else {
+      hint_->setText(hintFor(tool));
+    }
   }
 
   void showLabel() {

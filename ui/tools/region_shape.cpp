@@ -2,19 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
+#include <glm/common.hpp>
 #include <numbers>
 
+#include "ui/model/crop_box.hpp"
 #include "ui/tools/view_geometry.hpp"
 
 namespace vxs::ui {
 
 RegionShape::RegionShape(const Step& region, const Grid& grid, const Grid& source)
-    : shape(region.get<std::string>("shape")),
-      along(region.get<std::string>("axis").front() - 'i'),
+    : shape(isCropBox(region) ? "box" : region.get<std::string>("shape")),
+      along(isCropBox(region) ? 2 : region.get<std::string>("axis").front() - 'i'),
       axes(grid.direction),
       centre(grid.centre()),
       halfSides(grid.extent() / 2.0),
       finestMm(grid.finestSpacing()) {
+  if (isCropBox(region)) {
+    const glm::dvec3 from = region.find<glm::dvec3>("from").value_or(glm::dvec3(0));
+    const glm::dvec3 to = region.find<glm::dvec3>("to").value_or(toVector(source.size) - 1.0);
+    centre = source.position((from + to) / 2.0);
+    halfSides = (to - from + 1.0) * source.spacing / 2.0;
+    return;
+  }
   if (const auto given = region.find<glm::dvec3>("center")) centre = source.position(*given);
   if (const auto size = region.find<Lengths>("size"))
     halfSides = inVoxels(*size, grid) * grid.spacing / 2.0;
@@ -76,6 +85,15 @@ void RegionShape::stretch(int axis, int side, double distance) {
 }
 
 Step RegionShape::appliedTo(Step region, const Grid& source) const {
+  if (isCropBox(region)) {
+    const glm::dvec3 middle = source.index(centre);
+    const glm::dvec3 reach = halfSides / source.spacing - 0.5;
+    const glm::dvec3 last = toVector(source.size) - 1.0;
+    const glm::dvec3 from = glm::clamp(glm::floor(middle - reach + 0.5), glm::dvec3(0), last);
+    region.set("from", from);
+    region.set("to", glm::clamp(glm::floor(middle + reach + 0.5), from, last));
+    return region;
+  }
   const double perMm = std::pow(10.0, std::ceil(-std::log10(finestMm)) + 1);
   const auto mm = [&](double length) {
     return Length{std::round(length * perMm) / perMm, LengthUnit::Millimetres};

@@ -4,7 +4,7 @@
 
 namespace vxs::ui {
 
-/// The shape of a `region` step, with what the step leaves out made definite.
+/// The shape of a `region` step or a crop box, with what the step leaves out made definite.
 struct RegionShape {
   /// `grid` is the one that the step runs on.
   RegionShape(const Step& region, const Grid& grid, const Grid& source);

@@ -51,6 +51,10 @@ ToolBox::ToolBox(Session& session, Scene& scene, StepDraft& draft, Measurements&
        {makeDraftHandles, makeMeasuringTool, makeBrush, makeScissors, makePieceTool})
     tools_.push_back(make(context_));
   connect(&session, &Session::opened, this, &ToolBox::suitScan);
+  connect(&session, &Session::quantityChanged, this, &ToolBox::suitValues);
+  connect(&session, &Session::sourceChanged, this, [this] {
+    if (context_.source().spacing != suitedSpacing_) suitGrid();
+  });
   connect(&session, &Session::changed, this, &ToolBox::repaintSheets);
   // A stroke whose keeping was cancelled would stay on the screen as a preview.
   connect(&session, &Session::cancelled, this, [this, &session, &draft] {
@@ -70,11 +74,22 @@ void ToolBox::attach(View& view) {
 
 void ToolBox::suitScan() {
   abort();
-  const glm::dvec3 extent = context_.grid().extent();
   options_.label = 1;
-  options_.range.reset();
+  suitGrid();
+  suitValues();
+}
+
+void ToolBox::suitGrid() {
+  const Grid& source = context_.source();
+  const glm::dvec3 extent = source.extent();
+  suitedSpacing_ = source.spacing;
   options_.diameterMm = withTwoDigits(
-      std::max(std::max({extent.x, extent.y, extent.z}) / 25, 3 * context_.grid().finestSpacing()));
+      std::max(std::max({extent.x, extent.y, extent.z}) / 25, 3 * source.finestSpacing()));
+  Q_EMIT optionsChanged();
+}
+
+void ToolBox::suitValues() {
+  options_.range.reset();
   options_.tolerance = withTwoDigits(context_.session.snapshot().values.typical.width() / 20);
   Q_EMIT optionsChanged();
 }
@@ -126,7 +141,37 @@ void ToolBox::addStep(const Operation& operation) {
     step = region.appliedTo(step, context_.source());
   }
   choose(ToolKind::Navigate);
-  context_.draft.add(step);
+  operation.name == "crop" ? addCrop(step) : context_.draft.add(step);
+}
+
+void ToolBox::addCrop(const Step& crop) {
+  constexpr double kInset = 0.125;  // so that the handles are clear of the views' edges
+  Scene& scene = context_.scene;
+  const Grid grid = context_.grid();
+  const gl::Cuts cuts = scene.appearance().cuts;
+  const bool given = cuts.cropLow != glm::dvec3(0) || cuts.cropHigh != glm::dvec3(1);
+  const glm::dvec3 low = given ? cuts.cropLow : glm::dvec3(kInset);
+  const glm::dvec3 high = given ? cuts.cropHigh : glm::dvec3(1 - kInset);
+  RegionShape box(crop, grid, context_.source());
+  box.centre = grid.position((low + high) / 2.0 * toVector(grid.size) - 0.5);
+  box.halfSides = (high - low) * grid.extent() / 2.0;
+  context_.draft.add(box.appliedTo(crop, context_.source()));
+
+  // The step's box stands in for that of the views, which comes back if nothing is cropped.
+  const auto cropViews = [&scene](const gl::Cuts& to) {
+    scene.changeAppearance([&](gl::Appearance& look) {
+      std::tie(look.cuts.cropLow, look.cuts.cropHigh) = std::tie(to.cropLow, to.cropHigh);
+    });
+  };
+  cropViews({});
+  scene.showCutHandles(false);
+  if (!given) return;
+  connect(
+      &context_.draft, &StepDraft::closed, this,
+      [=, &scene, opening = scene.snapshot().opening] {
+        if (scene.snapshot().opening == opening && scene.state().grid == grid) cropViews(cuts);
+      },
+      Qt::SingleShotConnection);
 }
 
 bool ToolBox::abort() {
@@ -180,7 +225,13 @@ bool ToolBox::eventFilter(QObject* watched, QEvent* event) {
 
 bool ToolBox::handle(const View& view, const QMouseEvent& event) {
   const Pointer pointer{ViewGeometry::of(view), event.position()};
+  const bool held =
+      std::exchange(holdsButton_, holdsButton_ && event.buttons().testFlag(Qt::LeftButton));
   if (active_ == nullptr) {
+    const bool pressesAnew =
+        event.button() == Qt::LeftButton && event.type() != QEvent::MouseButtonRelease;
+    if (held && !pressesAnew) return true;
+    holdsButton_ = false;
     if (event.type() != QEvent::MouseMove) return press(pointer, event);
     hover(&pointer);
     return false;
@@ -200,12 +251,14 @@ bool ToolBox::press(const Pointer& pointer, const QMouseEvent& event) {
       event.modifiers().testFlag(Qt::ShiftModifier) ||
       event.modifiers().testFlag(Qt::ControlModifier))
     return false;
+  holdsButton_ = true;  // also if a tool refuses the press with an error
   for (const auto& tool : tools_) {
     if (!tool->press(pointer)) continue;
     active_ = tool.get();
     repaintSheets();
     return true;
   }
+  holdsButton_ = false;
   return false;
 }
 

@@ -21,7 +21,8 @@ class ToolBox : public QObject {
   void choose(ToolKind tool);
   void chooseLabel(Level label);
   void scaleBrush(double factor);
-  /// Starts a step on the chosen label. A region starts round the slices' crossing.
+  /// Starts a step on the chosen label. A region starts round the slices' crossing, and a crop
+  /// as the views' crop box.
   void addStep(const Operation& operation);
   /// Whether a tool has the button down.
   bool isDragging() const { return active_ != nullptr; }
@@ -44,6 +45,9 @@ class ToolBox : public QObject {
   };
 
   void suitScan();
+  void suitGrid();
+  void suitValues();
+  void addCrop(const Step& crop);
   bool handle(const View& view, const QMouseEvent& event);
   bool press(const Pointer& pointer, const QMouseEvent& event);
   void hover(const Pointer* pointer);
@@ -53,6 +57,9 @@ class ToolBox : public QObject {
   ToolContext context_;
   std::vector<std::unique_ptr<Tool>> tools_;  ///< In the order in which they are offered a press.
   Tool* active_ = nullptr;
+  /// The button is down for a tool. The view gets none of that drag, even if the tool drops it.
+  bool holdsButton_ = false;
+  glm::dvec3 suitedSpacing_{0};             ///< Of the source that the brush's size was chosen for.
   std::map<const QObject*, Sheet> sheets_;  ///< By view.
 };
 

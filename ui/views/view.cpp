@@ -12,6 +12,14 @@ namespace {
 /// In logical pixels: how near counts as the same place.
 constexpr double kGrip = 4;
 
+/// Marks shrink a little in a small view, which would otherwise have no room for its bars.
+float markShrinkage(const QSize& view) {
+  constexpr float kSideForFullSize = 204;
+  constexpr float kLeastLegible = 0.7F;
+  const auto side = static_cast<float>(std::min(view.width(), view.height()));
+  return std::clamp(side / kSideForFullSize, kLeastLegible, 1.F);
+}
+
 }  // namespace
 
 View::View(Scene& scene) : scene_(scene) {
@@ -44,7 +52,7 @@ void View::paintGL() {
     if (appearance.background == gl::Background::Transparent)
       appearance.background = gl::Background::Studio;
     draw(subject, appearance, Half::After, target);
-    gl::Annotations marks(target.size, pixelScale());
+    gl::Annotations marks(target.size, pixelScale() * markShrinkage(size()));
     if (const auto& before = scene_.comparison()) {
       drawBefore(*before, appearance, target);
       marks.addDivider(static_cast<float>(dividerPixel()), "Before", "After");

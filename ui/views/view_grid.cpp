@@ -3,6 +3,7 @@
 #include <QGridLayout>
 #include <QSlider>
 #include <QToolButton>
+#include <glm/geometric.hpp>
 
 #include "ui/text.hpp"
 #include "ui/views/slice_view.hpp"
@@ -29,6 +30,19 @@ QRect cellsOf(int pane, Layout layout) {
     default:
       return layout == kAlone.at(pane) ? QRect(0, 0, 1, 1) : QRect();
   }
+}
+
+/// The source's voxel, as in the status bar and in steps. An oblique slice has only its number.
+QString placeOf(const SliceView& view, const Scene& scene) {
+  const Grid& source = scene.snapshot().scan->grid;
+  const glm::dvec3 normal = view.sliceGeometry().axes.towardsViewer();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (std::abs(glm::dot(source.direction[axis], normal)) < 1 - 1e-6) continue;
+    return QString("%1 = %2")
+        .arg(QChar('i' + axis))
+        .arg(static_cast<int>(std::floor(source.index(scene.cursor())[axis] + 0.5)));
+  }
+  return QString("%1 / %2").arg(view.slice() + 1).arg(view.sliceCount());
 }
 
 }  // namespace
@@ -73,6 +87,7 @@ void ViewGrid::addSlicePane(Scene& scene, gl::Plane plane, const QString& name,
   slider->setAccessibleName(tr("%1 slice").arg(name));
   slider->setEnabled(false);
   QLabel* number = plainLabel();
+  number->setObjectName("place-" + name.toLower());
   number->setMinimumWidth(number->fontMetrics().horizontalAdvance("8888 / 8888"));
   number->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   bar->addWidget(slider, 1);
@@ -84,7 +99,7 @@ void ViewGrid::addSlicePane(Scene& scene, gl::Plane plane, const QString& name,
     slider->setEnabled(true);
     slider->setRange(0, view->sliceCount() - 1);
     slider->setValue(view->slice());
-    number->setText(QString("%1 / %2").arg(view->slice() + 1).arg(view->sliceCount()));
+    number->setText(placeOf(*view, scene));
     title->setText(scene.state().grid.oriented ? name : unorientedName);
   });
 }
