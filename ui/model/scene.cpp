@@ -15,7 +15,7 @@ constexpr QLatin1String kDerivationKey("derivation");
 constexpr QLatin1String kScanKey("scan");
 
 QJsonObject objectIn(std::string_view json) {
-  return QJsonDocument::fromJson(QByteArray(json.data(), std::ssize(json))).object();
+  return QJsonDocument::fromJson(QByteArrayView(json).toByteArray()).object();
 }
 
 std::string textOf(const QJsonObject& object) {
