@@ -3,6 +3,7 @@
 #include "cuda/runtime/array.hpp"
 #include "cuda/runtime/stream.hpp"
 #include "volume/kernels/distance.hpp"
+#include "volume/kernels/paths.hpp"
 #include "volume/kernels/statistics.hpp"
 
 // Faster forms of the portable kernels that most steps spend their time in. Most go a run at a
@@ -15,6 +16,14 @@ struct Arrays {
   const Array* values = nullptr;
   const Array* labels = nullptr;
   const Array* out = nullptr;
+
+  kernels::Volumes volumes() const {
+    const auto viewOf = [](const Array* array) {
+      return array != nullptr ? kernels::VoxelView{array->size(), nullptr, array->surface().object}
+                              : kernels::VoxelView{};
+    };
+    return {viewOf(values), viewOf(labels), viewOf(out)};
+  }
 };
 
 void launchByRuns(const kernels::Select<kernels::HasLabel>& kernel, const Arrays& arrays,
@@ -34,6 +43,8 @@ void launchByRuns(const kernels::DistanceInLines& kernel, const Arrays& arrays, 
 void launchByRuns(const kernels::CorrelateAxis& kernel, const Arrays& arrays, const Box& items,
                   const Stream& stream);
 void launchByRuns(const kernels::CountInPieces& kernel, const Arrays& arrays, const Box& items,
+                  const Stream& stream);
+void launchByRuns(const kernels::CarryBids& kernel, const Arrays& arrays, const Box& items,
                   const Stream& stream);
 void launchByRuns(const kernels::CountLevels& kernel, const Arrays& arrays, const Box& items,
                   const Stream& stream);

@@ -24,25 +24,20 @@ constexpr bool kGoesByRuns = requires(const Kernel& kernel, const Stream& stream
   launchByRuns(kernel, Arrays{}, Box{}, stream);
 };
 
-kernels::VoxelView viewOf(const Array* array) {
-  if (array == nullptr) return {};
-  return {array->size(), nullptr, array->surface().object};
-}
-
 }  // namespace
 
 void launchPortable(const kernels::Kernel& kernel, const Array* values, const Array* labels,
                     const Array* out, const Box& items, const Stream& stream) {
-  const kernels::Volumes volumes{viewOf(values), viewOf(labels), viewOf(out)};
+  const Arrays arrays{values, labels, out};
   const LaunchShape shape =
       covering({static_cast<int>(voxelCount(items.size)), 1, 1}, {kThreads, 1, 1});
   std::visit(
       [&](const auto& which) {
         if constexpr (kGoesByRuns<std::decay_t<decltype(which)>>) {
-          launchByRuns(which, {values, labels, out}, items, stream);
+          launchByRuns(which, arrays, items, stream);
         } else {
           launch("portable kernel", forEachItem<std::decay_t<decltype(which)>>, shape, stream,
-                 which, volumes, items);
+                 which, arrays.volumes(), items);
         }
       },
       kernel.which);
