@@ -68,7 +68,7 @@ class WindowJob : public QObject {
     const auto smoothed = driver_.pictures();
     QVERIFY(addStep("Median", "radius", 0.4));
     exportAs("median.nrrd");
-    QVERIFY(addStep("Threshold", "min", 0.4));
+    QVERIFY(addStep("Threshold", "min", 0.35));
     exportAs("labels.nii", "Ctrl+Shift+E");
     QCOMPARE(driver_.keptSteps().size(), 3);
     write("steps.txt", driver_.keptSteps().join('\n'));
