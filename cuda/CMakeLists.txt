@@ -11,5 +11,8 @@ target_link_libraries(voxelsmith_cuda PUBLIC voxelsmith_gl)
 target_include_directories(voxelsmith_cuda SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 target_compile_options(voxelsmith_cuda PRIVATE
   $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo -Xfatbin=-compress-all>)
-set_source_files_properties(kernels/portable.cu kernels/by_runs.cu kernels/carry_bids.cu
-  kernels/correlate.cu kernels/distance.cu PROPERTIES COMPILE_OPTIONS "--fmad=false;--expt-relaxed-constexpr")
+# These hold portable kernels, which must round as they do on the CPU.
+set_source_files_properties(
+  kernels/portable.cu kernels/by_runs.cu kernels/carry_bids.cu kernels/correlate.cu
+  kernels/distance.cu kernels/tallies.cu
+  PROPERTIES COMPILE_OPTIONS "--fmad=false;--expt-relaxed-constexpr")

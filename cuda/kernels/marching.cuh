@@ -45,7 +45,6 @@ struct Neighbourhood {
 template <bool WholeRuns>
 class RowLoad {
  public:
-  /// `at.x` is the same in every call.
   __device__ void start(const SurfaceView& in, Int3 at) {
     const int y = clampIndex(at.y, in.size.y);
     const int z = clampIndex(at.z, in.size.z);

@@ -81,6 +81,18 @@ __device__ Run readRun(const SurfaceView& volume, Int3 at) {
   });
 }
 
+/// A volume that may be absent, and then reads as 0.
+struct Input {
+  explicit Input(const Array* array)
+      : surface(array != nullptr ? array->surface() : SurfaceView{}) {}
+
+  __device__ Run runAt(Int3 at) const {
+    return at.x < surface.size.x ? readRun(surface, at) : Run{};
+  }
+
+  SurfaceView surface;
+};
+
 /// The last run of a row that does not end with a whole one. Reading it and filling it up are
 /// apart, so that other work can hide the wait.
 struct ShortRun {

@@ -25,41 +25,50 @@ constexpr int kRepetitions = 31;
 constexpr const char* kChain =
     "gaussian sigma=1vox\nthreshold min=300\nopen radius=1vox\nislands keep=1\nfill-holes";
 
+struct Times {
+  double arrived = 0;  ///< Milliseconds until the window has the new state.
+  double drawn = 0;
+};
+
 /// Putting the window on the screen takes what the display makes it take, which on a virtual one is
-/// longer than all the rest. So repaints are held back until a change has arrived, and its time
-/// ends where Qt starts to put the views together.
+/// longer than all the rest. So a change starts once the last picture is out, repaints are held
+/// back until it has arrived, and it ends where Qt starts to put the views together.
 class Stopwatch : public QObject {
  public:
   explicit Stopwatch(WindowDriver& driver) : driver_(driver) {
     driver.window().installEventFilter(this);
   }
 
-  double millisecondsOf(const std::function<void()>& change) {
+  Times timesOf(const std::function<void()>& change) {
     auto& view = driver_.find<ui::VolumeView>("view-3d");
     const ui::Session& session = driver_.window().session();
     QEventLoop loop;
     QElapsedTimer timer;
-    double milliseconds = 0;
+    Times times;
+    const auto elapsed = [&] { return static_cast<double>(timer.nsecsElapsed()) / 1e6; };
     connect(&session, &ui::Session::failed, &loop, [&] { loop.exit(1); });
     connect(&session, &ui::Session::changed, &loop, [&] {
+      times.arrived = elapsed();
       waiting_ = false;
       if (std::exchange(held_, false))
         QCoreApplication::postEvent(&driver_.window(), new QEvent(QEvent::UpdateRequest));
     });
     connect(&view, &QOpenGLWidget::aboutToCompose, &loop, [&] {
-      if (waiting_ || !timer.isValid() || milliseconds > 0) return;
+      if (waiting_ || times.drawn > 0) return;
       view.makeCurrent();
       glFinish();
-      milliseconds = static_cast<double>(timer.nsecsElapsed()) / 1e6;
+      times.drawn = elapsed();
       loop.quit();
     });
+    constexpr int kMillisecondsForTheDisplay = 100;
+    QTest::qSleep(kMillisecondsForTheDisplay);
+    waiting_ = true;
     QTimer::singleShot(0, &loop, [&] {
-      waiting_ = true;
       timer.start();
       change();
     });
     if (loop.exec() != 0) throw Error(driver_.message().toStdString());
-    return milliseconds;
+    return times;
   }
 
   bool eventFilter(QObject* /*window*/, QEvent* event) override {
@@ -88,24 +97,30 @@ int run(int side, int strokes) {
   writePhantom(scan, {side, side, side});
   qputenv("VOXELSMITH_TEST_SIZE", "1920x1080");
   WindowDriver driver;
+  driver.window().scene().setRefining(true);
   driver.window().open({scan, {}});
   driver.waitForWork();
   ui::Session& session = driver.window().session();
   const std::string engine = session.engineSummary().toStdString();
-  fmt::print("{}, {}³\n\n| Change | ms | The slowest, ms |\n| --- | --- | --- |\n", engine, side);
+  fmt::print(
+      "{}, {}³\n\n| Change | Arrives, ms | Is drawn, ms | The slowest, ms |\n| --- | --- | --- | "
+      "--- |\n",
+      engine, side);
 
   Stopwatch stopwatch(driver);
   bool met = true;
   const auto time = [&](const std::string& name, const std::function<void(int)>& change) {
-    driver.pictures();
-    std::vector<double> times;
+    driver.waitForWork();
+    std::vector<Times> all;
     for (int number = -3; number < kRepetitions; ++number) {
-      const double milliseconds = stopwatch.millisecondsOf([&] { change(number); });
-      if (number >= 0) times.push_back(milliseconds);
+      const Times times = stopwatch.timesOf([&] { change(number); });
+      if (number >= 0) all.push_back(times);
     }
-    std::ranges::sort(times);
-    fmt::print("| {} | {:.1f} | {:.1f} |\n", name, times[kRepetitions / 2], times.back());
-    met = met && times[kRepetitions / 2] <= kTargetMs;
+    std::ranges::sort(all, {}, &Times::drawn);
+    const Times& median = all[kRepetitions / 2];
+    fmt::print("| {} | {:.1f} | {:.1f} | {:.1f} |\n", name, median.arrived, median.drawn,
+               all.back().drawn);
+    met = met && median.drawn <= kTargetMs;
   };
 
   session.keep(ui::Splice{0, {}, parseRecipe(kChain, "the chain")}, "Chain");
