@@ -7,7 +7,9 @@
 #include <QAction>
 #include <QClipboard>
 #include <QHeaderView>
+#include <QOpenGLWidget>
 #include <QTableView>
+#include <atomic>
 
 #include "ui/widgets/plot.hpp"
 #include "volume/ops/recipe.hpp"
@@ -46,6 +48,23 @@ class MeasuringTest : public QObject {
   }
 
   void cleanup() { blocks_.reset(); }
+
+  void figuresWaitUntilTheViewsHaveDrawnAChange() {
+    ui::Session& session = driver_->window().session();
+    std::atomic<bool> drawn = false;
+    std::optional<bool> drawnWhenAsked;
+    QObject asker;
+    connect(&session, &ui::Session::changed, &asker, [&] {
+      connect(&driver_->find<QOpenGLWidget>("view-axial"), &QOpenGLWidget::aboutToCompose, &asker,
+              [&] { drawn = true; });
+      session.inquire(&asker, [&](ui::Workshop& /*workshop*/, Progress& /*progress*/) {
+        return ui::Session::Answer([&, seen = drawn.load()] { drawnWhenAsked = seen; });
+      });
+    });
+    session.keep(parseStep("threshold min=400"));
+    driver_->waitForWork();
+    QVERIFY(drawnWhenAsked.value_or(false));
+  }
 
   void thePointerReadsTheShownValueAndLabel() {
     const auto& readout = driver_->find<QLabel>("readout");

@@ -32,6 +32,10 @@ void runAndFinish(const Session::Work& work, Workshop& workshop, Progress& progr
 }  // namespace
 
 Session::Session(const BackendFactory& makeBackend) : surface_(SharedContext::makeSurface()) {
+  constexpr int kMillisecondsToDraw = 25;
+  timeToDraw_.setSingleShot(true);
+  timeToDraw_.setInterval(kMillisecondsToDraw);
+  connect(&timeToDraw_, &QTimer::timeout, this, &Session::startInquiry);
   runAndWait(worker_, [&] {
     workshop_ = std::make_unique<Workshop>(*surface_, makeBackend);
     engineSummary_ = toQt(workshop_->backend().summary);
@@ -143,8 +147,8 @@ void Session::post(const QString& what, const Work& work, Worker::Kind kind) {
     onGuiThread([this] {
       if (--pending_ > 0) return;
       changing_ = false;
+      timeToDraw_.start();
       Q_EMIT finished();
-      startInquiry();
     });
   });
   const Work announced = [this, what, work](Workshop& workshop, Progress& progress) {

@@ -5,6 +5,7 @@
 #include <QObject>
 #include <QPointer>
 #include <QString>
+#include <QTimer>
 
 #include "ui/model/catalogue.hpp"
 #include "ui/model/splice.hpp"
@@ -58,7 +59,7 @@ class Session : public QObject {
   const Snapshot& snapshot() const { return snapshot_; }
   bool isBusy() const { return pending_ > 0; }
   /// Not busy, and with no inquiry left to answer.
-  bool isIdle() const { return !isBusy() && !inquiring_; }
+  bool isIdle() const { return !isBusy() && !inquiring_ && !timeToDraw_.isActive(); }
   /// From when an entry of the history is asked for until the snapshot has it, and all work ends.
   bool isChanging() const { return changing_; }
   bool isExporting() const { return !exporting_.expired(); }
@@ -159,6 +160,9 @@ class Session : public QObject {
   Snapshot snapshot_;
   int pending_ = 0;
   std::deque<Inquiry> inquiries_;
+  /// Inquiries wait for it after a change. On a GPU, each view would otherwise wait for one of
+  /// their launches to hand the new textures back.
+  QTimer timeToDraw_;
   std::shared_ptr<Progress> inquiring_;  ///< Of the one that is with the worker.
   const QObject* inquirer_ = nullptr;    ///< Its asker, unless it was withdrawn.
   std::mutex tagLock_;

@@ -58,7 +58,7 @@ struct SeparableKernel {
 
 /// The length of a vector of three correlations, such as a gradient.
 struct VectorLength {
-  std::array<SeparableKernel, 3> parts;  ///< Of one radius. Their weights need not be positive.
+  std::array<SeparableKernel, 3> parts;  ///< Of one radius; alike but for each one's own axis.
   float base = 0;                        ///< Taken from each level first, which keeps the digits.
   float factor = 1;                      ///< From the length to the level that is written.
   float ceiling = kMaxLevel;
