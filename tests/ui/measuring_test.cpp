@@ -57,11 +57,11 @@ class MeasuringTest : public QObject {
     connect(&session, &ui::Session::changed, &asker, [&] {
       connect(&driver_->find<QOpenGLWidget>("view-axial"), &QOpenGLWidget::aboutToCompose, &asker,
               [&] { drawn = true; });
-      session.inquire(&asker, [&](ui::Workshop& /*workshop*/, Progress& /*progress*/) {
-        return ui::Session::Answer([&, seen = drawn.load()] { drawnWhenAsked = seen; });
-      });
     });
     session.keep(parseStep("threshold min=400"));
+    session.inquire(&asker, [&](ui::Workshop& /*workshop*/, Progress& /*progress*/) {
+      return ui::Session::Answer([&, seen = drawn.load()] { drawnWhenAsked = seen; });
+    });
     driver_->waitForWork();
     QVERIFY(drawnWhenAsked.value_or(false));
   }
