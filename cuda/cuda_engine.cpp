@@ -1,6 +1,7 @@
 #include "cuda/cuda_engine.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "cuda/kernels/kernels.hpp"
 #include "cuda/kernels/table_reader.hpp"
@@ -66,17 +67,26 @@ class CudaEngine final : public Engine {
                                        Role role) override {
     const Int3 size = source->size();
     auto voxels = allocate({size, role});
-    forEachSlab(size, kSlabVoxels, [&](Slices slab) {
+    // The driver's own staging takes 4 times as long, and 18 times if rows have an odd length.
+    const std::span<Level> staging = staging_.reserve(stagingBytes(size) / sizeof(Level));
+    bool isFront = false;
+    forEachSlab(size, kStagedVoxels, [&](Slices slab) {
       const Box box = boxOf(slab, size);
+      const std::span<const Level> levels = source->slices(slab);
+      isFront = !isFront;  // one end is filled while the other is on its way
+      const std::span<Level> stage =
+          isFront ? staging.first(levels.size()) : staging.last(levels.size());
+      copyLevels(levels, stage);
+      stream_.wait();
       store_->prepare({voxels.get()});
-      copy(dense(source->slices(slab), box.size), {array(*voxels), box.origin}, box.size, stream_);
+      copy(dense(stage, box.size), {array(*voxels), box.origin}, box.size, stream_);
     });
     stream_.wait();
     return voxels;
   }
 
   void download(const Voxels& voxels, const SlabConsumer& consume) override {
-    forEachSlab(voxels.size(), kSlabVoxels, [&](Slices slab) {
+    forEachSlab(voxels.size(), kStagedVoxels, [&](Slices slab) {
       const Box box = boxOf(slab, voxels.size());
       const std::span<Level> levels = staging_.reserve(voxelCount(box.size));
       store_->prepare({&voxels});
@@ -114,8 +124,9 @@ class CudaEngine final : public Engine {
       return;
     }
     // Whole slices, as fewer rows would repeat the halo's work; and few, to bound the scratch.
+    constexpr double kMostVoxels = 1 << 24;
     const double voxels =
-        std::max<double>(std::min<double>(voxelsPerLaunch(cost), kSlabVoxels),
+        std::max<double>(std::min(voxelsPerLaunch(cost), kMostVoxels),
                          static_cast<double>(voxelCount({box.size.x, box.size.y, 1})));
     inLaunches(box, voxels, {&in, &out}, progress, [&](const Box& piece) {
       convolveInThreePasses(array(in), array(out), kernel, piece, weights_, scratch_, stream_);
@@ -209,8 +220,18 @@ class CudaEngine final : public Engine {
     queued_ = 0;
   }
 
+  /// Reading the table clears it for the next call, which then starts with its kernel.
+  Histogram countByLevel(const std::function<void(void*)>& count) override {
+    const std::span table = levelCounts_.reserve(kMaxLevel + 1);
+    if (!std::exchange(levelCountsAreZero_, false)) clearScratch(table.data(), table.size_bytes());
+    count(table.data());
+    Histogram histogram = reader_.take(table, stream_);
+    levelCountsAreZero_ = true;
+    queued_ = 0;
+    return histogram;
+  }
+
  private:
-  static constexpr std::int64_t kSlabVoxels = 1 << 24;
   static constexpr double kPointwiseCost = 20;
 
   const Array& array(const Voxels& voxels) const { return store_->array(voxels); }
@@ -265,6 +286,8 @@ class CudaEngine final : public Engine {
   DeviceBuffer<float> scratch_;
   DeviceBuffer<std::uint32_t> withinBits_;
   DeviceBuffer<LevelRange> range_;
+  DeviceBuffer<std::int64_t> levelCounts_;
+  bool levelCountsAreZero_ = false;
 };
 
 }  // namespace

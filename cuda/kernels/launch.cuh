@@ -16,7 +16,24 @@ struct LaunchShape {
   Int3 blocks;
   Int3 threads;
   std::size_t sharedBytes = 0;
+  /// Starts as the kernel before it ends, which saves 2 us. Only for a kernel that `canStartEarly`,
+  /// and begins with `awaitEarlierKernel`.
+  bool startsEarly = false;
 };
+
+__device__ inline void awaitEarlierKernel() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+}
+
+/// Whether the code that this device runs has that wait. The device's own age does not tell.
+template <typename Kernel>
+bool canStartEarly(Kernel* kernel) {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "load this program's kernels");
+  return attributes.ptxVersion >= 90;
+}
 
 /// Blocks of `threads` that give a thread to each of `items`.
 inline LaunchShape covering(Int3 items, Int3 threads) {
@@ -59,11 +76,19 @@ template <typename... Parameters, typename... Arguments>
 void launch(const char* label, void (*kernel)(Parameters...), const LaunchShape& shape,
             const Stream& stream, const Arguments&... arguments) {
   const auto dimensions = [](Int3 size) { return dim3(size.x, size.y, size.z); };
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{dimensions(shape.blocks),
+                                  dimensions(shape.threads),
+                                  shape.sharedBytes,
+                                  stream.handle(),
+                                  &early,
+                                  shape.startsEarly ? 1U : 0U};
 #ifdef VXS_PROFILER_RANGES
   nvtxRangePushA(label);
 #endif
-  kernel<<<dimensions(shape.blocks), dimensions(shape.threads), shape.sharedBytes,
-           stream.handle()>>>(arguments...);
+  cudaLaunchKernelEx(&config, kernel, arguments...);
 #ifdef VXS_PROFILER_RANGES
   nvtxRangePop();
 #endif

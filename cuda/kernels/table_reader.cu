@@ -7,20 +7,28 @@ namespace vxs::cuda {
 namespace {
 
 /// A block for each page.
-__global__ void landKernel(const unsigned* table, int words, unsigned* landing, bool* isWritten) {
+__global__ void landKernel(const unsigned* table, unsigned* cleared, int words, unsigned* landing,
+                           bool* isWritten) {
+  awaitEarlierKernel();
   const int index = threadItem().x;
   const unsigned word = index < words ? table[index] : 0;
   if (!__syncthreads_or(word != 0)) return;
   if (index < words) landing[index] = word;
+  if (word != 0 && cleared != nullptr) cleared[index] = 0;
   if (threadIdx.x == 0) isWritten[blockIdx.x] = true;
 }
 
 }  // namespace
 
+TableReader::TableReader() : startsEarly_(canStartEarly(landKernel)) {}
+
 void TableReader::read(const void* table, std::span<std::byte> contents, const Stream& stream) {
   const std::size_t bytes = contents.size();
-  if (bytes > kSmallBytes && bytes <= sizeof(Landing::pages) && bytes % sizeof(unsigned) == 0)
-    return readPages(table, contents, stream);
+  if (bytes > kSmallBytes && bytes <= sizeof(Landing::pages) && bytes % sizeof(unsigned) == 0) {
+    sendPages(table, nullptr, bytes, stream);
+    std::ranges::fill(contents, std::byte{0});  // while the GPU works
+    return receivePages(contents, stream);
+  }
   std::byte* target = bytes <= kSmallBytes ? landing_.pages : contents.data();
   check(cudaMemcpyAsync(target, table, bytes, cudaMemcpyDeviceToHost, stream.handle()),
         "read a table");
@@ -28,16 +36,27 @@ void TableReader::read(const void* table, std::span<std::byte> contents, const S
   if (target != contents.data()) std::copy_n(target, bytes, contents.data());
 }
 
-void TableReader::readPages(const void* table, std::span<std::byte> contents,
+std::vector<std::int64_t> TableReader::take(std::span<std::int64_t> table, const Stream& stream) {
+  sendPages(table.data(), table.data(), table.size_bytes(), stream);
+  std::vector<std::int64_t> counts(table.size());
+  receivePages(std::as_writable_bytes(std::span(counts)), stream);
+  return counts;
+}
+
+void TableReader::sendPages(const void* table, void* cleared, std::size_t bytes,
                             const Stream& stream) {
   Landing* mapped = nullptr;
   check(cudaHostGetDevicePointer(&mapped, &landing_, 0), "read a table");
-  const auto words = static_cast<int>(contents.size() / sizeof(unsigned));
-  const LaunchShape shape = covering({words, 1, 1}, {kPageBytes / sizeof(unsigned), 1, 1});
+  const auto words = static_cast<int>(bytes / sizeof(unsigned));
+  LaunchShape shape = covering({words, 1, 1}, {kPageBytes / sizeof(unsigned), 1, 1});
+  shape.startsEarly = startsEarly_;
   std::fill_n(landing_.isWritten, shape.blocks.x, false);
   launch("reading of a table", landKernel, shape, stream, static_cast<const unsigned*>(table),
-         words, reinterpret_cast<unsigned*>(mapped->pages), &mapped->isWritten[0]);
-  std::ranges::fill(contents, std::byte{0});  // while the GPU works
+         static_cast<unsigned*>(cleared), words, reinterpret_cast<unsigned*>(mapped->pages),
+         &mapped->isWritten[0]);
+}
+
+void TableReader::receivePages(std::span<std::byte> contents, const Stream& stream) {
   stream.wait();
   for (std::size_t first = 0; first < contents.size(); first += kPageBytes) {
     if (landing_.isWritten[first / kPageBytes]) {

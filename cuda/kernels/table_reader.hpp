@@ -9,11 +9,18 @@ namespace vxs::cuda {
 /// their other pages.
 class TableReader {
  public:
+  TableReader();
+
   /// After the work in `stream`, for which it waits. `table` starts an allocation.
   void read(const void* table, std::span<std::byte> contents, const Stream& stream);
+  /// The same for up to a megabyte of counts, which it leaves at zero.
+  std::vector<std::int64_t> take(std::span<std::int64_t> table, const Stream& stream);
 
  private:
-  void readPages(const void* table, std::span<std::byte> contents, const Stream& stream);
+  /// Zeroes them in `cleared`, if that is not null.
+  void sendPages(const void* table, void* cleared, std::size_t bytes, const Stream& stream);
+  /// Waits for them. `contents` must be zeros.
+  void receivePages(std::span<std::byte> contents, const Stream& stream);
 
   /// Up to here a copy is sooner done: on an H100 it adds 2 us to a launch and its wait, and the
   /// kernel 4.
@@ -26,6 +33,7 @@ class TableReader {
     bool isWritten[kPages];                // NOLINT(modernize-avoid-c-arrays)
   };
 
+  bool startsEarly_;
   PinnedBuffer<Landing> memory_;
   Landing& landing_ = memory_.reserve(1).front();
 };

@@ -177,12 +177,18 @@ __global__ void __launch_bounds__(kThreads)
     }
     const SumsOfWarps warps = sumWarps(sumOfWarp(all));
     Node before = sum + warps.earlier;
+    // The block plants its runs side by side: a word of a checkerboard has 16.
+    constexpr bool kPlants = std::is_same_v<Terms, kernels::StartsOfRuns>;
+    if constexpr (kPlants) {
+      for (Node i = threadInBlock(); i < warps.all; i += kThreads)
+        kernel.terms.forest.parents[sum + i] = sum + i;
+    }
     sum += warps.all;
 #pragma unroll
     for (int round = 0; round < kRounds; ++round) {
       const Node upToOwn = before + sumUpToLane(terms[round], lane);
       if (const std::int64_t index = tile + ownStart + round * kLanes; index < end)
-        kernel.terms.take(index, terms[round], upToOwn - terms[round]);
+        kernel.terms.take(index, kPlants ? 0 : terms[round], upToOwn - terms[round]);
       before = __shfl_sync(~0U, upToOwn, kLanes - 1);
     }
   }

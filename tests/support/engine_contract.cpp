@@ -222,6 +222,21 @@ TEST_P(EngineContract, CountsTheLevelsThatItSees) {
   }
 }
 
+TEST_P(EngineContract, ACancelledHistogramLeavesNothingInTheNext) {
+  const auto values =
+      engine().upload(volumeFrom({9, 8, 7}, [](Int3 /*at*/) { return 500; }), Role::Intensities);
+  const auto addOnesAndCancel = [&](void* table) {
+    engine().writeScratch(table, std::as_bytes(std::span<const std::int64_t>(Histogram(1000, 1))));
+    throw Cancelled();
+  };
+  Histogram expected(kMaxLevel + 1);
+  expected[500] = std::int64_t{9} * 8 * 7;
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_THROW(engine().countByLevel(addOnesAndCancel), Cancelled);
+    EXPECT_EQ(histogramOf({engine(), progress()}, {*values, nullptr, {}}), expected);
+  }
+}
+
 TEST_P(EngineContract, KeepsTheLargestSizesAndTheFirstOfEqualOnes) {
   using kernels::Count;
   constexpr std::array<Count, 7> kNear{

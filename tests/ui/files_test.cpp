@@ -274,7 +274,7 @@ class FilesTest : public QObject {
   }
 
   void cancellingALoadOrAnExportChangesNothing() {
-    writePhantom("large/", {256, 256, 200});
+    writePhantom("large/", {256, 256, 300});  // three slabs, between which an export can stop
     writePhantom("small.nii", {8, 8, 8});
     ui::Session& session = driver_->window().session();
     // On a busy machine the work can end before this thread sees it run, so `start` may be

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <tbb/parallel_for.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "volume/core/error.hpp"
@@ -38,6 +39,13 @@ HostVolume::HostVolume(Int3 size) : size_(size) {
 void touchPages(std::span<Level> levels) {
   tbb::parallel_for(std::size_t{0}, levels.size(), kHugePage / sizeof(Level),
                     [&](std::size_t i) { levels[i] = 0; });
+}
+
+void copyLevels(std::span<const Level> from, std::span<Level> to) {
+  constexpr std::size_t kShare = kHugePage / sizeof(Level);
+  tbb::parallel_for(std::size_t{0}, from.size(), kShare, [&](std::size_t first) {
+    std::copy_n(&from[first], std::min(kShare, from.size() - first), &to[first]);
+  });
 }
 
 void HostVolume::Free::operator()(Level* voxels) const { std::free(voxels); }

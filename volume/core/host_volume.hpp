@@ -15,6 +15,10 @@ void* allocateAligned(std::size_t bytes);
 /// huge page together would each clear one. It changes some of the levels.
 void touchPages(std::span<Level> levels);
 
+/// With several cores, as one reaches a fraction of the memory's speed. The spans are of one
+/// length.
+void copyLevels(std::span<const Level> from, std::span<Level> to);
+
 /// A dense array of levels in host memory, x fastest.
 class HostVolume {
  public:

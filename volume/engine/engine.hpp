@@ -80,6 +80,9 @@ struct Operands {
   Voxels* out = nullptr;
 };
 
+/// A count for each level.
+using Histogram = std::vector<std::int64_t>;
+
 /// The bits behind a `LabelFilter` for `labels`; none for an empty list, which passes everything.
 std::vector<std::uint32_t> labelBits(std::span<const Level> labels);
 
@@ -166,6 +169,8 @@ class Engine {
   virtual void clearScratch(void* scratch, std::size_t bytes) = 0;
   virtual void writeScratch(void* scratch, std::span<const std::byte> contents) = 0;
   virtual void readScratch(const void* scratch, std::span<std::byte> contents) = 0;
+  /// Lends `count` a histogram of zeros in scratch memory, and returns what its kernels added.
+  virtual Histogram countByLevel(const std::function<void(void* table)>& count);
 };
 
 }  // namespace vxs

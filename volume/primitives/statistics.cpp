@@ -12,12 +12,7 @@ namespace {
 using kernels::Count;
 using kernels::Sums;
 
-Histogram readHistogram(const Work& work, const Scratch<Count>& counts) {
-  static_assert(sizeof(Histogram::value_type) == sizeof(Count));
-  Histogram histogram(counts.count());
-  work.engine.readScratch(counts.address(), std::as_writable_bytes(std::span(histogram)));
-  return histogram;
-}
+static_assert(sizeof(Histogram::value_type) == sizeof(Count));
 
 /// From exact sums of levels and of their squares.
 ValueFigures valueFigures(Count voxels, Count sum, __uint128_t squares, LevelRange levels,
@@ -43,11 +38,11 @@ std::string nameOf(std::string_view figure, const Segmentation& in) {
 Histogram histogramOf(const Work& work, const Segmentation& in) {
   return work.total(nameOf("histogram", in), Totals::Merge::Sum, [&] {
     const LabelSet within(work.engine, in.within);
-    const auto counts = Scratch<Count>::zeroed(work.engine, kMaxLevel + 1);
-    work.tally({kernels::CountLevels{within.filter(), counts.address()}},
-               kernels::wordsOf(in.intensities.size()), 2 * Work::kWordCost,
-               {&in.intensities, in.labels});
-    return readHistogram(work, counts);
+    return work.engine.countByLevel([&](void* table) {
+      work.tally({kernels::CountLevels{within.filter(), static_cast<Count*>(table)}},
+                 kernels::wordsOf(in.intensities.size()), 2 * Work::kWordCost,
+                 {&in.intensities, in.labels});
+    });
   });
 }
 
@@ -87,10 +82,10 @@ double estimateNoise(const Work& work, const Voxels& values) {
   constexpr double kDeviationsPerMedian = 1.4826;
   constexpr double kVarianceOfResidual = 6 * 6 + 6;  // in units of the noise's
   Histogram atMost = work.total("residuals", Totals::Merge::Sum, [&] {
-    const auto counts = Scratch<Count>::zeroed(work.engine, kMaxLevel + 1);
-    work.tally({kernels::CountResiduals{counts.address()}}, kernels::wordsOf(values.size()),
-               8 * Work::kWordCost, {&values});
-    return readHistogram(work, counts);
+    return work.engine.countByLevel([&](void* table) {
+      work.tally({kernels::CountResiduals{static_cast<Count*>(table)}},
+                 kernels::wordsOf(values.size()), 8 * Work::kWordCost, {&values});
+    });
   });
   std::partial_sum(atMost.begin(), atMost.end(), atMost.begin());
   if (atMost.back() == 0) return 0;

@@ -5,9 +5,6 @@
 
 namespace vxs {
 
-/// A count for each level.
-using Histogram = std::vector<std::int64_t>;
-
 // In a slab, the next four are totals of the whole volume: see `Totals`.
 
 Histogram histogramOf(const Work& work, const Segmentation& in);
