@@ -9,6 +9,7 @@
 #include "gl/scene/camera.hpp"
 #include "volume/core/orientation.hpp"
 #include "volume/core/text.hpp"
+#include "volume/ops/parameter.hpp"
 
 namespace vxs::app {
 namespace {
@@ -17,10 +18,15 @@ namespace {
   throw UsageError(fmt::format("expected {}, found '{}'", expected, printable(text)));
 }
 
+[[noreturn]] void refuseList(std::string_view text, std::string_view expected) {
+  throw UsageError(fmt::format("expected {}, found '{}'{}", expected, printable(text),
+                               text.find(',') != std::string_view::npos ? kCommaAdvice : ""));
+}
+
 std::vector<double> parseList(std::string_view text, std::string_view separators, std::size_t count,
                               std::string_view expected) {
   auto numbers = parseNumbers(text, separators).value_or(std::vector<double>{});
-  if (numbers.size() != count) refuse(text, expected);
+  if (numbers.size() != count) refuseList(text, expected);
   return numbers;
 }
 
@@ -52,13 +58,19 @@ glm::ivec2 parsePictureSize(std::string_view text) {
 }
 
 glm::dvec3 parseSpacing(std::string_view text) {
-  const auto mm = parseNumbers(text, ",").value_or(std::vector<double>{});
-  if (mm.size() != 3 || std::ranges::min(mm) < kFinestSpacingMm ||
-      std::ranges::max(mm) > kCoarsestSpacingMm) {
-    refuse(text, fmt::format("three lengths in mm such as 0.5,0.5,1.25, each from {:g} to {:g}",
-                             kFinestSpacingMm, kCoarsestSpacingMm));
+  const std::string lower = lowerCase(text);
+  const auto withUnit = parseLengths(lower);
+  const Lengths lengths = withUnit ? *withUnit : parseLengths(lower + "mm").value_or(Lengths{{}});
+  glm::dvec3 mm;
+  for (int axis = 0; axis < 3; ++axis)
+    mm[axis] = lengths[lengths.size() == 1 ? 0 : axis].inMillimetres().value_or(0);
+  if (smallestOf(mm) < kFinestSpacingMm || largestOf(mm) > kCoarsestSpacingMm) {
+    refuseList(
+        text,
+        fmt::format("one length or three, such as 12um or 0.5,0.5,1.25, each from {:g} to {:g} mm",
+                    kFinestSpacingMm, kCoarsestSpacingMm));
   }
-  return {mm[0], mm[1], mm[2]};
+  return mm;
 }
 
 glm::dmat3 parseOrientation(std::string_view text) {
@@ -75,8 +87,9 @@ int parseRounds(std::string_view text) {
 
 double parseShare(std::string_view text) {
   const bool percent = text.ends_with('%');
-  const double share = parseNumber(text.substr(0, text.size() - (percent ? 1 : 0))).value_or(0) /
-                       (percent ? 100 : 1);
+  const double share =
+      parseTypedNumber(text.substr(0, text.size() - (percent ? 1 : 0))).value_or(0) /
+      (percent ? 100 : 1);
   if (share <= 0 || share > 1) refuse(text, "a share above 0 and up to 1, such as 0.25 or 25%");
   return share;
 }
@@ -84,15 +97,19 @@ double parseShare(std::string_view text) {
 ValueRange parseWindow(std::string_view text) {
   const auto ends = parseNumbers(text, ",").value_or(std::vector<double>{});
   if (ends.size() != 2 || ends[0] >= ends[1])
-    refuse(text, "a low and a higher value such as -160,240");
+    refuseList(text, "a low and a higher value such as -160,240");
   return {ends[0], ends[1]};
 }
 
-double parseValue(std::string_view text) { return parseList(text, ",", 1, "a number").front(); }
+double parseValue(std::string_view text) {
+  const auto number = parseTypedNumber(text);
+  if (!number) refuse(text, "a number");
+  return *number;
+}
 
 std::function<double(std::string_view)> numberFrom(double least, double most) {
   return [=](std::string_view text) {
-    const double number = parseNumber(text).value_or(-HUGE_VAL);
+    const double number = parseTypedNumber(text).value_or(-HUGE_VAL);
     if (number < least || number > most)
       refuse(text, fmt::format("a number from {:g} to {:g}", least, most));
     return number;

@@ -162,8 +162,8 @@ class Parser {
     InputOptions& input = request_.inputOptions;
     addParsed(app, "--volume", "N|largest", input.volume, parseVolumeChoice,
               "Which of several volumes, as info lists them");
-    addParsed(app, "--spacing", "X,Y,Z", input.spacing, parseSpacing,
-              "The voxel spacing in mm, in place of the file's");
+    addParsed(app, "--spacing", "SIDE|X,Y,Z", input.spacing, parseSpacing,
+              "The voxel spacing, in mm or with a unit such as 12um, in place of the file's");
     addParsed(app, "--orientation", "LPS", input.direction, parseOrientation,
               "The patient's sides towards which i, j and k run, in place of the file's");
     addPath(app, "--with-labels", input.labels,

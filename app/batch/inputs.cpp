@@ -34,14 +34,11 @@ std::string readList(const Path& list) {
 }
 
 std::vector<Path> pathsInList(std::string_view text, const Path& list) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  if (text.find('\0') != std::string_view::npos) {
-    throw UsageError(
-        fmt::format("{}: a list must be UTF-8 text with a path a line", displayName(list)));
-  }
+  text = requireUtf8(text, displayName(list), "a list of inputs");
+
   std::vector<Path> paths;
   for (std::string_view line : split(text, "\r\n")) {
+    line = withoutByteOrderMark(line);  // lists that were joined have one each
     if (line.empty() || line.starts_with('#')) continue;
     const bool quoted = line.size() > 2 && line.starts_with('"') && line.ends_with('"');
     paths.emplace_back(quoted ? line.substr(1, line.size() - 2) : line);

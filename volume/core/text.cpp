@@ -10,6 +10,8 @@
 #include <numeric>
 #include <utility>
 
+#include "volume/core/error.hpp"
+
 namespace vxs {
 namespace {
 
@@ -89,6 +91,24 @@ std::optional<double> parseNumber(std::string_view text) {
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
+std::optional<double> parseDecimal(std::string_view text) {
+  std::string withPoint(text);
+  std::ranges::replace(withPoint, ',', '.');
+  return parseNumber(withPoint);
+}
+
+std::optional<double> parseTypedNumber(std::string_view text) {
+  const auto number = parseDecimal(text);
+  const auto parts = split(text, ",");
+  if (number && parts.size() == 2 && parts[1].size() == 3 && parseInteger(parts[1]) &&
+      std::abs(*number) >= 1 && std::abs(*number) < 1000) {
+    throw UsageError(
+        fmt::format("the comma in {0},{1} may mark decimals or thousands; write {0}.{1} or {0}{1}",
+                    parts[0], parts[1]));
+  }
+  return number;
+}
+
 std::optional<std::int64_t> parseInteger(std::string_view text) {
   return parseAll<std::int64_t>(text);
 }
@@ -129,6 +149,27 @@ std::string printable(std::string_view text) {
     text.remove_prefix(std::max<std::size_t>(bytes, 1));
   }
   return safe;
+}
+
+bool isUtf8(std::string_view text) {
+  while (!text.empty()) {
+    const auto [bytes, code] = firstCharacter(text);
+    if (bytes == 0 || code == 0) return false;  // UTF-16 has a zero byte in each Latin letter
+    text.remove_prefix(bytes);
+  }
+  return true;
+}
+
+std::string_view withoutByteOrderMark(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(kMark) ? kMark.size() : 0);
+}
+
+std::string_view requireUtf8(std::string_view text, std::string_view name, std::string_view kind) {
+  if (isUtf8(text)) return withoutByteOrderMark(text);
+  const auto lines = split(text, "\n");
+  throw UsageError(fmt::format("{}, line {}: {} must be UTF-8 text; save it again as UTF-8", name,
+                               std::ranges::find_if_not(lines, isUtf8) - lines.begin() + 1, kind));
 }
 
 std::string suggest(std::string_view word, const std::vector<std::string>& valid) {

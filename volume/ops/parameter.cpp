@@ -12,7 +12,9 @@ namespace vxs {
 namespace {
 
 std::optional<Length> parseLength(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, LengthUnit>, 5> kSpellings{{
+  constexpr std::array<std::pair<std::string_view, LengthUnit>, 7> kSpellings{{
+      {"nm", LengthUnit::Nanometres},
+      {"cm", LengthUnit::Centimetres},
       {"mm", LengthUnit::Millimetres},
       {"um", LengthUnit::Micrometres},
       {"\u00B5m", LengthUnit::Micrometres},  // the micro sign
@@ -21,7 +23,7 @@ std::optional<Length> parseLength(std::string_view text) {
   }};
   for (const auto& [spelling, unit] : kSpellings) {
     if (!text.ends_with(spelling)) continue;
-    const auto amount = parseNumber(text.substr(0, text.size() - spelling.size()));
+    const auto amount = parseTypedNumber(text.substr(0, text.size() - spelling.size()));
     if (amount && *amount >= 0) return Length{*amount, unit};
   }
   return std::nullopt;
@@ -29,7 +31,7 @@ std::optional<Length> parseLength(std::string_view text) {
 
 std::optional<Intensity> parseIntensity(std::string_view text) {
   const bool percent = text.ends_with('%');
-  const auto amount = parseNumber(text.substr(0, text.size() - (percent ? 1 : 0)));
+  const auto amount = parseTypedNumber(text.substr(0, text.size() - (percent ? 1 : 0)));
   if (!amount) return std::nullopt;
   return Intensity{*amount, percent};
 }
@@ -50,16 +52,6 @@ auto parseList(std::string_view text, std::string_view separator, const Parse& p
     list.push_back(*parsed);
   }
   return std::optional(list);
-}
-
-/// In `1,1,2mm`, the last unit is for all three.
-std::optional<Lengths> parseLengths(std::string_view text) {
-  const auto last = parseLength(split(text, ",").back());
-  const auto lengths = parseList(text, ",", [&](std::string_view piece) {
-    const auto bare = parseNumber(piece);
-    return bare && *bare >= 0 && last ? Length{*bare, last->unit} : parseLength(piece);
-  });
-  return lengths && (lengths->size() == 1 || lengths->size() == 3) ? lengths : std::nullopt;
 }
 
 std::optional<glm::dvec3> parsePoint(std::string_view text) {
@@ -108,6 +100,11 @@ std::optional<Colour> parseColour(std::string_view text) {
   return colourFromShares(rgb[0] / full, rgb[1] / full, rgb[2] / full);
 }
 
+bool listsDecimals(ParameterType type) {
+  using enum ParameterType;
+  return type == Sides || type == Rgb || type == Point || type == Seed || type == PointList;
+}
+
 struct Formatter {
   std::string operator()(std::monostate /*absent*/) const { return {}; }
   std::string operator()(const Length& length) const {
@@ -143,7 +140,7 @@ struct Formatter {
 }  // namespace
 
 std::string_view nameOf(LengthUnit unit) {
-  constexpr std::array<std::string_view, 3> kNames{"mm", "um", "vox"};
+  constexpr std::array<std::string_view, 5> kNames{"mm", "um", "vox", "nm", "cm"};
   return kNames.at(static_cast<std::size_t>(unit));
 }
 
@@ -154,9 +151,34 @@ std::string_view nameOf(ParameterType type) {
   return kNames.at(static_cast<std::size_t>(type));
 }
 
+std::optional<double> Length::inMillimetres() const {
+  switch (unit) {
+    case LengthUnit::Nanometres:
+      return amount / 1e6;
+    case LengthUnit::Micrometres:
+      return amount / 1e3;
+    case LengthUnit::Millimetres:
+      return amount;
+    case LengthUnit::Centimetres:
+      return amount * 10;
+    case LengthUnit::Voxels:
+      break;
+  }
+  return std::nullopt;
+}
+
 glm::dvec3 Length::inVoxels(const Grid& grid) const {
-  if (unit == LengthUnit::Voxels) return glm::dvec3(amount);
-  return (unit == LengthUnit::Micrometres ? amount / 1000 : amount) / grid.spacing;
+  const auto millimetres = inMillimetres();
+  return millimetres ? *millimetres / grid.spacing : glm::dvec3(amount);
+}
+
+std::optional<Lengths> parseLengths(std::string_view text) {
+  const auto last = parseLength(split(text, ",").back());
+  const auto lengths = parseList(text, ",", [&](std::string_view piece) {
+    const auto bare = parseNumber(piece);
+    return bare && *bare >= 0 && last ? Length{*bare, last->unit} : parseLength(piece);
+  });
+  return lengths && (lengths->size() == 1 || lengths->size() == 3) ? lengths : std::nullopt;
 }
 
 glm::dvec3 inVoxels(const Lengths& lengths, const Grid& grid) {
@@ -169,16 +191,19 @@ glm::dvec3 inVoxels(const Lengths& lengths, const Grid& grid) {
 Argument parseArgument(const Parameter& parameter, std::string_view text) {
   const auto require = [&](const auto& parsed, std::string_view expected) -> Argument {
     if (parsed) return *parsed;
-    throw UsageError(fmt::format("{}={}: expected {}", parameter.name, printable(text), expected));
+    throw UsageError(fmt::format(
+        "{}={}: expected {}{}", parameter.name, printable(text), expected,
+        listsDecimals(parameter.type) && text.find(',') != std::string_view::npos ? kCommaAdvice
+                                                                                  : ""));
   };
   std::string lower = plainly(text);
   switch (parameter.type) {
     case ParameterType::Length:
       return require(parseLength(lower),
-                     "a length of 0 or more with its unit (mm, um or vox), such as 1.5mm");
+                     "a length of 0 or more with its unit (nm, um, mm, cm or vox), such as 1.5mm");
     case ParameterType::Sides:
       return require(parseLengths(lower),
-                     "one length or three, with a unit (mm, um or vox), such as 1,1,2.5mm");
+                     "one length or three, with a unit (nm, um, mm, cm or vox), such as 1,1,2.5mm");
     case ParameterType::Intensity: {
       if (parameter.mayBeAuto && lower == "auto") return {};
       const auto intensity = parseIntensity(lower);
@@ -189,7 +214,7 @@ Argument parseArgument(const Parameter& parameter, std::string_view text) {
     }
     case ParameterType::Number:
     case ParameterType::Count: {
-      const auto number = parseNumber(lower);
+      const auto number = parseTypedNumber(lower);
       const auto [low, high] = parameter.limits.value();
       return require(
           number && isAllowed(parameter, *number) ? number : std::nullopt,

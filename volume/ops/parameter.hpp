@@ -11,17 +11,19 @@
 
 namespace vxs {
 
-enum class LengthUnit { Millimetres, Micrometres, Voxels };
-
+enum class LengthUnit { Millimetres, Micrometres, Voxels, Nanometres, Centimetres };
 inline constexpr std::array kLengthUnits{LengthUnit::Millimetres, LengthUnit::Micrometres,
-                                         LengthUnit::Voxels};
-
-/// `mm`, `um` or `vox`.
+                                         LengthUnit::Voxels, LengthUnit::Nanometres,
+                                         LengthUnit::Centimetres};
+/// `mm`, `um`, `vox`, `nm` or `cm`.
 std::string_view nameOf(LengthUnit unit);
 
 struct Length {
   double amount = 0;
   LengthUnit unit = LengthUnit::Voxels;
+
+  /// Nothing for a length in voxels.
+  std::optional<double> inMillimetres() const;
 
   /// The length over each axis's spacing, unrounded.
   glm::dvec3 inVoxels(const Grid& grid) const;
@@ -33,6 +35,8 @@ struct Length {
 /// One for all axes, or one for each.
 using Lengths = std::vector<Length>;
 glm::dvec3 inVoxels(const Lengths& lengths, const Grid& grid);
+/// One length or three, such as `0.5mm` or `1,1,2.5mm`. The last unit stands for those left out.
+std::optional<Lengths> parseLengths(std::string_view text);
 
 /// A real value, or a percentage of the greatest one present.
 struct Intensity {

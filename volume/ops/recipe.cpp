@@ -52,7 +52,9 @@ std::optional<Step> switchedOffStepIn(std::string_view line) {
 }  // namespace
 
 Step parseStep(std::string_view line) {
-  line = withoutComment(line);
+  if (!isUtf8(line))
+    throw UsageError(fmt::format("'{}': a step must be UTF-8 text", printable(line)));
+  line = withoutComment(withoutByteOrderMark(line));
   const std::string_view name = line.substr(0, line.find_first_of(kSpace));
   Step step(operationNamed(lowerCase(name)));
   std::set<std::string> given;
@@ -73,15 +75,13 @@ Step parseStep(std::string_view line) {
 }
 
 Steps parseRecipe(std::string_view text, std::string_view name) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  if (text.find('\0') != kNone) {
-    throw UsageError(fmt::format("{}: a recipe must be UTF-8 text; save it again as UTF-8", name));
-  }
+  text = requireUtf8(text, name, "a recipe");
+
   Steps steps;
   int number = 0;
-  for (const std::string_view line : split(text, text.find('\n') == kNone ? "\r" : "\n")) {
+  for (std::string_view line : split(text, text.find('\n') == kNone ? "\r" : "\n")) {
     ++number;
+    line = withoutByteOrderMark(line);  // recipes that were joined have one each
     const std::optional<Step> off = switchedOffStepIn(line);
     if (!off && withoutComment(line).empty()) continue;
     const std::string place = fmt::format("{}, line {}", name, number);
