@@ -21,6 +21,9 @@ inline Int3 toInt3(const glm::dvec3& value) {
   return {static_cast<int>(value.x), static_cast<int>(value.y), static_cast<int>(value.z)};
 }
 
+/// What a grid's coordinates refer to. The values are NIfTI's transform codes.
+enum class CoordinateSpace { Unknown, Scanner, Aligned, Talairach, Mni, Template };
+
 /// Where the voxels lie in the patient, in LPS millimetres.
 struct Grid {
   Int3 size;
@@ -30,6 +33,7 @@ struct Grid {
   /// False when the file gave no orientation. Views then show no anatomical letters.
   bool oriented = false;
   bool spacingKnown = true;  ///< False when the spacing is only assumed.
+  CoordinateSpace space = CoordinateSpace::Scanner;
 
   glm::dmat4 indexToPatient() const;
   glm::dvec3 position(const glm::dvec3& index) const;
@@ -44,6 +48,9 @@ struct Grid {
   /// The distance along a unit vector that crosses one voxel.
   double spacingAlong(const glm::dvec3& unit) const;
   double finestSpacing() const;
+  /// The size of a voxel in `lengthUnit`. An assumed spacing never enters a result.
+  glm::dvec3 measuringSpacing() const { return spacingKnown ? spacing : glm::dvec3(1); }
+  const char* lengthUnit() const { return spacingKnown ? "mm" : "vox"; }
 
   friend bool operator==(const Grid&, const Grid&) = default;
 };

@@ -18,12 +18,13 @@ constexpr std::size_t kHugePage = std::size_t{2} << 20;
 }  // namespace
 
 void* allocateAligned(std::size_t bytes) {
+  // glibc cannot give a freed block to an aligned request of the same size, so small ones that come
+  // and go would make the heap grow without end.
+  if (bytes < kHugePage) return std::malloc(std::max<std::size_t>(bytes, 1));
   // Huge pages spare fresh memory one page fault for every 4 KiB that a filter writes.
-  constexpr std::size_t kCacheLine = 64;
-  const bool large = bytes >= kHugePage;
   void* memory = nullptr;
-  if (posix_memalign(&memory, large ? kHugePage : kCacheLine, bytes) != 0) return nullptr;
-  if (large) madvise(memory, bytes, MADV_HUGEPAGE);
+  if (posix_memalign(&memory, kHugePage, bytes) != 0) return nullptr;
+  madvise(memory, bytes, MADV_HUGEPAGE);
   return memory;
 }
 

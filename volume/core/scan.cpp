@@ -8,10 +8,9 @@ namespace vxs {
 
 std::vector<std::string> noticesOf(const Scan& scan) {
   std::vector<std::string> notices = scan.info.notices;
-  if (const glm::dvec3 assumed = scan.wholeGrid().spacing; !scan.grid.spacingKnown) {
-    notices.push_back(fmt::format("The voxel spacing is unknown; {:g} x {:g} x {:g} mm is assumed.",
-                                  assumed.x, assumed.y, assumed.z));
-  }
+  if (!scan.grid.spacingKnown)
+    notices.emplace_back(
+        "The voxel spacing is unknown, so results are in voxels and none is in mm.");
   if (!scan.grid.oriented)
     notices.emplace_back("The orientation is unknown, so views show no anatomical letters.");
   notices.insert(notices.end(), scan.labels.notices.begin(), scan.labels.notices.end());
@@ -25,6 +24,8 @@ void setGeometry(Scan& scan, const std::optional<glm::dvec3>& spacing,
   Grid grid = scan.wholeGrid();
   if (spacing) std::tie(grid.spacing, grid.spacingKnown) = std::pair(*spacing, true);
   if (direction) std::tie(grid.direction, grid.oriented) = std::pair(*direction, true);
+  // The voxels have moved, so they are no longer in an atlas's space.
+  if (direction || grid.space != CoordinateSpace::Unknown) grid.space = CoordinateSpace::Scanner;
   scan.grid = scan.excerpt ? scan.excerpt->gridIn(grid) : grid;
 }
 

@@ -58,6 +58,8 @@ struct Scan {
   std::shared_ptr<const dicom::Origin> dicom = {};  ///< Null unless it came from DICOM.
   SavedLabels savedLabels = {};                     ///< For the step `saved-labels`.
   std::optional<Excerpt> excerpt = {};  ///< Set if it is only a part of what its files hold.
+  /// The `stampOfFiles` of its files just before they were read; empty if there is none.
+  std::string sourceStamp = {};
 
   /// The grid of which steps, tables and measurements name the voxels.
   Grid wholeGrid() const { return excerpt ? excerpt->wholeAround(grid) : grid; }

@@ -86,6 +86,10 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   }
 }
 
+bool isAmong(std::string_view word, std::string_view list) {
+  return std::ranges::count(split(list, ","), word) > 0;
+}
+
 std::optional<double> parseNumber(std::string_view text) {
   const auto value = parseAll<double>(text);
   return value && std::isfinite(*value) ? value : std::nullopt;

@@ -17,6 +17,9 @@ std::string lowerCase(std::string_view text);
 /// Splits at any of `separators` and trims the pieces. Empty pieces are kept.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
+/// Whether `word` is one of a comma-separated `list`.
+bool isAmong(std::string_view word, std::string_view list);
+
 /// The finite number that makes up all of `text`.
 std::optional<double> parseNumber(std::string_view text);
 std::optional<std::int64_t> parseInteger(std::string_view text);

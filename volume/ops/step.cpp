@@ -16,6 +16,13 @@ bool ignoresLocks(const Operation& operation) {
   return operation.writes == Role::Labels && !operation.mindsLocks;
 }
 
+bool isPhysicalLength(const Argument& argument) {
+  const auto isPhysical = [](const Length& length) { return length.unit != LengthUnit::Voxels; };
+  if (const auto* length = std::get_if<Length>(&argument)) return isPhysical(*length);
+  const auto* lengths = std::get_if<Lengths>(&argument);
+  return lengths != nullptr && std::ranges::any_of(*lengths, isPhysical);
+}
+
 bool seedsAnotherPart(const Step& step, const Scan& scan) {
   return scan.excerpt &&
          std::ranges::any_of(step.operation().parameters, [&](const Parameter& own) {
@@ -81,6 +88,12 @@ void Step::check() const {
 
 Reach Step::reach(const Grid& grid) const {
   check();
+  if (!grid.spacingKnown && std::ranges::any_of(*arguments_, isPhysicalLength)) {
+    throw UsageError(fmt::format(
+        "{}: the voxel spacing is unknown, so lengths must be in vox.\n"
+        "Give the spacing with --spacing, or in the window under File, Spacing and orientation.",
+        text()));
+  }
   return operation_->reach != nullptr ? operation_->reach(*this, grid) : Reach{.global = true};
 }
 
@@ -106,9 +119,16 @@ State Step::run(const State& input, const Work& work) const {
         "{} is left out here, as its seed lies in another part of the scan.", quoted()));
     return same;
   }
-  State next = operation_->run(*this, input, work);
+  ChosenValues chosen;
+  State next = operation_->run(*this, input, {work.engine, work.progress, work.slab, &chosen});
   keepLocked(input, next, work);
+  recordIn(next, std::move(chosen));
   return next;
+}
+
+void Step::recordIn(State& result, ChosenValues chosen) const {
+  if (!chosen.empty()) result.choices.push_back({text(), std::move(chosen)});
+  result.labelsEdited = result.labelsEdited || operation_->writes == Role::Labels;
 }
 
 void Step::keepLocked(const State& before, State& after, const Work& work) const {

@@ -57,6 +57,8 @@ class Step {
   State run(const State& input, const Work& work) const;
   /// Takes back what the step did to locked labels, so that no operation need know of locks.
   void keepLocked(const State& before, State& after, const Work& work) const;
+  /// Notes in its result that the step has run, and what it chose. `run` does so itself.
+  void recordIn(State& result, ChosenValues chosen) const;
 
   /// Where it was written, such as `bone.txt, line 3`; or empty. Equal steps may differ in this.
   std::string place;

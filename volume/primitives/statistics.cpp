@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <numbers>
 #include <numeric>
 
 #include "volume/primitives/fields.hpp"
@@ -14,17 +15,64 @@ using kernels::Sums;
 
 static_assert(sizeof(Histogram::value_type) == sizeof(Count));
 
+std::optional<double> volumeOf(double voxels, const Grid& grid) {
+  if (!grid.spacingKnown) return std::nullopt;
+  return voxels * grid.spacing.x * grid.spacing.y * grid.spacing.z;
+}
+
 /// From exact sums of levels and of their squares.
 ValueFigures valueFigures(Count voxels, Count sum, __uint128_t squares, LevelRange levels,
                           const State& state) {
+  if (voxels == 0) return {.volumeMm3 = volumeOf(0, state.grid), .range = {}};
   const auto count = static_cast<double>(voxels);
   const auto scatter = static_cast<double>(squares * voxels - __uint128_t{sum} * sum);
-  const glm::dvec3 spacing = state.grid.spacing;
   return {.voxels = static_cast<std::int64_t>(voxels),
-          .volumeMm3 = count * spacing.x * spacing.y * spacing.z,
+          .volumeMm3 = volumeOf(count, state.grid),
           .mean = state.scale.value(static_cast<double>(sum) / count),
           .deviation = std::sqrt(scatter) / count * state.scale.step,
           .range = {state.scale.value(levels.low), state.scale.value(levels.high)}};
+}
+
+/// The squares of levels are summed in two parts, above and below this bit, as each total has 63
+/// bits.
+constexpr int kSplitOfSquares = 16;
+
+/// The count, the sum of the levels, and the high and the low part of the sum of their squares.
+Totals::Numbers momentsOf(const Histogram& histogram) {
+  Totals::Numbers moments(4);
+  const LevelRange levels = occupiedLevels(histogram);
+  for (std::int64_t level = levels.low; level <= levels.high; ++level) {
+    const std::int64_t count = histogram[level];
+    moments[0] += count;
+    moments[1] += count * level;
+    moments[2] += count * (level * level >> kSplitOfSquares);
+    moments[3] += count * (level * level % (1 << kSplitOfSquares));
+  }
+  return moments;
+}
+
+ValueFigures valueFigures(const Totals::Numbers& moments, LevelRange levels, const State& state) {
+  const auto squares = (static_cast<__uint128_t>(moments[2]) << kSplitOfSquares) + moments[3];
+  return valueFigures(moments[0], moments[1], squares, levels, state);
+}
+
+/// In a form whose slabs merge by `Totals::Merge::Greatest`.
+Totals::Numbers asNumbers(LevelRange range) {
+  return range.empty() ? Totals::Numbers{-kMaxLevel, -1} : Totals::Numbers{-range.low, range.high};
+}
+
+LevelRange asRange(const Totals::Numbers& ends) {
+  return {static_cast<int>(-ends[0]), static_cast<int>(ends[1])};
+}
+
+/// Of the work's own slices.
+Histogram countLevels(const Work& work, const Segmentation& in) {
+  const LabelSet within(work.engine, in.within);
+  return work.engine.countByLevel([&](void* table) {
+    work.tally({kernels::CountLevels{within.filter(), static_cast<Count*>(table)}},
+               kernels::wordsOf(in.intensities.size()), 2 * Work::kWordCost,
+               {&in.intensities, in.labels});
+  });
 }
 
 /// Tells the totals of one step apart.
@@ -36,23 +84,14 @@ std::string nameOf(std::string_view figure, const Segmentation& in) {
 }  // namespace
 
 Histogram histogramOf(const Work& work, const Segmentation& in) {
-  return work.total(nameOf("histogram", in), Totals::Merge::Sum, [&] {
-    const LabelSet within(work.engine, in.within);
-    return work.engine.countByLevel([&](void* table) {
-      work.tally({kernels::CountLevels{within.filter(), static_cast<Count*>(table)}},
-                 kernels::wordsOf(in.intensities.size()), 2 * Work::kWordCost,
-                 {&in.intensities, in.labels});
-    });
-  });
+  return work.total(nameOf("histogram", in), Totals::Merge::Sum,
+                    [&] { return countLevels(work, in); });
 }
 
 LevelRange rangeOf(const Work& work, const Segmentation& in) {
-  const Totals::Numbers ends = work.total(nameOf("range", in), Totals::Merge::Greatest, [&] {
-    const LevelRange own =
-        work.engine.levelRange(in, work.own(in.intensities.size()), work.progress);
-    return own.empty() ? Totals::Numbers{-kMaxLevel, -1} : Totals::Numbers{-own.low, own.high};
-  });
-  return {static_cast<int>(-ends[0]), static_cast<int>(ends[1])};
+  return asRange(work.total(nameOf("range", in), Totals::Merge::Greatest, [&] {
+    return asNumbers(work.engine.levelRange(in, work.own(in.intensities.size()), work.progress));
+  }));
 }
 
 LevelRange occupiedLevels(const Histogram& histogram) {
@@ -93,18 +132,15 @@ double estimateNoise(const Work& work, const Voxels& values) {
   return kDeviationsPerMedian * static_cast<double>(median) / std::sqrt(kVarianceOfResidual);
 }
 
-ValueFigures figuresOf(const Histogram& histogram, const State& state) {
-  Count voxels = 0;
-  Count sum = 0;
-  __uint128_t squares = 0;
-  const LevelRange levels = occupiedLevels(histogram);
-  for (int level = levels.low; level <= levels.high; ++level) {
-    const Count count = histogram[level];
-    voxels += count;
-    sum += count * level;
-    squares += __uint128_t{count} * level * level;
-  }
-  return voxels > 0 ? valueFigures(voxels, sum, squares, levels, state) : ValueFigures{};
+ValueFigures figuresOf(const Work& work, const Segmentation& in, const State& state) {
+  // Each measuring step keeps its totals from slab to slab, so those are not whole histograms.
+  Histogram own;
+  const Totals::Numbers moments = work.total(nameOf("moments", in), Totals::Merge::Sum, [&] {
+    return momentsOf(own = countLevels(work, in));
+  });
+  const Totals::Numbers ends = work.total(nameOf("range", in), Totals::Merge::Greatest,
+                                          [&] { return asNumbers(occupiedLevels(own)); });
+  return valueFigures(moments, asRange(ends), state);
 }
 
 std::vector<Sums> gatherSums(const Work& work, const State& state, std::int64_t first,
@@ -143,6 +179,14 @@ Figures figuresOf(const Sums& sums, const State& state) {
                   static_cast<int>(sums.lastZ)};
   const double largestFace =
       grid.spacing.x * grid.spacing.y * grid.spacing.z / grid.finestSpacing();
+  const double area = static_cast<double>(sums.area) / Sums::kAreaUnits * largestFace;
+  using std::numbers::pi;
+  const double diameter = std::cbrt(
+      6 / pi *
+      (static_cast<double>(sums.voxels) * grid.spacing.x * grid.spacing.y * grid.spacing.z));
+  const auto ifKnown = [&](double inMillimetres) {
+    return grid.spacingKnown ? std::optional(inMillimetres) : std::nullopt;
+  };
   return {.label = static_cast<Level>(sums.label),
           .values =
               valueFigures(sums.voxels, sums.levels,
@@ -151,7 +195,9 @@ Figures figuresOf(const Sums& sums, const State& state) {
           .centroid =
               grid.position(glm::dvec3(sums.x, sums.y, sums.z) / static_cast<double>(sums.voxels)),
           .bounds = {first, last - first + Int3{1, 1, 1}},
-          .areaMm2 = static_cast<double>(sums.area) / Sums::kAreaUnits * largestFace};
+          .areaMm2 = ifKnown(area),
+          .equivalentDiameterMm = ifKnown(diameter),
+          .sphericity = pi * diameter * diameter / area};
 }
 
 void LabelSums::add(const Work& work, const State& part) {

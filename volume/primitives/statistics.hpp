@@ -23,13 +23,16 @@ double estimateNoise(const Work& work, const Voxels& values);
 struct Figures {
   Level label = 0;
   ValueFigures values;
-  glm::dvec3 centroid{0};  ///< In LPS millimetres.
+  glm::dvec3 centroid{0};  ///< In LPS millimetres, by the assumed spacing if it is unknown.
   Box bounds;
-  double areaMm2 = 0;
+  // These two are absent if the spacing is unknown.
+  std::optional<double> areaMm2;
+  std::optional<double> equivalentDiameterMm;  ///< Of a ball of the same volume.
+  double sphericity = 0;                       ///< That ball's area over the surface area.
 };
 
-/// Of the voxels that a histogram counts.
-ValueFigures figuresOf(const Histogram& histogram, const State& state);
+/// Of the seen voxels of a volume, or of its slabs so far.
+ValueFigures figuresOf(const Work& work, const Segmentation& in, const State& state);
 
 /// Of the labels from `first` on or, if there are `pieces`, of those. Of a slab, it counts the own
 /// voxels at their places in the whole, and needs `kHaloOfSums` slices round them.

@@ -81,6 +81,14 @@ struct Work {
   Engine& engine;
   Progress& progress;
   const Slab* slab = nullptr;  ///< Null unless the volumes are part of a larger one.
+  std::map<std::string, double>* chosen =
+      nullptr;  ///< Receives what `choose` records, unless null.
+
+  /// Records a value that the step worked out from the voxels, for the user, and returns it.
+  double choose(std::string_view name, double value) const {
+    if (chosen != nullptr) (*chosen)[std::string(name)] = value;
+    return value;
+  }
 
   /// The grid of which `present` may be a slab.
   Grid whole(const Grid& present) const { return slab != nullptr ? slab->whole : present; }

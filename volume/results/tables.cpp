@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <glm/common.hpp>
-#include <numbers>
+#include <set>
 
 #include "volume/core/text.hpp"
 #include "volume/primitives/statistics.hpp"
@@ -14,11 +14,21 @@ namespace {
 
 constexpr std::string_view kValueColumns = "voxels,volume_mm3,mean,std,min,max";
 
+std::string numberCell(const std::optional<double>& number, int digits = 10) {
+  return number ? fmt::format(FMT_COMPILE("{:.{}g}"), *number, digits) : "";
+}
+
 std::string valueCells(const ValueFigures& figures) {
-  if (figures.voxels == 0) return "0,0,,,,";
-  return fmt::format(FMT_COMPILE("{},{:.10g},{:.10g},{:.10g},{:.10g},{:.10g}"), figures.voxels,
-                     figures.volumeMm3, figures.mean, figures.deviation, figures.range.low,
-                     figures.range.high);
+  if (figures.voxels == 0) return fmt::format("0,{},,,,", numberCell(figures.volumeMm3));
+  return fmt::format(FMT_COMPILE("{},{},{:.10g},{:.10g},{:.10g},{:.10g}"), figures.voxels,
+                     numberCell(figures.volumeMm3), figures.mean, figures.deviation,
+                     figures.range.low, figures.range.high);
+}
+
+std::string centroidCells(const glm::dvec3& centroid, const Grid& grid) {
+  if (!grid.spacingKnown) return ",,";
+  const glm::dvec3 mm = centroid + 0.0;  // no -0
+  return fmt::format(FMT_COMPILE("{:.10g},{:.10g},{:.10g}"), mm.x, mm.y, mm.z);
 }
 
 class FiguresTable {
@@ -32,9 +42,6 @@ class FiguresTable {
                           kValueColumns)) {}
 
   void operator()(const Figures& figures) {
-    using std::numbers::pi;
-    const double diameter = std::cbrt(6 / pi * figures.values.volumeMm3);
-    const glm::dvec3 centre = figures.centroid + 0.0;  // no -0
     // In the source's grid, as the points of steps are.
     const auto inSource = [&](Int3 index) {
       return glm::round(state_.source->wholeGrid().index(state_.grid.position(toVector(index))) *
@@ -45,12 +52,10 @@ class FiguresTable {
     const glm::dvec3 first = inSource(figures.bounds.origin);
     const glm::dvec3 last = inSource(figures.bounds.end() - Int3{1, 1, 1});
     fmt::format_to(
-        std::back_inserter(text_),
-        FMT_COMPILE(
-            "{},{},{:.10g},{:.10g},{:.10g},{},{},{},{},{},{},{:.6g},{:.10g},{:.4g},{},{}\n"),
-        figures.label, valueCells(figures.values), centre.x, centre.y, centre.z, first.x, first.y,
-        first.z, last.x, last.y, last.z, figures.areaMm2, diameter,
-        pi * diameter * diameter / figures.areaMm2, textCell(state_.unit),
+        std::back_inserter(text_), FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{},{:.4g},{},{}\n"),
+        figures.label, valueCells(figures.values), centroidCells(figures.centroid, state_.grid),
+        first.x, first.y, first.z, last.x, last.y, last.z, numberCell(figures.areaMm2, 6),
+        numberCell(figures.equivalentDiameterMm), figures.sphericity, textCell(state_.unit),
         textCell(nameOf(figures.label, state_.labelStyles)));
     if (text_.size() > 1 << 20) flush();
   }
@@ -111,6 +116,20 @@ std::string measureCells(const Measure& measure) {
   return fmt::format("{},{},{}", valueCells(measure.figures),
                      measure.fraction ? fmt::format("{:.10g}", *measure.fraction) : "",
                      textCell(measure.unit));
+}
+
+std::vector<std::string> distinctNames(std::vector<std::string> names) {
+  std::set<std::string> taken;
+  std::vector<std::string*> repeats;
+  for (std::string& name : names) {
+    if (!taken.insert(name).second) repeats.push_back(&name);
+  }
+  for (std::string* name : repeats) {
+    int number = 2;
+    while (!taken.insert(fmt::format("{}_{}", *name, number)).second) ++number;
+    *name = fmt::format("{}_{}", *name, number);
+  }
+  return names;
 }
 
 std::string textCell(std::string_view text) {

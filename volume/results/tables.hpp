@@ -20,6 +20,9 @@ inline constexpr std::string_view kMeasureColumns =
     "voxels,volume_mm3,mean,std,min,max,fraction,unit";
 /// The cells under `kMeasureColumns`.
 std::string measureCells(const Measure& measure);
+/// The second `bone` becomes `bone_2`, or the next number that no name has taken for itself.
+std::vector<std::string> distinctNames(std::vector<std::string> names);
+
 /// Of one line of text: quoted if need be, and never what a spreadsheet would run as a formula.
 std::string textCell(std::string_view text);
 

@@ -37,7 +37,7 @@ void measureBand(const Streamer& streamer, const Box& band, const SpillFile& inS
     }
     work.engine.writeScratch(squared.memory.address(), std::as_bytes(std::span(onHost)));
   }
-  extendAcrossSlices(work, squared, Ruler(grid.spacing));
+  extendAcrossSlices(work, squared, Ruler(grid.measuringSpacing()));
   work.engine.download(*levelsOf(streamer.state(), work, squared),
                        [&](Slices slab, std::span<const Level> levels) {
                          for (int z = 0; z < slab.count; ++z) {
@@ -57,7 +57,8 @@ void streamDistances(Streamer& streamer, const Step& step, const SitesOf& sitesO
   SpillFile inSlices(run.scratch, needs::floats(size));
   const auto measureInSlices = [&](const State& slab, const Work& work) {
     const auto [next, sites] = sitesOf(slab, work);
-    const Field<float> squared = squaredDistancesInSlices(work, sites, Ruler(slab.grid.spacing));
+    const Field<float> squared =
+        squaredDistancesInSlices(work, sites, Ruler(slab.grid.measuringSpacing()));
     const std::int64_t area = voxelCount({size.x, size.y, 1});
     const Slices own = work.slab->ownWithin();
     for (int z = own.first; z < own.end(); ++z)

@@ -29,7 +29,7 @@ State describe(const Step& step, const State& input, const Work& /*work*/) {
 
 State measure(const Step& step, const State& input, const Work& work) {
   const auto figuresIn = [&](const LabelList& labels) {
-    return figuresOf(histogramOf(work, {*input.intensities, input.labels.get(), labels}), input);
+    return figuresOf(work, {*input.intensities, input.labels.get(), labels}, input);
   };
   State next = input;
   Measure& recorded = next.measures.emplace_back();

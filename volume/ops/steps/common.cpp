@@ -123,7 +123,7 @@ std::optional<double> valueOf(const Step& step, std::string_view parameter, cons
   if (!given->percent) return given->amount;
   const LevelRange present = rangeOf(work, {*input.intensities, input.labels.get(), within});
   work.progress.restart(step.operation().passes);
-  return given->amount / 100 * input.scale.value(present.high);
+  return work.choose(parameter, given->amount / 100 * input.scale.value(present.high));
 }
 
 LevelRange levelsOf(const Step& step, const State& input, const Work& work,

@@ -22,6 +22,7 @@ std::optional<float> sharpnessOf(const Step& step, std::string_view parameter, d
   const auto given = valueOf(step, parameter, input, work);
   const double levels =
       given ? *given / input.scale.step : deviations * estimateNoise(work, *input.intensities);
+  if (!given) work.choose(parameter, levels * input.scale.step);
   if (levels < 1e-3) return std::nullopt;
   return static_cast<float>(1 / (levels * levels));
 }

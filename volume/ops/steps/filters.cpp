@@ -101,6 +101,10 @@ Reach gradientReach(const Step& step, const Grid& grid) {
   return reach;
 }
 
+std::string unitPerLength(const State& input) {
+  return (input.unit.empty() ? "1" : input.unit) + "/" + input.grid.lengthUnit();
+}
+
 State gradient(const Step& step, const State& input, const Work& work) {
   const Grid& grid = input.grid;
   const Int3 radius = gradientReach(step, grid).halo;
@@ -111,12 +115,13 @@ State gradient(const Step& step, const State& input, const Work& work) {
   for (int axis = 0; axis < 3; ++axis) {
     SeparableKernel& kernel = length.parts.at(axis) = gaussianKernel(sigma, radius);
     for (int offset = -radius[axis]; float& weight : kernel.weights.at(axis)) {
-      weight *= static_cast<float>(offset++ / (sigma[axis] * sigma[axis] * grid.spacing[axis]));
+      weight *= static_cast<float>(offset++ /
+                                   (sigma[axis] * sigma[axis] * grid.measuringSpacing()[axis]));
       steepest[axis] += std::max(weight, 0.F);
     }
   }
-  const State next = withQuantity(input, step, input.unit.empty() ? "1/mm" : input.unit + "/mm",
-                                  glm::length(steepest) * input.bounds.width());
+  const State next =
+      withQuantity(input, step, unitPerLength(input), glm::length(steepest) * input.bounds.width());
   length.factor = static_cast<float>(input.scale.step / next.scale.step);
   length.ceiling = static_cast<float>(next.scale.level(next.bounds.high));
   return withIntensities(next, vectorLength(work, *input.intensities, length));
@@ -126,9 +131,10 @@ Reach nextVoxels(const Step& /*step*/, const Grid& /*grid*/) { return reachOf({1
 
 State laplacian(const Step& step, const State& input, const Work& work) {
   using kernels::SumSecondDifferences;
-  const glm::dvec3 perArea = 1.0 / (input.grid.spacing * input.grid.spacing);
+  const glm::dvec3 spacing = input.grid.measuringSpacing();
+  const glm::dvec3 perArea = 1.0 / (spacing * spacing);
   const double most = 2 * (perArea.x + perArea.y + perArea.z) * input.bounds.width();
-  State next = withQuantity(input, step, (input.unit.empty() ? "1" : input.unit) + "/mm2", most);
+  State next = withQuantity(input, step, unitPerLength(input) + "2", most);
   const double level = most > 0 ? most / SumSecondDifferences::kZero : 1;
   next.scale = {level, -SumSecondDifferences::kZero * level};
   next.bounds = {-most, most};

@@ -23,6 +23,7 @@ State threshold(const Step& step, const State& input, const Work& work) {
 }
 
 /// The last level of the darker class: the first that makes the variance between the two greatest.
+/// `kMaxLevel` if there are fewer than two levels to split.
 int otsuLevel(const Histogram& histogram) {
   const LevelRange present = occupiedLevels(histogram);
   long double count = 0;
@@ -48,7 +49,11 @@ int otsuLevel(const Histogram& histogram) {
 
 State otsu(const Step& step, const State& input, const Work& work) {
   const LabelList within = labelsOf(step, "within");
-  const int level = otsuLevel(histogramOf(work, {*input.intensities, input.labels.get(), within}));
+  const Histogram histogram = histogramOf(work, {*input.intensities, input.labels.get(), within});
+  const int level = otsuLevel(histogram);
+  const LevelRange present = occupiedLevels(histogram);
+  work.choose("threshold",
+              present.empty() ? NAN : input.scale.value(std::min(level, present.high)));
   const bool above = step.get<std::string>("side") == "above";
   return withLevelsClaimed(step, input, work,
                            above ? LevelRange{level + 1, kMaxLevel} : LevelRange{0, level});

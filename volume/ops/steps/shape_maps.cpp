@@ -16,10 +16,14 @@ Mask outsideOf(const Step& step, const State& input, const Work& work) {
   return outside;
 }
 
-/// `withQuantity` for millimetres, in round steps. A voxel 3 mm deep then holds exactly 3, and a
+double diagonalOf(const Grid& grid) {
+  return glm::length(toVector(grid.size) * grid.measuringSpacing());
+}
+
+/// `withQuantity` for lengths, in round steps. A voxel 3 mm deep then holds exactly 3, and a
 /// threshold at 3 takes it.
 State withLengths(const State& input, const Step& step, double greatest) {
-  State next = withQuantity(input, step, "mm", greatest);
+  State next = withQuantity(input, step, input.grid.lengthUnit(), greatest);
   const double decade = std::pow(10, std::floor(std::log10(next.scale.step)));
   constexpr std::array kRound{1.0, 1.25, 2.0, 2.5, 5.0, 10.0};
   next.scale.step =
@@ -28,8 +32,8 @@ State withLengths(const State& input, const Step& step, double greatest) {
 }
 
 State distance(const Step& step, const State& input, const Work& work) {
-  const Ruler ruler(input.grid.spacing);
-  State next = withLengths(input, step, glm::length(input.grid.extent()));
+  const Ruler ruler(input.grid.measuringSpacing());
+  State next = withLengths(input, step, diagonalOf(input.grid));
   noteIfAbsent(step, input, work, next);
   const Field<float> squared = squaredDistances(work, outsideOf(step, input, work), ruler);
   return withStored(next, work, squared.view(), ruler.finest, true);
@@ -39,19 +43,20 @@ void streamDistance(const Step& step, Streamer& streamer) {
   streamDistances(
       streamer, step,
       [&](const State& slab, const Work& work) {
-        State next = withLengths(slab, step, glm::length(work.whole(slab.grid).extent()));
+        State next = withLengths(slab, step, diagonalOf(work.whole(slab.grid)));
         noteIfAbsent(step, slab, work, next);
         return std::pair(next, outsideOf(step, slab, work));
       },
       [](const State& next, const Work& work, const Field<float>& squared) {
-        return withStored(next, work, squared.view(), Ruler(next.grid.spacing).finest, true)
+        return withStored(next, work, squared.view(), Ruler(next.grid.measuringSpacing()).finest,
+                          true)
             .intensities;
       });
 }
 
 State thickness(const Step& step, const State& input, const Work& work) {
-  const Ruler ruler(input.grid.spacing);
-  State next = withLengths(input, step, 2 * glm::length(input.grid.extent()));
+  const Ruler ruler(input.grid.measuringSpacing());
+  State next = withLengths(input, step, 2 * diagonalOf(input.grid));
   noteIfAbsent(step, input, work, next);
   const Field<float> squared =
       squaredRadiiOfLargestBalls(work, outsideOf(step, input, work), ruler);
@@ -105,6 +110,7 @@ State vesselness(const Step& step, const State& input, const Work& work) {
       return Totals::Numbers{norm.read().front()};
     });
     squaredContrast = kernels::floatOf(static_cast<std::uint32_t>(bits.front())) / 4;
+    work.choose("contrast", std::sqrt(squaredContrast) * input.scale.step);
   }
   Field<float> best(work.engine, size);
   best.memory.clear();
@@ -146,8 +152,9 @@ std::vector<Operation> shapeMaps() {
        .run = vesselness},
       {.name = "distance",
        .title = "Distance",
-       .help = "Millimetres from each voxel of a label to the nearest voxel outside it.",
-       .details = "The volume's edge is no boundary; a label that fills the volume gets the length "
+       .help = "The distance from each voxel of a label to the nearest voxel outside it.",
+       .details = "It is in mm or, where the spacing is unknown, in `vox`.\n"
+                  "The volume's edge is no boundary; a label that fills the volume gets the length "
                   "of its diagonal.\n"
                   "Reference: `scipy.ndimage.distance_transform_edt`.",
        .parameters = {labelListParameter("The labels, taken as one.")},
@@ -157,14 +164,16 @@ std::vector<Operation> shapeMaps() {
        .stream = streamDistance},
       {.name = "thickness",
        .title = "Thickness",
-       .help = "The diameter of the largest ball in a label that holds each voxel, in millimetres.",
+       .help = "The diameter of the largest ball in a label that holds each voxel.",
        .details =
            "After Hildebrand and Rüegsegger: twice the greatest `distance` among the voxels "
            "that lie nearer to\n"
            "this one than their own `distance`, and 0 outside the label. The search is exact, and "
            "the cost of a voxel\n"
            "grows more slowly than the thickness. A ball whose centre lies between voxels comes "
-           "out up to 1.7 voxels\ntoo thin.",
+           "out up to 1.7 voxels\ntoo thin. A plate of an even number n of voxels gives n, and one "
+           "of an odd number gives n + 1, as in BoneJ.\n"
+           "The unit is mm or, where the spacing is unknown, `vox`.",
        .parameters = {labelListParameter("The labels, taken as one.")},
        .passes = 12,
        .scratch = holding<needs::mask, needs::largestBalls>,
