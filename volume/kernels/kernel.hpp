@@ -19,13 +19,13 @@ namespace vxs::kernels {
 struct Kernel {
   // clang-format off
   std::variant<
-      TabulateLevels, MapLevels, ExtremeOfThree, Subtract, KeepLocked, Bilateral,
+      TabulateLevels, MapLevels, RescaleSlices, ExtremeOfThree, Subtract, KeepLocked, Bilateral,
       SumSecondDifferences,
       LoadField, StoreField, CorrelateAxis, Diffuse, SquareDifference, WeighPatch,
       RaiseToHessianNorm, RaiseToVesselness,
       ResampleNearest, ResampleSpline<2>, ResampleSpline<4>,
       Select<HasLabel>, Select<HasLevel>, Select<IsAtMost>,
-      CombineMasks, DilateByChords, ClaimMask, LoadComplement,
+      CombineMasks, ShiftMask, DilateByChords, ClaimMask, LoadComplement,
       Select<InRegion>, Select<InLayer>, Select<InOutline>,
       CopyBox, SaveBox, RestoreBox, PaintStroke, SurveySlices, Select<IsBetweenSlices>,
       DistanceInRows, DistanceInLines, RaiseToGreatest, GatherBalls, FindLargestBalls,

@@ -45,6 +45,17 @@ struct MapLevels {
   }
 };
 
+/// Takes each level through the linear map of its slice, and rounds.
+struct RescaleSlices {
+  const ValueScale* maps = nullptr;
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
+    const double level =
+        ::fma(static_cast<double>(v.values[at]), maps[at.z].step, maps[at.z].offset);
+    v.out.write(at, static_cast<Level>(std::clamp(::round(level), 0.0, double{kMaxLevel})));
+  }
+};
+
 /// The least or the greatest of a voxel and the two that lie `offset` to each side.
 struct ExtremeOfThree {
   Int3 offset;

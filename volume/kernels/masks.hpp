@@ -128,6 +128,21 @@ struct CombineMasks {
   }
 };
 
+/// Copies a mask into one of another size, whose first voxel is the voxel `start` of `in`. What
+/// lies outside `in` is 0.
+struct ShiftMask {
+  MaskView in;
+  MaskView out;
+  Int3 start;
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
+    const int bit = start.x & (kWordBits - 1);
+    const Int3 first = at + Int3{(start.x - bit) / kWordBits, start.y, start.z};
+    const Word high = bit > 0 ? in.word(first + Int3{1, 0, 0}) << (kWordBits - bit) : 0;
+    out.write(at, in.word(first) >> bit | high);
+  }
+};
+
 /// A row of a ball, which reaches `half` to each side along x.
 struct alignas(16) Chord {
   int y = 0;

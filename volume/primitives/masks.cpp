@@ -71,6 +71,13 @@ void intersect(const Work& work, Mask& target, const Mask& other) {
   combine(work, target, other, Rule::Intersect);
 }
 
+Mask cropOrPad(const Work& work, const Mask& mask, const Box& box) {
+  Mask out(work.engine, box.size);
+  work.run({kernels::ShiftMask{mask.view(), out.view(), box.origin}}, out.words.size,
+           Work::kVoxelCost);
+  return out;
+}
+
 Ruler::Ruler(const glm::dvec3& spacing)
     : finest(smallestOf(spacing)), metric(toTriple<float>(spacing * spacing / (finest * finest))) {}
 

@@ -32,6 +32,9 @@ void add(const Work& work, Mask& target, const Mask& other);
 void remove(const Work& work, Mask& target, const Mask& other);
 void intersect(const Work& work, Mask& target, const Mask& other);
 
+/// The voxels of `box`, which may reach beyond the mask; there they are background.
+Mask cropOrPad(const Work& work, const Mask& mask, const Box& box);
+
 /// How distances are measured: by a spacing in any unit.
 struct Ruler {
   explicit Ruler(const glm::dvec3& spacing);

@@ -38,7 +38,7 @@ Operation ballOperation(const char* name, const char* title, const char* help) {
           .help = help,
           .details =
               "The volume's edge does not erode. Reference: SciPy's `binary_dilation` and "
-              "`binary_erosion`, exactly.\nA ball that reaches over 9 voxels may need 12 more "
+              "`binary_erosion`, exactly.\nA ball that reaches over 16 voxels may need 12 more "
               "bytes a voxel.",
           .writes = Role::Labels,
           .parameters = {radius, labelParameter("The label to change."), overwriteParameter()},
@@ -46,6 +46,50 @@ Operation ballOperation(const char* name, const char* title, const char* help) {
           .reach = ballReach<sizeof...(Changes)>,
           .scratch = ballScratch<sizeof...(Changes)>,
           .run = byBall<Changes...>};
+}
+
+Int3 paddedSize(const Step& step, const Grid& grid) {
+  const Int3 margin = ballReach<1>(step, grid).halo;
+  return grid.size + margin + margin;
+}
+
+Reach closeReach(const Step& step, const Grid& grid) {
+  if (largestOf(paddedSize(step, grid)) > kMaxSide)
+    refuse(step, fmt::format("with a margin of that radius, the volume passes {} voxels a side",
+                             kMaxSide));
+  return ballReach<2>(step, grid);
+}
+
+std::size_t closeScratch(const Step& step, const Grid& grid, const Scan& /*source*/) {
+  const Int3 size = paddedSize(step, grid);
+  return 2 * needs::mask(size) + needs::ball(size, ballReach<1>(step, grid).halo);
+}
+
+/// The dilation needs room beyond the volume, or the erosion could not take back what reached the
+/// edge.
+State closeLabel(const Step& step, const State& input, const Work& work) {
+  const auto& radius = step.get<Length>("radius");
+  const Ruler ruler(radius.unitsPerVoxel(input.grid));
+  const Int3 margin = ballReach<1>(step, input.grid).halo;
+  Mask mask =
+      cropOrPad(work, maskOf(step, input, work), {Int3{} - margin, paddedSize(step, input.grid)});
+  mask = dilate(work, mask, ruler, radius.amount);
+  mask = erode(work, mask, ruler, radius.amount);
+  return withClaimed(input, work, cropOrPad(work, mask, {margin, input.grid.size}), claimOf(step));
+}
+
+Operation closing() {
+  Operation operation = ballOperation<dilate, erode>(
+      "close", "Close", "Dilates and then erodes: fills gaps that are narrower than a ball.");
+  operation.details =
+      "It works as if the volume were padded with background, so nothing is welded to its edge.\n"
+      "Reference: SciPy's `binary_closing` on such a volume, exactly.\n"
+      "A ball that reaches over 16 voxels may need 12 more bytes for each voxel of the padded "
+      "volume.";
+  operation.reach = closeReach;
+  operation.scratch = closeScratch;
+  operation.run = closeLabel;
+  return operation;
 }
 
 Reach smoothReach(const Step& step, const Grid& grid) {
@@ -73,8 +117,7 @@ std::vector<Operation> morphology() {
       ballOperation<erode>("erode", "Erode", "Shrinks the label by a ball."),
       ballOperation<erode, dilate>("open", "Open",
                                    "Erodes and then dilates: removes what is thinner than a ball."),
-      ballOperation<dilate, erode>(
-          "close", "Close", "Dilates and then erodes: fills gaps that are narrower than a ball."),
+      closing(),
       {.name = "smooth",
        .title = "Smooth a label",
        .help = "The label becomes the voxels where its Gaussian is at least one half.",
