@@ -17,7 +17,7 @@ std::unique_ptr<Engine> makePortableEngine();
 std::string describeProcessor();
 
 /// The host memory that could be taken now without swapping, in bytes, within the limit of a
-/// container or a Slurm job. `root` holds /proc and /sys.
+/// container, a Slurm job or `ulimit`. `root` holds /proc and /sys.
 std::size_t availableMemory(const std::filesystem::path& root = "/");
 
 }  // namespace vxs::cpu

@@ -1,3 +1,4 @@
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -5,6 +6,7 @@
 #include <fstream>
 #include <optional>
 
+#include <thread>
 #include "volume/cpu/cpu_engine.hpp"
 
 namespace vxs::cpu {
@@ -48,12 +50,27 @@ std::size_t leftIn(const fs::path& group, const GroupFiles& files) {
   return limit - std::min(limit, used);
 }
 
+/// What a limit of `ulimit` leaves. `key` names the use that it counts in /proc/self/status.
+std::size_t leftUnder(int resource, const fs::path& root, std::string_view key) {
+  rlimit limit{};
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return SIZE_MAX;
+  // Threads that have yet to start each reserve a stack, which counts although it stays untouched.
+  constexpr std::size_t kStackBytes = 8 << 20;
+  constexpr std::size_t kThreadsForFiles = 6;
+  const std::size_t used = 1024 * numberIn(root / "proc/self/status", key).value_or(0) +
+                           kStackBytes * (std::thread::hardware_concurrency() + kThreadsForFiles);
+  return limit.rlim_cur - std::min<std::size_t>(limit.rlim_cur, used);
+}
+
 }  // namespace
 
 std::size_t availableMemory(const fs::path& root) {
   const auto kibibytes = numberIn(root / "proc/meminfo", "MemAvailable:");
   std::size_t least =
       kibibytes ? *kibibytes * 1024 : sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  least = std::min(
+      {least, leftUnder(RLIMIT_AS, root, "VmSize:"), leftUnder(RLIMIT_DATA, root, "VmData:")});
+
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
     for (const GroupFiles& files : kVersions) {

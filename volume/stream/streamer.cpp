@@ -26,20 +26,28 @@ void Streamer::apply(const Step& step) {
   const Operation& operation = step.operation();
   const Reach reach = step.reach(state_.grid);
   const bool isGlobal = reach.global && operation.stream == nullptr;
-  if (isGlobal) return holdBack({step, kMaxSide});
+  if (isGlobal) return holdBack(step, kMaxSide, {});
   totals_ = {};
   if (reach.reducesFirst) survey(step, reach.halo.z);
-  if (operation.stream != nullptr) return operation.stream(step, *this);
-  holdBack({step, reach.halo.z, std::move(totals_)});
+  if (operation.stream == nullptr) return holdBack(step, reach.halo.z, std::move(totals_));
+  chosen_.clear();
+  operation.stream(step, *this);
+  step.recordIn(state_, std::move(chosen_));
 }
 
-void Streamer::holdBack(HeldStep step) {
-  Chain longer = heldBack_;
-  longer.push_back(step);
-  const bool standsAlone = step.halo == kMaxSide;  // or those before it would need all its memory
-  if (standsAlone || !isWorthwhile(longer, {})) settle();
-  heldBack_.push_back(std::move(step));
-  slicesFor({});
+void Streamer::holdBack(const Step& step, int halo, Totals totals) {
+  if (halo > 0 || !covers(chain_, step)) {
+    const auto extended = [&] {
+      Chain longer{chain_.steps, std::min(chain_.halo + halo, kMaxSide)};
+      longer.steps.push_back(step);
+      return longer;
+    };
+    const bool standsAlone = halo == kMaxSide;  // or those before it would need all its memory
+    if (standsAlone || !isWorthwhile(extended(), {})) settle();
+    chain_ = extended();
+    slicesFor({});
+  }
+  heldBack_.push_back({step, std::move(totals)});
 }
 
 void Streamer::survey(const Step& step, int halo) {
@@ -63,22 +71,22 @@ void Streamer::settle(ByRole<bool> keeps) {
 }
 
 void Streamer::run(const Pass& pass) {
-  if (!heldBack_.empty() && !isWorthwhile(heldBack_, pass)) settle();
+  if (!heldBack_.empty() && !isWorthwhile(chain_, pass)) settle();
   runAfterHeldBack(pass);
 }
 
 void Streamer::runAfterHeldBack(const Pass& pass) {
-  const Cuts cuts = cutsFor(heldBack_, pass, run_->mostSlices);
-  if (cuts.own == 0) refuse(heldBack_, pass);
+  const Cuts cuts = cutsFor(chain_, pass, run_->mostSlices);
+  if (cuts.own == 0) refuse(chain_, pass);
   std::vector<std::string> parts;
   for (const HeldStep& held : heldBack_) parts.push_back(held.step.quoted());
   if (!pass.purpose.empty()) parts.push_back(pass.purpose);
   note({fmt::format("{}", fmt::join(parts, ", ")), cuts.count(), cuts.own,
-        needOf(heldBack_, pass, cuts.held)});
+        needOf(chain_, pass, cuts.held)});
 
   const Grid grid = pass.onto.value_or(state_.grid);
   const ByRole<bool> changes =
-      pass.onto ? ByRole<bool>{true, hasLabels()} : changesOf(heldBack_, pass);
+      pass.onto ? ByRole<bool>{true, hasLabels()} : changesOf(chain_, pass);
   ByRole<SliceSink> sinks = pass.outputs;
   ByRole<SliceSource> next = sources_;
   for (std::size_t role = 0; role < sinks.size(); ++role) {
@@ -92,6 +100,7 @@ void Streamer::runAfterHeldBack(const Pass& pass) {
   state_.grid = grid;
   sources_ = std::move(next);
   heldBack_.clear();
+  chain_ = {};
 }
 
 State Streamer::runOnSlabs(const Pass& pass, const Cuts& cuts, const ByRole<SliceSink>& sinks) {
@@ -100,7 +109,7 @@ State Streamer::runOnSlabs(const Pass& pass, const Cuts& cuts, const ByRole<Slic
                          Slices own) {
     Progress ofSlab(&run_->progress);
     Slab slab{state_.grid, held, own};
-    const Work work{run_->engine, ofSlab, &slab};
+    const Work work{run_->engine, ofSlab, &slab, &chosen_};
     last = state_;
     last.grid = slicesOf(state_.grid, held);
     std::tie(last.intensities, last.labels) = std::tie(input[0], input[1]);
@@ -117,7 +126,7 @@ State Streamer::runOnSlabs(const Pass& pass, const Cuts& cuts, const ByRole<Slic
                             Delivery{std::move(last.labels), result}};
   };
   ByRole<SliceSource> sources = sources_;
-  if (!readsOf(heldBack_, pass)[0]) sources[0] = {};
+  if (!readsOf(chain_, pass)[0]) sources[0] = {};
   run_->engine.trim();
   forEachSlab(run_->engine, state_.grid.size, cuts, sources, visit, sinks);
   run_->engine.trim();

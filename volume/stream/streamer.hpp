@@ -73,7 +73,7 @@ class Streamer {
 
   /// It has no volumes, and all but its grid lags behind the steps that are held back.
   const State& state() const { return state_; }
-  bool hasLabels() const { return sources_[1] || writes(heldBack_, Role::Labels); }
+  bool hasLabels() const { return sources_[1] || writes(chain_, Role::Labels); }
   StreamRun& shared() const { return *run_; }
   /// Whether the budget holds this beside the source.
   bool holds(const Memory& need) const;
@@ -90,12 +90,19 @@ class Streamer {
  private:
   struct HeldStep {
     Step step;
-    int halo = 0;
-    Totals totals = {};
+    Totals totals;
   };
-  using Chain = std::vector<HeldStep>;
+  /// What planning needs to know of steps that are held back. A step that cannot raise their need
+  /// of memory is left out, so that a long run of strokes is planned in linear time.
+  struct Chain {
+    Steps steps;
+    int halo = 0;
+  };
 
   static bool writes(const Chain& chain, Role role);
+  /// Whether the chain needs as much memory without this step as with it, in slabs of any depth.
+  bool covers(const Chain& chain, const Step& step) const;
+
   /// Of a pass that runs `chain` first.
   ByRole<bool> readsOf(const Chain& chain, const Pass& pass) const;
   static ByRole<bool> changesOf(const Chain& chain, const Pass& pass);
@@ -106,7 +113,7 @@ class Streamer {
   bool isWorthwhile(const Chain& chain, const Pass& pass) const;
   [[noreturn]] void refuse(const Chain& chain, const Pass& pass) const;
 
-  void holdBack(HeldStep step);
+  void holdBack(const Step& step, int halo, Totals totals);
   void survey(const Step& step, int halo);
   void runAfterHeldBack(const Pass& pass);
   State runOnSlabs(const Pass& pass, const Cuts& cuts, const ByRole<SliceSink>& sinks);
@@ -115,8 +122,10 @@ class Streamer {
   StreamedScan source_;
   State state_;
   ByRole<SliceSource> sources_;
-  Chain heldBack_;
-  Totals totals_;  ///< Of the step that is being applied.
+  std::vector<HeldStep> heldBack_;
+  Chain chain_;          ///< Of those.
+  Totals totals_;        ///< Of the step that is being applied.
+  ChosenValues chosen_;  ///< By that step.
 };
 
 }  // namespace vxs

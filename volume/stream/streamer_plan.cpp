@@ -8,12 +8,25 @@
 namespace vxs {
 
 bool Streamer::writes(const Chain& chain, Role role) {
-  return std::ranges::any_of(
-      chain, [&](const HeldStep& held) { return held.step.operation().writes == role; });
+  return std::ranges::any_of(chain.steps,
+                             [&](const Step& step) { return step.operation().writes == role; });
+}
+
+// `workingBytes` depends only on the two steps of each role that take the most scratch memory.
+bool Streamer::covers(const Chain& chain, const Step& step) const {
+  const auto takesNoLess = [&](const Step& other) {
+    return &other.operation() == &step.operation() &&
+           std::ranges::all_of(std::array{1, state_.grid.size.z}, [&](int depth) {
+             const Grid slab = slicesOf(state_.grid, {0, depth});
+             return other.scratchBytes(slab, *source_.scan) >=
+                    step.scratchBytes(slab, *source_.scan);
+           });
+  };
+  return std::ranges::count_if(chain.steps, takesNoLess) >= 2;
 }
 
 ByRole<bool> Streamer::readsOf(const Chain& chain, const Pass& pass) const {
-  return {pass.readsValues || !chain.empty(), static_cast<bool>(sources_[1])};
+  return {pass.readsValues || !chain.steps.empty(), static_cast<bool>(sources_[1])};
 }
 
 ByRole<bool> Streamer::changesOf(const Chain& chain, const Pass& pass) {
@@ -21,9 +34,7 @@ ByRole<bool> Streamer::changesOf(const Chain& chain, const Pass& pass) {
 }
 
 int Streamer::haloOf(const Chain& chain, const Pass& pass) {
-  int halo = pass.halo;
-  for (const HeldStep& held : chain) halo = std::min(halo + held.halo, kMaxSide);
-  return halo;
+  return std::min(pass.halo + chain.halo, kMaxSide);
 }
 
 Memory Streamer::needOf(const Chain& chain, const Pass& pass, int held) const {
@@ -34,10 +45,8 @@ Memory Streamer::needOf(const Chain& chain, const Pass& pass, int held) const {
   const std::size_t volume = engine.bytesFor(grid.size);
   const std::size_t onHost = engine.isOnHost() ? 0 : stagingBytes(grid.size);
 
-  Steps steps;
-  for (const HeldStep& own : chain) steps.push_back(own.step);
   Memory need = pass.need ? pass.need(grid.size) : Memory{};
-  need.engine = workingBytes(engine, steps, grid, *source_.scan, need.engine) +
+  need.engine = workingBytes(engine, chain.steps, grid, *source_.scan, need.engine) +
                 (pass.writesLabels ? volume : 0);
   for (std::size_t role = 0; role < sources_.size(); ++role) {
     if (readsOf(chain, pass)[role]) need = need + Memory{copies * onHost, copies * volume};
@@ -57,7 +66,7 @@ Cuts Streamer::cutsFor(const Chain& chain, const Pass& pass, int mostSlices) con
   const int halo = haloOf(chain, pass);
   const int margins = 2 * halo + pass.overlap;
   // Steps that are held back may count voxels, so they must see all.
-  const Slices range = pass.range && chain.empty() ? *pass.range : Slices{0, size.z};
+  const Slices range = pass.range && chain.steps.empty() ? *pass.range : Slices{0, size.z};
   const auto fits = [&](int held) { return holds(needOf(chain, pass, held)); };
 
   // Thicker slabs gain nothing, and leave less to overlap.
@@ -80,8 +89,8 @@ Cuts Streamer::cutsFor(const Chain& chain, const Pass& pass, int mostSlices) con
 }
 
 int Streamer::slicesFor(const Pass& pass) const {
-  const int own = cutsFor(heldBack_, pass, run_->mostSlices).own;
-  if (own == 0) refuse(heldBack_, pass);
+  const int own = cutsFor(chain_, pass, run_->mostSlices).own;
+  if (own == 0) refuse(chain_, pass);
   return own;
 }
 
@@ -96,7 +105,7 @@ void Streamer::refuse(const Chain& chain, const Pass& pass) const {
   const int halo = haloOf(chain, pass);
   const int thinnest = std::min(2 * halo + pass.overlap + 1, size.z);
   const Memory need = needOf(chain, pass, thinnest) + Memory{source_.heldBytes, 0};
-  const std::string what = chain.empty() ? pass.purpose : chain.back().step.quoted();
+  const std::string what = chain.steps.empty() ? pass.purpose : chain.steps.back().quoted();
   const std::string how = halo == kMaxSide ? "cannot run in slabs: on" : "needs slabs of";
   constexpr std::size_t kLongestName = 100;
   throw OutOfMemory(fmt::format(
