@@ -3,6 +3,10 @@
 #include <dcmtk/dcmdata/dcdeftag.h>
 #include <dcmtk/dcmdata/dcostrmb.h>
 
+#include <algorithm>
+#include <glm/geometric.hpp>
+
+#include "volume/core/text.hpp"
 #include "volume/io/dicom/attributes.hpp"
 #include "volume/io/dicom/frames.hpp"
 #include "volume/io/dicom/parsing.hpp"
@@ -41,7 +45,7 @@ std::shared_ptr<const Origin> readOrigin(std::span<const Image> slices) {
     throw FileError(first.file, damage(status));
   DcmDataset& data = *file.getDataset();
   auto origin = std::make_shared<Origin>(Origin{text(data, DCM_StudyInstanceUID),
-                                                first.seriesUid,
+                                                first.hasOwnSeriesUid ? "" : first.seriesUid,
                                                 text(data, DCM_FrameOfReferenceUID),
                                                 {},
                                                 std::make_shared<DcmItem>()});
@@ -50,9 +54,43 @@ std::shared_ptr<const Origin> readOrigin(std::span<const Image> slices) {
   origin->attributes->loadAllDataIntoMemory();
   for (const Image& slice : slices) {
     origin->images.push_back({slice.classUid, slice.instanceUid,
-                              slice.frameCount > 1 ? slice.frame + 1 : 0, slice.position});
+                              slice.frameCount > 1 ? slice.frame + 1 : 0, slice.position,
+                              slice.pet});
+    if (slice.hasBurntInText) origin->attributes->putAndInsertString(DCM_BurnedInAnnotation, "YES");
+    if (slice.wasLossy) origin->attributes->putAndInsertString(DCM_LossyImageCompression, "01");
   }
   return origin;
+}
+
+Patient patientOf(DcmItem& data) {
+  return {freeText(data, DCM_PatientID), freeText(data, DCM_PatientName)};
+}
+
+bool areDifferent(const Patient& a, const Patient& b) {
+  if (!a.id.empty() && !b.id.empty()) return a.id != b.id;
+  const auto lettersOf = [](const std::string& name) {
+    std::string letters = lowerCase(name);
+    std::erase_if(letters, [](char letter) {
+      return letter == '^' || letter == ' ' || letter == ',' || letter == '=';
+    });
+    return letters;
+  };
+  return !lettersOf(a.name).empty() && !lettersOf(b.name).empty() &&
+         lettersOf(a.name) != lettersOf(b.name);
+}
+
+double sliceThicknessOf(const Origin& origin) {
+  return number(*origin.attributes, DCM_SliceThickness, 0);
+}
+
+std::size_t imageUnder(const Scan& scan, const Grid& grid, int slice) {
+  const Grid& inFile = scan.gridInFile ? *scan.gridInFile : scan.grid;
+  const glm::dvec3 position = inFile.position(scan.grid.index(grid.position({0, 0, slice})));
+  const std::vector<ImageReference>& images = scan.dicom->images;
+  const auto distance = [&](const ImageReference& image) {
+    return std::abs(glm::dot(image.position - position, inFile.direction[2]));
+  };
+  return std::ranges::min_element(images, {}, distance) - images.begin();
 }
 
 std::string encodeAttributes(const Origin& origin) {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <glm/vec3.hpp>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
+#include "volume/core/scan.hpp"
 
 class DcmItem;
 
@@ -12,12 +14,29 @@ namespace vxs::dicom {
 
 struct Image;
 
+/// Whom a DICOM object is about. Either may be empty.
+struct Patient {
+  std::string id;
+  std::string name;
+
+  friend auto operator<=>(const Patient&, const Patient&) = default;
+};
+
+Patient patientOf(DcmItem& data);
+/// By their IDs or, where one has none, by their names. Without those too, they may be the same.
+bool areDifferent(const Patient& a, const Patient& b);
+
+/// The attributes of a PET that may differ from slice to slice, as stored, by their DICOM keywords.
+/// pet_attributes.hpp names the private ones.
+using PetAttributes = std::map<std::string, std::string>;
+
 /// How another DICOM object refers to a slice.
 struct ImageReference {
   std::string classUid;
   std::string instanceUid;
   int frameNumber = 0;  ///< From 1, or 0 in a file of one frame.
   glm::dvec3 position{0};
+  PetAttributes pet = {};
 };
 
 /// What a scan remembers of its DICOM series, so that exports need not find its files again.
@@ -27,10 +46,18 @@ struct Origin {
   std::string frameOfReference;
   std::vector<ImageReference> images;  ///< In the order of the slices.
   /// The first slice's, with those of its functional groups at the top level. Never null.
+  /// Burnt-in text and lossy compression are marked in them if any slice has them.
   std::shared_ptr<DcmItem> attributes;
 };
 
 std::shared_ptr<const Origin> readOrigin(std::span<const Image> slices);
+
+/// In millimetres; 0 if it is unknown.
+double sliceThicknessOf(const Origin& origin);
+
+/// The index of the image that lies nearest to a slice of `grid`, which steps have made
+/// from the grid of `scan`. It holds also where the user has changed the scan's geometry.
+std::size_t imageUnder(const Scan& scan, const Grid& grid, int slice);
 
 /// As a bare data set in explicit little endian.
 std::string encodeAttributes(const Origin& origin);

@@ -3,135 +3,173 @@
 #include <dcmtk/dcmdata/dcdeftag.h>
 #include <fmt/core.h>
 
-#include <chrono>
+#include <algorithm>
 #include <cmath>
-#include <numbers>
-#include <optional>
+#include <numeric>
 
-#include "volume/core/error.hpp"
 #include "volume/core/text.hpp"
 #include "volume/io/dicom/attributes.hpp"
+#include "volume/io/dicom/decay.hpp"
+#include "volume/io/dicom/pet_attributes.hpp"
 
 namespace vxs::dicom {
 namespace {
 
-constexpr double kSecondsADay = 86400;
-
-[[noreturn]] void lacks(const DcmTagKey& tag) {
-  throw Error(fmt::format("suv: the scan has no usable DICOM tag {} {}", DcmTag(tag).getTagName(),
-                          tag.toString().c_str()));
+[[noreturn]] void refuseAsImplausible(const DcmTagKey& tag, double value, std::string_view why) {
+  throw Error(fmt::format("suv: {} is {:g}, which is implausible {}", nameOf(tag), value, why));
 }
 
 double positive(DcmItem& item, const DcmTagKey& tag) {
   const double value = number(item, tag, 0);
-  if (value <= 0) lacks(tag);
+  if (value <= 0) refuseSuvWithout(tag);
   return value;
 }
 
-struct Moment {
-  std::optional<int> day;
-  double seconds = 0;  ///< Since midnight.
-
-  /// Without both dates, the two are taken to be less than half a day apart.
-  double operator-(const Moment& other) const {
-    const double gap = seconds - other.seconds;
-    return day && other.day ? gap + kSecondsADay * (*day - *other.day)
-                            : std::remainder(gap, kSecondsADay);
-  }
+/// The Units and the SUVType of a classic PET.
+struct Quantity {
+  std::string units;
+  std::string suvType;
 };
 
-/// From `YYYYMMDD`, which may be empty, and `HHMMSS.F`, which may end after any part.
-std::optional<Moment> momentOf(std::string_view date, std::string time) {
-  std::erase(time, ':');
-  time = time.substr(0, time.find_first_of("+-"));
-  if (time.empty()) return std::nullopt;
-  if (time.size() < 6) time.resize(6, '0');
-  const auto hours = parseInteger(time.substr(0, 2));
-  const auto minutes = parseInteger(time.substr(2, 2));
-  const auto seconds = parseNumber(time.substr(4));
-  if (!hours || !minutes || !seconds) return std::nullopt;
-  Moment moment{std::nullopt, static_cast<double>(3600 * *hours + 60 * *minutes) + *seconds};
-  if (const auto digits = static_cast<int>(parseInteger(date).value_or(0));
-      date.size() == 8 && digits > 0) {
-    const std::chrono::sys_days day =
-        std::chrono::year(digits / 10000) / (digits / 100 % 100) / (digits % 100);
-    moment.day = static_cast<int>(day.time_since_epoch().count());
+/// An enhanced PET has neither, but a UCUM code, which has become the scan's `unit`.
+Quantity quantityOf(DcmItem& data, const std::string& unit) {
+  constexpr std::array<std::array<const char*, 3>, 8> kCodes{
+      {{"bq/ml", "BQML", ""},
+       {"g/ml{suvbw}", "GML", "BW"},
+       {"g/ml", "GML", "BW"},
+       {"g/ml{suvlbm}", "GML", "LBM"},
+       {"g/ml{suvlbm(james128)}", "GML", "LBMJAMES128"},
+       {"g/ml{suvlbm(janma)}", "GML", "LBMJANMA"},
+       {"g/ml{suvibw}", "GML", "IBW"},
+       {"cm2/ml{suvbsa}", "CM2ML", "BSA"}}};
+  for (const auto& [code, units, type] : kCodes) {
+    if (lowerCase(unit) == code) return {units, type};
   }
-  return moment;
+  if (unit.empty()) refuseSuvWithout(DCM_Units);
+  return {unit, text(data, DCM_SUVType)};
 }
 
-/// The seconds of a closing `+HHMM` or `-HHMM`.
-std::optional<double> zoneOf(std::string_view text) {
-  const std::size_t sign = text.find_first_of("+-");
-  const auto digits =
-      sign == std::string_view::npos ? std::nullopt : parseInteger(text.substr(sign + 1, 4));
-  if (!digits) return std::nullopt;
-  const std::int64_t seconds = 3600 * (*digits / 100) + 60 * (*digits % 100);
-  return static_cast<double>(text[sign] == '-' ? -seconds : seconds);
-}
+class Converter {
+ public:
+  explicit Converter(const Scan& scan)
+      : origin_(*scan.dicom),
+        data_(*origin_.attributes),
+        quantity_(quantityOf(data_, scan.info.unit)) {}
 
-/// The moment to which the activities were corrected for decay.
-Moment startOfScan(DcmItem& data, double halfLife) {
-  const auto series = momentOf(text(data, DCM_SeriesDate), text(data, DCM_SeriesTime));
-  auto acquisition = momentOf(text(data, DCM_AcquisitionDate), text(data, DCM_AcquisitionTime));
-  if (series && (!acquisition || *series - *acquisition < 1)) return *series;
-  if (!acquisition) lacks(DCM_SeriesTime);
-  // The frame's reference time counts from the start to the moment of its mean count rate.
-  const double rate = std::numbers::ln2 / halfLife;
-  const double decay = rate * positive(data, DCM_ActualFrameDuration) / 1000;
-  acquisition->seconds +=
-      std::log(decay / -std::expm1(-decay)) / rate - positive(data, DCM_FrameReferenceTime) / 1000;
-  return *acquisition;
-}
-
-/// In the time zone of the scan.
-Moment momentOfInjection(DcmItem& data, DcmItem& tracer) {
-  if (const std::string stamp = text(tracer, DCM_RadiopharmaceuticalStartDateTime);
-      stamp.size() > 8) {
-    if (auto moment = momentOf(stamp.substr(0, 8), stamp.substr(8))) {
-      const auto zone = zoneOf(text(data, DCM_TimezoneOffsetFromUTC));
-      if (const auto own = zoneOf(stamp); own && zone) moment->seconds += *zone - *own;
-      return *moment;
+  SuvConversion run() {
+    const std::string corrections = text(data_, DCM_CorrectedImage);
+    if (text(data_, DCM_AttenuationCorrected) == "NO" ||
+        (!corrections.empty() && corrections.find("ATTN") == std::string::npos)) {
+      throw Error(fmt::format(
+          "suv: by {}, the scan is not corrected for attenuation; open the series that is",
+          nameOf(DCM_CorrectedImage)));
     }
+    SuvConversion conversion;
+    for (const ImageReference& image : origin_.images) {
+      const double factor = conversion.factors.emplace_back(factorOf(image));
+      if (!std::isnormal(factor) || factor < 0)
+        throw Error("suv: the patient's size, weight and times give no finite SUV");
+    }
+    conversion.notices.assign(notices_.begin(), notices_.end());
+    return conversion;
   }
-  const auto moment = momentOf({}, text(tracer, DCM_RadiopharmaceuticalStartTime));
-  if (!moment) lacks(DCM_RadiopharmaceuticalStartTime);
-  return *moment;
-}
 
-/// A date and time that is not near the scan's, as when one of them was anonymized, is read by its
-/// time of day alone.
-double secondsSinceInjection(DcmItem& data, DcmItem& tracer, double halfLife) {
-  const Moment scan = startOfScan(data, halfLife);
-  Moment injection = momentOfInjection(data, tracer);
-  if (const double gap = scan - injection; gap < -kSecondsADay / 2 || gap > 10 * halfLife)
-    injection.day.reset();
-  return scan - injection;
-}
+ private:
+  double factorOf(const ImageReference& image) {
+    const auto& [units, type] = quantity_;
+    const bool byWeight = type.empty() || type == "BW";
+    if (units == "BQML") return perActivity(image);
+    if (units == "GML") return byWeight ? 1 : kilograms() / normalisingMass();
+    if (units == "CM2ML" && (type.empty() || type == "BSA"))
+      return 1000 * kilograms() / bodySurfaceCm2();
+    if (units == "CNTS") {
+      const auto philips = [&](const char* key) {
+        return image.pet.contains(key) ? parseDecimal(image.pet.at(key)).value_or(0) : 0;
+      };
+      if (const double factor = philips(kPhilipsActivityFactor); factor > 0)
+        return factor * perActivity(image);
+      if (const double factor = philips(kPhilipsSuvFactor); factor > 0 && byWeight) return factor;
+    }
+    throw Error(
+        fmt::format("suv: the scan's Units are {}{}, which cannot be turned into SUV; BQML, GML, "
+                    "CM2ML and Philips' CNTS with a scale factor can",
+                    units, type.empty() ? "" : " of the SUVType " + printable(type)));
+  }
+
+  double perActivity(const ImageReference& image) {
+    const double grams = 1000 * kilograms();
+    const double dose = becquerels();
+    return grams / (dose * remainingShareOfDose(origin_, image, notices_));
+  }
+
+  double kilograms() {
+    const double stated = positive(data_, DCM_PatientWeight);
+    const bool inGrams = stated >= 1000;
+    const double weight = inGrams ? stated / 1000 : stated;
+    if (weight > 500)
+      refuseAsImplausible(DCM_PatientWeight, stated, "as a weight in kg or in grams");
+    if (inGrams) notices_.insert("The weight was taken to be in grams.");
+    return weight;
+  }
+
+  double centimetres() {
+    const double stated = positive(data_, DCM_PatientSize);
+    const bool inCentimetres = stated > 3;
+    const double height = inCentimetres ? stated : 100 * stated;
+    if (height < 30 || height > 280)
+      refuseAsImplausible(DCM_PatientSize, stated, "as a height in metres or in cm");
+    if (inCentimetres) notices_.insert("The height was taken to be in cm.");
+    return height;
+  }
+
+  double becquerels() {
+    const double stated = positive(tracerOf(origin_), DCM_RadionuclideTotalDose);
+    const bool inMegabecquerels = stated < 1e4;
+    const double dose = inMegabecquerels ? stated * 1e6 : stated;
+    // A person's dose in mCi is under 0.3 for each kg, and one in kBq under 10,000.
+    const double perKilogram = dose / kilograms();
+    if (perKilogram < (inMegabecquerels ? 3e5 : 1e4) || perKilogram > 5e9)
+      refuseAsImplausible(
+          DCM_RadionuclideTotalDose, stated,
+          fmt::format("as a dose in Bq or in MBq for a weight of {:g} kg", kilograms()));
+    if (inMegabecquerels) notices_.insert("The dose was taken to be in MBq.");
+    return dose;
+  }
+
+  /// After Du Bois.
+  double bodySurfaceCm2() {
+    return 71.84 * std::pow(centimetres(), 0.725) * std::pow(kilograms(), 0.425);
+  }
+
+  /// The lean body mass or the ideal body weight that an SUV of the scan's type refers to, in kg.
+  double normalisingMass() {
+    const double weight = kilograms();
+    const double height = centimetres();
+    const double ratio = weight * weight / (height * height);
+    const double bmi = 1e4 * weight / (height * height);
+    const std::map<std::string, std::pair<double, double>> maleAndFemale{
+        {"LBM", {1.10 * weight - 120 * ratio, 1.07 * weight - 148 * ratio}},
+        {"LBMJAMES128", {1.10 * weight - 128 * ratio, 1.07 * weight - 148 * ratio}},
+        {"LBMJANMA", {9270 * weight / (6680 + 216 * bmi), 9270 * weight / (8780 + 244 * bmi)}},
+        {"IBW", {48 + 1.06 * (height - 152), 45.5 + 0.91 * (height - 152)}}};
+    if (!maleAndFemale.contains(quantity_.suvType)) refuseSuvWithout(DCM_SUVType);
+    const auto [male, female] = maleAndFemale.at(quantity_.suvType);
+    const std::string sex = text(data_, DCM_PatientSex);
+    if (sex != "M" && sex != "F" && sex != "O") refuseSuvWithout(DCM_PatientSex);
+    return sex == "O" ? std::midpoint(male, female) : (sex == "M" ? male : female);
+  }
+
+  const Origin& origin_;
+  DcmItem& data_;
+  Quantity quantity_;
+  std::set<std::string> notices_;
+};
 
 }  // namespace
 
-double suvFactor(const Origin* origin) {
-  if (origin == nullptr)
-    throw Error("suv: it needs the tags of a DICOM PET, and this scan is not DICOM");
-  DcmItem& data = *origin->attributes;
-  const std::string units = text(data, DCM_Units);
-  if (units.empty()) lacks(DCM_Units);
-  if (const std::string type = text(data, DCM_SUVType);
-      units == "GML" && (type.empty() || type == "BW"))
-    return 1;
-  if (units != "BQML")
-    throw Error(fmt::format("suv: the scan's Units are {}, not BQML", printable(units)));
-  const auto tracers = itemsOf(data, DCM_RadiopharmaceuticalInformationSequence);
-  if (tracers.empty()) lacks(DCM_RadiopharmaceuticalInformationSequence);
-  DcmItem& tracer = *tracers.front();
-  const double gramsPerBecquerel =
-      1000 * positive(data, DCM_PatientWeight) / positive(tracer, DCM_RadionuclideTotalDose);
-  const std::string correction = text(data, DCM_DecayCorrection);
-  if (correction == "ADMIN") return gramsPerBecquerel;
-  if (correction != "START") lacks(DCM_DecayCorrection);
-  const double halfLife = positive(tracer, DCM_RadionuclideHalfLife);
-  return gramsPerBecquerel * std::exp2(secondsSinceInjection(data, tracer, halfLife) / halfLife);
+SuvConversion suvConversionOf(const Scan& scan) {
+  if (!scan.dicom) throw Error("suv: it needs the tags of a DICOM PET, and this scan is not DICOM");
+  return Converter(scan).run();
 }
 
 }  // namespace vxs::dicom

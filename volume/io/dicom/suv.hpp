@@ -1,11 +1,20 @@
 #pragma once
 
-#include "volume/io/dicom/origin.hpp"
+#include "volume/core/scan.hpp"
 
 namespace vxs::dicom {
 
-/// What a PET's values are multiplied by to give body-weight SUV. Throws an `Error` that names what
-/// is missing, also for a null `origin`.
-double suvFactor(const Origin* origin);
+/// The unit of a body-weight SUV.
+inline constexpr std::string_view kSuvUnit = "g/ml";
+
+struct SuvConversion {
+  /// What the values of each image of the series are multiplied by to give body-weight SUV.
+  std::vector<double> factors;
+  std::vector<std::string> notices;  ///< What had to be assumed.
+};
+
+/// By IBSI's manual for computing SUV. Throws an `Error` that names what is missing or implausible,
+/// also for a scan that is not DICOM.
+SuvConversion suvConversionOf(const Scan& scan);
 
 }  // namespace vxs::dicom

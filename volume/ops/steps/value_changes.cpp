@@ -1,5 +1,6 @@
 // Steps that change each value by itself.
 
+#include "volume/io/dicom/origin.hpp"
 #include "volume/io/dicom/suv.hpp"
 #include "volume/ops/steps/common.hpp"
 
@@ -60,14 +61,43 @@ State mask(const Step& step, const State& input, const Work& work) {
   return withChanged(input, next, work, {}, labelsOf(step, "label"), outside);
 }
 
-State suv(const Step& step, const State& input, const Work& /*work*/) {
+State suv(const Step& step, const State& input, const Work& work) {
   if (!input.derivation.empty())
     throw Error("suv: the values are not the scan's own any more; put this step earlier");
-  const double factor = dicom::suvFactor(input.source->dicom.get());
-  State next = withQuantity(input, step, "g/ml", 0);
-  next.scale = {factor * input.scale.step, factor * input.scale.offset};
-  next.bounds = {factor * input.bounds.low, factor * input.bounds.high};
-  return next;
+  const auto [factors, notices] = dicom::suvConversionOf(*input.source);
+  const auto [least, most] = std::ranges::minmax(factors);
+  State next = withQuantity(input, step, std::string(dicom::kSuvUnit), 0);
+  next.notices.insert(next.notices.end(), notices.begin(), notices.end());
+
+  // Factors that are worked out for each slice differ by the rounding of its times.
+  constexpr double kRounding = 2e-4;
+  if (most <= least * (1 + kRounding)) {
+    const double factor = work.choose("factor", factors.front());
+    next.scale = {factor * input.scale.step, factor * input.scale.offset};
+    next.bounds = {factor * input.bounds.low, factor * input.bounds.high};
+    return next;
+  }
+
+  work.choose("least_factor", least);
+  work.choose("greatest_factor", most);
+  const auto [low, high] = input.bounds;
+  next.bounds = {std::min({least * low, most * low, 0.0}),
+                 std::max({least * high, most * high, 0.0})};
+  // Zero stays a level.
+  const double size = next.bounds.width() > 0 ? next.bounds.width() / (kMaxLevel - 1) : 1;
+  next.scale = {size, std::floor(next.bounds.low / size) * size};
+  next.bounds = {next.scale.offset, std::ceil(next.bounds.high / size - 1e-6) * size};
+  std::vector<ValueScale> maps;
+  for (int z = 0; z < input.grid.size.z; ++z) {
+    const double factor =
+        factors[dicom::imageUnder(*input.source, work.whole(input.grid), work.firstSlice() + z)];
+    maps.push_back(
+        {factor * input.scale.step / size, next.scale.level(factor * input.scale.offset)});
+  }
+  const Scratch<ValueScale> table(work.engine, maps);
+  return withIntensities(next,
+                         work.make({input.grid.size}, {kernels::RescaleSlices{table.address()}},
+                                   input.intensities.get()));
 }
 
 }  // namespace
@@ -105,11 +135,10 @@ std::vector<Operation> valueChanges() {
       {.name = "suv",
        .title = "SUV",
        .help = "Turns a PET's activities into body-weight SUV.",
-       .details = "As QIBA gives it: activity × weight / (dose × 2^(-time since injection / "
-                  "half-life)), from the DICOM\n"
-                  "tags. The time runs to the series' start or, if that was rewritten to a later "
-                  "one, to the start\n"
-                  "that the first slice implies. An error names a tag that is missing.",
+       .details = "Activity × weight / the dose that is left, from the DICOM tags of each slice, "
+                  "by IBSI's manual.\n"
+                  "[PET and SUV](pet.md) gives the rules. An error names a tag that is missing or "
+                  "implausible.",
        .reach = pointwise,
        .run = suv},
   };

@@ -1,0 +1,256 @@
+#include "volume/io/dicom/decay.hpp"
+
+#include <dcmtk/dcmdata/dcdeftag.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <numbers>
+
+#include "volume/core/error.hpp"
+#include "volume/core/text.hpp"
+#include "volume/io/dicom/attributes.hpp"
+#include "volume/io/dicom/pet_attributes.hpp"
+
+namespace vxs::dicom {
+namespace {
+
+constexpr double kHour = 3600;
+constexpr double kDay = 24 * kHour;
+
+struct Moment {
+  std::optional<int> day;  ///< Since 1970.
+  double seconds = 0;      ///< Since that day's midnight.
+
+  Moment operator+(double more) const { return {day, seconds + more}; }
+  /// Without both dates, the two are taken to be less than half a day apart.
+  double operator-(const Moment& other) const {
+    const double gap = seconds - other.seconds;
+    return day && other.day ? gap + kDay * (*day - *other.day) : std::remainder(gap, kDay);
+  }
+};
+
+/// From `YYYYMMDD`, which may be empty, and `HHMMSS.F`, which may end after any part.
+std::optional<Moment> momentOf(std::string_view date, std::string time) {
+  std::erase(time, ':');
+  time = time.substr(0, time.find_first_of("+-"));
+  if (time.empty()) return std::nullopt;
+  if (time.size() < 6) time.resize(6, '0');
+  const auto hours = parseInteger(time.substr(0, 2));
+  const auto minutes = parseInteger(time.substr(2, 2));
+  const auto seconds = parseNumber(time.substr(4));
+  if (!hours || !minutes || !seconds) return std::nullopt;
+  Moment moment{std::nullopt, static_cast<double>(3600 * *hours + 60 * *minutes) + *seconds};
+  if (const auto digits = static_cast<int>(parseInteger(date).value_or(0));
+      date.size() == 8 && digits > 0) {
+    const std::chrono::sys_days day =
+        std::chrono::year(digits / 10000) / (digits / 100 % 100) / (digits % 100);
+    moment.day = static_cast<int>(day.time_since_epoch().count());
+  }
+  return moment;
+}
+
+/// The seconds of a closing `+HHMM` or `-HHMM`.
+std::optional<double> zoneOf(std::string_view text) {
+  const std::size_t sign = text.find_first_of("+-");
+  const auto digits =
+      sign == std::string_view::npos ? std::nullopt : parseInteger(text.substr(sign + 1, 4));
+  if (!digits) return std::nullopt;
+  const std::int64_t seconds = 3600 * (*digits / 100) + 60 * (*digits % 100);
+  return static_cast<double>(text[sign] == '-' ? -seconds : seconds);
+}
+
+/// The times of one image.
+class Timeline {
+ public:
+  Timeline(const Origin& origin, const ImageReference& image)
+      : origin_(origin), data_(*origin.attributes), image_(image) {}
+
+  double halfLife() const {
+    const double seconds = number(tracerOf(origin_), DCM_RadionuclideHalfLife, 0);
+    if (seconds <= 0) refuseSuvWithout(DCM_RadionuclideHalfLife);
+    return seconds;
+  }
+
+  /// The moment at which the tracer had the activities of the image; nothing for the injection.
+  std::optional<Moment> reference() const {
+    const std::string correction = text(data_, DCM_DecayCorrection);
+    const std::string corrected = text(data_, DCM_DecayCorrected);  // of an enhanced PET
+    if (const auto stated = dateTime(own(DCM_DecayCorrectionDateTime));
+        stated && corrected == "YES")
+      return stated;
+    if (corrected == "NO" || correction == "NONE") return meanOfFrame();
+    if (correction == "START") return start();
+    if (correction == "ADMIN") return std::nullopt;
+    refuseSuvWithout(corrected == "YES" ? DCM_DecayCorrectionDateTime : DCM_DecayCorrection);
+  }
+
+  Moment start() const {
+    const auto vendors = image_.pet.find(kVendorDecayDateTime);
+    std::string stated = vendors != image_.pet.end() ? vendors->second : "";
+    if (isMadeBy(data_, "voxelsmith")) stated = own(DCM_DecayCorrectionDateTime);
+    if (const auto moment = dateTime(stated)) return *moment;
+
+    // Later processing may have rewritten the time of the series, but not that of the acquisition.
+    const auto series = momentOf(text(data_, DCM_SeriesDate), text(data_, DCM_SeriesTime));
+    const Moment acquired = acquisition();
+    if (series && std::abs(*series - acquired) < 1) return acquired;
+    if (const double offset = seconds(DCM_FrameReferenceTime); offset >= 0) {
+      // The offset counts from the start to the frame's start for GE, and else to its mean
+      // activity.
+      if (isMadeBy(data_, "ge")) return acquired + -offset;
+      if (seconds(DCM_ActualFrameDuration) > 0) return meanOfFrame() + -offset;
+    }
+    if (const Moment first = firstAcquisition();
+        series && std::abs(std::remainder(*series - first, kDay)) < 1)
+      return first;
+    refuseSuvWithout(seconds(DCM_FrameReferenceTime) >= 0 ? DCM_ActualFrameDuration
+                                                          : DCM_FrameReferenceTime);
+  }
+
+  double secondsSinceInjection(Moment reference, std::set<std::string>& notices) const {
+    DcmItem& tracer = tracerOf(origin_);
+    auto injection = dateTime(text(tracer, DCM_RadiopharmaceuticalStartDateTime));
+    if (!injection) injection = momentOf({}, text(tracer, DCM_RadiopharmaceuticalStartTime));
+    if (!injection) refuseSuvWithout(DCM_RadiopharmaceuticalStartTime);
+
+    const bool isDated = injection->day && reference.day;
+    const double dated = reference - *injection;
+    if (isDated && dated >= -kHour && dated < 2 * halfLife()) return dated;
+    constexpr double kLongLived = 11.5 * kHour;
+    if (halfLife() >= kLongLived) {
+      throw Error(
+          fmt::format("suv: the date of the injection, {}, is {}, and this tracer lives too long "
+                      "to go by the time of day",
+                      nameOf(DCM_RadiopharmaceuticalStartDateTime),
+                      isDated ? fmt::format("{:.1f} days before the scan's", dated / kDay)
+                              : "not given for it and the scan"));
+    }
+
+    // A dynamic scan may start before the injection.
+    const double sameDay = reference.seconds - injection->seconds;
+    const double days = std::floor((sameDay + kHour) / kDay);
+    const double elapsed = sameDay - days * kDay;
+    if (elapsed > (days < 0 ? 4 : 10) * halfLife())
+      refuseTimeOfInjection(std::remainder(elapsed, kDay));
+    if (isDated ? std::abs(dated - elapsed) > 1 : days != 0 || halfLife() > 3 * kHour) {
+      notices.insert(
+          fmt::format("The date of the injection is {}, so the injection was taken to lie within a "
+                      "day before the scan.",
+                      isDated ? "implausible" : "unknown"));
+    }
+    return elapsed;
+  }
+
+  /// Only a dynamic scan has frames that end before the injection, beyond a slip of the clocks.
+  void requireInjectionBeforeEnd(double elapsedAtReference, Moment reference) const {
+    constexpr double kSlipOfClocks = 600;
+    if (elapsedAtReference >= -kSlipOfClocks ||
+        text(data_, DCM_SeriesType).starts_with("DYNAMIC") ||
+        text(data_, DCM_ImageType).find("DYNAMIC") != std::string::npos)
+      return;
+    const double toEnd = std::remainder(acquisition().seconds - reference.seconds, kDay) +
+                         std::max(seconds(DCM_ActualFrameDuration), 0.0);
+    if (elapsedAtReference + toEnd < -kSlipOfClocks) refuseTimeOfInjection(elapsedAtReference);
+  }
+
+ private:
+  [[noreturn]] void refuseTimeOfInjection(double elapsed) const {
+    throw Error(
+        fmt::format("suv: by {}, the injection was {:.0f} minutes {} the scan, which is "
+                    "implausible for a half-life of {:.3g} minutes",
+                    nameOf(DCM_RadiopharmaceuticalStartTime), std::abs(elapsed) / 60,
+                    elapsed < 0 ? "after" : "before", halfLife() / 60));
+  }
+
+  std::string own(const DcmTagKey& tag) const { return petAttribute(origin_, image_, tag); }
+  /// Of an attribute in milliseconds; negative if it is absent.
+  double seconds(const DcmTagKey& tag) const {
+    return parseDecimal(own(tag)).value_or(-1000) / 1000;
+  }
+
+  /// In the time zone of the scan.
+  std::optional<Moment> dateTime(const std::string& stamp) const {
+    auto moment = stamp.size() > 8 ? momentOf(stamp.substr(0, 8), stamp.substr(8)) : std::nullopt;
+    const auto zone = zoneOf(text(data_, DCM_TimezoneOffsetFromUTC));
+    if (const auto stated = zoneOf(stamp); moment && stated && zone)
+      moment->seconds += *zone - *stated;
+    return moment;
+  }
+
+  Moment acquisition() const {
+    if (const auto ofFrame = dateTime(own(DCM_FrameAcquisitionDateTime))) return *ofFrame;
+    auto moment = momentOf(own(DCM_AcquisitionDate), own(DCM_AcquisitionTime));
+    if (!moment) refuseSuvWithout(DCM_AcquisitionTime);
+    if (const auto series = momentOf(text(data_, DCM_SeriesDate), text(data_, DCM_SeriesTime));
+        series && !moment->day)
+      return *series + (*moment - *series);
+    return *moment;
+  }
+
+  Moment firstAcquisition() const {
+    Moment first = acquisition();
+    for (const ImageReference& image : origin_.images) {
+      if (const Moment other = Timeline(origin_, image).acquisition(); other - first < 0)
+        first = other;
+    }
+    return first;
+  }
+
+  /// When the decaying activity equalled its mean over the frame.
+  Moment meanOfFrame() const {
+    if (const auto stated = dateTime(own(DCM_FrameReferenceDateTime))) return *stated;
+    const double duration =
+        std::max(seconds(DCM_ActualFrameDuration), seconds(DCM_FrameAcquisitionDuration));
+    if (duration <= 0) refuseSuvWithout(DCM_ActualFrameDuration);
+    const double rate = std::numbers::ln2 / halfLife();
+    return acquisition() + std::log(rate * duration / -std::expm1(-rate * duration)) / rate;
+  }
+
+  const Origin& origin_;
+  DcmItem& data_;
+  const ImageReference& image_;
+};
+
+}  // namespace
+
+void refuseSuvWithout(const DcmTagKey& tag) {
+  throw Error(fmt::format("suv: the scan has no usable DICOM tag {}", nameOf(tag)));
+}
+
+DcmItem& tracerOf(const Origin& origin) {
+  const auto tracers = itemsOf(*origin.attributes, DCM_RadiopharmaceuticalInformationSequence);
+  if (tracers.empty()) refuseSuvWithout(DCM_RadiopharmaceuticalInformationSequence);
+  return *tracers.front();
+}
+
+double remainingShareOfDose(const Origin& origin, const ImageReference& image,
+                            std::set<std::string>& notices) {
+  const Timeline timeline(origin, image);
+  const auto reference = timeline.reference();
+  if (!reference) return 1;
+  const double elapsed = timeline.secondsSinceInjection(*reference, notices);
+  timeline.requireInjectionBeforeEnd(elapsed, *reference);
+  return std::exp2(-elapsed / timeline.halfLife());
+}
+
+std::string startOfDecayCorrection(const Origin& origin, const ImageReference& image) {
+  try {
+    if (text(*origin.attributes, DCM_DecayCorrection) != "START") return {};
+    const Moment start = Timeline(origin, image).start();
+    if (!start.day || std::abs(start.seconds) > 100 * kDay) return {};
+    using namespace std::chrono;
+    const auto moment =
+        sys_days(days(*start.day)) + milliseconds(std::llround(1000 * start.seconds));
+    const year_month_day date(floor<days>(moment));
+    const hh_mm_ss time(moment - floor<days>(moment));
+    return fmt::format("{:04}{:02}{:02}{:02}{:02}{:02}.{:03}", int(date.year()),
+                       unsigned(date.month()), unsigned(date.day()), time.hours().count(),
+                       time.minutes().count(), time.seconds().count(), time.subseconds().count());
+  } catch (const Error&) {
+    return {};  // the export then lacks what the source lacks
+  }
+}
+
+}  // namespace vxs::dicom
