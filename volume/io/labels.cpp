@@ -19,12 +19,24 @@ constexpr const char* kMatchedByIndex =
     "The labels were matched to the scan by index, as a position is unknown.";
 
 void requireLabelValues(const Scan& read, const VolumeHeader& header) {
-  if (read.scale.givesWholeValues() && read.range.low >= 0 && read.range.high <= kMaxLevel) return;
+  const bool fits = read.range.low >= 0 && read.range.high <= kMaxLevel;
+  if (fits && read.scale.givesWholeValues()) return;
+  // Values that span too much are quantised, so their scale says nothing of fractions.
   throw FileError(header.files.front(),
                   fmt::format("labels must be whole numbers from 0 to 65535, but these {}run "
-                              "from {:g} to {:g}",
-                              read.scale.givesWholeValues() ? "" : "have fractions and ",
+                              "from {:.10g} to {:.10g}",
+                              read.range.width() > kMaxLevel || read.scale.givesWholeValues()
+                                  ? ""
+                                  : "have fractions and ",
                               read.range.low, read.range.high));
+}
+
+void requireSamePatient(const VolumeHeader& labels, const Scan& scan) {
+  if (!scan.dicom || !areDifferent(labels.patient, dicom::patientOf(*scan.dicom->attributes)))
+    return;
+  throw FileError(
+      labels.files.front(),
+      "these labels belong to another patient: their PatientID or PatientName is not the scan's");
 }
 
 void toLabels(std::span<const Level> levels, const ValueScale& scale, Level* labels) {
@@ -58,16 +70,21 @@ bool fillOneBox(const Grid& a, const Grid& b) {
 /// Label slices, each at its own position, as those of a tilted series or a sparse SEG are.
 class PlacedSlices {
  public:
-  PlacedSlices(const VolumeHeader& header, const HostVolume& voxels, const dicom::Origin* source)
+  PlacedSlices(const VolumeHeader& header, const HostVolume& voxels, const Grid& target,
+               const dicom::Origin* source)
       : grid_(header.grid), voxels_(voxels), toOwnAxes_(glm::transpose(grid_.direction)) {
     for (const glm::dvec3& position : header.slicePositions)
       corners_.push_back(toOwnAxes_ * position);
+    const std::vector<double> heights = heightsOfSlices(target, source);
+    const std::vector<int> sourceSlices = matchingSlices(heights);
     const double half = header.sliceDepth.value_or(grid_.spacing.z) / 2;
     for (const glm::dvec3& corner : corners_) spans_.push_back({corner.z - half, corner.z + half});
-    const std::vector<int> sourceSlices = matchingSlices(source);
+    isOnSlices_ = !sourceSlices.empty();
+    isConfined_ = isOnSlices_ && hasCopiedThickness(header, source);
+    if (isConfined_) confineTo(sourceSlices, heights);
     for (std::size_t z = 1; z < spans_.size(); ++z) {
       const bool neighbours =
-          !header.sliceDepth || spans_[z].low - spans_[z - 1].high < 0.1 * half ||
+          !header.sliceDepth || (!isConfined_ && spans_[z].low - spans_[z - 1].high < 0.1 * half) ||
           (!sourceSlices.empty() && std::abs(sourceSlices[z] - sourceSlices[z - 1]) == 1);
       if (neighbours)
         spans_[z - 1].high = spans_[z].low = std::midpoint(corners_[z - 1].z, corners_[z].z);
@@ -111,13 +128,15 @@ class PlacedSlices {
     return {all, outside};
   }
 
+  bool liesOnSlicesOfScan() const { return isOnSlices_; }
+
   /// Whether each of these voxels has its centre on one of `target`, and the same size.
   bool liesOnVoxelsOf(const Grid& target) const {
     const auto isOnAVoxel = [&](const glm::dvec3& point) {
       const glm::dvec3 index = target.index(grid_.direction * point);
       return glm::distance(index, glm::round(index)) < 0.1;
     };
-    for (int axis = 0; axis < 3; ++axis) {
+    for (int axis = 0; axis < (isConfined_ ? 2 : 3); ++axis) {
       if (std::abs(target.spacingAlong(grid_.direction[axis]) / grid_.spacing[axis] - 1) > 0.01)
         return false;
     }
@@ -128,19 +147,55 @@ class PlacedSlices {
   }
 
  private:
-  /// For each slice, the source's image that it lies in; nothing unless all lie in one. An unevenly
+  /// Of the scan's images or slices, in their order; none unless they are parallel to the labels'.
+  std::vector<double> heightsOfSlices(const Grid& target, const dicom::Origin* source) const {
+    std::vector<double> heights;
+    if (std::abs(glm::dot(target.direction[2], grid_.direction[2])) < 1 - 1e-5) return heights;
+    const int count = source != nullptr ? static_cast<int>(source->images.size()) : target.size.z;
+    for (int z = 0; z < count; ++z)
+      heights.push_back((toOwnAxes_ * (source != nullptr ? source->images[z].position
+                                                         : target.position({0, 0, z})))
+                            .z);
+    return heights;
+  }
+
+  /// For each slice, the one of those that it lies in; nothing unless all lie in one. An unevenly
   /// spaced source has neighbours that are further apart than a SEG's single spacing says.
-  std::vector<int> matchingSlices(const dicom::Origin* source) const {
+  std::vector<int> matchingSlices(const std::vector<double>& heights) const {
     std::vector<int> found;
-    if (source == nullptr) return found;
     for (const glm::dvec3& corner : corners_) {
-      const auto image = std::ranges::find_if(source->images, [&](const auto& other) {
-        return std::abs((toOwnAxes_ * other.position).z - corner.z) < 0.02 * grid_.spacing.z;
-      });
-      if (image == source->images.end()) return {};
-      found.push_back(static_cast<int>(image - source->images.begin()));
+      const auto nearest = std::ranges::min_element(
+          heights, {}, [&](double height) { return std::abs(height - corner.z); });
+      if (nearest == heights.end() || std::abs(*nearest - corner.z) >= 0.02 * grid_.spacing.z)
+        return {};
+      found.push_back(static_cast<int>(nearest - heights.begin()));
     }
     return found;
+  }
+
+  /// Whether the depth of a SEG's frames is the thickness of the scan's slices, and not a distance.
+  /// If that thickness is unknown, frames that follow each other at their depth show a distance.
+  bool hasCopiedThickness(const VolumeHeader& header, const dicom::Origin* source) const {
+    if (!header.depthIsThickness) return false;
+    const auto isDepth = [&](double length) {
+      return std::abs(length / grid_.spacing.z - 1) < 0.01;
+    };
+    if (source != nullptr && isDepth(dicom::sliceThicknessOf(*source))) return true;
+    return std::ranges::adjacent_find(corners_, [&](const glm::dvec3& a, const glm::dvec3& b) {
+             return isDepth(b.z - a.z);
+           }) == corners_.end();
+  }
+
+  /// Lets each slice reach no further than halfway to the neighbours of the one that it lies in.
+  void confineTo(const std::vector<int>& slices, const std::vector<double>& heights) {
+    for (std::size_t z = 0; z < spans_.size(); ++z) {
+      for (const int neighbour : {slices[z] - 1, slices[z] + 1}) {
+        if (neighbour < 0 || neighbour >= std::ssize(heights)) continue;
+        const double border = std::midpoint(heights[neighbour], heights[slices[z]]);
+        auto& [low, high] = spans_[z];
+        border < corners_[z].z ? low = std::max(low, border) : high = std::min(high, border);
+      }
+    }
   }
 
   Grid grid_;
@@ -148,6 +203,8 @@ class PlacedSlices {
   glm::dmat3 toOwnAxes_;
   std::vector<glm::dvec3> corners_;  ///< In millimetres along the slices' own axes.
   std::vector<ValueRange> spans_;    ///< What each slice covers of the third of those.
+  bool isConfined_ = false;          ///< Whether each covers just one slice of the scan.
+  bool isOnSlices_ = false;          ///< Whether each lies in a slice of the scan.
 };
 
 /// The grid on which the labels were drawn: the one that the user has set, or else the file's.
@@ -161,7 +218,7 @@ std::shared_ptr<HostVolume> placeByGeometry(const VolumeHeader& header, const Ho
                                             const Scan& scan, std::vector<std::string>& notices,
                                             Progress& progress) {
   const Grid& target = gridUnder(header, scan);
-  const PlacedSlices slices(header, voxels, scan.dicom.get());
+  const PlacedSlices slices(header, voxels, target, scan.dicom.get());
   const auto [all, outside] = slices.countOutside(target);
   if (all > 0 && outside == all) {
     throw FileError(header.files.front(),
@@ -175,7 +232,13 @@ std::shared_ptr<HostVolume> placeByGeometry(const VolumeHeader& header, const Ho
     notices.emplace_back("The labels are on another grid; each voxel took the nearest one.");
   if (scan.dicom && !header.frameOfReference.empty() && !scan.dicom->frameOfReference.empty() &&
       header.frameOfReference != scan.dicom->frameOfReference) {
-    notices.emplace_back("The labels name another frame of reference, and may not line up.");
+    if (!slices.liesOnSlicesOfScan()) {
+      throw FileError(header.files.front(),
+                      "these labels were made in another frame of reference than the scan's, and "
+                      "do not lie on its slices, so their place in it is unknown");
+    }
+    notices.emplace_back(
+        "The labels name another frame of reference, but lie on the scan's slices.");
   }
   auto placed = std::make_shared<HostVolume>(target.size);
   progress.restart();
@@ -211,6 +274,7 @@ bool labelsMatchByIndex(const Scan& scan, const VolumeHeader& labels) {
 SliceSource streamLabels(Scan& scan, const std::shared_ptr<VolumeReader>& labels,
                          Progress& progress) {
   const VolumeHeader& header = labels->header();
+  requireSamePatient(header, scan);
   progress.restart();
   const StreamedScan read = streamLevels(labels, progress);
   requireLabelValues(*read.scan, header);
@@ -225,6 +289,7 @@ SliceSource streamLabels(Scan& scan, const std::shared_ptr<VolumeReader>& labels
 
 void attachLabels(Scan& scan, VolumeReader& labels, Progress& progress) {
   const VolumeHeader& header = labels.header();
+  requireSamePatient(header, scan);
   const Grid& target = gridUnder(header, scan);
   const bool byGeometry = goesByGeometry(header, target);
   if (!byGeometry && header.grid.size != target.size) {

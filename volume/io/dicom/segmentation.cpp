@@ -11,6 +11,7 @@
 #include "volume/io/dicom/attributes.hpp"
 #include "volume/io/dicom/frames.hpp"
 #include "volume/io/dicom/pixels.hpp"
+#include "volume/io/dicom/segment_coding.hpp"
 #include "volume/io/dicom/stacks.hpp"
 
 namespace vxs::dicom {
@@ -106,6 +107,7 @@ Meaning readSegments(DcmItem& data, LabelStyles& styles) {
     if (label < 1 || label > kMaxLevel) continue;  // a label map describes its background too
     LabelStyle& style = styles[meaning.labels[segmentNumber] = static_cast<Level>(label)];
     style.name = freeText(*segment, DCM_SegmentLabel);
+    style.coding = readCoding(*segment);
     if (const auto lab = numbers(*segment, DCM_RecommendedDisplayCIELabValue, 3); !lab.empty()) {
       glm::dvec3 rgb;
       IODCIELabUtil::dicomLab2RGB(rgb.r, rgb.g, rgb.b, lab[0], lab[1], lab[2]);
@@ -150,9 +152,9 @@ std::vector<Plane> planesOf(const Path& path, DcmFileFormat& file) {
 }
 
 /// Frames with nothing in them may be left out, so the distances between the rest only bound it.
-double sliceDepthOf(DcmItem& measures, const Stack& slices) {
-  double depth = std::abs(number(measures, DCM_SpacingBetweenSlices, 0));
-  if (depth == 0) depth = slices.front().thickness.value_or(HUGE_VAL);
+double sliceDepthOf(const Stack& slices) {
+  double depth =
+      slices.front().statedDistance.value_or(slices.front().thickness.value_or(HUGE_VAL));
   for (std::size_t z = 1; z < slices.size(); ++z) {
     depth =
         std::min(depth, glm::dot(slices[z].position - slices[z - 1].position, normalOf(slices[z])));
@@ -183,7 +185,10 @@ std::shared_ptr<VolumeReader> openSegmentation(const Path& path) {
   header.type = SampleType::Uint16;
   header.rescale = {ValueScale{}};
   header.files = {path};
-  header.sliceDepth = sliceDepthOf(framesOf(data).front().group(DCM_PixelMeasuresSequence), slices);
+  header.sliceDepth = sliceDepthOf(slices);
+  // Programs copy the source's thickness, and some into SpacingBetweenSlices as well.
+  header.depthIsThickness =
+      header.sliceDepth == slices.front().thickness && !isMadeBy(data, "voxelsmith");
   header.grid.spacing.z = *header.sliceDepth;
   header.frameOfReference = text(data, DCM_FrameOfReferenceUID);
   Meaning meaning = readSegments(data, header.labelStyles);

@@ -65,12 +65,14 @@ Item Item::append(const DcmTagKey& sequence) const {
   return Item(*added);
 }
 
-void Item::appendCode(const DcmTagKey& sequence, std::string_view scheme, std::string_view value,
+Item Item::appendCode(const DcmTagKey& sequence, std::string_view scheme, std::string_view value,
                       std::string_view meaning) const {
   const Item code = append(sequence);
   code.set(DCM_CodingSchemeDesignator, scheme);
-  code.set(DCM_CodeValue, value);
+  constexpr std::size_t kLongestShortValue = 16;
+  code.set(value.size() > kLongestShortValue ? DCM_LongCodeValue : DCM_CodeValue, value);
   code.set(DCM_CodeMeaning, meaning);
+  return code;
 }
 
 void Item::appendInstance(const DcmTagKey& sequence, const ImageReference& image) const {

@@ -24,7 +24,7 @@ class Item {
   void setDecimals(const DcmTagKey& tag, std::initializer_list<double> values) const;
   /// Adds an item to a sequence, which is made if need be.
   Item append(const DcmTagKey& sequence) const;
-  void appendCode(const DcmTagKey& sequence, std::string_view scheme, std::string_view value,
+  Item appendCode(const DcmTagKey& sequence, std::string_view scheme, std::string_view value,
                   std::string_view meaning) const;
   void appendInstance(const DcmTagKey& sequence, const ImageReference& image) const;
   /// Names the image of `study` that a slice of `grid` was made from.

@@ -9,6 +9,9 @@
 
 #include "volume/core/text.hpp"
 #include "volume/io/dicom/attributes.hpp"
+#include "volume/io/dicom/decay.hpp"
+#include "volume/io/dicom/pet_attributes.hpp"
+#include "volume/io/dicom/suv.hpp"
 #include "volume/io/dicom/write/study.hpp"
 
 namespace vxs::dicom {
@@ -34,6 +37,12 @@ struct Attribute {
 };
 using Attributes = std::initializer_list<Attribute>;
 
+bool declaresUtf8(const Item& item) {
+  DcmItem* declaring = &item.dcmtk();
+  while (declaring->getParentItem() != nullptr) declaring = declaring->getParentItem();
+  return text(*declaring, DCM_SpecificCharacterSet) == kUtf8;
+}
+
 bool isUsable(const Attribute& attribute, DcmItem& source, bool anonymous) {
   const std::string value = text(source, attribute.tag);
   const auto isTerm = [terms = split(attribute.terms, ",")](std::string_view part) {
@@ -58,7 +67,12 @@ bool isUsable(const Attribute& attribute, DcmItem& source, bool anonymous) {
 void copy(DcmItem* source, const Item& to, bool anonymous, Attributes attributes) {
   for (const Attribute& attribute : attributes) {
     if (source != nullptr && isUsable(attribute, *source, anonymous)) {
-      to.set(attribute.tag, freeText(*source, attribute.tag));
+      if (const auto converted = convertedText(*source, attribute.tag);
+          converted && declaresUtf8(to)) {
+        to.set(attribute.tag, printable(*converted));
+      } else {
+        source->findAndInsertCopyOfElement(attribute.tag, &to.dcmtk());
+      }
     } else if (attribute.fallback != nullptr) {
       to.set(attribute.tag, attribute.fallback);
     }
@@ -74,6 +88,26 @@ void copy(const Study& study, const Item& to, Attributes attributes) {
 }
 
 using enum Takes;
+
+/// UTF-8, unless the source has text that cannot be converted. That is copied as it is, under the
+/// source's character set, so that the export still names the same patient.
+std::string characterSetFor(const Study& study) {
+  DcmItem* source = sourceOf(study);
+  if (source == nullptr || study.anonymous) return kUtf8;
+  const bool converts = std::ranges::all_of(
+      std::array{DCM_PatientName, DCM_PatientID, DCM_IssuerOfPatientID, DCM_StudyID,
+                 DCM_StudyDescription, DCM_AccessionNumber, DCM_ReferringPhysicianName},
+      [&](const DcmTagKey& tag) { return convertedText(*source, tag).has_value(); });
+  return converts ? kUtf8 : text(*source, DCM_SpecificCharacterSet);
+}
+
+/// For text of our own, which is UTF-8, where the data set may not be.
+void setOwnText(const Item& data, const DcmTagKey& tag, std::string text) {
+  if (!declaresUtf8(data))
+    std::ranges::replace_if(
+        text, [](char byte) { return (byte & 0x80) != 0; }, '?');
+  data.set(tag, text);
+}
 
 void addPatientAndStudy(const Item& data, const Study& study) {
   copy(study, data,
@@ -135,7 +169,21 @@ void addMr(const Item& data, const Study& study) {
     copy(study, data, {{DCM_InversionTime, Numbers, ""}});
 }
 
-void addPet(const Item& data, const Study& study) {
+bool isSuv(const OutputHeader& header) { return header.info.unit == kSuvUnit; }
+
+/// An SUV is corrected for decay to the injection, unless its source names another moment.
+void markAsSuv(const Item& data) {
+  data.set(DCM_Units, "GML");
+  data.set(DCM_SUVType, "BW");
+  if (text(data.dcmtk(), DCM_DecayCorrection) != "NONE") return;
+  data.set(DCM_DecayCorrection, "ADMIN");
+  const std::string corrections = text(data.dcmtk(), DCM_CorrectedImage);
+  if (corrections.find("DECY") == std::string::npos)
+    data.set(DCM_CorrectedImage, (corrections.empty() ? "ATTN" : corrections) + "\\DECY");
+}
+
+void addPet(const Item& data, const OutputHeader& header) {
+  const Study& study = *header.study;
   data.set(DCM_SOPClassUID, UID_PositronEmissionTomographyImageStorage);
   data.set(DCM_ImageType, R"(DERIVED\PRIMARY)");  // PET allows no SECONDARY
   data.set(DCM_SeriesType, R"(STATIC\IMAGE)");
@@ -147,9 +195,7 @@ void addPet(const Item& data, const Study& study) {
   copy(study, data,
        {{DCM_SeriesDate, PersonalValue},
         {DCM_SeriesTime, PersonalValue},
-        {DCM_AcquisitionDate, PersonalValue, ""},
         {DCM_TimezoneOffsetFromUTC, PersonalValue},
-        {DCM_AcquisitionTime, PersonalValue, ""},
         {DCM_Units, Terms, "NONE",
          "CNTS,NONE,CM2,CM2ML,PCNT,CPS,BQML,MGMINML,UMOLMINML,MLMING,MLG,1CM,UMOLML,PROPCNTS,"
          "PROPCPS,MLMINML,MLML,GML,STDDEV"},
@@ -157,11 +203,12 @@ void addPet(const Item& data, const Study& study) {
         {DCM_CountsSource, Terms, "EMISSION", "EMISSION,TRANSMISSION"},
         {DCM_CorrectedImage, Terms, "",
          "DECY,ATTN,SCAT,DTIM,MOTN,PMOT,CLN,RAN,RANSNG,RADL,DCAL,NORM,SLSENS"},
-        {DCM_DecayCorrection, Terms, "NONE", "NONE,START,ADMIN"},
-        {DCM_FrameReferenceTime, Numbers, "0"},
-        {DCM_ActualFrameDuration, Numbers, ""}});
-  if (text(data.dcmtk(), DCM_DecayCorrection) != "NONE")
-    copy(study, data, {{DCM_DecayFactor, Numbers, "1"}});
+        {DCM_DecayCorrection, Terms, "NONE", "NONE,START,ADMIN"}});
+  if (text(*sourceOf(study), DCM_SeriesType).starts_with("DYNAMIC")) {
+    data.set(DCM_SeriesType, R"(DYNAMIC\IMAGE)");
+    data.set(DCM_NumberOfTimeSlices, 1);
+  }
+  if (isSuv(header)) markAsSuv(data);
   if (study.anonymous) return;
   for (DcmItem* tracer : itemsOf(*sourceOf(study), DCM_RadiopharmaceuticalInformationSequence)) {
     const Item own = data.append(DCM_RadiopharmaceuticalInformationSequence);
@@ -182,14 +229,15 @@ ImageKind imageKindOf(const OutputHeader& header) {
   DcmItem* source = sourceOf(*header.study);
   if (header.info.modality == "CT") return ImageKind::Ct;
   if (header.info.modality == "MR") return ImageKind::Mr;
-  const bool pet =
-      header.info.modality == "PT" && source != nullptr && source->tagExistsWithValue(DCM_Units);
+  const bool pet = header.info.modality == "PT" && source != nullptr &&
+                   (isSuv(header) || source->tagExistsWithValue(DCM_Units));
   return pet ? ImageKind::Pet : ImageKind::Other;
 }
 
 std::string addSeries(const Item& data, const OutputHeader& header, std::string_view modality) {
   const Study& study = *header.study;
-  data.set(DCM_SpecificCharacterSet, "ISO_IR 192");
+  if (const std::string characters = characterSetFor(study); !characters.empty())
+    data.set(DCM_SpecificCharacterSet, characters);
   addPatientAndStudy(data, study);
 
   const std::tm now = fmt::localtime(std::time(nullptr));
@@ -203,9 +251,9 @@ std::string addSeries(const Item& data, const OutputHeader& header, std::string_
   data.set(DCM_SeriesNumber, (header.role == Role::Labels ? 2000 : 1000) +
                                  std::int64_t{sourceNumber % 1'000'000'000});
   data.set(DCM_Modality, modality);
-  data.set(DCM_SeriesDescription, seriesDescription(header));
-  data.set(DCM_DerivationDescription,
-           header.steps.empty() ? "Exported by Voxelsmith" : "Voxelsmith: " + header.steps);
+  setOwnText(data, DCM_SeriesDescription, seriesDescription(header));
+  setOwnText(data, DCM_DerivationDescription,
+             header.steps.empty() ? "Exported by Voxelsmith" : "Voxelsmith: " + header.steps);
   data.set(DCM_Manufacturer, "Voxelsmith");
   data.set(DCM_ManufacturerModelName, "Voxelsmith");
   data.set(DCM_SoftwareVersions, VOXELSMITH_VERSION);
@@ -225,7 +273,7 @@ void addAcquisition(const Item& data, const OutputHeader& header, ImageKind kind
     case ImageKind::Mr:
       return addMr(data, study);
     case ImageKind::Pet:
-      return addPet(data, study);
+      return addPet(data, header);
     case ImageKind::Other:
       break;
   }
@@ -233,6 +281,26 @@ void addAcquisition(const Item& data, const OutputHeader& header, ImageKind kind
   data.set(DCM_ImageType, R"(DERIVED\SECONDARY)");
   data.set(DCM_ConversionType, "WSD");
   data.set(DCM_PatientOrientation, "");
+}
+
+void addPetTimes(const Item& data, const OutputHeader& header, int slice) {
+  const Study& study = *header.study;
+  const ImageReference& image = study.sourceImageOf(header.grid, slice);
+  DcmItem own;
+  for (const DcmTagKey& tag : {DCM_AcquisitionDate, DCM_AcquisitionTime, DCM_FrameReferenceTime,
+                               DCM_ActualFrameDuration, DCM_DecayFactor})
+    own.putAndInsertString(tag, petAttribute(*study.origin, image, tag).c_str());
+  // The vendor's name and private tags, on which this moment may depend, are not exported.
+  own.putAndInsertString(DCM_DecayCorrectionDateTime,
+                         startOfDecayCorrection(*study.origin, image).c_str());
+  copy(&own, data, study.anonymous,
+       {{DCM_AcquisitionDate, PersonalValue, ""},
+        {DCM_AcquisitionTime, PersonalValue, ""},
+        {DCM_DecayCorrectionDateTime, PersonalValue},
+        {DCM_FrameReferenceTime, Numbers, "0"},
+        {DCM_ActualFrameDuration, Numbers, ""}});
+  if (text(data.dcmtk(), DCM_DecayCorrection) != "NONE")
+    copy(&own, data, study.anonymous, {{DCM_DecayFactor, Numbers, "1"}});
 }
 
 }  // namespace vxs::dicom

@@ -10,6 +10,7 @@
 
 #include "volume/core/text.hpp"
 #include "volume/io/dicom/attributes.hpp"
+#include "volume/io/dicom/segment_coding.hpp"
 #include "volume/io/dicom/segmentation.hpp"
 #include "volume/io/dicom/write/modules.hpp"
 #include "volume/io/dicom/write/study.hpp"
@@ -23,8 +24,15 @@ struct Run {
   std::uint32_t first = 0;
   std::uint32_t count = 0;
 };
-/// The runs of each slice that holds a segment.
+/// The runs of each plane that holds a segment.
 using Frames = std::map<int, std::vector<Run>>;
+
+/// A place for frames. Those of a tilted or uneven series lie on its images and not on the grid
+/// that it was resampled to, so that other programs can lay them over those images.
+struct Plane {
+  glm::dvec3 position;
+  Int3 corner;  ///< The voxel of the labels under its first pixel, which may lie beside them.
+};
 
 /// Writes frames of one bit a pixel. Each starts where the last ended, even inside a byte.
 class BitWriter {
@@ -65,18 +73,32 @@ class SegmentationWriter final : public VolumeWriter {
 
   void begin(const OutputHeader& header) override {
     header_ = header;
-    area_ = static_cast<std::uint32_t>(voxelCount({header.grid.size.x, header.grid.size.y, 1}));
+    const Study& study = *header.study;
+    frameGrid_ = header.grid;
+    if (study.isRestackedFromImages(header.grid)) {
+      frameGrid_.size = {study.imageGrid.size.x, study.imageGrid.size.y, 1};
+      for (const ImageReference& image : study.images) {
+        const glm::dvec3 corner = header.grid.voxelAt(image.position);
+        if (corner.z >= 0 && corner.z < header.grid.size.z)
+          planes_.push_back({image.position, toInt3(corner)});
+      }
+    }
+    if (planes_.empty()) {
+      frameGrid_.size = {header.grid.size.x, header.grid.size.y, 1};
+      for (int z = 0; z < header.grid.size.z; ++z)
+        planes_.push_back({header.grid.position({0, 0, z}), {0, 0, z}});
+    }
+    area_ = static_cast<std::uint32_t>(voxelCount(frameGrid_.size));
   }
 
   void write(std::span<const std::byte> samples) override {
     const std::span all(reinterpret_cast<const Level*>(samples.data()),
                         samples.size() / sizeof(Level));
-    for (std::size_t start = 0; start < all.size(); start += area_, ++slices_) {
-      const auto labels = all.subspan(start, area_);
-      for (std::uint32_t first = 0, end = 0; first < area_; first = end) {
-        while (end < area_ && labels[end] == labels[first]) ++end;
-        if (labels[first] != 0) segments_[labels[first]][slices_].push_back({first, end - first});
-      }
+    const std::size_t area = voxelCount({header_.grid.size.x, header_.grid.size.y, 1});
+    for (std::size_t start = 0; start < all.size(); start += area, ++slices_) {
+      for (; nextPlane_ < std::ssize(planes_) && planes_[nextPlane_].corner.z == slices_;
+           ++nextPlane_)
+        addRuns(all.subspan(start, area), nextPlane_);
     }
   }
 
@@ -84,7 +106,7 @@ class SegmentationWriter final : public VolumeWriter {
     // Empty frames are left out, unless there is one segment: with all its frames, programs that
     // know nothing of segments still see the whole grid.
     if (segments_.empty()) segments_[1];
-    for (int z = 0; z < slices_ && segments_.size() == 1; ++z) segments_.begin()->second[z];
+    for (int z = 0; z < nextPlane_ && segments_.size() == 1; ++z) segments_.begin()->second[z];
     std::int64_t frameCount = 0;
     for (const auto& [label, frames] : segments_) frameCount += std::ssize(frames);
     const std::uint64_t bytes = BitWriter::paddedBytes(frameCount * area_);
@@ -105,12 +127,34 @@ class SegmentationWriter final : public VolumeWriter {
       for (const auto& [z, runs] : frames) bits.write(runs);
     }
     bits.finish();
-    if (segments_.rbegin()->first == segments_.size()) return std::nullopt;
-    return "segments must be numbered 1, 2, 3, so other programs will show other numbers than the "
-           "labels'.";
+    std::string notice;
+    if (segments_.rbegin()->first != segments_.size())
+      notice =
+          "segments must be numbered 1, 2, 3, so other programs will show other numbers than the "
+          "labels'. ";
+    if (header_.study->isRestackedFromImages(header_.grid))
+      notice +=
+          "its frames lie on the source's tilted or uneven images, so it holds no labels beside or "
+          "between those.";
+    return notice.empty() ? std::nullopt : std::optional(std::string(trim(notice)));
   }
 
  private:
+  void addRuns(std::span<const Level> slice, int plane) {
+    const Int3 corner = planes_[plane].corner;
+    const Int3 size = header_.grid.size;
+    const int right = std::min(size.x, corner.x + frameGrid_.size.x);
+    for (int y = std::max(corner.y, 0); y < std::min(size.y, corner.y + frameGrid_.size.y); ++y) {
+      const Level* row = &slice[linearIndex({0, y, 0}, size)];
+      for (int first = std::max(corner.x, 0), end = first; first < right; first = end) {
+        while (end < right && row[end] == row[first]) ++end;
+        if (row[first] == 0) continue;
+        const auto pixel = linearIndex({first - corner.x, y - corner.y, 0}, frameGrid_.size);
+        segments_[row[first]][plane].push_back(
+            {static_cast<std::uint32_t>(pixel), static_cast<std::uint32_t>(end - first)});
+      }
+    }
+  }
   void describe(const Item& data, std::int64_t frameCount) const {
     addSeries(data, header_, "SEG");
     data.set(DCM_SOPClassUID, UID_SegmentationStorage);
@@ -124,7 +168,7 @@ class SegmentationWriter final : public VolumeWriter {
     data.set(DCM_SegmentationType, "BINARY");
     data.set(DCM_SegmentsOverlap, "NO");
     data.set(DCM_NumberOfFrames, frameCount);
-    data.setPixelFormat(header_.grid, 1, false);
+    data.setPixelFormat(frameGrid_, 1, false);
     addDimensions(data);
     addReferencedSeries(data);
 
@@ -174,14 +218,15 @@ class SegmentationWriter final : public VolumeWriter {
 
   void describeSegment(const Item& segment, int number, Level label) const {
     segment.set(DCM_SegmentNumber, number);
+    if (text(*segment.dcmtk().getParentItem(), DCM_SpecificCharacterSet) != kUtf8)
+      segment.set(DCM_SpecificCharacterSet, kUtf8);
     segment.set(DCM_SegmentLabel, nameOf(label, header_.labelStyles));
+    const auto style = header_.labelStyles.find(label);
+    writeCoding(style != header_.labelStyles.end() ? style->second.coding : SegmentCoding(),
+                header_.labelsEdited, segment);
     if (label != number)
       segment.set(DCM_SegmentDescription, fmt::format("{}{}", kLabelNumberPrefix, label));
-    segment.set(DCM_SegmentAlgorithmType, "SEMIAUTOMATIC");
-    segment.set(DCM_SegmentAlgorithmName, "Voxelsmith");
-    for (const DcmTagKey& tag :
-         {DCM_SegmentedPropertyCategoryCodeSequence, DCM_SegmentedPropertyTypeCodeSequence})
-      segment.appendCode(tag, "SCT", "85756007", "Tissue");
+
     const auto [red, green, blue] = colourOf(label, header_.labelStyles);
     glm::dvec3 lab;
     IODCIELabUtil::rgb2DicomLab(lab.x, lab.y, lab.z, red / 255.0, green / 255.0, blue / 255.0);
@@ -192,19 +237,24 @@ class SegmentationWriter final : public VolumeWriter {
   void describeFrame(const Item& frame, int segment, int z, int positionIndex) const {
     frame.append(DCM_FrameContentSequence)
         .set(DCM_DimensionIndexValues, fmt::format("{}\\{}", segment, positionIndex));
-    frame.append(DCM_PlanePositionSequence).setPosition(header_.grid, z);
+    Grid own = frameGrid_;
+    own.origin = planes_[z].position;
+    frame.append(DCM_PlanePositionSequence).setPosition(own, 0);
     frame.append(DCM_SegmentIdentificationSequence).set(DCM_ReferencedSegmentNumber, segment);
     if (header_.study->images.empty()) return;
     const Item derivation = frame.append(DCM_DerivationImageSequence);
     derivation.appendCode(DCM_DerivationCodeSequence, "DCM", "113076", "Segmentation");
-    derivation.appendSourceImage(*header_.study, header_.grid, z);
+    derivation.appendSourceImage(*header_.study, own, 0);
   }
 
   Path path_;
   ByteSink& file_;
   OutputHeader header_;
+  Grid frameGrid_;  ///< One slice of the frames' size.
+  std::vector<Plane> planes_;
   std::uint32_t area_ = 0;
   int slices_ = 0;
+  int nextPlane_ = 0;
   std::map<Level, Frames> segments_;
 };
 

@@ -125,6 +125,7 @@ class SeriesWriter final : public VolumeWriter {
     data.setPosition(grid, z);
     if (kind_ == ImageKind::Pet)  // counted along the slices' normal
       data.set(DCM_ImageIndex, glm::determinant(grid.direction) > 0 ? z + 1 : grid.size.z - z);
+    if (kind_ == ImageKind::Pet) addPetTimes(data, header_, z);
     if (const Study& study = *header_.study; study.refersToSource)
       data.appendSourceImage(study, grid, z);
   }

@@ -27,6 +27,8 @@ Study::Study(const Scan& scan, bool anonymize)
       uid(newUid()),
       frameOfReference(newUid()),
       imageGrid(scan.wholeGrid()) {
+  std::tie(geometry_.grid, geometry_.gridInFile, geometry_.excerpt, geometry_.dicom) =
+      std::tie(scan.grid, scan.gridInFile, scan.excerpt, scan.dicom);
   if (!origin || anonymous) return;
   if (!origin->studyUid.empty()) uid = origin->studyUid;
   if (scan.gridInFile) return;  // the user has moved the voxels out of the source's frame
@@ -52,6 +54,21 @@ bool Study::coincides(const Grid& grid, int slice) const {
          glm::dvec2(grid.spacing) == glm::dvec2(imageGrid.spacing) &&
          glm::distance(imageNearest(grid, slice).position, grid.position({0, 0, slice})) <
              0.1 * grid.finestSpacing();
+}
+
+const ImageReference& Study::sourceImageOf(const Grid& grid, int slice) const {
+  return origin->images.at(imageUnder(geometry_, grid, slice));
+}
+
+bool Study::isRestackedFromImages(const Grid& grid) const {
+  const Grid whole = geometry_.wholeGrid();
+  if (!refersToSource || glm::distance(grid.spacing / whole.spacing, glm::dvec3(1)) > 1e-9)
+    return false;
+  if (whole.size != Int3{imageGrid.size.x, imageGrid.size.y, static_cast<int>(images.size())})
+    return true;
+  return std::ranges::any_of(images, [&, z = 0](const ImageReference& image) mutable {
+    return std::abs(whole.index(image.position).z - z++) > 0.25;
+  });
 }
 
 bool Study::hasBurntInText() const {

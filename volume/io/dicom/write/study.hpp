@@ -18,6 +18,12 @@ struct Study {
 
   /// Whether that image has its pixels exactly where the slice has.
   bool coincides(const Grid& grid, int slice) const;
+  /// The source's image from which a slice of `grid` was made. There must be an `origin`.
+  const ImageReference& sourceImageOf(const Grid& grid, int slice) const;
+  /// Whether `grid` has the voxels that tilted or uneven `images` were resampled to when they were
+  /// read.
+  bool isRestackedFromImages(const Grid& grid) const;
+
   /// Whether the source says that its pixels show text.
   bool hasBurntInText() const;
 
@@ -30,6 +36,9 @@ struct Study {
   std::vector<ImageReference> images;
   Grid imageGrid;  ///< The size and spacing of their pixels.
   bool refersToSource = false;
+
+ private:
+  Scan geometry_;  ///< The scan's grids and origin, without its voxels.
 };
 
 }  // namespace vxs::dicom
