@@ -10,7 +10,10 @@
 
 #include "volume/core/text.hpp"
 #include "volume/io/dicom/attributes.hpp"
+#include "volume/io/dicom/contrast.hpp"
 #include "volume/io/dicom/parsing.hpp"
+#include "volume/io/dicom/pet_attributes.hpp"
+#include "volume/io/dicom/value_mapping.hpp"
 #include "volume/io/formats/notes.hpp"
 #include "volume/io/limits.hpp"
 
@@ -24,7 +27,7 @@ PixelFormat pixelFormat(DcmFileFormat& file) {
   // A label map's palette only colours its segments.
   if (integer(data, DCM_SamplesPerPixel, 1) != 1 ||
       (colours.starts_with("PALETTE") && !isSegmentation(data))) {
-    throw Error(fmt::format("a colour image ({}), not a greyscale slice", colours));
+    throw NotASlice(fmt::format("a colour image ({}), not a greyscale slice", colours));
   }
   // DCMTK takes a transfer syntax that it does not know for an uncompressed one.
   const std::string syntax = text(*file.getMetaInfo(), DCM_TransferSyntaxUID);
@@ -64,40 +67,6 @@ PixelFormat pixelFormat(DcmFileFormat& file) {
           used == EXS_LittleEndianExplicit || used == EXS_LittleEndianImplicit};
 }
 
-/// Numbers the kinds of image that one MR acquisition gives: magnitude, phase, water, fat and so
-/// on.
-double componentOf(DcmItem& data, const Frame& frame) {
-  constexpr std::string_view kKinds =
-      "P,PHASE,R,REAL,I,IMAGINARY,W,WATER,F,FAT,IP,IN_PHASE,OP,OPP_PHASE,OUT_OF_PHASE";
-  DcmItem& own = frame.group(DCM_MRImageFrameTypeSequence);
-  const std::string words =
-      fmt::format("{} {} {}", text(own, DCM_ImageType), text(own, DCM_FrameType),
-                  text(own, DCM_ComplexImageComponent));
-  const auto kinds = split(kKinds, ",");
-  const auto found = std::ranges::find_first_of(kinds, split(words, "\\ "));
-  return text(data, DCM_Modality) == "MR" && found != kinds.end()
-             ? static_cast<double>(found - kinds.begin()) + 1
-             : 0;
-}
-
-Repetition repetitionOf(DcmItem& data, const Frame& frame) {
-  DcmItem& content = frame.group(DCM_FrameContentSequence);
-  return {
-      componentOf(data, frame),
-      number(data, DCM_EchoNumbers, 0),
-      number(frame.group(DCM_MREchoSequence), DCM_EffectiveEchoTime, number(data, DCM_EchoTime, 0)),
-      number(content, DCM_TemporalPositionIndex, number(data, DCM_TemporalPositionIdentifier, 0)),
-      number(data, DCM_AcquisitionNumber, 0),
-      number(data, DCM_TriggerTime, number(data, DCM_FrameReferenceTime, 0)),
-      number(data, DCM_AcquisitionDate, 0) * 1e6 + number(data, DCM_AcquisitionTime, 0)};
-}
-
-ValueScale rescaleOf(const Frame& frame) {
-  DcmItem& values = frame.group(DCM_PixelValueTransformationSequence);
-  const double slope = number(values, DCM_RescaleSlope, number(values, DCM_DoseGridScaling, 1));
-  return {slope != 0 ? slope : 1, number(values, DCM_RescaleIntercept, 0)};
-}
-
 void readPlacement(const Frame& frame, Image& image) {
   DcmItem& measures = frame.group(DCM_PixelMeasuresSequence);
   if (const auto gaps = numbers(measures, DCM_PixelSpacing, 2);
@@ -106,47 +75,31 @@ void readPlacement(const Frame& frame, Image& image) {
   }
   if (const double thickness = number(measures, DCM_SliceThickness, 0); thickness > 0)
     image.thickness = thickness;
+  if (const double distance = std::abs(number(measures, DCM_SpacingBetweenSlices, 0)); distance > 0)
+    image.statedDistance = distance;
+  if (const auto location = numbers(measures, DCM_SliceLocation, 1); !location.empty())
+    image.sliceLocation = location[0];
   const auto position =
-      numbers(frame.group(DCM_PlanePositionSequence), DCM_ImagePositionPatient, 3);
+      soundNumbers(frame.group(DCM_PlanePositionSequence), DCM_ImagePositionPatient, 3);
   const auto cosines =
-      numbers(frame.group(DCM_PlaneOrientationSequence), DCM_ImageOrientationPatient, 6);
+      soundNumbers(frame.group(DCM_PlaneOrientationSequence), DCM_ImageOrientationPatient, 6);
   if (position.empty() || cosines.empty()) return;
   const glm::dvec3 across(cosines[0], cosines[1], cosines[2]);
   const glm::dvec3 down(cosines[3], cosines[4], cosines[5]);
   if (glm::length(glm::cross(across, down)) < 0.5) return;
   if (std::abs(glm::dot(glm::normalize(across), glm::normalize(down))) > kRoundingOfCosines)
     throw Error("its rows and columns are not at right angles");
-  image.placed = true;
+  image.placed = image.located = true;
   image.position = {position[0], position[1], position[2]};
   image.across = glm::normalize(across);
   image.down = glm::normalize(down);
-}
-
-std::string unitOf(DcmItem& data, const Frame& frame) {
-  const std::string modality = text(data, DCM_Modality);
-  const std::string rescaleType =
-      text(frame.group(DCM_PixelValueTransformationSequence), DCM_RescaleType);
-  if (modality == "CT" && (rescaleType.empty() || rescaleType == "HU")) return "HU";
-  std::string units = printable(text(data, DCM_Units));
-  if (units == "BQML" || rescaleType == "BQML") return "Bq/ml";
-  if (modality != "PT" || !units.empty()) return units;
-  // An enhanced PET names the unit of a mapping of its own, which is usually the rescale again.
-  DcmItem& mapping = frame.group(DCM_RealWorldValueMappingSequence);
-  const auto codes = itemsOf(mapping, DCM_MeasurementUnitsCodeSequence);
-  const double ratio = number(mapping, DCM_RealWorldValueSlope, 0) / rescaleOf(frame).step;
-  return !codes.empty() && std::abs(ratio - 1) < 1e-4
-             ? printable(text(*codes.front(), DCM_CodeValue))
-             : "";
 }
 
 ScanInfo scanInfo(DcmItem& data, const Frame& frame) {
   ScanInfo info;
   info.modality = printable(text(data, DCM_Modality));
   info.description = freeText(data, DCM_SeriesDescription);
-  info.unit = unitOf(data, frame);
   info.inverted = text(data, DCM_PhotometricInterpretation) == "MONOCHROME1";
-  if (data.tagExists(DCM_ModalityLUTSequence))
-    info.notices.emplace_back("The files have a modality look-up table, which was not applied.");
   DcmItem& display = frame.group(DCM_FrameVOILUTSequence);
   const auto centre = numbers(display, DCM_WindowCenter, 1);
   if (const double width = number(display, DCM_WindowWidth, 0); width > 0 && !centre.empty()) {
@@ -167,12 +120,22 @@ DcmItem& Frame::group(const DcmTagKey& sequence) const {
 }
 
 std::vector<Frame> framesOf(DcmItem& data) {
-  const auto count = static_cast<std::size_t>(std::max(integer(data, DCM_NumberOfFrames, 1), 1));
   std::vector<DcmItem*> own = itemsOf(data, DCM_PerFrameFunctionalGroupsSequence);
-  if (count > 1 && own.size() < count) {
-    throw Error(
-        fmt::format("a multi-frame image of {} frames that does not say where each lies", count));
+  const int stated =
+      soundNumbers(data, DCM_NumberOfFrames, 1).empty() ? 1 : integer(data, DCM_NumberOfFrames, 1);
+  // Some programs write 0 into files of one frame.
+  const auto count = static_cast<std::size_t>(std::max(stated, 1));
+  if (stated < 0 || own.size() > count) {
+    throw Error(fmt::format("its number of frames is given as {}, but it describes {}", stated,
+                            std::max<std::size_t>(own.size(), 1)));
   }
+  if (count > 1 && own.size() < count) {
+    const std::string reason =
+        fmt::format("a multi-frame image of {} frames that does not say where each lies", count);
+    if (own.empty()) throw NotASlice(reason);
+    throw Error(reason);
+  }
+
   own.resize(count);
   DcmItem* shared = nullptr;
   data.findAndGetSequenceItem(DCM_SharedFunctionalGroupsSequence, shared);
@@ -192,6 +155,15 @@ std::vector<Image> describeFrames(const Path& path, DcmFileFormat& file) {
   image.instanceUid = text(data, DCM_SOPInstanceUID);
   image.seriesNumber = integer(data, DCM_SeriesNumber, 0);
   image.instanceNumber = integer(data, DCM_InstanceNumber, 0);
+  image.patient = patientOf(data);
+  image.hasBurntInText = lowerCase(text(data, DCM_BurnedInAnnotation)).starts_with('y');
+  image.wasLossy = text(data, DCM_LossyImageCompression) == "01";
+  const bool isPet = text(data, DCM_Modality) == "PT";
+  if (isPet) image.slicesInVolume = integer(data, DCM_NumberOfSlices, 0);
+  image.readingRevised = std::ranges::any_of(
+      std::array{DCM_RescaleSlope, DCM_RescaleIntercept, DCM_PixelSpacing, DCM_ImagePositionPatient,
+                 DCM_SliceThickness},
+      [&](const DcmTagKey& tag) { return text(data, tag).find(',') != std::string::npos; });
   if (std::string comments = text(data, DCM_ImageComments); areJoinedNotes(comments))
     image.notes = std::move(comments);
 
@@ -200,9 +172,11 @@ std::vector<Image> describeFrames(const Path& path, DcmFileFormat& file) {
   std::vector<Image> slices;
   for (const Frame& frame : frames) {
     Image& slice = slices.emplace_back(image);
-    slice.repetition = repetitionOf(data, frame);
-    slice.rescale = rescaleOf(frame);
     slice.info = scanInfo(data, frame);
+    readContrast(data, frame, slice);
+    readValueMapping(data, frame, slice);
+    shareTable(slice, slices.front());
+    if (isPet) slice.pet = readPetAttributes(data, frame);
     readPlacement(frame, slice);
     ++image.frame;
   }

@@ -7,6 +7,13 @@
 // The frames of a parsed file.
 namespace vxs::dicom {
 
+/// The pixels are of a kind that is no slice of a greyscale volume. Any other `Error` from here
+/// means that a slice is lost.
+class NotASlice : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Finds a frame's attributes: in its own functional groups, in the shared ones, or, in a classic
 /// file, in the data set itself.
 class Frame {

@@ -5,6 +5,7 @@
 #include <dcmtk/dcmdata/dcuid.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "volume/io/dicom/attributes.hpp"
@@ -24,9 +25,13 @@ bool endsInPreamble(const Path& file, std::string_view head) {
 /// Why a file with pixels is no slice of a scan, if it is not.
 std::optional<std::string> otherKindOf(DcmItem& data) {
   if (isSegmentation(data)) return "a DICOM SEG, which holds labels for another scan";
-  if (text(data, DCM_ImageType).find("MOSAIC") != std::string::npos)
-    return "a Siemens mosaic of many slices in one picture; convert it first, such as with "
-           "dcm2niix";
+  const std::string type = text(data, DCM_ImageType);
+  if (type.find("MOSAIC") != std::string::npos || type.find("VFRAME") != std::string::npos) {
+    return fmt::format(
+        "a {} mosaic of many slices in one picture; convert it first, such as with dcm2niix",
+        type.find("MOSAIC") != std::string::npos ? "Siemens" : "United Imaging");
+  }
+
   if (integer(data, DCM_BitsAllocated, 0) == 1) return "a 1-bit picture, not a greyscale slice";
   return std::nullopt;
 }
@@ -67,15 +72,26 @@ FileContents readHeader(const Path& file) {
         false, series};
   }
   if (const auto reason = otherKindOf(data)) return Unusable{file, *reason, false, series};
+  const auto lost = [&](std::string_view reason) {
+    const auto count = [&](const DcmTagKey& tag) {
+      return std::int64_t{std::clamp(integer(data, tag, 1), 1, kMaxSide)};
+    };
+    const bool isCounted = integer(data, DCM_NumberOfFrames, 1) > 0;
+    return Unusable{
+        file, std::string(reason), true, series,
+        isCounted ? std::optional(count(DCM_Rows) * count(DCM_Columns) * count(DCM_NumberOfFrames))
+                  : std::nullopt};
+  };
   try {
     std::vector<Image> frames = describeFrames(file, contents);
     requirePixels(frames, contents);
     return frames;
-  } catch (const FileError& error) {
-    return Unusable{file, std::string(error.what()).substr(displayName(file).size() + 2), true,
-                    series};
-  } catch (const Error& error) {
+  } catch (const NotASlice& error) {
     return Unusable{file, error.what(), false, series};
+  } catch (const FileError& error) {
+    return lost(error.cause());
+  } catch (const Error& error) {
+    return lost(error.what());
   }
 }
 

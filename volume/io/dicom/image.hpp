@@ -4,6 +4,7 @@
 #include <string>
 #include <variant>
 
+#include "volume/io/dicom/origin.hpp"
 #include "volume/io/reader.hpp"
 
 // Single DICOM files.
@@ -24,6 +25,21 @@ struct PixelFormat {
 using Repetition = std::array<double, 7>;
 inline constexpr std::size_t kAcquisitionPart = 4;
 
+/// What all slices of a volume share: kind of image, echo number, echo time, b-value, the three
+/// parts of the diffusion gradient's direction, cardiac phase, respiratory phase, inversion time
+/// and flip angle. Each is 0 if it is unknown.
+using Contrast = std::array<double, 11>;
+/// The first parts. The later ones may also drift from slab to slab of one volume.
+inline constexpr std::size_t kDefiningParts = 4;
+
+/// Real values for the stored ones from `first` on. Those beyond it take the nearest end.
+struct LookUpTable {
+  int first = 0;
+  std::vector<float> values;
+
+  friend bool operator==(const LookUpTable&, const LookUpTable&) = default;
+};
+
 /// The header of one greyscale slice: a file, or a frame of an enhanced one.
 struct Image {
   Path file;
@@ -35,18 +51,40 @@ struct Image {
   int seriesNumber = 0;
   int instanceNumber = 0;
   Repetition repetition{};
+  Contrast contrast{};
+  std::vector<double> dimensionIndices;  ///< Of a frame of an enhanced image.
+  Patient patient;
+  bool hasOwnSeriesUid =
+      false;  ///< Its series had a UID for each slice, and `seriesUid` is the first one.
+  bool hasBurntInText = false;
+  bool wasLossy = false;
+  bool readingRevised = false;  ///< As in `VolumeHeader`.
+  int slicesInVolume = 0;       ///< As a PET states it, or 0.
+  PetAttributes pet;
   PixelFormat format;
   ValueScale rescale;
+  std::shared_ptr<const LookUpTable> table;  ///< If there is one, `rescale` changes nothing.
   ScanInfo info;
   std::string notes;                       ///< Joined, in a file that we wrote.
   std::optional<glm::dvec2> pixelSpacing;  ///< Along a row, then down a column.
   std::optional<double> thickness;
+  std::optional<double> statedDistance;  ///< Between slices.
+  std::optional<double> sliceLocation;
   /// Without both a position and an orientation in the file, these keep their defaults.
   bool placed = false;
+  /// Whether `position` gives the distances between slices, though it may not be in the patient.
+  bool located = false;
   glm::dvec3 position{0};
   glm::dvec3 across{1, 0, 0};
   glm::dvec3 down{0, 1, 0};
 };
+
+/// Lets equal tables of neighbouring slices share their memory.
+inline void shareTable(Image& image, const Image& earlier) {
+  if (image.table && earlier.table &&
+      (image.table == earlier.table || *image.table == *earlier.table))
+    image.table = earlier.table;
+}
 
 /// A DICOM file that gives no slice.
 struct Unusable {
@@ -55,6 +93,7 @@ struct Unusable {
   /// Whether it should have given one, so that its series is incomplete without it.
   bool damaged = false;
   std::string seriesUid;
+  std::optional<std::int64_t> voxels = {};  ///< That it would have given, if its header says.
 };
 
 /// Spares DCMTK a third of its start-up: its dictionary of private tags, which are never read. It

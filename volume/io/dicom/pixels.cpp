@@ -168,6 +168,9 @@ void PixelFile::decode(const Image& image, std::span<std::byte> out) {
   DcmPixelSequence* fragments = nullptr;
   if (DcmXfer(syntax).isEncapsulated())
     check(integers->getEncapsulatedRepresentation(syntax, nullptr, fragments));
+  if (fragments == nullptr && !image.format.packedBits && out.size() > 1 &&
+      integers->getLength() >= (image.frameCount + 1) * out.size())
+    throw Error("there are more frames or pixels than its header says");
   if (fragments != nullptr && isJpeg2000(syntax))
     return decodeJpeg2000(codestreamOf(*fragments, image.frame), image.format, out);
   if (image.format.packedBits) {

@@ -5,9 +5,11 @@
 
 #include <algorithm>
 
+#include "volume/io/dicom/lost_slices.hpp"
 #include "volume/io/dicom/origin.hpp"
 #include "volume/io/dicom/pixels.hpp"
 #include "volume/io/dicom/stacks.hpp"
+#include "volume/io/dicom/value_mapping.hpp"
 #include "volume/io/folder.hpp"
 
 namespace vxs::dicom {
@@ -15,13 +17,29 @@ namespace {
 
 class StackReader final : public VolumeReader {
  public:
-  /// A `damaged` file would leave a hole in the series, so it makes reading an error.
-  StackReader(VolumeHeader header, Stack stack, std::optional<Unusable> damaged)
-      : VolumeReader(std::move(header)), stack_(std::move(stack)), damaged_(std::move(damaged)) {}
+  StackReader(VolumeHeader header, Stack stack)
+      : VolumeReader(std::move(header)), stack_(std::move(stack)) {}
 
   void read(Slices slices, std::span<std::byte> out) override {
-    if (damaged_) throw FileError(damaged_->file, damaged_->reason);
-    const std::size_t bytes = header().sliceBytes();
+    const SampleType storedType = stack_.front().format.type;
+    if (header().type == storedType && !stack_.front().table) return readStored(slices, out);
+
+    const std::size_t area = header().sliceBytes() / sizeof(float);
+    const std::size_t bytes = area * bytesOf(storedType);
+    std::vector<std::byte> stored(bytes * slices.count);
+    readStored(slices, stored);
+    tbb::parallel_for(0, slices.count, [&](int i) {
+      lookUpValues(stack_[slices.first + i], std::span(stored).subspan(bytes * i, bytes),
+                   {reinterpret_cast<float*>(out.data()) + area * i, area});
+    });
+  }
+
+  std::shared_ptr<const Origin> dicomOrigin() const override { return readOrigin(stack_); }
+
+ private:
+  void readStored(Slices slices, std::span<std::byte> out) {
+    const std::size_t bytes = out.size() / slices.count;
+
     // Frames of one file are read together, as opening it costs as much as decoding many.
     const auto wanted = std::span(stack_).subspan(slices.first, slices.count);
     std::vector<std::size_t> starts;
@@ -42,11 +60,7 @@ class StackReader final : public VolumeReader {
     if (slices.count == 1 || slices.end() == std::ssize(stack_)) kept_.reset();
   }
 
-  std::shared_ptr<const Origin> dicomOrigin() const override { return readOrigin(stack_); }
-
- private:
   Stack stack_;
-  std::optional<Unusable> damaged_;
   /// A file that fills a whole slab stays open for the next, or the time would grow with the square
   /// of its frames.
   std::optional<PixelFile> kept_;
@@ -55,36 +69,84 @@ class StackReader final : public VolumeReader {
 struct Contents {
   std::vector<Image> images;
   std::vector<Unusable> unusable;
+  std::vector<Path> others;  ///< Not DICOM, or not to be opened.
+
+  /// Of slices, it keeps those that may share a stack with `like`, if that is given.
+  void add(const Path& file, FileContents header, const Image* like) {
+    if (auto* other = std::get_if<Unusable>(&header)) return unusable.push_back(std::move(*other));
+    auto* frames = std::get_if<std::vector<Image>>(&header);
+    if (frames == nullptr) return others.push_back(file);
+    for (Image& image : *frames) {
+      if (like != nullptr && file.filename() != like->file.filename() &&
+          !mayShareAStack(image, *like))
+        continue;
+      if (!images.empty()) shareTable(image, images.back());
+      images.push_back(std::move(image));
+    }
+  }
 };
 
-std::optional<Unusable> damageTo(const Image& member, const std::vector<Unusable>& unusable) {
-  const auto found = std::ranges::find_if(unusable, [&](const Unusable& other) {
-    return other.damaged &&
-           (other.seriesUid.empty() ? other.file.parent_path() == member.file.parent_path()
-                                    : other.seriesUid == member.seriesUid);
-  });
-  return found != unusable.end() ? std::optional(*found) : std::nullopt;
+std::shared_ptr<VolumeReader> readerOf(FoundStack found, const Losses& losses,
+                                       const std::vector<Unusable>& unusable) {
+  VolumeHeader header = headerOf(found.slices);
+  header.identity = std::move(found.identity);
+  std::ranges::move(found.notices, std::back_inserter(header.info.notices));
+  if (!unusable.empty()) {
+    header.info.notices.push_back(
+        passedOver("DICOM files", unusable.size(),
+                   fmt::format("{}: {}", displayName(unusable.front().file.filename()),
+                               unusable.front().reason)));
+  }
+  const Int3 size = header.grid.size;
+  if (found.isAmbiguous) {
+    header.defect = {header.files.front(),
+                     "some positions of its series have more slices than others, and the files do "
+                     "not say which volume each belongs to; is a file missing, or there twice?",
+                     voxelCount(size)};
+  }
+  if (const auto lost = losses.bySeries.find(found.slices.front().seriesUid);
+      lost != losses.bySeries.end())
+    header.defect = defectOf(lost->second, voxelCount(size), voxelCount({size.x, size.y, 1}));
+  return std::make_shared<StackReader>(std::move(header), std::move(found.slices));
 }
 
-FoundSeries seriesIn(Contents contents) {
+/// With `own`, only the volumes of that file's series.
+FoundSeries seriesIn(Contents contents, const Image* own) {
   FoundSeries found{{}, std::move(contents.unusable)};
-  for (auto& [stack, identity, notices] : formStacks(std::move(contents.images))) {
-    VolumeHeader header = headerOf(stack);
-    header.identity = std::move(identity);
-    std::ranges::move(notices, std::back_inserter(header.info.notices));
-    if (const auto& others = found.unusable; !others.empty()) {
-      header.info.notices.push_back(
-          fmt::format("DICOM files that were passed over: {}. The first is {}: {}.", others.size(),
-                      displayName(others.front().file.filename()), others.front().reason));
-    }
-    auto damaged = damageTo(stack.front(), found.unusable);
-    found.volumes.push_back(
-        std::make_shared<StackReader>(std::move(header), std::move(stack), std::move(damaged)));
+  std::ranges::move(lookAlikes(contents.others, contents.images),
+                    std::back_inserter(found.unusable));
+  std::vector<FoundStack> stacks = formStacks(std::move(contents.images));
+  const Losses losses = assignLosses(found.unusable, stacks);
+
+  // Joining files that each had their own series UID may have changed that of `own`.
+  const auto holdsOwn = [&](const FoundStack& stack) {
+    return std::ranges::any_of(stack.slices, [&](const Image& image) {
+      return image.file.filename() == own->file.filename();
+    });
+  };
+  const auto holder = own != nullptr ? std::ranges::find_if(stacks, holdsOwn) : stacks.end();
+  const std::string wanted = holder != stacks.end() ? holder->slices.front().seriesUid
+                                                    : (own != nullptr ? own->seriesUid : "");
+  for (FoundStack& stack : stacks) {
+    if (own == nullptr || stack.slices.front().seriesUid == wanted)
+      found.volumes.push_back(readerOf(std::move(stack), losses, found.unusable));
+  }
+
+  for (const auto& [series, lost] : losses.ofWholeSeries) {
+    if (own == nullptr) found.volumes.push_back(makeUnreadable(defectOf(lost, 0, std::nullopt)));
   }
   return found;
 }
 
-/// Reads the headers of `files`, and keeps the slices that share a stack with `like`, if given.
+FileContents readHeaderIfOpenable(const Path& file) {
+  try {
+    return readHeader(file);
+  } catch (const FileError&) {
+    return {};  // `lookAlikes` tells whether it matters
+  }
+}
+
+/// Reads the headers of `files`, and keeps the volumes that share a stack with `like`, if given.
 FoundSeries readSeries(std::span<const Path> files, const Image* like, Progress& progress,
                        const Findings& soFar) {
   using Clock = Progress::Clock;
@@ -95,27 +157,19 @@ FoundSeries readSeries(std::span<const Path> files, const Image* like, Progress&
   for (std::size_t first = 0; first < files.size(); first += kBatch) {
     if (soFar && !contents.images.empty() && Clock::now() >= nextReport) {
       const Clock::time_point start = Clock::now();
-      soFar(seriesIn(contents).volumes);
+      soFar(seriesIn(contents, like).volumes);
       nextReport = Clock::now() + kLeastPause + 4 * (Clock::now() - start);  // a fifth of the time
     }
     std::vector<FileContents> headers(std::min(kBatch, files.size() - first));
     tbb::parallel_for(std::size_t{0}, headers.size(), [&](std::size_t i) {
-      headers[i] = readHeader(files[first + i]);
+      headers[i] = readHeaderIfOpenable(files[first + i]);
       progress.advance(1.0 / static_cast<double>(files.size()));
     });
-    for (FileContents& header : headers) {
-      if (auto* other = std::get_if<Unusable>(&header))
-        contents.unusable.push_back(std::move(*other));
-      if (auto* images = std::get_if<std::vector<Image>>(&header)) {
-        if (like != nullptr)
-          std::erase_if(*images, [&](const Image& image) {
-            return image.file.filename() != like->file.filename() && !shareAStack(image, *like);
-          });
-        std::ranges::move(*images, std::back_inserter(contents.images));
-      }
-    }
+    for (std::size_t i = 0; i < headers.size(); ++i)
+      contents.add(files[first + i], std::move(headers[i]), like);
   }
-  return seriesIn(std::move(contents));
+
+  return seriesIn(std::move(contents), like);
 }
 
 }  // namespace
@@ -130,8 +184,11 @@ VolumeReaders openSeriesOf(const Path& file, Progress& progress, const Findings&
   const auto* images = std::get_if<std::vector<Image>>(&own);
   const Path folder = file.has_parent_path() ? file.parent_path() : ".";
   const Depth depth = images != nullptr ? Depth::FolderAlone : Depth::WithSubfolders;
-  FoundSeries found = readSeries(filesIn(folder, depth, progress),
-                                 images != nullptr ? &images->front() : nullptr, progress, soFar);
+  const FolderListing listing = listFolder(folder, depth, progress);
+  FoundSeries found =
+      readSeries(listing.files, images != nullptr ? &images->front() : nullptr, progress, soFar);
+  addUnreadableFolders(listing, found.volumes);
+
   if (!found.volumes.empty()) return found.volumes;
   if (found.unusable.empty())
     throw FileError(file, "none of the images that it lists is beside it");

@@ -5,7 +5,7 @@
 namespace vxs::dicom {
 
 struct FoundSeries {
-  VolumeReaders volumes;  ///< By series number, and then by echo or time.
+  VolumeReaders volumes;  ///< By series number, then by echo or time; unreadable ones last.
   std::vector<Unusable> unusable;
 };
 

@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "volume/core/text.hpp"
+#include "volume/io/dicom/repetitions.hpp"
 #include "volume/io/formats/notes.hpp"
 
 namespace vxs::dicom {
@@ -17,123 +18,128 @@ namespace {
 
 void dropCopies(std::vector<Image>& images) {
   // Anonymisers blank UIDs, or give all files the same, so the UID alone does not make a copy.
-  std::set<std::tuple<std::string, int, int, double, double, double>> seen;
+  std::set<std::tuple<std::string, int, int, double, double, double, Contrast, Repetition>> seen;
   std::erase_if(images, [&](const Image& image) {
     const glm::dvec3 at = image.position;
     return !image.instanceUid.empty() &&
-           !seen.emplace(image.instanceUid, image.instanceNumber, image.frame, at.x, at.y, at.z)
+           !seen.emplace(image.instanceUid, image.instanceNumber, image.frame, at.x, at.y, at.z,
+                         image.contrast, image.repetition)
                 .second;
   });
 }
 
-/// The slices at each position, in ascending order, and within each by their repetition.
-std::vector<Stack> byPosition(Stack slices) {
-  constexpr double kSamePositionMm = 1e-4;
-  const auto height = [normal = normalOf(slices.front())](const Image& image) {
-    return glm::dot(image.position, normal);
-  };
-  std::ranges::stable_sort(slices, {}, height);
-  std::vector<Stack> positions;
-  for (Image& image : slices) {
-    if (positions.empty() || height(image) - height(positions.back().front()) > kSamePositionMm)
-      positions.emplace_back();
-    positions.back().push_back(std::move(image));
+/// Some anonymizers give each file a series UID of its own. Such files are one series if they lie
+/// in one folder, agree in all else, and are not all in one place.
+void joinSeriesOfOneSlice(std::vector<Image>& images) {
+  std::map<std::string, int> counts;
+  for (const Image& image : images) ++counts[image.seriesUid];
+  std::map<std::tuple<Path, int, Patient, std::string, std::string>, std::vector<Image*>> alike;
+  for (Image& image : images) {
+    if (counts[image.seriesUid] > 1) continue;
+    alike[{image.file.parent_path(), image.seriesNumber, image.patient, image.info.modality,
+           image.info.description}]
+        .push_back(&image);
   }
-  for (Stack& position : positions) {
-    std::ranges::stable_sort(position, {}, [](const Image& image) {
-      return std::tie(image.repetition, image.instanceNumber);
+  for (auto& [key, singles] : alike) {
+    const Image first = *singles[singles.size() / 2];
+    std::erase_if(singles, [&](const Image* image) { return !mayShareAStack(*image, first); });
+    const bool isSpread = std::ranges::any_of(singles, [&](const Image* image) {
+      return first.placed ? image->position != first.position
+                          : image->instanceNumber != first.instanceNumber;
     });
-  }
-  return positions;
-}
-
-/// Splits by the fewest leading parts of the repetition that give `count` volumes, none with two
-/// slices at a position. So a missing file does not move the later time points up by one.
-std::optional<std::vector<Stack>> splitByRepetition(const std::vector<Stack>& positions,
-                                                    std::size_t count) {
-  for (std::size_t parts = 1; parts <= Repetition().size(); ++parts) {
-    std::map<Repetition, std::vector<const Image*>> volumes;
-    bool distinct = true;
-    for (const Stack& position : positions) {
-      std::set<Repetition> seen;
-      for (const Image& image : position) {
-        Repetition key{};
-        std::copy_n(image.repetition.begin(), parts, key.begin());
-        distinct = distinct && seen.insert(key).second;
-        volumes[key].push_back(&image);
-      }
+    for (Image* image : isSpread ? singles : std::vector<Image*>()) {
+      image->seriesUid = first.seriesUid;
+      image->hasOwnSeriesUid = image->readingRevised = true;
     }
-    if (!distinct || volumes.size() != count) continue;
-    std::vector<Stack> stacks;
-    for (const auto& [key, images] : volumes) {
-      Stack& stack = stacks.emplace_back();
-      for (const Image* image : images) stack.push_back(*image);
-    }
-    return stacks;
   }
-  return std::nullopt;
 }
 
-/// The n-th slice at each position goes to the n-th stack.
-std::vector<Stack> splitByRank(std::vector<Stack> positions, std::size_t count) {
-  std::vector<Stack> stacks(count);
-  for (Stack& position : positions) {
-    for (std::size_t i = 0; i < position.size(); ++i) stacks[i].push_back(std::move(position[i]));
-  }
-  return stacks;
+double statedDistanceOf(const Image& image) {
+  return image.statedDistance.value_or(image.thickness.value_or(1));
 }
 
-/// Acquisitions that pass over the same place at other positions are volumes of their own. Those
-/// that follow each other, or interleave evenly, are one.
-std::optional<std::vector<Stack>> splitOverlappingAcquisitions(
-    const std::vector<Stack>& positions) {
-  std::map<double, Stack> acquisitions;
-  std::size_t changes = 0;
-  ValueRange gaps{HUGE_VAL, 0};
-  for (std::size_t i = 0; i < positions.size(); ++i) {
-    const Image& image = positions[i].front();
-    acquisitions[image.repetition[kAcquisitionPart]].push_back(image);
-    if (i == 0) continue;
-    const Image& before = positions[i - 1].front();
-    changes += image.repetition[kAcquisitionPart] != before.repetition[kAcquisitionPart] ? 1 : 0;
-    const double gap = glm::distance(image.position, before.position);
-    gaps = {std::min(gaps.low, gap), std::max(gaps.high, gap)};
-  }
-  const auto stacks = acquisitions | std::views::values;
-  const bool areStacks =
-      std::ranges::all_of(stacks, [](const Stack& stack) { return stack.size() > 2; });
-  if (!areStacks || changes < acquisitions.size() || gaps.high < 1.1 * gaps.low)
-    return std::nullopt;
-  return std::vector<Stack>(stacks.begin(), stacks.end());
+bool locationsDiffer(const Stack& slices) {
+  return std::ranges::all_of(slices,
+                             [](const Image& image) { return image.sliceLocation.has_value(); }) &&
+         std::ranges::count(slices, slices.front().sliceLocation, &Image::sliceLocation) <
+             std::ssize(slices);
 }
 
-std::vector<FoundStack> separateRepetitions(Stack slices) {
+/// Some converters give every slice the same position. One slice that was acquired again and again
+/// looks alike, but its files differ in time or contrast and agree in their location.
+bool shareOnePositionByMistake(const Stack& slices) {
+  const Image& first = slices.front();
+  if (!first.placed || slices.size() < 2 || first.frameCount > 1 ||
+      std::ranges::count(slices, first.position, &Image::position) < std::ssize(slices))
+    return false;
+  return locationsDiffer(slices) || std::ranges::all_of(slices, [&](const Image& image) {
+           return image.repetition == first.repetition && image.contrast == first.contrast;
+         });
+}
+
+/// Gives slices that have no position their distances from SliceLocation, in the direction of their
+/// instance numbers, by which they are sorted.
+void locateBySliceLocation(Stack& slices) {
+  const double first = slices.front().sliceLocation.value();
+  const double sign = slices.back().sliceLocation.value() < first ? -1 : 1;
+  for (Image& image : slices) {
+    image.position = {0, 0, sign * (image.sliceLocation.value() - first)};
+    image.located = image.readingRevised = true;
+  }
+}
+
+/// Where nothing locates the slices, they lie at their stated distance, and a skipped instance
+/// number is all that shows a missing one.
+void positionByInstanceNumber(Stack& stack) {
+  std::int64_t stride = INT64_MAX;
+  for (std::size_t z = 1; z < stack.size(); ++z)
+    stride = std::min(stride, std::int64_t{stack[z].instanceNumber} - stack[z - 1].instanceNumber);
+  for (std::size_t z = 0; z < stack.size(); ++z) {
+    const double numbers = 1.0 * stack[z].instanceNumber - stack.front().instanceNumber;
+    const double slices =
+        stride > 0 ? numbers / static_cast<double>(stride) : static_cast<double>(z);
+    stack[z].position = {0, 0, slices * statedDistanceOf(stack.front())};
+  }
+}
+
+std::vector<FoundStack> volumesOf(Stack slices) {
   // Files are read in the order of their names, so the first of a group stays its first.
   const Image& first = *std::ranges::min_element(
       slices, {}, [](const Image& image) { return std::tie(image.file, image.frame); });
   const std::string group = fmt::format("{} {}", first.file.string(), first.frame);
-  if (!first.placed) return {{std::move(slices), group, {}}};
-
-  std::vector<Stack> positions = byPosition(std::move(slices));
-  const auto [fewest, most] = std::ranges::minmax(positions | std::views::transform(&Stack::size));
-  auto stacks = fewest < most ? splitByRepetition(positions, most) : std::nullopt;
-  if (most == 1) stacks = splitOverlappingAcquisitions(positions);
   std::vector<std::string> notices;
-  if (!stacks && fewest < most) {
+  if (shareOnePositionByMistake(slices)) {
     notices.emplace_back(
-        "Some positions have more slices than others, and the files do not say which volume each "
-        "belongs to. Volumes may be mixed up there.");
+        "All slices have the same position, so they were stacked as if they had none.");
+    for (Image& image : slices) {
+      image.placed = image.located = false;
+      image.readingRevised = true;
+      std::tie(image.position, image.across, image.down) =
+          std::tuple(glm::dvec3(0), glm::dvec3(1, 0, 0), glm::dvec3(0, 1, 0));
+    }
   }
-  if (!stacks) stacks = splitByRank(std::move(positions), most);
+  if (!slices.front().placed && locationsDiffer(slices)) locateBySliceLocation(slices);
+
+  auto [stacks, isAmbiguous] = separateRepetitions(std::move(slices));
+  const std::size_t deepest = std::ranges::max(stacks | std::views::transform(&Stack::size));
   std::vector<FoundStack> found;
-  for (Stack& stack : *stacks) {
+  for (Stack& stack : stacks) {
     const std::size_t number = found.size() + 1;
+    if (!stack.front().located) positionByInstanceNumber(stack);
     for (Image& image : stack) {
-      if (stacks->size() > 1)
+      if (stacks.size() > 1)
         image.info.description =
             trim(fmt::format("{} (volume {})", image.info.description, number));
     }
-    found.push_back({std::move(stack), fmt::format("{} {}", group, number), notices});
+    const std::size_t depth = stack.size();
+    const auto expected =
+        std::max(deepest, static_cast<std::size_t>(std::max(stack.front().slicesInVolume, 0)));
+    found.push_back({std::move(stack), fmt::format("{} {}", group, number), notices, isAmbiguous});
+    if (depth < expected) {
+      found.back().notices.push_back(fmt::format(
+          "It has {} slices, where its series has {} for a volume. Some may be missing.", depth,
+          expected));
+    }
   }
   return found;
 }
@@ -145,9 +151,13 @@ glm::dvec3 normalOf(const Image& image) {
 }
 
 bool shareAStack(const Image& a, const Image& b) {
+  return a.seriesUid == b.seriesUid && mayShareAStack(a, b);
+}
+
+bool mayShareAStack(const Image& a, const Image& b) {
   constexpr double kRounding = 1e-3;
   const auto key = [](const Image& image) {
-    return std::tie(image.seriesUid, image.seriesNumber, image.placed, image.format.columns,
+    return std::tie(image.patient.id, image.seriesNumber, image.placed, image.format.columns,
                     image.format.rows, image.format.type);
   };
   const glm::dvec2 spacingRatio =
@@ -159,6 +169,7 @@ bool shareAStack(const Image& a, const Image& b) {
 
 std::vector<FoundStack> formStacks(std::vector<Image> images) {
   dropCopies(images);
+  joinSeriesOfOneSlice(images);
   std::ranges::stable_sort(images, {}, [](const Image& image) {
     return std::tie(image.seriesNumber, image.seriesUid, image.instanceNumber);
   });
@@ -171,7 +182,7 @@ std::vector<FoundStack> formStacks(std::vector<Image> images) {
   }
   std::vector<FoundStack> stacks;
   for (Stack& group : groups)
-    std::ranges::move(separateRepetitions(std::move(group)), std::back_inserter(stacks));
+    std::ranges::move(volumesOf(std::move(group)), std::back_inserter(stacks));
   return stacks;
 }
 
@@ -180,7 +191,12 @@ VolumeHeader headerOf(const Stack& stack) {
   VolumeHeader header;
   header.grid.size =
       checkedSize(first.format.columns, first.format.rows, std::ssize(stack), first.file);
-  header.type = first.format.type;
+  const bool hasTables =
+      std::ranges::any_of(stack, [](const Image& image) { return image.table != nullptr; });
+  header.type = hasTables ? SampleType::Float32 : first.format.type;
+  header.patient = first.patient;
+  header.readingRevised = std::ranges::any_of(stack, &Image::readingRevised) ||
+                          (!first.located && first.statedDistance);
   header.info = stack[stack.size() / 2].info;
   header.rescale.clear();
   for (const Image& image : stack) {
@@ -188,15 +204,17 @@ VolumeHeader headerOf(const Stack& stack) {
     header.rescale.push_back(image.rescale);
   }
 
-  const bool measurable = first.placed && stack.size() > 1;
+  const bool isSingle = stack.size() == 1;
   const glm::dvec2 pixel = first.pixelSpacing.value_or(glm::dvec2(1));
   const glm::dvec3 step =
-      measurable ? (stack.back().position - first.position) / static_cast<double>(stack.size() - 1)
-                 : normalOf(first) * first.thickness.value_or(1);
+      isSingle ? normalOf(first) * first.thickness.value_or(statedDistanceOf(first))
+               : (stack.back().position - first.position) / static_cast<double>(stack.size() - 1);
   placeInPatient(header, {first.across * pixel.x, first.down * pixel.y, step}, first.position);
-  header.grid.spacingKnown = first.pixelSpacing && (measurable || first.thickness);
+  std::ranges::transform(stack, header.slicePositions.begin(), &Image::position);
+  header.grid.spacingKnown = first.pixelSpacing && ((first.located && !isSingle) ||
+                                                    first.thickness || first.statedDistance);
   header.grid.oriented = first.placed;
-  if (measurable) std::ranges::transform(stack, header.slicePositions.begin(), &Image::position);
+
   applyJoinedNotes(first.notes, header);
   return header;
 }

@@ -9,13 +9,16 @@ using Stack = std::vector<Image>;
 
 glm::dvec3 normalOf(const Image& image);
 
-/// Whether two slices are of one series, size and plane.
+/// Whether two slices are of one patient, series number, size and plane.
+bool mayShareAStack(const Image& a, const Image& b);
+/// The same, and of one series.
 bool shareAStack(const Image& a, const Image& b);
 
 struct FoundStack {
   Stack slices;
   std::string identity;  ///< As in `VolumeHeader`.
   std::vector<std::string> notices;
+  bool isAmbiguous = false;  ///< Whether it may hold slices of another volume of its series.
 };
 
 /// Sorts slices into volumes, by series number. Copies of a file count once. Where a series has

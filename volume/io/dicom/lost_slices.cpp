@@ -1,0 +1,148 @@
+#include "volume/io/dicom/lost_slices.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "volume/io/numbered_name.hpp"
+
+namespace vxs::dicom {
+namespace {
+
+using Numbers = std::vector<std::uint64_t>;
+using SeriesSet = std::set<std::string>;
+
+Path patternOf(const Path& file) { return file.parent_path() / NumberedName(file).pattern; }
+Path endingOf(const Path& file) {
+  return (file.parent_path() / "*").concat(patternOf(file).extension().string());
+}
+
+/// Why a file that is not DICOM gives nothing, and whether that shows damage whatever its name.
+std::pair<std::string, bool> faultOf(const Path& file) {
+  try {
+    const std::string head = InputFile(file).head(kSignatureBytes);
+    if (head.empty()) return {"it is empty", false};
+    if (head.find_first_not_of('\0') == std::string::npos)
+      return {"it starts with zeros alone", true};
+    return {"it is not DICOM", false};
+  } catch (const FileError& error) {
+    return {std::string(error.cause()), true};
+  }
+}
+
+/// The series of the sound files, by their names.
+class Neighbourhood {
+ public:
+  explicit Neighbourhood(const std::vector<FoundStack>& stacks) {
+    for (const FoundStack& stack : stacks) {
+      for (const Image& image : stack.slices) {
+        byPattern_[patternOf(image.file)].files[NumberedName(image.file).numbers] = image.seriesUid;
+        byFolder_[image.file.parent_path()].insert(image.seriesUid);
+      }
+    }
+    for (auto& [pattern, alike] : byPattern_) {
+      const std::string* before = nullptr;
+      for (const auto& [numbers, series] : alike.files) {
+        const bool isNew = alike.series.insert(series).second;
+        alike.interleaved = alike.interleaved || (!isNew && series != *before);
+        before = &series;
+      }
+    }
+  }
+
+  SeriesSet seriesAround(const Path& file) const {
+    const auto alike = byPattern_.find(patternOf(file));
+    if (alike == byPattern_.end()) {
+      const auto beside = byFolder_.find(file.parent_path());
+      return beside != byFolder_.end() ? beside->second : SeriesSet();
+    }
+    const auto& [files, series, interleaved] = alike->second;
+    if (interleaved) return series;
+
+    // Of the files before and after it, those that share the most leading numbers with it.
+    const Numbers own = NumberedName(file).numbers;
+    const auto after = files.lower_bound(own);
+    std::map<std::ptrdiff_t, SeriesSet> byLikeness;
+    for (const auto& near : {after, after == files.begin() ? files.end() : std::prev(after)}) {
+      if (near != files.end())
+        byLikeness[std::ranges::mismatch(own, near->first).in1 - own.begin()].insert(near->second);
+    }
+    return byLikeness.rbegin()->second;
+  }
+
+ private:
+  struct Alike {
+    std::map<Numbers, std::string> files;
+    SeriesSet series;
+    bool interleaved = false;  ///< In the order of their names, as when those are random.
+  };
+
+  std::map<Path, Alike> byPattern_;
+  std::map<Path, SeriesSet> byFolder_;
+};
+
+}  // namespace
+
+std::vector<Unusable> lookAlikes(const std::vector<Path>& others,
+                                 const std::vector<Image>& images) {
+  std::vector<Unusable> found;
+  if (others.empty()) return found;
+  std::set<Path> patterns;
+  std::set<Path> endings;
+  for (const Image& image : images) {
+    patterns.insert(patternOf(image.file));
+    endings.insert(endingOf(image.file));
+  }
+  for (const Path& file : others) {
+    if (file.filename().string().starts_with('.') || file.filename() == "DICOMDIR" ||
+        !endings.contains(endingOf(file)))
+      continue;
+    const auto [fault, isBlank] = faultOf(file);
+    const bool damaged = isBlank || patterns.contains(patternOf(file));
+    // Discs have files such as VERSION among slices that have no ending either.
+    if (damaged || file.has_extension() || fault == "it is empty")
+      found.push_back(
+          {file,
+           fault + (damaged ? ", and seems to be a lost slice of the DICOM series beside it" : ""),
+           damaged,
+           {}});
+  }
+  return found;
+}
+
+Losses assignLosses(const std::vector<Unusable>& unusable, const std::vector<FoundStack>& stacks) {
+  Losses losses;
+  if (std::ranges::none_of(unusable, &Unusable::damaged)) return losses;
+  SeriesSet sound;
+  SeriesSet joined;  // whose files each named another series
+  for (const FoundStack& stack : stacks) {
+    const Image& first = stack.slices.front();
+    (first.hasOwnSeriesUid ? joined : sound).insert(first.seriesUid);
+  }
+  const Neighbourhood neighbourhood(stacks);
+  for (const Unusable& file : unusable) {
+    if (!file.damaged) continue;
+    const bool isNamed = !file.seriesUid.empty();
+    SeriesSet owners = neighbourhood.seriesAround(file.file);
+    if (isNamed)
+      std::erase_if(owners, [&](const std::string& series) { return !joined.contains(series); });
+    if (isNamed && sound.contains(file.seriesUid)) owners = {file.seriesUid};
+    for (const std::string& series : owners) losses.bySeries[series].push_back(file);
+    if (owners.empty())
+      losses.ofWholeSeries[isNamed ? file.seriesUid : file.file.parent_path().string()].push_back(
+          file);
+  }
+  return losses;
+}
+
+Defect defectOf(const std::vector<Unusable>& lost, std::int64_t soundVoxels,
+                std::optional<std::int64_t> voxelsOfASlice) {
+  Defect defect{lost.front().file, lost.front().reason, soundVoxels};
+  for (const Unusable& file : lost) {
+    const auto voxels = file.voxels ? file.voxels : voxelsOfASlice;
+    defect.voxels =
+        defect.voxels && voxels ? std::optional(*defect.voxels + *voxels) : std::nullopt;
+  }
+  return defect;
+}
+
+}  // namespace vxs::dicom
