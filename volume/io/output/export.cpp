@@ -63,18 +63,21 @@ SliceSink sampleWriter(const ValueScale& scale, SampleType type, VolumeWriter& w
 
 }  // namespace
 
+std::string unitToExport(const std::string& unit, const Provenance& provenance) {
+  if (!provenance.study.anonymous) return unit;
+  // Filters add parts such as `/mm`, so each part must be a known one.
+  constexpr std::string_view kKnown = "HU,Bq,CNTS,GML,g,ml,mm,mm2,vox,vox2,1,s,ms,Hz";
+  return std::ranges::all_of(split(unit, "/"),
+                             [&](std::string_view part) { return isAmong(part, kKnown); })
+             ? unit
+             : "";
+}
+
 ScanInfo infoToExport(const State& state, const Provenance& provenance) {
   ScanInfo info = state.info();
   if (!provenance.study.anonymous) return info;
-  const auto isAmong = [](std::string_view text, std::string_view known) {
-    return std::ranges::count(split(known, ","), text) > 0;
-  };
   if (!isAmong(info.modality, "CT,MR,PT")) info.modality.clear();
-  std::string_view unit = info.unit;
-  for (const std::string_view per : {"/mm", "/mm2"}) {  // as filters add them
-    if (unit.ends_with(per)) unit.remove_suffix(per.size());
-  }
-  if (!isAmong(unit, "HU,Bq/ml,CNTS,GML,g/ml,mm,1")) info.unit.clear();
+  info.unit = unitToExport(info.unit, provenance);
   info.description.clear();
   return info;
 }
@@ -84,8 +87,16 @@ LabelStyles stylesToExport(const State& state, const Provenance& provenance) {
   if (!provenance.study.anonymous) return styles;
   for (const auto& [label, imported] : state.source->labels.styles) {
     if (styles[label].name == imported.name) styles[label].name.clear();
+    styles[label].coding = {};
   }
   return styles;
+}
+
+State stateToExport(State state, const Provenance& provenance) {
+  state.labelStyles = stylesToExport(state, provenance);
+  state.unit = unitToExport(state.unit, provenance);
+  for (Measure& measure : state.measures) measure.unit = unitToExport(measure.unit, provenance);
+  return state;
 }
 
 std::vector<OutputFormat> outputFormats(Role role) {
@@ -159,6 +170,7 @@ void VolumeExport::begin(const State& state, Provenance& provenance,
   const bool labels = role_ == Role::Labels;
   if (labels && !state.labels)
     throw FileError(path_, "there are no labels to write; add a step such as threshold");
+  checkDestination();
   fixedType_ = type;
   scale_ = labels ? ValueScale{} : state.scale;
   area_ = voxelCount({state.grid.size.x, state.grid.size.y, 1});
@@ -176,6 +188,7 @@ void VolumeExport::begin(const State& state, Provenance& provenance,
                       .role = role_,
                       .info = labels ? ScanInfo{} : infoToExport(state, provenance),
                       .labelStyles = stylesToExport(state, provenance),
+                      .labelsEdited = state.labelsEdited,
                       .steps = fmt::format("{}", fmt::join(provenance.steps, "; ")),
                       .study = &provenance.study};
   writer_->chooseStorage(header, scale_, state.bounds, type.has_value());

@@ -32,8 +32,12 @@ struct Provenance {
 };
 
 // An anonymous export takes no free text from the source, nor from an imported label file.
+std::string unitToExport(const std::string& unit, const Provenance& provenance);
 ScanInfo infoToExport(const State& state, const Provenance& provenance);
 LabelStyles stylesToExport(const State& state, const Provenance& provenance);
+
+/// The state with such names and units, as tables and meshes show it.
+State stateToExport(State state, const Provenance& provenance);
 
 /// One volume on its way to a file. Making it claims the file, so that a wrong path is refused
 /// before any work; the file appears when `files` commits.
@@ -45,6 +49,9 @@ class VolumeExport {
   /// that cannot hold the values is an error: nothing wraps or clips.
   std::vector<std::string> write(Engine& engine, const State& state, Provenance& provenance,
                                  std::optional<SampleType> type, Progress& progress);
+
+  /// See `VolumeWriter::checkDestination`. `begin` calls it too.
+  void checkDestination() const { writer_->checkDestination(role_); }
 
   /// The most that the format holds back of a volume of this size, beyond a few slices.
   std::size_t bufferBytes(Int3 size) const;

@@ -35,6 +35,7 @@ ByteSink& OutputFiles::create(const Path& destination) {
         throw FileError(destination, "an output cannot replace its own input; choose another name");
       }
     }
+    requireUnprotected(destination);
   }
   refuseRepeat(destination);
   Path waitingRoom = resolvedTarget(destination).parent_path();

@@ -19,6 +19,23 @@ Path resolvedTarget(const Path& path) {
   return target.has_filename() ? target : target.parent_path();
 }
 
+void requireUnprotected(const Path& path) {
+  const auto check = [](const Path& entry) {
+    using enum fs::perms;
+    std::error_code absent;
+    const fs::file_status status = fs::status(entry, absent);
+    // The permission bits count for root too, whom the system would let write.
+    if (!absent && ((status.permissions() & (owner_write | group_write | others_write)) == none ||
+                    (faccessat(AT_FDCWD, entry.c_str(), W_OK, AT_EACCESS) != 0 && errno != EROFS)))
+      throw FileError(entry,
+                      "it is write-protected, and was kept; choose another name, or remove it");
+  };
+  check(path);
+  std::error_code notAFolder;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path, notAFolder))
+    check(entry.path());
+}
+
 StagedFile::StagedFile(const Path& destination, const Path& waitingRoom)
     : Staged(destination), temporary_(hiddenNameIn(waitingRoom)), file_(temporary_, destination) {}
 
@@ -28,6 +45,7 @@ StagedFile::~StagedFile() {
 }
 
 void StagedFile::close() {
+  requireUnprotected(name());  // again, as the work may have taken hours
   std::error_code ignored;
   const fs::file_status old = fs::status(target(), ignored);
   replaces_ = fs::exists(old);
@@ -58,7 +76,13 @@ StagedFolder::StagedFolder(const Path& destination, Filter isEarlierOutput)
       exists_(fs::exists(target())),
       replaces_(exists_ && !outputsIn(target()).empty()),
       temporary_(hiddenNameIn(exists_ ? target() : target().parent_path())) {
+  requireReplaceable();
   makeFolder(temporary_);
+}
+
+void StagedFolder::requireReplaceable() const {
+  for (const Path& file : exists_ ? outputsIn(target()) : std::vector<Path>())
+    requireUnprotected(name() / file);
 }
 
 StagedFolder::~StagedFolder() {
@@ -159,8 +183,10 @@ bool StagedTree::replaces() const {
   std::error_code ignored;
   if (!fs::exists(target(), ignored)) return false;
   if (fs::is_directory(target(), ignored) &&
-      (fs::is_empty(target(), ignored) || kind_.matches(target())))
+      (fs::is_empty(target(), ignored) || kind_.matches(target()))) {
+    requireUnprotected(name());
     return true;
+  }
   throw FileError(name(), fmt::format("it exists and is not {}; choose another name", kind_.name));
 }
 

@@ -11,6 +11,10 @@ namespace vxs {
 /// The place that writing to `path` should change: a link's target, not the link.
 Path resolvedTarget(const Path& path);
 
+/// Throws a `FileError` if `path` or anything below it is write-protected. A rename would replace
+/// it all the same, as that needs only the right to write to its folder.
+void requireUnprotected(const Path& path);
+
 /// Destroying one removes all that is hidden: its own contents or, once installed, the old ones.
 class Staged {
  public:
@@ -67,11 +71,12 @@ class StagedFolder final : public Staged {
   /// Thread-safe. The name must be one that `isEarlierOutput`.
   void add(const Path& file, const std::function<void(ByteSink&)>& fill) const;
 
-  void close() override {}
+  void close() override { requireReplaceable(); }
   void install() override;
   void takeBack() override;
 
  private:
+  void requireReplaceable() const;
   std::vector<Path> outputsIn(const Path& folder) const;
   void makeFolder(const Path& path) const;
   void move(const Path& from, const Path& to);

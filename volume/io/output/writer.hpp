@@ -20,7 +20,8 @@ struct OutputHeader {
   ScanInfo info = {};
   ValueScale rescale = {};  ///< From the samples to real values.
   LabelStyles labelStyles = {};
-  std::string steps = {};  ///< That made it, on one line.
+  bool labelsEdited = false;  ///< Whether a step has written them.
+  std::string steps = {};     ///< That made it, on one line.
   dicom::Study* study = nullptr;
 };
 
@@ -31,6 +32,11 @@ class VolumeWriter {
   VolumeWriter(const VolumeWriter&) = delete;
   VolumeWriter& operator=(const VolumeWriter&) = delete;
   virtual ~VolumeWriter() = default;
+
+  /// Throws a `FileError` if more would be replaced than is written anew. Call it once all writers
+  /// of
+  /// a command exist, as two may share a destination.
+  virtual void checkDestination(Role /*role*/) const {}
 
   /// Lets a format that lacks the header's type choose another, and a rescale. The values are the
   /// levels of `scale` within `bounds`. A type that the user asked for `isFixed`.

@@ -7,6 +7,7 @@
 
 #include "volume/io/zarr/codecs.hpp"
 #include "volume/io/zarr/metadata_writer.hpp"
+#include "volume/io/zarr/node.hpp"
 #include "volume/io/zarr/zarr.hpp"
 
 namespace vxs::zarr {
@@ -85,6 +86,27 @@ class ArrayWriter {
   int z_ = 0;
 };
 
+/// What a store holds that would be lost if an image, its labels or both took its place; or empty.
+std::string lostFrom(const Path& store, bool writesImage, bool writesLabels) {
+  const Node root(store);
+  if (!writesImage && member(root.ome(), "image-label").is_null()) return "an image";
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(store / "labels", absent)) {
+    const Path inner = entry.path().lexically_relative(store);
+    if (entry.is_directory() && !(writesImage && writesLabels && inner == kInnerLabels))
+      return "the labels " + displayName(inner);
+  }
+  for (const auto& entry : std::filesystem::directory_iterator(store, absent)) {
+    const std::string name = entry.path().filename();
+    const bool isLevel = isStore(entry.path()) && !member(root.ome(), "multiscales").is_null() &&
+                         Node(entry.path()).isArray();
+    if (!root.isArray() && !isLevel && !name.starts_with('.') && name != "labels" &&
+        name != "zarr.json")
+      return displayName(name);
+  }
+  return {};
+}
+
 class ImageWriter final : public VolumeWriter {
  public:
   explicit ImageWriter(const StagedTree& store) : store_(store) {}
@@ -93,6 +115,19 @@ class ImageWriter final : public VolumeWriter {
     // The coarser levels together hold no more than the finest.
     const std::int64_t sample = role == Role::Labels ? sizeof(Level) : sizeof(float);
     return std::min(kWriterBytes, 2 * kDeepestChunk * sample * size.x * size.y);
+  }
+
+  void checkDestination(Role role) const override {
+    if (!isStore(store_.target())) return;
+    const std::string lost =
+        lostFrom(store_.target(), role == Role::Intensities || store_.isShared(),
+                 role == Role::Labels || store_.isShared());
+    if (lost.empty()) return;
+    throw FileError(store_.name(),
+                    fmt::format("the store holds {}, which replacing it would lose.\n"
+                                "Choose another name. To write an image with its labels, give -o "
+                                "and --labels the same one.",
+                                lost));
   }
 
   void begin(const OutputHeader& header) override {
