@@ -43,6 +43,13 @@ class CompressedInput final : public ByteSource {
     }
   }
 
+  // Bytes after the end of the compressed stream are not data, so they do not count.
+  bool isLongerThan(std::uint64_t length) override {
+    std::array<std::byte, 1> next{};
+    while (!ended_ && position_ <= length) inflateSome(next);
+    return position_ > length;
+  }
+
  private:
   static constexpr std::size_t kChunk = 1 << 18;
 

@@ -8,6 +8,7 @@
 
 #include <numeric>
 #include "volume/core/text.hpp"
+#include "volume/io/file_stamps.hpp"
 #include "volume/io/labels.hpp"
 #include "volume/io/levels.hpp"
 #include "volume/io/restack.hpp"
@@ -160,7 +161,7 @@ std::shared_ptr<VolumeReader> levelFor(const VolumeReader& reader, const Excerpt
 }  // namespace
 
 Grid gridAsLoaded(const VolumeHeader& header) {
-  requireSoundGeometry(header);
+  requireSound(header);
   return restackedGrid(header.grid, header.slicePositions).value_or(header.grid);
 }
 
@@ -173,15 +174,18 @@ Scan loadExcerpt(VolumeReader& reader, const Excerpt& excerpt, const InputOption
                     fmt::format("it has {} voxels, and not {}", formatSize(whole.size),
                                 formatSize(excerpt.wholeSize)));
   }
+  const std::string stamp = stampOfFiles(header.files);
   const std::shared_ptr<VolumeReader> standIn =
       restackedGrid(header.grid, header.slicePositions)
-          ? std::make_shared<LoadedReader>(loadScan(reader, {}, progress), header)
+          ? std::make_shared<LoadedReader>(
+                loadScan(reader, {.fillGaps = options.fillGaps}, progress), header)
           : levelFor(reader, excerpt);
   progress.restart();
   Scan scan = readLevels(
       *ExcerptReader::of(standIn ? *standIn : reader, whole, excerpt, Binning::Mean), progress);
   scan.sourceType = header.type;
   scan.excerpt = excerpt;
+  scan.sourceStamp = stamp;
   setGeometry(scan, options.spacing, options.direction);
   scan.dicom = reader.dicomOrigin();
   return scan;

@@ -1,40 +1,97 @@
 #include "volume/io/folder.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <deque>
+#include <set>
 
 #include "volume/io/limits.hpp"
 #include "volume/io/output/new_file.hpp"
 #include "volume/io/zarr/zarr.hpp"
 
 namespace vxs {
+namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<Path> filesIn(const Path& folder, Depth depth, const Progress& progress) {
-  std::vector<std::string> names;  // a path takes several times the memory
-  try {
-    const fs::directory_iterator readable(folder);  // only subfolders may be passed over
-    for (fs::recursive_directory_iterator entry(folder,
-                                                fs::directory_options::skip_permission_denied);
-         entry != fs::end(entry); ++entry) {
-      const bool unfinished = isHiddenName(entry->path());
-      if (unfinished || depth == Depth::FolderAlone) entry.disable_recursion_pending();
-      if (std::error_code ignored; !unfinished && entry->is_regular_file(ignored)) {
-        names.push_back(entry->path());
-      } else if (const auto marker =
-                     entry.recursion_pending() ? zarr::markerIn(entry->path()) : std::nullopt) {
-        names.push_back(*marker);
-        entry.disable_recursion_pending();
-      }
-      limits::requireFewFiles(folder, names.size());
-      progress.throwIfCancelled();
+/// Disks have such folders, which only their system may read.
+bool belongsToTheSystem(const Path& folder) {
+  const std::string name = folder.filename();
+  return name.starts_with('.') || name.starts_with('$') || name == "lost+found" ||
+         name == "System Volume Information";
+}
+
+class Lister {
+ public:
+  Lister(const Path& root, Depth depth, const Progress& progress)
+      : root_(root), depth_(depth), progress_(progress) {}
+
+  FolderListing run() {
+    std::error_code ignored;
+    for (Path above = fs::canonical(root_, ignored); seen_.insert(above).second;)
+      above = above.parent_path();
+    if (const int cause = list(root_)) throw FileError(root_, "cannot list", cause);
+
+    FolderListing listing;
+    while (!waiting_.empty()) {
+      const Path folder = std::move(waiting_.front());
+      waiting_.pop_front();
+      const Path real = fs::canonical(folder, ignored);
+      if (!real.empty() && !seen_.insert(real).second) continue;
+      if (const int cause = list(folder); cause != 0 && !belongsToTheSystem(folder))
+        listing.unreadableFolders.emplace_back(folder, "cannot list", cause);
     }
-  } catch (const fs::filesystem_error& error) {
-    throw FileError(folder, "cannot list", error.code().value());
+    listing.files.assign(names_.begin(), names_.end());
+    std::ranges::sort(listing.files);
+    return listing;
   }
-  std::vector<Path> files(names.begin(), names.end());
-  std::ranges::sort(files);
-  return files;
+
+ private:
+  /// Returns 0 or an `errno`.
+  int list(const Path& folder) {
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error); !error && entry != fs::end(entry);
+         entry.increment(error)) {
+      if (!isHiddenName(entry->path())) take(*entry);
+      limits::requireFewFiles(root_, depth_ == Depth::WithZarrChunks ? 0 : names_.size());
+      progress_.throwIfCancelled();
+    }
+    return error.value();
+  }
+
+  void take(const fs::directory_entry& entry) {
+    std::error_code broken;
+    if (entry.is_regular_file(broken) || broken || !entry.exists(broken))
+      return names_.push_back(entry.path());
+    if (depth_ == Depth::FolderAlone || !entry.is_directory(broken)) return;
+    const auto marker =
+        depth_ == Depth::WithSubfolders ? zarr::markerIn(entry.path()) : std::nullopt;
+    if (marker) return names_.push_back(*marker);
+    // Links go last, so that a folder is listed under its own name if it has one.
+    entry.is_symlink(broken) ? waiting_.push_back(entry.path()) : waiting_.push_front(entry.path());
+  }
+
+  const Path& root_;
+  Depth depth_;
+  const Progress& progress_;
+  std::vector<std::string> names_;  // a path takes several times the memory
+  std::deque<Path> waiting_;
+  std::set<Path> seen_;
+};
+
+}  // namespace
+
+FolderListing listFolder(const Path& folder, Depth depth, const Progress& progress) {
+  return Lister(folder, depth, progress).run();
+}
+
+void addUnreadableFolders(const FolderListing& listing, VolumeReaders& volumes) {
+  const std::vector<FileError>& faults = listing.unreadableFolders;
+  if (faults.empty()) return;
+  for (const auto& volume : volumes)
+    volume->addNotice(passedOver("Subfolders", faults.size(), faults.front().what()));
+  for (const FileError& fault : faults) volumes.push_back(makeUnreadable(fault));
 }
 
 }  // namespace vxs

@@ -4,10 +4,25 @@
 
 namespace vxs {
 
-enum class Depth { FolderAlone, WithSubfolders };
+enum class Depth {
+  FolderAlone,
+  /// Of a Zarr store in a subfolder, which may have millions of files, only the one that marks it.
+  WithSubfolders,
+  WithZarrChunks
+};
 
-/// The regular files in a folder, sorted. Our own unfinished outputs are left out. Of a Zarr store
-/// in a subfolder, which may have millions, only the file that marks it is listed.
-std::vector<Path> filesIn(const Path& folder, Depth depth, const Progress& progress);
+struct FolderListing {
+  /// The regular files and the broken links, sorted. Our own unfinished outputs are left out.
+  std::vector<Path> files;
+  std::vector<FileError> unreadableFolders;
+};
+
+/// Links to folders are followed, unless they lead back to one that is listed anyway or lies above
+/// `folder`. Throws if `folder` itself cannot be listed.
+FolderListing listFolder(const Path& folder, Depth depth, const Progress& progress);
+
+/// A subfolder that cannot be listed may hold a volume, or a part of one. So each becomes an
+/// unreadable volume, and the others get a notice.
+void addUnreadableFolders(const FolderListing& listing, VolumeReaders& volumes);
 
 }  // namespace vxs

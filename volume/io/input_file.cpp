@@ -31,7 +31,9 @@ Path companionOf(const Path& path, std::string_view extension) {
 }
 
 FileError::FileError(const Path& path, std::string_view cause)
-    : Error(fmt::format("{}: {}", displayName(path), cause)) {}
+    : Error(fmt::format("{}: {}", displayName(path), cause)),
+      file_(std::make_shared<const Path>(path)),
+      causeStart_(displayName(path).size() + 2) {}
 
 FileError::FileError(const Path& path, std::string_view attempt, int errorNumber)
     : FileError(path,

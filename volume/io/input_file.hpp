@@ -28,6 +28,14 @@ class FileError : public Error {
   FileError(const Path& path, std::string_view cause);
   /// With the system's words for an `errno`.
   FileError(const Path& path, std::string_view attempt, int errorNumber);
+
+  const Path& file() const { return *file_; }
+  /// The message without the path.
+  std::string_view cause() const { return what() + causeStart_; }
+
+ private:
+  std::shared_ptr<const Path> file_;  ///< Shared, as copying an exception must not throw.
+  std::size_t causeStart_;
 };
 
 /// Bytes that can be read from any offset. Reading in order is fastest.
@@ -43,6 +51,9 @@ class ByteSource {
   virtual void read(std::uint64_t offset, std::span<std::byte> out) = 0;
   /// Throws a `FileError` if there cannot be `length` bytes. Call it before trusting a header.
   virtual void requireLength(std::uint64_t length) const = 0;
+  /// Whether more than `length` bytes exist. Compressed data answers fastest just after they were
+  /// read.
+  virtual bool isLongerThan(std::uint64_t length) = 0;
 };
 
 /// A regular file, open for reading.
@@ -54,6 +65,7 @@ class InputFile final : public ByteSource {
   const Path& path() const override { return path_; }
   void read(std::uint64_t offset, std::span<std::byte> out) override;
   void requireLength(std::uint64_t length) const override;
+  bool isLongerThan(std::uint64_t length) override { return size_ > length; }
 
   std::uint64_t size() const { return size_; }
   /// The first `length` bytes, or all if there are fewer.

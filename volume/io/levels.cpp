@@ -89,7 +89,7 @@ VXS_VECTORISED Survey shiftToLevels(std::span<const Sample> samples, Level* leve
 class Encoding {
  public:
   explicit Encoding(const VolumeHeader& header) : inner_(header.rescale) {
-    requireSoundGeometry(header);
+    requireSound(header);
     // A rescale that all slices share is left out of the encoding, and so loses nothing.
     const ValueScale first = inner_.front();
     const bool shared = first.step > 0 && std::ranges::count(inner_, first) == std::ssize(inner_);
@@ -116,6 +116,7 @@ class Encoding {
       levels = chooseScale(reader, scan.info.notices, progress, out.empty() ? 1 : 0.5);
       if (!out.empty()) encode(reader, all, out, progress, 0.5);
     }
+    reader.requireEnd();
     scan.scale = {scale_.step * outer_.step, outer_.value(scale_.offset)};
     if (!std::isnormal(scan.scale.step) || !std::isfinite(scan.scale.value(kMaxLevel)))
       throw FileError(header.files.front(), "its values are not finite numbers once rescaled");
@@ -192,8 +193,9 @@ class Encoding {
 }  // namespace
 
 Scan readLevels(VolumeReader& reader, Progress& progress) {
+  Encoding encoding(reader.header());
   const auto volume = std::make_shared<HostVolume>(reader.header().grid.size);
-  Scan scan = Encoding(reader.header()).survey(reader, volume->voxels(), progress);
+  Scan scan = encoding.survey(reader, volume->voxels(), progress);
   scan.voxels = volume;
   return scan;
 }

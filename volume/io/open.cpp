@@ -7,6 +7,7 @@
 #include "volume/core/text.hpp"
 #include "volume/io/dicom/segmentation.hpp"
 #include "volume/io/dicom/series.hpp"
+#include "volume/io/file_stamps.hpp"
 #include "volume/io/folder.hpp"
 #include "volume/io/formats/metaimage.hpp"
 #include "volume/io/formats/nifti.hpp"
@@ -20,51 +21,78 @@
 namespace vxs {
 namespace {
 
-/// The volumes of a file whose ending gives its format; nothing for any other ending.
-std::optional<VolumeReaders> openByEnding(const Path& path) {
+using Opener = VolumeReaders (*)(const Path& path);
+
+/// For a file whose ending gives its format; null for any other ending.
+Opener openerFor(const Path& path) {
   const auto endsIn = [&](auto... suffixes) { return (hasSuffix(path, suffixes) || ...); };
-  if (endsIn(".nii", ".nii.gz", ".hdr")) return openNifti(path);
-  if (endsIn(".nrrd", ".nhdr")) return VolumeReaders{openNrrd(path)};
-  if (endsIn(".mha", ".mhd")) return VolumeReaders{openMetaImage(path)};
-  return std::nullopt;
+  if (endsIn(".nii", ".nii.gz", ".hdr")) return openNifti;
+  if (endsIn(".nrrd", ".nhdr"))
+    return [](const Path& file) { return VolumeReaders{openNrrd(file)}; };
+  if (endsIn(".mha", ".mhd"))
+    return [](const Path& file) { return VolumeReaders{openMetaImage(file)}; };
+  return nullptr;
 }
 
-/// Files that are whole volumes. One that cannot be read is passed over if another can.
+bool isVisible(const Path& file) { return !file.filename().string().starts_with('.'); }
+
+bool anyIsReadable(const VolumeReaders& volumes) {
+  return !std::ranges::all_of(volumes,
+                              [](const auto& volume) { return isUnreadable(volume->header()); });
+}
+
+/// Files that are whole volumes.
 VolumeReaders wholeVolumesAmong(const std::vector<Path>& files, const Path& folder,
                                 Progress& progress) {
   VolumeReaders volumes;
-  std::exception_ptr fault;
   for (const Path& file : files) {
     progress.throwIfCancelled();
     const auto store = zarr::storeDescribedBy(file);
-    if (!store && file.filename().string().starts_with('.')) continue;
+    if (!store && !isVisible(file)) continue;
     try {
-      VolumeReaders own = openByEnding(file).value_or(VolumeReaders{});
+      VolumeReaders own;
+      if (const Opener open = openerFor(file)) own = open(file);
       if (store) own = zarr::openImages(*store, progress, folder);
-      if (auto pages = isTiffName(file) ? openTiffPages(file) : nullptr) own = {pages};
+      if (isTiffName(file)) own = openTiffPages(file);
       if (auto described = hasSuffix(file, ".dat") ? openWithSidecar(file) : nullptr)
         own = {described};
       for (const auto& volume : own) volume->nameAfter(store.value_or(file));
       volumes.insert(volumes.end(), own.begin(), own.end());
-    } catch (const FileError&) {
-      if (!fault) fault = std::current_exception();
+    } catch (const FileError& error) {
+      volumes.push_back(makeUnreadable(error));
     }
   }
-  if (volumes.empty() && fault) std::rethrow_exception(fault);
   return volumes;
+}
+
+void noticeWholeVolumes(std::vector<Path> files, const VolumeReaders& volumes) {
+  std::erase_if(files,
+                [](const Path& file) { return openerFor(file) == nullptr || !isVisible(file); });
+  if (files.empty()) return;
+  for (const auto& volume : volumes) {
+    volume->addNotice(passedOver("Volumes in other formats", files.size(),
+                                 displayName(files.front().filename())));
+  }
 }
 
 /// DICOM series; failing those, stacks of TIFF slices; and failing those, files that are volumes.
 VolumeReaders volumesInFolder(const Path& folder, Progress& progress, const Findings& soFar) {
   if (zarr::isStore(folder)) return zarr::openImages(folder, progress);
-  const std::vector<Path> files = filesIn(folder, Depth::WithSubfolders, progress);
-  auto [volumes, unusable] = dicom::findSeries(files, progress, soFar);
-  if (volumes.empty()) volumes = openTiffStacks(files);
+  const FolderListing listing = listFolder(folder, Depth::WithSubfolders, progress);
+  auto [volumes, unusable] = dicom::findSeries(listing.files, progress, soFar);
+  if (!anyIsReadable(volumes)) {
+    const VolumeReaders stacks = openTiffStacks(listing.files);
+    volumes.insert(volumes.begin(), stacks.begin(), stacks.end());
+  }
   if (volumes.empty() && !unusable.empty())
     throw FileError(unusable.front().file, unusable.front().reason);
-  if (volumes.empty()) volumes = wholeVolumesAmong(files, folder, progress);
+  noticeWholeVolumes(listing.files, volumes);
+  if (!anyIsReadable(volumes) && unusable.empty())
+    volumes = wholeVolumesAmong(listing.files, folder, progress);
+  addUnreadableFolders(listing, volumes);
   if (volumes.empty())
     throw FileError(folder, "there is no DICOM, NIfTI, NRRD, MetaImage, TIFF or Zarr volume in it");
+  if (!anyIsReadable(volumes)) requireSound(volumes.front()->header());
   return volumes;
 }
 
@@ -72,11 +100,12 @@ VolumeReaders volumesInFolder(const Path& folder, Progress& progress, const Find
 VolumeReaders labelsInFolder(const Path& folder, Progress& progress) {
   if (zarr::isStore(folder)) return zarr::openLabels(folder, progress);
   VolumeReaders segmentations;
-  const std::vector<Path> files = filesIn(folder, Depth::WithSubfolders, progress);
+  const std::vector<Path> files = listFolder(folder, Depth::WithSubfolders, progress).files;
   if (const auto store = files.size() == 1 ? zarr::storeDescribedBy(files[0]) : std::nullopt)
     return zarr::openLabels(*store, progress);
   for (const Path& file : files) {
     progress.throwIfCancelled();
+    if (std::error_code broken; !std::filesystem::exists(file, broken)) continue;
     if (auto found = dicom::openSegmentation(file)) segmentations.push_back(found);
   }
   return segmentations.empty() ? volumesInFolder(folder, progress, {}) : segmentations;
@@ -98,10 +127,10 @@ VolumeReaders volumesInFile(const Path& path, const InputOptions& options, Progr
                             const Findings& soFar) {
   const std::string head = InputFile(path).head(dicom::kSignatureBytes);
   if (head.empty()) throw FileError(path, "the file is empty");
-  if (auto volumes = openByEnding(path)) return *volumes;
+  if (const Opener open = openerFor(path)) return open(path);
   if (const auto store = zarr::storeDescribedBy(path)) return zarr::openImages(*store, progress);
-  if (head.starts_with("NRRD")) return {openNrrd(path)};
-  if (isTiffName(path)) return {openTiff(path)};
+  if (withoutByteOrderMark(head).starts_with("NRRD")) return {openNrrd(path)};
+  if (isTiffName(path)) return openTiff(path);
   if (dicom::hasSignature(head)) return dicom::openSeriesOf(path, progress, soFar);
   if (hasZipSignature(head) || hasSuffix(path, ".zip")) {
     const auto openFolder = [&](const Path& folder, const Findings& report) {
@@ -139,6 +168,7 @@ VolumeReaders findVolumes(const Path& path, const InputOptions& options, Progres
 std::shared_ptr<VolumeReader> findLabels(const Path& path, Int3 scanSize, Progress& progress) {
   try {
     const VolumeReaders volumes = labelsIn(path, progress);
+    for (const auto& volume : volumes) requireSound(volume->header());
     if (volumes.size() == 1) return volumes.front();
     throw FileError(path,
                     fmt::format("it holds {} volumes, and labels must be one", volumes.size()));
@@ -160,20 +190,43 @@ std::shared_ptr<VolumeReader> chooseVolume(const VolumeReaders& volumes, const V
                     fmt::format("there is no volume {}; it holds {}", *number, volumes.size()));
   }
   if (volumes.size() > 1 && std::holds_alternative<std::monostate>(choice)) return nullptr;
-  return *std::ranges::max_element(
-      volumes, {}, [](const auto& volume) { return voxelCount(volume->header().grid.size); });
+  return *std::ranges::max_element(volumes, {}, [](const auto& volume) {
+    const VolumeHeader& header = volume->header();
+    if (!header.defect) return voxelCount(header.grid.size);
+    if (header.defect->voxels) return *header.defect->voxels;
+    throw FileError(
+        header.defect->file,
+        header.defect->reason + "\nIt may be the largest volume; choose another by its number.");
+  });
+}
+
+void requireLoadable(const VolumeHeader& header, const InputOptions& options) {
+  requireSound(header);
+  const auto gap = longGapIn(header.grid, header.slicePositions);
+  if (!gap || options.fillGaps) return;
+  const Path& file =
+      header.files.at(std::ssize(header.files) == header.grid.size.z ? gap->after : 0);
+  throw LongGap(
+      file, fmt::format("about {:.0f} slices are missing after this one, slice {}: the gap is "
+                        "{:.3g} times the usual distance.\n"
+                        "With --fill-gaps they are interpolated, and what lay there is invented.",
+                        gap->times - 1, gap->after + 1, gap->times));
 }
 
 Scan loadScan(VolumeReader& reader, const InputOptions& options, Progress& progress) {
+  requireLoadable(reader.header(), options);
   progress.restart();
+  const std::string stamp = stampOfFiles(reader.header().files);
   Scan scan = readLevels(reader, progress);
   restack(scan, reader.header().slicePositions, progress);
   setGeometry(scan, options.spacing, options.direction);
   scan.dicom = reader.dicomOrigin();
+  scan.sourceStamp = stamp;
   return scan;
 }
 
 std::string summarise(const VolumeHeader& header) {
+  if (isUnreadable(header)) return header.info.description;
   return std::string(trim(fmt::format("{} {} {}", header.info.modality,
                                       formatSize(header.grid.size), header.info.description)));
 }

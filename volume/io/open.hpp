@@ -19,6 +19,7 @@ struct InputOptions {
   std::optional<glm::dvec3> spacing = {};    ///< In millimetres; replaces the file's own.
   std::optional<glm::dmat3> direction = {};  ///< Replaces the file's own.
   Path labels = {};                          ///< A file of labels for the scan, or empty.
+  bool fillGaps = false;  ///< Whether a long gap between slices may be interpolated.
   /// Whether a raw file's name may give its layout. The window would rather ask, as a name gives
   /// no spacing.
   bool trustRawName = true;
@@ -30,13 +31,24 @@ class UnknownFormat : public FileError {
   explicit UnknownFormat(const Path& path);
 };
 
-/// The volumes in a file or folder, at least one, with only their headers read.
+/// Many slices in a row are missing. The volume can still be opened with `fillGaps`.
+class LongGap : public FileError {
+ public:
+  using FileError::FileError;
+};
+
+/// The volumes in a file or folder, at least one, with only their headers read. Some may have a
+/// `Defect`.
 VolumeReaders findVolumes(const Path& path, const InputOptions& options, Progress& progress,
                           const Findings& soFar = {});
 
 /// Null if there are several volumes and no choice. `input` is for the error of a wrong number.
+/// Throws if the largest is wanted, and a volume with a defect may be that one.
 std::shared_ptr<VolumeReader> chooseVolume(const VolumeReaders& volumes, const VolumeChoice& choice,
                                            const Path& input);
+
+/// `requireSound`, and throws a `LongGap` unless there is none or `options` allow it.
+void requireLoadable(const VolumeHeader& header, const InputOptions& options);
 
 /// With the geometry that `options` give, but without their labels.
 Scan loadScan(VolumeReader& reader, const InputOptions& options, Progress& progress);

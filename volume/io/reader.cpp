@@ -6,19 +6,50 @@
 #include <cstring>
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
+#include "volume/core/text.hpp"
 #include "volume/io/limits.hpp"
 
 namespace vxs {
 namespace {
 
+constexpr std::string_view kFirstPassedOver = " The first is ";
+/// An editor may have ended a file with a line break.
+constexpr std::uint64_t kSpareBytes = 2;
+
+std::string tooLong(const VolumeHeader& header) {
+  return fmt::format(
+      "the data is longer than the {} bytes of {} {} that the header gives; is the size or the "
+      "type wrong?",
+      header.bytes(), formatSize(header.grid.size), nameOf(header.type));
+}
+
+class UnreadableVolume final : public VolumeReader {
+ public:
+  using VolumeReader::VolumeReader;
+  void ignoreDefect() override {}
+  void read(Slices /*slices*/, std::span<std::byte> /*out*/) override { requireSound(header()); }
+};
+
 class PackedReader final : public VolumeReader {
  public:
   PackedReader(VolumeHeader header, std::shared_ptr<ByteSource> source, std::uint64_t offset,
-               std::endian order)
+               std::endian order, DataEnd end)
       : VolumeReader(std::move(header)),
         source_(std::move(source)),
         offset_(offset),
-        order_(order) {}
+        order_(order),
+        end_(end) {}
+
+  void ignoreDefect() override {
+    VolumeReader::ignoreDefect();
+    end_ = DataEnd::MoreFollows;
+  }
+
+  void requireEnd() override {
+    if (end_ == DataEnd::EndsFile &&
+        source_->isLongerThan(offset_ + header().bytes() + kSpareBytes))
+      throw FileError(source_->path(), tooLong(header()));
+  }
 
   void read(Slices slices, std::span<std::byte> out) override {
     readFrom({0, 0, slices.first}, out);
@@ -51,6 +82,7 @@ class PackedReader final : public VolumeReader {
   std::shared_ptr<ByteSource> source_;
   std::uint64_t offset_;
   std::endian order_;
+  DataEnd end_;
 };
 
 }  // namespace
@@ -59,6 +91,8 @@ void VolumeReader::nameAfter(const Path& file) {
   std::string& description = header_.info.description;
   description = displayName(file.filename()) + (description.empty() ? "" : " ") + description;
 }
+
+void VolumeReader::ignoreDefect() { header_.defect.reset(); }
 
 void VolumeReader::readBox(const Box& box, std::span<std::byte> out) {
   const Int3 size = header_.grid.size;
@@ -89,10 +123,37 @@ void toHostOrder(std::span<std::byte> samples, SampleType type, std::endian orde
 
 std::shared_ptr<VolumeReader> makePackedReader(VolumeHeader header,
                                                std::shared_ptr<ByteSource> source,
-                                               std::uint64_t offset, std::endian order) {
-  source->requireLength(offset);
-  source->requireLength(offset + header.bytes());
-  return std::make_shared<PackedReader>(std::move(header), std::move(source), offset, order);
+                                               std::uint64_t offset, std::endian order,
+                                               DataEnd end) {
+  try {
+    source->requireLength(offset);
+    source->requireLength(offset + header.bytes());
+    // The length of compressed data shows only once it has been read.
+    if (end == DataEnd::EndsFile && dynamic_cast<InputFile*>(source.get()) != nullptr &&
+        source->isLongerThan(offset + header.bytes() + kSpareBytes))
+      throw FileError(source->path(), tooLong(header));
+  } catch (const FileError& error) {
+    header.defect = {source->path(), std::string(error.cause()), voxelCount(header.grid.size)};
+  }
+  return std::make_shared<PackedReader>(std::move(header), std::move(source), offset, order, end);
+}
+
+std::shared_ptr<VolumeReader> makeUnreadable(Defect defect) {
+  VolumeHeader header;
+  header.grid.spacingKnown = false;
+  header.files = {defect.file};
+  header.identity = defect.file.string() + " unreadable";
+  header.info.description = displayName(defect.file.filename()) + " (unreadable)";
+  header.defect = std::move(defect);
+  return std::make_shared<UnreadableVolume>(std::move(header));
+}
+
+std::string passedOver(std::string_view things, std::size_t count, std::string_view first) {
+  return fmt::format("{} that were passed over: {}.{}{}.", things, count, kFirstPassedOver, first);
+}
+
+std::string withoutFileNames(std::string_view notice) {
+  return std::string(notice.substr(0, notice.find(kFirstPassedOver)));
 }
 
 Int3 checkedSize(std::int64_t x, std::int64_t y, std::int64_t z, const Path& file) {
@@ -108,7 +169,8 @@ Int3 checkedSize(std::int64_t x, std::int64_t y, std::int64_t z, const Path& fil
   return {static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
 }
 
-void requireSoundGeometry(const VolumeHeader& header) {
+void requireSound(const VolumeHeader& header) {
+  if (header.defect) throw FileError(header.defect->file, header.defect->reason);
   const auto isWithin = [](const glm::dvec3& mm, double least) {
     return glm::all(glm::greaterThanEqual(mm, glm::dvec3(least))) &&
            glm::all(glm::lessThanEqual(mm, glm::dvec3(limits::kMillimetres)));

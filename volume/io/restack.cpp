@@ -14,23 +14,46 @@ namespace {
 /// Slice positions in millimetres along the grid's own axes, from the first slice.
 using Offsets = std::vector<glm::dvec3>;
 
-/// How far from its place on the grid a slice may lie, as scanners round positions: a twentieth of
-/// a voxel, or a hundredth of a millimetre if that is still under a quarter of one.
-double tolerance(double spacing) { return std::clamp(0.011, spacing / 20, spacing / 4); }
+/// The step to which the scanner seems to have rounded the positions, in millimetres.
+double roundingOf(const Offsets& offsets, const Grid& grid) {
+  constexpr double kTenth = 0.1;
+  const bool inTenths = std::ranges::all_of(offsets, [&](const glm::dvec3& offset) {
+    const glm::dvec3 tenths = grid.direction * offset / kTenth;
+    return largestOf(glm::abs(tenths - glm::round(tenths))) < 0.01;
+  });
+  return inTenths ? kTenth : 0;
+}
+
+/// How far from its place on the grid a slice may lie along each axis, as scanners round positions:
+/// a twentieth of a voxel, or a hundredth of a millimetre if that is still under a quarter of one.
+/// Coarser rounding is allowed for as long as a missing slice would still show.
+glm::dvec3 toleranceFor(const Offsets& offsets, const Grid& grid) {
+  const double rounding = roundingOf(offsets, grid);
+  glm::dvec3 tolerance;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double spacing = grid.spacing[axis];
+    const double rounded =
+        1.01 * rounding * glm::dot(glm::abs(grid.direction[axis]), glm::dvec3(1));
+    tolerance[axis] = std::max(std::clamp(0.011, spacing / 20, spacing / 4),
+                               std::min(rounded, spacing / (axis < 2 ? 2 : 5)));
+  }
+  return tolerance;
+}
 
 bool isTilted(const Offsets& offsets, const Grid& grid) {
   // Direction cosines are rounded too, which adds an error that grows along the stack.
   constexpr double kDriftPerMm = 2e-4;
+  const glm::dvec3 tolerance = toleranceFor(offsets, grid);
   return std::ranges::any_of(offsets, [&](const glm::dvec3& offset) {
     const double drift = kDriftPerMm * offset.z;
-    return std::abs(offset.x) > tolerance(grid.spacing.x) + drift ||
-           std::abs(offset.y) > tolerance(grid.spacing.y) + drift;
+    return std::abs(offset.x) > tolerance.x + drift || std::abs(offset.y) > tolerance.y + drift;
   });
 }
 
 bool isUneven(const Offsets& offsets, const Grid& grid) {
+  const double tolerance = toleranceFor(offsets, grid).z;
   for (int z = 0; z < grid.size.z; ++z) {
-    if (std::abs(offsets[z].z - z * grid.spacing.z) > tolerance(grid.spacing.z)) return true;
+    if (std::abs(offsets[z].z - z * grid.spacing.z) > tolerance) return true;
   }
   return false;
 }
@@ -71,12 +94,11 @@ Offsets offsetsOf(const Grid& grid, std::span<const glm::dvec3> positions) {
 }
 
 /// The orthogonal grid, and its first pixel by the indices of the first slice.
-std::pair<Grid, glm::dvec2> gridRound(Grid grid, const Offsets& offsets) {
+std::pair<Grid, glm::dvec2> gridRound(Grid grid, const Offsets& offsets, bool uneven) {
   // The finest gap loses no detail. The bound keeps one stray pair from multiplying the volume.
   constexpr double kMostGrowth = 8;
-  const double gap = isUneven(offsets, grid)
-                         ? std::max(sortedGaps(offsets).front(), grid.spacing.z / kMostGrowth)
-                         : grid.spacing.z;
+  const double gap =
+      uneven ? std::max(sortedGaps(offsets).front(), grid.spacing.z / kMostGrowth) : grid.spacing.z;
   const glm::dvec2 pixel(grid.spacing);
   glm::dvec2 low(0);
   glm::dvec2 high(0);
@@ -105,10 +127,10 @@ std::pair<Grid, glm::dvec2> gridRound(Grid grid, const Offsets& offsets) {
   return {grid, low};
 }
 
-void resample(Scan& scan, const Offsets& offsets, Progress& progress) {
+void resample(Scan& scan, const Offsets& offsets, bool uneven, Progress& progress) {
   Grid grid;
   glm::dvec2 low;
-  std::tie(grid, low) = gridRound(scan.grid, offsets);
+  std::tie(grid, low) = gridRound(scan.grid, offsets, uneven);
   const glm::dvec2 pixel(grid.spacing);
   const Int3 size = grid.size;
   const double step = grid.spacing.z;
@@ -144,7 +166,24 @@ std::optional<Grid> restackedGrid(const Grid& grid, std::span<const glm::dvec3> 
   if (positions.size() < 2) return std::nullopt;
   const Offsets offsets = offsetsOf(grid, positions);
   if (!isTilted(offsets, grid) && !isUneven(offsets, grid)) return std::nullopt;
-  return gridRound(grid, offsets).first;
+  return gridRound(grid, offsets, isUneven(offsets, grid)).first;
+}
+
+std::optional<SliceGap> longGapIn(const Grid& grid, std::span<const glm::dvec3> positions) {
+  if (positions.size() < 3) return std::nullopt;
+  const Offsets offsets = offsetsOf(grid, positions);
+  const std::vector<double> gaps = sortedGaps(offsets);
+  constexpr double kLongest = 5.01;  // five, and a little for rounding
+  const double times = gaps.back() / gaps[(gaps.size() - 1) / 2];
+  if (times <= kLongest) return std::nullopt;
+  const auto before = std::ranges::adjacent_find(
+      offsets, [&](const glm::dvec3& a, const glm::dvec3& b) { return b.z - a.z == gaps.back(); });
+  return SliceGap{static_cast<int>(before - offsets.begin()), times};
+}
+
+void resampleSlices(Scan& scan, std::span<const glm::dvec3> positions, Progress& progress,
+                    bool uneven) {
+  if (positions.size() > 1) resample(scan, offsetsOf(scan.grid, positions), uneven, progress);
 }
 
 void restack(Scan& scan, std::span<const glm::dvec3> positions, Progress& progress) {
@@ -153,8 +192,7 @@ void restack(Scan& scan, std::span<const glm::dvec3> positions, Progress& progre
   const bool tilted = isTilted(offsets, scan.grid);
   const bool uneven = isUneven(offsets, scan.grid);
   const std::vector<double> gaps = sortedGaps(offsets);
-  resample(scan, offsets, progress);
-
+  resample(scan, offsets, uneven, progress);
   if (tilted) {
     const double angle = std::atan2(glm::length(glm::dvec2(offsets.back())), offsets.back().z);
     scan.info.notices.push_back(
@@ -163,10 +201,10 @@ void restack(Scan& scan, std::span<const glm::dvec3> positions, Progress& progre
                     glm::degrees(angle)));
   }
   if (uneven) {
-    scan.info.notices.push_back(
-        fmt::format("The slices are unevenly spaced, or some are missing (gaps of {:.4g} to {:.4g} "
-                    "mm). They were resampled to {:.4g} mm.",
-                    gaps.front(), gaps.back(), scan.grid.spacing.z));
+    scan.info.notices.push_back(fmt::format(
+        "The slices are unevenly spaced, or some are missing (gaps of {0:.4g} to {1:.4g} "
+        "{3}). They were resampled to {2:.4g} {3}.",
+        gaps.front(), gaps.back(), scan.grid.spacing.z, scan.grid.lengthUnit()));
   }
 }
 

@@ -11,8 +11,20 @@ namespace vxs {
 /// third axis. If they are tilted or unevenly spaced by more than rounding explains, they are
 /// resampled linearly onto an orthogonal grid that cuts nothing off, with a notice.
 void restack(Scan& scan, std::span<const glm::dvec3> positions, Progress& progress);
+/// Resamples even where rounding explains the positions: to their finest distance if they are
+/// `uneven`, and else to their mean one.
+void resampleSlices(Scan& scan, std::span<const glm::dvec3> positions, Progress& progress,
+                    bool uneven);
 
 /// The grid that `restack` would give, if it would resample.
 std::optional<Grid> restackedGrid(const Grid& grid, std::span<const glm::dvec3> positions);
+
+struct SliceGap {
+  int after = 0;     ///< The slice before it.
+  double times = 0;  ///< Its length over the median distance between slices.
+};
+
+/// The longest gap, if it is over five times the median distance: too long to interpolate unasked.
+std::optional<SliceGap> longGapIn(const Grid& grid, std::span<const glm::dvec3> positions);
 
 }  // namespace vxs

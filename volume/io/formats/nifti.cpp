@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <glm/geometric.hpp>
+#include <glm/matrix.hpp>
 
 #include "volume/core/text.hpp"
 #include "volume/io/formats/notes.hpp"
@@ -28,8 +29,61 @@ SampleType typeOf(int code, const Path& path) {
   return kSampleTypes.at(found - kTypeCodes.begin());
 }
 
+/// The steps along the three axes and the first voxel's position, in RAS and the file's unit.
+using Affine = glm::dmat4x3;
+
 template <typename Header>
-void readGeometry(const Header& nifti, VolumeHeader& header) {
+Affine sformOf(const Header& nifti) {
+  Affine affine;
+  for (int i = 0; i < 4; ++i) affine[i] = {nifti.srow_x[i], nifti.srow_y[i], nifti.srow_z[i]};
+  return affine;
+}
+
+template <typename Header>
+Affine qformOf(const Header& nifti, const glm::dvec3& spacing) {
+  const nifti_dmat44 ras = nifti_quatern_to_dmat44(
+      nifti.quatern_b, nifti.quatern_c, nifti.quatern_d, nifti.qoffset_x, nifti.qoffset_y,
+      nifti.qoffset_z, spacing.x, spacing.y, spacing.z, nifti.pixdim[0] < 0 ? -1 : 1);
+  Affine affine;
+  for (int i = 0; i < 4; ++i) affine[i] = {ras.m[0][i], ras.m[1][i], ras.m[2][i]};
+  return affine;
+}
+
+bool areAlike(const glm::dvec3& a, const glm::dvec3& b) {
+  return largestOf(glm::abs(a / b - 1.0)) < 1e-3;
+}
+
+/// The sform, unless it is one that cannot be meant. Sets the header's coordinate space.
+template <typename Header>
+Affine affineOf(const Header& nifti, const glm::dvec3& pixdim, VolumeHeader& header) {
+  const auto takeSpace = [&](int code) {
+    header.grid.space = static_cast<CoordinateSpace>(
+        std::clamp(code, 0, static_cast<int>(CoordinateSpace::Template)));
+  };
+  Affine sform = sformOf(nifti);
+  const glm::dvec3 lengths(glm::length(sform[0]), glm::length(sform[1]), glm::length(sform[2]));
+  const bool shears =
+      std::abs(glm::dot(sform[0], sform[1])) > kRoundingOfCosines * lengths.x * lengths.y;
+  if (nifti.qform_code > 0 && (nifti.sform_code <= 0 || shears)) {
+    if (nifti.sform_code > 0)
+      header.info.notices.emplace_back("Its sform shears the slices, so its qform was taken.");
+    takeSpace(nifti.qform_code);
+    return qformOf(nifti, pixdim);
+  }
+  takeSpace(nifti.sform_code);
+  // Scripts often save an identity matrix, and set the spacing in pixdim afterwards.
+  if (areAlike(lengths, glm::dvec3(1)) && !areAlike(pixdim, lengths)) {
+    header.info.notices.emplace_back(
+        "Its sform holds no spacing, so that of its pixdim was taken.");
+    header.readingRevised = true;
+    for (int axis = 0; axis < 3; ++axis) sform[axis] *= pixdim[axis];
+  }
+  return sform;
+}
+
+/// `isOurs` says that Voxelsmith wrote it, which fills the sform even where the codes disown it.
+template <typename Header>
+void readGeometry(const Header& nifti, bool isOurs, VolumeHeader& header) {
   const int unit = XYZT_TO_SPACE(nifti.xyzt_units);
   const double mm = unit == NIFTI_UNITS_METER ? 1e3 : (unit == NIFTI_UNITS_MICRON ? 1e-3 : 1);
   glm::dvec3 spacing(1);
@@ -39,27 +93,14 @@ void readGeometry(const Header& nifti, VolumeHeader& header) {
     header.grid.spacingKnown =
         header.grid.spacingKnown && (std::isnormal(length) || nifti.sform_code > 0);
   }
-  if (nifti.sform_code <= 0 && nifti.qform_code <= 0) {
+  const bool isCoded = nifti.sform_code > 0 || nifti.qform_code > 0;
+  if (!isCoded && !(isOurs && std::isnormal(glm::determinant(glm::dmat3(sformOf(nifti)))))) {
     header.grid.spacing = spacing * mm;
+    header.grid.space = CoordinateSpace::Unknown;
     return;
   }
-  nifti_dmat44 ras = nifti_quatern_to_dmat44(
-      nifti.quatern_b, nifti.quatern_c, nifti.quatern_d, nifti.qoffset_x, nifti.qoffset_y,
-      nifti.qoffset_z, spacing.x, spacing.y, spacing.z, nifti.pixdim[0] < 0 ? -1 : 1);
-  const auto axis = [&](int i) {
-    return glm::normalize(glm::dvec3(nifti.srow_x[i], nifti.srow_y[i], nifti.srow_z[i]));
-  };
-  if (nifti.sform_code > 0 && nifti.qform_code > 0 &&
-      std::abs(glm::dot(axis(0), axis(1))) > kRoundingOfCosines) {
-    header.info.notices.emplace_back("Its sform shears the slices, so its qform was taken.");
-  } else if (nifti.sform_code > 0) {
-    std::ranges::copy(nifti.srow_x, ras.m[0]);
-    std::ranges::copy(nifti.srow_y, ras.m[1]);
-    std::ranges::copy(nifti.srow_z, ras.m[2]);
-  }
-  const auto column = [&](int i) {
-    return glm::dvec3(ras.m[0][i], ras.m[1][i], ras.m[2][i]) * kFlipRasLps * mm;
-  };
+  const Affine ras = affineOf(nifti, spacing, header);
+  const auto column = [&](int i) { return ras[i] * kFlipRasLps * mm; };
   placeInPatient(header, {column(0), column(1), column(2)}, column(3));
 }
 
@@ -101,8 +142,9 @@ VolumeReaders volumesIn(const std::shared_ptr<ByteSource>& source, std::endian o
   if (std::isnormal(nifti.scl_slope)) {
     header.rescale = {{nifti.scl_slope, std::isfinite(nifti.scl_inter) ? nifti.scl_inter : 0}};
   }
-  readGeometry(nifti, header);
-  readDescription({nifti.descrip, strnlen(nifti.descrip, sizeof(nifti.descrip))}, header);
+  const std::string_view description(nifti.descrip, strnlen(nifti.descrip, sizeof(nifti.descrip)));
+  readGeometry(nifti, areJoinedNotes(description), header);
+  readDescription(description, header);
 
   const std::uint64_t start =
       std::max<std::uint64_t>(static_cast<std::uint64_t>(offset), paired ? 0 : sizeof(Header) + 4);
@@ -113,9 +155,19 @@ VolumeReaders volumesIn(const std::shared_ptr<ByteSource>& source, std::endian o
     VolumeHeader own = header;
     if (count > 1)
       own.info.description = trim(fmt::format("{} (volume {})", header.info.description, time + 1));
-    volumes.push_back(makePackedReader(std::move(own), data, start + time * header.bytes(), order));
+    volumes.push_back(
+        makePackedReader(std::move(own), data, start + time * header.bytes(), order,
+                         time + 1 < count ? DataEnd::MoreFollows : DataEnd::EndsFile));
   }
   return volumes;
+}
+
+/// A grid of unknown orientation claims no anatomical space. But other programs ignore a position
+/// without a code, so one that has a position is marked as aligned to its source.
+CoordinateSpace spaceToClaim(const Grid& grid) {
+  if (grid.oriented || grid.space == CoordinateSpace::Unknown) return grid.space;
+  const bool hasPosition = grid.origin != glm::dvec3(0) || grid.direction != glm::dmat3(1);
+  return hasPosition ? CoordinateSpace::Aligned : CoordinateSpace::Unknown;
 }
 
 void writeGeometry(const Grid& grid, nifti_1_header& nifti) {
@@ -141,8 +193,8 @@ void writeGeometry(const Grid& grid, nifti_1_header& nifti) {
   nifti.qoffset_y = nifti.srow_y[3];
   nifti.qoffset_z = nifti.srow_z[3];
   nifti.pixdim[0] = static_cast<float>(handedness);
-  nifti.sform_code = nifti.qform_code = NIFTI_XFORM_SCANNER_ANAT;
-  nifti.xyzt_units = NIFTI_UNITS_MM;
+  nifti.sform_code = nifti.qform_code = static_cast<short>(spaceToClaim(grid));
+  nifti.xyzt_units = grid.spacingKnown ? NIFTI_UNITS_MM : NIFTI_UNITS_UNKNOWN;
 }
 
 class NiftiWriter final : public VolumeWriter {

@@ -110,9 +110,11 @@ class NrrdWriter final : public TextHeaderWriter {
     std::string text = fmt::format(
         "NRRD0004\ntype: {}\ndimension: 3\nspace: left-posterior-superior\nsizes: {} {} {}\n"
         "space directions: {} {} {}\nkinds: domain domain domain\nendian: little\nencoding: raw\n"
-        "space origin: {}\nspace units: \"mm\" \"mm\" \"mm\"\n",
+        "space origin: {}\n",
         split(kNrrdTypes.at(static_cast<std::size_t>(header.type)), ",").front(), grid.size.x,
         grid.size.y, grid.size.z, column(0), column(1), column(2), column(3));
+    if (grid.spacingKnown) text += "space units: \"mm\" \"mm\" \"mm\"\n";
+
     for (const auto& [key, value] : notesFor(header)) text += fmt::format("{}:={}\n", key, value);
     return text + (dataFile.empty() ? "\n" : fmt::format("data file: {}\n", dataFile));
   }
@@ -121,7 +123,7 @@ class NrrdWriter final : public TextHeaderWriter {
 }  // namespace
 
 std::shared_ptr<VolumeReader> openNrrd(const Path& path) {
-  if (InputFile(path).head(7) != "NRRD000")
+  if (!withoutByteOrderMark(InputFile(path).head(10)).starts_with("NRRD000"))
     throw FileError(path, "not a NRRD file: it does not start with NRRD");
   const TextHeader fields(path, {});
   if (!fields.has("datafile") && fields.end() == 0)

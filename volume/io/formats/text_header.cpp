@@ -29,7 +29,10 @@ Path dataPathFor(const Path& header) {
 
 TextHeader::TextHeader(const Path& path, const Syntax& syntax) : path_(path) {
   const std::string text = InputFile(path).head(limits::kHeaderBytes);
-  for (std::size_t start = 0; start < text.size() && end_ == 0;) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw FileError(path, "its header is UTF-16 text; save it again as UTF-8");
+  for (std::size_t start = text.size() - withoutByteOrderMark(text).size();
+       start < text.size() && end_ == 0;) {
     const std::size_t stop = std::min(text.find('\n', start), text.size());
     const std::string_view line = trim(std::string_view(text).substr(start, stop - start));
     start = stop + 1;
@@ -74,7 +77,12 @@ std::int64_t TextHeader::integer(const std::string& name) const {
 }
 
 std::vector<double> TextHeader::numbers(const std::string& name, std::size_t count) const {
-  const auto parsed = parseNumbers(text(name), " \t(),");
+  std::string words = text(name);
+  auto parsed = parseNumbers(words, " \t(),");
+  if (parsed && parsed->size() > count && words.find_first_of("(.") == std::string::npos) {
+    std::ranges::replace(words, ',', '.');  // too many numbers, so the commas mark decimals
+    parsed = parseNumbers(words, " \t");
+  }
   if (!parsed || parsed->size() != count) refuse(name);
   return *parsed;
 }
@@ -100,7 +108,7 @@ SampleType TextHeader::type(const std::string& name,
   const std::string given = lowerCase(text(name));
   for (std::size_t i = 0; i < spellings.size(); ++i) {
     const std::string known = lowerCase(spellings[i]);
-    if (std::ranges::count(split(known, ","), given) > 0) return kSampleTypes.at(i);
+    if (isAmong(given, known)) return kSampleTypes.at(i);
   }
   refuse(name);
 }
@@ -113,8 +121,8 @@ void TextHeader::refuse(const std::string& name) const {
 std::shared_ptr<VolumeReader> openUncompressed(VolumeHeader header, std::uint64_t start,
                                                std::int64_t skip, std::endian order) {
   auto file = std::make_shared<InputFile>(header.files.back());
-  file->requireLength(header.bytes());
-  const std::uint64_t offset = skip == -1 ? file->size() - header.bytes() : start + skip;
+  const std::uint64_t offset =
+      skip == -1 ? file->size() - std::min(file->size(), header.bytes()) : start + skip;
   return makePackedReader(std::move(header), std::move(file), offset, order);
 }
 
@@ -134,7 +142,7 @@ std::optional<double> millimetresIn(std::string_view unit) {
       {"m,meter,meters", 1e3},
   }};
   for (const auto& [spellings, millimetres] : kUnits) {
-    if (std::ranges::count(split(spellings, ","), lowerCase(unit)) > 0) return millimetres;
+    if (isAmong(lowerCase(unit), spellings)) return millimetres;
   }
   return std::nullopt;
 }

@@ -147,7 +147,7 @@ class Unpacked {
 class UnpackedReader final : public VolumeReader {
  public:
   UnpackedReader(std::shared_ptr<const Unpacked> files, std::shared_ptr<VolumeReader> inner)
-      : VolumeReader(headerIn(files->archive(), inner->header())),
+      : VolumeReader(headerIn(*files, inner->header())),
         files_(std::move(files)),
         inner_(std::move(inner)) {
     files_->requireInside(inner_->header());
@@ -159,6 +159,14 @@ class UnpackedReader final : public VolumeReader {
   void readBox(const Box& box, std::span<std::byte> out) override {
     files_->withOwnNames([&] { inner_->readBox(box, out); });
   }
+  void ignoreDefect() override {
+    inner_->ignoreDefect();
+    if (!inner_->header().defect) VolumeReader::ignoreDefect();
+  }
+  void requireEnd() override {
+    files_->withOwnNames([&] { inner_->requireEnd(); });
+  }
+
   std::size_t bufferBytes() const override { return inner_->bufferBytes(); }
   std::vector<std::string> noticesAfterReading() const override {
     return inner_->noticesAfterReading();
@@ -173,8 +181,10 @@ class UnpackedReader final : public VolumeReader {
   }
 
  private:
-  static VolumeHeader headerIn(const Path& archive, VolumeHeader header) {
-    header.files = {archive};
+  static VolumeHeader headerIn(const Unpacked& files, VolumeHeader header) {
+    header.files = {files.archive()};
+    if (auto& defect = header.defect)
+      defect->file = files.archive() / defect->file.lexically_relative(files.folder());
     return header;
   }
 

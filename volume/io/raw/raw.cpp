@@ -34,11 +34,14 @@ class RawWriter final : public VolumeWriter {
           fmt::format("the voxels are {} {}, and this name would have them read as something else",
                       formatSize(grid.size), nameOf(header.type)));
     }
-    layout_ = fmt::format(
-        "a raw file does not record its layout, which is {} {}, little-endian, spacing "
-        "{:g},{:g},{:g} mm.",
-        formatSize(grid.size), nameOf(header.type), grid.spacing.x, grid.spacing.y, grid.spacing.z);
+    layout_ =
+        fmt::format("a raw file does not record its layout, which is {} {}, little-endian{}.",
+                    formatSize(grid.size), nameOf(header.type),
+                    grid.spacingKnown ? fmt::format(", spacing {:g},{:g},{:g} mm", grid.spacing.x,
+                                                    grid.spacing.y, grid.spacing.z)
+                                      : "");
   }
+
   void write(std::span<const std::byte> samples) override { file_.write(samples); }
   std::optional<std::string> finish() override { return layout_; }
 

@@ -7,11 +7,12 @@ namespace vxs {
 
 bool isTiffName(const Path& path);
 
-/// The pages of a file as one volume. A file of one page opens the stack that it is numbered in.
-std::shared_ptr<VolumeReader> openTiff(const Path& path);
-
-/// The pages of a file as one volume; null for a file of one page.
-std::shared_ptr<VolumeReader> openTiffPages(const Path& path);
+/// `openTiffPages`, but a file of one page opens the stack that it is numbered in.
+VolumeReaders openTiff(const Path& path);
+/// The pages of a file, as a volume for each channel and time point; none for a file of one page.
+VolumeReaders openTiffPages(const Path& path);
+/// All pages as one volume, whatever the file says of them.
+std::shared_ptr<VolumeReader> openAllTiffPages(const Path& path);
 
 /// A volume for each run of numbered TIFF files among `files`; none if there is no such run. Files
 /// that stand alone, as previews do, are passed over.

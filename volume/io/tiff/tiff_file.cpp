@@ -93,6 +93,10 @@ TiffFile::Page TiffFile::page() const {
   if (channels == 2 && !endsInOpacity(file_))
     throw FileError(path_, "it has several channels; save each as a stack of its own");
 
+  if (field<std::uint32_t>(file_, TIFFTAG_IMAGEDEPTH, 1) > 1)
+    throw FileError(
+        path_,
+        "a page holds several slices, by its ImageDepth tag; save it with a page for each slice");
   const int bits = field<std::uint16_t>(file_, TIFFTAG_BITSPERSAMPLE, 1);
   const int format = field<std::uint16_t>(file_, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
   const char* kind =

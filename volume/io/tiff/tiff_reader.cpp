@@ -3,22 +3,20 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <set>
 
 #include "volume/core/text.hpp"
 #include "volume/io/folder.hpp"
-#include "volume/io/formats/notes.hpp"
-#include "volume/io/formats/text_header.hpp"
+#include "volume/io/numbered_name.hpp"
+#include "volume/io/tiff/description.hpp"
 #include "volume/io/tiff/tiff.hpp"
-#include "volume/io/tiff/tiff_file.hpp"
 
 namespace vxs {
 namespace {
 
 struct PageAddress {
   Path file;
-  std::optional<std::uint64_t> place;  ///< None for a file's first page.
+  std::optional<std::uint64_t> place;  ///< None for a file that is one slice.
 };
 
 class PagesReader final : public VolumeReader {
@@ -41,6 +39,8 @@ class PagesReader final : public VolumeReader {
                               size.x, size.y, nameOf(header().type)));
       }
       file.read(out.subspan(bytes * i, bytes));
+      if (!place && file.nextPage())
+        throw FileError(path, "it has several pages, unlike the first slice of its stack");
     });
   }
 
@@ -48,221 +48,185 @@ class PagesReader final : public VolumeReader {
   std::vector<PageAddress> pages_;
 };
 
-/// The `key=value` lines that ImageJ keeps in the description.
-class ImageJFields {
- public:
-  explicit ImageJFields(const std::string& description) {
-    if (!description.starts_with("ImageJ=")) return;
-    for (const std::string_view line : split(description, "\n")) {
-      if (const auto parts = split(line, "="); parts.size() == 2)
-        fields_.emplace(parts[0], parts[1]);
-    }
-  }
-
-  std::string text(std::string_view key) const {
-    const auto found = fields_.find(key);
-    return found != fields_.end() ? found->second : "";
-  }
-  double number(std::string_view key, double absent) const {
-    return parseNumber(text(key)).value_or(absent);
-  }
-
- private:
-  std::map<std::string, std::string, std::less<>> fields_;
+/// Files whose names differ in one number alone, by that number.
+struct NumberedRun {
+  std::multimap<std::uint64_t, Path> files;
+  bool hasSiblings = false;  ///< Whether other channels or time points are named like it.
 };
 
-/// An attribute of the first image in an OME-TIFF's description; empty if there is none.
-std::string omeAttribute(const std::string& description, std::string_view name) {
-  const std::string start = fmt::format(" {}=\"", name);
-  const std::size_t found =
-      description.find(start, description.find("Pixels ", description.find("OME")));
-  if (found == std::string::npos) return {};
-  const std::size_t first = found + start.size();
-  return description.substr(first, description.find('"', first) - first);
+/// Which of a name's numbers counts the slices: the one after a `z`, or else the one with the most
+/// values. A number after `t` or `c` counts time points or channels, unless it starts the name.
+std::optional<std::size_t> sliceCounterOf(const std::vector<NumberedName>& names) {
+  const NumberedName& first = names.front();
+  std::optional<std::size_t> best;
+  std::size_t mostValues = 1;
+  for (std::size_t i = 0; i < first.numbers.size(); ++i) {
+    std::set<std::uint64_t> values;
+    for (const NumberedName& name : names) values.insert(name.numbers[i]);
+    const std::string word = first.wordBefore(i);
+    if (values.size() > 1 && isAmong(word, "z,z_,z-,slice,slice_,slice-")) return i;
+    const bool isWholeName =
+        first.numbers.size() == 1 && word.size() == 1 && first.pattern.find('#') == 1;
+    constexpr std::size_t kMostChannels = 16;
+    const bool isOtherAxis =
+        isAmong(word, "t,tp,time,time_,timepoint,timepoint_") ||
+        (isAmong(word, "c,ch,channel,channel_") && values.size() <= kMostChannels);
+    if (values.size() <= mostValues || (isOtherAxis && !isWholeName)) continue;
+    std::tie(best, mostValues) = std::pair(i, values.size());
+  }
+  return best;
 }
 
-void readOmeSpacing(const std::string& description, Grid& grid) {
-  glm::dvec3 spacing;
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::string name = fmt::format("PhysicalSize{:c}", 'X' + axis);
-    const std::string unit = omeAttribute(description, name + "Unit");
-    spacing[axis] = parseNumber(omeAttribute(description, name)).value_or(0) *
-                    millimetresIn(unit.empty() ? "um" : unit).value_or(0);
-    if (spacing[axis] <= 0) return;
-  }
-  std::tie(grid.spacing, grid.spacingKnown) = std::pair(spacing, true);
-}
-
-/// From the present page of `file`, which is the first of `slices`.
-VolumeHeader headerFrom(const TiffFile& file, const Path& path, std::int64_t slices) {
-  const TiffFile::Page page = file.page();
-  const ImageJFields imageJ(file.description());
-  VolumeHeader header;
-  header.files = {path};
-  header.grid.size = checkedSize(page.width, page.height, slices, path);
-  header.type = page.type;
-  // A calibration of function 0 is linear; signed 16-bit pictures come with one.
-  if (imageJ.text("cf") == "0") header.rescale = {{imageJ.number("c1", 1), imageJ.number("c0", 0)}};
-
-  // Inches are passed over: they are a printer's 72 dots far more often than a specimen's.
-  const auto named = millimetresIn(imageJ.text("unit"));
-  const auto unit = file.unitIsCentimetre() ? millimetresIn("cm") : named;
-  const glm::dvec2 density = file.pixelsPerUnit();
-  const double gap = std::abs(imageJ.number("spacing", 0));
-  header.grid.spacingKnown = false;
-  if (unit && std::isnormal(density.x) && std::isnormal(density.y)) {
-    // The resolution's centimetres are for x and y alone.
-    const double depthUnit = millimetresIn(imageJ.text("zunit")).value_or(named.value_or(*unit));
-    const double downUnit =
-        file.unitIsCentimetre() ? *unit : millimetresIn(imageJ.text("yunit")).value_or(*unit);
-    const double width = *unit / density.x;
-    header.grid.spacing =
-        glm::abs(glm::dvec3(width, downUnit / density.y, gap > 0 ? gap * depthUnit : width));
-    header.grid.spacingKnown = gap > 0;
-  }
-  readOmeSpacing(file.description(), header.grid);
-  for (const std::string_view key : kNoteKeys) {
-    if (const std::string value = imageJ.text(fmt::format("{}{}", kNotePrefix, key));
-        !value.empty())
-      applyNote(key, value, header);
-  }
-  return header;
-}
-
-/// A file's name, cut at each run of digits.
-struct NumberedName {
-  std::string pattern;  ///< With `#` for each run.
-  std::vector<std::uint64_t> numbers;
-
-  explicit NumberedName(const Path& path) {
-    bool inNumber = false;
-    for (const char letter : lowerCase(path.filename().string())) {
-      const bool digit = letter >= '0' && letter <= '9';
-      if (digit && !inNumber) numbers.push_back(0);
-      if (digit)
-        numbers.back() = std::min<std::uint64_t>(10 * numbers.back() + (letter - '0'), 1ULL << 58);
-      if (!digit || !inNumber) pattern += digit ? '#' : letter;
-      inNumber = digit;
-    }
-  }
-};
-
-/// The TIFF files among `paths`, in runs whose paths differ in one number of the name alone, in its
-/// order.
-std::vector<std::vector<Path>> numberedRuns(const std::vector<Path>& paths) {
-  using Numbers = std::vector<std::uint64_t>;
-  std::map<Path, std::multimap<Numbers, Path>> alike;
+/// Of the TIFF files among `paths`.
+std::vector<NumberedRun> numberedRuns(const std::vector<Path>& paths) {
+  std::map<Path, std::vector<Path>> alike;
   for (const Path& path : paths) {
     const NumberedName name(path);
     if (isTiffName(path) && !name.pattern.starts_with('.'))
-      alike[path.parent_path() / name.pattern].emplace(name.numbers, path);
+      alike[path.parent_path() / name.pattern].push_back(path);
   }
-  std::vector<std::vector<Path>> runs;
+  std::vector<NumberedRun> runs;
   for (const auto& [pattern, files] : alike) {
-    // The slice's number is the one that takes the most values. Others tell channels or scans
-    // apart.
-    std::vector<std::set<std::uint64_t>> values(files.begin()->first.size());
-    for (const auto& [numbers, file] : files) {
-      for (std::size_t i = 0; i < values.size(); ++i) values[i].insert(numbers.at(i));
+    std::vector<NumberedName> names(files.begin(), files.end());
+    const auto counter = sliceCounterOf(names);
+    std::map<std::vector<std::uint64_t>, NumberedRun> byOtherNumbers;
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      std::vector<std::uint64_t>& numbers = names[i].numbers;
+      const std::uint64_t slice = counter ? std::exchange(numbers[*counter], 0) : 0;
+      byOtherNumbers[numbers].files.emplace(slice, files[i]);
     }
-    const auto counter =
-        std::ranges::max_element(values, {}, &std::set<std::uint64_t>::size) - values.begin();
-    std::map<Numbers, std::vector<Path>> byOtherNumbers;
-    for (const auto& [numbers, file] : files) {
-      Numbers others = numbers;
-      if (!others.empty()) others.erase(others.begin() + counter);
-      byOtherNumbers[others].push_back(file);
-    }
-    for (auto& [others, run] : byOtherNumbers) runs.push_back(std::move(run));
+    for (auto& [others, run] : byOtherNumbers)
+      runs.push_back({std::move(run.files), !counter && files.size() > 1});
   }
   return runs;
 }
 
-/// The slices that the numbers of a run's first and last file imply.
-std::int64_t impliedSlices(const std::vector<Path>& run) {
-  const auto distance = [](const Path& from, const Path& to) {
-    const auto sum = [](const Path& path) {
-      const auto numbers = NumberedName(path).numbers;
-      return std::accumulate(numbers.begin(), numbers.end(), std::uint64_t{0});
-    };
-    return static_cast<std::int64_t>(sum(to) - sum(from));  // all numbers but one are equal
-  };
-  std::int64_t stride = distance(run.front(), run.back());
-  for (std::size_t i = 1; i < run.size(); ++i)
-    stride = std::min(stride, distance(run[i - 1], run[i]));
-  return stride > 0 ? distance(run.front(), run.back()) / stride + 1 : std::ssize(run);
+/// Where numbers are skipped, slices are missing, and the others keep their places.
+void placeByNumbers(const NumberedRun& run, VolumeHeader& header) {
+  const std::uint64_t first = run.files.begin()->first;
+  const std::uint64_t span = run.files.rbegin()->first - first;
+  std::uint64_t stride = span;
+  for (auto next = std::next(run.files.begin()); next != run.files.end(); ++next) {
+    stride = std::min(stride, next->first - std::prev(next)->first);
+    if (stride > 0) continue;
+    header.defect = {next->second,
+                     fmt::format("it has the same slice number as {}",
+                                 displayName(std::prev(next)->second.filename())),
+                     voxelCount(header.grid.size)};
+    return;
+  }
+  if (span == stride * (run.files.size() - 1)) return;
+  const double distance = header.grid.spacing.z / static_cast<double>(stride);
+  for (const auto& [number, file] : run.files)
+    header.slicePositions.emplace_back(0, 0, distance * static_cast<double>(number - first));
+  header.grid.spacing.z = header.slicePositions.back().z / (header.grid.size.z - 1);
 }
 
-std::shared_ptr<VolumeReader> openStack(const std::vector<Path>& run) {
-  VolumeHeader header = headerFrom(TiffFile(run.front()), run.front(), std::ssize(run));
-  header.files = run;
-  header.info.description = displayName(run.front().filename());
-  if (const std::int64_t missing = impliedSlices(run) - std::ssize(run); missing > 0) {
-    header.info.notices.push_back(
-        fmt::format("The files' numbers have gaps: {} seem to be missing, and the rest were "
-                    "stacked without them.",
-                    missing));
-  }
+std::shared_ptr<VolumeReader> openStack(const NumberedRun& run) {
+  const Path& first = run.files.begin()->second;
+  const TiffFile opened(first);
+  pageOrderOf(opened, first, 1);  // refuses a hyperstack that is spread over files
+  VolumeHeader header = headerFrom(opened, first, std::ssize(run.files), SlicesIn::SeveralFiles);
+  header.info.description = displayName(first.filename());
+  header.files.clear();
   std::vector<PageAddress> pages;
-  pages.reserve(run.size());
-  for (const Path& file : run) pages.push_back({file, std::nullopt});
+  for (const auto& [number, file] : run.files) {
+    header.files.push_back(file);
+    pages.push_back({file, std::nullopt});
+  }
+  placeByNumbers(run, header);
   return std::make_shared<PagesReader>(std::move(header), std::move(pages));
+}
+
+/// Leaves `file` on its first page.
+std::vector<PageAddress> pagesOf(TiffFile& file, const Path& path) {
+  constexpr std::size_t kMostPages = 1'000'000;
+  const std::uint64_t first = file.place();
+  std::vector<PageAddress> pages{{path, first}};
+  while (pages.size() <= kMostPages && file.nextPage()) pages.push_back({path, file.place()});
+  file.goTo(first);
+  return pages;
+}
+
+VolumeReaders splitPages(const TiffFile& file, const Path& path,
+                         const std::vector<PageAddress>& pages, const PageOrder& order) {
+  const auto& [depth, channel, time] = order;
+  const VolumeHeader shared = headerFrom(file, path, depth.count, SlicesIn::OneFile);
+  VolumeReaders volumes;
+  for (std::int64_t t = 0; t < time.count; ++t) {
+    for (std::int64_t c = 0; c < channel.count; ++c) {
+      VolumeHeader header = shared;
+      // The time points of one channel differ only in the last word of their identity.
+      if (channel.count * time.count > 1)
+        header.identity = fmt::format("{}:{} {}", path.string(), c, t);
+      if (time.count > 1) header.info.description = fmt::format("(time {})", t + 1);
+      if (channel.count > 1)
+        header.info.description =
+            trim(fmt::format("{} (channel {})", header.info.description, c + 1));
+      std::vector<PageAddress> own;
+      for (std::int64_t z = 0; z < depth.count; ++z)
+        own.push_back(pages.at(t * time.stride + c * channel.stride + z * depth.stride));
+      volumes.push_back(std::make_shared<PagesReader>(std::move(header), std::move(own)));
+    }
+  }
+  return volumes;
 }
 
 }  // namespace
 
-std::shared_ptr<VolumeReader> openTiffPages(const Path& path) {
+VolumeReaders openTiffPages(const Path& path) {
   TiffFile file(path);
-  const std::uint64_t first = file.place();
-  std::vector<PageAddress> pages{{path, first}};
-  while (std::ssize(pages) <= kMaxSide && file.nextPage()) pages.push_back({path, file.place()});
-  file.goTo(first);
-
-  const ImageJFields imageJ(file.description());
-  const auto several = [&](const char* inImageJ, const char* inOme) {
-    return imageJ.number(inImageJ,
-                         parseNumber(omeAttribute(file.description(), inOme)).value_or(1)) > 1;
-  };
-  if ((several("channels", "SizeC") && file.page().channels == 1) ||
-      (several("frames", "SizeT") && several("slices", "SizeZ"))) {
+  const std::vector<PageAddress> pages = pagesOf(file, path);
+  const std::int64_t promised = promisedPages(file);
+  if (promised <= std::ssize(pages)) {
+    if (pages.size() == 1) return {};
+    return splitPages(file, path, pages, pageOrderOf(file, path, std::ssize(pages)));
+  }
+  // Past 4 GB, ImageJ describes only the first page, and the others follow its samples.
+  const auto start = file.uncompressedStart();
+  if (!start || pages.size() > 1 || file.page().channels > 1) {
+    throw FileError(path, fmt::format("the file is truncated: it has {} of its {} pages",
+                                      pages.size(), promised));
+  }
+  if (pageOrderOf(file, path, promised).depth.count < promised)
     throw FileError(
-        path, "a hyperstack of several channels or time points; save each as a stack of its own");
-  }
-  const auto promised = std::llround(std::clamp(imageJ.number("images", 1), 1.0, 1e15));
-  if (promised > std::ssize(pages)) {
-    // Past 4 GB, ImageJ describes only the first page, and the others follow its samples.
-    const auto start = file.uncompressedStart();
-    if (!start || pages.size() > 1 || file.page().channels > 1) {
-      throw FileError(path, fmt::format("the file is truncated: it has {} of its {} pages",
-                                        pages.size(), promised));
-    }
-    return makePackedReader(headerFrom(file, path, promised), std::make_shared<InputFile>(path),
-                            *start, file.order());
-  }
-  if (pages.size() == 1) return nullptr;
-  if (const auto depth = parseInteger(omeAttribute(file.description(), "SizeZ")).value_or(0);
-      depth > 1 && std::ssize(pages) > depth)
-    throw FileError(path, "an OME-TIFF of several images; save each as a stack of its own");
-  VolumeHeader header = headerFrom(file, path, std::ssize(pages));
-  return std::make_shared<PagesReader>(std::move(header), std::move(pages));
+        path, "a hyperstack of over 4 GB; save each channel and time point as a stack of its own");
+  return {makePackedReader(headerFrom(file, path, promised, SlicesIn::OneFile),
+                           std::make_shared<InputFile>(path), *start, file.order(),
+                           DataEnd::MoreFollows)};
+}
+
+std::shared_ptr<VolumeReader> openAllTiffPages(const Path& path) {
+  TiffFile file(path);
+  const std::vector<PageAddress> pages = pagesOf(file, path);
+  return splitPages(file, path, pages, {.depth = {std::ssize(pages), 1}, .channel = {}, .time = {}})
+      .front();
 }
 
 bool isTiffName(const Path& path) { return hasSuffix(path, ".tif") || hasSuffix(path, ".tiff"); }
 
-std::shared_ptr<VolumeReader> openTiff(const Path& path) {
-  if (auto volume = openTiffPages(path)) return volume;
+VolumeReaders openTiff(const Path& path) {
+  if (VolumeReaders volumes = openTiffPages(path); !volumes.empty()) return volumes;
   const Path folder = path.has_parent_path() ? path.parent_path() : ".";
-  for (const std::vector<Path>& run :
-       numberedRuns(filesIn(folder, Depth::FolderAlone, Progress()))) {
-    if (std::ranges::count(run, path.filename(), &Path::filename) > 0) return openStack(run);
+  for (const NumberedRun& run :
+       numberedRuns(listFolder(folder, Depth::FolderAlone, Progress()).files)) {
+    if (std::ranges::any_of(
+            run.files, [&](const auto& file) { return file.second.filename() == path.filename(); }))
+      return {openStack(run)};
   }
-  return openStack({path});
+  return {openStack({{{0, path}}})};
 }
 
 VolumeReaders openTiffStacks(const std::vector<Path>& files) {
   VolumeReaders volumes;
-  for (const std::vector<Path>& run : numberedRuns(files)) {
-    if (run.size() > 1 && !openTiffPages(run.front())) volumes.push_back(openStack(run));
+  for (const NumberedRun& run : numberedRuns(files)) {
+    const Path& first = run.files.begin()->second;
+    try {
+      if ((run.files.size() < 2 && !run.hasSiblings) || !openTiffPages(first).empty()) continue;
+      volumes.push_back(openStack(run));
+    } catch (const FileError& error) {
+      volumes.push_back(makeUnreadable(error));
+    }
   }
   return volumes;
 }

@@ -100,6 +100,7 @@ class TiffWriter final : public VolumeWriter {
     }
     file_.writeText(tail);
     if (!header_.grid.oriented) return std::nullopt;
+    if (!header_.grid.spacingKnown) return "TIFF does not record the position or orientation.";
     return "TIFF records the spacing, but not the position or orientation.";
   }
 
@@ -111,8 +112,8 @@ class TiffWriter final : public VolumeWriter {
   std::string description() const {
     const Grid& grid = header_.grid;
     std::string text =
-        fmt::format("ImageJ=1.11a\nimages={0}\nslices={0}\nunit=mm\nspacing={1}\nloop=false\n",
-                    grid.size.z, grid.spacing.z);
+        fmt::format("ImageJ=1.11a\nimages={0}\nslices={0}\nunit={2}\nspacing={1}\nloop=false\n",
+                    grid.size.z, grid.spacing.z, grid.spacingKnown ? "mm" : "pixel");
     for (const auto& [key, value] : notesFor(header_))
       text += fmt::format("{}{}={}\n", kNotePrefix, key, value);
     return text + '\0';

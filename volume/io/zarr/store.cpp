@@ -33,14 +33,13 @@ std::vector<Path> childrenOf(const Path& group) {
 
 struct Contents {
   std::vector<std::shared_ptr<const Image>> images;  ///< At least one.
-  std::vector<std::string> notices;
+  std::vector<FileError> faults;                     ///< Of the images that cannot be read.
 };
 
-/// Walks the groups down to each image, which covers series, plates and wells alike. An image that
-/// cannot be read is passed over if another can.
+/// Walks the groups down to each image, which covers series, plates and wells alike. It throws if
+/// no image can be read.
 Contents contentsOf(const Path& store, const Progress& progress) {
   Contents contents;
-  std::exception_ptr fault;
   std::set<Path> seen;  // links may lead in a circle
   for (std::vector<Path> waiting{store}; !waiting.empty();) {
     progress.throwIfCancelled();
@@ -55,13 +54,11 @@ Contents contentsOf(const Path& store, const Progress& progress) {
         waiting.insert(waiting.end(), children.rbegin(), children.rend());
       }
     } catch (const FileError& error) {
-      if (fault) continue;
-      fault = std::current_exception();
-      contents.notices = {fmt::format("Part of the store was passed over: {}.", error.what())};
+      contents.faults.push_back(error);
     }
   }
   if (!contents.images.empty()) return contents;
-  if (fault) std::rethrow_exception(fault);
+  if (!contents.faults.empty()) throw FileError(contents.faults.front());
   throw FileError(store, "there is no image or array in this Zarr group");
 }
 
@@ -122,13 +119,13 @@ VolumeReaders readersOf(const Contents& contents, const Path& store, const Path&
     const std::string place = displayName(image->folder.lexically_relative(store));
     shared.info.description =
         trim(contents.images.size() > 1 ? place + " " + image->name : image->name);
-    shared.info.notices = contents.notices;
     for (const Indices& at : volumes) {
       VolumeHeader header = shared;
       tellApart(*image, at, header);
       readers.push_back(makeReader(image, at, std::move(header)));
     }
   }
+  for (const FileError& fault : contents.faults) readers.push_back(makeUnreadable(fault));
   return readers;
 }
 
