@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Voxelsmith VERSION 0.1.0 DESCRIPTION "A volume-rendering workstation" LANGUAGES C CXX)
+project(Voxelsmith VERSION 0.2.0 DESCRIPTION "A volume-rendering workstation" LANGUAGES C CXX)
 
 set(VOXELSMITH_CUDA AUTO CACHE STRING "Build the CUDA engine: ON, OFF, or AUTO if nvcc is found")
 option(VOXELSMITH_TESTS "Build the tests and benchmarks" ON)

@@ -15,6 +15,7 @@
 
 #include "volume/document/json_records.hpp"
 #include "volume/document/list_change.hpp"
+#include "volume/document/migration.hpp"
 #include "volume/document/record_log.hpp"
 #include "volume/io/limits.hpp"
 #include "volume/ops/recipe.hpp"
@@ -194,10 +195,12 @@ AbandonedWork::AbandonedWork(Path folder, std::shared_ptr<void> lock,
 
 Workspace AbandonedWork::restore(const SourceSearch& search, Progress& progress) const {
   try {
-    const Workspace base = WorkspaceFile(base_).load(search, progress);
+    const WorkspaceFile file(base_);
+    const Workspace base = file.load(search, progress);
     Workspace work = work_;
     work.link = base.link;
     work.scan = base.scan;
+    if (file.version() < kFormatOfStrictReading) migrateSteps(work);
     return work;
   } catch (const SourceError& error) {
     // The user has never heard of the base.

@@ -48,6 +48,7 @@ Json ofOrigin(const dicom::Origin& origin) {
                       {"instance", image.instanceUid},
                       {"frame", image.frameNumber},
                       {"position", of(image.position)}});
+    if (!image.pet.empty()) images.back()["pet"] = image.pet;
   }
   return {{"study", origin.studyUid},
           {"series", origin.seriesUid},
@@ -63,7 +64,8 @@ dicom::Origin toOrigin(const Json& json, std::string_view attributes) {
                        dicom::decodeAttributes(attributes)};
   for (const Json& image : json.at("images")) {
     origin.images.push_back({image.at("class"), image.at("instance"), image.at("frame"),
-                             toPoint(image.at("position"))});
+                             toPoint(image.at("position")),
+                             image.value("pet", dicom::PetAttributes())});
   }
   require(origin.attributes && !origin.images.empty(), "DICOM series");
   return origin;
@@ -124,6 +126,7 @@ Json of(const SourceLink& link) {
   Json json{{"identity", ofBytes(link.identity)}};
   if (const auto* number = std::get_if<std::size_t>(&link.options.volume)) json["volume"] = *number;
   if (std::holds_alternative<LargestVolume>(link.options.volume)) json["volume"] = "largest";
+  if (link.options.fillGaps) json["fillGaps"] = true;
   if (const auto& raw = link.options.raw) {
     json["raw"] = {{"size", of(raw->size)},
                    {"type", nameOf(raw->type)},
@@ -136,6 +139,7 @@ Json of(const SourceLink& link) {
 SourceLink toLink(const Json& json) {
   SourceLink link;
   link.identity = toBytes(json.at("identity"));
+  link.options.fillGaps = json.value("fillGaps", false);
   if (const auto volume = json.find("volume"); volume != json.end()) {
     link.options.volume =
         *volume == "largest" ? VolumeChoice(LargestVolume{}) : volume->get<std::size_t>();
@@ -155,6 +159,7 @@ Json of(const Fingerprint& fingerprint) {
             {"oriented", grid.oriented},      {"spacingKnown", grid.spacingKnown},
             {"step", fingerprint.scale.step}, {"offset", fingerprint.scale.offset},
             {"crc32", fingerprint.checksum}};
+  if (grid.space != CoordinateSpace::Scanner) json["space"] = static_cast<int>(grid.space);
   if (const auto& excerpt = fingerprint.excerpt) {
     json["excerpt"] = {{"of", of(excerpt->wholeSize)},
                        {"from", of(excerpt->box.origin)},
@@ -166,8 +171,11 @@ Json of(const Fingerprint& fingerprint) {
 
 Fingerprint toFingerprint(const Json& json) {
   require(json.at("step").get<double>() > 0, "scale");
+  const int space = json.value("space", static_cast<int>(CoordinateSpace::Scanner));
+  require(space >= 0 && space <= static_cast<int>(CoordinateSpace::Template), "space");
   return {{toSize(json.at("size")), toSpacing(json.at("spacing")), toPoint(json.at("origin")),
-           toDirection(json.at("direction")), json.at("oriented"), json.at("spacingKnown")},
+           toDirection(json.at("direction")), json.at("oriented"), json.at("spacingKnown"),
+           static_cast<CoordinateSpace>(space)},
           {json.at("step"), json.at("offset")},
           json.at("crc32"),
           json.contains("excerpt")
@@ -180,6 +188,9 @@ Json of(const ImportedLabels& labels) {
   for (const auto& [label, style] : labels.styles) {
     styles.push_back({{"label", label}, {"name", style.name}, {"lock", style.locked}});
     if (style.colour) styles.back()["color"] = *style.colour;
+    for (const auto& [keyword, term] : style.coding.concepts)
+      styles.back()["concepts"][keyword] = {term.scheme, term.value, term.meaning};
+    if (!style.coding.texts.empty()) styles.back()["texts"] = style.coding.texts;
   }
   Json json{{"styles", styles}, {"notices", labels.notices}};
   if (!labels.file.empty()) json["absolutePath"] = ofBytes(labels.file);
@@ -194,6 +205,11 @@ ImportedLabels toImportedLabels(const Json& json) {
     style.name = toLine(record.at("name"));
     style.locked = record.at("lock");
     if (record.contains("color")) style.colour = record.at("color").get<Colour>();
+    const Json concepts = record.value("concepts", Json::object());
+    for (const auto& [keyword, term] : concepts.items())
+      style.coding.concepts[keyword] = {toLine(term.at(0)), toLine(term.at(1)), toLine(term.at(2))};
+    const Json texts = record.value("texts", Json::object());
+    for (const auto& [keyword, text] : texts.items()) style.coding.texts[keyword] = toLine(text);
   }
   return labels;
 }

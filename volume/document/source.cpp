@@ -7,7 +7,11 @@
 #include <glm/geometric.hpp>
 
 #include "volume/core/text.hpp"
+#include "volume/document/migration.hpp"
+#include "volume/document/workspace_entries.hpp"
 #include "volume/io/excerpts.hpp"
+#include "volume/io/file_stamps.hpp"
+#include "volume/io/restack.hpp"
 
 namespace vxs {
 namespace {
@@ -57,26 +61,37 @@ struct Find {
 };
 
 /// The volume that has the fingerprint, or else the one that `link` names.
-Find findAt(const Path& place, const SourceLink& link, const Fingerprint& fingerprint,
+Find findAt(const Path& place, const SourceLink& link, const Fingerprint& fingerprint, int version,
             Progress& progress) {
-  const InputOptions options{.raw = link.options.raw};
+  const bool isOld = version < kFormatOfStrictReading;
+  const InputOptions options{.raw = link.options.raw, .fillGaps = link.options.fillGaps || isOld};
   const VolumeReaders volumes = findVolumes(place, options, progress);
   const auto load = [&](std::size_t i) {
-    Find find{fingerprint.excerpt
-                  ? loadExcerpt(*volumes[i], *fingerprint.excerpt, options, progress)
-                  : loadScan(*volumes[i], options, progress),
-              {place, {i + 1, options.raw}, identityOf(volumes, i), volumes[i]->header().files},
+    VolumeReader& reader = *volumes[i];
+    if (isOld) reader.ignoreDefect();
+    const VolumeHeader& header = reader.header();
+    const bool fillsGaps = longGapIn(header.grid, header.slicePositions).has_value();
+    Find find{fingerprint.excerpt ? loadExcerpt(reader, *fingerprint.excerpt, options, progress)
+                                  : loadScan(reader, options, progress),
+              {place,
+               {.volume = i + 1, .raw = options.raw, .fillGaps = fillsGaps},
+               identityOf(volumes, i),
+               header.files},
               {}};
     find.change = changeBetween(fingerprint, fingerprintOf(find.scan));
+    if (isOld && migrateSource(find.scan, reader, fingerprint, find.change, progress))
+      find.change.reset();
     return find;
   };
+
   const std::size_t named = namedAmong(volumes, link);
   const Int3 wholeSize =
       fingerprint.excerpt ? fingerprint.excerpt->wholeSize : fingerprint.grid.size;
   std::optional<Find> best;
   if (named < volumes.size()) best = load(named);
   for (std::size_t i = 0; i < volumes.size() && (!best || best->change); ++i) {
-    if (i == named || volumes[i]->header().grid.size != wholeSize) continue;
+    if (i == named || volumes[i]->header().grid.size != wholeSize || volumes[i]->header().defect)
+      continue;
     if (Find other = load(i); !other.change) best = std::move(other);
   }
   if (!best) throw FileError(place, "none of its volumes is the one that was open");
@@ -100,13 +115,13 @@ SourceError::SourceError(const Path& workspace, Kind kind, Path source, std::str
     : FileError(workspace, cause), kind_(kind), source_(std::move(source)) {}
 
 Scan findSource(SourceLink& link, const Fingerprint& fingerprint, const std::vector<Path>& places,
-                bool acceptsChanged, const Path& workspace, Progress& progress) {
+                bool acceptsChanged, const Path& workspace, int version, Progress& progress) {
   std::optional<Find> best;
   std::string fault;
   for (const Path& place : places) {
     if (std::error_code ignored; !std::filesystem::exists(place, ignored)) continue;
     try {
-      Find find = findAt(place, link, fingerprint, progress);
+      Find find = findAt(place, link, fingerprint, version, progress);
       if (!best || !find.change) best = std::move(find);
       if (!best->change) break;
     } catch (const Cancelled&) {
@@ -130,6 +145,22 @@ Scan findSource(SourceLink& link, const Fingerprint& fingerprint, const std::vec
   }
   link = best->link;
   return best->scan;
+}
+
+bool isStillAt(const SourceLink& link, const Scan& scan, Progress& progress) {
+  try {
+    const VolumeReaders volumes = findVolumes(link.path, {.raw = link.options.raw}, progress);
+    if (const std::size_t named = namedAmong(volumes, link); named < volumes.size()) {
+      const VolumeHeader& header = volumes[named]->header();
+      requireLoadable(header, link.options);
+      if (!scan.sourceStamp.empty() && stampOfFiles(header.files) == scan.sourceStamp) return true;
+    }
+    return !findAt(link.path, link, fingerprintOf(scan), entries::kFormatVersion, progress).change;
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 }  // namespace vxs

@@ -8,7 +8,8 @@ namespace vxs {
 /// What was opened.
 struct SourceLink {
   Path path;  ///< Empty for the built-in sample.
-  /// Only `volume` and `raw` matter here, as the scan itself holds its geometry and labels.
+  /// Only `volume`, `raw` and `fillGaps` matter here, as the scan itself holds its geometry and
+  /// labels.
   InputOptions options = {};
   /// The `VolumeHeader::identity` of the chosen volume or, if it has none, its index from 0 in
   /// digits. It may be empty where `options.volume` says which, or the input holds only one.
@@ -54,8 +55,12 @@ struct SourceSearch {
 };
 
 /// Loads the scan with this fingerprint from the first of `places` that has it, and updates `link`.
-/// Throws a `SourceError` that names `workspace`.
+/// Throws a `SourceError` that names `workspace`, which is in the format `version`.
 Scan findSource(SourceLink& link, const Fingerprint& fingerprint, const std::vector<Path>& places,
-                bool acceptsChanged, const Path& workspace, Progress& progress);
+                bool acceptsChanged, const Path& workspace, int version, Progress& progress);
+
+/// Whether `findSource` would find `scan` at the link's path. It is read again only if its files'
+/// sizes and times leave that open.
+bool isStillAt(const SourceLink& link, const Scan& scan, Progress& progress);
 
 }  // namespace vxs

@@ -5,6 +5,7 @@
 #include "volume/core/phantom.hpp"
 #include "volume/core/text.hpp"
 #include "volume/document/json_records.hpp"
+#include "volume/document/migration.hpp"
 #include "volume/document/workspace_entries.hpp"
 #include "volume/io/formats/zip.hpp"
 #include "volume/io/limits.hpp"
@@ -88,7 +89,7 @@ std::vector<Path> placesOf(const Json& source, const Path& workspace) {
 
 /// As it was read from its files. Completes the link of `workspace`.
 Scan loadSource(const ArchiveReader& archive, const Json& source, const SourceSearch& search,
-                Workspace& workspace, Progress& progress) {
+                int version, Workspace& workspace, Progress& progress) {
   const Fingerprint fingerprint = records::toFingerprint(source.at("fingerprint"));
   const std::vector<Path> places =
       search.path.empty() ? placesOf(source, archive.path()) : std::vector{search.path};
@@ -97,7 +98,7 @@ Scan loadSource(const ArchiveReader& archive, const Json& source, const SourceSe
       throw std::invalid_argument("the built-in sample is not so large");
     return places.empty() ? makePhantom(fingerprint.grid.size, progress)
                           : findSource(workspace.link, fingerprint, places, search.acceptsChanged,
-                                       archive.path(), progress);
+                                       archive.path(), version, progress);
   }
   for (const Path& place : places) {
     if (std::error_code ignored;
@@ -143,6 +144,8 @@ WorkspaceFile::WorkspaceFile(const Path& path)
           path, [&] { return std::make_shared<const Manifest>(Manifest{manifestOf(archive_)}); })),
       steps_(parseRecipe(archive_.text(entries::kSteps), displayName(path / entries::kSteps))) {}
 
+int WorkspaceFile::version() const { return manifest_->json.at("version"); }
+
 bool WorkspaceFile::hasImportedLabels() const { return manifest_->json.contains("importedLabels"); }
 
 Workspace WorkspaceFile::load(const SourceSearch& search, Progress& progress) const {
@@ -156,15 +159,17 @@ Workspace WorkspaceFile::load(const SourceSearch& search, Progress& progress) co
                         archive_.text(entries::kViews),
                         source.contains("details"),
                         archive_.path()};
-    Scan scan = loadSource(archive_, source, search, workspace, progress);
+    Scan scan = loadSource(archive_, source, search, version(), workspace, progress);
     if (source.contains("spacing"))
       setGeometry(scan, records::toSpacing(source.at("spacing")), std::nullopt);
     if (source.contains("direction"))
       setGeometry(scan, std::nullopt, records::toDirection(source.at("direction")));
+    if (version() < kFormatOfStrictReading) migrateGeometry(scan);
     addImportedLabels(archive_, manifest, scan, progress);
     scan.savedLabels =
         readLabels(archive_, entries::kTakenLabels, manifest, "savedLabels", progress);
     workspace.scan = std::make_shared<const Scan>(std::move(scan));
+    if (version() < kFormatOfStrictReading) migrateSteps(workspace);
     return workspace;
   });
 }

@@ -16,7 +16,7 @@ struct Workspace {
   // JSON that the window writes and reads. It comes back as it was given, and may be empty.
   std::string measurements = {};
   std::string views = {};
-  /// Whether the file holds the scan itself. It does so anyway if `link` leads nowhere.
+  /// Whether the file holds the scan itself. It does so anyway if `link` no longer leads to it.
   bool holdsSource = false;
   Path file = {};  ///< From which it was opened or to which it was last saved; or empty.
 };
@@ -40,6 +40,9 @@ class WorkspaceFile {
   /// Reads no voxels. Throws an `Error` if it is no workspace, is damaged, or is of a later format.
   explicit WorkspaceFile(const Path& path);
 
+  /// Of its format.
+  int version() const;
+  /// As they were saved. `load` may switch some off, with a notice.
   const Steps& steps() const { return steps_; }
   bool hasImportedLabels() const;
 

@@ -4,7 +4,7 @@
 namespace vxs::entries {
 
 inline constexpr const char* kFormatName = "voxelsmith-workspace";
-inline constexpr int kFormatVersion = 1;
+inline constexpr int kFormatVersion = 2;
 
 inline constexpr const char* kManifest = "workspace.json";
 inline constexpr const char* kSteps = "steps.txt";

@@ -31,9 +31,8 @@ class Packer {
       : path_(path), progress_(progress) {
     const Scan& scan = *workspace.scan;
     addReference(workspace.link, scan);
-    std::error_code ignored;
-    if (const Path& source = workspace.link.path;
-        workspace.holdsSource || (!source.empty() && !fs::exists(source, ignored)))
+    if (workspace.holdsSource ||
+        (!workspace.link.path.empty() && !isStillAt(workspace.link, scan, progress)))
       addSource(scan);
     if (scan.labels.voxels) {
       manifest_["importedLabels"] = records::of(scan.labels);

@@ -1,0 +1,94 @@
+#include "volume/document/migration.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "volume/io/dicom/suv.hpp"
+#include "volume/io/levels.hpp"
+#include "volume/io/restack.hpp"
+#include "volume/io/tiff/tiff.hpp"
+
+namespace vxs {
+namespace {
+
+/// The scan whose voxels have the fingerprint, if stacking the slices in another way gives one.
+std::optional<Scan> stackedAsSaved(VolumeReader& reader, const Fingerprint& saved,
+                                   Progress& progress) {
+  const VolumeHeader& header = reader.header();
+  const auto matches = [&](const Scan& scan) {
+    return scan.grid.size == saved.grid.size && fingerprintOf(scan).checksum == saved.checksum;
+  };
+  // Channels and time points were taken for depth, and skipped numbers were closed up.
+  const bool isOneTiff = header.files.size() == 1 && isTiffName(header.files.front());
+  const Scan plain = isOneTiff ? readLevels(*openAllTiffPages(header.files.front()), progress)
+                               : readLevels(reader, progress);
+  if (matches(plain)) return plain;
+  // Rounded positions counted as a tilt, or as uneven.
+  for (const bool uneven : {false, true}) {
+    Scan resampled = plain;
+    if (!isOneTiff) resampleSlices(resampled, header.slicePositions, progress, uneven);
+    if (matches(resampled)) return resampled;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool migrateSource(Scan& scan, VolumeReader& reader, const Fingerprint& saved,
+                   const std::optional<std::string>& change, Progress& progress) {
+  const VolumeHeader& header = reader.header();
+  // Saving must check whether the files give this scan without the allowances that were made here.
+  scan.sourceStamp.clear();
+  if (longGapIn(header.grid, header.slicePositions))
+    scan.info.notices.emplace_back(
+        "The workspace was made with a long gap between its slices filled, as by --fill-gaps.");
+  if (!change) return true;
+
+  const bool keepsSize = header.readingRevised && scan.grid.size == saved.grid.size;
+  if (auto old =
+          keepsSize || saved.excerpt ? std::nullopt : stackedAsSaved(reader, saved, progress);
+      old && (old->grid.size != scan.grid.size || fingerprintOf(scan).checksum != saved.checksum)) {
+    std::tie(old->grid, old->dicom) = std::tie(saved.grid, scan.dicom);
+    scan = std::move(*old);
+    scan.info.notices.emplace_back(
+        "The workspace keeps its slices as an earlier release stacked them. Opening the source "
+        "anew gives another grid.");
+    return true;
+  }
+  if (header.readingRevised) {
+    scan.info.notices.push_back(
+        fmt::format("An earlier release read the workspace's source differently: {}. Results may "
+                    "differ from those that were saved.",
+                    *change));
+  }
+  return header.readingRevised;
+}
+
+void migrateGeometry(Scan& scan) {
+  if (scan.grid.spacingKnown) return;
+  const glm::dvec3 assumed = scan.wholeGrid().spacing;
+  setGeometry(scan, assumed, std::nullopt);
+  scan.info.notices.push_back(
+      fmt::format("The source gives no voxel spacing. The workspace was made with {:g} x {:g} x "
+                  "{:g} mm assumed, and keeps that.",
+                  assumed.x, assumed.y, assumed.z));
+}
+
+void migrateSteps(Workspace& workspace) {
+  const auto isSuv = [](const Step& step) { return step.isOn() && step.operation().name == "suv"; };
+  if (std::ranges::none_of(workspace.steps, isSuv)) return;
+  const auto scan = std::make_shared<Scan>(*workspace.scan);
+  try {
+    dicom::suvConversionOf(*scan);
+    scan->info.notices.emplace_back(
+        "SUV now follows IBSI's manual, so its values may differ from those that were saved.");
+  } catch (const Error& error) {
+    scan->info.notices.push_back(
+        fmt::format("The step 'suv' was switched off, as it is now refused ({}).", error.what()));
+    for (Step& step : workspace.steps) step.setOn(step.isOn() && !isSuv(step));
+  }
+  workspace.scan = scan;
+}
+
+}  // namespace vxs
