@@ -44,14 +44,18 @@ std::vector<Task> plan(const Request& request, OutFolder& out) {
 }
 
 void conclude(const std::vector<Task>& tasks, const Steps& steps, const OutFolder& out) {
-  out.writeTable(resultsTable(tasks, steps));
+  if (out.isAnonymous()) {
+    out.key().write(keyTable(out.records()));
+    printLine("key", displayName(out.key().path()));
+  }
+  out.table().write(resultsTable(tasks, steps, out.isAnonymous()));
   const auto failed = std::ranges::count(tasks, Record::Status::Failed,
                                          [](const Task& task) { return task.record.status; });
   if (failed > 0) {
     throw Error(fmt::format("{} of {} inputs failed; {} has the reasons", failed, tasks.size(),
-                            displayName(out.table())));
+                            displayName((out.isAnonymous() ? out.key() : out.table()).path())));
   }
-  printLine("table", displayName(out.table()));
+  printLine("table", displayName(out.table().path()));
 }
 
 void work(Ranks& ranks, Ledger& ledger, Worker& worker, Progress& progress) {
@@ -106,13 +110,14 @@ void follow(Ranks& ranks, Worker& worker, Progress& progress) {
 }  // namespace batch
 
 void runBatch(const Request& request, Progress& progress) {
+  const Path keyFolder = batch::keyFolderOf(request);
   const auto ranks = batch::joinRanks();
   Request own = request;
   const int threads = batch::claimShare(*ranks, own.engine);
   // The first bounds every thread's parallel work, and the second also what it is sized for.
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   tbb::task_arena(threads).execute([&] {
-    batch::OutFolder out(request.batch.folder);
+    batch::OutFolder out(request.batch.folder, keyFolder);
     batch::Worker worker(
         own, out, ranks->size() > 1 ? fmt::format("started on rank {}", ranks->rank()) : "started");
     if (ranks->rank() == 0) return batch::lead(*ranks, request, out, worker, progress);

@@ -6,9 +6,9 @@
 #include <set>
 
 #include "app/batch/inputs.hpp"
-#include "app/batch/stamps.hpp"
 #include "app/report.hpp"
 #include "volume/core/text.hpp"
+#include "volume/io/file_stamps.hpp"
 
 namespace vxs::app::batch {
 namespace {
@@ -123,7 +123,12 @@ std::vector<Task> assignFolders(const std::vector<Path>& inputs, const std::vect
     const fs::file_status present = fs::symlink_status(out.path() / name, ignored);
     return !fs::exists(present) || fs::is_directory(present);
   };
-  for (Task& task : tasks) {
+  for (int number = 0; Task & task : tasks) {
+    while (out.isAnonymous() && task.record.folder.empty()) {
+      const std::string name = fmt::format("scan-{:04}", ++number);
+      if (!taken.contains(name) && !fs::exists(fs::symlink_status(out.path() / name, ignored)))
+        task.record.folder = name;
+    }
     if (!task.record.folder.empty()) continue;
     const std::vector<std::string> names = candidatesFor(task.record.source);
     task.record.folder = *std::find_if(names.begin(), names.end() - 1, isFree);

@@ -53,6 +53,15 @@ std::vector<Path> pathsInList(std::string_view text, const Path& list) {
                   displayName(out.path()), displayName(input)));
 }
 
+void requireOutside(const Path& input, const OutFolder& out) {
+  if (!entryHolding(identityOf(input).parent_path() / "input", out.path()).empty()) {
+    throw UsageError(
+        fmt::format("--out {}: it holds the input {}, so it cannot be anonymous; choose a folder "
+                    "outside the inputs",
+                    displayName(out.path()), displayName(input)));
+  }
+}
+
 }  // namespace
 
 Path identityOf(const Path& input) {
@@ -64,6 +73,18 @@ Path identityOf(const Path& input) {
 std::string entryHolding(const Path& path, const Path& folder) {
   const Path way = resolved(path).lexically_relative(resolved(folder));
   return !way.empty() && isPlainName(way.begin()->string()) ? way.begin()->string() : "";
+}
+
+Path keyFolderOf(const Request& request) {
+  if (!request.outputs.anonymize) return {};
+  const Path out = resolved(request.batch.folder);
+  const Path& key = request.batch.keyFolder;
+  if (key.empty()) return Path(out) += "-key";
+  if (resolved(key) == out || !entryHolding(key, out).empty()) {
+    throw UsageError(fmt::format("--key {}: the key names the inputs, so it must lie outside --out",
+                                 displayName(key)));
+  }
+  return key;
 }
 
 std::vector<Path> givenInputs(const BatchOptions& options) {
@@ -105,11 +126,13 @@ std::vector<Path> siftInputs(const std::vector<Path>& given, const Request& requ
       skip("it is the recipe");
     } else if (identity == list) {
       skip("it is the list of inputs");
-    } else if (isResult(input)) {
+    } else if (isResult(input) ||
+               (out.isAnonymous() && resolved(input) == resolved(out.keyFolder()))) {
       skip("it holds this batch's own results");
     } else if (!seen.insert(identity).second) {
       skip("it is given more than once, and has one row");
     } else {
+      if (out.isAnonymous()) requireOutside(input, out);
       inputs.push_back(input);
     }
   }

@@ -9,6 +9,9 @@ namespace vxs::app::batch {
 /// often links with telling names into a store of files without.
 Path identityOf(const Path& input);
 
+/// Where an anonymous batch keeps what names its inputs; empty for any other batch.
+Path keyFolderOf(const Request& request);
+
 /// Those of the command line, then those of the list file.
 std::vector<Path> givenInputs(const BatchOptions& options);
 

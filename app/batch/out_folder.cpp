@@ -18,6 +18,8 @@ namespace fs = std::filesystem;
 /// It `isHiddenName`, yet differs from what another command may be writing in the same folder.
 constexpr std::string_view kDraftPrefix = ".voxelsmith-batch-";
 
+constexpr const char* kAnonymousMarker = "anonymous";
+
 void check(const std::error_code& error, const Path& path, std::string_view attempt) {
   if (error) throw FileError(path, attempt, error.value());
 }
@@ -74,8 +76,8 @@ bool OutFolder::wasUsed() const {
 
 std::vector<Record> OutFolder::records() const {
   std::vector<Record> found;
-  if (!wasUsed()) return found;
-  for (const Path& file : entriesOf(state())) {
+  if (std::error_code ignored; !fs::is_directory(recordFolder(), ignored)) return found;
+  for (const Path& file : entriesOf(recordFolder())) {
     if (file.extension() != ".json") continue;
     if (const auto record = decodeRecord(readTextFile(file));
         record && file.stem() == record->folder)
@@ -93,7 +95,24 @@ int OutFolder::lock(short kind) {
   return fcntl(lock_, F_OFD_SETLK, &whole) == 0 ? 0 : errno;
 }
 
+void OutFolder::requireSameAnonymity() const {
+  if (!wasUsed()) return;
+  const bool hasNames = std::ranges::count(entriesOf(state()), ".json", &Path::extension) > 0;
+  if (isAnonymous() ? !hasNames : !fs::exists(state() / kAnonymousMarker)) return;
+  throw UsageError(fmt::format(
+      "--out {}: it holds {}; choose another folder", displayName(path_),
+      isAnonymous() ? "results that name their inputs, so it cannot be made anonymous"
+                    : "anonymous results, and without --anonymize this batch would add names"));
+}
+
 void OutFolder::claim() {
+  requireSameAnonymity();
+  if (isAnonymous() && !fs::exists(keyFolder_)) {
+    makeFolder(keyFolder_, keyFolder_);
+    std::error_code ignored;  // not every file system has permissions
+    fs::permissions(keyFolder_, fs::perms::owner_all, ignored);
+  }
+  makeFolder(recordFolder(), isAnonymous() ? keyFolder_ : path_);
   makeFolder(state(), path_);
   const int refusal = lock(F_WRLCK);
   if (refusal == EAGAIN || refusal == EACCES)
@@ -103,7 +122,11 @@ void OutFolder::claim() {
         {fmt::format("{} is on a file system without locks. Run one batch at a time on it.",
                      displayName(path_))});
   }
-  if (fs::is_directory(table())) throw FileError(table(), "cannot write: not a regular file");
+  table().requireReplaceable();
+  if (isAnonymous()) {
+    key().requireReplaceable();
+    makeFolder(state() / kAnonymousMarker, path_);
+  }
   for (const Path& entry : entriesOf(path_)) {
     if (entry.filename().string().starts_with(kDraftPrefix)) removeAll(entry);
   }
@@ -119,8 +142,8 @@ void OutFolder::join() {
 
 // It does not wait for the disk: a record that a power cut damages only has its input run again.
 void OutFolder::save(const Record& record) const {
-  const Path name = state() / (record.folder + ".json");
-  const Path temporary = hiddenNameIn(state());
+  const Path name = recordFolder() / (record.folder + ".json");
+  const Path temporary = hiddenNameIn(recordFolder());
   NewFile file(temporary, name);
   file.writeText(encode(record));
   file.close(false);
@@ -129,20 +152,36 @@ void OutFolder::save(const Record& record) const {
 
 bool OutFolder::holdsOutputsOf(const Record& record, const Progress& progress) const {
   return std::ranges::all_of(record.outputs, [&](const auto& output) {
-    return stampOfOutput(path_ / record.folder / output.first, progress) == output.second;
+    return stampOfOutput(path_ / record.folder / output.first, progress) == output.second.stamp;
   });
+}
+
+void OutFolder::requireReplaceable(const Record& record, const std::string& name) const {
+  const Path output = path_ / record.folder / name;
+  if (std::error_code ignored; !fs::exists(fs::symlink_status(output, ignored))) return;
+  try {
+    const auto written = record.outputs.find(name);
+    if (written == record.outputs.end())
+      throw FileError(output,
+                      "no batch wrote it, so it is kept; rename it, or choose another --out");
+    if (checksumOfOutput(output) != written->second.checksum)
+      throw FileError(output,
+                      "it has changed since the batch wrote it, so it is kept; rename or remove it "
+                      "to have it made again");
+    requireUnprotected(output);
+  } catch (const FileError& error) {
+    throw FileInTheWay(error.file(), error.cause());
+  }
 }
 
 void OutFolder::install(const Draft& draft, Record& record) const {
   const Path folder = path_ / record.folder;
-  std::map<std::string, std::string> fresh;
+  std::map<std::string, OutputStamps> fresh;
   for (const Path& entry : entriesOf(draft.path())) {
-    const std::string name = entry.filename();
-    if (!record.outputs.contains(name) && fs::is_directory(folder / name))
-      throw FileError(folder / name, "a folder that no batch wrote is in the way");
-    fresh[name] = stampOfOutput(entry, Progress());
+    requireReplaceable(record, entry.filename());
+    fresh[entry.filename()] = {stampOfOutput(entry, Progress()), checksumOfOutput(entry)};
   }
-  removeAll(table());  // it tells of the old outputs
+  table().remove();  // it tells of the old outputs
   removeOutputs(record);
   record.outputs = fresh;
   save(record);
@@ -152,7 +191,7 @@ void OutFolder::install(const Draft& draft, Record& record) const {
 
 void OutFolder::withdraw(Record& record) const {
   if (!record.outputs.empty()) {
-    removeAll(table());
+    table().remove();
     removeOutputs(record);
     rmdir((path_ / record.folder).c_str());  // unless the user keeps something in it
   }
@@ -160,15 +199,15 @@ void OutFolder::withdraw(Record& record) const {
 }
 
 void OutFolder::removeOutputs(Record& record) const {
-  for (const auto& output : record.outputs) removeAll(path_ / record.folder / output.first);
-  record.outputs.clear();
-}
-
-void OutFolder::writeTable(std::string_view text) const {
-  StagedFile file(table(), state());
-  file.contents().writeText(text);
-  file.close();
-  file.install();
+  std::erase_if(record.outputs, [&](const auto& output) {
+    try {
+      requireReplaceable(record, output.first);
+    } catch (const FileInTheWay&) {
+      return false;
+    }
+    removeAll(path_ / record.folder / output.first);
+    return true;
+  });
 }
 
 }  // namespace vxs::app::batch

@@ -1,13 +1,21 @@
 #pragma once
 
+#include "app/batch/owned_table.hpp"
 #include "app/batch/task.hpp"
 #include "volume/core/progress.hpp"
 
 namespace vxs::app::batch {
 
+/// An output would replace a file that the batch did not write, or that has changed since.
+class FileInTheWay : public FileError {
+ public:
+  using FileError::FileError;
+};
+
 /// The folder of `--out`. Beside the table and a folder for each input it holds `.batch/`, with a
 /// lock and each input's record. Wherever a run is killed, the records name all that it has put in
-/// view, and call nothing done that is not.
+/// view, and call nothing done that is not. Records name their inputs, so an anonymous batch keeps
+/// them in its key folder.
 class OutFolder {
  public:
   static constexpr std::string_view kTableName = "results.csv";
@@ -27,14 +35,19 @@ class OutFolder {
     Path path_;
   };
 
-  /// Touches nothing yet.
-  explicit OutFolder(Path path) : path_(std::move(path)) {}
+  /// Touches nothing yet. A `keyFolder` makes the batch anonymous.
+  explicit OutFolder(Path path, Path keyFolder = {})
+      : path_(std::move(path)), keyFolder_(std::move(keyFolder)) {}
   OutFolder(const OutFolder&) = delete;
   OutFolder& operator=(const OutFolder&) = delete;
   ~OutFolder();
 
   const Path& path() const { return path_; }
-  Path table() const { return path_ / kTableName; }
+  bool isAnonymous() const { return !keyFolder_.empty(); }
+  const Path& keyFolder() const { return keyFolder_; }
+  OwnedTable table() const { return {path_ / kTableName, state()}; }
+  /// Of an anonymous batch: which input each folder is of.
+  OwnedTable key() const { return {keyFolder_ / "key.csv", recordFolder()}; }
   Path draftPath(std::size_t row) const;
   bool wasUsed() const;
   /// Those that can be read, by their folders' names.
@@ -49,19 +62,25 @@ class OutFolder {
   void save(const Record& record) const;
   /// Whether the outputs are as they were written.
   bool holdsOutputsOf(const Record& record, const Progress& progress) const;
-  /// Puts the draft's contents in place of the record's outputs, and saves it.
+  /// Throws a `FileInTheWay` unless an output of this name is absent, or is as the batch wrote it.
+  void requireReplaceable(const Record& record, const std::string& name) const;
+  /// Puts the draft's contents in place of the record's outputs, and saves it. If one of them may
+  /// not be replaced, nothing is.
   void install(const Draft& draft, Record& record) const;
-  /// Removes the record's outputs, and saves it.
+  /// Removes the record's outputs that are as they were written, and saves it.
   void withdraw(Record& record) const;
-  void writeTable(std::string_view text) const;
 
  private:
   Path state() const { return path_ / ".batch"; }
+  Path recordFolder() const { return isAnonymous() ? keyFolder_ / ".batch" : state(); }
+  /// Throws a `UsageError` if earlier runs were anonymous and this one is not, or the reverse.
+  void requireSameAnonymity() const;
   /// 0, or an `errno`.
   int lock(short kind);
   void removeOutputs(Record& record) const;
 
   Path path_;
+  Path keyFolder_;
   int lock_ = -1;
 };
 

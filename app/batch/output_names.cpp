@@ -10,13 +10,14 @@
 #include "app/commands/outputs.hpp"
 #include "app/report.hpp"
 #include "volume/io/output/new_file.hpp"
+#include "volume/io/zarr/zarr.hpp"
 
 namespace vxs::app::batch {
 namespace {
 
 std::vector<Path*> namesIn(OutputOptions& outputs) {
-  std::vector<Path*> names{&outputs.volume, &outputs.labels,     &outputs.mesh,
-                           &outputs.table,  &outputs.components, &outputs.measures};
+  std::vector<Path*> names{&outputs.volume,     &outputs.labels,   &outputs.mesh,   &outputs.table,
+                           &outputs.components, &outputs.measures, &outputs.summary};
   std::erase_if(names, [](const Path* name) { return name->empty(); });
   return names;
 }
@@ -33,18 +34,24 @@ bool endsWithLabels(const Request& request) {
   return workspace && (workspace->hasImportedLabels() || makesLabels(workspace->steps()));
 }
 
+std::string entryNamed(const Path& output) {
+  std::string name = output.lexically_normal();
+  if (name.ends_with('/')) name.pop_back();
+  return name;
+}
+
 void requirePlainNames(OutputOptions outputs) {
   std::set<std::string> seen;
   for (const Path* path : namesIn(outputs)) {
-    std::string name = path->lexically_normal();
-    if (name.ends_with('/')) name.pop_back();
-    if (!isPlainName(name) || isHiddenName(name)) {
+    const std::string name = entryNamed(*path);
+    if (!isPlainName(name) || name == "-" || isHiddenName(name)) {
       throw UsageError(fmt::format(
           "{}: in a batch, an output is a plain name, such as volume.nii.gz or dicom/, which is "
           "written in each input's folder",
           displayName(*path)));
     }
-    if (!seen.insert(name).second)
+    // An image and its labels can share a Zarr store.
+    if (!seen.insert(name).second && !(path == &outputs.labels && hasSuffix(name, zarr::kSuffix)))
       throw UsageError(fmt::format("{}: two outputs would share this name", displayName(*path)));
   }
 }
@@ -90,6 +97,13 @@ OutputOptions outputsIn(const Path& folder, const Request& request) {
   }
   for (Path* name : namesIn(outputs)) *name = folder / name->lexically_normal();
   return outputs;
+}
+
+std::vector<std::string> outputNames(const Request& request) {
+  OutputOptions outputs = outputsIn({}, request);
+  std::vector<std::string> names;
+  for (const Path* path : namesIn(outputs)) names.push_back(entryNamed(*path));
+  return names;
 }
 
 }  // namespace vxs::app::batch

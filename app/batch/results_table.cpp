@@ -1,30 +1,40 @@
 #include "app/batch/results_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "volume/core/text.hpp"
+#include "volume/io/reader.hpp"
 #include "volume/results/tables.hpp"
 
 namespace vxs::app::batch {
 namespace {
 
-/// The second `bone` becomes `bone_2`, or the next number that no measure has taken for itself.
 std::vector<MeasureCells> withDistinctNames(std::vector<MeasureCells> measures) {
-  std::set<std::string> taken;
-  std::vector<std::string*> repeats;
-  for (MeasureCells& measure : measures) {
-    measure.name = printable(measure.name);
-    if (!taken.insert(measure.name).second) repeats.push_back(&measure.name);
-  }
-  for (std::string* name : repeats) {
-    int number = 2;
-    while (!taken.insert(fmt::format("{}_{}", *name, number)).second) ++number;
-    *name = fmt::format("{}_{}", *name, number);
-  }
+  std::vector<std::string> names;
+  names.reserve(measures.size());
+  for (const MeasureCells& measure : measures) names.push_back(printable(measure.name));
+  for (std::size_t i = 0; std::string & name : distinctNames(names))
+    measures[i++].name = std::move(name);
   return measures;
+}
+
+bool isOk(const Record& record) { return record.status == Record::Status::Done; }
+
+std::string noticesCell(std::vector<std::string> notices, bool anonymous) {
+  if (anonymous) std::ranges::transform(notices, notices.begin(), withoutFileNames);
+  return textCell(printable(fmt::format("{}", fmt::join(notices, " "))));
+}
+
+/// The cells under `input,status,reason,folder`. A reason may name any of the input's files.
+std::string leadingCells(const Task& task, bool anonymous) {
+  const Record& record = task.record;
+  return fmt::format(
+      "{},{},{},{}", textCell(anonymous ? record.folder : displayName(task.input)),
+      isOk(record) ? "ok" : "failed",
+      textCell(anonymous && !isOk(record) ? "key.csv has the reason" : record.reason),
+      isOk(record) ? textCell(record.folder) : "");
 }
 
 std::vector<MeasureCells> measuresOf(const Steps& steps) {
@@ -39,7 +49,7 @@ std::vector<MeasureCells> measuresOf(const Steps& steps) {
 
 }  // namespace
 
-std::string resultsTable(const std::vector<Task>& tasks, const Steps& steps) {
+std::string resultsTable(const std::vector<Task>& tasks, const Steps& steps, bool anonymous) {
   std::vector<std::string> names;
   const auto addNames = [&](const std::vector<MeasureCells>& measures) {
     for (const MeasureCells& measure : withDistinctNames(measures)) {
@@ -55,17 +65,29 @@ std::string resultsTable(const std::vector<Task>& tasks, const Steps& steps) {
     for (const std::string_view figure : figures)
       text += ',' + textCell(fmt::format("{}_{}", name, figure));
   }
-  for (const auto& [row, input, record] : tasks) {
-    const bool ok = record.status == Record::Status::Done;
-    text += fmt::format("\n{},{},{},{}", textCell(displayName(input)), ok ? "ok" : "failed",
-                        textCell(record.reason), ok ? textCell(record.folder) : "");
+  text += ",notices";
+  for (const Task& task : tasks) {
+    const Record& record = task.record;
+    text += '\n' + leadingCells(task, anonymous);
+
     const std::vector<MeasureCells> measures = withDistinctNames(record.measures);
     for (const std::string& name : names) {
       const auto found = std::ranges::find(measures, name, &MeasureCells::name);
       text += found != measures.end() ? ',' + found->cells : std::string(figures.size(), ',');
     }
+    text += ',' + noticesCell(record.notices, anonymous);
   }
   return text + '\n';
+}
+
+std::string keyTable(const std::vector<Record>& records) {
+  std::string text = "folder,input,status,reason,notices\n";
+  for (const Record& record : records) {
+    text += fmt::format("{},{},{},{},{}\n", textCell(record.folder),
+                        textCell(displayName(record.source)), isOk(record) ? "ok" : "failed",
+                        textCell(record.reason), noticesCell(record.notices, false));
+  }
+  return text;
 }
 
 }  // namespace vxs::app::batch

@@ -7,6 +7,9 @@ namespace vxs::app::batch {
 
 /// The text of results.csv, with a row for each task. The measures of `steps` have their columns
 /// even if no input got that far; those that a workspace brought come after them.
-std::string resultsTable(const std::vector<Task>& tasks, const Steps& steps);
+std::string resultsTable(const std::vector<Task>& tasks, const Steps& steps, bool anonymous);
+
+/// `key.csv` of an anonymous batch: a row for each input that it has had, in any run.
+std::string keyTable(const std::vector<Record>& records);
 
 }  // namespace vxs::app::batch

@@ -1,12 +1,12 @@
 #include "app/batch/stamps.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <set>
 
 #include "volume/core/text.hpp"
 #include "volume/document/workspace.hpp"
+#include "volume/io/file_stamps.hpp"
 #include "volume/io/folder.hpp"
 #include "volume/io/formats/zip.hpp"
 
@@ -15,22 +15,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// With `strict`, also the time of the last change of any kind. No tool can set that one back, so
-/// it tells a file from another of the same size and date that has taken its place.
-std::string describeFile(const Path& file, const Path& name, bool strict) {
-  struct stat status {};
-  if (stat(file.c_str(), &status) != 0) return "missing\n";
-  const timespec changed = strict ? status.st_ctim : timespec{};
-  return fmt::format("{} {} {}.{} {}.{}\n", name.string(), status.st_size, status.st_mtim.tv_sec,
-                     status.st_mtim.tv_nsec, changed.tv_sec, changed.tv_nsec);
-}
-
-std::string describeTree(const Path& path, bool strict, const Progress& progress) {
-  if (std::error_code ignored; !fs::is_directory(path, ignored))
-    return describeFile(path, {}, strict);
+/// `describe(file)` for a file, or for each one below a folder with its name there.
+template <typename Describe>
+std::string describeTree(const Path& path, const Progress& progress, const Describe& describe) {
+  if (std::error_code ignored; !fs::is_directory(path, ignored)) return describe(path);
+  const FolderListing listing = listFolder(path, Depth::WithZarrChunks, progress);
   std::string text;
-  for (const Path& file : filesIn(path, Depth::WithSubfolders, progress))
-    text += describeFile(file, file.lexically_relative(path), strict);
+  for (const Path& file : listing.files)
+    text += digestOf(file.lexically_relative(path).string() + ' ' + describe(file));
+  for (const FileError& unreadable : listing.unreadableFolders) text += unreadable.what();
   return text;
 }
 
@@ -49,9 +42,10 @@ std::set<Path> companionsOf(const Path& file, const InputOptions& options, Progr
 }
 
 std::string describeInput(const Path& path, const InputOptions& options, Progress& progress) {
-  std::string text = describeTree(path, true, progress);
+  const auto strictly = [](const Path& file) { return describeFile(file, true); };
+  std::string text = describeTree(path, progress, strictly);
   for (const Path& file : companionsOf(path, options, progress))
-    text += describeFile(file, file.filename(), true);
+    text += file.filename().string() + describeTree(file, progress, strictly);
   return text;
 }
 
@@ -62,10 +56,10 @@ std::string describe(const glm::dvec3& vector) {
 // Structured bindings name every member, so an option that is added cannot be forgotten here.
 
 std::string describe(const InputOptions& options, Progress& progress) {
-  const auto& [volume, raw, spacing, direction, labels, trustRawName] = options;
+  const auto& [volume, raw, spacing, direction, labels, fillGaps, trustRawName] = options;
   const auto* number = std::get_if<std::size_t>(&volume);
-  std::string text = fmt::format("volume {} {} {}\n", volume.index(),
-                                 number != nullptr ? *number : 0, trustRawName);
+  std::string text = fmt::format("volume {} {} {} {}\n", volume.index(),
+                                 number != nullptr ? *number : 0, fillGaps, trustRawName);
   if (raw) {
     text += fmt::format("raw {} {} {} {}\n", formatSize(raw->size), nameOf(raw->type),
                         raw->order == std::endian::big, raw->offset);
@@ -77,22 +71,16 @@ std::string describe(const InputOptions& options, Progress& progress) {
 }
 
 std::string describe(const OutputOptions& options) {
-  const auto& [volume, labels, mesh, table, components, measures, type, anonymize, touchByCorners,
-               meshSmoothing, meshShare] = options;
+  const auto& [volume, labels, mesh, table, components, measures, summary, type, anonymize,
+               touchByCorners, meshSmoothing, meshShare] = options;
   std::string text;
-  for (const Path& name : {volume, labels, mesh, table, components, measures})
+  for (const Path& name : {volume, labels, mesh, table, components, measures, summary})
     text += name.string() + '\n';
   return text + fmt::format("{} {} {} {} {}\n", type ? nameOf(*type) : "", anonymize,
                             touchByCorners, meshSmoothing, meshShare);
 }
 
 }  // namespace
-
-std::string digestOf(std::string_view text) {
-  std::uint64_t hash = 0xCBF29CE484222325;  // FNV-1a
-  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001B3;
-  return fmt::format("{:016x}", hash);
-}
 
 std::string stampOfWork(const Request& request, Progress& progress) {
   return digestOf(fmt::format("{}\n{}\n{}{}{}", VOXELSMITH_VERSION,
@@ -102,7 +90,12 @@ std::string stampOfWork(const Request& request, Progress& progress) {
 }
 
 std::string stampOfOutput(const Path& path, const Progress& progress) {
-  return digestOf(describeTree(path, false, progress));
+  return digestOf(
+      describeTree(path, progress, [](const Path& file) { return describeFile(file, false); }));
+}
+
+std::string checksumOfOutput(const Path& path) {
+  return digestOf(describeTree(path, Progress(), checksumOfFile));
 }
 
 }  // namespace vxs::app::batch

@@ -28,8 +28,9 @@ Record::Status toStatus(const Json& json) {
 
 Json of(const Record& record) {
   Json outputs = Json::array();
-  for (const auto& [name, stamp] : record.outputs)
-    outputs.push_back({{"name", ofBytes(name)}, {"stamp", stamp}});
+  for (const auto& [name, written] : record.outputs)
+    outputs.push_back(
+        {{"name", ofBytes(name)}, {"stamp", written.stamp}, {"checksum", written.checksum}});
   Json measures = Json::array();
   for (const auto& [name, cells] : record.measures)
     measures.push_back({{"name", ofBytes(name)}, {"cells", ofBytes(cells)}});
@@ -41,7 +42,8 @@ Json of(const Record& record) {
           {"stamp", record.stamp},
           {"onGpu", record.onGpu},
           {"outputs", outputs},
-          {"measures", measures}};
+          {"measures", measures},
+          {"notices", record.notices}};
 }
 
 Record toRecord(const Json& json) {
@@ -53,9 +55,10 @@ Record toRecord(const Json& json) {
                 json.at("stamp"),
                 json.at("onGpu")};
   for (const Json& output : json.at("outputs"))
-    record.outputs[toName(output.at("name"))] = output.at("stamp");
+    record.outputs[toName(output.at("name"))] = {output.at("stamp"), output.value("checksum", "")};
   for (const Json& measure : json.at("measures"))
     record.measures.push_back({toBytes(measure.at("name")), toBytes(measure.at("cells"))});
+  record.notices = json.value("notices", std::vector<std::string>());
   return record;
 }
 

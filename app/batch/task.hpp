@@ -15,6 +15,12 @@ struct MeasureCells {
   std::string cells;  ///< CSV, under `kMeasureColumns`.
 };
 
+/// An output as it was written.
+struct OutputStamps {
+  std::string stamp;     ///< `stampOfOutput`, which shows quickly that it is still the same.
+  std::string checksum;  ///< `checksumOfOutput`, which decides whether it may be replaced.
+};
+
 /// What one run leaves for the next.
 struct Record {
   enum class Status {
@@ -31,9 +37,11 @@ struct Record {
   std::string reason = {};  ///< Of a failure, on one line.
   std::string stamp = {};   ///< Of all that the result follows from.
   bool onGpu = false;
-  /// The entries of the folder that a batch wrote, with their stamps. No others are ever removed.
-  std::map<std::string, std::string> outputs = {};
+  /// The entries of the folder that a batch wrote, by name. No others are ever removed, and
+  /// these only while they are as they were written.
+  std::map<std::string, OutputStamps> outputs = {};
   std::vector<MeasureCells> measures = {};
+  std::vector<std::string> notices = {};
 };
 
 struct Task {

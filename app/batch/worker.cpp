@@ -45,9 +45,12 @@ Report Worker::run(Task task, Progress& progress) {
     // Taken first, so that a file which changes while it is read is run again.
     const std::string stamp = stampOfWork(request_, progress);
     if (isUpToDate(task.record, stamp, progress)) return {task, true};
+    task.record.notices.clear();
     // The work would say the same, but only after the record of an earlier result is given up.
     if (std::error_code error; !std::filesystem::exists(task.input, error))
       throw FileError(task.input, "cannot open", error ? error.value() : ENOENT);
+    for (const std::string& name : outputNames(request_))
+      out_.requireReplaceable(task.record, name);
     if (const auto problem = startEngine()) return {.declined = task.row, .farewell = *problem};
     task.record = {.source = task.record.source,
                    .sourceFromOut = task.record.sourceFromOut,
@@ -61,6 +64,8 @@ Report Worker::run(Task task, Progress& progress) {
     return {task};
   } catch (const Cancelled& cancelled) {
     return {.declined = task.row, .farewell = cancelled.what()};
+  } catch (const FileInTheWay& error) {
+    return fail(task, error.what(), Outputs::Keep);
   } catch (const std::bad_alloc&) {
     return fail(task, "out of memory");
   } catch (const std::exception& error) {
@@ -92,7 +97,9 @@ std::optional<std::string> Worker::startEngine() {
 void Worker::process(Task& task, Progress& progress) {
   const std::string name = displayName(task.input);
   const NoticeDiversion named([&](const std::string& notice) {
-    printLine("notice", fmt::format("{}: {}", name, reworded(notice, task, out_)));
+    printLine("notice",
+              fmt::format("{}: {}", name,
+                          task.record.notices.emplace_back(reworded(notice, task, out_))));
   });
   const OutFolder::Draft draft(out_, task.row);
   printLine(startWord_, name);
@@ -109,7 +116,7 @@ void Worker::process(Task& task, Progress& progress) {
   out_.install(draft, task.record);
 }
 
-Report Worker::fail(Task task, std::string_view message) {
+Report Worker::fail(Task task, std::string_view message, Outputs earlier) {
   if (std::exchange(engineAtWork_, false)) backend_.reset();
   Record& record = task.record;
   record.status = Status::Failed;
@@ -123,7 +130,7 @@ Report Worker::fail(Task task, std::string_view message) {
     return {task};
   }
   try {
-    out_.withdraw(record);
+    earlier == Outputs::Keep ? out_.save(record) : out_.withdraw(record);
   } catch (const Error& error) {
     printNotices({fmt::format("{}: {}", displayName(task.input), error.what())});
   }

@@ -28,7 +28,9 @@ class Worker {
   /// Why there is no engine, if there is none.
   std::optional<std::string> startEngine();
   void process(Task& task, Progress& progress);
-  Report fail(Task task, std::string_view message);
+  /// What becomes of the outputs of an earlier run.
+  enum class Outputs { Withdraw, Keep };
+  Report fail(Task task, std::string_view message, Outputs earlier = Outputs::Withdraw);
 
   Request request_;  ///< With the present task's input.
   OutFolder& out_;
