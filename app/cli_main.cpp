@@ -7,6 +7,7 @@
 #include <mutex>
 #include <thread>
 
+#include "app/process_setup.hpp"
 #include "app/report.hpp"
 #include "app/request.hpp"
 #include "volume/io/dicom/image.hpp"
@@ -21,9 +22,7 @@ void cancelOnSignals() {
   action.sa_handler = [](int /*signal*/) { progress.cancel(); };
   action.sa_flags = SA_RESETHAND | SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN)
-    sigaction(SIGHUP, &action, nullptr);  // nohup ignores it
-  std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit then fails the write, like a full disk
+  std::signal(SIGHUP, SIG_IGN);  // the work goes on when its terminal is closed
 }
 
 /// Shows how far the present stage is, once the work has taken long enough to wonder. A terminal
@@ -36,15 +35,19 @@ void showProgress(const std::stop_token& stop) {
   std::condition_variable_any wakeUp;
   bool shown = false;
   while (!wakeUp.wait_for(lock, stop, kInterval, [&] { return stop.stop_requested(); })) {
-    fmt::print(stderr, "working: {:3.0f}%{}", 100 * progress.fraction(), terminal ? '\r' : '\n');
+    // Unlike fmt::print, this does not throw when nobody reads along any more.
+    std::fputs(fmt::format("working: {:3.0f}%{}", 100 * progress.fraction(), terminal ? '\r' : '\n')
+                   .c_str(),
+               stderr);
     shown = terminal;
   }
-  if (shown) fmt::print(stderr, "\x1B[K");
+  if (shown) std::fputs("\x1B[K", stderr);
 }
 
 }  // namespace
 
 int main(int count, char** arguments) {
+  vxs::app::setUpProcess();
   vxs::dicom::skipPrivateDictionary();
   return vxs::app::reportFailures([&] {
     if (const auto request = vxs::app::parseCliArguments(count, arguments)) {

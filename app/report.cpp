@@ -23,7 +23,8 @@ void printLine(std::string_view kind, std::string_view text) {
 int reportFailures(const std::function<int()>& body) {
   try {
     const int status = body();
-    if (std::fflush(stdout) != 0) throw FileError("standard output", "cannot write", errno);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw FileError("standard output", "cannot write", errno);
     return status;
   } catch (const UsageError& error) {
     printLine("error", error.what());
@@ -45,5 +46,11 @@ NoticeDiversion::NoticeDiversion(Taker take)
     : earlier_(std::exchange(diversion, std::move(take))) {}
 
 NoticeDiversion::~NoticeDiversion() { diversion = std::move(earlier_); }
+
+NoticeLog::NoticeLog()
+    : diversion_([this, onwards = diversion](const std::string& notice) {
+        notices_.push_back(notice);
+        onwards ? onwards(notice) : printLine("notice", notice);
+      }) {}
 
 }  // namespace vxs::app

@@ -28,4 +28,15 @@ class NoticeDiversion {
   Taker earlier_;
 };
 
+/// While it lives, it keeps a copy of each notice, which still goes where it went.
+class NoticeLog {
+ public:
+  NoticeLog();
+  const std::vector<std::string>& notices() const { return notices_; }
+
+ private:
+  std::vector<std::string> notices_;
+  NoticeDiversion diversion_;
+};
+
 }  // namespace vxs::app

@@ -166,6 +166,7 @@ class Parser {
               "The voxel spacing, in mm or with a unit such as 12um, in place of the file's");
     addParsed(app, "--orientation", "LPS", input.direction, parseOrientation,
               "The patient's sides towards which i, j and k run, in place of the file's");
+    app.add_flag("--fill-gaps", input.fillGaps, "Interpolate even a long gap between slices");
     addPath(app, "--with-labels", input.labels,
             "Labels for the scan: a DICOM SEG, or a volume in any format");
     CLI::Option* raw = addParsed(app, "--raw", "XxYxZ", raw_.size, parseVolumeSize,
@@ -263,6 +264,9 @@ class Parser {
               Words<bool>{{"6", false}, {"26", true}}, "Of those pieces (default 6)")
         ->needs(components);
     addPath(app, "--measures", outputs.measures, "A .csv with a row for each measure step");
+    addPath(
+        app, "--summary", outputs.summary,
+        "A .json with the notices, what the steps chose, and their results; - for standard output");
     app.add_flag("--anonymize", outputs.anonymize,
                  "Write only an allow-list of DICOM attributes, with new UIDs");
   }
@@ -333,6 +337,10 @@ std::optional<Request> parseCliArguments(int count, const char* const* arguments
   parser.addStepLines(batch);
   parser.addOutputs(batch);
   parser.addLabelOutputs(batch);
+  addPath(batch, "--key", request.batch.keyFolder,
+          "The folder that tells which input became which anonymous result (default: that of "
+          "--out, with -key added)")
+      ->needs("--anonymize");
   parser.addEngine(batch);
 
   CLI::App& render =

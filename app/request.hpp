@@ -20,6 +20,7 @@ struct OutputOptions {
   Path table;
   Path components;
   Path measures;
+  Path summary;  ///< `-` stands for standard output.
   std::optional<SampleType> type;
   bool anonymize = false;
   bool touchByCorners = false;  ///< For `components`.
@@ -68,6 +69,7 @@ struct BatchOptions {
   std::vector<Path> inputs;
   Path list;  ///< A file with more of them, `-` for standard input, or empty.
   Path folder;
+  Path keyFolder;  ///< Of an anonymous batch; empty for the default.
 };
 
 /// A command line, parsed and checked. Each command reads the parts that it has options for.

@@ -2,6 +2,7 @@
 
 #include <QApplication>
 
+#include "app/process_setup.hpp"
 #include "app/report.hpp"
 #include "ui/application.hpp"
 #include "ui/main_window.hpp"
@@ -21,6 +22,7 @@ void requireDisplay() {
 
 int main(int count, char** arguments) {
   using namespace vxs;
+  app::setUpProcess();
   return app::reportFailures([&] {
     const auto request = app::parseWindowArguments(count, arguments);
     if (!request) return 0;

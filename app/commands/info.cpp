@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -6,7 +6,10 @@
 #include "app/commands/job.hpp"
 #include "gl/marks/annotations.hpp"
 #include "volume/core/text.hpp"
+#include "volume/cpu/cpu_engine.hpp"
+#include "volume/io/excerpts.hpp"
 #include "volume/io/labels.hpp"
+#include "volume/io/restack.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::app {
@@ -22,6 +25,7 @@ Json toJson(const Scan& scan) {
   const Grid& grid = scan.grid;
   return {{"size", {grid.size.x, grid.size.y, grid.size.z}},
           {"spacing", toJson(grid.spacing)},
+          {"spacingKnown", grid.spacingKnown},
           {"origin", toJson(grid.origin)},
           {"direction",
            {toJson(grid.direction[0]), toJson(grid.direction[1]), toJson(grid.direction[2])}},
@@ -42,8 +46,9 @@ std::string toText(const Scan& scan, std::size_t number) {
     text += fmt::format("  {:<9}{}\n", name, trim(value));
   };
   line("size", fmt::format("{} voxels", formatSize(grid.size)));
-  line("spacing",
-       fmt::format("{:g} x {:g} x {:g} mm", grid.spacing.x, grid.spacing.y, grid.spacing.z));
+  line("spacing", !grid.spacingKnown ? "unknown"
+                                     : fmt::format("{:g} x {:g} x {:g} mm", grid.spacing.x,
+                                                   grid.spacing.y, grid.spacing.z));
   if (grid.oriented) {
     line("origin", fmt::format("{:g}, {:g}, {:g} mm (LPS)", grid.origin.x + 0.0,
                                grid.origin.y + 0.0, grid.origin.z + 0.0));
@@ -54,6 +59,51 @@ std::string toText(const Scan& scan, std::size_t number) {
   line("values", fmt::format("{:g} to {:g} {}", scan.range.low, scan.range.high, scan.info.unit));
   for (const std::string& notice : noticesOf(scan)) line("notice", notice);
   return text;
+}
+
+/// What `process` would load, but without its voxels, which are read a slab at a time for their
+/// range.
+Scan survey(const std::shared_ptr<VolumeReader>& reader, const InputOptions& options,
+            Progress& progress) {
+  const VolumeHeader& header = reader->header();
+  requireLoadable(header, options);
+  const auto restacked = restackedGrid(header.grid, header.slicePositions);
+  Scan scan;
+  if (restacked && sizeof(Level) * (voxelCount(header.grid.size) + voxelCount(restacked->size)) <
+                       cpu::availableMemory() / 2) {
+    scan = loadScan(*reader, options, progress);
+  } else {
+    progress.restart();
+    scan = *streamLevels(reader, progress).scan;
+    if (restacked) {
+      scan.grid = *restacked;
+      scan.info.notices.emplace_back(
+          "The slices are tilted or uneven, and too large to resample here. The range is that of "
+          "the slices.");
+    }
+    setGeometry(scan, options.spacing, options.direction);
+    if (!options.labels.empty()) scan.dicom = reader->dicomOrigin();
+  }
+  if (options.labels.empty()) return scan;
+  const auto labels = findLabels(options.labels, scan.grid.size, progress);
+  if (labelsMatchByIndex(scan, labels->header())) {
+    streamLabels(scan, labels, progress);
+  } else {
+    attachLabels(scan, *labels, progress);
+  }
+  return scan;
+}
+
+/// For a volume that cannot be loaded: what its header says, and the error in place of its range.
+std::pair<Json, std::string> describeFailure(const VolumeHeader& header, std::size_t number,
+                                             std::string_view error) {
+  Scan outline;
+  std::tie(outline.grid, outline.info) = std::tie(header.grid, header.info);
+  Json json = toJson(outline);
+  json["min"] = json["max"] = nullptr;
+  json["error"] = error;
+  return {json, fmt::format("Volume {}  {}\n  error    {}\n", number, summarise(header),
+                            fmt::join(split(error, "\n"), " "))};
 }
 
 void printWorkspace(const Workspace& workspace, bool asJson) {
@@ -82,14 +132,23 @@ void runInfo(const Request& request, Progress& progress) {
   const auto chosen = chooseVolume(volumes, options.volume, request.input);
   Json listed = Json::array();
   std::string text;
+  std::vector<std::string> errors;
   for (std::size_t i = 0; i < volumes.size(); ++i) {
     if (chosen && volumes[i] != chosen) continue;
-    Scan scan = loadScan(*volumes[i], options, progress);
-    if (!options.labels.empty())
-      attachLabels(scan, *findLabels(options.labels, scan.grid.size, progress), progress);
-    listed.push_back(toJson(scan));
-    text += toText(scan, i + 1);
+    try {
+      const Scan scan = survey(volumes[i], options, progress);
+      listed.push_back(toJson(scan));
+      text += toText(scan, i + 1);
+    } catch (const Error& error) {
+      progress.throwIfCancelled();
+      const auto [json, lines] =
+          describeFailure(volumes[i]->header(), i + 1, errors.emplace_back(error.what()));
+      listed.push_back(json);
+      text += lines;
+    }
   }
+  if (errors.size() == listed.size()) throw Error(errors.front());
+
   fmt::print("{}", request.json ? Json{{"volumes", listed}}.dump(2) + "\n" : text);
 }
 

@@ -16,17 +16,24 @@ namespace {
 
 std::shared_ptr<VolumeReader> theVolume(const Request& request, Progress& progress) {
   const VolumeReaders volumes = findInputVolumes(request, progress);
-  if (auto chosen = chooseVolume(volumes, request.inputOptions.volume, request.input))
+  if (auto chosen = chooseVolume(volumes, request.inputOptions.volume, request.input)) {
+    requireLoadable(chosen->header(), request.inputOptions);
     return chosen;
+  }
   constexpr std::size_t kMostListed = 8;
   std::vector<std::string> listed;
   for (std::size_t i = 0; i < std::min(volumes.size(), kMostListed); ++i) {
     listed.push_back(fmt::format("{}: {}", i + 1, summarise(volumes[i]->header())));
   }
   if (volumes.size() > kMostListed) listed.emplace_back("info lists the rest");
-  throw UsageError(
+  const std::string message =
       fmt::format("{} holds {} volumes; choose one with --volume N or --volume largest\n{}",
-                  displayName(request.input), volumes.size(), fmt::join(listed, "; ")));
+                  displayName(request.input), volumes.size(), fmt::join(listed, "; "));
+  for (const auto& volume : volumes) {
+    if (const auto& defect = volume->header().defect)
+      throw Error(fmt::format("{}\n{}: {}", message, displayName(defect->file), defect->reason));
+  }
+  throw UsageError(message);
 }
 
 std::shared_ptr<VolumeReader> theLabels(const Request& request, const VolumeReader& scan,
@@ -67,10 +74,10 @@ std::optional<WorkspaceFile> inputWorkspace(const Request& request) {
   const InputOptions& options = request.inputOptions;
   if (!isWorkspaceName(request.input)) return std::nullopt;
   if (options.volume.index() != 0 || options.raw || options.spacing || options.direction ||
-      !options.labels.empty()) {
+      !options.labels.empty() || options.fillGaps) {
     throw UsageError(fmt::format(
         "{}: a workspace knows its own volume, geometry and labels, so it takes no --volume, "
-        "--raw, --spacing, --orientation or --with-labels",
+        "--raw, --spacing, --orientation, --fill-gaps or --with-labels",
         displayName(request.input)));
   }
   return WorkspaceFile(request.input);
@@ -191,7 +198,8 @@ State Job::runSteps(Engine& engine, const std::shared_ptr<const Scan>& scan) {
   constexpr std::size_t kKeepNothing = 0;
   Checkpoints runner(engine, scan, kKeepNothing);
   if (workspace_ && !takesSavedLabels(request_.steps)) {
-    const State replayed = runner.run(workspace_->steps(), progress_);
+    const State replayed = runner.run(
+        {work_.steps.begin(), work_.steps.end() - std::ssize(request_.steps)}, progress_);
     if (const std::int64_t count =
             countDifferences(engine, replayed, workspace_->savedLabels(progress_), progress_))
       printNotices({describeDifferences(count) + " --step saved-labels takes the saved ones."});

@@ -30,6 +30,9 @@ void checkNames(const OutputOptions& outputs) {
     if (!path.empty() && !hasSuffix(path, ".csv"))
       throw UsageError(fmt::format("{}: a table's name must end in .csv", displayName(path)));
   }
+  if (const Path& path = outputs.summary; !path.empty() && path != "-" && !hasSuffix(path, ".json"))
+    throw UsageError(
+        fmt::format("{}: a summary's name must end in .json, or be -", displayName(path)));
 }
 
 }  // namespace
@@ -53,7 +56,7 @@ void checkOutputs(const Request& request) {
 
   const bool makesLabels =
       anyStep([](const Operation& operation) { return operation.writes == Role::Labels; });
-  bool usesLabels = !outputs.measures.empty();
+  bool usesLabels = !outputs.measures.empty() || !outputs.summary.empty();
   for (const auto& [option, path] : {std::pair{"--labels", outputs.labels},
                                      {"--mesh", outputs.mesh},
                                      {"--table", outputs.table},
@@ -67,7 +70,8 @@ void checkOutputs(const Request& request) {
   if (usesLabels) return;
   if (outputs.volume.empty())
     throw UsageError(
-        "nothing to write: give -o, --labels, --mesh, --table, --components or --measures");
+        "nothing to write: give -o, --labels, --mesh, --table, --components, --measures or "
+        "--summary");
   if (makesLabels && steps.back().operation().writes == Role::Labels &&
       !isWorkspaceName(outputs.volume))
     printNotices({"The steps make labels, which -o does not hold; --labels FILE writes them."});
@@ -83,6 +87,8 @@ Outputs::Outputs(const OutputOptions& options, OutputFiles& files, ScratchFolder
     volume_.emplace(options.volume, Role::Intensities, files);
   }
   if (!options.labels.empty()) labels_.emplace(options.labels, Role::Labels, files);
+  if (volume_) volume_->checkDestination();
+  if (labels_) labels_->checkDestination();
   for (const auto& [file, path] : {std::pair{&mesh_, options.mesh},
                                    {&table_, options.table},
                                    {&components_, options.components},
@@ -182,9 +188,7 @@ void Outputs::finish(const State& whole, const Provenance& provenance, const Bud
   // In this order, as a SEG refers to the series before it.
   if (volume_) printNotices(volume_->finish());
   if (labels_) printNotices(labels_->finish());
-  State named = whole;
-  named.labelStyles = stylesToExport(whole, provenance);
-  named.unit = infoToExport(whole, provenance).unit;
+  const State named = stateToExport(whole, provenance);
   if (table_ != nullptr)
     writeFigures(
         named, [&](const auto& row) { labelSums_.report(named, row); }, *table_, progress);
@@ -192,7 +196,7 @@ void Outputs::finish(const State& whole, const Provenance& provenance, const Bud
     writeFigures(
         named, [&](const auto& row) { pieces_.report(named, row); }, *components_, progress);
   if (surfaces_) surfaces_->write(named.labelStyles, budget, *mesh_, progress);
-  if (measures_ != nullptr) writeMeasures(whole, *measures_);
+  if (measures_ != nullptr) writeMeasures(named, *measures_);
 }
 
 }  // namespace vxs::app

@@ -4,6 +4,7 @@
 #include "app/commands/job.hpp"
 #include "app/commands/outputs.hpp"
 #include "app/commands/plan.hpp"
+#include "app/commands/summary.hpp"
 #include "app/report.hpp"
 #include "volume/cpu/cpu_engine.hpp"
 #include "volume/io/output/export.hpp"
@@ -24,10 +25,14 @@ gl::Backend backendFor(const Request& request, const Steps& steps) {
 
 std::vector<Measure> processInput(const Request& request, const EngineSource& engineFor,
                                   Progress& progress) {
+  const NoticeLog log;
   checkOutputs(request);
   Job job(request, progress);
   ScratchFolder scratch(request.engine.scratch);
   Outputs outputs(request.outputs, job.files(), scratch);
+  const Path& summaryPath = request.outputs.summary;
+  ByteSink* summary =
+      summaryPath.empty() || summaryPath == "-" ? nullptr : &job.files().create(summaryPath);
   Engine& engine = engineFor(job.work().steps);
   engine.trim();
   const Budget budget(engine, request.engine.memory);
@@ -51,6 +56,7 @@ std::vector<Measure> processInput(const Request& request, const EngineSource& en
     Provenance provenance = provenanceOf(*scan);
     outputs.write(engine, state, job.work(), provenance, budget, budget.spareBeside(plan.whole),
                   progress);
+    state = stateToExport(state, provenance);
   } else {
     const StreamedScan source = job.stream();
     StreamRun run{.engine = engine,
@@ -63,9 +69,13 @@ std::vector<Measure> processInput(const Request& request, const EngineSource& en
     for (const Step& step : job.work().steps) streamer.apply(step);
     Provenance provenance = provenanceOf(*source.scan);
     outputs.stream(streamer, provenance);
-    state = streamer.state();
+    state = stateToExport(streamer.state(), provenance);
   }
+  const std::string summarised =
+      summaryPath.empty() ? "" : summaryOf(request, job.work().steps, state, log.notices());
+  if (summary != nullptr) summary->writeText(summarised);
   job.commit();
+  if (summaryPath == "-") std::fputs(summarised.c_str(), stdout);
   return state.measures;
 }
 

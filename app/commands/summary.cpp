@@ -1,0 +1,64 @@
+#include "app/commands/summary.hpp"
+
+#include "volume/io/json.hpp"
+#include "volume/results/tables.hpp"
+
+namespace vxs::app {
+namespace {
+
+using Json = OrderedJson;
+
+Json orNull(const std::optional<double>& number) { return number ? Json(*number) : Json(); }
+
+Json toJson(const Measure& measure) {
+  const ValueFigures& figures = measure.figures;
+  const auto ifAny = [&](double number) { return figures.voxels > 0 ? Json(number) : Json(); };
+  return {{"voxels", figures.voxels},
+          {"volume_mm3", orNull(figures.volumeMm3)},
+          {"mean", ifAny(figures.mean)},
+          {"std", ifAny(figures.deviation)},
+          {"min", ifAny(figures.range.low)},
+          {"max", ifAny(figures.range.high)},
+          {"fraction", orNull(measure.fraction)},
+          {"unit", measure.unit}};
+}
+
+Json stepsWithChoices(const Steps& steps, const std::vector<StepChoice>& choices) {
+  Json listed = Json::array();
+  auto next = choices.begin();
+  for (const std::string& line : linesOf(steps)) {
+    const bool chose = next != choices.end() && next->line == line;
+    listed.push_back({{"line", line}, {"chose", chose ? Json((next++)->values) : Json::object()}});
+  }
+  return listed;
+}
+
+}  // namespace
+
+std::string summaryOf(const Request& request, const Steps& steps, const State& result,
+                      const std::vector<std::string>& notices) {
+  const bool anonymous = request.outputs.anonymize;
+  // Outputs beside the summary go by their names alone, as a batch writes them in a hidden folder.
+  const std::string folder = displayName(request.outputs.summary.parent_path() / "");
+  Json said = Json::array();
+  for (const std::string& notice : notices) {
+    const std::string own = notice.substr(notice.starts_with(folder) ? folder.size() : 0);
+    said.push_back(anonymous ? withoutFileNames(own) : own);
+  }
+
+  std::vector<std::string> names;
+  std::ranges::transform(result.measures, std::back_inserter(names), &Measure::name);
+  Json results = Json::object();
+  for (std::size_t i = 0; const std::string& name : distinctNames(names))
+    results[name] = toJson(result.measures[i++]);
+
+  return Json{{"program", "Voxelsmith " VOXELSMITH_VERSION},
+              {"input", anonymous ? "" : displayName(request.input)},
+              {"notices", said},
+              {"steps", stepsWithChoices(steps, result.choices)},
+              {"results", results}}
+             .dump(2) +
+         "\n";
+}
+
+}  // namespace vxs::app
