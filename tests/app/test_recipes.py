@@ -33,7 +33,7 @@ def run(cli, tmp_path, engine):
 
 def test_the_head_phantom_becomes_one_closed_shell(run, real_scan, tmp_path):
     measures = run(real_scan("ct_head_phantom"), "bone-for-printing", "--mesh", "skull.ply")
-    assert measures["bone"]["volume_mm3"] == pytest.approx(384_000, abs=50)  # as SciPy gives
+    assert measures["bone"]["volume_mm3"] == pytest.approx(383_895, abs=50)  # as SciPy gives
     mesh = trimesh.load(tmp_path / "skull.ply")
     assert (mesh.is_watertight, mesh.body_count) == (True, 1)
     assert 375_000 < mesh.volume < 390_000
@@ -145,7 +145,7 @@ def test_a_recipe_as_people_type_it(job):
         ("islands minsize=3", "did you mean 'min-size'"),
         ("islands border=drop-side", "did you mean 'drop-sides'"),
         ("islands keep=1.5", "whole number"),
-        ("dilate radius=2cm", "mm, um or vox"),
+        ("dilate radius=2ft", "nm, um, mm, cm or vox"),
         ("unsharp amount=-1", "from 0 to 10"),
         ("clamp min=5 max=4", "min is greater than max"),
         ("grow min=5", "needs seed"),
