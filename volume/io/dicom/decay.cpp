@@ -74,19 +74,19 @@ class Timeline {
   }
 
   /// The moment at which the tracer had the activities of the image; nothing for the injection.
-  std::optional<Moment> reference() const {
+  std::optional<Moment> reference(std::set<std::string>& notices) const {
     const std::string correction = text(data_, DCM_DecayCorrection);
     const std::string corrected = text(data_, DCM_DecayCorrected);  // of an enhanced PET
     if (const auto stated = dateTime(own(DCM_DecayCorrectionDateTime));
         stated && corrected == "YES")
       return stated;
     if (corrected == "NO" || correction == "NONE") return meanOfFrame();
-    if (correction == "START") return start();
+    if (correction == "START") return start(notices);
     if (correction == "ADMIN") return std::nullopt;
     refuseSuvWithout(corrected == "YES" ? DCM_DecayCorrectionDateTime : DCM_DecayCorrection);
   }
 
-  Moment start() const {
+  Moment start(std::set<std::string>& notices) const {
     const auto vendors = image_.pet.find(kVendorDecayDateTime);
     std::string stated = vendors != image_.pet.end() ? vendors->second : "";
     if (isMadeBy(data_, "voxelsmith")) stated = own(DCM_DecayCorrectionDateTime);
@@ -94,6 +94,11 @@ class Timeline {
 
     // Later processing may have rewritten the time of the series, but not that of the acquisition.
     const auto series = momentOf(text(data_, DCM_SeriesDate), text(data_, DCM_SeriesTime));
+    if (series && own(DCM_AcquisitionTime).empty()) {
+      notices.insert(
+          "The scan has no acquisition time, so the time of its series was taken for its start.");
+      return *series;
+    }
     const Moment acquired = acquisition();
     if (series && std::abs(*series - acquired) < 1) return acquired;
     if (const double offset = seconds(DCM_FrameReferenceTime); offset >= 0) {
@@ -150,7 +155,8 @@ class Timeline {
         text(data_, DCM_SeriesType).starts_with("DYNAMIC") ||
         text(data_, DCM_ImageType).find("DYNAMIC") != std::string::npos)
       return;
-    const double toEnd = std::remainder(acquisition().seconds - reference.seconds, kDay) +
+    const Moment begin = own(DCM_AcquisitionTime).empty() ? reference : acquisition();
+    const double toEnd = std::remainder(begin.seconds - reference.seconds, kDay) +
                          std::max(seconds(DCM_ActualFrameDuration), 0.0);
     if (elapsedAtReference + toEnd < -kSlipOfClocks) refuseTimeOfInjection(elapsedAtReference);
   }
@@ -228,7 +234,7 @@ DcmItem& tracerOf(const Origin& origin) {
 double remainingShareOfDose(const Origin& origin, const ImageReference& image,
                             std::set<std::string>& notices) {
   const Timeline timeline(origin, image);
-  const auto reference = timeline.reference();
+  const auto reference = timeline.reference(notices);
   if (!reference) return 1;
   const double elapsed = timeline.secondsSinceInjection(*reference, notices);
   timeline.requireInjectionBeforeEnd(elapsed, *reference);
@@ -238,7 +244,8 @@ double remainingShareOfDose(const Origin& origin, const ImageReference& image,
 std::string startOfDecayCorrection(const Origin& origin, const ImageReference& image) {
   try {
     if (text(*origin.attributes, DCM_DecayCorrection) != "START") return {};
-    const Moment start = Timeline(origin, image).start();
+    std::set<std::string> unheard;
+    const Moment start = Timeline(origin, image).start(unheard);
     if (!start.day || std::abs(start.seconds) > 100 * kDay) return {};
     using namespace std::chrono;
     const auto moment =

@@ -36,7 +36,8 @@ std::vector<Stack> byPosition(Stack slices) {
   }
   for (Stack& position : positions) {
     std::ranges::stable_sort(position, {}, [](const Image& image) {
-      return std::tie(image.repetition, image.instanceNumber, image.dimensionIndices);
+      return std::tie(image.patient, image.repetition, image.instanceNumber,
+                      image.dimensionIndices);
     });
   }
   return positions;

@@ -151,14 +151,15 @@ glm::dvec3 normalOf(const Image& image) {
 }
 
 bool shareAStack(const Image& a, const Image& b) {
-  return a.seriesUid == b.seriesUid && mayShareAStack(a, b);
+  return a.seriesUid == b.seriesUid && (!a.seriesUid.empty() || a.patient == b.patient) &&
+         mayShareAStack(a, b);
 }
 
 bool mayShareAStack(const Image& a, const Image& b) {
   constexpr double kRounding = 1e-3;
   const auto key = [](const Image& image) {
-    return std::tie(image.patient.id, image.seriesNumber, image.placed, image.format.columns,
-                    image.format.rows, image.format.type);
+    return std::tie(image.seriesNumber, image.placed, image.format.columns, image.format.rows,
+                    image.format.type);
   };
   const glm::dvec2 spacingRatio =
       a.pixelSpacing.value_or(glm::dvec2(1)) / b.pixelSpacing.value_or(glm::dvec2(1));

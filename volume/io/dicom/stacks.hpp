@@ -9,7 +9,7 @@ using Stack = std::vector<Image>;
 
 glm::dvec3 normalOf(const Image& image);
 
-/// Whether two slices are of one patient, series number, size and plane.
+/// Whether two slices are of one series number, size and plane.
 bool mayShareAStack(const Image& a, const Image& b);
 /// The same, and of one series.
 bool shareAStack(const Image& a, const Image& b);

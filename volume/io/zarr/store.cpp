@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -33,7 +34,8 @@ std::vector<Path> childrenOf(const Path& group) {
 
 struct Contents {
   std::vector<std::shared_ptr<const Image>> images;  ///< At least one.
-  std::vector<FileError> faults;                     ///< Of the images that cannot be read.
+  /// Of the images that cannot be read, each by the count of the sound ones before it.
+  std::multimap<std::size_t, FileError> faults;
 };
 
 /// Walks the groups down to each image, which covers series, plates and wells alike. It throws if
@@ -54,11 +56,11 @@ Contents contentsOf(const Path& store, const Progress& progress) {
         waiting.insert(waiting.end(), children.rbegin(), children.rend());
       }
     } catch (const FileError& error) {
-      contents.faults.push_back(error);
+      contents.faults.emplace(contents.images.size(), error);
     }
   }
   if (!contents.images.empty()) return contents;
-  if (!contents.faults.empty()) throw FileError(contents.faults.front());
+  if (!contents.faults.empty()) throw FileError(contents.faults.begin()->second);
   throw FileError(store, "there is no image or array in this Zarr group");
 }
 
@@ -106,7 +108,13 @@ void tellApart(const Image& image, const Indices& at, VolumeHeader& header) {
 
 VolumeReaders readersOf(const Contents& contents, const Path& store, const Path& root) {
   VolumeReaders readers;
-  for (const auto& image : contents.images) {
+  auto fault = contents.faults.begin();
+  const auto addFaultsBefore = [&](std::size_t image) {
+    for (; fault != contents.faults.end() && fault->first <= image; ++fault)
+      readers.push_back(makeUnreadable(fault->second));
+  };
+  for (std::size_t count = 0; const auto& image : contents.images) {
+    addFaultsBefore(count++);
     const std::vector<Indices> volumes =
         volumesOf(*image, kMostVolumes - std::min(readers.size(), kMostVolumes));
     VolumeHeader shared = headerOf(*image);
@@ -125,7 +133,7 @@ VolumeReaders readersOf(const Contents& contents, const Path& store, const Path&
       readers.push_back(makeReader(image, at, std::move(header)));
     }
   }
-  for (const FileError& fault : contents.faults) readers.push_back(makeUnreadable(fault));
+  addFaultsBefore(SIZE_MAX);
   return readers;
 }
 
