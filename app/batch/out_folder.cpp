@@ -156,15 +156,17 @@ bool OutFolder::holdsOutputsOf(const Record& record, const Progress& progress) c
   });
 }
 
-void OutFolder::requireReplaceable(const Record& record, const std::string& name) const {
+void OutFolder::requireReplaceable(const Record& record, const std::string& name,
+                                   const std::string& replacement) const {
   const Path output = path_ / record.folder / name;
   if (std::error_code ignored; !fs::exists(fs::symlink_status(output, ignored))) return;
   try {
+    const std::string checksum = checksumOfOutput(output);
     const auto written = record.outputs.find(name);
-    if (written == record.outputs.end())
+    if (checksum != replacement && written == record.outputs.end())
       throw FileError(output,
                       "no batch wrote it, so it is kept; rename it, or choose another --out");
-    if (checksumOfOutput(output) != written->second.checksum)
+    if (checksum != replacement && checksum != written->second.checksum)
       throw FileError(output,
                       "it has changed since the batch wrote it, so it is kept; rename or remove it "
                       "to have it made again");
@@ -178,11 +180,13 @@ void OutFolder::install(const Draft& draft, Record& record) const {
   const Path folder = path_ / record.folder;
   std::map<std::string, OutputStamps> fresh;
   for (const Path& entry : entriesOf(draft.path())) {
-    requireReplaceable(record, entry.filename());
-    fresh[entry.filename()] = {stampOfOutput(entry, Progress()), checksumOfOutput(entry)};
+    const OutputStamps& stamps =
+        fresh[entry.filename()] = {stampOfOutput(entry, Progress()), checksumOfOutput(entry)};
+    requireReplaceable(record, entry.filename(), stamps.checksum);
   }
   table().remove();  // it tells of the old outputs
   removeOutputs(record);
+  for (const auto& output : fresh) removeAll(folder / output.first);
   record.outputs = fresh;
   save(record);
   if (!fs::exists(folder)) return moveTo(draft.path(), folder);

@@ -62,10 +62,8 @@ class OutFolder {
   void save(const Record& record) const;
   /// Whether the outputs are as they were written.
   bool holdsOutputsOf(const Record& record, const Progress& progress) const;
-  /// Throws a `FileInTheWay` unless an output of this name is absent, or is as the batch wrote it.
-  void requireReplaceable(const Record& record, const std::string& name) const;
   /// Puts the draft's contents in place of the record's outputs, and saves it. If one of them may
-  /// not be replaced, nothing is.
+  /// not be replaced, nothing is, and it throws a `FileInTheWay`.
   void install(const Draft& draft, Record& record) const;
   /// Removes the record's outputs that are as they were written, and saves it.
   void withdraw(Record& record) const;
@@ -77,6 +75,11 @@ class OutFolder {
   void requireSameAnonymity() const;
   /// 0, or an `errno`.
   int lock(short kind);
+  /// Throws a `FileInTheWay` unless this output is absent, is as the batch wrote it, or has the
+  /// checksum of its `replacement`.
+  void requireReplaceable(const Record& record, const std::string& name,
+                          const std::string& replacement = {}) const;
+
   void removeOutputs(Record& record) const;
 
   Path path_;

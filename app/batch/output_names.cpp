@@ -99,11 +99,4 @@ OutputOptions outputsIn(const Path& folder, const Request& request) {
   return outputs;
 }
 
-std::vector<std::string> outputNames(const Request& request) {
-  OutputOptions outputs = outputsIn({}, request);
-  std::vector<std::string> names;
-  for (const Path* path : namesIn(outputs)) names.push_back(entryNamed(*path));
-  return names;
-}
-
 }  // namespace vxs::app::batch

@@ -54,7 +54,7 @@ void OwnedTable::write(std::string_view text) const {
   requireReplaceable();
   const Path state = checksums_.parent_path();
   std::string known = digestOf(text);
-  if (fs::exists(path_)) known.append(",").append(checksumOf(path_));
+  if (fs::exists(path_) && checksumOf(path_) != known) known.append(",").append(checksumOf(path_));
   replace(checksums_, state, known);
   replace(path_, state, text);
 }

@@ -49,8 +49,6 @@ Report Worker::run(Task task, Progress& progress) {
     // The work would say the same, but only after the record of an earlier result is given up.
     if (std::error_code error; !std::filesystem::exists(task.input, error))
       throw FileError(task.input, "cannot open", error ? error.value() : ENOENT);
-    for (const std::string& name : outputNames(request_))
-      out_.requireReplaceable(task.record, name);
     if (const auto problem = startEngine()) return {.declined = task.row, .farewell = *problem};
     task.record = {.source = task.record.source,
                    .sourceFromOut = task.record.sourceFromOut,
