@@ -80,7 +80,7 @@ def test_output_options_name_the_files_of_each_folder(batch, cli, recipe, pair, 
     recipe.write_text("invert\n# off: threshold min=1\n")
     batch(*pair)
     assert os.listdir(out / "b") == ["volume.nii.gz"]
-    assert list(rows(out)[0]) == ["input", "status", "reason", "folder"]
+    assert list(rows(out)[0]) == ["input", "status", "reason", "folder", "notices"]
     batch(*pair, "-o", "work.vxs")
     cli("info", "out/b/work.vxs")
 
@@ -257,7 +257,7 @@ def test_a_second_run_does_only_what_is_missing_or_changed(batch, recipe, tmp_pa
     assert started(batch(*pair, "--memory", "1G")) == []
     for harm in (
         lambda: (out / "b/labels.nii.gz").unlink(),
-        lambda: (out / "b/table.csv").write_text("altered"),
+        lambda: os.utime(out / "b/table.csv", (0, 0)),
         lambda: shutil.rmtree(out / "b"),
         lambda: (out / ".batch/b.json").write_text('{"source": 1'),
     ):
@@ -273,7 +273,7 @@ def test_a_second_run_does_only_what_is_missing_or_changed(batch, recipe, tmp_pa
     os.utime(tmp_path / "a.nii", ns=(before.st_atime_ns, before.st_mtime_ns))
     assert started(batch(*pair)) == ["a.nii"]
     options = []
-    for more in ("--step=invert", "--spacing=1,1,1", "--output-type=float32", "--anonymize"):
+    for more in ("--step=invert", "--spacing=1,1,1", "--output-type=float32", "--fill-gaps"):
         options.append(more)
         assert started(batch(*pair, *options)) == pair
     assert started(batch(*pair, *options)) == []

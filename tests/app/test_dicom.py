@@ -269,14 +269,16 @@ def test_monochrome1_keeps_its_values_and_is_shown_inverted(cli, opened, tmp_pat
     assert pictures[0].std() > 20
 
 
-def test_what_would_be_misread_is_declined_or_noted(cli, tmp_path):
+def test_what_would_be_misread_is_declined(cli, tmp_path):
     scan = scans.random_scan()
     scans.write_dicom(scans.dicom_slices(scan, ImageType=["ORIGINAL", "MOSAIC"]), tmp_path / "a")
     assert "Siemens mosaic" in cli("info", "a", status=1).stderr
     scans.write_dicom(
         scans.dicom_slices(scan, ModalityLUTSequence=group(ModalityLUTType="US")), tmp_path / "b"
     )
-    assert "look-up table" in cli("info", "b").stdout
+    assert "look-up table" in cli("info", "b", status=1).stderr
+    scans.write_dicom(scans.dicom_slices(scan, ImageType=["ORIGINAL", "VFRAME"]), tmp_path / "c")
+    assert "United Imaging mosaic" in cli("info", "c", status=1).stderr
 
 
 def test_enhanced_pet_has_a_rescale_for_each_frame_and_its_unit(cli, opened, tmp_path):

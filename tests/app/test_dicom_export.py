@@ -8,7 +8,7 @@ import numpy as np
 import pydicom
 import pytest
 import scans
-from dicom_checks import assert_valid, read_seg
+from dicom_checks import assert_valid, read_seg, read_seg_on_images
 
 STUDY = {
     "SpecificCharacterSet": "ISO_IR 100",
@@ -313,7 +313,10 @@ def test_real_scans_export_as_valid_dicom(cli, opened, real_scan, tmp_path, name
         scans.assert_same(
             scans.read_dicom(tmp_path / "out"), scan, 1e-6 * np.ptp(scan.values.astype(float))
         )
-        assert read_seg(tmp_path / "seg.dcm", scan).any()
+        if name == "ct_tilt_uneven" and not extra:
+            assert read_seg_on_images(tmp_path / "seg.dcm", real_scan(name)).any()
+        else:
+            assert read_seg(tmp_path / "seg.dcm", scan).any()
         assert_valid(tmp_path / "seg.dcm", tmp_path / "out/slice-00001.dcm")
 
 

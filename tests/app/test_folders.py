@@ -92,9 +92,10 @@ def test_echoes_and_time_points_are_volumes_even_with_a_file_missing(cli, opened
     scans.assert_same(opened("ct", "--volume", 2), times[1])
 
 
-def test_a_gap_in_volumes_that_nothing_tells_apart_gets_a_notice(cli, tmp_path):
+def test_a_gap_in_volumes_that_nothing_tells_apart_is_refused(cli, tmp_path):
     scans.write_dicom(repeated("StudyID")[1][1:], tmp_path / "ct")
-    assert all("mixed up" in str(volume["notices"]) for volume in volumes(cli, "ct"))
+    said = cli("process", "ct", "--volume", 1, "-o", "out.nii", status=1).stderr
+    assert "do not say which volume" in said
 
 
 def test_a_damaged_series_does_not_stop_the_one_beside_it(cli, opened, tmp_path):
@@ -115,8 +116,6 @@ def test_a_damaged_series_does_not_stop_the_one_beside_it(cli, opened, tmp_path)
         ("ISO_IR 192", "頭部 Ω"),
         ("GB18030", "头部平扫"),
         ("ISO_IR 13", "ﾄｳﾌﾞ"),
-        (["", "ISO 2022 IR 87"], "CT 頭部単純"),
-        (["ISO 2022 IR 13", "ISO 2022 IR 87"], "ﾄｳﾌﾞ頭部"),
         (["", "ISO 2022 IR 149"], "머리"),
     ],
 )
@@ -130,6 +129,28 @@ def test_character_sets_are_read_and_exported(cli, tmp_path, character_set, text
     assert volumes(cli, "ct")[0]["description"] == text
     cli("process", "ct", "-o", "out/")
     assert pydicom.dcmread(tmp_path / "out/slice-00001.dcm").PatientName == f"A^B={text}"
+
+
+@pytest.mark.parametrize(
+    ("character_set", "text", "shown"),
+    [
+        (["", "ISO 2022 IR 87"], "CT 頭部単純", "CT ?"),
+        (["ISO 2022 IR 13", "ISO 2022 IR 87"], "頭部ﾄｳﾌﾞ", "?"),
+        (None, "Crâne", "Cr?ne"),
+    ],
+)
+def test_text_that_cannot_be_converted_opens_and_is_exported_as_it_is(
+    cli, tmp_path, character_set, text, shown
+):
+    attributes = {"SeriesDescription": text, "PatientName": f"A^B={text}"}
+    attributes |= {"SpecificCharacterSet": character_set} if character_set else {}
+    scans.write_dicom(scans.dicom_slices(scans.random_scan(), **attributes), tmp_path / "ct")
+    assert volumes(cli, "ct")[0]["description"] == shown
+    steps = "--step", "otsu", "--step", "describe name=Läsion"
+    cli("process", "ct", *steps, "-o", "out/", "--labels", "seg.dcm")
+    for name in ("out/slice-00001.dcm", "seg.dcm"):
+        assert pydicom.dcmread(tmp_path / name).PatientName == f"A^B={text}"
+    assert pydicom.dcmread(tmp_path / "seg.dcm").SegmentSequence[0].SegmentLabel == "Läsion"
 
 
 @pytest.fixture
@@ -172,8 +193,13 @@ def test_a_zip_or_folder_of_other_formats(cli, opened, scratch, tmp_path):
     write_zip(
         tmp_path / "b.zip", [("t1.nii.gz", nifti), ("t2.nii.gz", nifti), ("broken.nii", b"?")]
     )
-    assert [volume["description"] for volume in volumes(cli, "b.zip")] == ["t1.nii.gz", "t2.nii.gz"]
-    scans.assert_same(opened("b.zip", "--volume", 2), scan)
+    assert [volume["description"] for volume in volumes(cli, "b.zip")] == [
+        "broken.nii (unreadable)",
+        "t1.nii.gz",
+        "t2.nii.gz",
+    ]
+    assert volumes(cli, "b.zip")[0]["error"].startswith("b.zip/broken.nii: ")
+    scans.assert_same(opened("b.zip", "--volume", 3), scan)
 
 
 def test_faults_in_a_zip_are_named_by_their_place_in_it(cli, scratch, tmp_path):

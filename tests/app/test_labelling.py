@@ -99,7 +99,8 @@ def test_open_close_smooth_and_fill_holes(job, mask):
         return references.erode(mask, 1.25, SPACING)
 
     assert np.array_equal(job.relabel(mask, "open radius=1.25mm"), dilate(erode(mask)))
-    assert np.array_equal(job.relabel(mask, "close radius=1.25mm"), erode(dilate(mask)))
+    closed = erode(dilate(np.pad(mask, 8)))[8:-8, 8:-8, 8:-8]
+    assert np.array_equal(job.relabel(mask, "close radius=1.25mm"), closed)
     assert np.array_equal(job.relabel(~mask, "fill-holes"), ndimage.binary_fill_holes(~mask))
     smooth = references.gaussian(mask * 1.0, 0.9 / SPACING)
     clear = np.abs(smooth - 0.5) > 1e-6
@@ -417,3 +418,15 @@ def test_a_threshold_includes_its_ends_under_a_float32_scale(
     file.write_bytes(data[:112] + np.float32([slope, intercept]).tobytes() + data[120:])
     cli("process", file, "--step", f"threshold min={value} max={value}", "--labels", "l.nii")
     assert list(np.flatnonzero(scans.read(tmp_path / "l.nii").values)) == [stored]
+
+
+@pytest.mark.parametrize("radius", [4, 17, 33])
+def test_close_welds_nothing_to_the_edge(job, radius):
+    """The radii take both ways to dilate, and shift the mask's rows within and across words."""
+    mask = np.zeros((45, 12, 9), bool)
+    mask[2:20, :9, 1:7] = mask[23:44, 1:10, 2:] = True
+    grown = ndimage.distance_transform_edt(~np.pad(mask, radius + 1)) <= radius
+    inner = (slice(radius + 1, -radius - 1),) * 3
+    closed = (ndimage.distance_transform_edt(grown) > radius)[inner]
+    assert closed[20:23].any() and not closed[:2].any()
+    assert np.array_equal(job.relabel(mask, f"close radius={radius}vox"), closed)

@@ -51,10 +51,14 @@ def test_slices_go_in_natural_order_and_channels_apart(cli, opened, tmp_path):
     assert np.array_equal(opened("rec/run2_z4_ch1.TIF").values, second)
 
 
-@pytest.mark.parametrize(("numbers", "gap"), [([10, 20, 30], False), ([1, 2, 5], True)])
-def test_a_gap_in_the_numbers_gets_a_notice(cli, tmp_path, numbers, gap):
-    write_slices(tmp_path / "rec", scans.random_scan().values, "{}.tif", numbers)
-    assert ("2 seem to be missing" in cli("info", "rec").stdout) == gap
+@pytest.mark.parametrize(("numbers", "places"), [([10, 20, 30], [0, 1, 2]), ([1, 2, 5], [0, 1, 4])])
+def test_slices_keep_the_places_of_their_numbers(cli, opened, tmp_path, numbers, places):
+    values = scans.random_scan().values
+    write_slices(tmp_path / "rec", values, "{}.tif", numbers)
+    found = opened("rec", "--spacing", "2")
+    assert found.values.shape[2] == places[-1] + 1 and found.spacing[2] == 2
+    assert np.array_equal(found.values[:, :, places], values[:, :, :3])
+    assert ("some are missing" in cli("info", "rec").stdout) == (places[-1] > 2)
 
 
 def test_grey_in_three_channels_opens_and_colour_does_not(cli, opened, tmp_path):
@@ -91,16 +95,68 @@ def test_export(cli, opened, tmp_path, dtype):
     scans.assert_same(opened("a.tif"), scans.Scan(scan.values, np.diag([*scan.spacing, 1])))
 
 
-def test_ome_spacing_is_read_and_channels_are_declined(cli, opened, tmp_path):
+def test_ome_spacing_is_read(cli, opened, tmp_path):
     sizes = {"PhysicalSizeX": 2, "PhysicalSizeY": 3, "PhysicalSizeZ": 4, "PhysicalSizeZUnit": "mm"}
     tifffile.imwrite(
         tmp_path / "a.ome.tif", np.zeros((5, 6, 7), "u2"), metadata={"axes": "ZYX"} | sizes
     )
     np.testing.assert_allclose(opened("a.ome.tif").spacing, [0.002, 0.003, 4])
+
+
+@pytest.mark.parametrize(
+    ("axes", "kind"),
+    [
+        ("TZCYX", {"imagej": True}),
+        ("TYX", {"imagej": True}),
+        ("CZTYX", {"ome": True}),
+        ("TCZYX", {"ome": True}),
+        ("TYX", {"ome": True}),
+        ("ZCYX", {}),
+        ("TZYX", {}),
+    ],
+)
+def test_channels_and_time_points_are_volumes(cli, opened, tmp_path, axes, kind):
+    lengths = {"T": 3, "C": 2, "Z": 5, "Y": 6, "X": 7}
+    whole = np.random.default_rng(0).integers(0, 999, [lengths[a] for a in axes], "u2")
     tifffile.imwrite(
-        tmp_path / "b.ome.tif", np.zeros((5, 2, 6, 7), "u2"), metadata={"axes": "ZCYX"}
+        tmp_path / "a.tif", whole, photometric="minisblack", metadata={"axes": axes}, **kind
     )
-    assert "channels" in cli("info", "b.ome.tif", status=1).stderr
+    ordered = whole.transpose([axes.index(a) for a in "TCZYX" if a in axes])
+    expected = ordered.reshape(-1, lengths["Z"] if "Z" in axes else 1, 6, 7)
+    cli("process", "a.tif", "-o", "out.nii", status=2)
+    for number, volume in enumerate(expected, 1):
+        assert np.array_equal(opened("a.tif", "--volume", number).values, volume.T)
+
+
+@pytest.mark.parametrize(
+    ("shape", "options", "cause"),
+    [
+        ((2, 5, 16, 16), {}, "which axis is the depth"),
+        ((5, 16, 16), {"imagej": True}, "may be meant as slices"),
+        ((5, 16, 16), {"volumetric": True, "tile": (16, 16)}, "ImageDepth"),
+    ],
+)
+def test_pages_of_unknown_depth_are_refused(cli, tmp_path, shape, options, cause):
+    tifffile.imwrite(tmp_path / "a.tif", np.zeros(shape, "u2"), photometric="minisblack", **options)
+    assert cause in cli("info", "a.tif", status=1).stderr
+
+
+@pytest.mark.parametrize("name", ["a_t{t:02}_z{z}.tif", "z{z}t{t}.tif", "a_{z:03}_ch{t}.tif"])
+def test_names_tell_depth_from_time_and_channels(opened, tmp_path, name):
+    (tmp_path / "rec").mkdir()
+    for t, z in np.ndindex(7, 3):
+        tifffile.imwrite(
+            tmp_path / "rec" / name.format(t=t, z=z), np.full((4, 4), 10 * t + z, "u1")
+        )
+    assert opened("rec", "--volume", 5).values[0, 0].tolist() == [40, 41, 42]
+
+
+@pytest.mark.parametrize(("stated", "microns"), [({}, 1), ({"spacing": "0,5"}, 0.5)])
+def test_the_distance_of_imagej_slices(opened, tmp_path, stated, microns):
+    metadata = {"axes": "ZYX", "unit": "micron"} | stated
+    values = np.zeros((5, 6, 7), "u1")
+    tifffile.imwrite(tmp_path / "a.tif", values, imagej=True, resolution=(4, 4), metadata=metadata)
+    np.testing.assert_allclose(1000 * opened("a.tif").spacing, [0.25, 0.25, microns])
 
 
 @pytest.mark.parametrize(

@@ -203,7 +203,8 @@ def test_the_series_of_bioformats2raw(cli, opened, tmp_path):
     assert [volume["description"] for volume in volumes(cli, "a")] == ["0", "2", "10"]
     assert np.array_equal(opened("a", "--volume", 3).values, noise().T + 10)
     (tmp_path / "a/2/0/.zarray").write_text("{")
-    assert "a/2/0/.zarray" in " ".join(volumes(cli, "a")[1]["notices"])
+    assert "a/2/0/.zarray" in volumes(cli, "a")[1]["error"]
+    assert np.array_equal(opened("a", "--volume", 3).values, noise().T + 10)
 
 
 def test_stores_in_folders_and_zips(cli, opened, tmp_path):

@@ -71,3 +71,23 @@ def make_seg(frames, affine, segments, kind="BINARY", **measures):
     if kind == "FRACTIONAL":
         ds.MaximumFractionalValue = 200
     return ds
+
+
+def read_seg_on_images(path, folder):
+    """The segment numbers as [i, j, image]. Each frame must lie on the image that it names."""
+    images = sorted(map(pydicom.dcmread, folder.iterdir()), key=lambda ds: int(ds.InstanceNumber))
+    uids = [ds.SOPInstanceUID for ds in images]
+    seg = pydicom.dcmread(path)
+    assert (seg.Rows, seg.Columns) == (images[0].Rows, images[0].Columns)
+    labels = np.zeros((seg.Columns, seg.Rows, len(images)), int)
+    frames = seg.pixel_array.reshape(-1, seg.Rows, seg.Columns)
+    for groups, pixels in zip(seg.PerFrameFunctionalGroupsSequence, frames, strict=True):
+        source = groups.DerivationImageSequence[0].SourceImageSequence[0]
+        assert source.SpatialLocationsPreserved == "YES"
+        k = uids.index(source.ReferencedSOPInstanceUID)
+        position = groups.PlanePositionSequence[0].ImagePositionPatient
+        np.testing.assert_allclose(position, images[k].ImagePositionPatient, atol=1e-6)
+        labels[:, :, k][pixels.T > 0] = groups.SegmentIdentificationSequence[
+            0
+        ].ReferencedSegmentNumber
+    return labels

@@ -46,8 +46,13 @@ def read(path):
         affine[:3] = np.vstack([header["space directions"], header["space origin"]]).T
         return Scan(values, affine)
     image = nibabel.load(path)
-    np.testing.assert_allclose(image.get_qform(coded=True)[0], image.get_sform(), atol=1e-3)
-    return Scan(np.asarray(image.dataobj), FLIP @ image.get_sform(coded=True)[0])
+    np.testing.assert_allclose(image.get_qform(), image.get_sform(), atol=1e-3)
+    # Only a volume of unknown orientation may disown its transforms.
+    assert image.header["sform_code"] == image.header["qform_code"]
+    assert (
+        image.header["sform_code"] > 0 or b"orientation=unknown" in image.header["descrip"].item()
+    )
+    return Scan(np.asarray(image.dataobj), FLIP @ image.get_sform())
 
 
 def from_itk(image):
