@@ -20,6 +20,11 @@ std::string formatValue(double value, const ValueRange& window) {
   return fmt::format("{:.{}f}", value + 0.0, std::max(decimals, 0));
 }
 
+/// A distance along the view's width in the scan's `lengthUnit`. An assumed spacing need not be 1.
+double inLengthUnit(double distance, const ShownState& scan, const ViewAxes& axes) {
+  return scan.grid.spacingKnown ? distance : distance / scan.sourceGrid.spacingAlong(axes.right);
+}
+
 }  // namespace
 
 glm::vec3 colourOf(Plane plane) {
@@ -45,7 +50,7 @@ void Annotations::addForSlice(const Subject& subject, const Appearance& appearan
   const Grid& grid = subject.scan.grid;
   if (grid.oriented) addOrientationLetters(geometry.axes);
   if (!hasRoom()) return;
-  addScaleBar(grid, geometry.mmPerPixel);
+  addScaleBar(grid, inLengthUnit(geometry.mmPerPixel, subject.scan, geometry.axes));
   addLegend(subject, appearance, appearance.window, unit);
 }
 
@@ -57,7 +62,8 @@ void Annotations::addForVolume(const Subject& subject, const Appearance& appeara
   if (grid.oriented) addOrientationCube(camera.axes);
   // In perspective, no one scale holds.
   if (camera.projection == Projection::Parallel)
-    addScaleBar(grid, 2 * camera.radius / std::min(size_.x, size_.y));
+    addScaleBar(grid, inLengthUnit(2 * camera.radius / std::min(size_.x, size_.y), subject.scan,
+                                   camera.axes));
   addLegend(
       subject, appearance,
       isProjection(appearance.mode) ? std::optional(appearance.projectionWindow) : std::nullopt,
@@ -106,7 +112,6 @@ void Annotations::addOrientationCube(const ViewAxes& axes) {
 }
 
 void Annotations::addScaleBar(const Grid& grid, double mmPerPixel) {
-  // An assumed spacing is one millimetre, so the same number counts voxels.
   const double mm = roundLength(mmPerPixel * std::min(size_.x / 4, 150 * scale_));
   const glm::vec2 end = glm::floor(glm::vec2(size_.x - kMargin * scale_, kMargin * scale_)) + 0.5F;
   const glm::vec2 start(end.x - mm / mmPerPixel, end.y);

@@ -36,7 +36,7 @@ class Annotations {
   void addOrientationLetters(const ViewAxes& axes);
   /// At the lower left.
   void addOrientationCube(const ViewAxes& axes);
-  /// At the lower right.
+  /// At the lower right. If the grid's spacing is unknown, `mmPerPixel` counts voxels.
   void addScaleBar(const Grid& grid, double mmPerPixel);
   /// At the upper right.
   void addColourBar(const ColourStops& stops, const ValueRange& window, const std::string& unit);

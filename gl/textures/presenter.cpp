@@ -51,7 +51,8 @@ ShownState Presenter::present(const State& state) {
           state.labels ? textureOf(state.labels) : nullptr,
           state.labelStyles,
           state.intensities->edition,
-          editionOf(state.labels.get())};
+          editionOf(state.labels.get()),
+          state.source ? state.source->wholeGrid() : state.grid};
 }
 
 std::unique_ptr<Presenter> makeUploadPresenter(Engine& engine) {

@@ -19,6 +19,7 @@ struct ShownState {
   // So that what is derived from the voxels can be kept, or mended where they changed.
   Edition intensitiesEdition = {};
   Edition labelsEdition = {};
+  Grid sourceGrid = {};  ///< Of the whole scan. Its voxels stand in for an unknown spacing.
 };
 
 /// The way from an engine's volumes to the screen. It belongs to the engine's thread.
