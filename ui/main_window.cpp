@@ -195,13 +195,13 @@ void MainWindow::connectMessages() {
     // Not during a drag, whose previews would hide it before it is read.
     if (messages_->showsError() && !bench_->tools.isDragging()) messages_->hide();
   });
-  connect(work, &Session::failed, messages_, &MessageBar::showError);
-  connect(work, &Session::noticed, messages_, &MessageBar::showNotices);
+  connect(work, &Session::failed, this, &MainWindow::showError);
+  connect(work, &Session::noticed, this, &MainWindow::showNotices);
   connect(views_, &ViewGrid::failed, messages_, &MessageBar::showError);
   connect(&bench_->tools, &ToolBox::failed, messages_, &MessageBar::showError);
   connect(work, &Session::exported, this,
           [this](const QString& /*message*/, const QStringList& notices) {
-            if (!notices.isEmpty() || messages_->showsError()) messages_->showNotices(notices);
+            if (!notices.isEmpty() || messages_->showsError()) showNotices(notices);
           });
   connect(&bench_->keeper, &WorkKeeper::changed, this, &MainWindow::showTitle);
   connect(&bench_->preferences, &Preferences::privacyChanged, this, &MainWindow::showTitle);
@@ -218,7 +218,11 @@ void MainWindow::connectQuestions() {
           });
   connect(&session(), &Session::needsVolumeChoice, this,
           [this](const std::shared_ptr<Catalogue>& catalogue) {
-            askForVolume(this, session(), catalogue);
+            askForVolume(this, *bench_, catalogue);
+          });
+  connect(&session(), &Session::needsGapFilled, this,
+          [this](const QString& gap, const std::function<void()>& fill) {
+            askAboutGap(this, bench_->preferences.discreet(gap), fill);
           });
   connect(&bench_->keeper, &WorkKeeper::needsSource, this,
           [this](const SourceError& error, const WorkKeeper::Retry& retry) {
@@ -253,7 +257,15 @@ void MainWindow::showScanNotices() {
   for (const std::string& notice : noticesOf(scan)) notices.push_back(toQt(notice));
   if (!scan.grid.oriented || !scan.grid.spacingKnown)
     notices.push_back(tr("To set what is unknown, choose File, Spacing and orientation."));
-  messages_->showNotices(notices);
+  showNotices(notices);
+}
+
+void MainWindow::showError(const QString& message) {
+  messages_->showError(bench_->preferences.discreet(message));
+}
+
+void MainWindow::showNotices(const QStringList& notices) {
+  messages_->showNotices({bench_->preferences.discreet(notices.join('\n'))});
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

@@ -48,6 +48,8 @@ class MainWindow : public QMainWindow {
   void connectQuestions();
   void showTitle();
   void showScanNotices();
+  void showError(const QString& message);
+  void showNotices(const QStringList& notices);
 
   std::unique_ptr<Workbench> bench_;
   MessageBar* messages_;

@@ -49,6 +49,16 @@ struct Blocks {
                    voxels(background));
   }
 
+  /// Opens the blocks with a spacing that is only assumed, and is not 1.
+  void openWithUnknownSpacing() const {
+    writeBytes("unknown.nrrd",
+               "NRRD0004\ntype: short\nendian: little\nencoding: raw\ndimension: 3\n"
+               "sizes: 40 40 20\nspacings: 0.25 0.25 0.25\nspacing:=unknown\n\n" +
+                   voxels(0));
+    driver->window().open({ui::toPath(path("unknown.nrrd"))});
+    driver->waitForWork();
+  }
+
   QTemporaryDir folder;
   std::unique_ptr<WindowDriver> driver = std::make_unique<WindowDriver>();
 };

@@ -183,6 +183,43 @@ class DisplayTest : public QObject {
     QCOMPARE(driver_->find<QComboBox>("preset").findText("../My <b>look</b>"), -1);
   }
 
+  void aWriteProtectedPresetIsKeptAndItsByteOrderMarkIgnored() {
+    const QDir shelf(QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation) +
+                     "/presets");
+    const QByteArray text =
+        "\xEF\xBB\xBF"
+        R"({"version": 1, "title": "Mine", "points": [{"value": 0, "color": [1, 1, 1], "opacity": 0},
+            {"value": 99, "color": [1, 1, 1], "opacity": 1}]})";
+    QFile file(shelf.filePath("mine.json"));
+    QVERIFY(shelf.mkpath(".") && file.open(QFile::WriteOnly) && file.write(text) > 0 &&
+            file.flush());
+    QVERIFY(file.setPermissions(QFile::ReadOwner));
+    driver_ = std::make_unique<WindowDriver>();
+    driver_->window().open({ui::toPath(folder_.filePath("block.nrrd"))});
+    driver_->waitForWork();
+    driver_->click("gallery");
+    auto& list = driver_->find<QListWidget>("thumbnails");
+    list.setCurrentRow(list.count() - 1);
+    QCOMPARE(list.currentItem()->text(), "Mine");
+    driver_->click("delete-preset");
+    driver_->find<QLineEdit>("preset-title").setText("Mine");
+    driver_->click("save-preset");
+    QCOMPARE(readTextFile(ui::toPath(file.fileName())), text.toStdString());
+  }
+
+  void aTurntableAsksAboutAnyFrameAndKeepsAProtectedOne() {
+    QFile old(folder_.filePath("old_0002.png"));
+    QVERIFY(old.open(QFile::WriteOnly) && old.setPermissions(QFile::ReadOwner));
+    driver_->click("save-picture");
+    driver_->type("picture-frames", "3");
+    savePicture("old.png");
+    QVERIFY(driver_->find("replace").isVisible());
+    driver_->answer("replace");
+    WindowDriver::waitUntil([&] { return driver_->find("picture-save").isEnabled(); });
+    QVERIFY(driver_->find<QLabel>("picture-message").text().contains("write-protected"));
+    QCOMPARE(QFileInfo(old.fileName()).size(), 0);
+  }
+
   void picturesAndTurntablesAreSaved() {
     driver_->click("save-picture");
     driver_->type("picture-width", "90");

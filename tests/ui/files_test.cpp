@@ -12,6 +12,7 @@
 #include <QDropEvent>
 #include <QLabel>
 #include <QListWidget>
+#include <QMessageBox>
 #include <QMimeData>
 #include <QPushButton>
 #include <QSignalSpy>
@@ -49,6 +50,22 @@ class FilesTest : public QObject {
   Path path(const QString& name) const { return ui::toPath(folder_->filePath(name)); }
 
   void writePhantom(const QString& name, Int3 size) const { test::writePhantom(path(name), size); }
+
+  void writeSeriesWithGap(const QString& name) const {
+    writePhantom(name, {16, 16, 30});
+    removeSlices(folder_->filePath(name), 11, 20);
+  }
+
+  /// Gives each slice a twin with another UID, which makes a second time point.
+  void repeatSeries(const QString& name) const {
+    for (const QString& slice : entriesOf(name)) {
+      std::string bytes = readTextFile(path(name + slice));
+      constexpr std::size_t kDigitOfUid = 8 + 20;
+      char& digit = bytes.at(bytes.find(std::string_view("\x08\0\x18\0UI", 6)) + kDigitOfUid);
+      digit = digit == '1' ? '2' : '1';
+      writeText(name + "again-" + slice, bytes);
+    }
+  }
 
   void writeThreeSeries() const {
     writePhantom("a/", {64, 64, 50});
@@ -172,6 +189,88 @@ class FilesTest : public QObject {
     open({path("")});
     QVERIFY(chosen);
     QCOMPARE(sizeOfScan(), "96x80x40");
+  }
+
+  void theBrowserShowsDamagedVolumesWithTheirReasons() {
+    writeText("a-garbled.nii", "not a scan");
+    writePhantom("b-short.nii", {24, 24, 24});
+    std::filesystem::resize_file(path("b-short.nii"), 9000);
+    writePhantom("c-sound.nii", {32, 32, 16});
+    open({path("")});
+    const QDialog& browser = WindowDriver::dialog();
+    auto& list = driver_->find<QListWidget>("volumes");
+    QCOMPARE(driver_->find<QLabel>("listing-status").text(), "3 volumes (2 damaged)");
+    QCOMPARE(list.currentRow(), 2);
+    const auto& reason = driver_->find<QLabel>("volume-defect");
+    for (const auto& [row, name] : {std::pair{0, "a-garbled.nii: "}, {1, "b-short.nii: "}}) {
+      driver_->clickCell("volumes", row);
+      QVERIFY2(reason.isVisible() && reason.text().contains(name), qPrintable(reason.text()));
+      QVERIFY(!button(QDialogButtonBox::Open).isEnabled());
+      Q_EMIT list.itemDoubleClicked(list.item(row));
+      QVERIFY(browser.isVisible());
+    }
+    WindowDriver::screenshotOfDialog("damaged");
+    driver_->clickCell("volumes", 2);
+    answer(QDialogButtonBox::Open);
+    QCOMPARE(sizeOfScan(), "32x32x16");
+
+    // A damaged neighbour does not cut a workspace off from its source's files.
+    driver_->pickPath(QKeySequence("Ctrl+S"), folder_->filePath("work.vxs"));
+    open({path("work.vxs")});
+    QVERIFY(driver_->document().volumeInFiles == 2);
+  }
+
+  void aLongGapIsAskedAboutOnceForAllThatFollows() {
+    writeSeriesWithGap("gap/");
+    repeatSeries("gap/");
+    const ui::OpenRequest request{
+        path("gap"), {.volume = std::size_t{1}}, {parseStep("threshold min=0")}};
+    open(request);
+    const QString question = dynamic_cast<QMessageBox&>(WindowDriver::dialog()).text();
+    QVERIFY2(question.contains("about 10 slices are missing") && !question.contains("--"),
+             qPrintable(question));
+    WindowDriver::screenshotOfDialog("gap");
+    driver_->answer("not-now");
+    QVERIFY(driver_->document().scan == nullptr);
+    open(request);
+    driver_->answer("fill-gap");
+    QCOMPARE(sizeOfScan(), "16x16x30");
+    QCOMPARE(driver_->keptSteps().size(), 1);
+
+    ui::Session& session = driver_->window().session();
+    session.showTimePoint(1);
+    driver_->pickPath(QKeySequence("Ctrl+S"), folder_->filePath("work.vxs"));
+    open({path("work.vxs")});
+    QVERIFY(driver_->document().timePoint == 1 && !driver_->window().bench().keeper.embedsSource());
+    session.showTimePoint(0);
+    session.showRegion(Box{{2, 2, 5}, {8, 8, 20}});
+    driver_->waitForWork();
+    QCOMPARE(sizeOfScan(), "8x8x20");
+    QVERIFY(driver_->document().timePoint == 0 && QApplication::activeModalWidget() == nullptr);
+
+    driver_->click("apply-to-whole");
+    QTest::keyClicks(&driver_->find("whole-folder"), folder_->filePath("out"));
+    driver_->click("whole-run");
+    WindowDriver::waitUntil([&] { return driver_->find("whole-run").isEnabled(); });
+    QVERIFY2(entriesOf("out").contains("table.csv"), qPrintable(message()));
+  }
+
+  void aBatchFillsGapsOnlyIfAskedAndSaysWhereItsKeyIs() {
+    writeSeriesWithGap("Doe/");
+    writeText("steps.txt", "threshold min=0\nmeasure");
+    driver_->press(QKeySequence("Ctrl+Shift+B"));
+    dropOnBatch({"Doe/"});
+    QTest::keyClicks(&driver_->find("batch-recipe"), folder_->filePath("steps.txt"));
+    QTest::keyClicks(&driver_->find("batch-folder"), folder_->filePath("out"));
+    QTest::keyClick(&driver_->find("batch-anonymize"), Qt::Key_Space);
+    runBatch();
+    QVERIFY(driver_->cellText("batch-inputs", 0, 2).contains("slices are missing"));
+    QTest::keyClick(&driver_->find("batch-fill-gaps"), Qt::Key_Space);
+    const QString said = runBatch();
+    QCOMPARE(batchStates(), QStringList{"Done"});
+    QVERIFY2(said.contains(folder_->filePath("out-key/key.csv")), qPrintable(said));
+    QVERIFY(entriesOf("out").filter("Doe").isEmpty());
+    driver_->screenshotOf("batch-dialog");
   }
 
   void theRawDialogProposesLayoutsAndPreviewsThem() {

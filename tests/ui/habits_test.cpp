@@ -135,6 +135,42 @@ class HabitsTest : public QObject {
     QVERIFY(driver_->document().timePoint == 2 && driver_->find("time-point").isVisible());
   }
 
+  void noTimePointIsReadFromAFileThatHasChanged() {
+    writeSeries("series.nii");
+    driver_->window().open({ui::toPath(blocks_->path("series.nii")),
+                            {.volume = std::size_t{1}},
+                            {parseStep("threshold min=650")}});
+    driver_->waitForWork();
+    QTest::keyClick(&driver_->find("time-point"), Qt::Key_End);
+    driver_->pickPath(QKeySequence("Ctrl+S"), blocks_->path("work.vxs"));
+    QVERIFY(!driver_->window().bench().keeper.embedsSource());
+
+    blocks_->writeBytes("series.nii", bytesOf("series.nii").chopped(Blocks::voxels(0).size()) +
+                                          Blocks::voxels(900));
+    QTest::keyClick(&driver_->find("time-point"), Qt::Key_Left);
+    QVERIFY(driver_->message().contains("has changed since it was opened"));
+    driver_->press(QKeySequence("Ctrl+S"));
+    QVERIFY(driver_->message().contains("holds the scan itself"));
+    driver_->window().open({ui::toPath(blocks_->path("work.vxs"))});
+    QCOMPARE(driver_->voxelsOf(1), 1580);
+  }
+
+  void hiddenPatientDetailsStayOutOfMessagesAndTheBrowser() {
+    QVERIFY(QDir(blocks_->folder.path()).mkdir("Doe, Jane"));
+    blocks_->write("Doe, Jane/Doe.nrrd");
+    blocks_->writeBytes("Doe, Jane/Doe.nii", "");
+    driver_->press(QKeySequence("Ctrl+H"));
+    driver_->window().open({ui::toPath(blocks_->path("Doe, Jane/Doe.nii"))});
+    QCOMPARE(driver_->message(), "(a file): the file is empty");
+    driver_->window().open({ui::toPath(blocks_->path("Doe, Jane"))});
+    QCOMPARE(WindowDriver::dialog().windowTitle(), "Volumes");
+    for (int row = 0; row < 2; ++row) {
+      driver_->clickCell("volumes", row);
+      QVERIFY(!(driver_->cellText("volumes", row) + driver_->find<QLabel>("volume-defect").text())
+                   .contains("Doe"));
+    }
+  }
+
   void aRealDicomSeriesHasItsTimePoints() {
     const QDir series(qEnvironmentVariable("VOXELSMITH_DATA") + "/mr_4d");
     if (!series.exists()) QSKIP("VOXELSMITH_DATA has no mr_4d");

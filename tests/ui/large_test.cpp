@@ -4,7 +4,9 @@
 
 #include "ui/workbench.hpp"
 
+#include <QAction>
 #include <QCheckBox>
+#include <QClipboard>
 #include <QLabel>
 #include <QPlainTextEdit>
 #include <QProcess>
@@ -133,6 +135,34 @@ class LargeTest : public QObject {
     driver_->click("leave-region");
     driver_->waitForWork();
     QVERIFY(mark().startsWith("OVERVIEW"));
+  }
+
+  void aRegionOfAReplacedScanIsSavedWithItsVoxels() {
+    QVERIFY(std::filesystem::copy_file(path("scan.nii"), path("copy.nii")));
+    open({path("copy.nii"), {}, parseRecipe("threshold min=0", "steps")});
+    openRegion();
+    const std::int64_t voxels = driver_->voxelsOf(1);
+    driver_->pickPath(QKeySequence("Ctrl+S"), folder_.filePath("held.vxs"));
+    QVERIFY(!driver_->window().bench().keeper.embedsSource());
+    writePhantom(path("copy.nii"), {8, 8, 8});
+    driver_->press(QKeySequence("Ctrl+S"));
+    QVERIFY(driver_->message().contains("holds the scan itself"));
+    open({path("held.vxs")});
+    QCOMPARE(driver_->voxelsOf(1), voxels);
+    QVERIFY(mark().startsWith("REGION"));
+  }
+
+  void theFiguresOfAnOverviewDoNotLeaveTheWindow() {
+    open({path("scan.nii"), {}, parseRecipe("threshold min=0", "steps")});
+    driver_->find<QAction>("export-table").trigger();
+    QVERIFY(driver_->message().contains("only a sketch"));
+    QApplication::clipboard()->setText("before");
+    driver_->press(QKeySequence("Ctrl+T"));
+    driver_->click("copy-label-table");
+    QCOMPARE(QApplication::clipboard()->text(), "before");
+    openRegion();
+    driver_->click("copy-label-table");
+    QVERIFY(QApplication::clipboard()->text().startsWith("Label\t"));
   }
 
   void aScanLongerThanATextureOpensAsAnOverview() {

@@ -6,11 +6,15 @@
 
 #include <QAction>
 #include <QClipboard>
+#include <QComboBox>
+#include <QDialog>
+#include <QDoubleSpinBox>
 #include <QHeaderView>
 #include <QOpenGLWidget>
 #include <QTableView>
 #include <atomic>
 
+#include "gl/marks/annotations.hpp"
 #include "ui/widgets/plot.hpp"
 #include "volume/ops/recipe.hpp"
 
@@ -39,6 +43,29 @@ class MeasuringTest : public QObject {
     for (const QString& line : QApplication::clipboard()->text().split('\n', Qt::SkipEmptyParts))
       rows << line.split('\t');
     return rows;
+  }
+
+  /// Triggers `undo` or `redo`, and returns what the menu called it.
+  QString travel(const char* way) {
+    driver_->waitForWork();
+    auto& action = driver_->find<QAction>(way);
+    QString name = action.isEnabled() ? action.text().section(": ", 1) : "nothing";
+    driver_->press(action.shortcut());
+    driver_->waitForWork();
+    return name;
+  }
+
+  /// The steps and the measurements.
+  QString work() {
+    const QString steps = driver_->keptSteps().join('\n');
+    return steps + ui::toQt(driver_->window().bench().measurements.save());
+  }
+
+  QString header(const char* table, int section, int role = Qt::DisplayRole) {
+    return driver_->find<QTableView>(table)
+        .model()
+        ->headerData(section, Qt::Horizontal, role)
+        .toString();
   }
 
  private Q_SLOTS:
@@ -106,6 +133,190 @@ class MeasuringTest : public QObject {
     QCOMPARE(copied().at(1), (QStringList{"0", "1000"}));
     driver_->click("delete-measurement");
     QCOMPARE(driver_->rowCount("measurements"), 1);
+  }
+
+  void measurementsAndStepsShareOneHistory() {
+    QStringList stages{work()};
+    const auto stroke = [&](Qt::Key tool, const Points& points) {
+      driver_->find("view-axial").setFocus();
+      driver_->press(tool);
+      driver_->stroke("view-axial", points);
+      stages << work();
+    };
+    stroke(Qt::Key_B, {{5, 22, 10}, {14, 22, 10}});
+    stroke(Qt::Key_M, {{5, 30, 10}, {15, 30, 10}});
+    stroke(Qt::Key_M, {{15, 30, 10}, {18, 30, 10}, {21, 31, 10}, {25, 30, 10}});
+    stroke(Qt::Key_B, {{5, 35, 10}, {14, 35, 10}});
+    driver_->retype("measurements", 0, 0, "Gap");
+    stages << work();
+    stroke(Qt::Key_S, {{9, 9, 10}, {12.4, 9, 10}});
+    stroke(Qt::Key_M, {{30, 5, 10}, {30, 15, 10}});
+    for (const char* button : {"delete-measurement", "clear-measurements"}) {
+      driver_->click(button);
+      stages << work();
+    }
+    const QStringList names{"Paint",        "Draw Ruler 1",   "Move Ruler 1",
+                            "Paint",        "Rename Ruler 1", "Draw Disc 1",
+                            "Draw Ruler 1", "Delete Ruler 1", "Delete all measurements"};
+    for (qsizetype i = names.size(); i-- > 0;) {
+      QCOMPARE(travel("undo"), names[i]);
+      QCOMPARE(work(), stages[i]);
+    }
+    QCOMPARE(travel("undo"), "nothing");
+    QVERIFY(!driver_->window().bench().keeper.hasUnsavedWork());
+    for (qsizetype i = 0; i < names.size(); ++i) {
+      QCOMPARE(travel("redo"), names[i]);
+      QCOMPARE(work(), stages[i + 1]);
+    }
+    travel("undo");
+    QCOMPARE(driver_->cellText("measurements", 1, 1), "1000 \u00B1 0");
+    driver_->screenshot("measurements");
+    stroke(Qt::Key_M, {{35, 5, 10}, {35, 15, 10}});
+    QCOMPARE(travel("redo"), "nothing");
+  }
+
+  void undoAfterARulerSparesAPreviewAndUndoDuringADragSparesTheRuler() {
+    driver_->addStep("Threshold");
+    driver_->waitForWork();
+    driver_->find("view-axial").setFocus();
+    driver_->press(Qt::Key_M);
+    driver_->stroke("view-axial", {{5, 30, 10}, {15, 30, 10}});
+    const QString drawn = work();
+    QWidget& view = driver_->find("view-axial");
+    const QPoint end = driver_->pixelOf("view-axial", {15, 30, 10});
+    QTest::mousePress(&view, Qt::LeftButton, {}, end);
+    QTest::mouseMove(&view, end + QPoint(30, 0));
+    QVERIFY(work() != drawn);
+    travel("undo");
+    QTest::mouseRelease(&view, Qt::LeftButton, {}, end + QPoint(30, 0));
+    QCOMPARE(work(), drawn);
+    QCOMPARE(travel("undo"), "Draw Ruler 1");
+    QCOMPARE(driver_->keptSteps().size(), 1);
+  }
+
+  void aRulerDrawnDuringAStepOutlivesItsCancelling() {
+    ui::Session& session = driver_->window().session();
+    session.commit("Endless", [](ui::Workshop& /*workshop*/, Progress& progress) {
+      for (;; QTest::qSleep(1)) progress.throwIfCancelled();
+    });
+    driver_->window().bench().measurements.add({.name = {}, .points = {{1, 1, 1}, {9, 1, 1}}});
+    session.cancel();
+    keep("median");
+    QCOMPARE(driver_->rowCount("measurements"), 1);
+    QCOMPARE(travel("undo"), "Median");
+    QCOMPARE(travel("undo"), "Draw Ruler 1");
+    QCOMPARE(driver_->rowCount("measurements"), 0);
+  }
+
+  void theDiameterIsCalledEquivalent() {
+    keep("threshold min=400 max=600");
+    QCOMPARE(header("label-table", 4), "Equivalent diameter (mm)");
+    QVERIFY(header("pieces", 5, Qt::ToolTipRole).contains("ball of the same volume"));
+    QCOMPARE(driver_->cellText("label-table", 0, 4), "7.4442");  // of 216 cubic millimetres
+  }
+
+  void anUnknownSpacingGivesNoFigureInMillimetres() {
+    blocks_->openWithUnknownSpacing();
+    const auto& readout = driver_->find<QLabel>("readout");
+    driver_->hover("view-axial", {2, 2});
+    QVERIFY2(readout.text().contains("voxels of unknown size"), qPrintable(readout.text()));
+    driver_->hover("view-axial", driver_->pixelOf("view-axial", {28, 27, 10}));
+    QCOMPARE(readout.text(), "500     voxel 28, 27, 10");
+
+    keep("threshold min=400");
+    keep("measure name=all");
+    QCOMPARE(header("labels", 2), "Voxels");
+    QCOMPARE(driver_->cellText("labels", 0, 2), "1580");
+    for (const int column : {3, 4, 9}) QCOMPARE(driver_->cellText("label-table", 0, column), "");
+    QCOMPARE(driver_->cellText("measurements", 0, 1).section(',', 0, 0), "1580 voxels");
+
+    driver_->press(Qt::Key_S);
+    driver_->stroke("view-axial", {{9, 9, 10}, {12.4, 9, 10}});
+    QCOMPARE(driver_->cellText("measurements", 0, 1), "1000 \u00B1 0");
+    driver_->press(Qt::Key_M);
+    driver_->stroke("view-axial", {{5, 30, 10}, {25, 30, 10}});
+    QVERIFY(resultIs(1, 20, 0.3) && driver_->cellText("measurements", 1, 1).endsWith(" vox"));
+    driver_->click("copy-profile");
+    QCOMPARE(copied().front().front(), "Distance (vox)");
+    QVERIFY(std::abs(copied().back().front().toDouble() - 20) < 0.3);
+    driver_->click("copy-measurements");
+    const QList<QStringList> rows = copied();
+    QVERIFY(std::abs(rows[1].at(rows[0].indexOf("Voxels")).toInt() - 37) <= 4);
+    QVERIFY(std::abs(rows[1].at(rows[0].indexOf("Radius (vox)")).toDouble() - 3.4) < 0.3);
+    for (const QStringList& row : rows.mid(1))
+      QCOMPARE(row.at(rows[0].indexOf("Volume (mm\u00B3)")), "");
+    driver_->press(QKeySequence("Ctrl+Shift+T"));
+    driver_->screenshot("unknown-spacing");
+
+    driver_->type("slab-value", "8");
+    QCOMPARE(driver_->find<QDoubleSpinBox>("slab-value").suffix(), " vox");
+    QCOMPARE(driver_->window().scene().appearance().slabMm, 2.0);
+    keep("thickness");
+    QVERIFY(driver_->window().scene().hasOverlay());
+  }
+
+  void theScaleBarOfAnUnknownSpacingCountsVoxels() {
+    blocks_->openWithUnknownSpacing();
+    constexpr double kPixelsPerVoxel = 4;
+    const gl::SliceGeometry picture{
+        gl::SliceCamera{}.axes(), {}, 0.25 / kPixelsPerVoxel, {400, 400}};
+    gl::Annotations marks(picture.size, 1);
+    marks.addForSlice(driver_->document().shown, {}, picture, "");
+    const auto& bar = marks.strokes().front();
+    QCOMPARE(std::round(bar.to.x - bar.from.x), 20 * kPixelsPerVoxel);
+  }
+
+  void theToolsWorkInVoxelsUntilASpacingIsConfirmed() {
+    blocks_->openWithUnknownSpacing();
+    driver_->press(Qt::Key_B);
+    QCOMPARE(driver_->find<QDoubleSpinBox>("diameter-value").suffix(), " vox");
+    driver_->type("diameter-value", "5");
+    driver_->stroke("view-axial", {{20, 20, 10}});
+    QVERIFY2(driver_->keptSteps().value(0).contains("radius=2.5vox"),
+             qPrintable(driver_->message()));
+    driver_->find("view-axial").setFocus();
+    driver_->press(Qt::Key_R);
+    driver_->click("keep");
+    QVERIFY2(driver_->keptSteps().value(1).contains("vox"), qPrintable(driver_->message()));
+    const auto units = [&] {
+      driver_->addStep("Gaussian");
+      driver_->waitForWork();
+      QStringList names;
+      const auto& box = driver_->find<QComboBox>("sigma-unit");
+      for (int i = 0; i < box.count(); ++i) names << box.itemText(i);
+      driver_->click("discard");
+      return names.join(' ');
+    };
+    QCOMPARE(units(), "vox");
+
+    driver_->press(QKeySequence("Ctrl+G"));
+    QDialog& dialog = WindowDriver::dialog();
+    QTest::keyClick(&driver_->find("spacing-known"), Qt::Key_Space);
+    WindowDriver::screenshotOfDialog("confirming-a-spacing");
+    dialog.accept();
+    driver_->waitForWork();
+    QCOMPARE(units(), "mm um vox nm cm");
+    QCOMPARE(driver_->find<QDoubleSpinBox>("diameter-value").text(), "1.25 mm");
+    QCOMPARE(header("labels", 2), "mm\u00B3");
+  }
+
+  void anAnonymousTableHasNoFreeTextOfTheSource() {
+    blocks_->writeBytes("named.nrrd",
+                        "NRRD0004\ntype: short\nendian: little\nencoding: raw\ndimension: 3\n"
+                        "sizes: 40 40 20\nspacings: 1 1 1\nunit:=Doe\n\n" +
+                            Blocks::voxels(0));
+    driver_->window().open({ui::toPath(blocks_->path("named.nrrd")),
+                            {},
+                            parseRecipe("threshold min=400\nmeasure", "test")});
+    driver_->waitForWork();
+    const auto namesThePatient = [&](const char* name) {
+      driver_->find<QAction>("export-measures").trigger();
+      driver_->givePath(blocks_->path(name));
+      return ui::toQt(readTextFile(ui::toPath(blocks_->path(name)))).contains("Doe");
+    };
+    QVERIFY(namesThePatient("plain.csv"));
+    driver_->find<QAction>("anonymize").trigger();
+    QVERIFY(!namesThePatient("anonymous.csv"));
   }
 
   void anAngleTakesThreeClicksAndTheSpacing() {

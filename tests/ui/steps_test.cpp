@@ -4,6 +4,7 @@
 
 #include <QAbstractSpinBox>
 #include <QAction>
+#include <QCheckBox>
 #include <QListWidget>
 #include <QMimeData>
 
@@ -289,6 +290,47 @@ class StepsTest : public QObject {
     QTest::keyClicks(&driver_->find("label-field"), "1");
     driver_->click("keep");
     QCOMPARE(driver_->keptSteps().back(), "crop label=1 margin=0vox");
+  }
+
+  void aStepThatReshapesALabelSparesTheOthersUnlessAsked() {
+    // A slab of label 1 with a core of label 2, and another slab with label 2 between the two.
+    keep(
+        "region center=20,20,5 size=21,21,7vox\nregion center=20,20,5 size=1vox label=2\n"
+        "region center=20,20,11 size=21,21,1vox label=3\nmerge from=3 label=1\n"
+        "region center=20,20,9 size=3,3,1vox label=3");
+    const auto others = [&] { return driver_->voxelsOf(2) + driver_->voxelsOf(3); };
+    QCOMPARE(others(), 10);
+    for (const char* title :
+         {"Fill holes", "Smooth a label", "Dilate", "Close", "Fill between slices"}) {
+      driver_->addStep(title);
+      QVERIFY2(others() == 10, title);
+      QVERIFY(!driver_->find<QCheckBox>("overwrite-field").isChecked());
+      QVERIFY(driver_->cellText("steps", 5).endsWith("overwrite=no"));
+      driver_->click("overwrite-field");
+      QVERIFY2(others() < 10, title);
+      driver_->click("discard");
+    }
+    for (const char* title : {"Threshold", "Otsu", "Region"}) {
+      driver_->addStep(title);
+      driver_->waitForWork();
+      QVERIFY2(driver_->find<QCheckBox>("overwrite-field").isChecked(), title);
+      driver_->click("discard");
+    }
+  }
+
+  void aStepShowsWhatItChose() {
+    keep("threshold min=40%\nclamp max=600\n# off: threshold min=40%\nthreshold min=40%");
+    QCOMPARE(driver_->cellText("steps", 0), "1. Threshold  min=40% \u2192 min 400");
+    QCOMPARE(driver_->cellText("steps", 2), "3. Threshold  min=40%");
+    QCOMPARE(driver_->cellText("steps", 3), "4. Threshold  min=40% \u2192 min 240");
+    driver_->addStep("Otsu");
+    QVERIFY(driver_->cellText("steps", 4).contains("\u2192 threshold "));
+    const auto& chosen = driver_->find<QLabel>("chosen");
+    QVERIFY(chosen.isVisible() && chosen.text().startsWith("This step chose: threshold "));
+    driver_->screenshot("chosen");
+    driver_->addStep("Dilate");
+    driver_->screenshot("dilate");
+    QVERIFY(!chosen.isVisible());
   }
 
   void aStepOnALockedLabelSaysSo() {

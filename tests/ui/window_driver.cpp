@@ -75,6 +75,14 @@ void writePhantom(const Path& path, Int3 size) {
   files.commit();
 }
 
+void removeSlices(const QString& folder, int first, int last) {
+  const QStringList names = QDir(folder).entryList(QDir::Files, QDir::Name);
+  for (int number = first; number <= last; ++number) {
+    if (!QDir(folder).remove(names.at(number - 1)))
+      throw std::runtime_error("cannot remove a slice");
+  }
+}
+
 WindowDriver::WindowDriver(std::optional<std::uint64_t> memory) : window_(prepare(memory)) {
   window_.scene().setRefining(false);  // so that a sharp picture stays as it is
   const QStringList size = qEnvironmentVariable("VOXELSMITH_TEST_SIZE", "1366x768").split('x');

@@ -18,6 +18,9 @@ void useTemporaryHome();
 /// The sample at another size. A name that ends in a slash is a DICOM series.
 void writePhantom(const Path& path, Int3 size);
 
+/// Takes slices out of a series that `writePhantom` wrote. They count from 1.
+void removeSlices(const QString& folder, int first, int last);
+
 /// The real window, worked with mouse and keys. Its engine follows VOXELSMITH_TEST_INTEROP (`on` or
 /// `off`), and its size VOXELSMITH_TEST_SIZE (such as `1366x768`). A widget that is missing or a
 /// wait that never ends throws, which fails the test.

@@ -109,6 +109,79 @@ class WorkTest : public QObject {
     QVERIFY(workIsBack() && driver_->find<QAction>("embed").isChecked());
   }
 
+  void aSourceThatWasReplacedBeforeSavingGoesIntoTheWorkspace() {
+    work();
+    blocks_->write("blocks.nrrd");  // the same again
+    save("work");
+    QCOMPARE(driver_->message(), "");
+    QVERIFY(!driver_->find<QAction>("embed").isChecked());
+
+    blocks_->write("blocks.nrrd", 450);
+    driver_->press(QKeySequence("Ctrl+S"));
+    QVERIFY(driver_->message().contains("holds the scan itself"));
+    QVERIFY(driver_->find<QAction>("embed").isChecked() && !title().contains('*'));
+    driver_->screenshot("held-source");
+    restart();
+    open("work.vxs");
+    QVERIFY(QApplication::activeModalWidget() == nullptr && workIsBack());
+  }
+
+  void aSeriesThatLostOrGainedSlicesBeforeSavingGoesIntoTheWorkspace() {
+    writePhantom(ui::toPath(blocks_->path("series/")), {16, 16, 12});
+    const QString last = "series/" + QDir(blocks_->path("series")).entryList(QDir::Files).back();
+    for (const auto& [from, to] :
+         {std::pair<QString, QString>{last, "aside.dcm"}, {"aside.dcm", last}}) {
+      driver_->window().open(
+          {ui::toPath(blocks_->path("series")), {}, {parseStep("threshold min=0")}});
+      const std::int64_t voxels = driver_->voxelsOf(1);
+      const Int3 size = driver_->document().scan->grid.size;
+      move(from, to);
+      const QString name = QString("of-%1.vxs").arg(size.z);
+      save(name);
+      QVERIFY(driver_->message().contains("holds the scan itself"));
+      restart();
+      open(name);
+      QCOMPARE(driver_->voxelsOf(1), voxels);
+      QVERIFY(driver_->document().scan->grid.size == size);
+    }
+  }
+
+  void undoLeavesTheMeasurementsThatAWorkspaceCameWith() {
+    work();
+    save("work");
+    restart();
+    open("work.vxs");
+    driver_->click("clear-measurements");
+    QCOMPARE(driver_->rowCount("measurements"), 0);
+    driver_->press(QKeySequence::Undo);
+    QVERIFY(workIsBack() && !title().contains('*'));
+    driver_->press(QKeySequence::Undo);
+    QVERIFY(driver_->keptSteps().isEmpty() && driver_->rowCount("measurements") == 1);
+  }
+
+  void aWriteProtectedFileIsKept() {
+    work();
+    for (const auto& [action, name] : {std::pair{"save-as", "old.vxs"},
+                                       {"save-recipe", "old.txt"},
+                                       {"export-table", "old.csv"},
+                                       {"export-labels", "old.nii"}}) {
+      blocks_->writeBytes(name, "old");
+      QVERIFY(QFile::setPermissions(blocks_->path(name), QFile::ReadOwner));
+      driver_->find<QAction>(action).trigger();
+      driver_->givePath(blocks_->path(name));
+      driver_->answer("replace");
+      QVERIFY2(driver_->message().contains(name + QString(": it is write-protected")), name);
+      QCOMPARE(readTextFile(ui::toPath(blocks_->path(name))), "old");
+    }
+    QVERIFY(title().contains('*'));
+  }
+
+  void aRecipesByteOrderMarkIsIgnored() {
+    blocks_->writeBytes("marked.txt", "\xEF\xBB\xBFthreshold min=400\r\n");
+    driver_->pickPath(QKeySequence("Ctrl+R"), blocks_->path("marked.txt"));
+    QCOMPARE(driver_->keptSteps(), QStringList{"threshold min=400"});
+  }
+
   void aMissingSourceIsAskedFor() {
     work();
     save("work");

@@ -51,6 +51,7 @@ BatchDialog::BatchDialog(Workbench& bench, QWidget* parent)
       folder_(named("batch-folder", new QLineEdit)),
       outputs_(new OutputChoices("batch-")),
       largest_(named("batch-largest", new QCheckBox(tr("Of several volumes, take the largest")))),
+      fillGaps_(named("batch-fill-gaps", new QCheckBox(tr("Interpolate long gaps")))),
       anonymize_(named("batch-anonymize", new QCheckBox(tr("Anonymize the outputs")))),
       bar_(named("batch-progress", new QProgressBar)),
       message_(named("batch-message", plainLabel())) {
@@ -133,8 +134,13 @@ QWidget* BatchDialog::makeFolderRow() {
 }
 
 QWidget* BatchDialog::makeOptionsRow() {
-  anonymize_->setToolTip(tr("The table and the folders still have the inputs' names."));
-  QWidget* row = rowOf({largest_, anonymize_});
+  fillGaps_->setToolTip(plainTip(
+      tr("Without this, a scan that lacks many slices in a row fails. With it, what lay there is "
+         "invented, and the column 'notices' of the table says so.")));
+  anonymize_->setToolTip(plainTip(
+      tr("The folders are numbered, and nothing among the results names an input. The key from "
+         "inputs to numbers is key.csv, in a folder beside the results whose name ends in -key.")));
+  QWidget* row = rowOf({largest_, fillGaps_, anonymize_});
   qobject_cast<QHBoxLayout*>(row->layout())->addStretch();
   return row;
 }
@@ -202,6 +208,7 @@ void BatchDialog::run() {
   QStringList arguments{"batch", recipe};
   arguments << inputs_->paths() << "--out" << pathIn(*folder_) << outputs_->arguments();
   if (largest_->isChecked()) arguments << "--volume=largest";
+  if (fillGaps_->isChecked()) arguments << "--fill-gaps";
   if (anonymize_->isChecked()) arguments << "--anonymize";
   arguments << engineArguments(bench_.session);
 
@@ -219,6 +226,9 @@ void BatchDialog::follow(const QString& line) {
   if (inputs_->follow(line)) return showProgress(0);
   if (const QLatin1String notice("notice: "); line.startsWith(notice))
     notices_ << line.sliced(notice.size());
+  if (const QLatin1String key("key: "); line.startsWith(key))
+    notices_
+        << tr("The key names the inputs, so do not pass it on: %1").arg(line.sliced(key.size()));
 }
 
 void BatchDialog::showProgress(double ofPresentInput) {

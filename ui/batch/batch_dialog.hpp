@@ -59,6 +59,7 @@ class BatchDialog : public QDialog {
   QLineEdit* folder_;
   OutputChoices* outputs_;
   QCheckBox* largest_;
+  QCheckBox* fillGaps_;
   QCheckBox* anonymize_;
   QProgressBar* bar_;
   QLabel* message_;

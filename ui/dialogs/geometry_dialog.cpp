@@ -13,7 +13,7 @@ namespace vxs::ui {
 
 GeometryDialog::GeometryDialog(const Grid& grid, QWidget* parent)
     : QDialog(parent),
-      spacing_(new SpacingBoxes(grid.spacing)),
+      spacing_(new SpacingBoxes(grid.spacing, grid.spacingKnown)),
       firstSpacing_(spacing_->spacing()),
       firstLetters_(grid.oriented ? lettersOf(grid.direction) : "") {
   setWindowTitle(tr("Spacing and orientation"));
@@ -51,8 +51,8 @@ GeometryDialog::GeometryDialog(const Grid& grid, QWidget* parent)
 }
 
 std::optional<glm::dvec3> GeometryDialog::spacing() const {
-  const glm::dvec3 typed = spacing_->spacing();
-  return typed != firstSpacing_ ? std::optional(typed) : std::nullopt;
+  const std::optional<glm::dvec3> typed = spacing_->spacing();
+  return typed != firstSpacing_ ? typed : std::nullopt;
 }
 
 std::optional<glm::dmat3> GeometryDialog::direction() const {

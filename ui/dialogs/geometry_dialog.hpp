@@ -29,7 +29,7 @@ class GeometryDialog : public QDialog {
 
   SpacingBoxes* spacing_;
   std::array<QComboBox*, 3> sides_{};
-  glm::dvec3 firstSpacing_;
+  std::optional<glm::dvec3> firstSpacing_;
   std::string firstLetters_;
 };
 

@@ -134,8 +134,21 @@ void askForRawLayout(QWidget* parent, Session& session, const OpenRequest& reque
   });
 }
 
-void askForVolume(QWidget* parent, Session& session, const std::shared_ptr<Catalogue>& catalogue) {
-  auto* browser = new SeriesBrowser(catalogue->request().path, parent);
+void askAboutGap(QWidget* parent, const QString& gap, const std::function<void()>& fill) {
+  QMessageBox* question = makeQuestion(
+      parent, QObject::tr("Fill the gap?"),
+      QObject::tr("%1\n\nThe missing slices can be interpolated. What lay there is then invented, "
+                  "and counts in every volume and mean.")
+          .arg(gap));
+  question->button(QMessageBox::Cancel)->setText(QObject::tr("Do not open it"));
+  addAnswer(question, "fill-gap", QObject::tr("Interpolate them"), fill);
+  question->setDefaultButton(QMessageBox::Cancel);
+  question->open();
+}
+
+void askForVolume(QWidget* parent, Workbench& bench, const std::shared_ptr<Catalogue>& catalogue) {
+  Session& session = bench.session;
+  auto* browser = new SeriesBrowser(catalogue->request().path, bench.preferences, parent);
   QObject::connect(&session, &Session::listed, browser,
                    [browser, catalogue](const Catalogue* listed, const Listing& listing) {
                      if (listed == catalogue.get()) browser->showListing(listing);
@@ -169,6 +182,10 @@ void askWhereToExport(QWidget* parent, Workbench& bench, Role role) {
 }
 
 void askWhereToExport(QWidget* parent, Workbench& bench, Table table) {
+  if (bench.session.snapshot().isSketch()) {
+    Q_EMIT bench.session.failed(kOnlyASketch);
+    return;
+  }
   const char* contents =
       table == Table::Labels ? "labels" : (table == Table::Measures ? "measures" : "pieces");
   askWhereToWrite(parent, bench, QObject::tr("Export the table"), contents,

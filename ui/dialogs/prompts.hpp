@@ -38,7 +38,9 @@ void askForLabels(QWidget* parent, Session& session);
 void askForGeometry(QWidget* parent, Session& session);
 void askForRawLayout(QWidget* parent, Session& session, const OpenRequest& request,
                      const std::vector<RawGuess>& guesses);
-void askForVolume(QWidget* parent, Session& session, const std::shared_ptr<Catalogue>& catalogue);
+void askForVolume(QWidget* parent, Workbench& bench, const std::shared_ptr<Catalogue>& catalogue);
+/// Calls `fill` if the user wants the missing slices interpolated.
+void askAboutGap(QWidget* parent, const QString& gap, const std::function<void()>& fill);
 void askWhereToExport(QWidget* parent, Workbench& bench, Role role);
 void askWhereToExport(QWidget* parent, Workbench& bench, Table table);
 

@@ -38,7 +38,8 @@ RawDialog::RawDialog(const Path& file, InputOptions given, std::vector<RawGuess>
       type_(new QComboBox),
       order_(new QComboBox),
       offset_(new QSpinBox),
-      spacing_(new SpacingBoxes(given_.spacing.value_or(glm::dvec3(1)))),
+      spacing_(
+          new SpacingBoxes(given_.spacing.value_or(glm::dvec3(1)), given_.spacing.has_value())),
       preview_(plainLabel()),
       slice_(new QSlider(Qt::Horizontal)),
       verdict_(plainLabel()),
@@ -124,8 +125,7 @@ QLayout* RawDialog::makePreview() {
 InputOptions RawDialog::options() const {
   InputOptions chosen = given_;
   chosen.raw = chosenLayout();
-  // Left at its default, the spacing is still unknown, and the notice should say so.
-  if (given_.spacing || spacing_->spacing() != glm::dvec3(1)) chosen.spacing = spacing_->spacing();
+  chosen.spacing = spacing_->spacing();
   return chosen;
 }
 

@@ -6,6 +6,7 @@
 #include <QPushButton>
 #include <QVBoxLayout>
 
+#include "ui/model/preferences.hpp"
 #include "ui/text.hpp"
 
 namespace vxs::ui {
@@ -13,11 +14,19 @@ namespace {
 
 constexpr QSize kTile(Catalogue::kThumbnailSide, Catalogue::kThumbnailSide);
 
+constexpr QColor kDamageInk(0xFF, 0x8A, 0x80);
+
+bool isSound(const Listing::Entry& entry) { return entry.defect.isEmpty(); }
+
 /// On a black square, so that all rows of the list are alike. Selection does not tint it.
-QIcon iconOf(const QImage& thumbnail) {
+QIcon iconOf(const Listing::Entry& entry) {
   QPixmap tile(kTile);
   tile.fill(Qt::black);
-  QPainter(&tile).drawImage(tile.rect().center() - thumbnail.rect().center(), thumbnail);
+  QPainter painter(&tile);
+  painter.drawImage(tile.rect().center() - entry.thumbnail.rect().center(), entry.thumbnail);
+  painter.setPen(kDamageInk);
+  if (!isSound(entry)) painter.drawText(tile.rect(), Qt::AlignCenter, SeriesBrowser::tr("Damaged"));
+  painter.end();
   QIcon icon(tile);
   icon.addPixmap(tile, QIcon::Selected);
   return icon;
@@ -25,9 +34,14 @@ QIcon iconOf(const QImage& thumbnail) {
 
 }  // namespace
 
-SeriesBrowser::SeriesBrowser(const Path& input, QWidget* parent)
-    : QDialog(parent), list_(new QListWidget), status_(plainLabel()) {
-  setWindowTitle(tr("Volumes in %1").arg(toQt(displayName(input))));
+SeriesBrowser::SeriesBrowser(const Path& input, const Preferences& preferences, QWidget* parent)
+    : QDialog(parent),
+      preferences_(preferences),
+      list_(new QListWidget),
+      defect_(plainLabel()),
+      status_(plainLabel()) {
+  setWindowTitle(preferences.hidesPatient() ? tr("Volumes")
+                                            : tr("Volumes in %1").arg(toQt(displayName(input))));
   list_->setObjectName("volumes");
   list_->setViewMode(QListView::IconMode);
   list_->setMovement(QListView::Static);
@@ -36,6 +50,9 @@ SeriesBrowser::SeriesBrowser(const Path& input, QWidget* parent)
   const int line = fontMetrics().height();
   list_->setGridSize({15 * line, kTile.height() + 5 * line});
   list_->setWordWrap(true);
+  defect_->setObjectName("volume-defect");
+  defect_->setWordWrap(true);
+  defect_->setStyleSheet("color: " + kDamageInk.name());
   status_->setObjectName("listing-status");
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Open | QDialogButtonBox::Cancel);
   open_ = buttons->button(QDialogButtonBox::Open);
@@ -45,39 +62,71 @@ SeriesBrowser::SeriesBrowser(const Path& input, QWidget* parent)
   bottom->addWidget(buttons);
   auto* column = new QVBoxLayout(this);
   column->addWidget(list_, 1);
+  column->addWidget(defect_);
   column->addLayout(bottom);
   resize(4 * list_->gridSize().width() + 4 * line, 2 * list_->gridSize().height() + 6 * line);
 
+  connect(list_, &QListWidget::currentRowChanged, this, &SeriesBrowser::showSelection);
   connect(list_, &QListWidget::itemDoubleClicked, this, &QDialog::accept);
   connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 }
 
 void SeriesBrowser::showListing(const Listing& listing) {
-  const std::string selected = chosen();
+  const std::string identity = chosen();
   const auto count = static_cast<int>(listing.entries.size());
+  const QSignalBlocker quiet(list_);  // its rows and `listing_` disagree for the moment
   while (list_->count() > count) delete list_->takeItem(count);
-  int current = 0;
-  for (int row = 0; row < count; ++row) {
-    const Listing::Entry& entry = listing.entries[row];
-    QListWidgetItem* item = row < list_->count() ? list_->item(row) : new QListWidgetItem(list_);
-    item->setText(QString("%1. %2\n%3").arg(QString::number(row + 1), entry.title, entry.details));
-    item->setSizeHint(list_->gridSize() - QSize(6, 6));
-    if (row >= std::ssize(listing_.entries) ||
-        listing_.entries[row].thumbnail.cacheKey() != entry.thumbnail.cacheKey())
-      item->setIcon(iconOf(entry.thumbnail));
-    if (entry.identity == selected) current = row;
-  }
+  for (int row = 0; row < count; ++row) showEntry(row, listing.entries[row]);
   listing_ = listing;
-  if (current != list_->currentRow()) list_->setCurrentRow(current);
-  open_->setEnabled(count > 0);
-  status_->setText(listing.complete ? tr("%1 volumes").arg(count)
-                                    : tr("%1 volumes so far; still reading\u2026").arg(count));
+
+  const std::vector<Listing::Entry>& entries = listing_.entries;
+  auto current = std::ranges::find(entries, identity, &Listing::Entry::identity);
+  if (current == entries.end()) current = std::ranges::find_if(entries, isSound);
+  const int row = current != entries.end() ? static_cast<int>(current - entries.begin()) : 0;
+  if (row != list_->currentRow()) list_->setCurrentRow(row);
+  showSelection();
+
+  QString status = listing.complete ? tr("%1 volumes").arg(count)
+                                    : tr("%1 volumes so far; still reading\u2026").arg(count);
+  if (const auto damaged = count - std::ranges::count_if(entries, isSound); damaged > 0)
+    status += tr(" (%1 damaged)").arg(damaged);
+  status_->setText(status);
+}
+
+void SeriesBrowser::showEntry(int row, const Listing::Entry& entry) {
+  QListWidgetItem* item = row < list_->count() ? list_->item(row) : new QListWidgetItem(list_);
+  item->setText(QString("%1. %2\n%3")
+                    .arg(QString::number(row + 1),
+                         preferences_.hidesPatient() ? QString() : entry.title, entry.details));
+  item->setSizeHint(list_->gridSize() - QSize(6, 6));
+  item->setToolTip(isSound(entry) ? QString() : plainTip(preferences_.discreet(entry.defect)));
+  if (row >= std::ssize(listing_.entries) || listing_.entries[row].defect != entry.defect ||
+      listing_.entries[row].thumbnail.cacheKey() != entry.thumbnail.cacheKey())
+    item->setIcon(iconOf(entry));
+}
+
+void SeriesBrowser::showSelection() {
+  const Listing::Entry* entry = selected();
+  open_->setEnabled(entry != nullptr && isSound(*entry));
+  const bool isDamaged = entry != nullptr && !isSound(*entry);
+  defect_->setText(isDamaged ? tr("This volume is damaged, and cannot be opened. %1")
+                                   .arg(preferences_.discreet(entry->defect))
+                             : QString());
+  defect_->setVisible(isDamaged);
+}
+
+const Listing::Entry* SeriesBrowser::selected() const {
+  const int row = list_->currentRow();
+  return row >= 0 ? &listing_.entries.at(row) : nullptr;
 }
 
 std::string SeriesBrowser::chosen() const {
-  const int row = list_->currentRow();
-  return row >= 0 ? listing_.entries.at(row).identity : "";
+  return selected() != nullptr ? selected()->identity : "";
+}
+
+void SeriesBrowser::accept() {
+  if (open_->isEnabled()) QDialog::accept();
 }
 
 }  // namespace vxs::ui

@@ -10,22 +10,34 @@ class QPushButton;
 
 namespace vxs::ui {
 
+class Preferences;
+
 /// The volumes of an input, as thumbnails to choose from. The list may grow while it is shown.
 class SeriesBrowser : public QDialog {
   Q_OBJECT
 
  public:
-  SeriesBrowser(const Path& input, QWidget* parent);
+  /// While `preferences` hide patient details, it shows no path and no description.
+  SeriesBrowser(const Path& input, const Preferences& preferences, QWidget* parent);
 
   /// Keeps the selection and the scroll position.
   void showListing(const Listing& listing);
   bool isComplete() const { return listing_.complete; }
   /// The `Listing::Entry::identity` of the selected volume.
   std::string chosen() const;
+  /// Does nothing while a damaged volume is selected.
+  void accept() override;
 
  private:
+  /// Null while nothing is selected.
+  const Listing::Entry* selected() const;
+  void showEntry(int row, const Listing::Entry& entry);
+  void showSelection();
+
+  const Preferences& preferences_;
   Listing listing_;
   QListWidget* list_;
+  QLabel* defect_;
   QLabel* status_;
   QPushButton* open_;
 };

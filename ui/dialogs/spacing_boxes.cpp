@@ -1,5 +1,6 @@
 #include "ui/dialogs/spacing_boxes.hpp"
 
+#include <QCheckBox>
 #include <QHBoxLayout>
 
 #include "ui/panels/number_box.hpp"
@@ -7,7 +8,8 @@
 
 namespace vxs::ui {
 
-SpacingBoxes::SpacingBoxes(const glm::dvec3& spacing) {
+SpacingBoxes::SpacingBoxes(const glm::dvec3& spacing, bool known)
+    : known_(new QCheckBox(tr("Known"))) {
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(0, 0, 0, 0);
   for (int axis = 0; axis < 3; ++axis) {
@@ -16,13 +18,22 @@ SpacingBoxes::SpacingBoxes(const glm::dvec3& spacing) {
     box->setRange(kFinestSpacingMm, kCoarsestSpacingMm);
     box->setSingleStep(0.1);
     box->setValue(spacing[axis]);
+    box->interpretText();  // so that only the user's change of the value counts as one
     row->addWidget(box);
+    connect(box, &QDoubleSpinBox::valueChanged, this, [this] { known_->setChecked(true); });
   }
+  known_->setObjectName("spacing-known");
+  known_->setToolTip(
+      tr("Until this is ticked, the numbers are only assumed, and no result is in mm."));
+  known_->setChecked(known);
+  row->addWidget(known_);
+  if (known) known_->hide();
 }
 
-glm::dvec3 SpacingBoxes::spacing() const {
+std::optional<glm::dvec3> SpacingBoxes::spacing() const {
   for (QDoubleSpinBox* box : boxes_) box->interpretText();
-  return {boxes_[0]->value(), boxes_[1]->value(), boxes_[2]->value()};
+  if (!known_->isChecked()) return std::nullopt;
+  return glm::dvec3(boxes_[0]->value(), boxes_[1]->value(), boxes_[2]->value());
 }
 
 }  // namespace vxs::ui

@@ -3,7 +3,9 @@
 #include <QWidget>
 #include <array>
 #include <glm/vec3.hpp>
+#include <optional>
 
+class QCheckBox;
 class QDoubleSpinBox;
 
 namespace vxs::ui {
@@ -13,12 +15,15 @@ class SpacingBoxes : public QWidget {
   Q_OBJECT
 
  public:
-  explicit SpacingBoxes(const glm::dvec3& spacing);
+  /// A spacing that is not `known` stays so until the user changes a number, or ticks a box to
+  /// confirm them.
+  SpacingBoxes(const glm::dvec3& spacing, bool known);
 
-  /// Includes a number that was typed but not yet confirmed.
-  glm::dvec3 spacing() const;
+  /// Nothing while it is unknown. Includes a number that was typed but not yet confirmed.
+  std::optional<glm::dvec3> spacing() const;
 
  private:
+  QCheckBox* known_;
   std::array<QDoubleSpinBox*, 3> boxes_{};
 };
 

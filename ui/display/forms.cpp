@@ -8,6 +8,7 @@
 
 #include "gl/scene/presets.hpp"
 #include "ui/display/look_form.hpp"
+#include "ui/model/lengths.hpp"
 #include "ui/panels/number_slider.hpp"
 
 namespace vxs::ui {
@@ -26,6 +27,9 @@ constexpr std::array<CtWindow, 5> kCtWindows{{{"Brain", 80, 40},
                                               {"Liver", 150, 90},
                                               {"Lung", 1500, -600},
                                               {"Bone", 2500, 480}}};
+
+/// Of the lengths that the forms show, in the views' coordinates.
+double unitOf(const Scene& scene) { return sizeOfUnit(scene.snapshot().scan->wholeGrid()); }
 
 // In each of these, a list of choices is in the order of its enumeration.
 
@@ -47,10 +51,13 @@ class SliceForm : public LookForm {
         tr("Slab"), "slab",
         [this] {
           const Grid& grid = scene().state().grid;
-          const ValueRange usual{0, glm::length(grid.extent()) / 4};
-          return Scale{usual, roundStep(usual, grid.finestSpacing() / 2), 0, tr("mm")};
+          const double unit = unitOf(scene());
+          const ValueRange usual{0, glm::length(grid.extent()) / unit / 4};
+          return Scale{usual, roundStep(usual, grid.finestSpacing() / unit / 2), 0,
+                       grid.lengthUnit()};
         },
-        member<double>(&Appearance::slabMm));
+        {[this] { return look().slabMm / unitOf(scene()); },
+         [this](double slab) { member<double>(&Appearance::slabMm).set(slab * unitOf(scene())); }});
     showOnlyIf({addChoice(tr("Shows"), "slab-mode", {tr("Maximum"), tr("Minimum"), tr("Average")},
                           member<int>(&Appearance::slabMode))},
                [this] { return look().slabMm > 0; });
@@ -118,14 +125,16 @@ class CutForm : public LookForm {
     NumberSlider* depth =
         addSlider(tr("Position"), "clip-position",
                   [this] {
-                    const double reach = std::ceil(glm::length(grid().extent()) / 2);
+                    const double unit = unitOf(scene());
+                    const double reach = std::ceil(glm::length(grid().extent()) / unit / 2);
                     return Scale{{-reach, reach},
-                                 roundStep({-reach, reach}, grid().finestSpacing() / 2),
+                                 roundStep({-reach, reach}, grid().finestSpacing() / unit / 2),
                                  -HUGE_VAL,
-                                 tr("mm")};
+                                 grid().lengthUnit()};
                   },
-                  {[this] { return position(); },
-                   [this](double mm) {
+                  {[this] { return position() / unitOf(scene()); },
+                   [this](double shown) {
+                     const double mm = shown * unitOf(scene());
                      change([&](gl::Cuts& all) {
                        if (all.plane) all.plane->point += all.plane->normal * (mm - position());
                      });

@@ -29,6 +29,16 @@ QSpinBox* countBox(const char* name, int value, int most) {
   return box;
 }
 
+/// One of a turntable's frames that exists already, if any does.
+Path frameToAskAbout(const Path& path, int frames) {
+  for (int number = 1; number <= frames; ++number) {
+    if (std::error_code ignored;
+        std::filesystem::is_regular_file(gl::framePath(path, number), ignored))
+      return gl::framePath(path, number);
+  }
+  return gl::framePath(path, 1);
+}
+
 }  // namespace
 
 PictureDialog::PictureDialog(Scene& scene, Darkroom& darkroom, QWidget* parent)
@@ -102,8 +112,9 @@ void PictureDialog::askWhere() {
   connect(chooser, &QFileDialog::fileSelected, this, [this](const QString& name) {
     const Path path = toPath(name);
     // The chooser has asked only about the name without a number.
-    if (!turntableFrames()) return save(path);
-    confirmReplacing(this, gl::framePath(path, 1), [this, path] { save(path); });
+    const std::optional<int> frames = turntableFrames();
+    if (!frames) return save(path);
+    confirmReplacing(this, frameToAskAbout(path, *frames), [this, path] { save(path); });
   });
   chooser->open();
 }

@@ -45,6 +45,7 @@ void PresetShelf::save(const gl::Preset& preset) {
 
 void PresetShelf::remove(std::size_t index) {
   const Path& file = files_.at(index - gl::builtInPresets().size());
+  requireUnprotected(file);
   std::error_code error;
   std::filesystem::remove(file, error);
   if (error) throw Error(fmt::format("{}: {}", displayName(file), error.message()));

@@ -42,7 +42,7 @@ void addUndoAndRedo(QMenu* menu, Workbench& bench) {
     const Snapshot& document = bench.session.snapshot();
     const bool modified = bench.draft.isModified();
     const auto named = [](const QString& verb, const std::string& change) {
-      return change.empty() ? verb : verb + ": " + toQt(change);
+      return change.empty() ? verb : verb + ": " + toQt(change).replace("&", "&&");
     };
     undo->setText(modified ? tr("&Undo the preview") : named(tr("&Undo"), document.undoName));
     redo->setText(named(tr("&Redo"), document.redoName));

@@ -5,11 +5,13 @@
 #include "ui/text.hpp"
 #include "volume/core/text.hpp"
 #include "volume/document/source.hpp"
+#include "volume/io/file_stamps.hpp"
 
 namespace vxs::ui {
 namespace {
 
 QString detailsOf(const VolumeHeader& header) {
+  if (isUnreadable(header)) return {};
   const Grid& grid = header.grid;
   QString details = toQt(trim(header.info.modality + " " + formatSize(grid.size)));
   if (!grid.spacingKnown) return details;
@@ -23,6 +25,16 @@ std::string acquisitionOf(const VolumeHeader& header) {
   return header.files.empty() ? "" : header.files.front().string();
 }
 
+/// Sizes and times of change. A new owner or a new link changes no voxel, and is passed over.
+std::string stampOf(const VolumeHeader& header) {
+  std::string text;
+  for (const Path& file : header.files) {
+    if (std::error_code ignored; !std::filesystem::is_directory(file, ignored))
+      text += describeFile(file, false);
+  }
+  return digestOf(text);
+}
+
 }  // namespace
 
 QImage toImage(const Thumbnail& thumbnail) {
@@ -31,8 +43,7 @@ QImage toImage(const Thumbnail& thumbnail) {
 }
 
 std::shared_ptr<VolumeReader> Catalogue::search(Progress& progress, const Publisher& publish) {
-  InputOptions options = request_.options;
-  options.trustRawName = options.spacing.has_value();
+  const InputOptions& options = request_.options;
   Findings soFar;
   if (std::holds_alternative<std::monostate>(options.volume)) {
     soFar = [&](const VolumeReaders& found) {
@@ -40,11 +51,26 @@ std::shared_ptr<VolumeReader> Catalogue::search(Progress& progress, const Publis
       if (found.size() > 1) illustrate(progress, publish);
     };
   }
-  volumes_ = findVolumes(request_.path, options, progress, soFar);
-  complete_ = true;
+  readHeaders(progress, soFar);
   auto chosen = chooseVolume(volumes_, options.volume, request_.path);
   if (!chosen) illustrate(progress, publish);
   return chosen;
+}
+
+void Catalogue::readHeaders(Progress& progress, const Findings& soFar) {
+  InputOptions options = request_.options;
+  options.trustRawName = options.spacing.has_value();
+  volumes_ = findVolumes(request_.path, options, progress, soFar);
+  stamps_.clear();
+  for (const auto& volume : volumes_) stamps_.push_back(stampOf(volume->header()));
+  complete_ = true;
+}
+
+void Catalogue::requireUnchanged(std::size_t index) const {
+  if (stampOf(volume(index).header()) == stamps_.at(index)) return;
+  throw FileError(request_.path,
+                  "it has changed since it was opened, so no more can be read from it. Save the "
+                  "workspace, which keeps what is shown, or open it again.");
 }
 
 void Catalogue::illustrate(Progress& progress, const Publisher& publish) {
@@ -103,8 +129,13 @@ Listing Catalogue::listing() const {
   for (std::size_t i = 0; i < volumes_.size(); ++i) {
     const VolumeHeader& header = volumes_[i]->header();
     const auto picture = pictures_.find(identityOf(i));
-    listing.entries.push_back({identityOf(i), toQt(header.info.description), detailsOf(header),
-                               picture != pictures_.end() ? picture->second.image : QImage()});
+    // Until all files have been read, a series may only seem to lack slices.
+    const bool isDamaged = header.defect && (complete_ || isUnreadable(header));
+    listing.entries.push_back(
+        {identityOf(i), toQt(header.info.description), detailsOf(header),
+         picture != pictures_.end() ? picture->second.image : QImage(),
+         isDamaged ? toQt(FileError(header.defect->file, header.defect->reason).what())
+                   : QString()});
   }
   return listing;
 }

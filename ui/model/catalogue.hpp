@@ -27,6 +27,7 @@ struct Listing {
     QString title;
     QString details;
     QImage thumbnail;  ///< Null until it is made, or if it cannot be.
+    QString defect;    ///< Why it cannot be opened; or empty.
   };
 
   std::vector<Entry> entries;
@@ -47,11 +48,15 @@ class Catalogue {
   /// Finds the volumes, and returns the only one or the one that the request names. If the user
   /// must choose, it returns null, and publishes the list from the moment that this is clear.
   std::shared_ptr<VolumeReader> search(Progress& progress, const Publisher& publish);
+  /// Only finds the volumes.
+  void readHeaders(Progress& progress, const Findings& soFar = {});
   /// Publishes the list, and again as it gains the thumbnails that it lacks.
   void illustrate(Progress& progress, const Publisher& publish);
   /// Null if no volume has this `Entry::identity`.
   std::shared_ptr<VolumeReader> find(const std::string& identity) const;
   VolumeReader& volume(std::size_t index) const { return *volumes_.at(index); }
+  /// Throws if its files were changed after their headers were read, which may no longer fit them.
+  void requireUnchanged(std::size_t index) const;
   std::string identityOf(std::size_t index) const;
   std::size_t indexOf(const VolumeReader& reader) const;
   /// The volumes that repeat this one in its series or its file, with itself, in their order.
@@ -70,6 +75,7 @@ class Catalogue {
 
   OpenRequest request_;
   VolumeReaders volumes_;
+  std::vector<std::string> stamps_;  ///< Of each volume's files, once all have been found.
   bool complete_ = false;
   std::map<std::string, Picture> pictures_;
 };

@@ -36,6 +36,7 @@ QStringList inputArguments(const Snapshot& document, bool withLabels) {
           << (raw->order == std::endian::big ? "--endian=big" : "--endian=little")
           << QString("--offset=%1").arg(raw->offset);
   }
+  if (document.link->options.fillGaps) words << "--fill-gaps";
   const Scan& scan = *document.scan;
   const Grid inFile = scan.gridInFile.value_or(scan.grid);
   if (scan.grid.spacing != inFile.spacing || scan.grid.spacingKnown != inFile.spacingKnown) {

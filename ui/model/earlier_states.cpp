@@ -62,7 +62,8 @@ void EarlierStates::compare() {
 void EarlierStates::overlay() {
   const Snapshot& document = session_.snapshot();
   Origin wanted;
-  if (overlaying_ && !document.derivation.empty() && document.values.info.unit == "mm") {
+  if (overlaying_ && !document.derivation.empty() &&
+      document.values.info.unit == document.shown.grid.lengthUnit()) {
     Steps filters = document.shownSteps;
     std::erase_if(filters, std::not_fn(changesIntensities));
     wanted.emplace(document.scan.get(), std::move(filters));

@@ -52,9 +52,8 @@ void exportMesh(Session& session, const Path& path, const MeshOptions& options) 
 void exportTable(Session& session, const Path& path, Table table) {
   session.write(path, [path, table](Workshop& workshop, OutputFiles& files, Provenance& provenance,
                                     Progress& progress) {
-    State named = workshop.state();
-    named.labelStyles = stylesToExport(workshop.state(), provenance);
-    named.unit = infoToExport(workshop.state(), provenance).unit;
+    if (workshop.snapshot().isSketch()) throw Error(kOnlyASketch);
+    const State named = stateToExport(workshop.state(), provenance);
     ByteSink& file = files.create(path);
     if (table == Table::Measures) {
       writeMeasures(named, file);

@@ -45,40 +45,77 @@ Measurement measurementIn(const QJsonValue& value) {
   return measurement;
 }
 
+std::vector<Measurement> measurementsIn(const std::string& text) {
+  const auto stored = QJsonDocument::fromJson(QByteArray::fromStdString(text));
+  if (!text.empty() && !stored.isArray()) refuseStored();
+  std::vector<Measurement> read;
+  for (const QJsonArray list = stored.array(); const auto& value : list)
+    read.push_back(measurementIn(value));
+  return read;
+}
+
+std::string textOf(const std::vector<Measurement>& measurements) {
+  QJsonArray list;
+  for (const Measurement& measurement : measurements) {
+    QJsonArray points;
+    for (const glm::dvec3& point : measurement.points) points.push_back(toJson(point));
+    list.push_back(QJsonObject{{"kind", nameOf(measurement.kind)},
+                               {"name", measurement.name},
+                               {"points", points},
+                               {"normal", toJson(measurement.normal)}});
+  }
+  return QJsonDocument(list).toJson(QJsonDocument::Compact).toStdString();
+}
+
 ValueFigures figuresOf(const Measurement& region, Workshop& workshop, Progress& progress) {
   const Grid source = workshop.document().scan()->wholeGrid();
   std::optional<glm::dvec3> normal;
   if (region.kind == Measurement::Kind::Disc) normal = source.direction * region.normal;
-  return figuresInBall(workshop.engine(), workshop.state(), source.position(region.points[0]),
-                       region.length(source), normal, progress);
+  // The voxels are those in the outline that the views draw, even by an assumed spacing.
+  State drawn = workshop.state();
+  drawn.grid.spacingKnown = true;
+  ValueFigures figures = figuresInBall(workshop.engine(), drawn, source.position(region.points[0]),
+                                       region.drawnLength(source), normal, progress);
+  if (!source.spacingKnown) figures.volumeMm3.reset();
+  return figures;
+}
+
+std::vector<ProfilePoint> profileOf(const Measurement& ruler, Workshop& workshop,
+                                    Progress& progress) {
+  const Grid source = workshop.document().scan()->wholeGrid();
+  std::vector<ProfilePoint> profile =
+      profileAlong(workshop.engine(), workshop.state(), source.position(ruler.points[0]),
+                   source.position(ruler.points[1]), progress);
+  if (const double drawn = ruler.drawnLength(source); drawn > 0) {
+    for (ProfilePoint& point : profile) point.distanceMm *= ruler.length(source) / drawn;
+  }
+  return profile;
 }
 
 }  // namespace
 
 double Measurement::length(const Grid& source) const {
+  return glm::length((points.at(1) - points.at(0)) * source.measuringSpacing());
+}
+
+double Measurement::drawnLength(const Grid& source) const {
   return glm::length((points.at(1) - points.at(0)) * source.spacing);
 }
 
 double Measurement::degrees(const Grid& source) const {
-  const glm::dvec3 a = (points.at(0) - points.at(1)) * source.spacing;
-  const glm::dvec3 b = (points.at(2) - points.at(1)) * source.spacing;
+  const glm::dvec3 a = (points.at(0) - points.at(1)) * source.measuringSpacing();
+  const glm::dvec3 b = (points.at(2) - points.at(1)) * source.measuringSpacing();
   return glm::degrees(std::atan2(glm::length(glm::cross(a, b)), glm::dot(a, b)));
 }
 
 QString Measurement::sizeText(const Grid& source) const {
   if (points.size() == 3) return QString::number(degrees(source), 'f', 1) + QChar(u'\u00B0');
-  return shortNumber(length(source), 4) + " mm";
+  return shortNumber(length(source), 4) + ' ' + source.lengthUnit();
 }
 
 Measurements::Measurements(Session& session) : session_(session) {
-  connect(&session, &Session::opened, this, [this] { reset({}); });
-  connect(&session, &Session::changed, this, [this] {
-    const Snapshot& document = session_.snapshot();
-    const std::pair now{document.shown.intensitiesEdition.number(), document.scan.get()};
-    if (std::exchange(measuredOn_, now) == now) return;
-    std::ranges::fill(figures_, std::nullopt);
-    measure();
-  });
+  connect(&session, &Session::opened, this, [this] { reset(session_.snapshot().measurements); });
+  connect(&session, &Session::changed, this, &Measurements::followDocument);
 }
 
 QString Measurements::result(std::size_t index) const {
@@ -101,56 +138,83 @@ void Measurements::add(Measurement measurement) {
   selected_ = static_cast<int>(all_.size());
   all_.push_back(std::move(measurement));
   figures_.emplace_back();
-  Q_EMIT edited();
-  measure();
+  keep(tr("Draw %1").arg(all_.back().name));
 }
 
-void Measurements::replace(std::size_t index, const Measurement& measurement) {
-  if (all_.at(index).points != measurement.points) figures_[index].reset();
-  all_[index] = measurement;
-  Q_EMIT edited();
-  measure();
+void Measurements::rename(std::size_t index, const QString& name) {
+  keep(tr("Rename %1").arg(std::exchange(all_.at(index).name, name)));
 }
 
 void Measurements::remove(std::size_t index) {
   if (index >= all_.size()) return;
+  const QString name = tr("Delete %1").arg(all_[index].name);
   all_.erase(all_.begin() + static_cast<std::ptrdiff_t>(index));
   figures_.erase(figures_.begin() + static_cast<std::ptrdiff_t>(index));
   selected_ = -1;
-  Q_EMIT edited();
+  keep(name);
+}
+
+void Measurements::clear() {
+  all_.clear();
+  figures_.clear();
+  selected_ = -1;
+  keep(tr("Delete all measurements"));
+}
+
+void Measurements::move(std::size_t index, const Points& points) {
+  if (std::exchange(all_.at(index).points, points) == points) return;
+  figures_[index].reset();
   measure();
+}
+
+void Measurements::finishMove(std::size_t index) {
+  if (index < all_.size()) keep(tr("Move %1").arg(all_[index].name));
+}
+
+bool Measurements::abortMove() {
+  if (all_ == measurementsIn(kept_)) return false;
+  reset(kept_);
+  Q_EMIT edited();
+  return true;
 }
 
 void Measurements::select(int index) {
   if (std::exchange(selected_, index) != index) measure();
 }
 
-std::string Measurements::save() const {
-  QJsonArray list;
-  for (const Measurement& measurement : all_) {
-    QJsonArray points;
-    for (const glm::dvec3& point : measurement.points) points.push_back(toJson(point));
-    list.push_back(QJsonObject{{"kind", nameOf(measurement.kind)},
-                               {"name", measurement.name},
-                               {"points", points},
-                               {"normal", toJson(measurement.normal)}});
+std::string Measurements::save() const { return textOf(all_); }
+
+std::optional<std::string> Measurements::normalised(const std::string& text) {
+  try {
+    return textOf(measurementsIn(text));
+  } catch (const Error&) {
+    return std::nullopt;
   }
-  return QJsonDocument(list).toJson(QJsonDocument::Compact).toStdString();
 }
 
-void Measurements::restore(const std::string& text) {
-  const auto stored = QJsonDocument::fromJson(QByteArray::fromStdString(text));
-  if (!text.empty() && !stored.isArray()) refuseStored();
-  std::vector<Measurement> read;
-  for (const QJsonArray list = stored.array(); const auto& value : list)
-    read.push_back(measurementIn(value));
-  reset(std::move(read));
+void Measurements::keep(const QString& name) {
+  if (all_ == measurementsIn(kept_)) return;
+  kept_ = save();
+  session_.keepMeasurements(kept_, name);
+  Q_EMIT edited();
+  measure();
 }
 
-void Measurements::reset(std::vector<Measurement> measurements) {
-  all_ = std::move(measurements);
+void Measurements::reset(const std::string& kept) {
+  kept_ = kept;
+  all_ = measurementsIn(kept_);
   figures_.assign(all_.size(), std::nullopt);
   selected_ = -1;
+  measure();
+}
+
+void Measurements::followDocument() {
+  const Snapshot& document = session_.snapshot();
+  if (!session_.isKeepingMeasurements() && document.measurements != kept_)
+    reset(document.measurements);
+  const std::pair now{document.shown.intensitiesEdition.number(), document.scan.get()};
+  if (std::exchange(measuredOn_, now) == now) return;
+  std::ranges::fill(figures_, std::nullopt);
   measure();
 }
 
@@ -183,12 +247,9 @@ void Measurements::measureRegions() {
 
 void Measurements::measureProfile() {
   if (selected_ < 0 || all_[selected_].kind != Measurement::Kind::Ruler) return profile_.clear();
-  session_.inquire(&profileAsker_, [this, ends = all_[selected_].points, index = selected_](
+  session_.inquire(&profileAsker_, [this, ruler = all_[selected_], index = selected_](
                                        Workshop& workshop, Progress& progress) {
-    const Grid source = workshop.document().scan()->wholeGrid();
-    return [this, index,
-            found = profileAlong(workshop.engine(), workshop.state(), source.position(ends[0]),
-                                 source.position(ends[1]), progress)] {
+    return [this, index, found = profileOf(ruler, workshop, progress)] {
       if (index != selected_) return;
       profile_ = found;
       Q_EMIT changed();

@@ -19,8 +19,10 @@ struct Measurement {
 
   std::size_t pointsWhenWhole() const { return kind == Kind::Angle ? 3 : 2; }
   bool isRegion() const { return kind == Kind::Disc || kind == Kind::Ball; }
-  /// Between its first two points, in millimetres.
+  /// Between its first two points, in the source's `lengthUnit`.
   double length(const Grid& source) const;
+  /// The same in the coordinates of the views, which may rest on an assumed spacing.
+  double drawnLength(const Grid& source) const;
   double degrees(const Grid& source) const;
   /// Its angle once it has one, or else its length or radius.
   QString sizeText(const Grid& source) const;
@@ -28,7 +30,8 @@ struct Measurement {
   friend bool operator==(const Measurement&, const Measurement&) = default;
 };
 
-/// The measurements on the open scan. Their figures follow the voxels.
+/// The measurements on the open scan. Their figures follow the voxels. Each change shows at once,
+/// and becomes an entry of the document's history, from which undo and redo bring it back.
 class Measurements : public QObject {
   Q_OBJECT
 
@@ -40,36 +43,47 @@ class Measurements : public QObject {
   int selected() const { return selected_; }
   /// Of a region, once they are known.
   const std::optional<ValueFigures>& figures(std::size_t index) const { return figures_.at(index); }
-  /// Along the selected ruler, or empty.
+  /// Along the selected ruler, or empty. Its distances are in the unit of the ruler's length.
   const std::vector<ProfilePoint>& profile() const { return profile_; }
   /// Such as `12.5 mm`, for a view and the list.
   QString result(std::size_t index) const;
 
   /// Names and selects it.
   void add(Measurement measurement);
-  void replace(std::size_t index, const Measurement& measurement);
+  void rename(std::size_t index, const QString& name);
   void remove(std::size_t index);
+  void clear();
+  /// Follows a drag, all of which `finishMove` makes one entry of the history.
+  void move(std::size_t index, const Points& points);
+  void finishMove(std::size_t index);
+  /// Takes back a drag that is not finished. Returns whether anything had moved.
+  bool abortMove();
   void select(int index);
 
   /// JSON, for a workspace.
   std::string save() const;
-  /// Throws an `Error` and changes nothing if `save` did not write the text. It may be empty.
-  void restore(const std::string& text);
+  /// Stored text, which may be empty, as `save` would write it. Nothing if it is damaged.
+  static std::optional<std::string> normalised(const std::string& text);
 
  Q_SIGNALS:
-  /// One was added, changed or removed. `changed` follows.
+  /// The user added, changed or removed one. `changed` follows.
   void edited();
   /// They, their figures or the selection are different.
   void changed();
 
  private:
-  void reset(std::vector<Measurement> measurements);
+  /// Enters what is shown in the history, unless it is there already.
+  void keep(const QString& name);
+  /// Shows these, which `save` wrote, as the latest that the history has.
+  void reset(const std::string& kept);
+  void followDocument();
   void measure();
   void measureRegions();
   void measureProfile();
 
   Session& session_;
   std::vector<Measurement> all_;
+  std::string kept_;  ///< What the history has, or will have once the worker has caught up.
   std::vector<std::optional<ValueFigures>> figures_;
   std::vector<ProfilePoint> profile_;
   int selected_ = -1;

@@ -1,7 +1,11 @@
 #include "ui/model/preferences.hpp"
 
 #include <QDir>
+#include <QRegularExpression>
 #include <QStandardPaths>
+
+#include "ui/text.hpp"
+#include "volume/io/reader.hpp"
 
 namespace vxs::ui {
 
@@ -14,6 +18,16 @@ void Preferences::setHidesPatient(bool on) {
   hidesPatient_ = on;
   stored_.setValue("hide-patient", on);
   Q_EMIT privacyChanged();
+}
+
+QString Preferences::discreet(const QString& message) const {
+  if (!hidesPatient_) return message;
+  // A name may hold spaces and commas, so all goes up to the colon that starts the cause.
+  static const QRegularExpression path(R"((?<!\S)/.*?(?=: |$))");
+  QStringList lines = message.split('\n');
+  for (QString& line : lines)
+    line = toQt(withoutFileNames(line.toStdString())).replace(path, tr("(a file)"));
+  return lines.join('\n');
 }
 
 void Preferences::addRecentFile(const Path& path) {

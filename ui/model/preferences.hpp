@@ -17,6 +17,9 @@ class Preferences : public QObject {
   QSettings& stored() { return stored_; }
   bool hidesPatient() const { return hidesPatient_; }
   void setHidesPatient(bool on);
+  /// A message as it may be shown: while patient details are hidden, without its full paths and
+  /// the names of files that were passed over.
+  QString discreet(const QString& message) const;
   /// The latest first.
   QStringList recentFiles() const { return stored_.value("recent").toStringList(); }
   void addRecentFile(const Path& path);

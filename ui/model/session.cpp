@@ -94,6 +94,24 @@ void Session::keep(const std::function<Steps(Workshop&, Progress&)>& decide, con
   });
 }
 
+void Session::keepMeasurements(const std::string& measurements, const QString& name) {
+  ++measurementsOnTheirWay_;
+  Q_EMIT aboutToChange();
+  changing_ = true;
+  const Work enter = [this, measurements, name, opening = snapshot_.opening](
+                         Workshop& workshop, Progress& /*progress*/) {
+    onGuiThread([this] { --measurementsOnTheirWay_; });
+    if (workshop.opening() != opening) return;
+    workshop.document().replaceNotes(measurements, name.toStdString());
+    publish(workshop);
+  };
+  worker_.post([this, enter](Progress& /*of the job*/) {
+    Progress uncancellable;
+    attempt(enter, uncancellable);
+  });
+  post(name, [](Workshop& /*workshop*/, Progress& /*progress*/) {});  // busy until then
+}
+
 void Session::undo() {
   edit(tr("Undoing"),
        [](Workshop& workshop, Progress& progress) { workshop.document().undo(progress); });

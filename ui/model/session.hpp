@@ -69,15 +69,17 @@ class Session : public QObject {
   double fraction() const { return worker_.fraction().value_or(0); }
 
   void open(const OpenRequest& request);
-  /// Opens a volume of a `listed` input, as soon as all its files have been read.
-  void open(const std::shared_ptr<Catalogue>& catalogue, const std::string& identity);
+  /// Opens a volume of a `listed` input, as soon as all its files have been read. `fillGaps` is
+  /// the user's answer to `needsGapFilled`.
+  void open(const std::shared_ptr<Catalogue>& catalogue, const std::string& identity,
+            bool fillGaps = false);
   /// Has the volumes of the open input `listed` again.
   void listVolumes();
   // These four change the source, and can be undone.
   void importLabels(const Path& path);
   void setGeometry(const std::optional<glm::dvec3>& spacing,
                    const std::optional<glm::dmat3>& direction);
-  void showTimePoint(std::size_t number);
+  void showTimePoint(std::size_t number, bool fillGaps = false);
   /// A box of the whole scan's voxels, from its files; or else all of it, or its overview.
   void showRegion(const std::optional<Box>& box);
 
@@ -91,6 +93,11 @@ class Session : public QObject {
   void keep(const std::function<Steps(Workshop&, Progress&)>& decide, const QString& name);
   /// Any other `change` that makes an entry of the history.
   void commit(const QString& what, const Work& change);
+  /// Enters the drawn measurements in the history, after all that was asked for so far. The user
+  /// already sees them, so this cannot be cancelled.
+  void keepMeasurements(const std::string& measurements, const QString& name);
+  /// While this holds, the snapshot's measurements are older than the user's.
+  bool isKeepingMeasurements() const { return measurementsOnTheirWay_ > 0; }
   void undo();
   void redo();
 
@@ -137,6 +144,8 @@ class Session : public QObject {
   /// Asks for `open` again, with a layout.
   void needsRawLayout(const vxs::ui::OpenRequest& request,
                       const std::vector<vxs::RawGuess>& guesses);
+  /// Many slices in a row are missing. `fill` tries again, and interpolates them.
+  void needsGapFilled(const QString& gap, const std::function<void()>& fill);
   /// The user should choose a volume. `listed` follows, as often as the list changes.
   void needsVolumeChoice(const std::shared_ptr<vxs::ui::Catalogue>& catalogue);
   void listed(const vxs::ui::Catalogue* catalogue, const vxs::ui::Listing& listing);
@@ -153,7 +162,8 @@ class Session : public QObject {
   bool attempt(const Work& work, Progress& progress);
   void startInquiry();
   void load(Workshop& workshop, const std::shared_ptr<Catalogue>& catalogue, VolumeReader& reader,
-            Progress& progress);
+            bool fillGaps, Progress& progress);
+  void askAbout(const LongGap& gap, const std::function<void()>& fill);
   void start(Workshop& workshop, const Steps& steps, Progress& progress);
   Catalogue::Publisher publisherFor(const std::shared_ptr<Catalogue>& catalogue);
 
@@ -165,6 +175,7 @@ class Session : public QObject {
   QString engineReason_;
   Snapshot snapshot_;
   int pending_ = 0;
+  int measurementsOnTheirWay_ = 0;
   std::deque<Inquiry> inquiries_;
   /// Inquiries wait for it after a change. On a GPU, each view would otherwise wait for one of
   /// their launches to hand the new textures back.

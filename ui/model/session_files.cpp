@@ -17,7 +17,7 @@ void Session::open(const OpenRequest& request) {
     const auto catalogue = std::make_shared<Catalogue>(request);
     try {
       if (const auto reader = catalogue->search(progress, publisherFor(catalogue)))
-        load(workshop, catalogue, *reader, progress);
+        load(workshop, catalogue, *reader, false, progress);
     } catch (const UnknownFormat&) {
       onGuiThread([this, request, guesses = guessRawLayouts(request.path, progress)] {
         Q_EMIT needsRawLayout(request, guesses);
@@ -26,9 +26,11 @@ void Session::open(const OpenRequest& request) {
   });
 }
 
-void Session::open(const std::shared_ptr<Catalogue>& catalogue, const std::string& identity) {
-  post(tr("Opening"), [this, catalogue, identity](Workshop& workshop, Progress& progress) {
-    if (const auto reader = catalogue->find(identity)) load(workshop, catalogue, *reader, progress);
+void Session::open(const std::shared_ptr<Catalogue>& catalogue, const std::string& identity,
+                   bool fillGaps) {
+  post(tr("Opening"), [=, this](Workshop& workshop, Progress& progress) {
+    if (const auto reader = catalogue->find(identity))
+      load(workshop, catalogue, *reader, fillGaps, progress);
   });
 }
 
@@ -51,17 +53,31 @@ Catalogue::Publisher Session::publisherFor(const std::shared_ptr<Catalogue>& cat
 }
 
 void Session::load(Workshop& workshop, const std::shared_ptr<Catalogue>& catalogue,
-                   VolumeReader& reader, Progress& progress) {
-  const auto& [path, options, steps] = catalogue->request();
+                   VolumeReader& reader, bool fillGaps, Progress& progress) {
+  auto [path, options, steps] = catalogue->request();
+  options.fillGaps = options.fillGaps || fillGaps;
+  const std::size_t volume = catalogue->indexOf(reader);
+  const std::string identity = catalogue->identityOf(volume);
+  catalogue->requireUnchanged(volume);
+  try {
+    requireLoadable(reader.header(), options);
+  } catch (const LongGap& gap) {
+    return askAbout(gap, [this, catalogue, identity] { open(catalogue, identity, true); });
+  }
   const auto overview = room_->overviewOf(gridAsLoaded(reader.header()), !options.labels.empty());
   Scan scan = overview ? loadExcerpt(reader, *overview, options, progress)
                        : loadScan(reader, options, progress);
-  const std::size_t volume = catalogue->indexOf(reader);
-  Input input{
-      {path, options, catalogue->identityOf(volume), reader.header().files}, catalogue, volume};
+  Input input{{path, options, identity, reader.header().files}, catalogue, volume};
   if (!options.labels.empty()) addLabels(scan, options.labels, input.link.files, progress);
   workshop.adopt(std::move(scan), std::move(input));
   start(workshop, steps, progress);
+}
+
+void Session::askAbout(const LongGap& gap, const std::function<void()>& fill) {
+  // The second line of the error is advice for the command line.
+  onGuiThread([this, fill, text = toQt(gap.what()).section('\n', 0, 0)] {
+    Q_EMIT needsGapFilled(text, fill);
+  });
 }
 
 void Session::start(Workshop& workshop, const Steps& steps, Progress& progress) {
@@ -84,9 +100,14 @@ void Session::setGeometry(const std::optional<glm::dvec3>& spacing,
   });
 }
 
-void Session::showTimePoint(std::size_t number) {
-  commit(tr("Opening"), [number](Workshop& workshop, Progress& progress) {
-    workshop.showTimePoint(number, progress);
+void Session::showTimePoint(std::size_t number, bool fillGaps) {
+  commit(tr("Opening"), [this, number, fillGaps](Workshop& workshop, Progress& progress) {
+    if (fillGaps) workshop.allowLongGaps();
+    try {
+      workshop.showTimePoint(number, progress);
+    } catch (const LongGap& gap) {
+      askAbout(gap, [this, number] { showTimePoint(number, true); });
+    }
   });
 }
 

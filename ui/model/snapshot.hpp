@@ -18,6 +18,9 @@ inline constexpr const char* kNoFiles =
     "This needs the scan's own files. Save the steps as a recipe, open those files, and run it.";
 inline constexpr const char* kNoLabelFile =
     "The file of the imported labels is not known. Import them again.";
+inline constexpr const char* kOnlyASketch =
+    "The figures of an overview or a coarse region are only a sketch, so they are not exported. "
+    "Apply the steps to the whole scan, or open a region at full resolution.";
 
 /// The document as the GUI thread may see it: a copy, made after each change.
 struct Snapshot {
@@ -30,6 +33,9 @@ struct Snapshot {
   std::string derivation;  ///< As in `State`.
   std::vector<std::string> notices;  ///< From the steps.
   std::vector<Measure> measures;
+  /// What steps worked out for themselves, by their places in `shownSteps`.
+  std::map<std::size_t, ChosenValues> choices;
+  std::string measurements;         ///< The drawn ones, as `Measurements::save` writes them.
   Steps steps;                      ///< Those that are kept.
   std::optional<Step> preview;      ///< A last one that is not.
   Steps shownSteps;                 ///< With any preview, also that of a changed earlier step.
@@ -45,6 +51,10 @@ struct Snapshot {
   std::size_t timePoints = 1;
   /// The scan's index among its input's volumes, if its files can be read again.
   std::optional<std::size_t> volumeInFiles;
+
+  /// Whether each voxel stands for several of the scan's. Such figures must not leave the window,
+  /// where nothing would tell them from true ones.
+  bool isSketch() const { return scan && scan->excerpt && scan->excerpt->isCoarse(); }
 };
 
 }  // namespace vxs::ui

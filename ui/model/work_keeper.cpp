@@ -4,6 +4,7 @@
 #include "ui/model/workshop.hpp"
 #include "ui/text.hpp"
 #include "volume/document/saved_labels.hpp"
+#include "volume/document/workspace_entries.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -11,10 +12,10 @@ namespace {
 /// With the source's other volumes, for its time points, unless the work holds the scan itself.
 Input inputOf(const Workspace& work, Progress& progress) {
   if (work.holdsSource || work.link.path.empty()) return {work.link};
-  const InputOptions options{.volume = LargestVolume{}, .raw = work.link.options.raw};
+  const InputOptions options{.raw = work.link.options.raw};
   const auto catalogue = std::make_shared<Catalogue>(OpenRequest{work.link.path, options});
   try {
-    catalogue->search(progress, [](const Listing& /*listing*/) {});
+    catalogue->readHeaders(progress);
   } catch (const FileError&) {
     return {work.link};  // such as a raw file, whose layout came from its name
   }
@@ -54,6 +55,16 @@ QStringList saveWhatCanBe(const Path& path, const Workspace& work, Workshop& wor
     return {WorkKeeper::tr("The steps were saved without the labels that they give: %1")
                 .arg(toQt(error.what()))};
   }
+}
+
+/// A save puts the scan into the file, unasked, if its own files no longer hold it. Notes that in
+/// `work`, so that later saves do the same, and returns a notice for it.
+QStringList noteHeldSource(Workspace& work) {
+  if (work.holdsSource || !ArchiveReader(work.file).has(entries::kSourceVoxels)) return {};
+  work.holdsSource = true;
+  return {
+      WorkKeeper::tr("The scan's files have changed or gone since it was opened, so the "
+                     "workspace holds the scan itself, with its patient details.")};
 }
 
 }  // namespace
@@ -125,7 +136,8 @@ void WorkKeeper::load(const Reader& read, const SourceSearch& search, const Step
       });
     }
     const Workspace& work = stored.work;
-    workshop.adopt(*work.scan, inputOf(work, progress));
+    workshop.adopt(*work.scan, inputOf(work, progress),
+                   Measurements::normalised(work.measurements).value_or(""));
     session.onGuiThread([this] { loading_ = true; });
     // The views and the tools suit themselves to the scan, before a step derives another quantity.
     session.publish(workshop);
@@ -152,20 +164,22 @@ void WorkKeeper::load(const Reader& read, const SourceSearch& search, const Step
 
 void WorkKeeper::finishLoading(const Workspace& work, bool whole, bool asSaved,
                                const std::shared_ptr<AbandonedWork>& abandoned) {
-  for (const auto& restore : std::initializer_list<std::function<void()>>{
-           [&] { measurements_.restore(work.measurements); },
-           [&] { work.views.empty() ? void() : scene_.restoreViews(work.views); }}) {
-    try {
-      restore();
-    } catch (const Error& error) {
-      whole = false;
-      Q_EMIT session_.failed(toQt(error.what()));
-    }
+  const std::optional<std::string> measurements = Measurements::normalised(work.measurements);
+  if (!measurements) {
+    whole = false;
+    Q_EMIT session_.failed(tr("The stored measurements are damaged."));
+  }
+  try {
+    if (!work.views.empty()) scene_.restoreViews(work.views);
+  } catch (const Error& error) {
+    whole = false;
+    Q_EMIT session_.failed(toQt(error.what()));
   }
   // What is not whole must not replace its file unasked.
   file_ = whole ? work.file : Path();
   embeds_ = work.holdsSource;
   saved_ = whole && asSaved ? std::optional(substance()) : std::nullopt;
+  if (saved_ && measurements) saved_->measurements = *measurements;  // more may have been drawn
   loading_ = false;
   noteChange();
   if (!abandoned) Q_EMIT used(work.file);
@@ -202,8 +216,12 @@ void WorkKeeper::save(const Path& path, const std::function<void()>& then) {
     if (now.opening != opening) throw Error("Another scan was opened before this one was saved.");
     Workspace work = asked;
     std::tie(work.link, work.scan, work.steps) = std::tie(*now.link, now.scan, now.steps);
+    work.measurements = Measurements::normalised(now.measurements).value_or("");
     const std::scoped_lock lock(session.tagLock());
-    session.onGuiThread([=, this, notices = saveWhatCanBe(path, work, workshop, progress)] {
+    QStringList notices = saveWhatCanBe(path, work, workshop, progress);
+    notices += noteHeldSource(work);
+    session.onGuiThread([=, this] {
+      if (work.holdsSource != asked.holdsSource) embeds_ = true;
       file_ = work.file;
       saved_ = substanceOf(work);
       noteChange();

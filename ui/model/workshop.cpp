@@ -7,6 +7,22 @@
 #include "volume/io/excerpts.hpp"
 
 namespace vxs::ui {
+namespace {
+
+/// A state lists its choices in the order of their steps, each with its step's line.
+std::map<std::size_t, ChosenValues> choicesByPosition(const Steps& steps, const State& state) {
+  std::map<std::size_t, ChosenValues> found;
+  auto next = state.choices.begin();
+  for (std::size_t i = 0; i < steps.size() && next != state.choices.end(); ++i) {
+    // The name is compared first, as the line of a stroke is long.
+    if (steps[i].isOn() && next->line.starts_with(steps[i].operation().name) &&
+        next->line == steps[i].text())
+      found[i] = next++->values;
+  }
+  return found;
+}
+
+}  // namespace
 
 void addLabels(Scan& scan, const Path& path, std::vector<Path>& files, Progress& progress) {
   const auto labels = findLabels(path, scan.wholeGrid().size, progress);
@@ -18,11 +34,12 @@ void addLabels(Scan& scan, const Path& path, std::vector<Path>& files, Progress&
 Workshop::Workshop(QOffscreenSurface& surface, const BackendFactory& makeBackend)
     : context_(surface), backend_(makeBackend()) {}
 
-void Workshop::adopt(Scan scan, Input input) {
+void Workshop::adopt(Scan scan, Input input, std::string measurements) {
   const auto source = std::make_shared<const Scan>(std::move(scan));
   document_ = std::make_unique<Document>(
       engine(), source, room_.checkpointBytes(),
-      [this, opening = opening_ + 1](const State& state) { show(state, opening); });
+      [this, opening = opening_ + 1](const State& state) { show(state, opening); },
+      std::move(measurements));
   ++opening_;
   input_ = std::move(input);
   link_.reset();
@@ -32,6 +49,11 @@ void Workshop::adopt(Scan scan, Input input) {
   loaded_ = {{input_.volume, *source}};
   exported_.reset();
   exportedVoxels_.reset();
+}
+
+void Workshop::allowLongGaps() {
+  input_.link.options.fillGaps = true;
+  link_.reset();
 }
 
 void Workshop::importLabels(const Path& path, Progress& progress) {
@@ -92,7 +114,10 @@ const Scan& Workshop::loaded(std::size_t volume, const std::optional<Excerpt>& e
   for (const auto& [index, scan] : loaded_) {
     if (index == volume && scan.excerpt == excerpt) return scan;
   }
+  input_.catalogue->requireUnchanged(volume);
   VolumeReader& reader = input_.catalogue->volume(volume);
+  const InputOptions options{.fillGaps = input_.link.options.fillGaps};
+  requireLoadable(reader.header(), options);
   const Int3 size = excerpt ? excerpt->size() : reader.header().grid.size;
   if (const std::size_t bytes = voxelCount(size) * sizeof(Level);
       bytes > cpu::availableMemory() / 2) {
@@ -101,8 +126,8 @@ const Scan& Workshop::loaded(std::size_t volume, const std::optional<Excerpt>& e
                     "workspace, and open it again.",
                     formatBytes(bytes)));
   }
-  Scan scan =
-      excerpt ? loadExcerpt(reader, *excerpt, {}, progress) : loadScan(reader, {}, progress);
+  Scan scan = excerpt ? loadExcerpt(reader, *excerpt, options, progress)
+                      : loadScan(reader, options, progress);
   if (!loaded_.contains(volume))
     std::ranges::copy(reader.header().files, std::back_inserter(input_.link.files));
   return loaded_.emplace(volume, std::move(scan))->second;
@@ -132,6 +157,8 @@ Snapshot Workshop::snapshot() {
       .derivation = state().derivation,
       .notices = state().notices,
       .measures = state().measures,
+      .choices = choicesByPosition(open.shownSteps(), state()),
+      .measurements = open.notes(),
       .steps = open.steps(),
       .preview = open.preview(),
       .shownSteps = open.shownSteps(),

@@ -29,8 +29,13 @@ class Workshop {
   const State& state() const { return document_->state(); }
   const Input& input() const { return input_; }
 
-  /// Starts a document with no steps.
-  void adopt(Scan scan, Input input);
+  /// Another number for each document.
+  int opening() const { return opening_; }
+
+  /// Starts a document with no steps, and with these drawn measurements.
+  void adopt(Scan scan, Input input, std::string measurements = {});
+  /// Lets long gaps be interpolated in all that is read from the input from now on.
+  void allowLongGaps();
   // These change the document's source, as entries of its history.
   void importLabels(const Path& path, Progress& progress);
   void setGeometry(const std::optional<glm::dvec3>& spacing,

@@ -18,8 +18,11 @@ QString describe(const Scene& scene) {
   const Grid& grid = scene.state().grid;
   const glm::ivec3 voxel = scene.snapshot().scan->wholeGrid().voxelAt(scene.cursor());
   const auto mm = [&](int axis) { return QString::number(grid.spacing[axis], 'g', 3); };
-  return StatusBar::tr("%1 voxels of %2 x %3 x %4 mm    slices meet at voxel %5, %6, %7")
-      .arg(toQt(formatSize(grid.size)), mm(0), mm(1), mm(2))
+  const QString sides = grid.spacingKnown
+                            ? StatusBar::tr("%1 x %2 x %3 mm").arg(mm(0), mm(1), mm(2))
+                            : StatusBar::tr("unknown size");
+  return StatusBar::tr("%1 voxels of %2    slices meet at voxel %3, %4, %5")
+      .arg(toQt(formatSize(grid.size)), sides)
       .arg(voxel.x)
       .arg(voxel.y)
       .arg(voxel.z);
@@ -43,8 +46,8 @@ QString describePosition(const glm::dvec3& position, const Grid& grid) {
 QString describeProbe(const Probe& probe, const glm::dvec3& position, const State& state) {
   const glm::ivec3 voxel = state.source->wholeGrid().voxelAt(position);
   QStringList parts{(shortNumber(probe.value, 6) + " " + toQt(state.unit)).trimmed(),
-                    StatusBar::tr("voxel %1, %2, %3").arg(voxel.x).arg(voxel.y).arg(voxel.z),
-                    describePosition(position, state.grid)};
+                    StatusBar::tr("voxel %1, %2, %3").arg(voxel.x).arg(voxel.y).arg(voxel.z)};
+  if (state.grid.spacingKnown) parts << describePosition(position, state.grid);
   if (probe.label != 0) parts << toQt(nameOf(probe.label, state.labelStyles));
   return parts.join("     ");
 }
@@ -59,8 +62,9 @@ StatusBar::StatusBar(Workbench& bench) {
   addEngineLabel(session);
   connect(&session, &Session::cancelled, this,
           [this] { showMessage(tr("Cancelled"), kMessageMilliseconds); });
-  connect(&session, &Session::exported, this,
-          [this](const QString& message) { showMessage(message, kMessageMilliseconds); });
+  connect(&session, &Session::exported, this, [this, &bench](const QString& message) {
+    showMessage(bench.preferences.discreet(message), kMessageMilliseconds);
+  });
   connect(&session, &Session::started, this, &QStatusBar::clearMessage);
 }
 

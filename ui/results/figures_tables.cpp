@@ -20,19 +20,39 @@
 namespace vxs::ui {
 namespace {
 
-/// Of the ball with the same volume.
+/// Of the ball with the same volume; in voxels if the spacing is unknown.
 double diameterOf(const Figures& figures) {
-  return std::cbrt(6 / std::numbers::pi * figures.values.volumeMm3);
+  return figures.equivalentDiameterMm.value_or(
+      std::cbrt(6 / std::numbers::pi * static_cast<double>(figures.values.voxels)));
+}
+
+QString explainDiameter() {
+  return QObject::tr(
+      "The diameter of a ball of the same volume. Anything but a ball is longer "
+      "than this in some direction.");
 }
 
 class FiguresRows final : public TableModel {
  public:
-  enum Column { Piece, Label, Name, Voxels, Volume, Diameter, Mean, Deviation, Minimum, Maximum };
+  enum Column {
+    Piece,
+    Label,
+    Name,
+    Voxels,
+    Volume,
+    Diameter,
+    Mean,
+    Deviation,
+    Minimum,
+    Maximum,
+    Surface,
+    Sphericity
+  };
 
   /// Only `numbered` rows have the column `Piece`, which is their place in the exported table.
   FiguresRows(const Session& session, bool numbered)
       : TableModel(QStringList{tr("Piece"), tr("Label"), tr("Name"), tr("Voxels"),
-                               tr("Volume (mm\u00B3)"), tr("Diameter (mm)"), tr("Mean"),
+                               tr("Volume (mm\u00B3)"), tr("Equivalent diameter (mm)"), tr("Mean"),
                                tr("Deviation"), tr("Minimum"), tr("Maximum"),
                                tr("Surface (mm\u00B2)"), tr("Sphericity")}
                        .mid(numbered ? Piece : Label)),
@@ -42,6 +62,7 @@ class FiguresRows final : public TableModel {
   int sectionOf(Column column) const { return column - first_; }
 
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
+    if (role == Qt::ToolTipRole && orientation == Qt::Horizontal) return tipFor(first_ + section);
     QVariant title = TableModel::headerData(section, orientation, role);
     const bool isValue = section >= sectionOf(Mean) && section <= sectionOf(Maximum);
     if (!title.isValid() || !isValue || unit_.isEmpty()) return title;
@@ -64,7 +85,9 @@ class FiguresRows final : public TableModel {
     std::tie(sortedBy_, direction_) = std::tie(column, direction);
     order_.clear();
     for (std::size_t i = 0; figures_ && i < figures_->size(); ++i) {
-      const double key = numberOf(i, first_ + std::max(column, 0));
+      // The columns that an unknown spacing leaves empty go by size.
+      const double key = numberOf(i, first_ + std::max(column, 0))
+                             .value_or(static_cast<double>((*figures_)[i].values.voxels));
       order_.emplace_back(direction == Qt::AscendingOrder ? key : -key, i);
     }
     if (!std::ranges::is_sorted(order_)) std::ranges::sort(order_);
@@ -82,21 +105,27 @@ class FiguresRows final : public TableModel {
   }
 
  private:
-  double numberOf(std::size_t index, int column) const {
+  static QVariant tipFor(int column) {
+    if (column == Diameter) return plainTip(explainDiameter());
+    if (column != Sphericity) return {};
+    return plainTip(tr("The surface of a ball of the same volume, over this one's surface."));
+  }
+
+  std::optional<double> numberOf(std::size_t index, int column) const {
     if (column == Piece) return static_cast<double>(index + 1);
     const Figures& figures = (*figures_)[index];
     if (column <= Name) return figures.label;
     const ValueFigures& values = figures.values;
-    const double diameter = diameterOf(figures);
-    return std::array{static_cast<double>(values.voxels),
-                      values.volumeMm3,
-                      diameter,
-                      values.mean,
-                      values.deviation,
-                      values.range.low,
-                      values.range.high,
-                      figures.areaMm2,
-                      std::numbers::pi * diameter * diameter / figures.areaMm2}
+    return std::array<std::optional<double>, Sphericity - Voxels + 1>{
+        static_cast<double>(values.voxels),
+        values.volumeMm3,
+        figures.equivalentDiameterMm,
+        values.mean,
+        values.deviation,
+        values.range.low,
+        values.range.high,
+        figures.areaMm2,
+        figures.sphericity}
         .at(column - Voxels);
   }
 
@@ -159,8 +188,9 @@ class FiguresPanel : public QWidget {
     };
     connect(table, &QTableView::clicked, this, jump);
     connect(table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, jump);
-    connect(&census, &LabelCensus::changed, this, [=, &census] {
+    connect(&census, &LabelCensus::changed, this, [=, &bench, &census] {
       rows->setFigures(census.figures());
+      table->refuseCopying(bench.session.snapshot().isSketch() ? kOnlyASketch : "");
       const std::size_t count = census.figures()->size();
       status->setText(!census.isCurrent() ? tr("Counting\u2026")
                                           : (count == 1 ? tr("1 row") : tr("%L1 rows").arg(count)));
@@ -204,7 +234,7 @@ QWidget* makePiecesPanel(Workbench& bench, const QDockWidget& dock) {
   census->setParent(panel);
   auto* sizes = new Plot;
   sizes->setObjectName("piece-sizes");
-  sizes->setUnits(QObject::tr("mm across"), QObject::tr("pieces"));
+  sizes->setToolTip(plainTip(explainDiameter()));
   sizes->setMinimumWidth(13 * panel->fontMetrics().height());
   panel->bar->insertWidget(1, touching);
   panel->body->addWidget(sizes, 1);
@@ -214,8 +244,11 @@ QWidget* makePiecesPanel(Workbench& bench, const QDockWidget& dock) {
   };
   QObject::connect(&dock, &QDockWidget::visibilityChanged, panel, watch);
   QObject::connect(touching, &QComboBox::currentIndexChanged, panel, [watch] { watch(true); });
-  QObject::connect(census, &LabelCensus::changed, panel, [census, sizes] {
-    if (census->isCurrent()) plotSizes(*census->figures(), *sizes);
+  QObject::connect(census, &LabelCensus::changed, panel, [census, sizes, &bench] {
+    if (!census->isCurrent()) return;
+    const char* unit = bench.session.snapshot().shown.grid.lengthUnit();
+    sizes->setUnits(QObject::tr("%1 equiv. diameter").arg(unit), QObject::tr("pieces"));
+    plotSizes(*census->figures(), *sizes);
   });
   return panel;
 }

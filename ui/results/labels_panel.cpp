@@ -68,11 +68,15 @@ class LabelRows final : public TableModel {
 
   void refresh() {
     chosenSoFar_.insert(bench_.tools.options().label);
-    std::map<Level, double> volumes;
+    const bool inMm = bench_.session.snapshot().shown.grid.spacingKnown;
+    setHeader(Volume, inMm ? tr("mm\u00B3") : tr("Voxels"));
+    std::map<Level, std::optional<double>> volumes;
     for (const Level label : chosenSoFar_) volumes[label] = 0;
     for (const auto& [label, style] : styles()) volumes[label] = 0;
-    for (const Figures& figures : *bench_.labels.figures())
-      volumes[figures.label] = figures.values.volumeMm3;
+    for (const Figures& figures : *bench_.labels.figures()) {
+      volumes[figures.label] = inMm ? figures.values.volumeMm3
+                                    : std::optional(static_cast<double>(figures.values.voxels));
+    }
     volumes.erase(0);
     rows_.assign(volumes.begin(), volumes.end());
     refreshed(rows_.size());
@@ -119,7 +123,7 @@ class LabelRows final : public TableModel {
   }
 
  private:
-  using Row = std::pair<Level, double>;  ///< With its volume.
+  using Row = std::pair<Level, std::optional<double>>;  ///< With its volume.
 
   const LabelStyles& styles() const { return bench_.session.snapshot().shown.labelStyles; }
 

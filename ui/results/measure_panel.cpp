@@ -29,6 +29,9 @@ class MeasureRows final : public TableModel {
 
   bool isDrawn(int row) const { return row >= 0 && row < std::ssize(bench_.measurements.all()); }
   void refresh() {
+    const char* unit = bench_.session.snapshot().shown.grid.lengthUnit();
+    setHeader(kFirstFigure, tr("Length (%1)").arg(unit));
+    setHeader(kFirstFigure + 2, tr("Radius (%1)").arg(unit));
     refreshed(bench_.measurements.all().size() + bench_.session.snapshot().measures.size());
   }
 
@@ -39,9 +42,7 @@ class MeasureRows final : public TableModel {
 
   bool setData(const QModelIndex& index, const QVariant& value, int /*role*/) override {
     if (!isDrawn(index.row()) || value.toString().trimmed().isEmpty()) return false;
-    Measurement renamed = bench_.measurements.all()[index.row()];
-    renamed.name = value.toString().simplified();
-    bench_.measurements.replace(index.row(), renamed);
+    bench_.measurements.rename(index.row(), value.toString().simplified());
     return true;
   }
 
@@ -49,10 +50,7 @@ class MeasureRows final : public TableModel {
   QVariant cell(int row, int column, int role) const override {
     const Entry entry =
         isDrawn(row) ? drawn(row) : recorded(row - bench_.measurements.all().size());
-    if (column >= kFirstFigure) {
-      const std::optional<double> number = entry.figure(column - kFirstFigure);
-      return number ? numberCell(*number, role) : QVariant();
-    }
+    if (column >= kFirstFigure) return numberCell(entry.figure(column - kFirstFigure), role);
     if (role != Qt::DisplayRole && role != Qt::EditRole) return {};
     return column == 0 ? entry.name : entry.result;
   }
@@ -70,12 +68,12 @@ class MeasureRows final : public TableModel {
       number -= sizes.size();
       if (number == 6) return fraction;
       if (!values || (values->voxels == 0 && number >= 2)) return std::nullopt;
-      return std::array{static_cast<double>(values->voxels),
-                        values->volumeMm3,
-                        values->mean,
-                        values->deviation,
-                        values->range.low,
-                        values->range.high}
+      return std::array<std::optional<double>, 6>{static_cast<double>(values->voxels),
+                                                  values->volumeMm3,
+                                                  values->mean,
+                                                  values->deviation,
+                                                  values->range.low,
+                                                  values->range.high}
           .at(number);
     }
   };
@@ -97,7 +95,8 @@ class MeasureRows final : public TableModel {
     const std::vector<Measure>& measures = bench_.session.snapshot().measures;
     if (index >= measures.size()) return {};
     const auto& [name, figures, fraction, unit] = measures[index];
-    QString result = tr("%1 mm\u00B3").arg(shortNumber(figures.volumeMm3, 5));
+    QString result = figures.volumeMm3 ? tr("%1 mm\u00B3").arg(shortNumber(*figures.volumeMm3, 5))
+                                       : tr("%1 voxels").arg(figures.voxels);
     if (fraction) result += QString(", %1%").arg(shortNumber(100 * *fraction, 4));
     return {toQt(name), result, {}, figures, fraction};
   }
@@ -114,6 +113,7 @@ class MeasurePanel final : public QWidget {
         details_(plainLabel()),
         profile_(new Plot),
         remove_(new QPushButton(tr("Delete"))),
+        clear_(new QPushButton(tr("Delete all"))),
         copyProfile_(new QPushButton(tr("Copy the profile"))) {
     table_->setObjectName("measurements");
     table_->setSelectionMode(QAbstractItemView::SingleSelection);
@@ -127,12 +127,15 @@ class MeasurePanel final : public QWidget {
     profile_->setObjectName("profile");
     profile_->setMinimumHeight(9 * fontMetrics().height());
     remove_->setObjectName("delete-measurement");
+    clear_->setObjectName("clear-measurements");
+    clear_->setToolTip(tr("Delete all rulers, angles and regions"));
     copyProfile_->setObjectName("copy-profile");
     auto* copy = new QPushButton(tr("Copy all"));
     copy->setObjectName("copy-measurements");
     auto* buttons = new QHBoxLayout;
     buttons->addWidget(copy);
     buttons->addWidget(remove_);
+    buttons->addWidget(clear_);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(6, 4, 6, 6);
     column->addLayout(buttons);
@@ -145,6 +148,8 @@ class MeasurePanel final : public QWidget {
     table_->addAction(tr("Delete"), QKeySequence::Delete, this, remove)
         ->setShortcutContext(Qt::WidgetShortcut);
     connect(remove_, &QPushButton::clicked, this, remove);
+    connect(clear_, &QPushButton::clicked, &bench.measurements, &Measurements::clear);
+    connect(table_, &TableView::failed, &bench.session, &Session::failed);
     connect(copy, &QPushButton::clicked, table_, &TableView::copy);
     connect(copyProfile_, &QPushButton::clicked, this, &MeasurePanel::copyProfile);
     connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
@@ -160,6 +165,8 @@ class MeasurePanel final : public QWidget {
     return cells.isEmpty() ? -1 : cells.front().row();
   }
 
+  QString lengthUnit() const { return bench_.session.snapshot().shown.grid.lengthUnit(); }
+
   void choose(int row) {
     bench_.measurements.select(rows_->isDrawn(row) ? row : -1);
     if (rows_->isDrawn(row)) {
@@ -172,6 +179,12 @@ class MeasurePanel final : public QWidget {
   void refresh() {
     following_ = true;
     rows_->refresh();
+    const Snapshot& document = bench_.session.snapshot();
+    // Lengths and angles are as true in an overview as anywhere.
+    const bool countsVoxels =
+        !document.measures.empty() ||
+        std::ranges::any_of(bench_.measurements.all(), &Measurement::isRegion);
+    table_->refuseCopying(document.isSketch() && countsVoxels ? kOnlyASketch : "");
     const int selected = bench_.measurements.selected();
     if (selected >= 0 && selected != chosenRow())
       table_->setCurrentIndex(rows_->index(selected, 0));
@@ -197,17 +210,18 @@ class MeasurePanel final : public QWidget {
     for (const auto& [distance, value] : bench_.measurements.profile())
       curve << QPointF(distance, value);
     profile_->setCurve(curve);
-    profile_->setUnits("mm", toQt(bench_.session.snapshot().values.info.unit));
+    profile_->setUnits(lengthUnit(), toQt(bench_.session.snapshot().values.info.unit));
     profile_->setVisible(!curve.isEmpty());
     copyProfile_->setVisible(!curve.isEmpty());
     remove_->setEnabled(rows_->isDrawn(row));
+    clear_->setEnabled(!bench_.measurements.all().empty());
   }
 
   void copyProfile() const {
     const auto cell = [](double number) {
       return numberCell(number, TableView::kExactRole).toString();
     };
-    QString text = tr("Distance (mm)\tValue\n");
+    QString text = tr("Distance (%1)\tValue\n").arg(lengthUnit());
     for (const auto& [distance, value] : bench_.measurements.profile())
       text += cell(distance) + '\t' + cell(value) + '\n';
     QGuiApplication::clipboard()->setText(text);
@@ -219,6 +233,7 @@ class MeasurePanel final : public QWidget {
   QLabel* details_;
   Plot* profile_;
   QPushButton* remove_;
+  QPushButton* clear_;
   QPushButton* copyProfile_;
   bool following_ = false;  ///< While the selection is being moved to the model's.
 };

@@ -105,6 +105,8 @@ class MeshPanel final : public QWidget {
     status_->setText(
         mesh ? tr("%L1 triangles, as the 3D view shows them.").arg(mesh->triangles.size())
              : tr("No voxel has a visible label, so there is no surface."));
+    if (mesh && !bench_.scene.state().grid.spacingKnown)
+      status_->setText(status_->text() + tr(" The spacing is unknown, so they have no true size."));
   }
 
   void askForFile() {

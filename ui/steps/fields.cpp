@@ -44,6 +44,7 @@ class QuantityField : public Field {
   virtual double sizeOf(int unit) const = 0;
   virtual void setRangeFor(int unit, NumberSlider& number) const = 0;
 
+  void addUnit(const QString& name) { units_->addItem(name); }
   double amount() const { return number_->value(); }
   int unit() const { return unit_; }
   void present(double amount, int unit) {
@@ -62,28 +63,41 @@ class QuantityField : public Field {
 class LengthField final : public QuantityField {
  public:
   LengthField(const Parameter& parameter, const Grid& grid)
-      : QuantityField(parameter, {"mm", "um", "vox"}), grid_(grid) {
-    present(std::round(sliderEnd() / 4), static_cast<int>(LengthUnit::Voxels));
+      : QuantityField(parameter, {}), grid_(grid) {
+    if (grid.spacingKnown) {
+      for (const LengthUnit unit : kLengthUnits) offer(unit);
+    }
+    present(std::round(sliderEnd() / 4), offer(LengthUnit::Voxels));
   }
 
  protected:
   /// In the grid's finest voxels.
   double sizeOf(int unit) const override {
-    const glm::dvec3 voxels = Length{1, kLengthUnits.at(unit)}.inVoxels(grid_);
+    const glm::dvec3 voxels = Length{1, offered_.at(unit)}.inVoxels(grid_);
     return largestOf(voxels);
   }
   void setRangeFor(int unit, NumberSlider& number) const override {
-    const bool own = kLengthUnits.at(unit) == LengthUnit::Voxels && parameter().sliderStep > 0;
+    const bool own = offered_.at(unit) == LengthUnit::Voxels && parameter().sliderStep > 0;
     number.setRange({0, sliderEnd() / sizeOf(unit)},
                     own ? parameter().sliderStep : roundStep({}, 1 / sizeOf(unit) / 20), 0);
   }
-  Argument read() const override { return Length{amount(), kLengthUnits.at(unit())}; }
+  Argument read() const override { return Length{amount(), offered_.at(unit())}; }
   void write(const Argument& argument) override {
     const auto& length = std::get<Length>(argument);
-    present(length.amount, static_cast<int>(length.unit));
+    present(length.amount, offer(length.unit));  // a stored step may have any
   }
 
  private:
+  /// Returns its place in the list of units, to which it is added if need be.
+  int offer(LengthUnit unit) {
+    const auto place = static_cast<int>(std::ranges::find(offered_, unit) - offered_.begin());
+    if (place == std::ssize(offered_)) {
+      offered_.push_back(unit);
+      addUnit(toQt(nameOf(unit)));
+    }
+    return place;
+  }
+
   double sliderEnd() const {
     if (parameter().sliderEnd > 0) return parameter().sliderEnd;
     const glm::dvec3 extent = grid_.extent();
@@ -91,6 +105,7 @@ class LengthField final : public QuantityField {
   }
 
   Grid grid_;
+  std::vector<LengthUnit> offered_;
 };
 
 class IntensityField final : public QuantityField {

@@ -6,6 +6,7 @@
 
 #include "ui/model/crop_box.hpp"
 #include "ui/model/workshop.hpp"
+#include "ui/steps/choices.hpp"
 #include "ui/steps/step_form.hpp"
 #include "ui/text.hpp"
 #include "ui/tools/region_shape.hpp"
@@ -54,12 +55,16 @@ StepEditor::StepEditor(Session& session, StepDraft& draft)
       title_(plainLabel()),
       scroller_(new FormScroller),
       remark_(plainLabel()),
+      chosen_(plainLabel()),
       keep_(new QPushButton),
       discard_(new QPushButton) {
   title_->setStyleSheet("font-weight: bold");
   remark_->setObjectName("remark");
   remark_->setWordWrap(true);
   remark_->setStyleSheet("color: #FFC266");
+  chosen_->setObjectName("chosen");
+  chosen_->setWordWrap(true);
+  chosen_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   keep_->setObjectName("keep");
   keep_->setDefault(true);
   discard_->setObjectName("discard");
@@ -70,7 +75,7 @@ StepEditor::StepEditor(Session& session, StepDraft& draft)
   column->setContentsMargins(0, 0, 0, 0);
   // The editor stands on the panel's foot, so a remark on top moves no control as it comes and
   // goes.
-  for (QWidget* widget : std::initializer_list<QWidget*>{remark_, title_, scroller_})
+  for (QWidget* widget : std::initializer_list<QWidget*>{remark_, chosen_, title_, scroller_})
     column->addWidget(widget);
   column->addLayout(buttons);
   review();
@@ -173,6 +178,7 @@ QString StepEditor::remarkOnDraft() const {
 void StepEditor::review() {
   const bool open = form_ != nullptr && draft_.isOpen();
   QString remark;
+  QString chosen;
   if (open) {
     const QString title = toQt(draft_.step().operation().title);
     title_->setText(draft_.isRegion() ? tr("The region to open")
@@ -184,7 +190,10 @@ void StepEditor::review() {
     keep_->setEnabled(draft_.fault().isEmpty() && !draft_.isBeingKept());
     discard_->setText(draft_.isModified() ? tr("&Discard") : tr("&Close"));
     remark = remarkOnDraft();
+    chosen = describeChoices(session_.snapshot(), draft_.position(), draft_.step());
   }
+  chosen_->setText(tr("This step chose: %1").arg(chosen));
+  chosen_->setVisible(!chosen.isEmpty());
   for (const std::string& notice : session_.snapshot().notices) remark += "\n" + toQt(notice);
   // A notice may quote a whole stroke.
   constexpr qsizetype kLongest = 400;

@@ -32,6 +32,7 @@ class StepEditor : public QWidget {
   QLabel* title_;
   QScrollArea* scroller_;
   QLabel* remark_;
+  QLabel* chosen_;
   QPushButton* keep_;
   QPushButton* discard_;
   StepForm* form_ = nullptr;

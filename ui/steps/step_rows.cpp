@@ -4,6 +4,7 @@
 #include <QMimeData>
 #include <QPalette>
 
+#include "ui/steps/choices.hpp"
 #include "ui/text.hpp"
 
 namespace vxs::ui {
@@ -157,9 +158,11 @@ QString StepRows::titleOf(const Span& span) const {
 
 QString StepRows::textOf(const Span& span) const {
   if (span.count == 1) {
-    return QString("%1%2. %3")
-        .arg(span.inRun ? "      " : "", QString::number(span.first + 1),
-             summaryOf(steps_[span.first]));
+    const Step& step = steps_[span.first];
+    const QString chosen = describeChoices(session_.snapshot(), span.first, step);
+    return QString("%1%2. %3%4")
+        .arg(span.inRun ? "      " : "", QString::number(span.first + 1), summaryOf(step),
+             chosen.isEmpty() ? chosen : " \u2192 " + chosen);
   }
   const QChar arrow(unfolded_.contains(span.first) ? u'\u25BE' : u'\u25B8');
   return QString("%1-%2. %3 %4").arg(span.first + 1).arg(span.end()).arg(titleOf(span), arrow);

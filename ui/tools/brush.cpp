@@ -5,6 +5,7 @@
 #include <QPainter>
 #include <glm/geometric.hpp>
 
+#include "ui/model/lengths.hpp"
 #include "ui/model/step_draft.hpp"
 #include "ui/tools/marks.hpp"
 #include "volume/results/probes.hpp"
@@ -20,7 +21,7 @@ class Brush final : public Tool {
     if (!isChosen() || !pointer.view.isSlice) return false;
     const ToolOptions& options = context().options;
     Step stroke = context().labellingStep("paint");
-    stroke.set("radius", Length{options.diameterMm / 2, LengthUnit::Millimetres});
+    stroke.set("radius", stepLength(options.diameterMm / 2, context().grid()));
     stroke.set("erase", options.tool == ToolKind::Eraser);
     if (!options.ball)
       stroke.set("normal", indexDirection(pointer.view.towardsViewer(), context().source()));

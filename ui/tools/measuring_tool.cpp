@@ -42,7 +42,9 @@ class MeasuringTool final : public Tool {
   }
 
   void release(const Pointer& pointer) override {
-    if (std::exchange(held_, std::nullopt) || !placing_) return;
+    if (const auto held = std::exchange(held_, std::nullopt))
+      return context().measurements.finishMove(held->measurement);
+    if (!placing_) return;
     Points& points = placing_->points;
     // A first click only starts it, and leaves the next point on the pointer.
     if ((!clickPlaces_ && grabs(pointer.pixel, pressedAt_)) ||
@@ -54,7 +56,7 @@ class MeasuringTool final : public Tool {
   }
 
   bool abort() override {
-    held_.reset();
+    if (std::exchange(held_, std::nullopt)) return context().measurements.abortMove();
     return std::exchange(placing_, std::nullopt).has_value();
   }
 
@@ -115,7 +117,7 @@ class MeasuringTool final : public Tool {
     const glm::dvec3 shift = pointAt(pointer) - moved.points[held_->point];
     moved.points[held_->point] = pointAt(pointer);
     if (moved.isRegion() && held_->point == 0) moved.points[1] += shift;
-    context().measurements.replace(held_->measurement, moved);
+    context().measurements.move(held_->measurement, moved.points);
   }
 
   void draw(QPainter& painter, const ViewGeometry& view, const Measurement& measurement,
@@ -138,11 +140,11 @@ class MeasuringTool final : public Tool {
     if (handles.size() == corners.size()) drawCaption(painter, corners[1], result, colour);
   }
 
-  /// Of the circle in which a slice cuts a region, in millimetres; 0 if it does not.
+  /// Of the circle in which a slice cuts a region, in the views' coordinates; 0 if it does not.
   double radiusIn(const ViewGeometry& view, const Measurement& region) const {
     const Grid source = context().source();
     const glm::dvec3 centre = source.position(region.points[0]);
-    const double radius = region.length(source);
+    const double radius = region.drawnLength(source);
     const double height = view.heightOf(centre);
     if (!view.isSlice) return 0;
     if (region.kind == Kind::Ball)

@@ -7,6 +7,7 @@
 #include <QHBoxLayout>
 
 #include "ui/model/crop_box.hpp"
+#include "ui/model/lengths.hpp"
 #include "ui/panels/number_box.hpp"
 #include "ui/panels/number_slider.hpp"
 #include "ui/text.hpp"
@@ -59,7 +60,6 @@ class OptionsBar final : public QWidget {
                                                                  {cutAction_, "cut-action"},
                                                                  {cutDepth_, "cut-depth"}})
       widget->setObjectName(name);
-    diameter_->setSuffix("mm");
     diameter_->setFixedWidth(14 * fontMetrics().height());
     tolerance_->setMinimum(0);
     label_->setMaximumWidth(10 * fontMetrics().height());
@@ -109,8 +109,10 @@ class OptionsBar final : public QWidget {
 
   void suitGrid() {
     const Grid& grid = bench_.session.snapshot().scan->grid;
-    const glm::dvec3 extent = grid.extent();
-    const double stop = roundStep({}, grid.finestSpacing());
+    unit_ = sizeOfUnit(bench_.session.snapshot().scan->wholeGrid());
+    const glm::dvec3 extent = grid.extent() / unit_;
+    const double stop = roundStep({}, grid.finestSpacing() / unit_);
+    diameter_->setSuffix(grid.lengthUnit());
     diameter_->setRange({stop, largestOf(extent) / 4 + stop}, stop, stop);
     display();
   }
@@ -131,7 +133,8 @@ class OptionsBar final : public QWidget {
     for (const auto& [group, tools] : groups_)
       group->setVisible(std::ranges::count(tools, options.tool) > 0);
     showHint();
-    if (diameter_->value() != options.diameterMm) diameter_->setExactValue(options.diameterMm);
+    if (diameter_->value() * unit_ != options.diameterMm)
+      diameter_->setExactValue(options.diameterMm / unit_);
     tolerance_->setValue(options.tolerance);
     limited_->setChecked(options.range.has_value());
     tolerance_->setEnabled(!options.range);
@@ -166,7 +169,7 @@ class OptionsBar final : public QWidget {
   void take() {
     if (displaying_) return;
     ToolOptions options = bench_.tools.options();
-    options.diameterMm = diameter_->value();
+    options.diameterMm = diameter_->value() * unit_;
     options.ball = shape_->currentIndex() == 1;
     options.range.reset();
     if (limited_->isChecked()) options.range = ValueRange{low_->value(), high_->value()};
@@ -192,7 +195,8 @@ class OptionsBar final : public QWidget {
   QCheckBox* overwrite_ = new QCheckBox(tr("Over other labels"));
   QLabel* hint_ = plainLabel();
   std::vector<std::pair<QWidget*, std::vector<ToolKind>>>
-      groups_;  ///< With the tools that show it.
+      groups_;       ///< With the tools that show it.
+  double unit_ = 1;  ///< Of the diameter that is shown, in the views' coordinates.
   bool displaying_ = false;
 };
 

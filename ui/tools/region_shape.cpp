@@ -16,7 +16,8 @@ RegionShape::RegionShape(const Step& region, const Grid& grid, const Grid& sourc
       axes(grid.direction),
       centre(grid.centre()),
       halfSides(grid.extent() / 2.0),
-      finestMm(grid.finestSpacing()) {
+      finestMm(grid.finestSpacing()),
+      voxel(grid.spacingKnown ? std::nullopt : std::optional(grid.spacing)) {
   if (isCropBox(region)) {
     const glm::dvec3 from = region.find<glm::dvec3>("from").value_or(glm::dvec3(0));
     const glm::dvec3 to = region.find<glm::dvec3>("to").value_or(toVector(source.size) - 1.0);
@@ -95,17 +96,19 @@ Step RegionShape::appliedTo(Step region, const Grid& source) const {
     return region;
   }
   const double perMm = std::pow(10.0, std::ceil(-std::log10(finestMm)) + 1);
-  const auto mm = [&](double length) {
+  const auto lengthAlong = [&](int axis, double halves) {
+    const double length = halves * halfSides[axis];
+    if (voxel) return Length{std::round(length / (*voxel)[axis] * 10) / 10, LengthUnit::Voxels};
     return Length{std::round(length * perMm) / perMm, LengthUnit::Millimetres};
   };
   for (const char* extent : {"size", "radius", "length"}) region.set(extent, {});
   region.set("center", stepPoint(centre, source));
   if (shape == "box") {
-    region.set("size", Lengths{mm(2 * halfSides.x), mm(2 * halfSides.y), mm(2 * halfSides.z)});
+    region.set("size", Lengths{lengthAlong(0, 2), lengthAlong(1, 2), lengthAlong(2, 2)});
   } else {
-    region.set("radius", mm(halfSides[(along + 1) % 3]));
+    region.set("radius", lengthAlong((along + 1) % 3, 1));
   }
-  if (shape == "cylinder") region.set("length", mm(2 * halfSides[along]));
+  if (shape == "cylinder") region.set("length", lengthAlong(along, 2));
   return region;
 }
 

@@ -24,8 +24,10 @@ struct RegionShape {
   int along;  ///< A cylinder's axis.
   glm::dmat3 axes;
   glm::dvec3 centre;
-  glm::dvec3 halfSides;  ///< In millimetres.
+  glm::dvec3 halfSides;  ///< In the grid's coordinates.
   double finestMm;
+  /// Set if the spacing is only assumed. The step's lengths are then in voxels of this size.
+  std::optional<glm::dvec3> voxel;
 };
 
 }  // namespace vxs::ui

@@ -28,8 +28,8 @@ enum class ToolKind {
 /// What the user has chosen for the tools.
 struct ToolOptions {
   ToolKind tool = ToolKind::Navigate;
-  Level label = 1;  ///< That they work on, and that new steps start with.
-  double diameterMm = 1;
+  Level label = 1;                  ///< That they work on, and that new steps start with.
+  double diameterMm = 1;            ///< By the assumed spacing, if the true one is unknown.
   bool ball = false;                ///< For a brush and a region of statistics; or else a disc.
   std::optional<ValueRange> range;  ///< The only values that a brush and growing touch.
   double tolerance = 0;             ///< Round the clicked value, for growing without a range.

@@ -6,6 +6,7 @@
 #include <QPainter>
 #include <glm/geometric.hpp>
 
+#include "ui/model/lengths.hpp"
 #include "ui/model/measurements.hpp"
 #include "ui/model/step_draft.hpp"
 #include "ui/text.hpp"
@@ -34,6 +35,24 @@ class SheetWidget final : public QWidget {
 };
 
 double withTwoDigits(double value) { return QString::number(value, 'g', 2).toDouble(); }
+
+/// A round number in the unit that the options show it in.
+double roundDiameter(double diameter, const Grid& source) {
+  return withTwoDigits(diameter / sizeOfUnit(source)) * sizeOfUnit(source);
+}
+
+/// Whether an operation can take voxels from other labels although nothing in it says which voxels:
+/// no values, no place and no other label. All then follows from the shape of its own label, and
+/// the user has pointed at none of what it would erase.
+bool reshapesOneLabel(const Operation& operation) {
+  using enum ParameterType;
+  const auto choosesVoxels = [](const Parameter& parameter) {
+    constexpr std::array kChoosing{Intensity, Labels, Point, Seed, PointList};
+    return std::ranges::count(kChoosing, parameter.type) > 0;
+  };
+  return std::ranges::count(operation.parameters, "overwrite", &Parameter::name) > 0 &&
+         std::ranges::none_of(operation.parameters, choosesVoxels);
+}
 
 /// Towards the dense end, where the things worth labelling usually are.
 Intensity firstThreshold(const ValueRange& typical) {
@@ -83,7 +102,8 @@ void ToolBox::suitGrid() {
   const Grid& source = context_.session.snapshot().scan->grid;
   const glm::dvec3 extent = source.extent();
   suitedSpacing_ = source.spacing;
-  options_.diameterMm = withTwoDigits(std::max(largestOf(extent) / 25, 3 * source.finestSpacing()));
+  options_.diameterMm = roundDiameter(std::max(largestOf(extent) / 25, 3 * source.finestSpacing()),
+                                      context_.source());
   Q_EMIT optionsChanged();
 }
 
@@ -118,8 +138,9 @@ void ToolBox::scaleBrush(double factor) {
   if (context_.scene.isEmpty() || active_ != nullptr) return;
   const Grid& grid = context_.grid();
   ToolOptions next = options_;
-  next.diameterMm = withTwoDigits(
-      std::clamp(next.diameterMm * factor, grid.finestSpacing(), glm::length(grid.extent())));
+  next.diameterMm = roundDiameter(
+      std::clamp(next.diameterMm * factor, grid.finestSpacing(), glm::length(grid.extent())),
+      context_.source());
   setOptions(next);
 }
 
@@ -133,6 +154,7 @@ void ToolBox::addStep(const Operation& operation) {
     if (std::holds_alternative<LabelList>(parameter.fallback))
       step.set("label", LabelList{options_.label});
   }
+  if (reshapesOneLabel(operation)) step.set("overwrite", false);
   if (operation.name == "region") {
     RegionShape region(step, context_.grid(), context_.source());
     region.centre = context_.scene.cursor();

@@ -22,7 +22,7 @@ class ToolBox : public QObject {
   void chooseLabel(Level label);
   void scaleBrush(double factor);
   /// Starts a step on the chosen label. A region starts round the slices' crossing, and a crop
-  /// as the views' crop box.
+  /// as the views' crop box. A step that reshapes the label leaves the others alone.
   void addStep(const Operation& operation);
   /// Whether a tool has the button down.
   bool isDragging() const { return active_ != nullptr; }

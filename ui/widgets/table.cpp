@@ -40,12 +40,18 @@ void TableModel::refreshed(std::size_t rows) {
   refreshing_ = false;
 }
 
-QVariant numberCell(double number, int role) {
-  if (role == Qt::DisplayRole) return shortNumber(number, 5);
+void TableModel::setHeader(int section, const QString& text) {
+  if (std::exchange(headers_[section], text) != text)
+    Q_EMIT headerDataChanged(Qt::Horizontal, section, section);
+}
+
+QVariant numberCell(std::optional<double> number, int role) {
+  if (!number) return {};
+  if (role == Qt::DisplayRole) return shortNumber(*number, 5);
   if (role == TableView::kExactRole) {
     QLocale own;  // as the user's spreadsheet reads numbers
     own.setNumberOptions(QLocale::OmitGroupSeparator);
-    return own.toString(number, 'g', 12).replace(own.negativeSign(), "-");
+    return own.toString(*number, 'g', 12).replace(own.negativeSign(), "-");
   }
   if (role == Qt::TextAlignmentRole) return (Qt::AlignRight | Qt::AlignVCenter).toInt();
   return {};
@@ -77,6 +83,10 @@ TableView::TableView(QAbstractItemModel* model) {
 }
 
 void TableView::copy() {
+  if (!refusal_.isEmpty()) {
+    Q_EMIT failed(refusal_);
+    return;
+  }
   constexpr int kMostRows = 50'000;  // more would keep the window waiting
   std::vector<int> rows;
   for (const QItemSelectionRange& range : selectionModel()->selection()) {

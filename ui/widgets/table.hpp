@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QTableView>
+#include <optional>
 
 namespace vxs::ui {
 
@@ -20,6 +21,7 @@ class TableModel : public QAbstractTableModel {
   virtual QVariant cell(int row, int column, int role) const = 0;
   /// To be called whenever the cells have changed.
   void refreshed(std::size_t rows);
+  void setHeader(int section, const QString& text);
 
  private:
   QStringList headers_;
@@ -28,8 +30,8 @@ class TableModel : public QAbstractTableModel {
   bool refreshing_ = false;
 };
 
-/// What a cell that holds a number answers for a role.
-QVariant numberCell(double number, int role);
+/// What a cell that holds a number answers for a role. Without one, it is empty.
+QVariant numberCell(std::optional<double> number, int role);
 
 /// A compact table of whole rows, which copies into a spreadsheet with Ctrl+C or its context menu.
 class TableView : public QTableView {
@@ -43,6 +45,8 @@ class TableView : public QTableView {
 
   /// The headers and the selected rows, or all rows unless several are selected.
   void copy();
+  /// Makes `copy` fail with this reason, unless it is empty.
+  void refuseCopying(const QString& reason) { refusal_ = reason; }
 
  Q_SIGNALS:
   void failed(const QString& message);
@@ -51,6 +55,9 @@ class TableView : public QTableView {
   void keyPressEvent(QKeyEvent* event) override;
   void dataChanged(const QModelIndex& first, const QModelIndex& last,
                    const QList<int>& roles) override;
+
+ private:
+  QString refusal_;
 };
 
 /// Text as a cell of what is copied: on one line, and never something that would run as a formula.

@@ -3,10 +3,10 @@
 namespace vxs {
 
 Document::Document(Engine& engine, std::shared_ptr<const Scan> scan, std::size_t checkpointBudget,
-                   Observer observer)
+                   Observer observer, std::string notes)
     : checkpoints_(engine, scan, checkpointBudget),
       observer_(std::move(observer)),
-      history_{{std::move(scan)}} {
+      history_{{std::move(scan), std::make_shared<const std::string>(std::move(notes))}} {
   Progress unwatched;
   moveTo(0, {}, unwatched);
 }
@@ -43,10 +43,18 @@ void Document::replace(Steps steps, std::string name, Progress& progress) {
 void Document::replace(std::shared_ptr<const Scan> scan, Steps steps, std::string name,
                        Progress& progress) {
   show(scan, steps, progress);
-  history_.resize(++position_);
-  history_.push_back({std::move(scan), changeBetween(steps_, steps), changeBetween(steps, steps_),
-                      std::move(name)});
+  record({std::move(scan), history_[position_].notes, changeBetween(steps_, steps),
+          changeBetween(steps, steps_), std::move(name)});
   steps_ = std::move(steps);
+}
+
+void Document::replaceNotes(std::string notes, std::string name) {
+  record({scan(), std::make_shared<const std::string>(std::move(notes)), {}, {}, std::move(name)});
+}
+
+void Document::record(Version version) {
+  history_.resize(++position_);
+  history_.push_back(std::move(version));
 }
 
 void Document::replaceScan(std::shared_ptr<const Scan> scan, Progress& progress, std::string name) {

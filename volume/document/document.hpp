@@ -20,11 +20,13 @@ class Document {
 
   /// `checkpointBudget` is in bytes of the engine's memory.
   Document(Engine& engine, std::shared_ptr<const Scan> scan, std::size_t checkpointBudget,
-           Observer observer = {});
+           Observer observer = {}, std::string notes = {});
 
   const std::shared_ptr<const Scan>& scan() const { return history_[position_].scan; }
   /// The kept steps.
   const Steps& steps() const { return steps_; }
+  /// Text that no step reads but that undo and redo cover, such as the window's measurements.
+  const std::string& notes() const { return *history_[position_].notes; }
   /// A last step that is shown but not kept.
   const std::optional<Step>& preview() const { return preview_; }
   /// The kept steps, or the list that is being previewed.
@@ -46,6 +48,9 @@ class Document {
   /// Shows another list in place of the kept one, such as one with an earlier step changed.
   void previewList(const Steps& steps, Progress& progress);
 
+  /// Keeps other notes, as an entry of the history called `name`. It runs nothing.
+  void replaceNotes(std::string notes, std::string name);
+
   // Each of these also removes the preview.
 
   /// Keeps `more` steps, as one entry of the history that is named after the last of them.
@@ -65,12 +70,15 @@ class Document {
   /// It holds no list, or the history of a long one would grow with the square of its length.
   struct Version {
     std::shared_ptr<const Scan> scan;
+    std::shared_ptr<const std::string> notes;
     ListChange redo = {};   ///< From the version before.
     ListChange undo = {};   ///< Back to it.
     std::string name = {};  ///< Of the change that made it.
   };
 
   void show(const std::shared_ptr<const Scan>& scan, const Steps& steps, Progress& progress);
+  /// Drops what could have been redone.
+  void record(Version version);
   void moveTo(std::size_t position, const ListChange& change, Progress& progress);
 
   Checkpoints checkpoints_;

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ui/model/snapshot.hpp"
+
+#include "ui/text.hpp"
+
+namespace vxs::ui {
+
+/// What a step at this position worked out for itself, such as `threshold 312`. Empty if it chose
+/// nothing, or if the views do not show that step.
+inline QString describeChoices(const Snapshot& document, std::size_t position, const Step& step) {
+  const auto chosen = document.choices.find(position);
+  if (chosen == document.choices.end() || document.shownSteps.at(position) != step) return {};
+  QStringList parts;
+  for (const auto& [name, value] : chosen->second)
+    parts << toQt(name).replace('_', ' ') + ' ' + shortNumber(value, 6);
+  return parts.join(", ");
+}
+
+}  // namespace vxs::ui
