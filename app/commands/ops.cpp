@@ -16,10 +16,12 @@ constexpr std::string_view kIntroduction = R"(# Operations
 
 A step is one line: `name key=value ...`. See [Steps](command-line.md#steps) for recipes.
 
-- A **length** needs its unit: `mm`, `um`, or `vox`, which ignores the spacing. A box's reach is the
-  length over each axis's spacing, rounded to the nearest voxel, a half up.
+- A **length** needs its unit: `cm`, `mm`, `um`, `nm`, or `vox`, which ignores the spacing. If the spacing is
+  unknown, only `vox` is accepted. A box's radius is the length over each axis's spacing, rounded to the
+  nearest voxel, a half up.
 - An **intensity** is a real value, such as HU, or a share of the maximum, such as `40%`. The noise
   behind `auto` is estimated from the median difference between a voxel and its six neighbours' mean.
+  A volume without noise passes a denoiser unchanged.
 - A **point** is `i,j,k` from 0 in the source's grid, whatever steps come before. Fractions are
   allowed, and `;` comes between points.
 - Filters repeat the edge voxel outside the volume, compute in floating point and round once. They

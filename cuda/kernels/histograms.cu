@@ -103,14 +103,14 @@ __global__ void __launch_bounds__(Sweep::kThreads)
                                 across[2][i],
                                 across[3][i]};
       int residual = 0;
-      bool flat = true;
+      int equal = 0;
 #pragma unroll
       for (const int neighbour : neighbours) {
         residual += own[i] - neighbour;
-        flat &= own[i] == neighbour;
+        equal += own[i] == neighbour;
       }
-      if (flat) seen &= ~(1U << i);
-      return static_cast<Level>(min(abs(residual), kMaxLevel));
+      if (equal == 6) seen &= ~(1U << i);
+      return static_cast<Level>(kernels::CountResiduals::binOf(residual, equal));
     });
     histogram.add(residuals, seen);
   });

@@ -33,19 +33,24 @@ struct CountLevels {
 struct CountResiduals {
   Count* counts = nullptr;
 
+  /// The bin of a voxel that equals `equal` of its neighbours. One that equals most of them lies on
+  /// an edge without noise, whose height must not be taken for noise.
+  VXS_HOST_DEVICE static int binOf(int residual, int equal) {
+    return equal > 3 ? 0 : std::min(residual < 0 ? -residual : residual, int{kMaxLevel});
+  }
+
   VXS_HOST_DEVICE void operator()(Int3 word, const Volumes& v) const {
     for (int bit = 0; bit < widthOf(word, v.values.size); ++bit) {
       const Int3 at = voxelOf(word, bit);
       int residual = 0;
-      bool flat = true;
+      int equal = 0;
       for (int face = 0; face < 6; ++face) {
         const int difference =
             v.values[at] - v.values.nearest(at + alongAxis(face / 2, face % 2 * 2 - 1));
         residual += difference;
-        flat = flat && difference == 0;
+        equal += difference == 0 ? 1 : 0;
       }
-      if (!flat)
-        addShared(counts[std::min(residual < 0 ? -residual : residual, int{kMaxLevel})], 1);
+      if (equal < 6) addShared(counts[binOf(residual, equal)], 1);
     }
   }
 };
