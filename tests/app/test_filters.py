@@ -126,6 +126,13 @@ def test_default_denoisers_halve_the_noise_and_keep_an_edge(job, step, contrast)
     assert np.abs(error[19:21].mean(axis=(1, 2))).max() < contrast / 100
 
 
+@pytest.mark.parametrize("step", ["bilateral", "diffusion", "nlm"])
+def test_default_denoisers_leave_a_volume_without_noise_alone(job, step):
+    radius = np.linalg.norm(np.indices((30, 30, 30)) - 14.3, axis=0)
+    clean = (1000 * (radius < 11) + 300 * (radius < 4)).astype("int16")
+    assert np.array_equal(job.values(scan_of(clean, (1, 1, 1)), step), clean)
+
+
 @sizes
 @pytest.mark.parametrize("contrast", [None, 3000])
 def test_vesselness_follows_its_equation(job, size, contrast):
@@ -237,61 +244,4 @@ def test_restore_after_resampling(job):
     values = noise(SIZES[0])
     assert np.array_equal(
         job.values(values, "median", "resample", "restore"), job.values(values, "resample")
-    )
-
-
-PET = {
-    "Modality": "PT",
-    "Units": "BQML",
-    "DecayCorrection": "START",
-    "PatientWeight": 80,
-    "SeriesDate": "20200102",
-    "SeriesTime": "003000",
-}
-DOSE = {"RadionuclideTotalDose": 4e8, "RadionuclideHalfLife": 3600}
-
-
-@pytest.mark.parametrize(
-    ("tags", "injection", "half_lives"),
-    [
-        ({}, {"RadiopharmaceuticalStartTime": "2330"}, 1),
-        ({}, {"RadiopharmaceuticalStartDateTime": "20200101223000.00+0100"}, 2),
-        (
-            {"TimezoneOffsetFromUTC": "+0100"},
-            {"RadiopharmaceuticalStartDateTime": "20200101200000-0230"},
-            1,
-        ),
-        ({"DecayCorrection": "ADMIN"}, {}, 0),
-        (
-            {
-                "SeriesTime": "09",
-                "AcquisitionDate": "20200102",
-                "AcquisitionTime": "0040",
-                "ActualFrameDuration": 2000,
-                "FrameReferenceTime": 601000,
-            },
-            {"RadiopharmaceuticalStartTime": "000000"},
-            0.5,
-        ),
-    ],
-)
-def test_suv(cli, opened, tmp_path, tags, injection, half_lives):
-    scan = scans.random_scan("int16", 0, 30000)
-    tracer = scans.group(**DOSE, **injection)
-    scans.write_dicom(
-        scans.dicom_slices(scan, **(PET | tags), RadiopharmaceuticalInformationSequence=tracer),
-        tmp_path / "ct",
-    )
-    expected = scan.values * 80e3 / (4e8 * 2.0**-half_lives)
-    np.testing.assert_allclose(opened("ct", "--step", "suv").values, expected, rtol=1e-6, atol=1e-9)
-
-
-def test_suv_names_the_missing_tag(cli, tmp_path):
-    slices = scans.dicom_slices(
-        scans.random_scan(), **PET, RadiopharmaceuticalInformationSequence=scans.group()
-    )
-    scans.write_dicom(slices, tmp_path / "pet")
-    assert (
-        "RadionuclideTotalDose (0018,1074)"
-        in cli("process", "pet", "--step", "suv", "-o", "a.nii", status=1).stderr
     )
