@@ -1,5 +1,10 @@
 """NIfTI, NRRD and MetaImage headers as other programs write them."""
 
+import gzip
+import re
+import zipfile
+import zlib
+
 import nibabel
 import numpy as np
 import pytest
@@ -96,3 +101,41 @@ def test_metaimage_synonyms(cli, opened, tmp_path, origin, axes, header_size, ye
     assert "d.raw" in cli("info", "in.mhd", status=1).stderr
     (tmp_path / "d.raw").write_bytes(b"junk!" + scan.values.astype(">i2").tobytes("F"))
     scans.assert_same(opened("in.mhd"), scan)
+
+
+NRRD = b"NRRD0004\ntype: uchar\ndimension: 3\nsizes: 23 17 11\nencoding: "
+META = b"NDims = 3\nDimSize = 23 17 11\nElementType = MET_UCHAR\n"
+DAT = b"ObjectFileName: a.raw\nResolution: 23 17 11\nFormat: UCHAR\n"
+BYTES = scans.random_scan("uint8", 0, 255).values
+NIFTI = nibabel.Nifti1Image(BYTES, np.eye(4)).to_bytes()[:352]
+FILES = {
+    "a.nii": lambda data: NIFTI + data,
+    "a.nii.gz": lambda data: gzip.compress(NIFTI + data),
+    "a.nrrd": lambda data: NRRD + b"raw\n\n" + data,
+    "gzip.nrrd": lambda data: NRRD + b"gzip\n\n" + gzip.compress(data),
+    "a.nhdr": lambda data: NRRD + b"raw\ndata file: a.raw\n",
+    "a.mha": lambda data: META + b"ElementDataFile = LOCAL\n" + data,
+    "zlib.mha": lambda data: (
+        META + b"CompressedData = True\nElementDataFile = LOCAL\n" + zlib.compress(data)
+    ),
+    "a.mhd": lambda data: META + b"ElementDataFile = a.raw\n",
+    "a.dat": lambda data: DAT,
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_data_that_is_longer_than_its_header_says_is_refused(cli, opened, tmp_path, name):
+    def write(surplus):
+        (tmp_path / "a.raw").write_bytes(data := BYTES.tobytes("F") + surplus)
+        (tmp_path / name).write_bytes(FILES[name](data))
+
+    # An editor may add a line break. A raw file with a sidecar must have the exact length.
+    write(b"" if name == "a.dat" else b"\r\n")
+    assert np.array_equal(opened(name).values, BYTES)
+    write(bytes(23 * 17))
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        for member in [name, "a.raw"] if name.endswith(("nhdr", "mhd", "dat")) else [name]:
+            archive.write(tmp_path / member, member)
+    for arguments in [["info", name], *(["process", x, "-o", "v.nii"] for x in (name, "a.zip"))]:
+        assert re.search("is longer than|is too long", cli(*arguments, status=1).stderr)
+    assert not (tmp_path / "v.nii").exists()
