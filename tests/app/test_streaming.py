@@ -1,11 +1,16 @@
 """`process` in less memory than the volume needs, against the same command with enough."""
 
+import json
+import os
 import re
 import resource
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import scans
+from jobs import rows_of
 from scipy import ndimage
 
 SIZE = (40, 36, 260)
@@ -175,3 +180,63 @@ def test_what_needs_the_whole_volume_says_so(cli, scan):
         in cli("process", scan, "-o", "w.vxs", *SMALL, status=1).stderr
     )
     assert "render holds the whole" in cli("render", scan, "-o", "p.png", *SMALL, status=1).stderr
+
+
+@pytest.fixture
+def peak(programs, tmp_path):
+    """Runs a command, and gives its standard output and its peak resident memory in bytes."""
+    # A child starts with its parent's peak, so a small interpreter stands between it and pytest.
+    launcher = (
+        "import os, sys; _, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], "
+        "sys.argv[1:]), 0); print(usage.ru_maxrss, file=sys.stderr); sys.exit(status != 0)"
+    )
+
+    def run(*arguments):
+        command = [sys.executable, "-Sc", launcher, programs / "voxelsmith-cli", *arguments]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout, 1024 * int(done.stderr.split()[-1])
+
+    return run
+
+
+def write_sparse(folder, depth):
+    """A raw file of 512 x 512 x `depth` voxels, which are all 0 but the last, which is 7."""
+    with (path := folder / f"a_512x512x{depth}_uint16.raw").open("wb") as file:
+        file.seek(2 * 512 * 512 * depth - 2)
+        file.write(b"\7\0")
+    return path
+
+
+def test_info_does_not_load_a_whole_scan(peak, tmp_path):
+    _, idle = peak("info", write_sparse(tmp_path, 2))
+    said, used = peak("info", path := write_sparse(tmp_path, 800), "--json")
+    assert json.loads(said)["volumes"][0]["max"] == 7
+    assert used - idle < path.stat().st_size / 4
+
+
+def test_many_measure_steps_stay_within_the_memory(peak, tmp_path):
+    limit, count = 24 << 20, 200
+    (tmp_path / "r.txt").write_text("threshold min=1\n" + "measure\n" * count)
+    scan = blobs()
+    scan.values = np.tile(scan.values, (3, 3, 2))
+    scans.write_nifti(scan, tmp_path / "scan.nii")
+    job = ["--recipe", "r.txt", "--measures", "m.csv", "--engine", "cpu"]
+    _, idle = peak("process", write_sparse(tmp_path, 1), "--step=otsu", "--table=t.csv", *job[-2:])
+    _, used = peak("process", "scan.nii", *job, "--memory", str(limit))
+    assert used - idle < limit
+    inside = scan.values[scan.values >= 1]
+    found = [(row["voxels"], row["mean"]) for row in rows_of(tmp_path / "m.csv")]
+    assert found == [(inside.size, pytest.approx(inside.mean()))] * count
+
+
+@pytest.mark.parametrize("kind", [resource.RLIMIT_AS, resource.RLIMIT_DATA], ids=["-v", "-d"])
+def test_the_plan_obeys_ulimit(cli, tmp_path, kind):
+    # Each thread's stack counts against the limit.
+    limit = (400 + 8 * os.cpu_count()) << 20
+    path = write_sparse(tmp_path, 600)
+    job = ["process", path, "--step", "threshold min=1", "--table", "t.csv", "--engine", "cpu"]
+    assert "It runs at once" in cli(*job, "--plan").stdout
+    said = cli(*job, preexec_fn=lambda: resource.setrlimit(kind, (limit, limit))).stderr
+    assert "runs in slabs" in said
+    assert [(row["voxels"], row["max"]) for row in rows_of(tmp_path / "t.csv")] == [(1, 7)]
