@@ -12,6 +12,7 @@
 #include "volume/io/excerpts.hpp"
 #include "volume/io/file_stamps.hpp"
 #include "volume/io/restack.hpp"
+#include "volume/io/tiff/tiff.hpp"
 
 namespace vxs {
 namespace {
@@ -54,6 +55,16 @@ std::size_t namedAmong(const VolumeReaders& volumes, const SourceLink& link) {
          volumes.begin();
 }
 
+/// Whether this volume is the first of several that one TIFF file holds.
+bool startsHyperstack(const VolumeReaders& volumes, std::size_t index) {
+  const std::vector<Path>& files = volumes[index]->header().files;
+  const auto sharesFile = [&](std::size_t other) {
+    return other < volumes.size() && volumes[other]->header().files == files;
+  };
+  return files.size() == 1 && isTiffName(files.front()) && sharesFile(index + 1) &&
+         (index == 0 || !sharesFile(index - 1));
+}
+
 struct Find {
   Scan scan;
   SourceLink link;
@@ -93,6 +104,12 @@ Find findAt(const Path& place, const SourceLink& link, const Fingerprint& finger
     if (i == named || volumes[i]->header().grid.size != wholeSize || volumes[i]->header().defect)
       continue;
     if (Find other = load(i); !other.change) best = std::move(other);
+  }
+  // Format 1 took all pages of a hyperstack for one volume, so its link names none of today's.
+  for (std::size_t i = 0; isOld && i < volumes.size() && (!best || best->change); ++i) {
+    if (!startsHyperstack(volumes, i)) continue;
+    if (Find stacked = load(i); fingerprintOf(stacked.scan).checksum == fingerprint.checksum)
+      best = std::move(stacked);
   }
   if (!best) throw FileError(place, "none of its volumes is the one that was open");
   return *best;
