@@ -108,11 +108,19 @@ std::vector<Task> assignFolders(const std::vector<Path>& inputs, const std::vect
     return record.outputs.empty() && taken.contains(lowerCase(record.folder));
   });
   adoptBy(&Record::source, others, tasks);
-  adoptBy(&Record::sourceFromOut, others, tasks);
   std::error_code ignored;
-  std::erase_if(others, [&](const Record& record) {
-    return record.outputs.empty() || !fs::exists(out.path() / record.folder, ignored);
-  });
+  const auto isElsewhere = [&](const Record& record) {
+    return !fs::exists(out.path() / record.folder, ignored);
+  };
+  if (out.isAnonymous()) {
+    // The key also serves results that were moved away, or that lie under another --out. So a
+    // number in it never passes to another input.
+    for (const Record& record : others) taken.insert(record.folder);
+    std::erase_if(others, isElsewhere);
+  }
+  adoptBy(&Record::sourceFromOut, others, tasks);
+  std::erase_if(
+      others, [&](const Record& record) { return record.outputs.empty() || isElsewhere(record); });
   noticeOthers(others, out);
 
   for (const Task& task : tasks) taken.insert(lowerCase(task.record.folder));
