@@ -136,6 +136,8 @@ void runRender(const Request& request, Progress& progress) {
     }
   }
   const auto scan = job.load();
+  if (options.slabMm > 0 && !scan->grid.spacingKnown)
+    throw UsageError("--slab is in mm, and the voxel spacing is unknown; give it with --spacing");
   const State result = job.runSteps(*backend.engine, scan);
   const Overview values = overviewOf(*backend.engine, result, progress);
   const gl::ShownState state = backend.presenter->present(result);

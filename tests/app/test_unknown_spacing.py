@@ -134,6 +134,12 @@ def test_a_physical_length_is_refused(cli, tmp_path, step):
     cli(*command, "--spacing", "1")
 
 
+def test_the_thickness_of_a_slab_is_a_physical_length_too(cli):
+    command = ["render", BARE, "--slice", "axial", "--slab", 3, "--size", "8x8", "-o", "p.png"]
+    assert "--spacing" in cli(*command, status=2).stderr
+    cli(*command, "--spacing", "1")
+
+
 @pytest.mark.parametrize(
     ("text", "mm"),
     [
