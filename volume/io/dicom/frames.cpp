@@ -95,6 +95,14 @@ void readPlacement(const Frame& frame, Image& image) {
   image.down = glm::normalize(down);
 }
 
+/// The attribute is optional, so the transfer syntax counts too. That of JPEG 2000 also allows
+/// lossless compression, which the attribute may then state.
+bool wasCompressedLossily(DcmDataset& data) {
+  const std::string stated = text(data, DCM_LossyImageCompression);
+  const E_TransferSyntax syntax = data.getOriginalXfer();
+  return stated == "01" || (DcmXfer(syntax).isLossy() && (stated != "00" || !isJpeg2000(syntax)));
+}
+
 ScanInfo scanInfo(DcmItem& data, const Frame& frame) {
   ScanInfo info;
   info.modality = printable(text(data, DCM_Modality));
@@ -157,7 +165,7 @@ std::vector<Image> describeFrames(const Path& path, DcmFileFormat& file) {
   image.instanceNumber = integer(data, DCM_InstanceNumber, 0);
   image.patient = patientOf(data);
   image.hasBurntInText = lowerCase(text(data, DCM_BurnedInAnnotation)).starts_with('y');
-  image.wasLossy = text(data, DCM_LossyImageCompression) == "01";
+  image.wasLossy = wasCompressedLossily(data);
   const bool isPet = text(data, DCM_Modality) == "PT";
   if (isPet) image.slicesInVolume = integer(data, DCM_NumberOfSlices, 0);
   image.readingRevised = std::ranges::any_of(
