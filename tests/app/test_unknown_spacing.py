@@ -192,6 +192,13 @@ def test_an_export_claims_millimetres_only_if_they_are_known(cli, figures, tmp_p
     assert figures(name, *SELECT)[0]["volume_mm3"] == BLOCK.sum()
 
 
+@pytest.mark.parametrize("name", ["m.stl", "m.ply", "m.obj"])
+def test_a_mesh_claims_millimetres_only_if_they_are_known(cli, tmp_path, name):
+    for options in ([], ["--spacing", "1"]):
+        cli("process", BARE, *SELECT, *options, "--mesh", name)
+        assert (b"millimetres" in (tmp_path / name).read_bytes()[:99]) == bool(options)
+
+
 def test_a_dicom_export_remembers_that_its_spacing_is_a_stand_in(cli, figures):
     cli("process", BARE, "-o", "series/")
     assert_no_millimetres(figures("series", *SELECT))
