@@ -41,15 +41,22 @@ void joinSeriesOfOneSlice(std::vector<Image>& images) {
         .push_back(&image);
   }
   for (auto& [key, singles] : alike) {
-    const Image first = *singles[singles.size() / 2];
-    std::erase_if(singles, [&](const Image* image) { return !mayShareAStack(*image, first); });
-    const bool isSpread = std::ranges::any_of(singles, [&](const Image* image) {
-      return first.placed ? image->position != first.position
-                          : image->instanceNumber != first.instanceNumber;
-    });
-    for (Image* image : isSpread ? singles : std::vector<Image*>()) {
-      image->seriesUid = first.seriesUid;
-      image->hasOwnSeriesUid = image->readingRevised = true;
+    while (!singles.empty()) {
+      const Image first = *singles[singles.size() / 2];
+      const auto joining = std::ranges::stable_partition(singles, [&](const Image* image) {
+        return image->seriesUid != first.seriesUid && !mayShareAStack(*image, first);
+      });
+      const bool isSpread = std::ranges::any_of(joining, [&](const Image* image) {
+        return first.placed ? image->position != first.position
+                            : image->instanceNumber != first.instanceNumber;
+      });
+      if (isSpread) {
+        for (Image* image : joining) {
+          image->seriesUid = first.seriesUid;
+          image->hasOwnSeriesUid = image->readingRevised = true;
+        }
+      }
+      singles.erase(joining.begin(), joining.end());
     }
   }
 }
