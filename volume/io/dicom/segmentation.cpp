@@ -187,8 +187,11 @@ std::shared_ptr<VolumeReader> openSegmentation(const Path& path) {
   header.files = {path};
   header.sliceDepth = sliceDepthOf(slices);
   // Programs copy the source's thickness, and some into SpacingBetweenSlices as well.
-  header.depthIsThickness =
-      header.sliceDepth == slices.front().thickness && !isMadeBy(data, "voxelsmith");
+  constexpr double kRounding = 0.01;  // of the positions, whose distances bound the depth
+  const auto thickness = slices.front().thickness;
+  header.depthIsThickness = thickness &&
+                            std::abs(*header.sliceDepth / *thickness - 1) < kRounding &&
+                            !isMadeBy(data, "voxelsmith");
   header.grid.spacing.z = *header.sliceDepth;
   header.frameOfReference = text(data, DCM_FrameOfReferenceUID);
   Meaning meaning = readSegments(data, header.labelStyles);
