@@ -78,6 +78,18 @@ std::uint32_t firstFragmentOf(DcmPixelSequence& all, const Image& image) {
   return own.empty() ? 0 : own.front().first;
 }
 
+/// Whether another frame starts after the last one that the header counts.
+bool hasUncountedFrames(DcmPixelSequence& all, E_TransferSyntax syntax, int frameCount) {
+  const auto startsAFrame = [syntax](const std::array<std::uint8_t, 8>& start) {
+    // An RLE frame starts with its number of segments, and the offset of the first.
+    constexpr std::array<std::uint8_t, 7> kRestOfRleStart{0, 0, 0, 64, 0, 0, 0};
+    if (syntax == EXS_RLELossless)
+      return std::ranges::equal(std::span(start).subspan(1), kRestOfRleStart);
+    return isJpeg2000(syntax) ? startsJpeg2000(start) : start[0] == 0xFF && start[1] == 0xD8;
+  };
+  return all.card() > frameCount + 1UL && !fragmentsOf(all, frameCount, startsAFrame).empty();
+}
+
 /// From a JPEG of 8 bits DCMTK gives bytes, whatever BitsAllocated says, and does not tell. A mark
 /// that no stored value can equal shows whether it left the second half alone.
 template <typename Decode>
@@ -171,6 +183,9 @@ void PixelFile::decode(const Image& image, std::span<std::byte> out) {
   if (fragments == nullptr && !image.format.packedBits && out.size() > 1 &&
       integers->getLength() >= (image.frameCount + 1) * out.size())
     throw Error("there are more frames or pixels than its header says");
+  if (fragments != nullptr && image.frame == 0 &&
+      hasUncountedFrames(*fragments, syntax, image.frameCount))
+    throw Error("there are more frames than its header says");
   if (fragments != nullptr && isJpeg2000(syntax))
     return decodeJpeg2000(codestreamOf(*fragments, image.frame), image.format, out);
   if (image.format.packedBits) {
