@@ -9,7 +9,7 @@
 #include <QMimeData>
 #include <QTreeWidget>
 
-#include "ui/model/preferences.hpp"
+#include "ui/workbench.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {
