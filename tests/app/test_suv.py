@@ -159,6 +159,7 @@ DECAYS = {
     "late": (injected(5 * HOUR), per_activity(left(5 * HOUR))),
     "next-day": (injected(25 * HOUR, CU64), per_activity(left(25 * HOUR, CU64))),
     "fifth-day": (injected(4.2 * DAY, ZR89), per_activity(left(4.2 * DAY, ZR89))),
+    "third-day-of-copper": (injected(2 * DAY, CU64), per_activity(left(2 * DAY, CU64))),
     "dynamic": (injected(-1800) | {"SeriesType": ["DYNAMIC", "IMAGE"]}, per_activity(left(-1800))),
 }
 CASES = UNITS | DECAYS

@@ -122,9 +122,10 @@ class Timeline {
 
     const bool isDated = injection->day && reference.day;
     const double dated = reference - *injection;
-    if (isDated && dated >= -kHour && dated < 2 * halfLife()) return dated;
-    constexpr double kLongLived = 11.5 * kHour;
-    if (halfLife() >= kLongLived) {
+    // Long-lived tracers are scanned for longer: Cu-64 at 48 hours is nearly four half-lives old.
+    const bool isLongLived = halfLife() >= 11.5 * kHour;
+    if (isDated && dated >= -kHour && dated < (isLongLived ? 6 : 2) * halfLife()) return dated;
+    if (isLongLived) {
       throw Error(
           fmt::format("suv: the date of the injection, {}, is {}, and this tracer lives too long "
                       "to go by the time of day",
@@ -243,9 +244,11 @@ double remainingShareOfDose(const Origin& origin, const ImageReference& image,
 
 std::string startOfDecayCorrection(const Origin& origin, const ImageReference& image) {
   try {
-    if (text(*origin.attributes, DCM_DecayCorrection) != "START") return {};
+    DcmItem& data = *origin.attributes;
+    if (text(data, DCM_DecayCorrection) != "START" && text(data, DCM_DecayCorrected) != "YES")
+      return {};
     std::set<std::string> unheard;
-    const Moment start = Timeline(origin, image).start(unheard);
+    const Moment start = Timeline(origin, image).reference(unheard).value_or(Moment{});
     if (!start.day || std::abs(start.seconds) > 100 * kDay) return {};
     using namespace std::chrono;
     const auto moment =

@@ -16,13 +16,12 @@ PetAttributes readPetAttributes(DcmItem& data, const Frame& frame) {
        {DCM_FrameReferenceDateTime, DCM_FrameAcquisitionDateTime, DCM_FrameAcquisitionDuration})
     attributes[DcmTag(tag).getTagName()] = text(frame.group(DCM_FrameContentSequence), tag);
 
-  constexpr std::string_view kPhilips = "Philips PET Private Group";
   for (const auto& [key, tag] :
        {std::pair{kVendorDecayDateTime,
                   PrivateTag{"siemens", "SIEMENS MED PT", 0x0071, 0x22, EVR_DT}},
         {kVendorDecayDateTime, {"ge", "GEMS_PETD_01", 0x0009, 0x0D, EVR_DT}},
-        {kPhilipsSuvFactor, {"philips", kPhilips, 0x7053, 0x00, EVR_DS}},
-        {kPhilipsActivityFactor, {"philips", kPhilips, 0x7053, 0x09, EVR_DS}}}) {
+        {kPhilipsSuvFactor, {"philips", kPhilipsPetCreator, 0x7053, 0x00, EVR_DS}},
+        {kPhilipsActivityFactor, {"philips", kPhilipsPetCreator, 0x7053, 0x09, EVR_DS}}}) {
     if (std::string value = text(data, tag); !value.empty()) attributes[key] = std::move(value);
   }
   return attributes;

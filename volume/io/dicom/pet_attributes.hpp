@@ -6,6 +6,7 @@ namespace vxs::dicom {
 
 // The keys of vendors' private attributes in `PetAttributes`.
 inline constexpr const char* kVendorDecayDateTime = "VendorDecayCorrectionDateTime";
+inline constexpr const char* kPhilipsPetCreator = "Philips PET Private Group";
 inline constexpr const char* kPhilipsSuvFactor = "PhilipsSUVScaleFactor";
 inline constexpr const char* kPhilipsActivityFactor = "PhilipsActivityConcentrationScaleFactor";
 

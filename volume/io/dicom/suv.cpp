@@ -25,26 +25,8 @@ double positive(DcmItem& item, const DcmTagKey& tag) {
   return value;
 }
 
-/// The Units and the SUVType of a classic PET.
-struct Quantity {
-  std::string units;
-  std::string suvType;
-};
-
-/// An enhanced PET has neither, but a UCUM code, which has become the scan's `unit`.
 Quantity quantityOf(DcmItem& data, const std::string& unit) {
-  constexpr std::array<std::array<const char*, 3>, 8> kCodes{
-      {{"bq/ml", "BQML", ""},
-       {"g/ml{suvbw}", "GML", "BW"},
-       {"g/ml", "GML", "BW"},
-       {"g/ml{suvlbm}", "GML", "LBM"},
-       {"g/ml{suvlbm(james128)}", "GML", "LBMJAMES128"},
-       {"g/ml{suvlbm(janma)}", "GML", "LBMJANMA"},
-       {"g/ml{suvibw}", "GML", "IBW"},
-       {"cm2/ml{suvbsa}", "CM2ML", "BSA"}}};
-  for (const auto& [code, units, type] : kCodes) {
-    if (lowerCase(unit) == code) return {units, type};
-  }
+  if (const auto coded = quantityOfUnitCode(unit)) return *coded;
   if (unit.empty()) refuseSuvWithout(DCM_Units);
   return {unit, text(data, DCM_SUVType)};
 }
@@ -57,9 +39,7 @@ class Converter {
         quantity_(quantityOf(data_, scan.info.unit)) {}
 
   SuvConversion run() {
-    const std::string corrections = text(data_, DCM_CorrectedImage);
-    if (text(data_, DCM_AttenuationCorrected) == "NO" ||
-        (!corrections.empty() && corrections.find("ATTN") == std::string::npos)) {
+    if (lacksAttenuationCorrection(data_)) {
       throw Error(fmt::format(
           "suv: by {}, the scan is not corrected for attenuation; open the series that is",
           nameOf(DCM_CorrectedImage)));
@@ -166,6 +146,28 @@ class Converter {
 };
 
 }  // namespace
+
+std::optional<Quantity> quantityOfUnitCode(const std::string& unit) {
+  constexpr std::array<std::array<const char*, 3>, 8> kCodes{
+      {{"bq/ml", "BQML", ""},
+       {"g/ml{suvbw}", "GML", "BW"},
+       {"g/ml", "GML", "BW"},
+       {"g/ml{suvlbm}", "GML", "LBM"},
+       {"g/ml{suvlbm(james128)}", "GML", "LBMJAMES128"},
+       {"g/ml{suvlbm(janma)}", "GML", "LBMJANMA"},
+       {"g/ml{suvibw}", "GML", "IBW"},
+       {"cm2/ml{suvbsa}", "CM2ML", "BSA"}}};
+  for (const auto& [code, units, type] : kCodes) {
+    if (lowerCase(unit) == code) return Quantity{units, type};
+  }
+  return std::nullopt;
+}
+
+bool lacksAttenuationCorrection(DcmItem& data) {
+  const std::string corrections = text(data, DCM_CorrectedImage);
+  return text(data, DCM_AttenuationCorrected) == "NO" ||
+         (!corrections.empty() && corrections.find("ATTN") == std::string::npos);
+}
 
 SuvConversion suvConversionOf(const Scan& scan) {
   if (!scan.dicom) throw Error("suv: it needs the tags of a DICOM PET, and this scan is not DICOM");

@@ -2,10 +2,24 @@
 
 #include "volume/core/scan.hpp"
 
+class DcmItem;
+
 namespace vxs::dicom {
 
 /// The unit of a body-weight SUV.
 inline constexpr std::string_view kSuvUnit = "g/ml";
+
+/// The Units and the SUVType of a classic PET.
+struct Quantity {
+  std::string units;
+  std::string suvType;
+};
+
+/// The classic terms for the UCUM code of an enhanced PET, or nothing for any other unit.
+std::optional<Quantity> quantityOfUnitCode(const std::string& unit);
+
+/// Whether a PET says that it is not corrected for attenuation.
+bool lacksAttenuationCorrection(DcmItem& data);
 
 struct SuvConversion {
   /// What the values of each image of the series are multiplied by to give body-weight SUV.

@@ -173,13 +173,53 @@ bool isSuv(const OutputHeader& header) { return header.info.unit == kSuvUnit; }
 
 /// An SUV is corrected for decay to the injection, unless its source names another moment.
 void markAsSuv(const Item& data) {
-  data.set(DCM_Units, "GML");
-  data.set(DCM_SUVType, "BW");
-  if (text(data.dcmtk(), DCM_DecayCorrection) != "NONE") return;
+  if (text(data.dcmtk(), DCM_DecayCorrection) == "START") return;
   data.set(DCM_DecayCorrection, "ADMIN");
   const std::string corrections = text(data.dcmtk(), DCM_CorrectedImage);
   if (corrections.find("DECY") == std::string::npos)
     data.set(DCM_CorrectedImage, (corrections.empty() ? "ATTN" : corrections) + "\\DECY");
+}
+
+/// Writes the unit and the corrections on which an SUV depends. What the source leaves unknown
+/// stays unknown, because a default would give a wrong SUV to whoever opens the export.
+void addPetQuantity(const Item& data, const OutputHeader& header) {
+  DcmItem& source = *sourceOf(*header.study);
+  copy(*header.study, data,
+       {{DCM_Units, Terms, "NONE",
+         "CNTS,NONE,CM2,CM2ML,PCNT,CPS,BQML,MGMINML,UMOLMINML,MLMING,MLG,1CM,UMOLML,PROPCNTS,"
+         "PROPCPS,MLMINML,MLML,GML,STDDEV"},
+        {DCM_SUVType, Terms, nullptr, "BSA,BW,LBM,LBMJAMES128,LBMJANMA,IBW"},
+        {DCM_DecayCorrection, Terms, "", "NONE,START,ADMIN"}});
+  if (text(source, DCM_SUVType) != text(data.dcmtk(), DCM_SUVType)) data.set(DCM_SUVType, "OTHER");
+  if (const auto quantity = quantityOfUnitCode(header.info.unit)) {
+    data.set(DCM_Units, quantity->units);
+    if (!quantity->suvType.empty()) data.set(DCM_SUVType, quantity->suvType);
+  }
+  if (text(source, DCM_DecayCorrected) == "YES" &&
+      source.tagExistsWithValue(DCM_DecayCorrectionDateTime))
+    data.set(DCM_DecayCorrection, "START");
+
+  const std::string stated = text(source, DCM_CorrectedImage);
+  const auto known =
+      split("DECY,ATTN,SCAT,DTIM,MOTN,PMOT,CLN,RAN,RANSNG,RADL,DCAL,NORM,SLSENS", ",");
+  auto corrections = split(stated, "\\");
+  std::erase_if(corrections, [&](auto term) { return std::ranges::count(known, term) == 0; });
+  data.set(DCM_CorrectedImage, fmt::format("{}", fmt::join(corrections, "\\")));
+  if (lacksAttenuationCorrection(source) && !lacksAttenuationCorrection(data.dcmtk()))
+    data.set(DCM_AttenuationCorrected, "NO");
+  if (isSuv(header)) markAsSuv(data);
+}
+
+/// Philips' counts have a meaning only with their private scale factors.
+void addPhilipsFactors(const Item& data, const ImageReference& image) {
+  for (const auto& [key, element] :
+       {std::pair{kPhilipsSuvFactor, Uint16{0x1000}}, {kPhilipsActivityFactor, Uint16{0x1009}}}) {
+    const auto factor = image.pet.contains(key) ? parseDecimal(image.pet.at(key)) : std::nullopt;
+    if (!factor) continue;
+    data.dcmtk().putAndInsertString(DcmTag(0x7053, 0x0010, EVR_LO), kPhilipsPetCreator);
+    data.dcmtk().putAndInsertString(DcmTag(0x7053, element, EVR_DS),
+                                    fmt::format("{:.9g}", *factor).c_str());
+  }
 }
 
 void addPet(const Item& data, const OutputHeader& header) {
@@ -196,19 +236,12 @@ void addPet(const Item& data, const OutputHeader& header) {
        {{DCM_SeriesDate, PersonalValue},
         {DCM_SeriesTime, PersonalValue},
         {DCM_TimezoneOffsetFromUTC, PersonalValue},
-        {DCM_Units, Terms, "NONE",
-         "CNTS,NONE,CM2,CM2ML,PCNT,CPS,BQML,MGMINML,UMOLMINML,MLMING,MLG,1CM,UMOLML,PROPCNTS,"
-         "PROPCPS,MLMINML,MLML,GML,STDDEV"},
-        {DCM_SUVType, Terms, nullptr, "BSA,BW,LBM,LBMJAMES128,LBMJANMA,IBW"},
-        {DCM_CountsSource, Terms, "EMISSION", "EMISSION,TRANSMISSION"},
-        {DCM_CorrectedImage, Terms, "",
-         "DECY,ATTN,SCAT,DTIM,MOTN,PMOT,CLN,RAN,RANSNG,RADL,DCAL,NORM,SLSENS"},
-        {DCM_DecayCorrection, Terms, "NONE", "NONE,START,ADMIN"}});
+        {DCM_CountsSource, Terms, "EMISSION", "EMISSION,TRANSMISSION"}});
   if (text(*sourceOf(study), DCM_SeriesType).starts_with("DYNAMIC")) {
     data.set(DCM_SeriesType, R"(DYNAMIC\IMAGE)");
     data.set(DCM_NumberOfTimeSlices, 1);
   }
-  if (isSuv(header)) markAsSuv(data);
+  addPetQuantity(data, header);
   if (study.anonymous) return;
   for (DcmItem* tracer : itemsOf(*sourceOf(study), DCM_RadiopharmaceuticalInformationSequence)) {
     const Item own = data.append(DCM_RadiopharmaceuticalInformationSequence);
@@ -230,7 +263,7 @@ ImageKind imageKindOf(const OutputHeader& header) {
   if (header.info.modality == "CT") return ImageKind::Ct;
   if (header.info.modality == "MR") return ImageKind::Mr;
   const bool pet = header.info.modality == "PT" && source != nullptr &&
-                   (isSuv(header) || source->tagExistsWithValue(DCM_Units));
+                   (quantityOfUnitCode(header.info.unit) || source->tagExistsWithValue(DCM_Units));
   return pet ? ImageKind::Pet : ImageKind::Other;
 }
 
@@ -291,16 +324,21 @@ void addPetTimes(const Item& data, const OutputHeader& header, int slice) {
                                DCM_ActualFrameDuration, DCM_DecayFactor})
     own.putAndInsertString(tag, petAttribute(*study.origin, image, tag).c_str());
   // The vendor's name and private tags, on which this moment may depend, are not exported.
-  own.putAndInsertString(DCM_DecayCorrectionDateTime,
-                         startOfDecayCorrection(*study.origin, image).c_str());
+  const std::string start = startOfDecayCorrection(*study.origin, image);
+  own.putAndInsertString(DCM_DecayCorrectionDateTime, start.c_str());
+  const bool lacksStart = start.empty() && text(data.dcmtk(), DCM_DecayCorrection) == "START" &&
+                          !isSuv(header) && !study.anonymous &&
+                          own.tagExistsWithValue(DCM_AcquisitionTime) &&
+                          text(own, DCM_AcquisitionTime) != text(data.dcmtk(), DCM_SeriesTime);
   copy(&own, data, study.anonymous,
        {{DCM_AcquisitionDate, PersonalValue, ""},
         {DCM_AcquisitionTime, PersonalValue, ""},
         {DCM_DecayCorrectionDateTime, PersonalValue},
-        {DCM_FrameReferenceTime, Numbers, "0"},
+        {DCM_FrameReferenceTime, Numbers, lacksStart ? "" : "0"},
         {DCM_ActualFrameDuration, Numbers, ""}});
   if (text(data.dcmtk(), DCM_DecayCorrection) != "NONE")
     copy(&own, data, study.anonymous, {{DCM_DecayFactor, Numbers, "1"}});
+  if (header.info.unit == "CNTS" && !study.anonymous) addPhilipsFactors(data, image);
 }
 
 }  // namespace vxs::dicom
