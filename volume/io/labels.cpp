@@ -11,6 +11,7 @@
 #include "volume/core/text.hpp"
 #include "volume/io/dicom/origin.hpp"
 #include "volume/io/levels.hpp"
+#include "volume/io/restack.hpp"
 
 namespace vxs {
 namespace {
@@ -102,7 +103,7 @@ class PlacedSlices {
         span = std::ranges::upper_bound(spans_.begin(), spans_.end() - 1, point.z, {},
                                         &ValueRange::high);
       const auto slice = static_cast<int>(span - spans_.begin());
-      const glm::dvec3 index(glm::dvec2((point - corners_[slice]) / grid_.spacing), 0);
+      const glm::dvec3 index(glm::dvec2((point - corners_[slice]) / grid_.spacing) + kTieBreak, 0);
       const bool covered =
           point.z >= span->low && point.z < span->high && isInside(index, grid_.size);
       const glm::ivec3 nearest(covered ? index + 0.5 : glm::dvec3(0));
@@ -176,11 +177,13 @@ class PlacedSlices {
   /// Whether the depth of a SEG's frames is the thickness of the scan's slices, and not a distance.
   /// If that thickness is unknown, frames that follow each other at their depth show a distance.
   bool hasCopiedThickness(const VolumeHeader& header, const dicom::Origin* source) const {
-    if (!header.depthIsThickness) return false;
+    if (!header.statedThickness) return false;
     const auto isDepth = [&](double length) {
       return std::abs(length / grid_.spacing.z - 1) < 0.01;
     };
-    if (source != nullptr && isDepth(dicom::sliceThicknessOf(*source))) return true;
+    if (source != nullptr &&
+        std::abs(dicom::sliceThicknessOf(*source) / *header.statedThickness - 1) < 0.01)
+      return true;
     return std::ranges::adjacent_find(corners_, [&](const glm::dvec3& a, const glm::dvec3& b) {
              return isDepth(b.z - a.z);
            }) == corners_.end();

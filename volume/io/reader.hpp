@@ -47,9 +47,9 @@ struct VolumeHeader {
   dicom::Patient patient;
   /// Set where empty slices are left out: the depth that each of the others covers.
   std::optional<double> sliceDepth;
-  /// Whether that depth is only a slice thickness, which exceeds the distance of slices that
-  /// overlap.
-  bool depthIsThickness = false;
+  /// The slice thickness of a SEG that states no other depth. It may have been copied from slices
+  /// that overlap.
+  std::optional<double> statedThickness;
 
   std::size_t sliceBytes() const {
     return static_cast<std::size_t>(voxelCount({grid.size.x, grid.size.y, 1})) * bytesOf(type);

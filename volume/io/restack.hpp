@@ -7,6 +7,10 @@
 
 namespace vxs {
 
+/// A tilt can put a slice exactly half a pixel off the grid. Reading and writing its labels break
+/// that tie by this share of a pixel, in opposite directions, so that a round trip moves nothing.
+inline constexpr double kTieBreak = 1e-3;
+
 /// Makes the grid true for slices that lie at `positions`, in ascending order along the grid's
 /// third axis. If they are tilted or unevenly spaced by more than rounding explains, they are
 /// resampled linearly onto an orthogonal grid that cuts nothing off, with a notice.

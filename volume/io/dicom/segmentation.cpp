@@ -187,11 +187,10 @@ std::shared_ptr<VolumeReader> openSegmentation(const Path& path) {
   header.files = {path};
   header.sliceDepth = sliceDepthOf(slices);
   // Programs copy the source's thickness, and some into SpacingBetweenSlices as well.
-  constexpr double kRounding = 0.01;  // of the positions, whose distances bound the depth
-  const auto thickness = slices.front().thickness;
-  header.depthIsThickness = thickness &&
-                            std::abs(*header.sliceDepth / *thickness - 1) < kRounding &&
-                            !isMadeBy(data, "voxelsmith");
+  if (const auto thickness = slices.front().thickness;
+      thickness && !isMadeBy(data, "voxelsmith") &&
+      std::abs(slices.front().statedDistance.value_or(*thickness) / *thickness - 1) < 0.01)
+    header.statedThickness = thickness;
   header.grid.spacing.z = *header.sliceDepth;
   header.frameOfReference = text(data, DCM_FrameOfReferenceUID);
   Meaning meaning = readSegments(data, header.labelStyles);

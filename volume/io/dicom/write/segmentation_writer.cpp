@@ -15,6 +15,7 @@
 #include "volume/io/dicom/write/modules.hpp"
 #include "volume/io/dicom/write/study.hpp"
 #include "volume/io/dicom/write/writers.hpp"
+#include "volume/io/restack.hpp"
 
 namespace vxs::dicom {
 namespace {
@@ -78,7 +79,8 @@ class SegmentationWriter final : public VolumeWriter {
     if (study.isRestackedFromImages(header.grid)) {
       frameGrid_.size = {study.imageGrid.size.x, study.imageGrid.size.y, 1};
       for (const ImageReference& image : study.images) {
-        const glm::dvec3 corner = header.grid.voxelAt(image.position);
+        const glm::dvec3 corner = glm::floor(header.grid.index(image.position) + 0.5 -
+                                             glm::dvec3(kTieBreak, kTieBreak, 0));
         if (corner.z >= 0 && corner.z < header.grid.size.z)
           planes_.push_back({image.position, toInt3(corner)});
       }
