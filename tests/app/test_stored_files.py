@@ -254,6 +254,18 @@ def test_a_look_up_table_that_was_ignored(in_format_1, migrates, replay, tmp_pat
     assert np.array_equal(replay("old.vxs", *OFFER.split())[0].values, VALUES >= 500)
 
 
+@pytest.mark.parametrize("keyword", ["DiffusionBValue", "EchoTime"])
+def test_mixed_contrasts_stay_one_volume(in_format_1, migrates, tmp_path, keyword):
+    slices = scans.dicom_slices(scan_of(VALUES), Modality="MR")
+    scans.write_dicom(slices, tmp_path / "mr")
+    in_format_1("mr")
+    for k, ds in enumerate(slices):
+        setattr(ds, keyword, [10.0, 80.0][k % 2])
+    scans.write_dicom(slices, tmp_path / "mr")
+    labels, _ = migrates(scan_of(VALUES), "slices of different contrasts")
+    assert np.array_equal(labels, VALUES >= 500)
+
+
 def test_a_pixdim_that_was_ignored(in_format_1, migrates, replay, tmp_path):
     image = nibabel.Nifti1Image(VALUES, np.eye(4))
     image.to_filename(tmp_path / "a.nii")

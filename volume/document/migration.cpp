@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "volume/io/dicom/series.hpp"
 #include "volume/io/dicom/suv.hpp"
 #include "volume/io/levels.hpp"
 #include "volume/io/restack.hpp"
@@ -63,6 +64,27 @@ bool migrateSource(Scan& scan, VolumeReader& reader, const Fingerprint& saved,
                     *change));
   }
   return header.readingRevised;
+}
+
+std::optional<Scan> migrateMixedContrasts(const VolumeReaders& volumes, const Fingerprint& saved,
+                                          Progress& progress) {
+  std::set<Path> files;
+  for (const auto& volume : volumes) {
+    if (const VolumeHeader& header = volume->header(); header.readingRevised)
+      files.insert(header.files.begin(), header.files.end());
+  }
+  for (const auto& reader : dicom::stackIgnoringContrast(files)) {
+    if (isUnreadable(reader->header())) continue;
+    reader->ignoreDefect();
+    Scan scan = loadScan(*reader, {.fillGaps = true}, progress);
+    if (fingerprintOf(scan).checksum != saved.checksum) continue;
+    scan.sourceStamp.clear();
+    scan.info.notices.emplace_back(
+        "The workspace keeps slices of different contrasts in one volume, as an earlier release "
+        "stacked them. Opening the source anew separates them.");
+    return scan;
+  }
+  return std::nullopt;
 }
 
 void migrateGeometry(Scan& scan) {

@@ -15,6 +15,10 @@ inline constexpr int kFormatOfStrictReading = 2;
 bool migrateSource(Scan& scan, VolumeReader& reader, const Fingerprint& saved,
                    const std::optional<std::string>& change, Progress& progress);
 
+/// The saved scan, if it mixed DICOM slices that now belong to several of `volumes`.
+std::optional<Scan> migrateMixedContrasts(const VolumeReaders& volumes, const Fingerprint& saved,
+                                          Progress& progress);
+
 /// Makes an assumed spacing the scan's own, as the steps and measurements were made with it.
 void migrateGeometry(Scan& scan);
 

@@ -111,6 +111,14 @@ Find findAt(const Path& place, const SourceLink& link, const Fingerprint& finger
     if (Find stacked = load(i); fingerprintOf(stacked.scan).checksum == fingerprint.checksum)
       best = std::move(stacked);
   }
+  if (isOld && (!best || fingerprintOf(best->scan).checksum != fingerprint.checksum)) {
+    if (auto mixed = migrateMixedContrasts(volumes, fingerprint, progress)) {
+      SourceLink moved{place, options, link.identity, {}};
+      for (const auto& volume : volumes)
+        std::ranges::copy(volume->header().files, std::back_inserter(moved.files));
+      return {std::move(*mixed), std::move(moved), {}};
+    }
+  }
   if (!best) throw FileError(place, "none of its volumes is the one that was open");
   return *best;
 }

@@ -178,6 +178,13 @@ FoundSeries findSeries(const std::vector<Path>& files, Progress& progress, const
   return readSeries(files, nullptr, progress, soFar);
 }
 
+VolumeReaders stackIgnoringContrast(const std::set<Path>& files) {
+  Contents contents;
+  for (const Path& file : files) contents.add(file, readHeaderIfOpenable(file), nullptr);
+  for (Image& image : contents.images) image.contrast = {};
+  return seriesIn(std::move(contents), nullptr).volumes;
+}
+
 VolumeReaders openSeriesOf(const Path& file, Progress& progress, const Findings& soFar) {
   const FileContents own = readHeader(file);
   if (const auto* other = std::get_if<Unusable>(&own)) throw FileError(file, other->reason);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "volume/io/dicom/image.hpp"
 
 namespace vxs::dicom {
@@ -11,6 +13,10 @@ struct FoundSeries {
 
 /// What the DICOM files among `files` form. Other files are passed over.
 FoundSeries findSeries(const std::vector<Path>& files, Progress& progress, const Findings& soFar);
+
+/// The volumes that `files` form if b-values, echo times and the like do not separate them, as in
+/// workspaces of format 1.
+VolumeReaders stackIgnoringContrast(const std::set<Path>& files);
 
 /// The volumes of the series that `file` belongs to, from the files beside it. A DICOMDIR gives
 /// those in and below its folder. Throws if there are none, with the reason.
