@@ -94,7 +94,9 @@ std::optional<std::string> convertedText(DcmItem& item, const DcmTagKey& tag) {
 std::string freeText(DcmItem& item, const DcmTagKey& tag) {
   if (const auto converted = convertedText(item, tag)) return printable(*converted);
   std::string ascii = text(item, tag);
-  // After an escape sequence, even the bytes of ASCII stand for other letters.
+  // After any escape sequence but that to ASCII, even its bytes stand for other letters.
+  if (constexpr std::string_view kToAscii = "\x1B(B"; ascii.starts_with(kToAscii))
+    ascii.erase(0, kToAscii.size());
   if (const std::size_t escape = ascii.find(kEscape); escape != std::string::npos)
     ascii.resize(escape + 1);
   std::ranges::replace_if(ascii, std::not_fn(isPlainAscii), '?');
