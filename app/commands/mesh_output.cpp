@@ -20,15 +20,16 @@ std::size_t MeshOutput::bytesFor(Int3 part) {
 MeshOutput::MeshOutput(const OutputOptions& options, const Grid& grid, Int3 part,
                        std::size_t spareBytes, ScratchFolder& scratch)
     : options_(options),
-      area_(voxelCount({grid.size.x, grid.size.y, 1})),
+      grid_(grid),
       bytesOfAPart_(bytesOfAPart(part)),
       marcher_(makeMarcher(grid)),
       store_(scratch, spareBytes / 4) {}  // its lists have room to grow, and smoothing needs more
 
 void MeshOutput::append(std::span<const Level> slices, const Progress& progress) {
-  for (; !slices.empty(); slices = slices.subspan(area_)) {
+  const std::size_t area = voxelCount({grid_.size.x, grid_.size.y, 1});
+  for (; !slices.empty(); slices = slices.subspan(area)) {
     progress.throwIfCancelled();
-    marcher_->add(slices.first(area_));
+    marcher_->add(slices.first(area));
     if (marcher_->bytes() > bytesOfAPart_) store();
   }
 }
@@ -61,7 +62,7 @@ void MeshOutput::write(const LabelStyles& styles, const Budget& budget, ByteSink
     decimate(mesh, options_.meshShare, progress);
     store_.add(label, {std::move(mesh)});
   }
-  writeMeshes(store_.surfaces(), styles, options_.mesh, file);
+  writeMeshes(store_.surfaces(), grid_, styles, options_.mesh, file);
 }
 
 }  // namespace vxs::app

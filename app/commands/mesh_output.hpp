@@ -24,7 +24,7 @@ class MeshOutput {
   void store();
 
   const OutputOptions& options_;
-  std::size_t area_;
+  Grid grid_;
   std::size_t bytesOfAPart_;
   std::unique_ptr<Marcher> marcher_;
   MeshStore store_;

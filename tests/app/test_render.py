@@ -74,7 +74,7 @@ def speckles(tmp_path):
     """Noise from 0 to 255 in a file whose axes run L, P, S, and its values by i, j, k."""
     values = np.random.default_rng(5).integers(0, 256, (21, 21, 21)).astype("int16")
     values.T.tofile(tmp_path / "speckles.raw")
-    source = "speckles.raw --raw 21x21x21 --type int16 --orientation LPS"
+    source = "speckles.raw --raw 21x21x21 --type int16 --orientation LPS --spacing 1"
     return f"{source} --window 0,255 --sampling nearest --plain --size 21x21".split(), values
 
 

@@ -122,7 +122,7 @@ Result wholeResult(Engine& engine, const std::shared_ptr<const Scan>& scan, cons
   writePieceTable(engine, state, corners, tables, progress);
   writeMeasures(state, tables);
   Text surfaces;
-  writeMeshes(meshesOf(engine, state, progress), state.labelStyles, "a.ply", surfaces);
+  writeMeshes(meshesOf(engine, state, progress), state.grid, state.labelStyles, "a.ply", surfaces);
   Result result{download(engine, *state.intensities), download(engine, *state.labels), state,
                 tables.text, surfaces.text};
   result.state.intensities = result.state.labels = nullptr;
@@ -170,7 +170,7 @@ Result streamedResult(StreamRun& run, const Scan& scan, const Steps& steps, bool
       state, [&](const auto& row) { pieces.report(state, row); }, tables, run.progress);
   writeMeasures(state, tables);
   Text surfaces;
-  writeMeshes(store.surfaces(), state.labelStyles, "a.ply", surfaces);
+  writeMeshes(store.surfaces(), state.grid, state.labelStyles, "a.ply", surfaces);
   const auto volumeOf = [&](const std::vector<Level>& levels) {
     EXPECT_EQ(std::ssize(levels), voxelCount(grid.size));
     return volumeFrom(grid.size, [&](Int3 at) { return levels.at(linearIndex(at, grid.size)); });

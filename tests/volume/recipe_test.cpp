@@ -66,7 +66,7 @@ TEST(Recipe, NamesTheFaultAndTheNearestSpelling) {
               AllOf(HasSubstr("'gausian'"), HasSubstr("did you mean 'gaussian'")));
   EXPECT_THAT(error("median raduis=1mm"), HasSubstr("did you mean 'radius'"));
   EXPECT_THAT(error("gaussian sigma=1.5"), AllOf(HasSubstr("sigma=1.5"), HasSubstr("unit")));
-  EXPECT_THAT(error("gaussian sigma=1,5mm"), HasSubstr("sigma=1,5mm"));
+  EXPECT_THAT(error("gaussian sigma=1,500mm"), HasSubstr("1,500"));
   EXPECT_THAT(error("gaussian sigma=-1mm"), HasSubstr("0 or more"));
   EXPECT_THAT(error("gaussian 1mm"), HasSubstr("key=value"));
   EXPECT_THAT(error("gaussian sigma=1mm sigma=2mm"), HasSubstr("twice"));

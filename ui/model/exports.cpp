@@ -44,7 +44,8 @@ void exportMesh(Session& session, const Path& path, const MeshOptions& options) 
     const LabelMeshes meshes = finishedMeshes(workshop, options, progress);
     if (meshes.empty())
       throw FileError(path, "no voxel has a visible label, so there is no surface");
-    writeMeshes(meshes, stylesToExport(workshop.state(), provenance), path, file);
+    writeMeshes(meshes, workshop.state().grid, stylesToExport(workshop.state(), provenance), path,
+                file);
     return Notices{};
   });
 }

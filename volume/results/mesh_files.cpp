@@ -8,7 +8,9 @@ namespace vxs {
 namespace {
 
 /// 3D Slicer looks for this in a header, and would otherwise have to guess.
-constexpr std::string_view kHeaderNote = "Voxelsmith, in millimetres. SPACE=LPS";
+std::string headerNote(const Grid& grid) {
+  return fmt::format("Voxelsmith, in {}. SPACE=LPS", grid.spacingKnown ? "millimetres" : "voxels");
+}
 
 /// Gathers small pieces into large writes.
 class Output {
@@ -53,8 +55,8 @@ void forEachTriangle(const Surfaces& surfaces, Level label, std::uint32_t& next,
   });
 }
 
-void writeStl(const Surfaces& surfaces, Output& out) {
-  out.text(fmt::format("{:80}", kHeaderNote));
+void writeStl(const Surfaces& surfaces, const std::string& note, Output& out) {
+  out.text(fmt::format("{:80}", note));
   out.binary(static_cast<std::uint32_t>(surfaces.triangles));
   for (const Level label : surfaces.labels) {
     surfaces.forEachPart(label, [&](const Mesh& part, std::size_t /*repeated*/) {
@@ -68,13 +70,14 @@ void writeStl(const Surfaces& surfaces, Output& out) {
   }
 }
 
-void writePly(const Surfaces& surfaces, const LabelStyles& styles, Output& out) {
+void writePly(const Surfaces& surfaces, const LabelStyles& styles, const std::string& note,
+              Output& out) {
   out.text(
       fmt::format("ply\nformat binary_little_endian 1.0\ncomment {}\nelement vertex {}\n"
                   "property float x\nproperty float y\nproperty float z\n"
                   "property uchar red\nproperty uchar green\nproperty uchar blue\n"
                   "element face {}\nproperty list uchar uint vertex_indices\nend_header\n",
-                  kHeaderNote, surfaces.vertices, surfaces.triangles));
+                  note, surfaces.vertices, surfaces.triangles));
   for (const Level label : surfaces.labels) {
     const Colour colour = colourOf(label, styles);
     forEachVertex(surfaces, label, [&](const glm::vec3& vertex) { out.binary(vertex, colour); });
@@ -85,8 +88,9 @@ void writePly(const Surfaces& surfaces, const LabelStyles& styles, Output& out) 
   }
 }
 
-void writeObj(const Surfaces& surfaces, const LabelStyles& styles, Output& out) {
-  out.text(fmt::format("# {}\n", kHeaderNote));
+void writeObj(const Surfaces& surfaces, const LabelStyles& styles, const std::string& note,
+              Output& out) {
+  out.text(fmt::format("# {}\n", note));
   for (std::uint32_t next = 1; const Level label : surfaces.labels) {
     std::string name = nameOf(label, styles);
     std::ranges::replace_if(
@@ -108,8 +112,8 @@ void checkMeshName(const Path& path) {
       fmt::format("{}: a mesh's name must end in .stl, .ply or .obj", displayName(path)));
 }
 
-void writeMeshes(const LabelMeshes& meshes, const LabelStyles& styles, const Path& path,
-                 ByteSink& file) {
+void writeMeshes(const LabelMeshes& meshes, const Grid& grid, const LabelStyles& styles,
+                 const Path& path, ByteSink& file) {
   Surfaces surfaces;
   for (const auto& [label, mesh] : meshes) {
     surfaces.labels.push_back(label);
@@ -117,20 +121,20 @@ void writeMeshes(const LabelMeshes& meshes, const LabelStyles& styles, const Pat
     surfaces.triangles += mesh.triangles.size();
   }
   surfaces.forEachPart = [&](Level label, const auto& visit) { visit(meshes.at(label), 0); };
-  writeMeshes(surfaces, styles, path, file);
+  writeMeshes(surfaces, grid, styles, path, file);
 }
 
-void writeMeshes(const Surfaces& surfaces, const LabelStyles& styles, const Path& path,
-                 ByteSink& file) {
+void writeMeshes(const Surfaces& surfaces, const Grid& grid, const LabelStyles& styles,
+                 const Path& path, ByteSink& file) {
   if (std::max(surfaces.vertices, surfaces.triangles) >= UINT32_MAX) {
     throw FileError(path, fmt::format("the surfaces have {} triangles, and a file can number {}; "
                                       "crop or resample first",
                                       surfaces.triangles, UINT32_MAX - 1));
   }
   Output out(file);
-  if (hasSuffix(path, ".stl")) writeStl(surfaces, out);
-  if (hasSuffix(path, ".ply")) writePly(surfaces, styles, out);
-  if (hasSuffix(path, ".obj")) writeObj(surfaces, styles, out);
+  if (hasSuffix(path, ".stl")) writeStl(surfaces, headerNote(grid), out);
+  if (hasSuffix(path, ".ply")) writePly(surfaces, styles, headerNote(grid), out);
+  if (hasSuffix(path, ".obj")) writeObj(surfaces, styles, headerNote(grid), out);
   out.flush();
 }
 
