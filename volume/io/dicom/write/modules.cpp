@@ -189,7 +189,8 @@ void addPetQuantity(const Item& data, const OutputHeader& header) {
          "CNTS,NONE,CM2,CM2ML,PCNT,CPS,BQML,MGMINML,UMOLMINML,MLMING,MLG,1CM,UMOLML,PROPCNTS,"
          "PROPCPS,MLMINML,MLML,GML,STDDEV"},
         {DCM_SUVType, Terms, nullptr, "BSA,BW,LBM,LBMJAMES128,LBMJANMA,IBW"},
-        {DCM_DecayCorrection, Terms, "", "NONE,START,ADMIN"}});
+        // Without the dose, which an anonymous export lacks, no SUV depends on the correction.
+        {DCM_DecayCorrection, Terms, header.study->anonymous ? "NONE" : "", "NONE,START,ADMIN"}});
   if (text(source, DCM_SUVType) != text(data.dcmtk(), DCM_SUVType)) data.set(DCM_SUVType, "OTHER");
   if (const auto quantity = quantityOfUnitCode(header.info.unit)) {
     data.set(DCM_Units, quantity->units);
