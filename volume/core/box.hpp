@@ -30,7 +30,7 @@ VXS_HOST_DEVICE constexpr std::int64_t voxelCount(Int3 size) {
   return std::int64_t{size.x} * size.y * size.z;
 }
 
-/// Of the three parts of an `Int3` or a vector.
+/// The maximum and minimum of the x, y and z components of an `Int3` or a vector.
 constexpr auto largestOf(const auto& triple) { return std::max({triple.x, triple.y, triple.z}); }
 constexpr auto smallestOf(const auto& triple) { return std::min({triple.x, triple.y, triple.z}); }
 
@@ -39,7 +39,7 @@ VXS_HOST_DEVICE constexpr std::int64_t linearIndex(Int3 index, Int3 size) {
   return (std::int64_t{index.z} * size.y + index.y) * size.x + index.x;
 }
 
-/// The nearest index on an axis of `length` voxels: filters repeat the edge voxel.
+/// Clamps an index to an axis of `length` voxels, so that filters replicate the edge voxel.
 VXS_HOST_DEVICE constexpr int clampIndex(int index, int length) {
   return index < 0 ? 0 : (index >= length ? length - 1 : index);
 }

@@ -4,8 +4,8 @@
 
 namespace vxs {
 
-/// The input or the work failed. The message is for the user: at most three lines, naming the
-/// file or parameter at fault.
+/// The base class of failures that are shown to the user. The message has at most three lines, and
+/// names the file or parameter at fault.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -23,7 +23,7 @@ class OutOfMemory : public Error {
   using Error::Error;
 };
 
-/// Thrown out of work whose `Progress` was cancelled.
+/// Thrown by a task whose `Progress` was cancelled.
 class Cancelled : public Error {
  public:
   Cancelled() : Error("cancelled") {}

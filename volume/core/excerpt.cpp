@@ -10,7 +10,7 @@
 namespace vxs {
 namespace {
 
-/// Of the excerpt's first voxel, in the scan's.
+/// The centre of the region's first voxel, in voxel coordinates of the whole scan.
 glm::dvec3 cornerOf(const Excerpt& excerpt) {
   return toVector(excerpt.box.origin) + (toVector(excerpt.bin) - 1.0) / 2.0;
 }
@@ -49,7 +49,7 @@ std::string Excerpt::describe() const {
 Excerpt finestExcerpt(const Grid& whole, const Box& box, const std::function<bool(Int3)>& fits) {
   Excerpt excerpt{whole.size, box};
   while (!fits(excerpt.size()) && voxelCount(excerpt.size()) > 1) {
-    // An axis that is too long on its own goes first. Otherwise, voxels stay about cubes.
+    // Bin any axis that is too long on its own first. Otherwise keep the voxels nearly isotropic.
     const Int3 size = excerpt.size();
     const glm::dvec3 next = whole.spacing * (toVector(excerpt.bin) + 1.0);
     Int3 tooLong;

@@ -11,12 +11,12 @@ namespace vxs {
 /// The most voxels along one axis. NIfTI-1 can store no more.
 inline constexpr int kMaxSide = 32767;
 
-/// The spacings that a user may set.
+/// The limits of the voxel spacing that a user may set.
 inline constexpr double kFinestSpacingMm = 1e-6;
 inline constexpr double kCoarsestSpacingMm = 1e4;
 
 inline glm::dvec3 toVector(Int3 value) { return {value.x, value.y, value.z}; }
-/// Cuts off the fractions.
+/// Truncates each component towards zero.
 inline Int3 toInt3(const glm::dvec3& value) {
   return {static_cast<int>(value.x), static_cast<int>(value.y), static_cast<int>(value.z)};
 }
@@ -38,17 +38,17 @@ struct Grid {
   glm::dmat4 indexToPatient() const;
   glm::dvec3 position(const glm::dvec3& index) const;
   glm::dvec3 index(const glm::dvec3& position) const;
-  /// The index of the voxel that holds it, inside the grid or not. A face belongs to the later one.
+  /// The index of the voxel at `position`, even outside the grid. Ties go to the higher index.
   glm::dvec3 voxelAt(const glm::dvec3& position) const;
   glm::dvec3 centre() const;
   /// The lengths of the volume's edges, to the outer faces of its voxels.
   glm::dvec3 extent() const { return toVector(size) * spacing; }
-  /// The width of the volume's shadow on a unit vector.
+  /// The length of the volume's projection onto a unit vector.
   double extentAlong(const glm::dvec3& unit) const;
   /// The distance along a unit vector that crosses one voxel.
   double spacingAlong(const glm::dvec3& unit) const;
   double finestSpacing() const;
-  /// The size of a voxel in `lengthUnit`. An assumed spacing never enters a result.
+  /// The voxel size for measurements, in `lengthUnit`: 1 voxel if the spacing is only assumed.
   glm::dvec3 measuringSpacing() const { return spacingKnown ? spacing : glm::dvec3(1); }
   const char* lengthUnit() const { return spacingKnown ? "mm" : "vox"; }
 

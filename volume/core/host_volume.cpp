@@ -18,8 +18,8 @@ constexpr std::size_t kHugePage = std::size_t{2} << 20;
 }  // namespace
 
 void* allocateAligned(std::size_t bytes) {
-  // glibc cannot give a freed block to an aligned request of the same size, so small ones that come
-  // and go would make the heap grow without end.
+  // Small blocks are not aligned: glibc cannot reuse a freed block for an aligned request of the
+  // same size, so repeated allocation would make the heap grow without end.
   if (bytes < kHugePage) return std::malloc(std::max<std::size_t>(bytes, 1));
   // Huge pages spare fresh memory one page fault for every 4 KiB that a filter writes.
   void* memory = nullptr;

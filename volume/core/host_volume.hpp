@@ -8,15 +8,14 @@
 
 namespace vxs {
 
-/// Memory for many voxels, to be given to `std::free`. Null if there is none.
+/// Allocates voxel memory, on huge pages if large. Free it with `std::free`. Null on failure.
 void* allocateAligned(std::size_t bytes);
 
-/// Has the system supply this memory now, with a core for each page. Cores that first touch one
-/// huge page together would each clear one. It changes some of the levels.
+/// Pre-faults the memory, one huge page per core, overwriting some of the levels. Otherwise cores
+/// that first touch the same huge page together would each clear one.
 void touchPages(std::span<Level> levels);
 
-/// With several cores, as one reaches a fraction of the memory's speed. The spans are of one
-/// length.
+/// Copies between equally long spans in parallel, as one core cannot saturate memory bandwidth.
 void copyLevels(std::span<const Level> from, std::span<Level> to);
 
 /// A dense array of levels in host memory, x fastest.

@@ -21,7 +21,7 @@ Colour colourOf(Level label, const LabelStyles& styles) {
   if (const auto style = styles.find(label); style != styles.end()) {
     if (const auto& colour = style->second.colour) return *colour;
   }
-  // Hues follow each other by the golden angle, so that near labels differ most.
+  // Default hues advance by the golden angle, so that consecutive labels differ clearly.
   const double hue = 0.52 + 0.381966 * (label - 1);
   const auto component = [&](double turn) {
     const double pure = std::abs(std::fmod(hue + turn + 1, 1.0) * 6 - 3) - 1;

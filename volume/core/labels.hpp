@@ -12,7 +12,7 @@ namespace vxs {
 /// Red, green and blue in sRGB.
 using Colour = std::array<std::uint8_t, 3>;
 
-/// From components between 0 and 1. Others are clamped.
+/// Makes a colour from components between 0 and 1, clamping any outside that range.
 Colour colourFromShares(double red, double green, double blue);
 
 /// A term of a coding scheme such as SNOMED CT.
@@ -26,17 +26,17 @@ struct CodedConcept {
 
 /// What a DICOM SEG says of a segment besides its name and colour. Keys are DICOM keywords.
 struct SegmentCoding {
-  std::map<std::string, CodedConcept> concepts;  ///< Such as its category and type.
-  std::map<std::string, std::string> texts;      ///< Such as the algorithm that made it.
+  std::map<std::string, CodedConcept> concepts;  ///< Coded terms, such as category and type.
+  std::map<std::string, std::string> texts;      ///< Free text, such as the algorithm's name.
 
   friend bool operator==(const SegmentCoding&, const SegmentCoding&) = default;
 };
 
-/// What a user or a file has said of a label.
+/// The name, colour and other properties that a user or a file has given to a label.
 struct LabelStyle {
   std::string name;  ///< Printable UTF-8, or empty.
   std::optional<Colour> colour;
-  bool locked = false;  ///< No step may change its voxels.
+  bool locked = false;  ///< No step may change the voxels of a locked label.
   SegmentCoding coding = {};
 
   friend bool operator==(const LabelStyle&, const LabelStyle&) = default;
@@ -44,7 +44,7 @@ struct LabelStyle {
 
 using LabelStyles = std::map<Level, LabelStyle>;
 
-/// `Label 7`, unless it was given a name.
+/// Returns the label's name, or a default such as `Label 7` if it has none.
 std::string nameOf(Level label, const LabelStyles& styles);
 /// The colour in which views and exports show a label.
 Colour colourOf(Level label, const LabelStyles& styles);

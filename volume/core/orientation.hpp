@@ -12,7 +12,7 @@ namespace vxs {
 /// The two sides of each LPS axis, the positive one first.
 inline constexpr std::string_view kSideLetters = "LRPASI";
 
-/// Nothing unless the letters, in any case, name one side of each axis.
+/// Parses an orientation code such as `RAS`, in any case. Fails unless it names each axis once.
 std::optional<glm::dmat3> directionFromLetters(std::string_view letters);
 
 /// The letters that come nearest to `direction`. They always name three different axes.

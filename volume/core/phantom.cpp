@@ -58,7 +58,7 @@ float arch(Point p, float height, float halfHeight, float halfWidth) {
   return glm::length(Point(across, std::max(p.y + 38, 0.F), above)) - halfWidth;
 }
 
-/// Without their grooves from `far` away, as those are slow to work out.
+/// The distance to the teeth. Beyond `far` it omits their grooves, which are slow to compute.
 float teeth(Point p, float far) {
   const float rows = std::min(arch(p, -54.5F, 2, 3.8F), arch(p, -66.5F, 2, 3.8F));
   if (rows >= far) return rows;
@@ -109,12 +109,12 @@ float skin(Point p) {
   return join(head, ellipsoid(p, {75, 8, -6}, {5, 13, 23}), 4);      // ear
 }
 
-/// Boundaries are blurred over `blur` millimetres, as a scanner's are.
+/// Blends `hounsfield` over `value` inside a shape, with edges blurred over `blur` millimetres.
 float painted(float value, float shape, float hounsfield, float blur) {
   return glm::mix(hounsfield, value, glm::smoothstep(-blur, blur, shape));
 }
 
-/// HU of all that both halves share.
+/// The value in HU of the head's mirror-symmetric anatomy at `p`.
 float halfHead(Point p, float blur) {
   float value = kAir;
   const auto paint = [&](float shape, float hounsfield) {
@@ -138,13 +138,13 @@ float halfHead(Point p, float blur) {
   }
   paint(ellipsoid(p, {30, -66, 3}, {12, 12, 12}), 15);  // eye
   paint(teeth(p, blur), 1900);
-  paint(std::min(airways(p), ellipsoid(p, {25, -56, -27}, {9, 12, 10})), kAir);  // and sinus
+  paint(std::min(airways(p), ellipsoid(p, {25, -56, -27}, {9, 12, 10})), kAir);  // with the sinus
   return value;
 }
 
 float calcification(Point p) { return ellipsoid(p, {34, 30, 40}, {6, 6, 6}); }
 
-/// Close to normal with deviation 1, and a function of the index alone.
+/// Approximately Gaussian noise with standard deviation 1, determined by the voxel index alone.
 float noise(std::uint64_t index) {
   std::uint64_t bits = (index + 1) * 0x9E3779B97F4A7C15U;
   for (int round = 0; round < 2; ++round) bits = (bits ^ bits >> 29) * 0xBF58476D1CE4E5B9U;

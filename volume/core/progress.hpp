@@ -8,16 +8,16 @@
 
 namespace vxs {
 
-/// The link between running work and whoever waits for it. Every member is thread-safe.
+/// Progress reporting and cancellation for a running task. Every member is thread-safe.
 class Progress {
  public:
   using Clock = std::chrono::steady_clock;
 
   Progress() = default;
-  /// Of a part of some work, which is cancelled with the `whole` but has its own stages.
+  /// Tracks a subtask, which has its own stages but is cancelled whenever `whole` is.
   explicit Progress(const Progress* whole) : whole_(whole) {}
 
-  /// Safe to call from a signal handler.
+  /// Requests cancellation. This is safe to call from a signal handler.
   void cancel() { deadline_ = Clock::time_point::min(); }
   /// Cancels work that is still running at `deadline`. Never postpones an earlier cancellation.
   void cancelAt(Clock::time_point deadline) {
@@ -31,7 +31,7 @@ class Progress {
     }
   }
 
-  /// Starts a stage of the work, such as one step or one file, of about this many `passes`.
+  /// Starts a new stage, such as one step or one file, that takes about this many `passes`.
   void restart(double passes = 1) {
     fraction_ = 0;
     passes_ = passes;

@@ -40,14 +40,14 @@ auto withSampleType(SampleType type, const Visit& visit) {
   return visit(double{});
 }
 
-/// The spelling on the command line, such as `uint16`.
+/// The type's name as it is spelt on the command line, such as `uint16`.
 std::string_view nameOf(SampleType type);
 std::optional<SampleType> sampleTypeNamed(std::string_view name);
 std::size_t bytesOf(SampleType type);
 bool isInteger(SampleType type);
-/// The least and the greatest finite value.
+/// The minimum and maximum finite values of the type.
 ValueRange limitsOf(SampleType type);
-/// Whether `values`, rounded to whole numbers, lie within those limits.
+/// Whether `values`, rounded to whole numbers, lie within the limits of `type`.
 bool holds(SampleType type, const ValueRange& values);
 
 }  // namespace vxs

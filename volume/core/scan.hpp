@@ -18,10 +18,10 @@ namespace dicom {
 struct Origin;
 }
 
-/// What a scan says of itself. All text is printable UTF-8, and may be empty.
+/// A scan's descriptive metadata. All text is printable UTF-8, and may be empty.
 struct ScanInfo {
   std::string modality;  ///< As in DICOM: `CT`, `MR`, `PT`.
-  std::string unit;      ///< Of the real values, such as `HU`.
+  std::string unit;      ///< The unit of the real values, such as `HU`.
   std::string description;
   std::optional<ValueRange> window;  ///< The display window that the file suggests.
   /// What the user should know about how the scan was loaded.
@@ -31,16 +31,16 @@ struct ScanInfo {
 
 /// Labels that came from a file, on the scan's grid.
 struct ImportedLabels {
-  std::shared_ptr<const HostVolume> voxels;  ///< Null if there are none.
+  std::shared_ptr<const HostVolume> voxels;  ///< Null if no labels were imported.
   LabelStyles styles;
   std::vector<std::string> notices;
-  std::filesystem::path file = {};  ///< Where it is known.
+  std::filesystem::path file = {};  ///< The label file, or empty if it is unknown.
 };
 
 /// The labels that a workspace's steps gave when it was saved.
 struct SavedLabels {
-  std::shared_ptr<const HostVolume> voxels;  ///< Null if there are none.
-  // Where they lie, in voxels of the whole scan, as steps may have cropped or resampled it.
+  std::shared_ptr<const HostVolume> voxels;  ///< Null if no labels were saved.
+  // The labels' origin and spacing in voxels of the whole scan; steps may crop or resample it.
   glm::dvec3 corner{0};
   glm::dvec3 pitch{1};
 };
@@ -49,19 +49,19 @@ struct SavedLabels {
 struct Scan {
   Grid grid;
   ValueScale scale;
-  ValueRange range;  ///< The least and the greatest value present.
+  ValueRange range;  ///< The minimum and maximum values in the scan.
   SampleType sourceType = SampleType::Uint16;
   ScanInfo info;
   std::shared_ptr<const HostVolume> voxels;
   ImportedLabels labels = {};
-  std::optional<Grid> gridInFile = {};  ///< Kept once the user has changed the geometry.
-  std::shared_ptr<const dicom::Origin> dicom = {};  ///< Null unless it came from DICOM.
-  SavedLabels savedLabels = {};                     ///< For the step `saved-labels`.
-  std::optional<Excerpt> excerpt = {};  ///< Set if it is only a part of what its files hold.
-  /// The `stampOfFiles` of its files just before they were read; empty if there is none.
+  std::optional<Grid> gridInFile = {};  ///< The file's grid, if the user has overridden it.
+  std::shared_ptr<const dicom::Origin> dicom = {};  ///< Null for a scan that is not DICOM.
+  SavedLabels savedLabels = {};                     ///< The input of the step `saved-labels`.
+  std::optional<Excerpt> excerpt = {};              ///< Set if only a region is loaded.
+  /// The fingerprint (`stampOfFiles`) of the source files just before they were read, or empty.
   std::string sourceStamp = {};
 
-  /// The grid of which steps, tables and measurements name the voxels.
+  /// The grid of the whole scan, to which voxel indices in steps, tables and measurements refer.
   Grid wholeGrid() const { return excerpt ? excerpt->wholeAround(grid) : grid; }
 };
 

@@ -5,15 +5,15 @@
 
 #include "volume/core/host_volume.hpp"
 
-// Volumes that are not in memory, as functions.
+// Callbacks that read and write volumes slab by slab, for out-of-core processing.
 namespace vxs {
 
 /// Fills `out` with some slices. Asking in order is fastest. One thread at a time may call it.
 using SliceSource = std::function<void(Slices slices, std::span<Level> out)>;
-/// Takes the next whole slices.
+/// Consumes the next whole slices of a volume, in order.
 using SliceSink = std::function<void(std::span<const Level> levels)>;
 
-/// Empty for a null volume.
+/// Wraps a volume in memory as a `SliceSource`. A null volume gives an empty function.
 inline SliceSource slicesOf(std::shared_ptr<const HostVolume> volume) {
   if (!volume) return {};
   return [volume = std::move(volume)](Slices slices, std::span<Level> out) {
