@@ -66,7 +66,7 @@ void setUpDcmtk() {
 }
 
 std::string text(DcmItem& item, const DcmTagKey& tag) {
-  // A long value is loaded only now, and in a damaged file its length may be anything.
+  // DCMTK loads long values lazily, and a damaged file may claim any length, so check it first.
   DcmElement* element = nullptr;
   if (item.findAndGetElement(tag, element).bad() ||
       element->getLengthField() > limits::kHeaderBytes)
@@ -107,7 +107,7 @@ std::vector<DcmItem*> itemsOf(DcmItem& item, const DcmTagKey& sequence) {
   std::vector<DcmItem*> items;
   DcmSequenceOfItems* found = nullptr;
   if (item.findAndGetSequence(sequence, found).bad()) return items;
-  // Asking for each by its number would walk the list from its start every time.
+  // Iterate, as fetching each item by index would walk DCMTK's list from its start every time.
   for (DcmObject* next = nullptr; (next = found->nextInContainer(next)) != nullptr;)
     items.push_back(&dynamic_cast<DcmItem&>(*next));
   return items;

@@ -6,21 +6,20 @@
 #include <string>
 #include <vector>
 
-// What the files that call DCMTK share.
+// Helpers for reading DICOM attributes through DCMTK.
 namespace vxs::dicom {
 
 /// Registers the codecs, once. Throws an `Error` if the data dictionary is missing.
 void setUpDcmtk();
 
-/// As stored, and empty if absent.
+/// Returns an attribute's text without character set conversion, or empty if it is absent.
 std::string text(DcmItem& item, const DcmTagKey& tag);
-/// As UTF-8. Nothing if it is not valid in the declared character set, or DCMTK lacks that set.
+/// Converts an attribute to UTF-8. Fails if it is invalid in its character set, or DCMTK lacks it.
 std::optional<std::string> convertedText(DcmItem& item, const DcmTagKey& tag);
-/// As printable UTF-8. Text that cannot be converted does not fail the load: it keeps its ASCII
-/// part.
+/// Returns an attribute as printable UTF-8. If conversion fails, only its ASCII part is kept.
 std::string freeText(DcmItem& item, const DcmTagKey& tag);
 
-/// None if the sequence is absent.
+/// Returns the items of a sequence, or none if the sequence is absent.
 std::vector<DcmItem*> itemsOf(DcmItem& item, const DcmTagKey& sequence);
 /// The first `count` numbers; none if the attribute is absent, too short or not numeric. A
 /// decimal comma counts as a point.
@@ -31,25 +30,25 @@ int integer(DcmItem& item, const DcmTagKey& tag, int absent);
 /// cannot be read.
 std::vector<double> soundNumbers(DcmItem& item, const DcmTagKey& tag, std::size_t count);
 
-/// Such as `PatientWeight (0010,1030)`.
+/// Returns a tag's keyword and number for messages, such as `PatientWeight (0010,1030)`.
 std::string nameOf(const DcmTagKey& tag);
 
 /// An attribute in a vendor's private block.
 struct PrivateTag {
-  std::string_view vendor;  ///< As `isMadeBy` takes it.
+  std::string_view vendor;  ///< The vendor's name, as `isMadeBy` expects it.
   std::string_view creator;
   Uint16 group = 0;
-  Uint16 element = 0;    ///< Within the block.
-  DcmEVR type = EVR_DS;  ///< For files that do not say.
+  Uint16 element = 0;    ///< The element's offset within the private block.
+  DcmEVR type = EVR_DS;  ///< The VR to assume if the file does not state one.
 };
 
-/// As text, and empty if absent. Without its creator, which anonymizers may remove, it is taken
-/// from the first block of a file of that vendor.
+/// Returns a private attribute as text, or empty if it is absent. If an anonymizer has removed the
+/// private creator, the first private block is used, provided that the vendor matches.
 std::string text(DcmItem& item, const PrivateTag& tag);
-/// Whether a word of the Manufacturer is `siemens`, `philips` or `ge`.
+/// Whether the Manufacturer attribute names `vendor`: `siemens`, `philips` or `ge`.
 bool isMadeBy(DcmItem& item, std::string_view vendor);
 
-/// The words for a file that DCMTK could not parse.
+/// Returns the error message for a file that DCMTK could not parse.
 std::string damage(const OFCondition& status);
 
 inline bool isJpeg2000(E_TransferSyntax syntax) {

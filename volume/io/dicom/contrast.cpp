@@ -16,7 +16,7 @@ constexpr std::array kBValues{PrivateTag{"siemens", "SIEMENS MR HEADER", 0x0019,
                               PrivateTag{"philips", "Philips Imaging DD 001", 0x2001, 0x03, EVR_FL},
                               PrivateTag{"ge", "GEMS_PARM_01", 0x0043, 0x39, EVR_IS}};
 constexpr PrivateTag kSiemensGradient{"siemens", "SIEMENS MR HEADER", 0x0019, 0x0E, EVR_FD};
-/// These are followed by the tags of the other two axes.
+/// Private tags for the diffusion gradient's x component. The next two elements hold y and z.
 constexpr std::array kGradientsInParts{
     PrivateTag{"philips", "Philips MR Imaging DD 001", 0x2005, 0xB0, EVR_FL},
     PrivateTag{"ge", "GEMS_ACQU_01", 0x0019, 0xBB, EVR_DS}};
@@ -25,8 +25,7 @@ std::vector<double> privateNumbers(DcmItem& data, const PrivateTag& tag) {
   return parseNumbers(text(data, tag), "\\").value_or(std::vector<double>{});
 }
 
-/// Numbers the kinds of image that one MR acquisition gives: magnitude, phase, water, fat and so
-/// on.
+/// Returns a code for an MR image's component: 0 for magnitude, others for phase, water, fat etc.
 double componentOf(DcmItem& data, const Frame& frame) {
   constexpr std::string_view kKinds =
       "P,PHASE,R,REAL,I,IMAGINARY,W,WATER,F,FAT,IP,IN_PHASE,OP,OPP_PHASE,OUT_OF_PHASE";
@@ -55,7 +54,7 @@ Repetition repetitionOf(DcmItem& data, const Frame& frame) {
 }
 
 double bValueOf(DcmItem& data, DcmItem& diffusion) {
-  constexpr double kGeOffset = 1e9;  // which GE adds to some
+  constexpr double kGeOffset = 1e9;  // GE adds this offset to some b-values
   std::vector<double> found = numbers(diffusion, DCM_DiffusionBValue, 1);
   for (const PrivateTag& tag : kBValues) {
     if (found.empty()) found = privateNumbers(data, tag);
@@ -63,7 +62,7 @@ double bValueOf(DcmItem& data, DcmItem& diffusion) {
   return found.empty() ? 0 : std::fmod(found[0], kGeOffset);
 }
 
-/// Rounded, so that it is the same on all slices.
+/// The diffusion gradient's direction, scaled and rounded so that it is equal on all slices.
 glm::dvec3 gradientOf(DcmItem& data, DcmItem& diffusion) {
   const auto own = itemsOf(diffusion, DCM_DiffusionGradientDirectionSequence);
   std::vector<double> found =

@@ -20,18 +20,18 @@ constexpr double kHour = 3600;
 constexpr double kDay = 24 * kHour;
 
 struct Moment {
-  std::optional<int> day;  ///< Since 1970.
+  std::optional<int> day;  ///< Days since 1970, if the date is known.
   double seconds = 0;      ///< Since that day's midnight.
 
   Moment operator+(double more) const { return {day, seconds + more}; }
-  /// Without both dates, the two are taken to be less than half a day apart.
+  /// The difference in seconds. If a date is missing, the moments are taken to be within 12 hours.
   double operator-(const Moment& other) const {
     const double gap = seconds - other.seconds;
     return day && other.day ? gap + kDay * (*day - *other.day) : std::remainder(gap, kDay);
   }
 };
 
-/// From `YYYYMMDD`, which may be empty, and `HHMMSS.F`, which may end after any part.
+/// Parses a DICOM date (`YYYYMMDD`, or empty) and time (`HHMMSS.F`, which may end after any part).
 std::optional<Moment> momentOf(std::string_view date, std::string time) {
   std::erase(time, ':');
   time = time.substr(0, time.find_first_of("+-"));
@@ -51,7 +51,7 @@ std::optional<Moment> momentOf(std::string_view date, std::string time) {
   return moment;
 }
 
-/// The seconds of a closing `+HHMM` or `-HHMM`.
+/// Parses a trailing UTC offset, `+HHMM` or `-HHMM`, into seconds.
 std::optional<double> zoneOf(std::string_view text) {
   const std::size_t sign = text.find_first_of("+-");
   const auto digits =
@@ -61,7 +61,7 @@ std::optional<double> zoneOf(std::string_view text) {
   return static_cast<double>(text[sign] == '-' ? -seconds : seconds);
 }
 
-/// The times of one image.
+/// Works out the acquisition, injection and decay-correction times of one PET image.
 class Timeline {
  public:
   Timeline(const Origin& origin, const ImageReference& image)
@@ -73,10 +73,10 @@ class Timeline {
     return seconds;
   }
 
-  /// The moment at which the tracer had the activities of the image; nothing for the injection.
+  /// The time to which activities are decay-corrected; nothing if that is the injection time.
   std::optional<Moment> reference(std::set<std::string>& notices) const {
     const std::string correction = text(data_, DCM_DecayCorrection);
-    const std::string corrected = text(data_, DCM_DecayCorrected);  // of an enhanced PET
+    const std::string corrected = text(data_, DCM_DecayCorrected);  // only in enhanced PET
     if (const auto stated = dateTime(own(DCM_DecayCorrectionDateTime));
         stated && corrected == "YES")
       return stated;
@@ -102,8 +102,8 @@ class Timeline {
     const Moment acquired = acquisition();
     if (series && std::abs(*series - acquired) < 1) return acquired;
     if (const double offset = seconds(DCM_FrameReferenceTime); offset >= 0) {
-      // The offset counts from the start to the frame's start for GE, and else to its mean
-      // activity.
+      // FrameReferenceTime runs from the scan's start to the frame's start on GE scanners, and to
+      // the time of the frame's mean activity on others.
       if (isMadeBy(data_, "ge")) return acquired + -offset;
       if (seconds(DCM_ActualFrameDuration) > 0) return meanOfFrame() + -offset;
     }
@@ -149,7 +149,7 @@ class Timeline {
     return elapsed;
   }
 
-  /// Only a dynamic scan has frames that end before the injection, beyond a slip of the clocks.
+  /// Throws if a frame of a static scan ends before the injection by more than clock skew.
   void requireInjectionBeforeEnd(double elapsedAtReference, Moment reference) const {
     constexpr double kSlipOfClocks = 600;
     if (elapsedAtReference >= -kSlipOfClocks ||
@@ -172,12 +172,12 @@ class Timeline {
   }
 
   std::string own(const DcmTagKey& tag) const { return petAttribute(origin_, image_, tag); }
-  /// Of an attribute in milliseconds; negative if it is absent.
+  /// Reads an attribute given in milliseconds as seconds. The result is negative if it is absent.
   double seconds(const DcmTagKey& tag) const {
     return parseDecimal(own(tag)).value_or(-1000) / 1000;
   }
 
-  /// In the time zone of the scan.
+  /// Parses a DICOM date-time, and converts it to the scan's time zone.
   std::optional<Moment> dateTime(const std::string& stamp) const {
     auto moment = stamp.size() > 8 ? momentOf(stamp.substr(0, 8), stamp.substr(8)) : std::nullopt;
     const auto zone = zoneOf(text(data_, DCM_TimezoneOffsetFromUTC));
@@ -205,7 +205,7 @@ class Timeline {
     return first;
   }
 
-  /// When the decaying activity equalled its mean over the frame.
+  /// The time at which the decaying activity equalled its mean over the frame.
   Moment meanOfFrame() const {
     if (const auto stated = dateTime(own(DCM_FrameReferenceDateTime))) return *stated;
     const double duration =
@@ -259,7 +259,7 @@ std::string startOfDecayCorrection(const Origin& origin, const ImageReference& i
                        unsigned(date.month()), unsigned(date.day()), time.hours().count(),
                        time.minutes().count(), time.seconds().count(), time.subseconds().count());
   } catch (const Error&) {
-    return {};  // the export then lacks what the source lacks
+    return {};  // the source's times are unusable, so the export omits this one
   }
 }
 

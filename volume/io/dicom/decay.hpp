@@ -7,7 +7,7 @@
 
 class DcmTagKey;
 
-// The times of a PET, by the rules of IBSI's manual for computing SUV. Every `Error` names the
+// PET decay correction, by the rules of IBSI's manual for computing SUV. Every `Error` names the
 // attribute that is missing or implausible.
 namespace vxs::dicom {
 
@@ -15,13 +15,13 @@ namespace vxs::dicom {
 /// The first item of the Radiopharmaceutical Information Sequence.
 DcmItem& tracerOf(const Origin& origin);
 
-/// The share of the injected dose that was left at the moment to which the activities of `image`
-/// refer. What had to be assumed goes into `notices`.
+/// The fraction of the injected dose that was left at the time to which `image` is decay-corrected.
+/// Any assumptions are added to `notices`.
 double remainingShareOfDose(const Origin& origin, const ImageReference& image,
                             std::set<std::string>& notices);
 
-/// That moment as a DICOM date and time, for a series that is corrected to its start. Empty if it
-/// is not, or the moment is unknown.
+/// The decay-correction time as a DICOM date-time, for a series that is corrected to its start.
+/// Empty for any other series, or if the time is unknown.
 std::string startOfDecayCorrection(const Origin& origin, const ImageReference& image);
 
 }  // namespace vxs::dicom

@@ -29,7 +29,7 @@ PixelFormat pixelFormat(DcmFileFormat& file) {
       (colours.starts_with("PALETTE") && !isSegmentation(data))) {
     throw NotASlice(fmt::format("a colour image ({}), not a greyscale slice", colours));
   }
-  // DCMTK takes a transfer syntax that it does not know for an uncompressed one.
+  // DCMTK would treat an unknown transfer syntax as uncompressed, so reject it here.
   const std::string syntax = text(*file.getMetaInfo(), DCM_TransferSyntaxUID);
   if (!syntax.empty() && DcmXfer(syntax.c_str()).getXfer() == EXS_Unknown) {
     throw Error(fmt::format("its transfer syntax {} cannot be decoded", printable(syntax)));

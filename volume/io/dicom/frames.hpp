@@ -4,11 +4,11 @@
 
 #include "volume/io/dicom/image.hpp"
 
-// The frames of a parsed file.
+// Access to the frames of a parsed DICOM file, classic or enhanced multi-frame.
 namespace vxs::dicom {
 
-/// The pixels are of a kind that is no slice of a greyscale volume. Any other `Error` from here
-/// means that a slice is lost.
+/// Thrown for an image that was never meant as a slice of a greyscale volume, such as a colour
+/// picture. Any other `Error` from these functions means that a real slice is lost.
 class NotASlice : public Error {
  public:
   using Error::Error;
@@ -21,7 +21,7 @@ class Frame {
   Frame(DcmItem& data, DcmItem* own, DcmItem* shared) : data_(&data), groups_{own, shared} {}
 
   DcmItem& group(const DcmTagKey& sequence) const;
-  /// Its own functional groups, then the shared ones. Either may be null.
+  /// The frame's own functional groups, then the shared ones. Either may be null.
   const std::array<DcmItem*, 2>& groups() const { return groups_; }
 
  private:
@@ -29,13 +29,13 @@ class Frame {
   std::array<DcmItem*, 2> groups_;
 };
 
-/// Throws an `Error` if there are several and the file does not say where each lies.
+/// Lists a file's frames. Throws an `Error` if there are several without per-frame groups.
 std::vector<Frame> framesOf(DcmItem& data);
 
-/// One for each of `framesOf`. Throws an `Error` with the reason why they cannot be slices.
+/// Returns a slice header for each frame. Throws an `Error` if the frames cannot be slices.
 std::vector<Image> describeFrames(const Path& path, DcmFileFormat& file);
 
-/// Parses all that comes before the pixels.
+/// Parses a DICOM file up to its pixel data.
 OFCondition loadHeader(const Path& path, DcmFileFormat& file);
 
 /// Throws a `FileError` if the file is too short for the pixels of its frames.

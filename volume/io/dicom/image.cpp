@@ -16,13 +16,13 @@ namespace {
 
 constexpr std::size_t kPreamble = 128;
 
-/// Whether a file is a DICOM file cut off before its signature. An empty one may be a mere marker.
+/// Whether a DICOM file was cut off before its signature. An empty file needs a DICOM suffix.
 bool endsInPreamble(const Path& file, std::string_view head) {
   if (head.empty()) return hasSuffix(file, ".dcm") || hasSuffix(file, ".ima");
   return (std::string(kPreamble, '\0') + "DIC").starts_with(head);
 }
 
-/// Why a file with pixels is no slice of a scan, if it is not.
+/// Returns the reason why a file with pixel data is not a slice of a scan, or nothing if it is.
 std::optional<std::string> otherKindOf(DcmItem& data) {
   if (isSegmentation(data)) return "a DICOM SEG, which holds labels for another scan";
   const std::string type = text(data, DCM_ImageType);

@@ -7,7 +7,7 @@
 #include "volume/io/dicom/origin.hpp"
 #include "volume/io/reader.hpp"
 
-// Single DICOM files.
+// The headers of individual DICOM files.
 namespace vxs::dicom {
 
 struct PixelFormat {
@@ -17,22 +17,22 @@ struct PixelFormat {
   int bitsStored = 16;
   int highBit = 15;
   bool packedBits = false;  ///< Eight pixels share a byte.
-  bool plain = false;       ///< Uncompressed and little-endian.
+  bool plain = false;       ///< Whether the pixels are uncompressed and little-endian.
 };
 
-/// What tells apart the slices that share a position, the surest first: kind of image, echo number,
-/// echo time, time point, acquisition, time in the cycle, and time of day.
+/// The sort key for slices that share a position, most reliable part first: image component, echo
+/// number, echo time, time point, acquisition, trigger time, and acquisition date and time.
 using Repetition = std::array<double, 7>;
 inline constexpr std::size_t kAcquisitionPart = 4;
 
-/// What all slices of a volume share: kind of image, echo number, echo time, b-value, the three
-/// parts of the diffusion gradient's direction, cardiac phase, respiratory phase, inversion time
-/// and flip angle. Each is 0 if it is unknown.
+/// The acquisition parameters that all slices of a volume share: image component, echo number, echo
+/// time, b-value, diffusion gradient direction (x, y, z), cardiac phase, respiratory phase,
+/// inversion time and flip angle. Each is 0 if it is unknown.
 using Contrast = std::array<double, 11>;
-/// The first parts. The later ones may also drift from slab to slab of one volume.
+/// How many leading `Contrast` parts define a volume. Later ones may drift within one volume.
 inline constexpr std::size_t kDefiningParts = 4;
 
-/// Real values for the stored ones from `first` on. Those beyond it take the nearest end.
+/// Maps stored values, starting at `first`, to real values. Inputs outside the table are clamped.
 struct LookUpTable {
   int first = 0;
   std::vector<float> values;
@@ -52,27 +52,27 @@ struct Image {
   int instanceNumber = 0;
   Repetition repetition{};
   Contrast contrast{};
-  std::vector<double> dimensionIndices;  ///< Of a frame of an enhanced image.
+  std::vector<double> dimensionIndices;  ///< An enhanced frame's DimensionIndexValues.
   Patient patient;
-  bool hasOwnSeriesUid =
-      false;  ///< Its series had a UID for each slice, and `seriesUid` is the first one.
+  /// Whether each slice had a different series UID; `seriesUid` is then one of them, shared by all.
+  bool hasOwnSeriesUid = false;
   bool hasBurntInText = false;
   bool wasLossy = false;
-  bool readingRevised = false;  ///< As in `VolumeHeader`.
-  int slicesInVolume = 0;       ///< As a PET states it, or 0.
+  bool readingRevised = false;  ///< See `VolumeHeader::readingRevised`.
+  int slicesInVolume = 0;       ///< A PET's NumberOfSlices attribute, or 0.
   PetAttributes pet;
   PixelFormat format;
   ValueScale rescale;
-  std::shared_ptr<const LookUpTable> table;  ///< If there is one, `rescale` changes nothing.
+  std::shared_ptr<const LookUpTable> table;  ///< If set, it replaces `rescale`.
   ScanInfo info;
-  std::string notes;                       ///< Joined, in a file that we wrote.
-  std::optional<glm::dvec2> pixelSpacing;  ///< Along a row, then down a column.
+  std::string notes;                       ///< The `joinedNotes` of a file Voxelsmith wrote.
+  std::optional<glm::dvec2> pixelSpacing;  ///< Spacing along a row, then down a column.
   std::optional<double> thickness;
-  std::optional<double> statedDistance;  ///< Between slices.
+  std::optional<double> statedDistance;  ///< The SpacingBetweenSlices attribute.
   std::optional<double> sliceLocation;
-  /// Without both a position and an orientation in the file, these keep their defaults.
+  /// Whether the file gives a position and an orientation. If not, those keep their defaults.
   bool placed = false;
-  /// Whether `position` gives the distances between slices, though it may not be in the patient.
+  /// Whether `position` gives true slice distances, even if it is not in patient coordinates.
   bool located = false;
   glm::dvec3 position{0};
   glm::dvec3 across{1, 0, 0};
@@ -90,21 +90,21 @@ inline void shareTable(Image& image, const Image& earlier) {
 struct Unusable {
   Path file;
   std::string reason;
-  /// Whether it should have given one, so that its series is incomplete without it.
+  /// Whether the file should have given a slice, so that its series is incomplete without it.
   bool damaged = false;
   std::string seriesUid;
-  std::optional<std::int64_t> voxels = {};  ///< That it would have given, if its header says.
+  std::optional<std::int64_t> voxels = {};  ///< The file's voxel count, if its header gives it.
 };
 
-/// Spares DCMTK a third of its start-up: its dictionary of private tags, which are never read. It
-/// sets an environment variable, so call it before there are other threads.
+/// Skips loading DCMTK's unused private-tag dictionary, which saves a third of its start-up time.
+/// This sets an environment variable, so call it before there are other threads.
 void skipPrivateDictionary();
 
 inline constexpr std::size_t kSignatureBytes = 512;
 /// Whether the first bytes of a file look like DICOM, with or without a preamble.
 bool hasSignature(std::string_view head);
 
-/// Nothing for a file that is not DICOM, or is only the index of a disc.
+/// A file's slices, or why it has none. `std::monostate` means a non-DICOM file or a DICOMDIR.
 using FileContents = std::variant<std::monostate, std::vector<Image>, Unusable>;
 
 /// Reads everything before the pixels. Thread-safe.

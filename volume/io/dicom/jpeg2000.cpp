@@ -21,7 +21,7 @@ auto owning(Object* object, void (*destroy)(Object*)) {
   return std::unique_ptr<Object, void (*)(Object*)>(object, destroy);
 }
 
-/// Memory, in the shape of OpenJPEG's stream callbacks.
+/// Presents a memory buffer to OpenJPEG through its stream callbacks.
 struct Cursor {
   std::span<const std::uint8_t> bytes;
   std::size_t position = 0;

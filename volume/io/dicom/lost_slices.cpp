@@ -16,7 +16,7 @@ Path endingOf(const Path& file) {
   return (file.parent_path() / "*").concat(patternOf(file).extension().string());
 }
 
-/// Why a file that is not DICOM gives nothing, and whether that shows damage whatever its name.
+/// Says why a non-DICOM file is unusable, and whether that proves damage regardless of its name.
 std::pair<std::string, bool> faultOf(const Path& file) {
   try {
     const std::string head = InputFile(file).head(kSignatureBytes);
@@ -29,7 +29,7 @@ std::pair<std::string, bool> faultOf(const Path& file) {
   }
 }
 
-/// The series of the sound files, by their names.
+/// Guesses the series of a damaged file from the names and folders of the readable files.
 class Neighbourhood {
  public:
   explicit Neighbourhood(const std::vector<FoundStack>& stacks) {
@@ -58,7 +58,7 @@ class Neighbourhood {
     const auto& [files, series, interleaved] = alike->second;
     if (interleaved) return series;
 
-    // Of the files before and after it, those that share the most leading numbers with it.
+    // Of the two neighbours in name order, prefer the one that shares more leading numbers.
     const Numbers own = NumberedName(file).numbers;
     const auto after = files.lower_bound(own);
     std::map<std::ptrdiff_t, SeriesSet> byLikeness;
@@ -73,7 +73,7 @@ class Neighbourhood {
   struct Alike {
     std::map<Numbers, std::string> files;
     SeriesSet series;
-    bool interleaved = false;  ///< In the order of their names, as when those are random.
+    bool interleaved = false;  ///< Whether series alternate in name order, as with random names.
   };
 
   std::map<Path, Alike> byPattern_;
@@ -98,7 +98,7 @@ std::vector<Unusable> lookAlikes(const std::vector<Path>& others,
       continue;
     const auto [fault, isBlank] = faultOf(file);
     const bool damaged = isBlank || patterns.contains(patternOf(file));
-    // Discs have files such as VERSION among slices that have no ending either.
+    // Ignore files such as VERSION, which discs keep among slices that have no extension either.
     if (damaged || file.has_extension() || fault == "it is empty")
       found.push_back(
           {file,
@@ -113,7 +113,7 @@ Losses assignLosses(const std::vector<Unusable>& unusable, const std::vector<Fou
   Losses losses;
   if (std::ranges::none_of(unusable, &Unusable::damaged)) return losses;
   SeriesSet sound;
-  SeriesSet joined;  // whose files each named another series
+  SeriesSet joined;  // series merged from files that each had a different series UID
   for (const FoundStack& stack : stacks) {
     const Image& first = stack.slices.front();
     (first.hasOwnSeriesUid ? joined : sound).insert(first.seriesUid);

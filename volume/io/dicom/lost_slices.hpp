@@ -4,25 +4,25 @@
 
 #include "volume/io/dicom/stacks.hpp"
 
-// A lost first or last slice leaves no gap in its series, so only its file can show it.
+// Detects missing slices from damaged files, as a lost first or last slice leaves no gap.
 namespace vxs::dicom {
 
-/// Of files that are not DICOM or cannot be opened, those that look like the slices beside them.
-/// One that is named like them, or is blank under their ending, counts as damaged.
+/// Finds the unreadable or non-DICOM files that resemble the slices beside them. A file counts as
+/// damaged if it is named like those slices, or has their extension and is zeroed or unopenable.
 std::vector<Unusable> lookAlikes(const std::vector<Path>& others, const std::vector<Image>& images);
 
 struct Losses {
-  /// The damaged files of each series that has sound slices too, by its UID.
+  /// The damaged files of each series that also has readable slices, by series UID.
   std::map<std::string, std::vector<Unusable>> bySeries;
-  /// Those of each other series. Files that do not name their series go by their folder.
+  /// The damaged files of series with no readable slice, by series UID or else by folder.
   std::map<std::string, std::vector<Unusable>> ofWholeSeries;
 };
 
-/// A damaged file that does not name its series is laid to each series that it may belong to, by
-/// its name and folder.
+/// Assigns damaged files to series. A file without a series UID goes to every series that its name
+/// and folder suggest.
 Losses assignLosses(const std::vector<Unusable>& unusable, const std::vector<FoundStack>& stacks);
 
-/// For a volume that has `soundVoxels` and lacks these files.
+/// Builds the `Defect` of a volume that has `soundVoxels` readable voxels and lacks `lost` files.
 Defect defectOf(const std::vector<Unusable>& lost, std::int64_t soundVoxels,
                 std::optional<std::int64_t> voxelsOfASlice);
 

@@ -14,7 +14,7 @@ namespace vxs::dicom {
 
 struct Image;
 
-/// Whom a DICOM object is about. Either may be empty.
+/// The patient of a DICOM object. The ID and the name may each be empty.
 struct Patient {
   std::string id;
   std::string name;
@@ -23,7 +23,7 @@ struct Patient {
 };
 
 Patient patientOf(DcmItem& data);
-/// By their IDs or, where one has none, by their names. Without those too, they may be the same.
+/// Compares patients by ID, or by name if an ID is missing. False if a name is missing too.
 bool areDifferent(const Patient& a, const Patient& b);
 
 /// The attributes of a PET that may differ from slice to slice, as stored, by their DICOM keywords.
@@ -34,7 +34,7 @@ using PetAttributes = std::map<std::string, std::string>;
 struct ImageReference {
   std::string classUid;
   std::string instanceUid;
-  int frameNumber = 0;  ///< From 1, or 0 in a file of one frame.
+  int frameNumber = 0;  ///< The 1-based frame number, or 0 in a single-frame file.
   glm::dvec3 position{0};
   PetAttributes pet = {};
 };
@@ -44,24 +44,24 @@ struct Origin {
   std::string studyUid;
   std::string seriesUid;
   std::string frameOfReference;
-  std::vector<ImageReference> images;  ///< In the order of the slices.
-  /// The first slice's, with those of its functional groups at the top level. Never null.
-  /// Burnt-in text and lossy compression are marked in them if any slice has them.
+  std::vector<ImageReference> images;  ///< One for each slice, in order.
+  /// The first slice's attributes, with its functional groups flattened to the top level. Never
+  /// null. Burnt-in text and lossy compression are flagged here if any slice has them.
   std::shared_ptr<DcmItem> attributes;
 };
 
 std::shared_ptr<const Origin> readOrigin(std::span<const Image> slices);
 
-/// In millimetres; 0 if it is unknown.
+/// The SliceThickness attribute in millimetres, or 0 if it is unknown.
 double sliceThicknessOf(const Origin& origin);
 
 /// The index of the image that lies nearest to a slice of `grid`, which steps have made
 /// from the grid of `scan`. It holds also where the user has changed the scan's geometry.
 std::size_t imageUnder(const Scan& scan, const Grid& grid, int slice);
 
-/// As a bare data set in explicit little endian.
+/// Serialises the origin's attributes as a bare data set in explicit little endian.
 std::string encodeAttributes(const Origin& origin);
-/// Null if they are damaged.
+/// Parses the output of `encodeAttributes`. Returns null if the bytes are damaged.
 std::shared_ptr<DcmItem> decodeAttributes(std::string_view bytes);
 
 }  // namespace vxs::dicom

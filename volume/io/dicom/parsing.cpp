@@ -10,8 +10,8 @@
 namespace vxs::dicom {
 namespace {
 
-/// The parser has no limit of its own, but asks for the stream's status at each level. This fails
-/// once that question comes from too far down the stack, whatever the encoding.
+/// Limits DCMTK's recursion. Its parser has no depth limit, but asks for the stream's status at
+/// each level, so this stream reports an error once that call comes from too deep in the stack.
 template <typename Stream>
 class ShallowStream final : public Stream {
  public:

@@ -4,13 +4,13 @@
 
 #include "volume/io/input_file.hpp"
 
-// DCMTK's parser, kept from running out of stack on sequences within sequences.
+// Wrappers of DCMTK's parser that prevent stack overflow on deeply nested sequences.
 namespace vxs::dicom {
 
-/// Up to the element `end`, if one is given. Long values stay in the file until they are used.
+/// Parses a file, up to the element `end` if one is given. Long values are loaded lazily.
 OFCondition parseFile(const Path& path, DcmFileFormat& file,
                       const DcmTagKey& end = DCM_UndefinedTagKey);
-/// From explicit little-endian.
+/// Parses a bare data set in explicit little endian.
 OFCondition parseBytes(std::string_view bytes, DcmDataset& data);
 
 }  // namespace vxs::dicom

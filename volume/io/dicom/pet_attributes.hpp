@@ -12,7 +12,7 @@ inline constexpr const char* kPhilipsActivityFactor = "PhilipsActivityConcentrat
 
 PetAttributes readPetAttributes(DcmItem& data, const Frame& frame);
 
-/// Of one image of a series. Where it has none of its own, that of the first slice stands for it.
+/// Returns a PET attribute of one image, falling back to the value in the series' first slice.
 std::string petAttribute(const Origin& origin, const ImageReference& image, const DcmTagKey& tag);
 
 }  // namespace vxs::dicom

@@ -38,7 +38,7 @@ void check(const OFCondition& status) {
   if (status.bad()) throw Error(status.text());
 }
 
-/// Each frame starts a fragment, with the signature of its codestream.
+/// Finds a frame's fragments. Each frame starts a new fragment, which `isStart` recognises.
 template <typename IsStart>
 std::vector<std::pair<std::uint32_t, DcmPixelItem*>> fragmentsOf(DcmPixelSequence& all, int frame,
                                                                  const IsStart& isStart) {
@@ -68,8 +68,8 @@ std::vector<std::uint8_t> codestreamOf(DcmPixelSequence& all, int frame) {
   return joined;
 }
 
-/// DCMTK cannot find a JPEG frame among more fragments than frames without an offset table. 0
-/// leaves it to DCMTK.
+/// Finds a JPEG frame's first fragment, which DCMTK cannot do if there are more fragments than
+/// frames and no offset table. Returns 0 to leave the search to DCMTK.
 std::uint32_t firstFragmentOf(DcmPixelSequence& all, const Image& image) {
   if (all.card() <= image.frameCount + 1UL || all.nextInContainer(nullptr)->getLength() > 0)
     return 0;
@@ -111,7 +111,7 @@ void readPartly(DcmElement& pixels, std::uint64_t offset, std::span<std::byte> o
                                static_cast<Uint32>(out.size())));
 }
 
-/// A frame starts where the one before it ends, even inside a byte.
+/// Expands a 1-bit frame to bytes. A frame starts where the last one ends, even inside a byte.
 void unpackBits(DcmElement& pixels, int frame, std::span<std::byte> out) {
   const std::uint64_t first = frame * out.size();
   std::vector<std::byte> packed((first % 8 + out.size() + 7) / 8);
@@ -125,8 +125,8 @@ void unpackBits(DcmElement& pixels, int frame, std::span<std::byte> out) {
 bool readFromEnd(const Image& image, std::span<std::byte> out) {
   using namespace std::string_view_literals;
   if (!image.format.plain || image.frameCount > 1) return false;
-  // The element's tag lies 12 bytes before its value with a VR, and 8 without. Its length ends
-  // both.
+  // The PixelData tag lies 12 bytes before its value in explicit VR, and 8 in implicit VR. In both
+  // cases the last 4 of those bytes are the value's length.
   struct {
     std::array<char, 8> start;
     std::uint32_t length;
@@ -194,7 +194,7 @@ void PixelFile::decode(const Image& image, std::span<std::byte> out) {
   }
   if (std::exchange(nextFrame_, image.frame + 1) != image.frame)
     nextFragment_ = fragments != nullptr ? firstFragmentOf(*fragments, image) : 0;
-  // DCMTK wants room for the byte that pads an odd length.
+  // DCMTK needs buffer space for the byte that pads an odd length.
   std::vector<std::byte> padded(out.size() % 2 == 0 ? 0 : out.size() + 1);
   const std::span<std::byte> buffer = padded.empty() ? out : padded;
   const auto decodeFrame = [&] {

@@ -7,8 +7,8 @@ class DcmFileFormat;
 
 namespace vxs::dicom {
 
-/// Reads a plain slice as `PixelFile` would, but without parsing its header again. False unless the
-/// file ends with exactly its pixels, as nearly all do.
+/// A fast path that reads an uncompressed slice without parsing its header again. Returns false
+/// unless the file ends with exactly its pixel data, as nearly all do.
 bool readFromEnd(const Image& image, std::span<std::byte> out);
 
 /// A DICOM file, open for its pixels. Every fault is a `FileError`.
@@ -30,8 +30,8 @@ class PixelFile {
   std::unique_ptr<DcmFileFormat> contents_;
   DcmElement* pixels_ = nullptr;
   int nextFrame_ = 0;
-  std::uint32_t nextFragment_ =
-      0;  ///< Where `nextFrame_` starts if it is compressed; 0 if unknown.
+  /// The fragment at which `nextFrame_` starts, if it is compressed; 0 if unknown.
+  std::uint32_t nextFragment_ = 0;
 };
 
 }  // namespace vxs::dicom

@@ -10,7 +10,7 @@
 namespace vxs::dicom {
 namespace {
 
-/// The echoes of one slice may be given positions that differ by rounding.
+/// The tolerance for equal slice positions: echoes of one slice may differ by rounding.
 double samePositionMm(const Image& image) {
   constexpr double kLeast = 1e-4;
   constexpr double kMost = 0.011;
@@ -21,7 +21,7 @@ double samePositionMm(const Image& image) {
   return std::clamp(finest / 10, kLeast, kMost);
 }
 
-/// The slices at each position, in ascending order, and within each by their repetition.
+/// Groups slices by position, in ascending order, and sorts each group by its `Repetition`.
 std::vector<Stack> byPosition(Stack slices) {
   const double tolerance = samePositionMm(slices.front());
   const auto height = [normal = normalOf(slices.front())](const Image& image) {
@@ -48,8 +48,8 @@ auto countsAt(const std::vector<Stack>& positions) {
   return std::ranges::minmax(positions | std::views::transform(&Stack::size));
 }
 
-/// Splits by the fewest leading parts of the repetition that give `count` volumes, none with two
-/// slices at a position. So a missing file does not move the later time points up by one.
+/// Splits by the shortest prefix of `Repetition` that gives `count` volumes, none with two slices
+/// at one position. This way a missing file does not shift the later time points by one.
 std::optional<std::vector<Stack>> splitByRepetition(const std::vector<Stack>& positions,
                                                     std::size_t count) {
   for (std::size_t parts = 1; parts <= Repetition().size(); ++parts) {
@@ -84,8 +84,8 @@ std::vector<Stack> splitByRank(std::vector<Stack> positions, std::size_t count) 
   return stacks;
 }
 
-/// Acquisitions that pass over the same place at other positions are volumes of their own. Those
-/// that follow each other, or interleave evenly, are one.
+/// Splits acquisitions that cover the same range at different slice positions into separate
+/// volumes. Acquisitions that are consecutive, or evenly interleaved, stay one volume.
 std::optional<std::vector<Stack>> splitOverlappingAcquisitions(
     const std::vector<Stack>& positions) {
   std::map<double, Stack> acquisitions;
@@ -115,9 +115,9 @@ bool ranksAgree(const std::vector<Stack>& positions) {
   });
 }
 
-/// Splits by one part of the contrast, if its values stand for volumes and do not merely drift
-/// along the stack. They do if the groups share out the slices of each position, or lie far apart
-/// in a part that defines a volume. Otherwise there is one group.
+/// Splits by one part of `Contrast`, unless its value merely drifts along the stack. The split is
+/// made if the groups partition the slices at each position, or if their values lie far apart in a
+/// part that defines a volume. Otherwise one group is returned.
 std::vector<Stack> splitByContrast(Stack slices, std::size_t part) {
   std::map<double, Stack> groups;
   if (std::ranges::all_of(slices, [&](const Image& image) {
@@ -152,7 +152,7 @@ void separateInTime(std::vector<Stack> positions, SeparatedStacks& separated) {
 
 SeparatedStacks separateRepetitions(Stack slices) {
   SeparatedStacks separated;
-  // Where the order of acquisition mixes nothing, it numbers the volumes.
+  // If acquisition order already keeps the contrasts apart, it decides the order of the volumes.
   if (slices.front().located) {
     if (std::vector<Stack> positions = byPosition(slices); ranksAgree(positions)) {
       separateInTime(std::move(positions), separated);

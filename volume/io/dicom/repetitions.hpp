@@ -6,8 +6,7 @@ namespace vxs::dicom {
 
 struct SeparatedStacks {
   std::vector<Stack> stacks;
-  /// Some positions have fewer slices than others, and the files do not say which volume lacks
-  /// them.
+  /// Whether some positions lack slices, and the files do not say which volume they belong to.
   bool isAmbiguous = false;
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 struct CodeSequence {
   DcmTagKey tag;
-  std::optional<DcmTagKey> modifier;  ///< A sequence within its item.
+  std::optional<DcmTagKey> modifier;  ///< The modifier sequence nested in this one's item.
   bool isRequired = false;
 };
 
@@ -29,7 +29,7 @@ std::array<DcmTagKey, 5> textTags() {
 
 std::string keywordOf(const DcmTagKey& tag) { return DcmTag(tag).getTagName(); }
 
-/// Returns the sequence's item, or null.
+/// Reads the first code of `sequence` into `coding`. Returns that code's item, or null.
 DcmItem* readConcept(DcmItem& holder, const DcmTagKey& sequence, SegmentCoding& coding) {
   const auto items = itemsOf(holder, sequence);
   if (items.empty()) return nullptr;

@@ -23,11 +23,11 @@ struct SegmentFrame {
 };
 using Plane = std::vector<SegmentFrame>;
 
-/// What a frame's pixels mean.
+/// Describes how the pixel values of a SEG's frames map to labels.
 struct Meaning {
-  std::map<int, Level> labels;  ///< By segment number.
-  bool isLabelMap = false;      ///< Each pixel is a segment number.
-  int fullValue = 1;            ///< Otherwise, the value of a pixel that is all in the segment.
+  std::map<int, Level> labels;  ///< The label for each segment number.
+  bool isLabelMap = false;      ///< Whether each pixel holds a segment number.
+  int fullValue = 1;            ///< The pixel value for full occupancy, if not a label map.
 
   Level labelOf(int segment) const {
     const auto found = labels.find(segment);
@@ -117,7 +117,7 @@ Meaning readSegments(DcmItem& data, LabelStyles& styles) {
   return meaning;
 }
 
-/// In ascending order along the normal, and within each by segment number.
+/// Groups a SEG's frames into planes, ascending along the normal, each sorted by segment number.
 std::vector<Plane> planesOf(const Path& path, DcmFileFormat& file) {
   const std::vector<Frame> frames = framesOf(*file.getDataset());
   std::vector<Image> images = describeFrames(path, file);
@@ -151,7 +151,7 @@ std::vector<Plane> planesOf(const Path& path, DcmFileFormat& file) {
   return planes;
 }
 
-/// Frames with nothing in them may be left out, so the distances between the rest only bound it.
+/// The depth of a SEG's slices. Empty frames may be omitted, so gaps are only an upper bound.
 double sliceDepthOf(const Stack& slices) {
   double depth =
       slices.front().statedDistance.value_or(slices.front().thickness.value_or(HUGE_VAL));

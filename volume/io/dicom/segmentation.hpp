@@ -4,11 +4,10 @@
 
 namespace vxs::dicom {
 
-/// Starts the Segment Description of a segment whose number is not the label that it was.
+/// The Segment Description prefix that records a label value that differs from its segment number.
 inline constexpr std::string_view kLabelNumberPrefix = "Voxelsmith label ";
 
-/// A DICOM SEG as a volume of labels, with a slice wherever it has a frame. Null for a file
-/// of another kind.
+/// Opens a DICOM SEG as a label volume with a slice per frame position. Null for any other file.
 std::shared_ptr<VolumeReader> openSegmentation(const Path& path);
 
 }  // namespace vxs::dicom

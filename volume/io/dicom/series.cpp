@@ -61,17 +61,16 @@ class StackReader final : public VolumeReader {
   }
 
   Stack stack_;
-  /// A file that fills a whole slab stays open for the next, or the time would grow with the square
-  /// of its frames.
+  /// A multi-frame file stays open between slabs, or reading time would be quadratic in its frames.
   std::optional<PixelFile> kept_;
 };
 
 struct Contents {
   std::vector<Image> images;
   std::vector<Unusable> unusable;
-  std::vector<Path> others;  ///< Not DICOM, or not to be opened.
+  std::vector<Path> others;  ///< Files that are not DICOM, or cannot be opened.
 
-  /// Of slices, it keeps those that may share a stack with `like`, if that is given.
+  /// Records a file. If `like` is given, only slices that may share a stack with it are kept.
   void add(const Path& file, FileContents header, const Image* like) {
     if (auto* other = std::get_if<Unusable>(&header)) return unusable.push_back(std::move(*other));
     auto* frames = std::get_if<std::vector<Image>>(&header);
@@ -110,7 +109,7 @@ std::shared_ptr<VolumeReader> readerOf(FoundStack found, const Losses& losses,
   return std::make_shared<StackReader>(std::move(header), std::move(found.slices));
 }
 
-/// With `own`, only the volumes of that file's series.
+/// Forms volumes from the parsed files. If `own` is given, only its series is returned.
 FoundSeries seriesIn(Contents contents, const Image* own) {
   FoundSeries found{{}, std::move(contents.unusable)};
   std::ranges::move(lookAlikes(contents.others, contents.images),
@@ -142,7 +141,7 @@ FileContents readHeaderIfOpenable(const Path& file) {
   try {
     return readHeader(file);
   } catch (const FileError&) {
-    return {};  // `lookAlikes` tells whether it matters
+    return {};  // `lookAlikes` decides later whether the file is a lost slice
   }
 }
 
@@ -158,7 +157,7 @@ FoundSeries readSeries(std::span<const Path> files, const Image* like, Progress&
     if (soFar && !contents.images.empty() && Clock::now() >= nextReport) {
       const Clock::time_point start = Clock::now();
       soFar(seriesIn(contents, like).volumes);
-      nextReport = Clock::now() + kLeastPause + 4 * (Clock::now() - start);  // a fifth of the time
+      nextReport = Clock::now() + kLeastPause + 4 * (Clock::now() - start);  // 20% overhead
     }
     std::vector<FileContents> headers(std::min(kBatch, files.size() - first));
     tbb::parallel_for(std::size_t{0}, headers.size(), [&](std::size_t i) {

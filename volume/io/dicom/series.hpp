@@ -7,11 +7,11 @@
 namespace vxs::dicom {
 
 struct FoundSeries {
-  VolumeReaders volumes;  ///< By series number, then by echo or time; unreadable ones last.
+  VolumeReaders volumes;  ///< Sorted by series number, then echo or time; unreadable ones last.
   std::vector<Unusable> unusable;
 };
 
-/// What the DICOM files among `files` form. Other files are passed over.
+/// Groups the DICOM files among `files` into volumes. Other files are skipped.
 FoundSeries findSeries(const std::vector<Path>& files, Progress& progress, const Findings& soFar);
 
 /// The volumes that `files` form if b-values, echo times and the like do not separate them, as in

@@ -72,8 +72,8 @@ bool locationsDiffer(const Stack& slices) {
              std::ssize(slices);
 }
 
-/// Some converters give every slice the same position. One slice that was acquired again and again
-/// looks alike, but its files differ in time or contrast and agree in their location.
+/// Detects a converter that gave every slice the same position. A single slice that was acquired
+/// repeatedly looks similar, but its files differ in time or contrast and agree in SliceLocation.
 bool shareOnePositionByMistake(const Stack& slices) {
   const Image& first = slices.front();
   if (!first.placed || slices.size() < 2 || first.frameCount > 1 ||
@@ -95,8 +95,8 @@ void locateBySliceLocation(Stack& slices) {
   }
 }
 
-/// Where nothing locates the slices, they lie at their stated distance, and a skipped instance
-/// number is all that shows a missing one.
+/// Spaces slices without any position by instance number, at their stated distance. A skipped
+/// number is then the only sign of a missing slice.
 void positionByInstanceNumber(Stack& stack) {
   std::int64_t stride = INT64_MAX;
   for (std::size_t z = 1; z < stack.size(); ++z)
@@ -110,7 +110,7 @@ void positionByInstanceNumber(Stack& stack) {
 }
 
 std::vector<FoundStack> volumesOf(Stack slices) {
-  // Files are read in the order of their names, so the first of a group stays its first.
+  // Files are read in name order, so this identity stays the same as more files are found.
   const Image& first = *std::ranges::min_element(
       slices, {}, [](const Image& image) { return std::tie(image.file, image.frame); });
   const std::string group = fmt::format("{} {}", first.file.string(), first.frame);

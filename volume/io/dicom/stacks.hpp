@@ -11,12 +11,12 @@ glm::dvec3 normalOf(const Image& image);
 
 /// Whether two slices are of one series number, size and plane.
 bool mayShareAStack(const Image& a, const Image& b);
-/// The same, and of one series.
+/// Whether two slices satisfy `mayShareAStack` and also belong to the same series.
 bool shareAStack(const Image& a, const Image& b);
 
 struct FoundStack {
   Stack slices;
-  std::string identity;  ///< As in `VolumeHeader`.
+  std::string identity;  ///< See `VolumeHeader::identity`.
   std::vector<std::string> notices;
   bool isAmbiguous = false;  ///< Whether it may hold slices of another volume of its series.
 };

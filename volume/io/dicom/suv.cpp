@@ -106,7 +106,7 @@ class Converter {
     const double stated = positive(tracerOf(origin_), DCM_RadionuclideTotalDose);
     const bool inMegabecquerels = stated < 1e4;
     const double dose = inMegabecquerels ? stated * 1e6 : stated;
-    // A person's dose in mCi is under 0.3 for each kg, and one in kBq under 10,000.
+    // Catch wrong units: a dose in mCi is under 0.3 per kg, and one in kBq gives under 10,000.
     const double perKilogram = dose / kilograms();
     if (perKilogram < (inMegabecquerels ? 3e5 : 1e4) || perKilogram > 5e9)
       refuseAsImplausible(
@@ -116,7 +116,7 @@ class Converter {
     return dose;
   }
 
-  /// After Du Bois.
+  /// The body surface area by the Du Bois formula.
   double bodySurfaceCm2() {
     return 71.84 * std::pow(centimetres(), 0.725) * std::pow(kilograms(), 0.425);
   }

@@ -22,13 +22,13 @@ std::optional<Quantity> quantityOfUnitCode(const std::string& unit);
 bool lacksAttenuationCorrection(DcmItem& data);
 
 struct SuvConversion {
-  /// What the values of each image of the series are multiplied by to give body-weight SUV.
+  /// For each image of the series, the factor that converts its values to body-weight SUV.
   std::vector<double> factors;
-  std::vector<std::string> notices;  ///< What had to be assumed.
+  std::vector<std::string> notices;  ///< The assumptions that were made, for the user.
 };
 
-/// By IBSI's manual for computing SUV. Throws an `Error` that names what is missing or implausible,
-/// also for a scan that is not DICOM.
+/// Computes standardised uptake value (SUV) factors by IBSI's manual. Throws an `Error` that names
+/// what is missing or implausible, also for a scan that is not DICOM.
 SuvConversion suvConversionOf(const Scan& scan);
 
 }  // namespace vxs::dicom

@@ -6,8 +6,8 @@ namespace vxs::dicom {
 
 /// An attribute, or the head of an item of a sequence. All text is printable UTF-8.
 struct ListedTag {
-  int depth = 0;    ///< How many sequences and items hold it.
-  std::string tag;  ///< Such as `(0010,0010)`; empty for an item.
+  int depth = 0;    ///< The nesting level, counting both sequences and items.
+  std::string tag;  ///< The tag's number, such as `(0010,0010)`; empty for an item.
   std::string name;
   std::string value;
   /// Whether the value could tell who the patient is. That is assumed of the patient's own group,

@@ -12,14 +12,14 @@ namespace {
 
 constexpr int kWordValues = 1 << 16;
 
-/// A stored value that a table starts or ends at. Implicit VR does not say whether it has a sign.
+/// Interprets a table's 16-bit bound with the pixels' signedness, which implicit VR leaves open.
 int storedValue(double number, const PixelFormat& format) {
   const int word =
       static_cast<int>(std::clamp<double>(number, -kWordValues, kWordValues)) & (kWordValues - 1);
   return limitsOf(format.type).low < 0 && word >= kWordValues / 2 ? word - kWordValues : word;
 }
 
-/// PS3.3 C.11.1.
+/// Reads a Modality LUT (DICOM PS3.3 C.11.1).
 LookUpTable modalityTable(DcmItem& lut, const PixelFormat& format) {
   const std::vector<double> descriptor = soundNumbers(lut, DCM_LUTDescriptor, 3);
   const Uint16* words = nullptr;
@@ -52,8 +52,8 @@ std::string unitOf(DcmItem& mapping) {
   return unit == "1" ? "" : unit;
 }
 
-/// The items of the Real World Value Mapping Sequence that have the unit of the first. The others
-/// are alternatives, and these cover ranges of stored values.
+/// The items of the Real World Value Mapping Sequence that share the first item's unit. Each maps a
+/// range of stored values. Items in other units are alternatives, and are dropped.
 std::vector<DcmItem*> realWorldMappings(DcmItem& data, const Frame& frame) {
   std::vector<DcmItem*> items;
   for (DcmItem* holder : {frame.groups()[0], frame.groups()[1], &data}) {
@@ -74,7 +74,7 @@ ValueScale lineOf(DcmItem& mapping) {
           number(mapping, DCM_RealWorldValueIntercept, 0)};
 }
 
-/// PS3.3 C.7.6.16.2.11. A stored value between two ranges has no real value, and becomes NaN.
+/// Tabulates real-world value mappings (PS3.3 C.7.6.16.2.11). Unmapped values become NaN.
 LookUpTable realWorldTable(const std::vector<DcmItem*>& mappings, const PixelFormat& format) {
   const auto rangeOf = [&](DcmItem* mapping) {
     return LevelRange{storedValue(number(*mapping, DCM_RealWorldValueFirstValueMapped, 0), format),

@@ -22,7 +22,7 @@ std::string decimalString(double value) {
   return text;
 }
 
-/// DICOM counts characters, which here are UTF-8.
+/// Truncates UTF-8 text with an ellipsis. DICOM's length limits count characters, not bytes.
 std::string shortened(std::string_view text, std::size_t characters) {
   constexpr std::string_view kEllipsis = "...";
   std::vector<std::size_t> starts;
@@ -46,7 +46,7 @@ void Item::set(const DcmTagKey& tag, std::string_view value) const {
   std::string text(value);
   if (const DcmEVR kind = known.getEVR();
       kind == EVR_LO || kind == EVR_SH || kind == EVR_ST || kind == EVR_LT) {
-    std::ranges::replace(text, '\\', '/');  // which would start another value
+    std::ranges::replace(text, '\\', '/');  // a backslash would start another value
     text = shortened(text, known.getVR().getMaxValueLength());
   }
   check(item_->putAndInsertString(known, text.c_str()));

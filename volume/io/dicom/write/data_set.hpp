@@ -17,10 +17,10 @@ class Item {
 
   DcmItem& dcmtk() const { return *item_; }
 
-  /// Text is cut to the length that the attribute allows. An empty one makes an empty attribute.
+  /// Sets an attribute, cutting text to the length its VR allows. The value may be empty.
   void set(const DcmTagKey& tag, std::string_view value) const;
   void set(const DcmTagKey& tag, std::int64_t value) const { set(tag, std::to_string(value)); }
-  /// With as many digits as a decimal string has room for.
+  /// Sets a decimal string (DS) attribute, with as many digits as fit.
   void setDecimals(const DcmTagKey& tag, std::initializer_list<double> values) const;
   /// Adds an item to a sequence, which is made if need be.
   Item append(const DcmTagKey& sequence) const;
@@ -33,7 +33,7 @@ class Item {
   void setOrientation(const Grid& grid) const;
   void setMeasures(const Grid& grid) const;
   void setPosition(const Grid& grid, int slice) const;
-  /// Rows, columns and one sample of `bits`, all of them used.
+  /// Sets the Image Pixel attributes for one greyscale sample of `bits` bits, all of them stored.
   void setPixelFormat(const Grid& grid, int bits, bool hasSign) const;
 
  private:
@@ -44,7 +44,7 @@ class Item {
 /// caller writes those, which spares a copy. Their number must be even.
 void writeUpToPixels(DcmFileFormat& file, std::uint32_t pixelBytes, ByteSink& out);
 
-/// The most that a DICOM element can hold.
+/// The maximum length of a DICOM element's value, in bytes.
 inline constexpr std::uint64_t kMostPixelBytes = 0xFFFFFFFE;
 
 }  // namespace vxs::dicom

@@ -21,9 +21,9 @@ namespace {
 enum class Takes {
   /// Any text. It may identify someone, so an anonymous export leaves it out.
   PersonalText,
-  /// The same, if it has the form of its kind, such as a date.
+  /// Personal data that must also be valid for its VR, such as a date.
   PersonalValue,
-  /// Numbers and the listed terms can hold no name. These two are the allow-list.
+  /// Numbers and listed terms cannot hold a name, so only these two survive anonymization.
   Numbers,
   Terms,
 };
@@ -89,8 +89,8 @@ void copy(const Study& study, const Item& to, Attributes attributes) {
 
 using enum Takes;
 
-/// UTF-8, unless the source has text that cannot be converted. That is copied as it is, under the
-/// source's character set, so that the export still names the same patient.
+/// Chooses the export's character set: UTF-8, unless the source has text that cannot be converted.
+/// That text is copied under the source's character set, so that it still names the same patient.
 std::string characterSetFor(const Study& study) {
   DcmItem* source = sourceOf(study);
   if (source == nullptr || study.anonymous) return kUtf8;
@@ -101,7 +101,7 @@ std::string characterSetFor(const Study& study) {
   return converts ? kUtf8 : text(*source, DCM_SpecificCharacterSet);
 }
 
-/// For text of our own, which is UTF-8, where the data set may not be.
+/// Sets text that Voxelsmith generated. Non-ASCII bytes become `?` unless the data set is UTF-8.
 void setOwnText(const Item& data, const DcmTagKey& tag, std::string text) {
   if (!declaresUtf8(data))
     std::ranges::replace_if(
@@ -137,7 +137,7 @@ void addPatientAndStudy(const Item& data, const Study& study) {
   data.set(DCM_DeidentificationMethod, "Allow-list of attributes; pixels not cleaned");
 }
 
-/// The steps come first if there is no room for all.
+/// Joins the source's description and the steps, keeping only the steps if both do not fit.
 std::string seriesDescription(const OutputHeader& header) {
   constexpr std::size_t kRoom = 64;
   const std::string& source = header.info.description;
@@ -148,7 +148,7 @@ std::string seriesDescription(const OutputHeader& header) {
 
 void addCt(const Item& data, const Study& study) {
   data.set(DCM_SOPClassUID, UID_CTImageStorage);
-  data.set(DCM_ImageType, R"(DERIVED\SECONDARY\AXIAL)");  // CT's word for any cross-section
+  data.set(DCM_ImageType, R"(DERIVED\SECONDARY\AXIAL)");  // CT uses AXIAL for any cross-section
   copy(study, data, {{DCM_KVP, Numbers, ""}, {DCM_AcquisitionNumber, Numbers, ""}});
 }
 

@@ -6,22 +6,20 @@
 // modules.cpp, so private tags and unknown sequences never are.
 namespace vxs::dicom {
 
-/// As a Specific Character Set.
+/// The Specific Character Set term for UTF-8.
 inline constexpr const char* kUtf8 = "ISO_IR 192";
 
 enum class ImageKind { Ct, Mr, Pet, Other };
 
-/// A PET image needs facts that only a classic PET series or an SUV map has. Without them it is
-/// `Other`.
+/// Chooses the image type to write. A PET without a Units attribute or SUV values is `Other`.
 ImageKind imageKindOf(const OutputHeader& header);
 
-/// The patient, the study, the frame of reference, and a new series of `modality` made here.
-/// Returns the series' UID.
+/// Adds the patient, study, frame of reference and a new `modality` series. Returns its UID.
 std::string addSeries(const Item& data, const OutputHeader& header, std::string_view modality);
 
-/// The storage class, and how the source was acquired.
+/// Adds the SOP class and the source's acquisition parameters.
 void addAcquisition(const Item& data, const OutputHeader& header, ImageKind kind);
-/// When a slice of a PET was acquired, which differs from one bed position to the next.
+/// Adds the acquisition times of one PET slice, which differ from one bed position to the next.
 void addPetTimes(const Item& data, const OutputHeader& header, int slice);
 
 }  // namespace vxs::dicom

@@ -1,4 +1,4 @@
-// DCMTK's own dcmseg can corrupt frames whose number of pixels is no multiple of 8.
+// Writes DICOM SEG without DCMTK's dcmseg, which can corrupt frames not a multiple of 8 pixels.
 
 #include <dcmtk/dcmdata/dcdeftag.h>
 #include <dcmtk/dcmdata/dcuid.h>
@@ -20,19 +20,19 @@
 namespace vxs::dicom {
 namespace {
 
-/// Pixels of a slice that follow each other and have one label.
+/// A run of consecutive pixels with the same label, for run-length encoding.
 struct Run {
   std::uint32_t first = 0;
   std::uint32_t count = 0;
 };
-/// The runs of each plane that holds a segment.
+/// The runs of one segment, by the index of each plane in which it occurs.
 using Frames = std::map<int, std::vector<Run>>;
 
-/// A place for frames. Those of a tilted or uneven series lie on its images and not on the grid
-/// that it was resampled to, so that other programs can lay them over those images.
+/// The position of a set of frames. For a tilted or uneven series, frames lie on the source images
+/// and not on the resampled grid, so that other programs can overlay them on those images.
 struct Plane {
   glm::dvec3 position;
-  Int3 corner;  ///< The voxel of the labels under its first pixel, which may lie beside them.
+  Int3 corner;  ///< The label voxel under the first pixel; it may lie outside the label volume.
 };
 
 /// Writes frames of one bit a pixel. Each starts where the last ended, even inside a byte.
@@ -180,7 +180,7 @@ class SegmentationWriter final : public VolumeWriter {
     measures.setMeasures(header_.grid);
     measures.setDecimals(DCM_SpacingBetweenSlices, {header_.grid.spacing.z});
 
-    std::map<int, int> positionIndex;  // from 1, with no gaps
+    std::map<int, int> positionIndex;  // DICOM numbers the planes in use from 1, with no gaps
     for (const auto& [label, frames] : segments_) {
       for (const auto& [z, runs] : frames) positionIndex[z];
     }
@@ -252,7 +252,7 @@ class SegmentationWriter final : public VolumeWriter {
   Path path_;
   ByteSink& file_;
   OutputHeader header_;
-  Grid frameGrid_;  ///< One slice of the frames' size.
+  Grid frameGrid_;  ///< A one-slice grid of a frame's size.
   std::vector<Plane> planes_;
   std::uint32_t area_ = 0;
   int slices_ = 0;

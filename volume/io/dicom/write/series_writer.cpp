@@ -82,7 +82,7 @@ class SeriesWriter final : public VolumeWriter {
 
   void write(std::span<const std::byte> samples) override {
     const std::size_t bytes = voxelCount({header_.grid.size.x, header_.grid.size.y, 1}) * 2;
-    // DCMTK changes a data set even to copy it, so the headers are made in turn.
+    // DCMTK modifies a data set even when copying it, so the headers are built on one thread.
     std::vector<DcmFileFormat> files(samples.size() / bytes);
     const std::int64_t first = std::ssize(written_);
     for (DcmFileFormat& file : files) addSlice(*file.getDataset() = shared_);
@@ -123,7 +123,7 @@ class SeriesWriter final : public VolumeWriter {
     data.set(DCM_SOPInstanceUID, written_.back().instanceUid);
     data.set(DCM_InstanceNumber, z + 1);
     data.setPosition(grid, z);
-    if (kind_ == ImageKind::Pet)  // counted along the slices' normal
+    if (kind_ == ImageKind::Pet)  // ImageIndex counts along the slices' normal
       data.set(DCM_ImageIndex, glm::determinant(grid.direction) > 0 ? z + 1 : grid.size.z - z);
     if (kind_ == ImageKind::Pet) addPetTimes(data, header_, z);
     if (const Study& study = *header_.study; study.refersToSource)
@@ -134,7 +134,7 @@ class SeriesWriter final : public VolumeWriter {
   OutputHeader header_;
   ImageKind kind_ = ImageKind::Other;
   std::string seriesUid_;
-  DcmDataset shared_;  ///< What all slices have in common.
+  DcmDataset shared_;  ///< The attributes that all slices have in common.
   std::vector<ImageReference> written_;
   std::optional<std::string> notice_;
 };

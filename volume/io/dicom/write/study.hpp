@@ -8,20 +8,19 @@ namespace vxs::dicom {
 /// A random UID, which tells nothing of the machine or the time.
 std::string newUid();
 
-/// Where the DICOM exports of one scan belong. Those that share this share a study and a frame of
-/// reference: the scan's own, or new ones if it has none or they are `anonymous`.
+/// The study and frame of reference that all DICOM exports of one scan share. They are the scan's
+/// own, or new ones if it has none or the export is `anonymous`.
 struct Study {
   Study(const Scan& scan, bool anonymize);
 
-  /// The one of `images` that lies nearest to a slice of `grid`. There must be some.
+  /// Returns the entry of `images`, which must not be empty, nearest to a slice of `grid`.
   const ImageReference& imageNearest(const Grid& grid, int slice) const;
 
-  /// Whether that image has its pixels exactly where the slice has.
+  /// Whether the pixels of the nearest image coincide with those of a slice of `grid`.
   bool coincides(const Grid& grid, int slice) const;
   /// The source's image from which a slice of `grid` was made. There must be an `origin`.
   const ImageReference& sourceImageOf(const Grid& grid, int slice) const;
-  /// Whether `grid` has the voxels that tilted or uneven `images` were resampled to when they were
-  /// read.
+  /// Whether `grid` is the one to which tilted or uneven source images were resampled on loading.
   bool isRestackedFromImages(const Grid& grid) const;
 
   /// Whether the source says that its pixels show text.
@@ -31,10 +30,10 @@ struct Study {
   bool anonymous;
   std::string uid;
   std::string frameOfReference;
-  /// The series that exports refer to: the source if they may, else the last one written, or none.
+  /// The series that exports reference: the source if allowed, else the last one written, or none.
   std::string seriesUid;
   std::vector<ImageReference> images;
-  Grid imageGrid;  ///< The size and spacing of their pixels.
+  Grid imageGrid;  ///< The size and pixel spacing of `images`.
   bool refersToSource = false;
 
  private:

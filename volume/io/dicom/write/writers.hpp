@@ -4,10 +4,10 @@
 
 namespace vxs::dicom {
 
-/// A derived series in the folder `path`, with a file of 16-bit pixels for each slice.
+/// Writes a derived DICOM series into the folder `path`, with one 16-bit file for each slice.
 std::unique_ptr<VolumeWriter> makeSeriesWriter(const Path& path, OutputFiles& files);
 
-/// A binary DICOM SEG, for labels alone.
+/// Writes labels as a binary DICOM Segmentation (SEG).
 std::unique_ptr<VolumeWriter> makeSegmentationWriter(const Path& path, OutputFiles& files);
 
 }  // namespace vxs::dicom
