@@ -37,7 +37,7 @@ void require(bool holds, std::string_view what) {
   std::abort();
 }
 
-/// Files whose names could lead anywhere else are left out.
+/// Splits a fuzz input into its files, leaving out names that could escape the scratch folder.
 Bundle bundleIn(std::string_view input) {
   constexpr std::string_view kMark = "\n--file ";
   const auto isPlain = [](unsigned char letter) {
@@ -57,7 +57,7 @@ Bundle bundleIn(std::string_view input) {
   return files;
 }
 
-/// Empty at first.
+/// Returns this process's scratch folder, emptied.
 Path freshFolder() {
   static const struct Folder {
     Path path = fs::temp_directory_path() / fmt::format("voxelsmith-fuzz-{}", getpid());
@@ -68,7 +68,7 @@ Path freshFolder() {
   return folder.path;
 }
 
-/// Returns the file or folder at the top of the first name.
+/// Writes the files to the scratch folder. Returns the top-level entry of the first file's path.
 Path unpack(const Bundle& files) {
   const Path folder = freshFolder();
   for (const auto& [name, bytes] : files) {
@@ -79,7 +79,7 @@ Path unpack(const Bundle& files) {
   return folder / *Path(files.front().name).begin();
 }
 
-/// Valid volumes may be as large as they like, and would only slow the search.
+/// Large volumes are skipped: they may be valid, and would only slow the fuzzer.
 bool isSmall(const VolumeHeader& header) {
   return std::max(voxelCount(header.grid.size), voxelCount(gridAsLoaded(header).size)) <= 1 << 16;
 }
@@ -132,7 +132,7 @@ void readLooks(const Bundle& files) {
   }
 }
 
-// The next two add the checksums, which would hide all that lies behind them.
+// Workspaces and journals are given valid checksums here, so that fuzzing reaches their parsers.
 
 void writeWorkspace(const Bundle& entries, const Path& path) {
   ArchiveWriter archive;

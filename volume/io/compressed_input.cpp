@@ -30,7 +30,7 @@ class CompressedInput final : public ByteSource {
       fill(std::span(skipped).first(std::min<std::uint64_t>(offset - position_, kChunk)));
     }
     fill(out);
-    // If the data ends here, this reaches its checksum, which alone shows damage to the voxels.
+    // If the stream ends here, read on to its checksum, which is the only check on the voxels.
     while (!ended_ && inflateSome({}) != Z_BUF_ERROR) {
     }
   }
@@ -80,7 +80,7 @@ class CompressedInput final : public ByteSource {
       stream_.next_in = input_.data();
       stream_.avail_in = static_cast<uInt>(length);
     }
-    Bytef unused = 0;  // zlib refuses a null pointer, even with no room behind it
+    Bytef unused = 0;  // zlib rejects a null output pointer, even with a length of 0
     stream_.next_out = out.empty() ? &unused : reinterpret_cast<Bytef*>(out.data());
     stream_.avail_out = static_cast<uInt>(out.size());
     const int status = inflate(&stream_, Z_NO_FLUSH);
@@ -96,8 +96,8 @@ class CompressedInput final : public ByteSource {
 
   InputFile file_;
   std::uint64_t start_;
-  std::uint64_t next_;          ///< In the file, of the first byte not yet handed to zlib.
-  std::uint64_t position_ = 0;  ///< In the inflated data.
+  std::uint64_t next_;          ///< The file offset of the first byte not yet given to zlib.
+  std::uint64_t position_ = 0;  ///< The current offset in the inflated data.
   bool ended_ = false;
   z_stream stream_{};
   std::vector<Bytef> input_ = std::vector<Bytef>(kChunk);

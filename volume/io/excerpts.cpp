@@ -18,13 +18,13 @@ namespace {
 
 enum class Binning { Mean, Middle };
 
-/// The voxels of a source, along one axis, that make one of an excerpt.
+/// The range of source voxels along one axis that is binned into one voxel of the region.
 struct Span {
   int first = 0;
   int end = 0;
 };
 
-/// For a source with one voxel for `pitch` of the whole's.
+/// Computes the bins along one axis. One source voxel covers `pitch` voxels of the whole scan.
 std::vector<Span> spansOf(const Excerpt& excerpt, int axis, double pitch, int length,
                           Binning binning) {
   const auto sourceIndex = [&](double edge) {
@@ -46,7 +46,7 @@ using Spans = std::array<std::vector<Span>, 3>;
 
 class ExcerptReader final : public VolumeReader {
  public:
-  /// `source` is the volume of `whole`, or one of its coarser levels.
+  /// Makes a reader of the region. `source` is the full volume or a coarser pyramid level of it.
   static std::unique_ptr<ExcerptReader> of(VolumeReader& source, const Grid& whole,
                                            const Excerpt& excerpt, Binning binning) {
     VolumeHeader header = source.header();
@@ -76,8 +76,7 @@ class ExcerptReader final : public VolumeReader {
                     rows.back().end - rows.front().first, 1};
     const std::size_t areaBytes = voxelCount(area) * bytesOf(header().type);
     for (int z = slices.first; z < slices.end();) {
-      // Slices that follow each other are read together, as a reader may decode them on a core
-      // each.
+      // Consecutive slices are read together, so that the reader can decode them in parallel.
       constexpr std::size_t kMostBytes = 64 << 20;
       int count = 1;
       while (z + count < slices.end() && layers[z + count].first == layers[z].first + count &&
@@ -127,7 +126,7 @@ class ExcerptReader final : public VolumeReader {
   std::vector<std::byte> samples_;
 };
 
-/// A scan in memory, as a file of its levels.
+/// Presents a scan that is already in memory as a `VolumeReader` of its levels.
 class LoadedReader final : public VolumeReader {
  public:
   explicit LoadedReader(const Scan& scan, const VolumeHeader& original)
@@ -148,7 +147,7 @@ class LoadedReader final : public VolumeReader {
   std::shared_ptr<const HostVolume> voxels_;
 };
 
-/// The coarsest that is no coarser than the excerpt; or null.
+/// The coarsest pyramid level that is no coarser than the region's voxels, or null.
 std::shared_ptr<VolumeReader> levelFor(const VolumeReader& reader, const Excerpt& excerpt) {
   const glm::dvec3 coarsest = reader.header().grid.spacing * toVector(excerpt.bin) * 1.01;
   std::shared_ptr<VolumeReader> found;

@@ -2,19 +2,19 @@
 
 #include "volume/io/open.hpp"
 
-// Reading a part of a volume that is too large to load.
+// Reading a region of interest, or a downsampled overview, of a volume too large to load.
 namespace vxs {
 
 /// The grid that `loadScan` would give, before any change of geometry.
 Grid gridAsLoaded(const VolumeHeader& header);
 
-/// `loadScan` for an excerpt. A coarse voxel is the mean of those that it spans in its middle
-/// slice, or in that of a coarser level of the file. Values that must be quantised get a scale of
-/// the excerpt's own. Tilted or uneven slices are loaded whole on the way.
+/// Like `loadScan`, for a region of interest. A binned voxel is the in-plane mean over the middle
+/// slice of its bin, read from a coarser pyramid level if the file has one. Quantised values get a
+/// scale of the region's own. A tilted or uneven stack is first loaded whole.
 Scan loadExcerpt(VolumeReader& reader, const Excerpt& excerpt, const InputOptions& options,
                  Progress& progress);
 
-/// `attachLabels` for any scan. Of labels on the whole's grid, it reads only an excerpt's part.
+/// Like `attachLabels`, but reads only the scan's region if the labels lie on the whole grid.
 void attachMatchingLabels(Scan& scan, VolumeReader& labels, Progress& progress);
 
 }  // namespace vxs

@@ -4,21 +4,20 @@
 
 #include "volume/io/input_file.hpp"
 
-// Short texts that change when a file does. Most go by sizes and times, and read no file.
+// File fingerprints: short strings that change when a file does. Most use only sizes and times.
 namespace vxs {
 
-/// 16 hexadecimal digits, the same on every machine.
+/// Hashes text to 16 hexadecimal digits, which are the same on every machine.
 std::string digestOf(std::string_view text);
 
-/// A line with the file's size and time of modification. With `strict`, it also has the time of the
-/// last change of any kind. No tool can set that one back, so it tells a file from another of the
-/// same size and date that has taken its place.
+/// Returns a line with the file's size and modification time. With `strict`, it also has the ctime.
+/// No tool can set the ctime back, so it reveals a replacement of the same size and date.
 std::string describeFile(const Path& file, bool strict);
 
-/// The length and the CRC-32 of a file's contents. Unlike the others, it reads the file.
+/// Reads a whole file, and returns its length and CRC-32.
 std::string checksumOfFile(const Path& path);
 
-/// Strict, for files in this order. Empty if one is a folder, whose own time says too little.
+/// Hashes the strict descriptions of `files`. Empty if one is a folder, whose times say little.
 std::string stampOfFiles(std::span<const Path> files);
 
 }  // namespace vxs

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Disks have such folders, which only their system may read.
+/// Recognises hidden and system folders, which are often unreadable and then skipped silently.
 bool belongsToTheSystem(const Path& folder) {
   const std::string name = folder.filename();
   return name.starts_with('.') || name.starts_with('$') || name == "lost+found" ||
@@ -48,7 +48,7 @@ class Lister {
   }
 
  private:
-  /// Returns 0 or an `errno`.
+  /// Lists one folder, and queues its subfolders. Returns 0 or an `errno`.
   int list(const Path& folder) {
     std::error_code error;
     for (fs::directory_iterator entry(folder, error); !error && entry != fs::end(entry);
@@ -75,7 +75,7 @@ class Lister {
   const Path& root_;
   Depth depth_;
   const Progress& progress_;
-  std::vector<std::string> names_;  // a path takes several times the memory
+  std::vector<std::string> names_;  // kept as strings, as a path takes several times the memory
   std::deque<Path> waiting_;
   std::set<Path> seen_;
 };

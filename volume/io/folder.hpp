@@ -6,7 +6,7 @@ namespace vxs {
 
 enum class Depth {
   FolderAlone,
-  /// Of a Zarr store in a subfolder, which may have millions of files, only the one that marks it.
+  /// Recurses, but lists only the marker file of a Zarr store, which may have millions of files.
   WithSubfolders,
   WithZarrChunks
 };

@@ -26,7 +26,7 @@ Path companionOf(const Path& path, std::string_view extension);
 class FileError : public Error {
  public:
   FileError(const Path& path, std::string_view cause);
-  /// With the system's words for an `errno`.
+  /// Appends the system's message for an `errno` to the description of the `attempt`.
   FileError(const Path& path, std::string_view attempt, int errorNumber);
 
   const Path& file() const { return *file_; }
@@ -51,8 +51,7 @@ class ByteSource {
   virtual void read(std::uint64_t offset, std::span<std::byte> out) = 0;
   /// Throws a `FileError` if there cannot be `length` bytes. Call it before trusting a header.
   virtual void requireLength(std::uint64_t length) const = 0;
-  /// Whether more than `length` bytes exist. Compressed data answers fastest just after they were
-  /// read.
+  /// Whether more than `length` bytes exist. For compressed data, ask just after reading that many.
   virtual bool isLongerThan(std::uint64_t length) = 0;
 };
 
@@ -80,7 +79,7 @@ class InputFile final : public ByteSource {
 /// The inflated contents of the gzip or zlib data that starts at `offset` in a file.
 std::unique_ptr<ByteSource> openCompressed(const Path& path, std::uint64_t offset = 0);
 
-/// A whole text file of at most `limits::kTextBytes`.
+/// Reads a whole text file. Throws if it is longer than `limits::kTextBytes`.
 std::string readTextFile(const Path& path);
 
 }  // namespace vxs

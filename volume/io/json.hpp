@@ -8,8 +8,8 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-// JSON for what is read from files. The library casts a number to whatever is asked for, so that
-// label 65537 would be label 1. These types throw a `Json::exception` instead.
+// JSON types with range-checked integers. nlohmann::json silently narrows numbers, so that label
+// 65537 would become label 1. These types throw a `Json::exception` instead.
 namespace vxs {
 
 template <typename Value, typename = void>

@@ -22,7 +22,7 @@ constexpr const char* kMatchedByIndex =
 void requireLabelValues(const Scan& read, const VolumeHeader& header) {
   const bool fits = read.range.low >= 0 && read.range.high <= kMaxLevel;
   if (fits && read.scale.givesWholeValues()) return;
-  // Values that span too much are quantised, so their scale says nothing of fractions.
+  // A range wider than 16 bits is quantised, so its scale does not show whether it had fractions.
   throw FileError(header.files.front(),
                   fmt::format("labels must be whole numbers from 0 to 65535, but these {}run "
                               "from {:.10g} to {:.10g}",
@@ -68,7 +68,7 @@ bool fillOneBox(const Grid& a, const Grid& b) {
   return same;
 }
 
-/// Label slices, each at its own position, as those of a tilted series or a sparse SEG are.
+/// Resamples label slices that each have their own position, as in a tilted series or sparse SEG.
 class PlacedSlices {
  public:
   PlacedSlices(const VolumeHeader& header, const HostVolume& voxels, const Grid& target,
@@ -111,7 +111,7 @@ class PlacedSlices {
     }
   }
 
-  /// The labelled voxels in all, and those whose centres lie outside `target`.
+  /// Counts all labelled voxels, and those whose centres lie outside `target`.
   std::pair<std::int64_t, std::int64_t> countOutside(const Grid& target) const {
     const glm::dmat4 toTarget = glm::inverse(target.indexToPatient()) * glm::dmat4(grid_.direction);
     std::int64_t all = 0;
@@ -131,7 +131,7 @@ class PlacedSlices {
 
   bool liesOnSlicesOfScan() const { return isOnSlices_; }
 
-  /// Whether each of these voxels has its centre on one of `target`, and the same size.
+  /// Whether each label voxel coincides with a voxel of `target` in both centre and size.
   bool liesOnVoxelsOf(const Grid& target) const {
     const auto isOnAVoxel = [&](const glm::dvec3& point) {
       const glm::dvec3 index = target.index(grid_.direction * point);
@@ -148,7 +148,7 @@ class PlacedSlices {
   }
 
  private:
-  /// Of the scan's images or slices, in their order; none unless they are parallel to the labels'.
+  /// The positions of the scan's slices along the labels' normal; empty if they are not parallel.
   std::vector<double> heightsOfSlices(const Grid& target, const dicom::Origin* source) const {
     std::vector<double> heights;
     if (std::abs(glm::dot(target.direction[2], grid_.direction[2])) < 1 - 1e-5) return heights;
@@ -160,8 +160,8 @@ class PlacedSlices {
     return heights;
   }
 
-  /// For each slice, the one of those that it lies in; nothing unless all lie in one. An unevenly
-  /// spaced source has neighbours that are further apart than a SEG's single spacing says.
+  /// Finds the scan slice in which each label slice lies; empty unless all match. Neighbours in an
+  /// unevenly spaced source can be further apart than a SEG's single spacing says.
   std::vector<int> matchingSlices(const std::vector<double>& heights) const {
     std::vector<int> found;
     for (const glm::dvec3& corner : corners_) {
@@ -174,8 +174,8 @@ class PlacedSlices {
     return found;
   }
 
-  /// Whether the depth of a SEG's frames is the thickness of the scan's slices, and not a distance.
-  /// If that thickness is unknown, frames that follow each other at their depth show a distance.
+  /// Whether a SEG's frame depth was copied from the scan's SliceThickness, and is not a spacing.
+  /// Failing a match with that thickness, it is a spacing if two frames lie that far apart.
   bool hasCopiedThickness(const VolumeHeader& header, const dicom::Origin* source) const {
     if (!header.statedThickness) return false;
     const auto isDepth = [&](double length) {
@@ -189,7 +189,7 @@ class PlacedSlices {
            }) == corners_.end();
   }
 
-  /// Lets each slice reach no further than halfway to the neighbours of the one that it lies in.
+  /// Limits each label slice's extent to halfway to the neighbours of its matching scan slice.
   void confineTo(const std::vector<int>& slices, const std::vector<double>& heights) {
     for (std::size_t z = 0; z < spans_.size(); ++z) {
       for (const int neighbour : {slices[z] - 1, slices[z] + 1}) {
@@ -204,10 +204,10 @@ class PlacedSlices {
   Grid grid_;
   const HostVolume& voxels_;
   glm::dmat3 toOwnAxes_;
-  std::vector<glm::dvec3> corners_;  ///< In millimetres along the slices' own axes.
-  std::vector<ValueRange> spans_;    ///< What each slice covers of the third of those.
-  bool isConfined_ = false;          ///< Whether each covers just one slice of the scan.
-  bool isOnSlices_ = false;          ///< Whether each lies in a slice of the scan.
+  std::vector<glm::dvec3> corners_;  ///< Each slice's origin, in mm along the labels' axes.
+  std::vector<ValueRange> spans_;    ///< The range that each slice covers along the normal.
+  bool isConfined_ = false;          ///< Whether each label slice covers one scan slice only.
+  bool isOnSlices_ = false;          ///< Whether each label slice lies in a scan slice.
 };
 
 /// The grid on which the labels were drawn: the one that the user has set, or else the file's.

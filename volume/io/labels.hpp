@@ -5,14 +5,14 @@
 
 namespace vxs {
 
-/// Gives `scan` the labels in a DICOM SEG or in any volume of whole numbers, with their names and
-/// colours. Each voxel takes the nearest label by its place in the patient; by its index only where
-/// a geometry is unknown and the sizes are equal. Whatever is lost on the way gets a notice.
+/// Imports labels, with names and colours, from a DICOM SEG or any volume of whole numbers. They
+/// are resampled by nearest neighbour in patient coordinates, or matched by index if a geometry is
+/// unknown and the sizes are equal. Any loss produces a notice.
 void attachLabels(Scan& scan, VolumeReader& labels, Progress& progress);
 
 /// Whether each voxel of the labels would go to the scan's voxel of the same index.
 bool labelsMatchByIndex(const Scan& scan, const VolumeHeader& labels);
-/// For such labels: gives `scan` all but their voxels, which are read as they are needed.
+/// Streams labels that match by index. `scan` gets their styles and notices, but no voxels.
 SliceSource streamLabels(Scan& scan, const std::shared_ptr<VolumeReader>& labels,
                          Progress& progress);
 

@@ -39,16 +39,15 @@ Survey combined(const std::vector<Survey>& parts) {
   return all;
 }
 
-/// Calls `visit(z, samples, levels)` for each of some slices, on all cores. `levels` is the slice's
-/// part of `out`, or a place for levels that nobody reads if that is empty. It may be the memory
-/// of `samples`.
+/// Calls `visit(z, samples, levels)` for each of `slices`, in parallel. `levels` is the slice's
+/// part of `out`, or scratch memory if `out` is empty. It may alias `samples`.
 template <typename Sample, typename Visit>
 void forEachSlice(VolumeReader& reader, Slices slices, std::span<Level> out, Progress& progress,
                   double share, const Visit& visit) {
   const Int3 size = boxOf(slices, reader.header().grid.size).size;
   const auto area = static_cast<std::size_t>(voxelCount({size.x, size.y, 1}));
   constexpr bool kInPlace = sizeof(Sample) == sizeof(Level);
-  // Readers decode slices on a core each, however large they are.
+  // Readers decode one slice per core, so a slab needs a slice for each core, however large.
   const int cores = kInPlace && !out.empty() ? tbb::this_task_arena::max_concurrency() : 1;
   std::vector<Sample> buffer;
   std::vector<Level> unread;
@@ -70,7 +69,7 @@ void forEachSlice(VolumeReader& reader, Slices slices, std::span<Level> out, Pro
   });
 }
 
-/// The two may be the same memory.
+/// Offsets 8- or 16-bit samples to levels, and returns their range. The buffers may alias.
 template <typename Sample>
 VXS_VECTORISED Survey shiftToLevels(std::span<const Sample> samples, Level* levels) {
   Level low = kMaxLevel;
@@ -85,7 +84,7 @@ VXS_VECTORISED Survey shiftToLevels(std::span<const Sample> samples, Level* leve
   return {{static_cast<double>(low), static_cast<double>(high)}};
 }
 
-/// How the samples of a file become levels.
+/// Converts the samples of a file to 16-bit levels, exactly if possible and else by quantisation.
 class Encoding {
  public:
   explicit Encoding(const VolumeHeader& header) : inner_(header.rescale) {
@@ -124,7 +123,7 @@ class Encoding {
     return scan;
   }
 
-  /// Returns the levels that occur, if it only shifts them.
+  /// Converts `slices` into `out`. The returned level range is valid only if `onlyShifts_` is set.
   ValueRange encode(VolumeReader& reader, Slices slices, std::span<Level> out, Progress& progress,
                     double share) const {
     std::vector<Survey> surveys(slices.count);
@@ -149,7 +148,7 @@ class Encoding {
   }
 
  private:
-  /// From the range after each slice's rescale. Returns the levels that will occur.
+  /// Chooses the level scale from the range of the rescaled samples. Returns the range of levels.
   ValueRange chooseScale(VolumeReader& reader, std::vector<std::string>& notices,
                          Progress& progress, double share) {
     const VolumeHeader& header = reader.header();
@@ -185,9 +184,9 @@ class Encoding {
   }
 
   ValueScale outer_;
-  std::vector<ValueScale> inner_;  ///< For each slice.
-  bool onlyShifts_ = false;  ///< Samples of 8 or 16 bits are levels already, but for their sign.
-  ValueScale scale_;         ///< From levels to the samples after `inner_`.
+  std::vector<ValueScale> inner_;  ///< The rescale applied to each slice before encoding.
+  bool onlyShifts_ = false;        ///< Whether samples become levels by adding a constant.
+  ValueScale scale_;               ///< Maps levels to the samples as rescaled by `inner_`.
 };
 
 }  // namespace

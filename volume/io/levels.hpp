@@ -10,16 +10,15 @@ namespace vxs {
 /// scan's grid is the header's as it stands.
 Scan readLevels(VolumeReader& reader, Progress& progress);
 
-/// A scan whose voxels are read as they are needed.
+/// A scan whose voxels are read on demand, for out-of-core processing.
 struct StreamedScan {
-  std::shared_ptr<Scan> scan;  ///< Without them.
+  std::shared_ptr<Scan> scan;  ///< The scan's metadata, without voxels.
   SliceSource values;
-  SliceSource labels = {};    ///< Empty if it has none.
-  std::size_t heldBytes = 0;  ///< Of host memory, for as long as it is read.
+  SliceSource labels = {};    ///< Empty if the scan has no labels.
+  std::size_t heldBytes = 0;  ///< The host memory that the readers hold while in use.
 };
 
-/// The same levels as `readLevels` gives. It reads all slices once, for their range, and keeps
-/// none.
+/// Streams the levels that `readLevels` would give, after one pass over the file for their range.
 StreamedScan streamLevels(const std::shared_ptr<VolumeReader>& reader, Progress& progress);
 
 }  // namespace vxs

@@ -14,7 +14,7 @@ struct NumberedName {
   /// The word before a number, with any separator: `t` and `z_` in `img_t003_z_02.tif`.
   std::string wordBefore(std::size_t number) const;
 
-  std::string pattern;  ///< With `#` for each run.
+  std::string pattern;  ///< The name with `#` in place of each run of digits.
   std::vector<std::uint64_t> numbers;
 };
 

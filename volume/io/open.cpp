@@ -23,7 +23,7 @@ namespace {
 
 using Opener = VolumeReaders (*)(const Path& path);
 
-/// For a file whose ending gives its format; null for any other ending.
+/// Returns the function that opens a NIfTI, NRRD or MetaImage file by its suffix; else null.
 Opener openerFor(const Path& path) {
   const auto endsIn = [&](auto... suffixes) { return (hasSuffix(path, suffixes) || ...); };
   if (endsIn(".nii", ".nii.gz", ".hdr")) return openNifti;
@@ -41,7 +41,7 @@ bool anyIsReadable(const VolumeReaders& volumes) {
                               [](const auto& volume) { return isUnreadable(volume->header()); });
 }
 
-/// Files that are whole volumes.
+/// Opens each of `files` that holds a whole volume, as opposed to a single slice.
 VolumeReaders wholeVolumesAmong(const std::vector<Path>& files, const Path& folder,
                                 Progress& progress) {
   VolumeReaders volumes;
@@ -75,7 +75,7 @@ void noticeWholeVolumes(std::vector<Path> files, const VolumeReaders& volumes) {
   }
 }
 
-/// DICOM series; failing those, stacks of TIFF slices; and failing those, files that are volumes.
+/// Finds a folder's DICOM series; failing those, its TIFF stacks; and else its single-file volumes.
 VolumeReaders volumesInFolder(const Path& folder, Progress& progress, const Findings& soFar) {
   if (zarr::isStore(folder)) return zarr::openImages(folder, progress);
   const FolderListing listing = listFolder(folder, Depth::WithSubfolders, progress);

@@ -9,19 +9,18 @@
 namespace vxs {
 
 struct LargestVolume {};
-/// None, a number from 1, or the one with the most voxels.
+/// Which of an input's volumes to open: unspecified, a number from 1, or the largest.
 using VolumeChoice = std::variant<std::monostate, std::size_t, LargestVolume>;
 
-/// What the user says of an input, beyond what its files do.
+/// The user's options for opening an input, which add to or override what its files say.
 struct InputOptions {
   VolumeChoice volume = {};
   std::optional<RawLayout> raw = {};         ///< Reads the file as raw, whatever it holds.
-  std::optional<glm::dvec3> spacing = {};    ///< In millimetres; replaces the file's own.
-  std::optional<glm::dmat3> direction = {};  ///< Replaces the file's own.
+  std::optional<glm::dvec3> spacing = {};    ///< Overrides the file's spacing, in millimetres.
+  std::optional<glm::dmat3> direction = {};  ///< Overrides the file's orientation.
   Path labels = {};                          ///< A file of labels for the scan, or empty.
   bool fillGaps = false;  ///< Whether a long gap between slices may be interpolated.
-  /// Whether a raw file's name may give its layout. The window would rather ask, as a name gives
-  /// no spacing.
+  /// Whether a raw file's name may give its layout. The window asks instead, to get a spacing too.
   bool trustRawName = true;
 };
 
@@ -42,15 +41,15 @@ class LongGap : public FileError {
 VolumeReaders findVolumes(const Path& path, const InputOptions& options, Progress& progress,
                           const Findings& soFar = {});
 
-/// Null if there are several volumes and no choice. `input` is for the error of a wrong number.
-/// Throws if the largest is wanted, and a volume with a defect may be that one.
+/// Picks a volume; null if there are several and no choice. `input` is named in errors. Throws if
+/// the largest is wanted, and a volume with a defect may be the largest.
 std::shared_ptr<VolumeReader> chooseVolume(const VolumeReaders& volumes, const VolumeChoice& choice,
                                            const Path& input);
 
-/// `requireSound`, and throws a `LongGap` unless there is none or `options` allow it.
+/// Calls `requireSound`, and throws a `LongGap` for a long gap unless `options` allow filling it.
 void requireLoadable(const VolumeHeader& header, const InputOptions& options);
 
-/// With the geometry that `options` give, but without their labels.
+/// Loads a volume, applying the geometry in `options` but not loading their label file.
 Scan loadScan(VolumeReader& reader, const InputOptions& options, Progress& progress);
 
 /// The one volume in a file or folder of labels, for `attachLabels`. A raw file that does not give

@@ -13,7 +13,7 @@ namespace vxs {
 namespace {
 
 constexpr std::string_view kFirstPassedOver = " The first is ";
-/// An editor may have ended a file with a line break.
+/// The extra bytes tolerated after the data, as an editor may have appended a line break.
 constexpr std::uint64_t kSpareBytes = 2;
 
 std::string tooLong(const VolumeHeader& header) {

@@ -24,9 +24,9 @@ double roundingOf(const Offsets& offsets, const Grid& grid) {
   return inTenths ? kTenth : 0;
 }
 
-/// How far from its place on the grid a slice may lie along each axis, as scanners round positions:
-/// a twentieth of a voxel, or a hundredth of a millimetre if that is still under a quarter of one.
-/// Coarser rounding is allowed for as long as a missing slice would still show.
+/// How far a slice may lie from its grid position on each axis, as scanners round positions: 1/20
+/// of a voxel, or 0.01 mm if that is still under a quarter of a voxel. Coarser rounding is
+/// tolerated as long as a missing slice would still be detected.
 glm::dvec3 toleranceFor(const Offsets& offsets, const Grid& grid) {
   const double rounding = roundingOf(offsets, grid);
   glm::dvec3 tolerance;
@@ -93,9 +93,9 @@ Offsets offsetsOf(const Grid& grid, std::span<const glm::dvec3> positions) {
   return offsets;
 }
 
-/// The orthogonal grid, and its first pixel by the indices of the first slice.
+/// Returns the orthogonal grid that encloses the slices, and its origin in first-slice pixels.
 std::pair<Grid, glm::dvec2> gridRound(Grid grid, const Offsets& offsets, bool uneven) {
-  // The finest gap loses no detail. The bound keeps one stray pair from multiplying the volume.
+  // Using the smallest gap loses no detail. The bound stops one close pair inflating the volume.
   constexpr double kMostGrowth = 8;
   const double gap =
       uneven ? std::max(sortedGaps(offsets).front(), grid.spacing.z / kMostGrowth) : grid.spacing.z;
@@ -173,7 +173,7 @@ std::optional<SliceGap> longGapIn(const Grid& grid, std::span<const glm::dvec3> 
   if (positions.size() < 3) return std::nullopt;
   const Offsets offsets = offsetsOf(grid, positions);
   const std::vector<double> gaps = sortedGaps(offsets);
-  constexpr double kLongest = 5.01;  // five, and a little for rounding
+  constexpr double kLongest = 5.01;  // five times the median gap, plus rounding
   const double times = gaps.back() / gaps[(gaps.size() - 1) / 2];
   if (times <= kLongest) return std::nullopt;
   const auto before = std::ranges::adjacent_find(

@@ -15,8 +15,8 @@ inline constexpr double kTieBreak = 1e-3;
 /// third axis. If they are tilted or unevenly spaced by more than rounding explains, they are
 /// resampled linearly onto an orthogonal grid that cuts nothing off, with a notice.
 void restack(Scan& scan, std::span<const glm::dvec3> positions, Progress& progress);
-/// Resamples even where rounding explains the positions: to their finest distance if they are
-/// `uneven`, and else to their mean one.
+/// Like `restack`, but always resamples: to the smallest slice distance if `uneven`, and otherwise
+/// to the mean distance.
 void resampleSlices(Scan& scan, std::span<const glm::dvec3> positions, Progress& progress,
                     bool uneven);
 
@@ -24,8 +24,8 @@ void resampleSlices(Scan& scan, std::span<const glm::dvec3> positions, Progress&
 std::optional<Grid> restackedGrid(const Grid& grid, std::span<const glm::dvec3> positions);
 
 struct SliceGap {
-  int after = 0;     ///< The slice before it.
-  double times = 0;  ///< Its length over the median distance between slices.
+  int after = 0;     ///< The index of the slice before the gap.
+  double times = 0;  ///< The gap's length divided by the median distance between slices.
 };
 
 /// The longest gap, if it is over five times the median distance: too long to interpolate unasked.

@@ -12,13 +12,13 @@ struct Thumbnail {
   std::vector<std::uint8_t> greys;
 };
 
-/// Fills its second argument with the stored samples of the row that its first names.
+/// A callback that fills a buffer with the stored samples of the row with the given index.
 using RowReader = std::function<void(int, std::span<std::byte>)>;
 
-/// In true proportions, with the longer side `side` pixels long. Its contrast follows its values.
+/// Makes an auto-windowed thumbnail in true proportions, whose longer side has `side` pixels.
 Thumbnail makeThumbnail(const VolumeHeader& header, int side, const RowReader& readRow);
 
-/// Of the middle slice.
+/// Makes a thumbnail of the volume's middle slice.
 Thumbnail makeThumbnail(VolumeReader& reader, int side);
 
 }  // namespace vxs

@@ -74,7 +74,7 @@ class DeflatedSource {
   std::size_t at_ = 0;
 };
 
-/// What the Zip64 record at a file's end claims, or 0. libzip would load all entries to tell.
+/// The entry count in the Zip64 end record, or 0. libzip would load every entry to report it.
 std::uint64_t claimedEntries(const Path& path) {
   constexpr std::size_t kZip64Bytes = 56 + 20;  // the record and its locator
   constexpr std::size_t kLongestEnd = 22 + 65535;
@@ -180,7 +180,7 @@ void ArchiveWriter::writeTo(ByteSink& file, const Path& name) const {
   std::deque<DeflatedSource> sources;
   ZipHandle archive(zip_open_from_source(memory.get(), ZIP_TRUNCATE, nullptr), zip_discard);
   check(archive != nullptr);
-  zip_source_keep(memory.get());  // the archive drops it when it closes
+  zip_source_keep(memory.get());  // closing the archive releases one reference to the buffer
   for (const Entry& entry : entries_) {
     zip_source_t* source = zip_source_function(archive.get(), DeflatedSource::serve,
                                                &sources.emplace_back(entry.gzip, entry.size));

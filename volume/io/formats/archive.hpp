@@ -13,10 +13,10 @@ namespace vxs {
 
 using ZipHandle = std::unique_ptr<zip, void (*)(zip*)>;
 
-/// For reading. Throws a `FileError` if it is damaged.
+/// Opens a zip archive for reading. Throws a `FileError` if it is damaged.
 ZipHandle openArchive(const Path& path);
 
-/// Each member throws a `FileError` if the entry is absent or damaged. For one thread at a time.
+/// Reads zip entries, on one thread at a time. An absent or damaged entry throws a `FileError`.
 class ArchiveReader {
  public:
   explicit ArchiveReader(Path path);
@@ -24,7 +24,7 @@ class ArchiveReader {
   const Path& path() const { return path_; }
   bool has(const std::string& name) const;
   std::uint64_t sizeOf(const std::string& name) const;
-  /// `out` has the entry's size.
+  /// Inflates an entry into `out`, which must have the entry's size.
   void read(const std::string& name, std::span<std::byte> out, Progress& progress) const;
   std::string text(const std::string& name) const;
 
@@ -40,7 +40,7 @@ class ArchiveWriter {
  public:
   void add(std::string name, const std::function<void(ByteSink&)>& fill);
   void addText(std::string name, std::string_view text);
-  /// Errors call the file `name`.
+  /// Writes the archive to `file`. Error messages call that file `name`.
   void writeTo(ByteSink& file, const Path& name) const;
 
  private:

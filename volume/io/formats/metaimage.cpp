@@ -9,7 +9,7 @@
 namespace vxs {
 namespace {
 
-/// For each of `kSampleTypes`. The first spelling is the one that is written.
+/// MetaImage's names for each of `kSampleTypes`. The first spelling is the one that is written.
 constexpr std::array<std::string_view, kSampleTypes.size()> kElementTypes{
     "MET_UCHAR",          "MET_CHAR",         "MET_USHORT", "MET_SHORT",
     "MET_UINT,MET_ULONG", "MET_INT,MET_LONG", "MET_FLOAT",  "MET_DOUBLE"};
@@ -36,7 +36,7 @@ class MetaImageWriter final : public TextHeaderWriter {
     const Grid& grid = header.grid;
     const auto words = [](const glm::dvec3& v) {
       return fmt::format("{} {} {}", v.x + 0.0, v.y + 0.0, v.z + 0.0);
-    };  // no -0
+    };  // adding 0.0 turns -0 into 0
     std::string text = fmt::format(
         "ObjectType = Image\nNDims = 3\nBinaryData = True\nBinaryDataByteOrderMSB = "
         "False\nCompressedData = False\n"

@@ -5,10 +5,10 @@
 
 namespace vxs {
 
-/// An `.mha`, or an `.mhd` with its data file, compressed or not.
+/// Opens a MetaImage: an `.mha`, or an `.mhd` with its data file, compressed or not.
 std::shared_ptr<VolumeReader> openMetaImage(const Path& path);
 
-/// Uncompressed. An `.mhd` gets its data in a `.raw` beside it.
+/// Writes an uncompressed MetaImage. An `.mhd` gets its data in a `.raw` beside it.
 std::unique_ptr<VolumeWriter> makeMetaImageWriter(const Path& path, OutputFiles& files);
 
 }  // namespace vxs

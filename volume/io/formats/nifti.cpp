@@ -15,7 +15,7 @@
 namespace vxs {
 namespace {
 
-/// In the order of `kSampleTypes`.
+/// NIfTI's datatype codes, in the order of `kSampleTypes`.
 constexpr std::array<short, kSampleTypes.size()> kTypeCodes{
     DT_UINT8, DT_INT8, DT_UINT16, DT_INT16, DT_UINT32, DT_INT32, DT_FLOAT32, DT_FLOAT64};
 
@@ -53,7 +53,7 @@ bool areAlike(const glm::dvec3& a, const glm::dvec3& b) {
   return largestOf(glm::abs(a / b - 1.0)) < 1e-3;
 }
 
-/// The sform, unless it is one that cannot be meant. Sets the header's coordinate space.
+/// Returns the sform, or the qform if the sform is absent or sheared. Sets the coordinate space.
 template <typename Header>
 Affine affineOf(const Header& nifti, const glm::dvec3& pixdim, VolumeHeader& header) {
   const auto takeSpace = [&](int code) {
@@ -81,7 +81,7 @@ Affine affineOf(const Header& nifti, const glm::dvec3& pixdim, VolumeHeader& hea
   return sform;
 }
 
-/// `isOurs` says that Voxelsmith wrote it, which fills the sform even where the codes disown it.
+/// Sets the grid. Voxelsmith's own files (`isOurs`) have a valid sform even if both codes are 0.
 template <typename Header>
 void readGeometry(const Header& nifti, bool isOurs, VolumeHeader& header) {
   const int unit = XYZT_TO_SPACE(nifti.xyzt_units);
@@ -162,8 +162,8 @@ VolumeReaders volumesIn(const std::shared_ptr<ByteSource>& source, std::endian o
   return volumes;
 }
 
-/// A grid of unknown orientation claims no anatomical space. But other programs ignore a position
-/// without a code, so one that has a position is marked as aligned to its source.
+/// Chooses the sform and qform code. A grid of unknown orientation claims no anatomical space, but
+/// is marked as aligned if it has a position, as other programs ignore one whose code is 0.
 CoordinateSpace spaceToClaim(const Grid& grid) {
   if (grid.oriented || grid.space == CoordinateSpace::Unknown) return grid.space;
   const bool hasPosition = grid.origin != glm::dvec3(0) || grid.direction != glm::dmat3(1);

@@ -9,7 +9,7 @@ namespace vxs {
 /// sform places them, or else the qform.
 VolumeReaders openNifti(const Path& path);
 
-/// NIfTI-1 with both sform and qform, compressed if the name ends in `.gz`.
+/// Writes NIfTI-1 with both sform and qform, compressed if the name ends in `.gz`.
 std::unique_ptr<VolumeWriter> makeNiftiWriter(const Path& path, OutputFiles& files);
 
 }  // namespace vxs

@@ -78,7 +78,7 @@ std::shared_ptr<VolumeReader> openData(const TextHeader& fields, VolumeHeader he
   return openUncompressed(std::move(header), start, skip, order);
 }
 
-/// Names and colours, in the `SegmentN_` pairs of 3D Slicer's `.seg.nrrd`.
+/// Reads label names and colours from the `SegmentN_` pairs of 3D Slicer's `.seg.nrrd`.
 LabelStyles readSegments(const std::map<std::string, std::string>& pairs) {
   LabelStyles styles;
   for (int segment = 0;; ++segment) {
@@ -104,7 +104,7 @@ class NrrdWriter final : public TextHeaderWriter {
   std::string headerText(const OutputHeader& header, const std::string& dataFile) const override {
     const Grid& grid = header.grid;
     const auto column = [matrix = grid.indexToPatient()](int i) {
-      const glm::dvec4 vector = matrix[i] + 0.0;  // no -0
+      const glm::dvec4 vector = matrix[i] + 0.0;  // adding 0.0 turns -0 into 0
       return fmt::format("({},{},{})", vector.x, vector.y, vector.z);
     };
     std::string text = fmt::format(

@@ -5,10 +5,10 @@
 
 namespace vxs {
 
-/// An attached or detached header, with raw or gzip data.
+/// Opens a NRRD file with an attached or detached header, and raw or gzip data.
 std::shared_ptr<VolumeReader> openNrrd(const Path& path);
 
-/// Raw encoding, in LPS. A `.nhdr` gets its data in a `.raw` beside it.
+/// Writes NRRD with raw encoding, in LPS. A `.nhdr` gets its data in a `.raw` beside it.
 std::unique_ptr<VolumeWriter> makeNrrdWriter(const Path& path, OutputFiles& files);
 
 }  // namespace vxs

@@ -12,7 +12,7 @@ namespace {
 
 Path dataPathFor(const Path& header) {
   std::string name = header.filename();
-  std::ranges::replace(name, '%', '_');  // readers take it for a pattern of many files
+  std::ranges::replace(name, '%', '_');  // readers take % for a pattern of many files
   const Path plain = header.parent_path() / name;
   Path usual = Path(plain).replace_extension(".raw");
   std::error_code ignored;

@@ -27,19 +27,19 @@ class TextHeader {
   const std::map<std::string, std::string>& pairs() const { return pairs_; }
 
   bool has(const std::string& name) const { return fields_.contains(name); }
-  /// The first of several spellings that is there, or else the first.
+  /// Returns the first of several field names that the header has, or else the first name.
   std::string oneOf(std::initializer_list<const char*> names) const;
   const std::string& text(const std::string& name) const;
-  /// In lower case, and empty if absent.
+  /// Returns a field's value in lower case, or empty if the field is absent.
   std::string word(const std::string& name) const;
-  /// 0 if absent.
+  /// Returns a field's value as an integer, or 0 if the field is absent.
   std::int64_t integer(const std::string& name) const;
   std::vector<double> numbers(const std::string& name, std::size_t count) const;
   glm::dvec3 vector(const std::string& name) const;
-  /// Three vectors in a row, as columns.
+  /// Parses a field of three consecutive vectors as the columns of a matrix.
   glm::dmat3 matrix(const std::string& name) const;
   Int3 size(const std::string& name) const;
-  /// `spellings` has a comma-separated list for each of `kSampleTypes`.
+  /// Parses a sample type. `spellings` has a comma-separated list for each of `kSampleTypes`.
   SampleType type(const std::string& name, std::span<const std::string_view> spellings) const;
   [[noreturn]] void refuse(const std::string& name) const;
 
@@ -68,7 +68,7 @@ class TextHeaderWriter : public VolumeWriter {
   std::optional<std::string> finish() override { return std::nullopt; }
 
  private:
-  /// `dataFile` is empty when the samples are attached.
+  /// Returns the format's header. `dataFile` is empty when the samples are attached.
   virtual std::string headerText(const OutputHeader& header, const std::string& dataFile) const = 0;
 
   Path dataPath_;

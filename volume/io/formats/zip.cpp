@@ -20,11 +20,11 @@ namespace fs = std::filesystem;
 
 struct Entry {
   zip_uint64_t index = 0;
-  Path name;  ///< Relative, and without `..`.
+  Path name;  ///< A relative path without `..`.
   std::uint64_t bytes = 0;
 };
 
-/// Parts that could lead out of the folder are dropped. Windows may have written backslashes.
+/// Prevents path traversal by dropping `..` from an entry's name. Backslashes also separate parts.
 Path safeName(std::string_view stored) {
   Path name;
   for (const std::string_view part : split(stored, "/\\")) {
@@ -55,7 +55,7 @@ std::vector<Entry> filesOf(const Path& path) {
   return entries;
 }
 
-/// An archive's files, for as long as this lives.
+/// A temporary folder that holds an archive's unpacked files, and is removed on destruction.
 class Unpacked {
  public:
   explicit Unpacked(Path archive) : archive_(std::move(archive)) {
@@ -95,7 +95,7 @@ class Unpacked {
     });
   }
 
-  /// A header may name its data by any path.
+  /// Throws if a volume's header names a data file outside the unpacked folder.
   void requireInside(const VolumeHeader& header) const {
     for (const Path& file : header.files) {
       if (*file.lexically_normal().lexically_relative(folder_.lexically_normal()).begin() == "..")
@@ -103,7 +103,7 @@ class Unpacked {
     }
   }
 
-  /// Runs `work`, with the archive's name in place of the folder's in its errors.
+  /// Calls a function, and replaces the temporary folder with the archive's name in its errors.
   template <typename Work>
   auto withOwnNames(const Work& work) const {
     try {
@@ -125,7 +125,7 @@ class Unpacked {
         zip_fopen_index(&archive, entry.index, 0), zip_fclose);
     if (!in) fail(zip_strerror(&archive));
     const Path target = folder_ / entry.name;
-    std::error_code ignored;  // making the file reports it
+    std::error_code ignored;  // a failure here is reported when the file is created
     fs::create_directories(target.parent_path(), ignored);
     NewFile out(target, target);
     std::vector<std::byte> buffer(std::min<std::uint64_t>(entry.bytes + 1, 1 << 20));

@@ -9,8 +9,8 @@ bool hasZipSignature(std::string_view head);
 
 using FolderOpener = std::function<VolumeReaders(const Path& folder, const Findings& soFar)>;
 
-/// Unpacks an archive into a private temporary folder, and finds its volumes with `openFolder`.
-/// The folder goes with the last of them. Errors name files by their place in the archive.
+/// Unpacks an archive into a private temporary folder, and finds its volumes with `openFolder`. The
+/// folder is removed with the last reader. Errors name files by their path in the archive.
 VolumeReaders openZip(const Path& path, const FolderOpener& openFolder, Progress& progress,
                       const Findings& soFar);
 

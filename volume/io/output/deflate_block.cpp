@@ -12,7 +12,7 @@ class BitReader {
  public:
   explicit BitReader(std::span<const std::uint8_t> bytes) : bytes_(bytes) {}
 
-  /// The first bit is the lowest.
+  /// Reads `count` bits, least significant first.
   unsigned read(int count) {
     unsigned bits = 0;
     for (int i = 0; i < count; ++i, ++position_)
@@ -25,7 +25,7 @@ class BitReader {
   std::size_t position_ = 0;
 };
 
-/// Codes are given out by length and then by symbol, and their highest bit is sent first.
+/// Returns the canonical Huffman code of `symbol`: codes are assigned by length, then by symbol.
 unsigned huffmanCode(std::span<const unsigned> lengths, std::size_t symbol) {
   const unsigned own = lengths[symbol];
   unsigned code = 0;
@@ -37,18 +37,17 @@ unsigned huffmanCode(std::span<const unsigned> lengths, std::size_t symbol) {
   return code;
 }
 
-/// Of the literals, the end code and the lengths of matches, from the header after its first 3
-/// bits.
+/// Reads the literal/length code lengths from a dynamic block's header, after its first 3 bits.
 std::vector<unsigned> readCodeLengths(BitReader& bits) {
   const std::size_t count = 257 + bits.read(5);
-  bits.read(5);  // the count of the distances, whose lengths come last
+  bits.read(5);  // skip the count of distance codes, whose lengths come last
 
   // The lengths are themselves written in a Huffman code, of at most 7 bits.
   constexpr std::array kOrder{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15};
   std::array<unsigned, kOrder.size()> ownLengths{};
   for (const int symbol : std::span(kOrder).first(4 + bits.read(4)))
     ownLengths.at(symbol) = bits.read(3);
-  std::array<std::optional<unsigned>, 256> symbolOf;  // by its code, after a leading 1
+  std::array<std::optional<unsigned>, 256> symbolOf;  // indexed by the code with a 1 bit in front
   for (unsigned symbol = 0; symbol < ownLengths.size(); ++symbol) {
     if (const unsigned length = ownLengths.at(symbol); length != 0)
       symbolOf.at(1U << length | huffmanCode(ownLengths, symbol)) = symbol;

@@ -19,11 +19,11 @@
 namespace vxs {
 namespace {
 
-/// Enough to keep the cores compressing, and little enough to stay in their caches.
+/// The batch size per core: enough to keep the cores compressing, and small enough for the cache.
 constexpr std::int64_t kVoxelsPerCore = 1 << 19;
 constexpr std::size_t kGrain = 1 << 16;
 
-/// What each level becomes in the file. Levels that the type cannot hold do not occur.
+/// Tabulates the file's sample for each level. Clamping affects only levels that do not occur.
 template <typename Sample>
 std::vector<Sample> sampleTable(const ValueScale& scale, const ValueRange& limits) {
   std::vector<Sample> table(kMaxLevel + 1);
@@ -34,7 +34,7 @@ std::vector<Sample> sampleTable(const ValueScale& scale, const ValueRange& limit
   return table;
 }
 
-/// The usual case, which unlike a table is vectorised.
+/// Converts levels to samples by adding an offset. Unlike a table look-up, this vectorises.
 template <typename Sample>
 VXS_VECTORISED void shiftLevels(std::span<const Level> levels, int offset,
                                 Sample* __restrict samples) {
@@ -42,7 +42,7 @@ VXS_VECTORISED void shiftLevels(std::span<const Level> levels, int offset,
     samples[i] = static_cast<Sample>(levels[i] + offset);
 }
 
-/// `scale` takes levels to samples.
+/// Returns a sink that converts levels to samples by `scale`, and passes them to `writer`.
 template <typename Sample>
 SliceSink sampleWriter(const ValueScale& scale, SampleType type, VolumeWriter& writer) {
   const bool shifts = scale.step == 1 && isWhole(scale.offset) && std::abs(scale.offset) < 1e9;

@@ -16,7 +16,7 @@ std::vector<OutputFormat> outputFormats(Role role);
 
 /// The format that the end of `path` asks for, if any.
 std::optional<OutputFormat> findOutputFormat(const Path& path, Role role);
-/// The same, but throws a `UsageError` that lists the known ones.
+/// Like `findOutputFormat`, but throws a `UsageError` that lists the known formats.
 OutputFormat outputFormatOf(const Path& path, Role role);
 
 /// The type in which intensities are exported: integers while the values are whole, in the
@@ -36,11 +36,11 @@ std::string unitToExport(const std::string& unit, const Provenance& provenance);
 ScanInfo infoToExport(const State& state, const Provenance& provenance);
 LabelStyles stylesToExport(const State& state, const Provenance& provenance);
 
-/// The state with such names and units, as tables and meshes show it.
+/// Returns `state` with label names and units anonymized if required, for tables and meshes.
 State stateToExport(State state, const Provenance& provenance);
 
-/// One volume on its way to a file. Making it claims the file, so that a wrong path is refused
-/// before any work; the file appears when `files` commits.
+/// Exports one volume to a file. The constructor reserves the file, so that a wrong path is
+/// rejected before any processing. The file appears when `files` commits.
 class VolumeExport {
  public:
   VolumeExport(const Path& path, Role role, OutputFiles& files);
@@ -53,12 +53,12 @@ class VolumeExport {
   /// See `VolumeWriter::checkDestination`. `begin` calls it too.
   void checkDestination() const { writer_->checkDestination(role_); }
 
-  /// The most that the format holds back of a volume of this size, beyond a few slices.
+  /// The most memory that the writer buffers for a volume of this size, beyond a few slices.
   std::size_t bufferBytes(Int3 size) const;
 
-  // The same in parts, of which `state` has the whole grid.
+  // The stages of `write`, for out-of-core export. `state` must have the whole volume's grid.
   void begin(const State& state, Provenance& provenance, std::optional<SampleType> type);
-  /// Throws if the type cannot hold some of these voxels, or of those that it was shown before.
+  /// Throws if the requested type cannot hold these voxels, or those of earlier calls.
   void checkValues(Engine& engine, const Voxels& voxels, const Box& box, Progress& progress);
   void append(std::span<const Level> slices);
   std::vector<std::string> finish();

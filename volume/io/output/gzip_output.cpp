@@ -51,7 +51,7 @@ class BlockMaker {
     }
     block_[0] ^= kLastBlock;
     out.append(reinterpret_cast<const char*>(block_.data()), length);
-    // An empty stored block gets back to a whole byte. Its header is three zero bits.
+    // An empty stored block restores byte alignment. Its header is three zero bits.
     if (*padding < 3) out += '\0';
     appendStored({}, out);
   }

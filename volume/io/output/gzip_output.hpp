@@ -11,7 +11,7 @@ class GzipOutput final : public ByteSink {
  public:
   explicit GzipOutput(ByteSink& file);
 
-  /// Writes of several megabytes keep all cores busy.
+  /// Compresses `bytes`. Writes of several megabytes are needed to keep all cores busy.
   void write(std::span<const std::byte> bytes) override;
   /// Ends the stream. The file is incomplete without it.
   void finish();
@@ -22,7 +22,7 @@ class GzipOutput final : public ByteSink {
   ByteSink& file_;
   std::vector<std::byte> held_;  ///< The start of a chunk that is not yet whole.
   std::uint32_t checksum_ = 0;
-  std::uint32_t length_ = 0;  ///< Modulo 2^32, as the format has it.
+  std::uint32_t length_ = 0;  ///< The uncompressed length modulo 2^32, for the gzip trailer.
 };
 
 }  // namespace vxs

@@ -18,13 +18,13 @@ class ByteSink {
 /// A file that did not exist, open for writing.
 class NewFile final : public ByteSink {
  public:
-  /// Errors call it `name`.
+  /// Creates the file at `path`. Error messages call it `name`.
   NewFile(const Path& path, Path name);
   ~NewFile() override;
 
   void write(std::span<const std::byte> bytes) override;
-  /// Reports the errors that a file system keeps for the end. A file that will replace another must
-  /// be `durable`, or a power cut could lose both.
+  /// Closes the file, and reports deferred write errors. `durable` syncs it to disk first, which a
+  /// file that will replace another needs, or a power cut could lose both.
   void close(bool durable);
 
  private:
@@ -34,8 +34,7 @@ class NewFile final : public ByteSink {
   int descriptor_;
 };
 
-/// Waits until a file's contents or a folder's names would outlive a power cut, where the file
-/// system can promise that.
+/// Calls fsync on a file or folder, so that it survives a power cut where that is supported.
 void flushToDisk(const Path& path);
 
 /// A fresh name in `folder` for something that is still being written.

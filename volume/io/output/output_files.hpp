@@ -11,7 +11,7 @@ namespace vxs {
 /// and old files stay whole.
 class OutputFiles {
  public:
-  /// None of `inputs` can be replaced.
+  /// Takes the command's input files, which no output may replace.
   explicit OutputFiles(std::vector<Path> inputs = {}) : inputs_(std::move(inputs)) {}
 
   // These throw if `destination` cannot be written, would harm an input, or is already among the
@@ -19,7 +19,7 @@ class OutputFiles {
 
   ByteSink& create(const Path& destination);
   const StagedFolder& createFolder(const Path& destination, StagedFolder::Filter isEarlierOutput);
-  /// A second claim to the same tree is granted, and shares it.
+  /// Stages a folder tree. A second request for the same destination shares the first one's tree.
   const StagedTree& createTree(const Path& destination, StagedTree::Kind kind);
 
   void commit();

@@ -24,7 +24,7 @@ void requireUnprotected(const Path& path) {
     using enum fs::perms;
     std::error_code absent;
     const fs::file_status status = fs::status(entry, absent);
-    // The permission bits count for root too, whom the system would let write.
+    // Check the permission bits too, as the system would let root write regardless of them.
     if (!absent && ((status.permissions() & (owner_write | group_write | others_write)) == none ||
                     (faccessat(AT_FDCWD, entry.c_str(), W_OK, AT_EACCESS) != 0 && errno != EROFS)))
       throw FileError(entry,
@@ -45,7 +45,7 @@ StagedFile::~StagedFile() {
 }
 
 void StagedFile::close() {
-  requireUnprotected(name());  // again, as the work may have taken hours
+  requireUnprotected(name());  // check again, as the job may have taken hours
   std::error_code ignored;
   const fs::file_status old = fs::status(target(), ignored);
   replaces_ = fs::exists(old);
@@ -153,12 +153,12 @@ void StagedTree::add(const Path& file, std::span<const std::byte> contents) cons
 }
 
 void StagedTree::close() {
-  replaces_ = replaces();  // again, as the work may have taken hours
+  replaces_ = replaces();  // check again, as the job may have taken hours
   if (!replaces_) return;
   std::error_code ignored;
   fs::permissions(temporary_, fs::status(target(), ignored).permissions() | fs::perms::owner_all,
                   ignored);
-  // A power cut must not lose both. One wait for the disk is far shorter than one for each file.
+  // Sync first, so that a power cut cannot lose both trees. One syncfs beats an fsync per file.
   const int folder = open(temporary_.c_str(), O_RDONLY | O_CLOEXEC);
   const int cause = folder >= 0 && syncfs(folder) == 0 ? 0 : errno;
   if (folder >= 0) ::close(folder);
@@ -176,7 +176,7 @@ void StagedTree::takeBack() {
   if (!installed_) return;
   std::error_code ignored;
   if (!replaces_) return fs::rename(target(), temporary_, ignored);
-  if (exchange() != 0) temporary_.clear();  // it holds the earlier one, which must not be removed
+  if (exchange() != 0) temporary_.clear();  // keep the hidden folder: it holds the old output
 }
 
 bool StagedTree::replaces() const {
@@ -193,7 +193,7 @@ bool StagedTree::replaces() const {
 int StagedTree::exchange() const {
   if (renameat2(AT_FDCWD, temporary_.c_str(), AT_FDCWD, target().c_str(), RENAME_EXCHANGE) == 0)
     return 0;
-  // Network file systems cannot do it in one step.
+  // Network file systems lack an atomic exchange, so swap the folders with three renames.
   const Path aside = hiddenNameIn(target().parent_path());
   if (rename(target().c_str(), aside.c_str()) != 0) return errno;
   const int cause = rename(temporary_.c_str(), target().c_str()) == 0 ? 0 : errno;

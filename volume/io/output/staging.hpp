@@ -5,7 +5,7 @@
 
 #include "volume/io/output/new_file.hpp"
 
-// Outputs under their hidden names. Only `OutputFiles` installs them.
+// Outputs are staged under hidden names, and renamed into place only by `OutputFiles`.
 namespace vxs {
 
 /// The place that writing to `path` should change: a link's target, not the link.
@@ -15,7 +15,7 @@ Path resolvedTarget(const Path& path);
 /// it all the same, as that needs only the right to write to its folder.
 void requireUnprotected(const Path& path);
 
-/// Destroying one removes all that is hidden: its own contents or, once installed, the old ones.
+/// A staged output. Its destructor removes the hidden data: the new, or once installed the old.
 class Staged {
  public:
   explicit Staged(const Path& destination)
@@ -39,7 +39,7 @@ class Staged {
 
 class StagedFile final : public Staged {
  public:
-  /// It waits in the folder `waitingRoom`, which is on the same disk.
+  /// Stages the file in the folder `waitingRoom`, which must be on the destination's file system.
   StagedFile(const Path& destination, const Path& waitingRoom);
   ~StagedFile() override;
 
@@ -57,8 +57,8 @@ class StagedFile final : public Staged {
   bool installed_ = false;
 };
 
-/// A set of files in a folder. A new folder appears whole. In one that exists, they take the place
-/// of the files that `isEarlierOutput`, and all else stays.
+/// Stages a set of files in a folder. A new folder appears atomically. In an existing folder, the
+/// new files replace those that match `isEarlierOutput`, and all else stays.
 class StagedFolder final : public Staged {
  public:
   using Filter = std::function<bool(const Path&)>;
@@ -68,7 +68,7 @@ class StagedFolder final : public Staged {
 
   bool wouldReplace(const Path& file) const { return isEarlierOutput_(file); }
   bool exists() const { return exists_; }
-  /// Thread-safe. The name must be one that `isEarlierOutput`.
+  /// Writes one file, whose name must match `isEarlierOutput`. Thread-safe.
   void add(const Path& file, const std::function<void(ByteSink&)>& fill) const;
 
   void close() override { requireReplaceable(); }
@@ -88,22 +88,22 @@ class StagedFolder final : public Staged {
   std::vector<std::pair<Path, Path>> moves_;
 };
 
-/// A folder with subfolders, which appears whole, and takes the place of all of an earlier one.
+/// Stages a folder with subfolders, which appears atomically and wholly replaces an earlier one.
 class StagedTree final : public Staged {
  public:
-  /// Of the folders that exist, only an empty one or one of this kind is replaced.
+  /// Identifies the kind of existing folder that may be replaced, besides an empty one.
   struct Kind {
-    std::string_view name;  ///< With its article.
+    std::string_view name;  ///< The kind's name in messages, such as "a Zarr store".
     bool (*matches)(const Path& folder);
   };
 
   StagedTree(const Path& destination, Kind kind);
   ~StagedTree() override;
 
-  /// Whether a second writer has claimed it.
+  /// Whether a second writer also writes into this tree.
   bool isShared() const { return shared_; }
   void share() { shared_ = true; }
-  /// Thread-safe. Makes the folders on the way to `file`.
+  /// Writes one file, creating its parent folders. Thread-safe.
   void add(const Path& file, std::span<const std::byte> contents) const;
 
   void close() override;
@@ -111,7 +111,7 @@ class StagedTree final : public Staged {
   void takeBack() override;
 
  private:
-  /// Throws if what is there may not be replaced.
+  /// Whether the target exists. Throws if it exists and may not be replaced.
   bool replaces() const;
   /// Swaps the hidden folder and the target. Returns 0 or an `errno`.
   int exchange() const;

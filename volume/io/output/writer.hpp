@@ -18,14 +18,14 @@ struct OutputHeader {
   SampleType type = SampleType::Uint16;
   Role role = Role::Intensities;
   ScanInfo info = {};
-  ValueScale rescale = {};  ///< From the samples to real values.
+  ValueScale rescale = {};  ///< Maps the file's samples to real values.
   LabelStyles labelStyles = {};
-  bool labelsEdited = false;  ///< Whether a step has written them.
-  std::string steps = {};     ///< That made it, on one line.
+  bool labelsEdited = false;  ///< Whether a step has changed the labels.
+  std::string steps = {};     ///< The steps that made the volume, on one line.
   dicom::Study* study = nullptr;
 };
 
-/// Writes one volume in ranges of slices. Its constructor claims its files.
+/// Writes one volume in ranges of slices. Its constructor reserves its output files.
 class VolumeWriter {
  public:
   VolumeWriter() = default;
@@ -33,16 +33,15 @@ class VolumeWriter {
   VolumeWriter& operator=(const VolumeWriter&) = delete;
   virtual ~VolumeWriter() = default;
 
-  /// Throws a `FileError` if more would be replaced than is written anew. Call it once all writers
-  /// of
-  /// a command exist, as two may share a destination.
+  /// Throws a `FileError` if writing would destroy data that is not written anew. Call it once all
+  /// of a command's writers exist, as two may share a destination.
   virtual void checkDestination(Role /*role*/) const {}
 
-  /// Lets a format that lacks the header's type choose another, and a rescale. The values are the
-  /// levels of `scale` within `bounds`. A type that the user asked for `isFixed`.
+  /// Lets a format that lacks the header's type choose another type and a rescale. The values are
+  /// levels of `scale` within `bounds`. `isFixed` means that the user asked for the type.
   virtual void chooseStorage(OutputHeader& /*header*/, const ValueScale& /*scale*/,
                              const ValueRange& /*bounds*/, bool /*isFixed*/) {}
-  /// The most that it holds back of a volume of this size, where that is more than a few slices.
+  /// The most memory that the writer buffers for this volume size, if more than a few slices.
   virtual std::size_t bufferBytes(Int3 /*size*/, Role /*role*/) const { return 0; }
   virtual void begin(const OutputHeader& header) = 0;
   /// Takes the next whole slices, as little-endian samples of the header's type.

@@ -12,10 +12,10 @@ namespace {
 constexpr std::uint64_t kLongestHeader = 16384;
 constexpr int kWidestRow = 8192;
 
-/// The file as one line of numbers. They are counted from its end, which a header does not shift.
+/// A file viewed as a 1D signal. Samples are aligned to the file's end, which no header shifts.
 class Signal {
  public:
-  /// How many runs of samples a figure rests on.
+  /// How many runs of samples an estimate is averaged over.
   enum class Care { Glance = 128, Close = 1024 };
 
   Signal(InputFile& file, SampleType type, std::endian order)
@@ -56,8 +56,8 @@ class Signal {
     return sums;
   }
 
-  /// The roughness of a step to the next row or slice. Half that step lands far from the voxel, so
-  /// a lag that is no smoother than its `half` is not such a step.
+  /// The cost of `lag` as a row or slice stride. Half of a true stride lands far from the voxel, so
+  /// a lag that is no smoother than its `half` is penalised.
   double roughnessOfStep(std::int64_t lag, std::int64_t half) const {
     const double whole = roughness(lag);
     return whole < roughness(half) ? whole : whole + 1;
@@ -81,7 +81,7 @@ class Signal {
   static constexpr int kRuns = static_cast<int>(Care::Close);
   static constexpr int kRun = 48;
 
-  /// The root keeps a few sharp edges from outweighing all else.
+  /// Sums the square roots of absolute differences, so that a few sharp edges do not dominate.
   static double difference(std::span<const double> a, std::span<const double> b) {
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
@@ -89,7 +89,7 @@ class Signal {
     return sum;
   }
 
-  /// Past the end, it goes on from the start.
+  /// Reads `length` samples from index `first`, wrapping round at the end of the file.
   std::vector<double> read(std::int64_t first, std::int64_t length) const {
     return withSampleType(type_, [&]<typename Sample>(Sample) {
       std::vector<Sample> samples(length);
@@ -124,7 +124,7 @@ void keepLowest(Ranking<Value>& ranking, std::size_t count) {
   if (ranking.size() > count) ranking.erase(ranking.begin() + count, ranking.end());
 }
 
-/// The smoothest reading of each sample size, with a cost that favours the usual types.
+/// Ranks sample types and byte orders by smoothness, and returns the two best sample sizes.
 Ranking<Signal> likelyTypes(InputFile& file) {
   using enum SampleType;
   Ranking<Signal> best;
@@ -133,7 +133,7 @@ Ranking<Signal> likelyTypes(InputFile& file) {
     if (file.size() < bytesOf(alike.front())) continue;
     Ranking<Signal> readings;
     for (const std::endian order : {std::endian::little, std::endian::big}) {
-      // The wrong sign adds jumps at zero or halfway, but widens the spread too.
+      // Pick the sign by raw differences: the wrong one adds jumps, but widens the spread too.
       Ranking<Signal> signs;
       for (const SampleType type : alike) {
         Signal signal(file, type, order);
@@ -153,10 +153,10 @@ Ranking<Signal> likelyTypes(InputFile& file) {
   return best;
 }
 
-/// A slight cost for sides that differ, which decides where the voxels do not.
+/// A small penalty for unequal side lengths, which breaks ties between equally smooth layouts.
 double oddness(double a, double b) { return 0.004 * std::abs(std::log(a / b)); }
 
-/// The smoothest widths of all, and the smoothest of those that need no header.
+/// Ranks row widths by smoothness, always trying the best of those that need no file header.
 Ranking<int> likelyWidths(const Signal& signal) {
   const auto widest = static_cast<int>(std::min<std::int64_t>(kWidestRow, signal.count() / 2));
   const std::vector<double> differences = signal.differencesUpTo(widest);
@@ -181,7 +181,7 @@ Ranking<int> likelyWidths(const Signal& signal) {
   return any;
 }
 
-/// The best heights for one width, each with its share of the cost.
+/// Returns the best layouts for one width, each with the cost of its height and header.
 Ranking<RawLayout> likelyLayouts(const Signal& signal, int width, Progress& progress) {
   Ranking<RawLayout> headed;
   Ranking<RawLayout> bare;

@@ -8,7 +8,7 @@ namespace vxs {
 
 struct RawGuess {
   RawLayout layout;
-  /// Whether the voxels then resemble their neighbours on all three axes, as a scan's do.
+  /// Whether this layout makes voxels resemble their neighbours on all three axes, as in a scan.
   bool convincing = false;
 };
 
@@ -16,7 +16,7 @@ struct RawGuess {
 /// the rest are ranked by how smooth they make the volume. Only samples of the file are read.
 std::vector<RawGuess> guessRawLayouts(const Path& path, Progress& progress);
 
-/// A slice as `layout` would read it, whether or not that fits. What the file lacks counts as zero.
+/// Previews a slice under `layout`, even if that does not fit the file. Missing bytes read as 0.
 Thumbnail previewRaw(const Path& path, const RawLayout& layout, int slice, int side);
 
 }  // namespace vxs

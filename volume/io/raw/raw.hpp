@@ -23,11 +23,10 @@ struct RawLayout {
 /// The layout in a name such as `tooth_103x94x161_uint8.raw`, which must give both size and type.
 std::optional<RawLayout> rawLayoutInName(const Path& path);
 
-/// Throws unless the file is exactly as long as `layout` says.
+/// Opens a raw file. Throws unless the file is exactly as long as `layout` says.
 std::shared_ptr<VolumeReader> openRaw(const Path& path, const RawLayout& layout);
 
-/// The volume that a `.dat` sidecar describes, given either of the two files. Null if there is no
-/// sidecar.
+/// Opens the volume that a `.dat` sidecar describes, given either file. Null without a sidecar.
 std::shared_ptr<VolumeReader> openWithSidecar(const Path& path);
 
 std::unique_ptr<VolumeWriter> makeRawWriter(const Path& path, OutputFiles& files);

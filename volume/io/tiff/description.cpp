@@ -84,7 +84,7 @@ PageAxes shapedAxes(const std::string& description, const TiffFile::Page& page) 
     const SortedJson json = SortedJson::parse(limits::shallowJson(description));
     const std::vector<double> shape = json.at("shape");
     const std::string letters = json.value("axes", "");
-    // The last axes are those within a page.
+    // The trailing axes lie within a page; only those before them count pages.
     double inPage = 1;
     for (std::size_t i = shape.size(); i-- > 0;) {
       if (inPage < 1.0 * page.width * page.height * page.channels) {
@@ -94,7 +94,7 @@ PageAxes shapedAxes(const std::string& description, const TiffFile::Page& page) 
       }
     }
   } catch (const std::exception&) {
-    axes.clear();  // a description of another kind
+    axes.clear();  // the description is not tifffile's JSON
   }
   return axes;
 }
@@ -120,7 +120,7 @@ PageOrder pageOrderOf(const TiffFile& file, const Path& path, std::int64_t pages
         fmt::format("a hyperstack of channels or time points {}; save each as a stack of its own",
                     why));
   };
-  // Scripts that do not name their axes for ImageJ get their slices called channels.
+  // ImageJ files from scripts that do not name their axes have slices labelled as channels.
   if (imageJ.isPresent() && axes.size() == 1 && axes[0].first == 'C')
     refuse("with no slices, so the channels may be meant as slices");
   if (axes.size() <= 1 && (axes.empty() || (axes[0].first != 'C' && axes[0].first != 'T'))) {
@@ -159,20 +159,20 @@ VolumeHeader headerFrom(const TiffFile& file, const Path& path, std::int64_t sli
   header.files = {path};
   header.grid.size = checkedSize(page.width, page.height, slices, path);
   header.type = page.type;
-  // A calibration of function 0 is linear; signed 16-bit pictures come with one.
+  // ImageJ's calibration function 0 is linear. It writes one for signed 16-bit images.
   if (imageJ.text("cf") == "0") header.rescale = {{imageJ.number("c1", 1), imageJ.number("c0", 0)}};
 
-  // Inches are passed over: they are a printer's 72 dots far more often than a specimen's.
+  // A resolution in inches is ignored: it is far more often a default 72 dpi than a real spacing.
   const auto named = millimetresIn(imageJ.text("unit"));
   const auto unit = file.unitIsCentimetre() ? millimetresIn("cm") : named;
   const glm::dvec2 density = file.pixelsPerUnit();
-  // ImageJ leaves the distance out where it is one unit, and reads it back so.
+  // ImageJ omits the slice spacing when it is one unit, and assumes one unit when reading.
   const bool isOneUnit = where == SlicesIn::OneFile && named && imageJ.text("spacing").empty();
   const double gap = isOneUnit ? 1 : std::abs(imageJ.number("spacing", 0));
   header.readingRevised = isOneUnit;
   header.grid.spacingKnown = false;
   if (unit && std::isnormal(density.x) && std::isnormal(density.y)) {
-    // The resolution's centimetres are for x and y alone.
+    // The TIFF resolution unit applies only to x and y, so ImageJ's unit comes first for z.
     const double depthUnit = millimetresIn(imageJ.text("zunit")).value_or(named.value_or(*unit));
     const double downUnit =
         file.unitIsCentimetre() ? *unit : millimetresIn(imageJ.text("yunit")).value_or(*unit);

@@ -2,14 +2,14 @@
 
 #include "volume/io/tiff/tiff_file.hpp"
 
-// What ImageJ, OME and tifffile keep in the description of a TIFF file's first page.
+// Parses the metadata that ImageJ, OME and tifffile keep in a TIFF's first ImageDescription.
 namespace vxs {
 
 /// How the pages of a hyperstack are ordered.
 struct PageOrder {
   struct Axis {
     std::int64_t count = 1;
-    std::int64_t stride = 1;  ///< In pages.
+    std::int64_t stride = 1;  ///< The number of pages between neighbours on this axis.
   };
 
   Axis depth;
@@ -17,17 +17,17 @@ struct PageOrder {
   Axis time;
 };
 
-/// For a file of so many pages, whose first page is the present one. Throws a `FileError` if the
-/// description does not fit them, or does not tell depth from channels and time.
+/// Reads the page order of a file with this many `pages`, which must be on its first page. Throws a
+/// `FileError` if the description does not fit, or does not tell depth from channels and time.
 PageOrder pageOrderOf(const TiffFile& file, const Path& path, std::int64_t pages);
 
-/// The pages that ImageJ says the file has, or 1.
+/// The page count that the ImageJ description states, or 1.
 std::int64_t promisedPages(const TiffFile& file);
 
-/// Where the slices of a volume are.
+/// Whether a volume's slices are the pages of one file, or separate files.
 enum class SlicesIn { OneFile, SeveralFiles };
 
-/// From the present page of `file`, which is the first of `slices`.
+/// Builds a volume's header from the current page of `file`, which is the first of `slices`.
 VolumeHeader headerFrom(const TiffFile& file, const Path& path, std::int64_t slices,
                         SlicesIn where);
 

@@ -53,7 +53,7 @@ bool takeGrey(const std::byte* from, std::byte* to, int pixels, const TiffFile::
 
 }  // namespace
 
-// `InputFile` throws the plainer error if there is none to read.
+// Opening the path as an `InputFile` first gives a clearer error than libtiff for a missing file.
 TiffFile::TiffFile(const Path& path) : path_(path), length_(InputFile(path).size()) {
   const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
       TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
@@ -86,8 +86,8 @@ TiffFile::Page TiffFile::page() const {
   const int colours = field<std::uint16_t>(file_, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
   const bool interleaved =
       field<std::uint16_t>(file_, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) == PLANARCONFIG_CONTIG;
-  // A palette is how ImageJ stores the colour map of a greyscale picture; its indices are the
-  // values.
+  // Palette images are accepted, as ImageJ stores a greyscale picture's colour map that way. The
+  // palette indices are the values.
   if (colours > PHOTOMETRIC_PALETTE || channels > 4 || (channels > 1 && !interleaved))
     throw FileError(path_, kColour);
   if (channels == 2 && !endsInOpacity(file_))

@@ -26,19 +26,19 @@ class TiffFile {
   TiffFile& operator=(const TiffFile&) = delete;
   ~TiffFile();
 
-  /// Where the present page is in the file, for `goTo`.
+  /// The file offset of the current page's directory, for `goTo`.
   std::uint64_t place() const;
   void goTo(std::uint64_t place);
   /// Moves on to the next page that is no thumbnail. False if there is none.
   bool nextPage();
 
-  /// Throws unless the page may be greyscale.
+  /// Returns the current page's size and type. Throws unless the page may be greyscale.
   Page page() const;
   std::string description() const;
-  /// Zero where the page does not say.
+  /// The x and y resolution, or zero where the page does not state it.
   glm::dvec2 pixelsPerUnit() const;
   bool unitIsCentimetre() const;
-  /// Where the page's samples start, if they are stored as they are.
+  /// The file offset of the page's samples, if they are uncompressed and not tiled.
   std::optional<std::uint64_t> uncompressedStart() const;
   std::endian order() const;
 

@@ -16,7 +16,7 @@ namespace {
 
 struct PageAddress {
   Path file;
-  std::optional<std::uint64_t> place;  ///< None for a file that is one slice.
+  std::optional<std::uint64_t> place;  ///< The page's directory offset; none for a one-slice file.
 };
 
 class PagesReader final : public VolumeReader {
@@ -48,7 +48,7 @@ class PagesReader final : public VolumeReader {
   std::vector<PageAddress> pages_;
 };
 
-/// Files whose names differ in one number alone, by that number.
+/// Files whose names differ in only one number, sorted by that number.
 struct NumberedRun {
   std::multimap<std::uint64_t, Path> files;
   bool hasSiblings = false;  ///< Whether other channels or time points are named like it.
@@ -77,7 +77,7 @@ std::optional<std::size_t> sliceCounterOf(const std::vector<NumberedName>& names
   return best;
 }
 
-/// Of the TIFF files among `paths`.
+/// Groups the TIFF files among `paths` into numbered sequences.
 std::vector<NumberedRun> numberedRuns(const std::vector<Path>& paths) {
   std::map<Path, std::vector<Path>> alike;
   for (const Path& path : paths) {
@@ -101,7 +101,7 @@ std::vector<NumberedRun> numberedRuns(const std::vector<Path>& paths) {
   return runs;
 }
 
-/// Where numbers are skipped, slices are missing, and the others keep their places.
+/// Positions slices by their file numbers, so that a skipped number leaves a gap.
 void placeByNumbers(const NumberedRun& run, VolumeHeader& header) {
   const std::uint64_t first = run.files.begin()->first;
   const std::uint64_t span = run.files.rbegin()->first - first;
@@ -125,7 +125,7 @@ void placeByNumbers(const NumberedRun& run, VolumeHeader& header) {
 std::shared_ptr<VolumeReader> openStack(const NumberedRun& run) {
   const Path& first = run.files.begin()->second;
   const TiffFile opened(first);
-  pageOrderOf(opened, first, 1);  // refuses a hyperstack that is spread over files
+  pageOrderOf(opened, first, 1);  // throws for a hyperstack that is spread over files
   VolumeHeader header = headerFrom(opened, first, std::ssize(run.files), SlicesIn::SeveralFiles);
   header.info.description = displayName(first.filename());
   header.files.clear();
@@ -138,7 +138,7 @@ std::shared_ptr<VolumeReader> openStack(const NumberedRun& run) {
   return std::make_shared<PagesReader>(std::move(header), std::move(pages));
 }
 
-/// Leaves `file` on its first page.
+/// Lists the pages of `file`, and leaves it on its first page.
 std::vector<PageAddress> pagesOf(TiffFile& file, const Path& path) {
   constexpr std::size_t kMostPages = 1'000'000;
   const std::uint64_t first = file.place();

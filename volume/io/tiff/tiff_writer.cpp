@@ -1,5 +1,5 @@
-// libtiff must seek in its output. Uncompressed pages have known places, so this writes them in one
-// pass: the header, all samples, and then a directory for each page.
+// This writer avoids libtiff, which must seek in its output. Uncompressed pages have known offsets,
+// so one pass writes the header, all samples, and then a directory for each page.
 
 #include <fmt/core.h>
 #include <tiff.h>
@@ -25,7 +25,7 @@ std::string rationalDensity(double spacing) {
   return bytes;
 }
 
-/// Builds a directory that will lie at `place`. Tags must be added in ascending order.
+/// Builds a TIFF directory (IFD) for the file offset `place`. Add tags in ascending order.
 class Directory {
  public:
   Directory(std::uint64_t place, std::size_t offsetBytes)
@@ -40,7 +40,7 @@ class Directory {
     add(tag, type, 1, value);
   }
 
-  /// Values that do not fit their entry follow it, and then comes the next directory.
+  /// Serialises the directory, followed by values too long for their entries. The next IFD follows.
   std::string bytes(bool last) const {
     const std::size_t countBytes = offsetBytes_ == 4 ? 2 : 8;
     const std::uint64_t end =

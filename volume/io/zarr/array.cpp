@@ -12,14 +12,14 @@ namespace vxs::zarr {
 namespace {
 
 constexpr std::int64_t kLongestSide = std::int64_t{1} << 40;
-/// Blosc's limit.
+/// The largest chunk that Blosc can handle, in bytes.
 constexpr std::int64_t kMostChunkBytes = (std::int64_t{1} << 31) - 32;
 
-/// In the order of `kSampleTypes`.
+/// Zarr 2's dtype codes, in the order of `kSampleTypes`.
 constexpr std::array<std::string_view, kSampleTypes.size()> kTypeCodes{"u1", "i1", "u2", "i2",
                                                                        "u4", "i4", "f4", "f8"};
 
-/// Of a codec, a grid or a key encoding, which may be its name alone.
+/// The name of a codec, chunk grid or key encoding, given as an object or as a bare string.
 std::string nameIn(const Json& extension) {
   return textOf(extension.is_string() ? extension : member(extension, "name"));
 }
@@ -142,7 +142,7 @@ class Parser {
     refuse(fmt::format("the codec '{}' is not supported; blosc, zstd, gzip and zlib are", name));
   }
 
-  /// Stores older than `dimension_separator` nest their chunks without saying so.
+  /// Detects nested chunk folders, which stores older than `dimension_separator` do not declare.
   bool nestsChunks() const {
     std::error_code ignored;
     for (const auto& entry : std::filesystem::directory_iterator(array_.folder, ignored)) {
@@ -172,7 +172,7 @@ class Parser {
 
   Indices transposed(const Indices& layout, const Json& order) const {
     Indices axes = inOrder(layout.size());
-    if (order == "F") {  // as drafts of Zarr 3 put it
+    if (order == "F") {  // drafts of Zarr 3 gave the order as a letter
       std::ranges::reverse(axes);
     } else if (order != "C") {
       if (!order.is_array() || !std::ranges::is_permutation(order.get<Indices>(), axes))

@@ -13,9 +13,9 @@ class Node;
 /// A number for each axis of an array, in the order of its metadata.
 using Indices = std::vector<std::int64_t>;
 
-/// Chunks that share a file, with an index of where each lies in it.
+/// Describes shards: files that each hold several chunks and an index of their offsets.
 struct Sharding {
-  Indices chunks;  ///< In one shard.
+  Indices chunks;  ///< The number of chunks in one shard, along each axis.
   std::size_t indexBytes = 0;
   Codecs indexCodecs;
   std::endian indexOrder = std::endian::little;
@@ -29,15 +29,15 @@ enum class WideInteger { None, Signed, Unsigned };
 struct Array {
   Path folder;
   Indices shape;
-  std::vector<std::string> axisNames;  ///< Empty, or one for each axis.
+  std::vector<std::string> axisNames;  ///< Either empty, or a name for each axis.
 
   SampleType type = SampleType::Uint8;
   WideInteger wide = WideInteger::None;
   std::endian order = std::endian::little;
   double fill = 0;  ///< The value of missing chunks, which `type` can hold.
 
-  Indices chunk;    ///< The sides of what is decoded at once: in a shard, an inner chunk.
-  Indices strides;  ///< In a decoded chunk, in samples.
+  Indices chunk;    ///< The shape of a chunk; with sharding, of an inner chunk.
+  Indices strides;  ///< The stride of each axis in a decoded chunk, in samples.
   std::size_t chunkBytes = 0;
   Codecs codecs;
   std::optional<Sharding> sharding;
@@ -46,7 +46,7 @@ struct Array {
   char separator = '/';
 };
 
-/// Throws a `FileError` for metadata that is damaged, or asks for what we cannot decode.
+/// Parses an array's metadata. Throws a `FileError` if it is damaged or not supported.
 Array arrayOf(const Node& node);
 
 /// Zarr 2's name for a little-endian type, such as `<u2`.

@@ -9,7 +9,7 @@ class ChunkSource {
  public:
   explicit ChunkSource(const Array& array) : array_(array) {}
 
-  /// The most memory that one holds.
+  /// The most memory that one `ChunkSource` holds for this array.
   static std::size_t bytesFor(const Array& array);
 
   /// The `wanted` bytes of the chunk at a place in the grid of chunks, valid until the next call.
@@ -22,7 +22,7 @@ class ChunkSource {
 
   const Array& array_;
   Indices filePlace_;
-  std::unique_ptr<InputFile> file_;  ///< Null if there is none at `filePlace_`.
+  std::unique_ptr<InputFile> file_;  ///< Null if no file exists at `filePlace_`.
   Decoder indexDecoder_;
   std::span<const std::byte> index_;
   Decoder decoder_;

@@ -16,7 +16,7 @@ namespace {
 
 using Bytes = std::span<const std::byte>;
 
-/// Entry `[n][b]` is the remainder of the byte `b` with `n` zero bytes after it.
+/// Slicing-by-8 tables for CRC-32C: `[n][b]` is the remainder of byte `b` and `n` zero bytes.
 constexpr auto kCrcTables = [] {
   constexpr std::uint32_t kCastagnoli = 0x82F63B78;
   std::array<std::array<std::uint32_t, 256>, 8> tables{};
@@ -56,7 +56,7 @@ Bytes withoutChecksums(Bytes bytes, std::size_t count, const Path& file) {
   return bytes;
 }
 
-/// Blosc compresses in blocks, so those outside `wanted` may be left out.
+/// Decompresses a Blosc chunk, skipping the blocks outside `wanted` where possible.
 bool unpackBlosc(Bytes in, std::span<std::byte> out, ByteRange wanted) {
   std::size_t bytes = 0;
   if (blosc_cbuffer_validate(in.data(), in.size(), &bytes) != 0 || bytes != out.size())
@@ -79,7 +79,7 @@ bool inflate(Bytes in, std::span<std::byte> out, decltype(&libdeflate_gzip_decom
          LIBDEFLATE_SUCCESS;
 }
 
-/// Whether `in` holds just as many bytes as `out`.
+/// Decompresses `in`. Returns false if it is damaged or does not have exactly the size of `out`.
 bool unpack(Compressor compressor, Bytes in, std::span<std::byte> out, ByteRange wanted) {
   if (compressor == Compressor::Blosc) return unpackBlosc(in, out, wanted);
   if (compressor == Compressor::Zstd)
@@ -107,7 +107,7 @@ std::span<std::byte> Buffer::resize(std::size_t bytes) {
 Bytes Decoder::decode(InputFile& file, ByteRange stored, const Codecs& codecs, std::size_t bytes,
                       ByteRange wanted) {
   const bool compressed = codecs.compressor != Compressor::None;
-  // No compressor makes data much longer.
+  // Reject implausible stored sizes: no compressor makes data much longer.
   if (compressed ? stored.length > bytes + bytes / 4 + (1 << 16)
                  : stored.length != bytes + codecs.outerChecksums * kChecksumBytes) {
     throw FileError(file.path(), fmt::format("the chunk is damaged: it has {} bytes for {} of data",
@@ -134,7 +134,7 @@ Bytes Decoder::decode(InputFile& file, ByteRange stored, const Codecs& codecs, s
 }
 
 Bytes compressWithBlosc(Bytes chunk, std::size_t sampleBytes, Buffer& room) {
-  // Blosc's own choice at this level is 64 KiB, in which Zstandard finds less.
+  // Blosc's default block at this level is 64 KiB, with which Zstandard compresses less well.
   constexpr std::size_t kBlockBytes = 1 << 18;
   const auto out = room.resize(chunk.size() + BLOSC_MAX_OVERHEAD);
   const int bytes =

@@ -12,7 +12,7 @@ enum class Compressor { None, Blosc, Zstd, Gzip, Zlib };
 struct Codecs {
   std::size_t innerChecksums = 0;  ///< How many CRC-32Cs are appended before compressing.
   Compressor compressor = Compressor::None;
-  std::size_t outerChecksums = 0;  ///< And after; all of them, if nothing is compressed.
+  std::size_t outerChecksums = 0;  ///< How many CRC-32Cs are appended after any compression.
 };
 
 inline constexpr std::size_t kChecksumBytes = 4;
@@ -25,7 +25,7 @@ struct ByteRange {
 /// Memory that is not cleared, so that a size from a header costs nothing until data fills it.
 class Buffer {
  public:
-  /// Earlier contents may be lost.
+  /// Returns a span of `bytes` bytes. The buffer's earlier contents may be lost.
   std::span<std::byte> resize(std::size_t bytes);
 
  private:
@@ -37,7 +37,7 @@ class Buffer {
   std::size_t capacity_ = 0;
 };
 
-/// Keeps its memory from one chunk to the next.
+/// Decodes chunks, reusing its buffers from one chunk to the next.
 class Decoder {
  public:
   /// The `wanted` part of a chunk of `bytes` bytes that is `stored` in `file`. It is valid until
@@ -53,7 +53,7 @@ class Decoder {
 inline constexpr const char* kBloscCompressor = "zstd";
 inline constexpr int kBloscLevel = 1;
 
-/// With that compressor and level, and bytes shuffled. The result lies in `room`.
+/// Compresses with byte shuffle, `kBloscCompressor` and `kBloscLevel`. The result lies in `room`.
 std::span<const std::byte> compressWithBlosc(std::span<const std::byte> chunk,
                                              std::size_t sampleBytes, Buffer& room);
 

@@ -9,7 +9,7 @@
 namespace vxs::zarr {
 namespace {
 
-/// Those of OME-NGFF that a scan may have, and spellings that are met with.
+/// The millimetres in an OME-NGFF length unit, or in a common abbreviation of one.
 std::optional<double> mmIn(const std::string& unit) {
   static const std::map<std::string, double> kUnits{
       {"picometer", 1e-9}, {"angstrom", 1e-7}, {"nanometer", 1e-6}, {"micrometer", 1e-3},
@@ -21,7 +21,7 @@ std::optional<double> mmIn(const std::string& unit) {
   return found == kUnits.end() ? std::nullopt : std::optional(found->second);
 }
 
-/// Without a `type`, the name tells.
+/// Classifies an axis as space, time or channel by its `type`, or by its name if it has no type.
 Axis axisOf(std::string_view name, std::string_view type = "") {
   Axis axis{Axis::Kind::Channel, lowerCase(name)};
   if (type == "time" || (type.empty() && (axis.name == "t" || axis.name == "time")))
@@ -32,7 +32,7 @@ Axis axisOf(std::string_view name, std::string_view type = "") {
   return axis;
 }
 
-/// By the array's own names if they include x and y, and otherwise the end of t, c, z, y, x.
+/// Guesses the axes: the array's own names if they include x and y, else the end of t, c, z, y, x.
 std::vector<Axis> assumedAxes(const Array& array) {
   std::vector<Axis> axes;
   axes.reserve(array.shape.size());
@@ -57,7 +57,7 @@ std::vector<Axis> listedAxes(const Json& list) {
   return axes;
 }
 
-/// By name if they are called x, y and z, and otherwise from the last to the first.
+/// Finds the x, y and z axes by name, or else takes the spatial axes from last to first.
 SpaceAxes spaceAxesOf(const std::vector<Axis>& axes, const Path& file) {
   std::vector<int> space;
   for (int axis = static_cast<int>(axes.size()); axis-- > 0;) {
@@ -142,7 +142,7 @@ LabelStyles stylesOf(const Json& imageLabel, const Json& own) {
       style->colour = colourFromShares(share(0), share(1), share(2));
   }
   for (const Json& entry : member(imageLabel, "properties")) {
-    // The specification names no key for it.
+    // OME-NGFF specifies no key for a label's name, so try the common ones.
     for (const char* key : {"class", "label-name", "name"}) {
       const std::string name = textOf(member(entry, key));
       if (LabelStyle* style = name.empty() ? nullptr : styleOf(member(entry, "label-value")))
@@ -157,7 +157,7 @@ LabelStyles stylesOf(const Json& imageLabel, const Json& own) {
 
 void readOwn(const Json& own, Image& image) {
   if (own.is_null()) return;
-  image.name.clear();  // it only says `image` or `labels`
+  image.name.clear();  // Voxelsmith's own stores are only named `image` or `labels`
   if (const Json& columns = member(own, "direction"); !columns.is_null()) {
     glm::dmat3 direction(1);
     for (int i = 0; i < 9; ++i) direction[i / 3][i % 3] = columns.at(i / 3).at(i % 3);

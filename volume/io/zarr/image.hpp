@@ -10,13 +10,13 @@ struct Axis {
 
   Kind kind = Kind::Space;
   std::string name;
-  std::optional<double> mm = {};  ///< In its unit.
+  std::optional<double> mm = {};  ///< The millimetres in the axis's unit, if known.
 };
 
 /// One level of an image's pyramid.
 struct Dataset {
   Path folder;
-  // For each axis, in its unit. Both are empty before OME-NGFF 0.4.
+  // The scale and translation of each axis, in its unit. Both are empty before OME-NGFF 0.4.
   std::vector<double> scale = {};
   std::vector<double> translation = {};
 };
@@ -32,17 +32,17 @@ struct Image {
   std::string name;
   std::vector<Axis> axes;
   SpaceAxes space{};
-  std::vector<Dataset> datasets;  ///< At least one, the finest first.
+  std::vector<Dataset> datasets;  ///< The pyramid levels, the finest first; never empty.
   std::shared_ptr<const Array> finest;
-  std::vector<Channel> channels;  ///< May be too few.
+  std::vector<Channel> channels;  ///< May list fewer channels than the array has.
   LabelStyles labelStyles;
 
-  // From our own attribute.
+  // These fields come from the `voxelsmith` attribute of stores that Voxelsmith wrote.
   std::optional<glm::dmat3> direction;  ///< Takes the image's coordinates to the patient's.
   std::vector<std::pair<std::string, std::string>> notes;
 };
 
-/// Nothing for a group that is not itself an image.
+/// Reads the metadata of the image in `folder`. Returns nothing for a group that is no image.
 std::optional<Image> readImage(const Path& folder);
 
 /// The array of one of the image's `datasets`.

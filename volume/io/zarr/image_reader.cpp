@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kCacheBytes = 128 << 20;
 
-/// Sets what depends on the level: the type, the size and the geometry.
+/// Sets the header fields that depend on the pyramid level: the type, size and geometry.
 void describeLevel(const Image& image, const Dataset& dataset, const Array& array,
                    VolumeHeader& header) {
   const auto side = [&](const Array& of, int axis) {
@@ -60,7 +60,7 @@ class LevelReader final : public VolumeReader {
   }
 
   void readBox(const Box& box, std::span<std::byte> out) override {
-    // One slice from the middle is a thumbnail, and a store may have hundreds of volumes.
+    // Do not read ahead for a first read in the middle: it is a thumbnail, maybe one of hundreds.
     const bool goesOn = std::exchange(wasRead_, true) || box.origin.z == 0;
     if (const Box area{{box.origin.x, box.origin.y, 0}, {box.size.x, box.size.y, 1}}; area != area_)
       std::tie(area_, cached_) = std::pair(area, Slices{});
@@ -91,7 +91,7 @@ class LevelReader final : public VolumeReader {
         levels.push_back(
             std::make_shared<LevelReader>(std::move(own), image_, level, std::move(selection)));
       } catch (const FileError&) {
-        break;  // the finer levels serve as well, if more slowly
+        break;  // a finer level can be used instead, only more slowly
       }
     }
     return levels;
@@ -105,7 +105,7 @@ class LevelReader final : public VolumeReader {
     return {area_.origin + Int3{0, 0, slices.first}, {area_.size.x, area_.size.y, slices.count}};
   }
 
-  /// Reads the first of `slices` and maybe more, and returns how many.
+  /// Reads at least the first of `slices`, using the read-ahead cache. Returns how many were read.
   int readSome(Slices slices, bool mayCache, std::span<std::byte> out) {
     const Int3 size = header().grid.size;
     if (slices.first < cached_.first || slices.first >= cached_.end()) {
@@ -134,7 +134,7 @@ class LevelReader final : public VolumeReader {
   Selection selection_;
   bool wasRead_ = false;
   Buffer room_;
-  Box area_;  ///< What was last asked for of each slice.
+  Box area_;  ///< The x and y extent of the last request.
   Slices cached_;
   std::span<std::byte> cache_;  ///< Valid while `cached_` has slices.
 };

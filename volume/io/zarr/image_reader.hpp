@@ -4,10 +4,9 @@
 
 namespace vxs::zarr {
 
-/// Reads the volume of `image` whose time point and channel are in `at`. The `header` has all that
-/// does not depend on the level of the pyramid.
-///
-/// If a read ends within a row of chunks, up to 128 MB of that row's next slices are kept.
+/// Makes a reader for the volume of `image` at the time point and channel in `at`. `header` holds
+/// the fields that all pyramid levels share. If a read ends within a row of chunks, up to 128 MB of
+/// that row's next slices are cached.
 std::shared_ptr<VolumeReader> makeReader(const std::shared_ptr<const Image>& image,
                                          const Indices& at, VolumeHeader header);
 

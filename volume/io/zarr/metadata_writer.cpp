@@ -33,7 +33,7 @@ Json arrayMetadata(const PyramidLevel& level, SampleType type) {
             {"blocksize", 0}}}};
 }
 
-/// OME-NGFF cannot turn an image, so its coordinates run along the grid's own axes.
+/// Builds the `multiscales` entry. OME-NGFF has no rotation, so it uses the grid's own axes.
 Json multiscaleOf(const OutputHeader& header, const std::vector<PyramidLevel>& levels) {
   const Grid& grid = header.grid;
   const bool labels = header.role == Role::Labels;

@@ -4,11 +4,11 @@
 
 namespace vxs::zarr {
 
-/// Where labels lie in the store of their intensities.
+/// The path of the label image within the store of its intensity image.
 inline constexpr const char* kInnerLabels = "labels/labels";
 
-/// Describes an image whose levels are the arrays `0`, `1` and so on in `folder`, which is empty or
-/// `kInnerLabels`.
+/// Writes the metadata of an image whose levels are the arrays `0`, `1` and so on in `folder`,
+/// which is empty or `kInnerLabels`.
 void writeMetadata(const StagedTree& store, const Path& folder, const OutputHeader& header,
                    const std::vector<PyramidLevel>& levels);
 

@@ -26,7 +26,7 @@ class Node {
   /// The attributes of OME-NGFF, which have a key of their own from 0.5 on.
   const Json& ome() const;
 
-  /// Where a path in the attributes leads. Throws if that is not below this folder.
+  /// Resolves a path given in the attributes. Throws if it does not lie below this folder.
   Path below(const std::string& path) const;
 
  private:
@@ -36,9 +36,9 @@ class Node {
   Json attributes_;
 };
 
-/// Null if `object` lacks the key, or is no object.
+/// Returns a JSON member, or null if `object` lacks the key or is not an object.
 const Json& member(const Json& object, const char* key);
-/// Short and fit to show. Empty if `value` is no string.
+/// Returns a JSON string, shortened and made printable. Empty if `value` is not a string.
 std::string textOf(const Json& value);
 
 [[noreturn]] void refuseMetadata(const Path& file, const Json::exception& fault);

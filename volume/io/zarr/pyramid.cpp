@@ -11,17 +11,17 @@ namespace {
 
 constexpr int kCoarsestSide = 64;
 constexpr std::int64_t kChunkVoxels = 1 << 19;
-/// Larger slices are halved whatever their spacing, as a `Halver` holds one of its output's area.
+/// Slices above this area are always halved in x and y, as a `Halver` buffers one output slice.
 constexpr std::int64_t kLargeSlice = 1 << 18;
 
 std::int64_t areaOf(Int3 size) { return voxelCount({size.x, size.y, 1}); }
 
-// A rule takes four voxels of a slice to a `Partial`, and two of those to a voxel. At an odd edge,
-// and along an axis that is not halved, it is given the same ones twice.
+// A downsampling rule reduces 2x2 voxels of a slice to a `Partial`, and two of those to a voxel. At
+// an odd edge, and along an axis that is not halved, it is given the same inputs twice.
 
 template <typename Sample>
 struct Mean {
-  /// Exact for integers.
+  /// A type that holds the mean of integer samples exactly.
   using Partial =
       std::conditional_t<sizeof(Sample) <= 2 || std::is_same_v<Sample, float>, float, double>;
 
@@ -60,7 +60,7 @@ struct Mode {
   }
 };
 
-/// Calls `visit` with a zero of the sample's type, and the rule for it.
+/// Calls `visit` with a zero of the sample type and its rule: `Mode` for labels, else `Mean`.
 template <typename Visit>
 auto withRule(const OutputHeader& header, const Visit& visit) {
   if (header.role != Role::Labels) {
@@ -158,7 +158,7 @@ std::vector<PyramidLevel> planPyramid(const OutputHeader& header) {
     spare -= areaOf(size) * (partialBytes + sampleBytes);
   }
   for (PyramidLevel& level : levels) {
-    // A coarser level has its first slice set aside above. The finest holds none at a depth of 1.
+    // A coarser level's first slice was budgeted above. The finest buffers none at chunk depth 1.
     const std::int64_t sliceBytes = areaOf(level.size) * sampleBytes;
     const int setAside = &level == levels.data() ? 0 : 1;
     level.chunk = chunkOf(level.size, spare * 2 / 3 / sliceBytes + setAside);

@@ -6,19 +6,19 @@ namespace vxs::zarr {
 
 struct PyramidLevel {
   Int3 size;
-  Int3 factor;  ///< The voxels of the finest level that one of these spans.
+  Int3 factor;  ///< The downsampling factor relative to the finest level.
   Int3 chunk = {};
 };
 
 inline constexpr std::int64_t kWriterBytes = 64 << 20;
 inline constexpr std::int64_t kDeepestChunk = 64;
 
-/// The levels to write, the finest first. Their sizes depend on the grid alone. Their chunks are as
-/// deep as lets a row of each level, and the `Halver`s, fit into `kWriterBytes`.
+/// Plans the multiresolution pyramid, finest level first. Sizes depend only on the grid. Chunks are
+/// as deep as lets one chunk row per level, and the `Halver` buffers, fit into `kWriterBytes`.
 std::vector<PyramidLevel> planPyramid(const OutputHeader& header);
 
-/// Makes the slices of a level from those of the level before. A voxel is the mean of those that it
-/// covers or, for labels, the most frequent; a tie goes to the lowest label, and never to 0.
+/// Downsamples one pyramid level into the next, slice by slice. A voxel is the mean of those it
+/// covers or, for labels, the mode; a tie goes to the lowest label, and never to 0.
 class Halver {
  public:
   Halver() = default;

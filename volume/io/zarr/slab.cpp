@@ -93,7 +93,7 @@ class SlabChunks {
   }
 
  private:
-  /// From the first to the last sample of a box within one chunk.
+  /// Returns the decoded bytes from the first to the last sample of a box within one chunk.
   std::span<const std::byte> fetch(Indices corner, const Triple& sides, const Triple& strides,
                                    ChunkSource& source) const {
     std::uint64_t first = 0;
@@ -131,7 +131,7 @@ class SlabChunks {
   Box slab_;
   std::span<std::byte> out_;
   Triple first_{};
-  Triple group_{};  ///< The chunks that share a file and a row.
+  Triple group_{};  ///< Chunks per group: those decoded in turn from one shard.
   Triple groups_{};
   std::int64_t count_ = 1;
 };
@@ -149,7 +149,7 @@ std::size_t bytesToDecode(const Array& array) {
 
 void decodeBox(const Selection& selection, const Box& box, std::span<std::byte> out) {
   const Array& array = *selection.array;
-  // Or all its chunks would pass for empty ones.
+  // Check the folder first, or every chunk of a deleted array would read as an empty one.
   if (std::error_code ignored; !std::filesystem::is_directory(array.folder, ignored))
     throw FileError(array.folder, "the array is no longer there");
   const SlabChunks chunks(selection, box, out);

@@ -33,8 +33,8 @@ std::vector<Path> childrenOf(const Path& group) {
 }
 
 struct Contents {
-  std::vector<std::shared_ptr<const Image>> images;  ///< At least one.
-  /// Of the images that cannot be read, each by the count of the sound ones before it.
+  std::vector<std::shared_ptr<const Image>> images;  ///< Never empty.
+  /// The errors of unreadable images, each keyed by the number of readable images before it.
   std::multimap<std::size_t, FileError> faults;
 };
 
@@ -81,7 +81,7 @@ std::vector<Indices> volumesOf(const Image& image, std::size_t most) {
   return volumes;
 }
 
-/// The time points of one channel differ only in the last word of their identity.
+/// Adds time point and channel to a volume's description and identity. The time is the last word.
 void tellApart(const Image& image, const Indices& at, VolumeHeader& header) {
   std::vector<std::string> words;
   std::string time = " ";
@@ -119,7 +119,7 @@ VolumeReaders readersOf(const Contents& contents, const Path& store, const Path&
         volumesOf(*image, kMostVolumes - std::min(readers.size(), kMostVolumes));
     VolumeHeader shared = headerOf(*image);
     if (volumes.size() > 1 || contents.images.size() > 1) {
-      // These can be long, and serve only a file of labels, which has one volume.
+      // Drop these large fields: only label files need them, and a label file has one volume.
       shared.slicePositions.clear();
       shared.labelStyles.clear();
     }

@@ -38,7 +38,7 @@ class ArrayWriter {
 
   std::size_t sliceBytes() const { return voxelCount({size_.x, size_.y, 1}) * sampleBytes_; }
 
-  /// Where the next slice may be made, to save `add` a copy.
+  /// Returns the buffer for the next slice. Filling it in place saves `add` a copy.
   std::span<std::byte> nextSlice() {
     return row().subspan(z_ % chunk_.z * sliceBytes(), sliceBytes());
   }
@@ -72,7 +72,7 @@ class ArrayWriter {
                     sides.x * sampleBytes_);
       }
     }
-    if (isAllZero(chunk)) return;  // the fill value stands for it
+    if (isAllZero(chunk)) return;  // an absent chunk reads as the fill value, 0
     store_.add(folder_ / fmt::format("{}/{}/{}", place.z, place.y, place.x),
                compressWithBlosc(chunk, sampleBytes_, bench.compressed));
   }
@@ -86,7 +86,7 @@ class ArrayWriter {
   int z_ = 0;
 };
 
-/// What a store holds that would be lost if an image, its labels or both took its place; or empty.
+/// Names what a store would lose if an image, its labels or both replaced it; empty if nothing.
 std::string lostFrom(const Path& store, bool writesImage, bool writesLabels) {
   const Node root(store);
   if (!writesImage && member(root.ome(), "image-label").is_null()) return "an image";
@@ -164,7 +164,7 @@ class ImageWriter final : public VolumeWriter {
  private:
   const StagedTree& store_;
   std::vector<ArrayWriter> arrays_;
-  std::vector<std::unique_ptr<Halver>> halvers_;  ///< Number n leads from level n to the next.
+  std::vector<std::unique_ptr<Halver>> halvers_;  ///< Entry n downsamples level n to n + 1.
   Workbenches benches_;
 };
 

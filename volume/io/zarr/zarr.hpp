@@ -14,17 +14,17 @@ inline bool isStore(const Path& folder) { return markerIn(folder).has_value(); }
 /// The folder that a metadata file such as `zarr.json` describes. Nothing for any other file.
 std::optional<Path> storeDescribedBy(const Path& file);
 
-/// A volume for each time point and channel of each image in a store. Their `files` are folders.
-/// Where the store was found in a folder, that `input` keeps their identities from another store's.
+/// Opens a volume for each time point and channel of each image in a store. Identities are paths
+/// relative to `input`, if given, so that stores found in one folder stay distinct.
 VolumeReaders openImages(const Path& store, const Progress& progress, const Path& input = {});
-/// The same for the label image that a store has in `labels/`, or else for the store itself.
+/// Like `openImages`, for the label image in the store's `labels/`, or else the store itself.
 VolumeReaders openLabels(const Path& store, const Progress& progress);
 
 /// `path` without the slashes that a shell adds to the name of a store that exists.
 Path withoutSlash(const Path& path);
 
-/// OME-NGFF 0.4 with a pyramid. Labels that are given the path of the intensities go into their
-/// store, if both writers are made before either begins.
+/// Writes OME-NGFF 0.4 with a pyramid. Labels with the same path as the intensities go into the
+/// same store, if both writers are made before either begins.
 std::unique_ptr<VolumeWriter> makeWriter(const Path& path, OutputFiles& files);
 
 }  // namespace vxs::zarr
