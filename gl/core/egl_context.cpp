@@ -15,8 +15,8 @@ namespace {
 
 using FindFunction = GLADapiproc (*)(const char*);
 
-/// The few EGL calls that are needed. They are looked up one by one, because glad's own loader
-/// first opens the default display, which may mean a connection to an X server.
+/// Loads the few EGL functions that are needed. They are looked up one by one, because glad's own
+/// loader first opens the default display, which may connect to an X server.
 FindFunction loadEgl() {
   void* library = dlopen("libEGL.so.1", RTLD_NOW);
   if (library == nullptr) throw Error("no OpenGL: libEGL.so.1 was not found; install libegl1");
@@ -37,9 +37,9 @@ FindFunction loadEgl() {
   return find;
 }
 
-/// EGL also lists the cards that CUDA_VISIBLE_DEVICES hides.
+/// Whether `device` is CUDA's device 0. EGL also lists the cards that CUDA_VISIBLE_DEVICES hides.
 bool isFirstOfCuda(EGLDeviceEXT device) {
-  constexpr EGLint kCudaDevice = 0x323A;  // of EGL_NV_device_cuda
+  constexpr EGLint kCudaDevice = 0x323A;  // EGL_CUDA_DEVICE_NV, from EGL_NV_device_cuda
   EGLAttrib index = -1;
   return eglQueryDeviceAttribEXT(device, kCudaDevice, &index) == EGL_TRUE && index == 0;
 }
@@ -81,7 +81,7 @@ EglContext::EglContext(const EglContext* other) {
     throw Error("could not make a shared OpenGL context");
 }
 
-// The display stays initialised: EGL does not count its users.
+// The display is not terminated: EGL does not count references, and other contexts may share it.
 EglContext::~EglContext() {
   eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
   eglDestroyContext(display_, context_);

@@ -8,7 +8,7 @@ class EglContext {
  public:
   /// Throws an `Error` that says what is missing.
   EglContext();
-  /// A context for another thread, which sees the textures of `other`.
+  /// Creates a context for another thread, which shares the textures of `other`.
   explicit EglContext(const EglContext* other);
   EglContext(const EglContext&) = delete;
   EglContext& operator=(const EglContext&) = delete;

@@ -5,8 +5,7 @@
 
 namespace vxs::gl {
 
-/// The files of `gl/shaders/` and `data/presets/` and the font, by name, as the build compiled them
-/// in.
+/// The shaders, built-in presets and font that the build embeds in the program, by file name.
 const std::map<std::string_view, std::string_view>& embeddedFiles();
 
 }  // namespace vxs::gl

@@ -6,7 +6,7 @@
 
 namespace vxs::gl {
 
-/// Owns one OpenGL object. A context that can see it must be current when it is destroyed.
+/// Owns one OpenGL object. A context that shares the object must be current at destruction.
 template <typename Kind>
 class Handle {
  public:
@@ -23,7 +23,7 @@ class Handle {
     if (id_ != Id{}) Kind::destroy(id_);
   }
 
-  /// A new object, for the kinds that are made without a parameter or from a `target`.
+  /// Creates an object. Textures take their `target` and shaders their stage; others take nothing.
   template <typename... Target>
   static Handle create(Target... target) {
     Id id{};

@@ -16,16 +16,16 @@ namespace vxs::gl {
 /// A linked shader program.
 class Program {
  public:
-  /// Takes names of files in `gl/shaders/`, whose endings give their stages, and which may
-  /// `#include` ones that include no others. Each starts with `defines`, such as `SHADOWS BRICK=8`.
+  /// Compiles and links `files` from `gl/shaders/`; each extension gives the stage. `#include`
+  /// works one level deep. `defines`, such as `SHADOWS BRICK=8`, become macros in every stage.
   Program(std::initializer_list<std::string_view> files, std::string_view defines = {});
 
   void use() const { glUseProgram(handle_.id()); }
-  /// Runs a compute shader once for each item of a box, and orders later work after its writes.
+  /// Runs the compute shader over a grid of `items` invocations, then issues a memory barrier.
   void dispatch(glm::ivec3 items) const;
   void dispatch(glm::ivec2 pixels) const { dispatch(glm::ivec3(pixels, 1)); }
 
-  // Uniforms, which the shader has in single precision. One that it does not use is ignored.
+  // These set uniforms. Doubles become floats, and a name that the shader does not use is ignored.
   void set(const char* name, bool value) const { set(name, value ? 1 : 0); }
   void set(const char* name, int value) const;
   void set(const char* name, double value) const;
@@ -43,7 +43,7 @@ class Program {
   Handle<kinds::Program> handle_ = Handle<kinds::Program>::create();
 };
 
-/// Compute shaders, each compiled when it is first needed.
+/// A cache of compute shaders, each compiled on first use.
 class Programs {
  public:
   const Program& get(std::string_view file, const std::string& defines = {});

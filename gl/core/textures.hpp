@@ -5,8 +5,8 @@
 
 #include "gl/core/handle.hpp"
 
-// Textures of one level, with undefined contents, that repeat their edge. These throw
-// `OutOfMemory`.
+// `makeTexture` allocates a texture with one mip level, undefined contents and clamp-to-edge
+// wrapping. It throws `OutOfMemory` on failure.
 namespace vxs::gl {
 
 Texture makeTexture(GLenum format, glm::ivec2 size, GLint filter = GL_NEAREST);

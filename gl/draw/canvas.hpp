@@ -13,7 +13,7 @@ struct Target {
   glm::ivec2 size{0};
 };
 
-/// A part of a picture, in pixels from its lower left corner.
+/// A rectangle within a picture, in pixels from the picture's lower left corner.
 struct Region {
   glm::ivec2 origin{0};
   glm::ivec2 size{0};
@@ -22,8 +22,8 @@ struct Region {
   static Region whole(glm::ivec2 size) { return {{0, 0}, size, size}; }
 };
 
-/// An 8-bit sRGB picture on the GPU, premultiplied by its opacity, for compute shaders to write. It
-/// belongs to one context.
+/// An 8-bit sRGB render target with premultiplied alpha, which compute shaders write. It must be
+/// used in a single OpenGL context.
 class Canvas {
  public:
   /// Keeps the contents if the size is the same, and otherwise leaves them undefined.
@@ -31,7 +31,7 @@ class Canvas {
 
   glm::ivec2 size() const { return size_; }
   Target target() const { return {framebuffer_.id(), size_}; }
-  /// Makes this the `picture` of the compute shaders.
+  /// Binds the canvas to the image uniform `picture` of the compute shaders.
   void bindForWriting() const;
   /// Stretches the picture over `other`.
   void copyTo(const Target& other) const;

@@ -6,7 +6,7 @@
 
 namespace vxs::gl {
 
-/// The colour and opacity of every label, in a buffer for the shaders. It belongs to one context.
+/// A shader storage buffer with each label's colour and opacity, for use in one OpenGL context.
 class LabelPalette {
  public:
   void bind(const LabelStyles& styles, const std::map<Level, LabelLook>& looks);

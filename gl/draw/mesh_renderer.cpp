@@ -15,7 +15,7 @@ struct Vertex {
   glm::vec3 normal;
 };
 
-/// For a view whose eye is at the origin, with the ball of `radius` at `depth` in front of it.
+/// The projection matrix for an eye at the origin and a bounding sphere of `radius` at `depth`.
 glm::dmat4 projectionOf(const Camera& camera, glm::ivec2 size, double depth, double radius) {
   const glm::dvec2 half = glm::dvec2(size) * (camera.radius / std::min(size.x, size.y));
   if (camera.projection == Projection::Parallel)

@@ -13,10 +13,10 @@ struct Mesh;
 
 namespace vxs::gl {
 
-/// Draws a mesh by itself, as it would be exported. It belongs to one context.
+/// Rasterises a triangle mesh without the volume. It must be used in a single OpenGL context.
 class MeshRenderer {
  public:
-  /// The mesh is uploaded only when it is another than before.
+  /// Uploads `mesh` only if it differs from the mesh of the previous call.
   void draw(const std::shared_ptr<const Mesh>& mesh, const Appearance& appearance,
             const Camera& camera, const Target& target);
 

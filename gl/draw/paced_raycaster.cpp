@@ -10,13 +10,13 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// A GPU keeps up with a 60 Hz display, and software with the hand.
+// Time budgets per frame: 60 Hz on a GPU, and enough to follow the mouse with software rendering.
 constexpr double kGpuBudgetSeconds = 0.012;
 constexpr double kSoftwareBudgetSeconds = 0.04;
-// First guesses, which are soon replaced by measurements.
+// Initial estimates of the cost of a ray, which measurements soon replace.
 constexpr double kGpuSecondsPerPixel = 2e-9;
 constexpr double kSoftwareSecondsPerPixel = 3e-6;
-/// Coarser pictures say too little.
+/// The largest downsampling factor of a preview. A coarser picture shows too little.
 constexpr double kMostCoarsening = 8;
 constexpr int kRowsOfAWorkGroup = 8;
 
@@ -27,7 +27,7 @@ double secondsSince(Clock::time_point start) {
 }
 
 double timedCast(Raycaster& raycaster, const Shot& shot, const Pass& pass, const Frame& frame) {
-  raycaster.prepare(shot, pass.shadows);  // fewer pixels would not make this any faster
+  raycaster.prepare(shot, pass.shadows);  // untimed, as its cost is not per pixel
   glFinish();
   const auto start = Clock::now();
   raycaster.cast(shot, pass, frame);
@@ -71,7 +71,7 @@ void PacedRaycaster::start(const Shot& shot, bool refine) {
   const double budgets = secondsForPass(false) / budgetSeconds_;
   if (budgets <= 1) return sharpen(shot);
 
-  // In steps of a half, so that the size is not another in every frame.
+  // The factor is rounded up to a multiple of 0.5, so that the size does not change every frame.
   const double factor = std::ceil(2 * std::min(std::sqrt(budgets), kMostCoarsening)) / 2;
   coarse_.resize(glm::ceil(glm::dvec2(canvas_.size()) / factor));
   coarseFrame_.cover(Region::whole(coarse_.size()));
@@ -103,7 +103,7 @@ void PacedRaycaster::show(const Appearance& appearance) {
   stage_ = passesDone_ < passesNeeded_ ? Stage::Converging : Stage::Done;
   if (!isDone() && shadows_ && frame_.hasFilter())
     return frame_.developFiltered(appearance, passesDone_, canvas_);
-  // Shadows fade in as their noise fades out.
+  // Shadows are noisy in the first passes, so their strength ramps up with the number of passes.
   constexpr int kPassesToFadeIn = 16;
   const double strength =
       static_cast<double>(passesDone_) / std::min(kPassesToFadeIn, passesNeeded_);

@@ -4,25 +4,25 @@
 
 namespace vxs::gl {
 
-/// Draws the 3D view of a window in shares that each fit a time budget.
+/// Progressive refinement of the 3D view: each call does as much rendering as fits a time budget.
 ///
-/// After a change it draws the best picture that fits: with filtered shadows, or without shadows,
-/// or with fewer pixels. Later calls sharpen it, and then add passes until the light has converged.
-/// From then on they only copy the picture.
+/// After a change, the first call draws the best picture that fits: with denoised shadows, without
+/// shadows, or at lower resolution. Later calls reach full resolution, and then accumulate passes
+/// until the lighting has converged. After that, calls only copy the finished picture.
 class PacedRaycaster {
  public:
   explicit PacedRaycaster(FrameFilterFactory makeFilter = {});
 
   /// Call this when anything that is drawn has changed.
   void restart() { stage_ = Stage::Changed; }
-  /// Does the next share of the work, and copies the picture so far to `target`.
-  /// Without `refine`, it is done once it is sharp. That may only change with a restart.
+  /// Renders for one time budget, and copies the picture so far to `target`. Without `refine`,
+  /// rendering ends at the first full-resolution pass. Call `restart` when `refine` changes.
   void draw(const Shot& shot, const Target& target, bool refine = true);
   std::optional<glm::dvec3> pick(const Shot& shot, glm::ivec2 pixel, glm::ivec2 size) {
     return raycaster_.pick(shot, pixel, size);
   }
 
-  /// Whether the picture has all its pixels.
+  /// Whether the picture has reached full resolution.
   bool isSharp() const { return stage_ >= Stage::Converging; }
   bool isDone() const { return stage_ == Stage::Done; }
 
@@ -33,7 +33,7 @@ class PacedRaycaster {
   void sharpen(const Shot& shot);
   void converge(const Shot& shot);
   void show(const Appearance& appearance);
-  /// Casts as many more rows of the present pass as fit `seconds`, and returns them.
+  /// Casts as many more rows of the current pass as fit in `seconds`, and returns those rows.
   Rows castBand(const Shot& shot, bool shadows, double seconds);
   double secondsForPass(bool shadows) const;
 
@@ -43,13 +43,13 @@ class PacedRaycaster {
   Frame coarseFrame_;
   Canvas coarse_;
   double budgetSeconds_;
-  std::array<double, 2> secondsPerPixel_;  ///< Without and with shadows, as last measured.
+  std::array<double, 2> secondsPerPixel_;  ///< Last measured: without, then with shadows.
 
   Stage stage_ = Stage::Changed;
   bool shadows_ = false;
   int passesNeeded_ = 0;
   int passesDone_ = 0;
-  int rowsDone_ = 0;  ///< Of the present pass, from the top.
+  int rowsDone_ = 0;  ///< Rows finished in the current pass, counted from the top.
   double secondsInPass_ = 0;
 };
 

@@ -11,7 +11,7 @@ struct Pixel {
   std::uint8_t red = 0;
   std::uint8_t green = 0;
   std::uint8_t blue = 0;
-  std::uint8_t opacity = 255;  ///< The colour is not multiplied by it.
+  std::uint8_t opacity = 255;  ///< Straight (not premultiplied) alpha.
 
   friend bool operator==(const Pixel&, const Pixel&) = default;
 };
@@ -21,7 +21,7 @@ struct Picture {
   int width = 0;
   int height = 0;
   std::vector<Pixel> pixels;
-  bool transparent = false;  ///< Whether a file of it keeps the opacity.
+  bool transparent = false;  ///< Whether `writePng` keeps the alpha channel.
 
   Pixel at(int x, int y) const { return pixels.at(static_cast<std::size_t>(y) * width + x); }
 };

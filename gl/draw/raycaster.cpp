@@ -18,7 +18,7 @@ double mmPerPixel(const Camera& camera, glm::ivec2 size) {
   return 2 * camera.radius / std::min(size.x, size.y);
 }
 
-/// The middle at first, and then places that spread evenly, which smooths edges.
+/// Antialiasing jitter: the pixel's centre in pass 0, and then the R2 low-discrepancy sequence.
 glm::dvec2 placeInPixel(int pass) {
   constexpr double kPlasticNumber = 1.324717957244746;
   return glm::fract(0.5 + glm::dvec2(pass, pass / kPlasticNumber) / kPlasticNumber);
@@ -32,7 +32,7 @@ void setCamera(const Program& program, const Grid& grid, const Camera& camera, g
   program.set("toTopEdge", voxelVector(grid, camera.axes.up * half.y));
   program.set("toEye", voxelVector(grid, camera.axes.towardsViewer() * camera.distance()));
   program.set("mmPerPixel", mmPerPixel(camera, size));
-  // Shadows come from about as far as the picture reaches, so that a cavity is lit from close by.
+  // Shadow rays shorten as the view zooms in, so that a close-up of a cavity is lit.
   const double scale = std::min(camera.radius, glm::length(grid.extent()) / 2);
   program.set("shadowReachMm", scale);
   program.set("occlusionReachMm", scale / 2.5);
@@ -50,7 +50,7 @@ void setCuts(const Program& program, const Grid& grid, const Cuts& cuts) {
   program.set("clipPlane", plane);
 }
 
-/// A little lower, so that matter of exactly that value belongs to the surface.
+/// The iso-value as a level, lowered slightly so that voxels of exactly that value count as inside.
 float isoLevel(const Shot& shot) {
   const double level =
       std::clamp(shot.subject.scan.scale.level(shot.appearance.isoValue), -1.0, kMaxLevel + 1.0);

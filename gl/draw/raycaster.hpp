@@ -8,37 +8,37 @@
 
 namespace vxs::gl {
 
-/// What a 3D picture shows. It refers to its parts, and is made anew for each draw.
+/// The volumes, appearance and camera of a 3D picture. It holds references, so make one per draw.
 struct Shot {
   Subject subject;
   const Appearance& appearance;
   const Camera& camera;
 };
 
-/// One ray for each pixel of some rows.
+/// A rendering pass, which casts one ray through each pixel of `rows`.
 struct Pass {
-  int number = 0;  ///< The first replaces a frame's contents, and later ones join their mean.
+  int number = 0;  ///< Pass 0 overwrites the frame, and later passes are averaged into it.
   bool shadows = false;
   Rows rows;
 };
 
 struct Sampling {
-  double stepVoxels = 0.5;  ///< At most 1.
-  bool skipping = true;     ///< Changes the time, and not the picture.
+  double stepVoxels = 0.5;  ///< The sampling distance along a ray, at most 1.
+  bool skipping = true;     ///< Empty-space skipping. It affects only the speed.
 };
 
-/// Casts the rays of the 3D view. It belongs to one context.
+/// Direct volume rendering by GPU ray casting. It must be used in a single OpenGL context.
 class Raycaster {
  public:
   explicit Raycaster(const Sampling& sampling = {}) : sampling_(sampling) {}
 
-  /// Brings the shaders and the maps of empty space up to date, which `cast` would otherwise do.
+  /// Compiles shaders and updates the empty-space skipping maps now, so that `cast` need not.
   void prepare(const Shot& shot, bool shadows);
   void cast(const Shot& shot, const Pass& pass, const Frame& frame);
-  /// A whole picture in one pass, without shadows.
+  /// Renders a whole picture in one pass, without shadows.
   void draw(const Subject& subject, const Appearance& appearance, const Camera& camera,
             const Canvas& canvas);
-  /// The point in the patient that adds most to a pixel; nothing where the picture is clear.
+  /// The patient-space point that contributes most to `pixel`; nothing if that is transparent.
   std::optional<glm::dvec3> pick(const Shot& shot, glm::ivec2 pixel, glm::ivec2 size);
 
  private:
@@ -54,10 +54,10 @@ class Raycaster {
   Frame frame_;
 };
 
-/// Gives a shader that includes `shading.glsl` the light of a view, in coordinates along `axes`.
+/// Sets the uniforms of `shading.glsl` for `view`, with directions expressed in the basis `axes`.
 void setLight(const Program& program, const ViewAxes& view, const glm::dmat3& axes, double gloss);
 
-/// How many passes it takes until the picture is done.
+/// The number of passes after which antialiasing and shadows count as converged.
 int passesToConverge(const Appearance& appearance);
 
 }  // namespace vxs::gl

@@ -14,7 +14,7 @@ void SliceRenderer::draw(const Subject& subject, const Appearance& appearance,
   program_.set("outlinePixels", std::round(double{scale}));
   program_.set("transparent", appearance.background == Background::Transparent);
 
-  // A slab is the slices that lie within half its thickness, so along an axis it is exact.
+  // A slab combines the slices within half its thickness, so an axis-aligned slab is exact.
   const glm::dvec3 normal = geometry.axes.towardsViewer();
   const double gap = grid.spacingAlong(normal);
   const double reach = std::clamp(appearance.slabMm / 2, 0.0, grid.extentAlong(normal));

@@ -6,12 +6,11 @@
 
 namespace vxs::gl {
 
-/// Draws a plane or a slab through the volume, with labels as a fill and an outline. It belongs to
-/// one context.
+/// Multiplanar reformation (MPR): draws a plane or a thick slab through the volume, with labels
+/// filled and outlined. It must be used in a single OpenGL context.
 class SliceRenderer {
  public:
-  /// `canvas` gets the part of the picture that starts at `origin`. Outlines are `scale` pixels
-  /// wide.
+  /// Draws the tile that starts at `origin` into `canvas`. Label outlines are `scale` pixels wide.
   void draw(const Subject& subject, const Appearance& appearance, const SliceGeometry& geometry,
             const Canvas& canvas, float scale = 1, glm::ivec2 origin = {0, 0});
 

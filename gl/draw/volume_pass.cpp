@@ -3,7 +3,7 @@
 namespace vxs::gl {
 namespace {
 
-/// The factor and the addend that take a texture's sample to 0 at `range.low`, 1 at `range.high`.
+/// The scale and offset that map a texture sample to 0 at `range.low` and to 1 at `range.high`.
 glm::dvec2 sampleMapping(const ValueScale& scale, const ValueRange& range) {
   return glm::dvec2(kMaxLevel * scale.step, scale.offset - range.low) / range.width();
 }
@@ -27,7 +27,7 @@ void withVolumes(const Program& program, LabelPalette& palette, const Subject& s
                  const std::function<void()>& dispatch) {
   const ShownState& scan = subject.scan;
   const Overlay& overlay = subject.overlay;
-  // In the order of their units.
+  // The index of each volume is its texture unit in volume.glsl.
   const std::vector<VolumeTexture*> volumes{
       scan.intensities.get(), shownLabels(subject, appearance),
       overlay.state != nullptr ? overlay.state->intensities.get() : nullptr};
@@ -49,7 +49,7 @@ void withVolumes(const Program& program, LabelPalette& palette, const Subject& s
   for (const VolumeTexture* volume : volumes)
     glBindTextureUnit(unit++, volume != nullptr ? access.id(*volume) : 0);
   dispatch();
-  // A binding would outlast the access, and keep a deleted texture's memory.
+  // Unbind, because a binding would outlast `access` and keep a deleted texture's memory alive.
   glBindTextures(0, static_cast<GLsizei>(volumes.size()), nullptr);
 }
 

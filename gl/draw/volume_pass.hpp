@@ -6,18 +6,18 @@
 #include "gl/draw/label_palette.hpp"
 #include "gl/scene/subject.hpp"
 
-// What the raycaster and the slice renderer share: the host's side of `volume.glsl`.
+// The host side of `volume.glsl`, shared by the raycaster and the slice renderer.
 namespace vxs::gl {
 
-/// A position in the shaders' coordinates, in which the volume spans from 0 to its size.
+/// Converts a patient position to shader coordinates, in which the volume spans 0 to its size.
 glm::dvec3 voxelPoint(const Grid& grid, const glm::dvec3& position);
 glm::dvec3 voxelVector(const Grid& grid, const glm::dvec3& vector);
 
-/// Null if there are none, or they are not shown.
+/// The label texture to draw; null if there are no labels or they are hidden.
 VolumeTexture* shownLabels(const Subject& subject, const Appearance& appearance);
 
-/// Calls `dispatch` with the textures of `subject` held and bound, and `program` set up to show the
-/// values in `window`.
+/// Locks and binds the textures of `subject`, sets the uniforms of `program` that display the
+/// values in `window`, and calls `dispatch`.
 void withVolumes(const Program& program, LabelPalette& palette, const Subject& subject,
                  const Appearance& appearance, const ValueRange& window,
                  const std::function<void()>& dispatch);

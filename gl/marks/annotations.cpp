@@ -9,18 +9,18 @@ namespace vxs::gl {
 namespace {
 
 constexpr glm::vec4 kInk(0.92, 0.93, 0.95, 1);
-// In logical pixels.
+// The margin and the text height are in logical pixels.
 constexpr float kMargin = 14;
 constexpr float kSmallText = 8.5;
 
-/// With about three digits that differ over `window`.
+/// Formats `value` with enough decimals to resolve about a hundredth of `window`.
 std::string formatValue(double value, const ValueRange& window) {
   const int decimals = 2 - static_cast<int>(std::floor(std::log10(window.width())));
   if (decimals > 6 || std::abs(value) >= 1e7) return fmt::format("{:.3g}", value);
   return fmt::format("{:.{}f}", value + 0.0, std::max(decimals, 0));
 }
 
-/// A distance along the view's width in the scan's `lengthUnit`. An assumed spacing need not be 1.
+/// Converts a horizontal distance to the scan's `lengthUnit`: voxels, if the spacing is unknown.
 double inLengthUnit(double distance, const ShownState& scan, const ViewAxes& axes) {
   return scan.grid.spacingKnown ? distance : distance / scan.sourceGrid.spacingAlong(axes.right);
 }
@@ -60,7 +60,7 @@ void Annotations::addForVolume(const Subject& subject, const Appearance& appeara
   if (grid.oriented) addOrientationLetters(camera.axes);
   if (!hasRoom()) return;
   if (grid.oriented) addOrientationCube(camera.axes);
-  // In perspective, no one scale holds.
+  // A perspective view has no single scale, so it gets no scale bar.
   if (camera.projection == Projection::Parallel)
     addScaleBar(grid, inLengthUnit(2 * camera.radius / std::min(size_.x, size_.y), subject.scan,
                                    camera.axes));
@@ -156,7 +156,7 @@ void Annotations::addCrosshair(const SliceGeometry& geometry, const SliceCamera&
   const glm::dvec3 line = glm::cross(geometry.axes.towardsViewer(), other.axes().towardsViewer());
   const glm::vec2 along(glm::dot(line, geometry.axes.right), glm::dot(line, geometry.axes.up));
   const glm::vec2 centre = glm::floor(glm::vec2(geometry.pixel(cursor))) + 0.5F;
-  const float gap = 10 * scale_;  // leaves the point itself in view
+  const float gap = 10 * scale_;  // keeps the cursor's voxel uncovered
   const float length = glm::abs(centre.x) + glm::abs(centre.y) + size_.x + size_.y;
   for (const glm::vec2 way : {along, -along})
     strokes_.push_back(

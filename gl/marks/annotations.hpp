@@ -12,45 +12,45 @@ namespace vxs::gl {
 /// Axial is red, coronal green and sagittal yellow.
 glm::vec3 colourOf(Plane plane);
 
-/// The initial of the patient's side that a vector in LPS points to most.
+/// The anatomical letter (L, R, A, P, S or I) nearest to a direction in LPS coordinates.
 char sideLetter(const glm::dvec3& direction);
 
-/// The longest of 1, 2 or 5 times a power of ten that is no longer than `mm`.
+/// The largest length of 1, 2 or 5 times a power of ten that does not exceed `mm`.
 double roundLength(double mm);
 
-/// The marks of one picture.
+/// Builds the strokes of a picture's annotations: orientation markers, scale bar and colour bar.
 class Annotations {
  public:
-  /// `scale` is the picture's pixels for each logical one.
+  /// `scale` is the number of picture pixels per logical pixel.
   Annotations(glm::ivec2 size, float scale) : size_(size), scale_(scale) {}
 
   const Strokes& strokes() const { return strokes_; }
 
-  // All that belongs on a view. `unit` is that of the values which it shows in colour.
+  // These add a view's standard annotations. `unit` labels the colour bar.
   void addForSlice(const Subject& subject, const Appearance& appearance,
                    const SliceGeometry& geometry, const std::string& unit);
   void addForVolume(const Subject& subject, const Appearance& appearance, const Camera& camera,
                     const std::string& unit);
 
-  /// A letter at each edge.
+  /// Adds an anatomical direction letter at each edge of the picture.
   void addOrientationLetters(const ViewAxes& axes);
-  /// At the lower left.
+  /// Adds a cube with the anatomical directions on its faces, at the lower left.
   void addOrientationCube(const ViewAxes& axes);
-  /// At the lower right. If the grid's spacing is unknown, `mmPerPixel` counts voxels.
+  /// Adds a scale bar at the lower right. For an unknown spacing, `mmPerPixel` is in voxels.
   void addScaleBar(const Grid& grid, double mmPerPixel);
-  /// At the upper right.
+  /// Adds a colour bar for `window` at the upper right.
   void addColourBar(const ColourStops& stops, const ValueRange& window, const std::string& unit);
-  /// Where the plane of `other` through `cursor` cuts this slice.
+  /// Adds the line where the plane of `other` through `cursor` intersects this slice.
   void addCrosshair(const SliceGeometry& geometry, const SliceCamera& other,
                     const glm::dvec3& cursor);
-  /// A line down the picture, with a word on each side.
+  /// Adds a vertical line at `x`, with a caption on each side.
   void addDivider(float x, std::string_view left, std::string_view right);
 
  private:
   void addText(std::string_view text, glm::vec2 anchor, float height, float alignment);
   void addLegend(const Subject& subject, const Appearance& appearance,
                  const std::optional<ValueRange>& window, const std::string& unit);
-  /// Bars and the cube would hide too much of a small picture.
+  /// Whether the picture is large enough that the bars and the cube do not hide too much of it.
   bool hasRoom() const;
 
   glm::vec2 size_;

@@ -8,35 +8,35 @@
 
 namespace vxs::gl {
 
-/// The crop box and the clip plane in one view, with a handle on each face and on the plane.
+/// Drag handles for clipping in one view: one on each face of the crop box, one on the clip plane.
 class CutHandles {
  public:
-  /// From the patient to the view's pixels; nothing for a point that it cannot show.
+  /// Projects a patient position to view pixels; returns nothing if the view cannot show it.
   using Projector = std::function<std::optional<glm::dvec2>(const glm::dvec3&)>;
 
-  /// `scale` is the view's pixels for each logical one.
+  /// `scale` is the number of device pixels per logical pixel.
   CutHandles(const Grid& grid, const Cuts& cuts, Projector project, float scale)
       : grid_(grid), cuts_(cuts), project_(std::move(project)), scale_(scale) {}
 
   Strokes strokes() const;
   /// The number of the handle under `pixel`.
   std::optional<int> handleAt(glm::dvec2 pixel) const;
-  /// The cuts after a handle was dragged as near to `pixel` as its line allows.
+  /// The clipping after `handle` is dragged along its axis to the point nearest `pixel`.
   Cuts dragged(int handle, glm::dvec2 pixel) const;
 
  private:
-  /// Where a handle is seen, and the pixels that it moves for a millimetre along its line.
+  /// A handle's position on screen, and its movement in pixels per millimetre along its axis.
   struct Seen {
     glm::dvec2 pixel;
     glm::dvec2 perMm;
   };
 
-  static constexpr int kPlaneHandle =
-      6;  ///< Before it come the low and the high face of each axis.
+  /// Handles 0 to 5 are the low and the high face of the crop box on each axis.
+  static constexpr int kPlaneHandle = 6;
 
-  /// From 0 to 1 along each of the volume's axes.
+  /// The patient position at fractions from 0 to 1 along each of the volume's axes.
   glm::dvec3 pointAt(const glm::dvec3& shares) const;
-  /// Nothing if it is absent, or its line runs towards the viewer.
+  /// Projects a handle. Returns nothing if it is absent or its axis points almost at the viewer.
   std::optional<Seen> seen(int handle) const;
 
   Grid grid_;

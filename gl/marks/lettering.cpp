@@ -1,4 +1,4 @@
-// Text in Hershey's Roman Simplex, whose file the build embeds.
+// Converts text to strokes with the Hershey font Roman Simplex, which the build embeds.
 
 #include <algorithm>
 
@@ -9,14 +9,14 @@
 namespace vxs::gl {
 namespace {
 
-/// In heights of a capital, from the left edge and from half that height.
+/// A character's strokes, in units of cap height, from its left edge at half the cap height.
 struct Glyph {
   float width = 0;
   std::vector<std::array<glm::vec2, 2>> lines;
 };
 
-/// After eight characters of numbers come pairs of coordinates, counted from `R`, with y down: the
-/// left and right edges, and then the points. A pair that starts with a space lifts the pen.
+/// Parses a Hershey glyph: an 8-character header, then coordinate pairs relative to `R`, y down.
+/// The first pair is the left and right edge. A pair that starts with a space lifts the pen.
 Glyph parseGlyph(std::string_view line) {
   constexpr std::size_t kEdges = 8;
   constexpr float kCapitalHeight = 21;
@@ -33,7 +33,7 @@ Glyph parseGlyph(std::string_view line) {
   return glyph;
 }
 
-/// From the space on. The last is the micro sign.
+/// Parses the ASCII glyphs from the space on, and appends a micro sign made from `u`.
 std::vector<Glyph> parseFont() {
   std::vector<Glyph> glyphs;
   std::string_view rest = embeddedFiles().at("rowmans.jhf");

@@ -7,7 +7,7 @@
 #include "gl/core/program.hpp"
 #include "gl/draw/canvas.hpp"
 
-// Marks over a picture are all made of lines, so that they need no window system.
+// Annotations and handles are drawn as line segments, so that they need no window system.
 namespace vxs::gl {
 
 /// A line with round ends, in pixels from the lower left corner.
@@ -20,22 +20,22 @@ struct Stroke {
 
 using Strokes = std::vector<Stroke>;
 
-/// Adds `light` with a dark rim, which keeps them legible on white.
+/// Appends the strokes `light` over a black outline, which keeps them legible on white.
 void addWithRim(Strokes& strokes, const Strokes& light, float rimPixels);
 
-/// Where text lies.
+/// The position, size and direction of a line of text, in pixels.
 struct TextPlace {
   glm::vec2 anchor;
-  glm::vec2 right;        ///< Along the line, as long as a capital is high.
-  glm::vec2 up;           ///< From a capital's foot to its top. The anchor is halfway.
+  glm::vec2 right;        ///< Along the baseline; its length is the cap height.
+  glm::vec2 up;           ///< From the baseline to the cap height. The anchor lies halfway up.
   float alignment = 0.5;  ///< 0 starts the text at the anchor, and 1 ends it there.
 };
 
-/// The strokes of a line of ASCII and micro signs. Other characters are left out.
+/// Converts a line of text to strokes, omitting all characters but ASCII and the micro sign.
 Strokes lettering(std::string_view text, const TextPlace& place, const glm::vec4& colour,
                   float width);
 
-/// It belongs to one context.
+/// Draws antialiased strokes over a picture. It must be used in a single OpenGL context.
 class StrokeRenderer {
  public:
   /// `target` holds the part of the picture that starts at `origin`.

@@ -4,10 +4,10 @@
 
 namespace vxs::gl {
 
-// A picture is put together in host memory.
+// Picture sizes are limited because the tiles are assembled in host memory.
 inline constexpr int kLongestPictureSide = 65535;
 inline constexpr std::int64_t kMostPicturePixels = 500'000'000;
-/// Their files are all open until the last is done.
+/// The frame count is limited because every frame's file stays open until the last is written.
 inline constexpr int kMostTurntableFrames = 720;
 
 }  // namespace vxs::gl

@@ -10,7 +10,7 @@
 namespace vxs::gl {
 namespace {
 
-/// Marks grow with the picture, so that they stay legible on a page.
+/// Annotations grow with the picture, so that they stay legible in print.
 float scaleOfMarks(glm::ivec2 size) {
   constexpr float kPixelsAtNaturalSize = 640;
   return std::max(1.F, static_cast<float>(std::min(size.x, size.y)) / kPixelsAtNaturalSize);
@@ -27,7 +27,7 @@ Picture Photographer::ofVolume(const Shot& shot, const PictureOptions& options,
   const int passes = isProjection(appearance.mode) ? 1 : options.passes.value_or(converged);
   const bool shadows = appearance.shadows && !isProjection(appearance.mode);
   const bool filtered = shadows && passes < converged && frame_.hasFilter();
-  // In bands, so that a slow picture can be cancelled.
+  // Rays are cast in bands of rows, so that a slow render can be cancelled between bands.
   const int pixelsPerBand = describeContext().software ? 1 << 16 : 1 << 21;
 
   Annotations marks(options.size, scaleOfMarks(options.size));

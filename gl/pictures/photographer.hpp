@@ -8,30 +8,30 @@ namespace vxs::gl {
 
 struct PictureOptions {
   glm::ivec2 size{1024, 1024};
-  std::optional<int> passes = {};  ///< By default, until the light has converged.
+  std::optional<int> passes = {};  ///< By default, enough for the lighting to converge.
   bool annotated = true;
-  std::string unit = {};  ///< For the colour bar.
-  int tileSide = 1024;    ///< Bounds the GPU's memory and the length of a launch.
+  std::string unit = {};  ///< The unit of the values on the colour bar.
+  int tileSide = 1024;    ///< Limits GPU memory use and the duration of one dispatch.
 };
 
-/// Makes finished pictures of any size, a tile at a time. It belongs to one context. Each call
-/// advances its progress by 1.
+/// Renders pictures of any size offscreen, tile by tile, in a single OpenGL context. Each picture
+/// advances `progress` by 1.
 class Photographer {
  public:
   explicit Photographer(FrameFilterFactory makeFilter = {}, const Sampling& sampling = {})
       : raycaster_(sampling), frame_(std::move(makeFilter)) {}
 
   Picture ofVolume(const Shot& shot, const PictureOptions& options, Progress& progress);
-  /// Of the slice through `cursor`.
+  /// Renders the slice through `cursor`.
   Picture ofSlice(const Subject& subject, const Appearance& appearance, const SliceCamera& camera,
                   const glm::dvec3& cursor, const PictureOptions& options, Progress& progress);
 
-  /// Writes a PNG into each of `files`, from cameras that go once around.
+  /// Writes one PNG into each of `files`, as the camera makes a full orbit of the volume.
   void writeTurntable(const Shot& shot, const PictureOptions& options,
                       const std::vector<ByteSink*>& files, Progress& progress);
 
  private:
-  /// `drawTile` fills the canvas with a region, of which `margin` at the inner edges is not used.
+  /// Stitches tiles that `drawTile` renders into the canvas. Each has a halo of `margin` pixels.
   Picture assemble(const PictureOptions& options, const Appearance& appearance,
                    const Annotations& marks, int margin,
                    const std::function<void(const Region&, double share)>& drawTile);
@@ -43,11 +43,11 @@ class Photographer {
   StrokeRenderer strokeRenderer_;
 };
 
-/// Throws a `UsageError` unless it ends in `.png`.
+/// Throws a `UsageError` unless `path` ends in `.png`.
 void checkPictureName(const Path& path);
-/// Of a turntable's frame: `NAME_0001.png` and so on.
+/// The path of a turntable frame: `NAME_0001.png` and so on.
 Path framePath(const Path& path, int number);
-/// Claims `path` for one picture, or those of a turntable's frames.
+/// Creates the output file at `path`, or one numbered file for each turntable frame.
 std::vector<ByteSink*> createPictureFiles(OutputFiles& files, const Path& path,
                                           std::optional<int> turntableFrames);
 

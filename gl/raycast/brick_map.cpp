@@ -32,7 +32,7 @@ const Texture& BrickMap::ranges(VolumeTexture& volume, const Edition& edition) {
     const TextureAccess access({&volume});
 
     for (const Box& box : stale) {
-      // Cells beyond the volume repeat its edge, so they change with it.
+      // Cells beyond the volume repeat its edge voxels, so an edit at the edge changes them too.
       const glm::ivec3 first = glm::ivec3(toVector(box.origin)) / kCellSide;
       const glm::ivec3 end = glm::ivec3(toVector(box.end()) - 1.0 + double{kSide}) / kCellSide + 1;
       cells.set("firstCell", first);

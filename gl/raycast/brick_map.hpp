@@ -8,19 +8,19 @@
 
 namespace vxs::gl {
 
-/// What a ray needs to skip the empty space of one volume: for each brick of voxels, the range of
-/// its levels, and how far the nearest brick is that holds something. Both are built on the GPU,
-/// and only when they are out of date. It belongs to one context.
+/// The acceleration structure for empty-space skipping in one volume: a min-max grid of bricks, and
+/// a distance map to the nearest occupied brick. Both are built on the GPU, and only when they are
+/// out of date. It must be used in a single OpenGL context.
 class BrickMap {
  public:
-  /// In voxels.
+  /// The edge length of a brick, in voxels.
   static constexpr int kSide = 8;
 
-  /// The least and the greatest level in each brick and the two voxels around it. After an edit,
-  /// only its box is read again.
+  /// The minimum and maximum level of each brick, including a halo of two voxels. After an edit,
+  /// only the edited box is read again.
   const Texture& ranges(VolumeTexture& volume, const Edition& edition);
-  /// In bricks, to the nearest that has a level in one of the `visible` ranges or, without those,
-  /// that has more than one level.
+  /// The Chebyshev distance, in bricks, to the nearest occupied brick: one whose range overlaps a
+  /// `visible` range or, if `visible` is absent, one with more than one level.
   const Texture& distances(VolumeTexture& volume, const Edition& edition,
                            const std::optional<std::vector<glm::vec2>>& visible);
 

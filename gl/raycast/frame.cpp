@@ -13,7 +13,7 @@ std::array<glm::dvec3, 2> backgroundOf(const Appearance& appearance) {
   if (appearance.background == Background::White) return {glm::dvec3(1), glm::dvec3(1)};
   if (appearance.background != Background::Studio) return {glm::dvec3(0), glm::dvec3(0)};
   if (!isProjection(appearance.mode)) return {{{0.05, 0.06, 0.08}, {0.15, 0.17, 0.21}}};
-  // As nothing would look, so that the volume's box does not show.
+  // A projection's background is the colour map's lowest colour, which hides the volume's outline.
   const glm::dvec3 lowest = stopsOf(appearance.colourMap, appearance.inverted).front();
   return {lowest, lowest};
 }
@@ -49,7 +49,7 @@ void Frame::developFiltered(const Appearance& appearance, int passes, const Canv
   try {
     if (hasFilter()) filter(passes);
   } catch (const Error&) {
-    // The picture ends the same without it, and a fault of the GPU shows in the next step.
+    // The converged picture needs no denoiser, and the next step will report any GPU fault.
     filtering_.reset();
     makeFilter_ = nullptr;
   }

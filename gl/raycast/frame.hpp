@@ -7,38 +7,38 @@
 
 namespace vxs::gl {
 
-/// A run of a frame's rows, from the bottom.
+/// A range of a frame's rows, counted from the bottom.
 struct Rows {
   int first = 0;
   int count = 0;
 };
 
-/// The mean of the passes that were cast over a region of a picture, in linear light. Shadows are
-/// kept apart from the colour that they fall on, so that they alone can be faded or filtered. It
-/// belongs to one context.
+/// An accumulation buffer: the mean of the passes cast over a region of a picture, in linear light.
+/// Shadows are stored apart from the unshadowed colour, so that they alone can be faded or
+/// denoised. It must be used in a single OpenGL context.
 class Frame {
  public:
   explicit Frame(FrameFilterFactory makeFilter = {}) : makeFilter_(std::move(makeFilter)) {}
 
-  /// The contents are undefined until the next first pass.
+  /// Sets the region to accumulate. The contents are undefined until pass 0 is cast.
   void cover(const Region& region);
   const Region& region() const { return region_; }
   Rows allRows() const { return {0, region_.size.y}; }
-  /// False too once the filter has failed: frames then only accumulate.
+  /// Whether a denoising filter is available. Becomes false if the filter fails.
   bool hasFilter() const { return makeFilter_ != nullptr; }
 
   /// Runs a shader that includes `frame.glsl` on some rows.
   void run(const Program& program, Rows rows) const;
 
-  // These write the picture into a canvas of the region's size.
+  // Tone mapping: these convert the frame to sRGB, in a canvas of the region's size.
 
-  /// `shadowStrength` runs from 0, none, to 1.
+  /// `shadowStrength` runs from 0 (no shadows) to 1 (full shadows).
   void develop(const Appearance& appearance, double shadowStrength, const Canvas& canvas,
                Rows rows);
-  /// Through the filter, if there is one. The frame is the mean of `passes`.
+  /// Denoises first, if there is a filter. `passes` is the number of passes accumulated so far.
   void developFiltered(const Appearance& appearance, int passes, const Canvas& canvas);
 
-  /// Of the first pixel, in pixels behind the camera's target; nothing if it is almost clear.
+  /// The first pixel's depth, in pixels behind the camera's target; nothing if it is transparent.
   std::optional<double> readDepth() const;
 
  private:

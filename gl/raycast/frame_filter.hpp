@@ -6,18 +6,18 @@
 
 namespace vxs::gl {
 
-/// The hook for a pass that takes the noise out of a frame while its light converges. It belongs
-/// to the context that was current when it was made, and must go before the objects it was given.
+/// The interface of a denoiser for frames whose lighting has not converged. Use it in the OpenGL
+/// context in which it was created, and destroy it before the `Objects` that it was given.
 class FrameFilter {
  public:
-  /// OpenGL names of objects that have `size` pixels, from the bottom row up.
+  /// The OpenGL names of the filter's input and output: `size` pixels each, bottom row first.
   struct Objects {
-    unsigned pixelBuffer = 0;  ///< Of `FramePixel`s, to read.
-    unsigned texture = 0;      ///< `GL_RGBA16F`, for the premultiplied light after shadows.
+    unsigned pixelBuffer = 0;  ///< The input: an array of `FramePixel`.
+    unsigned texture = 0;      ///< The output: shadowed, premultiplied colour as `GL_RGBA16F`.
     glm::ivec2 size{0};
   };
 
-  /// No pixel's result depends on any further away.
+  /// The filter's radius in pixels: no output pixel depends on an input that is further away.
   static constexpr int kReach = 16;
 
   FrameFilter() = default;
@@ -25,12 +25,12 @@ class FrameFilter {
   FrameFilter& operator=(const FrameFilter&) = delete;
   virtual ~FrameFilter() = default;
 
-  /// Fills the texture from a frame that is the mean of `passes`. It is ordered after earlier
-  /// OpenGL work and before later work. Throws an `Error`.
+  /// Denoises a frame of `passes` accumulated passes into the texture. The work is ordered after
+  /// earlier OpenGL commands and before later ones. Throws an `Error` on failure.
   virtual void run(int passes) = 0;
 };
 
-/// Empty where there is no filter. It may be called from any thread, and throws an `Error`.
+/// Creates a filter on any thread, or throws an `Error`. Empty if no denoiser is available.
 using FrameFilterFactory = std::function<std::unique_ptr<FrameFilter>(const FrameFilter::Objects&)>;
 
 }  // namespace vxs::gl

@@ -11,8 +11,8 @@ struct alignas(16) FramePixel {
   std::uint16_t green;
   std::uint16_t blue;
   std::uint16_t opacity;
-  std::uint16_t shadow;  ///< The share of that light that is left, of 65,535. Here lies the noise.
-  // The normal's parts in the picture's plane, of 127.
+  std::uint16_t shadow;  ///< The unshadowed fraction of the light, 0 to 65,535. This is noisy.
+  // The normal's components in the image plane, scaled to -127..127.
   std::int8_t normalRight;
   std::int8_t normalUp;
   float depth;  ///< In pixels, growing away from the viewer.

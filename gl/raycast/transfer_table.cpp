@@ -14,7 +14,7 @@ double valuesPerTexel(const TransferFunction& function) {
   return function.range().width() / (TransferTable::kSize - 1);
 }
 
-/// Kept finite, and a little beyond the levels that exist.
+/// Converts `value` to a level, clamped to just outside the range of levels to keep it finite.
 float levelOf(double value, const ValueScale& scale) {
   return static_cast<float>(std::clamp(scale.level(value), -1.0, kMaxLevel + 1.0));
 }
@@ -68,7 +68,7 @@ void TransferTable::tabulate(const TransferFunction& function) {
 }
 
 std::vector<glm::vec2> visibleLevels(const TransferFunction& function, const ValueScale& scale) {
-  // Interpolation in the table spreads a value by a texel, and in the volume it errs by a level.
+  // The margin covers one texel of table interpolation and one level of volume interpolation error.
   const double margin = valuesPerTexel(function) + scale.step;
   std::vector<glm::vec2> levels;
   for (const auto& [low, high] : function.visibleRanges())

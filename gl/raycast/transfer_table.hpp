@@ -5,14 +5,14 @@
 
 namespace vxs::gl {
 
-/// A transfer function and its integral, for `matter.glsl`. It belongs to one context.
+/// The lookup table for pre-integrated volume rendering: a transfer function and its integral.
 class TransferTable {
  public:
   static constexpr int kSize = 4096;
 
   TransferTable();
 
-  /// Gives `program` the table of `function`, for a volume with this scale.
+  /// Binds the table of `function` to `program`, for a volume with the value scale `scale`.
   void bind(const Program& program, const TransferFunction& function, const ValueScale& scale);
 
  private:
@@ -25,7 +25,7 @@ class TransferTable {
   double densest_ = 0;
 };
 
-/// The ranges of levels outside which the table of `function` is clear.
+/// The ranges of levels outside which the table of `function` is fully transparent.
 std::vector<glm::vec2> visibleLevels(const TransferFunction& function, const ValueScale& scale);
 
 }  // namespace vxs::gl

@@ -11,7 +11,7 @@ namespace vxs::gl {
 enum class RenderMode { Composite, Mip, MinIp, Average, Iso };
 inline constexpr Names<5> kRenderModeNames{"composite", "mip", "minip", "average", "iso"};
 
-/// Whether the mode shows one value of each ray, and no lit matter.
+/// Whether `mode` is an intensity projection, which shows one value per ray without lighting.
 constexpr bool isProjection(RenderMode mode) {
   return mode != RenderMode::Composite && mode != RenderMode::Iso;
 }
@@ -21,7 +21,7 @@ inline constexpr Names<3> kSlabModeNames{"mip", "minip", "average"};
 
 /// How labels and the scan share the 3D view.
 enum class LabelPlacement {
-  Through,  ///< The scan in front of a label is thinned to a veil.
+  Through,  ///< The scan in front of a label is made mostly transparent.
   Inside,   ///< The scan hides labels as it hides anything else.
   Alone,
 };
@@ -38,7 +38,7 @@ struct LabelLook {
   friend bool operator==(const LabelLook&, const LabelLook&) = default;
 };
 
-/// Takes away the side that its unit normal points to. In LPS millimetres.
+/// A plane in LPS millimetres that clips away the side to which its unit normal points.
 struct ClipPlane {
   glm::dvec3 point{0};
   glm::dvec3 normal{0, -1, 0};
@@ -46,13 +46,13 @@ struct ClipPlane {
   friend bool operator==(const ClipPlane&, const ClipPlane&) = default;
 };
 
-/// What the 3D view leaves out.
+/// The clipping of the 3D view: a crop box and an optional clip plane.
 struct Cuts {
   // The corners of the box that is kept, from 0 to 1 along each of the volume's axes.
   glm::dvec3 cropLow{0};
   glm::dvec3 cropHigh{1};
   std::optional<ClipPlane> plane = {};
-  bool solid = false;  ///< Whether a cut shows its values everywhere, and not only on matter.
+  bool solid = false;  ///< Whether a cut face also shows values that the 3D view makes transparent.
 
   bool takeAnything() const {
     return plane || cropLow != glm::dvec3(0) || cropHigh != glm::dvec3(1);
@@ -61,7 +61,7 @@ struct Cuts {
   friend bool operator==(const Cuts&, const Cuts&) = default;
 };
 
-/// How values become pixels.
+/// The display settings of the 3D view and the slices.
 struct Appearance {
   RenderMode mode = RenderMode::Composite;
   TransferFunction transfer;
@@ -70,27 +70,27 @@ struct Appearance {
   bool shadows = true;
   Cuts cuts = {};
 
-  ValueRange window{0, 1};            ///< The values of black and white in slices and on cuts.
-  ValueRange projectionWindow{0, 1};  ///< The same in projections, which are far brighter.
+  ValueRange window{0, 1};            ///< The window/level of slices and cut faces.
+  ValueRange projectionWindow{0, 1};  ///< The window/level of intensity projections.
   ColourMap colourMap = ColourMap::Grey;
   bool inverted = false;  ///< Whether the colour map runs backwards.
-  bool nearest = false;   ///< Whether slices and projections show voxels as blocks.
+  bool nearest = false;   ///< Nearest-neighbour sampling in slices and projections.
   double slabMm = 0;      ///< The thickness of slices.
   SlabMode slabMode = SlabMode::Mip;
 
   bool showLabels = true;
   LabelPlacement labelPlacement = LabelPlacement::Through;
-  std::map<Level, LabelLook> labelLooks = {};  ///< Of those that differ from the default.
+  std::map<Level, LabelLook> labelLooks = {};  ///< Only labels that differ from the default.
 
   Background background = Background::Studio;
 
   friend bool operator==(const Appearance&, const Appearance&) = default;
 };
 
-/// Copies all that is said in terms of a scan's values.
+/// Copies the settings that depend on a scan's values: transfer function, windows and colour map.
 void takeValueSettings(Appearance& look, const Appearance& from);
 
-/// Whether they differ at most in what only slices show.
+/// Whether `a` and `b` give the same 3D picture, ignoring settings that only affect slices.
 bool lookAlikeIn3d(Appearance a, const Appearance& b);
 
 }  // namespace vxs::gl

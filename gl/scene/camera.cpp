@@ -10,7 +10,7 @@ glm::dvec3 ViewAxes::towardsViewer() const { return glm::cross(right, up); }
 
 ViewAxes ViewAxes::turned(const glm::dvec3& axis, double radians) const {
   const glm::dquat turn = glm::angleAxis(radians, axis);
-  // Squared up again, as errors would add up over a long drag.
+  // The axes are orthonormalised again, as rounding errors would accumulate over a long drag.
   const glm::dvec3 newRight = glm::normalize(turn * right);
   const glm::dvec3 newUp = turn * up;
   return {newRight, glm::normalize(newUp - newRight * glm::dot(newUp, newRight))};
@@ -38,7 +38,7 @@ Camera Camera::framing(const Grid& grid, Side side, Projection projection) {
 void Camera::frame(const Grid& grid) {
   target = grid.centre();
   radius = std::max(grid.extentAlong(axes.right), grid.extentAlong(axes.up)) / 2;
-  // The near face looms larger.
+  // Perspective enlarges the volume's near face, so leave room for it.
   if (projection == Projection::Perspective)
     radius += spread * grid.extentAlong(axes.towardsViewer()) / 2;
 }
@@ -94,14 +94,14 @@ Camera onTurntable(const Camera& first, int frame, int frames) {
 }
 
 Camera firstCamera(const Grid& grid, Projection projection) {
-  // A little from the side and above, but never edge on to a flat volume.
+  // Look slightly from the side and above, and avoid seeing a flat volume edge-on.
   const glm::dvec3 extent(grid.extentAlong({1, 0, 0}), grid.extentAlong({0, 1, 0}),
                           grid.extentAlong({0, 0, 1}));
   const bool narrow = 3 * extent.x < extent.y;
   const bool flat = 3 * extent.z < extent.x;
   Camera camera = Camera::framing(grid, narrow ? Side::Left : Side::Anterior, projection);
   camera.turn(glm::radians(narrow ? -30.0 : 30.0), glm::radians(flat ? 50.0 : 8.0));
-  // A little closer than the volume's empty corners ask for.
+  // Zoom in slightly, as the corners of a volume are usually empty.
   camera.zoom(flat ? 1 : 1.15, grid);
   return camera;
 }

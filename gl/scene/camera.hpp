@@ -22,41 +22,41 @@ struct ViewAxes {
   glm::dvec3 up;
 
   glm::dvec3 towardsViewer() const;
-  /// Anticlockwise about the unit vector `axis`.
+  /// Returns the axes rotated anticlockwise about the unit vector `axis`.
   ViewAxes turned(const glm::dvec3& axis, double radians) const;
 };
 
-/// Superior is up, or anterior when the camera is above or below.
+/// The axes of a view from `side`. Superior is up, or anterior for a view from above or below.
 ViewAxes axesFrom(Side side);
 
 /// The camera of the 3D view. Movements are in units of half the picture's shorter edge, x to the
 /// right and y up.
 struct Camera {
   ViewAxes axes = axesFrom(Side::Anterior);
-  glm::dvec3 target{0};  ///< The point that it looks at and turns around.
+  glm::dvec3 target{0};  ///< The focal point, which the camera looks at and orbits.
   double radius = 1;     ///< Millimetres from the target to the picture's nearer edge.
   Projection projection = Projection::Perspective;
-  /// The tangent of half the angle of view across the picture's shorter edge: about 25 degrees in
-  /// all. A wide one suits the inside of a volume.
+  /// The tangent of half the field of view across the picture's shorter edge. The default is a
+  /// field of about 25 degrees; a wider one suits views from inside a volume.
   double spread = 0.22;
 
   struct Ray {
-    glm::dvec3 through;  ///< In the plane of the target.
+    glm::dvec3 through;  ///< The ray's intersection with the image plane through the target.
     glm::dvec3 direction;
   };
 
   /// A camera that shows all of `grid`.
   static Camera framing(const Grid& grid, Side side, Projection projection);
 
-  /// From the eye to the target, in perspective.
+  /// The distance from the eye to the target under perspective projection.
   double distance() const;
   glm::dvec3 eye() const;
   // Pixels count from the lower left corner of a picture of `size`.
   Ray rayThrough(glm::dvec2 pixel, glm::ivec2 size) const;
-  /// Nothing for a point behind the eye.
+  /// Projects `point` into the picture. Returns nothing for a point behind the eye.
   std::optional<glm::dvec2> pixelOf(const glm::dvec3& point, glm::ivec2 size) const;
 
-  /// Shows all of `grid`, from the present direction.
+  /// Fits all of `grid` into the picture, keeping the viewing direction.
   void frame(const Grid& grid);
   /// Moves the camera around its target, to its own right and then up.
   void turn(double rightRadians, double upRadians);
@@ -69,11 +69,11 @@ struct Camera {
   void zoom(double factor, const Grid& grid);
 };
 
-/// The camera of a frame of a turntable, which stands on the patient's feet unless `first` looks
-/// almost along that axis.
+/// The camera for one frame of a turntable animation. It orbits the patient's superior axis, or the
+/// up vector of `first` if `first` looks almost along that axis.
 Camera onTurntable(const Camera& first, int frame, int frames);
 
-/// For a scan's first picture.
+/// The oblique camera with which a newly opened scan is shown.
 Camera firstCamera(const Grid& grid, Projection projection);
 
 }  // namespace vxs::gl

@@ -6,7 +6,7 @@
 namespace vxs::gl {
 
 ColourStops stopsOf(ColourMap map, bool inverted) {
-  // All but the spectrum grow lighter from end to end, so that they also read in grey.
+  // All maps but the spectrum rise steadily in lightness, so that they stay readable in greyscale.
   using Codes = std::array<unsigned, std::tuple_size_v<ColourStops>>;
   constexpr std::array<Codes, 4> kCodes{{
       {0x000000, 0x3A0608, 0x780E08, 0xB32406, 0xE04E05, 0xF8840F, 0xFFB836, 0xFFE387, 0xFFFFFF},

@@ -6,7 +6,7 @@
 
 namespace vxs::gl {
 
-/// What commands and files call the values of an enumeration, in its order.
+/// The names of an enumeration's values in commands and files, in the order of the enumeration.
 template <std::size_t Count>
 using Names = std::array<std::string_view, Count>;
 

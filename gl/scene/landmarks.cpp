@@ -25,10 +25,10 @@ struct Split {
   ValueRange means;
 
   double brightShare = 1;
-  double clarity = 0;  ///< The share of the variance that it explains: 0.64 for one bell curve.
+  double clarity = 0;  ///< Between-class over total variance; a Gaussian gives 0.64.
 };
 
-/// Values beyond `ends` count as those, so that metal or a hot voxel forms no class.
+/// Otsu's method, with values clamped to `ends` so that metal or a hot voxel forms no class.
 Split splitWithin(const Overview& values, const ValueRange& ends) {
   const auto add = [&](Mass& mass, double value, double count) {
     const double above = std::clamp(value, ends.low, ends.high) - ends.low;
@@ -51,7 +51,7 @@ Split splitWithin(const Overview& values, const ValueRange& ends) {
   return best;
 }
 
-/// A few very bright voxels are the matter only if the rest is not itself of two clear kinds.
+/// The class means. A tiny bright class is ignored if the other voxels split clearly in two.
 ValueRange classMeans(const Overview& values) {
   constexpr double kFew = 0.03;
   constexpr double kClear = 0.75;
@@ -86,7 +86,7 @@ Landmarks landmarksOf(const Overview& values) {
   if (!values.histogram) return {values.typical};
   const double air = shareWithin(values, {-1100, -850});
   const double water = shareWithin(values, {-200, 200});
-  // Signed noise has as many voxels at +1000 as at -1000.
+  // The last test rejects zero-mean noise, which has as many voxels at +1000 as at -1000.
   const bool hounsfield =
       air > 0.02 && water > 0.02 && air + water > 0.4 && air > 4 * shareWithin(values, {850, 1100});
   return {classMeans(values), hounsfield};

@@ -4,11 +4,11 @@
 
 namespace vxs::gl {
 
-/// What a histogram says of a scan whose values have no fixed meaning.
+/// Intensity classes estimated from the histogram, for scans whose values have no fixed meaning.
 struct Landmarks {
-  /// The mean of the darker and of the brighter voxels, split as Otsu does. Never of zero width.
+  /// The means of the dark and the bright class of an Otsu split. The range is never of zero width.
   ValueRange backgroundAndMatter;
-  /// Whether it has air at -1000 and water at 0, as a CT has even if its file does not say so.
+  /// Whether the histogram has air at -1000 and water at 0, as in a CT whose file gives no unit.
   bool looksLikeHounsfield = false;
 };
 

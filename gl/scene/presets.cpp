@@ -39,7 +39,7 @@ std::string_view firstPresetName(const Grid& grid, const Overview& values) {
 }  // namespace
 
 void Preset::applyTo(Appearance& appearance, const Grid& grid, const Overview& values) const {
-  // As a millimetre is to a head, so that a specimen of any size looks as solid.
+  // Opacity is defined per 1/400 of the diagonal, so that specimens of any size look equally solid.
   constexpr double kLayersAcross = 400;
   ValueRange unit{0, 1};
   appearance.transfer = function;
@@ -102,7 +102,7 @@ const Preset& presetFor(const Grid& grid, const Overview& values) {
 }
 
 ValueRange automaticWindow(const Overview& values) {
-  constexpr double kAirHu = -1024;  // anything lower pads the corners of a slice
+  constexpr double kAirHu = -1024;  // lower values are padding outside the CT's field of view
   const ValueRange& typical = values.typical;
   const bool padded = typical.low < kAirHu && typical.high > kAirHu && isInHounsfieldUnits(values);
   return {padded ? kAirHu : typical.low, typical.high};
@@ -111,14 +111,14 @@ ValueRange automaticWindow(const Overview& values) {
 ValueRange projectionWindowFor(RenderMode mode, const Overview& values) {
   const ValueRange typical = automaticWindow(values);
   if (mode != RenderMode::MinIp && mode != RenderMode::Average) {
-    // Every ray through a patient meets water, so the greys below it would be wasted.
+    // Every ray through a patient meets soft tissue, so a CT's MIP window can start at 0 HU.
     const bool fromWater = values.range.high > kBoneHu && isInHounsfieldUnits(values);
     // A maximum is brighter than most voxels, but metal or a hot voxel must not set the scale.
     const double high =
         std::clamp(values.range.high, typical.high, typical.high + typical.width() / 2);
     return {fromWater && high > 0 ? 0 : typical.low, high};
   }
-  // Only a ray that meets nothing but matter comes out as bright as that.
+  // A minimum or an average rarely exceeds the foreground's mean, so the window ends there.
   const double matter = landmarksOf(values).backgroundAndMatter.high;
   return matter > typical.low ? ValueRange{typical.low, matter} : typical;
 }

@@ -8,13 +8,13 @@
 
 namespace vxs::gl {
 
-/// A named look, as stored in `data/presets/`.
+/// A named transfer function with display settings, as stored in `data/presets/`.
 struct Preset {
-  /// What its values mean.
+  /// How the values of the preset's points and window map to a scan's values.
   enum class Scale {
     Real,
     Typical,  ///< 0 and 1 are the ends of the scan's typical range.
-    Classes,  ///< 0 is the mean of its background, and 1 that of its matter.
+    Classes,  ///< 0 is the mean of the scan's background, and 1 the mean of its foreground.
   };
 
   std::string name;
@@ -22,36 +22,36 @@ struct Preset {
   Scale scale = Scale::Real;
   TransferFunction function;
   double gloss = Appearance{}.gloss;
-  std::optional<ValueRange> window;  ///< For slices and cuts.
+  std::optional<ValueRange> window;  ///< The window/level for slices and cut faces.
   std::optional<ColourMap> colourMap;
 
-  /// Gives `appearance` this look, fitted to a scan.
+  /// Writes the preset into `appearance`, with relative values fitted to the scan.
   void applyTo(Appearance& appearance, const Grid& grid, const Overview& values) const;
-  /// Whether it can show anything that is meaningful in such a scan.
+  /// Whether the preset can show anything meaningful in a scan with these values.
   bool suits(const Overview& values) const;
 };
 
-/// The look of `appearance`, in real values.
+/// Makes a preset from `appearance`, in real values.
 Preset presetFrom(const Appearance& appearance, const std::string& title);
 
 const std::vector<Preset>& builtInPresets();
 
-/// Throws an `Error` that starts with `name` and says what is wrong.
+/// Parses a preset file. Throws an `Error` that starts with `name` and says what is wrong.
 Preset parsePreset(std::string_view json, std::string_view name);
 std::string formatPreset(const Preset& preset);
 
 /// A built-in preset by its name, or else the preset file at that path.
 Preset findPreset(const std::string& nameOrFile);
 
-/// The preset for a scan's first picture, by its modality and histogram.
+/// Chooses the initial preset for a scan from its modality and histogram.
 const Preset& presetFor(const Grid& grid, const Overview& values);
 
-/// For slices of a scan whose file gives no window.
+/// The window/level for slices of a scan whose file gives none.
 ValueRange automaticWindow(const Overview& values);
-/// The values of black and white that suit a projection.
+/// The default window/level for an intensity projection in `mode`.
 ValueRange projectionWindowFor(RenderMode mode, const Overview& values);
 
-/// How a scan looks before the user changes anything. The file's own window comes first.
+/// The appearance of a newly opened scan. A window stored in the file takes precedence.
 Appearance firstAppearance(const Grid& grid, const Overview& values);
 
 }  // namespace vxs::gl

@@ -15,7 +15,7 @@ struct Stack {
         gap(grid.spacingAlong(normal)),
         count(std::max(static_cast<int>(std::lround(grid.extentAlong(normal) / gap)), 1)) {}
 
-  /// The number of the slice through `position`, with its fraction.
+  /// The fractional index of the slice through `position`.
   double place(const glm::dvec3& position) const {
     return glm::dot(position - centre, normal) / gap + (count - 1) / 2.0;
   }
@@ -45,7 +45,7 @@ ViewAxes SliceCamera::axes() const {
 }
 
 void SliceCamera::alignTo(const Grid& grid) {
-  // One choice for all three planes, so that they stay at right angles.
+  // All three planes use the same best permutation of the grid's axes, so they stay orthogonal.
   std::array<int, 3> order{0, 1, 2};
   glm::dmat3 nearest(1);
   double bestFit = 0;

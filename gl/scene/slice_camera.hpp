@@ -18,30 +18,30 @@ struct SliceGeometry {
   glm::dvec2 pixel(const glm::dvec3& position) const;
 };
 
-/// The camera of a slice view, in the radiological convention.
+/// The camera of a multiplanar reformation (MPR) view, in the radiological convention.
 struct SliceCamera {
   Plane plane = Plane::Axial;
-  glm::dvec2 shift{0};  ///< Of the picture's middle from the volume's, in millimetres.
-  double zoom = 1;      ///< At 1, the volume just fits.
-  std::optional<ViewAxes> turnedAxes = {};  ///< Of an oblique slice.
+  glm::dvec2 shift{0};  ///< The pan: the view's centre relative to the volume's, in millimetres.
+  double zoom = 1;      ///< At 1, the volume just fits the view.
+  std::optional<ViewAxes> turnedAxes = {};  ///< If set, replaces the axes of `plane`.
 
   ViewAxes axes() const;
-  /// Makes the slice one of the volume's own, however that lies in the patient.
+  /// Aligns the slice with the nearest plane of the voxel grid, even in an oblique scan.
   void alignTo(const Grid& grid);
-  /// The picture of the slice that passes through `cursor`.
+  /// The geometry of a picture of `size` pixels of the slice through `cursor`.
   SliceGeometry geometry(const Grid& grid, const glm::dvec3& cursor, glm::ivec2 size) const;
 
   // Slices lie one voxel apart, and are counted from 0 towards superior, anterior or right.
   int sliceCount(const Grid& grid) const;
   int sliceAt(const Grid& grid, const glm::dvec3& cursor) const;
-  /// `cursor` moved by some slices, onto the middle of one, without leaving the volume.
+  /// Moves `cursor` by `slices` slices and snaps it to a slice's centre, within the volume.
   glm::dvec3 stepped(const Grid& grid, const glm::dvec3& cursor, int slices) const;
 };
 
-/// The centre of the middle voxel, where slices start.
+/// The centre of the middle voxel, which is the initial position of the cursor.
 glm::dvec3 middleVoxel(const Grid& grid);
 
-/// The nearest point to `position` that lies among the centres of the voxels.
+/// Clamps `position` to the box spanned by the voxel centres.
 glm::dvec3 clampToVolume(const Grid& grid, const glm::dvec3& position);
 
 }  // namespace vxs::gl

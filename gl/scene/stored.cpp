@@ -1,4 +1,4 @@
-// Presets and views as JSON. They share a file, as the library is slow to compile.
+// Reads and writes presets and views as JSON, in one file because the library is slow to compile.
 
 #include <fmt/core.h>
 
@@ -24,7 +24,7 @@ void require(bool condition, std::string_view rule) {
   if (!condition) throw Error(std::string(rule));
 }
 
-/// Runs `read` on the parsed text, and puts `complaint` before any fault.
+/// Parses `text`, checks its version and calls `read`. Errors are prefixed with `complaint`.
 template <typename Read>
 auto parsed(std::string_view text, int version, std::string_view complaint, const Read& read) {
   try {
@@ -32,7 +32,7 @@ auto parsed(std::string_view text, int version, std::string_view complaint, cons
     require(root.at("version") == version, fmt::format("this release reads version {}", version));
     return read(root);
   } catch (const Json::exception& error) {
-    const std::string_view cause = error.what();  // which starts with the library's code
+    const std::string_view cause = error.what();  // starts with the library's error code
     throw Error(fmt::format("{}: {}", complaint, printable(cause.substr(cause.find(' ') + 1))));
   } catch (const std::invalid_argument& error) {
     throw Error(fmt::format("{}: {}", complaint, error.what()));

@@ -5,14 +5,14 @@
 
 namespace vxs::gl {
 
-/// A quantity such as thickness, drawn in colour wherever it is above its lowest level.
+/// A derived quantity such as thickness, drawn in colour over the scan where its level is not 0.
 struct Overlay {
-  const ShownState* state = nullptr;  ///< On the scan's grid. Its labels are the ones drawn.
+  const ShownState* state = nullptr;  ///< Shares the scan's grid, and supplies the labels to draw.
   ValueRange window;
   ColourMap colourMap = ColourMap::Meadow;
 };
 
-/// The volumes in a picture. It refers to them, and is made anew for each draw.
+/// The scan and optional overlay that a picture shows. It holds references, so make one per draw.
 struct Subject {
   Subject(const ShownState& shown, const Overlay& over = {}) : scan(shown), overlay(over) {}
 

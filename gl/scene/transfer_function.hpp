@@ -12,7 +12,7 @@ struct TransferFunction {
   struct Point {
     double value = 0;
     glm::dvec3 colour{1};  ///< sRGB, 0 to 1.
-    double opacity = 0;    ///< The share of light that a layer of `layerMm` stops.
+    double opacity = 0;    ///< The fraction of light that a layer `layerMm` thick absorbs.
 
     friend bool operator==(const Point&, const Point&) = default;
   };
@@ -24,9 +24,9 @@ struct TransferFunction {
   Point at(double value) const;
   /// The values that are not transparent, in ascending order. The outermost ends may be infinite.
   std::vector<ValueRange> visibleRanges() const;
-  /// The first point at which the opacity reaches half its greatest: where matter seems to begin.
+  /// The first point at which the opacity reaches half its maximum: the apparent surface.
   Point surface() const;
-  /// The same shape over other values.
+  /// The function rescaled linearly so that its points span `values`.
   TransferFunction stretchedTo(const ValueRange& values) const;
 
   friend bool operator==(const TransferFunction&, const TransferFunction&) = default;

@@ -7,17 +7,17 @@
 
 namespace vxs::gl {
 
-/// All that decides what the four views show of a state.
+/// The saved settings of the 3D view and the three slice views.
 struct Views {
   Appearance appearance;
   Camera camera;
   std::array<SliceCamera, 3> slices{{{Plane::Axial}, {Plane::Coronal}, {Plane::Sagittal}}};
-  glm::dvec3 cursor{0};  ///< Where the slices meet.
+  glm::dvec3 cursor{0};  ///< The point where the three slices intersect.
   bool annotated = true;
 };
 
 std::string formatViews(const Views& views);
-/// What `json` leaves out stays as in `defaults`. Throws an `Error` that says what is wrong.
+/// Keys that `json` omits keep their values from `defaults`. Throws an `Error` for invalid input.
 Views parseViews(std::string_view json, const Views& defaults);
 
 }  // namespace vxs::gl

@@ -1,5 +1,5 @@
-// How many bricks lie between each one and the nearest that holds something, along the axis on which
-// that is most. With CLASSIFY it only marks those that do; three more runs add an axis each.
+// The distance map for empty-space skipping: each brick's Chebyshev distance to the nearest
+// occupied brick. A run with CLASSIFY marks occupied bricks; then one run per axis propagates.
 
 layout(local_size_x = 4, local_size_y = 4, local_size_z = 4) in;
 

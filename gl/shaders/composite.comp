@@ -1,8 +1,8 @@
-// The scan and its labels along each ray, front to back.
+// Volume ray casting: composites the scan and its labels front to back, with gradient shading.
 //
-// ISO: the scan is one opaque surface. LABELS: there are labels. SHADOWS: one point of the ray,
-// chosen by the light that it adds, sends a ray to the lamp and one to its surroundings. Over the
-// passes, that converges to soft shadows and ambient occlusion.
+// ISO draws the scan as an opaque iso-surface. LABELS adds label surfaces. SHADOWS picks one sample
+// per ray, weighted by its contribution, and casts a shadow ray and an ambient occlusion ray from
+// it. Over many passes, that converges to soft shadows and ambient occlusion.
 
 #include "colour.glsl"
 #include "volume.glsl"
@@ -18,24 +18,25 @@ uniform bool showsScan;
 uniform bool labelsShowThrough;
 uniform bool solidCut;
 uniform vec3 isoColour;
-uniform float faceExtinction;  // matter as dense as this fills a cut face
-uniform float faintSlope;      // below this, a slope is mostly noise
+uniform float faceExtinction;  // the extinction from which a cut face is opaque
+uniform float faintSlope;      // a gradient smaller than this is mostly noise
 
+// Early ray termination: a ray stops at this accumulated opacity.
 const float kOpaque = 0.995;
 const float kVoxelsLitAsOne = 1.6;
-// Where the volume's edge cuts through matter, the surface is the edge and the slope is noise.
+// Within this depth of the face where a ray enters, the face's normal replaces the gradient.
 const float kVoxelsInFace = 1.5;
-// The share of the pixel that the scan keeps in front of a label that shows through it.
+// The factor on the scan's opacity in front of a label that shows through the scan.
 const float kVeil = 0.22;
-// Stands in for the light that reaches a shadow by bouncing.
+// The light that remains in full shadow, which approximates indirect illumination.
 const float kBounce = 0.07;
 
-// The point whose shadows stand for those of the whole ray.
+// The one sample of a ray whose shadow is applied to the whole ray.
 struct Chosen {
   float at;
   vec3 normal;
-  float lampShare;   // of its light; negative if it takes no shadow
-  float seenThrough;  // the share of its light that reaches the eye; negative to ignore the scan
+  float lampShare;   // the direct light's fraction of the sample's light; negative for no shadow
+  float seenThrough;  // the transmittance to the eye; negative if the scan casts no shadow here
 };
 
 Ray ray;
@@ -43,12 +44,12 @@ vec3 toViewer;
 Random random;
 vec4 sum = vec4(0);
 vec2 normalSum = vec2(0);
-float strongest = 0;  // the most opacity that one place has added
+float strongest = 0;  // the largest opacity that any one sample has contributed
 float strongestAt = 0;
 Chosen chosen = Chosen(0, vec3(0), -1, 1);
 
-// `slope` is a difference per voxel. Both sides of a surface are lit, and what has no slope faces
-// the viewer.
+// Converts a gradient in voxel units to a unit normal on the viewer's side, so that lighting is
+// two-sided. A zero gradient gives a normal that faces the viewer.
 vec3 normalOf(vec3 slope, vec3 toViewer) {
   vec3 normal = dot(slope, slope) == 0 ? toViewer : normalize(normalize(slope) / spacing);
   return dot(normal, toViewer) < 0 ? -normal : normal;
@@ -63,7 +64,7 @@ void add(vec3 light, float opacity, Chosen place) {
     strongestAt = place.at;
   }
 #ifdef SHADOWS
-  // One number serves every choice, as what is left of it after each is again uniform.
+  // Reservoir sampling with one random number, rescaled after each choice so that it stays uniform.
   float chance = weight * luminance(light) / max(luminance(sum.rgb), 1e-12);
   if (random.choice < chance) {
     chosen = place;
@@ -83,7 +84,7 @@ void addSurface(vec3 colour, float opacity, float at, vec3 normal, bool ignoresS
 
 bool isInFace(float at) { return (at - ray.first) * stepLength < kVoxelsInFace && ray.face != vec3(0); }
 
-// Adds the scan from `from` to `end`.
+// Composites the part of the scan between the ray positions `from` and `end`.
 void addScan(float from, float end) {
   Segment segment = emptySegment(from);
 #ifdef ISO
@@ -96,8 +97,8 @@ void addScan(float from, float end) {
   float mmPerStep = length(ray.stride * spacing);
   while (sum.a < kOpaque && findMatter(segment, ray, end)) {
     do {
-      // A few steps are lit as one, where their opacity is centred: a slope spans two voxels anyway.
-      // They end on a ridge, as the middle of a thin sheet has no slope.
+      // A few steps share one shading sample at their centre of opacity, as a gradient spans two
+      // voxels anyway. The run ends at an extremum, as the middle of a thin sheet has no gradient.
       float rise = segment.after - segment.before;
       vec4 run = vec4(0);
       float centre = 0;
@@ -122,7 +123,7 @@ void addScan(float from, float end) {
 #endif
 }
 
-// The values on the face where the ray enters, as a slice shows them.
+// Composites the cut face where the ray enters, coloured as in a slice view.
 void addCutFace(uint label) {
   vec3 point = pointOn(ray, ray.first);
   float value = sampleAt(point);
@@ -171,7 +172,7 @@ void addScanAndLabels() {
 }
 #endif
 
-// The share of its light that the chosen point keeps.
+// The fraction of its light that the shadow sample keeps after shadows and ambient occlusion.
 float shadowOfChosen() {
   float kept = 0;
   for (int source = 0; source < 2; ++source) {
@@ -183,8 +184,8 @@ float shadowOfChosen() {
     float reach = share <= 0 || chosen.lampShare < 0 ? 0 : (lamp ? shadowReachMm : occlusionReachMm);
     Ray toLight = rayToLight(pointOn(ray, chosen.at), chosen.normal, direction, reach, random.step);
     float passed = 1;
-    // As much matter as hides the point from the eye does not also shade it, or soft surfaces and
-    // whatever lies behind a haze would be dark.
+    // Dividing by the transmittance to the eye prevents self-shadowing, which would darken soft
+    // surfaces and anything behind a translucent medium.
     if (showsScan && chosen.seenThrough > 0)
       passed = min(passThroughScan(toLight, 0.02 * chosen.seenThrough) / chosen.seenThrough, 1);
 #ifdef LABELS

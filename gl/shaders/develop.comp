@@ -1,10 +1,10 @@
-// Turns a frame into a picture: shadows, the background, and sRGB.
+// Tone mapping: applies shadows to the accumulated frame, adds the background, and encodes as sRGB.
 
 #include "colour.glsl"
 #include "frame.glsl"
 
 layout(binding = 2, rgba8) uniform writeonly image2D picture;
-layout(binding = 0) uniform sampler2D filtered;  // takes the frame's place, with its shadows
+layout(binding = 0) uniform sampler2D filtered;  // the denoised frame, with its shadows applied
 uniform bool isFiltered;
 uniform float shadowStrength;
 uniform vec3 backgroundBelow;  // sRGB

@@ -1,17 +1,17 @@
-// A frame: the mean of the passes so far over a region of the picture. See `gl/raycast/frame.hpp`.
+// The accumulation buffer: the mean of the passes so far over a region of the picture.
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
 // Premultiplied linear light before shadows, and opacity.
 layout(binding = 0, rgba32f) uniform image2D frameColour;
-// The luminance after shadows; then, times the opacity, the depth in pixels behind the camera's
-// target, and the normal's parts to the right and up.
+// x is the luminance after shadows. y is the depth in pixels behind the camera's target, and zw is
+// the normal in the image plane; these three are multiplied by the opacity.
 layout(binding = 1, rgba32f) uniform image2D frameGuide;
 
 uniform ivec2 pictureSize;
 uniform ivec2 regionOrigin;
-uniform ivec2 rows;  // of the region: the first to draw, and one past the last
-uniform int pass;    // from 0
+uniform ivec2 rows;  // the region's first row to draw, and one past the last
+uniform int pass;    // the number of passes already accumulated
 
 bool findPixel(out ivec2 pixel) {
   pixel = ivec2(gl_GlobalInvocationID.xy) + ivec2(0, rows.x);

@@ -23,7 +23,7 @@ uint smoothLabelAt(vec3 point) {
   return best;
 }
 
-// Goes on from `at`, which lies in `label`, to the first step that enters a visible one.
+// Marches from `at`, which lies in `label`, to the first step that enters another, visible label.
 bool findLabel(Ray ray, inout float at, inout uint label, bool smoothly) {
   bool found = false;
   while (!found && at < ray.last) {
@@ -38,7 +38,7 @@ bool findLabel(Ray ray, inout float at, inout uint label, bool smoothly) {
   return found;
 }
 
-// Where `label` begins within the step before `at`.
+// Finds by bisection where `label` begins within the step before `at`.
 float refinedEntry(Ray ray, float at, uint label) {
   float reach = min(1, at - ray.first);
   for (int i = 0; i < 4; ++i) {
@@ -48,10 +48,10 @@ float refinedEntry(Ray ray, float at, uint label) {
   return at;
 }
 
-// The slope of a label's blurred mask, which hides the steps between its voxels. `inner` gets the
-// centre of the label's nearest voxel.
+// The gradient of a label's blurred mask; the blur hides the staircase of its voxels. `inner`
+// receives the centre of the label's nearest voxel.
 vec3 slopeOfLabel(vec3 point, uint label, out vec3 inner) {
-  // On a ball of radius 12, this leaves 1.4 degrees of error; a side of 6 leaves 2.6.
+  // On a sphere of radius 12, normals are 1.4 degrees off with this kernel size, and 2.6 with 6.
   const int kSide = 8;
   vec3 corner = floor(point - 0.5) + 1.5 - kSide / 2;
   vec3 slope = vec3(0);
@@ -72,7 +72,7 @@ vec3 slopeOfLabel(vec3 point, uint label, out vec3 inner) {
   return slope;
 }
 
-// Where a label follows an edge in the scan, as a threshold's does, that edge is the finer guide.
+// A label's gradient, blended with the scan's finer one where they agree, as for a threshold.
 vec3 surfaceOfLabel(vec3 point, uint label, out vec3 inner) {
   vec3 ofMask = slopeOfLabel(point, label, inner);
   vec3 ofScan = slopeAt(point);

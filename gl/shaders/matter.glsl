@@ -1,13 +1,13 @@
-// The scan as matter that absorbs and scatters light.
+// The scan as a participating medium: pre-integrated classification, gradients and transmittance.
 
 layout(binding = 3) uniform usampler3D scanDistances;
-// Two rows, of extinction per millimetre and its product with linear colour: the transfer function
-// itself, and its integral up to each value.
+// The pre-integration table. Row 0 is the transfer function, and row 1 its integral up to each
+// value. Alpha is the extinction per millimetre, and rgb is linear colour times extinction.
 layout(binding = 5) uniform sampler2D table;
-uniform vec2 tableMapping;  // from a sample to a texel's number
+uniform vec2 tableMapping;  // the scale and offset from a sample to a texel index
 uniform vec4 belowTable;
 uniform vec4 aboveTable;
-uniform vec2 visibleSamples;  // nothing outside these is visible
+uniform vec2 visibleSamples;  // samples outside this range are transparent
 
 vec4 tableRow(float place, float row) {
   return textureLod(table, vec2((place + 0.5) / TABLE_SIZE, (row + 0.5) / 2), 0);
@@ -19,10 +19,10 @@ vec4 integralTo(float place) {
   return tableRow(place, 1) + min(place, 0) * belowTable + max(place - (TABLE_SIZE - 1), 0) * aboveTable;
 }
 
-// The mean of the transfer function over the values from `a` to `b`: a step misses no feature of
-// it, however narrow.
+// Pre-integrated classification: the mean of the transfer function over the values from `a` to `b`,
+// so that a step misses no peak of the function, however narrow.
 vec4 matterBetween(float a, float b) {
-  // Over fewer texels, the filter's coarse weights would show in the difference.
+  // Over fewer texels, the texture filter's low precision would spoil the integrals' difference.
   const float kLeastSpan = 4;
   float from = placeInTable(a);
   float to = placeInTable(b);
@@ -50,8 +50,8 @@ void advance(inout Segment segment, Ray ray, float end) {
 
 Segment emptySegment(float at) { return Segment(at, at, 0, 0); }
 
-// Goes on to the next visible segment before `end`. Empty space has loops of its own, so that rays
-// which run together also shade together.
+// Advances to the next visible segment before `end`. Skipping has its own loops, so that
+// neighbouring GPU threads reach the shading code together and do not diverge.
 bool findMatter(inout Segment segment, Ray ray, float end) {
   bool found = false;
   while (!found && segment.to < end) {
@@ -65,7 +65,7 @@ bool findMatter(inout Segment segment, Ray ray, float end) {
   return found;
 }
 
-// A difference over two voxels along each axis.
+// The scan's gradient by central differences, not divided by their distance of two voxels.
 vec3 slopeAt(vec3 point) {
   const vec2 d = vec2(1, 0);
   return vec3(sampleAt(point + d.xyy) - sampleAt(point - d.xyy),
@@ -73,7 +73,7 @@ vec3 slopeAt(vec3 point) {
               sampleAt(point + d.yyx) - sampleAt(point - d.yyx));
 }
 
-// Where the samples of `segment` pass the iso-surface's value, by false position.
+// Finds where `segment` crosses the iso-value, by the method of false position (regula falsi).
 float refinedCrossing(Segment segment, Ray ray) {
   float at = segment.from;
   for (int i = 0; i < 4 && segment.before <= visibleSamples.x; ++i) {
@@ -85,7 +85,7 @@ float refinedCrossing(Segment segment, Ray ray) {
   return at;
 }
 
-// The share of light that passes along all of `ray`. Less than `least` counts as none.
+// The scan's transmittance along `ray` (Beer-Lambert law). A result below `least` becomes 0.
 float passThroughScan(Ray ray, float least) {
   Segment segment = emptySegment(ray.first);
 #ifdef ISO

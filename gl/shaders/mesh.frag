@@ -1,4 +1,4 @@
-// Lit as the volume is, without shadows.
+// Shades a mesh with the volume's lighting model, without shadows.
 
 #include "colour.glsl"
 #include "shading.glsl"

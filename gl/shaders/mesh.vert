@@ -1,4 +1,4 @@
-// Vertices come in millimetres from the mesh's own middle, which keeps them precise.
+// Positions are in millimetres from the mesh's centroid, which preserves float precision.
 
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;

@@ -1,5 +1,5 @@
-// One value for each ray: its mean with AVERAGE, or else its greatest or least, tinted by the label
-// of the voxel that has it.
+// Maximum or minimum intensity projection (MIP, MinIP), tinted by the label at the extreme sample.
+// With AVERAGE, the mean along the ray instead.
 
 #include "colour.glsl"
 #include "volume.glsl"
@@ -7,9 +7,9 @@
 #include "rays.glsl"
 
 layout(binding = 3) uniform usampler3D brickRanges;
-uniform float sense;  // 1 for the greatest, -1 for the least
+uniform float sense;  // 1 for the maximum, -1 for the minimum
 
-// `where` is left alone if no sample beats `best`, which is multiplied by `sense`.
+// Updates `best` (the extreme times `sense`) and its position `where` if a sample exceeds `best`.
 void findExtreme(Ray ray, inout float best, inout float where) {
   float at = 0;
   while (at < ray.last) {
@@ -40,7 +40,7 @@ void main() {
     accumulate(pixel, vec4(0), vec4(0));
     return;
   }
-  // Whole steps from the entry: a ray along an axis then passes through every voxel's centre.
+  // Samples lie whole steps from the entry, so that an axis-aligned ray hits every voxel's centre.
   float entry = ray.first;
   ray.origin = pointOn(ray, entry);
   ray.last -= entry;
@@ -51,7 +51,7 @@ void main() {
   vec3 colour = colourOfValue(total / count);
   float where = ray.last / 2;
 #else
-  // Values beyond the window's far end all look alike, so the search may start from there.
+  // Values outside the window all look alike, so starting from its edge skips more bricks.
   vec2 ends = sense * (vec2(0, 1) - windowMapping.y) / windowMapping.x;
   float best = hasLabels ? -2 : min(ends.x, ends.y);
   float where = ray.last / 2;

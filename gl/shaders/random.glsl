@@ -1,5 +1,5 @@
-// Numbers from 0 to 1 that spread evenly over neighbouring pixels and over the passes of one
-// pixel: sums of irrational steps, along a Hilbert curve and through time.
+// Low-discrepancy numbers from 0 to 1, spread evenly over neighbouring pixels and over passes. They
+// are additive recurrences with irrational steps, along a Hilbert curve and across passes.
 
 uint placeOnHilbertCurve(uvec2 cell) {
   uint place = 0u;
@@ -11,8 +11,8 @@ uint placeOnHilbertCurve(uvec2 cell) {
   return place;
 }
 
-// In units of 2^-32, so that sums wrap exactly: the golden ratio, the plastic number's two
-// powers, and the roots of 2 and 3.
+// The steps, in units of 2^-32 so that sums wrap exactly: the fractional parts of the golden ratio,
+// of the plastic number's first two inverse powers, and of the square roots of 2 and 3.
 const uint kGoldenStep = 2654435769u;
 const uvec2 kPlasticSteps = uvec2(3242174889u, 2447445414u);
 const uvec2 kRootSteps = uvec2(1779033703u, 3144134277u);
@@ -29,7 +29,7 @@ Random randomFor(ivec2 pixel, int pass) {
   uint place = placeOnHilbertCurve(uvec2(pixel));
   uint time = uint(pass);
   uint step = uint(pixel.x) * kPlasticSteps.x + uint(pixel.y) * kPlasticSteps.y + time * kGoldenStep;
-  uint choice = place * kGoldenStep + time * 1013904242u;  // the root of 5
+  uint choice = place * kGoldenStep + time * 1013904242u;  // the step is the fraction of sqrt(5)
   return Random(kUnit * float(step >> 8), kUnit * float(choice >> 8),
                 kUnit * vec2((place * kRootSteps + time * kRootSteps.yx) >> 8),
                 kUnit * vec2((place * kPlasticSteps + time * kPlasticSteps.yx) >> 8));

@@ -1,6 +1,6 @@
-// Rays, cut to what is left of the volume, and their way through empty space.
+// Ray generation, clipping against the crop box and the clip plane, and empty-space skipping.
 
-// The camera: the point that it looks at, and three vectors from there.
+// The camera: its focal point `target`, and three vectors that start there.
 uniform bool perspective;
 uniform vec3 target;
 uniform vec3 toRightEdge;
@@ -12,19 +12,19 @@ uniform float stepLength;  // in voxels
 
 uniform vec3 cropLow;
 uniform vec3 cropHigh;
-uniform vec4 clipPlane;  // keeps the points whose product with it is not positive
+uniform vec4 clipPlane;  // points whose dot product with this plane is positive are clipped
 uniform bool skipping;
 
-// Places on a ray are counted in steps from its origin, and it is sampled at the whole ones. So
-// skipping leaves out samples, and never moves any.
+// Positions on a ray are counted in steps from its origin, and samples lie at whole steps. So
+// empty-space skipping omits samples but never moves them.
 struct Ray {
   vec3 origin;
   vec3 stride;
   vec3 pace;  // one over the stride
   float first;
   float last;  // not above `first` if the ray misses
-  vec3 face;   // a normal, per voxel, of the face that it enters by; zero if it starts inside
-  bool cut;    // whether that face is a cut, and not the volume's own
+  vec3 face;   // the normal of the entry face, in voxel coordinates; zero if the ray starts inside
+  bool cut;    // whether the entry face comes from clipping, and is not the volume's boundary
 };
 
 vec3 pointOn(Ray ray, float at) { return ray.origin + at * ray.stride; }
@@ -54,12 +54,12 @@ Ray makeRay(vec3 origin, vec3 stride, float first, float last) {
   vec3 cropped = mix(volumeSize - cropHigh, cropLow, greaterThan(pace, vec3(0)));
   Ray ray = Ray(origin, stride, pace, first, last, face, dot(face, cropped) > 0);
   clipRay(ray, clipPlane);
-  // From 2^24 on, a step adds nothing to a float, and no walk along the ray would end.
+  // From 2^24 on, adding a step does not change a float, so marching along the ray would never end.
   if (!(max(abs(ray.first), abs(ray.last)) < 1.6e7)) ray.first = ray.last = 0;
   return ray;
 }
 
-// Its origin lies `jitter` steps behind the plane of the camera's target.
+// The camera ray through `pixel`. Its origin lies `jitter` steps behind the plane of `target`.
 Ray rayThrough(ivec2 pixel, float jitter) {
   const float kEndless = 1e30;
   vec2 place = (vec2(regionOrigin + pixel) + placeInPixel) / vec2(pictureSize) * 2 - 1;
@@ -72,18 +72,18 @@ Ray rayThrough(ivec2 pixel, float jitter) {
 
 float depthInPixels(Ray ray, float at) { return at * length(ray.stride * spacing) / mmPerPixel; }
 
-// A little past `at`, so that a ray which enters on a brick's face is in the brick behind it.
+// The brick just past `at`, so that a ray exactly on a brick's face gets the brick that it enters.
 ivec3 brickOn(Ray ray, float at) { return voxelAt(pointOn(ray, at + 0.01)) / BRICK; }
 
-// The first whole place past the bricks that lie less than `distance` from `brick`.
+// The first whole step past the cube of bricks that lie less than `distance` from `brick`.
 float placePast(Ray ray, float at, ivec3 brick, int distance) {
   vec3 wall = BRICK * (vec3(brick) + mix(vec3(1 - distance), vec3(distance), greaterThan(ray.pace, vec3(0))));
   vec3 exits = (wall - ray.origin) * ray.pace;
   return floor(max(min(min(exits.x, exits.y), exits.z), at)) + 1;
 }
 
-// Moves `at` out of empty space, and gives the place at which the brick there ends. A brick counts
-// as empty only if the 1.5 voxels around it are, so the step that leaves it is empty too.
+// Advances `at` to the next occupied brick, and returns the position where that brick ends. A brick
+// is empty only if the 1.5 voxels around it are too, so the step that leaves it is safe to skip.
 float skipEmptySpace(usampler3D distances, Ray ray, inout float at, float end) {
   if (!skipping) return end;
   float past;

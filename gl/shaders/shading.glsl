@@ -1,12 +1,12 @@
-// A large lamp above the viewer's left shoulder, and soft light from all around. Both are white, so
-// that a label keeps its colour.
+// Blinn-Phong shading, with an area light above the viewer's left shoulder and soft ambient light.
+// Both are white, so that a label keeps its colour.
 
 uniform vec3 toLamp;
 uniform vec3 viewRight;
 uniform vec3 viewUp;
 uniform float gloss;
 
-// The light that a surface sends to the viewer, by where it came from.
+// The light that a surface reflects to the viewer, split into its direct and ambient parts.
 struct Shade {
   vec3 fromLamp;
   vec3 fromAround;

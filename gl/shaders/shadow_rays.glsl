@@ -1,22 +1,22 @@
-// Rays from a surface towards its light.
+// Secondary rays for soft shadows and ambient occlusion.
 
 uniform float shadowReachMm;
 uniform float occlusionReachMm;
 
 const float kTurn = 6.2831853;
 
-// A unit vector near `axis`, from a disc of `radius` across it. A radius of 1 gives a hemisphere
-// weighted by the cosine.
+// Samples a unit vector around `axis`, by projecting a disc of `radius` onto the hemisphere. A
+// radius of 1 gives cosine-weighted hemisphere sampling.
 vec3 directionAround(vec3 axis, float radius, vec2 random) {
-  // No seam of this frame faces the viewer, so neighbouring pixels keep their even spread.
+  // This tangent basis has no seam that faces the viewer, so the noise stays evenly spread.
   vec3 across = normalize(cross(axis, viewUp) + 1e-4 * viewRight);
   float away = radius * sqrt(random.x);
   float angle = kTurn * random.y;
   return axis * sqrt(max(1 - away * away, 0)) + away * (cos(angle) * across + sin(angle) * cross(axis, across));
 }
 
-// It starts clear of the surface's own voxels, and ends behind the eye, so that a camera inside
-// the volume still has light.
+// A shadow ray. It starts outside the surface's own voxels, and is clipped at the plane of the eye
+// so that a camera inside the volume still has light.
 Ray rayToLight(vec3 point, vec3 normal, vec3 direction, float reachMm, float jitter) {
   const float kClearance = 1.3;
   vec3 stride = normalize(direction / spacing);

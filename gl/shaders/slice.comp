@@ -1,4 +1,4 @@
-// A plane or a slab through the volume, with labels as a fill and an outline.
+// Multiplanar reformation: a plane or a thick slab of the volume, with filled and outlined labels.
 
 #include "volume.glsl"
 
@@ -12,7 +12,7 @@ uniform float outlinePixels;
 uniform bool transparent;
 uniform int slabSamples;
 uniform vec3 slabStride;
-uniform vec3 slabWeights;  // of the greatest, the least and the mean: one of them is 1
+uniform vec3 slabWeights;  // selects the maximum, the minimum or the mean: one component is 1
 
 void main() {
   ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);

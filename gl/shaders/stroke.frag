@@ -1,4 +1,4 @@
-// Covers a pixel by its distance from the stroke's middle line.
+// Antialiases a stroke: a pixel's coverage follows its distance from the stroke's centre line.
 
 in Stroke {
   flat vec4 ends;

@@ -1,11 +1,11 @@
-// A rectangle around each stroke, one pixel larger than it on every side.
+// Expands each stroke to a quad that is one pixel larger than the stroke on every side.
 
 layout(location = 0) in vec4 ends;
 layout(location = 1) in vec4 colour;
 layout(location = 2) in float width;
 
 uniform vec2 pictureSize;
-uniform vec2 origin;  // of the target in the whole picture
+uniform vec2 origin;  // the position of the target tile in the whole picture
 
 out Stroke {
   flat vec4 ends;

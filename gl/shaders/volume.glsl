@@ -1,4 +1,4 @@
-// The volumes, and how their values look. Positions are in voxels: the volume spans from 0 to
+// Volume sampling and colour mapping. Positions are in voxels: the volume spans from 0 to
 // volumeSize, and the first voxel's centre is at 0.5. Directions for lighting are in millimetres
 // along the volume's axes.
 
@@ -13,14 +13,14 @@ uniform bool hasLabels;
 uniform bool hasQuantity;
 uniform float snap;  // 1 to sample the nearest voxel, 0 to interpolate
 
-// A mapping is a factor and an addend, which take a sample to 0 and 1 at the ends of a window.
+// Each mapping is a scale and an offset that take a sample to 0 and 1 at the ends of a window.
 uniform vec2 windowMapping;
 uniform vec2 quantityMapping;
 const int kStops = 9;
 uniform vec3 colourMap[kStops];
 uniform vec3 quantityMap[kStops];
 
-// The share of a label's colour in a slice or on a cut face.
+// The opacities with which a label and an overlay fill a slice or a cut face.
 const float kLabelFill = 0.35;
 const float kQuantityFill = 0.85;
 
@@ -36,9 +36,9 @@ ivec3 voxelAt(vec3 point) { return ivec3(clamp(point, vec3(0), volumeSize - 1));
 
 uint labelAt(vec3 point) { return texelFetch(labels, voxelAt(point), 0).r; }
 
-// These colours are in sRGB.
+// The functions below return colours in sRGB.
 
-// With its opacity, which is 0 for a hidden label and for none.
+// A label's colour and opacity. The opacity is 0 for a hidden label and for label 0.
 vec4 colourOfLabel(uint label) { return unpackUnorm4x8(labelColours[label]); }
 
 float shareOfWindow(float value, vec2 mapping) { return clamp(value * mapping.x + mapping.y, 0, 1); }
@@ -49,7 +49,7 @@ vec3 colourOfValue(float value) {
   return mix(colourMap[stop], colourMap[stop + 1], place - stop);
 }
 
-// Its opacity is 0 where the quantity is.
+// The overlay's colour at `point`. It is transparent where the quantity's level is 0.
 vec4 colourOfQuantity(vec3 point) {
   float value = texelFetch(quantity, voxelAt(point), 0).r;
   float place = shareOfWindow(value, quantityMapping) * (kStops - 1);
@@ -57,7 +57,7 @@ vec4 colourOfQuantity(vec3 point) {
   return vec4(mix(quantityMap[stop], quantityMap[stop + 1], place - stop), value > 0 ? 1 : 0);
 }
 
-// `colour` under the quantity at `point`, or else under the fill of `label`.
+// Blends the overlay at `point` over `colour`, or the colour `label` if there is no overlay.
 vec3 filled(vec3 colour, vec3 point, vec4 label) {
   if (!hasQuantity) return mix(colour, label.rgb, kLabelFill * label.a);
   vec4 over = colourOfQuantity(point);

@@ -28,7 +28,7 @@ class UploadPresenter final : public Presenter {
   }
 
   void copy(const Voxels& voxels, const Box& box, VolumeTexture& texture) {
-    // A box is copied twice on its way, so a large one is no faster than the whole.
+    // A partial upload copies its box twice, so for a large box the whole volume is just as fast.
     if (4 * voxelCount(box.size) > voxelCount(voxels.size())) {
       return engine_.download(
           voxels, [&](Slices slab, std::span<const Level> levels) { texture.write(slab, levels); });

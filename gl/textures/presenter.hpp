@@ -8,21 +8,21 @@
 
 namespace vxs::gl {
 
-/// A state as textures, which any shared context may draw. They keep their contents for as long as
-/// this is held, and it must be dropped before its presenter is.
+/// A `State` as textures, which any shared OpenGL context may draw. The textures keep their
+/// contents while this object lives. It must be destroyed before its `Presenter`.
 struct ShownState {
   Grid grid;
   ValueScale scale;
   std::shared_ptr<VolumeTexture> intensities;
   std::shared_ptr<VolumeTexture> labels;  ///< Null if there are none.
   LabelStyles labelStyles = {};
-  // So that what is derived from the voxels can be kept, or mended where they changed.
+  // Content versions let caches of derived data be kept, or updated only where voxels changed.
   Edition intensitiesEdition = {};
   Edition labelsEdition = {};
-  Grid sourceGrid = {};  ///< Of the whole scan. Its voxels stand in for an unknown spacing.
+  Grid sourceGrid = {};  ///< The whole scan's grid. Lengths count its voxels if spacing is unknown.
 };
 
-/// The way from an engine's volumes to the screen. It belongs to the engine's thread.
+/// Turns an engine's volumes into OpenGL textures. Use it only on the engine's thread.
 class Presenter {
  public:
   Presenter() = default;
@@ -36,18 +36,18 @@ class Presenter {
   virtual std::shared_ptr<VolumeTexture> textureOf(const std::shared_ptr<const Voxels>& voxels) = 0;
 };
 
-/// For an engine whose volumes are not textures: copies the boxes that changed through the host.
+/// A presenter for engines whose volumes are not textures: it uploads changed boxes from the host.
 std::unique_ptr<Presenter> makeUploadPresenter(Engine& engine);
 
-/// An engine with its way to the screen.
+/// A compute engine, together with the objects that display its results.
 struct Backend {
   std::unique_ptr<Engine> engine;
   std::unique_ptr<Presenter> presenter;  ///< Null where there is no OpenGL.
-  std::string summary;                   ///< A few words on what is in use.
-  std::string reason;                    ///< Why this and nothing faster, in sentences.
+  std::string summary;                   ///< A short description of the engine for the user.
+  std::string reason;                    ///< Sentences on why no faster engine was chosen.
   FrameFilterFactory makeFrameFilter = {};
-  bool sharesTextures = false;               ///< Whether the engine's volumes are what is drawn.
-  std::optional<std::uint64_t> memory = {};  ///< The user's limit.
+  bool sharesTextures = false;               ///< Whether the engine computes in the textures.
+  std::optional<std::uint64_t> memory = {};  ///< The user's memory limit, in bytes.
 };
 
 }  // namespace vxs::gl

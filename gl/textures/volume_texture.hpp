@@ -10,7 +10,7 @@
 namespace vxs::gl {
 
 /// A volume as a `GL_TEXTURE_3D`: `GL_R16` for intensities, `GL_R16UI` for labels. Contexts on
-/// several threads share it, so its name is only to be had through a `TextureAccess`.
+/// several threads share it, so its OpenGL name is only available through a `TextureAccess`.
 class VolumeTexture {
  public:
   /// The contents start undefined. Throws `OutOfMemory`, or an `Error` past OpenGL's size limit.
@@ -20,12 +20,12 @@ class VolumeTexture {
   void write(Slices slices, std::span<const Level> levels);
   void write(const Box& box, std::span<const Level> levels);
 
-  Edition edition;  ///< Of what a presenter last copied into it, for that presenter alone.
+  Edition edition;  ///< The content that a presenter last uploaded. Only that presenter uses it.
 
  private:
   friend class TextureAccess;
 
-  // A ticket lock: a thread that lets go and asks again gets in line behind those that wait.
+  // A ticket lock, which is fair: a thread that unlocks and locks again queues behind the waiters.
   void lock();
   void unlock();
   bool isWanted() const;
@@ -39,11 +39,11 @@ class VolumeTexture {
   std::uint64_t serving_ = 0;
 };
 
-/// Sole use of some textures by the current context, for one scope: a draw, an upload, or a CUDA
-/// mapping. It waits for the user before, on the CPU by a lock and on the GPU by a fence. So OpenGL
-/// never touches a texture that CUDA has mapped, and no view sees a half-written one.
+/// A scoped, exclusive lock on some textures for a draw, an upload or a CUDA mapping. It waits for
+/// the previous user, with a mutex on the CPU and a fence on the GPU. So OpenGL never touches a
+/// texture that CUDA has mapped, and no view sees a half-written one.
 ///
-/// A thread holds one of these at a time.
+/// A thread may hold only one `TextureAccess` at a time.
 class TextureAccess {
  public:
   /// Null and repeated entries are ignored.
@@ -54,7 +54,7 @@ class TextureAccess {
 
   /// The OpenGL name of one of the textures.
   GLuint id(const VolumeTexture& texture) const;
-  /// Whether another thread waits for one of them.
+  /// Whether another thread is waiting for one of the locked textures.
   bool isWanted() const;
 
  private:
