@@ -59,7 +59,7 @@ void Darkroom::post(const std::shared_ptr<Progress>& progress, const Job& job,
         } catch (const std::exception& error) {
           failure = toQt(error.what());
         }
-        if (--waiting_ == 0) equipment_.reset();  // it holds the GPU's memory
+        if (--waiting_ == 0) equipment_.reset();  // frees GPU memory while the queue is idle
         QMetaObject::invokeMethod(
             this,
             [=] {

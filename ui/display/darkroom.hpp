@@ -6,7 +6,7 @@
 
 namespace vxs::ui {
 
-/// A copy of what the views show, which holds while they go on.
+/// A copy of what the views show, so that a render job is unaffected by later changes to the scene.
 struct Exposure {
   explicit Exposure(const Scene& scene);
 
@@ -20,15 +20,15 @@ struct Exposure {
   gl::Camera camera;
 };
 
-/// Makes pictures on a thread and in an OpenGL context of its own, so that neither the views nor
-/// the steps wait for them. It must go before the session does.
+/// Renders pictures on its own thread and OpenGL context, so that neither the views nor the steps
+/// wait for them. It must be destroyed before the session.
 class Darkroom : public QObject {
   Q_OBJECT
 
  public:
-  /// Runs in the darkroom, and may throw.
+  /// A job runs on the render thread, and may throw.
   using Job = std::function<void(gl::Photographer&)>;
-  /// Gets the message of a failure, or an empty one. It is not called for a cancelled job.
+  /// Receives the error message, or an empty string on success. Not called for a cancelled job.
   using Done = std::function<void(const QString& failure)>;
 
   explicit Darkroom(const Scene& scene);
@@ -43,7 +43,7 @@ class Darkroom : public QObject {
 
   const Scene& scene_;
   std::shared_ptr<QOffscreenSurface> surface_;
-  std::unique_ptr<Equipment> equipment_;  ///< Made, used and destroyed on the worker alone.
+  std::unique_ptr<Equipment> equipment_;  ///< Created, used and destroyed on the worker only.
   std::vector<std::weak_ptr<Progress>> posted_;
   std::atomic<int> waiting_ = 0;
   std::optional<Worker> worker_;

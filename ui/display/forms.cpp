@@ -28,10 +28,10 @@ constexpr std::array<CtWindow, 5> kCtWindows{{{"Brain", 80, 40},
                                               {"Lung", 1500, -600},
                                               {"Bone", 2500, 480}}};
 
-/// Of the lengths that the forms show, in the views' coordinates.
+/// The size of the length unit that the forms display, in the views' coordinates.
 double unitOf(const Scene& scene) { return sizeOfUnit(scene.snapshot().scan->wholeGrid()); }
 
-// In each of these, a list of choices is in the order of its enumeration.
+// In the forms below, the entries of a combo box follow the order of the bound enumeration.
 
 class SliceForm : public LookForm {
  public:
@@ -100,11 +100,11 @@ class SliceForm : public LookForm {
 
 class CutForm : public LookForm {
  public:
-  explicit CutForm(Scene& shared) : LookForm(shared, tr("Cuts in 3D")) {
+  explicit CutForm(Scene& shared) : LookForm(shared, tr("Clipping in 3D")) {
     addRow({}, {makeSwitch(tr("Crop with handles"), "cut-handles",
                            {[this] { return scene().showsCutHandles(); },
                             [this](bool on) { scene().showCutHandles(on); }}),
-                makeButton(tr("Undo all cuts"), "reset-cuts",
+                makeButton(tr("Reset clipping"), "reset-cuts",
                            [this] { change([](gl::Cuts& all) { all = {}; }); })});
     addRow(tr("Clip"),
            {addChoice({}, "clip",
@@ -151,7 +151,7 @@ class CutForm : public LookForm {
   const gl::Cuts& cuts() const { return look().cuts; }
   const Grid& grid() const { return scene().state().grid; }
 
-  /// Of the plane from the volume's middle.
+  /// The signed distance of the clip plane from the volume's centre.
   double position() const {
     const auto& plane = cuts().plane;
     return plane ? glm::dot(plane->point - grid().centre(), plane->normal) : 0;
@@ -161,7 +161,7 @@ class CutForm : public LookForm {
     scene().changeAppearance([&](Appearance& changed) { how(changed.cuts); });
   }
 
-  /// Takes away the side that the camera is on.
+  /// Places the clip plane at the cursor, oriented to remove the side that the camera is on.
   void clip(int choice) {
     constexpr int kFirstSlice = 2;
     if (choice == 0) return change([](gl::Cuts& all) { all.plane.reset(); });
@@ -194,7 +194,7 @@ class StudioForm : public LookForm {
         },
         {[this] { return look().gloss; },
          [this](double gloss) { member<double>(&Appearance::gloss).set(std::min(gloss, 1.0)); }});
-    addChoice(tr("Backdrop"), "background", {tr("Studio"), tr("Black"), tr("White")},
+    addChoice(tr("Background"), "background", {tr("Studio"), tr("Black"), tr("White")},
               member<int>(&Appearance::background));
     addChoice(tr("Camera"), "projection", {tr("Perspective"), tr("Parallel")},
               {[this] { return static_cast<int>(scene().camera().projection); },
@@ -223,7 +223,7 @@ class StudioForm : public LookForm {
                 makeSwitch(tr("Refine at rest"), "refine",
                            {[this] { return scene().refines(); },
                             [this](bool on) { scene().setRefining(on); }}),
-                makeSwitch(tr("Marks"), "annotations",
+                makeSwitch(tr("Annotations"), "annotations",
                            {[this] { return scene().isAnnotated(); },
                             [this](bool on) { scene().setAnnotated(on); }})});
   }

@@ -9,11 +9,11 @@ namespace vxs::ui {
 
 class Darkroom;
 
-/// The mode, the preset and the transfer function.
+/// The 3D view's form: the render mode, the preset and the transfer function.
 QWidget* makeVolumeForm(Scene& scene, Darkroom& darkroom);
 QWidget* makeSliceForm(Scene& scene);
 QWidget* makeCutForm(Scene& scene);
-/// Light, labels, the camera and marks.
+/// The form for lighting, label placement, the camera and annotations.
 QWidget* makeStudioForm(Scene& scene);
 
 }  // namespace vxs::ui

@@ -44,7 +44,7 @@ NumberSlider* LookForm::addSlider(const QString& label, const QString& name,
                                   const std::function<Scale()>& scale,
                                   const Binding<double>& binding) {
   auto* slider = new NumberSlider(name);
-  // While it is the cause of a change it is left alone, or it would jump under the hand.
+  // The slider is not updated by its own edits, or it would jump while it is being dragged.
   const auto editing = std::make_shared<bool>(false);
   connect(slider, &NumberSlider::edited, this, [=, set = binding.set] {
     *editing = true;

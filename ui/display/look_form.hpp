@@ -13,8 +13,8 @@ namespace vxs::ui {
 
 class NumberSlider;
 
-/// A titled group of controls that are bound to the scene: each shows its value whenever the scene
-/// changes, and sets it when the user does. Names are object names.
+/// A group box of controls that are bound to the scene: each is refreshed when the scene changes,
+/// and writes to the scene when the user edits it. Each `name` parameter is a Qt object name.
 class LookForm : public QGroupBox {
   Q_OBJECT
 
@@ -25,7 +25,7 @@ class LookForm : public QGroupBox {
     std::function<void(Value)> set;
   };
 
-  /// What a slider covers, and in which unit.
+  /// The range, step, lower limit and unit of a slider.
   struct Scale {
     ValueRange usual;
     double step = 1;
@@ -39,10 +39,10 @@ class LookForm : public QGroupBox {
   Scene& scene() const { return scene_; }
   const gl::Appearance& look() const { return scene_.appearance(); }
   const Overview& values() const { return scene_.snapshot().values; }
-  /// Over the scan's values.
+  /// A slider scale that spans the scan's values.
   Scale valueScale() const;
 
-  /// To a member of the appearance. An enumeration is bound as an `int`.
+  /// Binds a member of the appearance. An enumeration is bound as an `int`.
   template <typename Value, typename Member>
   Binding<Value> member(Member gl::Appearance::*which) const {
     return {[=, this] { return static_cast<Value>(look().*which); },
@@ -56,16 +56,16 @@ class LookForm : public QGroupBox {
                        const Binding<int>& binding);
   NumberSlider* addSlider(const QString& label, const QString& name,
                           const std::function<Scale()>& scale, const Binding<double>& binding);
-  /// A slider each for the width and the level of a range of values. Returns them in that order.
+  /// Adds window/level sliders for a range of values. Returns the width slider, then the level.
   std::array<NumberSlider*, 2> addWindow(const QString& prefix, const Binding<ValueRange>& binding);
   QCheckBox* makeSwitch(const QString& text, const QString& name, const Binding<bool>& binding);
   QPushButton* makeButton(const QString& text, const QString& name,
                           const std::function<void()>& act);
-  /// Side by side. Returns the widget that holds them.
+  /// Adds `widgets` side by side in one row, and returns their container.
   QWidget* addRow(const QString& label, const QList<QWidget*>& widgets);
   /// Hides the rows of `fields` unless `condition` holds.
   void showOnlyIf(const QList<QWidget*>& fields, const std::function<bool()>& condition);
-  /// Has `show` called whenever the scene has changed, while a scan is open.
+  /// Registers `show` to be called after every change to the scene, while a scan is open.
   void watch(const std::function<void()>& show) { watchers_.push_back(show); }
 
  private:

@@ -29,7 +29,7 @@ QSpinBox* countBox(const char* name, int value, int most) {
   return box;
 }
 
-/// One of a turntable's frames that exists already, if any does.
+/// The path of the first turntable frame that already exists, or else that of frame 1.
 Path frameToAskAbout(const Path& path, int frames) {
   for (int number = 1; number <= frames; ++number) {
     if (std::error_code ignored;
@@ -50,7 +50,7 @@ PictureDialog::PictureDialog(Scene& scene, Darkroom& darkroom, QWidget* parent)
       height_(countBox("picture-height", 1080, gl::kLongestPictureSide)),
       frames_(countBox("picture-frames", 1, gl::kMostTurntableFrames)),
       transparent_(new QCheckBox(tr("Transparent background"))),
-      annotated_(new QCheckBox(tr("Letters, cube and bars"))),
+      annotated_(new QCheckBox(tr("Orientation markers, scale bar and colour bar"))),
       bar_(new QProgressBar),
       message_(plainLabel()),
       save_(new QPushButton(tr("Save\u2026"))) {
@@ -58,7 +58,7 @@ PictureDialog::PictureDialog(Scene& scene, Darkroom& darkroom, QWidget* parent)
   setWindowTitle(tr("Save a picture"));
   setAttribute(Qt::WA_DeleteOnClose);
   view_->setObjectName("picture-view");
-  view_->addItems({tr("3D"), tr("Axial"), tr("Coronal"), tr("Sagittal")});  // then as `Plane`
+  view_->addItems({tr("3D"), tr("Axial"), tr("Coronal"), tr("Sagittal")});  // 3D, then `Plane`
   frames_->setSpecialValueText(tr("No, one picture"));
   frames_->setSuffix(tr(" frames"));
   transparent_->setObjectName("picture-transparent");
@@ -111,7 +111,7 @@ void PictureDialog::askWhere() {
   chooser->selectFile("picture.png");
   connect(chooser, &QFileDialog::fileSelected, this, [this](const QString& name) {
     const Path path = toPath(name);
-    // The chooser has asked only about the name without a number.
+    // The file dialog has confirmed overwriting only `path`, and not the numbered frames.
     const std::optional<int> frames = turntableFrames();
     if (!frames) return save(path);
     confirmReplacing(this, frameToAskAbout(path, *frames), [this, path] { save(path); });
@@ -158,7 +158,7 @@ void PictureDialog::save(const Path& path) {
 void PictureDialog::setSaving(bool saving) {
   save_->setEnabled(!saving);
   bar_->setVisible(saving);
-  message_->setText(saving ? tr("Closing this cancels it.") : QString());
+  message_->setText(saving ? tr("Closing this dialog cancels the rendering.") : QString());
 }
 
 }  // namespace vxs::ui

@@ -14,8 +14,8 @@ namespace vxs::ui {
 
 class Darkroom;
 
-/// Saves a view as a PNG of any size, or the 3D view as a turntable, while the window stays in use.
-/// Closing it cancels that, and deletes it.
+/// Saves a view as a PNG of any size, or the 3D view as a turntable, without blocking the window.
+/// Closing the dialog cancels the rendering and deletes the dialog.
 class PictureDialog : public QDialog {
   Q_OBJECT
 

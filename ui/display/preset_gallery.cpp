@@ -38,7 +38,7 @@ PresetGallery::PresetGallery(Scene& scene, PresetShelf& shelf, Darkroom& darkroo
   message_->setWordWrap(true);
   auto* title = new QLineEdit;
   title->setObjectName("preset-title");
-  title->setPlaceholderText(tr("A name for the present look"));
+  title->setPlaceholderText(tr("A name for the current appearance"));
   auto* save = new QPushButton(tr("Save"));
   save->setObjectName("save-preset");
   save->setEnabled(false);
@@ -112,12 +112,12 @@ void PresetGallery::addThumbnail(int index) {
       },
       this,
       [=, this](const QString& failure) {
-        if (progress != drawing_) return;  // the item is gone
+        if (progress != drawing_) return;  // the list was refilled, which deleted `item`
         if (!failure.isEmpty()) return message_->setText(failure);
         const QImage image(reinterpret_cast<const uchar*>(picture->pixels.data()), size.x, size.y,
                            QImage::Format_RGBA8888);
         QIcon icon;
-        // Or Qt would tint the one that is selected.
+        // An explicit pixmap for the selected state stops Qt from tinting the thumbnail.
         for (const auto mode : {QIcon::Normal, QIcon::Selected})
           icon.addPixmap(QPixmap::fromImage(image.copy()), mode);
         item->setIcon(icon);

@@ -12,8 +12,8 @@ namespace vxs::ui {
 class Darkroom;
 class PresetShelf;
 
-/// The presets that suit the open scan, each as a thumbnail of it. Here the user's own are also
-/// saved and deleted. It deletes itself when it is closed.
+/// A dialog with a thumbnail of the open scan under each suitable preset. It also saves and deletes
+/// the user's presets. It deletes itself when it is closed.
 class PresetGallery : public QDialog {
   Q_OBJECT
 
@@ -22,7 +22,7 @@ class PresetGallery : public QDialog {
   ~PresetGallery() override;
 
  Q_SIGNALS:
-  /// By its place on the shelf.
+  /// The user has selected the preset at `index` in the `PresetShelf`.
   void chosen(int index);
   void shelfChanged();
 

@@ -30,7 +30,7 @@ void PresetShelf::save(const gl::Preset& preset) {
                              .left(kLongestName)
                              .toLower()
                              .replace(QRegularExpression("[^a-z0-9]+"), "-");
-    std::error_code ignored;  // writing gives the better message
+    std::error_code ignored;  // a failure shows up below, with a better message
     std::filesystem::create_directories(folder_, ignored);
     file = folder_ / toPath(stem + ".json");
     for (int number = 2; std::filesystem::exists(file, ignored); ++number)

@@ -6,19 +6,19 @@
 
 namespace vxs::ui {
 
-/// The built-in presets, and after them the user's own: the files in a folder of their settings.
+/// The built-in presets, followed by the user's presets from JSON files in the settings folder.
 class PresetShelf {
  public:
   PresetShelf();
 
   const std::vector<gl::Preset>& presets() const { return presets_; }
   static bool isOwn(std::size_t index) { return index >= gl::builtInPresets().size(); }
-  /// Why some of the files could not be read.
+  /// An error message for each preset file that could not be read.
   const std::vector<std::string>& faults() const { return faults_; }
 
-  // These throw an `Error`.
+  // `save` and `remove` throw an `Error` on failure.
 
-  /// Replaces one of the user's own that has the same title.
+  /// Saves a user preset, replacing any user preset with the same title.
   void save(const gl::Preset& preset);
   void remove(std::size_t index);
 
@@ -27,7 +27,7 @@ class PresetShelf {
 
   std::filesystem::path folder_;
   std::vector<gl::Preset> presets_;
-  std::vector<std::filesystem::path> files_;  ///< Of the user's own.
+  std::vector<std::filesystem::path> files_;  ///< The file of each user preset.
   std::vector<std::string> faults_;
 };
 

@@ -23,8 +23,8 @@ TransferEditor::TransferEditor() {
   setObjectName("transfer-editor");
   setAccessibleName(tr("Transfer function"));
   setToolTip(
-      tr("Drag a point, or beside them to shift all.\nDouble click to add a point or to colour "
-         "one.\nRight click to remove one."));
+      tr("Drag a point to move it, or drag elsewhere to shift all points.\nDouble click to add a "
+         "point or to choose its colour.\nRight click a point to remove it."));
   setFocusPolicy(Qt::ClickFocus);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
   setFixedHeight(7 * fontMetrics().height());
@@ -39,7 +39,7 @@ void TransferEditor::present(const gl::TransferFunction& function, const Overvie
   update();
 }
 
-// Opacity runs up as its square root, as hazes of a few percent matter as much as walls.
+// The y axis is the square root of opacity, as a few percent already change the picture visibly.
 QPointF TransferEditor::placeOf(const gl::TransferFunction::Point& point) const {
   return {plot().left() + plot().width() * (point.value - axis_.low) / axis_.width(),
           plot().bottom() - plot().height() * std::sqrt(point.opacity)};
@@ -133,14 +133,14 @@ int TransferEditor::pointNear(const QPointF& place) const {
 void TransferEditor::fitAxis() {
   axis_ = {std::min(values_.typical.low, function_.range().low),
            std::max(values_.typical.high, function_.range().high)};
-  axis_.high += axis_.width() / 20;  // room to drag the last point on
+  axis_.high += axis_.width() / 20;  // leaves room to drag the last point further right
 }
 
 void TransferEditor::moveChosen(const QPointF& place) {
   auto& points = function_.points;
   double value = std::clamp(valueAt(place.x()), axis_.low, axis_.high);
   const auto index = static_cast<std::size_t>(chosen_);
-  // It stops short of its neighbours, and where there is no room it only moves up and down.
+  // A point stops short of its neighbours. With no room between them, it only moves vertically.
   const double gap = axis_.width() / 2000;
   if (index + 1 < points.size())
     value = std::min(value, std::max(points[index + 1].value - gap, points[index].value));
@@ -178,7 +178,7 @@ void TransferEditor::askForColour() {
 
 void TransferEditor::paintHistogram(QPainter& painter) const {
   if (!values_.histogram) return;
-  // The greatest count under each column, so that a column that spans more levels is no higher.
+  // Each column shows its largest count, not the sum, so that spanning more levels adds no height.
   const auto& counts = *values_.histogram;
   const auto levelAt = [&](double x) {
     return std::floor((valueAt(x) - values_.range.low) / values_.step + 0.5);

@@ -7,9 +7,9 @@
 
 namespace vxs::ui {
 
-/// A transfer function over the histogram. Its points are dragged, and a drag elsewhere shifts them
-/// all. A double click adds a point, or asks for the colour of one. A right click or Delete removes
-/// one, and the arrow keys move it.
+/// Edits a transfer function, drawn over the histogram. Dragging moves a point, or all points if it
+/// starts elsewhere. A double click adds a point or picks a point's colour. A right click or Delete
+/// removes the selected point, and the arrow keys move it.
 class TransferEditor : public QWidget {
   Q_OBJECT
 

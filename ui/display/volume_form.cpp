@@ -18,7 +18,7 @@ using gl::Appearance;
 class VolumeForm : public LookForm {
  public:
   VolumeForm(Scene& shared, Darkroom& darkroom) : LookForm(shared, tr("3D")) {
-    // In the order of `RenderMode`.
+    // The entries follow the order of `RenderMode`.
     addChoice(tr("Mode"), "mode",
               {tr("Shaded"), tr("Maximum intensity"), tr("Minimum intensity"), tr("Average"),
                tr("Surface")},
@@ -29,7 +29,7 @@ class VolumeForm : public LookForm {
     QWidget* presetRow = addRow(
         tr("Preset"),
         {presets_, makeButton(tr("Gallery\u2026"), "gallery", [this, &darkroom] {
-           // A second one would not follow changes to the shelf.
+           // Reuse an open gallery, as a second one would miss changes to the presets.
            if (auto* open = findChild<PresetGallery*>(); open != nullptr && open->isVisible()) {
              open->raise();
              return open->activateWindow();
@@ -68,7 +68,7 @@ class VolumeForm : public LookForm {
   }
 
  private:
-  /// A projection's window follows the mode, until the user has set one.
+  /// Sets the mode, and switches to its default projection window unless the user has set one.
   void setMode(gl::RenderMode mode) {
     scene().changeAppearance([&](Appearance& changed) {
       if (changed.projectionWindow == gl::projectionWindowFor(changed.mode, values()))
@@ -102,7 +102,7 @@ class VolumeForm : public LookForm {
 
   PresetShelf shelf_;
   QComboBox* presets_;
-  std::vector<gl::TransferFunction> fitted_;  ///< Of each preset, for this scan.
+  std::vector<gl::TransferFunction> fitted_;  ///< Each preset's function, fitted to the scan.
 };
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace vxs::ui {
 
 class Darkroom;
 
-/// How the scan looks, in 3D and in slices, and the way to pictures of it.
+/// The panel of display settings for the 3D view and the slices, with a button to save a picture.
 class DisplayPanel : public QScrollArea {
   Q_OBJECT
 

@@ -49,7 +49,7 @@ void MessageBar::present(const QString& text, bool isError) {
   QPalette colours = palette();
   colours.setColor(QPalette::Window, isError ? QColor(0x7A, 0x2A, 0x2A) : QColor(0x24, 0x48, 0x5C));
   setPalette(colours);
-  // An error may quote a whole stroke before it gives its cause.
+  // A long error is elided in the middle, as it may quote a whole brush stroke before its cause.
   constexpr qsizetype kLongestEnd = 250;
   const bool tooLong = isError && text.size() > 3 * kLongestEnd;
   text_->setText(tooLong ? text.left(kLongestEnd) + " \u2026 " + text.right(kLongestEnd) : text);

@@ -6,17 +6,17 @@ class QLabel;
 
 namespace vxs::ui {
 
-/// Errors and notices. They block nothing, and stay until dismissed or replaced.
+/// A non-modal bar for errors and notices, which stay until they are dismissed or replaced.
 class MessageBar : public QFrame {
   Q_OBJECT
 
  public:
   MessageBar();
 
-  /// Lays the bar over the foot of `host`, so that nothing moves when it comes or goes.
+  /// Overlays the bar on the bottom of `host`, so that showing or hiding it moves no other widget.
   void floatOver(QWidget& host);
   void showError(const QString& message);
-  /// No notices hide the bar.
+  /// Shows `notices`, one per line. An empty list hides the bar.
   void showNotices(const QStringList& notices);
   bool showsError() const { return isVisible() && isError_; }
 

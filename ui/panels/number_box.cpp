@@ -35,7 +35,7 @@ void NumberBox::takeTypedText() {
   lineEdit()->setModified(false);
   interpretText();
   if (lineEdit()->text() == typed) return;
-  lineEdit()->setText(typed);  // `1.0` may be on its way to `1.05`
+  lineEdit()->setText(typed);  // keep `1.0` as typed, as it may become `1.05`
   lineEdit()->setCursorPosition(cursor);
 }
 

@@ -5,17 +5,16 @@
 
 namespace vxs::ui {
 
-/// A spin box that never takes a typed number for another. Qt's own drops the characters that it
-/// does not like, so that `1,5` becomes 15. Here a point and a comma are both the decimal mark, no
-/// decimals are cut, and text that is no number is dropped whole. A typed number becomes the value
-/// once the typing pauses.
+/// A spin box that never misreads a typed number. Qt's drops characters that it does not accept, so
+/// that `1,5` becomes 15. Here a point and a comma are both decimal marks, no decimals are cut, and
+/// text that is not a number is rejected whole. A typed number is committed when typing pauses.
 class NumberBox : public QDoubleSpinBox {
   Q_OBJECT
 
  public:
   NumberBox();
 
-  /// Makes a typed number the value now, and leaves the text as it is for more typing.
+  /// Commits the typed number now, and leaves the text unchanged so that typing can continue.
   void takeTypedText();
 
   QValidator::State validate(QString& text, int& position) const override;
@@ -24,7 +23,7 @@ class NumberBox : public QDoubleSpinBox {
   QString textFromValue(double value) const override;
 
  private:
-  QTimer pause_;  ///< Runs while there is text that has not been taken.
+  QTimer pause_;  ///< Runs while typed text has not been committed yet.
 };
 
 }  // namespace vxs::ui

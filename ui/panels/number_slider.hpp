@@ -9,7 +9,7 @@ class QSlider;
 
 namespace vxs::ui {
 
-/// A slider over the usual values, beside a box in which any can be typed.
+/// A slider over the usual range of a value, beside a spin box that also accepts values outside it.
 class NumberSlider : public QWidget {
   Q_OBJECT
 
@@ -22,7 +22,7 @@ class NumberSlider : public QWidget {
   void setRange(const ValueRange& usual, double step, double least);
   void setSuffix(const QString& suffix);
   void setValue(double value);
-  /// Not rounded to the slider's step.
+  /// Sets the value without rounding it to the slider's step.
   void setExactValue(double value);
   double value() const;
 
@@ -30,7 +30,7 @@ class NumberSlider : public QWidget {
   void edited();
 
  private:
-  /// With as many decimals as the step has.
+  /// Rounds `value` to as many decimals as the slider's step has.
   double rounded(double value) const;
   void moveSliderToValue();
 
@@ -40,8 +40,8 @@ class NumberSlider : public QWidget {
   double step_ = 1;
 };
 
-/// A round step that gives a slider over `range` some hundreds of stops, and is no finer than
-/// `finest`.
+/// A slider step: the largest power of ten that is at most 1/500 of `range`, or at most `finest` if
+/// that is larger.
 double roundStep(const ValueRange& range, double finest);
 
 }  // namespace vxs::ui

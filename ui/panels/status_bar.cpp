@@ -28,7 +28,7 @@ QString describe(const Scene& scene) {
       .arg(voxel.z);
 }
 
-/// In the patient's directions, where those are known.
+/// Formats `position` in millimetres, with anatomical letters if the grid's orientation is known.
 QString describePosition(const glm::dvec3& position, const Grid& grid) {
   const int decimals = std::max(static_cast<int>(std::ceil(-std::log10(grid.finestSpacing()))), 1);
   constexpr std::array kSides{"RL", "AP", "IS"};
@@ -42,7 +42,7 @@ QString describePosition(const glm::dvec3& position, const Grid& grid) {
   return parts.join(", ") + " mm";
 }
 
-/// The voxel is the source's, as in steps.
+/// Formats the probe's readout. Voxel indices refer to the source scan, as they do in steps.
 QString describeProbe(const Probe& probe, const glm::dvec3& position, const State& state) {
   const glm::ivec3 voxel = state.source->wholeGrid().voxelAt(position);
   QStringList parts{(shortNumber(probe.value, 6) + " " + toQt(state.unit)).trimmed(),
@@ -103,9 +103,9 @@ void StatusBar::addProgress(Session& session) {
   auto* cancel = new QToolButton;
   cancel->setObjectName("cancel");
   cancel->setText(tr("Cancel"));
-  cancel->setToolTip(tr("Stop the work, and leave everything as it was (Esc)"));
-  // As tall without the button as with it, so that the views keep their size; and of one width,
-  // so that a new time does not have the window laid out again.
+  cancel->setToolTip(tr("Stop the running task, and leave everything as it was (Esc)"));
+  // The height matches the button's, so that the views keep their size when the button appears. The
+  // width is fixed, so that a new duration does not trigger a layout of the window.
   duration->setFixedSize(fontMetrics().horizontalAdvance("88888 ms"), cancel->sizeHint().height());
   duration->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   bar->setMaximumHeight(cancel->sizeHint().height());
@@ -117,7 +117,7 @@ void StatusBar::addProgress(Session& session) {
   };
   showBusy(false);
 
-  // Work that ends before the first tick shows nothing.
+  // The progress bar appears at the first tick, so that short tasks do not make it flicker.
   auto* ticker = new QTimer(this);
   ticker->setInterval(150);
   connect(ticker, &QTimer::timeout, this, [=, &session] {
@@ -143,7 +143,7 @@ void StatusBar::addProgress(Session& session) {
 }
 
 void StatusBar::addEngineLabel(const Session& session) {
-  // The first sentence says why; the rest is advice.
+  // The label shows only the first sentence, which gives the reason; the tooltip adds the advice.
   const QString why = session.engineReason().section(". ", 0, 0).remove(QRegularExpression("\\.$"));
   constexpr int kWidestReason = 30;
   const int width = kWidestReason * fontMetrics().averageCharWidth();

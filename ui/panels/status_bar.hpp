@@ -6,8 +6,8 @@
 
 namespace vxs::ui {
 
-/// What lies under the pointer, or else the scan and the cursor; the progress of long work with a
-/// button to cancel it, and the engine.
+/// Shows the voxel under the pointer (or else the scan's size and the cursor), the progress of long
+/// tasks with a Cancel button, and the engine in use.
 class StatusBar : public QStatusBar {
   Q_OBJECT
 

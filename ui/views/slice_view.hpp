@@ -6,8 +6,8 @@
 
 namespace vxs::ui {
 
-/// The slice through the scene's cursor. The left button moves the cursor, and with it the other
-/// two slices, or with Ctrl turns them about it. The wheel steps through this one.
+/// A multiplanar reformation view of the slice through the scene's cursor. The left button moves
+/// the cursor, or with Ctrl rotates the other two slices about it. The wheel steps through slices.
 class SliceView : public View {
   Q_OBJECT
 
@@ -15,7 +15,7 @@ class SliceView : public View {
   SliceView(Scene& scene, gl::Plane plane);
   ~SliceView() override;
 
-  /// Where the picture lies in the patient. Only while a scan is open.
+  /// Where the picture lies in the patient. Call this only while a scan is open.
   gl::SliceGeometry sliceGeometry() const;
   std::optional<glm::dvec2> pixelOf(const glm::dvec3& point) const override;
 

@@ -15,7 +15,7 @@ QWidget* makeTimeBar(Session& session) {
   slider->setObjectName("time-point");
   slider->setAccessibleName(QObject::tr("Time point"));
   slider->setPageStep(1);
-  slider->setTracking(false);  // each point is read from its files, and can be undone
+  slider->setTracking(false);  // each change reads files and adds an undo entry
   QLabel* number = plainLabel();
   auto* row = new QHBoxLayout(bar);
   row->setContentsMargins(8, 2, 8, 2);
@@ -30,7 +30,7 @@ QWidget* makeTimeBar(Session& session) {
   QObject::connect(slider, &QSlider::sliderMoved, bar, showNumber);
   QObject::connect(slider, &QSlider::valueChanged, bar,
                    [&session](int point) { session.showTimePoint(point); });
-  // Also after work that failed, so that the slider shows where the document is.
+  // `finished` also follows a failed task, so the slider then returns to the current time point.
   QObject::connect(&session, &Session::finished, bar, [=, &session] {
     const Snapshot& document = session.snapshot();
     bar->setVisible(document.timePoints > 1);

@@ -9,10 +9,10 @@
 namespace vxs::ui {
 namespace {
 
-/// In logical pixels: how near counts as the same place.
+/// The mouse tolerance, in logical pixels, for a click and for grabbing the divider.
 constexpr double kGrip = 4;
 
-/// Marks shrink a little in a small view, which would otherwise have no room for its bars.
+/// The scale of annotations, which shrink in a small view so that the bars still fit.
 float markShrinkage(const QSize& view) {
   constexpr float kSideForFullSize = 204;
   constexpr float kLeastLegible = 0.7F;
@@ -24,12 +24,12 @@ float markShrinkage(const QSize& view) {
 
 View::View(Scene& scene) : scene_(scene) {
   setMinimumSize(160, 120);
-  setAttribute(Qt::WA_OpaquePaintEvent);  // or the processor would fill what lies behind it
+  setAttribute(Qt::WA_OpaquePaintEvent);  // stops Qt from filling the background on the CPU
   for (const auto signal : {&Scene::pictureChanged, &Scene::marksChanged})
     connect(&scene, signal, this, qOverload<>(&QWidget::update));
 }
 
-// A view's OpenGL objects go with its members, for which its context must be current.
+// The members own OpenGL objects, so the view's context must be current when they are destroyed.
 View::~View() { makeCurrent(); }
 
 glm::ivec2 View::pixelSize() const {

@@ -9,9 +9,9 @@
 
 namespace vxs::ui {
 
-/// What the 3D view and the slice views share: the OpenGL frame, marks, the split into before and
-/// after, and the habits of the mouse. The middle button pans, as does Shift with the left; the
-/// right button zooms, or with Ctrl sets the window.
+/// The base of the 3D view and the slice views: painting, annotations, the before/after split and
+/// mouse handling. The middle button pans, as does Shift with the left; the right button zooms, or
+/// with Ctrl adjusts window/level.
 class View : public QOpenGLWidget {
   Q_OBJECT
 
@@ -19,12 +19,12 @@ class View : public QOpenGLWidget {
   explicit View(Scene& scene);
   ~View() override;
 
-  // Pictures count in the display's own pixels, with y up; widgets in logical ones, with y down.
+  // Pictures use device pixels with y up, whereas widgets use logical pixels with y down.
   glm::ivec2 pixelSize() const;
   float pixelScale() const { return static_cast<float>(devicePixelRatioF()); }
   glm::dvec2 pixelAt(const QPointF& position) const;
-  /// Where a point of the patient is seen, or would be if it lay in the slice. Only while a scan is
-  /// open.
+  /// Projects a patient position to device pixels; a slice view projects it onto its plane. Call
+  /// this only while a scan is open.
   virtual std::optional<glm::dvec2> pixelOf(const glm::dvec3& point) const = 0;
 
  Q_SIGNALS:
@@ -34,22 +34,22 @@ class View : public QOpenGLWidget {
  protected:
   enum class Half { After, Before };
 
-  // These are called only while a scan is open. Positions and movements are in the display's own
+  // The hooks below are called only while a scan is open. Positions and movements are in device
   // pixels, with y up.
 
   virtual void draw(const gl::Subject& subject, const gl::Appearance& appearance, Half half,
                     const gl::Target& target) = 0;
   virtual void annotate(const gl::Subject& subject, const gl::Appearance& appearance,
                         gl::Annotations& marks) const = 0;
-  /// The left button went down, with no `movement`, or was dragged.
+  /// Called when the left button is pressed (with zero `movement`) and while it is dragged.
   virtual void drag(glm::dvec2 position, glm::dvec2 movement, bool withControl) = 0;
-  /// The left button went down and up in one place.
+  /// Called when the left button is pressed and released without a drag.
   virtual void click(glm::dvec2 /*position*/) {}
   virtual void pan(glm::dvec2 movement) = 0;
   virtual void zoom(double factor) = 0;
   /// Returns false if the view has nothing to step through; the wheel then zooms.
   virtual bool scroll(int notches, bool withShift) = 0;
-  /// The window in which this view shows values.
+  /// The window/level in `appearance` that this view displays and adjusts.
   virtual ValueRange& windowIn(gl::Appearance& appearance) const { return appearance.window; }
 
   Scene& scene() const { return scene_; }
@@ -72,7 +72,7 @@ class View : public QOpenGLWidget {
   std::optional<gl::StrokeRenderer> strokeRenderer_;
   gl::Canvas beforeCanvas_;
   glm::dvec2 lastPosition_{0};
-  std::optional<glm::dvec2> clickStart_;  ///< Until the mouse has moved away from it.
+  std::optional<glm::dvec2> clickStart_;  ///< Reset once the press becomes a drag.
   std::optional<int> heldHandle_;
   bool holdsDivider_ = false;
   int wheelRemainder_ = 0;

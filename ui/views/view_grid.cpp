@@ -13,7 +13,7 @@ namespace {
 
 using Layout = ViewGrid::Layout;
 
-/// The layout that shows each pane alone.
+/// For each pane, the layout that shows only that pane.
 constexpr std::array kAlone{Layout::Axial, Layout::Volume, Layout::Coronal, Layout::Sagittal};
 
 /// The cells of the grid that a pane covers; none if it is hidden.
@@ -32,7 +32,7 @@ QRect cellsOf(int pane, Layout layout) {
   }
 }
 
-/// The source's voxel, as in the status bar and in steps. An oblique slice has only its number.
+/// A slice's caption: its voxel index in the source scan, or its number if the slice is oblique.
 QString placeOf(const SliceView& view, const Scene& scene) {
   const Grid source = scene.snapshot().scan->wholeGrid();
   const glm::dvec3 normal = view.sliceGeometry().axes.towardsViewer();
@@ -113,7 +113,7 @@ QHBoxLayout* ViewGrid::addPane(View* view, QWidget* title, const QColor& colour)
   bar->addWidget(title);
 
   auto* pane = new QWidget(this);
-  pane->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);  // so that all four are as large
+  pane->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);  // keeps all panes equal in size
   auto* column = new QVBoxLayout(pane);
   column->setContentsMargins(0, 0, 0, 0);
   column->setSpacing(0);

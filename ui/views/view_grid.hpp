@@ -9,8 +9,8 @@ class QHBoxLayout;
 
 namespace vxs::ui {
 
-/// The four views, each under a title bar. A double click enlarges one, and another goes back to
-/// the layout.
+/// Lays out the four views, each under a title bar. A double click enlarges a view, and a second
+/// double click restores the layout.
 class ViewGrid : public QWidget {
   Q_OBJECT
 
@@ -28,7 +28,7 @@ class ViewGrid : public QWidget {
   void addVolumePane(Scene& scene);
   void addSlicePane(Scene& scene, gl::Plane plane, const QString& name,
                     const QString& unorientedName);
-  /// Returns the title bar, for the view's own controls.
+  /// Adds a pane for `view`, and returns the layout of its title bar for the view's own controls.
   QHBoxLayout* addPane(View* view, QWidget* title, const QColor& colour);
   void toggleEnlarged(Layout alone);
   void arrange(Layout layout);

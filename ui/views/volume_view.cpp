@@ -86,7 +86,7 @@ void VolumeView::paintGL() {
   const auto onFailure = connect(this, &View::failed, this, [&] { drawn = false; });
   View::paintGL();
   disconnect(onFailure);
-  // Shadows wait for the hand to rest, or they would flicker between its movements.
+  // Refinement waits until the mouse rests, or shadows would flicker between mouse movements.
   constexpr int kRestMilliseconds = 80;
   const bool moving = std::exchange(changed_, false);
   if (drawn && !scene().isEmpty() && !isDone())

@@ -9,8 +9,8 @@
 
 namespace vxs::ui {
 
-/// The 3D view. The left button turns the volume, and a click moves the slices to what is under it.
-/// The wheel zooms, or with Shift flies forwards.
+/// The 3D view. Dragging with the left button orbits the volume, and a click moves the slices to
+/// the picked point. The wheel zooms, or with Shift moves the camera forwards.
 class VolumeView : public View {
   Q_OBJECT
 
@@ -26,7 +26,7 @@ class VolumeView : public View {
 
   /// Whether the last frame showed the scene as it is now, at full resolution.
   bool isSharp() const { return everyHalf(&gl::PacedRaycaster::isSharp); }
-  /// Whether its light had also converged, so that no more frames follow.
+  /// Whether the last frame's lighting had converged, so that no more frames follow.
   bool isDone() const { return everyHalf(&gl::PacedRaycaster::isDone); }
 
  protected:
@@ -52,7 +52,7 @@ class VolumeView : public View {
   std::map<Half, gl::PacedRaycaster> raycasters_;
   std::optional<gl::MeshRenderer> meshRenderer_;
   QTimer nextFrame_{this};
-  bool changed_ = true;  ///< Since the last frame.
+  bool changed_ = true;  ///< Whether the scene has changed since the last frame.
 };
 
 }  // namespace vxs::ui

@@ -7,7 +7,7 @@
 
 namespace vxs::ui {
 
-/// A line drawing in the colour of text, sharp at any scale. Null for a name that has none.
+/// The line icon called `name`, drawn in the text colour at any scale; null for an unknown name.
 QIcon iconNamed(std::string_view name);
 
 QIcon swatchOf(const Colour& colour);

@@ -7,7 +7,7 @@
 
 namespace vxs::ui {
 
-/// A curve or a histogram, with the ends of its axes written out. The pointer reads values off it.
+/// Plots a curve or a histogram, labelled at the ends of its axes. Hovering shows a point's value.
 class Plot : public QWidget {
   Q_OBJECT
 
@@ -15,9 +15,9 @@ class Plot : public QWidget {
   Plot();
 
   void setUnits(const QString& x, const QString& y);
-  /// The points must be in the order of their x.
+  /// Plots a curve through `points`, which must be sorted by x.
   void setCurve(const QPolygonF& points);
-  /// Bars of equal width that span `range`. A `logarithmic` plot has no scale of heights.
+  /// Plots bars of equal width across `range`. A `logarithmic` plot has no label on its y axis.
   void setBars(const ValueRange& range, const std::vector<double>& counts, bool logarithmic);
   const QPolygonF& points() const { return points_; }
 
@@ -35,7 +35,7 @@ class Plot : public QWidget {
  private:
   QPointF placeOf(const QPointF& point) const;
 
-  QPolygonF points_;  ///< Of bars, the middles of their tops.
+  QPolygonF points_;  ///< For bars, the centre of each bar's top edge.
   ValueRange across_{0, 1};
   ValueRange upwards_{0, 1};
   bool bars_ = false;
@@ -52,7 +52,7 @@ class RangePlot : public Plot {
  public:
   RangePlot();
 
-  /// An end may be infinite.
+  /// Highlights `range`, either end of which may be infinite.
   void setSelection(const ValueRange& range);
 
  Q_SIGNALS:

@@ -5,7 +5,7 @@
 
 class QLineEdit;
 
-// Small parts of forms.
+// Helpers for building forms.
 namespace vxs::ui {
 
 template <typename Widget>
@@ -15,9 +15,9 @@ Widget* named(const char* name, Widget* widget) {
 }
 
 QWidget* rowOf(std::initializer_list<QWidget*> widgets);
-/// Return does not press it.
+/// Makes a button that calls `act`. It is never a dialog's default, so Return does not press it.
 QPushButton* makeButton(const char* name, const QString& text, const std::function<void()>& act);
-/// A window has no working folder that its user would know of, so it is taken from their home.
+/// The absolute path typed in `field`. A relative path starts from the user's home folder.
 QString pathIn(const QLineEdit& field);
 
 }  // namespace vxs::ui

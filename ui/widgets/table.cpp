@@ -49,7 +49,7 @@ QVariant numberCell(std::optional<double> number, int role) {
   if (!number) return {};
   if (role == Qt::DisplayRole) return shortNumber(*number, 5);
   if (role == TableView::kExactRole) {
-    QLocale own;  // as the user's spreadsheet reads numbers
+    QLocale own;  // the user's spreadsheet expects numbers in this locale
     own.setNumberOptions(QLocale::OmitGroupSeparator);
     return own.toString(*number, 'g', 12).replace(own.negativeSign(), "-");
   }
@@ -87,7 +87,7 @@ void TableView::copy() {
     Q_EMIT failed(refusal_);
     return;
   }
-  constexpr int kMostRows = 50'000;  // more would keep the window waiting
+  constexpr int kMostRows = 50'000;  // copying more would freeze the window
   std::vector<int> rows;
   for (const QItemSelectionRange& range : selectionModel()->selection()) {
     for (int row = range.top(); row <= range.bottom(); ++row) rows.push_back(row);
@@ -120,7 +120,7 @@ void TableView::copy() {
   QGuiApplication::clipboard()->setText(text);
 }
 
-// Figures that arrive while a name is being typed must not replace what has been typed.
+// Statistics that arrive while a cell is being edited must not overwrite the typed text.
 void TableView::dataChanged(const QModelIndex& first, const QModelIndex& last,
                             const QList<int>& roles) {
   state() == EditingState ? viewport()->update() : QTableView::dataChanged(first, last, roles);

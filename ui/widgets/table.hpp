@@ -5,7 +5,7 @@
 
 namespace vxs::ui {
 
-/// A flat table whose rows come and go at the end, so that its views keep their place.
+/// A flat table model that adds and removes rows at the end, so views keep their scroll position.
 class TableModel : public QAbstractTableModel {
  public:
   explicit TableModel(QStringList headers) : headers_(std::move(headers)) {}
@@ -14,12 +14,12 @@ class TableModel : public QAbstractTableModel {
   int columnCount(const QModelIndex& parent) const override;
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
   QVariant data(const QModelIndex& index, int role) const override;
-  /// While this holds, a change of selection is not the user's.
+  /// True during `refreshed`, when a change of selection does not come from the user.
   bool isRefreshing() const { return refreshing_; }
 
  protected:
   virtual QVariant cell(int row, int column, int role) const = 0;
-  /// To be called whenever the cells have changed.
+  /// Subclasses call this with the new row count whenever their cells have changed.
   void refreshed(std::size_t rows);
   void setHeader(int section, const QString& text);
 
@@ -30,7 +30,7 @@ class TableModel : public QAbstractTableModel {
   bool refreshing_ = false;
 };
 
-/// What a cell that holds a number answers for a role. Without one, it is empty.
+/// The data of a numeric cell for `role`. The cell is empty if `number` is absent.
 QVariant numberCell(std::optional<double> number, int role);
 
 /// A compact table of whole rows, which copies into a spreadsheet with Ctrl+C or its context menu.
@@ -38,14 +38,14 @@ class TableView : public QTableView {
   Q_OBJECT
 
  public:
-  /// A cell's text for a spreadsheet, if that is to be more exact than what it shows.
+  /// The role of a cell's full-precision text, which `copy` prefers to the displayed text.
   static constexpr int kExactRole = Qt::UserRole;
 
   explicit TableView(QAbstractItemModel* model);
 
-  /// The headers and the selected rows, or all rows unless several are selected.
+  /// Copies the headers and the selected rows, or all rows if fewer than two are selected.
   void copy();
-  /// Makes `copy` fail with this reason, unless it is empty.
+  /// Makes `copy` fail with `reason`. An empty reason allows copying again.
   void refuseCopying(const QString& reason) { refusal_ = reason; }
 
  Q_SIGNALS:
@@ -60,7 +60,7 @@ class TableView : public QTableView {
   QString refusal_;
 };
 
-/// Text as a cell of what is copied: on one line, and never something that would run as a formula.
+/// Escapes `text` for the clipboard: on one line, and quoted if it would run as a formula.
 QString spreadsheetCell(QString text);
 
 }  // namespace vxs::ui
