@@ -1,4 +1,4 @@
-// Our side of scripts/benchmark, which supplies the input and reads the results as JSON.
+// The timer behind scripts/benchmark, which supplies the input and reads the results as JSON.
 //
 //   benchmarks [--benchmark_...] cuda|cpu INPUT OUTPUT_FOLDER STEP...
 //
@@ -26,8 +26,8 @@
 namespace vxs {
 namespace {
 
-/// Each repetition times one call, by the clock, after three to warm up. Slow calls get fewer of
-/// both.
+/// Registers a benchmark that times single calls of `work` by wall clock, after three warm-up
+/// calls. Slow calls get fewer repetitions and fewer warm-ups.
 void measure(const std::string& name, const std::function<void()>& work) {
   constexpr double kSecondsForAll = 0.25;
   const auto seconds = [&] {
@@ -48,8 +48,8 @@ void measure(const std::string& name, const std::function<void()>& work) {
       ->Unit(benchmark::kMillisecond);
 }
 
-/// What the window does when the slider of a list's first `sigma` moves: a preview of the whole
-/// list, and its 3D view.
+/// Imitates the window when the user moves the first step's `sigma` slider: it previews the whole
+/// list of steps and renders the 3D view.
 class SliderMove {
  public:
   SliderMove(const gl::Backend& backend, const std::shared_ptr<const Scan>& scan, Steps steps)
@@ -69,7 +69,7 @@ class SliderMove {
   void operator()() {
     Progress progress;
     Steps moved = steps_;
-    // A repeated list would only be looked up.
+    // Sigma alternates, because an unchanged list would be served from the cache.
     auto sigma = moved.front().get<Length>("sigma");
     sigma.amount *= ++moves_ % 2 == 0 ? 1 : 1.05;
     moved.front().set("sigma", sigma);
@@ -91,7 +91,7 @@ class SliderMove {
   int moves_ = 0;
 };
 
-/// A semicolon between points is followed by a number, and one between steps by a letter.
+/// Splits steps at semicolons before a letter. A semicolon before a number separates points.
 Steps stepsOf(const std::string& joined) {
   std::string lines = joined;
   for (std::size_t i = 1; i < lines.size(); ++i) {
@@ -110,7 +110,7 @@ class Suite {
             loadScan(*findVolumes(input, {}, progress_).front(), {}, progress_))),
         source_(sourceState(engine_, *scan_)) {}
 
-  /// `result` lacks its extension, and is empty if none is wanted.
+  /// Adds a benchmark. `result` is its output path without an extension, or empty for no output.
   void add(const std::string& name, Path result) {
     constexpr std::string_view kFrame = "frame:";
     if (name.starts_with(kFrame))
@@ -122,7 +122,7 @@ class Suite {
   void run() {
     files_.commit();
     benchmark::RunSpecifiedBenchmarks();
-    benchmark::ClearRegisteredBenchmarks();  // they hold volumes of the engine
+    benchmark::ClearRegisteredBenchmarks();  // the benchmarks hold the engine's volumes
   }
 
  private:

@@ -1,5 +1,5 @@
-// Our side of scripts/benchmark-files. It prints the seconds that one call takes, after a first
-// one has warmed the process, as the peer's is.
+// The timer behind scripts/benchmark-files. It prints the seconds that one load or write takes,
+// after a first load has warmed up the process. The peer library is timed in the same way.
 //
 //   file-timer load INPUT
 //   file-timer write INPUT OUTPUT

@@ -1,8 +1,8 @@
-// Our side of scripts/benchmark-render, which supplies the input and reads the figures as JSON.
+// The timer behind scripts/benchmark-render, which supplies the input and reads the JSON results.
 //
 //   render-timer INPUT PRESET WxH ZOOM RIGHT,UP REPEATS PICTURE.png
 //
-// The camera frames the volume from the front, turns by those degrees, and zooms.
+// The camera frames the volume from the front, orbits by RIGHT,UP degrees, and zooms by ZOOM.
 
 #include <fmt/core.h>
 
@@ -21,8 +21,8 @@
 namespace vxs {
 namespace {
 
-/// The median after a call to warm up. Software does its work outside OpenGL's timer, and so does
-/// CUDA, so those go by the clock.
+/// The median time of `work` after one warm-up call. OpenGL's timer queries miss software rendering
+/// and CUDA, so `byClock` selects the wall clock for those.
 double milliseconds(int repeats, bool byClock, const std::function<void()>& work) {
   GLuint query = 0;
   glCreateQueries(GL_TIME_ELAPSED, 1, &query);
@@ -48,7 +48,7 @@ double milliseconds(int repeats, bool byClock, const std::function<void()>& work
 
 void report(std::string_view name, double figure) { fmt::print(",\n\"{}\": {}", name, figure); }
 
-/// Also leaves the converged picture in `canvas`.
+/// Reports the denoiser's time and error, and leaves the converged picture in `canvas`.
 void reportConvergence(gl::Raycaster& raycaster, const gl::Shot& shot, gl::Frame& frame,
                        const gl::Canvas& canvas, int repeats) {
   constexpr int kEarlyPasses = 4;

@@ -1,6 +1,6 @@
-// Times a streamed chain of filters against its transfers alone, and fails if the GPU misses its
-// target. No file is read or written, as the disk would hide both: slabs go from pinned memory to
-// the GPU and back.
+// Times an out-of-core chain of filters against its transfers alone, and fails if the GPU misses
+// its target. No file is read or written, as the disk would dominate both times: slabs go from
+// pinned memory to the GPU and back.
 //
 //   stream-timer [SIZE [MEMORY]]
 
@@ -25,7 +25,7 @@ struct Timing {
   PlannedPass pass;
 };
 
-/// The median, from the first slab being in pinned memory to the last being back.
+/// The median time from reading the first slab into pinned memory to receiving the last result.
 Timing timeOf(Engine& engine, Int3 size, std::uint64_t memory, const Steps& steps) {
   const auto scan = std::make_shared<Scan>();
   scan->grid.size = size;
@@ -37,7 +37,7 @@ Timing timeOf(Engine& engine, Int3 size, std::uint64_t memory, const Steps& step
     std::optional<Progress::Clock::time_point> start;
     Progress::Clock::time_point end;
     StreamRun run{engine, Budget(engine, memory), scratch, progress};
-    // These filters take as long whatever the voxels are.
+    // The slabs are left unfilled, as these filters' times do not depend on the voxel values.
     Streamer streamer(run, {scan, [&](Slices /*slices*/, std::span<Level> /*out*/) {
                               if (!start) start = Progress::Clock::now();
                             }});

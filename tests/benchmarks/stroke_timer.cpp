@@ -1,4 +1,4 @@
-// Times a stroke and its undo at the end of a long list, and fails if the GPU misses its target.
+// Times a brush stroke and its undo after many earlier steps; fails if the GPU misses its target.
 //
 //   stroke-timer cuda|cuda-no-interop|cpu [SIDE [STROKES]]
 
@@ -22,7 +22,7 @@ namespace {
 constexpr double kTargetMs = 16;
 constexpr int kRepetitions = 31;
 
-/// A ball of radius 8, dragged for 20 points of about 3 voxels each.
+/// A paint step with a brush of radius 8, dragged through 20 points about 3 voxels apart.
 Step randomStroke(std::mt19937& random, int side) {
   std::uniform_real_distribution<double> anywhere(0, side);
   std::uniform_real_distribution<double> onwards(0, 4);
@@ -34,7 +34,7 @@ Step randomStroke(std::mt19937& random, int side) {
   return step;
 }
 
-/// The three slice views.
+/// Draws the three slice views offscreen.
 class Views {
  public:
   Views(const Grid& grid, const Overview& values) : appearance_(gl::firstAppearance(grid, values)) {

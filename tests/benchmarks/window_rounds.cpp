@@ -18,7 +18,7 @@
 namespace vxs::test {
 namespace {
 
-/// Less than 15 of the smaller scan's volumes, and than 20 kB a round.
+/// The allowed growth: under 15 volumes of the smaller scan, or 20 kB a round over 400 rounds.
 constexpr double kMostGrowthMb = 8;
 
 struct Use {

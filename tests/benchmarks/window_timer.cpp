@@ -1,6 +1,6 @@
-// Times changes in the real window, until all four views have drawn them, and fails if the GPU
-// misses its target: a move of the first slider of a chain of steps, and a stroke and its undo
-// after many.
+// Times changes in the real window until all four views have drawn them, and fails if the GPU
+// misses its target. The changes are a slider move in the first of five steps, and a brush stroke
+// and its undo after many earlier strokes.
 //
 //   window-timer [SIDE [STROKES]]
 
@@ -30,9 +30,9 @@ struct Times {
   double drawn = 0;
 };
 
-/// Putting the window on the screen takes what the display makes it take, which on a virtual one is
-/// longer than all the rest. So a change starts once the last picture is out, repaints are held
-/// back until it has arrived, and it ends where Qt starts to put the views together.
+/// Times a change without the display's own latency, which dominates on a virtual display. Timing
+/// starts after the previous frame is out, repaints are held back until the new state arrives, and
+/// timing ends when Qt starts to compose the views.
 class Stopwatch : public QObject {
  public:
   explicit Stopwatch(WindowDriver& driver) : driver_(driver) {
@@ -83,7 +83,7 @@ class Stopwatch : public QObject {
   bool held_ = false;
 };
 
-/// A ball of radius 8, dragged for 60 voxels.
+/// A paint step with a brush of radius 8, dragged for 60 voxels from a place set by `number`.
 Step strokeNumbered(int number, int side) {
   Step step = parseStep("paint points=0,0,0 radius=8vox label=2");
   const glm::dvec3 start(number * 37 % side, number * 101 % side, number * 59 % side);

@@ -13,7 +13,7 @@ namespace vxs::test {
 inline constexpr glm::ivec2 kPixels{96, 96};
 inline constexpr int kBright = 1000;
 
-/// A cube of 48 mm around the origin, its axes in the file in each of several orders and senses.
+/// Grids for a 48 mm cube around the origin, with different orders and directions of the axes.
 inline std::vector<Grid> cubeGrids() {
   std::vector<Grid> grids;
   for (const glm::dmat3& direction : {glm::dmat3(1), glm::dmat3(0, -1, 0, 0, 0, -1, 1, 0, 0),
@@ -38,7 +38,7 @@ struct Drawing : testing::Test {
     return presenter->present(state);
   }
 
-  /// A finished picture, without marks.
+  /// Renders `passes` passes offscreen, without annotations.
   static gl::Picture photograph(const gl::Shot& shot, glm::ivec2 size, int passes,
                                 const gl::Sampling& sampling = {}) {
     Progress progress;

@@ -1,4 +1,4 @@
-// Where things fall in a picture, its marks, and the ways to make one.
+// Tests of picture geometry, annotations, picking, and progressive and tiled rendering.
 
 #include "tests/gl/drawing.hpp"
 
@@ -11,8 +11,8 @@ namespace vxs::test {
 using namespace gl;
 
 TEST_F(Drawing, AMarkerFallsOnTheRightSideInEveryView) {
-  // 14 mm left, 9 mm posterior, 5 mm superior; and its offset in mm to the right and up from each
-  // side.
+  // The marker lies 14 mm left, 9 mm posterior and 5 mm superior. `views` gives its expected offset
+  // in the picture, in mm to the right and up, for each side.
   const glm::dvec3 marker{14, 9, 5};
   const std::array<std::pair<Side, glm::dvec2>, 6> views{{{Side::Anterior, {14, 5}},
                                                           {Side::Posterior, {-14, 5}},
@@ -38,7 +38,7 @@ TEST_F(Drawing, SlicesAreRadiological) {
   struct Case {
     Plane plane;
     glm::dvec3 marker;
-    std::string_view letters;  // at the right edge and at the top
+    std::string_view letters;  // the orientation letters at the right edge and at the top
   };
   for (const Grid& grid : cubeGrids()) {
     for (const auto& [plane, marker, letters] : {Case{Plane::Axial, {14, -9, 0}, "LA"},
@@ -123,7 +123,7 @@ TEST_F(Drawing, ThePacedPictureEndsAsThePhotographAndThenRests) {
   const Picture converged = window.read();
   EXPECT_EQ(greatestError(converged, photograph(shot, window.size(), passesToConverge(appearance))),
             0);
-  // Without a restart it casts no ray, so even another camera changes nothing.
+  // Without a restart no rays are cast, so even a different camera changes nothing.
   paced.draw({state, appearance, fromTheFront(grid)}, window.target());
   EXPECT_EQ(greatestError(window.read(), converged), 0);
 }
@@ -220,7 +220,7 @@ TEST_F(Drawing, TheScaleBarHasTheLengthThatItStates) {
   EXPECT_NEAR(glm::distance(marks.strokes().front().from, marks.strokes().front().to), 20 / 0.3,
               0.01);
   const TextPlace place{{0, 0}, {10, 0}, {0, 10}};
-  // The bar and its two ticks, and the words, each with a rim.
+  // The strokes are the bar, its two ticks and the text, each doubled by its outline.
   EXPECT_EQ(marks.strokes().size(), 2 * (3 + lettering("20 mm", place, {}, 1).size()));
 }
 

@@ -77,7 +77,7 @@ TEST_F(Drawing, ABallOfLabelsIsLitAsATrueBall) {
     return std::sqrt(brightPart(picture).pixels / std::numbers::pi) * camera.radius / 100;
   };
   EXPECT_NEAR(radiusInVoxels(found), 12, 0.25);
-  // The faces of voxels would be off by a hundred.
+  // Shading with the normals of the voxels' faces would be off by about 100 grey values.
   for (int y = 50; y < 150; ++y) {
     for (int x = 50; x < 150; ++x)
       ASSERT_NEAR(found.at(x, y).green, expected.at(x, y).green, 12) << x << ", " << y;
@@ -94,7 +94,7 @@ TEST_F(Drawing, ACutShowsTheValuesOfItsPlaneWhereThereIsMatter) {
                         return point.z > 12 ? 200 : static_cast<int>(std::lround(valueAt(point)));
                       }),
            grid);
-  // The second axis of this grid runs to the back.
+  // The second axis of this grid points posterior.
   const Cuts cropped{.cropLow = {0, 0.75, 0}};
   const Cuts clipped{.plane = ClipPlane{{0, 4, 0}, {0.6, -0.8, 0}}};
   for (const RenderMode mode : {RenderMode::Composite, RenderMode::Iso}) {

@@ -1,4 +1,4 @@
-// Pictures against what light does.
+// Tests that compare rendered pictures with analytic results of the optical model.
 
 #include "tests/gl/drawing.hpp"
 #include "volume/ops/recipe.hpp"
@@ -22,7 +22,7 @@ Appearance unshadowed(RenderMode mode = RenderMode::Composite) {
 
 double lightOf(Pixel pixel) { return glm::convertSRGBToLinear(glm::dvec3(pixel.green / 255.0)).x; }
 
-/// Balls, lone voxels and a sheet, of many values, with much space between them.
+/// A sparse volume of spheres, single voxels and a sheet, with many different values.
 Volume clutter(Int3 size, unsigned seed) {
   std::mt19937 random(seed);
   std::vector<glm::dvec4> balls(7);
@@ -76,7 +76,7 @@ TEST_F(Drawing, ANarrowPeakOfTheTransferFunctionLeavesNoRings) {
                           {410.1, {1, 1, 1}, 0},
                           {450, {1, 1, 1}, 0}}};
   const auto opacityOf = [](double mm) { return 255 * (1 - std::pow(0.02, mm)); };
-  // A GPU interpolates with weights of 8 bits, which moves each side of the peak by up to this.
+  // A GPU interpolates with 8-bit weights, which shifts each side of the peak by up to this length.
   constexpr double kSlackMm = 1.0 / 256;
   for (const double step : kSteps) {
     for (const Pixel pixel :
@@ -95,7 +95,7 @@ TEST_F(Drawing, MatterThatFacesTheViewerHasNoBlackSpecks) {
 }
 
 TEST_F(Drawing, ASheetOneVoxelThinHasNoHoles) {
-  for (const int depth : {7, 8, 9, 10}) {  // about a brick's face
+  for (const int depth : {7, 8, 9, 10}) {  // on both sides of a brick boundary
     const Volume sheet =
         volumeFrom({40, 40, 40}, [=](Int3 at) { return at.y == depth ? kBright : 0; });
     const ShownState scan = show(sheet);
@@ -139,7 +139,7 @@ TEST_F(Drawing, SkippingChangesNoPixel) {
                                 {120, {0, 1, 0}, 0},
                                 {600, {1, 0, 0}, 0},
                                 {900, {1, 1, 0}, 0.8}}};
-  Photographer skipping;  // one for all, so that a stale map would show
+  Photographer skipping;  // reused for all cases, so that a stale brick map would show
   Photographer plain({}, {.skipping = false});
   Progress progress;
   for (const unsigned seed : {1, 2}) {
@@ -214,7 +214,7 @@ TEST_F(Drawing, ColoursBlendInLinearLight) {
   appearance.transfer = {{{0, {0, 0, 0}, 0.5}, {1, {0, 0, 0}, 0.5}}};
   appearance.gloss = 0;
   appearance.background = Background::White;
-  // Half of white's light is 188 in sRGB, and not 128.
+  // Half of white's linear intensity is 188 in sRGB, not 128.
   EXPECT_NEAR(raycast(state, appearance, fromTheFront(state.grid), {4, 4}).at(1, 1).green, 188, 1);
 }
 
@@ -233,7 +233,7 @@ TEST_F(Drawing, ABallCastsASoftShadowAndAPitIsDark) {
   };
   EXPECT_NEAR(kept(56, 58), 1, 0.02);  // an open wall does not shade itself
   EXPECT_LT(kept(12, 12), 0.25);
-  // The lamp is at the upper left, so the shadow falls to the lower right of the ball.
+  // The light is at the upper left, so the shadow falls to the lower right of the ball.
   EXPECT_LT(kept(35, 31), 0.6);
   EXPECT_GT(kept(17, 53), 0.85);
   int halfShaded = 0;

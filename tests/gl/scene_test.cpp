@@ -61,7 +61,7 @@ TEST(Presets, ASavedOneIsReadBackWhole) {
 
 TEST(Presets, TheFirstFollowsTheModalityAndTheHistogram) {
   const auto engine = cpu::makeEngine();
-  // Thirds of background, tissue and something bright, and one wild voxel.
+  // The scan is one third each of background, tissue and a bright material, plus one outlier.
   const auto overview = [&](const std::string& modality, double offset) {
     Scan scan = *scanOf(volumeFrom({30, 30, 30}, [](Int3 at) {
       return at == Int3{} ? 60000 : at.y + std::array{0, 1000, 1600}.at(at.x / 10);
@@ -106,8 +106,8 @@ TEST(Presets, OutliersAndPaddingSetNoScale) {
            }))
         .backgroundAndMatter.high;
   };
-  EXPECT_NEAR(matterOf(300), 310, 2);  // a saturated hundredth beside tissue
-  EXPECT_EQ(matterOf(0), 30000);       // the same, alone in noise
+  EXPECT_NEAR(matterOf(300), 310, 2);  // 1% of saturated voxels beside tissue are ignored
+  EXPECT_EQ(matterOf(0), 30000);       // without tissue, they are the foreground
   const Overview padded = overview(
       [](Int3 at) {
         return at == Int3{} ? 40000 : std::array{0, 2024, 3024, 4024}.at(at.x / 25);
@@ -146,7 +146,7 @@ TEST(CutHandles, AFaceFollowsTheHandAndStopsAtTheOtherOne) {
   const Grid grid{.size = {100, 50, 20}, .spacing = {0.5, 1, 2}};
   const CutHandles handles(
       grid, {}, [](const glm::dvec3& point) { return 4.0 * glm::dvec2(point); }, 1);
-  EXPECT_FALSE(handles.handleAt({99, 98}));  // those of the third axis point at the viewer
+  EXPECT_FALSE(handles.handleAt({99, 98}));  // the z handles point at the viewer
   const int right = handles.handleAt({200, 99}).value();
   EXPECT_NEAR(handles.dragged(right, {149, 30}).cropHigh.x, 0.75, 1e-9);
   EXPECT_NEAR(handles.dragged(right, {-500, 99}).cropHigh.x, 0.01, 1e-9);
