@@ -29,7 +29,7 @@ BackgroundCommand::BackgroundCommand(QString program) : program_(std::move(progr
         error_ = tr("%1 cannot be started: %2").arg(program_, process_.errorString());
         end(Ending::Failed);
       },
-      Qt::QueuedConnection);  // it may come from within `start`
+      Qt::QueuedConnection);  // `start` may emit this error before it returns
 }
 
 BackgroundCommand::~BackgroundCommand() {
@@ -64,7 +64,7 @@ void BackgroundCommand::readLines() {
     } else if (line.startsWith(error)) {
       error_ = line.sliced(error.size());
     } else if (!error_.isEmpty()) {
-      error_ += '\n' + line;  // an error is the last that a command says
+      error_ += '\n' + line;  // all lines after "error: " belong to the error message
     } else {
       lastLine_ = line;
       Q_EMIT said(line);
@@ -79,7 +79,7 @@ void BackgroundCommand::finish(int status, QProcess::ExitStatus exit) {
   if (!crashed && status == 0) return end(Ending::Done);
   if (cancelled_) return end(Ending::Cancelled);
   if (crashed) {
-    error_ = tr("voxelsmith-cli crashed or was killed, perhaps for want of memory.");
+    error_ = tr("voxelsmith-cli crashed or was killed, perhaps for lack of memory.");
   } else if (error_.isEmpty()) {
     error_ = tr("voxelsmith-cli ended with status %1. %2").arg(status).arg(lastLine_);
   }

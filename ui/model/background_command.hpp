@@ -4,8 +4,8 @@
 
 namespace vxs::ui {
 
-/// Runs `voxelsmith-cli` as a process of its own, so that neither its work nor a crash of it can
-/// stop the window. Every request returns at once, and is answered by signals.
+/// Runs `voxelsmith-cli` in a child process, so that it can neither block nor crash the window.
+/// Every request returns at once, and is answered by signals.
 class BackgroundCommand : public QObject {
   Q_OBJECT
 
@@ -13,28 +13,28 @@ class BackgroundCommand : public QObject {
   enum class Ending { Done, Failed, Cancelled };
   Q_ENUM(Ending)
 
-  /// The `voxelsmith-cli` beside this program.
+  /// The path of the `voxelsmith-cli` in this program's own folder.
   static QString usualProgram();
 
   explicit BackgroundCommand(QString program = usualProgram());
   /// Cancels the command, and gives it a moment to remove its unfinished files.
   ~BackgroundCommand() override;
 
-  /// Only while it is not running. `ended` follows, even if the program cannot be started.
+  /// No command may be running. `ended` is emitted even if the program cannot be started.
   void start(const QStringList& arguments);
-  /// The command stops, and leaves no unfinished output. Asking again kills it.
+  /// Asks the command to stop and remove its unfinished output. A second call kills it.
   void cancel();
 
   bool isRunning() const { return running_; }
   /// Why the last command failed, for the user; or empty.
   const QString& lastError() const { return error_; }
-  /// What the last command printed.
+  /// The standard output of the last command.
   const QString& output() const { return output_; }
 
  Q_SIGNALS:
-  /// How much of the command's present stage is done, from 0 to 1.
+  /// Reports the completed fraction of the command's current stage, from 0 to 1.
   void progressed(double fraction);
-  /// A line of its standard error that is neither that nor the error, such as a notice.
+  /// Passes on a line of standard error that is neither progress nor an error, such as a notice.
   void said(const QString& line);
   void ended(vxs::ui::BackgroundCommand::Ending ending);
 

@@ -19,13 +19,13 @@ QString detailsOf(const VolumeHeader& header) {
   return details + QObject::tr("\n%1 x %2 x %3 mm").arg(mm(0), mm(1), mm(2));
 }
 
-/// What the time points of one acquisition share. A DICOM identity ends in the point's number.
+/// A key that all time points of an acquisition share: the DICOM identity less its last number.
 std::string acquisitionOf(const VolumeHeader& header) {
   if (!header.identity.empty()) return header.identity.substr(0, header.identity.rfind(' '));
   return header.files.empty() ? "" : header.files.front().string();
 }
 
-/// Sizes and times of change. A new owner or a new link changes no voxel, and is passed over.
+/// Hashes the files' sizes and modification times. A new owner or link does not change the hash.
 std::string stampOf(const VolumeHeader& header) {
   std::string text;
   for (const Path& file : header.files) {
@@ -87,7 +87,7 @@ void Catalogue::illustrate(Progress& progress, const Publisher& publish) {
     try {
       picture = {slices, toImage(makeThumbnail(*volumes_[i], kThumbnailSide))};
     } catch (const Error&) {
-      picture = {slices, {}};  // opening the volume will say why
+      picture = {slices, {}};  // the error is reported if the user opens the volume
     }
     if (timer.hasExpired(kMillisecondsBetweenUpdates)) {
       publish(listing());
@@ -129,7 +129,7 @@ Listing Catalogue::listing() const {
   for (std::size_t i = 0; i < volumes_.size(); ++i) {
     const VolumeHeader& header = volumes_[i]->header();
     const auto picture = pictures_.find(identityOf(i));
-    // Until all files have been read, a series may only seem to lack slices.
+    // Missing slices count as damage only after all files have been read.
     const bool isDamaged = header.defect && (complete_ || isUnreadable(header));
     listing.entries.push_back(
         {identityOf(i), toQt(header.info.description), detailsOf(header),

@@ -15,26 +15,26 @@ namespace vxs::ui {
 struct OpenRequest {
   Path path;  ///< Empty for the built-in sample.
   InputOptions options = {};
-  Steps steps = {};  ///< To run once it is open.
+  Steps steps = {};  ///< The steps to run once the scan is open.
 };
 
 QImage toImage(const Thumbnail& thumbnail);
 
-/// What the GUI thread may know of an input's volumes.
+/// A copy of the list of an input's volumes, for use on the GUI thread.
 struct Listing {
   struct Entry {
     std::string identity;
     QString title;
     QString details;
-    QImage thumbnail;  ///< Null until it is made, or if it cannot be.
-    QString defect;    ///< Why it cannot be opened; or empty.
+    QImage thumbnail;  ///< Null until the thumbnail is made, or if that fails.
+    QString defect;    ///< Why the volume cannot be opened, or empty.
   };
 
   std::vector<Entry> entries;
   bool complete = false;  ///< Whether all files have been read.
 };
 
-/// The volumes of one input. It belongs to the worker thread, but for `unwatched`.
+/// The volumes found in one file or folder. Worker thread only, except for `unwatched`.
 class Catalogue {
  public:
   using Publisher = std::function<void(const Listing&)>;
@@ -46,28 +46,28 @@ class Catalogue {
   std::size_t size() const { return volumes_.size(); }
 
   /// Finds the volumes, and returns the only one or the one that the request names. If the user
-  /// must choose, it returns null, and publishes the list from the moment that this is clear.
+  /// must choose, it returns null, and calls `publish` as soon as a second volume is found.
   std::shared_ptr<VolumeReader> search(Progress& progress, const Publisher& publish);
-  /// Only finds the volumes.
+  /// Finds the volumes without choosing one or making thumbnails.
   void readHeaders(Progress& progress, const Findings& soFar = {});
-  /// Publishes the list, and again as it gains the thumbnails that it lacks.
+  /// Makes the missing thumbnails, and calls `publish` before, during and after that.
   void illustrate(Progress& progress, const Publisher& publish);
-  /// Null if no volume has this `Entry::identity`.
+  /// Returns the volume with this `Entry::identity`, or null if there is none.
   std::shared_ptr<VolumeReader> find(const std::string& identity) const;
   VolumeReader& volume(std::size_t index) const { return *volumes_.at(index); }
-  /// Throws if its files were changed after their headers were read, which may no longer fit them.
+  /// Throws if the volume's files have changed since their headers were read.
   void requireUnchanged(std::size_t index) const;
   std::string identityOf(std::size_t index) const;
   std::size_t indexOf(const VolumeReader& reader) const;
-  /// The volumes that repeat this one in its series or its file, with itself, in their order.
+  /// Returns the indices of all time points of this volume's acquisition, in order.
   std::vector<std::size_t> timePointsOf(std::size_t index) const;
 
-  /// Set by any thread while nobody is looking at the list.
+  /// Any thread may set this to stop the making of thumbnails, when the list is no longer shown.
   std::atomic<bool> unwatched{false};
 
  private:
   struct Picture {
-    int slices = 0;  ///< That the volume had when it was made.
+    int slices = 0;  ///< The volume's slice count when the thumbnail was made.
     QImage image;
   };
 
@@ -75,7 +75,7 @@ class Catalogue {
 
   OpenRequest request_;
   VolumeReaders volumes_;
-  std::vector<std::string> stamps_;  ///< Of each volume's files, once all have been found.
+  std::vector<std::string> stamps_;  ///< A fingerprint of each volume's files.
   bool complete_ = false;
   std::map<std::string, Picture> pictures_;
 };

@@ -5,15 +5,15 @@
 #include <QStringList>
 #include <QTemporaryDir>
 
-// What the window holds, as arguments of `voxelsmith-cli`.
+// Converts the window's document into arguments for `voxelsmith-cli`.
 namespace vxs::ui {
 
-/// The engine and the memory that the window was held to, if any.
+/// The options that pass on the window's use of the CPU engine and its memory limit, if any.
 QStringList engineArguments(const Session& session);
-/// All of the scan from its files, with its geometry and, if wished, its imported labels. Throws an
-/// `Error` if those are not known.
+/// The arguments that load the whole scan from its files, with the user's geometry and optionally
+/// the imported labels. Throws an `Error` if the scan's or the labels' files are not known.
 QStringList inputArguments(const Snapshot& document, bool withLabels);
-/// Writes the steps that the views show into `folder`, and returns the file. Throws an `Error`.
+/// Writes the shown steps as a recipe in `folder`, and returns its path. Throws on failure.
 QString writeShownSteps(const Snapshot& document, const QTemporaryDir& folder);
 
 }  // namespace vxs::ui

@@ -4,8 +4,8 @@
 
 namespace vxs::ui {
 
-/// Whether a step crops to corners. While such a step is edited it is not run, but drawn as a box
-/// over the volume that it meets, so that the box can be dragged outwards too.
+/// Whether a step is a `crop` given by corners. While being edited, such a step is not run but
+/// drawn as a box over its input volume, so that the box can be dragged outwards too.
 inline bool isCropBox(const Step& step) {
   return step.operation().name == "crop" && !step.find<Level>("label");
 }

@@ -10,7 +10,7 @@ bool changesIntensities(const Step& step) {
   return step.isOn() && step.operation().writes == Role::Intensities;
 }
 
-/// The last state whose intensities are still the scan's own quantity, if it has the present grid.
+/// Finds the latest state that still holds the scan's own quantity, if it is on the current grid.
 std::optional<gl::ShownState> underlyingScan(Workshop& workshop, Progress& progress) {
   Document& document = workshop.document();
   for (std::size_t count = document.shownSteps().size(); count-- > 0;) {
@@ -18,7 +18,7 @@ std::optional<gl::ShownState> underlyingScan(Workshop& workshop, Progress& progr
     State earlier = document.stateBefore(count, progress);
     if (!earlier.derivation.empty()) continue;
     if (earlier.grid != document.state().grid) break;
-    earlier.labels = document.state().labels;  // which are on the screen already
+    earlier.labels = document.state().labels;  // these labels are already in a texture
     return workshop.backend().presenter->present(earlier);
   }
   return std::nullopt;

@@ -6,20 +6,20 @@ namespace vxs::ui {
 
 class StepDraft;
 
-/// Supplies the scene with the states that it draws beside or under the present one.
+/// Gives the scene the results of earlier steps, for the comparison view and the colour overlay.
 class EarlierStates : public QObject {
   Q_OBJECT
 
  public:
   EarlierStates(Session& session, Scene& scene, const StepDraft& draft);
 
-  /// Splits the views, with the state before the edited step on one side; or else the source.
+  /// Splits the views to compare with the edited step's input, or with the scan if none is edited.
   void setComparing(bool on);
   /// Shows distances and thicknesses in colour, over the scan that they were derived from.
   void setOverlaying(bool on);
 
  private:
-  /// A scan and the steps that were run on it.
+  /// Identifies a state by its scan and the steps that were run on it.
   using Origin = std::optional<std::pair<const Scan*, Steps>>;
 
   void compare();

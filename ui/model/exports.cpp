@@ -10,10 +10,10 @@ namespace {
 
 using Notices = std::vector<std::string>;
 
-/// As the step `merge` would erase them, so that `process` can make the same mesh.
+/// Erases `labels` with a `merge` step, so that `voxelsmith-cli process` can make the same mesh.
 State without(const LabelList& labels, State state, Engine& engine, Progress& progress) {
   if (labels.empty()) return state;
-  state.labelStyles.clear();  // and so their locks
+  state.labelStyles.clear();  // removes the locks, which would block the erasing
   Step erase(operationNamed("merge"));
   erase.set("from", labels);
   erase.set("label", Level{0});
@@ -28,7 +28,7 @@ LabelMeshes finishedMeshes(Workshop& workshop, const MeshOptions& options, Progr
     const State wanted = without(options.leftOut, workshop.state(), workshop.engine(), progress);
     meshes = meshesOf(workshop.engine(), wanted, progress);
   }
-  workshop.engine().finish();  // the rest is long, and needs no texture
+  workshop.engine().finish();  // hands the textures back before the slow CPU work
   for (auto& [label, mesh] : meshes) {
     smooth(mesh, options.smoothing, progress);
     decimate(mesh, options.share, progress);

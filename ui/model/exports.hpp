@@ -4,12 +4,12 @@
 
 #include "volume/results/mesh.hpp"
 
-// Results other than volumes, written as `voxelsmith-cli process` writes them, and recipes.
+// Exports of meshes, tables and recipes, in the same form as `voxelsmith-cli process` writes.
 namespace vxs::ui {
 
 struct MeshOptions {
-  int smoothing = 0;  ///< In rounds.
-  double share = 1;   ///< Of the triangles to keep.
+  int smoothing = 0;  ///< The number of smoothing iterations.
+  double share = 1;   ///< The fraction of triangles that decimation keeps.
   LabelList leftOut = {};
 
   friend bool operator==(const MeshOptions&, const MeshOptions&) = default;
@@ -17,13 +17,13 @@ struct MeshOptions {
 
 enum class Table { Labels, Pieces, PiecesByCorners, Measures };
 
-/// For the worker thread.
+/// Extracts, smooths and decimates the labels' surfaces. Call it on the worker thread.
 LabelMeshes finishedMeshes(Workshop& workshop, const MeshOptions& options, Progress& progress);
 
 void exportMesh(Session& session, const Path& path, const MeshOptions& options);
 void exportTable(Session& session, const Path& path, Table table);
 void saveRecipe(Session& session, const Path& path);
-/// Appends a recipe's steps, as one change.
+/// Appends a recipe's steps as one undo entry.
 void runRecipe(Session& session, const Path& path);
 
 }  // namespace vxs::ui

@@ -8,11 +8,11 @@ struct Figures;
 
 namespace vxs::ui {
 
-/// Never null, and shared with the worker that counted them.
+/// A list of label statistics. It is never null, and is shared with the worker thread.
 using FiguresList = std::shared_ptr<const std::vector<Figures>>;
 
-/// The figures of the labels or of their pieces, counted again in the background whenever the
-/// voxels change.
+/// Holds the statistics of each label or connected component, and recomputes them in the background
+/// whenever the voxels change.
 class LabelCensus : public QObject {
   Q_OBJECT
 
@@ -23,7 +23,7 @@ class LabelCensus : public QObject {
 
   void setSubject(Of subject);
   const FiguresList& figures() const { return figures_; }
-  /// False while they are still those of earlier voxels.
+  /// False while the statistics still describe an earlier version of the voxels.
   bool isCurrent() const { return counted_ == keyNow(); }
 
  Q_SIGNALS:

@@ -4,14 +4,14 @@
 
 #include "volume/ops/parameter.hpp"
 
-// The views and the tools work in a grid's coordinates. Those are millimetres only if its spacing
-// is known; otherwise the user and the steps must be given voxels.
+// Converts lengths from the grid coordinates that the views and tools use. These are millimetres
+// only if the spacing is known; otherwise the user and the steps get lengths in voxels.
 namespace vxs::ui {
 
-/// How long the grid's `lengthUnit` is in its coordinates. A voxel is the finest spacing.
+/// The size of the grid's `lengthUnit` in grid coordinates: 1 for mm, else the finest spacing.
 inline double sizeOfUnit(const Grid& grid) { return grid.spacingKnown ? 1 : grid.finestSpacing(); }
 
-/// A distance in the grid's coordinates, as a step on that grid takes it.
+/// Converts a distance in grid coordinates to a step's `Length`, in millimetres or voxels.
 inline Length stepLength(double distance, const Grid& grid) {
   if (grid.spacingKnown) return {distance, LengthUnit::Millimetres};
   return {QString::number(distance / sizeOfUnit(grid), 'g', 4).toDouble(), LengthUnit::Voxels};

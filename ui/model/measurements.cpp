@@ -71,7 +71,7 @@ ValueFigures figuresOf(const Measurement& region, Workshop& workshop, Progress& 
   const Grid source = workshop.document().scan()->wholeGrid();
   std::optional<glm::dvec3> normal;
   if (region.kind == Measurement::Kind::Disc) normal = source.direction * region.normal;
-  // The voxels are those in the outline that the views draw, even by an assumed spacing.
+  // Treat the spacing as known, so that the measured voxels are those inside the drawn outline.
   State drawn = workshop.state();
   drawn.grid.spacingKnown = true;
   ValueFigures figures = figuresInBall(workshop.engine(), drawn, source.position(region.points[0]),

@@ -12,26 +12,26 @@ struct Measurement {
 
   Kind kind = Kind::Ruler;
   QString name;
-  /// In the source's grid, as those of steps are: a ruler's ends, an angle's ends with its vertex
-  /// between them, or a centre and a point on the rim.
+  /// The points in the scan's voxel coordinates: a ruler's ends, an angle's ends with its vertex
+  /// between them, or a region's centre and a point on its rim.
   Points points;
-  glm::dvec3 normal{0, 0, 1};  ///< Of the slice that it was drawn in, along the source's axes.
+  glm::dvec3 normal{0, 0, 1};  ///< The normal of the slice drawn in, along the scan's axes.
 
   std::size_t pointsWhenWhole() const { return kind == Kind::Angle ? 3 : 2; }
   bool isRegion() const { return kind == Kind::Disc || kind == Kind::Ball; }
-  /// Between its first two points, in the source's `lengthUnit`.
+  /// The distance between the first two points, in the source's `lengthUnit`.
   double length(const Grid& source) const;
-  /// The same in the coordinates of the views, which may rest on an assumed spacing.
+  /// The distance between the first two points in view coordinates, even if the spacing is assumed.
   double drawnLength(const Grid& source) const;
   double degrees(const Grid& source) const;
-  /// Its angle once it has one, or else its length or radius.
+  /// Formats the angle if there are three points, and otherwise the length or radius.
   QString sizeText(const Grid& source) const;
 
   friend bool operator==(const Measurement&, const Measurement&) = default;
 };
 
-/// The measurements on the open scan. Their figures follow the voxels. Each change shows at once,
-/// and becomes an entry of the document's history, from which undo and redo bring it back.
+/// The measurements drawn on the open scan, with statistics that update when the voxels change.
+/// Each edit shows at once, and becomes an entry in the document's undo history.
 class Measurements : public QObject {
   Q_OBJECT
 
@@ -39,42 +39,42 @@ class Measurements : public QObject {
   explicit Measurements(Session& session);
 
   const std::vector<Measurement>& all() const { return all_; }
-  /// -1 for none.
+  /// The index of the selected measurement, or -1.
   int selected() const { return selected_; }
-  /// Of a region, once they are known.
+  /// The intensity statistics of a disc or ball; empty until they have been computed.
   const std::optional<ValueFigures>& figures(std::size_t index) const { return figures_.at(index); }
-  /// Along the selected ruler, or empty. Its distances are in the unit of the ruler's length.
+  /// The line profile of the selected ruler, or empty. Distances are in the ruler's unit.
   const std::vector<ProfilePoint>& profile() const { return profile_; }
-  /// Such as `12.5 mm`, for a view and the list.
+  /// A measurement's result as display text, such as `12.5 mm`.
   QString result(std::size_t index) const;
 
-  /// Names and selects it.
+  /// Adds a measurement, gives it a unique name, and selects it.
   void add(Measurement measurement);
   void rename(std::size_t index, const QString& name);
   void remove(std::size_t index);
   void clear();
-  /// Follows a drag, all of which `finishMove` makes one entry of the history.
+  /// Updates the points during a drag. `finishMove` then records the drag as one undo entry.
   void move(std::size_t index, const Points& points);
   void finishMove(std::size_t index);
-  /// Takes back a drag that is not finished. Returns whether anything had moved.
+  /// Reverts an unfinished drag. Returns whether any point had moved.
   bool abortMove();
   void select(int index);
 
-  /// JSON, for a workspace.
+  /// Serializes the measurements as JSON, for a workspace file.
   std::string save() const;
-  /// Stored text, which may be empty, as `save` would write it. Nothing if it is damaged.
+  /// Rewrites stored JSON (or empty text) as `save` formats it. Returns nothing if it is damaged.
   static std::optional<std::string> normalised(const std::string& text);
 
  Q_SIGNALS:
-  /// The user added, changed or removed one. `changed` follows.
+  /// The user added, changed or removed a measurement. `changed` is emitted next.
   void edited();
-  /// They, their figures or the selection are different.
+  /// The measurements, their statistics or the selection have changed.
   void changed();
 
  private:
-  /// Enters what is shown in the history, unless it is there already.
+  /// Records the current measurements as an undo entry, unless they are unchanged.
   void keep(const QString& name);
-  /// Shows these, which `save` wrote, as the latest that the history has.
+  /// Replaces the measurements by `kept`, which is the history's current JSON from `save`.
   void reset(const std::string& kept);
   void followDocument();
   void measure();
@@ -83,7 +83,7 @@ class Measurements : public QObject {
 
   Session& session_;
   std::vector<Measurement> all_;
-  std::string kept_;  ///< What the history has, or will have once the worker has caught up.
+  std::string kept_;  ///< The JSON in the undo history, once queued jobs have run.
   std::vector<std::optional<ValueFigures>> figures_;
   std::vector<ProfilePoint> profile_;
   int selected_ = -1;

@@ -22,7 +22,7 @@ void Preferences::setHidesPatient(bool on) {
 
 QString Preferences::discreet(const QString& message) const {
   if (!hidesPatient_) return message;
-  // A name may hold spaces and commas, so all goes up to the colon that starts the cause.
+  // A path may contain spaces and commas, so match up to the colon that starts the cause.
   static const QRegularExpression path(R"((?<!\S)/.*?(?=: |$))");
   QStringList lines = message.split('\n');
   for (QString& line : lines)

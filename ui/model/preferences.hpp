@@ -6,8 +6,8 @@
 
 namespace vxs::ui {
 
-/// What is remembered from one run to the next, in `voxelsmith/window.ini` among the user's
-/// configuration.
+/// The settings that persist between runs, in `voxelsmith/window.ini` in the user's configuration
+/// folder.
 class Preferences : public QObject {
   Q_OBJECT
 
@@ -17,10 +17,10 @@ class Preferences : public QObject {
   QSettings& stored() { return stored_; }
   bool hidesPatient() const { return hidesPatient_; }
   void setHidesPatient(bool on);
-  /// A message as it may be shown: while patient details are hidden, without its full paths and
-  /// the names of files that were passed over.
+  /// Returns the message for display. While patient details are hidden, full paths and the names of
+  /// skipped files are removed from it.
   QString discreet(const QString& message) const;
-  /// The latest first.
+  /// The recently used files, latest first.
   QStringList recentFiles() const { return stored_.value("recent").toStringList(); }
   void addRecentFile(const Path& path);
   void clearRecentFiles() { stored_.remove("recent"); }
@@ -33,7 +33,7 @@ class Preferences : public QObject {
 
  private:
   QSettings stored_;
-  /// Kept here, since `stored_` takes in what other windows store.
+  /// A cached copy, because `stored_` picks up changes that other windows make.
   bool hidesPatient_ = stored_.value("hide-patient").toBool();
 };
 

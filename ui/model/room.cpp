@@ -15,14 +15,14 @@ Room::Room(const gl::Backend& backend)
 }
 
 std::size_t Room::checkpointBytes() const {
-  // The rest is for the step that runs, the textures, and other programs.
+  // Two thirds are left for the running step, the textures, and other programs.
   return std::min<std::size_t>(engine_.capacity(), limit_.value_or(SIZE_MAX)) / 3;
 }
 
 Memory Room::needOf(const Steps& steps, const Scan& scan) const {
   const Steps active = activeSteps(steps);
   std::size_t drawn = sharesTextures_ ? 0 : (scan.labels.voxels ? 2 : 1);
-  // The views hold the last result while the next is made.
+  // The views hold the previous result's textures while the next result is computed.
   for (const Role role : {Role::Intensities, Role::Labels}) {
     const bool isWritten = std::ranges::any_of(
         active, [&](const Step& step) { return step.operation().writes == role; });
@@ -38,7 +38,7 @@ bool Room::holds(Int3 size, std::size_t volumes) const {
 }
 
 bool Room::letsWork(Int3 size) const {
-  // Enough for a filter, a threshold and `islands`, with their textures.
+  // This many volumes suffice for a filter, a threshold and `islands`, with their textures.
   constexpr std::size_t kVolumes = 12;
   return holds(size, kVolumes);
 }
@@ -57,7 +57,7 @@ Excerpt Room::regionOf(const Grid& whole, const Box& box) const {
 }
 
 Box Room::regionAbout(Int3 centre, const Box& within) const {
-  // No more than three quarters of a side, so that its handles are clear of the views' edges.
+  // Limit the box to three quarters of the longest side, to keep its handles off the views' edges.
   const int longest = largestOf(within.size) * 3 / 4;
   Box box = largestBoxAbout(centre - within.origin, within.size, [&](Int3 size) {
     return letsWork(size) && voxelCount(size) <= briskVoxels_ && largestOf(size) <= longest;

@@ -6,30 +6,30 @@
 
 namespace vxs::ui {
 
-/// What the window has room for, in memory and in textures. It never changes, and any thread may
-/// ask it.
+/// Decides how much of a scan the window can load, given the memory and the texture size limit. It
+/// is immutable, so any thread may use it.
 class Room {
  public:
-  /// Takes what is free now. It needs the backend's OpenGL context.
+  /// Measures the memory that is free now. The backend's OpenGL context must be current.
   explicit Room(const gl::Backend& backend);
 
   const Budget& budget() const { return budget_; }
-  /// The user's, in bytes.
+  /// The memory limit that the user set, in bytes.
   std::optional<std::uint64_t> limit() const { return limit_; }
-  /// For the states that a document remembers.
+  /// The memory that a document may use for cached intermediate results.
   std::size_t checkpointBytes() const;
-  /// The most that running and showing the steps takes, for any voxels.
+  /// The peak memory needed to run and display the steps, for worst-case voxel values.
   Memory needOf(const Steps& steps, const Scan& scan) const;
 
-  /// Nothing if the whole scan can be shown, and otherwise its overview.
+  /// Returns the downsampled overview to load, or nothing if the whole scan fits.
   std::optional<Excerpt> overviewOf(const Grid& whole, bool hasLabels) const;
-  /// At full resolution, unless that would leave no room for steps.
+  /// Returns `box` at full resolution, or downsampled if steps would otherwise not fit in memory.
   Excerpt regionOf(const Grid& whole, const Box& box) const;
-  /// A box of `within` about a voxel, that opens at full resolution and is quick to work on.
+  /// Proposes a box in `within` around `centre`, small enough for fast work at full resolution.
   Box regionAbout(Int3 centre, const Box& within) const;
 
  private:
-  /// Whether a scan of this size fits, with so many volumes in the engine.
+  /// Whether a scan of this size fits in a texture, and in memory with `volumes` engine buffers.
   bool holds(Int3 size, std::size_t volumes) const;
   bool letsWork(Int3 size) const;
 

@@ -9,8 +9,8 @@
 namespace vxs::ui {
 namespace {
 
-// Beside the stored views: the step that derived the values that they are for, and the views of the
-// scan's own values.
+// Extra JSON keys of stored views: the step that derived the displayed quantity, and the view
+// settings for the scan's own intensities.
 constexpr QLatin1String kDerivationKey("derivation");
 constexpr QLatin1String kScanKey("scan");
 
@@ -135,7 +135,7 @@ void Scene::restoreViews(std::string_view json) {
     scanLook_ = stored.contains(kScanKey)
                     ? gl::parseViews(textOf(stored[kScanKey].toObject()), restored).appearance
                     : restored.appearance;
-    // They may be those of a preview, or of steps that have not run this time.
+    // The stored value settings may belong to a preview, or to steps that did not run this time.
     if (stored[kDerivationKey].toString().toStdString() != snapshot().derivation)
       gl::takeValueSettings(restored.appearance, showsScanValues_ ? scanLook_ : appearance());
   }

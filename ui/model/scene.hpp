@@ -11,8 +11,8 @@ struct Mesh;
 
 namespace vxs::ui {
 
-/// What the four views share: the state to draw, how it looks, their cameras, and the point where
-/// the slices meet.
+/// What the four views share: the state to draw, its appearance, their cameras, and the cursor
+/// where the slices meet.
 class Scene : public QObject {
   Q_OBJECT
 
@@ -24,55 +24,55 @@ class Scene : public QObject {
   const gl::ShownState& state() const { return snapshot().shown; }
   const gl::FrameFilterFactory& frameFilter() const { return session_.frameFilter(); }
 
-  /// Of the document's present values.
+  /// The display settings for the quantity that the document currently holds.
   const gl::Appearance& appearance() const { return views_.appearance; }
   void setAppearance(const gl::Appearance& appearance);
   /// Calls `change` on a copy of the appearance, and sets that.
   void changeAppearance(const std::function<void(gl::Appearance&)>& change);
 
   const glm::dvec3& cursor() const { return views_.cursor; }
-  /// Keeps the cursor inside the volume.
+  /// Moves the cursor to `position`, clamped to the volume.
   void moveCursor(const glm::dvec3& position);
   const gl::Camera& camera() const { return views_.camera; }
   void setCamera(const gl::Camera& camera);
   const gl::SliceCamera& sliceCamera(gl::Plane plane) const;
   void setSliceCamera(const gl::SliceCamera& camera);
-  /// Turns the other two slices about the normal of this one, anticlockwise as it is seen.
+  /// Rotates the other two slices about the normal of `plane`, anticlockwise on the screen.
   void turnSlicesAbout(gl::Plane plane, double radians);
-  /// Along the volume's own axes, or else along the patient's.
+  /// Aligns the slices with the volume's axes if `toVolume`, and otherwise with the patient's.
   void alignSlices(bool toVolume);
   /// Puts the cursor in the middle, and frames the volume in every view.
   void resetViews();
 
   bool isAnnotated() const { return views_.annotated; }
   void setAnnotated(bool on);
-  /// Whether the 3D view goes on to shadows and smooth edges while it rests.
+  /// Whether the idle 3D view refines progressively, adding shadows and antialiasing.
   bool refines() const { return refines_; }
   void setRefining(bool on);
   bool showsCutHandles() const { return cutHandles_; }
   void showCutHandles(bool on);
 
-  /// All of the above that a workspace keeps, as JSON.
+  /// Serializes the cameras, the cursor and the appearance as JSON, for a workspace.
   std::string saveViews() const;
-  /// Only while a scan is open. Throws an `Error` that says what is wrong, and then changes
-  /// nothing.
+  /// Restores JSON from `saveViews`; a scan must be open. Invalid JSON throws an `Error` and
+  /// changes nothing.
   void restoreViews(std::string_view json);
 
   /// Shows `before` on the left of a divider in every view.
   void setComparison(std::optional<gl::ShownState> before);
   const std::optional<gl::ShownState>& comparison() const { return before_; }
-  /// As a share of each view's width.
+  /// The position of the comparison divider, as a fraction of each view's width.
   double divider() const { return divider_; }
   void moveDivider(double share);
-  /// Shows the document's values in colour over `scan`, for as long as that is on their grid.
+  /// Shows the document's values in colour over `scan`, as long as both have the same grid.
   void setOverlay(std::optional<gl::ShownState> scan);
-  /// Takes the volume's place in the 3D view, unless it is null.
+  /// Shows a mesh in place of the volume in the 3D view. Null brings the volume back.
   void setMesh(std::shared_ptr<const Mesh> mesh);
   const std::shared_ptr<const Mesh>& mesh() const { return mesh_; }
 
-  /// What the views draw. It holds until the scene or the document changes.
+  /// The data for the views to draw. It is valid until the scene or the document changes.
   gl::Subject subject() const;
-  /// How they draw it: under an overlay, the scan looks as it last did by itself.
+  /// The appearance to draw with. Under a colour overlay, the scan keeps its own last settings.
   gl::Appearance drawnAppearance() const;
 
  Q_SIGNALS:
@@ -81,11 +81,11 @@ class Scene : public QObject {
   void viewsReset();
   /// The voxels or their appearance changed.
   void pictureChanged();
-  /// The same, or the camera moved, if it shows in the 3D view.
+  /// The 3D view must be redrawn, because its voxels, appearance or camera changed.
   void volumePictureChanged();
-  /// Also when a slice's camera has changed.
+  /// The cursor or a slice's camera has changed.
   void cursorMoved();
-  /// What is drawn over the pictures has changed.
+  /// The annotations or handles drawn over the views have changed.
   void marksChanged();
 
  private:
@@ -95,11 +95,11 @@ class Scene : public QObject {
 
   const Session& session_;
   gl::Views views_;
-  Grid framed_;  ///< What the views were last reset for.
+  Grid framed_;  ///< The grid for which the views were last reset.
   bool refines_ = true;
   bool cutHandles_ = false;
 
-  /// The scan as opened, and how it looked when a step last made another quantity of it.
+  /// The opened scan's intensities, and its appearance before a step derived another quantity.
   Overview scanValues_;
   gl::Appearance scanLook_;
   bool showsScanValues_ = true;

@@ -10,7 +10,7 @@
 namespace vxs::ui {
 namespace {
 
-/// Runs `job` on the worker and waits for it. What it throws is thrown here.
+/// Runs `job` on the worker thread, waits for it, and rethrows its exception.
 void runAndWait(Worker& worker, const std::function<void()>& job) {
   const auto task = std::make_shared<std::packaged_task<void()>>(job);
   std::future<void> done = task->get_future();
@@ -18,7 +18,7 @@ void runAndWait(Worker& worker, const std::function<void()>& job) {
   done.get();
 }
 
-/// Views wait for textures that the engine has not handed back.
+/// Always ends with `Engine::finish`, because the views wait for textures that the engine holds.
 void runAndFinish(const Session::Work& work, Workshop& workshop, Progress& progress) {
   try {
     work(workshop, progress);
@@ -49,7 +49,7 @@ Session::~Session() {
   worker_.cancelAll();
   if (inquiring_) inquiring_->cancel();
   runAndWait(worker_, [] {});
-  // Snapshots hold textures, which must go before the worker's context does.
+  // Snapshots hold textures, which must be released before the worker's OpenGL context.
   QCoreApplication::removePostedEvents(this);
   snapshot_ = {};
   runAndWait(worker_, [this] { workshop_.reset(); });
@@ -109,7 +109,7 @@ void Session::keepMeasurements(const std::string& measurements, const QString& n
     Progress uncancellable;
     attempt(enter, uncancellable);
   });
-  post(name, [](Workshop& /*workshop*/, Progress& /*progress*/) {});  // busy until then
+  post(name, [](Workshop& /*workshop*/, Progress& /*progress*/) {});  // keeps `isBusy` true
 }
 
 void Session::undo() {
@@ -161,7 +161,7 @@ void Session::startInquiry() {
 void Session::post(const QString& what, const Work& work, Worker::Kind kind) {
   ++pending_;
   if (inquiring_) inquiring_->cancel();
-  // Ends with the job, also with one that the worker drops unrun.
+  // The ticket's deleter marks the job as finished, even if the worker drops the job unrun.
   const std::shared_ptr<void> ticket(nullptr, [this](void* /*nothing*/) {
     onGuiThread([this] {
       if (--pending_ > 0) return;
@@ -178,7 +178,7 @@ void Session::post(const QString& what, const Work& work, Worker::Kind kind) {
       [this, ticket, announced](Progress& progress) {
         if (attempt(announced, progress)) return;
         onGuiThread([this] {
-          if (pending_ == 1) Q_EMIT cancelled();  // not when a newer preview took its place
+          if (pending_ == 1) Q_EMIT cancelled();  // a superseded preview is not reported
         });
       },
       kind);

@@ -24,10 +24,10 @@ namespace vxs::ui {
 
 class Workshop;
 
-/// Called once, on the worker thread, with its OpenGL context current.
+/// Creates the backend. It is called once, on the worker thread, with an OpenGL context current.
 using BackendFactory = std::function<gl::Backend()>;
 
-/// A hold that keeps `flag` from expiring.
+/// Returns a shared token. `flag` expires only when all such tokens have been released.
 inline std::shared_ptr<int> holdOn(std::weak_ptr<int>& flag) {
   std::shared_ptr<int> hold = flag.lock();
   if (!hold) flag = hold = std::make_shared<int>();
@@ -41,11 +41,11 @@ class Session : public QObject {
   Q_OBJECT
 
  public:
-  // An `Answer` runs on the GUI thread, and the others on the worker.
+  // An `Answer` runs on the GUI thread; a `Work` and a `Question` run on the worker thread.
   using Work = std::function<void(Workshop&, Progress&)>;
   using Answer = std::function<void()>;
   using Question = std::function<Answer(Workshop&, Progress&)>;
-  /// Returns notices for the user.
+  /// Writes an export's files on the worker thread, and returns notices for the user.
   using Writer =
       std::function<std::vector<std::string>(Workshop&, OutputFiles&, Provenance&, Progress&)>;
 
@@ -60,12 +60,12 @@ class Session : public QObject {
   const Room& room() const { return *room_; }
   const Snapshot& snapshot() const { return snapshot_; }
   bool isBusy() const { return pending_ > 0; }
-  /// Not busy, and with no inquiry left to answer.
+  /// Whether no job or background query is running, and the pause for drawing is over.
   bool isIdle() const { return !isBusy() && !inquiring_ && !timeToDraw_.isActive(); }
-  /// From when an entry of the history is asked for until the snapshot has it, and all work ends.
+  /// True from the request of an undoable change until all queued jobs have ended.
   bool isChanging() const { return changing_; }
   bool isExporting() const { return !exporting_.expired(); }
-  /// How far the running work is, from 0 to 1.
+  /// The progress of the running job, from 0 to 1.
   double fraction() const { return worker_.fraction().value_or(0); }
 
   void open(const OpenRequest& request);
@@ -73,78 +73,78 @@ class Session : public QObject {
   /// the user's answer to `needsGapFilled`.
   void open(const std::shared_ptr<Catalogue>& catalogue, const std::string& identity,
             bool fillGaps = false);
-  /// Has the volumes of the open input `listed` again.
+  /// Emits `listed` again for the volumes of the open input.
   void listVolumes();
-  // These four change the source, and can be undone.
+  // The next four functions change the source scan, and can be undone.
   void importLabels(const Path& path);
   void setGeometry(const std::optional<glm::dvec3>& spacing,
                    const std::optional<glm::dmat3>& direction);
   void showTimePoint(std::size_t number, bool fillGaps = false);
-  /// A box of the whole scan's voxels, from its files; or else all of it, or its overview.
+  /// Loads a region of interest from the scan's files; with no box, the whole scan or its overview.
   void showRegion(const std::optional<Box>& box);
 
-  /// Of previews that come faster than they run, the newest wins.
+  /// Shows a step's result without keeping it. A newer preview supersedes an unfinished one.
   void preview(const std::optional<Step>& step);
   void preview(const Splice& change);
   void keep(const Step& step);
-  // Undo and redo call a change by its `name`.
+  // Applies a change to the step list. `name` labels it in the Undo and Redo commands.
   void keep(const Splice& change, const QString& name);
-  /// Appends steps that depend on the document as it is when their turn comes.
+  /// Appends the steps that `decide` derives from the document when this job reaches the worker.
   void keep(const std::function<Steps(Workshop&, Progress&)>& decide, const QString& name);
-  /// Any other `change` that makes an entry of the history.
+  /// Queues an arbitrary `change` to the document that adds an undo entry.
   void commit(const QString& what, const Work& change);
-  /// Enters the drawn measurements in the history, after all that was asked for so far. The user
-  /// already sees them, so this cannot be cancelled.
+  /// Records the drawn measurements in the undo history, after all queued jobs. The user already
+  /// sees them, so this cannot be cancelled.
   void keepMeasurements(const std::string& measurements, const QString& name);
-  /// While this holds, the snapshot's measurements are older than the user's.
+  /// True while the snapshot's measurements lag behind those that the user sees.
   bool isKeepingMeasurements() const { return measurementsOnTheirWay_ > 0; }
   void undo();
   void redo();
 
-  /// Writes what the views show, a preview included.
+  /// Exports the volume or the labels as the views show them, including any preview.
   void exportTo(const Path& path, Role role);
   void write(const Path& path, const Writer& writer);
-  /// `isExporting` holds for as long as this is held.
+  /// Returns a token that keeps `isExporting` true while it is held.
   std::shared_ptr<void> markExporting() { return holdOn(exporting_); }
-  /// To be held by any thread that reads a scan's DICOM attributes, as that moves DCMTK's cursors.
+  /// A thread must hold this to read a scan's DICOM attributes, as reading moves DCMTK's cursors.
   std::mutex& tagLock() { return tagLock_; }
   void setAnonymizing(bool on) { anonymizing_ = on; }
   bool isAnonymizing() const { return anonymizing_; }
 
-  /// Has a question about the document answered in the background. It waits while there is work,
-  /// and gives way to any that comes. It replaces the asker's earlier one, if that has not begun.
-  /// The answer is true of the snapshot at the time that it runs.
+  /// Queues a low-priority, read-only query on the document. It waits for jobs, is interrupted by
+  /// new ones, and replaces any waiting query from `asker`. Its callback runs on the GUI thread,
+  /// with a result that matches the snapshot at that time.
   void inquire(const QObject* asker, Question question);
-  /// Drops the asker's question, and stops it if it is being answered.
+  /// Drops the query that `asker` has queued, and cancels it if it is running.
   void withdraw(const QObject* asker);
-  /// Runs work with progress shown, after all earlier work. There may be no document.
+  /// Queues a job that shows its progress. The job must allow for there being no document.
   void post(const QString& what, const Work& work, Worker::Kind kind = Worker::Kind::Ordered);
-  // These two are for work on the worker thread.
+  // Jobs on the worker thread call these two to send a snapshot or a callback to the GUI thread.
   void publish(Workshop& workshop, double seconds = 0);
   void onGuiThread(const std::function<void()>& call);
   void cancel() { worker_.cancelAll(); }
 
  Q_SIGNALS:
-  /// Another scan is open. `changed` follows.
+  /// Another scan has been opened. `changed` is emitted next.
   void opened();
-  /// The same document has other labels, another geometry or time point. `changed` follows.
+  /// The document's imported labels, geometry, region or time point changed. `changed` follows.
   void sourceChanged();
-  /// The intensities are another quantity, such as distances. `changed` follows.
+  /// The intensities now hold another quantity, such as distances. `changed` is emitted next.
   void quantityChanged();
-  /// A change that will end any preview is being asked for. What is asked for now comes before it.
+  /// A change that ends any preview is about to be queued. Jobs that a slot queues run before it.
   void aboutToChange();
   void changed();
-  /// Work began; `what` is a few words for the status bar.
+  /// A job has started; `what` is a short description for the status bar.
   void started(const QString& what);
   void finished();
   void cancelled();
   void failed(const QString& message);
   void noticed(const QStringList& notices);
   void exported(const QString& message, const QStringList& notices);
-  /// Asks for `open` again, with a layout.
+  /// The file's format is unknown, so `open` must be called again with a raw layout.
   void needsRawLayout(const vxs::ui::OpenRequest& request,
                       const std::vector<vxs::RawGuess>& guesses);
-  /// Many slices in a row are missing. `fill` tries again, and interpolates them.
+  /// Many consecutive slices are missing. Calling `fill` reopens the scan and interpolates them.
   void needsGapFilled(const QString& gap, const std::function<void()>& fill);
   /// The user should choose a volume. `listed` follows, as often as the list changes.
   void needsVolumeChoice(const std::shared_ptr<vxs::ui::Catalogue>& catalogue);
@@ -158,7 +158,7 @@ class Session : public QObject {
 
   /// Posts a change to the open document, and publishes its result.
   void edit(const QString& what, const Work& change, Worker::Kind kind = Worker::Kind::Ordered);
-  /// Runs `work` here, on the worker, and reports its failure. False if it was cancelled.
+  /// Runs `work` on the calling worker thread, and reports errors. Returns false if cancelled.
   bool attempt(const Work& work, Progress& progress);
   void startInquiry();
   void load(Workshop& workshop, const std::shared_ptr<Catalogue>& catalogue, VolumeReader& reader,
@@ -169,7 +169,7 @@ class Session : public QObject {
 
   std::shared_ptr<QOffscreenSurface> surface_;
   std::unique_ptr<Workshop> workshop_;  ///< Made, used and destroyed on the worker thread alone.
-  const Room* room_ = nullptr;          ///< The workshop's.
+  const Room* room_ = nullptr;          ///< Owned by `workshop_`.
   QString engineSummary_;
   gl::FrameFilterFactory frameFilter_;
   QString engineReason_;
@@ -177,11 +177,11 @@ class Session : public QObject {
   int pending_ = 0;
   int measurementsOnTheirWay_ = 0;
   std::deque<Inquiry> inquiries_;
-  /// Inquiries wait for it after a change. On a GPU, each view would otherwise wait for one of
-  /// their launches to hand the new textures back.
+  /// Delays background queries after a change, so that the views draw first. On a GPU, each view
+  /// would otherwise wait for a query's kernel launch before it gets the new textures.
   QTimer timeToDraw_;
-  std::shared_ptr<Progress> inquiring_;  ///< Of the one that is with the worker.
-  const QObject* inquirer_ = nullptr;    ///< Its asker, unless it was withdrawn.
+  std::shared_ptr<Progress> inquiring_;  ///< The progress of the running query, or null.
+  const QObject* inquirer_ = nullptr;    ///< The running query's requester; null if cancelled.
   std::mutex tagLock_;
   bool anonymizing_ = false;
   bool changing_ = false;

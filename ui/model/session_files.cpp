@@ -95,7 +95,7 @@ void Session::importLabels(const Path& path) {
 void Session::setGeometry(const std::optional<glm::dvec3>& spacing,
                           const std::optional<glm::dmat3>& direction) {
   if (!spacing && !direction) return;
-  commit(tr("Placing"), [spacing, direction](Workshop& workshop, Progress& progress) {
+  commit(tr("Setting the geometry"), [spacing, direction](Workshop& workshop, Progress& progress) {
     workshop.setGeometry(spacing, direction, progress);
   });
 }

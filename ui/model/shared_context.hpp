@@ -7,11 +7,11 @@ class QOpenGLContext;
 
 namespace vxs::ui {
 
-/// An OpenGL context with no window, whose textures the views can draw. It is current on the thread
-/// that made it, for as long as it lives.
+/// An offscreen OpenGL context that shares its textures with the views. It stays current on the
+/// thread that created it.
 class SharedContext {
  public:
-  /// The surface must come from the GUI thread. Making it also loads the OpenGL functions, and
+  /// Creates the offscreen surface, and loads the OpenGL functions. Call it on the GUI thread. It
   /// throws an `Error` if the display has no OpenGL 4.5.
   static std::shared_ptr<QOffscreenSurface> makeSurface();
 

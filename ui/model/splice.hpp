@@ -6,8 +6,8 @@
 
 namespace vxs::ui {
 
-/// A change to a list of steps. It names the steps that it removes, so that it cannot hit others
-/// when the list has changed while it waited its turn.
+/// An edit of a step list: `removed` at `position` is replaced by `inserted`. It records the
+/// removed steps, so that it cannot hit others if the list changes while it is queued.
 struct Splice {
   std::size_t position = 0;
   Steps removed;
@@ -18,7 +18,7 @@ struct Splice {
            std::ranges::equal(removed, std::span(steps).subspan(position, removed.size()));
   }
 
-  /// Throws an `Error` unless it fits.
+  /// Returns the edited list. Throws an `Error` unless `removed` is still at `position`.
   Steps appliedTo(Steps steps) const {
     if (!fits(steps)) throw Error("The list of steps changed meanwhile, so that was not done.");
     const auto first = steps.begin() + static_cast<std::ptrdiff_t>(position);
@@ -27,7 +27,7 @@ struct Splice {
   }
 };
 
-/// `count` steps from `first`, as far as there are any.
+/// Returns up to `count` steps, starting at index `first`.
 inline Steps partOf(const Steps& steps, std::size_t first, std::size_t count) {
   const auto at = [&](std::size_t index) {
     return steps.begin() + static_cast<std::ptrdiff_t>(std::min(index, steps.size()));

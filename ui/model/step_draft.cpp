@@ -8,7 +8,7 @@
 namespace vxs::ui {
 namespace {
 
-/// Takes away the step at `position` and all after it.
+/// Returns the edit that removes the step at `position` and all later steps.
 Splice endingAt(std::size_t position, const Steps& steps) {
   return {position, partOf(steps, position, steps.size()), {}};
 }
@@ -23,13 +23,13 @@ StepDraft::StepDraft(Session& session) : session_(session) {
   connect(&session, &Session::changed, this, [this] {
     const Steps& kept = session_.snapshot().steps;
     if (!keeping_ || position_ >= kept.size()) return;
-    // Other steps may have been on their way before a new one.
+    // A new step is looked for at the end, since other queued steps may have preceded it.
     if ((isNew() ? kept.back() : kept[position_]) == step_) close();
   });
   connect(&session, &Session::finished, this, [this] {
     if (!isOpen()) return;
     keeping_ = false;
-    if (!splice().fits(session_.snapshot().steps)) return close();  // its step was undone
+    if (!splice().fits(session_.snapshot().steps)) return close();  // the edited step was undone
     Q_EMIT changed();
   });
 }
@@ -103,7 +103,7 @@ void StepDraft::setPicking(std::string parameter) {
 
 void StepDraft::preview() {
   if (isCropBox(step())) {
-    // While a change is on its way the snapshot's list is stale, and `edit` has seen to the views.
+    // While a change is queued, the snapshot's list is stale and `edit` has queued the preview.
     if (!session_.isChanging() && (session_.isBusy() || !isShown())) {
       previewed_ = true;
       isNew() ? session_.preview(std::nullopt)
@@ -145,7 +145,7 @@ void StepDraft::discard() {
 
 Steps StepDraft::settle() {
   const Steps& kept = session_.snapshot().steps;
-  // A preview that failed or was cancelled is not tried again unasked.
+  // A draft whose preview failed or was cancelled is discarded, not run again.
   if (!isModified() || !fault().isEmpty() || !splice().fits(kept) ||
       (!session_.isBusy() && !isShown())) {
     discard();

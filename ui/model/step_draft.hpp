@@ -4,8 +4,8 @@
 
 namespace vxs::ui {
 
-/// The one step that is being edited: a new one, or one of the list. The views preview it, with
-/// all that follows it, until it is kept or discarded. Its form and its handles both change it.
+/// The step that is being edited, either new or in the list. The views preview it and all later
+/// steps until it is kept or discarded. Both its form and its drag handles change it.
 class StepDraft : public QObject {
   Q_OBJECT
 
@@ -16,37 +16,37 @@ class StepDraft : public QObject {
   bool isNew() const { return isOpen() && !original_; }
   bool isRegion() const { return isRegion_; }
   bool isModified() const { return step_ != original_ && !isRegion_; }
-  /// It stays open until keeping it has succeeded.
+  /// Whether `keep` is in progress. The draft stays open until keeping has succeeded.
   bool isBeingKept() const { return keeping_; }
-  // These are for an open draft.
+  // `step` and `position` require an open draft.
   const Step& step() const { return step_.value(); }
   std::size_t position() const { return original_ ? position_ : session_.snapshot().steps.size(); }
-  /// Why it cannot be kept, if there is a reason.
+  /// The reason why the draft cannot be kept, or an empty string.
   QString fault() const;
-  /// Whether the views show its present values.
+  /// Whether the views show the result of the draft's current arguments.
   bool isShown() const;
   /// The parameter that a click in a slice sets, or empty.
   const std::string& picking() const { return picking_; }
 
-  /// Replaces another new step, and settles an edited one.
+  /// Starts editing a new step. Another new step is discarded, and an edited one goes to `settle`.
   void add(const Step& step);
   void edit(std::size_t position);
-  /// Lends the form and the handles of a crop to the choice of a region. It never joins the list:
-  /// keeping it emits `regionChosen`.
+  /// Uses a crop step's form and handles to choose a region of interest. The step never joins the
+  /// list: keeping it emits `regionChosen`.
   void chooseRegion(const Step& crop);
-  /// `typingFault` says what is wrong with text that `step` could therefore not take.
+  /// Replaces the draft's step. `typingFault` describes typed text that could not be parsed.
   void update(const Step& step, const QString& typingFault = {});
   void setPicking(std::string parameter);
   void keep();
   void discard();
-  /// Closes it for other work, and keeps what the views show. Returns the list as it will then be.
+  /// Closes the draft, keeping it if it is modified, valid and previewed. Returns the new list.
   Steps settle();
 
  Q_SIGNALS:
   void opened();
   void closed();
   void regionChosen(const vxs::Step& crop);
-  /// Anything about it may be different. It also follows `opened` and `closed`.
+  /// Any property of the draft may have changed. It is also emitted after `opened` and `closed`.
   void changed();
 
  private:
@@ -58,7 +58,7 @@ class StepDraft : public QObject {
 
   Session& session_;
   std::optional<Step> step_;
-  std::optional<Step> original_;  ///< Nothing for a new step.
+  std::optional<Step> original_;  ///< The step before editing; nothing for a new step.
   std::size_t position_ = 0;
   QString typingFault_;
   std::string picking_;

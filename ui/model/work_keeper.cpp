@@ -9,7 +9,7 @@
 namespace vxs::ui {
 namespace {
 
-/// With the source's other volumes, for its time points, unless the work holds the scan itself.
+/// Lists the source's volumes again to find its time points, unless the scan is embedded.
 Input inputOf(const Workspace& work, Progress& progress) {
   if (work.holdsSource || work.link.path.empty()) return {work.link};
   const InputOptions options{.raw = work.link.options.raw};
@@ -17,14 +17,14 @@ Input inputOf(const Workspace& work, Progress& progress) {
   try {
     catalogue->readHeaders(progress);
   } catch (const FileError&) {
-    return {work.link};  // such as a raw file, whose layout came from its name
+    return {work.link};  // for example a raw file, whose layout came from its name
   }
   const auto reader = catalogue->find(work.link.identity);
   if (!reader) return {work.link};
   return {work.link, catalogue, catalogue->indexOf(*reader)};
 }
 
-/// Steps that cannot all be run are still kept, switched off. Returns why they could not.
+/// Runs saved steps. If they fail, they are all kept switched off, and the error is returned.
 std::optional<QString> replay(Steps steps, Document& document, Progress& progress) {
   const std::string name = "Run the saved steps";
   try {
@@ -38,7 +38,7 @@ std::optional<QString> replay(Steps steps, Document& document, Progress& progres
   }
 }
 
-/// Returns notices. If the engine has failed, the steps are still worth saving.
+/// Saves the workspace, without its labels if the engine fails. Returns notices for the user.
 QStringList saveWhatCanBe(const Path& path, const Workspace& work, Workshop& workshop,
                           Progress& progress) {
   try {
@@ -57,8 +57,8 @@ QStringList saveWhatCanBe(const Path& path, const Workspace& work, Workshop& wor
   }
 }
 
-/// A save puts the scan into the file, unasked, if its own files no longer hold it. Notes that in
-/// `work`, so that later saves do the same, and returns a notice for it.
+/// Saving embeds the scan automatically if its files have changed or gone. This records that in
+/// `work`, so that later saves do the same, and returns a notice for the user.
 QStringList noteHeldSource(Workspace& work) {
   if (work.holdsSource || !ArchiveReader(work.file).has(entries::kSourceVoxels)) return {};
   work.holdsSource = true;
@@ -123,7 +123,7 @@ void WorkKeeper::recover(const std::shared_ptr<AbandonedWork>& work) {
 
 void WorkKeeper::load(const Reader& read, const SourceSearch& search, const Steps& more,
                       const std::shared_ptr<AbandonedWork>& abandoned) {
-  // On the worker, only the session may be touched: this may be gone.
+  // On the worker thread, use only `session`: this object may have been destroyed.
   session_.post(tr("Opening"), [=, this, &session = session_](Workshop& workshop,
                                                               Progress& progress) {
     Stored stored;
@@ -139,7 +139,7 @@ void WorkKeeper::load(const Reader& read, const SourceSearch& search, const Step
     workshop.adopt(*work.scan, inputOf(work, progress),
                    Measurements::normalised(work.measurements).value_or(""));
     session.onGuiThread([this] { loading_ = true; });
-    // The views and the tools suit themselves to the scan, before a step derives another quantity.
+    // Publish now, so that views and tools adapt to the scan before steps change its quantity.
     session.publish(workshop);
     const std::optional<QString> fault = replay(work.steps, workshop.document(), progress);
     session.publish(workshop);
@@ -175,11 +175,11 @@ void WorkKeeper::finishLoading(const Workspace& work, bool whole, bool asSaved,
     whole = false;
     Q_EMIT session_.failed(toQt(error.what()));
   }
-  // What is not whole must not replace its file unasked.
+  // A partly restored workspace forgets its path, so that Save cannot silently overwrite the file.
   file_ = whole ? work.file : Path();
   embeds_ = work.holdsSource;
   saved_ = whole && asSaved ? std::optional(substance()) : std::nullopt;
-  if (saved_ && measurements) saved_->measurements = *measurements;  // more may have been drawn
+  if (saved_ && measurements) saved_->measurements = *measurements;  // later ones are unsaved
   loading_ = false;
   noteChange();
   if (!abandoned) Q_EMIT used(work.file);

@@ -8,8 +8,8 @@ namespace vxs::ui {
 
 class Measurements;
 
-/// Saves and opens workspaces, knows whether there is unsaved work, and keeps that in a journal.
-/// The journal has its own thread, so that neither it nor a long step waits for the other.
+/// Saves and opens workspaces, tracks unsaved changes, and writes them to a crash-recovery journal.
+/// The journal has its own thread, so that it and a long step never wait for each other.
 class WorkKeeper : public QObject {
   Q_OBJECT
 
@@ -18,34 +18,34 @@ class WorkKeeper : public QObject {
 
   WorkKeeper(Session& session, Scene& scene, Measurements& measurements);
 
-  /// Steps, measurements, imported labels or a geometry that no file has. Views do not count.
+  /// Whether steps, measurements, imported labels or geometry are unsaved. Views do not count.
   bool hasUnsavedWork() const;
   /// The workspace that was opened or last saved; or empty.
   const Path& file() const { return file_; }
   bool embedsSource() const { return embeds_; }
   void setEmbedsSource(bool on);
 
-  /// A workspace, or any other input.
+  /// Opens a workspace file, or a scan in any format.
   void open(const OpenRequest& request);
   void recover(const std::shared_ptr<AbandonedWork>& work);
-  /// `then` is called only if it succeeds.
+  /// Saves the workspace in the background, and calls `then` only on success.
   void save(const Path& path, const std::function<void()>& then = {});
-  /// Removes the journal for good, as the user has agreed to close without what is unsaved.
+  /// Deletes the journal and stops journalling, once the user has agreed to close the window.
   void giveUp();
-  /// Whether all changes so far are on the disk.
+  /// Whether all queued writes to the journal have finished.
   bool isJournalled() const { return writing_.expired(); }
 
  Q_SIGNALS:
-  /// The file, or whether there is unsaved work, may be different.
+  /// `file` or `hasUnsavedWork` may have changed.
   void changed();
   /// An input or a workspace was opened or saved.
   void used(const vxs::Path& path);
   void needsSource(const vxs::SourceError& error, const vxs::ui::WorkKeeper::Retry& retry);
-  /// `take` makes the stored labels the document's.
+  /// Replaying the steps gave other labels than were saved. Calling `take` restores the saved ones.
   void labelsDiffer(const QString& message, const std::function<void()>& take);
 
  private:
-  /// What must be the same for work to count as saved.
+  /// The parts of a document that are compared to detect unsaved changes.
   struct Substance {
     std::shared_ptr<const HostVolume> importedLabels;
     Grid grid;
@@ -56,7 +56,7 @@ class WorkKeeper : public QObject {
     friend bool operator==(const Substance&, const Substance&) = default;
   };
 
-  /// A workspace file or abandoned work, as the worker reads it.
+  /// A workspace as the worker reads it from a file or from a crash-recovery journal.
   struct Stored {
     Workspace work;
     std::optional<SavedLabels> labels;
@@ -65,11 +65,11 @@ class WorkKeeper : public QObject {
 
   static Substance substanceOf(const Workspace& work);
   Substance substance() const;
-  /// Without the views.
+  /// Returns the current workspace, without its view settings.
   Workspace present() const;
   void load(const Reader& read, const SourceSearch& search, const Steps& more,
             const std::shared_ptr<AbandonedWork>& abandoned);
-  /// The window's part of `load`. Work that is not `whole` has its steps switched off.
+  /// The GUI thread's part of `load`. `whole` is false if the steps failed and were switched off.
   void finishLoading(const Workspace& work, bool whole, bool asSaved,
                      const std::shared_ptr<AbandonedWork>& abandoned);
   void offerStoredLabels(const SavedLabels& labels, std::int64_t differences);

@@ -9,12 +9,12 @@
 namespace vxs::ui {
 namespace {
 
-/// A state lists its choices in the order of their steps, each with its step's line.
+/// Maps automatically chosen values to step indices. `State` lists them in order, by recipe line.
 std::map<std::size_t, ChosenValues> choicesByPosition(const Steps& steps, const State& state) {
   std::map<std::size_t, ChosenValues> found;
   auto next = state.choices.begin();
   for (std::size_t i = 0; i < steps.size() && next != state.choices.end(); ++i) {
-    // The name is compared first, as the line of a stroke is long.
+    // The name is compared first, because formatting the line of a long brush stroke is slow.
     if (steps[i].isOn() && next->line.starts_with(steps[i].operation().name) &&
         next->line == steps[i].text())
       found[i] = next++->values;
@@ -122,7 +122,7 @@ const Scan& Workshop::loaded(std::size_t volume, const std::optional<Excerpt>& e
   if (const std::size_t bytes = voxelCount(size) * sizeof(Level);
       bytes > cpu::availableMemory() / 2) {
     throw OutOfMemory(
-        fmt::format("There is no room for {} more beside the voxels that undo holds. Save the "
+        fmt::format("There is not enough memory for {} more beside the undo history. Save the "
                     "workspace, and open it again.",
                     formatBytes(bytes)));
   }
@@ -192,7 +192,7 @@ void Workshop::rememberExport(const Provenance& provenance) {
 }
 
 void Workshop::show(const State& state, int opening) {
-  // Neither a filter nor a time point changes the overview, so that the picture's contrast holds.
+  // Filters and time points keep the intensity summary, so that the display contrast stays fixed.
   const std::pair quantity{opening, state.derivation};
   const bool another = quantity != overviewed_ || state.source->excerpt != overviewedPart_;
   Progress unwatched;

@@ -11,12 +11,12 @@ namespace vxs::ui {
 
 /// Where a document's scan came from.
 struct Input {
-  SourceLink link;  ///< No export may replace one of its files.
+  SourceLink link;  ///< The source's files, which no export may overwrite.
   std::shared_ptr<Catalogue> catalogue = {};
-  std::size_t volume = 0;  ///< In the catalogue.
+  std::size_t volume = 0;  ///< The volume's index in the catalogue.
 };
 
-/// All that lives on the worker thread: the engine, the open document, and its way to the screen.
+/// Owns the worker thread's objects: the engine, the open document, and its display textures.
 class Workshop {
  public:
   Workshop(QOffscreenSurface& surface, const BackendFactory& makeBackend);
@@ -29,14 +29,14 @@ class Workshop {
   const State& state() const { return document_->state(); }
   const Input& input() const { return input_; }
 
-  /// Another number for each document.
+  /// A serial number that increases with each opened document.
   int opening() const { return opening_; }
 
-  /// Starts a document with no steps, and with these drawn measurements.
+  /// Starts a new document on `scan`, with no steps and with the given drawn measurements.
   void adopt(Scan scan, Input input, std::string measurements = {});
-  /// Lets long gaps be interpolated in all that is read from the input from now on.
+  /// Allows long gaps between slices to be interpolated in all later reads of the input.
   void allowLongGaps();
-  // These change the document's source, as entries of its history.
+  // The next four functions replace the document's source scan, each as one undo entry.
   void importLabels(const Path& path, Progress& progress);
   void setGeometry(const std::optional<glm::dvec3>& spacing,
                    const std::optional<glm::dmat3>& direction, Progress& progress);
@@ -44,20 +44,20 @@ class Workshop {
   void showRegion(const std::optional<Box>& box, Progress& progress);
 
   Snapshot snapshot();
-  /// Whether the intensities have become another quantity since this was last asked.
+  /// Whether the intensities have become another quantity since the last call.
   bool takeQuantityIsNew() { return std::exchange(quantityIsNew_, false); }
 
-  /// Exports of one source share a study, so that a SEG can refer to the series before it.
+  /// Exports of one source share a DICOM study, so that a SEG can refer to an exported series.
   Provenance provenance(bool anonymize) const;
   void rememberExport(const Provenance& provenance);
 
  private:
   void show(const State& state, int opening);
-  /// Puts other voxels of the input under the steps, with the present geometry and labels.
+  /// Reruns the steps on another volume or region of the input, keeping geometry and labels.
   void showVoxels(std::size_t volume, const std::optional<Excerpt>& excerpt, std::string name,
                   Progress& progress);
   const Scan& loaded(std::size_t volume, const std::optional<Excerpt>& excerpt, Progress& progress);
-  /// Of the document's present scan, in the catalogue.
+  /// The catalogue index of the document's current scan.
   std::size_t volume() const;
 
   SharedContext context_;
@@ -67,12 +67,12 @@ class Workshop {
   std::unique_ptr<Document> document_;
   int opening_ = 0;
   Input input_;
-  /// Snapshots share it, as a series may have thousands of files.
+  /// Snapshots share the link instead of copying it, as a series may have thousands of files.
   std::shared_ptr<const SourceLink> link_;
   std::size_t linked_ = 0;  ///< The volume that `link_` names.
   std::string patient_;
-  std::vector<std::size_t> timePoints_;  ///< In the catalogue.
-  /// The time points and excerpts that the history may hold, by their volumes in the catalogue.
+  std::vector<std::size_t> timePoints_;  ///< The catalogue index of each time point.
+  /// The loaded time points and regions, which undo may still need, keyed by catalogue index.
   std::multimap<std::size_t, Scan> loaded_;
   Overview values_;
   std::pair<int, std::string> overviewed_;  ///< The opening and derivation of `values_`.
@@ -83,7 +83,7 @@ class Workshop {
   Grid exportedGrid_;
 };
 
-/// Also notes the files that it reads.
+/// Attaches the labels at `path` to the scan, and appends the files that were read to `files`.
 void addLabels(Scan& scan, const Path& path, std::vector<Path>& files, Progress& progress);
 
 }  // namespace vxs::ui
