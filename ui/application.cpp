@@ -10,7 +10,7 @@
 namespace vxs::ui {
 namespace {
 
-/// Dark, so that the window does not outshine the scan.
+/// The theme is dark, so that the window does not outshine the scan.
 QPalette darkPalette() {
   QPalette palette(QColor(0x3A, 0x3E, 0x46), QColor(0x2A, 0x2D, 0x33));
   for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
@@ -24,7 +24,7 @@ QPalette darkPalette() {
   return palette;
 }
 
-/// Fusion's check boxes have a dark edge, which hides an empty one on a dark panel.
+/// Outlines check boxes, because Fusion's dark edge makes an empty one invisible on a dark panel.
 class DarkStyle final : public QProxyStyle {
  public:
   DarkStyle() : QProxyStyle("Fusion") {}
@@ -55,8 +55,8 @@ Application::Application(char* program) : program_(program) {
   application_.emplace(count_, &program_);
   // Qt has just taken the user's locale, in which libraries would read and write decimal commas.
   std::setlocale(LC_NUMERIC, "C");
-  // A busy window would get only the last of the moves that wait, and a stroke would lose its
-  // corners. The platform switches this on as the application starts.
+  // With event compression, a busy window gets only the last queued mouse move, and brush strokes
+  // lose their corners. The platform plugin enables it at startup, so it is disabled afterwards.
   QApplication::setAttribute(Qt::AA_CompressHighFrequencyEvents, false);
   QApplication::setApplicationName("Voxelsmith");
   QApplication::setDesktopFileName("voxelsmith");

@@ -5,13 +5,13 @@
 
 namespace vxs::ui {
 
-/// The `QApplication`, with the OpenGL settings that must come before it, and our look.
+/// Creates the `QApplication`, with the OpenGL settings that must precede it and the dark theme.
 class Application {
  public:
   explicit Application(char* program);
 
  private:
-  // Qt keeps references to both, and must not see our options.
+  // Qt keeps references to this `argc` and `argv`, which hide our own options from it.
   int count_ = 1;
   char* program_;
   std::optional<QApplication> application_;

@@ -37,8 +37,8 @@ QString droppedFile(const QDropEvent& event) {
   return urls.isEmpty() ? QString() : urls.front().toLocalFile();
 }
 
-/// A box or a cell holds what is typed until it loses the focus, which a shortcut, a tool button
-/// and the window's frame do not take from it.
+/// Commits the text being typed in a spin box or table cell. Qt does that only on focus loss, which
+/// a shortcut, a tool button or closing the window does not cause.
 void takeTypedText() {
   QWidget* focused = QApplication::focusWidget();
   if (auto* box = qobject_cast<NumberBox*>(focused)) return box->takeTypedText();
@@ -71,10 +71,10 @@ MainWindow::MainWindow(const BackendFactory& makeBackend)
   const QSettings& stored = bench_->preferences.stored();
   if (!restoreGeometry(stored.value("geometry").toByteArray())) takeFirstSize();
   restoreState(stored.value("panels").toByteArray());
-  findChild<QDockWidget*>("mesh-dock")->hide();  // it would hide the next scan's volume
+  findChild<QDockWidget*>("mesh-dock")->hide();  // a mesh would hide the next scan's volume
 }
 
-// The widgets refer to the workbench, and Qt would destroy them after that.
+// Deletes the widgets first: they refer to the `Workbench`, which Qt's cleanup would outlast.
 MainWindow::~MainWindow() {
   while (auto* child = findChild<QWidget*>({}, Qt::FindDirectChildrenOnly)) delete child;
 }
@@ -93,7 +93,7 @@ void MainWindow::start(const OpenRequest& request) {
 
 void MainWindow::takeFirstSize() {
   constexpr QSize kWanted(1440, 900);
-  constexpr QSize kFrame(16, 48);  // its true size is known only once the window is shown
+  constexpr QSize kFrame(16, 48);  // an estimate, as the frame's size is unknown until shown
   resize(kWanted.boundedTo(screen()->availableSize() - kFrame));
   if (size() != kWanted) setWindowState(Qt::WindowMaximized);
 }
@@ -126,7 +126,7 @@ void MainWindow::addDocks() {
   QDockWidget* display = dock("display-dock", tr("Display"), Qt::RightDockWidgetArea);
   QDockWidget* mesh = dock("mesh-dock", tr("Mesh"), Qt::RightDockWidgetArea);
   QDockWidget* table = dock("table-dock", tr("Label table"), Qt::BottomDockWidgetArea);
-  QDockWidget* pieces = dock("pieces-dock", tr("Pieces"), Qt::BottomDockWidgetArea);
+  QDockWidget* pieces = dock("pieces-dock", tr("Components"), Qt::BottomDockWidgetArea);
   steps->setWidget(steps_);
   labels->setWidget(makeLabelsPanel(*bench_));
   measure->setWidget(makeMeasurePanel(*bench_));
@@ -192,7 +192,7 @@ void MainWindow::connectMessages() {
   for (const auto signal : {&Session::opened, &Session::sourceChanged})
     connect(work, signal, this, &MainWindow::showScanNotices);
   connect(work, &Session::changed, this, [this] {
-    // Not during a drag, whose previews would hide it before it is read.
+    // A change clears an error, except in a drag, whose previews would clear it before it is read.
     if (messages_->showsError() && !bench_->tools.isDragging()) messages_->hide();
   });
   connect(work, &Session::failed, this, &MainWindow::showError);
@@ -240,7 +240,7 @@ void MainWindow::showTitle() {
   const bool hidden = bench_->preferences.hidesPatient();
   const Path& path = bench_->keeper.file().empty() ? document.path : bench_->keeper.file();
   const Path last = path.has_filename() ? path.filename() : path.parent_path().filename();
-  // Files are often named after their patients.
+  // The file name is hidden too, because files are often named after their patients.
   const QString name =
       last.empty() ? tr("Sample") : (hidden ? tr("Scan") : toQt(displayName(last)));
   setWindowTitle(tr("%1%2 - Voxelsmith").arg(name, bench_->keeper.hasUnsavedWork() ? "*" : ""));
@@ -248,7 +248,7 @@ void MainWindow::showTitle() {
   const QString details = hidden ? tr("Patient details hidden") : toQt(document.patient);
   if (patient->text() == details) return;
   patient->setText(details);
-  menuBar()->setCornerWidget(patient);  // which takes its new width
+  menuBar()->setCornerWidget(patient);  // makes the menu bar adopt the label's new width
 }
 
 void MainWindow::showScanNotices() {
@@ -294,7 +294,7 @@ bool MainWindow::eventFilter(QObject* receiver, QEvent* event) {
   if (event->type() == QEvent::Shortcut || (event->type() == QEvent::MouseButtonPress &&
                                             qobject_cast<QAbstractButton*>(receiver) != nullptr))
     takeTypedText();
-  // A number box would keep Undo and Redo for its own text, and Ctrl+E for its cursor.
+  // Keep Undo, Redo and Ctrl+E for the window; a focused spin box would otherwise consume them.
   if (event->type() != QEvent::ShortcutOverride || !receiver->isWidgetType()) return false;
   const QWidget* top = qobject_cast<QWidget*>(receiver)->window();
   if (top != this && qobject_cast<const QDockWidget*>(top) == nullptr) return false;

@@ -11,7 +11,7 @@ class StepsPanel;
 class ViewGrid;
 struct Workbench;
 
-/// Lays out the views, panels and menus round a workbench, and puts its questions to the user.
+/// Lays out the views, panels and menus of a `Workbench`, and shows its dialogs and messages.
 class MainWindow : public QMainWindow {
   Q_OBJECT
 
@@ -20,12 +20,12 @@ class MainWindow : public QMainWindow {
   explicit MainWindow(const BackendFactory& makeBackend);
   ~MainWindow() override;
 
-  /// A scan or a workspace. It does not ask about unsaved work.
+  /// Opens a scan or a workspace, without asking about unsaved changes.
   void open(const OpenRequest& request);
   /// Offers any work that an earlier window left unsaved. Calls `otherwise` if none is recovered.
   void offerRecovery(const std::function<void()>& otherwise = {});
-  /// Opens the first input, unless the user recovers work instead. That is asked first, as the
-  /// input may have questions of its own.
+  /// Opens the first input, unless the user recovers a workspace instead. Recovery is offered
+  /// first, because opening the input may show dialogs of its own.
   void start(const OpenRequest& request);
   Workbench& bench() { return *bench_; }
   Session& session();
@@ -55,7 +55,7 @@ class MainWindow : public QMainWindow {
   MessageBar* messages_;
   ViewGrid* views_;
   StepsPanel* steps_;
-  QByteArray firstPanels_;  ///< The docks as a new user finds them.
+  QByteArray firstPanels_;  ///< The default dock layout, for resetting the panels.
   bool closeAfterExport_ = false;
   bool mayClose_ = false;
 };

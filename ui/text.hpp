@@ -17,16 +17,16 @@ inline std::filesystem::path toPath(const QString& name) {
   return QFile::encodeName(name).toStdString();
 }
 
-/// With about `digits` significant digits, but with all those before the point.
+/// Formats a number with about `digits` significant digits, but never drops integer digits.
 inline QString shortNumber(double value, int digits) {
   const bool large = std::abs(value) >= std::pow(10.0, digits - 1);
   return large ? QString::number(value, 'f', 0) : QString::number(value, 'g', digits);
 }
 
-/// A tooltip that shows `text` as it is.
+/// Escapes `text` for a tooltip, so that Qt does not interpret it as HTML.
 inline QString plainTip(const QString& text) { return "<p>" + text.toHtmlEscaped() + "</p>"; }
 
-/// A label that never takes its text for markup, as text from a file might look like some.
+/// Makes a label that never interprets its text as HTML, since the text may come from a file.
 inline QLabel* plainLabel(const QString& text = {}) {
   auto* label = new QLabel(text);
   label->setTextFormat(Qt::PlainText);

@@ -12,7 +12,7 @@
 
 namespace vxs::ui {
 
-/// What a window's menus, panels and tools work on. None of it is a widget.
+/// The non-widget objects that a window's menus, panels and tools share.
 struct Workbench {
   explicit Workbench(const BackendFactory& makeBackend) : session(makeBackend) {}
 

@@ -71,8 +71,8 @@ BatchDialog::BatchDialog(Workbench& bench, QWidget* parent)
   addSetting(tr("Results"), makeFolderRow());
   addSetting(tr("For each input"), outputs_);
   addSetting(
-      {}, plainLabel(
-              tr("With none ticked: the volume and, if there are labels, they and their table.")));
+      {},
+      plainLabel(tr("With none ticked, the volume is written, plus any labels and their table.")));
   addSetting({}, makeOptionsRow());
   rows->addRow(bar_);
   rows->addRow(message_);
@@ -90,7 +90,7 @@ BatchDialog::BatchDialog(Workbench& bench, QWidget* parent)
 }
 
 QWidget* BatchDialog::makeRecipeRow() {
-  recipeSource_->addItems({tr("The present steps"), tr("A file")});
+  recipeSource_->addItems({tr("The current steps"), tr("A file")});
   QWidget* file = rowOf({recipeFile_, makeButton("batch-find-recipe", tr("Choose\u2026"), [this] {
                            askForFile(this, tr("Choose a recipe"), filling(recipeFile_));
                          })});
@@ -171,7 +171,7 @@ void BatchDialog::askForFiles() {
   chooser->open();
 }
 
-// Whoever anonymizes their exports must not get a batch that quietly does not.
+// Ticks the anonymize box if the window anonymizes exports, so that a batch does so too.
 void BatchDialog::showEvent(QShowEvent* event) {
   if (!event->spontaneous() && !command_.isRunning() && bench_.session.isAnonymizing())
     anonymize_->setChecked(true);

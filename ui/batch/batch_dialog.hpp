@@ -19,8 +19,8 @@ class OutputChoices;
 class TableView;
 struct Workbench;
 
-/// Runs `voxelsmith-cli batch` while the window stays in use. Closing it only hides it; destroying
-/// it cancels the batch.
+/// Runs `voxelsmith-cli batch` while the window stays in use. Closing the dialog only hides it;
+/// destroying it cancels the batch.
 class BatchDialog : public QDialog {
   Q_OBJECT
 
@@ -42,7 +42,7 @@ class BatchDialog : public QDialog {
   void askForFiles();
 
   bool usesPresentSteps() const;
-  /// What the user has yet to give; or empty.
+  /// A prompt for the first setting that is still missing, or an empty string.
   QString whatIsMissing() const;
   QString tableFile() const;
   void run();
@@ -66,8 +66,8 @@ class BatchDialog : public QDialog {
   QPushButton* run_ = nullptr;
   QPushButton* cancel_ = nullptr;
   QPushButton* openTable_ = nullptr;
-  QList<QWidget*> settings_;  ///< All that must not change during a run.
-  QStringList notices_;       ///< Those of the run that are about no one input.
+  QList<QWidget*> settings_;  ///< The widgets that are disabled during a run.
+  QStringList notices_;       ///< The run's notices that concern no single input.
   QTemporaryDir forRecipe_;
   BackgroundCommand command_;
 };

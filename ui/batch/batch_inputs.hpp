@@ -4,23 +4,23 @@
 
 namespace vxs::ui {
 
-/// The inputs of a batch, each with its state as `voxelsmith-cli batch` tells it.
+/// The table of a batch's inputs, each with the status that `voxelsmith-cli batch` reports.
 class BatchInputs : public TableModel {
  public:
   BatchInputs();
 
   QStringList paths() const;
-  /// Passes over those that it has.
+  /// Appends the paths that are not already listed.
   void add(const QStringList& paths);
   void remove(const QModelIndexList& rows);
-  /// Files are often named after their patients.
+  /// Shows numbers in place of file names, which often contain patients' names.
   void setHidesNames(bool on);
 
-  /// All wait.
+  /// Marks every input as waiting.
   void begin();
-  /// Takes a line of the command's standard error. False if it is about no input.
+  /// Updates a row from a line of the command's standard error. False if the line names no input.
   bool follow(const QString& line);
-  /// None waits or runs any longer.
+  /// Marks waiting inputs as idle and running ones as stopped, once the command has ended.
   void end();
   int endedCount() const;
 
@@ -31,7 +31,7 @@ class BatchInputs : public TableModel {
   enum class State { Idle, Waiting, Running, Stopped, Done, Unchanged, Skipped, Failed };
   struct Row {
     QString path;
-    QString printed;  ///< As the command prints the path.
+    QString printed;  ///< The path as the command prints it.
     State state = State::Idle;
     QString remark = {};  ///< The reason of a failure, or else the notices.
   };

@@ -41,7 +41,7 @@ OutputChoices::OutputChoices(const QString& prefix) {
   add("labels", tr("Labels"), namesOf("labels", Role::Labels));
   add("mesh", tr("Mesh"), {"mesh.stl", "mesh.ply", "mesh.obj"});
   add("table", tr("Table of labels"), {"table.csv"});
-  add("components", tr("Table of pieces"), {"pieces.csv"});
+  add("components", tr("Table of components"), {"pieces.csv"});
   add("measures", tr("Table of measures"), {"measures.csv"});
 }
 

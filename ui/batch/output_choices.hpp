@@ -8,17 +8,17 @@ class QComboBox;
 
 namespace vxs::ui {
 
-/// Which files a command writes for an input, and in which formats.
+/// Check boxes and format lists that select the files that a command writes for each input.
 class OutputChoices : public QWidget {
  public:
   /// The widgets' object names start with `prefix`.
   explicit OutputChoices(const QString& prefix);
 
-  /// Asks for an `option`, such as `labels`, in the format with this ending.
+  /// Ticks an output `option`, such as `labels`, and selects the format with this file extension.
   void tick(const QString& option, const QString& ending);
   QStringList names() const;
 
-  /// As `voxelsmith-cli` takes them. There are none while nothing is ticked.
+  /// The ticked outputs as `voxelsmith-cli` options.
   QStringList arguments(const QString& folder = {}) const;
 
  private:

@@ -25,7 +25,7 @@ GeometryDialog::GeometryDialog(const Grid& grid, QWidget* parent)
     QComboBox* side = sides_.at(axis) = new QComboBox;
     side->setObjectName(QString("side-") + QChar('i' + axis));
     side->setPlaceholderText(tr("Unknown"));
-    // In the order of `kSideLetters`.
+    // The items are in the order of `kSideLetters`.
     side->addItems(
         {tr("Left"), tr("Right"), tr("Posterior"), tr("Anterior"), tr("Superior"), tr("Inferior")});
     side->setCurrentIndex(grid.oriented ? static_cast<int>(kSideLetters.find(firstLetters_[axis]))

@@ -19,12 +19,12 @@ class GeometryDialog : public QDialog {
  public:
   GeometryDialog(const Grid& grid, QWidget* parent);
 
-  // Each gives nothing if the user left it as it was.
+  // Each of these two getters returns nothing if the user left its value unchanged.
   std::optional<glm::dvec3> spacing() const;
   std::optional<glm::dmat3> direction() const;
 
  private:
-  /// Without the axes that are unknown.
+  /// The orientation letters of the chosen sides, omitting axes that are still unknown.
   std::string letters() const;
 
   SpacingBoxes* spacing_;

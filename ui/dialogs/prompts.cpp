@@ -31,7 +31,7 @@ void askForPath(QWidget* parent, const QString& title, QFileDialog::FileMode mod
   ask(dialog, [dialog, use] { use(toPath(dialog->selectedFiles().constFirst())); });
 }
 
-/// Of the workspace or the scan, without its ending. Files are often named after their patients.
+/// The stem of the workspace's or scan's file name, or "scan" if patient details must be hidden.
 QString nameOfWork(const Workbench& bench) {
   if (bench.preferences.hidesPatient() || bench.session.isAnonymizing()) return "scan";
   const Path& path =
@@ -40,7 +40,7 @@ QString nameOfWork(const Workbench& bench) {
   const QFileInfo file(QDir(QFile::decodeName(path.c_str())).absolutePath());
   QString name = file.isDir() ? file.fileName() : file.completeBaseName();
   if (file.suffix() == "gz") name = QFileInfo(name).completeBaseName();
-  return name.replace('.', '_');  // which the dialog would take for the start of an ending
+  return name.replace('.', '_');  // the dialog would take a dot for the start of a suffix
 }
 
 void askForNewPath(QWidget* parent, Workbench& bench, const QString& title, const QString& contents,
@@ -52,9 +52,9 @@ void askForNewPath(QWidget* parent, Workbench& bench, const QString& title, cons
   auto* dialog = makeFileDialog(parent, title);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setNameFilters(filters);
-  // The dialog's own check would look at the name before it has its ending.
+  // Qt's own overwrite check would test the name before its suffix is appended.
   dialog->setOption(QFileDialog::DontConfirmOverwrite);
-  // With several kinds, the ending follows from the one that is chosen.
+  // With several file types, the suffix is appended later, from the selected type.
   dialog->selectFile(nameOfWork(bench) + (contents.isEmpty() ? "" : "-" + contents) +
                      (kinds.size() == 1 ? toQt(kinds.front().suffix) : ""));
   ask(dialog, [=, &bench] {
@@ -62,7 +62,7 @@ void askForNewPath(QWidget* parent, Workbench& bench, const QString& title, cons
     if (!hasEnding(path))
       path += kinds[std::max<qsizetype>(filters.indexOf(dialog->selectedNameFilter()), 0)].suffix;
     confirmReplacing(parent, path, [path, write, &bench] {
-      // Unlike a preview, a crop box is not yet in what would be written.
+      // A crop being edited is not previewed, so keep it first for the export to include it.
       if (bench.draft.isOpen() && isCropBox(bench.draft.step())) bench.draft.settle();
       write(path);
     });
@@ -83,7 +83,7 @@ void addAnswer(QMessageBox* question, const char* name, const QString& text,
                const std::function<void()>& act) {
   QPushButton* button = question->addButton(text, QMessageBox::AcceptRole);
   button->setObjectName(name);
-  // Only once the question has gone, as the answer may ask another or close the window.
+  // Act only after the box has closed, as the action may open another or close the window.
   QObject::connect(question, &QDialog::finished, question->parent(), [question, button, act] {
     if (question->clickedButton() == button) act();
   });
@@ -154,7 +154,7 @@ void askForVolume(QWidget* parent, Workbench& bench, const std::shared_ptr<Catal
                      if (listed == catalogue.get()) browser->showListing(listing);
                    });
   QObject::connect(&session, &Session::finished, browser, [browser] {
-    if (!browser->isComplete()) browser->reject();  // the search failed, and the window says why
+    if (!browser->isComplete()) browser->reject();  // the search failed; the window shows the error
   });
   QObject::connect(browser, &QDialog::finished, browser,
                    [browser, catalogue, &session](int result) {
@@ -167,7 +167,7 @@ void askForVolume(QWidget* parent, Workbench& bench, const std::shared_ptr<Catal
 void askWhereToExport(QWidget* parent, Workbench& bench, Role role) {
   std::vector<FileKind> kinds;
   for (const OutputFormat& format : outputFormats(role)) {
-    // A SEG is the usual form for the labels of a DICOM scan.
+    // List DICOM SEG first for a DICOM scan, since it is the usual format for its labels.
     const auto place = format.suffix != ".dcm"
                            ? kinds.end()
                            : kinds.begin() + (bench.session.snapshot().scan->dicom ? 0 : 1);

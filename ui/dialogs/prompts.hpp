@@ -5,7 +5,7 @@
 class QMessageBox;
 class QWidget;
 
-// Questions to the user. Each returns at once, and passes the answer on.
+// Non-blocking dialogs. Each function returns at once, and acts when the user answers.
 namespace vxs::ui {
 
 struct Workbench;
@@ -17,19 +17,19 @@ struct FileKind {
   std::string suffix;
 };
 
-/// A question in plain text, which deletes itself. It is for the caller to add buttons and open it.
+/// Makes a plain-text message box that deletes itself. The caller adds buttons and opens it.
 QMessageBox* makeQuestion(QWidget* parent, const QString& title, const QString& text);
-/// `name` is the button's object name.
+/// Adds a button that calls `act`. `name` is the button's object name.
 void addAnswer(QMessageBox* question, const char* name, const QString& text,
                const std::function<void()>& act);
 
-/// Calls `write` at once if nothing is at `path`.
+/// Calls `write` once the user agrees to overwrite `path`, or at once if `path` does not exist.
 void confirmReplacing(QWidget* parent, const Path& path, const std::function<void()>& write);
 
 void askForFile(QWidget* parent, const QString& title, const PathUser& use);
 void askForFolder(QWidget* parent, const QString& title, const PathUser& use);
-/// It proposes the scan's name, followed by a word for the `contents` if there is one.
-/// A name that ends in none of the kinds' suffixes gets that of the chosen one.
+/// Opens a save dialog that proposes the scan's name plus `contents`. A name with none of the
+/// suffixes in `kinds` gets the suffix of the selected file type.
 void askWhereToWrite(QWidget* parent, Workbench& bench, const QString& title,
                      const QString& contents, const std::vector<FileKind>& kinds,
                      const PathUser& write);

@@ -45,7 +45,7 @@ RawDialog::RawDialog(const Path& file, InputOptions given, std::vector<RawGuess>
       verdict_(plainLabel()),
       buttons_(new QDialogButtonBox(QDialogButtonBox::Open | QDialogButtonBox::Cancel)) {
   setWindowTitle(tr("Open as raw voxels"));
-  std::error_code gone;  // then no layout fits, or opening reports it
+  std::error_code gone;  // if the file is gone, no layout fits, or opening reports the error
   fileBytes_ = std::filesystem::file_size(file, gone);
   QLabel* introduction = plainLabel(tr("%1 is in no format that describes itself. If it holds raw "
                                        "voxels, pick or give their layout.")
@@ -64,7 +64,7 @@ RawDialog::RawDialog(const Path& file, InputOptions given, std::vector<RawGuess>
   connect(buttons_, &QDialogButtonBox::accepted, this, &QDialog::accept);
   connect(buttons_, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
-  // A name that does not fit may mean a truncated file, which a guess would hide.
+  // Prefer the layout in the file's name even if it does not fit: a guess could hide truncation.
   showLayout(rawLayoutInName(file).value_or(guesses_.empty() ? RawLayout{{512, 512, 1}}
                                                              : guesses_.front().layout));
 }
@@ -73,7 +73,7 @@ QLayout* RawDialog::makeForm() {
   proposals_->setObjectName("proposals");
   for (const RawGuess& guess : guesses_) proposals_->addItem(describe(guess.layout));
   connect(proposals_, &QListWidget::itemSelectionChanged, this, [this] {
-    // Not the current row, which Qt also sets when the list merely gets the focus.
+    // Use the selection, because Qt also sets the current row when the list merely gets the focus.
     for (QListWidgetItem* item : proposals_->selectedItems())
       showLayout(guesses_[proposals_->row(item)].layout);
   });
@@ -112,7 +112,7 @@ QLayout* RawDialog::makePreview() {
   preview_->setStyleSheet("background: black");
   slice_->setObjectName("preview-slice");
   slice_->setAccessibleName(tr("Slice to preview"));
-  slice_->setRange(0, 1000);  // a share, so that it stays put when the depth changes
+  slice_->setRange(0, 1000);  // in thousandths of the depth, so it stays put as the depth changes
   slice_->setValue(500);
   connect(slice_, &QSlider::valueChanged, this, &RawDialog::drawPreview);
   auto* column = new QVBoxLayout;

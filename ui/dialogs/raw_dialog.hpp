@@ -17,8 +17,8 @@ namespace vxs::ui {
 
 class SpacingBoxes;
 
-/// Asks how the voxels lie in a file, and shows a slice as each answer would read it. It accepts
-/// only a layout that fits the file's length.
+/// Asks for the layout of a raw file, and previews a slice read with that layout. It accepts only a
+/// layout that fits the file's length.
 class RawDialog : public QDialog {
   Q_OBJECT
 
@@ -39,7 +39,7 @@ class RawDialog : public QDialog {
   InputOptions given_;
   std::vector<RawGuess> guesses_;
   std::uint64_t fileBytes_ = 0;
-  bool filling_ = false;  ///< While the boxes hold parts of two layouts.
+  bool filling_ = false;  ///< True while `showLayout` is partway through setting the boxes.
   QListWidget* proposals_;
   std::array<QSpinBox*, 3> size_{};
   QComboBox* type_;

@@ -18,7 +18,7 @@ constexpr QColor kDamageInk(0xFF, 0x8A, 0x80);
 
 bool isSound(const Listing::Entry& entry) { return entry.defect.isEmpty(); }
 
-/// On a black square, so that all rows of the list are alike. Selection does not tint it.
+/// Centres the thumbnail on a black square of fixed size, which selection does not tint.
 QIcon iconOf(const Listing::Entry& entry) {
   QPixmap tile(kTile);
   tile.fill(Qt::black);
@@ -75,7 +75,7 @@ SeriesBrowser::SeriesBrowser(const Path& input, const Preferences& preferences, 
 void SeriesBrowser::showListing(const Listing& listing) {
   const std::string identity = chosen();
   const auto count = static_cast<int>(listing.entries.size());
-  const QSignalBlocker quiet(list_);  // its rows and `listing_` disagree for the moment
+  const QSignalBlocker quiet(list_);  // the rows and `listing_` disagree until the update ends
   while (list_->count() > count) delete list_->takeItem(count);
   for (int row = 0; row < count; ++row) showEntry(row, listing.entries[row]);
   listing_ = listing;

@@ -17,19 +17,19 @@ class SeriesBrowser : public QDialog {
   Q_OBJECT
 
  public:
-  /// While `preferences` hide patient details, it shows no path and no description.
+  /// While `preferences` hide patient details, the dialog shows no path and no description.
   SeriesBrowser(const Path& input, const Preferences& preferences, QWidget* parent);
 
-  /// Keeps the selection and the scroll position.
+  /// Updates the list, keeping the selection and the scroll position.
   void showListing(const Listing& listing);
   bool isComplete() const { return listing_.complete; }
   /// The `Listing::Entry::identity` of the selected volume.
   std::string chosen() const;
-  /// Does nothing while a damaged volume is selected.
+  /// Accepts the dialog, unless a damaged volume is selected.
   void accept() override;
 
  private:
-  /// Null while nothing is selected.
+  /// The selected entry, or null if there is none.
   const Listing::Entry* selected() const;
   void showEntry(int row, const Listing::Entry& entry);
   void showSelection();

@@ -18,7 +18,7 @@ SpacingBoxes::SpacingBoxes(const glm::dvec3& spacing, bool known)
     box->setRange(kFinestSpacingMm, kCoarsestSpacingMm);
     box->setSingleStep(0.1);
     box->setValue(spacing[axis]);
-    box->interpretText();  // so that only the user's change of the value counts as one
+    box->interpretText();  // rounds now, so that only the user's edits emit `valueChanged`
     row->addWidget(box);
     connect(box, &QDoubleSpinBox::valueChanged, this, [this] { known_->setChecked(true); });
   }

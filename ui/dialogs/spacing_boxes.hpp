@@ -10,16 +10,16 @@ class QDoubleSpinBox;
 
 namespace vxs::ui {
 
-/// A voxel's three lengths in millimetres.
+/// Three spin boxes for the voxel spacing, in millimetres.
 class SpacingBoxes : public QWidget {
   Q_OBJECT
 
  public:
-  /// A spacing that is not `known` stays so until the user changes a number, or ticks a box to
-  /// confirm them.
+  /// A spacing that is not `known` stays unknown until the user changes a number, or ticks the box
+  /// that confirms the numbers.
   SpacingBoxes(const glm::dvec3& spacing, bool known);
 
-  /// Nothing while it is unknown. Includes a number that was typed but not yet confirmed.
+  /// The spacing, including text that is still being typed; nothing while it is unknown.
   std::optional<glm::dvec3> spacing() const;
 
  private:

@@ -21,7 +21,7 @@ class TagRows final : public TableModel {
 
   std::vector<dicom::ListedTag> tags;
 
-  /// What is hidden cannot be found either.
+  /// Rebuilds the rows. Personal values are hidden before the search, so that it cannot find them.
   void refresh(const QString& search, bool hidePersonal) {
     rows_.clear();
     for (const auto& [depth, tag, name, value, personal] : tags) {

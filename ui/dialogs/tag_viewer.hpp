@@ -6,7 +6,7 @@ namespace vxs::ui {
 
 struct Workbench;
 
-/// Opens a window with the DICOM tags of the open scan, which can be searched. It blocks nothing.
+/// Opens a modeless, searchable list of the open scan's DICOM tags.
 void showTags(QWidget* parent, Workbench& bench);
 
 }  // namespace vxs::ui

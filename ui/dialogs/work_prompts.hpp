@@ -4,22 +4,22 @@
 
 class QWidget;
 
-// Questions on saving, opening and recovering work. Each returns at once.
+// Non-blocking dialogs for saving, opening and recovering workspaces.
 namespace vxs::ui {
 
-/// Asks for a name if the work has none, or if it is to get `another`. `then` follows a success.
+/// Saves the workspace, asking for a name if it has none or `another` is set. Then calls `then`.
 void saveWork(QWidget* parent, Workbench& bench, bool another,
               const std::function<void()>& then = {});
-/// Whether there is unsaved work, or a step on its way to becoming some.
+/// Whether there are unsaved changes, counting a step that is being edited or is still running.
 bool mightLoseWork(const Workbench& bench);
-/// Calls `proceed` once unsaved work has been saved or given up; at once if there is none.
+/// Calls `proceed` once the user has saved or discarded any unsaved changes.
 void whenWorkIsSafe(QWidget* parent, Workbench& bench, const std::function<void()>& proceed);
-/// Opens an input or a workspace in place of what is open.
+/// Opens a scan or a workspace, after asking about unsaved changes.
 void openSafely(QWidget* parent, Workbench& bench, const Path& path);
 void askForSource(QWidget* parent, const SourceError& error, const WorkKeeper::Retry& retry);
 void offerStoredLabels(QWidget* parent, const QString& message, const std::function<void()>& take);
-/// Offers the work that ended windows have left, the latest first. Returns whether there is any.
-/// Calls `otherwise` if there is none, or once the user has turned it down.
+/// Offers to recover the unsaved workspaces of earlier windows, latest first, and returns whether
+/// there are any. Calls `otherwise` if there are none or the user declines.
 bool offerAbandonedWork(QWidget* parent, Workbench& bench,
                         const std::function<void()>& otherwise = {});
 

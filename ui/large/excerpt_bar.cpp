@@ -92,11 +92,13 @@ QString ExcerptBar::describe() const {
   const Excerpt& part = *scan.excerpt;
   const QString whole = toQt(formatSize(part.wholeSize));
   if (!part.isCoarse()) {
-    return tr("REGION at full resolution: %1 of the scan's %2 voxels. Figures and exports cover it "
+    return tr("REGION at full resolution: %1 of the scan's %2 voxels. Statistics and exports cover "
+              "it "
               "alone.")
         .arg(toQt(formatSize(part.box.size)), whole);
   }
-  return tr("%1: each voxel stands for %2 of the scan's %3. Steps and figures are only a sketch "
+  return tr("%1: each voxel stands for %2 of the scan's %3. Steps and statistics are only "
+            "approximate "
             "here.")
       .arg(part.isOverview() ? tr("OVERVIEW") : tr("COARSE REGION"), toQt(formatSize(part.bin)),
            whole);

@@ -17,26 +17,26 @@ namespace vxs::ui {
 class WholeScanDialog;
 struct Workbench;
 
-/// Stands above the views while they show only a part of a scan, or one is being chosen, or the
-/// whole is being processed.
+/// The bar above the views that appears while they show an overview or a region of interest, while
+/// a region is being chosen, or while the whole scan is being processed.
 class ExcerptBar : public QWidget {
   Q_OBJECT
 
  public:
   explicit ExcerptBar(Workbench& bench);
 
-  /// Starts a box about the crosshair, for the user to drag and then open.
+  /// Shows a box around the crosshair, which the user drags and then opens as a region of interest.
   void chooseRegion();
   void showDialog();
 
  private:
-  /// Nothing if it holds none of the scan's voxels.
+  /// The crop step's box, clipped to the scan; nothing if it contains no voxel.
   std::optional<Box> boxOf(const Step& crop) const;
   QString describe() const;
   void display();
 
   Workbench& bench_;
-  WholeScanDialog* dialog_ = nullptr;  ///< Made on first use, and kept with its run.
+  WholeScanDialog* dialog_ = nullptr;  ///< Made on first use; it owns the running command.
   QLabel* text_;
   QPushButton* choose_;
   QPushButton* open_;

@@ -6,7 +6,7 @@ namespace vxs::ui {
 
 class Session;
 
-/// Says what memory the steps need at most, and warns if that is more than there is.
+/// Makes a label that shows the steps' peak memory requirement, and warns if it does not fit.
 QWidget* makeMemoryLabel(Session& session);
 
 }  // namespace vxs::ui

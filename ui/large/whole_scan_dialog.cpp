@@ -81,7 +81,7 @@ void WholeScanDialog::showEvent(QShowEvent* event) {
   QDialog::showEvent(event);
   if (event->spontaneous() || command_.isRunning()) return;
   if (bench_.session.isAnonymizing()) anonymize_->setChecked(true);
-  // Labels from the folder of results were most likely imported only to be looked at.
+  // Labels imported from the results folder are probably just for viewing, so they start unticked.
   const ImportedLabels& imported = bench_.session.snapshot().scan->labels;
   std::error_code ignored;
   const bool areResults =
@@ -139,7 +139,7 @@ void WholeScanDialog::confirmAndRun() {
 void WholeScanDialog::run(const QStringList& words) {
   running_ = bench_.session.markExporting();
   notices_.clear();
-  Q_EMIT bench_.session.noticed({});  // takes away what was said of an earlier run
+  Q_EMIT bench_.session.noticed({});  // clears the notices of an earlier run
   bar_->setValue(0);
   report_->setPlainText(
       tr("This dialog can be closed meanwhile. Later changes to the steps do not "
@@ -159,7 +159,7 @@ void WholeScanDialog::showEnding(BackgroundCommand::Ending ending) {
   if (std::exchange(running_, nullptr)) {
     if (ending == Done) Q_EMIT session.exported(done, QStringList{done} + notices_);
     if (ending == Failed) Q_EMIT session.failed(command_.lastError());
-    // A window that was waiting to close does so when the session's work ends.
+    // Post an empty job: a window that is waiting to close does so on `Session::finished`.
     session.post({}, [](Workshop& /*workshop*/, Progress& /*progress*/) {});
   }
   enableWhatCanBeUsed();

@@ -17,26 +17,26 @@ namespace vxs::ui {
 class OutputChoices;
 struct Workbench;
 
-/// Runs the present steps on all of the scan, through `voxelsmith-cli process`, while the window
-/// stays in use. Closing it only hides it.
+/// Runs the current steps on the whole scan with `voxelsmith-cli process`, while the window stays
+/// in use. Closing the dialog only hides it.
 class WholeScanDialog : public QDialog {
   Q_OBJECT
 
  public:
   WholeScanDialog(Workbench& bench, QWidget* parent);
 
-  /// Nothing unless the scan is being processed.
+  /// The progress of the run, or nothing if the scan is not being processed.
   std::optional<int> percentDone() const;
 
  Q_SIGNALS:
-  /// `percentDone` may be different.
+  /// `percentDone` may have changed.
   void progressed();
 
  protected:
   void showEvent(QShowEvent* event) override;
 
  private:
-  /// Nothing, with the reason shown, if something is missing.
+  /// Builds the command line. If a setting is missing, it shows the reason and returns nothing.
   std::optional<QStringList> arguments();
   void plan();
   void confirmAndRun();
@@ -52,9 +52,9 @@ class WholeScanDialog : public QDialog {
   QPlainTextEdit* report_;
   QProgressBar* bar_;
   QPushButton* cancel_;
-  QList<QWidget*> settings_;       ///< All that must not be used while a command runs.
-  QStringList notices_;            ///< Of the present run.
-  std::shared_ptr<void> running_;  ///< Keeps the window open. A plan needs none.
+  QList<QWidget*> settings_;       ///< The widgets that are disabled while a command runs.
+  QStringList notices_;            ///< The notices of the current run.
+  std::shared_ptr<void> running_;  ///< Held during a run, so that the window cannot close.
   QTemporaryDir forRecipe_;
   BackgroundCommand command_;
 };

@@ -52,7 +52,7 @@ class FileMenu final : public QMenu {
     addCommand(this, "open-folder", tr("Open a &folder\u2026"), "Ctrl+Shift+O", [=, this] {
       askForFolder(&window_, tr("Open a folder of scans or slices, or an OME-Zarr store"), open);
     });
-    QMenu* recent = addMenu(tr("Open a &recent one"));
+    QMenu* recent = addMenu(tr("Open a &recent file"));
     recent->setObjectName("recent");
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecent(recent); });
     addCommand(this, "open-sample", tr("Open the sample"), "", [open] { open({}); });
@@ -108,7 +108,7 @@ class FileMenu final : public QMenu {
     addCommand(this, "batch", tr("Run a &batch\u2026"), "Ctrl+Shift+B", [this] { showBatch(); });
   }
 
-  /// There is one dialog, which keeps its inputs and its running batch while it is hidden.
+  /// Shows the single batch dialog, which keeps its inputs and its running batch while hidden.
   void showBatch() {
     auto* dialog = window_.findChild<BatchDialog*>();
     if (dialog == nullptr) dialog = new BatchDialog(bench_, &window_);
@@ -160,7 +160,7 @@ class FileMenu final : public QMenu {
                              [this, table] { askWhereToExport(&window_, bench_, table); }));
     };
     addTable("export-table", tr("Of the &labels\u2026"), Table::Labels, hasLabels);
-    addTable("export-pieces", tr("Of the &pieces\u2026"), Table::Pieces, hasLabels);
+    addTable("export-pieces", tr("Of the &connected components\u2026"), Table::Pieces, hasLabels);
     addTable("export-measures", tr("Of the &measure steps\u2026"), Table::Measures,
              [](const Snapshot& document) { return !document.measures.empty(); });
     needs(hasScan, addCommand(this, "export-picture", tr("Export a pi&cture\u2026"), "Ctrl+P",

@@ -42,7 +42,7 @@ void addKeys(QTreeWidgetItem* heading, const QList<QAction*>& actions) {
   }
 }
 
-/// The keys are read off the actions, so that the list cannot fall behind them.
+/// Lists the shortcuts. They are read from the actions, so that the list cannot go out of date.
 void showShortcuts(QMainWindow& window) {
   auto* dialog = new QDialog(&window);
   dialog->setAttribute(Qt::WA_DeleteOnClose);

@@ -70,14 +70,14 @@ constexpr auto kTools = std::to_array<ToolCommand>({
     {ToolKind::Eraser, "eraser", "Eraser", "E"},
     {ToolKind::Scissors, "scissors", "Scissors", "C"},
     {ToolKind::Grow, "grow", "Grow", "G"},
-    {ToolKind::KeepPiece, "keep-piece", "Keep piece", "K"},
-    {ToolKind::RemovePiece, "remove-piece", "Remove piece", "X"},
+    {ToolKind::KeepPiece, "keep-piece", "Keep island", "K"},
+    {ToolKind::RemovePiece, "remove-piece", "Remove island", "X"},
     {ToolKind::Ruler, "ruler", "Ruler", "M"},
     {ToolKind::Angle, "angle", "Angle", "A"},
     {ToolKind::Statistics, "statistics", "Statistics", "S"},
 });
 
-/// Region has no `ToolKind`: it is a step with handles, and the rest of a view navigates.
+/// Whether the Region tool is active. It has no `ToolKind`: it is Navigate with a `region` draft.
 bool isPlacingRegion(const Workbench& bench) {
   return bench.tools.options().tool == ToolKind::Navigate && bench.draft.isOpen() &&
          bench.draft.step().operation().name == "region";
@@ -90,7 +90,7 @@ void checkWhile(QAction* action, const Workbench& bench, const std::function<boo
 }
 
 void addLayouts(QMenu* menu, ViewGrid& views, QSettings& stored) {
-  // In the order of `ViewGrid::Layout`.
+  // The titles are in the order of `ViewGrid::Layout`.
   const QStringList titles{tr("Four views"),   tr("3D over the slices"), tr("Three slices"),
                            tr("3D only"),      tr("Axial only"),         tr("Coronal only"),
                            tr("Sagittal only")};

@@ -14,7 +14,7 @@ class StepSearch;
 class ViewGrid;
 struct Workbench;
 
-/// The window must have its docks by now.
+/// The window's docks must exist before these functions add its menus.
 void addFileMenu(QMainWindow& window, Workbench& bench);
 void addEditMenu(QMainWindow& window, Workbench& bench, StepSearch& search);
 void addToolsMenu(QMainWindow& window, Workbench& bench);
@@ -22,10 +22,10 @@ void addViewMenu(QMainWindow& window, Workbench& bench, ViewGrid& views,
                  const std::function<void()>& resetPanels);
 void addHelpMenu(QMainWindow& window, const Workbench& bench);
 
-/// It gets the icon of its `name`, if there is one.
+/// Adds an action to the menu, with the icon called `name` if there is one.
 QAction* addCommand(QMenu* menu, const QString& name, const QString& text, const QString& keys,
                     const std::function<void()>& act);
-/// The same for one that is ticked.
+/// Adds a checkable action, which calls `set` with its new state.
 QAction* addSwitch(QMenu* menu, const QString& name, const QString& text, const QString& keys,
                    bool on, const std::function<void(bool)>& set);
 /// Brings the dock with this object name to the front.

@@ -1,4 +1,4 @@
-// The live tables of labels and of their pieces.
+// The live tables of statistics for labels and for their connected components.
 
 #include "ui/workbench.hpp"
 
@@ -20,7 +20,7 @@
 namespace vxs::ui {
 namespace {
 
-/// Of the ball with the same volume; in voxels if the spacing is unknown.
+/// The equivalent spherical diameter, in millimetres, or in voxels if the spacing is unknown.
 double diameterOf(const Figures& figures) {
   return figures.equivalentDiameterMm.value_or(
       std::cbrt(6 / std::numbers::pi * static_cast<double>(figures.values.voxels)));
@@ -49,9 +49,9 @@ class FiguresRows final : public TableModel {
     Sphericity
   };
 
-  /// Only `numbered` rows have the column `Piece`, which is their place in the exported table.
+  /// A `numbered` table has the column `Piece`, which gives the row's number in the exported table.
   FiguresRows(const Session& session, bool numbered)
-      : TableModel(QStringList{tr("Piece"), tr("Label"), tr("Name"), tr("Voxels"),
+      : TableModel(QStringList{tr("Component"), tr("Label"), tr("Name"), tr("Voxels"),
                                tr("Volume (mm\u00B3)"), tr("Equivalent diameter (mm)"), tr("Mean"),
                                tr("Deviation"), tr("Minimum"), tr("Maximum"),
                                tr("Surface (mm\u00B2)"), tr("Sphericity")}
@@ -78,14 +78,14 @@ class FiguresRows final : public TableModel {
       Q_EMIT headerDataChanged(Qt::Horizontal, sectionOf(Mean), sectionOf(Maximum));
     }
     if (std::exchange(figures_, figures) != figures) return sort(sortedBy_, direction_);
-    refreshed(order_.size());  // for the names
+    refreshed(order_.size());  // the label names may have changed
   }
 
   void sort(int column, Qt::SortOrder direction) override {
     std::tie(sortedBy_, direction_) = std::tie(column, direction);
     order_.clear();
     for (std::size_t i = 0; figures_ && i < figures_->size(); ++i) {
-      // The columns that an unknown spacing leaves empty go by size.
+      // Columns that are empty because the spacing is unknown sort by voxel count.
       const double key = numberOf(i, first_ + std::max(column, 0))
                              .value_or(static_cast<double>((*figures_)[i].values.voxels));
       order_.emplace_back(direction == Qt::AscendingOrder ? key : -key, i);
@@ -108,7 +108,7 @@ class FiguresRows final : public TableModel {
   static QVariant tipFor(int column) {
     if (column == Diameter) return plainTip(explainDiameter());
     if (column != Sphericity) return {};
-    return plainTip(tr("The surface of a ball of the same volume, over this one's surface."));
+    return plainTip(tr("The area of a ball of the same volume, divided by this row's area."));
   }
 
   std::optional<double> numberOf(std::size_t index, int column) const {
@@ -133,12 +133,12 @@ class FiguresRows final : public TableModel {
   int first_;  ///< The `Column` of section 0.
   QString unit_;
   FiguresList figures_;
-  std::vector<std::pair<double, std::size_t>> order_;  ///< Each row's key, and its figures.
+  std::vector<std::pair<double, std::size_t>> order_;  ///< Each row's sort key and list index.
   int sortedBy_ = 0;
   Qt::SortOrder direction_ = Qt::AscendingOrder;
 };
 
-/// A table that follows a census, under a row of buttons. A click moves the slices to a centroid.
+/// A live table of statistics under a row of buttons. A click moves the slices to a row's centroid.
 class FiguresPanel : public QWidget {
  public:
   FiguresPanel(Workbench& bench, const LabelCensus& census, const QString& name,
@@ -149,7 +149,7 @@ class FiguresPanel : public QWidget {
     table->setObjectName(name);
     table->horizontalHeader()->setSortIndicator(0, Qt::AscendingOrder);
     table->setSortingEnabled(true);
-    // The selection is of rows, which then hold other pieces.
+    // Sorting clears the selection, because the selected rows would then hold other components.
     connect(table->horizontalHeader(), &QHeaderView::sortIndicatorChanged, table,
             &QTableView::clearSelection);
     table->resizeColumnsToContents();
@@ -226,7 +226,7 @@ QWidget* makePiecesPanel(Workbench& bench, const QDockWidget& dock) {
   auto* touching = new QComboBox;
   touching->setObjectName("piece-connectivity");
   touching->addItems(
-      {QObject::tr("Joined by faces (6)"), QObject::tr("Joined by corners too (26)")});
+      {QObject::tr("6-connected (faces)"), QObject::tr("26-connected (corners too)")});
   const auto byCorners = [touching] { return touching->currentIndex() == 1; };
   auto* panel = new FiguresPanel(bench, *census, "pieces", [byCorners] {
     return byCorners() ? Table::PiecesByCorners : Table::Pieces;
@@ -247,7 +247,7 @@ QWidget* makePiecesPanel(Workbench& bench, const QDockWidget& dock) {
   QObject::connect(census, &LabelCensus::changed, panel, [census, sizes, &bench] {
     if (!census->isCurrent()) return;
     const char* unit = bench.session.snapshot().shown.grid.lengthUnit();
-    sizes->setUnits(QObject::tr("%1 equiv. diameter").arg(unit), QObject::tr("pieces"));
+    sizes->setUnits(QObject::tr("%1 equiv. diameter").arg(unit), QObject::tr("components"));
     plotSizes(*census->figures(), *sizes);
   });
   return panel;

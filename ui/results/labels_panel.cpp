@@ -16,7 +16,7 @@
 namespace vxs::ui {
 namespace {
 
-/// Sets one thing about a label. Changes to one label in a row share a step.
+/// Sets a label's name, colour or lock. Consecutive changes to a label share one `describe` step.
 void describe(Workbench& bench, Level label, const char* parameter, const Argument& argument,
               const QString& name) {
   const Steps steps = bench.draft.settle();
@@ -43,7 +43,7 @@ void setLook(Level label, const gl::LabelLook& look, Scene& scene) {
   scene.setAppearance(appearance);
 }
 
-/// The labels that have voxels, were described, or have been chosen.
+/// The table model of all labels that have voxels, have a style, or have been selected.
 class LabelRows final : public TableModel {
  public:
   enum Column { Number, Name, Volume, Shown, Locked };
@@ -57,7 +57,7 @@ class LabelRows final : public TableModel {
   int rowOf(Level label) const {
     return static_cast<int>(std::ranges::find(rows_, label, &Row::first) - rows_.begin());
   }
-  /// 0 if there is none.
+  /// The lowest label that is not listed, or 0 if all are in use.
   Level firstFree() const {
     for (int label = 1; label <= kMaxLevel; ++label) {
       if (label > std::ssize(rows_) || rows_[label - 1].first != label)
@@ -123,7 +123,7 @@ class LabelRows final : public TableModel {
   }
 
  private:
-  using Row = std::pair<Level, std::optional<double>>;  ///< With its volume.
+  using Row = std::pair<Level, std::optional<double>>;  ///< A label and its volume.
 
   const LabelStyles& styles() const { return bench_.session.snapshot().shown.labelStyles; }
 
@@ -208,7 +208,7 @@ class LabelsPanel final : public QWidget {
                                          {LabelRows::Locked, 5}})
       header->resizeSection(column, digits * digit);
     header->setSectionResizeMode(LabelRows::Name, QHeaderView::Stretch);
-    // Later, as rows may go when the choice changes, and this one is still being pressed.
+    // The choice is queued, because it may remove rows while this row is still being pressed.
     connect(
         table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
         [this](const QModelIndex& current) {
@@ -228,7 +228,7 @@ class LabelsPanel final : public QWidget {
 
   void refresh() {
     setEnabled(!bench_.scene.isEmpty());
-    // An editor keeps its row's number, which a new label could take.
+    // Wait while a cell is being edited: a new label could take over the editor's row number.
     if (table_->isPersistentEditorOpen(table_->currentIndex())) return;
     rows_->refresh();
     const int row = rows_->rowOf(chosen());
@@ -282,7 +282,7 @@ class LabelsPanel final : public QWidget {
   LabelRows* rows_;
   TableView* table_;
   QSlider* opacity_;
-  bool following_ = false;  ///< While the selection is being moved to the chosen label.
+  bool following_ = false;  ///< True while code, not the user, is moving the selection.
 };
 
 }  // namespace

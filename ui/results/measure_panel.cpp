@@ -15,10 +15,10 @@
 namespace vxs::ui {
 namespace {
 
-/// The measurements, and then what `measure` steps have recorded.
+/// The table model of the drawn measurements, followed by the results of `measure` steps.
 class MeasureRows final : public TableModel {
  public:
-  /// The columns from here on hold single figures, for the details and for a spreadsheet.
+  /// Columns from this one on are hidden. They hold single numbers, for the details and copying.
   static constexpr int kFirstFigure = 2;
 
   explicit MeasureRows(Workbench& bench)
@@ -180,7 +180,7 @@ class MeasurePanel final : public QWidget {
     following_ = true;
     rows_->refresh();
     const Snapshot& document = bench_.session.snapshot();
-    // Lengths and angles are as true in an overview as anywhere.
+    // Downsampling does not affect lengths and angles, so those alone may still be copied.
     const bool countsVoxels =
         !document.measures.empty() ||
         std::ranges::any_of(bench_.measurements.all(), &Measurement::isRegion);
@@ -235,7 +235,7 @@ class MeasurePanel final : public QWidget {
   QPushButton* remove_;
   QPushButton* clear_;
   QPushButton* copyProfile_;
-  bool following_ = false;  ///< While the selection is being moved to the model's.
+  bool following_ = false;  ///< True while code, not the user, is moving the selection.
 };
 
 }  // namespace

@@ -33,11 +33,11 @@ class MeshPanel final : public QWidget {
         status_(plainLabel()),
         write_(new QPushButton(tr("Export\u2026"))) {
     smoothing_->setRange({0, 50}, 1, 0);
-    smoothing_->setToolTip(tr("Rounds of smoothing, which keeps the volume"));
+    smoothing_->setToolTip(tr("Iterations of volume-preserving smoothing"));
     share_->setRange({1, 100}, 1, 0.01);
     share_->setSuffix("%");
     share_->setValue(100);
-    share_->setToolTip(tr("The share of the triangles to keep"));
+    share_->setToolTip(tr("Decimation: the percentage of triangles to keep"));
     status_->setObjectName("mesh-status");
     status_->setWordWrap(true);
     write_->setObjectName("write-mesh");
@@ -54,7 +54,7 @@ class MeshPanel final : public QWidget {
     rows->addRow(tr("Smooth"), smoothing_);
     rows->addRow(tr("Keep"), share_);
     rows->addRow(buttons);
-    rows->addRow(status_);  // under the buttons, which would move as its height changes
+    rows->addRow(status_);  // last, so that its changing height cannot move the buttons
 
     connect(&dock, &QDockWidget::visibilityChanged, this, [this](bool seen) {
       seen_ = seen;
@@ -68,7 +68,7 @@ class MeshPanel final : public QWidget {
   }
 
  private:
-  /// The labels' revision, the scan and the options.
+  /// Identifies a mesh by the labels' content version, the scan and the options.
   using Key = std::optional<std::tuple<std::uint64_t, const Scan*, MeshOptions>>;
 
   MeshOptions options() const {

@@ -3,18 +3,18 @@
 class QDockWidget;
 class QWidget;
 
-// The panels on labels and figures. Those that cost time work only while their dock can be seen.
+// The panels for labels and statistics. The expensive ones compute only while they are visible.
 namespace vxs::ui {
 
 struct Workbench;
 
-/// The labels' names, colours, locks and looks, and the choice of the one that tools work on.
+/// Makes the panel that edits labels' names, colours, locks and opacity, and picks the active one.
 QWidget* makeLabelsPanel(Workbench& bench);
-/// Rulers, angles and regions, and what `measure` steps have recorded.
+/// Makes the panel that lists rulers, angles, regions and the results of `measure` steps.
 QWidget* makeMeasurePanel(Workbench& bench);
 QWidget* makeLabelTable(Workbench& bench);
 QWidget* makePiecesPanel(Workbench& bench, const QDockWidget& dock);
-/// Shows the labels' surfaces in the 3D view as they will be exported.
+/// Makes the panel that previews the labels' surface meshes in the 3D view, and exports them.
 QWidget* makeMeshPanel(Workbench& bench, const QDockWidget& dock);
 
 }  // namespace vxs::ui

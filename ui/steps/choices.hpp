@@ -6,8 +6,8 @@
 
 namespace vxs::ui {
 
-/// What a step at this position worked out for itself, such as `threshold 312`. Empty if it chose
-/// nothing, or if the views do not show that step.
+/// Formats the values that the step at `position` chose automatically, such as `threshold 312`. The
+/// text is empty if it chose none, or if the views do not show that step.
 inline QString describeChoices(const Snapshot& document, std::size_t position, const Step& step) {
   const auto chosen = document.choices.find(position);
   if (chosen == document.choices.end() || document.shownSteps.at(position) != step) return {};

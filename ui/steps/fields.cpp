@@ -21,7 +21,7 @@ bool hasDefault(const Parameter& parameter) {
   return !std::holds_alternative<std::monostate>(parameter.fallback);
 }
 
-/// A slider with a choice of unit. Another unit changes the number, and not what it stands for.
+/// A slider with a choice of unit. Changing the unit converts the number.
 class QuantityField : public Field {
  protected:
   QuantityField(const Parameter& parameter, const QStringList& units)
@@ -71,7 +71,7 @@ class LengthField final : public QuantityField {
   }
 
  protected:
-  /// In the grid's finest voxels.
+  /// The size of a unit, in voxels along the grid's finest axis.
   double sizeOf(int unit) const override {
     const glm::dvec3 voxels = Length{1, offered_.at(unit)}.inVoxels(grid_);
     return largestOf(voxels);
@@ -84,11 +84,11 @@ class LengthField final : public QuantityField {
   Argument read() const override { return Length{amount(), offered_.at(unit())}; }
   void write(const Argument& argument) override {
     const auto& length = std::get<Length>(argument);
-    present(length.amount, offer(length.unit));  // a stored step may have any
+    present(length.amount, offer(length.unit));  // a stored step may use a unit not yet listed
   }
 
  private:
-  /// Returns its place in the list of units, to which it is added if need be.
+  /// Returns the unit's index in the list of units, adding the unit if it is missing.
   int offer(LengthUnit unit) {
     const auto place = static_cast<int>(std::ranges::find(offered_, unit) - offered_.begin());
     if (place == std::ssize(offered_)) {
@@ -113,7 +113,7 @@ class IntensityField final : public QuantityField {
   IntensityField(const Parameter& parameter, const Overview& values)
       : QuantityField(parameter,
                       {values.info.unit.empty() ? tr("value") : toQt(values.info.unit), "%"}),
-        // Those that may be `auto` are differences in value, of the size of the noise.
+        // Parameters that allow `auto` are noise-sized differences, so they get a small range.
         usual_(parameter.mayBeAuto ? ValueRange{0, values.typical.width() / 5} : values.range),
         level_(values.step),
         percent_(values.range.high > 0 ? values.range.high / 100 : 1) {
@@ -213,11 +213,11 @@ class FlagField final : public Field {
   QCheckBox* box_;
 };
 
-/// A line that takes the same text as a recipe does.
+/// A text field that takes an argument in recipe syntax.
 class TypedField final : public Field {
  public:
   explicit TypedField(const Parameter& parameter) : Field(parameter, false), line_(new QLineEdit) {
-    line_->setMaxLength(std::numeric_limits<int>::max());  // a long stroke must not be cut
+    line_->setMaxLength(std::numeric_limits<int>::max());  // a brush stroke's point list is long
     line_->setPlaceholderText(toQt(nameOf(parameter.type)));
     addControl(line_, 1);
     connect(line_, &QLineEdit::textChanged, this, &Field::edited);
@@ -241,7 +241,7 @@ class TypedField final : public Field {
     return text.isEmpty() ? parameter().fallback : parseArgument(parameter(), text.toStdString());
   }
   void write(const Argument& argument) override {
-    const auto* text = std::get_if<std::string>(&argument);  // which a recipe would quote
+    const auto* text = std::get_if<std::string>(&argument);  // strings are shown without quotes
     line_->setText(toQt(text != nullptr ? *text : formatArgument(argument)));
     line_->setCursorPosition(0);
   }

@@ -10,21 +10,21 @@ class QCheckBox;
 
 namespace vxs::ui {
 
-/// The control of one parameter.
+/// The widget that edits one parameter of a step.
 class Field : public QWidget {
   Q_OBJECT
 
  public:
-  /// For a step that runs on this grid and on these values.
+  /// Makes the field for a parameter. `grid` and `values` describe the step's input.
   static Field* make(const Parameter& parameter, const Grid& grid, const Overview& values);
 
-  /// Its name; as a check box, if the parameter may be left out.
+  /// The widget with the parameter's name. It is a check box if the parameter is optional.
   QWidget* caption() const { return caption_; }
   /// For a point: the button that lets a click in a view set it. Otherwise null.
   virtual QAbstractButton* picker() const { return nullptr; }
-  /// Throws a `UsageError` for text that makes no sense.
+  /// Returns the entered value. Throws a `UsageError` if the text cannot be parsed.
   Argument argument() const;
-  /// Does not emit `edited`.
+  /// Shows an argument without emitting `edited`.
   void display(const Argument& argument);
 
  Q_SIGNALS:
@@ -36,7 +36,7 @@ class Field : public QWidget {
   const Parameter& parameter() const { return parameter_; }
   void addControl(QWidget* control, int stretch = 0);
   virtual Argument read() const = 0;
-  /// A field that can be switched off is never given an absent argument.
+  /// Puts an argument into the control. An optional field is never passed an absent argument.
   virtual void write(const Argument& argument) = 0;
 
  private:

@@ -14,7 +14,7 @@
 namespace vxs::ui {
 namespace {
 
-/// As tall as its form where there is room, and no taller.
+/// A scroll area that grows to the height of its form, and no further.
 class FormScroller final : public QScrollArea {
  public:
   FormScroller() {
@@ -30,7 +30,7 @@ class FormScroller final : public QScrollArea {
   }
 };
 
-/// A locked label that the step is meant to change, if there is one.
+/// Returns a locked label that the step would change, if there is one.
 std::optional<Level> lockedTargetOf(const Step& step, const LabelStyles& styles) {
   const Operation& operation = step.operation();
   if (operation.writes != Role::Labels || operation.name == "describe") return std::nullopt;
@@ -73,8 +73,8 @@ StepEditor::StepEditor(Session& session, StepDraft& draft)
   buttons->addWidget(discard_);
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins(0, 0, 0, 0);
-  // The editor stands on the panel's foot, so a remark on top moves no control as it comes and
-  // goes.
+  // The editor is anchored at the panel's bottom, so a warning at its top can appear and disappear
+  // without moving the controls.
   for (QWidget* widget : std::initializer_list<QWidget*>{remark_, chosen_, title_, scroller_})
     column->addWidget(widget);
   column->addLayout(buttons);
@@ -95,7 +95,7 @@ void StepEditor::begin() {
   const Snapshot& document = session_.snapshot();
   styles_ = draft_.isNew() ? document.shown.labelStyles : LabelStyles{};
   buildForm(document.shown.grid, document.values);
-  // An earlier step may meet another grid or quantity than the views show.
+  // An earlier step's input may have another grid or quantity than the views show, so fetch it.
   session_.inquire(this, [this, form = QPointer(form_), position = draft_.position(), grid = grid_,
                           assumed = document.derivation, values = document.values,
                           wantsHistogram = form_->wantsHistogram()](Workshop& workshop,
@@ -128,13 +128,13 @@ void StepEditor::buildForm(const Grid& grid, const Overview& values) {
 }
 
 void StepEditor::dropForm() {
-  if (form_ != nullptr) form_->disconnect(this);  // a box that loses the focus reports its text
+  if (form_ != nullptr) form_->disconnect(this);  // a spin box emits an edit as it loses the focus
   delete std::exchange(form_, nullptr);
 }
 
 void StepEditor::takeEdit() {
   Step step = form_->step();
-  // Each shape takes other parameters, so a new one inherits the extent of the old.
+  // Each region shape has its own parameters, so convert the extent when the shape changes.
   if (step.operation().name == "region" &&
       step.argument("shape") != draft_.step().argument("shape")) {
     const Grid source = session_.snapshot().scan->wholeGrid();
@@ -195,7 +195,7 @@ void StepEditor::review() {
   chosen_->setText(tr("This step chose: %1").arg(chosen));
   chosen_->setVisible(!chosen.isEmpty());
   for (const std::string& notice : session_.snapshot().notices) remark += "\n" + toQt(notice);
-  // A notice may quote a whole stroke.
+  // Long text is cut off, because a notice may quote all the points of a brush stroke.
   constexpr qsizetype kLongest = 400;
   remark = remark.trimmed();
   remark_->setText(remark.size() > kLongest ? remark.left(kLongest) + QChar(u'\u2026') : remark);

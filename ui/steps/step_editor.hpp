@@ -12,7 +12,7 @@ namespace vxs::ui {
 
 class StepForm;
 
-/// The form of the draft, what is wrong with it, and the buttons that keep or discard it.
+/// Shows the edited step's form, its warnings, and the buttons that keep or discard it.
 class StepEditor : public QWidget {
   Q_OBJECT
 
@@ -36,8 +36,8 @@ class StepEditor : public QWidget {
   QPushButton* keep_;
   QPushButton* discard_;
   StepForm* form_ = nullptr;
-  Grid grid_;           ///< That the draft runs on.
-  LabelStyles styles_;  ///< That it meets.
+  Grid grid_;           ///< The grid of the edited step's input.
+  LabelStyles styles_;  ///< The label styles of the edited step's input.
 };
 
 }  // namespace vxs::ui

@@ -17,25 +17,25 @@ class StepForm : public QWidget {
   Q_OBJECT
 
  public:
-  /// For a step that runs on this grid and on these values.
+  /// `grid` and `values` describe the step's input, and set the fields' ranges and units.
   StepForm(const Step& step, const Grid& grid, const Overview& values);
 
   const Step& step() const { return step_; }
-  /// What is wrong with a field's text, if anything. `step` then has its last good value.
+  /// The parse error in a field's text, if any. `step` then keeps that field's last valid value.
   QString fault() const { return faults_.empty() ? QString() : faults_.begin()->second; }
-  /// Shows what has changed in the step, and which point waits for a click.
+  /// Updates the changed fields, and checks the pick button of the point parameter `picking`.
   void display(const Step& step, const std::string& picking);
-  /// Hides the help and all other parameters.
+  /// Hides the help text and all parameters except `names`.
   void showOnly(const std::vector<std::string>& names);
-  /// Whether it has a range of values to show over a histogram.
+  /// Whether the form has an intensity range to show over a histogram.
   bool wantsHistogram() const { return range_ != nullptr; }
   void setHistogram(const Distribution& distribution);
-  /// Takes numbers that were typed but not yet confirmed.
+  /// Commits numbers that were typed but not yet confirmed.
   void takeTypedText();
 
  Q_SIGNALS:
   void edited();
-  /// The name is empty for no parameter.
+  /// The user wants to set a point parameter by a click. An empty name ends the picking.
   void pickingAsked(const std::string& parameter);
 
  private:
@@ -46,7 +46,7 @@ class StepForm : public QWidget {
   Step step_;
   Overview values_;
   std::map<std::string, Field*> fields_;
-  std::map<std::string, QString> faults_;  ///< By parameter.
+  std::map<std::string, QString> faults_;  ///< Parse errors, keyed by parameter name.
   RangePlot* range_ = nullptr;
 };
 

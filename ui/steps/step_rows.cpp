@@ -14,7 +14,7 @@ constexpr const char* kRowType = "application/x-voxelsmith-step-row";
 
 bool isStroke(const Step& step) { return step.operation().name == "paint"; }
 
-/// Whether a step grows a piece only for the next to add or erase it, as a click's steps do.
+/// Whether two steps come from one click: a `grow` into a temporary label, and a `merge` from it.
 bool isClick(const Step& first, const Step& second) {
   return first.operation().name == "grow" && second.operation().name == "merge" &&
          second.get<LabelList>("from") == LabelList{first.get<Level>("label")};
@@ -28,13 +28,13 @@ std::size_t endOfRun(const Steps& steps, std::size_t first) {
   return end;
 }
 
-/// What a row calls a step, and the parameters that this already tells of.
+/// A step's title in the list, and the parameters that the title makes redundant.
 struct Naming {
   QString title;
   std::vector<std::string_view> told = {};
 };
 
-/// After the tool or the control that makes such a step, if one does.
+/// Names a step after the tool or control that creates it, or else after its operation.
 Naming namingOf(const Step& step) {
   const std::string& name = step.operation().name;
   const auto has = [&](const char* parameter) {
@@ -49,7 +49,7 @@ Naming namingOf(const Step& step) {
   }
   if (name == "grow" && !has("min") && !has("max") &&
       step.find<LabelList>("within") == LabelList{step.get<Level>("label")})
-    return {StepRows::tr("Keep piece"), {"within"}};
+    return {StepRows::tr("Keep island"), {"within"}};
   if (name == "merge" && step.get<Level>("label") == 0)
     return {StepRows::tr("Clear a label"), {"label"}};
   if (name == "describe" && has("lock"))
@@ -59,7 +59,7 @@ Naming namingOf(const Step& step) {
   return {toQt(step.operation().title)};
 }
 
-/// Its line, under its title and without the geometry that only a view can make sense of.
+/// Formats a step as its title and arguments, omitting most defaults and mouse-drawn geometry.
 QString summaryOf(const Step& step) {
   const Naming naming = namingOf(step);
   QString summary = naming.title + " ";
@@ -153,7 +153,7 @@ void StepRows::relocate(int row, std::size_t position) {
 QString StepRows::titleOf(const Span& span) const {
   if (span.count == 1) return namingOf(steps_[span.first]).title;
   if (isStroke(steps_[span.first])) return tr("%1 strokes").arg(span.count);
-  return steps_[span.first + 1].get<Level>("label") == 0 ? tr("Remove piece") : tr("Grow");
+  return steps_[span.first + 1].get<Level>("label") == 0 ? tr("Remove island") : tr("Grow");
 }
 
 QString StepRows::textOf(const Span& span) const {

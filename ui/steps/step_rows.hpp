@@ -8,14 +8,14 @@
 
 namespace vxs::ui {
 
-/// The list of steps as rows: what each does, and the time that it took. A run of strokes is one
-/// row, which can be unfolded, and so are the two steps of a click. Ticking and dropping rows
-/// change the document.
+/// The table model of the step list, with each step's summary and run time. Consecutive brush
+/// strokes fold into one row, as do the `grow` and `merge` steps of one click. Ticking a row or
+/// dropping it elsewhere changes the document.
 class StepRows : public TableModel {
   Q_OBJECT
 
  public:
-  /// Steps of the list. The row of a new step lies just past its end.
+  /// The range of steps that one row shows. A new step's range starts at the end of the list.
   struct Span {
     std::size_t first = 0;
     std::size_t count = 1;
@@ -29,7 +29,7 @@ class StepRows : public TableModel {
 
   const std::vector<Span>& spans() const { return spans_; }
   bool isKept(int row) const;
-  /// The row that shows a step by itself, or else the run that holds it; -1 if there is none.
+  /// The row of the step at `position`, or of the folded group that holds it; -1 if there is none.
   int rowOf(std::size_t position) const;
   void toggleFold(int row);
   void erase(int row);
@@ -45,7 +45,7 @@ class StepRows : public TableModel {
                     const QModelIndex& parent) override;
 
  Q_SIGNALS:
-  /// Steps are on their way to this position.
+  /// A move has been queued that will put steps at `position`.
   void relocating(std::size_t position);
 
  protected:
@@ -55,14 +55,14 @@ class StepRows : public TableModel {
   void refresh();
   QString textOf(const Span& span) const;
   QString timeOf(const Span& span) const;
-  /// For undo: `Gaussian`, or `12 strokes`.
+  /// A row's name in the Undo command, such as `Gaussian` or `12 strokes`.
   QString titleOf(const Span& span) const;
 
   Session& session_;
   StepDraft& draft_;
-  Steps steps_;  ///< The kept ones, with the draft in its place.
+  Steps steps_;  ///< The kept steps, with the edited step at its position.
   std::vector<Span> spans_;
-  std::set<std::size_t> unfolded_;  ///< Runs, by their first steps.
+  std::set<std::size_t> unfolded_;  ///< The first step index of each unfolded group.
 };
 
 }  // namespace vxs::ui

@@ -13,7 +13,7 @@
 namespace vxs::ui {
 namespace {
 
-/// What other programs call these steps, and what they are used to find.
+/// Extra search terms for steps: their names in other programs, and their typical uses.
 constexpr auto kAliases = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"gaussian", "blur"},
     {"median", "denoise despeckle"},
@@ -33,7 +33,7 @@ constexpr auto kAliases = std::to_array<std::pair<std::string_view, std::string_
     {"fill-between", "interpolate"},
 });
 
-/// From 0 for the best match; nothing for none.
+/// Ranks how well an operation matches the query: 0 is best, and nothing means no match.
 std::optional<int> rankOf(const Operation& operation, const QString& query) {
   const QString title = toQt(operation.title).toLower();
   const QString name = toQt(operation.name);
@@ -51,7 +51,7 @@ std::optional<int> rankOf(const Operation& operation, const QString& query) {
   return std::nullopt;
 }
 
-/// A title over a line of help.
+/// Draws a search result as a title above one line of help.
 class MatchDelegate final : public QStyledItemDelegate {
  public:
   using QStyledItemDelegate::QStyledItemDelegate;

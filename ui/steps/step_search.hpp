@@ -18,7 +18,7 @@ class StepSearch : public QLineEdit {
   /// The list of matches, for the panel to place. It shows while the box is in use.
   QListWidget* matches() const { return matches_; }
   void start();
-  /// Returns whether it was in use.
+  /// Ends the search, and returns whether one was active.
   bool stop();
 
  Q_SIGNALS:

@@ -19,7 +19,7 @@
 namespace vxs::ui {
 namespace {
 
-/// Tells of rows that the user chooses, by a click that ticks nothing or by the keys.
+/// A list view that reports the row chosen by the keys, or by a click outside its check box.
 class StepList final : public QTreeView {
  public:
   explicit StepList(std::function<void(int row, bool firmly)> choose) : choose_(std::move(choose)) {
@@ -28,7 +28,7 @@ class StepList final : public QTreeView {
     });
   }
 
-  /// All rows are of one height, which need not be measured again.
+  /// Skips `QTreeView`'s remeasuring of changed rows, since all rows have the same height.
   void dataChanged(const QModelIndex& first, const QModelIndex& last,
                    const QList<int>& roles) override {
     QAbstractItemView::dataChanged(first, last, roles);  // NOLINT(bugprone-parent-virtual-call)
@@ -53,8 +53,8 @@ class StepList final : public QTreeView {
   bool ticked_ = false;
 };
 
-/// The list changes with every stroke and every move of a slider, and takes as long to paint as the
-/// 3D view. So it follows in a frame of its own, once the views have had theirs.
+/// Delays the list's repaint until the views have drawn. The list changes with every stroke and
+/// slider move, and takes as long to paint as the 3D view.
 void paintAfterTheViews(QTreeView* list) {
   constexpr int kMillisecondsToDraw = 25;
   auto* pause = new QTimer(list);
@@ -181,7 +181,7 @@ void StepsPanel::shift(int direction) {
   if (row < 0 || arriving_) return;
   const std::vector<StepRows::Span>& spans = rows_->spans();
   const StepRows::Span own = spans[row];
-  // A step passes a whole run at once, unless it is a stroke of an unfolded one.
+  // A row moves past a whole group at once, unless it is itself inside an unfolded group.
   const auto neighbour = std::ranges::find_if(spans, [&](const StepRows::Span& other) {
     return (direction < 0 ? other.end() == own.first : other.first == own.end()) &&
            (!own.inRun || other.count == 1);
@@ -194,7 +194,7 @@ void StepsPanel::shift(int direction) {
 void StepsPanel::select(int row) {
   if (row < 0 || row == chosenRow()) return;
   list_->setCurrentIndex(rows_->index(row, 0));
-  // The editor that opens with it takes some of the list's height.
+  // Scroll later, because the editor that opens for this row takes some of the list's height.
   QMetaObject::invokeMethod(
       list_, [this] { list_->scrollTo(list_->currentIndex()); }, Qt::QueuedConnection);
 }

@@ -25,7 +25,7 @@ class StepsPanel : public QWidget {
 
  private:
   void addListActions();
-  /// Edits a step. Chosen `firmly`, and not by passing over it, a run folds or unfolds.
+  /// Opens a row's step for editing. For a group, `firmly` (a click or Enter) toggles its folding.
   void choose(int row, bool firmly);
   /// Moves the chosen row past its neighbour above (-1) or below (1).
   void shift(int direction);
@@ -37,7 +37,7 @@ class StepsPanel : public QWidget {
   StepRows* rows_;
   QTreeView* list_;
   QHBoxLayout* buttons_;
-  std::optional<std::size_t> arriving_;  ///< Where moved steps will be, to choose them again there.
+  std::optional<std::size_t> arriving_;  ///< The position to select when a queued move ends.
 };
 
 }  // namespace vxs::ui

@@ -40,7 +40,7 @@ class Brush final : public Tool {
   }
 
   void drag(const Pointer& pointer) override {
-    // Closer points would lengthen the step, and hardly change what it paints.
+    // Skip closely spaced points, which would lengthen the step and hardly change what it paints.
     extend(pointer, std::max(context().options.diameterMm / 8, pointer.view.mmPerPixel));
   }
 
@@ -65,11 +65,11 @@ class Brush final : public Tool {
     const double width = context().options.diameterMm / view.mmPerPixel;
     const QColor colour =
         context().options.tool == ToolKind::Eraser ? QColor(Qt::white) : context().labelColour();
-    // Stands in for the stroke until the voxels have caught up with the hand.
+    // Draw the stroke as a translucent line until the preview has caught up with the pointer.
     if (stroke_ && context().session.snapshot().preview != stroke_) {
       QPolygonF path;
       for (const glm::dvec3& point : trail_) path << view.pixel(point);
-      path << path.back() + QPointF(0.01, 0);  // so that a single dab has a length
+      path << path.back() + QPointF(0.01, 0);  // Qt does not draw a line of zero length
       QColor faint = colour;
       faint.setAlpha(70);
       painter.setPen(QPen(faint, width, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
@@ -99,7 +99,7 @@ class Brush final : public Tool {
   }
 
   std::optional<Step> stroke_;
-  Points trail_;  ///< The stroke's points in the patient.
+  Points trail_;  ///< The stroke's points in patient coordinates.
   std::optional<Pointer> pointer_;
 };
 

@@ -1,5 +1,5 @@
-// What the views offer for the step being edited: a click for a point, and the handles of a
-// region or a crop box.
+// The tool for the step being edited: it sets point parameters by a click, and drags the handles of
+// a region or a crop box.
 
 #include "ui/tools/tool.hpp"
 
@@ -15,7 +15,7 @@
 namespace vxs::ui {
 namespace {
 
-/// A handle in the middle of a face; or the one in the centre, whose `side` is 0.
+/// A drag handle in the middle of a face, or in the centre if `side` is 0.
 struct Handle {
   int axis = 0;
   int side = 0;
@@ -25,7 +25,7 @@ struct Handle {
   }
 };
 
-/// Those that can be dragged in a view, and so not the ones that point at the viewer.
+/// Returns the handles that can be dragged in a view, omitting axes that point at the viewer.
 std::vector<Handle> handlesIn(const ViewGeometry& view, const RegionShape& region) {
   std::vector<Handle> handles;
   for (int axis = 0; axis < 3; ++axis) {
@@ -91,7 +91,7 @@ class DraftHandles final : public Tool {
   }
 
  private:
-  /// A drag is applied to the shape as it was at the start, so that rounding does not add up.
+  /// The state at the start of a drag. Each move is applied to it, so rounding does not accumulate.
   struct Grip {
     RegionShape region;
     Handle handle;

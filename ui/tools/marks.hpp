@@ -5,7 +5,7 @@
 class QColor;
 class QPainter;
 
-// What tools draw over the views. Marks have a dark edge, so that they show on any picture.
+// Drawing helpers for the tools. Lines and handles have a dark edge, to show on any image.
 namespace vxs::ui {
 
 void drawLine(QPainter& painter, const QPolygonF& line, const QColor& colour);

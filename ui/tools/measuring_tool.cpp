@@ -46,7 +46,7 @@ class MeasuringTool final : public Tool {
       return context().measurements.finishMove(held->measurement);
     if (!placing_) return;
     Points& points = placing_->points;
-    // A first click only starts it, and leaves the next point on the pointer.
+    // The first click only starts a measurement, and the next point then follows the pointer.
     if ((!clickPlaces_ && grabs(pointer.pixel, pressedAt_)) ||
         points.back() == points[points.size() - 2])
       return;
@@ -140,7 +140,7 @@ class MeasuringTool final : public Tool {
     if (handles.size() == corners.size()) drawCaption(painter, corners[1], result, colour);
   }
 
-  /// Of the circle in which a slice cuts a region, in the views' coordinates; 0 if it does not.
+  /// The radius of a region's cross-section in a slice, in view coordinates; 0 if there is none.
   double radiusIn(const ViewGeometry& view, const Measurement& region) const {
     const Grid source = context().source();
     const glm::dvec3 centre = source.position(region.points[0]);
@@ -153,7 +153,7 @@ class MeasuringTool final : public Tool {
     return std::abs(facing) > 0.999 && view.shows(centre, context().grid()) ? radius : 0;
   }
 
-  std::optional<Measurement> placing_;  ///< Its last point follows the pointer.
+  std::optional<Measurement> placing_;  ///< Being drawn; its last point follows the pointer.
   std::optional<Held> held_;
   QPointF pressedAt_;
   bool clickPlaces_ = false;

@@ -24,9 +24,9 @@ QString hintFor(ToolKind tool) {
       "Drag in a slice. [ and ] change the size.",
       "Drag in a slice. [ and ] change the size.",
       "Draw round a part, in a slice or in 3D.",
-      "Click in a slice to add the connected voxels of like value.",
-      "Click on a labelled piece, in a slice or in 3D. The rest of its label is erased.",
-      "Click on a labelled piece, in a slice or in 3D, to erase it.",
+      "Region growing: click in a slice to add the connected voxels of similar value.",
+      "Click on a connected component, in a slice or in 3D. The rest of its label is erased.",
+      "Click on a connected component, in a slice or in 3D, to erase it.",
       "Drag in a slice, or click on both ends. The Measure panel plots the values along it.",
       "Click on one end, on the vertex, and on the other end.",
       "Drag from the centre outwards, in a slice."};
@@ -195,8 +195,8 @@ class OptionsBar final : public QWidget {
   QCheckBox* overwrite_ = new QCheckBox(tr("Over other labels"));
   QLabel* hint_ = plainLabel();
   std::vector<std::pair<QWidget*, std::vector<ToolKind>>>
-      groups_;       ///< With the tools that show it.
-  double unit_ = 1;  ///< Of the diameter that is shown, in the views' coordinates.
+      groups_;       ///< Each group of widgets, and the tools that show it.
+  double unit_ = 1;  ///< The size of the diameter's displayed unit, in view coordinates.
   bool displaying_ = false;
 };
 

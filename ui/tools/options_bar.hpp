@@ -6,7 +6,7 @@ namespace vxs::ui {
 
 struct Workbench;
 
-/// The options of the chosen tool and a hint on its use, in a row that always has the same height.
+/// Makes the fixed-height bar that shows the current tool's options and a usage hint.
 QWidget* makeOptionsBar(Workbench& bench);
 
 }  // namespace vxs::ui

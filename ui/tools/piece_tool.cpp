@@ -1,4 +1,4 @@
-// The tools of one click: grow a piece, keep one, remove one. All are made of `grow` steps.
+// The one-click tools: region growing, and keeping or removing a connected component.
 
 #include "ui/tools/tool.hpp"
 
@@ -12,13 +12,13 @@
 namespace vxs::ui {
 namespace {
 
-/// The centre of the voxel that holds `position`, so that the step finds what the probe did.
+/// The centre of the voxel at `position`, so that the step's seed is the voxel that was probed.
 glm::dvec3 seedAt(const glm::dvec3& position, const State& state) {
   return stepPoint(state.grid.position(state.grid.voxelAt(position)), state.source->wholeGrid());
 }
 
-/// `grow` replaces its label. To add a piece to `label`, or to erase it, the piece is grown into a
-/// free label and merged from there.
+/// `grow` replaces its whole label. To add a component to `label`, or to erase it (label 0), grow
+/// the component into an unused label and merge it from there.
 Steps byWayOfFreeLabel(Step grow, Level label, const Histogram& counts, const State& state) {
   Level free = kMaxLevel;
   while (counts[free] > 0 || state.labelStyles.contains(free) || free == label) {
@@ -54,7 +54,7 @@ bool isCutAway(const glm::dvec3& point, const gl::Cuts& cuts, const Grid& grid) 
          (cuts.plane && glm::dot(point - cuts.plane->point, cuts.plane->normal) > 0);
 }
 
-/// Where a click meets a label: in the slice, or first along the line of sight.
+/// Picks a click's point: on the slice, or in 3D at the first visible label along the view ray.
 std::optional<glm::dvec3> clickedPoint(const Pointer& pointer, const gl::Appearance& appearance,
                                        Workshop& workshop, Progress& progress) {
   const glm::dvec3 inPlane = pointer.position();
@@ -78,7 +78,7 @@ Steps choosing(bool keep, const std::optional<glm::dvec3>& position, Workshop& w
   const auto probe =
       position ? probeAt(workshop.engine(), state, *position, progress) : std::nullopt;
   if (!position || !probe || probe->label == 0)
-    throw Error("There is no label under that click. Click on a labelled piece.");
+    throw Error("There is no label under that click. Click on a labelled voxel.");
   const Level label = probe->label;
   requireUnlocked(label, state.labelStyles);
   Step grow(operationNamed("grow"));
@@ -112,7 +112,7 @@ class PieceTool final : public Tool {
           return choosing(keep, clickedPoint(pointer, appearance, workshop, progress), workshop,
                           progress);
         },
-        keep ? QObject::tr("Keep a piece") : QObject::tr("Remove a piece"));
+        keep ? QObject::tr("Keep an island") : QObject::tr("Remove an island"));
     return true;
   }
 };

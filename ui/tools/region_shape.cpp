@@ -47,7 +47,7 @@ RegionShape::RegionShape(const Step& region, const Grid& grid, const Grid& sourc
 
 std::vector<Points> RegionShape::wires() const {
   std::vector<Points> lines;
-  // A ring or a square across an axis, at a height along it.
+  // Adds a circle or a square perpendicular to `axis`, at `height` half sides from the centre.
   const auto addLoop = [&](int axis, double height, bool round) {
     const int corners = round ? 64 : 4;
     Points& loop = lines.emplace_back();
@@ -80,7 +80,7 @@ void RegionShape::stretch(int axis, int side, double distance) {
     }
     return;
   }
-  const double length = std::max(distance + halfSides[axis], finestMm);  // the far face stays
+  const double length = std::max(distance + halfSides[axis], finestMm);  // the far face is fixed
   centre += axes[axis] * (side * (length / 2 - halfSides[axis]));
   halfSides[axis] = length / 2;
 }

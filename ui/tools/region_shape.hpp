@@ -4,20 +4,20 @@
 
 namespace vxs::ui {
 
-/// The shape of a `region` step or a crop box, with what the step leaves out made definite.
+/// The geometry of a `region` step or a crop box, with defaults for the omitted parameters.
 struct RegionShape {
-  /// `grid` is the one that the step runs on.
+  /// `grid` is the step's input grid, and `source` the scan's grid, in which its points are given.
   RegionShape(const Step& region, const Grid& grid, const Grid& source);
 
-  /// Whether it is round along an axis, and not flat.
+  /// Whether the surface is curved along this axis, and has no flat face there.
   bool isRound(int axis) const { return shape == "ball" || (shape == "cylinder" && axis != along); }
-  /// The point at these shares of the half sides from the centre.
+  /// The point whose offset from the centre is these fractions of the half sides.
   glm::dvec3 at(const glm::dvec3& shares) const { return centre + axes * (shares * halfSides); }
-  /// Lines along its edges, in the patient.
+  /// The shape's wireframe, as polylines in patient coordinates.
   std::vector<Points> wires() const;
   /// Moves the surface on `side` (1 or -1) of an axis to this distance from the centre.
   void stretch(int axis, int side, double distance);
-  /// `region` with this centre and extent, in the parameters that its shape takes.
+  /// Returns the step `region` with this centre and extent, in the parameters that its shape takes.
   Step appliedTo(Step region, const Grid& source) const;
 
   std::string shape;

@@ -10,7 +10,7 @@ namespace {
 
 /// Whether an outline is more than a click or a straight drag.
 bool enclosesAnything(const QPolygonF& outline) {
-  constexpr double kLeastArea = 20;  // of a triangle of its corners, in pixels
+  constexpr double kLeastArea = 20;  // in square pixels, for one triangle of outline vertices
   for (qsizetype i = 2; i < outline.size(); ++i) {
     const QPointF a = outline[outline.size() / 2] - outline[0];
     const QPointF b = outline[i] - outline[0];
@@ -25,14 +25,14 @@ class Scissors final : public Tool {
 
   bool press(const Pointer& pointer) override {
     if (context().options.tool != ToolKind::Scissors) return false;
-    context().labellingStep("scissors");  // a locked label is refused before the outline is drawn
+    context().labellingStep("scissors");  // throws for a locked label before drawing starts
     view_ = pointer.view;
     outline_ = QPolygonF({pointer.pixel});
     return true;
   }
 
   void drag(const Pointer& pointer) override {
-    constexpr double kLeastPixels = 4;  // each corner costs time in every voxel
+    constexpr double kLeastPixels = 4;  // the step's time per voxel grows with each vertex
     if (QLineF(outline_.back(), pointer.pixel).length() >= kLeastPixels) outline_ << pointer.pixel;
   }
 

@@ -25,20 +25,20 @@ enum class ToolKind {
   Statistics
 };
 
-/// What the user has chosen for the tools.
+/// The user's settings for the interactive tools.
 struct ToolOptions {
   ToolKind tool = ToolKind::Navigate;
-  Level label = 1;                  ///< That they work on, and that new steps start with.
-  double diameterMm = 1;            ///< By the assumed spacing, if the true one is unknown.
-  bool ball = false;                ///< For a brush and a region of statistics; or else a disc.
-  std::optional<ValueRange> range;  ///< The only values that a brush and growing touch.
-  double tolerance = 0;             ///< Round the clicked value, for growing without a range.
+  Level label = 1;                  ///< The active label, for tools and new steps.
+  double diameterMm = 1;            ///< The brush size; by the assumed spacing if it is unknown.
+  bool ball = false;                ///< Whether brushes and measured regions are balls, not discs.
+  std::optional<ValueRange> range;  ///< Limits the brush and region growing to these values.
+  double tolerance = 0;             ///< With no `range`, growing takes the clicked value +/- this.
   bool overwrite = true;
   std::string cutAction = "erase-inside";
   bool cutOneSlice = false;
 };
 
-/// What tools read and change.
+/// The application objects that tools read and change.
 struct ToolContext {
   Session& session;
   Scene& scene;
@@ -49,11 +49,11 @@ struct ToolContext {
   Grid source() const { return session.snapshot().scan->wholeGrid(); }
   const Grid& grid() const { return session.snapshot().shown.grid; }
   QColor labelColour() const;
-  /// A step of this operation on the chosen label. Throws an `Error` if that is locked.
+  /// Makes a step of this operation on the active label. Throws an `Error` if the label is locked.
   Step labellingStep(std::string_view operation) const;
 };
 
-/// Throws an `Error` that tells the user how to unlock it.
+/// Throws an `Error` if the label is locked, with advice on how to unlock it.
 void requireUnlocked(Level label, const LabelStyles& styles);
 
 struct Pointer {
@@ -63,8 +63,8 @@ struct Pointer {
   glm::dvec3 position() const { return view.position(pixel); }
 };
 
-/// Works with the left button in the views, and draws over them. It may throw an `Error` for the
-/// user, which ends its gesture.
+/// An interactive tool, which handles the left mouse button in the views and draws over them.
+/// Throwing an `Error` ends its gesture and shows the message to the user.
 class Tool {
  public:
   explicit Tool(const ToolContext& context) : context_(context) {}
@@ -72,13 +72,13 @@ class Tool {
   Tool& operator=(const Tool&) = delete;
   virtual ~Tool() = default;
 
-  /// Returns whether it takes the gesture. It then gets the drags, and the release or `abort`.
+  /// Returns true to take the gesture. The tool then gets the drags, and `release` or `abort`.
   virtual bool press(const Pointer& pointer) = 0;
   virtual void drag(const Pointer& /*pointer*/) {}
   virtual void release(const Pointer& /*pointer*/) {}
-  /// With no button down; null once the pointer has left the views.
+  /// Reports a move with no button down. The argument is null once the pointer has left the views.
   virtual void hover(const Pointer* /*pointer*/) {}
-  /// Drops what is unfinished. Returns whether there was any.
+  /// Cancels an unfinished gesture, and returns whether there was one.
   virtual bool abort() { return false; }
   virtual void paint(QPainter& /*painter*/, const ViewGeometry& /*view*/) const {}
 
@@ -89,7 +89,7 @@ class Tool {
   ToolContext context_;
 };
 
-// Each is idle unless the options choose it; a draft's handles work with any tool.
+// Each tool acts only when the options select it, except the draft's handles, which always do.
 std::unique_ptr<Tool> makeDraftHandles(const ToolContext& context);
 std::unique_ptr<Tool> makeMeasuringTool(const ToolContext& context);
 std::unique_ptr<Tool> makeBrush(const ToolContext& context);

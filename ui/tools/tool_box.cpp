@@ -36,14 +36,14 @@ class SheetWidget final : public QWidget {
 
 double withTwoDigits(double value) { return QString::number(value, 'g', 2).toDouble(); }
 
-/// A round number in the unit that the options show it in.
+/// Rounds a diameter to two significant digits in the unit that the options bar shows.
 double roundDiameter(double diameter, const Grid& source) {
   return withTwoDigits(diameter / sizeOfUnit(source)) * sizeOfUnit(source);
 }
 
-/// Whether an operation can take voxels from other labels although nothing in it says which voxels:
-/// no values, no place and no other label. All then follows from the shape of its own label, and
-/// the user has pointed at none of what it would erase.
+/// Whether an operation can overwrite other labels, yet has no parameter that selects voxels by
+/// value, position or label. Its result then depends only on its own label's shape, so the user has
+/// not pointed at anything that it would overwrite.
 bool reshapesOneLabel(const Operation& operation) {
   using enum ParameterType;
   const auto choosesVoxels = [](const Parameter& parameter) {
@@ -54,7 +54,7 @@ bool reshapesOneLabel(const Operation& operation) {
          std::ranges::none_of(operation.parameters, choosesVoxels);
 }
 
-/// Towards the dense end, where the things worth labelling usually are.
+/// A default threshold in the upper part of the typical range, where objects usually lie.
 Intensity firstThreshold(const ValueRange& typical) {
   constexpr double kShare = 0.65;
   const double stops = std::pow(10.0, 2 - std::floor(std::log10(typical.width())));
@@ -75,7 +75,7 @@ ToolBox::ToolBox(Session& session, Scene& scene, StepDraft& draft, Measurements&
     if (context_.session.snapshot().scan->grid.spacing != suitedSpacing_) suitGrid();
   });
   connect(&session, &Session::changed, this, &ToolBox::repaintSheets);
-  // A stroke whose keeping was cancelled would stay on the screen as a preview.
+  // If a stroke's job is cancelled, clear its preview, which would otherwise stay on the screen.
   connect(&session, &Session::cancelled, this, [this, &session, &draft] {
     if (active_ == nullptr && !draft.isOpen() && session.snapshot().preview)
       session.preview(std::nullopt);
@@ -87,7 +87,7 @@ ToolBox::ToolBox(Session& session, Scene& scene, StepDraft& draft, Measurements&
 void ToolBox::attach(View& view) {
   sheets_[&view].widget = new SheetWidget(*this, view);
   view.setMouseTracking(true);
-  view.setFocusPolicy(Qt::ClickFocus);  // so that a tool's key is not typed into a box
+  view.setFocusPolicy(Qt::ClickFocus);  // so that tool shortcuts are not typed into a spin box
   view.installEventFilter(this);
 }
 
@@ -121,7 +121,7 @@ void ToolBox::setOptions(const ToolOptions& options) {
 }
 
 void ToolBox::choose(ToolKind tool) {
-  // A step that waits for a click would take the tool's.
+  // Close a draft that is waiting for a click, or it would take the new tool's first click.
   if (tool != ToolKind::Navigate && !context_.draft.picking().empty()) context_.draft.settle();
   ToolOptions next = options_;
   next.tool = tool;
@@ -178,7 +178,7 @@ void ToolBox::addCrop(const Step& crop) {
   box.halfSides = (high - low) * grid.extent() / 2.0;
   context_.draft.add(box.appliedTo(crop, context_.source()));
 
-  // The step's box stands in for that of the views, which comes back if nothing is cropped.
+  // The step's box replaces the views' crop box, which is restored if nothing gets cropped.
   const auto cropViews = [&scene](const gl::Cuts& to) {
     scene.changeAppearance([&](gl::Appearance& look) {
       std::tie(look.cuts.cropLow, look.cuts.cropHigh) = std::tie(to.cropLow, to.cropHigh);
@@ -211,13 +211,13 @@ void ToolBox::paint(QPainter& painter, const View& view) const {
 
 bool ToolBox::eventFilter(QObject* watched, QEvent* event) {
   const auto* view = qobject_cast<View*>(watched);
-  if (view == nullptr) return false;  // it is being destroyed
+  if (view == nullptr) return false;  // the view is being destroyed
   Sheet& sheet = sheets_.at(watched);
   if (event->type() == QEvent::Resize) sheet.widget->resize(view->size());
   if (context_.scene.isEmpty()) return false;
   switch (event->type()) {
     case QEvent::Paint:
-      // Painting a view does not paint the widgets over it, which must follow its camera.
+      // Repainting a view does not repaint its overlay, so update the overlay if the camera moved.
       if (const ViewGeometry now = ViewGeometry::of(*view); now != sheet.drawnFor) {
         sheet.drawnFor = now;
         sheet.widget->update();
@@ -227,7 +227,7 @@ bool ToolBox::eventFilter(QObject* watched, QEvent* event) {
       if (active_ == nullptr) hover(nullptr);
       return false;
     case QEvent::Wheel:
-      return active_ != nullptr;  // a gesture stays in its slice
+      return active_ != nullptr;  // no scrolling to another slice during a gesture
     case QEvent::MouseButtonPress:
     case QEvent::MouseButtonDblClick:
     case QEvent::MouseMove:
@@ -272,7 +272,7 @@ bool ToolBox::press(const Pointer& pointer, const QMouseEvent& event) {
       event.modifiers().testFlag(Qt::ShiftModifier) ||
       event.modifiers().testFlag(Qt::ControlModifier))
     return false;
-  holdsButton_ = true;  // also if a tool refuses the press with an error
+  holdsButton_ = true;  // stays set if a tool throws an error on the press
   for (const auto& tool : tools_) {
     if (!tool->press(pointer)) continue;
     active_ = tool.get();

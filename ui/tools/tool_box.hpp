@@ -7,8 +7,8 @@ class QWidget;
 
 namespace vxs::ui {
 
-/// Gives the tools the left button of the views, and a transparent sheet over each to draw on.
-/// What no tool takes goes to the view, as does a drag with Shift or Ctrl.
+/// Routes the views' left-button events to the tools, and gives each view a transparent overlay to
+/// draw on. The view gets the events that no tool takes, and drags with Shift or Ctrl.
 class ToolBox : public QObject {
   Q_OBJECT
 
@@ -21,10 +21,10 @@ class ToolBox : public QObject {
   void choose(ToolKind tool);
   void chooseLabel(Level label);
   void scaleBrush(double factor);
-  /// Starts a step on the chosen label. A region starts round the slices' crossing, and a crop
-  /// as the views' crop box. A step that reshapes the label leaves the others alone.
+  /// Opens a new step on the active label. A region starts around the crosshair, and a crop as the
+  /// views' crop box. A step that only reshapes the label starts with `overwrite` off.
   void addStep(const Operation& operation);
-  /// Whether a tool has the button down.
+  /// Whether a tool is handling a drag.
   bool isDragging() const { return active_ != nullptr; }
   /// Drops an unfinished gesture. Returns whether there was one.
   bool abort();
@@ -34,7 +34,7 @@ class ToolBox : public QObject {
 
  Q_SIGNALS:
   void optionsChanged();
-  /// Nothing unless the pointer is over a slice.
+  /// Reports the pointer's position in patient coordinates, or nothing if it is not over a slice.
   void pointerMoved(const std::optional<glm::dvec3>& position);
   void failed(const QString& message);
 
@@ -55,12 +55,12 @@ class ToolBox : public QObject {
 
   ToolOptions options_;
   ToolContext context_;
-  std::vector<std::unique_ptr<Tool>> tools_;  ///< In the order in which they are offered a press.
+  std::vector<std::unique_ptr<Tool>> tools_;  ///< Tools are offered a press in this order.
   Tool* active_ = nullptr;
-  /// The button is down for a tool. The view gets none of that drag, even if the tool drops it.
+  /// True while a tool's press is held. The view gets none of that drag, even if the tool aborts.
   bool holdsButton_ = false;
-  glm::dvec3 suitedSpacing_{0};             ///< Of the source that the brush's size was chosen for.
-  std::map<const QObject*, Sheet> sheets_;  ///< By view.
+  glm::dvec3 suitedSpacing_{0};             ///< The spacing that the brush size was chosen for.
+  std::map<const QObject*, Sheet> sheets_;  ///< Each view's overlay.
 };
 
 }  // namespace vxs::ui

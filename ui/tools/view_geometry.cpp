@@ -9,11 +9,11 @@
 namespace vxs::ui {
 namespace {
 
-/// How much larger than in the plane things look at a height.
+/// The perspective magnification at `height` in front of the reference plane.
 double magnification(const ViewGeometry& view, double height) {
   if (!view.eye) return 1;
   const double distance = view.heightOf(*view.eye);
-  constexpr double kNearest = 0.01;  // what lies behind the eye is drawn far out, not mirrored
+  constexpr double kNearest = 0.01;  // keeps points behind the eye from being mirrored
   return distance / std::max(distance - height, kNearest * distance);
 }
 
@@ -67,7 +67,7 @@ QPointF ViewGeometry::pixel(const glm::dvec3& point) const {
 }
 
 bool ViewGeometry::shows(const glm::dvec3& point, const Grid& grid) const {
-  constexpr double kHalfVoxel = 0.51;  // with room for rounded points
+  constexpr double kHalfVoxel = 0.51;  // slightly more than half, to allow for rounded points
   return !isSlice || std::abs(heightOf(point)) <= kHalfVoxel * grid.spacingAlong(towardsViewer());
 }
 
@@ -81,7 +81,7 @@ glm::dvec3 ViewGeometry::inLayer(const glm::dvec3& point, const Grid& grid) cons
 }
 
 glm::dvec3 stepPoint(const glm::dvec3& position, const Grid& source) {
-  return glm::round(source.index(position) * 100.0) / 100.0 + 0.0;  // no -0
+  return glm::round(source.index(position) * 100.0) / 100.0 + 0.0;  // adding 0.0 turns -0 into 0
 }
 
 }  // namespace vxs::ui

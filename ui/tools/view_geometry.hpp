@@ -12,10 +12,10 @@ namespace vxs::ui {
 
 class View;
 
-/// How a view shows the patient at one moment, in its widget's own coordinates. A slice shows one
-/// plane; for the 3D view, the plane is the one through the point that it turns around.
+/// The mapping between a view's widget pixels and patient coordinates at one moment. Its reference
+/// plane is the slice, or in the 3D view the plane through the orbit centre.
 struct ViewGeometry {
-  /// Only while a scan is open.
+  /// Captures a view's current geometry. A scan must be open.
   static ViewGeometry of(const View& view);
 
   const View* view = nullptr;
@@ -24,26 +24,26 @@ struct ViewGeometry {
   glm::dvec3 up{0};
   glm::dvec3 centre{0};  ///< The point of the plane that lies at `middle`.
   QPointF middle;
-  double mmPerPixel = 1;          ///< In the plane.
-  std::optional<glm::dvec3> eye;  ///< Nothing for a parallel view.
+  double mmPerPixel = 1;          ///< The scale in the reference plane.
+  std::optional<glm::dvec3> eye;  ///< The eye position; nothing for an orthographic view.
 
   glm::dvec3 towardsViewer() const;
-  /// How far a point lies in front of the plane.
+  /// The signed distance of a point from the reference plane, positive towards the viewer.
   double heightOf(const glm::dvec3& point) const;
-  /// The unit vector along which the view looks at a point.
+  /// The unit direction of the view ray through a point.
   glm::dvec3 sightTo(const glm::dvec3& point) const;
-  /// The point under a pixel, at this height above the plane.
+  /// Unprojects a pixel to the point at `height` in front of the reference plane.
   glm::dvec3 position(const QPointF& pixel, double height = 0) const;
   QPointF pixel(const glm::dvec3& point) const;
-  /// Whether a point lies in the slice, which is a voxel thick. The 3D view shows all.
+  /// Whether a point lies in the slice, which is one voxel thick. Always true in the 3D view.
   bool shows(const glm::dvec3& point, const Grid& grid) const;
-  /// `point` moved to the middle of its layer of voxels, if the slice runs along such layers.
+  /// Snaps `point` to the centre of its voxel layer, if the slice is aligned with the grid.
   glm::dvec3 inLayer(const glm::dvec3& point, const Grid& grid) const;
 
   friend bool operator==(const ViewGeometry&, const ViewGeometry&) = default;
 };
 
-/// A position as steps take it: in the source's grid, to a hundredth of a voxel.
+/// Converts a patient position to a step's point: scan voxel coordinates, rounded to 0.01.
 glm::dvec3 stepPoint(const glm::dvec3& position, const Grid& source);
 
 }  // namespace vxs::ui
