@@ -6,15 +6,15 @@
 
 namespace vxs::test {
 
-/// A window on a small scan whose figures are known: 40 x 40 x 20 voxels of 1 x 1 x 2 mm, of value
-/// 0 but for three blocks. The slices start through voxel 20, 20, 10.
+/// A window on a small scan with known statistics: 40 x 40 x 20 voxels of 1 x 1 x 2 mm, all 0
+/// except for three blocks. The slices start through voxel 20, 20, 10.
 struct Blocks {
   static constexpr Int3 kSize{40, 40, 20};
-  static constexpr Box kLarge{{4, 4, 6}, {12, 12, 8}};  ///< Of 1000; 1152 voxels.
-  static constexpr Box kMedium{{24, 6, 8}, {8, 8, 5}};  ///< Of 1000; 320 voxels.
-  static constexpr Box kSmall{{26, 26, 9}, {6, 6, 3}};  ///< Of 500; 108 voxels.
+  static constexpr Box kLarge{{4, 4, 6}, {12, 12, 8}};  ///< Value 1000; 1152 voxels.
+  static constexpr Box kMedium{{24, 6, 8}, {8, 8, 5}};  ///< Value 1000; 320 voxels.
+  static constexpr Box kSmall{{26, 26, 9}, {6, 6, 3}};  ///< Value 500; 108 voxels.
 
-  /// Without the 3D view, which is slow where software draws it.
+  /// Opens the scan with the 3D view hidden, because software rendering of it is slow.
   Blocks() {
     write("blocks.nrrd");
     driver->press(QKeySequence("Ctrl+3"));

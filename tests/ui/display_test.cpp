@@ -1,4 +1,4 @@
-// The display panel and what the views draw, on a small block in a larger volume.
+// Tests the display panel and the rendered views, on a small block in a larger volume.
 
 #include "tests/ui/window_driver.hpp"
 
@@ -41,7 +41,7 @@ class DisplayTest : public QObject {
     QTest::mouseClick(&box, Qt::LeftButton, {}, {5, box.height() / 2});
   }
 
-  /// Returns what the dialog says at the end.
+  /// Saves a picture through the dialog, and returns the dialog's final message.
   QString savePicture(const QString& name) {
     driver_->click("picture-save");
     auto* field = WindowDriver::dialog().findChild<QLineEdit*>("fileNameEdit");
@@ -53,7 +53,7 @@ class DisplayTest : public QObject {
   }
 
  private Q_SLOTS:
-  /// 40 voxels of 1 mm a side, with a block of 200 from 10 to 29 on each axis.
+  /// Opens a cube of 40 voxels of 1 mm, with a block of value 200 from 10 to 29 on each axis.
   void init() {
     QDir(QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation) + "/presets")
         .removeRecursively();
@@ -80,7 +80,7 @@ class DisplayTest : public QObject {
     WindowDriver::waitUntil([&] { return volumeView().isDone(); });
     QVERIFY(volumeView().grabFramebuffer() != draft);
     QVERIFY(!volumeView().findChild<QTimer*>()->isActive());
-    driver_->type("slab-value", "5");  // which only slices show
+    driver_->type("slab-value", "5");  // the slab setting affects only the slices
     QCOMPARE(look().slabMm, 5);
     QVERIFY(volumeView().isDone());
   }

@@ -1,4 +1,4 @@
-// Opening, importing, exporting and batches in the window.
+// Tests opening, importing, exporting and batches in the window.
 
 #include "tests/ui/window_driver.hpp"
 
@@ -29,7 +29,7 @@
 namespace vxs::test {
 namespace {
 
-/// Stands in for the desktop's spreadsheet.
+/// Records the file that the window asks the desktop to open, in place of a spreadsheet program.
 class Viewer : public QObject {
   Q_OBJECT
 
@@ -171,11 +171,11 @@ class FilesTest : public QObject {
 
   void aVolumeChosenWhileTheFolderIsBeingReadOpensWhole() {
     writeThreeSeries();
-    // The first list comes after 64 files: all of one series, and the start of the next.
+    // The first listing comes after 64 files: all of one series, and the start of the next.
     QObject listener;
     bool chosen = false;
     connect(&driver_->window().session(), &ui::Session::needsVolumeChoice, &listener, [&] {
-      // Connected after the browser's own, which has just been made.
+      // Connect here, so that this slot runs after that of the browser, which has just been made.
       connect(&driver_->window().session(), &ui::Session::listed, &listener,
               [&](const ui::Catalogue*, const ui::Listing& listing) {
                 if (chosen || listing.entries.back().thumbnail.isNull()) return;
@@ -214,7 +214,7 @@ class FilesTest : public QObject {
     answer(QDialogButtonBox::Open);
     QCOMPARE(sizeOfScan(), "32x32x16");
 
-    // A damaged neighbour does not cut a workspace off from its source's files.
+    // A damaged file in the same folder must not stop a workspace from finding its source's files.
     driver_->pickPath(QKeySequence("Ctrl+S"), folder_->filePath("work.vxs"));
     open({path("work.vxs")});
     QVERIFY(driver_->document().volumeInFiles == 2);
@@ -376,8 +376,7 @@ class FilesTest : public QObject {
     writePhantom("large/", {256, 256, 300});  // three slabs, between which an export can stop
     writePhantom("small.nii", {8, 8, 8});
     ui::Session& session = driver_->window().session();
-    // On a busy machine the work can end before this thread sees it run, so `start` may be
-    // repeated.
+    // On a busy machine the job can end before this thread sees it run, so `start` may be repeated.
     const auto cancelsOnceStarted = [&](const std::function<void()>& start) {
       const QSignalSpy cancelled(&session, &ui::Session::cancelled);
       for (int attempt = 0; attempt < 5 && cancelled.isEmpty(); ++attempt) {

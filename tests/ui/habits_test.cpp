@@ -1,4 +1,4 @@
-// Layouts, what is remembered, time points, tags and privacy.
+// Tests layouts, remembered settings, time points, DICOM tags and privacy.
 
 #include "tests/ui/blocks.hpp"
 
@@ -21,7 +21,7 @@ class HabitsTest : public QObject {
   std::unique_ptr<Blocks> blocks_;
   WindowDriver* driver_ = nullptr;
 
-  /// The visible views, as `3acs` with a dash for each that is not.
+  /// Lists the visible views as `3acs` (3D, axial, coronal, sagittal), with a dash if hidden.
   QString visibleViews() {
     QString marks;
     for (const QString view : {"3d", "axial", "coronal", "sagittal"})
@@ -40,13 +40,13 @@ class HabitsTest : public QObject {
     return QByteArray::fromStdString(readTextFile(ui::toPath(blocks_->path(name))));
   }
 
-  /// The blocks as a NIfTI of three time points, each brighter by 100.
+  /// Writes the blocks as a NIfTI file of three time points, each brighter by 100.
   void writeSeries(const QString& name) const {
     ui::Session& session = driver_->window().session();
     session.exportTo(ui::toPath(blocks_->path(name)), Role::Intensities);
     driver_->waitForWork();
     QByteArray series = bytesOf(name);
-    constexpr int kDimensions = 40;  // where the header has their count, and then each size
+    constexpr int kDimensions = 40;  // the byte offset of the NIfTI header's `dim` array
     series[kDimensions] = 4;
     series[kDimensions + 2 * 4] = 3;
     blocks_->writeBytes(name, series + Blocks::voxels(0, 100) + Blocks::voxels(0, 200));

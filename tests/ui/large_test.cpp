@@ -1,4 +1,4 @@
-// Scans that the window has no room for.
+// Tests scans that do not fit in the window's memory.
 
 #include "tests/ui/window_driver.hpp"
 
@@ -102,12 +102,12 @@ class LargeTest : public QObject {
     QCOMPARE(QProcess::execute(ui::BackgroundCommand::usualProgram(), words), 0);
     QCOMPARE(readTextFile(path("out/table.csv")), readTextFile(path("at-once.csv")));
 
-    // The whole scan's labels are shown over the region, and follow it to the overview.
+    // Imported whole-scan labels must show in the region, and again in the overview.
     const std::int64_t inRegion = driver_->voxelsOf(1);
     driver_->click("whole-close");
     for (int step = 0; step < 3; ++step) driver_->window().session().undo();
     driver_->window().session().importLabels(path("out/labels.ome.zarr"));
-    QVERIFY(std::abs(driver_->voxelsOf(1) - inRegion) < inRegion / 100);  // the median's edges
+    QVERIFY(std::abs(driver_->voxelsOf(1) - inRegion) < inRegion / 100);  // the borders differ
     driver_->click("leave-region");
     QVERIFY(driver_->voxelsOf(1) > 0);
     QVERIFY(scan().excerpt.value().isOverview());

@@ -1,4 +1,4 @@
-// Figures under the pointer, measurements, and the tables and the mesh.
+// Tests the pointer readout, measurements, the statistics tables and the mesh panel.
 
 #include "tests/ui/blocks.hpp"
 
@@ -32,7 +32,7 @@ class MeasuringTest : public QObject {
     driver_->waitForWork();
   }
 
-  /// Whether the number that a cell starts with is as exact as a pointer allows.
+  /// Whether a measurement's result is within `tolerance`, which allows for pixel rounding.
   bool resultIs(int row, double expected, double tolerance) {
     const QString text = driver_->cellText("measurements", row, 1);
     return std::abs(std::stod(text.toStdString()) - expected) <= tolerance;
@@ -55,7 +55,7 @@ class MeasuringTest : public QObject {
     return name;
   }
 
-  /// The steps and the measurements.
+  /// Returns the steps and the measurements as text, for comparing document states.
   QString work() {
     const QString steps = driver_->keptSteps().join('\n');
     return steps + ui::toQt(driver_->window().bench().measurements.save());
@@ -212,7 +212,7 @@ class MeasuringTest : public QObject {
     keep("threshold min=400 max=600");
     QCOMPARE(header("label-table", 4), "Equivalent diameter (mm)");
     QVERIFY(header("pieces", 5, Qt::ToolTipRole).contains("ball of the same volume"));
-    QCOMPARE(driver_->cellText("label-table", 0, 4), "7.4442");  // of 216 cubic millimetres
+    QCOMPARE(driver_->cellText("label-table", 0, 4), "7.4442");  // for a volume of 216 mm^3
   }
 
   void anUnknownSpacingGivesNoFigureInMillimetres() {
@@ -430,7 +430,7 @@ class MeasuringTest : public QObject {
       return readTextFile(ui::toPath(blocks_->path(name)));
     };
     keep("threshold min=900");
-    keep("region label=2 center=16,10,10 size=6mm");  // which touches the other
+    keep("region label=2 center=16,10,10 size=6mm");  // label 2 touches label 1
     driver_->press(QKeySequence("Ctrl+M"));
     const std::string both = exported("both.stl");
     driver_->clickCell("labels", 0, 3, true);

@@ -1,4 +1,4 @@
-// The list of steps: finding, editing, ordering and undoing them.
+// Tests finding, editing, reordering and undoing steps.
 
 #include "tests/ui/blocks.hpp"
 
@@ -77,7 +77,7 @@ class StepsTest : public QObject {
 
     driver_->clickCell("steps", 0);
     driver_->type("label-field", "2");
-    driver_->clickCell("steps", 1);  // which keeps what was shown
+    driver_->clickCell("steps", 1);  // choosing another step keeps the previewed edit
     QCOMPARE(driver_->keptSteps().front(), "threshold min=400.5 label=2");
     QCOMPARE(undoText(), "&Undo: Edit Threshold");
     driver_->press(QKeySequence::Undo);
@@ -115,7 +115,7 @@ class StepsTest : public QObject {
     pressInList("Del");
     QCOMPARE(driver_->keptSteps(), (QStringList{"threshold min=400", "describe name=Block"}));
 
-    // The display server would have to carry a real drag.
+    // Drop on the model directly, because a real drag and drop needs the display server.
     QAbstractItemModel& rows = *driver_->find<QAbstractItemView>("steps").model();
     const std::unique_ptr<QMimeData> dragged(rows.mimeData({rows.index(0, 0)}));
     rows.dropMimeData(dragged.get(), Qt::MoveAction, 2, 0, {});
@@ -254,7 +254,7 @@ class StepsTest : public QObject {
 
   void aCropIsDraggedOverTheWholeVolume() {
     const Int3& shown = driver_->document().shown.grid.size;
-    driver_->addStep("Crop");  // from 5,5,3 to 34,34,17
+    driver_->addStep("Crop");  // the default box is from 5,5,3 to 34,34,17
     driver_->stroke("view-axial", {{34.5, 19.5, 10}, {24.5, 19.5, 10}});
     QCOMPARE(shown, Blocks::kSize);
     driver_->screenshot("crop");
@@ -263,7 +263,7 @@ class StepsTest : public QObject {
     QCOMPARE(shown, (Int3{20, 30, 15}));
 
     driver_->addStep("Median");
-    driver_->clickCell("steps", 0);  // which keeps the median
+    driver_->clickCell("steps", 0);  // choosing another step keeps the median
     QCOMPARE(driver_->message(), "");
     QCOMPARE(shown, Blocks::kSize);
     driver_->stroke("view-axial", {{4.5, 19.5, 10}, {-3, 19.5, 10}});
@@ -293,7 +293,7 @@ class StepsTest : public QObject {
   }
 
   void aStepThatReshapesALabelSparesTheOthersUnlessAsked() {
-    // A slab of label 1 with a core of label 2, and another slab with label 2 between the two.
+    // Label 1 is two plates. Label 2 lies inside the first, and label 3 between the two.
     keep(
         "region center=20,20,5 size=21,21,7vox\nregion center=20,20,5 size=1vox label=2\n"
         "region center=20,20,11 size=21,21,1vox label=3\nmerge from=3 label=1\n"
@@ -343,7 +343,7 @@ class StepsTest : public QObject {
     driver_->waitForWork();
     QVERIFY(!remark.isVisible());
     driver_->click("discard");
-    driver_->clickCell("steps", 0);  // which comes before the lock
+    driver_->clickCell("steps", 0);  // this step comes before the lock
     driver_->waitForWork();
     QVERIFY(!remark.isVisible());
   }

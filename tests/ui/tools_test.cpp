@@ -1,4 +1,4 @@
-// The labels panel and the hand tools.
+// Tests the labels panel and the interactive tools.
 
 #include "tests/ui/blocks.hpp"
 
@@ -14,10 +14,10 @@
 namespace vxs::test {
 namespace {
 
-/// Has the X server send the window a drag of the left button, which is all in the window's queue
-/// before it gets to look. QTest's own events would not pass through that queue.
+/// Sends a left-button drag through the X server, so that all its events are queued before the
+/// window handles any. QTest's own events would bypass that queue.
 void queueDrag(xcb_connection_t* connection, QWidget& view, const std::vector<QPoint>& pixels) {
-  /// As in the X11 protocol.
+  /// The layout of a pointer event in the X11 protocol.
   struct PointerEvent {
     std::uint8_t type, button;
     std::uint16_t sequence;
@@ -50,7 +50,7 @@ void queueDrag(xcb_connection_t* connection, QWidget& view, const std::vector<QP
   send(kPress, pixels.front());
   for (const QPoint& pixel : pixels) send(kMove, pixel);
   send(kRelease, pixels.back());
-  QCursor::pos();  // which waits for the server
+  QCursor::pos();  // a round trip, which waits until the X server has sent the events
 }
 
 class ToolsTest : public QObject {
@@ -64,7 +64,7 @@ class ToolsTest : public QObject {
     driver_->waitForWork();
   }
 
-  /// A loop round the medium block, in the axial slice.
+  /// Draws a scissors outline around the medium block, in the axial slice.
   void cutRoundTheMediumBlock() {
     driver_->stroke("view-axial", {{21, 2, 10}, {35, 2, 10}, {35, 17, 10}, {21, 17, 10}});
   }
@@ -101,7 +101,7 @@ class ToolsTest : public QObject {
       while (true) progress.throwIfCancelled();
     });
     QTest::mouseRelease(&view, Qt::LeftButton, {}, driver_->pixelOf("view-axial", {30, 30, 10}));
-    driver_->press(Qt::Key_Escape);  // which cancels the stroke that waits its turn
+    driver_->press(Qt::Key_Escape);  // cancels the queued stroke
     QCOMPARE(driver_->voxelsOf(1), 13);
 
     driver_->press(Qt::Key_E);
@@ -118,7 +118,7 @@ class ToolsTest : public QObject {
     driver_->click("tool-limited");
     driver_->type("tool-low", "400");
     driver_->type("tool-high", "600");
-    driver_->window().scene().moveCursor({28, 28, 20.9});  // off the middle of its slice
+    driver_->window().scene().moveCursor({28, 28, 20.9});  // off the centre of the voxel layer
     driver_->stroke("view-axial", {{20, 20, 10}});
     QCOMPARE(driver_->voxelsOf(1), 6 * 6);
     driver_->stroke("view-coronal", {{20, 28, 10}});
@@ -133,7 +133,7 @@ class ToolsTest : public QObject {
     driver_->press(Qt::Key_C);
     driver_->stroke("view-axial", {{8, 8, 10}});
     driver_->stroke("view-axial", {{2, 8, 10}, {20, 8, 10}, {38, 8, 10}});
-    QCOMPARE(driver_->keptSteps().size(), 1);  // neither encloses anything
+    QCOMPARE(driver_->keptSteps().size(), 1);  // neither outline encloses an area
     driver_->choose("cut-depth", "In one slice only");
     cutRoundTheMediumBlock();
     QCOMPARE(driver_->voxelsOf(1), 1580 - 8 * 8);
@@ -148,7 +148,7 @@ class ToolsTest : public QObject {
     driver_->press(QKeySequence("Ctrl+1"));
     QWidget& view = driver_->find("view-3d");
     QCoreApplication::processEvents();
-    WindowDriver::drag(view, Qt::LeftButton, {100, 40}, {100, 140});  // to look down on them
+    WindowDriver::drag(view, Qt::LeftButton, {100, 40}, {100, 140});  // tilts to a view from above
     const auto shows = [&](QPoint pixel) {
       const QColor colour = driver_->pictures()[0].pixelColor(pixel * view.devicePixelRatioF());
       return colour.hsvSaturation() > 100 && colour.value() > 70;
@@ -158,7 +158,7 @@ class ToolsTest : public QObject {
     QVERIFY(shows(small));
     ui::Scene& scene = driver_->window().scene();
     scene.changeAppearance([](gl::Appearance& look) { look.cuts.cropHigh.x = 0.5; });
-    driver_->trace("view-3d", {small});  // what is cropped away cannot be clicked
+    driver_->trace("view-3d", {small});  // a click must miss what is cropped away
     QCOMPARE(driver_->voxelsOf(1), 1580);
     scene.changeAppearance([](gl::Appearance& look) { look.cuts = {}; });
     QTest::mouseClick(driver_->find("message").parentWidget()->findChild<QPushButton*>(),
@@ -202,7 +202,7 @@ class ToolsTest : public QObject {
   }
 
   void aRegionIsDraggedByItsHandles() {
-    driver_->press(Qt::Key_R);  // a box of 20 mm round voxel 20, 20, 10
+    driver_->press(Qt::Key_R);  // starts a box of 20 mm around voxel 20, 20, 10
     QCOMPARE(driver_->voxelsOf(1), 21 * 21 * 11);
     driver_->stroke("view-axial", {{30, 20, 10}, {34.5, 20, 10}});
     QCOMPARE(driver_->voxelsOf(1), 25 * 21 * 11);
@@ -316,7 +316,7 @@ class ToolsTest : public QObject {
       driver_->waitForWork();
     }
     QCOMPARE(slider.value(), first);
-    QCOMPARE(first, 2);  // 3 mm, in stops of 1 mm from 1 mm
+    QCOMPARE(first, 2);  // position 2 is 3 mm, as the slider counts in 1 mm steps from 1 mm
   }
 
   void regionIsTheChosenToolWhileItIsPlaced() {

@@ -33,7 +33,7 @@ gl::Backend makeBackend(std::optional<std::uint64_t> memory) {
        qgetenv("VOXELSMITH_TEST_INTEROP") != "off", memory});
 }
 
-/// What must come before a window.
+/// Sets up the temporary home, which must precede the window, and returns the backend factory.
 ui::BackendFactory prepare(std::optional<std::uint64_t> memory) {
   useTemporaryHome();
   return [memory] { return makeBackend(memory); };
@@ -84,7 +84,7 @@ void removeSlices(const QString& folder, int first, int last) {
 }
 
 WindowDriver::WindowDriver(std::optional<std::uint64_t> memory) : window_(prepare(memory)) {
-  window_.scene().setRefining(false);  // so that a sharp picture stays as it is
+  window_.scene().setRefining(false);  // progressive refinement would keep changing the image
   const QStringList size = qEnvironmentVariable("VOXELSMITH_TEST_SIZE", "1366x768").split('x');
   window_.resize(size.front().toInt(), size.back().toInt());
   window_.show();
@@ -272,7 +272,7 @@ void WindowDriver::stroke(const QString& view, const Points& points) {
   trace(view, pixels);
 }
 
-// QTest would move the display's own pointer, and the event would come at some later time.
+// Sends the event directly, because QTest would move the real pointer, whose event comes later.
 void WindowDriver::hover(const QString& view, QPoint pixel) {
   QMouseEvent event(QEvent::MouseMove, pixel, find(view).mapToGlobal(pixel), Qt::NoButton, {}, {});
   QCoreApplication::sendEvent(&find(view), &event);

@@ -15,26 +15,26 @@ namespace vxs::test {
 /// A later window of the same test finds what an earlier one left there.
 void useTemporaryHome();
 
-/// The sample at another size. A name that ends in a slash is a DICOM series.
+/// Writes the sample phantom at the given size. A path that ends in a slash makes a DICOM series.
 void writePhantom(const Path& path, Int3 size);
 
-/// Takes slices out of a series that `writePhantom` wrote. They count from 1.
+/// Deletes slices `first` to `last`, counted from 1, of a series that `writePhantom` wrote.
 void removeSlices(const QString& folder, int first, int last);
 
-/// The real window, worked with mouse and keys. Its engine follows VOXELSMITH_TEST_INTEROP (`on` or
-/// `off`), and its size VOXELSMITH_TEST_SIZE (such as `1366x768`). A widget that is missing or a
-/// wait that never ends throws, which fails the test.
+/// Drives the real window with mouse and keys. VOXELSMITH_TEST_INTEROP (`on` or `off`) sets
+/// CUDA-OpenGL interop, and VOXELSMITH_TEST_SIZE (such as `1366x768`) the window's size. A missing
+/// widget or a timeout throws, which fails the test.
 class WindowDriver {
  public:
   using Pictures = std::array<QImage, 4>;  ///< 3D, axial, coronal, sagittal.
 
-  /// `memory` is as `--memory` gives it.
+  /// `memory` is a limit in bytes, like the option `--memory`.
   explicit WindowDriver(std::optional<std::uint64_t> memory = {});
 
   ui::MainWindow& window() { return window_; }
   const ui::Snapshot& document() { return window_.session().snapshot(); }
   QStringList keptSteps();
-  /// As the label table has it.
+  /// A label's voxel count, as the label table shows it.
   std::int64_t voxelsOf(Level label);
   /// What the message bar shows, if anything.
   QString message();
@@ -46,7 +46,7 @@ class WindowDriver {
     return *widget;
   }
 
-  /// The same, with its dock brought to the front.
+  /// Finds a widget by name, and brings its dock to the front.
   template <typename Widget = QWidget>
   Widget& reach(const QString& name) {
     auto& widget = find<Widget>(name);
@@ -56,9 +56,9 @@ class WindowDriver {
 
   static void waitUntil(const std::function<bool()>& condition);
   void waitForWork();
-  /// The four views, once all work is done and the 3D view is sharp.
+  /// Grabs the four views, once all jobs are done and the 3D view is at full resolution.
   Pictures pictures();
-  /// Axial, coronal and sagittal, once all work is done.
+  /// Grabs the axial, coronal and sagittal views, once all jobs are done.
   QList<QImage> slices();
   /// Saves the whole window in VOXELSMITH_TEST_SCREENSHOTS, if that is set.
   void screenshot(const QString& name);
@@ -67,7 +67,7 @@ class WindowDriver {
 
   void press(const QKeySequence& keys);
   void click(const QString& name);
-  /// Clicks the check box of a cell, or else its middle.
+  /// Clicks a table cell: on its check box if `onTick`, and otherwise in its middle.
   void clickCell(const QString& table, int row, int column = 0, bool onTick = false);
   QString cellText(const QString& table, int row, int column = 0);
   int rowCount(const QString& table);
@@ -79,19 +79,19 @@ class WindowDriver {
   void choose(const QString& name, const QString& text);
   /// Replaces the number in a spin box.
   void type(const QString& name, const QString& text, bool confirm = true);
-  /// Drags a slider's handle to a share of its length.
+  /// Drags a slider's handle to a fraction of its length.
   void dragSlider(const QString& name, double share);
   static void drag(QWidget& widget, Qt::MouseButton button, QPoint from, QPoint to);
-  /// Where a view shows a point of the source's grid.
+  /// The pixel at which a view shows a point given in the scan's voxel coordinates.
   QPoint pixelOf(const QString& view, const glm::dvec3& point);
   /// Drags the left button through pixels of a view. One pixel is a click.
   void trace(const QString& view, const std::vector<QPoint>& pixels);
-  /// The same through points of the source's grid.
+  /// Drags the left button through points given in the scan's voxel coordinates.
   void stroke(const QString& view, const Points& points);
   void hover(const QString& view, QPoint pixel);
   /// Answers the file dialog that is opening.
   void givePath(const QString& path, const QString& filter = {});
-  /// Clicks a button of the question that is opening.
+  /// Clicks a button of the message box that is opening.
   void answer(const QString& button);
   /// Presses a shortcut, and answers the file dialog that it opens.
   void pickPath(const QKeySequence& keys, const QString& path, const QString& filter = {});

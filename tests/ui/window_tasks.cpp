@@ -1,5 +1,5 @@
-// Three whole jobs with mouse and keys, each on the scan in VOXELSMITH_JOB_INPUT. Each writes its
-// result and its recipe to VOXELSMITH_JOB_OUTPUT, for tests/app/test_window_tasks.py to check.
+// Three end-to-end tasks with mouse and keys, on the scan in VOXELSMITH_JOB_INPUT. Each writes its
+// result and recipe to VOXELSMITH_JOB_OUTPUT, for tests/app/test_window_tasks.py to check.
 
 #include "tests/ui/window_driver.hpp"
 
@@ -22,7 +22,7 @@ class WindowTasks : public QObject {
     driver_.waitForWork();
   }
 
-  /// A pixel of a view, by shares of its width and height.
+  /// The pixel at these fractions of a view's width and height.
   QPoint at(const char* view, double x, double y) {
     QCoreApplication::processEvents();
     const QSize size = driver_.find(view).size();
@@ -37,7 +37,7 @@ class WindowTasks : public QObject {
     engine.write(driver_.find<QLabel>("engine").text().toUtf8());
   }
 
-  // With no input, this takes the pictures of docs/guide.md.
+  // With no input, this task runs on the sample and takes the screenshots for docs/guide.md.
   void skull() {
     input_.isEmpty() ? driver_.window().open({})
                      : driver_.pickPath(QKeySequence("Ctrl+Shift+O"), input_);

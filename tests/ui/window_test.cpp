@@ -29,7 +29,7 @@ class WindowTest : public QObject {
     return file.fileName();
   }
 
-  /// Which of the four views differ, as `3acs` with a dash for each that does not.
+  /// Lists the views that differ as `3acs` (3D, axial, coronal, sagittal), with a dash if equal.
   static QString differences(const WindowDriver::Pictures& a, const WindowDriver::Pictures& b) {
     QString marks = "3acs";
     for (int i = 0; i < 4; ++i) {
@@ -174,7 +174,7 @@ class WindowTest : public QObject {
     const auto keep = [&](const QString& title, const QString& box, const QString& text) {
       driver_->addStep(title);
       driver_->type(box, text, false);
-      driver_->find<QPushButton>("keep").click();  // as its shortcut does, with no change of focus
+      driver_->find<QPushButton>("keep").click();  // like the shortcut, this leaves the focus alone
       return driver_->keptSteps().constLast();
     };
     QCOMPARE(keep("Gaussian", "sigma-value", "1,5"), "gaussian sigma=1.5vox");

@@ -1,4 +1,4 @@
-// Workspaces, and the recovery of unsaved work.
+// Tests workspaces, and the recovery of unsaved changes.
 
 #include "tests/ui/blocks.hpp"
 
@@ -26,7 +26,7 @@ class WorkTest : public QObject {
   std::unique_ptr<Blocks> blocks_;
   WindowDriver* driver_ = nullptr;
 
-  /// A step, a stroke and a ruler.
+  /// Makes unsaved changes: a threshold step, a brush stroke and a ruler.
   void work() {
     driver_->window().session().keep(parseStep("threshold min=400"));
     driver_->press(Qt::Key_B);
@@ -42,7 +42,7 @@ class WorkTest : public QObject {
            driver_->rowCount("measurements") == 1;
   }
 
-  /// Ends the window without closing it, and starts another for the same user.
+  /// Destroys the window without closing it, like a crash, and starts another for the same user.
   void restart() {
     blocks_->driver.reset();
     blocks_->driver = std::make_unique<WindowDriver>();
@@ -57,7 +57,7 @@ class WorkTest : public QObject {
     std::filesystem::rename(ui::toPath(blocks_->path(from)), target);
   }
   static QString question() { return dynamic_cast<QMessageBox&>(WindowDriver::dialog()).text(); }
-  /// Leaves the number unconfirmed, and the focus in its box.
+  /// Types the threshold's minimum, leaving the number unconfirmed and the focus in its box.
   void typeMinimum(const QString& number) {
     driver_->clickCell("steps", 0);
     driver_->waitForWork();
@@ -111,7 +111,7 @@ class WorkTest : public QObject {
 
   void aSourceThatWasReplacedBeforeSavingGoesIntoTheWorkspace() {
     work();
-    blocks_->write("blocks.nrrd");  // the same again
+    blocks_->write("blocks.nrrd");  // rewrites the file with identical voxels
     save("work");
     QCOMPARE(driver_->message(), "");
     QVERIFY(!driver_->find<QAction>("embed").isChecked());
@@ -282,7 +282,7 @@ class WorkTest : public QObject {
     QProcess doomed;
     QProcessEnvironment variables = QProcessEnvironment::systemEnvironment();
     variables.insert(kDoomedHome, blocks_->folder.path());
-    variables.insert("TMPDIR", blocks_->folder.path());  // so that what it leaves is removed
+    variables.insert("TMPDIR", blocks_->folder.path());  // so that its temporary files are removed
     doomed.setProcessEnvironment(variables);
     doomed.start(QCoreApplication::applicationFilePath(), {QTest::currentTestFunction()});
     QVERIFY(doomed.waitForFinished(-1) && doomed.exitStatus() == QProcess::CrashExit);
