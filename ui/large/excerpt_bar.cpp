@@ -93,13 +93,11 @@ QString ExcerptBar::describe() const {
   const QString whole = toQt(formatSize(part.wholeSize));
   if (!part.isCoarse()) {
     return tr("REGION at full resolution: %1 of the scan's %2 voxels. Statistics and exports cover "
-              "it "
-              "alone.")
+              "it alone.")
         .arg(toQt(formatSize(part.box.size)), whole);
   }
   return tr("%1: each voxel stands for %2 of the scan's %3. Steps and statistics are only "
-            "approximate "
-            "here.")
+            "approximate here.")
       .arg(part.isOverview() ? tr("OVERVIEW") : tr("COARSE REGION"), toQt(formatSize(part.bin)),
            whole);
 }
