@@ -19,7 +19,7 @@ VXS_HOST_DEVICE Level roundToLevel(float mean) {
 #endif
 }
 
-/// A view of a set of labels, one bit each. Without bits it holds every label, and 0 too.
+/// A view of a set of labels, one bit per label. If `bits` is null, every label passes, even 0.
 struct LabelFilter {
   static constexpr int kWords = (kMaxLevel + 1) / 32;
 
@@ -30,13 +30,13 @@ struct LabelFilter {
   }
 };
 
-/// How a step that sets a label treats the labels already there.
+/// A label to assign, and the rule for voxels that already have another label.
 struct Claim {
   Level label = 1;
-  bool overwrite = true;  ///< Whether voxels of other labels may be taken.
+  bool overwrite = true;  ///< Whether voxels with another label may be relabelled.
 
-  /// The new label of a voxel that had `old`. The label becomes the `selected` voxels, so it
-  /// loses its other ones.
+  /// Returns the new label of a voxel that had `old`. The selection replaces the label's earlier
+  /// extent, so a voxel that had `label` and is not `selected` becomes 0.
   VXS_HOST_DEVICE Level apply(Level old, bool selected) const {
     const Level kept = old == label ? Level{0} : old;
     return selected && (overwrite || kept == 0) ? label : kept;

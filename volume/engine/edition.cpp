@@ -7,11 +7,11 @@ namespace vxs {
 namespace {
 
 constexpr std::uint64_t kBlank = 1;
-/// Recycled volumes are two or three edits behind, and more after several undos at once.
+/// History length. A recycled volume is usually two or three edits behind, or more after undos.
 constexpr std::size_t kEditsRemembered = 32;
 
 std::uint64_t nextNumber() {
-  static std::atomic<std::uint64_t> last = kBlank;  // of all engines, which may share a view
+  static std::atomic<std::uint64_t> last = kBlank;  // global, as engines may share a view
   return ++last;
 }
 
@@ -35,7 +35,7 @@ std::optional<Box> Edition::editSince(const Edition& before) const {
 }
 
 std::optional<std::vector<Box>> Edition::differenceFrom(const Edition& other) const {
-  // An edition's number is greater than those of its ancestors.
+  // Walk both histories back to a common ancestor. An ancestor always has the smaller number.
   std::vector<Box> boxes;
   std::size_t own = 0;
   std::size_t others = 0;

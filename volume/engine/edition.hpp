@@ -7,23 +7,23 @@
 
 namespace vxs {
 
-/// Names what a volume holds, and remembers the last few edits that led to it. So a copy of a
-/// related edition, in any kind of memory, can be brought up to date box by box.
+/// Identifies the contents of a volume, and remembers the last few edits that led to them. A copy
+/// of a related version, in any kind of memory, can then be updated by copying only some boxes.
 class Edition {
  public:
-  /// Unlike any other.
+  /// Makes a new version that is unrelated to any other.
   Edition();
-  /// Of a volume of zeros.
+  /// The version of a volume that is all zeros.
   static Edition blank();
 
-  /// The edition that results when only the voxels of `changed` are written.
+  /// The version that results when only the voxels of `changed` are written.
   Edition after(const Box& changed) const;
 
   /// Equal numbers mean equal voxels. Never 0.
   std::uint64_t number() const { return number_; }
-  /// The box that was written, if this is `before` after one edit.
+  /// Returns the edited box if this version is exactly one edit after `before`.
   std::optional<Box> editSince(const Edition& before) const;
-  /// Boxes outside which the two are equal. Nothing if they are not known to be related.
+  /// Boxes outside which both versions have equal voxels, or nothing if no relation is known.
   std::optional<std::vector<Box>> differenceFrom(const Edition& other) const;
 
  private:
@@ -36,11 +36,11 @@ class Edition {
   std::uint64_t ancestor(std::size_t generations) const;
 
   std::uint64_t number_;
-  std::vector<Edit> edits_;  ///< The latest first.
+  std::vector<Edit> edits_;  ///< The most recent edit comes first.
 };
 
-/// What must be copied to make a volume of this `size` that holds one edition hold another: some
-/// boxes, or one that is the whole. None is empty.
+/// The boxes to copy to update a volume of `size` from version `held` to `wanted`. Returns the
+/// whole volume if the two are unrelated or that is no more work. No returned box is empty.
 std::vector<Box> staleBoxes(const Edition& held, const Edition& wanted, Int3 size);
 std::int64_t voxelCount(const std::vector<Box>& boxes);
 

@@ -39,13 +39,13 @@ class Voxels {
   const Layout& layout() const { return layout_; }
   Int3 size() const { return layout_.size; }
 
-  Edition edition;  ///< Whoever writes the voxels keeps it true.
+  Edition edition;  ///< Code that writes the voxels must update this version.
 
  private:
   Layout layout_;
 };
 
-/// Weights along x, y and z. Each list has an odd length, is not negative, and sums to 1.
+/// Convolution weights along x, y and z. Each list has odd length, no negative weight, and sum 1.
 struct SeparableKernel {
   std::array<std::vector<float>, 3> weights;
 
@@ -57,30 +57,30 @@ struct SeparableKernel {
   }
 };
 
-/// The length of a vector of three correlations, such as a gradient.
+/// Parameters of a gradient magnitude filter: the length of a vector of three correlations.
 struct VectorLength {
-  std::array<SeparableKernel, 3> parts;  ///< Of one radius; alike but for each one's own axis.
-  float base = 0;                        ///< Taken from each level first, which keeps the digits.
-  float factor = 1;                      ///< From the length to the level that is written.
+  std::array<SeparableKernel, 3> parts;  ///< Same radius; each differs only along its own axis.
+  float base = 0;                        ///< Subtracted from each level to preserve precision.
+  float factor = 1;                      ///< Scales the magnitude to the output level.
   float ceiling = kMaxLevel;
 };
 
-/// The labelled volume that a primitive reads.
+/// The input of a primitive: intensities, optionally restricted to the voxels of some labels.
 struct Segmentation {
   const Voxels& intensities;
   const Voxels* labels = nullptr;  ///< Null while nothing is labelled.
-  /// Only voxels with one of these labels are seen. Empty for all voxels.
+  /// Only voxels with one of these labels are included. An empty list includes all voxels.
   std::span<const Level> within;
 };
 
-/// The volumes of a portable kernel. Any may be null.
+/// The volumes that a portable kernel reads and writes. Any of them may be null.
 struct Operands {
   const Voxels* values = nullptr;
   const Voxels* labels = nullptr;
   Voxels* out = nullptr;
 };
 
-/// A count for each level.
+/// A voxel count for each 16-bit level.
 using Histogram = std::vector<std::int64_t>;
 
 /// The bits behind a `LabelFilter` for `labels`; none for an empty list, which passes everything.
@@ -107,49 +107,49 @@ class Engine {
   Engine& operator=(const Engine&) = delete;
   virtual ~Engine() = default;
 
-  /// The bytes of memory that volumes could take when the engine started.
+  /// The bytes of memory that were available for volumes when the engine started.
   virtual std::size_t capacity() const = 0;
-  /// Whether that memory is the host's, so that nothing is copied on its way in or out.
+  /// Whether volumes live in host memory, so that uploads and downloads need no copy.
   virtual bool isOnHost() const = 0;
-  /// How much of it a volume of this size takes.
+  /// The bytes of engine memory that a volume of `size` takes.
   virtual std::size_t bytesFor(Int3 size) const = 0;
-  /// Gives back the memory that it keeps for later volumes and scratch.
+  /// Frees the memory that the engine has pooled for later volumes and scratch.
   virtual void trim() = 0;
 
   /// A volume with arbitrary contents. Throws `OutOfMemory`.
   std::shared_ptr<Voxels> allocate(const Layout& layout);
-  /// The same, but it still holds what its edition says: of the free volumes, the nearest to
-  /// `wanted`.
+  /// Like `allocate`, but prefers the pooled volume whose contents are closest to `wanted`. The
+  /// volume keeps its old contents and its `edition`.
   virtual std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) = 0;
   virtual std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
                                                Role role) = 0;
   /// Hands the whole volume to `consume` in slabs, in order. Each span lasts for that call only.
   virtual void download(const Voxels& voxels, const SlabConsumer& consume) = 0;
-  // An engine on OpenGL's textures has no ports.
+  // Slab transfer for out-of-core runs. An engine whose volumes are textures does not support it.
   virtual std::unique_ptr<Inlet> makeInlet(const Layout& layout) = 0;
   virtual std::unique_ptr<Outlet> makeOutlet() = 0;
-  /// Waits for all work.
+  /// Blocks until all queued work has finished.
   virtual void wait() = 0;
-  /// Also hands any textures back to OpenGL. Views may be kept waiting until this is called.
+  /// Like `wait`, and also hands any textures back to OpenGL. Views may block until it is called.
   virtual void finish() = 0;
 
-  /// Correlates in floating point and rounds once. Engines agree within one level.
+  /// Separable correlation in floating point, rounded once. Engines agree within one level.
   virtual void convolve(const Voxels& in, Voxels& out, const SeparableKernel& kernel,
                         const Box& box, Progress& progress) = 0;
-  /// The median of the box that reaches `radius` to each side, of at most `kMaxMedianWindow`.
+  /// Median filter over a box of `radius`, which may hold at most `kMaxMedianWindow` voxels.
   virtual void median(const Voxels& in, Voxels& out, Int3 radius, const Box& box,
                       Progress& progress) = 0;
-  /// Writes the labels that result when `claim` selects the seen voxels that lie in `range`.
+  /// Writes new labels: `claim` is applied to the voxels of `in` whose levels lie in `range`.
   virtual void threshold(const Segmentation& in, Voxels& out, LevelRange range, Claim claim,
                          const Box& box, Progress& progress) = 0;
-  /// The least and the greatest of the seen levels in `box`; empty if none is seen.
+  /// The minimum and maximum level of the included voxels in `box`; empty if there are none.
   virtual LevelRange levelRange(const Segmentation& in, const Box& box, Progress& progress) = 0;
 
-  // Shortcuts that an engine may have for what portable kernels also do. Each returns false, having
-  // done nothing, if there is none for its arguments.
+  // Optional fast paths for filters that portable kernels also implement. Each returns false,
+  // having done nothing, if the engine has no fast path for its arguments.
 
   static constexpr int kNearbyReach = 2;
-  /// The least or greatest of a box that reaches at most `kNearbyReach` to each side.
+  /// Minimum or maximum filter over a box whose radius is at most `kNearbyReach`.
   virtual bool nearbyExtreme(const Voxels& /*in*/, Voxels& /*out*/, Int3 /*radius*/,
                              bool /*greatest*/, const Box& /*box*/, Progress& /*progress*/) {
     return false;
@@ -159,17 +159,17 @@ class Engine {
     return false;
   }
 
-  /// Runs a portable kernel on each of `items`, whole slices of them, which take about `cost`
-  /// instructions each.
+  /// Runs a portable kernel on each of `items`, which must be whole slices. `cost` estimates the
+  /// instructions per item, and sets how the work is divided.
   virtual void launch(const kernels::Kernel& kernel, const Operands& operands, const Box& items,
                       double cost, Progress& progress) = 0;
-  /// Memory for kernels, which the host must not touch. Work that uses it ends before it is freed.
-  /// Throws `OutOfMemory`.
+  /// Allocates memory for kernels, which the host must not dereference. It is freed only after the
+  /// queued work that uses it has finished. Throws `OutOfMemory`.
   virtual std::shared_ptr<void> allocateScratch(std::size_t bytes) = 0;
   virtual void clearScratch(void* scratch, std::size_t bytes) = 0;
   virtual void writeScratch(void* scratch, std::span<const std::byte> contents) = 0;
   virtual void readScratch(const void* scratch, std::span<std::byte> contents) = 0;
-  /// Lends `count` a histogram of zeros in scratch memory, and returns what its kernels added.
+  /// Calls `count` with a zeroed histogram in scratch memory, and returns what its kernels added.
   virtual Histogram countByLevel(const std::function<void(void* table)>& count);
 };
 

@@ -2,10 +2,10 @@
 
 #include "volume/core/portable.hpp"
 
-// The median of a 3x3x3 window without a branch, so that it runs on many voxels at once. Each 3x3
-// plane is sorted once, and serves the three windows that contain it. Two neighbouring windows
-// also share the merge of their two common planes. That comes to about 95 minima and maxima a
-// window.
+// Sorting networks for a branch-free median filter, which runs on many voxels at once. For a 3x3x3
+// window, each 3x3 plane is sorted once and serves the three windows that contain it. Two
+// neighbouring windows also share the merge of their two common planes. That comes to about 95
+// minima and maxima a window.
 //
 // `Lanes` is any type for which `lesser` and `greater` are declared: one voxel on the CPU, whose
 // compiler vectorises the loop around it, and two packed voxels on the GPU.
@@ -102,8 +102,8 @@ VXS_HOST_DEVICE Values<Lanes, Count> sorted(const Values<Lanes, Count>& values) 
   }
 }
 
-/// The middle value of a longer and a shorter sorted list: the least, over all ways to take just
-/// over half the values from their fronts, of the greatest value taken.
+/// Returns the median of the union of two sorted lists. It tries every way to take just over half
+/// of the values from the fronts of the lists, and keeps the smallest maximum.
 template <typename Lanes, int Long, int Short>
 VXS_HOST_DEVICE Lanes medianOfBoth(const Values<Lanes, Long>& many,
                                    const Values<Lanes, Short>& few) {

@@ -4,19 +4,19 @@
 
 namespace vxs {
 
-/// What displays and sliders start from.
+/// The range and histogram of a volume's intensities, which initialise displays and sliders.
 struct Overview {
   ScanInfo info;
-  double step = 1;   ///< Between two levels.
-  ValueRange range;  ///< The least and the greatest value.
-  /// From the 0.1 to the 99.9 percentile, so that a few outliers do not set the contrast. Never of
-  /// zero width.
+  double step = 1;   ///< The difference in value between consecutive levels.
+  ValueRange range;  ///< The minimum and maximum value.
+  /// The range from the 0.1 to the 99.9 percentile, so that a few outliers do not set the contrast.
+  /// Its width is never zero.
   ValueRange typical;
-  /// The voxels at each level, from that of `range.low` to that of `range.high`.
+  /// The voxel count at each level, from the level of `range.low` to that of `range.high`.
   std::shared_ptr<const std::vector<std::int64_t>> histogram = {};
 };
 
-/// Of the intensities of `state`, from the engine's histogram.
+/// Summarises the intensities of `state`, using a histogram that the engine computes.
 Overview overviewOf(Engine& engine, const State& state, Progress& progress);
 
 }  // namespace vxs

@@ -20,8 +20,8 @@ class Pool {
     return std::ranges::any_of(entries_, [&](const Entry& entry) { return entry.offers(layout); });
   }
 
-  /// The free volume of this layout whose edition is nearest to `wanted`, or else the result of
-  /// `make()`.
+  /// Returns the free volume of this layout that needs the least copying to hold version `wanted`.
+  /// If no such volume is free, returns the result of `make()`.
   template <typename Make>
   std::shared_ptr<Volume> acquire(const Layout& layout, const Edition& wanted, const Make& make) {
     std::shared_ptr<Volume> nearest;

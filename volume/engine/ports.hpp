@@ -2,14 +2,14 @@
 
 #include "volume/core/slices.hpp"
 
-// The ways by which slabs enter and leave an engine while it works on others. The engine's thread
-// makes and destroys them, and any one thread at a time may use them.
+// Slab transfer for out-of-core runs: slabs are uploaded and downloaded while the engine works on
+// others. The engine's thread creates and destroys these objects; one thread at a time uses each.
 namespace vxs {
 
 class Voxels;
 
-/// A port of a GPU moves this many voxels at a time, or one slice, through two buffers of the host.
-/// Pinning a whole slab takes far longer than moving it.
+/// GPU transfers move this many voxels at a time (at least one slice) through two pinned host
+/// buffers, because pinning a whole slab takes far longer than copying it.
 inline constexpr std::int64_t kStagedVoxels = 1 << 23;
 
 inline std::size_t stagingBytes(Int3 slab) {
@@ -17,13 +17,13 @@ inline std::size_t stagingBytes(Int3 slab) {
   return std::min(voxelCount(slab), 2 * portion) * sizeof(Level);
 }
 
-/// One volume of an engine, which is filled again and again.
+/// Owns one volume of an engine, and refills it with one slab after another.
 class Inlet {
  public:
   virtual ~Inlet() = default;
 
-  /// Makes `voxels` hold `slices` of `source`, and meanwhile no work may use it. The first `shared`
-  /// of them are not read, but taken from the end of `earlier`, which work may be reading.
+  /// Loads `slices` of `source` into `voxels()`, which no kernel may use meanwhile. The first
+  /// `shared` slices are copied from the end of `earlier` instead, which kernels may be reading.
   virtual void fill(const SliceSource& source, Slices slices, const Voxels* earlier,
                     int shared) = 0;
   virtual std::shared_ptr<Voxels> voxels() const = 0;
@@ -33,7 +33,7 @@ class Outlet {
  public:
   virtual ~Outlet() = default;
 
-  /// Hands `sink` some slices of a volume on which the engine has ended its work.
+  /// Passes `slices` of `voxels` to `sink`. The engine must have finished writing the volume.
   virtual void drain(const Voxels& voxels, Slices slices, const SliceSink& sink) = 0;
 };
 

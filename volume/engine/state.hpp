@@ -7,12 +7,12 @@
 
 namespace vxs {
 
-/// Of a set of voxels. For an empty set, only `voxels` and `volumeMm3` are valid.
+/// For an empty set of voxels, only `voxels` and `volumeMm3` are valid.
 struct ValueFigures {
   std::int64_t voxels = 0;
   std::optional<double> volumeMm3;  ///< Nothing if the spacing is unknown.
   double mean = 0;
-  double deviation = 0;  ///< Of the population.
+  double deviation = 0;  ///< The population standard deviation.
   ValueRange range;
 };
 
@@ -20,7 +20,7 @@ struct ValueFigures {
 struct Measure {
   std::string name;
   ValueFigures figures;
-  std::optional<double> fraction;  ///< Nothing if it would be a share of no voxels.
+  std::optional<double> fraction;  ///< Absent if its denominator is zero voxels.
   std::string unit;
 };
 
@@ -28,30 +28,30 @@ struct Measure {
 using ChosenValues = std::map<std::string, double>;
 
 struct StepChoice {
-  std::string line;  ///< Of the step.
+  std::string line;  ///< The step's line in a recipe.
   ChosenValues values;
 };
 
-/// What a list of steps has made of a scan. Its volumes never change, so copies are cheap and
-/// states share whatever a step left alone.
+/// The result of running a list of steps on a scan. Its volumes are immutable, so copies are cheap
+/// and states share any volume that a step left unchanged.
 struct State {
   std::shared_ptr<const Scan> source;
   Grid grid;
   ValueScale scale;
-  /// Holds every intensity. It follows from the source and the steps, never from their results.
+  /// A range that contains every intensity. It follows from the source and steps, not the voxels.
   ValueRange bounds;
   std::string unit;
-  /// The step that made the intensities another quantity than the source's, or empty.
+  /// The step that turned the intensities into another quantity, such as a distance. Empty if none.
   std::string derivation;
   std::shared_ptr<const Voxels> intensities;
   std::shared_ptr<const Voxels> labels;  ///< Null until a step labels something.
   LabelStyles labelStyles;
   bool labelsEdited = false;  ///< Whether a step has written labels.
   std::vector<Measure> measures;
-  std::vector<StepChoice> choices;   ///< Of the steps that chose anything, in their order.
-  std::vector<std::string> notices;  ///< From the steps.
+  std::vector<StepChoice> choices;   ///< One entry per step that chose values, in order.
+  std::vector<std::string> notices;  ///< The steps' messages for the user.
 
-  /// The source's, less what does not hold for a derived quantity.
+  /// The source's metadata, without the fields that do not apply to a derived quantity.
   ScanInfo info() const;
 };
 
