@@ -6,15 +6,15 @@
 #include "volume/core/box.hpp"
 #include "volume/core/values.hpp"
 
-// Portable kernels are written once and compiled for both engines. Each is a small plain record
-// whose call operator handles one item, such as a voxel, a word of a mask or a line. Items run in
-// any order and at once, so what they share they change by the atomic functions below. Those are
-// all on integers, which makes the results the same in any order.
+// Portable kernels are written once and compiled for both the CPU and CUDA. Each is a small struct
+// whose call operator handles one item, such as a voxel, a 32-bit word of a mask or a line. Items
+// run concurrently in any order, so they change shared data only through the atomic functions
+// below. Those work on integers, which makes the results independent of the order.
 namespace vxs::kernels {
 
 using Count = unsigned long long;
 
-/// One of an engine's volumes: host memory, or a CUDA surface. An absent one reads as 0.
+/// A kernel's view of a volume: host memory, or a CUDA surface. An absent volume reads as 0.
 struct VoxelView {
   Int3 size;
   Level* memory = nullptr;
@@ -38,7 +38,7 @@ struct VoxelView {
   }
 };
 
-/// The volumes of a launch. The engine binds them, as a surface lives only inside one mapping.
+/// The volumes of a launch. The engine fills them in, as a surface is valid only while mapped.
 struct Volumes {
   VoxelView values;
   VoxelView labels;
@@ -55,7 +55,6 @@ struct FieldView {
   VXS_HOST_DEVICE Element nearest(Int3 at) const { return (*this)[clampIndex(at, size)]; }
 };
 
-/// Three numbers for x, y and z.
 template <typename Number>
 struct Triple {
   Number x = 0;
@@ -65,7 +64,7 @@ struct Triple {
   VXS_HOST_DEVICE Number operator[](int axis) const { return axis == 0 ? x : (axis == 1 ? y : z); }
 };
 
-/// Items that are whole lines along an axis. Neighbouring items lie side by side in memory.
+/// Maps kernel items to whole lines of voxels along `axis`. Adjacent items are adjacent lines.
 struct Lines {
   Int3 size;
   int axis = 0;
@@ -81,7 +80,7 @@ struct Lines {
   }
 };
 
-/// Items that are the elements of a list. The last row of them may run past its end.
+/// Maps kernel items to the elements of a list. The last row of items may run past the list's end.
 struct List {
   static constexpr int kWidth = 1024;
   std::int64_t length = 0;
@@ -93,17 +92,17 @@ struct List {
 };
 
 inline constexpr int kNeighbours = 27;
-/// The offsets of a 3x3x3 box, in the order of memory. The middle one is zero.
+/// The offset of neighbour `number` (0 to 26, x fastest) in a 3x3x3 box. Number 13 is the centre.
 VXS_HOST_DEVICE Int3 neighbourOffset(int number) {
   return {number % 3 - 1, number / 3 % 3 - 1, number / 9 - 1};
 }
 
-/// Rounds, and stops at the least and the greatest level.
+/// Rounds to the nearest level, clamped to the range from 0 to 65535.
 VXS_HOST_DEVICE Level nearestLevel(float level) {
   return static_cast<Level>(::rintf(level > 0 ? (level < 65535.F ? level : 65535.F) : 0));
 }
 
-/// The bits of floats that are not negative are in the same order as they are.
+/// Returns a float's bit pattern. For non-negative floats, the patterns sort as the values do.
 VXS_HOST_DEVICE std::uint32_t bitsOf(float value) {
 #ifdef __CUDA_ARCH__
   return __float_as_uint(value);
@@ -120,7 +119,7 @@ VXS_HOST_DEVICE float floatOf(std::uint32_t bits) {
 #endif
 }
 
-/// Starts `element` on its way from a GPU's memory, for a loop that would otherwise wait for it.
+/// Prefetches `element` into the GPU's L2 cache. Does nothing on the CPU.
 VXS_HOST_DEVICE void expect([[maybe_unused]] const float* element) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" : : "l"(element));
@@ -136,7 +135,7 @@ VXS_HOST_DEVICE Integer loadShared(const Integer& target) {
 #endif
 }
 
-/// Any value that `target` has had during this launch. A GPU's nearest cache may then answer.
+/// Returns a possibly stale value of `target` from this launch, so the GPU's L1 cache may answer.
 VXS_HOST_DEVICE std::uint32_t loadRecent(const std::uint32_t& target) {
 #ifdef __CUDA_ARCH__
   return __ldca(&target);
@@ -154,7 +153,7 @@ VXS_HOST_DEVICE void storeShared(Integer& target, Integer value) {
 #endif
 }
 
-/// Whether `target` held `expected`, and so became `value`.
+/// Atomic compare-and-swap. Returns whether `target` held `expected` and was set to `value`.
 template <typename Integer>
 VXS_HOST_DEVICE bool replaceShared(Integer& target, Integer expected, Integer value) {
 #ifdef __CUDA_ARCH__
@@ -165,7 +164,7 @@ VXS_HOST_DEVICE bool replaceShared(Integer& target, Integer expected, Integer va
 #endif
 }
 
-/// Returns what `target` held before.
+/// Atomically adds `amount` to `target`, and returns the previous value.
 VXS_HOST_DEVICE Count addShared(Count& target, Count amount) {
 #ifdef __CUDA_ARCH__
   return atomicAdd(&target, amount);
@@ -174,8 +173,8 @@ VXS_HOST_DEVICE Count addShared(Count& target, Count amount) {
 #endif
 }
 
-/// Sets `bits` in `target`, and returns whether it had none set at all. Where they are set already,
-/// it costs only a read.
+/// Atomically ORs `bits` into `target`, and returns whether `target` was 0 before. If the bits are
+/// already set, it costs only a read.
 VXS_HOST_DEVICE bool setShared(std::uint32_t& target, std::uint32_t bits) {
   if ((loadShared(target) & bits) == bits) return false;
 #ifdef __CUDA_ARCH__
@@ -185,7 +184,7 @@ VXS_HOST_DEVICE bool setShared(std::uint32_t& target, std::uint32_t bits) {
 #endif
 }
 
-/// Makes `target` at least `value`. Most calls change nothing, and cost only a read.
+/// Atomically raises `target` to at least `value`. Most calls change nothing and cost only a read.
 template <typename Integer>
 VXS_HOST_DEVICE void raiseShared(Integer& target, Integer value) {
   for (Integer seen = loadShared(target); seen < value && !replaceShared(target, seen, value);)

@@ -3,11 +3,11 @@
 #include "volume/kernels/masks.hpp"
 #include "volume/kernels/shapes.hpp"
 
-// Interpolation of a shape between the slices in which it is painted.
+// Shape-based interpolation of a label between the slices in which it is painted.
 namespace vxs::kernels {
 
-/// Marks the slices across `axis` that hold a voxel of the mask, and counts the faces of the mask
-/// that look along the axis. An item is a word.
+/// Marks the slices perpendicular to `axis` that contain a mask voxel, and counts the mask's
+/// boundary faces that point along the axis. Runs once per mask word.
 struct SurveySlices {
   MaskView mask;
   int axis = 0;
@@ -25,8 +25,8 @@ struct SurveySlices {
   }
 };
 
-/// The painted slices to each side of a slice. They are equal in a painted one, and both are -1
-/// before the first and after the last.
+/// The indices of the nearest painted slices before and after a slice. They are equal for a painted
+/// slice, and both are -1 before the first painted slice and after the last.
 struct PaintedNeighbours {
   int before = -1;
   int after = -1;
@@ -37,7 +37,7 @@ struct PaintedNeighbours {
 struct IsBetweenSlices {
   const PaintedNeighbours* neighbours = nullptr;
   int axis = 0;
-  // Squared distances within each slice.
+  // Squared 2D distances, within each slice, to the outside and to the inside of the label.
   Floats toOutside;
   Floats toInside;
 

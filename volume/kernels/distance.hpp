@@ -2,8 +2,8 @@
 
 #include "volume/kernels/masks.hpp"
 
-// Squared Euclidean distances, in units of the finest spacing, so that on cubic voxels they are
-// whole numbers and exact.
+// The separable Euclidean distance transform. Distances are squared and in units of the finest
+// spacing, so they are exact integers on cubic voxels. A site is a voxel at distance 0.
 namespace vxs::kernels {
 
 /// The square of each axis's spacing.
@@ -15,10 +15,10 @@ VXS_HOST_DEVICE float squaredLength(Int3 offset, const Metric& metric) {
          metric.z * static_cast<float>(offset.z * offset.z);
 }
 
-/// For each voxel, the index along one axis at which that axis's pass found the least distance.
+/// For each voxel, the index along one axis at which that axis's pass found the minimum distance.
 using Choices = FieldView<std::int16_t>;
 
-/// The site from which each voxel's distance is measured. There must be one.
+/// The feature transform: looks up the site nearest to a voxel. At least one site must exist.
 struct NearestSitesView {
   Choices x;
   Choices y;
@@ -32,16 +32,16 @@ struct NearestSitesView {
   }
 };
 
-/// To the nearest voxel of the mask in the same row; infinite if there is none. An item is a word.
+/// First pass, per mask word: the squared distance to the nearest site in the row, or infinity.
 struct DistanceInRows {
   MaskView sites;
   Floats out;
   float weight = 1;
-  Choices choices = {};  ///< May be absent.
+  Choices choices = {};  ///< Optional output: the x of the nearest site.
 
   static constexpr int kFar = 1 << 20;
 
-  /// A word's sites, and the places of the nearest ones to each side of it.
+  /// The sites in one mask word, and the x of the nearest site before and after that word.
   struct Surroundings {
     Word bits = 0;
     int before = -kFar;
@@ -61,8 +61,8 @@ struct DistanceInRows {
     return around;
   }
 
-  /// For one `bit` of the word that starts at `start` in its row, which is this element of the
-  /// fields.
+  /// Writes the distance of voxel `bit` of the word that starts at x = `start`. `element` is that
+  /// voxel's linear index in the output fields.
   VXS_HOST_DEVICE void write(const Surroundings& around, int start, int bit,
                              std::int64_t element) const {
     const Word behind = around.bits & bitsUpTo(bit);
@@ -83,8 +83,8 @@ struct DistanceInRows {
   }
 };
 
-/// Extends distances by one more axis, as the lower envelope of a parabola for each voxel of a line
-/// (Meijster, Roerdink and Hesselink). An item is a line.
+/// Extends the distance transform by one axis, as the lower envelope of one parabola per voxel
+/// (Meijster, Roerdink and Hesselink; also Felzenszwalb and Huttenlocher). Runs once per line.
 struct DistanceInLines {
   /// A parabola of the envelope, and the first voxel at which it is the lowest.
   struct Arc {
@@ -97,14 +97,14 @@ struct DistanceInLines {
   Floats out;
   FieldView<Arc> stack;
   float weight = 1;
-  Choices choices = {};  ///< May be absent.
+  Choices choices = {};  ///< Optional output: the index of the winning parabola.
 
-  /// It rounds once, so the least of such results is that of the parabola that is truly the lowest.
+  /// Evaluates a parabola with a single rounding, so that rounding cannot reorder two parabolas.
   VXS_HOST_DEVICE float extended(float height, float squaredGap) const {
     return ::fmaf(weight, squaredGap, height);
   }
 
-  /// The arcs of one line. The top one is kept at hand with its height.
+  /// The stack of parabolas that form one line's envelope. `last` caches the top entry.
   struct Envelope {
     const float* heights;
     Arc* arcs;
@@ -146,8 +146,8 @@ struct DistanceInLines {
       return index >= 0 && index < length ? heights[index * step] : 0;
     };
     constexpr int kExpected = 10;
-    // A site between two others is the nearest to itself alone, so it needs no arc. Each height is
-    // read ahead of its turn, so that nothing waits for it.
+    // A site between two other sites is nearest only to itself, so it needs no parabola. Heights
+    // are read two iterations ahead to hide the memory latency.
     Envelope envelope{heights, stack.elements + first, stride};
     float before = 0;
     float own = heightAt(0);
@@ -178,7 +178,7 @@ struct DistanceInLines {
   }
 };
 
-/// An item is a voxel.
+/// Reduces a non-negative field to its maximum, stored as float bits. Runs once per voxel.
 struct RaiseToGreatest {
   Floats field;
   std::uint32_t* bits = nullptr;
@@ -188,8 +188,8 @@ struct RaiseToGreatest {
   }
 };
 
-/// The neighbour towards which the distance rises most steeply, and by how much for a unit of
-/// length. With no higher neighbour, it is the voxel itself.
+/// The neighbour towards which the distance rises most steeply, and that rise per unit length. If
+/// no neighbour is higher, `neighbour` is the voxel itself.
 struct Ascent {
   int neighbour = kNeighbours / 2;
   float slope = 0;

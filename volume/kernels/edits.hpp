@@ -3,10 +3,10 @@
 #include "volume/engine/arithmetic.hpp"
 #include "volume/kernels/shapes.hpp"
 
-// Kernels that touch only a box of a volume. An item is a voxel of that box, from its `origin`.
+// Kernels that touch only a box of a volume. Each runs once per voxel, counted from `origin`.
 namespace vxs::kernels {
 
-/// From the labels.
+/// Copies a box from the `labels` volume to the `out` volume.
 struct CopyBox {
   Int3 origin;
 
@@ -15,7 +15,7 @@ struct CopyBox {
   }
 };
 
-/// From the labels.
+/// Copies a box from the `labels` volume to scratch memory.
 struct SaveBox {
   Int3 origin;
   FieldView<Level> saved;
@@ -34,8 +34,8 @@ struct RestoreBox {
   }
 };
 
-/// Writes the voxels that a stroke changes, and no others. It reads only the labels from before the
-/// stroke, so the parts of one may overlap.
+/// Paints a brush stroke, and writes only the voxels that it covers. It reads the labels from
+/// before the stroke, so launches for parts of one stroke may overlap.
 struct PaintStroke {
   Int3 origin;
   InStroke stroke;
@@ -44,7 +44,7 @@ struct PaintStroke {
   Claim claim;
   bool erases = false;
   LabelFilter unlocked;
-  Int3 slabOrigin = {};  ///< Of the volumes, in the grid of the stroke and the layer.
+  Int3 slabOrigin = {};  ///< Where the slab starts in the grid of `stroke` and `layer`.
 
   VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& v) const {
     const Int3 at = origin + item;

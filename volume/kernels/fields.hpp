@@ -2,12 +2,12 @@
 
 #include "volume/kernels/access.hpp"
 
-// Kernels on fields of floats, for filters that round only at their end. An item is a voxel.
+// Per-voxel kernels on float volumes (fields), for filters that round only their final result.
 namespace vxs::kernels {
 
 using Floats = FieldView<float>;
 
-/// The levels less `base`, which keeps the digits for their differences.
+/// Converts levels to floats and subtracts `base`, which preserves the precision of differences.
 struct LoadField {
   Floats out;
   float base = 0;
@@ -23,7 +23,7 @@ struct StoreField {
   float factor = 1;
   float offset = 0;
   float levelFactor = 0;
-  bool takeRoot = false;  ///< Of the field, first.
+  bool takeRoot = false;  ///< Whether to take the square root of the field first.
   float ceiling = kMaxLevel;
 
   VXS_HOST_DEVICE Level levelOf(float field, Level level) const {
@@ -36,7 +36,7 @@ struct StoreField {
   }
 };
 
-/// The index at which a line that is mirrored about its end voxels has the same value.
+/// Mirror boundary condition: reflects `index` about the end voxels of a line of `length`.
 VXS_HOST_DEVICE int mirrorIndex(int index, int length) {
   if (length == 1) return 0;
   const int folded = (index < 0 ? -index : index) % (2 * length - 2);
@@ -51,10 +51,10 @@ struct CorrelateAxis {
   const float* weights = nullptr;
   int radius = 0;
   int axis = 0;
-  bool mirrored = false;  ///< Otherwise the edge voxel repeats.
+  bool mirrored = false;  ///< Mirror at the boundary. If false, the edge voxel repeats.
   Writes writes = Writes::Sum;
 
-  /// What an element of `out` becomes.
+  /// Returns the new value of an output element that held `old`, according to `writes`.
   VXS_HOST_DEVICE float resultOf(float sum, const float& old) const {
     if (writes == Writes::Sum) return sum;
     return writes == Writes::Square ? sum * sum : old + sum * sum;
@@ -74,7 +74,7 @@ struct CorrelateAxis {
   }
 };
 
-/// One explicit step of Perona and Malik's diffusion.
+/// One explicit iteration of Perona-Malik anisotropic diffusion.
 struct Diffuse {
   Floats in;
   Floats out;
@@ -92,7 +92,7 @@ struct Diffuse {
   }
 };
 
-/// Non-local means take each `offset` of the search box in turn. This starts the comparison.
+/// Non-local means, first stage: the squared difference between each voxel and the one at `offset`.
 struct SquareDifference {
   Floats out;
   Int3 offset;
@@ -103,11 +103,11 @@ struct SquareDifference {
   }
 };
 
-/// Adds the voxel at `offset` to a running weighted mean of differences from the voxel itself.
+/// Non-local means, last stage: adds the voxel at `offset` to a weighted mean of differences.
 struct WeighPatch {
   Floats distances;
   Floats mean;
-  Floats otherWeights;  ///< Their sum so far, without the voxel's own weight of 1.
+  Floats otherWeights;  ///< The sum of the weights so far, without the voxel's own weight of 1.
   Int3 offset;
   float sharpness = 0;  ///< 1 / strength^2, in levels.
 

@@ -15,7 +15,7 @@
 
 namespace vxs::kernels {
 
-/// Any portable kernel. Listing one here has both engines compile it.
+/// A variant of all portable kernels. Both engines compile every kernel that is listed here.
 struct Kernel {
   // clang-format off
   std::variant<

@@ -3,11 +3,11 @@
 #include "volume/engine/arithmetic.hpp"
 #include "volume/kernels/access.hpp"
 
-// Kernels from volumes to a volume. An item is a voxel of the output.
+// Kernels that map volumes of levels to a new volume. Each runs once per output voxel.
 namespace vxs::kernels {
 
-/// Makes the table for `MapLevels` that takes each value v to `sign * v + shift`, within `limits`.
-/// An item is an entry.
+/// Builds the lookup table for `MapLevels` that takes each value v to `sign * v + shift`, clamped
+/// to `limits`. Runs once per table entry.
 struct TabulateLevels {
   static constexpr List kEntries{kMaxLevel + 1};
 
@@ -45,7 +45,7 @@ struct MapLevels {
   }
 };
 
-/// Takes each level through the linear map of its slice, and rounds.
+/// Applies each slice's own linear rescale to its levels, and rounds.
 struct RescaleSlices {
   const ValueScale* maps = nullptr;
 
@@ -56,7 +56,7 @@ struct RescaleSlices {
   }
 };
 
-/// The least or the greatest of a voxel and the two that lie `offset` to each side.
+/// The minimum or maximum of a voxel and its two neighbours at plus and minus `offset`.
 struct ExtremeOfThree {
   Int3 offset;
   bool greatest = false;
@@ -70,14 +70,14 @@ struct ExtremeOfThree {
   }
 };
 
-/// The values less the levels that are bound as the labels, which must not be greater.
+/// Subtracts the `labels` operand from the `values` operand. The result must not be negative.
 struct Subtract {
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {  // NOLINT(*-to-static)
     v.out.write(at, static_cast<Level>(v.values[at] - v.labels[at]));
   }
 };
 
-/// The new labels, bound as the values, but the old ones wherever either is `locked`.
+/// Writes the new labels (the `values` operand), but keeps the old one if either label is `locked`.
 struct KeepLocked {
   LabelFilter locked;
 
@@ -88,7 +88,7 @@ struct KeepLocked {
   }
 };
 
-/// The second differences along the three axes, weighted and summed, as levels about `kZero`.
+/// The discrete Laplacian: a weighted sum of second differences, stored with `kZero` added.
 struct SumSecondDifferences {
   static constexpr int kZero = kMaxLevel / 2;
 
@@ -104,11 +104,11 @@ struct SumSecondDifferences {
   }
 };
 
-/// The mean of a box, weighted by Gaussians of distance and of difference.
+/// Bilateral filter: the mean of a box, weighted by Gaussians of distance and of level difference.
 struct Bilateral {
   Int3 radius;
   Triple<float> spatial;  ///< 1 / (2 sigma^2) on each axis, in voxels.
-  float range = 0;        ///< The same in levels.
+  float range = 0;        ///< 1 / (2 sigma^2) of the level difference.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
     const auto own = static_cast<float>(v.values[at]);

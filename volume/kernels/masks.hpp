@@ -3,7 +3,7 @@
 #include "volume/engine/arithmetic.hpp"
 #include "volume/kernels/fields.hpp"
 
-// Masks have a bit for each voxel. Unless said otherwise, an item is a word: 32 voxels along x.
+// Kernels on binary masks. Unless stated, each runs once per word, which packs 32 voxels along x.
 namespace vxs::kernels {
 
 using Word = std::uint32_t;
@@ -17,7 +17,7 @@ VXS_HOST_DEVICE int countBits(Word word) {
 #endif
 }
 
-/// These two need a word that is not 0.
+/// `lowestBit` and `highestBit` require a non-zero word.
 VXS_HOST_DEVICE int lowestBit(Word word) {
 #ifdef __CUDA_ARCH__
   return __ffs(static_cast<int>(word)) - 1;
@@ -44,13 +44,13 @@ VXS_HOST_DEVICE Int3 wordOf(Int3 voxel) { return {voxel.x / kWordBits, voxel.y, 
 VXS_HOST_DEVICE Int3 voxelOf(Int3 word, int bit) {
   return {word.x * kWordBits + bit, word.y, word.z};
 }
-/// How many voxels a word has: fewer than 32 at the end of a row.
+/// The number of voxels in a mask word: 32, or fewer in the last word of a row.
 VXS_HOST_DEVICE int widthOf(Int3 word, Int3 size) {
   const int rest = size.x - word.x * kWordBits;
   return rest < kWordBits ? rest : kWordBits;
 }
 
-/// The bits past the end of a row are always 0.
+/// A kernel's view of a bit-packed binary mask. Bits past the end of a row are always 0.
 struct MaskView {
   FieldView<Word> words;
   Int3 size;
@@ -58,9 +58,9 @@ struct MaskView {
   VXS_HOST_DEVICE bool operator[](Int3 at) const {
     return (words[wordOf(at)] >> (at.x % kWordBits) & 1U) != 0;
   }
-  /// 0 outside the volume.
+  /// Returns the word at `at`, or 0 outside the volume.
   VXS_HOST_DEVICE Word word(Int3 at) const { return isInside(at, words.size) ? words[at] : 0; }
-  /// The word whose bit n is the voxel `shift` (-1, 0 or 1) further along x than that of bit n.
+  /// Returns the word at `at` as if each bit were read `shift` (-1, 0 or 1) voxels further along x.
   VXS_HOST_DEVICE Word shifted(Int3 at, int shift) const {
     if (shift == 0) return word(at);
     const Word beside = word(at + Int3{shift, 0, 0});
@@ -112,7 +112,7 @@ struct IsAtMost {
   }
 };
 
-/// Changes `target` in place.
+/// Applies a Boolean operation to the mask `target` in place.
 struct CombineMasks {
   enum class Rule { Invert, Add, Remove, Intersect };
 
@@ -128,8 +128,8 @@ struct CombineMasks {
   }
 };
 
-/// Copies a mask into one of another size, whose first voxel is the voxel `start` of `in`. What
-/// lies outside `in` is 0.
+/// Crops or pads a mask: the first voxel of `out` is voxel `start` of `in`. Voxels outside `in`
+/// become 0.
 struct ShiftMask {
   MaskView in;
   MaskView out;
@@ -143,12 +143,12 @@ struct ShiftMask {
   }
 };
 
-/// A row of a ball, which reaches `half` to each side along x.
+/// One row of a spherical structuring element, which extends `half` voxels each way along x.
 struct alignas(16) Chord {
   int y = 0;
   int z = 0;
   int half = 0;
-  int spread = 0;  ///< By how much the next is shorter; for the last, its `half`.
+  int spread = 0;  ///< `half` minus the next chord's `half`; for the last chord, `half` itself.
 };
 
 struct DilateByChords {
@@ -156,11 +156,11 @@ struct DilateByChords {
 
   MaskView in;
   MaskView out;
-  const Chord* chords = nullptr;  ///< The longest first.
+  const Chord* chords = nullptr;  ///< Sorted by length, longest first.
   int count = 0;
 
-  /// `all` is a word with half a word to each side. It takes in three `words` that lie side by
-  /// side, and then grows by `reach`.
+  /// ORs three adjacent `words` into `all`, and dilates it by `reach` voxels along x. `all` is a
+  /// 64-bit window: the middle word, with half a word on each side.
   VXS_HOST_DEVICE static Count spread(Count all, const Triple<Word>& words, int reach) {
     all |= Count{words.x} >> kLongestHalf | Count{words.y} << kLongestHalf |
            Count{words.z} << (kWordBits + kLongestHalf);
@@ -168,7 +168,7 @@ struct DilateByChords {
     return all;
   }
 
-  /// Rows are gathered, and spread along x by as much as the next chords are shorter.
+  /// Binary dilation: ORs in each chord's row, and dilates along x by that chord's `spread`.
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     const Int3 size = in.words.size;
     const int before = at.x > 0 ? -1 : 0;
@@ -177,7 +177,7 @@ struct DilateByChords {
     Triple<Word> gathered;
     for (int i = 0; i < count; ++i) {
       const Chord chord = chords[i];
-      // Outside the volume it takes a row that a chord at least as long takes too.
+      // Clamping is safe: a chord that is at least as long reads the clamped row too.
       const int number =
           clampIndex(at.z + chord.z, size.z) * size.y + clampIndex(at.y + chord.y, size.y);
       const Word* row = in.words.elements + at.x + std::int64_t{number} * size.x;
@@ -190,7 +190,7 @@ struct DilateByChords {
   }
 };
 
-/// Writes the labels that result when `claim` selects the mask. An item is a voxel.
+/// Writes new labels by applying `claim` to the voxels of `mask`. Runs once per voxel.
 struct ClaimMask {
   MaskView mask;
   Claim claim;
@@ -200,7 +200,7 @@ struct ClaimMask {
   }
 };
 
-/// Writes 0 inside the mask and 1 outside. An item is a voxel.
+/// Writes a float field that is 0 inside the mask and 1 outside. Runs once per voxel.
 struct LoadComplement {
   MaskView mask;
   Floats out;

@@ -2,25 +2,25 @@
 
 #include "volume/kernels/access.hpp"
 
-// The cheapest path from any label to each voxel. A bid is the path's cost above the label that it
-// starts from, so the least bid is the cheapest, and of equal ones the lower label's. Bids only
-// fall, and end at their least in whatever order they are carried. But a bid that is carried far
-// and later beaten is wasted work, so those above a rising ceiling wait.
+// Multi-source shortest paths from the labelled voxels, by delta-stepping. Each voxel holds a
+// "bid": its path cost in the high bits and the source label in the low 16, so ties go to the lower
+// label. Costs only fall, so any order of relaxation gives the same result. Costs above a rising
+// ceiling are deferred, because propagating a cost that is later beaten wastes work.
 namespace vxs::kernels {
 
 inline constexpr int kLabelBits = 16;
 inline constexpr Count kNoBid = Count{1} << 63;
 
-/// The voxels whose bids may beat those of their neighbours along one axis. Each line has a bit for
-/// each of its stretches, and lines are queued in bundles that lie side by side in memory.
+/// The worklist of voxels that may lower a neighbour's path cost along one axis. Each line has a
+/// dirty bit for each of its 32 segments (`stretches`). Adjacent lines are queued in bundles.
 struct Backlog {
   static constexpr int kStretches = 32;
   static constexpr int kBundle = 32;
 
   Lines lines;
-  int stretchShift = 0;  ///< The binary logarithm of a stretch's length.
+  int stretchShift = 0;  ///< The base-2 logarithm of a segment's length.
   FieldView<std::uint32_t> stretches;
-  FieldView<std::uint32_t> waiting;  ///< The stretches with a bid that met the ceiling.
+  FieldView<std::uint32_t> waiting;  ///< The segments whose cost was deferred by the ceiling.
   FieldView<std::uint32_t> isQueued;
   Int3* queue = nullptr;
   Count* queued = nullptr;
@@ -35,7 +35,7 @@ struct Backlog {
   }
 };
 
-/// An item is a voxel.
+/// Initialises each voxel's path cost, and queues the labelled voxels that border unlabelled ones.
 struct OpenBids {
   FieldView<Count> bids;
   Backlog alongX;
@@ -57,9 +57,9 @@ struct OpenBids {
   }
 };
 
-/// Works off one backlog, and adds to the other two. A bid is carried along its line for as long as
-/// it wins, so a path needs a round for each turn, and a round costs only what it changes. An item
-/// is a line of a queued bundle.
+/// Relaxes the lines of one axis's worklist, and adds to the other two worklists. A cost moves
+/// along its line for as long as it improves, so a path needs one round for each turn. Runs once
+/// per line of a queued bundle.
 struct CarryBids {
   FieldView<Count> bids;
   Backlog own;
@@ -68,7 +68,7 @@ struct CarryBids {
   Count ceiling = kNoBid;
   Count* leastWaitingFlipped = nullptr;
 
-  /// What `bid`, from a voxel of this `level`, comes to at `to`; `kNoBid` if it does not win there.
+  /// Extends the path cost `bid` from a voxel of `level` to `to`. `kNoBid` if it is no cheaper.
   VXS_HOST_DEVICE Count winning(Count bid, int level, Int3 to, const Volumes& v) const {
     const Count held = loadShared(bids[to]);
     if (bid >= held) return kNoBid;
@@ -77,7 +77,7 @@ struct CarryBids {
     return offer < held && v.labels[to] == 0 ? offer : kNoBid;
   }
 
-  /// Other items may be lowering the bids beside `at`. To miss that only adds needless work.
+  /// Queues `at` if it can improve a neighbour. A race with other threads only adds needless work.
   VXS_HOST_DEVICE void addIfWinning(const Backlog& backlog, Int3 at, Count bid, int level,
                                     const Volumes& v) const {
     const int axis = backlog.lines.axis;
@@ -128,7 +128,7 @@ struct CarryBids {
   }
 };
 
-/// Puts what waits back into a backlog, for a higher ceiling. An item is a line.
+/// Moves deferred segments back into the worklist after the ceiling has risen. Runs once per line.
 struct ResumeBids {
   Backlog backlog;
 
@@ -139,7 +139,7 @@ struct ResumeBids {
   }
 };
 
-/// An item is a voxel.
+/// Writes the label of each voxel's cheapest path, which is the low 16 bits of its path cost.
 struct AwardBids {
   FieldView<Count> bids;
 

@@ -2,20 +2,20 @@
 
 #include "volume/kernels/masks.hpp"
 
-// Connected pieces, by union-find on runs: voxels that follow each other along x.
+// Connected-component labelling by union-find on runs, which are consecutive voxels along x.
 namespace vxs::kernels {
 
 using Node = std::uint32_t;
 
-/// Disjoint sets that many items may join at once. A set's root is its least node.
+/// A lock-free union-find (disjoint-set) forest. The root of a set is its smallest node.
 struct Forest {
   Node* parents = nullptr;
 
-  /// While others join, it may be a root that has since been joined to another.
+  /// Finds the root, with path halving. During concurrent joins the result may be out of date.
   VXS_HOST_DEVICE Node root(Node node) const {
     for (Node parent = loadRecent(parents[node]); parent != node;
          parent = loadRecent(parents[node])) {
-      // Any ancestor will do as a parent, so a stale write harms nothing.
+      // Any ancestor is a valid parent, so a stale write is harmless.
       const Node above = loadRecent(parents[parent]);
       if (above != parent) storeShared(parents[node], above);
       node = above;
@@ -43,8 +43,8 @@ struct PlantForest {
   }
 };
 
-/// Running sums of a list of `terms`, in two passes over its chunks. The first finds each chunk's
-/// total. The second hands each term the sum of those before it. An item is a chunk, along y.
+/// An exclusive prefix sum of `terms`, in two passes that each run once per chunk (along y). The
+/// first finds each chunk's total. The second calls `terms.take` with the sum before each term.
 template <typename Terms>
 struct SumChunks {
   Terms terms;
@@ -66,31 +66,31 @@ struct SumChunks {
   }
 };
 
-/// So few that each can add up the totals before it.
+/// The number of chunks is small enough that each chunk can add up the totals before it.
 inline constexpr int kMostChunks = 1024;
 
 struct RunsView {
   MaskView mask;
   MaskView starts;
-  FieldView<Node> earlier;  ///< For each word, the runs that start before it.
+  FieldView<Node> earlier;  ///< For each word, the number of runs that start before it.
 
-  /// Of a voxel in the mask.
+  /// Returns the index of the run that contains `at`, which must be in the mask.
   VXS_HOST_DEVICE Node runAt(Int3 at) const {
     return earlier[wordOf(at)] + countBits(starts.words[wordOf(at)] & bitsUpTo(at.x % kWordBits)) -
            1;
   }
 
-  /// Some of the `bits` of a word of the mask.
+  /// A subset of the bits of one mask word, with the data needed to find their runs.
   struct OfAWord {
     Word bits = 0;
     Word starts = 0;
     Node earlier = 0;
 
-    /// Calls `visit` with the number of each run that has some of them, and its share.
+    /// Calls `visit(run, share)` for each run that overlaps `bits`; `share` is the overlap.
     template <typename Visit>
     VXS_HOST_DEVICE void forEach(const Visit& visit) const {
       for (Word rest = bits; rest != 0;) {
-        const Word passed = rest ^ (rest - 1);  // up to the first bit that is left
+        const Word passed = rest ^ (rest - 1);  // all bits up to the lowest set bit
         const Word later = starts & ~passed;
         const Word share = rest & ~later & (later - 1);
         visit(earlier + countBits(starts & passed) - 1, share);
@@ -109,8 +109,8 @@ struct RunsView {
   }
 };
 
-/// Finds the starts. If labels are bound, a run also ends where the label changes. An item is a
-/// word.
+/// Marks the first voxel of each run. If a labels volume is given, a run also ends where the label
+/// changes. Runs once per mask word.
 struct FindRuns {
   RunsView runs;
 
@@ -125,7 +125,7 @@ struct FindRuns {
   }
 };
 
-/// Terms that count the starts of each word into `earlier`, and plant each run in the forest.
+/// Prefix-sum terms that count the runs before each word, and make each run a union-find set.
 struct StartsOfRuns {
   RunsView runs;
   Forest forest;
@@ -139,22 +139,22 @@ struct StartsOfRuns {
   }
 };
 
-/// Joins runs to those that they touch in earlier rows, if their labels are equal. Joining is dear,
-/// so without labels it passes over runs that other joins will connect anyway. An item is a word.
+/// Unites each run with the runs of equal label that it touches in earlier rows. A union is costly,
+/// so without labels it skips runs that other unions connect anyway. Runs once per mask word.
 struct JoinRuns {
   RunsView runs;
   Forest forest;
   bool diagonals = false;
 
-  /// Joins the voxels `among` a word's to those at `offset`, but for stretches with a `bridged`
-  /// one.
+  /// Unites the voxels `among` in word `at` with their neighbours at `offset`. Skips an overlap
+  /// that contains a `bridged` bit, because other unions connect those runs.
   VXS_HOST_DEVICE void join(Int3 at, Word among, Int3 offset, Word bridged,
                             const Volumes& v) const {
     if (among == 0) return;
     const Int3 row = at + Int3{0, offset.y, offset.z};
     const Word overlap = among & runs.mask.shifted(row, offset.x);
     if (overlap == 0) return;
-    // Two runs first meet where one of them starts.
+    // The overlap of two runs always begins at the start of one of them.
     for (Word meetings = overlap & (runs.starts.words[at] | runs.starts.shifted(row, offset.x));
          meetings != 0; meetings &= meetings - 1) {
       const int bit = lowestBit(meetings);
@@ -176,7 +176,7 @@ struct JoinRuns {
     join(at, own, {0, -1, 0}, 0, v);
     join(at, own, {0, 0, -1}, above & bridge({0, -1, -1}), v);
     if (!diagonals) return;
-    // A neighbour by a face that lies towards a diagonal one connects the two.
+    // Skip a diagonal neighbour if a face neighbour in its direction already connects the two.
     const Triple<Word> alongX{bridge({-1, 0, 0}), 0, bridge({1, 0, 0})};
     const Triple<Word> alongY{above, 0, bridge({0, 1, 0})};
     const Word behind = bridge({0, 0, -1});
@@ -191,7 +191,7 @@ struct JoinRuns {
   }
 };
 
-/// Terms that give each root its number.
+/// Prefix-sum terms that number the union-find roots consecutively.
 struct Roots {
   Forest forest;
   Node* numbers = nullptr;
@@ -204,7 +204,7 @@ struct Roots {
   }
 };
 
-/// Gives each other node the number of its root.
+/// Copies each root's component number to the other nodes of its set.
 struct NumberRuns {
   List nodes;
   Forest forest;
@@ -218,7 +218,7 @@ struct NumberRuns {
   }
 };
 
-/// Marks the roots of the runs that have a voxel in `other`. An item is a word.
+/// Marks the union-find root of each run that overlaps the mask `other`. Runs once per mask word.
 struct MarkRoots {
   RunsView runs;
   Forest forest;
@@ -233,7 +233,7 @@ struct MarkRoots {
   }
 };
 
-/// Pieces are numbered from 0, in the order of their first voxels.
+/// A kernel's view of connected components, numbered from 0 in the order of their first voxels.
 struct PiecesView {
   RunsView runs;
   const Node* pieceOfRun = nullptr;
@@ -241,14 +241,14 @@ struct PiecesView {
   VXS_HOST_DEVICE bool holds(Int3 at) const { return runs.mask[at]; }
   VXS_HOST_DEVICE Node pieceAt(Int3 at) const { return pieceOfRun[runs.runAt(at)]; }
 
-  /// Calls `visit` with the piece and the bits of each run's share of some bits of a word.
+  /// Calls `visit(component, bits)` for each run that overlaps the bits `among` of `word`.
   template <typename Visit>
   VXS_HOST_DEVICE void forEachRun(Int3 word, Word among, const Visit& visit) const {
     runs.forEachRun(word, among, [&](Node run, Word share) { visit(pieceOfRun[run], share); });
   }
 };
 
-/// Counts each piece's voxels that lie in `counted`. An item is a word.
+/// Counts the voxels of each component that lie in `counted`. Runs once per mask word.
 struct CountInPieces {
   PiecesView pieces;
   MaskView counted;
@@ -260,7 +260,7 @@ struct CountInPieces {
   }
 };
 
-/// Makes a mask of the runs that pass `test`. An item is a word.
+/// Makes a mask of the runs that pass `test`. Runs once per mask word.
 template <typename Test>
 struct ChooseRuns {
   RunsView runs;
@@ -289,11 +289,11 @@ struct CountsAtLeast {
   VXS_HOST_DEVICE bool operator()(Node run) const { return counts[pieceOfRun[run]] >= least; }
 };
 
-/// A histogram of the sizes from `low` up to, but without, `end`. Bins widen with their distance
-/// from `low`, as floats do, so one pass tells most large sizes apart.
+/// A histogram of the component sizes in [`low`, `end`). Bins widen logarithmically with their
+/// distance from `low`, so one pass tells most large sizes apart.
 struct CountSizes {
   static constexpr int kBinsForADoubling = 64;
-  static constexpr int kBins = 35 * kBinsForADoubling;  ///< They reach 2^40.
+  static constexpr int kBins = 35 * kBinsForADoubling;  ///< Enough for sizes up to 2^40.
 
   List pieces;
   const Count* sizes = nullptr;
@@ -301,7 +301,7 @@ struct CountSizes {
   Count end = 0;
   Count* bins = nullptr;
 
-  /// The least distance from `low` that falls into `bin`.
+  /// The lower edge of `bin`, as an offset from `low`.
   static constexpr Count startOf(int bin) {
     if (bin < kBinsForADoubling) return bin;
     return static_cast<Count>(kBinsForADoubling + bin % kBinsForADoubling)
@@ -321,7 +321,7 @@ struct CountSizes {
   }
 };
 
-/// Terms that take the size from all but the first `kept` pieces of one size.
+/// Prefix-sum terms that zero the size of all but the first `kept` components of a given `size`.
 struct Ties {
   Count* sizes = nullptr;
   Count size = 0;
@@ -333,7 +333,7 @@ struct Ties {
   }
 };
 
-/// Gives each piece its label, and leaves other voxels theirs. An item is a voxel.
+/// Writes each component's label. Other voxels keep their old label. Runs once per voxel.
 struct LabelPieces {
   PiecesView pieces;
   const Level* labels = nullptr;
@@ -343,11 +343,11 @@ struct LabelPieces {
   }
 };
 
-/// Makes a mask of the volume's faces. An item is a word.
+/// Makes a mask of the voxels on the volume's border. Runs once per mask word.
 struct SelectFaces {
   MaskView out;
-  int sparedAxis = -1;  ///< The two faces across this axis do not count.
-  Slices whole;         ///< Of the volume, by the indices of the mask, which may be a slab of it.
+  int sparedAxis = -1;  ///< The two faces perpendicular to this axis are left out.
+  Slices whole;         ///< The whole volume's slices, relative to the mask (perhaps a slab).
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     Word bits = 0;

@@ -2,15 +2,15 @@
 
 #include "volume/kernels/fields.hpp"
 
-// Kernels onto another grid with the same axes. An item is a voxel of the output.
+// Kernels that resample onto another grid with the same axes. Each runs once per output voxel.
 namespace vxs::kernels {
 
-/// From an index of the output to one of the input.
+/// Maps an output voxel index to a continuous index in the input.
 struct IndexMap {
   Triple<double> start;
   Triple<double> step;
-  // Where the two start if they are slabs. Kept apart from `start`, so that a slab rounds as the
-  // whole does.
+  // The first slices of the output and input slabs. They are kept apart from `start` so that a slab
+  // rounds exactly as the whole volume does.
   int firstOut = 0;
   int firstIn = 0;
 
@@ -22,10 +22,10 @@ struct IndexMap {
 
 struct ResampleNearest {
   IndexMap map;
-  bool repeatsEdge = true;  ///< Otherwise there is 0 beyond it.
+  bool repeatsEdge = true;  ///< If false, voxels outside the input become 0.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    // A half rounds up, also where arithmetic has left it just short.
+    // Round halves up, even when floating-point error has left them just below a half.
     const auto index = [&](int axis) {
       return static_cast<int>(::floor(map(at, axis) + 0.5 + 1e-6));
     };
@@ -35,12 +35,12 @@ struct ResampleNearest {
   }
 };
 
-/// Sums B-splines of `Taps` voxels' width: linear for 2 and cubic for 4.
+/// B-spline interpolation with `Taps` samples per axis: 2 for linear, and 4 for cubic.
 template <int Taps>
 struct ResampleSpline {
   Floats coefficients;
   IndexMap map;
-  float factor = 1;  ///< From the sum to a level, with `offset`.
+  float factor = 1;  ///< The output level is `factor * sum + offset`.
   float offset = 0;
 
   VXS_HOST_DEVICE static float spline(float distance) {
@@ -51,7 +51,7 @@ struct ResampleSpline {
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
     const Triple<double> point{map(at, 0), map(at, 1), map(at, 2)};
-    // Returns the index of a tap, and multiplies `weight` by its share.
+    // Returns the input index of a tap, and multiplies `weight` by the tap's spline weight.
     const auto tap = [&](int axis, int number, float& weight) {
       const int index = static_cast<int>(::floor(point[axis])) + number + 1 - Taps / 2;
       weight *= spline(static_cast<float>(point[axis] - index));

@@ -2,7 +2,7 @@
 
 #include "volume/kernels/access.hpp"
 
-// Tests for `Select` of whether a voxel's centre lies in a shape, its surface included.
+// Predicates for `Select` that test whether a voxel's centre lies in a shape or on its surface.
 namespace vxs::kernels {
 
 using Vector = Triple<double>;
@@ -20,12 +20,12 @@ VXS_HOST_DEVICE Vector scaled(Int3 at, const Vector& spacing) {
   return {at.x * spacing.x, at.y * spacing.y, at.z * spacing.z};
 }
 
-/// A voxel on the surface is inside, even if a file held the spacing as a float32.
+/// Compares with a tolerance, so a voxel on the surface stays inside despite a float32 spacing.
 VXS_HOST_DEVICE bool isWithin(double squaredDistance, double squaredReach) {
   return squaredDistance <= squaredReach * (1 + 1e-6) + 1e-18;
 }
 
-/// What a box and an ellipsoid share: a box, a ball or a cylinder. All is in voxels.
+/// The intersection of a box and an ellipsoid, in voxels. It gives a box, a sphere or a cylinder.
 struct InRegion {
   Vector centre;
   Vector halfSides;
@@ -63,12 +63,12 @@ struct InStroke {
   }
 };
 
-/// The layer from `low` up to, but without, `high` along `normal`, in voxels.
+/// Tests whether a voxel's position along `normal`, in voxels, lies in [`low`, `high`).
 struct InLayer {
   Vector normal;
   double low = 0;
   double high = 0;
-  Int3 origin = {};  ///< Of the items, in the grid in which it is given.
+  Int3 origin = {};  ///< Added to each voxel index, for a slab of a larger grid.
 
   VXS_HOST_DEVICE bool operator()(Int3 at, const Volumes& /*volumes*/) const {
     const double height = dot(scaled(origin + at, {1, 1, 1}), normal);
@@ -76,8 +76,8 @@ struct InLayer {
   }
 };
 
-/// The voxels that a view shows inside a polygon, by the even-odd rule. The view's axes take an
-/// index, less `eye`, to the two coordinates of the `corners` and to a depth.
+/// Tests whether a voxel projects inside a polygon drawn in a view, by the even-odd rule. `right`,
+/// `up` and `depth` project a voxel index minus `eye` into the coordinates of `corners`.
 struct InOutline {
   const Vector* corners = nullptr;
   int count = 0;

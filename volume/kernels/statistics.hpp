@@ -2,7 +2,7 @@
 
 #include "volume/kernels/pieces.hpp"
 
-// An item is a word's worth of voxels, which gathers what it can before it touches shared memory.
+// Statistics kernels. Each handles 32 voxels at a time, and sums locally to save atomic updates.
 namespace vxs::kernels {
 
 /// A histogram of the values of the voxels `within` some labels.
@@ -28,13 +28,13 @@ struct CountLevels {
   }
 };
 
-/// A histogram of how far six times a voxel is from the sum of its six neighbours. Voxels that
-/// equal them all are left out, as padding has no noise.
+/// A histogram of the absolute 6-neighbour Laplacian, for noise estimation. Voxels that equal all
+/// six neighbours are left out, as padding has no noise.
 struct CountResiduals {
   Count* counts = nullptr;
 
-  /// The bin of a voxel that equals `equal` of its neighbours. One that equals most of them lies on
-  /// an edge without noise, whose height must not be taken for noise.
+  /// Returns the bin of a voxel that equals `equal` of its neighbours. If it equals most of them,
+  /// it lies on a noise-free edge, whose height must not count as noise.
   VXS_HOST_DEVICE static int binOf(int residual, int equal) {
     return equal > 3 ? 0 : std::min(residual < 0 ? -residual : residual, int{kMaxLevel});
   }
@@ -55,15 +55,15 @@ struct CountResiduals {
   }
 };
 
-/// What the figures of a set of voxels follow from. All zeros is the empty set, so the least values
-/// are kept as `kMaxLevel` less themselves, and only ever rise.
+/// The integer accumulators from which label statistics are computed. All zeros is the empty set,
+/// so each minimum is stored flipped (`kMaxLevel` minus the value) and updated as a maximum.
 struct Sums {
   static constexpr int kLowBits = 20;
-  static constexpr double kAreaUnits = 1 << 20;  ///< In the largest face of a voxel.
+  static constexpr double kAreaUnits = 1 << 20;  ///< Fixed-point units per largest voxel face.
 
   Count voxels;
   Count levels;
-  Count squaresLow;  ///< The sum of squares is split, as it can pass 64 bits.
+  Count squaresLow;  ///< The sum of squares is split in two, as it can exceed 64 bits.
   Count squaresHigh;
   Count area;
   Count x, y, z;
@@ -71,7 +71,7 @@ struct Sums {
   std::uint32_t lastX, lastY, lastZ, firstXFlipped, firstYFlipped, firstZFlipped;
   std::uint32_t label;
 
-  /// Takes in the voxels of `other`, by `add(target, amount)` and `raise(target, value)`.
+  /// Merges `other` into these sums, using `add(target, amount)` and `raise(target, value)` (max).
   template <typename Add, typename Raise>
   VXS_HOST_DEVICE void include(const Sums& other, const Add& add, const Raise& raise) {
     add(voxels, other.voxels);
@@ -94,26 +94,26 @@ struct Sums {
   }
 };
 
-/// A face between a labelled voxel and another. A plane with the unit normal n shows |nx| + |ny| +
-/// |nz| of faces for each unit of its area, which would make a ball half as large again. So a face
-/// counts for less, by a normal from a smoothed window of 4 layers of 5x5.
+/// A boundary face of a labelled voxel, for surface area. Counting faces overestimates a plane with
+/// unit normal n by |nx| + |ny| + |nz|, or a sphere by half. So each face is divided by that
+/// factor, with the normal estimated from a smoothed window of 4 layers of 5x5 voxels.
 struct Face {
   static constexpr int kLayers = 4;
-  static constexpr int kPlaces = 25;  ///< In a layer.
+  static constexpr int kPlaces = 25;  ///< Voxels per layer.
   static constexpr int kReach = 2;
 
-  int number = 0;  ///< From 0 to 5.
+  int number = 0;  ///< 0 to 5, for -x, +x, -y, +y, -z and +z.
 
   VXS_HOST_DEVICE int axis() const { return number / 2; }
   VXS_HOST_DEVICE Int3 outward(int steps = 1) const {
     return alongAxis(axis(), (number % 2 * 2 - 1) * steps);
   }
-  /// From the face's voxel to one of the window.
+  /// The offset from the face's voxel to position `place` in `layer` of the window.
   VXS_HOST_DEVICE Int3 offsetOf(int layer, int place) const {
     return outward(layer - 1) + alongAxis((axis() + 1) % 3, place % 5 - 2) +
            alongAxis((axis() + 2) % 3, place / 5 - 2);
   }
-  /// What that one adds to the gradient if it has the label: outward, and along the next two axes.
+  /// The gradient weights of one window voxel: along the outward normal, then the next two axes.
   VXS_HOST_DEVICE static Int3 weightsOf(int layer, int place) {
     const auto smooth = [](int offset) { return offset == 0 ? 6 : (offset * offset == 1 ? 4 : 1); };
     const auto slope = [](int offset) { return offset * offset == 1 ? 2 * offset : offset / 2; };
@@ -142,7 +142,7 @@ struct Face {
     return gradient;
   }
 
-  /// In units of the largest face, given the spacings over the finest.
+  /// The corrected area, in units of the largest voxel face. `spacing` is relative to the finest.
   VXS_HOST_DEVICE float area(Int3 gradient, const Triple<float>& spacing) const {
     const float across = static_cast<float>(gradient.x) / spacing[axis()];
     const float alongU = static_cast<float>(gradient.y) / spacing[(axis() + 1) % 3];
@@ -154,12 +154,12 @@ struct Face {
   }
 };
 
-/// Adds each labelled voxel to the sums of its label or, if there are `pieces`, of its piece.
+/// Adds each labelled voxel to the sums of its label or, if `pieces` is given, of its component.
 struct GatherSums {
   Sums* sums = nullptr;
   PiecesView pieces;
-  Triple<float> spacing;  ///< Over the finest.
-  // Only these have sums, so that many pieces can take turns in little memory.
+  Triple<float> spacing;  ///< Divided by the finest spacing.
+  // Only this range of labels or components is summed, so many can be done in small batches.
   Node firstSum = 0;
   Node sumCount = 0;
 
@@ -168,7 +168,7 @@ struct GatherSums {
     float area = 0;
   };
 
-  /// Of the voxels that follow `start` in its row, which `voxelAt(x)` describes.
+  /// Sums the `length` voxels along x from `start`. `voxelAt(x)` gives each one's level and area.
   template <typename VoxelAt>
   VXS_HOST_DEVICE static Sums sumsOfRun(Int3 start, int length, Level label,
                                         const VoxelAt& voxelAt) {
@@ -205,7 +205,7 @@ struct GatherSums {
             .label = label};
   }
 
-  /// Which of `sums` a labelled voxel belongs to; none if that is `sumCount` or more.
+  /// The index in `sums` for a labelled voxel. `sumCount` or more means it is not in this batch.
   VXS_HOST_DEVICE Node ownerOf(Int3 at, Level label) const {
     return (pieces.pieceOfRun != nullptr ? pieces.pieceAt(at) : label) - firstSum;
   }
@@ -224,7 +224,7 @@ struct GatherSums {
     return area;
   }
 
-  /// Calls `take(owner, sums)` for the runs in a word. `areaOf(at)` is a labelled voxel's surface.
+  /// Calls `take(owner, sums)` for each run in a word. `areaOf(at)` gives a voxel's surface area.
   template <typename AreaOf, typename Take>
   VXS_HOST_DEVICE void forEachRun(Int3 word, const Volumes& v, const AreaOf& areaOf,
                                   const Take& take) const {

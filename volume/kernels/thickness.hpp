@@ -2,9 +2,9 @@
 
 #include "volume/kernels/distance.hpp"
 
-// Each voxel is the centre of a ball that reaches to the nearest voxel outside the label, and looks
-// for the largest ball that holds it. It searches an octree of the centres, the largest balls
-// first, and passes over each cell that cannot hold a better one.
+// Local thickness (Hildebrand and Rüegsegger). Each voxel is the centre of a sphere that reaches
+// the nearest voxel outside the label. A branch-and-bound search of an octree of those centres
+// finds the largest sphere that contains each voxel.
 namespace vxs::kernels {
 
 struct Ball {
@@ -18,25 +18,25 @@ struct Ball {
   }
 };
 
-/// The largest ball whose centre lies in each cell. A cell of tier n is 2^n voxels a side.
+/// An octree of the largest sphere centred in each cell. A cell of tier n is 2^n voxels a side.
 struct BallTree {
   static constexpr int kChildren = 8;
   static constexpr int kMostTiers = 16;
 
   Floats squared;
-  const FieldView<Ball>* tiers = nullptr;  ///< From tier 1.
+  const FieldView<Ball>* tiers = nullptr;  ///< Starts at tier 1; tier 0 is `squared`.
 
   VXS_HOST_DEVICE static Int3 childOffset(int child) {
     return {child & 1, child >> 1 & 1, child >> 2};
   }
-  /// Of radius 0 outside the volume.
+  /// Returns the largest sphere centred in `cell`. Its radius is 0 outside the volume.
   VXS_HOST_DEVICE Ball largest(int tier, Int3 cell) const {
     if (tier == 0) return isInside(cell, squared.size) ? Ball::around(cell, squared) : Ball{};
     return isInside(cell, tiers[tier - 1].size) ? tiers[tier - 1][cell] : Ball{};
   }
 };
 
-/// Fills a tier from the one below. An item is a cell.
+/// Builds one tier of the octree from the tier below. Runs once per cell.
 struct GatherBalls {
   BallTree tree;
   int tier = 1;
@@ -51,16 +51,16 @@ struct GatherBalls {
   }
 };
 
-/// An item is a word of voxels, each of which starts from the ball of the one before.
+/// Finds the largest sphere around each of 32 voxels, seeding each search with the last result.
 struct FindLargestBalls {
   BallTree tree;
   NearestSitesView outside;
-  Floats greatest;  ///< Gets the squared radii.
+  Floats greatest;  ///< Output: the squared radius of each voxel's largest sphere.
   Metric metric;
-  int top = 0;  ///< A tier of which two cells a side hold all centres within `reach` of a voxel.
+  int top = 0;  ///< The first tier searched: 2x2x2 of its cells cover all centres within `reach`.
   Int3 reach;
 
-  /// The surface is not part of a ball, even where rounding has moved it.
+  /// Whether `offset` lies strictly inside the radius. The margin absorbs rounding on the surface.
   VXS_HOST_DEVICE bool spans(float squaredRadius, Int3 offset) const {
     return double{metric.x} * (offset.x * offset.x) + double{metric.y} * (offset.y * offset.y) +
                double{metric.z} * (offset.z * offset.z) <=
@@ -71,8 +71,8 @@ struct FindLargestBalls {
     return spans(ball.squaredRadius, at - Int3{ball.centre.x, ball.centre.y, ball.centre.z});
   }
 
-  /// False if no ball of a cell holds `at`: it is too far for the largest, or a voxel outside the
-  /// label, which no ball holds, is at least as near to all of the cell.
+  /// Returns false if no sphere centred in `cell` can contain `at`: either the largest is too
+  /// small, or some voxel outside the label is at least as near as `at` to the whole cell.
   VXS_HOST_DEVICE bool mayHold(int tier, Int3 cell, float squaredRadius, Int3 at) const {
     const int side = 1 << tier;
     const Int3 low{cell.x * side, cell.y * side, cell.z * side};
@@ -81,7 +81,7 @@ struct FindLargestBalls {
     if (!spans(squaredRadius, at - nearest)) return false;
     if (nearest == at) return true;
     const Int3 rival = outside[nearest];
-    double lead = 0;  // the most by which a centre's squared distance to `at` is the smaller
+    double lead = 0;  // the maximum over the cell of |centre - rival|^2 - |centre - at|^2
     VXS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const int gap = at[axis] - rival[axis];
@@ -91,8 +91,8 @@ struct FindLargestBalls {
     return lead > 0;
   }
 
-  /// Tries the largest ball of each of the eight cells from `corner`. Returns a bit for each of
-  /// them that may still hide a better one.
+  /// Updates `best` from the largest sphere of each of the eight cells from `corner`. Returns a bit
+  /// for each cell that may still contain a better sphere.
   VXS_HOST_DEVICE Word survey(int tier, Int3 corner, Int3 at, Ball& best) const {
     Word open = 0;
     for (int child = 0; child < BallTree::kChildren; ++child) {
@@ -108,7 +108,7 @@ struct FindLargestBalls {
     return open;
   }
 
-  /// The one of the `open` cells with the largest ball, if that beats `best`; or else -1.
+  /// Returns the `open` cell with the largest sphere, or -1 if none is larger than `best`.
   VXS_HOST_DEVICE int mostPromising(int tier, Int3 corner, Word open, const Ball& best) const {
     int chosen = -1;
     for (float toBeat = best.squaredRadius; open != 0; open &= open - 1) {

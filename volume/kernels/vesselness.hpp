@@ -4,7 +4,7 @@
 
 namespace vxs::kernels {
 
-/// Second derivatives by central differences, in units of one sigma.
+/// The scale-normalised Hessian matrix (multiplied by sigma squared), by central differences.
 struct Hessian {
   Triple<double> diagonal;
   Triple<double> mixed;  ///< yz, xz and xy.
@@ -29,7 +29,7 @@ struct Hessian {
            2 * (mixed.x * mixed.x + mixed.y * mixed.y + mixed.z * mixed.z);
   }
 
-  /// In ascending order, as the roots of the characteristic cubic.
+  /// Returns the eigenvalues in ascending order, as the roots of the characteristic cubic.
   VXS_HOST_DEVICE Triple<double> eigenvalues() const {
     constexpr double kThirdOfATurn = 2.0943951023931955;
     const double mean = (diagonal.x + diagonal.y + diagonal.z) / 3;
@@ -50,7 +50,7 @@ struct Hessian {
 struct RaiseToHessianNorm {
   Floats smoothed;
   Triple<double> sigma;                  ///< In voxels.
-  std::uint32_t* squaredBits = nullptr;  ///< Of a float.
+  std::uint32_t* squaredBits = nullptr;  ///< Output: the maximum squared norm, as float bits.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     raiseShared(*squaredBits,
@@ -58,17 +58,17 @@ struct RaiseToHessianNorm {
   }
 };
 
-/// Raises `best` to Frangi's measure at one scale, with alpha and beta at one half.
+/// Raises `best` to Frangi's vesselness at one scale, with alpha and beta both 0.5.
 struct RaiseToVesselness {
   Floats smoothed;
   Floats best;
   Triple<double> sigma;
-  double squaredContrast = 1;  ///< c^2, in levels.
+  double squaredContrast = 1;  ///< Frangi's c^2, in levels.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     const Hessian hessian = Hessian::of(smoothed, at, sigma);
     const Triple<double> roots = hessian.eigenvalues();
-    // In a bright tube the two of greatest magnitude are negative, so they are the first two.
+    // In a bright tube, the two eigenvalues of largest magnitude are negative, and so sort first.
     if (roots.y >= 0 || roots.z > -roots.y) return;
     const double flatness = roots.y * roots.y / (roots.x * roots.x);
     const double roundness = roots.z * roots.z / (roots.x * roots.y);

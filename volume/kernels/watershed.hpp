@@ -5,11 +5,11 @@
 
 namespace vxs::kernels {
 
-/// A watershed on distances, with a node for each voxel. Voxels first join the neighbour above
-/// them. Then, in rounds, each basin that is too shallow joins the one across its highest pass. A
-/// deep basin never starts a join, so no two deep ones ever meet. An item is a voxel.
+/// A watershed of the distance transform, by union-find with a node per voxel. Each voxel first
+/// joins its steepest uphill neighbour. Then, in rounds, each shallow basin joins the basin across
+/// its highest saddle (pass). A deep basin never starts a join, so two deep ones never merge.
 struct Basins {
-  Floats squared;  ///< 0 outside the objects.
+  Floats squared;  ///< Squared distances to the background; 0 outside the objects.
   Forest forest;
 
   VXS_HOST_DEVICE Node nodeOf(Int3 at) const {
@@ -34,8 +34,8 @@ struct Climb {
 
 struct SurveyBasins {
   Basins basins;
-  std::uint32_t* peaks = nullptr;  ///< By root: the bits of the greatest squared distance.
-  Count* passes = nullptr;  ///< By root: the same of the highest pass, above the basin across it.
+  std::uint32_t* peaks = nullptr;  ///< Per root: the maximum squared distance, as float bits.
+  Count* passes = nullptr;  ///< Per root: the highest saddle's bits << 32 | the basin across it.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     if (!basins.holds(at)) return;
@@ -53,13 +53,13 @@ struct SurveyBasins {
   }
 };
 
-/// Also clears the passes for the next round.
+/// Merges basins that rise less than `depth` above their highest saddle, and clears `passes`.
 struct JoinShallowBasins {
   Basins basins;
   const std::uint32_t* peaks = nullptr;
   Count* passes = nullptr;
   float depth = 0;
-  std::uint32_t* joined = nullptr;  ///< Set if any did.
+  std::uint32_t* joined = nullptr;  ///< Set to 1 if any basin was merged.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     const Node node = basins.nodeOf(at);
@@ -74,7 +74,7 @@ struct JoinShallowBasins {
   }
 };
 
-/// A test for `Select`: whether a voxel touches an earlier basin, even by a corner.
+/// A predicate for `Select`: whether a voxel has a 26-neighbour in a basin with a smaller root.
 struct IsOnDivide {
   Basins basins;
 
