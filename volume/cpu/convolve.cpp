@@ -14,7 +14,7 @@ struct Scratch {
   std::vector<const float*> floatRows;
 };
 
-/// Filters a tile one slice deep along z, then x, then y, without leaving the cache.
+/// Separable convolution of a one-slice tile: along z, then x, then y, all within the cache.
 VXS_VECTORISED void convolveTile(const HostVolume& in, HostVolume& out,
                                  const SeparableKernel& kernel, const Box& tile, Scratch& scratch) {
   const Int3 radius = kernel.radius();
@@ -62,7 +62,7 @@ VXS_VECTORISED void convolveTile(const HostVolume& in, HostVolume& out,
 
 void convolve(const HostVolume& in, HostVolume& out, const SeparableKernel& kernel, const Box& box,
               Progress& progress) {
-  // Tall enough that the halo adds at most an eighth to the work.
+  // Tiles are tall enough that their halo rows add at most an eighth to the work.
   const int rows = std::max(32, 16 * kernel.radius().y);
   tbb::enumerable_thread_specific<Scratch> scratch;
   forEachTile(box, rows, 1, progress,

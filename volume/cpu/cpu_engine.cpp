@@ -15,10 +15,10 @@ namespace {
 
 class HostVoxels final : public Voxels {
  public:
-  /// A result, which primitives may write.
+  /// Allocates a writable volume for the result of a primitive.
   explicit HostVoxels(const Layout& layout)
       : Voxels(layout), writable_(std::make_shared<HostVolume>(layout.size)), volume_(writable_) {}
-  /// A source, which is shared with its scan and not copied.
+  /// Wraps a scan's volume, read-only and without copying it.
   HostVoxels(std::shared_ptr<const HostVolume> source, Role role)
       : Voxels({source->size(), role}), volume_(std::move(source)) {}
 
@@ -64,7 +64,7 @@ HostSegmentation onHost(const Segmentation& in, const std::vector<std::uint32_t>
           {withinBits.empty() ? nullptr : withinBits.data()}};
 }
 
-/// Kernels write only their `out`, so the others lose nothing with their `const`.
+/// Casting `const` away is safe, because kernels write only to their `out` volume.
 kernels::VoxelView viewOf(const Voxels* voxels) {
   if (voxels == nullptr) return {};
   return {voxels->size(), const_cast<Level*>(HostVoxels::of(*voxels).voxels().data())};
@@ -137,7 +137,7 @@ class CpuEngine final : public Engine {
   }
 
   std::shared_ptr<void> allocateScratch(std::size_t bytes) override {
-    // Linux would grant more than it has, and kill the process on first use.
+    // Linux overcommits memory and kills the process on first use, so check large requests.
     constexpr std::size_t kWorthChecking = std::size_t{1} << 28;
     void* memory =
         bytes < kWorthChecking || bytes < availableMemory() ? allocateAligned(bytes) : nullptr;

@@ -9,11 +9,11 @@ namespace vxs::cpu {
 
 /// The engine for machines without CUDA: host memory, all cores, vector instructions.
 std::unique_ptr<Engine> makeEngine();
-/// The same with no shortcut, and with each portable kernel as it is written: the reference for
-/// the faster forms.
+/// A CPU engine without fast paths, which runs each portable kernel exactly as written. Tests use
+/// it as the reference for the optimised kernels.
 std::unique_ptr<Engine> makePortableEngine();
 
-/// Such as `8 threads, AVX2`.
+/// Describes the CPU for the user, such as `8 threads, AVX2`.
 std::string describeProcessor();
 
 /// The host memory that could be taken now without swapping, in bytes, within the limit of a

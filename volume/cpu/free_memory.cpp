@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The number after `key`, or the first one if that is empty.
+/// Reads the number that follows the word `key` in `file`, or its first number if `key` is empty.
 std::optional<std::size_t> numberIn(const fs::path& file, std::string_view key = {}) {
   std::ifstream figures(file);
   for (std::string word; !key.empty() && figures >> word && word != key;) {
@@ -24,7 +24,7 @@ std::optional<std::size_t> numberIn(const fs::path& file, std::string_view key =
 }
 
 struct GroupFiles {
-  std::string_view controller;  ///< As a line of /proc/self/cgroup has it.
+  std::string_view controller;  ///< Marks this version's line in /proc/self/cgroup.
   const char* root;
   const char* limit;
   const char* used;
@@ -40,7 +40,7 @@ constexpr std::array kVersions{
                "memory.usage_in_bytes",
                {"total_inactive_file", "total_active_file"}}};
 
-/// What the limit of one control group leaves. Its cache of files gives way.
+/// The bytes left under one cgroup's memory limit. Its reclaimable file cache counts as free.
 std::size_t leftIn(const fs::path& group, const GroupFiles& files) {
   const std::size_t limit = numberIn(group / files.limit).value_or(SIZE_MAX);
   if (limit == SIZE_MAX) return limit;
@@ -50,11 +50,11 @@ std::size_t leftIn(const fs::path& group, const GroupFiles& files) {
   return limit - std::min(limit, used);
 }
 
-/// What a limit of `ulimit` leaves. `key` names the use that it counts in /proc/self/status.
+/// The bytes left under a `ulimit`. `key` names the current usage in /proc/self/status.
 std::size_t leftUnder(int resource, const fs::path& root, std::string_view key) {
   rlimit limit{};
   if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return SIZE_MAX;
-  // Threads that have yet to start each reserve a stack, which counts although it stays untouched.
+  // Each thread that starts later reserves a stack, which counts against the limit even if unused.
   constexpr std::size_t kStackBytes = 8 << 20;
   constexpr std::size_t kThreadsForFiles = 6;
   const std::size_t used = 1024 * numberIn(root / "proc/self/status", key).value_or(0) +

@@ -7,8 +7,8 @@ namespace {
 constexpr int kSide = 2 * Engine::kNearbyReach + 1;
 using Rows = std::array<const Level*, kSide>;
 
-/// The extreme of the rows `rowAt(-radius)` to `rowAt(radius)`. A smaller radius repeats rows,
-/// which changes no extreme.
+/// Writes the elementwise minimum or maximum of the rows `rowAt(-radius)` to `rowAt(radius)`. A
+/// radius below the largest one repeats rows, which does not change the result.
 template <bool Greatest, typename RowAt>
 VXS_HOST_DEVICE void extremeOfRows(const RowAt& rowAt, int radius, Level* out, int length) {
   Rows rows;
@@ -25,8 +25,8 @@ VXS_HOST_DEVICE void extremeOfRows(const RowAt& rowAt, int radius, Level* out, i
   }
 }
 
-/// Along z, x and y in turn, for a tile one slice deep. `line` has room for a row of it with its
-/// halo, and `ring` for `kSide` rows without.
+/// Separable minimum or maximum filter of a one-slice tile, along z, x and y. `line` is scratch for
+/// one row with its halo, and `ring` for `kSide` rows without a halo.
 template <bool Greatest>
 VXS_VECTORISED void extremeOfTile(const HostVolume& in, HostVolume& out, Int3 radius, Box tile,
                                   Level* line, Level* ring) {

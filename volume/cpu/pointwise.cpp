@@ -10,8 +10,8 @@ namespace {
 
 constexpr int kTileRows = 256;
 
-/// Calls `visit(x, intensity, label, seen)` along a row of `tile`. The loop is written out for
-/// each case, so that it vectorises.
+/// Calls `visit(x, intensity, label, seen)` along a row of `tile`; `seen` says whether the label
+/// passes `in.within`. Each case has its own loop, so that it vectorises.
 template <typename Visit>
 VXS_HOST_DEVICE void visitRow(const HostSegmentation& in, const Box& tile, int y,
                               const Visit& visit) {
@@ -50,7 +50,7 @@ VXS_VECTORISED void thresholdTile(const HostSegmentation& in, HostVolume& out, L
 }
 
 VXS_VECTORISED LevelRange rangeOfTile(const HostSegmentation& in, const Box& tile) {
-  // A range for each bit of a word, so that the lanes of a vector meet only at the end.
+  // Each vector lane keeps its own minimum and maximum, and the lanes are combined at the end.
   std::array<Level, kWordBits> least;
   std::array<Level, kWordBits> greatest{};
   least.fill(kMaxLevel);

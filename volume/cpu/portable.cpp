@@ -11,7 +11,7 @@ namespace {
 template <typename Kernel, typename... Listed>
 constexpr bool kIsAmong = (std::is_same_v<Kernel, Listed> || ...);
 
-/// Those that gain by newer instructions as they are written: they vectorise, or count bits.
+/// Kernels that gain from AVX2 or AVX-512 as written, because they vectorise or count bits.
 template <typename Kernel>
 constexpr bool kGainsByNewerInstructions =
     kIsAmong<Kernel, kernels::LoadField, kernels::Subtract, kernels::CombineMasks,
@@ -22,7 +22,7 @@ constexpr bool kGainsByNewerInstructions =
 template <typename Kernel>
 constexpr bool kFillsHistogram = kIsAmong<Kernel, kernels::CountLevels, kernels::CountResiduals>;
 
-/// The copies tell the compiler that no write of the kernel changes them.
+/// Takes its arguments by value, so the compiler knows that the kernel's writes cannot alias them.
 template <typename Kernel>
 void runItems(const Kernel kernel, const Volumes volumes,
               const Box tile) {  // NOLINT(performance-*)
@@ -52,7 +52,7 @@ void runFastest(const Kernel& kernel, const Volumes& volumes, const Box& tile) {
 
 void launch(const kernels::Kernel& kernel, Form form, const Volumes& volumes, const Box& items,
             double cost, Progress& progress) {
-  constexpr double kCostOfATile = 2e6;  // enough to hide the scheduling, also of the faster forms
+  constexpr double kCostOfATile = 2e6;  // instructions: enough to hide the cost of scheduling
   const int rows =
       static_cast<int>(std::clamp<double>(kCostOfATile / cost / items.size.x, 1, items.size.y));
   const auto inTiles = [&](const std::function<void(const Box&)>& work) {
@@ -62,7 +62,7 @@ void launch(const kernels::Kernel& kernel, Form form, const Volumes& volumes, co
     if (form == Form::Portable) {
       inTiles([&](const Box& tile) { runItems(which, volumes, tile); });
     } else if constexpr (kFillsHistogram<Kernel>) {
-      // Each thread has its own, as all would otherwise wait for the commonest bin.
+      // Each thread fills its own histogram, or all would contend for the commonest bin.
       tbb::enumerable_thread_specific<std::vector<kernels::Count>> parts(kMaxLevel + 1);
       inTiles([&](const Box& tile) {
         Kernel own = which;

@@ -21,7 +21,7 @@ void threshold(const HostSegmentation& in, HostVolume& out, LevelRange range, Cl
                const Box& box, Progress& progress);
 LevelRange levelRange(const HostSegmentation& in, const Box& box, Progress& progress);
 
-/// Whether a portable kernel runs as it is written, or in the fastest form that there is of it.
+/// Whether a portable kernel runs exactly as written, or in its optimised form if it has one.
 enum class Form { Portable, Fastest };
 
 void launch(const kernels::Kernel& kernel, Form form, const kernels::Volumes& volumes,

@@ -10,9 +10,8 @@
 
 namespace vxs::cpu {
 
-/// Calls `work` on all cores with tiles that cover `box`, each of whole rows of it: at most `rows`
-/// by `slices` of them. A thread takes tiles that follow each other along z, and so finds its
-/// input in the cache.
+/// Covers `box` with tiles of at most `rows` by `slices` whole rows, and calls `work` for each on
+/// all cores. A thread takes consecutive tiles along z, so their shared input stays in its cache.
 template <typename Work>
 void forEachTile(const Box& box, int rows, int slices, Progress& progress, const Work& work) {
   const int layers = ceilDiv(box.size.z, slices);

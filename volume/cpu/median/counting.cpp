@@ -7,13 +7,13 @@
 namespace vxs::cpu {
 namespace {
 
-/// A level less `kCentre`. Before AVX-512, only signed lanes compare in one instruction.
+/// A level minus `kCentre`. Before AVX-512, only signed lanes compare in one instruction.
 using Centred = std::int16_t;
 constexpr int kCentre = 1 << 15;
 
-/// Finds each median bit by bit, from the top, by counting the values below a guess.
-/// Only the bits in which a window's values differ cost a pass. `window` holds the offset of each
-/// of the window's voxels from its first, and they are `Centred`.
+/// Radix selection: finds each median bit by bit, from the top, by counting the values below a
+/// guess. Only bits in which a window's values differ cost a pass. `window` holds the offsets of
+/// the window's voxels from `corner`. The voxels must be stored as `Centred` values.
 VXS_VECTORISED Block mediansOfBlock(const Level* corner, std::span<const std::ptrdiff_t> window) {
   std::array<Centred, kBlock> least;
   std::array<Centred, kBlock> most;
@@ -45,7 +45,7 @@ VXS_VECTORISED Block mediansOfBlock(const Level* corner, std::span<const std::pt
         below[x] += static_cast<Level>(static_cast<Centred>(corner[offset + x]) < guess[x]);
     }
     for (int x = 0; x < kBlock; ++x) {
-      // Written with a mask, as the compiler would branch on a choice.
+      // Select with a bit mask, because the compiler would turn a conditional into a branch.
       const int taken = below[x] <= rank ? -1 : 0;
       median[x] = static_cast<Centred>((guess[x] & taken) | (median[x] & ~taken));
     }

@@ -4,7 +4,7 @@
 namespace vxs::cpu {
 namespace {
 
-/// Measured on noise with AVX2, in the time that counting takes for a voxel of a window.
+/// The costs were measured on noise with AVX2. Their unit is counting's time per window voxel.
 bool slidingIsFaster(Int3 window) {
   constexpr int kToFindTheMedian = 250;
   constexpr int kForAVoxelOfAFace = 8;

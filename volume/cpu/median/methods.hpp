@@ -3,17 +3,17 @@
 #include "volume/core/host_volume.hpp"
 #include "volume/core/progress.hpp"
 
-// The ways to take a median. All give the result of `median`, which picks the fastest for a radius.
+// Median filter algorithms. All give the same result; `median` picks the fastest for a radius.
 namespace vxs::cpu {
 
 bool hasMedianNetwork(Int3 radius);
-/// Only for a radius that has one.
+/// Uses a sorting network. Requires `hasMedianNetwork(radius)`.
 void medianByNetwork(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box,
                      Progress& progress);
-/// Costs by the voxels of the window, many windows at a time.
+/// Uses radix selection on many windows at once. The cost grows with the window's volume.
 void medianByCounting(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box,
                       Progress& progress);
-/// Costs by the voxels of the window's face across x, one window at a time.
+/// Uses a sliding histogram, one window at a time. The cost grows with the window's y-z area.
 void medianBySliding(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box,
                      Progress& progress);
 

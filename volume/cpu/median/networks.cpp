@@ -1,4 +1,4 @@
-// Sorting networks for the commonest boxes: cubes, and what a radius in mm gives on thick slices.
+// Median filters by sorting networks, for the commonest windows: cubes, and boxes on thick slices.
 
 #include "volume/cpu/median/methods.hpp"
 #include "volume/cpu/median/padded_tile.hpp"
@@ -7,12 +7,12 @@
 namespace vxs::cpu {
 namespace {
 
-/// For each voxel of a block, `Count` values by rank.
+/// Holds `Count` sorted values for each voxel of a block.
 template <int Count>
 struct Ranked {
   std::array<Block, Count> ranks;
 
-  /// Of every `Stride`th rank from `First`.
+  /// Returns the values of voxel `x` at every `Stride`th rank, starting at rank `First`.
   template <int First = 0, int Stride = 1>
   VXS_HOST_DEVICE auto lane(int x) const {
     Values<Level, Count / Stride> values;
@@ -26,7 +26,7 @@ struct Ranked {
   }
 };
 
-/// The plane of `Side` by `Side` voxels from `corner`, whose rows lie `pitch` apart.
+/// Sorts the `Side` by `Side` voxels that start at `corner`, whose rows lie `pitch` apart.
 template <int Side>
 VXS_HOST_DEVICE auto sortedPlane(const Level* corner, std::ptrdiff_t pitch) {
   Values<Level, Side * Side> plane;
@@ -65,7 +65,7 @@ void filterOnePlaneDeep(const PaddedTile& padded, HostVolume& out, const Box& ti
   });
 }
 
-/// The medians of the windows of the first three `planes` and of the last three.
+/// Returns the medians of two windows: the first three `planes`, and the last three.
 template <int Count>
 VXS_VECTORISED std::array<Block, 2> mediansOfFourPlanes(
     std::array<const Ranked<Count>*, 4> planes) {
@@ -79,7 +79,7 @@ VXS_VECTORISED std::array<Block, 2> mediansOfFourPlanes(
   return medians;
 }
 
-/// Two slices at a time. Each plane is sorted once.
+/// Median filter for windows three slices deep. Sorts each plane once; writes two slices a round.
 template <int Side>
 void filterThreePlanesDeep(const PaddedTile& padded, HostVolume& out, const Box& tile) {
   std::array<Ranked<Side * Side>, 4> planes;
@@ -110,10 +110,10 @@ VXS_VECTORISED void mergePlanes(const WidePlane& a, const WidePlane& b, TwoPlane
   for (int x = 0; x < kBlock; ++x) out.setLane(x, merge(a.lane(x), b.lane(x)));
 }
 
-/// The medians of two windows, which have `a` and `b` in common and one of `own` each.
+/// The medians of two windows that share the planes `a` and `b`, and have one of `own` each.
 VXS_VECTORISED std::array<Block, 2> mediansOfTwoWindows(const TwoPlanes& a, const TwoPlanes& b,
                                                         std::array<const WidePlane*, 2> own) {
-  // Of the 100 common values, only these ranks can be a median. They are the last stage of `merge`.
+  // Only these ranks of the 100 shared values can be a median, so only they are merged.
   constexpr int kFirstRank = 37;
   constexpr int kRanks = kWidePlane + 1;
   std::array<Block, 2> medians;
@@ -134,7 +134,7 @@ VXS_VECTORISED std::array<Block, 2> mediansOfTwoWindows(const TwoPlanes& a, cons
   return medians;
 }
 
-/// Two slices at a time. Each plane of 25 is sorted once, and each pair of planes merged once.
+/// The 5x5x5 median, two slices at a time. Each plane is sorted once, and each pair merged once.
 void filterFivePlanesDeep(const PaddedTile& padded, HostVolume& out, const Box& tile) {
   std::array<WidePlane, kWideSide + 1> planes;
   std::array<TwoPlanes, 2> pairs;
@@ -155,7 +155,7 @@ void filterFivePlanesDeep(const PaddedTile& padded, HostVolume& out, const Box& 
   }
 }
 
-/// `padded` holds an even number of the tile's slices.
+/// Median-filters one tile. `padded` must hold the tile rounded up to an even number of slices.
 using Filter = void (*)(const PaddedTile& padded, HostVolume& out, const Box& tile);
 
 Filter filterFor(Int3 radius) {

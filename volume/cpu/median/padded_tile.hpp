@@ -11,7 +11,7 @@
 
 namespace vxs::cpu {
 
-/// Voxels along x that are filtered together: one or a few vector registers.
+/// The number of voxels along x that are filtered together, in one or a few vector registers.
 inline constexpr int kBlock = 64;
 using Block = std::array<Level, kBlock>;
 

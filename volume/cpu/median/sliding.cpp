@@ -1,5 +1,5 @@
-// A histogram of the window slides along x (after Huang, Yang and Tang, 1979). A move changes two
-// faces of the window, so the cost goes by a face and not by the whole.
+// Median filter with a histogram that slides along x (after Huang, Yang and Tang, 1979). A move
+// changes only two faces of the window, so the cost grows with a face's area, not with the volume.
 
 #include <tbb/enumerable_thread_specific.h>
 
@@ -11,11 +11,11 @@
 namespace vxs::cpu {
 namespace {
 
-/// For each x of a row and its halo, the voxels in that face of the row's windows, in any order.
-/// The faces follow each other, so a window is one span.
+/// Stores, for each x of a row and its halo, the y-z cross-section (face) of the filter window, in
+/// any order. Faces are contiguous in memory, so a whole window is one span.
 class Faces {
  public:
-  /// Prepares for `moveTo(0)`. The tile is of one slice.
+  /// Prepares for `moveTo(0)`. `tile` must be one slice deep.
   void start(const HostVolume& in, const Box& tile, Int3 radius) {
     window_ = windowSize(radius);
     corner_ = tile.origin - radius;
@@ -24,7 +24,7 @@ class Faces {
     for (int y = 0; y + 1 < window_.y; ++y) load(in, y);
   }
 
-  /// `row` is the next of the tile's.
+  /// Advances the windows to `row` of the tile. Rows must be visited in order.
   void moveTo(const HostVolume& in, int row) { load(in, row + window_.y - 1); }
 
   std::span<const Level> windowAt(int x) const { return faces(x, window_.x); }
@@ -37,7 +37,7 @@ class Faces {
     return {levels_.data() + first * area(), count * area()};
   }
 
-  /// Over the voxels of the row that has left the windows.
+  /// Loads row `y` into a ring buffer, overwriting the row that has just left the windows.
   void load(const HostVolume& in, int y) {
     const std::size_t pitch = area();
     const int length = in.size().x;
@@ -54,7 +54,7 @@ class Faces {
   std::vector<Level> levels_;
 };
 
-/// The counts of a window's levels, with a cursor that follows their median.
+/// A histogram of the window's levels, with a cursor that tracks their median.
 class Histogram {
  public:
   void add(std::span<const Level> levels) {
@@ -65,7 +65,7 @@ class Histogram {
     for (const Level level : levels) --counter(level, 0);
     below_ -= countBelow(levels);
   }
-  /// Both have the same size.
+  /// Removes `leaving` and adds `entering`, which must have the same size.
   void replace(std::span<const Level> leaving, std::span<const Level> entering) {
     std::size_t i = 0;
     for (; i + 2 <= leaving.size(); i += 2) {
@@ -82,7 +82,7 @@ class Histogram {
     below_ += countBelow(entering) - countBelow(leaving);
   }
 
-  /// `window` holds the levels that are counted.
+  /// Moves the cursor to the median. `window` must hold exactly the levels in the histogram.
   Level median(std::span<const Level> window) {
     const int rank = static_cast<int>(window.size() / 2);
     while (below_ > rank) descend(window, rank);
@@ -91,11 +91,11 @@ class Histogram {
   }
 
  private:
-  /// It wraps, which does no harm: the sum of a level's counters is at most `kMaxMedianWindow`.
+  /// A counter may wrap harmlessly, as a level's counters sum to at most `kMaxMedianWindow`.
   using Counter = std::uint16_t;
-  /// Equal levels take turns at these, as each change to one counter waits for the last.
+  /// A level has several counters, used in turn, since updates to one counter would serialise.
   static constexpr std::size_t kCountersPerLevel = 4;
-  /// The cursor passes this many levels at once.
+  /// The number of levels that the cursor can skip in one move.
   static constexpr int kStride = 32;
 
   Counter& counter(int level, int which) {
@@ -116,8 +116,8 @@ class Histogram {
     return count;
   }
 
-  // A gap between levels can be as wide as their range, so the window tells where it ends. The
-  // levels behind the cursor wrap to larger distances than any before it.
+  // To cross a long run of empty bins, `descend` and `ascend` search the window for the next level.
+  // Levels behind the cursor wrap around to large distances, so they are never chosen.
   void descend(std::span<const Level> window, int rank) {
     const int passed = held<kStride>(cursor_ - kStride);
     if (passed == 0) {
@@ -148,10 +148,10 @@ class Histogram {
   std::vector<Counter> counters_ =
       std::vector<Counter>((kMaxLevel + 1 + 2 * kStride) * kCountersPerLevel);
   int cursor_ = 0;
-  int below_ = 0;  ///< How many of the counted levels are under the cursor.
+  int below_ = 0;  ///< The number of the window's voxels with a level below the cursor.
 };
 
-/// Takes the histogram empty, and leaves it so.
+/// Computes the medians of one row. `histogram` must be empty, and is empty again afterwards.
 VXS_VECTORISED void slide(Histogram& histogram, const Faces& faces, std::span<Level> medians) {
   const int last = static_cast<int>(medians.size()) - 1;
   histogram.add(faces.windowAt(0));

@@ -4,9 +4,8 @@
 #include "volume/kernels/levels.hpp"
 #include "volume/kernels/statistics.hpp"
 
-// The portable kernels that most steps spend their time in, done a row at a time with vector
-// instructions. Each has the effect of its portable form, bit for bit, on a `tile` of items that is
-// whole rows of one slice.
+// Vectorised CPU versions of the portable kernels that take the most time. Each gives the same
+// result as its portable kernel, bit for bit. `tile` must be whole rows of items in one slice.
 namespace vxs::cpu {
 
 using kernels::Volumes;
@@ -29,7 +28,7 @@ void runByRows(const kernels::CorrelateAxis& kernel, const Volumes& v, const Box
 
 void runByRows(const kernels::ExtremeOfThree& kernel, const Volumes& v, const Box& tile);
 void runByRows(const kernels::GatherSums& kernel, const Volumes& v, const Box& tile);
-/// No other thread may use its counts.
+/// Adds to `kernel.counts` without atomics, so no other thread may use that histogram.
 void runByRows(const kernels::CountLevels& kernel, const Volumes& v, const Box& tile);
 
 }  // namespace vxs::cpu

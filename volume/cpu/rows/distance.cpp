@@ -22,15 +22,15 @@ VXS_VECTORISED void measureRows(DistanceInRows kernel, Box tile) {
     if (bits == ~Word{0} && kernel.choices.elements == nullptr) {
       std::memset(kernel.out.elements + element, 0, width * sizeof(float));
     } else if (const auto around = kernel.surroundingsOf(word); bits == 0) {
-      writeAll({0, around.before, around.after});  // which, knowing that, the compiler vectorises
+      writeAll({0, around.before, around.after});  // the constant 0 lets the compiler vectorise
     } else {
       writeAll(around);
     }
   });
 }
 
-/// The lines of one row of items: they lie side by side, and each runs down the rows of a sheet.
-/// Those are far apart in memory, so lines are worked on in bundles that are copied into the cache.
+/// Runs the distance transform on the adjacent lines that make up one row of items. A line's voxels
+/// are far apart in memory, so bundles of lines are first copied into a cached buffer.
 class Sheet {
  public:
   explicit Sheet(const DistanceInLines& kernel)
@@ -54,10 +54,10 @@ class Sheet {
   }
 
  private:
-  /// Floats in a cache line.
+  /// Lines per bundle: the number of floats in a cache line.
   static constexpr int kBundle = 16;
 
-  /// Writes what holds for sites, and finds each line's first and last voxel that is none.
+  /// Writes the result for sites (distance 0), and finds each line's first and last non-site.
   VXS_HOST_DEVICE void survey() {
     const int width = width_;
     int* first = first_.data();
@@ -102,7 +102,7 @@ class Sheet {
     }
   }
 
-  /// No distance reaches across a site, so a line falls into stretches where two follow each other.
+  /// Splits a line wherever two sites are adjacent. No distance reaches across a site.
   VXS_HOST_DEVICE void measureLine(int line, int first, int last) {
     const auto isSite = [&](int along) { return in_[along * kBundle + line] == 0; };
     for (int along = first; along <= last;) {

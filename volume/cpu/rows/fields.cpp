@@ -8,7 +8,7 @@
 namespace vxs::cpu {
 namespace {
 
-/// `StoreField::levelOf`, without the library's calls, which do not vectorise.
+/// Computes `StoreField::levelOf` for `width` voxels without libm calls, which do not vectorise.
 template <bool TakeRoot>
 VXS_HOST_DEVICE void storeWord(const kernels::StoreField& kernel, const float* field,
                                const Level* levels, Level* out, int width) {
@@ -33,7 +33,7 @@ VXS_VECTORISED void store(kernels::StoreField kernel, Volumes v, Box tile) {
   });
 }
 
-/// `rows` has room for each tap, `padded` for a row with its halo, and `sums` for a row.
+/// `rows` is scratch for a pointer per tap, `padded` for a row with its halo, and `sums` for a row.
 VXS_VECTORISED void correlate(kernels::CorrelateAxis kernel, std::span<const float*> rows,
                               float* padded, float* sums, Box tile) {
   const int width = tile.size.x;

@@ -8,7 +8,7 @@ namespace {
 VXS_VECTORISED void takeExtremes(kernels::ExtremeOfThree kernel, Volumes v, Box tile) {
   const Int3 size = v.values.size;
   const int shift = kernel.offset.x;
-  // Between these two, no neighbour lies past an end of its row.
+  // For x from `first` to `end`, both neighbours lie inside the row and need no clamping.
   const int first = std::min(std::abs(shift), size.x);
   const int end = std::max(size.x - first, first);
   for (Int3 at = tile.origin; at.y < tile.end().y; ++at.y) {

@@ -35,15 +35,15 @@ VXS_VECTORISED void select(Select<kernels::IsAtMost> kernel, Box tile) {
   });
 }
 
-/// Dilates `count` words by one voxel along x. `in` has a word of zeros to each side.
+/// Dilates `count` words by one voxel along x. `in` must have a zero word on each side.
 VXS_HOST_DEVICE void widen(const Word* __restrict in, Word* __restrict out, int count) {
   constexpr int kLast = kWordBits - 1;
   for (int i = 0; i < count; ++i)
     out[i] = in[i] | in[i] << 1 | in[i] >> 1 | in[i - 1] >> kLast | in[i + 1] << kLast;
 }
 
-/// Gathers the rows of the longest chords first, and widens all that it has gathered on its way to
-/// the shorter ones. `sum` and `spare` each hold a row, with a word of zeros to each side.
+/// Binary dilation: ORs in the rows of the longest chords first, and widens the result by a voxel
+/// for each shorter length. `sum` and `spare` each hold a row, with a zero word on each side.
 VXS_VECTORISED void dilate(kernels::DilateByChords kernel, Word* sum, Word* spare, Box tile) {
   const std::span<const Chord> longestFirst(kernel.chords, kernel.count);
   const int count = tile.size.x;

@@ -11,7 +11,7 @@ namespace {
 using kernels::Count;
 using kernels::Node;
 
-/// Gathers the counts of the pieces that it met last, so that cores seldom meet at a large one.
+/// Counts voxels per component. A small cache of counts avoids contention on large components.
 VXS_VECTORISED void count(kernels::CountInPieces kernel, Box tile) {
   struct Tally {
     Node piece = 0;

@@ -16,13 +16,13 @@ using kernels::Sums;
 using kernels::VoxelView;
 
 constexpr Int3 kReach{Face::kReach, Face::kReach, Face::kReach};
-/// The windows of all faces of a voxel, with rows that are widened to a vector.
+/// The box that covers the windows of all six faces of a voxel, with rows padded to a vector.
 constexpr Int3 kAround{8, windowSize(kReach).y, windowSize(kReach).z};
 constexpr int kPlaces = voxelCount(kAround);
 template <typename Value>
 using Around = std::array<Value, kPlaces>;
 
-/// By face, and by part of its gradient.
+/// Gradient weights, indexed by the face and then by the gradient's component.
 using Weights = std::array<std::array<Around<std::int16_t>, 3>, 6>;
 
 Weights weightsOfFaces() {
@@ -41,7 +41,7 @@ Weights weightsOfFaces() {
   return weights;
 }
 
-/// Outside the volume there is no label.
+/// Copies the labels in the box around `at`. Voxels outside the volume read as 0.
 Around<Level> labelsAround(Int3 at, const VoxelView& labels) {
   Around<Level> around;
   const Int3 corner = at - kReach;
@@ -76,7 +76,7 @@ float areaAt(Int3 at, const VoxelView& labels, const GatherSums& kernel, const W
   for (; exposed != 0; exposed &= exposed - 1) {
     const Face face{std::countr_zero(exposed)};
     const auto& [outward, alongU, alongV] = weights[face.number];
-    // No sum of weights passes 16 bits.
+    // Every sum of weights fits in 16 bits.
     std::int16_t x = 0;
     std::int16_t y = 0;
     std::int16_t z = 0;
@@ -91,8 +91,8 @@ float areaAt(Int3 at, const VoxelView& labels, const GatherSums& kernel, const W
   return area;
 }
 
-/// Keeps the sums of the owners that it met last, as noise has a run for every few voxels, and
-/// cores would wait for each other at each.
+/// Accumulates label statistics through a small cache of recent labels or components. Noise has a
+/// run every few voxels, and an atomic update for each run would make the cores contend.
 VXS_VECTORISED void gather(GatherSums kernel, Volumes v, Box tile, const Weights& weights) {
   struct Tally {
     Node owner = 0;

@@ -5,13 +5,13 @@
 
 #include "volume/kernels/masks.hpp"
 
-// Between the words of a mask and the voxels that they stand for, in forms that vectorise.
+// Vectorisable helpers that convert between the 32-bit words of a mask and rows of voxels.
 namespace vxs::cpu {
 
 using kernels::kWordBits;
 using kernels::Word;
 
-/// A table, as the oldest vector instructions cannot shift each lane by its own count.
+/// `1 << bit` as a table, because SSE2 cannot shift each lane by its own count.
 inline constexpr std::array<Word, kWordBits> kBits = [] {
   std::array<Word, kWordBits> bits{};
   for (int bit = 0; bit < kWordBits; ++bit) bits[bit] = Word{1} << bit;
@@ -43,14 +43,14 @@ VXS_HOST_DEVICE bool areAllEqual(const Level* levels, int count) {
   return differences == 0;
 }
 
-/// The bits of the labels that pass. Labels come in long runs, so one look mostly does for all.
+/// Sets a bit for each label that passes `filter`. Equal labels, the usual case, need one lookup.
 VXS_HOST_DEVICE Word bitsPassing(const LabelFilter& filter, const Level* labels, int width) {
   if (filter.bits == nullptr || areAllEqual(labels, width))
     return filter.passes(labels[0]) ? kernels::bitsUpTo(width - 1) : 0;
   return packBits(width, [&](int bit) { return filter.passes(labels[bit]); });
 }
 
-/// The voxels of a word. An absent volume gives zeros.
+/// Points to the levels of the voxels that a mask word covers, or to zeros if `volume` is absent.
 VXS_HOST_DEVICE const Level* levelsOf(const kernels::VoxelView& volume, Int3 word) {
   static constexpr std::array<Level, kWordBits> kZeros{};
   if (volume.size.x == 0) return kZeros.data();
