@@ -14,7 +14,7 @@ std::shared_ptr<Voxels> copyOfLabels(Engine& engine, Int3 size, const Voxels* la
                                      Progress& progress) {
   const Edition wanted = editionOf(labels);
   std::shared_ptr<Voxels> copy = engine.recycle({size, Role::Labels}, wanted);
-  // From here on it is like no other, in case the work is cancelled.
+  // Reset the copy's version first, so that a cancelled copy is never taken for a valid one.
   const Edition held = std::exchange(copy->edition, {});
   for (const Box& box : staleBoxes(held, wanted, size)) {
     Work{engine, progress}.run({kernels::CopyBox{box.origin}}, box.size, Work::kVoxelCost,

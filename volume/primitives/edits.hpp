@@ -2,23 +2,23 @@
 
 #include "volume/engine/engine.hpp"
 
-// Changes to a box of a volume, at the cost of that box. Labels that are null count as all 0.
+// Edits to a box of a volume, at a cost proportional to the box. Null labels count as all 0.
 namespace vxs {
 
 Edition editionOf(const Voxels* labels);
 
-/// A volume that holds the same as `labels`, to be written and then given its edition. Where a free
-/// volume holds a related edition, only the boxes in which they differ are copied.
+/// Returns a writable copy of `labels`, whose `edition` the caller must set after writing. If a
+/// pooled volume holds a related version, only the boxes that differ are copied.
 std::shared_ptr<Voxels> copyOfLabels(Engine& engine, Int3 size, const Voxels* labels,
                                      Progress& progress);
 
-/// What a box of a volume held, in the engine's memory.
+/// A saved copy of a box of a volume, kept in the engine's memory.
 class Patch {
  public:
   Patch(Engine& engine, const Voxels* voxels, const Box& box, Progress& progress);
 
   std::size_t bytes() const { return voxelCount(box_.size) * sizeof(Level); }
-  /// Writes it back.
+  /// Writes the saved box into `voxels` at its original position.
   void applyTo(Voxels& voxels, Progress& progress) const;
   /// The voxels of the box, x fastest.
   std::vector<Level> read() const;

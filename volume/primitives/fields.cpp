@@ -67,7 +67,7 @@ std::shared_ptr<const Voxels> boxExtreme(const Work& work, std::shared_ptr<const
                                          Int3 radius, bool greatest) {
   const Layout layout = values->layout();
   constexpr int kNear = Engine::kNearbyReach;
-  constexpr int kMostShortcuts = 4;  // a pass of three windows then reaches further for its time
+  constexpr int kMostShortcuts = 4;  // beyond this, `ExtremeOfThree` passes are faster
   Int3 done;
   for (int round = 0; round < kMostShortcuts && done != radius; ++round) {
     const Int3 left = radius - done;
@@ -82,7 +82,7 @@ std::shared_ptr<const Voxels> boxExtreme(const Work& work, std::shared_ptr<const
   for (int axis = 0; axis < 3; ++axis) {
     const int wanted = std::min(radius[axis], layout.size[axis] - 1);
     for (int reached = done[axis]; reached < wanted;) {
-      const int offset = std::min(2 * reached + 1, wanted - reached);  // three windows, end to end
+      const int offset = std::min(2 * reached + 1, wanted - reached);  // at most triples the window
       values = work.make(layout, {kernels::ExtremeOfThree{alongAxis(axis, offset), greatest}},
                          values.get());
       reached += offset;
@@ -103,7 +103,7 @@ std::shared_ptr<const Voxels> vectorLength(const Work& work, const Voxels& value
   correlateAxis(work, levels, sum, first, 0);
   correlateAxis(work, sum, spare, first, 1);
   correlateAxis(work, spare, sum, first, 2, Writes::Square);
-  // The other two parts share their pass along x, after which the levels are needed no more.
+  // The y and z components share one pass along x. After it, `levels` is reused as scratch.
   correlateAxis(work, levels, spare, second, 0);
   for (const SeparableKernel* part : {&second, &third}) {
     correlateAxis(work, spare, levels, *part, 1);

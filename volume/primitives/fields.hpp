@@ -17,7 +17,7 @@ std::vector<float> gaussianWeights(double sigma, int radius);
 SeparableKernel gaussianKernel(const glm::dvec3& sigma, Int3 radius);
 SeparableKernel boxKernel(Int3 radius);
 
-/// The levels less `base`.
+/// Converts the levels of `values` to floats, and subtracts `base`.
 Field<float> loadField(const Work& work, const Voxels& values, double base);
 
 enum class Edges { Repeated, Mirrored };
@@ -26,11 +26,11 @@ enum class Edges { Repeated, Mirrored };
 void correlate(const Work& work, Field<float>& field, Field<float>& spare,
                const SeparableKernel& kernel, Edges edges = Edges::Repeated);
 
-/// The greatest element of a field that has no negative one.
+/// Returns the maximum of a field, which must have no negative element.
 float greatestOf(const Work& work, const Field<float>& field);
 
-/// The least or greatest level in the box of `radius` round each voxel. The passes grow with the
-/// logarithm of the radius.
+/// Minimum or maximum filter (greyscale erosion or dilation) over a box of `radius`. The number of
+/// passes grows with the logarithm of the radius.
 std::shared_ptr<const Voxels> boxExtreme(const Work& work, std::shared_ptr<const Voxels> values,
                                          Int3 radius, bool greatest);
 

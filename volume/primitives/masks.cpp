@@ -14,7 +14,7 @@ void combine(const Work& work, Mask& target, const Mask& other, Rule rule) {
            Work::kVoxelCost);
 }
 
-/// The rows of a ball, unless it reaches too far.
+/// Splits a sphere into rows along x. Returns nothing if it is too large for `DilateByChords`.
 std::optional<std::vector<kernels::Chord>> chordsOf(const kernels::Metric& metric,
                                                     float squaredRadius) {
   constexpr int kReach = kernels::DilateByChords::kLongestHalf;

@@ -6,7 +6,7 @@
 
 namespace vxs {
 
-/// A bit for each voxel. Copies share their bits.
+/// A binary mask with one bit per voxel. Copies share the same memory.
 struct Mask {
   Mask(Engine& engine, Int3 voxels) : size(voxels), words(engine, kernels::wordsOf(voxels)) {}
 
@@ -16,7 +16,7 @@ struct Mask {
   Field<kernels::Word> words;
 };
 
-/// The voxels that pass `test`, which takes about `cost` instructions.
+/// Makes a mask of the voxels that pass `test`, which takes about `cost` instructions per voxel.
 template <typename Test>
 Mask selectVoxels(const Work& work, Int3 size, const Test& test, const Operands& operands = {},
                   double cost = Work::kVoxelCost) {
@@ -26,16 +26,16 @@ Mask selectVoxels(const Work& work, Int3 size, const Test& test, const Operands&
   return mask;
 }
 
-// These change `target` in place.
+// Boolean operations that change the mask `target` in place.
 void invert(const Work& work, Mask& target);
 void add(const Work& work, Mask& target, const Mask& other);
 void remove(const Work& work, Mask& target, const Mask& other);
 void intersect(const Work& work, Mask& target, const Mask& other);
 
-/// The voxels of `box`, which may reach beyond the mask; there they are background.
+/// Returns the part of `mask` in `box`. Where the box extends beyond the mask, the result is 0.
 Mask cropOrPad(const Work& work, const Mask& mask, const Box& box);
 
-/// How distances are measured: by a spacing in any unit.
+/// The voxel spacing, in any unit, as distance transforms need it: relative to the finest axis.
 struct Ruler {
   explicit Ruler(const glm::dvec3& spacing);
 
@@ -43,7 +43,7 @@ struct Ruler {
   kernels::Metric metric;
 };
 
-/// Memory in which `squaredDistances` notes the site that is nearest to each voxel.
+/// Memory in which `squaredDistances` records each voxel's nearest site (the feature transform).
 struct NearestSites {
   NearestSites(Engine& engine, Int3 size) : x(engine, size), y(engine, size), z(engine, size) {}
 
@@ -54,19 +54,19 @@ struct NearestSites {
   Field<std::int16_t> z;
 };
 
-/// The squared distance to the nearest voxel of `sites`, in units of the finest spacing. It is
-/// infinite if there is none.
+/// Euclidean distance transform: the squared distance to the nearest voxel of `sites`, in units of
+/// the finest spacing. It is infinite if `sites` is empty.
 Field<float> squaredDistances(const Work& work, const Mask& sites, const Ruler& ruler,
                               const kernels::NearestSitesView& nearest = {});
 
-/// The two halves of that, for a volume that is first cut into slices and then across them.
+/// `squaredDistances` in two stages for out-of-core runs: within each slice, and then along z.
 Field<float> squaredDistancesInSlices(const Work& work, const Mask& sites, const Ruler& ruler);
 void extendAcrossSlices(const Work& work, Field<float>& squared, const Ruler& ruler);
 
-/// By a Euclidean ball, its surface included. Small balls work on the bits, and large ones through
-/// distances, so the cost has a ceiling.
+/// Binary dilation by a Euclidean ball, its surface included. Small balls work on the mask's bits,
+/// and large ones use the distance transform, so the cost is bounded for any radius.
 Mask dilate(const Work& work, Mask mask, const Ruler& ruler, double radius);
-/// The volume's edge does not erode. `mask` is overwritten.
+/// Binary erosion by a ball. Nothing erodes from the volume's border. `mask` is overwritten.
 Mask erode(const Work& work, Mask mask, const Ruler& ruler, double radius);
 
 }  // namespace vxs

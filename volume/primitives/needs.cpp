@@ -15,12 +15,12 @@ std::size_t field(Int3 size) {
   return voxelCount(size) * sizeof(Element);
 }
 
-/// Also the most pieces: a checkerboard's.
+/// The most runs that a mask can have, as in a checkerboard. It also bounds the components.
 std::size_t mostRuns(Int3 size) { return voxelCount({ceilDiv(size.x, 2), size.y, size.z}); }
 
 constexpr std::size_t kRunningSums = kernels::kMostChunks * sizeof(Node);
 
-/// The starts of the runs, and a parent or a piece for each.
+/// The bytes for the run starts and their prefix sums, plus a parent or component index per run.
 std::size_t runs(Int3 size) {
   return mask(size) + field<Node>(kernels::wordsOf(size)) + sizeof(Node) * mostRuns(size) +
          kRunningSums;
@@ -78,7 +78,7 @@ std::size_t cheapestLabels(Int3 size) {
 
 std::size_t forest(Int3 size) { return field<Node>(size); }
 
-// While they are numbered, runs have both a parent and a piece. Counts then take the parents' room.
+// During numbering, a run has both a parent and a component. The counts then replace the parents.
 std::size_t pieces(Int3 size) { return runs(size) + sizeof(Count) * mostRuns(size); }
 std::size_t fewPieces(Int3 size) {
   return runs(size) + std::max(sizeof(Node) * mostRuns(size), histogram());

@@ -4,47 +4,47 @@
 
 #include "volume/core/box.hpp"
 
-// The most bytes that each primitive holds at once on a grid of `size`, for any voxels and on
-// either engine. What it returns is counted, unless that is a volume; what it is given is not.
+// The peak memory in bytes of each primitive on a grid of `size`, for any voxels and on either
+// engine. A primitive's inputs are not counted. Its result is, unless that is a `Voxels` volume.
 namespace vxs::needs {
 
 std::size_t volume(Int3 size);
 std::size_t mask(Int3 size);
-/// One `Field<float>`.
+/// The bytes of one `Field<float>`.
 std::size_t floats(Int3 size);
 
-/// A `Level` for each level, as `MapLevels` takes.
+/// The bytes of a lookup table for `MapLevels`.
 std::size_t levelTable();
-/// `histogramOf`, `labelCounts` and `estimateNoise`.
+/// The peak bytes of `histogramOf`, `labelCounts` and `estimateNoise`.
 std::size_t histogram();
-/// `measureLabels`.
+/// The peak bytes of `measureLabels`.
 std::size_t labelFigures();
 
-/// `Engine::convolve`. A GPU runs a wide kernel in passes, through slabs of floats.
+/// The peak bytes of `Engine::convolve`. A GPU runs a wide kernel through slabs of floats.
 std::size_t convolution(Int3 size, Int3 radius);
-/// `correlate`, with its two fields.
+/// The peak bytes of `correlate`, including its two fields.
 std::size_t correlation(Int3 size);
 std::size_t boxExtreme(Int3 size);
 std::size_t vectorLength(Int3 size);
 
-/// `squaredDistances`.
+/// The peak bytes of `squaredDistances`.
 std::size_t distances(Int3 size);
-/// `dilate` or `erode`, by a ball that reaches so many whole voxels.
+/// The peak bytes of `dilate` or `erode`, with a radius of `reach` whole voxels on each axis.
 std::size_t ball(Int3 size, Int3 reach);
-/// `squaredRadiiOfLargestBalls`.
+/// The peak bytes of `squaredRadiiOfLargestBalls`.
 std::size_t largestBalls(Int3 size);
-/// `cheapestLabels`.
+/// The peak bytes of `cheapestLabels`.
 std::size_t cheapestLabels(Int3 size);
 
-/// `plantForest` with a node for each voxel.
+/// The peak bytes of `plantForest` with one node per voxel.
 std::size_t forest(Int3 size);
-/// `Pieces`, with one count for each piece. Masks that its methods make are not counted.
+/// The peak bytes of `Pieces` with a count per component, without the masks that it returns.
 std::size_t pieces(Int3 size);
-/// The same with a histogram, or with counts for no more pieces than there are labels.
+/// The peak bytes of `Pieces` with a histogram, or with counts for at most 65,536 components.
 std::size_t fewPieces(Int3 size);
-/// `Pieces` of which only `touching` is asked.
+/// The peak bytes of `Pieces` if only its `touching` method is called.
 std::size_t touching(Int3 size);
-/// `sizeOfLargest`.
+/// The peak bytes of `sizeOfLargest`.
 std::size_t ranking(Int3 size);
 
 }  // namespace vxs::needs

@@ -9,7 +9,7 @@ namespace {
 using kernels::Backlog;
 using kernels::Count;
 
-/// The memory behind a `Backlog`, which starts empty.
+/// Owns the memory of a `Backlog`, which starts empty.
 class BacklogMemory {
  public:
   BacklogMemory(Engine& engine, const kernels::Lines& lines)
@@ -53,8 +53,8 @@ class Auction {
              Work::kVoxelCost, volumes_);
   }
 
-  /// Carries all bids below `ceiling` as far as they go. Returns how many times the work of its
-  /// first round that took.
+  /// Relaxes path costs below `ceiling` until none changes. Returns the total work, as a multiple
+  /// of the work that was queued at the start.
   double carryBelow(Count ceiling) {
     read_ = tallies_.read();
     const Count first = queued();
@@ -73,7 +73,7 @@ class Auction {
     return static_cast<double>(all) / static_cast<double>(std::max<Count>(first, 1));
   }
 
-  /// Queues the bids that met the last ceiling, and returns the least; nothing if none did.
+  /// Requeues the deferred path costs and returns the smallest, or nothing if none was deferred.
   std::optional<Count> resume() {
     if (read_[kLeastWaiting] == 0) return std::nullopt;
     tallies_.clear();
@@ -88,7 +88,7 @@ class Auction {
   }
 
  private:
-  /// The tallies before it are the lengths of the three queues.
+  /// The index of the smallest deferred cost in `tallies_`. Entries 0 to 2 are the queue lengths.
   static constexpr int kLeastWaiting = 3;
 
   Backlog backlog(int axis) const {
@@ -101,16 +101,16 @@ class Auction {
   Field<Count> bids_;
   std::array<BacklogMemory, 3> memory_;
   Scratch<Count> tallies_;
-  std::vector<Count> read_;  ///< The tallies after the last launch.
+  std::vector<Count> read_;  ///< A host copy of `tallies_` after the last launch.
 };
 
 }  // namespace
 
 std::shared_ptr<const Voxels> cheapestLabels(const Work& work, const Voxels& values,
                                              const Voxels* seeds) {
-  // A low ceiling wastes work on looking at the waiting bids again, and a high one on bids that are
-  // later beaten. So its rise doubles or halves to keep near this many rounds' work under each.
-  // CPU seconds on a noisy 128³ volume: 11 with 1.5, 3.9 with 2.5, 2.0 with 4 and 2.7 with 8.
+  // A low ceiling wastes work on revisiting deferred costs, and a high one on costs that are later
+  // beaten. So the ceiling's increment doubles or halves to keep near `kRounds` rounds of work. CPU
+  // seconds on a noisy 128³ volume: 11 with 1.5, 3.9 with 2.5, 2.0 with 4 and 2.7 with 8.
   constexpr double kRounds = 4;
   constexpr Count kLeastRise = Count{1} << kernels::kLabelBits;
   Auction auction(work, values, seeds);

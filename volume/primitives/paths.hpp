@@ -4,8 +4,8 @@
 
 namespace vxs {
 
-/// Gives each unlabelled voxel the label from which a path of faces with the least sum of
-/// differences in `values` leads to it; of equal ones, the lower. `seeds` may be null.
+/// Gives each unlabelled voxel the label of the seed with the cheapest 6-connected path, costed as
+/// the sum of absolute differences in `values`. Ties go to the lower label. `seeds` may be null.
 std::shared_ptr<const Voxels> cheapestLabels(const Work& work, const Voxels& values,
                                              const Voxels* seeds);
 

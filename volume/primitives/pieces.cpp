@@ -13,7 +13,7 @@ using kernels::Count;
 using kernels::List;
 using kernels::Node;
 
-/// The two passes of `SumChunks`, between which memory can be taken for the sum of all terms.
+/// Runs the two passes of `SumChunks`. Between them, the caller can read the total and allocate.
 template <typename Terms>
 class RunningSums {
  public:
@@ -156,7 +156,7 @@ Count sizeOfLargest(const Work& work, PieceCounts& sizes, std::int64_t count) {
   Scratch<Count> bins(work.engine, CountSizes::kBins);
   CountSizes doubtful{
       {sizes.count()}, sizes.address(), 0, CountSizes::startOf(CountSizes::kBins), bins.address()};
-  auto wanted = static_cast<Count>(count);  // of the doubtful ones
+  auto wanted = static_cast<Count>(count);  // how many to keep among the sizes in `doubtful`
   while (doubtful.end - doubtful.low > 1) {
     bins.clear();
     work.run({doubtful}, doubtful.pieces.items(), Work::kVoxelCost);

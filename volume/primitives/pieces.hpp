@@ -8,17 +8,17 @@ namespace vxs {
 
 enum class Connectivity { Faces, Corners };  ///< 6 or 26 neighbours.
 
-/// `count` nodes, each a set of its own. Throws an `Error` if they cannot all be numbered.
+/// Makes a union-find forest of `count` singletons. Throws an `Error` if `count` exceeds 32 bits.
 Scratch<kernels::Node> plantForest(const Work& work, std::int64_t count);
 
-/// The voxels on the whole volume's faces, but for the two across `sparedAxis`.
+/// A mask of the whole volume's border, without the two faces perpendicular to `sparedAxis`.
 Mask facesOf(const Work& work, Int3 size, int sparedAxis = -1);
 
-/// A number for each piece. There may be one piece for every two voxels, so it stays with the
-/// engine.
+/// A count for each connected component. It stays in the engine's memory, because there can be one
+/// component for every two voxels.
 using PieceCounts = Scratch<kernels::Count>;
 
-/// The connected pieces of a mask, numbered from 0 in the order of their first voxels. The cost
+/// The connected components of a mask, numbered from 0 in the order of their first voxels. The cost
 /// does not depend on their shapes.
 class Pieces {
  public:
@@ -29,16 +29,16 @@ class Pieces {
   kernels::PiecesView view() const { return {runs(), numbering().pieceOfRun.address()}; }
   bool holds(Int3 voxel) const;
 
-  /// How many voxels of each piece lie in `counted`.
+  /// Counts the voxels of each component that lie in `counted`.
   PieceCounts voxelsIn(const Mask& counted) const;
   PieceCounts sizes() const { return voxelsIn(mask_); }
-  /// Within a slab's own slices.
+  /// Counts the voxels of each component in the slab's own slices, without its halo.
   PieceCounts ownSizes() const;
-  /// The voxels of the pieces whose counts are at least `least`.
+  /// Returns a mask of the components whose entry in `counts` is at least `least`.
   Mask withAtLeast(const PieceCounts& counts, kernels::Count least) const;
-  /// The voxels of the pieces that have one in `other`.
+  /// Returns a mask of the components that overlap `other`.
   Mask touching(const Mask& other) const;
-  /// The piece of each run of voxels in a slice, in the order of memory.
+  /// Returns the component of each run of voxels in slice `z`, in memory order.
   std::vector<kernels::Node> ofRunsInSlice(int z) const;
 
  private:
@@ -47,7 +47,7 @@ class Pieces {
     std::int64_t count = 0;
   };
 
-  /// It is made on first use, as `touching` needs none, and then takes the place of the forest.
+  /// Numbers the components on first use, and frees the forest. `touching` works without numbers.
   const Numbering& numbering() const;
   template <typename Test>
   Mask runsThatPass(const Test& test) const;
@@ -61,8 +61,8 @@ class Pieces {
   mutable std::optional<Numbering> numbering_;
 };
 
-/// The size that just the largest `count` pieces reach. Where equal pieces would make them more,
-/// the later ones get the size 0.
+/// Returns the size threshold that exactly the `count` largest components reach. To break a tie at
+/// the threshold, it sets the `sizes` of the later components to 0.
 kernels::Count sizeOfLargest(const Work& work, PieceCounts& sizes, std::int64_t count);
 
 }  // namespace vxs

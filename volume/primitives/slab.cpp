@@ -6,7 +6,7 @@
 namespace vxs {
 namespace {
 
-/// Leaves a step that has asked for its figure, so that no step need say twice what it asks for.
+/// Thrown to stop a step at its first reduction, so that steps need no separate reduction code.
 struct Surveyed : std::exception {};
 
 }  // namespace
@@ -19,7 +19,7 @@ void Totals::survey(const std::function<void()>& step) {
     surveying_ = false;
     return;
   }
-  throw std::logic_error("a step that reduces first asked for no figure");
+  throw std::logic_error("a step that reduces first requested no reduction");
 }
 
 const Totals::Numbers& Totals::get(const std::string& name, Slices own, Merge merge,

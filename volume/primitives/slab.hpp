@@ -9,45 +9,45 @@
 
 namespace vxs {
 
-/// The figures that one step takes of its whole input, gathered while that passes in slabs.
+/// A step's whole-volume reductions, such as histograms, accumulated slab by slab out of core.
 ///
-/// A step that `reducesFirst` is surveyed: run on each slab as far as its first figure. When it is
-/// then run in full, that figure is the whole volume's. Any other figure grows from slab to slab
-/// and is right in the last, which serves notices and measures, but no voxel.
+/// A step that `reducesFirst` gets a reduction pass: it runs on each slab up to its first
+/// reduction, which is then complete when the step runs in full. Any other reduction is complete
+/// only in the last slab, so it may feed notices and measures, but not voxels.
 class Totals {
  public:
   using Numbers = std::vector<std::int64_t>;
   enum class Merge { Sum, Greatest };
 
-  /// Calls `step`, and ends it as soon as it has asked for a figure.
+  /// Calls `step`, and stops it as soon as it has requested a reduction.
   void survey(const std::function<void()>& step);
-  /// The figure called `name`. `find` gives its numbers for the present slab's own slices; it is
-  /// not called if those are counted already.
+  /// Returns the reduction called `name`. `find` computes the contribution of the slices `own`, and
+  /// is not called if those slices have been counted already.
   const Numbers& get(const std::string& name, Slices own, Merge merge,
                      const std::function<Numbers()>& find);
 
  private:
   struct Total {
     Numbers numbers;
-    int slices = 0;  ///< How many it counts. Slabs come in order.
+    int slices = 0;  ///< The number of slices counted so far. Slabs arrive in order.
   };
 
   std::map<std::string, Total> totals_;
   bool surveying_ = false;
 };
 
-/// Where the volumes of some work lie in a larger one, which is run a slab at a time.
+/// The position of the current slab within a larger volume that is processed out of core.
 struct Slab {
   Grid whole;
-  Slices held;  ///< In the whole. Those near a cut lack their neighbours, and come out wrong.
-  Slices own;   ///< Of those, the ones that it answers for. Each slice is one slab's own.
-  Totals* totals = nullptr;  ///< Of the step that runs.
+  Slices held;  ///< The slices in memory, halo included. Results in the halo are wrong.
+  Slices own;   ///< The held slices without the halo. Each slice belongs to one slab.
+  Totals* totals = nullptr;  ///< The reductions of the step that is running.
 
-  /// By the indices of its volumes.
+  /// Returns `own` relative to the first slice in memory.
   Slices ownWithin() const { return {own.first - held.first, own.count}; }
 };
 
-/// Some slices of a grid, in their place.
+/// Returns the grid of `slices` alone, with its origin moved so that they keep their position.
 Grid slicesOf(Grid grid, Slices slices);
 
 }  // namespace vxs

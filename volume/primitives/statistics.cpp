@@ -20,7 +20,7 @@ std::optional<double> volumeOf(double voxels, const Grid& grid) {
   return voxels * grid.spacing.x * grid.spacing.y * grid.spacing.z;
 }
 
-/// From exact sums of levels and of their squares.
+/// Computes intensity statistics from the exact sums of the levels and of their squares.
 ValueFigures valueFigures(Count voxels, Count sum, __uint128_t squares, LevelRange levels,
                           const State& state) {
   if (voxels == 0) return {.volumeMm3 = volumeOf(0, state.grid), .range = {}};
@@ -33,8 +33,8 @@ ValueFigures valueFigures(Count voxels, Count sum, __uint128_t squares, LevelRan
           .range = {state.scale.value(levels.low), state.scale.value(levels.high)}};
 }
 
-/// The squares of levels are summed in two parts, above and below this bit, as each total has 63
-/// bits.
+/// Squared levels are summed in two parts, above and below this bit, so that neither sum overflows
+/// 63 bits.
 constexpr int kSplitOfSquares = 16;
 
 /// The count, the sum of the levels, and the high and the low part of the sum of their squares.
@@ -56,7 +56,7 @@ ValueFigures valueFigures(const Totals::Numbers& moments, LevelRange levels, con
   return valueFigures(moments[0], moments[1], squares, levels, state);
 }
 
-/// In a form whose slabs merge by `Totals::Merge::Greatest`.
+/// Encodes a range as (-low, high), so that slabs can be merged by taking maxima.
 Totals::Numbers asNumbers(LevelRange range) {
   return range.empty() ? Totals::Numbers{-kMaxLevel, -1} : Totals::Numbers{-range.low, range.high};
 }
@@ -65,7 +65,7 @@ LevelRange asRange(const Totals::Numbers& ends) {
   return {static_cast<int>(-ends[0]), static_cast<int>(ends[1])};
 }
 
-/// Of the work's own slices.
+/// Computes the histogram of the slab's own slices, without its halo.
 Histogram countLevels(const Work& work, const Segmentation& in) {
   const LabelSet within(work.engine, in.within);
   return work.engine.countByLevel([&](void* table) {
@@ -75,7 +75,7 @@ Histogram countLevels(const Work& work, const Segmentation& in) {
   });
 }
 
-/// Tells the totals of one step apart.
+/// Builds a key that is unique among the reductions of one step.
 std::string nameOf(std::string_view figure, const Segmentation& in) {
   return fmt::format("{} of {} in {}", figure, &in.intensities == in.labels ? "labels" : "values",
                      fmt::join(in.within, ","));
@@ -95,7 +95,7 @@ LevelRange rangeOf(const Work& work, const Segmentation& in) {
 }
 
 LevelRange occupiedLevels(const Histogram& histogram) {
-  // Most bins are empty, and the library compares memory several times as fast as a loop does.
+  // Most bins are empty, so skip them in blocks: `memcmp` is several times as fast as a loop.
   static constexpr std::array<Histogram::value_type, 256> kEmpty{};
   constexpr int kStretch = kEmpty.size();
   const auto isEmptyFrom = [&](int level) {
@@ -119,7 +119,7 @@ Histogram labelCounts(const Work& work, const State& state) {
 
 double estimateNoise(const Work& work, const Voxels& values) {
   constexpr double kDeviationsPerMedian = 1.4826;
-  constexpr double kVarianceOfResidual = 6 * 6 + 6;  // in units of the noise's
+  constexpr double kVarianceOfResidual = 6 * 6 + 6;  // relative to the variance of the noise
   Histogram atMost = work.total("residuals", Totals::Merge::Sum, [&] {
     return work.engine.countByLevel([&](void* table) {
       work.tally({kernels::CountResiduals{static_cast<Count*>(table)}},
@@ -133,7 +133,7 @@ double estimateNoise(const Work& work, const Voxels& values) {
 }
 
 ValueFigures figuresOf(const Work& work, const Segmentation& in, const State& state) {
-  // Each measuring step keeps its totals from slab to slab, so those are not whole histograms.
+  // Each measuring step keeps its reductions between slabs, so store moments, not a histogram.
   Histogram own;
   const Totals::Numbers moments = work.total(nameOf("moments", in), Totals::Merge::Sum, [&] {
     return momentsOf(own = countLevels(work, in));

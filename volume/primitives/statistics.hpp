@@ -5,51 +5,51 @@
 
 namespace vxs {
 
-// In a slab, the next four are totals of the whole volume: see `Totals`.
+// Out of core, the functions here that return histograms or ranges cover all slabs: see `Totals`.
 
 Histogram histogramOf(const Work& work, const Segmentation& in);
-/// The least and the greatest of the seen levels; empty if none is seen.
+/// The minimum and maximum level of the included voxels; empty if there are none.
 LevelRange rangeOf(const Work& work, const Segmentation& in);
-/// From the first level that has a count to the last; empty if none has.
+/// The range from the first non-zero bin to the last; empty if all bins are zero.
 LevelRange occupiedLevels(const Histogram& histogram);
 /// How many voxels have each label.
 Histogram labelCounts(const Work& work, const State& state);
 
-/// The deviation of white noise, in levels, from the median difference between a voxel and the mean
-/// of its neighbours. 0 for a constant volume.
+/// Estimates the standard deviation of white noise, in levels, from the median difference between a
+/// voxel and the mean of its neighbours. Returns 0 for a constant volume.
 double estimateNoise(const Work& work, const Voxels& values);
 
-/// Of a label or a piece.
+/// The intensity and shape statistics of one label or one connected component.
 struct Figures {
   Level label = 0;
   ValueFigures values;
   glm::dvec3 centroid{0};  ///< In LPS millimetres, by the assumed spacing if it is unknown.
   Box bounds;
-  // These two are absent if the spacing is unknown.
+  // The area and the diameter are absent if the spacing is unknown.
   std::optional<double> areaMm2;
-  std::optional<double> equivalentDiameterMm;  ///< Of a ball of the same volume.
-  double sphericity = 0;                       ///< That ball's area over the surface area.
+  std::optional<double> equivalentDiameterMm;  ///< The diameter of a sphere of equal volume.
+  double sphericity = 0;                       ///< That sphere's area / the surface area.
 };
 
-/// Of the seen voxels of a volume, or of its slabs so far.
+/// The statistics of the included voxels of a volume or, out of core, of the slabs so far.
 ValueFigures figuresOf(const Work& work, const Segmentation& in, const State& state);
 
-/// Of the labels from `first` on or, if there are `pieces`, of those. Of a slab, it counts the own
-/// voxels at their places in the whole, and needs `kHaloOfSums` slices round them.
+/// Accumulates sums for `count` labels from `first`, or for components if `pieces` is given. In a
+/// slab, it sums the own slices in whole-volume coordinates, and needs a halo of `kHaloOfSums`.
 std::vector<kernels::Sums> gatherSums(const Work& work, const State& state, std::int64_t first,
                                       std::int64_t count, const kernels::PiecesView& pieces = {});
 inline constexpr int kHaloOfSums = 2;
 void add(kernels::Sums& sums, const kernels::Sums& more);
-/// Of sums that hold a voxel.
+/// Converts accumulated sums to statistics. `sums` must cover at least one voxel.
 Figures figuresOf(const kernels::Sums& sums, const State& state);
 
 using FiguresConsumer = std::function<void(const Figures&)>;
 
-/// The figures of all labels, from a volume or from its slabs.
+/// Accumulates the statistics of all labels, from a whole volume or slab by slab.
 class LabelSums {
  public:
   void add(const Work& work, const State& part);
-  /// For each label that has voxels, in ascending order.
+  /// Calls `consume` for each label that has voxels, in ascending order.
   void report(const State& whole, const FiguresConsumer& consume) const;
 
  private:
@@ -57,9 +57,9 @@ class LabelSums {
 };
 
 void measureLabels(const Work& work, const State& state, const FiguresConsumer& consume);
-/// The voxels that have a label.
+/// Returns a mask of the voxels whose label is not 0.
 Mask labelledVoxels(const Work& work, const State& state);
-/// For each connected piece of each label: by label, and then the largest first.
+/// Calls `consume` for each connected component of each label, by label and then largest first.
 void measurePieces(const Work& work, const State& state, Connectivity connectivity,
                    const FiguresConsumer& consume);
 

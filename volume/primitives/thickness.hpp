@@ -4,9 +4,9 @@
 
 namespace vxs {
 
-/// For each voxel, the squared radius of the largest ball that holds it and no voxel of `outside`,
-/// in units of the finest spacing. Balls are centred on voxels. It is infinite if nothing is
-/// outside.
+/// Local thickness: for each voxel, the squared radius of the largest sphere that contains it and
+/// no voxel of `outside`, in units of the finest spacing. Spheres are centred on voxels. The result
+/// is infinite if `outside` is empty.
 Field<float> squaredRadiiOfLargestBalls(const Work& work, const Mask& outside, const Ruler& ruler);
 
 }  // namespace vxs

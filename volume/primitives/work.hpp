@@ -8,11 +8,11 @@
 // stay with the engine; only counts and small tables cross to the host.
 namespace vxs {
 
-/// An array in an engine's scratch memory. Its address is for kernels alone.
+/// An array in an engine's scratch memory. Only kernels may dereference its address.
 template <typename Element>
 class Scratch {
  public:
-  /// With arbitrary contents. Throws `OutOfMemory`.
+  /// Allocates `count` uninitialised elements. Throws `OutOfMemory`.
   Scratch(Engine& engine, std::int64_t count)
       : engine_(&engine),
         count_(count),
@@ -28,7 +28,7 @@ class Scratch {
     return scratch;
   }
 
-  /// Null if it is empty.
+  /// Returns null for an empty array.
   Element* address() const { return static_cast<Element*>(memory_.get()); }
   std::int64_t count() const { return count_; }
   void clear() {
@@ -61,7 +61,7 @@ struct Field {
   Scratch<Element> memory;
 };
 
-/// Some labels, as kernels test for them. None stands for all, and for 0 too.
+/// A set of labels in the engine's memory, for kernels. An empty list passes every label, even 0.
 class LabelSet {
  public:
   LabelSet(Engine& engine, std::span<const Level> labels) : bits_(engine, labelBits(labels)) {}
@@ -72,9 +72,9 @@ class LabelSet {
   Scratch<std::uint32_t> bits_;
 };
 
-/// An engine, and the progress of what it does.
+/// What a primitive runs with: the engine, the progress report and, out of core, the current slab.
 struct Work {
-  /// Rough instructions for an item of a simple kernel.
+  /// Rough instruction counts of a simple kernel, for one voxel and for one 32-voxel mask word.
   static constexpr double kVoxelCost = 40;
   static constexpr double kWordCost = 32 * kVoxelCost;
 
@@ -90,15 +90,15 @@ struct Work {
     return value;
   }
 
-  /// The grid of which `present` may be a slab.
+  /// Returns the grid of the whole volume: `present` itself, unless this is a slab.
   Grid whole(const Grid& present) const { return slab != nullptr ? slab->whole : present; }
-  /// Where the volumes start in it.
+  /// The index in the whole volume of the first slice in memory.
   int firstSlice() const { return slab != nullptr ? slab->held.first : 0; }
-  /// The part of the volumes, or of their words, that counts towards a figure of the whole.
+  /// The part of a volume or mask of `size` that reductions count: a slab without its halo.
   Box own(Int3 size) const {
     return slab != nullptr ? boxOf(slab->ownWithin(), size) : wholeBox(size);
   }
-  /// A figure of the whole, of which `find` gives the `own` part. See `Totals`.
+  /// Returns a whole-volume reduction, of which `find` computes this slab's part. See `Totals`.
   Totals::Numbers total(const std::string& name, Totals::Merge merge,
                         const std::function<Totals::Numbers()>& find) const {
     return slab != nullptr ? slab->totals->get(name, slab->own, merge, find) : find();
@@ -108,13 +108,13 @@ struct Work {
            const Operands& operands = {}) const {
     if (voxelCount(items) > 0) engine.launch(kernel, operands, wholeBox(items), cost, progress);
   }
-  /// `run` on the `own` part, for kernels that count.
+  /// Like `run`, but skips the slab's halo, so that a reduction counts each voxel once.
   void tally(const kernels::Kernel& kernel, Int3 items, double cost,
              const Operands& operands = {}) const {
     engine.launch(kernel, operands, own(items), cost, progress);
   }
 
-  /// A new volume, of which `kernel` writes each voxel.
+  /// Allocates a volume and runs `kernel` once per voxel to fill it.
   std::shared_ptr<const Voxels> make(const Layout& layout, const kernels::Kernel& kernel,
                                      const Voxels* values, const Voxels* labels = nullptr,
                                      double cost = kVoxelCost) const {
