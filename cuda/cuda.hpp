@@ -7,32 +7,32 @@
 
 #include "volume/engine/engine.hpp"
 
-// The face of the CUDA engine. It needs no CUDA header, and exists in builds without a toolkit too.
+// The CUDA engine's public interface. It needs no CUDA header, and exists in builds without CUDA.
 namespace vxs::cuda {
 
-/// Written as CUDA does: 12020 is 12.2. Zero is none.
+/// A version in CUDA's encoding: 12020 is 12.2. Zero means not installed.
 using Version = int;
 
 struct Device {
   int index = 0;
   std::string name;
-  int capability = 0;  ///< 75 for `sm_75`.
+  int capability = 0;  ///< The compute capability: 75 for `sm_75`.
   std::size_t memory = 0;
-  std::size_t freeMemory = 0;  ///< When it was found.
+  std::size_t freeMemory = 0;  ///< Free bytes at the time when the device was selected.
   std::array<char, 16> uuid = {};
 };
 
-/// What this machine and this build offer.
+/// The CUDA support that this machine and this build offer.
 struct Probe {
-  Version runtime = 0;           ///< Of the toolkit that built this program.
-  Version driver = 0;            ///< The newest that the driver supports.
-  std::string driverRelease;     ///< Such as `535.183.01`, where the system tells.
-  std::optional<Device> device;  ///< The first from the turn on that can run the kernels.
-  std::string problem;           ///< Without a device: why, and what to do about it, in sentences.
+  Version runtime = 0;           ///< The CUDA version that built this program.
+  Version driver = 0;            ///< The newest CUDA version that the driver supports.
+  std::string driverRelease;     ///< Such as `535.183.01`; empty if unknown.
+  std::optional<Device> device;  ///< The first usable GPU, searching from `turn`.
+  std::string problem;           ///< If there is no device: why, and what the user can do.
 };
 
-/// Never throws, and never needs a driver. Processes that give the turns 0, 1, 2 and so on are
-/// spread evenly over the GPUs.
+/// Looks for a usable GPU. Never throws, and works without a driver. Processes that pass 0, 1, 2
+/// and so on as `turn` are spread evenly over the GPUs.
 Probe probe(int turn = 0);
 
 /// An engine whose volumes are plain CUDA arrays. It needs no OpenGL.

@@ -13,7 +13,7 @@
 namespace vxs::cuda {
 namespace {
 
-/// The size of the pieces, of whole slices or else whole rows, in which `box` has at most `voxels`.
+/// The size of the chunks, in whole slices or else whole rows, that hold at most `voxels` of `box`.
 Int3 pieceSize(const Box& box, double voxels) {
   const auto fitting = [&](Int3 unit, int most) {
     return static_cast<int>(
@@ -67,13 +67,13 @@ class CudaEngine final : public Engine {
                                        Role role) override {
     const Int3 size = source->size();
     auto voxels = allocate({size, role});
-    // The driver's own staging takes 4 times as long, and 18 times if rows have an odd length.
+    // Stage through pinned memory. The driver's staging takes 4 times as long (18 for odd rows).
     const std::span<Level> staging = staging_.reserve(stagingBytes(size) / sizeof(Level));
     bool isFront = false;
     forEachSlab(size, kStagedVoxels, [&](Slices slab) {
       const Box box = boxOf(slab, size);
       const std::span<const Level> levels = source->slices(slab);
-      isFront = !isFront;  // one end is filled while the other is on its way
+      isFront = !isFront;  // double buffering: fill one end while the other is copied
       const std::span<Level> stage =
           isFront ? staging.first(levels.size()) : staging.last(levels.size());
       copyLevels(levels, stage);
@@ -98,7 +98,7 @@ class CudaEngine final : public Engine {
 
   std::unique_ptr<Inlet> makeInlet(const Layout& layout) override {
     std::shared_ptr<Voxels> voxels = allocate(layout);
-    wait();  // for any work on what it held before
+    wait();  // queued kernels may still use the recycled volume
     return cuda::makeInlet(device_, *store_, std::move(voxels));
   }
   std::unique_ptr<Outlet> makeOutlet() override { return cuda::makeOutlet(device_, *store_); }
@@ -123,7 +123,7 @@ class CudaEngine final : public Engine {
       });
       return;
     }
-    // Whole slices, as fewer rows would repeat the halo's work; and few, to bound the scratch.
+    // Launch whole slices, as fewer rows would recompute the halo, but few, to bound the scratch.
     constexpr double kMostVoxels = 1 << 24;
     const double voxels =
         std::max<double>(std::min(voxelsPerLaunch(cost), kMostVoxels),
@@ -220,7 +220,7 @@ class CudaEngine final : public Engine {
     queued_ = 0;
   }
 
-  /// Reading the table clears it for the next call, which then starts with its kernel.
+  /// Reading the histogram also zeroes it, so the next call needs no separate clear.
   Histogram countByLevel(const std::function<void(void*)>& count) override {
     const std::span table = levelCounts_.reserve(kMaxLevel + 1);
     if (!std::exchange(levelCountsAreZero_, false)) clearScratch(table.data(), table.size_bytes());
@@ -244,7 +244,7 @@ class CudaEngine final : public Engine {
     return {array(in.intensities), in.labels != nullptr ? &array(*in.labels) : nullptr, within};
   }
 
-  /// The voxels that take about 5 ms at `cost` instructions each, but enough to fill the GPU.
+  /// The voxels per launch: about 5 ms at `cost` instructions each, but enough to fill the GPU.
   double voxelsPerLaunch(double cost) const {
     constexpr double kInstructionsPerMultiprocessor = 64 * 1.5e9 * 5e-3;
     constexpr double kThreadsPerMultiprocessor = 1024;
@@ -279,7 +279,7 @@ class CudaEngine final : public Engine {
   std::size_t capacity_ = 0;
   ScratchPool pool_;
   int multiprocessors_ = 0;
-  double queued_ = 0;  ///< Since the last wait, in launches of full length.
+  double queued_ = 0;  ///< The work queued since the last wait, in full-length launches.
   PinnedBuffer<Level> staging_;
   TableReader reader_;
   DeviceBuffer<float> weights_;

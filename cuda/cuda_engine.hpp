@@ -14,21 +14,21 @@ class ArrayStore {
  public:
   virtual ~ArrayStore() = default;
 
-  /// All work on the store's arrays goes here.
+  /// The stream on which all work on the store's arrays must be queued.
   const Stream& stream() const { return stream_; }
 
-  /// As `Engine::recycle`.
+  /// Allocates or reuses a volume, with the contract of `Engine::recycle`.
   virtual std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) = 0;
   /// Makes the arrays of `volumes` available, after giving any waiting view its turn. Null entries
   /// are ignored.
   virtual void prepare(std::initializer_list<const Voxels*> volumes) = 0;
-  /// The array of a prepared volume. It lasts until the next call of another member.
+  /// Returns the array of a prepared volume. It is valid until another method is called.
   virtual const Array& array(const Voxels& voxels) const = 0;
-  /// The array of a volume, for any thread and for as long as the volume lives. Textures have none.
+  /// Returns an array that any thread may use for the volume's lifetime. Throws for a texture.
   virtual const Array& lastingArray(const Voxels& /*voxels*/) const {
     throw std::logic_error("a texture cannot be streamed");
   }
-  /// Destroys the free volumes.
+  /// Destroys the pooled volumes that are not in use.
   virtual void trim() = 0;
   /// Hands all textures back to OpenGL.
   virtual void release() = 0;
@@ -37,7 +37,7 @@ class ArrayStore {
   Stream stream_;
 };
 
-/// `device` is the calling thread's, and was so when `store` was made.
+/// `device` must be the calling thread's current device, and the one on which `store` was made.
 std::unique_ptr<Engine> makeEngine(const Device& device, std::unique_ptr<ArrayStore> store);
 
 }  // namespace vxs::cuda

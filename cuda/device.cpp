@@ -20,7 +20,7 @@ std::string installedDriverRelease() {
   return release;
 }
 
-/// Unlike `selectDevice`, it takes no memory on any device.
+/// Lists each GPU's compute capability. Unlike `selectDevice`, it takes no device memory.
 std::vector<int> capabilitiesOfDevices() {
   int count = 0;
   check(cudaGetDeviceCount(&count), "find a GPU");
@@ -28,7 +28,7 @@ std::vector<int> capabilitiesOfDevices() {
   for (int index = 0; index < count; ++index) {
     int major = 0;
     int minor = 0;
-    // One that does not answer counts as too old.
+    // If a query fails, the capability stays 0 and the device counts as too old.
     cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, index);
     cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, index);
     capabilities[index] = 10 * major + minor;
@@ -43,7 +43,7 @@ Device firstUsableDevice(int turn) {
     try {
       return selectDevice(index);
     } catch (const Error& error) {
-      reason = error.what();  // a later card may do
+      reason = error.what();  // try the next GPU
     }
   }
   throw Error(reason);

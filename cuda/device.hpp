@@ -4,11 +4,11 @@
 
 namespace vxs::cuda {
 
-/// Makes device `index` the calling thread's. Throws an `Error` if it cannot run the kernels.
+/// Makes GPU `index` current on the calling thread. Throws an `Error` if it cannot run the kernels.
 Device selectDevice(int index);
 
-/// The order in which to try devices of these capabilities: those that are new enough, from the
-/// one whose `turn` it is. If none is, all of them, so that there is a reason to report.
+/// The order in which to try GPUs with these compute capabilities: those that are new enough,
+/// rotated by `turn`. If none is, returns all of them, so that there is an error to report.
 std::vector<int> orderOfTrial(const std::vector<int>& capabilities, int turn);
 
 /// Why a driver cannot run this program, or nothing if it can.

@@ -11,7 +11,7 @@ namespace {
 
 void useOnThisThread(int device) { check(cudaSetDevice(device), "choose the GPU"); }
 
-/// The host fills or empties one of two while the other is on its way.
+/// A pinned staging buffer. Of two, the host fills or empties one while the other is being copied.
 struct Stage {
   Stream stream;
   PinnedBuffer<Level> memory;

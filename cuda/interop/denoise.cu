@@ -11,15 +11,15 @@
 namespace vxs::cuda {
 namespace {
 
-constexpr int kTaps = 2;  // to each side
+constexpr int kTaps = 2;  // filter taps on each side of the centre
 constexpr Int3 kThreads{16, 16, 1};
 
 __device__ float fromHalf(std::uint16_t bits) { return __half2float(__ushort_as_half(bits)); }
 __device__ std::uint16_t toHalf(float value) { return __half_as_ushort(__float2half(value)); }
 
 struct Round {
-  int gap;                ///< Between two taps.
-  float shadowSharpness;  ///< One over the squared difference that is more than noise.
+  int gap;                ///< The distance between taps, in pixels.
+  float shadowSharpness;  ///< 1 / the squared shadow difference that counts as an edge.
 };
 
 __global__ void smoothShadows(const gl::FramePixel* __restrict__ frame, Int3 size, Round round,
@@ -53,7 +53,7 @@ __global__ void smoothShadows(const gl::FramePixel* __restrict__ frame, Int3 siz
   out[linearIndex(at, size)] = weights > 0 ? sum / weights : ownShadow;
 }
 
-/// `trust` is the share of each pixel's own shadow.
+/// Multiplies colours by shadows. `trust` blends from the smoothed shadow (0) to the raw one (1).
 __global__ void applyShadows(const gl::FramePixel* frame, Int3 size, const float* smoothed,
                              float trust, HalfColour* result) {
   const Int3 at = threadItem();
@@ -83,7 +83,7 @@ void denoise(const gl::FramePixel* frame, Int3 size, int passes, float* scratch,
     in = out;
     std::swap(out, spare);
   }
-  // It gives way to the frame's own shadows, so that the last, unfiltered picture comes unnoticed.
+  // Fade the filter out as passes accumulate, so the switch to the unfiltered frame is invisible.
   constexpr float kPassesOfHalfTrust = 100;
   const float trust = count * count / (count * count + kPassesOfHalfTrust * kPassesOfHalfTrust);
   launch("shadows", applyShadows, shape, stream, frame, size, in, trust, result);

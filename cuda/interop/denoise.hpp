@@ -14,8 +14,8 @@ struct alignas(8) HalfColour {
   std::uint16_t opacity;
 };
 
-/// Writes the light of a frame that is the mean of `passes`, under its smoothed shadows. `scratch`
-/// holds two floats for each pixel.
+/// Writes the colours of `frame`, an average of `passes` passes, multiplied by its denoised
+/// shadows. `scratch` must hold two floats per pixel.
 void denoise(const gl::FramePixel* frame, Int3 size, int passes, float* scratch, HalfColour* result,
              const Stream& stream);
 

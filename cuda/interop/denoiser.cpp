@@ -2,7 +2,7 @@
 
 #include <glad/gl.h>
 
-// After glad, which must come before any other OpenGL header.
+// This must follow glad, which has to come before any other OpenGL header.
 #include <cuda_gl_interop.h>
 
 #include <array>
@@ -35,7 +35,7 @@ Resource registerTexture(GLuint texture) {
   return Resource(resource);
 }
 
-/// The pixel buffer and the texture, lent to CUDA for one scope.
+/// Maps the pixel buffer and the texture into CUDA for one scope.
 class FrameMapping {
  public:
   FrameMapping(const Resource& buffer, const Resource& texture, const Stream& stream)

@@ -5,8 +5,8 @@
 
 namespace vxs::cuda {
 
-/// Filters for frames of OpenGL contexts that `device` drives. Each maps the frame's pixel buffer,
-/// smooths its shadows within surfaces, and copies the result into the texture that is shown.
+/// Returns a factory of denoisers for OpenGL contexts on `device`. Each maps the frame's pixel
+/// buffer, smooths its shadows within surfaces, and copies the result into the displayed texture.
 gl::FrameFilterFactory denoiserOn(const Device& device);
 
 }  // namespace vxs::cuda

@@ -22,7 +22,7 @@ struct TextureVoxels final : Voxels {
     return dynamic_cast<const TextureVoxels&>(voxels);
   }
 
-  mutable gl::VolumeTexture texture;  ///< Drawing takes its lock, and leaves the voxels alone.
+  mutable gl::VolumeTexture texture;  ///< Mutable because drawing locks it, even for reading.
   Registration registration;
 };
 

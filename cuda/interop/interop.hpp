@@ -5,8 +5,8 @@
 
 namespace vxs::cuda {
 
-/// An engine whose volumes are OpenGL textures, and the presenter that hands them to the views as
-/// they are.
+/// CUDA-OpenGL interop: an engine whose volumes are OpenGL textures, and a presenter that hands
+/// them to the views without a copy.
 struct Interop {
   Device device;
   std::unique_ptr<Engine> engine;

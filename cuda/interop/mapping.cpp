@@ -52,9 +52,9 @@ const Array& Mapping::array(const Registration& registration) const& {
   return arrays_.at(std::ranges::find(registrations_, &registration) - registrations_.begin());
 }
 
-// A fault that these calls meet is permanent, so the next checked call reports it.
+// Errors are not checked here: a fault is sticky, so the next checked CUDA call reports it.
 void Mapping::unmap() {
-  cudaStreamSynchronize(stream_.handle());  // kernels may still use the arrays' objects
+  cudaStreamSynchronize(stream_.handle());  // kernels may still use the arrays' surfaces
   arrays_.clear();
   cudaGraphicsUnmapResources(static_cast<int>(resources_.size()), resources_.data(),
                              stream_.handle());

@@ -7,10 +7,10 @@
 #include "cuda/runtime/stream.hpp"
 #include "gl/textures/volume_texture.hpp"
 
-// Both types need the same OpenGL context current on their thread from start to end.
+// Both classes need the same OpenGL context to be current on their thread for their lifetime.
 namespace vxs::cuda {
 
-/// A texture, made known to CUDA for as long as this lives. Making one is slow: keep it.
+/// Registers an OpenGL texture with CUDA for this object's lifetime. Registering is slow: reuse it.
 class Registration {
  public:
   explicit Registration(gl::VolumeTexture& texture);
@@ -25,11 +25,11 @@ class Registration {
   cudaGraphicsResource_t resource_ = nullptr;
 };
 
-/// Textures lent to CUDA as arrays, for one scope. Views that want to draw one wait until it ends.
-/// Work on the arrays must go to `stream`.
+/// Maps OpenGL textures as CUDA arrays for one scope. Views that want to draw one of them block
+/// until the scope ends. Work on the arrays must be queued on `stream`.
 class Mapping {
  public:
-  /// The registrations are distinct, and outlive the mapping.
+  /// The registrations must be distinct, and must outlive the mapping.
   Mapping(std::vector<const Registration*> registrations, const Stream& stream);
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;

@@ -5,13 +5,13 @@
 
 namespace vxs::cuda {
 
-/// A block's own entries for a few keys of a large table, in shared memory. Additions to one
-/// address of the table take turns, and most voxels often have one key. A slot goes to the first
-/// key that asks, which a common key is likely to be.
+/// A per-block hash table in shared memory that caches a few entries of a large global table.
+/// Atomic adds to one global address serialise, and most voxels often share a key. A slot goes to
+/// the first key that asks for it, which is likely to be a common key.
 template <typename Entry, int SlotBits>
 class BlockTable {
  public:
-  /// For the whole block, with a barrier after it.
+  /// Empties the table. The whole block must call it, and synchronise afterwards.
   __device__ void clear() {
     for (int slot = threadInBlock(); slot < kSlots; slot += threadsInBlock()) {
       keys_[slot] = kFree;
@@ -19,7 +19,7 @@ class BlockTable {
     }
   }
 
-  /// Null if another key has the slot.
+  /// Returns the entry for `key`, or null if another key occupies its slot.
   __device__ Entry* find(unsigned key) {
     constexpr unsigned kGoldenRatio = 0x9E3779B1;
     const unsigned slot = key * kGoldenRatio >> (32 - SlotBits);
@@ -28,7 +28,7 @@ class BlockTable {
     return holder == kFree || holder == key ? &entries_[slot] : nullptr;
   }
 
-  /// Calls `visit(key, entry)`. For the whole block, with a barrier before it.
+  /// Calls `visit(key, entry)` for each used slot. The whole block must synchronise, then call it.
   template <typename Visit>
   __device__ void forEach(const Visit& visit) const {
     for (int slot = threadInBlock(); slot < kSlots; slot += threadsInBlock()) {
@@ -44,7 +44,7 @@ class BlockTable {
   Entry entries_[kSlots];
 };
 
-/// The same for a table of `counts`, to each of which a block adds less than 2^32.
+/// A `BlockTable` in front of global `counts`. A block must add less than 2^32 to each count.
 struct BlockCounts : BlockTable<unsigned, 8> {
   __device__ void add(kernels::Count* counts, unsigned key, unsigned amount) {
     unsigned* own = find(key);

@@ -1,4 +1,4 @@
-// A marching filter on packed pairs of voxels, in tiles of 64 x 28.
+// Minimum and maximum filters on packed voxel pairs. A block marches a 64 x 28 tile along z.
 
 #include "cuda/kernels/kernels.hpp"
 #include "cuda/kernels/marching.cuh"
@@ -14,7 +14,7 @@ constexpr int kThreads = kTileRuns * kReadRows;
 
 static_assert(kReach == 2, "a neighbour supplies one pair");
 
-/// One instruction on recent GPUs.
+/// The minimum or maximum of three packed voxel pairs, which is one instruction on recent GPUs.
 template <bool Greatest>
 __device__ unsigned extreme(unsigned a, unsigned b, unsigned c) {
   return Greatest ? __vimax3_u16x2(a, b, c) : __vimin3_u16x2(a, b, c);
@@ -26,7 +26,7 @@ __device__ uint4 extreme(const uint4& a, const uint4& b, const uint4& c) {
           extreme<Greatest>(a.z, b.z, c.z), extreme<Greatest>(a.w, b.w, c.w)};
 }
 
-/// Of `at(-radius)` to `at(radius)`.
+/// Returns the minimum or maximum of `at(-radius)` to `at(radius)`.
 template <bool Greatest, typename At>
 __device__ auto extremeWithin(int radius, const At& at) {
   auto result = at(0);
@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(kThreads, 4)
   RowLoad<WholeRuns> loads[kAhead];
 #pragma unroll
   for (int i = 0; i < kAhead; ++i) loads[i].start(in, at + Int3{0, -kReach, i - radius.z});
-  // Of the last two slices: their planes, and the extremes of the three that end with each.
+  // For the last two slices: the 2D result, and the extreme of the three slices that end there.
   uint4 planes[2] = {};
   uint4 triples[2] = {};
   for (int even = at.z - radius.z; even < endZ + radius.z; even += 2) {

@@ -1,5 +1,5 @@
-// Faster forms of the portable kernels that turn voxels into masks and back, a run at a time.
-// Compiled without fused multiply-adds, as those are.
+// Optimised CUDA versions of the portable mask and conversion kernels, mostly with eight voxels (a
+// `Run`) per thread. Compiled without fused multiply-adds, so that they round as on the CPU.
 
 #include "cuda/kernels/by_runs.hpp"
 #include "cuda/kernels/launch.cuh"
@@ -14,12 +14,12 @@ using kernels::kWordBits;
 constexpr Int3 kThreads{8, 8, 4};
 constexpr int kRunsInAWord = kWordBits / kRun;
 
-/// The voxels of a box of words, with the padding of the last word in each row.
+/// Converts a box of mask words to voxels, including the padding of each row's last word.
 Box voxelsOf(const Box& words) {
   return {words.origin, {words.size.x * kWordBits, words.size.y, words.size.z}};
 }
 
-/// A mask has a byte for each run.
+/// Returns the byte of `mask` that holds the eight voxels from `at`.
 __device__ std::uint8_t& bitsOfRun(const kernels::MaskView& mask, Int3 at) {
   return reinterpret_cast<std::uint8_t*>(
       &mask.words[kernels::wordOf(at)])[at.x / kRun % kRunsInAWord];
@@ -56,7 +56,7 @@ __global__ void labelPiecesKernel(kernels::LabelPieces kernel, Input labels, Sur
   if (!isBeforeEnd(at, box)) return;
   const Run old = labels.runAt(at);
   const unsigned bits = bitsOfRun(kernel.pieces.runs.mask, at);
-  // A label is looked up only where a run of the mask starts, or reaches in from the left.
+  // Look up a label only where a run of mask voxels starts, or continues from the left.
   const unsigned starts = bits != 0 ? (bitsOfRun(kernel.pieces.runs.starts, at) | 1U) & bits : 0;
   Level found[kRun];
   Level label = 0;
@@ -80,8 +80,8 @@ __global__ void mapLevelsKernel(kernels::MapLevels kernel, SurfaceView values, I
            box);
 }
 
-/// A warp has words that follow each other, and gets the bits beside them from the next lanes. Its
-/// two outer lanes only supply those.
+/// Each lane dilates one mask word, and gets the adjacent words by warp shuffles. The two outer
+/// lanes only supply neighbours, so a warp writes 30 words.
 constexpr int kDilatedByAWarp = kLanes - 2;
 
 __global__ void dilateKernel(kernels::DilateByChords kernel, Box words) {
@@ -110,7 +110,7 @@ __global__ void dilateKernel(kernels::DilateByChords kernel, Box words) {
     kernel.out.write(at, static_cast<kernels::Word>(all >> kHalf));
 }
 
-/// A warp reads runs, and then writes its rows with a voxel for each thread, side by side.
+/// A warp reads eight voxels per thread, and transposes them so that its float writes coalesce.
 __global__ void loadFieldKernel(kernels::LoadField kernel, SurfaceView values, Box box) {
   constexpr int kRows = kLanes / kThreads.x;
   __shared__ Run runs[voxelCount(kThreads) / kLanes][kLanes];
@@ -158,19 +158,19 @@ void launchByRuns(const kernels::Select<kernels::HasLabel>& kernel, const Arrays
 
 void launchByRuns(const kernels::ClaimMask& kernel, const Arrays& arrays, const Box& items,
                   const Stream& stream) {
-  launch("claim", claimKernel, covering(runsOf(items), kThreads), stream, kernel,
+  launch("label assignment", claimKernel, covering(runsOf(items), kThreads), stream, kernel,
          Input(arrays.labels), arrays.out->surface(), items);
 }
 
 void launchByRuns(const kernels::LabelPieces& kernel, const Arrays& arrays, const Box& items,
                   const Stream& stream) {
-  launch("labelling of pieces", labelPiecesKernel, covering(runsOf(items), kThreads), stream,
+  launch("component labelling", labelPiecesKernel, covering(runsOf(items), kThreads), stream,
          kernel, Input(arrays.labels), arrays.out->surface(), items);
 }
 
 void launchByRuns(const kernels::MapLevels& kernel, const Arrays& arrays, const Box& items,
                   const Stream& stream) {
-  launch("change of levels", mapLevelsKernel, covering(runsOf(items), kThreads), stream, kernel,
+  launch("lookup table", mapLevelsKernel, covering(runsOf(items), kThreads), stream, kernel,
          arrays.values->surface(), Input(arrays.labels), arrays.out->surface(), items);
 }
 

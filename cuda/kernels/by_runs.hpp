@@ -7,12 +7,12 @@
 #include "volume/kernels/paths.hpp"
 #include "volume/kernels/statistics.hpp"
 
-// Faster forms of the portable kernels that most steps spend their time in. Most go a run at a
-// time, so that they keep up with the memory. Each has the effect of its portable form on `items`,
-// which are whole rows.
+// Optimised CUDA versions of the portable kernels that take the most time. Most handle eight voxels
+// per thread, to reach the memory bandwidth. Each gives the same result as its portable kernel on
+// `items`, which must be whole rows.
 namespace vxs::cuda {
 
-/// Any of them may be null.
+/// The CUDA arrays that a kernel reads and writes. Any of them may be null.
 struct Arrays {
   const Array* values = nullptr;
   const Array* labels = nullptr;

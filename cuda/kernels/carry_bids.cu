@@ -1,6 +1,6 @@
-// A faster form of the portable kernel, which ends at the same bids. A thread that carries a bid
-// along a line waits for memory at every voxel. Where too few lines are queued to hide that, as on
-// a winding path, each gets a block, whose warps take 31 voxels each at a time.
+// An optimised `CarryBids` that converges to the same path costs. One thread per line waits for
+// memory at every voxel. When too few lines are queued to hide that latency, as on a winding path,
+// each line gets a block instead, whose warps relax 31 voxels each with a prefix scan.
 
 #include <algorithm>
 
@@ -18,21 +18,21 @@ using kernels::Count;
 constexpr int kWarps = 4;
 constexpr int kFewBundles = 256;
 constexpr int kMostWarps = 32;
-/// The first lane of a warp has the last voxel of the warp before.
+/// Warps overlap by one voxel: a warp's first lane holds the previous warp's last voxel.
 constexpr int kStride = kLanes - 1;
 
-/// What a voxel's bid is, given the bid at the first voxel of its warp.
+/// A voxel's path cost, as a function of the path cost at the first voxel of its warp.
 struct Offer {
   __device__ Count after(Count first) const { return isOpen ? min(bid, first + cost) : bid; }
 
-  Count bid;  ///< The least of its own, and of what those in between come to here.
+  Count bid;  ///< The cheapest path that starts within the warp.
   Count cost;
   bool isOpen;
 };
 
-/// No path enters a lane that is `closed`.
+/// Computes each lane's `Offer` by a warp scan. No path may enter a lane that is `closed`.
 __device__ Offer offerOfLane(Count bid, int level, bool closed, int lane) {
-  // From the lane `reach` before this one, or from the first.
+  // `cost` is the path cost from the lane `reach` before this one, or from the first lane.
   Count cost = static_cast<Count>(abs(level - __shfl_up_sync(~0U, level, 1)))
                << kernels::kLabelBits;
   const unsigned closedUpToHere = __ballot_sync(~0U, closed || lane == 0) << (kLanes - 1 - lane);
@@ -112,11 +112,11 @@ void launchByRuns(const CarryBids& kernel, const Arrays& arrays, const Box& item
   if (items.size.y <= kFewBundles) {
     const int warps = std::min(
         {ceilDiv(kernel.own.lines.length(), kStride), kFewBundles / items.size.y, kMostWarps});
-    launch("bids by blocks", byBlocksKernel,
+    launch("path relaxation by blocks", byBlocksKernel,
            {{Backlog::kBundle, items.size.y, 1}, {kLanes, warps, 1}}, stream, kernel,
            arrays.volumes(), items.origin.y);
   } else {
-    launch("bids by threads", byThreadsKernel,
+    launch("path relaxation by threads", byThreadsKernel,
            {{ceilDiv(items.size.y, kWarps), 1, 1}, {Backlog::kBundle, kWarps, 1}}, stream, kernel,
            arrays.volumes(), items);
   }

@@ -1,5 +1,5 @@
-// A marching filter on tiles of 64 x 32 voxels. At the greatest radius, the running sums take 128
-// registers.
+// Single-pass separable convolution: a block marches a tile of 64 x 32 voxels along z. At the
+// largest radius, the running sums take 128 registers.
 
 #include "cuda/kernels/kernels.hpp"
 #include "cuda/kernels/marching.cuh"
@@ -17,8 +17,8 @@ struct Weights {
   Taps<Radius> z;
 };
 
-/// One row of the tile after the x pass, in fours: the first halves of its runs, then the second
-/// halves. In this order, neighbouring threads use different banks.
+/// One row of the tile after the x pass: the first four floats of each eight-voxel run, then the
+/// last four of each. This order avoids shared-memory bank conflicts.
 using SharedRow = float4[2 * kTileRuns];
 
 template <int Radius>
@@ -31,7 +31,7 @@ __device__ void filterAlongX(const Neighbourhood& levels, const Taps<Radius>& ta
   row[kTileRuns + run] = {sums[4], sums[5], sums[6], sums[7]};
 }
 
-/// Four columns of two rows, which halves the reads of eight columns of one.
+/// Filters 4 columns of 2 rows per thread, which needs half the reads of 8 columns of 1 row.
 template <int Radius>
 __device__ void filterAlongY(const SharedRow* rows, int column, const Taps<Radius>& taps,
                              float (&sums)[4][2]) {
@@ -81,14 +81,14 @@ __global__ void __launch_bounds__(kThreads, Radius <= 4 ? 2 : 1)
   RunningSums<Radius> sums[kRun];
 
   for (int z = at.z - Radius; z < endZ + Radius; ++z) {
-    // Two buffers in turn need only one barrier a slice.
+    // Double buffering needs only one barrier per slice.
     SharedRow* rows = buffers[z & 1];
     const auto filter = [&](const RowLoad<WholeRuns>& load, SharedRow& target) {
       filterAlongX(load.template finish<Radius>(at.x, in.size.x), weights.x, target, run);
     };
     filter(next, rows[row]);
     if (hasHaloRow) filter(nextHalo, rows[row + kTileRows]);
-    // Any earlier, and they would land in other registers and be waited for at once.
+    // Loads that start any earlier land in other registers, and the move then stalls on them.
     startLoads(z + 1);
     __syncthreads();
 

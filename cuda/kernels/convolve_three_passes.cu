@@ -1,5 +1,5 @@
-// Along z, y and x in turn, with floats in between so that the result is rounded once. z goes
-// first because the later passes then need no slices outside the box.
+// Separable convolution of any radius, in passes along z, y and x. Intermediates are floats, so the
+// result is rounded once. z goes first, so the later passes need no slices outside the box.
 
 #include <algorithm>
 
@@ -33,8 +33,8 @@ __global__ void alongZ(TextureView in, Floats out, LongTaps taps) {
   }
 }
 
-// In the next two, `in` holds the whole halo that lies inside the volume. So clamping to it repeats
-// the volume's edge, and otherwise only touches inputs of weight zero or of discarded outputs.
+// In `alongY` and `alongX`, `in` holds all of the halo that lies inside the volume. So clamping to
+// it repeats the volume's edge, and otherwise affects only zero weights or discarded outputs.
 
 __global__ void alongY(Floats in, Floats out, LongTaps taps) {
   const Int3 item = threadItem();
@@ -60,7 +60,7 @@ __global__ void alongX(Floats in, SurfaceView out, LongTaps taps, Box box) {
   writeRun(out, at, makeRun([&](int k) { return roundToLevel(sums.at[k]); }), box);
 }
 
-/// `box` with a halo in x and y, as far as the volume goes.
+/// Grows `box` by a halo in x and y, clipped to the volume.
 Box grown(const Box& box, int x, int y, Int3 size) {
   const Int3 first{std::max(box.origin.x - x, 0), std::max(box.origin.y - y, 0), box.origin.z};
   const Int3 end{std::min(box.end().x + x, size.x), std::min(box.end().y + y, size.y), box.end().z};

@@ -1,5 +1,5 @@
-// A faster form of the portable correlation, with the same results. Compiled without fused
-// multiply-adds, as that is.
+// An optimised CUDA version of `CorrelateAxis`, with the same results. Compiled without fused
+// multiply-adds, so that it rounds as on the CPU.
 
 #include <array>
 
@@ -10,10 +10,10 @@
 namespace vxs::cuda {
 namespace {
 
-/// A thread has eight voxels along the axis.
+/// The box of voxels that one thread computes: eight along `axis`.
 VXS_HOST_DEVICE Int3 shareOfAThread(int axis) { return Int3{1, 1, 1} + alongAxis(axis, kRun - 1); }
 
-/// Along x, a thread's voxels start at a multiple of 16 bytes, and so up to this many before a row.
+/// Threads along x are aligned to 16 bytes, so the first may start this many floats before its row.
 constexpr int kMostMisalignment = 3;
 
 template <int Axis, bool Mirrored>
@@ -58,7 +58,7 @@ auto kernelAlong(int axis) {
 
 void launchByRuns(const kernels::CorrelateAxis& kernel, const Arrays& /*arrays*/, const Box& items,
                   const Stream& stream) {
-  // Few warps then meet an end of a row, and most inputs are read by one block alone.
+  // Block shapes per axis, so that few warps meet a row's end and blocks share few inputs.
   constexpr std::array<Int3, 3> kThreads{{{4, 64, 1}, {32, 8, 1}, {32, 1, 8}}};
   const int shift = kernel.axis == 0 && items.size.x % 4 != 0 ? kMostMisalignment : 0;
   const Int3 threads = covering(items.size + Int3{shift, 0, 0}, shareOfAThread(kernel.axis)).blocks;

@@ -1,5 +1,5 @@
-// Faster forms of the portable distance kernels, with the same results. Compiled without implicit
-// fused multiply-adds, as those are.
+// Optimised CUDA versions of the Euclidean distance transform's kernels, with the same results.
+// Compiled without implicit fused multiply-adds, so that they round as on the CPU.
 
 #include "cuda/kernels/by_runs.hpp"
 #include "cuda/kernels/launch.cuh"
@@ -11,8 +11,8 @@ using kernels::DistanceInLines;
 using kernels::DistanceInRows;
 using kernels::kWordBits;
 
-/// Each thread finds the sites around one word. Then the warp writes those words one after another,
-/// a voxel for each thread, so that writes are side by side.
+/// Each thread finds the sites around one mask word. The warp then writes those words one after
+/// another, with a voxel per thread, so that the writes coalesce.
 __global__ void inRowsKernel(DistanceInRows kernel, Box words) {
   const int number = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   const int lane = static_cast<int>(threadIdx.x) % kWordBits;
@@ -25,7 +25,7 @@ __global__ void inRowsKernel(DistanceInRows kernel, Box words) {
     own = kernel.surroundingsOf(word);
     startAndWidth = word.x * kWordBits << 8 | kernels::widthOf(word, kernel.sites.size);
   }
-  // The words are of whole rows, so each one's voxels follow those of the one before.
+  // The launch covers whole rows, so the voxels of consecutive words are contiguous.
   std::int64_t element =
       __shfl_sync(~0U, linearIndex(kernels::voxelOf(word, 0), kernel.sites.size), 0) + lane;
 #pragma unroll 4
@@ -44,15 +44,15 @@ __global__ void inRowsKernel(DistanceInRows kernel, Box words) {
   }
 }
 
-// An envelope takes a line one voxel after another, and each thread goes its own way. Where sites
-// are near, it is several times as fast for each voxel to look along the line until nothing further
-// can be nearer. Only lines in which that takes too long get their envelope.
+// The lower-envelope algorithm is sequential, and its threads diverge. Where sites are near, a
+// direct search outwards from each voxel is several times as fast. Only lines in which that search
+// would exceed this many voxels use the envelope.
 
 constexpr int kFurthestLook = 48;
-constexpr int kOwn = 4;  ///< Voxels of a line that share their looks.
+constexpr int kOwn = 4;  ///< Consecutive voxels that one thread searches for together.
 constexpr Int3 kThreads{32, 4, 1};
 
-/// It is kept in the line's stack, which is free until then.
+/// A line's flag that asks for the envelope pass. It borrows the line's stack, unused until then.
 __device__ std::int16_t& needsEnvelope(const DistanceInLines& kernel, Int3 line) {
   return kernel.stack[kernel.lines.voxel(line, 0)].apex;
 }
@@ -61,8 +61,8 @@ __device__ bool isOutOfSight(const DistanceInLines& kernel, float height) {
   return height > kernel.extended(0, kFurthestLook * kFurthestLook);
 }
 
-/// Whether a few samples find a stretch of the line from which no look would reach a site. To guess
-/// wrong costs only time.
+/// Guesses from a few samples whether part of the line is too far from any site for the direct
+/// search. A wrong guess costs only time.
 __device__ bool seemsFarFromSites(const DistanceInLines& kernel, Int3 line) {
   constexpr int kSamples = 8;
   constexpr int kApart = 13;
@@ -160,7 +160,7 @@ void launchByRuns(const DistanceInLines& kernel, const Arrays& /*arrays*/, const
   const bool notesChoices = kernel.choices.elements != nullptr;
   launch("marking of lines", markLinesKernel, eachLine, stream, kernel, items, notesChoices);
   if (!notesChoices) {
-    launch("distance by looking", lookAlongKernel,
+    launch("distance by direct search", lookAlongKernel,
            covering({items.size.x, ceilDiv(kernel.lines.length(), kOwn), items.size.y}, kThreads),
            stream, kernel, items);
   }

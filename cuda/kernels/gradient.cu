@@ -1,5 +1,5 @@
-// A marching filter for all three parts of a gradient at once, which share their passes along x and
-// y. After the x pass a thread owns a few rows of one column, as many as its running sums allow.
+// Gradient magnitude in one march along z. The three components share their x and y passes. After
+// the x pass a thread owns a few rows of one column, as many as its registers allow.
 
 #include "cuda/kernels/kernels.hpp"
 #include "cuda/kernels/marching.cuh"
@@ -23,8 +23,8 @@ struct Weights {
   float ceiling;
 };
 
-/// Where a row keeps the smoothed value and the slope of a column. Within a run, pairs of columns
-/// change places so that neither writing runs nor reading columns meets a bank twice.
+/// The index of a column in a shared-memory row. Pairs of columns are swizzled within each group of
+/// eight, so that neither writing rows nor reading columns causes bank conflicts.
 __device__ int placeOf(int column) { return column ^ (column / (2 * kRun) * 2); }
 
 template <int Radius>
@@ -51,7 +51,7 @@ __global__ void __launch_bounds__(kThreads)
                    Box box, int depth) {
   constexpr int kOwn = kOwnRows<Radius>;
   constexpr int kRows = kTileRows<Radius>;
-  // Two of each in turn need only one barrier a slice. Results are written a slice later, as runs.
+  // Double buffering needs one barrier per slice. Results are written a slice later, 8 at a time.
   __shared__ __align__(16) float2 filtered[2][kRows + 2 * Radius][kColumns];
   __shared__ __align__(16) Level results[2][kRows][kColumns];
 

@@ -1,4 +1,4 @@
-// Faster forms of the portable kernels that fill a bin for each level.
+// Optimised CUDA versions of the portable histogram kernels.
 
 #include "cuda/kernels/block_table.cuh"
 #include "cuda/kernels/by_runs.hpp"
@@ -9,8 +9,8 @@ namespace {
 
 using kernels::Count;
 
-/// A block's bins, in shared memory: one for each level of a span that holds any CT, and slots for
-/// the commonest others.
+/// A block's histogram in shared memory: direct bins for a span of levels wide enough for any CT,
+/// and a small hash table for the commonest other levels.
 struct BlockBins {
   static constexpr int kSpan = 11 * 1024;
 
@@ -18,7 +18,7 @@ struct BlockBins {
   BlockCounts far;
 };
 
-/// All threads of a block make one and finish it.
+/// A per-block histogram. All threads of the block must construct it and call `finish`.
 class BlockHistogram {
  public:
   __device__ BlockHistogram(BlockBins& bins, Count* counts, int middle)
@@ -35,7 +35,7 @@ class BlockHistogram {
                            : bins_.far.add(counts_, level, count);
   }
 
-  /// Those levels of the run that are `seen`.
+  /// Counts the voxels of `run` whose bits are set in `seen`.
   __device__ void add(const Run& run, unsigned seen) const {
     unsigned furthest = 0;
 #pragma unroll
@@ -68,7 +68,7 @@ class BlockHistogram {
 __global__ void __launch_bounds__(Sweep::kThreads) countLevelsKernel(Sweep sweep, Count* counts) {
   __shared__ BlockBins bins;
   const BlockHistogram histogram(bins, counts, readVoxel(sweep.values, sweep.box.origin));
-  // Runs of one level, as in a background, are saved up.
+  // Count uniform stretches, such as background, in a register to save atomic adds.
   Level saved = 0;
   unsigned savedCount = 0;
   sweep([&](Int3 /*at*/, const Run& run, unsigned seen) {

@@ -12,29 +12,29 @@ namespace vxs::cuda {
 void checkKernelsLoad();
 
 bool fitsOnePass(const SeparableKernel& kernel);
-/// Reads and writes each voxel once, with no scratch memory.
+/// Separable convolution that reads and writes each voxel once. Requires `fitsOnePass(kernel)`.
 void convolveInOnePass(const Array& in, const Array& out, const SeparableKernel& kernel,
                        const Box& box, int multiprocessors, const Stream& stream);
-/// The same for a gradient whose parts fit one pass.
+/// Gradient magnitude in one pass. Each of the three kernels must satisfy `fitsOnePass`.
 void vectorLength(const Array& in, const Array& out, const VectorLength& length, const Box& box,
                   int multiprocessors, const Stream& stream);
-/// For any radius. Takes two floats of `scratch` for each voxel of `box` and of its halo in x and
-/// y.
+/// Separable convolution of any radius. Takes two floats of `scratch` for each voxel of `box` and
+/// of its halo in x and y.
 void convolveInThreePasses(const Array& in, const Array& out, const SeparableKernel& kernel,
                            const Box& box, DeviceBuffer<float>& weights,
                            DeviceBuffer<float>& scratch, const Stream& stream);
 
-/// Radius 1 on every axis.
+/// The 3x3x3 median filter, by a sorting network.
 void medianByNetwork(const Array& in, const Array& out, const Box& box, const Stream& stream);
-/// Radius 2 on every axis.
+/// The 5x5x5 median filter, by a sorting network.
 void medianByWideNetwork(const Array& in, const Array& out, const Box& box, const Stream& stream);
 
-/// Any radius. It holds the tables that describe the window.
+/// A median filter of any radius, by radix selection. It owns the tables that describe the window.
 class MedianByBits {
  public:
   MedianByBits(Int3 radius, ScratchPool& scratch, const Stream& stream);
 
-  /// Rough instructions for a voxel.
+  /// Estimates the instructions per voxel.
   double cost() const;
   void operator()(const Array& in, const Array& out, const Box& box) const;
 
@@ -52,16 +52,16 @@ void nearbyExtreme(const Array& in, const Array& out, Int3 radius, bool greatest
 struct ArraySegmentation {
   const Array& intensities;
   const Array* labels = nullptr;
-  LabelFilter within;  ///< Its bits are in device memory.
+  LabelFilter within;  ///< The filter's bits must be in device memory.
 };
 
 void threshold(const ArraySegmentation& in, const Array& out, LevelRange range, Claim claim,
                const Box& box, const Stream& stream);
-/// Widens `range`, in device memory, to hold the seen levels of `box`.
+/// Widens `range`, which is in device memory, to cover the levels of the included voxels in `box`.
 void widenRange(const ArraySegmentation& in, LevelRange* range, const Box& box,
                 const Stream& stream);
 
-/// `items` must be fewer than 2^31. Any of the arrays may be null.
+/// Launches a portable kernel on fewer than 2^31 `items`. Any of the arrays may be null.
 void launchPortable(const kernels::Kernel& kernel, const Array* values, const Array* labels,
                     const Array* out, const Box& items, const Stream& stream);
 

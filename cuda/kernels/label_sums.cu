@@ -1,6 +1,6 @@
-// A faster form of the portable kernel that gathers the figures of labels, with the same results.
-// Compiled without fused multiply-adds, as that is. A block takes tiles one word wide into shared
-// memory. A warp weighs the window of each face together, and then a thread adds up each row.
+// An optimised `GatherSums` (label statistics) with the same results, compiled without fused
+// multiply-adds. A block loads tiles 32 voxels wide into shared memory. A warp computes the normal
+// of each boundary face together, and then threads sum the runs of each row.
 
 #include "cuda/kernels/block_table.cuh"
 #include "cuda/kernels/by_runs.hpp"
@@ -16,13 +16,13 @@ using kernels::GatherSums;
 using kernels::kWordBits;
 using kernels::Sums;
 
-constexpr int kSide = 8;  ///< Of a tile, along y and z. Each of its slices has a warp.
+constexpr int kSide = 8;  ///< A tile's size along y and z. Each of its slices has a warp.
 constexpr int kThreads = kSide * kLanes;
 constexpr int kTilesInABlock = 4;
 constexpr int kHalo = Face::kReach;
 constexpr int kPaddedSide = kSide + 2 * kHalo;
 
-/// Rows have an odd number of banks, so that threads in different ones seldom meet.
+/// A tile in shared memory. Rows are padded to an odd number of banks to avoid bank conflicts.
 struct Tile {
   __device__ static int distanceTo(Int3 offset) {
     return static_cast<int>(linearIndex(offset, {kWordBits + 2 * kHalo + 2, kPaddedSide, 0}));
@@ -34,7 +34,7 @@ struct Tile {
   float areas[kSide][kSide][kWordBits + 1];
 };
 
-/// Returns whether this thread met a label.
+/// Loads a tile with its halo. Returns whether this thread read any non-zero label.
 __device__ bool load(Tile& tile, Int3 corner, const SurfaceView& values, const Input& labels) {
   constexpr Int3 kRuns{kWordBits / kRun + 2, kPaddedSide, kPaddedSide};
   unsigned met = 0;
@@ -60,7 +60,7 @@ __device__ bool load(Tile& tile, Int3 corner, const SurfaceView& values, const I
   return met != 0;
 }
 
-/// The three parts of a gradient, each from -512 to 512, as one number that adds up as they do.
+/// A gradient's three components (-512 to 512) are packed in one int, so one add sums all three.
 constexpr int kPartBits = 11;
 
 __device__ int packed(Int3 parts) {
@@ -74,8 +74,8 @@ __device__ Int3 unpacked(int number) {
   return {x, lowest(rest), (rest - lowest(rest)) >> kPartBits};
 }
 
-/// The area of each lane's voxel of the `row`. Each lane looks at one place of a face's window, for
-/// which it has the packed `weights`.
+/// Returns the surface area of this lane's voxel in `row`. Each lane reads one position of a face's
+/// window, for which `weights` holds the packed gradient weights.
 __device__ float areaInRow(const Level* row, const int (&weights)[Face::kLayers],
                            const kernels::Triple<float>& spacing) {
   const int lane = static_cast<int>(threadIdx.x);
@@ -104,7 +104,7 @@ __device__ float areaInRow(const Level* row, const int (&weights)[Face::kLayers]
   return area;
 }
 
-/// Shared memory adds only 32 bits at a time without a loop.
+/// Adds to sums in shared memory, in 32-bit halves, because 64-bit atomics there need a loop.
 __device__ void addInBlock(Sums& sums, const Sums& more) {
   sums.include(
       more,
@@ -184,7 +184,7 @@ __global__ void __launch_bounds__(kThreads)
 
 void launchByRuns(const GatherSums& kernel, const Arrays& arrays, const Box& items,
                   const Stream& stream) {
-  launch("figures of labels", gatherKernel,
+  launch("label statistics", gatherKernel,
          {covering(items.size, {1, kSide, kSide * kTilesInABlock}).blocks, {kLanes, kSide, 1}},
          stream, kernel, arrays.values->surface(), Input(arrays.labels), items);
 }

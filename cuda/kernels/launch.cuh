@@ -16,8 +16,8 @@ struct LaunchShape {
   Int3 blocks;
   Int3 threads;
   std::size_t sharedBytes = 0;
-  /// Starts as the kernel before it ends, which saves 2 us. Only for a kernel that `canStartEarly`,
-  /// and begins with `awaitEarlierKernel`.
+  /// Uses programmatic dependent launch, which saves 2 us. The kernel must satisfy `canStartEarly`,
+  /// and must begin with `awaitEarlierKernel`.
   bool startsEarly = false;
 };
 
@@ -27,7 +27,7 @@ __device__ inline void awaitEarlierKernel() {
 #endif
 }
 
-/// Whether the code that this device runs has that wait. The device's own age does not tell.
+/// Whether the loaded code has `awaitEarlierKernel`'s wait. A new GPU may be running older PTX.
 template <typename Kernel>
 bool canStartEarly(Kernel* kernel) {
   cudaFuncAttributes attributes{};
@@ -35,7 +35,7 @@ bool canStartEarly(Kernel* kernel) {
   return attributes.ptxVersion >= 90;
 }
 
-/// Blocks of `threads` that give a thread to each of `items`.
+/// Returns a grid of blocks of `threads` that has a thread for each of `items`.
 inline LaunchShape covering(Int3 items, Int3 threads) {
   return {{ceilDiv(items.x, threads.x), ceilDiv(items.y, threads.y), ceilDiv(items.z, threads.z)},
           threads};
@@ -48,7 +48,7 @@ __device__ inline Int3 threadItem() {
           static_cast<int>(blockIdx.z * blockDim.z + threadIdx.z)};
 }
 
-/// Which of `items` has this `number`, x fastest. Past the last one, z is too great.
+/// Converts a linear index to a position in `items`, x fastest. Past the end, z is out of range.
 __device__ inline Int3 itemNumber(int number, Int3 items) {
   const unsigned row = static_cast<unsigned>(number) / items.x;
   return {static_cast<int>(number - row * items.x), static_cast<int>(row % items.y),
@@ -62,7 +62,7 @@ __device__ inline int threadsInBlock() {
   return static_cast<int>(blockDim.x * blockDim.y * blockDim.z);
 }
 
-/// Of the calling thread's device.
+/// The number of multiprocessors on the calling thread's device.
 inline int multiprocessorCount() {
   int device = 0;
   int count = 0;
@@ -71,7 +71,7 @@ inline int multiprocessorCount() {
   return count;
 }
 
-/// Every kernel starts here. `label` names it in errors and in a profiler's timeline.
+/// Launches a kernel; all launches go through here. `label` names it in errors and in profilers.
 template <typename... Parameters, typename... Arguments>
 void launch(const char* label, void (*kernel)(Parameters...), const LaunchShape& shape,
             const Stream& stream, const Arguments&... arguments) {

@@ -6,12 +6,12 @@
 #include "cuda/kernels/voxel_access.cuh"
 #include "volume/engine/engine.hpp"
 
-// The parts of separable filters that read and write each voxel once. A block owns a tile and
-// marches along z. For each slice it filters along x from registers into shared memory, along y
+// Building blocks for separable filters that read and write each voxel once. A block owns a tile
+// and marches along z. For each slice it filters along x from registers into shared memory, along y
 // from there, and along z into running sums in registers.
 namespace vxs::cuda {
 
-/// The halo along x is one run.
+/// The largest radius of a one-pass filter, whose halo along x is one eight-voxel `Run`.
 inline constexpr int kMarchingRadius = kRun;
 inline constexpr int kTileRuns = 8;
 
@@ -19,7 +19,7 @@ inline int longestRadius(const SeparableKernel& kernel) { return largestOf(kerne
 
 template <int Radius>
 struct Taps {
-  /// Shorter weights are padded with zeros.
+  /// Centres `weights` in the array, and pads them with zeros.
   static Taps of(const std::vector<float>& weights) {
     Taps taps{};
     std::copy(weights.begin(), weights.end(), taps.at + Radius - weights.size() / 2);
@@ -29,16 +29,16 @@ struct Taps {
   float at[2 * Radius + 1];
 };
 
-/// A run with those to its left and right.
+/// An eight-voxel `Run` with its left and right neighbours.
 struct Neighbourhood {
-  /// From the start of the middle run.
+  /// `i` counts from the first voxel of the middle run, and may be negative.
   __device__ Level operator[](int i) const { return runs[(i + kRun) / kRun][(i + kRun) % kRun]; }
 
   Run runs[3];
 };
 
-/// A thread's share of a row of the tile, on its way from memory. Nothing waits for it until a
-/// slice later. Surface reads are dear, so only the tile's outer threads read beyond their own run.
+/// Prefetches a thread's eight voxels of a tile row: `start` issues the load a slice before
+/// `finish` needs it. Surface reads are costly, so only the tile's outer threads read the halo.
 template <bool WholeRuns>
 class RowLoad {
  public:
@@ -56,7 +56,7 @@ class RowLoad {
       short_ = ShortRun::read(in, y, z);
   }
 
-  /// The voxels within `Radius` of the run, with the edge repeated. Whole warps must call it.
+  /// Returns the run and `Radius` voxels on each side, edge repeated. Whole warps must call it.
   template <int Radius>
   __device__ Neighbourhood finish(int x, int width) const {
     Neighbourhood levels{{outer_, own_, outer_}};
@@ -86,7 +86,7 @@ class RowLoad {
   ShortRun short_ = {};
 };
 
-/// Adds the `value` at `place` to those of `sums` that it reaches, which are at places from 0.
+/// Adds the input `value` at index `place`, times its tap weight, to each of `sums` within reach.
 template <int Radius, int Count>
 __device__ void spread(float value, int place, const Taps<Radius>& taps, float (&sums)[Count]) {
 #pragma unroll
@@ -96,10 +96,10 @@ __device__ void spread(float value, int place, const Taps<Radius>& taps, float (
   }
 }
 
-/// The sums of the outputs along z that a slice reaches.
+/// The partial sums of the z pass, for the outputs that still wait for later slices.
 template <int Radius>
 struct RunningSums {
-  /// Adds a slice's `value` to all, moves them up by one, and returns the one that is now complete.
+  /// Adds one slice's `value` to all partial sums, shifts them, and returns the completed one.
   __device__ float advance(float value, const Taps<Radius>& taps) {
     const float complete = pending[0] + taps.at[2 * Radius] * value;
 #pragma unroll
@@ -114,11 +114,11 @@ struct RunningSums {
 
 struct March {
   LaunchShape shape;
-  int depth = 0;  ///< The slices that a block writes.
+  int depth = 0;  ///< The number of slices that a block writes.
 };
 
-/// Shallow blocks repeat more halo, and deep ones may be too few for the GPU: this takes the depth
-/// at which the last block ends soonest.
+/// Chooses the slices per block that minimise the estimated time. Shallow blocks recompute more
+/// halo, and deep ones may be too few to fill the GPU.
 template <typename Kernel>
 March planMarch(Kernel kernel, int threads, int tileRows, int radius, const Box& box,
                 int multiprocessors) {

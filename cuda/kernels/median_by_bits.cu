@@ -1,7 +1,7 @@
-// The median of any box. A block filters a brick of 32 voxels, one for each lane, whose windows
-// together cover a region. The region's levels are turned into 16 planes of bits, and each lane
-// keeps a mask of the voxels that may still be its median. From the top bit down, it counts those
-// with a 0 there, which decides that bit. One instruction so handles 32 voxels of a window.
+// A median filter of any radius, by bit-sliced radix selection. A block filters a brick of 32
+// voxels, one per lane, whose windows together cover a region. The region's levels are transposed
+// into 16 bit planes, and each lane keeps a mask of its candidates for the median. From the top bit
+// down, counting the candidates with a 0 decides that bit, 32 voxels per instruction.
 
 #include <algorithm>
 
@@ -16,12 +16,12 @@ constexpr int kLanes = 32;
 constexpr int kPlanes = 16;
 constexpr Int3 kBrick{4, 4, 2};
 constexpr int kBricksInABlock = 4;
-/// Words are handled in groups, which one read of shared memory brings.
+/// Words are processed in groups of four, the width of one shared-memory read.
 constexpr int kGroup = 4;
-/// The words that a warp keeps in registers. Fewer leave room for more warps.
+/// The two choices of how many words a warp keeps in registers. Fewer allow higher occupancy.
 constexpr int kFewWords = 28;
 constexpr int kManyWords = 64;
-/// A region of more words than these warps hold is read again for each plane.
+/// The most warps per block. A region too large for their registers is reloaded for each plane.
 constexpr int kMostWarps = 10;
 
 VXS_HOST_DEVICE Int3 voxelOfLane(int lane) {
@@ -29,13 +29,13 @@ VXS_HOST_DEVICE Int3 voxelOfLane(int lane) {
 }
 
 struct Region {
-  const short4* offsets;    ///< From the brick's corner, for each bit of each word.
+  const short4* offsets;    ///< Each region voxel's offset from the brick's corner.
   const unsigned* windows;  ///< For each word and lane, the bits of that lane's window.
-  int words;                ///< A multiple of `kGroup`.
+  int words;                ///< Words per bit plane; a multiple of `kGroup`.
   int rank;
 };
 
-/// Bit j of lane i becomes bit i of lane j.
+/// Transposes a 32x32 bit matrix across the warp: bit j of lane i becomes bit i of lane j.
 __device__ unsigned transposed(unsigned bits, int lane) {
   constexpr unsigned kLowHalves[] = {0x55555555, 0x33333333, 0x0F0F0F0F, 0x00FF00FF, 0x0000FFFF};
 #pragma unroll
@@ -49,10 +49,10 @@ __device__ unsigned transposed(unsigned bits, int lane) {
   return bits;
 }
 
-/// A warp's share of the region: its planes in shared memory, and each lane's candidates.
+/// A warp's part of the region: its bit planes in shared memory, and each lane's candidate mask.
 template <int Words>
 struct Share {
-  static constexpr int kStride = Words + kGroup;  // spreads the planes over the banks
+  static constexpr int kStride = Words + kGroup;  // padding avoids bank conflicts
 
   unsigned* planes;
   int lane;
@@ -68,7 +68,7 @@ struct Share {
     }
   }
 
-  /// Returns the planes that hold a 1, and above them those that hold a 0.
+  /// Loads the bit planes. The low 16 result bits mark planes with a 1, the high 16 those with a 0.
   __device__ unsigned load(const SurfaceView& in, Int3 corner, const Region& region, int first) {
     words = min(Words, region.words - first);
     unsigned ones = 0;
@@ -121,7 +121,7 @@ struct Share {
   }
 };
 
-/// Combines a value of each warp, lane by lane.
+/// Reduces a value across the warps of the block, separately for each lane.
 template <typename Combine>
 __device__ unsigned acrossWarps(unsigned own, const Combine& combine) {
   if (blockDim.y == 1) return own;
@@ -153,7 +153,7 @@ __device__ Level medianOfBrick(const SurfaceView& in, Int3 corner, const Region&
   forEachShare([&](int first) { seen |= share.load(in, corner, region, first); });
   seen = acrossWarps(seen, [](unsigned a, unsigned b) { return a | b; });
 
-  // Planes in which the whole region agrees cost nothing.
+  // Skip the bit planes in which all voxels of the region agree.
   const unsigned varying = seen & seen >> kPlanes;
   unsigned median = seen & kMaxLevel & ~varying;
   unsigned rank = region.rank;

@@ -1,4 +1,4 @@
-// A thread owns one run and marches along z, two slices at a time, on packed pairs of voxels.
+// The 3x3x3 median by a sorting network. A thread marches eight voxels along z, two slices a round.
 
 #include "cuda/kernels/kernels.hpp"
 #include "cuda/kernels/launch.cuh"
@@ -9,7 +9,7 @@ namespace vxs::cuda {
 namespace {
 
 constexpr Int3 kThreads{8, 16, 1};
-/// Slices for each thread, which reads two more.
+/// The number of slices that a thread writes. It reads two more.
 constexpr int kDepth = 32;
 constexpr int kPairs = kRun / 2;
 
@@ -20,8 +20,8 @@ struct SortedPlane {
 
 template <bool WholeRuns>
 __device__ __forceinline__ SortedPlane sortPlane(const SurfaceView& in, Int3 at) {
-  // Each of three rows is the run, and then one pair of the voxels to its right and its left. So it
-  // closes into a ring, in which every pair has its neighbours beside it.
+  // Each of the three rows holds the run, plus one pair made of its right and left neighbours. The
+  // row is then a ring, in which every pair lies between its neighbours.
   constexpr int kRing = kPairs + 1;
   Pair rows[3][kRing];
 #pragma unroll

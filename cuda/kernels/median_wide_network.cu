@@ -1,6 +1,6 @@
-// The median of 5x5x5. A thread owns one pair of voxels and marches along z, two slices at a time.
-// Each plane of 25 is sorted once, each two planes are merged once, and two neighbouring windows
-// share the middle of the merge of their four common planes.
+// The 5x5x5 median by a sorting network. A thread owns one pair of voxels and marches along z, two
+// slices at a time. Each plane of 25 is sorted once, each two planes are merged once, and two
+// neighbouring windows share the middle of the merge of their four common planes.
 
 #include "cuda/kernels/kernels.hpp"
 #include "cuda/kernels/launch.cuh"
@@ -14,12 +14,12 @@ constexpr int kSide = 5;
 constexpr int kPlane = kSide * kSide;
 constexpr Int3 kThreads{16, 8, 1};
 constexpr int kBlock = kThreads.x * kThreads.y;
-/// Slices for each thread, which reads four more.
+/// The number of slices that a thread writes. It reads four more.
 constexpr int kDepth = 64;
 
 using Plane = Values<Pair, kPlane>;
 
-/// A plane that waits in shared memory, as the registers are full. Only its own thread touches it.
+/// A sorted plane spilled to shared memory, as the registers are full. It is private to a thread.
 struct Shelf {
   unsigned (*rows)[kBlock];
   int thread;
@@ -37,7 +37,7 @@ struct Shelf {
 };
 
 __device__ __forceinline__ Plane sortedPlane(const TextureView& in, Int3 at) {
-  // Three columns of pairs hold all five columns of both windows, and are sorted for them all.
+  // Three columns of pairs cover the five columns of both voxels' windows, so each is sorted once.
   Values<Pair, kSide> columns[3];
 #pragma unroll
   for (int i = 0; i < 3; ++i) {
@@ -72,8 +72,8 @@ __global__ void __launch_bounds__(kBlock) medianKernel(TextureView in, SurfaceVi
       writeVoxel(out, {at.x + 1, at.y, z}, static_cast<Level>(medians.bits >> 16));
   };
 
-  // On entering a round for the slices z and z + 1, these hold the planes of their names. The first
-  // two rounds only fill them.
+  // At the start of the round for slices z and z + 1, these variables hold the sorted planes that
+  // they name, relative to z. The first two rounds only fill them.
   Shelf twoBefore{room[0], thread};
   Shelf own{room[1], thread};
   const Shelf oneAfter{room[2], thread};

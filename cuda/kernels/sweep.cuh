@@ -5,14 +5,14 @@
 #include "cuda/kernels/launch.cuh"
 #include "cuda/kernels/voxel_access.cuh"
 
-// How kernels that reduce a volume to a few numbers read it. There is one block for each
-// multiprocessor, so that few results meet at the end, and each takes tile after tile.
+// The read loop of reduction kernels. There is one block per multiprocessor, so that few partial
+// results have to be merged, and each block loops over many tiles.
 namespace vxs::cuda {
 
-/// The voxels of `box` whose labels are `within` a set.
+/// Iterates over the voxels of `box` whose labels pass `within`.
 struct Sweep {
   static constexpr int kThreads = 1024;
-  /// The reads that a thread has in flight.
+  /// The number of reads that a thread has in flight.
   static constexpr int kDepth = 4;
 
   SurfaceView values;
@@ -31,13 +31,13 @@ struct Sweep {
     return {{static_cast<int>(blocks), 1, 1}, threads()};
   }
 
-  /// Calls `visit(at, run, seen)` with this thread's runs, and a bit for each voxel that counts.
+  /// Calls `visit(at, run, seen)` for this thread's runs. `seen` has a bit per included voxel.
   template <typename Visit>
   __device__ void operator()(const Visit& visit) const {
     const Int3 count = tiles();
     for (int tile = blockIdx.x; tile < voxelCount(count); tile += gridDim.x) {
       Int3 place = itemNumber(tile, count);
-      place.x = (place.x + place.y) % count.x;  // the slow ends of rows then go to all blocks
+      place.x = (place.x + place.y) % count.x;  // spreads the slow row ends over all blocks
       const Int3 at =
           firstVoxelOf({place.x * threads().x + static_cast<int>(threadIdx.x),
                         place.y * threads().y + static_cast<int>(threadIdx.y),

@@ -6,7 +6,7 @@
 namespace vxs::cuda {
 namespace {
 
-/// A block for each page.
+/// Copies the non-zero pages of `table` to mapped host memory, with one block per page.
 __global__ void landKernel(const unsigned* table, unsigned* cleared, int words, unsigned* landing,
                            bool* isWritten) {
   awaitEarlierKernel();
@@ -26,7 +26,7 @@ void TableReader::read(const void* table, std::span<std::byte> contents, const S
   const std::size_t bytes = contents.size();
   if (bytes > kSmallBytes && bytes <= sizeof(Landing::pages) && bytes % sizeof(unsigned) == 0) {
     sendPages(table, nullptr, bytes, stream);
-    std::ranges::fill(contents, std::byte{0});  // while the GPU works
+    std::ranges::fill(contents, std::byte{0});  // overlaps with the kernel
     return receivePages(contents, stream);
   }
   std::byte* target = bytes <= kSmallBytes ? landing_.pages : contents.data();

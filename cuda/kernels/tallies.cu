@@ -1,4 +1,4 @@
-// Faster forms of the portable kernels that count and sum runs and pieces.
+// Optimised CUDA versions of the connected-component kernels that count, select and prefix-sum.
 
 #include <algorithm>
 
@@ -16,16 +16,16 @@ using kernels::Word;
 
 constexpr int kWarps = 8;
 constexpr int kThreads = kWarps * kLanes;
-/// The elements that a thread takes at a time, so that its reads overlap.
+/// The number of elements that a thread loads at a time, so that its reads overlap.
 constexpr int kRounds = 4;
 
-/// The runs of a warp's words follow each other. So threads can take those runs in turn, and their
-/// reads and additions then lie side by side however many runs a word has.
+/// The consecutive range of runs that a warp's mask words overlap. Threads take those runs in turn,
+/// so their memory accesses coalesce however many runs a word has.
 struct RunsOfWarp {
   static constexpr int kMost = kLanes * kWordBits + 1;
 
   __device__ static RunsOfWarp of(const kernels::RunsView::OfAWord& own) {
-    // The last of the earlier runs may reach in.
+    // Include the run before the first word, which may extend into it.
     const Node first = max(__shfl_sync(~0U, own.earlier, 0), 1U) - 1;
     return {first, __shfl_sync(~0U, own.earlier + __popc(own.starts), kLanes - 1) - first};
   }
@@ -34,7 +34,7 @@ struct RunsOfWarp {
   Node count;
 };
 
-/// The words of a launch, of which each thread has `kRounds`.
+/// The range of mask words that a launch covers. Each thread handles `kRounds` of them.
 struct Words {
   Words(const Box& items, Int3 size)
       : first(linearIndex(items.origin, size)), count(static_cast<int>(voxelCount(items.size))) {}
@@ -133,7 +133,7 @@ struct SumsOfWarps {
   Node all = 0;
 };
 
-/// For the whole block, given a number for each warp.
+/// Sums one number per warp, over the earlier warps and over all. The whole block must call it.
 __device__ SumsOfWarps sumWarps(Node own) {
   __shared__ Node numbers[kWarps];
   __syncthreads();
@@ -148,7 +148,7 @@ __device__ SumsOfWarps sumWarps(Node own) {
   return sums;
 }
 
-/// A block for each chunk.
+/// Runs one pass of the prefix sum, with one block per chunk.
 template <typename Terms>
 __global__ void __launch_bounds__(kThreads)
     sumChunksKernel(kernels::SumChunks<Terms> kernel, int firstChunk) {
@@ -177,7 +177,7 @@ __global__ void __launch_bounds__(kThreads)
     }
     const SumsOfWarps warps = sumWarps(sumOfWarp(all));
     Node before = sum + warps.earlier;
-    // The block plants its runs side by side: a word of a checkerboard has 16.
+    // The whole block initialises the union-find nodes, so that the writes coalesce.
     constexpr bool kPlants = std::is_same_v<Terms, kernels::StartsOfRuns>;
     if constexpr (kPlants) {
       for (Node i = threadInBlock(); i < warps.all; i += kThreads)
@@ -206,7 +206,7 @@ LaunchShape inBlocks(std::int64_t blocks) {
 void launchByRuns(const kernels::CountInPieces& kernel, const Arrays& /*arrays*/, const Box& items,
                   const Stream& stream) {
   const Words words(items, kernel.counted.words.size);
-  launch("count of pieces' voxels", countInPiecesKernel, inBlocks(words.blocks()), stream, kernel,
+  launch("component voxel count", countInPiecesKernel, inBlocks(words.blocks()), stream, kernel,
          words);
 }
 
@@ -234,7 +234,7 @@ void launchByRuns(const kernels::CountSizes& kernel, const Arrays& /*arrays*/, c
 template <typename Terms>
 void launchByRuns(const kernels::SumChunks<Terms>& kernel, const Arrays& /*arrays*/,
                   const Box& items, const Stream& stream) {
-  launch("running sums", sumChunksKernel<Terms>, inBlocks(items.size.y), stream, kernel,
+  launch("prefix sum", sumChunksKernel<Terms>, inBlocks(items.size.y), stream, kernel,
          items.origin.y);
 }
 

@@ -4,18 +4,18 @@
 
 #include "cuda/kernels/voxel_access.cuh"
 
-// Filters of any length. A thread has eight outputs that follow each other along the filter's axis,
-// and so share nearly all their inputs.
+// 1D filters of any length. A thread computes eight consecutive outputs along the filter's axis,
+// which share nearly all their inputs.
 namespace vxs::cuda {
 
-/// Any number of weights, in device memory.
+/// The `2 * radius + 1` weights of a filter, in device memory.
 struct LongTaps {
   const float* weights = nullptr;
   int radius = 0;
 };
 
 struct Eight {
-  /// Of `value(0)` to `value(7)`.
+  /// Collects `value(0)` to `value(7)`.
   template <typename Value>
   __device__ static Eight of(const Value& value) {
     Eight eight;
@@ -27,8 +27,8 @@ struct Eight {
   float at[kRun];
 };
 
-/// `read(i)` gives the inputs from `i` after the first output. It starts `lead` before the first
-/// that counts, and they must be finite. Each sum takes its terms in order.
+/// Computes eight outputs, each summed in tap order. `read(i)` gives eight inputs from offset `i`
+/// of the first output. Reads start `lead` inputs early, and the extra inputs must be finite.
 template <typename Read>
 __device__ Eight filterEight(LongTaps taps, const Read& read, int lead = 0) {
   Eight sums{};
@@ -62,8 +62,8 @@ __device__ inline int misalignmentOf(const float* element) {
   return static_cast<int>(reinterpret_cast<std::uintptr_t>(element) / sizeof(float) % 4);
 }
 
-/// The outputs from `first` on, of a `line` of `length` floats that lie `stride` apart, or side by
-/// side if it `IsRow`. `inside(index)` is the index that stands for one outside it.
+/// Filters eight outputs from index `first` of a `line` of `length` floats, which lie `stride`
+/// apart (contiguous if `IsRow`). `inside(index)` maps an out-of-range index into the line.
 template <bool IsRow, typename Inside>
 __device__ Eight filterLine(LongTaps taps, const float* line, int stride, int length, int first,
                             const Inside& inside) {

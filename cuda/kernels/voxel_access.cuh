@@ -3,14 +3,14 @@
 #include "cuda/runtime/array.hpp"
 #include "volume/engine/arithmetic.hpp"
 
-// How kernels reach voxels. A surface only runs at the memory's speed when each thread moves 16
-// bytes (0.135 ms against 0.44 ms with 2, for a copy of 512^3 on an H200), so the unit is a run:
-// eight voxels along x, from a multiple of eight. An access that hangs over the end of a row fails
-// as a whole, so the last run of a row may go voxel by voxel.
+// Voxel access for CUDA kernels. A surface reaches full bandwidth only when each thread moves 16
+// bytes (0.135 ms against 0.44 ms with 2, for a copy of 512^3 on an H200), so the unit is a `Run`:
+// eight voxels along x, from a multiple of eight. An access that crosses the end of a row fails as
+// a whole, so the last run of a row may go voxel by voxel.
 namespace vxs::cuda {
 
 inline constexpr int kRun = 8;
-inline constexpr unsigned kWholeRun = 0xFF;  ///< A bit for each of its voxels.
+inline constexpr unsigned kWholeRun = 0xFF;  ///< A mask with a bit set for each voxel of a run.
 
 /// Eight voxels, packed in pairs.
 struct Run {
@@ -25,7 +25,7 @@ __device__ inline unsigned packPair(Level first, Level second) {
   return __byte_perm(first, second, 0x5410);
 }
 
-/// The run of `voxel(0)` to `voxel(7)`.
+/// Packs `voxel(0)` to `voxel(7)` into a run.
 template <typename Voxel>
 __device__ Run makeRun(const Voxel& voxel) {
   Run run;
@@ -34,7 +34,7 @@ __device__ Run makeRun(const Voxel& voxel) {
   return run;
 }
 
-/// A bit for each label of the run that passes. The few first labels need no lookup each.
+/// Sets a bit for each label in `owners` that passes `filter`. Labels below 32 share one lookup.
 __device__ inline unsigned passing(const Run& owners, LabelFilter filter) {
   if (filter.bits == nullptr) return kWholeRun;
   constexpr unsigned kPastTheFirstWord = 0xFFE0FFE0;
@@ -59,7 +59,7 @@ VXS_HOST_DEVICE Int3 runsOf(const Box& box) {
   return {ceilDiv(box.end().x - runStart(box.origin.x), kRun), box.size.y, box.size.z};
 }
 
-/// The first voxel of one of the `runsOf(box)`.
+/// Converts an index within `runsOf(box)` to the position of that run's first voxel.
 __device__ inline Int3 firstVoxelOf(Int3 run, const Box& box) {
   return {runStart(box.origin.x) + run.x * kRun, box.origin.y + run.y, box.origin.z + run.z};
 }
@@ -70,7 +70,7 @@ __device__ inline bool isBeforeEnd(Int3 at, const Box& box) {
   return at.x < end.x && at.y < end.y && at.z < end.z;
 }
 
-/// `at` may lie outside the volume.
+/// Reads one voxel. Outside the volume, the texture unit clamps `at` to the edge.
 __device__ inline Level readVoxel(const TextureView& volume, Int3 at) {
   return tex3D<Level>(volume.object, at.x + 0.5F, at.y + 0.5F, at.z + 0.5F);
 }
@@ -87,7 +87,7 @@ __device__ inline void writeVoxel(const SurfaceView& volume, Int3 at, Level leve
 /// case has no branch around its loads, so they can all be in flight at once.
 inline bool hasWholeRuns(const Array& volume) { return volume.size().x % kRun == 0; }
 
-/// The run that starts at `at`, inside the volume. Past the end of the row, its last voxel repeats.
+/// Reads the run at `at`, which must be in the volume. Past the row's end, the last voxel repeats.
 template <bool WholeRuns = false>
 __device__ Run readRun(const SurfaceView& volume, Int3 at) {
   if (WholeRuns || at.x + kRun <= volume.size.x) {
@@ -111,8 +111,8 @@ struct Input {
   SurfaceView surface;
 };
 
-/// The last run of a row that does not end with a whole one. Reading it and filling it up are
-/// apart, so that other work can hide the wait.
+/// The partial run at the end of a row whose length is no multiple of eight. Reading and padding
+/// are separate calls, so that other work can hide the latency.
 struct ShortRun {
   __device__ static ShortRun read(const SurfaceView& volume, int y, int z) {
     ShortRun part;
@@ -126,7 +126,7 @@ struct ShortRun {
     return part;
   }
 
-  /// Past the end of the row, its last voxel repeats.
+  /// Pads to eight voxels by repeating the last voxel of the row.
   __device__ Run filledUp(int width) const {
     const unsigned filler = packPair(last, last);
     const int wholePairs = width % kRun / 2;

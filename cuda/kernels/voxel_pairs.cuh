@@ -4,7 +4,7 @@
 
 namespace vxs::cuda {
 
-/// Two voxels, as the lanes of `median_network.hpp`.
+/// Two 16-bit voxels packed in one register: the `Lanes` type of the GPU's sorting networks.
 struct Pair {
   unsigned bits;
 };
@@ -12,7 +12,7 @@ struct Pair {
 __device__ inline Pair lesser(Pair a, Pair b) { return {__vminu2(a.bits, b.bits)}; }
 __device__ inline Pair greater(Pair a, Pair b) { return {__vmaxu2(a.bits, b.bits)}; }
 
-/// The second voxel of `a` with the first of `b`.
+/// Packs the second voxel of `a` with the first voxel of `b`.
 __device__ inline Pair straddle(Pair a, Pair b) { return {__byte_perm(a.bits, b.bits, 0x5432)}; }
 
 }  // namespace vxs::cuda

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the threads of a warp work out together. All of them must call these.
+// Warp-level reduction and prefix sum. All threads of the warp must call these functions.
 namespace vxs::cuda {
 
 inline constexpr int kLanes = 32;
@@ -16,7 +16,7 @@ __device__ Integer sumOfWarp(Integer own) {
 #endif
 }
 
-/// The sum of the numbers of this lane and the earlier ones.
+/// Inclusive prefix sum: adds `own` over this lane and all earlier lanes.
 __device__ inline unsigned sumUpToLane(unsigned own, int lane) {
 #pragma unroll
   for (int reach = 1; reach < kLanes; reach *= 2) {

@@ -68,7 +68,7 @@ TextureView Array::texture() const {
 OwnedArray::OwnedArray(Int3 size)
     : handle_(allocateArray(size)), array_(Array::Key(), handle_.get(), size) {}
 
-// A running kernel may still use the array's objects.
+// Synchronise first, because a running kernel may still use the array's surface or texture.
 OwnedArray::~OwnedArray() { cudaDeviceSynchronize(); }
 
 }  // namespace vxs::cuda

@@ -8,13 +8,13 @@
 
 namespace vxs::cuda {
 
-/// What a kernel takes to read and write an array, up to 16 bytes at a time.
+/// A kernel argument for reading and writing a CUDA array, up to 16 bytes at a time.
 struct SurfaceView {
   cudaSurfaceObject_t object = 0;
   Int3 size;
 };
 
-/// What a kernel takes to read single voxels, with the edge repeated by the hardware.
+/// A kernel argument for reading single voxels, with coordinates clamped by the hardware.
 struct TextureView {
   cudaTextureObject_t object = 0;
   Int3 size;
@@ -27,7 +27,7 @@ struct TextureView {
 /// texture objects, so none of the three can outlive a mapping.
 class Array {
  public:
-  /// Only owners can make one.
+  /// A passkey that lets only `OwnedArray` and `Mapping` construct an `Array`.
   class Key {
     friend class OwnedArray;
     friend class Mapping;
@@ -39,7 +39,7 @@ class Array {
   Array& operator=(const Array&) = delete;
 
   Int3 size() const { return size_; }
-  /// These are for the arguments of a launch, and are not to be stored.
+  /// Pass these views straight to a kernel launch. Do not store them.
   SurfaceView surface() const;
   TextureView texture() const;
 
@@ -67,7 +67,7 @@ class Array {
   mutable std::optional<TextureObject> texture_;
 };
 
-/// An array that CUDA itself allocates.
+/// Owns a CUDA array from `cudaMalloc3DArray`, as opposed to a mapped OpenGL texture.
 class OwnedArray {
  public:
   /// Throws `OutOfMemory`, or an `Error` past the device's size limit.

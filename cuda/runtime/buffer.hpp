@@ -13,7 +13,7 @@ enum class Memory { Device, PinnedHost };
 template <typename Element, Memory Where>
 class Buffer {
  public:
-  /// Room for `count` elements with arbitrary contents. Earlier spans become invalid.
+  /// Returns space for `count` uninitialised elements. Earlier spans become invalid.
   std::span<Element> reserve(std::size_t count) {
     if (count > capacity_) {
       capacity_ = 0;
@@ -28,7 +28,7 @@ class Buffer {
     return {elements_.get(), count};
   }
 
-  /// A copy of a few host `values`, ready for later work in `stream`. Null if there are none.
+  /// Uploads a few `values` in `stream` order. Returns their device address, or null if empty.
   Element* assign(std::span<const Element> values,
                   const Stream& stream) requires(Where == Memory::Device) {
     if (values.empty()) return nullptr;

@@ -15,7 +15,7 @@ void check(cudaError_t status, std::string_view attempt) {
       fmt::format("CUDA could not {}: {}", attempt, cudaGetErrorString(status));
   if (status == cudaErrorMemoryAllocation) throw OutOfMemory(message);
   constexpr auto kContained = static_cast<cudaError_t>(226);  // which CUDA 12.0 does not name
-  // These poison the context for the rest of the process.
+  // These errors are sticky: they leave the CUDA context unusable for the rest of the process.
   constexpr std::array kLasting{cudaErrorAssert,
                                 cudaErrorECCUncorrectable,
                                 cudaErrorHardwareStackError,

@@ -19,8 +19,8 @@ CopyPlan::CopyPlan(const ArrayCorner& array, const MemoryCorner<const Level>& me
       !fitsIn({memory.origin, extent}, memory.size)) {
     throw std::out_of_range("a copied box leaves its volume");
   }
-  // The pointer is moved to the box, because the runtime does not take a position's x in bytes, as
-  // its manual says, when the other side is an array.
+  // Offset the pointer to the box. When the other side is an array, the runtime does not treat a
+  // position's x as bytes, although its manual says that it does.
   const Int3 padded{static_cast<int>(memory.rowBytes / sizeof(Level)), memory.size.y,
                     memory.size.z};
   memory_ = {const_cast<Level*>(memory.voxels) + linearIndex(memory.origin, padded),

@@ -7,7 +7,7 @@
 #include "cuda/runtime/stream.hpp"
 #include "volume/core/values.hpp"
 
-// One copy between an array and any addressable memory. `cudaMemcpy3D` mixes elements and bytes;
+// Copies between a CUDA array and any addressable memory. `cudaMemcpy3D` mixes elements and bytes;
 // here, everything is in voxels.
 namespace vxs::cuda {
 
@@ -33,7 +33,7 @@ struct MemoryCorner {
   Int3 origin = {};
 };
 
-/// A volume without padding, on the host or in linear device memory.
+/// Describes a volume without row padding, on the host or in linear device memory.
 template <typename Voxel>
 MemoryCorner<Voxel> dense(std::span<Voxel> voxels, Int3 size, Int3 origin = {}) {
   if (std::ssize(voxels) != voxelCount(size))
@@ -41,14 +41,14 @@ MemoryCorner<Voxel> dense(std::span<Voxel> voxels, Int3 size, Int3 origin = {}) 
   return {voxels.data(), size, size.x * sizeof(Level), origin};
 }
 
-/// A volume from `cudaMalloc3D`, which does not record its `depth`.
+/// Describes a volume from `cudaMalloc3D`, whose pointer does not record its `depth`.
 inline MemoryCorner<Level> pitched(const cudaPitchedPtr& memory, int depth, Int3 origin = {}) {
   const Int3 size{static_cast<int>(memory.xsize / sizeof(Level)), static_cast<int>(memory.ysize),
                   depth};
   return {static_cast<Level*>(memory.ptr), size, memory.pitch, origin};
 }
 
-/// The untyped middle of `copy`.
+/// The non-template implementation of `copy`.
 class CopyPlan {
  public:
   CopyPlan(const ArrayCorner& array, const MemoryCorner<const Level>& memory, Int3 extent);

@@ -7,20 +7,20 @@
 
 namespace vxs::cuda {
 
-/// Device memory that is taken and given back in the order of one stream, with no wait. A step
-/// needs many pieces, and `cudaMalloc` would take longer than its kernels.
+/// A stream-ordered allocator of device memory, which needs no synchronisation. A step makes many
+/// allocations, and `cudaMalloc` would take longer than its kernels.
 class ScratchPool {
  public:
-  /// It keeps up to `keptBytes` of free memory from other uses.
+  /// The pool keeps up to `keptBytes` of freed memory instead of returning it to the driver.
   ScratchPool(int device, std::size_t keptBytes, const Stream& stream);
   ScratchPool(const ScratchPool&) = delete;
   ScratchPool& operator=(const ScratchPool&) = delete;
   ~ScratchPool();
 
-  /// It must be dropped before the pool is. Throws `OutOfMemory`.
+  /// The returned memory must be released before the pool is destroyed. Throws `OutOfMemory`.
   std::shared_ptr<void> allocate(std::size_t bytes);
   std::shared_ptr<void> copyOf(std::span<const std::byte> table);
-  /// Gives back all that is free.
+  /// Returns all unused memory to the driver.
   void trim();
 
  private:

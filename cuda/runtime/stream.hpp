@@ -7,7 +7,7 @@
 
 namespace vxs::cuda {
 
-/// For one thread at a time.
+/// Owns a non-blocking CUDA stream. Only one thread may use it at a time.
 class Stream {
  public:
   Stream() { check(cudaStreamCreateWithFlags(&handle_, cudaStreamNonBlocking), "make a stream"); }
@@ -24,11 +24,11 @@ class Stream {
     uploading_.clear();
   }
 
-  /// Copies host `bytes` to the device in the stream's order. They may be changed or freed at once,
-  /// which `cudaMemcpyAsync` does not promise. Small ones rarely cost a wait.
+  /// Copies host `bytes` to the device in stream order. The caller may change or free them at once,
+  /// which `cudaMemcpyAsync` does not promise. Small uploads rarely block.
   void upload(void* target, std::span<const std::byte> bytes) const {
     constexpr std::size_t kRoom = std::size_t{256} * 1024;
-    uploading_.reserve(kRoom);  // so that it never moves
+    uploading_.reserve(kRoom);  // never reallocate: queued copies point into it
     const std::size_t used = uploading_.size();
     const bool fits = used + bytes.size() <= kRoom;
     if (fits) uploading_.insert(uploading_.end(), bytes.begin(), bytes.end());
@@ -40,7 +40,7 @@ class Stream {
 
  private:
   cudaStream_t handle_ = nullptr;
-  /// The sources of the uploads since the last wait.
+  /// Copies of the bytes uploaded since the last `wait`, which must outlive their transfers.
   mutable std::vector<std::byte> uploading_;
 };
 
