@@ -15,7 +15,7 @@ namespace {
 
 using namespace gl;
 
-/// A sponge, which is full of shadows, in a picture of an odd size.
+/// Renders a sponge phantom, which is full of shadows, in an image of odd size.
 class Denoising : public testing::Test {
  protected:
   static constexpr glm::ivec2 kSize{801, 603};

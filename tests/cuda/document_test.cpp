@@ -11,7 +11,7 @@
 namespace vxs::test {
 namespace {
 
-/// Both ways from CUDA to the screen.
+/// Runs each test on both routes from CUDA to the screen: OpenGL interop, and a host copy.
 class GpuDocument : public testing::TestWithParam<EngineUnderTest> {
  public:
   gl::EglContext context;

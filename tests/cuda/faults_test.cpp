@@ -10,7 +10,7 @@
 #include "volume/ops/recipe.hpp"
 #include "volume/primitives/work.hpp"
 
-// The linker sends CUDA's allocations here, and those of pinned memory to traffic.cpp.
+// The linker's --wrap sends CUDA's allocations here, and pinned allocations to traffic.cpp.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
 cudaError_t __real_cudaMalloc(void** memory, std::size_t bytes);
@@ -52,7 +52,7 @@ class GpuFault : public testing::TestWithParam<EngineUnderTest> {
   gl::EglContext context;
 };
 
-/// Every later call to CUDA in this process fails.
+/// Launches a kernel on an invalid address, so that every later CUDA call in this process fails.
 void poison(Engine& engine) {
   Progress progress;
   const kernels::List nodes{1000};

@@ -2,7 +2,7 @@
 
 #include "tests/support/engine_contract.hpp"
 
-// Each of these skips the test where it cannot run. With VOXELSMITH_REQUIRE_GPU set, it fails it.
+// These factories skip the test if there is no GPU, or fail it if VOXELSMITH_REQUIRE_GPU is set.
 namespace vxs::test {
 
 void makePlainEngine(gl::Backend& backend);

@@ -28,7 +28,7 @@ Camera fromTheFront(const ShownState& state) {
   return Camera::framing(state.grid, Side::Anterior, Projection::Parallel);
 }
 
-/// The host traffic of four steps that reach all primitives, each with its 3D view and a slice.
+/// The bytes copied to or from the host by four steps, each followed by a 3D view and a slice.
 std::size_t trafficOfStepsAndFrames(const Backend& backend, const Appearance& appearance,
                                     Int3 size) {
   ShownState shown;
@@ -78,10 +78,10 @@ TEST_F(MainPath, WhatCudaWritesIsWhatTheFrameShows) {
 
 TEST_F(MainPath, AStepAndItsFrameMoveNoVoxelsToOrFromTheHost) {
   const Int3 size{128, 128, 128};
-  // Weights and a range do cross: less than two rows' worth.
+  // Filter weights and a level range do cross the bus, but take less than two rows of voxels.
   EXPECT_LT(trafficOfStepsAndFrames(backend, appearance, size), 512);
 
-  // The same count sees the voxels when interop is off.
+  // As a control, the same counter does see the voxels when interop is off.
   Backend copying;
   makePlainEngine(copying);
   copying.presenter = makeUploadPresenter(*copying.engine);

@@ -13,10 +13,10 @@ INSTANTIATE_TEST_SUITE_P(Engines, EngineContract, testing::ValuesIn(kCudaEngines
 
 namespace {
 
-/// Between them, these tests reach every kernel, at the sizes of real scans.
+/// Compares CUDA with the CPU engine. Together, the tests run every kernel at real scan sizes.
 class AgainstCpu : public EngineTest {
  protected:
-  /// Each recipe must give the same on both engines, on noise over `levels`.
+  /// Expects each recipe to give the same voxels on both engines, on noise in the range `levels`.
   void compare(std::initializer_list<const char*> recipes, LevelRange levels, int tolerance,
                const glm::dvec3& spacing = {1, 1, 1}) {
     const auto reference = cpu::makeEngine();
@@ -65,7 +65,7 @@ TEST_P(AgainstCpu, MedianOfATallBox) {
 
 TEST_P(AgainstCpu, EveryStep) { expectEveryStepAsOnTheCpu(engine(), {181, 217, 61}); }
 
-// These take the ways that noise does not: the most runs, long paths, far sites, and many labels.
+// These patterns reach code that noise does not: most runs, long paths, far sites, many labels.
 TEST_P(AgainstCpu, ExtremePatterns) {
   const auto reference = cpu::makeEngine();
   constexpr const char* kFromTwoSeeds =

@@ -11,7 +11,7 @@ namespace {
 
 class PastFourBillionVoxels : public EngineTest {};
 
-/// Zeros, with `corner` at the far end, which lies past index 2^32, and a speck at the start.
+/// A volume of zeros with `corner` at its far end, past index 2^32, and one bright first voxel.
 Volume withCorner(Int3 size, const Volume& corner) {
   constexpr int kThreads = 8;
   const auto volume = std::make_shared<HostVolume>(size);
@@ -42,7 +42,7 @@ TEST_P(PastFourBillionVoxels, GaussianThresholdIslandsAndTheTable) {
   const std::size_t bytes = voxelCount(kSize) * sizeof(Level);
   if (engine().capacity() < 5 * bytes || cpu::availableMemory() < 2 * bytes)
     GTEST_SKIP() << "it needs 44 GB on the GPU";
-  // A block across index 2^32, and a smaller one. No smoothed value comes near the threshold.
+  // One block straddles index 2^32, and one is smaller. No smoothed value is near the threshold.
   const Volume corner = volumeFrom({64, 64, 40}, [](Int3 at) {
     return isInside(at - Int3{9, 9, 9}, {55, 30, 31}) || isInside(at - Int3{20, 50, 30}, {9, 9, 9})
                ? 1000
@@ -58,7 +58,7 @@ TEST_P(PastFourBillionVoxels, GaussianThresholdIslandsAndTheTable) {
   EXPECT_TRUE(
       sameVoxels(download(engine(), *found.intensities), download(*cpu, *expected.intensities), 1));
   EXPECT_TRUE(sameVoxels(download(engine(), *found.labels), download(*cpu, *expected.labels)));
-  // The whole has no label outside the corner, and its figures are the corner's.
+  // The large volume has no label outside the corner, so its statistics equal the corner's.
   EXPECT_EQ(table, tablesOf(engine(), found));
   EXPECT_NE(table.find(",1993,1993,1009,2047,2022,1039,"), std::string::npos) << table;
 }

@@ -16,7 +16,7 @@ using namespace cuda;
 using testing::AllOf;
 using testing::HasSubstr;
 
-// Misuse does not compile.
+// The assertions below check that misuse of arrays, mappings and copies does not compile.
 
 template <typename Type>
 constexpr bool kScopeBound =
@@ -86,7 +86,7 @@ TEST_F(Runtime, CopiesABoxThroughHostLinearAndPitchedMemory) {
                std::out_of_range);
 }
 
-// Every driver reads pinned memory only when the copy's turn comes.
+// The source is pinned, because every driver reads pinned memory only when the copy executes.
 TEST_F(Runtime, AnUploadTakesItsBytesAtOnce) {
   constexpr int kUploads = 5;
   const Stream stream;

@@ -25,13 +25,13 @@ void count(const cudaMemcpy3DParms& plan) {
         2 * plan.extent.width * plan.extent.height * plan.extent.depth);
 }
 
-/// A call counts as a whole volume's worth, unless it is known what it moves.
+/// A call whose transfer size is unknown counts as 1 GiB, so that it fails any traffic limit.
 template <typename... Arguments>
 std::size_t bytesMovedBy(Arguments... /*arguments*/) {
   return std::size_t{1} << 30;
 }
 
-/// `glTextureSubImage3D` of 16-bit voxels.
+/// The overload for `glTextureSubImage3D`, which assumes 16-bit voxels.
 std::size_t bytesMovedBy(GLuint /*texture*/, GLint /*level*/, GLint /*x*/, GLint /*y*/, GLint /*z*/,
                          GLsizei width, GLsizei height, GLsizei depth, GLenum /*format*/,
                          GLenum /*type*/, const void* /*voxels*/) {
@@ -61,7 +61,7 @@ class Spy {
 
 }  // namespace
 
-// The linker sends each of these calls to its wrapper; it fixes the names.
+// The linker's --wrap option sends each of these calls to its wrapper, and dictates the names.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
 decltype(cudaMemcpy) __real_cudaMemcpy;

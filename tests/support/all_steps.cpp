@@ -18,7 +18,7 @@ struct Text final : ByteSink {
   std::string text;
 };
 
-/// These may differ by a level, so nothing is built on them.
+/// Steps whose results may differ by one level between engines, so no other step follows them.
 constexpr std::array kRounded{"gaussian",
                               "mean radius=2vox",
                               "unsharp",
@@ -82,7 +82,7 @@ constexpr std::array kExact{
 }  // namespace
 
 std::vector<std::string> examplesBeyond(const std::vector<std::string>& recipes) {
-  std::set<std::string> covered{"suv"};  // which needs a PET, and touches no voxel
+  std::set<std::string> covered{"suv"};  // `suv` needs a PET scan, and touches no voxel
   for (const std::string& recipe : recipes) {
     for (const Step& step : parseRecipe(recipe, "test")) covered.insert(step.operation().name);
   }

@@ -4,14 +4,14 @@
 
 namespace vxs::test {
 
-/// Runs every operation and both tables on blobs of this size, and expects what a fresh CPU engine
-/// gives. tests/app compares that engine with the references.
+/// Runs every operation and both tables on smoothed noise of `size`, and expects the results of a
+/// fresh CPU engine. The tests in tests/app compare that engine with reference libraries.
 void expectEveryStepAsOnTheCpu(Engine& engine, Int3 size);
 
-/// The rows of `--table` and then of `--components`.
+/// Returns the text of the `--table` and `--components` outputs, followed by the measures.
 std::string tablesOf(Engine& engine, const State& state);
 
-/// The example of each operation that none of `recipes` uses, so that a new one is tested unasked.
+/// The example line of each operation that `recipes` do not use, so new operations get tested too.
 std::vector<std::string> examplesBeyond(const std::vector<std::string>& recipes);
 
 }  // namespace vxs::test

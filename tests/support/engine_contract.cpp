@@ -11,7 +11,7 @@
 namespace vxs::test {
 namespace {
 
-/// Sides of 1, sides below a radius, and widths on both sides of a multiple of 8 and of 64.
+/// Test sizes: sides of 1, sides below a filter radius, and widths around multiples of 8 and 64.
 constexpr std::array<Int3, 8> kSizes{{{1, 1, 1},
                                       {1, 9, 4},
                                       {7, 1, 3},
@@ -21,7 +21,7 @@ constexpr std::array<Int3, 8> kSizes{{{1, 1, 1},
                                       {64, 4, 35},
                                       {77, 10, 27}}};
 
-/// Weights that rise along each axis, so that a mirrored or shifted kernel shows.
+/// Weights that rise along each axis, so that a mirrored or shifted kernel fails the test.
 SeparableKernel lopsidedKernel(Int3 radius) {
   SeparableKernel kernel;
   for (int axis = 0; axis < 3; ++axis) {
@@ -33,7 +33,7 @@ SeparableKernel lopsidedKernel(Int3 radius) {
   return kernel;
 }
 
-/// Runs `primitive(in, out)` into a volume that holds `before`, so that unwritten voxels show.
+/// Runs `primitive(in, out)` with `out` prefilled from `before`, to expose unwritten voxels.
 Volume resultOf(Engine& engine, const Volume& input, const Volume& before, Role role,
                 const std::function<void(const Voxels&, Voxels&)>& primitive) {
   const auto out = engine.allocate({input->size(), role});
@@ -118,7 +118,7 @@ TEST_P(EngineContract, TakesMedians) {
   for (const Int3 radius :
        {Int3{1, 1, 1}, {2, 2, 1}, {0, 1, 0}, {3, 0, 2}, {1, 1, 40}, {2, 2, 2}, {3, 3, 3}}) {
     for (const Int3 size : kSizes) {
-      // With two levels, every window is a test of the network by the zero-one principle.
+      // Inputs with only two levels test the sorting networks by the zero-one principle.
       for (const LevelRange levels :
            {LevelRange{0, kMaxLevel}, {kMaxLevel - 1, kMaxLevel}, {0, 5}}) {
         const Volume input = noise(size, 3, levels);
@@ -307,7 +307,7 @@ TEST_P(EngineContract, RecyclesOnlyVolumesThatWereDropped) {
   EXPECT_EQ(third, dropped.lock());
 }
 
-// On the CPU engine itself, this shows that results are the same from run to run.
+// When the engine under test is the CPU's, this checks that results are deterministic.
 TEST_P(EngineContract, EveryStepGivesWhatTheCpuEngineDoes) {
   for (const Int3 size : {Int3{1, 1, 1}, {1, 70, 3}, {67, 45, 23}})
     expectEveryStepAsOnTheCpu(engine(), size);

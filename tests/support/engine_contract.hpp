@@ -10,11 +10,11 @@ namespace vxs::test {
 struct EngineUnderTest {
   const char* name;
   bool needsGl;
-  /// Gives no engine where this one cannot run, after calling `GTEST_SKIP`.
+  /// Creates the engine. If it cannot run here, calls `GTEST_SKIP` and leaves the engine null.
   void (*make)(gl::Backend& backend);
 };
 
-/// A fixture with each engine that the test program instantiates it for.
+/// A fixture that is parameterised by the engine under test.
 class EngineTest : public testing::TestWithParam<EngineUnderTest> {
  public:
   static std::string nameOf(const testing::TestParamInfo<EngineUnderTest>& info) {
@@ -35,7 +35,7 @@ class EngineTest : public testing::TestWithParam<EngineUnderTest> {
   Progress progress_;
 };
 
-/// Compares each primitive with its plainest definition.
+/// Compares each of an engine's primitives with a naive reference implementation.
 class EngineContract : public EngineTest {};
 
 }  // namespace vxs::test

@@ -12,11 +12,11 @@ gl::Appearance plainAppearance(gl::RenderMode mode);
 
 gl::Picture raycast(const gl::ShownState& state, const gl::Appearance& appearance,
                     const gl::Camera& camera, glm::ivec2 size);
-/// The middle slice.
+/// Renders the middle slice in `plane`.
 gl::Picture slice(const gl::ShownState& state, const gl::Appearance& appearance, gl::Plane plane,
                   glm::ivec2 size);
 
-/// The pixels that are not dark. Coordinates count from the top left.
+/// The count, centroid and extent of a picture's bright pixels, measured from the top left.
 struct Blob {
   int pixels = 0;
   glm::dvec2 centre{0};
@@ -25,7 +25,7 @@ struct Blob {
 
 Blob brightPart(const gl::Picture& picture);
 
-// Between two pictures of one size, over red, green and blue, in levels of 255.
+// Differences between two pictures of equal size, over red, green and blue, on a scale of 0 to 255.
 double rootMeanSquareError(const gl::Picture& found, const gl::Picture& expected);
 int greatestError(const gl::Picture& found, const gl::Picture& expected);
 

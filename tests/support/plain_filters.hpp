@@ -1,4 +1,4 @@
-// Filters as their definitions state them, voxel by voxel, to compare the engines with.
+// Naive voxel-by-voxel reference filters, against which the engines are tested.
 #pragma once
 
 #include "tests/support/volumes.hpp"

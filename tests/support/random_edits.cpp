@@ -43,7 +43,7 @@ Volume read(const std::shared_ptr<gl::VolumeTexture>& texture) {
   return volume;
 }
 
-/// Every state is kept until the end, so no volume is ever recycled.
+/// Runs `steps` on a new CPU engine. It keeps every state, so that no volume is ever recycled.
 Contents freshRun(const Scan& scan, const Steps& steps) {
   const auto engine = cpu::makeEngine();
   Progress progress;
@@ -78,7 +78,7 @@ class RandomUser {
   }
 
  private:
-  /// As a view holds a state.
+  /// A state that is kept alive, as a view would keep it, with the voxels that it must still hold.
   struct Held {
     State state;
     gl::ShownState shown;
@@ -87,7 +87,7 @@ class RandomUser {
 
   unsigned below(std::size_t limit) { return static_cast<unsigned>(random_() % limit); }
   Steps::iterator anywhereIn(Steps& steps) {
-    // Most changes are near the end.
+    // Favour the end of the list, where most real edits happen.
     const std::size_t reach = std::min<std::size_t>(steps.size(), below(2) == 0 ? 3 : 99);
     return steps.end() - (reach > 0 ? 1 + below(reach) : 0);
   }
@@ -101,7 +101,7 @@ class RandomUser {
                                  kKinds.at(below(kKinds.size()))));
   }
 
-  /// All of these are exact on every engine.
+  /// Returns a random step, from those that give identical results on every engine.
   Step anyStep() {
     if (below(4) > 0) return stroke();
     const std::array lines{
@@ -139,7 +139,7 @@ class RandomUser {
     if (back ? position_ > 0 : position_ + 1 < history_.size()) position_ += back ? -1 : 1;
   }
 
-  /// Returns the steps that should be shown.
+  /// Makes one random change to the document, and returns the steps that it should now show.
   Steps act() {
     auto [scan, steps] = history_[position_];
     const unsigned action = below(40);

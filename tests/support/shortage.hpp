@@ -6,11 +6,11 @@
 
 namespace vxs::test {
 
-/// For whatever stands in for an allocator: whether this allocation is to fail.
+/// Fault injection: allocator wrappers call this to ask whether the current allocation must fail.
 bool isOutOfMemory();
 
-/// Runs steps on a fresh backend for each of their allocations, and lets memory run out there. The
-/// document must be as it was, and give the right result once there is memory again.
+/// Runs some steps repeatedly on a fresh backend, failing each of their allocations in turn. The
+/// document must stay unchanged, and give the right result once memory is available again.
 void expectEveryShortageSurvived(const std::function<void(gl::Backend&)>& make);
 
 }  // namespace vxs::test

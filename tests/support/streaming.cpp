@@ -92,7 +92,7 @@ constexpr std::array kStreamed{
     "describe label=1 lock=yes\nislands keep=1\ngrow seed=2,2,6 label=2",
     "measure of=1,2\nmeasure label=2\nmeasure label=9 of=9"};
 
-/// These run on all of a volume that fits, also between steps that stream.
+/// Steps that cannot stream. They run on the whole volume in memory, even between streamed steps.
 constexpr std::array kWhole{
     "thickness", "separate", "erode\ngrow-from-seeds", "saved-labels",
     "paint points=5,5,0 label=4\npaint points=5,7,9 label=4\nfill-between label=4"};
@@ -191,7 +191,7 @@ void expectEqual(const Result& found, const Result& expected) {
   EXPECT_TRUE(found.surfaces == expected.surfaces) << "the surfaces differ";
 }
 
-/// Smoothed noise round 32,768, whose thresholds give pieces of all sizes.
+/// Smoothed noise around 32,768, whose thresholds give connected components of all sizes.
 std::shared_ptr<const Scan> blobs(Int3 size, unsigned seed, const glm::dvec3& spacing) {
   const auto cpu = cpu::makeEngine();
   Progress progress;
@@ -275,7 +275,7 @@ void expectRandomListsStreamedAsWhole(Engine& engine, unsigned seed, int lists) 
     } catch (const OutOfMemory& error) {
       EXPECT_TRUE(byMemory) << error.what();
     } catch (const Error& error) {
-      EXPECT_FALSE(expected) << error.what();  // such as a seed that a crop has cut off
+      EXPECT_FALSE(expected) << error.what();  // for example, a crop removed the seed
     }
   }
   EXPECT_GT(compared, lists * 2 / 3);

@@ -2,16 +2,16 @@
 
 #include "tests/support/volumes.hpp"
 
-// Streamed must equal whole on the same engine: voxels, scales, notices, measures, tables and
-// surfaces. tests/app compares whole runs with the references.
+// An out-of-core run must equal an in-memory run on the same engine, in voxels, scales, notices,
+// measures, tables and surfaces. tests/app compares in-memory runs with reference libraries.
 namespace vxs::test {
 
-/// Between them, they take each way through each operation that streams. Each makes labels first.
+/// Recipes that cover every code path of each operation that streams. Each makes labels first.
 std::vector<std::string> streamedRecipes();
 
-/// Each operation that streams, in slabs of 1, 2 and 7 slices.
+/// Checks each operation that streams against an in-memory run, in slabs of 1, 2 and 7 slices.
 void expectEveryStepStreamedAsWhole(Engine& engine);
-/// Random lists of steps on random grids, cut by thickness or by a limit on memory.
+/// Checks random recipes on random grids, with slabs limited by thickness or by memory.
 void expectRandomListsStreamedAsWhole(Engine& engine, unsigned seed, int lists);
 
 }  // namespace vxs::test

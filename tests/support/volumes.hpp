@@ -21,7 +21,7 @@ using Volume = std::shared_ptr<const HostVolume>;
 Volume volumeFrom(Int3 size, const std::function<int(Int3)>& formula);
 /// Uniform noise, the same for the same seed.
 Volume noise(Int3 size, unsigned seed, LevelRange range = {0, kMaxLevel});
-/// The voxel nearest to `at`.
+/// Returns the voxel at `at`, clamped to the volume.
 Level voxel(const Volume& volume, Int3 at);
 
 /// A scan whose real values are its levels.
@@ -51,7 +51,7 @@ class TemporaryFolder {
   ~TemporaryFolder();
 
   std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
-  /// Sorted, hidden ones too.
+  /// Lists the folder's entries in sorted order, including hidden ones.
   std::vector<std::string> names() const;
 
  private:
