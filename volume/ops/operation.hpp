@@ -12,48 +12,47 @@ class Step;
 class Streamer;
 struct Work;
 
-/// What a step must see of its input to make one voxel of its output.
+/// The region of the input that a step reads to compute one output voxel.
 struct Reach {
-  Int3 halo = {};               ///< The neighbours that it reads, to each side.
-  bool reducesFirst = false;    ///< Its first `Work::total`, such as a maximum, decides voxels.
+  Int3 halo = {};               ///< The radius of the neighbourhood, in voxels.
+  bool reducesFirst = false;    ///< Voxels depend on its first reduction, such as a maximum.
   bool global = false;          ///< Any voxel may depend on any other.
-  bool changesNothing = false;  ///< Its arguments are too small to matter on this grid.
+  bool changesNothing = false;  ///< The step's radius rounds to zero voxels on this grid.
 };
 
 /// A kind of step, declared once for both engines and every interface.
 struct Operation {
-  std::string name;   ///< As typed in a recipe.
-  std::string title;  ///< As shown in the window.
+  std::string name;   ///< The name that a recipe uses.
+  std::string title;  ///< The name that the window shows.
   std::string help;
-  std::string details = {};  ///< For the manual, in Markdown: its equation, limits and reference.
-  std::optional<Role> writes = Role::Intensities;  ///< Nothing if it changes no voxel.
+  std::string details = {};  ///< Markdown for the manual: equation, limits and reference.
+  std::optional<Role> writes = Role::Intensities;  ///< Empty if the step changes no voxel.
   std::vector<Parameter> parameters = {};
-  /// Arguments that make it a whole step, if its defaults do not.
+  /// Example arguments that make a valid step, for an operation whose defaults do not.
   std::string example = {};
-  double passes = 1;  ///< Roughly, over the volume, for the progress bar.
-  /// Whether `run` has the last word on locked labels. What others do to them is taken back.
+  double passes = 1;  ///< The rough number of passes over the volume, for the progress bar.
+  /// Whether `run` handles locked labels itself. Otherwise `Step::keepLocked` restores them.
   bool mindsLocks = false;
   /// Throws a `UsageError` if the arguments cannot work together on any grid.
   void (*check)(const Step& step) = nullptr;
-  /// Throws a `UsageError` if the arguments cannot work on this grid. Without it, it is global.
+  /// Gives the footprint; null means global. Throws a `UsageError` if the grid is unsuitable.
   Reach (*reach)(const Step& step, const Grid& grid) = nullptr;
-  /// The grid of its result, if that is another and is known beforehand.
+  /// Predicts the output grid. Null for an operation that keeps the grid.
   Grid (*regrid)(const Step& step, const Grid& grid, const Grid& source) = nullptr;
-  /// The most bytes that `run` holds at once beside its input and its result, for any voxels and on
-  /// either engine. Tables that the arguments fill, and the CPU engine's tile for each thread, are
-  /// not counted. Without it, there are none.
+  /// Bounds the temporary bytes that `run` holds beside its input and result, on either engine,
+  /// without tables built from arguments or the CPU's per-thread tiles. Null means none.
   std::size_t (*scratch)(const Step& step, const Grid& grid, const Scan& source) = nullptr;
   /// A pure function from one state to the next, composed from primitives.
   State (*run)(const Step& step, const State& input, const Work& work) = nullptr;
-  /// Gives the result of `run` a slab at a time, if the step is global or changes the grid. Other
-  /// steps stream by their reach alone. Without it, such a step must fit in memory whole.
+  /// The out-of-core form of `run`, for a step that is global or changes the grid. If it is null,
+  /// such a step must fit in memory whole. Other steps need only their halo to run in slabs.
   void (*stream)(const Step& step, Streamer& streamer) = nullptr;
 };
 
 /// The table of operations, in the order that users see them.
 const std::vector<Operation>& operations();
 
-/// Throws a `UsageError` that suggests the nearest name.
+/// Looks up an operation. An unknown name throws a `UsageError` that suggests the nearest one.
 const Operation& operationNamed(std::string_view name);
 
 }  // namespace vxs

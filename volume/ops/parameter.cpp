@@ -63,7 +63,7 @@ std::optional<glm::dvec3> parsePoint(std::string_view text) {
   return glm::dvec3(ijk[0], ijk[1], ijk[2]);
 }
 
-/// In lower case, and without the spaces and minus signs of word processors.
+/// Lower-cases and trims text, and turns typographic spaces and minus signs into ASCII.
 std::string plainly(std::string_view text) {
   std::string plain = lowerCase(text);
   for (const auto& [typeset, ascii] :
@@ -86,12 +86,12 @@ std::optional<bool> parseFlag(std::string_view text) {
 }
 
 std::optional<std::string> parseText(std::string_view text) {
-  std::string plain(trim(printable(text)));  // in this order, as control codes become spaces
+  std::string plain(trim(printable(text)));  // trim last: control codes become spaces
   if (plain.empty() || plain.find('"') != std::string::npos) return std::nullopt;
   return plain;
 }
 
-/// Numbers that are all at most 1 are shares: nobody means such a black.
+/// Parses `r,g,b` from 0 to 255. If all three are at most 1, they are read as fractions of 255.
 std::optional<Colour> parseColour(std::string_view text) {
   const auto rgb = parseNumbers(text, ",").value_or(std::vector<double>{});
   if (rgb.size() != 3 || std::ranges::min(rgb) < 0 || std::ranges::max(rgb) > 255)

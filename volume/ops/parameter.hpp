@@ -15,30 +15,30 @@ enum class LengthUnit { Millimetres, Micrometres, Voxels, Nanometres, Centimetre
 inline constexpr std::array kLengthUnits{LengthUnit::Millimetres, LengthUnit::Micrometres,
                                          LengthUnit::Voxels, LengthUnit::Nanometres,
                                          LengthUnit::Centimetres};
-/// `mm`, `um`, `vox`, `nm` or `cm`.
+/// Returns the unit's symbol: `mm`, `um`, `vox`, `nm` or `cm`.
 std::string_view nameOf(LengthUnit unit);
 
 struct Length {
   double amount = 0;
   LengthUnit unit = LengthUnit::Voxels;
 
-  /// Nothing for a length in voxels.
+  /// Returns nullopt for a length that is given in voxels.
   std::optional<double> inMillimetres() const;
 
-  /// The length over each axis's spacing, unrounded.
+  /// Converts the length to voxels along each axis, without rounding.
   glm::dvec3 inVoxels(const Grid& grid) const;
-  /// The spacing in this length's unit.
+  /// Returns the grid's voxel spacing, expressed in this length's unit.
   glm::dvec3 unitsPerVoxel(const Grid& grid) const { return 1.0 / Length{1, unit}.inVoxels(grid); }
   friend bool operator==(const Length&, const Length&) = default;
 };
 
-/// One for all axes, or one for each.
+/// Either one length that applies to all axes, or three lengths, one per axis.
 using Lengths = std::vector<Length>;
 glm::dvec3 inVoxels(const Lengths& lengths, const Grid& grid);
-/// One length or three, such as `0.5mm` or `1,1,2.5mm`. The last unit stands for those left out.
+/// Parses one length or three, such as `0.5mm` or `1,1,2.5mm`. Bare numbers take the last unit.
 std::optional<Lengths> parseLengths(std::string_view text);
 
-/// A real value, or a percentage of the greatest one present.
+/// An intensity in real units, or a percentage of the maximum value in the volume.
 struct Intensity {
   double amount = 0;
   bool percent = false;
@@ -50,7 +50,7 @@ using LabelList = std::vector<Level>;
 
 using Points = std::vector<glm::dvec3>;
 
-/// A seed is a point that must lie in the volume.
+/// The value types of parameters. `Seed` is a point that must lie inside the volume.
 enum class ParameterType {
   Length,
   Sides,
@@ -68,10 +68,10 @@ enum class ParameterType {
   PointList
 };
 
-/// `length`, `intensity` and so on.
+/// Returns the type's name as the help shows it, such as `length` or `intensity`.
 std::string_view nameOf(ParameterType type);
 
-/// The value of a parameter, by its type. `std::monostate` is an optional one that was left out.
+/// The value of a parameter. `std::monostate` stands for an optional parameter that was omitted.
 using Argument = std::variant<std::monostate, Length, Lengths, Intensity, double, Level, LabelList,
                               bool, std::string, Colour, glm::dvec3, Points>;
 
@@ -80,22 +80,22 @@ struct Parameter {
   std::string name;
   std::string help;
   ParameterType type = ParameterType::Length;
-  Argument fallback = {};  ///< What a step that leaves it out gets.
-  /// For a length: where its slider ends and how it moves, in voxels. Any other can be typed.
+  Argument fallback = {};  ///< The value for a step that omits this parameter.
+  /// The maximum and increment of a length's slider, in voxels. Other values can still be typed.
   double sliderEnd = 0;
   double sliderStep = 0;
-  /// For an intensity: whether a new step in the window starts with it set.
+  /// Whether a new step in the window starts with this optional intensity switched on.
   bool startsSet = false;
-  bool mayBeAuto = false;  ///< Whether the word `auto` stands for leaving it out.
+  bool mayBeAuto = false;  ///< Whether the word `auto` is accepted, and means "omitted".
   bool required = false;
-  /// For a number, a count or an intensity; a label's also let it be 0.
+  /// The valid range of a number, count or intensity. Setting it on a label allows label 0.
   std::optional<ValueRange> limits = {};
   std::vector<std::string> choices = {};
 };
 
 /// Throws a `UsageError` that names the parameter and says what it takes.
 Argument parseArgument(const Parameter& parameter, std::string_view text);
-/// The text that parses to `argument` exactly.
+/// Formats `argument` as text that `parseArgument` reads back exactly.
 std::string formatArgument(const Argument& argument);
 
 }  // namespace vxs

@@ -28,7 +28,7 @@ std::string_view withoutComment(std::string_view line) {
   return trim(line.substr(0, findUnquoted(line, '#')));
 }
 
-/// Takes a value off the front of `rest`. It runs up to the next key: the word before the next `=`.
+/// Removes one value from the front of `rest`. A value ends at the word before the next `=`.
 std::string_view takeValue(std::string_view& rest) {
   std::size_t end = findUnquoted(rest, '=');
   if (end != kNone) end = rest.find_last_of(kSpace, rest.find_last_not_of(kSpace, end - 1));
@@ -45,7 +45,7 @@ std::optional<Step> switchedOffStepIn(std::string_view line) {
     step.setOn(false);
     return step;
   } catch (const UsageError&) {
-    return std::nullopt;  // a comment like any other
+    return std::nullopt;  // the line is an ordinary comment
   }
 }
 
@@ -81,7 +81,7 @@ Steps parseRecipe(std::string_view text, std::string_view name) {
   int number = 0;
   for (std::string_view line : split(text, text.find('\n') == kNone ? "\r" : "\n")) {
     ++number;
-    line = withoutByteOrderMark(line);  // recipes that were joined have one each
+    line = withoutByteOrderMark(line);  // concatenated recipes have one mark each
     const std::optional<Step> off = switchedOffStepIn(line);
     if (!off && withoutComment(line).empty()) continue;
     const std::string place = fmt::format("{}, line {}", name, number);

@@ -11,11 +11,11 @@ namespace vxs {
 /// Throws a `UsageError` that names what is wrong.
 Step parseStep(std::string_view line);
 
-/// Parses a step a line, with `#` comments. Errors start with `name` and the line's number. The
-/// comment `# off: STEP` is a step that is switched off, if it holds one.
+/// Parses a recipe: one step per line, with `#` comments. Errors start with `name` and the line
+/// number. A comment `# off: STEP` gives a disabled step, if STEP is valid.
 Steps parseRecipe(std::string_view text, std::string_view name);
 
-/// The text that `parseRecipe` turns into these steps, those that are off included.
+/// Formats steps, including disabled ones, as text that `parseRecipe` reads back.
 std::string formatRecipe(const Steps& steps);
 
 Steps readRecipe(const std::filesystem::path& file);

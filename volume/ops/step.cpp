@@ -56,7 +56,7 @@ std::string Step::text() const {
   for (std::size_t i = 0; i < arguments_->size(); ++i) {
     const Parameter& parameter = operation_->parameters[i];
     const Argument& value = (*arguments_)[i];
-    // A length is the point of its step, so it is spelt out even at its default.
+    // Lengths are the main arguments of a step, so they are written even at their defaults.
     if (std::holds_alternative<std::monostate>(value)) continue;
     if (value != parameter.fallback || std::holds_alternative<Lengths>(value) ||
         std::holds_alternative<Length>(value)) {

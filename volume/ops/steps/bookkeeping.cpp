@@ -1,4 +1,4 @@
-// Steps on labels as wholes.
+// Steps that act on whole labels: merge, describe and measure.
 
 #include <fmt/core.h>
 
@@ -12,7 +12,7 @@ State merge(const Step& step, const State& input, const Work& work) {
   joined.push_back(step.get<Level>("label"));
   const Voxels* old = input.labels.get();
   const auto labels = work.engine.allocate({input.grid.size, Role::Labels});
-  // Any levels pass, and the labels are read anyway.
+  // The threshold accepts every level, so the labels can double as its intensity input.
   work.engine.threshold({old != nullptr ? *old : *input.intensities, old, joined}, *labels,
                         {0, kMaxLevel}, {joined.back()}, wholeBox(input.grid.size), work.progress);
   return withLabels(input, labels);
@@ -50,12 +50,12 @@ State measure(const Step& step, const State& input, const Work& work) {
 }  // namespace
 
 std::vector<Operation> bookkeeping() {
-  Parameter target = labelParameter("The label that they join; 0 erases them.");
+  Parameter target = labelParameter("The label to merge into; 0 erases the voxels.");
   target.limits = {0, kMaxLevel};
   return {
       {.name = "merge",
        .title = "Merge labels",
-       .help = "The voxels of some labels join another.",
+       .help = "Merges the voxels of some labels into another label.",
        .writes = Role::Labels,
        .parameters = {{.name = "from",
                        .help = "The labels that give up their voxels.",
@@ -70,25 +70,26 @@ std::vector<Operation> bookkeeping() {
        .help = "Gives a label a name and a colour, or locks it.",
        .writes = std::nullopt,
        .parameters = {labelParameter("The label to describe."),
-                      {.name = "name", .help = "Its name.", .type = ParameterType::Text},
+                      {.name = "name", .help = "The label's name.", .type = ParameterType::Text},
                       {.name = "color",
-                       .help = "Its colour, from 0 to 255, or to 1 if no part is greater.",
+                       .help = "The label's colour, from 0 to 255 or from 0 to 1.",
                        .type = ParameterType::Rgb},
                       {.name = "lock",
-                       .help = "No step gives it voxels or takes any away.",
+                       .help = "Stops later steps from changing the label's voxels.",
                        .type = ParameterType::Flag}},
        .reach = pointwise,
        .run = describe},
       {.name = "measure",
        .title = "Measure",
-       .help = "Records a label's figures at this point, for `--measures`.",
+       .help = "Records a label's volume and intensity statistics, for `--measures`.",
        .writes = std::nullopt,
        .parameters = {{.name = "name",
-                       .help = "Of the row; by default `measure1` and so on.",
+                       .help = "The row's name; by default `measure1` and so on.",
                        .type = ParameterType::Text},
-                      labelListParameter("The labels, taken as one."),
+                      labelListParameter("The labels, treated as one region."),
                       {.name = "of",
-                       .help = "The labels of which it is a fraction; by default the whole volume.",
+                       .help =
+                           "The labels that the fraction refers to; by default the whole volume.",
                        .type = ParameterType::Labels}},
        .passes = 2,
        .reach = pointwise,

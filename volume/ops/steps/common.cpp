@@ -23,7 +23,7 @@ Parameter radiusParameter(std::string name, std::string help, double voxels, dou
 }
 
 Parameter boxRadiusParameter() {
-  return radiusParameter("radius", "The box's reach to each side, rounded to whole voxels.");
+  return radiusParameter("radius", "The radius of the box, rounded to whole voxels.");
 }
 
 Parameter labelParameter(std::string help) {
@@ -65,13 +65,13 @@ Parameter choiceParameter(std::string name, std::string help, std::vector<std::s
 
 Parameter withinParameter() {
   return {.name = "within",
-          .help = "See and claim only the voxels of these labels.",
+          .help = "Restricts the step to the voxels of these labels.",
           .type = ParameterType::Labels};
 }
 
 Parameter overwriteParameter() {
   return {.name = "overwrite",
-          .help = "Take voxels from other labels.",
+          .help = "Whether to take voxels from other labels.",
           .type = ParameterType::Flag,
           .fallback = true};
 }
@@ -94,7 +94,7 @@ void checkRange(const Step& step) {
 
 Int3 radiusOf(const Step& step, std::string_view parameter, const Grid& grid, double factor) {
   constexpr int kMaxRadius = 4096;
-  // A half rounds up, also where it falls just short because a file held the spacing as a float32.
+  // A half rounds up, even if it falls just short because a file stored the spacing as float32.
   constexpr double kSlack = 1 + 2e-7;
   const glm::dvec3 radius =
       glm::floor(kSlack * factor * step.get<Length>(parameter).inVoxels(grid) + 0.5);
@@ -128,8 +128,8 @@ std::optional<double> valueOf(const Step& step, std::string_view parameter, cons
 
 LevelRange levelsOf(const Step& step, const State& input, const Work& work,
                     const LabelList& within) {
-  // An end that was typed as a level's value must include that level, even if a file held its
-  // scale as a float32.
+  // A bound that the user typed as the exact value of a level must include that level, even if the
+  // file stored its value scale as float32.
   const ValueScale& scale = input.scale;
   const double largest = std::max(std::abs(input.bounds.low), std::abs(input.bounds.high));
   const double slack =
@@ -153,7 +153,7 @@ Connectivity connectivityOf(const Step& step) {
 Claim claimOf(const Step& step) { return {step.get<Level>("label"), step.get<bool>("overwrite")}; }
 
 glm::dvec3 indexOf(const glm::dvec3& point, const Grid& source, const Grid& grid) {
-  // Rounding drops the noise of the way through millimetres, so whole and half numbers stay so.
+  // Rounding removes the error of going through millimetres, so integers and halves stay exact.
   constexpr double kFinest = 1 << 24;
   return glm::round(grid.index(source.position(point)) * kFinest) / kFinest;
 }

@@ -6,7 +6,7 @@
 #include "volume/primitives/needs.hpp"
 #include "volume/primitives/statistics.hpp"
 
-// What the steps share: their usual parameters, and ways to read them and to make a next state.
+// Helpers shared by the steps: common parameters, argument readers and builders of the next state.
 namespace vxs::steps {
 
 inline constexpr double kCutAtSigmas = 4;
@@ -17,7 +17,7 @@ Parameter radiusParameter(std::string name, std::string help, double voxels = 1,
                           double sliderEnd = 5);
 Parameter boxRadiusParameter();
 Parameter labelParameter(std::string help = "The label to set.");
-/// `label`, as a list that defaults to 1.
+/// Declares a `label` parameter that takes a list of labels and defaults to 1.
 Parameter labelListParameter(std::string help);
 Parameter intensityParameter(std::string name, std::string help, bool startsSet = false);
 Parameter numberParameter(ParameterType type, std::string name, std::string help, Argument fallback,
@@ -29,17 +29,17 @@ Parameter overwriteParameter();
 Parameter connectivityParameter();
 
 [[noreturn]] void refuse(const Step& step, std::string_view why);
-/// Refuses a `min` above its `max`.
+/// Throws a `UsageError` if the step's `min` is greater than its `max`.
 void checkRange(const Step& step);
 
-/// `factor` times a length, rounded to the nearest voxel on each axis.
+/// Returns `factor` times a length parameter, rounded to the nearest voxel on each axis.
 Int3 radiusOf(const Step& step, std::string_view parameter, const Grid& grid, double factor = 1);
 Reach reachOf(Int3 radius);
 Reach pointwise(const Step& step, const Grid& grid);
-/// Pointwise, after a reduction if an intensity is a share of the maximum.
+/// A pointwise footprint, with a reduction first if an intensity is a percentage of the maximum.
 Reach pointwiseAfterShares(const Step& step, const Grid& grid);
 
-/// The `scratch` of an operation that holds all these needs at once. Each takes a size, or nothing.
+/// Builds an `Operation::scratch` function that sums the byte counts of the given functions.
 template <auto... Needs>
 std::size_t holding(const Step& /*step*/, const Grid& grid, const Scan& /*source*/) {
   const auto bytesOf = [&](auto need) {
@@ -52,38 +52,38 @@ std::size_t holding(const Step& /*step*/, const Grid& grid, const Scan& /*source
   return (bytesOf(Needs) + ...);
 }
 
-/// The real value of an intensity, or nothing if it is left out. A share is of the greatest value
-/// among the voxels of the `within` labels.
+/// Returns the real value of an intensity parameter, or nullopt if it is omitted. A percentage
+/// refers to the maximum among the voxels of the `within` labels.
 std::optional<double> valueOf(const Step& step, std::string_view parameter, const State& input,
                               const Work& work, const LabelList& within = {});
-/// The levels from `min` to `max`, ends included.
+/// Converts the step's `min` and `max` to an inclusive range of stored levels.
 LevelRange levelsOf(const Step& step, const State& input, const Work& work,
                     const LabelList& within = {});
 LabelList labelsOf(const Step& step, std::string_view parameter);
 Connectivity connectivityOf(const Step& step);
 Claim claimOf(const Step& step);
 
-/// A point of the source's grid as an index of `grid`.
+/// Converts a continuous index in the source's grid to a continuous index in `grid`.
 glm::dvec3 indexOf(const glm::dvec3& point, const Grid& source, const Grid& grid);
 
 Mask maskOf(const LabelList& labels, const State& input, const Work& work);
-/// Of the step's one `label`.
+/// Returns the binary mask of the label that the step's `label` parameter names.
 Mask maskOf(const Step& step, const State& input, const Work& work);
 
-/// Gives `next` a notice if no voxel has any of the step's `label` list.
+/// Adds a notice to `next` if none of the labels in the step's `label` list has any voxels.
 void noteIfAbsent(const Step& step, const State& input, const Work& work, State& next);
 
 State withIntensities(State state, std::shared_ptr<const Voxels> intensities);
 State withLabels(State state, std::shared_ptr<const Voxels> labels);
-/// The label becomes the voxels of `mask`.
+/// Returns `input` with the label of `claim` reassigned to the voxels of `mask`.
 State withClaimed(const State& input, const Work& work, const Mask& mask, Claim claim);
 
-/// `state` with room for `bounds`. The offset moves, and the step grows, with a notice, only if it
-/// must. Its intensities are then to be replaced.
+/// Adjusts the value scale so that it covers `bounds`. The offset moves, or the step grows with a
+/// notice, only where necessary. The caller must then replace the intensities.
 State withBounds(State state, const Step& step, const ValueRange& bounds);
-/// The same for a new quantity, from 0 to `greatest`.
+/// Sets up the value scale and unit for a derived quantity that runs from 0 to `greatest`.
 State withQuantity(State state, const Step& step, std::string unit, double greatest);
-/// `next` with the intensities `factor * field`, or that times its root.
+/// Sets the intensities of `next` to `factor * field`, or `factor * sqrt(field)` with `takeRoot`.
 State withStored(State next, const Work& work, kernels::Floats field, double factor, bool takeRoot);
 
 }  // namespace vxs::steps

@@ -2,7 +2,7 @@
 
 #include "volume/ops/operation.hpp"
 
-// The parts of the table of operations, a source file each.
+// Each of these functions returns the operations that one source file implements.
 namespace vxs::steps {
 
 std::vector<Operation> filters();

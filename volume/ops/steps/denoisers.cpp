@@ -10,13 +10,14 @@ constexpr std::int64_t kLargestWindow = 65535;
 
 Parameter noiseParameter(std::string name, std::string_view help, double deviations) {
   Parameter parameter = intensityParameter(
-      std::move(name), fmt::format("{} `auto` is {:g} deviations of the noise.", help, deviations));
+      std::move(name),
+      fmt::format("{} `auto` is {:g} standard deviations of the noise.", help, deviations));
   parameter.mayBeAuto = true;
   parameter.limits = {0, HUGE_VAL};
   return parameter;
 }
 
-/// 1 over the square of an intensity in levels. Nothing if it is so small that no voxels would mix.
+/// Returns 1 / x² for an intensity parameter x in levels; nullopt if x is too small to smooth.
 std::optional<float> sharpnessOf(const Step& step, std::string_view parameter, double deviations,
                                  const State& input, const Work& work) {
   const auto given = valueOf(step, parameter, input, work);
@@ -129,26 +130,26 @@ State nlm(const Step& step, const State& input, const Work& work) {
 std::vector<Operation> denoisers() {
   return {
       {.name = "bilateral",
-       .title = "Bilateral",
-       .help = "Smooths among voxels of similar value, and so keeps edges.",
-       .details = "After Tomasi and Manduchi: the mean of the voxels `q` round `p`, in a box that "
-                  "reaches 2 sigma,\n"
-                  "with the weights `exp(-|q - p|² / 2 sigma² - (v(q) - v(p))² / 2 range²)`.",
+       .title = "Bilateral filter",
+       .help = "A bilateral filter smooths among voxels of similar value, and so preserves edges.",
+       .details = "Following Tomasi and Manduchi, the result at `p` is the mean of the voxels `q` "
+                  "in a box of radius 2 sigma,\nwith the weights `exp(-|q - p|² / 2 sigma² - (v(q) "
+                  "- v(p))² / 2 range²)`.",
        .parameters = {sigmaParameter(),
-                      noiseParameter("range", "The deviation in value.", kBilateralDeviations)},
+                      noiseParameter("range", "The sigma of the intensity weight.",
+                                     kBilateralDeviations)},
        .reach = bilateralReach,
        .scratch = holding<needs::histogram>,
        .run = bilateral},
       {.name = "diffusion",
-       .title = "Diffusion",
-       .help = "Lets values flow between neighbours, but not across edges.",
-       .details = "After Perona and Malik. Each iteration adds `Σ w d exp(-w d² / conductance²) / "
-                  "(1 + Σ w)`, summed over the\n"
-                  "six neighbours. `d` is the neighbour's value less the voxel's, and `w` is the "
-                  "square of the finest\n"
-                  "spacing over that neighbour's distance.",
-       .parameters = {numberParameter(ParameterType::Count, "iterations", "How often.", 5.0,
-                                      {1, 1000}),
+       .title = "Anisotropic diffusion",
+       .help = "Anisotropic diffusion smooths noise within regions, but not across edges.",
+       .details = "This is the Perona-Malik filter. Each iteration adds `Σ w d exp(-w d² / "
+                  "conductance²) / (1 + Σ w)`, summed over the\nsix neighbours. `d` is the "
+                  "neighbour's value minus the voxel's, and `w` is the square of the "
+                  "finest\nspacing divided by that neighbour's distance.",
+       .parameters = {numberParameter(ParameterType::Count, "iterations",
+                                      "The number of iterations.", 5.0, {1, 1000}),
                       noiseParameter("conductance",
                                      "The difference in value that counts as an edge.",
                                      kDiffusionDeviations)},
@@ -157,19 +158,18 @@ std::vector<Operation> denoisers() {
        .run = diffusion},
       {.name = "nlm",
        .title = "Non-local means",
-       .help = "Averages voxels whose surroundings look alike: the best at keeping detail, and the "
-               "slowest.",
-       .details = "After Buades, Coll and Morel: the mean of the voxels `p + o` in the search box, "
-                  "with the weights\n"
-                  "`exp(-D / strength²)`. `D` is the mean of `(v(q + o) - v(q))²` over the voxels "
-                  "`q` of the patch round `p`.\n"
-                  "The cost grows with the search box.",
+       .help = "Non-local means averages voxels with similar patches. It is the denoiser that best "
+               "preserves detail, and the slowest.",
+       .details = "Following Buades, Coll and Morel, the result is the mean of the voxels `p + o` "
+                  "in the search box, with the weights\n`exp(-D / strength²)`. `D` is the mean of "
+                  "`(v(q + o) - v(q))²` over the voxels `q` of the patch around `p`.\nThe cost "
+                  "grows with the search box.",
        .parameters = {noiseParameter("strength",
-                                     "The difference between patches that counts as unlike.",
+                                     "The difference at which patches count as dissimilar.",
                                      kNlmDeviations),
-                      radiusParameter("search", "How far to look to each side.", 2),
-                      radiusParameter("patch", "The reach of the surroundings that are compared.",
-                                      1, 3)},
+                      radiusParameter("search", "The radius of the search box.", 2),
+                      radiusParameter("patch", "The radius of the patches that are compared.", 1,
+                                      3)},
        .reach = nlmReach,
        .scratch = holding<needs::histogram, needs::correlation, needs::floats, needs::floats>,
        .run = nlm},

@@ -111,7 +111,7 @@ State gradient(const Step& step, const State& input, const Work& work) {
   const glm::dvec3 sigma = step.get<Length>("sigma").inVoxels(grid);
   VectorLength length{.parts = {},
                       .base = static_cast<float>(input.scale.level(input.bounds.middle()))};
-  glm::dvec3 steepest(0);  // for a step of 1
+  glm::dvec3 steepest(0);  // the derivative's response to a unit step edge
   for (int axis = 0; axis < 3; ++axis) {
     SeparableKernel& kernel = length.parts.at(axis) = gaussianKernel(sigma, radius);
     for (int offset = -radius[axis]; float& weight : kernel.weights.at(axis)) {
@@ -149,23 +149,24 @@ std::vector<Operation> filters() {
   return {
       {.name = "gaussian",
        .title = "Gaussian",
-       .help = "Smooths with a Gaussian, cut at 4 sigma.",
-       .details = "It may reach 4,096 voxels. Reference: `scipy.ndimage.gaussian_filter`.",
+       .help = "A Gaussian filter smooths the volume. Its kernel is truncated at 4 sigma.",
+       .details = "The kernel's radius may be up to 4,096 voxels. Reference: "
+                  "`scipy.ndimage.gaussian_filter`.",
        .parameters = {sigmaParameter()},
        .reach = gaussianReach,
        .scratch = convolutionScratch,
        .run = gaussian},
       {.name = "median",
        .title = "Median",
-       .help = "Takes the median of a box: removes noise and keeps edges.",
-       .details =
-           "The box may hold 65,535 voxels. Reference: `scipy.ndimage.median_filter`, exactly.",
+       .help = "A median filter over a box removes noise and preserves edges.",
+       .details = "The box may hold up to 65,535 voxels. Reference: `scipy.ndimage.median_filter`, "
+                  "exactly.",
        .parameters = {boxRadiusParameter()},
        .reach = medianReach,
        .run = median},
       {.name = "mean",
        .title = "Mean",
-       .help = "Takes the mean of a box.",
+       .help = "A mean (box) filter replaces each voxel with the average of a box around it.",
        .details = "Reference: `scipy.ndimage.uniform_filter`.",
        .parameters = {boxRadiusParameter()},
        .reach = boxReach,
@@ -173,7 +174,7 @@ std::vector<Operation> filters() {
        .run = mean},
       {.name = "minimum",
        .title = "Minimum",
-       .help = "Takes the least value of a box.",
+       .help = "A minimum filter (greyscale erosion) takes the lowest value in a box.",
        .details = "Reference: `scipy.ndimage.minimum_filter`, exactly.",
        .parameters = {boxRadiusParameter()},
        .passes = 4,
@@ -182,7 +183,7 @@ std::vector<Operation> filters() {
        .run = extreme<false>},
       {.name = "maximum",
        .title = "Maximum",
-       .help = "Takes the greatest value of a box.",
+       .help = "A maximum filter (greyscale dilation) takes the highest value in a box.",
        .details = "Reference: `scipy.ndimage.maximum_filter`, exactly.",
        .parameters = {boxRadiusParameter()},
        .passes = 4,
@@ -191,7 +192,7 @@ std::vector<Operation> filters() {
        .run = extreme<true>},
       {.name = "tophat",
        .title = "Top-hat",
-       .help = "Keeps what is brighter than its surroundings and smaller than a box.",
+       .help = "A white top-hat transform keeps bright features that are smaller than a box.",
        .details = "Reference: `scipy.ndimage.white_tophat`, exactly.",
        .parameters = {radiusParameter("radius", boxRadiusParameter().help, 5, 30)},
        .passes = 18,
@@ -200,17 +201,18 @@ std::vector<Operation> filters() {
        .run = tophat},
       {.name = "unsharp",
        .title = "Unsharp mask",
-       .help = "Sharpens, by adding what a Gaussian would take away.",
-       .details = "`v + amount (v - gaussian(v))`.",
-       .parameters = {sigmaParameter(), numberParameter(ParameterType::Number, "amount",
-                                                        "How much to add.", 1.0, {0, 10})},
+       .help = "Unsharp masking sharpens by adding the detail that a Gaussian would remove.",
+       .details = "The result is `v + amount (v - gaussian(v))`.",
+       .parameters = {sigmaParameter(),
+                      numberParameter(ParameterType::Number, "amount",
+                                      "The weight of the added detail.", 1.0, {0, 10})},
        .passes = 5,
        .reach = gaussianReach,
        .scratch = holding<needs::correlation>,
        .run = unsharp},
       {.name = "gradient",
-       .title = "Gradient",
-       .help = "The steepness of the smoothed values, per millimetre.",
+       .title = "Gradient magnitude",
+       .help = "Computes the gradient magnitude of the smoothed values, per millimetre.",
        .details = "Reference: `scipy.ndimage.gaussian_gradient_magnitude`, with each axis divided "
                   "by its spacing.",
        .parameters = {sigmaParameter()},
@@ -220,7 +222,7 @@ std::vector<Operation> filters() {
        .run = gradient},
       {.name = "laplacian",
        .title = "Laplacian",
-       .help = "How far a value lies below its six neighbours, per square millimetre.",
+       .help = "Computes the Laplacian from the six neighbours, per square millimetre.",
        .details = "After a `gaussian`, bright blobs are negative and edges cross zero. Reference: "
                   "`scipy.ndimage.laplace`, with each axis divided by the square of its spacing.",
        .reach = nextVoxels,

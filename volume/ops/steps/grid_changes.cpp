@@ -9,7 +9,7 @@
 namespace vxs::steps {
 namespace {
 
-/// The part of `grid` from `first` to `last`, both included. Empty if they miss it.
+/// Returns the subgrid from `first` to `last`, inclusive. It is empty if they lie outside `grid`.
 Grid partOf(Grid grid, glm::dvec3 first, glm::dvec3 last) {
   first = glm::clamp(first, glm::dvec3(0), toVector(grid.size));
   last = glm::clamp(last, first - 1.0, toVector(grid.size) - 1.0);
@@ -28,7 +28,7 @@ void checkCrop(const Step& step) {
 
 Grid cropGrid(const Step& step, const Grid& grid, const Grid& source) {
   if (step.find<Level>("label")) return grid;
-  // The voxels whose centres lie in the source's voxels from one corner to the other.
+  // Keep the voxels whose centres lie inside the source voxels `from` to `to`, inclusive.
   const glm::dvec3 from = glm::floor(step.find<glm::dvec3>("from").value_or(glm::dvec3(0)) + 0.5);
   const glm::dvec3 to =
       glm::floor(step.find<glm::dvec3>("to").value_or(toVector(source.size)) + 0.5);
@@ -66,7 +66,7 @@ void streamCrop(const Step& step, Streamer& streamer) {
   Grid part = cropGrid(step, state.grid, state.source->wholeGrid());
   if (step.find<Level>("label")) {
     LabelSums sums;
-    streamer.run({.purpose = fmt::format("the box for {}", step.quoted()),
+    streamer.run({.purpose = fmt::format("the bounding box for {}", step.quoted()),
                   .visit = [&](const State& slab, const Work& work) {
                     sums.add(work, slab);
                     return slab;
@@ -78,7 +78,7 @@ void streamCrop(const Step& step, Streamer& streamer) {
              [&](const State& slab, const Work& work) { return withNearest(slab, part, work); });
 }
 
-/// The new voxels fill the old box as nearly as whole ones can, about its centre.
+/// The resampled grid has the same centre, and the whole number of voxels nearest the old extent.
 Grid resampledGrid(const Step& step, const Grid& grid, const Grid& /*source*/) {
   const glm::dvec3 ratio = inVoxels(step.get<Lengths>("spacing"), grid);
   const glm::dvec3 size = glm::max(glm::floor(toVector(grid.size) / ratio + 0.5 + 1e-6), 1.0);
@@ -123,7 +123,7 @@ void streamResample(const Step& step, Streamer& streamer) {
              interpolationOf(step), std::bind_front(resample, step));
 }
 
-/// Whether each voxel of `part` is one of `whole`.
+/// Whether `part` has the spacing of `whole` and is offset from it by whole voxels.
 bool isCutFrom(const Grid& part, const Grid& whole) {
   const glm::dvec3 corner = indexOf(glm::dvec3(0), part, whole);
   return part.spacing == whole.spacing && corner == glm::round(corner);
@@ -192,16 +192,15 @@ std::vector<Operation> gridChanges() {
   return {
       {.name = "crop",
        .title = "Crop",
-       .help = "Cuts the volume down to a box, which stays in its place in the patient.",
-       .details =
-           "Give either `from` and `to`, or a `label`. What lies beyond the volume is left out.",
+       .help = "Crops the volume to a box, which keeps its position in patient coordinates.",
+       .details = "Give either `from` and `to`, or a `label`. The box is clipped to the volume.",
        .parameters =
            {{.name = "from", .help = "The first voxel to keep.", .type = ParameterType::Point},
             {.name = "to", .help = "The last voxel to keep.", .type = ParameterType::Point},
             {.name = "label",
-             .help = "Keep the box round this label.",
+             .help = "Crops to the bounding box of this label.",
              .type = ParameterType::Label},
-            radiusParameter("margin", "Round the label, rounded to whole voxels.", 0, 30)},
+            radiusParameter("margin", "The margin around the label, in whole voxels.", 0, 30)},
        .example = "from=0,0,0 to=99,99,49",
        .passes = 2,
        .check = checkCrop,
@@ -211,16 +210,15 @@ std::vector<Operation> gridChanges() {
        .stream = streamCrop},
       {.name = "resample",
        .title = "Resample",
-       .help = "Changes the spacing, about the volume's centre.",
-       .details = "Where the voxels become `f` times as large, a Gaussian of `(f - 1) / 2` voxels "
-                  "comes first, but not for\n"
-                  "`nearest`. `cubic` is the B-spline, mirrored at the edges. Labels take the "
-                  "nearest. Reference: ITK.",
+       .help = "Resamples the volume to a new voxel spacing, and keeps its centre in place.",
+       .details = "Downsampling by a factor `f` first applies an anti-aliasing Gaussian of `(f - "
+                  "1) / 2` voxels, except with\n`nearest`. `cubic` is a B-spline, mirrored at the "
+                  "edges. Labels use the nearest neighbour. Reference: ITK.",
        .parameters = {{.name = "spacing",
-                       .help = "One for all axes, or three.",
+                       .help = "The new spacing: one length, or one per axis.",
                        .type = ParameterType::Sides,
                        .fallback = Lengths{{2, LengthUnit::Voxels}}},
-                      choiceParameter("interpolation", "Of the intensities.",
+                      choiceParameter("interpolation", "How intensities are interpolated.",
                                       {"linear", "cubic", "nearest"})},
        .passes = 6,
        .regrid = resampledGrid,
@@ -229,8 +227,8 @@ std::vector<Operation> gridChanges() {
        .stream = streamResample},
       {.name = "restore",
        .title = "Restore",
-       .help = "Brings back the source's intensities, and keeps the grid and the labels.",
-       .details = "So you can segment on smoothed values and measure on the original ones. After "
+       .help = "Restores the source's original intensities, and keeps the grid and the labels.",
+       .details = "Use it to segment on smoothed values and measure on the original ones. After "
                   "`resample`, they are\nresampled linearly. On another grid than the source's, it "
                   "needs up to 10 bytes for each voxel of the source.",
        .scratch = restoreScratch,
@@ -238,9 +236,9 @@ std::vector<Operation> gridChanges() {
        .stream = streamRestore},
       {.name = "saved-labels",
        .title = "Saved labels",
-       .help = "Brings back the labels that a workspace was saved with, locked ones too.",
-       .details = "For a [workspace](workspaces.md) whose steps no longer give the labels that "
-                  "they gave.\nA GPU holds a copy of them meanwhile.",
+       .help = "Restores the labels that were saved in a workspace, including locked ones.",
+       .details = "Use it when the steps of a [workspace](workspaces.md) no longer reproduce its "
+                  "labels.\nA GPU holds a copy of the labels while the step runs.",
        .writes = Role::Labels,
        .mindsLocks = true,
        .scratch = savedLabelsScratch,

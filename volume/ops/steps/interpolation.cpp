@@ -1,4 +1,4 @@
-// The step that fills a label in between painted slices.
+// Shape-based interpolation: fills a label between painted slices from their signed distances.
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 namespace vxs::steps {
 namespace {
 
-/// How a label lies in the slices across one axis.
+/// For the slices across one axis: the nearest painted slices, and the label's faces along it.
 struct Slicing {
   int axis = 0;
   std::vector<kernels::PaintedNeighbours> neighbours;
@@ -36,7 +36,7 @@ Slicing slicingOf(const Mask& label, int axis, const Work& work) {
   return slicing;
 }
 
-/// Painted slices are flat, so most of their faces look along the axis that they were drawn across.
+/// Painted slices are flat, so `auto` prefers the axis that most of the label's faces point along.
 Slicing chosenSlicing(const Step& step, const Mask& label, const Work& work) {
   const auto& given = step.get<std::string>("axis");
   if (given != "auto") return slicingOf(label, given.front() - 'i', work);
@@ -46,9 +46,9 @@ Slicing chosenSlicing(const Step& step, const Mask& label, const Work& work) {
       all, {}, [](const Slicing& slicing) { return std::pair(slicing.hasGap, slicing.faces); });
 }
 
-/// Makes the next slice so far away that distances stay within their own, where it has a site.
+/// Returns a metric with a huge spacing along `axis`, which makes the distance transform 2D.
 Ruler withinSlices(const Grid& grid, int axis) {
-  constexpr float kFarApart = 1e28F;  // times the square of any side, still a float
+  constexpr float kFarApart = 1e28F;  // still finite when multiplied by any side squared
   Ruler ruler(grid.spacing);
   (axis == 0 ? ruler.metric.x : (axis == 1 ? ruler.metric.y : ruler.metric.z)) = kFarApart;
   return ruler;
@@ -79,22 +79,19 @@ std::vector<Operation> interpolation() {
   return {
       {.name = "fill-between",
        .title = "Fill between slices",
-       .help = "Fills a label in between the slices in which it is painted.",
+       .help = "Interpolates a label between the slices in which it is painted.",
        .details =
-           "Shape-based interpolation: a voxel of an empty slice joins the "
-           "label if the\n"
-           "signed distances to the outline in the two nearest painted slices, interpolated "
-           "linearly, put it inside\n"
-           "or on it. Painted slices stay as they are. Shapes that do not overlap shrink away and "
-           "are not joined:\n"
-           "paint a slice between them. Reference: `scipy.ndimage.distance_transform_edt` of each "
-           "slice, exactly.",
+           "This is shape-based interpolation. A voxel of an empty slice joins the label if "
+           "the\nsigned distances to the outline in the two nearest painted slices, interpolated "
+           "linearly, put it inside\nor on it. Painted slices stay as they are. Shapes that do not "
+           "overlap shrink away and are not joined:\npaint a slice between them. Reference: "
+           "`scipy.ndimage.distance_transform_edt` of each slice, exactly.",
        .writes = Role::Labels,
-       .parameters = {choiceParameter("axis",
-                                      "Across which the slices lie. `auto` takes, of those with "
-                                      "an empty slice to fill, the one along which the label is "
-                                      "flattest.",
-                                      {"auto", "i", "j", "k"}),
+       .parameters = {choiceParameter(
+                          "axis",
+                          "The axis normal to the slices. Among the axes with a gap to fill, "
+                          "`auto` takes the one along which the label is flattest.",
+                          {"auto", "i", "j", "k"}),
                       labelParameter("The label to fill in."), overwriteParameter()},
        .passes = 13,
        .scratch = holding<needs::mask, needs::floats, needs::distances>,

@@ -7,7 +7,7 @@ namespace {
 
 using MaskChange = Mask (*)(const Work& work, Mask mask, const Ruler& ruler, double radius);
 
-/// Applies each of `Changes` in turn.
+/// Binary morphology with a ball: applies each of `Changes` (dilation or erosion) in turn.
 template <MaskChange... Changes>
 State byBall(const Step& step, const State& input, const Work& work) {
   const auto& radius = step.get<Length>("radius");
@@ -31,15 +31,15 @@ std::size_t ballScratch(const Step& step, const Grid& grid, const Scan& /*source
 
 template <MaskChange... Changes>
 Operation ballOperation(const char* name, const char* title, const char* help) {
-  Parameter radius = radiusParameter("radius", "Of the ball, its surface included.", 1, 10);
+  Parameter radius = radiusParameter("radius", "The ball's radius, inclusive.", 1, 10);
   radius.sliderStep = 0.1;
   return {.name = name,
           .title = title,
           .help = help,
           .details =
-              "The volume's edge does not erode. Reference: SciPy's `binary_dilation` and "
-              "`binary_erosion`, exactly.\nA ball that reaches over 16 voxels may need 12 more "
-              "bytes a voxel.",
+              "The label is not eroded from the volume's edge. Reference: SciPy's "
+              "`binary_dilation` and `binary_erosion`, exactly.\nA radius of over 16 voxels may "
+              "need 12 more bytes a voxel.",
           .writes = Role::Labels,
           .parameters = {radius, labelParameter("The label to change."), overwriteParameter()},
           .passes = 2 + 3 * sizeof...(Changes),
@@ -65,8 +65,8 @@ std::size_t closeScratch(const Step& step, const Grid& grid, const Scan& /*sourc
   return 2 * needs::mask(size) + needs::ball(size, ballReach<1>(step, grid).halo);
 }
 
-/// The dilation needs room beyond the volume, or the erosion could not take back what reached the
-/// edge.
+/// Morphological closing. The mask is padded first, as the erosion could not otherwise undo a
+/// dilation that reached the edge of the volume.
 State closeLabel(const Step& step, const State& input, const Work& work) {
   const auto& radius = step.get<Length>("radius");
   const Ruler ruler(radius.unitsPerVoxel(input.grid));
@@ -80,12 +80,12 @@ State closeLabel(const Step& step, const State& input, const Work& work) {
 
 Operation closing() {
   Operation operation = ballOperation<dilate, erode>(
-      "close", "Close", "Dilates and then erodes: fills gaps that are narrower than a ball.");
+      "close", "Closing",
+      "Morphological closing (dilate, then erode) fills gaps narrower than a ball.");
   operation.details =
-      "It works as if the volume were padded with background, so nothing is welded to its edge.\n"
-      "Reference: SciPy's `binary_closing` on such a volume, exactly.\n"
-      "A ball that reaches over 16 voxels may need 12 more bytes for each voxel of the padded "
-      "volume.";
+      "It works as if the volume were padded with background, so nothing is welded to its "
+      "edge.\nReference: SciPy's `binary_closing` on such a volume, exactly.\nA radius of over 16 "
+      "voxels may need 12 more bytes for each voxel of the padded volume.";
   operation.reach = closeReach;
   operation.scratch = closeScratch;
   operation.run = closeLabel;
@@ -113,14 +113,16 @@ State smooth(const Step& step, const State& input, const Work& work) {
 
 std::vector<Operation> morphology() {
   return {
-      ballOperation<dilate>("dilate", "Dilate", "Grows the label by a ball."),
-      ballOperation<erode>("erode", "Erode", "Shrinks the label by a ball."),
-      ballOperation<erode, dilate>("open", "Open",
-                                   "Erodes and then dilates: removes what is thinner than a ball."),
+      ballOperation<dilate>("dilate", "Dilate",
+                            "Morphological dilation grows the label by a ball."),
+      ballOperation<erode>("erode", "Erode", "Morphological erosion shrinks the label by a ball."),
+      ballOperation<erode, dilate>(
+          "open", "Opening",
+          "Morphological opening (erode, then dilate) removes parts thinner than a ball."),
       closing(),
       {.name = "smooth",
        .title = "Smooth a label",
-       .help = "The label becomes the voxels where its Gaussian is at least one half.",
+       .help = "Smooths the label's mask with a Gaussian, and thresholds it at one half.",
        .writes = Role::Labels,
        .parameters = {sigmaParameter(), labelParameter("The label to change."),
                       overwriteParameter()},

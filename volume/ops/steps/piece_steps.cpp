@@ -1,4 +1,4 @@
-// Steps on the connected pieces of a label.
+// Steps on the connected components of a label: fill holes, filter by size, and split.
 
 #include <fmt/core.h>
 
@@ -42,12 +42,12 @@ void streamFillHoles(const Step& step, Streamer& streamer) {
            }});
 }
 
-/// The axis that runs most nearly from foot to head; k if that is unknown.
+/// Returns the grid axis nearest to inferior-superior, or k if the orientation is unknown.
 int uprightAxis(const Grid& grid) {
   return grid.oriented ? static_cast<int>(lettersOf(grid.direction).find_first_of("SI")) : 2;
 }
 
-/// The voxels whose pieces are dropped, if any are.
+/// Returns the border voxels whose components are dropped, or nullopt for `border=keep`.
 std::optional<Mask> borderOf(const Step& step, const State& input, const Work& work) {
   const auto& border = step.get<std::string>("border");
   if (border == "keep") return std::nullopt;
@@ -73,7 +73,7 @@ State islands(const Step& step, const State& input, const Work& work) {
   return withClaimed(input, work, pieces.withAtLeast(sizes, least), {step.get<Level>("label")});
 }
 
-/// Picks the largest pieces without a list of all: there are few different sizes.
+/// Selects the largest components from a histogram of sizes, which is smaller than a list of all.
 class LargestPieces {
  public:
   LargestPieces(Count least, Count most) : least_(least), left_(most) {}
@@ -91,7 +91,7 @@ class LargestPieces {
     left_ = UINT64_MAX;
   }
 
-  /// Of those of the least size, it takes the first that come up, and then knows them again.
+  /// Whether a component is kept. Ties at the cut-off size go to the first ones, on every call.
   bool holds(const WholePiece& piece) {
     if (piece.isMarked || piece.voxels != least_) return !piece.isMarked && piece.voxels > least_;
     if (piece.order >= endOfTaken_ && left_ > 0) {
@@ -128,7 +128,7 @@ void streamIslands(const Step& step, Streamer& streamer) {
   streamPieces(streamer, step, job);
 }
 
-/// The numbers of the pieces, the largest first, and equal ones in their own order.
+/// Returns the component indices sorted by decreasing size. Equal sizes keep their order.
 std::vector<std::size_t> largestFirst(const std::vector<kernels::Count>& sizes) {
   std::vector<std::size_t> order(sizes.size());
   std::iota(order.begin(), order.end(), 0);
@@ -136,7 +136,7 @@ std::vector<std::size_t> largestFirst(const std::vector<kernels::Count>& sizes) 
   return order;
 }
 
-/// The labels for `count` pieces, the largest first.
+/// Returns labels for `count` components: the step's own label first, and then unused ones.
 LabelList labelsForPieces(const Step& step, std::int64_t count, const Histogram& used,
                           const LabelStyles& styles) {
   const Level own = step.get<Level>("label");
@@ -147,7 +147,7 @@ LabelList labelsForPieces(const Step& step, std::int64_t count, const Histogram&
   }
   if (count <= std::ssize(free)) return free;
   throw Error(
-      fmt::format("{}: there are {} pieces, and only {} labels for them.\nDrop small ones with "
+      fmt::format("{}: there are {} components, and only {} labels for them.\nDrop small ones with "
                   "islands, or list them all with --components.",
                   step.text(), count, free.size()));
 }
@@ -204,7 +204,7 @@ std::vector<Operation> pieceSteps() {
   return {
       {.name = "fill-holes",
        .title = "Fill holes",
-       .help = "Adds to the label all that it encloses.",
+       .help = "Fills the holes (cavities) that the label completely encloses.",
        .details = "Reference: `scipy.ndimage.binary_fill_holes`, exactly.",
        .writes = Role::Labels,
        .parameters = {label, overwriteParameter()},
@@ -213,31 +213,32 @@ std::vector<Operation> pieceSteps() {
        .run = fillHoles,
        .stream = streamFillHoles},
       {.name = "islands",
-       .title = "Islands",
-       .help = "Keeps some of the label's connected pieces.",
-       .details = "Pieces are dropped by `border` first. Of equal ones, the first in the file "
-                  "wins. Top and bottom are\n"
-                  "the patient's, or the ends of k if the orientation is unknown. Reference: "
-                  "`scipy.ndimage.label`, exactly.",
+       .title = "Connected components",
+       .help = "Filters the label's connected components (islands) by size or border contact.",
+       .details = "`border` is applied first. Among components of equal size, the first in the "
+                  "file wins. Top and bottom are\nthe patient's, or the ends of k if the "
+                  "orientation is unknown. Reference: `scipy.ndimage.label`, exactly.",
        .writes = Role::Labels,
-       .parameters = {numberParameter(ParameterType::Count, "keep",
-                                      "How many of the largest; by default all.", {}, {1, 1e9}),
-                      numberParameter(ParameterType::Count, "min-size",
-                                      "The fewest voxels that a piece must have.", 1.0, {0, 1e15}),
-                      choiceParameter("border",
-                                      "For pieces on the volume's faces. `drop-sides` spares those "
-                                      "on only the top or bottom, as lungs are.",
-                                      {"keep", "drop", "drop-sides"}),
-                      connectivityParameter(), label},
+       .parameters =
+           {numberParameter(ParameterType::Count, "keep",
+                            "How many of the largest to keep; by default all.", {}, {1, 1e9}),
+            numberParameter(ParameterType::Count, "min-size",
+                            "The minimum size of a component, in voxels.", 1.0, {0, 1e15}),
+            choiceParameter("border",
+                            "What to do with components on the volume's faces. `drop-sides` keeps "
+                            "those that touch only the top or bottom, as lungs do.",
+                            {"keep", "drop", "drop-sides"}),
+            connectivityParameter(), label},
        .passes = 13,
        .scratch = holding<needs::mask, needs::pieces, needs::ranking, needs::mask, needs::mask>,
        .run = islands,
        .stream = streamIslands},
       {.name = "split",
-       .title = "Split",
-       .help = "The largest piece keeps the label, and the others get free ones, by size.",
-       .details = "A label is free if it has no voxels and was not described. Reference: "
-                  "`scipy.ndimage.label`, exactly.",
+       .title = "Split into components",
+       .help =
+           "Connected-component labelling gives each component its own label, in order of size.",
+       .details = "The largest keeps the label. The others get labels that have no voxels and were "
+                  "not described. Reference: `scipy.ndimage.label`, exactly.",
        .writes = Role::Labels,
        .parameters = {connectivityParameter(), label},
        .passes = 13,

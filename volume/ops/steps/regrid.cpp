@@ -10,7 +10,7 @@ namespace {
 
 constexpr int kPrefilterRadius = 13;
 
-/// The cubic B-spline's coefficients are the values correlated with this, to float precision.
+/// The FIR prefilter that turns samples into cubic B-spline coefficients, to float precision.
 SeparableKernel splinePrefilter() {
   std::vector<float> weights;
   for (int offset = -kPrefilterRadius; offset <= kPrefilterRadius; ++offset)
@@ -28,7 +28,7 @@ int nearestSlice(const kernels::IndexMap& map, int slice, const Grid& from) {
   return clampIndex(static_cast<int>(std::floor(map({0, 0, slice}, 2) + 0.5)), from.size.z);
 }
 
-/// What some work makes of the new grid.
+/// The part of the output grid that one slab, or the whole volume, produces.
 struct Target {
   Int3 size;
   kernels::IndexMap map;
@@ -103,7 +103,7 @@ void streamOnto(Streamer& streamer, const Step& step, const Grid& to, Interpolat
     const int own = slab.z < from.size.z ? slab.z - 2 * halo : slab.z;
     const Int3 made{to.size.x, to.size.y,
                     static_cast<int>(std::min<double>(own / map.step.z + 2, to.size.z))};
-    // One is on its way out while the next is made.
+    // Two results exist at once, as one is being written while the next is computed.
     const std::size_t results = (slab.z < from.size.z ? 2 : 1) * roles * engine.bytesFor(made);
     return Memory{engine.isOnHost() ? 0 : roles * stagingBytes(made),
                   results + (method == Interpolation::Nearest ? 0 : needs::correlation(slab))};

@@ -1,4 +1,4 @@
-// Steps that label voxels by their values.
+// Segmentation by intensity: threshold, Otsu's method, region growing and seeded competition.
 
 #include <fmt/core.h>
 
@@ -22,8 +22,8 @@ State threshold(const Step& step, const State& input, const Work& work) {
                            levelsOf(step, input, work, labelsOf(step, "within")));
 }
 
-/// The last level of the darker class: the first that makes the variance between the two greatest.
-/// `kMaxLevel` if there are fewer than two levels to split.
+/// Otsu's method: returns the last level of the darker class, the first level that maximises the
+/// between-class variance. Returns `kMaxLevel` if fewer than two levels are present.
 int otsuLevel(const Histogram& histogram) {
   const LevelRange present = occupiedLevels(histogram);
   long double count = 0;
@@ -67,7 +67,7 @@ Mask inRangeOf(const Step& step, const State& input, const Work& work) {
                       {input.intensities.get(), input.labels.get()});
 }
 
-/// Nothing if the seed lies in another slab.
+/// Returns a mask of the seed voxel alone, or nullopt if the seed lies in another slab.
 std::optional<Mask> seedOf(const Step& step, const State& input, const Work& work) {
   const Int3 seed = step.seed("seed", work.whole(input.grid), input.source->wholeGrid()) -
                     Int3{0, 0, work.firstSlice()};
@@ -123,25 +123,26 @@ State growFromSeeds(const Step& /*step*/, const State& input, const Work& work) 
 }  // namespace
 
 std::vector<Operation> selections() {
-  const Parameter min =
-      intensityParameter("min", "The lowest value, or a share of the maximum such as 40%.", true);
-  const Parameter max = intensityParameter("max", "The highest value, or a share of the maximum.");
+  const Parameter min = intensityParameter(
+      "min", "The lowest value, or a percentage of the maximum such as 40%.", true);
+  const Parameter max =
+      intensityParameter("max", "The highest value, or a percentage of the maximum.");
   return {
       {.name = "threshold",
        .title = "Threshold",
-       .help = "The label becomes the voxels in a range of values, ends included.",
+       .help = "Thresholding labels the voxels with values from `min` to `max`, inclusive.",
        .writes = Role::Labels,
        .parameters = {min, max, labelParameter(), withinParameter(), overwriteParameter()},
        .check = checkRange,
        .reach = pointwiseAfterShares,
        .run = threshold},
       {.name = "otsu",
-       .title = "Otsu",
-       .help = "A threshold at the value that best splits the histogram in two.",
+       .title = "Otsu threshold",
+       .help = "Otsu's method thresholds at the value that best splits the histogram in two.",
        .details = "The histogram has a bin for each level. Reference: "
                   "`skimage.filters.threshold_otsu`, exactly for integers.",
        .writes = Role::Labels,
-       .parameters = {choiceParameter("side", "The voxels above the threshold, or the rest.",
+       .parameters = {choiceParameter("side", "Which side of the threshold to label.",
                                       {"above", "below"}),
                       labelParameter(), withinParameter(), overwriteParameter()},
        .passes = 2,
@@ -150,12 +151,13 @@ std::vector<Operation> selections() {
        .scratch = holding<needs::histogram>,
        .run = otsu},
       {.name = "grow",
-       .title = "Grow",
-       .help = "The label becomes the piece in a range of values that holds a seed.",
+       .title = "Region growing",
+       .help = "Region growing labels the voxels that are connected to the seed and lie between "
+               "`min` and `max`.",
        .details = "Reference: `scipy.ndimage.label`, exactly.",
        .writes = Role::Labels,
        .parameters = {{.name = "seed",
-                       .help = "A voxel of the piece.",
+                       .help = "The voxel from which the region grows.",
                        .type = ParameterType::Seed,
                        .required = true},
                       min,
@@ -173,12 +175,11 @@ std::vector<Operation> selections() {
        .stream = streamGrow},
       {.name = "grow-from-seeds",
        .title = "Grow from seeds",
-       .help = "All labels compete for the unlabelled voxels.",
-       .details = "A voxel goes to the label with the least sum of differences in value along a "
-                  "path of faces; a tie\n"
-                  "goes to the lower label. It takes a round for each turn of the longest path, "
-                  "and a round costs only\n"
-                  "the voxels that it changes. Reference: Dijkstra's algorithm, exactly.",
+       .help = "Competitive region growing (GrowCut) extends all labels into unlabelled voxels.",
+       .details = "A voxel goes to the label with the lowest sum of intensity differences along a "
+                  "6-connected path; a tie\ngoes to the lower label. It takes a round for each "
+                  "turn of the longest path, and a round costs only\nthe voxels that it changes. "
+                  "Reference: Dijkstra's algorithm, exactly.",
        .writes = Role::Labels,
        .scratch = holding<needs::cheapestLabels>,
        .run = growFromSeeds},

@@ -1,4 +1,4 @@
-// Steps whose intensities describe a shape.
+// Shape maps: Euclidean distance transform, local thickness and Frangi vesselness.
 
 #include <glm/exponential.hpp>
 #include <glm/geometric.hpp>
@@ -20,8 +20,8 @@ double diagonalOf(const Grid& grid) {
   return glm::length(toVector(grid.size) * grid.measuringSpacing());
 }
 
-/// `withQuantity` for lengths, in round steps. A voxel 3 mm deep then holds exactly 3, and a
-/// threshold at 3 takes it.
+/// Like `withQuantity`, but the value step is a round number. A distance of 3 mm is then stored as
+/// exactly 3, so that a threshold at 3 includes it.
 State withLengths(const State& input, const Step& step, double greatest) {
   State next = withQuantity(input, step, input.grid.lengthUnit(), greatest);
   const double decade = std::pow(10, std::floor(std::log10(next.scale.step)));
@@ -63,7 +63,7 @@ State thickness(const Step& step, const State& input, const Work& work) {
   return withStored(next, work, squared.view(), 2 * ruler.finest, true);
 }
 
-/// In voxels, in equal ratios from `from` to `to`.
+/// Returns the sigmas of the scales in voxels, spaced geometrically from `from` to `to`.
 std::vector<glm::dvec3> sigmasOf(const Step& step, const Grid& grid) {
   const glm::dvec3 first = step.get<Length>("from").inVoxels(grid);
   const glm::dvec3 last = step.get<Length>("to").inVoxels(grid);
@@ -114,7 +114,7 @@ State vesselness(const Step& step, const State& input, const Work& work) {
   }
   Field<float> best(work.engine, size);
   best.memory.clear();
-  // Less than a level's contrast could only be rounding.
+  // The contrast has a floor, as a response far below one level can only be rounding error.
   atEachScale([&](const auto& smoothed, const auto& sigma) {
     work.run(
         {kernels::RaiseToVesselness{smoothed, best.view(), sigma, std::max(squaredContrast, 0.01)}},
@@ -134,47 +134,45 @@ std::vector<Operation> shapeMaps() {
   return {
       {.name = "vesselness",
        .title = "Vesselness",
-       .help = "How much each voxel looks like a bright tube, from 0 to 1.",
-       .details = "After Frangi and others: the greatest, over the scales, of\n"
-                  "`(1 - exp(-2 b²/c²)) exp(-2 a²/|b c|) (1 - exp(-S² / 2 contrast²))`, or 0 "
-                  "unless `b` and `c` are negative.\n"
-                  "`|a| ≤ |b| ≤ |c|` are the eigenvalues of sigma² times the Hessian, by central "
-                  "differences of the\n"
-                  "Gaussian, and `S² = a² + b² + c²`.",
+       .help = "Frangi's vesselness filter rates each voxel from 0 to 1 as a bright tube.",
+       .details =
+           "Following Frangi and others, the result is the maximum over the scales of\n`(1 - "
+           "exp(-2 b²/c²)) exp(-2 a²/|b c|) (1 - exp(-S² / 2 contrast²))`, or 0 unless `b` and `c` "
+           "are negative.\n`|a| ≤ |b| ≤ |c|` are the eigenvalues of sigma² times the Hessian, by "
+           "central differences of the\nGaussian, and `S² = a² + b² + c²`.",
        .parameters = {sigmaParameter("from",
-                                     "The least sigma, about the radius of the thinnest tubes."),
-                      sigmaParameter("to", "The greatest sigma.", 3),
+                                     "The smallest sigma, about the radius of the thinnest tubes."),
+                      sigmaParameter("to", "The largest sigma.", 3),
                       numberParameter(ParameterType::Count, "scales",
-                                      "How many sigmas, in equal ratios.", 3.0, {1, 32}),
+                                      "The number of sigmas, in equal ratios.", 3.0, {1, 32}),
                       contrast},
        .reach = vesselnessReach,
        .scratch = holding<needs::correlation, needs::floats>,
        .run = vesselness},
       {.name = "distance",
-       .title = "Distance",
-       .help = "The distance from each voxel of a label to the nearest voxel outside it.",
-       .details = "It is in mm or, where the spacing is unknown, in `vox`.\n"
-                  "The volume's edge is no boundary; a label that fills the volume gets the length "
-                  "of its diagonal.\n"
-                  "Reference: `scipy.ndimage.distance_transform_edt`.",
-       .parameters = {labelListParameter("The labels, taken as one.")},
+       .title = "Distance transform",
+       .help = "The Euclidean distance transform gives each voxel of a label its distance to the "
+               "nearest voxel outside.",
+       .details = "The unit is mm or, where the spacing is unknown, in `vox`.\nThe volume's edge "
+                  "is no boundary; a label that fills the volume gets the length of its "
+                  "diagonal.\nReference: `scipy.ndimage.distance_transform_edt`.",
+       .parameters = {labelListParameter("The labels, treated as one region.")},
        .passes = 7,
        .scratch = holding<needs::mask, needs::distances>,
        .run = distance,
        .stream = streamDistance},
       {.name = "thickness",
-       .title = "Thickness",
-       .help = "The diameter of the largest ball in a label that holds each voxel.",
+       .title = "Local thickness",
+       .help = "Local thickness is the diameter of the largest sphere that fits in the label and "
+               "contains the voxel.",
        .details =
-           "After Hildebrand and Rüegsegger: twice the greatest `distance` among the voxels "
-           "that lie nearer to\n"
-           "this one than their own `distance`, and 0 outside the label. The search is exact, and "
-           "the cost of a voxel\n"
-           "grows more slowly than the thickness. A ball whose centre lies between voxels comes "
-           "out up to 1.7 voxels\ntoo thin. A plate of an even number n of voxels gives n, and one "
-           "of an odd number gives n + 1, as in BoneJ.\n"
-           "The unit is mm or, where the spacing is unknown, `vox`.",
-       .parameters = {labelListParameter("The labels, taken as one.")},
+           "Following Hildebrand and Rüegsegger, it is twice the largest `distance` among the "
+           "voxels that lie nearer to\nthis one than their own `distance`, and 0 outside the "
+           "label. The search is exact, and the cost of a voxel\ngrows more slowly than the "
+           "thickness. A ball whose centre lies between voxels comes out up to 1.7 voxels\ntoo "
+           "thin. A plate of an even number n of voxels gives n, and one of an odd number gives n "
+           "+ 1, as in BoneJ.\nThe unit is mm or, where the spacing is unknown, `vox`.",
+       .parameters = {labelListParameter("The labels, treated as one region.")},
        .passes = 12,
        .scratch = holding<needs::mask, needs::largestBalls>,
        .run = thickness},

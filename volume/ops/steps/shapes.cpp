@@ -1,4 +1,4 @@
-// Steps that label voxels by where they lie.
+// Steps that label voxels by position: geometric regions, the brush and the scissors.
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
@@ -11,8 +11,8 @@ namespace {
 
 kernels::Vector toKernel(const glm::dvec3& vector) { return toTriple<double>(vector); }
 
-/// Shapes are worked out in the whole grid, so that a slab gets the same voxels. Indices from
-/// `indexOf` lose nothing when this is taken from them.
+/// Returns the slab's origin in the whole grid. Shapes are computed in the whole grid, so that
+/// slabs give identical voxels. Subtracting this from a result of `indexOf` is exact.
 Int3 originOf(const Work& work) { return {0, 0, work.firstSlice()}; }
 
 void checkRegion(const Step& step) {
@@ -73,8 +73,8 @@ void checkPaint(const Step& step) {
   if (step.find<glm::dvec3>("normal") == glm::dvec3(0)) refuse(step, "normal has no direction");
 }
 
-/// Holds the voxels of `layer` that lie within `reach` of a path, in a volume of `size` that starts
-/// at `origin`, and by its indices.
+/// Returns a bounding box of the voxels of `layer` within `reach` of `path`. The box is clipped to
+/// the volume of `size` that starts at `origin`, and is relative to that origin.
 Box boundsOf(std::span<const glm::dvec3> path, const glm::dvec3& reach,
              const kernels::InLayer& layer, Int3 origin, Int3 size) {
   glm::dvec3 low(HUGE_VAL);
@@ -106,7 +106,7 @@ std::vector<std::uint32_t> unlockedBits(const LabelStyles& styles) {
 }
 
 State paint(const Step& step, const State& input, const Work& work) {
-  // A long stroke goes in parts, so that a voxel is compared only with the points near it.
+  // A long stroke is painted in parts, so that each voxel is tested only against nearby points.
   constexpr std::size_t kSegmentsInAPart = 4;
   const Grid& grid = work.whole(input.grid);
   const Int3 size = input.grid.size;
@@ -132,7 +132,7 @@ State paint(const Step& step, const State& input, const Work& work) {
   const auto boxRound = [&](std::span<const glm::dvec3> some) {
     return boundsOf(some, radius.inVoxels(grid), part.layer, part.slabOrigin, size);
   };
-  // Without a range, views need not wait for the intensities.
+  // Without a value range the intensities are not read, so views need not wait for them.
   const Voxels* values = part.range == LevelRange{0, kMaxLevel} ? nullptr : input.intensities.get();
 
   const auto labels = copyOfLabels(work.engine, size, input.labels.get(), work.progress);
@@ -149,8 +149,8 @@ State paint(const Step& step, const State& input, const Work& work) {
   return withLabels(input, labels);
 }
 
-/// Of the largest triangle from the first corner, as a polygon that crosses itself may have no
-/// area.
+/// Returns the normal of the polygon's largest fan triangle. The sum over all triangles would not
+/// do, as it can be zero for a self-intersecting polygon.
 glm::dvec3 normalOf(const Points& corners) {
   glm::dvec3 largest(0);
   for (std::size_t i = 2; i < corners.size(); ++i) {
@@ -214,7 +214,7 @@ std::vector<Operation> shapes() {
   return {
       {.name = "region",
        .title = "Region",
-       .help = "The label becomes the voxels whose centres lie in a shape, its surface included.",
+       .help = "Labels a region of interest: the voxels centred in or on a box, ball or cylinder.",
        .writes = Role::Labels,
        .parameters =
            {choiceParameter(
@@ -222,14 +222,14 @@ std::vector<Operation> shapes() {
                 "A box takes a size, a ball a radius, and a cylinder a radius and a length.",
                 {"box", "ball", "cylinder"}),
             {.name = "center",
-             .help = "By default the volume's middle.",
+             .help = "The shape's centre; by default the volume's.",
              .type = ParameterType::Point},
             {.name = "size",
-             .help = "A box's sides, one for all or three; by default without end.",
+             .help = "A box's side lengths, one or three; by default unbounded.",
              .type = ParameterType::Sides},
-            {.name = "radius", .help = "By default the largest that fits the volume."},
-            {.name = "length", .help = "A cylinder's; by default from end to end."},
-            choiceParameter("axis", "Along which a cylinder runs.", {"k", "i", "j"}),
+            {.name = "radius", .help = "The radius; by default the largest that fits."},
+            {.name = "length", .help = "A cylinder's length; by default unbounded."},
+            choiceParameter("axis", "The axis of a cylinder.", {"k", "i", "j"}),
             labelParameter(),
             overwriteParameter()},
        .passes = 2,
@@ -240,13 +240,14 @@ std::vector<Operation> shapes() {
       {.name = "paint",
        .title = "Paint",
        .help = "Adds a stroke of a round brush to the label, or erases it.",
-       .details = "It costs only the box round the stroke, unless `min` or `max` is a share.",
+       .details =
+           "Only the stroke's bounding box is processed, unless `min` or `max` is a percentage.",
        .writes = Role::Labels,
        .parameters = {{.name = "points",
                        .help = "The path of the brush's centre.",
                        .type = ParameterType::PointList,
                        .required = true},
-                      radiusParameter("radius", "Of the brush.", 3, 30),
+                      radiusParameter("radius", "The radius of the brush.", 3, 30),
                       {.name = "normal",
                        .help = "Makes the brush a disc, in the slice through the first point "
                                "across this direction.",
@@ -254,7 +255,7 @@ std::vector<Operation> shapes() {
                       intensityParameter("min", "Touch only voxels of at least this value."),
                       intensityParameter("max", "Touch only voxels of at most this value."),
                       {.name = "erase",
-                       .help = "Take the stroke from the label.",
+                       .help = "Erases the stroke from the label.",
                        .type = ParameterType::Flag,
                        .fallback = false},
                       labelParameter(),
@@ -274,8 +275,8 @@ std::vector<Operation> shapes() {
                        .type = ParameterType::PointList,
                        .required = true},
                       {.name = "eye",
-                       .help = "Where a view in perspective stands. Without it, the cut runs "
-                               "straight across the plane.",
+                       .help = "The camera position of a perspective view. Without it, the cut "
+                               "runs straight across the plane.",
                        .type = ParameterType::Point},
                       choiceParameter(
                           "action", "What to do to the label.",

@@ -1,4 +1,4 @@
-// Steps that change each value by itself.
+// Pointwise intensity operations: clamp, invert, mask and conversion to SUV.
 
 #include "volume/io/dicom/origin.hpp"
 #include "volume/io/dicom/suv.hpp"
@@ -9,7 +9,7 @@ namespace {
 
 using kernels::TabulateLevels;
 
-/// `withBounds`, and with finer steps if that lets each of `values` be a level.
+/// Like `withBounds`, but refines the value step if that makes each of `values` an exact level.
 State withRoomFor(const State& input, const Step& step, const ValueRange& bounds,
                   std::initializer_list<double> values) {
   State finer = input;
@@ -24,7 +24,7 @@ State withRoomFor(const State& input, const Step& step, const ValueRange& bounds
   return withBounds(input, step, bounds);
 }
 
-/// `next` with the changed intensities in the `kept` labels, and `outside` elsewhere.
+/// Applies `change` by lookup table. If `kept` lists labels, all other voxels get `outside`.
 State withChanged(const State& input, const State& next, const Work& work,
                   const TabulateLevels::Change& change, const LabelList& kept = {},
                   double outside = 0) {
@@ -69,7 +69,7 @@ State suv(const Step& step, const State& input, const Work& work) {
   State next = withQuantity(input, step, std::string(dicom::kSuvUnit), 0);
   next.notices.insert(next.notices.end(), notices.begin(), notices.end());
 
-  // Factors that are worked out for each slice differ by the rounding of its times.
+  // Per-slice SUV factors that differ only by the rounding of their times count as one factor.
   constexpr double kRounding = 2e-4;
   if (most <= least * (1 + kRounding)) {
     const double factor = work.choose("factor", factors.front());
@@ -83,7 +83,7 @@ State suv(const Step& step, const State& input, const Work& work) {
   const auto [low, high] = input.bounds;
   next.bounds = {std::min({least * low, most * low, 0.0}),
                  std::max({least * high, most * high, 0.0})};
-  // Zero stays a level.
+  // Choose the new scale so that the value zero is exactly a level.
   const double size = next.bounds.width() > 0 ? next.bounds.width() / (kMaxLevel - 1) : 1;
   next.scale = {size, std::floor(next.bounds.low / size) * size};
   next.bounds = {next.scale.offset, std::ceil(next.bounds.high / size - 1e-6) * size};
@@ -106,9 +106,9 @@ std::vector<Operation> valueChanges() {
   return {
       {.name = "clamp",
        .title = "Clamp",
-       .help = "Limits the values to a range.",
-       .parameters = {intensityParameter("min", "The least value to leave.", true),
-                      intensityParameter("max", "The greatest value to leave.")},
+       .help = "Clamps (clips) the intensities to a range.",
+       .parameters = {intensityParameter("min", "Lower values are raised to this.", true),
+                      intensityParameter("max", "Higher values are lowered to this.")},
        .passes = 2,
        .check = checkRange,
        .reach = pointwiseAfterShares,
@@ -116,7 +116,7 @@ std::vector<Operation> valueChanges() {
        .run = clamp},
       {.name = "invert",
        .title = "Invert",
-       .help = "Makes bright dark: minimum + maximum - v.",
+       .help = "Inverts the intensities: each value v becomes minimum + maximum - v.",
        .passes = 3,
        .reach = [](const Step& /*step*/,
                    const Grid& /*grid*/) { return Reach{.reducesFirst = true}; },
@@ -124,21 +124,20 @@ std::vector<Operation> valueChanges() {
        .run = invertValues},
       {.name = "mask",
        .title = "Mask",
-       .help = "Keeps the values inside a label, and replaces the rest.",
+       .help = "Masks the volume: keeps the values inside a label, and replaces the rest.",
        .parameters = {labelListParameter("The labels to keep."),
                       intensityParameter("outside",
-                                         "The value elsewhere; by default the scan's least.")},
+                                         "The value elsewhere; by default the scan's minimum.")},
        .passes = 3,
        .reach = pointwiseAfterShares,
        .scratch = holding<needs::levelTable>,
        .run = mask},
       {.name = "suv",
        .title = "SUV",
-       .help = "Turns a PET's activities into body-weight SUV.",
-       .details = "Activity × weight / the dose that is left, from the DICOM tags of each slice, "
-                  "by IBSI's manual.\n"
-                  "[PET and SUV](pet.md) gives the rules. An error names a tag that is missing or "
-                  "implausible.",
+       .help = "Converts PET activity to the body-weight standardised uptake value (SUV).",
+       .details = "SUV is activity × weight / decayed dose, from each slice's DICOM tags, "
+                  "following IBSI's manual.\n[PET and SUV](pet.md) gives the rules. An error names "
+                  "a tag that is missing or implausible.",
        .reach = pointwise,
        .run = suv},
   };

@@ -1,11 +1,11 @@
-// The step that cuts touching objects apart.
+// Separates touching objects by a watershed of their Euclidean distance transform.
 
 #include "volume/ops/steps/common.hpp"
 
 namespace vxs::steps {
 namespace {
 
-/// The voxels of `objects` that lie between two basins at least `depth` finest spacings deep.
+/// Returns the watershed lines between basins that are at least `depth` finest spacings deep.
 Mask dividesIn(const Mask& objects, const Ruler& ruler, double depth, const Work& work) {
   const Int3 size = objects.size;
   const Scratch<kernels::Node> parents = plantForest(work, voxelCount(size));
@@ -43,7 +43,7 @@ State separate(const Step& step, const State& input, const Work& work) {
   Mask objects = maskOf(step, input, work);
   const Mask gaps = dividesIn(objects, Ruler(input.grid.spacing), largestOf(depth), work);
   remove(work, objects, gaps);
-  // A gap can cut a few voxels off from both its objects, which would then count as a third.
+  // A gap can cut off a tiny fragment, which would count as an object, so those are removed.
   constexpr kernels::Count kLargestCrumb = 8;
   const Pieces pieces(work, objects, Connectivity::Faces);
   Mask crumbs = pieces.touching(dilate(work, gaps, Ruler(glm::dvec3(1)), 1));
@@ -57,11 +57,11 @@ State separate(const Step& step, const State& input, const Work& work) {
 std::vector<Operation> watershed() {
   return {
       {.name = "separate",
-       .title = "Separate",
-       .help = "Cuts gaps one voxel wide between touching objects.",
-       .details = "A watershed from the maxima of `distance` that stand at least `depth` above "
-                  "their saddle. Crumbs of up\n"
-                  "to 8 voxels beside a gap go too. The volume may have 2³² - 1 voxels.",
+       .title = "Watershed separation",
+       .help = "A watershed separates touching objects with gaps one voxel wide.",
+       .details = "The markers are the maxima of `distance` at least `depth` above their saddle. "
+                  "Fragments of up\nto 8 voxels beside a gap are removed. The volume may have up "
+                  "to 2³² - 1 voxels.",
        .writes = Role::Labels,
        .parameters = {sigmaParameter("depth",
                                      "Smaller values cut more. A voxel is the finest spacing."),
