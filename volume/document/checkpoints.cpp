@@ -7,7 +7,7 @@
 namespace vxs {
 namespace {
 
-/// The box that a step wrote, if it was an edit.
+/// Returns the box that a step wrote, if it changed only labels and at most half of the volume.
 std::optional<Box> editedBox(const State& before, const State& after) {
   if (after.intensities != before.intensities || !after.labels) return std::nullopt;
   if (after.labels == before.labels) return Box{};
@@ -25,7 +25,7 @@ void Checkpoints::use(const std::shared_ptr<const Scan>& scan) {
 }
 
 State Checkpoints::run(const Steps& steps, Progress& progress) {
-  review(steps, *scan_);  // refuses a wrong step before any work
+  review(steps, *scan_);  // rejects an invalid step before anything runs
   try {
     follow(steps, progress);
     State result = runFromNearest(steps.size(), progress);
@@ -38,11 +38,11 @@ State Checkpoints::run(const Steps& steps, Progress& progress) {
 }
 
 void Checkpoints::follow(const Steps& steps, Progress& progress) {
-  // A list that is the start of the line, as after an undo, keeps the rest for a redo.
+  // If the steps are a prefix of the cached list, as after an undo, keep the rest for a redo.
   const auto differing = std::ranges::mismatch(steps, line_).in1;
   if (differing == steps.end()) return;
   const auto shared = static_cast<std::size_t>(differing - steps.begin());
-  makeWhole(shared, progress);  // while the later edits can still be taken back
+  makeWhole(shared, progress);  // do this while the later edits' undo patches still exist
   points_.resize(shared + 1);
   points_.resize(steps.size() + 1);
   seconds_.resize(steps.size());
@@ -60,7 +60,7 @@ State Checkpoints::runFromNearest(std::size_t count, Progress& progress) {
       points_[done] = make();
     } catch (const OutOfMemory&) {
       trim(done == 0 ? 0 : done - 1, 0);
-      engine_.trim();  // or what was dropped could serve other volumes, but no scratch
+      engine_.trim();  // dropped volumes stay pooled, and scratch memory cannot use them
       points_[done] = make();
     }
   };
@@ -109,13 +109,13 @@ bool Checkpoints::makeWhole(std::size_t position, Progress& progress) {
     labels->edition = wanted.edition;
     wanted.state.labels = labels;
   } catch (const OutOfMemory&) {
-    return false;  // running the steps again makes room first
+    return false;  // the caller reruns the steps instead, which frees memory first
   }
   return wanted.isWhole = true;
 }
 
 void Checkpoints::arriveAt(std::size_t position) {
-  // Two: a stroke that is being drawn and the state under it, or the two sides of a comparison.
+  // Keep two full states: a stroke being drawn and the state under it, or a compared pair.
   constexpr std::size_t kKeptWhole = 2;
   std::erase(lastUsed_, position);
   lastUsed_.push_back(position);

@@ -8,14 +8,14 @@
 
 namespace vxs {
 
-/// A scan and a list of steps, with the state that they give and the history of the list.
+/// A scan and a list of steps, with the resulting state and the undo history.
 ///
 /// Every change runs its steps first and takes effect only then: one that fails or is cancelled
 /// leaves the document as it was. A document belongs to its engine's thread.
 class Document {
  public:
-  /// Gets each new state before it takes effect, the first one too. It may throw to stop the
-  /// change.
+  /// Called with each new state, including the first, before it takes effect. It may throw to abort
+  /// the change.
   using Observer = std::function<void(const State&)>;
 
   /// `checkpointBudget` is in bytes of the engine's memory.
@@ -23,61 +23,60 @@ class Document {
            Observer observer = {}, std::string notes = {});
 
   const std::shared_ptr<const Scan>& scan() const { return history_[position_].scan; }
-  /// The kept steps.
+  /// Returns the committed steps, without any preview.
   const Steps& steps() const { return steps_; }
   /// Text that no step reads but that undo and redo cover, such as the window's measurements.
   const std::string& notes() const { return *history_[position_].notes; }
-  /// A last step that is shown but not kept.
+  /// Returns the step that is previewed after the committed ones, if there is one.
   const std::optional<Step>& preview() const { return preview_; }
-  /// The kept steps, or the list that is being previewed.
+  /// Returns the steps behind `state`: the committed steps, or the list being previewed.
   const Steps& shownSteps() const { return shown_; }
-  /// What each of the shown steps took when it last ran.
+  /// Returns the last run time of each shown step.
   const std::vector<double>& stepSeconds() const { return seconds_; }
-  /// The result of the shown steps.
   const State& state() const { return state_; }
-  /// The result of the first `count` shown steps, or of all if there are fewer. Nothing changes.
+  /// Returns the result of the first `count` shown steps, without changing the document.
   State stateBefore(std::size_t count, Progress& progress);
   bool canUndo() const { return position_ > 0; }
   bool canRedo() const { return position_ + 1 < history_.size(); }
-  /// The names of the changes that `undo` would take back and `redo` would make; or empty.
+  /// Return the names of the changes that `undo` and `redo` would apply, or an empty string.
   std::string undoName() const { return history_[position_].name; }
   std::string redoName() const { return canRedo() ? history_[position_ + 1].name : ""; }
 
   /// Replaces or removes the preview. The history is not touched.
   void setPreview(std::optional<Step> step, Progress& progress);
-  /// Shows another list in place of the kept one, such as one with an earlier step changed.
+  /// Previews another list in place of the committed one, such as one with a step edited.
   void previewList(const Steps& steps, Progress& progress);
 
-  /// Keeps other notes, as an entry of the history called `name`. It runs nothing.
+  /// Replaces the notes, as an undoable change called `name`. No step runs.
   void replaceNotes(std::string notes, std::string name);
 
-  // Each of these also removes the preview.
+  // Each of the following functions also removes the preview.
 
-  /// Keeps `more` steps, as one entry of the history that is named after the last of them.
-  /// Keeping the preview runs nothing again.
+  /// Appends steps as one undoable change, named after the last of them. Committing the previewed
+  /// step does not run it again.
   void append(const Steps& more, Progress& progress);
-  /// Keeps another list, as an entry of the history called `name`. The same list adds no entry.
+  /// Replaces the steps, as an undoable change called `name`. An equal list adds no history.
   void replace(Steps steps, std::string name, Progress& progress);
-  /// Puts the same steps on a changed source, such as one with labels or another spacing.
+  /// Reruns the same steps on a changed scan, such as one with labels or another spacing.
   void replaceScan(std::shared_ptr<const Scan> scan, Progress& progress,
                    std::string name = "Change the source");
-  /// Changes both at once.
+  /// Replaces the scan and the steps as one undoable change.
   void replace(std::shared_ptr<const Scan> scan, Steps steps, std::string name, Progress& progress);
   void undo(Progress& progress);
   void redo(Progress& progress);
 
  private:
-  /// It holds no list, or the history of a long one would grow with the square of its length.
+  /// A history entry stores list differences, as whole lists would take quadratic memory.
   struct Version {
     std::shared_ptr<const Scan> scan;
     std::shared_ptr<const std::string> notes;
-    ListChange redo = {};   ///< From the version before.
-    ListChange undo = {};   ///< Back to it.
-    std::string name = {};  ///< Of the change that made it.
+    ListChange redo = {};   ///< Turns the previous entry's steps into this entry's.
+    ListChange undo = {};   ///< Turns this entry's steps into the previous entry's.
+    std::string name = {};  ///< The name of the change that made this entry.
   };
 
   void show(const std::shared_ptr<const Scan>& scan, const Steps& steps, Progress& progress);
-  /// Drops what could have been redone.
+  /// Adds a history entry after the current one, and discards the redo history.
   void record(Version version);
   void moveTo(std::size_t position, const ListChange& change, Progress& progress);
 

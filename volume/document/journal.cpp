@@ -1,5 +1,5 @@
-// A journal is a folder, which its owner locks. It holds a log with a record for each change, and a
-// workspace without steps, the base, from which the scan can be loaded again.
+// A journal is a folder that its owner locks. It holds a log with one record per change, and the
+// "base": a workspace without steps, from which the scan can be reloaded.
 
 #include "volume/document/journal.hpp"
 
@@ -31,7 +31,7 @@ constexpr const char* kLogName = "changes";
 
 enum class IfTaken { Wait, GiveUp };
 
-/// Held until the last copy goes, or the process ends in any way. Null if it was not to be had.
+/// Locks a folder until the last copy of the result, or the process, ends. Null on failure.
 std::shared_ptr<void> lockFolder(const Path& folder, IfTaken ifTaken) {
   const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (descriptor < 0) return nullptr;
@@ -45,7 +45,7 @@ std::shared_ptr<void> lockFolder(const Path& folder, IfTaken ifTaken) {
   return lock;
 }
 
-/// The log goes first, so that half a journal is never offered.
+/// Removes the log first, so that a half-deleted journal is never offered for recovery.
 void removeJournal(const Path& folder) {
   std::error_code ignored;
   fs::remove(folder / kLogName, ignored);
@@ -56,7 +56,7 @@ Path baseIn(const Path& folder, int number) { return folder / fmt::format("base-
 
 Json ofPath(const Path& path) { return records::ofBytes(path.empty() ? path : fs::absolute(path)); }
 
-/// Of all but the scan.
+/// Returns the differences between two workspaces as JSON, ignoring the scan.
 Json changeOf(const Workspace& from, const Workspace& to) {
   Json change = Json::object();
   for (const auto& [at, removed, added] : changeBetween(from.steps, to.steps))
@@ -69,7 +69,7 @@ Json changeOf(const Workspace& from, const Workspace& to) {
   return change;
 }
 
-/// A wrong clock is no reason to lose work, so any time is taken.
+/// Clamps a record's time instead of rejecting it, as a wrong clock must not lose changes.
 std::chrono::system_clock::time_point timeOf(const Json& change) {
   using Clock = std::chrono::system_clock;
   using std::chrono::milliseconds;
@@ -104,9 +104,9 @@ Path defaultJournalFolder() {
 
 struct Journal::Open {
   explicit Open(const Path& parent) {
-    std::error_code ignored;  // the next call reports it
+    std::error_code ignored;  // mkdtemp below reports the failure
     fs::create_directories(parent, ignored);
-    // Keeps a search from taking the new folder for an empty journal before it is locked.
+    // The parent's lock stops `findAll` from deleting the new folder before it is locked.
     const auto searchLock = lockFolder(parent, IfTaken::Wait);
     std::string name = fs::absolute(parent) / fmt::format("{}XXXXXX", kFolderPrefix);
     if (mkdtemp(name.data()) == nullptr)
@@ -121,7 +121,7 @@ struct Journal::Open {
   std::shared_ptr<void> lock;
   std::unique_ptr<RecordLog> log;
   int baseNumber = 0;
-  Workspace recorded;  ///< Without its scan, which must not be kept in memory for this.
+  Workspace recorded;  ///< The last recorded state, without the scan so as not to keep it alive.
   std::weak_ptr<const Scan> scan;
 };
 
@@ -175,7 +175,7 @@ std::vector<AbandonedWork> AbandonedWork::findAll(const Path& folder) {
         found.push_back({journal, lock, changes});
       }
     } catch (const std::exception&) {
-      continue;  // such as one with a step of a later Voxelsmith, which will still find it
+      continue;  // skip an unreadable journal; it may be from a later release, which can recover it
     }
   }
   std::ranges::sort(found, std::greater{}, &AbandonedWork::lastChange);
@@ -203,7 +203,7 @@ Workspace AbandonedWork::restore(const SourceSearch& search, Progress& progress)
     if (file.version() < kFormatOfStrictReading) migrateSteps(work);
     return work;
   } catch (const SourceError& error) {
-    // The user has never heard of the base.
+    // Strip the base workspace's file name from the message, as it means nothing to the user.
     const std::string_view cause = error.what();
     throw SourceError("The unsaved work", error.kind(), error.source(),
                       cause.substr(displayName(base_).size() + 2));

@@ -4,27 +4,27 @@
 
 #include "volume/document/workspace.hpp"
 
-// Unsaved work on disk, change by change, so that it outlives a crash, a kill or a power cut.
+// Crash recovery: logs each unsaved change to disk, so that it survives a kill or a power cut.
 namespace vxs {
 
 /// `$XDG_STATE_HOME/voxelsmith/recovery`, which by default is in `~/.local/state`.
 Path defaultJournalFolder();
 
-/// The journal of one window, for one thread. No other is offered it while this lives. Only
-/// `discard` removes it, so it is left behind by any end that the user did not agree to.
+/// One window's journal, for use by one thread. Other windows cannot recover it while it lives.
+/// Only `discard` removes it, so it stays on disk after any exit that the user did not confirm.
 class Journal {
  public:
-  /// Touches nothing until the first record.
+  /// Nothing is written to disk until the first call of `record`.
   explicit Journal(Path folder = defaultJournalFolder());
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;
   ~Journal();
 
-  /// Call it after each change. It writes what differs from the last call, which is on the disk
-  /// when it returns; for another `scan`, that is its reference and imported labels, and the scan
-  /// itself if the workspace holds it. After an `Error`, the next call makes up for this one.
+  /// Durably appends the differences from the last call; call it after each change. For a new scan
+  /// it saves the source reference and imported labels, and the voxels if the workspace embeds
+  /// them. If it throws an `Error`, the next call also writes the missed change.
   void record(const Workspace& work);
-  /// For when the work was saved or given up. A later `record` starts afresh.
+  /// Deletes the journal once the changes are saved or abandoned. A later `record` starts anew.
   void discard();
 
  private:
@@ -34,16 +34,16 @@ class Journal {
   std::unique_ptr<Open> open_;
 };
 
-/// Work whose window has gone. No other is offered it while this lives, and it stays until
-/// `discard`.
+/// The unsaved workspace of a window that has gone. No other window can recover it while this
+/// object lives, and it stays on disk until `discard`.
 class AbandonedWork {
  public:
-  /// The latest first. Journals with nothing in them are removed.
+  /// Returns the recoverable journals, newest first, and deletes empty ones.
   static std::vector<AbandonedWork> findAll(const Path& folder = defaultJournalFolder());
 
-  /// What was open. Empty for the built-in sample.
+  /// Returns the path of the scan that was open, which is empty for the built-in sample.
   const Path& source() const { return work_.link.path; }
-  /// The workspace that it was last saved as, or empty.
+  /// Returns the workspace file that was last saved, or an empty path.
   const Path& file() const { return work_.file; }
   const Steps& steps() const { return work_.steps; }
   std::chrono::system_clock::time_point lastChange() const { return lastChange_; }
@@ -59,7 +59,7 @@ class AbandonedWork {
   Path folder_;
   std::shared_ptr<void> lock_;
   Path base_;
-  Workspace work_;  ///< Without its scan.
+  Workspace work_;  ///< The replayed workspace, whose scan is not loaded.
   std::chrono::system_clock::time_point lastChange_;
 };
 

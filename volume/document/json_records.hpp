@@ -13,7 +13,7 @@ using Json = SortedJson;
 /// Text that is not UTF-8 is written with replacement characters.
 std::string toText(const Json& json, int indent = -1);
 
-/// Any bytes, such as those of a path: a string if they are printable UTF-8, and else numbers.
+/// Encodes arbitrary bytes, such as a path: as a string if printable UTF-8, else as numbers.
 Json ofBytes(const std::string& bytes);
 std::string toBytes(const Json& json);
 
@@ -25,16 +25,16 @@ glm::dvec3 toSpacing(const Json& json);
 Json of(const glm::dmat3& direction);
 glm::dmat3 toDirection(const Json& json);
 
-/// Without its paths.
+/// Encodes a source link, except for its paths.
 Json of(const SourceLink& link);
 SourceLink toLink(const Json& json);
 Json of(const Fingerprint& fingerprint);
 Fingerprint toFingerprint(const Json& json);
-/// Without the voxels.
+/// Encodes the metadata of imported labels, but not their voxels.
 Json of(const ImportedLabels& labels);
 ImportedLabels toImportedLabels(const Json& json);
 
-/// What a scan has, as read, beyond its voxels, its fingerprint and its DICOM attributes.
+/// Encodes the scan's metadata that is not in its voxels, fingerprint or DICOM attributes.
 Json detailsOf(const Scan& scan);
 void readDetails(const Json& json, std::string_view dicomAttributes, Scan& scan);
 

@@ -13,19 +13,19 @@
 namespace vxs {
 namespace {
 
-/// The scan whose voxels have the fingerprint, if stacking the slices in another way gives one.
+/// Tries the ways in which older releases stacked slices, to find a scan that matches `saved`.
 std::optional<Scan> stackedAsSaved(VolumeReader& reader, const Fingerprint& saved,
                                    Progress& progress) {
   const VolumeHeader& header = reader.header();
   const auto matches = [&](const Scan& scan) {
     return scan.grid.size == saved.grid.size && fingerprintOf(scan).checksum == saved.checksum;
   };
-  // Channels and time points were taken for depth, and skipped numbers were closed up.
+  // Older releases read TIFF channels and time points as depth, and ignored missing slices.
   const bool isOneTiff = header.files.size() == 1 && isTiffName(header.files.front());
   const Scan plain = isOneTiff ? readLevels(*openAllTiffPages(header.files.front()), progress)
                                : readLevels(reader, progress);
   if (matches(plain)) return plain;
-  // Rounded positions counted as a tilt, or as uneven.
+  // Older releases also resampled slices whose rounded positions looked tilted or uneven.
   for (const bool uneven : {false, true}) {
     Scan resampled = plain;
     if (!isOneTiff) resampleSlices(resampled, header.slicePositions, progress, uneven);
@@ -39,7 +39,7 @@ std::optional<Scan> stackedAsSaved(VolumeReader& reader, const Fingerprint& save
 bool migrateSource(Scan& scan, VolumeReader& reader, const Fingerprint& saved,
                    const std::optional<std::string>& change, Progress& progress) {
   const VolumeHeader& header = reader.header();
-  // Saving must check whether the files give this scan without the allowances that were made here.
+  // Clearing the file fingerprint makes the next save reread the files without these allowances.
   scan.sourceStamp.clear();
   if (longGapIn(header.grid, header.slicePositions))
     scan.info.notices.emplace_back(

@@ -2,16 +2,16 @@
 
 #include "volume/document/workspace.hpp"
 
-// Workspaces of format 1 were saved by a release that assumed what is now refused, and that read
-// some files wrongly. They open with those assumptions written down, and a notice of each.
+// Migration of format 1 workspaces, whose release made assumptions that are now rejected and
+// misread some files. They open with those assumptions made explicit, and a notice for each.
 namespace vxs {
 
 inline constexpr int kFormatOfStrictReading = 2;
 
-/// For `scan`, as `reader` gives it today, and the fingerprint that a workspace of format 1 has of
-/// it. Returns whether the `change` between the two comes from the reading, so that the files are
-/// still the workspace's source. Where the old reading is needed for the steps to fit, `scan`
-/// becomes that.
+/// Reconciles `scan`, as read today, with the fingerprint `saved` in a format 1 workspace. Returns
+/// whether `change`, their difference, is due only to the reader, so that the files are still the
+/// workspace's source. If the steps need the old slice stacking, `scan` is replaced by that
+/// version.
 bool migrateSource(Scan& scan, VolumeReader& reader, const Fingerprint& saved,
                    const std::optional<std::string>& change, Progress& progress);
 
@@ -22,7 +22,7 @@ std::optional<Scan> migrateMixedContrasts(const VolumeReaders& volumes, const Fi
 /// Makes an assumed spacing the scan's own, as the steps and measurements were made with it.
 void migrateGeometry(Scan& scan);
 
-/// Switches off the steps that are now refused, so that the others still open.
+/// Switches off the steps that are now rejected, so that the workspace still opens.
 void migrateSteps(Workspace& workspace);
 
 }  // namespace vxs

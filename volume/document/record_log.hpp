@@ -6,8 +6,8 @@
 
 namespace vxs {
 
-/// A new file of records, each a line of text behind its checksum. Whenever its writer is stopped,
-/// it reads as the records that were appended before.
+/// An append-only log file with one checksummed line per record. If the writer is killed at any
+/// point, all earlier records can still be read.
 class RecordLog {
  public:
   explicit RecordLog(Path path);
@@ -15,8 +15,8 @@ class RecordLog {
   RecordLog& operator=(const RecordLog&) = delete;
   ~RecordLog();
 
-  /// `record` has no line break, and is on the disk when this returns. After a `FileError`, the
-  /// next record takes its place.
+  /// Durably appends `record`, which must have no line break. After a `FileError`, the next record
+  /// overwrites the partial one.
   void append(std::string_view record);
 
  private:
@@ -25,7 +25,7 @@ class RecordLog {
   std::uint64_t length_ = 0;
 };
 
-/// Those before the first that is cut off or damaged.
+/// Reads a log's records, and stops before the first that is truncated or damaged.
 std::vector<std::string> readRecords(const Path& path);
 
 }  // namespace vxs

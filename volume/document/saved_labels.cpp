@@ -7,7 +7,7 @@
 namespace vxs {
 namespace {
 
-/// For each index along each axis, the nearest index of another grid; -1 beyond that one.
+/// Maps each index along each axis to the nearest index of another grid, or to -1 outside it.
 using IndexTables = std::array<std::vector<int>, 3>;
 
 IndexTables nearestIndices(const SavedLabels& from, Int3 fromSize, const SavedLabels& to,
@@ -25,7 +25,7 @@ IndexTables nearestIndices(const SavedLabels& from, Int3 fromSize, const SavedLa
   return tables;
 }
 
-/// The labelled voxels that have no nearest one.
+/// Counts the labelled voxels that lie outside the other grid.
 std::int64_t countCutOff(const HostVolume& labels, const IndexTables& nearest) {
   std::int64_t count = 0;
   const bool cutsRows = std::ranges::count(nearest[0], -1) > 0;
@@ -39,7 +39,7 @@ std::int64_t countCutOff(const HostVolume& labels, const IndexTables& nearest) {
   return count;
 }
 
-/// `saved` is null where it is all 0.
+/// Counts the voxels of a row that differ from `saved`. A null `saved` means all zeros.
 std::int64_t countInRow(std::span<const Level> row, const Level* saved,
                         const std::vector<int>& nearest) {
   std::int64_t count = 0;

@@ -2,21 +2,21 @@
 
 #include "volume/document/document.hpp"
 
-// What to do when a workspace's steps may not give the labels that they once gave.
+// Compares the labels saved in a workspace with those that its steps give now, and restores them.
 namespace vxs {
 
-/// Where the labels of `state` lie in its source. It holds no voxels.
+/// Returns the position and spacing of the state's grid within its source, with no voxels.
 SavedLabels placeOfLabels(const State& state);
 
-/// How many voxels have another label in `state` than in `saved`, those that its grid cuts off
-/// included.
+/// Counts the voxels whose label in `state` differs from `saved`, including saved labels that lie
+/// outside the state's grid.
 std::int64_t countDifferences(Engine& engine, const State& state, const SavedLabels& saved,
                               Progress& progress);
 
-/// A sentence on a count that is not 0.
+/// Words a nonzero result of `countDifferences` as a notice for the user.
 std::string describeDifferences(std::int64_t voxels);
 
-/// Makes `saved` the document's labels, by a last step `saved-labels`. It can be undone.
+/// Restores `saved` as the document's labels, by appending an undoable `saved-labels` step.
 void takeSavedLabels(Document& document, const SavedLabels& saved, Progress& progress);
 
 }  // namespace vxs

@@ -17,7 +17,7 @@
 namespace vxs {
 namespace {
 
-/// Another build may round a header's numbers otherwise.
+/// Compares two grids with a tolerance, as another build may round a header's numbers differently.
 bool liesAlike(const Grid& a, const Grid& b) {
   bool alike = true;
   for (const Int3 corner :
@@ -28,7 +28,7 @@ bool liesAlike(const Grid& a, const Grid& b) {
   return alike;
 }
 
-/// In a few words; nothing if there is no difference.
+/// Describes how two fingerprints differ in a few words, or returns nullopt if they match.
 std::optional<std::string> changeBetween(const Fingerprint& saved, const Fingerprint& found) {
   if (saved.grid.size != found.grid.size) {
     return fmt::format("it had {} voxels and has {}", formatSize(saved.grid.size),
@@ -71,7 +71,7 @@ struct Find {
   std::optional<std::string> change;
 };
 
-/// The volume that has the fingerprint, or else the one that `link` names.
+/// Loads the volume at `place` that has the fingerprint, or else the one that `link` names.
 Find findAt(const Path& place, const SourceLink& link, const Fingerprint& fingerprint, int version,
             Progress& progress) {
   const bool isOld = version < kFormatOfStrictReading;

@@ -2,10 +2,10 @@
 
 #include "volume/io/open.hpp"
 
-// How a document's scan is found again, and known to be the same.
+// Locates a workspace's source scan again, and verifies by fingerprint that it is unchanged.
 namespace vxs {
 
-/// What was opened.
+/// A reference to the input that a scan was loaded from.
 struct SourceLink {
   Path path;  ///< Empty for the built-in sample.
   /// Only `volume`, `raw` and `fillGaps` matter here, as the scan itself holds its geometry and
@@ -14,13 +14,13 @@ struct SourceLink {
   /// The `VolumeHeader::identity` of the chosen volume or, if it has none, its index from 0 in
   /// digits. It may be empty where `options.volume` says which, or the input holds only one.
   std::string identity = {};
-  std::vector<Path> files = {};  ///< That were read. Saving never replaces one of them.
+  std::vector<Path> files = {};  ///< The files that were read, which saving never overwrites.
 };
 
-/// As `SourceLink::identity` has it.
+/// Returns the value of `SourceLink::identity` for the volume at `index`.
 std::string identityOf(const VolumeReaders& volumes, std::size_t index);
 
-/// Of a scan as it was read, before the user changed anything.
+/// Identifies a scan's geometry and voxels as they were read, before any change by the user.
 struct Fingerprint {
   Grid grid;
   ValueScale scale;
@@ -30,18 +30,18 @@ struct Fingerprint {
 
 Fingerprint fingerprintOf(const Scan& scan);
 
-/// The source is not what it was. Try again with a `SourceSearch` that the user has filled in.
+/// The source scan is missing or has changed. Retry with a `SourceSearch` from the user.
 class SourceError : public FileError {
  public:
   enum class Kind {
-    Missing,  ///< Or unreadable.
+    Missing,  ///< The source does not exist or cannot be read.
     Changed
   };
 
   SourceError(const Path& workspace, Kind kind, Path source, std::string_view cause);
 
   Kind kind() const { return kind_; }
-  /// Where it was expected, or where the changed one is.
+  /// Returns the path where the source was expected, or where the changed source is.
   const Path& source() const { return source_; }
 
  private:
@@ -50,7 +50,7 @@ class SourceError : public FileError {
 };
 
 struct SourceSearch {
-  Path path = {};  ///< The one place to look, if not empty.
+  Path path = {};  ///< If not empty, the only path to try.
   bool acceptsChanged = false;
 };
 
@@ -59,8 +59,8 @@ struct SourceSearch {
 Scan findSource(SourceLink& link, const Fingerprint& fingerprint, const std::vector<Path>& places,
                 bool acceptsChanged, const Path& workspace, int version, Progress& progress);
 
-/// Whether `findSource` would find `scan` at the link's path. It is read again only if its files'
-/// sizes and times leave that open.
+/// Whether `findSource` would find `scan` at the link's path. The voxels are reread only if the
+/// files' sizes and times do not prove it.
 bool isStillAt(const SourceLink& link, const Scan& scan, Progress& progress);
 
 }  // namespace vxs

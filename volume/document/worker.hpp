@@ -15,15 +15,15 @@ namespace vxs {
 /// One thread that runs jobs in the order they were posted.
 class Worker {
  public:
-  /// Must not throw.
+  /// A job must not throw.
   using Job = std::function<void(Progress&)>;
 
   enum class Kind {
-    /// Always runs, if only to find its progress cancelled.
+    /// The job always runs, even if its `Progress` was cancelled while it waited.
     Ordered,
-    /// Worth running only until a newer job of this kind comes, as a preview under a moving
-    /// slider is. If it is still last in the queue then, it is dropped. If it is running, it gets
-    /// `kPatience` from its start, so that quick previews keep showing and slow ones give way.
+    /// The job is superseded by a newer job of this kind, like a preview under a moving slider. If
+    /// it is last in the queue then, it is dropped. If it is running, it is cancelled `kPatience`
+    /// after its start, so that quick previews still show and slow ones give way.
     Latest,
   };
   static constexpr std::chrono::milliseconds kPatience{400};

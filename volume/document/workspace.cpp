@@ -72,8 +72,8 @@ SavedLabels readLabels(const ArchiveReader& archive, const std::string& name, co
           records::toPoint(place.at("corner")), records::toSpacing(place.at("pitch"))};
 }
 
-/// Where the source was from the workspace, where it was on its machine, and beside the workspace.
-/// None for the built-in sample.
+/// Lists where to look for the source: its relative path, its absolute path, and beside the
+/// workspace. The list is empty for the built-in sample.
 std::vector<Path> placesOf(const Json& source, const Path& workspace) {
   if (!source.contains("absolutePath")) return {};
   const Path folder = resolvedTarget(workspace).parent_path();
@@ -87,7 +87,7 @@ std::vector<Path> placesOf(const Json& source, const Path& workspace) {
   return places;
 }
 
-/// As it was read from its files. Completes the link of `workspace`.
+/// Loads the source scan without the user's changes, and completes `workspace.link`.
 Scan loadSource(const ArchiveReader& archive, const Json& source, const SourceSearch& search,
                 int version, Workspace& workspace, Progress& progress) {
   const Fingerprint fingerprint = records::toFingerprint(source.at("fingerprint"));

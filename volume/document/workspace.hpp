@@ -4,45 +4,45 @@
 #include "volume/io/formats/archive.hpp"
 #include "volume/ops/step.hpp"
 
-// `.vxs` files, as docs/workspaces.md describes them.
+// Reads and writes `.vxs` workspace files, whose format docs/workspaces.md describes.
 namespace vxs {
 
-/// All of a user's work on one scan.
+/// Everything that is saved about one scan: its source, steps, measurements and views.
 struct Workspace {
   SourceLink link;
-  /// The document's, with its imported labels and the geometry that the user has set.
+  /// The document's scan, with its imported labels and any geometry that the user has set.
   std::shared_ptr<const Scan> scan;
   Steps steps = {};
-  // JSON that the window writes and reads. It comes back as it was given, and may be empty.
+  // These two hold JSON that only the window interprets. It is stored verbatim, and may be empty.
   std::string measurements = {};
   std::string views = {};
-  /// Whether the file holds the scan itself. It does so anyway if `link` no longer leads to it.
+  /// Whether to embed the scan in the file. It is embedded anyway if `link` no longer finds it.
   bool holdsSource = false;
-  Path file = {};  ///< From which it was opened or to which it was last saved; or empty.
+  Path file = {};  ///< The file that was last opened or saved, or empty.
 };
 
-/// By its ending.
+/// Whether the path ends in `.vxs`.
 bool isWorkspaceName(const Path& path);
 
-/// Replaces the file at once and durably, or not at all. `result` is the state after all the steps.
+/// Replaces the file atomically and durably. `result` is the state after all the steps.
 void saveWorkspace(const Path& path, const Workspace& workspace, Engine& engine,
                    const State& result, Progress& progress);
-/// Writes the same into a file that will be called `path`.
+/// Like `saveWorkspace`, but writes into `file`, which the caller will install as `path`.
 void writeWorkspace(ByteSink& file, const Path& path, const Workspace& workspace, Engine& engine,
                     const State& result, Progress& progress);
-/// Without the labels that the steps give.
+/// Saves a workspace without the labels that its steps produce.
 void saveWorkspace(const Path& path, const Workspace& workspace, Progress& progress);
 
 /// A workspace file, open for reading. To open one fully: `load` it, run its steps, and see whether
 /// `countDifferences` (saved_labels.hpp) from its `savedLabels` is 0.
 class WorkspaceFile {
  public:
-  /// Reads no voxels. Throws an `Error` if it is no workspace, is damaged, or is of a later format.
+  /// Reads no voxels. Throws an `Error` if the file is damaged, too new or not a workspace.
   explicit WorkspaceFile(const Path& path);
 
-  /// Of its format.
+  /// Returns the version of the file's format.
   int version() const;
-  /// As they were saved. `load` may switch some off, with a notice.
+  /// Returns the steps as they were saved. `load` may switch some off, with a notice.
   const Steps& steps() const { return steps_; }
   bool hasImportedLabels() const;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The names in a workspace's zip, which its reader and its writer share.
+// The entry names in a workspace's zip archive, shared by the reader and the writer.
 namespace vxs::entries {
 
 inline constexpr const char* kFormatName = "voxelsmith-workspace";

@@ -12,7 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 using records::Json;
 
-/// Keeps the last part as it is, because a link's own name may be what gives the format.
+/// Resolves links in all but the file name, because a link's own name may determine the format.
 Path absoluteOf(const Path& source) {
   Path path = fs::absolute(source);
   if (!path.has_filename()) path = path.parent_path();
@@ -112,7 +112,7 @@ void replaceFile(const Path& path, const Workspace& workspace,
   OutputFiles files(workspace.link.files);
   write(files.create(path));
   files.commit();
-  // The journal may be discarded next.
+  // Flush now, because the caller may delete the recovery journal next.
   flushToDisk(path);
   flushToDisk(resolvedTarget(path).parent_path());
 }

@@ -1,6 +1,6 @@
-// A cube's corners are numbered by the bits x, y, z. The surface crosses each edge that runs from a
-// corner inside the label to one outside. The table of cases is derived here from one rule for
-// faces, so two cubes always agree on the face between them.
+// Marching cubes on labels. A cube's corners are numbered by the bits x, y, z. The surface crosses
+// each edge between a corner inside the label and one outside. The case table is derived from one
+// rule for faces, so two cubes always agree on the face between them.
 
 #include <algorithm>
 #include <glm/matrix.hpp>
@@ -11,7 +11,7 @@
 namespace vxs {
 namespace {
 
-/// An edge of the cube, from a corner inside along an axis.
+/// A cube edge that the surface crosses, given by its inside corner and its axis.
 struct Crossing {
   int corner = 0;
   int axis = 0;
@@ -21,7 +21,7 @@ struct Crossing {
 
 struct Loop {
   std::vector<Crossing> crossings;
-  /// Whether every fan would lay an edge in a face of the cube, where its neighbour may have one.
+  /// Whether the loop needs a centre vertex, as every fan would put an edge in a cube face.
   bool needsCentre = false;
 };
 
@@ -42,7 +42,7 @@ Loop startedForAFan(std::vector<Crossing> crossings) {
   return {std::move(crossings), true};
 }
 
-/// On each face, a segment cuts off each run of inside corners. The segments join up in loops.
+/// Builds one case: on each face a segment cuts off each run of inside corners, forming loops.
 std::vector<Loop> loopsFor(int inside) {
   const auto isInside = [&](int corner) { return (inside >> corner & 1) != 0; };
   const auto crossing = [](int from, int to) { return Crossing{from, (from ^ to) / 2}; };
@@ -70,7 +70,7 @@ std::vector<Loop> loopsFor(int inside) {
   return loops;
 }
 
-/// The slices are framed with zeros, which closes the surface at the edge.
+/// Slices are padded with zeros, which closes the surface at the edge of the volume.
 class CubeMarcher final : public Marcher {
  public:
   explicit CubeMarcher(const Grid& grid)
@@ -108,7 +108,7 @@ class CubeMarcher final : public Marcher {
     std::map<Level, MeshPart> parts;
     for (auto& [label, growth] : meshes_) {
       if (growth.part.mesh.triangles.empty()) continue;
-      // The next slice meets only the vertices that the last one made.
+      // Keep only the last slice's vertices, as the next slice can share no others.
       const auto& all = (parts[label] = std::move(growth.part)).mesh.vertices;
       const std::span needed = std::span(all).subspan(growth.firstOfSlice);
       growth = {{{{needed.begin(), needed.end()}, {}}, needed.size()},
@@ -120,11 +120,11 @@ class CubeMarcher final : public Marcher {
  private:
   struct Slice {
     std::vector<Level> labels;
-    std::unordered_map<std::int64_t, std::size_t> vertices;  ///< By inside voxel and direction.
+    std::unordered_map<std::int64_t, std::size_t> vertices;  ///< Keyed by voxel and direction.
   };
   struct Growth {
     MeshPart part;
-    std::size_t handedOver = 0;  ///< The vertices before those of `part`.
+    std::size_t handedOver = 0;  ///< The number of vertices that `take` has already returned.
     std::size_t firstOfSlice = 0;
   };
   using Corners = std::array<Level, 8>;
@@ -190,7 +190,7 @@ class CubeMarcher final : public Marcher {
   bool mirrored_;
   std::vector<std::vector<Loop>> cases_;
   std::array<Slice, 2> slices_;
-  int z_ = -1;  ///< Of the lower slice.
+  int z_ = -1;  ///< The index of the lower slice.
   std::map<Level, Growth> meshes_;
 };
 

@@ -16,31 +16,31 @@ struct Mesh {
 
 using LabelMeshes = std::map<Level, Mesh>;
 
-/// The surface of each label, halfway between its voxels and the others. Voxels that touch only by
-/// an edge or a corner are not joined, and the surfaces of two labels share no vertex.
+/// Extracts each label's surface by marching cubes, halfway between its voxels and the others.
+/// Voxels that touch only by an edge or corner are not joined, and no two labels share a vertex.
 LabelMeshes meshesOf(Engine& engine, const State& state, Progress& progress);
 
-/// Some more of a label's surface. It starts with the last few vertices of the part before.
+/// One chunk of a label's surface. Its first `repeated` vertices repeat the previous chunk's last.
 struct MeshPart {
   Mesh mesh;
   std::size_t repeated = 0;
 };
 
-/// Makes the surfaces of `meshesOf` from one slice after another.
+/// Incremental marching cubes: builds the surfaces of `meshesOf` one slice at a time.
 class Marcher {
  public:
   virtual ~Marcher() = default;
 
-  /// Takes the next slice. An empty one, after the last, closes the surfaces.
+  /// Adds the next slice. An empty span after the last slice closes the surfaces.
   virtual void add(std::span<const Level> labels) = 0;
-  /// Of the vertices and triangles that `take` would give.
+  /// Returns the size of the vertices and triangles that `take` would return.
   virtual std::size_t bytes() const = 0;
-  /// Hands over what it has made since the last call.
+  /// Moves out the mesh parts that were built since the last call.
   virtual std::map<Level, MeshPart> take() = 0;
 };
 std::unique_ptr<Marcher> makeMarcher(const Grid& grid);
 
-/// Surfaces that need not be in memory at once.
+/// The surfaces of several labels, visited in parts so that they need not fit in memory.
 struct Surfaces {
   using PartVisitor = std::function<void(const Mesh& part, std::size_t repeated)>;
 
@@ -50,11 +50,11 @@ struct Surfaces {
   std::function<void(Level label, const PartVisitor& visit)> forEachPart;
 };
 
-/// Takes the steps out of a surface in some `rounds`. Each of its shells keeps its volume.
+/// Taubin smoothing: removes the voxel staircase. Each connected shell keeps its volume.
 void smooth(Mesh& mesh, int rounds, Progress& progress);
 
-/// Leaves about `share` of the triangles, or as few as keep the surface closed and manifold.
-/// Each of its shells keeps its volume.
+/// Quadric decimation: keeps about `share` of the triangles, or as few as leave the surface closed
+/// and manifold. Each connected shell keeps its volume.
 void decimate(Mesh& mesh, double share, Progress& progress);
 
 /// Throws a `UsageError` unless the name ends in `.stl`, `.ply` or `.obj`.

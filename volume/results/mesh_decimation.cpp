@@ -1,5 +1,5 @@
-// OpenMesh collapses an edge only if the surface stays manifold, which meshoptimizer does not
-// check.
+// Mesh decimation by quadric edge collapse. It uses OpenMesh, which collapses an edge only if the
+// surface stays manifold; meshoptimizer does not check that.
 
 #include <OpenMesh/Core/Mesh/TriMesh_ArrayKernelT.hh>
 #include <OpenMesh/Tools/Decimater/DecimaterT.hh>
@@ -14,7 +14,7 @@ namespace {
 
 using Surface = OpenMesh::TriMesh_ArrayKernelT<OpenMesh::DefaultTraitsDouble>;
 
-/// What it throws passes through the decimater.
+/// Reports progress. A cancellation is thrown from here, and propagates through the decimater.
 class Watcher final : public OpenMesh::Decimater::Observer {
  public:
   static constexpr std::size_t kCollapses = 1000;
@@ -36,7 +36,7 @@ Surface surfaceOf(const Mesh& mesh) {
   return surface;
 }
 
-/// Leaves each shell enough triangles to have a shape, and makes no fin of two triangles.
+/// Forbids collapses that leave a shell too few triangles, or fold two triangles into a fin.
 class KeepShape final : public OpenMesh::Decimater::ModBaseT<Surface> {
  public:
   using Handle = OpenMesh::Decimater::ModHandleT<KeepShape>;

@@ -12,7 +12,7 @@ std::string headerNote(const Grid& grid) {
   return fmt::format("Voxelsmith, in {}. SPACE=LPS", grid.spacingKnown ? "millimetres" : "voxels");
 }
 
-/// Gathers small pieces into large writes.
+/// Buffers small writes into large ones.
 class Output {
  public:
   explicit Output(ByteSink& file) : file_(file) {}
@@ -35,7 +35,6 @@ class Output {
   std::string pending_;
 };
 
-/// Calls `visit` with each vertex of a label.
 template <typename Visit>
 void forEachVertex(const Surfaces& surfaces, Level label, const Visit& visit) {
   surfaces.forEachPart(label, [&](const Mesh& part, std::size_t repeated) {
@@ -43,8 +42,8 @@ void forEachVertex(const Surfaces& surfaces, Level label, const Visit& visit) {
   });
 }
 
-/// Calls `visit` with the numbers of each triangle's corners. The label's first vertex has the
-/// number `next`, which moves on past its last.
+/// Calls `visit` with the file-wide vertex indices of each triangle of a label. `next` is the index
+/// of the label's first vertex, and is advanced past its last.
 template <typename Visit>
 void forEachTriangle(const Surfaces& surfaces, Level label, std::uint32_t& next,
                      const Visit& visit) {

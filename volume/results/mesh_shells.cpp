@@ -21,7 +21,7 @@ Shells::Shells(const Mesh& mesh) : roots_(mesh.vertices.size()) {
 void Shells::restoreVolumes(Mesh& mesh, int steps) const {
   std::vector<glm::dvec3>& at = mesh.vertices;
   for (int step = 0; step < steps; ++step) {
-    std::vector<glm::dvec3> gains(at.size());  // of volume, for each vertex's move
+    std::vector<glm::dvec3> gains(at.size());  // gradient of the volume at each vertex
     for (const auto& [a, b, c] : mesh.triangles) {
       const glm::dvec3 gain = glm::cross(at[b] - at[a], at[c] - at[a]) / 6.0;
       for (const std::uint32_t vertex : {a, b, c}) gains[vertex] += gain;

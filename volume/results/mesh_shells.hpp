@@ -4,19 +4,19 @@
 
 namespace vxs {
 
-/// The connected shells of a mesh, with the volumes that they have now.
+/// Finds the connected shells of a mesh by union-find, and records the volume of each.
 class Shells {
  public:
   explicit Shells(const Mesh& mesh);
 
-  /// A vertex that stands for the whole shell.
+  /// Returns the representative vertex of the shell that contains `vertex`.
   std::uint32_t of(std::uint32_t vertex) const { return roots_[vertex]; }
-  /// Moves each shell along its normals, towards that volume, in steps of Newton's method. Vertices
-  /// may have moved or lost their triangles, but must have kept their numbers.
+  /// Moves each shell along its normals towards its recorded volume, by Newton's method. Vertices
+  /// may have moved or lost their triangles, but must have kept their indices.
   void restoreVolumes(Mesh& mesh, int steps) const;
 
  private:
-  /// At the vertex that stands for each shell. A cavity's is negative.
+  /// Returns each shell's volume, indexed by its representative vertex. Cavities are negative.
   std::vector<double> volumesOf(const Mesh& mesh) const;
 
   std::vector<std::uint32_t> roots_;

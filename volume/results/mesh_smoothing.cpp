@@ -23,7 +23,7 @@ void smooth(Mesh& mesh, int rounds, Progress& progress) {
   const Shells shells(mesh);
   progress.restart(rounds);
   for (int round = 0; round < rounds; ++round) {
-    // Taubin's pair: the second undoes most of the shrinking, but not the smoothing.
+    // Taubin smoothing: the negative step undoes most of the shrinking, but not the smoothing.
     relax(mesh, 0.5);
     relax(mesh, -0.53);
     shells.restoreVolumes(mesh, 1);

@@ -100,7 +100,7 @@ Distribution distributionOf(Engine& engine, const State& state, int mostBins, Pr
 glm::dvec3 indexDirection(const glm::dvec3& direction, const Grid& source) {
   const glm::dvec3 along = glm::transpose(source.direction) * direction / source.spacing;
   const glm::dvec3 size = glm::abs(along);
-  return glm::round(along / largestOf(size) * 1e6) / 1e6 + 0.0;  // no -0
+  return glm::round(along / largestOf(size) * 1e6) / 1e6 + 0.0;  // adding 0.0 turns -0 into 0
 }
 
 }  // namespace vxs

@@ -2,7 +2,7 @@
 
 #include "volume/engine/state.hpp"
 
-// Small questions about a state, as a pointer asks them. Positions are in LPS millimetres.
+// Interactive queries on a state: probes, line profiles and picking. Positions are in LPS mm.
 namespace vxs {
 
 struct Probe {
@@ -10,27 +10,27 @@ struct Probe {
   Level label = 0;
 };
 
-/// Of the voxel that holds `position`; nothing outside the volume.
+/// Returns the value and label of the voxel at `position`, or nullopt outside the volume.
 std::optional<Probe> probeAt(Engine& engine, const State& state, const glm::dvec3& position,
                              Progress& progress);
 
 struct ProfilePoint {
-  double distanceMm = 0;  ///< From the line's start.
+  double distanceMm = 0;  ///< The distance from the start of the line.
   double value = 0;
 };
 
-/// The voxels' values at even distances along a line, its ends included, about a voxel apart. The
-/// part outside the volume is left out.
+/// Samples a line profile at even intervals of about one voxel, including both ends. Samples
+/// outside the volume are omitted.
 std::vector<ProfilePoint> profileAlong(Engine& engine, const State& state, const glm::dvec3& from,
                                        const glm::dvec3& to, Progress& progress);
 
-/// The centre of the first voxel on a ray that has a label and `counts`, by that label and its
-/// centre. `direction` is a unit vector.
+/// Picks along a ray: returns the centre of the first labelled voxel that the predicate `counts`
+/// accepts. `direction` is a unit vector.
 std::optional<glm::dvec3> firstLabelledOn(
     Engine& engine, const State& state, const glm::dvec3& start, const glm::dvec3& direction,
     const std::function<bool(Level, const glm::dvec3&)>& counts, Progress& progress);
 
-/// Of the voxels whose centres lie in a ball or, with a `normal`, in its one slice across that.
+/// Returns intensity statistics in a sphere or, given a `normal`, in the disc across that normal.
 ValueFigures figuresInBall(Engine& engine, const State& state, const glm::dvec3& centre,
                            double radiusMm, const std::optional<glm::dvec3>& normal,
                            Progress& progress);
@@ -41,10 +41,10 @@ struct Distribution {
   std::vector<double> counts;
 };
 
-/// From the least to the greatest intensity, in at most `mostBins` bins of whole levels.
+/// Returns the histogram from minimum to maximum, in at most `mostBins` bins of whole levels.
 Distribution distributionOf(Engine& engine, const State& state, int mostBins, Progress& progress);
 
-/// A direction in the patient as steps take it: in the indices of `source`, its longest part 1.
+/// Converts a direction in LPS to the index space of `source`, scaled to a largest component of 1.
 glm::dvec3 indexDirection(const glm::dvec3& direction, const Grid& source);
 
 }  // namespace vxs

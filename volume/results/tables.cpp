@@ -27,7 +27,7 @@ std::string valueCells(const ValueFigures& figures) {
 
 std::string centroidCells(const glm::dvec3& centroid, const Grid& grid) {
   if (!grid.spacingKnown) return ",,";
-  const glm::dvec3 mm = centroid + 0.0;  // no -0
+  const glm::dvec3 mm = centroid + 0.0;  // adding 0.0 turns -0 into 0
   return fmt::format(FMT_COMPILE("{:.10g},{:.10g},{:.10g}"), mm.x, mm.y, mm.z);
 }
 
@@ -42,7 +42,7 @@ class FiguresTable {
                           kValueColumns)) {}
 
   void operator()(const Figures& figures) {
-    // In the source's grid, as the points of steps are.
+    // Bounding boxes are reported in the source's grid, like the points that steps take.
     const auto inSource = [&](Int3 index) {
       return glm::round(state_.source->wholeGrid().index(state_.grid.position(toVector(index))) *
                         1e3) /

@@ -10,7 +10,7 @@ Memory needOfBand(const Engine& engine, Int3 band) {
           needs::distances(band) + engine.bytesFor(band)};
 }
 
-/// At least one, even if that does not fit.
+/// Returns how many rows of every slice fit in memory at once, but at least one.
 int rowsOfABand(const Streamer& streamer) {
   constexpr std::int64_t kEnoughVoxels = 1 << 27;
   const Int3 size = streamer.state().grid.size;

@@ -5,14 +5,14 @@
 
 namespace vxs {
 
-/// Gives a slab's next state, but for its intensities, and the voxels from which to measure.
+/// Returns a slab's next state, less its intensities, and the voxels to measure distances from.
 using SitesOf = std::function<std::pair<State, Mask>(const State& slab, const Work& work)>;
-/// Makes intensities for that state from squared distances.
+/// Converts squared distances into the intensities of the state `next`.
 using LevelsOf = std::function<std::shared_ptr<const Voxels>(const State& next, const Work& work,
                                                              const Field<float>& squared)>;
 
-/// Replaces the intensities by what `squaredDistances` leads to. The first pass measures within
-/// each slice, and the second across them, on bands of rows that run through all slices.
+/// Out-of-core Euclidean distance transform, which replaces the intensities. The first pass works
+/// within each slice, and the second across slices, on bands of rows through all slices.
 void streamDistances(Streamer& streamer, const Step& step, const SitesOf& sitesOf,
                      const LevelsOf& levelsOf);
 

@@ -18,7 +18,7 @@ std::size_t withOwnShare(std::size_t work, std::size_t most) {
   return work + std::min(work / 3, most);
 }
 
-/// Less its tables of a fixed size, which are among the program's own.
+/// Returns a step's scratch bytes without fixed-size tables, which count as program overhead.
 std::size_t scratchOf(const Step& step, Grid grid, const Scan& source) {
   const std::size_t all = step.scratchBytes(grid, source);
   grid.size = {1, 1, 1};
@@ -72,12 +72,12 @@ std::string Budget::shortfall(const Memory& work) const {
 std::size_t workingBytes(const Engine& engine, std::span<const Step> steps, const Grid& grid,
                          const Scan& source, std::size_t afterwards) {
   const std::size_t volume = engine.bytesFor(grid.size);
-  Grid padded = grid;  // some scratch is volumes too
+  Grid padded = grid;  // some scratch is volumes, which the engine may pad
   padded.size.z = static_cast<int>(volume / sizeof(Level) / grid.size.x / grid.size.y);
-  // Results take turns on two volumes of each role. Those that a step uses on its way stay in the
-  // engine's pool while the others run: up to two of intensities, and one of labels.
+  // Results alternate between two volumes per role. A step's temporary volumes stay in the engine's
+  // pool while other steps run: up to two of intensities, and one of labels.
   std::array<std::size_t, 2> results{};
-  std::array<std::array<std::size_t, 2>, 2> leftBehind{};  // the most, and the next most
+  std::array<std::array<std::size_t, 2>, 2> leftBehind{};  // per role: largest, second largest
   std::vector<std::size_t> scratch;
   const auto leftBy = [&](std::size_t i) {
     return std::min(scratch[i], steps[i].operation().writes == Role::Labels ? volume : 2 * volume);

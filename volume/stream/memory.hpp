@@ -4,10 +4,10 @@
 
 #include "volume/ops/step.hpp"
 
-// What work needs of memory, known before it starts and for any voxels.
+// Memory requirements of steps, computed in advance as bounds that hold for any voxel values.
 namespace vxs {
 
-/// In bytes.
+/// An amount of host memory and of engine memory (the GPU's, for CUDA), in bytes.
 struct Memory {
   std::size_t host = 0;
   std::size_t engine = 0;
@@ -20,24 +20,24 @@ struct Memory {
   }
 };
 
-/// What may be used of an engine's memory and of the host's.
+/// The limits on how much engine memory and host memory a run may use.
 class Budget {
  public:
-  /// What is free, but of each no more than `limit`.
+  /// Budgets the free host memory and the free engine memory, each capped at `limit`.
   Budget(const Engine& engine, std::optional<std::uint64_t> limit);
 
-  /// What `voxels` and scratch come to with the program's own share, which is a quarter of all, up
-  /// to a bound. The CPU engine's part is added to the host's.
+  /// Adds the program's overhead, a quarter of the total up to a cap, to a requirement. For the CPU
+  /// engine, engine memory is counted as host memory.
   Memory demandOf(Memory work) const;
   bool holds(const Memory& work) const;
-  /// What holds either.
+  /// Returns the smallest requirement that covers both `a` and `b`.
   Memory greater(const Memory& a, const Memory& b) const;
-  /// Of the host's memory, what work could take beside `work`.
+  /// Returns the host bytes that are left in the budget once `work` is allocated.
   std::size_t spareBeside(const Memory& work) const;
 
-  /// Such as `2.1 GB of memory`, or `2.1 GB of GPU memory and 800 MB of host memory`.
+  /// Formats a requirement, such as `2.1 GB of GPU memory and 800 MB of host memory`.
   std::string describe(const Memory& work) const;
-  /// For work that it does not hold: `needs 9.5 GB of GPU memory, and 8.1 GB may be used`.
+  /// Explains an excess, such as `needs 9.5 GB of GPU memory, and 8.1 GB may be used`.
   std::string shortfall(const Memory& work) const;
 
  private:
@@ -45,16 +45,16 @@ class Budget {
   Memory limit_;
 };
 
-/// What steps that keep the grid hold at once in an engine, beside their input: their results and
-/// their scratch. `afterwards` is the scratch of whatever reads the last result.
+/// Returns the peak engine memory for the results and scratch of steps that keep the grid, without
+/// their input. `afterwards` is the scratch of whatever reads the last result.
 std::size_t workingBytes(const Engine& engine, std::span<const Step> steps, const Grid& grid,
                          const Scan& source, std::size_t afterwards = 0);
 
-/// What a reader of the result holds, for a result of this size.
+/// Returns the memory that a consumer, such as a file writer, needs for a result of this size.
 using ResultNeed = std::function<Memory(Int3 size)>;
 
-/// To hold a scan and run steps on all of it at once. Its voxels need not be loaded. After
-/// `crop label`, it counts on nothing being cut off.
+/// Returns the memory needed to hold a scan and run steps on it in core. The voxels need not be
+/// loaded. A crop to a label is assumed to remove nothing.
 Memory wholeNeed(const Engine& engine, const Steps& steps, const Scan& source, bool hasLabels,
                  const ResultNeed& outputs = {});
 

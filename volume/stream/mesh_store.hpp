@@ -5,21 +5,21 @@
 
 namespace vxs {
 
-/// Keeps the parts of surfaces: in memory up to a number of bytes, and the rest in a scratch file.
+/// Stores mesh parts in memory up to a byte limit, and spills the rest to a scratch file.
 class MeshStore {
  public:
   MeshStore(ScratchFolder& scratch, std::size_t room) : file_(scratch), room_(room) {}
 
   void add(Level label, MeshPart part);
-  /// They last as long as the store, and until it changes.
+  /// Returns a view of the surfaces, valid until the store changes or is destroyed.
   Surfaces surfaces() const;
   std::uint64_t trianglesOf(Level label) const;
-  /// Takes out the whole surface of a label.
+  /// Removes a label's surface from the store, and returns it as one mesh.
   Mesh extract(Level label);
 
  private:
   struct Entry {
-    MeshPart part;  ///< Its mesh is empty if the file has it.
+    MeshPart part;  ///< The mesh is empty if the part was spilled to the file.
     SpillFile::Extent vertices = {};
     SpillFile::Extent triangles = {};
   };

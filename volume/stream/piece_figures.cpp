@@ -7,7 +7,7 @@
 namespace vxs {
 namespace {
 
-/// The pieces that are measured at once. Each batch reads the labels again.
+/// Returns how many components are measured at once. Each batch reads the labels again.
 std::size_t batchFor(Int3 size) { return voxelCount(size) / 64 + 1; }
 
 }  // namespace
@@ -25,7 +25,7 @@ bool PieceFigures::Piece::operator<(const Piece& other) const {
 Memory PieceFigures::needFor(Int3 size, bool hasSeams) {
   const std::size_t batch = batchFor(size) * sizeof(Piece);
   const std::int64_t area = voxelCount({size.x, size.y, 1});
-  // Noise has at most a piece for every 7 voxels of a slice; only a checkerboard has more.
+  // Noise has at most one component per 7 voxels of a slice; only a checkerboard has more.
   const std::size_t seams = Seams::bytesFor(area / 2) + 3 * sizeof(Piece) * (area / 7);
   return {2 * batch + (hasSeams ? seams : 0), needs::mask(size) + needs::pieces(size) + batch};
 }
@@ -65,7 +65,7 @@ void PieceFigures::spill() {
 }
 
 void PieceFigures::report(const State& whole, const FiguresConsumer& consume) {
-  // Each sorted run of the file has a few of its pieces in memory, the last first.
+  // K-way merge: each sorted run in the file keeps a few components in memory, in reverse order.
   std::vector<std::vector<Piece>> runs(sorted_.size() + 1);
   const std::size_t share = (batch_ / runs.size() + 1) * sizeof(Piece);
   std::ranges::sort(finished_, [](const Piece& a, const Piece& b) { return b < a; });

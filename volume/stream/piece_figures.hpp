@@ -7,24 +7,24 @@
 
 namespace vxs {
 
-/// What `measurePieces` gives, from a volume or from its slabs, in memory that does not grow with
-/// the number of pieces: the rest are sorted in a scratch file.
+/// Computes the statistics of `measurePieces` from a volume or its slabs. An external merge sort in
+/// a scratch file keeps memory independent of the number of connected components.
 class PieceFigures {
  public:
   PieceFigures(Connectivity connectivity, ScratchFolder& scratch)
       : connectivity_(connectivity), file_(scratch) {}
 
-  /// For slabs of `size` that have seams, or for a whole volume.
+  /// Returns the memory needed for slabs of `size` (`hasSeams`), or for a whole volume.
   static Memory needFor(Int3 size, bool hasSeams);
 
-  /// A slab must have a halo of `kHaloOfSums`.
+  /// Accumulates the next slab, which must have a halo of `kHaloOfSums`.
   void add(const Work& work, const State& part);
   void report(const State& whole, const FiguresConsumer& consume);
 
  private:
   struct Piece {
     kernels::Sums sums = {};
-    std::uint64_t order = UINT64_MAX;  ///< Of the first voxels.
+    std::uint64_t order = UINT64_MAX;  ///< The component's rank by its first voxel in the file.
 
     void add(const Piece& part);
     bool operator<(const Piece& other) const;

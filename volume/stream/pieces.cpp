@@ -1,6 +1,6 @@
-// The first pass adds up the parts of each piece that crosses a seam, and notes in a scratch file
-// how they were joined. Read backwards, that gives each part the figures of its whole piece. The
-// second pass finds the same parts again.
+// Out-of-core connected components. The first pass sums the parts of each component that crosses a
+// slab boundary, and logs the merges in a scratch file. Read backwards, the log gives each part the
+// totals of its whole component. The second pass labels the same parts again.
 
 #include "volume/stream/pieces.hpp"
 
@@ -21,7 +21,7 @@ void add(WholePiece& piece, const WholePiece& part) {
   piece.order = std::min(piece.order, part.order);
 }
 
-/// The pieces of one slab, and what it alone knows of them.
+/// The connected components of one slab, with their sizes and marks within that slab alone.
 class Parts {
  public:
   Parts(const PieceWork& job, const State& slab, const Work& work, std::uint64_t firstOrder)
@@ -72,7 +72,7 @@ class PieceLedger {
     open_ = std::move(sets);
   }
 
-  /// Gives the sets that each slab left open the figures that they have in the end.
+  /// Walks the slabs backwards, and gives each set that a slab left open its final totals.
   void close() {
     seams_ = {};
     std::vector<WholePiece> whole = std::move(open_);
@@ -141,7 +141,7 @@ void streamPieces(Streamer& streamer, const Step& step, const PieceWork& job) {
     return next;
   };
   Streamer::Pass first = second;
-  first.purpose = "the pieces for " + second.purpose;
+  first.purpose = "the connected components for " + second.purpose;
   first.writesLabels = false;
   first.visit = [&](const State& slab, const Work& work) {
     ledger.enter(slab, work);

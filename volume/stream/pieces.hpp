@@ -5,33 +5,33 @@
 
 namespace vxs {
 
-/// A connected piece of the whole volume.
+/// A connected component of the whole volume, which may span several slabs.
 struct WholePiece {
   std::uint64_t voxels : 63 = 0;
   bool isMarked : 1 = false;
-  /// Grows with the place of its first voxel in the file, and so tells it from all others.
+  /// A unique key that increases with the position of the component's first voxel in the file.
   std::uint64_t order = UINT64_MAX;
 };
 
-/// A step that treats each connected piece by what is true of all of it.
+/// The callbacks of an out-of-core step that decides on each connected component as a whole.
 struct PieceWork {
   std::function<Mask(const State& slab, const Work& work)> select;
   Connectivity connectivity = Connectivity::Faces;
   bool readsValues = false;
-  /// A piece is marked if it has one of these voxels.
+  /// Returns marker voxels. A component that contains any of them has `isMarked` set.
   std::function<std::optional<Mask>(const State& slab, const Work& work)> mark = {};
-  /// Told of each piece once, in no order; and then `counted` is called.
+  /// `count` is called once per component, in any order, and `counted` after the last one.
   std::function<void(const WholePiece&)> count = {};
   std::function<void()> counted = {};
-  /// Asked for each slab's part of a piece. Pieces first come up in their `order`.
+  /// Called for each slab's part of a component. Components first appear in their `order`.
   std::function<kernels::Count(const WholePiece&)> fate = {};
-  /// The slab's new labels, from the fate of each of its pieces.
+  /// Computes the slab's new labels from the result of `fate` for each of its components.
   std::function<State(const State& slab, const Work& work, const Pieces& pieces,
                       const std::vector<kernels::Count>& fates)>
       apply = {};
 };
 
-/// In two passes, whose memory depends on neither the shapes nor the number of the pieces.
+/// Runs `job` in two passes. Memory use is independent of the components' number and shapes.
 void streamPieces(Streamer& streamer, const Step& step, const PieceWork& job);
 
 }  // namespace vxs

@@ -7,7 +7,7 @@ namespace {
 
 using Task = std::shared_future<void>;
 
-/// Two sets of volumes, on which slabs take turns: one is filled while the other is worked on.
+/// Double buffering of input slabs: one set of volumes is filled while the other is processed.
 class Lanes {
  public:
   Lanes(Engine& engine, Int3 size, const Cuts& cuts, const ByRole<SliceSource>& sources)
@@ -67,7 +67,7 @@ void forEachSlab(Engine& engine, Int3 size, const Cuts& cuts, const ByRole<Slice
   }
 
   const auto load = std::bind_front(&Lanes::load, &lanes);
-  // It takes the volumes, so that they are free for the next slab as soon as it is done.
+  // `results` is taken by value, so that its volumes are released as soon as they are written.
   // NOLINTNEXTLINE(performance-unnecessary-value-param)
   const auto store = [&](ByRole<Delivery> results) {
     for (std::size_t role = 0; role < sinks.size(); ++role) {
@@ -76,7 +76,7 @@ void forEachSlab(Engine& engine, Int3 size, const Cuts& cuts, const ByRole<Slice
     }
   };
 
-  // If anything throws, these wait for their threads before all the above goes.
+  // On an exception, these futures join their threads before the objects above are destroyed.
   Task storing;
   bool storesFromInlet = false;
   Task loading = std::async(std::launch::async, load, 0, Task());

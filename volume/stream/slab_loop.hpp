@@ -5,25 +5,25 @@
 
 namespace vxs {
 
-/// How a volume is cut into slabs. All hold equally many slices, so that they share their memory.
+/// A partition of a volume into slabs. All hold equally many slices, so they can reuse buffers.
 struct Cuts {
-  Slices range;    ///< That is cut.
-  int own = 1;     ///< Slices of it for each slab.
-  int before = 0;  ///< More that a slab holds before those, as far as the volume has them.
-  int held = 1;    ///< In all.
+  Slices range;    ///< The slices that are partitioned.
+  int own = 1;     ///< The number of slices that each slab owns.
+  int before = 0;  ///< The halo slices before the owned ones, where the volume has them.
+  int held = 1;    ///< The total number of slices in a slab, including halos.
 
   int count() const { return ceilDiv(range.count, own); }
   Slices ownOf(int slab) const;
   Slices heldOf(int slab, int depth) const;
 };
 
-/// For each `Role`.
+/// A pair indexed by `Role`: intensities, then labels.
 template <typename Thing>
 using ByRole = std::array<Thing, 2>;
 
-/// Slices of a result, on their way to a sink.
+/// The slices of a result volume that are to be written to a sink.
 struct Delivery {
-  std::shared_ptr<const Voxels> voxels;  ///< Null for none.
+  std::shared_ptr<const Voxels> voxels;  ///< Null if there is nothing to write.
   Slices slices;
 };
 

@@ -20,7 +20,7 @@ constexpr std::string_view kAdvice = "\nName another folder with --scratch.";
 }
 
 int openNameless(const Path& folder) {
-  // Not O_TMPFILE, which the file systems of clusters lack.
+  // Create and unlink the file, as cluster file systems lack O_TMPFILE.
   const Path path = hiddenNameIn(folder);
   const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (descriptor < 0) fail(folder, "cannot make a scratch file");
@@ -28,7 +28,7 @@ int openNameless(const Path& folder) {
   return descriptor;
 }
 
-/// Calls `move` with an offset and the rest of `bytes` until it has moved them all.
+/// Repeats a partial read or write, `move`, until all of `bytes` are transferred.
 template <typename Byte, typename Move>
 void moveAll(std::uint64_t offset, std::span<Byte> bytes, const Move& move, const Path& folder,
              std::string_view attempt) {
@@ -44,10 +44,10 @@ void moveAll(std::uint64_t offset, std::span<Byte> bytes, const Move& move, cons
 
 struct Run {
   Level level;
-  std::uint16_t repeats;  ///< After the first.
+  std::uint16_t repeats;  ///< The run's length minus one.
 };
 
-/// False if the runs would take no less than the levels.
+/// Run-length encodes `levels`. Returns false if that would save no space.
 bool findRuns(std::span<const Level> levels, std::vector<Run>& runs) {
   constexpr std::size_t kLongest = 1 << 16;
   constexpr std::size_t kStride = 16;

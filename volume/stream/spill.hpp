@@ -6,20 +6,20 @@
 #include "volume/engine/engine.hpp"
 #include "volume/io/input_file.hpp"
 
-// What does not fit in memory. The files have no names, so nothing is left even after a kill.
+// Scratch files for data that does not fit in memory. They are unlinked, so a kill leaves nothing.
 namespace vxs {
 
-/// A folder for such files, with an account of what they are expected to take.
+/// The folder for scratch files, with an account of the disk space that they are expected to take.
 class ScratchFolder {
  public:
   /// An empty path stands for TMPDIR or else /var/tmp, which unlike /tmp is seldom in memory.
   explicit ScratchFolder(const Path& path = {});
 
   const Path& path() const { return path_; }
-  /// The most that volumes have been expected to take at once. Labels are not counted, as their
-  /// runs usually take next to nothing.
+  /// Returns the peak expected size of the spilled volumes. Labels are not counted, as they are
+  /// run-length encoded and usually tiny.
   std::uint64_t peakBytes() const { return peak_; }
-  /// Throws a `FileError` unless it can be written, and has room for so many bytes.
+  /// Throws a `FileError` unless the folder is writable and has `bytes` free.
   void check(std::uint64_t bytes) const;
 
  private:
@@ -30,7 +30,7 @@ class ScratchFolder {
   std::uint64_t peak_ = 0;
 };
 
-/// It is made at the first write, so a rehearsal touches no disk.
+/// A scratch file. It is created at the first write, so a dry run does not touch the disk.
 class SpillFile {
  public:
   struct Extent {
@@ -68,7 +68,7 @@ class SpillFile {
   int descriptor_ = -1;
 };
 
-/// A volume that is written once, in order, and then read. The file lasts as long as either.
+/// A volume on disk, written once in order and then read. The sink and source share the file.
 struct SpilledVolume {
   SliceSink sink;
   SliceSource source;

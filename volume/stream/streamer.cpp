@@ -42,7 +42,7 @@ void Streamer::holdBack(const Step& step, int halo, Totals totals) {
       longer.steps.push_back(step);
       return longer;
     };
-    const bool standsAlone = halo == kMaxSide;  // or those before it would need all its memory
+    const bool standsAlone = halo == kMaxSide;  // or earlier steps would also run in core
     if (standsAlone || !isWorthwhile(extended(), {})) settle();
     chain_ = extended();
     slicesFor({});
@@ -59,8 +59,8 @@ void Streamer::survey(const Step& step, int halo) {
     totals_.survey([&] { step.run(slab, work); });
     return slab;
   };
-  // The noise is measured against the next voxels, however little the step reaches.
-  run({.purpose = fmt::format("the survey for {}", step.quoted()),
+  // The noise estimate reads adjacent voxels, so the halo is at least 1 whatever the step's is.
+  run({.purpose = fmt::format("the reduction pass for {}", step.quoted()),
        .halo = std::max(halo, 1),
        .need = need,
        .visit = visit});

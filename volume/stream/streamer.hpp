@@ -8,81 +8,80 @@
 
 namespace vxs {
 
-/// One trip through a volume, as it was planned.
+/// The plan for one pass over a volume.
 struct PlannedPass {
   std::string purpose;
   int slabs = 1;
-  int slices = 0;  ///< Of each, without its halo.
+  int slices = 0;  ///< The slices per slab, without the halo.
   Memory need;
 };
 
-/// What all streamers of one run share.
+/// The resources and settings that all streamers of one out-of-core run share.
 struct StreamRun {
   Engine& engine;
   Budget budget;
   ScratchFolder& scratch;
   Progress& progress;
-  /// A rehearsal plans every pass and throws what a lack of memory would, but touches no voxel.
+  /// A dry run plans every pass and throws if memory is too small, but touches no voxel.
   bool isRehearsal = false;
-  int mostSlices = kMaxSide;  ///< For thinner slabs than memory asks for.
+  int mostSlices = kMaxSide;  ///< Caps the slab thickness below what memory would allow.
   std::size_t expectedPasses = 1;
 
   std::vector<PlannedPass> passes = {};
-  /// In a rehearsal: a step has left a grid that only the voxels decide, and that may be smaller.
+  /// Set in a dry run once the grid depends on voxel values, and is known only as an upper bound.
   bool gridIsABound = false;
 };
 
-/// Runs steps on a volume that need not fit in memory, with the result that they give on the whole.
+/// Out-of-core execution: runs steps slab by slab, with the same result as on the whole volume.
 ///
-/// A step that reads only a halo is held back. When something needs its result, all that are held
-/// back run together on one slab after another, and what they change goes to scratch files. Other
-/// steps make their own passes, through `Operation::stream`.
+/// A step that reads only a halo is deferred. When its result is needed, all deferred steps run
+/// together on one slab after another, and what they change goes to scratch files. Other steps make
+/// their own passes, through `Operation::stream`.
 class Streamer {
  public:
-  /// A trip through the state after the steps so far.
+  /// One pass over the slabs of the state that the steps so far produce.
   struct Pass {
     std::string purpose;
-    int halo = 0;     ///< The slices that `visit` needs to each side of a slab's own,
-    int overlap = 0;  ///< and at least so many after them.
+    int halo = 0;     ///< The slices that `visit` needs on each side of a slab's own.
+    int overlap = 0;  ///< Extra slices that `visit` needs after the slab's own.
     bool readsValues = true;
     bool writesLabels = false;
-    /// Where `visit` gives volumes on another grid: the next slices of it, or none.
+    /// The output grid, if `visit` resamples. Each call then returns its next slices, or none.
     std::optional<Grid> onto = {};
-    std::optional<Slices> range = {};  ///< If `visit` needs no others.
-    std::optional<int> slices = {};    ///< Of a slab, to repeat the cuts of another pass.
-    ResultNeed need = {};              ///< Of `visit`, for slabs of this size.
-    /// Gives the slab's next state. That of the last slab describes the volume from then on.
+    std::optional<Slices> range = {};  ///< Limits the pass to these input slices.
+    std::optional<int> slices = {};    ///< Slices per slab, to match another pass's partition.
+    ResultNeed need = {};              ///< The memory that `visit` needs for a given slab size.
+    /// Returns the slab's next state. The last slab's metadata then describes the whole volume.
     std::function<State(const State& slab, const Work& work)> visit = {};
-    ByRole<SliceSink> outputs = {};     ///< They get the own slices of that, on another thread.
-    ByRole<bool> keeps = {true, true};  ///< Whether anything reads these volumes afterwards.
+    ByRole<SliceSink> outputs = {};     ///< Receive each result's own slices, on another thread.
+    ByRole<bool> keeps = {true, true};  ///< Whether later passes read these volumes.
   };
 
   Streamer(StreamRun& run, const StreamedScan& source);
 
   /// Throws `OutOfMemory`, with what the step needs, if it cannot run within the budget.
   void apply(const Step& step);
-  /// Runs the steps that are held back.
   void settle(ByRole<bool> keeps = {true, true});
   void run(const Pass& pass);
-  /// The own slices that each slab of this pass would have.
+  /// Returns how many slices each slab of this pass would own.
   int slicesFor(const Pass& pass) const;
-  /// Enters a pass that does not go by slabs in the plan, and throws if it does not fit.
+  /// Adds a pass to the plan, also one without slabs. Throws `OutOfMemory` if it does not fit.
   void note(PlannedPass pass);
   /// Records that a `share` of the present pass is done.
   void advance(double share) const;
 
-  /// It has no volumes, and all but its grid lags behind the steps that are held back.
+  /// Returns metadata with no voxels. Only its grid is up to date while steps are deferred.
   const State& state() const { return state_; }
   bool hasLabels() const { return sources_[1] || writes(chain_, Role::Labels); }
   StreamRun& shared() const { return *run_; }
-  /// Whether the budget holds this beside the source.
+  /// Whether `need` fits in the budget, beside the memory that the source holds.
   bool holds(const Memory& need) const;
 
-  /// One that stands where this one began, but has no labels.
+  /// Returns a new streamer on the original intensities, with no steps applied and no labels.
   Streamer fromTheSource() const {
     return {*run_, {source_.scan, source_.values, {}, source_.heldBytes}};
   }
-  /// These two need a settled streamer.
+  /// `takeValuesOf` and `setValues` replace the intensities. No steps may be deferred.
   void takeValuesOf(const Streamer& other);
   void setValues(SliceSource values) { sources_[0] = std::move(values); }
   void addNotice(std::string notice) { state_.notices.push_back(std::move(notice)); }
@@ -92,8 +91,8 @@ class Streamer {
     Step step;
     Totals totals;
   };
-  /// What planning needs to know of steps that are held back. A step that cannot raise their need
-  /// of memory is left out, so that a long run of strokes is planned in linear time.
+  /// The deferred steps that matter for planning. A step that cannot raise the memory requirement
+  /// is left out, so that a long run of strokes is planned in linear time.
   struct Chain {
     Steps steps;
     int halo = 0;
@@ -103,12 +102,12 @@ class Streamer {
   /// Whether the chain needs as much memory without this step as with it, in slabs of any depth.
   bool covers(const Chain& chain, const Step& step) const;
 
-  /// Of a pass that runs `chain` first.
+  /// Returns which volumes a pass reads if it runs `chain` first.
   ByRole<bool> readsOf(const Chain& chain, const Pass& pass) const;
   static ByRole<bool> changesOf(const Chain& chain, const Pass& pass);
   Memory needOf(const Chain& chain, const Pass& pass, int held) const;
   static int haloOf(const Chain& chain, const Pass& pass);
-  /// The thickest slabs that fit; or none, with no own slices.
+  /// Returns the partition with the thickest slabs that fit. Its `own` is 0 if none fit.
   Cuts cutsFor(const Chain& chain, const Pass& pass, int mostSlices) const;
   bool isWorthwhile(const Chain& chain, const Pass& pass) const;
   [[noreturn]] void refuse(const Chain& chain, const Pass& pass) const;
@@ -123,9 +122,9 @@ class Streamer {
   State state_;
   ByRole<SliceSource> sources_;
   std::vector<HeldStep> heldBack_;
-  Chain chain_;          ///< Of those.
-  Totals totals_;        ///< Of the step that is being applied.
-  ChosenValues chosen_;  ///< By that step.
+  Chain chain_;          ///< The planning summary of `heldBack_`.
+  Totals totals_;        ///< The reductions of the step being applied.
+  ChosenValues chosen_;  ///< The values that the step being applied chose.
 };
 
 }  // namespace vxs

@@ -1,4 +1,4 @@
-// How a `Streamer` cuts its passes to the budget.
+// Planning for `Streamer`: chooses the slab thickness of each pass to fit the memory budget.
 
 #include <fmt/core.h>
 
@@ -52,7 +52,7 @@ Memory Streamer::needOf(const Chain& chain, const Pass& pass, int held) const {
     if (readsOf(chain, pass)[role]) need = need + Memory{copies * onHost, copies * volume};
     const bool changes = changesOf(chain, pass)[role];
     if (pass.onto || !(pass.outputs[role] || (changes && pass.keeps[role]))) continue;
-    need = need + Memory{onHost, changes ? (copies - 1) * volume : 0};  // one is on its way out
+    need = need + Memory{onHost, changes ? (copies - 1) * volume : 0};  // a result being written
   }
   return need;
 }
@@ -65,17 +65,17 @@ Cuts Streamer::cutsFor(const Chain& chain, const Pass& pass, int mostSlices) con
   const Int3 size = state_.grid.size;
   const int halo = haloOf(chain, pass);
   const int margins = 2 * halo + pass.overlap;
-  // Steps that are held back may count voxels, so they must see all.
+  // Deferred steps may count voxels, so a pass that runs any must cover all slices.
   const Slices range = pass.range && chain.steps.empty() ? *pass.range : Slices{0, size.z};
   const auto fits = [&](int held) { return holds(needOf(chain, pass, held)); };
 
-  // Thicker slabs gain nothing, and leave less to overlap.
+  // Slabs above this size are no faster, and leave less I/O to overlap with computation.
   constexpr std::int64_t kEnoughVoxels = 1 << 26;
   const int enough = static_cast<int>(std::clamp<std::int64_t>(
       kEnoughVoxels / size.x / size.y, std::min(8 * margins + 1, kMaxSide), kMaxSide));
   const int wanted = std::min({pass.slices.value_or(enough), mostSlices, range.count});
   if (wanted + margins >= size.z && fits(size.z)) {
-    // Slabs that each hold all are of use only to one who asked for them.
+    // If a slab holds the whole volume anyway, use several only if the caller asked for them.
     const bool isAsked = margins < kMaxSide && (pass.slices || mostSlices < kMaxSide);
     return {range, isAsked ? wanted : range.count, halo, size.z};
   }
@@ -95,7 +95,7 @@ int Streamer::slicesFor(const Pass& pass) const {
 }
 
 bool Streamer::isWorthwhile(const Chain& chain, const Pass& pass) const {
-  // With less, over two thirds of the work would be on halos, and a pass more is cheaper.
+  // If a slab owns fewer slices than its halo, two thirds of the work is waste: add a pass instead.
   const Cuts cuts = cutsFor(chain, pass, kMaxSide);
   return cuts.own > 0 && (cuts.own >= cuts.before || cuts.own == cuts.range.count);
 }
