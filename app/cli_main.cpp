@@ -25,8 +25,8 @@ void cancelOnSignals() {
   std::signal(SIGHUP, SIG_IGN);  // the work goes on when its terminal is closed
 }
 
-/// Shows how far the present stage is, once the work has taken long enough to wonder. A terminal
-/// gets one line that changes, and a program that reads along gets a line each time.
+/// Prints the current stage's progress every half second. On a terminal it rewrites one line; for a
+/// program that reads the output, it prints a new line each time.
 void showProgress(const std::stop_token& stop) {
   const bool terminal = isatty(STDERR_FILENO) != 0;
   constexpr std::chrono::milliseconds kInterval{500};
@@ -35,7 +35,7 @@ void showProgress(const std::stop_token& stop) {
   std::condition_variable_any wakeUp;
   bool shown = false;
   while (!wakeUp.wait_for(lock, stop, kInterval, [&] { return stop.stop_requested(); })) {
-    // Unlike fmt::print, this does not throw when nobody reads along any more.
+    // Unlike fmt::print, fputs does not throw when the reader has closed the pipe.
     std::fputs(fmt::format("working: {:3.0f}%{}", 100 * progress.fraction(), terminal ? '\r' : '\n')
                    .c_str(),
                stderr);

@@ -14,7 +14,7 @@ gl::Backend onCpu(std::string reason) {
           std::move(reason)};
 }
 
-/// The result of `onGpu(device)` if CUDA is allowed and works, and otherwise the CPU.
+/// Returns `onGpu(device)` if CUDA is allowed and works, and otherwise the CPU backend.
 template <typename OnGpu>
 gl::Backend choose(const EngineOptions& options, const OnGpu& onGpu) {
   if (options.choice == EngineOptions::Choice::Cpu)

@@ -10,19 +10,19 @@ struct EngineOptions {
 
   Choice choice = Choice::Auto;
   bool interop = true;
-  /// The most to use, of host and of GPU memory each. Without it, what is free.
+  /// The limit on host memory and on GPU memory, each. By default all free memory may be used.
   std::optional<std::uint64_t> memory = {};
-  Path scratch = {};  ///< Where to put what does not fit. Empty for the temporary folder.
-  int gpuTurn = 0;    ///< As `cuda::probe` takes it.
+  Path scratch = {};  ///< The folder for spill files; empty for the temporary folder.
+  int gpuTurn = 0;    ///< Selects among several GPUs; it is passed to `cuda::probe`.
 };
 
-// Both take the fastest engine that works here and that `options` allow, for the calling thread.
-// They throw an `Error` only if CUDA was demanded and cannot be had.
+// Both functions create the fastest working engine that `options` allow, for the calling thread.
+// They throw an `Error` only if CUDA was demanded and is unavailable.
 
-/// For work that draws nothing. The result has no presenter.
+/// Chooses an engine for processing without drawing. The result has no presenter.
 gl::Backend chooseEngine(const EngineOptions& options);
 
-/// With a way to the screen of the current OpenGL context.
+/// Chooses an engine, with a presenter that hands its volumes to the current OpenGL context.
 gl::Backend chooseDrawingEngine(const EngineOptions& options);
 
 }  // namespace vxs::app

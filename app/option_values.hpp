@@ -7,7 +7,7 @@
 #include "gl/scene/appearance.hpp"
 #include "volume/io/open.hpp"
 
-// The values of options that are more than a word. Each throws a `UsageError` that says what it
+// Parsers for the values of command-line options. Each throws a `UsageError` that says what it
 // expected.
 namespace vxs::app {
 
@@ -16,7 +16,7 @@ glm::ivec2 parsePictureSize(std::string_view text);
 glm::dvec3 parseSpacing(std::string_view text);
 glm::dmat3 parseOrientation(std::string_view text);
 int parseRounds(std::string_view text);
-/// `0.25` or `25%`.
+/// Parses a fraction, written as `0.25` or `25%`.
 double parseShare(std::string_view text);
 ValueRange parseWindow(std::string_view text);
 double parseValue(std::string_view text);
@@ -24,9 +24,9 @@ std::function<double(std::string_view)> numberFrom(double least, double most);
 std::function<int(std::string_view)> countUpTo(int most);
 glm::dvec2 parseAngles(std::string_view text);
 glm::dvec3 parseIndex(std::string_view text);
-/// Two voxels, both included.
+/// Parses a box from its first and last voxels, inclusive, such as `0,0,20:255,127,90`.
 Box parseCorners(std::string_view text);
-/// A side of the patient or a vector in LPS, as a unit vector.
+/// Parses a side of the patient or a vector in LPS, and returns a unit vector.
 glm::dvec3 parseDirection(std::string_view text);
 std::map<Level, gl::LabelLook> parseLabelLooks(std::string_view text);
 std::uint64_t parseByteCount(std::string_view text);

@@ -10,8 +10,8 @@
 namespace vxs::app {
 namespace {
 
-/// The next file to be opened would take a closed stream's number, and get all that is printed
-/// there. The stand-ins are read-only, so a write to one still fails.
+/// Opens /dev/null on closed standard streams, as the next file opened would otherwise take that
+/// descriptor and receive the output. It is read-only, so a write to such a stream still fails.
 void occupyClosedStreams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);

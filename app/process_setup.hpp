@@ -2,7 +2,7 @@
 
 namespace vxs::app {
 
-/// Makes the process independent of whoever started it, and fit for the limits that they set. Call
+/// Guards against inherited conditions: closed standard streams, SIGPIPE and resource limits. Call
 /// it first in `main`, before any file is opened or any thread is started.
 void setUpProcess();
 

@@ -10,11 +10,11 @@ namespace vxs::app {
 /// status: 1 if the input or the work failed, 2 for wrong usage.
 int reportFailures(const std::function<int()>& body);
 
-/// `kind: text` on standard error, in one piece, so that the lines of several processes do not mix.
+/// Prints `kind: text` to stderr in one write, so that lines from several processes do not mix.
 void printLine(std::string_view kind, std::string_view text);
 void printNotices(const std::vector<std::string>& notices);
 
-/// While it lives, the notices of every thread go to `take` and are not printed.
+/// While this object lives, the notices of every thread go to `take` and are not printed.
 class NoticeDiversion {
  public:
   using Taker = std::function<void(const std::string& notice)>;
@@ -28,7 +28,7 @@ class NoticeDiversion {
   Taker earlier_;
 };
 
-/// While it lives, it keeps a copy of each notice, which still goes where it went.
+/// While this object lives, it records a copy of each notice and passes the notice on.
 class NoticeLog {
  public:
   NoticeLog();

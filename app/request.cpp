@@ -19,7 +19,7 @@ namespace {
 template <typename Value>
 using Words = std::vector<std::pair<std::string, Value>>;
 
-/// An option that sets `target` to `parse(text)`, and puts its own name before any complaint.
+/// Adds an option that sets `target` to `parse(text)`, and prefixes errors with the option's name.
 template <typename Target, typename Parse>
 CLI::Option* addParsed(CLI::App& app, const std::string& name, const std::string& shape,
                        Target& target, const Parse& parse, const std::string& help) {
@@ -48,7 +48,7 @@ CLI::Option* addChoice(CLI::App& app, const std::string& name, Target& target,
   return addParsed(app, name, fmt::format("{}", fmt::join(words, "|")), target, parse, help);
 }
 
-/// For an enumeration whose values are in the order of their `names`.
+/// Adds a choice option for an enumeration whose values are in the order of `names`.
 template <typename Enum, typename Target, std::size_t Count>
 CLI::Option* addNamed(CLI::App& app, const std::string& name, Target& target,
                       const gl::Names<Count>& names, const std::string& help) {
@@ -78,18 +78,20 @@ void addLook(CLI::App& app, RenderOptions& render) {
   using namespace gl;
   std::vector<std::string> presets;
   for (const Preset& preset : builtInPresets()) presets.push_back(preset.name);
-  addNamed<RenderMode>(app, "--mode", render.mode, kRenderModeNames,
-                       "Lit matter (the default), a projection, or one surface");
+  addNamed<RenderMode>(
+      app, "--mode", render.mode, kRenderModeNames,
+      "Volume rendering (the default), a projection such as MIP, or an isosurface");
   app.add_option("--preset", render.preset,
                  fmt::format("A preset file, or one of: {}", fmt::join(presets, ", ")))
       ->type_name("NAME|FILE");
-  addParsed(app, "--iso", "VALUE", render.iso, parseValue, "Where the surface of --mode iso lies");
+  addParsed(app, "--iso", "VALUE", render.iso, parseValue, "The isovalue for --mode iso");
   addParsed(app, "--window", "LOW,HIGH", render.window, parseWindow,
             "The values of black and white in projections, in slices and on cuts");
-  addNamed<ColourMap>(app, "--colormap", render.colourMap, kColourMapNames, "For those values");
+  addNamed<ColourMap>(app, "--colormap", render.colourMap, kColourMapNames,
+                      "The colour map for --window");
   app.add_flag("--invert", render.invert, "Run the colour map backwards");
   addChoice(app, "--sampling", render.nearest, Words<bool>{{"linear", false}, {"nearest", true}},
-            "In projections and slices (default linear)");
+            "Interpolation in projections and slices (default linear)");
   addChoice(app, "--shadows", render.shadows, Words<bool>{{"on", true}, {"off", false}},
             "Soft shadows and ambient occlusion (default on)");
   addParsed(app, "--passes", "N", render.passes, countUpTo(4096),
@@ -121,11 +123,11 @@ void addViewpoint(CLI::App& app, RenderOptions& render) {
   addNamed<Projection>(app, "--projection", render.projection, kProjectionNames,
                        "Default perspective");
   addParsed(app, "--turn", "RIGHT,UP", render.turnDegrees, parseAngles,
-            "Degrees by which the camera moves on from there; a slice becomes oblique");
+            "Orbit the camera from --view by these degrees; a slice becomes oblique");
   addParsed(app, "--zoom", "FACTOR", render.zoom, numberFrom(0.1, 1000),
             "Magnify; in perspective the camera comes closer");
   addParsed(app, "--angle", "DEGREES", render.angleDegrees, numberFrom(5, 140),
-            "Of view, in perspective (default 25)")
+            "The field of view in perspective (default 25)")
       ->excludes(slice);
   addParsed(app, "--crop", "I,J,K:I,J,K", render.crop, parseCorners,
             "Draw only the voxels between these two")
@@ -134,7 +136,7 @@ void addViewpoint(CLI::App& app, RenderOptions& render) {
             "Cut away what lies towards this side, or along this vector in LPS")
       ->excludes(slice);
   app.add_flag("--solid-cut", render.solidCut,
-               "Show a cut's values everywhere, and not only on matter")
+               "Show values on the whole cut face, even where it is transparent")
       ->excludes(slice);
   addParsed(app, "--turntable", "FRAMES", render.turntable, countUpTo(kMostTurntableFrames),
             "Go once around, and write NAME_0001.png and so on")
@@ -171,11 +173,12 @@ class Parser {
             "Labels for the scan: a DICOM SEG, or a volume in any format");
     CLI::Option* raw = addParsed(app, "--raw", "XxYxZ", raw_.size, parseVolumeSize,
                                  "Read the file as raw voxels of this size");
-    addChoice(app, "--type", raw_.type, sampleTypeWords(), "Of raw voxels (default uint16)")
+    addChoice(app, "--type", raw_.type, sampleTypeWords(),
+              "The type of raw voxels (default uint16)")
         ->needs(raw);
     addChoice(app, "--endian", raw_.order,
               Words<std::endian>{{"little", std::endian::little}, {"big", std::endian::big}},
-              "Of raw voxels (default little)")
+              "The byte order of raw voxels (default little)")
         ->needs(raw);
     addParsed(app, "--offset", "BYTES", raw_.offset, parseByteCount,
               "Bytes before the first raw voxel")
@@ -196,7 +199,8 @@ class Parser {
       if (std::ranges::count(texts, "") > 0) throw UsageError("INPUT: the path is empty");
       batch.inputs.assign(texts.begin(), texts.end());
     };
-    app.add_option_function<std::vector<std::string>>("INPUT", take, "Each as process takes it")
+    app.add_option_function<std::vector<std::string>>("INPUT", take,
+                                                      "Scans, in any form that process takes")
         ->type_name("PATH");
     addPath(app, "--inputs", batch.list,
             "A text file with more inputs, a path a line, or - for standard input");
@@ -228,9 +232,8 @@ class Parser {
               "What runs the steps (default auto)");
     addChoice(app, "--interop", request_.engine.interop, Words<bool>{{"on", true}, {"off", false}},
               "Whether CUDA may work on OpenGL's textures (default on)");
-    addParsed(
-        app, "--memory", "SIZE", request_.engine.memory, parseMemorySize,
-        "The most to use, of host and of GPU memory each, such as 8G (default: what is free)");
+    addParsed(app, "--memory", "SIZE", request_.engine.memory, parseMemorySize,
+              "The limit on host and on GPU memory, each, such as 8G (default: what is free)");
     addPath(app, "--scratch", request_.engine.scratch,
             "A folder for what does not fit in memory (default: TMPDIR, or /var/tmp)");
   }
@@ -242,7 +245,7 @@ class Parser {
         "The volume: .nii, .nii.gz, .nrrd, .nhdr, .mha, .mhd, .tif, .raw, .ome.zarr, or FOLDER/ "
         "for DICOM");
     addChoice(app, "--output-type", outputs.type, sampleTypeWords(),
-              "Of the volume (default: integers if the values are whole, else float32)");
+              "The voxel type (default: integers if the values are whole, else float32)");
   }
 
   void addLabelOutputs(CLI::App& app) {
@@ -252,16 +255,17 @@ class Parser {
     CLI::Option* mesh =
         addPath(app, "--mesh", outputs.mesh, "The labels' surfaces: .stl, .ply or .obj");
     addParsed(app, "--mesh-smooth", "ROUNDS", outputs.meshSmoothing, parseRounds,
-              "Smooth them, keeping their volume; 20 is usual")
+              "Smooth the meshes, keeping their volume; 20 is usual")
         ->needs(mesh);
     addParsed(app, "--mesh-keep", "SHARE", outputs.meshShare, parseShare,
-              "Keep this share of their triangles, such as 25%")
+              "Decimate the meshes to this share of triangles, such as 25%")
         ->needs(mesh);
-    addPath(app, "--table", outputs.table, "A .csv with a row of figures for each label");
-    CLI::Option* components =
-        addPath(app, "--components", outputs.components, "The same for each connected piece");
+    addPath(app, "--table", outputs.table, "A .csv with a row of statistics for each label");
+    CLI::Option* components = addPath(app, "--components", outputs.components,
+                                      "A .csv with a row for each connected component");
     addChoice(app, "--connectivity", outputs.touchByCorners,
-              Words<bool>{{"6", false}, {"26", true}}, "Of those pieces (default 6)")
+              Words<bool>{{"6", false}, {"26", true}},
+              "The connectivity of --components (default 6)")
         ->needs(components);
     addPath(app, "--measures", outputs.measures, "A .csv with a row for each measure step");
     addPath(

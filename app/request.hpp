@@ -14,7 +14,7 @@
 namespace vxs::app {
 
 struct OutputOptions {
-  Path volume;  ///< Or the picture, for `render`. Empty paths are not written.
+  Path volume;  ///< For `render`, the picture. An output with an empty path is not written.
   Path labels;
   Path mesh;
   Path table;
@@ -23,12 +23,12 @@ struct OutputOptions {
   Path summary;  ///< `-` stands for standard output.
   std::optional<SampleType> type;
   bool anonymize = false;
-  bool touchByCorners = false;  ///< For `components`.
+  bool touchByCorners = false;  ///< Use 26-connectivity for `components`, instead of 6.
   int meshSmoothing = 0;
   double meshShare = 1;
 };
 
-/// What is left out stays as the scan and the preset suggest.
+/// The options of `render`. Unset ones take their values from the scan and the preset.
 struct RenderOptions {
   gl::RenderMode mode = gl::RenderMode::Composite;
   std::string preset;
@@ -45,9 +45,9 @@ struct RenderOptions {
   std::map<Level, gl::LabelLook> labelLooks;
 
   std::optional<Box> crop;
-  std::optional<glm::dvec3> clip;  ///< Towards the side that is taken away.
+  std::optional<glm::dvec3> clip;  ///< The clip plane's normal, towards the removed side.
   bool solidCut = false;
-  std::optional<glm::dvec3> at;  ///< An index: where the slice and the clip plane pass.
+  std::optional<glm::dvec3> at;  ///< The voxel index on the slice and the clip plane.
 
   gl::Side view = gl::Side::Anterior;
   gl::Projection projection = gl::Projection::Perspective;
@@ -67,9 +67,9 @@ struct RenderOptions {
 
 struct BatchOptions {
   std::vector<Path> inputs;
-  Path list;  ///< A file with more of them, `-` for standard input, or empty.
+  Path list;  ///< A file that lists more inputs, `-` for standard input, or empty.
   Path folder;
-  Path keyFolder;  ///< Of an anonymous batch; empty for the default.
+  Path keyFolder;  ///< Where an anonymous batch keeps its key; empty for the default.
 };
 
 /// A command line, parsed and checked. Each command reads the parts that it has options for.
@@ -78,7 +78,7 @@ struct Request {
   Path input;
   InputOptions inputOptions;
   Path recipe;
-  Steps steps;  ///< Those of the recipe, then those of `--step`.
+  Steps steps;  ///< The recipe's steps, followed by those of `--step`.
   EngineOptions engine;
   OutputOptions outputs;
   RenderOptions render;
@@ -89,7 +89,7 @@ struct Request {
   bool markdown = false;
 };
 
-// These give nothing once they have printed the help or the version, and throw a `UsageError`.
+// Both parsers return nullopt after printing help or the version, and may throw a `UsageError`.
 std::optional<Request> parseCliArguments(int count, const char* const* arguments);
 std::optional<Request> parseWindowArguments(int count, const char* const* arguments);
 

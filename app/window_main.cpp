@@ -9,7 +9,7 @@
 
 namespace {
 
-/// Qt would abort the process, with words that do not help.
+/// Throws a clear error if there is no display, as Qt would abort with an unhelpful message.
 void requireDisplay() {
   for (const char* variable : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}) {
     if (!qEnvironmentVariableIsEmpty(variable)) return;

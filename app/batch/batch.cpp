@@ -1,4 +1,4 @@
-// The command. Rank 0 plans, deals and writes the table; every rank works.
+// The `batch` command. Rank 0 plans, dispatches tasks and writes the table; every rank runs tasks.
 
 #include <fmt/core.h>
 #include <tbb/global_control.h>
@@ -30,7 +30,7 @@ bool isCancelled(const Progress& progress) {
   }
 }
 
-/// Wrong usage is refused before the folder is touched.
+/// Lists the tasks. Usage errors are thrown before the output folder is touched.
 std::vector<Task> plan(const Request& request, OutFolder& out) {
   const std::vector<Path> inputs = siftInputs(givenInputs(request.batch), request, out);
   checkOutputNames(request, inputs);
@@ -64,7 +64,7 @@ void work(Ranks& ranks, Ledger& ledger, Worker& worker, Progress& progress) {
     return ledger.exchange(report);
   };
   std::optional<Task> task = exchange({});
-  // On a thread of its own, so that no rank waits for the leader's scan to end.
+  // Requests are served on a separate thread, so that no rank waits for the leader's own task.
   std::jthread dealer([&](const std::stop_token& stop) {
     ranks.serve(
         [&](const std::string& question) {
@@ -77,7 +77,7 @@ void work(Ranks& ranks, Ledger& ledger, Worker& worker, Progress& progress) {
   dealer.join();
 }
 
-/// The leader alone reports a failure, and only once the others are free to end.
+/// Runs rank 0. Only the leader reports a failure, and only after the other ranks may exit.
 void lead(Ranks& ranks, const Request& request, OutFolder& out, Worker& worker,
           Progress& progress) {
   std::exception_ptr failure;
@@ -114,7 +114,7 @@ void runBatch(const Request& request, Progress& progress) {
   const auto ranks = batch::joinRanks();
   Request own = request;
   const int threads = batch::claimShare(*ranks, own.engine);
-  // The first bounds every thread's parallel work, and the second also what it is sized for.
+  // The global limit caps TBB's threads; the arena also sets the concurrency that loops plan for.
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   tbb::task_arena(threads).execute([&] {
     batch::OutFolder out(request.batch.folder, keyFolder);

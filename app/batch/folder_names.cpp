@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Only these count, as the name of a DICOM folder or file is often a UID full of dots.
+/// Only known extensions are stripped, as a DICOM name is often a UID full of dots.
 std::size_t lengthOfEnding(const Path& source) {
   for (const std::string_view ending :
        {".ome.zarr", ".zarr", ".nii.gz", ".nii", ".hdr", ".img", ".nrrd", ".nhdr", ".mha", ".mhd",
@@ -26,7 +26,7 @@ std::size_t lengthOfEnding(const Path& source) {
   return 0;
 }
 
-/// Visible, printable, and short enough to take additions.
+/// Makes a folder name printable, not hidden, and short enough to take a suffix.
 std::string tidied(std::string_view text) {
   constexpr std::size_t kMostBytes = 200;
   std::string name = printable(text.substr(0, kMostBytes));
@@ -35,7 +35,7 @@ std::string tidied(std::string_view text) {
   return name.empty() ? "_" : name;
 }
 
-/// The best first. The last is this source's alone.
+/// Lists folder names for an input, best first. The last has a hash of the path, so is unique.
 std::vector<std::string> candidatesFor(const Path& source) {
   const std::string whole = source.filename();
   const std::string stem = whole.substr(0, whole.size() - lengthOfEnding(source));
@@ -53,7 +53,7 @@ std::vector<std::string> candidatesFor(const Path& source) {
   return names;
 }
 
-/// For each name in lower case, how many of the tasks could have it.
+/// Counts, for each candidate folder name in lower case, the tasks that could use it.
 std::map<std::string, int> countClaims(const std::vector<Task>& tasks) {
   std::map<std::string, int> claims;
   for (const Task& task : tasks) {
@@ -64,7 +64,7 @@ std::map<std::string, int> countClaims(const std::vector<Task>& tasks) {
   return claims;
 }
 
-/// Moves each record whose `key` is that of a task without a folder into that task.
+/// Gives each task that has no folder yet the earlier record whose `key` member matches its own.
 void adoptBy(Path Record::*key, std::vector<Record>& records, std::vector<Task>& tasks) {
   std::map<Path, Record*> wanting;
   for (Task& task : tasks) {

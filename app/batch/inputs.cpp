@@ -18,14 +18,14 @@ Path withoutEndingSlash(const Path& path) {
   return path.has_filename() ? path : path.parent_path();
 }
 
-/// As far as it exists and may be looked at.
+/// Returns an absolute path with links resolved, as far as the path exists and is accessible.
 Path resolved(const Path& path) {
   std::error_code error;
   const Path target = fs::weakly_canonical(fs::absolute(path), error);
   return withoutEndingSlash(error ? fs::absolute(path).lexically_normal() : target);
 }
 
-/// Unlike a recipe, a list may come down a pipe.
+/// Reads a list of inputs, which unlike a recipe may come from a pipe or standard input.
 std::string readList(const Path& list) {
   if (list == "-") return {std::istreambuf_iterator<char>(std::cin), {}};
   if (std::error_code ignored; !fs::is_fifo(list, ignored)) return readTextFile(list);
@@ -38,7 +38,7 @@ std::vector<Path> pathsInList(std::string_view text, const Path& list) {
 
   std::vector<Path> paths;
   for (std::string_view line : split(text, "\r\n")) {
-    line = withoutByteOrderMark(line);  // lists that were joined have one each
+    line = withoutByteOrderMark(line);  // concatenated lists have one mark each
     if (line.empty() || line.starts_with('#')) continue;
     const bool quoted = line.size() > 2 && line.starts_with('"') && line.ends_with('"');
     paths.emplace_back(quoted ? line.substr(1, line.size() - 2) : line);

@@ -5,22 +5,22 @@
 
 namespace vxs::app::batch {
 
-/// The same for every way to write an input's path. A link keeps its own name, as data sets are
-/// often links with telling names into a store of files without.
+/// Returns a canonical path for an input. A final symbolic link is not resolved, as data sets often
+/// consist of meaningfully named links into a store of opaque file names.
 Path identityOf(const Path& input);
 
-/// Where an anonymous batch keeps what names its inputs; empty for any other batch.
+/// Returns the folder for an anonymous batch's re-identification key; empty for other batches.
 Path keyFolderOf(const Request& request);
 
-/// Those of the command line, then those of the list file.
+/// Returns the inputs on the command line, followed by those in the list file.
 std::vector<Path> givenInputs(const BatchOptions& options);
 
-/// Leaves out, each with a line on standard error, repeats and what a wildcard has caught of the
-/// batch's own files. Throws a `UsageError` if none is left, or if results would mix with inputs.
+/// Drops duplicates, and the batch's own files that a wildcard matched, each with a line on stderr.
+/// Throws a `UsageError` if no input is left, or if results would mix with inputs.
 std::vector<Path> siftInputs(const std::vector<Path>& given, const Request& request,
                              const OutFolder& out);
 
-/// The entry of `folder` that is or holds `path`, whatever links lead there; or empty.
+/// Returns the entry of `folder` that is or contains `path`, with links resolved; or "" if none.
 std::string entryHolding(const Path& path, const Path& folder);
 
 }  // namespace vxs::app::batch

@@ -45,8 +45,8 @@ void Ledger::enter(const Task& task, bool unchanged) {
 
 std::vector<Task> Ledger::results() const {
   const std::scoped_lock lock(mutex_);
-  // A failure that found no engine to try it again stands. Or else two scans that each put the GPU
-  // out of action would keep every run from its table.
+  // An earlier failure that could not be retried for lack of an engine counts as a result.
+  // Otherwise two scans that each crash the GPU would stop every run from writing its table.
   const auto open = std::ranges::count_if(tasks_, [&](const Task& task) {
     return !ended_[task.row] && (closed_ || task.record.status != Status::Failed);
   });

@@ -7,19 +7,18 @@
 
 namespace vxs::app::batch {
 
-/// The leader's list of what waits and what has ended. It is thread-safe.
+/// The leader's thread-safe queue of waiting tasks, with the results of finished ones.
 class Ledger {
  public:
-  /// Tasks go out in their order, but those that failed or never ended in an earlier run go last:
-  /// a scan that brings the program down must not stand before the others in every run.
+  /// Tasks are dispatched in order, but those that failed or never ended in an earlier run go last,
+  /// so that a scan that crashes the program does not block the others in every run.
   explicit Ledger(std::vector<Task> tasks);
 
-  /// Enters and announces what a rank reports, and gives it the next task if it can take one.
+  /// Records and prints a rank's report, and returns its next task if the rank can take one.
   std::optional<Task> exchange(const Report& report);
-  /// No more tasks go out.
   void close();
 
-  /// Every task, once all ranks are done. Throws an `Error` that says why, if any has no result.
+  /// Returns all tasks once the ranks are done. Throws an `Error` if any task has no result.
   std::vector<Task> results() const;
 
  private:

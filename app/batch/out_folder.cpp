@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// It `isHiddenName`, yet differs from what another command may be writing in the same folder.
+/// This prefix satisfies `isHiddenName`, but differs from other commands' temporary files.
 constexpr std::string_view kDraftPrefix = ".voxelsmith-batch-";
 
 constexpr const char* kAnonymousMarker = "anonymous";
@@ -86,7 +86,7 @@ std::vector<Record> OutFolder::records() const {
   return found;
 }
 
-// Unlike flock, this kind of lock turns from exclusive to shared with no gap between.
+// Unlike flock, an open file description lock is downgraded to shared atomically.
 int OutFolder::lock(short kind) {
   if (lock_ < 0) lock_ = open((state() / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (lock_ < 0) throw FileError(path_, "cannot write", errno);
@@ -140,7 +140,7 @@ void OutFolder::join() {
   if (lock_ < 0) lock(F_RDLCK);
 }
 
-// It does not wait for the disk: a record that a power cut damages only has its input run again.
+// There is no fsync: a record that a power cut damages only makes its input run again.
 void OutFolder::save(const Record& record) const {
   const Path name = recordFolder() / (record.folder + ".json");
   const Path temporary = hiddenNameIn(recordFolder());
@@ -184,7 +184,7 @@ void OutFolder::install(const Draft& draft, Record& record) const {
         fresh[entry.filename()] = {stampOfOutput(entry, Progress()), checksumOfOutput(entry)};
     requireReplaceable(record, entry.filename(), stamps.checksum);
   }
-  table().remove();  // it tells of the old outputs
+  table().remove();  // the table describes the old outputs
   removeOutputs(record);
   for (const auto& output : fresh) removeAll(folder / output.first);
   record.outputs = fresh;
@@ -197,7 +197,7 @@ void OutFolder::withdraw(Record& record) const {
   if (!record.outputs.empty()) {
     table().remove();
     removeOutputs(record);
-    rmdir((path_ / record.folder).c_str());  // unless the user keeps something in it
+    rmdir((path_ / record.folder).c_str());  // fails harmlessly if the user has files in it
   }
   save(record);
 }

@@ -12,16 +12,16 @@ class FileInTheWay : public FileError {
   using FileError::FileError;
 };
 
-/// The folder of `--out`. Beside the table and a folder for each input it holds `.batch/`, with a
-/// lock and each input's record. Wherever a run is killed, the records name all that it has put in
-/// view, and call nothing done that is not. Records name their inputs, so an anonymous batch keeps
-/// them in its key folder.
+/// The folder of `--out`. It holds the table, a folder per input, and `.batch/` with a lock and
+/// each input's record. Even after a kill, the records list every installed output and mark no
+/// unfinished task as done. Records name their inputs, so an anonymous batch keeps them in its key
+/// folder.
 class OutFolder {
  public:
   static constexpr std::string_view kTableName = "results.csv";
 
-  /// A hidden folder in which one input's outputs are written. It lies as deep as their own, so
-  /// relative paths in them stay true. Destroying it removes what is still in it.
+  /// A hidden staging folder for one input's outputs. It is at the same depth as their final
+  /// folder, so relative paths in them stay valid. The destructor removes whatever is left in it.
   class Draft {
    public:
     Draft(const OutFolder& out, std::size_t row);
@@ -35,7 +35,7 @@ class OutFolder {
     Path path_;
   };
 
-  /// Touches nothing yet. A `keyFolder` makes the batch anonymous.
+  /// Does not touch the disk. A non-empty `keyFolder` makes the batch anonymous.
   explicit OutFolder(Path path, Path keyFolder = {})
       : path_(std::move(path)), keyFolder_(std::move(keyFolder)) {}
   OutFolder(const OutFolder&) = delete;
@@ -46,26 +46,26 @@ class OutFolder {
   bool isAnonymous() const { return !keyFolder_.empty(); }
   const Path& keyFolder() const { return keyFolder_; }
   OwnedTable table() const { return {path_ / kTableName, state()}; }
-  /// Of an anonymous batch: which input each folder is of.
+  /// Returns the table that maps an anonymous batch's folders to their inputs.
   OwnedTable key() const { return {keyFolder_ / "key.csv", recordFolder()}; }
   Path draftPath(std::size_t row) const;
   bool wasUsed() const;
-  /// Those that can be read, by their folders' names.
+  /// Returns the readable records of earlier runs, sorted by folder name.
   std::vector<Record> records() const;
 
-  /// For the leader: makes the folder, locks it, and clears what a killed run has left. Throws if
-  /// any rank of another batch still has it.
+  /// The leader calls this to create and lock the folder, and to clean up after a killed run. It
+  /// throws if any rank of another batch still holds the lock.
   void claim();
-  /// For the other ranks, once the leader has claimed it.
+  /// The other ranks call this to share the lock, once the leader has called `claim`.
   void join();
 
   void save(const Record& record) const;
-  /// Whether the outputs are as they were written.
+  /// Whether the record's outputs still have the sizes and times that they were written with.
   bool holdsOutputsOf(const Record& record, const Progress& progress) const;
-  /// Puts the draft's contents in place of the record's outputs, and saves it. If one of them may
-  /// not be replaced, nothing is, and it throws a `FileInTheWay`.
+  /// Replaces the record's outputs with the draft's files, and saves the record. If any output must
+  /// not be replaced, it changes nothing and throws a `FileInTheWay`.
   void install(const Draft& draft, Record& record) const;
-  /// Removes the record's outputs that are as they were written, and saves it.
+  /// Removes the record's outputs, except those modified since, and saves the record.
   void withdraw(Record& record) const;
 
  private:
@@ -73,7 +73,7 @@ class OutFolder {
   Path recordFolder() const { return isAnonymous() ? keyFolder_ / ".batch" : state(); }
   /// Throws a `UsageError` if earlier runs were anonymous and this one is not, or the reverse.
   void requireSameAnonymity() const;
-  /// 0, or an `errno`.
+  /// Tries to take a lock of `kind` (`F_RDLCK` or `F_WRLCK`). Returns 0 or an `errno`.
   int lock(short kind);
   /// Throws a `FileInTheWay` unless this output is absent, is as the batch wrote it, or has the
   /// checksum of its `replacement`.

@@ -8,7 +8,7 @@ namespace vxs::app::batch {
 /// Throws a `UsageError` if the outputs make sense for none of the inputs. Reads no scan.
 void checkOutputNames(const Request& request, const std::vector<Path>& inputs);
 
-/// The outputs of the request's input as paths in `folder`: those named, or else the usual ones.
+/// Returns the output paths inside `folder`: those that the request names, or else the defaults.
 OutputOptions outputsIn(const Path& folder, const Request& request);
 
 }  // namespace vxs::app::batch

@@ -42,14 +42,14 @@ void OwnedTable::remove() const {
   try {
     requireReplaceable();
   } catch (const FileError&) {
-    return;  // another rank has just removed it, or `write` will say why it stays
+    return;  // another rank has just removed the table, or `write` will report the error
   }
   std::error_code error;
   fs::remove(path_, error);
   if (error) throw FileError(path_, "cannot remove", error.value());
 }
 
-// The old table stays known, in case the run is killed between the two files.
+// The old table's checksum is kept too, in case the run is killed between the two writes.
 void OwnedTable::write(std::string_view text) const {
   requireReplaceable();
   const Path state = checksums_.parent_path();

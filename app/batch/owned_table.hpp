@@ -4,17 +4,17 @@
 
 namespace vxs::app::batch {
 
-/// A file that each run writes anew, such as `results.csv`. A checksum in the batch's own folder
-/// tells it from a file of that name that the user has put there or has edited.
+/// A file that each run rewrites, such as `results.csv`. A stored checksum distinguishes it from a
+/// file of that name that the user has created or edited, which is never overwritten.
 class OwnedTable {
  public:
-  /// `state` is a folder on the same disk.
+  /// `state` is the folder for the checksum, and must be on the same file system as `path`.
   OwnedTable(Path path, const Path& state);
 
   const Path& path() const { return path_; }
-  /// Throws a `FileError` if it exists and may not be replaced.
+  /// Throws a `FileError` if the file exists and is protected, edited or not the batch's own.
   void requireReplaceable() const;
-  /// Unless it may not be replaced.
+  /// Removes the file, unless `requireReplaceable` would throw.
   void remove() const;
   void write(std::string_view text) const;
 

@@ -22,8 +22,8 @@ class Alone final : public Ranks {
   void finish() override {}
 };
 
-/// As Open MPI, MPICH and srun tell it. `SLURM_NTASKS` would not do: the one process of a job
-/// script has that too.
+/// Returns the rank count that Open MPI, MPICH or srun sets. `SLURM_NTASKS` would not do, as it is
+/// also set for the single process of a job script.
 std::int64_t launchedCount() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
     if (const char* value = std::getenv(name)) return parseInteger(value).value_or(1);
@@ -40,7 +40,7 @@ std::unique_ptr<Ranks> startMpi(std::int64_t count) {
         "install libopenmpi-dev and build it again.",
         count, displayName(module)));
   }
-  // It is never closed, and its symbols are global, as MPI's own plug-ins need.
+  // The module is never closed, and its symbols are global, because MPI's plug-ins need both.
   void* handle = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
   void* entry = handle != nullptr ? dlsym(handle, "voxelsmithStartMpi") : nullptr;
   if (entry == nullptr) throw Error(fmt::format("cannot load MPI: {}", dlerror()));

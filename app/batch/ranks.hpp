@@ -8,7 +8,7 @@
 
 namespace vxs::app::batch {
 
-/// The processes that share a batch. Rank 0 leads. One thread at a time may use it.
+/// The MPI processes (ranks) that share a batch, led by rank 0. It is not thread-safe.
 ///
 /// The module in mpi/ implements it and links nothing else of ours, so only the standard library
 /// may appear here.
@@ -23,24 +23,24 @@ class Ranks {
 
   virtual int rank() const = 0;
   virtual int size() const = 0;
-  /// From 0, among the ranks of this machine.
+  /// Returns this rank's index, from 0, among the ranks on the same machine.
   virtual int localRank() const = 0;
 
-  /// What each rank of this machine gave, by local rank. All call it, with texts of one length.
+  /// An all-gather among this machine's ranks. Every rank must call it, with equally long texts.
   virtual std::vector<std::string> gatherOnMachine(const std::string& own) = 0;
-  /// The leader's answer. An empty one is the last: the rank must not ask again.
+  /// Sends a request to the leader and returns the reply. After an empty reply, do not ask again.
   virtual std::string ask(const std::string& question) = 0;
-  /// On the leader: answers questions as they come, until each other rank has had its last.
+  /// Runs on the leader, and answers requests until every other rank has had an empty reply.
   virtual void serve(const Answerer& answer, const std::stop_token& stop) = 0;
-  /// Waits for all to call it. If a rank ends without it, the launcher ends the others.
+  /// Finalises MPI, collectively. If a rank exits without calling it, the launcher ends the rest.
   virtual void finish() = 0;
 };
 
-/// Those that mpirun or srun started together, or else this process alone, with no MPI loaded.
-/// Throws an `Error` if several were started and cannot reach each other.
+/// Connects to the ranks that mpirun or srun started, or runs alone without loading MPI. Throws an
+/// `Error` if several ranks were started and cannot reach each other.
 std::unique_ptr<Ranks> joinRanks();
 
 }  // namespace vxs::app::batch
 
-/// The module's one entry. The caller owns the result, which is null if MPI allows no threads.
+/// The MPI module's entry point. The caller owns the result, which is null if MPI lacks threads.
 extern "C" vxs::app::batch::Ranks* voxelsmithStartMpi();

@@ -27,7 +27,7 @@ std::string noticesCell(std::vector<std::string> notices, bool anonymous) {
   return textCell(printable(fmt::format("{}", fmt::join(notices, " "))));
 }
 
-/// The cells under `input,status,reason,folder`. A reason may name any of the input's files.
+/// Formats `input,status,reason,folder`. Anonymous rows omit the reason, which may name files.
 std::string leadingCells(const Task& task, bool anonymous) {
   const Record& record = task.record;
   return fmt::format(

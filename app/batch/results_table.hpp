@@ -9,7 +9,7 @@ namespace vxs::app::batch {
 /// even if no input got that far; those that a workspace brought come after them.
 std::string resultsTable(const std::vector<Task>& tasks, const Steps& steps, bool anonymous);
 
-/// `key.csv` of an anonymous batch: a row for each input that it has had, in any run.
+/// Returns the text of an anonymous batch's `key.csv`, with a row for each input of any run.
 std::string keyTable(const std::vector<Record>& records);
 
 }  // namespace vxs::app::batch

@@ -71,7 +71,7 @@ std::string hostName() {
 }  // namespace
 
 Share shareOf(std::span<const Seat> seats, std::size_t own) {
-  // The least that any rank saw, as the last to look has seen what the others took to start.
+  // Use the least free memory that any rank saw, which includes the other ranks' start-up cost.
   std::uint64_t host = seats[own].freeMemory;
   std::uint64_t gpu = seats[own].freeGpuMemory;
   std::uint64_t onGpu = 0;

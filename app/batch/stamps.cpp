@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// `describe(file)` for a file, or for each one below a folder with its name there.
+/// Returns `describe(path)` for a file; for a folder, combines each file's name and description.
 template <typename Describe>
 std::string describeTree(const Path& path, const Progress& progress, const Describe& describe) {
   if (std::error_code ignored; !fs::is_directory(path, ignored)) return describe(path);
@@ -27,8 +27,8 @@ std::string describeTree(const Path& path, const Progress& progress, const Descr
   return text;
 }
 
-/// The files that a file brings with it: the data of a header, or the other slices of a series.
-/// A workspace has none, as it accepts only the very source that it was saved with.
+/// Returns the files that are read with `file`: a header's data, or the other slices of a series. A
+/// workspace has none, as it accepts only the exact source that it was saved with.
 std::set<Path> companionsOf(const Path& file, const InputOptions& options, Progress& progress) {
   std::set<Path> files;
   try {
@@ -36,7 +36,7 @@ std::set<Path> companionsOf(const Path& file, const InputOptions& options, Progr
     for (const auto& volume : findVolumes(file, options, progress))
       files.insert(volume->header().files.begin(), volume->header().files.end());
   } catch (const FileError&) {
-    return {};  // it is a folder, or the work itself will say what is wrong
+    return {};  // the path is a folder, or processing it will report the error
   }
   return files;
 }

@@ -2,16 +2,16 @@
 
 #include "app/request.hpp"
 
-// Short texts that change when what they stand for does. They go by the sizes and times of files,
-// so that a second run need not read a cohort to learn that it is the same.
+// Fingerprints that detect changed inputs and outputs. They use file sizes and times, so that a
+// second run need not read a whole cohort to learn that it is unchanged.
 namespace vxs::app::batch {
 
-/// Of the program's version, the steps, the options that shape results, and the input's files.
+/// Hashes the program's version, the steps, the options that affect results, and the input files.
 std::string stampOfWork(const Request& request, Progress& progress);
 
-/// Of a file, or of a folder with all in it. Moving it or changing its permissions keeps the stamp.
+/// Fingerprints a file or a folder tree. Moving it or changing its permissions has no effect.
 std::string stampOfOutput(const Path& path, const Progress& progress);
-/// The same by the files' contents, so that a copy keeps it too. It reads them.
+/// Hashes the contents of a file or a folder tree, so that a copy has the same checksum.
 std::string checksumOfOutput(const Path& path);
 
 }  // namespace vxs::app::batch

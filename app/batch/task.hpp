@@ -6,39 +6,39 @@
 
 #include "volume/io/input_file.hpp"
 
-// What a batch knows of one input, as it is kept on disk and as it crosses between ranks.
+// The state of one input of a batch, as it is stored on disk and sent between ranks.
 namespace vxs::app::batch {
 
-/// A `measure` step's part of a row.
+/// The cells that one `measure` step contributes to a row of the results table.
 struct MeasureCells {
   std::string name;
-  std::string cells;  ///< CSV, under `kMeasureColumns`.
+  std::string cells;  ///< CSV cells for the columns `kMeasureColumns`.
 };
 
-/// An output as it was written.
+/// The fingerprints of an output file at the time that it was written.
 struct OutputStamps {
-  std::string stamp;     ///< `stampOfOutput`, which shows quickly that it is still the same.
-  std::string checksum;  ///< `checksumOfOutput`, which decides whether it may be replaced.
+  std::string stamp;     ///< From `stampOfOutput`: a quick test that the file is unchanged.
+  std::string checksum;  ///< From `checksumOfOutput`: decides whether the file may be replaced.
 };
 
-/// What one run leaves for the next.
+/// The persistent state of one input, which lets a later run skip or retry it.
 struct Record {
   enum class Status {
     New,
-    Started,  ///< And never ended: it may be what brought the program down.
+    Started,  ///< Started but never ended, so this input may have crashed the program.
     Failed,
     Done
   };
 
-  Path source;         ///< As `identityOf` gives it.
-  Path sourceFromOut;  ///< The same from `--out`, which holds when the two move together.
+  Path source;         ///< The input's canonical path, from `identityOf`.
+  Path sourceFromOut;  ///< `source` relative to `--out`, valid if both are moved together.
   std::string folder;
   Status status = Status::New;
-  std::string reason = {};  ///< Of a failure, on one line.
-  std::string stamp = {};   ///< Of all that the result follows from.
+  std::string reason = {};  ///< Why the task failed, on one line.
+  std::string stamp = {};   ///< The fingerprint of the input, steps and options.
   bool onGpu = false;
-  /// The entries of the folder that a batch wrote, by name. No others are ever removed, and
-  /// these only while they are as they were written.
+  /// The entries that a batch wrote in the input's folder, by name. Only these are ever removed,
+  /// and only while they are unmodified.
   std::map<std::string, OutputStamps> outputs = {};
   std::vector<MeasureCells> measures = {};
   std::vector<std::string> notices = {};
@@ -46,14 +46,14 @@ struct Record {
 
 struct Task {
   std::size_t row = 0;
-  Path input;  ///< As the user gave it.
+  Path input;  ///< The path as the user gave it.
   Record record;
 };
 
-/// What a rank tells the leader when it comes free.
+/// The message that a rank sends to the leader when it is ready for another task.
 struct Report {
   std::optional<Task> ended = {};
-  bool unchanged = false;                    ///< An earlier run's result still held.
+  bool unchanged = false;                    ///< An earlier run's result was still valid.
   std::optional<std::size_t> declined = {};  ///< The row of a task that another rank may try.
   std::string farewell = {};                 ///< Why the rank takes no more tasks; or empty.
 };
@@ -61,12 +61,12 @@ struct Report {
 std::string encode(const Record& record);
 std::string encode(const Task& task);
 std::string encode(const Report& report);
-/// Nothing if it is damaged.
+/// Returns nullopt if the text is not a valid record.
 std::optional<Record> decodeRecord(const std::string& text);
 Task decodeTask(const std::string& text);
 Report decodeReport(const std::string& text);
 
-/// Whether it names an entry of a folder, and leads nowhere else.
+/// Whether `name` is a single path component other than `.` and `..`.
 bool isPlainName(std::string_view name);
 
 }  // namespace vxs::app::batch

@@ -14,8 +14,8 @@ namespace {
 
 using Status = Record::Status;
 
-/// A message as it reads after the input's name: on one line, and with outputs by their own
-/// names rather than by their hidden paths.
+/// Rewrites a message to follow the input's name: on one line, and with outputs under their final
+/// names rather than their staging paths.
 std::string reworded(std::string_view message, const Task& task, const OutFolder& out) {
   std::string text;
   for (const std::string_view line : split(message, "\n"))
@@ -34,7 +34,7 @@ Worker::Worker(Request request, OutFolder& out, std::string startWord, EngineFac
       out_(out),
       startWord_(std::move(startWord)),
       makeEngine_(std::move(makeEngine)) {
-  request_.batch = {};  // a long list, which each task would copy
+  request_.batch = {};  // drop the long list of inputs, which each task would copy
 }
 
 Report Worker::run(Task task, Progress& progress) {
@@ -42,11 +42,11 @@ Report Worker::run(Task task, Progress& progress) {
   try {
     progress.throwIfCancelled();
     out_.join();
-    // Taken first, so that a file which changes while it is read is run again.
+    // The fingerprint is taken first, so that a file that changes while it is read is run again.
     const std::string stamp = stampOfWork(request_, progress);
     if (isUpToDate(task.record, stamp, progress)) return {task, true};
     task.record.notices.clear();
-    // The work would say the same, but only after the record of an earlier result is given up.
+    // Check for a missing input now, before the record of an earlier result is overwritten.
     if (std::error_code error; !std::filesystem::exists(task.input, error))
       throw FileError(task.input, "cannot open", error ? error.value() : ENOENT);
     if (const auto problem = startEngine()) return {.declined = task.row, .farewell = *problem};
@@ -71,7 +71,7 @@ Report Worker::run(Task task, Progress& progress) {
   }
 }
 
-// Engines may differ by a level, so a result of one does not do when the other is demanded.
+// CPU and GPU results may differ by a level, so demanding the other engine forces a rerun.
 bool Worker::isUpToDate(const Record& record, const std::string& stamp,
                         const Progress& progress) const {
   using enum EngineOptions::Choice;
@@ -120,7 +120,7 @@ Report Worker::fail(Task task, std::string_view message, Outputs earlier) {
   record.status = Status::Failed;
   record.reason = reworded(message, task, out_);
   record.measures.clear();
-  // A disk that is not mounted must not cost a cohort its results.
+  // Keep earlier results if the input is missing, as its disk may only be unmounted.
   if (std::error_code ignored;
       !record.outputs.empty() && !std::filesystem::exists(task.input, ignored)) {
     printNotices({fmt::format("{}: Its earlier results stay in {}.", displayName(task.input),

@@ -18,21 +18,21 @@ class Worker {
   Worker(Request request, OutFolder& out, std::string startWord,
          EngineFactory makeEngine = chooseEngine);
 
-  /// What is wrong with the input is in the report's record. Once the rank is cancelled or has no
-  /// engine, it declines the task and says farewell.
+  /// Runs a task. A fault in the input is returned in the report's record. If the rank is cancelled
+  /// or has no engine, the report declines the task and gives the reason in `farewell`.
   Report run(Task task, Progress& progress);
 
  private:
   bool isUpToDate(const Record& record, const std::string& stamp, const Progress& progress) const;
   bool isOnGpu() const { return backend_ && backend_->summary.starts_with("CUDA"); }
-  /// Why there is no engine, if there is none.
+  /// Starts the engine if it is not running. Returns the error message if that fails.
   std::optional<std::string> startEngine();
   void process(Task& task, Progress& progress);
-  /// What becomes of the outputs of an earlier run.
+  /// Whether a failed task removes or keeps the outputs of an earlier run.
   enum class Outputs { Withdraw, Keep };
   Report fail(Task task, std::string_view message, Outputs earlier = Outputs::Withdraw);
 
-  Request request_;  ///< With the present task's input.
+  Request request_;  ///< Its `input` is set to the current task's input.
   OutFolder& out_;
   std::string startWord_;
   EngineFactory makeEngine_;

@@ -18,7 +18,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 Json toJson(const glm::dvec3& vector) {
-  return {vector.x + 0.0, vector.y + 0.0, vector.z + 0.0};  // no -0
+  return {vector.x + 0.0, vector.y + 0.0, vector.z + 0.0};  // adding 0.0 turns -0 into 0
 }
 
 Json toJson(const Scan& scan) {
@@ -61,8 +61,8 @@ std::string toText(const Scan& scan, std::size_t number) {
   return text;
 }
 
-/// What `process` would load, but without its voxels, which are read a slab at a time for their
-/// range.
+/// Returns the metadata of the scan that `process` would load. The voxels are normally only
+/// streamed, a slab at a time, to find their range.
 Scan survey(const std::shared_ptr<VolumeReader>& reader, const InputOptions& options,
             Progress& progress) {
   const VolumeHeader& header = reader->header();
@@ -94,7 +94,7 @@ Scan survey(const std::shared_ptr<VolumeReader>& reader, const InputOptions& opt
   return scan;
 }
 
-/// For a volume that cannot be loaded: what its header says, and the error in place of its range.
+/// Describes a volume that cannot be loaded, from its header and with the error for its range.
 std::pair<Json, std::string> describeFailure(const VolumeHeader& header, std::size_t number,
                                              std::string_view error) {
   Scan outline;

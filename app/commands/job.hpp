@@ -7,35 +7,35 @@
 
 namespace vxs::app {
 
-/// `findVolumes`, with advice on raw options for a file in no known format.
+/// Calls `findVolumes`, and suggests `--raw` options if the file is in no known format.
 VolumeReaders findInputVolumes(const Request& request, Progress& progress);
 
-/// Nothing unless the input is a workspace. Refuses the options that only a scan takes.
+/// Opens the input if it is a workspace, and rejects the options that apply only to scans.
 std::optional<WorkspaceFile> inputWorkspace(const Request& request);
-/// With advice, if its source is missing or has changed.
+/// Loads a workspace, and adds advice to the error if its source is missing or has changed.
 Workspace loadWorkspace(const WorkspaceFile& file, Progress& progress);
 
-/// What `process` and `render` share: one volume, its steps, and the files that result.
+/// The job that `process` and `render` share: loads one volume, runs its steps and commits files.
 class Job {
  public:
-  /// Of a scan it reads only headers, so that outputs can be claimed and checked before the long
-  /// work.
+  /// Reads only a scan's headers, so that the outputs can be reserved and checked before the long
+  /// computation.
   Job(const Request& request, Progress& progress);
 
   OutputFiles& files() { return files_; }
-  /// A workspace's steps come first. It has its scan after `load`.
+  /// Returns the source and all steps, a workspace's own first. The scan is set by `load`.
   const Workspace& work() const { return work_; }
-  /// What the headers tell of the scan. Its sources only say which volumes it has.
+  /// Describes the scan from its headers, for planning. Its slice sources throw if they are read.
   StreamedScan outline() const;
-  /// The most host memory that `load` and `stream` take.
+  /// Return the peak host memory that `load` and `stream` need.
   std::size_t bytesToLoad() const;
   std::size_t bytesToStream() const;
-  /// `load` for a scan that is then read in slabs, and not for a workspace.
+  /// Opens the scan for out-of-core reading, in place of `load`. Workspaces are not supported.
   StreamedScan stream();
   /// Loads the volume and prints its notices.
   std::shared_ptr<const Scan> load();
   State runSteps(Engine& engine, const std::shared_ptr<const Scan>& scan);
-  /// Makes the outputs appear, unless the command was cancelled.
+  /// Moves the output files into place, unless the command was cancelled.
   void commit();
 
  private:

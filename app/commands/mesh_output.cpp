@@ -12,7 +12,7 @@ std::size_t bytesOfAPart(Int3 size) {
 }  // namespace
 
 std::size_t MeshOutput::bytesFor(Int3 part) {
-  // Two slices with their vertices, where a quarter of the voxels have one; and growing lists.
+  // Budget for two slices with a vertex at every fourth voxel, and for the growth of vectors.
   constexpr std::size_t kForAVoxelOfASlice = 32;
   return kForAVoxelOfASlice * voxelCount({part.x, part.y, 1}) + 3 * bytesOfAPart(part);
 }
@@ -23,7 +23,7 @@ MeshOutput::MeshOutput(const OutputOptions& options, const Grid& grid, Int3 part
       grid_(grid),
       bytesOfAPart_(bytesOfAPart(part)),
       marcher_(makeMarcher(grid)),
-      store_(scratch, spareBytes / 4) {}  // its lists have room to grow, and smoothing needs more
+      store_(scratch, spareBytes / 4) {}  // leave room for vector growth and for smoothing
 
 void MeshOutput::append(std::span<const Level> slices, const Progress& progress) {
   const std::size_t area = voxelCount({grid_.size.x, grid_.size.y, 1});

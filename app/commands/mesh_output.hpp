@@ -6,13 +6,13 @@
 
 namespace vxs::app {
 
-/// `--mesh`, from labels that come a few slices at a time.
+/// Exports `--mesh` from labels that arrive a few slices at a time.
 class MeshOutput {
  public:
-  /// Of the host's memory, for labels that come in parts of this size.
+  /// Returns the host memory needed for labels that arrive in parts of this size.
   static std::size_t bytesFor(Int3 part);
 
-  /// `spareBytes` may be used beside those.
+  /// `spareBytes` is the host memory that may be used in addition to `bytesFor`.
   MeshOutput(const OutputOptions& options, const Grid& grid, Int3 part, std::size_t spareBytes,
              ScratchFolder& scratch);
 

@@ -14,23 +14,23 @@ constexpr std::string_view kIntroduction = R"(# Operations
 
 <!-- Written by `voxelsmith-cli ops --markdown`. Change volume/ops/steps/, not this file. -->
 
-A step is one line: `name key=value ...`. See [Steps](command-line.md#steps) for recipes.
+A step is one line of the form `name key=value ...`. [Steps](command-line.md#steps) explains recipes.
 
-- A **length** needs its unit: `cm`, `mm`, `um`, `nm`, or `vox`, which ignores the spacing. If the spacing is
-  unknown, only `vox` is accepted. A box's radius is the length over each axis's spacing, rounded to the
-  nearest voxel, a half up.
-- An **intensity** is a real value, such as HU, or a share of the maximum, such as `40%`. The noise
-  behind `auto` is estimated from the median difference between a voxel and its six neighbours' mean.
-  A volume without noise passes a denoiser unchanged.
-- A **point** is `i,j,k` from 0 in the source's grid, whatever steps come before. Fractions are
-  allowed, and `;` comes between points.
-- Filters repeat the edge voxel outside the volume, compute in floating point and round once. They
-  agree with their references within one level, unless it says "exactly".
-- A voxel has one **label**, from 1 to 65,535, or 0 for none. A step that sets a label takes voxels
-  from others, unless `overwrite=no` or they are locked.
-- **Scratch** is the most memory that a step holds beside its input and its result, whatever the
-  voxels. It is given for 512³ voxels of 1 mm and the default arguments, or the example's. For most
-  steps that set a label, 2 bytes of it are needed only while a label is locked.
+- A **length** needs a unit: `cm`, `mm`, `um`, `nm` or `vox` (voxels). If the voxel spacing is unknown,
+  only `vox` is accepted. The radius of a box is converted to voxels on each axis and rounded to the
+  nearest whole voxel, with halves rounded up.
+- An **intensity** is a real value, such as HU, or a percentage of the maximum, such as `40%`. For
+  `auto`, the noise is estimated from the median difference between each voxel and the mean of its six
+  neighbours. A denoiser leaves a volume without noise unchanged.
+- A **point** is a zero-based index `i,j,k` in the source scan's grid, even after a crop or a resampling.
+  Fractions are allowed. Points in a list are separated by `;`.
+- Filters replicate the edge voxels outside the volume, compute in floating point and round once. Each
+  agrees with its reference implementation to one 16-bit grey level, or exactly where that is stated.
+- Each voxel has one **label**, from 1 to 65,535, or 0 for none. A step that sets a label takes voxels
+  from other labels, unless those are locked or the step has `overwrite=no`.
+- **Scratch** is the peak temporary memory that a step needs beside its input and its result. It is given
+  for 512³ voxels of 1 mm with any values, and for the default or example arguments. Most steps that
+  set a label need 2 of those bytes per voxel only while a label is locked.
 )";
 
 std::string defaultOf(const Parameter& parameter) {
@@ -43,7 +43,7 @@ std::string shapeOf(const Parameter& parameter) {
   return std::string(nameOf(parameter.type));
 }
 
-/// To a tenth, for the case that the introduction states.
+/// Returns the scratch bytes per voxel to one decimal, for the volume that the introduction names.
 double scratchBytesPerVoxel(const Operation& operation) {
   Scan source;
   source.grid.size = {512, 512, 512};
@@ -54,7 +54,7 @@ double scratchBytesPerVoxel(const Operation& operation) {
          10;
 }
 
-/// Whether it runs on a volume that does not fit in memory.
+/// Whether the operation can run out of core, on a volume that does not fit in memory.
 bool streams(const Operation& operation) {
   return operation.reach != nullptr || operation.stream != nullptr;
 }

@@ -102,7 +102,7 @@ std::size_t Outputs::bufferBytes(Int3 size) const {
 }
 
 Memory Outputs::needFor(Int3 size, bool inSlabs) const {
-  // A slice as it is read from its file, and as it goes to each of these.
+  // Budget one slice for reading the input, and one for each volume that is written.
   constexpr std::size_t kForASample = 4;
   const std::size_t files = 1 + (volume_ ? 1 : 0) + (labels_ ? 1 : 0);
   Memory need{files * kForASample * voxelCount({size.x, size.y, 1}) + bufferBytes(size), 0};
@@ -185,7 +185,7 @@ ByRole<SliceSink> Outputs::sinks(const Progress& progress) {
 
 void Outputs::finish(const State& whole, const Provenance& provenance, const Budget& budget,
                      Progress& progress) {
-  // In this order, as a SEG refers to the series before it.
+  // The volume is finished first, because a DICOM SEG refers to the series that was written.
   if (volume_) printNotices(volume_->finish());
   if (labels_) printNotices(labels_->finish());
   const State named = stateToExport(whole, provenance);

@@ -11,24 +11,24 @@ namespace vxs::app {
 /// Throws a `UsageError` if the outputs make no sense, whatever the input holds.
 void checkOutputs(const Request& request);
 
-/// All that `process` writes. Making it claims the files, so a wrong path is refused before any
-/// work.
+/// Exports a job's results: every file that `process` writes. The constructor reserves the files,
+/// so that a wrong path is rejected before any computation.
 class Outputs {
  public:
   Outputs(const OutputOptions& options, OutputFiles& files, ScratchFolder& scratch);
 
-  /// For a result that comes in parts of `size`.
+  /// Returns the memory needed to export a result that arrives in parts of `size`.
   Memory needFor(Int3 size, bool inSlabs) const;
 
-  /// `spareBytes` of the host's memory may be used beside that need.
+  /// Exports an in-core result. It may use `spareBytes` of host memory beyond `needFor`.
   void write(Engine& engine, const State& state, const Workspace& work, Provenance& provenance,
              const Budget& budget, std::size_t spareBytes, Progress& progress);
-  /// The same as a last pass, but for a workspace.
+  /// Exports an out-of-core result as the streamer's last pass. It cannot write a workspace.
   void stream(Streamer& streamer, Provenance& provenance);
 
  private:
   std::size_t bufferBytes(Int3 size) const;
-  /// Of the whole result or of its next slab, before the voxels go to the sinks.
+  /// Checks and measures the whole result or its next slab, before its voxels go to the sinks.
   void take(const State& part, const Work& work, Provenance& provenance, std::size_t spareBytes);
   ByRole<SliceSink> sinks(const Progress& progress);
   void finish(const State& whole, const Provenance& provenance, const Budget& budget,
@@ -39,7 +39,7 @@ class Outputs {
   ScratchFolder& scratch_;
   std::optional<VolumeExport> volume_;
   std::optional<VolumeExport> labels_;
-  // Null where they were not asked for.
+  // Each file is null if that output was not requested.
   ByteSink* workspace_ = nullptr;
   ByteSink* mesh_ = nullptr;
   ByteSink* table_ = nullptr;

@@ -30,7 +30,7 @@ Plan planOf(const Job& job, Outputs& outputs, Engine& engine, const Budget& budg
                                [&](Int3 size) { return outputs.needFor(size, false); }))};
   if (budget.holds(plan.whole)) return plan;
   if (isWorkspaceName(request.input) || isWorkspaceName(request.outputs.volume)) {
-    if (!request.engine.memory) return plan;  // the need is a bound, and there is no other way
+    if (!request.engine.memory) return plan;  // the estimate is only an upper bound, so try
     throw OutOfMemory(fmt::format(
         "a workspace is not run in slabs, and this one {}.\nRun its steps on its scan as a recipe.",
         budget.shortfall(plan.whole)));

@@ -12,7 +12,7 @@
 namespace vxs::app {
 namespace {
 
-/// Starting a GPU takes longer than converting a file does.
+/// Prefers the CPU for a plain conversion, which takes less time than starting a GPU.
 gl::Backend backendFor(const Request& request, const Steps& steps) {
   EngineOptions options = request.engine;
   const bool measures = !request.outputs.table.empty() || !request.outputs.components.empty();

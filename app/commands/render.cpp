@@ -13,7 +13,7 @@
 namespace vxs::app {
 namespace {
 
-/// The point of `--at`, in the patient.
+/// Returns the point of `--at` in patient coordinates, or the middle voxel by default.
 glm::dvec3 chosenPoint(const Grid& grid, const RenderOptions& options) {
   if (!options.at) return gl::middleVoxel(grid);
   const glm::dvec3& at = *options.at;

@@ -38,7 +38,7 @@ Json stepsWithChoices(const Steps& steps, const std::vector<StepChoice>& choices
 std::string summaryOf(const Request& request, const Steps& steps, const State& result,
                       const std::vector<std::string>& notices) {
   const bool anonymous = request.outputs.anonymize;
-  // Outputs beside the summary go by their names alone, as a batch writes them in a hidden folder.
+  // Strip the summary's folder from notices, as a batch writes its outputs in a staging folder.
   const std::string folder = displayName(request.outputs.summary.parent_path() / "");
   Json said = Json::array();
   for (const std::string& notice : notices) {

@@ -4,7 +4,7 @@
 
 namespace vxs::app {
 
-/// The JSON of `--summary`, for the state that `steps` gave. An anonymous one names no input.
+/// Returns the JSON of `--summary` for the result of `steps`. With `--anonymize` it names no input.
 std::string summaryOf(const Request& request, const Steps& steps, const State& result,
                       const std::vector<std::string>& notices);
 

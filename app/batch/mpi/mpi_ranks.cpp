@@ -1,8 +1,8 @@
 // The module voxelsmith-mpi.so, and the only file that knows MPI. A failed call ends the whole job,
 // which is MPI's default.
 //
-// Work is dealt by messages. A counter in a one-sided window would need no thread on the leader,
-// but Debian's Open MPI has no such windows over plain TCP.
+// Tasks are dispatched by messages. A counter in a one-sided (RMA) window would need no thread on
+// the leader, but Debian's Open MPI has no such windows over plain TCP.
 
 #include <mpi.h>
 
@@ -27,7 +27,7 @@ void send(const std::string& text, int receiver) {
   MPI_Send(text.data(), static_cast<int>(text.size()), MPI_BYTE, receiver, kTag, MPI_COMM_WORLD);
 }
 
-/// Nothing if it is stopped. It naps, as a blocking receive spins on a core that scans could use.
+/// Polls for a message until `stop`, as a blocking receive would spin on a core that scans need.
 std::optional<Message> receive(int sender, const std::stop_token& stop = {}) {
   constexpr std::chrono::milliseconds kNap{1};
   for (; !stop.stop_requested(); std::this_thread::sleep_for(kNap)) {
