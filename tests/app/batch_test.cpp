@@ -1,4 +1,4 @@
-// The parts of `batch` that need several GPUs, many cores or a faulty GPU to be seen from outside.
+// Unit tests for the parts of `batch` that would need several GPUs, many cores or a faulty GPU.
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -46,7 +46,7 @@ TEST(Shares, MemoryIsAPartOfTheHostsAndOfASharedGpus) {
   EXPECT_EQ(shareOf(seats, 3).memory, 200U);
 }
 
-/// Faults on a scan that is 9 voxels wide. As with CUDA, nothing works after that.
+/// An engine that faults on a scan 9 voxels wide. As with CUDA, every later upload fails too.
 class FaultyGpu final : public ForwardingEngine {
  public:
   explicit FaultyGpu(bool& faulted) : faulted_(faulted) {}
@@ -76,7 +76,7 @@ class GpuFaults : public testing::Test {
   }
   ~GpuFaults() override { std::filesystem::remove_all(folder_); }
 
-  /// One run of one process. The reason of each row, which is empty if it is ok.
+  /// Runs the batch in one process, and returns each row's failure reason, or "" for success.
   std::vector<std::string> run(EngineOptions::Choice choice) {
     bool faulted = false;
     const auto makeEngine = [&](const EngineOptions& options) -> gl::Backend {

@@ -118,7 +118,7 @@ TEST_F(Strokes, ChangingALateOneRunsOnlyThoseAfterIt) {
     document.replace(steps, "Switch off", progress);
     return engine.touched;
   };
-  touchedBySwitching(194);  // fills the pools
+  touchedBySwitching(194);  // warm-up, which fills the engine's pools
   EXPECT_LE(touchedBySwitching(195), 5 * 12 * kBoxOfAStroke);
 }
 

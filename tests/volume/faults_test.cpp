@@ -23,7 +23,7 @@ class ShortEngine final : public ForwardingEngine {
   }
 };
 
-/// As a GPU whose memory is all in volumes that wait to be used again.
+/// Mimics a GPU whose memory is all in pooled volumes: scratch allocation fails until `trim`.
 class HoardingEngine final : public ForwardingEngine {
  public:
   void trim() override { isFull_ = false; }
@@ -83,7 +83,7 @@ TEST(Faults, AFileThatGoesWhileItLoadsIsReadWholeOrNamed) {
       }
     }
   }
-  EXPECT_GE(refused, 8);  // the others were open already, or in a buffer
+  EXPECT_GE(refused, 8);  // the other files were already open or buffered
 }
 
 }  // namespace vxs::test

@@ -4,7 +4,7 @@
 
 namespace vxs::test {
 
-/// The CPU engine without its shortcuts, for tests that watch some of the calls to it.
+/// Forwards to the CPU engine, without its fast paths, so that tests can intercept single calls.
 class ForwardingEngine : public Engine {
  public:
   std::size_t capacity() const override { return cpu_->capacity(); }

@@ -12,7 +12,7 @@ namespace {
 
 using Bytes = std::vector<std::byte>;
 
-/// Of many lengths and entropies.
+/// Returns byte strings of many lengths and entropies.
 std::vector<Bytes> randomParts() {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same on each run
   std::vector<Bytes> parts;

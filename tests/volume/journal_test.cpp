@@ -23,7 +23,7 @@ Step strokeNumber(int number) {
   return parseStep(fmt::format("paint points={},1.25,2;3,4,5", 1000 + number));
 }
 
-/// A story of changes of every kind. Each `views` is the number of its change.
+/// Generates a repeatable sequence of changes of every kind. `views` holds the change's number.
 class Story {
  public:
   const Workspace& next() {
@@ -57,7 +57,7 @@ class Story {
   Workspace work_;
 };
 
-/// The number of the change up to which the one abandoned journal tells the story; -1 without one.
+/// Recovers the folder's journal and returns the number of its last change, or -1 if there is none.
 int restoredChange(const Path& folder) {
   const std::vector<AbandonedWork> found = AbandonedWork::findAll(folder);
   if (found.empty()) return -1;
@@ -74,8 +74,8 @@ int restoredChange(const Path& folder) {
 
 Path logIn(const Path& folder) { return fs::directory_iterator(folder)->path() / "changes"; }
 
-/// Tells the story until a kill comes, `delay` after change number `first` began. The length of the
-/// file `done` counts the changes that were recorded.
+/// Records changes until SIGKILL, `delay` after change number `first` began. The length of the file
+/// `done` counts the changes that were recorded.
 void recordUntilKilled(const Path& folder, int first, std::chrono::microseconds delay) {
   fs::create_directories(folder);
   std::ofstream done(folder / "done");
@@ -169,7 +169,7 @@ TEST_F(JournalTest, AChangeTakesAsFewBytesInALongListAsInAShortOne) {
     return fs::file_size(logIn(folder)) - before;
   };
   const std::uintmax_t inAShortList = bytesOfChanges(5);
-  EXPECT_LT(bytesOfChanges(5000), inAShortList + 20);  // for the digits of positions
+  EXPECT_LT(bytesOfChanges(5000), inAShortList + 20);  // positions in a long list have more digits
 }
 
 TEST_F(JournalTest, IsOfferedOnlyOnceAbandonedAndToOneAtATime) {

@@ -9,7 +9,7 @@ namespace {
 
 using Method = decltype(&cpu::medianByCounting);
 
-/// Levels that are dense, sparse, at both ends of their range, and all alike.
+/// Returns test volumes whose levels are dense, sparse, extreme or constant.
 std::vector<Volume> inputsOf(Int3 size) {
   const Volume coin = noise(size, 4, {0, 1});
   return {noise(size, 1),
@@ -20,7 +20,7 @@ std::vector<Volume> inputsOf(Int3 size) {
           volumeFrom(size, [](Int3) { return 7; })};
 }
 
-/// Inside `box` the medians, and outside it no change.
+/// Expects `method` to write the medians inside `box`, and to leave the rest untouched.
 void expectMedians(Method method, Int3 size, Int3 radius, const Box& box) {
   constexpr Level kUntouched = 12345;
   const std::vector<Volume> inputs = inputsOf(size);
@@ -38,7 +38,7 @@ void expectMedians(Method method, Int3 size, Int3 radius, const Box& box) {
   }
 }
 
-/// On sizes that pass a block along x, and a tile along y and z.
+/// Tests volume sizes that exceed one block along x, and one tile along y and z.
 void expectMedians(Method method, Int3 radius) {
   for (const Int3 size : {Int3{1, 1, 1}, {70, 3, 2}, {3, 67, 3}, {4, 2, 39}})
     expectMedians(method, size, radius, wholeBox(size));
@@ -69,7 +69,7 @@ TEST(CpuMedian, CountsTheLargestWindow) {
     expectMedians(method, {5, 2, 2}, kRadius, wholeBox({5, 2, 2}));
 }
 
-// A network of minima and maxima that is right for all inputs of zeros and ones is right for all.
+// The zero-one principle: a sorting network that is right for all binary inputs is right for all.
 
 TEST(MedianNetwork, SortsEveryPlaneOfZerosAndOnes) {
   for (unsigned bits = 0; bits < 512; ++bits) {

@@ -11,7 +11,7 @@ namespace {
 
 constexpr Int3 kSize{13, 8, 6};
 
-/// Each voxel's value is 10 less than its place in the file. The grid is turned and not even.
+/// Each voxel's value is its linear index minus 10. The grid is rotated and anisotropic.
 struct ProbesTest : testing::Test {
   ProbesTest() {
     const auto voxels = std::make_shared<HostVolume>(kSize);

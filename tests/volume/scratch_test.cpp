@@ -1,4 +1,4 @@
-// The scratch memory that steps declare, against what they take from an engine.
+// Compares the scratch memory that steps declare with what they allocate from an engine.
 
 #include "tests/support/all_steps.hpp"
 #include "tests/support/volumes.hpp"
@@ -8,7 +8,7 @@
 namespace vxs::test {
 namespace {
 
-/// Notes when memory is taken and given back. An upload counts, as a GPU makes a copy.
+/// Logs each allocation and release. An upload counts as an allocation, as a GPU makes a copy.
 class LedgerEngine final : public ForwardingEngine {
  public:
   std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
@@ -22,7 +22,7 @@ class LedgerEngine final : public ForwardingEngine {
     return watched(ForwardingEngine::allocateScratch(bytes), static_cast<std::int64_t>(bytes));
   }
 
-  /// The most that `step` holds at once, of all that it gives back before it ends.
+  /// Returns the peak of the temporary memory that `step` allocates and frees again.
   std::size_t peakOf(const Step& step, const State& input) {
     const std::size_t first = changes_.size();
     Progress progress;
@@ -30,7 +30,7 @@ class LedgerEngine final : public ForwardingEngine {
     try {
       result = step.run(input, *this, progress);
     } catch (const Error&) {
-      ++failures;  // what it held until then still counts
+      ++failures;  // the memory allocated before the error still counts
     }
     std::int64_t held = 0;
     std::int64_t peak = 0;
@@ -64,11 +64,11 @@ class LedgerEngine final : public ForwardingEngine {
   std::vector<Change> changes_;
 };
 
-/// Sets of labels, weights and the like, which no bound counts. It is less than a mask of `kBulky`.
+/// An allowance for label sets, weights and such, which bounds omit. A `kBulky` mask is larger.
 constexpr std::size_t kSmallTables = 20'000;
 constexpr Int3 kBulky{67, 60, 48};
 
-/// The last step of each is measured. Between them, they take each way through each operation.
+/// The last step of each recipe is measured. Together they cover every path of every operation.
 constexpr std::array kRecipes{
     "gaussian",
     "median",
@@ -137,7 +137,7 @@ std::vector<Scan> scansOf(Int3 size) {
 
 struct Use {
   std::size_t bound = 0;
-  std::size_t peak = 0;  ///< On the worst of the scans.
+  std::size_t peak = 0;  ///< The highest peak among the scans.
 };
 
 Use useOf(const std::string& recipe, const std::vector<Scan>& scans) {
@@ -152,7 +152,7 @@ Use useOf(const std::string& recipe, const std::vector<Scan>& scans) {
     use.bound = steps.back().scratchBytes(input.grid, scan);
     use.peak = std::max(use.peak, engine.peakOf(steps.back(), input));
   }
-  // `split` refuses a checkerboard, which has more pieces than there are labels.
+  // `split` rejects a checkerboard, which has more connected components than there are labels.
   EXPECT_LE(engine.failures, recipe == "split" ? 1 : 0);
   return use;
 }
@@ -175,7 +175,7 @@ TEST(Scratch, TheBoundHoldsAndIsNearTheWorstPeak) {
   }
 }
 
-// A mask then takes four bytes a voxel, and every voxel can be a run.
+// At a width of one, a mask takes four bytes per voxel, and every voxel can be a separate run.
 TEST(Scratch, TheBoundHoldsOnAVolumeOneVoxelWide) {
   const std::vector<Scan> scans = scansOf({1, 200, 150});
   for (const std::string& recipe : everyOperation()) {

@@ -23,7 +23,7 @@ TEST(Streaming, RandomListsEqualTheWhole) {
   expectRandomListsStreamedAsWhole(*cpu::makeEngine(), 1, 100);
 }
 
-/// Knows the most that it has held at once, with the free volumes in its pool.
+/// Tracks its peak memory use, including the free volumes in its pool.
 class MeteredEngine final : public ForwardingEngine {
  public:
   std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
@@ -80,11 +80,11 @@ class MeteredEngine final : public ForwardingEngine {
 
 class StreamPlan : public testing::Test {
  protected:
-  /// Sets of labels, weights and the like, which no plan counts.
+  /// An allowance for label sets, weights and other small tables, which plans do not count.
   static constexpr std::size_t kSmallTables = 20'000;
   static constexpr Int3 kSize{64, 48, 160};
 
-  /// Returns its passes.
+  /// Runs a recipe out of core, or only plans it in a dry run, and returns its passes.
   std::vector<PlannedPass> stream(const std::string& recipe, std::size_t memory, bool rehearses) {
     StreamRun run{engine, Budget(engine, memory), scratch, progress, rehearses};
     Streamer streamer(run,
@@ -99,7 +99,7 @@ class StreamPlan : public testing::Test {
   }
 
   MeteredEngine engine;
-  /// Noise has nearly as many runs and pieces as a checkerboard.
+  /// Noise is a near worst case: it has almost as many runs and components as a checkerboard.
   std::shared_ptr<const Scan> scan =
       scanOf(noise(kSize, 1), {.size = {}, .spacing = {0.5, 0.8, 1.1}});
   TemporaryFolder folder;
@@ -181,7 +181,7 @@ TEST_F(StreamPlan, PassesOnTheErrorOfAWriterOrACancellation) {
   EXPECT_LT(slicesRead, kSize.z / 2);
 }
 
-// Each stage waits for the others to be at work, so this would time out if they took turns.
+// Each stage waits for the others to start, so this would time out if they ran in sequence.
 TEST(SlabLoop, ReadsAndWritesWhileItWorks) {
   const auto engine = cpu::makeEngine();
   ByRole<std::promise<void>> started;

@@ -1,4 +1,4 @@
-// What only the window does with workspaces. tests/app/test_workspaces.py has the rest.
+// Tests the workspace features that only the window uses; the Python tests cover the rest.
 
 #include "volume/document/workspace.hpp"
 
