@@ -2,8 +2,8 @@
 
 #include "volume/kernels/access.hpp"
 
-// Multi-source shortest paths from the labelled voxels, by delta-stepping. Each voxel holds a
-// "bid": its path cost in the high bits and the source label in the low 16, so ties go to the lower
+// Multi-source shortest paths from the labelled voxels, by delta-stepping. Each voxel holds one
+// word: its path cost in the high bits and the source label in the low 16, so ties go to the lower
 // label. Costs only fall, so any order of relaxation gives the same result. Costs above a rising
 // ceiling are deferred, because propagating a cost that is later beaten wastes work.
 namespace vxs::kernels {
@@ -12,7 +12,7 @@ inline constexpr int kLabelBits = 16;
 inline constexpr Count kNoBid = Count{1} << 63;
 
 /// The worklist of voxels that may lower a neighbour's path cost along one axis. Each line has a
-/// dirty bit for each of its 32 segments (`stretches`). Adjacent lines are queued in bundles.
+/// dirty bit for each of its 32 segments. Adjacent lines are queued in bundles.
 struct Backlog {
   static constexpr int kStretches = 32;
   static constexpr int kBundle = 32;
