@@ -14,11 +14,11 @@
 namespace vxs::app {
 namespace {
 
-[[noreturn]] void refuse(std::string_view text, std::string_view expected) {
+[[noreturn]] void reject(std::string_view text, std::string_view expected) {
   throw UsageError(fmt::format("expected {}, found '{}'", expected, printable(text)));
 }
 
-[[noreturn]] void refuseList(std::string_view text, std::string_view expected) {
+[[noreturn]] void rejectList(std::string_view text, std::string_view expected) {
   throw UsageError(fmt::format("expected {}, found '{}'{}", expected, printable(text),
                                text.find(',') != std::string_view::npos ? kCommaAdvice : ""));
 }
@@ -26,19 +26,19 @@ namespace {
 std::vector<double> parseList(std::string_view text, std::string_view separators, std::size_t count,
                               std::string_view expected) {
   auto numbers = parseNumbers(text, separators).value_or(std::vector<double>{});
-  if (numbers.size() != count) refuseList(text, expected);
+  if (numbers.size() != count) rejectList(text, expected);
   return numbers;
 }
 
 std::vector<int> parseSides(std::string_view text, std::size_t count, int longest,
                             std::string_view example) {
   std::vector<int> sides;
-  for (const std::string_view piece : split(text, "xX")) {
-    const std::int64_t side = parseInteger(piece).value_or(0);
+  for (const std::string_view token : split(text, "xX")) {
+    const std::int64_t side = parseInteger(token).value_or(0);
     sides.push_back(side >= 1 && side <= longest ? static_cast<int>(side) : 0);
   }
   if (sides.size() != count || std::ranges::count(sides, 0) > 0) {
-    refuse(text, fmt::format("a size such as {}, each side from 1 to {}", example, longest));
+    reject(text, fmt::format("a size such as {}, each side from 1 to {}", example, longest));
   }
   return sides;
 }
@@ -51,9 +51,9 @@ Int3 parseVolumeSize(std::string_view text) {
 }
 
 glm::ivec2 parsePictureSize(std::string_view text) {
-  const auto sides = parseSides(text, 2, gl::kLongestPictureSide, "1920x1080");
-  if (std::int64_t{sides[0]} * sides[1] > gl::kMostPicturePixels)
-    refuse(text, fmt::format("at most {} million pixels", gl::kMostPicturePixels / 1'000'000));
+  const auto sides = parseSides(text, 2, gl::kMaxPictureSide, "1920x1080");
+  if (std::int64_t{sides[0]} * sides[1] > gl::kMaxPicturePixels)
+    reject(text, fmt::format("at most {} million pixels", gl::kMaxPicturePixels / 1'000'000));
   return {sides[0], sides[1]};
 }
 
@@ -65,7 +65,7 @@ glm::dvec3 parseSpacing(std::string_view text) {
   for (int axis = 0; axis < 3; ++axis)
     mm[axis] = lengths[lengths.size() == 1 ? 0 : axis].inMillimetres().value_or(0);
   if (smallestOf(mm) < kFinestSpacingMm || largestOf(mm) > kCoarsestSpacingMm) {
-    refuseList(
+    rejectList(
         text,
         fmt::format("one length or three, such as 12um or 0.5,0.5,1.25, each from {:g} to {:g} mm",
                     kFinestSpacingMm, kCoarsestSpacingMm));
@@ -75,13 +75,13 @@ glm::dvec3 parseSpacing(std::string_view text) {
 
 glm::dmat3 parseOrientation(std::string_view text) {
   const auto direction = directionFromLetters(text);
-  if (!direction) refuse(text, "three letters such as LPS, one each of L or R, P or A, and S or I");
+  if (!direction) reject(text, "three letters such as LPS, one each of L or R, P or A, and S or I");
   return *direction;
 }
 
 int parseRounds(std::string_view text) {
   const std::int64_t rounds = parseInteger(text).value_or(-1);
-  if (rounds < 0 || rounds > 1000) refuse(text, "a number from 0 to 1000");
+  if (rounds < 0 || rounds > 1000) reject(text, "a number from 0 to 1000");
   return static_cast<int>(rounds);
 }
 
@@ -90,20 +90,20 @@ double parseShare(std::string_view text) {
   const double share =
       parseTypedNumber(text.substr(0, text.size() - (percent ? 1 : 0))).value_or(0) /
       (percent ? 100 : 1);
-  if (share <= 0 || share > 1) refuse(text, "a share above 0 and up to 1, such as 0.25 or 25%");
+  if (share <= 0 || share > 1) reject(text, "a share above 0 and up to 1, such as 0.25 or 25%");
   return share;
 }
 
 ValueRange parseWindow(std::string_view text) {
   const auto ends = parseNumbers(text, ",").value_or(std::vector<double>{});
   if (ends.size() != 2 || ends[0] >= ends[1])
-    refuseList(text, "a low and a higher value such as -160,240");
+    rejectList(text, "a low and a higher value such as -160,240");
   return {ends[0], ends[1]};
 }
 
 double parseValue(std::string_view text) {
   const auto number = parseTypedNumber(text);
-  if (!number) refuse(text, "a number");
+  if (!number) reject(text, "a number");
   return *number;
 }
 
@@ -111,7 +111,7 @@ std::function<double(std::string_view)> numberFrom(double least, double most) {
   return [=](std::string_view text) {
     const double number = parseTypedNumber(text).value_or(-HUGE_VAL);
     if (number < least || number > most)
-      refuse(text, fmt::format("a number from {:g} to {:g}", least, most));
+      reject(text, fmt::format("a number from {:g} to {:g}", least, most));
     return number;
   };
 }
@@ -119,7 +119,7 @@ std::function<double(std::string_view)> numberFrom(double least, double most) {
 std::function<int(std::string_view)> countUpTo(int most) {
   return [=](std::string_view text) {
     const std::int64_t count = parseInteger(text).value_or(0);
-    if (count < 1 || count > most) refuse(text, fmt::format("a whole number from 1 to {}", most));
+    if (count < 1 || count > most) reject(text, fmt::format("a whole number from 1 to {}", most));
     return static_cast<int>(count);
   };
 }
@@ -140,7 +140,7 @@ Box parseCorners(std::string_view text) {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const auto [first, last] = std::pair{ends[axis], ends[axis + 3]};
     if (!isWhole(first) || !isWhole(last) || first < 0 || last < first || last > kMaxSide)
-      refuse(text, kExpected);
+      reject(text, kExpected);
   }
   const Int3 origin = toInt3({ends[0], ends[1], ends[2]});
   return {origin, toInt3({ends[3] + 1, ends[4] + 1, ends[5] + 1}) - origin};
@@ -154,17 +154,17 @@ glm::dvec3 parseDirection(std::string_view text) {
     return gl::axesFrom(static_cast<gl::Side>(side - gl::kSideNames.begin())).towardsViewer();
   const auto parts = parseList(text, ",", 3, kExpected);
   const glm::dvec3 vector(parts[0], parts[1], parts[2]);
-  if (!std::isnormal(glm::dot(vector, vector))) refuse(text, kExpected);
+  if (!std::isnormal(glm::dot(vector, vector))) reject(text, kExpected);
   return glm::normalize(vector);
 }
 
-std::map<Level, gl::LabelLook> parseLabelLooks(std::string_view text) {
+std::map<Level, gl::LabelAppearance> parseLabelLooks(std::string_view text) {
   constexpr std::string_view kExpected = "labels with opacities from 0 to 1, such as 1=0.3,2=0";
-  std::map<Level, gl::LabelLook> looks;
+  std::map<Level, gl::LabelAppearance> looks;
   for (const std::string_view entry : split(text, ",")) {
     const auto parts = parseList(entry, "=", 2, kExpected);
     if (!isWhole(parts[0]) || parts[0] < 1 || parts[0] > kMaxLevel || parts[1] < 0 || parts[1] > 1)
-      refuse(entry, kExpected);
+      reject(entry, kExpected);
     looks[static_cast<Level>(parts[0])].opacity = parts[1];
   }
   return looks;
@@ -172,7 +172,7 @@ std::map<Level, gl::LabelLook> parseLabelLooks(std::string_view text) {
 
 std::uint64_t parseByteCount(std::string_view text) {
   const std::int64_t bytes = parseInteger(text).value_or(-1);
-  if (bytes < 0) refuse(text, "a number of bytes");
+  if (bytes < 0) reject(text, "a number of bytes");
   return bytes;
 }
 
@@ -186,14 +186,14 @@ std::uint64_t parseMemorySize(std::string_view text) {
   if (at < lower.size())
     bytes *= std::pow(ending == "b" ? 1000 : 1024, kPrefixes.find(lower[at]) + 1);
   if (bytes < 1 || bytes > kMost || (!ending.empty() && ending != "b" && ending != "ib"))
-    refuse(text, "a size such as 512M or 8G");
+    reject(text, "a size such as 512M or 8G");
   return static_cast<std::uint64_t>(bytes);
 }
 
 VolumeChoice parseVolumeChoice(std::string_view text) {
   if (lowerCase(text) == "largest") return LargestVolume{};
   const std::int64_t number = parseInteger(text).value_or(0);
-  if (number < 1) refuse(text, "a number from 1, or 'largest'");
+  if (number < 1) reject(text, "a number from 1, or 'largest'");
   return static_cast<std::size_t>(number);
 }
 

@@ -11,7 +11,7 @@
 namespace vxs::app {
 namespace {
 
-NoticeDiversion::Taker diversion;
+NoticeRedirect::Taker redirect;
 
 }  // namespace
 
@@ -39,16 +39,15 @@ int reportFailures(const std::function<int()>& body) {
 
 void printNotices(const std::vector<std::string>& notices) {
   for (const std::string& notice : notices)
-    diversion ? diversion(notice) : printLine("notice", notice);
+    redirect ? redirect(notice) : printLine("notice", notice);
 }
 
-NoticeDiversion::NoticeDiversion(Taker take)
-    : earlier_(std::exchange(diversion, std::move(take))) {}
+NoticeRedirect::NoticeRedirect(Taker take) : earlier_(std::exchange(redirect, std::move(take))) {}
 
-NoticeDiversion::~NoticeDiversion() { diversion = std::move(earlier_); }
+NoticeRedirect::~NoticeRedirect() { redirect = std::move(earlier_); }
 
 NoticeLog::NoticeLog()
-    : diversion_([this, onwards = diversion](const std::string& notice) {
+    : redirect_([this, onwards = redirect](const std::string& notice) {
         notices_.push_back(notice);
         onwards ? onwards(notice) : printLine("notice", notice);
       }) {}

@@ -15,14 +15,14 @@ void printLine(std::string_view kind, std::string_view text);
 void printNotices(const std::vector<std::string>& notices);
 
 /// While this object lives, the notices of every thread go to `take` and are not printed.
-class NoticeDiversion {
+class NoticeRedirect {
  public:
   using Taker = std::function<void(const std::string& notice)>;
 
-  explicit NoticeDiversion(Taker take);
-  NoticeDiversion(const NoticeDiversion&) = delete;
-  NoticeDiversion& operator=(const NoticeDiversion&) = delete;
-  ~NoticeDiversion();
+  explicit NoticeRedirect(Taker take);
+  NoticeRedirect(const NoticeRedirect&) = delete;
+  NoticeRedirect& operator=(const NoticeRedirect&) = delete;
+  ~NoticeRedirect();
 
  private:
   Taker earlier_;
@@ -36,7 +36,7 @@ class NoticeLog {
 
  private:
   std::vector<std::string> notices_;
-  NoticeDiversion diversion_;
+  NoticeRedirect redirect_;
 };
 
 }  // namespace vxs::app

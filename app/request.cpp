@@ -74,7 +74,7 @@ Words<SampleType> sampleTypeWords() {
   return words;
 }
 
-void addLook(CLI::App& app, RenderOptions& render) {
+void addAppearance(CLI::App& app, RenderOptions& render) {
   using namespace gl;
   std::vector<std::string> presets;
   for (const Preset& preset : builtInPresets()) presets.push_back(preset.name);
@@ -99,7 +99,7 @@ void addLook(CLI::App& app, RenderOptions& render) {
   addNamed<LabelPlacement>(
       app, "--label-mode", render.labelPlacement, kLabelPlacementNames,
       "Labels show through the scan (the default), lie inside it, or stand alone");
-  addParsed(app, "--label-opacity", "LABEL=SHARE,...", render.labelLooks, parseLabelLooks,
+  addParsed(app, "--label-opacity", "LABEL=SHARE,...", render.labelAppearances, parseLabelLooks,
             "Such as 1=0.3,2=0; a label of opacity 0 is hidden");
   app.add_flag("--hide-labels", render.hideLabels, "Draw the scan alone");
   addNamed<Background>(app, "--background", render.background, kBackgroundNames, "Default studio");
@@ -138,7 +138,7 @@ void addViewpoint(CLI::App& app, RenderOptions& render) {
   app.add_flag("--solid-cut", render.solidCut,
                "Show values on the whole cut face, even where it is transparent")
       ->excludes(slice);
-  addParsed(app, "--turntable", "FRAMES", render.turntable, countUpTo(kMostTurntableFrames),
+  addParsed(app, "--turntable", "FRAMES", render.turntable, countUpTo(kMaxTurntableFrames),
             "Go once around, and write NAME_0001.png and so on")
       ->excludes(slice);
   addParsed(app, "--size", "WxH", render.size, parsePictureSize, "In pixels (default 1024x1024)");
@@ -277,7 +277,7 @@ class Parser {
 
   void addRender(CLI::App& app) {
     addPath(app, "-o,--output", request_.outputs.volume, "The picture, a .png")->required();
-    addLook(app, request_.render);
+    addAppearance(app, request_.render);
     addViewpoint(app, request_.render);
   }
 

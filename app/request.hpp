@@ -42,7 +42,7 @@ struct RenderOptions {
 
   gl::LabelPlacement labelPlacement = gl::LabelPlacement::Through;
   bool hideLabels = false;
-  std::map<Level, gl::LabelLook> labelLooks;
+  std::map<Level, gl::LabelAppearance> labelAppearances;
 
   std::optional<Box> crop;
   std::optional<glm::dvec3> clip;  ///< The clip plane's normal, towards the removed side.

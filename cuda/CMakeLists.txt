@@ -13,6 +13,6 @@ target_compile_options(voxelsmith_cuda PRIVATE
   $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo -Xfatbin=-compress-all>)
 # These hold portable kernels, which must round as they do on the CPU.
 set_source_files_properties(
-  kernels/portable.cu kernels/by_runs.cu kernels/carry_bids.cu kernels/correlate.cu
-  kernels/distance.cu kernels/histograms.cu kernels/label_sums.cu kernels/tallies.cu
+  kernels/portable.cu kernels/masks.cu kernels/shortest_paths.cu kernels/correlate.cu
+  kernels/distance_transform.cu kernels/histograms.cu kernels/label_statistics.cu kernels/connected_components.cu
   PROPERTIES COMPILE_OPTIONS "--fmad=false;--expt-relaxed-constexpr")

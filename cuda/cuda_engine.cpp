@@ -14,7 +14,7 @@ namespace vxs::cuda {
 namespace {
 
 /// The size of the chunks, in whole slices or else whole rows, that hold at most `voxels` of `box`.
-Int3 pieceSize(const Box& box, double voxels) {
+Int3 chunkSize(const Box& box, double voxels) {
   const auto fitting = [&](Int3 unit, int most) {
     return static_cast<int>(
         std::clamp<double>(voxels / static_cast<double>(voxelCount(unit)), 1, most));
@@ -54,7 +54,7 @@ class CudaEngine final : public Engine {
     scratch_ = {};
   }
 
-  std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
+  std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) override {
     try {
       return store_->recycle(layout, wanted);
     } catch (const OutOfMemory&) {
@@ -96,12 +96,14 @@ class CudaEngine final : public Engine {
     });
   }
 
-  std::unique_ptr<Inlet> makeInlet(const Layout& layout) override {
+  std::unique_ptr<SlabUploader> makeSlabUploader(const Layout& layout) override {
     std::shared_ptr<Voxels> voxels = allocate(layout);
     wait();  // queued kernels may still use the recycled volume
-    return cuda::makeInlet(device_, *store_, std::move(voxels));
+    return cuda::makeSlabUploader(device_, *store_, std::move(voxels));
   }
-  std::unique_ptr<Outlet> makeOutlet() override { return cuda::makeOutlet(device_, *store_); }
+  std::unique_ptr<SlabDownloader> makeSlabDownloader() override {
+    return cuda::makeSlabDownloader(device_, *store_);
+  }
 
   void wait() override {
     stream_.wait();
@@ -118,8 +120,8 @@ class CudaEngine final : public Engine {
     const Int3 taps = windowSize(kernel.radius());
     const double cost = 3.0 * (taps.x + taps.y + taps.z);
     if (fitsOnePass(kernel)) {
-      inLaunches(box, voxelsPerLaunch(cost), {&in, &out}, progress, [&](const Box& piece) {
-        convolveInOnePass(array(in), array(out), kernel, piece, multiprocessors_, stream_);
+      inLaunches(box, voxelsPerLaunch(cost), {&in, &out}, progress, [&](const Box& chunk) {
+        convolveInOnePass(array(in), array(out), kernel, chunk, multiprocessors_, stream_);
       });
       return;
     }
@@ -128,8 +130,8 @@ class CudaEngine final : public Engine {
     const double voxels =
         std::max<double>(std::min(voxelsPerLaunch(cost), kMostVoxels),
                          static_cast<double>(voxelCount({box.size.x, box.size.y, 1})));
-    inLaunches(box, voxels, {&in, &out}, progress, [&](const Box& piece) {
-      convolveInThreePasses(array(in), array(out), kernel, piece, weights_, scratch_, stream_);
+    inLaunches(box, voxels, {&in, &out}, progress, [&](const Box& chunk) {
+      convolveInThreePasses(array(in), array(out), kernel, chunk, weights_, scratch_, stream_);
     });
   }
 
@@ -139,53 +141,54 @@ class CudaEngine final : public Engine {
       inLaunches(box, voxelsPerLaunch(cost), {&in, &out}, progress, start);
     };
     if (radius == Int3{1, 1, 1}) {
-      run(60, [&](const Box& piece) { medianByNetwork(array(in), array(out), piece, stream_); });
+      run(60, [&](const Box& chunk) { medianByNetwork(array(in), array(out), chunk, stream_); });
     } else if (radius == Int3{2, 2, 2}) {
       run(400,
-          [&](const Box& piece) { medianByWideNetwork(array(in), array(out), piece, stream_); });
+          [&](const Box& chunk) { medianByWideNetwork(array(in), array(out), chunk, stream_); });
     } else {
-      const MedianByBits filter(radius, pool_, stream_);
-      run(filter.cost(), [&](const Box& piece) { filter(array(in), array(out), piece); });
+      const RadixSelectMedian filter(radius, pool_, stream_);
+      run(filter.cost(), [&](const Box& chunk) { filter(array(in), array(out), chunk); });
     }
   }
 
-  bool nearbyExtreme(const Voxels& in, Voxels& out, Int3 radius, bool greatest, const Box& box,
-                     Progress& progress) override {
-    inLaunches(box, voxelsPerLaunch(kPointwiseCost), {&in, &out}, progress, [&](const Box& piece) {
-      cuda::nearbyExtreme(array(in), array(out), radius, greatest, piece, multiprocessors_,
-                          stream_);
+  bool smallMinMaxFilter(const Voxels& in, Voxels& out, Int3 radius, bool isMax, const Box& box,
+                         Progress& progress) override {
+    inLaunches(box, voxelsPerLaunch(kPointwiseCost), {&in, &out}, progress, [&](const Box& chunk) {
+      cuda::smallMinMaxFilter(array(in), array(out), radius, isMax, chunk, multiprocessors_,
+                              stream_);
     });
     return true;
   }
 
-  bool vectorLength(const Voxels& in, Voxels& out, const VectorLength& length, const Box& box,
-                    Progress& progress) override {
+  bool gradientMagnitude(const Voxels& in, Voxels& out, const GradientMagnitude& length,
+                         const Box& box, Progress& progress) override {
     if (!fitsOnePass(length.parts.front())) return false;
     const Int3 taps = windowSize(length.parts.front().radius());
     inLaunches(box, voxelsPerLaunch(5.0 * (taps.x + taps.y + taps.z)), {&in, &out}, progress,
-               [&](const Box& piece) {
-                 cuda::vectorLength(array(in), array(out), length, piece, multiprocessors_,
-                                    stream_);
+               [&](const Box& chunk) {
+                 cuda::gradientMagnitude(array(in), array(out), length, chunk, multiprocessors_,
+                                         stream_);
                });
     return true;
   }
 
-  void threshold(const Segmentation& in, Voxels& out, LevelRange range, Claim claim, const Box& box,
-                 Progress& progress) override {
+  void threshold(const MaskedImage& in, Voxels& out, LevelRange range, LabelAssignment assignment,
+                 const Box& box, Progress& progress) override {
     const LabelFilter within = filterOf(in);
     inLaunches(box, voxelsPerLaunch(kPointwiseCost), {&in.intensities, in.labels, &out}, progress,
-               [&](const Box& piece) {
-                 cuda::threshold(arraysOf(in, within), array(out), range, claim, piece, stream_);
+               [&](const Box& chunk) {
+                 cuda::threshold(arraysOf(in, within), array(out), range, assignment, chunk,
+                                 stream_);
                });
   }
 
-  LevelRange levelRange(const Segmentation& in, const Box& box, Progress& progress) override {
+  LevelRange levelRange(const MaskedImage& in, const Box& box, Progress& progress) override {
     const LabelFilter within = filterOf(in);
     LevelRange range{kMaxLevel, -1};
     LevelRange* onDevice = range_.assign({&range, 1}, stream_);
     inLaunches(
         box, voxelsPerLaunch(kPointwiseCost), {&in.intensities, in.labels}, progress,
-        [&](const Box& piece) { widenRange(arraysOf(in, within), onDevice, piece, stream_); });
+        [&](const Box& chunk) { widenRange(arraysOf(in, within), onDevice, chunk, stream_); });
     readScratch(onDevice, std::as_writable_bytes(std::span(&range, 1)));
     return range;
   }
@@ -197,9 +200,9 @@ class CudaEngine final : public Engine {
       return voxels != nullptr ? &array(*voxels) : nullptr;
     };
     inLaunches(items, std::min(voxelsPerLaunch(cost), kMostItems),
-               {operands.values, operands.labels, operands.out}, progress, [&](const Box& piece) {
+               {operands.values, operands.labels, operands.out}, progress, [&](const Box& chunk) {
                  launchPortable(kernel, arrayOf(operands.values), arrayOf(operands.labels),
-                                arrayOf(operands.out), piece, stream_);
+                                arrayOf(operands.out), chunk, stream_);
                });
   }
 
@@ -236,11 +239,11 @@ class CudaEngine final : public Engine {
 
   const Array& array(const Voxels& voxels) const { return store_->array(voxels); }
 
-  LabelFilter filterOf(const Segmentation& in) {
+  LabelFilter filterOf(const MaskedImage& in) {
     return {withinBits_.assign(labelBits(in.within), stream_)};
   }
 
-  ArraySegmentation arraysOf(const Segmentation& in, LabelFilter within) const {
+  ArrayMaskedImage arraysOf(const MaskedImage& in, LabelFilter within) const {
     return {array(in.intensities), in.labels != nullptr ? &array(*in.labels) : nullptr, within};
   }
 
@@ -258,7 +261,7 @@ class CudaEngine final : public Engine {
   template <typename Launch>
   void inLaunches(const Box& box, double voxels, std::initializer_list<const Voxels*> volumes,
                   Progress& progress, const Launch& start) {
-    const Int3 most = pieceSize(box, voxels);
+    const Int3 most = chunkSize(box, voxels);
     for (int z = 0; z < box.size.z; z += most.z) {
       for (int y = 0; y < box.size.y; y += most.y) {
         const Int3 size{most.x, std::min(most.y, box.size.y - y), std::min(most.z, box.size.z - z)};

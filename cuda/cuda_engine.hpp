@@ -18,14 +18,14 @@ class ArrayStore {
   const Stream& stream() const { return stream_; }
 
   /// Allocates or reuses a volume, with the contract of `Engine::recycle`.
-  virtual std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) = 0;
+  virtual std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) = 0;
   /// Makes the arrays of `volumes` available, after giving any waiting view its turn. Null entries
   /// are ignored.
   virtual void prepare(std::initializer_list<const Voxels*> volumes) = 0;
   /// Returns the array of a prepared volume. It is valid until another method is called.
   virtual const Array& array(const Voxels& voxels) const = 0;
   /// Returns an array that any thread may use for the volume's lifetime. Throws for a texture.
-  virtual const Array& lastingArray(const Voxels& /*voxels*/) const {
+  virtual const Array& persistentArray(const Voxels& /*voxels*/) const {
     throw std::logic_error("a texture cannot be streamed");
   }
   /// Destroys the pooled volumes that are not in use.

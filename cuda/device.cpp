@@ -39,7 +39,7 @@ std::vector<int> capabilitiesOfDevices() {
 
 Device firstUsableDevice(int turn) {
   std::string reason = "CUDA finds none";
-  for (const int index : orderOfTrial(capabilitiesOfDevices(), turn)) {
+  for (const int index : deviceSearchOrder(capabilitiesOfDevices(), turn)) {
     try {
       return selectDevice(index);
     } catch (const Error& error) {
@@ -51,7 +51,7 @@ Device firstUsableDevice(int turn) {
 
 }  // namespace
 
-std::vector<int> orderOfTrial(const std::vector<int>& capabilities, int turn) {
+std::vector<int> deviceSearchOrder(const std::vector<int>& capabilities, int turn) {
   std::vector<int> all(capabilities.size());
   std::iota(all.begin(), all.end(), 0);
   std::vector<int> order = all;

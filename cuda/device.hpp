@@ -9,7 +9,7 @@ Device selectDevice(int index);
 
 /// The order in which to try GPUs with these compute capabilities: those that are new enough,
 /// rotated by `turn`. If none is, returns all of them, so that there is an error to report.
-std::vector<int> orderOfTrial(const std::vector<int>& capabilities, int turn);
+std::vector<int> deviceSearchOrder(const std::vector<int>& capabilities, int turn);
 
 /// Why a driver cannot run this program, or nothing if it can.
 std::optional<std::string> driverProblem(Version runtime, Version driver,

@@ -13,7 +13,7 @@ struct ArrayVoxels final : Voxels {
 
 class PlainStore final : public ArrayStore {
  public:
-  std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
+  std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) override {
     return pool_.acquire(layout, wanted, [&] { return std::make_shared<ArrayVoxels>(layout); });
   }
   void prepare(std::initializer_list<const Voxels*> /*volumes*/) override {}
@@ -21,7 +21,7 @@ class PlainStore final : public ArrayStore {
     return dynamic_cast<const ArrayVoxels&>(voxels).owned.array();
   }
   void release() override {}
-  const Array& lastingArray(const Voxels& voxels) const override { return array(voxels); }
+  const Array& persistentArray(const Voxels& voxels) const override { return array(voxels); }
   void trim() override { pool_.trim(); }
 
  private:

@@ -18,17 +18,17 @@ struct Stage {
 };
 using Stages = std::array<Stage, 2>;
 
-class PinnedInlet final : public Inlet {
+class PinnedSlabUploader final : public SlabUploader {
  public:
-  PinnedInlet(int device, const ArrayStore& store, std::shared_ptr<Voxels> voxels)
+  PinnedSlabUploader(int device, const ArrayStore& store, std::shared_ptr<Voxels> voxels)
       : device_(device), store_(store), voxels_(std::move(voxels)) {}
 
   void fill(const SliceSource& source, Slices slices, const Voxels* earlier, int shared) override {
     useOnThisThread(device_);
-    const Array& array = store_.lastingArray(*voxels_);
+    const Array& array = store_.persistentArray(*voxels_);
     const Box rest = boxOf({shared, slices.count - shared}, array.size());
     if (shared > 0) {
-      copy(ArrayCorner{store_.lastingArray(*earlier), {0, 0, rest.size.z}}, ArrayCorner{array},
+      copy(ArrayCorner{store_.persistentArray(*earlier), {0, 0, rest.size.z}}, ArrayCorner{array},
            {rest.size.x, rest.size.y, shared}, stages_[1].stream);
     }
     std::size_t turn = 0;
@@ -51,9 +51,9 @@ class PinnedInlet final : public Inlet {
   Stages stages_;
 };
 
-class PinnedOutlet final : public Outlet {
+class PinnedSlabDownloader final : public SlabDownloader {
  public:
-  PinnedOutlet(int device, const ArrayStore& store) : device_(device), store_(store) {}
+  PinnedSlabDownloader(int device, const ArrayStore& store) : device_(device), store_(store) {}
 
   void drain(const Voxels& voxels, Slices slices, const SliceSink& sink) override {
     useOnThisThread(device_);
@@ -67,7 +67,7 @@ class PinnedOutlet final : public Outlet {
       auto& [stream, memory] = stages_.at(turn % 2);
       const Box box = boxOf({slices.first + portion.first, portion.count}, voxels.size());
       const std::span<Level> levels = memory.reserve(voxelCount(box.size));
-      copy({store_.lastingArray(voxels), box.origin}, dense(levels, box.size), box.size, stream);
+      copy({store_.persistentArray(voxels), box.origin}, dense(levels, box.size), box.size, stream);
       deliver();
       arriving = levels;
       ++turn;
@@ -83,13 +83,13 @@ class PinnedOutlet final : public Outlet {
 
 }  // namespace
 
-std::unique_ptr<Inlet> makeInlet(int device, const ArrayStore& store,
-                                 std::shared_ptr<Voxels> voxels) {
-  return std::make_unique<PinnedInlet>(device, store, std::move(voxels));
+std::unique_ptr<SlabUploader> makeSlabUploader(int device, const ArrayStore& store,
+                                               std::shared_ptr<Voxels> voxels) {
+  return std::make_unique<PinnedSlabUploader>(device, store, std::move(voxels));
 }
 
-std::unique_ptr<Outlet> makeOutlet(int device, const ArrayStore& store) {
-  return std::make_unique<PinnedOutlet>(device, store);
+std::unique_ptr<SlabDownloader> makeSlabDownloader(int device, const ArrayStore& store) {
+  return std::make_unique<PinnedSlabDownloader>(device, store);
 }
 
 std::size_t arrayBytes(Int3 size) {

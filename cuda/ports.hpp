@@ -6,9 +6,9 @@
 // overlap with the engine's kernels.
 namespace vxs::cuda {
 
-std::unique_ptr<Inlet> makeInlet(int device, const ArrayStore& store,
-                                 std::shared_ptr<Voxels> voxels);
-std::unique_ptr<Outlet> makeOutlet(int device, const ArrayStore& store);
+std::unique_ptr<SlabUploader> makeSlabUploader(int device, const ArrayStore& store,
+                                               std::shared_ptr<Voxels> voxels);
+std::unique_ptr<SlabDownloader> makeSlabDownloader(int device, const ArrayStore& store);
 
 /// The bytes that a CUDA array of `size` takes, including its padding to whole tiles.
 std::size_t arrayBytes(Int3 size);

@@ -10,10 +10,10 @@ set(VOXELSMITH_PYTHON ${PROJECT_SOURCE_DIR}/build/python/bin/python CACHE FILEPA
     "A Python with scripts/requirements/test.txt installed")
 
 add_library(test_support STATIC support/all_steps.cpp support/volumes.cpp support/pictures.cpp
-            support/plain_filters.cpp support/random_edits.cpp support/shortage.cpp
+            support/reference_filters.cpp support/random_edits.cpp support/allocation_failure.cpp
             support/streaming.cpp)
 # These visit every neighbour of every voxel, which takes minutes under a sanitizer if not optimised.
-set_source_files_properties(support/plain_filters.cpp support/volumes.cpp PROPERTIES
+set_source_files_properties(support/reference_filters.cpp support/volumes.cpp PROPERTIES
   COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(test_support PUBLIC voxelsmith_gl GTest::gmock GTest::gtest)
 voxelsmith_precompile(test_support gmock/gmock.h)
@@ -65,7 +65,7 @@ add_window_program(window-tasks window_tasks.cpp)
 add_window_program(window-tests window_test.cpp)
 add_test(NAME ui/window COMMAND window-tests)
 set(on_the_display ui/window app/test_commands.py app/test_main_job.py app/test_window_tasks.py)
-foreach(topic files display steps tools measuring work habits large)
+foreach(topic files display steps tools measuring workspace preferences large)
   add_window_program(window-${topic}-tests ${topic}_test.cpp)
   add_test(NAME ui/${topic} COMMAND window-${topic}-tests)
   list(APPEND on_the_display ui/${topic})

@@ -51,10 +51,10 @@ void takeTypedText() {
 }  // namespace
 
 MainWindow::MainWindow(const BackendFactory& makeBackend)
-    : bench_(std::make_unique<Workbench>(makeBackend)),
+    : app_(std::make_unique<AppContext>(makeBackend)),
       messages_(new MessageBar),
       views_(new ViewGrid(scene())),
-      steps_(new StepsPanel(session(), bench_->draft)) {
+      steps_(new StepsPanel(session(), app_->draft)) {
   setWindowTitle("Voxelsmith");
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
@@ -62,36 +62,36 @@ MainWindow::MainWindow(const BackendFactory& makeBackend)
   addDocks();
   addMenus();
   addToolBars();
-  setStatusBar(new StatusBar(*bench_));
+  setStatusBar(new StatusBar(*app_));
   connectMessages();
   connectQuestions();
   QCoreApplication::instance()->installEventFilter(this);
 
-  firstPanels_ = saveState();
-  const QSettings& stored = bench_->preferences.stored();
-  if (!restoreGeometry(stored.value("geometry").toByteArray())) takeFirstSize();
+  defaultDockState_ = saveState();
+  const QSettings& stored = app_->preferences.stored();
+  if (!restoreGeometry(stored.value("geometry").toByteArray())) setInitialSize();
   restoreState(stored.value("panels").toByteArray());
   findChild<QDockWidget*>("mesh-dock")->hide();  // a mesh would hide the next scan's volume
 }
 
-// Deletes the widgets first: they refer to the `Workbench`, which Qt's cleanup would outlast.
+// Deletes the widgets first: they refer to the `AppContext`, which Qt's cleanup would outlast.
 MainWindow::~MainWindow() {
   while (auto* child = findChild<QWidget*>({}, Qt::FindDirectChildrenOnly)) delete child;
 }
 
-void MainWindow::open(const OpenRequest& request) { bench_->keeper.open(request); }
-Session& MainWindow::session() { return bench_->session; }
-Scene& MainWindow::scene() { return bench_->scene; }
+void MainWindow::open(const OpenRequest& request) { app_->workspaces.open(request); }
+Session& MainWindow::session() { return app_->session; }
+Scene& MainWindow::scene() { return app_->scene; }
 
 void MainWindow::offerRecovery(const std::function<void()>& otherwise) {
-  offerAbandonedWork(this, *bench_, otherwise);
+  offerJournalRecovery(this, *app_, otherwise);
 }
 
 void MainWindow::start(const OpenRequest& request) {
   offerRecovery([this, request] { open(request); });
 }
 
-void MainWindow::takeFirstSize() {
+void MainWindow::setInitialSize() {
   constexpr QSize kWanted(1440, 900);
   constexpr QSize kFrame(16, 48);  // an estimate, as the frame's size is unknown until shown
   resize(kWanted.boundedTo(screen()->availableSize() - kFrame));
@@ -99,13 +99,13 @@ void MainWindow::takeFirstSize() {
 }
 
 void MainWindow::addViews() {
-  for (View* view : views_->findChildren<View*>()) bench_->tools.attach(*view);
+  for (View* view : views_->findChildren<View*>()) app_->tools.attach(*view);
   auto* centre = new QWidget;
   auto* column = new QVBoxLayout(centre);
   column->setContentsMargins(0, 0, 0, 0);
   column->setSpacing(2);
   messages_->floatOver(*views_);
-  column->addWidget(new ExcerptBar(*bench_));
+  column->addWidget(new RoiBar(*app_));
   column->addWidget(views_, 1);
   column->addWidget(makeTimeBar(session()));
   setCentralWidget(centre);
@@ -126,32 +126,32 @@ void MainWindow::addDocks() {
   QDockWidget* display = dock("display-dock", tr("Display"), Qt::RightDockWidgetArea);
   QDockWidget* mesh = dock("mesh-dock", tr("Mesh"), Qt::RightDockWidgetArea);
   QDockWidget* table = dock("table-dock", tr("Label table"), Qt::BottomDockWidgetArea);
-  QDockWidget* pieces = dock("pieces-dock", tr("Components"), Qt::BottomDockWidgetArea);
+  QDockWidget* components = dock("pieces-dock", tr("Components"), Qt::BottomDockWidgetArea);
   steps->setWidget(steps_);
-  labels->setWidget(makeLabelsPanel(*bench_));
-  measure->setWidget(makeMeasurePanel(*bench_));
+  labels->setWidget(makeLabelsPanel(*app_));
+  measure->setWidget(makeMeasurePanel(*app_));
   display->setWidget(new DisplayPanel(scene()));
-  mesh->setWidget(makeMeshPanel(*bench_, *mesh));
-  table->setWidget(makeLabelTable(*bench_));
-  pieces->setWidget(makePiecesPanel(*bench_, *pieces));
+  mesh->setWidget(makeMeshPanel(*app_, *mesh));
+  table->setWidget(makeLabelTable(*app_));
+  components->setWidget(makeComponentsPanel(*app_, *components));
   table->toggleViewAction()->setShortcut(QKeySequence("Ctrl+T"));
-  pieces->toggleViewAction()->setShortcut(QKeySequence("Ctrl+Shift+T"));
+  components->toggleViewAction()->setShortcut(QKeySequence("Ctrl+Shift+T"));
 
   setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
   for (QDockWidget* other : {measure, display, mesh}) tabifyDockWidget(labels, other);
-  tabifyDockWidget(table, pieces);
-  for (QDockWidget* rare : {mesh, table, pieces}) rare->hide();
+  tabifyDockWidget(table, components);
+  for (QDockWidget* rare : {mesh, table, components}) rare->hide();
   display->raise();
   resizeDocks({steps, display}, {23 * line, 21 * line}, Qt::Horizontal);
 }
 
 void MainWindow::addMenus() {
-  addFileMenu(*this, *bench_);
-  addEditMenu(*this, *bench_, steps_->search());
-  addToolsMenu(*this, *bench_);
-  addViewMenu(*this, *bench_, *views_, [this] { restoreState(firstPanels_); });
-  addHelpMenu(*this, *bench_);
+  addFileMenu(*this, *app_);
+  addEditMenu(*this, *app_, steps_->search());
+  addToolsMenu(*this, *app_);
+  addViewMenu(*this, *app_, *views_, [this] { restoreState(defaultDockState_); });
+  addHelpMenu(*this, *app_);
   QLabel* patient = plainLabel();
   patient->setObjectName("patient");
   patient->setContentsMargins(0, 0, 8, 0);
@@ -161,7 +161,7 @@ void MainWindow::addMenus() {
     recipes->addAction(findChild<QAction*>(name));
   steps_->offer(findChild<QAction*>("compare"));
   steps_->offer(recipes->menuAction());
-  connect(&steps_->search(), &StepSearch::chosen, &bench_->tools, &ToolBox::addStep);
+  connect(&steps_->search(), &StepSearch::chosen, &app_->tools, &ToolManager::addStep);
 }
 
 void MainWindow::addToolBars() {
@@ -184,28 +184,29 @@ void MainWindow::addToolBars() {
   for (const char* name : {"table-dock", "pieces-dock"})
     tools->addAction(findChild<QDockWidget*>(name)->toggleViewAction());
   addToolBarBreak();
-  addBar("options-bar", Qt::ToolButtonIconOnly)->addWidget(makeOptionsBar(*bench_));
+  addBar("options-bar", Qt::ToolButtonIconOnly)->addWidget(makeOptionsBar(*app_));
 }
 
 void MainWindow::connectMessages() {
-  Session* work = &session();
+  Session* emitter = &session();
   for (const auto signal : {&Session::opened, &Session::sourceChanged})
-    connect(work, signal, this, &MainWindow::showScanNotices);
-  connect(work, &Session::changed, this, [this] {
+    connect(emitter, signal, this, &MainWindow::showScanNotices);
+  connect(emitter, &Session::changed, this, [this] {
     // A change clears an error, except in a drag, whose previews would clear it before it is read.
-    if (messages_->showsError() && !bench_->tools.isDragging()) messages_->hide();
+    if (messages_->showsError() && !app_->tools.isDragging()) messages_->hide();
   });
-  connect(work, &Session::failed, this, &MainWindow::showError);
-  connect(work, &Session::noticed, this, &MainWindow::showNotices);
+  connect(emitter, &Session::failed, this, &MainWindow::showError);
+  connect(emitter, &Session::noticed, this, &MainWindow::showNotices);
   connect(views_, &ViewGrid::failed, messages_, &MessageBar::showError);
-  connect(&bench_->tools, &ToolBox::failed, messages_, &MessageBar::showError);
-  connect(work, &Session::exported, this,
+  connect(&app_->tools, &ToolManager::failed, messages_, &MessageBar::showError);
+  connect(emitter, &Session::exported, this,
           [this](const QString& /*message*/, const QStringList& notices) {
             if (!notices.isEmpty() || messages_->showsError()) showNotices(notices);
           });
-  connect(&bench_->keeper, &WorkKeeper::changed, this, &MainWindow::showTitle);
-  connect(&bench_->preferences, &Preferences::privacyChanged, this, &MainWindow::showTitle);
-  connect(&bench_->keeper, &WorkKeeper::used, &bench_->preferences, &Preferences::addRecentFile);
+  connect(&app_->workspaces, &WorkspaceManager::changed, this, &MainWindow::showTitle);
+  connect(&app_->preferences, &Preferences::privacyChanged, this, &MainWindow::showTitle);
+  connect(&app_->workspaces, &WorkspaceManager::used, &app_->preferences,
+          &Preferences::addRecentFile);
 }
 
 void MainWindow::connectQuestions() {
@@ -217,18 +218,18 @@ void MainWindow::connectQuestions() {
             askForRawLayout(this, session(), request, guesses);
           });
   connect(&session(), &Session::needsVolumeChoice, this,
-          [this](const std::shared_ptr<Catalogue>& catalogue) {
-            askForVolume(this, *bench_, catalogue);
+          [this](const std::shared_ptr<VolumeCatalogue>& catalogue) {
+            askForVolume(this, *app_, catalogue);
           });
   connect(&session(), &Session::needsGapFilled, this,
           [this](const QString& gap, const std::function<void()>& fill) {
-            askAboutGap(this, bench_->preferences.discreet(gap), fill);
+            askAboutGap(this, app_->preferences.redacted(gap), fill);
           });
-  connect(&bench_->keeper, &WorkKeeper::needsSource, this,
-          [this](const SourceError& error, const WorkKeeper::Retry& retry) {
+  connect(&app_->workspaces, &WorkspaceManager::needsSource, this,
+          [this](const SourceError& error, const WorkspaceManager::Retry& retry) {
             askForSource(this, error, retry);
           });
-  connect(&bench_->keeper, &WorkKeeper::labelsDiffer, this,
+  connect(&app_->workspaces, &WorkspaceManager::labelsDiffer, this,
           [this](const QString& message, const std::function<void()>& take) {
             offerStoredLabels(this, message, take);
           });
@@ -237,13 +238,14 @@ void MainWindow::connectQuestions() {
 void MainWindow::showTitle() {
   if (scene().isEmpty()) return;
   const Snapshot& document = session().snapshot();
-  const bool hidden = bench_->preferences.hidesPatient();
-  const Path& path = bench_->keeper.file().empty() ? document.path : bench_->keeper.file();
+  const bool hidden = app_->preferences.hidesPatient();
+  const Path& path = app_->workspaces.file().empty() ? document.path : app_->workspaces.file();
   const Path last = path.has_filename() ? path.filename() : path.parent_path().filename();
   // The file name is hidden too, because files are often named after their patients.
   const QString name =
       last.empty() ? tr("Sample") : (hidden ? tr("Scan") : toQt(displayName(last)));
-  setWindowTitle(tr("%1%2 - Voxelsmith").arg(name, bench_->keeper.hasUnsavedWork() ? "*" : ""));
+  setWindowTitle(
+      tr("%1%2 - Voxelsmith").arg(name, app_->workspaces.hasUnsavedChanges() ? "*" : ""));
   auto* patient = findChild<QLabel*>("patient");
   const QString details = hidden ? tr("Patient details hidden") : toQt(document.patient);
   if (patient->text() == details) return;
@@ -261,11 +263,11 @@ void MainWindow::showScanNotices() {
 }
 
 void MainWindow::showError(const QString& message) {
-  messages_->showError(bench_->preferences.discreet(message));
+  messages_->showError(app_->preferences.redacted(message));
 }
 
 void MainWindow::showNotices(const QStringList& notices) {
-  messages_->showNotices({bench_->preferences.discreet(notices.join('\n'))});
+  messages_->showNotices({app_->preferences.redacted(notices.join('\n'))});
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
@@ -276,16 +278,16 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     messages_->showNotices({tr("The window will close when the export is done or cancelled.")});
     return;
   }
-  if (!std::exchange(mayClose_, false) && mightLoseWork(*bench_)) {
+  if (!std::exchange(mayClose_, false) && mightLoseChanges(*app_)) {
     event->ignore();
-    return whenWorkIsSafe(this, *bench_, [this] {
+    return confirmUnsavedChanges(this, *app_, [this] {
       mayClose_ = true;
       QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);
     });
   }
   session().cancel();
-  bench_->keeper.giveUp();
-  QSettings& stored = bench_->preferences.stored();
+  app_->workspaces.discardJournal();
+  QSettings& stored = app_->preferences.stored();
   stored.setValue("geometry", saveGeometry());
   stored.setValue("panels", saveState());
 }
@@ -309,7 +311,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 
 void MainWindow::dropEvent(QDropEvent* event) {
   takeTypedText();
-  openSafely(this, *bench_, toPath(droppedFile(*event)));
+  openSafely(this, *app_, toPath(droppedFile(*event)));
 }
 
 }  // namespace vxs::ui

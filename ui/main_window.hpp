@@ -9,9 +9,9 @@ namespace vxs::ui {
 class MessageBar;
 class StepsPanel;
 class ViewGrid;
-struct Workbench;
+struct AppContext;
 
-/// Lays out the views, panels and menus of a `Workbench`, and shows its dialogs and messages.
+/// Lays out the views, panels and menus of a `AppContext`, and shows its dialogs and messages.
 class MainWindow : public QMainWindow {
   Q_OBJECT
 
@@ -27,7 +27,7 @@ class MainWindow : public QMainWindow {
   /// Opens the first input, unless the user recovers a workspace instead. Recovery is offered
   /// first, because opening the input may show dialogs of its own.
   void start(const OpenRequest& request);
-  Workbench& bench() { return *bench_; }
+  AppContext& app() { return *app_; }
   Session& session();
   Scene& scene();
 
@@ -39,7 +39,7 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
-  void takeFirstSize();
+  void setInitialSize();
   void addViews();
   void addDocks();
   void addMenus();
@@ -51,11 +51,11 @@ class MainWindow : public QMainWindow {
   void showError(const QString& message);
   void showNotices(const QStringList& notices);
 
-  std::unique_ptr<Workbench> bench_;
+  std::unique_ptr<AppContext> app_;
   MessageBar* messages_;
   ViewGrid* views_;
   StepsPanel* steps_;
-  QByteArray firstPanels_;  ///< The default dock layout, for resetting the panels.
+  QByteArray defaultDockState_;  ///< The default dock layout, for resetting the panels.
   bool closeAfterExport_ = false;
   bool mayClose_ = false;
 };

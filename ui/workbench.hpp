@@ -13,18 +13,18 @@
 namespace vxs::ui {
 
 /// The non-widget objects that a window's menus, panels and tools share.
-struct Workbench {
-  explicit Workbench(const BackendFactory& makeBackend) : session(makeBackend) {}
+struct AppContext {
+  explicit AppContext(const BackendFactory& makeBackend) : session(makeBackend) {}
 
   Preferences preferences;
   Session session;
   Scene scene{session};
   StepDraft draft{session};
   Measurements measurements{session};
-  LabelCensus labels{session, LabelCensus::Of::Labels};
+  LabelStatisticsModel labels{session, LabelStatisticsModel::Subject::Labels};
   EarlierStates earlierStates{session, scene, draft};
-  ToolBox tools{session, scene, draft, measurements};
-  WorkKeeper keeper{session, scene, measurements};
+  ToolManager tools{session, scene, draft, measurements};
+  WorkspaceManager workspaces{session, scene, measurements};
 };
 
 }  // namespace vxs::ui

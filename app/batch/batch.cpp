@@ -32,7 +32,7 @@ bool isCancelled(const Progress& progress) {
 
 /// Lists the tasks. Usage errors are thrown before the output folder is touched.
 std::vector<Task> plan(const Request& request, OutFolder& out) {
-  const std::vector<Path> inputs = siftInputs(givenInputs(request.batch), request, out);
+  const std::vector<Path> inputs = filterInputs(givenInputs(request.batch), request, out);
   checkOutputNames(request, inputs);
   std::vector<Path> spared{request.recipe};
   if (const Path& labels = request.inputOptions.labels; !labels.empty()) {
@@ -58,14 +58,14 @@ void conclude(const std::vector<Task>& tasks, const Steps& steps, const OutFolde
   printLine("table", displayName(out.table().path()));
 }
 
-void work(Ranks& ranks, Ledger& ledger, Worker& worker, Progress& progress) {
+void dispatchAndRun(Ranks& ranks, TaskQueue& queue, Worker& worker, Progress& progress) {
   const auto exchange = [&](const Report& report) {
-    if (isCancelled(progress)) ledger.close();
-    return ledger.exchange(report);
+    if (isCancelled(progress)) queue.close();
+    return queue.exchange(report);
   };
   std::optional<Task> task = exchange({});
   // Requests are served on a separate thread, so that no rank waits for the leader's own task.
-  std::jthread dealer([&](const std::stop_token& stop) {
+  std::jthread dispatcher([&](const std::stop_token& stop) {
     ranks.serve(
         [&](const std::string& question) {
           const std::optional<Task> next = exchange(decodeReport(question));
@@ -74,7 +74,7 @@ void work(Ranks& ranks, Ledger& ledger, Worker& worker, Progress& progress) {
         stop);
   });
   while (task) task = exchange(worker.run(*task, progress));
-  dealer.join();
+  dispatcher.join();
 }
 
 /// Runs rank 0. Only the leader reports a failure, and only after the other ranks may exit.
@@ -90,9 +90,9 @@ void lead(Ranks& ranks, const Request& request, OutFolder& out, Worker& worker,
   };
   std::vector<Task> tasks;
   unlessFailed([&] { tasks = plan(request, out); });
-  Ledger ledger(std::move(tasks));
-  work(ranks, ledger, worker, progress);
-  unlessFailed([&] { conclude(ledger.results(), request.steps, out); });
+  TaskQueue queue(std::move(tasks));
+  dispatchAndRun(ranks, queue, worker, progress);
+  unlessFailed([&] { conclude(queue.results(), request.steps, out); });
   ranks.finish();
   if (failure) std::rethrow_exception(failure);
 }
@@ -101,8 +101,9 @@ void follow(Ranks& ranks, Worker& worker, Progress& progress) {
   Report report;
   for (std::string task; !(task = ranks.ask(encode(report))).empty();)
     report = worker.run(decodeTask(task), progress);
-  if (!report.farewell.empty() && !isCancelled(progress))
-    printNotices({fmt::format("Rank {} takes no more inputs: {}", ranks.rank(), report.farewell)});
+  if (!report.stopReason.empty() && !isCancelled(progress))
+    printNotices(
+        {fmt::format("Rank {} takes no more inputs: {}", ranks.rank(), report.stopReason)});
   ranks.finish();
 }
 
@@ -113,7 +114,7 @@ void runBatch(const Request& request, Progress& progress) {
   const Path keyFolder = batch::keyFolderOf(request);
   const auto ranks = batch::joinRanks();
   Request own = request;
-  const int threads = batch::claimShare(*ranks, own.engine);
+  const int threads = batch::acquireResourceShare(*ranks, own.engine);
   // The global limit caps TBB's threads; the arena also sets the concurrency that loops plan for.
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
   tbb::task_arena(threads).execute([&] {

@@ -95,8 +95,8 @@ std::vector<Path> givenInputs(const BatchOptions& options) {
   return inputs;
 }
 
-std::vector<Path> siftInputs(const std::vector<Path>& given, const Request& request,
-                             const OutFolder& out) {
+std::vector<Path> filterInputs(const std::vector<Path>& given, const Request& request,
+                               const OutFolder& out) {
   std::set<std::string> results{std::string(OutFolder::kTableName)};
   for (const Record& record : out.records()) {
     if (!record.outputs.empty()) results.insert(record.folder);

@@ -17,8 +17,8 @@ std::vector<Path> givenInputs(const BatchOptions& options);
 
 /// Drops duplicates, and the batch's own files that a wildcard matched, each with a line on stderr.
 /// Throws a `UsageError` if no input is left, or if results would mix with inputs.
-std::vector<Path> siftInputs(const std::vector<Path>& given, const Request& request,
-                             const OutFolder& out);
+std::vector<Path> filterInputs(const std::vector<Path>& given, const Request& request,
+                               const OutFolder& out);
 
 /// Returns the entry of `folder` that is or contains `path`, with links resolved; or "" if none.
 std::string entryHolding(const Path& path, const Path& folder);

@@ -10,7 +10,7 @@ namespace vxs::app::batch {
 
 using Status = Record::Status;
 
-Ledger::Ledger(std::vector<Task> tasks) : tasks_(std::move(tasks)), ended_(tasks_.size()) {
+TaskQueue::TaskQueue(std::vector<Task> tasks) : tasks_(std::move(tasks)), ended_(tasks_.size()) {
   for (const Task& task : tasks_) waiting_.push_back(task.row);
   std::ranges::stable_sort(waiting_, {}, [&](std::size_t row) {
     const Status status = tasks_[row].record.status;
@@ -18,23 +18,23 @@ Ledger::Ledger(std::vector<Task> tasks) : tasks_(std::move(tasks)), ended_(tasks
   });
 }
 
-std::optional<Task> Ledger::exchange(const Report& report) {
+std::optional<Task> TaskQueue::exchange(const Report& report) {
   const std::scoped_lock lock(mutex_);
   if (report.ended) enter(*report.ended, report.unchanged);
   if (report.declined) waiting_.push_front(*report.declined);
-  if (farewell_.empty()) farewell_ = report.farewell;
-  if (!report.farewell.empty() || waiting_.empty() || closed_) return std::nullopt;
+  if (stopReason_.empty()) stopReason_ = report.stopReason;
+  if (!report.stopReason.empty() || waiting_.empty() || closed_) return std::nullopt;
   const std::size_t row = waiting_.front();
   waiting_.pop_front();
   return tasks_[row];
 }
 
-void Ledger::close() {
+void TaskQueue::close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;
 }
 
-void Ledger::enter(const Task& task, bool unchanged) {
+void TaskQueue::enter(const Task& task, bool unchanged) {
   tasks_.at(task.row) = task;
   ended_[task.row] = true;
   const bool failed = task.record.status == Status::Failed;
@@ -43,7 +43,7 @@ void Ledger::enter(const Task& task, bool unchanged) {
             displayName(task.input) + (failed ? ": " + task.record.reason : ""));
 }
 
-std::vector<Task> Ledger::results() const {
+std::vector<Task> TaskQueue::results() const {
   const std::scoped_lock lock(mutex_);
   // An earlier failure that could not be retried for lack of an engine counts as a result.
   // Otherwise two scans that each crash the GPU would stop every run from writing its table.
@@ -52,7 +52,8 @@ std::vector<Task> Ledger::results() const {
   });
   if (open == 0) return tasks_;
   throw Error(fmt::format("{}\n{} of {} inputs were not finished; a second run goes on from here.",
-                          farewell_.empty() ? Cancelled().what() : farewell_, open, tasks_.size()));
+                          stopReason_.empty() ? Cancelled().what() : stopReason_, open,
+                          tasks_.size()));
 }
 
 }  // namespace vxs::app::batch

@@ -8,11 +8,11 @@
 namespace vxs::app::batch {
 
 /// The leader's thread-safe queue of waiting tasks, with the results of finished ones.
-class Ledger {
+class TaskQueue {
  public:
   /// Tasks are dispatched in order, but those that failed or never ended in an earlier run go last,
   /// so that a scan that crashes the program does not block the others in every run.
-  explicit Ledger(std::vector<Task> tasks);
+  explicit TaskQueue(std::vector<Task> tasks);
 
   /// Records and prints a rank's report, and returns its next task if the rank can take one.
   std::optional<Task> exchange(const Report& report);
@@ -29,7 +29,7 @@ class Ledger {
   std::deque<std::size_t> waiting_;
   std::vector<bool> ended_;
   std::size_t endedCount_ = 0;
-  std::string farewell_;
+  std::string stopReason_;
   bool closed_ = false;
 };
 

@@ -152,7 +152,8 @@ void OutFolder::save(const Record& record) const {
 
 bool OutFolder::holdsOutputsOf(const Record& record, const Progress& progress) const {
   return std::ranges::all_of(record.outputs, [&](const auto& output) {
-    return stampOfOutput(path_ / record.folder / output.first, progress) == output.second.stamp;
+    return outputFingerprint(path_ / record.folder / output.first, progress) ==
+           output.second.fingerprint;
   });
 }
 
@@ -178,11 +179,11 @@ void OutFolder::requireReplaceable(const Record& record, const std::string& name
 
 void OutFolder::install(const Draft& draft, Record& record) const {
   const Path folder = path_ / record.folder;
-  std::map<std::string, OutputStamps> fresh;
+  std::map<std::string, OutputFingerprints> fresh;
   for (const Path& entry : entriesOf(draft.path())) {
-    const OutputStamps& stamps =
-        fresh[entry.filename()] = {stampOfOutput(entry, Progress()), checksumOfOutput(entry)};
-    requireReplaceable(record, entry.filename(), stamps.checksum);
+    const OutputFingerprints& fingerprints =
+        fresh[entry.filename()] = {outputFingerprint(entry, Progress()), checksumOfOutput(entry)};
+    requireReplaceable(record, entry.filename(), fingerprints.checksum);
   }
   table().remove();  // the table describes the old outputs
   removeOutputs(record);

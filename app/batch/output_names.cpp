@@ -75,7 +75,7 @@ bool suitsWorkspace(const Path& input, const Request& request) {
 
 void checkOutputNames(const Request& request, const std::vector<Path>& inputs) {
   requirePlainNames(request.outputs);
-  const NoticeDiversion untilEachInput([](const std::string& /*notice*/) {});
+  const NoticeRedirect untilEachInput([](const std::string& /*notice*/) {});
   try {
     checkFor({}, request);
   } catch (const UsageError&) {

@@ -59,11 +59,11 @@ std::string resultsTable(const std::vector<Task>& tasks, const Steps& steps, boo
   addNames(measuresOf(steps));
   for (const Task& task : tasks) addNames(task.record.measures);
 
-  const std::vector<std::string_view> figures = split(kMeasureColumns, ",");
+  const std::vector<std::string_view> columns = split(kMeasureColumns, ",");
   std::string text = "input,status,reason,folder";
   for (const std::string& name : names) {
-    for (const std::string_view figure : figures)
-      text += ',' + textCell(fmt::format("{}_{}", name, figure));
+    for (const std::string_view column : columns)
+      text += ',' + textCell(fmt::format("{}_{}", name, column));
   }
   text += ",notices";
   for (const Task& task : tasks) {
@@ -73,7 +73,7 @@ std::string resultsTable(const std::vector<Task>& tasks, const Steps& steps, boo
     const std::vector<MeasureCells> measures = withDistinctNames(record.measures);
     for (const std::string& name : names) {
       const auto found = std::ranges::find(measures, name, &MeasureCells::name);
-      text += found != measures.end() ? ',' + found->cells : std::string(figures.size(), ',');
+      text += found != measures.end() ? ',' + found->cells : std::string(columns.size(), ',');
     }
     text += ',' + noticesCell(record.notices, anonymous);
   }

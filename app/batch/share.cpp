@@ -16,7 +16,7 @@
 namespace vxs::app::batch {
 namespace {
 
-using Cores = decltype(Seat::cores);
+using Cores = decltype(RankResources::cores);
 
 Cores coresOf(pid_t process) {
   cpu_set_t allowed;
@@ -28,32 +28,33 @@ Cores coresOf(pid_t process) {
   return cores;
 }
 
-int threadsOf(std::span<const Seat> seats, std::size_t own) {
-  std::vector<int> counts(seats.size());
+int threadsOf(std::span<const RankResources> allResources, std::size_t own) {
+  std::vector<int> counts(allResources.size());
   for (std::size_t core = 0; core < Cores().size(); ++core) {
     int* fewest = nullptr;
-    for (std::size_t i = 0; i < seats.size(); ++i) {
-      if (seats[i].cores[core] && (fewest == nullptr || counts[i] < *fewest)) fewest = &counts[i];
+    for (std::size_t i = 0; i < allResources.size(); ++i) {
+      if (allResources[i].cores[core] && (fewest == nullptr || counts[i] < *fewest))
+        fewest = &counts[i];
     }
     if (fewest != nullptr) ++*fewest;
   }
   return std::max(counts[own], 1);
 }
 
-std::vector<Seat> gatherSeats(Ranks& ranks, const Seat& own) {
-  static_assert(std::is_trivially_copyable_v<Seat>);
-  std::vector<Seat> seats;
+std::vector<RankResources> gatherResources(Ranks& ranks, const RankResources& own) {
+  static_assert(std::is_trivially_copyable_v<RankResources>);
+  std::vector<RankResources> allResources;
   for (const std::string& bytes :
        ranks.gatherOnMachine({reinterpret_cast<const char*>(&own), sizeof own}))
-    std::memcpy(&seats.emplace_back(), bytes.data(), sizeof own);
-  return seats;
+    std::memcpy(&allResources.emplace_back(), bytes.data(), sizeof own);
+  return allResources;
 }
 
 /// Unless told otherwise, Open MPI confines each of one or two ranks to a single core.
-void noticeIdleCores(std::span<const Seat> seats) {
+void noticeIdleCores(std::span<const RankResources> allResources) {
   if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr) return;
   Cores used;
-  for (const Seat& seat : seats) used |= seat.cores;
+  for (const RankResources& resources : allResources) used |= resources.cores;
   if (const std::size_t offered = coresOf(getppid()).count(); used.count() < offered) {
     printNotices(
         {fmt::format("The ranks are bound to {} of {} cores; mpirun --bind-to none lets "
@@ -70,37 +71,37 @@ std::string hostName() {
 
 }  // namespace
 
-Share shareOf(std::span<const Seat> seats, std::size_t own) {
+ResourceShare shareOf(std::span<const RankResources> allResources, std::size_t own) {
   // Use the least free memory that any rank saw, which includes the other ranks' start-up cost.
-  std::uint64_t host = seats[own].freeMemory;
-  std::uint64_t gpu = seats[own].freeGpuMemory;
+  std::uint64_t host = allResources[own].freeMemory;
+  std::uint64_t gpu = allResources[own].freeGpuMemory;
   std::uint64_t onGpu = 0;
-  for (const Seat& seat : seats) {
-    host = std::min(host, seat.freeMemory);
-    if (seat.freeGpuMemory == 0 || seat.gpu != seats[own].gpu) continue;
-    gpu = std::min(gpu, seat.freeGpuMemory);
+  for (const RankResources& resources : allResources) {
+    host = std::min(host, resources.freeMemory);
+    if (resources.freeGpuMemory == 0 || resources.gpu != allResources[own].gpu) continue;
+    gpu = std::min(gpu, resources.freeGpuMemory);
     ++onGpu;
   }
-  host /= seats.size();
-  return {threadsOf(seats, own), onGpu > 1 ? std::min(host, gpu / onGpu) : host};
+  host /= allResources.size();
+  return {threadsOf(allResources, own), onGpu > 1 ? std::min(host, gpu / onGpu) : host};
 }
 
-int claimShare(Ranks& ranks, EngineOptions& engine) {
+int acquireResourceShare(Ranks& ranks, EngineOptions& engine) {
   engine.gpuTurn = ranks.localRank();
   const bool several = ranks.size() > 1;
   const std::optional<cuda::Device> gpu = several && engine.choice != EngineOptions::Choice::Cpu
                                               ? cuda::probe(engine.gpuTurn).device
                                               : std::nullopt;
-  Seat seat{coresOf(0), cpu::availableMemory()};
+  RankResources resources{coresOf(0), cpu::availableMemory()};
   if (gpu) {
-    seat.gpu = gpu->uuid;
-    seat.freeGpuMemory = gpu->freeMemory;
+    resources.gpu = gpu->uuid;
+    resources.freeGpuMemory = gpu->freeMemory;
   }
-  const std::vector<Seat> seats = gatherSeats(ranks, seat);
-  if (ranks.rank() == 0) noticeIdleCores(seats);
-  const Share share = shareOf(seats, ranks.localRank());
+  const std::vector<RankResources> allResources = gatherResources(ranks, resources);
+  if (ranks.rank() == 0) noticeIdleCores(allResources);
+  const ResourceShare share = shareOf(allResources, ranks.localRank());
   if (!several) return share.threads;
-  if (!engine.memory && seats.size() > 1) engine.memory = share.memory;
+  if (!engine.memory && allResources.size() > 1) engine.memory = share.memory;
   printLine(
       fmt::format("rank {}", ranks.rank()),
       fmt::format("process {} on {}, {} thread{}, {}, {}", getpid(), hostName(), share.threads,

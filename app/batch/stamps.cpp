@@ -82,14 +82,14 @@ std::string describe(const OutputOptions& options) {
 
 }  // namespace
 
-std::string stampOfWork(const Request& request, Progress& progress) {
+std::string inputFingerprint(const Request& request, Progress& progress) {
   return digestOf(fmt::format("{}\n{}\n{}{}{}", VOXELSMITH_VERSION,
                               fmt::join(linesOf(request.steps), "\n"), describe(request.outputs),
                               describe(request.inputOptions, progress),
                               describeInput(request.input, request.inputOptions, progress)));
 }
 
-std::string stampOfOutput(const Path& path, const Progress& progress) {
+std::string outputFingerprint(const Path& path, const Progress& progress) {
   return digestOf(
       describeTree(path, progress, [](const Path& file) { return describeFile(file, false); }));
 }

@@ -7,10 +7,10 @@
 namespace vxs::app::batch {
 
 /// Hashes the program's version, the steps, the options that affect results, and the input files.
-std::string stampOfWork(const Request& request, Progress& progress);
+std::string inputFingerprint(const Request& request, Progress& progress);
 
 /// Fingerprints a file or a folder tree. Moving it or changing its permissions has no effect.
-std::string stampOfOutput(const Path& path, const Progress& progress);
+std::string outputFingerprint(const Path& path, const Progress& progress);
 /// Hashes the contents of a file or a folder tree, so that a copy has the same checksum.
 std::string checksumOfOutput(const Path& path);
 

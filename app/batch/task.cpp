@@ -30,7 +30,7 @@ Json of(const Record& record) {
   Json outputs = Json::array();
   for (const auto& [name, written] : record.outputs)
     outputs.push_back(
-        {{"name", ofBytes(name)}, {"stamp", written.stamp}, {"checksum", written.checksum}});
+        {{"name", ofBytes(name)}, {"stamp", written.fingerprint}, {"checksum", written.checksum}});
   Json measures = Json::array();
   for (const auto& [name, cells] : record.measures)
     measures.push_back({{"name", ofBytes(name)}, {"cells", ofBytes(cells)}});
@@ -39,7 +39,7 @@ Json of(const Record& record) {
           {"folder", ofBytes(record.folder)},
           {"status", kStatusNames.at(static_cast<std::size_t>(record.status))},
           {"reason", ofBytes(record.reason)},
-          {"stamp", record.stamp},
+          {"stamp", record.fingerprint},
           {"onGpu", record.onGpu},
           {"outputs", outputs},
           {"measures", measures},
@@ -80,7 +80,7 @@ std::string encode(const Report& report) {
   return records::toText({{"ended", report.ended ? of(*report.ended) : Json()},
                           {"unchanged", report.unchanged},
                           {"declined", report.declined ? Json(*report.declined) : Json()},
-                          {"farewell", report.farewell}});
+                          {"farewell", report.stopReason}});
 }
 
 std::optional<Record> decodeRecord(const std::string& text) {
@@ -97,7 +97,7 @@ Task decodeTask(const std::string& text) { return toTask(Json::parse(text)); }
 
 Report decodeReport(const std::string& text) {
   const Json json = Json::parse(text);
-  Report report{.unchanged = json.at("unchanged"), .farewell = json.at("farewell")};
+  Report report{.unchanged = json.at("unchanged"), .stopReason = json.at("farewell")};
   if (const Json& task = json.at("ended"); !task.is_null()) report.ended = toTask(task);
   if (const Json& row = json.at("declined"); !row.is_null())
     report.declined = row.get<std::size_t>();

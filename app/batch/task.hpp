@@ -16,9 +16,9 @@ struct MeasureCells {
 };
 
 /// The fingerprints of an output file at the time that it was written.
-struct OutputStamps {
-  std::string stamp;     ///< From `stampOfOutput`: a quick test that the file is unchanged.
-  std::string checksum;  ///< From `checksumOfOutput`: decides whether the file may be replaced.
+struct OutputFingerprints {
+  std::string fingerprint;  ///< From `outputFingerprint`: a quick test that the file is unchanged.
+  std::string checksum;     ///< From `checksumOfOutput`: decides whether the file may be replaced.
 };
 
 /// The persistent state of one input, which lets a later run skip or retry it.
@@ -34,12 +34,12 @@ struct Record {
   Path sourceFromOut;  ///< `source` relative to `--out`, valid if both are moved together.
   std::string folder;
   Status status = Status::New;
-  std::string reason = {};  ///< Why the task failed, on one line.
-  std::string stamp = {};   ///< The fingerprint of the input, steps and options.
+  std::string reason = {};       ///< Why the task failed, on one line.
+  std::string fingerprint = {};  ///< The fingerprint of the input, steps and options.
   bool onGpu = false;
   /// The entries that a batch wrote in the input's folder, by name. Only these are ever removed,
   /// and only while they are unmodified.
-  std::map<std::string, OutputStamps> outputs = {};
+  std::map<std::string, OutputFingerprints> outputs = {};
   std::vector<MeasureCells> measures = {};
   std::vector<std::string> notices = {};
 };
@@ -55,7 +55,7 @@ struct Report {
   std::optional<Task> ended = {};
   bool unchanged = false;                    ///< An earlier run's result was still valid.
   std::optional<std::size_t> declined = {};  ///< The row of a task that another rank may try.
-  std::string farewell = {};                 ///< Why the rank takes no more tasks; or empty.
+  std::string stopReason = {};               ///< Why the rank takes no more tasks; or empty.
 };
 
 std::string encode(const Record& record);

@@ -43,25 +43,25 @@ Report Worker::run(Task task, Progress& progress) {
     progress.throwIfCancelled();
     out_.join();
     // The fingerprint is taken first, so that a file that changes while it is read is run again.
-    const std::string stamp = stampOfWork(request_, progress);
-    if (isUpToDate(task.record, stamp, progress)) return {task, true};
+    const std::string fingerprint = inputFingerprint(request_, progress);
+    if (isUpToDate(task.record, fingerprint, progress)) return {task, true};
     task.record.notices.clear();
     // Check for a missing input now, before the record of an earlier result is overwritten.
     if (std::error_code error; !std::filesystem::exists(task.input, error))
       throw FileError(task.input, "cannot open", error ? error.value() : ENOENT);
-    if (const auto problem = startEngine()) return {.declined = task.row, .farewell = *problem};
+    if (const auto problem = startEngine()) return {.declined = task.row, .stopReason = *problem};
     task.record = {.source = task.record.source,
                    .sourceFromOut = task.record.sourceFromOut,
                    .folder = task.record.folder,
                    .status = Status::Started,
-                   .stamp = stamp,
+                   .fingerprint = fingerprint,
                    .onGpu = isOnGpu(),
                    .outputs = task.record.outputs};
     out_.save(task.record);
     process(task, progress);
     return {task};
   } catch (const Cancelled& cancelled) {
-    return {.declined = task.row, .farewell = cancelled.what()};
+    return {.declined = task.row, .stopReason = cancelled.what()};
   } catch (const FileInTheWay& error) {
     return fail(task, error.what(), Outputs::Keep);
   } catch (const std::bad_alloc&) {
@@ -72,10 +72,10 @@ Report Worker::run(Task task, Progress& progress) {
 }
 
 // CPU and GPU results may differ by a level, so demanding the other engine forces a rerun.
-bool Worker::isUpToDate(const Record& record, const std::string& stamp,
+bool Worker::isUpToDate(const Record& record, const std::string& fingerprint,
                         const Progress& progress) const {
   using enum EngineOptions::Choice;
-  return record.status == Status::Done && record.stamp == stamp &&
+  return record.status == Status::Done && record.fingerprint == fingerprint &&
          request_.engine.choice != (record.onGpu ? Cpu : Cuda) &&
          out_.holdsOutputsOf(record, progress);
 }
@@ -94,7 +94,7 @@ std::optional<std::string> Worker::startEngine() {
 
 void Worker::process(Task& task, Progress& progress) {
   const std::string name = displayName(task.input);
-  const NoticeDiversion named([&](const std::string& notice) {
+  const NoticeRedirect named([&](const std::string& notice) {
     printLine("notice",
               fmt::format("{}: {}", name,
                           task.record.notices.emplace_back(reworded(notice, task, out_))));

@@ -19,11 +19,12 @@ class Worker {
          EngineFactory makeEngine = chooseEngine);
 
   /// Runs a task. A fault in the input is returned in the report's record. If the rank is cancelled
-  /// or has no engine, the report declines the task and gives the reason in `farewell`.
+  /// or has no engine, the report declines the task and gives the reason in `stopReason`.
   Report run(Task task, Progress& progress);
 
  private:
-  bool isUpToDate(const Record& record, const std::string& stamp, const Progress& progress) const;
+  bool isUpToDate(const Record& record, const std::string& fingerprint,
+                  const Progress& progress) const;
   bool isOnGpu() const { return backend_ && backend_->summary.starts_with("CUDA"); }
   /// Starts the engine if it is not running. Returns the error message if that fails.
   std::optional<std::string> startEngine();

@@ -63,8 +63,8 @@ std::string toText(const Scan& scan, std::size_t number) {
 
 /// Returns the metadata of the scan that `process` would load. The voxels are normally only
 /// streamed, a slab at a time, to find their range.
-Scan survey(const std::shared_ptr<VolumeReader>& reader, const InputOptions& options,
-            Progress& progress) {
+Scan inspectVolume(const std::shared_ptr<VolumeReader>& reader, const InputOptions& options,
+                   Progress& progress) {
   const VolumeHeader& header = reader->header();
   requireLoadable(header, options);
   const auto restacked = restackedGrid(header.grid, header.slicePositions);
@@ -136,7 +136,7 @@ void runInfo(const Request& request, Progress& progress) {
   for (std::size_t i = 0; i < volumes.size(); ++i) {
     if (chosen && volumes[i] != chosen) continue;
     try {
-      const Scan scan = survey(volumes[i], options, progress);
+      const Scan scan = inspectVolume(volumes[i], options, progress);
       listed.push_back(toJson(scan));
       text += toText(scan, i + 1);
     } catch (const Error& error) {

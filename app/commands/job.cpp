@@ -42,7 +42,7 @@ std::shared_ptr<VolumeReader> theLabels(const Request& request, const VolumeRead
   return path.empty() ? nullptr : findLabels(path, scan.header().grid.size, progress);
 }
 
-bool takesSavedLabels(const Steps& steps) {
+bool restoresSavedLabels(const Steps& steps) {
   return std::ranges::any_of(steps, [](const Step& step) {
     return step.isOn() && step.operation().name == "saved-labels";
   });
@@ -94,31 +94,31 @@ Workspace loadWorkspace(const WorkspaceFile& file, Progress& progress) {
 }
 
 Job::Job(const Request& request, Progress& progress)
-    : request_(request), progress_(progress), workspace_(inputWorkspace(request)) {
-  if (workspace_) {
-    work_ = loadWorkspace(*workspace_, progress);
+    : request_(request), progress_(progress), workspaceFile_(inputWorkspace(request)) {
+  if (workspaceFile_) {
+    workspace_ = loadWorkspace(*workspaceFile_, progress);
   } else {
     reader_ = theVolume(request, progress);
     labels_ = theLabels(request, *reader_, progress);
-    work_.link = {request.input, request.inputOptions, reader_->header().identity,
-                  reader_->header().files};
+    workspace_.link = {request.input, request.inputOptions, reader_->header().identity,
+                       reader_->header().files};
   }
-  work_.steps.insert(work_.steps.end(), request.steps.begin(), request.steps.end());
-  std::vector<Path> inputs = work_.link.files;
+  workspace_.steps.insert(workspace_.steps.end(), request.steps.begin(), request.steps.end());
+  std::vector<Path> inputs = workspace_.link.files;
   if (labels_) std::ranges::copy(labels_->header().files, std::back_inserter(inputs));
   inputs.push_back(request.recipe);
-  inputs.push_back(work_.file);
+  inputs.push_back(workspace_.file);
   files_ = OutputFiles(inputs);
 }
 
 std::shared_ptr<const Scan> Job::load() {
   const auto scan = std::make_shared<Scan>(
-      workspace_ ? *work_.scan : loadScan(*reader_, request_.inputOptions, progress_));
+      workspaceFile_ ? *workspace_.scan : loadScan(*reader_, request_.inputOptions, progress_));
   if (labels_) attachLabels(*scan, *labels_, progress_);
-  if (workspace_ && takesSavedLabels(request_.steps))
-    scan->savedLabels = workspace_->savedLabels(progress_);
+  if (workspaceFile_ && restoresSavedLabels(request_.steps))
+    scan->savedLabels = workspaceFile_->savedLabels(progress_);
   printNoticesOf(*scan);
-  return work_.scan = scan;
+  return workspace_.scan = scan;
 }
 
 StreamedScan Job::stream() {
@@ -148,8 +148,8 @@ StreamedScan Job::outline() const {
     throw std::logic_error("an outline has no voxels");
   };
   const auto scan = std::make_shared<Scan>();
-  if (workspace_) {
-    *scan = *work_.scan;
+  if (workspaceFile_) {
+    *scan = *workspace_.scan;
     return {scan, some, scan->labels.voxels ? some : SliceSource()};
   }
   const VolumeHeader& header = reader_->header();
@@ -161,7 +161,7 @@ StreamedScan Job::outline() const {
 }
 
 std::size_t Job::bytesToLoad() const {
-  if (workspace_) return 0;
+  if (workspaceFile_) return 0;
   const std::size_t volume = bytesOf(outline().scan->grid);
   const std::size_t labels = labels_ ? bytesOf(labels_->header().grid) : 0;
   return volume + bufferBytes() +
@@ -188,23 +188,22 @@ bool Job::placesLabels(const Scan& scan) const {
 }
 
 void Job::printNoticesOf(const Scan& scan) const {
-  if (scan.excerpt)
-    printNotices({fmt::format("The workspace is on {}.", scan.excerpt->describe())});
+  if (scan.roi) printNotices({fmt::format("The workspace is on {}.", scan.roi->describe())});
   printNotices(noticesOf(scan));
-  printNotices(review(work_.steps, scan));
+  printNotices(validateSteps(workspace_.steps, scan));
 }
 
 State Job::runSteps(Engine& engine, const std::shared_ptr<const Scan>& scan) {
   constexpr std::size_t kKeepNothing = 0;
   Checkpoints runner(engine, scan, kKeepNothing);
-  if (workspace_ && !takesSavedLabels(request_.steps)) {
+  if (workspaceFile_ && !restoresSavedLabels(request_.steps)) {
     const State replayed = runner.run(
-        {work_.steps.begin(), work_.steps.end() - std::ssize(request_.steps)}, progress_);
+        {workspace_.steps.begin(), workspace_.steps.end() - std::ssize(request_.steps)}, progress_);
     if (const std::int64_t count =
-            countDifferences(engine, replayed, workspace_->savedLabels(progress_), progress_))
+            countDifferences(engine, replayed, workspaceFile_->savedLabels(progress_), progress_))
       printNotices({describeDifferences(count) + " --step saved-labels takes the saved ones."});
   }
-  State state = runner.run(work_.steps, progress_);
+  State state = runner.run(workspace_.steps, progress_);
   printNotices(state.notices);
   return state;
 }

@@ -24,7 +24,7 @@ class Job {
 
   OutputFiles& files() { return files_; }
   /// Returns the source and all steps, a workspace's own first. The scan is set by `load`.
-  const Workspace& work() const { return work_; }
+  const Workspace& workspace() const { return workspace_; }
   /// Describes the scan from its headers, for planning. Its slice sources throw if they are read.
   StreamedScan outline() const;
   /// Return the peak host memory that `load` and `stream` need.
@@ -46,8 +46,8 @@ class Job {
 
   const Request& request_;
   Progress& progress_;
-  std::optional<WorkspaceFile> workspace_;
-  Workspace work_;
+  std::optional<WorkspaceFile> workspaceFile_;
+  Workspace workspace_;
   std::shared_ptr<VolumeReader> reader_;
   std::shared_ptr<VolumeReader> labels_;
   OutputFiles files_;

@@ -22,7 +22,7 @@ MeshOutput::MeshOutput(const OutputOptions& options, const Grid& grid, Int3 part
     : options_(options),
       grid_(grid),
       bytesOfAPart_(bytesOfAPart(part)),
-      marcher_(makeMarcher(grid)),
+      marcher_(makeMarchingCubes(grid)),
       store_(scratch, spareBytes / 4) {}  // leave room for vector growth and for smoothing
 
 void MeshOutput::append(std::span<const Level> slices, const Progress& progress) {
@@ -38,7 +38,7 @@ void MeshOutput::store() {
   for (auto& [label, part] : marcher_->take()) store_.add(label, std::move(part));
 }
 
-void MeshOutput::write(const LabelStyles& styles, const Budget& budget, ByteSink& file,
+void MeshOutput::write(const LabelStyles& styles, const MemoryBudget& budget, ByteSink& file,
                        Progress& progress) {
   marcher_->add({});
   store();
@@ -51,11 +51,13 @@ void MeshOutput::write(const LabelStyles& styles, const Budget& budget, ByteSink
        decimates || options_.meshSmoothing > 0 ? labels : std::vector<Level>()) {
     const std::size_t bytesForATriangle = decimates ? 240 : 80;
     const std::uint64_t triangles = store_.trianglesOf(label);
-    if (const Memory need{triangles * bytesForATriangle, 0}; !budget.holds(need)) {
+    if (const MemoryRequirement requirement{triangles * bytesForATriangle, 0};
+        !budget.holds(requirement)) {
       throw OutOfMemory(fmt::format(
           "{}: the surface of label {} has {} triangles, and {}.\nResample first, or leave that "
           "option out.",
-          decimates ? "--mesh-keep" : "--mesh-smooth", label, triangles, budget.shortfall(need)));
+          decimates ? "--mesh-keep" : "--mesh-smooth", label, triangles,
+          budget.shortfall(requirement)));
     }
     Mesh mesh = store_.extract(label);
     smooth(mesh, options_.meshSmoothing, progress);

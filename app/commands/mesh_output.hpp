@@ -18,7 +18,8 @@ class MeshOutput {
 
   void append(std::span<const Level> slices, const Progress& progress);
   /// Smoothing and decimation need a label's whole surface, and throw if `budget` cannot hold it.
-  void write(const LabelStyles& styles, const Budget& budget, ByteSink& file, Progress& progress);
+  void write(const LabelStyles& styles, const MemoryBudget& budget, ByteSink& file,
+             Progress& progress);
 
  private:
   void store();
@@ -26,7 +27,7 @@ class MeshOutput {
   const OutputOptions& options_;
   Grid grid_;
   std::size_t bytesOfAPart_;
-  std::unique_ptr<Marcher> marcher_;
+  std::unique_ptr<MarchingCubes> marcher_;
   MeshStore store_;
 };
 

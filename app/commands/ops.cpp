@@ -34,7 +34,7 @@ A step is one line of the form `name key=value ...`. [Steps](command-line.md#ste
 )";
 
 std::string defaultOf(const Parameter& parameter) {
-  return parameter.mayBeAuto ? "auto" : formatArgument(parameter.fallback);
+  return parameter.mayBeAuto ? "auto" : formatArgument(parameter.defaultValue);
 }
 
 std::string shapeOf(const Parameter& parameter) {
@@ -56,16 +56,16 @@ double scratchBytesPerVoxel(const Operation& operation) {
 
 /// Whether the operation can run out of core, on a volume that does not fit in memory.
 bool streams(const Operation& operation) {
-  return operation.reach != nullptr || operation.stream != nullptr;
+  return operation.footprint != nullptr || operation.stream != nullptr;
 }
 
 Json toJson(const Operation& operation) {
   Json parameters = Json::array();
   for (const Parameter& parameter : operation.parameters) {
-    const std::string fallback = defaultOf(parameter);
+    const std::string defaultValue = defaultOf(parameter);
     parameters.push_back({{"name", parameter.name},
                           {"type", shapeOf(parameter)},
-                          {"default", fallback.empty() ? Json() : Json(fallback)},
+                          {"default", defaultValue.empty() ? Json() : Json(defaultValue)},
                           {"required", parameter.required},
                           {"help", parameter.help}});
   }
@@ -83,11 +83,11 @@ Json toJson(const Operation& operation) {
 void printText(const Operation& operation) {
   fmt::print("{}\n  {}\n", operation.name, operation.help);
   for (const Parameter& parameter : operation.parameters) {
-    const std::string fallback = defaultOf(parameter);
+    const std::string defaultValue = defaultOf(parameter);
     fmt::print("    {:<24} {} {}\n", fmt::format("{}=<{}>", parameter.name, shapeOf(parameter)),
                parameter.help,
-               !fallback.empty() ? fmt::format("Default {}.", fallback)
-                                 : (parameter.required ? "Required." : "Optional."));
+               !defaultValue.empty() ? fmt::format("Default {}.", defaultValue)
+                                     : (parameter.required ? "Required." : "Optional."));
   }
   fmt::print("\n");
 }

@@ -80,7 +80,8 @@ void checkOutputs(const Request& request) {
 Outputs::Outputs(const OutputOptions& options, OutputFiles& files, ScratchFolder& scratch)
     : options_(options),
       scratch_(scratch),
-      pieces_(options.touchByCorners ? Connectivity::Corners : Connectivity::Faces, scratch) {
+      componentStatistics_(options.touchByCorners ? Connectivity::Corners : Connectivity::Faces,
+                           scratch) {
   if (isWorkspaceName(options.volume)) {
     workspace_ = &files.create(options.volume);
   } else if (!options.volume.empty()) {
@@ -101,20 +102,23 @@ std::size_t Outputs::bufferBytes(Int3 size) const {
   return (volume_ ? volume_->bufferBytes(size) : 0) + (labels_ ? labels_->bufferBytes(size) : 0);
 }
 
-Memory Outputs::needFor(Int3 size, bool inSlabs) const {
+MemoryRequirement Outputs::requirementFor(Int3 size, bool inSlabs) const {
   // Budget one slice for reading the input, and one for each volume that is written.
   constexpr std::size_t kForASample = 4;
   const std::size_t files = 1 + (volume_ ? 1 : 0) + (labels_ ? 1 : 0);
-  Memory need{files * kForASample * voxelCount({size.x, size.y, 1}) + bufferBytes(size), 0};
-  if (mesh_ != nullptr) need.host += MeshOutput::bytesFor(size);
-  return components_ != nullptr ? need + PieceFigures::needFor(size, inSlabs) : need;
+  MemoryRequirement requirement{
+      files * kForASample * voxelCount({size.x, size.y, 1}) + bufferBytes(size), 0};
+  if (mesh_ != nullptr) requirement.host += MeshOutput::bytesFor(size);
+  return components_ != nullptr
+             ? requirement + ComponentStatisticsAccumulator::requirementFor(size, inSlabs)
+             : requirement;
 }
 
-void Outputs::write(Engine& engine, const State& state, const Workspace& work,
-                    Provenance& provenance, const Budget& budget, std::size_t spareBytes,
+void Outputs::write(Engine& engine, const State& state, const Workspace& workspace,
+                    Provenance& provenance, const MemoryBudget& budget, std::size_t spareBytes,
                     Progress& progress) {
   if (workspace_ != nullptr)
-    writeWorkspace(*workspace_, options_.volume, work, engine, state, progress);
+    writeWorkspace(*workspace_, options_.volume, workspace, engine, state, progress);
   progress.restart(components_ != nullptr ? 12 : 1);
   take(state, {engine, progress}, provenance, spareBytes);
   const ByRole<SliceSink> all = sinks(progress);
@@ -141,35 +145,36 @@ void Outputs::stream(Streamer& streamer, Provenance& provenance) {
                                  : "writing the outputs",
                   .halo = measures ? kHaloOfSums : 0,
                   .readsValues = measures || volume_,
-                  .need = [&](Int3 size) { return needFor(size, size.z < depth); },
+                  .requirement = [&](Int3 size) { return requirementFor(size, size.z < depth); },
                   .visit =
-                      [&](const State& slab, const Work& work) {
-                        take(slab, work, provenance, 0);
+                      [&](const State& slab, const ExecutionContext& context) {
+                        take(slab, context, provenance, 0);
                         return slab;
                       },
                   .outputs = all,
                   .keeps = {false, false}});
   }
-  streamer.settle({false, false});
-  if (run.isRehearsal) return;
+  streamer.runDeferred({false, false});
+  if (run.isDryRun) return;
   printNotices(streamer.state().notices);
   finish(streamer.state(), provenance, run.budget, run.progress);
 }
 
-void Outputs::take(const State& part, const Work& work, Provenance& provenance,
+void Outputs::take(const State& part, const ExecutionContext& context, Provenance& provenance,
                    std::size_t spareBytes) {
   if (!std::exchange(hasBegun_, true)) {
     State whole = part;
-    whole.grid = work.whole(part.grid);
+    whole.grid = context.whole(part.grid);
     if (volume_) volume_->begin(whole, provenance, options_.type);
     if (labels_) labels_->begin(whole, provenance, std::nullopt);
     if (mesh_ != nullptr)
       surfaces_.emplace(options_, whole.grid, part.grid.size, spareBytes, scratch_);
   }
   if (volume_)
-    volume_->checkValues(work.engine, *part.intensities, work.own(part.grid.size), work.progress);
-  if (table_ != nullptr) labelSums_.add(work, part);
-  if (components_ != nullptr) pieces_.add(work, part);
+    volume_->checkValues(context.engine, *part.intensities, context.own(part.grid.size),
+                         context.progress);
+  if (table_ != nullptr) labelSums_.add(context, part);
+  if (components_ != nullptr) componentStatistics_.add(context, part);
 }
 
 ByRole<SliceSink> Outputs::sinks(const Progress& progress) {
@@ -183,18 +188,19 @@ ByRole<SliceSink> Outputs::sinks(const Progress& progress) {
   return all;
 }
 
-void Outputs::finish(const State& whole, const Provenance& provenance, const Budget& budget,
+void Outputs::finish(const State& whole, const Provenance& provenance, const MemoryBudget& budget,
                      Progress& progress) {
   // The volume is finished first, because a DICOM SEG refers to the series that was written.
   if (volume_) printNotices(volume_->finish());
   if (labels_) printNotices(labels_->finish());
   const State named = stateToExport(whole, provenance);
   if (table_ != nullptr)
-    writeFigures(
+    writeStatistics(
         named, [&](const auto& row) { labelSums_.report(named, row); }, *table_, progress);
   if (components_ != nullptr)
-    writeFigures(
-        named, [&](const auto& row) { pieces_.report(named, row); }, *components_, progress);
+    writeStatistics(
+        named, [&](const auto& row) { componentStatistics_.report(named, row); }, *components_,
+        progress);
   if (surfaces_) surfaces_->write(named.labelStyles, budget, *mesh_, progress);
   if (measures_ != nullptr) writeMeasures(named, *measures_);
 }

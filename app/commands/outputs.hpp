@@ -18,20 +18,21 @@ class Outputs {
   Outputs(const OutputOptions& options, OutputFiles& files, ScratchFolder& scratch);
 
   /// Returns the memory needed to export a result that arrives in parts of `size`.
-  Memory needFor(Int3 size, bool inSlabs) const;
+  MemoryRequirement requirementFor(Int3 size, bool inSlabs) const;
 
-  /// Exports an in-core result. It may use `spareBytes` of host memory beyond `needFor`.
-  void write(Engine& engine, const State& state, const Workspace& work, Provenance& provenance,
-             const Budget& budget, std::size_t spareBytes, Progress& progress);
+  /// Exports an in-core result. It may use `spareBytes` of host memory beyond `requirementFor`.
+  void write(Engine& engine, const State& state, const Workspace& workspace, Provenance& provenance,
+             const MemoryBudget& budget, std::size_t spareBytes, Progress& progress);
   /// Exports an out-of-core result as the streamer's last pass. It cannot write a workspace.
   void stream(Streamer& streamer, Provenance& provenance);
 
  private:
   std::size_t bufferBytes(Int3 size) const;
   /// Checks and measures the whole result or its next slab, before its voxels go to the sinks.
-  void take(const State& part, const Work& work, Provenance& provenance, std::size_t spareBytes);
+  void take(const State& part, const ExecutionContext& context, Provenance& provenance,
+            std::size_t spareBytes);
   ByRole<SliceSink> sinks(const Progress& progress);
-  void finish(const State& whole, const Provenance& provenance, const Budget& budget,
+  void finish(const State& whole, const Provenance& provenance, const MemoryBudget& budget,
               Progress& progress);
 
   const OutputOptions& options_;
@@ -48,7 +49,7 @@ class Outputs {
 
   bool hasBegun_ = false;
   LabelSums labelSums_;
-  PieceFigures pieces_;
+  ComponentStatisticsAccumulator componentStatistics_;
   std::optional<MeshOutput> surfaces_;
 };
 

@@ -7,9 +7,9 @@
 namespace vxs::app {
 namespace {
 
-Memory peakOf(const Plan& plan, const Budget& budget) {
-  Memory peak;
-  for (const PlannedPass& pass : plan.passes) peak = budget.greater(peak, pass.need);
+MemoryRequirement peakOf(const Plan& plan, const MemoryBudget& budget) {
+  MemoryRequirement peak;
+  for (const PlannedPass& pass : plan.passes) peak = budget.greater(peak, pass.requirement);
   return peak;
 }
 
@@ -19,15 +19,15 @@ std::string counted(std::size_t count, std::string_view one, std::string_view se
 
 }  // namespace
 
-Plan planOf(const Job& job, Outputs& outputs, Engine& engine, const Budget& budget,
+Plan planOf(const Job& job, Outputs& outputs, Engine& engine, const MemoryBudget& budget,
             ScratchFolder& scratch, const Request& request) {
   const StreamedScan outline = job.outline();
-  const Steps& steps = job.work().steps;
-  review(steps, *outline.scan);
-  Plan plan{
-      budget.greater(Memory{job.bytesToLoad(), 0},
-                     wholeNeed(engine, steps, *outline.scan, static_cast<bool>(outline.labels),
-                               [&](Int3 size) { return outputs.needFor(size, false); }))};
+  const Steps& steps = job.workspace().steps;
+  validateSteps(steps, *outline.scan);
+  Plan plan{budget.greater(
+      MemoryRequirement{job.bytesToLoad(), 0},
+      inCoreRequirement(engine, steps, *outline.scan, static_cast<bool>(outline.labels),
+                        [&](Int3 size) { return outputs.requirementFor(size, false); }))};
   if (budget.holds(plan.whole)) return plan;
   if (isWorkspaceName(request.input) || isWorkspaceName(request.outputs.volume)) {
     if (!request.engine.memory) return plan;  // the estimate is only an upper bound, so try
@@ -35,34 +35,35 @@ Plan planOf(const Job& job, Outputs& outputs, Engine& engine, const Budget& budg
         "a workspace is not run in slabs, and this one {}.\nRun its steps on its scan as a recipe.",
         budget.shortfall(plan.whole)));
   }
-  if (const Memory loading{job.bytesToStream(), 0}; !budget.holds(loading)) {
+  if (const MemoryRequirement loading{job.bytesToStream(), 0}; !budget.holds(loading)) {
     throw OutOfMemory(fmt::format(
         "{}: tilted or uneven slices, and labels on another grid, are resampled whole, which {}.",
         displayName(request.input), budget.shortfall(loading)));
   }
 
   Progress unwatched;
-  StreamRun rehearsal{engine, budget, scratch, unwatched, true};
+  StreamRun dryRun{engine, budget, scratch, unwatched, true};
   try {
-    Streamer streamer(rehearsal, outline);
+    Streamer streamer(dryRun, outline);
     for (const Step& step : steps) streamer.apply(step);
     Provenance provenance(*outline.scan);
     outputs.stream(streamer, provenance);
   } catch (const OutOfMemory& error) {
-    if (!rehearsal.gridIsABound) throw;
-    plan.doubt = split(error.what(), "\n").front();
+    if (!dryRun.gridIsUpperBound) throw;
+    plan.errorIfUncropped = split(error.what(), "\n").front();
   }
-  plan.passes = std::move(rehearsal.passes);
-  plan.scratchBytes = rehearsal.gridIsABound ? 0 : scratch.peakBytes();
+  plan.passes = std::move(dryRun.passes);
+  plan.scratchBytes = dryRun.gridIsUpperBound ? 0 : scratch.peakBytes();
   return plan;
 }
 
-std::vector<std::string> noticesOf(const Plan& plan, const Budget& budget, const Request& request) {
+std::vector<std::string> noticesOf(const Plan& plan, const MemoryBudget& budget,
+                                   const Request& request) {
   if (plan.passes.empty()) return {};
   std::vector<std::string> notices{
       fmt::format("The whole volume {}, so it runs in slabs.", budget.shortfall(plan.whole))};
-  if (!plan.doubt.empty())
-    notices.push_back("The crop must cut off enough, or this will fail: " + plan.doubt);
+  if (!plan.errorIfUncropped.empty())
+    notices.push_back("The crop must cut off enough, or this will fail: " + plan.errorIfUncropped);
   if (request.outputs.meshSmoothing > 0 || request.outputs.meshShare < 1) {
     notices.emplace_back(
         "To be smoothed or decimated, each label's surface must fit in memory whole, which shows "
@@ -71,7 +72,7 @@ std::vector<std::string> noticesOf(const Plan& plan, const Budget& budget, const
   return notices;
 }
 
-void print(const Plan& plan, const Budget& budget, const ScratchFolder& scratch) {
+void print(const Plan& plan, const MemoryBudget& budget, const ScratchFolder& scratch) {
   if (plan.passes.empty())
     return fmt::print("It runs at once, in {}.\n", budget.describe(plan.whole));
   fmt::print("At once it {}.\nAfter one reading for its range of values, it runs in {}:\n",
@@ -80,12 +81,13 @@ void print(const Plan& plan, const Budget& budget, const ScratchFolder& scratch)
     fmt::print(
         "{:3}. {}\n     {} thick, in {}\n", number++, printable(pass.purpose),
         counted(pass.slabs, "slab", "slabs") + ", " + counted(pass.slices, "voxel", "voxels"),
-        budget.describe(pass.need));
+        budget.describe(pass.requirement));
   }
   fmt::print("That takes {}. {} gets {} of intensities, and any labels as runs.\n",
              budget.describe(peakOf(plan, budget)), displayName(scratch.path()),
              formatBytes(scratch.peakBytes()));
-  if (!plan.doubt.empty()) fmt::print("Unless the crop cuts off enough: {}\n", plan.doubt);
+  if (!plan.errorIfUncropped.empty())
+    fmt::print("Unless the crop cuts off enough: {}\n", plan.errorIfUncropped);
 }
 
 }  // namespace vxs::app

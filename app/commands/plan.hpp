@@ -7,18 +7,19 @@ namespace vxs::app {
 
 /// How `process` will run within its budget, worked out from the headers alone.
 struct Plan {
-  Memory whole;                          ///< The memory needed to run in core.
+  MemoryRequirement whole;               ///< The memory needed to run in core.
   std::vector<PlannedPass> passes = {};  ///< The out-of-core passes; empty if `whole` fits.
   std::uint64_t scratchBytes = 0;
   /// The error that a later step would give if a crop to a label removed nothing; or empty.
-  std::string doubt = {};
+  std::string errorIfUncropped = {};
 };
 
 /// Plans a job. Throws `OutOfMemory`, with the amount needed, if it cannot run within `budget`.
-Plan planOf(const Job& job, Outputs& outputs, Engine& engine, const Budget& budget,
+Plan planOf(const Job& job, Outputs& outputs, Engine& engine, const MemoryBudget& budget,
             ScratchFolder& scratch, const Request& request);
 
-std::vector<std::string> noticesOf(const Plan& plan, const Budget& budget, const Request& request);
-void print(const Plan& plan, const Budget& budget, const ScratchFolder& scratch);
+std::vector<std::string> noticesOf(const Plan& plan, const MemoryBudget& budget,
+                                   const Request& request);
+void print(const Plan& plan, const MemoryBudget& budget, const ScratchFolder& scratch);
 
 }  // namespace vxs::app

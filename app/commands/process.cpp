@@ -33,9 +33,9 @@ std::vector<Measure> processInput(const Request& request, const EngineSource& en
   const Path& summaryPath = request.outputs.summary;
   ByteSink* summary =
       summaryPath.empty() || summaryPath == "-" ? nullptr : &job.files().create(summaryPath);
-  Engine& engine = engineFor(job.work().steps);
+  Engine& engine = engineFor(job.workspace().steps);
   engine.trim();
-  const Budget budget(engine, request.engine.memory);
+  const MemoryBudget budget(engine, request.engine.memory);
   const Plan plan = planOf(job, outputs, engine, budget, scratch, request);
   if (!plan.passes.empty() || !request.engine.scratch.empty()) scratch.check(plan.scratchBytes);
   if (request.plan) {
@@ -46,7 +46,7 @@ std::vector<Measure> processInput(const Request& request, const EngineSource& en
 
   const auto provenanceOf = [&](const Scan& scan) {
     Provenance provenance(scan, request.outputs.anonymize);
-    provenance.steps = linesOf(job.work().steps);
+    provenance.steps = linesOf(job.workspace().steps);
     return provenance;
   };
   State state;
@@ -54,8 +54,8 @@ std::vector<Measure> processInput(const Request& request, const EngineSource& en
     const auto scan = job.load();
     state = job.runSteps(engine, scan);
     Provenance provenance = provenanceOf(*scan);
-    outputs.write(engine, state, job.work(), provenance, budget, budget.spareBeside(plan.whole),
-                  progress);
+    outputs.write(engine, state, job.workspace(), provenance, budget,
+                  budget.spareBeside(plan.whole), progress);
     state = stateToExport(state, provenance);
   } else {
     const StreamedScan source = job.stream();
@@ -66,13 +66,13 @@ std::vector<Measure> processInput(const Request& request, const EngineSource& en
                   .expectedPasses = plan.passes.size()};
     Streamer streamer(run, source);
     progress.restart();
-    for (const Step& step : job.work().steps) streamer.apply(step);
+    for (const Step& step : job.workspace().steps) streamer.apply(step);
     Provenance provenance = provenanceOf(*source.scan);
     outputs.stream(streamer, provenance);
     state = stateToExport(streamer.state(), provenance);
   }
   const std::string summarised =
-      summaryPath.empty() ? "" : summaryOf(request, job.work().steps, state, log.notices());
+      summaryPath.empty() ? "" : summaryOf(request, job.workspace().steps, state, log.notices());
   if (summary != nullptr) summary->writeText(summarised);
   job.commit();
   if (summaryPath == "-") std::fputs(summarised.c_str(), stdout);

@@ -24,22 +24,22 @@ glm::dvec3 chosenPoint(const Grid& grid, const RenderOptions& options) {
   return grid.position(at);
 }
 
-gl::Cuts cutsOf(const Grid& grid, const RenderOptions& options) {
-  gl::Cuts cuts{.solid = options.solidCut};
+gl::Clipping cutsOf(const Grid& grid, const RenderOptions& options) {
+  gl::Clipping clipping{.solid = options.solidCut};
   if (const auto& box = options.crop) {
     if (!fitsIn(*box, grid.size))
       throw UsageError(
           fmt::format("--crop: the box reaches outside the {} voxels", formatSize(grid.size)));
-    cuts.cropLow = toVector(box->origin) / toVector(grid.size);
-    cuts.cropHigh = toVector(box->end()) / toVector(grid.size);
+    clipping.cropLow = toVector(box->origin) / toVector(grid.size);
+    clipping.cropHigh = toVector(box->end()) / toVector(grid.size);
   }
-  if (options.clip) cuts.plane = {chosenPoint(grid, options), *options.clip};
-  return cuts;
+  if (options.clip) clipping.plane = {chosenPoint(grid, options), *options.clip};
+  return clipping;
 }
 
-gl::Appearance appearanceOf(const Grid& grid, const Overview& values,
+gl::Appearance appearanceOf(const Grid& grid, const IntensitySummary& values,
                             const std::optional<gl::Preset>& preset, const RenderOptions& options) {
-  gl::Appearance look = gl::firstAppearance(grid, values);
+  gl::Appearance look = gl::initialAppearance(grid, values);
   if (preset) preset->applyTo(look, grid, values);
   if (options.window) {
     look.window = look.projectionWindow = *options.window;
@@ -51,7 +51,7 @@ gl::Appearance appearanceOf(const Grid& grid, const Overview& values,
   look.mode = options.mode;
   look.isoValue = options.iso.value_or(look.isoValue);
   look.shadows = options.shadows;
-  look.cuts = cutsOf(grid, options);
+  look.clipping = cutsOf(grid, options);
   look.colourMap = options.colourMap.value_or(look.colourMap);
   look.inverted = look.inverted || options.invert;
   look.nearest = options.nearest;
@@ -59,7 +59,7 @@ gl::Appearance appearanceOf(const Grid& grid, const Overview& values,
   look.slabMode = options.slabMode;
   look.showLabels = !options.hideLabels;
   look.labelPlacement = options.labelPlacement;
-  look.labelLooks = options.labelLooks;
+  look.labelAppearances = options.labelAppearances;
   look.background =
       options.background.value_or(options.plain ? gl::Background::Black : gl::Background::Studio);
   return look;
@@ -68,7 +68,7 @@ gl::Appearance appearanceOf(const Grid& grid, const Overview& values,
 gl::Camera cameraOf(const Grid& grid, const RenderOptions& options) {
   gl::Camera camera{gl::axesFrom(options.view)};
   camera.projection = options.projection;
-  if (options.angleDegrees) camera.spread = std::tan(glm::radians(*options.angleDegrees) / 2);
+  if (options.angleDegrees) camera.tanHalfFov = std::tan(glm::radians(*options.angleDegrees) / 2);
   camera.turn(glm::radians(options.turnDegrees.x), glm::radians(options.turnDegrees.y));
   camera.frame(grid);
   for (int frame = 1; frame < options.turntable.value_or(1); ++frame) {
@@ -85,7 +85,7 @@ gl::SliceCamera sliceCameraOf(const Grid& grid, gl::Plane plane, const RenderOpt
   gl::SliceCamera slice{.plane = plane, .zoom = options.zoom};
   gl::Camera turning{slice.axes()};
   turning.turn(glm::radians(options.turnDegrees.x), glm::radians(options.turnDegrees.y));
-  slice.turnedAxes = turning.axes;
+  slice.obliqueAxes = turning.axes;
   if (options.at && options.zoom > 1) {
     const glm::dvec3 offset = chosenPoint(grid, options) - grid.centre();
     slice.shift = {glm::dot(offset, turning.axes.right), glm::dot(offset, turning.axes.up)};
@@ -101,7 +101,7 @@ std::vector<std::string> optionsWithoutEffect(const RenderOptions& options, bool
   if (options.angleDegrees && options.projection == gl::Projection::Parallel)
     notices.emplace_back("--angle does not apply to a parallel projection.");
   const bool placed = options.labelPlacement != unset.labelPlacement;
-  if (!labelled && (placed || !options.labelLooks.empty())) {
+  if (!labelled && (placed || !options.labelAppearances.empty())) {
     notices.emplace_back("There are no labels to draw.");
   } else if (placed && (options.slice || gl::isProjection(options.mode))) {
     notices.emplace_back("--label-mode applies only to the modes composite and iso.");
@@ -124,38 +124,37 @@ void runRender(const Request& request, Progress& progress) {
 
   const gl::EglContext context;
   const gl::Backend backend = chooseDrawingEngine(request.engine);
-  if (const Budget budget(*backend.engine, request.engine.memory); request.engine.memory) {
+  if (const MemoryBudget budget(*backend.engine, request.engine.memory); request.engine.memory) {
     const StreamedScan outline = job.outline();
-    const Memory need = wholeNeed(*backend.engine, job.work().steps, *outline.scan,
-                                  static_cast<bool>(outline.labels));
-    if (!budget.holds(need)) {
+    const MemoryRequirement requirement = inCoreRequirement(
+        *backend.engine, job.workspace().steps, *outline.scan, static_cast<bool>(outline.labels));
+    if (!budget.holds(requirement)) {
       throw OutOfMemory(
           fmt::format("render holds the whole volume, which {}.\nMake a smaller one with process, "
                       "and crop or resample.",
-                      budget.shortfall(need)));
+                      budget.shortfall(requirement)));
     }
   }
   const auto scan = job.load();
   if (options.slabMm > 0 && !scan->grid.spacingKnown)
     throw UsageError("--slab is in mm, and the voxel spacing is unknown; give it with --spacing");
   const State result = job.runSteps(*backend.engine, scan);
-  const Overview values = overviewOf(*backend.engine, result, progress);
+  const IntensitySummary values = intensitySummaryOf(*backend.engine, result, progress);
   const gl::ShownState state = backend.presenter->present(result);
 
   printNotices(optionsWithoutEffect(options, state.labels != nullptr));
   const Grid& grid = state.grid;
   const gl::Appearance appearance = appearanceOf(grid, values, preset, options);
   const gl::PictureOptions picture{options.size, options.passes, !options.plain, values.info.unit};
-  gl::Photographer photographer(backend.makeFrameFilter);
+  gl::OffscreenRenderer renderer(backend.makeFrameFilter);
   progress.restart();
   if (options.slice) {
     gl::writePng(
-        photographer.ofSlice(state, appearance, sliceCameraOf(grid, *options.slice, options),
+        renderer.renderSlice(state, appearance, sliceCameraOf(grid, *options.slice, options),
                              chosenPoint(grid, options), picture, progress),
         *files.front());
   } else {
-    photographer.writeTurntable({state, appearance, cameraOf(grid, options)}, picture, files,
-                                progress);
+    renderer.writeTurntable({state, appearance, cameraOf(grid, options)}, picture, files, progress);
   }
   job.commit();
 }

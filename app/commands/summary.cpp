@@ -11,16 +11,12 @@ using Json = OrderedJson;
 Json orNull(const std::optional<double>& number) { return number ? Json(*number) : Json(); }
 
 Json toJson(const Measure& measure) {
-  const ValueFigures& figures = measure.figures;
-  const auto ifAny = [&](double number) { return figures.voxels > 0 ? Json(number) : Json(); };
-  return {{"voxels", figures.voxels},
-          {"volume_mm3", orNull(figures.volumeMm3)},
-          {"mean", ifAny(figures.mean)},
-          {"std", ifAny(figures.deviation)},
-          {"min", ifAny(figures.range.low)},
-          {"max", ifAny(figures.range.high)},
-          {"fraction", orNull(measure.fraction)},
-          {"unit", measure.unit}};
+  const IntensityStatistics& statistics = measure.statistics;
+  const auto ifAny = [&](double number) { return statistics.voxels > 0 ? Json(number) : Json(); };
+  return {{"voxels", statistics.voxels},          {"volume_mm3", orNull(statistics.volumeMm3)},
+          {"mean", ifAny(statistics.mean)},       {"std", ifAny(statistics.standardDeviation)},
+          {"min", ifAny(statistics.range.low)},   {"max", ifAny(statistics.range.high)},
+          {"fraction", orNull(measure.fraction)}, {"unit", measure.unit}};
 }
 
 Json stepsWithChoices(const Steps& steps, const std::vector<StepChoice>& choices) {

@@ -29,7 +29,7 @@ struct TextureVoxels final : Voxels {
 /// Keeps textures mapped from one primitive to the next, as mapping costs as much as a filter.
 class TextureStore final : public ArrayStore {
  public:
-  std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
+  std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) override {
     if (!pool_.hasFree(layout))
       release();  // the pool may destroy textures, and registering is slow
     return pool_.acquire(layout, wanted, [&] { return std::make_shared<TextureVoxels>(layout); });

@@ -23,7 +23,7 @@ class BlockTable {
   __device__ Entry* find(unsigned key) {
     constexpr unsigned kGoldenRatio = 0x9E3779B1;
     const unsigned slot = key * kGoldenRatio >> (32 - SlotBits);
-    unsigned holder = kernels::loadShared(keys_[slot]);
+    unsigned holder = kernels::atomicLoad(keys_[slot]);
     if (holder == kFree) holder = atomicCAS(&keys_[slot], kFree, key);
     return holder == kFree || holder == key ? &entries_[slot] : nullptr;
   }
@@ -48,10 +48,11 @@ class BlockTable {
 struct BlockCounts : BlockTable<unsigned, 8> {
   __device__ void add(kernels::Count* counts, unsigned key, unsigned amount) {
     unsigned* own = find(key);
-    own != nullptr ? void(atomicAdd(own, amount)) : void(kernels::addShared(counts[key], amount));
+    own != nullptr ? void(atomicAdd(own, amount))
+                   : void(kernels::atomicFetchAdd(counts[key], amount));
   }
-  __device__ void handOver(kernels::Count* counts) const {
-    forEach([&](unsigned key, unsigned amount) { kernels::addShared(counts[key], amount); });
+  __device__ void flush(kernels::Count* counts) const {
+    forEach([&](unsigned key, unsigned amount) { kernels::atomicFetchAdd(counts[key], amount); });
   }
 };
 

@@ -6,42 +6,42 @@
 namespace vxs::cuda {
 namespace {
 
-constexpr int kReach = Engine::kNearbyReach;
+constexpr int kMaxRadius = Engine::kSmallMinMaxRadius;
 constexpr int kPairs = kRun / 2;
 constexpr int kReadRows = 32;
-constexpr int kTileRows = kReadRows - 2 * kReach;
+constexpr int kTileRows = kReadRows - 2 * kMaxRadius;
 constexpr int kThreads = kTileRuns * kReadRows;
 
-static_assert(kReach == 2, "a neighbour supplies one pair");
+static_assert(kMaxRadius == 2, "a neighbour supplies one pair");
 
 /// The minimum or maximum of three packed voxel pairs, which is one instruction on recent GPUs.
-template <bool Greatest>
+template <bool IsMax>
 __device__ unsigned extreme(unsigned a, unsigned b, unsigned c) {
-  return Greatest ? __vimax3_u16x2(a, b, c) : __vimin3_u16x2(a, b, c);
+  return IsMax ? __vimax3_u16x2(a, b, c) : __vimin3_u16x2(a, b, c);
 }
 
-template <bool Greatest>
+template <bool IsMax>
 __device__ uint4 extreme(const uint4& a, const uint4& b, const uint4& c) {
-  return {extreme<Greatest>(a.x, b.x, c.x), extreme<Greatest>(a.y, b.y, c.y),
-          extreme<Greatest>(a.z, b.z, c.z), extreme<Greatest>(a.w, b.w, c.w)};
+  return {extreme<IsMax>(a.x, b.x, c.x), extreme<IsMax>(a.y, b.y, c.y),
+          extreme<IsMax>(a.z, b.z, c.z), extreme<IsMax>(a.w, b.w, c.w)};
 }
 
 /// Returns the minimum or maximum of `at(-radius)` to `at(radius)`.
-template <bool Greatest, typename At>
+template <bool IsMax, typename At>
 __device__ auto extremeWithin(int radius, const At& at) {
   auto result = at(0);
 #pragma unroll
-  for (int reach = 1; reach <= kReach; ++reach) {
-    if (reach <= radius) result = extreme<Greatest>(result, at(-reach), at(reach));
+  for (int reach = 1; reach <= kMaxRadius; ++reach) {
+    if (reach <= radius) result = extreme<IsMax>(result, at(-reach), at(reach));
   }
   return result;
 }
 
-template <bool Greatest>
+template <bool IsMax>
 __device__ uint4 extremeAlongX(const Neighbourhood& levels, int radius) {
   const auto pair = [&](int i) { return levels.runs[i / kPairs].pairs[i % kPairs]; };
   const auto around = [&](int i) {
-    return extremeWithin<Greatest>(radius, [&](int offset) {
+    return extremeWithin<IsMax>(radius, [&](int offset) {
       const int first = kRun + 2 * i + offset;
       return first % 2 == 0 ? pair(first / 2)
                             : __byte_perm(pair(first / 2), pair(first / 2 + 1), 0x5432);
@@ -50,12 +50,12 @@ __device__ uint4 extremeAlongX(const Neighbourhood& levels, int radius) {
   return {around(0), around(1), around(2), around(3)};
 }
 
-/// With `FullReach`, the radius is `kReach` on every axis.
-template <bool Greatest, bool FullReach, bool WholeRuns>
+/// With `FullRadius`, the radius is `kMaxRadius` on every axis.
+template <bool IsMax, bool FullRadius, bool WholeRuns>
 __global__ void __launch_bounds__(kThreads, 4)
     extremeKernel(SurfaceView in, SurfaceView out, Int3 radius, Box box, int depth) {
   __shared__ uint4 buffers[2][kReadRows][kTileRuns];
-  if (FullReach) radius = {kReach, kReach, kReach};
+  if (FullRadius) radius = {kMaxRadius, kMaxRadius, kMaxRadius};
   const int run = threadIdx.x % kTileRuns;
   const int row = threadIdx.x / kTileRuns;
   const Int3 at = firstVoxelOf(
@@ -68,7 +68,7 @@ __global__ void __launch_bounds__(kThreads, 4)
   constexpr int kAhead = 2;  // slices in flight; with one, it takes 6% longer on an H200
   RowLoad<WholeRuns> loads[kAhead];
 #pragma unroll
-  for (int i = 0; i < kAhead; ++i) loads[i].start(in, at + Int3{0, -kReach, i - radius.z});
+  for (int i = 0; i < kAhead; ++i) loads[i].start(in, at + Int3{0, -kMaxRadius, i - radius.z});
   // For the last two slices: the 2D result, and the extreme of the three slices that end there.
   uint4 planes[2] = {};
   uint4 triples[2] = {};
@@ -79,16 +79,16 @@ __global__ void __launch_bounds__(kThreads, 4)
       auto& rows = buffers[turn];
       auto& load = loads[turn];
       rows[row][run] =
-          extremeAlongX<Greatest>(load.template finish<kReach>(at.x, in.size.x), radius.x);
-      load.start(in, {at.x, at.y - kReach, z + kAhead});
+          extremeAlongX<IsMax>(load.template finish<kMaxRadius>(at.x, in.size.x), radius.x);
+      load.start(in, {at.x, at.y - kMaxRadius, z + kAhead});
       __syncthreads();
       if (!writes) continue;
 
       const uint4 plane =
-          extremeWithin<Greatest>(radius.y, [&](int dy) { return rows[row + kReach + dy][run]; });
-      const uint4 triple = extreme<Greatest>(plane, planes[0], planes[1]);
+          extremeWithin<IsMax>(radius.y, [&](int dy) { return rows[row + kMaxRadius + dy][run]; });
+      const uint4 triple = extreme<IsMax>(plane, planes[0], planes[1]);
       uint4 result = radius.z == 0 ? plane : triple;
-      if (radius.z == 2) result = extreme<Greatest>(triple, triple, triples[turn]);
+      if (radius.z == 2) result = extreme<IsMax>(triple, triple, triples[turn]);
       planes[turn] = plane;
       triples[turn] = triple;
       if (const int done = z - radius.z; done >= at.z && done < endZ)
@@ -97,24 +97,24 @@ __global__ void __launch_bounds__(kThreads, 4)
   }
 }
 
-template <bool Greatest, bool FullReach>
+template <bool IsMax, bool FullRadius>
 auto kernelFor(const Array& in) {
-  return hasWholeRuns(in) ? extremeKernel<Greatest, FullReach, true>
-                          : extremeKernel<Greatest, FullReach, false>;
+  return hasWholeRuns(in) ? extremeKernel<IsMax, FullRadius, true>
+                          : extremeKernel<IsMax, FullRadius, false>;
 }
 
-template <bool Greatest>
+template <bool IsMax>
 auto kernelFor(const Array& in, Int3 radius) {
-  return radius == Int3{kReach, kReach, kReach} ? kernelFor<Greatest, true>(in)
-                                                : kernelFor<Greatest, false>(in);
+  return radius == Int3{kMaxRadius, kMaxRadius, kMaxRadius} ? kernelFor<IsMax, true>(in)
+                                                            : kernelFor<IsMax, false>(in);
 }
 
 }  // namespace
 
-void nearbyExtreme(const Array& in, const Array& out, Int3 radius, bool greatest, const Box& box,
-                   int multiprocessors, const Stream& stream) {
-  const auto code = greatest ? kernelFor<true>(in, radius) : kernelFor<false>(in, radius);
-  const March march = planMarch(code, kThreads, kTileRows, kReach, box, multiprocessors);
+void smallMinMaxFilter(const Array& in, const Array& out, Int3 radius, bool isMax, const Box& box,
+                       int multiprocessors, const Stream& stream) {
+  const auto code = isMax ? kernelFor<true>(in, radius) : kernelFor<false>(in, radius);
+  const March march = planMarch(code, kThreads, kTileRows, kMaxRadius, box, multiprocessors);
   launch("box extreme", code, march.shape, stream, in.surface(), out.surface(), radius, box,
          march.depth);
 }

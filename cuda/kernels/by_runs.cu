@@ -41,28 +41,32 @@ __global__ void selectKernel(kernels::MaskView out, kernels::HasLevel test, Inpu
   bitsOfRun(out, at) = static_cast<std::uint8_t>(bits & ((1U << inside) - 1));
 }
 
-__global__ void claimKernel(kernels::ClaimMask kernel, Input labels, SurfaceView out, Box box) {
+__global__ void assignLabelKernel(kernels::AssignLabel kernel, Input labels, SurfaceView out,
+                                  Box box) {
   const Int3 at = firstVoxelOf(threadItem(), box);
   if (!isBeforeEnd(at, box)) return;
   const Run old = labels.runAt(at);
   const unsigned bits = bitsOfRun(kernel.mask, at);
   writeRun(out, at,
-           makeRun([&](int i) { return kernel.claim.apply(old[i], (bits >> i & 1U) != 0); }), box);
+           makeRun([&](int i) { return kernel.assignment.apply(old[i], (bits >> i & 1U) != 0); }),
+           box);
 }
 
-__global__ void labelPiecesKernel(kernels::LabelPieces kernel, Input labels, SurfaceView out,
-                                  Box box) {
+__global__ void labelComponentsKernel(kernels::LabelComponents kernel, Input labels,
+                                      SurfaceView out, Box box) {
   const Int3 at = firstVoxelOf(threadItem(), box);
   if (!isBeforeEnd(at, box)) return;
   const Run old = labels.runAt(at);
-  const unsigned bits = bitsOfRun(kernel.pieces.runs.mask, at);
+  const unsigned bits = bitsOfRun(kernel.components.runs.mask, at);
   // Look up a label only where a run of mask voxels starts, or continues from the left.
-  const unsigned starts = bits != 0 ? (bitsOfRun(kernel.pieces.runs.starts, at) | 1U) & bits : 0;
+  const unsigned starts =
+      bits != 0 ? (bitsOfRun(kernel.components.runs.starts, at) | 1U) & bits : 0;
   Level found[kRun];
   Level label = 0;
 #pragma unroll
   for (int i = 0; i < kRun; ++i) {
-    if ((starts >> i & 1U) != 0) label = kernel.labels[kernel.pieces.pieceAt(at + Int3{i, 0, 0})];
+    if ((starts >> i & 1U) != 0)
+      label = kernel.labels[kernel.components.componentAt(at + Int3{i, 0, 0})];
     found[i] = (bits >> i & 1U) != 0 ? label : old[i];
   }
   writeRun(out, at, makeRun([&](int i) { return found[i]; }), box);
@@ -143,53 +147,54 @@ __global__ void storeFieldKernel(kernels::StoreField kernel, Input values, Surfa
 
 }  // namespace
 
-void launchByRuns(const kernels::Select<kernels::HasLevel>& kernel, const Arrays& arrays,
-                  const Box& items, const Stream& stream) {
+void launchOptimised(const kernels::Select<kernels::HasLevel>& kernel, const Arrays& arrays,
+                     const Box& items, const Stream& stream) {
   const Box box = voxelsOf(items);
   launch("selection", selectKernel, covering(runsOf(box), kThreads), stream, kernel.out,
          kernel.test, Input(arrays.values), Input(arrays.labels), box);
 }
 
-void launchByRuns(const kernels::Select<kernels::HasLabel>& kernel, const Arrays& arrays,
-                  const Box& items, const Stream& stream) {
-  launchByRuns(kernels::Select<kernels::HasLevel>{kernel.out, {{0, kMaxLevel}, kernel.test.labels}},
-               {nullptr, arrays.labels}, items, stream);
+void launchOptimised(const kernels::Select<kernels::HasLabel>& kernel, const Arrays& arrays,
+                     const Box& items, const Stream& stream) {
+  launchOptimised(
+      kernels::Select<kernels::HasLevel>{kernel.out, {{0, kMaxLevel}, kernel.test.labels}},
+      {nullptr, arrays.labels}, items, stream);
 }
 
-void launchByRuns(const kernels::ClaimMask& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream) {
-  launch("label assignment", claimKernel, covering(runsOf(items), kThreads), stream, kernel,
+void launchOptimised(const kernels::AssignLabel& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream) {
+  launch("label assignment", assignLabelKernel, covering(runsOf(items), kThreads), stream, kernel,
          Input(arrays.labels), arrays.out->surface(), items);
 }
 
-void launchByRuns(const kernels::LabelPieces& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream) {
-  launch("component labelling", labelPiecesKernel, covering(runsOf(items), kThreads), stream,
+void launchOptimised(const kernels::LabelComponents& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream) {
+  launch("component labelling", labelComponentsKernel, covering(runsOf(items), kThreads), stream,
          kernel, Input(arrays.labels), arrays.out->surface(), items);
 }
 
-void launchByRuns(const kernels::MapLevels& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream) {
+void launchOptimised(const kernels::MapLevels& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream) {
   launch("lookup table", mapLevelsKernel, covering(runsOf(items), kThreads), stream, kernel,
          arrays.values->surface(), Input(arrays.labels), arrays.out->surface(), items);
 }
 
-void launchByRuns(const kernels::DilateByChords& kernel, const Arrays& /*arrays*/, const Box& items,
-                  const Stream& stream) {
+void launchOptimised(const kernels::DilateByChords& kernel, const Arrays& /*arrays*/,
+                     const Box& items, const Stream& stream) {
   const int warps = ceilDiv(static_cast<int>(voxelCount(items.size)), kDilatedByAWarp);
   constexpr int kWarps = 8;
   launch("dilation", dilateKernel, {{ceilDiv(warps, kWarps), 1, 1}, {kLanes, kWarps, 1}}, stream,
          kernel, items);
 }
 
-void launchByRuns(const kernels::LoadField& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream) {
+void launchOptimised(const kernels::LoadField& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream) {
   launch("loading of a field", loadFieldKernel, covering(runsOf(items), kThreads), stream, kernel,
          arrays.values->surface(), items);
 }
 
-void launchByRuns(const kernels::StoreField& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream) {
+void launchOptimised(const kernels::StoreField& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream) {
   launch("rounding", storeFieldKernel, covering(runsOf(items), kThreads), stream, kernel,
          Input(arrays.values), arrays.out->surface(), items);
 }

@@ -27,45 +27,45 @@ struct Arrays {
   }
 };
 
-void launchByRuns(const kernels::Select<kernels::HasLabel>& kernel, const Arrays& arrays,
-                  const Box& items, const Stream& stream);
-void launchByRuns(const kernels::Select<kernels::HasLevel>& kernel, const Arrays& arrays,
-                  const Box& items, const Stream& stream);
-void launchByRuns(const kernels::ClaimMask& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream);
-void launchByRuns(const kernels::LabelPieces& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream);
-void launchByRuns(const kernels::MapLevels& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream);
-void launchByRuns(const kernels::DilateByChords& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream);
-void launchByRuns(const kernels::LoadField& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream);
-void launchByRuns(const kernels::StoreField& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream);
-void launchByRuns(const kernels::DistanceInRows& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream);
-void launchByRuns(const kernels::DistanceInLines& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream);
-void launchByRuns(const kernels::CorrelateAxis& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream);
-void launchByRuns(const kernels::CountInPieces& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream);
-void launchByRuns(const kernels::CarryBids& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream);
-void launchByRuns(const kernels::CountLevels& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream);
-void launchByRuns(const kernels::CountResiduals& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream);
-void launchByRuns(const kernels::CountSizes& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream);
-void launchByRuns(const kernels::GatherSums& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream);
+void launchOptimised(const kernels::Select<kernels::HasLabel>& kernel, const Arrays& arrays,
+                     const Box& items, const Stream& stream);
+void launchOptimised(const kernels::Select<kernels::HasLevel>& kernel, const Arrays& arrays,
+                     const Box& items, const Stream& stream);
+void launchOptimised(const kernels::AssignLabel& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream);
+void launchOptimised(const kernels::LabelComponents& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream);
+void launchOptimised(const kernels::MapLevels& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream);
+void launchOptimised(const kernels::DilateByChords& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream);
+void launchOptimised(const kernels::LoadField& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream);
+void launchOptimised(const kernels::StoreField& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream);
+void launchOptimised(const kernels::DistanceInRows& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream);
+void launchOptimised(const kernels::DistanceInLines& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream);
+void launchOptimised(const kernels::CorrelateAxis& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream);
+void launchOptimised(const kernels::CountComponentVoxels& kernel, const Arrays& arrays,
+                     const Box& items, const Stream& stream);
+void launchOptimised(const kernels::RelaxPathCosts& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream);
+void launchOptimised(const kernels::CountLevels& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream);
+void launchOptimised(const kernels::CountResiduals& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream);
+void launchOptimised(const kernels::CountSizes& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream);
+void launchOptimised(const kernels::AccumulateLabelSums& kernel, const Arrays& arrays,
+                     const Box& items, const Stream& stream);
 template <typename Test>
-void launchByRuns(const kernels::ChooseRuns<Test>& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream);
+void launchOptimised(const kernels::ChooseRuns<Test>& kernel, const Arrays& arrays,
+                     const Box& items, const Stream& stream);
 template <typename Terms>
-void launchByRuns(const kernels::SumChunks<Terms>& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream);
+void launchOptimised(const kernels::PrefixSumChunks<Terms>& kernel, const Arrays& arrays,
+                     const Box& items, const Stream& stream);
 
 }  // namespace vxs::cuda

@@ -1,6 +1,6 @@
-// An optimised `CarryBids` that converges to the same path costs. One thread per line waits for
-// memory at every voxel. When too few lines are queued to hide that latency, as on a winding path,
-// each line gets a block instead, whose warps relax 31 voxels each with a prefix scan.
+// An optimised `RelaxPathCosts` that converges to the same path costs. One thread per line waits
+// for memory at every voxel. When too few lines are queued to hide that latency, as on a winding
+// path, each line gets a block instead, whose warps relax 31 voxels each with a prefix scan.
 
 #include <algorithm>
 
@@ -11,9 +11,9 @@
 namespace vxs::cuda {
 namespace {
 
-using kernels::Backlog;
-using kernels::CarryBids;
 using kernels::Count;
+using kernels::RelaxPathCosts;
+using kernels::Worklist;
 
 constexpr int kWarps = 4;
 constexpr int kFewBundles = 256;
@@ -22,84 +22,86 @@ constexpr int kMostWarps = 32;
 constexpr int kStride = kLanes - 1;
 
 /// A voxel's path cost, as a function of the path cost at the first voxel of its warp.
-struct Offer {
-  __device__ Count after(Count first) const { return isOpen ? min(bid, first + cost) : bid; }
+struct LaneCost {
+  __device__ Count after(Count first) const {
+    return isOpen ? min(pathCost, first + cost) : pathCost;
+  }
 
-  Count bid;  ///< The cheapest path that starts within the warp.
+  Count pathCost;  ///< The cheapest path that starts within the warp.
   Count cost;
   bool isOpen;
 };
 
-/// Computes each lane's `Offer` by a warp scan. No path may enter a lane that is `closed`.
-__device__ Offer offerOfLane(Count bid, int level, bool closed, int lane) {
+/// Computes each lane's `LaneCost` by a warp scan. No path may enter a lane that is `closed`.
+__device__ LaneCost laneCostOf(Count pathCost, int level, bool closed, int lane) {
   // `cost` is the path cost from the lane `reach` before this one, or from the first lane.
   Count cost = static_cast<Count>(abs(level - __shfl_up_sync(~0U, level, 1)))
                << kernels::kLabelBits;
   const unsigned closedUpToHere = __ballot_sync(~0U, closed || lane == 0) << (kLanes - 1 - lane);
   const int openLanes = __clz(static_cast<int>(closedUpToHere));
   for (int reach = 1; reach < kLanes; reach *= 2) {
-    const Count earlier = __shfl_up_sync(~0U, bid, reach);
-    if (reach <= openLanes) bid = min(bid, earlier + cost);
+    const Count earlier = __shfl_up_sync(~0U, pathCost, reach);
+    if (reach <= openLanes) pathCost = min(pathCost, earlier + cost);
     const Count earlierCost = __shfl_up_sync(~0U, cost, reach);
     if (reach <= lane) cost += earlierCost;
   }
-  return {bid, cost, openLanes == lane};
+  return {pathCost, cost, openLanes == lane};
 }
 
-__device__ void carryByBlock(const CarryBids& kernel, Int3 line, std::uint32_t stretches,
+__device__ void relaxByBlock(const RelaxPathCosts& kernel, Int3 line, std::uint32_t segments,
                              bool backward, const kernels::Volumes& v) {
-  __shared__ Offer lastOffers[kMostWarps];
-  const Backlog& own = kernel.own;
+  __shared__ LaneCost lastLaneCosts[kMostWarps];
+  const Worklist& own = kernel.own;
   const int lane = static_cast<int>(threadIdx.x);
   const int warp = static_cast<int>(threadIdx.y);
   const int last = own.lines.length() - 1;
   const auto indexAt = [&](int place) { return backward ? last - place : place; };
-  const auto stretchAt = [&](int place) { return 1U << (indexAt(place) >> own.stretchShift); };
-  bool carrying = false;
+  const auto segmentAt = [&](int place) { return 1U << (indexAt(place) >> own.segmentShift); };
+  bool propagating = false;
   for (int first = 0; first < last; first += blockDim.y * kStride) {
     const int wanted = first + warp * kStride + lane;
     const int place = min(wanted, last);
-    if (!__syncthreads_or(carrying || (stretches & stretchAt(place)) != 0)) continue;
+    if (!__syncthreads_or(propagating || (segments & segmentAt(place)) != 0)) continue;
     const Int3 at = own.lines.voxel(line, indexAt(place));
     const int level = v.values[at];
     const Level label = v.labels[at];
-    const Count held = kernels::loadShared(kernel.bids[at]);
-    const Offer offer = offerOfLane(held, level, wanted > last || label != 0, lane);
-    if (lane == kStride) lastOffers[warp] = offer;
+    const Count held = kernels::atomicLoad(kernel.pathCosts[at]);
+    const LaneCost candidate = laneCostOf(held, level, wanted > last || label != 0, lane);
+    if (lane == kStride) lastLaneCosts[warp] = candidate;
     __syncthreads();
-    Count reaching = kernels::kNoBid;
-    for (int earlier = 0; earlier < warp; ++earlier) reaching = lastOffers[earlier].after(reaching);
-    const Count bid = lane > 0 ? offer.after(reaching) : held;
-    const bool wins = bid < held && bid < kernel.ceiling;
-    if (wins) {
-      kernels::storeShared(kernel.bids[at], bid);
-      kernel.addIfWinning(kernel.second, at, bid, level, v);
-      kernel.addIfWinning(kernel.third, at, bid, level, v);
-    } else if (bid < held) {
-      kernels::setShared(own.waiting[line], stretchAt(place - 1));
-      kernels::raiseShared(*kernel.leastWaitingFlipped, ~bid);
+    Count reaching = kernels::kUnreached;
+    for (int earlier = 0; earlier < warp; ++earlier)
+      reaching = lastLaneCosts[earlier].after(reaching);
+    const Count pathCost = lane > 0 ? candidate.after(reaching) : held;
+    const bool improves = pathCost < held && pathCost < kernel.ceiling;
+    if (improves) {
+      kernels::atomicStore(kernel.pathCosts[at], pathCost);
+      kernel.addIfImproving(kernel.second, at, pathCost, level, v);
+      kernel.addIfImproving(kernel.third, at, pathCost, level, v);
+    } else if (pathCost < held) {
+      kernels::atomicSetBits(own.deferred[line], segmentAt(place - 1));
+      kernels::atomicFetchMax(*kernel.minDeferredFlipped, ~pathCost);
     }
-    carrying = wins && threadInBlock() == threadsInBlock() - 1;
+    propagating = improves && threadInBlock() == threadsInBlock() - 1;
   }
 }
 
 __global__ void __launch_bounds__(kMostWarps* kLanes)
-    byBlocksKernel(CarryBids kernel, kernels::Volumes volumes, int firstBundle) {
-  const Backlog& own = kernel.own;
+    byBlocksKernel(RelaxPathCosts kernel, kernels::Volumes volumes, int firstBundle) {
+  const Worklist& own = kernel.own;
   const int number = firstBundle + static_cast<int>(blockIdx.y);
   const Int3 bundle = own.queue[number];
   if (blockIdx.x == 0) own.isQueued[bundle] = 0;
   if (blockIdx.x == 0 && number == 0) *own.queued = 0;
-  const Int3 line{bundle.x * Backlog::kBundle + static_cast<int>(blockIdx.x), bundle.y, 0};
-  if (line.x >= own.stretches.size.x || own.stretches[line] == 0) return;
-  const std::uint32_t stretches = own.stretches[line];
-  for (const bool backward : {false, true})
-    carryByBlock(kernel, line, stretches, backward, volumes);
+  const Int3 line{bundle.x * Worklist::kBundle + static_cast<int>(blockIdx.x), bundle.y, 0};
+  if (line.x >= own.segments.size.x || own.segments[line] == 0) return;
+  const std::uint32_t segments = own.segments[line];
+  for (const bool backward : {false, true}) relaxByBlock(kernel, line, segments, backward, volumes);
   __syncthreads();
-  own.stretches[line] = 0;
+  own.segments[line] = 0;
 }
 
-__global__ void byThreadsKernel(CarryBids kernel, kernels::Volumes volumes, Box items) {
+__global__ void byThreadsKernel(RelaxPathCosts kernel, kernels::Volumes volumes, Box items) {
   const int bundle = static_cast<int>(blockIdx.x * blockDim.y + threadIdx.y);
   if (bundle < items.size.y)
     kernel({static_cast<int>(threadIdx.x), items.origin.y + bundle, 0}, volumes);
@@ -107,17 +109,17 @@ __global__ void byThreadsKernel(CarryBids kernel, kernels::Volumes volumes, Box 
 
 }  // namespace
 
-void launchByRuns(const CarryBids& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream) {
+void launchOptimised(const RelaxPathCosts& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream) {
   if (items.size.y <= kFewBundles) {
     const int warps = std::min(
         {ceilDiv(kernel.own.lines.length(), kStride), kFewBundles / items.size.y, kMostWarps});
     launch("path relaxation by blocks", byBlocksKernel,
-           {{Backlog::kBundle, items.size.y, 1}, {kLanes, warps, 1}}, stream, kernel,
+           {{Worklist::kBundle, items.size.y, 1}, {kLanes, warps, 1}}, stream, kernel,
            arrays.volumes(), items.origin.y);
   } else {
     launch("path relaxation by threads", byThreadsKernel,
-           {{ceilDiv(items.size.y, kWarps), 1, 1}, {Backlog::kBundle, kWarps, 1}}, stream, kernel,
+           {{ceilDiv(items.size.y, kWarps), 1, 1}, {Worklist::kBundle, kWarps, 1}}, stream, kernel,
            arrays.volumes(), items);
   }
 }

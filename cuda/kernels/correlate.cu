@@ -56,8 +56,8 @@ auto kernelAlong(int axis) {
 
 }  // namespace
 
-void launchByRuns(const kernels::CorrelateAxis& kernel, const Arrays& /*arrays*/, const Box& items,
-                  const Stream& stream) {
+void launchOptimised(const kernels::CorrelateAxis& kernel, const Arrays& /*arrays*/,
+                     const Box& items, const Stream& stream) {
   // Block shapes per axis, so that few warps meet a row's end and blocks share few inputs.
   constexpr std::array<Int3, 3> kThreads{{{4, 64, 1}, {32, 8, 1}, {32, 1, 8}}};
   const int shift = kernel.axis == 0 && items.size.x % 4 != 0 ? kMostMisalignment : 0;

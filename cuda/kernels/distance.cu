@@ -48,7 +48,7 @@ __global__ void inRowsKernel(DistanceInRows kernel, Box words) {
 // direct search outwards from each voxel is several times as fast. Only lines in which that search
 // would exceed this many voxels use the envelope.
 
-constexpr int kFurthestLook = 48;
+constexpr int kMaxSearchDistance = 48;
 constexpr int kOwn = 4;  ///< Consecutive voxels that one thread searches for together.
 constexpr Int3 kThreads{32, 4, 1};
 
@@ -57,8 +57,8 @@ __device__ std::int16_t& needsEnvelope(const DistanceInLines& kernel, Int3 line)
   return kernel.stack[kernel.lines.voxel(line, 0)].apex;
 }
 
-__device__ bool isOutOfSight(const DistanceInLines& kernel, float height) {
-  return height > kernel.extended(0, kFurthestLook * kFurthestLook);
+__device__ bool isBeyondSearch(const DistanceInLines& kernel, float height) {
+  return height > kernel.extended(0, kMaxSearchDistance * kMaxSearchDistance);
 }
 
 /// Guesses from a few samples whether part of the line is too far from any site for the direct
@@ -70,7 +70,7 @@ __device__ bool seemsFarFromSites(const DistanceInLines& kernel, Int3 line) {
        first += kSamples * kApart) {
     int far = 0;
     while (far < kSamples &&
-           isOutOfSight(kernel, kernel.in[kernel.lines.voxel(line, first + far * kApart)]))
+           isBeyondSearch(kernel, kernel.in[kernel.lines.voxel(line, first + far * kApart)]))
       ++far;
     if (far == kSamples) return true;
   }
@@ -83,7 +83,7 @@ __global__ void markLinesKernel(DistanceInLines kernel, Box lines, bool needed) 
     needsEnvelope(kernel, line) = needed || seemsFarFromSites(kernel, line) ? 1 : 0;
 }
 
-__global__ void lookAlongKernel(DistanceInLines kernel, Box lines) {
+__global__ void directSearchKernel(DistanceInLines kernel, Box lines) {
   const Int3 item = threadItem();
   const Int3 line = lines.origin + Int3{item.x, item.z, 0};
   const int first = item.y * kOwn;
@@ -99,7 +99,7 @@ __global__ void lookAlongKernel(DistanceInLines kernel, Box lines) {
 #pragma unroll
   for (int k = 0; k < kOwn; ++k)
     least[k] = own[k] = first + k < length ? __ldg(before + k * stride) : HUGE_VALF;
-  if (isOutOfSight(kernel, fminf(fminf(own[0], own[1]), fminf(own[2], own[3]))) &&
+  if (isBeyondSearch(kernel, fminf(fminf(own[0], own[1]), fminf(own[2], own[3]))) &&
       needsEnvelope(kernel, line) != 0)
     return;
   const auto offer = [&](int k, float height, float squaredGap) {
@@ -117,8 +117,8 @@ __global__ void lookAlongKernel(DistanceInLines kernel, Box lines) {
       break;
     if (look % 8 == 1 && look > 8) {
       std::int16_t& needed = needsEnvelope(kernel, line);
-      if (look > kFurthestLook) kernels::storeShared<std::int16_t>(needed, 1);
-      if (kernels::loadShared(needed) != 0) return;
+      if (look > kMaxSearchDistance) kernels::atomicStore<std::int16_t>(needed, 1);
+      if (kernels::atomicLoad(needed) != 0) return;
     }
 #pragma unroll
     for (int i = 0; i < 2; ++i) {
@@ -147,20 +147,20 @@ __global__ void envelopeKernel(DistanceInLines kernel, Box lines) {
 
 }  // namespace
 
-void launchByRuns(const DistanceInRows& kernel, const Arrays& /*arrays*/, const Box& items,
-                  const Stream& stream) {
+void launchOptimised(const DistanceInRows& kernel, const Arrays& /*arrays*/, const Box& items,
+                     const Stream& stream) {
   launch("distance in rows", inRowsKernel,
          covering({static_cast<int>(voxelCount(items.size)), 1, 1}, {256, 1, 1}), stream, kernel,
          items);
 }
 
-void launchByRuns(const DistanceInLines& kernel, const Arrays& /*arrays*/, const Box& items,
-                  const Stream& stream) {
+void launchOptimised(const DistanceInLines& kernel, const Arrays& /*arrays*/, const Box& items,
+                     const Stream& stream) {
   const LaunchShape eachLine = covering(items.size, {128, 1, 1});
-  const bool notesChoices = kernel.choices.elements != nullptr;
-  launch("marking of lines", markLinesKernel, eachLine, stream, kernel, items, notesChoices);
-  if (!notesChoices) {
-    launch("distance by direct search", lookAlongKernel,
+  const bool recordsNearest = kernel.choices.elements != nullptr;
+  launch("marking of lines", markLinesKernel, eachLine, stream, kernel, items, recordsNearest);
+  if (!recordsNearest) {
+    launch("distance by direct search", directSearchKernel,
            covering({items.size.x, ceilDiv(kernel.lines.length(), kOwn), items.size.y}, kThreads),
            stream, kernel, items);
   }

@@ -17,7 +17,7 @@ constexpr int kTileRows = kThreads / kColumns* kOwnRows<Radius>;
 template <int Radius>
 struct Weights {
   Taps<Radius> smooth[3];
-  Taps<Radius> slope[3];
+  Taps<Radius> derivative[3];
   float base;
   float factor;
   float ceiling;
@@ -31,17 +31,17 @@ template <int Radius>
 __device__ void filterAlongX(const Neighbourhood& levels, const Weights<Radius>& weights,
                              float2* row, int run) {
   float smooth[kRun] = {};
-  float slope[kRun] = {};
+  float derivative[kRun] = {};
 #pragma unroll
   for (int i = -Radius; i < kRun + Radius; ++i) {
     const float value = levels[i] - weights.base;
     spread(value, i, weights.smooth[0], smooth);
-    spread(value, i, weights.slope[0], slope);
+    spread(value, i, weights.derivative[0], derivative);
   }
 #pragma unroll
   for (int k = 0; k < kRun; k += 2) {
-    *reinterpret_cast<float4*>(row + placeOf(run * kRun + k)) = {smooth[k], slope[k], smooth[k + 1],
-                                                                 slope[k + 1]};
+    *reinterpret_cast<float4*>(row + placeOf(run * kRun + k)) = {smooth[k], derivative[k],
+                                                                 smooth[k + 1], derivative[k + 1]};
   }
 }
 
@@ -89,14 +89,14 @@ __global__ void __launch_bounds__(kThreads)
     for (int i = 0; i < kOwn + 2 * Radius; ++i) {
       const float2 both = filtered[z & 1][firstOwnRow + i][placeOf(column)];
       spread(both.y, i - Radius, weights.smooth[1], parts[0]);
-      spread(both.x, i - Radius, weights.slope[1], parts[1]);
+      spread(both.x, i - Radius, weights.derivative[1], parts[1]);
       spread(both.x, i - Radius, weights.smooth[1], parts[2]);
     }
 #pragma unroll
     for (int k = 0; k < kOwn; ++k) {
       const float alongX = sums[0][k].advance(parts[0][k], weights.smooth[2]);
       const float alongY = sums[1][k].advance(parts[1][k], weights.smooth[2]);
-      const float alongZ = sums[2][k].advance(parts[2][k], weights.slope[2]);
+      const float alongZ = sums[2][k].advance(parts[2][k], weights.derivative[2]);
       constexpr float kTiny = 1e-30F;  // keeps the reciprocal finite
       const float squared = kTiny + alongX * alongX + alongY * alongY + alongZ * alongZ;
       results[z & 1][firstOwnRow + k][column] =
@@ -106,12 +106,12 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 template <int Radius>
-void launchWithRadius(const Array& in, const Array& out, const VectorLength& length, const Box& box,
-                      int multiprocessors, const Stream& stream) {
+void launchWithRadius(const Array& in, const Array& out, const GradientMagnitude& length,
+                      const Box& box, int multiprocessors, const Stream& stream) {
   Weights<Radius> weights{{}, {}, length.base, length.factor, length.ceiling};
   for (int axis = 0; axis < 3; ++axis) {
     weights.smooth[axis] = Taps<Radius>::of(length.parts[(axis + 1) % 3].weights[axis]);
-    weights.slope[axis] = Taps<Radius>::of(length.parts[axis].weights[axis]);
+    weights.derivative[axis] = Taps<Radius>::of(length.parts[axis].weights[axis]);
   }
   const auto code = hasWholeRuns(in) ? gradientKernel<Radius, true> : gradientKernel<Radius, false>;
   const March march = planMarch(code, kThreads, kTileRows<Radius>, Radius, box, multiprocessors);
@@ -121,8 +121,8 @@ void launchWithRadius(const Array& in, const Array& out, const VectorLength& len
 
 }  // namespace
 
-void vectorLength(const Array& in, const Array& out, const VectorLength& length, const Box& box,
-                  int multiprocessors, const Stream& stream) {
+void gradientMagnitude(const Array& in, const Array& out, const GradientMagnitude& length,
+                       const Box& box, int multiprocessors, const Stream& stream) {
   const auto start =
       longestRadius(length.parts[0]) <= 4 ? launchWithRadius<4> : launchWithRadius<8>;
   start(in, out, length, box, multiprocessors, stream);

@@ -54,9 +54,9 @@ class BlockHistogram {
   __device__ void finish() const {
     __syncthreads();
     for (int bin = threadInBlock(); bin < BlockBins::kSpan; bin += Sweep::kThreads) {
-      if (bins_.near[bin] > 0) kernels::addShared(counts_[first_ + bin], bins_.near[bin]);
+      if (bins_.near[bin] > 0) kernels::atomicFetchAdd(counts_[first_ + bin], bins_.near[bin]);
     }
-    bins_.far.handOver(counts_);
+    bins_.far.flush(counts_);
   }
 
  private:
@@ -126,14 +126,14 @@ Sweep sweepOf(const Arrays& arrays, LabelFilter within, const Box& words) {
 
 }  // namespace
 
-void launchByRuns(const kernels::CountLevels& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream) {
+void launchOptimised(const kernels::CountLevels& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream) {
   const Sweep sweep = sweepOf(arrays, kernel.within, items);
   launch("histogram", countLevelsKernel, sweep.shape(), stream, sweep, kernel.counts);
 }
 
-void launchByRuns(const kernels::CountResiduals& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream) {
+void launchOptimised(const kernels::CountResiduals& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream) {
   const Sweep sweep = sweepOf(arrays, {}, items);
   launch("histogram of noise", countResidualsKernel, sweep.shape(), stream, sweep, kernel.counts);
 }

@@ -16,8 +16,8 @@ bool fitsOnePass(const SeparableKernel& kernel);
 void convolveInOnePass(const Array& in, const Array& out, const SeparableKernel& kernel,
                        const Box& box, int multiprocessors, const Stream& stream);
 /// Gradient magnitude in one pass. Each of the three kernels must satisfy `fitsOnePass`.
-void vectorLength(const Array& in, const Array& out, const VectorLength& length, const Box& box,
-                  int multiprocessors, const Stream& stream);
+void gradientMagnitude(const Array& in, const Array& out, const GradientMagnitude& length,
+                       const Box& box, int multiprocessors, const Stream& stream);
 /// Separable convolution of any radius. Takes two floats of `scratch` for each voxel of `box` and
 /// of its halo in x and y.
 void convolveInThreePasses(const Array& in, const Array& out, const SeparableKernel& kernel,
@@ -30,9 +30,9 @@ void medianByNetwork(const Array& in, const Array& out, const Box& box, const St
 void medianByWideNetwork(const Array& in, const Array& out, const Box& box, const Stream& stream);
 
 /// A median filter of any radius, by radix selection. It owns the tables that describe the window.
-class MedianByBits {
+class RadixSelectMedian {
  public:
-  MedianByBits(Int3 radius, ScratchPool& scratch, const Stream& stream);
+  RadixSelectMedian(Int3 radius, ScratchPool& scratch, const Stream& stream);
 
   /// Estimates the instructions per voxel.
   double cost() const;
@@ -46,19 +46,19 @@ class MedianByBits {
   std::shared_ptr<void> windows_;
 };
 
-void nearbyExtreme(const Array& in, const Array& out, Int3 radius, bool greatest, const Box& box,
-                   int multiprocessors, const Stream& stream);
+void smallMinMaxFilter(const Array& in, const Array& out, Int3 radius, bool isMax, const Box& box,
+                       int multiprocessors, const Stream& stream);
 
-struct ArraySegmentation {
+struct ArrayMaskedImage {
   const Array& intensities;
   const Array* labels = nullptr;
   LabelFilter within;  ///< The filter's bits must be in device memory.
 };
 
-void threshold(const ArraySegmentation& in, const Array& out, LevelRange range, Claim claim,
-               const Box& box, const Stream& stream);
+void threshold(const ArrayMaskedImage& in, const Array& out, LevelRange range,
+               LabelAssignment assignment, const Box& box, const Stream& stream);
 /// Widens `range`, which is in device memory, to cover the levels of the included voxels in `box`.
-void widenRange(const ArraySegmentation& in, LevelRange* range, const Box& box,
+void widenRange(const ArrayMaskedImage& in, LevelRange* range, const Box& box,
                 const Stream& stream);
 
 /// Launches a portable kernel on fewer than 2^31 `items`. Any of the arrays may be null.

@@ -1,6 +1,6 @@
-// An optimised `GatherSums` (label statistics) with the same results, compiled without fused
-// multiply-adds. A block loads tiles 32 voxels wide into shared memory. A warp computes the normal
-// of each boundary face together, and then threads sum the runs of each row.
+// An optimised `AccumulateLabelSums` (label statistics) with the same results, compiled without
+// fused multiply-adds. A block loads tiles 32 voxels wide into shared memory. A warp computes the
+// normal of each boundary face together, and then threads sum the runs of each row.
 
 #include "cuda/kernels/block_table.cuh"
 #include "cuda/kernels/by_runs.hpp"
@@ -10,16 +10,16 @@
 namespace vxs::cuda {
 namespace {
 
+using kernels::AccumulateLabelSums;
+using kernels::BoundaryFace;
 using kernels::Count;
-using kernels::Face;
-using kernels::GatherSums;
 using kernels::kWordBits;
 using kernels::Sums;
 
 constexpr int kSide = 8;  ///< A tile's size along y and z. Each of its slices has a warp.
 constexpr int kThreads = kSide * kLanes;
 constexpr int kTilesInABlock = 4;
-constexpr int kHalo = Face::kReach;
+constexpr int kHalo = BoundaryFace::kRadius;
 constexpr int kPaddedSide = kSide + 2 * kHalo;
 
 /// A tile in shared memory. Rows are padded to an odd number of banks to avoid bank conflicts.
@@ -76,7 +76,7 @@ __device__ Int3 unpacked(int number) {
 
 /// Returns the surface area of this lane's voxel in `row`. Each lane reads one position of a face's
 /// window, for which `weights` holds the packed gradient weights.
-__device__ float areaInRow(const Level* row, const int (&weights)[Face::kLayers],
+__device__ float areaInRow(const Level* row, const int (&weights)[BoundaryFace::kLayers],
                            const kernels::Triple<float>& spacing) {
   const int lane = static_cast<int>(threadIdx.x);
   const Level own = row[lane];
@@ -84,19 +84,19 @@ __device__ float areaInRow(const Level* row, const int (&weights)[Face::kLayers]
   if (!__any_sync(~0U, own != 0)) return area;
 #pragma unroll
   for (int number = 0; number < 6; ++number) {
-    const Face face{number};
+    const BoundaryFace face{number};
     const int outward = Tile::distanceTo(face.outward());
     const bool shows = own != 0 && row[lane + outward] != own;
-    const Level* window = row + Tile::distanceTo(face.offsetOf(0, lane % Face::kPlaces));
+    const Level* window = row + Tile::distanceTo(face.offsetOf(0, lane % BoundaryFace::kPlaces));
     int gradient = 0;
     for (unsigned faces = __ballot_sync(~0U, shows); faces != 0; faces &= faces - 1) {
       const int x = kernels::lowestBit(faces);
       const Level label = row[x];
       int part = 0;
 #pragma unroll
-      for (int layer = 0; layer < Face::kLayers; ++layer)
+      for (int layer = 0; layer < BoundaryFace::kLayers; ++layer)
         part += window[x + layer * outward] == label ? weights[layer] : 0;
-      const int sum = sumOfWarp(part);
+      const int sum = warpSum(part);
       if (x == lane) gradient = sum;
     }
     if (shows) area += face.area(unpacked(gradient), spacing);
@@ -115,21 +115,22 @@ __device__ void addInBlock(Sums& sums, const Sums& more) {
         if (const unsigned high = (amount >> 32) + carry; high != 0) atomicAdd(&halves[1], high);
       },
       [](std::uint32_t& target, std::uint32_t value) {
-        if (kernels::loadShared(target) < value) atomicMax(&target, value);
+        if (kernels::atomicLoad(target) < value) atomicMax(&target, value);
       });
 }
 
 __global__ void __launch_bounds__(kThreads)
-    gatherKernel(GatherSums kernel, SurfaceView values, Input labels, Box words) {
+    gatherKernel(AccumulateLabelSums kernel, SurfaceView values, Input labels, Box words) {
   __shared__ Tile tile;
   __shared__ BlockTable<Sums, 6> table;
   table.clear();
   const int lane = static_cast<int>(threadIdx.x);
   const int slice = static_cast<int>(threadIdx.y);
-  int weights[Face::kLayers];
+  int weights[BoundaryFace::kLayers];
 #pragma unroll
-  for (int layer = 0; layer < Face::kLayers; ++layer)
-    weights[layer] = lane < Face::kPlaces ? packed(Face::weightsOf(layer, lane)) : 0;
+  for (int layer = 0; layer < BoundaryFace::kLayers; ++layer)
+    weights[layer] =
+        lane < BoundaryFace::kPlaces ? packed(BoundaryFace::weightsOf(layer, lane)) : 0;
 
   for (int number = 0; number < kTilesInABlock; ++number) {
     const Int3 corner =
@@ -168,9 +169,9 @@ __global__ void __launch_bounds__(kThreads)
       const Int3 start = corner + Int3{first, y, slice};
       const kernels::Node owner = kernel.ownerOf(start, row[first]);
       if (owner >= kernel.sumCount) continue;
-      const Sums sums = GatherSums::sumsOfRun(start, end - first, row[first], [&](int x) {
-        return GatherSums::Voxel{tile.levels[slice][y][x - corner.x],
-                                 tile.areas[slice][y][x - corner.x]};
+      const Sums sums = AccumulateLabelSums::sumsOfRun(start, end - first, row[first], [&](int x) {
+        return AccumulateLabelSums::Voxel{tile.levels[slice][y][x - corner.x],
+                                          tile.areas[slice][y][x - corner.x]};
       });
       Sums* own = table.find(owner);
       own != nullptr ? addInBlock(*own, sums) : kernel.add(owner, sums);
@@ -182,8 +183,8 @@ __global__ void __launch_bounds__(kThreads)
 
 }  // namespace
 
-void launchByRuns(const GatherSums& kernel, const Arrays& arrays, const Box& items,
-                  const Stream& stream) {
+void launchOptimised(const AccumulateLabelSums& kernel, const Arrays& arrays, const Box& items,
+                     const Stream& stream) {
   launch("label statistics", gatherKernel,
          {covering(items.size, {1, kSide, kSide * kTilesInABlock}).blocks, {kLanes, kSide, 1}},
          stream, kernel, arrays.values->surface(), Input(arrays.labels), items);

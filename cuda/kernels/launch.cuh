@@ -16,9 +16,9 @@ struct LaunchShape {
   Int3 blocks;
   Int3 threads;
   std::size_t sharedBytes = 0;
-  /// Uses programmatic dependent launch, which saves 2 us. The kernel must satisfy `canStartEarly`,
-  /// and must begin with `awaitEarlierKernel`.
-  bool startsEarly = false;
+  /// Uses programmatic dependent launch, which saves 2 us. The kernel must satisfy
+  /// `supportsDependentLaunch`, and must begin with `awaitEarlierKernel`.
+  bool dependentLaunch = false;
 };
 
 __device__ inline void awaitEarlierKernel() {
@@ -29,7 +29,7 @@ __device__ inline void awaitEarlierKernel() {
 
 /// Whether the loaded code has `awaitEarlierKernel`'s wait. A new GPU may be running older PTX.
 template <typename Kernel>
-bool canStartEarly(Kernel* kernel) {
+bool supportsDependentLaunch(Kernel* kernel) {
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, kernel), "load this program's kernels");
   return attributes.ptxVersion >= 90;
@@ -84,7 +84,7 @@ void launch(const char* label, void (*kernel)(Parameters...), const LaunchShape&
                                   shape.sharedBytes,
                                   stream.handle(),
                                   &early,
-                                  shape.startsEarly ? 1U : 0U};
+                                  shape.dependentLaunch ? 1U : 0U};
 #ifdef VXS_PROFILER_RANGES
   nvtxRangePushA(label);
 #endif

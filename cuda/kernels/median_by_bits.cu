@@ -138,8 +138,8 @@ __device__ int highestOf(unsigned planes) { return kLanes - 1 - __clz(static_cas
 
 template <int Words, bool Rereads>
 __device__ Level medianOfBrick(const SurfaceView& in, Int3 corner, const Region& region) {
-  extern __shared__ __align__(16) unsigned room[];
-  Share<Words> share{room + threadIdx.y * kPlanes * Share<Words>::kStride,
+  extern __shared__ __align__(16) unsigned sharedMemory[];
+  Share<Words> share{sharedMemory + threadIdx.y * kPlanes * Share<Words>::kStride,
                      static_cast<int>(threadIdx.x)};
   const auto forEachShare = [&](const auto& visit) {
     if constexpr (Rereads) {
@@ -210,7 +210,7 @@ void launchWithWords(const Array& in, const Array& out, const Region& region, co
 
 }  // namespace
 
-MedianByBits::MedianByBits(Int3 radius, ScratchPool& scratch, const Stream& stream)
+RadixSelectMedian::RadixSelectMedian(Int3 radius, ScratchPool& scratch, const Stream& stream)
     : stream_(stream), rank_(static_cast<int>(voxelCount(windowSize(radius)) / 2)) {
   const Int3 size = kBrick + radius + radius;
   const auto voxels = static_cast<int>(voxelCount(size));
@@ -232,11 +232,11 @@ MedianByBits::MedianByBits(Int3 radius, ScratchPool& scratch, const Stream& stre
   windows_ = scratch.copyOf(std::as_bytes(std::span(windows)));
 }
 
-double MedianByBits::cost() const {
+double RadixSelectMedian::cost() const {
   return words_ * (words_ > kMostWarps * kManyWords ? 500.0 : 100.0);
 }
 
-void MedianByBits::operator()(const Array& in, const Array& out, const Box& box) const {
+void RadixSelectMedian::operator()(const Array& in, const Array& out, const Box& box) const {
   const Region region{static_cast<const short4*>(offsets_.get()),
                       static_cast<const unsigned*>(windows_.get()), words_, rank_};
   const auto start = words_ <= kFewWords ? launchWithWords<kFewWords> : launchWithWords<kManyWords>;

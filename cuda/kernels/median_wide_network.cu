@@ -20,7 +20,7 @@ constexpr int kDepth = 64;
 using Plane = Values<Pair, kPlane>;
 
 /// A sorted plane spilled to shared memory, as the registers are full. It is private to a thread.
-struct Shelf {
+struct SpilledPlane {
   unsigned (*rows)[kBlock];
   int thread;
 
@@ -59,7 +59,7 @@ __device__ __forceinline__ Plane sortedPlane(const TextureView& in, Int3 at) {
 }
 
 __global__ void __launch_bounds__(kBlock) medianKernel(TextureView in, SurfaceView out, Box box) {
-  __shared__ unsigned room[3][kPlane][kBlock];
+  __shared__ unsigned sharedMemory[3][kPlane][kBlock];
   const int thread = threadIdx.y * kThreads.x + threadIdx.x;
   const Int3 item = threadItem();
   const Int3 at = box.origin + Int3{2 * item.x, item.y, item.z * kDepth};
@@ -74,11 +74,11 @@ __global__ void __launch_bounds__(kBlock) medianKernel(TextureView in, SurfaceVi
 
   // At the start of the round for slices z and z + 1, these variables hold the sorted planes that
   // they name, relative to z. The first two rounds only fill them.
-  Shelf twoBefore{room[0], thread};
-  Shelf own{room[1], thread};
-  const Shelf oneAfter{room[2], thread};
+  SpilledPlane twoBefore{sharedMemory[0], thread};
+  SpilledPlane own{sharedMemory[1], thread};
+  const SpilledPlane oneAfter{sharedMemory[2], thread};
   Values<Pair, 2 * kPlane> oneBeforeAndOwn = {};
-  for (const Shelf& shelf : {twoBefore, own, oneAfter}) shelf.put({});
+  for (const SpilledPlane& spilled : {twoBefore, own, oneAfter}) spilled.put({});
 #pragma unroll 1
   for (int z = at.z - 4; z < endZ; z += 2) {
     const Plane twoAfter = sortedPlane(in, {at.x, at.y, z + 2});
@@ -91,7 +91,7 @@ __global__ void __launch_bounds__(kBlock) medianKernel(TextureView in, SurfaceVi
     const Plane threeAfter = sortedPlane(in, {at.x, at.y, z + 3});
     write(z + 1, medianOfBoth(common, threeAfter));
     oneAfter.put(threeAfter);
-    const Shelf nextOwn = twoBefore;
+    const SpilledPlane nextOwn = twoBefore;
     twoBefore = own;
     own = nextOwn;
   }

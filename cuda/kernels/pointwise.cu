@@ -7,7 +7,7 @@ namespace {
 /// Arrays are tiled, so a warp should cover a compact patch and not one long row.
 constexpr Int3 kThreads{4, 16, 4};
 
-struct SegmentationView {
+struct MaskedImageView {
   SurfaceView intensities;
   SurfaceView labels;
   bool hasLabels = false;
@@ -16,7 +16,7 @@ struct SegmentationView {
   __device__ Run labelsAt(Int3 at) const { return hasLabels ? readRun(labels, at) : Run{}; }
 };
 
-SegmentationView viewOf(const ArraySegmentation& in) {
+MaskedImageView viewOf(const ArrayMaskedImage& in) {
   const bool hasLabels = in.labels != nullptr;
   return {in.intensities.surface(), hasLabels ? in.labels->surface() : SurfaceView{}, hasLabels,
           in.within};
@@ -24,15 +24,15 @@ SegmentationView viewOf(const ArraySegmentation& in) {
 
 /// With `Plain`, there are no labels and no filter, and the code for them is left out.
 template <bool Plain>
-__global__ void thresholdKernel(SegmentationView in, SurfaceView out, LevelRange range, Claim claim,
-                                Box box) {
+__global__ void thresholdKernel(MaskedImageView in, SurfaceView out, LevelRange range,
+                                LabelAssignment assignment, Box box) {
   const Int3 at = firstVoxelOf(threadItem(), box);
   if (!isBeforeEnd(at, box)) return;
   const Run intensities = readRun(in.intensities, at);
   const Run labels = Plain ? Run{} : in.labelsAt(at);
   const unsigned seen = Plain ? kWholeRun : passing(labels, in.within);
   const Run result = makeRun([&](int i) {
-    return claim.apply(labels[i], inRange(intensities[i], range) && (seen >> i & 1U) != 0);
+    return assignment.apply(labels[i], inRange(intensities[i], range) && (seen >> i & 1U) != 0);
   });
   writeRun(out, at, result, box);
 }
@@ -65,14 +65,15 @@ void checkKernelsLoad() {
   check(cudaFuncGetAttributes(&attributes, rangeKernel), "load this program's kernels");
 }
 
-void threshold(const ArraySegmentation& in, const Array& out, LevelRange range, Claim claim,
-               const Box& box, const Stream& stream) {
+void threshold(const ArrayMaskedImage& in, const Array& out, LevelRange range,
+               LabelAssignment assignment, const Box& box, const Stream& stream) {
   const bool plain = in.labels == nullptr && in.within.bits == nullptr;
   launch("threshold", plain ? thresholdKernel<true> : thresholdKernel<false>,
-         covering(runsOf(box), kThreads), stream, viewOf(in), out.surface(), range, claim, box);
+         covering(runsOf(box), kThreads), stream, viewOf(in), out.surface(), range, assignment,
+         box);
 }
 
-void widenRange(const ArraySegmentation& in, LevelRange* range, const Box& box,
+void widenRange(const ArrayMaskedImage& in, LevelRange* range, const Box& box,
                 const Stream& stream) {
   const Sweep sweep{in.intensities.surface(), Input(in.labels), in.within, box};
   launch("range", rangeKernel, sweep.shape(), stream, sweep, range);

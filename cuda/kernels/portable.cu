@@ -18,8 +18,8 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 template <typename Kernel>
-constexpr bool kGoesByRuns = requires(const Kernel& kernel, const Stream& stream) {
-  launchByRuns(kernel, Arrays{}, Box{}, stream);
+constexpr bool kHasOptimisedLaunch = requires(const Kernel& kernel, const Stream& stream) {
+  launchOptimised(kernel, Arrays{}, Box{}, stream);
 };
 
 }  // namespace
@@ -31,8 +31,8 @@ void launchPortable(const kernels::Kernel& kernel, const Array* values, const Ar
       covering({static_cast<int>(voxelCount(items.size)), 1, 1}, {kThreads, 1, 1});
   std::visit(
       [&](const auto& which) {
-        if constexpr (kGoesByRuns<std::decay_t<decltype(which)>>) {
-          launchByRuns(which, arrays, items, stream);
+        if constexpr (kHasOptimisedLaunch<std::decay_t<decltype(which)>>) {
+          launchOptimised(which, arrays, items, stream);
         } else {
           launch("portable kernel", forEachItem<std::decay_t<decltype(which)>>, shape, stream,
                  which, arrays.volumes(), items);

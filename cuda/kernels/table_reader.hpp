@@ -28,14 +28,14 @@ class TableReader {
   static constexpr std::size_t kPageBytes = 1024;
   static constexpr std::size_t kPages = 1024;
 
-  struct Landing {
+  struct Staging {
     std::byte pages[kPages * kPageBytes];  // NOLINT(modernize-avoid-c-arrays)
     bool isWritten[kPages];                // NOLINT(modernize-avoid-c-arrays)
   };
 
-  bool startsEarly_;
-  PinnedBuffer<Landing> memory_;
-  Landing& landing_ = memory_.reserve(1).front();
+  bool dependentLaunch_;
+  PinnedBuffer<Staging> memory_;
+  Staging& staging_ = memory_.reserve(1).front();
 };
 
 }  // namespace vxs::cuda

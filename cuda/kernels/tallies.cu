@@ -24,7 +24,7 @@ constexpr int kRounds = 4;
 struct RunsOfWarp {
   static constexpr int kMost = kLanes * kWordBits + 1;
 
-  __device__ static RunsOfWarp of(const kernels::RunsView::OfAWord& own) {
+  __device__ static RunsOfWarp of(const kernels::RunsView::WordRuns& own) {
     // Include the run before the first word, which may extend into it.
     const Node first = max(__shfl_sync(~0U, own.earlier, 0), 1U) - 1;
     return {first, __shfl_sync(~0U, own.earlier + __popc(own.starts), kLanes - 1) - first};
@@ -48,7 +48,7 @@ struct Words {
     const auto numberIn = [](int round) {
       return static_cast<int>(blockIdx.x * kRounds + round) * kThreads + threadInBlock();
     };
-    kernels::RunsView::OfAWord own[kRounds];
+    kernels::RunsView::WordRuns own[kRounds];
 #pragma unroll
     for (int round = 0; round < kRounds; ++round) {
       const std::int64_t word = first + min(numberIn(round), count - 1);
@@ -67,26 +67,27 @@ struct Words {
 };
 
 __global__ void __launch_bounds__(kThreads)
-    countInPiecesKernel(kernels::CountInPieces kernel, Words words) {
+    countComponentVoxelsKernel(kernels::CountComponentVoxels kernel, Words words) {
   __shared__ BlockCounts counts;
   __shared__ unsigned allLengths[kWarps][RunsOfWarp::kMost];
   counts.clear();
   __syncthreads();
   unsigned* lengths = allLengths[threadIdx.y];
-  words.forEach(kernel.pieces.runs, kernel.counted, [&](auto /*word*/, auto own, RunsOfWarp runs) {
-    if (!__any_sync(~0U, own.bits != 0)) return;
-    for (Node i = threadIdx.x; i < runs.count; i += kLanes) lengths[i] = 0;
-    __syncwarp();
-    own.forEach(
-        [&](Node run, Word share) { atomicAdd(&lengths[run - runs.first], __popc(share)); });
-    __syncwarp();
-    for (Node i = threadIdx.x; i < runs.count; i += kLanes) {
-      if (lengths[i] > 0)
-        counts.add(kernel.counts, kernel.pieces.pieceOfRun[runs.first + i], lengths[i]);
-    }
-  });
+  words.forEach(
+      kernel.components.runs, kernel.counted, [&](auto /*word*/, auto own, RunsOfWarp runs) {
+        if (!__any_sync(~0U, own.bits != 0)) return;
+        for (Node i = threadIdx.x; i < runs.count; i += kLanes) lengths[i] = 0;
+        __syncwarp();
+        own.forEach(
+            [&](Node run, Word share) { atomicAdd(&lengths[run - runs.first], __popc(share)); });
+        __syncwarp();
+        for (Node i = threadIdx.x; i < runs.count; i += kLanes) {
+          if (lengths[i] > 0)
+            counts.add(kernel.counts, kernel.components.componentOfRun[runs.first + i], lengths[i]);
+        }
+      });
   __syncthreads();
-  counts.handOver(kernel.counts);
+  counts.flush(kernel.counts);
 }
 
 template <typename Test>
@@ -109,12 +110,12 @@ __global__ void __launch_bounds__(kThreads)
   __shared__ unsigned bins[kBins];
   for (int bin = threadInBlock(); bin < kBins; bin += kThreads) bins[bin] = 0;
   __syncthreads();
-  for (std::int64_t piece = first + blockIdx.x * kRounds * kThreads + threadInBlock(); piece < end;
-       piece += gridDim.x * kRounds * kThreads) {
+  for (std::int64_t component = first + blockIdx.x * kRounds * kThreads + threadInBlock();
+       component < end; component += gridDim.x * kRounds * kThreads) {
     Count sizes[kRounds];
 #pragma unroll
     for (int round = 0; round < kRounds; ++round) {
-      const std::int64_t own = piece + round * kThreads;
+      const std::int64_t own = component + round * kThreads;
       sizes[round] = own < end ? kernel.sizes[own] : kernel.end;
     }
 #pragma unroll
@@ -124,7 +125,7 @@ __global__ void __launch_bounds__(kThreads)
   }
   __syncthreads();
   for (int bin = threadInBlock(); bin < kBins; bin += kThreads) {
-    if (bins[bin] > 0) kernels::addShared(kernel.bins[bin], bins[bin]);
+    if (bins[bin] > 0) kernels::atomicFetchAdd(kernel.bins[bin], bins[bin]);
   }
 }
 
@@ -151,7 +152,7 @@ __device__ SumsOfWarps sumWarps(Node own) {
 /// Runs one pass of the prefix sum, with one block per chunk.
 template <typename Terms>
 __global__ void __launch_bounds__(kThreads)
-    sumChunksKernel(kernels::SumChunks<Terms> kernel, int firstChunk) {
+    prefixSumChunksKernel(kernels::PrefixSumChunks<Terms> kernel, int firstChunk) {
   const int chunk = firstChunk + static_cast<int>(blockIdx.x);
   const int lane = static_cast<int>(threadIdx.x);
   const std::int64_t end = std::min(kernel.length, (chunk + 1) * kernel.chunkLength);
@@ -160,7 +161,7 @@ __global__ void __launch_bounds__(kThreads)
   if (kernel.second) {
     for (int earlier = threadInBlock(); earlier < chunk; earlier += kThreads)
       sum += kernel.totals[earlier];
-    sum = sumWarps(sumOfWarp(sum)).all;
+    sum = sumWarps(warpSum(sum)).all;
   }
   for (std::int64_t tile = chunk * kernel.chunkLength; tile < end; tile += kRounds * kThreads) {
     Node terms[kRounds];
@@ -175,25 +176,25 @@ __global__ void __launch_bounds__(kThreads)
       sum += all;
       continue;
     }
-    const SumsOfWarps warps = sumWarps(sumOfWarp(all));
+    const SumsOfWarps warps = sumWarps(warpSum(all));
     Node before = sum + warps.earlier;
     // The whole block initialises the union-find nodes, so that the writes coalesce.
-    constexpr bool kPlants = std::is_same_v<Terms, kernels::StartsOfRuns>;
-    if constexpr (kPlants) {
+    constexpr bool kInitsUnionFind = std::is_same_v<Terms, kernels::RunStartTerms>;
+    if constexpr (kInitsUnionFind) {
       for (Node i = threadInBlock(); i < warps.all; i += kThreads)
         kernel.terms.forest.parents[sum + i] = sum + i;
     }
     sum += warps.all;
 #pragma unroll
     for (int round = 0; round < kRounds; ++round) {
-      const Node upToOwn = before + sumUpToLane(terms[round], lane);
+      const Node upToOwn = before + warpInclusiveScan(terms[round], lane);
       if (const std::int64_t index = tile + ownStart + round * kLanes; index < end)
-        kernel.terms.take(index, kPlants ? 0 : terms[round], upToOwn - terms[round]);
+        kernel.terms.take(index, kInitsUnionFind ? 0 : terms[round], upToOwn - terms[round]);
       before = __shfl_sync(~0U, upToOwn, kLanes - 1);
     }
   }
   if (kernel.second) return;
-  sum = sumWarps(sumOfWarp(sum)).all;
+  sum = sumWarps(warpSum(sum)).all;
   if (threadInBlock() == 0) kernel.totals[chunk] = sum;
 }
 
@@ -203,46 +204,46 @@ LaunchShape inBlocks(std::int64_t blocks) {
 
 }  // namespace
 
-void launchByRuns(const kernels::CountInPieces& kernel, const Arrays& /*arrays*/, const Box& items,
-                  const Stream& stream) {
+void launchOptimised(const kernels::CountComponentVoxels& kernel, const Arrays& /*arrays*/,
+                     const Box& items, const Stream& stream) {
   const Words words(items, kernel.counted.words.size);
-  launch("component voxel count", countInPiecesKernel, inBlocks(words.blocks()), stream, kernel,
-         words);
+  launch("component voxel count", countComponentVoxelsKernel, inBlocks(words.blocks()), stream,
+         kernel, words);
 }
 
 template <typename Test>
-void launchByRuns(const kernels::ChooseRuns<Test>& kernel, const Arrays& /*arrays*/,
-                  const Box& items, const Stream& stream) {
+void launchOptimised(const kernels::ChooseRuns<Test>& kernel, const Arrays& /*arrays*/,
+                     const Box& items, const Stream& stream) {
   const Words words(items, kernel.out.words.size);
   launch("choice of runs", chooseRunsKernel<Test>, inBlocks(words.blocks()), stream, kernel, words);
 }
 
-template void launchByRuns(const kernels::ChooseRuns<kernels::HasMarkedRoot>&, const Arrays&,
-                           const Box&, const Stream&);
-template void launchByRuns(const kernels::ChooseRuns<kernels::CountsAtLeast>&, const Arrays&,
-                           const Box&, const Stream&);
+template void launchOptimised(const kernels::ChooseRuns<kernels::HasMarkedRoot>&, const Arrays&,
+                              const Box&, const Stream&);
+template void launchOptimised(const kernels::ChooseRuns<kernels::CountsAtLeast>&, const Arrays&,
+                              const Box&, const Stream&);
 
-void launchByRuns(const kernels::CountSizes& kernel, const Arrays& /*arrays*/, const Box& items,
-                  const Stream& stream) {
+void launchOptimised(const kernels::CountSizes& kernel, const Arrays& /*arrays*/, const Box& items,
+                     const Stream& stream) {
   const std::int64_t first = kernels::List::indexOf(items.origin);
-  const std::int64_t end = std::min(first + voxelCount(items.size), kernel.pieces.length);
+  const std::int64_t end = std::min(first + voxelCount(items.size), kernel.components.length);
   const int blocks = std::min(ceilDiv(static_cast<int>(end - first), kRounds * kThreads),
                               2048 / kThreads * multiprocessorCount());
   launch("histogram of sizes", countSizesKernel, inBlocks(blocks), stream, kernel, first, end);
 }
 
 template <typename Terms>
-void launchByRuns(const kernels::SumChunks<Terms>& kernel, const Arrays& /*arrays*/,
-                  const Box& items, const Stream& stream) {
-  launch("prefix sum", sumChunksKernel<Terms>, inBlocks(items.size.y), stream, kernel,
+void launchOptimised(const kernels::PrefixSumChunks<Terms>& kernel, const Arrays& /*arrays*/,
+                     const Box& items, const Stream& stream) {
+  launch("prefix sum", prefixSumChunksKernel<Terms>, inBlocks(items.size.y), stream, kernel,
          items.origin.y);
 }
 
-template void launchByRuns(const kernels::SumChunks<kernels::StartsOfRuns>&, const Arrays&,
-                           const Box&, const Stream&);
-template void launchByRuns(const kernels::SumChunks<kernels::Roots>&, const Arrays&, const Box&,
-                           const Stream&);
-template void launchByRuns(const kernels::SumChunks<kernels::Ties>&, const Arrays&, const Box&,
-                           const Stream&);
+template void launchOptimised(const kernels::PrefixSumChunks<kernels::RunStartTerms>&,
+                              const Arrays&, const Box&, const Stream&);
+template void launchOptimised(const kernels::PrefixSumChunks<kernels::RootTerms>&, const Arrays&,
+                              const Box&, const Stream&);
+template void launchOptimised(const kernels::PrefixSumChunks<kernels::TieBreakTerms>&,
+                              const Arrays&, const Box&, const Stream&);
 
 }  // namespace vxs::cuda

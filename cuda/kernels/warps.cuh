@@ -6,7 +6,7 @@ namespace vxs::cuda {
 inline constexpr int kLanes = 32;
 
 template <typename Integer>
-__device__ Integer sumOfWarp(Integer own) {
+__device__ Integer warpSum(Integer own) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_add_sync(~0U, own);
 #else
@@ -17,7 +17,7 @@ __device__ Integer sumOfWarp(Integer own) {
 }
 
 /// Inclusive prefix sum: adds `own` over this lane and all earlier lanes.
-__device__ inline unsigned sumUpToLane(unsigned own, int lane) {
+__device__ inline unsigned warpInclusiveScan(unsigned own, int lane) {
 #pragma unroll
   for (int reach = 1; reach < kLanes; reach *= 2) {
     const unsigned earlier = __shfl_up_sync(~0U, own, reach);

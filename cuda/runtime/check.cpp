@@ -16,20 +16,20 @@ void check(cudaError_t status, std::string_view attempt) {
   if (status == cudaErrorMemoryAllocation) throw OutOfMemory(message);
   constexpr auto kContained = static_cast<cudaError_t>(226);  // which CUDA 12.0 does not name
   // These errors are sticky: they leave the CUDA context unusable for the rest of the process.
-  constexpr std::array kLasting{cudaErrorAssert,
-                                cudaErrorECCUncorrectable,
-                                cudaErrorHardwareStackError,
-                                cudaErrorIllegalAddress,
-                                cudaErrorIllegalInstruction,
-                                cudaErrorInvalidAddressSpace,
-                                cudaErrorInvalidPc,
-                                cudaErrorLaunchFailure,
-                                cudaErrorLaunchTimeout,
-                                cudaErrorMisalignedAddress,
-                                cudaErrorExternalDevice,
-                                cudaErrorMpsClientTerminated,
-                                kContained};
-  if (std::ranges::count(kLasting, status) == 0) throw Error(message);
+  constexpr std::array kStickyErrors{cudaErrorAssert,
+                                     cudaErrorECCUncorrectable,
+                                     cudaErrorHardwareStackError,
+                                     cudaErrorIllegalAddress,
+                                     cudaErrorIllegalInstruction,
+                                     cudaErrorInvalidAddressSpace,
+                                     cudaErrorInvalidPc,
+                                     cudaErrorLaunchFailure,
+                                     cudaErrorLaunchTimeout,
+                                     cudaErrorMisalignedAddress,
+                                     cudaErrorExternalDevice,
+                                     cudaErrorMpsClientTerminated,
+                                     kContained};
+  if (std::ranges::count(kStickyErrors, status) == 0) throw Error(message);
   throw Error(message +
               ".\nThe GPU cannot be used until Voxelsmith is started again, if need be with "
               "--engine cpu. A window can still save its steps, and offers them back.");

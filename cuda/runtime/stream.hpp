@@ -27,10 +27,10 @@ class Stream {
   /// Copies host `bytes` to the device in stream order. The caller may change or free them at once,
   /// which `cudaMemcpyAsync` does not promise. Small uploads rarely block.
   void upload(void* target, std::span<const std::byte> bytes) const {
-    constexpr std::size_t kRoom = std::size_t{256} * 1024;
-    uploading_.reserve(kRoom);  // never reallocate: queued copies point into it
+    constexpr std::size_t kStagingBytes = std::size_t{256} * 1024;
+    uploading_.reserve(kStagingBytes);  // never reallocate: queued copies point into it
     const std::size_t used = uploading_.size();
-    const bool fits = used + bytes.size() <= kRoom;
+    const bool fits = used + bytes.size() <= kStagingBytes;
     if (fits) uploading_.insert(uploading_.end(), bytes.begin(), bytes.end());
     check(cudaMemcpyAsync(target, fits ? uploading_.data() + used : bytes.data(), bytes.size(),
                           cudaMemcpyHostToDevice, handle_),

@@ -38,23 +38,23 @@ FindFunction loadEgl() {
 }
 
 /// Whether `device` is CUDA's device 0. EGL also lists the cards that CUDA_VISIBLE_DEVICES hides.
-bool isFirstOfCuda(EGLDeviceEXT device) {
+bool isCudaDeviceZero(EGLDeviceEXT device) {
   constexpr EGLint kCudaDevice = 0x323A;  // EGL_CUDA_DEVICE_NV, from EGL_NV_device_cuda
   EGLAttrib index = -1;
   return eglQueryDeviceAttribEXT(device, kCudaDevice, &index) == EGL_TRUE && index == 0;
 }
 
 std::vector<EGLDeviceEXT> devicesByPreference() {
-  constexpr int kMostDevices = 64;
-  std::vector<EGLDeviceEXT> devices(kMostDevices);
+  constexpr int kMaxDevices = 64;
+  std::vector<EGLDeviceEXT> devices(kMaxDevices);
   EGLint count = 0;
-  eglQueryDevicesEXT(kMostDevices, devices.data(), &count);
+  eglQueryDevicesEXT(kMaxDevices, devices.data(), &count);
   devices.resize(count);
   std::ranges::stable_sort(devices, {}, [](EGLDeviceEXT device) {
     const char* listed = eglQueryDeviceStringEXT(device, EGL_EXTENSIONS);
     const std::string_view extensions = listed != nullptr ? listed : "";
     if (extensions.find("EGL_NV_device_cuda") != std::string_view::npos)
-      return isFirstOfCuda(device) ? 0 : 1;
+      return isCudaDeviceZero(device) ? 0 : 1;
     return extensions.find("EGL_MESA_device_software") == std::string_view::npos ? 2 : 3;
   });
   return devices;

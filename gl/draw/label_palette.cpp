@@ -4,22 +4,24 @@
 
 namespace vxs::gl {
 
-void LabelPalette::bind(const LabelStyles& styles, const std::map<Level, LabelLook>& looks) {
+void LabelPalette::bind(const LabelStyles& styles,
+                        const std::map<Level, LabelAppearance>& appearances) {
   constexpr GLuint kBinding = 1;  // as in volume.glsl
-  if (styles_ != styles || looks_ != looks) {
+  if (styles_ != styles || appearances_ != appearances) {
     std::vector<std::array<std::uint8_t, 4>> packed(kMaxLevel + 1);
     for (int label = 1; label <= kMaxLevel; ++label) {
       const auto [red, green, blue] = colourOf(static_cast<Level>(label), styles);
       packed[label] = {red, green, blue, 255};
     }
-    for (const auto& [label, look] : looks) {
-      const bool shown = look.visible && label != 0;
-      packed[label][3] = static_cast<std::uint8_t>(std::lround(shown ? 255 * look.opacity : 0));
+    for (const auto& [label, appearanceOfLabel] : appearances) {
+      const bool shown = appearanceOfLabel.visible && label != 0;
+      packed[label][3] =
+          static_cast<std::uint8_t>(std::lround(shown ? 255 * appearanceOfLabel.opacity : 0));
     }
     glNamedBufferData(colours_.id(), std::ssize(packed) * GLsizeiptr{sizeof(packed[0])},
                       packed.data(), GL_STATIC_DRAW);
     styles_ = styles;
-    looks_ = looks;
+    appearances_ = appearances;
   }
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, kBinding, colours_.id());
 }

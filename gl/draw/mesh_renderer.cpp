@@ -39,7 +39,7 @@ void MeshRenderer::draw(const std::shared_ptr<const Mesh>& mesh, const Appearanc
   }
   const glm::dmat3 axes(camera.axes.right, camera.axes.up, camera.axes.towardsViewer());
   const glm::dmat4 toView =
-      glm::translate(glm::dmat4(glm::transpose(axes)), middle_ - camera.eye());
+      glm::translate(glm::dmat4(glm::transpose(axes)), centroid_ - camera.eye());
   program_.set("toView", toView);
   program_.set("toClip", projectionOf(camera, target.size, -toView[3].z, radius_));
   program_.set("colour", glm::dvec3(0.86, 0.85, 0.82));
@@ -64,13 +64,13 @@ void MeshRenderer::draw(const std::shared_ptr<const Mesh>& mesh, const Appearanc
 void MeshRenderer::upload(const Mesh& mesh) {
   glm::dvec3 sum(0);
   for (const glm::dvec3& vertex : mesh.vertices) sum += vertex;
-  middle_ = sum / std::max(static_cast<double>(mesh.vertices.size()), 1.0);
+  centroid_ = sum / std::max(static_cast<double>(mesh.vertices.size()), 1.0);
   radius_ = kFinestSpacingMm;
   std::vector<Vertex> vertices;
   vertices.reserve(mesh.vertices.size());
   for (const glm::dvec3& vertex : mesh.vertices) {
-    vertices.push_back({vertex - middle_, glm::vec3(0)});
-    radius_ = std::max(radius_, 1.01 * glm::distance(vertex, middle_));
+    vertices.push_back({vertex - centroid_, glm::vec3(0)});
+    radius_ = std::max(radius_, 1.01 * glm::distance(vertex, centroid_));
   }
   for (const auto& [a, b, c] : mesh.triangles) {
     const glm::vec3 normal =
@@ -81,12 +81,12 @@ void MeshRenderer::upload(const Mesh& mesh) {
 
   glNamedBufferData(vertices_.id(), std::ssize(vertices) * GLsizeiptr{sizeof(Vertex)},
                     vertices.data(), GL_STATIC_DRAW);
-  glNamedBufferData(corners_.id(),
+  glNamedBufferData(indices_.id(),
                     std::ssize(mesh.triangles) * GLsizeiptr{sizeof(mesh.triangles[0])},
                     mesh.triangles.data(), GL_STATIC_DRAW);
   checkErrors("show the mesh");
   glVertexArrayVertexBuffer(layout_.id(), 0, vertices_.id(), 0, sizeof(Vertex));
-  glVertexArrayElementBuffer(layout_.id(), corners_.id());
+  glVertexArrayElementBuffer(layout_.id(), indices_.id());
   for (const GLuint attribute : {0, 1}) {
     glEnableVertexArrayAttrib(layout_.id(), attribute);
     glVertexArrayAttribFormat(layout_.id(), attribute, 3, GL_FLOAT, GL_FALSE,

@@ -25,12 +25,12 @@ class MeshRenderer {
 
   Program program_{"mesh.vert", "mesh.frag"};
   Buffer vertices_ = Buffer::create();
-  Buffer corners_ = Buffer::create();
+  Buffer indices_ = Buffer::create();
   VertexArray layout_ = VertexArray::create();
   Canvas canvas_;
   Texture depth_;
   std::weak_ptr<const Mesh> uploaded_;
-  glm::dvec3 middle_{0};
+  glm::dvec3 centroid_{0};
   double radius_ = 0;
 };
 

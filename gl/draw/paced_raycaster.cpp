@@ -17,7 +17,7 @@ constexpr double kSoftwareBudgetSeconds = 0.04;
 constexpr double kGpuSecondsPerPixel = 2e-9;
 constexpr double kSoftwareSecondsPerPixel = 3e-6;
 /// The largest downsampling factor of a preview. A coarser picture shows too little.
-constexpr double kMostCoarsening = 8;
+constexpr double kMaxDownsampling = 8;
 constexpr int kRowsOfAWorkGroup = 8;
 
 double area(glm::ivec2 size) { return static_cast<double>(size.x) * size.y; }
@@ -26,91 +26,93 @@ double secondsSince(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-double timedCast(Raycaster& raycaster, const Shot& shot, const Pass& pass, const Frame& frame) {
-  raycaster.prepare(shot, pass.shadows);  // untimed, as its cost is not per pixel
+double timedCast(Raycaster& raycaster, const RenderInput& input, const Pass& pass,
+                 const AccumulationBuffer& frame) {
+  raycaster.prepare(input, pass.shadows);  // untimed, as its cost is not per pixel
   glFinish();
   const auto start = Clock::now();
-  raycaster.cast(shot, pass, frame);
+  raycaster.cast(input, pass, frame);
   glFinish();
   return secondsSince(start);
 }
 
 }  // namespace
 
-PacedRaycaster::PacedRaycaster(FrameFilterFactory makeFilter) : frame_(std::move(makeFilter)) {
+ProgressiveRaycaster::ProgressiveRaycaster(FrameFilterFactory makeFilter)
+    : frame_(std::move(makeFilter)) {
   const bool software = describeContext().software;
   budgetSeconds_ = software ? kSoftwareBudgetSeconds : kGpuBudgetSeconds;
   const double guess = software ? kSoftwareSecondsPerPixel : kGpuSecondsPerPixel;
   secondsPerPixel_ = {guess, 2 * guess};
 }
 
-void PacedRaycaster::draw(const Shot& shot, const Target& target, bool refine) {
+void ProgressiveRaycaster::draw(const RenderInput& input, const Target& target, bool refine) {
   if (target.size != canvas_.size()) restart();
   canvas_.resize(target.size);
-  frame_.cover(Region::whole(target.size));
+  frame_.setRegion(Region::whole(target.size));
   if (stage_ == Stage::Changed) {
-    start(shot, refine);
+    start(input, refine);
   } else if (stage_ == Stage::Sharpening) {
-    sharpen(shot);
+    sharpen(input);
   } else if (stage_ == Stage::Converging) {
-    converge(shot);
+    converge(input);
   }
   canvas_.copyTo(target);
 }
 
-void PacedRaycaster::start(const Shot& shot, bool refine) {
-  shadows_ = refine && shot.appearance.shadows && !isProjection(shot.appearance.mode);
-  passesNeeded_ = refine ? passesToConverge(shot.appearance) : 1;
+void ProgressiveRaycaster::start(const RenderInput& input, bool refine) {
+  shadows_ = refine && input.appearance.shadows && !isProjection(input.appearance.mode);
+  passesNeeded_ = refine ? passesToConverge(input.appearance) : 1;
   passesDone_ = rowsDone_ = 0;
   secondsInPass_ = 0;
   stage_ = Stage::Sharpening;
   if (shadows_ && frame_.hasFilter() && secondsForPass(true) <= budgetSeconds_) {
-    castBand(shot, true, HUGE_VAL);
-    return show(shot.appearance);
+    castBand(input, true, HUGE_VAL);
+    return show(input.appearance);
   }
   const double budgets = secondsForPass(false) / budgetSeconds_;
-  if (budgets <= 1) return sharpen(shot);
+  if (budgets <= 1) return sharpen(input);
 
   // The factor is rounded up to a multiple of 0.5, so that the size does not change every frame.
-  const double factor = std::ceil(2 * std::min(std::sqrt(budgets), kMostCoarsening)) / 2;
+  const double factor = std::ceil(2 * std::min(std::sqrt(budgets), kMaxDownsampling)) / 2;
   coarse_.resize(glm::ceil(glm::dvec2(canvas_.size()) / factor));
-  coarseFrame_.cover(Region::whole(coarse_.size()));
+  coarseFrame_.setRegion(Region::whole(coarse_.size()));
   const Rows rows = coarseFrame_.allRows();
   secondsPerPixel_[0] =
-      timedCast(raycaster_, shot, {.rows = rows}, coarseFrame_) / area(coarse_.size());
-  coarseFrame_.develop(shot.appearance, 0, coarse_, rows);
+      timedCast(raycaster_, input, {.rows = rows}, coarseFrame_) / area(coarse_.size());
+  coarseFrame_.toneMap(input.appearance, 0, coarse_, rows);
   coarse_.copyTo(canvas_.target());
 }
 
-void PacedRaycaster::sharpen(const Shot& shot) {
-  frame_.develop(shot.appearance, 0, canvas_, castBand(shot, false, budgetSeconds_));
+void ProgressiveRaycaster::sharpen(const RenderInput& input) {
+  frame_.toneMap(input.appearance, 0, canvas_, castBand(input, false, budgetSeconds_));
   if (passesDone_ == 0) return;
   if (shadows_) passesDone_ = 0;
   stage_ = passesDone_ < passesNeeded_ ? Stage::Converging : Stage::Done;
 }
 
-void PacedRaycaster::converge(const Shot& shot) {
+void ProgressiveRaycaster::converge(const RenderInput& input) {
   const auto start = Clock::now();
   const int passesBefore = passesDone_;
   do {
-    castBand(shot, shadows_, budgetSeconds_);
+    castBand(input, shadows_, budgetSeconds_);
   } while (rowsDone_ == 0 && passesDone_ < passesNeeded_ &&
            secondsSince(start) + secondsForPass(shadows_) < budgetSeconds_);
-  if (passesDone_ > passesBefore && rowsDone_ == 0) show(shot.appearance);
+  if (passesDone_ > passesBefore && rowsDone_ == 0) show(input.appearance);
 }
 
-void PacedRaycaster::show(const Appearance& appearance) {
+void ProgressiveRaycaster::show(const Appearance& appearance) {
   stage_ = passesDone_ < passesNeeded_ ? Stage::Converging : Stage::Done;
   if (!isDone() && shadows_ && frame_.hasFilter())
-    return frame_.developFiltered(appearance, passesDone_, canvas_);
+    return frame_.toneMapFiltered(appearance, passesDone_, canvas_);
   // Shadows are noisy in the first passes, so their strength ramps up with the number of passes.
   constexpr int kPassesToFadeIn = 16;
   const double strength =
       static_cast<double>(passesDone_) / std::min(kPassesToFadeIn, passesNeeded_);
-  frame_.develop(appearance, std::min(strength, 1.0), canvas_, frame_.allRows());
+  frame_.toneMap(appearance, std::min(strength, 1.0), canvas_, frame_.allRows());
 }
 
-Rows PacedRaycaster::castBand(const Shot& shot, bool shadows, double seconds) {
+Rows ProgressiveRaycaster::castBand(const RenderInput& input, bool shadows, double seconds) {
   const int height = canvas_.size().y;
   const double fitting =
       std::max<double>(height * seconds / secondsForPass(shadows), kRowsOfAWorkGroup);
@@ -118,7 +120,7 @@ Rows PacedRaycaster::castBand(const Shot& shot, bool shadows, double seconds) {
   const int count =
       fitting >= left ? left : static_cast<int>(fitting) / kRowsOfAWorkGroup * kRowsOfAWorkGroup;
   const Rows rows{left - count, count};
-  secondsInPass_ += timedCast(raycaster_, shot, {passesDone_, shadows, rows}, frame_);
+  secondsInPass_ += timedCast(raycaster_, input, {passesDone_, shadows, rows}, frame_);
   rowsDone_ += count;
   if (rowsDone_ == height) {
     secondsPerPixel_.at(shadows ? 1 : 0) = std::exchange(secondsInPass_, 0) / area(canvas_.size());
@@ -128,7 +130,7 @@ Rows PacedRaycaster::castBand(const Shot& shot, bool shadows, double seconds) {
   return rows;
 }
 
-double PacedRaycaster::secondsForPass(bool shadows) const {
+double ProgressiveRaycaster::secondsForPass(bool shadows) const {
   return secondsPerPixel_.at(shadows ? 1 : 0) * area(canvas_.size());
 }
 

@@ -9,17 +9,17 @@ namespace vxs::gl {
 /// After a change, the first call draws the best picture that fits: with denoised shadows, without
 /// shadows, or at lower resolution. Later calls reach full resolution, and then accumulate passes
 /// until the lighting has converged. After that, calls only copy the finished picture.
-class PacedRaycaster {
+class ProgressiveRaycaster {
  public:
-  explicit PacedRaycaster(FrameFilterFactory makeFilter = {});
+  explicit ProgressiveRaycaster(FrameFilterFactory makeFilter = {});
 
   /// Call this when anything that is drawn has changed.
   void restart() { stage_ = Stage::Changed; }
   /// Renders for one time budget, and copies the picture so far to `target`. Without `refine`,
   /// rendering ends at the first full-resolution pass. Call `restart` when `refine` changes.
-  void draw(const Shot& shot, const Target& target, bool refine = true);
-  std::optional<glm::dvec3> pick(const Shot& shot, glm::ivec2 pixel, glm::ivec2 size) {
-    return raycaster_.pick(shot, pixel, size);
+  void draw(const RenderInput& input, const Target& target, bool refine = true);
+  std::optional<glm::dvec3> pick(const RenderInput& input, glm::ivec2 pixel, glm::ivec2 size) {
+    return raycaster_.pick(input, pixel, size);
   }
 
   /// Whether the picture has reached full resolution.
@@ -29,18 +29,18 @@ class PacedRaycaster {
  private:
   enum class Stage { Changed, Sharpening, Converging, Done };
 
-  void start(const Shot& shot, bool refine);
-  void sharpen(const Shot& shot);
-  void converge(const Shot& shot);
+  void start(const RenderInput& input, bool refine);
+  void sharpen(const RenderInput& input);
+  void converge(const RenderInput& input);
   void show(const Appearance& appearance);
   /// Casts as many more rows of the current pass as fit in `seconds`, and returns those rows.
-  Rows castBand(const Shot& shot, bool shadows, double seconds);
+  Rows castBand(const RenderInput& input, bool shadows, double seconds);
   double secondsForPass(bool shadows) const;
 
   Raycaster raycaster_;
-  Frame frame_;
+  AccumulationBuffer frame_;
   Canvas canvas_;
-  Frame coarseFrame_;
+  AccumulationBuffer coarseFrame_;
   Canvas coarse_;
   double budgetSeconds_;
   std::array<double, 2> secondsPerPixel_;  ///< Last measured: without, then with shadows.

@@ -9,8 +9,8 @@
 namespace vxs::gl {
 
 /// The volumes, appearance and camera of a 3D picture. It holds references, so make one per draw.
-struct Shot {
-  Subject subject;
+struct RenderInput {
+  VolumeLayers layers;
   const Appearance& appearance;
   const Camera& camera;
 };
@@ -33,25 +33,25 @@ class Raycaster {
   explicit Raycaster(const Sampling& sampling = {}) : sampling_(sampling) {}
 
   /// Compiles shaders and updates the empty-space skipping maps now, so that `cast` need not.
-  void prepare(const Shot& shot, bool shadows);
-  void cast(const Shot& shot, const Pass& pass, const Frame& frame);
+  void prepare(const RenderInput& input, bool shadows);
+  void cast(const RenderInput& input, const Pass& pass, const AccumulationBuffer& frame);
   /// Renders a whole picture in one pass, without shadows.
-  void draw(const Subject& subject, const Appearance& appearance, const Camera& camera,
+  void draw(const VolumeLayers& layers, const Appearance& appearance, const Camera& camera,
             const Canvas& canvas);
   /// The patient-space point that contributes most to `pixel`; nothing if that is transparent.
-  std::optional<glm::dvec3> pick(const Shot& shot, glm::ivec2 pixel, glm::ivec2 size);
+  std::optional<glm::dvec3> pick(const RenderInput& input, glm::ivec2 pixel, glm::ivec2 size);
 
  private:
-  const Program& programFor(const Shot& shot, bool shadows);
-  void bindEmptySpace(const Shot& shot);
+  const Program& programFor(const RenderInput& input, bool shadows);
+  void bindEmptySpace(const RenderInput& input);
 
   Sampling sampling_;
   Programs programs_;
-  TransferTable table_;
+  PreintegrationTable table_;
   LabelPalette palette_;
   BrickMap scanBricks_;
   BrickMap labelBricks_;
-  Frame frame_;
+  AccumulationBuffer frame_;
 };
 
 /// Sets the uniforms of `shading.glsl` for `view`, with directions expressed in the basis `axes`.

@@ -11,7 +11,7 @@ namespace vxs::gl {
 class SliceRenderer {
  public:
   /// Draws the tile that starts at `origin` into `canvas`. Label outlines are `scale` pixels wide.
-  void draw(const Subject& subject, const Appearance& appearance, const SliceGeometry& geometry,
+  void draw(const VolumeLayers& layers, const Appearance& appearance, const SliceGeometry& geometry,
             const Canvas& canvas, float scale = 1, glm::ivec2 origin = {0, 0});
 
  private:

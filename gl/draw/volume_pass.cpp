@@ -18,18 +18,18 @@ glm::dvec3 voxelVector(const Grid& grid, const glm::dvec3& vector) {
   return (vector * grid.direction) / grid.spacing;
 }
 
-VolumeTexture* shownLabels(const Subject& subject, const Appearance& appearance) {
-  return appearance.showLabels ? subject.labelled().labels.get() : nullptr;
+VolumeTexture* shownLabels(const VolumeLayers& layers, const Appearance& appearance) {
+  return appearance.showLabels ? layers.labelled().labels.get() : nullptr;
 }
 
-void withVolumes(const Program& program, LabelPalette& palette, const Subject& subject,
+void withVolumes(const Program& program, LabelPalette& palette, const VolumeLayers& layers,
                  const Appearance& appearance, const ValueRange& window,
                  const std::function<void()>& dispatch) {
-  const ShownState& scan = subject.scan;
-  const Overlay& overlay = subject.overlay;
+  const ShownState& scan = layers.scan;
+  const Overlay& overlay = layers.overlay;
   // The index of each volume is its texture unit in volume.glsl.
   const std::vector<VolumeTexture*> volumes{
-      scan.intensities.get(), shownLabels(subject, appearance),
+      scan.intensities.get(), shownLabels(layers, appearance),
       overlay.state != nullptr ? overlay.state->intensities.get() : nullptr};
   program.set("volumeSize", toVector(scan.grid.size));
   program.set("spacing", scan.grid.spacing);
@@ -42,7 +42,7 @@ void withVolumes(const Program& program, LabelPalette& palette, const Subject& s
     program.set("quantityMapping", sampleMapping(overlay.state->scale, overlay.window));
     program.set("quantityMap", stopsOf(overlay.colourMap));
   }
-  palette.bind(subject.labelled().labelStyles, appearance.labelLooks);
+  palette.bind(layers.labelled().labelStyles, appearance.labelAppearances);
 
   const TextureAccess access(volumes);
   GLuint unit = 0;

@@ -14,11 +14,11 @@ glm::dvec3 voxelPoint(const Grid& grid, const glm::dvec3& position);
 glm::dvec3 voxelVector(const Grid& grid, const glm::dvec3& vector);
 
 /// The label texture to draw; null if there are no labels or they are hidden.
-VolumeTexture* shownLabels(const Subject& subject, const Appearance& appearance);
+VolumeTexture* shownLabels(const VolumeLayers& layers, const Appearance& appearance);
 
-/// Locks and binds the textures of `subject`, sets the uniforms of `program` that display the
+/// Locks and binds the textures of `layers`, sets the uniforms of `program` that display the
 /// values in `window`, and calls `dispatch`.
-void withVolumes(const Program& program, LabelPalette& palette, const Subject& subject,
+void withVolumes(const Program& program, LabelPalette& palette, const VolumeLayers& layers,
                  const Appearance& appearance, const ValueRange& window,
                  const std::function<void()>& dispatch);
 

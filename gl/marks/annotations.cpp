@@ -45,27 +45,27 @@ double roundLength(double mm) {
   return decade * (mm >= 5 * decade ? 5 : (mm >= 2 * decade ? 2 : 1));
 }
 
-void Annotations::addForSlice(const Subject& subject, const Appearance& appearance,
+void Annotations::addForSlice(const VolumeLayers& layers, const Appearance& appearance,
                               const SliceGeometry& geometry, const std::string& unit) {
-  const Grid& grid = subject.scan.grid;
+  const Grid& grid = layers.scan.grid;
   if (grid.oriented) addOrientationLetters(geometry.axes);
   if (!hasRoom()) return;
-  addScaleBar(grid, inLengthUnit(geometry.mmPerPixel, subject.scan, geometry.axes));
-  addLegend(subject, appearance, appearance.window, unit);
+  addScaleBar(grid, inLengthUnit(geometry.mmPerPixel, layers.scan, geometry.axes));
+  addLegend(layers, appearance, appearance.window, unit);
 }
 
-void Annotations::addForVolume(const Subject& subject, const Appearance& appearance,
+void Annotations::addForVolume(const VolumeLayers& layers, const Appearance& appearance,
                                const Camera& camera, const std::string& unit) {
-  const Grid& grid = subject.scan.grid;
+  const Grid& grid = layers.scan.grid;
   if (grid.oriented) addOrientationLetters(camera.axes);
   if (!hasRoom()) return;
   if (grid.oriented) addOrientationCube(camera.axes);
   // A perspective view has no single scale, so it gets no scale bar.
   if (camera.projection == Projection::Parallel)
-    addScaleBar(grid, inLengthUnit(2 * camera.radius / std::min(size_.x, size_.y), subject.scan,
+    addScaleBar(grid, inLengthUnit(2 * camera.radius / std::min(size_.x, size_.y), layers.scan,
                                    camera.axes));
   addLegend(
-      subject, appearance,
+      layers, appearance,
       isProjection(appearance.mode) ? std::optional(appearance.projectionWindow) : std::nullopt,
       unit);
 }
@@ -105,7 +105,7 @@ void Annotations::addOrientationCube(const ViewAxes& axes) {
           {middle + across - along, middle + across + along, {0.62, 0.66, 0.74, 1}, 1.2F * scale_});
     const char letter = sideLetter(face.towardsViewer());
     if (facing > 0.2)
-      std::ranges::copy(lettering({&letter, 1}, {middle, right, up}, kInk, 1.5F * scale_),
+      std::ranges::copy(textStrokes({&letter, 1}, {middle, right, up}, kInk, 1.5F * scale_),
                         std::back_inserter(marks));
   }
   std::ranges::copy(marks, std::back_inserter(strokes_));
@@ -116,11 +116,11 @@ void Annotations::addScaleBar(const Grid& grid, double mmPerPixel) {
   const glm::vec2 end = glm::floor(glm::vec2(size_.x - kMargin * scale_, kMargin * scale_)) + 0.5F;
   const glm::vec2 start(end.x - mm / mmPerPixel, end.y);
   const glm::vec2 tick(0, 3 * scale_);
-  addWithRim(strokes_,
-             {{start, end, kInk, 1.4F * scale_},
-              {start - tick, start + tick, kInk, scale_},
-              {end - tick, end + tick, kInk, scale_}},
-             scale_);
+  addWithOutline(strokes_,
+                 {{start, end, kInk, 1.4F * scale_},
+                  {start - tick, start + tick, kInk, scale_},
+                  {end - tick, end + tick, kInk, scale_}},
+                 scale_);
   const std::string length = !grid.spacingKnown ? fmt::format("{:g} vox", mm)
                              : mm < 1           ? fmt::format("{:g} \u00B5m", mm * 1000)
                                                 : fmt::format("{:g} mm", mm);
@@ -164,7 +164,7 @@ void Annotations::addCrosshair(const SliceGeometry& geometry, const SliceCamera&
 }
 
 void Annotations::addDivider(float x, std::string_view left, std::string_view right) {
-  addWithRim(strokes_, {{{x, 0}, {x, size_.y}, kInk, 1.4F * scale_}}, scale_);
+  addWithOutline(strokes_, {{{x, 0}, {x, size_.y}, kInk, 1.4F * scale_}}, scale_);
   const float y = size_.y - 2.5F * kMargin * scale_;
   addText(left, {x - 6 * scale_, y}, kSmallText, 1);
   addText(right, {x + 6 * scale_, y}, kSmallText, 0);
@@ -172,13 +172,13 @@ void Annotations::addDivider(float x, std::string_view left, std::string_view ri
 
 void Annotations::addText(std::string_view text, glm::vec2 anchor, float height, float alignment) {
   const float pixels = height * scale_;
-  const TextPlace place{glm::floor(anchor) + 0.5F, {pixels, 0}, {0, pixels}, alignment};
-  addWithRim(strokes_, lettering(text, place, kInk, pixels / 7.5F), scale_);
+  const TextPlacement place{glm::floor(anchor) + 0.5F, {pixels, 0}, {0, pixels}, alignment};
+  addWithOutline(strokes_, textStrokes(text, place, kInk, pixels / 7.5F), scale_);
 }
 
-void Annotations::addLegend(const Subject& subject, const Appearance& appearance,
+void Annotations::addLegend(const VolumeLayers& layers, const Appearance& appearance,
                             const std::optional<ValueRange>& window, const std::string& unit) {
-  if (const Overlay& overlay = subject.overlay; overlay.state != nullptr) {
+  if (const Overlay& overlay = layers.overlay; overlay.state != nullptr) {
     addColourBar(stopsOf(overlay.colourMap), overlay.window, unit);
   } else if (window) {
     addColourBar(stopsOf(appearance.colourMap, appearance.inverted), *window, unit);

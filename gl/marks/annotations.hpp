@@ -27,9 +27,9 @@ class Annotations {
   const Strokes& strokes() const { return strokes_; }
 
   // These add a view's standard annotations. `unit` labels the colour bar.
-  void addForSlice(const Subject& subject, const Appearance& appearance,
+  void addForSlice(const VolumeLayers& layers, const Appearance& appearance,
                    const SliceGeometry& geometry, const std::string& unit);
-  void addForVolume(const Subject& subject, const Appearance& appearance, const Camera& camera,
+  void addForVolume(const VolumeLayers& layers, const Appearance& appearance, const Camera& camera,
                     const std::string& unit);
 
   /// Adds an anatomical direction letter at each edge of the picture.
@@ -48,7 +48,7 @@ class Annotations {
 
  private:
   void addText(std::string_view text, glm::vec2 anchor, float height, float alignment);
-  void addLegend(const Subject& subject, const Appearance& appearance,
+  void addLegend(const VolumeLayers& layers, const Appearance& appearance,
                  const std::optional<ValueRange>& window, const std::string& unit);
   /// Whether the picture is large enough that the bars and the cube do not hide too much of it.
   bool hasRoom() const;

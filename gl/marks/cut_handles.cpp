@@ -12,14 +12,14 @@ constexpr float kHandlePixels = 9;
 
 }  // namespace
 
-Strokes CutHandles::strokes() const {
+Strokes ClipHandles::strokes() const {
   Strokes strokes;
   for (int corner = 0; corner < 8; ++corner) {
-    const glm::dvec3 start = glm::mix(cuts_.cropLow, cuts_.cropHigh,
+    const glm::dvec3 start = glm::mix(clipping_.cropLow, clipping_.cropHigh,
                                       glm::dvec3(corner & 1, corner >> 1 & 1, corner >> 2));
     for (int axis = 0; axis < 3; ++axis) {
       glm::dvec3 end = start;
-      end[axis] = cuts_.cropHigh[axis];
+      end[axis] = clipping_.cropHigh[axis];
       const auto from = project_(pointAt(start));
       const auto to = project_(pointAt(end));
       if (from && to && glm::distance(*from, *to) > 0.5)
@@ -27,24 +27,25 @@ Strokes CutHandles::strokes() const {
     }
   }
   for (int handle = 0; handle <= kPlaneHandle; ++handle) {
-    const auto place = seen(handle);
+    const auto place = projectHandle(handle);
     if (!place) continue;
     const glm::vec4 colour = handle == kPlaneHandle ? kPlaneColour : kBoxColour;
     const glm::dvec2 way = glm::normalize(place->perMm);
-    addWithRim(strokes,
-               {{place->pixel, place->pixel + way * 0.1, colour, kHandlePixels * scale_},
-                {place->pixel - way * (9.0 * scale_), place->pixel + way * (9.0 * scale_), colour,
-                 2 * scale_}},
-               scale_);
+    addWithOutline(strokes,
+                   {{place->pixel, place->pixel + way * 0.1, colour, kHandlePixels * scale_},
+                    {place->pixel - way * (9.0 * scale_), place->pixel + way * (9.0 * scale_),
+                     colour, 2 * scale_}},
+                   scale_);
   }
   return strokes;
 }
 
-std::optional<int> CutHandles::handleAt(glm::dvec2 pixel) const {
+std::optional<int> ClipHandles::handleAt(glm::dvec2 pixel) const {
   std::optional<int> nearest;
   double least = kHandlePixels * scale_;
   for (int handle = 0; handle <= kPlaneHandle; ++handle) {
-    if (const auto place = seen(handle); place && glm::distance(place->pixel, pixel) <= least) {
+    if (const auto place = projectHandle(handle);
+        place && glm::distance(place->pixel, pixel) <= least) {
       least = glm::distance(place->pixel, pixel);
       nearest = handle;
     }
@@ -52,47 +53,47 @@ std::optional<int> CutHandles::handleAt(glm::dvec2 pixel) const {
   return nearest;
 }
 
-Cuts CutHandles::dragged(int handle, glm::dvec2 pixel) const {
-  Cuts cuts = cuts_;
-  const auto place = seen(handle);
-  if (!place) return cuts;
+Clipping ClipHandles::dragged(int handle, glm::dvec2 pixel) const {
+  Clipping clipping = clipping_;
+  const auto place = projectHandle(handle);
+  if (!place) return clipping;
   const double mm =
       glm::dot(pixel - place->pixel, place->perMm) / glm::dot(place->perMm, place->perMm);
   if (handle == kPlaneHandle) {
-    ClipPlane& plane = cuts.plane.value();
-    const double reach = grid_.extentAlong(plane.normal) / 2;
+    ClipPlane& plane = clipping.plane.value();
+    const double halfExtent = grid_.extentAlong(plane.normal) / 2;
     const double offset = glm::dot(plane.point - grid_.centre(), plane.normal);
-    plane.point += plane.normal * (std::clamp(offset + mm, -reach, reach) - offset);
-    return cuts;
+    plane.point += plane.normal * (std::clamp(offset + mm, -halfExtent, halfExtent) - offset);
+    return clipping;
   }
   const int axis = handle / 2;
-  const double share = mm / grid_.extent()[axis];
+  const double fraction = mm / grid_.extent()[axis];
   const double voxel = 1.0 / grid_.size[axis];
-  double& low = cuts.cropLow[axis];
-  double& high = cuts.cropHigh[axis];
+  double& low = clipping.cropLow[axis];
+  double& high = clipping.cropHigh[axis];
   if (handle % 2 == 0) {
-    low = std::max(std::min(low + share, high - voxel), 0.0);
+    low = std::max(std::min(low + fraction, high - voxel), 0.0);
   } else {
-    high = std::min(std::max(high + share, low + voxel), 1.0);
+    high = std::min(std::max(high + fraction, low + voxel), 1.0);
   }
-  return cuts;
+  return clipping;
 }
 
-glm::dvec3 CutHandles::pointAt(const glm::dvec3& shares) const {
-  return grid_.position(shares * toVector(grid_.size) - 0.5);
+glm::dvec3 ClipHandles::pointAt(const glm::dvec3& fractions) const {
+  return grid_.position(fractions * toVector(grid_.size) - 0.5);
 }
 
-std::optional<CutHandles::Seen> CutHandles::seen(int handle) const {
-  glm::dvec3 shares = (cuts_.cropLow + cuts_.cropHigh) / 2.0;
+std::optional<ClipHandles::ProjectedHandle> ClipHandles::projectHandle(int handle) const {
+  glm::dvec3 fractions = (clipping_.cropLow + clipping_.cropHigh) / 2.0;
   glm::dvec3 point;
   glm::dvec3 line;
   if (handle != kPlaneHandle) {
-    shares[handle / 2] = (handle % 2 == 0 ? cuts_.cropLow : cuts_.cropHigh)[handle / 2];
-    point = pointAt(shares);
+    fractions[handle / 2] = (handle % 2 == 0 ? clipping_.cropLow : clipping_.cropHigh)[handle / 2];
+    point = pointAt(fractions);
     line = grid_.direction[handle / 2];
-  } else if (cuts_.plane) {
-    point = cuts_.plane->point;
-    line = cuts_.plane->normal;
+  } else if (clipping_.plane) {
+    point = clipping_.plane->point;
+    line = clipping_.plane->normal;
   } else {
     return std::nullopt;
   }
@@ -105,9 +106,9 @@ std::optional<CutHandles::Seen> CutHandles::seen(int handle) const {
   const double fullRate =
       std::max(glm::length(rateAlong({1, 0, 0})), glm::length(rateAlong({0, 1, 0})));
   const glm::dvec2 perMm = rateAlong(line);
-  constexpr double kMostForeshortening = 0.2;
-  if (glm::length(perMm) <= kMostForeshortening * fullRate) return std::nullopt;
-  return Seen{*pixel, perMm};
+  constexpr double kMinForeshortening = 0.2;
+  if (glm::length(perMm) <= kMinForeshortening * fullRate) return std::nullopt;
+  return ProjectedHandle{*pixel, perMm};
 }
 
 }  // namespace vxs::gl

@@ -51,8 +51,8 @@ std::vector<Glyph> parseFont() {
 
 }  // namespace
 
-Strokes lettering(std::string_view text, const TextPlace& place, const glm::vec4& colour,
-                  float width) {
+Strokes textStrokes(std::string_view text, const TextPlacement& place, const glm::vec4& colour,
+                    float width) {
   constexpr std::string_view kMicro = "\u00B5";
   static const std::vector<Glyph> font = parseFont();
   Strokes strokes;

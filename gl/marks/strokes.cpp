@@ -4,9 +4,9 @@
 
 namespace vxs::gl {
 
-void addWithRim(Strokes& strokes, const Strokes& light, float rimPixels) {
+void addWithOutline(Strokes& strokes, const Strokes& light, float outlinePixels) {
   for (const Stroke& stroke : light)
-    strokes.push_back({stroke.from, stroke.to, {0, 0, 0, 1}, stroke.width + 2 * rimPixels});
+    strokes.push_back({stroke.from, stroke.to, {0, 0, 0, 1}, stroke.width + 2 * outlinePixels});
   strokes.insert(strokes.end(), light.begin(), light.end());
 }
 

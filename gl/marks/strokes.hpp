@@ -21,10 +21,10 @@ struct Stroke {
 using Strokes = std::vector<Stroke>;
 
 /// Appends the strokes `light` over a black outline, which keeps them legible on white.
-void addWithRim(Strokes& strokes, const Strokes& light, float rimPixels);
+void addWithOutline(Strokes& strokes, const Strokes& light, float outlinePixels);
 
 /// The position, size and direction of a line of text, in pixels.
-struct TextPlace {
+struct TextPlacement {
   glm::vec2 anchor;
   glm::vec2 right;        ///< Along the baseline; its length is the cap height.
   glm::vec2 up;           ///< From the baseline to the cap height. The anchor lies halfway up.
@@ -32,8 +32,8 @@ struct TextPlace {
 };
 
 /// Converts a line of text to strokes, omitting all characters but ASCII and the micro sign.
-Strokes lettering(std::string_view text, const TextPlace& place, const glm::vec4& colour,
-                  float width);
+Strokes textStrokes(std::string_view text, const TextPlacement& place, const glm::vec4& colour,
+                    float width);
 
 /// Draws antialiased strokes over a picture. It must be used in a single OpenGL context.
 class StrokeRenderer {

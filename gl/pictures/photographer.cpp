@@ -11,7 +11,7 @@ namespace vxs::gl {
 namespace {
 
 /// Annotations grow with the picture, so that they stay legible in print.
-float scaleOfMarks(glm::ivec2 size) {
+float annotationScale(glm::ivec2 size) {
   constexpr float kPixelsAtNaturalSize = 640;
   return std::max(1.F, static_cast<float>(std::min(size.x, size.y)) / kPixelsAtNaturalSize);
 }
@@ -20,9 +20,9 @@ double area(glm::ivec2 size) { return static_cast<double>(size.x) * size.y; }
 
 }  // namespace
 
-Picture Photographer::ofVolume(const Shot& shot, const PictureOptions& options,
-                               Progress& progress) {
-  const Appearance& appearance = shot.appearance;
+Picture OffscreenRenderer::renderVolume(const RenderInput& input, const PictureOptions& options,
+                                        Progress& progress) {
+  const Appearance& appearance = input.appearance;
   const int converged = passesToConverge(appearance);
   const int passes = isProjection(appearance.mode) ? 1 : options.passes.value_or(converged);
   const bool shadows = appearance.shadows && !isProjection(appearance.mode);
@@ -30,56 +30,56 @@ Picture Photographer::ofVolume(const Shot& shot, const PictureOptions& options,
   // Rays are cast in bands of rows, so that a slow render can be cancelled between bands.
   const int pixelsPerBand = describeContext().software ? 1 << 16 : 1 << 21;
 
-  Annotations marks(options.size, scaleOfMarks(options.size));
-  marks.addForVolume(shot.subject, appearance, shot.camera, options.unit);
-  return assemble(options, appearance, marks, filtered ? FrameFilter::kReach : 0,
-                  [&](const Region& region, double share) {
-                    frame_.cover(region);
+  Annotations annotations(options.size, annotationScale(options.size));
+  annotations.addForVolume(input.layers, appearance, input.camera, options.unit);
+  return assemble(options, appearance, annotations, filtered ? FrameFilter::kRadius : 0,
+                  [&](const Region& region, double fraction) {
+                    frame_.setRegion(region);
                     const int bandRows = 8 * ceilDiv(pixelsPerBand / 8, region.size.x);
                     for (int pass = 0; pass < passes; ++pass) {
                       for (int first = 0; first < region.size.y; first += bandRows) {
                         const int count = std::min(bandRows, region.size.y - first);
-                        raycaster_.cast(shot, {pass, shadows, {first, count}}, frame_);
+                        raycaster_.cast(input, {pass, shadows, {first, count}}, frame_);
                         glFinish();
-                        progress.advance(share * count / region.size.y / passes);
+                        progress.advance(fraction * count / region.size.y / passes);
                       }
                     }
                     if (filtered) {
-                      frame_.developFiltered(appearance, passes, canvas_);
+                      frame_.toneMapFiltered(appearance, passes, canvas_);
                     } else {
-                      frame_.develop(appearance, 1, canvas_, frame_.allRows());
+                      frame_.toneMap(appearance, 1, canvas_, frame_.allRows());
                     }
                   });
 }
 
-Picture Photographer::ofSlice(const Subject& subject, const Appearance& appearance,
-                              const SliceCamera& camera, const glm::dvec3& cursor,
-                              const PictureOptions& options, Progress& progress) {
-  const SliceGeometry geometry = camera.geometry(subject.scan.grid, cursor, options.size);
-  const float scale = scaleOfMarks(options.size);
-  Annotations marks(options.size, scale);
-  marks.addForSlice(subject, appearance, geometry, options.unit);
+Picture OffscreenRenderer::renderSlice(const VolumeLayers& layers, const Appearance& appearance,
+                                       const SliceCamera& camera, const glm::dvec3& cursor,
+                                       const PictureOptions& options, Progress& progress) {
+  const SliceGeometry geometry = camera.geometry(layers.scan.grid, cursor, options.size);
+  const float scale = annotationScale(options.size);
+  Annotations annotations(options.size, scale);
+  annotations.addForSlice(layers, appearance, geometry, options.unit);
   SliceRenderer& slicer = slicer_ ? *slicer_ : slicer_.emplace();
-  return assemble(options, appearance, marks, 0, [&](const Region& region, double share) {
-    slicer.draw(subject, appearance, geometry, canvas_, scale, region.origin);
-    progress.advance(share);
+  return assemble(options, appearance, annotations, 0, [&](const Region& region, double fraction) {
+    slicer.draw(layers, appearance, geometry, canvas_, scale, region.origin);
+    progress.advance(fraction);
   });
 }
 
-void Photographer::writeTurntable(const Shot& shot, const PictureOptions& options,
-                                  const std::vector<ByteSink*>& files, Progress& progress) {
+void OffscreenRenderer::writeTurntable(const RenderInput& input, const PictureOptions& options,
+                                       const std::vector<ByteSink*>& files, Progress& progress) {
   const auto count = static_cast<int>(files.size());
   progress.restart(count);
   int number = 0;
   for (ByteSink* file : files) {
-    const Camera camera = onTurntable(shot.camera, number++, count);
-    writePng(ofVolume({shot.subject, shot.appearance, camera}, options, progress), *file);
+    const Camera camera = onTurntable(input.camera, number++, count);
+    writePng(renderVolume({input.layers, input.appearance, camera}, options, progress), *file);
   }
 }
 
-Picture Photographer::assemble(const PictureOptions& options, const Appearance& appearance,
-                               const Annotations& marks, int margin,
-                               const std::function<void(const Region&, double share)>& drawTile) {
+Picture OffscreenRenderer::assemble(
+    const PictureOptions& options, const Appearance& appearance, const Annotations& annotations,
+    int margin, const std::function<void(const Region&, double fraction)>& drawTile) {
   const glm::ivec2 size = options.size;
   Picture picture{size.x, size.y, std::vector<Pixel>(static_cast<std::size_t>(area(size))),
                   appearance.background == Background::Transparent};
@@ -91,7 +91,7 @@ Picture Photographer::assemble(const PictureOptions& options, const Appearance& 
       const Region region{origin, glm::min(end + margin, size) - origin, size};
       canvas_.resize(region.size);
       drawTile(region, area(end - start) / area(size));
-      if (options.annotated) strokeRenderer_.draw(marks.strokes(), canvas_.target(), origin);
+      if (options.annotated) strokeRenderer_.draw(annotations.strokes(), canvas_.target(), origin);
       const Picture tile = canvas_.read();
       for (int row = start.y; row < end.y; ++row) {
         const std::ptrdiff_t from =

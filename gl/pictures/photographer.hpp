@@ -16,28 +16,29 @@ struct PictureOptions {
 
 /// Renders pictures of any size offscreen, tile by tile, in a single OpenGL context. Each picture
 /// advances `progress` by 1.
-class Photographer {
+class OffscreenRenderer {
  public:
-  explicit Photographer(FrameFilterFactory makeFilter = {}, const Sampling& sampling = {})
+  explicit OffscreenRenderer(FrameFilterFactory makeFilter = {}, const Sampling& sampling = {})
       : raycaster_(sampling), frame_(std::move(makeFilter)) {}
 
-  Picture ofVolume(const Shot& shot, const PictureOptions& options, Progress& progress);
+  Picture renderVolume(const RenderInput& input, const PictureOptions& options, Progress& progress);
   /// Renders the slice through `cursor`.
-  Picture ofSlice(const Subject& subject, const Appearance& appearance, const SliceCamera& camera,
-                  const glm::dvec3& cursor, const PictureOptions& options, Progress& progress);
+  Picture renderSlice(const VolumeLayers& layers, const Appearance& appearance,
+                      const SliceCamera& camera, const glm::dvec3& cursor,
+                      const PictureOptions& options, Progress& progress);
 
   /// Writes one PNG into each of `files`, as the camera makes a full orbit of the volume.
-  void writeTurntable(const Shot& shot, const PictureOptions& options,
+  void writeTurntable(const RenderInput& input, const PictureOptions& options,
                       const std::vector<ByteSink*>& files, Progress& progress);
 
  private:
   /// Stitches tiles that `drawTile` renders into the canvas. Each has a halo of `margin` pixels.
   Picture assemble(const PictureOptions& options, const Appearance& appearance,
-                   const Annotations& marks, int margin,
-                   const std::function<void(const Region&, double share)>& drawTile);
+                   const Annotations& annotations, int margin,
+                   const std::function<void(const Region&, double fraction)>& drawTile);
 
   Raycaster raycaster_;
-  Frame frame_;
+  AccumulationBuffer frame_;
   Canvas canvas_;
   std::optional<SliceRenderer> slicer_;
   StrokeRenderer strokeRenderer_;

@@ -20,12 +20,12 @@ void transform(const Program& program, GLuint from, const Texture& to, GLenum fo
 
 }  // namespace
 
-const Texture& BrickMap::ranges(VolumeTexture& volume, const Edition& edition) {
+const Texture& BrickMap::ranges(VolumeTexture& volume, const ContentVersion& version) {
   const Int3 size = volume.layout().size;
   allocate(size);
-  if (edition.number() == edition_.number()) return ranges_;
-  const std::vector<Box> stale = staleBoxes(std::exchange(edition_, {}), edition, size);
-  distancesHold_ = false;
+  if (version.number() == version_.number()) return ranges_;
+  const std::vector<Box> stale = staleBoxes(std::exchange(version_, {}), version, size);
+  distancesValid_ = false;
   const Program& cells =
       programs_.get("cell_ranges.comp", volume.layout().role == Role::Labels ? "LABELS" : "");
   {
@@ -41,14 +41,14 @@ const Texture& BrickMap::ranges(VolumeTexture& volume, const Edition& edition) {
   }
   transform(programs_.get("brick_ranges.comp", fmt::format("BRICK={}", kSide)), cells_.id(),
             ranges_, GL_RG16UI, bricks_);
-  edition_ = edition;
+  version_ = version;
   return ranges_;
 }
 
-const Texture& BrickMap::distances(VolumeTexture& volume, const Edition& edition,
+const Texture& BrickMap::distances(VolumeTexture& volume, const ContentVersion& version,
                                    const std::optional<std::vector<glm::vec2>>& visible) {
-  ranges(volume, edition);
-  if (distancesHold_ && visible == visible_) return distances_;
+  ranges(volume, version);
+  if (distancesValid_ && visible == visible_) return distances_;
   std::vector<glm::vec2> levels = visible.value_or(std::vector<glm::vec2>());
   const Program& classify = programs_.get("brick_distances.comp", "CLASSIFY");
   classify.set("rangeCount", visible ? static_cast<int>(levels.size()) : -1);
@@ -65,14 +65,14 @@ const Texture& BrickMap::distances(VolumeTexture& volume, const Edition& edition
     std::swap(distances_, spare_);
   }
   visible_ = visible;
-  distancesHold_ = true;
+  distancesValid_ = true;
   return distances_;
 }
 
 void BrickMap::allocate(Int3 voxels) {
   if (voxels == voxels_) return;
   voxels_ = {};
-  edition_ = {};
+  version_ = {};
   bricks_ =
       glm::ivec3(ceilDiv(voxels.x, kSide), ceilDiv(voxels.y, kSide), ceilDiv(voxels.z, kSide));
   cells_ = makeTexture(GL_RG16UI, bricks_ * (kSide / kCellSide) + 1);

@@ -18,10 +18,10 @@ class BrickMap {
 
   /// The minimum and maximum level of each brick, including a halo of two voxels. After an edit,
   /// only the edited box is read again.
-  const Texture& ranges(VolumeTexture& volume, const Edition& edition);
+  const Texture& ranges(VolumeTexture& volume, const ContentVersion& version);
   /// The Chebyshev distance, in bricks, to the nearest occupied brick: one whose range overlaps a
   /// `visible` range or, if `visible` is absent, one with more than one level.
-  const Texture& distances(VolumeTexture& volume, const Edition& edition,
+  const Texture& distances(VolumeTexture& volume, const ContentVersion& version,
                            const std::optional<std::vector<glm::vec2>>& visible);
 
  private:
@@ -35,8 +35,8 @@ class BrickMap {
   Texture distances_;
   Texture spare_;
   Buffer visibleLevels_ = Buffer::create();
-  Edition edition_;
-  bool distancesHold_ = false;
+  ContentVersion version_;
+  bool distancesValid_ = false;
   std::optional<std::vector<glm::vec2>> visible_;
 };
 

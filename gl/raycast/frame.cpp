@@ -18,7 +18,7 @@ std::array<glm::dvec3, 2> backgroundOf(const Appearance& appearance) {
   return {lowest, lowest};
 }
 
-void Frame::cover(const Region& region) {
+void AccumulationBuffer::setRegion(const Region& region) {
   if (region.size != region_.size) {
     filtering_.reset();
     region_ = {};
@@ -28,7 +28,7 @@ void Frame::cover(const Region& region) {
   region_ = region;
 }
 
-void Frame::run(const Program& program, Rows rows) const {
+void AccumulationBuffer::run(const Program& program, Rows rows) const {
   program.set("pictureSize", region_.pictureSize);
   program.set("regionOrigin", region_.origin);
   program.set("rows", glm::ivec2(rows.first, rows.first + rows.count));
@@ -37,15 +37,16 @@ void Frame::run(const Program& program, Rows rows) const {
   program.dispatch(glm::ivec2(region_.size.x, rows.count));
 }
 
-void Frame::develop(const Appearance& appearance, double shadowStrength, const Canvas& canvas,
-                    Rows rows) {
-  const Program& program = programs_.get("develop.comp");
+void AccumulationBuffer::toneMap(const Appearance& appearance, double shadowStrength,
+                                 const Canvas& canvas, Rows rows) {
+  const Program& program = programs_.get("tone_map.comp");
   program.set("isFiltered", false);
   program.set("shadowStrength", shadowStrength);
   write(appearance, program, canvas, rows);
 }
 
-void Frame::developFiltered(const Appearance& appearance, int passes, const Canvas& canvas) {
+void AccumulationBuffer::toneMapFiltered(const Appearance& appearance, int passes,
+                                         const Canvas& canvas) {
   try {
     if (hasFilter()) filter(passes);
   } catch (const Error&) {
@@ -53,16 +54,16 @@ void Frame::developFiltered(const Appearance& appearance, int passes, const Canv
     filtering_.reset();
     makeFilter_ = nullptr;
   }
-  if (!hasFilter()) return develop(appearance, 1, canvas, allRows());
-  const Program& program = programs_.get("develop.comp");
+  if (!hasFilter()) return toneMap(appearance, 1, canvas, allRows());
+  const Program& program = programs_.get("tone_map.comp");
   program.set("isFiltered", true);
   glBindTextureUnit(0, filtering_->result.id());
   write(appearance, program, canvas, allRows());
   glBindTextureUnit(0, 0);
 }
 
-std::optional<double> Frame::readDepth() const {
-  constexpr float kLeastOpacity = 0.05F;
+std::optional<double> AccumulationBuffer::readDepth() const {
+  constexpr float kMinOpacity = 0.05F;
   const auto firstPixel = [](const Texture& texture) {
     glm::vec4 pixel;
     glGetTextureSubImage(texture.id(), 0, 0, 0, 0, 1, 1, 1, GL_RGBA, GL_FLOAT, sizeof(pixel),
@@ -70,11 +71,11 @@ std::optional<double> Frame::readDepth() const {
     return pixel;
   };
   const float opacity = firstPixel(colour_).a;
-  if (opacity < kLeastOpacity) return std::nullopt;
+  if (opacity < kMinOpacity) return std::nullopt;
   return firstPixel(guide_).y / opacity;
 }
 
-void Frame::filter(int passes) {
+void AccumulationBuffer::filter(int passes) {
   if (!filtering_) {
     const glm::ivec2 size = region_.size;
     filtering_ = std::make_unique<Filtering>();
@@ -90,8 +91,8 @@ void Frame::filter(int passes) {
   filtering_->filter->run(passes);
 }
 
-void Frame::write(const Appearance& appearance, const Program& program, const Canvas& canvas,
-                  Rows rows) const {
+void AccumulationBuffer::write(const Appearance& appearance, const Program& program,
+                               const Canvas& canvas, Rows rows) const {
   const auto [below, above] = backgroundOf(appearance);
   program.set("backgroundBelow", below);
   program.set("backgroundAbove", above);

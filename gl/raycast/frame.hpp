@@ -16,12 +16,13 @@ struct Rows {
 /// An accumulation buffer: the mean of the passes cast over a region of a picture, in linear light.
 /// Shadows are stored apart from the unshadowed colour, so that they alone can be faded or
 /// denoised. It must be used in a single OpenGL context.
-class Frame {
+class AccumulationBuffer {
  public:
-  explicit Frame(FrameFilterFactory makeFilter = {}) : makeFilter_(std::move(makeFilter)) {}
+  explicit AccumulationBuffer(FrameFilterFactory makeFilter = {})
+      : makeFilter_(std::move(makeFilter)) {}
 
   /// Sets the region to accumulate. The contents are undefined until pass 0 is cast.
-  void cover(const Region& region);
+  void setRegion(const Region& region);
   const Region& region() const { return region_; }
   Rows allRows() const { return {0, region_.size.y}; }
   /// Whether a denoising filter is available. Becomes false if the filter fails.
@@ -33,10 +34,10 @@ class Frame {
   // Tone mapping: these convert the frame to sRGB, in a canvas of the region's size.
 
   /// `shadowStrength` runs from 0 (no shadows) to 1 (full shadows).
-  void develop(const Appearance& appearance, double shadowStrength, const Canvas& canvas,
+  void toneMap(const Appearance& appearance, double shadowStrength, const Canvas& canvas,
                Rows rows);
   /// Denoises first, if there is a filter. `passes` is the number of passes accumulated so far.
-  void developFiltered(const Appearance& appearance, int passes, const Canvas& canvas);
+  void toneMapFiltered(const Appearance& appearance, int passes, const Canvas& canvas);
 
   /// The first pixel's depth, in pixels behind the camera's target; nothing if it is transparent.
   std::optional<double> readDepth() const;

@@ -18,7 +18,7 @@ class FrameFilter {
   };
 
   /// The filter's radius in pixels: no output pixel depends on an input that is further away.
-  static constexpr int kReach = 16;
+  static constexpr int kRadius = 16;
 
   FrameFilter() = default;
   FrameFilter(const FrameFilter&) = delete;

@@ -11,7 +11,7 @@ namespace {
 constexpr GLuint kUnit = 5;
 
 double valuesPerTexel(const TransferFunction& function) {
-  return function.range().width() / (TransferTable::kSize - 1);
+  return function.range().width() / (PreintegrationTable::kSize - 1);
 }
 
 /// Converts `value` to a level, clamped to just outside the range of levels to keep it finite.
@@ -21,11 +21,11 @@ float levelOf(double value, const ValueScale& scale) {
 
 }  // namespace
 
-TransferTable::TransferTable()
+PreintegrationTable::PreintegrationTable()
     : texture_(makeTexture(GL_RGBA32F, glm::ivec2(kSize, 2), GL_LINEAR)) {}
 
-void TransferTable::bind(const Program& program, const TransferFunction& function,
-                         const ValueScale& scale) {
+void PreintegrationTable::bind(const Program& program, const TransferFunction& function,
+                               const ValueScale& scale) {
   if (function != tabulated_) tabulate(function);
   program.set("tableMapping",
               glm::dvec2(kMaxLevel * scale.step, scale.offset - function.range().low) /
@@ -36,31 +36,31 @@ void TransferTable::bind(const Program& program, const TransferFunction& functio
   program.set("visibleSamples", visible.empty() ? glm::dvec2(2, -1)
                                                 : glm::dvec2(visible.front().x, visible.back().y) /
                                                       double{kMaxLevel});
-  constexpr double kShareThatFillsAFace = 0.003;
-  program.set("faceExtinction", std::max(kShareThatFillsAFace * densest_, 1e-20));
-  constexpr double kFaintShareOfRange = 0.01;
-  program.set("faintSlope", kFaintShareOfRange * function.range().width() / scale.step / kMaxLevel);
+  constexpr double kOpaqueFaceFraction = 0.003;
+  program.set("faceExtinction", std::max(kOpaqueFaceFraction * maxExtinction_, 1e-20));
+  constexpr double kNoiseFractionOfRange = 0.01;
+  program.set("noiseGradient",
+              kNoiseFractionOfRange * function.range().width() / scale.step / kMaxLevel);
   glBindTextureUnit(kUnit, texture_.id());
 }
 
-void TransferTable::tabulate(const TransferFunction& function) {
-  constexpr double kMostOpacity = 0.9999;
+void PreintegrationTable::tabulate(const TransferFunction& function) {
+  constexpr double kMaxOpacity = 0.9999;
   std::vector<glm::vec4> rows(std::size_t{2} * kSize);
   glm::dvec4 integral(0);
-  densest_ = 0;
+  maxExtinction_ = 0;
   for (int i = 0; i < kSize; ++i) {
     const auto point = function.at(function.range().low + i * valuesPerTexel(function));
-    const double extinction =
-        -std::log1p(-std::min(point.opacity, kMostOpacity)) / function.layerMm;
-    const glm::dvec4 matter = extinction * glm::dvec4(glm::convertSRGBToLinear(point.colour), 1);
+    const double extinction = -std::log1p(-std::min(point.opacity, kMaxOpacity)) / function.layerMm;
+    const glm::dvec4 medium = extinction * glm::dvec4(glm::convertSRGBToLinear(point.colour), 1);
     if (i == 0) {
-      first_ = matter;
+      first_ = medium;
     } else {
-      integral += (last_ + matter) / 2.0;
+      integral += (last_ + medium) / 2.0;
     }
-    last_ = matter;
-    densest_ = std::max(densest_, extinction);
-    rows[i] = matter;
+    last_ = medium;
+    maxExtinction_ = std::max(maxExtinction_, extinction);
+    rows[i] = medium;
     rows[kSize + i] = integral;
   }
   glTextureSubImage2D(texture_.id(), 0, 0, 0, kSize, 2, GL_RGBA, GL_FLOAT, rows.data());

@@ -6,11 +6,11 @@
 namespace vxs::gl {
 
 /// The lookup table for pre-integrated volume rendering: a transfer function and its integral.
-class TransferTable {
+class PreintegrationTable {
  public:
   static constexpr int kSize = 4096;
 
-  TransferTable();
+  PreintegrationTable();
 
   /// Binds the table of `function` to `program`, for a volume with the value scale `scale`.
   void bind(const Program& program, const TransferFunction& function, const ValueScale& scale);
@@ -22,7 +22,7 @@ class TransferTable {
   TransferFunction tabulated_;
   glm::dvec4 first_{0};
   glm::dvec4 last_{0};
-  double densest_ = 0;
+  double maxExtinction_ = 0;
 };
 
 /// The ranges of levels outside which the table of `function` is fully transparent.

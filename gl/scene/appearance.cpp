@@ -2,23 +2,23 @@
 
 namespace vxs::gl {
 
-void takeValueSettings(Appearance& look, const Appearance& from) {
-  look.transfer = from.transfer;
-  look.isoValue = from.isoValue;
-  look.window = from.window;
-  look.projectionWindow = from.projectionWindow;
-  look.colourMap = from.colourMap;
-  look.inverted = from.inverted;
+void copyValueSettings(Appearance& appearance, const Appearance& from) {
+  appearance.transfer = from.transfer;
+  appearance.isoValue = from.isoValue;
+  appearance.window = from.window;
+  appearance.projectionWindow = from.projectionWindow;
+  appearance.colourMap = from.colourMap;
+  appearance.inverted = from.inverted;
 }
 
-bool lookAlikeIn3d(Appearance a, const Appearance& b) {
+bool rendersSameIn3d(Appearance a, const Appearance& b) {
   a.slabMm = b.slabMm;
   a.slabMode = b.slabMode;
   if (isProjection(a.mode)) {
     a.window = b.window;
   } else {
     a.nearest = b.nearest;
-    if (!a.cuts.takeAnything()) {
+    if (!a.clipping.isActive()) {
       a.window = b.window;
       a.colourMap = b.colourMap;
       a.inverted = b.inverted;

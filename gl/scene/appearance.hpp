@@ -31,11 +31,11 @@ enum class Background { Studio, Black, White, Transparent };
 inline constexpr Names<4> kBackgroundNames{"studio", "black", "white", "transparent"};
 
 /// How a label is drawn. Its name and colour belong to the document.
-struct LabelLook {
+struct LabelAppearance {
   bool visible = true;
   double opacity = 1;  ///< Of its surface in 3D, and as a share of its usual fill in slices.
 
-  friend bool operator==(const LabelLook&, const LabelLook&) = default;
+  friend bool operator==(const LabelAppearance&, const LabelAppearance&) = default;
 };
 
 /// A plane in LPS millimetres that clips away the side to which its unit normal points.
@@ -47,18 +47,16 @@ struct ClipPlane {
 };
 
 /// The clipping of the 3D view: a crop box and an optional clip plane.
-struct Cuts {
+struct Clipping {
   // The corners of the box that is kept, from 0 to 1 along each of the volume's axes.
   glm::dvec3 cropLow{0};
   glm::dvec3 cropHigh{1};
   std::optional<ClipPlane> plane = {};
   bool solid = false;  ///< Whether a cut face also shows values that the 3D view makes transparent.
 
-  bool takeAnything() const {
-    return plane || cropLow != glm::dvec3(0) || cropHigh != glm::dvec3(1);
-  }
+  bool isActive() const { return plane || cropLow != glm::dvec3(0) || cropHigh != glm::dvec3(1); }
 
-  friend bool operator==(const Cuts&, const Cuts&) = default;
+  friend bool operator==(const Clipping&, const Clipping&) = default;
 };
 
 /// The display settings of the 3D view and the slices.
@@ -68,7 +66,7 @@ struct Appearance {
   double isoValue = 0;
   double gloss = 0.5;  ///< From 0, matt, to 1, wet.
   bool shadows = true;
-  Cuts cuts = {};
+  Clipping clipping = {};
 
   ValueRange window{0, 1};            ///< The window/level of slices and cut faces.
   ValueRange projectionWindow{0, 1};  ///< The window/level of intensity projections.
@@ -80,7 +78,8 @@ struct Appearance {
 
   bool showLabels = true;
   LabelPlacement labelPlacement = LabelPlacement::Through;
-  std::map<Level, LabelLook> labelLooks = {};  ///< Only labels that differ from the default.
+  std::map<Level, LabelAppearance> labelAppearances =
+      {};  ///< Only labels that differ from the default.
 
   Background background = Background::Studio;
 
@@ -88,9 +87,9 @@ struct Appearance {
 };
 
 /// Copies the settings that depend on a scan's values: transfer function, windows and colour map.
-void takeValueSettings(Appearance& look, const Appearance& from);
+void copyValueSettings(Appearance& appearance, const Appearance& from);
 
 /// Whether `a` and `b` give the same 3D picture, ignoring settings that only affect slices.
-bool lookAlikeIn3d(Appearance a, const Appearance& b);
+bool rendersSameIn3d(Appearance a, const Appearance& b);
 
 }  // namespace vxs::gl

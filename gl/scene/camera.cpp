@@ -8,7 +8,7 @@ namespace vxs::gl {
 
 glm::dvec3 ViewAxes::towardsViewer() const { return glm::cross(right, up); }
 
-ViewAxes ViewAxes::turned(const glm::dvec3& axis, double radians) const {
+ViewAxes ViewAxes::rotated(const glm::dvec3& axis, double radians) const {
   const glm::dquat turn = glm::angleAxis(radians, axis);
   // The axes are orthonormalised again, as rounding errors would accumulate over a long drag.
   const glm::dvec3 newRight = glm::normalize(turn * right);
@@ -40,10 +40,10 @@ void Camera::frame(const Grid& grid) {
   radius = std::max(grid.extentAlong(axes.right), grid.extentAlong(axes.up)) / 2;
   // Perspective enlarges the volume's near face, so leave room for it.
   if (projection == Projection::Perspective)
-    radius += spread * grid.extentAlong(axes.towardsViewer()) / 2;
+    radius += tanHalfFov * grid.extentAlong(axes.towardsViewer()) / 2;
 }
 
-double Camera::distance() const { return radius / spread; }
+double Camera::distance() const { return radius / tanHalfFov; }
 
 glm::dvec3 Camera::eye() const { return target + axes.towardsViewer() * distance(); }
 
@@ -65,8 +65,8 @@ std::optional<glm::dvec2> Camera::pixelOf(const glm::dvec3& point, glm::ivec2 si
 }
 
 void Camera::turn(double rightRadians, double upRadians) {
-  axes = axes.turned(axes.up, rightRadians);
-  axes = axes.turned(axes.right, -upRadians);
+  axes = axes.rotated(axes.up, rightRadians);
+  axes = axes.rotated(axes.right, -upRadians);
 }
 
 void Camera::fly(double forwards) { target -= axes.towardsViewer() * (forwards * radius); }
@@ -88,12 +88,12 @@ Camera onTurntable(const Camera& first, int frame, int frames) {
   constexpr double kSteepest = 0.98;
   const bool upright = std::abs(first.axes.towardsViewer().z) < kSteepest;
   Camera camera = first;
-  camera.axes = first.axes.turned(upright ? glm::dvec3(0, 0, 1) : first.axes.up,
-                                  glm::radians(360.0) * frame / frames);
+  camera.axes = first.axes.rotated(upright ? glm::dvec3(0, 0, 1) : first.axes.up,
+                                   glm::radians(360.0) * frame / frames);
   return camera;
 }
 
-Camera firstCamera(const Grid& grid, Projection projection) {
+Camera initialCamera(const Grid& grid, Projection projection) {
   // Look slightly from the side and above, and avoid seeing a flat volume edge-on.
   const glm::dvec3 extent(grid.extentAlong({1, 0, 0}), grid.extentAlong({0, 1, 0}),
                           grid.extentAlong({0, 0, 1}));

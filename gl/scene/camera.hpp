@@ -23,7 +23,7 @@ struct ViewAxes {
 
   glm::dvec3 towardsViewer() const;
   /// Returns the axes rotated anticlockwise about the unit vector `axis`.
-  ViewAxes turned(const glm::dvec3& axis, double radians) const;
+  ViewAxes rotated(const glm::dvec3& axis, double radians) const;
 };
 
 /// The axes of a view from `side`. Superior is up, or anterior for a view from above or below.
@@ -38,7 +38,7 @@ struct Camera {
   Projection projection = Projection::Perspective;
   /// The tangent of half the field of view across the picture's shorter edge. The default is a
   /// field of about 25 degrees; a wider one suits views from inside a volume.
-  double spread = 0.22;
+  double tanHalfFov = 0.22;
 
   struct Ray {
     glm::dvec3 through;  ///< The ray's intersection with the image plane through the target.
@@ -74,6 +74,6 @@ struct Camera {
 Camera onTurntable(const Camera& first, int frame, int frames);
 
 /// The oblique camera with which a newly opened scan is shown.
-Camera firstCamera(const Grid& grid, Projection projection);
+Camera initialCamera(const Grid& grid, Projection projection);
 
 }  // namespace vxs::gl

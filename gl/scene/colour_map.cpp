@@ -27,8 +27,8 @@ ColourStops stopsOf(ColourMap map, bool inverted) {
   return stops;
 }
 
-glm::vec3 colourAt(const ColourStops& stops, double share) {
-  const double place = std::clamp(share, 0.0, 1.0) * static_cast<double>(stops.size() - 1);
+glm::vec3 colourAt(const ColourStops& stops, double fraction) {
+  const double place = std::clamp(fraction, 0.0, 1.0) * static_cast<double>(stops.size() - 1);
   const std::size_t stop = std::min(static_cast<std::size_t>(place), stops.size() - 2);
   return glm::mix(stops.at(stop), stops.at(stop + 1), place - static_cast<double>(stop));
 }

@@ -17,6 +17,6 @@ inline constexpr Names<5> kColourMapNames{"grey", "heat", "ice", "meadow", "spec
 using ColourStops = std::array<glm::vec3, 9>;
 
 ColourStops stopsOf(ColourMap map, bool inverted = false);
-glm::vec3 colourAt(const ColourStops& stops, double share);
+glm::vec3 colourAt(const ColourStops& stops, double fraction);
 
 }  // namespace vxs::gl

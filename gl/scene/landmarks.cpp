@@ -6,7 +6,7 @@
 namespace vxs::gl {
 namespace {
 
-struct Mass {
+struct ClassMoments {
   double voxels = 0;
   double sum = 0;
   double squares = 0;
@@ -15,50 +15,51 @@ struct Mass {
 };
 
 template <typename Visit>
-void forEachValue(const Overview& values, const Visit& visit) {
+void forEachValue(const IntensitySummary& values, const Visit& visit) {
   double level = 0;
   for (const std::int64_t count : *values.histogram)
     visit(values.range.low + values.step * level++, static_cast<double>(count));
 }
 
-struct Split {
+struct OtsuSplit {
   ValueRange means;
 
-  double brightShare = 1;
-  double clarity = 0;  ///< Between-class over total variance; a Gaussian gives 0.64.
+  double brightFraction = 1;
+  double separability = 0;  ///< Between-class over total variance; a Gaussian gives 0.64.
 };
 
 /// Otsu's method, with values clamped to `ends` so that metal or a hot voxel forms no class.
-Split splitWithin(const Overview& values, const ValueRange& ends) {
-  const auto add = [&](Mass& mass, double value, double count) {
+OtsuSplit otsuSplitWithin(const IntensitySummary& values, const ValueRange& ends) {
+  const auto add = [&](ClassMoments& moments, double value, double count) {
     const double above = std::clamp(value, ends.low, ends.high) - ends.low;
-    mass = {mass.voxels + count, mass.sum + count * above, mass.squares + count * above * above};
+    moments = {moments.voxels + count, moments.sum + count * above,
+               moments.squares + count * above * above};
   };
-  Mass all;
+  ClassMoments all;
   forEachValue(values, [&](double value, double count) { add(all, value, count); });
   const double variance = all.squares / all.voxels - all.mean() * all.mean();
-  Split best{ends};
-  Mass dark;
+  OtsuSplit best{ends};
+  ClassMoments dark;
   forEachValue(values, [&](double value, double count) {
     add(dark, value, count);
-    const Mass bright{all.voxels - dark.voxels, all.sum - dark.sum};
+    const ClassMoments bright{all.voxels - dark.voxels, all.sum - dark.sum};
     if (dark.voxels == 0 || bright.voxels == 0 || variance <= 0) return;
     const ValueRange means{ends.low + dark.mean(), ends.low + bright.mean()};
     const double share = bright.voxels / all.voxels;
-    const double clarity = share * (1 - share) * means.width() * means.width() / variance;
-    if (clarity > best.clarity && means.width() > 0) best = {means, share, clarity};
+    const double separability = share * (1 - share) * means.width() * means.width() / variance;
+    if (separability > best.separability && means.width() > 0) best = {means, share, separability};
   });
   return best;
 }
 
 /// The class means. A tiny bright class is ignored if the other voxels split clearly in two.
-ValueRange classMeans(const Overview& values) {
-  constexpr double kFew = 0.03;
-  constexpr double kClear = 0.75;
-  const Split first = splitWithin(values, values.typical);
-  if (first.brightShare >= kFew) return first.means;
+ValueRange classMeans(const IntensitySummary& values) {
+  constexpr double kMinClassFraction = 0.03;
+  constexpr double kMinSeparability = 0.75;
+  const OtsuSplit first = otsuSplitWithin(values, values.typical);
+  if (first.brightFraction >= kMinClassFraction) return first.means;
   const double rest =
-      (1 - first.brightShare) *
+      (1 - first.brightFraction) *
       static_cast<double>(std::reduce(values.histogram->begin(), values.histogram->end()));
   double highest = values.typical.low;
   double seen = 0;
@@ -66,11 +67,14 @@ ValueRange classMeans(const Overview& values) {
     seen += count;
     if (count > 0 && seen <= 0.99 * rest) highest = std::max(highest, value);
   });
-  const Split second = splitWithin(values, {values.typical.low, highest});
-  return (second.clarity > kClear && second.brightShare >= kFew ? second : first).means;
+  const OtsuSplit second = otsuSplitWithin(values, {values.typical.low, highest});
+  return (second.separability > kMinSeparability && second.brightFraction >= kMinClassFraction
+              ? second
+              : first)
+      .means;
 }
 
-double shareWithin(const Overview& values, const ValueRange& range) {
+double fractionWithin(const IntensitySummary& values, const ValueRange& range) {
   double within = 0;
   double all = 0;
   forEachValue(values, [&](double value, double count) {
@@ -82,13 +86,13 @@ double shareWithin(const Overview& values, const ValueRange& range) {
 
 }  // namespace
 
-Landmarks landmarksOf(const Overview& values) {
+HistogramClasses histogramClassesOf(const IntensitySummary& values) {
   if (!values.histogram) return {values.typical};
-  const double air = shareWithin(values, {-1100, -850});
-  const double water = shareWithin(values, {-200, 200});
+  const double air = fractionWithin(values, {-1100, -850});
+  const double water = fractionWithin(values, {-200, 200});
   // The last test rejects zero-mean noise, which has as many voxels at +1000 as at -1000.
-  const bool hounsfield =
-      air > 0.02 && water > 0.02 && air + water > 0.4 && air > 4 * shareWithin(values, {850, 1100});
+  const bool hounsfield = air > 0.02 && water > 0.02 && air + water > 0.4 &&
+                          air > 4 * fractionWithin(values, {850, 1100});
   return {classMeans(values), hounsfield};
 }
 

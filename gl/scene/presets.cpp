@@ -20,12 +20,12 @@ const Preset* builtIn(std::string_view name) {
   return found != builtInPresets().end() ? &*found : nullptr;
 }
 
-bool isInHounsfieldUnits(const Overview& values) {
+bool isInHounsfieldUnits(const IntensitySummary& values) {
   return values.info.unit == "HU" ||
-         (values.info.unit.empty() && landmarksOf(values).looksLikeHounsfield);
+         (values.info.unit.empty() && histogramClassesOf(values).looksLikeHounsfield);
 }
 
-std::string_view firstPresetName(const Grid& grid, const Overview& values) {
+std::string_view initialPresetName(const Grid& grid, const IntensitySummary& values) {
   constexpr double kTissueHu = -200;
   constexpr double kMicroscopicMm = 0.1;
   const std::string& modality = values.info.modality;
@@ -38,13 +38,15 @@ std::string_view firstPresetName(const Grid& grid, const Overview& values) {
 
 }  // namespace
 
-void Preset::applyTo(Appearance& appearance, const Grid& grid, const Overview& values) const {
+void Preset::applyTo(Appearance& appearance, const Grid& grid,
+                     const IntensitySummary& values) const {
   // Opacity is defined per 1/400 of the diagonal, so that specimens of any size look equally solid.
   constexpr double kLayersAcross = 400;
   ValueRange unit{0, 1};
   appearance.transfer = function;
   if (scale != Scale::Real) {
-    unit = scale == Scale::Typical ? values.typical : landmarksOf(values).backgroundAndMatter;
+    unit = scale == Scale::Typical ? values.typical
+                                   : histogramClassesOf(values).backgroundAndForeground;
     appearance.transfer.layerMm = glm::length(grid.extent()) / kLayersAcross;
   }
   const auto real = [&](double value) { return unit.low + value * unit.width(); };
@@ -55,7 +57,7 @@ void Preset::applyTo(Appearance& appearance, const Grid& grid, const Overview& v
   if (colourMap) appearance.colourMap = *colourMap;
 }
 
-bool Preset::suits(const Overview& values) const {
+bool Preset::suits(const IntensitySummary& values) const {
   if (scale != Scale::Real) return true;
   if (name.starts_with("ct-") && !isInHounsfieldUnits(values)) return false;
   return std::ranges::any_of(function.visibleRanges(), [&](const ValueRange& visible) {
@@ -97,18 +99,18 @@ Preset findPreset(const std::string& nameOrFile) {
       fmt::format("unknown preset '{}'; {}", printable(nameOrFile), suggest(nameOrFile, names)));
 }
 
-const Preset& presetFor(const Grid& grid, const Overview& values) {
-  return *builtIn(firstPresetName(grid, values));
+const Preset& presetFor(const Grid& grid, const IntensitySummary& values) {
+  return *builtIn(initialPresetName(grid, values));
 }
 
-ValueRange automaticWindow(const Overview& values) {
+ValueRange automaticWindow(const IntensitySummary& values) {
   constexpr double kAirHu = -1024;  // lower values are padding outside the CT's field of view
   const ValueRange& typical = values.typical;
   const bool padded = typical.low < kAirHu && typical.high > kAirHu && isInHounsfieldUnits(values);
   return {padded ? kAirHu : typical.low, typical.high};
 }
 
-ValueRange projectionWindowFor(RenderMode mode, const Overview& values) {
+ValueRange projectionWindowFor(RenderMode mode, const IntensitySummary& values) {
   const ValueRange typical = automaticWindow(values);
   if (mode != RenderMode::MinIp && mode != RenderMode::Average) {
     // Every ray through a patient meets soft tissue, so a CT's MIP window can start at 0 HU.
@@ -119,11 +121,11 @@ ValueRange projectionWindowFor(RenderMode mode, const Overview& values) {
     return {fromWater && high > 0 ? 0 : typical.low, high};
   }
   // A minimum or an average rarely exceeds the foreground's mean, so the window ends there.
-  const double matter = landmarksOf(values).backgroundAndMatter.high;
-  return matter > typical.low ? ValueRange{typical.low, matter} : typical;
+  const double foreground = histogramClassesOf(values).backgroundAndForeground.high;
+  return foreground > typical.low ? ValueRange{typical.low, foreground} : typical;
 }
 
-Appearance firstAppearance(const Grid& grid, const Overview& values) {
+Appearance initialAppearance(const Grid& grid, const IntensitySummary& values) {
   Appearance appearance;
   presetFor(grid, values).applyTo(appearance, grid, values);
   appearance.window = values.info.window.value_or(automaticWindow(values));

@@ -26,9 +26,9 @@ struct Preset {
   std::optional<ColourMap> colourMap;
 
   /// Writes the preset into `appearance`, with relative values fitted to the scan.
-  void applyTo(Appearance& appearance, const Grid& grid, const Overview& values) const;
+  void applyTo(Appearance& appearance, const Grid& grid, const IntensitySummary& values) const;
   /// Whether the preset can show anything meaningful in a scan with these values.
-  bool suits(const Overview& values) const;
+  bool suits(const IntensitySummary& values) const;
 };
 
 /// Makes a preset from `appearance`, in real values.
@@ -44,14 +44,14 @@ std::string formatPreset(const Preset& preset);
 Preset findPreset(const std::string& nameOrFile);
 
 /// Chooses the initial preset for a scan from its modality and histogram.
-const Preset& presetFor(const Grid& grid, const Overview& values);
+const Preset& presetFor(const Grid& grid, const IntensitySummary& values);
 
 /// The window/level for slices of a scan whose file gives none.
-ValueRange automaticWindow(const Overview& values);
+ValueRange automaticWindow(const IntensitySummary& values);
 /// The default window/level for an intensity projection in `mode`.
-ValueRange projectionWindowFor(RenderMode mode, const Overview& values);
+ValueRange projectionWindowFor(RenderMode mode, const IntensitySummary& values);
 
 /// The appearance of a newly opened scan. A window stored in the file takes precedence.
-Appearance firstAppearance(const Grid& grid, const Overview& values);
+Appearance initialAppearance(const Grid& grid, const IntensitySummary& values);
 
 }  // namespace vxs::gl

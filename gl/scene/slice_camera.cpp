@@ -41,7 +41,7 @@ glm::dvec2 SliceGeometry::pixel(const glm::dvec3& position) const {
 
 ViewAxes SliceCamera::axes() const {
   constexpr std::array kSeenFrom{Side::Inferior, Side::Anterior, Side::Left};
-  return turnedAxes.value_or(axesFrom(kSeenFrom.at(static_cast<std::size_t>(plane))));
+  return obliqueAxes.value_or(axesFrom(kSeenFrom.at(static_cast<std::size_t>(plane))));
 }
 
 void SliceCamera::alignTo(const Grid& grid) {
@@ -63,7 +63,7 @@ void SliceCamera::alignTo(const Grid& grid) {
     }
   } while (std::ranges::next_permutation(order).found);
   const ViewAxes patient = SliceCamera{plane}.axes();
-  turnedAxes = {nearest * patient.right, nearest * patient.up};
+  obliqueAxes = {nearest * patient.right, nearest * patient.up};
 }
 
 SliceGeometry SliceCamera::geometry(const Grid& grid, const glm::dvec3& cursor,

@@ -23,7 +23,7 @@ struct SliceCamera {
   Plane plane = Plane::Axial;
   glm::dvec2 shift{0};  ///< The pan: the view's centre relative to the volume's, in millimetres.
   double zoom = 1;      ///< At 1, the volume just fits the view.
-  std::optional<ViewAxes> turnedAxes = {};  ///< If set, replaces the axes of `plane`.
+  std::optional<ViewAxes> obliqueAxes = {};  ///< If set, replaces the axes of `plane`.
 
   ViewAxes axes() const;
   /// Aligns the slice with the nearest plane of the voxel grid, even in an oblique scan.

@@ -24,20 +24,20 @@ void require(bool condition, std::string_view rule) {
   if (!condition) throw Error(std::string(rule));
 }
 
-/// Parses `text`, checks its version and calls `read`. Errors are prefixed with `complaint`.
+/// Parses `text`, checks its version and calls `read`. Errors are prefixed with `errorPrefix`.
 template <typename Read>
-auto parsed(std::string_view text, int version, std::string_view complaint, const Read& read) {
+auto parsed(std::string_view text, int version, std::string_view errorPrefix, const Read& read) {
   try {
-    const Json root = Json::parse(limits::shallowJson(text));
+    const Json root = Json::parse(limits::depthLimitedJson(text));
     require(root.at("version") == version, fmt::format("this release reads version {}", version));
     return read(root);
   } catch (const Json::exception& error) {
     const std::string_view cause = error.what();  // starts with the library's error code
-    throw Error(fmt::format("{}: {}", complaint, printable(cause.substr(cause.find(' ') + 1))));
+    throw Error(fmt::format("{}: {}", errorPrefix, printable(cause.substr(cause.find(' ') + 1))));
   } catch (const std::invalid_argument& error) {
-    throw Error(fmt::format("{}: {}", complaint, error.what()));
+    throw Error(fmt::format("{}: {}", errorPrefix, error.what()));
   } catch (const Error& error) {
-    throw Error(fmt::format("{}: {}", complaint, error.what()));
+    throw Error(fmt::format("{}: {}", errorPrefix, error.what()));
   }
 }
 
@@ -84,7 +84,7 @@ void read(const Json& object, const char* key, Enum& target, const Names<Count>&
   target = static_cast<Enum>(found - names.begin());
 }
 
-void readShare(const Json& object, const char* key, double& target) {
+void readFraction(const Json& object, const char* key, double& target) {
   read(object, key, target);
   require(target >= 0 && target <= 1, fmt::format("{} runs from 0 to 1", key));
 }
@@ -117,79 +117,80 @@ TransferFunction transferFrom(const Json& object) {
   return function;
 }
 
-Json jsonOf(const Cuts& cuts) {
-  Json object{
-      {"low", jsonOf(cuts.cropLow)}, {"high", jsonOf(cuts.cropHigh)}, {"solid", cuts.solid}};
-  if (const auto& plane = cuts.plane)
+Json jsonOf(const Clipping& clipping) {
+  Json object{{"low", jsonOf(clipping.cropLow)},
+              {"high", jsonOf(clipping.cropHigh)},
+              {"solid", clipping.solid}};
+  if (const auto& plane = clipping.plane)
     object["plane"] = {{"point", jsonOf(plane->point)}, {"normal", jsonOf(plane->normal)}};
   return object;
 }
 
-Cuts cutsFrom(const Json& object) {
-  Cuts cuts;
-  read(object, "low", cuts.cropLow);
-  read(object, "high", cuts.cropHigh);
+Clipping clippingFrom(const Json& object) {
+  Clipping clipping;
+  read(object, "low", clipping.cropLow);
+  read(object, "high", clipping.cropHigh);
   for (int axis = 0; axis < 3; ++axis) {
-    require(cuts.cropLow[axis] >= 0 && cuts.cropLow[axis] < cuts.cropHigh[axis] &&
-                cuts.cropHigh[axis] <= 1,
+    require(clipping.cropLow[axis] >= 0 && clipping.cropLow[axis] < clipping.cropHigh[axis] &&
+                clipping.cropHigh[axis] <= 1,
             "the crop box must lie within the volume");
   }
-  read(object, "solid", cuts.solid);
+  read(object, "solid", clipping.solid);
   if (object.contains("plane")) {
-    ClipPlane& plane = cuts.plane.emplace();
+    ClipPlane& plane = clipping.plane.emplace();
     read(object.at("plane"), "point", plane.point);
     readDirection(object.at("plane"), "normal", plane.normal);
   }
-  return cuts;
+  return clipping;
 }
 
-Json jsonOf(const Appearance& look) {
+Json jsonOf(const Appearance& appearance) {
   Json labels = Json::array();
-  for (const auto& [label, how] : look.labelLooks)
+  for (const auto& [label, how] : appearance.labelAppearances)
     labels.push_back({{"label", label}, {"visible", how.visible}, {"opacity", how.opacity}});
-  return {{"mode", jsonOf(look.mode, kRenderModeNames)},
-          {"points", jsonOf(look.transfer.points)},
-          {"layer_mm", look.transfer.layerMm},
-          {"iso", look.isoValue},
-          {"gloss", look.gloss},
-          {"shadows", look.shadows},
-          {"cuts", jsonOf(look.cuts)},
-          {"window", jsonOf(look.window)},
-          {"projection_window", jsonOf(look.projectionWindow)},
-          {"colormap", jsonOf(look.colourMap, kColourMapNames)},
-          {"inverted", look.inverted},
-          {"nearest", look.nearest},
-          {"slab_mm", look.slabMm},
-          {"slab_mode", jsonOf(look.slabMode, kSlabModeNames)},
-          {"show_labels", look.showLabels},
-          {"label_placement", jsonOf(look.labelPlacement, kLabelPlacementNames)},
+  return {{"mode", jsonOf(appearance.mode, kRenderModeNames)},
+          {"points", jsonOf(appearance.transfer.points)},
+          {"layer_mm", appearance.transfer.layerMm},
+          {"iso", appearance.isoValue},
+          {"gloss", appearance.gloss},
+          {"shadows", appearance.shadows},
+          {"cuts", jsonOf(appearance.clipping)},
+          {"window", jsonOf(appearance.window)},
+          {"projection_window", jsonOf(appearance.projectionWindow)},
+          {"colormap", jsonOf(appearance.colourMap, kColourMapNames)},
+          {"inverted", appearance.inverted},
+          {"nearest", appearance.nearest},
+          {"slab_mm", appearance.slabMm},
+          {"slab_mode", jsonOf(appearance.slabMode, kSlabModeNames)},
+          {"show_labels", appearance.showLabels},
+          {"label_placement", jsonOf(appearance.labelPlacement, kLabelPlacementNames)},
           {"labels", labels},
-          {"background", jsonOf(look.background, kBackgroundNames)}};
+          {"background", jsonOf(appearance.background, kBackgroundNames)}};
 }
 
-void readAppearance(const Json& object, Appearance& look) {
-  read(object, "mode", look.mode, kRenderModeNames);
-  if (object.contains("points")) look.transfer = transferFrom(object);
-  read(object, "iso", look.isoValue);
-  readShare(object, "gloss", look.gloss);
-  read(object, "shadows", look.shadows);
-  if (object.contains("cuts")) look.cuts = cutsFrom(object.at("cuts"));
-  read(object, "window", look.window);
-  read(object, "projection_window", look.projectionWindow);
-  read(object, "colormap", look.colourMap, kColourMapNames);
-  read(object, "inverted", look.inverted);
-  read(object, "nearest", look.nearest);
-  read(object, "slab_mm", look.slabMm);
-  read(object, "slab_mode", look.slabMode, kSlabModeNames);
-  read(object, "show_labels", look.showLabels);
-  read(object, "label_placement", look.labelPlacement, kLabelPlacementNames);
-  read(object, "background", look.background, kBackgroundNames);
+void readAppearance(const Json& object, Appearance& appearance) {
+  read(object, "mode", appearance.mode, kRenderModeNames);
+  if (object.contains("points")) appearance.transfer = transferFrom(object);
+  read(object, "iso", appearance.isoValue);
+  readFraction(object, "gloss", appearance.gloss);
+  read(object, "shadows", appearance.shadows);
+  if (object.contains("cuts")) appearance.clipping = clippingFrom(object.at("cuts"));
+  read(object, "window", appearance.window);
+  read(object, "projection_window", appearance.projectionWindow);
+  read(object, "colormap", appearance.colourMap, kColourMapNames);
+  read(object, "inverted", appearance.inverted);
+  read(object, "nearest", appearance.nearest);
+  read(object, "slab_mm", appearance.slabMm);
+  read(object, "slab_mode", appearance.slabMode, kSlabModeNames);
+  read(object, "show_labels", appearance.showLabels);
+  read(object, "label_placement", appearance.labelPlacement, kLabelPlacementNames);
+  read(object, "background", appearance.background, kBackgroundNames);
   if (!object.contains("labels")) return;
-  look.labelLooks.clear();
+  appearance.labelAppearances.clear();
   for (const Json& entry : object.at("labels")) {
-    LabelLook& how = look.labelLooks[entry.at("label").get<Level>()];
+    LabelAppearance& how = appearance.labelAppearances[entry.at("label").get<Level>()];
     read(entry, "visible", how.visible);
-    readShare(entry, "opacity", how.opacity);
+    readFraction(entry, "opacity", how.opacity);
   }
 }
 
@@ -203,14 +204,14 @@ void readCamera(const Json& object, Camera& camera) {
   readAxes(object, camera.axes);
   read(object, "target", camera.target);
   readPositive(object, "radius", camera.radius);
-  readPositive(object, "spread", camera.spread);
+  readPositive(object, "spread", camera.tanHalfFov);
   read(object, "projection", camera.projection, kProjectionNames);
 }
 
 void readSlice(const Json& object, SliceCamera& camera) {
   ViewAxes axes = camera.axes();
   readAxes(object, axes);
-  camera.turnedAxes = axes;
+  camera.obliqueAxes = axes;
   const auto [x, y] = object.value("shift", std::array{camera.shift.x, camera.shift.y});
   camera.shift = {x, y};
   readPositive(object, "zoom", camera.zoom);
@@ -231,7 +232,7 @@ Preset parsePreset(std::string_view json, std::string_view name) {
           if (relative == true) preset.scale = Preset::Scale::Typical;
         }
         preset.function = transferFrom(root);
-        readShare(root, "gloss", preset.gloss);
+        readFraction(root, "gloss", preset.gloss);
         if (root.contains("window")) read(root, "window", preset.window.emplace());
         if (root.contains("colormap"))
           read(root, "colormap", preset.colourMap.emplace(), kColourMapNames);
@@ -267,7 +268,7 @@ std::string formatViews(const Views& views) {
                 {"up", jsonOf(camera.axes.up)},
                 {"target", jsonOf(camera.target)},
                 {"radius", camera.radius},
-                {"spread", camera.spread},
+                {"spread", camera.tanHalfFov},
                 {"projection", jsonOf(camera.projection, kProjectionNames)}}},
               {"slices", slices},
               {"cursor", jsonOf(views.cursor)},

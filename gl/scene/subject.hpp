@@ -13,8 +13,8 @@ struct Overlay {
 };
 
 /// The scan and optional overlay that a picture shows. It holds references, so make one per draw.
-struct Subject {
-  Subject(const ShownState& shown, const Overlay& over = {}) : scan(shown), overlay(over) {}
+struct VolumeLayers {
+  VolumeLayers(const ShownState& shown, const Overlay& over = {}) : scan(shown), overlay(over) {}
 
   const ShownState& labelled() const { return overlay.state != nullptr ? *overlay.state : scan; }
 

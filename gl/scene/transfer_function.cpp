@@ -9,9 +9,10 @@ TransferFunction::Point TransferFunction::at(double value) const {
   const auto after =
       std::ranges::upper_bound(points.begin() + 1, points.end() - 1, value, {}, &Point::value);
   const Point& before = after[-1];
-  const double share = std::clamp((value - before.value) / (after->value - before.value), 0.0, 1.0);
-  return {value, glm::mix(before.colour, after->colour, share),
-          glm::mix(before.opacity, after->opacity, share)};
+  const double fraction =
+      std::clamp((value - before.value) / (after->value - before.value), 0.0, 1.0);
+  return {value, glm::mix(before.colour, after->colour, fraction),
+          glm::mix(before.opacity, after->opacity, fraction)};
 }
 
 std::vector<ValueRange> TransferFunction::visibleRanges() const {

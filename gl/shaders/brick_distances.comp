@@ -6,7 +6,7 @@ layout(local_size_x = 4, local_size_y = 4, local_size_z = 4) in;
 layout(binding = 0, r8ui) uniform writeonly uimage3D distances;
 layout(binding = 0) uniform usampler3D source;
 
-const uint kFarthest = 32u;
+const uint kMaxDistance = 32u;
 
 #ifdef CLASSIFY
 layout(binding = 0, std430) readonly buffer Visible { vec2 visibleLevels[]; };
@@ -14,10 +14,10 @@ uniform int rangeCount;  // negative to mark the bricks whose levels are not all
 
 uint distanceOf(ivec3 brick) {
   vec2 range = vec2(texelFetch(source, brick, 0).rg);
-  bool holds = rangeCount < 0 && range.x != range.y;
+  bool occupied = rangeCount < 0 && range.x != range.y;
   for (int i = 0; i < rangeCount; ++i)
-    holds = holds || (range.y >= visibleLevels[i].x && range.x <= visibleLevels[i].y);
-  return holds ? 0u : kFarthest;
+    occupied = occupied || (range.y >= visibleLevels[i].x && range.x <= visibleLevels[i].y);
+  return occupied ? 0u : kMaxDistance;
 }
 #else
 uniform ivec3 axis;

@@ -8,7 +8,7 @@
 #include "volume.glsl"
 #include "frame.glsl"
 #include "rays.glsl"
-#include "matter.glsl"
+#include "medium.glsl"
 #include "label_surfaces.glsl"
 #include "shading.glsl"
 #include "shadow_rays.glsl"
@@ -19,24 +19,24 @@ uniform bool labelsShowThrough;
 uniform bool solidCut;
 uniform vec3 isoColour;
 uniform float faceExtinction;  // the extinction from which a cut face is opaque
-uniform float faintSlope;      // a gradient smaller than this is mostly noise
+uniform float noiseGradient;      // a gradient smaller than this is mostly noise
 
 // Early ray termination: a ray stops at this accumulated opacity.
 const float kOpaque = 0.995;
-const float kVoxelsLitAsOne = 1.6;
+const float kVoxelsPerShadingSample = 1.6;
 // Within this depth of the face where a ray enters, the face's normal replaces the gradient.
 const float kVoxelsInFace = 1.5;
 // The factor on the scan's opacity in front of a label that shows through the scan.
-const float kVeil = 0.22;
+const float kOccluderOpacity = 0.22;
 // The light that remains in full shadow, which approximates indirect illumination.
-const float kBounce = 0.07;
+const float kIndirectLight = 0.07;
 
 // The one sample of a ray whose shadow is applied to the whole ray.
-struct Chosen {
+struct ShadowSample {
   float at;
   vec3 normal;
-  float lampShare;   // the direct light's fraction of the sample's light; negative for no shadow
-  float seenThrough;  // the transmittance to the eye; negative if the scan casts no shadow here
+  float directFraction;   // the direct light's fraction of the sample's light; negative for no shadow
+  float eyeTransmittance;  // the transmittance to the eye; negative if the scan casts no shadow here
 };
 
 Ray ray;
@@ -46,16 +46,16 @@ vec4 sum = vec4(0);
 vec2 normalSum = vec2(0);
 float strongest = 0;  // the largest opacity that any one sample has contributed
 float strongestAt = 0;
-Chosen chosen = Chosen(0, vec3(0), -1, 1);
+ShadowSample shadowSample = ShadowSample(0, vec3(0), -1, 1);
 
 // Converts a gradient in voxel units to a unit normal on the viewer's side, so that lighting is
 // two-sided. A zero gradient gives a normal that faces the viewer.
-vec3 normalOf(vec3 slope, vec3 toViewer) {
-  vec3 normal = dot(slope, slope) == 0 ? toViewer : normalize(normalize(slope) / spacing);
+vec3 normalOf(vec3 gradient, vec3 toViewer) {
+  vec3 normal = dot(gradient, gradient) == 0 ? toViewer : normalize(normalize(gradient) / spacing);
   return dot(normal, toViewer) < 0 ? -normal : normal;
 }
 
-void add(vec3 light, float opacity, Chosen place) {
+void add(vec3 light, float opacity, ShadowSample place) {
   float weight = opacity * (1 - sum.a);
   sum += weight * vec4(light, 1);
   normalSum += weight * vec2(dot(place.normal, viewRight), dot(place.normal, viewUp));
@@ -67,7 +67,7 @@ void add(vec3 light, float opacity, Chosen place) {
   // Reservoir sampling with one random number, rescaled after each choice so that it stays uniform.
   float chance = weight * luminance(light) / max(luminance(sum.rgb), 1e-12);
   if (random.choice < chance) {
-    chosen = place;
+    shadowSample = place;
     random.choice /= chance;
   } else {
     random.choice = (random.choice - chance) / max(1 - chance, 1e-12);
@@ -77,9 +77,9 @@ void add(vec3 light, float opacity, Chosen place) {
 
 void addSurface(vec3 colour, float opacity, float at, vec3 normal, bool ignoresScan) {
   Shade light = shade(colour, normal, toViewer);
-  vec3 total = light.fromLamp + light.fromAround;
-  float lampShare = luminance(light.fromLamp) / max(luminance(total), 1e-12);
-  add(total, opacity, Chosen(at, normal, lampShare, ignoresScan ? -1 : 1 - sum.a));
+  vec3 total = light.direct + light.ambient;
+  float directFraction = luminance(light.direct) / max(luminance(total), 1e-12);
+  add(total, opacity, ShadowSample(at, normal, directFraction, ignoresScan ? -1 : 1 - sum.a));
 }
 
 bool isInFace(float at) { return (at - ray.first) * stepLength < kVoxelsInFace && ray.face != vec3(0); }
@@ -88,14 +88,14 @@ bool isInFace(float at) { return (at - ray.first) * stepLength < kVoxelsInFace &
 void addScan(float from, float end) {
   Segment segment = emptySegment(from);
 #ifdef ISO
-  if (findMatter(segment, ray, end)) {
+  if (findVisibleSegment(segment, ray, end)) {
     float at = refinedCrossing(segment, ray);
-    vec3 slope = at == ray.first ? ray.face : slopeAt(pointOn(ray, at));
-    addSurface(isoColour, 1, at, normalOf(slope, toViewer), false);
+    vec3 gradient = at == ray.first ? ray.face : gradientAt(pointOn(ray, at));
+    addSurface(isoColour, 1, at, normalOf(gradient, toViewer), false);
   }
 #else
   float mmPerStep = length(ray.stride * spacing);
-  while (sum.a < kOpaque && findMatter(segment, ray, end)) {
+  while (sum.a < kOpaque && findVisibleSegment(segment, ray, end)) {
     do {
       // A few steps share one shading sample at their centre of opacity, as a gradient spans two
       // voxels anyway. The run ends at an extremum, as the middle of a thin sheet has no gradient.
@@ -104,18 +104,18 @@ void addScan(float from, float end) {
       float centre = 0;
       float start = segment.from;
       do {
-        vec4 matter = matterBetween(segment.before, segment.after);
-        float weight = (1 - run.a) * (1 - exp(-matter.a * (segment.to - segment.from) * mmPerStep));
-        run += weight * vec4(min(matter.rgb / max(matter.a, 1e-30), 1), 1);
+        vec4 medium = preintegrated(segment.before, segment.after);
+        float weight = (1 - run.a) * (1 - exp(-medium.a * (segment.to - segment.from) * mmPerStep));
+        run += weight * vec4(min(medium.rgb / max(medium.a, 1e-30), 1), 1);
         centre += weight * ((segment.from + segment.to) / 2 - start);
         advance(segment, ray, end);
-      } while ((segment.to - start) * stepLength < kVoxelsLitAsOne && isVisible(segment) &&
+      } while ((segment.to - start) * stepLength < kVoxelsPerShadingSample && isVisible(segment) &&
                rise * (segment.after - segment.before) >= 0);
       if (run.a > 0) {
         float at = start + centre / run.a;
-        vec3 slope = isInFace(at) ? ray.face : slopeAt(pointOn(ray, at));
-        float sureness = min(length(slope) / faintSlope, 1);
-        vec3 normal = normalize(mix(toViewer, normalOf(slope, toViewer), sureness));
+        vec3 gradient = isInFace(at) ? ray.face : gradientAt(pointOn(ray, at));
+        float confidence = min(length(gradient) / noiseGradient, 1);
+        vec3 normal = normalize(mix(toViewer, normalOf(gradient, toViewer), confidence));
         addSurface(run.rgb / run.a, run.a, at, normal, false);
       }
     } while (sum.a < kOpaque && isVisible(segment));
@@ -130,21 +130,21 @@ void addCutFace(uint label) {
 #ifdef ISO
   float cover = value > visibleSamples.x ? 1 : 0;
 #else
-  float cover = min(matterBetween(value, value).a / faceExtinction, 1);
+  float cover = min(preintegrated(value, value).a / faceExtinction, 1);
 #endif
   vec4 fill = colourOfLabel(label);
   cover = solidCut ? 1 : max(showsScan ? cover : 0, fill.a);
   add(toLinear(filled(colourOfValue(value), point, fill)), cover,
-      Chosen(ray.first, normalOf(ray.face, toViewer), -1, 1));
+      ShadowSample(ray.first, normalOf(ray.face, toViewer), -1, 1));
 }
 
 #ifdef LABELS
 void addLabel(float at, uint label) {
   vec3 inner;
-  vec3 slope = surfaceOfLabel(pointOn(ray, at), label, inner);
-  vec4 look = colourOfLabel(label);
-  if (hasQuantity) look.rgb = colourOfQuantity(inner).rgb;
-  addSurface(toLinear(look.rgb), look.a, at, normalOf(at == ray.first ? ray.face : slope, toViewer),
+  vec3 gradient = labelSurfaceGradient(pointOn(ray, at), label, inner);
+  vec4 labelColour = colourOfLabel(label);
+  if (hasQuantity) labelColour.rgb = colourOfQuantity(inner).rgb;
+  addSurface(toLinear(labelColour.rgb), labelColour.a, at, normalOf(at == ray.first ? ray.face : gradient, toViewer),
              labelsShowThrough);
 }
 
@@ -153,19 +153,19 @@ void addScanAndLabels() {
   uint label = smoothLabelAt(pointOn(ray, at));
   if (ray.cut) addCutFace(label);
   bool startsInLabel = !ray.cut && ray.face != vec3(0) && colourOfLabel(label).a > 0;
-  bool veiled = !labelsShowThrough || sum.a > 0;
+  bool occluderFaded = !labelsShowThrough || sum.a > 0;
   bool found = true;
   for (float scanned = at; found && sum.a < kOpaque; startsInLabel = false) {
     found = startsInLabel || findLabel(ray, at, label, true);
     float entry = found ? refinedEntry(ray, at, label) : ray.last;
     addScan(showsScan ? scanned : entry, entry);
     scanned = entry;
-    if (found && !veiled) {
-      float kept = mix(1, kVeil, colourOfLabel(label).a);
+    if (found && !occluderFaded) {
+      float kept = mix(1, kOccluderOpacity, colourOfLabel(label).a);
       sum *= kept;
       normalSum *= kept;
       strongest *= kept;
-      veiled = true;
+      occluderFaded = true;
     }
     if (found) addLabel(entry, label);
   }
@@ -173,27 +173,27 @@ void addScanAndLabels() {
 #endif
 
 // The fraction of its light that the shadow sample keeps after shadows and ambient occlusion.
-float shadowOfChosen() {
+float shadowFactor() {
   float kept = 0;
   for (int source = 0; source < 2; ++source) {
-    const float kLampRadius = 0.3;
-    bool lamp = source == 0;
-    float share = lamp ? chosen.lampShare : 1 - chosen.lampShare;
-    vec3 direction = lamp ? directionAround(toLamp, kLampRadius, random.lamp)
-                          : directionAround(chosen.normal, 1, random.around);
-    float reach = share <= 0 || chosen.lampShare < 0 ? 0 : (lamp ? shadowReachMm : occlusionReachMm);
-    Ray toLight = rayToLight(pointOn(ray, chosen.at), chosen.normal, direction, reach, random.step);
-    float passed = 1;
+    const float kLightRadius = 0.3;
+    bool direct = source == 0;
+    float share = direct ? shadowSample.directFraction : 1 - shadowSample.directFraction;
+    vec3 direction = direct ? directionAround(lightDirection, kLightRadius, random.direct)
+                          : directionAround(shadowSample.normal, 1, random.ambient);
+    float reach = share <= 0 || shadowSample.directFraction < 0 ? 0 : (direct ? shadowRangeMm : occlusionRadiusMm);
+    Ray toLight = rayToLight(pointOn(ray, shadowSample.at), shadowSample.normal, direction, reach, random.step);
+    float transmittance = 1;
     // Dividing by the transmittance to the eye prevents self-shadowing, which would darken soft
     // surfaces and anything behind a translucent medium.
-    if (showsScan && chosen.seenThrough > 0)
-      passed = min(passThroughScan(toLight, 0.02 * chosen.seenThrough) / chosen.seenThrough, 1);
+    if (showsScan && shadowSample.eyeTransmittance > 0)
+      transmittance = min(scanTransmittance(toLight, 0.02 * shadowSample.eyeTransmittance) / shadowSample.eyeTransmittance, 1);
 #ifdef LABELS
-    passed *= passThroughLabels(toLight);
+    transmittance *= labelTransmittance(toLight);
 #endif
-    kept += share * passed;
+    kept += share * transmittance;
   }
-  return chosen.lampShare < 0 ? 1 : mix(kept, 1, kBounce);
+  return shadowSample.directFraction < 0 ? 1 : mix(kept, 1, kIndirectLight);
 }
 
 void main() {
@@ -211,7 +211,7 @@ void main() {
     if (showsScan && sum.a < kOpaque) addScan(ray.first, ray.last);
 #endif
 #ifdef SHADOWS
-    if (sum.a > 0) shadow = shadowOfChosen();
+    if (sum.a > 0) shadow = shadowFactor();
 #endif
   }
   if (sum.a >= kOpaque) sum /= sum.a;

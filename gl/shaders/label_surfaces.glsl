@@ -50,11 +50,11 @@ float refinedEntry(Ray ray, float at, uint label) {
 
 // The gradient of a label's blurred mask; the blur hides the staircase of its voxels. `inner`
 // receives the centre of the label's nearest voxel.
-vec3 slopeOfLabel(vec3 point, uint label, out vec3 inner) {
+vec3 labelMaskGradient(vec3 point, uint label, out vec3 inner) {
   // On a sphere of radius 12, normals are 1.4 degrees off with this kernel size, and 2.6 with 6.
   const int kSide = 8;
   vec3 corner = floor(point - 0.5) + 1.5 - kSide / 2;
-  vec3 slope = vec3(0);
+  vec3 gradient = vec3(0);
   float nearest = 0;
   inner = point;
   for (int row = 0; row < kSide * kSide; ++row) {
@@ -62,30 +62,30 @@ vec3 slopeOfLabel(vec3 point, uint label, out vec3 inner) {
       vec3 centre = corner + vec3(x, row % kSide, row / kSide);
       vec3 offset = centre - point;
       float weight = labelAt(centre) == label ? max(1 - dot(offset, offset) / (kSide * kSide / 4), 0) : 0;
-      slope += weight * offset;
+      gradient += weight * offset;
       if (weight > nearest) {
         nearest = weight;
         inner = centre;
       }
     }
   }
-  return slope;
+  return gradient;
 }
 
 // A label's gradient, blended with the scan's finer one where they agree, as for a threshold.
-vec3 surfaceOfLabel(vec3 point, uint label, out vec3 inner) {
-  vec3 ofMask = slopeOfLabel(point, label, inner);
-  vec3 ofScan = slopeAt(point);
-  if (dot(ofMask, ofMask) == 0 || dot(ofScan, ofScan) == 0) return ofMask;
-  float agreement = dot(normalize(ofMask), normalize(ofScan));
-  return mix(normalize(ofMask), sign(agreement) * normalize(ofScan), smoothstep(0.8, 0.95, abs(agreement)));
+vec3 labelSurfaceGradient(vec3 point, uint label, out vec3 inner) {
+  vec3 maskGradient = labelMaskGradient(point, label, inner);
+  vec3 scanGradient = gradientAt(point);
+  if (dot(maskGradient, maskGradient) == 0 || dot(scanGradient, scanGradient) == 0) return maskGradient;
+  float agreement = dot(normalize(maskGradient), normalize(scanGradient));
+  return mix(normalize(maskGradient), sign(agreement) * normalize(scanGradient), smoothstep(0.8, 0.95, abs(agreement)));
 }
 
-float passThroughLabels(Ray ray) {
+float labelTransmittance(Ray ray) {
   float at = ray.first;
   uint label = labelAt(pointOn(ray, at));
-  float passed = 1;
-  while (passed > 0.01 && findLabel(ray, at, label, false)) passed *= 1 - colourOfLabel(label).a;
-  return passed;
+  float transmittance = 1;
+  while (transmittance > 0.01 && findLabel(ray, at, label, false)) transmittance *= 1 - colourOfLabel(label).a;
+  return transmittance;
 }
 

@@ -13,7 +13,7 @@ vec4 tableRow(float place, float row) {
   return textureLod(table, vec2((place + 0.5) / TABLE_SIZE, (row + 0.5) / 2), 0);
 }
 
-float placeInTable(float value) { return value * tableMapping.x + tableMapping.y; }
+float tableCoordinate(float value) { return value * tableMapping.x + tableMapping.y; }
 
 vec4 integralTo(float place) {
   return tableRow(place, 1) + min(place, 0) * belowTable + max(place - (TABLE_SIZE - 1), 0) * aboveTable;
@@ -21,12 +21,12 @@ vec4 integralTo(float place) {
 
 // Pre-integrated classification: the mean of the transfer function over the values from `a` to `b`,
 // so that a step misses no peak of the function, however narrow.
-vec4 matterBetween(float a, float b) {
+vec4 preintegrated(float a, float b) {
   // Over fewer texels, the texture filter's low precision would spoil the integrals' difference.
-  const float kLeastSpan = 4;
-  float from = placeInTable(a);
-  float to = placeInTable(b);
-  if (abs(to - from) < kLeastSpan) return tableRow((from + to) / 2, 0);
+  const float kMinSpan = 4;
+  float from = tableCoordinate(a);
+  float to = tableCoordinate(b);
+  if (abs(to - from) < kMinSpan) return tableRow((from + to) / 2, 0);
   return max((integralTo(to) - integralTo(from)) / (to - from), 0);
 }
 
@@ -52,7 +52,7 @@ Segment emptySegment(float at) { return Segment(at, at, 0, 0); }
 
 // Advances to the next visible segment before `end`. Skipping has its own loops, so that
 // neighbouring GPU threads reach the shading code together and do not diverge.
-bool findMatter(inout Segment segment, Ray ray, float end) {
+bool findVisibleSegment(inout Segment segment, Ray ray, float end) {
   bool found = false;
   while (!found && segment.to < end) {
     float past = skipEmptySpace(scanDistances, ray, segment.to, end);
@@ -66,7 +66,7 @@ bool findMatter(inout Segment segment, Ray ray, float end) {
 }
 
 // The scan's gradient by central differences, not divided by their distance of two voxels.
-vec3 slopeAt(vec3 point) {
+vec3 gradientAt(vec3 point) {
   const vec2 d = vec2(1, 0);
   return vec3(sampleAt(point + d.xyy) - sampleAt(point - d.xyy),
               sampleAt(point + d.yxy) - sampleAt(point - d.yxy),
@@ -86,21 +86,21 @@ float refinedCrossing(Segment segment, Ray ray) {
 }
 
 // The scan's transmittance along `ray` (Beer-Lambert law). A result below `least` becomes 0.
-float passThroughScan(Ray ray, float least) {
+float scanTransmittance(Ray ray, float least) {
   Segment segment = emptySegment(ray.first);
 #ifdef ISO
-  return findMatter(segment, ray, ray.last) ? 0 : 1;
+  return findVisibleSegment(segment, ray, ray.last) ? 0 : 1;
 #else
   float mmPerStep = length(ray.stride * spacing);
   float limit = -log(least);
-  float thickness = 0;
-  while (thickness < limit && findMatter(segment, ray, ray.last)) {
+  float opticalDepth = 0;
+  while (opticalDepth < limit && findVisibleSegment(segment, ray, ray.last)) {
     do {
-      thickness += matterBetween(segment.before, segment.after).a * (segment.to - segment.from) * mmPerStep;
+      opticalDepth += preintegrated(segment.before, segment.after).a * (segment.to - segment.from) * mmPerStep;
       advance(segment, ray, ray.last);
-    } while (thickness < limit && isVisible(segment));
+    } while (opticalDepth < limit && isVisible(segment));
   }
-  return thickness < limit ? exp(-thickness) : 0;
+  return opticalDepth < limit ? exp(-opticalDepth) : 0;
 #endif
 }
 

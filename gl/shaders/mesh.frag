@@ -10,5 +10,5 @@ out vec4 result;
 
 void main() {
   Shade light = shade(toLinear(colour), normalize(gl_FrontFacing ? viewNormal : -viewNormal), vec3(0, 0, 1));
-  result = vec4(toSrgb(light.fromLamp + light.fromAround), 1);
+  result = vec4(toSrgb(light.direct + light.ambient), 1);
 }

@@ -14,13 +14,13 @@ void findExtreme(Ray ray, inout float best, inout float where) {
   float at = 0;
   while (at < ray.last) {
     float past = ray.last;
-    bool hopeless = skipping;
-    while (hopeless && at < ray.last) {
+    bool skippable = skipping;
+    while (skippable && at < ray.last) {
       ivec3 brick = brickOn(ray, at);
       vec2 range = sense * vec2(texelFetch(brickRanges, brick, 0).rg) / 65535;
-      past = min(placePast(ray, at, brick, 1), ray.last);
-      hopeless = max(range.x, range.y) <= best;
-      if (hopeless) at = past;
+      past = min(stepPastBricks(ray, at, brick, 1), ray.last);
+      skippable = max(range.x, range.y) <= best;
+      if (skippable) at = past;
     }
     for (; at < past; at += 1) {
       float value = sense * snappedSampleAt(pointOn(ray, at));
@@ -58,7 +58,7 @@ void main() {
   findExtreme(ray, best, where);
   vec3 colour = colourOfValue(sense * best);
   vec4 label = hasLabels ? colourOfLabel(labelAt(pointOn(ray, where))) : vec4(0);
-  colour = mix(colour, min(label.rgb * mix(0.35, 1.1, shareOfWindow(sense * best, windowMapping)), 1), label.a);
+  colour = mix(colour, min(label.rgb * mix(0.35, 1.1, windowFraction(sense * best, windowMapping)), 1), label.a);
 #endif
   vec3 light = toLinear(colour);
   accumulate(pixel, vec4(light, 1), vec4(luminance(light), depthInPixels(ray, entry + where), 0, 0));

@@ -1,7 +1,7 @@
 // Low-discrepancy numbers from 0 to 1, spread evenly over neighbouring pixels and over passes. They
 // are additive recurrences with irrational steps, along a Hilbert curve and across passes.
 
-uint placeOnHilbertCurve(uvec2 cell) {
+uint hilbertIndex(uvec2 cell) {
   uint place = 0u;
   for (uint side = 64u; side > 0u; side /= 2u) {
     uvec2 upper = uvec2(notEqual(cell & side, uvec2(0)));
@@ -20,13 +20,13 @@ const uvec2 kRootSteps = uvec2(1779033703u, 3144134277u);
 struct Random {
   float step;
   float choice;
-  vec2 lamp;
-  vec2 around;
+  vec2 direct;
+  vec2 ambient;
 };
 
 Random randomFor(ivec2 pixel, int pass) {
   const float kUnit = 1 / 16777216.0;
-  uint place = placeOnHilbertCurve(uvec2(pixel));
+  uint place = hilbertIndex(uvec2(pixel));
   uint time = uint(pass);
   uint step = uint(pixel.x) * kPlasticSteps.x + uint(pixel.y) * kPlasticSteps.y + time * kGoldenStep;
   uint choice = place * kGoldenStep + time * 1013904242u;  // the step is the fraction of sqrt(5)

@@ -6,7 +6,7 @@ uniform vec3 target;
 uniform vec3 toRightEdge;
 uniform vec3 toTopEdge;
 uniform vec3 toEye;
-uniform vec2 placeInPixel;
+uniform vec2 subpixelOffset;
 uniform float mmPerPixel;
 uniform float stepLength;  // in voxels
 
@@ -20,7 +20,7 @@ uniform bool skipping;
 struct Ray {
   vec3 origin;
   vec3 stride;
-  vec3 pace;  // one over the stride
+  vec3 inverseStride;  // one over the stride
   float first;
   float last;  // not above `first` if the ray misses
   vec3 face;   // the normal of the entry face, in voxel coordinates; zero if the ray starts inside
@@ -43,16 +43,16 @@ void clipRay(inout Ray ray, vec4 plane) {
 }
 
 Ray makeRay(vec3 origin, vec3 stride, float first, float last) {
-  vec3 pace = 1 / mix(stride, vec3(1e-12), lessThan(abs(stride), vec3(1e-12)));
-  vec3 toLow = (cropLow - origin) * pace;
-  vec3 toHigh = (cropHigh - origin) * pace;
+  vec3 inverseStride = 1 / mix(stride, vec3(1e-12), lessThan(abs(stride), vec3(1e-12)));
+  vec3 toLow = (cropLow - origin) * inverseStride;
+  vec3 toHigh = (cropHigh - origin) * inverseStride;
   vec3 entries = min(toLow, toHigh);
   vec3 exits = max(toLow, toHigh);
   first = max(first, max(max(entries.x, entries.y), entries.z));
   last = min(last, min(min(exits.x, exits.y), exits.z));
   vec3 face = vec3(equal(entries, vec3(first)));
-  vec3 cropped = mix(volumeSize - cropHigh, cropLow, greaterThan(pace, vec3(0)));
-  Ray ray = Ray(origin, stride, pace, first, last, face, dot(face, cropped) > 0);
+  vec3 cropped = mix(volumeSize - cropHigh, cropLow, greaterThan(inverseStride, vec3(0)));
+  Ray ray = Ray(origin, stride, inverseStride, first, last, face, dot(face, cropped) > 0);
   clipRay(ray, clipPlane);
   // From 2^24 on, adding a step does not change a float, so marching along the ray would never end.
   if (!(max(abs(ray.first), abs(ray.last)) < 1.6e7)) ray.first = ray.last = 0;
@@ -61,13 +61,13 @@ Ray makeRay(vec3 origin, vec3 stride, float first, float last) {
 
 // The camera ray through `pixel`. Its origin lies `jitter` steps behind the plane of `target`.
 Ray rayThrough(ivec2 pixel, float jitter) {
-  const float kEndless = 1e30;
-  vec2 place = (vec2(regionOrigin + pixel) + placeInPixel) / vec2(pictureSize) * 2 - 1;
+  const float kUnbounded = 1e30;
+  vec2 place = (vec2(regionOrigin + pixel) + subpixelOffset) / vec2(pictureSize) * 2 - 1;
   vec3 offset = place.x * toRightEdge + place.y * toTopEdge;
   vec3 fromEye = perspective ? offset - toEye : -toEye;
   vec3 stride = stepLength * normalize(fromEye);
-  float atEye = perspective ? -length(fromEye) / stepLength - jitter : -kEndless;
-  return makeRay(target + offset + jitter * stride, stride, atEye, kEndless);
+  float atEye = perspective ? -length(fromEye) / stepLength - jitter : -kUnbounded;
+  return makeRay(target + offset + jitter * stride, stride, atEye, kUnbounded);
 }
 
 float depthInPixels(Ray ray, float at) { return at * length(ray.stride * spacing) / mmPerPixel; }
@@ -76,9 +76,9 @@ float depthInPixels(Ray ray, float at) { return at * length(ray.stride * spacing
 ivec3 brickOn(Ray ray, float at) { return voxelAt(pointOn(ray, at + 0.01)) / BRICK; }
 
 // The first whole step past the cube of bricks that lie less than `distance` from `brick`.
-float placePast(Ray ray, float at, ivec3 brick, int distance) {
-  vec3 wall = BRICK * (vec3(brick) + mix(vec3(1 - distance), vec3(distance), greaterThan(ray.pace, vec3(0))));
-  vec3 exits = (wall - ray.origin) * ray.pace;
+float stepPastBricks(Ray ray, float at, ivec3 brick, int distance) {
+  vec3 wall = BRICK * (vec3(brick) + mix(vec3(1 - distance), vec3(distance), greaterThan(ray.inverseStride, vec3(0))));
+  vec3 exits = (wall - ray.origin) * ray.inverseStride;
   return floor(max(min(min(exits.x, exits.y), exits.z), at)) + 1;
 }
 
@@ -91,7 +91,7 @@ float skipEmptySpace(usampler3D distances, Ray ray, inout float at, float end) {
   do {
     ivec3 brick = brickOn(ray, at);
     distance = int(texelFetch(distances, brick, 0).r);
-    past = min(placePast(ray, at, brick, max(distance, 1)), end);
+    past = min(stepPastBricks(ray, at, brick, max(distance, 1)), end);
     if (distance > 0) at = past;
   } while (distance > 0 && at < end);
   return past;

@@ -1,25 +1,25 @@
 // Blinn-Phong shading, with an area light above the viewer's left shoulder and soft ambient light.
 // Both are white, so that a label keeps its colour.
 
-uniform vec3 toLamp;
+uniform vec3 lightDirection;
 uniform vec3 viewRight;
 uniform vec3 viewUp;
 uniform float gloss;
 
 // The light that a surface reflects to the viewer, split into its direct and ambient parts.
 struct Shade {
-  vec3 fromLamp;
-  vec3 fromAround;
+  vec3 direct;
+  vec3 ambient;
 };
 
 Shade shade(vec3 colour, vec3 normal, vec3 toViewer) {
-  const float kLamp = 0.62;
-  const float kAround = 0.46;
+  const float kDirect = 0.62;
+  const float kAmbient = 0.46;
   float facing = clamp(dot(normal, toViewer), 0, 1);  // a power of a negative number is undefined
-  float lit = max(dot(normal, toLamp), 0);
-  float mirrored = max(dot(normal, normalize(toLamp + toViewer)), 0);
-  float highlight = gloss * lit * (0.55 * pow(mirrored, 70) + 0.12 * pow(mirrored, 10));
-  float around = 0.2 + facing * (0.3 + 0.4 * facing) + 0.16 * dot(normal, viewUp);
+  float diffuse = max(dot(normal, lightDirection), 0);
+  float specular = max(dot(normal, normalize(lightDirection + toViewer)), 0);
+  float highlight = gloss * diffuse * (0.55 * pow(specular, 70) + 0.12 * pow(specular, 10));
+  float ambient = 0.2 + facing * (0.3 + 0.4 * facing) + 0.16 * dot(normal, viewUp);
   float sheen = 0.18 * gloss * pow(1 - facing, 5);
-  return Shade(kLamp * (colour * lit + highlight), kAround * (colour * around + sheen));
+  return Shade(kDirect * (colour * diffuse + highlight), kAmbient * (colour * ambient + sheen));
 }

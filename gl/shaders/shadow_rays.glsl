@@ -1,9 +1,9 @@
 // Secondary rays for soft shadows and ambient occlusion.
 
-uniform float shadowReachMm;
-uniform float occlusionReachMm;
+uniform float shadowRangeMm;
+uniform float occlusionRadiusMm;
 
-const float kTurn = 6.2831853;
+const float kTwoPi = 6.2831853;
 
 // Samples a unit vector around `axis`, by projecting a disc of `radius` onto the hemisphere. A
 // radius of 1 gives cosine-weighted hemisphere sampling.
@@ -11,7 +11,7 @@ vec3 directionAround(vec3 axis, float radius, vec2 random) {
   // This tangent basis has no seam that faces the viewer, so the noise stays evenly spread.
   vec3 across = normalize(cross(axis, viewUp) + 1e-4 * viewRight);
   float away = radius * sqrt(random.x);
-  float angle = kTurn * random.y;
+  float angle = kTwoPi * random.y;
   return axis * sqrt(max(1 - away * away, 0)) + away * (cos(angle) * across + sin(angle) * cross(axis, across));
 }
 

@@ -30,13 +30,13 @@ void main() {
   vec3 colour = count > 0 ? colourOfValue(dot(found / vec3(1, 1, count), slabWeights)) : vec3(0);
   if (isInside(point)) {
     uint label = hasLabels ? labelAt(point) : 0u;
-    vec4 look = colourOfLabel(label);
-    colour = filled(colour, point, look);
-    if (look.a > 0 && !hasQuantity) {
+    vec4 labelColour = colourOfLabel(label);
+    colour = filled(colour, point, labelColour);
+    if (labelColour.a > 0 && !hasQuantity) {
       vec3 right = outlinePixels * pixelRight;
       vec3 up = outlinePixels * pixelUp;
       uvec4 around = uvec4(labelAt(point + right), labelAt(point - right), labelAt(point + up), labelAt(point - up));
-      if (around != uvec4(label)) colour = look.rgb;
+      if (around != uvec4(label)) colour = labelColour.rgb;
     }
   }
   imageStore(picture, pixel, vec4(colour, transparent && count == 0 ? 0 : 1));

@@ -41,10 +41,10 @@ uint labelAt(vec3 point) { return texelFetch(labels, voxelAt(point), 0).r; }
 // A label's colour and opacity. The opacity is 0 for a hidden label and for label 0.
 vec4 colourOfLabel(uint label) { return unpackUnorm4x8(labelColours[label]); }
 
-float shareOfWindow(float value, vec2 mapping) { return clamp(value * mapping.x + mapping.y, 0, 1); }
+float windowFraction(float value, vec2 mapping) { return clamp(value * mapping.x + mapping.y, 0, 1); }
 
 vec3 colourOfValue(float value) {
-  float place = shareOfWindow(value, windowMapping) * (kStops - 1);
+  float place = windowFraction(value, windowMapping) * (kStops - 1);
   int stop = min(int(place), kStops - 2);
   return mix(colourMap[stop], colourMap[stop + 1], place - stop);
 }
@@ -52,7 +52,7 @@ vec3 colourOfValue(float value) {
 // The overlay's colour at `point`. It is transparent where the quantity's level is 0.
 vec4 colourOfQuantity(vec3 point) {
   float value = texelFetch(quantity, voxelAt(point), 0).r;
-  float place = shareOfWindow(value, quantityMapping) * (kStops - 1);
+  float place = windowFraction(value, quantityMapping) * (kStops - 1);
   int stop = min(int(place), kStops - 2);
   return vec4(mix(quantityMap[stop], quantityMap[stop + 1], place - stop), value > 0 ? 1 : 0);
 }

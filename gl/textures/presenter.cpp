@@ -17,13 +17,13 @@ class UploadPresenter final : public Presenter {
   std::shared_ptr<VolumeTexture> textureOf(const std::shared_ptr<const Voxels>& voxels) override {
     const Layout& layout = voxels->layout();
     std::shared_ptr<VolumeTexture>& last = lastShown_[layout.role];
-    if (last && last->edition.number() == voxels->edition.number()) return last;
-    const auto texture = pool_.acquire(layout, voxels->edition,
+    if (last && last->version.number() == voxels->version.number()) return last;
+    const auto texture = pool_.acquire(layout, voxels->version,
                                        [&] { return std::make_shared<VolumeTexture>(layout); });
-    const Edition held = std::exchange(texture->edition, {});
-    for (const Box& box : staleBoxes(held, voxels->edition, layout.size))
+    const ContentVersion held = std::exchange(texture->version, {});
+    for (const Box& box : staleBoxes(held, voxels->version, layout.size))
       copy(*voxels, box, *texture);
-    texture->edition = voxels->edition;
+    texture->version = voxels->version;
     return last = texture;
   }
 
@@ -33,8 +33,8 @@ class UploadPresenter final : public Presenter {
       return engine_.download(
           voxels, [&](Slices slab, std::span<const Level> levels) { texture.write(slab, levels); });
     }
-    Progress unwatched;
-    texture.write(box, Patch(engine_, &voxels, box, unwatched).read());
+    Progress unreported;
+    texture.write(box, Patch(engine_, &voxels, box, unreported).read());
   }
 
   Engine& engine_;
@@ -50,8 +50,8 @@ ShownState Presenter::present(const State& state) {
           textureOf(state.intensities),
           state.labels ? textureOf(state.labels) : nullptr,
           state.labelStyles,
-          state.intensities->edition,
-          editionOf(state.labels.get()),
+          state.intensities->version,
+          versionOf(state.labels.get()),
           state.source ? state.source->wholeGrid() : state.grid};
 }
 

@@ -17,8 +17,8 @@ struct ShownState {
   std::shared_ptr<VolumeTexture> labels;  ///< Null if there are none.
   LabelStyles labelStyles = {};
   // Content versions let caches of derived data be kept, or updated only where voxels changed.
-  Edition intensitiesEdition = {};
-  Edition labelsEdition = {};
+  ContentVersion intensitiesVersion = {};
+  ContentVersion labelsVersion = {};
   Grid sourceGrid = {};  ///< The whole scan's grid. Lengths count its voxels if spacing is unknown.
 };
 

@@ -20,7 +20,8 @@ class VolumeTexture {
   void write(Slices slices, std::span<const Level> levels);
   void write(const Box& box, std::span<const Level> levels);
 
-  Edition edition;  ///< The content that a presenter last uploaded. Only that presenter uses it.
+  ContentVersion
+      version;  ///< The content that a presenter last uploaded. Only that presenter uses it.
 
  private:
   friend class TextureAccess;

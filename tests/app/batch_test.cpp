@@ -23,10 +23,11 @@ using testing::ThrowsMessage;
 using Status = Record::Status;
 
 std::vector<int> threadsOf(const std::vector<unsigned>& masks) {
-  std::vector<Seat> seats(masks.size());
-  for (std::size_t i = 0; i < masks.size(); ++i) seats[i].cores = masks[i];
-  std::vector<int> threads(seats.size());
-  for (std::size_t i = 0; i < seats.size(); ++i) threads[i] = shareOf(seats, i).threads;
+  std::vector<RankResources> allResources(masks.size());
+  for (std::size_t i = 0; i < masks.size(); ++i) allResources[i].cores = masks[i];
+  std::vector<int> threads(allResources.size());
+  for (std::size_t i = 0; i < allResources.size(); ++i)
+    threads[i] = shareOf(allResources, i).threads;
   return threads;
 }
 
@@ -38,12 +39,12 @@ TEST(Shares, EachCoreIsCountedOnce) {
 }
 
 TEST(Shares, MemoryIsAPartOfTheHostsAndOfASharedGpus) {
-  const std::vector<Seat> seats{
+  const std::vector<RankResources> allResources{
       {1, 1000, {'a'}, 90}, {1, 800, {'b'}, 90}, {1, 900, {'a'}, 80}, {1, 1000}};
-  EXPECT_EQ(shareOf(seats, 0).memory, 40U);
-  EXPECT_EQ(shareOf(seats, 1).memory, 200U);
-  EXPECT_EQ(shareOf(seats, 2).memory, 40U);
-  EXPECT_EQ(shareOf(seats, 3).memory, 200U);
+  EXPECT_EQ(shareOf(allResources, 0).memory, 40U);
+  EXPECT_EQ(shareOf(allResources, 1).memory, 200U);
+  EXPECT_EQ(shareOf(allResources, 2).memory, 40U);
+  EXPECT_EQ(shareOf(allResources, 3).memory, 200U);
 }
 
 /// An engine that faults on a scan 9 voxels wide. As with CUDA, every later upload fails too.
@@ -90,13 +91,12 @@ class GpuFaults : public testing::Test {
     request.engine.choice = choice;
     OutFolder out(folder_ / "out");
     out.claim();
-    Ledger ledger(assignFolders(inputs_, {}, out));
+    TaskQueue queue(assignFolders(inputs_, {}, out));
     Worker worker(request, out, "started", makeEngine);
     Progress progress;
-    for (auto task = ledger.exchange({}); task;)
-      task = ledger.exchange(worker.run(*task, progress));
+    for (auto task = queue.exchange({}); task;) task = queue.exchange(worker.run(*task, progress));
     std::vector<std::string> reasons;
-    for (const Task& task : ledger.results()) {
+    for (const Task& task : queue.results()) {
       EXPECT_EQ(task.record.status, task.record.reason.empty() ? Status::Done : Status::Failed);
       reasons.push_back(task.record.reason);
     }

@@ -148,7 +148,7 @@ def test_split_takes_free_labels_and_says_when_they_run_out(job):
     assert list(job.relabel(labels, "split label=2").flat) == [5, 0, 2, 2, 2, 1, 3, 3, 4]
     checkers = (np.indices((64, 64, 33)).sum(axis=0) % 2).astype("uint8")
     said = job.run(checkers, ["threshold min=1", "split"], "--labels", "a.nii", status=1)
-    assert all(words in said for words in ("67584 pieces", "islands", "--components"))
+    assert all(words in said for words in ("67584 components", "islands", "--components"))
 
 
 def test_a_seed_keeps_its_place_through_a_crop(job):

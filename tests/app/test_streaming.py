@@ -135,7 +135,7 @@ def test_plan_only_tells(cli, scan, tmp_path):
     arguments = ["process", scan, *steps(STEPS), "--table", "t.csv", "--plan", "--engine", "cpu"]
     assert "It runs at once, in " in cli(*arguments).stdout
     told = cli(*arguments, *SMALL).stdout
-    assert "1. 'median radius=1vox', the survey for 'otsu'" in told
+    assert "1. 'median radius=1vox', the reduction pass for 'otsu'" in told
     assert "749 kB of intensities" in told
     assert not (tmp_path / "t.csv").exists()
 

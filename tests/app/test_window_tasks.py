@@ -84,6 +84,6 @@ def test_a_raw_micro_ct_to_a_table_of_pores(cli, tmp_path, in_window):
 def test_the_window_works_with_a_decimal_comma(programs, german):
     test = "numbersAreTypedAsTheLocaleHasThemAndStoredWithAPoint"
     done = subprocess.run(
-        [programs / "window-habits-tests", test], env=os.environ | german, capture_output=True
+        [programs / "window-preferences-tests", test], env=os.environ | german, capture_output=True
     )
     assert done.returncode == 0 and b"a half is 0,5" in done.stdout, done.stdout

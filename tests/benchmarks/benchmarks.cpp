@@ -59,8 +59,9 @@ class SliderMove {
         steps_(std::move(steps)),
         camera_(gl::Camera::framing(scan->grid, gl::Side::Anterior, gl::Projection::Perspective)) {
     Progress progress;
-    const Overview values = overviewOf(*backend.engine, document_.state(), progress);
-    appearance_ = gl::firstAppearance(scan->grid, values);
+    const IntensitySummary values =
+        intensitySummaryOf(*backend.engine, document_.state(), progress);
+    appearance_ = gl::initialAppearance(scan->grid, values);
     camera_.orbit({-0.4, -0.2});
     camera_.zoom(1.5, scan->grid);  // to fill the frame
     canvas_.resize({1920, 1080});

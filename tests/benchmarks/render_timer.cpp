@@ -46,25 +46,25 @@ double milliseconds(int repeats, bool byClock, const std::function<void()>& work
   return times[times.size() / 2];
 }
 
-void report(std::string_view name, double figure) { fmt::print(",\n\"{}\": {}", name, figure); }
+void report(std::string_view name, double value) { fmt::print(",\n\"{}\": {}", name, value); }
 
 /// Reports the denoiser's time and error, and leaves the converged picture in `canvas`.
-void reportConvergence(gl::Raycaster& raycaster, const gl::Shot& shot, gl::Frame& frame,
-                       const gl::Canvas& canvas, int repeats) {
+void reportConvergence(gl::Raycaster& raycaster, const gl::RenderInput& input,
+                       gl::AccumulationBuffer& frame, const gl::Canvas& canvas, int repeats) {
   constexpr int kEarlyPasses = 4;
   int done = 0;
   const auto pictureAfter = [&](int passes) {
-    for (; done < passes; ++done) raycaster.cast(shot, {done, true, frame.allRows()}, frame);
-    frame.develop(shot.appearance, 1, canvas, frame.allRows());
+    for (; done < passes; ++done) raycaster.cast(input, {done, true, frame.allRows()}, frame);
+    frame.toneMap(input.appearance, 1, canvas, frame.allRows());
     return canvas.read();
   };
   const gl::Picture raw = pictureAfter(kEarlyPasses);
   report("filter_ms", milliseconds(repeats, true, [&] {
-           frame.developFiltered(shot.appearance, kEarlyPasses, canvas);
+           frame.toneMapFiltered(input.appearance, kEarlyPasses, canvas);
          }));
   const gl::Picture filtered = canvas.read();
   if (!frame.hasFilter()) throw Error("the CUDA pass failed");
-  const gl::Picture converged = pictureAfter(gl::passesToConverge(shot.appearance));
+  const gl::Picture converged = pictureAfter(gl::passesToConverge(input.appearance));
   report("raw_error", test::rootMeanSquareError(raw, converged));
   report("filtered_error", test::rootMeanSquareError(filtered, converged));
 }
@@ -78,7 +78,7 @@ int run(const std::vector<std::string>& arguments) {
   Progress progress;
   const State source = sourceState(
       *backend.engine, loadScan(*findVolumes(arguments[0], {}, progress).front(), {}, progress));
-  const Overview values = overviewOf(*backend.engine, source, progress);
+  const IntensitySummary values = intensitySummaryOf(*backend.engine, source, progress);
   gl::ShownState state = backend.presenter->present(source);
 
   gl::Appearance appearance;
@@ -88,34 +88,34 @@ int run(const std::vector<std::string>& arguments) {
   const glm::dvec2 turn = glm::radians(app::parseAngles(arguments[4]));
   camera.turn(turn.x, turn.y);
   camera.radius /= app::parseValue(arguments[3]);
-  const gl::Shot shot{state, appearance, camera};
+  const gl::RenderInput input{state, appearance, camera};
   gl::Canvas canvas;
   canvas.resize(app::parsePictureSize(arguments[2]));
-  gl::Frame frame(backend.makeFrameFilter);
-  frame.cover(gl::Region::whole(canvas.size()));
+  gl::AccumulationBuffer frame(backend.makeFrameFilter);
+  frame.setRegion(gl::Region::whole(canvas.size()));
 
   const int repeats = app::countUpTo(1000)(arguments[5]);
   const auto timeOfFrame = [&](gl::Raycaster& raycaster, bool shadows) {
     return milliseconds(repeats, info.software, [&] {
-      raycaster.cast(shot, {0, shadows, frame.allRows()}, frame);
-      frame.develop(appearance, 1, canvas, frame.allRows());
+      raycaster.cast(input, {0, shadows, frame.allRows()}, frame);
+      frame.toneMap(appearance, 1, canvas, frame.allRows());
     });
   };
   gl::Raycaster raycaster;
   gl::Raycaster withoutSkipping({.skipping = false});
   fmt::print(R"({{"renderer": "{}")", info.renderer);
   report("camera_mm", camera.distance());
-  report("view_degrees", 2 * glm::degrees(std::atan(camera.spread)));
+  report("view_degrees", 2 * glm::degrees(std::atan(camera.tanHalfFov)));
   report("unskipped_ms", timeOfFrame(withoutSkipping, false));
   report("shadowed_ms", timeOfFrame(raycaster, true));
   report("shaded_ms", timeOfFrame(raycaster, false));
   report("covered", static_cast<double>(test::brightPart(canvas.read()).pixels) / canvas.size().x /
                         canvas.size().y);
   report("rebuild_ms", milliseconds(repeats, info.software, [&] {
-           state.intensitiesEdition = {};
-           raycaster.prepare(shot, false);
+           state.intensitiesVersion = {};
+           raycaster.prepare(input, false);
          }));
-  if (frame.hasFilter()) reportConvergence(raycaster, shot, frame, canvas, repeats);
+  if (frame.hasFilter()) reportConvergence(raycaster, input, frame, canvas, repeats);
   fmt::print("}}\n");
   OutputFiles files;
   gl::writePng(canvas.read(), files.create(arguments[6]));

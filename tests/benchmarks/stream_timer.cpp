@@ -36,7 +36,7 @@ Timing timeOf(Engine& engine, Int3 size, std::uint64_t memory, const Steps& step
   for (int repetition = 0; repetition <= kRepetitions; ++repetition) {
     std::optional<Progress::Clock::time_point> start;
     Progress::Clock::time_point end;
-    StreamRun run{engine, Budget(engine, memory), scratch, progress};
+    StreamRun run{engine, MemoryBudget(engine, memory), scratch, progress};
     // The slabs are left unfilled, as these filters' times do not depend on the voxel values.
     Streamer streamer(run, {scan, [&](Slices /*slices*/, std::span<Level> /*out*/) {
                               if (!start) start = Progress::Clock::now();

@@ -37,7 +37,8 @@ Step randomStroke(std::mt19937& random, int side) {
 /// Draws the three slice views offscreen.
 class Views {
  public:
-  Views(const Grid& grid, const Overview& values) : appearance_(gl::firstAppearance(grid, values)) {
+  Views(const Grid& grid, const IntensitySummary& values)
+      : appearance_(gl::initialAppearance(grid, values)) {
     canvas_.resize({960, 540});
   }
 
@@ -72,7 +73,7 @@ int run(const std::vector<std::string>& arguments) {
                     std::make_shared<const Scan>(makePhantom({side, side, side}, progress)),
                     backend.engine->capacity() / 3,
                     [&](const State& state) { shown = backend.presenter->present(state); });
-  Views views(shown.grid, overviewOf(*backend.engine, document.state(), progress));
+  Views views(shown.grid, intensitySummaryOf(*backend.engine, document.state(), progress));
   std::mt19937 random(side);
   const auto paint = [&] { document.append({randomStroke(random, side)}, progress); };
   document.append({parseStep("threshold min=300")}, progress);

@@ -19,14 +19,14 @@ namespace vxs::test {
 namespace {
 
 /// The allowed growth: under 15 volumes of the smaller scan, or 20 kB a round over 400 rounds.
-constexpr double kMostGrowthMb = 8;
+constexpr double kMaxGrowthMb = 8;
 
-struct Use {
+struct MemoryUse {
   double hostMb = 0;
   double gpuMb = 0;
 };
 
-Use presentUse() {
+MemoryUse currentMemoryUse() {
   double pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
   const auto device = cuda::probe().device;
@@ -44,22 +44,22 @@ int run(int rounds) {
   if (session.engineSummary().startsWith("CPU")) driver.press(QKeySequence("Ctrl+3"));
   fmt::print("{}\n\n| After round | Host, MB | GPU, MB |\n| --- | --- | --- |\n",
              session.engineSummary().toStdString());
-  std::vector<Use> uses;
+  std::vector<MemoryUse> uses;
   for (int round = 1; round <= rounds; ++round) {
     driver.window().open(
         {scans.at(round % 2), {}, parseRecipe("median\notsu\nislands keep=1", "")});
     session.keep(parseStep("gaussian"));
     session.undo();
-    driver.waitForWork();
+    driver.waitUntilIdle();
     if (driver.keptSteps().size() != 3) throw Error(driver.message().toStdString());
     QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
     if (round % (rounds / 5) != 0) continue;
-    uses.push_back(presentUse());
+    uses.push_back(currentMemoryUse());
     fmt::print("| {} | {:.1f} | {:.1f} |\n", round, uses.back().hostMb, uses.back().gpuMb);
   }
-  if (uses.back().hostMb > uses.front().hostMb + kMostGrowthMb ||
-      uses.back().gpuMb > uses.front().gpuMb + kMostGrowthMb)
-    throw Error(fmt::format("memory grew by over {} MB", kMostGrowthMb));
+  if (uses.back().hostMb > uses.front().hostMb + kMaxGrowthMb ||
+      uses.back().gpuMb > uses.front().gpuMb + kMaxGrowthMb)
+    throw Error(fmt::format("memory grew by over {} MB", kMaxGrowthMb));
   return 0;
 }
 

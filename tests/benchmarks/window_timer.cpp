@@ -99,7 +99,7 @@ int run(int side, int strokes) {
   WindowDriver driver;
   driver.window().scene().setRefining(true);
   driver.window().open({scan, {}});
-  driver.waitForWork();
+  driver.waitUntilIdle();
   ui::Session& session = driver.window().session();
   const std::string engine = session.engineSummary().toStdString();
   fmt::print(
@@ -110,7 +110,7 @@ int run(int side, int strokes) {
   Stopwatch stopwatch(driver);
   bool met = true;
   const auto time = [&](const std::string& name, const std::function<void(int)>& change) {
-    driver.waitForWork();
+    driver.waitUntilIdle();
     std::vector<Times> all;
     for (int number = -3; number < kRepetitions; ++number) {
       const Times times = stopwatch.timesOf([&] { change(number); });
@@ -124,7 +124,7 @@ int run(int side, int strokes) {
   };
 
   session.keep(ui::Splice{0, {}, parseRecipe(kChain, "the chain")}, "Chain");
-  driver.waitForWork();
+  driver.waitUntilIdle();
   driver.clickCell("steps", 0);
   time("The first slider of five steps", [&](int number) {
     QTest::keyClick(&driver.find("sigma"), number % 2 == 0 ? Qt::Key_Left : Qt::Key_Right);

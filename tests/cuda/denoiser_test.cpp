@@ -30,14 +30,14 @@ class Denoising : public testing::Test {
               400 +
               250 * glm::dot(glm::sin(angle), glm::cos(glm::dvec3(angle.y, angle.z, angle.x))));
         }))));
-    camera = firstCamera(state.grid, Projection::Perspective);
+    camera = initialCamera(state.grid, Projection::Perspective);
     makeFilter = cuda::denoiserOn(cuda::probe().device.value());
   }
 
   Picture after(int passes, const FrameFilterFactory& filter, int tileSide = 1024) const {
     Progress progress;
-    return Photographer(filter).ofVolume({state, appearance, camera},
-                                         {kSize, passes, false, "", tileSide}, progress);
+    return OffscreenRenderer(filter).renderVolume({state, appearance, camera},
+                                                  {kSize, passes, false, "", tileSide}, progress);
   }
 
   EglContext context;
@@ -61,7 +61,7 @@ TEST_F(Denoising, HalvesTheErrorAfterFourPassesAndNeverAddsToIt) {
 }
 
 TEST_F(Denoising, LeavesNoSeamsBetweenTiles) {
-  EXPECT_EQ(greatestError(after(2, makeFilter, 250), after(2, makeFilter)), 0);
+  EXPECT_EQ(maxError(after(2, makeFilter, 250), after(2, makeFilter)), 0);
 }
 
 TEST_F(Denoising, RunsOnlyWhileTheLightConverges) {
@@ -76,7 +76,7 @@ TEST_F(Denoising, RunsOnlyWhileTheLightConverges) {
     int& runs;
   };
   int runs = 0;
-  PacedRaycaster paced([&](const FrameFilter::Objects& objects) {
+  ProgressiveRaycaster paced([&](const FrameFilter::Objects& objects) {
     return std::make_unique<Counting>(makeFilter(objects), runs);
   });
   Canvas window;
@@ -89,14 +89,14 @@ TEST_F(Denoising, RunsOnlyWhileTheLightConverges) {
   }
   paced.draw({state, appearance, camera}, window.target());
   EXPECT_EQ(runs, 0);
-  EXPECT_EQ(greatestError(window.read(), after(passesToConverge(appearance), {})), 0);
+  EXPECT_EQ(maxError(window.read(), after(passesToConverge(appearance), {})), 0);
 }
 
 TEST_F(Denoising, FramesStillAccumulateIfItFails) {
   const auto failing = [](const FrameFilter::Objects& /*objects*/) -> std::unique_ptr<FrameFilter> {
     throw OutOfMemory("full");
   };
-  EXPECT_EQ(greatestError(after(3, failing), after(3, {})), 0);
+  EXPECT_EQ(maxError(after(3, failing), after(3, {})), 0);
 }
 
 }  // namespace vxs::test

@@ -58,10 +58,11 @@ void poison(Engine& engine) {
   const kernels::List nodes{1000};
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   auto* nowhere = reinterpret_cast<kernels::Node*>(std::uintptr_t{1} << 20);
-  engine.launch({kernels::PlantForest{nodes, {nowhere}}}, {}, wholeBox(nodes.items()), 1, progress);
+  engine.launch({kernels::InitUnionFind{nodes, {nowhere}}}, {}, wholeBox(nodes.items()), 1,
+                progress);
 }
 
-void workThroughAPoisonedContext(const EngineUnderTest& kind) {
+void recoverFromStickyError(const EngineUnderTest& kind) {
   const TemporaryFolder folder;
   const auto scan = scanOf(noise({40, 21, 19}, 1));
   const Steps steps = parseRecipe("median\nthreshold min=30000", "");
@@ -92,15 +93,17 @@ void workThroughAPoisonedContext(const EngineUnderTest& kind) {
 
 INSTANTIATE_TEST_SUITE_P(Engines, GpuFault, testing::ValuesIn(kCudaEngines), EngineTest::nameOf);
 
-TEST_P(GpuFault, MemoryMayRunOutAtAnyAllocation) { expectEveryShortageSurvived(GetParam().make); }
+TEST_P(GpuFault, MemoryMayRunOutAtAnyAllocation) {
+  expectSurvivesEveryAllocationFailure(GetParam().make);
+}
 
-TEST_P(GpuFault, APoisonedContextIsNamedAndTheWorkGoesOnOnTheCpu) {
+TEST_P(GpuFault, AStickyErrorIsReportedAndTheDocumentReopensOnTheCpu) {
   gl::Backend probe;
   GetParam().make(probe);
   if (!probe.engine) return;
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto inChild = [] {
-    workThroughAPoisonedContext(GetParam());
+    recoverFromStickyError(GetParam());
     const testing::TestResult& result =
         *testing::UnitTest::GetInstance()->current_test_info()->result();
     for (int i = 0; i < result.total_part_count(); ++i) std::cerr << result.GetTestPartResult(i);

@@ -97,12 +97,12 @@ TEST_P(AgainstCpu, ExtremePatterns) {
            {"islands keep=1500", "fill-holes", "distance", "dilate radius=5vox", "mask label=1,40",
             "gradient sigma=3vox", "merge from=2,40 label=0\nmeasure", kFromTwoSeeds}) {
         SCOPED_TRACE(recipe);
-        const auto [intensities, labels, tables, deviation] = resultOf(recipe, engine());
+        const auto [intensities, labels, tables, standardDeviation] = resultOf(recipe, engine());
         const auto expected = resultOf(recipe, *reference);
         EXPECT_TRUE(sameVoxels(intensities, std::get<0>(expected)));
         EXPECT_TRUE(sameVoxels(labels, std::get<1>(expected)));
         EXPECT_TRUE(tables == std::get<2>(expected));
-        EXPECT_EQ(deviation, std::get<3>(expected));
+        EXPECT_EQ(standardDeviation, std::get<3>(expected));
       }
     }
   }

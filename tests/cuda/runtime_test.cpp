@@ -122,16 +122,16 @@ TEST_F(Runtime, AVolumeTooLargeIsAnErrorAndTheEngineGoesOn) {
   EXPECT_TRUE(sameVoxels(download(engine(), *engine().upload(volume, Role::Intensities)), volume));
 }
 
-TEST(Devices, TurnsGoRoundThoseThatAreNewEnough) {
+TEST(Devices, SupportedDevicesAreChosenRoundRobin) {
   const std::vector<int> capabilities{90, 61, 75, 86};
-  EXPECT_EQ(orderOfTrial(capabilities, 0), (std::vector{0, 2, 3}));
-  EXPECT_EQ(orderOfTrial(capabilities, 1), (std::vector{2, 3, 0}));
-  EXPECT_EQ(orderOfTrial(capabilities, 2), (std::vector{3, 0, 2}));
-  EXPECT_EQ(orderOfTrial(capabilities, 3), (std::vector{0, 2, 3}));
-  EXPECT_EQ(orderOfTrial({52, 61}, 1), (std::vector{0, 1}));
+  EXPECT_EQ(deviceSearchOrder(capabilities, 0), (std::vector{0, 2, 3}));
+  EXPECT_EQ(deviceSearchOrder(capabilities, 1), (std::vector{2, 3, 0}));
+  EXPECT_EQ(deviceSearchOrder(capabilities, 2), (std::vector{3, 0, 2}));
+  EXPECT_EQ(deviceSearchOrder(capabilities, 3), (std::vector{0, 2, 3}));
+  EXPECT_EQ(deviceSearchOrder({52, 61}, 1), (std::vector{0, 1}));
 }
 
-TEST(Driver, OneThatIsTooOldIsNamedWithTheCure) {
+TEST(Driver, AnOldDriverIsReportedWithAdvice) {
   EXPECT_THAT(driverProblem(13000, 12020, "535.183.01").value_or(""),
               AllOf(HasSubstr("535.183.01 is too old"), HasSubstr("CUDA 12.2"),
                     HasSubstr("580 or newer"), HasSubstr("scripts/run")));

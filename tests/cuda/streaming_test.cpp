@@ -27,7 +27,7 @@ TEST_F(GpuStreaming, ASlabOfSeveralPortionsArrivesInOrder) {
   const Step median = parseStep("median");
   ScratchFolder scratch;
   Progress progress;
-  StreamRun run{*backend.engine, Budget(*backend.engine, {}), scratch, progress, false, 21};
+  StreamRun run{*backend.engine, MemoryBudget(*backend.engine, {}), scratch, progress, false, 21};
   Streamer streamer(run, {std::make_shared<Scan>(*scan), slicesOf(scan->voxels)});
   streamer.apply(median);
   const auto found = std::make_shared<HostVolume>(scan->grid.size);

@@ -107,13 +107,13 @@ cudaError_t __wrap_cudaHostGetDevicePointer(void** mapped, void* memory, unsigne
 
 namespace vxs::test {
 
-std::size_t hostTrafficOf(const std::function<void()>& work) {
+std::size_t hostTrafficOf(const std::function<void()>& body) {
   const std::tuple<Spy<glTextureSubImage3D>, Spy<glTexSubImage3D>, Spy<glTexImage3D>,
                    Spy<glGetTextureImage>, Spy<glGetTextureSubImage>, Spy<glGetTexImage>,
                    Spy<glReadPixels>, Spy<glMapNamedBufferRange>>
       spies;
   bytes = 0;
-  work();
+  body();
   return bytes;
 }
 

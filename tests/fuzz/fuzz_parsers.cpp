@@ -84,7 +84,7 @@ bool isSmall(const VolumeHeader& header) {
   return std::max(voxelCount(header.grid.size), voxelCount(gridAsLoaded(header).size)) <= 1 << 16;
 }
 
-void requireSound(const Scan& scan) {
+void requireValid(const Scan& scan) {
   const Grid& grid = scan.grid;
   require(scan.voxels->size() == grid.size, "a scan's voxels fill its grid");
   require(grid.finestSpacing() > 0 && std::isfinite(glm::length(grid.extent())) &&
@@ -102,8 +102,9 @@ void openVolumes(const Bundle& files) {
   for (const auto& volume : std::span(volumes).first(std::min<std::size_t>(volumes.size(), 2))) {
     if (!isSmall(volume->header())) continue;
     const Scan scan = loadScan(*volume, {}, progress);
-    requireSound(scan);
-    loadExcerpt(*volume, {scan.grid.size, wholeBox(scan.grid.size), {2, 2, 2}}, {}, progress);
+    requireValid(scan);
+    loadRegionOfInterest(*volume, {scan.grid.size, wholeBox(scan.grid.size), {2, 2, 2}}, {},
+                         progress);
   }
 }
 
@@ -120,10 +121,10 @@ void readRecipe(const Bundle& files) {
   require(parseRecipe(formatRecipe(steps), "again") == steps, "a recipe is written as it was read");
   Scan scan;
   scan.grid = {.size = {60, 50, 40}, .spacing = {0.5, 0.5, 2}};
-  review(steps, scan);
+  validateSteps(steps, scan);
 }
 
-void readLooks(const Bundle& files) {
+void readViewsOrPreset(const Bundle& files) {
   const auto& [name, json] = files.front();
   if (name.starts_with("views")) {
     gl::parseViews(gl::formatViews(gl::parseViews(json, {})), {});
@@ -149,7 +150,7 @@ void openWorkspace(const Bundle& entries) {
   Progress progress;
   const WorkspaceFile file(folder / "a.vxs");
   file.savedLabels(progress);
-  requireSound(*file.load({folder / "missing"}, progress).scan);
+  requireValid(*file.load({folder / "missing"}, progress).scan);
 }
 
 void findJournals(const Bundle& files) {
@@ -159,17 +160,18 @@ void findJournals(const Bundle& files) {
     RecordLog log(folder / "journal-1/changes");
     for (const std::string_view record : split(files.front().bytes, "\n")) log.append(record);
   }
-  for (const AbandonedWork& work : AbandonedWork::findAll(folder)) formatRecipe(work.steps());
+  for (const AbandonedJournal& document : AbandonedJournal::findAll(folder))
+    formatRecipe(document.steps());
 }
 
 using Parser = void (*)(const Bundle&);
 
 Parser chosenParser() {
   const std::map<std::string, Parser> parsers{
-      {"dicom", openVolumes}, {"journal", findJournals},    {"labels", openLabels},
-      {"looks", readLooks},   {"metaimage", openVolumes},   {"nifti", openVolumes},
-      {"nrrd", openVolumes},  {"raw", openVolumes},         {"recipe", readRecipe},
-      {"tiff", openVolumes},  {"workspace", openWorkspace}, {"zarr", openVolumes},
+      {"dicom", openVolumes},       {"journal", findJournals},    {"labels", openLabels},
+      {"looks", readViewsOrPreset}, {"metaimage", openVolumes},   {"nifti", openVolumes},
+      {"nrrd", openVolumes},        {"raw", openVolumes},         {"recipe", readRecipe},
+      {"tiff", openVolumes},        {"workspace", openWorkspace}, {"zarr", openVolumes},
       {"zip", openVolumes}};
   const char* name = std::getenv("VOXELSMITH_PARSER");
   require(name != nullptr && parsers.contains(name), "VOXELSMITH_PARSER names a parser");

@@ -26,7 +26,7 @@ inline std::vector<Grid> cubeGrids() {
   return grids;
 }
 
-struct Drawing : testing::Test {
+struct Rendering : testing::Test {
   gl::EglContext context;
   std::unique_ptr<Engine> engine = cpu::makeEngine();
   std::unique_ptr<gl::Presenter> presenter = gl::makeUploadPresenter(*engine);
@@ -39,10 +39,10 @@ struct Drawing : testing::Test {
   }
 
   /// Renders `passes` passes offscreen, without annotations.
-  static gl::Picture photograph(const gl::Shot& shot, glm::ivec2 size, int passes,
-                                const gl::Sampling& sampling = {}) {
+  static gl::Picture renderOffscreen(const gl::RenderInput& input, glm::ivec2 size, int passes,
+                                     const gl::Sampling& sampling = {}) {
     Progress progress;
-    return gl::Photographer({}, sampling).ofVolume(shot, {size, passes, false}, progress);
+    return gl::OffscreenRenderer({}, sampling).renderVolume(input, {size, passes, false}, progress);
   }
 
   static gl::Camera fromTheFront(const Grid& grid) {

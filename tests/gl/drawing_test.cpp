@@ -10,7 +10,7 @@ namespace vxs::test {
 
 using namespace gl;
 
-TEST_F(Drawing, AMarkerFallsOnTheRightSideInEveryView) {
+TEST_F(Rendering, AMarkerFallsOnTheRightSideInEveryView) {
   // The marker lies 14 mm left, 9 mm posterior and 5 mm superior. `views` gives its expected offset
   // in the picture, in mm to the right and up, for each side.
   const glm::dvec3 marker{14, 9, 5};
@@ -34,7 +34,7 @@ TEST_F(Drawing, AMarkerFallsOnTheRightSideInEveryView) {
   }
 }
 
-TEST_F(Drawing, SlicesAreRadiological) {
+TEST_F(Rendering, SlicesAreRadiological) {
   struct Case {
     Plane plane;
     glm::dvec3 marker;
@@ -54,7 +54,7 @@ TEST_F(Drawing, SlicesAreRadiological) {
   }
 }
 
-TEST_F(Drawing, ABallIsRoundAndLitAlikeUnderAnySpacing) {
+TEST_F(Rendering, ABallIsRoundAndLitAlikeUnderAnySpacing) {
   std::vector<Picture> pictures;
   for (const Grid& grid : cubeGrids()) {
     const Camera camera = Camera::framing(grid, Side::Anterior, Projection::Parallel);
@@ -71,7 +71,7 @@ TEST_F(Drawing, ABallIsRoundAndLitAlikeUnderAnySpacing) {
   }
 }
 
-TEST_F(Drawing, InPerspectiveTheNearerBallIsLarger) {
+TEST_F(Rendering, InPerspectiveTheNearerBallIsLarger) {
   const Grid grid = cubeGrids().front();
   const ShownState state = show(ball(grid, {0, -15, 0}, 6), grid);
   const auto area = [&](Side side) {
@@ -82,7 +82,7 @@ TEST_F(Drawing, InPerspectiveTheNearerBallIsLarger) {
   EXPECT_GT(area(Side::Anterior), 1.3 * area(Side::Posterior));
 }
 
-TEST_F(Drawing, LabelsHaveTheirOwnColoursInEveryView) {
+TEST_F(Rendering, LabelsHaveTheirOwnColoursInEveryView) {
   const Int3 size{32, 32, 32};
   const ShownState state = show(
       noise(size, 0, {kBright, kBright}), {},
@@ -106,51 +106,51 @@ TEST_F(Drawing, LabelsHaveTheirOwnColoursInEveryView) {
   }
 }
 
-TEST_F(Drawing, ThePacedPictureEndsAsThePhotographAndThenRests) {
+TEST_F(Rendering, ProgressiveRenderingConvergesToTheOffscreenPictureAndStops) {
   const Grid grid = cubeGrids().front();
   const ShownState state = show(ball(grid, {3, 0, 5}, 15), grid);
   const Appearance appearance = plainAppearance(RenderMode::Composite);
   const Camera camera = Camera::framing(grid, Side::Left, Projection::Perspective);
-  const Shot shot{state, appearance, camera};
+  const RenderInput input{state, appearance, camera};
   Canvas window;
   window.resize({301, 203});
-  PacedRaycaster paced;
-  while (!paced.isDone()) paced.draw(shot, window.target(), false);
+  ProgressiveRaycaster paced;
+  while (!paced.isDone()) paced.draw(input, window.target(), false);
   EXPECT_TRUE(window.read().pixels == raycast(state, appearance, camera, window.size()).pixels);
 
   paced.restart();
-  while (!paced.isDone()) paced.draw(shot, window.target());
+  while (!paced.isDone()) paced.draw(input, window.target());
   const Picture converged = window.read();
-  EXPECT_EQ(greatestError(converged, photograph(shot, window.size(), passesToConverge(appearance))),
-            0);
+  EXPECT_EQ(
+      maxError(converged, renderOffscreen(input, window.size(), passesToConverge(appearance))), 0);
   // Without a restart no rays are cast, so even a different camera changes nothing.
   paced.draw({state, appearance, fromTheFront(grid)}, window.target());
-  EXPECT_EQ(greatestError(window.read(), converged), 0);
+  EXPECT_EQ(maxError(window.read(), converged), 0);
 }
 
-TEST_F(Drawing, TilesLeaveNoSeams) {
+TEST_F(Rendering, TilesLeaveNoSeams) {
   const Grid grid = cubeGrids().back();
   const ShownState state = show(ball(grid, {3, 0, 5}, 15), grid);
   const Appearance appearance = plainAppearance(RenderMode::Composite);
-  const Camera camera = firstCamera(grid, Projection::Perspective);
+  const Camera camera = initialCamera(grid, Projection::Perspective);
   Progress progress;
-  Photographer photographer;
+  OffscreenRenderer renderer;
   const PictureOptions whole{.size = {230, 210}, .passes = 2};
   PictureOptions tiled = whole;
   tiled.tileSide = 97;
-  EXPECT_LE(greatestError(photographer.ofVolume({state, appearance, camera}, tiled, progress),
-                          photographer.ofVolume({state, appearance, camera}, whole, progress)),
+  EXPECT_LE(maxError(renderer.renderVolume({state, appearance, camera}, tiled, progress),
+                     renderer.renderVolume({state, appearance, camera}, whole, progress)),
             1);
-  EXPECT_LE(greatestError(photographer.ofSlice(state, appearance, {}, {}, tiled, progress),
-                          photographer.ofSlice(state, appearance, {}, {}, whole, progress)),
+  EXPECT_LE(maxError(renderer.renderSlice(state, appearance, {}, {}, tiled, progress),
+                     renderer.renderSlice(state, appearance, {}, {}, whole, progress)),
             1);
 }
 
-TEST_F(Drawing, AClickFindsThePointThatIsSeen) {
+TEST_F(Rendering, PickingFindsTheVisiblePoint) {
   const glm::dvec3 centre{6, -4, 3};
   for (const Grid& grid : cubeGrids()) {
     const ShownState state = show(ball(grid, centre, 10), grid);
-    const Camera camera = firstCamera(grid, Projection::Perspective);
+    const Camera camera = initialCamera(grid, Projection::Perspective);
     const glm::dvec3 front = centre + 10.0 * glm::normalize(camera.eye() - centre);
     const glm::ivec2 pixel = camera.pixelOf(front, {400, 300}).value();
     Raycaster raycaster;
@@ -164,7 +164,7 @@ TEST_F(Drawing, AClickFindsThePointThatIsSeen) {
   }
 }
 
-TEST_F(Drawing, AMeshFallsWhereItsLabelDoes) {
+TEST_F(Rendering, AMeshFallsWhereItsLabelDoes) {
   const Grid grid = cubeGrids().back();
   const Volume voxels = ball(grid, {8, 0, -5}, 12);
   State state = sourceState(*engine, *scanOf(voxels, grid));
@@ -176,7 +176,7 @@ TEST_F(Drawing, AMeshFallsWhereItsLabelDoes) {
   Appearance appearance = plainAppearance(RenderMode::Composite);
   appearance.labelPlacement = LabelPlacement::Alone;
   for (const Projection projection : {Projection::Perspective, Projection::Parallel}) {
-    const Camera camera = firstCamera(grid, projection);
+    const Camera camera = initialCamera(grid, projection);
     Canvas canvas;
     canvas.resize({200, 160});
     MeshRenderer().draw(mesh, appearance, camera, canvas.target());
@@ -188,7 +188,7 @@ TEST_F(Drawing, AMeshFallsWhereItsLabelDoes) {
   }
 }
 
-TEST_F(Drawing, AnObliqueSliceHoldsTheValuesOfItsPlane) {
+TEST_F(Rendering, AnObliqueSliceHoldsTheValuesOfItsPlane) {
   const Grid grid = cubeGrids().back();
   const auto valueAt = [](const glm::dvec3& point) { return 500 + glm::dot(point, {4, -7, 9}); };
   const ShownState state =
@@ -198,7 +198,7 @@ TEST_F(Drawing, AnObliqueSliceHoldsTheValuesOfItsPlane) {
                       }),
            grid);
   SliceCamera camera{Plane::Axial};
-  camera.turnedAxes = camera.axes().turned({1, 0, 0}, std::atan2(3, 4));
+  camera.obliqueAxes = camera.axes().rotated({1, 0, 0}, std::atan2(3, 4));
   Canvas canvas;
   canvas.resize(kPixels);
   SliceRenderer().draw(state, plainAppearance(RenderMode::Mip),
@@ -211,20 +211,20 @@ TEST_F(Drawing, AnObliqueSliceHoldsTheValuesOfItsPlane) {
   }
 }
 
-TEST_F(Drawing, TheScaleBarHasTheLengthThatItStates) {
+TEST_F(Rendering, TheScaleBarHasTheLengthThatItStates) {
   EXPECT_EQ(roundLength(49), 20);
   EXPECT_EQ(roundLength(0.7), 0.5);
   EXPECT_EQ(roundLength(100), 100);
-  Annotations marks({400, 400}, 1);
-  marks.addScaleBar({}, 0.3);  // a quarter of the width is 30 mm
-  EXPECT_NEAR(glm::distance(marks.strokes().front().from, marks.strokes().front().to), 20 / 0.3,
-              0.01);
-  const TextPlace place{{0, 0}, {10, 0}, {0, 10}};
+  Annotations annotations({400, 400}, 1);
+  annotations.addScaleBar({}, 0.3);  // a quarter of the width is 30 mm
+  EXPECT_NEAR(glm::distance(annotations.strokes().front().from, annotations.strokes().front().to),
+              20 / 0.3, 0.01);
+  const TextPlacement place{{0, 0}, {10, 0}, {0, 10}};
   // The strokes are the bar, its two ticks and the text, each doubled by its outline.
-  EXPECT_EQ(marks.strokes().size(), 2 * (3 + lettering("20 mm", place, {}, 1).size()));
+  EXPECT_EQ(annotations.strokes().size(), 2 * (3 + textStrokes("20 mm", place, {}, 1).size()));
 }
 
-TEST_F(Drawing, AShownStateKeepsItsPictureWhileOthersAreShown) {
+TEST_F(Rendering, AShownStateKeepsItsPictureWhileOthersAreShown) {
   const Appearance appearance = plainAppearance(RenderMode::Mip);
   const ShownState held = show(noise({9, 9, 9}, 0, {200, 200}));
   for (const int level : {400, 600, 800}) {
@@ -236,14 +236,14 @@ TEST_F(Drawing, AShownStateKeepsItsPictureWhileOthersAreShown) {
   EXPECT_EQ(slice(held, appearance, Plane::Axial, {9, 9}).at(4, 4).red, 51);
 }
 
-TEST_F(Drawing, LettersAreDrawnAtTheFourEdges) {
+TEST_F(Rendering, LettersAreDrawnAtTheFourEdges) {
   Canvas canvas;
   canvas.resize({200, 120});
   SliceRenderer().draw(show(noise({2, 2, 2}, 0, {0, 0})), plainAppearance(RenderMode::Mip),
                        SliceCamera{}.geometry({.size = {2, 2, 2}}, {}, canvas.size()), canvas);
-  Annotations marks(canvas.size(), 1);
-  marks.addOrientationLetters(axesFrom(Side::Anterior));
-  StrokeRenderer().draw(marks.strokes(), canvas.target());
+  Annotations annotations(canvas.size(), 1);
+  annotations.addOrientationLetters(axesFrom(Side::Anterior));
+  StrokeRenderer().draw(annotations.strokes(), canvas.target());
   const Blob letters = brightPart(canvas.read());
   EXPECT_NEAR(letters.size.x, 180, 3);
   EXPECT_NEAR(letters.size.y, 105, 3);

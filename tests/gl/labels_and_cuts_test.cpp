@@ -20,15 +20,15 @@ ShownState coloured(ShownState state) {
 
 }  // namespace
 
-TEST_F(Drawing, ALabelHasItsOpacityAndCanBeHidden) {
+TEST_F(Rendering, ALabelHasItsOpacityAndCanBeHidden) {
   const ShownState state =
       coloured(show(noise(kSize, 0, {0, 0}), {}, volumeFrom(kSize, [](Int3 at) {
                       return at.y < 4 ? 0 : (at.y < 20 ? 1 : (at.x < 16 ? 2 : 0));
                     })));
   Appearance appearance = plainAppearance(RenderMode::Composite);
   appearance.background = Background::Transparent;
-  const auto picture = [&](const LabelLook& look) {
-    appearance.labelLooks[1] = look;
+  const auto picture = [&](const LabelAppearance& appearanceOfLabel) {
+    appearance.labelAppearances[1] = appearanceOfLabel;
     return raycast(state, appearance, fromTheFront(state.grid), {32, 32});
   };
   EXPECT_TRUE(isRed(picture({}).at(8, 16)));
@@ -42,7 +42,7 @@ TEST_F(Drawing, ALabelHasItsOpacityAndCanBeHidden) {
   EXPECT_EQ(slice(state, appearance, Plane::Coronal, {32, 32}).at(16, 16), Pixel{});
 }
 
-TEST_F(Drawing, LabelsShowThroughTheScanOrLieInsideItOrStandAlone) {
+TEST_F(Rendering, LabelsShowThroughTheScanOrLieInsideItOrStandAlone) {
   const ShownState state =
       coloured(show(noise(kSize, 0, {kBright, kBright}), {},
                     volumeFrom(kSize, [](Int3 at) { return at.y > 15 && at.x < 16 ? 1 : 0; })));
@@ -61,14 +61,14 @@ TEST_F(Drawing, LabelsShowThroughTheScanOrLieInsideItOrStandAlone) {
   EXPECT_EQ(alone.at(24, 16), Pixel{});
 }
 
-TEST_F(Drawing, ABallOfLabelsIsLitAsATrueBall) {
+TEST_F(Rendering, ABallOfLabelsIsLitAsATrueBall) {
   const Grid grid{.size = kSize};
   const Volume smooth = ball(grid, grid.centre(), 12);
   ShownState labelled =
       show(noise(kSize, 0, {0, 0}), grid,
            volumeFrom(kSize, [&](Int3 at) { return voxel(smooth, at) >= kBright / 2 ? 1 : 0; }));
   labelled.labelStyles[1].colour = {255, 255, 255};
-  const Camera camera = firstCamera(grid, Projection::Parallel);
+  const Camera camera = initialCamera(grid, Projection::Parallel);
   const Picture found =
       raycast(labelled, plainAppearance(RenderMode::Composite), camera, {200, 200});
   const Picture expected =
@@ -84,7 +84,7 @@ TEST_F(Drawing, ABallOfLabelsIsLitAsATrueBall) {
   }
 }
 
-TEST_F(Drawing, ACutShowsTheValuesOfItsPlaneWhereThereIsMatter) {
+TEST_F(Rendering, ACutFaceShowsTheValuesOfItsPlaneWhereTheyAreVisible) {
   const Grid grid = cubeGrids().back();
   const auto valueAt = [](const glm::dvec3& point) { return 750 + glm::dot(point, {3, 5, -2}); };
   const ShownState state =
@@ -95,52 +95,52 @@ TEST_F(Drawing, ACutShowsTheValuesOfItsPlaneWhereThereIsMatter) {
                       }),
            grid);
   // The second axis of this grid points posterior.
-  const Cuts cropped{.cropLow = {0, 0.75, 0}};
-  const Cuts clipped{.plane = ClipPlane{{0, 4, 0}, {0.6, -0.8, 0}}};
+  const Clipping cropped{.cropLow = {0, 0.75, 0}};
+  const Clipping clipped{.plane = ClipPlane{{0, 4, 0}, {0.6, -0.8, 0}}};
   for (const RenderMode mode : {RenderMode::Composite, RenderMode::Iso}) {
-    for (const Cuts& cuts : {cropped, clipped}) {
+    for (const Clipping& clipping : {cropped, clipped}) {
       Appearance appearance = plainAppearance(mode);
-      appearance.cuts = cuts;
-      const Picture picture = photograph({state, appearance, fromTheFront(grid)}, {48, 48}, 1);
+      appearance.clipping = clipping;
+      const Picture picture = renderOffscreen({state, appearance, fromTheFront(grid)}, {48, 48}, 1);
       for (const glm::ivec2 at : {glm::ivec2(10, 40), {24, 24}, {36, 20}}) {
         const double x = at.x - 23.5;
         EXPECT_NEAR(picture.at(at.x, at.y).red,
-                    0.255 * valueAt({x, cuts.plane ? 4 + 0.75 * x : 12, 23.5 - at.y}), 1);
+                    0.255 * valueAt({x, clipping.plane ? 4 + 0.75 * x : 12, 23.5 - at.y}), 1);
       }
       EXPECT_EQ(picture.at(24, 4), Pixel{});
-      appearance.cuts.solid = true;
+      appearance.clipping.solid = true;
       EXPECT_EQ(raycast(state, appearance, fromTheFront(grid), {48, 48}).at(24, 4).red, 51);
     }
   }
 }
 
-TEST_F(Drawing, WhatIsCutAwayCastsNoShadow) {
+TEST_F(Rendering, ClippedVoxelsCastNoShadow) {
   const auto wall = [](Int3 at) { return at.y >= 24 ? kBright : 0; };
   const ShownState bare = show(volumeFrom(kSize, wall));
   const ShownState hidden =
       show(volumeFrom(kSize, [&](Int3 at) { return at.y < 18 ? kBright : wall(at); }));
   Appearance appearance = plainAppearance(RenderMode::Composite);
-  appearance.cuts.plane = {{0, 20, 0}, {0, -1, 0}};
+  appearance.clipping.plane = {{0, 20, 0}, {0, -1, 0}};
   const Camera camera = fromTheFront(bare.grid);
-  EXPECT_LE(greatestError(photograph({hidden, appearance, camera}, {32, 32}, 4),
-                          photograph({bare, appearance, camera}, {32, 32}, 4)),
+  EXPECT_LE(maxError(renderOffscreen({hidden, appearance, camera}, {32, 32}, 4),
+                     renderOffscreen({bare, appearance, camera}, {32, 32}, 4)),
             1);
 }
 
-TEST_F(Drawing, AQuantityIsLaidOverTheScanInColour) {
+TEST_F(Rendering, AQuantityIsLaidOverTheScanInColour) {
   const ShownState scan = show(noise(kSize, 0, {400, 400}));
   const auto inside = [](Int3 at) { return at.z >= 16 && at.y > 8; };
   const ShownState quantity =
       show(volumeFrom(kSize, [&](Int3 at) { return inside(at) ? (at.x < 16 ? 1 : 900) : 0; }), {},
            volumeFrom(kSize, [&](Int3 at) { return inside(at) ? 1 : 0; }));
-  const Subject subject(scan, {&quantity, {0, 900}, ColourMap::Spectrum});
+  const VolumeLayers layers(scan, {&quantity, {0, 900}, ColourMap::Spectrum});
   const Appearance appearance = plainAppearance(RenderMode::Composite);
   Progress progress;
-  const Picture flat = Photographer().ofSlice(subject, appearance, {Plane::Coronal},
-                                              scan.grid.centre(), {{32, 32}, 1, false}, progress);
+  const Picture flat = OffscreenRenderer().renderSlice(
+      layers, appearance, {Plane::Coronal}, scan.grid.centre(), {{32, 32}, 1, false}, progress);
   EXPECT_EQ(flat.at(8, 24), (Pixel{102, 102, 102}));
   for (const Picture& picture :
-       {flat, photograph({subject, appearance, fromTheFront(scan.grid)}, {32, 32}, 1)}) {
+       {flat, renderOffscreen({layers, appearance, fromTheFront(scan.grid)}, {32, 32}, 1)}) {
     EXPECT_GT(picture.at(8, 8).blue, picture.at(8, 8).red + 40);
     EXPECT_TRUE(isRed(picture.at(24, 8)));
   }

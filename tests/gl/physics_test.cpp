@@ -39,7 +39,7 @@ Volume clutter(Int3 size, unsigned seed) {
 
 }  // namespace
 
-TEST_F(Drawing, ASlabFollowsBeerLambertAtAnyStepLength) {
+TEST_F(Rendering, ASlabFollowsBeerLambertAtAnyStepLength) {
   constexpr double kThicknessMm = 20;
   Appearance appearance = unshadowed();
   appearance.transfer.points.push_back({2 * kBright, {1, 1, 1}, 0});
@@ -55,7 +55,7 @@ TEST_F(Drawing, ASlabFollowsBeerLambertAtAnyStepLength) {
         const double expected = 1 - std::pow(1 - opacity, kThicknessMm / std::cos(radians));
         for (const double step : kSteps) {
           for (const Pixel pixel :
-               photograph({state, appearance, camera}, {4, 4}, 1, {step}).pixels)
+               renderOffscreen({state, appearance, camera}, {4, 4}, 1, {step}).pixels)
             ASSERT_NEAR(pixel.opacity / 255.0, expected, 0.01 * expected)
                 << voxels << " voxels, step " << step;
         }
@@ -64,7 +64,7 @@ TEST_F(Drawing, ASlabFollowsBeerLambertAtAnyStepLength) {
   }
 }
 
-TEST_F(Drawing, ANarrowPeakOfTheTransferFunctionLeavesNoRings) {
+TEST_F(Rendering, PreintegrationLeavesNoRingsForANarrowPeak) {
   // The value rises by 50 a millimetre, so the peak is 0.2 mm deep: less than any step.
   const ShownState state =
       show(volumeFrom({16, 16, 16}, [](Int3 at) { return 50 * at.y + 3 * at.x; }));
@@ -80,21 +80,22 @@ TEST_F(Drawing, ANarrowPeakOfTheTransferFunctionLeavesNoRings) {
   constexpr double kSlackMm = 1.0 / 256;
   for (const double step : kSteps) {
     for (const Pixel pixel :
-         photograph({state, appearance, fromTheFront(state.grid)}, {32, 32}, 1, {step}).pixels) {
+         renderOffscreen({state, appearance, fromTheFront(state.grid)}, {32, 32}, 1, {step})
+             .pixels) {
       ASSERT_GE(pixel.opacity, std::floor(opacityOf(0.2 - 2 * kSlackMm))) << "step " << step;
       ASSERT_LE(pixel.opacity, std::ceil(opacityOf(0.202 + 2 * kSlackMm))) << "step " << step;
     }
   }
 }
 
-TEST_F(Drawing, MatterThatFacesTheViewerHasNoBlackSpecks) {
+TEST_F(Rendering, AZeroGradientCausesNoBlackPixels) {
   const ShownState state = show(noise({30, 30, 30}, 0, {kBright, kBright}));
-  const Camera inside{.target = state.grid.centre(), .radius = 3, .spread = 0.7};
+  const Camera inside{.target = state.grid.centre(), .radius = 3, .tanHalfFov = 0.7};
   for (const Pixel pixel : raycast(state, unshadowed(), inside, {200, 200}).pixels)
     ASSERT_GT(pixel.green, 100);
 }
 
-TEST_F(Drawing, ASheetOneVoxelThinHasNoHoles) {
+TEST_F(Rendering, ASheetOneVoxelThinHasNoHoles) {
   for (const int depth : {7, 8, 9, 10}) {  // on both sides of a brick boundary
     const Volume sheet =
         volumeFrom({40, 40, 40}, [=](Int3 at) { return at.y == depth ? kBright : 0; });
@@ -112,7 +113,7 @@ TEST_F(Drawing, ASheetOneVoxelThinHasNoHoles) {
   }
 }
 
-TEST_F(Drawing, MipAndMinipAlongAnAxisAreTheTrueExtremes) {
+TEST_F(Rendering, MipAndMinipAlongAnAxisAreTheTrueExtremes) {
   const Volume volume = clutter({31, 31, 31}, 1);
   const ShownState state = show(volume);
   for (const auto& [mode, high] :
@@ -131,7 +132,7 @@ TEST_F(Drawing, MipAndMinipAlongAnAxisAreTheTrueExtremes) {
   }
 }
 
-TEST_F(Drawing, SkippingChangesNoPixel) {
+TEST_F(Rendering, EmptySpaceSkippingChangesNoPixel) {
   const Grid grid{.size = {75, 61, 43}, .spacing = {0.7, 0.8, 1.5}};
   const TransferFunction bands{{{0, {0, 0, 1}, 0},
                                 {100, {0, 0, 1}, 0},
@@ -139,8 +140,8 @@ TEST_F(Drawing, SkippingChangesNoPixel) {
                                 {120, {0, 1, 0}, 0},
                                 {600, {1, 0, 0}, 0},
                                 {900, {1, 1, 0}, 0.8}}};
-  Photographer skipping;  // reused for all cases, so that a stale brick map would show
-  Photographer plain({}, {.skipping = false});
+  OffscreenRenderer skipping;  // reused for all cases, so that a stale brick map would show
+  OffscreenRenderer plain({}, {.skipping = false});
   Progress progress;
   for (const unsigned seed : {1, 2}) {
     const Volume volume = clutter(grid.size, seed);
@@ -151,18 +152,19 @@ TEST_F(Drawing, SkippingChangesNoPixel) {
       for (const RenderMode mode :
            {RenderMode::Composite, RenderMode::Iso, RenderMode::Mip, RenderMode::MinIp}) {
         Appearance appearance = plainAppearance(mode);
-        appearance.labelLooks[1].opacity = 0.4;
-        Camera camera = seed == 1 ? fromTheFront(grid) : firstCamera(grid, Projection::Perspective);
+        appearance.labelAppearances[1].opacity = 0.4;
+        Camera camera =
+            seed == 1 ? fromTheFront(grid) : initialCamera(grid, Projection::Perspective);
         for (const bool inside : {false, true}) {
           if (inside) {
             appearance.transfer = bands;
             appearance.isoValue = 150;
-            camera.spread = 1;
+            camera.tanHalfFov = 1;
             camera.radius /= 2;
           }
-          const Shot shot{state, appearance, camera};
-          const Picture expected = plain.ofVolume(shot, {kPixels, 1, false}, progress);
-          EXPECT_LE(greatestError(skipping.ofVolume(shot, {kPixels, 1, false}, progress), expected),
+          const RenderInput input{state, appearance, camera};
+          const Picture expected = plain.renderVolume(input, {kPixels, 1, false}, progress);
+          EXPECT_LE(maxError(skipping.renderVolume(input, {kPixels, 1, false}, progress), expected),
                     1)
               << "seed " << seed << ", mode " << static_cast<int>(mode) << ", inside " << inside;
           EXPECT_TRUE(mode == RenderMode::MinIp || brightPart(expected).pixels > 20);
@@ -172,22 +174,22 @@ TEST_F(Drawing, SkippingChangesNoPixel) {
   }
 }
 
-TEST_F(Drawing, SkippingFollowsEachStroke) {
+TEST_F(Rendering, EmptySpaceSkippingFollowsEachStroke) {
   State state = sourceState(*engine, *scanOf(noise({41, 24, 33}, 0, {0, 0})));
   const Appearance appearance = plainAppearance(RenderMode::Composite);
-  const Camera camera = firstCamera(state.grid, Projection::Parallel);
-  Photographer skipping;
-  Photographer plain({}, {.skipping = false});
+  const Camera camera = initialCamera(state.grid, Projection::Parallel);
+  OffscreenRenderer skipping;
+  OffscreenRenderer plain({}, {.skipping = false});
   Progress progress;
   int painted = 0;
   for (const std::string point : {"20,12,16", "40,23,32", "0,0,0", "7,8,24", "33,1,7"}) {
     state = parseStep("paint radius=1.5vox points=" + point).run(state, *engine, progress);
     const ShownState shown = presenter->present(state);
     const Picture expected =
-        plain.ofVolume({shown, appearance, camera}, {{200, 140}, 1, false}, progress);
-    EXPECT_LE(greatestError(
-                  skipping.ofVolume({shown, appearance, camera}, {{200, 140}, 1, false}, progress),
-                  expected),
+        plain.renderVolume({shown, appearance, camera}, {{200, 140}, 1, false}, progress);
+    EXPECT_LE(maxError(skipping.renderVolume({shown, appearance, camera}, {{200, 140}, 1, false},
+                                             progress),
+                       expected),
               1)
         << point;
     painted = std::max(painted, brightPart(expected).pixels);
@@ -195,7 +197,7 @@ TEST_F(Drawing, SkippingFollowsEachStroke) {
   EXPECT_GT(painted, 100);
 }
 
-TEST_F(Drawing, TheIsoSurfaceIsFoundToASmallPartOfAVoxel) {
+TEST_F(Rendering, TheIsoSurfaceIsFoundToASmallPartOfAVoxel) {
   const ShownState state = show(volumeFrom({8, 16, 8}, [](Int3 at) { return 70 * at.y; }));
   Raycaster raycaster;
   for (const double value : {333.0, 500.0, 801.0}) {
@@ -208,7 +210,7 @@ TEST_F(Drawing, TheIsoSurfaceIsFoundToASmallPartOfAVoxel) {
   }
 }
 
-TEST_F(Drawing, ColoursBlendInLinearLight) {
+TEST_F(Rendering, ColoursBlendInLinearLight) {
   const ShownState state = show(noise({4, 1, 4}, 0, {kBright, kBright}));
   Appearance appearance = unshadowed();
   appearance.transfer = {{{0, {0, 0, 0}, 0.5}, {1, {0, 0, 0}, 0.5}}};
@@ -218,16 +220,16 @@ TEST_F(Drawing, ColoursBlendInLinearLight) {
   EXPECT_NEAR(raycast(state, appearance, fromTheFront(state.grid), {4, 4}).at(1, 1).green, 188, 1);
 }
 
-TEST_F(Drawing, ABallCastsASoftShadowAndAPitIsDark) {
+TEST_F(Rendering, ASphereCastsASoftShadowAndAmbientOcclusionDarkensAPit) {
   // A wall at the back with a narrow pit at its lower left, and a ball in front of it.
   const ShownState state = show(volumeFrom({64, 64, 64}, [](Int3 at) {
     const bool pit = std::hypot(at.x - 12, at.z - 12) < 3 && at.y < 60;
     return (at.y >= 44 && !pit) || glm::distance(toVector(at), {26, 30, 42}) < 7 ? kBright : 0;
   }));
   const Camera camera = fromTheFront(state.grid);
-  const Picture flat = photograph({state, unshadowed(), camera}, {64, 64}, 64);
+  const Picture flat = renderOffscreen({state, unshadowed(), camera}, {64, 64}, 64);
   const Picture lit =
-      photograph({state, plainAppearance(RenderMode::Composite), camera}, {64, 64}, 64);
+      renderOffscreen({state, plainAppearance(RenderMode::Composite), camera}, {64, 64}, 64);
   const auto kept = [&](int x, int z) {
     return lightOf(lit.at(x, 63 - z)) / lightOf(flat.at(x, 63 - z));
   };
@@ -241,7 +243,7 @@ TEST_F(Drawing, ABallCastsASoftShadowAndAPitIsDark) {
   EXPECT_GE(halfShaded, 3);
 }
 
-TEST_F(Drawing, ACameraInsideSeesTheFarWallLit) {
+TEST_F(Rendering, ACameraInsideSeesTheFarWallLit) {
   const Grid grid = cubeGrids().front();
   const ShownState state = show(
       volumeFrom(grid.size,
@@ -252,9 +254,10 @@ TEST_F(Drawing, ACameraInsideSeesTheFarWallLit) {
                  }),
       grid);
   const Appearance appearance = plainAppearance(RenderMode::Composite);
-  const Camera camera{.target = {0, 6, 0}, .radius = 6, .spread = 1};  // the eye is in the middle
+  const Camera camera{
+      .target = {0, 6, 0}, .radius = 6, .tanHalfFov = 1};  // the eye is in the middle
   EXPECT_NEAR(Raycaster().pick({state, appearance, camera}, {16, 16}, {33, 33}).value().y, 18, 0.6);
-  EXPECT_GT(photograph({state, appearance, camera}, {33, 33}, 16).at(16, 16).green, 150);
+  EXPECT_GT(renderOffscreen({state, appearance, camera}, {33, 33}, 16).at(16, 16).green, 150);
 }
 
 }  // namespace vxs::test

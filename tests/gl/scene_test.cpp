@@ -15,7 +15,7 @@ namespace vxs::test {
 using namespace gl;
 using testing::HasSubstr;
 
-TEST(Camera, TheVolumeFollowsTheHand) {
+TEST(Camera, OrbitAndPanFollowTheMouse) {
   Camera camera;
   const glm::dvec3 nose{0, -1, 0};
   camera.orbit({0.2, 0.1});
@@ -39,17 +39,17 @@ TEST(Presets, Version1FilesAreRead) {
   const Preset preset = parsePreset(R"({"version": 1, "title": "Mine", "relative": true, "points": [
       {"value": 0.5, "color": [1, 0, 0], "opacity": 0}, {"value": 1, "color": [0, 0, 1], "opacity": 0.8}]})",
                                     "mine");
-  Appearance look;
-  preset.applyTo(look, {.size = {9, 9, 9}}, {.info = {}, .range = {}, .typical = {100, 300}});
-  const TransferFunction& function = look.transfer;
+  Appearance appearance;
+  preset.applyTo(appearance, {.size = {9, 9, 9}}, {.info = {}, .range = {}, .typical = {100, 300}});
+  const TransferFunction& function = appearance.transfer;
   EXPECT_EQ(preset.title, "Mine");
   EXPECT_THAT(function.visibleRanges(), testing::ElementsAre(ValueRange{200, HUGE_VAL}));
-  EXPECT_EQ(look.isoValue, 250);
+  EXPECT_EQ(appearance.isoValue, 250);
   EXPECT_EQ(function.at(250), (TransferFunction::Point{250, {0.5, 0, 0.5}, 0.4}));
   EXPECT_EQ(function.at(999).opacity, 0.8);
 }
 
-TEST(Presets, ASavedOneIsReadBackWhole) {
+TEST(Presets, RoundTripThroughJson) {
   for (const Preset& preset : builtInPresets()) {
     const Preset read = parsePreset(formatPreset(preset), preset.name);
     EXPECT_EQ(
@@ -59,7 +59,7 @@ TEST(Presets, ASavedOneIsReadBackWhole) {
   }
 }
 
-TEST(Presets, TheFirstFollowsTheModalityAndTheHistogram) {
+TEST(Presets, TheInitialPresetFollowsTheModalityAndTheHistogram) {
   const auto engine = cpu::makeEngine();
   // The scan is one third each of background, tissue and a bright material, plus one outlier.
   const auto overview = [&](const std::string& modality, double offset) {
@@ -69,7 +69,7 @@ TEST(Presets, TheFirstFollowsTheModalityAndTheHistogram) {
     scan.info.modality = modality;
     scan.scale.offset = offset;
     Progress progress;
-    return overviewOf(*engine, sourceState(*engine, scan), progress);
+    return intensitySummaryOf(*engine, sourceState(*engine, scan), progress);
   };
   const Grid head{.size = {30, 30, 30}};
   EXPECT_EQ(presetFor(head, overview("MR", 0)).name, "mr");
@@ -80,14 +80,14 @@ TEST(Presets, TheFirstFollowsTheModalityAndTheHistogram) {
             "micro-ct");
   EXPECT_FALSE(findPreset("ct-lung").suits(overview("MR", 0)));
 
-  Appearance look;
+  Appearance appearance;
   parsePreset(
       R"({"version": 1, "relative": "classes", "points": [{"value": 0, "color": [1, 1, 1], "opacity": 0},
                   {"value": 1, "color": [1, 1, 1], "opacity": 1}]})",
       "two")
-      .applyTo(look, head, overview("MR", 0));
-  EXPECT_NEAR(look.transfer.range().low, 14.5, 0.1);
-  EXPECT_NEAR(look.transfer.range().high, 1314.5, 0.1);
+      .applyTo(appearance, head, overview("MR", 0));
+  EXPECT_NEAR(appearance.transfer.range().low, 14.5, 0.1);
+  EXPECT_NEAR(appearance.transfer.range().high, 1314.5, 0.1);
 }
 
 TEST(Presets, OutliersAndPaddingSetNoScale) {
@@ -98,17 +98,17 @@ TEST(Presets, OutliersAndPaddingSetNoScale) {
     scan.info.unit = unit;
     scan.scale.offset = offset;
     Progress progress;
-    return overviewOf(*engine, sourceState(*engine, scan), progress);
+    return intensitySummaryOf(*engine, sourceState(*engine, scan), progress);
   };
-  const auto matterOf = [&](int tissue) {
-    return landmarksOf(overview([=](Int3 at) {
+  const auto foregroundOf = [&](int tissue) {
+    return histogramClassesOf(overview([=](Int3 at) {
              return at.x == 0 ? 30000 : (at.y + at.z) / 2 + (at.x < 40 ? tissue : 0);
            }))
-        .backgroundAndMatter.high;
+        .backgroundAndForeground.high;
   };
-  EXPECT_NEAR(matterOf(300), 310, 2);  // 1% of saturated voxels beside tissue are ignored
-  EXPECT_EQ(matterOf(0), 30000);       // without tissue, they are the foreground
-  const Overview padded = overview(
+  EXPECT_NEAR(foregroundOf(300), 310, 2);  // 1% of saturated voxels beside tissue are ignored
+  EXPECT_EQ(foregroundOf(0), 30000);       // without tissue, they are the foreground
+  const IntensitySummary padded = overview(
       [](Int3 at) {
         return at == Int3{} ? 40000 : std::array{0, 2024, 3024, 4024}.at(at.x / 25);
       },
@@ -118,7 +118,7 @@ TEST(Presets, OutliersAndPaddingSetNoScale) {
 }
 
 TEST(Camera, ATiltedTurntableKeepsItsHeight) {
-  const Camera first = firstCamera({.size = {90, 90, 9}}, Projection::Perspective);
+  const Camera first = initialCamera({.size = {90, 90, 9}}, Projection::Perspective);
   EXPECT_GT(first.axes.towardsViewer().z, 0.7);
   for (int frame = 1; frame < 6; ++frame) {
     const ViewAxes axes = onTurntable(first, frame, 6).axes;
@@ -127,8 +127,8 @@ TEST(Camera, ATiltedTurntableKeepsItsHeight) {
   }
 }
 
-TEST(SliceCamera, AlignsToAVolumeThatLiesAskew) {
-  const ViewAxes tilted = axesFrom(Side::Left).turned(glm::normalize(glm::dvec3(1, 2, 3)), 0.4);
+TEST(SliceCamera, AlignsToAnObliqueVolume) {
+  const ViewAxes tilted = axesFrom(Side::Left).rotated(glm::normalize(glm::dvec3(1, 2, 3)), 0.4);
   const Grid grid{.size = {4, 6, 10},
                   .direction = {tilted.right, -tilted.up, tilted.towardsViewer()}};
   std::vector<int> counts;
@@ -142,37 +142,37 @@ TEST(SliceCamera, AlignsToAVolumeThatLiesAskew) {
   EXPECT_THAT(counts, testing::ElementsAre(6, 4, 10));
 }
 
-TEST(CutHandles, AFaceFollowsTheHandAndStopsAtTheOtherOne) {
+TEST(ClipHandles, AFaceFollowsTheMouseAndStopsAtTheOppositeFace) {
   const Grid grid{.size = {100, 50, 20}, .spacing = {0.5, 1, 2}};
-  const CutHandles handles(
+  const ClipHandles handles(
       grid, {}, [](const glm::dvec3& point) { return 4.0 * glm::dvec2(point); }, 1);
   EXPECT_FALSE(handles.handleAt({99, 98}));  // the z handles point at the viewer
   const int right = handles.handleAt({200, 99}).value();
   EXPECT_NEAR(handles.dragged(right, {149, 30}).cropHigh.x, 0.75, 1e-9);
   EXPECT_NEAR(handles.dragged(right, {-500, 99}).cropHigh.x, 0.01, 1e-9);
-  EXPECT_EQ(handles.dragged(right, {900, 99}), Cuts{});
+  EXPECT_EQ(handles.dragged(right, {900, 99}), Clipping{});
 }
 
-TEST(Views, AreStoredWhole) {
+TEST(Views, RoundTripThroughJson) {
   Views views;
   findPreset("ct-angiography").applyTo(views.appearance, {}, {});
-  Appearance& look = views.appearance;
-  look.mode = RenderMode::MinIp;
-  look.shadows = look.showLabels = views.annotated = false;
-  look.inverted = look.nearest = true;
-  look.cuts = {{0.1, 0, 0.3}, {1, 0.7, 0.9}, ClipPlane{{1, 2, 3}, {0.6, 0, 0.8}}, true};
-  look.projectionWindow = {-3, 0.1};
-  look.colourMap = ColourMap::Ice;
-  look.slabMm = 7;
-  look.slabMode = SlabMode::Average;
-  look.labelPlacement = LabelPlacement::Alone;
-  look.labelLooks = {{3, {false, 0.25}}};
-  look.background = Background::White;
-  views.camera = firstCamera({.size = {9, 8, 7}}, Projection::Parallel);
+  Appearance& appearance = views.appearance;
+  appearance.mode = RenderMode::MinIp;
+  appearance.shadows = appearance.showLabels = views.annotated = false;
+  appearance.inverted = appearance.nearest = true;
+  appearance.clipping = {{0.1, 0, 0.3}, {1, 0.7, 0.9}, ClipPlane{{1, 2, 3}, {0.6, 0, 0.8}}, true};
+  appearance.projectionWindow = {-3, 0.1};
+  appearance.colourMap = ColourMap::Ice;
+  appearance.slabMm = 7;
+  appearance.slabMode = SlabMode::Average;
+  appearance.labelPlacement = LabelPlacement::Alone;
+  appearance.labelAppearances = {{3, {false, 0.25}}};
+  appearance.background = Background::White;
+  views.camera = initialCamera({.size = {9, 8, 7}}, Projection::Parallel);
   views.slices[1] = {Plane::Coronal, {2, 3}, 4, views.camera.axes};
   views.cursor = {4, 5, 6};
   const Views read = parseViews(formatViews(views), {});
-  EXPECT_EQ(read.appearance, look);
+  EXPECT_EQ(read.appearance, appearance);
   EXPECT_EQ(read.camera.eye(), views.camera.eye());
   EXPECT_EQ(read.slices[1].geometry({.size = {9, 8, 7}}, read.cursor, {9, 9}).position({1, 2}),
             views.slices[1].geometry({.size = {9, 8, 7}}, views.cursor, {9, 9}).position({1, 2}));
@@ -185,7 +185,7 @@ TEST(Views, AreStoredWhole) {
               HasSubstr("from 0 to 65535, found 65537"));
 }
 
-TEST(Presets, FaultsAreNamed) {
+TEST(Presets, ErrorsNameTheirCause) {
   const auto error = [](const char* json) {
     return errorOf([&] { parsePreset(json, "mine.json"); });
   };

@@ -81,7 +81,7 @@ constexpr std::array kExact{
 
 }  // namespace
 
-std::vector<std::string> examplesBeyond(const std::vector<std::string>& recipes) {
+std::vector<std::string> examplesNotCoveredBy(const std::vector<std::string>& recipes) {
   std::set<std::string> covered{"suv"};  // `suv` needs a PET scan, and touches no voxel
   for (const std::string& recipe : recipes) {
     for (const Step& step : parseRecipe(recipe, "test")) covered.insert(step.operation().name);
@@ -98,7 +98,7 @@ std::string tablesOf(Engine& engine, const State& state) {
   Text tables;
   Progress progress;
   writeLabelTable(engine, state, tables, progress);
-  writePieceTable(engine, state, false, tables, progress);
+  writeComponentTable(engine, state, false, tables, progress);
   writeMeasures(state, tables);
   engine.finish();
   return tables.text;
@@ -131,7 +131,7 @@ void expectEveryStepAsOnTheCpu(Engine& engine, Int3 size) {
   };
   for (const char* recipe : kRounded) compare(recipe, 1);
   for (const char* recipe : kExact) compare(recipe, 0);
-  for (const std::string& example : examplesBeyond(compared)) compare(example, 0);
+  for (const std::string& example : examplesNotCoveredBy(compared)) compare(example, 0);
 }
 
 }  // namespace vxs::test

@@ -12,6 +12,6 @@ void expectEveryStepAsOnTheCpu(Engine& engine, Int3 size);
 std::string tablesOf(Engine& engine, const State& state);
 
 /// The example line of each operation that `recipes` do not use, so new operations get tested too.
-std::vector<std::string> examplesBeyond(const std::vector<std::string>& recipes);
+std::vector<std::string> examplesNotCoveredBy(const std::vector<std::string>& recipes);
 
 }  // namespace vxs::test

@@ -22,7 +22,7 @@ constexpr std::array<Int3, 8> kSizes{{{1, 1, 1},
                                       {77, 10, 27}}};
 
 /// Weights that rise along each axis, so that a mirrored or shifted kernel fails the test.
-SeparableKernel lopsidedKernel(Int3 radius) {
+SeparableKernel asymmetricKernel(Int3 radius) {
   SeparableKernel kernel;
   for (int axis = 0; axis < 3; ++axis) {
     const int taps = 2 * radius[axis] + 1;
@@ -38,7 +38,7 @@ Volume resultOf(Engine& engine, const Volume& input, const Volume& before, Role 
                 const std::function<void(const Voxels&, Voxels&)>& primitive) {
   const auto out = engine.allocate({input->size(), role});
   Progress progress;
-  engine.convolve(*engine.upload(before, role), *out, lopsidedKernel({}), wholeBox(input->size()),
+  engine.convolve(*engine.upload(before, role), *out, asymmetricKernel({}), wholeBox(input->size()),
                   progress);
   primitive(*engine.upload(input, Role::Intensities), *out);
   return download(engine, *out);
@@ -51,7 +51,7 @@ Volume filtered(Engine& engine, const Volume& input,
 
 }  // namespace
 
-TEST_P(EngineContract, GivesBackWhatWasUploaded) {
+TEST_P(EngineContract, DownloadReturnsWhatWasUploaded) {
   for (const Int3 size : kSizes) {
     for (const Role role : {Role::Intensities, Role::Labels}) {
       const Volume in = noise(size, 1);
@@ -70,7 +70,7 @@ TEST_P(EngineContract, Convolves) {
                             {3, 13, 0},
                             {1, 1, 20},
                             {70, 0, 1}}) {
-    const SeparableKernel kernel = lopsidedKernel(radius);
+    const SeparableKernel kernel = asymmetricKernel(radius);
     for (const Int3 size : kSizes) {
       const Volume input = noise(size, 2);
       const Volume found = filtered(engine(), input, [&](const Voxels& in, Voxels& out) {
@@ -86,7 +86,7 @@ TEST_P(EngineContract, ConvolutionKeepsAConstantExactly) {
     for (const Int3 radius : {Int3{8, 8, 8}, {300, 40, 9}}) {
       const Volume input = noise({19, 6, 5}, 0, {level, level});
       const Volume found = filtered(engine(), input, [&](const Voxels& in, Voxels& out) {
-        engine().convolve(in, out, lopsidedKernel(radius), wholeBox(in.size()), progress());
+        engine().convolve(in, out, asymmetricKernel(radius), wholeBox(in.size()), progress());
       });
       EXPECT_TRUE(sameVoxels(found, input));
     }
@@ -96,7 +96,7 @@ TEST_P(EngineContract, ConvolutionKeepsAConstantExactly) {
 TEST_P(EngineContract, ConvolutionRoundsToTheNearest) {
   // Steps of 4 under weights 1/6, 2/6 and 3/6 give thirds, and never a tie.
   const Volume input = volumeFrom({40, 3, 2}, [](Int3 at) { return 4 * (at.x * at.x % 7); });
-  const SeparableKernel kernel = lopsidedKernel({1, 0, 0});
+  const SeparableKernel kernel = asymmetricKernel({1, 0, 0});
   const Volume found = filtered(engine(), input, [&](const Voxels& in, Voxels& out) {
     engine().convolve(in, out, kernel, wholeBox(in.size()), progress());
   });
@@ -169,7 +169,7 @@ TEST_P(EngineContract, Thresholds) {
   }
 }
 
-TEST_P(EngineContract, FindsTheRangeOfWhatItSees) {
+TEST_P(EngineContract, FindsTheLevelRangeWithinAMask) {
   const Int3 size{21, 6, 4};
   const auto in = engine().upload(
       volumeFrom(size, [](Int3 at) { return 100 + at.x + 1000 * at.z; }), Role::Intensities);
@@ -197,7 +197,7 @@ TEST_P(EngineContract, ReadsBackTablesThatAreFullOrNearlyEmpty) {
   }
 }
 
-TEST_P(EngineContract, CountsTheLevelsThatItSees) {
+TEST_P(EngineContract, ComputesTheHistogramWithinAMask) {
   for (const Int3 size : kSizes) {
     const Volume owners = noise(size, 1, {30, 33});
     const auto labels = engine().upload(owners, Role::Labels);
@@ -246,9 +246,10 @@ TEST_P(EngineContract, KeepsTheLargestSizesAndTheFirstOfEqualOnes) {
   sizes[77] = 1ULL << 38;
   std::vector<std::size_t> order(sizes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{}, [&](std::size_t piece) { return sizes[piece]; });
+  std::ranges::stable_sort(order, std::greater{},
+                           [&](std::size_t component) { return sizes[component]; });
   for (std::size_t count = 1; count < sizes.size() && sizes[order[count]] > 0; count += 19) {
-    PieceCounts left(engine(), sizes);
+    ComponentCounts left(engine(), sizes);
     const Count least = sizeOfLargest({engine(), progress()}, left, static_cast<int>(count));
     const std::vector<Count> found = left.read();
     for (std::size_t rank = 0; rank < order.size(); ++rank)
@@ -270,7 +271,7 @@ TEST_P(EngineContract, WritesItsBoxAndNothingElse) {
                       tolerance);
   };
   for (const Int3 radius : {Int3{3, 2, 4}, {10, 2, 1}}) {
-    const SeparableKernel kernel = lopsidedKernel(radius);
+    const SeparableKernel kernel = asymmetricKernel(radius);
     EXPECT_TRUE(check(convolved(input, kernel), 1, [&](const Voxels& in, Voxels& out) {
       engine().convolve(in, out, kernel, box, progress());
     }));

@@ -68,7 +68,7 @@ double rootMeanSquareError(const gl::Picture& found, const gl::Picture& expected
   return std::sqrt(sum / 3 / static_cast<double>(expected.pixels.size()));
 }
 
-int greatestError(const gl::Picture& found, const gl::Picture& expected) {
+int maxError(const gl::Picture& found, const gl::Picture& expected) {
   glm::dvec3 greatest(0);
   for (std::size_t i = 0; i < expected.pixels.size(); ++i)
     greatest = glm::max(greatest, differenceAt(found, expected, i));

@@ -27,6 +27,6 @@ Blob brightPart(const gl::Picture& picture);
 
 // Differences between two pictures of equal size, over red, green and blue, on a scale of 0 to 255.
 double rootMeanSquareError(const gl::Picture& found, const gl::Picture& expected);
-int greatestError(const gl::Picture& found, const gl::Picture& expected);
+int maxError(const gl::Picture& found, const gl::Picture& expected);
 
 }  // namespace vxs::test

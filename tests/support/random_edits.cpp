@@ -190,11 +190,11 @@ class RandomUser {
     const auto meaningOf = [&](std::uint64_t revision, const Volume& voxels) {
       return revisions_.try_emplace(revision, voxels).first->second;
     };
-    EXPECT_TRUE(sameVoxels(meaningOf(shown.intensitiesEdition.number(), expected.intensities),
+    EXPECT_TRUE(sameVoxels(meaningOf(shown.intensitiesVersion.number(), expected.intensities),
                            expected.intensities));
     if (state.labels) {
       EXPECT_TRUE(
-          sameVoxels(meaningOf(shown.labelsEdition.number(), expected.labels), expected.labels));
+          sameVoxels(meaningOf(shown.labelsVersion.number(), expected.labels), expected.labels));
     }
   }
 

@@ -18,7 +18,7 @@ std::atomic<std::int64_t> allocationsLeft = kPlenty;
 
 bool isOutOfMemory() { return --allocationsLeft < 0; }
 
-void expectEveryShortageSurvived(const std::function<void(gl::Backend&)>& make) {
+void expectSurvivesEveryAllocationFailure(const std::function<void(gl::Backend&)>& make) {
   const auto scan = scanOf(noise({40, 21, 19}, 1));
   const Steps first = parseRecipe("median\nthreshold min=30000", "");
   const Steps more = parseRecipe(

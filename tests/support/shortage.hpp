@@ -11,6 +11,6 @@ bool isOutOfMemory();
 
 /// Runs some steps repeatedly on a fresh backend, failing each of their allocations in turn. The
 /// document must stay unchanged, and give the right result once memory is available again.
-void expectEveryShortageSurvived(const std::function<void(gl::Backend&)>& make);
+void expectSurvivesEveryAllocationFailure(const std::function<void(gl::Backend&)>& make);
 
 }  // namespace vxs::test

@@ -119,7 +119,7 @@ Result wholeResult(Engine& engine, const std::shared_ptr<const Scan>& scan, cons
   State state = Checkpoints(engine, scan, 0).run(steps, progress);
   Text tables;
   writeLabelTable(engine, state, tables, progress);
-  writePieceTable(engine, state, corners, tables, progress);
+  writeComponentTable(engine, state, corners, tables, progress);
   writeMeasures(state, tables);
   Text surfaces;
   writeMeshes(meshesOf(engine, state, progress), state.grid, state.labelStyles, "a.ply", surfaces);
@@ -139,8 +139,9 @@ Result streamedResult(StreamRun& run, const Scan& scan, const Steps& steps, bool
   const std::size_t area = voxelCount({grid.size.x, grid.size.y, 1});
   ByRole<std::vector<Level>> voxels;
   LabelSums sums;
-  PieceFigures pieces(corners ? Connectivity::Corners : Connectivity::Faces, run.scratch);
-  const auto marcher = makeMarcher(grid);
+  ComponentStatisticsAccumulator components(corners ? Connectivity::Corners : Connectivity::Faces,
+                                            run.scratch);
+  const auto marcher = makeMarchingCubes(grid);
   MeshStore store(run.scratch, 20'000);
   const auto march = [&](std::span<const Level> slice) {
     marcher->add(slice);
@@ -153,9 +154,9 @@ Result streamedResult(StreamRun& run, const Scan& scan, const Steps& steps, bool
   streamer.run({.purpose = "the test",
                 .halo = kHaloOfSums,
                 .visit =
-                    [&](const State& slab, const Work& work) {
-                      sums.add(work, slab);
-                      pieces.add(work, slab);
+                    [&](const State& slab, const ExecutionContext& context) {
+                      sums.add(context, slab);
+                      components.add(context, slab);
                       return slab;
                     },
                 .outputs = {std::bind_front(keep, 0), std::bind_front(keep, 1)},
@@ -164,10 +165,10 @@ Result streamedResult(StreamRun& run, const Scan& scan, const Steps& steps, bool
 
   const State& state = streamer.state();
   Text tables;
-  writeFigures(
+  writeStatistics(
       state, [&](const auto& row) { sums.report(state, row); }, tables, run.progress);
-  writeFigures(
-      state, [&](const auto& row) { pieces.report(state, row); }, tables, run.progress);
+  writeStatistics(
+      state, [&](const auto& row) { components.report(state, row); }, tables, run.progress);
   writeMeasures(state, tables);
   Text surfaces;
   writeMeshes(store.surfaces(), state.grid, state.labelStyles, "a.ply", surfaces);
@@ -222,11 +223,11 @@ void expectEveryStepStreamedAsWhole(Engine& engine) {
     const Steps steps = parseRecipe(kFirstLabels + recipe, "test");
     compared.push_back(recipe);
     const Operation& last = steps.back().operation();
-    EXPECT_EQ(last.reach != nullptr || last.stream != nullptr, streams) << recipe;
+    EXPECT_EQ(last.footprint != nullptr || last.stream != nullptr, streams) << recipe;
     const Result expected = wholeResult(engine, scan, steps, false);
     for (const int slices : {1, 2, 7}) {
       SCOPED_TRACE(fmt::format("{}, in slabs of {}", recipe, slices));
-      StreamRun run{engine, Budget(engine, {}), scratch, progress, false, slices};
+      StreamRun run{engine, MemoryBudget(engine, {}), scratch, progress, false, slices};
       expectEqual(streamedResult(run, *scan, steps, false), expected);
       const auto isCut = [](const PlannedPass& pass) { return pass.slabs > 1; };
       EXPECT_TRUE(std::ranges::any_of(run.passes, isCut));
@@ -234,7 +235,7 @@ void expectEveryStepStreamedAsWhole(Engine& engine) {
   };
   for (const char* recipe : kStreamed) compare(recipe, true);
   for (const char* recipe : kWhole) compare(recipe, false);
-  for (const std::string& example : examplesBeyond(compared)) compare(example, true);
+  for (const std::string& example : examplesNotCoveredBy(compared)) compare(example, true);
   EXPECT_TRUE(folder.names().empty());
 }
 
@@ -261,7 +262,7 @@ void expectRandomListsStreamedAsWhole(Engine& engine, unsigned seed, int lists) 
     const int slices = byMemory ? kMaxSide : 1 + upTo(9);
     SCOPED_TRACE(fmt::format("seed {}, list {}, {} bytes, {} slices:\n{}", seed, list, memory,
                              slices, recipe));
-    StreamRun run{engine,  Budget(engine, byMemory ? std::optional(memory) : std::nullopt),
+    StreamRun run{engine,  MemoryBudget(engine, byMemory ? std::optional(memory) : std::nullopt),
                   scratch, progress,
                   false,   slices};
     std::optional<Result> expected;

@@ -31,11 +31,11 @@ Volume download(Engine& engine, const Voxels& voxels);
 /// On failure, names the first voxel that differs by more than `tolerance`.
 testing::AssertionResult sameVoxels(const Volume& found, const Volume& expected, int tolerance = 0);
 
-/// The message of the `Exception` that `work` throws, or a note that it threw none.
+/// The message of the `Exception` that `body` throws, or a note that it threw none.
 template <typename Exception = Error>
-std::string errorOf(const std::function<void()>& work) {
+std::string errorOf(const std::function<void()>& body) {
   try {
-    work();
+    body();
   } catch (const Exception& error) {
     return error.what();
   }

@@ -19,7 +19,7 @@ struct Blocks {
     write("blocks.nrrd");
     driver->press(QKeySequence("Ctrl+3"));
     driver->window().open({ui::toPath(path("blocks.nrrd"))});
-    driver->waitForWork();
+    driver->waitUntilIdle();
   }
 
   QString path(const QString& name) const { return folder.filePath(name); }
@@ -56,7 +56,7 @@ struct Blocks {
                "sizes: 40 40 20\nspacings: 0.25 0.25 0.25\nspacing:=unknown\n\n" +
                    voxels(0));
     driver->window().open({ui::toPath(path("unknown.nrrd"))});
-    driver->waitForWork();
+    driver->waitUntilIdle();
   }
 
   QTemporaryDir folder;

@@ -28,7 +28,7 @@ class DisplayTest : public QObject {
   QTemporaryDir folder_;
 
   ui::Scene& scene() { return driver_->window().scene(); }
-  const gl::Appearance& look() { return scene().appearance(); }
+  const gl::Appearance& appearance() { return scene().appearance(); }
   ui::VolumeView& volumeView() { return driver_->find<ui::VolumeView>("view-3d"); }
 
   static QPoint placeOf(const ui::View& view, const glm::dvec3& point) {
@@ -73,7 +73,7 @@ class DisplayTest : public QObject {
 
   void cleanup() { driver_.reset(); }
 
-  void theLightConvergesAndThenNoFrameFollows() {
+  void progressiveRefinementConvergesAndStops() {
     driver_->window().resize(900, 600);
     const QImage draft = driver_->pictures().front();
     clickSwitch("refine");
@@ -81,7 +81,7 @@ class DisplayTest : public QObject {
     QVERIFY(volumeView().grabFramebuffer() != draft);
     QVERIFY(!volumeView().findChild<QTimer*>()->isActive());
     driver_->type("slab-value", "5");  // the slab setting affects only the slices
-    QCOMPARE(look().slabMm, 5);
+    QCOMPARE(appearance().slabMm, 5);
     QVERIFY(volumeView().isDone());
   }
 
@@ -101,13 +101,13 @@ class DisplayTest : public QObject {
     auto& axial = driver_->find<ui::SliceView>("view-axial");
     WindowDriver::drag(axial, Qt::LeftButton, placeOf(axial, {39.5, 19.5, 20}),
                        placeOf(axial, {19.5, 25, 20}));
-    QVERIFY(std::abs(look().cuts.cropHigh.x - 0.5) < 0.01);
+    QVERIFY(std::abs(appearance().clipping.cropHigh.x - 0.5) < 0.01);
     WindowDriver::drag(volumeView(), Qt::LeftButton, placeOf(volumeView(), {9.5, 19.5, 39.5}),
                        placeOf(volumeView(), {9.5, 19.5, 23.5}));
-    QVERIFY(std::abs(look().cuts.cropHigh.z - 0.6) < 0.01);
+    QVERIFY(std::abs(appearance().clipping.cropHigh.z - 0.6) < 0.01);
     driver_->choose("clip", "Facing me");
     driver_->type("clip-position-value", "3");
-    QVERIFY(std::abs(glm::dot(look().cuts.plane.value().point - glm::dvec3(19.5),
+    QVERIFY(std::abs(glm::dot(appearance().clipping.plane.value().point - glm::dvec3(19.5),
                               scene().camera().axes.towardsViewer()) -
                      3) < 1e-9);
     driver_->screenshot("cuts");
@@ -135,30 +135,30 @@ class DisplayTest : public QObject {
 
   void theTransferFunctionIsEditedByItsPoints() {
     auto& editor = driver_->find<ui::TransferEditor>("transfer-editor");
-    const gl::TransferFunction start = look().transfer;
+    const gl::TransferFunction start = appearance().transfer;
     const QPoint second = editor.placeOf(start.points[1]).toPoint();
     WindowDriver::drag(editor, Qt::LeftButton, second, second + QPoint(5, 8));
-    QVERIFY(look().transfer.points[1].value > start.points[1].value);
-    QVERIFY(look().transfer.points[1].opacity < start.points[1].opacity);
+    QVERIFY(appearance().transfer.points[1].value > start.points[1].value);
+    QVERIFY(appearance().transfer.points[1].opacity < start.points[1].opacity);
     QCOMPARE(driver_->find<QComboBox>("preset").currentIndex(), -1);
 
     const QPoint added = editor.placeOf({.value = 10, .opacity = 0.25}).toPoint();
     QTest::mouseDClick(&editor, Qt::LeftButton, {}, added);
-    QCOMPARE(look().transfer.points.size(), start.points.size() + 1);
-    QVERIFY(std::abs(look().transfer.at(10).opacity - 0.25) < 0.02);
+    QCOMPARE(appearance().transfer.points.size(), start.points.size() + 1);
+    QVERIFY(std::abs(appearance().transfer.at(10).opacity - 0.25) < 0.02);
     QTest::mouseClick(&editor, Qt::RightButton, {},
-                      editor.placeOf(look().transfer.points.front()).toPoint());
-    QCOMPARE(look().transfer.points.size(), start.points.size());
+                      editor.placeOf(appearance().transfer.points.front()).toPoint());
+    QCOMPARE(appearance().transfer.points.size(), start.points.size());
 
     driver_->type("transfer-width-value", "40");
     driver_->type("transfer-level-value", "100");
-    QVERIFY(std::abs(look().transfer.range().low - 80) < 1e-9 &&
-            std::abs(look().transfer.range().high - 120) < 1e-9);
+    QVERIFY(std::abs(appearance().transfer.range().low - 80) < 1e-9 &&
+            std::abs(appearance().transfer.range().high - 120) < 1e-9);
   }
 
   void anOwnPresetIsSavedAndOfferedAtTheNextStart() {
     driver_->type("transfer-level-value", "77");
-    const gl::TransferFunction mine = look().transfer;
+    const gl::TransferFunction mine = appearance().transfer;
     driver_->click("gallery");
     QTest::keyClicks(&driver_->find("preset-title"), "../My <b>look</b>");
     driver_->click("save-preset");
@@ -171,9 +171,9 @@ class DisplayTest : public QObject {
 
     driver_ = std::make_unique<WindowDriver>();
     driver_->window().open({ui::toPath(folder_.filePath("block.nrrd"))});
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     driver_->choose("preset", "../My <b>look</b>");
-    QCOMPARE(look().transfer, mine);
+    QCOMPARE(appearance().transfer, mine);
     driver_->click("gallery");
     auto& list = driver_->find<QListWidget>("thumbnails");
     driver_->click("gallery");
@@ -196,7 +196,7 @@ class DisplayTest : public QObject {
     QVERIFY(file.setPermissions(QFile::ReadOwner));
     driver_ = std::make_unique<WindowDriver>();
     driver_->window().open({ui::toPath(folder_.filePath("block.nrrd"))});
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     driver_->click("gallery");
     auto& list = driver_->find<QListWidget>("thumbnails");
     list.setCurrentRow(list.count() - 1);

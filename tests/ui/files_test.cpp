@@ -75,7 +75,7 @@ class FilesTest : public QObject {
 
   void open(const ui::OpenRequest& request) {
     driver_->window().open(request);
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
   }
 
   static QPushButton& button(QDialogButtonBox::StandardButton which) {
@@ -84,7 +84,7 @@ class FilesTest : public QObject {
 
   void answer(QDialogButtonBox::StandardButton which) {
     QTest::mouseClick(&button(which), Qt::LeftButton);
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
   }
 
@@ -162,7 +162,7 @@ class FilesTest : public QObject {
     for (const auto& [choice, size] :
          {std::pair{QDialogButtonBox::Cancel, "96x80x40"}, {QDialogButtonBox::Open, "48x64x60"}}) {
       driver_->press(QKeySequence("Ctrl+B"));
-      driver_->waitForWork();
+      driver_->waitUntilIdle();
       selectVolume("48x64x60");
       answer(choice);
       QCOMPARE(sizeOfScan(), size);
@@ -177,7 +177,7 @@ class FilesTest : public QObject {
     connect(&driver_->window().session(), &ui::Session::needsVolumeChoice, &listener, [&] {
       // Connect here, so that this slot runs after that of the browser, which has just been made.
       connect(&driver_->window().session(), &ui::Session::listed, &listener,
-              [&](const ui::Catalogue*, const ui::Listing& listing) {
+              [&](const ui::VolumeCatalogue*, const ui::VolumeListing& listing) {
                 if (chosen || listing.entries.back().thumbnail.isNull()) return;
                 chosen = true;
                 QCOMPARE(driver_->find<QLabel>("listing-status").text(),
@@ -241,10 +241,11 @@ class FilesTest : public QObject {
     session.showTimePoint(1);
     driver_->pickPath(QKeySequence("Ctrl+S"), folder_->filePath("work.vxs"));
     open({path("work.vxs")});
-    QVERIFY(driver_->document().timePoint == 1 && !driver_->window().bench().keeper.embedsSource());
+    QVERIFY(driver_->document().timePoint == 1 &&
+            !driver_->window().app().workspaces.embedsSource());
     session.showTimePoint(0);
     session.showRegion(Box{{2, 2, 5}, {8, 8, 20}});
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QCOMPARE(sizeOfScan(), "8x8x20");
     QVERIFY(driver_->document().timePoint == 0 && QApplication::activeModalWidget() == nullptr);
 
@@ -353,7 +354,7 @@ class FilesTest : public QObject {
     QVERIFY(driver_->pictures() == red);
     QCOMPARE(nameOf(1, driver_->document().shown.labelStyles), "Skull");
     driver_->press(QKeySequence::Undo);
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QVERIFY(driver_->document().shown.labels == nullptr);
   }
 
@@ -383,7 +384,7 @@ class FilesTest : public QObject {
         start();
         while (session.isBusy() && session.fraction() == 0) QCoreApplication::processEvents();
         session.cancel();
-        driver_->waitForWork();
+        driver_->waitUntilIdle();
       }
       return cancelled.size() == 1;
     };
@@ -433,7 +434,7 @@ class FilesTest : public QObject {
     writePhantom("empty.nii", {8, 8, 8});
     QCOMPARE(runBatch(), "All inputs are done.");
     QCOMPARE(batchStates(), (QStringList{"Unchanged", "Done", "Unchanged"}));
-    driver_->window().bench().preferences.setHidesPatient(true);
+    driver_->window().app().preferences.setHidesPatient(true);
     QCOMPARE(driver_->cellText("batch-inputs", 2), "Input 3");
   }
 
@@ -471,20 +472,20 @@ class FilesTest : public QObject {
       const QSignalSpy ended(&command, &Command::ended);
       command.start(arguments);
       WindowDriver::waitUntil([&] { return !command.isRunning(); });
-      return ended.at(0).at(0).value<Command::Ending>();
+      return ended.at(0).at(0).value<Command::Outcome>();
     };
     Command absent(folder_->filePath("absent"));
-    QCOMPARE(endingOf(absent, {}), Command::Ending::Failed);
+    QCOMPARE(endingOf(absent, {}), Command::Outcome::Failed);
     QVERIFY(absent.lastError().contains("absent cannot be started"));
 
     Command command;
-    QCOMPARE(endingOf(command, {"process"}), Command::Ending::Failed);
+    QCOMPARE(endingOf(command, {"process"}), Command::Outcome::Failed);
     QCOMPARE(command.lastError(), "INPUT is required\nSee --help for the options.");
     writePhantom("endless.nii", {256, 256, 200});
     connect(&command, &Command::progressed, &command, &Command::cancel, Qt::SingleShotConnection);
     QCOMPARE(endingOf(command, {"process", folder_->filePath("endless.nii"), "--engine=cpu",
                                 "--step=median radius=19vox", "-o", folder_->filePath("out.nii")}),
-             Command::Ending::Cancelled);
+             Command::Outcome::Cancelled);
     QCOMPARE(entriesOf(""), QStringList{"endless.nii"});
   }
 };

@@ -15,7 +15,7 @@
 namespace vxs::test {
 namespace {
 
-class HabitsTest : public QObject {
+class PreferencesTest : public QObject {
   Q_OBJECT
 
   std::unique_ptr<Blocks> blocks_;
@@ -44,7 +44,7 @@ class HabitsTest : public QObject {
   void writeSeries(const QString& name) const {
     ui::Session& session = driver_->window().session();
     session.exportTo(ui::toPath(blocks_->path(name)), Role::Intensities);
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QByteArray series = bytesOf(name);
     constexpr int kDimensions = 40;  // the byte offset of the NIfTI header's `dim` array
     series[kDimensions] = 4;
@@ -96,11 +96,11 @@ class HabitsTest : public QObject {
 
     QCOMPARE(recentFiles().front()->text(), blocks_->path("blocks.nrrd"));
     recentFiles().front()->trigger();
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QCOMPARE(driver_->window().windowTitle(), "blocks.nrrd - Voxelsmith");
   }
 
-  void aDroppedFileOpensOnceTheWorkIsSafe() {
+  void aDroppedFileAsksAboutUnsavedChanges() {
     driver_->window().session().keep(parseStep("median"));
     blocks_->write("other.nrrd");
     QMimeData files;
@@ -140,10 +140,10 @@ class HabitsTest : public QObject {
     driver_->window().open({ui::toPath(blocks_->path("series.nii")),
                             {.volume = std::size_t{1}},
                             {parseStep("threshold min=650")}});
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QTest::keyClick(&driver_->find("time-point"), Qt::Key_End);
     driver_->pickPath(QKeySequence("Ctrl+S"), blocks_->path("work.vxs"));
-    QVERIFY(!driver_->window().bench().keeper.embedsSource());
+    QVERIFY(!driver_->window().app().workspaces.embedsSource());
 
     blocks_->writeBytes("series.nii", bytesOf("series.nii").chopped(Blocks::voxels(0).size()) +
                                           Blocks::voxels(900));
@@ -190,7 +190,7 @@ class HabitsTest : public QObject {
                           bytesOf("Doe_Jane/" + name).replace(tag + QByteArray(2, 0), named));
     }
     driver_->window().open({ui::toPath(blocks_->path("Doe_Jane"))});
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     driver_->press(QKeySequence("Ctrl+D"));
     const auto valueOf = [&](const QString& search) {
       driver_->find<QLineEdit>("tag-search").setText(search);
@@ -220,7 +220,7 @@ class HabitsTest : public QObject {
     other.setHidesPatient(false);
     other.stored().sync();
     driver_->window().open({ui::toPath(blocks_->path("blocks.nrrd"))});
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QCOMPARE(driver_->window().windowTitle(), "Scan - Voxelsmith");
   }
 
@@ -229,7 +229,7 @@ class HabitsTest : public QObject {
     driver_->find<QAction>("anonymize").trigger();
     driver_->press(QKeySequence("Ctrl+T"));
     driver_->find<QDockWidget>("table-dock").setFloating(true);
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     driver_->click("write-label-table");
     QCOMPARE(WindowDriver::dialog().findChild<QLineEdit*>("fileNameEdit")->text(),
              "scan-labels.csv");
@@ -259,9 +259,9 @@ class HabitsTest : public QObject {
     QVERIFY(driver_->keptSteps().back().startsWith("threshold min=400.5"));
     for (const QString name : {"out.nrrd", "out.mha", "out.tif", "out/"}) {
       session.exportTo(ui::toPath(blocks_->path(name)), Role::Intensities);
-      driver_->waitForWork();
+      driver_->waitUntilIdle();
       driver_->window().open({ui::toPath(blocks_->path(name))});
-      driver_->waitForWork();
+      driver_->waitUntilIdle();
       QCOMPARE(static_cast<float>(driver_->document().scan->grid.spacing.x), 1.25F);  // as in TIFF
     }
     QVERIFY(bytesOf("out.nrrd").contains("(1.25,0,0)"));
@@ -287,7 +287,7 @@ class HabitsTest : public QObject {
 }  // namespace vxs::test
 
 int main(int count, char** arguments) {
-  return vxs::test::runWindowTests<vxs::test::HabitsTest>(count, arguments);
+  return vxs::test::runWindowTests<vxs::test::PreferencesTest>(count, arguments);
 }
 
-#include "habits_test.moc"
+#include "preferences_test.moc"

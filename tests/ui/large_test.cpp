@@ -37,13 +37,13 @@ class LargeTest : public QObject {
 
   void open(const ui::OpenRequest& request) {
     driver_->window().open(request);
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
   }
 
   void openRegion() {
     driver_->click("choose-region");
     driver_->click("open-region");
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
   }
 
   QString reportAfter(const QString& button) {
@@ -71,7 +71,7 @@ class LargeTest : public QObject {
     driver_->click("open-region");
     QCOMPARE(driver_->keptSteps(), QStringList());
     QVERIFY2(mark().startsWith("REGION at full resolution"), qPrintable(mark()));
-    const Box box = scan().excerpt.value().box;
+    const Box box = scan().roi.value().box;
     QCOMPARE(scan().grid.size, box.size);
     QCOMPARE(box.origin.x + box.size.x / 2, 70);
 
@@ -99,7 +99,7 @@ class LargeTest : public QObject {
     QStringList words{"process", folder_.filePath("scan.nii"), "--spacing=0.7,0.8,0.9", "--table",
                       folder_.filePath("at-once.csv")};
     for (const QString& step : driver_->keptSteps()) words << "--step" << step;
-    QCOMPARE(QProcess::execute(ui::BackgroundCommand::usualProgram(), words), 0);
+    QCOMPARE(QProcess::execute(ui::BackgroundCommand::defaultProgram(), words), 0);
     QCOMPARE(readTextFile(path("out/table.csv")), readTextFile(path("at-once.csv")));
 
     // Imported whole-scan labels must show in the region, and again in the overview.
@@ -110,7 +110,7 @@ class LargeTest : public QObject {
     QVERIFY(std::abs(driver_->voxelsOf(1) - inRegion) < inRegion / 100);  // the borders differ
     driver_->click("leave-region");
     QVERIFY(driver_->voxelsOf(1) > 0);
-    QVERIFY(scan().excerpt.value().isOverview());
+    QVERIFY(scan().roi.value().isOverview());
     driver_->click("apply-to-whole");
     const auto& fromLabels = driver_->find<QCheckBox>("whole-from-labels");
     QVERIFY(fromLabels.isVisible() && !fromLabels.isChecked());
@@ -119,21 +119,21 @@ class LargeTest : public QObject {
   void aRegionIsUndoneAndComesBackWithItsWorkspace() {
     open({path("scan.nii"), {}, parseRecipe("threshold min=0", "steps")});
     openRegion();
-    const std::optional<Excerpt> region = scan().excerpt;
+    const std::optional<RegionOfInterest> region = scan().roi;
     const std::int64_t voxels = driver_->voxelsOf(1);
     driver_->pickPath(QKeySequence("Ctrl+S"), folder_.filePath("region.vxs"));
     driver_->pickPath(QKeySequence("Ctrl+Shift+E"), folder_.filePath("part.nii.gz"));
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QVERIFY2(driver_->message().contains("holds only a region"), qPrintable(driver_->message()));
     driver_->press(QKeySequence::Undo);
     QCOMPARE(driver_->keptSteps().size(), 1);
     QVERIFY(mark().startsWith("OVERVIEW"));
 
     open({path("region.vxs")});
-    QVERIFY(scan().excerpt == region);
+    QVERIFY(scan().roi == region);
     QCOMPARE(driver_->voxelsOf(1), voxels);
     driver_->click("leave-region");
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QVERIFY(mark().startsWith("OVERVIEW"));
   }
 
@@ -143,7 +143,7 @@ class LargeTest : public QObject {
     openRegion();
     const std::int64_t voxels = driver_->voxelsOf(1);
     driver_->pickPath(QKeySequence("Ctrl+S"), folder_.filePath("held.vxs"));
-    QVERIFY(!driver_->window().bench().keeper.embedsSource());
+    QVERIFY(!driver_->window().app().workspaces.embedsSource());
     writePhantom(path("copy.nii"), {8, 8, 8});
     driver_->press(QKeySequence("Ctrl+S"));
     QVERIFY(driver_->message().contains("holds the scan itself"));
@@ -152,10 +152,10 @@ class LargeTest : public QObject {
     QVERIFY(mark().startsWith("REGION"));
   }
 
-  void theFiguresOfAnOverviewDoNotLeaveTheWindow() {
+  void overviewStatisticsCannotBeExportedOrCopied() {
     open({path("scan.nii"), {}, parseRecipe("threshold min=0", "steps")});
     driver_->find<QAction>("export-table").trigger();
-    QVERIFY(driver_->message().contains("only a sketch"));
+    QVERIFY(driver_->message().contains("only approximate"));
     QApplication::clipboard()->setText("before");
     driver_->press(QKeySequence("Ctrl+T"));
     driver_->click("copy-label-table");

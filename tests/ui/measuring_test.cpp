@@ -29,7 +29,7 @@ class MeasuringTest : public QObject {
 
   void keep(const char* line) {
     driver_->window().session().keep(parseStep(line));
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
   }
 
   /// Whether a measurement's result is within `tolerance`, which allows for pixel rounding.
@@ -46,19 +46,19 @@ class MeasuringTest : public QObject {
   }
 
   /// Triggers `undo` or `redo`, and returns what the menu called it.
-  QString travel(const char* way) {
-    driver_->waitForWork();
+  QString stepHistory(const char* way) {
+    driver_->waitUntilIdle();
     auto& action = driver_->find<QAction>(way);
     QString name = action.isEnabled() ? action.text().section(": ", 1) : "nothing";
     driver_->press(action.shortcut());
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     return name;
   }
 
   /// Returns the steps and the measurements as text, for comparing document states.
-  QString work() {
+  QString documentText() {
     const QString steps = driver_->keptSteps().join('\n');
-    return steps + ui::toQt(driver_->window().bench().measurements.save());
+    return steps + ui::toQt(driver_->window().app().measurements.save());
   }
 
   QString header(const char* table, int section, int role = Qt::DisplayRole) {
@@ -76,20 +76,20 @@ class MeasuringTest : public QObject {
 
   void cleanup() { blocks_.reset(); }
 
-  void figuresWaitUntilTheViewsHaveDrawnAChange() {
+  void queriesWaitUntilTheViewsHaveDrawnAChange() {
     ui::Session& session = driver_->window().session();
     std::atomic<bool> drawn = false;
     std::optional<bool> drawnWhenAsked;
-    QObject asker;
-    connect(&session, &ui::Session::changed, &asker, [&] {
-      connect(&driver_->find<QOpenGLWidget>("view-axial"), &QOpenGLWidget::aboutToCompose, &asker,
-              [&] { drawn = true; });
+    QObject requester;
+    connect(&session, &ui::Session::changed, &requester, [&] {
+      connect(&driver_->find<QOpenGLWidget>("view-axial"), &QOpenGLWidget::aboutToCompose,
+              &requester, [&] { drawn = true; });
     });
     session.keep(parseStep("threshold min=400"));
-    session.inquire(&asker, [&](ui::Workshop& /*workshop*/, Progress& /*progress*/) {
-      return ui::Session::Answer([&, seen = drawn.load()] { drawnWhenAsked = seen; });
+    session.postQuery(&requester, [&](ui::DocumentHost& /*host*/, Progress& /*progress*/) {
+      return ui::Session::QueryCallback([&, seen = drawn.load()] { drawnWhenAsked = seen; });
     });
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QVERIFY(drawnWhenAsked.value_or(false));
   }
 
@@ -136,75 +136,75 @@ class MeasuringTest : public QObject {
   }
 
   void measurementsAndStepsShareOneHistory() {
-    QStringList stages{work()};
+    QStringList stages{documentText()};
     const auto stroke = [&](Qt::Key tool, const Points& points) {
       driver_->find("view-axial").setFocus();
       driver_->press(tool);
       driver_->stroke("view-axial", points);
-      stages << work();
+      stages << documentText();
     };
     stroke(Qt::Key_B, {{5, 22, 10}, {14, 22, 10}});
     stroke(Qt::Key_M, {{5, 30, 10}, {15, 30, 10}});
     stroke(Qt::Key_M, {{15, 30, 10}, {18, 30, 10}, {21, 31, 10}, {25, 30, 10}});
     stroke(Qt::Key_B, {{5, 35, 10}, {14, 35, 10}});
     driver_->retype("measurements", 0, 0, "Gap");
-    stages << work();
+    stages << documentText();
     stroke(Qt::Key_S, {{9, 9, 10}, {12.4, 9, 10}});
     stroke(Qt::Key_M, {{30, 5, 10}, {30, 15, 10}});
     for (const char* button : {"delete-measurement", "clear-measurements"}) {
       driver_->click(button);
-      stages << work();
+      stages << documentText();
     }
     const QStringList names{"Paint",        "Draw Ruler 1",   "Move Ruler 1",
                             "Paint",        "Rename Ruler 1", "Draw Disc 1",
                             "Draw Ruler 1", "Delete Ruler 1", "Delete all measurements"};
     for (qsizetype i = names.size(); i-- > 0;) {
-      QCOMPARE(travel("undo"), names[i]);
-      QCOMPARE(work(), stages[i]);
+      QCOMPARE(stepHistory("undo"), names[i]);
+      QCOMPARE(documentText(), stages[i]);
     }
-    QCOMPARE(travel("undo"), "nothing");
-    QVERIFY(!driver_->window().bench().keeper.hasUnsavedWork());
+    QCOMPARE(stepHistory("undo"), "nothing");
+    QVERIFY(!driver_->window().app().workspaces.hasUnsavedChanges());
     for (qsizetype i = 0; i < names.size(); ++i) {
-      QCOMPARE(travel("redo"), names[i]);
-      QCOMPARE(work(), stages[i + 1]);
+      QCOMPARE(stepHistory("redo"), names[i]);
+      QCOMPARE(documentText(), stages[i + 1]);
     }
-    travel("undo");
+    stepHistory("undo");
     QCOMPARE(driver_->cellText("measurements", 1, 1), "1000 \u00B1 0");
     driver_->screenshot("measurements");
     stroke(Qt::Key_M, {{35, 5, 10}, {35, 15, 10}});
-    QCOMPARE(travel("redo"), "nothing");
+    QCOMPARE(stepHistory("redo"), "nothing");
   }
 
   void undoAfterARulerSparesAPreviewAndUndoDuringADragSparesTheRuler() {
     driver_->addStep("Threshold");
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     driver_->find("view-axial").setFocus();
     driver_->press(Qt::Key_M);
     driver_->stroke("view-axial", {{5, 30, 10}, {15, 30, 10}});
-    const QString drawn = work();
+    const QString drawn = documentText();
     QWidget& view = driver_->find("view-axial");
     const QPoint end = driver_->pixelOf("view-axial", {15, 30, 10});
     QTest::mousePress(&view, Qt::LeftButton, {}, end);
     QTest::mouseMove(&view, end + QPoint(30, 0));
-    QVERIFY(work() != drawn);
-    travel("undo");
+    QVERIFY(documentText() != drawn);
+    stepHistory("undo");
     QTest::mouseRelease(&view, Qt::LeftButton, {}, end + QPoint(30, 0));
-    QCOMPARE(work(), drawn);
-    QCOMPARE(travel("undo"), "Draw Ruler 1");
+    QCOMPARE(documentText(), drawn);
+    QCOMPARE(stepHistory("undo"), "Draw Ruler 1");
     QCOMPARE(driver_->keptSteps().size(), 1);
   }
 
   void aRulerDrawnDuringAStepOutlivesItsCancelling() {
     ui::Session& session = driver_->window().session();
-    session.commit("Endless", [](ui::Workshop& /*workshop*/, Progress& progress) {
+    session.commit("Endless", [](ui::DocumentHost& /*host*/, Progress& progress) {
       for (;; QTest::qSleep(1)) progress.throwIfCancelled();
     });
-    driver_->window().bench().measurements.add({.name = {}, .points = {{1, 1, 1}, {9, 1, 1}}});
+    driver_->window().app().measurements.add({.name = {}, .points = {{1, 1, 1}, {9, 1, 1}}});
     session.cancel();
     keep("median");
     QCOMPARE(driver_->rowCount("measurements"), 1);
-    QCOMPARE(travel("undo"), "Median");
-    QCOMPARE(travel("undo"), "Draw Ruler 1");
+    QCOMPARE(stepHistory("undo"), "Median");
+    QCOMPARE(stepHistory("undo"), "Draw Ruler 1");
     QCOMPARE(driver_->rowCount("measurements"), 0);
   }
 
@@ -215,7 +215,7 @@ class MeasuringTest : public QObject {
     QCOMPARE(driver_->cellText("label-table", 0, 4), "7.4442");  // for a volume of 216 mm^3
   }
 
-  void anUnknownSpacingGivesNoFigureInMillimetres() {
+  void anUnknownSpacingGivesNoResultInMillimetres() {
     blocks_->openWithUnknownSpacing();
     const auto& readout = driver_->find<QLabel>("readout");
     driver_->hover("view-axial", {2, 2});
@@ -280,7 +280,7 @@ class MeasuringTest : public QObject {
     QVERIFY2(driver_->keptSteps().value(1).contains("vox"), qPrintable(driver_->message()));
     const auto units = [&] {
       driver_->addStep("Gaussian");
-      driver_->waitForWork();
+      driver_->waitUntilIdle();
       QStringList names;
       const auto& box = driver_->find<QComboBox>("sigma-unit");
       for (int i = 0; i < box.count(); ++i) names << box.itemText(i);
@@ -294,7 +294,7 @@ class MeasuringTest : public QObject {
     QTest::keyClick(&driver_->find("spacing-known"), Qt::Key_Space);
     WindowDriver::screenshotOfDialog("confirming-a-spacing");
     dialog.accept();
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QCOMPARE(units(), "mm um vox nm cm");
     QCOMPARE(driver_->find<QDoubleSpinBox>("diameter-value").text(), "1.25 mm");
     QCOMPARE(header("labels", 2), "mm\u00B3");
@@ -308,7 +308,7 @@ class MeasuringTest : public QObject {
     driver_->window().open({ui::toPath(blocks_->path("named.nrrd")),
                             {},
                             parseRecipe("threshold min=400\nmeasure", "test")});
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     const auto namesThePatient = [&](const char* name) {
       driver_->find<QAction>("export-measures").trigger();
       driver_->givePath(blocks_->path(name));
@@ -329,7 +329,7 @@ class MeasuringTest : public QObject {
     QVERIFY(resultIs(0, 45, 1));
   }
 
-  void aRegionsFiguresFollowTheSteps() {
+  void aRegionsStatisticsFollowTheSteps() {
     driver_->press(Qt::Key_S);
     driver_->stroke("view-axial", {{9, 9, 10}, {12.4, 9, 10}});
     QCOMPARE(driver_->cellText("measurements", 0, 1), "1000 \u00B1 0");
@@ -369,7 +369,7 @@ class MeasuringTest : public QObject {
             std::string::npos);
   }
 
-  void piecesSortPlotAndJump() {
+  void connectedComponentsSortPlotAndJump() {
     keep("threshold min=400");
     driver_->press(QKeySequence("Ctrl+Shift+T"));
     QCoreApplication::processEvents();
@@ -423,8 +423,8 @@ class MeasuringTest : public QObject {
 
   void theMeshHoldsOnlyTheVisibleLabels() {
     const auto exported = [&](const QString& name) {
-      driver_->reach("write-mesh");
-      driver_->waitForWork();
+      driver_->findAndRaise("write-mesh");
+      driver_->waitUntilIdle();
       driver_->click("write-mesh");
       driver_->givePath(blocks_->path(name));
       return readTextFile(ui::toPath(blocks_->path(name)));
@@ -439,8 +439,8 @@ class MeasuringTest : public QObject {
     keep("merge from=1 label=0");
     QVERIFY(exported("erased.stl") == visible);
     driver_->clickCell("labels", 1, 3, true);
-    driver_->reach("write-mesh");
-    driver_->waitForWork();
+    driver_->findAndRaise("write-mesh");
+    driver_->waitUntilIdle();
     QVERIFY(!driver_->find("write-mesh").isEnabled());
   }
 };

@@ -21,11 +21,11 @@ class StepsTest : public QObject {
 
   void keep(const std::string& recipe) {
     driver_->window().session().keep(ui::Splice{0, {}, parseRecipe(recipe, "test")}, "Test");
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
   }
 
   QString undoText() {
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     return driver_->find<QAction>("undo").text();
   }
 
@@ -52,8 +52,8 @@ class StepsTest : public QObject {
     };
     QCOMPARE(firstMatch("thr"), "Threshold");
     QCOMPARE(firstMatch("BLUR"), "Gaussian");
-    QCOMPARE(firstMatch("watershed"), "Separate");
-    QCOMPARE(firstMatch("pore"), "Thickness");
+    QCOMPARE(firstMatch("watershed"), "Watershed separation");
+    QCOMPARE(firstMatch("pore"), "Local thickness");
     QCOMPARE(firstMatch("xyzzy"), "No step matches");
     QVERIFY(driver_->find("steps").isVisible());
 
@@ -102,7 +102,7 @@ class StepsTest : public QObject {
     driver_->clickCell("steps", 1, 0, true);
     QCOMPARE(driver_->voxelsOf(1), 1580);
     QCOMPARE(driver_->cellText("steps", 1, 1), "off");
-    QCOMPARE(undoText(), "&Undo: Switch off Islands");
+    QCOMPARE(undoText(), "&Undo: Switch off Connected components");
     QVERIFY(!driver_->find("keep").isVisible());
     driver_->clickCell("steps", 1, 0, true);
     QCOMPARE(driver_->voxelsOf(1), 1152);
@@ -133,7 +133,7 @@ class StepsTest : public QObject {
 
   void aRangeIsDraggedOverTheHistogram() {
     driver_->addStep("Threshold");
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QWidget& range = driver_->find("range");
     const auto at = [&](double share) { return QPoint(qRound(share * range.width()), 20); };
     WindowDriver::drag(range, Qt::LeftButton, at(0.65), at(0.25));
@@ -156,10 +156,10 @@ class StepsTest : public QObject {
     QVERIFY(driver_->keptSteps().front().startsWith("grow seed=28,9,10 "));
   }
 
-  void anEarlierStepGetsTheValuesThatItMeets() {
+  void anEarlierStepsFormUsesItsInputRange() {
     keep("threshold min=400\ndistance");
     driver_->clickCell("steps", 0);
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     driver_->dragSlider("min", 0.75);
     QCOMPARE(driver_->voxelsOf(1), 1472);
   }
@@ -172,7 +172,7 @@ class StepsTest : public QObject {
     QVERIFY(driver_->slices() != whole);
     QVERIFY(before && !before->labels);
     driver_->clickCell("steps", 1);
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QVERIFY(before && before->labels);
     driver_->screenshot("compare");
     driver_->press(QKeySequence("Ctrl+K"));
@@ -227,7 +227,7 @@ class StepsTest : public QObject {
   void aTypedNumberIsPreviewedOnceTheTypingPauses() {
     keep("threshold min=400");
     driver_->clickCell("steps", 0);
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     driver_->type("min-value", "600.0", false);
     WindowDriver::waitUntil([&] { return driver_->voxelsOf(1) == 1472; });
     QTest::keyClicks(&driver_->find("min-value"), "5");
@@ -272,21 +272,22 @@ class StepsTest : public QObject {
              "crop from=0,5,3 to=24,34,17 margin=0vox\nmedian radius=1vox\n");
     driver_->clickCell("steps", 0);
     driver_->click("discard");
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QCOMPARE(shown, (Int3{25, 30, 15}));
   }
 
   void aCropStartsAsTheCropBoxOfTheViewsOrTakesALabel() {
     keep("threshold min=900");
     ui::Scene& scene = driver_->window().scene();
-    scene.changeAppearance([](gl::Appearance& look) { look.cuts.cropHigh.x = 0.5; });
+    scene.changeAppearance(
+        [](gl::Appearance& appearance) { appearance.clipping.cropHigh.x = 0.5; });
     driver_->addStep("Crop");
     QVERIFY(driver_->cellText("steps", 1).contains("from=0,0,0 to=19,39,19"));
-    QVERIFY(!scene.appearance().cuts.takeAnything());
+    QVERIFY(!scene.appearance().clipping.isActive());
     driver_->click("discard");
-    QCOMPARE(scene.appearance().cuts.cropHigh.x, 0.5);
+    QCOMPARE(scene.appearance().clipping.cropHigh.x, 0.5);
     driver_->addStep("Crop");
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QTest::keyClicks(&driver_->find("label-field"), "1");
     driver_->click("keep");
     QCOMPARE(driver_->keptSteps().back(), "crop label=1 margin=0vox");
@@ -312,7 +313,7 @@ class StepsTest : public QObject {
     }
     for (const char* title : {"Threshold", "Otsu", "Region"}) {
       driver_->addStep(title);
-      driver_->waitForWork();
+      driver_->waitUntilIdle();
       QVERIFY2(driver_->find<QCheckBox>("overwrite-field").isChecked(), title);
       driver_->click("discard");
     }
@@ -337,14 +338,14 @@ class StepsTest : public QObject {
     keep("threshold min=400\ndescribe name=Bone lock=yes");
     const auto& remark = driver_->find<QLabel>("remark");
     driver_->addStep("Erode");
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QVERIFY(remark.isVisible() && remark.text().startsWith("Bone is locked"));
     driver_->type("label-field", "2");
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QVERIFY(!remark.isVisible());
     driver_->click("discard");
     driver_->clickCell("steps", 0);  // this step comes before the lock
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QVERIFY(!remark.isVisible());
   }
 
@@ -354,7 +355,7 @@ class StepsTest : public QObject {
         "scissors outline=0,0,1;3,0,1;3,3,1\ndescribe lock=yes");
     QStringList rows;
     for (int row = 1; row < 5; ++row) rows << driver_->cellText("steps", row);
-    QCOMPARE(rows, (QStringList{"2. Eraser  radius=3vox", "3. Keep piece  seed=8,8,10",
+    QCOMPARE(rows, (QStringList{"2. Eraser  radius=3vox", "3. Keep island  seed=8,8,10",
                                 "4. Scissors: erase inside", "5. Lock a label"}));
   }
 };

@@ -61,7 +61,7 @@ class ToolsTest : public QObject {
 
   void labelTheBlocks() {
     driver_->window().session().keep(parseStep("threshold min=400"));
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
   }
 
   /// Draws a scissors outline around the medium block, in the axial slice.
@@ -97,7 +97,7 @@ class ToolsTest : public QObject {
 
     QTest::mousePress(&view, Qt::LeftButton, {}, driver_->pixelOf("view-axial", {30, 30, 10}));
     QCOMPARE(driver_->voxelsOf(1), 14);
-    driver_->window().session().post("Waiting", [](ui::Workshop& /*workshop*/, Progress& progress) {
+    driver_->window().session().post("Waiting", [](ui::DocumentHost& /*host*/, Progress& progress) {
       while (true) progress.throwIfCancelled();
     });
     QTest::mouseRelease(&view, Qt::LeftButton, {}, driver_->pixelOf("view-axial", {30, 30, 10}));
@@ -157,10 +157,11 @@ class ToolsTest : public QObject {
     const QPoint small = driver_->pixelOf("view-3d", {28.5, 28.5, 10});
     QVERIFY(shows(small));
     ui::Scene& scene = driver_->window().scene();
-    scene.changeAppearance([](gl::Appearance& look) { look.cuts.cropHigh.x = 0.5; });
+    scene.changeAppearance(
+        [](gl::Appearance& appearance) { appearance.clipping.cropHigh.x = 0.5; });
     driver_->trace("view-3d", {small});  // a click must miss what is cropped away
     QCOMPARE(driver_->voxelsOf(1), 1580);
-    scene.changeAppearance([](gl::Appearance& look) { look.cuts = {}; });
+    scene.changeAppearance([](gl::Appearance& appearance) { appearance.clipping = {}; });
     QTest::mouseClick(driver_->find("message").parentWidget()->findChild<QPushButton*>(),
                       Qt::LeftButton);
     QCoreApplication::processEvents();
@@ -180,7 +181,7 @@ class ToolsTest : public QObject {
     QCOMPARE(driver_->voxelsOf(1), 1152);
   }
 
-  void aClickGrowsKeepsAndRemovesPieces() {
+  void aClickGrowsKeepsAndRemovesConnectedComponents() {
     driver_->press(Qt::Key_G);
     for (const auto& [seed, total] :
          {std::pair{glm::dvec3(8, 8, 10), 1152}, {{28, 28, 10}, 1260}, {{28, 9, 10}, 1580}}) {
@@ -212,7 +213,7 @@ class ToolsTest : public QObject {
     driver_->choose("shape-field", "ball");
     driver_->type("radius-value", "4");
     const auto ball = [&] { return driver_->document().shownSteps.at(0); };
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     driver_->stroke("view-axial", {ball().get<glm::dvec3>("center"), {10, 12, 10}});
     driver_->stroke("view-axial", {{10, 16, 10}, {10, 19, 10}});
     driver_->screenshot("region");
@@ -268,7 +269,7 @@ class ToolsTest : public QObject {
 
   void aLabelIsHiddenAndFadedWithoutAStep() {
     labelTheBlocks();
-    const auto& looks = driver_->window().scene().appearance().labelLooks;
+    const auto& looks = driver_->window().scene().appearance().labelAppearances;
     const auto opaque = driver_->slices();
     driver_->dragSlider("label-opacity", 0.5);
     const auto faded = driver_->slices();
@@ -294,7 +295,7 @@ class ToolsTest : public QObject {
 
   void aRefusedStrokeLeavesTheSlicesAlone() {
     driver_->window().session().keep(parseStep("describe lock=yes"));
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     const glm::dvec3& cursor = driver_->window().scene().cursor();
     const glm::dvec3 before = cursor;
     driver_->press(Qt::Key_B);
@@ -313,7 +314,7 @@ class ToolsTest : public QObject {
     writePhantom(ui::toPath(blocks_->path("head.nii")), {16, 16, 16});
     for (const char* name : {"head.nii", "blocks.nrrd"}) {
       driver_->window().open({ui::toPath(blocks_->path(name))});
-      driver_->waitForWork();
+      driver_->waitUntilIdle();
     }
     QCOMPARE(slider.value(), first);
     QCOMPARE(first, 2);  // position 2 is 3 mm, as the slider counts in 1 mm steps from 1 mm

@@ -93,21 +93,21 @@ WindowDriver::WindowDriver(std::optional<std::uint64_t> memory) : window_(prepar
 }
 
 QStringList WindowDriver::keptSteps() {
-  waitForWork();
+  waitUntilIdle();
   QStringList lines;
   for (const Step& step : document().steps) lines.push_back(ui::toQt(step.text()));
   return lines;
 }
 
 std::int64_t WindowDriver::voxelsOf(Level label) {
-  waitForWork();
-  const std::vector<Figures>& all = *window_.bench().labels.figures();
-  const auto found = std::ranges::find(all, label, &Figures::label);
+  waitUntilIdle();
+  const std::vector<LabelStatistics>& all = *window_.app().labels.statistics();
+  const auto found = std::ranges::find(all, label, &LabelStatistics::label);
   return found != all.end() ? found->values.voxels : 0;
 }
 
 QString WindowDriver::message() {
-  waitForWork();
+  waitUntilIdle();
   const auto& label = find<QLabel>("message");
   return label.isVisible() ? label.text() : QString();
 }
@@ -124,12 +124,12 @@ void WindowDriver::waitUntil(const std::function<bool()>& condition) {
   if (!QTest::qWaitFor(condition, kGiveUpMilliseconds)) throw std::runtime_error("waited in vain");
 }
 
-void WindowDriver::waitForWork() {
+void WindowDriver::waitUntilIdle() {
   waitUntil([&] { return window_.session().isIdle(); });
 }
 
 WindowDriver::Pictures WindowDriver::pictures() {
-  waitForWork();
+  waitUntilIdle();
   QCoreApplication::processEvents();
   waitUntil([&] { return find<ui::VolumeView>("view-3d").isSharp(); });
   const auto grab = [&](const char* name) { return find<QOpenGLWidget>(name).grabFramebuffer(); };
@@ -137,7 +137,7 @@ WindowDriver::Pictures WindowDriver::pictures() {
 }
 
 QList<QImage> WindowDriver::slices() {
-  waitForWork();
+  waitUntilIdle();
   QCoreApplication::processEvents();
   const auto grab = [&](const char* name) { return find<QOpenGLWidget>(name).grabFramebuffer(); };
   return {grab("view-axial"), grab("view-coronal"), grab("view-sagittal")};
@@ -163,11 +163,13 @@ void WindowDriver::press(const QKeySequence& keys) {
   QTest::keySequence(&window_, keys);
 }
 
-void WindowDriver::click(const QString& name) { QTest::mouseClick(&reach(name), Qt::LeftButton); }
+void WindowDriver::click(const QString& name) {
+  QTest::mouseClick(&findAndRaise(name), Qt::LeftButton);
+}
 
 void WindowDriver::clickCell(const QString& table, int row, int column, bool onTick) {
-  waitForWork();
-  auto& view = reach<QAbstractItemView>(table);
+  waitUntilIdle();
+  auto& view = findAndRaise<QAbstractItemView>(table);
   const QModelIndex cell = view.model()->index(row, column);
   if (!cell.isValid()) throw std::runtime_error("no such cell in " + table.toStdString());
   view.scrollTo(cell);
@@ -178,12 +180,12 @@ void WindowDriver::clickCell(const QString& table, int row, int column, bool onT
 }
 
 QString WindowDriver::cellText(const QString& table, int row, int column) {
-  waitForWork();
+  waitUntilIdle();
   return find<QAbstractItemView>(table).model()->index(row, column).data().toString();
 }
 
 int WindowDriver::rowCount(const QString& table) {
-  waitForWork();
+  waitUntilIdle();
   return find<QAbstractItemView>(table).model()->rowCount();
 }
 
@@ -197,17 +199,17 @@ void WindowDriver::retype(const QString& table, int row, int column, const QStri
   QTest::keyClick(editor, Qt::Key_Return);
   QCoreApplication::processEvents();
   QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
-  waitForWork();
+  waitUntilIdle();
 }
 
 void WindowDriver::addStep(const QString& search) {
-  QTest::keyClicks(&reach("add-step"), search);
+  QTest::keyClicks(&findAndRaise("add-step"), search);
   QTest::keyClick(&find("add-step"), Qt::Key_Return);
   QCoreApplication::processEvents();
 }
 
 void WindowDriver::choose(const QString& name, const QString& text) {
-  auto& box = reach<QComboBox>(name);
+  auto& box = findAndRaise<QComboBox>(name);
   const int index = box.findText(text);
   if (index < 0) throw std::runtime_error("no entry " + text.toStdString());
   box.showPopup();
@@ -220,14 +222,14 @@ void WindowDriver::choose(const QString& name, const QString& text) {
 }
 
 void WindowDriver::type(const QString& name, const QString& text, bool confirm) {
-  auto& box = reach<QAbstractSpinBox>(name);
+  auto& box = findAndRaise<QAbstractSpinBox>(name);
   box.selectAll();
   QTest::keyClicks(&box, text);
   if (confirm) box.interpretText();
 }
 
 void WindowDriver::dragSlider(const QString& name, double share) {
-  auto& slider = reach<QSlider>(name);
+  auto& slider = findAndRaise<QSlider>(name);
   QStyleOptionSlider option;
   option.initFrom(&slider);
   option.maximum = slider.maximum();
@@ -263,7 +265,7 @@ void WindowDriver::trace(const QString& view, const std::vector<QPoint>& pixels)
   QTest::mousePress(&widget, Qt::LeftButton, {}, pixels.front());
   for (const QPoint& pixel : std::span(pixels).subspan(1)) QTest::mouseMove(&widget, pixel);
   QTest::mouseRelease(&widget, Qt::LeftButton, {}, pixels.back());
-  waitForWork();
+  waitUntilIdle();
 }
 
 void WindowDriver::stroke(const QString& view, const Points& points) {
@@ -276,7 +278,7 @@ void WindowDriver::stroke(const QString& view, const Points& points) {
 void WindowDriver::hover(const QString& view, QPoint pixel) {
   QMouseEvent event(QEvent::MouseMove, pixel, find(view).mapToGlobal(pixel), Qt::NoButton, {}, {});
   QCoreApplication::sendEvent(&find(view), &event);
-  waitForWork();
+  waitUntilIdle();
 }
 
 void WindowDriver::answer(const QString& button) {
@@ -284,7 +286,7 @@ void WindowDriver::answer(const QString& button) {
   if (wanted == nullptr) throw std::runtime_error("no answer named " + button.toStdString());
   QTest::mouseClick(wanted, Qt::LeftButton);
   QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
-  waitForWork();
+  waitUntilIdle();
 }
 
 void WindowDriver::pickPath(const QKeySequence& keys, const QString& path, const QString& filter) {
@@ -302,7 +304,7 @@ void WindowDriver::givePath(const QString& path, const QString& filter) {
   QTest::keyClick(name, Qt::Key_Return);
   if (asked != nullptr && asked->isVisible())
     throw std::runtime_error("the dialog refused " + path.toStdString());
-  waitForWork();
+  waitUntilIdle();
 }
 
 QDialog& WindowDriver::dialog() {

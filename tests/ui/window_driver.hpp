@@ -48,14 +48,14 @@ class WindowDriver {
 
   /// Finds a widget by name, and brings its dock to the front.
   template <typename Widget = QWidget>
-  Widget& reach(const QString& name) {
+  Widget& findAndRaise(const QString& name) {
     auto& widget = find<Widget>(name);
     reveal(widget);
     return widget;
   }
 
   static void waitUntil(const std::function<bool()>& condition);
-  void waitForWork();
+  void waitUntilIdle();
   /// Grabs the four views, once all jobs are done and the 3D view is at full resolution.
   Pictures pictures();
   /// Grabs the axial, coronal and sagittal views, once all jobs are done.

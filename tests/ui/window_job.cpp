@@ -40,7 +40,7 @@ class WindowJob : public QObject {
     const auto after = driver_.pictures();
     driver_.screenshot(title.toLower());
     driver_.click("keep");
-    driver_.waitForWork();
+    driver_.waitUntilIdle();
     return std::ranges::equal(before, after, std::not_equal_to{});
   }
 
@@ -59,7 +59,7 @@ class WindowJob : public QObject {
  private Q_SLOTS:
   void opensFiltersUndoesAndExports() {
     openInput();
-    driver_.waitForWork();
+    driver_.waitUntilIdle();
     QVERIFY(driver_.document().scan != nullptr);
     driver_.screenshot("opened");
 

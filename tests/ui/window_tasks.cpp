@@ -19,7 +19,7 @@ class WindowTasks : public QObject {
 
   void keep() {
     driver_.click("keep");
-    driver_.waitForWork();
+    driver_.waitUntilIdle();
   }
 
   /// The pixel at these fractions of a view's width and height.
@@ -41,7 +41,7 @@ class WindowTasks : public QObject {
   void skull() {
     input_.isEmpty() ? driver_.window().open({})
                      : driver_.pickPath(QKeySequence("Ctrl+Shift+O"), input_);
-    driver_.waitForWork();
+    driver_.waitUntilIdle();
     driver_.screenshot("skull-opened");
     driver_.addStep("threshold");
     driver_.type("min-value", "300");
@@ -70,7 +70,7 @@ class WindowTasks : public QObject {
 
     driver_.press(QKeySequence("Ctrl+M"));
     driver_.type("mesh-smoothing-value", "5");
-    driver_.waitForWork();
+    driver_.waitUntilIdle();
     QVERIFY(driver_.find<QLabel>("mesh-status").text().contains("triangles"));
     QVERIFY(driver_.window().scene().mesh() != nullptr);
     driver_.screenshot("skull-mesh");
@@ -109,7 +109,7 @@ class WindowTasks : public QObject {
     QDialog& layout = WindowDriver::dialog();
     for (const char* box : {"spacing-x", "spacing-y", "spacing-z"}) driver_.type(box, "0.02");
     QTest::keyClick(&layout, Qt::Key_Return);
-    driver_.waitForWork();
+    driver_.waitUntilIdle();
     driver_.addStep("median");
     keep();
     driver_.addStep("otsu");

@@ -54,7 +54,7 @@ class WindowTest : public QObject {
   void init() {
     driver_ = std::make_unique<WindowDriver>();
     driver_->window().open({});
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
   }
 
   void cleanup() { driver_.reset(); }
@@ -134,16 +134,16 @@ class WindowTest : public QObject {
     ui::Session& session = driver_->window().session();
     session.keep(parseStep("resample spacing=8mm"));
     session.keep(parseStep("threshold min=150"));
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     for (const Operation& operation : operations()) {
       driver_->addStep(ui::toQt(operation.title));
-      driver_->waitForWork();
+      driver_->waitUntilIdle();
       const auto& preview = driver_->document().preview;
       const bool isWhole = operation.example.empty() && operation.name != "suv";
       QVERIFY2((preview && &preview->operation() == &operation) == isWhole, operation.name.c_str());
       QVERIFY2(isWhole || driver_->find("remark").isVisible(), operation.name.c_str());
       driver_->click("discard");
-      driver_->waitForWork();
+      driver_->waitUntilIdle();
     }
   }
 
@@ -152,7 +152,7 @@ class WindowTest : public QObject {
     const auto source = driver_->pictures();
     driver_->window().session().keep(parseStep("distance"));
     driver_->window().session().keep(parseStep("measure name=head"));
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     const ValueRange window = driver_->window().scene().appearance().window;
     QVERIFY(window.low == 0 && window.high > 30 && window.high < 100);
     driver_->addStep("Islands");

@@ -20,14 +20,14 @@ namespace {
 
 constexpr const char* kDoomedHome = "VOXELSMITH_TEST_DOOMED_STATE";
 
-class WorkTest : public QObject {
+class WorkspaceTest : public QObject {
   Q_OBJECT
 
   std::unique_ptr<Blocks> blocks_;
   WindowDriver* driver_ = nullptr;
 
   /// Makes unsaved changes: a threshold step, a brush stroke and a ruler.
-  void work() {
+  void makeEdits() {
     driver_->window().session().keep(parseStep("threshold min=400"));
     driver_->press(Qt::Key_B);
     driver_->type("diameter-value", "1");
@@ -37,7 +37,7 @@ class WorkTest : public QObject {
     driver_->stroke("view-axial", {{5, 30, 10}, {15, 30, 10}});
   }
 
-  bool workIsBack() {
+  bool editsAreRestored() {
     return driver_->keptSteps().size() == 2 && driver_->voxelsOf(1) == 1590 &&
            driver_->rowCount("measurements") == 1;
   }
@@ -60,13 +60,13 @@ class WorkTest : public QObject {
   /// Types the threshold's minimum, leaving the number unconfirmed and the focus in its box.
   void typeMinimum(const QString& number) {
     driver_->clickCell("steps", 0);
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     driver_->press(Qt::Key_F12);  // makes the window the active one
     driver_->find("min-value").setFocus();
     driver_->type("min-value", number, false);
   }
   std::string savedRecipe() {
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     return formatRecipe(WorkspaceFile(ui::toPath(blocks_->path("work.vxs"))).steps());
   }
   QString title() { return driver_->window().windowTitle(); }
@@ -80,37 +80,37 @@ class WorkTest : public QObject {
   void cleanup() { blocks_.reset(); }
 
   void aWorkspaceComesBackWholeAfterItsFolderHasMoved() {
-    work();
+    makeEdits();
     driver_->window().scene().moveCursor({7, 8, 12});
     QCOMPARE(title(), "blocks.nrrd* - Voxelsmith");
     save("work");
     QCOMPARE(title(), "work.vxs - Voxelsmith");
     restart();
-    QVERIFY(AbandonedWork::findAll().empty());
+    QVERIFY(AbandonedJournal::findAll().empty());
     for (const QString name : {"work.vxs", "blocks.nrrd"}) move(name, "moved/" + name);
     open("moved/work.vxs");
-    QVERIFY(workIsBack());
+    QVERIFY(editsAreRestored());
     QCOMPARE(driver_->window().scene().cursor(), glm::dvec3(7, 8, 12));
     QCOMPARE(title(), "work.vxs - Voxelsmith");
 
     driver_->window().session().keep(parseStep("islands keep=1"));
     driver_->press(QKeySequence("Ctrl+S"));
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QCOMPARE(WorkspaceFile(ui::toPath(blocks_->path("moved/work.vxs"))).steps().size(), 3);
   }
 
   void aWorkspaceCanHoldItsScan() {
-    work();
+    makeEdits();
     driver_->find<QAction>("embed").trigger();
     save("work");
     restart();
     QVERIFY(QFile::remove(blocks_->path("blocks.nrrd")));
     open("work.vxs");
-    QVERIFY(workIsBack() && driver_->find<QAction>("embed").isChecked());
+    QVERIFY(editsAreRestored() && driver_->find<QAction>("embed").isChecked());
   }
 
   void aSourceThatWasReplacedBeforeSavingGoesIntoTheWorkspace() {
-    work();
+    makeEdits();
     blocks_->write("blocks.nrrd");  // rewrites the file with identical voxels
     save("work");
     QCOMPARE(driver_->message(), "");
@@ -123,7 +123,7 @@ class WorkTest : public QObject {
     driver_->screenshot("held-source");
     restart();
     open("work.vxs");
-    QVERIFY(QApplication::activeModalWidget() == nullptr && workIsBack());
+    QVERIFY(QApplication::activeModalWidget() == nullptr && editsAreRestored());
   }
 
   void aSeriesThatLostOrGainedSlicesBeforeSavingGoesIntoTheWorkspace() {
@@ -147,20 +147,20 @@ class WorkTest : public QObject {
   }
 
   void undoLeavesTheMeasurementsThatAWorkspaceCameWith() {
-    work();
+    makeEdits();
     save("work");
     restart();
     open("work.vxs");
     driver_->click("clear-measurements");
     QCOMPARE(driver_->rowCount("measurements"), 0);
     driver_->press(QKeySequence::Undo);
-    QVERIFY(workIsBack() && !title().contains('*'));
+    QVERIFY(editsAreRestored() && !title().contains('*'));
     driver_->press(QKeySequence::Undo);
     QVERIFY(driver_->keptSteps().isEmpty() && driver_->rowCount("measurements") == 1);
   }
 
   void aWriteProtectedFileIsKept() {
-    work();
+    makeEdits();
     for (const auto& [action, name] : {std::pair{"save-as", "old.vxs"},
                                        {"save-recipe", "old.txt"},
                                        {"export-table", "old.csv"},
@@ -183,7 +183,7 @@ class WorkTest : public QObject {
   }
 
   void aMissingSourceIsAskedFor() {
-    work();
+    makeEdits();
     save("work");
     restart();
     move("blocks.nrrd", "elsewhere/renamed.nrrd");
@@ -191,12 +191,12 @@ class WorkTest : public QObject {
     QVERIFY(question().contains("blocks.nrrd, is missing"));
     driver_->answer("find-file");
     driver_->givePath(blocks_->path("elsewhere/renamed.nrrd"));
-    QVERIFY(workIsBack());
+    QVERIFY(editsAreRestored());
     QCOMPARE(title(), "work.vxs* - Voxelsmith");
   }
 
   void aChangedSourceIsAskedAboutAndTheSavedLabelsAreOffered() {
-    work();
+    makeEdits();
     save("work");
     restart();
     blocks_->write("blocks.nrrd", 450);
@@ -218,24 +218,24 @@ class WorkTest : public QObject {
     open("work.vxs");
     QVERIFY(driver_->message().contains("switched off"));
     QCOMPARE(formatRecipe(document.steps), "# off: median radius=1vox\n# off: suv\n");
-    QVERIFY(driver_->window().bench().keeper.file().empty());
+    QVERIFY(driver_->window().app().workspaces.file().empty());
   }
 
   void aDamagedWorkspaceOrAFailedSaveLosesNothing() {
-    work();
+    makeEdits();
     QVERIFY(QFile::copy(blocks_->path("blocks.nrrd"), blocks_->path("bad.vxs")));
     open("bad.vxs");
     driver_->answer("drop-work");
     QVERIFY(driver_->message().contains("bad.vxs"));
-    driver_->window().bench().keeper.save(ui::toPath(blocks_->path("bad.vxs/work.vxs")));
+    driver_->window().app().workspaces.save(ui::toPath(blocks_->path("bad.vxs/work.vxs")));
     QVERIFY(driver_->message().contains("work.vxs"));
-    QVERIFY(workIsBack() && title().contains('*'));
+    QVERIFY(editsAreRestored() && title().contains('*'));
     restart();
-    QCOMPARE(AbandonedWork::findAll().size(), 1);
+    QCOMPARE(AbandonedJournal::findAll().size(), 1);
   }
 
   void closingAsksFirst() {
-    work();
+    makeEdits();
     QVERIFY(!driver_->window().close());
     driver_->answer("not-now");
     QVERIFY(!driver_->window().close());
@@ -244,28 +244,28 @@ class WorkTest : public QObject {
     WindowDriver::waitUntil([&] { return !driver_->window().isVisible(); });
     restart();
     open("work.vxs");
-    QVERIFY(workIsBack());
+    QVERIFY(editsAreRestored());
 
     driver_->press(QKeySequence::Undo);
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QVERIFY(!driver_->window().close());
     driver_->answer("drop-work");
     WindowDriver::waitUntil([&] { return !driver_->window().isVisible(); });
     restart();
-    QVERIFY(AbandonedWork::findAll().empty());
+    QVERIFY(AbandonedJournal::findAll().empty());
   }
 
-  void workIsOfferedUntilItIsRecoveredOrDeleted() {
-    work();
+  void recoveryIsOfferedUntilAcceptedOrDeleted() {
+    makeEdits();
     for (const char* choice : {"not-now", "recover", "delete-work"}) {
       restart();
       driver_->window().offerRecovery();
       QVERIFY(question().contains("blocks.nrrd"));
       driver_->answer(choice);
-      QCOMPARE(workIsBack(), QString(choice) == "recover");
+      QCOMPARE(editsAreRestored(), QString(choice) == "recover");
     }
     restart();
-    QVERIFY(AbandonedWork::findAll().empty());
+    QVERIFY(AbandonedJournal::findAll().empty());
   }
 
   void aKillDuringALongStepLosesOnlyThatStep() {
@@ -273,10 +273,10 @@ class WorkTest : public QObject {
       qputenv("XDG_STATE_HOME", qgetenv(kDoomedHome));
       restart();
       driver_->window().open({ui::toPath(qEnvironmentVariable(kDoomedHome) + "/blocks.nrrd")});
-      driver_->waitForWork();
-      work();
+      driver_->waitUntilIdle();
+      makeEdits();
       driver_->window().session().keep(parseStep("diffusion iterations=1000"));
-      WindowDriver::waitUntil([&] { return driver_->window().bench().keeper.isJournalled(); });
+      WindowDriver::waitUntil([&] { return driver_->window().app().workspaces.isJournalled(); });
       std::raise(SIGKILL);
     }
     QProcess doomed;
@@ -290,7 +290,7 @@ class WorkTest : public QObject {
     restart();
     driver_->window().offerRecovery();
     driver_->answer("recover");
-    QVERIFY(workIsBack());
+    QVERIFY(editsAreRestored());
   }
 
   void savingExportingAndClosingTakeWhatIsTyped() {
@@ -323,9 +323,10 @@ class WorkTest : public QObject {
     QVERIFY(savedRecipe().starts_with("threshold min=800"));
   }
 
-  void workThatEndsInAThicknessComesBackWithTheLookOfItsScan() {
+  void aWorkspaceEndingInAThicknessRestoresTheScansAppearance() {
     const ValueRange window{-100, 1300};
-    driver_->window().scene().changeAppearance([&](gl::Appearance& look) { look.window = window; });
+    driver_->window().scene().changeAppearance(
+        [&](gl::Appearance& appearance) { appearance.window = window; });
     for (const char* line : {"threshold min=900", "thickness"})
       driver_->window().session().keep(parseStep(line));
     const auto pictures = driver_->slices();
@@ -339,27 +340,27 @@ class WorkTest : public QObject {
     QVERIFY(driver_->slices() == pictures);
     QVERIFY(driver_->find<QDoubleSpinBox>("tool-high").value() < 20);
     driver_->clickCell("steps", 1, 0, true);
-    driver_->waitForWork();
+    driver_->waitUntilIdle();
     QCOMPARE(driver_->window().scene().appearance().window, window);
     QCOMPARE(driver_->find<QDoubleSpinBox>("tool-high").value(), 1000);
   }
 
   void recoveryIsOfferedBeforeTheFirstInputAsksAnything() {
-    work();
+    makeEdits();
     QVERIFY(QDir(blocks_->folder.path()).mkdir("two"));
     for (const char* name : {"two/a/", "two/b/"})
       writePhantom(ui::toPath(blocks_->path(name)), {16, 16, 5});
     const auto start = [&] {
       restart();
       driver_->window().start({ui::toPath(blocks_->path("two"))});
-      driver_->waitForWork();
+      driver_->waitUntilIdle();
     };
     start();
     driver_->answer("not-now");
     QCOMPARE(driver_->rowCount("volumes"), 2);
     start();
     driver_->answer("recover");
-    QVERIFY(workIsBack() && QApplication::activeModalWidget() == nullptr);
+    QVERIFY(editsAreRestored() && QApplication::activeModalWidget() == nullptr);
   }
 
   void aFileDialogProposesANameInTheLastFolder() {
@@ -383,7 +384,7 @@ class WorkTest : public QObject {
 }  // namespace vxs::test
 
 int main(int count, char** arguments) {
-  return vxs::test::runWindowTests<vxs::test::WorkTest>(count, arguments);
+  return vxs::test::runWindowTests<vxs::test::WorkspaceTest>(count, arguments);
 }
 
-#include "work_test.moc"
+#include "workspace_test.moc"

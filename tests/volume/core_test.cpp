@@ -31,7 +31,7 @@ TEST(Scan, TypicalRangeIgnoresOutliersAndIsNeverEmpty) {
   const auto typicalRange = [](const Volume& volume) {
     const auto engine = cpu::makeEngine();
     Progress progress;
-    return overviewOf(*engine, sourceState(*engine, *scanOf(volume)), progress).typical;
+    return intensitySummaryOf(*engine, sourceState(*engine, *scanOf(volume)), progress).typical;
   };
   const Volume speckled =
       volumeFrom({100, 100, 1}, [](Int3 at) { return at == Int3{} ? 60000 : 100 + at.x; });

@@ -20,7 +20,7 @@ class CountingEngine final : public ForwardingEngine {
   std::int64_t touched = 0;
   std::set<const Voxels*> volumes;
 
-  std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
+  std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) override {
     auto voxels = ForwardingEngine::recycle(layout, wanted);
     volumes.insert(voxels.get());
     return voxels;
@@ -42,11 +42,11 @@ class CountingEngine final : public ForwardingEngine {
               Progress& progress) override {
     ForwardingEngine::median(in, out, radius, counted(box), progress);
   }
-  void threshold(const Segmentation& in, Voxels& out, LevelRange range, Claim claim, const Box& box,
-                 Progress& progress) override {
-    ForwardingEngine::threshold(in, out, range, claim, counted(box), progress);
+  void threshold(const MaskedImage& in, Voxels& out, LevelRange range, LabelAssignment assignment,
+                 const Box& box, Progress& progress) override {
+    ForwardingEngine::threshold(in, out, range, assignment, counted(box), progress);
   }
-  LevelRange levelRange(const Segmentation& in, const Box& box, Progress& progress) override {
+  LevelRange levelRange(const MaskedImage& in, const Box& box, Progress& progress) override {
     return ForwardingEngine::levelRange(in, counted(box), progress);
   }
   void launch(const kernels::Kernel& kernel, const Operands& operands, const Box& items,
@@ -80,11 +80,11 @@ struct Strokes : testing::Test {
   Progress progress;
 
   void expectLocal(const std::function<void()>& change) {
-    const std::uint64_t revision = shown.labelsEdition.number();
+    const std::uint64_t revision = shown.labelsVersion.number();
     engine.touched = 0;
     change();
     EXPECT_LE(engine.touched, 12 * kBoxOfAStroke) << document.steps().size() << " steps";
-    EXPECT_NE(shown.labelsEdition.number(), revision);
+    EXPECT_NE(shown.labelsVersion.number(), revision);
   }
 };
 

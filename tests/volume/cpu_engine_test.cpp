@@ -12,7 +12,7 @@ INSTANTIATE_TEST_SUITE_P(Engines, EngineContract,
                              [](gl::Backend& backend) { backend.engine = cpu::makeEngine(); }}),
                          EngineTest::nameOf);
 
-TEST(FasterForms, GiveTheSameBitsAsThePortableKernels) {
+TEST(CpuFastPaths, GiveTheSameBitsAsThePortableKernels) {
   const auto fastest = cpu::makeEngine();
   const auto portable = cpu::makePortableEngine();
   const auto compare = [&](const Scan& scan, const std::string& line) {

@@ -74,7 +74,7 @@ TEST_F(DocumentTest, RandomEditsAlwaysEqualTheListRunFromScratch) {
   }
 }
 
-TEST_F(DocumentTest, SoDoReordersSwitchesAndStrokesAndTheirTextures) {
+TEST_F(DocumentTest, ReordersSwitchesAndStrokesEqualAFreshRun) {
   const gl::EglContext context;
   expectRandomEditsToEqualAFreshRun(*engine, gl::makeUploadPresenter(*engine).get());
 }

@@ -14,7 +14,7 @@
 namespace vxs::test {
 namespace {
 
-class Excerpts : public testing::Test {
+class RegionsOfInterest : public testing::Test {
  protected:
   static constexpr Int3 kSize{150, 70, 141};
   static constexpr Box kBox{{67, 9, 61}, {70, 41, 33}};
@@ -55,12 +55,12 @@ class Excerpts : public testing::Test {
 
 }  // namespace
 
-TEST_F(Excerpts, ARegionHasTheScansVoxelsInTheirPlaces) {
+TEST_F(RegionsOfInterest, ARegionHasTheScansVoxelsInTheirPlaces) {
   const Volume volume = noise(kSize, 1, {0, 4000});
   for (const char* name : {"a.nii", "a.nii.gz", "a.nrrd", "a.ome.zarr", "dicom/"}) {
     SCOPED_TRACE(name);
     const auto reader = fileOf(name, volume);
-    const Scan region = loadExcerpt(*reader, {kSize, kBox}, {}, progress);
+    const Scan region = loadRegionOfInterest(*reader, {kSize, kBox}, {}, progress);
     EXPECT_TRUE(sameVoxels(valuesOf(region), cut(volume)));
     const glm::dvec3 corner{10 + 9 * 0.6, -20 + 67 * 0.5, 30 - 61 * 0.7};
     EXPECT_LT(glm::distance(region.grid.origin, corner), 1e-4);
@@ -68,9 +68,9 @@ TEST_F(Excerpts, ARegionHasTheScansVoxelsInTheirPlaces) {
   }
 }
 
-TEST_F(Excerpts, ACoarseVoxelIsTheMeanOfItsMiddleSlice) {
+TEST_F(RegionsOfInterest, ACoarseVoxelIsTheMeanOfItsMiddleSlice) {
   const Volume volume = noise(kSize, 2, {0, 4000});
-  const Excerpt coarse{kSize, kBox, {4, 3, 5}};
+  const RegionOfInterest coarse{kSize, kBox, {4, 3, 5}};
   const Volume expected = volumeFrom({18, 14, 7}, [&](Int3 at) {
     const int z = 61 + (at.z < 6 ? 5 * at.z + 2 : 31);
     double sum = 0;
@@ -82,28 +82,28 @@ TEST_F(Excerpts, ACoarseVoxelIsTheMeanOfItsMiddleSlice) {
     return static_cast<int>(std::rint(sum / count));
   });
   for (const char* name : {"a.nii", "a.tif"})
-    EXPECT_TRUE(
-        sameVoxels(valuesOf(loadExcerpt(*fileOf(name, volume), coarse, {}, progress)), expected));
+    EXPECT_TRUE(sameVoxels(
+        valuesOf(loadRegionOfInterest(*fileOf(name, volume), coarse, {}, progress)), expected));
 }
 
-TEST_F(Excerpts, AnOverviewOfAPyramidReadsOnlyACoarseLevel) {
-  const auto slope = [](const glm::dvec3& at) { return 10 * at.x + 20 * at.y + 30 * at.z; };
+TEST_F(RegionsOfInterest, AnOverviewOfAPyramidReadsOnlyACoarseLevel) {
+  const auto ramp = [](const glm::dvec3& at) { return 10 * at.x + 20 * at.y + 30 * at.z; };
   const auto reader = fileOf("a.ome.zarr", volumeFrom({128, 64, 128}, [&](Int3 at) {
-                               return static_cast<int>(slope(toVector(at)));
+                               return static_cast<int>(ramp(toVector(at)));
                              }));
   std::filesystem::remove_all(folder / "a.ome.zarr/0");
-  const Scan overview =
-      loadExcerpt(*reader, {{128, 64, 128}, wholeBox({128, 64, 128}), {2, 2, 2}}, {}, progress);
+  const Scan overview = loadRegionOfInterest(
+      *reader, {{128, 64, 128}, wholeBox({128, 64, 128}), {2, 2, 2}}, {}, progress);
   EXPECT_TRUE(sameVoxels(valuesOf(overview), volumeFrom({64, 32, 64}, [&](Int3 at) {
-                           return static_cast<int>(slope(2.0 * toVector(at) + 0.5));
+                           return static_cast<int>(ramp(2.0 * toVector(at) + 0.5));
                          })));
 }
 
-TEST_F(Excerpts, StepsNameTheWholeScansVoxels) {
+TEST_F(RegionsOfInterest, StepsNameTheWholeScansVoxels) {
   const auto reader = fileOf("a.nii", noise(kSize, 3, {0, 100}));
   const InputOptions options{.spacing = glm::dvec3(0.3, 0.2, 0.25)};
   const Scan whole = loadScan(*reader, options, progress);
-  const Scan region = loadExcerpt(*reader, {kSize, kBox}, options, progress);
+  const Scan region = loadRegionOfInterest(*reader, {kSize, kBox}, options, progress);
   for (const char* recipe :
        {"paint points=60,20,70;100,30,80 radius=1.1mm", "region center=80,30,70 size=4.1mm",
         "region shape=cylinder", "threshold min=50\ngrow seed=1,1,1 min=101 label=2",
@@ -118,34 +118,35 @@ TEST_F(Excerpts, StepsNameTheWholeScansVoxels) {
   EXPECT_TRUE(sameVoxels(labelsAfter(crop, region), labelsAfter(crop, whole)));
 }
 
-TEST_F(Excerpts, LabelsOfTheWholeAreCutAlike) {
+TEST_F(RegionsOfInterest, LabelsOfTheWholeAreCutAlike) {
   const Volume labels = noise(kSize, 5, {0, 9});
-  Scan region = loadExcerpt(*fileOf("a.nii", noise(kSize, 4)), {kSize, kBox}, {}, progress);
+  Scan region =
+      loadRegionOfInterest(*fileOf("a.nii", noise(kSize, 4)), {kSize, kBox}, {}, progress);
   attachMatchingLabels(region, *fileOf("labels.nii.gz", labels), progress);
   EXPECT_TRUE(sameVoxels(region.labels.voxels, cut(labels)));
   EXPECT_THAT(region.labels.notices, testing::IsEmpty());
 }
 
-TEST_F(Excerpts, AWorkspaceOpensOnItsExcerpt) {
+TEST_F(RegionsOfInterest, AWorkspaceOpensOnItsRegionOfInterest) {
   const auto reader = fileOf("a.nii", noise(kSize, 6));
-  const auto scan = std::make_shared<Scan>(loadExcerpt(
+  const auto scan = std::make_shared<Scan>(loadRegionOfInterest(
       *reader, {kSize, kBox, {2, 2, 4}}, {.spacing = glm::dvec3(0.3, 0.2, 0.25)}, progress));
   for (const bool embeds : {false, true}) {
     saveWorkspace(folder / "a.vxs",
                   {.link = {folder / "a.nii"}, .scan = scan, .holdsSource = embeds}, progress);
     const Workspace opened = WorkspaceFile(folder / "a.vxs").load({}, progress);
-    EXPECT_EQ(opened.scan->excerpt, scan->excerpt);
+    EXPECT_EQ(opened.scan->roi, scan->roi);
     EXPECT_EQ(opened.scan->grid, scan->grid);
     EXPECT_TRUE(sameVoxels(opened.scan->voxels, scan->voxels));
   }
 }
 
-TEST(Excerpt, FineAxesBecomeCoarserFirstAndALongOneAlone) {
+TEST(RegionOfInterest, FineAxesBecomeCoarserFirstAndALongOneAlone) {
   const auto fits = [](Int3 size) {
     return voxelCount(size) <= 1 << 27 && std::max({size.x, size.y, size.z}) <= 2048;
   };
   const auto binFor = [&](Int3 size, const glm::dvec3& spacing) {
-    return finestExcerpt({size, spacing}, wholeBox(size), fits).bin;
+    return finestRegionOfInterest({size, spacing}, wholeBox(size), fits).bin;
   };
   EXPECT_EQ(binFor({512, 512, 512}, {1, 1, 1}), (Int3{1, 1, 1}));
   EXPECT_EQ(binFor({4096, 4096, 4096}, {1, 1, 1}), (Int3{8, 8, 8}));

@@ -13,7 +13,7 @@ namespace {
 
 class ShortEngine final : public ForwardingEngine {
  public:
-  std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
+  std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) override {
     if (isOutOfMemory()) throw OutOfMemory("out of memory");
     return ForwardingEngine::recycle(layout, wanted);
   }
@@ -39,11 +39,11 @@ class HoardingEngine final : public ForwardingEngine {
 }  // namespace
 
 TEST(Faults, MemoryMayRunOutAtAnyAllocation) {
-  expectEveryShortageSurvived(
+  expectSurvivesEveryAllocationFailure(
       [](gl::Backend& backend) { backend.engine = std::make_unique<ShortEngine>(); });
 }
 
-TEST(Faults, IdleVolumesGiveWayToScratch) {
+TEST(Faults, PooledVolumesAreFreedForScratch) {
   HoardingEngine engine;
   Progress progress;
   Checkpoints checkpoints(engine, scanOf(noise({9, 8, 7}, 1)), 1 << 30);

@@ -11,11 +11,13 @@ class ForwardingEngine : public Engine {
   bool isOnHost() const override { return true; }
   std::size_t bytesFor(Int3 size) const override { return cpu_->bytesFor(size); }
   void trim() override { cpu_->trim(); }
-  std::unique_ptr<Inlet> makeInlet(const Layout& layout) override {
-    return cpu_->makeInlet(layout);
+  std::unique_ptr<SlabUploader> makeSlabUploader(const Layout& layout) override {
+    return cpu_->makeSlabUploader(layout);
   }
-  std::unique_ptr<Outlet> makeOutlet() override { return cpu_->makeOutlet(); }
-  std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
+  std::unique_ptr<SlabDownloader> makeSlabDownloader() override {
+    return cpu_->makeSlabDownloader();
+  }
+  std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) override {
     return cpu_->recycle(layout, wanted);
   }
   std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
@@ -35,11 +37,11 @@ class ForwardingEngine : public Engine {
               Progress& progress) override {
     cpu_->median(in, out, radius, box, progress);
   }
-  void threshold(const Segmentation& in, Voxels& out, LevelRange range, Claim claim, const Box& box,
-                 Progress& progress) override {
-    cpu_->threshold(in, out, range, claim, box, progress);
+  void threshold(const MaskedImage& in, Voxels& out, LevelRange range, LabelAssignment assignment,
+                 const Box& box, Progress& progress) override {
+    cpu_->threshold(in, out, range, assignment, box, progress);
   }
-  LevelRange levelRange(const Segmentation& in, const Box& box, Progress& progress) override {
+  LevelRange levelRange(const MaskedImage& in, const Box& box, Progress& progress) override {
     return cpu_->levelRange(in, box, progress);
   }
   void launch(const kernels::Kernel& kernel, const Operands& operands, const Box& items,

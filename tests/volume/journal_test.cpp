@@ -24,16 +24,16 @@ Step strokeNumber(int number) {
 }
 
 /// Generates a repeatable sequence of changes of every kind. `views` holds the change's number.
-class Story {
+class ChangeSequence {
  public:
   const Workspace& next() {
-    Steps& steps = work_.steps;
+    Steps& steps = workspace_.steps;
     const int turn = number_ % 9;
     if (number_ % 7 == 0) {
       Progress progress;
       Scan scan = makePhantom(kSize, progress);
       scan.labels.voxels = noise(kSize, number_, {0, 5});
-      work_.scan = std::make_shared<const Scan>(scan);
+      workspace_.scan = std::make_shared<const Scan>(scan);
     }
     if (turn < 3) steps.push_back(strokeNumber(number_));
     if (turn == 3) steps[1].setOn(!steps[1].isOn());
@@ -41,34 +41,34 @@ class Story {
     if (turn == 5) steps[1] = parseStep(fmt::format("describe name=\"Rippe # {} µ\"", number_));
     if (turn == 6) std::ranges::rotate(steps, steps.end() - 1);
     if (turn == 7) steps.erase(steps.begin());
-    if (turn == 8) work_.measurements = fmt::format("[\n{}]", number_);
-    work_.views = std::to_string(number_++);
-    return work_;
+    if (turn == 8) workspace_.measurements = fmt::format("[\n{}]", number_);
+    workspace_.views = std::to_string(number_++);
+    return workspace_;
   }
 
   static Workspace after(int change) {
-    Story story;
-    for (int skipped = 0; skipped < change; ++skipped) story.next();
-    return story.next();
+    ChangeSequence sequence;
+    for (int skipped = 0; skipped < change; ++skipped) sequence.next();
+    return sequence.next();
   }
 
  private:
   int number_ = 0;
-  Workspace work_;
+  Workspace workspace_;
 };
 
 /// Recovers the folder's journal and returns the number of its last change, or -1 if there is none.
 int restoredChange(const Path& folder) {
-  const std::vector<AbandonedWork> found = AbandonedWork::findAll(folder);
+  const std::vector<AbandonedJournal> found = AbandonedJournal::findAll(folder);
   if (found.empty()) return -1;
   EXPECT_EQ(found.size(), 1);
   Progress progress;
-  const Workspace work = found.front().restore({}, progress);
-  const int change = std::stoi(work.views);
-  const Workspace expected = Story::after(change);
-  EXPECT_EQ(work.steps, expected.steps);
-  EXPECT_EQ(work.measurements, expected.measurements);
-  EXPECT_TRUE(sameVoxels(work.scan->labels.voxels, expected.scan->labels.voxels));
+  const Workspace workspace = found.front().restore({}, progress);
+  const int change = std::stoi(workspace.views);
+  const Workspace expected = ChangeSequence::after(change);
+  EXPECT_EQ(workspace.steps, expected.steps);
+  EXPECT_EQ(workspace.measurements, expected.measurements);
+  EXPECT_TRUE(sameVoxels(workspace.scan->labels.voxels, expected.scan->labels.voxels));
   return change;
 }
 
@@ -80,16 +80,16 @@ void recordUntilKilled(const Path& folder, int first, std::chrono::microseconds 
   fs::create_directories(folder);
   std::ofstream done(folder / "done");
   Journal journal(folder);
-  Story story;
+  ChangeSequence sequence;
   for (int change = 0;; ++change) {
-    const Workspace& work = story.next();
+    const Workspace& workspace = sequence.next();
     if (change == first) {
       std::thread([delay] {
         std::this_thread::sleep_for(delay);
         kill(getpid(), SIGKILL);
       }).detach();
     }
-    journal.record(work);
+    journal.record(workspace);
     done << '.' << std::flush;
   }
 }
@@ -97,7 +97,7 @@ void recordUntilKilled(const Path& folder, int first, std::chrono::microseconds 
 struct JournalTest : testing::Test {
   TemporaryFolder temporary;
   Path folder = temporary / "state/recovery";
-  Story story;
+  ChangeSequence sequence;
 };
 
 }  // namespace
@@ -129,7 +129,7 @@ TEST_F(JournalTest, CutOffOrDamagedAtAnyByteItGivesTheChangesBefore) {
   {
     Journal journal(folder);
     for (int change = 0; change < 7; ++change) {
-      journal.record(story.next());
+      journal.record(sequence.next());
       ends.push_back(fs::file_size(logIn(folder)));
     }
   }
@@ -153,19 +153,19 @@ TEST_F(JournalTest, CutOffOrDamagedAtAnyByteItGivesTheChangesBefore) {
 
 TEST_F(JournalTest, AChangeTakesAsFewBytesInALongListAsInAShortOne) {
   Journal journal(folder);
-  Workspace work = story.next();
+  Workspace workspace = sequence.next();
   const auto bytesOfChanges = [&](std::size_t length) {
-    while (work.steps.size() < length)
-      work.steps.push_back(strokeNumber(static_cast<int>(work.steps.size())));
-    journal.record(work);
+    while (workspace.steps.size() < length)
+      workspace.steps.push_back(strokeNumber(static_cast<int>(workspace.steps.size())));
+    journal.record(workspace);
     const std::uintmax_t before = fs::file_size(logIn(folder));
-    work.steps.push_back(strokeNumber(0));
-    journal.record(work);
-    work.steps[2].setOn(!work.steps[2].isOn());
-    journal.record(work);
-    std::ranges::rotate(work.steps, work.steps.begin() + 1);
-    journal.record(work);
-    journal.record(work);
+    workspace.steps.push_back(strokeNumber(0));
+    journal.record(workspace);
+    workspace.steps[2].setOn(!workspace.steps[2].isOn());
+    journal.record(workspace);
+    std::ranges::rotate(workspace.steps, workspace.steps.begin() + 1);
+    journal.record(workspace);
+    journal.record(workspace);
     return fs::file_size(logIn(folder)) - before;
   };
   const std::uintmax_t inAShortList = bytesOfChanges(5);
@@ -173,24 +173,24 @@ TEST_F(JournalTest, AChangeTakesAsFewBytesInALongListAsInAShortOne) {
 }
 
 TEST_F(JournalTest, IsOfferedOnlyOnceAbandonedAndToOneAtATime) {
-  EXPECT_TRUE(AbandonedWork::findAll(folder).empty());
+  EXPECT_TRUE(AbandonedJournal::findAll(folder).empty());
   const auto start = std::chrono::system_clock::now() - std::chrono::milliseconds(1);
   std::optional<Journal> crashing(std::in_place, folder);
   Journal running(folder);
-  Workspace work = story.next();
-  running.record(work);
-  work.file = "/scans/head.vxs";
-  crashing->record(work);
-  EXPECT_TRUE(AbandonedWork::findAll(folder).empty());
+  Workspace workspace = sequence.next();
+  running.record(workspace);
+  workspace.file = "/scans/head.vxs";
+  crashing->record(workspace);
+  EXPECT_TRUE(AbandonedJournal::findAll(folder).empty());
 
   crashing.reset();
   EXPECT_EQ(restoredChange(folder), 0);
-  std::vector<AbandonedWork> offered = AbandonedWork::findAll(folder);
+  std::vector<AbandonedJournal> offered = AbandonedJournal::findAll(folder);
   ASSERT_EQ(offered.size(), 1);
-  EXPECT_EQ(offered.front().file(), work.file);
-  EXPECT_EQ(offered.front().steps(), work.steps);
+  EXPECT_EQ(offered.front().file(), workspace.file);
+  EXPECT_EQ(offered.front().steps(), workspace.steps);
   EXPECT_GE(offered.front().lastChange(), start);
-  EXPECT_TRUE(AbandonedWork::findAll(folder).empty());
+  EXPECT_TRUE(AbandonedJournal::findAll(folder).empty());
   offered.front().discard();
   running.discard();
   EXPECT_TRUE(fs::is_empty(folder));
@@ -199,27 +199,27 @@ TEST_F(JournalTest, IsOfferedOnlyOnceAbandonedAndToOneAtATime) {
 TEST_F(JournalTest, StartsAfreshAfterASave) {
   {
     Journal journal(folder);
-    journal.record(story.next());
+    journal.record(sequence.next());
     journal.discard();
-    journal.record(story.next());
+    journal.record(sequence.next());
   }
   EXPECT_EQ(restoredChange(folder), 1);
 }
 
-TEST_F(JournalTest, MakesUpForAChangeThatMetAFullDisk) {
+TEST_F(JournalTest, RewritesAChangeThatFailedOnAFullDisk) {
   {
     Journal journal(folder);
-    journal.record(story.next());
+    journal.record(sequence.next());
     rlimit usual{};
     getrlimit(RLIMIT_FSIZE, &usual);
     const rlimit tight{fs::file_size(logIn(folder)) + 30, usual.rlim_max};
     const auto handler = std::signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &tight);
-    const std::string error = errorOf<FileError>([&] { journal.record(story.next()); });
+    const std::string error = errorOf<FileError>([&] { journal.record(sequence.next()); });
     setrlimit(RLIMIT_FSIZE, &usual);
     std::signal(SIGXFSZ, handler);
     EXPECT_THAT(error, testing::HasSubstr("cannot write"));
-    journal.record(story.next());
+    journal.record(sequence.next());
   }
   EXPECT_EQ(restoredChange(folder), 2);
 }
@@ -228,17 +228,17 @@ TEST_F(JournalTest, AsksForASourceThatHasMoved) {
   const Path source = temporary / "scan.raw";
   std::ofstream(source) << "abcdefgh";
   Progress progress;
-  Workspace work{{source, {.raw = RawLayout{{2, 2, 1}}}}, nullptr, {strokeNumber(0)}};
-  work.scan = std::make_shared<const Scan>(
-      loadScan(*findVolumes(source, work.link.options, progress).front(), {}, progress));
-  Journal(folder).record(work);
+  Workspace workspace{{source, {.raw = RawLayout{{2, 2, 1}}}}, nullptr, {strokeNumber(0)}};
+  workspace.scan = std::make_shared<const Scan>(
+      loadScan(*findVolumes(source, workspace.link.options, progress).front(), {}, progress));
+  Journal(folder).record(workspace);
   fs::rename(source, temporary / "moved.raw");
-  const AbandonedWork found = AbandonedWork::findAll(folder).at(0);
+  const AbandonedJournal found = AbandonedJournal::findAll(folder).at(0);
   EXPECT_EQ(found.source(), source);
   EXPECT_EQ(errorOf<SourceError>([&] { found.restore({}, progress); }),
             fmt::format("The unsaved work: its source, {}, is missing", source.string()));
   EXPECT_TRUE(sameVoxels(found.restore({temporary / "moved.raw"}, progress).scan->voxels,
-                         work.scan->voxels));
+                         workspace.scan->voxels));
 }
 
 }  // namespace vxs::test

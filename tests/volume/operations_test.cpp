@@ -8,15 +8,15 @@ namespace vxs::test {
 
 TEST(Operations, LengthsArePhysicalUnlessGivenInVoxels) {
   const Grid grid{.size = {9, 9, 9}, .spacing = {0.1, 0.4, 3}};
-  EXPECT_EQ(parseStep("median radius=1mm").reach(grid).halo, (Int3{10, 3, 0}));
-  EXPECT_EQ(parseStep("median radius=150um").reach(grid).halo, (Int3{2, 0, 0}));
-  EXPECT_EQ(parseStep("median radius=2vox").reach(grid).halo, (Int3{2, 2, 2}));
-  EXPECT_EQ(parseStep("gaussian sigma=1mm").reach(grid).halo, (Int3{40, 10, 1}));
+  EXPECT_EQ(parseStep("median radius=1mm").footprint(grid).halo, (Int3{10, 3, 0}));
+  EXPECT_EQ(parseStep("median radius=150um").footprint(grid).halo, (Int3{2, 0, 0}));
+  EXPECT_EQ(parseStep("median radius=2vox").footprint(grid).halo, (Int3{2, 2, 2}));
+  EXPECT_EQ(parseStep("gaussian sigma=1mm").footprint(grid).halo, (Int3{40, 10, 1}));
 }
 
 TEST(Operations, RefuseWhatCannotWork) {
   const auto error = [](const char* line) {
-    return errorOf<UsageError>([&] { parseStep(line).reach({}); });
+    return errorOf<UsageError>([&] { parseStep(line).footprint({}); });
   };
   EXPECT_THAT(error("median radius=20vox"), testing::HasSubstr("41x41x41"));
   EXPECT_THAT(error("gaussian sigma=1e300mm"), testing::HasSubstr("limit"));
@@ -35,7 +35,7 @@ TEST(Operations, ASlabWithTheDeclaredHaloGivesTheSameAsTheWhole) {
       const Volume result = download(*engine, state.labels ? *state.labels : *state.intensities);
       return volumeFrom({12, 9, 1}, [&](Int3 at) { return voxel(result, {at.x, at.y, z}); });
     };
-    const int halo = step.reach({}).halo.z;
+    const int halo = step.footprint({}).halo.z;
     const Volume slab = volumeFrom({12, 9, 2 * halo + 1}, [&](Int3 at) {
       return voxel(whole, at + Int3{0, 0, kSlice - halo});
     });

@@ -55,7 +55,7 @@ TEST_F(ProbesTest, ARayPassesLabelsThatDoNotCount) {
   for (const char* line : {"threshold min=100", "threshold min=400 label=2"})
     state = parseStep(line).run(state, *engine, progress);
   const auto first = [&](double k, Level least) {
-    return firstLabelledOn(
+    return pickLabelledVoxel(
         *engine, state, at(1, 1, k), {0, 0, 1},
         [least](Level label, const glm::dvec3& /*centre*/) { return label >= least; }, progress);
   };
@@ -67,15 +67,15 @@ TEST_F(ProbesTest, ARayPassesLabelsThatDoNotCount) {
 TEST_F(ProbesTest, ABallAndItsDiscIgnoreLabelsAndLocks) {
   for (const char* line : {"threshold min=0", "describe lock=yes"})
     state = parseStep(line).run(state, *engine, progress);
-  const ValueFigures ball = figuresInBall(*engine, state, at(6, 4, 3), 3, {}, progress);
+  const IntensityStatistics ball = statisticsInSphere(*engine, state, at(6, 4, 3), 3, {}, progress);
   EXPECT_EQ(ball.voxels, 7 + 2 * 5 + 2);
   EXPECT_DOUBLE_EQ(ball.mean, valueAt({6, 4, 3}));
   const glm::dvec3 alongI = scan.grid.direction[0];
-  EXPECT_EQ(figuresInBall(*engine, state, at(6, 4, 3), 3, alongI, progress).voxels, 5);
+  EXPECT_EQ(statisticsInSphere(*engine, state, at(6, 4, 3), 3, alongI, progress).voxels, 5);
 }
 
-TEST_F(ProbesTest, ADistributionHasBinsOfWholeLevels) {
-  const Distribution distribution = distributionOf(*engine, state, 100, progress);
+TEST_F(ProbesTest, AHistogramHasBinsOfWholeLevels) {
+  const BinnedHistogram distribution = binnedHistogramOf(*engine, state, 100, progress);
   std::vector<double> expected(89, 7);
   expected.push_back(1);
   EXPECT_EQ(distribution.counts, expected);

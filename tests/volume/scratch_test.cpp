@@ -9,9 +9,9 @@ namespace vxs::test {
 namespace {
 
 /// Logs each allocation and release. An upload counts as an allocation, as a GPU makes a copy.
-class LedgerEngine final : public ForwardingEngine {
+class AllocationLoggingEngine final : public ForwardingEngine {
  public:
-  std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
+  std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) override {
     return watched(ForwardingEngine::recycle(layout, wanted), bytesOf(layout.size));
   }
   std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
@@ -142,7 +142,7 @@ struct Use {
 
 Use useOf(const std::string& recipe, const std::vector<Scan>& scans) {
   const Steps steps = parseRecipe(recipe, "test");
-  LedgerEngine engine;
+  AllocationLoggingEngine engine;
   Use use;
   for (const Scan& scan : scans) {
     Progress progress;
@@ -159,7 +159,7 @@ Use useOf(const std::string& recipe, const std::vector<Scan>& scans) {
 
 std::vector<std::string> everyOperation() {
   std::vector<std::string> recipes(kRecipes.begin(), kRecipes.end());
-  std::ranges::move(examplesBeyond(recipes), std::back_inserter(recipes));
+  std::ranges::move(examplesNotCoveredBy(recipes), std::back_inserter(recipes));
   return recipes;
 }
 

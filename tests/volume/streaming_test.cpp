@@ -26,7 +26,7 @@ TEST(Streaming, RandomListsEqualTheWhole) {
 /// Tracks its peak memory use, including the free volumes in its pool.
 class MeteredEngine final : public ForwardingEngine {
  public:
-  std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
+  std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) override {
     const auto held = pool_.acquire(layout, wanted, [&] {
       ForwardingEngine::trim();
       return metered(std::make_shared<Held>(ForwardingEngine::recycle(layout, {})),
@@ -34,13 +34,14 @@ class MeteredEngine final : public ForwardingEngine {
     });
     return {held, held->voxels.get()};
   }
-  std::unique_ptr<Inlet> makeInlet(const Layout& layout) override {
-    return std::make_unique<HeldInlet>(
-        metered<Inlet>(ForwardingEngine::makeInlet(layout), bytesFor(layout.size)));
+  std::unique_ptr<SlabUploader> makeSlabUploader(const Layout& layout) override {
+    return std::make_unique<MeteredUploader>(
+        metered<SlabUploader>(ForwardingEngine::makeSlabUploader(layout), bytesFor(layout.size)));
   }
   std::shared_ptr<void> allocateScratch(std::size_t bytes) override {
-    const bool isFixedTable = bytes == needs::levelTable() || bytes == needs::histogram() ||
-                              bytes == needs::labelFigures();
+    const bool isFixedTable = bytes == scratch_bytes::levelTable() ||
+                              bytes == scratch_bytes::histogram() ||
+                              bytes == scratch_bytes::labelStatistics();
     return metered(ForwardingEngine::allocateScratch(bytes), isFixedTable ? 0 : bytes);
   }
   void trim() override { pool_.trim(); }
@@ -52,17 +53,17 @@ class MeteredEngine final : public ForwardingEngine {
     explicit Held(std::shared_ptr<Voxels> own) : voxels(std::move(own)) {}
 
     std::shared_ptr<Voxels> voxels;
-    Edition edition;
+    ContentVersion version;
   };
-  struct HeldInlet final : Inlet {
-    explicit HeldInlet(std::shared_ptr<Inlet> own) : inlet(std::move(own)) {}
+  struct MeteredUploader final : SlabUploader {
+    explicit MeteredUploader(std::shared_ptr<SlabUploader> own) : inlet(std::move(own)) {}
     void fill(const SliceSource& source, Slices slices, const Voxels* earlier,
               int shared) override {
       inlet->fill(source, slices, earlier, shared);
     }
     std::shared_ptr<Voxels> voxels() const override { return inlet->voxels(); }
 
-    std::shared_ptr<Inlet> inlet;
+    std::shared_ptr<SlabUploader> inlet;
   };
 
   template <typename Thing>
@@ -85,8 +86,8 @@ class StreamPlan : public testing::Test {
   static constexpr Int3 kSize{64, 48, 160};
 
   /// Runs a recipe out of core, or only plans it in a dry run, and returns its passes.
-  std::vector<PlannedPass> stream(const std::string& recipe, std::size_t memory, bool rehearses) {
-    StreamRun run{engine, Budget(engine, memory), scratch, progress, rehearses};
+  std::vector<PlannedPass> stream(const std::string& recipe, std::size_t memory, bool isDryRun) {
+    StreamRun run{engine, MemoryBudget(engine, memory), scratch, progress, isDryRun};
     Streamer streamer(run,
                       {std::make_shared<Scan>(*scan), [&](Slices slices, std::span<Level> out) {
                          slicesRead += slices.count;
@@ -109,7 +110,7 @@ class StreamPlan : public testing::Test {
   SliceSink sink = [](std::span<const Level> /*levels*/) {};
 };
 
-TEST_F(StreamPlan, IsRehearsedWithoutVoxelsAndThenKept) {
+TEST_F(StreamPlan, ADryRunReadsNoVoxelsAndPredictsTheRun) {
   constexpr std::size_t kMemory = 4'000'000;
   for (const std::string& recipe : streamedRecipes()) {
     SCOPED_TRACE(recipe);
@@ -119,7 +120,7 @@ TEST_F(StreamPlan, IsRehearsedWithoutVoxelsAndThenKept) {
     EXPECT_EQ(slicesRead + engine.peak, 0U);
     const std::vector<PlannedPass> passes = stream(recipe, kMemory, false);
     std::size_t most = 0;
-    for (const PlannedPass& pass : passes) most = std::max(most, pass.need.engine);
+    for (const PlannedPass& pass : passes) most = std::max(most, pass.requirement.engine);
     EXPECT_LE(engine.peak, most + kSmallTables);
     EXPECT_LE(most, kMemory);
     if (recipe.find("crop label") != std::string::npos) continue;  // its grid is only a bound
@@ -139,10 +140,10 @@ TEST_F(StreamPlan, BoundsAWholeRunToo) {
     engine.peak = 0;
     const Steps steps = parseRecipe(recipe, "test");
     Checkpoints(engine, scan, 0).run(steps, progress);
-    const Memory need = wholeNeed(engine, steps, *scan, false);
-    EXPECT_LE(engine.peak, need.engine + kSmallTables);
-    EXPECT_GT(engine.peak, need.engine / 2) << "the bound is of little use";
-    EXPECT_EQ(need.host, needs::volume(kSize));
+    const MemoryRequirement requirement = inCoreRequirement(engine, steps, *scan, false);
+    EXPECT_LE(engine.peak, requirement.engine + kSmallTables);
+    EXPECT_GT(engine.peak, requirement.engine / 2) << "the bound is of little use";
+    EXPECT_EQ(requirement.host, scratch_bytes::volume(kSize));
   }
 }
 
@@ -159,7 +160,7 @@ TEST_F(StreamPlan, BreaksAChainWhoseHalosWouldFillTheSlabs) {
   const auto passes = stream(recipe, 2'000'000, true);
   EXPECT_GT(passes.size(), 1U);
   EXPECT_LT(passes.size(), 10U);
-  EXPECT_EQ(scratch.peakBytes(), 2 * needs::volume(kSize));
+  EXPECT_EQ(scratch.peakBytes(), 2 * scratch_bytes::volume(kSize));
 }
 
 TEST_F(StreamPlan, NamesAStepThatCannotStreamAndWhatItNeeds) {
@@ -207,7 +208,7 @@ TEST(SlabLoop, ReadsAndWritesWhileItWorks) {
       for (auto& stage : started) meet(stage.get_future());
       working.set_value();
     }
-    return ByRole<Delivery>{Delivery{engine->allocate({{4, 4, 1}}), {0, 1}}, {}};
+    return ByRole<SlabResult>{SlabResult{engine->allocate({{4, 4, 1}}), {0, 1}}, {}};
   };
   forEachSlab(*engine, {4, 4, 3}, {{0, 3}, 1, 0, 1}, {read, {}}, visit, {write, {}});
   EXPECT_EQ(met, 4);

@@ -30,20 +30,21 @@ void writeRaw(const Path& path, const Volume& volume) {
 struct WorkspaceTest : testing::Test {
   WorkspaceTest() {
     writeRaw(source, noise(kSize, 1, {0, 1000}));
-    work.link = {source, {.raw = RawLayout{kSize}}, "", {source}};
-    Scan scan = loadScan(*findVolumes(source, work.link.options, progress).front(), {}, progress);
+    original.link = {source, {.raw = RawLayout{kSize}}, "", {source}};
+    Scan scan =
+        loadScan(*findVolumes(source, original.link.options, progress).front(), {}, progress);
     scan.labels = {noise(kSize, 2, {0, 3}), {{2, {"Schädel", Colour{1, 2, 3}, true}}}, {"Mind."}};
     setGeometry(scan, glm::dvec3(0.1, 0.2, 0.7), directionFromLetters("SRA"));
-    work.scan = std::make_shared<const Scan>(scan);
-    work.steps = parseRecipe("median\n# off: gaussian\nthreshold min=500", "test");
-    work.measurements = R"([{"ruler": "µ"}])";
-    work.views = "{\n}";
+    original.scan = std::make_shared<const Scan>(scan);
+    original.steps = parseRecipe("median\n# off: gaussian\nthreshold min=500", "test");
+    original.measurements = R"([{"ruler": "µ"}])";
+    original.views = "{\n}";
   }
 
   State resultOf(const Workspace& workspace) {
     return Checkpoints(*engine, workspace.scan, 0).run(workspace.steps, progress);
   }
-  void save() { saveWorkspace(path, work, *engine, resultOf(work), progress); }
+  void save() { saveWorkspace(path, original, *engine, resultOf(original), progress); }
   Workspace open(const SourceSearch& search = {}) {
     return WorkspaceFile(path).load(search, progress);
   }
@@ -56,17 +57,17 @@ struct WorkspaceTest : testing::Test {
     throw std::logic_error("it opened");
   }
 
-  void expectTheSameWork(const Workspace& found) const {
+  void expectTheSameWorkspace(const Workspace& found) const {
     const Scan& scan = *found.scan;
-    EXPECT_TRUE(sameVoxels(scan.voxels, work.scan->voxels));
-    EXPECT_TRUE(sameVoxels(scan.labels.voxels, work.scan->labels.voxels));
+    EXPECT_TRUE(sameVoxels(scan.voxels, original.scan->voxels));
+    EXPECT_TRUE(sameVoxels(scan.labels.voxels, original.scan->labels.voxels));
     EXPECT_TRUE(std::tie(scan.grid, scan.gridInFile, scan.scale, scan.range, scan.labels.styles) ==
-                std::tie(work.scan->grid, work.scan->gridInFile, work.scan->scale, work.scan->range,
-                         work.scan->labels.styles));
-    EXPECT_EQ(noticesOf(scan), noticesOf(*work.scan));
-    EXPECT_EQ(found.steps, work.steps);
-    EXPECT_EQ(found.measurements, work.measurements);
-    EXPECT_EQ(found.views, work.views);
+                std::tie(original.scan->grid, original.scan->gridInFile, original.scan->scale,
+                         original.scan->range, original.scan->labels.styles));
+    EXPECT_EQ(noticesOf(scan), noticesOf(*original.scan));
+    EXPECT_EQ(found.steps, original.steps);
+    EXPECT_EQ(found.measurements, original.measurements);
+    EXPECT_EQ(found.views, original.views);
     EXPECT_EQ(found.file, path);
   }
 
@@ -75,18 +76,18 @@ struct WorkspaceTest : testing::Test {
   Path path = folder / "work.vxs";
   std::unique_ptr<Engine> engine = cpu::makeEngine();
   Progress progress;
-  Workspace work;
+  Workspace original;
 };
 
 }  // namespace
 
 TEST_F(WorkspaceTest, GivesBackAllThatItWasGiven) {
   save();
-  expectTheSameWork(open());
+  expectTheSameWorkspace(open());
   EXPECT_FALSE(open().holdsSource);
   EXPECT_EQ(open().link.files, std::vector{source});
   EXPECT_TRUE(sameVoxels(WorkspaceFile(path).savedLabels(progress).voxels,
-                         download(*engine, *resultOf(work).labels)));
+                         download(*engine, *resultOf(original).labels)));
 }
 
 TEST_F(WorkspaceTest, AsksForASourceThatIsMissingOrChanged) {
@@ -96,7 +97,7 @@ TEST_F(WorkspaceTest, AsksForASourceThatIsMissingOrChanged) {
   fs::rename(source, moved);
   EXPECT_EQ(faultOf(), std::pair(Missing, source));
   EXPECT_EQ(faultOf({path}), std::pair(Missing, path));
-  expectTheSameWork(open({moved}));
+  expectTheSameWorkspace(open({moved}));
   EXPECT_EQ(open({moved}).link.path, moved);
 
   const Volume other = noise(kSize, 3, {0, 1000});
@@ -104,52 +105,52 @@ TEST_F(WorkspaceTest, AsksForASourceThatIsMissingOrChanged) {
   EXPECT_EQ(faultOf(), std::pair(Changed, source));
   const Workspace accepted = open({.acceptsChanged = true});
   EXPECT_TRUE(sameVoxels(accepted.scan->voxels, other));
-  EXPECT_EQ(accepted.scan->grid, work.scan->grid);
+  EXPECT_EQ(accepted.scan->grid, original.scan->grid);
 }
 
 TEST_F(WorkspaceTest, HoldsItsSourceIfAskedToOrIfThatIsGone) {
-  work.holdsSource = true;
+  original.holdsSource = true;
   save();
   fs::remove(source);
-  work = open();
-  EXPECT_TRUE(work.holdsSource);
-  EXPECT_EQ(work.link.path, source);
-  EXPECT_TRUE(sameVoxels(work.scan->voxels, noise(kSize, 1, {0, 1000})));
-  work.holdsSource = false;
+  original = open();
+  EXPECT_TRUE(original.holdsSource);
+  EXPECT_EQ(original.link.path, source);
+  EXPECT_TRUE(sameVoxels(original.scan->voxels, noise(kSize, 1, {0, 1000})));
+  original.holdsSource = false;
   save();
-  expectTheSameWork(open());
+  expectTheSameWorkspace(open());
 }
 
 TEST_F(WorkspaceTest, NeedsNoFileForTheBuiltInSample) {
-  work = {{}, std::make_shared<const Scan>(makePhantom({20, 21, 22}, progress))};
+  original = {{}, std::make_shared<const Scan>(makePhantom({20, 21, 22}, progress))};
   save();
-  EXPECT_TRUE(sameVoxels(open().scan->voxels, work.scan->voxels));
+  EXPECT_TRUE(sameVoxels(open().scan->voxels, original.scan->voxels));
   EXPECT_EQ(open().link.path, "");
   EXPECT_EQ(WorkspaceFile(path).savedLabels(progress).voxels, nullptr);
 }
 
 TEST_F(WorkspaceTest, ASaveThatFailsKeepsTheOldFileAndTheSource) {
   save();
-  Workspace later = work;
+  Workspace later = original;
   later.steps.clear();
   Progress cancelled;
   cancelled.cancel();
   EXPECT_THROW(saveWorkspace(path, later, *engine, resultOf(later), cancelled), Cancelled);
   EXPECT_THAT(errorOf([&] { saveWorkspace(source, later, *engine, resultOf(later), progress); }),
               HasSubstr("its own input"));
-  expectTheSameWork(open());
+  expectTheSameWorkspace(open());
   EXPECT_EQ(folder.names().size(), 2);
 }
 
 TEST_F(WorkspaceTest, SavedLabelsCanBeTakenEvenWhereLockedAndOutliveTheNextSave) {
-  work.steps = parseRecipe("threshold min=500\ndescribe lock=yes\ncrop from=2,1,1", "test");
+  original.steps = parseRecipe("threshold min=500\ndescribe lock=yes\ncrop from=2,1,1", "test");
   save();
-  const Volume expected = download(*engine, *resultOf(work).labels);
+  const Volume expected = download(*engine, *resultOf(original).labels);
   writeRaw(source, noise(kSize, 3, {0, 1000}));
-  work = open({.acceptsChanged = true});
+  original = open({.acceptsChanged = true});
   const SavedLabels saved = WorkspaceFile(path).savedLabels(progress);
-  Document document(*engine, work.scan, 0);
-  document.append(work.steps, progress);
+  Document document(*engine, original.scan, 0);
+  document.append(original.steps, progress);
   const Volume replayed = download(*engine, *document.state().labels);
   std::int64_t differing = 0;
   for (std::size_t i = 0; i < expected->voxels().size(); ++i)
@@ -157,10 +158,10 @@ TEST_F(WorkspaceTest, SavedLabelsCanBeTakenEvenWhereLockedAndOutliveTheNextSave)
   ASSERT_GT(differing, 50);
   EXPECT_EQ(countDifferences(*engine, document.state(), saved, progress), differing);
 
-  takeSavedLabels(document, saved, progress);
+  restoreSavedLabels(document, saved, progress);
   EXPECT_EQ(countDifferences(*engine, document.state(), saved, progress), 0);
-  work.scan = document.scan();
-  work.steps = document.steps();
+  original.scan = document.scan();
+  original.steps = document.steps();
   save();
   EXPECT_TRUE(sameVoxels(download(*engine, *resultOf(open()).labels), expected));
   document.undo(progress);
@@ -168,7 +169,7 @@ TEST_F(WorkspaceTest, SavedLabelsCanBeTakenEvenWhereLockedAndOutliveTheNextSave)
 }
 
 TEST_F(WorkspaceTest, ADamagedByteIsAnErrorOrChangesNothing) {
-  work.holdsSource = true;
+  original.holdsSource = true;
   save();
   const std::string whole = readTextFile(path);
   const Volume labels = WorkspaceFile(path).savedLabels(progress).voxels;
@@ -179,7 +180,7 @@ TEST_F(WorkspaceTest, ADamagedByteIsAnErrorOrChangesNothing) {
     std::ofstream(path, std::ios::binary) << damaged;
     try {
       const Volume found = WorkspaceFile(path).savedLabels(progress).voxels;
-      expectTheSameWork(open());
+      expectTheSameWorkspace(open());
       EXPECT_TRUE(sameVoxels(found, labels)) << at;
     } catch (const FileError& error) {
       EXPECT_THAT(error.what(), HasSubstr("work.vxs"));

@@ -41,9 +41,9 @@ QStringList droppedPaths(const QDropEvent& event) {
 
 }  // namespace
 
-BatchDialog::BatchDialog(Workbench& bench, QWidget* parent)
+BatchDialog::BatchDialog(AppContext& app, QWidget* parent)
     : QDialog(parent),
-      bench_(bench),
+      app_(app),
       recipeSource_(named("batch-recipe-source", new QComboBox)),
       recipeFile_(named("batch-recipe", new QLineEdit)),
       inputs_(new BatchInputs),
@@ -79,14 +79,14 @@ BatchDialog::BatchDialog(Workbench& bench, QWidget* parent)
   rows->addRow(makeButtons());
   resize(940, 580);
 
-  const auto followPrivacy = [this] { inputs_->setHidesNames(bench_.preferences.hidesPatient()); };
+  const auto followPrivacy = [this] { inputs_->setHidesNames(app_.preferences.hidesPatient()); };
   followPrivacy();
-  connect(&bench.preferences, &Preferences::privacyChanged, this, followPrivacy);
-  connect(folder_, &QLineEdit::textChanged, this, &BatchDialog::enableWhatCanBeUsed);
-  connect(&command_, &BackgroundCommand::said, this, &BatchDialog::follow);
+  connect(&app.preferences, &Preferences::privacyChanged, this, followPrivacy);
+  connect(folder_, &QLineEdit::textChanged, this, &BatchDialog::updateEnabledState);
+  connect(&command_, &BackgroundCommand::lineReceived, this, &BatchDialog::follow);
   connect(&command_, &BackgroundCommand::progressed, this, &BatchDialog::showProgress);
-  connect(&command_, &BackgroundCommand::ended, this, &BatchDialog::showEnding);
-  enableWhatCanBeUsed();
+  connect(&command_, &BackgroundCommand::ended, this, &BatchDialog::showOutcome);
+  updateEnabledState();
 }
 
 QWidget* BatchDialog::makeRecipeRow() {
@@ -96,8 +96,8 @@ QWidget* BatchDialog::makeRecipeRow() {
                          })});
   file->setEnabled(false);
   connect(recipeSource_, &QComboBox::currentIndexChanged, file,
-          [this, file] { file->setEnabled(!usesPresentSteps()); });
-  if (bench_.session.snapshot().shownSteps.empty()) recipeSource_->setCurrentIndex(1);
+          [this, file] { file->setEnabled(!usesCurrentSteps()); });
+  if (app_.session.snapshot().shownSteps.empty()) recipeSource_->setCurrentIndex(1);
   return rowOf({recipeSource_, file});
 }
 
@@ -173,9 +173,9 @@ void BatchDialog::askForFiles() {
 
 // Ticks the anonymize box if the window anonymizes exports, so that a batch does so too.
 void BatchDialog::showEvent(QShowEvent* event) {
-  if (!event->spontaneous() && !command_.isRunning() && bench_.session.isAnonymizing())
+  if (!event->spontaneous() && !command_.isRunning() && app_.session.isAnonymizing())
     anonymize_->setChecked(true);
-  enableWhatCanBeUsed();
+  updateEnabledState();
   QDialog::showEvent(event);
 }
 
@@ -185,10 +185,10 @@ void BatchDialog::dragEnterEvent(QDragEnterEvent* event) {
 
 void BatchDialog::dropEvent(QDropEvent* event) { inputs_->add(droppedPaths(*event)); }
 
-bool BatchDialog::usesPresentSteps() const { return recipeSource_->currentIndex() == 0; }
+bool BatchDialog::usesCurrentSteps() const { return recipeSource_->currentIndex() == 0; }
 
-QString BatchDialog::whatIsMissing() const {
-  if (!usesPresentSteps() && recipeFile_->text().trimmed().isEmpty()) return tr("Choose a recipe.");
+QString BatchDialog::missingSetting() const {
+  if (!usesCurrentSteps() && recipeFile_->text().trimmed().isEmpty()) return tr("Choose a recipe.");
   if (inputs_->paths().isEmpty()) return tr("Add the scans to run it on.");
   if (folder_->text().trimmed().isEmpty()) return tr("Choose a folder for the results.");
   return {};
@@ -197,11 +197,11 @@ QString BatchDialog::whatIsMissing() const {
 QString BatchDialog::tableFile() const { return QDir(pathIn(*folder_)).filePath("results.csv"); }
 
 void BatchDialog::run() {
-  if (const QString missing = whatIsMissing(); !missing.isEmpty())
+  if (const QString missing = missingSetting(); !missing.isEmpty())
     return message_->setText(missing);
   QString recipe = pathIn(*recipeFile_);
   try {
-    if (usesPresentSteps()) recipe = writeShownSteps(bench_.session.snapshot(), forRecipe_);
+    if (usesCurrentSteps()) recipe = writeShownSteps(app_.session.snapshot(), forRecipe_);
   } catch (const Error& error) {
     return message_->setText(toQt(error.what()));
   }
@@ -210,7 +210,7 @@ void BatchDialog::run() {
   if (largest_->isChecked()) arguments << "--volume=largest";
   if (fillGaps_->isChecked()) arguments << "--fill-gaps";
   if (anonymize_->isChecked()) arguments << "--anonymize";
-  arguments << engineArguments(bench_.session);
+  arguments << engineArguments(app_.session);
 
   notices_.clear();
   inputs_->begin();
@@ -219,7 +219,7 @@ void BatchDialog::run() {
   message_->setText(
       tr("This dialog can be closed meanwhile. Closing the window cancels the batch."));
   command_.start(arguments);
-  enableWhatCanBeUsed();
+  updateEnabledState();
 }
 
 void BatchDialog::follow(const QString& line) {
@@ -237,17 +237,17 @@ void BatchDialog::showProgress(double ofPresentInput) {
   bar_->setFormat(tr("%1 of %2").arg(ended).arg(inputs_->rowCount({})));
 }
 
-void BatchDialog::showEnding(BackgroundCommand::Ending ending) {
-  using enum BackgroundCommand::Ending;
+void BatchDialog::showOutcome(BackgroundCommand::Outcome ending) {
+  using enum BackgroundCommand::Outcome;
   inputs_->end();
   const QString outcome = ending == Done        ? tr("All inputs are done.")
                           : ending == Cancelled ? tr("Cancelled. Run it again to go on from here.")
                                                 : command_.lastError();
   message_->setText((QStringList{outcome} + notices_).join('\n'));
-  enableWhatCanBeUsed();
+  updateEnabledState();
 }
 
-void BatchDialog::enableWhatCanBeUsed() {
+void BatchDialog::updateEnabledState() {
   const bool running = command_.isRunning();
   for (QWidget* setting : std::as_const(settings_)) setting->setEnabled(!running);
   run_->setEnabled(!running);

@@ -17,7 +17,7 @@ namespace vxs::ui {
 class BatchInputs;
 class OutputChoices;
 class TableView;
-struct Workbench;
+struct AppContext;
 
 /// Runs `voxelsmith-cli batch` while the window stays in use. Closing the dialog only hides it;
 /// destroying it cancels the batch.
@@ -25,7 +25,7 @@ class BatchDialog : public QDialog {
   Q_OBJECT
 
  public:
-  BatchDialog(Workbench& bench, QWidget* parent);
+  BatchDialog(AppContext& app, QWidget* parent);
 
  protected:
   void showEvent(QShowEvent* event) override;
@@ -41,17 +41,17 @@ class BatchDialog : public QDialog {
 
   void askForFiles();
 
-  bool usesPresentSteps() const;
+  bool usesCurrentSteps() const;
   /// A prompt for the first setting that is still missing, or an empty string.
-  QString whatIsMissing() const;
+  QString missingSetting() const;
   QString tableFile() const;
   void run();
   void follow(const QString& line);
   void showProgress(double ofPresentInput);
-  void showEnding(BackgroundCommand::Ending ending);
-  void enableWhatCanBeUsed();
+  void showOutcome(BackgroundCommand::Outcome ending);
+  void updateEnabledState();
 
-  Workbench& bench_;
+  AppContext& app_;
   QComboBox* recipeSource_;
   QLineEdit* recipeFile_;
   BatchInputs* inputs_;

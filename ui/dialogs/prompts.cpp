@@ -32,10 +32,10 @@ void askForPath(QWidget* parent, const QString& title, QFileDialog::FileMode mod
 }
 
 /// The stem of the workspace's or scan's file name, or "scan" if patient details must be hidden.
-QString nameOfWork(const Workbench& bench) {
-  if (bench.preferences.hidesPatient() || bench.session.isAnonymizing()) return "scan";
+QString proposedFileStem(const AppContext& app) {
+  if (app.preferences.hidesPatient() || app.session.isAnonymizing()) return "scan";
   const Path& path =
-      bench.keeper.file().empty() ? bench.session.snapshot().path : bench.keeper.file();
+      app.workspaces.file().empty() ? app.session.snapshot().path : app.workspaces.file();
   if (path.empty()) return "sample";
   const QFileInfo file(QDir(QFile::decodeName(path.c_str())).absolutePath());
   QString name = file.isDir() ? file.fileName() : file.completeBaseName();
@@ -43,7 +43,7 @@ QString nameOfWork(const Workbench& bench) {
   return name.replace('.', '_');  // the dialog would take a dot for the start of a suffix
 }
 
-void askForNewPath(QWidget* parent, Workbench& bench, const QString& title, const QString& contents,
+void askForNewPath(QWidget* parent, AppContext& app, const QString& title, const QString& contents,
                    const std::vector<FileKind>& kinds,
                    const std::function<bool(const Path&)>& hasEnding, const PathUser& write) {
   QStringList filters;
@@ -55,15 +55,15 @@ void askForNewPath(QWidget* parent, Workbench& bench, const QString& title, cons
   // Qt's own overwrite check would test the name before its suffix is appended.
   dialog->setOption(QFileDialog::DontConfirmOverwrite);
   // With several file types, the suffix is appended later, from the selected type.
-  dialog->selectFile(nameOfWork(bench) + (contents.isEmpty() ? "" : "-" + contents) +
+  dialog->selectFile(proposedFileStem(app) + (contents.isEmpty() ? "" : "-" + contents) +
                      (kinds.size() == 1 ? toQt(kinds.front().suffix) : ""));
-  ask(dialog, [=, &bench] {
+  ask(dialog, [=, &app] {
     Path path = toPath(dialog->selectedFiles().constFirst());
     if (!hasEnding(path))
       path += kinds[std::max<qsizetype>(filters.indexOf(dialog->selectedNameFilter()), 0)].suffix;
-    confirmReplacing(parent, path, [path, write, &bench] {
+    confirmReplacing(parent, path, [path, write, &app] {
       // A crop being edited is not previewed, so keep it first for the export to include it.
-      if (bench.draft.isOpen() && isCropBox(bench.draft.step())) bench.draft.settle();
+      if (app.draft.isOpen() && isCropBox(app.draft.step())) app.draft.finishEditing();
       write(path);
     });
   });
@@ -106,14 +106,14 @@ void askForFolder(QWidget* parent, const QString& title, const PathUser& use) {
   askForPath(parent, title, QFileDialog::Directory, use);
 }
 
-void askWhereToWrite(QWidget* parent, Workbench& bench, const QString& title,
+void askWhereToWrite(QWidget* parent, AppContext& app, const QString& title,
                      const QString& contents, const std::vector<FileKind>& kinds,
                      const PathUser& write) {
   const auto hasEnding = [kinds](const Path& path) {
     return std::ranges::any_of(kinds,
                                [&](const FileKind& kind) { return hasSuffix(path, kind.suffix); });
   };
-  askForNewPath(parent, bench, title, contents, kinds, hasEnding, write);
+  askForNewPath(parent, app, title, contents, kinds, hasEnding, write);
 }
 
 void askForLabels(QWidget* parent, Session& session) {
@@ -146,13 +146,15 @@ void askAboutGap(QWidget* parent, const QString& gap, const std::function<void()
   question->open();
 }
 
-void askForVolume(QWidget* parent, Workbench& bench, const std::shared_ptr<Catalogue>& catalogue) {
-  Session& session = bench.session;
-  auto* browser = new SeriesBrowser(catalogue->request().path, bench.preferences, parent);
-  QObject::connect(&session, &Session::listed, browser,
-                   [browser, catalogue](const Catalogue* listed, const Listing& listing) {
-                     if (listed == catalogue.get()) browser->showListing(listing);
-                   });
+void askForVolume(QWidget* parent, AppContext& app,
+                  const std::shared_ptr<VolumeCatalogue>& catalogue) {
+  Session& session = app.session;
+  auto* browser = new SeriesBrowser(catalogue->request().path, app.preferences, parent);
+  QObject::connect(
+      &session, &Session::listed, browser,
+      [browser, catalogue](const VolumeCatalogue* listed, const VolumeListing& listing) {
+        if (listed == catalogue.get()) browser->showListing(listing);
+      });
   QObject::connect(&session, &Session::finished, browser, [browser] {
     if (!browser->isComplete()) browser->reject();  // the search failed; the window shows the error
   });
@@ -164,33 +166,33 @@ void askForVolume(QWidget* parent, Workbench& bench, const std::shared_ptr<Catal
   ask(browser, [browser, catalogue, &session] { session.open(catalogue, browser->chosen()); });
 }
 
-void askWhereToExport(QWidget* parent, Workbench& bench, Role role) {
+void askWhereToExport(QWidget* parent, AppContext& app, Role role) {
   std::vector<FileKind> kinds;
   for (const OutputFormat& format : outputFormats(role)) {
     // List DICOM SEG first for a DICOM scan, since it is the usual format for its labels.
     const auto place = format.suffix != ".dcm"
                            ? kinds.end()
-                           : kinds.begin() + (bench.session.snapshot().scan->dicom ? 0 : 1);
+                           : kinds.begin() + (app.session.snapshot().scan->dicom ? 0 : 1);
     kinds.insert(place, {toQt(format.title), std::string(format.suffix)});
   }
   const bool labels = role == Role::Labels;
   askForNewPath(
-      parent, bench, labels ? QObject::tr("Export the labels") : QObject::tr("Export the volume"),
+      parent, app, labels ? QObject::tr("Export the labels") : QObject::tr("Export the volume"),
       labels ? "labels" : "volume", kinds,
       [role](const Path& path) { return findOutputFormat(path, role).has_value(); },
-      [role, &bench](const Path& path) { bench.session.exportTo(path, role); });
+      [role, &app](const Path& path) { app.session.exportTo(path, role); });
 }
 
-void askWhereToExport(QWidget* parent, Workbench& bench, Table table) {
-  if (bench.session.snapshot().isSketch()) {
-    Q_EMIT bench.session.failed(kOnlyASketch);
+void askWhereToExport(QWidget* parent, AppContext& app, Table table) {
+  if (app.session.snapshot().isDownsampled()) {
+    Q_EMIT app.session.failed(kApproximateStatistics);
     return;
   }
   const char* contents =
       table == Table::Labels ? "labels" : (table == Table::Measures ? "measures" : "pieces");
-  askWhereToWrite(parent, bench, QObject::tr("Export the table"), contents,
+  askWhereToWrite(parent, app, QObject::tr("Export the table"), contents,
                   {{QObject::tr("Table"), ".csv"}},
-                  [table, &bench](const Path& path) { exportTable(bench.session, path, table); });
+                  [table, &app](const Path& path) { exportTable(app.session, path, table); });
 }
 
 }  // namespace vxs::ui

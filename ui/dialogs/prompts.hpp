@@ -8,7 +8,7 @@ class QWidget;
 // Non-blocking dialogs. Each function returns at once, and acts when the user answers.
 namespace vxs::ui {
 
-struct Workbench;
+struct AppContext;
 
 using PathUser = std::function<void(const Path&)>;
 
@@ -30,7 +30,7 @@ void askForFile(QWidget* parent, const QString& title, const PathUser& use);
 void askForFolder(QWidget* parent, const QString& title, const PathUser& use);
 /// Opens a save dialog that proposes the scan's name plus `contents`. A name with none of the
 /// suffixes in `kinds` gets the suffix of the selected file type.
-void askWhereToWrite(QWidget* parent, Workbench& bench, const QString& title,
+void askWhereToWrite(QWidget* parent, AppContext& app, const QString& title,
                      const QString& contents, const std::vector<FileKind>& kinds,
                      const PathUser& write);
 
@@ -38,10 +38,11 @@ void askForLabels(QWidget* parent, Session& session);
 void askForGeometry(QWidget* parent, Session& session);
 void askForRawLayout(QWidget* parent, Session& session, const OpenRequest& request,
                      const std::vector<RawGuess>& guesses);
-void askForVolume(QWidget* parent, Workbench& bench, const std::shared_ptr<Catalogue>& catalogue);
+void askForVolume(QWidget* parent, AppContext& app,
+                  const std::shared_ptr<VolumeCatalogue>& catalogue);
 /// Calls `fill` if the user wants the missing slices interpolated.
 void askAboutGap(QWidget* parent, const QString& gap, const std::function<void()>& fill);
-void askWhereToExport(QWidget* parent, Workbench& bench, Role role);
-void askWhereToExport(QWidget* parent, Workbench& bench, Table table);
+void askWhereToExport(QWidget* parent, AppContext& app, Role role);
+void askWhereToExport(QWidget* parent, AppContext& app, Table table);
 
 }  // namespace vxs::ui

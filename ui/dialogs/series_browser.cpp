@@ -12,14 +12,14 @@
 namespace vxs::ui {
 namespace {
 
-constexpr QSize kTile(Catalogue::kThumbnailSide, Catalogue::kThumbnailSide);
+constexpr QSize kTile(VolumeCatalogue::kThumbnailSide, VolumeCatalogue::kThumbnailSide);
 
 constexpr QColor kDamageInk(0xFF, 0x8A, 0x80);
 
-bool isSound(const Listing::Entry& entry) { return entry.defect.isEmpty(); }
+bool isSound(const VolumeListing::Entry& entry) { return entry.defect.isEmpty(); }
 
 /// Centres the thumbnail on a black square of fixed size, which selection does not tint.
-QIcon iconOf(const Listing::Entry& entry) {
+QIcon iconOf(const VolumeListing::Entry& entry) {
   QPixmap tile(kTile);
   tile.fill(Qt::black);
   QPainter painter(&tile);
@@ -72,7 +72,7 @@ SeriesBrowser::SeriesBrowser(const Path& input, const Preferences& preferences, 
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 }
 
-void SeriesBrowser::showListing(const Listing& listing) {
+void SeriesBrowser::showListing(const VolumeListing& listing) {
   const std::string identity = chosen();
   const auto count = static_cast<int>(listing.entries.size());
   const QSignalBlocker quiet(list_);  // the rows and `listing_` disagree until the update ends
@@ -80,8 +80,8 @@ void SeriesBrowser::showListing(const Listing& listing) {
   for (int row = 0; row < count; ++row) showEntry(row, listing.entries[row]);
   listing_ = listing;
 
-  const std::vector<Listing::Entry>& entries = listing_.entries;
-  auto current = std::ranges::find(entries, identity, &Listing::Entry::identity);
+  const std::vector<VolumeListing::Entry>& entries = listing_.entries;
+  auto current = std::ranges::find(entries, identity, &VolumeListing::Entry::identity);
   if (current == entries.end()) current = std::ranges::find_if(entries, isSound);
   const int row = current != entries.end() ? static_cast<int>(current - entries.begin()) : 0;
   if (row != list_->currentRow()) list_->setCurrentRow(row);
@@ -94,29 +94,29 @@ void SeriesBrowser::showListing(const Listing& listing) {
   status_->setText(status);
 }
 
-void SeriesBrowser::showEntry(int row, const Listing::Entry& entry) {
+void SeriesBrowser::showEntry(int row, const VolumeListing::Entry& entry) {
   QListWidgetItem* item = row < list_->count() ? list_->item(row) : new QListWidgetItem(list_);
   item->setText(QString("%1. %2\n%3")
                     .arg(QString::number(row + 1),
                          preferences_.hidesPatient() ? QString() : entry.title, entry.details));
   item->setSizeHint(list_->gridSize() - QSize(6, 6));
-  item->setToolTip(isSound(entry) ? QString() : plainTip(preferences_.discreet(entry.defect)));
+  item->setToolTip(isSound(entry) ? QString() : plainTip(preferences_.redacted(entry.defect)));
   if (row >= std::ssize(listing_.entries) || listing_.entries[row].defect != entry.defect ||
       listing_.entries[row].thumbnail.cacheKey() != entry.thumbnail.cacheKey())
     item->setIcon(iconOf(entry));
 }
 
 void SeriesBrowser::showSelection() {
-  const Listing::Entry* entry = selected();
+  const VolumeListing::Entry* entry = selected();
   open_->setEnabled(entry != nullptr && isSound(*entry));
   const bool isDamaged = entry != nullptr && !isSound(*entry);
   defect_->setText(isDamaged ? tr("This volume is damaged, and cannot be opened. %1")
-                                   .arg(preferences_.discreet(entry->defect))
+                                   .arg(preferences_.redacted(entry->defect))
                              : QString());
   defect_->setVisible(isDamaged);
 }
 
-const Listing::Entry* SeriesBrowser::selected() const {
+const VolumeListing::Entry* SeriesBrowser::selected() const {
   const int row = list_->currentRow();
   return row >= 0 ? &listing_.entries.at(row) : nullptr;
 }

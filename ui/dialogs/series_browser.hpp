@@ -21,21 +21,21 @@ class SeriesBrowser : public QDialog {
   SeriesBrowser(const Path& input, const Preferences& preferences, QWidget* parent);
 
   /// Updates the list, keeping the selection and the scroll position.
-  void showListing(const Listing& listing);
+  void showListing(const VolumeListing& listing);
   bool isComplete() const { return listing_.complete; }
-  /// The `Listing::Entry::identity` of the selected volume.
+  /// The `VolumeListing::Entry::identity` of the selected volume.
   std::string chosen() const;
   /// Accepts the dialog, unless a damaged volume is selected.
   void accept() override;
 
  private:
   /// The selected entry, or null if there is none.
-  const Listing::Entry* selected() const;
-  void showEntry(int row, const Listing::Entry& entry);
+  const VolumeListing::Entry* selected() const;
+  void showEntry(int row, const VolumeListing::Entry& entry);
   void showSelection();
 
   const Preferences& preferences_;
-  Listing listing_;
+  VolumeListing listing_;
   QListWidget* list_;
   QLabel* defect_;
   QLabel* status_;

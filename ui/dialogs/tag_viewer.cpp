@@ -47,7 +47,7 @@ class TagRows final : public TableModel {
 
 }  // namespace
 
-void showTags(QWidget* parent, Workbench& bench) {
+void showTags(QWidget* parent, AppContext& app) {
   auto* dialog = new QDialog(parent);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setWindowTitle(QObject::tr("DICOM tags of the first slice"));
@@ -66,13 +66,13 @@ void showTags(QWidget* parent, Workbench& bench) {
   column->addWidget(table, 1);
   dialog->resize(48 * line, 36 * line);
 
-  const auto refresh = [rows, search, &bench] {
-    rows->refresh(search->text(), bench.preferences.hidesPatient());
+  const auto refresh = [rows, search, &app] {
+    rows->refresh(search->text(), app.preferences.hidesPatient());
   };
-  const auto read = [=, &bench] {
-    bench.session.inquire(dialog, [=, &bench](Workshop& workshop, Progress& /*progress*/) {
-      const std::scoped_lock lock(bench.session.tagLock());
-      const auto& origin = workshop.document().scan()->dicom;
+  const auto read = [=, &app] {
+    app.session.postQuery(dialog, [=, &app](DocumentHost& host, Progress& /*progress*/) {
+      const std::scoped_lock lock(app.session.tagLock());
+      const auto& origin = host.document().scan()->dicom;
       return [=, tags = origin ? dicom::listTags(*origin) : std::vector<dicom::ListedTag>()] {
         rows->tags = tags;
         refresh();
@@ -80,9 +80,9 @@ void showTags(QWidget* parent, Workbench& bench) {
     });
   };
   QObject::connect(search, &QLineEdit::textChanged, dialog, refresh);
-  QObject::connect(&bench.preferences, &Preferences::privacyChanged, dialog, refresh);
+  QObject::connect(&app.preferences, &Preferences::privacyChanged, dialog, refresh);
   for (const auto signal : {&Session::opened, &Session::sourceChanged})
-    QObject::connect(&bench.session, signal, dialog, read);
+    QObject::connect(&app.session, signal, dialog, read);
   read();
   dialog->show();
 }

@@ -4,9 +4,9 @@ class QWidget;
 
 namespace vxs::ui {
 
-struct Workbench;
+struct AppContext;
 
 /// Opens a modeless, searchable list of the open scan's DICOM tags.
-void showTags(QWidget* parent, Workbench& bench);
+void showTags(QWidget* parent, AppContext& app);
 
 }  // namespace vxs::ui

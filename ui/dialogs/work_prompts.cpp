@@ -10,34 +10,34 @@
 namespace vxs::ui {
 namespace {
 
-QString describeWork(const AbandonedWork& work, bool hidePatient) {
-  const Path& path = work.file().empty() ? work.source() : work.file();
+QString describeRecovery(const AbandonedJournal& abandoned, bool hidePatient) {
+  const Path& path = abandoned.file().empty() ? abandoned.source() : abandoned.file();
   const QString name = path.empty()
                            ? QObject::tr("the sample")
                            : (hidePatient ? QObject::tr("a scan") : toQt(displayName(path)));
   const auto time =
-      QDateTime::fromSecsSinceEpoch(std::chrono::system_clock::to_time_t(work.lastChange()));
+      QDateTime::fromSecsSinceEpoch(std::chrono::system_clock::to_time_t(abandoned.lastChange()));
   return QObject::tr("Voxelsmith ended with unsaved work on %1.\n\nSteps: %2\nLast change: %3")
-      .arg(name, QString::number(work.steps().size()), time.toString("yyyy-MM-dd hh:mm"));
+      .arg(name, QString::number(abandoned.steps().size()), time.toString("yyyy-MM-dd hh:mm"));
 }
 
-using Offers = std::shared_ptr<std::vector<AbandonedWork>>;
+using Offers = std::shared_ptr<std::vector<AbandonedJournal>>;
 
 // NOLINTNEXTLINE(misc-no-recursion): the next offer is made from the event loop
-void offerFrom(const Offers& offers, std::size_t index, QWidget* parent, Workbench& bench,
+void offerFrom(const Offers& offers, std::size_t index, QWidget* parent, AppContext& app,
                const std::function<void()>& otherwise) {
   if (index == offers->size()) return otherwise();
   QMessageBox* question =
       makeQuestion(parent, QObject::tr("Recover the work?"),
-                   describeWork(offers->at(index), bench.preferences.hidesPatient()));
+                   describeRecovery(offers->at(index), app.preferences.hidesPatient()));
   question->button(QMessageBox::Cancel)->setText(QObject::tr("Not now"));
-  const auto next = [=, &bench] { offerFrom(offers, index + 1, parent, bench, otherwise); };
+  const auto next = [=, &app] { offerFrom(offers, index + 1, parent, app, otherwise); };
   QObject::connect(question, &QDialog::finished, parent, [question, otherwise] {
     if (question->buttonRole(question->clickedButton()) != QMessageBox::AcceptRole) otherwise();
   });
-  addAnswer(question, "recover", QObject::tr("Recover"), [=, &bench] {
-    const auto work = std::make_shared<AbandonedWork>(std::move(offers->at(index)));
-    whenWorkIsSafe(parent, bench, [work, &bench] { bench.keeper.recover(work); });
+  addAnswer(question, "recover", QObject::tr("Recover"), [=, &app] {
+    const auto abandoned = std::make_shared<AbandonedJournal>(std::move(offers->at(index)));
+    confirmUnsavedChanges(parent, app, [abandoned, &app] { app.workspaces.recover(abandoned); });
   });
   addAnswer(question, "delete-work", QObject::tr("Delete it"), [=] {
     offers->at(index).discard();
@@ -50,32 +50,34 @@ void offerFrom(const Offers& offers, std::size_t index, QWidget* parent, Workben
 
 }  // namespace
 
-void saveWork(QWidget* parent, Workbench& bench, bool another, const std::function<void()>& then) {
-  if (!another && !bench.keeper.file().empty()) return bench.keeper.save(bench.keeper.file(), then);
-  askWhereToWrite(parent, bench, QObject::tr("Save the workspace"), "",
+void promptSaveWorkspace(QWidget* parent, AppContext& app, bool another,
+                         const std::function<void()>& then) {
+  if (!another && !app.workspaces.file().empty())
+    return app.workspaces.save(app.workspaces.file(), then);
+  askWhereToWrite(parent, app, QObject::tr("Save the workspace"), "",
                   {{QObject::tr("Workspace"), ".vxs"}},
-                  [then, &bench](const Path& path) { bench.keeper.save(path, then); });
+                  [then, &app](const Path& path) { app.workspaces.save(path, then); });
 }
 
-bool mightLoseWork(const Workbench& bench) {
-  return bench.keeper.hasUnsavedWork() || bench.draft.isModified() || bench.session.isChanging();
+bool mightLoseChanges(const AppContext& app) {
+  return app.workspaces.hasUnsavedChanges() || app.draft.isModified() || app.session.isChanging();
 }
 
-void whenWorkIsSafe(QWidget* parent, Workbench& bench, const std::function<void()>& proceed) {
-  if (!mightLoseWork(bench)) return proceed();
+void confirmUnsavedChanges(QWidget* parent, AppContext& app, const std::function<void()>& proceed) {
+  if (!mightLoseChanges(app)) return proceed();
   QMessageBox* question = makeQuestion(parent, QObject::tr("Save the work?"),
                                        QObject::tr("The work on this scan has not been saved."));
   addAnswer(question, "save-work", QObject::tr("Save"),
-            [=, &bench] { saveWork(parent, bench, false, proceed); });
+            [=, &app] { promptSaveWorkspace(parent, app, false, proceed); });
   addAnswer(question, "drop-work", QObject::tr("Do not save"), proceed);
   question->open();
 }
 
-void openSafely(QWidget* parent, Workbench& bench, const Path& path) {
-  whenWorkIsSafe(parent, bench, [path, &bench] { bench.keeper.open({path}); });
+void openSafely(QWidget* parent, AppContext& app, const Path& path) {
+  confirmUnsavedChanges(parent, app, [path, &app] { app.workspaces.open({path}); });
 }
 
-void askForSource(QWidget* parent, const SourceError& error, const WorkKeeper::Retry& retry) {
+void askForSource(QWidget* parent, const SourceError& error, const WorkspaceManager::Retry& retry) {
   QMessageBox* question =
       makeQuestion(parent, QObject::tr("Where is the scan?"), toQt(error.what()));
   const auto use = [retry](const Path& path) { retry({path}); };
@@ -99,16 +101,18 @@ void offerStoredLabels(QWidget* parent, const QString& message, const std::funct
   question->open();
 }
 
-bool offerAbandonedWork(QWidget* parent, Workbench& bench, const std::function<void()>& otherwise) {
+bool offerJournalRecovery(QWidget* parent, AppContext& app,
+                          const std::function<void()>& otherwise) {
   const auto goOn = [otherwise] {
     if (otherwise) otherwise();
   };
   try {
-    const auto offers = std::make_shared<std::vector<AbandonedWork>>(AbandonedWork::findAll());
-    offerFrom(offers, 0, parent, bench, goOn);
+    const auto offers =
+        std::make_shared<std::vector<AbandonedJournal>>(AbandonedJournal::findAll());
+    offerFrom(offers, 0, parent, app, goOn);
     return !offers->empty();
   } catch (const std::exception& error) {
-    Q_EMIT bench.session.failed(toQt(error.what()));
+    Q_EMIT app.session.failed(toQt(error.what()));
     goOn();
     return true;
   }

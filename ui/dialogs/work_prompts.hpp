@@ -8,19 +8,19 @@ class QWidget;
 namespace vxs::ui {
 
 /// Saves the workspace, asking for a name if it has none or `another` is set. Then calls `then`.
-void saveWork(QWidget* parent, Workbench& bench, bool another,
-              const std::function<void()>& then = {});
+void promptSaveWorkspace(QWidget* parent, AppContext& app, bool another,
+                         const std::function<void()>& then = {});
 /// Whether there are unsaved changes, counting a step that is being edited or is still running.
-bool mightLoseWork(const Workbench& bench);
+bool mightLoseChanges(const AppContext& app);
 /// Calls `proceed` once the user has saved or discarded any unsaved changes.
-void whenWorkIsSafe(QWidget* parent, Workbench& bench, const std::function<void()>& proceed);
+void confirmUnsavedChanges(QWidget* parent, AppContext& app, const std::function<void()>& proceed);
 /// Opens a scan or a workspace, after asking about unsaved changes.
-void openSafely(QWidget* parent, Workbench& bench, const Path& path);
-void askForSource(QWidget* parent, const SourceError& error, const WorkKeeper::Retry& retry);
+void openSafely(QWidget* parent, AppContext& app, const Path& path);
+void askForSource(QWidget* parent, const SourceError& error, const WorkspaceManager::Retry& retry);
 void offerStoredLabels(QWidget* parent, const QString& message, const std::function<void()>& take);
 /// Offers to recover the unsaved workspaces of earlier windows, latest first, and returns whether
 /// there are any. Calls `otherwise` if there are none or the user declines.
-bool offerAbandonedWork(QWidget* parent, Workbench& bench,
-                        const std::function<void()>& otherwise = {});
+bool offerJournalRecovery(QWidget* parent, AppContext& app,
+                          const std::function<void()>& otherwise = {});
 
 }  // namespace vxs::ui

@@ -7,37 +7,37 @@
 
 namespace vxs::ui {
 
-Exposure::Exposure(const Scene& scene)
-    : scan(scene.subject().scan),
-      overlay(scene.subject().overlay),
+SceneSnapshot::SceneSnapshot(const Scene& scene)
+    : scan(scene.layers().scan),
+      overlay(scene.layers().overlay),
       appearance(scene.drawnAppearance()),
       camera(scene.camera()) {
   if (overlay.state != nullptr) quantity = *std::exchange(overlay.state, nullptr);
 }
 
-gl::Subject Exposure::subject() const {
+gl::VolumeLayers SceneSnapshot::layers() const {
   return {scan, {quantity ? &*quantity : nullptr, overlay.window, overlay.colourMap}};
 }
 
-struct Darkroom::Equipment {
-  Equipment(QOffscreenSurface& surface, const gl::FrameFilterFactory& makeFilter)
-      : context(surface), photographer(makeFilter) {}
+struct RenderQueue::GlResources {
+  GlResources(QOffscreenSurface& surface, const gl::FrameFilterFactory& makeFilter)
+      : context(surface), renderer(makeFilter) {}
 
   SharedContext context;
-  gl::Photographer photographer;
+  gl::OffscreenRenderer renderer;
 };
 
-Darkroom::Darkroom(const Scene& scene) : scene_(scene) {}
+RenderQueue::RenderQueue(const Scene& scene) : scene_(scene) {}
 
-Darkroom::~Darkroom() {
+RenderQueue::~RenderQueue() {
   for (const auto& posted : posted_) {
     if (const auto progress = posted.lock()) progress->cancel();
   }
   worker_.reset();
 }
 
-void Darkroom::post(const std::shared_ptr<Progress>& progress, const Job& job,
-                    const QObject* client, const Done& done) {
+void RenderQueue::post(const std::shared_ptr<Progress>& progress, const Job& job,
+                       const QObject* client, const Done& done) {
   if (!worker_) {
     surface_ = SharedContext::makeSurface();
     worker_.emplace();
@@ -50,8 +50,8 @@ void Darkroom::post(const std::shared_ptr<Progress>& progress, const Job& job,
         std::optional<QString> failure = QString();
         try {
           progress->throwIfCancelled();
-          if (!equipment_) equipment_ = std::make_unique<Equipment>(*surface_, makeFilter);
-          job(equipment_->photographer);
+          if (!resources_) resources_ = std::make_unique<GlResources>(*surface_, makeFilter);
+          job(resources_->renderer);
         } catch (const Cancelled&) {
           failure.reset();
         } catch (const std::bad_alloc&) {
@@ -59,7 +59,7 @@ void Darkroom::post(const std::shared_ptr<Progress>& progress, const Job& job,
         } catch (const std::exception& error) {
           failure = toQt(error.what());
         }
-        if (--waiting_ == 0) equipment_.reset();  // frees GPU memory while the queue is idle
+        if (--waiting_ == 0) resources_.reset();  // frees GPU memory while the queue is idle
         QMetaObject::invokeMethod(
             this,
             [=] {

@@ -33,9 +33,9 @@ double unitOf(const Scene& scene) { return sizeOfUnit(scene.snapshot().scan->who
 
 // In the forms below, the entries of a combo box follow the order of the bound enumeration.
 
-class SliceForm : public LookForm {
+class SliceForm : public AppearanceForm {
  public:
-  explicit SliceForm(Scene& shared) : LookForm(shared, tr("Slices")) {
+  explicit SliceForm(Scene& shared) : AppearanceForm(shared, tr("Slices")) {
     const auto window = member<ValueRange>(&Appearance::window);
     windows_ = addChoice(tr("Window"), "window", {},
                          {[this] { return chosenWindow(); },
@@ -56,11 +56,11 @@ class SliceForm : public LookForm {
           return Scale{usual, roundStep(usual, grid.finestSpacing() / unit / 2), 0,
                        grid.lengthUnit()};
         },
-        {[this] { return look().slabMm / unitOf(scene()); },
+        {[this] { return appearance().slabMm / unitOf(scene()); },
          [this](double slab) { member<double>(&Appearance::slabMm).set(slab * unitOf(scene())); }});
     showOnlyIf({addChoice(tr("Shows"), "slab-mode", {tr("Maximum"), tr("Minimum"), tr("Average")},
                           member<int>(&Appearance::slabMode))},
-               [this] { return look().slabMm > 0; });
+               [this] { return appearance().slabMm > 0; });
     QWidget* align =
         addRow(tr("Align to"),
                {makeButton(tr("Patient"), "align-patient", [this] { scene().alignSlices(false); }),
@@ -73,7 +73,7 @@ class SliceForm : public LookForm {
 
  private:
   int chosenWindow() const {
-    const auto found = std::ranges::find(choices_, look().window);
+    const auto found = std::ranges::find(choices_, appearance().window);
     return found == choices_.end() ? -1 : static_cast<int>(found - choices_.begin());
   }
 
@@ -98,27 +98,27 @@ class SliceForm : public LookForm {
   std::vector<ValueRange> choices_;
 };
 
-class CutForm : public LookForm {
+class ClippingForm : public AppearanceForm {
  public:
-  explicit CutForm(Scene& shared) : LookForm(shared, tr("Clipping in 3D")) {
+  explicit ClippingForm(Scene& shared) : AppearanceForm(shared, tr("Clipping in 3D")) {
     addRow({}, {makeSwitch(tr("Crop with handles"), "cut-handles",
-                           {[this] { return scene().showsCutHandles(); },
-                            [this](bool on) { scene().showCutHandles(on); }}),
+                           {[this] { return scene().showsClipHandles(); },
+                            [this](bool on) { scene().showClipHandles(on); }}),
                 makeButton(tr("Reset clipping"), "reset-cuts",
-                           [this] { change([](gl::Cuts& all) { all = {}; }); })});
+                           [this] { change([](gl::Clipping& all) { all = {}; }); })});
     addRow(tr("Clip"),
            {addChoice({}, "clip",
                       {tr("Nothing"), tr("Facing me"), tr("At the axial slice"),
                        tr("At the coronal slice"), tr("At the sagittal slice")},
                       {[this] {
-                         return cuts().plane
-                                    ? (cuts().plane->normal == chosenNormal_ ? choice_ : -1)
+                         return clipping().plane
+                                    ? (clipping().plane->normal == chosenNormal_ ? choice_ : -1)
                                     : 0;
                        },
                        [this](int choice) { clip(choice); }}),
             makeButton(tr("Flip"), "flip-clip", [this] {
               chosenNormal_ = -chosenNormal_;
-              change([](gl::Cuts& all) {
+              change([](gl::Clipping& all) {
                 if (all.plane) all.plane->normal = -all.plane->normal;
               });
             })});
@@ -135,36 +135,37 @@ class CutForm : public LookForm {
                   {[this] { return position() / unitOf(scene()); },
                    [this](double shown) {
                      const double mm = shown * unitOf(scene());
-                     change([&](gl::Cuts& all) {
+                     change([&](gl::Clipping& all) {
                        if (all.plane) all.plane->point += all.plane->normal * (mm - position());
                      });
                    }});
-    showOnlyIf({depth}, [this] { return cuts().plane.has_value(); });
+    showOnlyIf({depth}, [this] { return clipping().plane.has_value(); });
     QWidget* solid = addRow(
-        {}, {makeSwitch(tr("Show the whole cut face"), "solid-cut",
-                        {[this] { return cuts().solid; },
-                         [this](bool on) { change([=](gl::Cuts& all) { all.solid = on; }); }})});
-    showOnlyIf({solid}, [this] { return cuts().takeAnything(); });
+        {},
+        {makeSwitch(tr("Show the whole cut face"), "solid-cut",
+                    {[this] { return clipping().solid; },
+                     [this](bool on) { change([=](gl::Clipping& all) { all.solid = on; }); }})});
+    showOnlyIf({solid}, [this] { return clipping().isActive(); });
   }
 
  private:
-  const gl::Cuts& cuts() const { return look().cuts; }
+  const gl::Clipping& clipping() const { return appearance().clipping; }
   const Grid& grid() const { return scene().state().grid; }
 
   /// The signed distance of the clip plane from the volume's centre.
   double position() const {
-    const auto& plane = cuts().plane;
+    const auto& plane = clipping().plane;
     return plane ? glm::dot(plane->point - grid().centre(), plane->normal) : 0;
   }
 
-  void change(const std::function<void(gl::Cuts&)>& how) {
-    scene().changeAppearance([&](Appearance& changed) { how(changed.cuts); });
+  void change(const std::function<void(gl::Clipping&)>& how) {
+    scene().changeAppearance([&](Appearance& changed) { how(changed.clipping); });
   }
 
   /// Places the clip plane at the cursor, oriented to remove the side that the camera is on.
   void clip(int choice) {
     constexpr int kFirstSlice = 2;
-    if (choice == 0) return change([](gl::Cuts& all) { all.plane.reset(); });
+    if (choice == 0) return change([](gl::Clipping& all) { all.plane.reset(); });
     const glm::dvec3 toViewer = scene().camera().axes.towardsViewer();
     const glm::dvec3 normal = choice < kFirstSlice
                                   ? toViewer
@@ -174,16 +175,16 @@ class CutForm : public LookForm {
                                         .towardsViewer();
     choice_ = choice;
     chosenNormal_ = glm::dot(normal, toViewer) < 0 ? -normal : normal;
-    change([this](gl::Cuts& all) { all.plane = {scene().cursor(), chosenNormal_}; });
+    change([this](gl::Clipping& all) { all.plane = {scene().cursor(), chosenNormal_}; });
   }
 
   int choice_ = 0;
   glm::dvec3 chosenNormal_{0};
 };
 
-class StudioForm : public LookForm {
+class LightingForm : public AppearanceForm {
  public:
-  explicit StudioForm(Scene& shared) : LookForm(shared, tr("Light and camera")) {
+  explicit LightingForm(Scene& shared) : AppearanceForm(shared, tr("Light and camera")) {
     addChoice(tr("Labels"), "label-placement",
               {tr("Through the scan"), tr("Inside the scan"), tr("Alone")},
               member<int>(&Appearance::labelPlacement));
@@ -192,7 +193,7 @@ class StudioForm : public LookForm {
         [] {
           return Scale{{0, 1}, 0.05, 0};
         },
-        {[this] { return look().gloss; },
+        {[this] { return appearance().gloss; },
          [this](double gloss) { member<double>(&Appearance::gloss).set(std::min(gloss, 1.0)); }});
     addChoice(tr("Background"), "background", {tr("Studio"), tr("Black"), tr("White")},
               member<int>(&Appearance::background));
@@ -209,10 +210,10 @@ class StudioForm : public LookForm {
         [=] {
           return Scale{kDegrees, 1, kDegrees.low, tr("\u00B0")};
         },
-        {[this] { return std::round(2 * glm::degrees(std::atan(scene().camera().spread))); },
+        {[this] { return std::round(2 * glm::degrees(std::atan(scene().camera().tanHalfFov))); },
          [=, this](double degrees) {
            gl::Camera camera = scene().camera();
-           camera.spread = std::tan(glm::radians(std::min(degrees, kDegrees.high)) / 2);
+           camera.tanHalfFov = std::tan(glm::radians(std::min(degrees, kDegrees.high)) / 2);
            scene().setCamera(camera);
          }});
     angle->setToolTip(
@@ -232,7 +233,7 @@ class StudioForm : public LookForm {
 }  // namespace
 
 QWidget* makeSliceForm(Scene& scene) { return new SliceForm(scene); }
-QWidget* makeCutForm(Scene& scene) { return new CutForm(scene); }
-QWidget* makeStudioForm(Scene& scene) { return new StudioForm(scene); }
+QWidget* makeClippingForm(Scene& scene) { return new ClippingForm(scene); }
+QWidget* makeLightingForm(Scene& scene) { return new LightingForm(scene); }
 
 }  // namespace vxs::ui

@@ -7,13 +7,13 @@ class QWidget;
 // The groups of the display panel.
 namespace vxs::ui {
 
-class Darkroom;
+class RenderQueue;
 
 /// The 3D view's form: the render mode, the preset and the transfer function.
-QWidget* makeVolumeForm(Scene& scene, Darkroom& darkroom);
+QWidget* makeVolumeForm(Scene& scene, RenderQueue& renderQueue);
 QWidget* makeSliceForm(Scene& scene);
-QWidget* makeCutForm(Scene& scene);
+QWidget* makeClippingForm(Scene& scene);
 /// The form for lighting, label placement, the camera and annotations.
-QWidget* makeStudioForm(Scene& scene);
+QWidget* makeLightingForm(Scene& scene);
 
 }  // namespace vxs::ui

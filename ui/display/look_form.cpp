@@ -10,7 +10,7 @@
 
 namespace vxs::ui {
 
-LookForm::LookForm(Scene& scene, const QString& title)
+AppearanceForm::AppearanceForm(Scene& scene, const QString& title)
     : QGroupBox(title), scene_(scene), rows_(new QFormLayout(this)) {
   rows_->setContentsMargins(6, 6, 6, 6);
   rows_->setVerticalSpacing(4);
@@ -23,13 +23,13 @@ LookForm::LookForm(Scene& scene, const QString& title)
     connect(&scene, signal, this, show);
 }
 
-LookForm::Scale LookForm::valueScale() const {
+AppearanceForm::Scale AppearanceForm::valueScale() const {
   return {values().range, roundStep(values().range, values().step), -HUGE_VAL,
           toQt(values().info.unit)};
 }
 
-QComboBox* LookForm::addChoice(const QString& label, const QString& name,
-                               const QStringList& entries, const Binding<int>& binding) {
+QComboBox* AppearanceForm::addChoice(const QString& label, const QString& name,
+                                     const QStringList& entries, const Binding<int>& binding) {
   auto* box = new QComboBox;
   box->setObjectName(name);
   box->addItems(entries);
@@ -40,9 +40,9 @@ QComboBox* LookForm::addChoice(const QString& label, const QString& name,
   return box;
 }
 
-NumberSlider* LookForm::addSlider(const QString& label, const QString& name,
-                                  const std::function<Scale()>& scale,
-                                  const Binding<double>& binding) {
+NumberSlider* AppearanceForm::addSlider(const QString& label, const QString& name,
+                                        const std::function<Scale()>& scale,
+                                        const Binding<double>& binding) {
   auto* slider = new NumberSlider(name);
   // The slider is not updated by its own edits, or it would jump while it is being dragged.
   const auto editing = std::make_shared<bool>(false);
@@ -64,8 +64,8 @@ NumberSlider* LookForm::addSlider(const QString& label, const QString& name,
   return slider;
 }
 
-std::array<NumberSlider*, 2> LookForm::addWindow(const QString& prefix,
-                                                 const Binding<ValueRange>& binding) {
+std::array<NumberSlider*, 2> AppearanceForm::addWindow(const QString& prefix,
+                                                       const Binding<ValueRange>& binding) {
   const auto widthScale = [this] {
     const Scale scale = valueScale();
     return Scale{{scale.step, std::max(scale.usual.width(), scale.step)},
@@ -84,8 +84,8 @@ std::array<NumberSlider*, 2> LookForm::addWindow(const QString& prefix,
                      [=](double level) { set(binding.get().width(), level); }})};
 }
 
-QCheckBox* LookForm::makeSwitch(const QString& text, const QString& name,
-                                const Binding<bool>& binding) {
+QCheckBox* AppearanceForm::makeSwitch(const QString& text, const QString& name,
+                                      const Binding<bool>& binding) {
   auto* box = new QCheckBox(text);
   box->setObjectName(name);
   connect(box, &QCheckBox::clicked, this, binding.set);
@@ -93,15 +93,15 @@ QCheckBox* LookForm::makeSwitch(const QString& text, const QString& name,
   return box;
 }
 
-QPushButton* LookForm::makeButton(const QString& text, const QString& name,
-                                  const std::function<void()>& act) {
+QPushButton* AppearanceForm::makeButton(const QString& text, const QString& name,
+                                        const std::function<void()>& act) {
   auto* button = new QPushButton(text);
   button->setObjectName(name);
   connect(button, &QPushButton::clicked, this, act);
   return button;
 }
 
-QWidget* LookForm::addRow(const QString& label, const QList<QWidget*>& widgets) {
+QWidget* AppearanceForm::addRow(const QString& label, const QList<QWidget*>& widgets) {
   auto* holder = new QWidget;
   auto* row = new QHBoxLayout(holder);
   row->setContentsMargins(0, 0, 0, 0);
@@ -114,7 +114,8 @@ QWidget* LookForm::addRow(const QString& label, const QList<QWidget*>& widgets) 
   return holder;
 }
 
-void LookForm::showOnlyIf(const QList<QWidget*>& fields, const std::function<bool()>& condition) {
+void AppearanceForm::showOnlyIf(const QList<QWidget*>& fields,
+                                const std::function<bool()>& condition) {
   for (QWidget* field : fields) {
     if (!condition()) rows_->setRowVisible(field, false);
   }

@@ -15,7 +15,7 @@ class NumberSlider;
 
 /// A group box of controls that are bound to the scene: each is refreshed when the scene changes,
 /// and writes to the scene when the user edits it. Each `name` parameter is a Qt object name.
-class LookForm : public QGroupBox {
+class AppearanceForm : public QGroupBox {
   Q_OBJECT
 
  public:
@@ -33,19 +33,19 @@ class LookForm : public QGroupBox {
     QString unit = {};
   };
 
-  LookForm(Scene& scene, const QString& title);
+  AppearanceForm(Scene& scene, const QString& title);
 
  protected:
   Scene& scene() const { return scene_; }
-  const gl::Appearance& look() const { return scene_.appearance(); }
-  const Overview& values() const { return scene_.snapshot().values; }
+  const gl::Appearance& appearance() const { return scene_.appearance(); }
+  const IntensitySummary& values() const { return scene_.snapshot().values; }
   /// A slider scale that spans the scan's values.
   Scale valueScale() const;
 
   /// Binds a member of the appearance. An enumeration is bound as an `int`.
   template <typename Value, typename Member>
   Binding<Value> member(Member gl::Appearance::*which) const {
-    return {[=, this] { return static_cast<Value>(look().*which); },
+    return {[=, this] { return static_cast<Value>(appearance().*which); },
             [=, this](Value value) {
               scene_.changeAppearance(
                   [&](gl::Appearance& changed) { changed.*which = static_cast<Member>(value); });

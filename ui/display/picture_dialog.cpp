@@ -41,14 +41,14 @@ Path frameToAskAbout(const Path& path, int frames) {
 
 }  // namespace
 
-PictureDialog::PictureDialog(Scene& scene, Darkroom& darkroom, QWidget* parent)
+PictureDialog::PictureDialog(Scene& scene, RenderQueue& renderQueue, QWidget* parent)
     : QDialog(parent),
       scene_(scene),
-      darkroom_(darkroom),
+      renderQueue_(renderQueue),
       view_(new QComboBox),
-      width_(countBox("picture-width", 1920, gl::kLongestPictureSide)),
-      height_(countBox("picture-height", 1080, gl::kLongestPictureSide)),
-      frames_(countBox("picture-frames", 1, gl::kMostTurntableFrames)),
+      width_(countBox("picture-width", 1920, gl::kMaxPictureSide)),
+      height_(countBox("picture-height", 1080, gl::kMaxPictureSide)),
+      frames_(countBox("picture-frames", 1, gl::kMaxTurntableFrames)),
       transparent_(new QCheckBox(tr("Transparent background"))),
       annotated_(new QCheckBox(tr("Orientation markers, scale bar and colour bar"))),
       bar_(new QProgressBar),
@@ -101,9 +101,9 @@ std::optional<int> PictureDialog::turntableFrames() const {
 }
 
 void PictureDialog::askWhere() {
-  if (std::int64_t{width_->value()} * height_->value() > gl::kMostPicturePixels)
-    return message_->setText(tr("A picture can have at most %1 million pixels.")
-                                 .arg(gl::kMostPicturePixels / 1'000'000));
+  if (std::int64_t{width_->value()} * height_->value() > gl::kMaxPicturePixels)
+    return message_->setText(
+        tr("A picture can have at most %1 million pixels.").arg(gl::kMaxPicturePixels / 1'000'000));
   auto* chooser = makeFileDialog(this, windowTitle());
   chooser->setNameFilter(tr("PNG (*.png)"));
   chooser->setAcceptMode(QFileDialog::AcceptSave);
@@ -120,8 +120,8 @@ void PictureDialog::askWhere() {
 }
 
 void PictureDialog::save(const Path& path) {
-  Exposure exposure(scene_);
-  if (transparent_->isChecked()) exposure.appearance.background = gl::Background::Transparent;
+  SceneSnapshot snapshot(scene_);
+  if (transparent_->isChecked()) snapshot.appearance.background = gl::Background::Transparent;
   const gl::PictureOptions options{.size = {width_->value(), height_->value()},
                                    .annotated = annotated_->isChecked(),
                                    .unit = scene_.snapshot().values.info.unit};
@@ -131,17 +131,17 @@ void PictureDialog::save(const Path& path) {
   const auto frames = turntableFrames();
   progress_ = std::make_shared<Progress>();
   setSaving(true);
-  darkroom_.post(
+  renderQueue_.post(
       progress_,
-      [=, progress = progress_, cursor = scene_.cursor()](gl::Photographer& photographer) {
+      [=, progress = progress_, cursor = scene_.cursor()](gl::OffscreenRenderer& renderer) {
         OutputFiles files;
         const std::vector<ByteSink*> sinks = gl::createPictureFiles(files, path, frames);
         if (slice) {
-          gl::writePng(photographer.ofSlice(exposure.subject(), exposure.appearance, *slice, cursor,
+          gl::writePng(renderer.renderSlice(snapshot.layers(), snapshot.appearance, *slice, cursor,
                                             options, *progress),
                        *sinks.front());
         } else {
-          photographer.writeTurntable(exposure.shot(), options, sinks, *progress);
+          renderer.writeTurntable(snapshot.input(), options, sinks, *progress);
         }
         files.commit();
       },

@@ -12,7 +12,7 @@ class QSpinBox;
 
 namespace vxs::ui {
 
-class Darkroom;
+class RenderQueue;
 
 /// Saves a view as a PNG of any size, or the 3D view as a turntable, without blocking the window.
 /// Closing the dialog cancels the rendering and deletes the dialog.
@@ -20,7 +20,7 @@ class PictureDialog : public QDialog {
   Q_OBJECT
 
  public:
-  PictureDialog(Scene& scene, Darkroom& darkroom, QWidget* parent);
+  PictureDialog(Scene& scene, RenderQueue& renderQueue, QWidget* parent);
   ~PictureDialog() override;
 
  private:
@@ -30,7 +30,7 @@ class PictureDialog : public QDialog {
   void setSaving(bool saving);
 
   Scene& scene_;
-  Darkroom& darkroom_;
+  RenderQueue& renderQueue_;
   QComboBox* view_;
   QSpinBox* width_;
   QSpinBox* height_;

@@ -18,11 +18,12 @@ constexpr int kThumbnailPasses = 4;
 
 }  // namespace
 
-PresetGallery::PresetGallery(Scene& scene, PresetShelf& shelf, Darkroom& darkroom, QWidget* parent)
+PresetGallery::PresetGallery(Scene& scene, PresetLibrary& library, RenderQueue& renderQueue,
+                             QWidget* parent)
     : QDialog(parent),
       scene_(scene),
-      shelf_(shelf),
-      darkroom_(darkroom),
+      library_(library),
+      renderQueue_(renderQueue),
       list_(new QListWidget),
       message_(plainLabel()) {
   setObjectName("preset-gallery");
@@ -57,18 +58,18 @@ PresetGallery::PresetGallery(Scene& scene, PresetShelf& shelf, Darkroom& darkroo
 
   connect(list_, &QListWidget::itemSelectionChanged, this, [=, this] {
     const int index = currentIndex();
-    remove->setEnabled(index >= 0 && PresetShelf::isOwn(index));
+    remove->setEnabled(index >= 0 && PresetLibrary::isUserPreset(index));
     if (index >= 0) Q_EMIT chosen(index);
   });
   connect(title, &QLineEdit::textChanged, save,
           [=](const QString& text) { save->setEnabled(!text.trimmed().isEmpty()); });
   connect(save, &QPushButton::clicked, this, [=, this] {
-    changeShelf([&] {
-      shelf_.save(gl::presetFrom(scene_.appearance(), title->text().trimmed().toStdString()));
+    changeLibrary([&] {
+      library_.save(gl::presetFrom(scene_.appearance(), title->text().trimmed().toStdString()));
     });
   });
   connect(remove, &QPushButton::clicked, this,
-          [this] { changeShelf([this] { shelf_.remove(currentIndex()); }); });
+          [this] { changeLibrary([this] { library_.remove(currentIndex()); }); });
   connect(&scene, &Scene::valuesChanged, this, &PresetGallery::fill);
   fill();
 }
@@ -79,36 +80,37 @@ void PresetGallery::fill() {
   if (drawing_) drawing_->cancel();
   drawing_ = std::make_shared<Progress>();
   list_->clear();
-  for (int index = 0; index < std::ssize(shelf_.presets()); ++index) {
-    if (PresetShelf::isOwn(index) || shelf_.presets()[index].suits(scene_.snapshot().values))
+  for (int index = 0; index < std::ssize(library_.presets()); ++index) {
+    if (PresetLibrary::isUserPreset(index) ||
+        library_.presets()[index].suits(scene_.snapshot().values))
       addThumbnail(index);
   }
-  QStringList faults;
-  for (const std::string& fault : shelf_.faults()) faults.push_back(toQt(fault));
-  message_->setText(faults.join('\n'));
+  QStringList errors;
+  for (const std::string& error : library_.errors()) errors.push_back(toQt(error));
+  message_->setText(errors.join('\n'));
 }
 
 void PresetGallery::addThumbnail(int index) {
-  const gl::Preset& preset = shelf_.presets().at(index);
+  const gl::Preset& preset = library_.presets().at(index);
   QPixmap blank(list_->iconSize());
   blank.fill(Qt::black);
   auto* item = new QListWidgetItem(blank, toQt(preset.title), list_);
   item->setData(Qt::UserRole, index);
 
-  Exposure exposure(scene_);
-  exposure.scan = scene_.state();
-  exposure.quantity.reset();
-  exposure.appearance.mode = gl::RenderMode::Composite;
-  exposure.appearance.showLabels = false;
-  preset.applyTo(exposure.appearance, exposure.scan.grid, scene_.snapshot().values);
+  SceneSnapshot snapshot(scene_);
+  snapshot.scan = scene_.state();
+  snapshot.quantity.reset();
+  snapshot.appearance.mode = gl::RenderMode::Composite;
+  snapshot.appearance.showLabels = false;
+  preset.applyTo(snapshot.appearance, snapshot.scan.grid, scene_.snapshot().values);
   const glm::ivec2 size(static_cast<int>(kThumbnailSide * devicePixelRatioF()));
   const auto picture = std::make_shared<gl::Picture>();
   const auto progress = drawing_;
-  darkroom_.post(
+  renderQueue_.post(
       progress,
-      [=](gl::Photographer& photographer) {
+      [=](gl::OffscreenRenderer& renderer) {
         *picture =
-            photographer.ofVolume(exposure.shot(), {size, kThumbnailPasses, false}, *progress);
+            renderer.renderVolume(snapshot.input(), {size, kThumbnailPasses, false}, *progress);
       },
       this,
       [=, this](const QString& failure) {
@@ -124,11 +126,11 @@ void PresetGallery::addThumbnail(int index) {
       });
 }
 
-void PresetGallery::changeShelf(const std::function<void()>& change) {
+void PresetGallery::changeLibrary(const std::function<void()>& change) {
   try {
     change();
     fill();
-    Q_EMIT shelfChanged();
+    Q_EMIT libraryChanged();
   } catch (const Error& error) {
     message_->setText(toQt(error.what()));
   }

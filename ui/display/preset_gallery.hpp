@@ -9,8 +9,8 @@ class QListWidget;
 
 namespace vxs::ui {
 
-class Darkroom;
-class PresetShelf;
+class RenderQueue;
+class PresetLibrary;
 
 /// A dialog with a thumbnail of the open scan under each suitable preset. It also saves and deletes
 /// the user's presets. It deletes itself when it is closed.
@@ -18,23 +18,23 @@ class PresetGallery : public QDialog {
   Q_OBJECT
 
  public:
-  PresetGallery(Scene& scene, PresetShelf& shelf, Darkroom& darkroom, QWidget* parent);
+  PresetGallery(Scene& scene, PresetLibrary& library, RenderQueue& renderQueue, QWidget* parent);
   ~PresetGallery() override;
 
  Q_SIGNALS:
-  /// The user has selected the preset at `index` in the `PresetShelf`.
+  /// The user has selected the preset at `index` in the `PresetLibrary`.
   void chosen(int index);
-  void shelfChanged();
+  void libraryChanged();
 
  private:
   void fill();
   void addThumbnail(int index);
-  void changeShelf(const std::function<void()>& change);
+  void changeLibrary(const std::function<void()>& change);
   int currentIndex() const;
 
   Scene& scene_;
-  PresetShelf& shelf_;
-  Darkroom& darkroom_;
+  PresetLibrary& library_;
+  RenderQueue& renderQueue_;
   QListWidget* list_;
   QLabel* message_;
   std::shared_ptr<Progress> drawing_;

@@ -12,13 +12,13 @@
 
 namespace vxs::ui {
 
-PresetShelf::PresetShelf()
+PresetLibrary::PresetLibrary()
     : folder_(toPath(QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation)) /
               "presets") {
   read();
 }
 
-void PresetShelf::save(const gl::Preset& preset) {
+void PresetLibrary::save(const gl::Preset& preset) {
   const auto own = std::span(presets_).subspan(gl::builtInPresets().size());
   Path file;
   if (const auto same = std::ranges::find(own, preset.title, &gl::Preset::title);
@@ -43,7 +43,7 @@ void PresetShelf::save(const gl::Preset& preset) {
   read();
 }
 
-void PresetShelf::remove(std::size_t index) {
+void PresetLibrary::remove(std::size_t index) {
   const Path& file = files_.at(index - gl::builtInPresets().size());
   requireUnprotected(file);
   std::error_code error;
@@ -52,17 +52,17 @@ void PresetShelf::remove(std::size_t index) {
   read();
 }
 
-void PresetShelf::read() {
+void PresetLibrary::read() {
   presets_ = gl::builtInPresets();
   files_.clear();
-  faults_.clear();
+  errors_.clear();
   for (const QString& name : QDir(folder_).entryList({"*.json"}, QDir::Files, QDir::Name)) {
     const Path file = folder_ / toPath(name);
     try {
       presets_.push_back(gl::findPreset(file));
       files_.push_back(file);
     } catch (const Error& error) {
-      faults_.emplace_back(error.what());
+      errors_.emplace_back(error.what());
     }
   }
 }

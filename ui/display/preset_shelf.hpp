@@ -7,14 +7,14 @@
 namespace vxs::ui {
 
 /// The built-in presets, followed by the user's presets from JSON files in the settings folder.
-class PresetShelf {
+class PresetLibrary {
  public:
-  PresetShelf();
+  PresetLibrary();
 
   const std::vector<gl::Preset>& presets() const { return presets_; }
-  static bool isOwn(std::size_t index) { return index >= gl::builtInPresets().size(); }
+  static bool isUserPreset(std::size_t index) { return index >= gl::builtInPresets().size(); }
   /// An error message for each preset file that could not be read.
-  const std::vector<std::string>& faults() const { return faults_; }
+  const std::vector<std::string>& errors() const { return errors_; }
 
   // `save` and `remove` throw an `Error` on failure.
 
@@ -28,7 +28,7 @@ class PresetShelf {
   std::filesystem::path folder_;
   std::vector<gl::Preset> presets_;
   std::vector<std::filesystem::path> files_;  ///< The file of each user preset.
-  std::vector<std::string> faults_;
+  std::vector<std::string> errors_;
 };
 
 }  // namespace vxs::ui

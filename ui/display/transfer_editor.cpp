@@ -30,9 +30,9 @@ TransferEditor::TransferEditor() {
   setFixedHeight(7 * fontMetrics().height());
 }
 
-void TransferEditor::present(const gl::TransferFunction& function, const Overview& values) {
+void TransferEditor::present(const gl::TransferFunction& function, const IntensitySummary& values) {
   if (function == function_ && values.histogram == values_.histogram) return;
-  if (function.points.size() != function_.points.size()) chosen_ = kNone;
+  if (function.points.size() != function_.points.size()) selected_ = kNone;
   function_ = function;
   values_ = values;
   if (!dragged_) fitAxis();
@@ -69,9 +69,9 @@ void TransferEditor::paintEvent(QPaintEvent* /*event*/) {
 }
 
 void TransferEditor::mousePressEvent(QMouseEvent* event) {
-  chosen_ = pointNear(event->position());
+  selected_ = pointNear(event->position());
   if (event->button() == Qt::LeftButton) dragged_ = event->position();
-  if (event->button() == Qt::RightButton) removeChosen();
+  if (event->button() == Qt::RightButton) removeSelected();
   update();
 }
 
@@ -79,7 +79,7 @@ void TransferEditor::mouseMoveEvent(QMouseEvent* event) {
   if (!dragged_ || function_.points.empty()) return;
   const double shift = valueAt(event->position().x()) - valueAt(dragged_->x());
   dragged_ = event->position();
-  if (chosen_ != kNone) return moveChosen(event->position());
+  if (selected_ != kNone) return moveSelected(event->position());
   for (auto& point : function_.points) point.value += shift;
   update();
   Q_EMIT edited(function_);
@@ -93,15 +93,15 @@ void TransferEditor::mouseReleaseEvent(QMouseEvent* /*event*/) {
 
 void TransferEditor::mouseDoubleClickEvent(QMouseEvent* event) {
   if (event->button() != Qt::LeftButton || function_.points.empty()) return mousePressEvent(event);
-  chosen_ = pointNear(event->position());
-  if (chosen_ != kNone) return askForColour();
+  selected_ = pointNear(event->position());
+  if (selected_ != kNone) return askForColour();
   auto added = function_.at(valueAt(event->position().x()));
   added.opacity = opacityAt(event->position().y());
   auto& points = function_.points;
   const auto next =
       std::ranges::lower_bound(points, added.value, {}, &gl::TransferFunction::Point::value);
   if (next != points.end() && next->value == added.value) return;
-  chosen_ = static_cast<int>(next - points.begin());
+  selected_ = static_cast<int>(next - points.begin());
   points.insert(next, added);
   update();
   Q_EMIT edited(function_);
@@ -112,9 +112,9 @@ void TransferEditor::keyPressEvent(QKeyEvent* event) {
                                           {Qt::Key_Right, {1, 0}},
                                           {Qt::Key_Up, {0, -1}},
                                           {Qt::Key_Down, {0, 1}}};
-  if (chosen_ != kNone && event->key() == Qt::Key_Delete) return removeChosen();
-  if (chosen_ == kNone || !nudges.contains(event->key())) return QWidget::keyPressEvent(event);
-  moveChosen(placeOf(function_.points.at(chosen_)) + nudges[event->key()]);
+  if (selected_ != kNone && event->key() == Qt::Key_Delete) return removeSelected();
+  if (selected_ == kNone || !nudges.contains(event->key())) return QWidget::keyPressEvent(event);
+  moveSelected(placeOf(function_.points.at(selected_)) + nudges[event->key()]);
 }
 
 int TransferEditor::pointNear(const QPointF& place) const {
@@ -136,10 +136,10 @@ void TransferEditor::fitAxis() {
   axis_.high += axis_.width() / 20;  // leaves room to drag the last point further right
 }
 
-void TransferEditor::moveChosen(const QPointF& place) {
+void TransferEditor::moveSelected(const QPointF& place) {
   auto& points = function_.points;
   double value = std::clamp(valueAt(place.x()), axis_.low, axis_.high);
-  const auto index = static_cast<std::size_t>(chosen_);
+  const auto index = static_cast<std::size_t>(selected_);
   // A point stops short of its neighbours. With no room between them, it only moves vertically.
   const double gap = axis_.width() / 2000;
   if (index + 1 < points.size())
@@ -152,17 +152,17 @@ void TransferEditor::moveChosen(const QPointF& place) {
   Q_EMIT edited(function_);
 }
 
-void TransferEditor::removeChosen() {
-  if (chosen_ == kNone || function_.points.size() <= 2) return;
-  function_.points.erase(function_.points.begin() + std::exchange(chosen_, kNone));
+void TransferEditor::removeSelected() {
+  if (selected_ == kNone || function_.points.size() <= 2) return;
+  function_.points.erase(function_.points.begin() + std::exchange(selected_, kNone));
   update();
   Q_EMIT edited(function_);
 }
 
 void TransferEditor::askForColour() {
-  auto* chooser = new QColorDialog(colourOf(function_.points.at(chosen_).colour), this);
+  auto* chooser = new QColorDialog(colourOf(function_.points.at(selected_).colour), this);
   chooser->setAttribute(Qt::WA_DeleteOnClose);
-  const auto tint = [this, index = static_cast<std::size_t>(chosen_)](const glm::dvec3& colour) {
+  const auto tint = [this, index = static_cast<std::size_t>(selected_)](const glm::dvec3& colour) {
     if (index >= function_.points.size()) return;
     function_.points[index].colour = colour;
     update();
@@ -172,7 +172,7 @@ void TransferEditor::askForColour() {
     tint({colour.redF(), colour.greenF(), colour.blueF()});
   });
   connect(chooser, &QDialog::rejected, this,
-          [=, before = function_.points.at(chosen_).colour] { tint(before); });
+          [=, before = function_.points.at(selected_).colour] { tint(before); });
   chooser->open();
 }
 
@@ -212,7 +212,7 @@ void TransferEditor::paintFunction(QPainter& painter) const {
   painter.setPen(palette().text().color());
   painter.drawPolyline(curve);
   for (int index = 0; index < std::ssize(function_.points); ++index) {
-    painter.setPen(index == chosen_ ? QPen(palette().highlight(), 2.5) : QPen(Qt::black, 1));
+    painter.setPen(index == selected_ ? QPen(palette().highlight(), 2.5) : QPen(Qt::black, 1));
     painter.setBrush(colourOf(function_.points[index].colour));
     painter.drawEllipse(placeOf(function_.points[index]), kPointRadius, kPointRadius);
   }
@@ -225,8 +225,8 @@ void TransferEditor::paintCaptions(QPainter& painter) const {
   painter.setPen(palette().placeholderText().color());
   painter.drawText(rect(), Qt::AlignLeft | Qt::AlignBottom, number(axis_.low));
   painter.drawText(rect(), Qt::AlignRight | Qt::AlignBottom, number(axis_.high));
-  if (chosen_ == kNone) return;
-  const auto& point = function_.points.at(chosen_);
+  if (selected_ == kNone) return;
+  const auto& point = function_.points.at(selected_);
   painter.setPen(palette().text().color());
   painter.drawText(rect(), Qt::AlignHCenter | Qt::AlignBottom,
                    tr("%1 %2, %3% opaque")

@@ -16,7 +16,7 @@ class TransferEditor : public QWidget {
  public:
   TransferEditor();
 
-  void present(const gl::TransferFunction& function, const Overview& values);
+  void present(const gl::TransferFunction& function, const IntensitySummary& values);
   QPointF placeOf(const gl::TransferFunction::Point& point) const;
 
  Q_SIGNALS:
@@ -38,17 +38,17 @@ class TransferEditor : public QWidget {
   double opacityAt(double y) const;
   int pointNear(const QPointF& place) const;
   void fitAxis();
-  void moveChosen(const QPointF& place);
-  void removeChosen();
+  void moveSelected(const QPointF& place);
+  void removeSelected();
   void askForColour();
   void paintHistogram(QPainter& painter) const;
   void paintFunction(QPainter& painter) const;
   void paintCaptions(QPainter& painter) const;
 
   gl::TransferFunction function_;
-  Overview values_;
+  IntensitySummary values_;
   ValueRange axis_{0, 1};
-  int chosen_ = kNone;
+  int selected_ = kNone;
   std::optional<QPointF> dragged_;  ///< Where the mouse was last, while its button is down.
 };
 

@@ -15,9 +15,9 @@ namespace {
 
 using gl::Appearance;
 
-class VolumeForm : public LookForm {
+class VolumeForm : public AppearanceForm {
  public:
-  VolumeForm(Scene& shared, Darkroom& darkroom) : LookForm(shared, tr("3D")) {
+  VolumeForm(Scene& shared, RenderQueue& renderQueue) : AppearanceForm(shared, tr("3D")) {
     // The entries follow the order of `RenderMode`.
     addChoice(tr("Mode"), "mode",
               {tr("Shaded"), tr("Maximum intensity"), tr("Minimum intensity"), tr("Average"),
@@ -28,26 +28,26 @@ class VolumeForm : public LookForm {
                          {[this] { return chosenPreset(); }, [this](int index) { apply(index); }});
     QWidget* presetRow = addRow(
         tr("Preset"),
-        {presets_, makeButton(tr("Gallery\u2026"), "gallery", [this, &darkroom] {
+        {presets_, makeButton(tr("Gallery\u2026"), "gallery", [this, &renderQueue] {
            // Reuse an open gallery, as a second one would miss changes to the presets.
            if (auto* open = findChild<PresetGallery*>(); open != nullptr && open->isVisible()) {
              open->raise();
              return open->activateWindow();
            }
-           auto* gallery = new PresetGallery(scene(), shelf_, darkroom, this);
+           auto* gallery = new PresetGallery(scene(), library_, renderQueue, this);
            connect(gallery, &PresetGallery::chosen, this, [this](int index) { apply(index); });
-           connect(gallery, &PresetGallery::shelfChanged, this, [this] { listPresets(); });
+           connect(gallery, &PresetGallery::libraryChanged, this, [this] { listPresets(); });
            gallery->show();
          })});
     connect(&shared, &Scene::valuesChanged, this, [this] { listPresets(); });
 
     auto* editor = new TransferEditor;
-    watch([=, this] { editor->present(look().transfer, values()); });
+    watch([=, this] { editor->present(appearance().transfer, values()); });
     connect(editor, &TransferEditor::edited, this,
             member<gl::TransferFunction>(&Appearance::transfer).set);
     QWidget* editorRow = addRow({}, {editor});
     const auto [width, level] =
-        addWindow("transfer-", {[this] { return look().transfer.range(); },
+        addWindow("transfer-", {[this] { return appearance().transfer.range(); },
                                 [this](const ValueRange& range) {
                                   scene().changeAppearance([&](Appearance& changed) {
                                     changed.transfer = changed.transfer.stretchedTo(range);
@@ -59,12 +59,12 @@ class VolumeForm : public LookForm {
     const auto [projectionWidth, projectionLevel] =
         addWindow("projection-", member<ValueRange>(&Appearance::projectionWindow));
 
-    showOnlyIf({presetRow}, [this] { return !gl::isProjection(look().mode); });
+    showOnlyIf({presetRow}, [this] { return !gl::isProjection(appearance().mode); });
     showOnlyIf({editorRow, width, level},
-               [this] { return look().mode == gl::RenderMode::Composite; });
-    showOnlyIf({iso}, [this] { return look().mode == gl::RenderMode::Iso; });
+               [this] { return appearance().mode == gl::RenderMode::Composite; });
+    showOnlyIf({iso}, [this] { return appearance().mode == gl::RenderMode::Iso; });
     showOnlyIf({projectionWidth, projectionLevel},
-               [this] { return gl::isProjection(look().mode); });
+               [this] { return gl::isProjection(appearance().mode); });
   }
 
  private:
@@ -80,7 +80,7 @@ class VolumeForm : public LookForm {
   void listPresets() {
     presets_->clear();
     fitted_.clear();
-    for (const gl::Preset& preset : shelf_.presets()) {
+    for (const gl::Preset& preset : library_.presets()) {
       presets_->addItem(toQt(preset.title));
       Appearance trial;
       preset.applyTo(trial, scene().state().grid, values());
@@ -90,25 +90,25 @@ class VolumeForm : public LookForm {
   }
 
   int chosenPreset() const {
-    const auto found = std::ranges::find(fitted_, look().transfer);
+    const auto found = std::ranges::find(fitted_, appearance().transfer);
     return found == fitted_.end() ? -1 : static_cast<int>(found - fitted_.begin());
   }
 
   void apply(int index) {
     scene().changeAppearance([&](Appearance& changed) {
-      shelf_.presets().at(index).applyTo(changed, scene().state().grid, values());
+      library_.presets().at(index).applyTo(changed, scene().state().grid, values());
     });
   }
 
-  PresetShelf shelf_;
+  PresetLibrary library_;
   QComboBox* presets_;
   std::vector<gl::TransferFunction> fitted_;  ///< Each preset's function, fitted to the scan.
 };
 
 }  // namespace
 
-QWidget* makeVolumeForm(Scene& scene, Darkroom& darkroom) {
-  return new VolumeForm(scene, darkroom);
+QWidget* makeVolumeForm(Scene& scene, RenderQueue& renderQueue) {
+  return new VolumeForm(scene, renderQueue);
 }
 
 }  // namespace vxs::ui

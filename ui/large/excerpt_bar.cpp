@@ -12,14 +12,14 @@
 
 namespace vxs::ui {
 
-ExcerptBar::ExcerptBar(Workbench& bench)
-    : bench_(bench),
+RoiBar::RoiBar(AppContext& app)
+    : app_(app),
 
       text_(named("excerpt", plainLabel())),
       choose_(makeButton("choose-region", tr("Choose a region"), [this] { chooseRegion(); })),
-      open_(makeButton("open-region", tr("Open this region"), [this] { bench_.draft.keep(); })),
+      open_(makeButton("open-region", tr("Open this region"), [this] { app_.draft.keep(); })),
       back_(makeButton("leave-region", tr("Leave the region"),
-                       [this] { bench_.session.showRegion(std::nullopt); })),
+                       [this] { app_.session.showRegion(std::nullopt); })),
       apply_(makeButton("apply-to-whole", {}, [this] { showDialog(); })) {
   setObjectName("excerpt-bar");
   QPalette colours = palette();
@@ -37,40 +37,39 @@ ExcerptBar::ExcerptBar(Workbench& bench)
   column->addLayout(buttons);
   hide();
 
-  connect(&bench.session, &Session::changed, this, &ExcerptBar::display);
-  connect(&bench.draft, &StepDraft::regionChosen, this, [this](const Step& crop) {
-    if (const std::optional<Box> box = boxOf(crop)) bench_.session.showRegion(box);
+  connect(&app.session, &Session::changed, this, &RoiBar::display);
+  connect(&app.draft, &StepDraft::regionChosen, this, [this](const Step& crop) {
+    if (const std::optional<Box> box = boxOf(crop)) app_.session.showRegion(box);
   });
-  connect(&bench.draft, &StepDraft::changed, this, &ExcerptBar::display);
+  connect(&app.draft, &StepDraft::changed, this, &RoiBar::display);
 }
 
-void ExcerptBar::chooseRegion() {
-  const Scan& scan = *bench_.session.snapshot().scan;
+void RoiBar::chooseRegion() {
+  const Scan& scan = *app_.session.snapshot().scan;
   const Grid whole = scan.wholeGrid();
-  const Box box =
-      bench_.session.room().regionAbout(toInt3(whole.voxelAt(bench_.scene.cursor())),
-                                        scan.excerpt ? scan.excerpt->box : wholeBox(whole.size));
+  const Box box = app_.session.memoryPolicy().proposeRegion(
+      toInt3(whole.voxelAt(app_.scene.cursor())), scan.roi ? scan.roi->box : wholeBox(whole.size));
 
   Step crop(operationNamed("crop"));
   crop.set("from", toVector(box.origin));
   crop.set("to", toVector(box.end()) - 1.0);
-  bench_.tools.choose(ToolKind::Navigate);
-  bench_.draft.chooseRegion(crop);
+  app_.tools.choose(ToolKind::Navigate);
+  app_.draft.chooseRegion(crop);
 }
 
-void ExcerptBar::showDialog() {
-  if (bench_.draft.isRegion()) bench_.draft.discard();
+void RoiBar::showDialog() {
+  if (app_.draft.isRegion()) app_.draft.discard();
   if (dialog_ == nullptr) {
-    dialog_ = new WholeScanDialog(bench_, window());
-    connect(dialog_, &WholeScanDialog::progressed, this, &ExcerptBar::display);
+    dialog_ = new WholeScanDialog(app_, window());
+    connect(dialog_, &WholeScanDialog::progressed, this, &RoiBar::display);
   }
   dialog_->show();
   dialog_->raise();
   dialog_->activateWindow();
 }
 
-std::optional<Box> ExcerptBar::boxOf(const Step& crop) const {
-  const glm::dvec3 last = toVector(bench_.session.snapshot().scan->wholeGrid().size) - 1.0;
+std::optional<Box> RoiBar::boxOf(const Step& crop) const {
+  const glm::dvec3 last = toVector(app_.session.snapshot().scan->wholeGrid().size) - 1.0;
   const glm::dvec3 from =
       glm::max(glm::round(crop.find<glm::dvec3>("from").value_or(glm::dvec3(0))), 0.0);
   const glm::dvec3 to = glm::min(glm::round(crop.find<glm::dvec3>("to").value_or(last)), last);
@@ -78,18 +77,18 @@ std::optional<Box> ExcerptBar::boxOf(const Step& crop) const {
   return Box{toInt3(from), toInt3(to - from + 1.0)};
 }
 
-QString ExcerptBar::describe() const {
-  const Scan& scan = *bench_.session.snapshot().scan;
-  if (bench_.draft.isRegion()) {
-    const std::optional<Box> box = boxOf(bench_.draft.step());
+QString RoiBar::describe() const {
+  const Scan& scan = *app_.session.snapshot().scan;
+  if (app_.draft.isRegion()) {
+    const std::optional<Box> box = boxOf(app_.draft.step());
     if (!box) return tr("Give the corners of a box within the scan.");
-    const Excerpt region = bench_.session.room().regionOf(scan.wholeGrid(), *box);
+    const RegionOfInterest region = app_.session.memoryPolicy().regionOf(scan.wholeGrid(), *box);
     return (region.isCoarse() ? tr("Drag the box. Its %1 voxels are too many for full resolution.")
                               : tr("Drag the box. Its %1 voxels will open at full resolution."))
         .arg(toQt(formatSize(box->size)));
   }
-  if (!scan.excerpt) return tr("The steps are being applied to the whole scan.");
-  const Excerpt& part = *scan.excerpt;
+  if (!scan.roi) return tr("The steps are being applied to the whole scan.");
+  const RegionOfInterest& part = *scan.roi;
   const QString whole = toQt(formatSize(part.wholeSize));
   if (!part.isCoarse()) {
     return tr("REGION at full resolution: %1 of the scan's %2 voxels. Statistics and exports cover "
@@ -102,17 +101,17 @@ QString ExcerptBar::describe() const {
            whole);
 }
 
-void ExcerptBar::display() {
-  const Scan* scan = bench_.session.snapshot().scan.get();
-  const bool choosing = bench_.draft.isRegion();
+void RoiBar::display() {
+  const Scan* scan = app_.session.snapshot().scan.get();
+  const bool choosing = app_.draft.isRegion();
   const std::optional<int> percent = dialog_ != nullptr ? dialog_->percentDone() : std::nullopt;
-  setVisible(scan != nullptr && (scan->excerpt || choosing || percent));
+  setVisible(scan != nullptr && (scan->roi || choosing || percent));
   if (isHidden()) return;
   text_->setText(describe());
-  choose_->setVisible(!choosing && scan->excerpt && scan->excerpt->isCoarse());
+  choose_->setVisible(!choosing && scan->roi && scan->roi->isCoarse());
   open_->setVisible(choosing);
-  open_->setEnabled(choosing && boxOf(bench_.draft.step()));
-  back_->setVisible(!choosing && scan->excerpt && !scan->excerpt->isOverview());
+  open_->setEnabled(choosing && boxOf(app_.draft.step()));
+  back_->setVisible(!choosing && scan->roi && !scan->roi->isOverview());
   apply_->setVisible(!choosing);
   apply_->setText(percent ? tr("Whole scan: %1%\u2026").arg(*percent)
                           : tr("Apply to the whole scan\u2026"));

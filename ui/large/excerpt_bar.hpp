@@ -15,15 +15,15 @@ class Step;
 namespace vxs::ui {
 
 class WholeScanDialog;
-struct Workbench;
+struct AppContext;
 
 /// The bar above the views that appears while they show an overview or a region of interest, while
 /// a region is being chosen, or while the whole scan is being processed.
-class ExcerptBar : public QWidget {
+class RoiBar : public QWidget {
   Q_OBJECT
 
  public:
-  explicit ExcerptBar(Workbench& bench);
+  explicit RoiBar(AppContext& app);
 
   /// Shows a box around the crosshair, which the user drags and then opens as a region of interest.
   void chooseRegion();
@@ -35,7 +35,7 @@ class ExcerptBar : public QWidget {
   QString describe() const;
   void display();
 
-  Workbench& bench_;
+  AppContext& app_;
   WholeScanDialog* dialog_ = nullptr;  ///< Made on first use; it owns the running command.
   QLabel* text_;
   QPushButton* choose_;

@@ -10,7 +10,8 @@ QWidget* makeMemoryLabel(Session& session) {
   QLabel* label = plainLabel();
   label->setObjectName("memory-plan");
   label->setWordWrap(true);
-  const auto show = [label, &budget = session.room().budget()](const Memory& need) {
+  const auto show = [label,
+                     &budget = session.memoryPolicy().budget()](const MemoryRequirement& need) {
     const bool fits = budget.holds(need);
     label->setForegroundRole(fits ? QPalette::PlaceholderText : QPalette::WindowText);
     label->setText(
@@ -23,9 +24,10 @@ QWidget* makeMemoryLabel(Session& session) {
                            "memory also keeps earlier "
                            "results, so that edits are quick.")));
   QObject::connect(&session, &Session::changed, label, [=, &session] {
-    session.inquire(label, [show](Workshop& workshop, Progress& /*progress*/) {
-      const Document& document = workshop.document();
-      return std::bind_front(show, workshop.room().needOf(document.shownSteps(), *document.scan()));
+    session.postQuery(label, [show](DocumentHost& host, Progress& /*progress*/) {
+      const Document& document = host.document();
+      return std::bind_front(
+          show, host.memoryPolicy().memoryRequirement(document.shownSteps(), *document.scan()));
     });
   });
   return label;

@@ -18,9 +18,9 @@
 
 namespace vxs::ui {
 
-WholeScanDialog::WholeScanDialog(Workbench& bench, QWidget* parent)
+WholeScanDialog::WholeScanDialog(AppContext& app, QWidget* parent)
     : QDialog(parent),
-      bench_(bench),
+      app_(app),
       folder_(named("whole-folder", new QLineEdit)),
       outputs_(new OutputChoices("whole-")),
       anonymize_(named("whole-anonymize", new QCheckBox(tr("Anonymize the outputs")))),
@@ -59,7 +59,7 @@ WholeScanDialog::WholeScanDialog(Workbench& bench, QWidget* parent)
   rows->addRow(buttons);
   resize(900, 460);
 
-  connect(&command_, &BackgroundCommand::said, this, [this](const QString& line) {
+  connect(&command_, &BackgroundCommand::lineReceived, this, [this](const QString& line) {
     if (const QLatin1String notice("notice: "); line.startsWith(notice)) {
       notices_ << line.sliced(notice.size());
       report_->appendPlainText(notices_.back());
@@ -69,8 +69,8 @@ WholeScanDialog::WholeScanDialog(Workbench& bench, QWidget* parent)
     bar_->setValue(static_cast<int>(100 * fraction));
     Q_EMIT progressed();
   });
-  connect(&command_, &BackgroundCommand::ended, this, &WholeScanDialog::showEnding);
-  enableWhatCanBeUsed();
+  connect(&command_, &BackgroundCommand::ended, this, &WholeScanDialog::showOutcome);
+  updateEnabledState();
 }
 
 std::optional<int> WholeScanDialog::percentDone() const {
@@ -80,9 +80,9 @@ std::optional<int> WholeScanDialog::percentDone() const {
 void WholeScanDialog::showEvent(QShowEvent* event) {
   QDialog::showEvent(event);
   if (event->spontaneous() || command_.isRunning()) return;
-  if (bench_.session.isAnonymizing()) anonymize_->setChecked(true);
+  if (app_.session.isAnonymizing()) anonymize_->setChecked(true);
   // Labels imported from the results folder are probably just for viewing, so they start unticked.
-  const ImportedLabels& imported = bench_.session.snapshot().scan->labels;
+  const ImportedLabels& imported = app_.session.snapshot().scan->labels;
   std::error_code ignored;
   const bool areResults =
       !folder_->text().isEmpty() &&
@@ -90,7 +90,7 @@ void WholeScanDialog::showEvent(QShowEvent* event) {
   fromLabels_->setVisible(imported.voxels != nullptr);
   fromLabels_->setChecked(!areResults);
   if (!outputs_->arguments().isEmpty()) return;
-  const bool hasLabels = bench_.session.snapshot().shown.labels != nullptr;
+  const bool hasLabels = app_.session.snapshot().shown.labels != nullptr;
   outputs_->tick(hasLabels ? "labels" : "output", ".ome.zarr");
   if (hasLabels) outputs_->tick("table", ".csv");
 }
@@ -102,10 +102,10 @@ std::optional<QStringList> WholeScanDialog::arguments() {
     const QStringList outputs = outputs_->arguments(folder.path() + '/');
     if (outputs.isEmpty()) throw Error("Tick what is to be written.");
     if (!folder.mkpath(".")) throw FileError(toPath(folder.path()), "the folder cannot be made");
-    const Snapshot& document = bench_.session.snapshot();
+    const Snapshot& document = app_.session.snapshot();
     QStringList words = QStringList{"process"} + inputArguments(document, fromLabels_->isChecked());
     words << "--recipe" << writeShownSteps(document, forRecipe_) << outputs
-          << engineArguments(bench_.session);
+          << engineArguments(app_.session);
     if (anonymize_->isChecked()) words << "--anonymize";
     return words;
   } catch (const Error& error) {
@@ -119,7 +119,7 @@ void WholeScanDialog::plan() {
   if (!words) return;
   report_->clear();
   command_.start(*words + QStringList{"--plan"});
-  enableWhatCanBeUsed();
+  updateEnabledState();
 }
 
 void WholeScanDialog::confirmAndRun() {
@@ -137,20 +137,20 @@ void WholeScanDialog::confirmAndRun() {
 }
 
 void WholeScanDialog::run(const QStringList& words) {
-  running_ = bench_.session.markExporting();
+  running_ = app_.session.markExporting();
   notices_.clear();
-  Q_EMIT bench_.session.noticed({});  // clears the notices of an earlier run
+  Q_EMIT app_.session.noticed({});  // clears the notices of an earlier run
   bar_->setValue(0);
   report_->setPlainText(
       tr("This dialog can be closed meanwhile. Later changes to the steps do not "
          "affect this run."));
   command_.start(words);
-  enableWhatCanBeUsed();
+  updateEnabledState();
 }
 
-void WholeScanDialog::showEnding(BackgroundCommand::Ending ending) {
-  using enum BackgroundCommand::Ending;
-  Session& session = bench_.session;
+void WholeScanDialog::showOutcome(BackgroundCommand::Outcome ending) {
+  using enum BackgroundCommand::Outcome;
+  Session& session = app_.session;
   const QString done = tr("The whole scan's results are in %1").arg(pathIn(*folder_));
   report_->appendPlainText(ending == Failed      ? command_.lastError()
                            : ending == Cancelled ? tr("Cancelled. No file was changed.")
@@ -160,12 +160,12 @@ void WholeScanDialog::showEnding(BackgroundCommand::Ending ending) {
     if (ending == Done) Q_EMIT session.exported(done, QStringList{done} + notices_);
     if (ending == Failed) Q_EMIT session.failed(command_.lastError());
     // Post an empty job: a window that is waiting to close does so on `Session::finished`.
-    session.post({}, [](Workshop& /*workshop*/, Progress& /*progress*/) {});
+    session.post({}, [](DocumentHost& /*host*/, Progress& /*progress*/) {});
   }
-  enableWhatCanBeUsed();
+  updateEnabledState();
 }
 
-void WholeScanDialog::enableWhatCanBeUsed() {
+void WholeScanDialog::updateEnabledState() {
   for (QWidget* setting : std::as_const(settings_)) setting->setEnabled(!command_.isRunning());
   cancel_->setEnabled(command_.isRunning());
   bar_->setVisible(running_ != nullptr);

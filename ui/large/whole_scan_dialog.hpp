@@ -15,7 +15,7 @@ class QProgressBar;
 namespace vxs::ui {
 
 class OutputChoices;
-struct Workbench;
+struct AppContext;
 
 /// Runs the current steps on the whole scan with `voxelsmith-cli process`, while the window stays
 /// in use. Closing the dialog only hides it.
@@ -23,7 +23,7 @@ class WholeScanDialog : public QDialog {
   Q_OBJECT
 
  public:
-  WholeScanDialog(Workbench& bench, QWidget* parent);
+  WholeScanDialog(AppContext& app, QWidget* parent);
 
   /// The progress of the run, or nothing if the scan is not being processed.
   std::optional<int> percentDone() const;
@@ -41,10 +41,10 @@ class WholeScanDialog : public QDialog {
   void plan();
   void confirmAndRun();
   void run(const QStringList& words);
-  void showEnding(BackgroundCommand::Ending ending);
-  void enableWhatCanBeUsed();
+  void showOutcome(BackgroundCommand::Outcome ending);
+  void updateEnabledState();
 
-  Workbench& bench_;
+  AppContext& app_;
   QLineEdit* folder_;
   OutputChoices* outputs_;
   QCheckBox* anonymize_;

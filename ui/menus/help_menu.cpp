@@ -67,11 +67,11 @@ void showShortcuts(QMainWindow& window) {
 
 }  // namespace
 
-void addHelpMenu(QMainWindow& window, const Workbench& bench) {
+void addHelpMenu(QMainWindow& window, const AppContext& app) {
   QMenu* menu = window.menuBar()->addMenu(QObject::tr("&Help"));
   addCommand(menu, "controls", QObject::tr("&Mouse and keys"), "F1",
              [&window] { showShortcuts(window); });
-  addCommand(menu, "about", QObject::tr("&About"), "", [&window, &session = bench.session] {
+  addCommand(menu, "about", QObject::tr("&About"), "", [&window, &session = app.session] {
     QMessageBox::about(
         &window, QObject::tr("About Voxelsmith"),
         QObject::tr("Voxelsmith %1\nFor research, not for diagnosis.\n\n%2\n%3")

@@ -19,42 +19,42 @@ namespace {
 
 QString tr(const char* text) { return QObject::tr(text); }
 
-void explainKeys(QAction* action) {
+void addShortcutToTip(QAction* action) {
   const QString keys = action->shortcut().toString(QKeySequence::NativeText);
   const QString text = action->text().remove('&').remove(QChar(u'\u2026'));
   action->setToolTip(keys.isEmpty() ? text : QString("%1 (%2)").arg(text, keys));
 }
 
-void addUndoAndRedo(QMenu* menu, Workbench& bench) {
-  QAction* undo = addCommand(menu, "undo", {}, "Ctrl+Z", [&bench] {
-    const bool modified = bench.draft.isModified();
-    if (bench.tools.abort()) return;
-    bench.draft.discard();
-    if (!modified) bench.session.undo();
+void addUndoAndRedo(QMenu* menu, AppContext& app) {
+  QAction* undo = addCommand(menu, "undo", {}, "Ctrl+Z", [&app] {
+    const bool modified = app.draft.isModified();
+    if (app.tools.abort()) return;
+    app.draft.discard();
+    if (!modified) app.session.undo();
   });
-  QAction* redo = addCommand(menu, "redo", {}, "Ctrl+Shift+Z", [&bench] {
-    bench.tools.abort();
-    bench.draft.discard();
-    bench.session.redo();
+  QAction* redo = addCommand(menu, "redo", {}, "Ctrl+Shift+Z", [&app] {
+    app.tools.abort();
+    app.draft.discard();
+    app.session.redo();
   });
   redo->setShortcuts({redo->shortcut(), QKeySequence("Ctrl+Y")});
-  const auto name = [undo, redo, &bench] {
-    const Snapshot& document = bench.session.snapshot();
-    const bool modified = bench.draft.isModified();
+  const auto name = [undo, redo, &app] {
+    const Snapshot& document = app.session.snapshot();
+    const bool modified = app.draft.isModified();
     const auto named = [](const QString& verb, const std::string& change) {
       return change.empty() ? verb : verb + ": " + toQt(change).replace("&", "&&");
     };
     undo->setText(modified ? tr("&Undo the preview") : named(tr("&Undo"), document.undoName));
     redo->setText(named(tr("&Redo"), document.redoName));
-    undo->setEnabled(modified || document.canUndo || bench.session.isChanging());
+    undo->setEnabled(modified || document.canUndo || app.session.isChanging());
     redo->setEnabled(!modified && document.canRedo);
-    for (QAction* action : {undo, redo}) explainKeys(action);
+    for (QAction* action : {undo, redo}) addShortcutToTip(action);
   };
   name();
   for (const auto signal : {&Session::changed, &Session::finished})
-    QObject::connect(&bench.session, signal, menu, name);
-  QObject::connect(&bench.session, &Session::started, menu, name);
-  QObject::connect(&bench.draft, &StepDraft::changed, menu, name);
+    QObject::connect(&app.session, signal, menu, name);
+  QObject::connect(&app.session, &Session::started, menu, name);
+  QObject::connect(&app.draft, &StepDraft::changed, menu, name);
 }
 
 struct ToolCommand {
@@ -70,23 +70,23 @@ constexpr auto kTools = std::to_array<ToolCommand>({
     {ToolKind::Eraser, "eraser", "Eraser", "E"},
     {ToolKind::Scissors, "scissors", "Scissors", "C"},
     {ToolKind::Grow, "grow", "Grow", "G"},
-    {ToolKind::KeepPiece, "keep-piece", "Keep island", "K"},
-    {ToolKind::RemovePiece, "remove-piece", "Remove island", "X"},
+    {ToolKind::KeepComponent, "keep-piece", "Keep island", "K"},
+    {ToolKind::RemoveComponent, "remove-piece", "Remove island", "X"},
     {ToolKind::Ruler, "ruler", "Ruler", "M"},
     {ToolKind::Angle, "angle", "Angle", "A"},
     {ToolKind::Statistics, "statistics", "Statistics", "S"},
 });
 
 /// Whether the Region tool is active. It has no `ToolKind`: it is Navigate with a `region` draft.
-bool isPlacingRegion(const Workbench& bench) {
-  return bench.tools.options().tool == ToolKind::Navigate && bench.draft.isOpen() &&
-         bench.draft.step().operation().name == "region";
+bool isPlacingRegion(const AppContext& app) {
+  return app.tools.options().tool == ToolKind::Navigate && app.draft.isOpen() &&
+         app.draft.step().operation().name == "region";
 }
 
-void checkWhile(QAction* action, const Workbench& bench, const std::function<bool()>& isChosen) {
+void checkWhile(QAction* action, const AppContext& app, const std::function<bool()>& isChosen) {
   const auto check = [action, isChosen] { action->setChecked(isChosen()); };
-  QObject::connect(&bench.tools, &ToolBox::optionsChanged, action, check);
-  QObject::connect(&bench.draft, &StepDraft::changed, action, check);
+  QObject::connect(&app.tools, &ToolManager::optionsChanged, action, check);
+  QObject::connect(&app.draft, &StepDraft::changed, action, check);
 }
 
 void addLayouts(QMenu* menu, ViewGrid& views, QSettings& stored) {
@@ -97,7 +97,7 @@ void addLayouts(QMenu* menu, ViewGrid& views, QSettings& stored) {
   auto* group = new QActionGroup(menu);
   for (int i = 0; i < titles.size(); ++i) {
     const QString number = QString::number(i + 1);
-    group->addAction(addSwitch(menu, "layout-" + number, titles[i], "Ctrl+" + number, i == 0,
+    group->addAction(addToggle(menu, "layout-" + number, titles[i], "Ctrl+" + number, i == 0,
                                [i, &views, &stored](bool /*on*/) {
                                  views.chooseLayout(static_cast<ViewGrid::Layout>(i));
                                  stored.setValue("layout", i);
@@ -113,12 +113,12 @@ QAction* addCommand(QMenu* menu, const QString& name, const QString& text, const
   QAction* action = menu->addAction(iconNamed(name.toStdString()), text);
   action->setObjectName(name);
   action->setShortcut(QKeySequence(keys));
-  explainKeys(action);
+  addShortcutToTip(action);
   if (act) QObject::connect(action, &QAction::triggered, menu, act);
   return action;
 }
 
-QAction* addSwitch(QMenu* menu, const QString& name, const QString& text, const QString& keys,
+QAction* addToggle(QMenu* menu, const QString& name, const QString& text, const QString& keys,
                    bool on, const std::function<void(bool)>& set) {
   QAction* action = addCommand(menu, name, text, keys, {});
   action->setCheckable(true);
@@ -133,77 +133,76 @@ void showDock(const QMainWindow& window, const QString& name) {
   dock->raise();
 }
 
-void addEditMenu(QMainWindow& window, Workbench& bench, StepSearch& search) {
+void addEditMenu(QMainWindow& window, AppContext& app, StepSearch& search) {
   QMenu* menu = window.menuBar()->addMenu(tr("&Edit"));
-  addUndoAndRedo(menu, bench);
+  addUndoAndRedo(menu, app);
   menu->addSeparator();
   addCommand(menu, "find-step", tr("&Add a step\u2026"), "Ctrl+F", [&window, &search] {
     showDock(window, "steps-dock");
     if (search.isEnabled()) search.start();
   });
-  addCommand(menu, "stop", tr("&Stop the gesture, the work or the tool"), "Esc", [&bench, &search] {
-    if (search.stop() || bench.tools.abort()) return;
-    bench.session.isBusy() ? bench.session.cancel() : bench.tools.choose(ToolKind::Navigate);
+  addCommand(menu, "stop", tr("&Stop the gesture, the work or the tool"), "Esc", [&app, &search] {
+    if (search.stop() || app.tools.abort()) return;
+    app.session.isBusy() ? app.session.cancel() : app.tools.choose(ToolKind::Navigate);
   });
 }
 
-void addToolsMenu(QMainWindow& window, Workbench& bench) {
+void addToolsMenu(QMainWindow& window, AppContext& app) {
   QMenu* menu = window.menuBar()->addMenu(tr("&Tools"));
   menu->setObjectName("tools-menu");
-  ToolBox& tools = bench.tools;
+  ToolManager& tools = app.tools;
   auto* group = new QActionGroup(menu);
   for (const ToolCommand& command : kTools) {
     const ToolKind tool = command.tool;
     if (tool == ToolKind::Ruler) {
       QAction* region = group->addAction(
-          addSwitch(menu, "region", tr("Region"), "R", false, [&window, &tools](bool /*on*/) {
+          addToggle(menu, "region", tr("Region"), "R", false, [&window, &tools](bool /*on*/) {
             showDock(window, "steps-dock");
             tools.addStep(operationNamed("region"));
           }));
-      checkWhile(region, bench, [&bench] { return isPlacingRegion(bench); });
+      checkWhile(region, app, [&app] { return isPlacingRegion(app); });
       menu->addSeparator();
     }
-    QAction* action = group->addAction(addSwitch(
+    QAction* action = group->addAction(addToggle(
         menu, command.name, tr(command.text), command.key, tool == ToolKind::Navigate,
-        [tool, &window, &bench, &tools](bool /*on*/) {
-          if (tool == ToolKind::Navigate && isPlacingRegion(bench)) bench.draft.settle();
+        [tool, &window, &app, &tools](bool /*on*/) {
+          if (tool == ToolKind::Navigate && isPlacingRegion(app)) app.draft.finishEditing();
           tools.choose(tool);
           if (tool == ToolKind::Navigate) return;
           window.findChild<QDockWidget*>(tool >= ToolKind::Ruler ? "measure-dock" : "labels-dock")
               ->raise();
         }));
-    checkWhile(action, bench, [tool, &bench] {
-      return bench.tools.options().tool == tool && !isPlacingRegion(bench);
-    });
+    checkWhile(action, app,
+               [tool, &app] { return app.tools.options().tool == tool && !isPlacingRegion(app); });
   }
   group->setEnabled(false);
-  QObject::connect(&bench.session, &Session::opened, group, [group] { group->setEnabled(true); });
+  QObject::connect(&app.session, &Session::opened, group, [group] { group->setEnabled(true); });
   menu->addSeparator();
   addCommand(menu, "smaller-brush", tr("Smaller brush"), "[", [&tools] { tools.scaleBrush(0.8); });
   addCommand(menu, "larger-brush", tr("Larger brush"), "]", [&tools] { tools.scaleBrush(1.25); });
 }
 
-void addViewMenu(QMainWindow& window, Workbench& bench, ViewGrid& views,
+void addViewMenu(QMainWindow& window, AppContext& app, ViewGrid& views,
                  const std::function<void()>& resetPanels) {
   QMenu* menu = window.menuBar()->addMenu(tr("&View"));
   menu->setObjectName("view-menu");
-  addLayouts(menu, views, bench.preferences.stored());
+  addLayouts(menu, views, app.preferences.stored());
   addCommand(menu, "reset-views", tr("&Reset the views"), "Ctrl+0",
-             [&bench] { bench.scene.resetViews(); });
+             [&app] { app.scene.resetViews(); });
   menu->addSeparator();
-  addSwitch(menu, "compare", tr("&Compare before and after the step"), "Ctrl+K", false,
-            [&bench](bool on) { bench.earlierStates.setComparing(on); })
+  addToggle(menu, "compare", tr("&Compare before and after the step"), "Ctrl+K", false,
+            [&app](bool on) { app.earlierStates.setComparing(on); })
       ->setIconText(tr("Compare"));
-  addSwitch(menu, "overlay", tr("Distances in colour &over the scan"), "", true,
-            [&bench](bool on) { bench.earlierStates.setOverlaying(on); });
-  addSwitch(menu, "hide-patient", tr("&Hide patient details"), "Ctrl+H",
-            bench.preferences.hidesPatient(),
-            [&bench](bool on) { bench.preferences.setHidesPatient(on); });
+  addToggle(menu, "overlay", tr("Distances in colour &over the scan"), "", true,
+            [&app](bool on) { app.earlierStates.setOverlaying(on); });
+  addToggle(menu, "hide-patient", tr("&Hide patient details"), "Ctrl+H",
+            app.preferences.hidesPatient(),
+            [&app](bool on) { app.preferences.setHidesPatient(on); });
   menu->addSeparator();
   for (QDockWidget* dock : window.findChildren<QDockWidget*>()) {
     menu->addAction(dock->toggleViewAction());
     QObject::connect(dock->toggleViewAction(), &QAction::triggered, dock, &QWidget::raise);
-    explainKeys(dock->toggleViewAction());
+    addShortcutToTip(dock->toggleViewAction());
   }
   addCommand(menu, "reset-panels", tr("Reset the &panels"), "", resetPanels);
 }

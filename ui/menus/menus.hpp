@@ -12,21 +12,21 @@ namespace vxs::ui {
 
 class StepSearch;
 class ViewGrid;
-struct Workbench;
+struct AppContext;
 
 /// The window's docks must exist before these functions add its menus.
-void addFileMenu(QMainWindow& window, Workbench& bench);
-void addEditMenu(QMainWindow& window, Workbench& bench, StepSearch& search);
-void addToolsMenu(QMainWindow& window, Workbench& bench);
-void addViewMenu(QMainWindow& window, Workbench& bench, ViewGrid& views,
+void addFileMenu(QMainWindow& window, AppContext& app);
+void addEditMenu(QMainWindow& window, AppContext& app, StepSearch& search);
+void addToolsMenu(QMainWindow& window, AppContext& app);
+void addViewMenu(QMainWindow& window, AppContext& app, ViewGrid& views,
                  const std::function<void()>& resetPanels);
-void addHelpMenu(QMainWindow& window, const Workbench& bench);
+void addHelpMenu(QMainWindow& window, const AppContext& app);
 
 /// Adds an action to the menu, with the icon called `name` if there is one.
 QAction* addCommand(QMenu* menu, const QString& name, const QString& text, const QString& keys,
                     const std::function<void()>& act);
 /// Adds a checkable action, which calls `set` with its new state.
-QAction* addSwitch(QMenu* menu, const QString& name, const QString& text, const QString& keys,
+QAction* addToggle(QMenu* menu, const QString& name, const QString& text, const QString& keys,
                    bool on, const std::function<void(bool)>& set);
 /// Brings the dock with this object name to the front.
 void showDock(const QMainWindow& window, const QString& name);

@@ -7,7 +7,7 @@
 
 namespace vxs::ui {
 
-QString BackgroundCommand::usualProgram() {
+QString BackgroundCommand::defaultProgram() {
   return QCoreApplication::applicationDirPath() + "/voxelsmith-cli";
 }
 
@@ -27,7 +27,7 @@ BackgroundCommand::BackgroundCommand(QString program) : program_(std::move(progr
       [this](QProcess::ProcessError error) {
         if (error != QProcess::FailedToStart) return;
         error_ = tr("%1 cannot be started: %2").arg(program_, process_.errorString());
-        end(Ending::Failed);
+        end(Outcome::Failed);
       },
       Qt::QueuedConnection);  // `start` may emit this error before it returns
 }
@@ -67,7 +67,7 @@ void BackgroundCommand::readLines() {
       error_ += '\n' + line;  // all lines after "error: " belong to the error message
     } else {
       lastLine_ = line;
-      Q_EMIT said(line);
+      Q_EMIT lineReceived(line);
     }
   }
 }
@@ -76,19 +76,19 @@ void BackgroundCommand::finish(int status, QProcess::ExitStatus exit) {
   readLines();
   output_ = QString::fromUtf8(process_.readAllStandardOutput());
   const bool crashed = exit == QProcess::CrashExit;
-  if (!crashed && status == 0) return end(Ending::Done);
-  if (cancelled_) return end(Ending::Cancelled);
+  if (!crashed && status == 0) return end(Outcome::Done);
+  if (cancelled_) return end(Outcome::Cancelled);
   if (crashed) {
     error_ = tr("voxelsmith-cli crashed or was killed, perhaps for lack of memory.");
   } else if (error_.isEmpty()) {
     error_ = tr("voxelsmith-cli ended with status %1. %2").arg(status).arg(lastLine_);
   }
-  end(Ending::Failed);
+  end(Outcome::Failed);
 }
 
-void BackgroundCommand::end(Ending ending) {
+void BackgroundCommand::end(Outcome ending) {
   running_ = false;
-  if (ending != Ending::Failed) error_.clear();
+  if (ending != Outcome::Failed) error_.clear();
   Q_EMIT ended(ending);
 }
 

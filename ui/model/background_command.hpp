@@ -10,13 +10,13 @@ class BackgroundCommand : public QObject {
   Q_OBJECT
 
  public:
-  enum class Ending { Done, Failed, Cancelled };
-  Q_ENUM(Ending)
+  enum class Outcome { Done, Failed, Cancelled };
+  Q_ENUM(Outcome)
 
   /// The path of the `voxelsmith-cli` in this program's own folder.
-  static QString usualProgram();
+  static QString defaultProgram();
 
-  explicit BackgroundCommand(QString program = usualProgram());
+  explicit BackgroundCommand(QString program = defaultProgram());
   /// Cancels the command, and gives it a moment to remove its unfinished files.
   ~BackgroundCommand() override;
 
@@ -35,13 +35,13 @@ class BackgroundCommand : public QObject {
   /// Reports the completed fraction of the command's current stage, from 0 to 1.
   void progressed(double fraction);
   /// Passes on a line of standard error that is neither progress nor an error, such as a notice.
-  void said(const QString& line);
-  void ended(vxs::ui::BackgroundCommand::Ending ending);
+  void lineReceived(const QString& line);
+  void ended(vxs::ui::BackgroundCommand::Outcome ending);
 
  private:
   void readLines();
   void finish(int status, QProcess::ExitStatus exit);
-  void end(Ending ending);
+  void end(Outcome ending);
 
   QString program_;
   QProcess process_;

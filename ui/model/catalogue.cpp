@@ -26,7 +26,7 @@ std::string acquisitionOf(const VolumeHeader& header) {
 }
 
 /// Hashes the files' sizes and modification times. A new owner or link does not change the hash.
-std::string stampOf(const VolumeHeader& header) {
+std::string hashFileMetadata(const VolumeHeader& header) {
   std::string text;
   for (const Path& file : header.files) {
     if (std::error_code ignored; !std::filesystem::is_directory(file, ignored))
@@ -42,38 +42,39 @@ QImage toImage(const Thumbnail& thumbnail) {
   return QImage(thumbnail.greys.data(), size.x, size.y, size.x, QImage::Format_Grayscale8).copy();
 }
 
-std::shared_ptr<VolumeReader> Catalogue::search(Progress& progress, const Publisher& publish) {
+std::shared_ptr<VolumeReader> VolumeCatalogue::search(Progress& progress,
+                                                      const Publisher& publish) {
   const InputOptions& options = request_.options;
-  Findings soFar;
+  PartialResultsCallback soFar;
   if (std::holds_alternative<std::monostate>(options.volume)) {
     soFar = [&](const VolumeReaders& found) {
       volumes_ = found;
-      if (found.size() > 1) illustrate(progress, publish);
+      if (found.size() > 1) makeThumbnails(progress, publish);
     };
   }
   readHeaders(progress, soFar);
   auto chosen = chooseVolume(volumes_, options.volume, request_.path);
-  if (!chosen) illustrate(progress, publish);
+  if (!chosen) makeThumbnails(progress, publish);
   return chosen;
 }
 
-void Catalogue::readHeaders(Progress& progress, const Findings& soFar) {
+void VolumeCatalogue::readHeaders(Progress& progress, const PartialResultsCallback& soFar) {
   InputOptions options = request_.options;
   options.trustRawName = options.spacing.has_value();
   volumes_ = findVolumes(request_.path, options, progress, soFar);
-  stamps_.clear();
-  for (const auto& volume : volumes_) stamps_.push_back(stampOf(volume->header()));
+  fingerprints_.clear();
+  for (const auto& volume : volumes_) fingerprints_.push_back(hashFileMetadata(volume->header()));
   complete_ = true;
 }
 
-void Catalogue::requireUnchanged(std::size_t index) const {
-  if (stampOf(volume(index).header()) == stamps_.at(index)) return;
+void VolumeCatalogue::requireUnchanged(std::size_t index) const {
+  if (hashFileMetadata(volume(index).header()) == fingerprints_.at(index)) return;
   throw FileError(request_.path,
                   "it has changed since it was opened, so no more can be read from it. Save the "
                   "workspace, which keeps what is shown, or open it again.");
 }
 
-void Catalogue::illustrate(Progress& progress, const Publisher& publish) {
+void VolumeCatalogue::makeThumbnails(Progress& progress, const Publisher& publish) {
   constexpr int kMillisecondsBetweenUpdates = 100;
   publish(listing());
   if (complete_) progress.restart();
@@ -81,7 +82,7 @@ void Catalogue::illustrate(Progress& progress, const Publisher& publish) {
   timer.start();
   for (std::size_t i = 0; i < volumes_.size() && !unwatched; ++i) {
     progress.advance(complete_ ? 1.0 / static_cast<double>(volumes_.size()) : 0);
-    Picture& picture = pictures_[identityOf(i)];
+    CachedThumbnail& picture = thumbnails_[identityOf(i)];
     const int slices = volumes_[i]->header().grid.size.z;
     if (picture.slices == slices || (picture.slices > 0 && !complete_)) continue;
     try {
@@ -97,19 +98,19 @@ void Catalogue::illustrate(Progress& progress, const Publisher& publish) {
   publish(listing());
 }
 
-std::shared_ptr<VolumeReader> Catalogue::find(const std::string& identity) const {
+std::shared_ptr<VolumeReader> VolumeCatalogue::find(const std::string& identity) const {
   for (std::size_t i = 0; i < volumes_.size() && complete_; ++i) {
     if (identityOf(i) == identity) return volumes_[i];
   }
   return nullptr;
 }
 
-std::size_t Catalogue::indexOf(const VolumeReader& reader) const {
+std::size_t VolumeCatalogue::indexOf(const VolumeReader& reader) const {
   return std::ranges::find(volumes_, &reader, [](const auto& one) { return one.get(); }) -
          volumes_.begin();
 }
 
-std::vector<std::size_t> Catalogue::timePointsOf(std::size_t index) const {
+std::vector<std::size_t> VolumeCatalogue::timePointsOf(std::size_t index) const {
   const VolumeHeader& own = volume(index).header();
   std::vector<std::size_t> points;
   for (std::size_t i = 0; i < volumes_.size(); ++i) {
@@ -120,20 +121,20 @@ std::vector<std::size_t> Catalogue::timePointsOf(std::size_t index) const {
   return points;
 }
 
-std::string Catalogue::identityOf(std::size_t index) const {
+std::string VolumeCatalogue::identityOf(std::size_t index) const {
   return vxs::identityOf(volumes_, index);
 }
 
-Listing Catalogue::listing() const {
-  Listing listing{{}, complete_};
+VolumeListing VolumeCatalogue::listing() const {
+  VolumeListing listing{{}, complete_};
   for (std::size_t i = 0; i < volumes_.size(); ++i) {
     const VolumeHeader& header = volumes_[i]->header();
-    const auto picture = pictures_.find(identityOf(i));
+    const auto picture = thumbnails_.find(identityOf(i));
     // Missing slices count as damage only after all files have been read.
     const bool isDamaged = header.defect && (complete_ || isUnreadable(header));
     listing.entries.push_back(
         {identityOf(i), toQt(header.info.description), detailsOf(header),
-         picture != pictures_.end() ? picture->second.image : QImage(),
+         picture != thumbnails_.end() ? picture->second.image : QImage(),
          isDamaged ? toQt(FileError(header.defect->file, header.defect->reason).what())
                    : QString()});
   }

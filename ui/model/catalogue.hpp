@@ -21,7 +21,7 @@ struct OpenRequest {
 QImage toImage(const Thumbnail& thumbnail);
 
 /// A copy of the list of an input's volumes, for use on the GUI thread.
-struct Listing {
+struct VolumeListing {
   struct Entry {
     std::string identity;
     QString title;
@@ -35,12 +35,12 @@ struct Listing {
 };
 
 /// The volumes found in one file or folder. Worker thread only, except for `unwatched`.
-class Catalogue {
+class VolumeCatalogue {
  public:
-  using Publisher = std::function<void(const Listing&)>;
+  using Publisher = std::function<void(const VolumeListing&)>;
   static constexpr int kThumbnailSide = 128;
 
-  explicit Catalogue(OpenRequest request) : request_(std::move(request)) {}
+  explicit VolumeCatalogue(OpenRequest request) : request_(std::move(request)) {}
 
   const OpenRequest& request() const { return request_; }
   std::size_t size() const { return volumes_.size(); }
@@ -49,9 +49,9 @@ class Catalogue {
   /// must choose, it returns null, and calls `publish` as soon as a second volume is found.
   std::shared_ptr<VolumeReader> search(Progress& progress, const Publisher& publish);
   /// Finds the volumes without choosing one or making thumbnails.
-  void readHeaders(Progress& progress, const Findings& soFar = {});
+  void readHeaders(Progress& progress, const PartialResultsCallback& soFar = {});
   /// Makes the missing thumbnails, and calls `publish` before, during and after that.
-  void illustrate(Progress& progress, const Publisher& publish);
+  void makeThumbnails(Progress& progress, const Publisher& publish);
   /// Returns the volume with this `Entry::identity`, or null if there is none.
   std::shared_ptr<VolumeReader> find(const std::string& identity) const;
   VolumeReader& volume(std::size_t index) const { return *volumes_.at(index); }
@@ -66,18 +66,18 @@ class Catalogue {
   std::atomic<bool> unwatched{false};
 
  private:
-  struct Picture {
+  struct CachedThumbnail {
     int slices = 0;  ///< The volume's slice count when the thumbnail was made.
     QImage image;
   };
 
-  Listing listing() const;
+  VolumeListing listing() const;
 
   OpenRequest request_;
   VolumeReaders volumes_;
-  std::vector<std::string> stamps_;  ///< A fingerprint of each volume's files.
+  std::vector<std::string> fingerprints_;  ///< A fingerprint of each volume's files.
   bool complete_ = false;
-  std::map<std::string, Picture> pictures_;
+  std::map<std::string, CachedThumbnail> thumbnails_;
 };
 
 }  // namespace vxs::ui

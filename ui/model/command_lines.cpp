@@ -22,7 +22,8 @@ QString absoluteName(const Path& path) {
 QStringList engineArguments(const Session& session) {
   QStringList words;
   if (session.engineSummary().startsWith("CPU")) words << "--engine=cpu";
-  if (const auto limit = session.room().limit()) words << QString("--memory=%1").arg(*limit);
+  if (const auto limit = session.memoryPolicy().limit())
+    words << QString("--memory=%1").arg(*limit);
   return words;
 }
 

@@ -11,15 +11,15 @@ bool changesIntensities(const Step& step) {
 }
 
 /// Finds the latest state that still holds the scan's own quantity, if it is on the current grid.
-std::optional<gl::ShownState> underlyingScan(Workshop& workshop, Progress& progress) {
-  Document& document = workshop.document();
+std::optional<gl::ShownState> underlyingScan(DocumentHost& host, Progress& progress) {
+  Document& document = host.document();
   for (std::size_t count = document.shownSteps().size(); count-- > 0;) {
     if (!changesIntensities(document.shownSteps()[count])) continue;
     State earlier = document.stateBefore(count, progress);
     if (!earlier.derivation.empty()) continue;
     if (earlier.grid != document.state().grid) break;
     earlier.labels = document.state().labels;  // these labels are already in a texture
-    return workshop.backend().presenter->present(earlier);
+    return host.backend().presenter->present(earlier);
   }
   return std::nullopt;
 }
@@ -51,9 +51,9 @@ void EarlierStates::compare() {
   if (comparing_) wanted.emplace(document.scan.get(), partOf(document.shownSteps, 0, count));
   if (std::exchange(compared_, wanted) == wanted) return;
   if (!wanted) return scene_.setComparison(std::nullopt);
-  session_.inquire(this, [this, count](Workshop& workshop, Progress& progress) {
-    const State before = workshop.document().stateBefore(count, progress);
-    return [this, shown = workshop.backend().presenter->present(before)] {
+  session_.postQuery(this, [this, count](DocumentHost& host, Progress& progress) {
+    const State before = host.document().stateBefore(count, progress);
+    return [this, shown = host.backend().presenter->present(before)] {
       if (compared_) scene_.setComparison(shown);
     };
   });
@@ -73,8 +73,8 @@ void EarlierStates::overlay() {
   if (before == wanted && sameGrid) return;
   if (before && (!wanted || !sameGrid)) scene_.setOverlay(std::nullopt);
   if (!wanted) return;
-  session_.inquire(&overlayAsker_, [this](Workshop& workshop, Progress& progress) {
-    return [this, scan = underlyingScan(workshop, progress)] {
+  session_.postQuery(&overlayRequester_, [this](DocumentHost& host, Progress& progress) {
+    return [this, scan = underlyingScan(host, progress)] {
       if (overlaid_) scene_.setOverlay(scan);
     };
   });

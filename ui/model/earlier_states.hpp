@@ -33,7 +33,7 @@ class EarlierStates : public QObject {
   Origin compared_;
   Origin overlaid_;
   Grid overlaidGrid_;
-  QObject overlayAsker_;
+  QObject overlayRequester_;
 };
 
 }  // namespace vxs::ui

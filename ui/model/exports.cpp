@@ -22,13 +22,13 @@ State without(const LabelList& labels, State state, Engine& engine, Progress& pr
 
 }  // namespace
 
-LabelMeshes finishedMeshes(Workshop& workshop, const MeshOptions& options, Progress& progress) {
+LabelMeshes buildExportMeshes(DocumentHost& host, const MeshOptions& options, Progress& progress) {
   LabelMeshes meshes;
-  if (workshop.state().labels) {
-    const State wanted = without(options.leftOut, workshop.state(), workshop.engine(), progress);
-    meshes = meshesOf(workshop.engine(), wanted, progress);
+  if (host.state().labels) {
+    const State wanted = without(options.leftOut, host.state(), host.engine(), progress);
+    meshes = meshesOf(host.engine(), wanted, progress);
   }
-  workshop.engine().finish();  // hands the textures back before the slow CPU work
+  host.engine().finish();  // hands the textures back before the slow CPU work
   for (auto& [label, mesh] : meshes) {
     smooth(mesh, options.smoothing, progress);
     decimate(mesh, options.share, progress);
@@ -37,46 +37,46 @@ LabelMeshes finishedMeshes(Workshop& workshop, const MeshOptions& options, Progr
 }
 
 void exportMesh(Session& session, const Path& path, const MeshOptions& options) {
-  session.write(path, [path, options](Workshop& workshop, OutputFiles& files,
+  session.write(path, [path, options](DocumentHost& host, OutputFiles& files,
                                       Provenance& provenance, Progress& progress) {
     checkMeshName(path);
     ByteSink& file = files.create(path);
-    const LabelMeshes meshes = finishedMeshes(workshop, options, progress);
+    const LabelMeshes meshes = buildExportMeshes(host, options, progress);
     if (meshes.empty())
       throw FileError(path, "no voxel has a visible label, so there is no surface");
-    writeMeshes(meshes, workshop.state().grid, stylesToExport(workshop.state(), provenance), path,
-                file);
+    writeMeshes(meshes, host.state().grid, stylesToExport(host.state(), provenance), path, file);
     return Notices{};
   });
 }
 
 void exportTable(Session& session, const Path& path, Table table) {
-  session.write(path, [path, table](Workshop& workshop, OutputFiles& files, Provenance& provenance,
+  session.write(path, [path, table](DocumentHost& host, OutputFiles& files, Provenance& provenance,
                                     Progress& progress) {
-    if (workshop.snapshot().isSketch()) throw Error(kOnlyASketch);
-    const State named = stateToExport(workshop.state(), provenance);
+    if (host.snapshot().isDownsampled()) throw Error(kApproximateStatistics);
+    const State named = stateToExport(host.state(), provenance);
     ByteSink& file = files.create(path);
     if (table == Table::Measures) {
       writeMeasures(named, file);
     } else if (table == Table::Labels) {
-      writeLabelTable(workshop.engine(), named, file, progress);
+      writeLabelTable(host.engine(), named, file, progress);
     } else {
-      writePieceTable(workshop.engine(), named, table == Table::PiecesByCorners, file, progress);
+      writeComponentTable(host.engine(), named, table == Table::ComponentsByCorners, file,
+                          progress);
     }
     return Notices{};
   });
 }
 
 void saveRecipe(Session& session, const Path& path) {
-  session.write(path, [path](Workshop& workshop, OutputFiles& files, Provenance& /*provenance*/,
+  session.write(path, [path](DocumentHost& host, OutputFiles& files, Provenance& /*provenance*/,
                              Progress& /*progress*/) {
-    files.create(path).writeText(formatRecipe(workshop.document().shownSteps()));
+    files.create(path).writeText(formatRecipe(host.document().shownSteps()));
     return Notices{};
   });
 }
 
 void runRecipe(Session& session, const Path& path) {
-  session.keep([path](Workshop& /*workshop*/, Progress& /*progress*/) { return readRecipe(path); },
+  session.keep([path](DocumentHost& /*host*/, Progress& /*progress*/) { return readRecipe(path); },
                Session::tr("Run a recipe"));
 }
 

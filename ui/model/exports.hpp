@@ -15,10 +15,10 @@ struct MeshOptions {
   friend bool operator==(const MeshOptions&, const MeshOptions&) = default;
 };
 
-enum class Table { Labels, Pieces, PiecesByCorners, Measures };
+enum class Table { Labels, Components, ComponentsByCorners, Measures };
 
 /// Extracts, smooths and decimates the labels' surfaces. Call it on the worker thread.
-LabelMeshes finishedMeshes(Workshop& workshop, const MeshOptions& options, Progress& progress);
+LabelMeshes buildExportMeshes(DocumentHost& host, const MeshOptions& options, Progress& progress);
 
 void exportMesh(Session& session, const Path& path, const MeshOptions& options);
 void exportTable(Session& session, const Path& path, Table table);

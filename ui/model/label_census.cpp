@@ -6,53 +6,57 @@
 namespace vxs::ui {
 namespace {
 
-FiguresList count(LabelCensus::Of subject, Workshop& workshop, Progress& progress) {
-  using Of = LabelCensus::Of;
-  auto figures = std::make_shared<std::vector<Figures>>();
-  const auto add = [&](const Figures& one) { figures->push_back(one); };
-  const Work work{workshop.engine(), progress};
-  if (!workshop.state().labels) return figures;
-  if (subject == Of::Labels) {
-    measureLabels(work, workshop.state(), add);
+StatisticsList count(LabelStatisticsModel::Subject subject, DocumentHost& host,
+                     Progress& progress) {
+  using Subject = LabelStatisticsModel::Subject;
+  auto statistics = std::make_shared<std::vector<LabelStatistics>>();
+  const auto add = [&](const LabelStatistics& one) { statistics->push_back(one); };
+  const ExecutionContext context{host.engine(), progress};
+  if (!host.state().labels) return statistics;
+  if (subject == Subject::Labels) {
+    measureLabels(context, host.state(), add);
   } else {
-    measurePieces(work, workshop.state(),
-                  subject == Of::Pieces ? Connectivity::Faces : Connectivity::Corners, add);
+    measureComponents(context, host.state(),
+                      subject == Subject::Components ? Connectivity::Faces : Connectivity::Corners,
+                      add);
   }
-  return figures;
+  return statistics;
 }
 
 }  // namespace
 
-LabelCensus::LabelCensus(Session& session, Of subject)
-    : session_(session), subject_(subject), figures_(std::make_shared<std::vector<Figures>>()) {
+LabelStatisticsModel::LabelStatisticsModel(Session& session, Subject subject)
+    : session_(session),
+      subject_(subject),
+      statistics_(std::make_shared<std::vector<LabelStatistics>>()) {
   connect(&session, &Session::opened, this,
-          [this] { figures_ = std::make_shared<std::vector<Figures>>(); });
-  connect(&session, &Session::changed, this, &LabelCensus::recount);
+          [this] { statistics_ = std::make_shared<std::vector<LabelStatistics>>(); });
+  connect(&session, &Session::changed, this, &LabelStatisticsModel::recompute);
 }
 
-void LabelCensus::setSubject(Of subject) {
+void LabelStatisticsModel::setSubject(Subject subject) {
   subject_ = subject;
-  recount();
+  recompute();
 }
 
-LabelCensus::Key LabelCensus::keyNow() const {
+LabelStatisticsModel::Key LabelStatisticsModel::keyNow() const {
   const Snapshot& document = session_.snapshot();
-  return {subject_, document.shown.intensitiesEdition.number(),
-          document.shown.labelsEdition.number(), document.scan.get()};
+  return {subject_, document.shown.intensitiesVersion.number(),
+          document.shown.labelsVersion.number(), document.scan.get()};
 }
 
-void LabelCensus::recount() {
-  session_.inquire(this,
-                   [this, subject = isCurrent() ? Of::Nothing : subject_](
-                       Workshop& workshop, Progress& progress) -> Session::Answer {
-                     if (subject == Of::Nothing) return {};
-                     return [this, subject, figures = count(subject, workshop, progress)] {
-                       if (subject != subject_) return;
-                       figures_ = figures;
-                       counted_ = keyNow();
-                       Q_EMIT changed();
-                     };
-                   });
+void LabelStatisticsModel::recompute() {
+  session_.postQuery(this,
+                     [this, subject = isCurrent() ? Subject::Nothing : subject_](
+                         DocumentHost& host, Progress& progress) -> Session::QueryCallback {
+                       if (subject == Subject::Nothing) return {};
+                       return [this, subject, statistics = count(subject, host, progress)] {
+                         if (subject != subject_) return;
+                         statistics_ = statistics;
+                         computedFor_ = keyNow();
+                         Q_EMIT changed();
+                       };
+                     });
   Q_EMIT changed();
 }
 

@@ -3,42 +3,42 @@
 #include "ui/model/session.hpp"
 
 namespace vxs {
-struct Figures;
+struct LabelStatistics;
 }
 
 namespace vxs::ui {
 
 /// A list of label statistics. It is never null, and is shared with the worker thread.
-using FiguresList = std::shared_ptr<const std::vector<Figures>>;
+using StatisticsList = std::shared_ptr<const std::vector<LabelStatistics>>;
 
 /// Holds the statistics of each label or connected component, and recomputes them in the background
 /// whenever the voxels change.
-class LabelCensus : public QObject {
+class LabelStatisticsModel : public QObject {
   Q_OBJECT
 
  public:
-  enum class Of { Nothing, Labels, Pieces, PiecesByCorners };
+  enum class Subject { Nothing, Labels, Components, ComponentsByCorners };
 
-  LabelCensus(Session& session, Of subject);
+  LabelStatisticsModel(Session& session, Subject subject);
 
-  void setSubject(Of subject);
-  const FiguresList& figures() const { return figures_; }
+  void setSubject(Subject subject);
+  const StatisticsList& statistics() const { return statistics_; }
   /// False while the statistics still describe an earlier version of the voxels.
-  bool isCurrent() const { return counted_ == keyNow(); }
+  bool isCurrent() const { return computedFor_ == keyNow(); }
 
  Q_SIGNALS:
   void changed();
 
  private:
-  using Key = std::tuple<Of, std::uint64_t, std::uint64_t, const Scan*>;
+  using Key = std::tuple<Subject, std::uint64_t, std::uint64_t, const Scan*>;
 
   Key keyNow() const;
-  void recount();
+  void recompute();
 
   Session& session_;
-  Of subject_;
-  FiguresList figures_;
-  Key counted_;
+  Subject subject_;
+  StatisticsList statistics_;
+  Key computedFor_;
 };
 
 }  // namespace vxs::ui

@@ -18,36 +18,36 @@ const char* nameOf(Measurement::Kind kind) { return kKindNames.at(static_cast<st
 
 QJsonArray toJson(const glm::dvec3& point) { return {point.x, point.y, point.z}; }
 
-[[noreturn]] void refuseStored() { throw Error("The stored measurements are damaged."); }
+[[noreturn]] void throwDamaged() { throw Error("The stored measurements are damaged."); }
 
 glm::dvec3 pointIn(const QJsonValue& value) {
   const QJsonArray parts = value.toArray();
   constexpr double kFarthest = 1e9;
   const auto part = [&](int axis) { return parts.at(axis).toDouble(HUGE_VAL); };
   const glm::dvec3 point(part(0), part(1), part(2));
-  if (parts.size() != 3 || glm::length(point) > kFarthest) refuseStored();
+  if (parts.size() != 3 || glm::length(point) > kFarthest) throwDamaged();
   return point;
 }
 
 Measurement measurementIn(const QJsonValue& value) {
   const auto kind = std::ranges::find_if(
       kKindNames, [&](const char* name) { return value["kind"].toString() == name; });
-  if (kind == kKindNames.end()) refuseStored();
+  if (kind == kKindNames.end()) throwDamaged();
   Measurement measurement{static_cast<Measurement::Kind>(kind - kKindNames.begin()),
                           value["name"].toString(),
                           {},
                           pointIn(value["normal"])};
   for (const QJsonArray points = value["points"].toArray(); const auto& point : points)
     measurement.points.push_back(pointIn(point));
-  if (measurement.points.size() != measurement.pointsWhenWhole() ||
+  if (measurement.points.size() != measurement.requiredPoints() ||
       measurement.normal == glm::dvec3(0))
-    refuseStored();
+    throwDamaged();
   return measurement;
 }
 
 std::vector<Measurement> measurementsIn(const std::string& text) {
   const auto stored = QJsonDocument::fromJson(QByteArray::fromStdString(text));
-  if (!text.empty() && !stored.isArray()) refuseStored();
+  if (!text.empty() && !stored.isArray()) throwDamaged();
   std::vector<Measurement> read;
   for (const QJsonArray list = stored.array(); const auto& value : list)
     read.push_back(measurementIn(value));
@@ -67,24 +67,26 @@ std::string textOf(const std::vector<Measurement>& measurements) {
   return QJsonDocument(list).toJson(QJsonDocument::Compact).toStdString();
 }
 
-ValueFigures figuresOf(const Measurement& region, Workshop& workshop, Progress& progress) {
-  const Grid source = workshop.document().scan()->wholeGrid();
+IntensityStatistics statisticsOf(const Measurement& region, DocumentHost& host,
+                                 Progress& progress) {
+  const Grid source = host.document().scan()->wholeGrid();
   std::optional<glm::dvec3> normal;
   if (region.kind == Measurement::Kind::Disc) normal = source.direction * region.normal;
   // Treat the spacing as known, so that the measured voxels are those inside the drawn outline.
-  State drawn = workshop.state();
+  State drawn = host.state();
   drawn.grid.spacingKnown = true;
-  ValueFigures figures = figuresInBall(workshop.engine(), drawn, source.position(region.points[0]),
-                                       region.drawnLength(source), normal, progress);
-  if (!source.spacingKnown) figures.volumeMm3.reset();
-  return figures;
+  IntensityStatistics statistics =
+      statisticsInSphere(host.engine(), drawn, source.position(region.points[0]),
+                         region.drawnLength(source), normal, progress);
+  if (!source.spacingKnown) statistics.volumeMm3.reset();
+  return statistics;
 }
 
-std::vector<ProfilePoint> profileOf(const Measurement& ruler, Workshop& workshop,
+std::vector<ProfilePoint> profileOf(const Measurement& ruler, DocumentHost& host,
                                     Progress& progress) {
-  const Grid source = workshop.document().scan()->wholeGrid();
+  const Grid source = host.document().scan()->wholeGrid();
   std::vector<ProfilePoint> profile =
-      profileAlong(workshop.engine(), workshop.state(), source.position(ruler.points[0]),
+      profileAlong(host.engine(), host.state(), source.position(ruler.points[0]),
                    source.position(ruler.points[1]), progress);
   if (const double drawn = ruler.drawnLength(source); drawn > 0) {
     for (ProfilePoint& point : profile) point.distanceMm *= ruler.length(source) / drawn;
@@ -121,11 +123,11 @@ Measurements::Measurements(Session& session) : session_(session) {
 QString Measurements::result(std::size_t index) const {
   const Measurement& measurement = all_.at(index);
   if (!measurement.isRegion()) return measurement.sizeText(session_.snapshot().scan->wholeGrid());
-  const std::optional<ValueFigures>& found = figures_.at(index);
+  const std::optional<IntensityStatistics>& found = statistics_.at(index);
   if (!found) return tr("\u2026");
   if (found->voxels == 0) return tr("no voxels");
   return tr("%1 \u00B1 %2 %3")
-      .arg(shortNumber(found->mean, 4), shortNumber(found->deviation, 3),
+      .arg(shortNumber(found->mean, 4), shortNumber(found->standardDeviation, 3),
            toQt(session_.snapshot().values.info.unit))
       .trimmed();
 }
@@ -137,7 +139,7 @@ void Measurements::add(Measurement measurement) {
     measurement.name = QString("%1 %2").arg(nameOf(measurement.kind)).arg(number);
   selected_ = static_cast<int>(all_.size());
   all_.push_back(std::move(measurement));
-  figures_.emplace_back();
+  statistics_.emplace_back();
   keep(tr("Draw %1").arg(all_.back().name));
 }
 
@@ -149,21 +151,21 @@ void Measurements::remove(std::size_t index) {
   if (index >= all_.size()) return;
   const QString name = tr("Delete %1").arg(all_[index].name);
   all_.erase(all_.begin() + static_cast<std::ptrdiff_t>(index));
-  figures_.erase(figures_.begin() + static_cast<std::ptrdiff_t>(index));
+  statistics_.erase(statistics_.begin() + static_cast<std::ptrdiff_t>(index));
   selected_ = -1;
   keep(name);
 }
 
 void Measurements::clear() {
   all_.clear();
-  figures_.clear();
+  statistics_.clear();
   selected_ = -1;
   keep(tr("Delete all measurements"));
 }
 
 void Measurements::move(std::size_t index, const Points& points) {
   if (std::exchange(all_.at(index).points, points) == points) return;
-  figures_[index].reset();
+  statistics_[index].reset();
   measure();
 }
 
@@ -203,7 +205,7 @@ void Measurements::keep(const QString& name) {
 void Measurements::reset(const std::string& kept) {
   kept_ = kept;
   all_ = measurementsIn(kept_);
-  figures_.assign(all_.size(), std::nullopt);
+  statistics_.assign(all_.size(), std::nullopt);
   selected_ = -1;
   measure();
 }
@@ -212,9 +214,9 @@ void Measurements::followDocument() {
   const Snapshot& document = session_.snapshot();
   if (!session_.isKeepingMeasurements() && document.measurements != kept_)
     reset(document.measurements);
-  const std::pair now{document.shown.intensitiesEdition.number(), document.scan.get()};
+  const std::pair now{document.shown.intensitiesVersion.number(), document.scan.get()};
   if (std::exchange(measuredOn_, now) == now) return;
-  std::ranges::fill(figures_, std::nullopt);
+  std::ranges::fill(statistics_, std::nullopt);
   measure();
 }
 
@@ -227,18 +229,17 @@ void Measurements::measure() {
 void Measurements::measureRegions() {
   std::vector<Measurement> regions;
   for (std::size_t i = 0; i < all_.size(); ++i) {
-    if (all_[i].isRegion() && !figures_[i]) regions.push_back(all_[i]);
+    if (all_[i].isRegion() && !statistics_[i]) regions.push_back(all_[i]);
   }
   if (regions.empty()) return;
-  session_.inquire(this, [this, regions](Workshop& workshop, Progress& progress) {
-    std::vector<ValueFigures> found;
+  session_.postQuery(this, [this, regions](DocumentHost& host, Progress& progress) {
+    std::vector<IntensityStatistics> found;
     found.reserve(regions.size());
-    for (const Measurement& region : regions)
-      found.push_back(figuresOf(region, workshop, progress));
+    for (const Measurement& region : regions) found.push_back(statisticsOf(region, host, progress));
     return [this, regions, found] {
       for (std::size_t i = 0; i < all_.size(); ++i) {
         if (const auto same = std::ranges::find(regions, all_[i]); same != regions.end())
-          figures_[i] = found[same - regions.begin()];
+          statistics_[i] = found[same - regions.begin()];
       }
       Q_EMIT changed();
     };
@@ -247,9 +248,9 @@ void Measurements::measureRegions() {
 
 void Measurements::measureProfile() {
   if (selected_ < 0 || all_[selected_].kind != Measurement::Kind::Ruler) return profile_.clear();
-  session_.inquire(&profileAsker_, [this, ruler = all_[selected_], index = selected_](
-                                       Workshop& workshop, Progress& progress) {
-    return [this, index, found = profileOf(ruler, workshop, progress)] {
+  session_.postQuery(&profileRequester_, [this, ruler = all_[selected_], index = selected_](
+                                             DocumentHost& host, Progress& progress) {
+    return [this, index, found = profileOf(ruler, host, progress)] {
       if (index != selected_) return;
       profile_ = found;
       Q_EMIT changed();

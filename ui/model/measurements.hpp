@@ -17,7 +17,7 @@ struct Measurement {
   Points points;
   glm::dvec3 normal{0, 0, 1};  ///< The normal of the slice drawn in, along the scan's axes.
 
-  std::size_t pointsWhenWhole() const { return kind == Kind::Angle ? 3 : 2; }
+  std::size_t requiredPoints() const { return kind == Kind::Angle ? 3 : 2; }
   bool isRegion() const { return kind == Kind::Disc || kind == Kind::Ball; }
   /// The distance between the first two points, in the source's `lengthUnit`.
   double length(const Grid& source) const;
@@ -42,7 +42,9 @@ class Measurements : public QObject {
   /// The index of the selected measurement, or -1.
   int selected() const { return selected_; }
   /// The intensity statistics of a disc or ball; empty until they have been computed.
-  const std::optional<ValueFigures>& figures(std::size_t index) const { return figures_.at(index); }
+  const std::optional<IntensityStatistics>& statistics(std::size_t index) const {
+    return statistics_.at(index);
+  }
   /// The line profile of the selected ruler, or empty. Distances are in the ruler's unit.
   const std::vector<ProfilePoint>& profile() const { return profile_; }
   /// A measurement's result as display text, such as `12.5 mm`.
@@ -84,11 +86,11 @@ class Measurements : public QObject {
   Session& session_;
   std::vector<Measurement> all_;
   std::string kept_;  ///< The JSON in the undo history, once queued jobs have run.
-  std::vector<std::optional<ValueFigures>> figures_;
+  std::vector<std::optional<IntensityStatistics>> statistics_;
   std::vector<ProfilePoint> profile_;
   int selected_ = -1;
   std::pair<std::uint64_t, const Scan*> measuredOn_;
-  QObject profileAsker_;
+  QObject profileRequester_;
 };
 
 }  // namespace vxs::ui

@@ -20,7 +20,7 @@ void Preferences::setHidesPatient(bool on) {
   Q_EMIT privacyChanged();
 }
 
-QString Preferences::discreet(const QString& message) const {
+QString Preferences::redacted(const QString& message) const {
   if (!hidesPatient_) return message;
   // A path may contain spaces and commas, so match up to the colon that starts the cause.
   static const QRegularExpression path(R"((?<!\S)/.*?(?=: |$))");

@@ -19,7 +19,7 @@ class Preferences : public QObject {
   void setHidesPatient(bool on);
   /// Returns the message for display. While patient details are hidden, full paths and the names of
   /// skipped files are removed from it.
-  QString discreet(const QString& message) const;
+  QString redacted(const QString& message) const;
   /// The recently used files, latest first.
   QStringList recentFiles() const { return stored_.value("recent").toStringList(); }
   void addRecentFile(const Path& path);

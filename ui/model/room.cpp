@@ -4,22 +4,22 @@
 
 namespace vxs::ui {
 
-Room::Room(const gl::Backend& backend)
+MemoryPolicy::MemoryPolicy(const gl::Backend& backend)
     : engine_(*backend.engine),
       budget_(engine_, backend.memory),
       limit_(backend.memory),
       sharesTextures_(backend.sharesTextures) {
   const gl::ContextInfo context = gl::describeContext();
   longestSide_ = context.maxTextureSide;
-  briskVoxels_ = context.software || engine_.isOnHost() ? 1 << 25 : 1 << 27;
+  interactiveVoxels_ = context.software || engine_.isOnHost() ? 1 << 25 : 1 << 27;
 }
 
-std::size_t Room::checkpointBytes() const {
+std::size_t MemoryPolicy::checkpointBytes() const {
   // Two thirds are left for the running step, the textures, and other programs.
   return std::min<std::size_t>(engine_.capacity(), limit_.value_or(SIZE_MAX)) / 3;
 }
 
-Memory Room::needOf(const Steps& steps, const Scan& scan) const {
+MemoryRequirement MemoryPolicy::memoryRequirement(const Steps& steps, const Scan& scan) const {
   const Steps active = activeSteps(steps);
   std::size_t drawn = sharesTextures_ ? 0 : (scan.labels.voxels ? 2 : 1);
   // The views hold the previous result's textures while the next result is computed.
@@ -28,39 +28,40 @@ Memory Room::needOf(const Steps& steps, const Scan& scan) const {
         active, [&](const Step& step) { return step.operation().writes == role; });
     if (isWritten) drawn += sharesTextures_ ? 1 : 2;
   }
-  return wholeNeed(engine_, active, scan, scan.labels.voxels != nullptr) +
-         Memory{0, drawn * engine_.bytesFor(scan.grid.size)};
+  return inCoreRequirement(engine_, active, scan, scan.labels.voxels != nullptr) +
+         MemoryRequirement{0, drawn * engine_.bytesFor(scan.grid.size)};
 }
 
-bool Room::holds(Int3 size, std::size_t volumes) const {
+bool MemoryPolicy::holds(Int3 size, std::size_t volumes) const {
   return largestOf(size) <= longestSide_ &&
          budget_.holds({voxelCount(size) * sizeof(Level), volumes * engine_.bytesFor(size)});
 }
 
-bool Room::letsWork(Int3 size) const {
+bool MemoryPolicy::fitsWithSteps(Int3 size) const {
   // This many volumes suffice for a filter, a threshold and `islands`, with their textures.
   constexpr std::size_t kVolumes = 12;
   return holds(size, kVolumes);
 }
 
-std::optional<Excerpt> Room::overviewOf(const Grid& whole, bool hasLabels) const {
+std::optional<RegionOfInterest> MemoryPolicy::overviewFor(const Grid& whole, bool hasLabels) const {
   const std::size_t copies = engine_.isOnHost() || sharesTextures_ ? 1 : 2;
   if (holds(whole.size, hasLabels ? 2 * copies + (engine_.isOnHost() ? 1 : 0) : copies))
     return std::nullopt;
-  return finestExcerpt(whole, wholeBox(whole.size), [this](Int3 size) {
-    return letsWork(size) && voxelCount(size) <= briskVoxels_;
+  return finestRegionOfInterest(whole, wholeBox(whole.size), [this](Int3 size) {
+    return fitsWithSteps(size) && voxelCount(size) <= interactiveVoxels_;
   });
 }
 
-Excerpt Room::regionOf(const Grid& whole, const Box& box) const {
-  return finestExcerpt(whole, box, [this](Int3 size) { return letsWork(size); });
+RegionOfInterest MemoryPolicy::regionOf(const Grid& whole, const Box& box) const {
+  return finestRegionOfInterest(whole, box, [this](Int3 size) { return fitsWithSteps(size); });
 }
 
-Box Room::regionAbout(Int3 centre, const Box& within) const {
+Box MemoryPolicy::proposeRegion(Int3 centre, const Box& within) const {
   // Limit the box to three quarters of the longest side, to keep its handles off the views' edges.
   const int longest = largestOf(within.size) * 3 / 4;
   Box box = largestBoxAbout(centre - within.origin, within.size, [&](Int3 size) {
-    return letsWork(size) && voxelCount(size) <= briskVoxels_ && largestOf(size) <= longest;
+    return fitsWithSteps(size) && voxelCount(size) <= interactiveVoxels_ &&
+           largestOf(size) <= longest;
   });
   box.origin = box.origin + within.origin;
   return box;

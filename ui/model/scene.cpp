@@ -26,7 +26,7 @@ std::string textOf(const QJsonObject& object) {
 
 Scene::Scene(const Session& session) : session_(session) {
   connect(&session, &Session::opened, this, [this] {
-    views_.appearance = gl::firstAppearance(state().grid, snapshot().values);
+    views_.appearance = gl::initialAppearance(state().grid, snapshot().values);
     scanValues_ = snapshot().values;
     showsScanValues_ = true;
     before_.reset();
@@ -38,7 +38,7 @@ Scene::Scene(const Session& session) : session_(session) {
   connect(&session, &Session::quantityChanged, this, &Scene::takeQuantity);
   connect(&session, &Session::changed, this, [this] {
     if (state().grid != framed_) {
-      views_.appearance.cuts = {};
+      views_.appearance.clipping = {};
       resetViews();
     }
     changePictures();
@@ -49,7 +49,7 @@ void Scene::setAppearance(const gl::Appearance& appearance) {
   if (appearance == views_.appearance) return;
   const gl::Appearance old = std::exchange(views_.appearance, appearance);
   Q_EMIT pictureChanged();
-  if (hasOverlay() || !gl::lookAlikeIn3d(old, appearance)) Q_EMIT volumePictureChanged();
+  if (hasOverlay() || !gl::rendersSameIn3d(old, appearance)) Q_EMIT volumePictureChanged();
 }
 
 void Scene::changeAppearance(const std::function<void(gl::Appearance&)>& change) {
@@ -80,7 +80,7 @@ void Scene::setSliceCamera(const gl::SliceCamera& camera) {
 void Scene::turnSlicesAbout(gl::Plane plane, double radians) {
   const glm::dvec3 axis = sliceCamera(plane).axes().towardsViewer();
   for (gl::SliceCamera& other : views_.slices) {
-    if (other.plane != plane) other.turnedAxes = other.axes().turned(axis, radians);
+    if (other.plane != plane) other.obliqueAxes = other.axes().rotated(axis, radians);
   }
   Q_EMIT cursorMoved();
 }
@@ -98,7 +98,7 @@ void Scene::resetViews() {
   framed_ = state().grid;
   views_.cursor = gl::middleVoxel(framed_);
   alignSlices(false);
-  setCamera(gl::firstCamera(framed_, camera().projection));
+  setCamera(gl::initialCamera(framed_, camera().projection));
   Q_EMIT viewsReset();
 }
 
@@ -112,8 +112,8 @@ void Scene::setRefining(bool on) {
   Q_EMIT volumePictureChanged();
 }
 
-void Scene::showCutHandles(bool on) {
-  cutHandles_ = on;
+void Scene::showClipHandles(bool on) {
+  clipHandles_ = on;
   Q_EMIT marksChanged();
 }
 
@@ -122,7 +122,7 @@ std::string Scene::saveViews() const {
   stored[kDerivationKey] = QString::fromStdString(snapshot().derivation);
   if (!showsScanValues_) {
     gl::Views ofScan = views_;
-    gl::takeValueSettings(ofScan.appearance, scanLook_);
+    gl::copyValueSettings(ofScan.appearance, scanAppearance_);
     stored[kScanKey] = objectIn(gl::formatViews(ofScan));
   }
   return textOf(stored);
@@ -132,12 +132,12 @@ void Scene::restoreViews(std::string_view json) {
   gl::Views restored = gl::parseViews(json, views_);
   const QJsonObject stored = objectIn(json);
   if (stored.contains(kDerivationKey)) {
-    scanLook_ = stored.contains(kScanKey)
-                    ? gl::parseViews(textOf(stored[kScanKey].toObject()), restored).appearance
-                    : restored.appearance;
+    scanAppearance_ = stored.contains(kScanKey)
+                          ? gl::parseViews(textOf(stored[kScanKey].toObject()), restored).appearance
+                          : restored.appearance;
     // The stored value settings may belong to a preview, or to steps that did not run this time.
     if (stored[kDerivationKey].toString().toStdString() != snapshot().derivation)
-      gl::takeValueSettings(restored.appearance, showsScanValues_ ? scanLook_ : appearance());
+      gl::copyValueSettings(restored.appearance, showsScanValues_ ? scanAppearance_ : appearance());
   }
   views_ = restored;
   moveCursor(views_.cursor);
@@ -168,7 +168,7 @@ void Scene::setMesh(std::shared_ptr<const Mesh> mesh) {
   Q_EMIT volumePictureChanged();
 }
 
-gl::Subject Scene::subject() const {
+gl::VolumeLayers Scene::layers() const {
   if (!underlay_ || !hasOverlay()) return state();
   const gl::ColourMap chosen = appearance().colourMap;
   return {*underlay_,
@@ -177,17 +177,18 @@ gl::Subject Scene::subject() const {
 }
 
 gl::Appearance Scene::drawnAppearance() const {
-  gl::Appearance look = appearance();
-  if (hasOverlay()) gl::takeValueSettings(look, scanLook_);
-  return look;
+  gl::Appearance drawn = appearance();
+  if (hasOverlay()) gl::copyValueSettings(drawn, scanAppearance_);
+  return drawn;
 }
 
 void Scene::takeQuantity() {
-  const Overview& values = snapshot().values;
-  if (showsScanValues_) scanLook_ = appearance();
+  const IntensitySummary& values = snapshot().values;
+  if (showsScanValues_) scanAppearance_ = appearance();
   showsScanValues_ = values.info.unit == scanValues_.info.unit && values.range == scanValues_.range;
-  gl::takeValueSettings(views_.appearance,
-                        showsScanValues_ ? scanLook_ : gl::firstAppearance(state().grid, values));
+  gl::copyValueSettings(views_.appearance, showsScanValues_
+                                               ? scanAppearance_
+                                               : gl::initialAppearance(state().grid, values));
   Q_EMIT valuesChanged();
 }
 

@@ -49,8 +49,8 @@ class Scene : public QObject {
   /// Whether the idle 3D view refines progressively, adding shadows and antialiasing.
   bool refines() const { return refines_; }
   void setRefining(bool on);
-  bool showsCutHandles() const { return cutHandles_; }
-  void showCutHandles(bool on);
+  bool showsClipHandles() const { return clipHandles_; }
+  void showClipHandles(bool on);
 
   /// Serializes the cameras, the cursor and the appearance as JSON, for a workspace.
   std::string saveViews() const;
@@ -71,7 +71,7 @@ class Scene : public QObject {
   const std::shared_ptr<const Mesh>& mesh() const { return mesh_; }
 
   /// The data for the views to draw. It is valid until the scene or the document changes.
-  gl::Subject subject() const;
+  gl::VolumeLayers layers() const;
   /// The appearance to draw with. Under a colour overlay, the scan keeps its own last settings.
   gl::Appearance drawnAppearance() const;
 
@@ -97,11 +97,11 @@ class Scene : public QObject {
   gl::Views views_;
   Grid framed_;  ///< The grid for which the views were last reset.
   bool refines_ = true;
-  bool cutHandles_ = false;
+  bool clipHandles_ = false;
 
   /// The opened scan's intensities, and its appearance before a step derived another quantity.
-  Overview scanValues_;
-  gl::Appearance scanLook_;
+  IntensitySummary scanValues_;
+  gl::Appearance scanAppearance_;
   bool showsScanValues_ = true;
 
   std::optional<gl::ShownState> before_;

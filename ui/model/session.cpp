@@ -19,47 +19,47 @@ void runAndWait(Worker& worker, const std::function<void()>& job) {
 }
 
 /// Always ends with `Engine::finish`, because the views wait for textures that the engine holds.
-void runAndFinish(const Session::Work& work, Workshop& workshop, Progress& progress) {
+void runAndFinish(const Session::Job& job, DocumentHost& host, Progress& progress) {
   try {
-    work(workshop, progress);
+    job(host, progress);
   } catch (...) {
-    workshop.engine().finish();
+    host.engine().finish();
     throw;
   }
-  workshop.engine().finish();
+  host.engine().finish();
 }
 
 }  // namespace
 
 Session::Session(const BackendFactory& makeBackend) : surface_(SharedContext::makeSurface()) {
   constexpr int kMillisecondsToDraw = 25;
-  timeToDraw_.setSingleShot(true);
-  timeToDraw_.setInterval(kMillisecondsToDraw);
-  connect(&timeToDraw_, &QTimer::timeout, this, &Session::startInquiry);
+  drawDelay_.setSingleShot(true);
+  drawDelay_.setInterval(kMillisecondsToDraw);
+  connect(&drawDelay_, &QTimer::timeout, this, &Session::startNextQuery);
   runAndWait(worker_, [&] {
-    workshop_ = std::make_unique<Workshop>(*surface_, makeBackend);
-    room_ = &workshop_->room();
-    engineSummary_ = toQt(workshop_->backend().summary);
-    engineReason_ = toQt(workshop_->backend().reason);
-    frameFilter_ = workshop_->backend().makeFrameFilter;
+    host_ = std::make_unique<DocumentHost>(*surface_, makeBackend);
+    memoryPolicy_ = &host_->memoryPolicy();
+    engineSummary_ = toQt(host_->backend().summary);
+    engineReason_ = toQt(host_->backend().reason);
+    frameFilter_ = host_->backend().makeFrameFilter;
   });
 }
 
 Session::~Session() {
   worker_.cancelAll();
-  if (inquiring_) inquiring_->cancel();
+  if (runningQuery_) runningQuery_->cancel();
   runAndWait(worker_, [] {});
   // Snapshots hold textures, which must be released before the worker's OpenGL context.
   QCoreApplication::removePostedEvents(this);
   snapshot_ = {};
-  runAndWait(worker_, [this] { workshop_.reset(); });
+  runAndWait(worker_, [this] { host_.reset(); });
 }
 
 void Session::preview(const std::optional<Step>& step) {
   edit(
       step ? toQt(step->operation().title) : tr("Discarding"),
-      [step](Workshop& workshop, Progress& progress) {
-        workshop.document().setPreview(step, progress);
+      [step](DocumentHost& host, Progress& progress) {
+        host.document().setPreview(step, progress);
       },
       Worker::Kind::Latest);
 }
@@ -67,116 +67,119 @@ void Session::preview(const std::optional<Step>& step) {
 void Session::preview(const Splice& change) {
   edit(
       tr("Running the steps"),
-      [change](Workshop& workshop, Progress& progress) {
-        workshop.document().previewList(change.appliedTo(workshop.document().steps()), progress);
+      [change](DocumentHost& host, Progress& progress) {
+        host.document().previewList(change.appliedTo(host.document().steps()), progress);
       },
       Worker::Kind::Latest);
 }
 
 void Session::keep(const Step& step) {
-  commit(toQt(step.operation().title), [step](Workshop& workshop, Progress& progress) {
-    workshop.document().append({step}, progress);
+  commit(toQt(step.operation().title), [step](DocumentHost& host, Progress& progress) {
+    host.document().append({step}, progress);
   });
 }
 
 void Session::keep(const Splice& change, const QString& name) {
-  commit(name, [change, name](Workshop& workshop, Progress& progress) {
-    Document& document = workshop.document();
+  commit(name, [change, name](DocumentHost& host, Progress& progress) {
+    Document& document = host.document();
     document.replace(change.appliedTo(document.steps()), name.toStdString(), progress);
   });
 }
 
-void Session::keep(const std::function<Steps(Workshop&, Progress&)>& decide, const QString& name) {
-  commit(name, [decide, name](Workshop& workshop, Progress& progress) {
-    Steps steps = workshop.document().steps();
-    std::ranges::move(decide(workshop, progress), std::back_inserter(steps));
-    workshop.document().replace(std::move(steps), name.toStdString(), progress);
+void Session::keep(const std::function<Steps(DocumentHost&, Progress&)>& decide,
+                   const QString& name) {
+  commit(name, [decide, name](DocumentHost& host, Progress& progress) {
+    Steps steps = host.document().steps();
+    std::ranges::move(decide(host, progress), std::back_inserter(steps));
+    host.document().replace(std::move(steps), name.toStdString(), progress);
   });
 }
 
 void Session::keepMeasurements(const std::string& measurements, const QString& name) {
-  ++measurementsOnTheirWay_;
+  ++pendingMeasurements_;
   Q_EMIT aboutToChange();
   changing_ = true;
-  const Work enter = [this, measurements, name, opening = snapshot_.opening](
-                         Workshop& workshop, Progress& /*progress*/) {
-    onGuiThread([this] { --measurementsOnTheirWay_; });
-    if (workshop.opening() != opening) return;
-    workshop.document().replaceNotes(measurements, name.toStdString());
-    publish(workshop);
+  const Job enter = [this, measurements, name, opening = snapshot_.opening](
+                        DocumentHost& host, Progress& /*progress*/) {
+    onGuiThread([this] { --pendingMeasurements_; });
+    if (host.opening() != opening) return;
+    host.document().replaceNotes(measurements, name.toStdString());
+    publish(host);
   };
   worker_.post([this, enter](Progress& /*of the job*/) {
     Progress uncancellable;
-    attempt(enter, uncancellable);
+    tryRun(enter, uncancellable);
   });
-  post(name, [](Workshop& /*workshop*/, Progress& /*progress*/) {});  // keeps `isBusy` true
+  post(name, [](DocumentHost& /*host*/, Progress& /*progress*/) {});  // keeps `isBusy` true
 }
 
 void Session::undo() {
   edit(tr("Undoing"),
-       [](Workshop& workshop, Progress& progress) { workshop.document().undo(progress); });
+       [](DocumentHost& host, Progress& progress) { host.document().undo(progress); });
 }
 
 void Session::redo() {
   edit(tr("Redoing"),
-       [](Workshop& workshop, Progress& progress) { workshop.document().redo(progress); });
+       [](DocumentHost& host, Progress& progress) { host.document().redo(progress); });
 }
 
-void Session::inquire(const QObject* asker, Question question) {
-  std::erase_if(inquiries_, [&](const Inquiry& earlier) { return earlier.asker == asker; });
-  inquiries_.push_back({asker, std::move(question)});
-  startInquiry();
+void Session::postQuery(const QObject* requester, Query query) {
+  std::erase_if(queries_,
+                [&](const PendingQuery& earlier) { return earlier.requester == requester; });
+  queries_.push_back({requester, std::move(query)});
+  startNextQuery();
 }
 
-void Session::withdraw(const QObject* asker) {
-  std::erase_if(inquiries_, [&](const Inquiry& earlier) { return earlier.asker == asker; });
-  if (!inquiring_ || inquirer_ != asker) return;
-  inquirer_ = nullptr;
-  inquiring_->cancel();
+void Session::cancelQuery(const QObject* requester) {
+  std::erase_if(queries_,
+                [&](const PendingQuery& earlier) { return earlier.requester == requester; });
+  if (!runningQuery_ || runningRequester_ != requester) return;
+  runningRequester_ = nullptr;
+  runningQuery_->cancel();
 }
 
-void Session::startInquiry() {
-  std::erase_if(inquiries_, [](const Inquiry& inquiry) { return inquiry.asker.isNull(); });
-  if (!isIdle() || inquiries_.empty() || !snapshot_.scan) return;
-  inquiring_ = std::make_shared<Progress>();
-  inquirer_ = inquiries_.front().asker;
-  worker_.post([this, inquiry = inquiries_.front(), own = inquiring_](Progress& /*of the job*/) {
-    Answer answer;
-    const bool ended =
-        attempt([&](Workshop& workshop,
-                    Progress& progress) { answer = inquiry.question(workshop, progress); },
-                *own);
-    onGuiThread([this, inquiry, ended, answer = std::move(answer)] {
-      const bool wanted = inquirer_ != nullptr && !inquiry.asker.isNull();
+void Session::startNextQuery() {
+  std::erase_if(queries_, [](const PendingQuery& pending) { return pending.requester.isNull(); });
+  if (!isIdle() || queries_.empty() || !snapshot_.scan) return;
+  runningQuery_ = std::make_shared<Progress>();
+  runningRequester_ = queries_.front().requester;
+  worker_.post([this, pending = queries_.front(), own = runningQuery_](Progress& /*of the job*/) {
+    QueryCallback answer;
+    const bool ended = tryRun(
+        [&](DocumentHost& host, Progress& progress) { answer = pending.query(host, progress); },
+        *own);
+    onGuiThread([this, pending, ended, answer = std::move(answer)] {
+      const bool wanted = runningRequester_ != nullptr && !pending.requester.isNull();
       if (wanted && answer) answer();
-      if (wanted && !ended && std::ranges::count(inquiries_, inquiry.asker, &Inquiry::asker) == 0)
-        inquiries_.push_back(inquiry);
-      inquiring_.reset();
-      startInquiry();
+      if (wanted && !ended &&
+          std::ranges::count(queries_, pending.requester, &PendingQuery::requester) == 0)
+        queries_.push_back(pending);
+      runningQuery_.reset();
+      startNextQuery();
     });
   });
-  inquiries_.pop_front();
+  queries_.pop_front();
 }
 
-void Session::post(const QString& what, const Work& work, Worker::Kind kind) {
+void Session::post(const QString& what, const Job& job, Worker::Kind kind) {
   ++pending_;
-  if (inquiring_) inquiring_->cancel();
+  if (runningQuery_) runningQuery_->cancel();
   // The ticket's deleter marks the job as finished, even if the worker drops the job unrun.
   const std::shared_ptr<void> ticket(nullptr, [this](void* /*nothing*/) {
     onGuiThread([this] {
       if (--pending_ > 0) return;
       changing_ = false;
-      timeToDraw_.start();
+      drawDelay_.start();
       Q_EMIT finished();
     });
   });
-  const Work announced = [this, what, work](Workshop& workshop, Progress& progress) {
+  const Job announced = [this, what, job](DocumentHost& host, Progress& progress) {
     onGuiThread([this, what] { Q_EMIT started(what); });
-    work(workshop, progress);
+    job(host, progress);
   };
   worker_.post(
       [this, ticket, announced](Progress& progress) {
-        if (attempt(announced, progress)) return;
+        if (tryRun(announced, progress)) return;
         onGuiThread([this] {
           if (pending_ == 1) Q_EMIT cancelled();  // a superseded preview is not reported
         });
@@ -184,10 +187,10 @@ void Session::post(const QString& what, const Work& work, Worker::Kind kind) {
       kind);
 }
 
-bool Session::attempt(const Work& work, Progress& progress) {
+bool Session::tryRun(const Job& job, Progress& progress) {
   try {
     progress.throwIfCancelled();
-    runAndFinish(work, *workshop_, progress);
+    runAndFinish(job, *host_, progress);
   } catch (const Cancelled&) {
     return false;
   } catch (const std::bad_alloc&) {
@@ -198,29 +201,29 @@ bool Session::attempt(const Work& work, Progress& progress) {
   return true;
 }
 
-void Session::edit(const QString& what, const Work& change, Worker::Kind kind) {
+void Session::edit(const QString& what, const Job& change, Worker::Kind kind) {
   post(
       what,
-      [this, change](Workshop& workshop, Progress& progress) {
-        if (!workshop.hasDocument()) return;
+      [this, change](DocumentHost& host, Progress& progress) {
+        if (!host.hasDocument()) return;
         QElapsedTimer timer;
         timer.start();
-        change(workshop, progress);
-        publish(workshop, static_cast<double>(timer.nsecsElapsed()) / 1e9);
+        change(host, progress);
+        publish(host, static_cast<double>(timer.nsecsElapsed()) / 1e9);
       },
       kind);
 }
 
-void Session::commit(const QString& what, const Work& change) {
+void Session::commit(const QString& what, const Job& change) {
   Q_EMIT aboutToChange();
   changing_ = true;
   edit(what, change);
 }
 
-void Session::publish(Workshop& workshop, double seconds) {
-  Snapshot next = workshop.snapshot();
+void Session::publish(DocumentHost& host, double seconds) {
+  Snapshot next = host.snapshot();
   next.seconds = seconds;
-  onGuiThread([this, newQuantity = workshop.takeQuantityIsNew(), next = std::move(next)] {
+  onGuiThread([this, newQuantity = host.takeQuantityIsNew(), next = std::move(next)] {
     const bool anotherDocument = snapshot_.opening != next.opening;
     const bool anotherSource = snapshot_.scan != next.scan;
     snapshot_ = next;

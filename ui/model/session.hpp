@@ -22,13 +22,13 @@ struct Provenance;
 
 namespace vxs::ui {
 
-class Workshop;
+class DocumentHost;
 
 /// Creates the backend. It is called once, on the worker thread, with an OpenGL context current.
 using BackendFactory = std::function<gl::Backend()>;
 
 /// Returns a shared token. `flag` expires only when all such tokens have been released.
-inline std::shared_ptr<int> holdOn(std::weak_ptr<int>& flag) {
+inline std::shared_ptr<int> acquireToken(std::weak_ptr<int>& flag) {
   std::shared_ptr<int> hold = flag.lock();
   if (!hold) flag = hold = std::make_shared<int>();
   return hold;
@@ -41,13 +41,13 @@ class Session : public QObject {
   Q_OBJECT
 
  public:
-  // An `Answer` runs on the GUI thread; a `Work` and a `Question` run on the worker thread.
-  using Work = std::function<void(Workshop&, Progress&)>;
-  using Answer = std::function<void()>;
-  using Question = std::function<Answer(Workshop&, Progress&)>;
+  // An `QueryCallback` runs on the GUI thread; a `Job` and a `Query` run on the worker thread.
+  using Job = std::function<void(DocumentHost&, Progress&)>;
+  using QueryCallback = std::function<void()>;
+  using Query = std::function<QueryCallback(DocumentHost&, Progress&)>;
   /// Writes an export's files on the worker thread, and returns notices for the user.
   using Writer =
-      std::function<std::vector<std::string>(Workshop&, OutputFiles&, Provenance&, Progress&)>;
+      std::function<std::vector<std::string>(DocumentHost&, OutputFiles&, Provenance&, Progress&)>;
 
   /// Waits for the engine to start, and throws an `Error` if it cannot.
   explicit Session(const BackendFactory& makeBackend);
@@ -57,11 +57,11 @@ class Session : public QObject {
   const gl::FrameFilterFactory& frameFilter() const { return frameFilter_; }
   const QString& engineSummary() const { return engineSummary_; }
   const QString& engineReason() const { return engineReason_; }
-  const Room& room() const { return *room_; }
+  const MemoryPolicy& memoryPolicy() const { return *memoryPolicy_; }
   const Snapshot& snapshot() const { return snapshot_; }
   bool isBusy() const { return pending_ > 0; }
   /// Whether no job or background query is running, and the pause for drawing is over.
-  bool isIdle() const { return !isBusy() && !inquiring_ && !timeToDraw_.isActive(); }
+  bool isIdle() const { return !isBusy() && !runningQuery_ && !drawDelay_.isActive(); }
   /// True from the request of an undoable change until all queued jobs have ended.
   bool isChanging() const { return changing_; }
   bool isExporting() const { return !exporting_.expired(); }
@@ -71,7 +71,7 @@ class Session : public QObject {
   void open(const OpenRequest& request);
   /// Opens a volume of a `listed` input, as soon as all its files have been read. `fillGaps` is
   /// the user's answer to `needsGapFilled`.
-  void open(const std::shared_ptr<Catalogue>& catalogue, const std::string& identity,
+  void open(const std::shared_ptr<VolumeCatalogue>& catalogue, const std::string& identity,
             bool fillGaps = false);
   /// Emits `listed` again for the volumes of the open input.
   void listVolumes();
@@ -90,14 +90,14 @@ class Session : public QObject {
   // Applies a change to the step list. `name` labels it in the Undo and Redo commands.
   void keep(const Splice& change, const QString& name);
   /// Appends the steps that `decide` derives from the document when this job reaches the worker.
-  void keep(const std::function<Steps(Workshop&, Progress&)>& decide, const QString& name);
+  void keep(const std::function<Steps(DocumentHost&, Progress&)>& decide, const QString& name);
   /// Queues an arbitrary `change` to the document that adds an undo entry.
-  void commit(const QString& what, const Work& change);
+  void commit(const QString& what, const Job& change);
   /// Records the drawn measurements in the undo history, after all queued jobs. The user already
   /// sees them, so this cannot be cancelled.
   void keepMeasurements(const std::string& measurements, const QString& name);
   /// True while the snapshot's measurements lag behind those that the user sees.
-  bool isKeepingMeasurements() const { return measurementsOnTheirWay_ > 0; }
+  bool isKeepingMeasurements() const { return pendingMeasurements_ > 0; }
   void undo();
   void redo();
 
@@ -105,22 +105,22 @@ class Session : public QObject {
   void exportTo(const Path& path, Role role);
   void write(const Path& path, const Writer& writer);
   /// Returns a token that keeps `isExporting` true while it is held.
-  std::shared_ptr<void> markExporting() { return holdOn(exporting_); }
+  std::shared_ptr<void> markExporting() { return acquireToken(exporting_); }
   /// A thread must hold this to read a scan's DICOM attributes, as reading moves DCMTK's cursors.
   std::mutex& tagLock() { return tagLock_; }
   void setAnonymizing(bool on) { anonymizing_ = on; }
   bool isAnonymizing() const { return anonymizing_; }
 
   /// Queues a low-priority, read-only query on the document. It waits for jobs, is interrupted by
-  /// new ones, and replaces any waiting query from `asker`. Its callback runs on the GUI thread,
-  /// with a result that matches the snapshot at that time.
-  void inquire(const QObject* asker, Question question);
-  /// Drops the query that `asker` has queued, and cancels it if it is running.
-  void withdraw(const QObject* asker);
+  /// new ones, and replaces any waiting query from `requester`. Its callback runs on the GUI
+  /// thread, with a result that matches the snapshot at that time.
+  void postQuery(const QObject* requester, Query query);
+  /// Drops the query that `requester` has queued, and cancels it if it is running.
+  void cancelQuery(const QObject* requester);
   /// Queues a job that shows its progress. The job must allow for there being no document.
-  void post(const QString& what, const Work& work, Worker::Kind kind = Worker::Kind::Ordered);
+  void post(const QString& what, const Job& job, Worker::Kind kind = Worker::Kind::Ordered);
   // Jobs on the worker thread call these two to send a snapshot or a callback to the GUI thread.
-  void publish(Workshop& workshop, double seconds = 0);
+  void publish(DocumentHost& host, double seconds = 0);
   void onGuiThread(const std::function<void()>& call);
   void cancel() { worker_.cancelAll(); }
 
@@ -147,41 +147,42 @@ class Session : public QObject {
   /// Many consecutive slices are missing. Calling `fill` reopens the scan and interpolates them.
   void needsGapFilled(const QString& gap, const std::function<void()>& fill);
   /// The user should choose a volume. `listed` follows, as often as the list changes.
-  void needsVolumeChoice(const std::shared_ptr<vxs::ui::Catalogue>& catalogue);
-  void listed(const vxs::ui::Catalogue* catalogue, const vxs::ui::Listing& listing);
+  void needsVolumeChoice(const std::shared_ptr<vxs::ui::VolumeCatalogue>& catalogue);
+  void listed(const vxs::ui::VolumeCatalogue* catalogue, const vxs::ui::VolumeListing& listing);
 
  private:
-  struct Inquiry {
-    QPointer<const QObject> asker;
-    Question question;
+  struct PendingQuery {
+    QPointer<const QObject> requester;
+    Query query;
   };
 
   /// Posts a change to the open document, and publishes its result.
-  void edit(const QString& what, const Work& change, Worker::Kind kind = Worker::Kind::Ordered);
-  /// Runs `work` on the calling worker thread, and reports errors. Returns false if cancelled.
-  bool attempt(const Work& work, Progress& progress);
-  void startInquiry();
-  void load(Workshop& workshop, const std::shared_ptr<Catalogue>& catalogue, VolumeReader& reader,
-            bool fillGaps, Progress& progress);
+  void edit(const QString& what, const Job& change, Worker::Kind kind = Worker::Kind::Ordered);
+  /// Runs `job` on the calling worker thread, and reports errors. Returns false if cancelled.
+  bool tryRun(const Job& job, Progress& progress);
+  void startNextQuery();
+  void load(DocumentHost& host, const std::shared_ptr<VolumeCatalogue>& catalogue,
+            VolumeReader& reader, bool fillGaps, Progress& progress);
   void askAbout(const LongGap& gap, const std::function<void()>& fill);
-  void start(Workshop& workshop, const Steps& steps, Progress& progress);
-  Catalogue::Publisher publisherFor(const std::shared_ptr<Catalogue>& catalogue);
+  void start(DocumentHost& host, const Steps& steps, Progress& progress);
+  VolumeCatalogue::Publisher publisherFor(const std::shared_ptr<VolumeCatalogue>& catalogue);
 
   std::shared_ptr<QOffscreenSurface> surface_;
-  std::unique_ptr<Workshop> workshop_;  ///< Made, used and destroyed on the worker thread alone.
-  const Room* room_ = nullptr;          ///< Owned by `workshop_`.
+  std::unique_ptr<DocumentHost> host_;  ///< Made, used and destroyed on the worker thread alone.
+  const MemoryPolicy* memoryPolicy_ = nullptr;  ///< Owned by `host_`.
   QString engineSummary_;
   gl::FrameFilterFactory frameFilter_;
   QString engineReason_;
   Snapshot snapshot_;
   int pending_ = 0;
-  int measurementsOnTheirWay_ = 0;
-  std::deque<Inquiry> inquiries_;
+  int pendingMeasurements_ = 0;
+  std::deque<PendingQuery> queries_;
   /// Delays background queries after a change, so that the views draw first. On a GPU, each view
   /// would otherwise wait for a query's kernel launch before it gets the new textures.
-  QTimer timeToDraw_;
-  std::shared_ptr<Progress> inquiring_;  ///< The progress of the running query, or null.
-  const QObject* inquirer_ = nullptr;    ///< The running query's requester; null if cancelled.
+  QTimer drawDelay_;
+  std::shared_ptr<Progress> runningQuery_;  ///< The progress of the running query, or null.
+  const QObject* runningRequester_ =
+      nullptr;  ///< The running query's requester; null if cancelled.
   std::mutex tagLock_;
   bool anonymizing_ = false;
   bool changing_ = false;

@@ -9,15 +9,15 @@
 namespace vxs::ui {
 
 void Session::open(const OpenRequest& request) {
-  post(tr("Opening"), [this, request](Workshop& workshop, Progress& progress) {
+  post(tr("Opening"), [this, request](DocumentHost& host, Progress& progress) {
     if (request.path.empty()) {
-      workshop.adopt(makePhantom(kDefaultPhantomSize, progress), {});
-      return start(workshop, request.steps, progress);
+      host.adopt(makePhantom(kDefaultPhantomSize, progress), {});
+      return start(host, request.steps, progress);
     }
-    const auto catalogue = std::make_shared<Catalogue>(request);
+    const auto catalogue = std::make_shared<VolumeCatalogue>(request);
     try {
       if (const auto reader = catalogue->search(progress, publisherFor(catalogue)))
-        load(workshop, catalogue, *reader, false, progress);
+        load(host, catalogue, *reader, false, progress);
     } catch (const UnknownFormat&) {
       onGuiThread([this, request, guesses = guessRawLayouts(request.path, progress)] {
         Q_EMIT needsRawLayout(request, guesses);
@@ -26,11 +26,11 @@ void Session::open(const OpenRequest& request) {
   });
 }
 
-void Session::open(const std::shared_ptr<Catalogue>& catalogue, const std::string& identity,
+void Session::open(const std::shared_ptr<VolumeCatalogue>& catalogue, const std::string& identity,
                    bool fillGaps) {
-  post(tr("Opening"), [=, this](Workshop& workshop, Progress& progress) {
+  post(tr("Opening"), [=, this](DocumentHost& host, Progress& progress) {
     if (const auto reader = catalogue->find(identity))
-      load(workshop, catalogue, *reader, fillGaps, progress);
+      load(host, catalogue, *reader, fillGaps, progress);
   });
 }
 
@@ -38,13 +38,14 @@ void Session::listVolumes() {
   if (!snapshot_.catalogue) return;
   snapshot_.catalogue->unwatched = false;
   post(tr("Listing"),
-       [this, catalogue = snapshot_.catalogue](Workshop& /*workshop*/, Progress& progress) {
-         catalogue->illustrate(progress, publisherFor(catalogue));
+       [this, catalogue = snapshot_.catalogue](DocumentHost& /*host*/, Progress& progress) {
+         catalogue->makeThumbnails(progress, publisherFor(catalogue));
        });
 }
 
-Catalogue::Publisher Session::publisherFor(const std::shared_ptr<Catalogue>& catalogue) {
-  return [this, catalogue, asked = false](const Listing& listing) mutable {
+VolumeCatalogue::Publisher Session::publisherFor(
+    const std::shared_ptr<VolumeCatalogue>& catalogue) {
+  return [this, catalogue, asked = false](const VolumeListing& listing) mutable {
     onGuiThread([this, catalogue, listing, first = !std::exchange(asked, true)] {
       if (first) Q_EMIT needsVolumeChoice(catalogue);
       Q_EMIT listed(catalogue.get(), listing);
@@ -52,7 +53,7 @@ Catalogue::Publisher Session::publisherFor(const std::shared_ptr<Catalogue>& cat
   };
 }
 
-void Session::load(Workshop& workshop, const std::shared_ptr<Catalogue>& catalogue,
+void Session::load(DocumentHost& host, const std::shared_ptr<VolumeCatalogue>& catalogue,
                    VolumeReader& reader, bool fillGaps, Progress& progress) {
   auto [path, options, steps] = catalogue->request();
   options.fillGaps = options.fillGaps || fillGaps;
@@ -64,13 +65,14 @@ void Session::load(Workshop& workshop, const std::shared_ptr<Catalogue>& catalog
   } catch (const LongGap& gap) {
     return askAbout(gap, [this, catalogue, identity] { open(catalogue, identity, true); });
   }
-  const auto overview = room_->overviewOf(gridAsLoaded(reader.header()), !options.labels.empty());
-  Scan scan = overview ? loadExcerpt(reader, *overview, options, progress)
+  const auto overview =
+      memoryPolicy_->overviewFor(gridAsLoaded(reader.header()), !options.labels.empty());
+  Scan scan = overview ? loadRegionOfInterest(reader, *overview, options, progress)
                        : loadScan(reader, options, progress);
   Input input{{path, options, identity, reader.header().files}, catalogue, volume};
   if (!options.labels.empty()) addLabels(scan, options.labels, input.link.files, progress);
-  workshop.adopt(std::move(scan), std::move(input));
-  start(workshop, steps, progress);
+  host.adopt(std::move(scan), std::move(input));
+  start(host, steps, progress);
 }
 
 void Session::askAbout(const LongGap& gap, const std::function<void()>& fill) {
@@ -80,31 +82,31 @@ void Session::askAbout(const LongGap& gap, const std::function<void()>& fill) {
   });
 }
 
-void Session::start(Workshop& workshop, const Steps& steps, Progress& progress) {
-  publish(workshop);
+void Session::start(DocumentHost& host, const Steps& steps, Progress& progress) {
+  publish(host);
   if (steps.empty()) return;
-  workshop.document().replace(steps, "Run the steps", progress);
-  publish(workshop);
+  host.document().replace(steps, "Run the steps", progress);
+  publish(host);
 }
 
 void Session::importLabels(const Path& path) {
   commit(tr("Importing"),
-         [path](Workshop& workshop, Progress& progress) { workshop.importLabels(path, progress); });
+         [path](DocumentHost& host, Progress& progress) { host.importLabels(path, progress); });
 }
 
 void Session::setGeometry(const std::optional<glm::dvec3>& spacing,
                           const std::optional<glm::dmat3>& direction) {
   if (!spacing && !direction) return;
-  commit(tr("Setting the geometry"), [spacing, direction](Workshop& workshop, Progress& progress) {
-    workshop.setGeometry(spacing, direction, progress);
+  commit(tr("Setting the geometry"), [spacing, direction](DocumentHost& host, Progress& progress) {
+    host.setGeometry(spacing, direction, progress);
   });
 }
 
 void Session::showTimePoint(std::size_t number, bool fillGaps) {
-  commit(tr("Opening"), [this, number, fillGaps](Workshop& workshop, Progress& progress) {
-    if (fillGaps) workshop.allowLongGaps();
+  commit(tr("Opening"), [this, number, fillGaps](DocumentHost& host, Progress& progress) {
+    if (fillGaps) host.allowLongGaps();
     try {
-      workshop.showTimePoint(number, progress);
+      host.showTimePoint(number, progress);
     } catch (const LongGap& gap) {
       askAbout(gap, [this, number] { showTimePoint(number, true); });
     }
@@ -113,33 +115,33 @@ void Session::showTimePoint(std::size_t number, bool fillGaps) {
 
 void Session::showRegion(const std::optional<Box>& box) {
   commit(tr("Opening"),
-         [box](Workshop& workshop, Progress& progress) { workshop.showRegion(box, progress); });
+         [box](DocumentHost& host, Progress& progress) { host.showRegion(box, progress); });
 }
 
 void Session::exportTo(const Path& path, Role role) {
-  write(path, [path, role](Workshop& workshop, OutputFiles& files, Provenance& provenance,
+  write(path, [path, role](DocumentHost& host, OutputFiles& files, Provenance& provenance,
                            Progress& progress) {
     return VolumeExport(path, role, files)
-        .write(workshop.engine(), workshop.state(), provenance, std::nullopt, progress);
+        .write(host.engine(), host.state(), provenance, std::nullopt, progress);
   });
 }
 
 void Session::write(const Path& path, const Writer& writer) {
   post(tr("Writing"), [this, path, writer, running = markExporting(), anonymize = anonymizing_](
-                          Workshop& workshop, Progress& progress) {
-    if (!workshop.hasDocument()) return;
+                          DocumentHost& host, Progress& progress) {
+    if (!host.hasDocument()) return;
     const std::scoped_lock lock(tagLock_);
-    OutputFiles files(workshop.input().link.files);
+    OutputFiles files(host.input().link.files);
     QStringList notices;
-    Provenance provenance = workshop.provenance(anonymize);
-    for (const std::string& notice : writer(workshop, files, provenance, progress))
+    Provenance provenance = host.provenance(anonymize);
+    for (const std::string& notice : writer(host, files, provenance, progress))
       notices.push_back(toQt(notice));
     files.commit();
-    workshop.rememberExport(provenance);
-    if (const auto& excerpt = workshop.document().scan()->excerpt)
-      notices.push_back(tr("The export holds only %1.").arg(toQt(excerpt->describe())));
-    const Steps& shown = workshop.document().shownSteps();
-    if (const auto unkept = std::ranges::mismatch(shown, workshop.document().steps()).in1;
+    host.rememberExport(provenance);
+    if (const auto& roi = host.document().scan()->roi)
+      notices.push_back(tr("The export holds only %1.").arg(toQt(roi->describe())));
+    const Steps& shown = host.document().shownSteps();
+    if (const auto unkept = std::ranges::mismatch(shown, host.document().steps()).in1;
         unkept != shown.end()) {
       notices.push_back(tr("The export includes '%1', which is shown but not yet kept.")
                             .arg(toQt(unkept->text())));

@@ -12,13 +12,13 @@ struct SourceLink;
 
 namespace vxs::ui {
 
-class Catalogue;
+class VolumeCatalogue;
 
 inline constexpr const char* kNoFiles =
     "This needs the scan's own files. Save the steps as a recipe, open those files, and run it.";
 inline constexpr const char* kNoLabelFile =
     "The file of the imported labels is not known. Import them again.";
-inline constexpr const char* kOnlyASketch =
+inline constexpr const char* kApproximateStatistics =
     "Statistics of an overview or a coarse region are only approximate, so they are not exported. "
     "Apply the steps to the whole scan, or open a region at full resolution.";
 
@@ -29,8 +29,8 @@ struct Snapshot {
   Path path;
   std::shared_ptr<const SourceLink> link;
   std::string patient;
-  Overview values;         ///< Summarizes the scan's intensities, or the derived quantity.
-  std::string derivation;  ///< A copy of `State::derivation`.
+  IntensitySummary values;  ///< Summarizes the scan's intensities, or the derived quantity.
+  std::string derivation;   ///< A copy of `State::derivation`.
   std::vector<std::string> notices;  ///< The notices that the steps gave.
   std::vector<Measure> measures;
   /// The values that steps chose automatically, keyed by the step's index in `shownSteps`.
@@ -45,8 +45,8 @@ struct Snapshot {
   std::string undoName;
   std::string redoName;
   gl::ShownState shown;
-  double seconds = 0;                    ///< The run time of the last change.
-  std::shared_ptr<Catalogue> catalogue;  ///< Null unless the input has other volumes too.
+  double seconds = 0;                          ///< The run time of the last change.
+  std::shared_ptr<VolumeCatalogue> catalogue;  ///< Null unless the input has other volumes too.
   std::size_t timePoint = 0;
   std::size_t timePoints = 1;
   /// The scan's index among its input's volumes, if its files can be read again.
@@ -54,7 +54,7 @@ struct Snapshot {
 
   /// Whether the scan is shown downsampled. Statistics are then approximate, and must not be
   /// exported or copied, since nothing would distinguish them from exact ones.
-  bool isSketch() const { return scan && scan->excerpt && scan->excerpt->isCoarse(); }
+  bool isDownsampled() const { return scan && scan->roi && scan->roi->isCoarse(); }
 };
 
 }  // namespace vxs::ui

@@ -18,7 +18,7 @@ Splice endingAt(std::size_t position, const Steps& steps) {
 StepDraft::StepDraft(Session& session) : session_(session) {
   connect(&session, &Session::opened, this, &StepDraft::close);
   connect(&session, &Session::aboutToChange, this, [this] {
-    if (!posting_) settle();
+    if (!posting_) finishEditing();
   });
   connect(&session, &Session::changed, this, [this] {
     const Steps& kept = session_.snapshot().steps;
@@ -34,13 +34,13 @@ StepDraft::StepDraft(Session& session) : session_(session) {
   });
 }
 
-QString StepDraft::fault() const {
-  if (!typingFault_.isEmpty()) return typingFault_;
+QString StepDraft::errorMessage() const {
+  if (!parseError_.isEmpty()) return parseError_;
   const Snapshot& document = session_.snapshot();
   try {
     step().check();
     if (const Splice change = splice(); change.fits(document.steps) && !isRegion_)
-      review(change.appliedTo(document.steps), *document.scan);
+      validateSteps(change.appliedTo(document.steps), *document.scan);
   } catch (const UsageError& error) {
     return toQt(error.what());
   }
@@ -57,20 +57,20 @@ void StepDraft::add(const Step& step) {
   if (isNew() && !keeping_) {
     discard();
   } else {
-    settle();
+    finishEditing();
   }
   begin(step);
 }
 
 void StepDraft::chooseRegion(const Step& crop) {
-  settle();
+  finishEditing();
   isRegion_ = true;
   begin(crop);
 }
 
 void StepDraft::edit(std::size_t position) {
   if (original_ && position == position_) return;
-  const Steps steps = settle();
+  const Steps steps = finishEditing();
   if (position >= steps.size()) return;
   original_ = steps[position];
   position_ = position;
@@ -89,10 +89,10 @@ void StepDraft::begin(const Step& step) {
   preview();
 }
 
-void StepDraft::update(const Step& step, const QString& typingFault) {
+void StepDraft::update(const Step& step, const QString& parseError) {
   if (!isOpen() || keeping_) return;
   step_ = step;
-  typingFault_ = typingFault;
+  parseError_ = parseError;
   preview();
 }
 
@@ -109,7 +109,7 @@ void StepDraft::preview() {
       isNew() ? session_.preview(std::nullopt)
               : session_.preview(endingAt(position_, session_.snapshot().steps));
     }
-  } else if (fault().isEmpty() && (isModified() || previewed_)) {
+  } else if (errorMessage().isEmpty() && (isModified() || previewed_)) {
     previewed_ = true;
     isNew() ? session_.preview(step_) : session_.preview(splice());
   }
@@ -117,7 +117,7 @@ void StepDraft::preview() {
 }
 
 void StepDraft::keep() {
-  if (!isOpen() || keeping_ || !fault().isEmpty()) return;
+  if (!isOpen() || keeping_ || !errorMessage().isEmpty()) return;
   if (isRegion_) {
     const Step crop = step();
     discard();
@@ -143,10 +143,10 @@ void StepDraft::discard() {
   close();
 }
 
-Steps StepDraft::settle() {
+Steps StepDraft::finishEditing() {
   const Steps& kept = session_.snapshot().steps;
   // A draft whose preview failed or was cancelled is discarded, not run again.
-  if (!isModified() || !fault().isEmpty() || !splice().fits(kept) ||
+  if (!isModified() || !errorMessage().isEmpty() || !splice().fits(kept) ||
       (!session_.isBusy() && !isShown())) {
     discard();
     return kept;
@@ -164,7 +164,7 @@ Splice StepDraft::splice() const {
 void StepDraft::close() {
   if (!isOpen()) return;
   step_ = original_ = std::nullopt;
-  typingFault_.clear();
+  parseError_.clear();
   picking_.clear();
   keeping_ = previewed_ = isRegion_ = false;
   Q_EMIT closed();

@@ -22,25 +22,26 @@ class StepDraft : public QObject {
   const Step& step() const { return step_.value(); }
   std::size_t position() const { return original_ ? position_ : session_.snapshot().steps.size(); }
   /// The reason why the draft cannot be kept, or an empty string.
-  QString fault() const;
+  QString errorMessage() const;
   /// Whether the views show the result of the draft's current arguments.
   bool isShown() const;
   /// The parameter that a click in a slice sets, or empty.
   const std::string& picking() const { return picking_; }
 
-  /// Starts editing a new step. Another new step is discarded, and an edited one goes to `settle`.
+  /// Starts editing a new step. Another new step is discarded, and an edited one goes to
+  /// `finishEditing`.
   void add(const Step& step);
   void edit(std::size_t position);
   /// Uses a crop step's form and handles to choose a region of interest. The step never joins the
   /// list: keeping it emits `regionChosen`.
   void chooseRegion(const Step& crop);
-  /// Replaces the draft's step. `typingFault` describes typed text that could not be parsed.
-  void update(const Step& step, const QString& typingFault = {});
+  /// Replaces the draft's step. `parseError` describes typed text that could not be parsed.
+  void update(const Step& step, const QString& parseError = {});
   void setPicking(std::string parameter);
   void keep();
   void discard();
   /// Closes the draft, keeping it if it is modified, valid and previewed. Returns the new list.
-  Steps settle();
+  Steps finishEditing();
 
  Q_SIGNALS:
   void opened();
@@ -60,7 +61,7 @@ class StepDraft : public QObject {
   std::optional<Step> step_;
   std::optional<Step> original_;  ///< The step before editing; nothing for a new step.
   std::size_t position_ = 0;
-  QString typingFault_;
+  QString parseError_;
   std::string picking_;
   bool keeping_ = false;
   bool isRegion_ = false;

@@ -31,13 +31,13 @@ void addLabels(Scan& scan, const Path& path, std::vector<Path>& files, Progress&
   std::ranges::copy(labels->header().files, std::back_inserter(files));
 }
 
-Workshop::Workshop(QOffscreenSurface& surface, const BackendFactory& makeBackend)
+DocumentHost::DocumentHost(QOffscreenSurface& surface, const BackendFactory& makeBackend)
     : context_(surface), backend_(makeBackend()) {}
 
-void Workshop::adopt(Scan scan, Input input, std::string measurements) {
+void DocumentHost::adopt(Scan scan, Input input, std::string measurements) {
   const auto source = std::make_shared<const Scan>(std::move(scan));
   document_ = std::make_unique<Document>(
-      engine(), source, room_.checkpointBytes(),
+      engine(), source, memoryPolicy_.checkpointBytes(),
       [this, opening = opening_ + 1](const State& state) { show(state, opening); },
       std::move(measurements));
   ++opening_;
@@ -51,49 +51,50 @@ void Workshop::adopt(Scan scan, Input input, std::string measurements) {
   exportedVoxels_.reset();
 }
 
-void Workshop::allowLongGaps() {
+void DocumentHost::allowLongGaps() {
   input_.link.options.fillGaps = true;
   link_.reset();
 }
 
-void Workshop::importLabels(const Path& path, Progress& progress) {
+void DocumentHost::importLabels(const Path& path, Progress& progress) {
   const auto scan = std::make_shared<Scan>(*document_->scan());
   addLabels(*scan, path, input_.link.files, progress);
   link_.reset();
   document_->replaceScan(scan, progress, "Import labels");
 }
 
-void Workshop::setGeometry(const std::optional<glm::dvec3>& spacing,
-                           const std::optional<glm::dmat3>& direction, Progress& progress) {
+void DocumentHost::setGeometry(const std::optional<glm::dvec3>& spacing,
+                               const std::optional<glm::dmat3>& direction, Progress& progress) {
   const auto scan = std::make_shared<Scan>(*document_->scan());
   vxs::setGeometry(*scan, spacing, direction);
   document_->replaceScan(scan, progress, "Spacing and orientation");
 }
 
-void Workshop::showTimePoint(std::size_t number, Progress& progress) {
+void DocumentHost::showTimePoint(std::size_t number, Progress& progress) {
   if (number >= timePoints_.size() || timePoints_[number] == volume()) return;
-  showVoxels(timePoints_[number], document_->scan()->excerpt,
+  showVoxels(timePoints_[number], document_->scan()->roi,
              "Time point " + std::to_string(number + 1), progress);
 }
 
-void Workshop::showRegion(const std::optional<Box>& box, Progress& progress) {
+void DocumentHost::showRegion(const std::optional<Box>& box, Progress& progress) {
   if (!input_.catalogue) throw Error(kNoFiles);
   const Scan& present = *document_->scan();
   const Grid whole = gridAsLoaded(input_.catalogue->volume(volume()).header());
-  std::optional<Excerpt> excerpt = box && *box != wholeBox(whole.size)
-                                       ? room_.regionOf(whole, *box)
-                                       : room_.overviewOf(whole, present.labels.voxels != nullptr);
-  if (excerpt != present.excerpt)
-    showVoxels(volume(), excerpt, box ? "Open a region" : "Leave the region", progress);
+  std::optional<RegionOfInterest> roi =
+      box && *box != wholeBox(whole.size)
+          ? memoryPolicy_.regionOf(whole, *box)
+          : memoryPolicy_.overviewFor(whole, present.labels.voxels != nullptr);
+  if (roi != present.roi)
+    showVoxels(volume(), roi, box ? "Open a region" : "Leave the region", progress);
 }
 
-void Workshop::showVoxels(std::size_t volume, const std::optional<Excerpt>& excerpt,
-                          std::string name, Progress& progress) {
+void DocumentHost::showVoxels(std::size_t volume, const std::optional<RegionOfInterest>& roi,
+                              std::string name, Progress& progress) {
   const Scan& present = *document_->scan();
   const Grid set = present.wholeGrid();
   if (gridAsLoaded(input_.catalogue->volume(volume).header()).size != set.size)
     throw Error("That volume has another size; open it with File, Other volumes.");
-  const auto scan = std::make_shared<Scan>(loaded(volume, excerpt, progress));
+  const auto scan = std::make_shared<Scan>(loaded(volume, roi, progress));
   if (const auto& inFile = present.gridInFile) {
     const bool isSpaced =
         present.grid.spacing != inFile->spacing || set.spacingKnown != inFile->spacingKnown;
@@ -101,7 +102,7 @@ void Workshop::showVoxels(std::size_t volume, const std::optional<Excerpt>& exce
                      set.oriented ? std::optional(set.direction) : std::nullopt);
   }
   std::tie(scan->labels, scan->savedLabels) = std::tie(present.labels, present.savedLabels);
-  if (present.labels.voxels && excerpt != present.excerpt) {
+  if (present.labels.voxels && roi != present.roi) {
     if (present.labels.file.empty()) throw Error(kNoLabelFile);
     addLabels(*scan, present.labels.file, input_.link.files, progress);
     link_.reset();
@@ -109,16 +110,16 @@ void Workshop::showVoxels(std::size_t volume, const std::optional<Excerpt>& exce
   document_->replaceScan(scan, progress, std::move(name));
 }
 
-const Scan& Workshop::loaded(std::size_t volume, const std::optional<Excerpt>& excerpt,
-                             Progress& progress) {
+const Scan& DocumentHost::loaded(std::size_t volume, const std::optional<RegionOfInterest>& roi,
+                                 Progress& progress) {
   for (const auto& [index, scan] : loaded_) {
-    if (index == volume && scan.excerpt == excerpt) return scan;
+    if (index == volume && scan.roi == roi) return scan;
   }
   input_.catalogue->requireUnchanged(volume);
   VolumeReader& reader = input_.catalogue->volume(volume);
   const InputOptions options{.fillGaps = input_.link.options.fillGaps};
   requireLoadable(reader.header(), options);
-  const Int3 size = excerpt ? excerpt->size() : reader.header().grid.size;
+  const Int3 size = roi ? roi->size() : reader.header().grid.size;
   if (const std::size_t bytes = voxelCount(size) * sizeof(Level);
       bytes > cpu::availableMemory() / 2) {
     throw OutOfMemory(
@@ -126,21 +127,21 @@ const Scan& Workshop::loaded(std::size_t volume, const std::optional<Excerpt>& e
                     "workspace, and open it again.",
                     formatBytes(bytes)));
   }
-  Scan scan = excerpt ? loadExcerpt(reader, *excerpt, options, progress)
-                      : loadScan(reader, options, progress);
+  Scan scan = roi ? loadRegionOfInterest(reader, *roi, options, progress)
+                  : loadScan(reader, options, progress);
   if (!loaded_.contains(volume))
     std::ranges::copy(reader.header().files, std::back_inserter(input_.link.files));
   return loaded_.emplace(volume, std::move(scan))->second;
 }
 
-std::size_t Workshop::volume() const {
+std::size_t DocumentHost::volume() const {
   for (const auto& [index, scan] : loaded_) {
     if (scan.voxels == document_->scan()->voxels) return index;
   }
   return input_.volume;
 }
 
-Snapshot Workshop::snapshot() {
+Snapshot DocumentHost::snapshot() {
   if (std::exchange(linked_, volume()) != volume() || !link_) {
     SourceLink link = input_.link;
     if (input_.catalogue) link.identity = input_.catalogue->identityOf(volume());
@@ -175,7 +176,7 @@ Snapshot Workshop::snapshot() {
       .volumeInFiles = input_.catalogue ? std::optional(volume()) : std::nullopt};
 }
 
-Provenance Workshop::provenance(bool anonymize) const {
+Provenance DocumentHost::provenance(bool anonymize) const {
   const Scan& scan = *document_->scan();
   Provenance next(scan, anonymize);
   if (exported_ && exported_->anonymous == anonymize && exportedVoxels_ == scan.voxels &&
@@ -185,22 +186,22 @@ Provenance Workshop::provenance(bool anonymize) const {
   return next;
 }
 
-void Workshop::rememberExport(const Provenance& provenance) {
+void DocumentHost::rememberExport(const Provenance& provenance) {
   exported_ = provenance.study;
   exportedVoxels_ = document_->scan()->voxels;
   exportedGrid_ = document_->scan()->grid;
 }
 
-void Workshop::show(const State& state, int opening) {
+void DocumentHost::show(const State& state, int opening) {
   // Filters and time points keep the intensity summary, so that the display contrast stays fixed.
   const std::pair quantity{opening, state.derivation};
-  const bool another = quantity != overviewed_ || state.source->excerpt != overviewedPart_;
+  const bool another = quantity != summarizedQuantity_ || state.source->roi != summarizedRoi_;
   Progress unwatched;
-  const Overview next = another ? overviewOf(engine(), state, unwatched) : values_;
+  const IntensitySummary next = another ? intensitySummaryOf(engine(), state, unwatched) : values_;
   shown_ = backend_.presenter->present(state);
   values_ = next;
-  overviewed_ = quantity;
-  overviewedPart_ = state.source->excerpt;
+  summarizedQuantity_ = quantity;
+  summarizedRoi_ = state.source->roi;
   quantityIsNew_ = quantityIsNew_ || another;
 }
 

@@ -12,18 +12,18 @@ namespace vxs::ui {
 /// Where a document's scan came from.
 struct Input {
   SourceLink link;  ///< The source's files, which no export may overwrite.
-  std::shared_ptr<Catalogue> catalogue = {};
+  std::shared_ptr<VolumeCatalogue> catalogue = {};
   std::size_t volume = 0;  ///< The volume's index in the catalogue.
 };
 
 /// Owns the worker thread's objects: the engine, the open document, and its display textures.
-class Workshop {
+class DocumentHost {
  public:
-  Workshop(QOffscreenSurface& surface, const BackendFactory& makeBackend);
+  DocumentHost(QOffscreenSurface& surface, const BackendFactory& makeBackend);
 
   const gl::Backend& backend() const { return backend_; }
   Engine& engine() const { return *backend_.engine; }
-  const Room& room() const { return room_; }
+  const MemoryPolicy& memoryPolicy() const { return memoryPolicy_; }
   bool hasDocument() const { return document_ != nullptr; }
   Document& document() const { return *document_; }
   const State& state() const { return document_->state(); }
@@ -54,15 +54,16 @@ class Workshop {
  private:
   void show(const State& state, int opening);
   /// Reruns the steps on another volume or region of the input, keeping geometry and labels.
-  void showVoxels(std::size_t volume, const std::optional<Excerpt>& excerpt, std::string name,
+  void showVoxels(std::size_t volume, const std::optional<RegionOfInterest>& roi, std::string name,
                   Progress& progress);
-  const Scan& loaded(std::size_t volume, const std::optional<Excerpt>& excerpt, Progress& progress);
+  const Scan& loaded(std::size_t volume, const std::optional<RegionOfInterest>& roi,
+                     Progress& progress);
   /// The catalogue index of the document's current scan.
   std::size_t volume() const;
 
   SharedContext context_;
   gl::Backend backend_;
-  Room room_{backend_};
+  MemoryPolicy memoryPolicy_{backend_};
   gl::ShownState shown_;
   std::unique_ptr<Document> document_;
   int opening_ = 0;
@@ -74,9 +75,9 @@ class Workshop {
   std::vector<std::size_t> timePoints_;  ///< The catalogue index of each time point.
   /// The loaded time points and regions, which undo may still need, keyed by catalogue index.
   std::multimap<std::size_t, Scan> loaded_;
-  Overview values_;
-  std::pair<int, std::string> overviewed_;  ///< The opening and derivation of `values_`.
-  std::optional<Excerpt> overviewedPart_;
+  IntensitySummary values_;
+  std::pair<int, std::string> summarizedQuantity_;  ///< The opening and derivation of `values_`.
+  std::optional<RegionOfInterest> summarizedRoi_;
   bool quantityIsNew_ = false;
   std::optional<dicom::Study> exported_;
   std::shared_ptr<const HostVolume> exportedVoxels_;

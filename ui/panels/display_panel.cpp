@@ -10,9 +10,9 @@
 
 namespace vxs::ui {
 
-DisplayPanel::DisplayPanel(Scene& scene) : scene_(scene), darkroom_(new Darkroom(scene)) {
+DisplayPanel::DisplayPanel(Scene& scene) : scene_(scene), renderQueue_(new RenderQueue(scene)) {
   setObjectName("display");
-  darkroom_->setParent(this);
+  renderQueue_->setParent(this);
   auto* picture = new QPushButton(tr("Save a picture\u2026"));
   picture->setObjectName("save-picture");
   connect(picture, &QPushButton::clicked, this, &DisplayPanel::askToSavePicture);
@@ -20,8 +20,8 @@ DisplayPanel::DisplayPanel(Scene& scene) : scene_(scene), darkroom_(new Darkroom
   auto* contents = new QWidget;
   auto* column = new QVBoxLayout(contents);
   column->setContentsMargins(6, 6, 6, 6);
-  for (QWidget* form : {makeVolumeForm(scene, *darkroom_), makeSliceForm(scene), makeCutForm(scene),
-                        makeStudioForm(scene)})
+  for (QWidget* form : {makeVolumeForm(scene, *renderQueue_), makeSliceForm(scene),
+                        makeClippingForm(scene), makeLightingForm(scene)})
     column->addWidget(form);
   column->addWidget(picture);
   column->addStretch();
@@ -35,7 +35,7 @@ DisplayPanel::DisplayPanel(Scene& scene) : scene_(scene), darkroom_(new Darkroom
 }
 
 void DisplayPanel::askToSavePicture() {
-  if (!scene_.isEmpty()) (new PictureDialog(scene_, *darkroom_, this))->show();
+  if (!scene_.isEmpty()) (new PictureDialog(scene_, *renderQueue_, this))->show();
 }
 
 }  // namespace vxs::ui

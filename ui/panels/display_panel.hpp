@@ -6,7 +6,7 @@
 
 namespace vxs::ui {
 
-class Darkroom;
+class RenderQueue;
 
 /// The panel of display settings for the 3D view and the slices, with a button to save a picture.
 class DisplayPanel : public QScrollArea {
@@ -20,7 +20,7 @@ class DisplayPanel : public QScrollArea {
 
  private:
   Scene& scene_;
-  Darkroom* darkroom_;
+  RenderQueue* renderQueue_;
 };
 
 }  // namespace vxs::ui

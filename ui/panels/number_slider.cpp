@@ -70,8 +70,8 @@ void NumberSlider::moveSliderToValue() {
 }
 
 double roundStep(const ValueRange& range, double finest) {
-  constexpr double kLeastStops = 500;
-  return std::pow(10.0, std::floor(std::log10(std::max(range.width() / kLeastStops, finest))));
+  constexpr double kMinStops = 500;
+  return std::pow(10.0, std::floor(std::log10(std::max(range.width() / kMinStops, finest))));
 }
 
 }  // namespace vxs::ui

@@ -54,40 +54,40 @@ QString describeProbe(const Probe& probe, const glm::dvec3& position, const Stat
 
 }  // namespace
 
-StatusBar::StatusBar(Workbench& bench) {
-  Session& session = bench.session;
+StatusBar::StatusBar(AppContext& app) {
+  Session& session = app.session;
   setSizeGripEnabled(false);
-  addReadout(bench);
+  addReadout(app);
   addProgress(session);
   addEngineLabel(session);
   connect(&session, &Session::cancelled, this,
           [this] { showMessage(tr("Cancelled"), kMessageMilliseconds); });
-  connect(&session, &Session::exported, this, [this, &bench](const QString& message) {
-    showMessage(bench.preferences.discreet(message), kMessageMilliseconds);
+  connect(&session, &Session::exported, this, [this, &app](const QString& message) {
+    showMessage(app.preferences.redacted(message), kMessageMilliseconds);
   });
   connect(&session, &Session::started, this, &QStatusBar::clearMessage);
 }
 
-void StatusBar::addReadout(Workbench& bench) {
+void StatusBar::addReadout(AppContext& app) {
   QLabel* label = plainLabel();
   label->setObjectName("readout");
   label->setContentsMargins(4, 0, 0, 0);
   label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   addWidget(label, 1);
-  const auto read = [this, label, &bench] {
-    if (!pointer_) return label->setText(describe(bench.scene));
-    bench.session.inquire(
-        label, [this, label, &bench, position = *pointer_](Workshop& workshop, Progress& progress) {
-          const auto probe = probeAt(workshop.engine(), workshop.state(), position, progress);
-          return [this, label, &bench,
-                  text = probe ? describeProbe(*probe, position, workshop.state()) : QString()] {
-            label->setText(pointer_ && !text.isEmpty() ? text : describe(bench.scene));
+  const auto read = [this, label, &app] {
+    if (!pointer_) return label->setText(describe(app.scene));
+    app.session.postQuery(
+        label, [this, label, &app, position = *pointer_](DocumentHost& host, Progress& progress) {
+          const auto probe = probeAt(host.engine(), host.state(), position, progress);
+          return [this, label, &app,
+                  text = probe ? describeProbe(*probe, position, host.state()) : QString()] {
+            label->setText(pointer_ && !text.isEmpty() ? text : describe(app.scene));
           };
         });
   };
-  connect(&bench.scene, &Scene::cursorMoved, label, read);
-  connect(&bench.session, &Session::changed, label, read);
-  connect(&bench.tools, &ToolBox::pointerMoved, label,
+  connect(&app.scene, &Scene::cursorMoved, label, read);
+  connect(&app.session, &Session::changed, label, read);
+  connect(&app.tools, &ToolManager::pointerMoved, label,
           [this, read](const std::optional<glm::dvec3>& position) {
             if (position) clearMessage();
             pointer_ = position;

@@ -12,10 +12,10 @@ class StatusBar : public QStatusBar {
   Q_OBJECT
 
  public:
-  explicit StatusBar(Workbench& bench);
+  explicit StatusBar(AppContext& app);
 
  private:
-  void addReadout(Workbench& bench);
+  void addReadout(AppContext& app);
   void addProgress(Session& session);
   void addEngineLabel(const Session& session);
 

@@ -21,9 +21,9 @@ namespace vxs::ui {
 namespace {
 
 /// The equivalent spherical diameter, in millimetres, or in voxels if the spacing is unknown.
-double diameterOf(const Figures& figures) {
-  return figures.equivalentDiameterMm.value_or(
-      std::cbrt(6 / std::numbers::pi * static_cast<double>(figures.values.voxels)));
+double diameterOf(const LabelStatistics& statistics) {
+  return statistics.equivalentDiameterMm.value_or(
+      std::cbrt(6 / std::numbers::pi * static_cast<double>(statistics.values.voxels)));
 }
 
 QString explainDiameter() {
@@ -32,10 +32,10 @@ QString explainDiameter() {
       "than this in some direction.");
 }
 
-class FiguresRows final : public TableModel {
+class StatisticsRows final : public TableModel {
  public:
   enum Column {
-    Piece,
+    Component,
     Label,
     Name,
     Voxels,
@@ -49,15 +49,16 @@ class FiguresRows final : public TableModel {
     Sphericity
   };
 
-  /// A `numbered` table has the column `Piece`, which gives the row's number in the exported table.
-  FiguresRows(const Session& session, bool numbered)
+  /// A `numbered` table has the column `Component`, which gives the row's number in the exported
+  /// table.
+  StatisticsRows(const Session& session, bool numbered)
       : TableModel(QStringList{tr("Component"), tr("Label"), tr("Name"), tr("Voxels"),
                                tr("Volume (mm\u00B3)"), tr("Equivalent diameter (mm)"), tr("Mean"),
                                tr("Deviation"), tr("Minimum"), tr("Maximum"),
                                tr("Surface (mm\u00B2)"), tr("Sphericity")}
-                       .mid(numbered ? Piece : Label)),
+                       .mid(numbered ? Component : Label)),
         session_(session),
-        first_(numbered ? Piece : Label) {}
+        first_(numbered ? Component : Label) {}
 
   int sectionOf(Column column) const { return column - first_; }
 
@@ -69,25 +70,25 @@ class FiguresRows final : public TableModel {
     return QString("%1 (%2)").arg(title.toString(), unit_);
   }
 
-  const Figures& at(int row) const { return (*figures_)[order_.at(row).second]; }
+  const LabelStatistics& at(int row) const { return (*statistics_)[order_.at(row).second]; }
 
-  void setFigures(const FiguresList& figures) {
+  void setStatistics(const StatisticsList& statistics) {
     if (const QString unit = toQt(session_.snapshot().values.info.unit);
-        figures != figures_ && unit != unit_) {
+        statistics != statistics_ && unit != unit_) {
       unit_ = unit;
       Q_EMIT headerDataChanged(Qt::Horizontal, sectionOf(Mean), sectionOf(Maximum));
     }
-    if (std::exchange(figures_, figures) != figures) return sort(sortedBy_, direction_);
+    if (std::exchange(statistics_, statistics) != statistics) return sort(sortedBy_, direction_);
     refreshed(order_.size());  // the label names may have changed
   }
 
   void sort(int column, Qt::SortOrder direction) override {
     std::tie(sortedBy_, direction_) = std::tie(column, direction);
     order_.clear();
-    for (std::size_t i = 0; figures_ && i < figures_->size(); ++i) {
+    for (std::size_t i = 0; statistics_ && i < statistics_->size(); ++i) {
       // Columns that are empty because the spacing is unknown sort by voxel count.
       const double key = numberOf(i, first_ + std::max(column, 0))
-                             .value_or(static_cast<double>((*figures_)[i].values.voxels));
+                             .value_or(static_cast<double>((*statistics_)[i].values.voxels));
       order_.emplace_back(direction == Qt::AscendingOrder ? key : -key, i);
     }
     if (!std::ranges::is_sorted(order_)) std::ranges::sort(order_);
@@ -96,12 +97,12 @@ class FiguresRows final : public TableModel {
 
  protected:
   QVariant cell(int row, int column, int role) const override {
-    const Figures& figures = at(row);
+    const LabelStatistics& statistics = at(row);
     const LabelStyles& styles = session_.snapshot().shown.labelStyles;
     if (column != sectionOf(Name))
       return numberCell(numberOf(order_.at(row).second, first_ + column), role);
-    if (role == Qt::DecorationRole) return swatchOf(colourOf(figures.label, styles));
-    return role == Qt::DisplayRole ? toQt(nameOf(figures.label, styles)) : QVariant();
+    if (role == Qt::DecorationRole) return swatchOf(colourOf(statistics.label, styles));
+    return role == Qt::DisplayRole ? toQt(nameOf(statistics.label, styles)) : QVariant();
   }
 
  private:
@@ -112,39 +113,39 @@ class FiguresRows final : public TableModel {
   }
 
   std::optional<double> numberOf(std::size_t index, int column) const {
-    if (column == Piece) return static_cast<double>(index + 1);
-    const Figures& figures = (*figures_)[index];
-    if (column <= Name) return figures.label;
-    const ValueFigures& values = figures.values;
+    if (column == Component) return static_cast<double>(index + 1);
+    const LabelStatistics& statistics = (*statistics_)[index];
+    if (column <= Name) return statistics.label;
+    const IntensityStatistics& values = statistics.values;
     return std::array<std::optional<double>, Sphericity - Voxels + 1>{
         static_cast<double>(values.voxels),
         values.volumeMm3,
-        figures.equivalentDiameterMm,
+        statistics.equivalentDiameterMm,
         values.mean,
-        values.deviation,
+        values.standardDeviation,
         values.range.low,
         values.range.high,
-        figures.areaMm2,
-        figures.sphericity}
+        statistics.areaMm2,
+        statistics.sphericity}
         .at(column - Voxels);
   }
 
   const Session& session_;
   int first_;  ///< The `Column` of section 0.
   QString unit_;
-  FiguresList figures_;
+  StatisticsList statistics_;
   std::vector<std::pair<double, std::size_t>> order_;  ///< Each row's sort key and list index.
   int sortedBy_ = 0;
   Qt::SortOrder direction_ = Qt::AscendingOrder;
 };
 
 /// A live table of statistics under a row of buttons. A click moves the slices to a row's centroid.
-class FiguresPanel : public QWidget {
+class StatisticsPanel : public QWidget {
  public:
-  FiguresPanel(Workbench& bench, const LabelCensus& census, const QString& name,
-               const std::function<Table()>& exported)
+  StatisticsPanel(AppContext& app, const LabelStatisticsModel& model, const QString& name,
+                  const std::function<Table()>& exported)
       : bar(new QHBoxLayout), body(new QHBoxLayout) {
-    auto* rows = new FiguresRows(bench.session, exported() != Table::Labels);
+    auto* rows = new StatisticsRows(app.session, exported() != Table::Labels);
     auto* table = new TableView(rows);
     table->setObjectName(name);
     table->horizontalHeader()->setSortIndicator(0, Qt::AscendingOrder);
@@ -153,7 +154,7 @@ class FiguresPanel : public QWidget {
     connect(table->horizontalHeader(), &QHeaderView::sortIndicatorChanged, table,
             &QTableView::clearSelection);
     table->resizeColumnsToContents();
-    table->setColumnWidth(rows->sectionOf(FiguresRows::Name), 8 * fontMetrics().height());
+    table->setColumnWidth(rows->sectionOf(StatisticsRows::Name), 8 * fontMetrics().height());
     table->setMinimumHeight(9 * fontMetrics().height());
     table->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     QLabel* status = plainLabel();
@@ -173,28 +174,28 @@ class FiguresPanel : public QWidget {
     column->addLayout(bar);
     column->addLayout(body, 1);
 
-    connect(rows, &FiguresRows::headerDataChanged, table,
+    connect(rows, &StatisticsRows::headerDataChanged, table,
             [table](Qt::Orientation /*along*/, int first, int last) {
               for (int section = first; section <= last; ++section)
                 table->resizeColumnToContents(section);
             });
     connect(copy, &QPushButton::clicked, table, &TableView::copy);
     connect(write, &QPushButton::clicked, this,
-            [this, &bench, exported] { askWhereToExport(window(), bench, exported()); });
-    connect(table, &TableView::failed, &bench.session, &Session::failed);
-    const auto jump = [rows, &bench](const QModelIndex& cell) {
+            [this, &app, exported] { askWhereToExport(window(), app, exported()); });
+    connect(table, &TableView::failed, &app.session, &Session::failed);
+    const auto jump = [rows, &app](const QModelIndex& cell) {
       if (cell.isValid() && !rows->isRefreshing())
-        bench.scene.moveCursor(rows->at(cell.row()).centroid);
+        app.scene.moveCursor(rows->at(cell.row()).centroid);
     };
     connect(table, &QTableView::clicked, this, jump);
     connect(table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, jump);
-    connect(&census, &LabelCensus::changed, this, [=, &bench, &census] {
-      rows->setFigures(census.figures());
-      table->refuseCopying(bench.session.snapshot().isSketch() ? kOnlyASketch : "");
-      const std::size_t count = census.figures()->size();
-      status->setText(!census.isCurrent() ? tr("Counting\u2026")
-                                          : (count == 1 ? tr("1 row") : tr("%L1 rows").arg(count)));
-      copy->setEnabled(census.isCurrent() && count > 0);
+    connect(&model, &LabelStatisticsModel::changed, this, [=, &app, &model] {
+      rows->setStatistics(model.statistics());
+      table->refuseCopying(app.session.snapshot().isDownsampled() ? kApproximateStatistics : "");
+      const std::size_t count = model.statistics()->size();
+      status->setText(!model.isCurrent() ? tr("Counting\u2026")
+                                         : (count == 1 ? tr("1 row") : tr("%L1 rows").arg(count)));
+      copy->setEnabled(model.isCurrent() && count > 0);
       write->setEnabled(count > 0);
     });
   }
@@ -203,35 +204,36 @@ class FiguresPanel : public QWidget {
   QHBoxLayout* body;
 };
 
-void plotSizes(const std::vector<Figures>& pieces, Plot& plot) {
+void plotSizes(const std::vector<LabelStatistics>& components, Plot& plot) {
   constexpr double kBins = 24;
-  if (pieces.empty()) return plot.setCurve({});
-  const double largest = diameterOf(
-      std::ranges::max(pieces, {}, [](const Figures& piece) { return piece.values.voxels; }));
+  if (components.empty()) return plot.setCurve({});
+  const double largest = diameterOf(std::ranges::max(
+      components, {}, [](const LabelStatistics& component) { return component.values.voxels; }));
   std::vector<double> counts(static_cast<std::size_t>(kBins));
-  for (const Figures& piece : pieces)
-    ++counts[static_cast<std::size_t>(std::min(diameterOf(piece) / largest * kBins, kBins - 1))];
+  for (const LabelStatistics& component : components)
+    ++counts[static_cast<std::size_t>(
+        std::min(diameterOf(component) / largest * kBins, kBins - 1))];
   plot.setBars({0, largest}, counts, false);
 }
 
 }  // namespace
 
-QWidget* makeLabelTable(Workbench& bench) {
-  return new FiguresPanel(bench, bench.labels, "label-table", [] { return Table::Labels; });
+QWidget* makeLabelTable(AppContext& app) {
+  return new StatisticsPanel(app, app.labels, "label-table", [] { return Table::Labels; });
 }
 
-QWidget* makePiecesPanel(Workbench& bench, const QDockWidget& dock) {
-  using Of = LabelCensus::Of;
-  auto* census = new LabelCensus(bench.session, Of::Nothing);
+QWidget* makeComponentsPanel(AppContext& app, const QDockWidget& dock) {
+  using Subject = LabelStatisticsModel::Subject;
+  auto* model = new LabelStatisticsModel(app.session, Subject::Nothing);
   auto* touching = new QComboBox;
   touching->setObjectName("piece-connectivity");
   touching->addItems(
       {QObject::tr("6-connected (faces)"), QObject::tr("26-connected (corners too)")});
   const auto byCorners = [touching] { return touching->currentIndex() == 1; };
-  auto* panel = new FiguresPanel(bench, *census, "pieces", [byCorners] {
-    return byCorners() ? Table::PiecesByCorners : Table::Pieces;
+  auto* panel = new StatisticsPanel(app, *model, "pieces", [byCorners] {
+    return byCorners() ? Table::ComponentsByCorners : Table::Components;
   });
-  census->setParent(panel);
+  model->setParent(panel);
   auto* sizes = new Plot;
   sizes->setObjectName("piece-sizes");
   sizes->setToolTip(plainTip(explainDiameter()));
@@ -239,16 +241,17 @@ QWidget* makePiecesPanel(Workbench& bench, const QDockWidget& dock) {
   panel->bar->insertWidget(1, touching);
   panel->body->addWidget(sizes, 1);
 
-  const auto watch = [census, byCorners](bool seen) {
-    census->setSubject(!seen ? Of::Nothing : (byCorners() ? Of::PiecesByCorners : Of::Pieces));
+  const auto watch = [model, byCorners](bool seen) {
+    model->setSubject(!seen ? Subject::Nothing
+                            : (byCorners() ? Subject::ComponentsByCorners : Subject::Components));
   };
   QObject::connect(&dock, &QDockWidget::visibilityChanged, panel, watch);
   QObject::connect(touching, &QComboBox::currentIndexChanged, panel, [watch] { watch(true); });
-  QObject::connect(census, &LabelCensus::changed, panel, [census, sizes, &bench] {
-    if (!census->isCurrent()) return;
-    const char* unit = bench.session.snapshot().shown.grid.lengthUnit();
+  QObject::connect(model, &LabelStatisticsModel::changed, panel, [model, sizes, &app] {
+    if (!model->isCurrent()) return;
+    const char* unit = app.session.snapshot().shown.grid.lengthUnit();
     sizes->setUnits(QObject::tr("%1 equiv. diameter").arg(unit), QObject::tr("components"));
-    plotSizes(*census->figures(), *sizes);
+    plotSizes(*model->statistics(), *sizes);
   });
   return panel;
 }

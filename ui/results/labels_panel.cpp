@@ -17,29 +17,29 @@ namespace vxs::ui {
 namespace {
 
 /// Sets a label's name, colour or lock. Consecutive changes to a label share one `describe` step.
-void describe(Workbench& bench, Level label, const char* parameter, const Argument& argument,
+void describe(AppContext& app, Level label, const char* parameter, const Argument& argument,
               const QString& name) {
-  const Steps steps = bench.draft.settle();
-  const bool joinsLast = !bench.session.isBusy() && !steps.empty() && steps.back().isOn() &&
+  const Steps steps = app.draft.finishEditing();
+  const bool joinsLast = !app.session.isBusy() && !steps.empty() && steps.back().isOn() &&
                          steps.back().operation().name == "describe" &&
                          steps.back().get<Level>("label") == label;
   Step step = joinsLast ? steps.back() : Step(operationNamed("describe"));
   step.set("label", label);
   step.set(parameter, argument);
-  if (joinsLast) return bench.session.keep(Splice{steps.size() - 1, {steps.back()}, {step}}, name);
-  bench.session.keep([step](Workshop& /*workshop*/, Progress& /*progress*/) { return Steps{step}; },
-                     name);
+  if (joinsLast) return app.session.keep(Splice{steps.size() - 1, {steps.back()}, {step}}, name);
+  app.session.keep([step](DocumentHost& /*host*/, Progress& /*progress*/) { return Steps{step}; },
+                   name);
 }
 
-gl::LabelLook lookOf(Level label, const Scene& scene) {
-  const auto& looks = scene.appearance().labelLooks;
-  return looks.contains(label) ? looks.at(label) : gl::LabelLook{};
+gl::LabelAppearance appearanceOf(Level label, const Scene& scene) {
+  const auto& looks = scene.appearance().labelAppearances;
+  return looks.contains(label) ? looks.at(label) : gl::LabelAppearance{};
 }
 
-void setLook(Level label, const gl::LabelLook& look, Scene& scene) {
+void setLabelAppearance(Level label, const gl::LabelAppearance& labelAppearance, Scene& scene) {
   gl::Appearance appearance = scene.appearance();
-  appearance.labelLooks[label] = look;
-  if (look == gl::LabelLook{}) appearance.labelLooks.erase(label);
+  appearance.labelAppearances[label] = labelAppearance;
+  if (labelAppearance == gl::LabelAppearance{}) appearance.labelAppearances.erase(label);
   scene.setAppearance(appearance);
 }
 
@@ -48,9 +48,9 @@ class LabelRows final : public TableModel {
  public:
   enum Column { Number, Name, Volume, Shown, Locked };
 
-  explicit LabelRows(Workbench& bench)
-      : TableModel({"", tr("Name"), tr("mm\u00B3"), tr("Show"), tr("Lock")}), bench_(bench) {
-    connect(&bench.session, &Session::opened, this, [this] { chosenSoFar_.clear(); });
+  explicit LabelRows(AppContext& app)
+      : TableModel({"", tr("Name"), tr("mm\u00B3"), tr("Show"), tr("Lock")}), app_(app) {
+    connect(&app.session, &Session::opened, this, [this] { chosenSoFar_.clear(); });
   }
 
   Level labelAt(int row) const { return rows_.at(row).first; }
@@ -67,15 +67,16 @@ class LabelRows final : public TableModel {
   }
 
   void refresh() {
-    chosenSoFar_.insert(bench_.tools.options().label);
-    const bool inMm = bench_.session.snapshot().shown.grid.spacingKnown;
+    chosenSoFar_.insert(app_.tools.options().label);
+    const bool inMm = app_.session.snapshot().shown.grid.spacingKnown;
     setHeader(Volume, inMm ? tr("mm\u00B3") : tr("Voxels"));
     std::map<Level, std::optional<double>> volumes;
     for (const Level label : chosenSoFar_) volumes[label] = 0;
     for (const auto& [label, style] : styles()) volumes[label] = 0;
-    for (const Figures& figures : *bench_.labels.figures()) {
-      volumes[figures.label] = inMm ? figures.values.volumeMm3
-                                    : std::optional(static_cast<double>(figures.values.voxels));
+    for (const LabelStatistics& statistics : *app_.labels.statistics()) {
+      volumes[statistics.label] =
+          inMm ? statistics.values.volumeMm3
+               : std::optional(static_cast<double>(statistics.values.voxels));
     }
     volumes.erase(0);
     rows_.assign(volumes.begin(), volumes.end());
@@ -93,9 +94,9 @@ class LabelRows final : public TableModel {
     const bool on = value.toInt() == Qt::Checked;
     if (index.column() == Name) rename(label, value.toString().trimmed());
     if (index.column() == Shown)
-      setLook(label, {on, lookOf(label, bench_.scene).opacity}, bench_.scene);
+      setLabelAppearance(label, {on, appearanceOf(label, app_.scene).opacity}, app_.scene);
     if (index.column() == Locked)
-      describe(bench_, label, "lock", on, on ? tr("Lock a label") : tr("Unlock a label"));
+      describe(app_, label, "lock", on, on ? tr("Lock a label") : tr("Unlock a label"));
     return true;
   }
 
@@ -116,7 +117,7 @@ class LabelRows final : public TableModel {
       case Volume:
         return numberCell(volume, role);
       case Shown:
-        return tick(lookOf(label, bench_.scene).visible);
+        return tick(appearanceOf(label, app_.scene).visible);
       default:
         return tick(isLocked(label, styles()));
     }
@@ -125,35 +126,35 @@ class LabelRows final : public TableModel {
  private:
   using Row = std::pair<Level, std::optional<double>>;  ///< A label and its volume.
 
-  const LabelStyles& styles() const { return bench_.session.snapshot().shown.labelStyles; }
+  const LabelStyles& styles() const { return app_.session.snapshot().shown.labelStyles; }
 
   void rename(Level label, const QString& text) {
     const std::string name = text.isEmpty() ? nameOf(label, {}) : text.toStdString();
     if (name == nameOf(label, styles())) return;
     if (text.contains('"')) {
-      Q_EMIT bench_.session.failed(
+      Q_EMIT app_.session.failed(
           tr("A label's name cannot hold a double quote. Use a single one (') instead."));
       return;
     }
     try {
       const Step step(operationNamed("describe"));
-      describe(bench_, label, "name", parseArgument(step.parameter("name"), name),
+      describe(app_, label, "name", parseArgument(step.parameter("name"), name),
                tr("Rename a label"));
     } catch (const UsageError& error) {
-      Q_EMIT bench_.session.failed(toQt(error.what()));
+      Q_EMIT app_.session.failed(toQt(error.what()));
     }
   }
 
-  Workbench& bench_;
+  AppContext& app_;
   std::vector<Row> rows_;
   std::set<Level> chosenSoFar_;
 };
 
 class LabelsPanel final : public QWidget {
  public:
-  explicit LabelsPanel(Workbench& bench)
-      : bench_(bench),
-        rows_(new LabelRows(bench)),
+  explicit LabelsPanel(AppContext& app)
+      : app_(app),
+        rows_(new LabelRows(app)),
         table_(new TableView(rows_)),
         opacity_(new QSlider(Qt::Horizontal)) {
     setUpTable();
@@ -185,15 +186,16 @@ class LabelsPanel final : public QWidget {
     setEnabled(false);
 
     connect(opacity_, &QSlider::valueChanged, this, [this](int percent) {
-      setLook(chosen(), {lookOf(chosen(), bench_.scene).visible, percent / 100.0}, bench_.scene);
+      setLabelAppearance(chosen(), {appearanceOf(chosen(), app_.scene).visible, percent / 100.0},
+                         app_.scene);
     });
-    connect(&bench.labels, &LabelCensus::changed, this, &LabelsPanel::refresh);
-    connect(&bench.tools, &ToolBox::optionsChanged, this, &LabelsPanel::refresh);
-    connect(&bench.scene, &Scene::pictureChanged, this, &LabelsPanel::showLooks);
+    connect(&app.labels, &LabelStatisticsModel::changed, this, &LabelsPanel::refresh);
+    connect(&app.tools, &ToolManager::optionsChanged, this, &LabelsPanel::refresh);
+    connect(&app.scene, &Scene::pictureChanged, this, &LabelsPanel::showOpacity);
   }
 
  private:
-  Level chosen() const { return bench_.tools.options().label; }
+  Level chosen() const { return app_.tools.options().label; }
 
   void setUpTable() {
     table_->setObjectName("labels");
@@ -209,25 +211,24 @@ class LabelsPanel final : public QWidget {
       header->resizeSection(column, digits * digit);
     header->setSectionResizeMode(LabelRows::Name, QHeaderView::Stretch);
     // The choice is queued, because it may remove rows while this row is still being pressed.
-    connect(
-        table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
-        [this](const QModelIndex& current) {
-          if (!current.isValid() || rows_->isRefreshing() || following_) return;
-          QMetaObject::invokeMethod(
-              this,
-              [this, label = rows_->labelAt(current.row())] { bench_.tools.chooseLabel(label); },
-              Qt::QueuedConnection);
-        });
+    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            [this](const QModelIndex& current) {
+              if (!current.isValid() || rows_->isRefreshing() || following_) return;
+              QMetaObject::invokeMethod(
+                  this,
+                  [this, label = rows_->labelAt(current.row())] { app_.tools.chooseLabel(label); },
+                  Qt::QueuedConnection);
+            });
     connect(table_, &QTableView::doubleClicked, this, [this](const QModelIndex& cell) {
       if (cell.column() == LabelRows::Number) askForColour();
     });
-    connect(table_, &TableView::failed, &bench_.session, &Session::failed);
+    connect(table_, &TableView::failed, &app_.session, &Session::failed);
     connect(table_->itemDelegate(), &QAbstractItemDelegate::closeEditor, this,
             &LabelsPanel::refresh, Qt::QueuedConnection);
   }
 
   void refresh() {
-    setEnabled(!bench_.scene.isEmpty());
+    setEnabled(!app_.scene.isEmpty());
     // Wait while a cell is being edited: a new label could take over the editor's row number.
     if (table_->isPersistentEditorOpen(table_->currentIndex())) return;
     rows_->refresh();
@@ -236,28 +237,28 @@ class LabelsPanel final : public QWidget {
     if (!table_->selectionModel()->isRowSelected(row))
       table_->setCurrentIndex(rows_->index(row, LabelRows::Name));
     following_ = false;
-    showLooks();
+    showOpacity();
   }
 
-  void showLooks() {
+  void showOpacity() {
     const QSignalBlocker quiet(opacity_);
-    opacity_->setValue(qRound(100 * lookOf(chosen(), bench_.scene).opacity));
+    opacity_->setValue(qRound(100 * appearanceOf(chosen(), app_.scene).opacity));
     table_->viewport()->update();
   }
 
   void addLabel() {
     const Level label = rows_->firstFree();
-    if (label != 0) return bench_.tools.chooseLabel(label);
-    Q_EMIT bench_.session.failed(tr("All 65,535 labels are in use."));
+    if (label != 0) return app_.tools.chooseLabel(label);
+    Q_EMIT app_.session.failed(tr("All 65,535 labels are in use."));
   }
 
   void askForColour() {
-    const Colour old = colourOf(chosen(), bench_.session.snapshot().shown.labelStyles);
+    const Colour old = colourOf(chosen(), app_.session.snapshot().shown.labelStyles);
     auto* dialog = new QColorDialog(QColor(old[0], old[1], old[2]), this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(
         dialog, &QColorDialog::colorSelected, this, [this, label = chosen()](const QColor& rgb) {
-          describe(bench_, label, "color", colourFromShares(rgb.redF(), rgb.greenF(), rgb.blueF()),
+          describe(app_, label, "color", colourFromUnitRgb(rgb.redF(), rgb.greenF(), rgb.blueF()),
                    tr("Colour a label"));
         });
     dialog->open();
@@ -265,20 +266,20 @@ class LabelsPanel final : public QWidget {
 
   void clearLabel() {
     try {
-      requireUnlocked(chosen(), bench_.session.snapshot().shown.labelStyles);
+      requireUnlocked(chosen(), app_.session.snapshot().shown.labelStyles);
     } catch (const Error& error) {
-      Q_EMIT bench_.session.failed(toQt(error.what()));
+      Q_EMIT app_.session.failed(toQt(error.what()));
       return;
     }
     Step erase(operationNamed("merge"));
     erase.set("from", LabelList{chosen()});
     erase.set("label", Level{0});
-    bench_.session.keep(
-        [erase](Workshop& /*workshop*/, Progress& /*progress*/) { return Steps{erase}; },
+    app_.session.keep(
+        [erase](DocumentHost& /*host*/, Progress& /*progress*/) { return Steps{erase}; },
         tr("Clear a label"));
   }
 
-  Workbench& bench_;
+  AppContext& app_;
   LabelRows* rows_;
   TableView* table_;
   QSlider* opacity_;
@@ -287,6 +288,6 @@ class LabelsPanel final : public QWidget {
 
 }  // namespace
 
-QWidget* makeLabelsPanel(Workbench& bench) { return new LabelsPanel(bench); }
+QWidget* makeLabelsPanel(AppContext& app) { return new LabelsPanel(app); }
 
 }  // namespace vxs::ui

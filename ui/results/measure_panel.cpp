@@ -19,20 +19,20 @@ namespace {
 class MeasureRows final : public TableModel {
  public:
   /// Columns from this one on are hidden. They hold single numbers, for the details and copying.
-  static constexpr int kFirstFigure = 2;
+  static constexpr int kFirstNumberColumn = 2;
 
-  explicit MeasureRows(Workbench& bench)
+  explicit MeasureRows(AppContext& app)
       : TableModel({tr("Name"), tr("Result"), tr("Length (mm)"), tr("Angle (\u00B0)"),
                     tr("Radius (mm)"), tr("Voxels"), tr("Volume (mm\u00B3)"), tr("Mean"),
                     tr("Deviation"), tr("Minimum"), tr("Maximum"), tr("Fraction")}),
-        bench_(bench) {}
+        app_(app) {}
 
-  bool isDrawn(int row) const { return row >= 0 && row < std::ssize(bench_.measurements.all()); }
+  bool isDrawn(int row) const { return row >= 0 && row < std::ssize(app_.measurements.all()); }
   void refresh() {
-    const char* unit = bench_.session.snapshot().shown.grid.lengthUnit();
-    setHeader(kFirstFigure, tr("Length (%1)").arg(unit));
-    setHeader(kFirstFigure + 2, tr("Radius (%1)").arg(unit));
-    refreshed(bench_.measurements.all().size() + bench_.session.snapshot().measures.size());
+    const char* unit = app_.session.snapshot().shown.grid.lengthUnit();
+    setHeader(kFirstNumberColumn, tr("Length (%1)").arg(unit));
+    setHeader(kFirstNumberColumn + 2, tr("Radius (%1)").arg(unit));
+    refreshed(app_.measurements.all().size() + app_.session.snapshot().measures.size());
   }
 
   Qt::ItemFlags flags(const QModelIndex& index) const override {
@@ -42,15 +42,15 @@ class MeasureRows final : public TableModel {
 
   bool setData(const QModelIndex& index, const QVariant& value, int /*role*/) override {
     if (!isDrawn(index.row()) || value.toString().trimmed().isEmpty()) return false;
-    bench_.measurements.rename(index.row(), value.toString().simplified());
+    app_.measurements.rename(index.row(), value.toString().simplified());
     return true;
   }
 
  protected:
   QVariant cell(int row, int column, int role) const override {
-    const Entry entry =
-        isDrawn(row) ? drawn(row) : recorded(row - bench_.measurements.all().size());
-    if (column >= kFirstFigure) return numberCell(entry.figure(column - kFirstFigure), role);
+    const Entry entry = isDrawn(row) ? drawn(row) : recorded(row - app_.measurements.all().size());
+    if (column >= kFirstNumberColumn)
+      return numberCell(entry.statistic(column - kFirstNumberColumn), role);
     if (role != Qt::DisplayRole && role != Qt::EditRole) return {};
     return column == 0 ? entry.name : entry.result;
   }
@@ -60,29 +60,26 @@ class MeasureRows final : public TableModel {
     QString name;
     QString result;
     std::array<std::optional<double>, 3> sizes = {};  ///< Length, angle, radius.
-    std::optional<ValueFigures> values = {};
+    std::optional<IntensityStatistics> values = {};
     std::optional<double> fraction = {};
 
-    std::optional<double> figure(std::size_t number) const {
+    std::optional<double> statistic(std::size_t number) const {
       if (number < sizes.size()) return sizes.at(number);
       number -= sizes.size();
       if (number == 6) return fraction;
       if (!values || (values->voxels == 0 && number >= 2)) return std::nullopt;
-      return std::array<std::optional<double>, 6>{static_cast<double>(values->voxels),
-                                                  values->volumeMm3,
-                                                  values->mean,
-                                                  values->deviation,
-                                                  values->range.low,
-                                                  values->range.high}
+      return std::array<std::optional<double>, 6>{
+          static_cast<double>(values->voxels), values->volumeMm3, values->mean,
+          values->standardDeviation,           values->range.low, values->range.high}
           .at(number);
     }
   };
 
   Entry drawn(std::size_t index) const {
-    const Measurement& measurement = bench_.measurements.all()[index];
-    const Grid source = bench_.session.snapshot().scan->wholeGrid();
-    Entry entry{measurement.name, bench_.measurements.result(index)};
-    entry.values = bench_.measurements.figures(index);
+    const Measurement& measurement = app_.measurements.all()[index];
+    const Grid source = app_.session.snapshot().scan->wholeGrid();
+    Entry entry{measurement.name, app_.measurements.result(index)};
+    entry.values = app_.measurements.statistics(index);
     if (measurement.kind == Measurement::Kind::Angle) {
       entry.sizes[1] = measurement.degrees(source);
     } else {
@@ -92,23 +89,24 @@ class MeasureRows final : public TableModel {
   }
 
   Entry recorded(std::size_t index) const {
-    const std::vector<Measure>& measures = bench_.session.snapshot().measures;
+    const std::vector<Measure>& measures = app_.session.snapshot().measures;
     if (index >= measures.size()) return {};
-    const auto& [name, figures, fraction, unit] = measures[index];
-    QString result = figures.volumeMm3 ? tr("%1 mm\u00B3").arg(shortNumber(*figures.volumeMm3, 5))
-                                       : tr("%1 voxels").arg(figures.voxels);
+    const auto& [name, statistics, fraction, unit] = measures[index];
+    QString result = statistics.volumeMm3
+                         ? tr("%1 mm\u00B3").arg(shortNumber(*statistics.volumeMm3, 5))
+                         : tr("%1 voxels").arg(statistics.voxels);
     if (fraction) result += QString(", %1%").arg(shortNumber(100 * *fraction, 4));
-    return {toQt(name), result, {}, figures, fraction};
+    return {toQt(name), result, {}, statistics, fraction};
   }
 
-  Workbench& bench_;
+  AppContext& app_;
 };
 
 class MeasurePanel final : public QWidget {
  public:
-  explicit MeasurePanel(Workbench& bench)
-      : bench_(bench),
-        rows_(new MeasureRows(bench)),
+  explicit MeasurePanel(AppContext& app)
+      : app_(app),
+        rows_(new MeasureRows(app)),
         table_(new TableView(rows_)),
         details_(plainLabel()),
         profile_(new Plot),
@@ -119,7 +117,7 @@ class MeasurePanel final : public QWidget {
     table_->setSelectionMode(QAbstractItemView::SingleSelection);
     table_->setEditTriggers(QAbstractItemView::DoubleClicked | QAbstractItemView::EditKeyPressed);
     table_->horizontalHeader()->setStretchLastSection(true);
-    for (int column = MeasureRows::kFirstFigure; column < rows_->columnCount({}); ++column)
+    for (int column = MeasureRows::kFirstNumberColumn; column < rows_->columnCount({}); ++column)
       table_->hideColumn(column);
     details_->setObjectName("measure-details");
     details_->setWordWrap(true);
@@ -144,19 +142,19 @@ class MeasurePanel final : public QWidget {
       column->addWidget(widget);
     showDetails();
 
-    const auto remove = [this] { bench_.measurements.remove(chosenRow()); };
+    const auto remove = [this] { app_.measurements.remove(chosenRow()); };
     table_->addAction(tr("Delete"), QKeySequence::Delete, this, remove)
         ->setShortcutContext(Qt::WidgetShortcut);
     connect(remove_, &QPushButton::clicked, this, remove);
-    connect(clear_, &QPushButton::clicked, &bench.measurements, &Measurements::clear);
-    connect(table_, &TableView::failed, &bench.session, &Session::failed);
+    connect(clear_, &QPushButton::clicked, &app.measurements, &Measurements::clear);
+    connect(table_, &TableView::failed, &app.session, &Session::failed);
     connect(copy, &QPushButton::clicked, table_, &TableView::copy);
     connect(copyProfile_, &QPushButton::clicked, this, &MeasurePanel::copyProfile);
     connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
       if (!following_) choose(chosenRow());
     });
-    connect(&bench.measurements, &Measurements::changed, this, &MeasurePanel::refresh);
-    connect(&bench.session, &Session::changed, this, &MeasurePanel::refresh);
+    connect(&app.measurements, &Measurements::changed, this, &MeasurePanel::refresh);
+    connect(&app.session, &Session::changed, this, &MeasurePanel::refresh);
   }
 
  private:
@@ -165,13 +163,13 @@ class MeasurePanel final : public QWidget {
     return cells.isEmpty() ? -1 : cells.front().row();
   }
 
-  QString lengthUnit() const { return bench_.session.snapshot().shown.grid.lengthUnit(); }
+  QString lengthUnit() const { return app_.session.snapshot().shown.grid.lengthUnit(); }
 
   void choose(int row) {
-    bench_.measurements.select(rows_->isDrawn(row) ? row : -1);
+    app_.measurements.select(rows_->isDrawn(row) ? row : -1);
     if (rows_->isDrawn(row)) {
-      bench_.scene.moveCursor(bench_.session.snapshot().scan->wholeGrid().position(
-          bench_.measurements.all()[row].points.front()));
+      app_.scene.moveCursor(app_.session.snapshot().scan->wholeGrid().position(
+          app_.measurements.all()[row].points.front()));
     }
     showDetails();
   }
@@ -179,13 +177,12 @@ class MeasurePanel final : public QWidget {
   void refresh() {
     following_ = true;
     rows_->refresh();
-    const Snapshot& document = bench_.session.snapshot();
+    const Snapshot& document = app_.session.snapshot();
     // Downsampling does not affect lengths and angles, so those alone may still be copied.
-    const bool countsVoxels =
-        !document.measures.empty() ||
-        std::ranges::any_of(bench_.measurements.all(), &Measurement::isRegion);
-    table_->refuseCopying(document.isSketch() && countsVoxels ? kOnlyASketch : "");
-    const int selected = bench_.measurements.selected();
+    const bool countsVoxels = !document.measures.empty() ||
+                              std::ranges::any_of(app_.measurements.all(), &Measurement::isRegion);
+    table_->refuseCopying(document.isDownsampled() && countsVoxels ? kApproximateStatistics : "");
+    const int selected = app_.measurements.selected();
     if (selected >= 0 && selected != chosenRow())
       table_->setCurrentIndex(rows_->index(selected, 0));
     if (selected < 0 && rows_->isDrawn(chosenRow())) table_->clearSelection();
@@ -196,10 +193,10 @@ class MeasurePanel final : public QWidget {
   void showDetails() {
     const int row = chosenRow();
     QStringList lines;
-    for (int column = MeasureRows::kFirstFigure; column < rows_->columnCount({}); ++column) {
-      if (const QVariant figure = rows_->index(row, column).data(); figure.isValid()) {
+    for (int column = MeasureRows::kFirstNumberColumn; column < rows_->columnCount({}); ++column) {
+      if (const QVariant statistic = rows_->index(row, column).data(); statistic.isValid()) {
         lines << rows_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString() + ": " +
-                     figure.toString();
+                     statistic.toString();
       }
     }
     details_->setText(rows_->rowCount({}) > 0
@@ -207,14 +204,14 @@ class MeasurePanel final : public QWidget {
                           : tr("Choose Ruler, Angle or Statistics above, and drag in a slice. A "
                                "ruler also plots the values along it."));
     QPolygonF curve;
-    for (const auto& [distance, value] : bench_.measurements.profile())
+    for (const auto& [distance, value] : app_.measurements.profile())
       curve << QPointF(distance, value);
     profile_->setCurve(curve);
-    profile_->setUnits(lengthUnit(), toQt(bench_.session.snapshot().values.info.unit));
+    profile_->setUnits(lengthUnit(), toQt(app_.session.snapshot().values.info.unit));
     profile_->setVisible(!curve.isEmpty());
     copyProfile_->setVisible(!curve.isEmpty());
     remove_->setEnabled(rows_->isDrawn(row));
-    clear_->setEnabled(!bench_.measurements.all().empty());
+    clear_->setEnabled(!app_.measurements.all().empty());
   }
 
   void copyProfile() const {
@@ -222,12 +219,12 @@ class MeasurePanel final : public QWidget {
       return numberCell(number, TableView::kExactRole).toString();
     };
     QString text = tr("Distance (%1)\tValue\n").arg(lengthUnit());
-    for (const auto& [distance, value] : bench_.measurements.profile())
+    for (const auto& [distance, value] : app_.measurements.profile())
       text += cell(distance) + '\t' + cell(value) + '\n';
     QGuiApplication::clipboard()->setText(text);
   }
 
-  Workbench& bench_;
+  AppContext& app_;
   MeasureRows* rows_;
   TableView* table_;
   QLabel* details_;
@@ -240,6 +237,6 @@ class MeasurePanel final : public QWidget {
 
 }  // namespace
 
-QWidget* makeMeasurePanel(Workbench& bench) { return new MeasurePanel(bench); }
+QWidget* makeMeasurePanel(AppContext& app) { return new MeasurePanel(app); }
 
 }  // namespace vxs::ui

@@ -26,8 +26,8 @@ std::shared_ptr<const Mesh> joined(const LabelMeshes& meshes) {
 
 class MeshPanel final : public QWidget {
  public:
-  MeshPanel(Workbench& bench, const QDockWidget& dock)
-      : bench_(bench),
+  MeshPanel(AppContext& app, const QDockWidget& dock)
+      : app_(app),
         smoothing_(new NumberSlider("mesh-smoothing")),
         share_(new NumberSlider("mesh-share")),
         status_(plainLabel()),
@@ -62,7 +62,7 @@ class MeshPanel final : public QWidget {
     });
     connect(done, &QPushButton::clicked, &dock, &QWidget::close);
     connect(write_, &QPushButton::clicked, this, &MeshPanel::askForFile);
-    connect(&bench.scene, &Scene::pictureChanged, this, &MeshPanel::refresh);
+    connect(&app.scene, &Scene::pictureChanged, this, &MeshPanel::refresh);
     for (NumberSlider* slider : {smoothing_, share_})
       connect(slider, &NumberSlider::edited, this, &MeshPanel::refresh);
   }
@@ -74,48 +74,48 @@ class MeshPanel final : public QWidget {
   MeshOptions options() const {
     constexpr double kMostRounds = 1000;
     LabelList hidden;
-    for (const auto& [label, look] : bench_.scene.appearance().labelLooks) {
-      if (!look.visible) hidden.push_back(label);
+    for (const auto& [label, labelAppearance] : app_.scene.appearance().labelAppearances) {
+      if (!labelAppearance.visible) hidden.push_back(label);
     }
     return {static_cast<int>(std::min(smoothing_->value(), kMostRounds)),
             std::min(share_->value() / 100, 1.0), hidden};
   }
 
   void refresh() {
-    const Snapshot& document = bench_.session.snapshot();
+    const Snapshot& document = app_.session.snapshot();
     Key wanted;
     if (seen_ && document.shown.labels)
-      wanted.emplace(document.shown.labelsEdition.number(), document.scan.get(), options());
+      wanted.emplace(document.shown.labelsVersion.number(), document.scan.get(), options());
     const Key before = std::exchange(wanted_, wanted);
-    if (before != wanted) bench_.session.withdraw(this);
+    if (before != wanted) app_.session.cancelQuery(this);
     if (!wanted) return present(nullptr);
     if (before == wanted) return;
     status_->setText(tr("Making the mesh\u2026"));
-    bench_.session.inquire(
-        this, [this, wanted, chosen = options()](Workshop& workshop, Progress& progress) {
-          return [this, wanted, mesh = joined(finishedMeshes(workshop, chosen, progress))] {
+    app_.session.postQuery(
+        this, [this, wanted, chosen = options()](DocumentHost& host, Progress& progress) {
+          return [this, wanted, mesh = joined(buildExportMeshes(host, chosen, progress))] {
             if (wanted == wanted_) present(mesh->triangles.empty() ? nullptr : mesh);
           };
         });
   }
 
   void present(const std::shared_ptr<const Mesh>& mesh) {
-    if (std::exchange(showing_, mesh != nullptr) || mesh) bench_.scene.setMesh(mesh);
+    if (std::exchange(showing_, mesh != nullptr) || mesh) app_.scene.setMesh(mesh);
     write_->setEnabled(mesh != nullptr);
     status_->setText(
         mesh ? tr("%L1 triangles, as the 3D view shows them.").arg(mesh->triangles.size())
              : tr("No voxel has a visible label, so there is no surface."));
-    if (mesh && !bench_.scene.state().grid.spacingKnown)
+    if (mesh && !app_.scene.state().grid.spacingKnown)
       status_->setText(status_->text() + tr(" The spacing is unknown, so they have no true size."));
   }
 
   void askForFile() {
-    askWhereToWrite(window(), bench_, tr("Export the mesh"), "mesh",
+    askWhereToWrite(window(), app_, tr("Export the mesh"), "mesh",
                     {{"STL", ".stl"}, {"PLY", ".ply"}, {"OBJ", ".obj"}},
-                    [this](const Path& path) { exportMesh(bench_.session, path, options()); });
+                    [this](const Path& path) { exportMesh(app_.session, path, options()); });
   }
 
-  Workbench& bench_;
+  AppContext& app_;
   NumberSlider* smoothing_;
   NumberSlider* share_;
   QLabel* status_;
@@ -127,8 +127,8 @@ class MeshPanel final : public QWidget {
 
 }  // namespace
 
-QWidget* makeMeshPanel(Workbench& bench, const QDockWidget& dock) {
-  return new MeshPanel(bench, dock);
+QWidget* makeMeshPanel(AppContext& app, const QDockWidget& dock) {
+  return new MeshPanel(app, dock);
 }
 
 }  // namespace vxs::ui

@@ -18,7 +18,7 @@ namespace vxs::ui {
 namespace {
 
 bool hasDefault(const Parameter& parameter) {
-  return !std::holds_alternative<std::monostate>(parameter.fallback);
+  return !std::holds_alternative<std::monostate>(parameter.defaultValue);
 }
 
 /// A slider with a choice of unit. Changing the unit converts the number.
@@ -110,7 +110,7 @@ class LengthField final : public QuantityField {
 
 class IntensityField final : public QuantityField {
  public:
-  IntensityField(const Parameter& parameter, const Overview& values)
+  IntensityField(const Parameter& parameter, const IntensitySummary& values)
       : QuantityField(parameter,
                       {values.info.unit.empty() ? tr("value") : toQt(values.info.unit), "%"}),
         // Parameters that allow `auto` are noise-sized differences, so they get a small range.
@@ -238,7 +238,8 @@ class TypedField final : public Field {
  protected:
   Argument read() const override {
     const QString text = line_->text().trimmed();
-    return text.isEmpty() ? parameter().fallback : parseArgument(parameter(), text.toStdString());
+    return text.isEmpty() ? parameter().defaultValue
+                          : parseArgument(parameter(), text.toStdString());
   }
   void write(const Argument& argument) override {
     const auto* text = std::get_if<std::string>(&argument);  // strings are shown without quotes
@@ -255,8 +256,8 @@ class TypedField final : public Field {
       auto* dialog = new QColorDialog(this);
       dialog->setAttribute(Qt::WA_DeleteOnClose);
       connect(dialog, &QColorDialog::colorSelected, line_, [this](const QColor& colour) {
-        line_->setText(
-            toQt(formatArgument(colourFromShares(colour.redF(), colour.greenF(), colour.blueF()))));
+        line_->setText(toQt(
+            formatArgument(colourFromUnitRgb(colour.redF(), colour.greenF(), colour.blueF()))));
       });
       dialog->open();
     });
@@ -268,7 +269,7 @@ class TypedField final : public Field {
 
 }  // namespace
 
-Field* Field::make(const Parameter& parameter, const Grid& grid, const Overview& values) {
+Field* Field::make(const Parameter& parameter, const Grid& grid, const IntensitySummary& values) {
   using enum ParameterType;
   if (parameter.type == Intensity) return new IntensityField(parameter, values);
   if (parameter.type == Length) return new LengthField(parameter, grid);

@@ -16,7 +16,7 @@ class Field : public QWidget {
 
  public:
   /// Makes the field for a parameter. `grid` and `values` describe the step's input.
-  static Field* make(const Parameter& parameter, const Grid& grid, const Overview& values);
+  static Field* make(const Parameter& parameter, const Grid& grid, const IntensitySummary& values);
 
   /// The widget with the parameter's name. It is a check box if the parameter is optional.
   QWidget* caption() const { return caption_; }

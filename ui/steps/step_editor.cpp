@@ -96,17 +96,17 @@ void StepEditor::begin() {
   styles_ = draft_.isNew() ? document.shown.labelStyles : LabelStyles{};
   buildForm(document.shown.grid, document.values);
   // An earlier step's input may have another grid or quantity than the views show, so fetch it.
-  session_.inquire(this, [this, form = QPointer(form_), position = draft_.position(), grid = grid_,
-                          assumed = document.derivation, values = document.values,
-                          wantsHistogram = form_->wantsHistogram()](Workshop& workshop,
-                                                                    Progress& progress) {
+  session_.postQuery(this, [this, form = QPointer(form_), position = draft_.position(),
+                            grid = grid_, assumed = document.derivation, values = document.values,
+                            wantsHistogram = form_->wantsHistogram()](DocumentHost& host,
+                                                                      Progress& progress) {
     constexpr int kBins = 200;
-    const State input = workshop.document().stateBefore(position, progress);
+    const State input = host.document().stateBefore(position, progress);
     const bool sameQuantity = input.derivation == assumed;
     return [=, this, met = input.grid, styles = input.labelStyles,
-            overview = sameQuantity ? values : overviewOf(workshop.engine(), input, progress),
-            histogram = wantsHistogram ? distributionOf(workshop.engine(), input, kBins, progress)
-                                       : Distribution{}] {
+            overview = sameQuantity ? values : intensitySummaryOf(host.engine(), input, progress),
+            histogram = wantsHistogram ? binnedHistogramOf(host.engine(), input, kBins, progress)
+                                       : BinnedHistogram{}] {
       if (form.isNull() || form != form_) return;
       styles_ = styles;
       if (!sameQuantity || met != grid) buildForm(met, overview);
@@ -116,7 +116,7 @@ void StepEditor::begin() {
   });
 }
 
-void StepEditor::buildForm(const Grid& grid, const Overview& values) {
+void StepEditor::buildForm(const Grid& grid, const IntensitySummary& values) {
   dropForm();
   grid_ = grid;
   form_ = new StepForm(draft_.step(), grid, values);
@@ -148,22 +148,22 @@ void StepEditor::takeEdit() {
       step.set("label", {});
     }
   }
-  draft_.update(step, form_->fault());
+  draft_.update(step, form_->errorMessage());
 }
 
-QString StepEditor::remarkOnDraft() const {
+QString StepEditor::draftWarning() const {
   const Step& step = draft_.step();
   const std::string& picking = draft_.picking();
   if (!picking.empty() && !step.find<glm::dvec3>(picking))
     return tr("Click in a slice to set '%1'.").arg(toQt(picking));
-  if (QString fault = draft_.fault(); !fault.isEmpty()) return fault;
+  if (QString errorMessage = draft_.errorMessage(); !errorMessage.isEmpty()) return errorMessage;
   if (!step.isOn()) return tr("This step is switched off.");
   if (const auto locked = lockedTargetOf(step, styles_)) {
     return tr("%1 is locked, so this step cannot change it. Unlock it under Labels.")
         .arg(toQt(nameOf(*locked, styles_)));
   }
   try {
-    if (step.reach(grid_).changesNothing)
+    if (step.footprint(grid_).changesNothing)
       return tr("This changes nothing, as it does not reach the next voxel.");
   } catch (const UsageError& error) {
     return toQt(error.what());
@@ -187,9 +187,9 @@ void StepEditor::review() {
     form_->display(draft_.step(), draft_.picking());
     form_->setEnabled(!draft_.isBeingKept());
     keep_->setText(draft_.isRegion() ? tr("&Open") : tr("&Keep"));
-    keep_->setEnabled(draft_.fault().isEmpty() && !draft_.isBeingKept());
+    keep_->setEnabled(draft_.errorMessage().isEmpty() && !draft_.isBeingKept());
     discard_->setText(draft_.isModified() ? tr("&Discard") : tr("&Close"));
-    remark = remarkOnDraft();
+    remark = draftWarning();
     chosen = describeChoices(session_.snapshot(), draft_.position(), draft_.step());
   }
   chosen_->setText(tr("This step chose: %1").arg(chosen));

@@ -21,11 +21,11 @@ class StepEditor : public QWidget {
 
  private:
   void begin();
-  void buildForm(const Grid& grid, const Overview& values);
+  void buildForm(const Grid& grid, const IntensitySummary& values);
   void dropForm();
   void takeEdit();
   void review();
-  QString remarkOnDraft() const;
+  QString draftWarning() const;
 
   Session& session_;
   StepDraft& draft_;

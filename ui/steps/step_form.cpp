@@ -11,7 +11,7 @@
 
 namespace vxs::ui {
 
-StepForm::StepForm(const Step& step, const Grid& grid, const Overview& values)
+StepForm::StepForm(const Step& step, const Grid& grid, const IntensitySummary& values)
     : step_(step), values_(values) {
   auto* rows = new QFormLayout(this);
   rows->setContentsMargins(0, 0, 0, 0);
@@ -56,7 +56,7 @@ void StepForm::addHistogram() {
   });
 }
 
-void StepForm::setHistogram(const Distribution& distribution) {
+void StepForm::setHistogram(const BinnedHistogram& distribution) {
   range_->setBars(distribution.range, distribution.counts, true);
 }
 
@@ -74,7 +74,7 @@ void StepForm::display(const Step& step, const std::string& picking) {
     if (field->picker() != nullptr) field->picker()->setChecked(name == picking);
     if (step.argument(name) == step_.argument(name)) continue;
     field->display(step.argument(name));
-    faults_.erase(name);
+    errors_.erase(name);
   }
   step_ = step;
   showRange();
@@ -86,10 +86,10 @@ void StepForm::takeTypedText() {
 
 void StepForm::take(const std::string& name) {
   try {
-    faults_.erase(name);
+    errors_.erase(name);
     step_.set(name, fields_.at(name)->argument());
   } catch (const UsageError& error) {
-    faults_[name] = toQt(error.what());
+    errors_[name] = toQt(error.what());
   }
   showRange();
   Q_EMIT edited();

@@ -18,18 +18,18 @@ class StepForm : public QWidget {
 
  public:
   /// `grid` and `values` describe the step's input, and set the fields' ranges and units.
-  StepForm(const Step& step, const Grid& grid, const Overview& values);
+  StepForm(const Step& step, const Grid& grid, const IntensitySummary& values);
 
   const Step& step() const { return step_; }
   /// The parse error in a field's text, if any. `step` then keeps that field's last valid value.
-  QString fault() const { return faults_.empty() ? QString() : faults_.begin()->second; }
+  QString errorMessage() const { return errors_.empty() ? QString() : errors_.begin()->second; }
   /// Updates the changed fields, and checks the pick button of the point parameter `picking`.
   void display(const Step& step, const std::string& picking);
   /// Hides the help text and all parameters except `names`.
   void showOnly(const std::vector<std::string>& names);
   /// Whether the form has an intensity range to show over a histogram.
   bool wantsHistogram() const { return range_ != nullptr; }
-  void setHistogram(const Distribution& distribution);
+  void setHistogram(const BinnedHistogram& distribution);
   /// Commits numbers that were typed but not yet confirmed.
   void takeTypedText();
 
@@ -44,9 +44,9 @@ class StepForm : public QWidget {
   void showRange();
 
   Step step_;
-  Overview values_;
+  IntensitySummary values_;
   std::map<std::string, Field*> fields_;
-  std::map<std::string, QString> faults_;  ///< Parse errors, keyed by parameter name.
+  std::map<std::string, QString> errors_;  ///< Parse errors, keyed by parameter name.
   RangePlot* range_ = nullptr;
 };
 

@@ -68,7 +68,7 @@ QString summaryOf(const Step& step) {
     const bool isGeometry = parameter.type == ParameterType::PointList ||
                             parameter.name == "normal" || parameter.name == "eye";
     if (isGeometry || std::ranges::count(naming.told, parameter.name) > 0 ||
-        (argument == parameter.fallback && !std::holds_alternative<Length>(argument)))
+        (argument == parameter.defaultValue && !std::holds_alternative<Length>(argument)))
       continue;
     summary += toQt(" " + parameter.name + "=" + formatArgument(argument));
   }
@@ -132,7 +132,8 @@ void StepRows::erase(int row) {
   const Span span = spans_[row];
   const QString name = tr("Delete %1").arg(titleOf(span));
   if (draft_.isOpen() && draft_.position() == span.first) draft_.discard();
-  session_.keep(Splice{span.first, partOf(draft_.settle(), span.first, span.count), {}}, name);
+  session_.keep(Splice{span.first, partOf(draft_.finishEditing(), span.first, span.count), {}},
+                name);
 }
 
 void StepRows::relocate(int row, std::size_t position) {
@@ -141,7 +142,7 @@ void StepRows::relocate(int row, std::size_t position) {
   if (position >= span.first && position <= span.end()) return;
   const QString name = tr("Move %1").arg(titleOf(span));
   const std::size_t low = std::min(position, span.first);
-  const Steps passed = partOf(draft_.settle(), low, std::max(position, span.end()) - low);
+  const Steps passed = partOf(draft_.finishEditing(), low, std::max(position, span.end()) - low);
   Steps turned = passed;
   const auto pivot =
       static_cast<std::ptrdiff_t>(position < span.first ? span.first - low : span.count);
@@ -209,7 +210,7 @@ bool StepRows::setData(const QModelIndex& index, const QVariant& value, int role
   const Span span = spans_[index.row()];
   const bool on = value.toInt() == Qt::Checked;
   const QString name = (on ? tr("Switch on %1") : tr("Switch off %1")).arg(titleOf(span));
-  const Steps old = partOf(draft_.settle(), span.first, span.count);
+  const Steps old = partOf(draft_.finishEditing(), span.first, span.count);
   Steps switched = old;
   for (Step& step : switched) step.setOn(on);
   session_.keep(Splice{span.first, old, switched}, name);

@@ -22,7 +22,8 @@ namespace {
 /// A list view that reports the row chosen by the keys, or by a click outside its check box.
 class StepList final : public QTreeView {
  public:
-  explicit StepList(std::function<void(int row, bool firmly)> choose) : choose_(std::move(choose)) {
+  explicit StepList(std::function<void(int row, bool activated)> choose)
+      : choose_(std::move(choose)) {
     connect(this, &QTreeView::clicked, this, [this](const QModelIndex& cell) {
       if (!ticked_) choose_(cell.row(), true);
     });
@@ -106,7 +107,8 @@ StepsPanel::StepsPanel(Session& session, StepDraft& draft)
     : draft_(draft),
       search_(new StepSearch),
       rows_(new StepRows(session, draft)),
-      list_(setUp(new StepList([this](int row, bool firmly) { choose(row, firmly); }), rows_)),
+      list_(
+          setUp(new StepList([this](int row, bool activated) { choose(row, activated); }), rows_)),
       buttons_(new QHBoxLayout) {
   buttons_->setSpacing(0);
   addListActions();
@@ -167,12 +169,12 @@ void StepsPanel::addListActions() {
   });
 }
 
-void StepsPanel::choose(int row, bool firmly) {
+void StepsPanel::choose(int row, bool activated) {
   if (!rows_->isKept(row)) return;
   const StepRows::Span span = rows_->spans()[row];
   if (span.count == 1) return draft_.edit(span.first);
-  draft_.settle();
-  if (firmly) rows_->toggleFold(row);
+  draft_.finishEditing();
+  if (activated) rows_->toggleFold(row);
   select(row);
 }
 

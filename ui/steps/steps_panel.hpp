@@ -25,8 +25,9 @@ class StepsPanel : public QWidget {
 
  private:
   void addListActions();
-  /// Opens a row's step for editing. For a group, `firmly` (a click or Enter) toggles its folding.
-  void choose(int row, bool firmly);
+  /// Opens a row's step for editing. For a group, `activated` (a click or Enter) toggles its
+  /// folding.
+  void choose(int row, bool activated);
   /// Moves the chosen row past its neighbour above (-1) or below (1).
   void shift(int direction);
   void select(int row);

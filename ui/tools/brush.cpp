@@ -31,7 +31,7 @@ class Brush final : public Tool {
     }
     stroke.set("points", Points{pointAt(pointer)});
     stroke.check();
-    context().draft.settle();
+    context().draft.finishEditing();
     stroke_ = stroke;
     trail_ = {pointer.position()};
     pointer_ = pointer;
@@ -84,7 +84,7 @@ class Brush final : public Tool {
   }
 
   glm::dvec3 pointAt(const Pointer& pointer) const {
-    return stepPoint(pointer.view.inLayer(pointer.position(), context().grid()),
+    return stepPoint(pointer.view.snapToLayer(pointer.position(), context().grid()),
                      context().source());
   }
 

@@ -44,7 +44,7 @@ class DraftHandles final : public Tool {
     if (const auto region = editedRegion()) {
       for (const Handle& handle : handlesIn(pointer.view, *region)) {
         if (!grabs(pointer.pixel, pointer.view.pixel(handle.on(*region)))) continue;
-        grip_ = Grip{*region, handle, pointer.pixel};
+        dragStart_ = DragStart{*region, handle, pointer.pixel};
         return true;
       }
     }
@@ -57,23 +57,23 @@ class DraftHandles final : public Tool {
     StepDraft& draft = context().draft;
     if (!draft.isOpen()) return;
     Step step = draft.step();
-    if (grip_) {
-      step = dragged(*grip_, pointer).appliedTo(step, context().source());
+    if (dragStart_) {
+      step = dragged(*dragStart_, pointer).appliedTo(step, context().source());
     } else if (!draft.picking().empty()) {
       step.set(draft.picking(), glm::round(context().source().index(pointer.position())) + 0.0);
     }
     if (step != draft.step()) draft.update(step);
   }
 
-  void release(const Pointer& /*pointer*/) override { grip_.reset(); }
+  void release(const Pointer& /*pointer*/) override { dragStart_.reset(); }
 
-  bool abort() override { return std::exchange(grip_, std::nullopt).has_value(); }
+  bool abort() override { return std::exchange(dragStart_, std::nullopt).has_value(); }
 
   void paint(QPainter& painter, const ViewGeometry& view) const override {
     if (!context().draft.isOpen()) return;
     const QColor colour(0xFF, 0xE0, 0x60);
     if (const auto region = editedRegion()) {
-      for (const Points& wire : region->wires()) {
+      for (const Points& wire : region->wireframe()) {
         QPolygonF line;
         for (const glm::dvec3& point : wire) line << view.pixel(point);
         drawLine(painter, line, colour);
@@ -92,14 +92,14 @@ class DraftHandles final : public Tool {
 
  private:
   /// The state at the start of a drag. Each move is applied to it, so rounding does not accumulate.
-  struct Grip {
+  struct DragStart {
     RegionShape region;
     Handle handle;
     QPointF from;
   };
 
-  static RegionShape dragged(const Grip& grip, const Pointer& pointer) {
-    auto [region, handle, from] = grip;
+  static RegionShape dragged(const DragStart& dragStart, const Pointer& pointer) {
+    auto [region, handle, from] = dragStart;
     const ViewGeometry& view = pointer.view;
     const double height = view.heightOf(handle.on(region));
     const glm::dvec3 shift = view.position(pointer.pixel, height) - view.position(from, height);
@@ -122,7 +122,7 @@ class DraftHandles final : public Tool {
     return RegionShape(draft.step(), context().grid(), context().source());
   }
 
-  std::optional<Grip> grip_;
+  std::optional<DragStart> dragStart_;
 };
 
 }  // namespace

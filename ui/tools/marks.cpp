@@ -46,8 +46,8 @@ QPolygonF circleOf(const QPointF& centre, double radius) {
 }
 
 bool grabs(const QPointF& pointer, const QPointF& handle) {
-  constexpr double kReach = 8;
-  return QLineF(pointer, handle).length() <= kReach;
+  constexpr double kGrabRadius = 8;
+  return QLineF(pointer, handle).length() <= kGrabRadius;
 }
 
 }  // namespace vxs::ui

@@ -50,7 +50,7 @@ class MeasuringTool final : public Tool {
     if ((!clickPlaces_ && grabs(pointer.pixel, pressedAt_)) ||
         points.back() == points[points.size() - 2])
       return;
-    if (points.size() < placing_->pointsWhenWhole()) return points.push_back(points.back());
+    if (points.size() < placing_->requiredPoints()) return points.push_back(points.back());
     context().measurements.add(*placing_);
     placing_.reset();
   }
@@ -90,7 +90,7 @@ class MeasuringTool final : public Tool {
   }
 
   glm::dvec3 pointAt(const Pointer& pointer) const {
-    return stepPoint(pointer.view.inLayer(pointer.position(), context().grid()),
+    return stepPoint(pointer.view.snapToLayer(pointer.position(), context().grid()),
                      context().source());
   }
 

@@ -44,7 +44,7 @@ NumberBox* valueBox(const char* name) {
 
 class OptionsBar final : public QWidget {
  public:
-  explicit OptionsBar(Workbench& bench) : bench_(bench) {
+  explicit OptionsBar(AppContext& app) : app_(app) {
     shape_->addItems({tr("Disc"), tr("Ball")});
     for (const auto& [action, text] : {std::pair{"erase-inside", tr("Erase inside")},
                                        {"erase-outside", tr("Erase outside")},
@@ -88,12 +88,12 @@ class OptionsBar final : public QWidget {
     for (NumberBox* box : {low_, high_, tolerance_})
       connect(box, &NumberBox::valueChanged, this, &OptionsBar::take);
     for (const auto signal : {&Session::opened, &Session::sourceChanged})
-      connect(&bench.session, signal, this, &OptionsBar::suitGrid);
+      connect(&app.session, signal, this, &OptionsBar::adaptToGrid);
     for (const auto signal : {&Session::opened, &Session::quantityChanged})
-      connect(&bench.session, signal, this, &OptionsBar::suitValues);
-    connect(&bench.draft, &StepDraft::changed, this, &OptionsBar::showHint);
-    connect(&bench.session, &Session::changed, this, &OptionsBar::showLabel);
-    connect(&bench.tools, &ToolBox::optionsChanged, this, &OptionsBar::display);
+      connect(&app.session, signal, this, &OptionsBar::adaptToValues);
+    connect(&app.draft, &StepDraft::changed, this, &OptionsBar::showHint);
+    connect(&app.session, &Session::changed, this, &OptionsBar::showLabel);
+    connect(&app.tools, &ToolManager::optionsChanged, this, &OptionsBar::display);
   }
 
  private:
@@ -107,9 +107,9 @@ class OptionsBar final : public QWidget {
     groups_.emplace_back(group, std::move(tools));
   }
 
-  void suitGrid() {
-    const Grid& grid = bench_.session.snapshot().scan->grid;
-    unit_ = sizeOfUnit(bench_.session.snapshot().scan->wholeGrid());
+  void adaptToGrid() {
+    const Grid& grid = app_.session.snapshot().scan->grid;
+    unit_ = sizeOfUnit(app_.session.snapshot().scan->wholeGrid());
     const glm::dvec3 extent = grid.extent() / unit_;
     const double stop = roundStep({}, grid.finestSpacing() / unit_);
     diameter_->setSuffix(grid.lengthUnit());
@@ -117,8 +117,8 @@ class OptionsBar final : public QWidget {
     display();
   }
 
-  void suitValues() {
-    const Snapshot& document = bench_.session.snapshot();
+  void adaptToValues() {
+    const Snapshot& document = app_.session.snapshot();
     displaying_ = true;
     low_->setValue(shortNumber(document.values.typical.middle(), 3).toDouble());
     high_->setValue(shortNumber(document.values.range.high, 6).toDouble());
@@ -128,7 +128,7 @@ class OptionsBar final : public QWidget {
   }
 
   void display() {
-    const ToolOptions& options = bench_.tools.options();
+    const ToolOptions& options = app_.tools.options();
     displaying_ = true;
     for (const auto& [group, tools] : groups_)
       group->setVisible(std::ranges::count(tools, options.tool) > 0);
@@ -145,8 +145,8 @@ class OptionsBar final : public QWidget {
   }
 
   void showHint() {
-    const ToolKind tool = bench_.tools.options().tool;
-    const StepDraft& draft = bench_.draft;
+    const ToolKind tool = app_.tools.options().tool;
+    const StepDraft& draft = app_.draft;
     const bool editing = tool == Navigate && draft.isOpen();
     if (editing && draft.step().operation().name == "region") {
       hint_->setText(
@@ -160,15 +160,15 @@ class OptionsBar final : public QWidget {
   }
 
   void showLabel() {
-    const Level label = bench_.tools.options().label;
-    const LabelStyles& styles = bench_.session.snapshot().shown.labelStyles;
+    const Level label = app_.tools.options().label;
+    const LabelStyles& styles = app_.session.snapshot().shown.labelStyles;
     swatch_->setPixmap(swatchOf(colourOf(label, styles)).pixmap(fontMetrics().ascent()));
     label_->setText(toQt(nameOf(label, styles)));
   }
 
   void take() {
     if (displaying_) return;
-    ToolOptions options = bench_.tools.options();
+    ToolOptions options = app_.tools.options();
     options.diameterMm = diameter_->value() * unit_;
     options.ball = shape_->currentIndex() == 1;
     options.range.reset();
@@ -177,10 +177,10 @@ class OptionsBar final : public QWidget {
     options.overwrite = overwrite_->isChecked();
     options.cutAction = cutAction_->currentData().toString().toStdString();
     options.cutOneSlice = cutDepth_->currentIndex() == 1;
-    bench_.tools.setOptions(options);
+    app_.tools.setOptions(options);
   }
 
-  Workbench& bench_;
+  AppContext& app_;
   QHBoxLayout* row_ = new QHBoxLayout(this);
   QLabel* swatch_ = new QLabel;
   QLabel* label_ = plainLabel();
@@ -202,6 +202,6 @@ class OptionsBar final : public QWidget {
 
 }  // namespace
 
-QWidget* makeOptionsBar(Workbench& bench) { return new OptionsBar(bench); }
+QWidget* makeOptionsBar(AppContext& app) { return new OptionsBar(app); }
 
 }  // namespace vxs::ui

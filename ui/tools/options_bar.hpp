@@ -4,9 +4,9 @@ class QWidget;
 
 namespace vxs::ui {
 
-struct Workbench;
+struct AppContext;
 
 /// Makes the fixed-height bar that shows the current tool's options and a usage hint.
-QWidget* makeOptionsBar(Workbench& bench);
+QWidget* makeOptionsBar(AppContext& app);
 
 }  // namespace vxs::ui

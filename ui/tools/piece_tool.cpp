@@ -19,7 +19,7 @@ glm::dvec3 seedAt(const glm::dvec3& position, const State& state) {
 
 /// `grow` replaces its whole label. To add a component to `label`, or to erase it (label 0), grow
 /// the component into an unused label and merge it from there.
-Steps byWayOfFreeLabel(Step grow, Level label, const Histogram& counts, const State& state) {
+Steps viaTemporaryLabel(Step grow, Level label, const Histogram& counts, const State& state) {
   Level free = kMaxLevel;
   while (counts[free] > 0 || state.labelStyles.contains(free) || free == label) {
     if (--free == 0) throw Error("All labels are in use, and this needs a free one.");
@@ -31,10 +31,10 @@ Steps byWayOfFreeLabel(Step grow, Level label, const Histogram& counts, const St
   return {grow, merge};
 }
 
-Steps growing(Step grow, const ToolOptions& options, const glm::dvec3& position, Workshop& workshop,
-              Progress& progress) {
-  const State& state = workshop.state();
-  const auto probe = probeAt(workshop.engine(), state, position, progress);
+Steps regionGrowingSteps(Step grow, const ToolOptions& options, const glm::dvec3& position,
+                         DocumentHost& host, Progress& progress) {
+  const State& state = host.state();
+  const auto probe = probeAt(host.engine(), state, position, progress);
   if (!probe) throw Error("That click is outside the volume.");
   const ValueRange range = options.range.value_or(
       ValueRange{probe->value - options.tolerance, probe->value + options.tolerance});
@@ -43,40 +43,39 @@ Steps growing(Step grow, const ToolOptions& options, const glm::dvec3& position,
   grow.set("seed", seedAt(position, state));
   grow.set("min", Intensity{range.low});
   grow.set("max", Intensity{range.high});
-  const Histogram counts = labelCounts({workshop.engine(), progress}, state);
+  const Histogram counts = labelCounts({host.engine(), progress}, state);
   if (counts[options.label] == 0) return {grow};
-  return byWayOfFreeLabel(grow, options.label, counts, state);
+  return viaTemporaryLabel(grow, options.label, counts, state);
 }
 
-bool isCutAway(const glm::dvec3& point, const gl::Cuts& cuts, const Grid& grid) {
+bool isClipped(const glm::dvec3& point, const gl::Clipping& clipping, const Grid& grid) {
   const glm::dvec3 shares = (grid.index(point) + 0.5) / toVector(grid.size);
-  return glm::clamp(shares, cuts.cropLow, cuts.cropHigh) != shares ||
-         (cuts.plane && glm::dot(point - cuts.plane->point, cuts.plane->normal) > 0);
+  return glm::clamp(shares, clipping.cropLow, clipping.cropHigh) != shares ||
+         (clipping.plane && glm::dot(point - clipping.plane->point, clipping.plane->normal) > 0);
 }
 
 /// Picks a click's point: on the slice, or in 3D at the first visible label along the view ray.
 std::optional<glm::dvec3> clickedPoint(const Pointer& pointer, const gl::Appearance& appearance,
-                                       Workshop& workshop, Progress& progress) {
+                                       DocumentHost& host, Progress& progress) {
   const glm::dvec3 inPlane = pointer.position();
   if (pointer.view.isSlice) return inPlane;
-  const Grid& grid = workshop.state().grid;
-  const glm::dvec3 sight = pointer.view.sightTo(inPlane);
+  const Grid& grid = host.state().grid;
+  const glm::dvec3 ray = pointer.view.viewRayTo(inPlane);
   const double outside = glm::length(grid.extent()) + glm::distance(inPlane, grid.centre());
   const auto isVisible = [&](Level label, const glm::dvec3& point) {
-    if (isCutAway(point, appearance.cuts, grid)) return false;
-    const auto look = appearance.labelLooks.find(label);
-    return look == appearance.labelLooks.end() || look->second.visible;
+    if (isClipped(point, appearance.clipping, grid)) return false;
+    const auto labelAppearance = appearance.labelAppearances.find(label);
+    return labelAppearance == appearance.labelAppearances.end() || labelAppearance->second.visible;
   };
-  return firstLabelledOn(workshop.engine(), workshop.state(),
-                         pointer.view.eye.value_or(inPlane - sight * outside), sight, isVisible,
-                         progress);
+  return pickLabelledVoxel(host.engine(), host.state(),
+                           pointer.view.eye.value_or(inPlane - ray * outside), ray, isVisible,
+                           progress);
 }
 
-Steps choosing(bool keep, const std::optional<glm::dvec3>& position, Workshop& workshop,
-               Progress& progress) {
-  const State& state = workshop.state();
-  const auto probe =
-      position ? probeAt(workshop.engine(), state, *position, progress) : std::nullopt;
+Steps keepOrRemoveSteps(bool keep, const std::optional<glm::dvec3>& position, DocumentHost& host,
+                        Progress& progress) {
+  const State& state = host.state();
+  const auto probe = position ? probeAt(host.engine(), state, *position, progress) : std::nullopt;
   if (!position || !probe || probe->label == 0)
     throw Error("There is no label under that click. Click on a labelled voxel.");
   const Level label = probe->label;
@@ -86,10 +85,10 @@ Steps choosing(bool keep, const std::optional<glm::dvec3>& position, Workshop& w
   grow.set("within", LabelList{label});
   grow.set("label", label);
   if (keep) return {grow};
-  return byWayOfFreeLabel(grow, 0, labelCounts({workshop.engine(), progress}, state), state);
+  return viaTemporaryLabel(grow, 0, labelCounts({host.engine(), progress}, state), state);
 }
 
-class PieceTool final : public Tool {
+class ComponentTool final : public Tool {
  public:
   using Tool::Tool;
 
@@ -98,19 +97,19 @@ class PieceTool final : public Tool {
     if (options.tool == ToolKind::Grow && pointer.view.isSlice) {
       context().session.keep(
           [grow = context().labellingStep("grow"), options, position = pointer.position()](
-              Workshop& workshop, Progress& progress) {
-            return growing(grow, options, position, workshop, progress);
+              DocumentHost& host, Progress& progress) {
+            return regionGrowingSteps(grow, options, position, host, progress);
           },
           QObject::tr("Grow"));
       return true;
     }
-    const bool keep = options.tool == ToolKind::KeepPiece;
-    if (!keep && options.tool != ToolKind::RemovePiece) return false;
+    const bool keep = options.tool == ToolKind::KeepComponent;
+    if (!keep && options.tool != ToolKind::RemoveComponent) return false;
     context().session.keep(
-        [keep, pointer, appearance = context().scene.appearance()](Workshop& workshop,
+        [keep, pointer, appearance = context().scene.appearance()](DocumentHost& host,
                                                                    Progress& progress) {
-          return choosing(keep, clickedPoint(pointer, appearance, workshop, progress), workshop,
-                          progress);
+          return keepOrRemoveSteps(keep, clickedPoint(pointer, appearance, host, progress), host,
+                                   progress);
         },
         keep ? QObject::tr("Keep an island") : QObject::tr("Remove an island"));
     return true;
@@ -119,8 +118,8 @@ class PieceTool final : public Tool {
 
 }  // namespace
 
-std::unique_ptr<Tool> makePieceTool(const ToolContext& context) {
-  return std::make_unique<PieceTool>(context);
+std::unique_ptr<Tool> makeComponentTool(const ToolContext& context) {
+  return std::make_unique<ComponentTool>(context);
 }
 
 }  // namespace vxs::ui

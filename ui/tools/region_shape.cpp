@@ -45,7 +45,7 @@ RegionShape::RegionShape(const Step& region, const Grid& grid, const Grid& sourc
   }
 }
 
-std::vector<Points> RegionShape::wires() const {
+std::vector<Points> RegionShape::wireframe() const {
   std::vector<Points> lines;
   // Adds a circle or a square perpendicular to `axis`, at `height` half sides from the centre.
   const auto addLoop = [&](int axis, double height, bool round) {
@@ -53,10 +53,10 @@ std::vector<Points> RegionShape::wires() const {
     Points& loop = lines.emplace_back();
     for (int corner = 0; corner <= corners; ++corner) {
       const double angle = std::numbers::pi * (0.25 + 2.0 * corner / corners);
-      const double reach = round ? 1 : std::numbers::sqrt2;
+      const double halfSpan = round ? 1 : std::numbers::sqrt2;
       glm::dvec3 shares(height);
-      shares[(axis + 1) % 3] = reach * std::cos(angle);
-      shares[(axis + 2) % 3] = reach * std::sin(angle);
+      shares[(axis + 1) % 3] = halfSpan * std::cos(angle);
+      shares[(axis + 2) % 3] = halfSpan * std::sin(angle);
       loop.push_back(at(shares));
     }
   };
@@ -88,11 +88,11 @@ void RegionShape::stretch(int axis, int side, double distance) {
 Step RegionShape::appliedTo(Step region, const Grid& source) const {
   if (isCropBox(region)) {
     const glm::dvec3 middle = source.index(centre);
-    const glm::dvec3 reach = halfSides / source.spacing - 0.5;
+    const glm::dvec3 halfSpan = halfSides / source.spacing - 0.5;
     const glm::dvec3 last = toVector(source.size) - 1.0;
-    const glm::dvec3 from = glm::clamp(glm::floor(middle - reach + 0.5), glm::dvec3(0), last);
+    const glm::dvec3 from = glm::clamp(glm::floor(middle - halfSpan + 0.5), glm::dvec3(0), last);
     region.set("from", from);
-    region.set("to", glm::clamp(glm::floor(middle + reach + 0.5), from, last));
+    region.set("to", glm::clamp(glm::floor(middle + halfSpan + 0.5), from, last));
     return region;
   }
   const double perMm = std::pow(10.0, std::ceil(-std::log10(finestMm)) + 1);

@@ -14,7 +14,7 @@ struct RegionShape {
   /// The point whose offset from the centre is these fractions of the half sides.
   glm::dvec3 at(const glm::dvec3& shares) const { return centre + axes * (shares * halfSides); }
   /// The shape's wireframe, as polylines in patient coordinates.
-  std::vector<Points> wires() const;
+  std::vector<Points> wireframe() const;
   /// Moves the surface on `side` (1 or -1) of an axis to this distance from the centre.
   void stretch(int axis, int side, double distance);
   /// Returns the step `region` with this centre and extent, in the parameters that its shape takes.

@@ -44,8 +44,9 @@ class Scissors final : public Tool {
     Points corners;
     for (const QPointF& pixel : outline) {
       const glm::dvec3 corner = view_.position(pixel);
-      corners.push_back(stepPoint(view_.isSlice ? view_.inLayer(corner, context().grid()) : corner,
-                                  context().source()));
+      corners.push_back(
+          stepPoint(view_.isSlice ? view_.snapToLayer(corner, context().grid()) : corner,
+                    context().source()));
     }
     Step cut = context().labellingStep("scissors");
     cut.set("outline", std::move(corners));

@@ -18,8 +18,8 @@ enum class ToolKind {
   Eraser,
   Scissors,
   Grow,
-  KeepPiece,
-  RemovePiece,
+  KeepComponent,
+  RemoveComponent,
   Ruler,
   Angle,
   Statistics
@@ -94,6 +94,6 @@ std::unique_ptr<Tool> makeDraftHandles(const ToolContext& context);
 std::unique_ptr<Tool> makeMeasuringTool(const ToolContext& context);
 std::unique_ptr<Tool> makeBrush(const ToolContext& context);
 std::unique_ptr<Tool> makeScissors(const ToolContext& context);
-std::unique_ptr<Tool> makePieceTool(const ToolContext& context);
+std::unique_ptr<Tool> makeComponentTool(const ToolContext& context);
 
 }  // namespace vxs::ui

@@ -15,9 +15,9 @@
 namespace vxs::ui {
 namespace {
 
-class SheetWidget final : public QWidget {
+class OverlayWidget final : public QWidget {
  public:
-  SheetWidget(const ToolBox& tools, View& view) : QWidget(&view), tools_(tools), view_(view) {
+  OverlayWidget(const ToolManager& tools, View& view) : QWidget(&view), tools_(tools), view_(view) {
     setAttribute(Qt::WA_TransparentForMouseEvents);
     resize(view.size());
   }
@@ -30,7 +30,7 @@ class SheetWidget final : public QWidget {
   }
 
  private:
-  const ToolBox& tools_;
+  const ToolManager& tools_;
   const View& view_;
 };
 
@@ -64,77 +64,79 @@ Intensity firstThreshold(const ValueRange& typical) {
 
 }  // namespace
 
-ToolBox::ToolBox(Session& session, Scene& scene, StepDraft& draft, Measurements& measurements)
+ToolManager::ToolManager(Session& session, Scene& scene, StepDraft& draft,
+                         Measurements& measurements)
     : context_{session, scene, draft, measurements, options_} {
   for (const auto make :
-       {makeDraftHandles, makeMeasuringTool, makeBrush, makeScissors, makePieceTool})
+       {makeDraftHandles, makeMeasuringTool, makeBrush, makeScissors, makeComponentTool})
     tools_.push_back(make(context_));
-  connect(&session, &Session::opened, this, &ToolBox::suitScan);
-  connect(&session, &Session::quantityChanged, this, &ToolBox::suitValues);
+  connect(&session, &Session::opened, this, &ToolManager::adaptToScan);
+  connect(&session, &Session::quantityChanged, this, &ToolManager::adaptToValues);
   connect(&session, &Session::sourceChanged, this, [this] {
-    if (context_.session.snapshot().scan->grid.spacing != suitedSpacing_) suitGrid();
+    if (context_.session.snapshot().scan->grid.spacing != brushSpacing_) adaptToGrid();
   });
-  connect(&session, &Session::changed, this, &ToolBox::repaintSheets);
+  connect(&session, &Session::changed, this, &ToolManager::repaintOverlays);
   // If a stroke's job is cancelled, clear its preview, which would otherwise stay on the screen.
   connect(&session, &Session::cancelled, this, [this, &session, &draft] {
     if (active_ == nullptr && !draft.isOpen() && session.snapshot().preview)
       session.preview(std::nullopt);
   });
-  connect(&draft, &StepDraft::changed, this, &ToolBox::repaintSheets);
-  connect(&measurements, &Measurements::changed, this, &ToolBox::repaintSheets);
+  connect(&draft, &StepDraft::changed, this, &ToolManager::repaintOverlays);
+  connect(&measurements, &Measurements::changed, this, &ToolManager::repaintOverlays);
 }
 
-void ToolBox::attach(View& view) {
-  sheets_[&view].widget = new SheetWidget(*this, view);
+void ToolManager::attach(View& view) {
+  overlays_[&view].widget = new OverlayWidget(*this, view);
   view.setMouseTracking(true);
   view.setFocusPolicy(Qt::ClickFocus);  // so that tool shortcuts are not typed into a spin box
   view.installEventFilter(this);
 }
 
-void ToolBox::suitScan() {
+void ToolManager::adaptToScan() {
   abort();
   options_.label = 1;
-  suitGrid();
-  suitValues();
+  adaptToGrid();
+  adaptToValues();
 }
 
-void ToolBox::suitGrid() {
+void ToolManager::adaptToGrid() {
   const Grid& source = context_.session.snapshot().scan->grid;
   const glm::dvec3 extent = source.extent();
-  suitedSpacing_ = source.spacing;
+  brushSpacing_ = source.spacing;
   options_.diameterMm = roundDiameter(std::max(largestOf(extent) / 25, 3 * source.finestSpacing()),
                                       context_.source());
   Q_EMIT optionsChanged();
 }
 
-void ToolBox::suitValues() {
+void ToolManager::adaptToValues() {
   options_.range.reset();
   options_.tolerance = withTwoDigits(context_.session.snapshot().values.typical.width() / 20);
   Q_EMIT optionsChanged();
 }
 
-void ToolBox::setOptions(const ToolOptions& options) {
+void ToolManager::setOptions(const ToolOptions& options) {
   if (options.tool != options_.tool) abort();
   options_ = options;
-  repaintSheets();
+  repaintOverlays();
   Q_EMIT optionsChanged();
 }
 
-void ToolBox::choose(ToolKind tool) {
+void ToolManager::choose(ToolKind tool) {
   // Close a draft that is waiting for a click, or it would take the new tool's first click.
-  if (tool != ToolKind::Navigate && !context_.draft.picking().empty()) context_.draft.settle();
+  if (tool != ToolKind::Navigate && !context_.draft.picking().empty())
+    context_.draft.finishEditing();
   ToolOptions next = options_;
   next.tool = tool;
   setOptions(next);
 }
 
-void ToolBox::chooseLabel(Level label) {
+void ToolManager::chooseLabel(Level label) {
   ToolOptions next = options_;
   next.label = label;
   setOptions(next);
 }
 
-void ToolBox::scaleBrush(double factor) {
+void ToolManager::scaleBrush(double factor) {
   if (context_.scene.isEmpty() || active_ != nullptr) return;
   const Grid& grid = context_.grid();
   ToolOptions next = options_;
@@ -144,14 +146,14 @@ void ToolBox::scaleBrush(double factor) {
   setOptions(next);
 }
 
-void ToolBox::addStep(const Operation& operation) {
+void ToolManager::addStep(const Operation& operation) {
   Step step(operation);
   for (const Parameter& parameter : operation.parameters) {
     if (parameter.startsSet)
       step.set(parameter.name, firstThreshold(context_.session.snapshot().values.typical));
     if (parameter.name != "label") continue;
-    if (std::holds_alternative<Level>(parameter.fallback)) step.set("label", options_.label);
-    if (std::holds_alternative<LabelList>(parameter.fallback))
+    if (std::holds_alternative<Level>(parameter.defaultValue)) step.set("label", options_.label);
+    if (std::holds_alternative<LabelList>(parameter.defaultValue))
       step.set("label", LabelList{options_.label});
   }
   if (reshapesOneLabel(operation)) step.set("overwrite", false);
@@ -165,62 +167,63 @@ void ToolBox::addStep(const Operation& operation) {
   operation.name == "crop" ? addCrop(step) : context_.draft.add(step);
 }
 
-void ToolBox::addCrop(const Step& crop) {
+void ToolManager::addCrop(const Step& crop) {
   constexpr double kInset = 0.125;  // so that the handles are clear of the views' edges
   Scene& scene = context_.scene;
   const Grid grid = context_.grid();
-  const gl::Cuts cuts = scene.appearance().cuts;
-  const bool given = cuts.cropLow != glm::dvec3(0) || cuts.cropHigh != glm::dvec3(1);
-  const glm::dvec3 low = given ? cuts.cropLow : glm::dvec3(kInset);
-  const glm::dvec3 high = given ? cuts.cropHigh : glm::dvec3(1 - kInset);
+  const gl::Clipping clipping = scene.appearance().clipping;
+  const bool given = clipping.cropLow != glm::dvec3(0) || clipping.cropHigh != glm::dvec3(1);
+  const glm::dvec3 low = given ? clipping.cropLow : glm::dvec3(kInset);
+  const glm::dvec3 high = given ? clipping.cropHigh : glm::dvec3(1 - kInset);
   RegionShape box(crop, grid, context_.source());
   box.centre = grid.position((low + high) / 2.0 * toVector(grid.size) - 0.5);
   box.halfSides = (high - low) * grid.extent() / 2.0;
   context_.draft.add(box.appliedTo(crop, context_.source()));
 
   // The step's box replaces the views' crop box, which is restored if nothing gets cropped.
-  const auto cropViews = [&scene](const gl::Cuts& to) {
-    scene.changeAppearance([&](gl::Appearance& look) {
-      std::tie(look.cuts.cropLow, look.cuts.cropHigh) = std::tie(to.cropLow, to.cropHigh);
+  const auto cropViews = [&scene](const gl::Clipping& to) {
+    scene.changeAppearance([&](gl::Appearance& appearance) {
+      std::tie(appearance.clipping.cropLow, appearance.clipping.cropHigh) =
+          std::tie(to.cropLow, to.cropHigh);
     });
   };
   cropViews({});
-  scene.showCutHandles(false);
+  scene.showClipHandles(false);
   if (!given) return;
   connect(
       &context_.draft, &StepDraft::closed, this,
       [=, &scene, opening = scene.snapshot().opening] {
-        if (scene.snapshot().opening == opening && scene.state().grid == grid) cropViews(cuts);
+        if (scene.snapshot().opening == opening && scene.state().grid == grid) cropViews(clipping);
       },
       Qt::SingleShotConnection);
 }
 
-bool ToolBox::abort() {
+bool ToolManager::abort() {
   bool any = false;
   for (const auto& tool : tools_) any = tool->abort() || any;
   active_ = nullptr;
-  repaintSheets();
+  repaintOverlays();
   return any;
 }
 
-void ToolBox::paint(QPainter& painter, const View& view) const {
+void ToolManager::paint(QPainter& painter, const View& view) const {
   if (context_.scene.isEmpty()) return;
   const ViewGeometry geometry = ViewGeometry::of(view);
   for (const auto& tool : tools_) tool->paint(painter, geometry);
 }
 
-bool ToolBox::eventFilter(QObject* watched, QEvent* event) {
+bool ToolManager::eventFilter(QObject* watched, QEvent* event) {
   const auto* view = qobject_cast<View*>(watched);
   if (view == nullptr) return false;  // the view is being destroyed
-  Sheet& sheet = sheets_.at(watched);
-  if (event->type() == QEvent::Resize) sheet.widget->resize(view->size());
+  Overlay& overlay = overlays_.at(watched);
+  if (event->type() == QEvent::Resize) overlay.widget->resize(view->size());
   if (context_.scene.isEmpty()) return false;
   switch (event->type()) {
     case QEvent::Paint:
       // Repainting a view does not repaint its overlay, so update the overlay if the camera moved.
-      if (const ViewGeometry now = ViewGeometry::of(*view); now != sheet.drawnFor) {
-        sheet.drawnFor = now;
-        sheet.widget->update();
+      if (const ViewGeometry now = ViewGeometry::of(*view); now != overlay.drawnFor) {
+        overlay.drawnFor = now;
+        overlay.widget->update();
       }
       return false;
     case QEvent::Leave:
@@ -244,7 +247,7 @@ bool ToolBox::eventFilter(QObject* watched, QEvent* event) {
   }
 }
 
-bool ToolBox::handle(const View& view, const QMouseEvent& event) {
+bool ToolManager::handle(const View& view, const QMouseEvent& event) {
   const Pointer pointer{ViewGeometry::of(view), event.position()};
   const bool held =
       std::exchange(holdsButton_, holdsButton_ && event.buttons().testFlag(Qt::LeftButton));
@@ -263,11 +266,11 @@ bool ToolBox::handle(const View& view, const QMouseEvent& event) {
   } else if (event.type() == QEvent::MouseButtonRelease && event.button() == Qt::LeftButton) {
     std::exchange(active_, nullptr)->release(pointer);
   }
-  repaintSheets();
+  repaintOverlays();
   return true;
 }
 
-bool ToolBox::press(const Pointer& pointer, const QMouseEvent& event) {
+bool ToolManager::press(const Pointer& pointer, const QMouseEvent& event) {
   if (event.type() == QEvent::MouseButtonRelease || event.button() != Qt::LeftButton ||
       event.modifiers().testFlag(Qt::ShiftModifier) ||
       event.modifiers().testFlag(Qt::ControlModifier))
@@ -276,23 +279,23 @@ bool ToolBox::press(const Pointer& pointer, const QMouseEvent& event) {
   for (const auto& tool : tools_) {
     if (!tool->press(pointer)) continue;
     active_ = tool.get();
-    repaintSheets();
+    repaintOverlays();
     return true;
   }
   holdsButton_ = false;
   return false;
 }
 
-void ToolBox::hover(const Pointer* pointer) {
+void ToolManager::hover(const Pointer* pointer) {
   for (const auto& tool : tools_) tool->hover(pointer);
   const bool inSlice = pointer != nullptr && pointer->view.isSlice;
   Q_EMIT pointerMoved(inSlice ? std::optional(pointer->position()) : std::nullopt);
-  if (options_.tool != ToolKind::Navigate) repaintSheets();
+  if (options_.tool != ToolKind::Navigate) repaintOverlays();
 }
 
-void ToolBox::repaintSheets() {
-  for (const auto& [view, sheet] : sheets_) {
-    if (!sheet.widget.isNull()) sheet.widget->update();
+void ToolManager::repaintOverlays() {
+  for (const auto& [view, overlay] : overlays_) {
+    if (!overlay.widget.isNull()) overlay.widget->update();
   }
 }
 

@@ -9,11 +9,11 @@ namespace vxs::ui {
 
 /// Routes the views' left-button events to the tools, and gives each view a transparent overlay to
 /// draw on. The view gets the events that no tool takes, and drags with Shift or Ctrl.
-class ToolBox : public QObject {
+class ToolManager : public QObject {
   Q_OBJECT
 
  public:
-  ToolBox(Session& session, Scene& scene, StepDraft& draft, Measurements& measurements);
+  ToolManager(Session& session, Scene& scene, StepDraft& draft, Measurements& measurements);
 
   void attach(View& view);
   const ToolOptions& options() const { return options_; }
@@ -39,19 +39,19 @@ class ToolBox : public QObject {
   void failed(const QString& message);
 
  private:
-  struct Sheet {
+  struct Overlay {
     QPointer<QWidget> widget;
     ViewGeometry drawnFor;
   };
 
-  void suitScan();
-  void suitGrid();
-  void suitValues();
+  void adaptToScan();
+  void adaptToGrid();
+  void adaptToValues();
   void addCrop(const Step& crop);
   bool handle(const View& view, const QMouseEvent& event);
   bool press(const Pointer& pointer, const QMouseEvent& event);
   void hover(const Pointer* pointer);
-  void repaintSheets();
+  void repaintOverlays();
 
   ToolOptions options_;
   ToolContext context_;
@@ -59,8 +59,8 @@ class ToolBox : public QObject {
   Tool* active_ = nullptr;
   /// True while a tool's press is held. The view gets none of that drag, even if the tool aborts.
   bool holdsButton_ = false;
-  glm::dvec3 suitedSpacing_{0};             ///< The spacing that the brush size was chosen for.
-  std::map<const QObject*, Sheet> sheets_;  ///< Each view's overlay.
+  glm::dvec3 brushSpacing_{0};                  ///< The spacing that the brush size was chosen for.
+  std::map<const QObject*, Overlay> overlays_;  ///< Each view's overlay.
 };
 
 }  // namespace vxs::ui

@@ -52,7 +52,7 @@ double ViewGeometry::heightOf(const glm::dvec3& point) const {
   return glm::dot(point - centre, towardsViewer());
 }
 
-glm::dvec3 ViewGeometry::sightTo(const glm::dvec3& point) const {
+glm::dvec3 ViewGeometry::viewRayTo(const glm::dvec3& point) const {
   return eye ? glm::normalize(point - *eye) : -towardsViewer();
 }
 
@@ -71,7 +71,7 @@ bool ViewGeometry::shows(const glm::dvec3& point, const Grid& grid) const {
   return !isSlice || std::abs(heightOf(point)) <= kHalfVoxel * grid.spacingAlong(towardsViewer());
 }
 
-glm::dvec3 ViewGeometry::inLayer(const glm::dvec3& point, const Grid& grid) const {
+glm::dvec3 ViewGeometry::snapToLayer(const glm::dvec3& point, const Grid& grid) const {
   glm::dvec3 index = grid.index(point);
   for (int axis = 0; axis < 3; ++axis) {
     if (std::abs(glm::dot(grid.direction[axis], towardsViewer())) > 1 - 1e-6)

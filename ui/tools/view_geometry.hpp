@@ -31,14 +31,14 @@ struct ViewGeometry {
   /// The signed distance of a point from the reference plane, positive towards the viewer.
   double heightOf(const glm::dvec3& point) const;
   /// The unit direction of the view ray through a point.
-  glm::dvec3 sightTo(const glm::dvec3& point) const;
+  glm::dvec3 viewRayTo(const glm::dvec3& point) const;
   /// Unprojects a pixel to the point at `height` in front of the reference plane.
   glm::dvec3 position(const QPointF& pixel, double height = 0) const;
   QPointF pixel(const glm::dvec3& point) const;
   /// Whether a point lies in the slice, which is one voxel thick. Always true in the 3D view.
   bool shows(const glm::dvec3& point, const Grid& grid) const;
   /// Snaps `point` to the centre of its voxel layer, if the slice is aligned with the grid.
-  glm::dvec3 inLayer(const glm::dvec3& point, const Grid& grid) const;
+  glm::dvec3 snapToLayer(const glm::dvec3& point, const Grid& grid) const;
 
   friend bool operator==(const ViewGeometry&, const ViewGeometry&) = default;
 };

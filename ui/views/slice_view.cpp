@@ -23,21 +23,22 @@ int SliceView::sliceCount() const { return camera().sliceCount(scene().state().g
 
 int SliceView::slice() const { return camera().sliceAt(scene().state().grid, scene().cursor()); }
 
-void SliceView::draw(const gl::Subject& subject, const gl::Appearance& appearance, Half /*half*/,
-                     const gl::Target& target) {
+void SliceView::draw(const gl::VolumeLayers& layers, const gl::Appearance& appearance,
+                     Half /*half*/, const gl::Target& target) {
   if (!renderer_) renderer_.emplace();
   canvas_.resize(target.size);
-  renderer_->draw(subject, appearance, sliceGeometry(), canvas_, pixelScale());
+  renderer_->draw(layers, appearance, sliceGeometry(), canvas_, pixelScale());
   canvas_.copyTo(target);
 }
 
-void SliceView::annotate(const gl::Subject& subject, const gl::Appearance& appearance,
-                         gl::Annotations& marks) const {
+void SliceView::annotate(const gl::VolumeLayers& layers, const gl::Appearance& appearance,
+                         gl::Annotations& annotations) const {
   const gl::SliceGeometry geometry = sliceGeometry();
   for (const gl::Plane other : {gl::Plane::Axial, gl::Plane::Coronal, gl::Plane::Sagittal}) {
-    if (other != plane_) marks.addCrosshair(geometry, scene().sliceCamera(other), scene().cursor());
+    if (other != plane_)
+      annotations.addCrosshair(geometry, scene().sliceCamera(other), scene().cursor());
   }
-  marks.addForSlice(subject, appearance, geometry, scene().snapshot().values.info.unit);
+  annotations.addForSlice(layers, appearance, geometry, scene().snapshot().values.info.unit);
 }
 
 void SliceView::drag(glm::dvec2 position, glm::dvec2 movement, bool withControl) {
@@ -55,17 +56,17 @@ void SliceView::pan(glm::dvec2 movement) {
 }
 
 void SliceView::zoom(double factor) {
-  constexpr double kLeastZoom = 0.25;
-  constexpr double kMostZoom = 200;
+  constexpr double kMinZoom = 0.25;
+  constexpr double kMaxZoom = 200;
   gl::SliceCamera zoomed = camera();
-  zoomed.zoom = std::clamp(zoomed.zoom * factor, kLeastZoom, kMostZoom);
+  zoomed.zoom = std::clamp(zoomed.zoom * factor, kMinZoom, kMaxZoom);
   scene().setSliceCamera(zoomed);
 }
 
 bool SliceView::scroll(int notches, bool withShift) {
-  constexpr int kLeap = 10;
+  constexpr int kSlicesPerFastNotch = 10;
   scene().moveCursor(camera().stepped(scene().state().grid, scene().cursor(),
-                                      withShift ? kLeap * notches : notches));
+                                      withShift ? kSlicesPerFastNotch * notches : notches));
   return true;
 }
 

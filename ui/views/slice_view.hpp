@@ -25,10 +25,10 @@ class SliceView : public View {
   void setSlice(int number) { scroll(number - slice(), false); }
 
  protected:
-  void draw(const gl::Subject& subject, const gl::Appearance& appearance, Half half,
+  void draw(const gl::VolumeLayers& layers, const gl::Appearance& appearance, Half half,
             const gl::Target& target) override;
-  void annotate(const gl::Subject& subject, const gl::Appearance& appearance,
-                gl::Annotations& marks) const override;
+  void annotate(const gl::VolumeLayers& layers, const gl::Appearance& appearance,
+                gl::Annotations& annotations) const override;
   void drag(glm::dvec2 position, glm::dvec2 movement, bool withControl) override;
   void pan(glm::dvec2 movement) override;
   void zoom(double factor) override;

@@ -10,14 +10,14 @@ namespace vxs::ui {
 namespace {
 
 /// The mouse tolerance, in logical pixels, for a click and for grabbing the divider.
-constexpr double kGrip = 4;
+constexpr double kMouseTolerance = 4;
 
 /// The scale of annotations, which shrink in a small view so that the bars still fit.
-float markShrinkage(const QSize& view) {
+float annotationShrinkage(const QSize& view) {
   constexpr float kSideForFullSize = 204;
-  constexpr float kLeastLegible = 0.7F;
+  constexpr float kMinLegibleScale = 0.7F;
   const auto side = static_cast<float>(std::min(view.width(), view.height()));
-  return std::clamp(side / kSideForFullSize, kLeastLegible, 1.F);
+  return std::clamp(side / kSideForFullSize, kMinLegibleScale, 1.F);
 }
 
 }  // namespace
@@ -48,20 +48,20 @@ void View::paintGL() {
   // Nothing may be thrown through Qt's event loop.
   try {
     const gl::Target target{defaultFramebufferObject(), pixelSize()};
-    const gl::Subject subject = scene_.subject();
+    const gl::VolumeLayers layers = scene_.layers();
     gl::Appearance appearance = scene_.drawnAppearance();
     if (appearance.background == gl::Background::Transparent)
       appearance.background = gl::Background::Studio;
-    draw(subject, appearance, Half::After, target);
-    gl::Annotations marks(target.size, pixelScale() * markShrinkage(size()));
+    draw(layers, appearance, Half::After, target);
+    gl::Annotations annotations(target.size, pixelScale() * annotationShrinkage(size()));
     if (const auto& before = scene_.comparison()) {
       drawBefore(*before, appearance, target);
-      marks.addDivider(static_cast<float>(dividerPixel()), "Before", "After");
+      annotations.addDivider(static_cast<float>(dividerPixel()), "Before", "After");
     }
-    if (scene_.isAnnotated()) annotate(subject, appearance, marks);
+    if (scene_.isAnnotated()) annotate(layers, appearance, annotations);
     gl::StrokeRenderer& renderer = strokeRenderer_ ? *strokeRenderer_ : strokeRenderer_.emplace();
-    renderer.draw(marks.strokes(), target);
-    if (scene_.showsCutHandles()) renderer.draw(cutHandles().strokes(), target);
+    renderer.draw(annotations.strokes(), target);
+    if (scene_.showsClipHandles()) renderer.draw(clipHandles().strokes(), target);
     gl::checkErrors("draw a view");
   } catch (const Error& error) {
     Q_EMIT failed(toQt(error.what()));
@@ -73,9 +73,9 @@ void View::mousePressEvent(QMouseEvent* event) {
   lastPosition_ = pixelAt(event->position());
   const bool plain = event->buttons() == Qt::LeftButton && event->modifiers() == Qt::NoModifier;
   heldHandle_ =
-      plain && scene_.showsCutHandles() ? cutHandles().handleAt(lastPosition_) : std::nullopt;
+      plain && scene_.showsClipHandles() ? clipHandles().handleAt(lastPosition_) : std::nullopt;
   holdsDivider_ = plain && !heldHandle_ && scene_.comparison() &&
-                  std::abs(lastPosition_.x - dividerPixel()) <= kGrip * pixelScale();
+                  std::abs(lastPosition_.x - dividerPixel()) <= kMouseTolerance * pixelScale();
   clickStart_ =
       plain && !heldHandle_ && !holdsDivider_ ? std::optional(lastPosition_) : std::nullopt;
   mouseMoveEvent(event);
@@ -85,14 +85,14 @@ void View::mouseMoveEvent(QMouseEvent* event) {
   if (scene_.isEmpty()) return;
   const glm::dvec2 position = pixelAt(event->position());
   const glm::dvec2 movement = position - std::exchange(lastPosition_, position);
-  if (clickStart_ && glm::distance(*clickStart_, position) > kGrip * pixelScale())
+  if (clickStart_ && glm::distance(*clickStart_, position) > kMouseTolerance * pixelScale())
     clickStart_.reset();
   const bool left = event->buttons().testFlag(Qt::LeftButton);
   const bool right = event->buttons().testFlag(Qt::RightButton);
   const bool control = event->modifiers().testFlag(Qt::ControlModifier);
   if (left && heldHandle_) {
-    const gl::Cuts cuts = cutHandles().dragged(*heldHandle_, position);
-    scene_.changeAppearance([&](gl::Appearance& look) { look.cuts = cuts; });
+    const gl::Clipping clipping = clipHandles().dragged(*heldHandle_, position);
+    scene_.changeAppearance([&](gl::Appearance& appearance) { appearance.clipping = clipping; });
   } else if (left && holdsDivider_) {
     scene_.moveDivider(position.x / pixelSize().x);
   } else if (event->buttons().testFlag(Qt::MiddleButton) ||
@@ -142,8 +142,8 @@ void View::drawBefore(const gl::ShownState& before, const gl::Appearance& appear
   glDisable(GL_SCISSOR_TEST);
 }
 
-gl::CutHandles View::cutHandles() const {
-  return {scene_.state().grid, scene_.appearance().cuts,
+gl::ClipHandles View::clipHandles() const {
+  return {scene_.state().grid, scene_.appearance().clipping,
           [this](const glm::dvec3& point) { return pixelOf(point); }, pixelScale()};
 }
 
@@ -151,8 +151,8 @@ int View::dividerPixel() const { return static_cast<int>(scene_.divider() * pixe
 
 void View::dragWindow(glm::dvec2 movement) {
   constexpr double kPixelsAcrossWindow = 250;
-  scene_.changeAppearance([&](gl::Appearance& look) {
-    ValueRange& window = windowIn(look);
+  scene_.changeAppearance([&](gl::Appearance& appearance) {
+    ValueRange& window = windowIn(appearance);
     const double level = window.middle() - movement.y * window.width() / kPixelsAcrossWindow;
     const double width = std::max(window.width() * std::exp(movement.x / kPixelsAcrossWindow),
                                   scene_.snapshot().values.step);

@@ -37,10 +37,10 @@ class View : public QOpenGLWidget {
   // The hooks below are called only while a scan is open. Positions and movements are in device
   // pixels, with y up.
 
-  virtual void draw(const gl::Subject& subject, const gl::Appearance& appearance, Half half,
+  virtual void draw(const gl::VolumeLayers& layers, const gl::Appearance& appearance, Half half,
                     const gl::Target& target) = 0;
-  virtual void annotate(const gl::Subject& subject, const gl::Appearance& appearance,
-                        gl::Annotations& marks) const = 0;
+  virtual void annotate(const gl::VolumeLayers& layers, const gl::Appearance& appearance,
+                        gl::Annotations& annotations) const = 0;
   /// Called when the left button is pressed (with zero `movement`) and while it is dragged.
   virtual void drag(glm::dvec2 position, glm::dvec2 movement, bool withControl) = 0;
   /// Called when the left button is pressed and released without a drag.
@@ -64,7 +64,7 @@ class View : public QOpenGLWidget {
  private:
   void drawBefore(const gl::ShownState& before, const gl::Appearance& appearance,
                   const gl::Target& target);
-  gl::CutHandles cutHandles() const;
+  gl::ClipHandles clipHandles() const;
   int dividerPixel() const;
   void dragWindow(glm::dvec2 movement);
 

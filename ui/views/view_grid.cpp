@@ -14,11 +14,12 @@ namespace {
 using Layout = ViewGrid::Layout;
 
 /// For each pane, the layout that shows only that pane.
-constexpr std::array kAlone{Layout::Axial, Layout::Volume, Layout::Coronal, Layout::Sagittal};
+constexpr std::array kSinglePaneLayouts{Layout::Axial, Layout::Volume, Layout::Coronal,
+                                        Layout::Sagittal};
 
 /// The cells of the grid that a pane covers; none if it is hidden.
 QRect cellsOf(int pane, Layout layout) {
-  const bool isVolume = kAlone.at(pane) == Layout::Volume;
+  const bool isVolume = kSinglePaneLayouts.at(pane) == Layout::Volume;
   const int slice = std::max(pane - 1, 0);
   switch (layout) {
     case Layout::FourUp:
@@ -28,12 +29,12 @@ QRect cellsOf(int pane, Layout layout) {
     case Layout::Slices:
       return isVolume ? QRect() : QRect(slice, 0, 1, 1);
     default:
-      return layout == kAlone.at(pane) ? QRect(0, 0, 1, 1) : QRect();
+      return layout == kSinglePaneLayouts.at(pane) ? QRect(0, 0, 1, 1) : QRect();
   }
 }
 
 /// A slice's caption: its voxel index in the source scan, or its number if the slice is oblique.
-QString placeOf(const SliceView& view, const Scene& scene) {
+QString sliceCaption(const SliceView& view, const Scene& scene) {
   const Grid source = scene.snapshot().scan->wholeGrid();
   const glm::dvec3 normal = view.sliceGeometry().axes.towardsViewer();
   for (int axis = 0; axis < 3; ++axis) {
@@ -99,7 +100,7 @@ void ViewGrid::addSlicePane(Scene& scene, gl::Plane plane, const QString& name,
     slider->setEnabled(true);
     slider->setRange(0, view->sliceCount() - 1);
     slider->setValue(view->slice());
-    number->setText(placeOf(*view, scene));
+    number->setText(sliceCaption(*view, scene));
     title->setText(scene.state().grid.oriented ? name : unorientedName);
   });
 }
@@ -121,7 +122,7 @@ QHBoxLayout* ViewGrid::addPane(View* view, QWidget* title, const QColor& colour)
   column->addWidget(view, 1);
 
   connect(view, &View::doubleClicked, this,
-          [this, alone = kAlone.at(panes_.size())] { toggleEnlarged(alone); });
+          [this, alone = kSinglePaneLayouts.at(panes_.size())] { toggleEnlarged(alone); });
   panes_.push_back(pane);
   connect(view, &View::failed, this, &ViewGrid::failed, Qt::QueuedConnection);
   return bar;

@@ -30,24 +30,24 @@ std::optional<glm::dvec3> VolumeView::pick(glm::dvec2 pixel) {
   makeCurrent();
   try {
     return raycasterOf(Half::After)
-        .pick({scene().subject(), scene().drawnAppearance(), camera()}, pixel, pixelSize());
+        .pick({scene().layers(), scene().drawnAppearance(), camera()}, pixel, pixelSize());
   } catch (const Error& error) {
     Q_EMIT failed(toQt(error.what()));
     return std::nullopt;
   }
 }
 
-void VolumeView::draw(const gl::Subject& subject, const gl::Appearance& appearance, Half half,
+void VolumeView::draw(const gl::VolumeLayers& layers, const gl::Appearance& appearance, Half half,
                       const gl::Target& target) {
   if (half == Half::Before || !scene().mesh())
-    return raycasterOf(half).draw({subject, appearance, camera()}, target, scene().refines());
+    return raycasterOf(half).draw({layers, appearance, camera()}, target, scene().refines());
   if (!meshRenderer_) meshRenderer_.emplace();
   meshRenderer_->draw(scene().mesh(), appearance, camera(), target);
 }
 
-void VolumeView::annotate(const gl::Subject& subject, const gl::Appearance& appearance,
-                          gl::Annotations& marks) const {
-  marks.addForVolume(subject, appearance, camera(), scene().snapshot().values.info.unit);
+void VolumeView::annotate(const gl::VolumeLayers& layers, const gl::Appearance& appearance,
+                          gl::Annotations& annotations) const {
+  annotations.addForVolume(layers, appearance, camera(), scene().snapshot().values.info.unit);
 }
 
 void VolumeView::drag(glm::dvec2 /*position*/, glm::dvec2 movement, bool /*withControl*/) {
@@ -68,10 +68,11 @@ void VolumeView::zoom(double factor) {
 }
 
 bool VolumeView::scroll(int notches, bool withShift) {
-  constexpr double kShareOfDistancePerNotch = 0.06;
+  constexpr double kDistanceFractionPerNotch = 0.06;
   if (withShift)
-    moveCamera(
-        [&](gl::Camera& moved) { moved.fly(kShareOfDistancePerNotch * notches / moved.spread); });
+    moveCamera([&](gl::Camera& moved) {
+      moved.fly(kDistanceFractionPerNotch * notches / moved.tanHalfFov);
+    });
   return withShift;
 }
 
@@ -109,11 +110,11 @@ glm::dvec2 VolumeView::inCameraUnits(glm::dvec2 pixels) const {
   return pixels / (std::min(pixelSize().x, pixelSize().y) / 2.0);
 }
 
-gl::PacedRaycaster& VolumeView::raycasterOf(Half half) {
+gl::ProgressiveRaycaster& VolumeView::raycasterOf(Half half) {
   return raycasters_.try_emplace(half, scene().frameFilter()).first->second;
 }
 
-bool VolumeView::everyHalf(bool (gl::PacedRaycaster::*holds)() const) const {
+bool VolumeView::everyHalf(bool (gl::ProgressiveRaycaster::*holds)() const) const {
   return !changed_ && std::ranges::all_of(raycasters_, [&](const auto& entry) {
     return (entry.first == Half::After && scene().mesh()) || (entry.second.*holds)();
   });

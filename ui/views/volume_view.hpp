@@ -25,15 +25,15 @@ class VolumeView : public View {
   std::optional<glm::dvec3> pick(glm::dvec2 pixel);
 
   /// Whether the last frame showed the scene as it is now, at full resolution.
-  bool isSharp() const { return everyHalf(&gl::PacedRaycaster::isSharp); }
+  bool isSharp() const { return everyHalf(&gl::ProgressiveRaycaster::isSharp); }
   /// Whether the last frame's lighting had converged, so that no more frames follow.
-  bool isDone() const { return everyHalf(&gl::PacedRaycaster::isDone); }
+  bool isDone() const { return everyHalf(&gl::ProgressiveRaycaster::isDone); }
 
  protected:
-  void draw(const gl::Subject& subject, const gl::Appearance& appearance, Half half,
+  void draw(const gl::VolumeLayers& layers, const gl::Appearance& appearance, Half half,
             const gl::Target& target) override;
-  void annotate(const gl::Subject& subject, const gl::Appearance& appearance,
-                gl::Annotations& marks) const override;
+  void annotate(const gl::VolumeLayers& layers, const gl::Appearance& appearance,
+                gl::Annotations& annotations) const override;
   void drag(glm::dvec2 position, glm::dvec2 movement, bool withControl) override;
   void click(glm::dvec2 position) override;
   void pan(glm::dvec2 movement) override;
@@ -46,10 +46,10 @@ class VolumeView : public View {
   void restart();
   void moveCamera(const std::function<void(gl::Camera&)>& move);
   glm::dvec2 inCameraUnits(glm::dvec2 pixels) const;
-  gl::PacedRaycaster& raycasterOf(Half half);
-  bool everyHalf(bool (gl::PacedRaycaster::*holds)() const) const;
+  gl::ProgressiveRaycaster& raycasterOf(Half half);
+  bool everyHalf(bool (gl::ProgressiveRaycaster::*holds)() const) const;
 
-  std::map<Half, gl::PacedRaycaster> raycasters_;
+  std::map<Half, gl::ProgressiveRaycaster> raycasters_;
   std::optional<gl::MeshRenderer> meshRenderer_;
   QTimer nextFrame_{this};
   bool changed_ = true;  ///< Whether the scene has changed since the last frame.

@@ -33,10 +33,10 @@ void Plot::setUnits(const QString& x, const QString& y) {
 void Plot::setCurve(const QPolygonF& points) {
   const QRectF bounds = points.boundingRect();
   points_ = points;
-  across_ = widened({bounds.left(), bounds.right()});
-  upwards_ = widened({bounds.top(), bounds.bottom()});
+  xRange_ = widened({bounds.left(), bounds.right()});
+  yRange_ = widened({bounds.top(), bounds.bottom()});
   bars_ = logarithmic_ = false;
-  pointed_ = -1;
+  hovered_ = -1;
   update();
 }
 
@@ -46,8 +46,8 @@ void Plot::setBars(const ValueRange& range, const std::vector<double>& counts, b
   for (const double count : counts)
     tops << QPointF(range.low + (static_cast<double>(tops.size()) + 0.5) * width, count);
   setCurve(tops);
-  across_ = widened(range);
-  upwards_ = {0, std::max(tops.boundingRect().bottom(), 1.0)};
+  xRange_ = widened(range);
+  yRange_ = {0, std::max(tops.boundingRect().bottom(), 1.0)};
   bars_ = true;
   logarithmic_ = logarithmic;
 }
@@ -58,17 +58,17 @@ QRectF Plot::area() const {
 }
 
 double Plot::pixelOf(double x) const {
-  return area().left() + (x - across_.low) / across_.width() * area().width();
+  return area().left() + (x - xRange_.low) / xRange_.width() * area().width();
 }
 
 double Plot::valueAt(double pixel) const {
-  return across_.low +
-         std::clamp((pixel - area().left()) / area().width(), 0.0, 1.0) * across_.width();
+  return xRange_.low +
+         std::clamp((pixel - area().left()) / area().width(), 0.0, 1.0) * xRange_.width();
 }
 
 QPointF Plot::placeOf(const QPointF& point) const {
-  const double share = logarithmic_ ? std::log1p(point.y()) / std::log1p(upwards_.high)
-                                    : (point.y() - upwards_.low) / upwards_.width();
+  const double share = logarithmic_ ? std::log1p(point.y()) / std::log1p(yRange_.high)
+                                    : (point.y() - yRange_.low) / yRange_.width();
   return {pixelOf(point.x()), area().bottom() - share * area().height()};
 }
 
@@ -97,30 +97,30 @@ void Plot::paintEvent(QPaintEvent* /*event*/) {
   if (!logarithmic_) {
     painter.drawText(
         QRectF(QPointF(area().left(), 1), area().topRight()), Qt::AlignLeft | Qt::AlignTop,
-        tr("%1 to %2").arg(shortNumber(upwards_.low, 4), withUnit(upwards_.high, yUnit_)));
+        tr("%1 to %2").arg(shortNumber(yRange_.low, 4), withUnit(yRange_.high, yUnit_)));
   }
-  if (pointed_ >= 0) {
-    const QPointF& point = points_[pointed_];
+  if (hovered_ >= 0) {
+    const QPointF& point = points_[hovered_];
     painter.setPen(palette().color(QPalette::Text));
-    painter.drawEllipse(line[pointed_], 2.5, 2.5);
+    painter.drawEllipse(line[hovered_], 2.5, 2.5);
     painter.drawText(below, Qt::AlignCenter,
                      withUnit(point.x(), xUnit_) + ":  " + withUnit(point.y(), yUnit_));
     return;
   }
-  painter.drawText(below, Qt::AlignLeft | Qt::AlignVCenter, shortNumber(across_.low, 4));
-  painter.drawText(below, Qt::AlignRight | Qt::AlignVCenter, withUnit(across_.high, xUnit_));
+  painter.drawText(below, Qt::AlignLeft | Qt::AlignVCenter, shortNumber(xRange_.low, 4));
+  painter.drawText(below, Qt::AlignRight | Qt::AlignVCenter, withUnit(xRange_.high, xUnit_));
 }
 
 void Plot::mouseMoveEvent(QMouseEvent* event) {
   const double x = valueAt(event->position().x());
   const auto nearest =
       std::ranges::min_element(points_, {}, [x](const QPointF& p) { return std::abs(p.x() - x); });
-  pointed_ = points_.isEmpty() ? -1 : nearest - points_.begin();
+  hovered_ = points_.isEmpty() ? -1 : nearest - points_.begin();
   update();
 }
 
 void Plot::leaveEvent(QEvent* /*event*/) {
-  pointed_ = -1;
+  hovered_ = -1;
   update();
 }
 
@@ -136,7 +136,7 @@ void RangePlot::setSelection(const ValueRange& range) {
 }
 
 double RangePlot::edgeOf(double value) const {
-  return pixelOf(std::clamp(value, across().low, across().high));
+  return pixelOf(std::clamp(value, xRange().low, xRange().high));
 }
 
 void RangePlot::paintEvent(QPaintEvent* event) {

@@ -26,7 +26,7 @@ class Plot : public QWidget {
   QRectF area() const;
   double pixelOf(double x) const;
   double valueAt(double pixel) const;
-  const ValueRange& across() const { return across_; }
+  const ValueRange& xRange() const { return xRange_; }
 
   void paintEvent(QPaintEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
@@ -36,13 +36,13 @@ class Plot : public QWidget {
   QPointF placeOf(const QPointF& point) const;
 
   QPolygonF points_;  ///< For bars, the centre of each bar's top edge.
-  ValueRange across_{0, 1};
-  ValueRange upwards_{0, 1};
+  ValueRange xRange_{0, 1};
+  ValueRange yRange_{0, 1};
   bool bars_ = false;
   bool logarithmic_ = false;
   QString xUnit_;
   QString yUnit_;
-  qsizetype pointed_ = -1;
+  qsizetype hovered_ = -1;
 };
 
 /// A histogram with a range of values over it, whose ends can be dragged.

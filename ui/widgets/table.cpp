@@ -87,7 +87,7 @@ void TableView::copy() {
     Q_EMIT failed(refusal_);
     return;
   }
-  constexpr int kMostRows = 50'000;  // copying more would freeze the window
+  constexpr int kMaxRows = 50'000;  // copying more would freeze the window
   std::vector<int> rows;
   for (const QItemSelectionRange& range : selectionModel()->selection()) {
     for (int row = range.top(); row <= range.bottom(); ++row) rows.push_back(row);
@@ -96,9 +96,9 @@ void TableView::copy() {
     rows.resize(model()->rowCount());
     std::iota(rows.begin(), rows.end(), 0);
   }
-  if (rows.size() > kMostRows) {
+  if (rows.size() > kMaxRows) {
     Q_EMIT failed(
-        tr("At most %L1 rows can be copied. Select fewer, or export the table.").arg(kMostRows));
+        tr("At most %L1 rows can be copied. Select fewer, or export the table.").arg(kMaxRows));
     return;
   }
   std::ranges::sort(rows);

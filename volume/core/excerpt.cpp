@@ -11,17 +11,17 @@ namespace vxs {
 namespace {
 
 /// The centre of the region's first voxel, in voxel coordinates of the whole scan.
-glm::dvec3 cornerOf(const Excerpt& excerpt) {
-  return toVector(excerpt.box.origin) + (toVector(excerpt.bin) - 1.0) / 2.0;
+glm::dvec3 cornerOf(const RegionOfInterest& roi) {
+  return toVector(roi.box.origin) + (toVector(roi.bin) - 1.0) / 2.0;
 }
 
 }  // namespace
 
-Int3 Excerpt::size() const {
+Int3 RegionOfInterest::size() const {
   return {ceilDiv(box.size.x, bin.x), ceilDiv(box.size.y, bin.y), ceilDiv(box.size.z, bin.z)};
 }
 
-Grid Excerpt::gridIn(const Grid& whole) const {
+Grid RegionOfInterest::gridIn(const Grid& whole) const {
   Grid own = whole;
   own.size = size();
   own.origin = whole.position(cornerOf(*this));
@@ -29,7 +29,7 @@ Grid Excerpt::gridIn(const Grid& whole) const {
   return own;
 }
 
-Grid Excerpt::wholeAround(const Grid& own) const {
+Grid RegionOfInterest::wholeGridFrom(const Grid& own) const {
   Grid whole = own;
   whole.size = wholeSize;
   whole.spacing /= toVector(bin);
@@ -37,7 +37,7 @@ Grid Excerpt::wholeAround(const Grid& own) const {
   return whole;
 }
 
-std::string Excerpt::describe() const {
+std::string RegionOfInterest::describe() const {
   const std::string part =
       isOverview() ? "an overview of"
                    : fmt::format("a region of {} voxels from {},{},{} in", formatSize(box.size),
@@ -46,12 +46,13 @@ std::string Excerpt::describe() const {
                      isCoarse() ? fmt::format(", with one voxel for {}", formatSize(bin)) : "");
 }
 
-Excerpt finestExcerpt(const Grid& whole, const Box& box, const std::function<bool(Int3)>& fits) {
-  Excerpt excerpt{whole.size, box};
-  while (!fits(excerpt.size()) && voxelCount(excerpt.size()) > 1) {
+RegionOfInterest finestRegionOfInterest(const Grid& whole, const Box& box,
+                                        const std::function<bool(Int3)>& fits) {
+  RegionOfInterest roi{whole.size, box};
+  while (!fits(roi.size()) && voxelCount(roi.size()) > 1) {
     // Bin any axis that is too long on its own first. Otherwise keep the voxels nearly isotropic.
-    const Int3 size = excerpt.size();
-    const glm::dvec3 next = whole.spacing * (toVector(excerpt.bin) + 1.0);
+    const Int3 size = roi.size();
+    const glm::dvec3 next = whole.spacing * (toVector(roi.bin) + 1.0);
     Int3 tooLong;
     double finest = HUGE_VAL;
     for (int axis = 0; axis < 3; ++axis) {
@@ -60,13 +61,12 @@ Excerpt finestExcerpt(const Grid& whole, const Box& box, const std::function<boo
       if (!fits(Int3{1, 1, 1} + alongAxis(axis, size[axis] - 1)))
         tooLong = tooLong + alongAxis(axis, 1);
     }
-    excerpt.bin = excerpt.bin + tooLong;
+    roi.bin = roi.bin + tooLong;
     for (int axis = 0; axis < 3 && tooLong == Int3{}; ++axis) {
-      if (size[axis] > 1 && next[axis] < 1.01 * finest)
-        excerpt.bin = excerpt.bin + alongAxis(axis, 1);
+      if (size[axis] > 1 && next[axis] < 1.01 * finest) roi.bin = roi.bin + alongAxis(axis, 1);
     }
   }
-  return excerpt;
+  return roi;
 }
 
 Box largestBoxAbout(Int3 centre, Int3 wholeSize, const std::function<bool(Int3)>& fits) {

@@ -37,7 +37,7 @@ HostVolume::HostVolume(Int3 size) : size_(size) {
   }
 }
 
-void touchPages(std::span<Level> levels) {
+void prefaultPages(std::span<Level> levels) {
   tbb::parallel_for(std::size_t{0}, levels.size(), kHugePage / sizeof(Level),
                     [&](std::size_t i) { levels[i] = 0; });
 }

@@ -13,7 +13,7 @@ void* allocateAligned(std::size_t bytes);
 
 /// Pre-faults the memory, one huge page per core, overwriting some of the levels. Otherwise cores
 /// that first touch the same huge page together would each clear one.
-void touchPages(std::span<Level> levels);
+void prefaultPages(std::span<Level> levels);
 
 /// Copies between equally long spans in parallel, as one core cannot saturate memory bandwidth.
 void copyLevels(std::span<const Level> from, std::span<Level> to);

@@ -4,7 +4,7 @@
 
 namespace vxs {
 
-Colour colourFromShares(double red, double green, double blue) {
+Colour colourFromUnitRgb(double red, double green, double blue) {
   const auto byte = [](double share) {
     return static_cast<std::uint8_t>(std::lround(255 * std::clamp(share, 0.0, 1.0)));
   };
@@ -27,7 +27,7 @@ Colour colourOf(Level label, const LabelStyles& styles) {
     const double pure = std::abs(std::fmod(hue + turn + 1, 1.0) * 6 - 3) - 1;
     return 0.9 * std::lerp(1.0, std::clamp(pure, 0.0, 1.0), 0.72);
   };
-  return colourFromShares(component(0), component(2.0 / 3), component(1.0 / 3));
+  return colourFromUnitRgb(component(0), component(2.0 / 3), component(1.0 / 3));
 }
 
 }  // namespace vxs

@@ -13,7 +13,7 @@ namespace vxs {
 using Colour = std::array<std::uint8_t, 3>;
 
 /// Makes a colour from components between 0 and 1, clamping any outside that range.
-Colour colourFromShares(double red, double green, double blue);
+Colour colourFromUnitRgb(double red, double green, double blue);
 
 /// A term of a coding scheme such as SNOMED CT.
 struct CodedConcept {

@@ -16,39 +16,41 @@ using Point = glm::vec3;
 
 constexpr glm::dvec3 kFieldOfView{187.2, 230.4, 224.0};
 constexpr float kAir = -1000;
-constexpr float kNoiseDeviation = 14;
+constexpr float kNoiseSigma = 14;
 constexpr double kLowestValue = -1024;
 
 float ellipsoid(Point p, Point centre, Point radii) {
   const Point scaled = (p - centre) / radii;
-  const float reach = glm::length(scaled);
-  const float slope = glm::length(scaled / radii);
-  return slope > 0 ? reach * (reach - 1) / slope : -radii.x;
+  const float scaledRadius = glm::length(scaled);
+  const float gradientLength = glm::length(scaled / radii);
+  return gradientLength > 0 ? scaledRadius * (scaledRadius - 1) / gradientLength : -radii.x;
 }
 
-float rod(Point p, Point from, Point to, float radius) {
+float capsule(Point p, Point from, Point to, float radius) {
   const Point axis = to - from;
   const float along = std::clamp(glm::dot(p - from, axis) / glm::dot(axis, axis), 0.F, 1.F);
   return glm::length(p - from - along * axis) - radius;
 }
 
 /// The union of two shapes, with the crease between them filled over `width`.
-float join(float a, float b, float width) {
+float smoothUnion(float a, float b, float width) {
   const float overlap = std::max(width - std::abs(a - b), 0.F) / width;
   return std::min(a, b) - overlap * overlap * width / 4;
 }
 
-float carve(float shape, float hole, float width) { return -join(-shape, hole, width); }
+float smoothSubtract(float shape, float hole, float width) {
+  return -smoothUnion(-shape, hole, width);
+}
 
 float cranium(Point p) { return ellipsoid(p, {0, 8, 32}, {70, 88, 68}); }
 float orbit(Point p) { return ellipsoid(p, {30, -72, 3}, {17, 27, 16}); }
 
 float airways(Point p) {
-  const float nose =
-      join(ellipsoid(p, {4, -66, -24}, {8, 28, 14}), rod(p, {5, -88, -28}, {6, -95, -38}, 3), 4);
-  const float throat =
-      std::min(rod(p, {0, -50, -26}, {0, -20, -42}, 6), rod(p, {0, -20, -42}, {0, -14, -130}, 7));
-  return join(nose, throat, 8);
+  const float nose = smoothUnion(ellipsoid(p, {4, -66, -24}, {8, 28, 14}),
+                                 capsule(p, {5, -88, -28}, {6, -95, -38}, 3), 4);
+  const float throat = std::min(capsule(p, {0, -50, -26}, {0, -20, -42}, 6),
+                                capsule(p, {0, -20, -42}, {0, -14, -130}, 7));
+  return smoothUnion(nose, throat, 8);
 }
 
 /// A horseshoe at `height`, open towards the back: the line of the teeth and of the jaws.
@@ -67,13 +69,14 @@ float teeth(Point p, float far) {
 }
 
 float jaw(Point p) {
-  const float body = join(arch(p, -78, 4, 5.5F), rod(p, {20, -60, -82}, {44, -14, -70}, 6.5F), 8);
+  const float body =
+      smoothUnion(arch(p, -78, 4, 5.5F), capsule(p, {20, -60, -82}, {44, -14, -70}, 6.5F), 8);
   const float plate =
       ellipsoid({p.x + (p.z + 54) * -0.2F, p.y, p.z}, {44.5F, -21, -54}, {4, 15, 21});
-  const float branch = join(std::min(rod(p, {44, -14, -70}, {52, -8, -24}, 4.5F),
-                                     rod(p, {40, -32, -62}, {48, -31, -30}, 3)),
-                            plate, 6);
-  return join(body, branch, 6);
+  const float branch = smoothUnion(std::min(capsule(p, {44, -14, -70}, {52, -8, -24}, 4.5F),
+                                            capsule(p, {40, -32, -62}, {48, -31, -30}, 3)),
+                                   plate, 6);
+  return smoothUnion(body, branch, 6);
 }
 
 float spine(Point p) {
@@ -81,32 +84,32 @@ float spine(Point p) {
   const float height = -45 - kPitch * std::max(std::round((-45 - p.z) / kPitch), 0.F);
   const Point local{p.x, p.y - 20, p.z - height};
   const float ring = std::hypot(std::hypot(local.x, local.y - 8) - 11, local.z) - 3.8F;
-  const float processes =
-      std::min(rod(local, {0, 19, 0}, {0, 32, -5}, 3), rod(local, {10, 2, 0}, {24, 2, -2}, 3));
-  return join(join(ring, ellipsoid(local, {0, -8, 0}, {13, 10, 7}), 4), processes, 3);
+  const float processes = std::min(capsule(local, {0, 19, 0}, {0, 32, -5}, 3),
+                                   capsule(local, {10, 2, 0}, {24, 2, -2}, 3));
+  return smoothUnion(smoothUnion(ring, ellipsoid(local, {0, -8, 0}, {13, 10, 7}), 4), processes, 3);
 }
 
 float skull(Point p) {
   float face = ellipsoid(p, {0, -50, -18}, {40, 33, 33});
-  face = join(face, arch(p, -45, 3, 5), 10);
-  face = join(face, ellipsoid(p, {43, -57, -14}, {13, 14, 14}), 8);  // cheekbone
-  face = join(face, rod(p, {0, -79, 22}, {44, -62, 18}, 7), 8);      // brow
-  face = join(face, rod(p, {47, -60, 16}, {48, -57, -10}, 5), 4);    // rim of the orbit
-  face = join(face, rod(p, {0, -79, 8}, {0, -89, -10}, 4), 6);       // bridge of the nose
-  float bone = join(cranium(p), face, 12);
-  const float cheekArch = std::min(rod(p, {49, -54, -16}, {61, -28, -16}, 3.5F),
-                                   rod(p, {61, -28, -16}, {54, -2, -13}, 3.5F));
-  bone = join(bone, cheekArch, 4);
-  bone = join(bone, ellipsoid(p, {47, 16, -20}, {8, 10, 14}), 8);  // mastoid
-  return carve(bone, orbit(p), 4);
+  face = smoothUnion(face, arch(p, -45, 3, 5), 10);
+  face = smoothUnion(face, ellipsoid(p, {43, -57, -14}, {13, 14, 14}), 8);    // cheekbone
+  face = smoothUnion(face, capsule(p, {0, -79, 22}, {44, -62, 18}, 7), 8);    // brow
+  face = smoothUnion(face, capsule(p, {47, -60, 16}, {48, -57, -10}, 5), 4);  // rim of the orbit
+  face = smoothUnion(face, capsule(p, {0, -79, 8}, {0, -89, -10}, 4), 6);     // bridge of the nose
+  float bone = smoothUnion(cranium(p), face, 12);
+  const float cheekArch = std::min(capsule(p, {49, -54, -16}, {61, -28, -16}, 3.5F),
+                                   capsule(p, {61, -28, -16}, {54, -2, -13}, 3.5F));
+  bone = smoothUnion(bone, cheekArch, 4);
+  bone = smoothUnion(bone, ellipsoid(p, {47, 16, -20}, {8, 10, 14}), 8);  // mastoid
+  return smoothSubtract(bone, orbit(p), 4);
 }
 
 float skin(Point p) {
-  float head = join(cranium(p) - 6, ellipsoid(p, {0, -34, -34}, {66, 60, 64}), 14);
-  head = join(head, ellipsoid(p, {0, -66, -76}, {28, 24, 20}), 14);  // chin
-  head = join(head, rod(p, {0, 14, -30}, {0, 18, -140}, 48), 14);    // neck
-  head = join(head, rod(p, {0, -84, 6}, {0, -100, -24}, 8), 10);     // nose
-  return join(head, ellipsoid(p, {75, 8, -6}, {5, 13, 23}), 4);      // ear
+  float head = smoothUnion(cranium(p) - 6, ellipsoid(p, {0, -34, -34}, {66, 60, 64}), 14);
+  head = smoothUnion(head, ellipsoid(p, {0, -66, -76}, {28, 24, 20}), 14);    // chin
+  head = smoothUnion(head, capsule(p, {0, 14, -30}, {0, 18, -140}, 48), 14);  // neck
+  head = smoothUnion(head, capsule(p, {0, -84, 6}, {0, -100, -24}, 8), 10);   // nose
+  return smoothUnion(head, ellipsoid(p, {75, 8, -6}, {5, 13, 23}), 4);        // ear
 }
 
 /// Blends `hounsfield` over `value` inside a shape, with edges blurred over `blur` millimetres.
@@ -124,11 +127,11 @@ float halfHead(Point p, float blur) {
   const float soft = skin(p);
   if (soft > kFarthestBoneFromSkin) return value;
   const float bone = std::min({skull(p), jaw(p), spine(p)});
-  const float outline = join(soft, bone - 4, 10);
+  const float outline = smoothUnion(soft, bone - 4, 10);
   paint(outline, -70);     // fat
   paint(outline + 4, 45);  // muscle
   paint(bone, 1150);
-  const float brain = carve(cranium(p) + 6.5F, orbit(p) - 4, 8);
+  const float brain = smoothSubtract(cranium(p) + 6.5F, orbit(p) - 4, 8);
   if (brain < 4) {
     const float folds = std::sin(p.x / 4) * std::sin(p.y / 5) * std::sin(p.z / 4.5F);
     paint(brain, 10);                                  // fluid
@@ -177,8 +180,8 @@ Scan makePhantom(Int3 size, Progress& progress) {
         const float shared = halfHead(positionOf(left), blur);
         for (const int x : {left, size.x - 1 - left}) {
           const auto index = static_cast<std::uint64_t>(linearIndex({x, y, z}, size));
-          const float value = painted(shared, calcification(positionOf(x)), 420, blur) +
-                              kNoiseDeviation * noise(index);
+          const float value =
+              painted(shared, calcification(positionOf(x)), 420, blur) + kNoiseSigma * noise(index);
           voxels->row(y, z)[x] =
               static_cast<Level>(std::max(std::round(scan.scale.level(value)), 0.0));
         }

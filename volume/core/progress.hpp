@@ -14,8 +14,8 @@ class Progress {
   using Clock = std::chrono::steady_clock;
 
   Progress() = default;
-  /// Tracks a subtask, which has its own stages but is cancelled whenever `whole` is.
-  explicit Progress(const Progress* whole) : whole_(whole) {}
+  /// Tracks a subtask, which has its own stages but is cancelled whenever `parent` is.
+  explicit Progress(const Progress* parent) : parent_(parent) {}
 
   /// Requests cancellation. This is safe to call from a signal handler.
   void cancel() { deadline_ = Clock::time_point::min(); }
@@ -26,8 +26,8 @@ class Progress {
     }
   }
   void throwIfCancelled() const {
-    for (const Progress* work = this; work != nullptr; work = work->whole_) {
-      if (Clock::now() >= work->deadline_.load()) throw Cancelled();
+    for (const Progress* task = this; task != nullptr; task = task->parent_) {
+      if (Clock::now() >= task->deadline_.load()) throw Cancelled();
     }
   }
 
@@ -45,7 +45,7 @@ class Progress {
   double fraction() const { return std::min<double>(fraction_, 1); }
 
  private:
-  const Progress* whole_ = nullptr;
+  const Progress* parent_ = nullptr;
   std::atomic<Clock::time_point> deadline_{Clock::time_point::max()};
   std::atomic<double> fraction_{0};
   std::atomic<double> passes_{1};

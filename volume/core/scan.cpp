@@ -26,7 +26,7 @@ void setGeometry(Scan& scan, const std::optional<glm::dvec3>& spacing,
   if (direction) std::tie(grid.direction, grid.oriented) = std::pair(*direction, true);
   // The voxels have moved, so they are no longer in an atlas's space.
   if (direction || grid.space != CoordinateSpace::Unknown) grid.space = CoordinateSpace::Scanner;
-  scan.grid = scan.excerpt ? scan.excerpt->gridIn(grid) : grid;
+  scan.grid = scan.roi ? scan.roi->gridIn(grid) : grid;
 }
 
 }  // namespace vxs

@@ -57,12 +57,13 @@ struct Scan {
   std::optional<Grid> gridInFile = {};  ///< The file's grid, if the user has overridden it.
   std::shared_ptr<const dicom::Origin> dicom = {};  ///< Null for a scan that is not DICOM.
   SavedLabels savedLabels = {};                     ///< The input of the step `saved-labels`.
-  std::optional<Excerpt> excerpt = {};              ///< Set if only a region is loaded.
-  /// The fingerprint (`stampOfFiles`) of the source files just before they were read, or empty.
-  std::string sourceStamp = {};
+  std::optional<RegionOfInterest> roi = {};         ///< Set if only a region is loaded.
+  /// The fingerprint (`fingerprintOfFiles`) of the source files just before they were read, or
+  /// empty.
+  std::string sourceFingerprint = {};
 
   /// The grid of the whole scan, to which voxel indices in steps, tables and measurements refer.
-  Grid wholeGrid() const { return excerpt ? excerpt->wholeAround(grid) : grid; }
+  Grid wholeGrid() const { return roi ? roi->wholeGridFrom(grid) : grid; }
 };
 
 /// All that the user should know about a scan: its own notices, what is unknown of its geometry,

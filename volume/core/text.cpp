@@ -53,9 +53,9 @@ Character firstCharacter(std::string_view text) {
     if ((next & 0xC0) != 0x80) return {};
     code = code << 6 | static_cast<char32_t>(next & 0x3F);
   }
-  constexpr std::array<char32_t, 5> kLeastCode{0, 0, 0x80, 0x800, 0x10000};
+  constexpr std::array<char32_t, 5> kMinCodePoint{0, 0, 0x80, 0x800, 0x10000};
   const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  if (code < kLeastCode.at(bytes) || code > 0x10FFFF || surrogate) return {};
+  if (code < kMinCodePoint.at(bytes) || code > 0x10FFFF || surrogate) return {};
   return {bytes, code};
 }
 
@@ -77,11 +77,11 @@ std::string lowerCase(std::string_view text) {
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> pieces;
+  std::vector<std::string_view> parts;
   while (true) {
     const std::size_t end = text.find_first_of(separators);
-    pieces.push_back(trim(text.substr(0, end)));
-    if (end == std::string_view::npos) return pieces;
+    parts.push_back(trim(text.substr(0, end)));
+    if (end == std::string_view::npos) return parts;
     text.remove_prefix(end + 1);
   }
 }
@@ -120,9 +120,9 @@ std::optional<std::int64_t> parseInteger(std::string_view text) {
 std::optional<std::vector<double>> parseNumbers(std::string_view text,
                                                 std::string_view separators) {
   std::vector<double> numbers;
-  for (const std::string_view piece : split(text, separators)) {
-    if (piece.empty()) continue;
-    const auto number = parseNumber(piece);
+  for (const std::string_view part : split(text, separators)) {
+    if (part.empty()) continue;
+    const auto number = parseNumber(part);
     if (!number) return std::nullopt;
     numbers.push_back(*number);
   }

@@ -40,10 +40,10 @@ VXS_VECTORISED void convolveTile(const HostVolume& in, HostVolume& out,
     for (int tap = 0; tap < taps.z; ++tap) {
       levelRows[tap] = in.nearestRow(y, tile.origin.z - radius.z + tap) + firstX;
     }
-    weighRows(kernel.weights[2], levelRows.data(), inside, endX - firstX);
+    weightedRowSum(kernel.weights[2], levelRows.data(), inside, endX - firstX);
     std::fill(line.data(), inside, *inside);
     std::fill(insideEnd, line.data() + line.size(), insideEnd[-1]);
-    weighRows(kernel.weights[0], floatRows.data(), planeRow(y), width);
+    weightedRowSum(kernel.weights[0], floatRows.data(), planeRow(y), width);
   }
 
   float* const sums = line.data();
@@ -51,7 +51,7 @@ VXS_VECTORISED void convolveTile(const HostVolume& in, HostVolume& out,
     for (int tap = 0; tap < taps.y; ++tap) {
       floatRows[tap] = planeRow(clampIndex(y - radius.y + tap, in.size().y));
     }
-    weighRows(kernel.weights[1], floatRows.data(), sums, width);
+    weightedRowSum(kernel.weights[1], floatRows.data(), sums, width);
     Level* const result = out.row(y, tile.origin.z) + tile.origin.x;
 #pragma omp simd
     for (int x = 0; x < width; ++x) result[x] = roundToLevel(sums[x]);

@@ -32,9 +32,9 @@ class HostVoxels final : public Voxels {
   std::shared_ptr<const HostVolume> volume_;
 };
 
-class SharedInlet final : public Inlet {
+class HostSlabUploader final : public SlabUploader {
  public:
-  explicit SharedInlet(const Layout& layout) : voxels_(std::make_shared<HostVoxels>(layout)) {}
+  explicit HostSlabUploader(const Layout& layout) : voxels_(std::make_shared<HostVoxels>(layout)) {}
 
   void fill(const SliceSource& source, Slices slices, const Voxels* earlier, int shared) override {
     HostVolume& volume = HostVoxels::of(*voxels_);
@@ -51,14 +51,14 @@ class SharedInlet final : public Inlet {
   std::shared_ptr<Voxels> voxels_;
 };
 
-class SharedOutlet final : public Outlet {
+class HostSlabDownloader final : public SlabDownloader {
  public:
   void drain(const Voxels& voxels, Slices slices, const SliceSink& sink) override {
     sink(HostVoxels::of(voxels).slices(slices));
   }
 };
 
-HostSegmentation onHost(const Segmentation& in, const std::vector<std::uint32_t>& withinBits) {
+HostMaskedImage onHost(const MaskedImage& in, const std::vector<std::uint32_t>& withinBits) {
   return {HostVoxels::of(in.intensities),
           in.labels != nullptr ? &HostVoxels::of(*in.labels) : nullptr,
           {withinBits.empty() ? nullptr : withinBits.data()}};
@@ -79,7 +79,7 @@ class CpuEngine final : public Engine {
   std::size_t bytesFor(Int3 size) const override { return voxelCount(size) * sizeof(Level); }
   void trim() override { pool_.trim(); }
 
-  std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) override {
+  std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) override {
     return pool_.acquire(layout, wanted, [&] { return std::make_shared<HostVoxels>(layout); });
   }
 
@@ -94,10 +94,12 @@ class CpuEngine final : public Engine {
                 [&](Slices slab) { consume(slab, HostVoxels::of(voxels).slices(slab)); });
   }
 
-  std::unique_ptr<Inlet> makeInlet(const Layout& layout) override {
-    return std::make_unique<SharedInlet>(layout);
+  std::unique_ptr<SlabUploader> makeSlabUploader(const Layout& layout) override {
+    return std::make_unique<HostSlabUploader>(layout);
   }
-  std::unique_ptr<Outlet> makeOutlet() override { return std::make_unique<SharedOutlet>(); }
+  std::unique_ptr<SlabDownloader> makeSlabDownloader() override {
+    return std::make_unique<HostSlabDownloader>();
+  }
 
   void wait() override {}
   void finish() override {}
@@ -112,20 +114,20 @@ class CpuEngine final : public Engine {
     cpu::median(HostVoxels::of(in), HostVoxels::of(out), radius, box, progress);
   }
 
-  void threshold(const Segmentation& in, Voxels& out, LevelRange range, Claim claim, const Box& box,
-                 Progress& progress) override {
-    cpu::threshold(onHost(in, labelBits(in.within)), HostVoxels::of(out), range, claim, box,
+  void threshold(const MaskedImage& in, Voxels& out, LevelRange range, LabelAssignment assignment,
+                 const Box& box, Progress& progress) override {
+    cpu::threshold(onHost(in, labelBits(in.within)), HostVoxels::of(out), range, assignment, box,
                    progress);
   }
 
-  LevelRange levelRange(const Segmentation& in, const Box& box, Progress& progress) override {
+  LevelRange levelRange(const MaskedImage& in, const Box& box, Progress& progress) override {
     return cpu::levelRange(onHost(in, labelBits(in.within)), box, progress);
   }
 
-  bool nearbyExtreme(const Voxels& in, Voxels& out, Int3 radius, bool greatest, const Box& box,
-                     Progress& progress) override {
+  bool smallMinMaxFilter(const Voxels& in, Voxels& out, Int3 radius, bool isMax, const Box& box,
+                         Progress& progress) override {
     if (form_ == Form::Portable) return false;
-    cpu::nearbyExtreme(HostVoxels::of(in), HostVoxels::of(out), radius, greatest, box, progress);
+    cpu::smallMinMaxFilter(HostVoxels::of(in), HostVoxels::of(out), radius, isMax, box, progress);
     return true;
   }
 

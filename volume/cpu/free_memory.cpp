@@ -16,11 +16,11 @@ namespace fs = std::filesystem;
 
 /// Reads the number that follows the word `key` in `file`, or its first number if `key` is empty.
 std::optional<std::size_t> numberIn(const fs::path& file, std::string_view key = {}) {
-  std::ifstream figures(file);
-  for (std::string word; !key.empty() && figures >> word && word != key;) {
+  std::ifstream stream(file);
+  for (std::string word; !key.empty() && stream >> word && word != key;) {
   }
   std::size_t number = 0;
-  return figures >> number ? std::optional(number) : std::nullopt;
+  return stream >> number ? std::optional(number) : std::nullopt;
 }
 
 struct GroupFiles {

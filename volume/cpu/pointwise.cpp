@@ -13,7 +13,7 @@ constexpr int kTileRows = 256;
 /// Calls `visit(x, intensity, label, seen)` along a row of `tile`; `seen` says whether the label
 /// passes `in.within`. Each case has its own loop, so that it vectorises.
 template <typename Visit>
-VXS_HOST_DEVICE void visitRow(const HostSegmentation& in, const Box& tile, int y,
+VXS_HOST_DEVICE void visitRow(const HostMaskedImage& in, const Box& tile, int y,
                               const Visit& visit) {
   const Level* intensities = in.intensities.row(y, tile.origin.z);
   const int end = tile.end().x;
@@ -39,17 +39,17 @@ VXS_HOST_DEVICE void visitRow(const HostSegmentation& in, const Box& tile, int y
   });
 }
 
-VXS_VECTORISED void thresholdTile(const HostSegmentation& in, HostVolume& out, LevelRange range,
-                                  Claim claim, const Box& tile) {
+VXS_VECTORISED void thresholdTile(const HostMaskedImage& in, HostVolume& out, LevelRange range,
+                                  LabelAssignment assignment, const Box& tile) {
   for (int y = tile.origin.y; y < tile.end().y; ++y) {
     Level* result = out.row(y, tile.origin.z);
     visitRow(in, tile, y, [=](int x, Level intensity, Level label, bool seen) {
-      result[x] = claim.apply(label, inRange(intensity, range) && seen);
+      result[x] = assignment.apply(label, inRange(intensity, range) && seen);
     });
   }
 }
 
-VXS_VECTORISED LevelRange rangeOfTile(const HostSegmentation& in, const Box& tile) {
+VXS_VECTORISED LevelRange rangeOfTile(const HostMaskedImage& in, const Box& tile) {
   // Each vector lane keeps its own minimum and maximum, and the lanes are combined at the end.
   std::array<Level, kWordBits> least;
   std::array<Level, kWordBits> greatest{};
@@ -78,13 +78,13 @@ VXS_VECTORISED LevelRange rangeOfTile(const HostSegmentation& in, const Box& til
 
 }  // namespace
 
-void threshold(const HostSegmentation& in, HostVolume& out, LevelRange range, Claim claim,
-               const Box& box, Progress& progress) {
+void threshold(const HostMaskedImage& in, HostVolume& out, LevelRange range,
+               LabelAssignment assignment, const Box& box, Progress& progress) {
   forEachTile(box, kTileRows, 1, progress,
-              [&](const Box& tile) { thresholdTile(in, out, range, claim, tile); });
+              [&](const Box& tile) { thresholdTile(in, out, range, assignment, tile); });
 }
 
-LevelRange levelRange(const HostSegmentation& in, const Box& box, Progress& progress) {
+LevelRange levelRange(const HostMaskedImage& in, const Box& box, Progress& progress) {
   LevelRange all{kMaxLevel, -1};
   std::mutex mutex;
   forEachTile(box, kTileRows, 1, progress, [&](const Box& tile) {

@@ -13,9 +13,9 @@ constexpr bool kIsAmong = (std::is_same_v<Kernel, Listed> || ...);
 
 /// Kernels that gain from AVX2 or AVX-512 as written, because they vectorise or count bits.
 template <typename Kernel>
-constexpr bool kGainsByNewerInstructions =
+constexpr bool kBenefitsFromAvx =
     kIsAmong<Kernel, kernels::LoadField, kernels::Subtract, kernels::CombineMasks,
-             kernels::FindRuns, kernels::SumChunks<kernels::StartsOfRuns>, kernels::JoinRuns,
+             kernels::FindRuns, kernels::PrefixSumChunks<kernels::RunStartTerms>, kernels::JoinRuns,
              kernels::ChooseRuns<kernels::HasMarkedRoot>,
              kernels::ChooseRuns<kernels::CountsAtLeast>>;
 
@@ -41,7 +41,7 @@ template <typename Kernel>
 void runFastest(const Kernel& kernel, const Volumes& volumes, const Box& tile) {
   if constexpr (requires { runByRows(kernel, volumes, tile); }) {
     runByRows(kernel, volumes, tile);
-  } else if constexpr (kGainsByNewerInstructions<Kernel>) {
+  } else if constexpr (kBenefitsFromAvx<Kernel>) {
     runItemsVectorised(kernel, volumes, tile);
   } else {
     runItems(kernel, volumes, tile);
@@ -55,8 +55,8 @@ void launch(const kernels::Kernel& kernel, Form form, const Volumes& volumes, co
   constexpr double kCostOfATile = 2e6;  // instructions: enough to hide the cost of scheduling
   const int rows =
       static_cast<int>(std::clamp<double>(kCostOfATile / cost / items.size.x, 1, items.size.y));
-  const auto inTiles = [&](const std::function<void(const Box&)>& work) {
-    forEachTile(items, rows, 1, progress, work);
+  const auto inTiles = [&](const std::function<void(const Box&)>& body) {
+    forEachTile(items, rows, 1, progress, body);
   };
   const auto run = [&]<typename Kernel>(const Kernel& which) {
     if (form == Form::Portable) {

@@ -6,7 +6,7 @@
 // The CPU engine's primitives on plain host volumes. `Engine` states their contracts.
 namespace vxs::cpu {
 
-struct HostSegmentation {
+struct HostMaskedImage {
   const HostVolume& intensities;
   const HostVolume* labels = nullptr;
   LabelFilter within;
@@ -15,11 +15,11 @@ struct HostSegmentation {
 void convolve(const HostVolume& in, HostVolume& out, const SeparableKernel& kernel, const Box& box,
               Progress& progress);
 void median(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box, Progress& progress);
-void nearbyExtreme(const HostVolume& in, HostVolume& out, Int3 radius, bool greatest,
-                   const Box& box, Progress& progress);
-void threshold(const HostSegmentation& in, HostVolume& out, LevelRange range, Claim claim,
-               const Box& box, Progress& progress);
-LevelRange levelRange(const HostSegmentation& in, const Box& box, Progress& progress);
+void smallMinMaxFilter(const HostVolume& in, HostVolume& out, Int3 radius, bool isMax,
+                       const Box& box, Progress& progress);
+void threshold(const HostMaskedImage& in, HostVolume& out, LevelRange range,
+               LabelAssignment assignment, const Box& box, Progress& progress);
+LevelRange levelRange(const HostMaskedImage& in, const Box& box, Progress& progress);
 
 /// Whether a portable kernel runs exactly as written, or in its optimised form if it has one.
 enum class Form { Portable, Fastest };

@@ -10,8 +10,8 @@ namespace vxs::cpu {
 
 /// `out[x]` becomes the sum of `weights[tap] * rows[tap][x]`.
 template <typename Sample>
-VXS_HOST_DEVICE void weighRows(std::span<const float> weights, const Sample* const* rows,
-                               float* __restrict out, int length) {
+VXS_HOST_DEVICE void weightedRowSum(std::span<const float> weights, const Sample* const* rows,
+                                    float* __restrict out, int length) {
   // A block of sums stays in vector registers while all taps pass over it.
   constexpr int kBlock = 64;
   int start = 0;

@@ -11,7 +11,7 @@ namespace {
 std::optional<Box> editedBox(const State& before, const State& after) {
   if (after.intensities != before.intensities || !after.labels) return std::nullopt;
   if (after.labels == before.labels) return Box{};
-  const auto box = after.labels->edition.editSince(editionOf(before.labels.get()));
+  const auto box = after.labels->version.editSince(versionOf(before.labels.get()));
   return box && 2 * voxelCount(box->size) <= voxelCount(after.grid.size) ? box : std::nullopt;
 }
 
@@ -25,7 +25,7 @@ void Checkpoints::use(const std::shared_ptr<const Scan>& scan) {
 }
 
 State Checkpoints::run(const Steps& steps, Progress& progress) {
-  review(steps, *scan_);  // rejects an invalid step before anything runs
+  validateSteps(steps, *scan_);  // rejects an invalid step before anything runs
   try {
     follow(steps, progress);
     State result = runFromNearest(steps.size(), progress);
@@ -39,21 +39,21 @@ State Checkpoints::run(const Steps& steps, Progress& progress) {
 
 void Checkpoints::follow(const Steps& steps, Progress& progress) {
   // If the steps are a prefix of the cached list, as after an undo, keep the rest for a redo.
-  const auto differing = std::ranges::mismatch(steps, line_).in1;
+  const auto differing = std::ranges::mismatch(steps, cachedSteps_).in1;
   if (differing == steps.end()) return;
   const auto shared = static_cast<std::size_t>(differing - steps.begin());
-  makeWhole(shared, progress);  // do this while the later edits' undo patches still exist
+  materialize(shared, progress);  // do this while the later edits' undo patches still exist
   points_.resize(shared + 1);
   points_.resize(steps.size() + 1);
   seconds_.resize(steps.size());
   std::erase_if(lastUsed_, [&](std::size_t position) { return position > shared; });
-  line_ = steps;
+  cachedSteps_ = steps;
 }
 
 State Checkpoints::runFromNearest(std::size_t count, Progress& progress) {
   std::size_t done = count;
-  if (!makeWhole(done, progress)) {
-    while (done > 0 && !(points_[done] && points_[done].value().isWhole)) --done;
+  if (!materialize(done, progress)) {
+    while (done > 0 && !(points_[done] && points_[done].value().isMaterialized)) --done;
   }
   const auto remember = [&](const auto& make) {
     try {
@@ -67,14 +67,14 @@ State Checkpoints::runFromNearest(std::size_t count, Progress& progress) {
   if (!points_[done]) {
     remember([&] {
       const State source = sourceState(engine_, *scan_);
-      return Checkpoint{source, editionOf(source.labels.get()), {}};
+      return Checkpoint{source, versionOf(source.labels.get()), {}};
     });
   }
-  arriveAt(done);
+  markUsed(done);
   while (done < count) {
     ++done;
     remember([&] { return runStep(done - 1, progress); });
-    arriveAt(done);
+    markUsed(done);
   }
   return points_[done].value().state;
 }
@@ -82,20 +82,20 @@ State Checkpoints::runFromNearest(std::size_t count, Progress& progress) {
 Checkpoints::Checkpoint Checkpoints::runStep(std::size_t position, Progress& progress) {
   const State& before = points_[position].value().state;
   const auto start = Progress::Clock::now();
-  State after = line_[position].run(before, engine_, progress);
+  State after = cachedSteps_[position].run(before, engine_, progress);
   std::optional<Patch> undo;
   if (const auto box = editedBox(before, after); box && budget_ > 0)
     undo.emplace(engine_, before.labels.get(), *box, progress);
   engine_.wait();
   seconds_[position] = std::chrono::duration<double>(Progress::Clock::now() - start).count();
-  Edition edition = editionOf(after.labels.get());
-  return {std::move(after), std::move(edition), std::move(undo)};
+  ContentVersion version = versionOf(after.labels.get());
+  return {std::move(after), std::move(version), std::move(undo)};
 }
 
-bool Checkpoints::makeWhole(std::size_t position, Progress& progress) {
+bool Checkpoints::materialize(std::size_t position, Progress& progress) {
   if (!points_[position]) return false;
   std::size_t later = position;
-  while (!points_[later].value().isWhole) {
+  while (!points_[later].value().isMaterialized) {
     ++later;
     if (later == points_.size() || !points_[later] || !points_[later].value().undo) return false;
   }
@@ -106,20 +106,20 @@ bool Checkpoints::makeWhole(std::size_t position, Progress& progress) {
                                      points_[later].value().state.labels.get(), progress);
     for (; later > position; --later)
       points_[later].value().undo.value().applyTo(*labels, progress);
-    labels->edition = wanted.edition;
+    labels->version = wanted.version;
     wanted.state.labels = labels;
   } catch (const OutOfMemory&) {
     return false;  // the caller reruns the steps instead, which frees memory first
   }
-  return wanted.isWhole = true;
+  return wanted.isMaterialized = true;
 }
 
-void Checkpoints::arriveAt(std::size_t position) {
+void Checkpoints::markUsed(std::size_t position) {
   // Keep two full states: a stroke being drawn and the state under it, or a compared pair.
-  constexpr std::size_t kKeptWhole = 2;
+  constexpr std::size_t kMaxMaterialized = 2;
   std::erase(lastUsed_, position);
   lastUsed_.push_back(position);
-  while (lastUsed_.size() > kKeptWhole || (lastUsed_.size() > 1 && bytesHeld() > budget_)) {
+  while (lastUsed_.size() > kMaxMaterialized || (lastUsed_.size() > 1 && bytesHeld() > budget_)) {
     releaseIfAmongEdits(lastUsed_.front());
     lastUsed_.pop_front();
   }
@@ -131,7 +131,7 @@ void Checkpoints::releaseIfAmongEdits(std::size_t position) {
   if (!isEdit(position) || (position + 1 < points_.size() && !isEdit(position + 1))) return;
   Checkpoint& point = points_[position].value();
   point.state.labels.reset();
-  point.isWhole = false;
+  point.isMaterialized = false;
 }
 
 std::vector<double> Checkpoints::seconds(std::size_t count) const {

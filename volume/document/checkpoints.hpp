@@ -33,9 +33,9 @@ class Checkpoints {
  private:
   struct Checkpoint {
     State state;
-    Edition edition;            ///< The content version of the state's labels.
-    std::optional<Patch> undo;  ///< After an edit: restores the previous state's labels.
-    bool isWhole = true;        ///< False once the state's labels have been released.
+    ContentVersion version;      ///< The content version of the state's labels.
+    std::optional<Patch> undo;   ///< After an edit: restores the previous state's labels.
+    bool isMaterialized = true;  ///< False once the state's labels have been released.
   };
 
   /// Makes `steps` the cached list, unless they are a prefix of that list.
@@ -43,9 +43,9 @@ class Checkpoints {
   State runFromNearest(std::size_t count, Progress& progress);
   Checkpoint runStep(std::size_t position, Progress& progress);
   /// Rebuilds the labels at `position` by undoing later edits. Returns false if it cannot.
-  bool makeWhole(std::size_t position, Progress& progress);
+  bool materialize(std::size_t position, Progress& progress);
   /// Marks a checkpoint as recently used, and evicts others to stay within the budget.
-  void arriveAt(std::size_t position);
+  void markUsed(std::size_t position);
   void releaseIfAmongEdits(std::size_t position);
   /// Evicts states, the farthest from `position` first, until the cache fits in `budget`.
   void trim(std::size_t position, std::size_t budget);
@@ -53,9 +53,9 @@ class Checkpoints {
   Engine& engine_;
   std::shared_ptr<const Scan> scan_;
   std::size_t budget_;
-  Steps line_;
-  std::vector<double> seconds_;  ///< The run time of each step of `line_`.
-  /// `points_[n]` is the checkpoint after the first n steps of `line_`.
+  Steps cachedSteps_;
+  std::vector<double> seconds_;  ///< The run time of each step of `cachedSteps_`.
+  /// `points_[n]` is the checkpoint after the first n steps of `cachedSteps_`.
   std::vector<std::optional<Checkpoint>> points_{1};
   std::deque<std::size_t> lastUsed_;  ///< Checkpoints that keep their labels, newest last.
 };

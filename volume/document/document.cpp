@@ -52,7 +52,7 @@ void Document::replaceNotes(std::string notes, std::string name) {
   record({scan(), std::make_shared<const std::string>(std::move(notes)), {}, {}, std::move(name)});
 }
 
-void Document::record(Version version) {
+void Document::record(HistoryEntry version) {
   history_.resize(++position_);
   history_.push_back(std::move(version));
 }

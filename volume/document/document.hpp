@@ -67,7 +67,7 @@ class Document {
 
  private:
   /// A history entry stores list differences, as whole lists would take quadratic memory.
-  struct Version {
+  struct HistoryEntry {
     std::shared_ptr<const Scan> scan;
     std::shared_ptr<const std::string> notes;
     ListChange redo = {};   ///< Turns the previous entry's steps into this entry's.
@@ -77,12 +77,12 @@ class Document {
 
   void show(const std::shared_ptr<const Scan>& scan, const Steps& steps, Progress& progress);
   /// Adds a history entry after the current one, and discards the redo history.
-  void record(Version version);
+  void record(HistoryEntry version);
   void moveTo(std::size_t position, const ListChange& change, Progress& progress);
 
   Checkpoints checkpoints_;
   Observer observer_;
-  std::vector<Version> history_;
+  std::vector<HistoryEntry> history_;
   std::size_t position_ = 0;
   Steps steps_;
   std::optional<Step> preview_;

@@ -78,17 +78,17 @@ std::chrono::system_clock::time_point timeOf(const Json& change) {
       std::clamp(milliseconds(change.at("time").get<std::int64_t>()), milliseconds(0), kLatest));
 }
 
-void replay(const Json& change, Workspace& work) {
+void replay(const Json& change, Workspace& workspace) {
   for (const Json& splice : change.value("steps", Json::array())) {
     Steps added = parseRecipe(splice.at("add").get<std::string>(), "the journal");
     for (Step& step : added) step.place.clear();
-    applyChange({{splice.at("at"), splice.at("remove"), added}}, work.steps);
+    applyChange({{splice.at("at"), splice.at("remove"), added}}, workspace.steps);
   }
-  if (change.contains("measurements")) work.measurements = change.at("measurements");
-  if (change.contains("views")) work.views = change.at("views");
-  work.holdsSource = change.value("holdsSource", work.holdsSource);
-  if (change.contains("file")) work.file = records::toBytes(change.at("file"));
-  if (change.contains("source")) work.link.path = records::toBytes(change.at("source"));
+  if (change.contains("measurements")) workspace.measurements = change.at("measurements");
+  if (change.contains("views")) workspace.views = change.at("views");
+  workspace.holdsSource = change.value("holdsSource", workspace.holdsSource);
+  if (change.contains("file")) workspace.file = records::toBytes(change.at("file"));
+  if (change.contains("source")) workspace.link.path = records::toBytes(change.at("source"));
 }
 
 }  // namespace
@@ -129,16 +129,17 @@ Journal::Journal(Path folder) : folder_(std::move(folder)) {}
 
 Journal::~Journal() = default;
 
-void Journal::record(const Workspace& work) {
+void Journal::record(const Workspace& workspace) {
   if (!open_) open_ = std::make_unique<Open>(folder_);
   Open& journal = *open_;
-  Json change = changeOf(journal.recorded, work);
-  const bool isAnotherScan = journal.scan.lock() != work.scan;
+  Json change = changeOf(journal.recorded, workspace);
+  const bool isAnotherScan = journal.scan.lock() != workspace.scan;
   if (isAnotherScan) {
     Progress unwatched;
-    saveWorkspace(baseIn(journal.folder, journal.baseNumber + 1),
-                  {.link = work.link, .scan = work.scan, .holdsSource = work.holdsSource},
-                  unwatched);
+    saveWorkspace(
+        baseIn(journal.folder, journal.baseNumber + 1),
+        {.link = workspace.link, .scan = workspace.scan, .holdsSource = workspace.holdsSource},
+        unwatched);
     change["base"] = journal.baseNumber + 1;
   }
   if (change.empty()) return;
@@ -146,7 +147,7 @@ void Journal::record(const Workspace& work) {
                        std::chrono::system_clock::now().time_since_epoch())
                        .count();
   journal.log->append(records::toText(change));
-  journal.recorded = work;
+  journal.recorded = workspace;
   journal.scan = std::exchange(journal.recorded.scan, nullptr);
   if (std::error_code ignored; isAnotherScan)
     fs::remove(baseIn(journal.folder, journal.baseNumber++), ignored);
@@ -157,8 +158,8 @@ void Journal::discard() {
   open_.reset();
 }
 
-std::vector<AbandonedWork> AbandonedWork::findAll(const Path& folder) {
-  std::vector<AbandonedWork> found;
+std::vector<AbandonedJournal> AbandonedJournal::findAll(const Path& folder) {
+  std::vector<AbandonedJournal> found;
   const auto searchLock = lockFolder(folder, IfTaken::Wait);
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
@@ -178,30 +179,30 @@ std::vector<AbandonedWork> AbandonedWork::findAll(const Path& folder) {
       continue;  // skip an unreadable journal; it may be from a later release, which can recover it
     }
   }
-  std::ranges::sort(found, std::greater{}, &AbandonedWork::lastChange);
+  std::ranges::sort(found, std::greater{}, &AbandonedJournal::lastChange);
   return found;
 }
 
-AbandonedWork::AbandonedWork(Path folder, std::shared_ptr<void> lock,
-                             const std::vector<std::string>& changes)
+AbandonedJournal::AbandonedJournal(Path folder, std::shared_ptr<void> lock,
+                                   const std::vector<std::string>& changes)
     : folder_(std::move(folder)), lock_(std::move(lock)) {
   for (const std::string& text : changes) {
-    const Json change = Json::parse(limits::shallowJson(text));
-    replay(change, work_);
+    const Json change = Json::parse(limits::depthLimitedJson(text));
+    replay(change, workspace_);
     if (change.contains("base")) base_ = baseIn(folder_, change.at("base"));
     lastChange_ = timeOf(change);
   }
 }
 
-Workspace AbandonedWork::restore(const SourceSearch& search, Progress& progress) const {
+Workspace AbandonedJournal::restore(const SourceSearch& search, Progress& progress) const {
   try {
     const WorkspaceFile file(base_);
     const Workspace base = file.load(search, progress);
-    Workspace work = work_;
-    work.link = base.link;
-    work.scan = base.scan;
-    if (file.version() < kFormatOfStrictReading) migrateSteps(work);
-    return work;
+    Workspace workspace = workspace_;
+    workspace.link = base.link;
+    workspace.scan = base.scan;
+    if (file.version() < kFormatOfStrictReading) migrateSteps(workspace);
+    return workspace;
   } catch (const SourceError& error) {
     // Strip the base workspace's file name from the message, as it means nothing to the user.
     const std::string_view cause = error.what();
@@ -210,6 +211,6 @@ Workspace AbandonedWork::restore(const SourceSearch& search, Progress& progress)
   }
 }
 
-void AbandonedWork::discard() { removeJournal(folder_); }
+void AbandonedJournal::discard() { removeJournal(folder_); }
 
 }  // namespace vxs

@@ -23,7 +23,7 @@ class Journal {
   /// Durably appends the differences from the last call; call it after each change. For a new scan
   /// it saves the source reference and imported labels, and the voxels if the workspace embeds
   /// them. If it throws an `Error`, the next call also writes the missed change.
-  void record(const Workspace& work);
+  void record(const Workspace& workspace);
   /// Deletes the journal once the changes are saved or abandoned. A later `record` starts anew.
   void discard();
 
@@ -36,16 +36,16 @@ class Journal {
 
 /// The unsaved workspace of a window that has gone. No other window can recover it while this
 /// object lives, and it stays on disk until `discard`.
-class AbandonedWork {
+class AbandonedJournal {
  public:
   /// Returns the recoverable journals, newest first, and deletes empty ones.
-  static std::vector<AbandonedWork> findAll(const Path& folder = defaultJournalFolder());
+  static std::vector<AbandonedJournal> findAll(const Path& folder = defaultJournalFolder());
 
   /// Returns the path of the scan that was open, which is empty for the built-in sample.
-  const Path& source() const { return work_.link.path; }
+  const Path& source() const { return workspace_.link.path; }
   /// Returns the workspace file that was last saved, or an empty path.
-  const Path& file() const { return work_.file; }
-  const Steps& steps() const { return work_.steps; }
+  const Path& file() const { return workspace_.file; }
+  const Steps& steps() const { return workspace_.steps; }
   std::chrono::system_clock::time_point lastChange() const { return lastChange_; }
 
   /// Throws a `SourceError` if the source is missing or has changed. Record the result in the
@@ -54,12 +54,13 @@ class AbandonedWork {
   void discard();
 
  private:
-  AbandonedWork(Path folder, std::shared_ptr<void> lock, const std::vector<std::string>& changes);
+  AbandonedJournal(Path folder, std::shared_ptr<void> lock,
+                   const std::vector<std::string>& changes);
 
   Path folder_;
   std::shared_ptr<void> lock_;
   Path base_;
-  Workspace work_;  ///< The replayed workspace, whose scan is not loaded.
+  Workspace workspace_;  ///< The replayed workspace, whose scan is not loaded.
   std::chrono::system_clock::time_point lastChange_;
 };
 

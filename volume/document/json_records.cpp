@@ -33,12 +33,12 @@ SampleType toSampleType(const Json& json) {
   return type.value();
 }
 
-Excerpt toExcerpt(const Json& json, Int3 size) {
+RegionOfInterest toRegionOfInterest(const Json& json, Int3 size) {
   const glm::dvec3 from = glm::clamp(toPoint(json.at("from")), -1.0, double{kMaxSide});
-  const Excerpt excerpt{
+  const RegionOfInterest roi{
       toSize(json.at("of")), {toInt3(from), toSize(json.at("size"))}, toSize(json.at("bin"))};
-  require(fitsIn(excerpt.box, excerpt.wholeSize) && excerpt.size() == size, "excerpt");
-  return excerpt;
+  require(fitsIn(roi.box, roi.wholeSize) && roi.size() == size, "excerpt");
+  return roi;
 }
 
 Json ofOrigin(const dicom::Origin& origin) {
@@ -160,11 +160,11 @@ Json of(const Fingerprint& fingerprint) {
             {"step", fingerprint.scale.step}, {"offset", fingerprint.scale.offset},
             {"crc32", fingerprint.checksum}};
   if (grid.space != CoordinateSpace::Scanner) json["space"] = static_cast<int>(grid.space);
-  if (const auto& excerpt = fingerprint.excerpt) {
-    json["excerpt"] = {{"of", of(excerpt->wholeSize)},
-                       {"from", of(excerpt->box.origin)},
-                       {"size", of(excerpt->box.size)},
-                       {"bin", of(excerpt->bin)}};
+  if (const auto& roi = fingerprint.roi) {
+    json["excerpt"] = {{"of", of(roi->wholeSize)},
+                       {"from", of(roi->box.origin)},
+                       {"size", of(roi->box.size)},
+                       {"bin", of(roi->bin)}};
   }
   return json;
 }
@@ -179,7 +179,7 @@ Fingerprint toFingerprint(const Json& json) {
           {json.at("step"), json.at("offset")},
           json.at("crc32"),
           json.contains("excerpt")
-              ? std::optional(toExcerpt(json.at("excerpt"), toSize(json.at("size"))))
+              ? std::optional(toRegionOfInterest(json.at("excerpt"), toSize(json.at("size"))))
               : std::nullopt};
 }
 

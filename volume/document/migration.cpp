@@ -40,15 +40,14 @@ bool migrateSource(Scan& scan, VolumeReader& reader, const Fingerprint& saved,
                    const std::optional<std::string>& change, Progress& progress) {
   const VolumeHeader& header = reader.header();
   // Clearing the file fingerprint makes the next save reread the files without these allowances.
-  scan.sourceStamp.clear();
+  scan.sourceFingerprint.clear();
   if (longGapIn(header.grid, header.slicePositions))
     scan.info.notices.emplace_back(
         "The workspace was made with a long gap between its slices filled, as by --fill-gaps.");
   if (!change) return true;
 
-  const bool keepsSize = header.readingRevised && scan.grid.size == saved.grid.size;
-  if (auto old =
-          keepsSize || saved.excerpt ? std::nullopt : stackedAsSaved(reader, saved, progress);
+  const bool keepsSize = header.readDifferentlyInV01 && scan.grid.size == saved.grid.size;
+  if (auto old = keepsSize || saved.roi ? std::nullopt : stackedAsSaved(reader, saved, progress);
       old && (old->grid.size != scan.grid.size || fingerprintOf(scan).checksum != saved.checksum)) {
     std::tie(old->grid, old->dicom) = std::tie(saved.grid, scan.dicom);
     scan = std::move(*old);
@@ -57,20 +56,20 @@ bool migrateSource(Scan& scan, VolumeReader& reader, const Fingerprint& saved,
         "anew gives another grid.");
     return true;
   }
-  if (header.readingRevised) {
+  if (header.readDifferentlyInV01) {
     scan.info.notices.push_back(
         fmt::format("An earlier release read the workspace's source differently: {}. Results may "
                     "differ from those that were saved.",
                     *change));
   }
-  return header.readingRevised;
+  return header.readDifferentlyInV01;
 }
 
 std::optional<Scan> migrateMixedContrasts(const VolumeReaders& volumes, const Fingerprint& saved,
                                           Progress& progress) {
   std::set<Path> files;
   for (const auto& volume : volumes) {
-    if (const VolumeHeader& header = volume->header(); header.readingRevised)
+    if (const VolumeHeader& header = volume->header(); header.readDifferentlyInV01)
       files.insert(header.files.begin(), header.files.end());
   }
   for (const auto& reader : dicom::stackIgnoringContrast(files)) {
@@ -78,7 +77,7 @@ std::optional<Scan> migrateMixedContrasts(const VolumeReaders& volumes, const Fi
     reader->ignoreDefect();
     Scan scan = loadScan(*reader, {.fillGaps = true}, progress);
     if (fingerprintOf(scan).checksum != saved.checksum) continue;
-    scan.sourceStamp.clear();
+    scan.sourceFingerprint.clear();
     scan.info.notices.emplace_back(
         "The workspace keeps slices of different contrasts in one volume, as an earlier release "
         "stacked them. Opening the source anew separates them.");

@@ -50,7 +50,7 @@ std::int64_t countInRow(std::span<const Level> row, const Level* saved,
 
 }  // namespace
 
-SavedLabels placeOfLabels(const State& state) {
+SavedLabels labelGeometryOf(const State& state) {
   const Grid source = state.source->wholeGrid();
   if (state.grid == source) return {};
   return {nullptr, source.index(state.grid.origin), state.grid.spacing / source.spacing};
@@ -58,7 +58,7 @@ SavedLabels placeOfLabels(const State& state) {
 
 std::int64_t countDifferences(Engine& engine, const State& state, const SavedLabels& saved,
                               Progress& progress) {
-  const SavedLabels place = placeOfLabels(state);
+  const SavedLabels place = labelGeometryOf(state);
   const Int3 ownSize = state.labels ? state.grid.size : Int3{};
   const Int3 savedSize = saved.voxels ? saved.voxels->size() : Int3{};
   std::int64_t count =
@@ -84,7 +84,7 @@ std::string describeDifferences(std::int64_t voxels) {
                      voxels, voxels == 1 ? "" : "s");
 }
 
-void takeSavedLabels(Document& document, const SavedLabels& saved, Progress& progress) {
+void restoreSavedLabels(Document& document, const SavedLabels& saved, Progress& progress) {
   const auto scan = std::make_shared<Scan>(*document.scan());
   scan->savedLabels = saved;
   Steps steps = document.steps();

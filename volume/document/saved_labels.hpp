@@ -6,7 +6,7 @@
 namespace vxs {
 
 /// Returns the position and spacing of the state's grid within its source, with no voxels.
-SavedLabels placeOfLabels(const State& state);
+SavedLabels labelGeometryOf(const State& state);
 
 /// Counts the voxels whose label in `state` differs from `saved`, including saved labels that lie
 /// outside the state's grid.
@@ -17,6 +17,6 @@ std::int64_t countDifferences(Engine& engine, const State& state, const SavedLab
 std::string describeDifferences(std::int64_t voxels);
 
 /// Restores `saved` as the document's labels, by appending an undoable `saved-labels` step.
-void takeSavedLabels(Document& document, const SavedLabels& saved, Progress& progress);
+void restoreSavedLabels(Document& document, const SavedLabels& saved, Progress& progress);
 
 }  // namespace vxs

@@ -18,7 +18,7 @@ namespace vxs {
 namespace {
 
 /// Compares two grids with a tolerance, as another build may round a header's numbers differently.
-bool liesAlike(const Grid& a, const Grid& b) {
+bool haveSameGeometry(const Grid& a, const Grid& b) {
   bool alike = true;
   for (const Int3 corner :
        {Int3{}, alongAxis(0, a.size.x), alongAxis(1, a.size.y), alongAxis(2, a.size.z)}) {
@@ -39,7 +39,7 @@ std::optional<std::string> changeBetween(const Fingerprint& saved, const Fingerp
   };
   if (saved.checksum != found.checksum || !meansTheSame(0) || !meansTheSame(kMaxLevel))
     return "its values differ";
-  if (!liesAlike(saved.grid, found.grid)) return "its spacing or position differs";
+  if (!haveSameGeometry(saved.grid, found.grid)) return "its spacing or position differs";
   return std::nullopt;
 }
 
@@ -65,15 +65,15 @@ bool startsHyperstack(const VolumeReaders& volumes, std::size_t index) {
          (index == 0 || !sharesFile(index - 1));
 }
 
-struct Find {
+struct SourceMatch {
   Scan scan;
   SourceLink link;
   std::optional<std::string> change;
 };
 
 /// Loads the volume at `place` that has the fingerprint, or else the one that `link` names.
-Find findAt(const Path& place, const SourceLink& link, const Fingerprint& fingerprint, int version,
-            Progress& progress) {
+SourceMatch findAt(const Path& place, const SourceLink& link, const Fingerprint& fingerprint,
+                   int version, Progress& progress) {
   const bool isOld = version < kFormatOfStrictReading;
   const InputOptions options{.raw = link.options.raw, .fillGaps = link.options.fillGaps || isOld};
   const VolumeReaders volumes = findVolumes(place, options, progress);
@@ -82,13 +82,14 @@ Find findAt(const Path& place, const SourceLink& link, const Fingerprint& finger
     if (isOld) reader.ignoreDefect();
     const VolumeHeader& header = reader.header();
     const bool fillsGaps = longGapIn(header.grid, header.slicePositions).has_value();
-    Find find{fingerprint.excerpt ? loadExcerpt(reader, *fingerprint.excerpt, options, progress)
-                                  : loadScan(reader, options, progress),
-              {place,
-               {.volume = i + 1, .raw = options.raw, .fillGaps = fillsGaps},
-               identityOf(volumes, i),
-               header.files},
-              {}};
+    SourceMatch find{fingerprint.roi
+                         ? loadRegionOfInterest(reader, *fingerprint.roi, options, progress)
+                         : loadScan(reader, options, progress),
+                     {place,
+                      {.volume = i + 1, .raw = options.raw, .fillGaps = fillsGaps},
+                      identityOf(volumes, i),
+                      header.files},
+                     {}};
     find.change = changeBetween(fingerprint, fingerprintOf(find.scan));
     if (isOld && migrateSource(find.scan, reader, fingerprint, find.change, progress))
       find.change.reset();
@@ -96,19 +97,18 @@ Find findAt(const Path& place, const SourceLink& link, const Fingerprint& finger
   };
 
   const std::size_t named = namedAmong(volumes, link);
-  const Int3 wholeSize =
-      fingerprint.excerpt ? fingerprint.excerpt->wholeSize : fingerprint.grid.size;
-  std::optional<Find> best;
+  const Int3 wholeSize = fingerprint.roi ? fingerprint.roi->wholeSize : fingerprint.grid.size;
+  std::optional<SourceMatch> best;
   if (named < volumes.size()) best = load(named);
   for (std::size_t i = 0; i < volumes.size() && (!best || best->change); ++i) {
     if (i == named || volumes[i]->header().grid.size != wholeSize || volumes[i]->header().defect)
       continue;
-    if (Find other = load(i); !other.change) best = std::move(other);
+    if (SourceMatch other = load(i); !other.change) best = std::move(other);
   }
   // Format 1 took all pages of a hyperstack for one volume, so its link names none of today's.
   for (std::size_t i = 0; isOld && i < volumes.size() && (!best || best->change); ++i) {
     if (!startsHyperstack(volumes, i)) continue;
-    if (Find stacked = load(i); fingerprintOf(stacked.scan).checksum == fingerprint.checksum)
+    if (SourceMatch stacked = load(i); fingerprintOf(stacked.scan).checksum == fingerprint.checksum)
       best = std::move(stacked);
   }
   if (isOld && (!best || fingerprintOf(best->scan).checksum != fingerprint.checksum)) {
@@ -133,7 +133,7 @@ std::string identityOf(const VolumeReaders& volumes, std::size_t index) {
 Fingerprint fingerprintOf(const Scan& scan) {
   const std::span<const Level> levels = scan.voxels->voxels();
   return {scan.gridInFile.value_or(scan.grid), scan.scale,
-          libdeflate_crc32(0, levels.data(), levels.size_bytes()), scan.excerpt};
+          libdeflate_crc32(0, levels.data(), levels.size_bytes()), scan.roi};
 }
 
 SourceError::SourceError(const Path& workspace, Kind kind, Path source, std::string_view cause)
@@ -141,12 +141,12 @@ SourceError::SourceError(const Path& workspace, Kind kind, Path source, std::str
 
 Scan findSource(SourceLink& link, const Fingerprint& fingerprint, const std::vector<Path>& places,
                 bool acceptsChanged, const Path& workspace, int version, Progress& progress) {
-  std::optional<Find> best;
+  std::optional<SourceMatch> best;
   std::string fault;
   for (const Path& place : places) {
     if (std::error_code ignored; !std::filesystem::exists(place, ignored)) continue;
     try {
-      Find find = findAt(place, link, fingerprint, version, progress);
+      SourceMatch find = findAt(place, link, fingerprint, version, progress);
       if (!best || !find.change) best = std::move(find);
       if (!best->change) break;
     } catch (const Cancelled&) {
@@ -172,13 +172,15 @@ Scan findSource(SourceLink& link, const Fingerprint& fingerprint, const std::vec
   return best->scan;
 }
 
-bool isStillAt(const SourceLink& link, const Scan& scan, Progress& progress) {
+bool isSourceUnchanged(const SourceLink& link, const Scan& scan, Progress& progress) {
   try {
     const VolumeReaders volumes = findVolumes(link.path, {.raw = link.options.raw}, progress);
     if (const std::size_t named = namedAmong(volumes, link); named < volumes.size()) {
       const VolumeHeader& header = volumes[named]->header();
       requireLoadable(header, link.options);
-      if (!scan.sourceStamp.empty() && stampOfFiles(header.files) == scan.sourceStamp) return true;
+      if (!scan.sourceFingerprint.empty() &&
+          fingerprintOfFiles(header.files) == scan.sourceFingerprint)
+        return true;
     }
     return !findAt(link.path, link, fingerprintOf(scan), entries::kFormatVersion, progress).change;
   } catch (const Cancelled&) {

@@ -25,7 +25,7 @@ struct Fingerprint {
   Grid grid;
   ValueScale scale;
   std::uint32_t checksum = 0;  ///< CRC-32 of the levels.
-  std::optional<Excerpt> excerpt = {};
+  std::optional<RegionOfInterest> roi = {};
 };
 
 Fingerprint fingerprintOf(const Scan& scan);
@@ -61,6 +61,6 @@ Scan findSource(SourceLink& link, const Fingerprint& fingerprint, const std::vec
 
 /// Whether `findSource` would find `scan` at the link's path. The voxels are reread only if the
 /// files' sizes and times do not prove it.
-bool isStillAt(const SourceLink& link, const Scan& scan, Progress& progress);
+bool isSourceUnchanged(const SourceLink& link, const Scan& scan, Progress& progress);
 
 }  // namespace vxs

@@ -21,7 +21,7 @@ void Worker::post(Job job, Kind kind) {
   if (kind == Kind::Latest) {
     if (!waiting_.empty() && waiting_.back()->kind == Kind::Latest) waiting_.pop_back();
     if (waiting_.empty() && running_ && running_->kind == Kind::Latest) {
-      running_->progress.cancelAt(runningSince_ + kPatience);
+      running_->progress.cancelAt(runningSince_ + kPreviewGracePeriod);
     }
   }
   waiting_.push_back(std::move(entry));

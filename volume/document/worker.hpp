@@ -22,11 +22,12 @@ class Worker {
     /// The job always runs, even if its `Progress` was cancelled while it waited.
     Ordered,
     /// The job is superseded by a newer job of this kind, like a preview under a moving slider. If
-    /// it is last in the queue then, it is dropped. If it is running, it is cancelled `kPatience`
+    /// it is last in the queue then, it is dropped. If it is running, it is cancelled
+    /// `kPreviewGracePeriod`
     /// after its start, so that quick previews still show and slow ones give way.
     Latest,
   };
-  static constexpr std::chrono::milliseconds kPatience{400};
+  static constexpr std::chrono::milliseconds kPreviewGracePeriod{400};
 
   Worker();
   Worker(const Worker&) = delete;

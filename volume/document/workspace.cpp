@@ -41,7 +41,7 @@ Path requireZip(const Path& path) {
 
 Json manifestOf(const ArchiveReader& archive) {
   Json json = archive.has(entries::kManifest)
-                  ? Json::parse(limits::shallowJson(archive.text(entries::kManifest)))
+                  ? Json::parse(limits::depthLimitedJson(archive.text(entries::kManifest)))
                   : Json::object();
   if (json.value("format", "") != entries::kFormatName)
     throw FileError(archive.path(), "not a Voxelsmith workspace");
@@ -109,7 +109,7 @@ Scan loadSource(const ArchiveReader& archive, const Json& source, const SourceSe
   Scan scan;
   scan.grid = fingerprint.grid;
   scan.scale = fingerprint.scale;
-  scan.excerpt = fingerprint.excerpt;
+  scan.roi = fingerprint.roi;
   scan.voxels = readVolume(archive, entries::kSourceVoxels, scan.grid.size, progress);
   const Json& details = source.at("details");
   records::readDetails(
@@ -167,7 +167,7 @@ Workspace WorkspaceFile::load(const SourceSearch& search, Progress& progress) co
     if (version() < kFormatOfStrictReading) migrateGeometry(scan);
     addImportedLabels(archive_, manifest, scan, progress);
     scan.savedLabels =
-        readLabels(archive_, entries::kTakenLabels, manifest, "savedLabels", progress);
+        readLabels(archive_, entries::kRestoredLabels, manifest, "savedLabels", progress);
     workspace.scan = std::make_shared<const Scan>(std::move(scan));
     if (version() < kFormatOfStrictReading) migrateSteps(workspace);
     return workspace;

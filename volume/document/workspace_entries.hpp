@@ -14,6 +14,6 @@ inline constexpr const char* kLabels = "labels.raw";
 inline constexpr const char* kSourceVoxels = "source/voxels.raw";
 inline constexpr const char* kSourceAttributes = "source/attributes.dcm";
 inline constexpr const char* kImportedLabels = "source/imported-labels.raw";
-inline constexpr const char* kTakenLabels = "source/saved-labels.raw";
+inline constexpr const char* kRestoredLabels = "source/saved-labels.raw";
 
 }  // namespace vxs::entries

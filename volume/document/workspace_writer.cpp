@@ -25,14 +25,14 @@ Json placeOf(const SavedLabels& labels, Int3 size) {
           {"pitch", records::of(labels.pitch)}};
 }
 
-class Packer {
+class WorkspaceWriter {
  public:
-  Packer(const Path& path, const Workspace& workspace, Progress& progress)
+  WorkspaceWriter(const Path& path, const Workspace& workspace, Progress& progress)
       : path_(path), progress_(progress) {
     const Scan& scan = *workspace.scan;
     addReference(workspace.link, scan);
     if (workspace.holdsSource ||
-        (!workspace.link.path.empty() && !isStillAt(workspace.link, scan, progress)))
+        (!workspace.link.path.empty() && !isSourceUnchanged(workspace.link, scan, progress)))
       addSource(scan);
     if (scan.labels.voxels) {
       manifest_["importedLabels"] = records::of(scan.labels);
@@ -40,7 +40,7 @@ class Packer {
     }
     if (const SavedLabels& taken = scan.savedLabels; taken.voxels) {
       manifest_["savedLabels"] = placeOf(taken, taken.voxels->size());
-      addVolume(entries::kTakenLabels, *taken.voxels);
+      addVolume(entries::kRestoredLabels, *taken.voxels);
     }
     archive_.addText(entries::kSteps, formatRecipe(workspace.steps));
     archive_.addText(entries::kMeasurements, workspace.measurements);
@@ -49,7 +49,7 @@ class Packer {
 
   void addResult(Engine& engine, const State& result) {
     if (!result.labels) return;
-    manifest_["labels"] = placeOf(placeOfLabels(result), result.grid.size);
+    manifest_["labels"] = placeOf(labelGeometryOf(result), result.grid.size);
     progress_.restart();
     archive_.add(entries::kLabels, [&](ByteSink& sink) {
       engine.download(*result.labels, [&](Slices slab, std::span<const Level> levels) {
@@ -121,7 +121,7 @@ void replaceFile(const Path& path, const Workspace& workspace,
 
 void writeWorkspace(ByteSink& file, const Path& path, const Workspace& workspace, Engine& engine,
                     const State& result, Progress& progress) {
-  Packer packer(path, workspace, progress);
+  WorkspaceWriter packer(path, workspace, progress);
   packer.addResult(engine, result);
   packer.writeTo(file);
 }
@@ -135,7 +135,7 @@ void saveWorkspace(const Path& path, const Workspace& workspace, Engine& engine,
 
 void saveWorkspace(const Path& path, const Workspace& workspace, Progress& progress) {
   replaceFile(path, workspace,
-              [&](ByteSink& file) { Packer(path, workspace, progress).writeTo(file); });
+              [&](ByteSink& file) { WorkspaceWriter(path, workspace, progress).writeTo(file); });
 }
 
 }  // namespace vxs

@@ -31,7 +31,7 @@ struct LabelFilter {
 };
 
 /// A label to assign, and the rule for voxels that already have another label.
-struct Claim {
+struct LabelAssignment {
   Level label = 1;
   bool overwrite = true;  ///< Whether voxels with another label may be relabelled.
 

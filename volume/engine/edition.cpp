@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::uint64_t kBlank = 1;
 /// History length. A recycled volume is usually two or three edits behind, or more after undos.
-constexpr std::size_t kEditsRemembered = 32;
+constexpr std::size_t kHistoryLength = 32;
 
 std::uint64_t nextNumber() {
   static std::atomic<std::uint64_t> last = kBlank;  // global, as engines may share a view
@@ -17,24 +17,24 @@ std::uint64_t nextNumber() {
 
 }  // namespace
 
-Edition::Edition() : number_(nextNumber()) {}
+ContentVersion::ContentVersion() : number_(nextNumber()) {}
 
-Edition Edition::blank() { return Edition(kBlank); }
+ContentVersion ContentVersion::blank() { return ContentVersion(kBlank); }
 
-Edition Edition::after(const Box& changed) const {
-  Edition next;
+ContentVersion ContentVersion::after(const Box& changed) const {
+  ContentVersion next;
   next.edits_.push_back({number_, changed});
-  std::copy_n(edits_.begin(), std::min(edits_.size(), kEditsRemembered - 1),
+  std::copy_n(edits_.begin(), std::min(edits_.size(), kHistoryLength - 1),
               std::back_inserter(next.edits_));
   return next;
 }
 
-std::optional<Box> Edition::editSince(const Edition& before) const {
+std::optional<Box> ContentVersion::editSince(const ContentVersion& before) const {
   if (edits_.empty() || edits_.front().from != before.number_) return std::nullopt;
   return edits_.front().box;
 }
 
-std::optional<std::vector<Box>> Edition::differenceFrom(const Edition& other) const {
+std::optional<std::vector<Box>> ContentVersion::differenceFrom(const ContentVersion& other) const {
   // Walk both histories back to a common ancestor. An ancestor always has the smaller number.
   std::vector<Box> boxes;
   std::size_t own = 0;
@@ -50,11 +50,11 @@ std::optional<std::vector<Box>> Edition::differenceFrom(const Edition& other) co
   return boxes;
 }
 
-std::uint64_t Edition::ancestor(std::size_t generations) const {
+std::uint64_t ContentVersion::ancestor(std::size_t generations) const {
   return generations == 0 ? number_ : edits_[generations - 1].from;
 }
 
-std::vector<Box> staleBoxes(const Edition& held, const Edition& wanted, Int3 size) {
+std::vector<Box> staleBoxes(const ContentVersion& held, const ContentVersion& wanted, Int3 size) {
   const auto boxes = held.differenceFrom(wanted);
   if (boxes && voxelCount(*boxes) < voxelCount(size)) return *boxes;
   return {wholeBox(size)};

@@ -9,22 +9,22 @@ namespace vxs {
 
 /// Identifies the contents of a volume, and remembers the last few edits that led to them. A copy
 /// of a related version, in any kind of memory, can then be updated by copying only some boxes.
-class Edition {
+class ContentVersion {
  public:
   /// Makes a new version that is unrelated to any other.
-  Edition();
+  ContentVersion();
   /// The version of a volume that is all zeros.
-  static Edition blank();
+  static ContentVersion blank();
 
   /// The version that results when only the voxels of `changed` are written.
-  Edition after(const Box& changed) const;
+  ContentVersion after(const Box& changed) const;
 
   /// Equal numbers mean equal voxels. Never 0.
   std::uint64_t number() const { return number_; }
   /// Returns the edited box if this version is exactly one edit after `before`.
-  std::optional<Box> editSince(const Edition& before) const;
+  std::optional<Box> editSince(const ContentVersion& before) const;
   /// Boxes outside which both versions have equal voxels, or nothing if no relation is known.
-  std::optional<std::vector<Box>> differenceFrom(const Edition& other) const;
+  std::optional<std::vector<Box>> differenceFrom(const ContentVersion& other) const;
 
  private:
   struct Edit {
@@ -32,7 +32,7 @@ class Edition {
     Box box;
   };
 
-  explicit Edition(std::uint64_t number) : number_(number) {}
+  explicit ContentVersion(std::uint64_t number) : number_(number) {}
   std::uint64_t ancestor(std::size_t generations) const;
 
   std::uint64_t number_;
@@ -41,7 +41,7 @@ class Edition {
 
 /// The boxes to copy to update a volume of `size` from version `held` to `wanted`. Returns the
 /// whole volume if the two are unrelated or that is no more work. No returned box is empty.
-std::vector<Box> staleBoxes(const Edition& held, const Edition& wanted, Int3 size);
+std::vector<Box> staleBoxes(const ContentVersion& held, const ContentVersion& wanted, Int3 size);
 std::int64_t voxelCount(const std::vector<Box>& boxes);
 
 }  // namespace vxs

@@ -9,9 +9,9 @@ std::vector<std::uint32_t> labelBits(std::span<const Level> labels) {
 }
 
 std::shared_ptr<Voxels> Engine::allocate(const Layout& layout) {
-  const Edition unlikeAny;
+  const ContentVersion unlikeAny;
   std::shared_ptr<Voxels> voxels = recycle(layout, unlikeAny);
-  voxels->edition = unlikeAny;
+  voxels->version = unlikeAny;
   return voxels;
 }
 

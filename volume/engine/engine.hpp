@@ -39,7 +39,7 @@ class Voxels {
   const Layout& layout() const { return layout_; }
   Int3 size() const { return layout_.size; }
 
-  Edition edition;  ///< Code that writes the voxels must update this version.
+  ContentVersion version;  ///< Code that writes the voxels must update this version.
 
  private:
   Layout layout_;
@@ -58,7 +58,7 @@ struct SeparableKernel {
 };
 
 /// Parameters of a gradient magnitude filter: the length of a vector of three correlations.
-struct VectorLength {
+struct GradientMagnitude {
   std::array<SeparableKernel, 3> parts;  ///< Same radius; each differs only along its own axis.
   float base = 0;                        ///< Subtracted from each level to preserve precision.
   float factor = 1;                      ///< Scales the magnitude to the output level.
@@ -66,7 +66,7 @@ struct VectorLength {
 };
 
 /// The input of a primitive: intensities, optionally restricted to the voxels of some labels.
-struct Segmentation {
+struct MaskedImage {
   const Voxels& intensities;
   const Voxels* labels = nullptr;  ///< Null while nothing is labelled.
   /// Only voxels with one of these labels are included. An empty list includes all voxels.
@@ -119,15 +119,15 @@ class Engine {
   /// A volume with arbitrary contents. Throws `OutOfMemory`.
   std::shared_ptr<Voxels> allocate(const Layout& layout);
   /// Like `allocate`, but prefers the pooled volume whose contents are closest to `wanted`. The
-  /// volume keeps its old contents and its `edition`.
-  virtual std::shared_ptr<Voxels> recycle(const Layout& layout, const Edition& wanted) = 0;
+  /// volume keeps its old contents and its `version`.
+  virtual std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) = 0;
   virtual std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
                                                Role role) = 0;
   /// Hands the whole volume to `consume` in slabs, in order. Each span lasts for that call only.
   virtual void download(const Voxels& voxels, const SlabConsumer& consume) = 0;
   // Slab transfer for out-of-core runs. An engine whose volumes are textures does not support it.
-  virtual std::unique_ptr<Inlet> makeInlet(const Layout& layout) = 0;
-  virtual std::unique_ptr<Outlet> makeOutlet() = 0;
+  virtual std::unique_ptr<SlabUploader> makeSlabUploader(const Layout& layout) = 0;
+  virtual std::unique_ptr<SlabDownloader> makeSlabDownloader() = 0;
   /// Blocks until all queued work has finished.
   virtual void wait() = 0;
   /// Like `wait`, and also hands any textures back to OpenGL. Views may block until it is called.
@@ -139,23 +139,24 @@ class Engine {
   /// Median filter over a box of `radius`, which may hold at most `kMaxMedianWindow` voxels.
   virtual void median(const Voxels& in, Voxels& out, Int3 radius, const Box& box,
                       Progress& progress) = 0;
-  /// Writes new labels: `claim` is applied to the voxels of `in` whose levels lie in `range`.
-  virtual void threshold(const Segmentation& in, Voxels& out, LevelRange range, Claim claim,
-                         const Box& box, Progress& progress) = 0;
+  /// Writes new labels: `assignment` is applied to the voxels of `in` whose levels lie in `range`.
+  virtual void threshold(const MaskedImage& in, Voxels& out, LevelRange range,
+                         LabelAssignment assignment, const Box& box, Progress& progress) = 0;
   /// The minimum and maximum level of the included voxels in `box`; empty if there are none.
-  virtual LevelRange levelRange(const Segmentation& in, const Box& box, Progress& progress) = 0;
+  virtual LevelRange levelRange(const MaskedImage& in, const Box& box, Progress& progress) = 0;
 
   // Optional fast paths for filters that portable kernels also implement. Each returns false,
   // having done nothing, if the engine has no fast path for its arguments.
 
-  static constexpr int kNearbyReach = 2;
-  /// Minimum or maximum filter over a box whose radius is at most `kNearbyReach`.
-  virtual bool nearbyExtreme(const Voxels& /*in*/, Voxels& /*out*/, Int3 /*radius*/,
-                             bool /*greatest*/, const Box& /*box*/, Progress& /*progress*/) {
+  static constexpr int kSmallMinMaxRadius = 2;
+  /// Minimum or maximum filter over a box whose radius is at most `kSmallMinMaxRadius`.
+  virtual bool smallMinMaxFilter(const Voxels& /*in*/, Voxels& /*out*/, Int3 /*radius*/,
+                                 bool /*isMax*/, const Box& /*box*/, Progress& /*progress*/) {
     return false;
   }
-  virtual bool vectorLength(const Voxels& /*in*/, Voxels& /*out*/, const VectorLength& /*length*/,
-                            const Box& /*box*/, Progress& /*progress*/) {
+  virtual bool gradientMagnitude(const Voxels& /*in*/, Voxels& /*out*/,
+                                 const GradientMagnitude& /*length*/, const Box& /*box*/,
+                                 Progress& /*progress*/) {
     return false;
   }
 

@@ -6,7 +6,7 @@
 
 namespace vxs {
 
-Overview overviewOf(Engine& engine, const State& state, Progress& progress) {
+IntensitySummary intensitySummaryOf(Engine& engine, const State& state, Progress& progress) {
   const Histogram counts = histogramOf({engine, progress}, {*state.intensities, nullptr, {}});
   engine.finish();
   Histogram atMost(counts.size());
@@ -18,13 +18,14 @@ Overview overviewOf(Engine& engine, const State& state, Progress& progress) {
     };
     return ValueRange{valueAtRank(outliers), valueAtRank(atMost.back() - 1 - outliers)};
   };
-  Overview overview{state.info(), state.scale.step, without(0), without(atMost.back() / 1000)};
-  const auto first = counts.begin() + std::lround(state.scale.level(overview.range.low));
-  overview.histogram = std::make_shared<const Histogram>(
-      first, first + std::lround(overview.range.width() / overview.step) + 1);
-  if (overview.typical.width() == 0) overview.typical = overview.range;
-  if (overview.typical.width() == 0) overview.typical.high += state.scale.step;
-  return overview;
+  IntensitySummary summary{state.info(), state.scale.step, without(0),
+                           without(atMost.back() / 1000)};
+  const auto first = counts.begin() + std::lround(state.scale.level(summary.range.low));
+  summary.histogram = std::make_shared<const Histogram>(
+      first, first + std::lround(summary.range.width() / summary.step) + 1);
+  if (summary.typical.width() == 0) summary.typical = summary.range;
+  if (summary.typical.width() == 0) summary.typical.high += state.scale.step;
+  return summary;
 }
 
 }  // namespace vxs

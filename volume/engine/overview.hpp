@@ -5,7 +5,7 @@
 namespace vxs {
 
 /// The range and histogram of a volume's intensities, which initialise displays and sliders.
-struct Overview {
+struct IntensitySummary {
   ScanInfo info;
   double step = 1;   ///< The difference in value between consecutive levels.
   ValueRange range;  ///< The minimum and maximum value.
@@ -17,6 +17,6 @@ struct Overview {
 };
 
 /// Summarises the intensities of `state`, using a histogram that the engine computes.
-Overview overviewOf(Engine& engine, const State& state, Progress& progress);
+IntensitySummary intensitySummaryOf(Engine& engine, const State& state, Progress& progress);
 
 }  // namespace vxs

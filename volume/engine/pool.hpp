@@ -23,12 +23,13 @@ class Pool {
   /// Returns the free volume of this layout that needs the least copying to hold version `wanted`.
   /// If no such volume is free, returns the result of `make()`.
   template <typename Make>
-  std::shared_ptr<Volume> acquire(const Layout& layout, const Edition& wanted, const Make& make) {
+  std::shared_ptr<Volume> acquire(const Layout& layout, const ContentVersion& wanted,
+                                  const Make& make) {
     std::shared_ptr<Volume> nearest;
     std::int64_t least = 0;
     for (const Entry& entry : entries_) {
       if (!entry.offers(layout)) continue;
-      const std::int64_t stale = voxelCount(staleBoxes(entry.volume->edition, wanted, layout.size));
+      const std::int64_t stale = voxelCount(staleBoxes(entry.volume->version, wanted, layout.size));
       if (nearest && stale >= least) continue;
       nearest = entry.volume;
       least = stale;

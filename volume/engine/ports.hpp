@@ -18,9 +18,9 @@ inline std::size_t stagingBytes(Int3 slab) {
 }
 
 /// Owns one volume of an engine, and refills it with one slab after another.
-class Inlet {
+class SlabUploader {
  public:
-  virtual ~Inlet() = default;
+  virtual ~SlabUploader() = default;
 
   /// Loads `slices` of `source` into `voxels()`, which no kernel may use meanwhile. The first
   /// `shared` slices are copied from the end of `earlier` instead, which kernels may be reading.
@@ -29,9 +29,9 @@ class Inlet {
   virtual std::shared_ptr<Voxels> voxels() const = 0;
 };
 
-class Outlet {
+class SlabDownloader {
  public:
-  virtual ~Outlet() = default;
+  virtual ~SlabDownloader() = default;
 
   /// Passes `slices` of `voxels` to `sink`. The engine must have finished writing the volume.
   virtual void drain(const Voxels& voxels, Slices slices, const SliceSink& sink) = 0;

@@ -8,18 +8,18 @@
 namespace vxs {
 
 /// For an empty set of voxels, only `voxels` and `volumeMm3` are valid.
-struct ValueFigures {
+struct IntensityStatistics {
   std::int64_t voxels = 0;
   std::optional<double> volumeMm3;  ///< Nothing if the spacing is unknown.
   double mean = 0;
-  double deviation = 0;  ///< The population standard deviation.
+  double standardDeviation = 0;  ///< The population standard deviation.
   ValueRange range;
 };
 
 /// What a `measure` step recorded.
 struct Measure {
   std::string name;
-  ValueFigures figures;
+  IntensityStatistics statistics;
   std::optional<double> fraction;  ///< Absent if its denominator is zero voxels.
   std::string unit;
 };

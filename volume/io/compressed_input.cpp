@@ -36,7 +36,7 @@ class CompressedInput final : public ByteSource {
   }
 
   void requireLength(std::uint64_t length) const override {
-    if (length / limits::kExpansion > file_.size() - start_) {
+    if (length / limits::kMaxCompressionRatio > file_.size() - start_) {
       throw FileError(path(),
                       fmt::format("the file is truncated: its {} bytes cannot inflate to {}",
                                   file_.size(), length));

@@ -25,17 +25,16 @@ struct Span {
 };
 
 /// Computes the bins along one axis. One source voxel covers `pitch` voxels of the whole scan.
-std::vector<Span> spansOf(const Excerpt& excerpt, int axis, double pitch, int length,
+std::vector<Span> spansOf(const RegionOfInterest& roi, int axis, double pitch, int length,
                           Binning binning) {
   const auto sourceIndex = [&](double edge) {
-    return std::min(static_cast<int>(std::min<double>(edge, excerpt.box.end()[axis]) / pitch),
-                    length);
+    return std::min(static_cast<int>(std::min<double>(edge, roi.box.end()[axis]) / pitch), length);
   };
   std::vector<Span> spans;
-  for (int i = 0; i < excerpt.size()[axis]; ++i) {
-    const int edge = excerpt.box.origin[axis] + i * excerpt.bin[axis];
+  for (int i = 0; i < roi.size()[axis]; ++i) {
+    const int edge = roi.box.origin[axis] + i * roi.bin[axis];
     const int first = std::min(sourceIndex(edge), length - 1);
-    const int end = std::max(sourceIndex(edge + excerpt.bin[axis]), first + 1);
+    const int end = std::max(sourceIndex(edge + roi.bin[axis]), first + 1);
     const int middle = (first + end) / 2;
     spans.push_back(binning == Binning::Mean ? Span{first, end} : Span{middle, middle + 1});
   }
@@ -44,19 +43,19 @@ std::vector<Span> spansOf(const Excerpt& excerpt, int axis, double pitch, int le
 
 using Spans = std::array<std::vector<Span>, 3>;
 
-class ExcerptReader final : public VolumeReader {
+class RegionOfInterestReader final : public VolumeReader {
  public:
   /// Makes a reader of the region. `source` is the full volume or a coarser pyramid level of it.
-  static std::unique_ptr<ExcerptReader> of(VolumeReader& source, const Grid& whole,
-                                           const Excerpt& excerpt, Binning binning) {
+  static std::unique_ptr<RegionOfInterestReader> of(VolumeReader& source, const Grid& whole,
+                                                    const RegionOfInterest& roi, Binning binning) {
     VolumeHeader header = source.header();
     const glm::dvec3 pitch = header.grid.spacing / whole.spacing;
     Spans spans;
     for (int axis = 0; axis < 3; ++axis) {
-      spans.at(axis) = spansOf(excerpt, axis, pitch[axis], header.grid.size[axis],
+      spans.at(axis) = spansOf(roi, axis, pitch[axis], header.grid.size[axis],
                                axis < 2 ? binning : Binning::Middle);
     }
-    header.grid = excerpt.gridIn(whole);
+    header.grid = roi.gridIn(whole);
     header.slicePositions.resize(header.slicePositions.empty() ? 0 : header.grid.size.z);
     for (int z = 0; glm::dvec3 & position : header.slicePositions)
       position = header.grid.position({0, 0, z++});
@@ -64,10 +63,10 @@ class ExcerptReader final : public VolumeReader {
       header.rescale.clear();
       for (const Span& slice : spans[2]) header.rescale.push_back(all.at(slice.first));
     }
-    return std::make_unique<ExcerptReader>(std::move(header), source, std::move(spans));
+    return std::make_unique<RegionOfInterestReader>(std::move(header), source, std::move(spans));
   }
 
-  ExcerptReader(VolumeHeader header, VolumeReader& source, Spans spans)
+  RegionOfInterestReader(VolumeHeader header, VolumeReader& source, Spans spans)
       : VolumeReader(std::move(header)), source_(source), spans_(std::move(spans)) {}
 
   void read(Slices slices, std::span<std::byte> out) override {
@@ -77,10 +76,10 @@ class ExcerptReader final : public VolumeReader {
     const std::size_t areaBytes = voxelCount(area) * bytesOf(header().type);
     for (int z = slices.first; z < slices.end();) {
       // Consecutive slices are read together, so that the reader can decode them in parallel.
-      constexpr std::size_t kMostBytes = 64 << 20;
+      constexpr std::size_t kMaxBatchBytes = 64 << 20;
       int count = 1;
       while (z + count < slices.end() && layers[z + count].first == layers[z].first + count &&
-             (count + 1) * areaBytes <= kMostBytes)
+             (count + 1) * areaBytes <= kMaxBatchBytes)
         ++count;
       samples_.resize(count * areaBytes);
       source_.readBox(
@@ -148,8 +147,8 @@ class LoadedReader final : public VolumeReader {
 };
 
 /// The coarsest pyramid level that is no coarser than the region's voxels, or null.
-std::shared_ptr<VolumeReader> levelFor(const VolumeReader& reader, const Excerpt& excerpt) {
-  const glm::dvec3 coarsest = reader.header().grid.spacing * toVector(excerpt.bin) * 1.01;
+std::shared_ptr<VolumeReader> levelFor(const VolumeReader& reader, const RegionOfInterest& roi) {
+  const glm::dvec3 coarsest = reader.header().grid.spacing * toVector(roi.bin) * 1.01;
   std::shared_ptr<VolumeReader> found;
   for (const auto& level : reader.coarserLevels()) {
     if (glm::all(glm::lessThan(level->header().grid.spacing, coarsest))) found = level;
@@ -160,45 +159,46 @@ std::shared_ptr<VolumeReader> levelFor(const VolumeReader& reader, const Excerpt
 }  // namespace
 
 Grid gridAsLoaded(const VolumeHeader& header) {
-  requireSound(header);
+  requireValid(header);
   return restackedGrid(header.grid, header.slicePositions).value_or(header.grid);
 }
 
-Scan loadExcerpt(VolumeReader& reader, const Excerpt& excerpt, const InputOptions& options,
-                 Progress& progress) {
+Scan loadRegionOfInterest(VolumeReader& reader, const RegionOfInterest& roi,
+                          const InputOptions& options, Progress& progress) {
   const VolumeHeader& header = reader.header();
   const Grid whole = gridAsLoaded(header);
-  if (whole.size != excerpt.wholeSize) {
+  if (whole.size != roi.wholeSize) {
     throw FileError(header.files.front(),
                     fmt::format("it has {} voxels, and not {}", formatSize(whole.size),
-                                formatSize(excerpt.wholeSize)));
+                                formatSize(roi.wholeSize)));
   }
-  const std::string stamp = stampOfFiles(header.files);
-  const std::shared_ptr<VolumeReader> standIn =
+  const std::string fingerprint = fingerprintOfFiles(header.files);
+  const std::shared_ptr<VolumeReader> substitute =
       restackedGrid(header.grid, header.slicePositions)
           ? std::make_shared<LoadedReader>(
                 loadScan(reader, {.fillGaps = options.fillGaps}, progress), header)
-          : levelFor(reader, excerpt);
+          : levelFor(reader, roi);
   progress.restart();
   Scan scan = readLevels(
-      *ExcerptReader::of(standIn ? *standIn : reader, whole, excerpt, Binning::Mean), progress);
+      *RegionOfInterestReader::of(substitute ? *substitute : reader, whole, roi, Binning::Mean),
+      progress);
   scan.sourceType = header.type;
-  scan.excerpt = excerpt;
-  scan.sourceStamp = stamp;
+  scan.roi = roi;
+  scan.sourceFingerprint = fingerprint;
   setGeometry(scan, options.spacing, options.direction);
   scan.dicom = reader.dicomOrigin();
   return scan;
 }
 
 void attachMatchingLabels(Scan& scan, VolumeReader& labels, Progress& progress) {
-  if (!scan.excerpt) return attachLabels(scan, labels, progress);
+  if (!scan.roi) return attachLabels(scan, labels, progress);
   Scan whole;
   whole.grid = scan.wholeGrid();
-  if (scan.gridInFile) whole.gridInFile = scan.excerpt->wholeAround(*scan.gridInFile);
+  if (scan.gridInFile) whole.gridInFile = scan.roi->wholeGridFrom(*scan.gridInFile);
   if (!labelsMatchByIndex(whole, labels.header())) return attachLabels(scan, labels, progress);
-  attachLabels(scan,
-               *ExcerptReader::of(labels, labels.header().grid, *scan.excerpt, Binning::Middle),
-               progress);
+  attachLabels(
+      scan, *RegionOfInterestReader::of(labels, labels.header().grid, *scan.roi, Binning::Middle),
+      progress);
 }
 
 }  // namespace vxs

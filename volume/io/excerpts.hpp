@@ -11,8 +11,8 @@ Grid gridAsLoaded(const VolumeHeader& header);
 /// Like `loadScan`, for a region of interest. A binned voxel is the in-plane mean over the middle
 /// slice of its bin, read from a coarser pyramid level if the file has one. Quantised values get a
 /// scale of the region's own. A tilted or uneven stack is first loaded whole.
-Scan loadExcerpt(VolumeReader& reader, const Excerpt& excerpt, const InputOptions& options,
-                 Progress& progress);
+Scan loadRegionOfInterest(VolumeReader& reader, const RegionOfInterest& roi,
+                          const InputOptions& options, Progress& progress);
 
 /// Like `attachLabels`, but reads only the scan's region if the labels lie on the whole grid.
 void attachMatchingLabels(Scan& scan, VolumeReader& labels, Progress& progress);

@@ -35,7 +35,7 @@ std::string checksumOfFile(const Path& path) {
   return fmt::format("{}:{:08x}", file.size(), checksum);
 }
 
-std::string stampOfFiles(std::span<const Path> files) {
+std::string fingerprintOfFiles(std::span<const Path> files) {
   std::string text;
   for (const Path& file : files) {
     if (std::error_code ignored; std::filesystem::is_directory(file, ignored)) return {};

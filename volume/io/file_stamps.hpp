@@ -18,6 +18,6 @@ std::string describeFile(const Path& file, bool strict);
 std::string checksumOfFile(const Path& path);
 
 /// Hashes the strict descriptions of `files`. Empty if one is a folder, whose times say little.
-std::string stampOfFiles(std::span<const Path> files);
+std::string fingerprintOfFiles(std::span<const Path> files);
 
 }  // namespace vxs

@@ -54,7 +54,8 @@ class Lister {
     for (fs::directory_iterator entry(folder, error); !error && entry != fs::end(entry);
          entry.increment(error)) {
       if (!isHiddenName(entry->path())) take(*entry);
-      limits::requireFewFiles(root_, depth_ == Depth::WithZarrChunks ? 0 : names_.size());
+      limits::requireFileCountWithinLimit(root_,
+                                          depth_ == Depth::WithZarrChunks ? 0 : names_.size());
       progress_.throwIfCancelled();
     }
     return error.value();
@@ -90,7 +91,7 @@ void addUnreadableFolders(const FolderListing& listing, VolumeReaders& volumes) 
   const std::vector<FileError>& faults = listing.unreadableFolders;
   if (faults.empty()) return;
   for (const auto& volume : volumes)
-    volume->addNotice(passedOver("Subfolders", faults.size(), faults.front().what()));
+    volume->addNotice(skippedNotice("Subfolders", faults.size(), faults.front().what()));
   for (const FileError& fault : faults) volumes.push_back(makeUnreadable(fault));
 }
 

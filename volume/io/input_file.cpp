@@ -20,14 +20,14 @@ bool hasSuffix(const Path& path, std::string_view suffix) {
   return lowerCase(path.filename().string()).ends_with(suffix);
 }
 
-Path companionOf(const Path& path, std::string_view extension) {
+Path sidecarPathOf(const Path& path, std::string_view extension) {
   std::string upper(extension);
   for (char& letter : upper)
     letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
-  const Path shouted = Path(path).replace_extension(upper);
+  const Path upperCasePath = Path(path).replace_extension(upper);
   std::error_code ignored;
-  return std::filesystem::exists(shouted, ignored) ? shouted
-                                                   : Path(path).replace_extension(extension);
+  return std::filesystem::exists(upperCasePath, ignored) ? upperCasePath
+                                                         : Path(path).replace_extension(extension);
 }
 
 FileError::FileError(const Path& path, std::string_view cause)

@@ -20,7 +20,7 @@ std::string displayName(const Path& path);
 bool hasSuffix(const Path& path, std::string_view suffix);
 
 /// The file beside `path` with another `extension`, which is in upper case if only that exists.
-Path companionOf(const Path& path, std::string_view extension);
+Path sidecarPathOf(const Path& path, std::string_view extension);
 
 /// An error that reads `path: cause`.
 class FileError : public Error {

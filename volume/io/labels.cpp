@@ -69,10 +69,10 @@ bool fillOneBox(const Grid& a, const Grid& b) {
 }
 
 /// Resamples label slices that each have their own position, as in a tilted series or sparse SEG.
-class PlacedSlices {
+class LabelSliceResampler {
  public:
-  PlacedSlices(const VolumeHeader& header, const HostVolume& voxels, const Grid& target,
-               const dicom::Origin* source)
+  LabelSliceResampler(const VolumeHeader& header, const HostVolume& voxels, const Grid& target,
+                      const dicom::Origin* source)
       : grid_(header.grid), voxels_(voxels), toOwnAxes_(glm::transpose(grid_.direction)) {
     for (const glm::dvec3& position : header.slicePositions)
       corners_.push_back(toOwnAxes_ * position);
@@ -221,7 +221,7 @@ std::shared_ptr<HostVolume> placeByGeometry(const VolumeHeader& header, const Ho
                                             const Scan& scan, std::vector<std::string>& notices,
                                             Progress& progress) {
   const Grid& target = gridUnder(header, scan);
-  const PlacedSlices slices(header, voxels, target, scan.dicom.get());
+  const LabelSliceResampler slices(header, voxels, target, scan.dicom.get());
   const auto [all, outside] = slices.countOutside(target);
   if (all > 0 && outside == all) {
     throw FileError(header.files.front(),

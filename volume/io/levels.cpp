@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::int64_t kSlabVoxels = 1 << 22;
 
-struct Survey {
+struct ValueSummary {
   ValueRange range{HUGE_VAL, -HUGE_VAL};
   bool whole = true;
   std::int64_t nonFinite = 0;
@@ -28,9 +28,9 @@ struct Survey {
   }
 };
 
-Survey combined(const std::vector<Survey>& parts) {
-  Survey all;
-  for (const Survey& part : parts) {
+ValueSummary combined(const std::vector<ValueSummary>& parts) {
+  ValueSummary all;
+  for (const ValueSummary& part : parts) {
     all.range = {std::min(all.range.low, part.range.low),
                  std::max(all.range.high, part.range.high)};
     all.whole = all.whole && part.whole;
@@ -57,7 +57,7 @@ void forEachSlice(VolumeReader& reader, Slices slices, std::span<Level> out, Pro
     buffer.resize(kInPlace ? 0 : count);
     const std::span levels =
         out.empty() ? std::span(unread) : out.subspan(area * slab.first, count);
-    touchPages(levels);
+    prefaultPages(levels);
     const std::span samples(kInPlace ? reinterpret_cast<Sample*>(levels.data()) : buffer.data(),
                             count);
     reader.read({slices.first + slab.first, slab.count}, std::as_writable_bytes(samples));
@@ -71,7 +71,7 @@ void forEachSlice(VolumeReader& reader, Slices slices, std::span<Level> out, Pro
 
 /// Offsets 8- or 16-bit samples to levels, and returns their range. The buffers may alias.
 template <typename Sample>
-VXS_VECTORISED Survey shiftToLevels(std::span<const Sample> samples, Level* levels) {
+VXS_VECTORISED ValueSummary shiftToLevels(std::span<const Sample> samples, Level* levels) {
   Level low = kMaxLevel;
   Level high = 0;
 #pragma omp simd reduction(min : low) reduction(max : high)
@@ -85,10 +85,10 @@ VXS_VECTORISED Survey shiftToLevels(std::span<const Sample> samples, Level* leve
 }
 
 /// Converts the samples of a file to 16-bit levels, exactly if possible and else by quantisation.
-class Encoding {
+class LevelEncoder {
  public:
-  explicit Encoding(const VolumeHeader& header) : inner_(header.rescale) {
-    requireSound(header);
+  explicit LevelEncoder(const VolumeHeader& header) : inner_(header.rescale) {
+    requireValid(header);
     // A rescale that all slices share is left out of the encoding, and so loses nothing.
     const ValueScale first = inner_.front();
     const bool shared = first.step > 0 && std::ranges::count(inner_, first) == std::ssize(inner_);
@@ -98,7 +98,7 @@ class Encoding {
   }
 
   /// Reads the whole file for its range, and fills `out` unless that is empty.
-  Scan survey(VolumeReader& reader, std::span<Level> out, Progress& progress) {
+  Scan readAll(VolumeReader& reader, std::span<Level> out, Progress& progress) {
     const VolumeHeader& header = reader.header();
     const Slices all{0, header.grid.size.z};
     Scan scan{.grid = header.grid,
@@ -126,12 +126,12 @@ class Encoding {
   /// Converts `slices` into `out`. The returned level range is valid only if `onlyShifts_` is set.
   ValueRange encode(VolumeReader& reader, Slices slices, std::span<Level> out, Progress& progress,
                     double share) const {
-    std::vector<Survey> surveys(slices.count);
+    std::vector<ValueSummary> summaries(slices.count);
     withSampleType(reader.header().type, [&]<typename Sample>(Sample) {
       const auto visit = [&](int z, std::span<const Sample> samples, Level* levels) {
         if constexpr (sizeof(Sample) <= sizeof(Level)) {
           if (onlyShifts_) {
-            surveys[z - slices.first] = shiftToLevels(samples, levels);
+            summaries[z - slices.first] = shiftToLevels(samples, levels);
             return;
           }
         }
@@ -144,7 +144,7 @@ class Encoding {
       };
       forEachSlice<Sample>(reader, slices, out, progress, share, visit);
     });
-    return combined(surveys).range;
+    return combined(summaries).range;
   }
 
  private:
@@ -152,17 +152,17 @@ class Encoding {
   ValueRange chooseScale(VolumeReader& reader, std::vector<std::string>& notices,
                          Progress& progress, double share) {
     const VolumeHeader& header = reader.header();
-    std::vector<Survey> surveys(header.grid.size.z);
+    std::vector<ValueSummary> summaries(header.grid.size.z);
     withSampleType(header.type, [&]<typename Sample>(Sample) {
       forEachSlice<Sample>(reader, {0, header.grid.size.z}, {}, progress, share,
                            [&](int z, std::span<const Sample> samples, Level* /*levels*/) {
-                             Survey survey;
+                             ValueSummary summary;
                              for (const Sample sample : samples)
-                               survey.add(inner_[z].value(sample));
-                             surveys[z] = survey;
+                               summary.add(inner_[z].value(sample));
+                             summaries[z] = summary;
                            });
     });
-    const Survey all = combined(surveys);
+    const ValueSummary all = combined(summaries);
     const double width = all.range.width();
     if (!std::isfinite(width))
       throw FileError(header.files.front(),
@@ -192,19 +192,19 @@ class Encoding {
 }  // namespace
 
 Scan readLevels(VolumeReader& reader, Progress& progress) {
-  Encoding encoding(reader.header());
+  LevelEncoder encoder(reader.header());
   const auto volume = std::make_shared<HostVolume>(reader.header().grid.size);
-  Scan scan = encoding.survey(reader, volume->voxels(), progress);
+  Scan scan = encoder.readAll(reader, volume->voxels(), progress);
   scan.voxels = volume;
   return scan;
 }
 
 StreamedScan streamLevels(const std::shared_ptr<VolumeReader>& reader, Progress& progress) {
-  Encoding encoding(reader->header());
-  auto scan = std::make_shared<Scan>(encoding.survey(*reader, {}, progress));
-  return {std::move(scan), [reader, encoding](Slices slices, std::span<Level> out) {
-            Progress unwatched;
-            encoding.encode(*reader, slices, out, unwatched, 1);
+  LevelEncoder encoder(reader->header());
+  auto scan = std::make_shared<Scan>(encoder.readAll(*reader, {}, progress));
+  return {std::move(scan), [reader, encoder](Slices slices, std::span<Level> out) {
+            Progress ignoredProgress;
+            encoder.encode(*reader, slices, out, ignoredProgress, 1);
           }};
 }
 

@@ -6,26 +6,26 @@
 
 namespace vxs::limits {
 
-void requireFillable(const Path& file, std::uint64_t stored, bool isCompressed,
-                     std::uint64_t decoded) {
+void requirePlausibleSize(const Path& file, std::uint64_t stored, bool isCompressed,
+                          std::uint64_t decoded) {
   if (!isCompressed && decoded > stored) {
     throw FileError(file, fmt::format("the file is truncated: it has {} bytes, and needs over {}",
                                       stored, decoded));
   }
-  if (decoded > kBytesFromNothing && decoded / kExpansion > stored) {
+  if (decoded > kUncheckedExpansionBytes && decoded / kMaxCompressionRatio > stored) {
     throw FileError(
         file, fmt::format("{} would expand to {}; past {}, the limit is {} times the stored size",
-                          formatBytes(stored), formatBytes(decoded), formatBytes(kBytesFromNothing),
-                          kExpansion));
+                          formatBytes(stored), formatBytes(decoded),
+                          formatBytes(kUncheckedExpansionBytes), kMaxCompressionRatio));
   }
 }
 
-void requireFewFiles(const Path& holder, std::size_t count) {
+void requireFileCountWithinLimit(const Path& holder, std::size_t count) {
   if (count > kFiles)
     throw FileError(holder, fmt::format("it holds too many files; the limit is {}", kFiles));
 }
 
-std::string_view shallowJson(std::string_view text) {
+std::string_view depthLimitedJson(std::string_view text) {
   int depth = 0;
   bool quoted = false;
   for (std::size_t i = 0; i < text.size(); ++i) {

@@ -14,15 +14,15 @@ inline constexpr std::size_t kFiles = 500'000;
 /// The maximum nesting depth of JSON and DICOM sequences, whose parsers are recursive.
 inline constexpr int kNesting = 200;
 /// The maximum compression ratio accepted, which is the best that deflate can achieve.
-inline constexpr std::uint64_t kExpansion = 1032;
+inline constexpr std::uint64_t kMaxCompressionRatio = 1032;
 /// Up to this decoded size any ratio is accepted, as other codecs beat deflate on blank slices.
-inline constexpr std::uint64_t kBytesFromNothing = 64'000'000;
+inline constexpr std::uint64_t kUncheckedExpansionBytes = 64'000'000;
 
 /// Throws a `FileError` if `stored` bytes, compressed or not, are too few to give `decoded` ones.
-void requireFillable(const Path& file, std::uint64_t stored, bool isCompressed,
-                     std::uint64_t decoded);
-void requireFewFiles(const Path& holder, std::size_t count);
+void requirePlausibleSize(const Path& file, std::uint64_t stored, bool isCompressed,
+                          std::uint64_t decoded);
+void requireFileCountWithinLimit(const Path& holder, std::size_t count);
 /// Returns `text` unchanged, or throws `std::invalid_argument` if its JSON is nested too deeply.
-std::string_view shallowJson(std::string_view text);
+std::string_view depthLimitedJson(std::string_view text);
 
 }  // namespace vxs::limits

@@ -70,13 +70,14 @@ void noticeWholeVolumes(std::vector<Path> files, const VolumeReaders& volumes) {
                 [](const Path& file) { return openerFor(file) == nullptr || !isVisible(file); });
   if (files.empty()) return;
   for (const auto& volume : volumes) {
-    volume->addNotice(passedOver("Volumes in other formats", files.size(),
-                                 displayName(files.front().filename())));
+    volume->addNotice(skippedNotice("Volumes in other formats", files.size(),
+                                    displayName(files.front().filename())));
   }
 }
 
 /// Finds a folder's DICOM series; failing those, its TIFF stacks; and else its single-file volumes.
-VolumeReaders volumesInFolder(const Path& folder, Progress& progress, const Findings& soFar) {
+VolumeReaders volumesInFolder(const Path& folder, Progress& progress,
+                              const PartialResultsCallback& soFar) {
   if (zarr::isStore(folder)) return zarr::openImages(folder, progress);
   const FolderListing listing = listFolder(folder, Depth::WithSubfolders, progress);
   auto [volumes, unusable] = dicom::findSeries(listing.files, progress, soFar);
@@ -92,7 +93,7 @@ VolumeReaders volumesInFolder(const Path& folder, Progress& progress, const Find
   addUnreadableFolders(listing, volumes);
   if (volumes.empty())
     throw FileError(folder, "there is no DICOM, NIfTI, NRRD, MetaImage, TIFF or Zarr volume in it");
-  if (!anyIsReadable(volumes)) requireSound(volumes.front()->header());
+  if (!anyIsReadable(volumes)) requireValid(volumes.front()->header());
   return volumes;
 }
 
@@ -112,7 +113,7 @@ VolumeReaders labelsInFolder(const Path& folder, Progress& progress) {
 }
 
 VolumeReaders labelsIn(const Path& path, Progress& progress) {
-  const auto openFolder = [&](const Path& folder, const Findings& /*soFar*/) {
+  const auto openFolder = [&](const Path& folder, const PartialResultsCallback& /*soFar*/) {
     return labelsInFolder(folder, progress);
   };
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
@@ -124,7 +125,7 @@ VolumeReaders labelsIn(const Path& path, Progress& progress) {
 }
 
 VolumeReaders volumesInFile(const Path& path, const InputOptions& options, Progress& progress,
-                            const Findings& soFar) {
+                            const PartialResultsCallback& soFar) {
   const std::string head = InputFile(path).head(dicom::kSignatureBytes);
   if (head.empty()) throw FileError(path, "the file is empty");
   if (const Opener open = openerFor(path)) return open(path);
@@ -133,14 +134,14 @@ VolumeReaders volumesInFile(const Path& path, const InputOptions& options, Progr
   if (isTiffName(path)) return openTiff(path);
   if (dicom::hasSignature(head)) return dicom::openSeriesOf(path, progress, soFar);
   if (hasZipSignature(head) || hasSuffix(path, ".zip")) {
-    const auto openFolder = [&](const Path& folder, const Findings& report) {
+    const auto openFolder = [&](const Path& folder, const PartialResultsCallback& report) {
       return volumesInFolder(folder, progress, report);
     };
     return openZip(path, openFolder, progress, soFar);
   }
   if (std::error_code ignored;
-      hasSuffix(path, ".img") && std::filesystem::exists(companionOf(path, ".hdr"), ignored)) {
-    return openNifti(companionOf(path, ".hdr"));
+      hasSuffix(path, ".img") && std::filesystem::exists(sidecarPathOf(path, ".hdr"), ignored)) {
+    return openNifti(sidecarPathOf(path, ".hdr"));
   }
   if (auto described = openWithSidecar(path)) return {described};
   if (const auto layout = rawLayoutInName(path); layout && options.trustRawName)
@@ -156,7 +157,7 @@ UnknownFormat::UnknownFormat(const Path& path)
     : FileError(path, "not a DICOM, NIfTI, NRRD, MetaImage, TIFF or zip file") {}
 
 VolumeReaders findVolumes(const Path& path, const InputOptions& options, Progress& progress,
-                          const Findings& soFar) {
+                          const PartialResultsCallback& soFar) {
   progress.restart();
   if (options.raw) return {openRaw(path, *options.raw)};
   std::error_code ignored;
@@ -168,7 +169,7 @@ VolumeReaders findVolumes(const Path& path, const InputOptions& options, Progres
 std::shared_ptr<VolumeReader> findLabels(const Path& path, Int3 scanSize, Progress& progress) {
   try {
     const VolumeReaders volumes = labelsIn(path, progress);
-    for (const auto& volume : volumes) requireSound(volume->header());
+    for (const auto& volume : volumes) requireValid(volume->header());
     if (volumes.size() == 1) return volumes.front();
     throw FileError(path,
                     fmt::format("it holds {} volumes, and labels must be one", volumes.size()));
@@ -201,7 +202,7 @@ std::shared_ptr<VolumeReader> chooseVolume(const VolumeReaders& volumes, const V
 }
 
 void requireLoadable(const VolumeHeader& header, const InputOptions& options) {
-  requireSound(header);
+  requireValid(header);
   const auto gap = longGapIn(header.grid, header.slicePositions);
   if (!gap || options.fillGaps) return;
   const Path& file =
@@ -216,12 +217,12 @@ void requireLoadable(const VolumeHeader& header, const InputOptions& options) {
 Scan loadScan(VolumeReader& reader, const InputOptions& options, Progress& progress) {
   requireLoadable(reader.header(), options);
   progress.restart();
-  const std::string stamp = stampOfFiles(reader.header().files);
+  const std::string fingerprint = fingerprintOfFiles(reader.header().files);
   Scan scan = readLevels(reader, progress);
   restack(scan, reader.header().slicePositions, progress);
   setGeometry(scan, options.spacing, options.direction);
   scan.dicom = reader.dicomOrigin();
-  scan.sourceStamp = stamp;
+  scan.sourceFingerprint = fingerprint;
   return scan;
 }
 

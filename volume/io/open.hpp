@@ -39,14 +39,14 @@ class LongGap : public FileError {
 /// The volumes in a file or folder, at least one, with only their headers read. Some may have a
 /// `Defect`.
 VolumeReaders findVolumes(const Path& path, const InputOptions& options, Progress& progress,
-                          const Findings& soFar = {});
+                          const PartialResultsCallback& soFar = {});
 
 /// Picks a volume; null if there are several and no choice. `input` is named in errors. Throws if
 /// the largest is wanted, and a volume with a defect may be the largest.
 std::shared_ptr<VolumeReader> chooseVolume(const VolumeReaders& volumes, const VolumeChoice& choice,
                                            const Path& input);
 
-/// Calls `requireSound`, and throws a `LongGap` for a long gap unless `options` allow filling it.
+/// Calls `requireValid`, and throws a `LongGap` for a long gap unless `options` allow filling it.
 void requireLoadable(const VolumeHeader& header, const InputOptions& options);
 
 /// Loads a volume, applying the geometry in `options` but not loading their label file.

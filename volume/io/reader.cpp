@@ -12,7 +12,7 @@
 namespace vxs {
 namespace {
 
-constexpr std::string_view kFirstPassedOver = " The first is ";
+constexpr std::string_view kFirstSkipped = " The first is ";
 /// The extra bytes tolerated after the data, as an editor may have appended a line break.
 constexpr std::uint64_t kSpareBytes = 2;
 
@@ -27,7 +27,7 @@ class UnreadableVolume final : public VolumeReader {
  public:
   using VolumeReader::VolumeReader;
   void ignoreDefect() override {}
-  void read(Slices /*slices*/, std::span<std::byte> /*out*/) override { requireSound(header()); }
+  void read(Slices /*slices*/, std::span<std::byte> /*out*/) override { requireValid(header()); }
 };
 
 class PackedReader final : public VolumeReader {
@@ -148,12 +148,12 @@ std::shared_ptr<VolumeReader> makeUnreadable(Defect defect) {
   return std::make_shared<UnreadableVolume>(std::move(header));
 }
 
-std::string passedOver(std::string_view things, std::size_t count, std::string_view first) {
-  return fmt::format("{} that were passed over: {}.{}{}.", things, count, kFirstPassedOver, first);
+std::string skippedNotice(std::string_view things, std::size_t count, std::string_view first) {
+  return fmt::format("{} that were passed over: {}.{}{}.", things, count, kFirstSkipped, first);
 }
 
 std::string withoutFileNames(std::string_view notice) {
-  return std::string(notice.substr(0, notice.find(kFirstPassedOver)));
+  return std::string(notice.substr(0, notice.find(kFirstSkipped)));
 }
 
 Int3 checkedSize(std::int64_t x, std::int64_t y, std::int64_t z, const Path& file) {
@@ -169,7 +169,7 @@ Int3 checkedSize(std::int64_t x, std::int64_t y, std::int64_t z, const Path& fil
   return {static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)};
 }
 
-void requireSound(const VolumeHeader& header) {
+void requireValid(const VolumeHeader& header) {
   if (header.defect) throw FileError(header.defect->file, header.defect->reason);
   const auto isWithin = [](const glm::dvec3& mm, double least) {
     return glm::all(glm::greaterThanEqual(mm, glm::dvec3(least))) &&
@@ -196,7 +196,7 @@ void placeInPatient(VolumeHeader& header, const glm::dmat3& axes, const glm::dve
 
   const glm::dvec3 across = glm::normalize(axes[0]);
   const double skew = glm::dot(across, glm::normalize(axes[1]));
-  if (std::abs(skew) > kRoundingOfCosines) {
+  if (std::abs(skew) > kDirectionCosineTolerance) {
     throw FileError(header.files.front(), "its rows and columns are not at right angles");
   }
   const glm::dvec3 down = glm::normalize(glm::normalize(axes[1]) - skew * across);

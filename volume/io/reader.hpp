@@ -39,7 +39,7 @@ struct VolumeHeader {
   std::string identity;
   std::optional<Defect> defect;
   /// Set where Voxelsmith 0.1 read the same files differently, for the migration of its workspaces.
-  bool readingRevised = false;
+  bool readDifferentlyInV01 = false;
 
   // The remaining fields apply only to label files.
   LabelStyles labelStyles;
@@ -93,7 +93,7 @@ class VolumeReader {
 using VolumeReaders = std::vector<std::shared_ptr<VolumeReader>>;
 
 /// A callback that periodically receives the volumes found so far. They may still lack slices.
-using Findings = std::function<void(const VolumeReaders&)>;
+using PartialResultsCallback = std::function<void(const VolumeReaders&)>;
 
 void toHostOrder(std::span<std::byte> samples, SampleType type, std::endian order);
 
@@ -116,17 +116,17 @@ inline bool isUnreadable(const VolumeHeader& header) { return header.grid.size =
 
 /// Builds the notice for `count` skipped `things`, such as `DICOM files`. No other notice about an
 /// input names a file, so `withoutFileNames` can anonymize them all.
-std::string passedOver(std::string_view things, std::size_t count, std::string_view first);
+std::string skippedNotice(std::string_view things, std::size_t count, std::string_view first);
 std::string withoutFileNames(std::string_view notice);
 
 /// Validates a size read from a header. Throws a `FileError` unless it is within the limits.
 Int3 checkedSize(std::int64_t x, std::int64_t y, std::int64_t z, const Path& file);
 
 /// Throws a `FileError` if the volume has a defect, or its spacing or position is out of limits.
-void requireSound(const VolumeHeader& header);
+void requireValid(const VolumeHeader& header);
 
 /// How far from a right angle, as a cosine, two axes may be for rounding to explain it.
-inline constexpr double kRoundingOfCosines = 1e-3;
+inline constexpr double kDirectionCosineTolerance = 1e-3;
 
 /// Sets the geometry of a header whose size is set. The columns of `axes` are the steps along the
 /// index axes, and `origin` is the first voxel's position, in LPS mm. The stack may be tilted.

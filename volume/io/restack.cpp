@@ -94,11 +94,12 @@ Offsets offsetsOf(const Grid& grid, std::span<const glm::dvec3> positions) {
 }
 
 /// Returns the orthogonal grid that encloses the slices, and its origin in first-slice pixels.
-std::pair<Grid, glm::dvec2> gridRound(Grid grid, const Offsets& offsets, bool uneven) {
+std::pair<Grid, glm::dvec2> enclosingGrid(Grid grid, const Offsets& offsets, bool uneven) {
   // Using the smallest gap loses no detail. The bound stops one close pair inflating the volume.
-  constexpr double kMostGrowth = 8;
-  const double gap =
-      uneven ? std::max(sortedGaps(offsets).front(), grid.spacing.z / kMostGrowth) : grid.spacing.z;
+  constexpr double kMaxDepthGrowth = 8;
+  const double gap = uneven
+                         ? std::max(sortedGaps(offsets).front(), grid.spacing.z / kMaxDepthGrowth)
+                         : grid.spacing.z;
   const glm::dvec2 pixel(grid.spacing);
   glm::dvec2 low(0);
   glm::dvec2 high(0);
@@ -113,13 +114,13 @@ std::pair<Grid, glm::dvec2> gridRound(Grid grid, const Offsets& offsets, bool un
     throw Error(fmt::format(
         "the slices lie too far apart to share a grid of at most {} voxels a side", kMaxSide));
   }
-  constexpr double kMostTimes = 100;
+  constexpr double kMaxVoxelGrowth = 100;
   constexpr double kAlwaysAllowed = 1e7;
   if (wanted.x * wanted.y * wanted.z >
-      std::max(kMostTimes * static_cast<double>(voxelCount(grid.size)), kAlwaysAllowed)) {
+      std::max(kMaxVoxelGrowth * static_cast<double>(voxelCount(grid.size)), kAlwaysAllowed)) {
     throw Error(fmt::format(
         "the slices lie too far apart: the limit for a grid round them is {} times their voxels",
-        kMostTimes));
+        kMaxVoxelGrowth));
   }
   grid.origin = grid.position({low, 0});
   grid.size = toInt3(wanted);
@@ -130,7 +131,7 @@ std::pair<Grid, glm::dvec2> gridRound(Grid grid, const Offsets& offsets, bool un
 void resample(Scan& scan, const Offsets& offsets, bool uneven, Progress& progress) {
   Grid grid;
   glm::dvec2 low;
-  std::tie(grid, low) = gridRound(scan.grid, offsets, uneven);
+  std::tie(grid, low) = enclosingGrid(scan.grid, offsets, uneven);
   const glm::dvec2 pixel(grid.spacing);
   const Int3 size = grid.size;
   const double step = grid.spacing.z;
@@ -166,7 +167,7 @@ std::optional<Grid> restackedGrid(const Grid& grid, std::span<const glm::dvec3> 
   if (positions.size() < 2) return std::nullopt;
   const Offsets offsets = offsetsOf(grid, positions);
   if (!isTilted(offsets, grid) && !isUneven(offsets, grid)) return std::nullopt;
-  return gridRound(grid, offsets, isUneven(offsets, grid)).first;
+  return enclosingGrid(grid, offsets, isUneven(offsets, grid)).first;
 }
 
 std::optional<SliceGap> longGapIn(const Grid& grid, std::span<const glm::dvec3> positions) {

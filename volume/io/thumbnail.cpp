@@ -46,7 +46,7 @@ Thumbnail makeThumbnail(const VolumeHeader& header, int side, const RowReader& r
 
 Thumbnail makeThumbnail(VolumeReader& reader, int side) {
   const VolumeHeader& header = reader.header();
-  requireSound(header);
+  requireValid(header);
   std::vector<std::byte> slice(header.sliceBytes());
   reader.read({header.grid.size.z / 2, 1}, slice);
   return makeThumbnail(header, side, [&](int y, std::span<std::byte> row) {

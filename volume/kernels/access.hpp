@@ -120,14 +120,14 @@ VXS_HOST_DEVICE float floatOf(std::uint32_t bits) {
 }
 
 /// Prefetches `element` into the GPU's L2 cache. Does nothing on the CPU.
-VXS_HOST_DEVICE void expect([[maybe_unused]] const float* element) {
+VXS_HOST_DEVICE void prefetch([[maybe_unused]] const float* element) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" : : "l"(element));
 #endif
 }
 
 template <typename Integer>
-VXS_HOST_DEVICE Integer loadShared(const Integer& target) {
+VXS_HOST_DEVICE Integer atomicLoad(const Integer& target) {
 #ifdef __CUDA_ARCH__
   return *static_cast<const volatile Integer*>(&target);
 #else
@@ -136,16 +136,16 @@ VXS_HOST_DEVICE Integer loadShared(const Integer& target) {
 }
 
 /// Returns a possibly stale value of `target` from this launch, so the GPU's L1 cache may answer.
-VXS_HOST_DEVICE std::uint32_t loadRecent(const std::uint32_t& target) {
+VXS_HOST_DEVICE std::uint32_t atomicLoadCached(const std::uint32_t& target) {
 #ifdef __CUDA_ARCH__
   return __ldca(&target);
 #else
-  return loadShared(target);
+  return atomicLoad(target);
 #endif
 }
 
 template <typename Integer>
-VXS_HOST_DEVICE void storeShared(Integer& target, Integer value) {
+VXS_HOST_DEVICE void atomicStore(Integer& target, Integer value) {
 #ifdef __CUDA_ARCH__
   *static_cast<volatile Integer*>(&target) = value;
 #else
@@ -155,7 +155,7 @@ VXS_HOST_DEVICE void storeShared(Integer& target, Integer value) {
 
 /// Atomic compare-and-swap. Returns whether `target` held `expected` and was set to `value`.
 template <typename Integer>
-VXS_HOST_DEVICE bool replaceShared(Integer& target, Integer expected, Integer value) {
+VXS_HOST_DEVICE bool atomicCas(Integer& target, Integer expected, Integer value) {
 #ifdef __CUDA_ARCH__
   return atomicCAS(&target, expected, value) == expected;
 #else
@@ -165,7 +165,7 @@ VXS_HOST_DEVICE bool replaceShared(Integer& target, Integer expected, Integer va
 }
 
 /// Atomically adds `amount` to `target`, and returns the previous value.
-VXS_HOST_DEVICE Count addShared(Count& target, Count amount) {
+VXS_HOST_DEVICE Count atomicFetchAdd(Count& target, Count amount) {
 #ifdef __CUDA_ARCH__
   return atomicAdd(&target, amount);
 #else
@@ -175,8 +175,8 @@ VXS_HOST_DEVICE Count addShared(Count& target, Count amount) {
 
 /// Atomically ORs `bits` into `target`, and returns whether `target` was 0 before. If the bits are
 /// already set, it costs only a read.
-VXS_HOST_DEVICE bool setShared(std::uint32_t& target, std::uint32_t bits) {
-  if ((loadShared(target) & bits) == bits) return false;
+VXS_HOST_DEVICE bool atomicSetBits(std::uint32_t& target, std::uint32_t bits) {
+  if ((atomicLoad(target) & bits) == bits) return false;
 #ifdef __CUDA_ARCH__
   return atomicOr(&target, bits) == 0;
 #else
@@ -186,9 +186,9 @@ VXS_HOST_DEVICE bool setShared(std::uint32_t& target, std::uint32_t bits) {
 
 /// Atomically raises `target` to at least `value`. Most calls change nothing and cost only a read.
 template <typename Integer>
-VXS_HOST_DEVICE void raiseShared(Integer& target, Integer value) {
-  for (Integer seen = loadShared(target); seen < value && !replaceShared(target, seen, value);)
-    seen = loadShared(target);
+VXS_HOST_DEVICE void atomicFetchMax(Integer& target, Integer value) {
+  for (Integer seen = atomicLoad(target); seen < value && !atomicCas(target, seen, value);)
+    seen = atomicLoad(target);
 }
 
 }  // namespace vxs::kernels

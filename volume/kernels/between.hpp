@@ -8,7 +8,7 @@ namespace vxs::kernels {
 
 /// Marks the slices perpendicular to `axis` that contain a mask voxel, and counts the mask's
 /// boundary faces that point along the axis. Runs once per mask word.
-struct SurveySlices {
+struct FindPaintedSlices {
   MaskView mask;
   int axis = 0;
   std::uint32_t* isPainted = nullptr;
@@ -17,11 +17,11 @@ struct SurveySlices {
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     const Word own = mask.words[at];
     if (own == 0) return;
-    if (axis != 0) raiseShared(isPainted[at[axis]], 1U);
+    if (axis != 0) atomicFetchMax(isPainted[at[axis]], 1U);
     for (Word rest = own; axis == 0 && rest != 0; rest &= rest - 1)
-      raiseShared(isPainted[voxelOf(at, lowestBit(rest)).x], 1U);
+      atomicFetchMax(isPainted[voxelOf(at, lowestBit(rest)).x], 1U);
     const Word next = axis == 0 ? mask.shifted(at, 1) : mask.word(at + alongAxis(axis, 1));
-    if ((own & ~next) != 0) addShared(*faces, countBits(own & ~next));
+    if ((own & ~next) != 0) atomicFetchAdd(*faces, countBits(own & ~next));
   }
 };
 

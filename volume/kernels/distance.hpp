@@ -16,13 +16,13 @@ VXS_HOST_DEVICE float squaredLength(Int3 offset, const Metric& metric) {
 }
 
 /// For each voxel, the index along one axis at which that axis's pass found the minimum distance.
-using Choices = FieldView<std::int16_t>;
+using NearestIndexField = FieldView<std::int16_t>;
 
 /// The feature transform: looks up the site nearest to a voxel. At least one site must exist.
 struct NearestSitesView {
-  Choices x;
-  Choices y;
-  Choices z;
+  NearestIndexField x;
+  NearestIndexField y;
+  NearestIndexField z;
 
   VXS_HOST_DEVICE Int3 operator[](Int3 at) const {
     at.z = z[at];
@@ -37,7 +37,7 @@ struct DistanceInRows {
   MaskView sites;
   Floats out;
   float weight = 1;
-  Choices choices = {};  ///< Optional output: the x of the nearest site.
+  NearestIndexField choices = {};  ///< Optional output: the x of the nearest site.
 
   static constexpr int kFar = 1 << 20;
 
@@ -87,7 +87,7 @@ struct DistanceInRows {
 /// (Meijster, Roerdink and Hesselink; also Felzenszwalb and Huttenlocher). Runs once per line.
 struct DistanceInLines {
   /// A parabola of the envelope, and the first voxel at which it is the lowest.
-  struct Arc {
+  struct Parabola {
     std::int16_t apex;
     std::int16_t start;
   };
@@ -95,9 +95,9 @@ struct DistanceInLines {
   Lines lines;
   Floats in;
   Floats out;
-  FieldView<Arc> stack;
+  FieldView<Parabola> stack;
   float weight = 1;
-  Choices choices = {};  ///< Optional output: the index of the winning parabola.
+  NearestIndexField choices = {};  ///< Optional output: the index of the winning parabola.
 
   /// Evaluates a parabola with a single rounding, so that rounding cannot reorder two parabolas.
   VXS_HOST_DEVICE float extended(float height, float squaredGap) const {
@@ -107,15 +107,15 @@ struct DistanceInLines {
   /// The stack of parabolas that form one line's envelope. `last` caches the top entry.
   struct Envelope {
     const float* heights;
-    Arc* arcs;
+    Parabola* parabolas;
     std::int64_t stride;
     int top = -1;
-    Arc last = {};
+    Parabola last = {};
     float lastHeight = 0;
 
     VXS_HOST_DEVICE void pop() {
       if (--top < 0) return;
-      last = arcs[top * stride];
+      last = parabolas[top * stride];
       lastHeight = heights[last.apex * stride];
     }
 
@@ -132,7 +132,7 @@ struct DistanceInLines {
       if (start >= length) return;
       last = {static_cast<std::int16_t>(apex), static_cast<std::int16_t>(start)};
       lastHeight = height;
-      arcs[++top * stride] = last;
+      parabolas[++top * stride] = last;
     }
   };
 
@@ -145,7 +145,7 @@ struct DistanceInLines {
     const auto heightAt = [&](int index) {
       return index >= 0 && index < length ? heights[index * step] : 0;
     };
-    constexpr int kExpected = 10;
+    constexpr int kPrefetchDistance = 10;
     // A site between two other sites is nearest only to itself, so it needs no parabola. Heights
     // are read two iterations ahead to hide the memory latency.
     Envelope envelope{heights, stack.elements + first, stride};
@@ -153,7 +153,7 @@ struct DistanceInLines {
     float own = heightAt(0);
     float ahead = heightAt(1);
     for (int index = 0; index < length; ++index) {
-      expect(heights + std::min(index + kExpected, length - 1) * step);
+      prefetch(heights + std::min(index + kPrefetchDistance, length - 1) * step);
       const float further = heightAt(index + 2);
       if (own != HUGE_VALF && before + own + ahead > 0) envelope.add(index, own, weight, length);
       before = own;
@@ -164,7 +164,7 @@ struct DistanceInLines {
     own = heightAt(length - 1);
     ahead = heightAt(length - 2);
     for (int index = length - 1; index >= 0; --index) {
-      expect(heights + std::max(index - kExpected, 0) * step);
+      prefetch(heights + std::max(index - kPrefetchDistance, 0) * step);
       const float further = heightAt(index - 2);
       if (envelope.top > 0 && index < envelope.last.start) envelope.pop();
       const int gap = own == 0 || envelope.top < 0 ? 0 : index - envelope.last.apex;
@@ -179,23 +179,23 @@ struct DistanceInLines {
 };
 
 /// Reduces a non-negative field to its maximum, stored as float bits. Runs once per voxel.
-struct RaiseToGreatest {
+struct ReduceMax {
   Floats field;
   std::uint32_t* bits = nullptr;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
-    raiseShared(*bits, bitsOf(field[at]));
+    atomicFetchMax(*bits, bitsOf(field[at]));
   }
 };
 
 /// The neighbour towards which the distance rises most steeply, and that rise per unit length. If
 /// no neighbour is higher, `neighbour` is the voxel itself.
-struct Ascent {
+struct SteepestAscent {
   int neighbour = kNeighbours / 2;
   float slope = 0;
 
-  VXS_HOST_DEVICE static Ascent from(Int3 at, const Floats& squared, const Metric& metric) {
-    Ascent best;
+  VXS_HOST_DEVICE static SteepestAscent from(Int3 at, const Floats& squared, const Metric& metric) {
+    SteepestAscent best;
     const float own = ::sqrtf(squared[at]);
     for (int number = 0; number < kNeighbours; ++number) {
       const Int3 offset = neighbourOffset(number);

@@ -41,7 +41,7 @@ struct PaintStroke {
   InStroke stroke;
   InLayer layer;
   LevelRange range;
-  Claim claim;
+  LabelAssignment assignment;
   bool erases = false;
   LabelFilter unlocked;
   Int3 slabOrigin = {};  ///< Where the slab starts in the grid of `stroke` and `layer`.
@@ -51,7 +51,7 @@ struct PaintStroke {
     const Int3 inWhole = slabOrigin + at;
     if (!layer(inWhole, v) || !inRange(v.values[at], range) || !stroke(inWhole, v)) return;
     const Level old = v.labels[at];
-    const Level next = claim.apply(old, !erases);
+    const Level next = assignment.apply(old, !erases);
     if (unlocked.passes(old) && unlocked.passes(next)) v.out.write(at, next);
   }
 };

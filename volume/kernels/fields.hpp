@@ -75,7 +75,7 @@ struct CorrelateAxis {
 };
 
 /// One explicit iteration of Perona-Malik anisotropic diffusion.
-struct Diffuse {
+struct AnisotropicDiffusion {
   Floats in;
   Floats out;
   Triple<float> coupling;  ///< (finest spacing / own spacing)^2
@@ -93,7 +93,7 @@ struct Diffuse {
 };
 
 /// Non-local means, first stage: the squared difference between each voxel and the one at `offset`.
-struct SquareDifference {
+struct NonLocalMeansDifference {
   Floats out;
   Int3 offset;
 
@@ -104,7 +104,7 @@ struct SquareDifference {
 };
 
 /// Non-local means, last stage: adds the voxel at `offset` to a weighted mean of differences.
-struct WeighPatch {
+struct NonLocalMeansAccumulate {
   Floats distances;
   Floats mean;
   Floats otherWeights;  ///< The sum of the weights so far, without the voxel's own weight of 1.

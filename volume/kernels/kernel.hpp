@@ -19,22 +19,22 @@ namespace vxs::kernels {
 struct Kernel {
   // clang-format off
   std::variant<
-      TabulateLevels, MapLevels, RescaleSlices, ExtremeOfThree, Subtract, KeepLocked, Bilateral,
-      SumSecondDifferences,
-      LoadField, StoreField, CorrelateAxis, Diffuse, SquareDifference, WeighPatch,
-      RaiseToHessianNorm, RaiseToVesselness,
+      BuildLookupTable, MapLevels, RescaleSlices, MinMaxOfThree, Subtract, KeepLocked, Bilateral,
+      Laplacian,
+      LoadField, StoreField, CorrelateAxis, AnisotropicDiffusion, NonLocalMeansDifference, NonLocalMeansAccumulate,
+      ReduceMaxHessianNorm, FrangiVesselness,
       ResampleNearest, ResampleSpline<2>, ResampleSpline<4>,
       Select<HasLabel>, Select<HasLevel>, Select<IsAtMost>,
-      CombineMasks, ShiftMask, DilateByChords, ClaimMask, LoadComplement,
+      CombineMasks, ShiftMask, DilateByChords, AssignLabel, LoadComplement,
       Select<InRegion>, Select<InLayer>, Select<InOutline>,
-      CopyBox, SaveBox, RestoreBox, PaintStroke, SurveySlices, Select<IsBetweenSlices>,
-      DistanceInRows, DistanceInLines, RaiseToGreatest, GatherBalls, FindLargestBalls,
-      SumChunks<StartsOfRuns>, SumChunks<Roots>, SumChunks<Ties>,
-      PlantForest, FindRuns, JoinRuns, NumberRuns, MarkRoots, CountInPieces, CountSizes,
-      ChooseRuns<HasMarkedRoot>, ChooseRuns<CountsAtLeast>, LabelPieces, SelectFaces,
-      Climb, SurveyBasins, JoinShallowBasins, Select<IsOnDivide>,
-      OpenBids, CarryBids, ResumeBids, AwardBids,
-      CountLevels, CountResiduals, GatherSums> which;
+      CopyBox, SaveBox, RestoreBox, PaintStroke, FindPaintedSlices, Select<IsBetweenSlices>,
+      DistanceInRows, DistanceInLines, ReduceMax, BuildSphereOctreeTier, FindLargestSpheres,
+      PrefixSumChunks<RunStartTerms>, PrefixSumChunks<RootTerms>, PrefixSumChunks<TieBreakTerms>,
+      InitUnionFind, FindRuns, JoinRuns, NumberRuns, MarkRoots, CountComponentVoxels, CountSizes,
+      ChooseRuns<HasMarkedRoot>, ChooseRuns<CountsAtLeast>, LabelComponents, SelectBorder,
+      JoinSteepestAscent, FindPeaksAndSaddles, JoinShallowBasins, Select<IsOnWatershedLine>,
+      InitPathCosts, RelaxPathCosts, RequeueDeferredCosts, WriteNearestLabels,
+      CountLevels, CountResiduals, AccumulateLabelSums> which;
   // clang-format on
 };
 

@@ -8,7 +8,7 @@ namespace vxs::kernels {
 
 /// Builds the lookup table for `MapLevels` that takes each value v to `sign * v + shift`, clamped
 /// to `limits`. Runs once per table entry.
-struct TabulateLevels {
+struct BuildLookupTable {
   static constexpr List kEntries{kMaxLevel + 1};
 
   struct Change {
@@ -57,14 +57,12 @@ struct RescaleSlices {
 };
 
 /// The minimum or maximum of a voxel and its two neighbours at plus and minus `offset`.
-struct ExtremeOfThree {
+struct MinMaxOfThree {
   Int3 offset;
-  bool greatest = false;
+  bool isMax = false;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    const auto extreme = [&](Level a, Level b) {
-      return greatest ? std::max(a, b) : std::min(a, b);
-    };
+    const auto extreme = [&](Level a, Level b) { return isMax ? std::max(a, b) : std::min(a, b); };
     v.out.write(at, extreme(v.values[at],
                             extreme(v.values.nearest(at - offset), v.values.nearest(at + offset))));
   }
@@ -89,7 +87,7 @@ struct KeepLocked {
 };
 
 /// The discrete Laplacian: a weighted sum of second differences, stored with `kZero` added.
-struct SumSecondDifferences {
+struct Laplacian {
   static constexpr int kZero = kMaxLevel / 2;
 
   Triple<float> weights;

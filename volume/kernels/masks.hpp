@@ -190,13 +190,13 @@ struct DilateByChords {
   }
 };
 
-/// Writes new labels by applying `claim` to the voxels of `mask`. Runs once per voxel.
-struct ClaimMask {
+/// Writes new labels by applying `assignment` to the voxels of `mask`. Runs once per voxel.
+struct AssignLabel {
   MaskView mask;
-  Claim claim;
+  LabelAssignment assignment;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    v.out.write(at, claim.apply(v.labels[at], mask[at]));
+    v.out.write(at, assignment.apply(v.labels[at], mask[at]));
   }
 };
 

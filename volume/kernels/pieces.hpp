@@ -8,16 +8,16 @@ namespace vxs::kernels {
 using Node = std::uint32_t;
 
 /// A lock-free union-find (disjoint-set) forest. The root of a set is its smallest node.
-struct Forest {
+struct UnionFind {
   Node* parents = nullptr;
 
   /// Finds the root, with path halving. During concurrent joins the result may be out of date.
   VXS_HOST_DEVICE Node root(Node node) const {
-    for (Node parent = loadRecent(parents[node]); parent != node;
-         parent = loadRecent(parents[node])) {
+    for (Node parent = atomicLoadCached(parents[node]); parent != node;
+         parent = atomicLoadCached(parents[node])) {
       // Any ancestor is a valid parent, so a stale write is harmless.
-      const Node above = loadRecent(parents[parent]);
-      if (above != parent) storeShared(parents[node], above);
+      const Node above = atomicLoadCached(parents[parent]);
+      if (above != parent) atomicStore(parents[node], above);
       node = above;
     }
     return node;
@@ -27,15 +27,15 @@ struct Forest {
     for (a = root(a), b = root(b); a != b; a = root(a), b = root(b)) {
       const Node later = std::max(a, b);
       b = std::min(a, b);
-      if (replaceShared(parents[later], later, b)) return;
-      a = loadShared(parents[later]);
+      if (atomicCas(parents[later], later, b)) return;
+      a = atomicLoad(parents[later]);
     }
   }
 };
 
-struct PlantForest {
+struct InitUnionFind {
   List nodes;
-  Forest forest;
+  UnionFind forest;
 
   VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& /*volumes*/) const {
     if (const auto node = List::indexOf(item); node < nodes.length)
@@ -46,7 +46,7 @@ struct PlantForest {
 /// An exclusive prefix sum of `terms`, in two passes that each run once per chunk (along y). The
 /// first finds each chunk's total. The second calls `terms.take` with the sum before each term.
 template <typename Terms>
-struct SumChunks {
+struct PrefixSumChunks {
   Terms terms;
   std::int64_t length = 0;
   std::int64_t chunkLength = 0;
@@ -67,7 +67,7 @@ struct SumChunks {
 };
 
 /// The number of chunks is small enough that each chunk can add up the totals before it.
-inline constexpr int kMostChunks = 1024;
+inline constexpr int kMaxChunks = 1024;
 
 struct RunsView {
   MaskView mask;
@@ -81,7 +81,7 @@ struct RunsView {
   }
 
   /// A subset of the bits of one mask word, with the data needed to find their runs.
-  struct OfAWord {
+  struct WordRuns {
     Word bits = 0;
     Word starts = 0;
     Node earlier = 0;
@@ -99,7 +99,7 @@ struct RunsView {
     }
   };
 
-  VXS_HOST_DEVICE OfAWord ofWord(std::int64_t word, Word among) const {
+  VXS_HOST_DEVICE WordRuns ofWord(std::int64_t word, Word among) const {
     return {mask.words.elements[word] & among, starts.words.elements[word], earlier.elements[word]};
   }
 
@@ -126,9 +126,9 @@ struct FindRuns {
 };
 
 /// Prefix-sum terms that count the runs before each word, and make each run a union-find set.
-struct StartsOfRuns {
+struct RunStartTerms {
   RunsView runs;
-  Forest forest;
+  UnionFind forest;
 
   VXS_HOST_DEVICE Node operator[](std::int64_t word) const {
     return countBits(runs.starts.words.elements[word]);
@@ -143,7 +143,7 @@ struct StartsOfRuns {
 /// so without labels it skips runs that other unions connect anyway. Runs once per mask word.
 struct JoinRuns {
   RunsView runs;
-  Forest forest;
+  UnionFind forest;
   bool diagonals = false;
 
   /// Unites the voxels `among` in word `at` with their neighbours at `offset`. Skips an overlap
@@ -192,8 +192,8 @@ struct JoinRuns {
 };
 
 /// Prefix-sum terms that number the union-find roots consecutively.
-struct Roots {
-  Forest forest;
+struct RootTerms {
+  UnionFind forest;
   Node* numbers = nullptr;
 
   VXS_HOST_DEVICE Node operator[](std::int64_t node) const {
@@ -207,7 +207,7 @@ struct Roots {
 /// Copies each root's component number to the other nodes of its set.
 struct NumberRuns {
   List nodes;
-  Forest forest;
+  UnionFind forest;
   Node* numbers = nullptr;
 
   VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& /*volumes*/) const {
@@ -221,42 +221,43 @@ struct NumberRuns {
 /// Marks the union-find root of each run that overlaps the mask `other`. Runs once per mask word.
 struct MarkRoots {
   RunsView runs;
-  Forest forest;
+  UnionFind forest;
   MaskView other;
   std::uint8_t* marks = nullptr;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     runs.forEachRun(at, other.words[at], [&](Node run, Word /*share*/) {
       std::uint8_t& mark = marks[forest.root(run)];
-      if (loadShared(mark) == 0) storeShared<std::uint8_t>(mark, 1);
+      if (atomicLoad(mark) == 0) atomicStore<std::uint8_t>(mark, 1);
     });
   }
 };
 
 /// A kernel's view of connected components, numbered from 0 in the order of their first voxels.
-struct PiecesView {
+struct ComponentsView {
   RunsView runs;
-  const Node* pieceOfRun = nullptr;
+  const Node* componentOfRun = nullptr;
 
   VXS_HOST_DEVICE bool holds(Int3 at) const { return runs.mask[at]; }
-  VXS_HOST_DEVICE Node pieceAt(Int3 at) const { return pieceOfRun[runs.runAt(at)]; }
+  VXS_HOST_DEVICE Node componentAt(Int3 at) const { return componentOfRun[runs.runAt(at)]; }
 
   /// Calls `visit(component, bits)` for each run that overlaps the bits `among` of `word`.
   template <typename Visit>
   VXS_HOST_DEVICE void forEachRun(Int3 word, Word among, const Visit& visit) const {
-    runs.forEachRun(word, among, [&](Node run, Word share) { visit(pieceOfRun[run], share); });
+    runs.forEachRun(word, among, [&](Node run, Word share) { visit(componentOfRun[run], share); });
   }
 };
 
 /// Counts the voxels of each component that lie in `counted`. Runs once per mask word.
-struct CountInPieces {
-  PiecesView pieces;
+struct CountComponentVoxels {
+  ComponentsView components;
   MaskView counted;
   Count* counts = nullptr;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
-    pieces.forEachRun(at, counted.words[at],
-                      [&](Node piece, Word run) { addShared(counts[piece], countBits(run)); });
+    components.forEachRun(at, counted.words[at], [&](Node component, Word run) {
+      atomicFetchAdd(counts[component], countBits(run));
+    });
   }
 };
 
@@ -275,18 +276,18 @@ struct ChooseRuns {
 };
 
 struct HasMarkedRoot {
-  Forest forest;
+  UnionFind forest;
   const std::uint8_t* marks = nullptr;
 
   VXS_HOST_DEVICE bool operator()(Node run) const { return marks[forest.root(run)] != 0; }
 };
 
 struct CountsAtLeast {
-  const Node* pieceOfRun = nullptr;
+  const Node* componentOfRun = nullptr;
   const Count* counts = nullptr;
   Count least = 1;
 
-  VXS_HOST_DEVICE bool operator()(Node run) const { return counts[pieceOfRun[run]] >= least; }
+  VXS_HOST_DEVICE bool operator()(Node run) const { return counts[componentOfRun[run]] >= least; }
 };
 
 /// A histogram of the component sizes in [`low`, `end`). Bins widen logarithmically with their
@@ -295,7 +296,7 @@ struct CountSizes {
   static constexpr int kBinsForADoubling = 64;
   static constexpr int kBins = 35 * kBinsForADoubling;  ///< Enough for sizes up to 2^40.
 
-  List pieces;
+  List components;
   const Count* sizes = nullptr;
   Count low = 0;
   Count end = 0;
@@ -316,45 +317,49 @@ struct CountSizes {
   }
 
   VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& /*volumes*/) const {
-    const std::int64_t piece = List::indexOf(item);
-    if (piece < pieces.length && holds(sizes[piece])) addShared(bins[binOf(sizes[piece])], 1);
+    const std::int64_t component = List::indexOf(item);
+    if (component < components.length && holds(sizes[component]))
+      atomicFetchAdd(bins[binOf(sizes[component])], 1);
   }
 };
 
 /// Prefix-sum terms that zero the size of all but the first `kept` components of a given `size`.
-struct Ties {
+struct TieBreakTerms {
   Count* sizes = nullptr;
   Count size = 0;
   Count kept = 0;
 
-  VXS_HOST_DEVICE Node operator[](std::int64_t piece) const { return sizes[piece] == size ? 1 : 0; }
-  VXS_HOST_DEVICE void take(std::int64_t piece, Node own, Node before) const {
-    if (own != 0 && before >= kept) sizes[piece] = 0;
+  VXS_HOST_DEVICE Node operator[](std::int64_t component) const {
+    return sizes[component] == size ? 1 : 0;
+  }
+  VXS_HOST_DEVICE void take(std::int64_t component, Node own, Node before) const {
+    if (own != 0 && before >= kept) sizes[component] = 0;
   }
 };
 
 /// Writes each component's label. Other voxels keep their old label. Runs once per voxel.
-struct LabelPieces {
-  PiecesView pieces;
+struct LabelComponents {
+  ComponentsView components;
   const Level* labels = nullptr;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    v.out.write(at, pieces.holds(at) ? labels[pieces.pieceAt(at)] : v.labels[at]);
+    v.out.write(at, components.holds(at) ? labels[components.componentAt(at)] : v.labels[at]);
   }
 };
 
 /// Makes a mask of the voxels on the volume's border. Runs once per mask word.
-struct SelectFaces {
+struct SelectBorder {
   MaskView out;
-  int sparedAxis = -1;  ///< The two faces perpendicular to this axis are left out.
-  Slices whole;         ///< The whole volume's slices, relative to the mask (perhaps a slab).
+  int excludedAxis = -1;  ///< The two faces perpendicular to this axis are left out.
+  Slices whole;           ///< The whole volume's slices, relative to the mask (perhaps a slab).
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     Word bits = 0;
-    if (sparedAxis != 0 && at.x == 0) bits |= 1U;
-    if (sparedAxis != 0 && at.x == out.words.size.x - 1) bits |= 1U << (widthOf(at, out.size) - 1);
-    if (sparedAxis != 1 && (at.y == 0 || at.y == out.size.y - 1)) bits = ~Word{0};
-    if (sparedAxis != 2 && (at.z == whole.first || at.z == whole.first + whole.count - 1))
+    if (excludedAxis != 0 && at.x == 0) bits |= 1U;
+    if (excludedAxis != 0 && at.x == out.words.size.x - 1)
+      bits |= 1U << (widthOf(at, out.size) - 1);
+    if (excludedAxis != 1 && (at.y == 0 || at.y == out.size.y - 1)) bits = ~Word{0};
+    if (excludedAxis != 2 && (at.z == whole.first || at.z == whole.first + whole.count - 1))
       bits = ~Word{0};
     out.write(at, bits);
   }

@@ -18,13 +18,13 @@ struct CountLevels {
       if (!within.passes(v.labels[at])) continue;
       const Level level = v.values[at];
       if (level != last && repeats > 0) {
-        addShared(counts[last], repeats);
+        atomicFetchAdd(counts[last], repeats);
         repeats = 0;
       }
       last = level;
       ++repeats;
     }
-    if (repeats > 0) addShared(counts[last], repeats);
+    if (repeats > 0) atomicFetchAdd(counts[last], repeats);
   }
 };
 
@@ -50,7 +50,7 @@ struct CountResiduals {
         residual += difference;
         equal += difference == 0 ? 1 : 0;
       }
-      if (equal < 6) addShared(counts[binOf(residual, equal)], 1);
+      if (equal < 6) atomicFetchAdd(counts[binOf(residual, equal)], 1);
     }
   }
 };
@@ -67,7 +67,7 @@ struct Sums {
   Count squaresHigh;
   Count area;
   Count x, y, z;
-  std::uint32_t greatest, leastFlipped;
+  std::uint32_t maxLevel, minLevelFlipped;
   std::uint32_t lastX, lastY, lastZ, firstXFlipped, firstYFlipped, firstZFlipped;
   std::uint32_t label;
 
@@ -82,8 +82,8 @@ struct Sums {
     add(x, other.x);
     add(y, other.y);
     add(z, other.z);
-    raise(greatest, other.greatest);
-    raise(leastFlipped, other.leastFlipped);
+    raise(maxLevel, other.maxLevel);
+    raise(minLevelFlipped, other.minLevelFlipped);
     raise(lastX, other.lastX);
     raise(lastY, other.lastY);
     raise(lastZ, other.lastZ);
@@ -97,10 +97,10 @@ struct Sums {
 /// A boundary face of a labelled voxel, for surface area. Counting faces overestimates a plane with
 /// unit normal n by |nx| + |ny| + |nz|, or a sphere by half. So each face is divided by that
 /// factor, with the normal estimated from a smoothed window of 4 layers of 5x5 voxels.
-struct Face {
+struct BoundaryFace {
   static constexpr int kLayers = 4;
   static constexpr int kPlaces = 25;  ///< Voxels per layer.
-  static constexpr int kReach = 2;
+  static constexpr int kRadius = 2;
 
   int number = 0;  ///< 0 to 5, for -x, +x, -y, +y, -z and +z.
 
@@ -116,12 +116,14 @@ struct Face {
   /// The gradient weights of one window voxel: along the outward normal, then the next two axes.
   VXS_HOST_DEVICE static Int3 weightsOf(int layer, int place) {
     const auto smooth = [](int offset) { return offset == 0 ? 6 : (offset * offset == 1 ? 4 : 1); };
-    const auto slope = [](int offset) { return offset * offset == 1 ? 2 * offset : offset / 2; };
+    const auto derivative = [](int offset) {
+      return offset * offset == 1 ? 2 * offset : offset / 2;
+    };
     const int u = place % 5 - 2;
     const int v = place / 5 - 2;
     const int smoothAcross = layer == 1 || layer == 2 ? 3 : 1;
-    return {(layer > 1 ? 1 : -1) * smooth(u) * smooth(v), smoothAcross * slope(u) * smooth(v),
-            smoothAcross * smooth(u) * slope(v)};
+    return {(layer > 1 ? 1 : -1) * smooth(u) * smooth(v), smoothAcross * derivative(u) * smooth(v),
+            smoothAcross * smooth(u) * derivative(v)};
   }
 
   VXS_HOST_DEVICE bool isExposed(Int3 at, const VoxelView& labels) const {
@@ -154,10 +156,11 @@ struct Face {
   }
 };
 
-/// Adds each labelled voxel to the sums of its label or, if `pieces` is given, of its component.
-struct GatherSums {
+/// Adds each labelled voxel to the sums of its label or, if `components` is given, of its
+/// component.
+struct AccumulateLabelSums {
   Sums* sums = nullptr;
-  PiecesView pieces;
+  ComponentsView components;
   Triple<float> spacing;  ///< Divided by the finest spacing.
   // Only this range of labels or components is summed, so many can be done in small batches.
   Node firstSum = 0;
@@ -194,8 +197,8 @@ struct GatherSums {
             .x = count * start.x + count * (count - 1) / 2,
             .y = count * start.y,
             .z = count * start.z,
-            .greatest = plain(range.high),
-            .leastFlipped = flipped(range.low),
+            .maxLevel = plain(range.high),
+            .minLevelFlipped = flipped(range.low),
             .lastX = plain(start.x + length - 1),
             .lastY = plain(start.y),
             .lastZ = plain(start.z),
@@ -207,18 +210,18 @@ struct GatherSums {
 
   /// The index in `sums` for a labelled voxel. `sumCount` or more means it is not in this batch.
   VXS_HOST_DEVICE Node ownerOf(Int3 at, Level label) const {
-    return (pieces.pieceOfRun != nullptr ? pieces.pieceAt(at) : label) - firstSum;
+    return (components.componentOfRun != nullptr ? components.componentAt(at) : label) - firstSum;
   }
 
   VXS_HOST_DEVICE void add(Node owner, const Sums& more) const {
     sums[owner].include(
-        more, [](Count& target, Count amount) { addShared(target, amount); },
-        [](std::uint32_t& target, std::uint32_t value) { raiseShared(target, value); });
+        more, [](Count& target, Count amount) { atomicFetchAdd(target, amount); },
+        [](std::uint32_t& target, std::uint32_t value) { atomicFetchMax(target, value); });
   }
 
   VXS_HOST_DEVICE float areaAt(Int3 at, const VoxelView& labels) const {
     float area = 0;
-    for (Face face; face.number < 6; ++face.number) {
+    for (BoundaryFace face; face.number < 6; ++face.number) {
       if (face.isExposed(at, labels)) area += face.area(face.gradientAt(at, labels), spacing);
     }
     return area;

@@ -47,19 +47,19 @@ struct Hessian {
   }
 };
 
-struct RaiseToHessianNorm {
+struct ReduceMaxHessianNorm {
   Floats smoothed;
   Triple<double> sigma;                  ///< In voxels.
   std::uint32_t* squaredBits = nullptr;  ///< Output: the maximum squared norm, as float bits.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
-    raiseShared(*squaredBits,
-                bitsOf(static_cast<float>(Hessian::of(smoothed, at, sigma).squaredNorm())));
+    atomicFetchMax(*squaredBits,
+                   bitsOf(static_cast<float>(Hessian::of(smoothed, at, sigma).squaredNorm())));
   }
 };
 
 /// Raises `best` to Frangi's vesselness at one scale, with alpha and beta both 0.5.
-struct RaiseToVesselness {
+struct FrangiVesselness {
   Floats smoothed;
   Floats best;
   Triple<double> sigma;

@@ -13,8 +13,9 @@ const std::vector<Operation>& operations() {
   static const std::vector<Operation> table = [] {
     using namespace steps;
     std::vector<Operation> all;
-    for (const auto part : {filters, denoisers, shapeMaps, valueChanges, gridChanges, selections,
-                            shapes, interpolation, morphology, pieceSteps, watershed, bookkeeping})
+    for (const auto part :
+         {filters, denoisers, shapeMaps, valueChanges, gridChanges, selections, shapes,
+          interpolation, morphology, componentSteps, watershed, labelManagement})
       std::ranges::move(part(), std::back_inserter(all));
     return all;
   }();

@@ -10,10 +10,10 @@ namespace vxs {
 
 class Step;
 class Streamer;
-struct Work;
+struct ExecutionContext;
 
 /// The region of the input that a step reads to compute one output voxel.
-struct Reach {
+struct Footprint {
   Int3 halo = {};               ///< The radius of the neighbourhood, in voxels.
   bool reducesFirst = false;    ///< Voxels depend on its first reduction, such as a maximum.
   bool global = false;          ///< Any voxel may depend on any other.
@@ -31,19 +31,20 @@ struct Operation {
   /// Example arguments that make a valid step, for an operation whose defaults do not.
   std::string example = {};
   double passes = 1;  ///< The rough number of passes over the volume, for the progress bar.
-  /// Whether `run` handles locked labels itself. Otherwise `Step::keepLocked` restores them.
-  bool mindsLocks = false;
+  /// Whether `run` handles locked labels itself. Otherwise `Step::restoreLockedLabels` restores
+  /// them.
+  bool handlesLocks = false;
   /// Throws a `UsageError` if the arguments cannot work together on any grid.
   void (*check)(const Step& step) = nullptr;
   /// Gives the footprint; null means global. Throws a `UsageError` if the grid is unsuitable.
-  Reach (*reach)(const Step& step, const Grid& grid) = nullptr;
+  Footprint (*footprint)(const Step& step, const Grid& grid) = nullptr;
   /// Predicts the output grid. Null for an operation that keeps the grid.
-  Grid (*regrid)(const Step& step, const Grid& grid, const Grid& source) = nullptr;
+  Grid (*outputGrid)(const Step& step, const Grid& grid, const Grid& source) = nullptr;
   /// Bounds the temporary bytes that `run` holds beside its input and result, on either engine,
   /// without tables built from arguments or the CPU's per-thread tiles. Null means none.
-  std::size_t (*scratch)(const Step& step, const Grid& grid, const Scan& source) = nullptr;
+  std::size_t (*scratchBytes)(const Step& step, const Grid& grid, const Scan& source) = nullptr;
   /// A pure function from one state to the next, composed from primitives.
-  State (*run)(const Step& step, const State& input, const Work& work) = nullptr;
+  State (*run)(const Step& step, const State& input, const ExecutionContext& context) = nullptr;
   /// The out-of-core form of `run`, for a step that is global or changes the grid. If it is null,
   /// such a step must fit in memory whole. Other steps need only their halo to run in slabs.
   void (*stream)(const Step& step, Streamer& streamer) = nullptr;

@@ -46,8 +46,8 @@ template <typename Parse>
 auto parseList(std::string_view text, std::string_view separator, const Parse& parse) {
   using List = std::vector<typename decltype(parse(text))::value_type>;
   List list;
-  for (const std::string_view piece : split(text, separator)) {
-    const auto parsed = parse(piece);
+  for (const std::string_view token : split(text, separator)) {
+    const auto parsed = parse(token);
     if (!parsed) return std::optional<List>();
     list.push_back(*parsed);
   }
@@ -64,7 +64,7 @@ std::optional<glm::dvec3> parsePoint(std::string_view text) {
 }
 
 /// Lower-cases and trims text, and turns typographic spaces and minus signs into ASCII.
-std::string plainly(std::string_view text) {
+std::string normalizeText(std::string_view text) {
   std::string plain = lowerCase(text);
   for (const auto& [typeset, ascii] :
        {std::pair<std::string_view, char>{"\u00A0", ' '}, {"\u202F", ' '}, {"\u2212", '-'}}) {
@@ -97,7 +97,7 @@ std::optional<Colour> parseColour(std::string_view text) {
   if (rgb.size() != 3 || std::ranges::min(rgb) < 0 || std::ranges::max(rgb) > 255)
     return std::nullopt;
   const double full = std::ranges::max(rgb) <= 1 ? 1 : 255;
-  return colourFromShares(rgb[0] / full, rgb[1] / full, rgb[2] / full);
+  return colourFromUnitRgb(rgb[0] / full, rgb[1] / full, rgb[2] / full);
 }
 
 bool listsDecimals(ParameterType type) {
@@ -174,9 +174,9 @@ glm::dvec3 Length::inVoxels(const Grid& grid) const {
 
 std::optional<Lengths> parseLengths(std::string_view text) {
   const auto last = parseLength(split(text, ",").back());
-  const auto lengths = parseList(text, ",", [&](std::string_view piece) {
-    const auto bare = parseNumber(piece);
-    return bare && *bare >= 0 && last ? Length{*bare, last->unit} : parseLength(piece);
+  const auto lengths = parseList(text, ",", [&](std::string_view token) {
+    const auto bare = parseNumber(token);
+    return bare && *bare >= 0 && last ? Length{*bare, last->unit} : parseLength(token);
   });
   return lengths && (lengths->size() == 1 || lengths->size() == 3) ? lengths : std::nullopt;
 }
@@ -196,7 +196,7 @@ Argument parseArgument(const Parameter& parameter, std::string_view text) {
         listsDecimals(parameter.type) && text.find(',') != std::string_view::npos ? kCommaAdvice
                                                                                   : ""));
   };
-  std::string lower = plainly(text);
+  std::string lower = normalizeText(text);
   switch (parameter.type) {
     case ParameterType::Length:
       return require(parseLength(lower),
@@ -227,7 +227,7 @@ Argument parseArgument(const Parameter& parameter, std::string_view text) {
     }
     case ParameterType::Labels:
       return require(
-          parseList(lower, ",", [](std::string_view piece) { return parseLabel(piece); }),
+          parseList(lower, ",", [](std::string_view token) { return parseLabel(token); }),
           "labels from 1 to 65535, such as 1,2");
     case ParameterType::Choice:
       if (std::ranges::count(parameter.choices, lower) > 0) return lower;

@@ -80,7 +80,7 @@ struct Parameter {
   std::string name;
   std::string help;
   ParameterType type = ParameterType::Length;
-  Argument fallback = {};  ///< The value for a step that omits this parameter.
+  Argument defaultValue = {};  ///< The value for a step that omits this parameter.
   /// The maximum and increment of a length's slider, in voxels. Other values can still be typed.
   double sliderEnd = 0;
   double sliderStep = 0;

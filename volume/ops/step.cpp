@@ -13,7 +13,7 @@ namespace vxs {
 namespace {
 
 bool ignoresLocks(const Operation& operation) {
-  return operation.writes == Role::Labels && !operation.mindsLocks;
+  return operation.writes == Role::Labels && !operation.handlesLocks;
 }
 
 bool isPhysicalLength(const Argument& argument) {
@@ -23,13 +23,12 @@ bool isPhysicalLength(const Argument& argument) {
   return lengths != nullptr && std::ranges::any_of(*lengths, isPhysical);
 }
 
-bool seedsAnotherPart(const Step& step, const Scan& scan) {
-  return scan.excerpt &&
-         std::ranges::any_of(step.operation().parameters, [&](const Parameter& own) {
+bool hasSeedOutsideRoi(const Step& step, const Scan& scan) {
+  return scan.roi && std::ranges::any_of(step.operation().parameters, [&](const Parameter& own) {
            if (own.type != ParameterType::Seed) return false;
            const Grid whole = scan.wholeGrid();
-           return !isInside(step.seed(own.name, whole, whole) - scan.excerpt->box.origin,
-                            scan.excerpt->box.size);
+           return !isInside(step.seed(own.name, whole, whole) - scan.roi->box.origin,
+                            scan.roi->box.size);
          });
 }
 
@@ -37,7 +36,8 @@ bool seedsAnotherPart(const Step& step, const Scan& scan) {
 
 Step::Step(const Operation& operation) : operation_(&operation) {
   auto defaults = std::make_shared<std::vector<Argument>>();
-  for (const Parameter& parameter : operation.parameters) defaults->push_back(parameter.fallback);
+  for (const Parameter& parameter : operation.parameters)
+    defaults->push_back(parameter.defaultValue);
   arguments_ = std::move(defaults);
 }
 
@@ -58,7 +58,7 @@ std::string Step::text() const {
     const Argument& value = (*arguments_)[i];
     // Lengths are the main arguments of a step, so they are written even at their defaults.
     if (std::holds_alternative<std::monostate>(value)) continue;
-    if (value != parameter.fallback || std::holds_alternative<Lengths>(value) ||
+    if (value != parameter.defaultValue || std::holds_alternative<Lengths>(value) ||
         std::holds_alternative<Length>(value)) {
       line += fmt::format(" {}={}", parameter.name, formatArgument(value));
     }
@@ -86,7 +86,7 @@ void Step::check() const {
   if (operation_->check != nullptr) operation_->check(*this);
 }
 
-Reach Step::reach(const Grid& grid) const {
+Footprint Step::footprint(const Grid& grid) const {
   check();
   if (!grid.spacingKnown && std::ranges::any_of(*arguments_, isPhysicalLength)) {
     throw UsageError(fmt::format(
@@ -94,34 +94,36 @@ Reach Step::reach(const Grid& grid) const {
         "Give the spacing with --spacing, or in the window under File, Spacing and orientation.",
         text()));
   }
-  return operation_->reach != nullptr ? operation_->reach(*this, grid) : Reach{.global = true};
+  return operation_->footprint != nullptr ? operation_->footprint(*this, grid)
+                                          : Footprint{.global = true};
 }
 
 std::size_t Step::scratchBytes(const Grid& grid, const Scan& source) const {
   if (!on_) return 0;
   const std::size_t own =
-      operation_->scratch != nullptr ? operation_->scratch(*this, grid, source) : 0;
-  return own + (ignoresLocks(*operation_) ? needs::volume(grid.size) : 0);
+      operation_->scratchBytes != nullptr ? operation_->scratchBytes(*this, grid, source) : 0;
+  return own + (ignoresLocks(*operation_) ? scratch_bytes::volume(grid.size) : 0);
 }
 
 State Step::run(const State& input, Engine& engine, Progress& progress) const {
   return run(input, {engine, progress});
 }
 
-State Step::run(const State& input, const Work& work) const {
+State Step::run(const State& input, const ExecutionContext& context) const {
   if (!on_) return input;
-  work.progress.restart(operation_->passes);
-  work.progress.throwIfCancelled();
-  reach(work.whole(input.grid));
-  if (seedsAnotherPart(*this, *input.source)) {
+  context.progress.restart(operation_->passes);
+  context.progress.throwIfCancelled();
+  footprint(context.whole(input.grid));
+  if (hasSeedOutsideRoi(*this, *input.source)) {
     State same = input;
     same.notices.push_back(fmt::format(
         "{} is left out here, as its seed lies in another part of the scan.", quoted()));
     return same;
   }
   ChosenValues chosen;
-  State next = operation_->run(*this, input, {work.engine, work.progress, work.slab, &chosen});
-  keepLocked(input, next, work);
+  State next =
+      operation_->run(*this, input, {context.engine, context.progress, context.slab, &chosen});
+  restoreLockedLabels(input, next, context);
   recordIn(next, std::move(chosen));
   return next;
 }
@@ -131,15 +133,16 @@ void Step::recordIn(State& result, ChosenValues chosen) const {
   result.labelsEdited = result.labelsEdited || operation_->writes == Role::Labels;
 }
 
-void Step::keepLocked(const State& before, State& after, const Work& work) const {
+void Step::restoreLockedLabels(const State& before, State& after,
+                               const ExecutionContext& context) const {
   LabelList locked;
   for (const auto& [label, style] : before.labelStyles) {
     if (style.locked) locked.push_back(label);
   }
   if (locked.empty() || !ignoresLocks(*operation_)) return;
-  const LabelSet set(work.engine, locked);
-  after.labels = work.make(after.labels->layout(), {kernels::KeepLocked{set.filter()}},
-                           after.labels.get(), before.labels.get());
+  const LabelSet set(context.engine, locked);
+  after.labels = context.make(after.labels->layout(), {kernels::KeepLocked{set.filter()}},
+                              after.labels.get(), before.labels.get());
 }
 
 std::size_t Step::indexOf(std::string_view name) const {
@@ -153,21 +156,22 @@ std::size_t Step::indexOf(std::string_view name) const {
                                suggest(name, names)));
 }
 
-std::vector<std::string> review(const Steps& steps, const Scan& scan) {
+std::vector<std::string> validateSteps(const Steps& steps, const Scan& scan) {
   std::vector<std::string> notices;
   const Grid source = scan.wholeGrid();
   Grid grid = scan.grid;
   for (const Step& step : steps) {
     if (!step.isOn()) continue;
     try {
-      if (step.reach(grid).changesNothing)
+      if (step.footprint(grid).changesNothing)
         notices.push_back(
             fmt::format("'{}' changes nothing, as it does not reach the next voxel.", step.text()));
       for (const Parameter& parameter : step.operation().parameters) {
-        if (parameter.type == ParameterType::Seed && !seedsAnotherPart(step, scan))
+        if (parameter.type == ParameterType::Seed && !hasSeedOutsideRoi(step, scan))
           step.seed(parameter.name, grid, source);
       }
-      if (const auto regrid = step.operation().regrid) grid = regrid(step, grid, source);
+      if (const auto outputGrid = step.operation().outputGrid)
+        grid = outputGrid(step, grid, source);
     } catch (const UsageError& error) {
       throw UsageError(step.place.empty() ? error.what() : step.place + ": " + error.what());
     }

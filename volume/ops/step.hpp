@@ -48,15 +48,16 @@ class Step {
   /// Throws a `UsageError` if the step could not work on any scan.
   void check() const;
   /// Returns the step's footprint. Throws a `UsageError` if the step cannot work on this grid.
-  Reach reach(const Grid& grid) const;
+  Footprint footprint(const Grid& grid) const;
   /// An upper bound on the step's temporary memory on this grid, beside its input and result, for
   /// any voxel values and locked labels. The source's voxels need not be loaded.
   std::size_t scratchBytes(const Grid& grid, const Scan& source) const;
   State run(const State& input, Engine& engine, Progress& progress) const;
   /// Runs on a whole volume, or on a slab whose halo is at least as deep as the step's.
-  State run(const State& input, const Work& work) const;
+  State run(const State& input, const ExecutionContext& context) const;
   /// Undoes the step's changes to locked labels, so that operations can ignore locks.
-  void keepLocked(const State& before, State& after, const Work& work) const;
+  void restoreLockedLabels(const State& before, State& after,
+                           const ExecutionContext& context) const;
   /// Records in `result` that the step ran, and the values it chose. `run` already calls this.
   void recordIn(State& result, ChosenValues chosen) const;
 
@@ -84,6 +85,6 @@ std::vector<std::string> linesOf(const Steps& steps);
 
 /// Validates each step against its input grid, as far as that can be predicted, and throws a
 /// `UsageError` for the first invalid one. Returns notices about steps that will change nothing.
-std::vector<std::string> review(const Steps& steps, const Scan& scan);
+std::vector<std::string> validateSteps(const Steps& steps, const Scan& scan);
 
 }  // namespace vxs

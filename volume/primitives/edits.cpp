@@ -6,19 +6,20 @@
 
 namespace vxs {
 
-Edition editionOf(const Voxels* labels) {
-  return labels != nullptr ? labels->edition : Edition::blank();
+ContentVersion versionOf(const Voxels* labels) {
+  return labels != nullptr ? labels->version : ContentVersion::blank();
 }
 
 std::shared_ptr<Voxels> copyOfLabels(Engine& engine, Int3 size, const Voxels* labels,
                                      Progress& progress) {
-  const Edition wanted = editionOf(labels);
+  const ContentVersion wanted = versionOf(labels);
   std::shared_ptr<Voxels> copy = engine.recycle({size, Role::Labels}, wanted);
   // Reset the copy's version first, so that a cancelled copy is never taken for a valid one.
-  const Edition held = std::exchange(copy->edition, {});
+  const ContentVersion held = std::exchange(copy->version, {});
   for (const Box& box : staleBoxes(held, wanted, size)) {
-    Work{engine, progress}.run({kernels::CopyBox{box.origin}}, box.size, Work::kVoxelCost,
-                               {nullptr, labels, copy.get()});
+    ExecutionContext{engine, progress}.run({kernels::CopyBox{box.origin}}, box.size,
+                                           ExecutionContext::kVoxelCost,
+                                           {nullptr, labels, copy.get()});
   }
   return copy;
 }
@@ -27,15 +28,15 @@ Patch::Patch(Engine& engine, const Voxels* voxels, const Box& box, Progress& pro
     : engine_(&engine),
       box_(box),
       memory_(bytes() > 0 ? engine.allocateScratch(bytes()) : nullptr) {
-  Work{engine, progress}.run(
+  ExecutionContext{engine, progress}.run(
       {kernels::SaveBox{box.origin, {static_cast<Level*>(memory_.get()), box.size}}}, box.size,
-      Work::kVoxelCost, {nullptr, voxels});
+      ExecutionContext::kVoxelCost, {nullptr, voxels});
 }
 
 void Patch::applyTo(Voxels& voxels, Progress& progress) const {
-  Work{*engine_, progress}.run(
+  ExecutionContext{*engine_, progress}.run(
       {kernels::RestoreBox{box_.origin, {static_cast<Level*>(memory_.get()), box_.size}}},
-      box_.size, Work::kVoxelCost, {nullptr, nullptr, &voxels});
+      box_.size, ExecutionContext::kVoxelCost, {nullptr, nullptr, &voxels});
 }
 
 std::vector<Level> Patch::read() const {

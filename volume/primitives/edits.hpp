@@ -5,9 +5,9 @@
 // Edits to a box of a volume, at a cost proportional to the box. Null labels count as all 0.
 namespace vxs {
 
-Edition editionOf(const Voxels* labels);
+ContentVersion versionOf(const Voxels* labels);
 
-/// Returns a writable copy of `labels`, whose `edition` the caller must set after writing. If a
+/// Returns a writable copy of `labels`, whose `version` the caller must set after writing. If a
 /// pooled volume holds a related version, only the boxes that differ are copied.
 std::shared_ptr<Voxels> copyOfLabels(Engine& engine, Int3 size, const Voxels* labels,
                                      Progress& progress);

@@ -7,13 +7,14 @@ namespace {
 
 using Writes = kernels::CorrelateAxis::Writes;
 
-void correlateAxis(const Work& work, const Field<float>& in, const Field<float>& out,
+void correlateAxis(const ExecutionContext& context, const Field<float>& in, const Field<float>& out,
                    const SeparableKernel& kernel, int axis, Writes writes = Writes::Sum,
                    Edges edges = Edges::Repeated) {
-  const Scratch<float> weights(work.engine, kernel.weights.at(axis));
-  work.run({kernels::CorrelateAxis{in.view(), out.view(), weights.address(), kernel.radius()[axis],
-                                   axis, edges == Edges::Mirrored, writes}},
-           in.size, Work::kVoxelCost + 3 * static_cast<double>(weights.count()));
+  const Scratch<float> weights(context.engine, kernel.weights.at(axis));
+  context.run(
+      {kernels::CorrelateAxis{in.view(), out.view(), weights.address(), kernel.radius()[axis], axis,
+                              edges == Edges::Mirrored, writes}},
+      in.size, ExecutionContext::kVoxelCost + 3 * static_cast<double>(weights.count()));
 }
 
 }  // namespace
@@ -41,40 +42,42 @@ SeparableKernel boxKernel(Int3 radius) {
   return {{even(taps.x), even(taps.y), even(taps.z)}};
 }
 
-Field<float> loadField(const Work& work, const Voxels& values, double base) {
-  Field<float> field(work.engine, values.size());
-  work.run({kernels::LoadField{field.view(), static_cast<float>(base)}}, field.size,
-           Work::kVoxelCost, {&values});
+Field<float> loadField(const ExecutionContext& context, const Voxels& values, double base) {
+  Field<float> field(context.engine, values.size());
+  context.run({kernels::LoadField{field.view(), static_cast<float>(base)}}, field.size,
+              ExecutionContext::kVoxelCost, {&values});
   return field;
 }
 
-void correlate(const Work& work, Field<float>& field, Field<float>& spare,
+void correlate(const ExecutionContext& context, Field<float>& field, Field<float>& spare,
                const SeparableKernel& kernel, Edges edges) {
   for (int axis = 0; axis < 3; ++axis) {
     if (kernel.weights.at(axis) == std::vector{1.F}) continue;
-    correlateAxis(work, field, spare, kernel, axis, Writes::Sum, edges);
+    correlateAxis(context, field, spare, kernel, axis, Writes::Sum, edges);
     std::swap(field, spare);
   }
 }
 
-float greatestOf(const Work& work, const Field<float>& field) {
-  const auto bits = Scratch<std::uint32_t>::zeroed(work.engine, 1);
-  work.run({kernels::RaiseToGreatest{field.view(), bits.address()}}, field.size, Work::kVoxelCost);
+float maxOfField(const ExecutionContext& context, const Field<float>& field) {
+  const auto bits = Scratch<std::uint32_t>::zeroed(context.engine, 1);
+  context.run({kernels::ReduceMax{field.view(), bits.address()}}, field.size,
+              ExecutionContext::kVoxelCost);
   return kernels::floatOf(bits.read().front());
 }
 
-std::shared_ptr<const Voxels> boxExtreme(const Work& work, std::shared_ptr<const Voxels> values,
-                                         Int3 radius, bool greatest) {
+std::shared_ptr<const Voxels> minMaxFilter(const ExecutionContext& context,
+                                           std::shared_ptr<const Voxels> values, Int3 radius,
+                                           bool isMax) {
   const Layout layout = values->layout();
-  constexpr int kNear = Engine::kNearbyReach;
-  constexpr int kMostShortcuts = 4;  // beyond this, `ExtremeOfThree` passes are faster
+  constexpr int kNear = Engine::kSmallMinMaxRadius;
+  constexpr int kMaxFastPasses = 4;  // beyond this, `MinMaxOfThree` passes are faster
   Int3 done;
-  for (int round = 0; round < kMostShortcuts && done != radius; ++round) {
+  for (int round = 0; round < kMaxFastPasses && done != radius; ++round) {
     const Int3 left = radius - done;
     const Int3 next{std::min(left.x, kNear), std::min(left.y, kNear), std::min(left.z, kNear)};
-    const auto out = work.engine.allocate(layout);
-    if (!work.engine.nearbyExtreme(*values, *out, next, greatest, wholeBox(layout.size),
-                                   work.progress))
+    const auto out = context.engine.allocate(layout);
+    if (!context.engine.smallMinMaxFilter(*values, *out, next, isMax, wholeBox(layout.size),
+                                          context.progress))
       break;
     values = out;
     done = done + next;
@@ -83,35 +86,37 @@ std::shared_ptr<const Voxels> boxExtreme(const Work& work, std::shared_ptr<const
     const int wanted = std::min(radius[axis], layout.size[axis] - 1);
     for (int reached = done[axis]; reached < wanted;) {
       const int offset = std::min(2 * reached + 1, wanted - reached);  // at most triples the window
-      values = work.make(layout, {kernels::ExtremeOfThree{alongAxis(axis, offset), greatest}},
-                         values.get());
+      values = context.make(layout, {kernels::MinMaxOfThree{alongAxis(axis, offset), isMax}},
+                            values.get());
       reached += offset;
     }
   }
   return values;
 }
 
-std::shared_ptr<const Voxels> vectorLength(const Work& work, const Voxels& values,
-                                           const VectorLength& length) {
+std::shared_ptr<const Voxels> gradientMagnitude(const ExecutionContext& context,
+                                                const Voxels& values,
+                                                const GradientMagnitude& length) {
   const Int3 size = values.size();
-  auto out = work.engine.allocate(values.layout());
-  if (work.engine.vectorLength(values, *out, length, wholeBox(size), work.progress)) return out;
+  auto out = context.engine.allocate(values.layout());
+  if (context.engine.gradientMagnitude(values, *out, length, wholeBox(size), context.progress))
+    return out;
   const auto& [first, second, third] = length.parts;
-  const Field<float> levels = loadField(work, values, length.base);
-  const Field<float> sum(work.engine, size);
-  const Field<float> spare(work.engine, size);
-  correlateAxis(work, levels, sum, first, 0);
-  correlateAxis(work, sum, spare, first, 1);
-  correlateAxis(work, spare, sum, first, 2, Writes::Square);
+  const Field<float> levels = loadField(context, values, length.base);
+  const Field<float> sum(context.engine, size);
+  const Field<float> spare(context.engine, size);
+  correlateAxis(context, levels, sum, first, 0);
+  correlateAxis(context, sum, spare, first, 1);
+  correlateAxis(context, spare, sum, first, 2, Writes::Square);
   // The y and z components share one pass along x. After it, `levels` is reused as scratch.
-  correlateAxis(work, levels, spare, second, 0);
+  correlateAxis(context, levels, spare, second, 0);
   for (const SeparableKernel* part : {&second, &third}) {
-    correlateAxis(work, spare, levels, *part, 1);
-    correlateAxis(work, levels, sum, *part, 2, Writes::AddedSquare);
+    correlateAxis(context, spare, levels, *part, 1);
+    correlateAxis(context, levels, sum, *part, 2, Writes::AddedSquare);
   }
   const kernels::StoreField store{
       .in = sum.view(), .factor = length.factor, .takeRoot = true, .ceiling = length.ceiling};
-  work.run({store}, size, Work::kVoxelCost, {.out = out.get()});
+  context.run({store}, size, ExecutionContext::kVoxelCost, {.out = out.get()});
   return out;
 }
 

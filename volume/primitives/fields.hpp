@@ -18,23 +18,25 @@ SeparableKernel gaussianKernel(const glm::dvec3& sigma, Int3 radius);
 SeparableKernel boxKernel(Int3 radius);
 
 /// Converts the levels of `values` to floats, and subtracts `base`.
-Field<float> loadField(const Work& work, const Voxels& values, double base);
+Field<float> loadField(const ExecutionContext& context, const Voxels& values, double base);
 
 enum class Edges { Repeated, Mirrored };
 
 /// Correlates `field` along each axis, with weights of any sign. `spare` is overwritten.
-void correlate(const Work& work, Field<float>& field, Field<float>& spare,
+void correlate(const ExecutionContext& context, Field<float>& field, Field<float>& spare,
                const SeparableKernel& kernel, Edges edges = Edges::Repeated);
 
 /// Returns the maximum of a field, which must have no negative element.
-float greatestOf(const Work& work, const Field<float>& field);
+float maxOfField(const ExecutionContext& context, const Field<float>& field);
 
 /// Minimum or maximum filter (greyscale erosion or dilation) over a box of `radius`. The number of
 /// passes grows with the logarithm of the radius.
-std::shared_ptr<const Voxels> boxExtreme(const Work& work, std::shared_ptr<const Voxels> values,
-                                         Int3 radius, bool greatest);
+std::shared_ptr<const Voxels> minMaxFilter(const ExecutionContext& context,
+                                           std::shared_ptr<const Voxels> values, Int3 radius,
+                                           bool isMax);
 
-std::shared_ptr<const Voxels> vectorLength(const Work& work, const Voxels& values,
-                                           const VectorLength& length);
+std::shared_ptr<const Voxels> gradientMagnitude(const ExecutionContext& context,
+                                                const Voxels& values,
+                                                const GradientMagnitude& length);
 
 }  // namespace vxs

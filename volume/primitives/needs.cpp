@@ -2,7 +2,7 @@
 
 #include "volume/kernels/kernel.hpp"
 
-namespace vxs::needs {
+namespace vxs::scratch_bytes {
 namespace {
 
 using kernels::Count;
@@ -16,14 +16,14 @@ std::size_t field(Int3 size) {
 }
 
 /// The most runs that a mask can have, as in a checkerboard. It also bounds the components.
-std::size_t mostRuns(Int3 size) { return voxelCount({ceilDiv(size.x, 2), size.y, size.z}); }
+std::size_t maxRuns(Int3 size) { return voxelCount({ceilDiv(size.x, 2), size.y, size.z}); }
 
-constexpr std::size_t kRunningSums = kernels::kMostChunks * sizeof(Node);
+constexpr std::size_t kPrefixSumBytes = kernels::kMaxChunks * sizeof(Node);
 
 /// The bytes for the run starts and their prefix sums, plus a parent or component index per run.
 std::size_t runs(Int3 size) {
-  return mask(size) + field<Node>(kernels::wordsOf(size)) + sizeof(Node) * mostRuns(size) +
-         kRunningSums;
+  return mask(size) + field<Node>(kernels::wordsOf(size)) + sizeof(Node) * maxRuns(size) +
+         kPrefixSumBytes;
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ std::size_t floats(Int3 size) { return field<float>(size); }
 
 std::size_t levelTable() { return kLevels * sizeof(Level); }
 std::size_t histogram() { return kLevels * sizeof(Count); }
-std::size_t labelFigures() { return kLevels * sizeof(kernels::Sums); }
+std::size_t labelStatistics() { return kLevels * sizeof(kernels::Sums); }
 
 std::size_t convolution(Int3 size, Int3 radius) {
   constexpr int kWidestInOnePass = 8;
@@ -45,11 +45,11 @@ std::size_t convolution(Int3 size, Int3 radius) {
 }
 
 std::size_t correlation(Int3 size) { return 2 * floats(size); }
-std::size_t boxExtreme(Int3 size) { return 2 * volume(size); }
-std::size_t vectorLength(Int3 size) { return correlation(size) + floats(size); }
+std::size_t minMaxFilter(Int3 size) { return 2 * volume(size); }
+std::size_t gradientMagnitude(Int3 size) { return correlation(size) + floats(size); }
 
 std::size_t distances(Int3 size) {
-  return 2 * floats(size) + field<kernels::DistanceInLines::Arc>(size);
+  return 2 * floats(size) + field<kernels::DistanceInLines::Parabola>(size);
 }
 
 std::size_t ball(Int3 size, Int3 reach) {
@@ -57,36 +57,36 @@ std::size_t ball(Int3 size, Int3 reach) {
   return onBits ? mask(size) : distances(size);
 }
 
-std::size_t largestBalls(Int3 size) {
+std::size_t largestSpheres(Int3 size) {
   std::size_t tiers = 0;
-  for (Int3 cells = size; voxelCount(cells) > 1; tiers += field<kernels::Ball>(cells))
+  for (Int3 cells = size; voxelCount(cells) > 1; tiers += field<kernels::Sphere>(cells))
     cells = {ceilDiv(cells.x, 2), ceilDiv(cells.y, 2), ceilDiv(cells.z, 2)};
   const std::size_t nearestSites = 3 * field<std::int16_t>(size);
   return nearestSites + std::max(distances(size), 2 * floats(size) + tiers);
 }
 
-std::size_t cheapestLabels(Int3 size) {
-  std::size_t backlogs = 0;
+std::size_t shortestPathLabels(Int3 size) {
+  std::size_t worklists = 0;
   for (int axis = 0; axis < 3; ++axis) {
     const Int3 lines = kernels::Lines{size, axis}.items();
-    const Int3 bundles{ceilDiv(lines.x, kernels::Backlog::kBundle), lines.y, 1};
-    backlogs +=
+    const Int3 bundles{ceilDiv(lines.x, kernels::Worklist::kBundle), lines.y, 1};
+    worklists +=
         2 * field<std::uint32_t>(lines) + field<std::uint32_t>(bundles) + field<Int3>(bundles);
   }
-  return field<Count>(size) + backlogs;
+  return field<Count>(size) + worklists;
 }
 
 std::size_t forest(Int3 size) { return field<Node>(size); }
 
 // During numbering, a run has both a parent and a component. The counts then replace the parents.
-std::size_t pieces(Int3 size) { return runs(size) + sizeof(Count) * mostRuns(size); }
-std::size_t fewPieces(Int3 size) {
-  return runs(size) + std::max(sizeof(Node) * mostRuns(size), histogram());
+std::size_t components(Int3 size) { return runs(size) + sizeof(Count) * maxRuns(size); }
+std::size_t fewComponents(Int3 size) {
+  return runs(size) + std::max(sizeof(Node) * maxRuns(size), histogram());
 }
-std::size_t touching(Int3 size) { return runs(size) + mostRuns(size); }
+std::size_t touching(Int3 size) { return runs(size) + maxRuns(size); }
 
 std::size_t ranking(Int3 /*size*/) {
-  return kernels::CountSizes::kBins * sizeof(Count) + kRunningSums;
+  return kernels::CountSizes::kBins * sizeof(Count) + kPrefixSumBytes;
 }
 
-}  // namespace vxs::needs
+}  // namespace vxs::scratch_bytes

@@ -9,33 +9,34 @@ namespace vxs {
 enum class Connectivity { Faces, Corners };  ///< 6 or 26 neighbours.
 
 /// Makes a union-find forest of `count` singletons. Throws an `Error` if `count` exceeds 32 bits.
-Scratch<kernels::Node> plantForest(const Work& work, std::int64_t count);
+Scratch<kernels::Node> makeUnionFind(const ExecutionContext& context, std::int64_t count);
 
-/// A mask of the whole volume's border, without the two faces perpendicular to `sparedAxis`.
-Mask facesOf(const Work& work, Int3 size, int sparedAxis = -1);
+/// A mask of the whole volume's border, without the two faces perpendicular to `excludedAxis`.
+Mask borderMask(const ExecutionContext& context, Int3 size, int excludedAxis = -1);
 
 /// A count for each connected component. It stays in the engine's memory, because there can be one
 /// component for every two voxels.
-using PieceCounts = Scratch<kernels::Count>;
+using ComponentCounts = Scratch<kernels::Count>;
 
 /// The connected components of a mask, numbered from 0 in the order of their first voxels. The cost
 /// does not depend on their shapes.
-class Pieces {
+class ConnectedComponents {
  public:
   /// With `labels`, voxels of different labels are not connected. `mask` must not change.
-  Pieces(const Work& work, Mask mask, Connectivity connectivity, const Voxels* labels = nullptr);
+  ConnectedComponents(const ExecutionContext& context, Mask mask, Connectivity connectivity,
+                      const Voxels* labels = nullptr);
 
   std::int64_t count() const { return numbering().count; }
-  kernels::PiecesView view() const { return {runs(), numbering().pieceOfRun.address()}; }
+  kernels::ComponentsView view() const { return {runs(), numbering().componentOfRun.address()}; }
   bool holds(Int3 voxel) const;
 
   /// Counts the voxels of each component that lie in `counted`.
-  PieceCounts voxelsIn(const Mask& counted) const;
-  PieceCounts sizes() const { return voxelsIn(mask_); }
+  ComponentCounts voxelsIn(const Mask& counted) const;
+  ComponentCounts sizes() const { return voxelsIn(mask_); }
   /// Counts the voxels of each component in the slab's own slices, without its halo.
-  PieceCounts ownSizes() const;
+  ComponentCounts ownSizes() const;
   /// Returns a mask of the components whose entry in `counts` is at least `least`.
-  Mask withAtLeast(const PieceCounts& counts, kernels::Count least) const;
+  Mask withAtLeast(const ComponentCounts& counts, kernels::Count least) const;
   /// Returns a mask of the components that overlap `other`.
   Mask touching(const Mask& other) const;
   /// Returns the component of each run of voxels in slice `z`, in memory order.
@@ -43,7 +44,7 @@ class Pieces {
 
  private:
   struct Numbering {
-    Scratch<kernels::Node> pieceOfRun;
+    Scratch<kernels::Node> componentOfRun;
     std::int64_t count = 0;
   };
 
@@ -53,7 +54,7 @@ class Pieces {
   Mask runsThatPass(const Test& test) const;
   kernels::RunsView runs() const { return {mask_.view(), starts_.view(), earlier_.view()}; }
 
-  Work work_;
+  ExecutionContext context_;
   Mask mask_;
   Mask starts_;
   Field<kernels::Node> earlier_;
@@ -63,6 +64,7 @@ class Pieces {
 
 /// Returns the size threshold that exactly the `count` largest components reach. To break a tie at
 /// the threshold, it sets the `sizes` of the later components to 0.
-kernels::Count sizeOfLargest(const Work& work, PieceCounts& sizes, std::int64_t count);
+kernels::Count sizeOfLargest(const ExecutionContext& context, ComponentCounts& sizes,
+                             std::int64_t count);
 
 }  // namespace vxs

@@ -14,26 +14,26 @@ namespace vxs {
 /// A step that `reducesFirst` gets a reduction pass: it runs on each slab up to its first
 /// reduction, which is then complete when the step runs in full. Any other reduction is complete
 /// only in the last slab, so it may feed notices and measures, but not voxels.
-class Totals {
+class Reductions {
  public:
   using Numbers = std::vector<std::int64_t>;
-  enum class Merge { Sum, Greatest };
+  enum class Merge { Sum, Max };
 
   /// Calls `step`, and stops it as soon as it has requested a reduction.
-  void survey(const std::function<void()>& step);
+  void runReductionPass(const std::function<void()>& step);
   /// Returns the reduction called `name`. `find` computes the contribution of the slices `own`, and
   /// is not called if those slices have been counted already.
   const Numbers& get(const std::string& name, Slices own, Merge merge,
                      const std::function<Numbers()>& find);
 
  private:
-  struct Total {
+  struct Reduction {
     Numbers numbers;
     int slices = 0;  ///< The number of slices counted so far. Slabs arrive in order.
   };
 
-  std::map<std::string, Total> totals_;
-  bool surveying_ = false;
+  std::map<std::string, Reduction> reductions_;
+  bool inReductionPass_ = false;
 };
 
 /// The position of the current slab within a larger volume that is processed out of core.
@@ -41,7 +41,7 @@ struct Slab {
   Grid whole;
   Slices held;  ///< The slices in memory, halo included. Results in the halo are wrong.
   Slices own;   ///< The held slices without the halo. Each slice belongs to one slab.
-  Totals* totals = nullptr;  ///< The reductions of the step that is running.
+  Reductions* reductions = nullptr;  ///< The reductions of the step that is running.
 
   /// Returns `own` relative to the first slice in memory.
   Slices ownWithin() const { return {own.first - held.first, own.count}; }

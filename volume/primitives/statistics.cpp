@@ -21,15 +21,15 @@ std::optional<double> volumeOf(double voxels, const Grid& grid) {
 }
 
 /// Computes intensity statistics from the exact sums of the levels and of their squares.
-ValueFigures valueFigures(Count voxels, Count sum, __uint128_t squares, LevelRange levels,
-                          const State& state) {
+IntensityStatistics intensityStatistics(Count voxels, Count sum, __uint128_t squares,
+                                        LevelRange levels, const State& state) {
   if (voxels == 0) return {.volumeMm3 = volumeOf(0, state.grid), .range = {}};
   const auto count = static_cast<double>(voxels);
   const auto scatter = static_cast<double>(squares * voxels - __uint128_t{sum} * sum);
   return {.voxels = static_cast<std::int64_t>(voxels),
           .volumeMm3 = volumeOf(count, state.grid),
           .mean = state.scale.value(static_cast<double>(sum) / count),
-          .deviation = std::sqrt(scatter) / count * state.scale.step,
+          .standardDeviation = std::sqrt(scatter) / count * state.scale.step,
           .range = {state.scale.value(levels.low), state.scale.value(levels.high)}};
 }
 
@@ -38,8 +38,8 @@ ValueFigures valueFigures(Count voxels, Count sum, __uint128_t squares, LevelRan
 constexpr int kSplitOfSquares = 16;
 
 /// The count, the sum of the levels, and the high and the low part of the sum of their squares.
-Totals::Numbers momentsOf(const Histogram& histogram) {
-  Totals::Numbers moments(4);
+Reductions::Numbers momentsOf(const Histogram& histogram) {
+  Reductions::Numbers moments(4);
   const LevelRange levels = occupiedLevels(histogram);
   for (std::int64_t level = levels.low; level <= levels.high; ++level) {
     const std::int64_t count = histogram[level];
@@ -51,46 +51,49 @@ Totals::Numbers momentsOf(const Histogram& histogram) {
   return moments;
 }
 
-ValueFigures valueFigures(const Totals::Numbers& moments, LevelRange levels, const State& state) {
+IntensityStatistics intensityStatistics(const Reductions::Numbers& moments, LevelRange levels,
+                                        const State& state) {
   const auto squares = (static_cast<__uint128_t>(moments[2]) << kSplitOfSquares) + moments[3];
-  return valueFigures(moments[0], moments[1], squares, levels, state);
+  return intensityStatistics(moments[0], moments[1], squares, levels, state);
 }
 
 /// Encodes a range as (-low, high), so that slabs can be merged by taking maxima.
-Totals::Numbers asNumbers(LevelRange range) {
-  return range.empty() ? Totals::Numbers{-kMaxLevel, -1} : Totals::Numbers{-range.low, range.high};
+Reductions::Numbers asNumbers(LevelRange range) {
+  return range.empty() ? Reductions::Numbers{-kMaxLevel, -1}
+                       : Reductions::Numbers{-range.low, range.high};
 }
 
-LevelRange asRange(const Totals::Numbers& ends) {
+LevelRange asRange(const Reductions::Numbers& ends) {
   return {static_cast<int>(-ends[0]), static_cast<int>(ends[1])};
 }
 
 /// Computes the histogram of the slab's own slices, without its halo.
-Histogram countLevels(const Work& work, const Segmentation& in) {
-  const LabelSet within(work.engine, in.within);
-  return work.engine.countByLevel([&](void* table) {
-    work.tally({kernels::CountLevels{within.filter(), static_cast<Count*>(table)}},
-               kernels::wordsOf(in.intensities.size()), 2 * Work::kWordCost,
-               {&in.intensities, in.labels});
+Histogram countLevels(const ExecutionContext& context, const MaskedImage& in) {
+  const LabelSet within(context.engine, in.within);
+  return context.engine.countByLevel([&](void* table) {
+    context.runReduction({kernels::CountLevels{within.filter(), static_cast<Count*>(table)}},
+                         kernels::wordsOf(in.intensities.size()), 2 * ExecutionContext::kWordCost,
+                         {&in.intensities, in.labels});
   });
 }
 
 /// Builds a key that is unique among the reductions of one step.
-std::string nameOf(std::string_view figure, const Segmentation& in) {
-  return fmt::format("{} of {} in {}", figure, &in.intensities == in.labels ? "labels" : "values",
-                     fmt::join(in.within, ","));
+std::string nameOf(std::string_view reduction, const MaskedImage& in) {
+  return fmt::format("{} of {} in {}", reduction,
+                     &in.intensities == in.labels ? "labels" : "values", fmt::join(in.within, ","));
 }
 
 }  // namespace
 
-Histogram histogramOf(const Work& work, const Segmentation& in) {
-  return work.total(nameOf("histogram", in), Totals::Merge::Sum,
-                    [&] { return countLevels(work, in); });
+Histogram histogramOf(const ExecutionContext& context, const MaskedImage& in) {
+  return context.reduction(nameOf("histogram", in), Reductions::Merge::Sum,
+                           [&] { return countLevels(context, in); });
 }
 
-LevelRange rangeOf(const Work& work, const Segmentation& in) {
-  return asRange(work.total(nameOf("range", in), Totals::Merge::Greatest, [&] {
-    return asNumbers(work.engine.levelRange(in, work.own(in.intensities.size()), work.progress));
+LevelRange rangeOf(const ExecutionContext& context, const MaskedImage& in) {
+  return asRange(context.reduction(nameOf("range", in), Reductions::Merge::Max, [&] {
+    return asNumbers(
+        context.engine.levelRange(in, context.own(in.intensities.size()), context.progress));
   }));
 }
 
@@ -110,50 +113,54 @@ LevelRange occupiedLevels(const Histogram& histogram) {
   return levels;
 }
 
-Histogram labelCounts(const Work& work, const State& state) {
-  if (state.labels) return histogramOf(work, {*state.labels, nullptr, {}});
+Histogram labelCounts(const ExecutionContext& context, const State& state) {
+  if (state.labels) return histogramOf(context, {*state.labels, nullptr, {}});
   Histogram counts(kMaxLevel + 1);
   counts[0] = voxelCount(state.grid.size);
   return counts;
 }
 
-double estimateNoise(const Work& work, const Voxels& values) {
-  constexpr double kDeviationsPerMedian = 1.4826;
+double estimateNoise(const ExecutionContext& context, const Voxels& values) {
+  constexpr double kSigmaPerMedian = 1.4826;
   constexpr double kVarianceOfResidual = 6 * 6 + 6;  // relative to the variance of the noise
-  Histogram atMost = work.total("residuals", Totals::Merge::Sum, [&] {
-    return work.engine.countByLevel([&](void* table) {
-      work.tally({kernels::CountResiduals{static_cast<Count*>(table)}},
-                 kernels::wordsOf(values.size()), 8 * Work::kWordCost, {&values});
+  Histogram atMost = context.reduction("residuals", Reductions::Merge::Sum, [&] {
+    return context.engine.countByLevel([&](void* table) {
+      context.runReduction({kernels::CountResiduals{static_cast<Count*>(table)}},
+                           kernels::wordsOf(values.size()), 8 * ExecutionContext::kWordCost,
+                           {&values});
     });
   });
   std::partial_sum(atMost.begin(), atMost.end(), atMost.begin());
   if (atMost.back() == 0) return 0;
   const auto median = std::ranges::upper_bound(atMost, atMost.back() / 2) - atMost.begin();
-  return kDeviationsPerMedian * static_cast<double>(median) / std::sqrt(kVarianceOfResidual);
+  return kSigmaPerMedian * static_cast<double>(median) / std::sqrt(kVarianceOfResidual);
 }
 
-ValueFigures figuresOf(const Work& work, const Segmentation& in, const State& state) {
+IntensityStatistics statisticsOf(const ExecutionContext& context, const MaskedImage& in,
+                                 const State& state) {
   // Each measuring step keeps its reductions between slabs, so store moments, not a histogram.
   Histogram own;
-  const Totals::Numbers moments = work.total(nameOf("moments", in), Totals::Merge::Sum, [&] {
-    return momentsOf(own = countLevels(work, in));
-  });
-  const Totals::Numbers ends = work.total(nameOf("range", in), Totals::Merge::Greatest,
-                                          [&] { return asNumbers(occupiedLevels(own)); });
-  return valueFigures(moments, asRange(ends), state);
+  const Reductions::Numbers moments =
+      context.reduction(nameOf("moments", in), Reductions::Merge::Sum,
+                        [&] { return momentsOf(own = countLevels(context, in)); });
+  const Reductions::Numbers ends = context.reduction(
+      nameOf("range", in), Reductions::Merge::Max, [&] { return asNumbers(occupiedLevels(own)); });
+  return intensityStatistics(moments, asRange(ends), state);
 }
 
-std::vector<Sums> gatherSums(const Work& work, const State& state, std::int64_t first,
-                             std::int64_t count, const kernels::PiecesView& pieces) {
-  const auto sums = Scratch<Sums>::zeroed(work.engine, count);
+std::vector<Sums> accumulateLabelSums(const ExecutionContext& context, const State& state,
+                                      std::int64_t first, std::int64_t count,
+                                      const kernels::ComponentsView& components) {
+  const auto sums = Scratch<Sums>::zeroed(context.engine, count);
   const Grid& grid = state.grid;
-  work.tally({kernels::GatherSums{
-                 sums.address(), pieces, toTriple<float>(grid.spacing / grid.finestSpacing()),
-                 static_cast<kernels::Node>(first), static_cast<kernels::Node>(count)}},
-             kernels::wordsOf(grid.size), 50 * Work::kWordCost,
-             {state.intensities.get(), state.labels.get()});
+  context.runReduction(
+      {kernels::AccumulateLabelSums{
+          sums.address(), components, toTriple<float>(grid.spacing / grid.finestSpacing()),
+          static_cast<kernels::Node>(first), static_cast<kernels::Node>(count)}},
+      kernels::wordsOf(grid.size), 50 * ExecutionContext::kWordCost,
+      {state.intensities.get(), state.labels.get()});
   std::vector<Sums> all = sums.read();
-  for (const int shift = work.firstSlice(); Sums & own : all) {
+  for (const int shift = context.firstSlice(); Sums & own : all) {
     if (own.voxels == 0) continue;
     own.z += own.voxels * shift;
     own.lastZ += shift;
@@ -168,7 +175,7 @@ void add(Sums& sums, const Sums& more) {
       [](std::uint32_t& target, std::uint32_t value) { target = std::max(target, value); });
 }
 
-Figures figuresOf(const Sums& sums, const State& state) {
+LabelStatistics statisticsOf(const Sums& sums, const State& state) {
   const Grid& grid = state.grid;
   const auto unflipped = [](std::uint32_t flipped) {
     return kMaxLevel - static_cast<int>(flipped);
@@ -188,10 +195,10 @@ Figures figuresOf(const Sums& sums, const State& state) {
     return grid.spacingKnown ? std::optional(inMillimetres) : std::nullopt;
   };
   return {.label = static_cast<Level>(sums.label),
-          .values =
-              valueFigures(sums.voxels, sums.levels,
-                           (__uint128_t{sums.squaresHigh} << Sums::kLowBits) + sums.squaresLow,
-                           {unflipped(sums.leastFlipped), static_cast<int>(sums.greatest)}, state),
+          .values = intensityStatistics(
+              sums.voxels, sums.levels,
+              (__uint128_t{sums.squaresHigh} << Sums::kLowBits) + sums.squaresLow,
+              {unflipped(sums.minLevelFlipped), static_cast<int>(sums.maxLevel)}, state),
           .centroid =
               grid.position(glm::dvec3(sums.x, sums.y, sums.z) / static_cast<double>(sums.voxels)),
           .bounds = {first, last - first + Int3{1, 1, 1}},
@@ -200,39 +207,42 @@ Figures figuresOf(const Sums& sums, const State& state) {
           .sphericity = pi * diameter * diameter / area};
 }
 
-void LabelSums::add(const Work& work, const State& part) {
-  std::vector<Sums> all = gatherSums(work, part, 0, kMaxLevel + 1);
+void LabelSums::add(const ExecutionContext& context, const State& part) {
+  std::vector<Sums> all = accumulateLabelSums(context, part, 0, kMaxLevel + 1);
   for (const Sums& earlier : sums_) vxs::add(all[earlier.label], earlier);
   sums_.clear();
   std::ranges::copy_if(all, std::back_inserter(sums_), &Sums::voxels);
 }
 
-void LabelSums::report(const State& whole, const FiguresConsumer& consume) const {
-  for (const Sums& sums : sums_) consume(figuresOf(sums, whole));
+void LabelSums::report(const State& whole, const StatisticsConsumer& consume) const {
+  for (const Sums& sums : sums_) consume(statisticsOf(sums, whole));
 }
 
-void measureLabels(const Work& work, const State& state, const FiguresConsumer& consume) {
+void measureLabels(const ExecutionContext& context, const State& state,
+                   const StatisticsConsumer& consume) {
   LabelSums sums;
-  sums.add(work, state);
+  sums.add(context, state);
   sums.report(state, consume);
 }
 
-Mask labelledVoxels(const Work& work, const State& state) {
-  return selectVoxels(work, state.grid.size, kernels::HasLevel{{1, kMaxLevel}, {}},
+Mask labelledVoxels(const ExecutionContext& context, const State& state) {
+  return selectVoxels(context, state.grid.size, kernels::HasLevel{{1, kMaxLevel}, {}},
                       {state.labels.get()});
 }
 
-void measurePieces(const Work& work, const State& state, Connectivity connectivity,
-                   const FiguresConsumer& consume) {
-  const Pieces pieces(work, labelledVoxels(work, state), connectivity, state.labels.get());
-  const std::vector<Sums> all = gatherSums(work, state, 0, pieces.count(), pieces.view());
+void measureComponents(const ExecutionContext& context, const State& state,
+                       Connectivity connectivity, const StatisticsConsumer& consume) {
+  const ConnectedComponents components(context, labelledVoxels(context, state), connectivity,
+                                       state.labels.get());
+  const std::vector<Sums> all =
+      accumulateLabelSums(context, state, 0, components.count(), components.view());
   std::vector<const Sums*> order;
   order.reserve(all.size());
   for (const Sums& sums : all) order.push_back(&sums);
   std::ranges::stable_sort(order, [](const Sums* a, const Sums* b) {
     return std::tie(a->label, b->voxels) < std::tie(b->label, a->voxels);
   });
-  for (const Sums* sums : order) consume(figuresOf(*sums, state));
+  for (const Sums* sums : order) consume(statisticsOf(*sums, state));
 }
 
 }  // namespace vxs

@@ -4,15 +4,17 @@
 
 namespace vxs {
 
-Field<float> squaredRadiiOfLargestBalls(const Work& work, const Mask& outside, const Ruler& ruler) {
+Field<float> squaredRadiiOfLargestSpheres(const ExecutionContext& context, const Mask& outside,
+                                          const DistanceScale& distanceScale) {
   const Int3 size = outside.size;
-  const NearestSites nearest(work.engine, size);
-  Field<float> squared = squaredDistances(work, outside, ruler, nearest.view());
-  const float deepest = greatestOf(work, squared);
+  const NearestSites nearest(context.engine, size);
+  Field<float> squared = squaredDistances(context, outside, distanceScale, nearest.view());
+  const float deepest = maxOfField(context, squared);
   if (std::isinf(deepest)) return squared;
 
   const auto reachAlong = [&](int axis) {
-    return static_cast<int>(std::min<double>(std::sqrt(deepest / ruler.metric[axis]), size[axis]));
+    return static_cast<int>(
+        std::min<double>(std::sqrt(deepest / distanceScale.metric[axis]), size[axis]));
   };
   const Int3 reach{reachAlong(0), reachAlong(1), reachAlong(2)};
   const auto twoCellsSuffice = [&](int tier) {
@@ -20,23 +22,24 @@ Field<float> squaredRadiiOfLargestBalls(const Work& work, const Mask& outside, c
       return 1 << tier >= 2 * reach[axis] || 2 << tier >= size[axis];
     });
   };
-  std::vector<Field<kernels::Ball>> tiers;
-  std::vector<kernels::FieldView<kernels::Ball>> views;
+  std::vector<Field<kernels::Sphere>> tiers;
+  std::vector<kernels::FieldView<kernels::Sphere>> views;
   int top = 0;
   for (Int3 cells = size; !twoCellsSuffice(top); ++top) {
     cells = {ceilDiv(cells.x, 2), ceilDiv(cells.y, 2), ceilDiv(cells.z, 2)};
-    views.push_back(tiers.emplace_back(work.engine, cells).view());
+    views.push_back(tiers.emplace_back(context.engine, cells).view());
   }
-  const Scratch<kernels::FieldView<kernels::Ball>> table(work.engine, views);
-  const kernels::BallTree tree{squared.view(), table.address()};
+  const Scratch<kernels::FieldView<kernels::Sphere>> table(context.engine, views);
+  const kernels::SphereOctree tree{squared.view(), table.address()};
   for (int tier = 1; tier <= top; ++tier)
-    work.run({kernels::GatherBalls{tree, tier}}, views[tier - 1].size, 8 * Work::kVoxelCost);
+    context.run({kernels::BuildSphereOctreeTier{tree, tier}}, views[tier - 1].size,
+                8 * ExecutionContext::kVoxelCost);
 
-  Field<float> greatest(work.engine, size);
-  work.progress.restart();
-  work.run(
-      {kernels::FindLargestBalls{tree, nearest.view(), greatest.view(), ruler.metric, top, reach}},
-      kernels::wordsOf(size), 20 * (top + 1) * Work::kWordCost);
+  Field<float> greatest(context.engine, size);
+  context.progress.restart();
+  context.run({kernels::FindLargestSpheres{tree, nearest.view(), greatest.view(),
+                                           distanceScale.metric, top, reach}},
+              kernels::wordsOf(size), 20 * (top + 1) * ExecutionContext::kWordCost);
   return greatest;
 }
 

@@ -73,7 +73,7 @@ class LabelSet {
 };
 
 /// What a primitive runs with: the engine, the progress report and, out of core, the current slab.
-struct Work {
+struct ExecutionContext {
   /// Rough instruction counts of a simple kernel, for one voxel and for one 32-voxel mask word.
   static constexpr double kVoxelCost = 40;
   static constexpr double kWordCost = 32 * kVoxelCost;
@@ -98,10 +98,10 @@ struct Work {
   Box own(Int3 size) const {
     return slab != nullptr ? boxOf(slab->ownWithin(), size) : wholeBox(size);
   }
-  /// Returns a whole-volume reduction, of which `find` computes this slab's part. See `Totals`.
-  Totals::Numbers total(const std::string& name, Totals::Merge merge,
-                        const std::function<Totals::Numbers()>& find) const {
-    return slab != nullptr ? slab->totals->get(name, slab->own, merge, find) : find();
+  /// Returns a whole-volume reduction, of which `find` computes this slab's part. See `Reductions`.
+  Reductions::Numbers reduction(const std::string& name, Reductions::Merge merge,
+                                const std::function<Reductions::Numbers()>& find) const {
+    return slab != nullptr ? slab->reductions->get(name, slab->own, merge, find) : find();
   }
 
   void run(const kernels::Kernel& kernel, Int3 items, double cost,
@@ -109,8 +109,8 @@ struct Work {
     if (voxelCount(items) > 0) engine.launch(kernel, operands, wholeBox(items), cost, progress);
   }
   /// Like `run`, but skips the slab's halo, so that a reduction counts each voxel once.
-  void tally(const kernels::Kernel& kernel, Int3 items, double cost,
-             const Operands& operands = {}) const {
+  void runReduction(const kernels::Kernel& kernel, Int3 items, double cost,
+                    const Operands& operands = {}) const {
     engine.launch(kernel, operands, own(items), cost, progress);
   }
 

@@ -71,9 +71,9 @@ std::vector<Loop> loopsFor(int inside) {
 }
 
 /// Slices are padded with zeros, which closes the surface at the edge of the volume.
-class CubeMarcher final : public Marcher {
+class SlicewiseMarchingCubes final : public MarchingCubes {
  public:
-  explicit CubeMarcher(const Grid& grid)
+  explicit SlicewiseMarchingCubes(const Grid& grid)
       : grid_(grid), width_(grid.size.x + 2), mirrored_(glm::determinant(grid.direction) < 0) {
     for (int inside = 0; inside < 256; ++inside) cases_.push_back(loopsFor(inside));
     for (Slice& slice : slices_)
@@ -81,7 +81,7 @@ class CubeMarcher final : public Marcher {
   }
 
   void add(std::span<const Level> labels) override {
-    for (auto& [label, growth] : meshes_) growth.firstOfSlice = growth.part.mesh.vertices.size();
+    for (auto& [label, builder] : meshes_) builder.firstOfSlice = builder.part.mesh.vertices.size();
     std::swap(slices_[0], slices_[1]);
     Slice& upper = slices_[1];
     upper.vertices.clear();
@@ -97,8 +97,8 @@ class CubeMarcher final : public Marcher {
 
   std::size_t bytes() const override {
     std::size_t sum = 0;
-    for (const auto& [label, growth] : meshes_) {
-      const Mesh& mesh = growth.part.mesh;
+    for (const auto& [label, builder] : meshes_) {
+      const Mesh& mesh = builder.part.mesh;
       sum += std::span(mesh.vertices).size_bytes() + std::span(mesh.triangles).size_bytes();
     }
     return sum;
@@ -106,13 +106,13 @@ class CubeMarcher final : public Marcher {
 
   std::map<Level, MeshPart> take() override {
     std::map<Level, MeshPart> parts;
-    for (auto& [label, growth] : meshes_) {
-      if (growth.part.mesh.triangles.empty()) continue;
+    for (auto& [label, builder] : meshes_) {
+      if (builder.part.mesh.triangles.empty()) continue;
       // Keep only the last slice's vertices, as the next slice can share no others.
-      const auto& all = (parts[label] = std::move(growth.part)).mesh.vertices;
-      const std::span needed = std::span(all).subspan(growth.firstOfSlice);
-      growth = {{{{needed.begin(), needed.end()}, {}}, needed.size()},
-                growth.handedOver + growth.firstOfSlice};
+      const auto& all = (parts[label] = std::move(builder.part)).mesh.vertices;
+      const std::span needed = std::span(all).subspan(builder.firstOfSlice);
+      builder = {{{{needed.begin(), needed.end()}, {}}, needed.size()},
+                 builder.handedOver + builder.firstOfSlice};
     }
     return parts;
   }
@@ -122,7 +122,7 @@ class CubeMarcher final : public Marcher {
     std::vector<Level> labels;
     std::unordered_map<std::int64_t, std::size_t> vertices;  ///< Keyed by voxel and direction.
   };
-  struct Growth {
+  struct MeshBuilder {
     MeshPart part;
     std::size_t handedOver = 0;  ///< The number of vertices that `take` has already returned.
     std::size_t firstOfSlice = 0;
@@ -147,13 +147,13 @@ class CubeMarcher final : public Marcher {
     }
   }
 
-  void addLoop(Growth& growth, const Loop& loop, int x, int y, const Corners& labels) {
-    Mesh& mesh = growth.part.mesh;
+  void addLoop(MeshBuilder& builder, const Loop& loop, int x, int y, const Corners& labels) {
+    Mesh& mesh = builder.part.mesh;
     std::array<std::uint32_t, 12> ring{};
     const std::size_t count = loop.crossings.size();
     glm::dvec3 sum(0);
     for (std::size_t i = 0; i < count; ++i) {
-      ring[i] = vertexOf(growth, loop.crossings[i], x, y, labels);
+      ring[i] = vertexOf(builder, loop.crossings[i], x, y, labels);
       sum += mesh.vertices[ring[i]];
     }
     const auto addTriangle = [&](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
@@ -168,13 +168,14 @@ class CubeMarcher final : public Marcher {
     for (std::size_t i = 0; i < count; ++i) addTriangle(centre, ring[i], ring[(i + 1) % count]);
   }
 
-  std::uint32_t vertexOf(Growth& growth, const Crossing& crossing, int x, int y,
+  std::uint32_t vertexOf(MeshBuilder& builder, const Crossing& crossing, int x, int y,
                          const Corners& labels) {
-    Mesh& mesh = growth.part.mesh;
+    Mesh& mesh = builder.part.mesh;
     const auto [corner, axis] = crossing;
     const int backwards = corner >> axis & 1;
-    const auto [entry, isNew] = slices_[corner / 4].vertices.try_emplace(
-        6 * placeOf(x, y, corner) + 2 * axis + backwards, growth.handedOver + mesh.vertices.size());
+    const auto [entry, isNew] =
+        slices_[corner / 4].vertices.try_emplace(6 * placeOf(x, y, corner) + 2 * axis + backwards,
+                                                 builder.handedOver + mesh.vertices.size());
     if (isNew) {
       // STL knows vertices only by their positions, so those of two labels must not coincide.
       const double way = labels[corner ^ 1 << axis] == 0 ? 0.5 : 0.49;
@@ -182,7 +183,7 @@ class CubeMarcher final : public Marcher {
       index[axis] += backwards != 0 ? -way : way;
       mesh.vertices.push_back(grid_.position(index));
     }
-    return static_cast<std::uint32_t>(entry->second - growth.handedOver);
+    return static_cast<std::uint32_t>(entry->second - builder.handedOver);
   }
 
   Grid grid_;
@@ -191,20 +192,20 @@ class CubeMarcher final : public Marcher {
   std::vector<std::vector<Loop>> cases_;
   std::array<Slice, 2> slices_;
   int z_ = -1;  ///< The index of the lower slice.
-  std::map<Level, Growth> meshes_;
+  std::map<Level, MeshBuilder> meshes_;
 };
 
 }  // namespace
 
-std::unique_ptr<Marcher> makeMarcher(const Grid& grid) {
-  return std::make_unique<CubeMarcher>(grid);
+std::unique_ptr<MarchingCubes> makeMarchingCubes(const Grid& grid) {
+  return std::make_unique<SlicewiseMarchingCubes>(grid);
 }
 
 LabelMeshes meshesOf(Engine& engine, const State& state, Progress& progress) {
   if (!state.labels) return {};
   const Int3 size = state.grid.size;
   const std::int64_t area = voxelCount({size.x, size.y, 1});
-  CubeMarcher marcher(state.grid);
+  SlicewiseMarchingCubes marcher(state.grid);
   progress.restart(size.z);
   engine.download(*state.labels, [&](Slices slab, std::span<const Level> labels) {
     for (int z = 0; z < slab.count; ++z) {

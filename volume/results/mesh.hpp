@@ -27,9 +27,9 @@ struct MeshPart {
 };
 
 /// Incremental marching cubes: builds the surfaces of `meshesOf` one slice at a time.
-class Marcher {
+class MarchingCubes {
  public:
-  virtual ~Marcher() = default;
+  virtual ~MarchingCubes() = default;
 
   /// Adds the next slice. An empty span after the last slice closes the surfaces.
   virtual void add(std::span<const Level> labels) = 0;
@@ -38,7 +38,7 @@ class Marcher {
   /// Moves out the mesh parts that were built since the last call.
   virtual std::map<Level, MeshPart> take() = 0;
 };
-std::unique_ptr<Marcher> makeMarcher(const Grid& grid);
+std::unique_ptr<MarchingCubes> makeMarchingCubes(const Grid& grid);
 
 /// The surfaces of several labels, visited in parts so that they need not fit in memory.
 struct Surfaces {

@@ -15,11 +15,11 @@ namespace {
 using Surface = OpenMesh::TriMesh_ArrayKernelT<OpenMesh::DefaultTraitsDouble>;
 
 /// Reports progress. A cancellation is thrown from here, and propagates through the decimater.
-class Watcher final : public OpenMesh::Decimater::Observer {
+class ProgressObserver final : public OpenMesh::Decimater::Observer {
  public:
   static constexpr std::size_t kCollapses = 1000;
 
-  explicit Watcher(Progress& progress) : Observer(kCollapses), progress_(progress) {}
+  explicit ProgressObserver(Progress& progress) : Observer(kCollapses), progress_(progress) {}
   void notify(std::size_t /*step*/) override { progress_.advance(2 * kCollapses); }
 
  private:
@@ -37,14 +37,14 @@ Surface surfaceOf(const Mesh& mesh) {
 }
 
 /// Forbids collapses that leave a shell too few triangles, or fold two triangles into a fin.
-class KeepShape final : public OpenMesh::Decimater::ModBaseT<Surface> {
+class ShapeConstraint final : public OpenMesh::Decimater::ModBaseT<Surface> {
  public:
-  using Handle = OpenMesh::Decimater::ModHandleT<KeepShape>;
+  using Handle = OpenMesh::Decimater::ModHandleT<ShapeConstraint>;
   using CollapseInfo = OpenMesh::Decimater::CollapseInfoT<Surface>;
 
-  explicit KeepShape(Surface& surface) : ModBaseT(surface, true) {}
+  explicit ShapeConstraint(Surface& surface) : ModBaseT(surface, true) {}
 
-  void watch(const vxs::Mesh& original, const Shells& shells) {
+  void watch(const vxs::Mesh& original, const MeshShells& shells) {
     shells_ = &shells;
     triangles_.resize(original.vertices.size());
     for (const auto& corners : original.triangles) ++triangles_[shells.of(corners[0])];
@@ -62,7 +62,7 @@ class KeepShape final : public OpenMesh::Decimater::ModBaseT<Surface> {
     return triangles_[shells_->of(collapse.v1.idx())];
   }
 
-  const Shells* shells_ = nullptr;
+  const MeshShells* shells_ = nullptr;
   std::vector<int> triangles_;
 };
 
@@ -91,18 +91,18 @@ void decimate(Mesh& mesh, double share, Progress& progress) {
   Surface surface = surfaceOf(mesh);
   surface.request_face_normals();
   surface.update_face_normals();
-  const Shells shells(mesh);
+  const MeshShells shells(mesh);
   OpenMesh::Decimater::DecimaterT<Surface> decimater(surface);
   OpenMesh::Decimater::ModQuadricT<Surface>::Handle error;
   OpenMesh::Decimater::ModNormalFlippingT<Surface>::Handle flipping;
-  KeepShape::Handle shape;
+  ShapeConstraint::Handle shape;
   decimater.add(error);
   decimater.add(shape);
   decimater.add(flipping);
   decimater.module(error).unset_max_err();
   decimater.module(shape).watch(mesh, shells);
   decimater.module(flipping).set_max_normal_deviation(60);
-  Watcher watcher(progress);
+  ProgressObserver watcher(progress);
   decimater.set_observer(&watcher);
   decimater.initialize();
   decimater.decimate_to_faces(0, static_cast<std::size_t>(share * triangles));

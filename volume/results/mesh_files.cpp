@@ -13,12 +13,12 @@ std::string headerNote(const Grid& grid) {
 }
 
 /// Buffers small writes into large ones.
-class Output {
+class BufferedOutput {
  public:
-  explicit Output(ByteSink& file) : file_(file) {}
+  explicit BufferedOutput(ByteSink& file) : file_(file) {}
 
-  void text(std::string_view piece) {
-    pending_ += piece;
+  void text(std::string_view chunk) {
+    pending_ += chunk;
     if (pending_.size() > 1 << 20) flush();
   }
   template <typename... Values>
@@ -54,7 +54,7 @@ void forEachTriangle(const Surfaces& surfaces, Level label, std::uint32_t& next,
   });
 }
 
-void writeStl(const Surfaces& surfaces, const std::string& note, Output& out) {
+void writeStl(const Surfaces& surfaces, const std::string& note, BufferedOutput& out) {
   out.text(fmt::format("{:80}", note));
   out.binary(static_cast<std::uint32_t>(surfaces.triangles));
   for (const Level label : surfaces.labels) {
@@ -70,7 +70,7 @@ void writeStl(const Surfaces& surfaces, const std::string& note, Output& out) {
 }
 
 void writePly(const Surfaces& surfaces, const LabelStyles& styles, const std::string& note,
-              Output& out) {
+              BufferedOutput& out) {
   out.text(
       fmt::format("ply\nformat binary_little_endian 1.0\ncomment {}\nelement vertex {}\n"
                   "property float x\nproperty float y\nproperty float z\n"
@@ -88,7 +88,7 @@ void writePly(const Surfaces& surfaces, const LabelStyles& styles, const std::st
 }
 
 void writeObj(const Surfaces& surfaces, const LabelStyles& styles, const std::string& note,
-              Output& out) {
+              BufferedOutput& out) {
   out.text(fmt::format("# {}\n", note));
   for (std::uint32_t next = 1; const Level label : surfaces.labels) {
     std::string name = nameOf(label, styles);
@@ -130,7 +130,7 @@ void writeMeshes(const Surfaces& surfaces, const Grid& grid, const LabelStyles& 
                                       "crop or resample first",
                                       surfaces.triangles, UINT32_MAX - 1));
   }
-  Output out(file);
+  BufferedOutput out(file);
   if (hasSuffix(path, ".stl")) writeStl(surfaces, headerNote(grid), out);
   if (hasSuffix(path, ".ply")) writePly(surfaces, styles, headerNote(grid), out);
   if (hasSuffix(path, ".obj")) writeObj(surfaces, styles, headerNote(grid), out);

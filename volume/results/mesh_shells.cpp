@@ -5,7 +5,7 @@
 
 namespace vxs {
 
-Shells::Shells(const Mesh& mesh) : roots_(mesh.vertices.size()) {
+MeshShells::MeshShells(const Mesh& mesh) : roots_(mesh.vertices.size()) {
   std::iota(roots_.begin(), roots_.end(), 0);
   const auto root = [&](std::uint32_t vertex) {
     while (roots_[vertex] != vertex) vertex = roots_[vertex] = roots_[roots_[vertex]];
@@ -18,7 +18,7 @@ Shells::Shells(const Mesh& mesh) : roots_(mesh.vertices.size()) {
   volumes_ = volumesOf(mesh);
 }
 
-void Shells::restoreVolumes(Mesh& mesh, int steps) const {
+void MeshShells::restoreVolumes(Mesh& mesh, int steps) const {
   std::vector<glm::dvec3>& at = mesh.vertices;
   for (int step = 0; step < steps; ++step) {
     std::vector<glm::dvec3> gains(at.size());  // gradient of the volume at each vertex
@@ -37,7 +37,7 @@ void Shells::restoreVolumes(Mesh& mesh, int steps) const {
   }
 }
 
-std::vector<double> Shells::volumesOf(const Mesh& mesh) const {
+std::vector<double> MeshShells::volumesOf(const Mesh& mesh) const {
   const std::vector<glm::dvec3>& at = mesh.vertices;
   std::vector<double> volumes(at.size());
   for (const auto& [a, b, c] : mesh.triangles) {

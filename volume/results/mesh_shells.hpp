@@ -5,9 +5,9 @@
 namespace vxs {
 
 /// Finds the connected shells of a mesh by union-find, and records the volume of each.
-class Shells {
+class MeshShells {
  public:
-  explicit Shells(const Mesh& mesh);
+  explicit MeshShells(const Mesh& mesh);
 
   /// Returns the representative vertex of the shell that contains `vertex`.
   std::uint32_t of(std::uint32_t vertex) const { return roots_[vertex]; }

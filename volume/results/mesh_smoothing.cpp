@@ -20,7 +20,7 @@ void relax(Mesh& mesh, double share) {
 
 void smooth(Mesh& mesh, int rounds, Progress& progress) {
   if (rounds == 0) return;
-  const Shells shells(mesh);
+  const MeshShells shells(mesh);
   progress.restart(rounds);
   for (int round = 0; round < rounds; ++round) {
     // Taubin smoothing: the negative step undoes most of the shrinking, but not the smoothing.

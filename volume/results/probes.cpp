@@ -46,7 +46,7 @@ std::vector<ProfilePoint> profileAlong(Engine& engine, const State& state, const
   return profile;
 }
 
-std::optional<glm::dvec3> firstLabelledOn(
+std::optional<glm::dvec3> pickLabelledVoxel(
     Engine& engine, const State& state, const glm::dvec3& start, const glm::dvec3& direction,
     const std::function<bool(Level, const glm::dvec3&)>& counts, Progress& progress) {
   if (!state.labels) return std::nullopt;
@@ -67,9 +67,9 @@ std::optional<glm::dvec3> firstLabelledOn(
   return std::nullopt;
 }
 
-ValueFigures figuresInBall(Engine& engine, const State& state, const glm::dvec3& centre,
-                           double radiusMm, const std::optional<glm::dvec3>& normal,
-                           Progress& progress) {
+IntensityStatistics statisticsInSphere(Engine& engine, const State& state, const glm::dvec3& centre,
+                                       double radiusMm, const std::optional<glm::dvec3>& normal,
+                                       Progress& progress) {
   State blank = state;
   blank.labels.reset();
   blank.labelStyles.clear();
@@ -78,18 +78,19 @@ ValueFigures figuresInBall(Engine& engine, const State& state, const glm::dvec3&
   dab.set("radius", Length{radiusMm, LengthUnit::Millimetres});
   if (normal) dab.set("normal", indexDirection(*normal, state.source->wholeGrid()));
   const State painted = dab.run(blank, engine, progress);
-  return Step(operationNamed("measure")).run(painted, engine, progress).measures.back().figures;
+  return Step(operationNamed("measure")).run(painted, engine, progress).measures.back().statistics;
 }
 
-Distribution distributionOf(Engine& engine, const State& state, int mostBins, Progress& progress) {
+BinnedHistogram binnedHistogramOf(Engine& engine, const State& state, int maxBins,
+                                  Progress& progress) {
   const Histogram histogram = histogramOf({engine, progress}, {*state.intensities, nullptr, {}});
   LevelRange present{0, kMaxLevel};
   while (histogram[present.low] == 0) ++present.low;
   while (histogram[present.high] == 0) --present.high;
   const int levels = present.high - present.low + 1;
-  const int width = ceilDiv(levels, mostBins);
+  const int width = ceilDiv(levels, maxBins);
   const int bins = ceilDiv(levels, width);
-  Distribution distribution{
+  BinnedHistogram distribution{
       {state.scale.value(present.low - 0.5), state.scale.value(present.low + bins * width - 0.5)},
       std::vector<double>(bins)};
   for (int i = 0; i < levels; ++i)

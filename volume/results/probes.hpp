@@ -26,23 +26,24 @@ std::vector<ProfilePoint> profileAlong(Engine& engine, const State& state, const
 
 /// Picks along a ray: returns the centre of the first labelled voxel that the predicate `counts`
 /// accepts. `direction` is a unit vector.
-std::optional<glm::dvec3> firstLabelledOn(
+std::optional<glm::dvec3> pickLabelledVoxel(
     Engine& engine, const State& state, const glm::dvec3& start, const glm::dvec3& direction,
     const std::function<bool(Level, const glm::dvec3&)>& counts, Progress& progress);
 
 /// Returns intensity statistics in a sphere or, given a `normal`, in the disc across that normal.
-ValueFigures figuresInBall(Engine& engine, const State& state, const glm::dvec3& centre,
-                           double radiusMm, const std::optional<glm::dvec3>& normal,
-                           Progress& progress);
+IntensityStatistics statisticsInSphere(Engine& engine, const State& state, const glm::dvec3& centre,
+                                       double radiusMm, const std::optional<glm::dvec3>& normal,
+                                       Progress& progress);
 
 /// Counts of voxels in bins of equal width, which together span `range`.
-struct Distribution {
+struct BinnedHistogram {
   ValueRange range;
   std::vector<double> counts;
 };
 
-/// Returns the histogram from minimum to maximum, in at most `mostBins` bins of whole levels.
-Distribution distributionOf(Engine& engine, const State& state, int mostBins, Progress& progress);
+/// Returns the histogram from minimum to maximum, in at most `maxBins` bins of whole levels.
+BinnedHistogram binnedHistogramOf(Engine& engine, const State& state, int maxBins,
+                                  Progress& progress);
 
 /// Converts a direction in LPS to the index space of `source`, scaled to a largest component of 1.
 glm::dvec3 indexDirection(const glm::dvec3& direction, const Grid& source);

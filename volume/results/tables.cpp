@@ -18,11 +18,11 @@ std::string numberCell(const std::optional<double>& number, int digits = 10) {
   return number ? fmt::format(FMT_COMPILE("{:.{}g}"), *number, digits) : "";
 }
 
-std::string valueCells(const ValueFigures& figures) {
-  if (figures.voxels == 0) return fmt::format("0,{},,,,", numberCell(figures.volumeMm3));
-  return fmt::format(FMT_COMPILE("{},{},{:.10g},{:.10g},{:.10g},{:.10g}"), figures.voxels,
-                     numberCell(figures.volumeMm3), figures.mean, figures.deviation,
-                     figures.range.low, figures.range.high);
+std::string valueCells(const IntensityStatistics& statistics) {
+  if (statistics.voxels == 0) return fmt::format("0,{},,,,", numberCell(statistics.volumeMm3));
+  return fmt::format(FMT_COMPILE("{},{},{:.10g},{:.10g},{:.10g},{:.10g}"), statistics.voxels,
+                     numberCell(statistics.volumeMm3), statistics.mean,
+                     statistics.standardDeviation, statistics.range.low, statistics.range.high);
 }
 
 std::string centroidCells(const glm::dvec3& centroid, const Grid& grid) {
@@ -31,9 +31,9 @@ std::string centroidCells(const glm::dvec3& centroid, const Grid& grid) {
   return fmt::format(FMT_COMPILE("{:.10g},{:.10g},{:.10g}"), mm.x, mm.y, mm.z);
 }
 
-class FiguresTable {
+class StatisticsCsv {
  public:
-  FiguresTable(const State& state, ByteSink& file)
+  StatisticsCsv(const State& state, ByteSink& file)
       : state_(state),
         file_(file),
         text_(fmt::format("label,{},centroid_l_mm,centroid_p_mm,centroid_s_mm,first_i,first_j,"
@@ -41,7 +41,7 @@ class FiguresTable {
                           "surface_area_mm2,equivalent_diameter_mm,sphericity,unit,name\n",
                           kValueColumns)) {}
 
-  void operator()(const Figures& figures) {
+  void operator()(const LabelStatistics& statistics) {
     // Bounding boxes are reported in the source's grid, like the points that steps take.
     const auto inSource = [&](Int3 index) {
       return glm::round(state_.source->wholeGrid().index(state_.grid.position(toVector(index))) *
@@ -49,14 +49,15 @@ class FiguresTable {
                  1e3 +
              0.0;
     };
-    const glm::dvec3 first = inSource(figures.bounds.origin);
-    const glm::dvec3 last = inSource(figures.bounds.end() - Int3{1, 1, 1});
-    fmt::format_to(
-        std::back_inserter(text_), FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{},{:.4g},{},{}\n"),
-        figures.label, valueCells(figures.values), centroidCells(figures.centroid, state_.grid),
-        first.x, first.y, first.z, last.x, last.y, last.z, numberCell(figures.areaMm2, 6),
-        numberCell(figures.equivalentDiameterMm), figures.sphericity, textCell(state_.unit),
-        textCell(nameOf(figures.label, state_.labelStyles)));
+    const glm::dvec3 first = inSource(statistics.bounds.origin);
+    const glm::dvec3 last = inSource(statistics.bounds.end() - Int3{1, 1, 1});
+    fmt::format_to(std::back_inserter(text_),
+                   FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{},{:.4g},{},{}\n"), statistics.label,
+                   valueCells(statistics.values), centroidCells(statistics.centroid, state_.grid),
+                   first.x, first.y, first.z, last.x, last.y, last.z,
+                   numberCell(statistics.areaMm2, 6), numberCell(statistics.equivalentDiameterMm),
+                   statistics.sphericity, textCell(state_.unit),
+                   textCell(nameOf(statistics.label, state_.labelStyles)));
     if (text_.size() > 1 << 20) flush();
   }
 
@@ -73,19 +74,20 @@ class FiguresTable {
 
 }  // namespace
 
-void writeFigures(const State& state, const std::function<void(const FiguresConsumer&)>& report,
-                  ByteSink& file, Progress& progress) {
-  FiguresTable table(state, file);
-  report([&](const Figures& figures) {
+void writeStatistics(const State& state,
+                     const std::function<void(const StatisticsConsumer&)>& report, ByteSink& file,
+                     Progress& progress) {
+  StatisticsCsv table(state, file);
+  report([&](const LabelStatistics& statistics) {
     progress.throwIfCancelled();
-    table(figures);
+    table(statistics);
   });
   table.flush();
 }
 
 void writeLabelTable(Engine& engine, const State& state, ByteSink& file, Progress& progress) {
   progress.restart();
-  writeFigures(
+  writeStatistics(
       state,
       [&](const auto& row) {
         measureLabels({engine, progress}, state, row);
@@ -93,14 +95,14 @@ void writeLabelTable(Engine& engine, const State& state, ByteSink& file, Progres
       file, progress);
 }
 
-void writePieceTable(Engine& engine, const State& state, bool corners, ByteSink& file,
-                     Progress& progress) {
+void writeComponentTable(Engine& engine, const State& state, bool corners, ByteSink& file,
+                         Progress& progress) {
   progress.restart(11);
   const Connectivity connectivity = corners ? Connectivity::Corners : Connectivity::Faces;
-  writeFigures(
+  writeStatistics(
       state,
       [&](const auto& row) {
-        measurePieces({engine, progress}, state, connectivity, row);
+        measureComponents({engine, progress}, state, connectivity, row);
       },
       file, progress);
 }
@@ -113,7 +115,7 @@ void writeMeasures(const State& state, ByteSink& file) {
 }
 
 std::string measureCells(const Measure& measure) {
-  return fmt::format("{},{},{}", valueCells(measure.figures),
+  return fmt::format("{},{},{}", valueCells(measure.statistics),
                      measure.fraction ? fmt::format("{:.10g}", *measure.fraction) : "",
                      textCell(measure.unit));
 }

@@ -7,12 +7,13 @@
 namespace vxs {
 
 /// Writes a row for each set of label statistics that `report` produces.
-void writeFigures(const State& state, const std::function<void(const FiguresConsumer&)>& report,
-                  ByteSink& file, Progress& progress);
+void writeStatistics(const State& state,
+                     const std::function<void(const StatisticsConsumer&)>& report, ByteSink& file,
+                     Progress& progress);
 void writeLabelTable(Engine& engine, const State& state, ByteSink& file, Progress& progress);
 /// Writes a row for each connected component. `corners` selects 26-connectivity instead of 6.
-void writePieceTable(Engine& engine, const State& state, bool corners, ByteSink& file,
-                     Progress& progress);
+void writeComponentTable(Engine& engine, const State& state, bool corners, ByteSink& file,
+                         Progress& progress);
 void writeMeasures(const State& state, ByteSink& file);
 
 inline constexpr std::string_view kMeasureColumns =

@@ -5,9 +5,9 @@
 namespace vxs {
 namespace {
 
-Memory needOfBand(const Engine& engine, Int3 band) {
-  return {needs::floats(band) + (engine.isOnHost() ? 0 : needs::volume(band)),
-          needs::distances(band) + engine.bytesFor(band)};
+MemoryRequirement bandRequirement(const Engine& engine, Int3 band) {
+  return {scratch_bytes::floats(band) + (engine.isOnHost() ? 0 : scratch_bytes::volume(band)),
+          scratch_bytes::distances(band) + engine.bytesFor(band)};
 }
 
 /// Returns how many rows of every slice fit in memory at once, but at least one.
@@ -15,8 +15,9 @@ int rowsOfABand(const Streamer& streamer) {
   constexpr std::int64_t kEnoughVoxels = 1 << 27;
   const Int3 size = streamer.state().grid.size;
   int rows = static_cast<int>(std::clamp<std::int64_t>(
-      kEnoughVoxels / size.x / size.z, 1, std::min(size.y, streamer.shared().mostSlices)));
-  while (rows > 1 && !streamer.holds(needOfBand(streamer.shared().engine, {size.x, rows, size.z})))
+      kEnoughVoxels / size.x / size.z, 1, std::min(size.y, streamer.shared().maxSlices)));
+  while (rows > 1 &&
+         !streamer.holds(bandRequirement(streamer.shared().engine, {size.x, rows, size.z})))
     --rows;
   return rows;
 }
@@ -27,24 +28,24 @@ void measureBand(const Streamer& streamer, const Box& band, const SpillFile& inS
   const std::size_t area = voxelCount({band.size.x, band.size.y, 1});
   const auto startOf = [&](int z) { return linearIndex({0, band.origin.y, z}, grid.size); };
   Progress progress(&streamer.shared().progress);
-  const Work work{streamer.shared().engine, progress};
-  Field<float> squared(work.engine, band.size);
+  const ExecutionContext context{streamer.shared().engine, progress};
+  Field<float> squared(context.engine, band.size);
   {
     std::vector<float> onHost(area * band.size.z);
     for (int z = 0; z < band.size.z; ++z) {
       inSlices.read(startOf(z) * sizeof(float),
                     std::as_writable_bytes(std::span(onHost).subspan(area * z, area)));
     }
-    work.engine.writeScratch(squared.memory.address(), std::as_bytes(std::span(onHost)));
+    context.engine.writeScratch(squared.memory.address(), std::as_bytes(std::span(onHost)));
   }
-  extendAcrossSlices(work, squared, Ruler(grid.measuringSpacing()));
-  work.engine.download(*levelsOf(streamer.state(), work, squared),
-                       [&](Slices slab, std::span<const Level> levels) {
-                         for (int z = 0; z < slab.count; ++z) {
-                           result.write(startOf(slab.first + z) * sizeof(Level),
-                                        std::as_bytes(levels.subspan(area * z, area)));
-                         }
-                       });
+  extendAcrossSlices(context, squared, DistanceScale(grid.measuringSpacing()));
+  context.engine.download(*levelsOf(streamer.state(), context, squared),
+                          [&](Slices slab, std::span<const Level> levels) {
+                            for (int z = 0; z < slab.count; ++z) {
+                              result.write(startOf(slab.first + z) * sizeof(Level),
+                                           std::as_bytes(levels.subspan(area * z, area)));
+                            }
+                          });
 }
 
 }  // namespace
@@ -54,31 +55,32 @@ void streamDistances(Streamer& streamer, const Step& step, const SitesOf& sitesO
   StreamRun& run = streamer.shared();
   const Int3 size = streamer.state().grid.size;
   const std::string name = step.quoted();
-  SpillFile inSlices(run.scratch, needs::floats(size));
-  const auto measureInSlices = [&](const State& slab, const Work& work) {
-    const auto [next, sites] = sitesOf(slab, work);
+  SpillFile inSlices(run.scratch, scratch_bytes::floats(size));
+  const auto measureInSlices = [&](const State& slab, const ExecutionContext& context) {
+    const auto [next, sites] = sitesOf(slab, context);
     const Field<float> squared =
-        squaredDistancesInSlices(work, sites, Ruler(slab.grid.measuringSpacing()));
+        squaredDistancesInSlices(context, sites, DistanceScale(slab.grid.measuringSpacing()));
     const std::int64_t area = voxelCount({size.x, size.y, 1});
-    const Slices own = work.slab->ownWithin();
+    const Slices own = context.slab->ownWithin();
     for (int z = own.first; z < own.end(); ++z)
       inSlices.put(squared.memory.read(area * z, area * (z + 1)));
     return next;
   };
-  const auto need = [](Int3 slab) {
-    return Memory{needs::floats({slab.x, slab.y, 1}), needs::mask(slab) + needs::distances(slab)};
+  const auto requirement = [](Int3 slab) {
+    return MemoryRequirement{scratch_bytes::floats({slab.x, slab.y, 1}),
+                             scratch_bytes::mask(slab) + scratch_bytes::distances(slab)};
   };
   streamer.run({.purpose = name + " within slices",
                 .readsValues = false,
-                .need = need,
+                .requirement = requirement,
                 .visit = measureInSlices,
                 .keeps = {false, true}});
 
   const int rows = rowsOfABand(streamer);
-  streamer.note({name + " across slices", ceilDiv(size.y, rows), rows,
-                 needOfBand(run.engine, {size.x, rows, size.z})});
-  const auto result = std::make_shared<SpillFile>(run.scratch, needs::volume(size));
-  for (int y = 0; y < size.y && !run.isRehearsal; y += rows) {
+  streamer.addToPlan({name + " across slices", ceilDiv(size.y, rows), rows,
+                      bandRequirement(run.engine, {size.x, rows, size.z})});
+  const auto result = std::make_shared<SpillFile>(run.scratch, scratch_bytes::volume(size));
+  for (int y = 0; y < size.y && !run.isDryRun; y += rows) {
     const Box band{{0, y, 0}, {size.x, std::min(rows, size.y - y), size.z}};
     if (band.size.y < rows) run.engine.trim();
     measureBand(streamer, band, inSlices, levelsOf, *result);

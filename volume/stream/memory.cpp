@@ -10,12 +10,12 @@ namespace {
 
 // The program, its threads and the buffers of its files take up to 70 MB, and CUDA's driver about
 // 130 more. On a GPU, the pool of scratch memory grows in steps of 32 MB.
-constexpr std::size_t kOwnOnHost = std::size_t{128} << 20;
-constexpr std::size_t kOwnBesideCuda = std::size_t{256} << 20;
-constexpr std::size_t kOwnOnGpu = std::size_t{128} << 20;
+constexpr std::size_t kHostOverhead = std::size_t{128} << 20;
+constexpr std::size_t kHostOverheadWithCuda = std::size_t{256} << 20;
+constexpr std::size_t kGpuOverhead = std::size_t{128} << 20;
 
-std::size_t withOwnShare(std::size_t work, std::size_t most) {
-  return work + std::min(work / 3, most);
+std::size_t addOverhead(std::size_t usage, std::size_t most) {
+  return usage + std::min(usage / 3, most);
 }
 
 /// Returns a step's scratch bytes without fixed-size tables, which count as program overhead.
@@ -26,43 +26,45 @@ std::size_t scratchOf(const Step& step, Grid grid, const Scan& source) {
   return all - std::min({all, step.scratchBytes(grid, source), kLargestTable});
 }
 
-bool changesGrid(const Step& step) { return step.operation().regrid != nullptr; }
+bool changesGrid(const Step& step) { return step.operation().outputGrid != nullptr; }
 
 }  // namespace
 
-Budget::Budget(const Engine& engine, std::optional<std::uint64_t> limit)
+MemoryBudget::MemoryBudget(const Engine& engine, std::optional<std::uint64_t> limit)
     : onHost_(engine.isOnHost()),
       limit_{std::min<std::size_t>(cpu::availableMemory(), limit.value_or(SIZE_MAX)),
              std::min<std::size_t>(engine.capacity(), limit.value_or(SIZE_MAX))} {}
 
-Memory Budget::demandOf(Memory work) const {
-  if (onHost_) return {withOwnShare(work.host + work.engine, kOwnOnHost), 0};
-  return {withOwnShare(work.host, kOwnBesideCuda), withOwnShare(work.engine, kOwnOnGpu)};
+MemoryRequirement MemoryBudget::withOverhead(MemoryRequirement usage) const {
+  if (onHost_) return {addOverhead(usage.host + usage.engine, kHostOverhead), 0};
+  return {addOverhead(usage.host, kHostOverheadWithCuda), addOverhead(usage.engine, kGpuOverhead)};
 }
 
-bool Budget::holds(const Memory& work) const {
-  const Memory demand = demandOf(work);
+bool MemoryBudget::holds(const MemoryRequirement& usage) const {
+  const MemoryRequirement demand = withOverhead(usage);
   return demand.host <= limit_.host && demand.engine <= limit_.engine;
 }
 
-Memory Budget::greater(const Memory& a, const Memory& b) const {
-  return onHost_ ? Memory{std::max(a.host + a.engine, b.host + b.engine), 0} : max(a, b);
+MemoryRequirement MemoryBudget::greater(const MemoryRequirement& a,
+                                        const MemoryRequirement& b) const {
+  return onHost_ ? MemoryRequirement{std::max(a.host + a.engine, b.host + b.engine), 0} : max(a, b);
 }
 
-std::size_t Budget::spareBeside(const Memory& work) const {
-  const std::size_t own = std::min(limit_.host / 4, onHost_ ? kOwnOnHost : kOwnBesideCuda);
-  return limit_.host - std::min(limit_.host, own + work.host + (onHost_ ? work.engine : 0));
+std::size_t MemoryBudget::spareBeside(const MemoryRequirement& usage) const {
+  const std::size_t own =
+      std::min(limit_.host / 4, onHost_ ? kHostOverhead : kHostOverheadWithCuda);
+  return limit_.host - std::min(limit_.host, own + usage.host + (onHost_ ? usage.engine : 0));
 }
 
-std::string Budget::describe(const Memory& work) const {
-  const Memory demand = demandOf(work);
+std::string MemoryBudget::describe(const MemoryRequirement& usage) const {
+  const MemoryRequirement demand = withOverhead(usage);
   if (onHost_) return formatBytes(demand.host) + " of memory";
   return fmt::format("{} of GPU memory and {} of host memory", formatBytes(demand.engine),
                      formatBytes(demand.host));
 }
 
-std::string Budget::shortfall(const Memory& work) const {
-  const Memory demand = demandOf(work);
+std::string MemoryBudget::shortfall(const MemoryRequirement& usage) const {
+  const MemoryRequirement demand = withOverhead(usage);
   const bool onGpu = demand.engine > limit_.engine;
   return fmt::format(
       "needs {} of {}memory, and {} may be used", formatBytes(onGpu ? demand.engine : demand.host),
@@ -105,13 +107,14 @@ std::size_t workingBytes(const Engine& engine, std::span<const Step> steps, cons
   return (results[0] + results[1]) * volume + peak;
 }
 
-Memory wholeNeed(const Engine& engine, const Steps& steps, const Scan& source, bool hasLabels,
-                 const ResultNeed& outputs) {
+MemoryRequirement inCoreRequirement(const Engine& engine, const Steps& steps, const Scan& source,
+                                    bool hasLabels, const ResultRequirement& outputs) {
   const Steps active = activeSteps(steps);
   const auto volumes = [&](const Grid& grid) {
     return (hasLabels ? 2 : 1) * engine.bytesFor(grid.size);
   };
-  const Memory scan{(hasLabels ? 2 : 1) * voxelCount(source.grid.size) * sizeof(Level), 0};
+  const MemoryRequirement scan{(hasLabels ? 2 : 1) * voxelCount(source.grid.size) * sizeof(Level),
+                               0};
   Grid grid = source.grid;
   std::size_t input = engine.isOnHost() ? 0 : volumes(grid);
   std::size_t peak = 0;
@@ -121,11 +124,11 @@ Memory wholeNeed(const Engine& engine, const Steps& steps, const Scan& source, b
                   return step.operation().writes == Role::Labels;
                 });
     if (end == active.end()) {
-      const Memory result = outputs ? outputs(grid.size) : Memory{};
+      const MemoryRequirement result = outputs ? outputs(grid.size) : MemoryRequirement{};
       const std::size_t last = workingBytes(engine, {first, end}, grid, source, result.engine);
-      return scan + Memory{result.host, std::max(peak, input + last)};
+      return scan + MemoryRequirement{result.host, std::max(peak, input + last)};
     }
-    const Grid next = end->operation().regrid(*end, grid, source.wholeGrid());
+    const Grid next = end->operation().outputGrid(*end, grid, source.wholeGrid());
     const std::size_t onto = scratchOf(*end, grid, source) + volumes(next);
     peak = std::max(peak, input + workingBytes(engine, {first, end}, grid, source, onto));
     input = next.size == grid.size ? peak : volumes(next);  // the pool frees only other sizes

@@ -8,41 +8,41 @@
 namespace vxs {
 
 /// An amount of host memory and of engine memory (the GPU's, for CUDA), in bytes.
-struct Memory {
+struct MemoryRequirement {
   std::size_t host = 0;
   std::size_t engine = 0;
 
-  friend Memory operator+(const Memory& a, const Memory& b) {
+  friend MemoryRequirement operator+(const MemoryRequirement& a, const MemoryRequirement& b) {
     return {a.host + b.host, a.engine + b.engine};
   }
-  friend Memory max(const Memory& a, const Memory& b) {
+  friend MemoryRequirement max(const MemoryRequirement& a, const MemoryRequirement& b) {
     return {std::max(a.host, b.host), std::max(a.engine, b.engine)};
   }
 };
 
 /// The limits on how much engine memory and host memory a run may use.
-class Budget {
+class MemoryBudget {
  public:
   /// Budgets the free host memory and the free engine memory, each capped at `limit`.
-  Budget(const Engine& engine, std::optional<std::uint64_t> limit);
+  MemoryBudget(const Engine& engine, std::optional<std::uint64_t> limit);
 
   /// Adds the program's overhead, a quarter of the total up to a cap, to a requirement. For the CPU
   /// engine, engine memory is counted as host memory.
-  Memory demandOf(Memory work) const;
-  bool holds(const Memory& work) const;
+  MemoryRequirement withOverhead(MemoryRequirement usage) const;
+  bool holds(const MemoryRequirement& usage) const;
   /// Returns the smallest requirement that covers both `a` and `b`.
-  Memory greater(const Memory& a, const Memory& b) const;
-  /// Returns the host bytes that are left in the budget once `work` is allocated.
-  std::size_t spareBeside(const Memory& work) const;
+  MemoryRequirement greater(const MemoryRequirement& a, const MemoryRequirement& b) const;
+  /// Returns the host bytes that are left in the budget once `usage` is allocated.
+  std::size_t spareBeside(const MemoryRequirement& usage) const;
 
   /// Formats a requirement, such as `2.1 GB of GPU memory and 800 MB of host memory`.
-  std::string describe(const Memory& work) const;
-  /// Explains an excess, such as `needs 9.5 GB of GPU memory, and 8.1 GB may be used`.
-  std::string shortfall(const Memory& work) const;
+  std::string describe(const MemoryRequirement& usage) const;
+  /// Explains an excess, such as `scratch_bytes 9.5 GB of GPU memory, and 8.1 GB may be used`.
+  std::string shortfall(const MemoryRequirement& usage) const;
 
  private:
   bool onHost_;
-  Memory limit_;
+  MemoryRequirement limit_;
 };
 
 /// Returns the peak engine memory for the results and scratch of steps that keep the grid, without
@@ -51,11 +51,11 @@ std::size_t workingBytes(const Engine& engine, std::span<const Step> steps, cons
                          const Scan& source, std::size_t afterwards = 0);
 
 /// Returns the memory that a consumer, such as a file writer, needs for a result of this size.
-using ResultNeed = std::function<Memory(Int3 size)>;
+using ResultRequirement = std::function<MemoryRequirement(Int3 size)>;
 
 /// Returns the memory needed to hold a scan and run steps on it in core. The voxels need not be
 /// loaded. A crop to a label is assumed to remove nothing.
-Memory wholeNeed(const Engine& engine, const Steps& steps, const Scan& source, bool hasLabels,
-                 const ResultNeed& outputs = {});
+MemoryRequirement inCoreRequirement(const Engine& engine, const Steps& steps, const Scan& source,
+                                    bool hasLabels, const ResultRequirement& outputs = {});
 
 }  // namespace vxs

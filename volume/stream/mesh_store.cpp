@@ -10,8 +10,8 @@ using Triangle = std::array<std::uint32_t, 3>;
 void MeshStore::add(Level label, MeshPart part) {
   const std::size_t vertexBytes = std::span(part.mesh.vertices).size_bytes();
   const std::size_t triangleBytes = std::span(part.mesh.triangles).size_bytes();
-  if (vertexBytes + triangleBytes <= room_) {
-    room_ -= vertexBytes + triangleBytes;
+  if (vertexBytes + triangleBytes <= bytesLeft_) {
+    bytesLeft_ -= vertexBytes + triangleBytes;
     entries_[label].push_back({std::move(part), {0, vertexBytes}, {0, triangleBytes}});
   } else {
     entries_[label].push_back(
@@ -58,7 +58,7 @@ Mesh MeshStore::extract(Level label) {
       whole.triangles.push_back({first + a, first + b, first + c});
   });
   for (const auto& [part, vertices, triangles] : entries_.at(label))
-    room_ += part.mesh.triangles.empty() ? 0 : vertices.bytes + triangles.bytes;
+    bytesLeft_ += part.mesh.triangles.empty() ? 0 : vertices.bytes + triangles.bytes;
   entries_.erase(label);
   return whole;
 }

@@ -8,7 +8,7 @@ namespace vxs {
 /// Stores mesh parts in memory up to a byte limit, and spills the rest to a scratch file.
 class MeshStore {
  public:
-  MeshStore(ScratchFolder& scratch, std::size_t room) : file_(scratch), room_(room) {}
+  MeshStore(ScratchFolder& scratch, std::size_t capacity) : file_(scratch), bytesLeft_(capacity) {}
 
   void add(Level label, MeshPart part);
   /// Returns a view of the surfaces, valid until the store changes or is destroyed.
@@ -27,7 +27,7 @@ class MeshStore {
   void forEachPart(Level label, const Surfaces::PartVisitor& visit) const;
 
   SpillFile file_;
-  std::size_t room_;
+  std::size_t bytesLeft_;
   std::map<Level, std::vector<Entry>> entries_;
 };
 

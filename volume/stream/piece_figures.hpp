@@ -7,37 +7,37 @@
 
 namespace vxs {
 
-/// Computes the statistics of `measurePieces` from a volume or its slabs. An external merge sort in
-/// a scratch file keeps memory independent of the number of connected components.
-class PieceFigures {
+/// Computes the statistics of `measureComponents` from a volume or its slabs. An external merge
+/// sort in a scratch file keeps memory independent of the number of connected components.
+class ComponentStatisticsAccumulator {
  public:
-  PieceFigures(Connectivity connectivity, ScratchFolder& scratch)
+  ComponentStatisticsAccumulator(Connectivity connectivity, ScratchFolder& scratch)
       : connectivity_(connectivity), file_(scratch) {}
 
   /// Returns the memory needed for slabs of `size` (`hasSeams`), or for a whole volume.
-  static Memory needFor(Int3 size, bool hasSeams);
+  static MemoryRequirement requirementFor(Int3 size, bool hasSeams);
 
   /// Accumulates the next slab, which must have a halo of `kHaloOfSums`.
-  void add(const Work& work, const State& part);
-  void report(const State& whole, const FiguresConsumer& consume);
+  void add(const ExecutionContext& context, const State& part);
+  void report(const State& whole, const StatisticsConsumer& consume);
 
  private:
-  struct Piece {
+  struct Component {
     kernels::Sums sums = {};
     std::uint64_t order = UINT64_MAX;  ///< The component's rank by its first voxel in the file.
 
-    void add(const Piece& part);
-    bool operator<(const Piece& other) const;
+    void add(const Component& part);
+    bool operator<(const Component& other) const;
   };
 
-  void finish(const Piece& piece);
+  void finish(const Component& component);
   void spill();
 
   Connectivity connectivity_;
   SpillFile file_;
-  Seams seams_;
-  std::vector<Piece> open_;
-  std::vector<Piece> finished_;
+  BoundaryMerger merger_;
+  std::vector<Component> open_;
+  std::vector<Component> finished_;
   std::size_t batch_ = 0;
   std::vector<SpillFile::Extent> sorted_;
   std::uint64_t nextOrder_ = 0;

@@ -15,32 +15,35 @@ namespace {
 using kernels::Count;
 using kernels::Node;
 
-void add(WholePiece& piece, const WholePiece& part) {
-  piece.voxels += part.voxels;
-  piece.isMarked = piece.isMarked || part.isMarked;
-  piece.order = std::min(piece.order, part.order);
+void add(GlobalComponent& component, const GlobalComponent& part) {
+  component.voxels += part.voxels;
+  component.isMarked = component.isMarked || part.isMarked;
+  component.order = std::min(component.order, part.order);
 }
 
 /// The connected components of one slab, with their sizes and marks within that slab alone.
-class Parts {
+class SlabComponents {
  public:
-  Parts(const PieceWork& job, const State& slab, const Work& work, std::uint64_t firstOrder)
-      : pieces(Seams::piecesOf(work, job.select(slab, work), job.connectivity)),
+  SlabComponents(const ComponentJob& job, const State& slab, const ExecutionContext& context,
+                 std::uint64_t firstOrder)
+      : components(
+            BoundaryMerger::componentsOf(context, job.select(slab, context), job.connectivity)),
         firstOrder_(firstOrder) {
-    if (const std::optional<Mask> marks = job.mark ? job.mark(slab, work) : std::nullopt) {
-      const std::vector<Count> counts = pieces.voxelsIn(*marks).read();
+    if (const std::optional<Mask> marks = job.mark ? job.mark(slab, context) : std::nullopt) {
+      const std::vector<Count> counts = components.voxelsIn(*marks).read();
       marked_.assign(counts.begin(), counts.end());
     }
-    sizes = pieces.ownSizes().read();
+    sizes = components.ownSizes().read();
   }
 
-  WholePiece operator[](std::size_t piece) const {
-    WholePiece part{.isMarked = !marked_.empty() && marked_[piece], .order = firstOrder_ + piece};
-    part.voxels = sizes[piece] & INT64_MAX;
+  GlobalComponent operator[](std::size_t component) const {
+    GlobalComponent part{.isMarked = !marked_.empty() && marked_[component],
+                         .order = firstOrder_ + component};
+    part.voxels = sizes[component] & INT64_MAX;
     return part;
   }
 
-  Pieces pieces;
+  ConnectedComponents components;
   std::vector<Count> sizes;
 
  private:
@@ -48,69 +51,70 @@ class Parts {
   std::vector<bool> marked_;
 };
 
-class PieceLedger {
+class ComponentMergeLog {
  public:
-  PieceLedger(const PieceWork& job, ScratchFolder& scratch) : job_(job), file_(scratch) {}
+  ComponentMergeLog(const ComponentJob& job, ScratchFolder& scratch) : job_(job), file_(scratch) {}
 
-  void enter(const State& slab, const Work& work) {
-    const Parts parts(job_, slab, work, nextOrder_);
-    const Seams::Joints joints = seams_.join(parts.pieces, work);
-    std::vector<WholePiece> sets(joints.sets);
-    for (std::size_t i = 0; i < open_.size(); ++i) add(sets[joints.setOfOpen[i]], open_[i]);
-    for (std::size_t piece = 0, onSeam = 0; piece < parts.sizes.size(); ++piece) {
-      if (onSeam < joints.pieces.size() && joints.pieces[onSeam] == piece) {
-        add(sets[joints.setOfPiece[onSeam++]], parts[piece]);
+  void enter(const State& slab, const ExecutionContext& context) {
+    const SlabComponents parts(job_, slab, context, nextOrder_);
+    const BoundaryMerger::BoundaryMerges merges = merger_.join(parts.components, context);
+    std::vector<GlobalComponent> sets(merges.sets);
+    for (std::size_t i = 0; i < open_.size(); ++i) add(sets[merges.setOfOpen[i]], open_[i]);
+    for (std::size_t component = 0, onSeam = 0; component < parts.sizes.size(); ++component) {
+      if (onSeam < merges.components.size() && merges.components[onSeam] == component) {
+        add(sets[merges.setOfComponent[onSeam++]], parts[component]);
       } else if (job_.count) {
-        job_.count(parts[piece]);
+        job_.count(parts[component]);
       }
     }
-    if (job_.count) std::ranges::for_each(std::span(sets).subspan(joints.open), job_.count);
-    pages_.push_back({nextOrder_, file_.put(joints.pieces), file_.put(joints.setOfPiece),
-                      file_.put(joints.setOfOpen), file_.put(sets)});
+    if (job_.count) std::ranges::for_each(std::span(sets).subspan(merges.open), job_.count);
+    pages_.push_back({nextOrder_, file_.put(merges.components), file_.put(merges.setOfComponent),
+                      file_.put(merges.setOfOpen), file_.put(sets)});
     nextOrder_ += parts.sizes.size();
-    sets.resize(joints.open);
+    sets.resize(merges.open);
     open_ = std::move(sets);
   }
 
   /// Walks the slabs backwards, and gives each set that a slab left open its final totals.
   void close() {
-    seams_ = {};
-    std::vector<WholePiece> whole = std::move(open_);
+    merger_ = {};
+    std::vector<GlobalComponent> whole = std::move(open_);
     for (const Page& page : std::views::reverse(pages_)) {
       file_.write(page.sets.offset, std::as_bytes(std::span(whole)));
-      const auto sets = file_.get<WholePiece>(page.sets);
+      const auto sets = file_.get<GlobalComponent>(page.sets);
       whole.clear();
       for (const Node set : file_.get<Node>(page.setOfOpen)) whole.push_back(sets[set]);
     }
   }
 
-  State apply(const State& slab, const Work& work) {
+  State apply(const State& slab, const ExecutionContext& context) {
     const Page& page = pages_.at(applied_++);
-    Parts parts(job_, slab, work, page.firstOrder);
-    const auto onSeams = file_.get<Node>(page.pieces);
-    const auto setOfPiece = file_.get<Node>(page.setOfPiece);
-    const auto sets = file_.get<WholePiece>(page.sets);
-    std::vector<Count>& fates = parts.sizes;
-    for (std::size_t piece = 0, onSeam = 0; piece < fates.size(); ++piece) {
-      const bool crosses = onSeam < onSeams.size() && onSeams[onSeam] == piece;
-      fates[piece] = job_.fate(crosses ? sets[setOfPiece[onSeam++]] : parts[piece]);
+    SlabComponents parts(job_, slab, context, page.firstOrder);
+    const auto onSeams = file_.get<Node>(page.components);
+    const auto setOfComponent = file_.get<Node>(page.setOfComponent);
+    const auto sets = file_.get<GlobalComponent>(page.sets);
+    std::vector<Count>& decisions = parts.sizes;
+    for (std::size_t component = 0, onSeam = 0; component < decisions.size(); ++component) {
+      const bool crosses = onSeam < onSeams.size() && onSeams[onSeam] == component;
+      decisions[component] =
+          job_.decision(crosses ? sets[setOfComponent[onSeam++]] : parts[component]);
     }
-    return job_.apply(slab, work, parts.pieces, fates);
+    return job_.apply(slab, context, parts.components, decisions);
   }
 
  private:
   struct Page {
     std::uint64_t firstOrder = 0;
-    SpillFile::Extent pieces;
-    SpillFile::Extent setOfPiece;
+    SpillFile::Extent components;
+    SpillFile::Extent setOfComponent;
     SpillFile::Extent setOfOpen;
     SpillFile::Extent sets;
   };
 
-  const PieceWork& job_;
+  const ComponentJob& job_;
   SpillFile file_;
-  Seams seams_;
-  std::vector<WholePiece> open_;
+  BoundaryMerger merger_;
+  std::vector<GlobalComponent> open_;
   std::vector<Page> pages_;
   std::uint64_t nextOrder_ = 0;
   std::size_t applied_ = 0;
@@ -118,39 +122,41 @@ class PieceLedger {
 
 }  // namespace
 
-void streamPieces(Streamer& streamer, const Step& step, const PieceWork& job) {
-  streamer.settle();
+void streamComponents(Streamer& streamer, const Step& step, const ComponentJob& job) {
+  streamer.runDeferred();
   const Engine& engine = streamer.shared().engine;
-  const auto need = [&, depth = streamer.state().grid.size.z](Int3 size) {
+  const auto requirement = [&, depth = streamer.state().grid.size.z](Int3 size) {
     const std::int64_t runsInSlice = voxelCount({ceilDiv(size.x, 2), size.y, 1});
-    const std::size_t seams = Seams::bytesFor(runsInSlice) + 3 * sizeof(WholePiece) * runsInSlice;
+    const std::size_t seams =
+        BoundaryMerger::bytesFor(runsInSlice) + 3 * sizeof(GlobalComponent) * runsInSlice;
     const std::size_t forLocks = engine.bytesFor(size);
-    return Memory{(sizeof(Count) + 1) * runsInSlice * size.z + (size.z < depth ? seams : 0),
-                  needs::pieces(size) + 4 * needs::mask(size) + forLocks};
+    return MemoryRequirement{
+        (sizeof(Count) + 1) * runsInSlice * size.z + (size.z < depth ? seams : 0),
+        scratch_bytes::components(size) + 4 * scratch_bytes::mask(size) + forLocks};
   };
-  PieceLedger ledger(job, streamer.shared().scratch);
+  ComponentMergeLog mergeLog(job, streamer.shared().scratch);
   Streamer::Pass second{.purpose = step.quoted(),
                         .overlap = 1,
                         .readsValues = job.readsValues,
                         .writesLabels = true,
-                        .need = need};
+                        .requirement = requirement};
   second.slices = streamer.slicesFor(second);
-  second.visit = [&](const State& slab, const Work& work) {
-    State next = ledger.apply(slab, work);
-    step.keepLocked(slab, next, work);
+  second.visit = [&](const State& slab, const ExecutionContext& context) {
+    State next = mergeLog.apply(slab, context);
+    step.restoreLockedLabels(slab, next, context);
     return next;
   };
   Streamer::Pass first = second;
   first.purpose = "the connected components for " + second.purpose;
   first.writesLabels = false;
-  first.visit = [&](const State& slab, const Work& work) {
-    ledger.enter(slab, work);
+  first.visit = [&](const State& slab, const ExecutionContext& context) {
+    mergeLog.enter(slab, context);
     return slab;
   };
 
   streamer.run(first);
-  ledger.close();
-  if (job.counted && !streamer.shared().isRehearsal) job.counted();
+  mergeLog.close();
+  if (job.counted && !streamer.shared().isDryRun) job.counted();
   streamer.run(second);
 }
 

@@ -19,7 +19,7 @@ constexpr std::string_view kAdvice = "\nName another folder with --scratch.";
   throw Error(FileError(folder, attempt, errno).what() + std::string(kAdvice));
 }
 
-int openNameless(const Path& folder) {
+int openUnlinked(const Path& folder) {
   // Create and unlink the file, as cluster file systems lack O_TMPFILE.
   const Path path = hiddenNameIn(folder);
   const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -105,11 +105,12 @@ ScratchFolder::ScratchFolder(const Path& path) : path_(path) {
 }
 
 void ScratchFolder::check(std::uint64_t bytes) const {
-  close(openNameless(path_));
+  close(openUnlinked(path_));
   std::error_code unknown;
-  if (const std::uint64_t room = std::filesystem::space(path_, unknown).available; room < bytes) {
+  if (const std::uint64_t freeBytes = std::filesystem::space(path_, unknown).available;
+      freeBytes < bytes) {
     throw FileError(path_, fmt::format("the work needs {} of scratch space, and {} is free{}",
-                                       formatBytes(bytes), formatBytes(room), kAdvice));
+                                       formatBytes(bytes), formatBytes(freeBytes), kAdvice));
   }
 }
 
@@ -124,7 +125,7 @@ SpillFile::~SpillFile() {
 }
 
 void SpillFile::write(std::uint64_t offset, std::span<const std::byte> bytes) {
-  if (descriptor_ < 0 && !bytes.empty()) descriptor_ = openNameless(folder_.path());
+  if (descriptor_ < 0 && !bytes.empty()) descriptor_ = openUnlinked(folder_.path());
   const auto some = [&](auto rest, off_t at) {
     return pwrite(descriptor_, rest.data(), rest.size(), at);
   };

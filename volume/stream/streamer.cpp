@@ -24,18 +24,18 @@ Streamer::Streamer(StreamRun& run, const StreamedScan& source)
 void Streamer::apply(const Step& step) {
   if (!step.isOn()) return;
   const Operation& operation = step.operation();
-  const Reach reach = step.reach(state_.grid);
-  const bool isGlobal = reach.global && operation.stream == nullptr;
-  if (isGlobal) return holdBack(step, kMaxSide, {});
-  totals_ = {};
-  if (reach.reducesFirst) survey(step, reach.halo.z);
-  if (operation.stream == nullptr) return holdBack(step, reach.halo.z, std::move(totals_));
+  const Footprint footprint = step.footprint(state_.grid);
+  const bool isGlobal = footprint.global && operation.stream == nullptr;
+  if (isGlobal) return defer(step, kMaxSide, {});
+  reductions_ = {};
+  if (footprint.reducesFirst) runReductionPass(step, footprint.halo.z);
+  if (operation.stream == nullptr) return defer(step, footprint.halo.z, std::move(reductions_));
   chosen_.clear();
   operation.stream(step, *this);
   step.recordIn(state_, std::move(chosen_));
 }
 
-void Streamer::holdBack(const Step& step, int halo, Totals totals) {
+void Streamer::defer(const Step& step, int halo, Reductions reductions) {
   if (halo > 0 || !covers(chain_, step)) {
     const auto extended = [&] {
       Chain longer{chain_.steps, std::min(chain_.halo + halo, kMaxSide)};
@@ -43,46 +43,46 @@ void Streamer::holdBack(const Step& step, int halo, Totals totals) {
       return longer;
     };
     const bool standsAlone = halo == kMaxSide;  // or earlier steps would also run in core
-    if (standsAlone || !isWorthwhile(extended(), {})) settle();
+    if (standsAlone || !isWorthwhile(extended(), {})) runDeferred();
     chain_ = extended();
     slicesFor({});
   }
-  heldBack_.push_back({step, std::move(totals)});
+  deferred_.push_back({step, std::move(reductions)});
 }
 
-void Streamer::survey(const Step& step, int halo) {
-  const auto need = [&](Int3 size) {
+void Streamer::runReductionPass(const Step& step, int halo) {
+  const auto requirement = [&](Int3 size) {
     const Grid slab = slicesOf(state_.grid, {0, size.z});
-    return Memory{0, workingBytes(run_->engine, {&step, 1}, slab, *source_.scan)};
+    return MemoryRequirement{0, workingBytes(run_->engine, {&step, 1}, slab, *source_.scan)};
   };
-  const auto visit = [&](const State& slab, const Work& work) {
-    totals_.survey([&] { step.run(slab, work); });
+  const auto visit = [&](const State& slab, const ExecutionContext& context) {
+    reductions_.runReductionPass([&] { step.run(slab, context); });
     return slab;
   };
   // The noise estimate reads adjacent voxels, so the halo is at least 1 whatever the step's is.
   run({.purpose = fmt::format("the reduction pass for {}", step.quoted()),
        .halo = std::max(halo, 1),
-       .need = need,
+       .requirement = requirement,
        .visit = visit});
 }
 
-void Streamer::settle(ByRole<bool> keeps) {
-  if (!heldBack_.empty()) runAfterHeldBack({.purpose = {}, .keeps = keeps});
+void Streamer::runDeferred(ByRole<bool> keeps) {
+  if (!deferred_.empty()) runAfterDeferred({.purpose = {}, .keeps = keeps});
 }
 
 void Streamer::run(const Pass& pass) {
-  if (!heldBack_.empty() && !isWorthwhile(chain_, pass)) settle();
-  runAfterHeldBack(pass);
+  if (!deferred_.empty() && !isWorthwhile(chain_, pass)) runDeferred();
+  runAfterDeferred(pass);
 }
 
-void Streamer::runAfterHeldBack(const Pass& pass) {
-  const Cuts cuts = cutsFor(chain_, pass, run_->mostSlices);
-  if (cuts.own == 0) refuse(chain_, pass);
+void Streamer::runAfterDeferred(const Pass& pass) {
+  const SlabPartition partition = partitionFor(chain_, pass, run_->maxSlices);
+  if (partition.own == 0) throwOutOfMemory(chain_, pass);
   std::vector<std::string> parts;
-  for (const HeldStep& held : heldBack_) parts.push_back(held.step.quoted());
+  for (const DeferredStep& held : deferred_) parts.push_back(held.step.quoted());
   if (!pass.purpose.empty()) parts.push_back(pass.purpose);
-  note({fmt::format("{}", fmt::join(parts, ", ")), cuts.count(), cuts.own,
-        needOf(chain_, pass, cuts.held)});
+  addToPlan({fmt::format("{}", fmt::join(parts, ", ")), partition.count(), partition.own,
+             requirementOf(chain_, pass, partition.held)});
 
   const Grid grid = pass.onto.value_or(state_.grid);
   const ByRole<bool> changes =
@@ -96,39 +96,40 @@ void Streamer::runAfterHeldBack(const Pass& pass) {
     sinks[role] = both(sinks[role], std::move(spilled.sink));
     next[role] = std::move(spilled.source);
   }
-  if (!run_->isRehearsal) state_ = runOnSlabs(pass, cuts, sinks);
+  if (!run_->isDryRun) state_ = runOnSlabs(pass, partition, sinks);
   state_.grid = grid;
   sources_ = std::move(next);
-  heldBack_.clear();
+  deferred_.clear();
   chain_ = {};
 }
 
-State Streamer::runOnSlabs(const Pass& pass, const Cuts& cuts, const ByRole<SliceSink>& sinks) {
+State Streamer::runOnSlabs(const Pass& pass, const SlabPartition& partition,
+                           const ByRole<SliceSink>& sinks) {
   State last;
   const auto visit = [&](const ByRole<std::shared_ptr<const Voxels>>& input, Slices held,
                          Slices own) {
     Progress ofSlab(&run_->progress);
     Slab slab{state_.grid, held, own};
-    const Work work{run_->engine, ofSlab, &slab, &chosen_};
+    const ExecutionContext context{run_->engine, ofSlab, &slab, &chosen_};
     last = state_;
     last.grid = slicesOf(state_.grid, held);
     std::tie(last.intensities, last.labels) = std::tie(input[0], input[1]);
-    for (HeldStep& next : heldBack_) {
-      slab.totals = &next.totals;
-      last = next.step.run(last, work);
+    for (DeferredStep& next : deferred_) {
+      slab.reductions = &next.reductions;
+      last = next.step.run(last, context);
     }
-    slab.totals = &totals_;
-    if (pass.visit) last = pass.visit(last, work);
-    advance(1.0 / cuts.count());
+    slab.reductions = &reductions_;
+    if (pass.visit) last = pass.visit(last, context);
+    advance(1.0 / partition.count());
     const bool hasOtherSlices = pass.onto && last.intensities;
     const Slices result = hasOtherSlices ? Slices{0, last.intensities->size().z} : slab.ownWithin();
-    return ByRole<Delivery>{Delivery{std::move(last.intensities), result},
-                            Delivery{std::move(last.labels), result}};
+    return ByRole<SlabResult>{SlabResult{std::move(last.intensities), result},
+                              SlabResult{std::move(last.labels), result}};
   };
   ByRole<SliceSource> sources = sources_;
   if (!readsOf(chain_, pass)[0]) sources[0] = {};
   run_->engine.trim();
-  forEachSlab(run_->engine, state_.grid.size, cuts, sources, visit, sinks);
+  forEachSlab(run_->engine, state_.grid.size, partition, sources, visit, sinks);
   run_->engine.trim();
   return last;
 }

@@ -64,17 +64,17 @@ void forEachBlock(const Box& tile, const Visit& visit) {
   }
 }
 
-/// Calls `work(padded, tile)` on all cores. `padded` is filled up to an even number of slices.
-template <typename Work>
+/// Calls `body(padded, tile)` on all cores. `padded` is filled up to an even number of slices.
+template <typename Function>
 void forEachPaddedTile(const HostVolume& in, Int3 radius, const Box& box, Progress& progress,
-                       const Work& work) {
+                       const Function& body) {
   constexpr int kRows = 8;
   constexpr int kSlices = 36;
   tbb::enumerable_thread_specific<PaddedTile> scratch;
   forEachTile(box, kRows, kSlices, progress, [&](const Box& tile) {
     PaddedTile& padded = scratch.local();
     padded.load(in, {tile.origin, tile.size + Int3{0, 0, tile.size.z % 2}}, radius);
-    work(padded, tile);
+    body(padded, tile);
   });
 }
 

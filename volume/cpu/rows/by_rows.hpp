@@ -14,11 +14,11 @@ void runByRows(const kernels::Select<kernels::HasLabel>& kernel, const Volumes& 
 void runByRows(const kernels::Select<kernels::HasLevel>& kernel, const Volumes& v, const Box& tile);
 void runByRows(const kernels::Select<kernels::IsAtMost>& kernel, const Volumes& v, const Box& tile);
 void runByRows(const kernels::DilateByChords& kernel, const Volumes& v, const Box& tile);
-void runByRows(const kernels::ClaimMask& kernel, const Volumes& v, const Box& tile);
+void runByRows(const kernels::AssignLabel& kernel, const Volumes& v, const Box& tile);
 void runByRows(const kernels::LoadComplement& kernel, const Volumes& v, const Box& tile);
 
-void runByRows(const kernels::CountInPieces& kernel, const Volumes& v, const Box& tile);
-void runByRows(const kernels::LabelPieces& kernel, const Volumes& v, const Box& tile);
+void runByRows(const kernels::CountComponentVoxels& kernel, const Volumes& v, const Box& tile);
+void runByRows(const kernels::LabelComponents& kernel, const Volumes& v, const Box& tile);
 
 void runByRows(const kernels::DistanceInRows& kernel, const Volumes& v, const Box& tile);
 void runByRows(const kernels::DistanceInLines& kernel, const Volumes& v, const Box& tile);
@@ -26,8 +26,8 @@ void runByRows(const kernels::DistanceInLines& kernel, const Volumes& v, const B
 void runByRows(const kernels::StoreField& kernel, const Volumes& v, const Box& tile);
 void runByRows(const kernels::CorrelateAxis& kernel, const Volumes& v, const Box& tile);
 
-void runByRows(const kernels::ExtremeOfThree& kernel, const Volumes& v, const Box& tile);
-void runByRows(const kernels::GatherSums& kernel, const Volumes& v, const Box& tile);
+void runByRows(const kernels::MinMaxOfThree& kernel, const Volumes& v, const Box& tile);
+void runByRows(const kernels::AccumulateLabelSums& kernel, const Volumes& v, const Box& tile);
 /// Adds to `kernel.counts` without atomics, so no other thread may use that histogram.
 void runByRows(const kernels::CountLevels& kernel, const Volumes& v, const Box& tile);
 

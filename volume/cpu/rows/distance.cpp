@@ -31,9 +31,9 @@ VXS_VECTORISED void measureRows(DistanceInRows kernel, Box tile) {
 
 /// Runs the distance transform on the adjacent lines that make up one row of items. A line's voxels
 /// are far apart in memory, so bundles of lines are first copied into a cached buffer.
-class Sheet {
+class LineBatch {
  public:
-  explicit Sheet(const DistanceInLines& kernel)
+  explicit LineBatch(const DistanceInLines& kernel)
       : kernel_(kernel),
         width_(kernel.lines.size.x),
         length_(kernel.lines.length()),
@@ -47,7 +47,7 @@ class Sheet {
 
   VXS_HOST_DEVICE void measure(int row) {
     start_ = linearIndex(kernel_.lines.voxel({0, row, 0}, 0), kernel_.lines.size);
-    survey();
+    findNonSiteRanges();
     int x = 0;
     for (; x + kBundle <= width_; x += kBundle) measureBundle(x, kBundle);
     if (x < width_) measureBundle(x, width_ - x);
@@ -58,7 +58,7 @@ class Sheet {
   static constexpr int kBundle = 16;
 
   /// Writes the result for sites (distance 0), and finds each line's first and last non-site.
-  VXS_HOST_DEVICE void survey() {
+  VXS_HOST_DEVICE void findNonSiteRanges() {
     const int width = width_;
     int* first = first_.data();
     int* last = last_.data();
@@ -136,12 +136,12 @@ class Sheet {
   std::vector<int> last_;
   std::vector<float> in_;
   std::vector<float> out_;
-  std::vector<DistanceInLines::Arc> stack_;
+  std::vector<DistanceInLines::Parabola> stack_;
   std::vector<std::int16_t> choices_;
 };
 
-VXS_VECTORISED void measureSheets(Sheet& sheet, Box tile) {
-  for (int row = tile.origin.y; row < tile.end().y; ++row) sheet.measure(row);
+VXS_VECTORISED void measureBatches(LineBatch& batch, Box tile) {
+  for (int row = tile.origin.y; row < tile.end().y; ++row) batch.measure(row);
 }
 
 }  // namespace
@@ -151,8 +151,8 @@ void runByRows(const DistanceInRows& kernel, const Volumes& /*v*/, const Box& ti
 }
 
 void runByRows(const DistanceInLines& kernel, const Volumes& /*v*/, const Box& tile) {
-  Sheet sheet(kernel);
-  measureSheets(sheet, tile);
+  LineBatch batch(kernel);
+  measureBatches(batch, tile);
 }
 
 }  // namespace vxs::cpu

@@ -59,7 +59,7 @@ VXS_VECTORISED void correlate(kernels::CorrelateAxis kernel, std::span<const flo
     }
     float* out = &kernel.out[at];
     const bool isPlain = kernel.writes == kernels::CorrelateAxis::Writes::Sum;
-    weighRows({kernel.weights, rows.size()}, rows.data(), isPlain ? out : sums, width);
+    weightedRowSum({kernel.weights, rows.size()}, rows.data(), isPlain ? out : sums, width);
     for (int x = 0; !isPlain && x < width; ++x) out[x] = kernel.resultOf(sums[x], out[x]);
   }
 }

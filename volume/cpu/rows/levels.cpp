@@ -5,7 +5,7 @@
 namespace vxs::cpu {
 namespace {
 
-VXS_VECTORISED void takeExtremes(kernels::ExtremeOfThree kernel, Volumes v, Box tile) {
+VXS_VECTORISED void takeExtremes(kernels::MinMaxOfThree kernel, Volumes v, Box tile) {
   const Int3 size = v.values.size;
   const int shift = kernel.offset.x;
   // For x from `first` to `end`, both neighbours lie inside the row and need no clamping.
@@ -30,7 +30,7 @@ VXS_VECTORISED void takeExtremes(kernels::ExtremeOfThree kernel, Volumes v, Box 
         out[x] = extreme(own[x], extreme(before[x - shift], after[x + shift]));
       for (int x = end; x < size.x; ++x) writeNearEnd(x);
     };
-    if (kernel.greatest) {
+    if (kernel.isMax) {
       writeRow([](Level a, Level b) { return std::max(a, b); });
     } else {
       writeRow([](Level a, Level b) { return std::min(a, b); });
@@ -53,7 +53,7 @@ VXS_VECTORISED void count(kernels::CountLevels kernel, Volumes v, Box tile) {
 
 }  // namespace
 
-void runByRows(const kernels::ExtremeOfThree& kernel, const Volumes& v, const Box& tile) {
+void runByRows(const kernels::MinMaxOfThree& kernel, const Volumes& v, const Box& tile) {
   takeExtremes(kernel, v, tile);
 }
 

@@ -67,7 +67,7 @@ VXS_VECTORISED void dilate(kernels::DilateByChords kernel, Word* sum, Word* spar
   }
 }
 
-VXS_VECTORISED void claim(kernels::ClaimMask kernel, Volumes v, Box tile) {
+VXS_VECTORISED void assignment(kernels::AssignLabel kernel, Volumes v, Box tile) {
   forEachWord(tile, kernel.mask.size.x, [&](Int3 word, auto width) {
     const Word bits = kernel.mask.words[word];
     const Level* labels = levelsOf(v.labels, word);
@@ -75,7 +75,7 @@ VXS_VECTORISED void claim(kernels::ClaimMask kernel, Volumes v, Box tile) {
     const int count = width;
 #pragma omp simd
     for (int bit = 0; bit < count; ++bit)
-      out[bit] = kernel.claim.apply(labels[bit], (bits & kBits[bit]) != 0);
+      out[bit] = kernel.assignment.apply(labels[bit], (bits & kBits[bit]) != 0);
   });
 }
 
@@ -106,8 +106,8 @@ void runByRows(const kernels::DilateByChords& kernel, const Volumes& /*v*/, cons
   dilate(kernel, &rows[1], &rows[tile.size.x + 2], tile);
 }
 
-void runByRows(const kernels::ClaimMask& kernel, const Volumes& v, const Box& tile) {
-  claim(kernel, v, tile);
+void runByRows(const kernels::AssignLabel& kernel, const Volumes& v, const Box& tile) {
+  assignment(kernel, v, tile);
 }
 
 void runByRows(const kernels::LoadComplement& kernel, const Volumes& /*v*/, const Box& tile) {

@@ -12,31 +12,31 @@ using kernels::Count;
 using kernels::Node;
 
 /// Counts voxels per component. A small cache of counts avoids contention on large components.
-VXS_VECTORISED void count(kernels::CountInPieces kernel, Box tile) {
-  struct Tally {
-    Node piece = 0;
+VXS_VECTORISED void count(kernels::CountComponentVoxels kernel, Box tile) {
+  struct CacheEntry {
+    Node component = 0;
     Count voxels = 0;
   };
-  std::array<Tally, 64> recent{};
-  const auto handOver = [&](const Tally& tally) {
-    if (tally.voxels > 0) kernels::addShared(kernel.counts[tally.piece], tally.voxels);
+  std::array<CacheEntry, 64> recent{};
+  const auto flush = [&](const CacheEntry& entry) {
+    if (entry.voxels > 0) kernels::atomicFetchAdd(kernel.counts[entry.component], entry.voxels);
   };
   forEachWord(tile, kernel.counted.size.x, [&](Int3 word, int /*width*/) {
-    kernel.pieces.forEachRun(word, kernel.counted.words[word], [&](Node piece, Word run) {
-      Tally& tally = recent[piece % recent.size()];
-      if (tally.piece != piece) handOver(std::exchange(tally, {piece, 0}));
-      tally.voxels += kernels::countBits(run);
+    kernel.components.forEachRun(word, kernel.counted.words[word], [&](Node component, Word run) {
+      CacheEntry& entry = recent[component % recent.size()];
+      if (entry.component != component) flush(std::exchange(entry, {component, 0}));
+      entry.voxels += kernels::countBits(run);
     });
   });
-  for (const Tally& tally : recent) handOver(tally);
+  for (const CacheEntry& entry : recent) flush(entry);
 }
 
-VXS_VECTORISED void label(kernels::LabelPieces kernel, Volumes v, Box tile) {
+VXS_VECTORISED void label(kernels::LabelComponents kernel, Volumes v, Box tile) {
   forEachWord(tile, v.out.size.x, [&](Int3 word, auto width) {
     Level* out = rowOf(v.out, word.y, word.z) + word.x * kWordBits;
     std::memcpy(out, levelsOf(v.labels, word), width * sizeof(Level));
-    kernel.pieces.forEachRun(word, ~Word{0}, [&](Node piece, Word run) {
-      const Level own = kernel.labels[piece];
+    kernel.components.forEachRun(word, ~Word{0}, [&](Node component, Word run) {
+      const Level own = kernel.labels[component];
       const int count = width;
 #pragma omp simd
       for (int bit = 0; bit < count; ++bit) {
@@ -49,11 +49,11 @@ VXS_VECTORISED void label(kernels::LabelPieces kernel, Volumes v, Box tile) {
 
 }  // namespace
 
-void runByRows(const kernels::CountInPieces& kernel, const Volumes& /*v*/, const Box& tile) {
+void runByRows(const kernels::CountComponentVoxels& kernel, const Volumes& /*v*/, const Box& tile) {
   count(kernel, tile);
 }
 
-void runByRows(const kernels::LabelPieces& kernel, const Volumes& v, const Box& tile) {
+void runByRows(const kernels::LabelComponents& kernel, const Volumes& v, const Box& tile) {
   label(kernel, v, tile);
 }
 

@@ -9,15 +9,15 @@
 namespace vxs::cpu {
 namespace {
 
-using kernels::Face;
-using kernels::GatherSums;
+using kernels::AccumulateLabelSums;
+using kernels::BoundaryFace;
 using kernels::Node;
 using kernels::Sums;
 using kernels::VoxelView;
 
-constexpr Int3 kReach{Face::kReach, Face::kReach, Face::kReach};
+constexpr Int3 kRadius{BoundaryFace::kRadius, BoundaryFace::kRadius, BoundaryFace::kRadius};
 /// The box that covers the windows of all six faces of a voxel, with rows padded to a vector.
-constexpr Int3 kAround{8, windowSize(kReach).y, windowSize(kReach).z};
+constexpr Int3 kAround{8, windowSize(kRadius).y, windowSize(kRadius).z};
 constexpr int kPlaces = voxelCount(kAround);
 template <typename Value>
 using Around = std::array<Value, kPlaces>;
@@ -27,13 +27,13 @@ using Weights = std::array<std::array<Around<std::int16_t>, 3>, 6>;
 
 Weights weightsOfFaces() {
   Weights weights{};
-  for (Face face; face.number < 6; ++face.number) {
-    for (int layer = 0; layer < Face::kLayers; ++layer) {
-      for (int place = 0; place < Face::kPlaces; ++place) {
-        const auto index = linearIndex(kReach + face.offsetOf(layer, place), kAround);
+  for (BoundaryFace face; face.number < 6; ++face.number) {
+    for (int layer = 0; layer < BoundaryFace::kLayers; ++layer) {
+      for (int place = 0; place < BoundaryFace::kPlaces; ++place) {
+        const auto index = linearIndex(kRadius + face.offsetOf(layer, place), kAround);
         for (int part = 0; part < 3; ++part) {
           weights[face.number][part][index] =
-              static_cast<std::int16_t>(Face::weightsOf(layer, place)[part]);
+              static_cast<std::int16_t>(BoundaryFace::weightsOf(layer, place)[part]);
         }
       }
     }
@@ -44,7 +44,7 @@ Weights weightsOfFaces() {
 /// Copies the labels in the box around `at`. Voxels outside the volume read as 0.
 Around<Level> labelsAround(Int3 at, const VoxelView& labels) {
   Around<Level> around;
-  const Int3 corner = at - kReach;
+  const Int3 corner = at - kRadius;
   const bool rowsAreWhole = corner.x >= 0 && corner.x + kAround.x <= labels.size.x;
   for (int z = 0; z < kAround.z; ++z) {
     for (int y = 0; y < kAround.y; ++y) {
@@ -63,18 +63,19 @@ Around<Level> labelsAround(Int3 at, const VoxelView& labels) {
   return around;
 }
 
-float areaAt(Int3 at, const VoxelView& labels, const GatherSums& kernel, const Weights& weights) {
+float areaAt(Int3 at, const VoxelView& labels, const AccumulateLabelSums& kernel,
+             const Weights& weights) {
   const Level label = labels[at];
   unsigned exposed = 0;
 #pragma GCC unroll 6
   for (int face = 0; face < 6; ++face)
-    exposed |= static_cast<unsigned>(Face{face}.isExposed(at, labels)) << face;
+    exposed |= static_cast<unsigned>(BoundaryFace{face}.isExposed(at, labels)) << face;
   if (exposed == 0) return 0;
 
   const Around<Level> around = labelsAround(at, labels);
   float area = 0;
   for (; exposed != 0; exposed &= exposed - 1) {
-    const Face face{std::countr_zero(exposed)};
+    const BoundaryFace face{std::countr_zero(exposed)};
     const auto& [outward, alongU, alongV] = weights[face.number];
     // Every sum of weights fits in 16 bits.
     std::int16_t x = 0;
@@ -93,32 +94,33 @@ float areaAt(Int3 at, const VoxelView& labels, const GatherSums& kernel, const W
 
 /// Accumulates label statistics through a small cache of recent labels or components. Noise has a
 /// run every few voxels, and an atomic update for each run would make the cores contend.
-VXS_VECTORISED void gather(GatherSums kernel, Volumes v, Box tile, const Weights& weights) {
-  struct Tally {
+VXS_VECTORISED void gather(AccumulateLabelSums kernel, Volumes v, Box tile,
+                           const Weights& weights) {
+  struct CacheEntry {
     Node owner = 0;
     Sums sums{};
   };
-  std::array<Tally, 16> recent{};
-  const auto handOver = [&](const Tally& tally) {
-    if (tally.sums.voxels > 0) kernel.add(tally.owner, tally.sums);
+  std::array<CacheEntry, 16> recent{};
+  const auto flush = [&](const CacheEntry& entry) {
+    if (entry.sums.voxels > 0) kernel.add(entry.owner, entry.sums);
   };
   const auto areaOf = [&](Int3 at) { return areaAt(at, v.labels, kernel, weights); };
   const auto keep = [&](Node owner, const Sums& run) {
-    Tally& tally = recent[owner % recent.size()];
-    if (tally.owner != owner) handOver(std::exchange(tally, {.owner = owner}));
-    tally.sums.include(
+    CacheEntry& entry = recent[owner % recent.size()];
+    if (entry.owner != owner) flush(std::exchange(entry, {.owner = owner}));
+    entry.sums.include(
         run, [](auto& sum, auto amount) { sum += amount; },
         [](auto& most, auto value) { most = std::max(most, value); });
   };
   for (int y = tile.origin.y; y < tile.end().y; ++y) {
     for (int x = 0; x < tile.size.x; ++x) kernel.forEachRun({x, y, tile.origin.z}, v, areaOf, keep);
   }
-  for (const Tally& tally : recent) handOver(tally);
+  for (const CacheEntry& entry : recent) flush(entry);
 }
 
 }  // namespace
 
-void runByRows(const GatherSums& kernel, const Volumes& v, const Box& tile) {
+void runByRows(const AccumulateLabelSums& kernel, const Volumes& v, const Box& tile) {
   static const Weights weights = weightsOfFaces();
   gather(kernel, v, tile, weights);
 }

@@ -126,7 +126,7 @@ std::vector<double> numbers(DcmItem& item, const DcmTagKey& tag, std::size_t cou
   return values;
 }
 
-std::vector<double> soundNumbers(DcmItem& item, const DcmTagKey& tag, std::size_t count) {
+std::vector<double> checkedNumbers(DcmItem& item, const DcmTagKey& tag, std::size_t count) {
   std::vector<double> values = numbers(item, tag, count);
   if (const std::string stored = text(item, tag);
       values.empty() && stored.find_first_not_of("\\ ") != std::string::npos) {
@@ -176,7 +176,7 @@ int integer(DcmItem& item, const DcmTagKey& tag, int absent) {
   return static_cast<int>(std::clamp(number(item, tag, absent), -2e9, 2e9));
 }
 
-std::string damage(const OFCondition& status) {
+std::string parseErrorMessage(const OFCondition& status) {
   return fmt::format("the DICOM file is truncated or damaged ({})", status.text());
 }
 

@@ -28,7 +28,7 @@ double number(DcmItem& item, const DcmTagKey& tag, double absent);
 int integer(DcmItem& item, const DcmTagKey& tag, int absent);
 /// `numbers` for an attribute that the result depends on. Throws an `Error` if it is present and
 /// cannot be read.
-std::vector<double> soundNumbers(DcmItem& item, const DcmTagKey& tag, std::size_t count);
+std::vector<double> checkedNumbers(DcmItem& item, const DcmTagKey& tag, std::size_t count);
 
 /// Returns a tag's keyword and number for messages, such as `PatientWeight (0010,1030)`.
 std::string nameOf(const DcmTagKey& tag);
@@ -49,7 +49,7 @@ std::string text(DcmItem& item, const PrivateTag& tag);
 bool isMadeBy(DcmItem& item, std::string_view vendor);
 
 /// Returns the error message for a file that DCMTK could not parse.
-std::string damage(const OFCondition& status);
+std::string parseErrorMessage(const OFCondition& status);
 
 inline bool isJpeg2000(E_TransferSyntax syntax) {
   return syntax == EXS_JPEG2000LosslessOnly || syntax == EXS_JPEG2000;

@@ -19,20 +19,20 @@ namespace {
 constexpr double kHour = 3600;
 constexpr double kDay = 24 * kHour;
 
-struct Moment {
+struct Timestamp {
   std::optional<int> day;  ///< Days since 1970, if the date is known.
   double seconds = 0;      ///< Since that day's midnight.
 
-  Moment operator+(double more) const { return {day, seconds + more}; }
+  Timestamp operator+(double more) const { return {day, seconds + more}; }
   /// The difference in seconds. If a date is missing, the moments are taken to be within 12 hours.
-  double operator-(const Moment& other) const {
+  double operator-(const Timestamp& other) const {
     const double gap = seconds - other.seconds;
     return day && other.day ? gap + kDay * (*day - *other.day) : std::remainder(gap, kDay);
   }
 };
 
 /// Parses a DICOM date (`YYYYMMDD`, or empty) and time (`HHMMSS.F`, which may end after any part).
-std::optional<Moment> momentOf(std::string_view date, std::string time) {
+std::optional<Timestamp> parseTimestamp(std::string_view date, std::string time) {
   std::erase(time, ':');
   time = time.substr(0, time.find_first_of("+-"));
   if (time.empty()) return std::nullopt;
@@ -41,7 +41,7 @@ std::optional<Moment> momentOf(std::string_view date, std::string time) {
   const auto minutes = parseInteger(time.substr(2, 2));
   const auto seconds = parseNumber(time.substr(4));
   if (!hours || !minutes || !seconds) return std::nullopt;
-  Moment moment{std::nullopt, static_cast<double>(3600 * *hours + 60 * *minutes) + *seconds};
+  Timestamp moment{std::nullopt, static_cast<double>(3600 * *hours + 60 * *minutes) + *seconds};
   if (const auto digits = static_cast<int>(parseInteger(date).value_or(0));
       date.size() == 8 && digits > 0) {
     const std::chrono::sys_days day =
@@ -62,19 +62,19 @@ std::optional<double> zoneOf(std::string_view text) {
 }
 
 /// Works out the acquisition, injection and decay-correction times of one PET image.
-class Timeline {
+class PetTimeline {
  public:
-  Timeline(const Origin& origin, const ImageReference& image)
+  PetTimeline(const Origin& origin, const ImageReference& image)
       : origin_(origin), data_(*origin.attributes), image_(image) {}
 
   double halfLife() const {
     const double seconds = number(tracerOf(origin_), DCM_RadionuclideHalfLife, 0);
-    if (seconds <= 0) refuseSuvWithout(DCM_RadionuclideHalfLife);
+    if (seconds <= 0) throwMissingSuvTag(DCM_RadionuclideHalfLife);
     return seconds;
   }
 
   /// The time to which activities are decay-corrected; nothing if that is the injection time.
-  std::optional<Moment> reference(std::set<std::string>& notices) const {
+  std::optional<Timestamp> reference(std::set<std::string>& notices) const {
     const std::string correction = text(data_, DCM_DecayCorrection);
     const std::string corrected = text(data_, DCM_DecayCorrected);  // only in enhanced PET
     if (const auto stated = dateTime(own(DCM_DecayCorrectionDateTime));
@@ -83,23 +83,23 @@ class Timeline {
     if (corrected == "NO" || correction == "NONE") return meanOfFrame();
     if (correction == "START") return start(notices);
     if (correction == "ADMIN") return std::nullopt;
-    refuseSuvWithout(corrected == "YES" ? DCM_DecayCorrectionDateTime : DCM_DecayCorrection);
+    throwMissingSuvTag(corrected == "YES" ? DCM_DecayCorrectionDateTime : DCM_DecayCorrection);
   }
 
-  Moment start(std::set<std::string>& notices) const {
+  Timestamp start(std::set<std::string>& notices) const {
     const auto vendors = image_.pet.find(kVendorDecayDateTime);
     std::string stated = vendors != image_.pet.end() ? vendors->second : "";
     if (isMadeBy(data_, "voxelsmith")) stated = own(DCM_DecayCorrectionDateTime);
     if (const auto moment = dateTime(stated)) return *moment;
 
     // Later processing may have rewritten the time of the series, but not that of the acquisition.
-    const auto series = momentOf(text(data_, DCM_SeriesDate), text(data_, DCM_SeriesTime));
+    const auto series = parseTimestamp(text(data_, DCM_SeriesDate), text(data_, DCM_SeriesTime));
     if (series && own(DCM_AcquisitionTime).empty()) {
       notices.insert(
           "The scan has no acquisition time, so the time of its series was taken for its start.");
       return *series;
     }
-    const Moment acquired = acquisition();
+    const Timestamp acquired = acquisition();
     if (series && std::abs(*series - acquired) < 1) return acquired;
     if (const double offset = seconds(DCM_FrameReferenceTime); offset >= 0) {
       // FrameReferenceTime runs from the scan's start to the frame's start on GE scanners, and to
@@ -107,18 +107,18 @@ class Timeline {
       if (isMadeBy(data_, "ge")) return acquired + -offset;
       if (seconds(DCM_ActualFrameDuration) > 0) return meanOfFrame() + -offset;
     }
-    if (const Moment first = firstAcquisition();
+    if (const Timestamp first = firstAcquisition();
         series && std::abs(std::remainder(*series - first, kDay)) < 1)
       return first;
-    refuseSuvWithout(seconds(DCM_FrameReferenceTime) >= 0 ? DCM_ActualFrameDuration
-                                                          : DCM_FrameReferenceTime);
+    throwMissingSuvTag(seconds(DCM_FrameReferenceTime) >= 0 ? DCM_ActualFrameDuration
+                                                            : DCM_FrameReferenceTime);
   }
 
-  double secondsSinceInjection(Moment reference, std::set<std::string>& notices) const {
+  double secondsSinceInjection(Timestamp reference, std::set<std::string>& notices) const {
     DcmItem& tracer = tracerOf(origin_);
     auto injection = dateTime(text(tracer, DCM_RadiopharmaceuticalStartDateTime));
-    if (!injection) injection = momentOf({}, text(tracer, DCM_RadiopharmaceuticalStartTime));
-    if (!injection) refuseSuvWithout(DCM_RadiopharmaceuticalStartTime);
+    if (!injection) injection = parseTimestamp({}, text(tracer, DCM_RadiopharmaceuticalStartTime));
+    if (!injection) throwMissingSuvTag(DCM_RadiopharmaceuticalStartTime);
 
     const bool isDated = injection->day && reference.day;
     const double dated = reference - *injection;
@@ -139,7 +139,7 @@ class Timeline {
     const double days = std::floor((sameDay + kHour) / kDay);
     const double elapsed = sameDay - days * kDay;
     if (elapsed > (days < 0 ? 4 : 10) * halfLife())
-      refuseTimeOfInjection(std::remainder(elapsed, kDay));
+      throwImplausibleInjectionTime(std::remainder(elapsed, kDay));
     if (isDated ? std::abs(dated - elapsed) > 1 : days != 0 || halfLife() > 3 * kHour) {
       notices.insert(
           fmt::format("The date of the injection is {}, so the injection was taken to lie within a "
@@ -150,20 +150,21 @@ class Timeline {
   }
 
   /// Throws if a frame of a static scan ends before the injection by more than clock skew.
-  void requireInjectionBeforeEnd(double elapsedAtReference, Moment reference) const {
-    constexpr double kSlipOfClocks = 600;
-    if (elapsedAtReference >= -kSlipOfClocks ||
+  void requireInjectionBeforeEnd(double elapsedAtReference, Timestamp reference) const {
+    constexpr double kClockSkewSeconds = 600;
+    if (elapsedAtReference >= -kClockSkewSeconds ||
         text(data_, DCM_SeriesType).starts_with("DYNAMIC") ||
         text(data_, DCM_ImageType).find("DYNAMIC") != std::string::npos)
       return;
-    const Moment begin = own(DCM_AcquisitionTime).empty() ? reference : acquisition();
+    const Timestamp begin = own(DCM_AcquisitionTime).empty() ? reference : acquisition();
     const double toEnd = std::remainder(begin.seconds - reference.seconds, kDay) +
                          std::max(seconds(DCM_ActualFrameDuration), 0.0);
-    if (elapsedAtReference + toEnd < -kSlipOfClocks) refuseTimeOfInjection(elapsedAtReference);
+    if (elapsedAtReference + toEnd < -kClockSkewSeconds)
+      throwImplausibleInjectionTime(elapsedAtReference);
   }
 
  private:
-  [[noreturn]] void refuseTimeOfInjection(double elapsed) const {
+  [[noreturn]] void throwImplausibleInjectionTime(double elapsed) const {
     throw Error(
         fmt::format("suv: by {}, the injection was {:.0f} minutes {} the scan, which is "
                     "implausible for a half-life of {:.3g} minutes",
@@ -178,39 +179,42 @@ class Timeline {
   }
 
   /// Parses a DICOM date-time, and converts it to the scan's time zone.
-  std::optional<Moment> dateTime(const std::string& stamp) const {
-    auto moment = stamp.size() > 8 ? momentOf(stamp.substr(0, 8), stamp.substr(8)) : std::nullopt;
+  std::optional<Timestamp> dateTime(const std::string& dateTimeText) const {
+    auto moment = dateTimeText.size() > 8
+                      ? parseTimestamp(dateTimeText.substr(0, 8), dateTimeText.substr(8))
+                      : std::nullopt;
     const auto zone = zoneOf(text(data_, DCM_TimezoneOffsetFromUTC));
-    if (const auto stated = zoneOf(stamp); moment && stated && zone)
+    if (const auto stated = zoneOf(dateTimeText); moment && stated && zone)
       moment->seconds += *zone - *stated;
     return moment;
   }
 
-  Moment acquisition() const {
+  Timestamp acquisition() const {
     if (const auto ofFrame = dateTime(own(DCM_FrameAcquisitionDateTime))) return *ofFrame;
-    auto moment = momentOf(own(DCM_AcquisitionDate), own(DCM_AcquisitionTime));
-    if (!moment) refuseSuvWithout(DCM_AcquisitionTime);
-    if (const auto series = momentOf(text(data_, DCM_SeriesDate), text(data_, DCM_SeriesTime));
+    auto moment = parseTimestamp(own(DCM_AcquisitionDate), own(DCM_AcquisitionTime));
+    if (!moment) throwMissingSuvTag(DCM_AcquisitionTime);
+    if (const auto series =
+            parseTimestamp(text(data_, DCM_SeriesDate), text(data_, DCM_SeriesTime));
         series && !moment->day)
       return *series + (*moment - *series);
     return *moment;
   }
 
-  Moment firstAcquisition() const {
-    Moment first = acquisition();
+  Timestamp firstAcquisition() const {
+    Timestamp first = acquisition();
     for (const ImageReference& image : origin_.images) {
-      if (const Moment other = Timeline(origin_, image).acquisition(); other - first < 0)
+      if (const Timestamp other = PetTimeline(origin_, image).acquisition(); other - first < 0)
         first = other;
     }
     return first;
   }
 
   /// The time at which the decaying activity equalled its mean over the frame.
-  Moment meanOfFrame() const {
+  Timestamp meanOfFrame() const {
     if (const auto stated = dateTime(own(DCM_FrameReferenceDateTime))) return *stated;
     const double duration =
         std::max(seconds(DCM_ActualFrameDuration), seconds(DCM_FrameAcquisitionDuration));
-    if (duration <= 0) refuseSuvWithout(DCM_ActualFrameDuration);
+    if (duration <= 0) throwMissingSuvTag(DCM_ActualFrameDuration);
     const double rate = std::numbers::ln2 / halfLife();
     return acquisition() + std::log(rate * duration / -std::expm1(-rate * duration)) / rate;
   }
@@ -222,19 +226,19 @@ class Timeline {
 
 }  // namespace
 
-void refuseSuvWithout(const DcmTagKey& tag) {
+void throwMissingSuvTag(const DcmTagKey& tag) {
   throw Error(fmt::format("suv: the scan has no usable DICOM tag {}", nameOf(tag)));
 }
 
 DcmItem& tracerOf(const Origin& origin) {
   const auto tracers = itemsOf(*origin.attributes, DCM_RadiopharmaceuticalInformationSequence);
-  if (tracers.empty()) refuseSuvWithout(DCM_RadiopharmaceuticalInformationSequence);
+  if (tracers.empty()) throwMissingSuvTag(DCM_RadiopharmaceuticalInformationSequence);
   return *tracers.front();
 }
 
-double remainingShareOfDose(const Origin& origin, const ImageReference& image,
-                            std::set<std::string>& notices) {
-  const Timeline timeline(origin, image);
+double remainingDoseFraction(const Origin& origin, const ImageReference& image,
+                             std::set<std::string>& notices) {
+  const PetTimeline timeline(origin, image);
   const auto reference = timeline.reference(notices);
   if (!reference) return 1;
   const double elapsed = timeline.secondsSinceInjection(*reference, notices);
@@ -247,8 +251,9 @@ std::string startOfDecayCorrection(const Origin& origin, const ImageReference& i
     DcmItem& data = *origin.attributes;
     if (text(data, DCM_DecayCorrection) != "START" && text(data, DCM_DecayCorrected) != "YES")
       return {};
-    std::set<std::string> unheard;
-    const Moment start = Timeline(origin, image).reference(unheard).value_or(Moment{});
+    std::set<std::string> ignoredNotices;
+    const Timestamp start =
+        PetTimeline(origin, image).reference(ignoredNotices).value_or(Timestamp{});
     if (!start.day || std::abs(start.seconds) > 100 * kDay) return {};
     using namespace std::chrono;
     const auto moment =

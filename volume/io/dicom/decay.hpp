@@ -11,14 +11,14 @@ class DcmTagKey;
 // attribute that is missing or implausible.
 namespace vxs::dicom {
 
-[[noreturn]] void refuseSuvWithout(const DcmTagKey& tag);
+[[noreturn]] void throwMissingSuvTag(const DcmTagKey& tag);
 /// The first item of the Radiopharmaceutical Information Sequence.
 DcmItem& tracerOf(const Origin& origin);
 
 /// The fraction of the injected dose that was left at the time to which `image` is decay-corrected.
 /// Any assumptions are added to `notices`.
-double remainingShareOfDose(const Origin& origin, const ImageReference& image,
-                            std::set<std::string>& notices);
+double remainingDoseFraction(const Origin& origin, const ImageReference& image,
+                             std::set<std::string>& notices);
 
 /// The decay-correction time as a DICOM date-time, for a series that is corrected to its start.
 /// Empty for any other series, or if the time is unknown.

@@ -80,14 +80,14 @@ void readPlacement(const Frame& frame, Image& image) {
   if (const auto location = numbers(measures, DCM_SliceLocation, 1); !location.empty())
     image.sliceLocation = location[0];
   const auto position =
-      soundNumbers(frame.group(DCM_PlanePositionSequence), DCM_ImagePositionPatient, 3);
+      checkedNumbers(frame.group(DCM_PlanePositionSequence), DCM_ImagePositionPatient, 3);
   const auto cosines =
-      soundNumbers(frame.group(DCM_PlaneOrientationSequence), DCM_ImageOrientationPatient, 6);
+      checkedNumbers(frame.group(DCM_PlaneOrientationSequence), DCM_ImageOrientationPatient, 6);
   if (position.empty() || cosines.empty()) return;
   const glm::dvec3 across(cosines[0], cosines[1], cosines[2]);
   const glm::dvec3 down(cosines[3], cosines[4], cosines[5]);
   if (glm::length(glm::cross(across, down)) < 0.5) return;
-  if (std::abs(glm::dot(glm::normalize(across), glm::normalize(down))) > kRoundingOfCosines)
+  if (std::abs(glm::dot(glm::normalize(across), glm::normalize(down))) > kDirectionCosineTolerance)
     throw Error("its rows and columns are not at right angles");
   image.placed = image.located = true;
   image.position = {position[0], position[1], position[2]};
@@ -129,8 +129,9 @@ DcmItem& Frame::group(const DcmTagKey& sequence) const {
 
 std::vector<Frame> framesOf(DcmItem& data) {
   std::vector<DcmItem*> own = itemsOf(data, DCM_PerFrameFunctionalGroupsSequence);
-  const int stated =
-      soundNumbers(data, DCM_NumberOfFrames, 1).empty() ? 1 : integer(data, DCM_NumberOfFrames, 1);
+  const int stated = checkedNumbers(data, DCM_NumberOfFrames, 1).empty()
+                         ? 1
+                         : integer(data, DCM_NumberOfFrames, 1);
   // Some programs write 0 into files of one frame.
   const auto count = static_cast<std::size_t>(std::max(stated, 1));
   if (stated < 0 || own.size() > count) {
@@ -168,7 +169,7 @@ std::vector<Image> describeFrames(const Path& path, DcmFileFormat& file) {
   image.wasLossy = wasCompressedLossily(data);
   const bool isPet = text(data, DCM_Modality) == "PT";
   if (isPet) image.slicesInVolume = integer(data, DCM_NumberOfSlices, 0);
-  image.readingRevised = std::ranges::any_of(
+  image.readDifferentlyInV01 = std::ranges::any_of(
       std::array{DCM_RescaleSlope, DCM_RescaleIntercept, DCM_PixelSpacing, DCM_ImagePositionPatient,
                  DCM_SliceThickness},
       [&](const DcmTagKey& tag) { return text(data, tag).find(',') != std::string::npos; });
@@ -201,9 +202,9 @@ void requirePixels(const std::vector<Image>& frames, DcmFileFormat& file) {
   const Int3 size = checkedSize(format.columns, format.rows, 1, first.file);
   const std::uint64_t samples = voxelCount(size) * frames.size();
   const DcmXfer syntax(file.getDataset()->getOriginalXfer());
-  limits::requireFillable(first.file, InputFile(first.file).size(),
-                          syntax.isEncapsulated() || syntax.getStreamCompression() != ESC_none,
-                          format.packedBits ? samples / 8 : samples * bytesOf(format.type));
+  limits::requirePlausibleSize(first.file, InputFile(first.file).size(),
+                               syntax.isEncapsulated() || syntax.getStreamCompression() != ESC_none,
+                               format.packedBits ? samples / 8 : samples * bytesOf(format.type));
 }
 
 bool isSegmentation(DcmItem& data) {

@@ -54,19 +54,20 @@ bool hasSignature(std::string_view head) {
 
 FileContents readHeader(const Path& file) {
   const std::string head = InputFile(file).head(kSignatureBytes);
-  if (endsInPreamble(file, head)) return Unusable{file, damage(EC_EndOfStream), true, {}};
+  if (endsInPreamble(file, head))
+    return Unusable{file, parseErrorMessage(EC_EndOfStream), true, {}};
   if (!hasSignature(head)) return {};
   DcmFileFormat contents;
   const OFCondition status = loadHeader(file, contents);
   DcmDataset& data = *contents.getDataset();
   const std::string series = text(data, DCM_SeriesInstanceUID);
-  if (status.bad()) return Unusable{file, damage(status), true, series};
+  if (status.bad()) return Unusable{file, parseErrorMessage(status), true, series};
   if (!data.tagExists(DCM_BitsAllocated)) {
     std::string kind = text(*contents.getMetaInfo(), DCM_MediaStorageSOPClassUID);
     if (kind.empty()) kind = text(data, DCM_SOPClassUID);
     if (kind == UID_MediaStorageDirectoryStorage) return {};
     if (data.isEmpty() || dcmIsImageStorageSOPClassUID(kind.c_str()))
-      return Unusable{file, damage(EC_TagNotFound), true, series};
+      return Unusable{file, parseErrorMessage(EC_TagNotFound), true, series};
     return Unusable{
         file, fmt::format("a DICOM {} with no image in it", dcmFindNameOfUID(kind.c_str(), "file")),
         false, series};

@@ -58,8 +58,8 @@ struct Image {
   bool hasOwnSeriesUid = false;
   bool hasBurntInText = false;
   bool wasLossy = false;
-  bool readingRevised = false;  ///< See `VolumeHeader::readingRevised`.
-  int slicesInVolume = 0;       ///< A PET's NumberOfSlices attribute, or 0.
+  bool readDifferentlyInV01 = false;  ///< See `VolumeHeader::readDifferentlyInV01`.
+  int slicesInVolume = 0;             ///< A PET's NumberOfSlices attribute, or 0.
   PetAttributes pet;
   PixelFormat format;
   ValueScale rescale;

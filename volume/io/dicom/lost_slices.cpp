@@ -12,7 +12,7 @@ using Numbers = std::vector<std::uint64_t>;
 using SeriesSet = std::set<std::string>;
 
 Path patternOf(const Path& file) { return file.parent_path() / NumberedName(file).pattern; }
-Path endingOf(const Path& file) {
+Path extensionPatternOf(const Path& file) {
   return (file.parent_path() / "*").concat(patternOf(file).extension().string());
 }
 
@@ -30,9 +30,9 @@ std::pair<std::string, bool> faultOf(const Path& file) {
 }
 
 /// Guesses the series of a damaged file from the names and folders of the readable files.
-class Neighbourhood {
+class SeriesLocator {
  public:
-  explicit Neighbourhood(const std::vector<FoundStack>& stacks) {
+  explicit SeriesLocator(const std::vector<FoundStack>& stacks) {
     for (const FoundStack& stack : stacks) {
       for (const Image& image : stack.slices) {
         byPattern_[patternOf(image.file)].files[NumberedName(image.file).numbers] = image.seriesUid;
@@ -70,31 +70,31 @@ class Neighbourhood {
   }
 
  private:
-  struct Alike {
+  struct NameGroup {
     std::map<Numbers, std::string> files;
     SeriesSet series;
     bool interleaved = false;  ///< Whether series alternate in name order, as with random names.
   };
 
-  std::map<Path, Alike> byPattern_;
+  std::map<Path, NameGroup> byPattern_;
   std::map<Path, SeriesSet> byFolder_;
 };
 
 }  // namespace
 
-std::vector<Unusable> lookAlikes(const std::vector<Path>& others,
-                                 const std::vector<Image>& images) {
+std::vector<Unusable> findSuspectedSlices(const std::vector<Path>& others,
+                                          const std::vector<Image>& images) {
   std::vector<Unusable> found;
   if (others.empty()) return found;
   std::set<Path> patterns;
   std::set<Path> endings;
   for (const Image& image : images) {
     patterns.insert(patternOf(image.file));
-    endings.insert(endingOf(image.file));
+    endings.insert(extensionPatternOf(image.file));
   }
   for (const Path& file : others) {
     if (file.filename().string().starts_with('.') || file.filename() == "DICOMDIR" ||
-        !endings.contains(endingOf(file)))
+        !endings.contains(extensionPatternOf(file)))
       continue;
     const auto [fault, isBlank] = faultOf(file);
     const bool damaged = isBlank || patterns.contains(patternOf(file));
@@ -109,23 +109,24 @@ std::vector<Unusable> lookAlikes(const std::vector<Path>& others,
   return found;
 }
 
-Losses assignLosses(const std::vector<Unusable>& unusable, const std::vector<FoundStack>& stacks) {
-  Losses losses;
+LostSlices assignLostSlices(const std::vector<Unusable>& unusable,
+                            const std::vector<FoundStack>& stacks) {
+  LostSlices losses;
   if (std::ranges::none_of(unusable, &Unusable::damaged)) return losses;
-  SeriesSet sound;
+  SeriesSet readableSeries;
   SeriesSet joined;  // series merged from files that each had a different series UID
   for (const FoundStack& stack : stacks) {
     const Image& first = stack.slices.front();
-    (first.hasOwnSeriesUid ? joined : sound).insert(first.seriesUid);
+    (first.hasOwnSeriesUid ? joined : readableSeries).insert(first.seriesUid);
   }
-  const Neighbourhood neighbourhood(stacks);
+  const SeriesLocator locator(stacks);
   for (const Unusable& file : unusable) {
     if (!file.damaged) continue;
     const bool isNamed = !file.seriesUid.empty();
-    SeriesSet owners = neighbourhood.seriesAround(file.file);
+    SeriesSet owners = locator.seriesAround(file.file);
     if (isNamed)
       std::erase_if(owners, [&](const std::string& series) { return !joined.contains(series); });
-    if (isNamed && sound.contains(file.seriesUid)) owners = {file.seriesUid};
+    if (isNamed && readableSeries.contains(file.seriesUid)) owners = {file.seriesUid};
     for (const std::string& series : owners) losses.bySeries[series].push_back(file);
     if (owners.empty())
       losses.ofWholeSeries[isNamed ? file.seriesUid : file.file.parent_path().string()].push_back(
@@ -134,9 +135,9 @@ Losses assignLosses(const std::vector<Unusable>& unusable, const std::vector<Fou
   return losses;
 }
 
-Defect defectOf(const std::vector<Unusable>& lost, std::int64_t soundVoxels,
+Defect defectOf(const std::vector<Unusable>& lost, std::int64_t readableVoxels,
                 std::optional<std::int64_t> voxelsOfASlice) {
-  Defect defect{lost.front().file, lost.front().reason, soundVoxels};
+  Defect defect{lost.front().file, lost.front().reason, readableVoxels};
   for (const Unusable& file : lost) {
     const auto voxels = file.voxels ? file.voxels : voxelsOfASlice;
     defect.voxels =

@@ -42,7 +42,7 @@ std::shared_ptr<const Origin> readOrigin(std::span<const Image> slices) {
   const Image& first = slices.front();
   DcmFileFormat file;
   if (const OFCondition status = loadHeader(first.file, file); status.bad())
-    throw FileError(first.file, damage(status));
+    throw FileError(first.file, parseErrorMessage(status));
   DcmDataset& data = *file.getDataset();
   auto origin = std::make_shared<Origin>(Origin{text(data, DCM_StudyInstanceUID),
                                                 first.hasOwnSeriesUid ? "" : first.seriesUid,

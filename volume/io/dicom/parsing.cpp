@@ -13,7 +13,7 @@ namespace {
 /// Limits DCMTK's recursion. Its parser has no depth limit, but asks for the stream's status at
 /// each level, so this stream reports an error once that call comes from too deep in the stack.
 template <typename Stream>
-class ShallowStream final : public Stream {
+class DepthLimitedStream final : public Stream {
  public:
   using Stream::Stream;
 
@@ -38,7 +38,7 @@ class ShallowStream final : public Stream {
 
 OFCondition parseFile(const Path& path, DcmFileFormat& file, const DcmTagKey& end) {
   setUpDcmtk();
-  ShallowStream<DcmInputFileStream> stream(path.c_str());
+  DepthLimitedStream<DcmInputFileStream> stream(path.c_str());
   if (stream.status().bad()) return stream.status();
   file.transferInit();
   const OFCondition status =
@@ -49,7 +49,7 @@ OFCondition parseFile(const Path& path, DcmFileFormat& file, const DcmTagKey& en
 
 OFCondition parseBytes(std::string_view bytes, DcmDataset& data) {
   setUpDcmtk();
-  ShallowStream<DcmInputBufferStream> stream;
+  DepthLimitedStream<DcmInputBufferStream> stream;
   stream.setBuffer(bytes.data(), static_cast<offile_off_t>(bytes.size()));
   stream.setEos();
   data.transferInit();

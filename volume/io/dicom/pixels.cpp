@@ -149,7 +149,7 @@ PixelFile::PixelFile(Path path)
     : path_(std::move(path)), contents_(std::make_unique<DcmFileFormat>()) {
   if (const OFCondition status = parseFile(path_, *contents_); status.bad()) {
     const InputFile readable(path_);  // throws the plainer error if the file has gone
-    throw FileError(path_, damage(status));
+    throw FileError(path_, parseErrorMessage(status));
   }
   for (const DcmTagKey& tag : {DCM_PixelData, DCM_FloatPixelData, DCM_DoubleFloatPixelData}) {
     if (contents_->getDataset()->findAndGetElement(tag, pixels_).good()) return;

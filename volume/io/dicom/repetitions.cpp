@@ -12,13 +12,13 @@ namespace {
 
 /// The tolerance for equal slice positions: echoes of one slice may differ by rounding.
 double samePositionMm(const Image& image) {
-  constexpr double kLeast = 1e-4;
-  constexpr double kMost = 0.011;
-  if (!image.pixelSpacing) return kLeast;
+  constexpr double kMinToleranceMm = 1e-4;
+  constexpr double kMaxToleranceMm = 0.011;
+  if (!image.pixelSpacing) return kMinToleranceMm;
   const double finest =
       std::min({image.pixelSpacing->x, image.pixelSpacing->y, image.thickness.value_or(HUGE_VAL),
                 image.statedDistance.value_or(HUGE_VAL)});
-  return std::clamp(finest / 10, kLeast, kMost);
+  return std::clamp(finest / 10, kMinToleranceMm, kMaxToleranceMm);
 }
 
 /// Groups slices by position, in ascending order, and sorts each group by its `Repetition`.
@@ -166,7 +166,7 @@ SeparatedStacks separateRepetitions(Stack slices) {
       std::ranges::move(splitByContrast(std::move(group), part), std::back_inserter(groups));
   }
   for (Stack& group : groups) {
-    group.front().readingRevised = group.front().readingRevised || groups.size() > 1;
+    group.front().readDifferentlyInV01 = group.front().readDifferentlyInV01 || groups.size() > 1;
     if (!group.front().located) {
       separated.stacks.push_back(std::move(group));
       continue;

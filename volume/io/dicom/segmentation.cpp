@@ -24,7 +24,7 @@ struct SegmentFrame {
 using Plane = std::vector<SegmentFrame>;
 
 /// Describes how the pixel values of a SEG's frames map to labels.
-struct Meaning {
+struct SegmentMapping {
   std::map<int, Level> labels;  ///< The label for each segment number.
   bool isLabelMap = false;      ///< Whether each pixel holds a segment number.
   int fullValue = 1;            ///< The pixel value for full occupancy, if not a label map.
@@ -37,11 +37,11 @@ struct Meaning {
 
 class SegmentationReader final : public VolumeReader {
  public:
-  SegmentationReader(VolumeHeader header, std::vector<Plane> planes, Meaning meaning)
+  SegmentationReader(VolumeHeader header, std::vector<Plane> planes, SegmentMapping mapping)
       : VolumeReader(std::move(header)),
         file_(this->header().files.front()),
         planes_(std::move(planes)),
-        meaning_(std::move(meaning)) {}
+        mapping_(std::move(mapping)) {}
 
   void read(Slices slices, std::span<std::byte> out) override {
     const std::size_t area = header().sliceBytes() / sizeof(Level);
@@ -71,15 +71,15 @@ class SegmentationReader final : public VolumeReader {
   void draw(const SegmentFrame& frame, std::span<Level> labels) {
     std::vector<Pixel> pixels(labels.size());
     file_.read(frame.image, std::as_writable_bytes(std::span(pixels)));
-    const Level own = meaning_.labelOf(frame.segment);
+    const Level own = mapping_.labelOf(frame.segment);
     for (std::size_t i = 0; i < pixels.size(); ++i) {
       if (pixels[i] == 0) continue;
-      if (meaning_.isLabelMap) {
-        labels[i] = meaning_.labelOf(pixels[i]);
+      if (mapping_.isLabelMap) {
+        labels[i] = mapping_.labelOf(pixels[i]);
         continue;
       }
-      hasFractions_ = hasFractions_ || pixels[i] < meaning_.fullValue;
-      if (2 * pixels[i] < meaning_.fullValue) continue;
+      hasFractions_ = hasFractions_ || pixels[i] < mapping_.fullValue;
+      if (2 * pixels[i] < mapping_.fullValue) continue;
       overlaps_ = overlaps_ || (labels[i] != 0 && labels[i] != own);
       labels[i] = own;
     }
@@ -87,16 +87,16 @@ class SegmentationReader final : public VolumeReader {
 
   PixelFile file_;
   std::vector<Plane> planes_;
-  Meaning meaning_;
+  SegmentMapping mapping_;
   bool overlaps_ = false;
   bool hasFractions_ = false;
 };
 
-Meaning readSegments(DcmItem& data, LabelStyles& styles) {
-  Meaning meaning;
-  meaning.isLabelMap = text(data, DCM_SegmentationType) == "LABELMAP";
+SegmentMapping readSegments(DcmItem& data, LabelStyles& styles) {
+  SegmentMapping mapping;
+  mapping.isLabelMap = text(data, DCM_SegmentationType) == "LABELMAP";
   if (text(data, DCM_SegmentationType) == "FRACTIONAL")
-    meaning.fullValue = std::max(integer(data, DCM_MaximumFractionalValue, 255), 1);
+    mapping.fullValue = std::max(integer(data, DCM_MaximumFractionalValue, 255), 1);
   for (DcmItem* segment : itemsOf(data, DCM_SegmentSequence)) {
     const int segmentNumber = integer(*segment, DCM_SegmentNumber, 0);
     const std::string description = text(*segment, DCM_SegmentDescription);
@@ -105,16 +105,16 @@ Meaning readSegments(DcmItem& data, LabelStyles& styles) {
             ? parseInteger(description.substr(kLabelNumberPrefix.size())).value_or(segmentNumber)
             : segmentNumber;
     if (label < 1 || label > kMaxLevel) continue;  // a label map describes its background too
-    LabelStyle& style = styles[meaning.labels[segmentNumber] = static_cast<Level>(label)];
+    LabelStyle& style = styles[mapping.labels[segmentNumber] = static_cast<Level>(label)];
     style.name = freeText(*segment, DCM_SegmentLabel);
     style.coding = readCoding(*segment);
     if (const auto lab = numbers(*segment, DCM_RecommendedDisplayCIELabValue, 3); !lab.empty()) {
       glm::dvec3 rgb;
       IODCIELabUtil::dicomLab2RGB(rgb.r, rgb.g, rgb.b, lab[0], lab[1], lab[2]);
-      style.colour = colourFromShares(rgb.r, rgb.g, rgb.b);
+      style.colour = colourFromUnitRgb(rgb.r, rgb.g, rgb.b);
     }
   }
-  return meaning;
+  return mapping;
 }
 
 /// Groups a SEG's frames into planes, ascending along the normal, each sorted by segment number.
@@ -168,7 +168,7 @@ std::shared_ptr<VolumeReader> openSegmentation(const Path& path) {
   if (!hasSignature(InputFile(path).head(kSignatureBytes))) return nullptr;
   DcmFileFormat file;
   if (const OFCondition status = loadHeader(path, file); status.bad())
-    throw FileError(path, damage(status));
+    throw FileError(path, parseErrorMessage(status));
   DcmDataset& data = *file.getDataset();
   if (!isSegmentation(data)) return nullptr;
   std::vector<Plane> planes;
@@ -193,9 +193,9 @@ std::shared_ptr<VolumeReader> openSegmentation(const Path& path) {
     header.statedThickness = thickness;
   header.grid.spacing.z = *header.sliceDepth;
   header.frameOfReference = text(data, DCM_FrameOfReferenceUID);
-  Meaning meaning = readSegments(data, header.labelStyles);
+  SegmentMapping mapping = readSegments(data, header.labelStyles);
   return std::make_shared<SegmentationReader>(std::move(header), std::move(planes),
-                                              std::move(meaning));
+                                              std::move(mapping));
 }
 
 }  // namespace vxs::dicom

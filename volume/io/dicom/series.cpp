@@ -85,16 +85,16 @@ struct Contents {
   }
 };
 
-std::shared_ptr<VolumeReader> readerOf(FoundStack found, const Losses& losses,
+std::shared_ptr<VolumeReader> readerOf(FoundStack found, const LostSlices& losses,
                                        const std::vector<Unusable>& unusable) {
   VolumeHeader header = headerOf(found.slices);
   header.identity = std::move(found.identity);
   std::ranges::move(found.notices, std::back_inserter(header.info.notices));
   if (!unusable.empty()) {
     header.info.notices.push_back(
-        passedOver("DICOM files", unusable.size(),
-                   fmt::format("{}: {}", displayName(unusable.front().file.filename()),
-                               unusable.front().reason)));
+        skippedNotice("DICOM files", unusable.size(),
+                      fmt::format("{}: {}", displayName(unusable.front().file.filename()),
+                                  unusable.front().reason)));
   }
   const Int3 size = header.grid.size;
   if (found.isAmbiguous) {
@@ -112,10 +112,10 @@ std::shared_ptr<VolumeReader> readerOf(FoundStack found, const Losses& losses,
 /// Forms volumes from the parsed files. If `own` is given, only its series is returned.
 FoundSeries seriesIn(Contents contents, const Image* own) {
   FoundSeries found{{}, std::move(contents.unusable)};
-  std::ranges::move(lookAlikes(contents.others, contents.images),
+  std::ranges::move(findSuspectedSlices(contents.others, contents.images),
                     std::back_inserter(found.unusable));
   std::vector<FoundStack> stacks = formStacks(std::move(contents.images));
-  const Losses losses = assignLosses(found.unusable, stacks);
+  const LostSlices losses = assignLostSlices(found.unusable, stacks);
 
   // Joining files that each had their own series UID may have changed that of `own`.
   const auto holdsOwn = [&](const FoundStack& stack) {
@@ -141,23 +141,23 @@ FileContents readHeaderIfOpenable(const Path& file) {
   try {
     return readHeader(file);
   } catch (const FileError&) {
-    return {};  // `lookAlikes` decides later whether the file is a lost slice
+    return {};  // `findSuspectedSlices` decides later whether the file is a lost slice
   }
 }
 
 /// Reads the headers of `files`, and keeps the volumes that share a stack with `like`, if given.
 FoundSeries readSeries(std::span<const Path> files, const Image* like, Progress& progress,
-                       const Findings& soFar) {
+                       const PartialResultsCallback& soFar) {
   using Clock = Progress::Clock;
   constexpr std::size_t kBatch = 64;
-  constexpr std::chrono::milliseconds kLeastPause{100};
+  constexpr std::chrono::milliseconds kMinReportInterval{100};
   Contents contents;
   Clock::time_point nextReport;
   for (std::size_t first = 0; first < files.size(); first += kBatch) {
     if (soFar && !contents.images.empty() && Clock::now() >= nextReport) {
       const Clock::time_point start = Clock::now();
       soFar(seriesIn(contents, like).volumes);
-      nextReport = Clock::now() + kLeastPause + 4 * (Clock::now() - start);  // 20% overhead
+      nextReport = Clock::now() + kMinReportInterval + 4 * (Clock::now() - start);  // 20% overhead
     }
     std::vector<FileContents> headers(std::min(kBatch, files.size() - first));
     tbb::parallel_for(std::size_t{0}, headers.size(), [&](std::size_t i) {
@@ -173,7 +173,8 @@ FoundSeries readSeries(std::span<const Path> files, const Image* like, Progress&
 
 }  // namespace
 
-FoundSeries findSeries(const std::vector<Path>& files, Progress& progress, const Findings& soFar) {
+FoundSeries findSeries(const std::vector<Path>& files, Progress& progress,
+                       const PartialResultsCallback& soFar) {
   return readSeries(files, nullptr, progress, soFar);
 }
 
@@ -184,7 +185,8 @@ VolumeReaders stackIgnoringContrast(const std::set<Path>& files) {
   return seriesIn(std::move(contents), nullptr).volumes;
 }
 
-VolumeReaders openSeriesOf(const Path& file, Progress& progress, const Findings& soFar) {
+VolumeReaders openSeriesOf(const Path& file, Progress& progress,
+                           const PartialResultsCallback& soFar) {
   const FileContents own = readHeader(file);
   if (const auto* other = std::get_if<Unusable>(&own)) throw FileError(file, other->reason);
   const auto* images = std::get_if<std::vector<Image>>(&own);

@@ -12,7 +12,8 @@ struct FoundSeries {
 };
 
 /// Groups the DICOM files among `files` into volumes. Other files are skipped.
-FoundSeries findSeries(const std::vector<Path>& files, Progress& progress, const Findings& soFar);
+FoundSeries findSeries(const std::vector<Path>& files, Progress& progress,
+                       const PartialResultsCallback& soFar);
 
 /// The volumes that `files` form if b-values, echo times and the like do not separate them, as in
 /// workspaces of format 1.
@@ -20,6 +21,7 @@ VolumeReaders stackIgnoringContrast(const std::set<Path>& files);
 
 /// The volumes of the series that `file` belongs to, from the files beside it. A DICOMDIR gives
 /// those in and below its folder. Throws if there are none, with the reason.
-VolumeReaders openSeriesOf(const Path& file, Progress& progress, const Findings& soFar);
+VolumeReaders openSeriesOf(const Path& file, Progress& progress,
+                           const PartialResultsCallback& soFar);
 
 }  // namespace vxs::dicom

@@ -53,7 +53,7 @@ void joinSeriesOfOneSlice(std::vector<Image>& images) {
       if (isSpread) {
         for (Image* image : joining) {
           image->seriesUid = first.seriesUid;
-          image->hasOwnSeriesUid = image->readingRevised = true;
+          image->hasOwnSeriesUid = image->readDifferentlyInV01 = true;
         }
       }
       singles.erase(joining.begin(), joining.end());
@@ -91,7 +91,7 @@ void locateBySliceLocation(Stack& slices) {
   const double sign = slices.back().sliceLocation.value() < first ? -1 : 1;
   for (Image& image : slices) {
     image.position = {0, 0, sign * (image.sliceLocation.value() - first)};
-    image.located = image.readingRevised = true;
+    image.located = image.readDifferentlyInV01 = true;
   }
 }
 
@@ -120,7 +120,7 @@ std::vector<FoundStack> volumesOf(Stack slices) {
         "All slices have the same position, so they were stacked as if they had none.");
     for (Image& image : slices) {
       image.placed = image.located = false;
-      image.readingRevised = true;
+      image.readDifferentlyInV01 = true;
       std::tie(image.position, image.across, image.down) =
           std::tuple(glm::dvec3(0), glm::dvec3(1, 0, 0), glm::dvec3(0, 1, 0));
     }
@@ -203,8 +203,8 @@ VolumeHeader headerOf(const Stack& stack) {
       std::ranges::any_of(stack, [](const Image& image) { return image.table != nullptr; });
   header.type = hasTables ? SampleType::Float32 : first.format.type;
   header.patient = first.patient;
-  header.readingRevised = std::ranges::any_of(stack, &Image::readingRevised) ||
-                          (!first.located && first.statedDistance);
+  header.readDifferentlyInV01 = std::ranges::any_of(stack, &Image::readDifferentlyInV01) ||
+                                (!first.located && first.statedDistance);
   header.info = stack[stack.size() / 2].info;
   header.rescale.clear();
   for (const Image& image : stack) {

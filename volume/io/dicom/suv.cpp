@@ -15,19 +15,19 @@
 namespace vxs::dicom {
 namespace {
 
-[[noreturn]] void refuseAsImplausible(const DcmTagKey& tag, double value, std::string_view why) {
+[[noreturn]] void throwImplausible(const DcmTagKey& tag, double value, std::string_view why) {
   throw Error(fmt::format("suv: {} is {:g}, which is implausible {}", nameOf(tag), value, why));
 }
 
 double positive(DcmItem& item, const DcmTagKey& tag) {
   const double value = number(item, tag, 0);
-  if (value <= 0) refuseSuvWithout(tag);
+  if (value <= 0) throwMissingSuvTag(tag);
   return value;
 }
 
 Quantity quantityOf(DcmItem& data, const std::string& unit) {
   if (const auto coded = quantityOfUnitCode(unit)) return *coded;
-  if (unit.empty()) refuseSuvWithout(DCM_Units);
+  if (unit.empty()) throwMissingSuvTag(DCM_Units);
   return {unit, text(data, DCM_SUVType)};
 }
 
@@ -79,15 +79,14 @@ class Converter {
   double perActivity(const ImageReference& image) {
     const double grams = 1000 * kilograms();
     const double dose = becquerels();
-    return grams / (dose * remainingShareOfDose(origin_, image, notices_));
+    return grams / (dose * remainingDoseFraction(origin_, image, notices_));
   }
 
   double kilograms() {
     const double stated = positive(data_, DCM_PatientWeight);
     const bool inGrams = stated >= 1000;
     const double weight = inGrams ? stated / 1000 : stated;
-    if (weight > 500)
-      refuseAsImplausible(DCM_PatientWeight, stated, "as a weight in kg or in grams");
+    if (weight > 500) throwImplausible(DCM_PatientWeight, stated, "as a weight in kg or in grams");
     if (inGrams) notices_.insert("The weight was taken to be in grams.");
     return weight;
   }
@@ -97,7 +96,7 @@ class Converter {
     const bool inCentimetres = stated > 3;
     const double height = inCentimetres ? stated : 100 * stated;
     if (height < 30 || height > 280)
-      refuseAsImplausible(DCM_PatientSize, stated, "as a height in metres or in cm");
+      throwImplausible(DCM_PatientSize, stated, "as a height in metres or in cm");
     if (inCentimetres) notices_.insert("The height was taken to be in cm.");
     return height;
   }
@@ -109,7 +108,7 @@ class Converter {
     // Catch wrong units: a dose in mCi is under 0.3 per kg, and one in kBq gives under 10,000.
     const double perKilogram = dose / kilograms();
     if (perKilogram < (inMegabecquerels ? 3e5 : 1e4) || perKilogram > 5e9)
-      refuseAsImplausible(
+      throwImplausible(
           DCM_RadionuclideTotalDose, stated,
           fmt::format("as a dose in Bq or in MBq for a weight of {:g} kg", kilograms()));
     if (inMegabecquerels) notices_.insert("The dose was taken to be in MBq.");
@@ -132,10 +131,10 @@ class Converter {
         {"LBMJAMES128", {1.10 * weight - 128 * ratio, 1.07 * weight - 148 * ratio}},
         {"LBMJANMA", {9270 * weight / (6680 + 216 * bmi), 9270 * weight / (8780 + 244 * bmi)}},
         {"IBW", {48 + 1.06 * (height - 152), 45.5 + 0.91 * (height - 152)}}};
-    if (!maleAndFemale.contains(quantity_.suvType)) refuseSuvWithout(DCM_SUVType);
+    if (!maleAndFemale.contains(quantity_.suvType)) throwMissingSuvTag(DCM_SUVType);
     const auto [male, female] = maleAndFemale.at(quantity_.suvType);
     const std::string sex = text(data_, DCM_PatientSex);
-    if (sex != "M" && sex != "F" && sex != "O") refuseSuvWithout(DCM_PatientSex);
+    if (sex != "M" && sex != "F" && sex != "O") throwMissingSuvTag(DCM_PatientSex);
     return sex == "O" ? std::midpoint(male, female) : (sex == "M" ? male : female);
   }
 

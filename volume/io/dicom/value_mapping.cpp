@@ -21,7 +21,7 @@ int storedValue(double number, const PixelFormat& format) {
 
 /// Reads a Modality LUT (DICOM PS3.3 C.11.1).
 LookUpTable modalityTable(DcmItem& lut, const PixelFormat& format) {
-  const std::vector<double> descriptor = soundNumbers(lut, DCM_LUTDescriptor, 3);
+  const std::vector<double> descriptor = checkedNumbers(lut, DCM_LUTDescriptor, 3);
   const Uint16* words = nullptr;
   unsigned long wordCount = 0;
   if (descriptor.empty() || lut.findAndGetUint16Array(DCM_LUTData, words, &wordCount).bad() ||
@@ -69,7 +69,7 @@ std::vector<DcmItem*> realWorldMappings(DcmItem& data, const Frame& frame) {
   return items;
 }
 
-ValueScale lineOf(DcmItem& mapping) {
+ValueScale linearMappingOf(DcmItem& mapping) {
   return {number(mapping, DCM_RealWorldValueSlope, 1),
           number(mapping, DCM_RealWorldValueIntercept, 0)};
 }
@@ -94,7 +94,7 @@ LookUpTable realWorldTable(const std::vector<DcmItem*>& mappings, const PixelFor
     mapping->findAndGetFloat64Array(DCM_RealWorldValueLUTData, entries, &count);
     if (entries != nullptr && count <= static_cast<std::size_t>(last - first))
       throw Error("its real-world value table has fewer entries than it says");
-    const ValueScale line = lineOf(*mapping);
+    const ValueScale line = linearMappingOf(*mapping);
     for (int stored = first; stored <= last; ++stored)
       table.values[stored - all.low] =
           static_cast<float>(entries != nullptr ? entries[stored - first] : line.value(stored));
@@ -114,23 +114,25 @@ void readValueMapping(DcmItem& data, const Frame& frame, Image& image) {
   if (const auto luts = itemsOf(data, DCM_ModalityLUTSequence); !luts.empty()) {
     image.table = std::make_shared<const LookUpTable>(modalityTable(*luts.front(), image.format));
     image.info.unit = unitOfRescale(data, text(*luts.front(), DCM_ModalityLUTType));
-    image.readingRevised = true;
+    image.readDifferentlyInV01 = true;
     return;
   }
 
   DcmItem& values = frame.group(DCM_PixelValueTransformationSequence);
-  const auto slope = soundNumbers(values, DCM_RescaleSlope, 1);
-  const auto intercept = soundNumbers(values, DCM_RescaleIntercept, 1);
-  const double step = slope.empty() ? number(values, DCM_DoseGridScaling, 1) : slope[0];
+  const auto rescaleSlope = checkedNumbers(values, DCM_RescaleSlope, 1);
+  const auto intercept = checkedNumbers(values, DCM_RescaleIntercept, 1);
+  const double step =
+      rescaleSlope.empty() ? number(values, DCM_DoseGridScaling, 1) : rescaleSlope[0];
   image.rescale = {step != 0 ? step : 1, intercept.empty() ? 0 : intercept[0]};
   image.info.unit = unitOfRescale(data, text(values, DCM_RescaleType));
 
   // A classic PET names the unit of its rescale. In an enhanced one, only the mapping has a unit.
   const auto mappings = realWorldMappings(data, frame);
-  if (mappings.empty() || (data.tagExistsWithValue(DCM_Units) && !slope.empty())) return;
-  const ValueScale line = lineOf(*mappings.front());
+  if (mappings.empty() || (data.tagExistsWithValue(DCM_Units) && !rescaleSlope.empty())) return;
+  const ValueScale line = linearMappingOf(*mappings.front());
   const bool isLinear = std::ranges::all_of(mappings, [&](DcmItem* mapping) {
-    return !mapping->tagExistsWithValue(DCM_RealWorldValueLUTData) && lineOf(*mapping) == line;
+    return !mapping->tagExistsWithValue(DCM_RealWorldValueLUTData) &&
+           linearMappingOf(*mapping) == line;
   });
   const bool repeatsRescale =
       isLinear && std::abs(line.step / image.rescale.step - 1) < 1e-4 &&
@@ -140,7 +142,7 @@ void readValueMapping(DcmItem& data, const Frame& frame, Image& image) {
     image.rescale = isLinear ? line : ValueScale{};
     if (!isLinear)
       image.table = std::make_shared<const LookUpTable>(realWorldTable(mappings, image.format));
-    image.readingRevised = true;
+    image.readDifferentlyInV01 = true;
   }
   if (!repeatsRescale || image.info.unit.empty()) image.info.unit = unitOf(*mappings.front());
 }

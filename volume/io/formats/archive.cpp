@@ -14,11 +14,11 @@
 namespace vxs {
 namespace {
 
-constexpr std::size_t kPieceBytes = std::size_t{1} << 22;
+constexpr std::size_t kCopyBufferBytes = std::size_t{1} << 22;
 
-class CallingSink final : public ByteSink {
+class CallbackSink final : public ByteSink {
  public:
-  explicit CallingSink(std::function<void(std::span<const std::byte>)> take)
+  explicit CallbackSink(std::function<void(std::span<const std::byte>)> take)
       : take_(std::move(take)) {}
 
   void write(std::span<const std::byte> bytes) override { take_(bytes); }
@@ -75,7 +75,7 @@ class DeflatedSource {
 };
 
 /// The entry count in the Zip64 end record, or 0. libzip would load every entry to report it.
-std::uint64_t claimedEntries(const Path& path) {
+std::uint64_t declaredEntryCount(const Path& path) {
   constexpr std::size_t kZip64Bytes = 56 + 20;  // the record and its locator
   constexpr std::size_t kLongestEnd = 22 + 65535;
   constexpr std::size_t kCountAt = 32;
@@ -93,7 +93,7 @@ std::uint64_t claimedEntries(const Path& path) {
 }  // namespace
 
 ZipHandle openArchive(const Path& path) {
-  limits::requireFewFiles(path, claimedEntries(path));
+  limits::requireFileCountWithinLimit(path, declaredEntryCount(path));
   int code = 0;
   ZipHandle archive(zip_open(path.c_str(), ZIP_RDONLY, &code), zip_discard);
   if (archive) return archive;
@@ -113,8 +113,8 @@ bool ArchiveReader::has(const std::string& name) const {
 std::uint64_t ArchiveReader::sizeOf(const std::string& name) const {
   zip_stat_t status;
   if (zip_stat(archive_.get(), name.c_str(), 0, &status) != 0) fail(name, "it is missing");
-  limits::requireFillable(path_ / name, std::min(status.comp_size, InputFile(path_).size()), true,
-                          status.size);
+  limits::requirePlausibleSize(path_ / name, std::min(status.comp_size, InputFile(path_).size()),
+                               true, status.size);
   return status.size;
 }
 
@@ -124,7 +124,8 @@ void ArchiveReader::read(const std::string& name, std::span<std::byte> out,
       zip_fopen(archive_.get(), name.c_str(), 0), zip_fclose);
   if (!in) fail(name, zip_strerror(archive_.get()));
   const auto readSome = [&](std::span<std::byte> part) {
-    const zip_int64_t count = zip_fread(in.get(), part.data(), std::min(part.size(), kPieceBytes));
+    const zip_int64_t count =
+        zip_fread(in.get(), part.data(), std::min(part.size(), kCopyBufferBytes));
     if (count < 0) fail(name, zip_file_strerror(in.get()));
     return static_cast<std::size_t>(count);
   };
@@ -142,8 +143,8 @@ std::string ArchiveReader::text(const std::string& name) const {
   if (sizeOf(name) > limits::kTextBytes)
     fail(name, fmt::format("it is too long; the limit is {}", formatBytes(limits::kTextBytes)));
   std::string text(sizeOf(name), '\0');
-  Progress unwatched;
-  read(name, std::as_writable_bytes(std::span(text)), unwatched);
+  Progress ignoredProgress;
+  read(name, std::as_writable_bytes(std::span(text)), ignoredProgress);
   return text;
 }
 
@@ -153,11 +154,11 @@ void ArchiveReader::fail(const std::string& name, std::string_view cause) const 
 
 void ArchiveWriter::add(std::string name, const std::function<void(ByteSink&)>& fill) {
   Entry entry{std::move(name), {}};
-  CallingSink memory([&](std::span<const std::byte> bytes) {
+  CallbackSink memory([&](std::span<const std::byte> bytes) {
     entry.gzip.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   });
   GzipOutput gzip(memory);
-  CallingSink counted([&](std::span<const std::byte> bytes) {
+  CallbackSink counted([&](std::span<const std::byte> bytes) {
     entry.size += bytes.size();
     gzip.write(bytes);
   });
@@ -192,10 +193,10 @@ void ArchiveWriter::writeTo(ByteSink& file, const Path& name) const {
   std::ignore = archive.release();
 
   check(zip_source_open(memory.get()) == 0);
-  std::vector<std::byte> piece(kPieceBytes);
-  while (const zip_int64_t count = zip_source_read(memory.get(), piece.data(), piece.size())) {
+  std::vector<std::byte> buffer(kCopyBufferBytes);
+  while (const zip_int64_t count = zip_source_read(memory.get(), buffer.data(), buffer.size())) {
     check(count > 0);
-    file.write(std::span(piece).first(count));
+    file.write(std::span(buffer).first(count));
   }
 }
 

@@ -56,11 +56,11 @@ class MetaImageWriter final : public TextHeaderWriter {
 std::shared_ptr<VolumeReader> openMetaImage(const Path& path) {
   const TextHeader fields(path, {'=', "elementdatafile"});
   const std::string& dataFile = fields.text("elementdatafile");
-  if (fields.text("ndims") != "3") fields.refuse("ndims");
+  if (fields.text("ndims") != "3") fields.reject("ndims");
   if (fields.integer("elementnumberofchannels") > 1)
     throw FileError(path, "it holds colours or vectors, not a greyscale volume");
   const auto isTrue = [&](const auto& name) { return fields.word(name).find_first_of("t1") == 0; };
-  if (fields.has("binarydata") && !isTrue("binarydata")) fields.refuse("binarydata");
+  if (fields.has("binarydata") && !isTrue("binarydata")) fields.reject("binarydata");
 
   VolumeHeader header;
   header.files = {path};
@@ -79,7 +79,7 @@ std::shared_ptr<VolumeReader> openMetaImage(const Path& path) {
   const std::endian order = big ? std::endian::big : std::endian::little;
   const bool compressed = isTrue("compresseddata");
   const std::int64_t skip = fields.integer("headersize");  // counted from the start of the file
-  if (skip < (compressed ? 0 : -1)) fields.refuse("headersize");
+  if (skip < (compressed ? 0 : -1)) fields.reject("headersize");
   if (!compressed) return openUncompressed(std::move(header), skip > 0 ? 0 : start, skip, order);
   auto source = openCompressed(header.files.back(), skip > 0 ? skip : start);
   return makePackedReader(std::move(header), std::move(source), 0, order);

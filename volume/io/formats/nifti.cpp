@@ -63,7 +63,7 @@ Affine affineOf(const Header& nifti, const glm::dvec3& pixdim, VolumeHeader& hea
   Affine sform = sformOf(nifti);
   const glm::dvec3 lengths(glm::length(sform[0]), glm::length(sform[1]), glm::length(sform[2]));
   const bool shears =
-      std::abs(glm::dot(sform[0], sform[1])) > kRoundingOfCosines * lengths.x * lengths.y;
+      std::abs(glm::dot(sform[0], sform[1])) > kDirectionCosineTolerance * lengths.x * lengths.y;
   if (nifti.qform_code > 0 && (nifti.sform_code <= 0 || shears)) {
     if (nifti.sform_code > 0)
       header.info.notices.emplace_back("Its sform shears the slices, so its qform was taken.");
@@ -75,7 +75,7 @@ Affine affineOf(const Header& nifti, const glm::dvec3& pixdim, VolumeHeader& hea
   if (areAlike(lengths, glm::dvec3(1)) && !areAlike(pixdim, lengths)) {
     header.info.notices.emplace_back(
         "Its sform holds no spacing, so that of its pixdim was taken.");
-    header.readingRevised = true;
+    header.readDifferentlyInV01 = true;
     for (int axis = 0; axis < 3; ++axis) sform[axis] *= pixdim[axis];
   }
   return sform;
@@ -148,7 +148,7 @@ VolumeReaders volumesIn(const std::shared_ptr<ByteSource>& source, std::endian o
 
   const std::uint64_t start =
       std::max<std::uint64_t>(static_cast<std::uint64_t>(offset), paired ? 0 : sizeof(Header) + 4);
-  if (paired) header.files.push_back(companionOf(path, ".img"));
+  if (paired) header.files.push_back(sidecarPathOf(path, ".img"));
   const auto data = paired ? std::make_shared<InputFile>(header.files.back()) : source;
   VolumeReaders volumes;
   for (int time = 0; time < count; ++time) {

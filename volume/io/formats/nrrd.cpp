@@ -30,7 +30,7 @@ glm::dvec3 millimetresPerUnit(const TextHeader& fields, const std::string& name)
   for (const std::string_view unit : split(text, "\" ")) {
     if (unit.empty()) continue;
     const auto found = millimetresIn(unit);
-    if (!found || axis == 3) fields.refuse(name);
+    if (!found || axis == 3) fields.reject(name);
     factors[axis++] = *found;
   }
   return factors;
@@ -42,7 +42,7 @@ void readSpace(const TextHeader& fields, VolumeHeader& header) {
         fields.has("spacings") && fields.word("spacings").find("nan") == std::string::npos;
     if (!header.grid.spacingKnown) return;
     header.grid.spacing = glm::abs(fields.vector("spacings")) * millimetresPerUnit(fields, "units");
-    if (header.grid.finestSpacing() <= 0) fields.refuse("spacings");
+    if (header.grid.finestSpacing() <= 0) fields.reject("spacings");
     return;
   }
   const std::string space = fields.word("space");
@@ -63,18 +63,18 @@ std::shared_ptr<VolumeReader> openData(const TextHeader& fields, VolumeHeader he
   const bool detached = fields.has("datafile");
   if (detached) header.files.push_back(headerPath.parent_path() / fields.text("datafile"));
 
-  if (fields.integer("lineskip") != 0) fields.refuse("lineskip");
+  if (fields.integer("lineskip") != 0) fields.reject("lineskip");
   const Path data = header.files.back();
   const std::uint64_t start = detached ? 0 : fields.end();
   const std::int64_t skip = fields.integer("byteskip");
   const std::endian order = fields.word("endian") == "big" ? std::endian::big : std::endian::little;
 
   const std::string encoding = lowerCase(fields.text("encoding"));
-  if (skip < (encoding == "raw" ? -1 : 0)) fields.refuse("byteskip");
+  if (skip < (encoding == "raw" ? -1 : 0)) fields.reject("byteskip");
   if (encoding == "gzip" || encoding == "gz") {
     return makePackedReader(std::move(header), openCompressed(data, start), skip, order);
   }
-  if (encoding != "raw") fields.refuse("encoding");
+  if (encoding != "raw") fields.reject("encoding");
   return openUncompressed(std::move(header), start, skip, order);
 }
 
@@ -91,7 +91,7 @@ LabelStyles readSegments(const std::map<std::string, std::string>& pairs) {
     LabelStyle& style = styles[static_cast<Level>(label)];
     style.name = printable(field("name"));
     if (const auto rgb = parseNumbers(field("color"), " "); rgb && rgb->size() == 3)
-      style.colour = colourFromShares((*rgb)[0], (*rgb)[1], (*rgb)[2]);
+      style.colour = colourFromUnitRgb((*rgb)[0], (*rgb)[1], (*rgb)[2]);
   }
 }
 
@@ -131,11 +131,11 @@ std::shared_ptr<VolumeReader> openNrrd(const Path& path) {
   if (fields.text("dimension") == "4" && fields.pairs().contains("segment0_layer"))
     throw FileError(path,
                     "its segments overlap, in layers; in 3D Slicer, export them as a label map");
-  if (fields.text("dimension") != "3") fields.refuse("dimension");
+  if (fields.text("dimension") != "3") fields.reject("dimension");
   for (const std::string kinds = fields.word("kinds");
        const std::string_view kind : split(kinds, " ")) {
     if (!kind.empty() && kind != "domain" && kind != "space" && kind != "none" && kind != "???")
-      fields.refuse("kinds");
+      fields.reject("kinds");
   }
   VolumeHeader header;
   header.files = {path};

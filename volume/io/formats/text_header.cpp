@@ -72,7 +72,7 @@ std::string TextHeader::word(const std::string& name) const {
 
 std::int64_t TextHeader::integer(const std::string& name) const {
   const auto parsed = has(name) ? parseInteger(text(name)) : 0;
-  if (!parsed) refuse(name);
+  if (!parsed) reject(name);
   return *parsed;
 }
 
@@ -83,7 +83,7 @@ std::vector<double> TextHeader::numbers(const std::string& name, std::size_t cou
     std::ranges::replace(words, ',', '.');  // too many numbers, so the commas mark decimals
     parsed = parseNumbers(words, " \t");
   }
-  if (!parsed || parsed->size() != count) refuse(name);
+  if (!parsed || parsed->size() != count) reject(name);
   return *parsed;
 }
 
@@ -99,7 +99,7 @@ glm::dmat3 TextHeader::matrix(const std::string& name) const {
 
 Int3 TextHeader::size(const std::string& name) const {
   const glm::dvec3 sides = glm::clamp(vector(name), -1e18, 1e18);
-  if (sides != glm::floor(sides)) refuse(name);
+  if (sides != glm::floor(sides)) reject(name);
   return checkedSize(std::llround(sides.x), std::llround(sides.y), std::llround(sides.z), path_);
 }
 
@@ -110,10 +110,10 @@ SampleType TextHeader::type(const std::string& name,
     const std::string known = lowerCase(spellings[i]);
     if (isAmong(given, known)) return kSampleTypes.at(i);
   }
-  refuse(name);
+  reject(name);
 }
 
-void TextHeader::refuse(const std::string& name) const {
+void TextHeader::reject(const std::string& name) const {
   throw FileError(path_,
                   fmt::format("cannot read a volume with {} '{}'", name, printable(text(name))));
 }

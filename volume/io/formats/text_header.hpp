@@ -41,7 +41,7 @@ class TextHeader {
   Int3 size(const std::string& name) const;
   /// Parses a sample type. `spellings` has a comma-separated list for each of `kSampleTypes`.
   SampleType type(const std::string& name, std::span<const std::string_view> spellings) const;
-  [[noreturn]] void refuse(const std::string& name) const;
+  [[noreturn]] void reject(const std::string& name) const;
 
  private:
   Path path_;

@@ -35,7 +35,7 @@ Path safeName(std::string_view stored) {
 
 std::vector<Entry> filesOf(const Path& path) {
   const ZipHandle archive = openArchive(path);
-  limits::requireFewFiles(path, zip_get_num_entries(archive.get(), 0));
+  limits::requireFileCountWithinLimit(path, zip_get_num_entries(archive.get(), 0));
   std::vector<Entry> entries;
   std::set<Path> taken;
   for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); ++i) {
@@ -56,9 +56,9 @@ std::vector<Entry> filesOf(const Path& path) {
 }
 
 /// A temporary folder that holds an archive's unpacked files, and is removed on destruction.
-class Unpacked {
+class UnpackedArchive {
  public:
-  explicit Unpacked(Path archive) : archive_(std::move(archive)) {
+  explicit UnpackedArchive(Path archive) : archive_(std::move(archive)) {
     const char* chosen = std::getenv("TMPDIR");
     const Path parent = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
     std::string name = fs::absolute(parent) / "voxelsmith-XXXXXX";
@@ -66,9 +66,9 @@ class Unpacked {
       throw FileError(archive_, fmt::format("cannot unpack into {}", displayName(parent)), errno);
     folder_ = name;
   }
-  Unpacked(const Unpacked&) = delete;
-  Unpacked& operator=(const Unpacked&) = delete;
-  ~Unpacked() {
+  UnpackedArchive(const UnpackedArchive&) = delete;
+  UnpackedArchive& operator=(const UnpackedArchive&) = delete;
+  ~UnpackedArchive() {
     std::error_code ignored;
     fs::remove_all(folder_, ignored);
   }
@@ -81,12 +81,12 @@ class Unpacked {
     double total = 1;
     for (const Entry& entry : entries) total += static_cast<double>(entry.bytes);
     const auto bytes = static_cast<std::uint64_t>(std::min(total, 1e19));
-    limits::requireFillable(archive_, InputFile(archive_).size(), true, bytes);
-    if (const auto room = fs::space(folder_).available; bytes > room) {
+    limits::requirePlausibleSize(archive_, InputFile(archive_).size(), true, bytes);
+    if (const auto freeBytes = fs::space(folder_).available; bytes > freeBytes) {
       throw FileError(
-          archive_,
-          fmt::format("it unpacks to {}, and {} has {} free; set TMPDIR to a larger disk",
-                      formatBytes(bytes), displayName(folder_.parent_path()), formatBytes(room)));
+          archive_, fmt::format("it unpacks to {}, and {} has {} free; set TMPDIR to a larger disk",
+                                formatBytes(bytes), displayName(folder_.parent_path()),
+                                formatBytes(freeBytes)));
     }
     // One handle cannot serve two threads.
     tbb::enumerable_thread_specific<ZipHandle> handles([&] { return openArchive(archive_); });
@@ -104,10 +104,10 @@ class Unpacked {
   }
 
   /// Calls a function, and replaces the temporary folder with the archive's name in its errors.
-  template <typename Work>
-  auto withOwnNames(const Work& work) const {
+  template <typename Function>
+  auto withArchiveNames(const Function& function) const {
     try {
-      return work();
+      return function();
     } catch (const FileError& error) {
       std::string message = error.what();
       if (const std::string prefix = displayName(folder_); message.starts_with(prefix))
@@ -146,7 +146,7 @@ class Unpacked {
 
 class UnpackedReader final : public VolumeReader {
  public:
-  UnpackedReader(std::shared_ptr<const Unpacked> files, std::shared_ptr<VolumeReader> inner)
+  UnpackedReader(std::shared_ptr<const UnpackedArchive> files, std::shared_ptr<VolumeReader> inner)
       : VolumeReader(headerIn(*files, inner->header())),
         files_(std::move(files)),
         inner_(std::move(inner)) {
@@ -154,17 +154,17 @@ class UnpackedReader final : public VolumeReader {
   }
 
   void read(Slices slices, std::span<std::byte> out) override {
-    files_->withOwnNames([&] { inner_->read(slices, out); });
+    files_->withArchiveNames([&] { inner_->read(slices, out); });
   }
   void readBox(const Box& box, std::span<std::byte> out) override {
-    files_->withOwnNames([&] { inner_->readBox(box, out); });
+    files_->withArchiveNames([&] { inner_->readBox(box, out); });
   }
   void ignoreDefect() override {
     inner_->ignoreDefect();
     if (!inner_->header().defect) VolumeReader::ignoreDefect();
   }
   void requireEnd() override {
-    files_->withOwnNames([&] { inner_->requireEnd(); });
+    files_->withArchiveNames([&] { inner_->requireEnd(); });
   }
 
   std::size_t bufferBytes() const override { return inner_->bufferBytes(); }
@@ -172,7 +172,7 @@ class UnpackedReader final : public VolumeReader {
     return inner_->noticesAfterReading();
   }
   std::shared_ptr<const dicom::Origin> dicomOrigin() const override {
-    return files_->withOwnNames([&] { return inner_->dicomOrigin(); });
+    return files_->withArchiveNames([&] { return inner_->dicomOrigin(); });
   }
   VolumeReaders coarserLevels() const override {
     VolumeReaders levels = inner_->coarserLevels();
@@ -181,14 +181,14 @@ class UnpackedReader final : public VolumeReader {
   }
 
  private:
-  static VolumeHeader headerIn(const Unpacked& files, VolumeHeader header) {
+  static VolumeHeader headerIn(const UnpackedArchive& files, VolumeHeader header) {
     header.files = {files.archive()};
     if (auto& defect = header.defect)
       defect->file = files.archive() / defect->file.lexically_relative(files.folder());
     return header;
   }
 
-  std::shared_ptr<const Unpacked> files_;
+  std::shared_ptr<const UnpackedArchive> files_;
   std::shared_ptr<VolumeReader> inner_;
 };
 
@@ -199,17 +199,17 @@ bool hasZipSignature(std::string_view head) {
 }
 
 VolumeReaders openZip(const Path& path, const FolderOpener& openFolder, Progress& progress,
-                      const Findings& soFar) {
-  const auto files = std::make_shared<const Unpacked>(path);
+                      const PartialResultsCallback& soFar) {
+  const auto files = std::make_shared<const UnpackedArchive>(path);
   files->fill(progress);
   progress.restart();
   const auto keepingFiles = [&](VolumeReaders volumes) {
     for (auto& volume : volumes) volume = std::make_shared<UnpackedReader>(files, volume);
     return volumes;
   };
-  Findings report;
+  PartialResultsCallback report;
   if (soFar) report = [&](const VolumeReaders& volumes) { soFar(keepingFiles(volumes)); };
-  return keepingFiles(files->withOwnNames([&] { return openFolder(files->folder(), report); }));
+  return keepingFiles(files->withArchiveNames([&] { return openFolder(files->folder(), report); }));
 }
 
 }  // namespace vxs

@@ -20,9 +20,9 @@ namespace {
 
 constexpr std::size_t kChunkBytes = 1 << 15;
 
-class BlockMaker {
+class DeflateBlockEncoder {
  public:
-  BlockMaker() {
+  DeflateBlockEncoder() {
     if (!compressor_) throw std::bad_alloc();
     deflate(kZeros, deflatedZeros_);
   }
@@ -69,18 +69,18 @@ class BlockMaker {
   std::string deflatedZeros_;
 };
 
-struct Piece {
+struct DeflatedBatch {
   std::string deflated;
   std::uint32_t checksum = 0;
   std::size_t length = 0;
 };
 
-Piece deflatePiece(std::span<const std::byte> bytes) {
-  Piece piece{{}, libdeflate_crc32(0, bytes.data(), bytes.size()), bytes.size()};
-  thread_local BlockMaker maker;
+DeflatedBatch deflateBatch(std::span<const std::byte> bytes) {
+  DeflatedBatch batch{{}, libdeflate_crc32(0, bytes.data(), bytes.size()), bytes.size()};
+  thread_local DeflateBlockEncoder maker;
   for (std::size_t first = 0; first < bytes.size(); first += kChunkBytes)
-    maker.append(bytes.subspan(first, std::min(kChunkBytes, bytes.size() - first)), piece.deflated);
-  return piece;
+    maker.append(bytes.subspan(first, std::min(kChunkBytes, bytes.size() - first)), batch.deflated);
+  return batch;
 }
 
 }  // namespace
@@ -101,27 +101,27 @@ void GzipOutput::write(std::span<const std::byte> bytes) {
 }
 
 void GzipOutput::compress(std::span<const std::byte> bytes, std::span<const std::byte> more) {
-  constexpr std::size_t kPieceBytes = 4 * kChunkBytes;
+  constexpr std::size_t kBatchBytes = 4 * kChunkBytes;
   using Bytes = std::span<const std::byte>;
   const auto cut = [&](tbb::flow_control& flow) {
     if (bytes.empty()) std::swap(bytes, more);
     if (bytes.empty()) flow.stop();
-    const Bytes piece = bytes.first(std::min(kPieceBytes, bytes.size()));
-    bytes = bytes.subspan(piece.size());
-    return piece;
+    const Bytes batch = bytes.first(std::min(kBatchBytes, bytes.size()));
+    bytes = bytes.subspan(batch.size());
+    return batch;
   };
-  const auto store = [&](const Piece& piece) {
-    file_.write(std::as_bytes(std::span(piece.deflated)));
+  const auto store = [&](const DeflatedBatch& batch) {
+    file_.write(std::as_bytes(std::span(batch.deflated)));
     checksum_ = static_cast<std::uint32_t>(
-        crc32_combine(checksum_, piece.checksum, static_cast<z_off_t>(piece.length)));
-    length_ += static_cast<std::uint32_t>(piece.length);
+        crc32_combine(checksum_, batch.checksum, static_cast<z_off_t>(batch.length)));
+    length_ += static_cast<std::uint32_t>(batch.length);
   };
   // While one core writes, the others go on compressing.
   using Mode = tbb::filter_mode;
   tbb::parallel_pipeline(4 * tbb::this_task_arena::max_concurrency(),
                          tbb::make_filter<void, Bytes>(Mode::serial_in_order, cut) &
-                             tbb::make_filter<Bytes, Piece>(Mode::parallel, &deflatePiece) &
-                             tbb::make_filter<Piece, void>(Mode::serial_in_order, store));
+                             tbb::make_filter<Bytes, DeflatedBatch>(Mode::parallel, &deflateBatch) &
+                             tbb::make_filter<DeflatedBatch, void>(Mode::serial_in_order, store));
 }
 
 void GzipOutput::finish() {

@@ -10,7 +10,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-[[noreturn]] void refuseSharing(const Path& destination) {
+[[noreturn]] void throwSharedOutput(const Path& destination) {
   throw UsageError(fmt::format("{}: two outputs would share this file", displayName(destination)));
 }
 
@@ -19,7 +19,7 @@ bool isWithin(const Path& path, const Path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
-[[noreturn]] void refuseNesting(const Path& inner, const Path& outer) {
+[[noreturn]] void throwNestedOutput(const Path& inner, const Path& outer) {
   throw UsageError(fmt::format("{}: an output cannot go inside another, {}", displayName(inner),
                                displayName(outer)));
 }
@@ -37,15 +37,15 @@ ByteSink& OutputFiles::create(const Path& destination) {
     }
     requireUnprotected(destination);
   }
-  refuseRepeat(destination);
-  Path waitingRoom = resolvedTarget(destination).parent_path();
+  rejectDuplicate(destination);
+  Path stagingFolder = resolvedTarget(destination).parent_path();
   for (const auto& other : staged_) {
     const auto* folder = dynamic_cast<const StagedFolder*>(other.get());
-    if (folder == nullptr || folder->target() != waitingRoom) continue;
-    if (folder->wouldReplace(destination)) refuseSharing(destination);
-    if (!folder->exists()) waitingRoom = waitingRoom.parent_path();
+    if (folder == nullptr || folder->target() != stagingFolder) continue;
+    if (folder->wouldReplace(destination)) throwSharedOutput(destination);
+    if (!folder->exists()) stagingFolder = stagingFolder.parent_path();
   }
-  auto file = std::make_unique<StagedFile>(destination, waitingRoom);
+  auto file = std::make_unique<StagedFile>(destination, stagingFolder);
   ByteSink& contents = file->contents();
   staged_.push_back(std::move(file));
   return contents;
@@ -60,7 +60,7 @@ const StagedFolder& OutputFiles::createFolder(const Path& destination,
                       "an output cannot go among its own input; choose another folder");
     }
   }
-  refuseRepeat(destination);
+  rejectDuplicate(destination);
   auto folder = std::make_unique<StagedFolder>(destination, std::move(isEarlierOutput));
   const StagedFolder& created = *folder;
   staged_.push_back(std::move(folder));
@@ -80,9 +80,9 @@ const StagedTree& OutputFiles::createTree(const Path& destination, StagedTree::K
       return *tree;
     }
     if (other->target() != target && isWithin(other->target(), target))
-      refuseNesting(other->name(), destination);
+      throwNestedOutput(other->name(), destination);
   }
-  refuseRepeat(destination);
+  rejectDuplicate(destination);
   auto tree = std::make_unique<StagedTree>(destination, kind);
   const StagedTree& created = *tree;
   staged_.push_back(std::move(tree));
@@ -95,19 +95,19 @@ void OutputFiles::commit() {
     for (const auto& output : staged_) output->install();
   } catch (...) {
     std::ranges::reverse(staged_);
-    for (const auto& output : staged_) output->takeBack();
+    for (const auto& output : staged_) output->rollBack();
     throw;
   }
   staged_.clear();
 }
 
-void OutputFiles::refuseRepeat(const Path& destination) const {
+void OutputFiles::rejectDuplicate(const Path& destination) const {
   for (const auto& other : staged_) {
     const Path target = resolvedTarget(destination);
-    if (other->target() == target) refuseSharing(destination);
+    if (other->target() == target) throwSharedOutput(destination);
     if (dynamic_cast<const StagedTree*>(other.get()) != nullptr &&
         isWithin(target, other->target()))
-      refuseNesting(destination, other->name());
+      throwNestedOutput(destination, other->name());
   }
 }
 

@@ -25,7 +25,7 @@ class OutputFiles {
   void commit();
 
  private:
-  void refuseRepeat(const Path& destination) const;
+  void rejectDuplicate(const Path& destination) const;
 
   std::vector<Path> inputs_;
   std::vector<std::unique_ptr<Staged>> staged_;

@@ -36,8 +36,10 @@ void requireUnprotected(const Path& path) {
     check(entry.path());
 }
 
-StagedFile::StagedFile(const Path& destination, const Path& waitingRoom)
-    : Staged(destination), temporary_(hiddenNameIn(waitingRoom)), file_(temporary_, destination) {}
+StagedFile::StagedFile(const Path& destination, const Path& stagingFolder)
+    : Staged(destination),
+      temporary_(hiddenNameIn(stagingFolder)),
+      file_(temporary_, destination) {}
 
 StagedFile::~StagedFile() {
   unlink(temporary_.c_str());
@@ -63,7 +65,7 @@ void StagedFile::install() {
   installed_ = true;
 }
 
-void StagedFile::takeBack() {
+void StagedFile::rollBack() {
   if (!installed_) return;
   std::error_code ignored;
   if (!backup_.empty()) fs::rename(backup_, target(), ignored);
@@ -104,7 +106,7 @@ void StagedFolder::install() {
   for (const Path& file : outputsIn(temporary_)) move(temporary_ / file, target() / file);
 }
 
-void StagedFolder::takeBack() {
+void StagedFolder::rollBack() {
   std::error_code ignored;
   for (; !moves_.empty(); moves_.pop_back())
     fs::rename(moves_.back().second, moves_.back().first, ignored);
@@ -172,7 +174,7 @@ void StagedTree::install() {
   installed_ = true;
 }
 
-void StagedTree::takeBack() {
+void StagedTree::rollBack() {
   if (!installed_) return;
   std::error_code ignored;
   if (!replaces_) return fs::rename(target(), temporary_, ignored);

@@ -30,7 +30,7 @@ class Staged {
   virtual void close() = 0;
   virtual void install() = 0;
   /// Undoes as much of `install` as has happened.
-  virtual void takeBack() = 0;
+  virtual void rollBack() = 0;
 
  private:
   Path name_;
@@ -39,15 +39,15 @@ class Staged {
 
 class StagedFile final : public Staged {
  public:
-  /// Stages the file in the folder `waitingRoom`, which must be on the destination's file system.
-  StagedFile(const Path& destination, const Path& waitingRoom);
+  /// Stages the file in the folder `stagingFolder`, which must be on the destination's file system.
+  StagedFile(const Path& destination, const Path& stagingFolder);
   ~StagedFile() override;
 
   ByteSink& contents() { return file_; }
 
   void close() override;
   void install() override;
-  void takeBack() override;
+  void rollBack() override;
 
  private:
   Path temporary_;
@@ -73,7 +73,7 @@ class StagedFolder final : public Staged {
 
   void close() override { requireReplaceable(); }
   void install() override;
-  void takeBack() override;
+  void rollBack() override;
 
  private:
   void requireReplaceable() const;
@@ -108,7 +108,7 @@ class StagedTree final : public Staged {
 
   void close() override;
   void install() override;
-  void takeBack() override;
+  void rollBack() override;
 
  private:
   /// Whether the target exists. Throws if it exists and may not be replaced.

@@ -16,7 +16,7 @@ constexpr int kWidestRow = 8192;
 class Signal {
  public:
   /// How many runs of samples an estimate is averaged over.
-  enum class Care { Glance = 128, Close = 1024 };
+  enum class SampleCount { Coarse = 128, Fine = 1024 };
 
   Signal(InputFile& file, SampleType type, std::endian order)
       : file_(&file), type_(type), order_(order) {
@@ -38,8 +38,8 @@ class Signal {
     return std::isnormal(spread_) ? differenceAt(lag) / spread_ : 1;
   }
 
-  double differenceAt(std::int64_t lag, Care care = Care::Close) const {
-    const int runs = static_cast<int>(care);
+  double differenceAt(std::int64_t lag, SampleCount sampleCount = SampleCount::Fine) const {
+    const int runs = static_cast<int>(sampleCount);
     double sum = 0;
     for (int i = 0; i < runs; ++i) sum += difference(runs_[i], read(starts_[i] + lag, kRun));
     return sum / runs;
@@ -78,7 +78,7 @@ class Signal {
   }
 
  private:
-  static constexpr int kRuns = static_cast<int>(Care::Close);
+  static constexpr int kRuns = static_cast<int>(SampleCount::Fine);
   static constexpr int kRun = 48;
 
   /// Sums the square roots of absolute differences, so that a few sharp edges do not dominate.
@@ -154,7 +154,7 @@ Ranking<Signal> likelyTypes(InputFile& file) {
 }
 
 /// A small penalty for unequal side lengths, which breaks ties between equally smooth layouts.
-double oddness(double a, double b) { return 0.004 * std::abs(std::log(a / b)); }
+double aspectPenalty(double a, double b) { return 0.004 * std::abs(std::log(a / b)); }
 
 /// Ranks row widths by smoothness, always trying the best of those that need no file header.
 Ranking<int> likelyWidths(const Signal& signal) {
@@ -166,7 +166,7 @@ Ranking<int> likelyWidths(const Signal& signal) {
   for (int width = 2; width <= widest; ++width) {
     const bool dips = differences[width] < differences[width / 2];
     any.emplace_back((dips ? differences[width] : differences[1] + differences[widest] + 1) *
-                         (1 + oddness(width, cubeSide)),
+                         (1 + aspectPenalty(width, cubeSide)),
                      width);
     if (signal.count() % width == 0) dividing.push_back(any.back());
   }
@@ -176,7 +176,7 @@ Ranking<int> likelyWidths(const Signal& signal) {
     if (std::ranges::count(any, width) == 0) any.push_back(width);
   }
   for (auto& [cost, width] : any)
-    cost = signal.roughnessOfStep(width, width / 2) + oddness(width, cubeSide);
+    cost = signal.roughnessOfStep(width, width / 2) + aspectPenalty(width, cubeSide);
   keepLowest(any, 4);
   return any;
 }
@@ -195,8 +195,9 @@ Ranking<RawLayout> likelyLayouts(const Signal& signal, int width, Progress& prog
     // A height of a few rows is smooth only because it stays in the slice.
     const bool isFlat = 16 * height < width;
     (layout.offset > 0 ? headed : bare)
-        .emplace_back(isFlat ? HUGE_VAL : signal.differenceAt(width * height, Signal::Care::Glance),
-                      layout);
+        .emplace_back(
+            isFlat ? HUGE_VAL : signal.differenceAt(width * height, Signal::SampleCount::Coarse),
+            layout);
   }
   keepLowest(headed, 16);
   keepLowest(bare, 8);
@@ -205,7 +206,8 @@ Ranking<RawLayout> likelyLayouts(const Signal& signal, int width, Progress& prog
   for (auto& [cost, layout] : layouts) {
     const std::int64_t height = layout.size.y;
     cost = signal.roughnessOfStep(width * height, width * (height / 2)) +
-           oddness(width, layout.size.y) + 0.005 * std::log1p(static_cast<double>(layout.offset));
+           aspectPenalty(width, layout.size.y) +
+           0.005 * std::log1p(static_cast<double>(layout.offset));
   }
   keepLowest(layouts, 2);
   return layouts;
@@ -214,7 +216,7 @@ Ranking<RawLayout> likelyLayouts(const Signal& signal, int width, Progress& prog
 }  // namespace
 
 std::vector<RawGuess> guessRawLayouts(const Path& path, Progress& progress) {
-  constexpr std::size_t kMostGuesses = 8;
+  constexpr std::size_t kMaxGuesses = 8;
   constexpr double kUnrelated = 3;  // a roughness of 1 on each axis
   InputFile file(path);
   Ranking<RawLayout> ranking;
@@ -228,7 +230,7 @@ std::vector<RawGuess> guessRawLayouts(const Path& path, Progress& progress) {
     std::erase_if(ranking, [&](const auto& other) { return other.second == *named; });
     ranking.emplace_back(0, *named);
   }
-  keepLowest(ranking, kMostGuesses);
+  keepLowest(ranking, kMaxGuesses);
   std::vector<RawGuess> guesses;
   for (const auto& [cost, layout] : ranking) guesses.push_back({layout, cost < 0.7 * kUnrelated});
   return guesses;

@@ -90,7 +90,7 @@ std::shared_ptr<VolumeReader> openRaw(const Path& path, const RawLayout& layout)
 
 std::shared_ptr<VolumeReader> openWithSidecar(const Path& path) {
   const bool givenSidecar = hasSuffix(path, ".dat");
-  const Path sidecar = givenSidecar ? path : companionOf(path, ".dat");
+  const Path sidecar = givenSidecar ? path : sidecarPathOf(path, ".dat");
   if (std::error_code ignored; !std::filesystem::is_regular_file(sidecar, ignored)) return nullptr;
   const TextHeader fields(sidecar, {.lastField = "(none)"});
   if (!fields.has("resolution") || !fields.has("objectfilename")) return nullptr;
@@ -105,7 +105,7 @@ std::shared_ptr<VolumeReader> openWithSidecar(const Path& path) {
   header.files = {sidecar};
   header.grid.spacingKnown = fields.has("slicethickness");
   if (header.grid.spacingKnown) header.grid.spacing = fields.vector("slicethickness");
-  if (header.grid.finestSpacing() <= 0) fields.refuse("slicethickness");
+  if (header.grid.finestSpacing() <= 0) fields.reject("slicethickness");
   return readerOf(givenSidecar ? data : path,
                   {fields.size("resolution"), fields.type("format", kTypeNames)},
                   std::move(header));

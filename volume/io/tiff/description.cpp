@@ -81,7 +81,7 @@ PageAxes shapedAxes(const std::string& description, const TiffFile::Page& page) 
   PageAxes axes;
   try {
     if (!description.starts_with('{')) return axes;
-    const SortedJson json = SortedJson::parse(limits::shallowJson(description));
+    const SortedJson json = SortedJson::parse(limits::depthLimitedJson(description));
     const std::vector<double> shape = json.at("shape");
     const std::string letters = json.value("axes", "");
     // The trailing axes lie within a page; only those before them count pages.
@@ -114,7 +114,7 @@ PageOrder pageOrderOf(const TiffFile& file, const Path& path, std::int64_t pages
   if (axes.empty()) axes = shapedAxes(description, file.page());
   std::erase_if(axes, [](const auto& axis) { return axis.second < 2; });
 
-  const auto refuse = [&](std::string_view why) {
+  const auto reject = [&](std::string_view why) {
     throw FileError(
         path,
         fmt::format("a hyperstack of channels or time points {}; save each as a stack of its own",
@@ -122,7 +122,7 @@ PageOrder pageOrderOf(const TiffFile& file, const Path& path, std::int64_t pages
   };
   // ImageJ files from scripts that do not name their axes have slices labelled as channels.
   if (imageJ.isPresent() && axes.size() == 1 && axes[0].first == 'C')
-    refuse("with no slices, so the channels may be meant as slices");
+    reject("with no slices, so the channels may be meant as slices");
   if (axes.size() <= 1 && (axes.empty() || (axes[0].first != 'C' && axes[0].first != 'T'))) {
     const double depth = axes.empty() ? 1 : axes[0].second;
     if (isOme && static_cast<double>(pages) > depth)
@@ -138,16 +138,16 @@ PageOrder pageOrderOf(const TiffFile& file, const Path& path, std::int64_t pages
   for (const auto& [letter, count] : axes) {
     PageOrder::Axis& axis =
         letter == 'C' ? order.channel : (letter == 'T' ? order.time : order.depth);
-    if (axis.count > 1) refuse("that does not say which axis is the depth");
-    if (stride * count > static_cast<double>(pages)) refuse("with fewer pages than it describes");
+    if (axis.count > 1) reject("that does not say which axis is the depth");
+    if (stride * count > static_cast<double>(pages)) reject("with fewer pages than it describes");
     axis = {std::llround(std::floor(count)), std::llround(stride)};
     stride *= std::floor(count);
   }
-  if (std::llround(stride) != pages) refuse("with more pages than it describes");
+  if (std::llround(stride) != pages) reject("with more pages than it describes");
   return order;
 }
 
-std::int64_t promisedPages(const TiffFile& file) {
+std::int64_t declaredPageCount(const TiffFile& file) {
   return std::llround(std::clamp(ImageJFields(file.description()).number("images", 1), 1.0, 1e15));
 }
 
@@ -169,7 +169,7 @@ VolumeHeader headerFrom(const TiffFile& file, const Path& path, std::int64_t sli
   // ImageJ omits the slice spacing when it is one unit, and assumes one unit when reading.
   const bool isOneUnit = where == SlicesIn::OneFile && named && imageJ.text("spacing").empty();
   const double gap = isOneUnit ? 1 : std::abs(imageJ.number("spacing", 0));
-  header.readingRevised = isOneUnit;
+  header.readDifferentlyInV01 = isOneUnit;
   header.grid.spacingKnown = false;
   if (unit && std::isnormal(density.x) && std::isnormal(density.y)) {
     // The TIFF resolution unit applies only to x and y, so ImageJ's unit comes first for z.

@@ -22,7 +22,7 @@ struct PageOrder {
 PageOrder pageOrderOf(const TiffFile& file, const Path& path, std::int64_t pages);
 
 /// The page count that the ImageJ description states, or 1.
-std::int64_t promisedPages(const TiffFile& file);
+std::int64_t declaredPageCount(const TiffFile& file);
 
 /// Whether a volume's slices are the pages of one file, or separate files.
 enum class SlicesIn { OneFile, SeveralFiles };

@@ -66,10 +66,12 @@ TiffFile::TiffFile(const Path& path) : path_(path), length_(InputFile(path).size
 
 TiffFile::~TiffFile() { TIFFClose(file_); }
 
-std::uint64_t TiffFile::place() const { return TIFFCurrentDirOffset(file_); }
+std::uint64_t TiffFile::directoryOffset() const { return TIFFCurrentDirOffset(file_); }
 
-void TiffFile::goTo(std::uint64_t place) {
-  if (place != this->place() && TIFFSetSubDirectory(file_, place) == 0) fail();
+void TiffFile::goTo(std::uint64_t directoryOffset) {
+  if (directoryOffset != this->directoryOffset() &&
+      TIFFSetSubDirectory(file_, directoryOffset) == 0)
+    fail();
 }
 
 bool TiffFile::nextPage() {
@@ -108,12 +110,12 @@ TiffFile::Page TiffFile::page() const {
                     fmt::format("its pixels of {} bits are of no type that can be read", bits));
   const Int3 size = checkedSize(field<std::uint32_t>(file_, TIFFTAG_IMAGEWIDTH),
                                 field<std::uint32_t>(file_, TIFFTAG_IMAGELENGTH), 1, path_);
-  requireFillable(voxelCount(size) * channels * bytesOf(*type));
+  requirePlausibleSize(voxelCount(size) * channels * bytesOf(*type));
   return {size.x, size.y, *type, channels};
 }
 
-void TiffFile::requireFillable(std::uint64_t bytes) const {
-  limits::requireFillable(
+void TiffFile::requirePlausibleSize(std::uint64_t bytes) const {
+  limits::requirePlausibleSize(
       path_, length_,
       field<std::uint16_t>(file_, TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_NONE,
       bytes);
@@ -153,7 +155,7 @@ void TiffFile::read(std::span<std::byte> out) {
                                         field<std::uint32_t>(file_, TIFFTAG_TILELENGTH), 1, path_)
                           : checkedSize(shape.width, rowsPerStrip, 1, path_);
   const std::size_t tileRowBytes = bytes * shape.channels * tile.x;
-  requireFillable(tileRowBytes * tile.y);
+  requirePlausibleSize(tileRowBytes * tile.y);
   std::vector<std::byte> buffer(tileRowBytes * tile.y);
   std::uint32_t number = 0;
   for (int top = 0; top < shape.height; top += tile.y) {

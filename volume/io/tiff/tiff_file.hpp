@@ -27,8 +27,8 @@ class TiffFile {
   ~TiffFile();
 
   /// The file offset of the current page's directory, for `goTo`.
-  std::uint64_t place() const;
-  void goTo(std::uint64_t place);
+  std::uint64_t directoryOffset() const;
+  void goTo(std::uint64_t directoryOffset);
   /// Moves on to the next page that is no thumbnail. False if there is none.
   bool nextPage();
 
@@ -48,7 +48,7 @@ class TiffFile {
  private:
   [[noreturn]] void fail() const;
 
-  void requireFillable(std::uint64_t bytes) const;
+  void requirePlausibleSize(std::uint64_t bytes) const;
 
   Path path_;
   std::uint64_t length_;

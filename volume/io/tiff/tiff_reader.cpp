@@ -16,7 +16,8 @@ namespace {
 
 struct PageAddress {
   Path file;
-  std::optional<std::uint64_t> place;  ///< The page's directory offset; none for a one-slice file.
+  std::optional<std::uint64_t>
+      directoryOffset;  ///< The page's directory offset; none for a one-slice file.
 };
 
 class PagesReader final : public VolumeReader {
@@ -28,9 +29,9 @@ class PagesReader final : public VolumeReader {
     const std::size_t bytes = header().sliceBytes();
     const Int3 size = header().grid.size;
     tbb::parallel_for(0, slices.count, [&](int i) {
-      const auto& [path, place] = pages_[slices.first + i];
+      const auto& [path, directoryOffset] = pages_[slices.first + i];
       TiffFile file(path);
-      if (place) file.goTo(*place);
+      if (directoryOffset) file.goTo(*directoryOffset);
       if (const auto page = file.page();
           page.width != size.x || page.height != size.y || page.type != header().type) {
         throw FileError(
@@ -39,7 +40,7 @@ class PagesReader final : public VolumeReader {
                               size.x, size.y, nameOf(header().type)));
       }
       file.read(out.subspan(bytes * i, bytes));
-      if (!place && file.nextPage())
+      if (!directoryOffset && file.nextPage())
         throw FileError(path, "it has several pages, unlike the first slice of its stack");
     });
   }
@@ -67,10 +68,10 @@ std::optional<std::size_t> sliceCounterOf(const std::vector<NumberedName>& names
     if (values.size() > 1 && isAmong(word, "z,z_,z-,slice,slice_,slice-")) return i;
     const bool isWholeName =
         first.numbers.size() == 1 && word.size() == 1 && first.pattern.find('#') == 1;
-    constexpr std::size_t kMostChannels = 16;
+    constexpr std::size_t kMaxChannels = 16;
     const bool isOtherAxis =
         isAmong(word, "t,tp,time,time_,timepoint,timepoint_") ||
-        (isAmong(word, "c,ch,channel,channel_") && values.size() <= kMostChannels);
+        (isAmong(word, "c,ch,channel,channel_") && values.size() <= kMaxChannels);
     if (values.size() <= mostValues || (isOtherAxis && !isWholeName)) continue;
     std::tie(best, mostValues) = std::pair(i, values.size());
   }
@@ -140,10 +141,11 @@ std::shared_ptr<VolumeReader> openStack(const NumberedRun& run) {
 
 /// Lists the pages of `file`, and leaves it on its first page.
 std::vector<PageAddress> pagesOf(TiffFile& file, const Path& path) {
-  constexpr std::size_t kMostPages = 1'000'000;
-  const std::uint64_t first = file.place();
+  constexpr std::size_t kMaxPages = 1'000'000;
+  const std::uint64_t first = file.directoryOffset();
   std::vector<PageAddress> pages{{path, first}};
-  while (pages.size() <= kMostPages && file.nextPage()) pages.push_back({path, file.place()});
+  while (pages.size() <= kMaxPages && file.nextPage())
+    pages.push_back({path, file.directoryOffset()});
   file.goTo(first);
   return pages;
 }
@@ -177,7 +179,7 @@ VolumeReaders splitPages(const TiffFile& file, const Path& path,
 VolumeReaders openTiffPages(const Path& path) {
   TiffFile file(path);
   const std::vector<PageAddress> pages = pagesOf(file, path);
-  const std::int64_t promised = promisedPages(file);
+  const std::int64_t promised = declaredPageCount(file);
   if (promised <= std::ssize(pages)) {
     if (pages.size() == 1) return {};
     return splitPages(file, path, pages, pageOrderOf(file, path, std::ssize(pages)));

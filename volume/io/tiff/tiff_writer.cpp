@@ -25,11 +25,12 @@ std::string rationalDensity(double spacing) {
   return bytes;
 }
 
-/// Builds a TIFF directory (IFD) for the file offset `place`. Add tags in ascending order.
+/// Builds a TIFF directory (IFD) for the file offset `directoryOffset`. Add tags in ascending
+/// order.
 class Directory {
  public:
-  Directory(std::uint64_t place, std::size_t offsetBytes)
-      : place_(place), offsetBytes_(offsetBytes) {}
+  Directory(std::uint64_t directoryOffset, std::size_t offsetBytes)
+      : directoryOffset_(directoryOffset), offsetBytes_(offsetBytes) {}
 
   void add(int tag, TIFFDataType type, std::size_t count, std::string value) {
     entries_.push_back({tag, type, count, std::move(value)});
@@ -44,7 +45,7 @@ class Directory {
   std::string bytes(bool last) const {
     const std::size_t countBytes = offsetBytes_ == 4 ? 2 : 8;
     const std::uint64_t end =
-        place_ + countBytes + entries_.size() * (4 + 2 * offsetBytes_) + offsetBytes_;
+        directoryOffset_ + countBytes + entries_.size() * (4 + 2 * offsetBytes_) + offsetBytes_;
     std::string table;
     std::string overflow;
     append(table, entries_.size(), countBytes);
@@ -71,7 +72,7 @@ class Directory {
     std::string value;
   };
 
-  std::uint64_t place_;
+  std::uint64_t directoryOffset_;
   std::size_t offsetBytes_;
   std::vector<Entry> entries_;
 };
@@ -84,8 +85,8 @@ class TiffWriter final : public VolumeWriter {
     header_ = header;
     const Int3 size = header.grid.size;
     pageBytes_ = voxelCount({size.x, size.y, 1}) * bytesOf(header.type);
-    constexpr std::uint64_t kRoomForDirectories = 1 << 24;
-    big_ = pageBytes_ * size.z + kRoomForDirectories > std::numeric_limits<std::uint32_t>::max();
+    constexpr std::uint64_t kDirectoryReserveBytes = 1 << 24;
+    big_ = pageBytes_ * size.z + kDirectoryReserveBytes > std::numeric_limits<std::uint32_t>::max();
     std::string start = big_ ? std::string("II+\0\x08\0\0\0", 8) : std::string("II*\0", 4);
     append(start, samplesEnd() + samplesEnd() % 2, offsetBytes());
     file_.writeText(start);
@@ -119,11 +120,11 @@ class TiffWriter final : public VolumeWriter {
     return text + '\0';
   }
 
-  Directory directoryOf(int page, std::uint64_t place) const {
+  Directory directoryOf(int page, std::uint64_t directoryOffset) const {
     const Grid& grid = header_.grid;
     const TIFFDataType offsetType = big_ ? TIFF_LONG8 : TIFF_LONG;
     const int integerFormat = limitsOf(header_.type).low < 0 ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT;
-    Directory directory(place, offsetBytes());
+    Directory directory(directoryOffset, offsetBytes());
     directory.add(TIFFTAG_IMAGEWIDTH, TIFF_LONG, grid.size.x);
     directory.add(TIFFTAG_IMAGELENGTH, TIFF_LONG, grid.size.y);
     directory.add(TIFFTAG_BITSPERSAMPLE, TIFF_SHORT, 8 * bytesOf(header_.type));

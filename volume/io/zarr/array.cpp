@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::int64_t kLongestSide = std::int64_t{1} << 40;
 /// The largest chunk that Blosc can handle, in bytes.
-constexpr std::int64_t kMostChunkBytes = (std::int64_t{1} << 31) - 32;
+constexpr std::int64_t kMaxChunkBytes = (std::int64_t{1} << 31) - 32;
 
 /// Zarr 2's dtype codes, in the order of `kSampleTypes`.
 constexpr std::array<std::string_view, kSampleTypes.size()> kTypeCodes{"u1", "i1", "u2", "i2",
@@ -46,10 +46,10 @@ class Parser {
   explicit Parser(const Node& node) : node_(node), metadata_(node.metadata()) {}
 
   Array parse() {
-    if (!node_.isArray()) refuse("it describes a group, where an array should be");
+    if (!node_.isArray()) reject("it describes a group, where an array should be");
     array_.folder = node_.folder();
     if (const std::size_t rank = metadata_.at("shape").size(); rank < 2 || rank > 5)
-      refuse(fmt::format("the array has {} dimensions, and an image has 2 to 5", rank));
+      reject(fmt::format("the array has {} dimensions, and an image has 2 to 5", rank));
     array_.shape = sides(metadata_.at("shape"), "shape");
     const Indices layout = node_.version() == 2 ? readVersion2() : readVersion3();
     readFill(member(metadata_, "fill_value"));
@@ -62,9 +62,9 @@ class Parser {
   }
 
  private:
-  [[noreturn]] void refuse(std::string_view cause) const { throw FileError(node_.file(), cause); }
-  [[noreturn]] void decline(std::string_view what, std::string_view name) const {
-    refuse(fmt::format("the {} '{}' is not supported", what, name));
+  [[noreturn]] void reject(std::string_view cause) const { throw FileError(node_.file(), cause); }
+  [[noreturn]] void rejectUnsupported(std::string_view what, std::string_view name) const {
+    reject(fmt::format("the {} '{}' is not supported", what, name));
   }
 
   Indices sides(const Json& list, std::string_view what) const {
@@ -73,14 +73,14 @@ class Parser {
     };
     if (!list.is_array() || list.size() != metadata_.at("shape").size() ||
         !std::ranges::all_of(list.get_ref<const Json::array_t&>(), isSide))
-      refuse(fmt::format("its {} is not a positive whole number for each dimension", what));
+      reject(fmt::format("its {} is not a positive whole number for each dimension", what));
     return list.get<Indices>();
   }
 
   std::size_t bytesIn(const Indices& box, std::size_t itemBytes, std::string_view what) const {
     auto bytes = static_cast<std::int64_t>(itemBytes);
     for (const std::int64_t side : box) {
-      if (side > kMostChunkBytes / bytes) refuse(fmt::format("its {} are larger than 2 GB", what));
+      if (side > kMaxChunkBytes / bytes) reject(fmt::format("its {} are larger than 2 GB", what));
       bytes *= side;
     }
     return bytes;
@@ -97,7 +97,7 @@ class Parser {
     } else if (const auto named = sampleTypeNamed(name)) {
       array_.type = *named;
     } else if (name != "bool" && code != "b1") {
-      decline("data type", name.empty() ? "structured" : name);
+      rejectUnsupported("data type", name.empty() ? "structured" : name);
     }
   }
 
@@ -117,14 +117,15 @@ class Parser {
                  ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
                  : std::bit_cast<double>(bits);
     } else {
-      refuse("its fill_value is not a number");
+      reject("its fill_value is not a number");
     }
     if (isInteger(array_.type) && (!isWhole(fill) || !holds(array_.type, {fill, fill})))
-      refuse(fmt::format("its fill_value does not fit {}", nameOf(array_.type)));
+      reject(fmt::format("its fill_value does not fit {}", nameOf(array_.type)));
   }
 
   void readSeparator(const Json& given, char otherwise) {
-    if (!given.is_null() && given != "." && given != "/") decline("separator", textOf(given));
+    if (!given.is_null() && given != "." && given != "/")
+      rejectUnsupported("separator", textOf(given));
     array_.separator = given.is_null() ? otherwise : textOf(given).front();
   }
 
@@ -139,7 +140,7 @@ class Parser {
     if (last == "zstd") return Compressor::Zstd;
     if (last == "gzip") return Compressor::Gzip;
     if (last == "zlib") return Compressor::Zlib;
-    refuse(fmt::format("the codec '{}' is not supported; blosc, zstd, gzip and zlib are", name));
+    reject(fmt::format("the codec '{}' is not supported; blosc, zstd, gzip and zlib are", name));
   }
 
   /// Detects nested chunk folders, which stores older than `dimension_separator` do not declare.
@@ -158,14 +159,14 @@ class Parser {
     if (type.starts_with('>')) array_.order = std::endian::big;
     array_.chunk = sides(metadata_.at("chunks"), "chunk shape");
     if (const Json& filters = member(metadata_, "filters"); !filters.empty())
-      decline("filter", textOf(member(filters.front(), "id")));
+      rejectUnsupported("filter", textOf(member(filters.front(), "id")));
     if (const Json& compressor = member(metadata_, "compressor"); !compressor.is_null())
       array_.codecs.compressor = compressorNamed(textOf(compressor.at("id")));
     readSeparator(member(metadata_, "dimension_separator"), nestsChunks() ? '/' : '.');
     readNames(member(node_.attributes(), "_ARRAY_DIMENSIONS"));
     Indices layout = inOrder(array_.shape.size());
     const std::string order = textOf(metadata_.at("order"));
-    if (order != "C" && order != "F") decline("order", order);
+    if (order != "C" && order != "F") rejectUnsupported("order", order);
     if (order == "F") std::ranges::reverse(layout);
     return layout;
   }
@@ -176,7 +177,7 @@ class Parser {
       std::ranges::reverse(axes);
     } else if (order != "C") {
       if (!order.is_array() || !std::ranges::is_permutation(order.get<Indices>(), axes))
-        refuse("its transpose does not name each dimension once");
+        reject("its transpose does not name each dimension once");
       axes = order.get<Indices>();
     }
     for (std::int64_t& axis : axes) axis = layout[axis];
@@ -184,7 +185,7 @@ class Parser {
   }
 
   Pipeline pipelineOf(const Json& list, std::size_t rank) const {
-    if (!list.is_array() || list.empty()) refuse("it has no list of codecs");
+    if (!list.is_array() || list.empty()) reject("it has no list of codecs");
     Pipeline pipeline{inOrder(rank)};
     Codecs& codecs = pipeline.codecs;
     for (const Json& codec : list) {
@@ -196,10 +197,10 @@ class Parser {
       } else if (name == "crc32c") {
         ++codecs.outerChecksums;
       } else if (name == "sharding_indexed") {
-        refuse("shards within shards, or with other codecs around them, are not supported");
+        reject("shards within shards, or with other codecs around them, are not supported");
       } else {
         const Compressor compressor = compressorNamed(name);
-        if (codecs.compressor != Compressor::None) decline("second compressor", name);
+        if (codecs.compressor != Compressor::None) rejectUnsupported("second compressor", name);
         codecs = {codecs.outerChecksums, compressor, 0};
       }
     }
@@ -211,13 +212,13 @@ class Parser {
         std::exchange(array_.chunk, sides(setting(codec, "chunk_shape"), "inner chunk shape"));
     Sharding sharding;
     for (std::size_t axis = 0; axis < shard.size(); ++axis) {
-      if (shard[axis] % array_.chunk[axis] != 0) refuse("its chunks do not divide its shards");
+      if (shard[axis] % array_.chunk[axis] != 0) reject("its chunks do not divide its shards");
       sharding.chunks.push_back(shard[axis] / array_.chunk[axis]);
     }
     sharding.indexBytes = bytesIn(sharding.chunks, sizeof(ByteRange), "shard indexes");
     const Pipeline index = pipelineOf(setting(codec, "index_codecs"), shard.size() + 1);
     if (index.codecs.compressor != Compressor::None || !std::ranges::is_sorted(index.layout))
-      refuse("a compressed or transposed shard index is not supported");
+      reject("a compressed or transposed shard index is not supported");
     sharding.indexCodecs = index.codecs;
     sharding.indexOrder = index.order;
     sharding.indexAtEnd = setting(codec, "index_location") != "start";
@@ -227,13 +228,13 @@ class Parser {
   Indices readVersion3() {
     readType(nameIn(metadata_.at("data_type")), "");
     const Json& grid = metadata_.at("chunk_grid");
-    if (nameIn(grid) != "regular") decline("chunk grid", nameIn(grid));
+    if (nameIn(grid) != "regular") rejectUnsupported("chunk grid", nameIn(grid));
     array_.chunk = sides(setting(grid, "chunk_shape"), "chunk shape");
     if (const Json& transformers = member(metadata_, "storage_transformers"); !transformers.empty())
-      decline("storage transformer", nameIn(transformers.front()));
+      rejectUnsupported("storage transformer", nameIn(transformers.front()));
     const Json& keys = metadata_.at("chunk_key_encoding");
     const bool prefixed = nameIn(keys) == "default";
-    if (!prefixed && nameIn(keys) != "v2") decline("chunk key encoding", nameIn(keys));
+    if (!prefixed && nameIn(keys) != "v2") rejectUnsupported("chunk key encoding", nameIn(keys));
     readSeparator(setting(keys, "separator"), prefixed ? '/' : '.');
     if (prefixed) array_.keyPrefix = {'c', array_.separator};
     readNames(member(metadata_, "dimension_names"));
@@ -259,7 +260,7 @@ Array arrayOf(const Node& node) {
   try {
     return Parser(node).parse();
   } catch (const Json::exception& fault) {
-    refuseMetadata(node.file(), fault);
+    throwDamagedMetadata(node.file(), fault);
   }
 }
 

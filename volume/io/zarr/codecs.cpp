@@ -133,10 +133,10 @@ Bytes Decoder::decode(InputFile& file, ByteRange stored, const Codecs& codecs, s
   return data.subspan(wanted.offset, wanted.length);
 }
 
-Bytes compressWithBlosc(Bytes chunk, std::size_t sampleBytes, Buffer& room) {
+Bytes compressWithBlosc(Bytes chunk, std::size_t sampleBytes, Buffer& buffer) {
   // Blosc's default block at this level is 64 KiB, with which Zstandard compresses less well.
   constexpr std::size_t kBlockBytes = 1 << 18;
-  const auto out = room.resize(chunk.size() + BLOSC_MAX_OVERHEAD);
+  const auto out = buffer.resize(chunk.size() + BLOSC_MAX_OVERHEAD);
   const int bytes =
       blosc_compress_ctx(kBloscLevel, BLOSC_SHUFFLE, sampleBytes, chunk.size(), chunk.data(),
                          out.data(), out.size(), kBloscCompressor, kBlockBytes, 1);

@@ -53,8 +53,8 @@ class Decoder {
 inline constexpr const char* kBloscCompressor = "zstd";
 inline constexpr int kBloscLevel = 1;
 
-/// Compresses with byte shuffle, `kBloscCompressor` and `kBloscLevel`. The result lies in `room`.
+/// Compresses with byte shuffle, `kBloscCompressor` and `kBloscLevel`. The result lies in `buffer`.
 std::span<const std::byte> compressWithBlosc(std::span<const std::byte> chunk,
-                                             std::size_t sampleBytes, Buffer& room);
+                                             std::size_t sampleBytes, Buffer& buffer);
 
 }  // namespace vxs::zarr

@@ -139,7 +139,7 @@ LabelStyles stylesOf(const Json& imageLabel, const Json& own) {
     const Json& rgba = member(entry, "rgba");
     const auto share = [&](int part) { return rgba.at(part).get<double>() / 255; };
     if (LabelStyle* style = rgba.is_array() ? styleOf(member(entry, "label-value")) : nullptr)
-      style->colour = colourFromShares(share(0), share(1), share(2));
+      style->colour = colourFromUnitRgb(share(0), share(1), share(2));
   }
   for (const Json& entry : member(imageLabel, "properties")) {
     // OME-NGFF specifies no key for a label's name, so try the common ones.
@@ -155,7 +155,7 @@ LabelStyles stylesOf(const Json& imageLabel, const Json& own) {
   return styles;
 }
 
-void readOwn(const Json& own, Image& image) {
+void readVoxelsmithAttribute(const Json& own, Image& image) {
   if (own.is_null()) return;
   image.name.clear();  // Voxelsmith's own stores are only named `image` or `labels`
   if (const Json& columns = member(own, "direction"); !columns.is_null()) {
@@ -187,11 +187,11 @@ std::optional<Image> readImage(const Path& folder) {
     }
     image.space = spaceAxesOf(image.axes, node.attributesFile());
     image.channels = channelsOf(member(node.ome(), "omero"));
-    const Json& own = member(node.attributes(), kOwnKey);
+    const Json& own = member(node.attributes(), kVoxelsmithKey);
     image.labelStyles = stylesOf(member(node.ome(), "image-label"), own);
-    readOwn(own, image);
+    readVoxelsmithAttribute(own, image);
   } catch (const Json::exception& fault) {
-    refuseMetadata(node.attributesFile(), fault);
+    throwDamagedMetadata(node.attributesFile(), fault);
   }
   return image;
 }

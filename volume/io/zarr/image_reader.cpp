@@ -61,17 +61,17 @@ class LevelReader final : public VolumeReader {
 
   void readBox(const Box& box, std::span<std::byte> out) override {
     // Do not read ahead for a first read in the middle: it is a thumbnail, maybe one of hundreds.
-    const bool goesOn = std::exchange(wasRead_, true) || box.origin.z == 0;
+    const bool isSequential = std::exchange(wasRead_, true) || box.origin.z == 0;
     if (const Box area{{box.origin.x, box.origin.y, 0}, {box.size.x, box.size.y, 1}}; area != area_)
       std::tie(area_, cached_) = std::pair(area, Slices{});
     for (Slices slices{box.origin.z, box.size.z}; slices.count > 0;) {
-      const int count = readSome(slices, goesOn, out);
+      const int count = readSome(slices, isSequential, out);
       slices = {slices.first + count, slices.count - count};
       out = out.subspan(bytesIn(count));
     }
     if (box.end().z == header().grid.size.z) {
       cached_ = {};
-      room_ = {};
+      cacheBuffer_ = {};
     }
   }
 
@@ -119,7 +119,7 @@ class LevelReader final : public VolumeReader {
         return count;
       }
       cached_ = {};
-      cache_ = room_.resize(bytesIn(ahead));
+      cache_ = cacheBuffer_.resize(bytesIn(ahead));
       decodeBox(selection_, areaIn({slices.first, ahead}), cache_);
       cached_ = {slices.first, ahead};
     }
@@ -133,7 +133,7 @@ class LevelReader final : public VolumeReader {
   std::size_t level_;
   Selection selection_;
   bool wasRead_ = false;
-  Buffer room_;
+  Buffer cacheBuffer_;
   Box area_;  ///< The x and y extent of the last request.
   Slices cached_;
   std::span<std::byte> cache_;  ///< Valid while `cached_` has slices.

@@ -82,7 +82,7 @@ Json omeroOf(const ValueRange& window, SampleType type) {
   return {{"channels", Json::array({channel})}};
 }
 
-Json ownAttributeOf(const OutputHeader& header) {
+Json voxelsmithAttributeOf(const OutputHeader& header) {
   Json own;
   for (int axis = 0; axis < 3; ++axis) {
     const glm::dvec3 unit = header.grid.direction[axis];
@@ -108,7 +108,7 @@ void writeMetadata(const StagedTree& store, const Path& folder, const OutputHead
     add(group / ".zattrs", attributes);
   };
   Json attributes{{"multiscales", Json::array({multiscaleOf(header, levels)})},
-                  {kOwnKey, ownAttributeOf(header)}};
+                  {kVoxelsmithKey, voxelsmithAttributeOf(header)}};
   if (header.role == Role::Labels) {
     attributes["image-label"] = imageLabelOf(header.labelStyles);
   } else if (header.info.window) {

@@ -12,11 +12,11 @@ namespace {
 Json readJson(const Path& file) {
   const std::string text = readTextFile(file);
   try {
-    return Json::parse(limits::shallowJson(text));
+    return Json::parse(limits::depthLimitedJson(text));
   } catch (const std::invalid_argument& fault) {
     throw FileError(file, fault.what());
   } catch (const Json::exception& fault) {
-    refuseMetadata(file, fault);
+    throwDamagedMetadata(file, fault);
   }
 }
 
@@ -70,7 +70,7 @@ std::string textOf(const Json& value) {
                            : "";
 }
 
-void refuseMetadata(const Path& file, const Json::exception& fault) {
+void throwDamagedMetadata(const Path& file, const Json::exception& fault) {
   const std::string cause = fault.what();  // starts with the library's code in brackets
   throw FileError(file, "the metadata is damaged: " + textOf(cause.substr(cause.find(' ') + 1)));
 }

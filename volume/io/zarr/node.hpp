@@ -8,7 +8,7 @@ namespace vxs::zarr {
 using Json = SortedJson;
 
 /// The attribute that holds what OME-NGFF has no field for.
-inline constexpr const char* kOwnKey = "voxelsmith";
+inline constexpr const char* kVoxelsmithKey = "voxelsmith";
 
 /// The metadata of a group or an array.
 class Node {
@@ -41,6 +41,6 @@ const Json& member(const Json& object, const char* key);
 /// Returns a JSON string, shortened and made printable. Empty if `value` is not a string.
 std::string textOf(const Json& value);
 
-[[noreturn]] void refuseMetadata(const Path& file, const Json::exception& fault);
+[[noreturn]] void throwDamagedMetadata(const Path& file, const Json::exception& fault);
 
 }  // namespace vxs::zarr

@@ -11,7 +11,8 @@ namespace {
 
 constexpr int kCoarsestSide = 64;
 constexpr std::int64_t kChunkVoxels = 1 << 19;
-/// Slices above this area are always halved in x and y, as a `Halver` buffers one output slice.
+/// Slices above this area are always halved in x and y, as a `Downsampler` buffers one output
+/// slice.
 constexpr std::int64_t kLargeSlice = 1 << 18;
 
 std::int64_t areaOf(Int3 size) { return voxelCount({size.x, size.y, 1}); }
@@ -72,9 +73,9 @@ auto withRule(const OutputHeader& header, const Visit& visit) {
 }
 
 template <typename Sample, typename Rule>
-class RuleHalver final : public Halver {
+class RuleDownsampler final : public Downsampler {
  public:
-  RuleHalver(Int3 fine, Int3 coarse)
+  RuleDownsampler(Int3 fine, Int3 coarse)
       : fine_(fine), coarse_(coarse), waiting_(coarse.z < fine.z ? areaOf(coarse) : 0) {}
 
   bool add(std::span<const std::byte> slice, std::span<std::byte> out) override {
@@ -167,12 +168,12 @@ std::vector<PyramidLevel> planPyramid(const OutputHeader& header) {
   return levels;
 }
 
-std::unique_ptr<Halver> makeHalver(const OutputHeader& header, const PyramidLevel& fine,
-                                   const PyramidLevel& coarse) {
-  return withRule(header,
-                  [&]<typename Sample, typename Rule>(Sample, Rule) -> std::unique_ptr<Halver> {
-                    return std::make_unique<RuleHalver<Sample, Rule>>(fine.size, coarse.size);
-                  });
+std::unique_ptr<Downsampler> makeDownsampler(const OutputHeader& header, const PyramidLevel& fine,
+                                             const PyramidLevel& coarse) {
+  return withRule(
+      header, [&]<typename Sample, typename Rule>(Sample, Rule) -> std::unique_ptr<Downsampler> {
+        return std::make_unique<RuleDownsampler<Sample, Rule>>(fine.size, coarse.size);
+      });
 }
 
 }  // namespace vxs::zarr

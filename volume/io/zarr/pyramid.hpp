@@ -14,23 +14,23 @@ inline constexpr std::int64_t kWriterBytes = 64 << 20;
 inline constexpr std::int64_t kDeepestChunk = 64;
 
 /// Plans the multiresolution pyramid, finest level first. Sizes depend only on the grid. Chunks are
-/// as deep as lets one chunk row per level, and the `Halver` buffers, fit into `kWriterBytes`.
+/// as deep as lets one chunk row per level, and the `Downsampler` buffers, fit into `kWriterBytes`.
 std::vector<PyramidLevel> planPyramid(const OutputHeader& header);
 
 /// Downsamples one pyramid level into the next, slice by slice. A voxel is the mean of those it
 /// covers or, for labels, the mode; a tie goes to the lowest label, and never to 0.
-class Halver {
+class Downsampler {
  public:
-  Halver() = default;
-  Halver(const Halver&) = delete;
-  Halver& operator=(const Halver&) = delete;
-  virtual ~Halver() = default;
+  Downsampler() = default;
+  Downsampler(const Downsampler&) = delete;
+  Downsampler& operator=(const Downsampler&) = delete;
+  virtual ~Downsampler() = default;
 
   /// Takes the next fine slice. Returns whether that completed a coarse one, in `out`.
   virtual bool add(std::span<const std::byte> slice, std::span<std::byte> out) = 0;
 };
 
-std::unique_ptr<Halver> makeHalver(const OutputHeader& header, const PyramidLevel& fine,
-                                   const PyramidLevel& coarse);
+std::unique_ptr<Downsampler> makeDownsampler(const OutputHeader& header, const PyramidLevel& fine,
+                                             const PyramidLevel& coarse);
 
 }  // namespace vxs::zarr

@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array kMarkers{"zarr.json", ".zarray", ".zgroup"};
-constexpr std::size_t kMostVolumes = 100'000;
+constexpr std::size_t kMaxVolumes = 100'000;
 
 /// The groups and arrays in a group, with `2` before `10`.
 std::vector<Path> childrenOf(const Path& group) {
@@ -72,7 +72,7 @@ std::vector<Indices> volumesOf(const Image& image, std::size_t most) {
     const std::int64_t count = image.finest->shape[axis];
     if (count * volumes.size() > most) {
       throw FileError(image.folder,
-                      fmt::format("it has more than {} time points and channels", kMostVolumes));
+                      fmt::format("it has more than {} time points and channels", kMaxVolumes));
     }
     for (Indices& at : std::exchange(volumes, {})) {
       for (; at[axis] < count; ++at[axis]) volumes.push_back(at);
@@ -82,7 +82,7 @@ std::vector<Indices> volumesOf(const Image& image, std::size_t most) {
 }
 
 /// Adds time point and channel to a volume's description and identity. The time is the last word.
-void tellApart(const Image& image, const Indices& at, VolumeHeader& header) {
+void setIdentityAndDescription(const Image& image, const Indices& at, VolumeHeader& header) {
   std::vector<std::string> words;
   std::string time = " ";
   std::size_t channel = 0;
@@ -116,7 +116,7 @@ VolumeReaders readersOf(const Contents& contents, const Path& store, const Path&
   for (std::size_t count = 0; const auto& image : contents.images) {
     addFaultsBefore(count++);
     const std::vector<Indices> volumes =
-        volumesOf(*image, kMostVolumes - std::min(readers.size(), kMostVolumes));
+        volumesOf(*image, kMaxVolumes - std::min(readers.size(), kMaxVolumes));
     VolumeHeader shared = headerOf(*image);
     if (volumes.size() > 1 || contents.images.size() > 1) {
       // Drop these large fields: only label files need them, and a label file has one volume.
@@ -129,7 +129,7 @@ VolumeReaders readersOf(const Contents& contents, const Path& store, const Path&
         trim(contents.images.size() > 1 ? place + " " + image->name : image->name);
     for (const Indices& at : volumes) {
       VolumeHeader header = shared;
-      tellApart(*image, at, header);
+      setIdentityAndDescription(*image, at, header);
       readers.push_back(makeReader(image, at, std::move(header)));
     }
   }

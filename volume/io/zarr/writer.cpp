@@ -15,11 +15,11 @@ namespace {
 
 using Bytes = std::span<const std::byte>;
 
-struct Workbench {
+struct ChunkBuffers {
   Buffer chunk;
   Buffer compressed;
 };
-using Workbenches = tbb::enumerable_thread_specific<Workbench>;
+using PerThreadBuffers = tbb::enumerable_thread_specific<ChunkBuffers>;
 
 bool isAllZero(Bytes bytes) {
   return bytes.front() == std::byte{0} &&
@@ -43,7 +43,7 @@ class ArrayWriter {
     return row().subspan(z_ % chunk_.z * sliceBytes(), sliceBytes());
   }
 
-  void add(Bytes slice, Workbenches& benches) {
+  void add(Bytes slice, PerThreadBuffers& threadBuffers) {
     if (chunk_.z > 1 && slice.data() != nextSlice().data())
       std::ranges::copy(slice, nextSlice().begin());
     const int z = z_++;
@@ -51,19 +51,19 @@ class ArrayWriter {
     const Bytes slices = chunk_.z > 1 ? row() : slice;
     const int across = ceilDiv(size_.x, chunk_.x);
     tbb::parallel_for(0, across * ceilDiv(size_.y, chunk_.y), [&](int i) {
-      writeChunk({i % across, i / across, z / chunk_.z}, slices, benches.local());
+      writeChunk({i % across, i / across, z / chunk_.z}, slices, threadBuffers.local());
     });
   }
 
  private:
   std::span<std::byte> row() { return row_.resize(chunk_.z * sliceBytes()); }
 
-  void writeChunk(Int3 place, Bytes slices, Workbench& bench) const {
+  void writeChunk(Int3 place, Bytes slices, ChunkBuffers& buffers) const {
     const Int3 corner{place.x * chunk_.x, place.y * chunk_.y, place.z * chunk_.z};
     const Int3 left = size_ - corner;
     const Int3 sides{std::min(left.x, chunk_.x), std::min(left.y, chunk_.y),
                      std::min(left.z, chunk_.z)};
-    const auto chunk = bench.chunk.resize(voxelCount(chunk_) * sampleBytes_);
+    const auto chunk = buffers.chunk.resize(voxelCount(chunk_) * sampleBytes_);
     if (sides != chunk_) std::ranges::fill(chunk, std::byte{0});
     for (int z = 0; z < sides.z; ++z) {
       for (int y = 0; y < sides.y; ++y) {
@@ -74,7 +74,7 @@ class ArrayWriter {
     }
     if (isAllZero(chunk)) return;  // an absent chunk reads as the fill value, 0
     store_.add(folder_ / fmt::format("{}/{}/{}", place.z, place.y, place.x),
-               compressWithBlosc(chunk, sampleBytes_, bench.compressed));
+               compressWithBlosc(chunk, sampleBytes_, buffers.compressed));
   }
 
   const StagedTree& store_;
@@ -136,7 +136,7 @@ class ImageWriter final : public VolumeWriter {
     writeMetadata(store_, folder, header, levels);
     for (std::size_t i = 0; i < levels.size(); ++i) {
       arrays_.emplace_back(store_, folder / std::to_string(i), levels[i], header.type);
-      if (i > 0) halvers_.push_back(makeHalver(header, levels[i - 1], levels[i]));
+      if (i > 0) downsamplers_.push_back(makeDownsampler(header, levels[i - 1], levels[i]));
     }
   }
 
@@ -144,11 +144,11 @@ class ImageWriter final : public VolumeWriter {
     const std::size_t sliceBytes = arrays_.front().sliceBytes();
     for (; !samples.empty(); samples = samples.subspan(sliceBytes)) {
       Bytes slice = samples.first(sliceBytes);
-      arrays_.front().add(slice, benches_);
+      arrays_.front().add(slice, threadBuffers_);
       for (std::size_t level = 1; level < arrays_.size(); ++level) {
         const auto coarser = arrays_[level].nextSlice();
-        if (!halvers_[level - 1]->add(slice, coarser)) break;
-        arrays_[level].add(coarser, benches_);
+        if (!downsamplers_[level - 1]->add(slice, coarser)) break;
+        arrays_[level].add(coarser, threadBuffers_);
         slice = coarser;
       }
     }
@@ -156,16 +156,17 @@ class ImageWriter final : public VolumeWriter {
 
   std::optional<std::string> finish() override {
     arrays_.clear();
-    halvers_.clear();
-    benches_.clear();
+    downsamplers_.clear();
+    threadBuffers_.clear();
     return std::nullopt;
   }
 
  private:
   const StagedTree& store_;
   std::vector<ArrayWriter> arrays_;
-  std::vector<std::unique_ptr<Halver>> halvers_;  ///< Entry n downsamples level n to n + 1.
-  Workbenches benches_;
+  std::vector<std::unique_ptr<Downsampler>>
+      downsamplers_;  ///< Entry n downsamples level n to n + 1.
+  PerThreadBuffers threadBuffers_;
 };
 
 }  // namespace

@@ -7,18 +7,19 @@
 namespace vxs::steps {
 namespace {
 
-State merge(const Step& step, const State& input, const Work& work) {
+State merge(const Step& step, const State& input, const ExecutionContext& context) {
   LabelList joined = step.get<LabelList>("from");
   joined.push_back(step.get<Level>("label"));
   const Voxels* old = input.labels.get();
-  const auto labels = work.engine.allocate({input.grid.size, Role::Labels});
+  const auto labels = context.engine.allocate({input.grid.size, Role::Labels});
   // The threshold accepts every level, so the labels can double as its intensity input.
-  work.engine.threshold({old != nullptr ? *old : *input.intensities, old, joined}, *labels,
-                        {0, kMaxLevel}, {joined.back()}, wholeBox(input.grid.size), work.progress);
+  context.engine.threshold({old != nullptr ? *old : *input.intensities, old, joined}, *labels,
+                           {0, kMaxLevel}, {joined.back()}, wholeBox(input.grid.size),
+                           context.progress);
   return withLabels(input, labels);
 }
 
-State describe(const Step& step, const State& input, const Work& /*work*/) {
+State describe(const Step& step, const State& input, const ExecutionContext& /*context*/) {
   State next = input;
   LabelStyle& style = next.labelStyles[step.get<Level>("label")];
   style.name = step.find<std::string>("name").value_or(style.name);
@@ -27,29 +28,30 @@ State describe(const Step& step, const State& input, const Work& /*work*/) {
   return next;
 }
 
-State measure(const Step& step, const State& input, const Work& work) {
+State measure(const Step& step, const State& input, const ExecutionContext& context) {
   const auto figuresIn = [&](const LabelList& labels) {
-    return figuresOf(work, {*input.intensities, input.labels.get(), labels}, input);
+    return statisticsOf(context, {*input.intensities, input.labels.get(), labels}, input);
   };
   State next = input;
   Measure& recorded = next.measures.emplace_back();
   recorded.name =
       step.find<std::string>("name").value_or(fmt::format("measure{}", next.measures.size()));
-  recorded.figures = figuresIn(labelsOf(step, "label"));
-  if (recorded.figures.voxels == 0)
+  recorded.statistics = figuresIn(labelsOf(step, "label"));
+  if (recorded.statistics.voxels == 0)
     next.notices.push_back(fmt::format("'{}' finds no voxels.", step.text()));
   recorded.unit = input.unit;
   const auto of = step.find<LabelList>("of");
   if (const std::int64_t whole =
-          of ? figuresIn(*of).voxels : voxelCount(work.whole(input.grid).size);
+          of ? figuresIn(*of).voxels : voxelCount(context.whole(input.grid).size);
       whole > 0)
-    recorded.fraction = static_cast<double>(recorded.figures.voxels) / static_cast<double>(whole);
+    recorded.fraction =
+        static_cast<double>(recorded.statistics.voxels) / static_cast<double>(whole);
   return next;
 }
 
 }  // namespace
 
-std::vector<Operation> bookkeeping() {
+std::vector<Operation> labelManagement() {
   Parameter target = labelParameter("The label to merge into; 0 erases the voxels.");
   target.limits = {0, kMaxLevel};
   return {
@@ -63,7 +65,7 @@ std::vector<Operation> bookkeeping() {
                        .required = true},
                       target},
        .example = "from=2,3",
-       .reach = pointwise,
+       .footprint = pointwise,
        .run = merge},
       {.name = "describe",
        .title = "Name a label",
@@ -77,7 +79,7 @@ std::vector<Operation> bookkeeping() {
                       {.name = "lock",
                        .help = "Stops later steps from changing the label's voxels.",
                        .type = ParameterType::Flag}},
-       .reach = pointwise,
+       .footprint = pointwise,
        .run = describe},
       {.name = "measure",
        .title = "Measure",
@@ -92,8 +94,8 @@ std::vector<Operation> bookkeeping() {
                            "The labels that the fraction refers to; by default the whole volume.",
                        .type = ParameterType::Labels}},
        .passes = 2,
-       .reach = pointwise,
-       .scratch = holding<needs::histogram>,
+       .footprint = pointwise,
+       .scratchBytes = scratchSum<scratch_bytes::histogram>,
        .run = measure},
   };
 }

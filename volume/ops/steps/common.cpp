@@ -9,7 +9,7 @@ namespace vxs::steps {
 Parameter sigmaParameter(std::string name, std::string help, double voxels) {
   return {.name = std::move(name),
           .help = std::move(help),
-          .fallback = Length{voxels, LengthUnit::Voxels},
+          .defaultValue = Length{voxels, LengthUnit::Voxels},
           .sliderEnd = 6,
           .sliderStep = 0.05};
 }
@@ -17,7 +17,7 @@ Parameter sigmaParameter(std::string name, std::string help, double voxels) {
 Parameter radiusParameter(std::string name, std::string help, double voxels, double sliderEnd) {
   return {.name = std::move(name),
           .help = std::move(help),
-          .fallback = Length{voxels, LengthUnit::Voxels},
+          .defaultValue = Length{voxels, LengthUnit::Voxels},
           .sliderEnd = sliderEnd,
           .sliderStep = 1};
 }
@@ -27,15 +27,17 @@ Parameter boxRadiusParameter() {
 }
 
 Parameter labelParameter(std::string help) {
-  return {
-      .name = "label", .help = std::move(help), .type = ParameterType::Label, .fallback = Level{1}};
+  return {.name = "label",
+          .help = std::move(help),
+          .type = ParameterType::Label,
+          .defaultValue = Level{1}};
 }
 
 Parameter labelListParameter(std::string help) {
   return {.name = "label",
           .help = std::move(help),
           .type = ParameterType::Labels,
-          .fallback = LabelList{1}};
+          .defaultValue = LabelList{1}};
 }
 
 Parameter intensityParameter(std::string name, std::string help, bool startsSet) {
@@ -45,12 +47,12 @@ Parameter intensityParameter(std::string name, std::string help, bool startsSet)
           .startsSet = startsSet};
 }
 
-Parameter numberParameter(ParameterType type, std::string name, std::string help, Argument fallback,
-                          ValueRange limits) {
+Parameter numberParameter(ParameterType type, std::string name, std::string help,
+                          Argument defaultValue, ValueRange limits) {
   return {.name = std::move(name),
           .help = std::move(help),
           .type = type,
-          .fallback = std::move(fallback),
+          .defaultValue = std::move(defaultValue),
           .limits = limits};
 }
 
@@ -59,7 +61,7 @@ Parameter choiceParameter(std::string name, std::string help, std::vector<std::s
   return {.name = std::move(name),
           .help = std::move(help),
           .type = ParameterType::Choice,
-          .fallback = std::move(first),
+          .defaultValue = std::move(first),
           .choices = std::move(choices)};
 }
 
@@ -73,7 +75,7 @@ Parameter overwriteParameter() {
   return {.name = "overwrite",
           .help = "Whether to take voxels from other labels.",
           .type = ParameterType::Flag,
-          .fallback = true};
+          .defaultValue = true};
 }
 
 Parameter connectivityParameter() {
@@ -81,7 +83,7 @@ Parameter connectivityParameter() {
       "connectivity", "Voxels touch by faces (6), or by edges and corners too (26).", {"6", "26"});
 }
 
-void refuse(const Step& step, std::string_view why) {
+void rejectStep(const Step& step, std::string_view why) {
   throw UsageError(fmt::format("{}: {}", step.text(), why));
 }
 
@@ -89,7 +91,7 @@ void checkRange(const Step& step) {
   const auto min = step.find<Intensity>("min");
   const auto max = step.find<Intensity>("max");
   if (min && max && min->percent == max->percent && min->amount > max->amount)
-    refuse(step, "min is greater than max");
+    rejectStep(step, "min is greater than max");
 }
 
 Int3 radiusOf(const Step& step, std::string_view parameter, const Grid& grid, double factor) {
@@ -99,17 +101,17 @@ Int3 radiusOf(const Step& step, std::string_view parameter, const Grid& grid, do
   const glm::dvec3 radius =
       glm::floor(kSlack * factor * step.get<Length>(parameter).inVoxels(grid) + 0.5);
   if (const double longest = largestOf(radius); longest > kMaxRadius) {
-    refuse(step, fmt::format("{} reaches {:.6g} voxels to each side; the limit is {}", parameter,
-                             longest, kMaxRadius));
+    rejectStep(step, fmt::format("{} reaches {:.6g} voxels to each side; the limit is {}",
+                                 parameter, longest, kMaxRadius));
   }
   return toInt3(radius);
 }
 
-Reach reachOf(Int3 radius) { return {.halo = radius, .changesNothing = radius == Int3{}}; }
+Footprint footprintOf(Int3 radius) { return {.halo = radius, .changesNothing = radius == Int3{}}; }
 
-Reach pointwise(const Step& /*step*/, const Grid& /*grid*/) { return {}; }
+Footprint pointwise(const Step& /*step*/, const Grid& /*grid*/) { return {}; }
 
-Reach pointwiseAfterShares(const Step& step, const Grid& /*grid*/) {
+Footprint pointwiseAfterReduction(const Step& step, const Grid& /*grid*/) {
   return {.reducesFirst =
               std::ranges::any_of(step.operation().parameters, [&](const Parameter& parameter) {
                 return step.find<Intensity>(parameter.name).value_or(Intensity{}).percent;
@@ -117,16 +119,16 @@ Reach pointwiseAfterShares(const Step& step, const Grid& /*grid*/) {
 }
 
 std::optional<double> valueOf(const Step& step, std::string_view parameter, const State& input,
-                              const Work& work, const LabelList& within) {
+                              const ExecutionContext& context, const LabelList& within) {
   const auto given = step.find<Intensity>(parameter);
   if (!given) return std::nullopt;
   if (!given->percent) return given->amount;
-  const LevelRange present = rangeOf(work, {*input.intensities, input.labels.get(), within});
-  work.progress.restart(step.operation().passes);
-  return work.choose(parameter, given->amount / 100 * input.scale.value(present.high));
+  const LevelRange present = rangeOf(context, {*input.intensities, input.labels.get(), within});
+  context.progress.restart(step.operation().passes);
+  return context.choose(parameter, given->amount / 100 * input.scale.value(present.high));
 }
 
-LevelRange levelsOf(const Step& step, const State& input, const Work& work,
+LevelRange levelsOf(const Step& step, const State& input, const ExecutionContext& context,
                     const LabelList& within) {
   // A bound that the user typed as the exact value of a level must include that level, even if the
   // file stored its value scale as float32.
@@ -134,10 +136,10 @@ LevelRange levelsOf(const Step& step, const State& input, const Work& work,
   const double largest = std::max(std::abs(input.bounds.low), std::abs(input.bounds.high));
   const double slack =
       scale.givesWholeValues() ? 1e-6 : std::clamp(2e-7 * largest / scale.step, 1e-6, 0.05);
-  const double low =
-      std::ceil(scale.level(valueOf(step, "min", input, work, within).value_or(-HUGE_VAL)) - slack);
-  const double high =
-      std::floor(scale.level(valueOf(step, "max", input, work, within).value_or(HUGE_VAL)) + slack);
+  const double low = std::ceil(
+      scale.level(valueOf(step, "min", input, context, within).value_or(-HUGE_VAL)) - slack);
+  const double high = std::floor(
+      scale.level(valueOf(step, "max", input, context, within).value_or(HUGE_VAL)) + slack);
   return {static_cast<int>(std::clamp(low, 0.0, kMaxLevel + 1.0)),
           static_cast<int>(std::clamp(high, -1.0, double{kMaxLevel}))};
 }
@@ -150,7 +152,9 @@ Connectivity connectivityOf(const Step& step) {
   return step.get<std::string>("connectivity") == "6" ? Connectivity::Faces : Connectivity::Corners;
 }
 
-Claim claimOf(const Step& step) { return {step.get<Level>("label"), step.get<bool>("overwrite")}; }
+LabelAssignment assignmentOf(const Step& step) {
+  return {step.get<Level>("label"), step.get<bool>("overwrite")};
+}
 
 glm::dvec3 indexOf(const glm::dvec3& point, const Grid& source, const Grid& grid) {
   // Rounding removes the error of going through millimetres, so integers and halves stay exact.
@@ -158,20 +162,21 @@ glm::dvec3 indexOf(const glm::dvec3& point, const Grid& source, const Grid& grid
   return glm::round(grid.index(source.position(point)) * kFinest) / kFinest;
 }
 
-Mask maskOf(const LabelList& labels, const State& input, const Work& work) {
-  const LabelSet set(work.engine, labels);
-  return selectVoxels(work, input.grid.size, kernels::HasLabel{set.filter()},
+Mask maskOf(const LabelList& labels, const State& input, const ExecutionContext& context) {
+  const LabelSet set(context.engine, labels);
+  return selectVoxels(context, input.grid.size, kernels::HasLabel{set.filter()},
                       {nullptr, input.labels.get()});
 }
 
-Mask maskOf(const Step& step, const State& input, const Work& work) {
-  return maskOf(LabelList{step.get<Level>("label")}, input, work);
+Mask maskOf(const Step& step, const State& input, const ExecutionContext& context) {
+  return maskOf(LabelList{step.get<Level>("label")}, input, context);
 }
 
-void noteIfAbsent(const Step& step, const State& input, const Work& work, State& next) {
+void noteIfAbsent(const Step& step, const State& input, const ExecutionContext& context,
+                  State& next) {
   const LabelList labels = labelsOf(step, "label");
   if (const Voxels* all = input.labels.get();
-      all != nullptr && !rangeOf(work, {*all, all, labels}).empty())
+      all != nullptr && !rangeOf(context, {*all, all, labels}).empty())
     return;
   next.notices.push_back(
       fmt::format("'{}' finds no voxel with the label {}, so all values are now the same.",
@@ -188,10 +193,11 @@ State withLabels(State state, std::shared_ptr<const Voxels> labels) {
   return state;
 }
 
-State withClaimed(const State& input, const Work& work, const Mask& mask, Claim claim) {
-  return withLabels(
-      input, work.make({mask.size, Role::Labels}, {kernels::ClaimMask{mask.view(), claim}}, nullptr,
-                       input.labels.get()));
+State withAssignedLabel(const State& input, const ExecutionContext& context, const Mask& mask,
+                        LabelAssignment assignment) {
+  return withLabels(input, context.make({mask.size, Role::Labels},
+                                        {kernels::AssignLabel{mask.view(), assignment}}, nullptr,
+                                        input.labels.get()));
 }
 
 State withBounds(State state, const Step& step, const ValueRange& bounds) {
@@ -199,7 +205,7 @@ State withBounds(State state, const Step& step, const ValueRange& bounds) {
   ValueScale& scale = state.scale;
   const double low = std::floor(scale.level(bounds.low) + kSlack);
   const double high = std::ceil(scale.level(bounds.high) - kSlack);
-  if (!std::isfinite(high - low)) refuse(step, "its values would be too large");
+  if (!std::isfinite(high - low)) rejectStep(step, "its values would be too large");
   state.bounds = {scale.value(low), scale.value(high)};
   if (high - low > kMaxLevel) {
     state.bounds = bounds;
@@ -221,14 +227,14 @@ State withQuantity(State state, const Step& step, std::string unit, double great
   return state;
 }
 
-State withStored(State next, const Work& work, kernels::Floats field, double factor,
+State withStored(State next, const ExecutionContext& context, kernels::Floats field, double factor,
                  bool takeRoot) {
   const kernels::StoreField store{
       .in = field,
       .factor = static_cast<float>(factor / next.scale.step),
       .takeRoot = takeRoot,
       .ceiling = static_cast<float>(next.scale.level(next.bounds.high))};
-  return withIntensities(std::move(next), work.make({field.size}, {store}, nullptr));
+  return withIntensities(std::move(next), context.make({field.size}, {store}, nullptr));
 }
 
 }  // namespace vxs::steps

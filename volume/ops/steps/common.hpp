@@ -9,7 +9,7 @@
 // Helpers shared by the steps: common parameters, argument readers and builders of the next state.
 namespace vxs::steps {
 
-inline constexpr double kCutAtSigmas = 4;
+inline constexpr double kTruncationSigmas = 4;
 
 Parameter sigmaParameter(std::string name = "sigma", std::string help = "The standard deviation.",
                          double voxels = 1);
@@ -20,28 +20,28 @@ Parameter labelParameter(std::string help = "The label to set.");
 /// Declares a `label` parameter that takes a list of labels and defaults to 1.
 Parameter labelListParameter(std::string help);
 Parameter intensityParameter(std::string name, std::string help, bool startsSet = false);
-Parameter numberParameter(ParameterType type, std::string name, std::string help, Argument fallback,
-                          ValueRange limits);
+Parameter numberParameter(ParameterType type, std::string name, std::string help,
+                          Argument defaultValue, ValueRange limits);
 /// The first choice is the default.
 Parameter choiceParameter(std::string name, std::string help, std::vector<std::string> choices);
 Parameter withinParameter();
 Parameter overwriteParameter();
 Parameter connectivityParameter();
 
-[[noreturn]] void refuse(const Step& step, std::string_view why);
+[[noreturn]] void rejectStep(const Step& step, std::string_view why);
 /// Throws a `UsageError` if the step's `min` is greater than its `max`.
 void checkRange(const Step& step);
 
 /// Returns `factor` times a length parameter, rounded to the nearest voxel on each axis.
 Int3 radiusOf(const Step& step, std::string_view parameter, const Grid& grid, double factor = 1);
-Reach reachOf(Int3 radius);
-Reach pointwise(const Step& step, const Grid& grid);
+Footprint footprintOf(Int3 radius);
+Footprint pointwise(const Step& step, const Grid& grid);
 /// A pointwise footprint, with a reduction first if an intensity is a percentage of the maximum.
-Reach pointwiseAfterShares(const Step& step, const Grid& grid);
+Footprint pointwiseAfterReduction(const Step& step, const Grid& grid);
 
-/// Builds an `Operation::scratch` function that sums the byte counts of the given functions.
+/// Builds an `Operation::scratchBytes` function that sums the byte counts of the given functions.
 template <auto... Needs>
-std::size_t holding(const Step& /*step*/, const Grid& grid, const Scan& /*source*/) {
+std::size_t scratchSum(const Step& /*step*/, const Grid& grid, const Scan& /*source*/) {
   const auto bytesOf = [&](auto need) {
     if constexpr (std::is_invocable_v<decltype(need)>) {
       return need();
@@ -55,28 +55,30 @@ std::size_t holding(const Step& /*step*/, const Grid& grid, const Scan& /*source
 /// Returns the real value of an intensity parameter, or nullopt if it is omitted. A percentage
 /// refers to the maximum among the voxels of the `within` labels.
 std::optional<double> valueOf(const Step& step, std::string_view parameter, const State& input,
-                              const Work& work, const LabelList& within = {});
+                              const ExecutionContext& context, const LabelList& within = {});
 /// Converts the step's `min` and `max` to an inclusive range of stored levels.
-LevelRange levelsOf(const Step& step, const State& input, const Work& work,
+LevelRange levelsOf(const Step& step, const State& input, const ExecutionContext& context,
                     const LabelList& within = {});
 LabelList labelsOf(const Step& step, std::string_view parameter);
 Connectivity connectivityOf(const Step& step);
-Claim claimOf(const Step& step);
+LabelAssignment assignmentOf(const Step& step);
 
 /// Converts a continuous index in the source's grid to a continuous index in `grid`.
 glm::dvec3 indexOf(const glm::dvec3& point, const Grid& source, const Grid& grid);
 
-Mask maskOf(const LabelList& labels, const State& input, const Work& work);
+Mask maskOf(const LabelList& labels, const State& input, const ExecutionContext& context);
 /// Returns the binary mask of the label that the step's `label` parameter names.
-Mask maskOf(const Step& step, const State& input, const Work& work);
+Mask maskOf(const Step& step, const State& input, const ExecutionContext& context);
 
 /// Adds a notice to `next` if none of the labels in the step's `label` list has any voxels.
-void noteIfAbsent(const Step& step, const State& input, const Work& work, State& next);
+void noteIfAbsent(const Step& step, const State& input, const ExecutionContext& context,
+                  State& next);
 
 State withIntensities(State state, std::shared_ptr<const Voxels> intensities);
 State withLabels(State state, std::shared_ptr<const Voxels> labels);
-/// Returns `input` with the label of `claim` reassigned to the voxels of `mask`.
-State withClaimed(const State& input, const Work& work, const Mask& mask, Claim claim);
+/// Returns `input` with the label of `assignment` reassigned to the voxels of `mask`.
+State withAssignedLabel(const State& input, const ExecutionContext& context, const Mask& mask,
+                        LabelAssignment assignment);
 
 /// Adjusts the value scale so that it covers `bounds`. The offset moves, or the step grows with a
 /// notice, only where necessary. The caller must then replace the intensities.
@@ -84,6 +86,7 @@ State withBounds(State state, const Step& step, const ValueRange& bounds);
 /// Sets up the value scale and unit for a derived quantity that runs from 0 to `greatest`.
 State withQuantity(State state, const Step& step, std::string unit, double greatest);
 /// Sets the intensities of `next` to `factor * field`, or `factor * sqrt(field)` with `takeRoot`.
-State withStored(State next, const Work& work, kernels::Floats field, double factor, bool takeRoot);
+State withStored(State next, const ExecutionContext& context, kernels::Floats field, double factor,
+                 bool takeRoot);
 
 }  // namespace vxs::steps

@@ -14,8 +14,8 @@ std::vector<Operation> selections();
 std::vector<Operation> shapes();
 std::vector<Operation> interpolation();
 std::vector<Operation> morphology();
-std::vector<Operation> pieceSteps();
+std::vector<Operation> componentSteps();
 std::vector<Operation> watershed();
-std::vector<Operation> bookkeeping();
+std::vector<Operation> labelManagement();
 
 }  // namespace vxs::steps

@@ -8,22 +8,23 @@ namespace {
 
 constexpr std::int64_t kLargestWindow = 65535;
 
-Parameter noiseParameter(std::string name, std::string_view help, double deviations) {
+Parameter noiseParameter(std::string name, std::string_view help, double noiseSigmas) {
   Parameter parameter = intensityParameter(
       std::move(name),
-      fmt::format("{} `auto` is {:g} standard deviations of the noise.", help, deviations));
+      fmt::format("{} `auto` is {:g} standard deviations of the noise.", help, noiseSigmas));
   parameter.mayBeAuto = true;
   parameter.limits = {0, HUGE_VAL};
   return parameter;
 }
 
 /// Returns 1 / x² for an intensity parameter x in levels; nullopt if x is too small to smooth.
-std::optional<float> sharpnessOf(const Step& step, std::string_view parameter, double deviations,
-                                 const State& input, const Work& work) {
-  const auto given = valueOf(step, parameter, input, work);
+std::optional<float> inverseSquareOf(const Step& step, std::string_view parameter,
+                                     double noiseSigmas, const State& input,
+                                     const ExecutionContext& context) {
+  const auto given = valueOf(step, parameter, input, context);
   const double levels =
-      given ? *given / input.scale.step : deviations * estimateNoise(work, *input.intensities);
-  if (!given) work.choose(parameter, levels * input.scale.step);
+      given ? *given / input.scale.step : noiseSigmas * estimateNoise(context, *input.intensities);
+  if (!given) context.choose(parameter, levels * input.scale.step);
   if (levels < 1e-3) return std::nullopt;
   return static_cast<float>(1 / (levels * levels));
 }
@@ -31,98 +32,102 @@ std::optional<float> sharpnessOf(const Step& step, std::string_view parameter, d
 Int3 windowOf(const Step& step, std::string_view parameter, const Grid& grid, double factor = 1) {
   const Int3 radius = radiusOf(step, parameter, grid, factor);
   if (voxelCount(windowSize(radius)) > kLargestWindow) {
-    refuse(step, fmt::format("{} gives a box of {} voxels; the limit is {} in all", parameter,
-                             formatSize(windowSize(radius)), kLargestWindow));
+    rejectStep(step, fmt::format("{} gives a box of {} voxels; the limit is {} in all", parameter,
+                                 formatSize(windowSize(radius)), kLargestWindow));
   }
   return radius;
 }
 
-Reach reachWithNoise(const Step& step, std::string_view parameter, Int3 halo) {
+Footprint denoiserFootprint(const Step& step, std::string_view parameter, Int3 halo) {
   const auto given = step.find<Intensity>(parameter);
   return {.halo = halo, .reducesFirst = !given || given->percent, .changesNothing = halo == Int3{}};
 }
 
-constexpr double kBilateralDeviations = 2.5;
+constexpr double kBilateralNoiseSigmas = 2.5;
 
-Reach bilateralReach(const Step& step, const Grid& grid) {
-  return reachWithNoise(step, "range", windowOf(step, "sigma", grid, 2));
+Footprint bilateralFootprint(const Step& step, const Grid& grid) {
+  return denoiserFootprint(step, "range", windowOf(step, "sigma", grid, 2));
 }
 
-State bilateral(const Step& step, const State& input, const Work& work) {
-  const Int3 radius = bilateralReach(step, input.grid).halo;
-  const auto sharpness = sharpnessOf(step, "range", kBilateralDeviations, input, work);
+State bilateral(const Step& step, const State& input, const ExecutionContext& context) {
+  const Int3 radius = bilateralFootprint(step, input.grid).halo;
+  const auto sharpness = inverseSquareOf(step, "range", kBilateralNoiseSigmas, input, context);
   if (radius == Int3{} || !sharpness) return input;
   const glm::dvec3 sigma = step.get<Length>("sigma").inVoxels(input.grid);
-  work.progress.restart();
+  context.progress.restart();
   const kernels::Bilateral kernel{radius, toTriple<float>(0.5 / (sigma * sigma)), *sharpness / 2};
-  return withIntensities(
-      input, work.make({input.grid.size}, {kernel}, input.intensities.get(), nullptr,
-                       Work::kVoxelCost * static_cast<double>(voxelCount(windowSize(radius)))));
+  return withIntensities(input,
+                         context.make({input.grid.size}, {kernel}, input.intensities.get(), nullptr,
+                                      ExecutionContext::kVoxelCost *
+                                          static_cast<double>(voxelCount(windowSize(radius)))));
 }
 
-constexpr double kDiffusionDeviations = 2.5;
+constexpr double kDiffusionNoiseSigmas = 2.5;
 
-Reach diffusionReach(const Step& step, const Grid& /*grid*/) {
+Footprint diffusionFootprint(const Step& step, const Grid& /*grid*/) {
   const int iterations = step.count("iterations");
-  return reachWithNoise(step, "conductance", {iterations, iterations, iterations});
+  return denoiserFootprint(step, "conductance", {iterations, iterations, iterations});
 }
 
-State diffusion(const Step& step, const State& input, const Work& work) {
-  const auto sharpness = sharpnessOf(step, "conductance", kDiffusionDeviations, input, work);
+State anisotropicDiffusion(const Step& step, const State& input, const ExecutionContext& context) {
+  const auto sharpness =
+      inverseSquareOf(step, "conductance", kDiffusionNoiseSigmas, input, context);
   if (!sharpness) return input;
   const Grid& grid = input.grid;
   const glm::dvec3 nearness = grid.finestSpacing() / grid.spacing;
   const double base = std::round(input.scale.level(input.bounds.middle()));
-  work.progress.restart(step.count("iterations") + 2);
-  Field<float> field = loadField(work, *input.intensities, base);
-  Field<float> spare(work.engine, grid.size);
+  context.progress.restart(step.count("iterations") + 2);
+  Field<float> field = loadField(context, *input.intensities, base);
+  Field<float> spare(context.engine, grid.size);
   for (int i = 0; i < step.count("iterations"); ++i) {
-    work.run({kernels::Diffuse{field.view(), spare.view(), toTriple<float>(nearness * nearness),
-                               *sharpness}},
-             grid.size, 6 * Work::kVoxelCost);
+    context.run({kernels::AnisotropicDiffusion{field.view(), spare.view(),
+                                               toTriple<float>(nearness * nearness), *sharpness}},
+                grid.size, 6 * ExecutionContext::kVoxelCost);
     std::swap(field, spare);
   }
   return withIntensities(
-      input, work.make({grid.size},
-                       {kernels::StoreField{field.view(), 1, static_cast<float>(base)}}, nullptr));
+      input,
+      context.make({grid.size}, {kernels::StoreField{field.view(), 1, static_cast<float>(base)}},
+                   nullptr));
 }
 
-constexpr double kNlmDeviations = 1.2;
+constexpr double kNlmNoiseSigmas = 1.2;
 
-Reach nlmReach(const Step& step, const Grid& grid) {
+Footprint nlmFootprint(const Step& step, const Grid& grid) {
   const Int3 search = windowOf(step, "search", grid);
-  return reachWithNoise(step, "strength",
-                        search == Int3{} ? search : search + windowOf(step, "patch", grid));
+  return denoiserFootprint(step, "strength",
+                           search == Int3{} ? search : search + windowOf(step, "patch", grid));
 }
 
-State nlm(const Step& step, const State& input, const Work& work) {
-  const auto sharpness = sharpnessOf(step, "strength", kNlmDeviations, input, work);
+State nonLocalMeans(const Step& step, const State& input, const ExecutionContext& context) {
+  const auto sharpness = inverseSquareOf(step, "strength", kNlmNoiseSigmas, input, context);
   if (!sharpness) return input;
   const Int3 size = input.grid.size;
   const Int3 search = windowOf(step, "search", input.grid);
   const Int3 window = windowSize(search);
   const SeparableKernel patch = boxKernel(windowOf(step, "patch", input.grid));
-  Field<float> distances(work.engine, size);
-  Field<float> spare(work.engine, size);
-  Field<float> mean(work.engine, size);
-  Field<float> weights(work.engine, size);
+  Field<float> distances(context.engine, size);
+  Field<float> spare(context.engine, size);
+  Field<float> mean(context.engine, size);
+  Field<float> weights(context.engine, size);
   mean.memory.clear();
   weights.memory.clear();
   const Operands values{input.intensities.get()};
-  work.progress.restart(5 * static_cast<double>(voxelCount(window)));
+  context.progress.restart(5 * static_cast<double>(voxelCount(window)));
   for (int i = 0; i < voxelCount(window); ++i) {
     const Int3 offset =
         Int3{i % window.x, i / window.x % window.y, i / window.x / window.y} - search;
     if (offset == Int3{}) continue;
-    work.run({kernels::SquareDifference{distances.view(), offset}}, size, Work::kVoxelCost, values);
-    correlate(work, distances, spare, patch);
-    work.run(
-        {kernels::WeighPatch{distances.view(), mean.view(), weights.view(), offset, *sharpness}},
-        size, 2 * Work::kVoxelCost, values);
+    context.run({kernels::NonLocalMeansDifference{distances.view(), offset}}, size,
+                ExecutionContext::kVoxelCost, values);
+    correlate(context, distances, spare, patch);
+    context.run({kernels::NonLocalMeansAccumulate{distances.view(), mean.view(), weights.view(),
+                                                  offset, *sharpness}},
+                size, 2 * ExecutionContext::kVoxelCost, values);
   }
   return withIntensities(
-      input,
-      work.make({size}, {kernels::StoreField{.in = mean.view(), .levelFactor = 1}}, values.values));
+      input, context.make({size}, {kernels::StoreField{.in = mean.view(), .levelFactor = 1}},
+                          values.values));
 }
 
 }  // namespace
@@ -137,9 +142,9 @@ std::vector<Operation> denoisers() {
                   "- v(p))² / 2 range²)`.",
        .parameters = {sigmaParameter(),
                       noiseParameter("range", "The sigma of the intensity weight.",
-                                     kBilateralDeviations)},
-       .reach = bilateralReach,
-       .scratch = holding<needs::histogram>,
+                                     kBilateralNoiseSigmas)},
+       .footprint = bilateralFootprint,
+       .scratchBytes = scratchSum<scratch_bytes::histogram>,
        .run = bilateral},
       {.name = "diffusion",
        .title = "Anisotropic diffusion",
@@ -152,10 +157,10 @@ std::vector<Operation> denoisers() {
                                       "The number of iterations.", 5.0, {1, 1000}),
                       noiseParameter("conductance",
                                      "The difference in value that counts as an edge.",
-                                     kDiffusionDeviations)},
-       .reach = diffusionReach,
-       .scratch = holding<needs::histogram, needs::correlation>,
-       .run = diffusion},
+                                     kDiffusionNoiseSigmas)},
+       .footprint = diffusionFootprint,
+       .scratchBytes = scratchSum<scratch_bytes::histogram, scratch_bytes::correlation>,
+       .run = anisotropicDiffusion},
       {.name = "nlm",
        .title = "Non-local means",
        .help = "Non-local means averages voxels with similar patches. It is the denoiser that best "
@@ -166,13 +171,14 @@ std::vector<Operation> denoisers() {
                   "grows with the search box.",
        .parameters = {noiseParameter("strength",
                                      "The difference at which patches count as dissimilar.",
-                                     kNlmDeviations),
+                                     kNlmNoiseSigmas),
                       radiusParameter("search", "The radius of the search box.", 2),
                       radiusParameter("patch", "The radius of the patches that are compared.", 1,
                                       3)},
-       .reach = nlmReach,
-       .scratch = holding<needs::histogram, needs::correlation, needs::floats, needs::floats>,
-       .run = nlm},
+       .footprint = nlmFootprint,
+       .scratchBytes = scratchSum<scratch_bytes::histogram, scratch_bytes::correlation,
+                                  scratch_bytes::floats, scratch_bytes::floats>,
+       .run = nonLocalMeans},
   };
 }
 

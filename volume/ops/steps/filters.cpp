@@ -8,109 +8,113 @@
 namespace vxs::steps {
 namespace {
 
-Reach gaussianReach(const Step& step, const Grid& grid) {
-  return reachOf(radiusOf(step, "sigma", grid, kCutAtSigmas));
+Footprint gaussianFootprint(const Step& step, const Grid& grid) {
+  return footprintOf(radiusOf(step, "sigma", grid, kTruncationSigmas));
 }
 
-Reach boxReach(const Step& step, const Grid& grid) {
-  return reachOf(radiusOf(step, "radius", grid));
+Footprint boxFootprint(const Step& step, const Grid& grid) {
+  return footprintOf(radiusOf(step, "radius", grid));
 }
 
 SeparableKernel gaussianOf(const Step& step, const Grid& grid) {
-  return gaussianKernel(step.get<Length>("sigma").inVoxels(grid), gaussianReach(step, grid).halo);
+  return gaussianKernel(step.get<Length>("sigma").inVoxels(grid),
+                        gaussianFootprint(step, grid).halo);
 }
 
 std::size_t convolutionScratch(const Step& step, const Grid& grid, const Scan& /*source*/) {
-  return needs::convolution(grid.size, step.reach(grid).halo);
+  return scratch_bytes::convolution(grid.size, step.footprint(grid).halo);
 }
 
-State convolved(const State& input, const Work& work, const SeparableKernel& kernel) {
+State convolved(const State& input, const ExecutionContext& context,
+                const SeparableKernel& kernel) {
   if (kernel.radius() == Int3{}) return input;
-  const auto out = work.engine.allocate({input.grid.size});
-  work.engine.convolve(*input.intensities, *out, kernel, wholeBox(input.grid.size), work.progress);
+  const auto out = context.engine.allocate({input.grid.size});
+  context.engine.convolve(*input.intensities, *out, kernel, wholeBox(input.grid.size),
+                          context.progress);
   return withIntensities(input, out);
 }
 
-State gaussian(const Step& step, const State& input, const Work& work) {
-  return convolved(input, work, gaussianOf(step, input.grid));
+State gaussian(const Step& step, const State& input, const ExecutionContext& context) {
+  return convolved(input, context, gaussianOf(step, input.grid));
 }
 
-State mean(const Step& step, const State& input, const Work& work) {
-  return convolved(input, work, boxKernel(boxReach(step, input.grid).halo));
+State mean(const Step& step, const State& input, const ExecutionContext& context) {
+  return convolved(input, context, boxKernel(boxFootprint(step, input.grid).halo));
 }
 
-Reach medianReach(const Step& step, const Grid& grid) {
-  const Reach reach = boxReach(step, grid);
-  if (const Int3 box = windowSize(reach.halo); voxelCount(box) > kMaxMedianWindow) {
-    refuse(step, fmt::format("radius gives a box of {} voxels; the limit is {} in all",
-                             formatSize(box), kMaxMedianWindow));
+Footprint medianFootprint(const Step& step, const Grid& grid) {
+  const Footprint footprint = boxFootprint(step, grid);
+  if (const Int3 box = windowSize(footprint.halo); voxelCount(box) > kMaxMedianWindow) {
+    rejectStep(step, fmt::format("radius gives a box of {} voxels; the limit is {} in all",
+                                 formatSize(box), kMaxMedianWindow));
   }
-  return reach;
+  return footprint;
 }
 
-State median(const Step& step, const State& input, const Work& work) {
-  const Int3 radius = medianReach(step, input.grid).halo;
+State median(const Step& step, const State& input, const ExecutionContext& context) {
+  const Int3 radius = medianFootprint(step, input.grid).halo;
   if (radius == Int3{}) return input;
-  const auto out = work.engine.allocate({input.grid.size});
-  work.engine.median(*input.intensities, *out, radius, wholeBox(input.grid.size), work.progress);
+  const auto out = context.engine.allocate({input.grid.size});
+  context.engine.median(*input.intensities, *out, radius, wholeBox(input.grid.size),
+                        context.progress);
   return withIntensities(input, out);
 }
 
 template <bool Greatest>
-State extreme(const Step& step, const State& input, const Work& work) {
-  return withIntensities(
-      input, boxExtreme(work, input.intensities, boxReach(step, input.grid).halo, Greatest));
+State extreme(const Step& step, const State& input, const ExecutionContext& context) {
+  return withIntensities(input, minMaxFilter(context, input.intensities,
+                                             boxFootprint(step, input.grid).halo, Greatest));
 }
 
-Reach tophatReach(const Step& step, const Grid& grid) {
-  const Int3 radius = boxReach(step, grid).halo;
+Footprint tophatFootprint(const Step& step, const Grid& grid) {
+  const Int3 radius = boxFootprint(step, grid).halo;
   return {.halo = radius + radius};
 }
 
-State tophat(const Step& step, const State& input, const Work& work) {
-  const Int3 radius = boxReach(step, input.grid).halo;
+State tophat(const Step& step, const State& input, const ExecutionContext& context) {
+  const Int3 radius = boxFootprint(step, input.grid).halo;
   const auto opened =
-      boxExtreme(work, boxExtreme(work, input.intensities, radius, false), radius, true);
+      minMaxFilter(context, minMaxFilter(context, input.intensities, radius, false), radius, true);
   State next = withQuantity(input, step, input.unit, input.bounds.width());
   next.scale = {input.scale.step, 0};
-  return withIntensities(next, work.make({input.grid.size}, {kernels::Subtract{}},
-                                         input.intensities.get(), opened.get()));
+  return withIntensities(next, context.make({input.grid.size}, {kernels::Subtract{}},
+                                            input.intensities.get(), opened.get()));
 }
 
-State unsharp(const Step& step, const State& input, const Work& work) {
+State unsharp(const Step& step, const State& input, const ExecutionContext& context) {
   const double amount = step.get<double>("amount");
   const ValueRange& old = input.bounds;
   const State next =
       withBounds(input, step, {old.low - amount * old.width(), old.high + amount * old.width()});
   const double base = input.scale.level(old.low);
-  Field<float> blurred = loadField(work, *input.intensities, base);
-  Field<float> spare(work.engine, blurred.size);
-  correlate(work, blurred, spare, gaussianOf(step, input.grid));
+  Field<float> blurred = loadField(context, *input.intensities, base);
+  Field<float> spare(context.engine, blurred.size);
+  correlate(context, blurred, spare, gaussianOf(step, input.grid));
   const double ratio = input.scale.step / next.scale.step;
   const kernels::StoreField store{
       .in = blurred.view(),
       .factor = static_cast<float>(-amount * ratio),
       .offset = static_cast<float>(next.scale.level(input.scale.offset) - amount * ratio * base),
       .levelFactor = static_cast<float>((1 + amount) * ratio)};
-  return withIntensities(next, work.make({blurred.size}, {store}, input.intensities.get()));
+  return withIntensities(next, context.make({blurred.size}, {store}, input.intensities.get()));
 }
 
-Reach gradientReach(const Step& step, const Grid& grid) {
-  const Reach reach = gaussianReach(step, grid);
-  if (reach.changesNothing) refuse(step, "sigma is too small to reach the next voxel");
-  return reach;
+Footprint gradientFootprint(const Step& step, const Grid& grid) {
+  const Footprint footprint = gaussianFootprint(step, grid);
+  if (footprint.changesNothing) rejectStep(step, "sigma is too small to reach the next voxel");
+  return footprint;
 }
 
 std::string unitPerLength(const State& input) {
   return (input.unit.empty() ? "1" : input.unit) + "/" + input.grid.lengthUnit();
 }
 
-State gradient(const Step& step, const State& input, const Work& work) {
+State gradient(const Step& step, const State& input, const ExecutionContext& context) {
   const Grid& grid = input.grid;
-  const Int3 radius = gradientReach(step, grid).halo;
+  const Int3 radius = gradientFootprint(step, grid).halo;
   const glm::dvec3 sigma = step.get<Length>("sigma").inVoxels(grid);
-  VectorLength length{.parts = {},
-                      .base = static_cast<float>(input.scale.level(input.bounds.middle()))};
+  GradientMagnitude length{.parts = {},
+                           .base = static_cast<float>(input.scale.level(input.bounds.middle()))};
   glm::dvec3 steepest(0);  // the derivative's response to a unit step edge
   for (int axis = 0; axis < 3; ++axis) {
     SeparableKernel& kernel = length.parts.at(axis) = gaussianKernel(sigma, radius);
@@ -124,23 +128,25 @@ State gradient(const Step& step, const State& input, const Work& work) {
       withQuantity(input, step, unitPerLength(input), glm::length(steepest) * input.bounds.width());
   length.factor = static_cast<float>(input.scale.step / next.scale.step);
   length.ceiling = static_cast<float>(next.scale.level(next.bounds.high));
-  return withIntensities(next, vectorLength(work, *input.intensities, length));
+  return withIntensities(next, gradientMagnitude(context, *input.intensities, length));
 }
 
-Reach nextVoxels(const Step& /*step*/, const Grid& /*grid*/) { return reachOf({1, 1, 1}); }
+Footprint laplacianFootprint(const Step& /*step*/, const Grid& /*grid*/) {
+  return footprintOf({1, 1, 1});
+}
 
-State laplacian(const Step& step, const State& input, const Work& work) {
-  using kernels::SumSecondDifferences;
+State laplacian(const Step& step, const State& input, const ExecutionContext& context) {
+  using kernels::Laplacian;
   const glm::dvec3 spacing = input.grid.measuringSpacing();
   const glm::dvec3 perArea = 1.0 / (spacing * spacing);
   const double most = 2 * (perArea.x + perArea.y + perArea.z) * input.bounds.width();
   State next = withQuantity(input, step, unitPerLength(input) + "2", most);
-  const double level = most > 0 ? most / SumSecondDifferences::kZero : 1;
-  next.scale = {level, -SumSecondDifferences::kZero * level};
+  const double level = most > 0 ? most / Laplacian::kZero : 1;
+  next.scale = {level, -Laplacian::kZero * level};
   next.bounds = {-most, most};
   const glm::vec3 weights(perArea * (input.scale.step / level));
-  const SumSecondDifferences sum{{weights.x, weights.y, weights.z}};
-  return withIntensities(next, work.make({input.grid.size}, {sum}, input.intensities.get()));
+  const Laplacian sum{{weights.x, weights.y, weights.z}};
+  return withIntensities(next, context.make({input.grid.size}, {sum}, input.intensities.get()));
 }
 
 }  // namespace
@@ -153,8 +159,8 @@ std::vector<Operation> filters() {
        .details = "The kernel's radius may be up to 4,096 voxels. Reference: "
                   "`scipy.ndimage.gaussian_filter`.",
        .parameters = {sigmaParameter()},
-       .reach = gaussianReach,
-       .scratch = convolutionScratch,
+       .footprint = gaussianFootprint,
+       .scratchBytes = convolutionScratch,
        .run = gaussian},
       {.name = "median",
        .title = "Median",
@@ -162,15 +168,15 @@ std::vector<Operation> filters() {
        .details = "The box may hold up to 65,535 voxels. Reference: `scipy.ndimage.median_filter`, "
                   "exactly.",
        .parameters = {boxRadiusParameter()},
-       .reach = medianReach,
+       .footprint = medianFootprint,
        .run = median},
       {.name = "mean",
        .title = "Mean",
        .help = "A mean (box) filter replaces each voxel with the average of a box around it.",
        .details = "Reference: `scipy.ndimage.uniform_filter`.",
        .parameters = {boxRadiusParameter()},
-       .reach = boxReach,
-       .scratch = convolutionScratch,
+       .footprint = boxFootprint,
+       .scratchBytes = convolutionScratch,
        .run = mean},
       {.name = "minimum",
        .title = "Minimum",
@@ -178,8 +184,8 @@ std::vector<Operation> filters() {
        .details = "Reference: `scipy.ndimage.minimum_filter`, exactly.",
        .parameters = {boxRadiusParameter()},
        .passes = 4,
-       .reach = boxReach,
-       .scratch = holding<needs::boxExtreme>,
+       .footprint = boxFootprint,
+       .scratchBytes = scratchSum<scratch_bytes::minMaxFilter>,
        .run = extreme<false>},
       {.name = "maximum",
        .title = "Maximum",
@@ -187,8 +193,8 @@ std::vector<Operation> filters() {
        .details = "Reference: `scipy.ndimage.maximum_filter`, exactly.",
        .parameters = {boxRadiusParameter()},
        .passes = 4,
-       .reach = boxReach,
-       .scratch = holding<needs::boxExtreme>,
+       .footprint = boxFootprint,
+       .scratchBytes = scratchSum<scratch_bytes::minMaxFilter>,
        .run = extreme<true>},
       {.name = "tophat",
        .title = "Top-hat",
@@ -196,8 +202,8 @@ std::vector<Operation> filters() {
        .details = "Reference: `scipy.ndimage.white_tophat`, exactly.",
        .parameters = {radiusParameter("radius", boxRadiusParameter().help, 5, 30)},
        .passes = 18,
-       .reach = tophatReach,
-       .scratch = holding<needs::boxExtreme>,
+       .footprint = tophatFootprint,
+       .scratchBytes = scratchSum<scratch_bytes::minMaxFilter>,
        .run = tophat},
       {.name = "unsharp",
        .title = "Unsharp mask",
@@ -207,8 +213,8 @@ std::vector<Operation> filters() {
                       numberParameter(ParameterType::Number, "amount",
                                       "The weight of the added detail.", 1.0, {0, 10})},
        .passes = 5,
-       .reach = gaussianReach,
-       .scratch = holding<needs::correlation>,
+       .footprint = gaussianFootprint,
+       .scratchBytes = scratchSum<scratch_bytes::correlation>,
        .run = unsharp},
       {.name = "gradient",
        .title = "Gradient magnitude",
@@ -217,15 +223,15 @@ std::vector<Operation> filters() {
                   "by its spacing.",
        .parameters = {sigmaParameter()},
        .passes = 10,
-       .reach = gradientReach,
-       .scratch = holding<needs::vectorLength>,
+       .footprint = gradientFootprint,
+       .scratchBytes = scratchSum<scratch_bytes::gradientMagnitude>,
        .run = gradient},
       {.name = "laplacian",
        .title = "Laplacian",
        .help = "Computes the Laplacian from the six neighbours, per square millimetre.",
        .details = "After a `gaussian`, bright blobs are negative and edges cross zero. Reference: "
                   "`scipy.ndimage.laplace`, with each axis divided by the square of its spacing.",
-       .reach = nextVoxels,
+       .footprint = laplacianFootprint,
        .run = laplacian},
   };
 }

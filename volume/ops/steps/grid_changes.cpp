@@ -22,8 +22,8 @@ void checkCrop(const Step& step) {
   const auto from = step.find<glm::dvec3>("from");
   const auto to = step.find<glm::dvec3>("to");
   if ((from || to) == step.find<Level>("label").has_value())
-    refuse(step, "give either from and to, or a label");
-  if (from && to && glm::any(glm::greaterThan(*from, *to))) refuse(step, "from is beyond to");
+    rejectStep(step, "give either from and to, or a label");
+  if (from && to && glm::any(glm::greaterThan(*from, *to))) rejectStep(step, "from is beyond to");
 }
 
 Grid cropGrid(const Step& step, const Grid& grid, const Grid& source) {
@@ -34,31 +34,31 @@ Grid cropGrid(const Step& step, const Grid& grid, const Grid& source) {
       glm::floor(step.find<glm::dvec3>("to").value_or(toVector(source.size)) + 0.5);
   const Grid part = partOf(grid, glm::ceil(indexOf(from - 0.5, source, grid)),
                            glm::ceil(indexOf(to + 0.5, source, grid)) - 1.0);
-  if (voxelCount(part.size) == 0) refuse(step, "that box holds no voxel of the volume");
+  if (voxelCount(part.size) == 0) rejectStep(step, "that box holds no voxel of the volume");
   return part;
 }
 
 std::size_t cropScratch(const Step& step, const Grid& /*grid*/, const Scan& /*source*/) {
-  return step.find<Level>("label") ? needs::labelFigures() : 0;
+  return step.find<Level>("label") ? scratch_bytes::labelStatistics() : 0;
 }
 
-Grid gridRoundLabel(const Step& step, const LabelSums& sums, const State& state) {
+Grid gridAroundLabel(const Step& step, const LabelSums& sums, const State& state) {
   const Grid& grid = state.grid;
   std::optional<Box> box;
-  sums.report(state, [&](const Figures& figures) {
-    if (figures.label == step.get<Level>("label")) box = figures.bounds;
+  sums.report(state, [&](const LabelStatistics& statistics) {
+    if (statistics.label == step.get<Level>("label")) box = statistics.bounds;
   });
   if (!box) throw Error(fmt::format("{}: the label has no voxels", step.text()));
   const Int3 margin = radiusOf(step, "margin", grid);
   return partOf(grid, toVector(box->origin - margin), toVector(box->end() + margin) - 1.0);
 }
 
-State crop(const Step& step, const State& input, const Work& work) {
+State crop(const Step& step, const State& input, const ExecutionContext& context) {
   if (!step.find<Level>("label"))
-    return withNearest(input, cropGrid(step, input.grid, input.source->wholeGrid()), work);
+    return withNearest(input, cropGrid(step, input.grid, input.source->wholeGrid()), context);
   LabelSums sums;
-  sums.add(work, input);
-  return withNearest(input, gridRoundLabel(step, sums, input), work);
+  sums.add(context, input);
+  return withNearest(input, gridAroundLabel(step, sums, input), context);
 }
 
 void streamCrop(const Step& step, Streamer& streamer) {
@@ -67,15 +67,17 @@ void streamCrop(const Step& step, Streamer& streamer) {
   if (step.find<Level>("label")) {
     LabelSums sums;
     streamer.run({.purpose = fmt::format("the bounding box for {}", step.quoted()),
-                  .visit = [&](const State& slab, const Work& work) {
-                    sums.add(work, slab);
+                  .visit = [&](const State& slab, const ExecutionContext& context) {
+                    sums.add(context, slab);
                     return slab;
                   }});
-    streamer.shared().gridIsABound = streamer.shared().isRehearsal;
-    if (!streamer.shared().isRehearsal) part = gridRoundLabel(step, sums, state);
+    streamer.shared().gridIsUpperBound = streamer.shared().isDryRun;
+    if (!streamer.shared().isDryRun) part = gridAroundLabel(step, sums, state);
   }
-  streamOnto(streamer, step, part, Interpolation::Nearest,
-             [&](const State& slab, const Work& work) { return withNearest(slab, part, work); });
+  streamResampling(streamer, step, part, Interpolation::Nearest,
+                   [&](const State& slab, const ExecutionContext& context) {
+                     return withNearest(slab, part, context);
+                   });
 }
 
 /// The resampled grid has the same centre, and the whole number of voxels nearest the old extent.
@@ -83,9 +85,9 @@ Grid resampledGrid(const Step& step, const Grid& grid, const Grid& /*source*/) {
   const glm::dvec3 ratio = inVoxels(step.get<Lengths>("spacing"), grid);
   const glm::dvec3 size = glm::max(glm::floor(toVector(grid.size) / ratio + 0.5 + 1e-6), 1.0);
   if (!glm::all(glm::lessThanEqual(size, glm::dvec3(kMaxSide))))
-    refuse(step, fmt::format("that is finer than {} voxels a side", kMaxSide));
+    rejectStep(step, fmt::format("that is finer than {} voxels a side", kMaxSide));
   if (glm::any(glm::greaterThan(ratio, glm::dvec3(2048))))
-    refuse(step, "that is over 2048 times as coarse");
+    rejectStep(step, "that is over 2048 times as coarse");
   Grid next = grid;
   next.size = toInt3(size);
   next.spacing = grid.spacing * ratio;
@@ -100,27 +102,28 @@ Interpolation interpolationOf(const Step& step) {
 }
 
 std::size_t resampleScratch(const Step& step, const Grid& grid, const Scan& /*source*/) {
-  return interpolationOf(step) == Interpolation::Nearest ? 0 : needs::correlation(grid.size);
+  return interpolationOf(step) == Interpolation::Nearest ? 0
+                                                         : scratch_bytes::correlation(grid.size);
 }
 
-State resample(const Step& step, const State& input, const Work& work) {
-  const Grid grid = resampledGrid(step, work.whole(input.grid), input.source->wholeGrid());
+State resample(const Step& step, const State& input, const ExecutionContext& context) {
+  const Grid grid = resampledGrid(step, context.whole(input.grid), input.source->wholeGrid());
   const Interpolation method = interpolationOf(step);
-  if (method == Interpolation::Nearest) return withNearest(input, grid, work);
+  if (method == Interpolation::Nearest) return withNearest(input, grid, context);
   // The weights of cubic interpolation sum in magnitude to at most 1.55 on each axis.
   const double overshoot =
       method == Interpolation::Cubic ? (std::pow(1.55, 3) - 1) / 2 * input.bounds.width() : 0;
   State next =
       withBounds(input, step, {input.bounds.low - overshoot, input.bounds.high + overshoot});
   next.grid = grid;
-  next.labels = nearestOn(grid, input.labels.get(), input.grid, work);
-  return interpolated(input, next, method, work);
+  next.labels = resampleNearest(grid, input.labels.get(), input.grid, context);
+  return interpolated(input, next, method, context);
 }
 
 void streamResample(const Step& step, Streamer& streamer) {
   const State& state = streamer.state();
-  streamOnto(streamer, step, resampledGrid(step, state.grid, state.source->wholeGrid()),
-             interpolationOf(step), std::bind_front(resample, step));
+  streamResampling(streamer, step, resampledGrid(step, state.grid, state.source->wholeGrid()),
+                   interpolationOf(step), std::bind_front(resample, step));
 }
 
 /// Whether `part` has the spacing of `whole` and is offset from it by whole voxels.
@@ -132,43 +135,47 @@ bool isCutFrom(const Grid& part, const Grid& whole) {
 std::size_t restoreScratch(const Step& /*step*/, const Grid& grid, const Scan& source) {
   if (grid == source.grid) return 0;
   const Int3 size = source.grid.size;
-  return needs::volume(size) + (isCutFrom(grid, source.grid) ? 0 : needs::correlation(size));
+  return scratch_bytes::volume(size) +
+         (isCutFrom(grid, source.grid) ? 0 : scratch_bytes::correlation(size));
 }
 
-State restore(const Step& /*step*/, const State& input, const Work& work) {
+State restore(const Step& /*step*/, const State& input, const ExecutionContext& context) {
   Scan unlabelled = *input.source;
   unlabelled.labels = {};
-  const State source = sourceState(work.engine, unlabelled);
+  const State source = sourceState(context.engine, unlabelled);
   State next = input;
   std::tie(next.scale, next.bounds, next.unit, next.derivation) =
       std::tie(source.scale, source.bounds, source.unit, source.derivation);
   if (input.grid == source.grid) return withIntensities(next, source.intensities);
   if (!isCutFrom(input.grid, source.grid))
-    return interpolated(source, next, Interpolation::Linear, work);
-  return withIntensities(next, nearestOn(input.grid, source.intensities.get(), source.grid, work));
+    return interpolated(source, next, Interpolation::Linear, context);
+  return withIntensities(
+      next, resampleNearest(input.grid, source.intensities.get(), source.grid, context));
 }
 
 void streamRestore(const Step& step, Streamer& streamer) {
-  streamer.settle({false, true});
-  Streamer original = streamer.fromTheSource();
+  streamer.runDeferred({false, true});
+  Streamer original = streamer.restartedFromSource();
   const Grid& grid = streamer.state().grid;
   if (const Grid& source = original.state().grid; grid != source) {
     const auto method = isCutFrom(grid, source) ? Interpolation::Nearest : Interpolation::Linear;
-    streamOnto(original, step, grid, method, [&](const State& slab, const Work& work) {
-      if (method == Interpolation::Nearest) return withNearest(slab, grid, work);
-      State next = slab;
-      next.grid = grid;
-      return interpolated(slab, next, method, work);
-    });
+    streamResampling(original, step, grid, method,
+                     [&](const State& slab, const ExecutionContext& context) {
+                       if (method == Interpolation::Nearest)
+                         return withNearest(slab, grid, context);
+                       State next = slab;
+                       next.grid = grid;
+                       return interpolated(slab, next, method, context);
+                     });
   }
   streamer.takeValuesOf(original);
 }
 
 std::size_t savedLabelsScratch(const Step& /*step*/, const Grid& /*grid*/, const Scan& source) {
-  return source.savedLabels.voxels ? needs::volume(source.savedLabels.voxels->size()) : 0;
+  return source.savedLabels.voxels ? scratch_bytes::volume(source.savedLabels.voxels->size()) : 0;
 }
 
-State savedLabels(const Step& step, const State& input, const Work& work) {
+State savedLabels(const Step& step, const State& input, const ExecutionContext& context) {
   const SavedLabels& saved = input.source->savedLabels;
   if (!saved.voxels) {
     State next = input;
@@ -177,13 +184,14 @@ State savedLabels(const Step& step, const State& input, const Work& work) {
                     step.text()));
     return next;
   }
-  const auto labels = work.engine.upload(saved.voxels, Role::Labels);
+  const auto labels = context.engine.upload(saved.voxels, Role::Labels);
   Grid grid = input.source->wholeGrid();
   grid.origin = grid.position(saved.corner);
   grid.spacing *= saved.pitch;
   return withLabels(
-      input, work.make({input.grid.size, Role::Labels},
-                       {kernels::ResampleNearest{mapOnto(grid, input.grid), false}}, labels.get()));
+      input,
+      context.make({input.grid.size, Role::Labels},
+                   {kernels::ResampleNearest{mapOnto(grid, input.grid), false}}, labels.get()));
 }
 
 }  // namespace
@@ -204,8 +212,8 @@ std::vector<Operation> gridChanges() {
        .example = "from=0,0,0 to=99,99,49",
        .passes = 2,
        .check = checkCrop,
-       .regrid = cropGrid,
-       .scratch = cropScratch,
+       .outputGrid = cropGrid,
+       .scratchBytes = cropScratch,
        .run = crop,
        .stream = streamCrop},
       {.name = "resample",
@@ -217,12 +225,12 @@ std::vector<Operation> gridChanges() {
        .parameters = {{.name = "spacing",
                        .help = "The new spacing: one length, or one per axis.",
                        .type = ParameterType::Sides,
-                       .fallback = Lengths{{2, LengthUnit::Voxels}}},
+                       .defaultValue = Lengths{{2, LengthUnit::Voxels}}},
                       choiceParameter("interpolation", "How intensities are interpolated.",
                                       {"linear", "cubic", "nearest"})},
        .passes = 6,
-       .regrid = resampledGrid,
-       .scratch = resampleScratch,
+       .outputGrid = resampledGrid,
+       .scratchBytes = resampleScratch,
        .run = resample,
        .stream = streamResample},
       {.name = "restore",
@@ -231,7 +239,7 @@ std::vector<Operation> gridChanges() {
        .details = "Use it to segment on smoothed values and measure on the original ones. After "
                   "`resample`, they are\nresampled linearly. On another grid than the source's, it "
                   "needs up to 10 bytes for each voxel of the source.",
-       .scratch = restoreScratch,
+       .scratchBytes = restoreScratch,
        .run = restore,
        .stream = streamRestore},
       {.name = "saved-labels",
@@ -240,8 +248,8 @@ std::vector<Operation> gridChanges() {
        .details = "Use it when the steps of a [workspace](workspaces.md) no longer reproduce its "
                   "labels.\nA GPU holds a copy of the labels while the step runs.",
        .writes = Role::Labels,
-       .mindsLocks = true,
-       .scratch = savedLabelsScratch,
+       .handlesLocks = true,
+       .scratchBytes = savedLabelsScratch,
        .run = savedLabels},
   };
 }

@@ -15,11 +15,11 @@ struct Slicing {
   bool hasGap = false;
 };
 
-Slicing slicingOf(const Mask& label, int axis, const Work& work) {
-  const auto flags = Scratch<std::uint32_t>::zeroed(work.engine, label.size[axis]);
-  const auto faces = Scratch<kernels::Count>::zeroed(work.engine, 1);
-  work.run({kernels::SurveySlices{label.view(), axis, flags.address(), faces.address()}},
-           label.words.size, 4 * Work::kVoxelCost);
+Slicing slicingOf(const Mask& label, int axis, const ExecutionContext& context) {
+  const auto flags = Scratch<std::uint32_t>::zeroed(context.engine, label.size[axis]);
+  const auto faces = Scratch<kernels::Count>::zeroed(context.engine, 1);
+  context.run({kernels::FindPaintedSlices{label.view(), axis, flags.address(), faces.address()}},
+              label.words.size, 4 * ExecutionContext::kVoxelCost);
   const std::vector<std::uint32_t> isPainted = flags.read();
   Slicing slicing{axis, std::vector<kernels::PaintedNeighbours>(isPainted.size()),
                   faces.read().front()};
@@ -37,40 +37,42 @@ Slicing slicingOf(const Mask& label, int axis, const Work& work) {
 }
 
 /// Painted slices are flat, so `auto` prefers the axis that most of the label's faces point along.
-Slicing chosenSlicing(const Step& step, const Mask& label, const Work& work) {
+Slicing chosenSlicing(const Step& step, const Mask& label, const ExecutionContext& context) {
   const auto& given = step.get<std::string>("axis");
-  if (given != "auto") return slicingOf(label, given.front() - 'i', work);
-  const std::array all{slicingOf(label, 2, work), slicingOf(label, 1, work),
-                       slicingOf(label, 0, work)};
+  if (given != "auto") return slicingOf(label, given.front() - 'i', context);
+  const std::array all{slicingOf(label, 2, context), slicingOf(label, 1, context),
+                       slicingOf(label, 0, context)};
   return *std::ranges::max_element(
       all, {}, [](const Slicing& slicing) { return std::pair(slicing.hasGap, slicing.faces); });
 }
 
 /// Returns a metric with a huge spacing along `axis`, which makes the distance transform 2D.
-Ruler withinSlices(const Grid& grid, int axis) {
+DistanceScale withinSlices(const Grid& grid, int axis) {
   constexpr float kFarApart = 1e28F;  // still finite when multiplied by any side squared
-  Ruler ruler(grid.spacing);
-  (axis == 0 ? ruler.metric.x : (axis == 1 ? ruler.metric.y : ruler.metric.z)) = kFarApart;
-  return ruler;
+  DistanceScale distanceScale(grid.spacing);
+  (axis == 0 ? distanceScale.metric.x
+             : (axis == 1 ? distanceScale.metric.y : distanceScale.metric.z)) = kFarApart;
+  return distanceScale;
 }
 
-State fillBetween(const Step& step, const State& input, const Work& work) {
-  Mask label = maskOf(step, input, work);
-  const Slicing slicing = chosenSlicing(step, label, work);
+State fillBetween(const Step& step, const State& input, const ExecutionContext& context) {
+  Mask label = maskOf(step, input, context);
+  const Slicing slicing = chosenSlicing(step, label, context);
   if (!slicing.hasGap) {
-    State next = withClaimed(input, work, label, claimOf(step));
+    State next = withAssignedLabel(input, context, label, assignmentOf(step));
     next.notices.push_back(
         fmt::format("'{}' finds no empty slice between two that hold the label.", step.text()));
     return next;
   }
-  const Ruler ruler = withinSlices(input.grid, slicing.axis);
-  const Field<float> toInside = squaredDistances(work, label, ruler);
-  invert(work, label);
-  const Field<float> toOutside = squaredDistances(work, label, ruler);
-  const Scratch<kernels::PaintedNeighbours> neighbours(work.engine, slicing.neighbours);
+  const DistanceScale distanceScale = withinSlices(input.grid, slicing.axis);
+  const Field<float> toInside = squaredDistances(context, label, distanceScale);
+  invert(context, label);
+  const Field<float> toOutside = squaredDistances(context, label, distanceScale);
+  const Scratch<kernels::PaintedNeighbours> neighbours(context.engine, slicing.neighbours);
   const kernels::IsBetweenSlices isBetween{neighbours.address(), slicing.axis, toOutside.view(),
                                            toInside.view()};
-  return withClaimed(input, work, selectVoxels(work, label.size, isBetween), claimOf(step));
+  return withAssignedLabel(input, context, selectVoxels(context, label.size, isBetween),
+                           assignmentOf(step));
 }
 
 }  // namespace
@@ -94,7 +96,8 @@ std::vector<Operation> interpolation() {
                           {"auto", "i", "j", "k"}),
                       labelParameter("The label to fill in."), overwriteParameter()},
        .passes = 13,
-       .scratch = holding<needs::mask, needs::floats, needs::distances>,
+       .scratchBytes =
+           scratchSum<scratch_bytes::mask, scratch_bytes::floats, scratch_bytes::distances>,
        .run = fillBetween},
   };
 }

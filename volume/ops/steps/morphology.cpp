@@ -5,28 +5,30 @@
 namespace vxs::steps {
 namespace {
 
-using MaskChange = Mask (*)(const Work& work, Mask mask, const Ruler& ruler, double radius);
+using MaskChange = Mask (*)(const ExecutionContext& context, Mask mask,
+                            const DistanceScale& distanceScale, double radius);
 
 /// Binary morphology with a ball: applies each of `Changes` (dilation or erosion) in turn.
 template <MaskChange... Changes>
-State byBall(const Step& step, const State& input, const Work& work) {
+State byBall(const Step& step, const State& input, const ExecutionContext& context) {
   const auto& radius = step.get<Length>("radius");
-  const Ruler ruler(radius.unitsPerVoxel(input.grid));
-  Mask mask = maskOf(step, input, work);
-  ((mask = Changes(work, mask, ruler, radius.amount)), ...);
-  return withClaimed(input, work, mask, claimOf(step));
+  const DistanceScale distanceScale(radius.unitsPerVoxel(input.grid));
+  Mask mask = maskOf(step, input, context);
+  ((mask = Changes(context, mask, distanceScale, radius.amount)), ...);
+  return withAssignedLabel(input, context, mask, assignmentOf(step));
 }
 
 template <int Balls>
-Reach ballReach(const Step& step, const Grid& grid) {
+Footprint ballFootprint(const Step& step, const Grid& grid) {
   const glm::dvec3 voxels =
       glm::min(step.get<Length>("radius").inVoxels(grid) * (1 + 1e-6), double{kMaxSide});
-  return reachOf(toInt3(glm::floor(voxels) * double{Balls}));
+  return footprintOf(toInt3(glm::floor(voxels) * double{Balls}));
 }
 
 template <int Balls>
 std::size_t ballScratch(const Step& step, const Grid& grid, const Scan& /*source*/) {
-  return Balls * needs::mask(grid.size) + needs::ball(grid.size, ballReach<1>(step, grid).halo);
+  return Balls * scratch_bytes::mask(grid.size) +
+         scratch_bytes::ball(grid.size, ballFootprint<1>(step, grid).halo);
 }
 
 template <MaskChange... Changes>
@@ -43,39 +45,41 @@ Operation ballOperation(const char* name, const char* title, const char* help) {
           .writes = Role::Labels,
           .parameters = {radius, labelParameter("The label to change."), overwriteParameter()},
           .passes = 2 + 3 * sizeof...(Changes),
-          .reach = ballReach<sizeof...(Changes)>,
-          .scratch = ballScratch<sizeof...(Changes)>,
+          .footprint = ballFootprint<sizeof...(Changes)>,
+          .scratchBytes = ballScratch<sizeof...(Changes)>,
           .run = byBall<Changes...>};
 }
 
 Int3 paddedSize(const Step& step, const Grid& grid) {
-  const Int3 margin = ballReach<1>(step, grid).halo;
+  const Int3 margin = ballFootprint<1>(step, grid).halo;
   return grid.size + margin + margin;
 }
 
-Reach closeReach(const Step& step, const Grid& grid) {
+Footprint closingFootprint(const Step& step, const Grid& grid) {
   if (largestOf(paddedSize(step, grid)) > kMaxSide)
-    refuse(step, fmt::format("with a margin of that radius, the volume passes {} voxels a side",
-                             kMaxSide));
-  return ballReach<2>(step, grid);
+    rejectStep(step, fmt::format("with a margin of that radius, the volume passes {} voxels a side",
+                                 kMaxSide));
+  return ballFootprint<2>(step, grid);
 }
 
 std::size_t closeScratch(const Step& step, const Grid& grid, const Scan& /*source*/) {
   const Int3 size = paddedSize(step, grid);
-  return 2 * needs::mask(size) + needs::ball(size, ballReach<1>(step, grid).halo);
+  return 2 * scratch_bytes::mask(size) +
+         scratch_bytes::ball(size, ballFootprint<1>(step, grid).halo);
 }
 
 /// Morphological closing. The mask is padded first, as the erosion could not otherwise undo a
 /// dilation that reached the edge of the volume.
-State closeLabel(const Step& step, const State& input, const Work& work) {
+State closeLabel(const Step& step, const State& input, const ExecutionContext& context) {
   const auto& radius = step.get<Length>("radius");
-  const Ruler ruler(radius.unitsPerVoxel(input.grid));
-  const Int3 margin = ballReach<1>(step, input.grid).halo;
-  Mask mask =
-      cropOrPad(work, maskOf(step, input, work), {Int3{} - margin, paddedSize(step, input.grid)});
-  mask = dilate(work, mask, ruler, radius.amount);
-  mask = erode(work, mask, ruler, radius.amount);
-  return withClaimed(input, work, cropOrPad(work, mask, {margin, input.grid.size}), claimOf(step));
+  const DistanceScale distanceScale(radius.unitsPerVoxel(input.grid));
+  const Int3 margin = ballFootprint<1>(step, input.grid).halo;
+  Mask mask = cropOrPad(context, maskOf(step, input, context),
+                        {Int3{} - margin, paddedSize(step, input.grid)});
+  mask = dilate(context, mask, distanceScale, radius.amount);
+  mask = erode(context, mask, distanceScale, radius.amount);
+  return withAssignedLabel(input, context, cropOrPad(context, mask, {margin, input.grid.size}),
+                           assignmentOf(step));
 }
 
 Operation closing() {
@@ -86,27 +90,29 @@ Operation closing() {
       "It works as if the volume were padded with background, so nothing is welded to its "
       "edge.\nReference: SciPy's `binary_closing` on such a volume, exactly.\nA radius of over 16 "
       "voxels may need 12 more bytes for each voxel of the padded volume.";
-  operation.reach = closeReach;
-  operation.scratch = closeScratch;
+  operation.footprint = closingFootprint;
+  operation.scratchBytes = closeScratch;
   operation.run = closeLabel;
   return operation;
 }
 
-Reach smoothReach(const Step& step, const Grid& grid) {
-  return reachOf(radiusOf(step, "sigma", grid, kCutAtSigmas));
+Footprint smoothFootprint(const Step& step, const Grid& grid) {
+  return footprintOf(radiusOf(step, "sigma", grid, kTruncationSigmas));
 }
 
-State smooth(const Step& step, const State& input, const Work& work) {
+State smooth(const Step& step, const State& input, const ExecutionContext& context) {
   const Int3 size = input.grid.size;
-  const Mask label = maskOf(step, input, work);
-  Field<float> outside(work.engine, size);
-  Field<float> spare(work.engine, size);
-  work.run({kernels::LoadComplement{label.view(), outside.view()}}, size, Work::kVoxelCost);
-  correlate(work, outside, spare,
+  const Mask label = maskOf(step, input, context);
+  Field<float> outside(context.engine, size);
+  Field<float> spare(context.engine, size);
+  context.run({kernels::LoadComplement{label.view(), outside.view()}}, size,
+              ExecutionContext::kVoxelCost);
+  correlate(context, outside, spare,
             gaussianKernel(step.get<Length>("sigma").inVoxels(input.grid),
-                           smoothReach(step, input.grid).halo));
-  return withClaimed(input, work, selectVoxels(work, size, kernels::IsAtMost{outside.view(), 0.5F}),
-                     claimOf(step));
+                           smoothFootprint(step, input.grid).halo));
+  return withAssignedLabel(input, context,
+                           selectVoxels(context, size, kernels::IsAtMost{outside.view(), 0.5F}),
+                           assignmentOf(step));
 }
 
 }  // namespace
@@ -127,8 +133,9 @@ std::vector<Operation> morphology() {
        .parameters = {sigmaParameter(), labelParameter("The label to change."),
                       overwriteParameter()},
        .passes = 7,
-       .reach = smoothReach,
-       .scratch = holding<needs::mask, needs::correlation, needs::mask>,
+       .footprint = smoothFootprint,
+       .scratchBytes =
+           scratchSum<scratch_bytes::mask, scratch_bytes::correlation, scratch_bytes::mask>,
        .run = smooth},
   };
 }

@@ -13,32 +13,37 @@ namespace {
 
 using kernels::Count;
 
-Mask backgroundOf(const Step& step, const State& input, const Work& work) {
-  Mask background = maskOf(step, input, work);
-  invert(work, background);
+Mask backgroundOf(const Step& step, const State& input, const ExecutionContext& context) {
+  Mask background = maskOf(step, input, context);
+  invert(context, background);
   return background;
 }
 
-State withAllBut(const Step& step, const State& input, const Work& work, Mask outside) {
-  invert(work, outside);
-  return withClaimed(input, work, outside, claimOf(step));
+State withAllBut(const Step& step, const State& input, const ExecutionContext& context,
+                 Mask outside) {
+  invert(context, outside);
+  return withAssignedLabel(input, context, outside, assignmentOf(step));
 }
 
-State fillHoles(const Step& step, const State& input, const Work& work) {
-  return withAllBut(step, input, work,
-                    Pieces(work, backgroundOf(step, input, work), Connectivity::Faces)
-                        .touching(facesOf(work, input.grid.size)));
+State fillHoles(const Step& step, const State& input, const ExecutionContext& context) {
+  return withAllBut(
+      step, input, context,
+      ConnectedComponents(context, backgroundOf(step, input, context), Connectivity::Faces)
+          .touching(borderMask(context, input.grid.size)));
 }
 
 void streamFillHoles(const Step& step, Streamer& streamer) {
-  streamPieces(
+  streamComponents(
       streamer, step,
       {.select = std::bind_front(backgroundOf, step),
-       .mark = [](const State& slab, const Work& work) { return facesOf(work, slab.grid.size); },
-       .fate = [](const WholePiece& piece) { return piece.isMarked; },
+       .mark = [](const State& slab,
+                  const ExecutionContext& context) { return borderMask(context, slab.grid.size); },
+       .decision = [](const GlobalComponent& component) { return component.isMarked; },
        .apply =
-           [&](const State& slab, const Work& work, const Pieces& pieces, const auto& fates) {
-             return withAllBut(step, slab, work, pieces.withAtLeast({work.engine, fates}, 1));
+           [&](const State& slab, const ExecutionContext& context,
+               const ConnectedComponents& components, const auto& decisions) {
+             return withAllBut(step, slab, context,
+                               components.withAtLeast({context.engine, decisions}, 1));
            }});
 }
 
@@ -48,97 +53,104 @@ int uprightAxis(const Grid& grid) {
 }
 
 /// Returns the border voxels whose components are dropped, or nullopt for `border=keep`.
-std::optional<Mask> borderOf(const Step& step, const State& input, const Work& work) {
+std::optional<Mask> borderOf(const Step& step, const State& input,
+                             const ExecutionContext& context) {
   const auto& border = step.get<std::string>("border");
   if (border == "keep") return std::nullopt;
-  return facesOf(work, input.grid.size, border == "drop-sides" ? uprightAxis(input.grid) : -1);
+  return borderMask(context, input.grid.size,
+                    border == "drop-sides" ? uprightAxis(input.grid) : -1);
 }
 
-Count leastSizeOf(const Step& step) {
+Count minSizeOf(const Step& step) {
   return std::max<Count>(static_cast<Count>(step.get<double>("min-size")), 1);
 }
 
-State islands(const Step& step, const State& input, const Work& work) {
-  const Pieces pieces(work, maskOf(step, input, work), connectivityOf(step));
-  PieceCounts sizes = [&] {
-    const std::optional<Mask> border = borderOf(step, input, work);
-    if (!border) return pieces.sizes();
-    Mask others = pieces.touching(*border);
-    invert(work, others);
-    return pieces.voxelsIn(others);
+State filterComponents(const Step& step, const State& input, const ExecutionContext& context) {
+  const ConnectedComponents components(context, maskOf(step, input, context), connectivityOf(step));
+  ComponentCounts sizes = [&] {
+    const std::optional<Mask> border = borderOf(step, input, context);
+    if (!border) return components.sizes();
+    Mask others = components.touching(*border);
+    invert(context, others);
+    return components.voxelsIn(others);
   }();
-  Count least = leastSizeOf(step);
+  Count least = minSizeOf(step);
   if (const auto keep = step.find<double>("keep"))
-    least = std::max(least, sizeOfLargest(work, sizes, static_cast<std::int64_t>(*keep)));
-  return withClaimed(input, work, pieces.withAtLeast(sizes, least), {step.get<Level>("label")});
+    least = std::max(least, sizeOfLargest(context, sizes, static_cast<std::int64_t>(*keep)));
+  return withAssignedLabel(input, context, components.withAtLeast(sizes, least),
+                           {step.get<Level>("label")});
 }
 
 /// Selects the largest components from a histogram of sizes, which is smaller than a list of all.
-class LargestPieces {
+class LargestComponents {
  public:
-  LargestPieces(Count least, Count most) : least_(least), left_(most) {}
+  LargestComponents(Count least, Count most) : least_(least), left_(most) {}
 
-  void count(const WholePiece& piece) {
-    if (!piece.isMarked && piece.voxels >= least_) ++piecesOfSize_[piece.voxels];
+  void count(const GlobalComponent& component) {
+    if (!component.isMarked && component.voxels >= least_) ++componentsOfSize_[component.voxels];
   }
 
   void decide() {
-    for (const auto& [size, pieces] : piecesOfSize_) {
+    for (const auto& [size, components] : componentsOfSize_) {
       least_ = size;
-      if (pieces >= left_) return;
-      left_ -= pieces;
+      if (components >= left_) return;
+      left_ -= components;
     }
     left_ = UINT64_MAX;
   }
 
   /// Whether a component is kept. Ties at the cut-off size go to the first ones, on every call.
-  bool holds(const WholePiece& piece) {
-    if (piece.isMarked || piece.voxels != least_) return !piece.isMarked && piece.voxels > least_;
-    if (piece.order >= endOfTaken_ && left_ > 0) {
+  bool holds(const GlobalComponent& component) {
+    if (component.isMarked || component.voxels != least_)
+      return !component.isMarked && component.voxels > least_;
+    if (component.order >= endOfTaken_ && left_ > 0) {
       --left_;
-      endOfTaken_ = piece.order + 1;
+      endOfTaken_ = component.order + 1;
     }
-    return piece.order < endOfTaken_;
+    return component.order < endOfTaken_;
   }
 
  private:
-  std::map<Count, Count, std::greater<>> piecesOfSize_;
+  std::map<Count, Count, std::greater<>> componentsOfSize_;
   Count least_;
   Count left_;
   std::uint64_t endOfTaken_ = 0;
 };
 
-PieceWork onPiecesOfLabel(const Step& step) {
-  return {.select = [&](const State& slab, const Work& work) { return maskOf(step, slab, work); },
+ComponentJob jobOnComponentsOfLabel(const Step& step) {
+  return {.select = [&](const State& slab,
+                        const ExecutionContext& context) { return maskOf(step, slab, context); },
           .connectivity = connectivityOf(step)};
 }
 
 void streamIslands(const Step& step, Streamer& streamer) {
-  LargestPieces largest(leastSizeOf(step),
-                        static_cast<Count>(step.find<double>("keep").value_or(1e18)));
-  PieceWork job = onPiecesOfLabel(step);
+  LargestComponents largest(minSizeOf(step),
+                            static_cast<Count>(step.find<double>("keep").value_or(1e18)));
+  ComponentJob job = jobOnComponentsOfLabel(step);
   job.mark = std::bind_front(borderOf, step);
-  job.count = [&](const WholePiece& piece) { largest.count(piece); };
+  job.count = [&](const GlobalComponent& component) { largest.count(component); };
   job.counted = [&] { largest.decide(); };
-  job.fate = [&](const WholePiece& piece) { return largest.holds(piece); };
-  job.apply = [&](const State& slab, const Work& work, const Pieces& pieces, const auto& fates) {
-    return withClaimed(slab, work, pieces.withAtLeast({work.engine, fates}, 1),
-                       {step.get<Level>("label")});
+  job.decision = [&](const GlobalComponent& component) { return largest.holds(component); };
+  job.apply = [&](const State& slab, const ExecutionContext& context,
+                  const ConnectedComponents& components, const auto& decisions) {
+    return withAssignedLabel(slab, context, components.withAtLeast({context.engine, decisions}, 1),
+                             {step.get<Level>("label")});
   };
-  streamPieces(streamer, step, job);
+  streamComponents(streamer, step, job);
 }
 
 /// Returns the component indices sorted by decreasing size. Equal sizes keep their order.
 std::vector<std::size_t> largestFirst(const std::vector<kernels::Count>& sizes) {
   std::vector<std::size_t> order(sizes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{}, [&](std::size_t piece) { return sizes[piece]; });
+  std::ranges::stable_sort(order, std::greater{},
+                           [&](std::size_t component) { return sizes[component]; });
   return order;
 }
 
 /// Returns labels for `count` components: the step's own label first, and then unused ones.
-LabelList labelsForPieces(const Step& step, std::int64_t count, const Histogram& used,
-                          const LabelStyles& styles) {
+LabelList labelsForComponents(const Step& step, std::int64_t count, const Histogram& used,
+                              const LabelStyles& styles) {
   const Level own = step.get<Level>("label");
   LabelList free{own};
   for (int label = 1; label <= kMaxLevel && std::ssize(free) < count; ++label) {
@@ -152,54 +164,58 @@ LabelList labelsForPieces(const Step& step, std::int64_t count, const Histogram&
                   step.text(), count, free.size()));
 }
 
-State withPiecesLabelled(const State& input, const Work& work, const Pieces& pieces,
-                         const LabelList& labels) {
-  const Scratch<Level> table(work.engine, labels);
-  return withLabels(input, work.make({input.grid.size, Role::Labels},
-                                     {kernels::LabelPieces{pieces.view(), table.address()}},
-                                     nullptr, input.labels.get()));
+State withComponentsLabelled(const State& input, const ExecutionContext& context,
+                             const ConnectedComponents& components, const LabelList& labels) {
+  const Scratch<Level> table(context.engine, labels);
+  return withLabels(
+      input, context.make({input.grid.size, Role::Labels},
+                          {kernels::LabelComponents{components.view(), table.address()}}, nullptr,
+                          input.labels.get()));
 }
 
-State splitPieces(const Step& step, const State& input, const Work& work) {
-  const Pieces pieces(work, maskOf(step, input, work), connectivityOf(step));
+State splitComponents(const Step& step, const State& input, const ExecutionContext& context) {
+  const ConnectedComponents components(context, maskOf(step, input, context), connectivityOf(step));
   const LabelList free =
-      labelsForPieces(step, pieces.count(), labelCounts(work, input), input.labelStyles);
-  LabelList labels(pieces.count());
-  for (auto next = free.begin(); const std::size_t piece : largestFirst(pieces.sizes().read()))
-    labels[piece] = *next++;
-  return withPiecesLabelled(input, work, pieces, labels);
+      labelsForComponents(step, components.count(), labelCounts(context, input), input.labelStyles);
+  LabelList labels(components.count());
+  for (auto next = free.begin();
+       const std::size_t component : largestFirst(components.sizes().read()))
+    labels[component] = *next++;
+  return withComponentsLabelled(input, context, components, labels);
 }
 
 void streamSplit(const Step& step, Streamer& streamer) {
   Histogram used;
   std::int64_t count = 0;
-  std::vector<WholePiece> all;
+  std::vector<GlobalComponent> all;
   std::map<std::uint64_t, Level> labelOfOrder;
-  PieceWork job = onPiecesOfLabel(step);
-  job.select = [&](const State& slab, const Work& work) {
-    used = labelCounts(work, slab);
-    return maskOf(step, slab, work);
+  ComponentJob job = jobOnComponentsOfLabel(step);
+  job.select = [&](const State& slab, const ExecutionContext& context) {
+    used = labelCounts(context, slab);
+    return maskOf(step, slab, context);
   };
-  job.count = [&](const WholePiece& piece) {
-    if (++count <= kMaxLevel) all.push_back(piece);
+  job.count = [&](const GlobalComponent& component) {
+    if (++count <= kMaxLevel) all.push_back(component);
   };
   job.counted = [&] {
-    const LabelList free = labelsForPieces(step, count, used, streamer.state().labelStyles);
-    std::ranges::sort(all, [](const WholePiece& a, const WholePiece& b) {
+    const LabelList free = labelsForComponents(step, count, used, streamer.state().labelStyles);
+    std::ranges::sort(all, [](const GlobalComponent& a, const GlobalComponent& b) {
       return a.voxels != b.voxels ? a.voxels > b.voxels : a.order < b.order;
     });
     for (std::size_t i = 0; i < all.size(); ++i) labelOfOrder[all[i].order] = free[i];
   };
-  job.fate = [&](const WholePiece& piece) { return labelOfOrder.at(piece.order); };
-  job.apply = [](const State& slab, const Work& work, const Pieces& pieces, const auto& fates) {
-    return withPiecesLabelled(slab, work, pieces, LabelList(fates.begin(), fates.end()));
+  job.decision = [&](const GlobalComponent& component) { return labelOfOrder.at(component.order); };
+  job.apply = [](const State& slab, const ExecutionContext& context,
+                 const ConnectedComponents& components, const auto& decisions) {
+    return withComponentsLabelled(slab, context, components,
+                                  LabelList(decisions.begin(), decisions.end()));
   };
-  streamPieces(streamer, step, job);
+  streamComponents(streamer, step, job);
 }
 
 }  // namespace
 
-std::vector<Operation> pieceSteps() {
+std::vector<Operation> componentSteps() {
   const Parameter label = labelParameter("The label to change.");
   return {
       {.name = "fill-holes",
@@ -209,7 +225,8 @@ std::vector<Operation> pieceSteps() {
        .writes = Role::Labels,
        .parameters = {label, overwriteParameter()},
        .passes = 16,
-       .scratch = holding<needs::mask, needs::touching, needs::mask, needs::mask>,
+       .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::touching, scratch_bytes::mask,
+                                  scratch_bytes::mask>,
        .run = fillHoles,
        .stream = streamFillHoles},
       {.name = "islands",
@@ -230,8 +247,9 @@ std::vector<Operation> pieceSteps() {
                             {"keep", "drop", "drop-sides"}),
             connectivityParameter(), label},
        .passes = 13,
-       .scratch = holding<needs::mask, needs::pieces, needs::ranking, needs::mask, needs::mask>,
-       .run = islands,
+       .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::components,
+                                  scratch_bytes::ranking, scratch_bytes::mask, scratch_bytes::mask>,
+       .run = filterComponents,
        .stream = streamIslands},
       {.name = "split",
        .title = "Split into components",
@@ -242,8 +260,8 @@ std::vector<Operation> pieceSteps() {
        .writes = Role::Labels,
        .parameters = {connectivityParameter(), label},
        .passes = 13,
-       .scratch = holding<needs::mask, needs::fewPieces>,
-       .run = splitPieces,
+       .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::fewComponents>,
+       .run = splitComponents,
        .stream = streamSplit},
   };
 }

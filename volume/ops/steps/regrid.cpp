@@ -21,7 +21,7 @@ SeparableKernel splinePrefilter() {
 
 SeparableKernel smoothingFor(const Grid& from, const Grid& to) {
   const glm::dvec3 sigma = glm::max((to.spacing / from.spacing - 1.0) / 2.0, 0.0);
-  return gaussianKernel(sigma, toInt3(kCutAtSigmas * sigma + 0.5 + 1e-6));
+  return gaussianKernel(sigma, toInt3(kTruncationSigmas * sigma + 0.5 + 1e-6));
 }
 
 int nearestSlice(const kernels::IndexMap& map, int slice, const Grid& from) {
@@ -34,19 +34,19 @@ struct Target {
   kernels::IndexMap map;
 };
 
-Target targetOf(const Grid& present, const Grid& to, const Work& work) {
-  const Grid& from = work.whole(present);
+Target targetOf(const Grid& present, const Grid& to, const ExecutionContext& context) {
+  const Grid& from = context.whole(present);
   Target target{to.size, mapOnto(from, to)};
-  if (work.slab == nullptr) return target;
+  if (context.slab == nullptr) return target;
   const auto countBefore = [&](int limit) {
     int count = 0;
     while (count < to.size.z && nearestSlice(target.map, count, from) < limit) ++count;
     return count;
   };
-  const int first = countBefore(work.slab->own.first);
-  target.size.z = countBefore(work.slab->own.end()) - first;
+  const int first = countBefore(context.slab->own.first);
+  target.size.z = countBefore(context.slab->own.end()) - first;
   target.map.firstOut = first;
-  target.map.firstIn = work.firstSlice();
+  target.map.firstIn = context.firstSlice();
   return target;
 }
 
@@ -57,39 +57,42 @@ kernels::IndexMap mapOnto(const Grid& from, const Grid& to) {
           toTriple<double>(to.spacing / from.spacing)};
 }
 
-std::shared_ptr<const Voxels> nearestOn(const Grid& to, const Voxels* voxels, const Grid& from,
-                                        const Work& work) {
-  const auto [size, map] = targetOf(from, to, work);
+std::shared_ptr<const Voxels> resampleNearest(const Grid& to, const Voxels* voxels,
+                                              const Grid& from, const ExecutionContext& context) {
+  const auto [size, map] = targetOf(from, to, context);
   if (voxels == nullptr || size.z == 0) return nullptr;
-  return work.make({size, voxels->layout().role}, {kernels::ResampleNearest{map}}, voxels);
+  return context.make({size, voxels->layout().role}, {kernels::ResampleNearest{map}}, voxels);
 }
 
-State withNearest(State state, const Grid& grid, const Work& work) {
-  state.intensities = nearestOn(grid, state.intensities.get(), state.grid, work);
-  state.labels = nearestOn(grid, state.labels.get(), state.grid, work);
+State withNearest(State state, const Grid& grid, const ExecutionContext& context) {
+  state.intensities = resampleNearest(grid, state.intensities.get(), state.grid, context);
+  state.labels = resampleNearest(grid, state.labels.get(), state.grid, context);
   state.grid = grid;
   return state;
 }
 
-State interpolated(const State& from, const State& next, Interpolation method, const Work& work) {
-  const auto [size, map] = targetOf(from.grid, next.grid, work);
+State interpolated(const State& from, const State& next, Interpolation method,
+                   const ExecutionContext& context) {
+  const auto [size, map] = targetOf(from.grid, next.grid, context);
   if (size.z == 0) return withIntensities(next, nullptr);
   const bool cubic = method == Interpolation::Cubic;
   const double base = from.scale.level(from.bounds.middle());
-  Field<float> field = loadField(work, *from.intensities, base);
-  Field<float> spare(work.engine, field.size);
-  correlate(work, field, spare, smoothingFor(from.grid, next.grid));
-  if (cubic) correlate(work, field, spare, splinePrefilter(), Edges::Mirrored);
+  Field<float> field = loadField(context, *from.intensities, base);
+  Field<float> spare(context.engine, field.size);
+  correlate(context, field, spare, smoothingFor(from.grid, next.grid));
+  if (cubic) correlate(context, field, spare, splinePrefilter(), Edges::Mirrored);
   const auto factor = static_cast<float>(from.scale.step / next.scale.step);
   const auto offset = static_cast<float>(next.scale.level(from.bounds.middle()));
   const kernels::Kernel kernel =
       cubic ? kernels::Kernel{kernels::ResampleSpline<4>{field.view(), map, factor, offset}}
             : kernels::Kernel{kernels::ResampleSpline<2>{field.view(), map, factor, offset}};
-  return withIntensities(next, work.make({size}, kernel, nullptr, nullptr, 100 * Work::kVoxelCost));
+  return withIntensities(
+      next, context.make({size}, kernel, nullptr, nullptr, 100 * ExecutionContext::kVoxelCost));
 }
 
-void streamOnto(Streamer& streamer, const Step& step, const Grid& to, Interpolation method,
-                const std::function<State(const State& slab, const Work& work)>& change) {
+void streamResampling(
+    Streamer& streamer, const Step& step, const Grid& to, Interpolation method,
+    const std::function<State(const State& slab, const ExecutionContext& context)>& change) {
   const Grid from = streamer.state().grid;
   const kernels::IndexMap map = mapOnto(from, to);
   int halo = from.spacing.z == to.spacing.z && isWhole(map.start.z) ? 0 : 1;
@@ -99,20 +102,21 @@ void streamOnto(Streamer& streamer, const Step& step, const Grid& to, Interpolat
   const Slices range{first, nearestSlice(map, to.size.z - 1, from) + 1 - first};
 
   const Engine& engine = streamer.shared().engine;
-  const auto need = [&, roles = streamer.hasLabels() ? 2U : 1U](Int3 slab) {
+  const auto requirement = [&, roles = streamer.hasLabels() ? 2U : 1U](Int3 slab) {
     const int own = slab.z < from.size.z ? slab.z - 2 * halo : slab.z;
     const Int3 made{to.size.x, to.size.y,
                     static_cast<int>(std::min<double>(own / map.step.z + 2, to.size.z))};
     // Two results exist at once, as one is being written while the next is computed.
     const std::size_t results = (slab.z < from.size.z ? 2 : 1) * roles * engine.bytesFor(made);
-    return Memory{engine.isOnHost() ? 0 : roles * stagingBytes(made),
-                  results + (method == Interpolation::Nearest ? 0 : needs::correlation(slab))};
+    return MemoryRequirement{
+        engine.isOnHost() ? 0 : roles * stagingBytes(made),
+        results + (method == Interpolation::Nearest ? 0 : scratch_bytes::correlation(slab))};
   };
   streamer.run({.purpose = step.quoted(),
                 .halo = halo,
                 .onto = to,
                 .range = range,
-                .need = need,
+                .requirement = requirement,
                 .visit = change});
 }
 

@@ -9,17 +9,18 @@
 namespace vxs::steps {
 namespace {
 
-State withLevelsClaimed(const Step& step, const State& input, const Work& work, LevelRange range) {
-  const auto labels = work.engine.allocate({input.grid.size, Role::Labels});
+State withThresholdLabel(const Step& step, const State& input, const ExecutionContext& context,
+                         LevelRange range) {
+  const auto labels = context.engine.allocate({input.grid.size, Role::Labels});
   const LabelList within = labelsOf(step, "within");
-  work.engine.threshold({*input.intensities, input.labels.get(), within}, *labels, range,
-                        claimOf(step), wholeBox(input.grid.size), work.progress);
+  context.engine.threshold({*input.intensities, input.labels.get(), within}, *labels, range,
+                           assignmentOf(step), wholeBox(input.grid.size), context.progress);
   return withLabels(input, labels);
 }
 
-State threshold(const Step& step, const State& input, const Work& work) {
-  return withLevelsClaimed(step, input, work,
-                           levelsOf(step, input, work, labelsOf(step, "within")));
+State threshold(const Step& step, const State& input, const ExecutionContext& context) {
+  return withThresholdLabel(step, input, context,
+                            levelsOf(step, input, context, labelsOf(step, "within")));
 }
 
 /// Otsu's method: returns the last level of the darker class, the first level that maximises the
@@ -47,35 +48,36 @@ int otsuLevel(const Histogram& histogram) {
   return best;
 }
 
-State otsu(const Step& step, const State& input, const Work& work) {
+State otsu(const Step& step, const State& input, const ExecutionContext& context) {
   const LabelList within = labelsOf(step, "within");
-  const Histogram histogram = histogramOf(work, {*input.intensities, input.labels.get(), within});
+  const Histogram histogram =
+      histogramOf(context, {*input.intensities, input.labels.get(), within});
   const int level = otsuLevel(histogram);
   const LevelRange present = occupiedLevels(histogram);
-  work.choose("threshold",
-              present.empty() ? NAN : input.scale.value(std::min(level, present.high)));
+  context.choose("threshold",
+                 present.empty() ? NAN : input.scale.value(std::min(level, present.high)));
   const bool above = step.get<std::string>("side") == "above";
-  return withLevelsClaimed(step, input, work,
-                           above ? LevelRange{level + 1, kMaxLevel} : LevelRange{0, level});
+  return withThresholdLabel(step, input, context,
+                            above ? LevelRange{level + 1, kMaxLevel} : LevelRange{0, level});
 }
 
-Mask inRangeOf(const Step& step, const State& input, const Work& work) {
+Mask inRangeOf(const Step& step, const State& input, const ExecutionContext& context) {
   const LabelList within = labelsOf(step, "within");
-  const LevelRange levels = levelsOf(step, input, work, within);
-  const LabelSet seen(work.engine, within);
-  return selectVoxels(work, input.grid.size, kernels::HasLevel{levels, seen.filter()},
+  const LevelRange levels = levelsOf(step, input, context, within);
+  const LabelSet seen(context.engine, within);
+  return selectVoxels(context, input.grid.size, kernels::HasLevel{levels, seen.filter()},
                       {input.intensities.get(), input.labels.get()});
 }
 
 /// Returns a mask of the seed voxel alone, or nullopt if the seed lies in another slab.
-std::optional<Mask> seedOf(const Step& step, const State& input, const Work& work) {
-  const Int3 seed = step.seed("seed", work.whole(input.grid), input.source->wholeGrid()) -
-                    Int3{0, 0, work.firstSlice()};
+std::optional<Mask> seedOf(const Step& step, const State& input, const ExecutionContext& context) {
+  const Int3 seed = step.seed("seed", context.whole(input.grid), input.source->wholeGrid()) -
+                    Int3{0, 0, context.firstSlice()};
   if (!isInside(seed, input.grid.size)) return std::nullopt;
-  Mask mask(work.engine, input.grid.size);
+  Mask mask(context.engine, input.grid.size);
   mask.words.memory.clear();
   const kernels::Word bit = 1U << seed.x % kernels::kWordBits;
-  work.engine.writeScratch(
+  context.engine.writeScratch(
       mask.words.memory.address() + linearIndex(kernels::wordOf(seed), mask.words.size),
       std::as_bytes(std::span(&bit, 1)));
   return mask;
@@ -85,39 +87,43 @@ std::string findsNothing(const Step& step) {
   return fmt::format("'{}' finds nothing, as its seed is not in range.", step.text());
 }
 
-State grow(const Step& step, const State& input, const Work& work) {
-  const Pieces pieces(work, inRangeOf(step, input, work), connectivityOf(step));
+State regionGrowing(const Step& step, const State& input, const ExecutionContext& context) {
+  const ConnectedComponents components(context, inRangeOf(step, input, context),
+                                       connectivityOf(step));
   State next =
-      withClaimed(input, work, pieces.touching(seedOf(step, input, work).value()), claimOf(step));
+      withAssignedLabel(input, context, components.touching(seedOf(step, input, context).value()),
+                        assignmentOf(step));
   const Int3 seed = step.seed("seed", input.grid, input.source->wholeGrid());
-  if (!pieces.holds(seed)) next.notices.push_back(findsNothing(step));
+  if (!components.holds(seed)) next.notices.push_back(findsNothing(step));
   return next;
 }
 
-void streamGrow(const Step& step, Streamer& streamer) {
+void streamRegionGrowing(const Step& step, Streamer& streamer) {
   bool found = false;
-  streamPieces(
+  streamComponents(
       streamer, step,
       {.select = std::bind_front(inRangeOf, step),
        .connectivity = connectivityOf(step),
        .readsValues = true,
        .mark = std::bind_front(seedOf, step),
-       .count = [&](const WholePiece& piece) { found = found || piece.isMarked; },
-       .fate = [](const WholePiece& piece) { return piece.isMarked; },
+       .count = [&](const GlobalComponent& component) { found = found || component.isMarked; },
+       .decision = [](const GlobalComponent& component) { return component.isMarked; },
        .apply =
-           [&](const State& slab, const Work& work, const Pieces& pieces, const auto& fates) {
-             return withClaimed(slab, work, pieces.withAtLeast({work.engine, fates}, 1),
-                                claimOf(step));
+           [&](const State& slab, const ExecutionContext& context,
+               const ConnectedComponents& components, const auto& decisions) {
+             return withAssignedLabel(slab, context,
+                                      components.withAtLeast({context.engine, decisions}, 1),
+                                      assignmentOf(step));
            }});
   if (!found) streamer.addNotice(findsNothing(step));
 }
 
-Reach growReach(const Step& step, const Grid& grid) {
-  return {.reducesFirst = pointwiseAfterShares(step, grid).reducesFirst, .global = true};
+Footprint regionGrowingFootprint(const Step& step, const Grid& grid) {
+  return {.reducesFirst = pointwiseAfterReduction(step, grid).reducesFirst, .global = true};
 }
 
-State growFromSeeds(const Step& /*step*/, const State& input, const Work& work) {
-  return withLabels(input, cheapestLabels(work, *input.intensities, input.labels.get()));
+State growFromSeeds(const Step& /*step*/, const State& input, const ExecutionContext& context) {
+  return withLabels(input, shortestPathLabels(context, *input.intensities, input.labels.get()));
 }
 
 }  // namespace
@@ -134,7 +140,7 @@ std::vector<Operation> selections() {
        .writes = Role::Labels,
        .parameters = {min, max, labelParameter(), withinParameter(), overwriteParameter()},
        .check = checkRange,
-       .reach = pointwiseAfterShares,
+       .footprint = pointwiseAfterReduction,
        .run = threshold},
       {.name = "otsu",
        .title = "Otsu threshold",
@@ -146,9 +152,9 @@ std::vector<Operation> selections() {
                                       {"above", "below"}),
                       labelParameter(), withinParameter(), overwriteParameter()},
        .passes = 2,
-       .reach = [](const Step& /*step*/,
-                   const Grid& /*grid*/) { return Reach{.reducesFirst = true}; },
-       .scratch = holding<needs::histogram>,
+       .footprint = [](const Step& /*step*/,
+                       const Grid& /*grid*/) { return Footprint{.reducesFirst = true}; },
+       .scratchBytes = scratchSum<scratch_bytes::histogram>,
        .run = otsu},
       {.name = "grow",
        .title = "Region growing",
@@ -169,10 +175,11 @@ std::vector<Operation> selections() {
        .example = "seed=2,2,2 min=0",
        .passes = 14,
        .check = checkRange,
-       .reach = growReach,
-       .scratch = holding<needs::mask, needs::touching, needs::mask, needs::mask>,
-       .run = grow,
-       .stream = streamGrow},
+       .footprint = regionGrowingFootprint,
+       .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::touching, scratch_bytes::mask,
+                                  scratch_bytes::mask>,
+       .run = regionGrowing,
+       .stream = streamRegionGrowing},
       {.name = "grow-from-seeds",
        .title = "Grow from seeds",
        .help = "Competitive region growing (GrowCut) extends all labels into unlabelled voxels.",
@@ -181,7 +188,7 @@ std::vector<Operation> selections() {
                   "turn of the longest path, and a round costs only\nthe voxels that it changes. "
                   "Reference: Dijkstra's algorithm, exactly.",
        .writes = Role::Labels,
-       .scratch = holding<needs::cheapestLabels>,
+       .scratchBytes = scratchSum<scratch_bytes::shortestPathLabels>,
        .run = growFromSeeds},
   };
 }

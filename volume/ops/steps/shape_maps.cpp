@@ -10,9 +10,9 @@
 namespace vxs::steps {
 namespace {
 
-Mask outsideOf(const Step& step, const State& input, const Work& work) {
-  Mask outside = maskOf(labelsOf(step, "label"), input, work);
-  invert(work, outside);
+Mask outsideOf(const Step& step, const State& input, const ExecutionContext& context) {
+  Mask outside = maskOf(labelsOf(step, "label"), input, context);
+  invert(context, outside);
   return outside;
 }
 
@@ -31,36 +31,37 @@ State withLengths(const State& input, const Step& step, double greatest) {
   return next;
 }
 
-State distance(const Step& step, const State& input, const Work& work) {
-  const Ruler ruler(input.grid.measuringSpacing());
+State distanceTransform(const Step& step, const State& input, const ExecutionContext& context) {
+  const DistanceScale distanceScale(input.grid.measuringSpacing());
   State next = withLengths(input, step, diagonalOf(input.grid));
-  noteIfAbsent(step, input, work, next);
-  const Field<float> squared = squaredDistances(work, outsideOf(step, input, work), ruler);
-  return withStored(next, work, squared.view(), ruler.finest, true);
+  noteIfAbsent(step, input, context, next);
+  const Field<float> squared =
+      squaredDistances(context, outsideOf(step, input, context), distanceScale);
+  return withStored(next, context, squared.view(), distanceScale.finest, true);
 }
 
 void streamDistance(const Step& step, Streamer& streamer) {
   streamDistances(
       streamer, step,
-      [&](const State& slab, const Work& work) {
-        State next = withLengths(slab, step, diagonalOf(work.whole(slab.grid)));
-        noteIfAbsent(step, slab, work, next);
-        return std::pair(next, outsideOf(step, slab, work));
+      [&](const State& slab, const ExecutionContext& context) {
+        State next = withLengths(slab, step, diagonalOf(context.whole(slab.grid)));
+        noteIfAbsent(step, slab, context, next);
+        return std::pair(next, outsideOf(step, slab, context));
       },
-      [](const State& next, const Work& work, const Field<float>& squared) {
-        return withStored(next, work, squared.view(), Ruler(next.grid.measuringSpacing()).finest,
-                          true)
+      [](const State& next, const ExecutionContext& context, const Field<float>& squared) {
+        return withStored(next, context, squared.view(),
+                          DistanceScale(next.grid.measuringSpacing()).finest, true)
             .intensities;
       });
 }
 
-State thickness(const Step& step, const State& input, const Work& work) {
-  const Ruler ruler(input.grid.measuringSpacing());
+State localThickness(const Step& step, const State& input, const ExecutionContext& context) {
+  const DistanceScale distanceScale(input.grid.measuringSpacing());
   State next = withLengths(input, step, 2 * diagonalOf(input.grid));
-  noteIfAbsent(step, input, work, next);
+  noteIfAbsent(step, input, context, next);
   const Field<float> squared =
-      squaredRadiiOfLargestBalls(work, outsideOf(step, input, work), ruler);
-  return withStored(next, work, squared.view(), 2 * ruler.finest, true);
+      squaredRadiiOfLargestSpheres(context, outsideOf(step, input, context), distanceScale);
+  return withStored(next, context, squared.view(), 2 * distanceScale.finest, true);
 }
 
 /// Returns the sigmas of the scales in voxels, spaced geometrically from `from` to `to`.
@@ -68,7 +69,7 @@ std::vector<glm::dvec3> sigmasOf(const Step& step, const Grid& grid) {
   const glm::dvec3 first = step.get<Length>("from").inVoxels(grid);
   const glm::dvec3 last = step.get<Length>("to").inVoxels(grid);
   if (first.x <= 0 || last.x < first.x)
-    refuse(step, "from must be above 0, and no greater than to");
+    rejectStep(step, "from must be above 0, and no greater than to");
   std::vector<glm::dvec3> sigmas;
   const int count = step.count("scales");
   sigmas.reserve(count);
@@ -77,50 +78,51 @@ std::vector<glm::dvec3> sigmasOf(const Step& step, const Grid& grid) {
   return sigmas;
 }
 
-Reach vesselnessReach(const Step& step, const Grid& grid) {
+Footprint vesselnessFootprint(const Step& step, const Grid& grid) {
   sigmasOf(step, grid);
-  radiusOf(step, "from", grid, kCutAtSigmas);
+  radiusOf(step, "from", grid, kTruncationSigmas);
   const auto contrast = step.find<Intensity>("contrast");
-  return {.halo = radiusOf(step, "to", grid, kCutAtSigmas) + Int3{1, 1, 1},
+  return {.halo = radiusOf(step, "to", grid, kTruncationSigmas) + Int3{1, 1, 1},
           .reducesFirst = !contrast || contrast->percent};
 }
 
-State vesselness(const Step& step, const State& input, const Work& work) {
+State vesselness(const Step& step, const State& input, const ExecutionContext& context) {
   const Int3 size = input.grid.size;
-  const auto given = valueOf(step, "contrast", input, work);
-  work.progress.restart((given ? 5 : 10) * step.count("scales"));
+  const auto given = valueOf(step, "contrast", input, context);
+  context.progress.restart((given ? 5 : 10) * step.count("scales"));
   const auto atEachScale = [&](const auto& visit) {
-    Field<float> spare(work.engine, size);
+    Field<float> spare(context.engine, size);
     for (const glm::dvec3& sigma : sigmasOf(step, input.grid)) {
       Field<float> smoothed =
-          loadField(work, *input.intensities, input.scale.level(input.bounds.middle()));
-      correlate(work, smoothed, spare,
-                gaussianKernel(sigma, toInt3(kCutAtSigmas * sigma + 0.5 + 1e-6)));
+          loadField(context, *input.intensities, input.scale.level(input.bounds.middle()));
+      correlate(context, smoothed, spare,
+                gaussianKernel(sigma, toInt3(kTruncationSigmas * sigma + 0.5 + 1e-6)));
       visit(smoothed.view(), toTriple<double>(sigma));
     }
   };
-  constexpr double kCost = 100 * Work::kVoxelCost;
+  constexpr double kCost = 100 * ExecutionContext::kVoxelCost;
   double squaredContrast = std::pow(given.value_or(0) / input.scale.step, 2);
   if (!given) {
-    const Totals::Numbers bits = work.total("norm", Totals::Merge::Greatest, [&] {
-      const auto norm = Scratch<std::uint32_t>::zeroed(work.engine, 1);
+    const Reductions::Numbers bits = context.reduction("norm", Reductions::Merge::Max, [&] {
+      const auto norm = Scratch<std::uint32_t>::zeroed(context.engine, 1);
       atEachScale([&](const auto& smoothed, const auto& sigma) {
-        work.tally({kernels::RaiseToHessianNorm{smoothed, sigma, norm.address()}}, size, kCost);
+        context.runReduction({kernels::ReduceMaxHessianNorm{smoothed, sigma, norm.address()}}, size,
+                             kCost);
       });
-      return Totals::Numbers{norm.read().front()};
+      return Reductions::Numbers{norm.read().front()};
     });
     squaredContrast = kernels::floatOf(static_cast<std::uint32_t>(bits.front())) / 4;
-    work.choose("contrast", std::sqrt(squaredContrast) * input.scale.step);
+    context.choose("contrast", std::sqrt(squaredContrast) * input.scale.step);
   }
-  Field<float> best(work.engine, size);
+  Field<float> best(context.engine, size);
   best.memory.clear();
   // The contrast has a floor, as a response far below one level can only be rounding error.
   atEachScale([&](const auto& smoothed, const auto& sigma) {
-    work.run(
-        {kernels::RaiseToVesselness{smoothed, best.view(), sigma, std::max(squaredContrast, 0.01)}},
+    context.run(
+        {kernels::FrangiVesselness{smoothed, best.view(), sigma, std::max(squaredContrast, 0.01)}},
         size, kCost);
   });
-  return withStored(withQuantity(input, step, "", 1), work, best.view(), 1, false);
+  return withStored(withQuantity(input, step, "", 1), context, best.view(), 1, false);
 }
 
 }  // namespace
@@ -146,8 +148,8 @@ std::vector<Operation> shapeMaps() {
                       numberParameter(ParameterType::Count, "scales",
                                       "The number of sigmas, in equal ratios.", 3.0, {1, 32}),
                       contrast},
-       .reach = vesselnessReach,
-       .scratch = holding<needs::correlation, needs::floats>,
+       .footprint = vesselnessFootprint,
+       .scratchBytes = scratchSum<scratch_bytes::correlation, scratch_bytes::floats>,
        .run = vesselness},
       {.name = "distance",
        .title = "Distance transform",
@@ -158,8 +160,8 @@ std::vector<Operation> shapeMaps() {
                   "diagonal.\nReference: `scipy.ndimage.distance_transform_edt`.",
        .parameters = {labelListParameter("The labels, treated as one region.")},
        .passes = 7,
-       .scratch = holding<needs::mask, needs::distances>,
-       .run = distance,
+       .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::distances>,
+       .run = distanceTransform,
        .stream = streamDistance},
       {.name = "thickness",
        .title = "Local thickness",
@@ -174,8 +176,8 @@ std::vector<Operation> shapeMaps() {
            "+ 1, as in BoneJ.\nThe unit is mm or, where the spacing is unknown, `vox`.",
        .parameters = {labelListParameter("The labels, treated as one region.")},
        .passes = 12,
-       .scratch = holding<needs::mask, needs::largestBalls>,
-       .run = thickness},
+       .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::largestSpheres>,
+       .run = localThickness},
   };
 }
 

@@ -13,7 +13,7 @@ kernels::Vector toKernel(const glm::dvec3& vector) { return toTriple<double>(vec
 
 /// Returns the slab's origin in the whole grid. Shapes are computed in the whole grid, so that
 /// slabs give identical voxels. Subtracting this from a result of `indexOf` is exact.
-Int3 originOf(const Work& work) { return {0, 0, work.firstSlice()}; }
+Int3 originOf(const ExecutionContext& context) { return {0, 0, context.firstSlice()}; }
 
 void checkRegion(const Step& step) {
   const auto& shape = step.get<std::string>("shape");
@@ -21,11 +21,11 @@ void checkRegion(const Step& step) {
                          (step.find<Length>("radius") && shape == "box") ||
                          (step.find<Length>("length") && shape != "cylinder");
   if (misplaced)
-    refuse(step, "a box takes a size, a ball a radius, and a cylinder a radius and a length");
+    rejectStep(step, "a box takes a size, a ball a radius, and a cylinder a radius and a length");
 }
 
-State region(const Step& step, const State& input, const Work& work) {
-  const Grid& grid = work.whole(input.grid);
+State region(const Step& step, const State& input, const ExecutionContext& context) {
+  const Grid& grid = context.whole(input.grid);
   const auto& shape = step.get<std::string>("shape");
   const auto centre = step.find<glm::dvec3>("center");
   // What is left out is fitted to the whole scan, also where only a part of that is open.
@@ -45,11 +45,12 @@ State region(const Step& step, const State& input, const Work& work) {
   }
   const glm::dvec3 middle = centre ? indexOf(*centre, input.source->wholeGrid(), grid)
                                    : indexOf((toVector(frame.size) - 1.0) / 2.0, frame, grid);
-  const kernels::InRegion inRegion{toKernel(middle - toVector(originOf(work))), toKernel(halfSides),
-                                   toKernel(radii)};
-  return withClaimed(input, work,
-                     selectVoxels(work, input.grid.size, inRegion, {}, 10 * Work::kVoxelCost),
-                     claimOf(step));
+  const kernels::InRegion inRegion{toKernel(middle - toVector(originOf(context))),
+                                   toKernel(halfSides), toKernel(radii)};
+  return withAssignedLabel(
+      input, context,
+      selectVoxels(context, input.grid.size, inRegion, {}, 10 * ExecutionContext::kVoxelCost),
+      assignmentOf(step));
 }
 
 Points indicesOf(const Step& step, std::string_view parameter, const Grid& source,
@@ -70,18 +71,18 @@ kernels::InLayer layerThrough(const glm::dvec3& point, const glm::dvec3& normal,
 
 void checkPaint(const Step& step) {
   checkRange(step);
-  if (step.find<glm::dvec3>("normal") == glm::dvec3(0)) refuse(step, "normal has no direction");
+  if (step.find<glm::dvec3>("normal") == glm::dvec3(0)) rejectStep(step, "normal has no direction");
 }
 
-/// Returns a bounding box of the voxels of `layer` within `reach` of `path`. The box is clipped to
-/// the volume of `size` that starts at `origin`, and is relative to that origin.
-Box boundsOf(std::span<const glm::dvec3> path, const glm::dvec3& reach,
+/// Returns a bounding box of the voxels of `layer` within `footprint` of `path`. The box is clipped
+/// to the volume of `size` that starts at `origin`, and is relative to that origin.
+Box boundsOf(std::span<const glm::dvec3> path, const glm::dvec3& footprint,
              const kernels::InLayer& layer, Int3 origin, Int3 size) {
   glm::dvec3 low(HUGE_VAL);
   glm::dvec3 high(-HUGE_VAL);
   for (const glm::dvec3& index : path) {
-    low = glm::min(low, index - reach);
-    high = glm::max(high, index + reach + 2.0);
+    low = glm::min(low, index - footprint);
+    high = glm::max(high, index + footprint + 2.0);
   }
   for (int axis = 0; axis < 3; ++axis) {
     if (std::abs(layer.normal[axis]) < 1 - 1e-12) continue;
@@ -105,18 +106,18 @@ std::vector<std::uint32_t> unlockedBits(const LabelStyles& styles) {
   return bits;
 }
 
-State paint(const Step& step, const State& input, const Work& work) {
+State paint(const Step& step, const State& input, const ExecutionContext& context) {
   // A long stroke is painted in parts, so that each voxel is tested only against nearby points.
   constexpr std::size_t kSegmentsInAPart = 4;
-  const Grid& grid = work.whole(input.grid);
+  const Grid& grid = context.whole(input.grid);
   const Int3 size = input.grid.size;
   const auto& radius = step.get<Length>("radius");
   const glm::dvec3 spacing = radius.unitsPerVoxel(grid);
   const Points indices = indicesOf(step, "points", input.source->wholeGrid(), grid);
   std::vector<kernels::Vector> points;
   for (const glm::dvec3& index : indices) points.push_back(toKernel(index * spacing));
-  const Scratch<kernels::Vector> path(work.engine, points);
-  const Scratch<std::uint32_t> unlocked(work.engine, unlockedBits(input.labelStyles));
+  const Scratch<kernels::Vector> path(context.engine, points);
+  const Scratch<std::uint32_t> unlocked(context.engine, unlockedBits(input.labelStyles));
   const auto normal = step.find<glm::dvec3>("normal");
   kernels::PaintStroke part{
       .origin = {},
@@ -124,28 +125,28 @@ State paint(const Step& step, const State& input, const Work& work) {
       .layer =
           normal ? layerThrough(indices.front(), *normal * input.source->wholeGrid().spacing, grid)
                  : kernels::InLayer{{}, -HUGE_VAL, HUGE_VAL},
-      .range = levelsOf(step, input, work),
-      .claim = claimOf(step),
+      .range = levelsOf(step, input, context),
+      .assignment = assignmentOf(step),
       .erases = step.get<bool>("erase"),
       .unlocked = {unlocked.address()},
-      .slabOrigin = originOf(work)};
+      .slabOrigin = originOf(context)};
   const auto boxRound = [&](std::span<const glm::dvec3> some) {
     return boundsOf(some, radius.inVoxels(grid), part.layer, part.slabOrigin, size);
   };
   // Without a value range the intensities are not read, so views need not wait for them.
   const Voxels* values = part.range == LevelRange{0, kMaxLevel} ? nullptr : input.intensities.get();
 
-  const auto labels = copyOfLabels(work.engine, size, input.labels.get(), work.progress);
+  const auto labels = copyOfLabels(context.engine, size, input.labels.get(), context.progress);
   for (std::size_t first = 0; first == 0 || first + 1 < indices.size(); first += kSegmentsInAPart) {
     const std::size_t count = std::min(kSegmentsInAPart + 1, indices.size() - first);
     const Box box = boxRound(std::span(indices).subspan(first, count));
     part.origin = box.origin;
     part.stroke.points = path.address() + first;
     part.stroke.count = static_cast<int>(count);
-    work.run({part}, box.size, 4 * Work::kVoxelCost * part.stroke.count,
-             {values, input.labels.get(), labels.get()});
+    context.run({part}, box.size, 4 * ExecutionContext::kVoxelCost * part.stroke.count,
+                {values, input.labels.get(), labels.get()});
   }
-  labels->edition = editionOf(input.labels.get()).after(boxRound(indices));
+  labels->version = versionOf(input.labels.get()).after(boxRound(indices));
   return withLabels(input, labels);
 }
 
@@ -163,14 +164,14 @@ glm::dvec3 normalOf(const Points& corners) {
 void checkScissors(const Step& step) {
   const auto& corners = step.get<Points>("outline");
   if (glm::length(normalOf(corners)) < 1e-9)
-    refuse(step, "an outline needs three points that are not in line");
+    rejectStep(step, "an outline needs three points that are not in line");
   if (const auto eye = step.find<glm::dvec3>("eye");
       eye && std::abs(glm::dot(*eye - corners[0], glm::normalize(normalOf(corners)))) < 1e-6)
-    refuse(step, "the eye lies in the outline's plane");
+    rejectStep(step, "the eye lies in the outline's plane");
 }
 
-State scissors(const Step& step, const State& input, const Work& work) {
-  const Grid& grid = work.whole(input.grid);
+State scissors(const Step& step, const State& input, const ExecutionContext& context) {
+  const Grid& grid = context.whole(input.grid);
   const Int3 size = input.grid.size;
   Points corners = indicesOf(step, "outline", input.source->wholeGrid(), grid);
   const glm::dvec3 anchor = corners.front();
@@ -188,24 +189,25 @@ State scissors(const Step& step, const State& input, const Work& work) {
     const glm::dvec3 offset = corner - eye * grid.spacing;
     flat.push_back({glm::dot(offset, right), glm::dot(offset, up), 0});
   }
-  const Scratch<kernels::Vector> polygon(work.engine, flat);
+  const Scratch<kernels::Vector> polygon(context.engine, flat);
   const kernels::InOutline inOutline{polygon.address(),
                                      static_cast<int>(polygon.count()),
-                                     toKernel(eye - toVector(originOf(work))),
+                                     toKernel(eye - toVector(originOf(context))),
                                      toKernel(right * grid.spacing),
                                      toKernel(up * grid.spacing),
                                      toKernel(depth * grid.spacing)};
-  Mask cut = selectVoxels(work, size, inOutline, {}, 4 * Work::kVoxelCost * inOutline.count);
+  Mask cut = selectVoxels(context, size, inOutline, {},
+                          4 * ExecutionContext::kVoxelCost * inOutline.count);
   const auto& action = step.get<std::string>("action");
-  if (action.ends_with("outside")) invert(work, cut);
+  if (action.ends_with("outside")) invert(context, cut);
   if (step.get<std::string>("depth") == "slice") {
     kernels::InLayer layer = layerThrough(anchor, normal, grid);
-    layer.origin = originOf(work);
-    intersect(work, cut, selectVoxels(work, size, layer));
+    layer.origin = originOf(context);
+    intersect(context, cut, selectVoxels(context, size, layer));
   }
-  Mask label = maskOf(step, input, work);
-  action.starts_with("erase") ? remove(work, label, cut) : add(work, label, cut);
-  return withClaimed(input, work, label, claimOf(step));
+  Mask label = maskOf(step, input, context);
+  action.starts_with("erase") ? remove(context, label, cut) : add(context, label, cut);
+  return withAssignedLabel(input, context, label, assignmentOf(step));
 }
 
 }  // namespace
@@ -234,8 +236,8 @@ std::vector<Operation> shapes() {
             overwriteParameter()},
        .passes = 2,
        .check = checkRegion,
-       .reach = pointwise,
-       .scratch = holding<needs::mask>,
+       .footprint = pointwise,
+       .scratchBytes = scratchSum<scratch_bytes::mask>,
        .run = region},
       {.name = "paint",
        .title = "Paint",
@@ -257,14 +259,14 @@ std::vector<Operation> shapes() {
                       {.name = "erase",
                        .help = "Erases the stroke from the label.",
                        .type = ParameterType::Flag,
-                       .fallback = false},
+                       .defaultValue = false},
                       labelParameter(),
                       overwriteParameter()},
        .example = "points=2,2,2;9,4,2",
        .passes = 4,
-       .mindsLocks = true,
+       .handlesLocks = true,
        .check = checkPaint,
-       .reach = pointwiseAfterShares,
+       .footprint = pointwiseAfterReduction,
        .run = paint},
       {.name = "scissors",
        .title = "Scissors",
@@ -289,8 +291,8 @@ std::vector<Operation> shapes() {
        .example = "outline=0,0,2;9,0,2;4,9,2",
        .passes = 4,
        .check = checkScissors,
-       .reach = pointwise,
-       .scratch = holding<needs::mask, needs::mask>,
+       .footprint = pointwise,
+       .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::mask>,
        .run = scissors},
   };
 }

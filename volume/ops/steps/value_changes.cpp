@@ -7,11 +7,11 @@
 namespace vxs::steps {
 namespace {
 
-using kernels::TabulateLevels;
+using kernels::BuildLookupTable;
 
 /// Like `withBounds`, but refines the value step if that makes each of `values` an exact level.
-State withRoomFor(const State& input, const Step& step, const ValueRange& bounds,
-                  std::initializer_list<double> values) {
+State withScaleCovering(const State& input, const Step& step, const ValueRange& bounds,
+                        std::initializer_list<double> values) {
   State finer = input;
   for (const double parts : {1, 2, 4, 5, 8, 10, 20, 100, 1000}) {
     finer.scale.step = input.scale.step / parts;
@@ -25,43 +25,43 @@ State withRoomFor(const State& input, const Step& step, const ValueRange& bounds
 }
 
 /// Applies `change` by lookup table. If `kept` lists labels, all other voxels get `outside`.
-State withChanged(const State& input, const State& next, const Work& work,
-                  const TabulateLevels::Change& change, const LabelList& kept = {},
+State withChanged(const State& input, const State& next, const ExecutionContext& context,
+                  const BuildLookupTable::Change& change, const LabelList& kept = {},
                   double outside = 0) {
-  const Scratch<Level> table(work.engine, TabulateLevels::kEntries.length);
-  const TabulateLevels tabulate{table.address(), input.scale, next.scale, change};
-  work.run({tabulate}, TabulateLevels::kEntries.items(), Work::kVoxelCost);
-  const LabelSet labels(work.engine, kept);
+  const Scratch<Level> table(context.engine, BuildLookupTable::kEntries.length);
+  const BuildLookupTable tabulate{table.address(), input.scale, next.scale, change};
+  context.run({tabulate}, BuildLookupTable::kEntries.items(), ExecutionContext::kVoxelCost);
+  const LabelSet labels(context.engine, kept);
   const kernels::MapLevels map{table.address(), labels.filter(), tabulate.levelOf(outside)};
-  return withIntensities(next, work.make({input.grid.size}, {map}, input.intensities.get(),
-                                         kept.empty() ? nullptr : input.labels.get()));
+  return withIntensities(next, context.make({input.grid.size}, {map}, input.intensities.get(),
+                                            kept.empty() ? nullptr : input.labels.get()));
 }
 
-State clamp(const Step& step, const State& input, const Work& work) {
-  const double low = valueOf(step, "min", input, work).value_or(-HUGE_VAL);
-  const double high = valueOf(step, "max", input, work).value_or(HUGE_VAL);
+State clamp(const Step& step, const State& input, const ExecutionContext& context) {
+  const double low = valueOf(step, "min", input, context).value_or(-HUGE_VAL);
+  const double high = valueOf(step, "max", input, context).value_or(HUGE_VAL);
   const auto clamped = [=](double value) { return std::min(std::max(value, low), high); };
   const ValueRange bounds{clamped(input.bounds.low), clamped(input.bounds.high)};
-  return withChanged(input, withRoomFor(input, step, bounds, {bounds.low, bounds.high}), work,
-                     {.limits = {low, high}});
+  return withChanged(input, withScaleCovering(input, step, bounds, {bounds.low, bounds.high}),
+                     context, {.limits = {low, high}});
 }
 
-State invertValues(const Step& /*step*/, const State& input, const Work& work) {
-  const LevelRange present = rangeOf(work, {*input.intensities, nullptr, {}});
+State invertValues(const Step& /*step*/, const State& input, const ExecutionContext& context) {
+  const LevelRange present = rangeOf(context, {*input.intensities, nullptr, {}});
   const double sum = input.scale.value(present.low) + input.scale.value(present.high);
-  return withChanged(input, input, work, {.sign = -1, .shift = sum});
+  return withChanged(input, input, context, {.sign = -1, .shift = sum});
 }
 
-State mask(const Step& step, const State& input, const Work& work) {
-  const double outside = valueOf(step, "outside", input, work).value_or(input.bounds.low);
+State mask(const Step& step, const State& input, const ExecutionContext& context) {
+  const double outside = valueOf(step, "outside", input, context).value_or(input.bounds.low);
   const ValueRange bounds{std::min(input.bounds.low, outside),
                           std::max(input.bounds.high, outside)};
-  State next = withRoomFor(input, step, bounds, {outside});
-  noteIfAbsent(step, input, work, next);
-  return withChanged(input, next, work, {}, labelsOf(step, "label"), outside);
+  State next = withScaleCovering(input, step, bounds, {outside});
+  noteIfAbsent(step, input, context, next);
+  return withChanged(input, next, context, {}, labelsOf(step, "label"), outside);
 }
 
-State suv(const Step& step, const State& input, const Work& work) {
+State suv(const Step& step, const State& input, const ExecutionContext& context) {
   if (!input.derivation.empty())
     throw Error("suv: the values are not the scan's own any more; put this step earlier");
   const auto [factors, notices] = dicom::suvConversionOf(*input.source);
@@ -72,14 +72,14 @@ State suv(const Step& step, const State& input, const Work& work) {
   // Per-slice SUV factors that differ only by the rounding of their times count as one factor.
   constexpr double kRounding = 2e-4;
   if (most <= least * (1 + kRounding)) {
-    const double factor = work.choose("factor", factors.front());
+    const double factor = context.choose("factor", factors.front());
     next.scale = {factor * input.scale.step, factor * input.scale.offset};
     next.bounds = {factor * input.bounds.low, factor * input.bounds.high};
     return next;
   }
 
-  work.choose("least_factor", least);
-  work.choose("greatest_factor", most);
+  context.choose("least_factor", least);
+  context.choose("greatest_factor", most);
   const auto [low, high] = input.bounds;
   next.bounds = {std::min({least * low, most * low, 0.0}),
                  std::max({least * high, most * high, 0.0})};
@@ -89,15 +89,15 @@ State suv(const Step& step, const State& input, const Work& work) {
   next.bounds = {next.scale.offset, std::ceil(next.bounds.high / size - 1e-6) * size};
   std::vector<ValueScale> maps;
   for (int z = 0; z < input.grid.size.z; ++z) {
-    const double factor =
-        factors[dicom::imageUnder(*input.source, work.whole(input.grid), work.firstSlice() + z)];
+    const double factor = factors[dicom::imageUnder(*input.source, context.whole(input.grid),
+                                                    context.firstSlice() + z)];
     maps.push_back(
         {factor * input.scale.step / size, next.scale.level(factor * input.scale.offset)});
   }
-  const Scratch<ValueScale> table(work.engine, maps);
+  const Scratch<ValueScale> table(context.engine, maps);
   return withIntensities(next,
-                         work.make({input.grid.size}, {kernels::RescaleSlices{table.address()}},
-                                   input.intensities.get()));
+                         context.make({input.grid.size}, {kernels::RescaleSlices{table.address()}},
+                                      input.intensities.get()));
 }
 
 }  // namespace
@@ -111,16 +111,16 @@ std::vector<Operation> valueChanges() {
                       intensityParameter("max", "Higher values are lowered to this.")},
        .passes = 2,
        .check = checkRange,
-       .reach = pointwiseAfterShares,
-       .scratch = holding<needs::levelTable>,
+       .footprint = pointwiseAfterReduction,
+       .scratchBytes = scratchSum<scratch_bytes::levelTable>,
        .run = clamp},
       {.name = "invert",
        .title = "Invert",
        .help = "Inverts the intensities: each value v becomes minimum + maximum - v.",
        .passes = 3,
-       .reach = [](const Step& /*step*/,
-                   const Grid& /*grid*/) { return Reach{.reducesFirst = true}; },
-       .scratch = holding<needs::levelTable>,
+       .footprint = [](const Step& /*step*/,
+                       const Grid& /*grid*/) { return Footprint{.reducesFirst = true}; },
+       .scratchBytes = scratchSum<scratch_bytes::levelTable>,
        .run = invertValues},
       {.name = "mask",
        .title = "Mask",
@@ -129,8 +129,8 @@ std::vector<Operation> valueChanges() {
                       intensityParameter("outside",
                                          "The value elsewhere; by default the scan's minimum.")},
        .passes = 3,
-       .reach = pointwiseAfterShares,
-       .scratch = holding<needs::levelTable>,
+       .footprint = pointwiseAfterReduction,
+       .scratchBytes = scratchSum<scratch_bytes::levelTable>,
        .run = mask},
       {.name = "suv",
        .title = "SUV",
@@ -138,7 +138,7 @@ std::vector<Operation> valueChanges() {
        .details = "SUV is activity × weight / decayed dose, from each slice's DICOM tags, "
                   "following IBSI's manual.\n[PET and SUV](pet.md) gives the rules. An error names "
                   "a tag that is missing or implausible.",
-       .reach = pointwise,
+       .footprint = pointwise,
        .run = suv},
   };
 }

@@ -6,26 +6,28 @@ namespace vxs::steps {
 namespace {
 
 /// Returns the watershed lines between basins that are at least `depth` finest spacings deep.
-Mask dividesIn(const Mask& objects, const Ruler& ruler, double depth, const Work& work) {
+Mask watershedLines(const Mask& objects, const DistanceScale& distanceScale, double depth,
+                    const ExecutionContext& context) {
   const Int3 size = objects.size;
-  const Scratch<kernels::Node> parents = plantForest(work, voxelCount(size));
-  Mask outside = selectVoxels(work, size, kernels::HasLabel{});
-  remove(work, outside, objects);
-  const Field<float> squared = squaredDistances(work, outside, ruler);
+  const Scratch<kernels::Node> parents = makeUnionFind(context, voxelCount(size));
+  Mask outside = selectVoxels(context, size, kernels::HasLabel{});
+  remove(context, outside, objects);
+  const Field<float> squared = squaredDistances(context, outside, distanceScale);
   const kernels::Basins basins{squared.view(), {parents.address()}};
-  constexpr double kCost = 30 * Work::kVoxelCost;
-  work.run({kernels::Climb{basins, ruler.metric}}, size, kCost);
-  const auto peaks = Scratch<std::uint32_t>::zeroed(work.engine, voxelCount(size));
-  const auto passes = Scratch<kernels::Count>::zeroed(work.engine, voxelCount(size));
-  Scratch<std::uint32_t> joined(work.engine, 1);
+  constexpr double kCost = 30 * ExecutionContext::kVoxelCost;
+  context.run({kernels::JoinSteepestAscent{basins, distanceScale.metric}}, size, kCost);
+  const auto peaks = Scratch<std::uint32_t>::zeroed(context.engine, voxelCount(size));
+  const auto passes = Scratch<kernels::Count>::zeroed(context.engine, voxelCount(size));
+  Scratch<std::uint32_t> joined(context.engine, 1);
   do {
     joined.clear();
-    work.run({kernels::SurveyBasins{basins, peaks.address(), passes.address()}}, size, kCost);
-    work.run({kernels::JoinShallowBasins{basins, peaks.address(), passes.address(),
-                                         static_cast<float>(depth), joined.address()}},
-             size, Work::kVoxelCost);
+    context.run({kernels::FindPeaksAndSaddles{basins, peaks.address(), passes.address()}}, size,
+                kCost);
+    context.run({kernels::JoinShallowBasins{basins, peaks.address(), passes.address(),
+                                            static_cast<float>(depth), joined.address()}},
+                size, ExecutionContext::kVoxelCost);
   } while (joined.read().front() != 0);
-  return selectVoxels(work, size, kernels::IsOnDivide{basins}, {}, kCost);
+  return selectVoxels(context, size, kernels::IsOnWatershedLine{basins}, {}, kCost);
 }
 
 std::size_t separateScratch(const Step& /*step*/, const Grid& grid, const Scan& /*source*/) {
@@ -33,23 +35,24 @@ std::size_t separateScratch(const Step& /*step*/, const Grid& grid, const Scan& 
   const std::size_t peaksAndPasses =
       voxelCount(size) * (sizeof(std::uint32_t) + sizeof(kernels::Count));
   const std::size_t dividing =
-      3 * needs::mask(size) + needs::forest(size) +
-      std::max(needs::distances(size), needs::floats(size) + peaksAndPasses);
-  return std::max(dividing, 4 * needs::mask(size) + needs::pieces(size));
+      3 * scratch_bytes::mask(size) + scratch_bytes::forest(size) +
+      std::max(scratch_bytes::distances(size), scratch_bytes::floats(size) + peaksAndPasses);
+  return std::max(dividing, 4 * scratch_bytes::mask(size) + scratch_bytes::components(size));
 }
 
-State separate(const Step& step, const State& input, const Work& work) {
+State separate(const Step& step, const State& input, const ExecutionContext& context) {
   const glm::dvec3 depth = step.get<Length>("depth").inVoxels(input.grid);
-  Mask objects = maskOf(step, input, work);
-  const Mask gaps = dividesIn(objects, Ruler(input.grid.spacing), largestOf(depth), work);
-  remove(work, objects, gaps);
+  Mask objects = maskOf(step, input, context);
+  const Mask gaps =
+      watershedLines(objects, DistanceScale(input.grid.spacing), largestOf(depth), context);
+  remove(context, objects, gaps);
   // A gap can cut off a tiny fragment, which would count as an object, so those are removed.
-  constexpr kernels::Count kLargestCrumb = 8;
-  const Pieces pieces(work, objects, Connectivity::Faces);
-  Mask crumbs = pieces.touching(dilate(work, gaps, Ruler(glm::dvec3(1)), 1));
-  remove(work, crumbs, pieces.withAtLeast(pieces.sizes(), kLargestCrumb + 1));
-  remove(work, objects, crumbs);
-  return withClaimed(input, work, objects, {step.get<Level>("label")});
+  constexpr kernels::Count kMaxFragmentVoxels = 8;
+  const ConnectedComponents components(context, objects, Connectivity::Faces);
+  Mask fragments = components.touching(dilate(context, gaps, DistanceScale(glm::dvec3(1)), 1));
+  remove(context, fragments, components.withAtLeast(components.sizes(), kMaxFragmentVoxels + 1));
+  remove(context, objects, fragments);
+  return withAssignedLabel(input, context, objects, {step.get<Level>("label")});
 }
 
 }  // namespace
@@ -67,7 +70,7 @@ std::vector<Operation> watershed() {
                                      "Smaller values cut more. A voxel is the finest spacing."),
                       labelParameter("The label to change.")},
        .passes = 36,
-       .scratch = separateScratch,
+       .scratchBytes = separateScratch,
        .run = separate},
   };
 }

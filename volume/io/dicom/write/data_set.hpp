@@ -45,6 +45,6 @@ class Item {
 void writeUpToPixels(DcmFileFormat& file, std::uint32_t pixelBytes, ByteSink& out);
 
 /// The maximum length of a DICOM element's value, in bytes.
-inline constexpr std::uint64_t kMostPixelBytes = 0xFFFFFFFE;
+inline constexpr std::uint64_t kMaxPixelBytes = 0xFFFFFFFE;
 
 }  // namespace vxs::dicom

@@ -18,7 +18,7 @@ namespace vxs::dicom {
 namespace {
 
 /// What an attribute's value must be for it to be copied.
-enum class Takes {
+enum class CopyRule {
   /// Any text. It may identify someone, so an anonymous export leaves it out.
   PersonalText,
   /// Personal data that must also be valid for its VR, such as a date.
@@ -30,7 +30,7 @@ enum class Takes {
 
 struct Attribute {
   DcmTagKey tag;
-  Takes takes;
+  CopyRule rule;
   /// Written when the source gives nothing usable; if this is null, the attribute is left out.
   const char* fallback = nullptr;
   std::string_view terms = {};
@@ -50,15 +50,15 @@ bool isUsable(const Attribute& attribute, DcmItem& source, bool anonymous) {
   };
   DcmElement* element = nullptr;
   if (value.empty() || source.findAndGetElement(attribute.tag, element).bad()) return false;
-  switch (attribute.takes) {
-    case Takes::PersonalText:
+  switch (attribute.rule) {
+    case CopyRule::PersonalText:
       return !anonymous;
-    case Takes::PersonalValue:
+    case CopyRule::PersonalValue:
       return !anonymous && element->checkValue().good() &&
              (attribute.terms.empty() || isTerm(value));
-    case Takes::Numbers:
+    case CopyRule::Numbers:
       return parseNumbers(value, "\\") && element->checkValue().good();
-    case Takes::Terms:
+    case CopyRule::Terms:
       break;
   }
   return std::ranges::all_of(split(value, "\\"), isTerm);
@@ -87,7 +87,7 @@ void copy(const Study& study, const Item& to, Attributes attributes) {
   copy(sourceOf(study), to, study.anonymous, attributes);
 }
 
-using enum Takes;
+using enum CopyRule;
 
 /// Chooses the export's character set: UTF-8, unless the source has text that cannot be converted.
 /// That text is copied under the source's character set, so that it still names the same patient.
@@ -139,11 +139,11 @@ void addPatientAndStudy(const Item& data, const Study& study) {
 
 /// Joins the source's description and the steps, keeping only the steps if both do not fit.
 std::string seriesDescription(const OutputHeader& header) {
-  constexpr std::size_t kRoom = 64;
+  constexpr std::size_t kMaxLength = 64;
   const std::string& source = header.info.description;
   if (header.steps.empty()) return source.empty() ? "Voxelsmith" : source;
   const std::string both = fmt::format("{}: {}", source, header.steps);
-  return source.empty() || both.size() > kRoom ? header.steps : both;
+  return source.empty() || both.size() > kMaxLength ? header.steps : both;
 }
 
 void addCt(const Item& data, const Study& study) {

@@ -112,12 +112,12 @@ class SegmentationWriter final : public VolumeWriter {
     std::int64_t frameCount = 0;
     for (const auto& [label, frames] : segments_) frameCount += std::ssize(frames);
     const std::uint64_t bytes = BitWriter::paddedBytes(frameCount * area_);
-    if (bytes > kMostPixelBytes) {
+    if (bytes > kMaxPixelBytes) {
       throw FileError(
           path_,
           fmt::format(
               "{} labels take {} as DICOM SEG, which holds at most {}; choose another format",
-              segments_.size(), formatBytes(bytes), formatBytes(kMostPixelBytes)));
+              segments_.size(), formatBytes(bytes), formatBytes(kMaxPixelBytes)));
     }
 
     setUpDcmtk();

@@ -27,8 +27,8 @@ Study::Study(const Scan& scan, bool anonymize)
       uid(newUid()),
       frameOfReference(newUid()),
       imageGrid(scan.wholeGrid()) {
-  std::tie(geometry_.grid, geometry_.gridInFile, geometry_.excerpt, geometry_.dicom) =
-      std::tie(scan.grid, scan.gridInFile, scan.excerpt, scan.dicom);
+  std::tie(geometry_.grid, geometry_.gridInFile, geometry_.roi, geometry_.dicom) =
+      std::tie(scan.grid, scan.gridInFile, scan.roi, scan.dicom);
   if (!origin || anonymous) return;
   if (!origin->studyUid.empty()) uid = origin->studyUid;
   if (scan.gridInFile) return;  // the user has moved the voxels out of the source's frame
