@@ -7,9 +7,9 @@
 #include <mutex>
 #include <thread>
 
-#include "app/process_setup.hpp"
-#include "app/report.hpp"
-#include "app/request.hpp"
+#include "app/common/process_setup.hpp"
+#include "app/common/report.hpp"
+#include "app/common/request.hpp"
 #include "volume/io/dicom/image.hpp"
 
 namespace {

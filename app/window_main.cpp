@@ -1,11 +1,11 @@
-#include "app/request.hpp"
+#include "app/common/request.hpp"
 
 #include <QApplication>
 
-#include "app/process_setup.hpp"
-#include "app/report.hpp"
-#include "ui/application.hpp"
-#include "ui/main_window.hpp"
+#include "app/common/process_setup.hpp"
+#include "app/common/report.hpp"
+#include "ui/shell/application.hpp"
+#include "ui/shell/main_window.hpp"
 
 namespace {
 

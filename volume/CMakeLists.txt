@@ -19,10 +19,11 @@ add_library(voxelsmith_volume STATIC ${sources})
 target_compile_options(voxelsmith_volume PRIVATE
   -fopenmp-simd -fno-math-errno $<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
 # Portable kernels round alike on every processor, with or without fused multiply-add.
-file(GLOB kernel_sources CONFIGURE_DEPENDS cpu/portable.cpp cpu/rows/*.cpp)
+file(GLOB kernel_sources CONFIGURE_DEPENDS compute/cpu/portable.cpp compute/cpu/connected_components.cpp
+     compute/cpu/distance_transform.cpp compute/cpu/fields.cpp compute/cpu/levels.cpp compute/cpu/masks.cpp compute/cpu/statistics.cpp)
 set_source_files_properties(${kernel_sources} PROPERTIES
   COMPILE_OPTIONS "-ffp-contract=off;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
-voxelsmith_join_folders(voxelsmith_volume document io ops primitives results stream)
+voxelsmith_join_folders(voxelsmith_volume algorithms analysis document io ops pipeline streaming)
 target_include_directories(voxelsmith_volume SYSTEM PRIVATE ${NIFTI_INCLUDE_DIR})
 target_link_libraries(voxelsmith_volume
   PUBLIC voxelsmith_options fmt::fmt glm::glm

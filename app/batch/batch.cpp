@@ -9,13 +9,13 @@
 
 #include "app/batch/folder_names.hpp"
 #include "app/batch/inputs.hpp"
-#include "app/batch/ledger.hpp"
 #include "app/batch/output_names.hpp"
+#include "app/batch/resource_share.hpp"
 #include "app/batch/results_table.hpp"
-#include "app/batch/share.hpp"
+#include "app/batch/task_queue.hpp"
 #include "app/batch/worker.hpp"
 #include "app/commands/commands.hpp"
-#include "app/report.hpp"
+#include "app/common/report.hpp"
 
 namespace vxs::app {
 namespace batch {

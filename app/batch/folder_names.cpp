@@ -6,9 +6,9 @@
 #include <set>
 
 #include "app/batch/inputs.hpp"
-#include "app/report.hpp"
+#include "app/common/report.hpp"
 #include "volume/core/text.hpp"
-#include "volume/io/file_stamps.hpp"
+#include "volume/io/files/file_fingerprint.hpp"
 
 namespace vxs::app::batch {
 namespace {

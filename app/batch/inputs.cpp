@@ -6,7 +6,7 @@
 #include <iostream>
 #include <set>
 
-#include "app/report.hpp"
+#include "app/common/report.hpp"
 #include "volume/core/text.hpp"
 
 namespace vxs::app::batch {

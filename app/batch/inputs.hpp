@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/batch/out_folder.hpp"
-#include "app/request.hpp"
+#include "app/common/request.hpp"
 
 namespace vxs::app::batch {
 

@@ -6,9 +6,9 @@
 
 #include <algorithm>
 
-#include "app/batch/stamps.hpp"
-#include "app/report.hpp"
-#include "volume/io/output/staging.hpp"
+#include "app/batch/fingerprints.hpp"
+#include "app/common/report.hpp"
+#include "volume/io/files/staging.hpp"
 
 namespace vxs::app::batch {
 namespace {

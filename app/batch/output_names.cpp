@@ -8,8 +8,8 @@
 #include "app/batch/task.hpp"
 #include "app/commands/job.hpp"
 #include "app/commands/outputs.hpp"
-#include "app/report.hpp"
-#include "volume/io/output/new_file.hpp"
+#include "app/common/report.hpp"
+#include "volume/io/files/new_file.hpp"
 #include "volume/io/zarr/zarr.hpp"
 
 namespace vxs::app::batch {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/request.hpp"
+#include "app/common/request.hpp"
 
 // In a batch, the output options name entries of each input's folder.
 namespace vxs::app::batch {

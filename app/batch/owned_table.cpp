@@ -1,8 +1,8 @@
 #include "app/batch/owned_table.hpp"
 
 #include "volume/core/text.hpp"
-#include "volume/io/file_stamps.hpp"
-#include "volume/io/output/staging.hpp"
+#include "volume/io/files/file_fingerprint.hpp"
+#include "volume/io/files/staging.hpp"
 
 namespace vxs::app::batch {
 namespace {

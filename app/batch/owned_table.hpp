@@ -1,6 +1,6 @@
 #pragma once
 
-#include "volume/io/input_file.hpp"
+#include "volume/io/files/input_file.hpp"
 
 namespace vxs::app::batch {
 

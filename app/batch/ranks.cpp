@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "volume/core/text.hpp"
-#include "volume/io/input_file.hpp"
+#include "volume/io/files/input_file.hpp"
 
 namespace vxs::app::batch {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "volume/analysis/tables.hpp"
 #include "volume/core/text.hpp"
-#include "volume/io/reader.hpp"
-#include "volume/results/tables.hpp"
+#include "volume/io/common/reader.hpp"
 
 namespace vxs::app::batch {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "volume/io/input_file.hpp"
+#include "volume/io/files/input_file.hpp"
 
 // The state of one input of a batch, as it is stored on disk and sent between ranks.
 namespace vxs::app::batch {

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "app/batch/fingerprints.hpp"
 #include "app/batch/output_names.hpp"
-#include "app/batch/stamps.hpp"
 #include "app/commands/process.hpp"
-#include "app/report.hpp"
+#include "app/common/report.hpp"
+#include "volume/analysis/tables.hpp"
 #include "volume/core/text.hpp"
-#include "volume/results/tables.hpp"
 
 namespace vxs::app::batch {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/request.hpp"
+#include "app/common/request.hpp"
 
 // The commands of `voxelsmith-cli`. Each prints its result, and throws an `Error` if it fails.
 namespace vxs::app {

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
 #include "app/commands/commands.hpp"
-#include "cuda/cuda.hpp"
+#include "cuda/engine/cuda.hpp"
 #include "gl/core/context.hpp"
 #include "gl/core/egl_context.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/core/text.hpp"
-#include "volume/cpu/cpu_engine.hpp"
 
 namespace vxs::app {
 namespace {

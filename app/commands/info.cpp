@@ -5,11 +5,11 @@
 #include "app/commands/commands.hpp"
 #include "app/commands/job.hpp"
 #include "gl/marks/annotations.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/core/text.hpp"
-#include "volume/cpu/cpu_engine.hpp"
-#include "volume/io/excerpts.hpp"
+#include "volume/io/common/restack.hpp"
 #include "volume/io/labels.hpp"
-#include "volume/io/restack.hpp"
+#include "volume/io/region_reader.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::app {

@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "app/report.hpp"
+#include "app/common/report.hpp"
 #include "volume/core/text.hpp"
 #include "volume/document/checkpoints.hpp"
 #include "volume/document/saved_labels.hpp"
-#include "volume/io/excerpts.hpp"
+#include "volume/io/common/restack.hpp"
 #include "volume/io/labels.hpp"
 #include "volume/io/raw/guess.hpp"
-#include "volume/io/restack.hpp"
+#include "volume/io/region_reader.hpp"
 
 namespace vxs::app {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "app/request.hpp"
+#include "app/common/request.hpp"
 #include "volume/document/workspace.hpp"
-#include "volume/io/levels.hpp"
-#include "volume/io/output/output_files.hpp"
+#include "volume/io/common/levels.hpp"
+#include "volume/io/files/output_files.hpp"
 
 namespace vxs::app {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/request.hpp"
-#include "volume/stream/memory.hpp"
-#include "volume/stream/mesh_store.hpp"
+#include "app/common/request.hpp"
+#include "volume/streaming/memory_budget.hpp"
+#include "volume/streaming/mesh_store.hpp"
 
 namespace vxs::app {
 

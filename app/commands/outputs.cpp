@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "app/commands/job.hpp"
-#include "app/report.hpp"
-#include "volume/results/mesh.hpp"
-#include "volume/results/tables.hpp"
+#include "app/common/report.hpp"
+#include "volume/analysis/mesh.hpp"
+#include "volume/analysis/tables.hpp"
 
 namespace vxs::app {
 

@@ -2,9 +2,9 @@
 
 #include "app/commands/mesh_output.hpp"
 #include "volume/document/workspace.hpp"
-#include "volume/io/output/export.hpp"
-#include "volume/stream/piece_figures.hpp"
-#include "volume/stream/streamer.hpp"
+#include "volume/pipeline/export.hpp"
+#include "volume/streaming/component_statistics.hpp"
+#include "volume/streaming/streamer.hpp"
 
 namespace vxs::app {
 

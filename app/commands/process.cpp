@@ -5,9 +5,9 @@
 #include "app/commands/outputs.hpp"
 #include "app/commands/plan.hpp"
 #include "app/commands/summary.hpp"
-#include "app/report.hpp"
-#include "volume/cpu/cpu_engine.hpp"
-#include "volume/io/output/export.hpp"
+#include "app/common/report.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
+#include "volume/pipeline/export.hpp"
 
 namespace vxs::app {
 namespace {

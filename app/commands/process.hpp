@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/request.hpp"
+#include "app/common/request.hpp"
 
 namespace vxs::app {
 

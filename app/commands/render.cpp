@@ -3,12 +3,12 @@
 
 #include "app/commands/commands.hpp"
 #include "app/commands/job.hpp"
-#include "app/report.hpp"
+#include "app/common/report.hpp"
 #include "gl/core/egl_context.hpp"
-#include "gl/pictures/photographer.hpp"
+#include "gl/pictures/offscreen_renderer.hpp"
 #include "gl/scene/presets.hpp"
 #include "volume/core/text.hpp"
-#include "volume/stream/memory.hpp"
+#include "volume/streaming/memory_budget.hpp"
 
 namespace vxs::app {
 namespace {

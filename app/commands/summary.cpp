@@ -1,7 +1,7 @@
 #include "app/commands/summary.hpp"
 
-#include "volume/io/json.hpp"
-#include "volume/results/tables.hpp"
+#include "volume/analysis/tables.hpp"
+#include "volume/io/files/json.hpp"
 
 namespace vxs::app {
 namespace {

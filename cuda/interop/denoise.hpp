@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cuda/runtime/stream.hpp"
-#include "gl/raycast/frame_pixel.hpp"
+#include "gl/core/frame_pixel.hpp"
 #include "volume/core/box.hpp"
 
 namespace vxs::cuda {

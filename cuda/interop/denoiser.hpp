@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cuda/cuda.hpp"
-#include "gl/raycast/frame_filter.hpp"
+#include "cuda/engine/cuda.hpp"
+#include "gl/core/frame_filter.hpp"
 
 namespace vxs::cuda {
 

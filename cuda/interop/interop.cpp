@@ -5,11 +5,11 @@
 
 #include <algorithm>
 
-#include "cuda/cuda_engine.hpp"
-#include "cuda/device.hpp"
+#include "cuda/engine/cuda_engine.hpp"
+#include "cuda/engine/device.hpp"
 #include "cuda/interop/mapping.hpp"
 #include "gl/core/context.hpp"
-#include "volume/engine/pool.hpp"
+#include "volume/compute/volume_pool.hpp"
 
 namespace vxs::cuda {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/cuda.hpp"
+#include "cuda/engine/cuda.hpp"
 #include "gl/textures/presenter.hpp"
 
 namespace vxs::cuda {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cuda/kernels/launch.cuh"
-#include "volume/kernels/access.hpp"
+#include "volume/compute/kernels/access.hpp"
 
 namespace vxs::cuda {
 

@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "cuda/kernels/by_runs.hpp"
 #include "cuda/kernels/launch.cuh"
+#include "cuda/kernels/optimised.hpp"
 #include "cuda/kernels/taps.cuh"
 
 namespace vxs::cuda {

@@ -1,7 +1,7 @@
 // Optimised CUDA versions of the portable histogram kernels.
 
 #include "cuda/kernels/block_table.cuh"
-#include "cuda/kernels/by_runs.hpp"
+#include "cuda/kernels/optimised.hpp"
 #include "cuda/kernels/sweep.cuh"
 
 namespace vxs::cuda {

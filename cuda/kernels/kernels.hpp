@@ -3,7 +3,7 @@
 #include "cuda/runtime/array.hpp"
 #include "cuda/runtime/buffer.hpp"
 #include "cuda/runtime/scratch_pool.hpp"
-#include "volume/engine/engine.hpp"
+#include "volume/compute/engine.hpp"
 
 // The launches behind the CUDA engine's primitives. `Engine` states their contracts.
 namespace vxs::cuda {

@@ -3,7 +3,7 @@
 #include "cuda/kernels/kernels.hpp"
 #include "cuda/kernels/launch.cuh"
 #include "cuda/kernels/voxel_pairs.cuh"
-#include "volume/engine/median_network.hpp"
+#include "volume/compute/kernels/sorting_network.hpp"
 
 namespace vxs::cuda {
 namespace {

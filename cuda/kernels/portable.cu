@@ -1,9 +1,9 @@
 // Compiled without fused multiply-adds, so that these kernels round as they do on the CPU.
 
-#include "cuda/kernels/by_runs.hpp"
 #include "cuda/kernels/kernels.hpp"
 #include "cuda/kernels/launch.cuh"
-#include "volume/kernels/kernel.hpp"
+#include "cuda/kernels/optimised.hpp"
+#include "volume/compute/kernels/kernel.hpp"
 
 namespace vxs::cuda {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cuda/runtime/array.hpp"
-#include "volume/engine/arithmetic.hpp"
+#include "volume/compute/kernels/arithmetic.hpp"
 
 // Voxel access for CUDA kernels. A surface reaches full bandwidth only when each thread moves 16
 // bytes (0.135 ms against 0.44 ms with 2, for a copy of 512^3 on an H200), so the unit is a `Run`:

@@ -6,7 +6,7 @@
 
 #include "volume/core/error.hpp"
 #include "volume/core/text.hpp"
-#include "volume/core/values.hpp"
+#include "volume/model/values.hpp"
 
 namespace vxs::cuda {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "cuda/runtime/array.hpp"
 #include "cuda/runtime/stream.hpp"
-#include "volume/core/values.hpp"
+#include "volume/model/values.hpp"
 
 // Copies between a CUDA array and any addressable memory. `cudaMemcpy3D` mixes elements and bytes;
 // here, everything is in voxels.

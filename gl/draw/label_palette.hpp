@@ -2,7 +2,7 @@
 
 #include "gl/core/handle.hpp"
 #include "gl/scene/appearance.hpp"
-#include "volume/core/labels.hpp"
+#include "volume/model/labels.hpp"
 
 namespace vxs::gl {
 

@@ -4,8 +4,8 @@
 
 #include "gl/core/context.hpp"
 #include "gl/core/textures.hpp"
-#include "gl/draw/raycaster.hpp"
-#include "volume/results/mesh.hpp"
+#include "gl/raycast/raycaster.hpp"
+#include "volume/analysis/mesh.hpp"
 
 namespace vxs::gl {
 namespace {

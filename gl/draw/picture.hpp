@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "volume/io/output/output_files.hpp"
+#include "volume/io/files/output_files.hpp"
 
 namespace vxs::gl {
 

@@ -4,7 +4,7 @@
 
 #include "gl/core/program.hpp"
 #include "gl/draw/label_palette.hpp"
-#include "gl/scene/subject.hpp"
+#include "gl/scene/volume_layers.hpp"
 
 // The host side of `volume.glsl`, shared by the raycaster and the slice renderer.
 namespace vxs::gl {

@@ -5,7 +5,7 @@
 #include "gl/marks/strokes.hpp"
 #include "gl/scene/appearance.hpp"
 #include "gl/scene/slice_camera.hpp"
-#include "gl/scene/subject.hpp"
+#include "gl/scene/volume_layers.hpp"
 
 namespace vxs::gl {
 

@@ -6,9 +6,9 @@
 #include <glm/geometric.hpp>
 
 #include "gl/core/embedded.hpp"
-#include "gl/scene/landmarks.hpp"
+#include "gl/scene/histogram_classes.hpp"
 #include "volume/core/text.hpp"
-#include "volume/io/input_file.hpp"
+#include "volume/io/files/input_file.hpp"
 
 namespace vxs::gl {
 namespace {

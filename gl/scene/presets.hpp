@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "gl/scene/appearance.hpp"
-#include "volume/engine/overview.hpp"
+#include "volume/analysis/intensity_summary.hpp"
 
 namespace vxs::gl {
 

@@ -3,7 +3,7 @@
 #include <glm/vec3.hpp>
 #include <vector>
 
-#include "volume/core/values.hpp"
+#include "volume/model/values.hpp"
 
 namespace vxs::gl {
 

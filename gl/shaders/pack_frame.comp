@@ -1,4 +1,4 @@
-// Writes a frame into a pixel buffer, as the `FramePixel`s of `gl/raycast/frame_pixel.hpp`.
+// Writes a frame into a pixel buffer, as the `FramePixel`s of `gl/core/frame_pixel.hpp`.
 
 #include "colour.glsl"
 #include "frame.glsl"

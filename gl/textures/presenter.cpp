@@ -3,8 +3,8 @@
 #include <map>
 #include <utility>
 
-#include "volume/engine/pool.hpp"
-#include "volume/primitives/edits.hpp"
+#include "volume/algorithms/edits.hpp"
+#include "volume/compute/volume_pool.hpp"
 
 namespace vxs::gl {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "gl/raycast/frame_filter.hpp"
+#include "gl/core/frame_filter.hpp"
 #include "gl/textures/volume_texture.hpp"
-#include "volume/engine/state.hpp"
+#include "volume/compute/state.hpp"
 
 namespace vxs::gl {
 

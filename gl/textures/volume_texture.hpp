@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gl/core/handle.hpp"
-#include "volume/engine/engine.hpp"
+#include "volume/compute/engine.hpp"
 
 namespace vxs::gl {
 

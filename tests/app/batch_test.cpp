@@ -4,12 +4,12 @@
 #include <gtest/gtest.h>
 
 #include "app/batch/folder_names.hpp"
-#include "app/batch/ledger.hpp"
-#include "app/batch/share.hpp"
+#include "app/batch/resource_share.hpp"
+#include "app/batch/task_queue.hpp"
 #include "app/batch/worker.hpp"
 #include "app/commands/commands.hpp"
 #include "tests/volume/forwarding_engine.hpp"
-#include "volume/cpu/cpu_engine.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {

@@ -12,16 +12,16 @@
 
 #include <map>
 
-#include "app/engine_choice.hpp"
-#include "app/report.hpp"
+#include "app/common/engine_choice.hpp"
+#include "app/common/report.hpp"
 #include "gl/core/egl_context.hpp"
-#include "gl/draw/raycaster.hpp"
+#include "gl/raycast/raycaster.hpp"
 #include "gl/scene/presets.hpp"
+#include "volume/analysis/statistics.hpp"
 #include "volume/document/document.hpp"
 #include "volume/io/open.hpp"
-#include "volume/io/output/export.hpp"
 #include "volume/ops/recipe.hpp"
-#include "volume/primitives/statistics.hpp"
+#include "volume/pipeline/export.hpp"
 
 namespace vxs {
 namespace {

@@ -6,10 +6,10 @@
 
 #include <fmt/core.h>
 
-#include "app/report.hpp"
-#include "volume/cpu/cpu_engine.hpp"
+#include "app/common/report.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/io/open.hpp"
-#include "volume/io/output/export.hpp"
+#include "volume/pipeline/export.hpp"
 
 namespace vxs {
 namespace {

@@ -9,12 +9,12 @@
 #include <chrono>
 #include <glm/trigonometric.hpp>
 
-#include "app/engine_choice.hpp"
-#include "app/option_values.hpp"
-#include "app/report.hpp"
+#include "app/common/engine_choice.hpp"
+#include "app/common/option_values.hpp"
+#include "app/common/report.hpp"
 #include "gl/core/context.hpp"
 #include "gl/core/egl_context.hpp"
-#include "gl/draw/raycaster.hpp"
+#include "gl/raycast/raycaster.hpp"
 #include "gl/scene/presets.hpp"
 #include "tests/support/pictures.hpp"
 

@@ -6,12 +6,12 @@
 
 #include <fmt/core.h>
 
-#include "app/engine_choice.hpp"
-#include "app/option_values.hpp"
-#include "app/report.hpp"
+#include "app/common/engine_choice.hpp"
+#include "app/common/option_values.hpp"
+#include "app/common/report.hpp"
 #include "volume/core/text.hpp"
 #include "volume/ops/recipe.hpp"
-#include "volume/stream/streamer.hpp"
+#include "volume/streaming/streamer.hpp"
 
 namespace vxs {
 namespace {

@@ -7,13 +7,13 @@
 #include <algorithm>
 #include <random>
 
-#include "app/engine_choice.hpp"
-#include "app/report.hpp"
+#include "app/common/engine_choice.hpp"
+#include "app/common/report.hpp"
 #include "gl/core/egl_context.hpp"
 #include "gl/draw/slice_renderer.hpp"
 #include "gl/scene/presets.hpp"
-#include "volume/core/phantom.hpp"
 #include "volume/document/document.hpp"
+#include "volume/model/phantom.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs {

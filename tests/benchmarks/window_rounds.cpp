@@ -10,9 +10,9 @@
 
 #include <fstream>
 
-#include "app/report.hpp"
-#include "cuda/cuda.hpp"
-#include "ui/text.hpp"
+#include "app/common/report.hpp"
+#include "cuda/engine/cuda.hpp"
+#include "ui/widgets/text.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {

@@ -13,8 +13,8 @@
 #include <QElapsedTimer>
 #include <QTimer>
 
-#include "app/report.hpp"
-#include "ui/text.hpp"
+#include "app/common/report.hpp"
+#include "ui/widgets/text.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {

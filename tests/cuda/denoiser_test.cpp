@@ -1,8 +1,8 @@
 #include "cuda/interop/denoiser.hpp"
 
 #include "gl/core/egl_context.hpp"
-#include "gl/draw/paced_raycaster.hpp"
-#include "gl/pictures/photographer.hpp"
+#include "gl/pictures/offscreen_renderer.hpp"
+#include "gl/raycast/progressive_raycaster.hpp"
 
 #include <glm/geometric.hpp>
 #include <glm/trigonometric.hpp>

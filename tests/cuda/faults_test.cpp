@@ -2,13 +2,13 @@
 #include <gmock/gmock.h>
 
 #include "tests/cuda/gpu.hpp"
-#include "tests/support/shortage.hpp"
+#include "tests/support/allocation_failure.hpp"
 #include "tests/support/volumes.hpp"
-#include "volume/cpu/cpu_engine.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
+#include "volume/compute/execution_context.hpp"
 #include "volume/document/document.hpp"
 #include "volume/document/workspace.hpp"
 #include "volume/ops/recipe.hpp"
-#include "volume/primitives/work.hpp"
 
 // The linker's --wrap sends CUDA's allocations here, and pinned allocations to traffic.cpp.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)

@@ -1,10 +1,10 @@
 #include "tests/cuda/gpu.hpp"
 #include "tests/support/all_steps.hpp"
 #include "tests/support/volumes.hpp"
-#include "volume/cpu/cpu_engine.hpp"
+#include "volume/analysis/statistics.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/document/checkpoints.hpp"
 #include "volume/ops/recipe.hpp"
-#include "volume/primitives/statistics.hpp"
 
 namespace vxs::test {
 

@@ -2,7 +2,7 @@
 
 #include "tests/cuda/gpu.hpp"
 #include "tests/support/all_steps.hpp"
-#include "volume/cpu/cpu_engine.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/document/checkpoints.hpp"
 #include "volume/ops/recipe.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "cuda/device.hpp"
+#include "cuda/engine/device.hpp"
 #include "cuda/interop/mapping.hpp"
 #include "cuda/runtime/buffer.hpp"
 #include "cuda/runtime/copy.hpp"

@@ -3,7 +3,7 @@
 #include "tests/cuda/gpu.hpp"
 #include "tests/support/volumes.hpp"
 #include "volume/ops/recipe.hpp"
-#include "volume/stream/streamer.hpp"
+#include "volume/streaming/streamer.hpp"
 
 namespace vxs::test {
 namespace {

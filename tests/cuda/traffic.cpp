@@ -4,7 +4,7 @@
 #include <glad/gl.h>
 
 #include <utility>
-#include "tests/support/shortage.hpp"
+#include "tests/support/allocation_failure.hpp"
 
 namespace {
 

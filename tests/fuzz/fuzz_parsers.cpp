@@ -17,7 +17,7 @@
 #include "volume/io/dicom/image.hpp"
 #include "volume/io/dicom/origin.hpp"
 #include "volume/io/dicom/tag_list.hpp"
-#include "volume/io/excerpts.hpp"
+#include "volume/io/region_reader.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "volume/io/input_file.hpp"
+#include "volume/io/files/input_file.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);

@@ -2,13 +2,13 @@
 
 #include <glm/geometric.hpp>
 
-#include "gl/marks/cut_handles.hpp"
-#include "gl/scene/landmarks.hpp"
+#include "gl/marks/clip_handles.hpp"
+#include "gl/scene/histogram_classes.hpp"
 #include "gl/scene/presets.hpp"
 #include "gl/scene/slice_camera.hpp"
 #include "gl/scene/views.hpp"
 #include "tests/support/volumes.hpp"
-#include "volume/cpu/cpu_engine.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 
 namespace vxs::test {
 

@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "volume/cpu/cpu_engine.hpp"
+#include "volume/analysis/tables.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/document/checkpoints.hpp"
 #include "volume/ops/recipe.hpp"
-#include "volume/results/tables.hpp"
 
 namespace vxs::test {
 namespace {

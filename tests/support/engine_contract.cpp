@@ -4,9 +4,9 @@
 #include <numeric>
 
 #include "tests/support/all_steps.hpp"
-#include "tests/support/plain_filters.hpp"
+#include "tests/support/reference_filters.hpp"
 #include "tests/support/volumes.hpp"
-#include "volume/primitives/statistics.hpp"
+#include "volume/analysis/statistics.hpp"
 
 namespace vxs::test {
 namespace {

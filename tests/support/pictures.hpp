@@ -2,8 +2,8 @@
 
 #include <glm/vec2.hpp>
 
-#include "gl/draw/raycaster.hpp"
 #include "gl/draw/slice_renderer.hpp"
+#include "gl/raycast/raycaster.hpp"
 
 namespace vxs::test {
 

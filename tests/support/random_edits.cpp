@@ -6,7 +6,7 @@
 #include <random>
 
 #include "tests/support/volumes.hpp"
-#include "volume/cpu/cpu_engine.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/document/document.hpp"
 #include "volume/ops/recipe.hpp"
 

@@ -5,13 +5,13 @@
 #include <random>
 
 #include "tests/support/all_steps.hpp"
-#include "volume/cpu/cpu_engine.hpp"
+#include "volume/analysis/tables.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/document/checkpoints.hpp"
 #include "volume/ops/recipe.hpp"
-#include "volume/results/tables.hpp"
-#include "volume/stream/mesh_store.hpp"
-#include "volume/stream/piece_figures.hpp"
-#include "volume/stream/streamer.hpp"
+#include "volume/streaming/component_statistics.hpp"
+#include "volume/streaming/mesh_store.hpp"
+#include "volume/streaming/streamer.hpp"
 
 namespace vxs::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "volume/engine/state.hpp"
+#include "volume/compute/state.hpp"
 
 namespace vxs {
 

@@ -2,7 +2,7 @@
 
 #include "tests/ui/window_driver.hpp"
 
-#include "ui/text.hpp"
+#include "ui/widgets/text.hpp"
 
 namespace vxs::test {
 

@@ -14,8 +14,8 @@
 #include <QTemporaryDir>
 #include <glm/geometric.hpp>
 
-#include "ui/display/transfer_editor.hpp"
-#include "ui/text.hpp"
+#include "ui/panels/display/transfer_editor.hpp"
+#include "ui/widgets/text.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {

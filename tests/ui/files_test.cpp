@@ -2,7 +2,7 @@
 
 #include "tests/ui/window_driver.hpp"
 
-#include "ui/workbench.hpp"
+#include "ui/context/app_context.hpp"
 
 #include <QAction>
 #include <QComboBox>
@@ -18,12 +18,12 @@
 #include <QSignalSpy>
 #include <QTemporaryDir>
 
-#include "ui/model/background_command.hpp"
-#include "ui/text.hpp"
+#include "ui/session/background_command.hpp"
+#include "ui/widgets/text.hpp"
 #include "volume/core/orientation.hpp"
 #include "volume/core/text.hpp"
 #include "volume/io/dicom/origin.hpp"
-#include "volume/io/output/output_files.hpp"
+#include "volume/io/files/output_files.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {

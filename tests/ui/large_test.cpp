@@ -2,7 +2,7 @@
 
 #include "tests/ui/window_driver.hpp"
 
-#include "ui/workbench.hpp"
+#include "ui/context/app_context.hpp"
 
 #include <QAction>
 #include <QCheckBox>
@@ -11,8 +11,8 @@
 #include <QPlainTextEdit>
 #include <QProcess>
 
-#include "ui/model/background_command.hpp"
-#include "ui/text.hpp"
+#include "ui/session/background_command.hpp"
+#include "ui/widgets/text.hpp"
 #include "volume/core/text.hpp"
 #include "volume/ops/recipe.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "tests/ui/blocks.hpp"
 
-#include "ui/workbench.hpp"
+#include "ui/context/app_context.hpp"
 
 #include <QAction>
 #include <QClipboard>

@@ -1,7 +1,7 @@
 #include "tests/ui/window_driver.hpp"
 
+#include "ui/context/app_context.hpp"
 #include "ui/views/volume_view.hpp"
-#include "ui/workbench.hpp"
 
 #include <QAbstractItemView>
 #include <QAbstractSpinBox>
@@ -16,12 +16,12 @@
 #include <QStyleOptionSlider>
 #include <QWindow>
 
-#include "app/engine_choice.hpp"
-#include "ui/text.hpp"
-#include "volume/core/phantom.hpp"
-#include "volume/cpu/cpu_engine.hpp"
-#include "volume/io/output/export.hpp"
-#include "volume/primitives/statistics.hpp"
+#include "app/common/engine_choice.hpp"
+#include "ui/widgets/text.hpp"
+#include "volume/analysis/statistics.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
+#include "volume/model/phantom.hpp"
+#include "volume/pipeline/export.hpp"
 
 namespace vxs::test {
 namespace {

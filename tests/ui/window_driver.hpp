@@ -1,13 +1,13 @@
 #pragma once
 
-#include "ui/main_window.hpp"
+#include "ui/shell/main_window.hpp"
 
 #include <QImage>
 #include <QStandardPaths>
 #include <QTemporaryDir>
 #include <QTest>
 
-#include "ui/application.hpp"
+#include "ui/shell/application.hpp"
 
 namespace vxs::test {
 

@@ -10,7 +10,7 @@
 #include <QSignalSpy>
 #include <QTemporaryDir>
 
-#include "ui/text.hpp"
+#include "ui/widgets/text.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {

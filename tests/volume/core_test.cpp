@@ -1,10 +1,10 @@
 #include <glm/geometric.hpp>
 
 #include "tests/support/volumes.hpp"
-#include "volume/core/phantom.hpp"
+#include "volume/analysis/intensity_summary.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/core/text.hpp"
-#include "volume/cpu/cpu_engine.hpp"
-#include "volume/engine/overview.hpp"
+#include "volume/model/phantom.hpp"
 
 namespace vxs::test {
 

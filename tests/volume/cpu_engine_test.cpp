@@ -1,4 +1,4 @@
-#include "volume/cpu/cpu_engine.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 
 #include "tests/support/all_steps.hpp"
 #include "tests/support/engine_contract.hpp"

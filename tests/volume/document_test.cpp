@@ -7,7 +7,7 @@
 #include "gl/core/egl_context.hpp"
 #include "tests/support/random_edits.hpp"
 #include "tests/support/volumes.hpp"
-#include "volume/cpu/cpu_engine.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {

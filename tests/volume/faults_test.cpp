@@ -1,12 +1,12 @@
 #include <gmock/gmock.h>
 
-#include "tests/support/shortage.hpp"
+#include "tests/support/allocation_failure.hpp"
 #include "tests/support/volumes.hpp"
 #include "tests/volume/forwarding_engine.hpp"
 #include "volume/document/checkpoints.hpp"
 #include "volume/io/open.hpp"
-#include "volume/io/output/export.hpp"
 #include "volume/ops/recipe.hpp"
+#include "volume/pipeline/export.hpp"
 
 namespace vxs::test {
 namespace {

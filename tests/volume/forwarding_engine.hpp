@@ -1,6 +1,6 @@
 #pragma once
 
-#include "volume/cpu/cpu_engine.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 
 namespace vxs::test {
 

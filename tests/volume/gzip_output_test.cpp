@@ -1,11 +1,11 @@
-#include "volume/io/output/gzip_output.hpp"
+#include "volume/io/files/gzip_output.hpp"
 
 #include <zlib.h>
 
 #include <random>
 
 #include "tests/support/volumes.hpp"
-#include "volume/io/input_file.hpp"
+#include "volume/io/files/input_file.hpp"
 
 namespace vxs::test {
 namespace {

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "tests/support/volumes.hpp"
-#include "volume/core/phantom.hpp"
+#include "volume/model/phantom.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {

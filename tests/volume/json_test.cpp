@@ -1,4 +1,4 @@
-#include "volume/io/json.hpp"
+#include "volume/io/files/json.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "tests/support/plain_filters.hpp"
-#include "volume/cpu/median/methods.hpp"
-#include "volume/engine/median_network.hpp"
+#include "tests/support/reference_filters.hpp"
+#include "volume/compute/cpu/median/methods.hpp"
+#include "volume/compute/kernels/sorting_network.hpp"
 
 namespace vxs::test {
 namespace {

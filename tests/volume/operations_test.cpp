@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/support/volumes.hpp"
-#include "volume/cpu/cpu_engine.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {

@@ -1,4 +1,4 @@
-#include "volume/io/output/output_files.hpp"
+#include "volume/io/files/output_files.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,9 +1,9 @@
-#include "volume/results/probes.hpp"
+#include "volume/analysis/probes.hpp"
 
 #include <numeric>
 
 #include "tests/support/volumes.hpp"
-#include "volume/cpu/cpu_engine.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {

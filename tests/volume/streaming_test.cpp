@@ -6,11 +6,11 @@
 #include <future>
 
 #include "tests/volume/forwarding_engine.hpp"
+#include "volume/algorithms/scratch_bytes.hpp"
+#include "volume/compute/volume_pool.hpp"
 #include "volume/document/checkpoints.hpp"
-#include "volume/engine/pool.hpp"
 #include "volume/ops/recipe.hpp"
-#include "volume/primitives/needs.hpp"
-#include "volume/stream/streamer.hpp"
+#include "volume/streaming/streamer.hpp"
 
 namespace vxs::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "volume/document/worker.hpp"
+#include "volume/core/worker.hpp"
 
 #include <gtest/gtest.h>
 

@@ -7,10 +7,10 @@
 #include <fstream>
 
 #include "tests/support/volumes.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/core/orientation.hpp"
-#include "volume/core/phantom.hpp"
-#include "volume/cpu/cpu_engine.hpp"
 #include "volume/document/saved_labels.hpp"
+#include "volume/model/phantom.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {

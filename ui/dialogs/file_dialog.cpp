@@ -2,7 +2,7 @@
 
 #include <QFileDialog>
 
-#include "ui/model/preferences.hpp"
+#include "ui/session/preferences.hpp"
 
 namespace vxs::ui {
 

@@ -6,7 +6,7 @@
 #include <QPushButton>
 
 #include "ui/dialogs/spacing_boxes.hpp"
-#include "ui/text.hpp"
+#include "ui/widgets/text.hpp"
 #include "volume/core/orientation.hpp"
 
 namespace vxs::ui {

@@ -1,6 +1,6 @@
 #include "ui/dialogs/prompts.hpp"
 
-#include "ui/workbench.hpp"
+#include "ui/context/app_context.hpp"
 
 #include <QFileDialog>
 #include <QMessageBox>
@@ -11,9 +11,9 @@
 #include "ui/dialogs/geometry_dialog.hpp"
 #include "ui/dialogs/raw_dialog.hpp"
 #include "ui/dialogs/series_browser.hpp"
-#include "ui/model/crop_box.hpp"
-#include "ui/text.hpp"
-#include "volume/io/output/export.hpp"
+#include "ui/viewmodel/crop_box.hpp"
+#include "ui/widgets/text.hpp"
+#include "volume/pipeline/export.hpp"
 
 namespace vxs::ui {
 namespace {

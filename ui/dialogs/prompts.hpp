@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/model/exports.hpp"
+#include "ui/session/exports.hpp"
 
 class QMessageBox;
 class QWidget;

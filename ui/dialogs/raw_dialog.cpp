@@ -10,8 +10,8 @@
 #include <limits>
 
 #include "ui/dialogs/spacing_boxes.hpp"
-#include "ui/model/catalogue.hpp"
-#include "ui/text.hpp"
+#include "ui/session/volume_catalogue.hpp"
+#include "ui/widgets/text.hpp"
 #include "volume/core/text.hpp"
 
 namespace vxs::ui {

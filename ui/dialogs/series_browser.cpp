@@ -6,8 +6,8 @@
 #include <QPushButton>
 #include <QVBoxLayout>
 
-#include "ui/model/preferences.hpp"
-#include "ui/text.hpp"
+#include "ui/session/preferences.hpp"
+#include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
 namespace {

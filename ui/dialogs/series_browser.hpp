@@ -2,7 +2,7 @@
 
 #include <QDialog>
 
-#include "ui/model/catalogue.hpp"
+#include "ui/session/volume_catalogue.hpp"
 
 class QLabel;
 class QListWidget;

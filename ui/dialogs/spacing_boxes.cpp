@@ -3,7 +3,7 @@
 #include <QCheckBox>
 #include <QHBoxLayout>
 
-#include "ui/panels/number_box.hpp"
+#include "ui/widgets/number_box.hpp"
 #include "volume/core/grid.hpp"
 
 namespace vxs::ui {

@@ -1,15 +1,15 @@
 #include "ui/dialogs/tag_viewer.hpp"
 
-#include "ui/workbench.hpp"
+#include "ui/context/app_context.hpp"
 
 #include <QDialog>
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QVBoxLayout>
 
-#include "ui/model/workshop.hpp"
-#include "ui/text.hpp"
+#include "ui/session/document_host.hpp"
 #include "ui/widgets/table.hpp"
+#include "ui/widgets/text.hpp"
 #include "volume/io/dicom/tag_list.hpp"
 
 namespace vxs::ui {

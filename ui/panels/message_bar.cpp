@@ -4,7 +4,7 @@
 #include <QHBoxLayout>
 #include <QPushButton>
 
-#include "ui/text.hpp"
+#include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
 

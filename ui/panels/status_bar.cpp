@@ -5,8 +5,8 @@
 #include <QTimer>
 #include <QToolButton>
 
-#include "ui/model/workshop.hpp"
-#include "ui/text.hpp"
+#include "ui/session/document_host.hpp"
+#include "ui/widgets/text.hpp"
 #include "volume/core/text.hpp"
 
 namespace vxs::ui {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/workbench.hpp"
+#include "ui/context/app_context.hpp"
 
 #include <QStatusBar>
 

@@ -5,10 +5,10 @@
 #include <QPainter>
 #include <glm/geometric.hpp>
 
-#include "ui/model/lengths.hpp"
-#include "ui/model/step_draft.hpp"
 #include "ui/tools/marks.hpp"
-#include "volume/results/probes.hpp"
+#include "ui/viewmodel/lengths.hpp"
+#include "ui/viewmodel/step_draft.hpp"
+#include "volume/analysis/probes.hpp"
 
 namespace vxs::ui {
 namespace {

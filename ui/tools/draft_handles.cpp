@@ -7,10 +7,10 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
-#include "ui/model/crop_box.hpp"
-#include "ui/model/step_draft.hpp"
 #include "ui/tools/marks.hpp"
 #include "ui/tools/region_shape.hpp"
+#include "ui/viewmodel/crop_box.hpp"
+#include "ui/viewmodel/step_draft.hpp"
 
 namespace vxs::ui {
 namespace {

@@ -5,8 +5,8 @@
 #include <QPainter>
 #include <glm/geometric.hpp>
 
-#include "ui/model/measurements.hpp"
 #include "ui/tools/marks.hpp"
+#include "ui/viewmodel/measurements.hpp"
 
 namespace vxs::ui {
 namespace {

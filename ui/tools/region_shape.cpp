@@ -5,8 +5,8 @@
 #include <glm/common.hpp>
 #include <numbers>
 
-#include "ui/model/crop_box.hpp"
 #include "ui/tools/view_geometry.hpp"
+#include "ui/viewmodel/crop_box.hpp"
 
 namespace vxs::ui {
 

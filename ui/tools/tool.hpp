@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/model/scene.hpp"
+#include "ui/viewmodel/scene.hpp"
 
 #include "ui/tools/view_geometry.hpp"
 

@@ -1,11 +1,11 @@
 #include "ui/views/time_bar.hpp"
 
-#include "ui/model/session.hpp"
+#include "ui/session/session.hpp"
 
 #include <QHBoxLayout>
 #include <QSlider>
 
-#include "ui/text.hpp"
+#include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
 

@@ -4,7 +4,7 @@
 #include <glm/geometric.hpp>
 
 #include "gl/core/context.hpp"
-#include "ui/text.hpp"
+#include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
 namespace {

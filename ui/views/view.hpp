@@ -4,8 +4,8 @@
 
 #include <QOpenGLWidget>
 
-#include "gl/marks/cut_handles.hpp"
-#include "ui/model/scene.hpp"
+#include "gl/marks/clip_handles.hpp"
+#include "ui/viewmodel/scene.hpp"
 
 namespace vxs::ui {
 

@@ -5,8 +5,8 @@
 #include <QToolButton>
 #include <glm/geometric.hpp>
 
-#include "ui/text.hpp"
 #include "ui/views/slice_view.hpp"
+#include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
 namespace {

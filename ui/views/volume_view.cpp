@@ -1,6 +1,6 @@
 #include "ui/views/volume_view.hpp"
 
-#include "ui/text.hpp"
+#include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
 

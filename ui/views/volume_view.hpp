@@ -5,7 +5,7 @@
 #include <QTimer>
 
 #include "gl/draw/mesh_renderer.hpp"
-#include "gl/draw/paced_raycaster.hpp"
+#include "gl/raycast/progressive_raycaster.hpp"
 
 namespace vxs::ui {
 

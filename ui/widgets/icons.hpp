@@ -3,7 +3,7 @@
 #include <QIcon>
 #include <string_view>
 
-#include "volume/core/labels.hpp"
+#include "volume/model/labels.hpp"
 
 namespace vxs::ui {
 

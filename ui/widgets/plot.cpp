@@ -4,7 +4,7 @@
 #include <QPainter>
 #include <algorithm>
 
-#include "ui/text.hpp"
+#include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
 namespace {

@@ -3,7 +3,7 @@
 #include <QPolygonF>
 #include <QWidget>
 
-#include "volume/core/values.hpp"
+#include "volume/model/values.hpp"
 
 namespace vxs::ui {
 

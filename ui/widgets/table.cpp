@@ -6,7 +6,7 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 
-#include "ui/text.hpp"
+#include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "volume/core/portable.hpp"
+#include "volume/core/host_device.hpp"
 
 namespace vxs {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "volume/algorithms/edits.hpp"
 #include "volume/ops/step.hpp"
-#include "volume/primitives/edits.hpp"
 
 namespace vxs {
 

@@ -17,7 +17,7 @@
 #include "volume/document/list_change.hpp"
 #include "volume/document/migration.hpp"
 #include "volume/document/record_log.hpp"
-#include "volume/io/limits.hpp"
+#include "volume/io/files/limits.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs {

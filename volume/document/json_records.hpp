@@ -1,7 +1,7 @@
 #pragma once
 
 #include "volume/document/source.hpp"
-#include "volume/io/json.hpp"
+#include "volume/io/files/json.hpp"
 
 // The small records of a workspace as JSON. What is written here is a file format: keys may be
 // added, but not changed. Readers throw a `Json::exception` or `std::invalid_argument` for a

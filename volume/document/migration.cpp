@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "volume/io/common/levels.hpp"
+#include "volume/io/common/restack.hpp"
 #include "volume/io/dicom/series.hpp"
 #include "volume/io/dicom/suv.hpp"
-#include "volume/io/levels.hpp"
-#include "volume/io/restack.hpp"
 #include "volume/io/tiff/tiff.hpp"
 
 namespace vxs {

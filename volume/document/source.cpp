@@ -9,9 +9,9 @@
 #include "volume/core/text.hpp"
 #include "volume/document/migration.hpp"
 #include "volume/document/workspace_entries.hpp"
-#include "volume/io/excerpts.hpp"
-#include "volume/io/file_stamps.hpp"
-#include "volume/io/restack.hpp"
+#include "volume/io/common/restack.hpp"
+#include "volume/io/files/file_fingerprint.hpp"
+#include "volume/io/region_reader.hpp"
 #include "volume/io/tiff/tiff.hpp"
 
 namespace vxs {

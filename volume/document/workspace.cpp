@@ -2,14 +2,14 @@
 
 #include <fmt/core.h>
 
-#include "volume/core/phantom.hpp"
 #include "volume/core/text.hpp"
 #include "volume/document/json_records.hpp"
 #include "volume/document/migration.hpp"
 #include "volume/document/workspace_entries.hpp"
-#include "volume/io/formats/zip.hpp"
-#include "volume/io/limits.hpp"
-#include "volume/io/output/staging.hpp"
+#include "volume/io/files/limits.hpp"
+#include "volume/io/files/staging.hpp"
+#include "volume/io/zip.hpp"
+#include "volume/model/phantom.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "volume/document/source.hpp"
-#include "volume/io/formats/archive.hpp"
+#include "volume/io/files/archive.hpp"
 #include "volume/ops/step.hpp"
 
 // Reads and writes `.vxs` workspace files, whose format docs/workspaces.md describes.

@@ -3,7 +3,7 @@
 #include "volume/document/workspace.hpp"
 #include "volume/document/workspace_entries.hpp"
 #include "volume/io/dicom/origin.hpp"
-#include "volume/io/output/output_files.hpp"
+#include "volume/io/files/output_files.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs {

@@ -9,9 +9,9 @@
 #include <numeric>
 
 #include "volume/core/text.hpp"
+#include "volume/io/common/levels.hpp"
+#include "volume/io/common/restack.hpp"
 #include "volume/io/dicom/origin.hpp"
-#include "volume/io/levels.hpp"
-#include "volume/io/restack.hpp"
 
 namespace vxs {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "volume/core/slices.hpp"
-#include "volume/io/reader.hpp"
+#include "volume/io/common/reader.hpp"
+#include "volume/model/slices.hpp"
 
 namespace vxs {
 

@@ -5,18 +5,18 @@
 #include <algorithm>
 
 #include "volume/core/text.hpp"
+#include "volume/io/common/folder.hpp"
+#include "volume/io/common/levels.hpp"
+#include "volume/io/common/restack.hpp"
 #include "volume/io/dicom/segmentation.hpp"
 #include "volume/io/dicom/series.hpp"
-#include "volume/io/file_stamps.hpp"
-#include "volume/io/folder.hpp"
-#include "volume/io/formats/metaimage.hpp"
-#include "volume/io/formats/nifti.hpp"
-#include "volume/io/formats/nrrd.hpp"
-#include "volume/io/formats/zip.hpp"
-#include "volume/io/levels.hpp"
-#include "volume/io/restack.hpp"
+#include "volume/io/files/file_fingerprint.hpp"
+#include "volume/io/metaimage/metaimage.hpp"
+#include "volume/io/nifti/nifti.hpp"
+#include "volume/io/nrrd/nrrd.hpp"
 #include "volume/io/tiff/tiff.hpp"
 #include "volume/io/zarr/zarr.hpp"
+#include "volume/io/zip.hpp"
 
 namespace vxs {
 namespace {

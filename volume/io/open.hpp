@@ -3,8 +3,8 @@
 #include <optional>
 #include <variant>
 
+#include "volume/io/common/reader.hpp"
 #include "volume/io/raw/raw.hpp"
-#include "volume/io/reader.hpp"
 
 namespace vxs {
 

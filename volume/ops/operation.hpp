@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "volume/engine/state.hpp"
+#include "volume/compute/state.hpp"
 #include "volume/ops/parameter.hpp"
 
 namespace vxs {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "volume/core/grid.hpp"
-#include "volume/core/labels.hpp"
+#include "volume/model/labels.hpp"
 
 namespace vxs {
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "volume/core/text.hpp"
-#include "volume/io/input_file.hpp"
+#include "volume/io/files/input_file.hpp"
 
 namespace vxs {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <glm/common.hpp>
 
+#include "volume/algorithms/scratch_bytes.hpp"
+#include "volume/compute/execution_context.hpp"
 #include "volume/core/text.hpp"
-#include "volume/primitives/needs.hpp"
-#include "volume/primitives/work.hpp"
 
 namespace vxs {
 namespace {

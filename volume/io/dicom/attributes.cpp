@@ -16,7 +16,7 @@
 
 #include "volume/core/error.hpp"
 #include "volume/core/text.hpp"
-#include "volume/io/limits.hpp"
+#include "volume/io/files/limits.hpp"
 
 namespace vxs::dicom {
 namespace {

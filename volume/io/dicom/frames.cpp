@@ -9,13 +9,13 @@
 #include <glm/geometric.hpp>
 
 #include "volume/core/text.hpp"
+#include "volume/io/common/notes.hpp"
 #include "volume/io/dicom/attributes.hpp"
 #include "volume/io/dicom/contrast.hpp"
 #include "volume/io/dicom/parsing.hpp"
 #include "volume/io/dicom/pet_attributes.hpp"
 #include "volume/io/dicom/value_mapping.hpp"
-#include "volume/io/formats/notes.hpp"
-#include "volume/io/limits.hpp"
+#include "volume/io/files/limits.hpp"
 
 namespace vxs::dicom {
 namespace {

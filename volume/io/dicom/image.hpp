@@ -4,8 +4,8 @@
 #include <string>
 #include <variant>
 
+#include "volume/io/common/reader.hpp"
 #include "volume/io/dicom/origin.hpp"
-#include "volume/io/reader.hpp"
 
 // The headers of individual DICOM files.
 namespace vxs::dicom {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "volume/io/numbered_name.hpp"
+#include "volume/io/files/numbered_name.hpp"
 
 namespace vxs::dicom {
 namespace {

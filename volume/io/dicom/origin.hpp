@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 #include <vector>
-#include "volume/core/scan.hpp"
+#include "volume/model/scan.hpp"
 
 class DcmItem;
 

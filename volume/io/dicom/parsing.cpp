@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "volume/io/dicom/attributes.hpp"
-#include "volume/io/limits.hpp"
+#include "volume/io/files/limits.hpp"
 
 namespace vxs::dicom {
 namespace {

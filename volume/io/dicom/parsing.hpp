@@ -2,7 +2,7 @@
 
 #include <dcmtk/dcmdata/dcfilefo.h>
 
-#include "volume/io/input_file.hpp"
+#include "volume/io/files/input_file.hpp"
 
 // Wrappers of DCMTK's parser that prevent stack overflow on deeply nested sequences.
 namespace vxs::dicom {

@@ -11,7 +11,7 @@
 #include <cstring>
 #include <utility>
 
-#include "volume/cpu/tiles.hpp"
+#include "volume/core/tiles.hpp"
 #include "volume/io/dicom/attributes.hpp"
 #include "volume/io/dicom/jpeg2000.hpp"
 #include "volume/io/dicom/parsing.hpp"

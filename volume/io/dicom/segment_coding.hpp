@@ -1,6 +1,6 @@
 #pragma once
 
-#include "volume/core/labels.hpp"
+#include "volume/model/labels.hpp"
 
 class DcmItem;
 

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 
+#include "volume/io/common/folder.hpp"
 #include "volume/io/dicom/lost_slices.hpp"
 #include "volume/io/dicom/origin.hpp"
 #include "volume/io/dicom/pixels.hpp"
 #include "volume/io/dicom/stacks.hpp"
 #include "volume/io/dicom/value_mapping.hpp"
-#include "volume/io/folder.hpp"
 
 namespace vxs::dicom {
 namespace {

@@ -10,8 +10,8 @@
 #include <tuple>
 
 #include "volume/core/text.hpp"
+#include "volume/io/common/notes.hpp"
 #include "volume/io/dicom/repetitions.hpp"
-#include "volume/io/formats/notes.hpp"
 
 namespace vxs::dicom {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "volume/core/scan.hpp"
+#include "volume/model/scan.hpp"
 
 class DcmItem;
 

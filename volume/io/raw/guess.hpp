@@ -1,7 +1,7 @@
 #pragma once
 
+#include "volume/io/common/thumbnail.hpp"
 #include "volume/io/raw/raw.hpp"
-#include "volume/io/thumbnail.hpp"
 
 // Help for a user who does not know a raw file's layout.
 namespace vxs {

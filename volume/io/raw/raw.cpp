@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "volume/core/text.hpp"
-#include "volume/io/formats/text_header.hpp"
+#include "volume/io/common/text_header.hpp"
 
 namespace vxs {
 namespace {

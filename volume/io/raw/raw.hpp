@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "volume/io/output/writer.hpp"
-#include "volume/io/reader.hpp"
+#include "volume/io/common/reader.hpp"
+#include "volume/io/common/writer.hpp"
 
 namespace vxs {
 

@@ -6,10 +6,10 @@
 #include <map>
 
 #include "volume/core/text.hpp"
-#include "volume/io/formats/notes.hpp"
-#include "volume/io/formats/text_header.hpp"
-#include "volume/io/json.hpp"
-#include "volume/io/limits.hpp"
+#include "volume/io/common/notes.hpp"
+#include "volume/io/common/text_header.hpp"
+#include "volume/io/files/json.hpp"
+#include "volume/io/files/limits.hpp"
 
 namespace vxs {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "volume/io/output/writer.hpp"
-#include "volume/io/reader.hpp"
+#include "volume/io/common/reader.hpp"
+#include "volume/io/common/writer.hpp"
 
 namespace vxs {
 

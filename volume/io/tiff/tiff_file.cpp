@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "volume/core/text.hpp"
-#include "volume/io/limits.hpp"
+#include "volume/io/files/limits.hpp"
 
 namespace vxs {
 namespace {

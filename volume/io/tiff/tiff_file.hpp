@@ -3,7 +3,7 @@
 #include <glm/vec2.hpp>
 #include <optional>
 
-#include "volume/io/reader.hpp"
+#include "volume/io/common/reader.hpp"
 
 struct tiff;
 

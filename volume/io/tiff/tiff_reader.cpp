@@ -6,8 +6,8 @@
 #include <set>
 
 #include "volume/core/text.hpp"
-#include "volume/io/folder.hpp"
-#include "volume/io/numbered_name.hpp"
+#include "volume/io/common/folder.hpp"
+#include "volume/io/files/numbered_name.hpp"
 #include "volume/io/tiff/description.hpp"
 #include "volume/io/tiff/tiff.hpp"
 

@@ -6,7 +6,7 @@
 
 #include <limits>
 
-#include "volume/io/formats/notes.hpp"
+#include "volume/io/common/notes.hpp"
 #include "volume/io/tiff/tiff.hpp"
 
 namespace vxs {

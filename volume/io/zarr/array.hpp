@@ -3,8 +3,8 @@
 #include <bit>
 #include <optional>
 
-#include "volume/core/sample_type.hpp"
 #include "volume/io/zarr/codecs.hpp"
+#include "volume/model/sample_type.hpp"
 
 namespace vxs::zarr {
 

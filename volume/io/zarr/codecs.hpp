@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "volume/io/input_file.hpp"
+#include "volume/io/files/input_file.hpp"
 
 namespace vxs::zarr {
 

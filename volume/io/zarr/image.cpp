@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "volume/core/text.hpp"
-#include "volume/io/formats/notes.hpp"
+#include "volume/io/common/notes.hpp"
 #include "volume/io/zarr/node.hpp"
 
 namespace vxs::zarr {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "volume/io/reader.hpp"
+#include "volume/io/common/reader.hpp"
 #include "volume/io/zarr/slab.hpp"
 
 namespace vxs::zarr {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "volume/io/formats/notes.hpp"
+#include "volume/io/common/notes.hpp"
 
 namespace vxs::zarr {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <glm/matrix.hpp>
 
-#include "volume/io/formats/notes.hpp"
+#include "volume/io/common/notes.hpp"
 #include "volume/io/zarr/array.hpp"
 #include "volume/io/zarr/node.hpp"
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "volume/core/text.hpp"
-#include "volume/io/limits.hpp"
+#include "volume/io/files/limits.hpp"
 #include "volume/io/zarr/zarr.hpp"
 
 namespace vxs::zarr {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "volume/io/input_file.hpp"
-#include "volume/io/json.hpp"
+#include "volume/io/files/input_file.hpp"
+#include "volume/io/files/json.hpp"
 
 namespace vxs::zarr {
 

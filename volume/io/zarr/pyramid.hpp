@@ -1,6 +1,6 @@
 #pragma once
 
-#include "volume/io/output/writer.hpp"
+#include "volume/io/common/writer.hpp"
 
 namespace vxs::zarr {
 

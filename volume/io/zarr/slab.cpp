@@ -8,7 +8,7 @@
 #include <atomic>
 #include <cstring>
 
-#include "volume/io/reader.hpp"
+#include "volume/io/common/reader.hpp"
 #include "volume/io/zarr/chunk_source.hpp"
 
 namespace vxs::zarr {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "volume/core/text.hpp"
-#include "volume/io/output/new_file.hpp"
+#include "volume/io/files/new_file.hpp"
 #include "volume/io/zarr/image_reader.hpp"
 #include "volume/io/zarr/zarr.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "volume/io/output/writer.hpp"
-#include "volume/io/reader.hpp"
+#include "volume/io/common/reader.hpp"
+#include "volume/io/common/writer.hpp"
 
 // OME-Zarr, and plain Zarr of versions 2 and 3.
 namespace vxs::zarr {

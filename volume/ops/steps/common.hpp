@@ -1,10 +1,10 @@
 #pragma once
 
+#include "volume/algorithms/fields.hpp"
+#include "volume/algorithms/scratch_bytes.hpp"
+#include "volume/analysis/statistics.hpp"
 #include "volume/ops/step.hpp"
 #include "volume/ops/steps/declarations.hpp"
-#include "volume/primitives/fields.hpp"
-#include "volume/primitives/needs.hpp"
-#include "volume/primitives/statistics.hpp"
 
 // Helpers shared by the steps: common parameters, argument readers and builders of the next state.
 namespace vxs::steps {

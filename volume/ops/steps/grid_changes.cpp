@@ -4,7 +4,7 @@
 #include <glm/vector_relational.hpp>
 
 #include "volume/ops/steps/common.hpp"
-#include "volume/ops/steps/regrid.hpp"
+#include "volume/ops/steps/resampling.hpp"
 
 namespace vxs::steps {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "volume/algorithms/shortest_paths.hpp"
 #include "volume/ops/steps/common.hpp"
-#include "volume/primitives/paths.hpp"
-#include "volume/stream/pieces.hpp"
+#include "volume/streaming/streamed_components.hpp"
 
 namespace vxs::steps {
 namespace {

@@ -3,9 +3,9 @@
 #include <glm/exponential.hpp>
 #include <glm/geometric.hpp>
 
+#include "volume/algorithms/local_thickness.hpp"
 #include "volume/ops/steps/common.hpp"
-#include "volume/primitives/thickness.hpp"
-#include "volume/stream/distances.hpp"
+#include "volume/streaming/streamed_distance_transform.hpp"
 
 namespace vxs::steps {
 namespace {

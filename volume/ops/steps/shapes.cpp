@@ -3,8 +3,8 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
+#include "volume/algorithms/edits.hpp"
 #include "volume/ops/steps/common.hpp"
-#include "volume/primitives/edits.hpp"
 
 namespace vxs::steps {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <span>
 
+#include "volume/io/common/writer.hpp"
 #include "volume/io/dicom/origin.hpp"
-#include "volume/io/output/writer.hpp"
 
 // Building DICOM data sets, and writing them.
 namespace vxs::dicom {

@@ -9,13 +9,13 @@
 #include <set>
 
 #include "volume/core/text.hpp"
+#include "volume/io/common/restack.hpp"
 #include "volume/io/dicom/attributes.hpp"
 #include "volume/io/dicom/segment_coding.hpp"
 #include "volume/io/dicom/segmentation.hpp"
 #include "volume/io/dicom/write/modules.hpp"
 #include "volume/io/dicom/write/study.hpp"
 #include "volume/io/dicom/write/writers.hpp"
-#include "volume/io/restack.hpp"
 
 namespace vxs::dicom {
 namespace {

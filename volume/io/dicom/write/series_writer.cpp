@@ -6,11 +6,11 @@
 #include <glm/matrix.hpp>
 
 #include "volume/core/text.hpp"
+#include "volume/io/common/notes.hpp"
 #include "volume/io/dicom/attributes.hpp"
 #include "volume/io/dicom/write/modules.hpp"
 #include "volume/io/dicom/write/study.hpp"
 #include "volume/io/dicom/write/writers.hpp"
-#include "volume/io/formats/notes.hpp"
 
 namespace vxs::dicom {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "volume/core/scan.hpp"
 #include "volume/io/dicom/origin.hpp"
+#include "volume/model/scan.hpp"
 
 namespace vxs::dicom {
 

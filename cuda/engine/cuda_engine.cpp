@@ -1,0 +1,302 @@
+#include "cuda/engine/cuda_engine.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "cuda/engine/slab_transfer.hpp"
+#include "cuda/kernels/kernels.hpp"
+#include "cuda/kernels/table_reader.hpp"
+#include "cuda/runtime/buffer.hpp"
+#include "cuda/runtime/copy.hpp"
+#include "volume/core/text.hpp"
+
+namespace vxs::cuda {
+namespace {
+
+/// The size of the chunks, in whole slices or else whole rows, that hold at most `voxels` of `box`.
+Int3 chunkSize(const Box& box, double voxels) {
+  const auto fitting = [&](Int3 unit, int most) {
+    return static_cast<int>(
+        std::clamp<double>(voxels / static_cast<double>(voxelCount(unit)), 1, most));
+  };
+  return {box.size.x, fitting({box.size.x, 1, 1}, box.size.y),
+          fitting({box.size.x, box.size.y, 1}, box.size.z)};
+}
+
+std::size_t freeMemory() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "measure the GPU's memory");
+  return free;
+}
+
+class CudaEngine final : public Engine {
+ public:
+  CudaEngine(const Device& device, std::unique_ptr<ArrayStore> store)
+      : device_(device.index),
+        store_(std::move(store)),
+        stream_(store_->stream()),
+        capacity_(freeMemory()),
+        pool_(device.index, capacity_ / 4, stream_) {
+    check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device.index),
+          "describe the GPU");
+  }
+
+  std::size_t capacity() const override { return capacity_; }
+  bool isOnHost() const override { return false; }
+  std::size_t bytesFor(Int3 size) const override { return arrayBytes(size); }
+
+  void trim() override {
+    finish();
+    store_->trim();
+    pool_.trim();
+    staging_ = {};
+    scratch_ = {};
+  }
+
+  std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) override {
+    try {
+      return store_->recycle(layout, wanted);
+    } catch (const OutOfMemory&) {
+      pool_.trim();
+      return store_->recycle(layout, wanted);
+    }
+  }
+
+  std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
+                                       Role role) override {
+    const Int3 size = source->size();
+    auto voxels = allocate({size, role});
+    // Stage through pinned memory. The driver's staging takes 4 times as long (18 for odd rows).
+    const std::span<Level> staging = staging_.reserve(stagingBytes(size) / sizeof(Level));
+    bool isFront = false;
+    forEachSlab(size, kStagedVoxels, [&](Slices slab) {
+      const Box box = boxOf(slab, size);
+      const std::span<const Level> levels = source->slices(slab);
+      isFront = !isFront;  // double buffering: fill one end while the other is copied
+      const std::span<Level> stage =
+          isFront ? staging.first(levels.size()) : staging.last(levels.size());
+      copyLevels(levels, stage);
+      stream_.wait();
+      store_->prepare({voxels.get()});
+      copy(dense(stage, box.size), {array(*voxels), box.origin}, box.size, stream_);
+    });
+    stream_.wait();
+    return voxels;
+  }
+
+  void download(const Voxels& voxels, const SlabConsumer& consume) override {
+    forEachSlab(voxels.size(), kStagedVoxels, [&](Slices slab) {
+      const Box box = boxOf(slab, voxels.size());
+      const std::span<Level> levels = staging_.reserve(voxelCount(box.size));
+      store_->prepare({&voxels});
+      copy({array(voxels), box.origin}, dense(levels, box.size), box.size, stream_);
+      finish();  // views must not wait while the consumer writes a file
+      consume(slab, levels);
+    });
+  }
+
+  std::unique_ptr<SlabUploader> makeSlabUploader(const Layout& layout) override {
+    std::shared_ptr<Voxels> voxels = allocate(layout);
+    wait();  // queued kernels may still use the recycled volume
+    return cuda::makeSlabUploader(device_, *store_, std::move(voxels));
+  }
+  std::unique_ptr<SlabDownloader> makeSlabDownloader() override {
+    return cuda::makeSlabDownloader(device_, *store_);
+  }
+
+  void wait() override {
+    stream_.wait();
+    queued_ = 0;
+  }
+
+  void finish() override {
+    store_->release();
+    wait();
+  }
+
+  void convolve(const Voxels& in, Voxels& out, const SeparableKernel& kernel, const Box& box,
+                Progress& progress) override {
+    const Int3 taps = windowSize(kernel.radius());
+    const double cost = 3.0 * (taps.x + taps.y + taps.z);
+    if (fitsOnePass(kernel)) {
+      inLaunches(box, voxelsPerLaunch(cost), {&in, &out}, progress, [&](const Box& chunk) {
+        convolveInOnePass(array(in), array(out), kernel, chunk, multiprocessors_, stream_);
+      });
+      return;
+    }
+    // Launch whole slices, as fewer rows would recompute the halo, but few, to bound the scratch.
+    constexpr double kMostVoxels = 1 << 24;
+    const double voxels =
+        std::max<double>(std::min(voxelsPerLaunch(cost), kMostVoxels),
+                         static_cast<double>(voxelCount({box.size.x, box.size.y, 1})));
+    inLaunches(box, voxels, {&in, &out}, progress, [&](const Box& chunk) {
+      convolveInThreePasses(array(in), array(out), kernel, chunk, weights_, scratch_, stream_);
+    });
+  }
+
+  void median(const Voxels& in, Voxels& out, Int3 radius, const Box& box,
+              Progress& progress) override {
+    const auto run = [&](double cost, const auto& start) {
+      inLaunches(box, voxelsPerLaunch(cost), {&in, &out}, progress, start);
+    };
+    if (radius == Int3{1, 1, 1}) {
+      run(60, [&](const Box& chunk) { medianByNetwork(array(in), array(out), chunk, stream_); });
+    } else if (radius == Int3{2, 2, 2}) {
+      run(400,
+          [&](const Box& chunk) { medianByWideNetwork(array(in), array(out), chunk, stream_); });
+    } else {
+      const RadixSelectMedian filter(radius, pool_, stream_);
+      run(filter.cost(), [&](const Box& chunk) { filter(array(in), array(out), chunk); });
+    }
+  }
+
+  bool smallMinMaxFilter(const Voxels& in, Voxels& out, Int3 radius, bool isMax, const Box& box,
+                         Progress& progress) override {
+    inLaunches(box, voxelsPerLaunch(kPointwiseCost), {&in, &out}, progress, [&](const Box& chunk) {
+      cuda::smallMinMaxFilter(array(in), array(out), radius, isMax, chunk, multiprocessors_,
+                              stream_);
+    });
+    return true;
+  }
+
+  bool gradientMagnitude(const Voxels& in, Voxels& out, const GradientMagnitude& length,
+                         const Box& box, Progress& progress) override {
+    if (!fitsOnePass(length.parts.front())) return false;
+    const Int3 taps = windowSize(length.parts.front().radius());
+    inLaunches(box, voxelsPerLaunch(5.0 * (taps.x + taps.y + taps.z)), {&in, &out}, progress,
+               [&](const Box& chunk) {
+                 cuda::gradientMagnitude(array(in), array(out), length, chunk, multiprocessors_,
+                                         stream_);
+               });
+    return true;
+  }
+
+  void threshold(const MaskedImage& in, Voxels& out, LevelRange range, LabelAssignment assignment,
+                 const Box& box, Progress& progress) override {
+    const LabelFilter within = filterOf(in);
+    inLaunches(box, voxelsPerLaunch(kPointwiseCost), {&in.intensities, in.labels, &out}, progress,
+               [&](const Box& chunk) {
+                 cuda::threshold(arraysOf(in, within), array(out), range, assignment, chunk,
+                                 stream_);
+               });
+  }
+
+  LevelRange levelRange(const MaskedImage& in, const Box& box, Progress& progress) override {
+    const LabelFilter within = filterOf(in);
+    LevelRange range{kMaxLevel, -1};
+    LevelRange* onDevice = range_.assign({&range, 1}, stream_);
+    inLaunches(
+        box, voxelsPerLaunch(kPointwiseCost), {&in.intensities, in.labels}, progress,
+        [&](const Box& chunk) { widenRange(arraysOf(in, within), onDevice, chunk, stream_); });
+    readScratch(onDevice, std::as_writable_bytes(std::span(&range, 1)));
+    return range;
+  }
+
+  void launch(const kernels::Kernel& kernel, const Operands& operands, const Box& items,
+              double cost, Progress& progress) override {
+    constexpr double kMostItems = 1 << 30;
+    const auto arrayOf = [&](const Voxels* voxels) {
+      return voxels != nullptr ? &array(*voxels) : nullptr;
+    };
+    inLaunches(items, std::min(voxelsPerLaunch(cost), kMostItems),
+               {operands.values, operands.labels, operands.out}, progress, [&](const Box& chunk) {
+                 launchPortable(kernel, arrayOf(operands.values), arrayOf(operands.labels),
+                                arrayOf(operands.out), chunk, stream_);
+               });
+  }
+
+  std::shared_ptr<void> allocateScratch(std::size_t bytes) override {
+    return pool_.allocate(bytes);
+  }
+
+  void clearScratch(void* scratch, std::size_t bytes) override {
+    check(cudaMemsetAsync(scratch, 0, bytes, stream_.handle()), "clear scratch memory");
+  }
+
+  void writeScratch(void* scratch, std::span<const std::byte> contents) override {
+    stream_.upload(scratch, contents);
+  }
+
+  void readScratch(const void* scratch, std::span<std::byte> contents) override {
+    reader_.read(scratch, contents, stream_);
+    queued_ = 0;
+  }
+
+  /// Reading the histogram also zeroes it, so the next call needs no separate clear.
+  Histogram countByLevel(const std::function<void(void*)>& count) override {
+    const std::span table = levelCounts_.reserve(kMaxLevel + 1);
+    if (!std::exchange(levelCountsAreZero_, false)) clearScratch(table.data(), table.size_bytes());
+    count(table.data());
+    Histogram histogram = reader_.take(table, stream_);
+    levelCountsAreZero_ = true;
+    queued_ = 0;
+    return histogram;
+  }
+
+ private:
+  static constexpr double kPointwiseCost = 20;
+
+  const Array& array(const Voxels& voxels) const { return store_->array(voxels); }
+
+  LabelFilter filterOf(const MaskedImage& in) {
+    return {withinBits_.assign(labelBits(in.within), stream_)};
+  }
+
+  ArrayMaskedImage arraysOf(const MaskedImage& in, LabelFilter within) const {
+    return {array(in.intensities), in.labels != nullptr ? &array(*in.labels) : nullptr, within};
+  }
+
+  /// The voxels per launch: about 5 ms at `cost` instructions each, but enough to fill the GPU.
+  double voxelsPerLaunch(double cost) const {
+    constexpr double kInstructionsPerMultiprocessor = 64 * 1.5e9 * 5e-3;
+    constexpr double kThreadsPerMultiprocessor = 1024;
+    return multiprocessors_ *
+           std::max(kInstructionsPerMultiprocessor / cost, kThreadsPerMultiprocessor);
+  }
+
+  /// Runs a primitive as short launches of at most `voxels`, with no more than one such launch's
+  /// worth of work queued. So the work can be cancelled and waiting views can draw, and no launch
+  /// comes near a display's watchdog.
+  template <typename Launch>
+  void inLaunches(const Box& box, double voxels, std::initializer_list<const Voxels*> volumes,
+                  Progress& progress, const Launch& start) {
+    const Int3 most = chunkSize(box, voxels);
+    for (int z = 0; z < box.size.z; z += most.z) {
+      for (int y = 0; y < box.size.y; y += most.y) {
+        const Int3 size{most.x, std::min(most.y, box.size.y - y), std::min(most.z, box.size.z - z)};
+        const double share = static_cast<double>(voxelCount(size)) / voxels;
+        if (queued_ + share > 1) wait();
+        queued_ += share;
+        store_->prepare(volumes);
+        start(Box{box.origin + Int3{0, y, z}, size});
+        progress.advance(static_cast<double>(voxelCount(size)) /
+                         static_cast<double>(voxelCount(box.size)));
+      }
+    }
+  }
+
+  int device_;
+  std::unique_ptr<ArrayStore> store_;
+  const Stream& stream_;
+  std::size_t capacity_ = 0;
+  ScratchPool pool_;
+  int multiprocessors_ = 0;
+  double queued_ = 0;  ///< The work queued since the last wait, in full-length launches.
+  PinnedBuffer<Level> staging_;
+  TableReader reader_;
+  DeviceBuffer<float> weights_;
+  DeviceBuffer<float> scratch_;
+  DeviceBuffer<std::uint32_t> withinBits_;
+  DeviceBuffer<LevelRange> range_;
+  DeviceBuffer<std::int64_t> levelCounts_;
+  bool levelCountsAreZero_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> makeEngine(const Device& device, std::unique_ptr<ArrayStore> store) {
+  return std::make_unique<CudaEngine>(device, std::move(store));
+}
+
+}  // namespace vxs::cuda

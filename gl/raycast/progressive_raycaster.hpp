@@ -1,0 +1,56 @@
+#pragma once
+
+#include "gl/raycast/raycaster.hpp"
+
+namespace vxs::gl {
+
+/// Progressive refinement of the 3D view: each call does as much rendering as fits a time budget.
+///
+/// After a change, the first call draws the best picture that fits: with denoised shadows, without
+/// shadows, or at lower resolution. Later calls reach full resolution, and then accumulate passes
+/// until the lighting has converged. After that, calls only copy the finished picture.
+class ProgressiveRaycaster {
+ public:
+  explicit ProgressiveRaycaster(FrameFilterFactory makeFilter = {});
+
+  /// Call this when anything that is drawn has changed.
+  void restart() { stage_ = Stage::Changed; }
+  /// Renders for one time budget, and copies the picture so far to `target`. Without `refine`,
+  /// rendering ends at the first full-resolution pass. Call `restart` when `refine` changes.
+  void draw(const RenderInput& input, const Target& target, bool refine = true);
+  std::optional<glm::dvec3> pick(const RenderInput& input, glm::ivec2 pixel, glm::ivec2 size) {
+    return raycaster_.pick(input, pixel, size);
+  }
+
+  /// Whether the picture has reached full resolution.
+  bool isSharp() const { return stage_ >= Stage::Converging; }
+  bool isDone() const { return stage_ == Stage::Done; }
+
+ private:
+  enum class Stage { Changed, Sharpening, Converging, Done };
+
+  void start(const RenderInput& input, bool refine);
+  void sharpen(const RenderInput& input);
+  void converge(const RenderInput& input);
+  void show(const Appearance& appearance);
+  /// Casts as many more rows of the current pass as fit in `seconds`, and returns those rows.
+  Rows castBand(const RenderInput& input, bool shadows, double seconds);
+  double secondsForPass(bool shadows) const;
+
+  Raycaster raycaster_;
+  AccumulationBuffer frame_;
+  Canvas canvas_;
+  AccumulationBuffer coarseFrame_;
+  Canvas coarse_;
+  double budgetSeconds_;
+  std::array<double, 2> secondsPerPixel_;  ///< Last measured: without, then with shadows.
+
+  Stage stage_ = Stage::Changed;
+  bool shadows_ = false;
+  int passesNeeded_ = 0;
+  int passesDone_ = 0;
+  int rowsDone_ = 0;  ///< Rows finished in the current pass, counted from the top.
+  double secondsInPass_ = 0;
+};
+
+}  // namespace vxs::gl

@@ -1,0 +1,165 @@
+#include "gl/raycast/raycaster.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <glm/geometric.hpp>
+#include <glm/gtc/color_space.hpp>
+
+#include "gl/core/context.hpp"
+
+namespace vxs::gl {
+namespace {
+
+constexpr GLuint kScanBricksUnit = 3;
+constexpr GLuint kLabelBricksUnit = 4;
+
+double mmPerPixel(const Camera& camera, glm::ivec2 size) {
+  return 2 * camera.radius / std::min(size.x, size.y);
+}
+
+/// Antialiasing jitter: the pixel's centre in pass 0, and then the R2 low-discrepancy sequence.
+glm::dvec2 subpixelOffset(int pass) {
+  constexpr double kPlasticNumber = 1.324717957244746;
+  return glm::fract(0.5 + glm::dvec2(pass, pass / kPlasticNumber) / kPlasticNumber);
+}
+
+void setCamera(const Program& program, const Grid& grid, const Camera& camera, glm::ivec2 size) {
+  const glm::dvec2 half = glm::dvec2(size) * (mmPerPixel(camera, size) / 2);
+  program.set("perspective", camera.projection == Projection::Perspective);
+  program.set("target", voxelPoint(grid, camera.target));
+  program.set("toRightEdge", voxelVector(grid, camera.axes.right * half.x));
+  program.set("toTopEdge", voxelVector(grid, camera.axes.up * half.y));
+  program.set("toEye", voxelVector(grid, camera.axes.towardsViewer() * camera.distance()));
+  program.set("mmPerPixel", mmPerPixel(camera, size));
+  // Shadow rays shorten as the view zooms in, so that a close-up of a cavity is lit.
+  const double scale = std::min(camera.radius, glm::length(grid.extent()) / 2);
+  program.set("shadowRangeMm", scale);
+  program.set("occlusionRadiusMm", scale / 2.5);
+}
+
+void setClipping(const Program& program, const Grid& grid, const Clipping& clipping) {
+  program.set("cropLow", clipping.cropLow * toVector(grid.size));
+  program.set("cropHigh", clipping.cropHigh * toVector(grid.size));
+  program.set("solidCut", clipping.solid);
+  glm::dvec4 plane(0, 0, 0, -1);
+  if (clipping.plane) {
+    const glm::dvec3 normal =
+        glm::normalize(clipping.plane->normal * grid.direction * grid.spacing);
+    plane = {normal, -glm::dot(normal, voxelPoint(grid, clipping.plane->point))};
+  }
+  program.set("clipPlane", plane);
+}
+
+/// The iso-value as a level, lowered slightly so that voxels of exactly that value count as inside.
+float isoLevel(const RenderInput& input) {
+  const double level =
+      std::clamp(input.layers.scan.scale.level(input.appearance.isoValue), -1.0, kMaxLevel + 1.0);
+  return static_cast<float>(level - 0.02);
+}
+
+}  // namespace
+
+void setLight(const Program& program, const ViewAxes& view, const glm::dmat3& axes, double gloss) {
+  const glm::dvec3 lightDirection =
+      glm::normalize(view.towardsViewer() + 0.9 * view.up - 0.7 * view.right);
+  program.set("lightDirection", lightDirection * axes);
+  program.set("viewRight", view.right * axes);
+  program.set("viewUp", view.up * axes);
+  program.set("gloss", gloss);
+}
+
+int passesToConverge(const Appearance& appearance) {
+  if (isProjection(appearance.mode)) return 1;
+  const bool software = describeContext().software;
+  if (!appearance.shadows) return software ? 4 : 16;
+  return software ? 16 : 128;
+}
+
+void Raycaster::prepare(const RenderInput& input, bool shadows) {
+  programFor(input, shadows);
+  bindEmptySpace(input);
+}
+
+void Raycaster::cast(const RenderInput& input, const Pass& pass, const AccumulationBuffer& frame) {
+  const Appearance& appearance = input.appearance;
+  const ShownState& scan = input.layers.scan;
+  const Program& program = programFor(input, pass.shadows);
+  bindEmptySpace(input);
+  setCamera(program, scan.grid, input.camera, frame.region().pictureSize);
+  setClipping(program, scan.grid, appearance.clipping);
+  program.set("pass", pass.number);
+  program.set("subpixelOffset", subpixelOffset(pass.number));
+  program.set("stepLength", sampling_.stepVoxels);
+  program.set("skipping", sampling_.skipping);
+
+  const bool projection = isProjection(appearance.mode);
+  if (projection) {
+    program.set("sense", appearance.mode == RenderMode::Mip ? 1.0 : -1.0);
+  } else {
+    setLight(program, input.camera.axes, scan.grid.direction, appearance.gloss);
+    table_.bind(program, appearance.transfer, scan.scale);
+    const bool labelled = shownLabels(input.layers, appearance) != nullptr;
+    program.set("showsScan", !labelled || appearance.labelPlacement != LabelPlacement::Alone);
+    program.set("labelsShowThrough", appearance.labelPlacement != LabelPlacement::Inside);
+  }
+  if (appearance.mode == RenderMode::Iso) {
+    program.set("visibleSamples", glm::dvec2(isoLevel(input) / double{kMaxLevel}, 2));
+    program.set("isoColour", glm::convertSRGBToLinear(appearance.transfer.surface().colour));
+  }
+  withVolumes(program, palette_, input.layers, appearance,
+              projection ? appearance.projectionWindow : appearance.window,
+              [&] { frame.run(program, pass.rows); });
+}
+
+void Raycaster::draw(const VolumeLayers& layers, const Appearance& appearance, const Camera& camera,
+                     const Canvas& canvas) {
+  frame_.setRegion(Region::whole(canvas.size()));
+  cast({layers, appearance, camera}, {.rows = frame_.allRows()}, frame_);
+  frame_.toneMap(appearance, 0, canvas, frame_.allRows());
+}
+
+std::optional<glm::dvec3> Raycaster::pick(const RenderInput& input, glm::ivec2 pixel,
+                                          glm::ivec2 size) {
+  frame_.setRegion({pixel, {1, 1}, size});
+  cast(input, {.rows = frame_.allRows()}, frame_);
+  const std::optional<double> depth = frame_.readDepth();
+  if (!depth) return std::nullopt;
+  const auto [through, direction] = input.camera.rayThrough(glm::dvec2(pixel) + 0.5, size);
+  return through + direction * (*depth * mmPerPixel(input.camera, size));
+}
+
+const Program& Raycaster::programFor(const RenderInput& input, bool shadows) {
+  const RenderMode mode = input.appearance.mode;
+  std::string defines =
+      fmt::format("BRICK={} TABLE_SIZE={}", BrickMap::kSide, PreintegrationTable::kSize);
+  if (mode == RenderMode::Average) defines += " AVERAGE";
+  if (isProjection(mode)) return programs_.get("projection.comp", defines);
+  if (mode == RenderMode::Iso) defines += " ISO";
+  if (shownLabels(input.layers, input.appearance) != nullptr) defines += " LABELS";
+  if (shadows) defines += " SHADOWS";
+  return programs_.get("composite.comp", defines);
+}
+
+void Raycaster::bindEmptySpace(const RenderInput& input) {
+  const Appearance& appearance = input.appearance;
+  const ShownState& scan = input.layers.scan;
+  if (!sampling_.skipping || appearance.mode == RenderMode::Average) return;
+  if (isProjection(appearance.mode)) {
+    return glBindTextureUnit(kScanBricksUnit,
+                             scanBricks_.ranges(*scan.intensities, scan.intensitiesVersion).id());
+  }
+  const std::vector<glm::vec2> visible = appearance.mode == RenderMode::Iso
+                                             ? std::vector{glm::vec2(isoLevel(input), kMaxLevel)}
+                                             : visibleLevels(appearance.transfer, scan.scale);
+  glBindTextureUnit(
+      kScanBricksUnit,
+      scanBricks_.distances(*scan.intensities, scan.intensitiesVersion, visible).id());
+  if (VolumeTexture* labels = shownLabels(input.layers, appearance)) {
+    const ContentVersion& version = input.layers.labelled().labelsVersion;
+    glBindTextureUnit(kLabelBricksUnit,
+                      labelBricks_.distances(*labels, version, std::nullopt).id());
+  }
+}
+
+}  // namespace vxs::gl

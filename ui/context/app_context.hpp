@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ui/viewmodel/scene.hpp"
+
+#include "ui/session/preferences.hpp"
+#include "ui/tools/tool_manager.hpp"
+#include "ui/viewmodel/earlier_states.hpp"
+#include "ui/viewmodel/label_statistics_model.hpp"
+#include "ui/viewmodel/measurements.hpp"
+#include "ui/viewmodel/step_draft.hpp"
+#include "ui/viewmodel/workspace_manager.hpp"
+
+namespace vxs::ui {
+
+/// The non-widget objects that a window's menus, panels and tools share.
+struct AppContext {
+  explicit AppContext(const BackendFactory& makeBackend) : session(makeBackend) {}
+
+  Preferences preferences;
+  Session session;
+  Scene scene{session};
+  StepDraft draft{session};
+  Measurements measurements{session};
+  LabelStatisticsModel labels{session, LabelStatisticsModel::Subject::Labels};
+  EarlierStates earlierStates{session, scene, draft};
+  ToolManager tools{session, scene, draft, measurements};
+  WorkspaceManager workspaces{session, scene, measurements};
+};
+
+}  // namespace vxs::ui

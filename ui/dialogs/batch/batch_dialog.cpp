@@ -1,0 +1,259 @@
+#include "ui/dialogs/batch/batch_dialog.hpp"
+
+#include "ui/context/app_context.hpp"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDesktopServices>
+#include <QDragEnterEvent>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QMimeData>
+#include <QProgressBar>
+#include <QPushButton>
+
+#include "ui/dialogs/batch/batch_inputs.hpp"
+#include "ui/dialogs/batch/output_choices.hpp"
+#include "ui/dialogs/file_dialog.hpp"
+#include "ui/dialogs/prompts.hpp"
+#include "ui/session/command_lines.hpp"
+#include "ui/widgets/rows.hpp"
+#include "ui/widgets/text.hpp"
+
+namespace vxs::ui {
+namespace {
+
+constexpr int kBarStepsPerInput = 100;
+
+PathUser filling(QLineEdit* field) {
+  return [field](const Path& path) { field->setText(QFile::decodeName(path.c_str())); };
+}
+
+QStringList droppedPaths(const QDropEvent& event) {
+  QStringList paths;
+  for (const QUrl& url : event.mimeData()->urls()) {
+    if (url.isLocalFile()) paths << url.toLocalFile();
+  }
+  return paths;
+}
+
+}  // namespace
+
+BatchDialog::BatchDialog(AppContext& app, QWidget* parent)
+    : QDialog(parent),
+      app_(app),
+      recipeSource_(named("batch-recipe-source", new QComboBox)),
+      recipeFile_(named("batch-recipe", new QLineEdit)),
+      inputs_(new BatchInputs),
+      list_(named("batch-inputs", new TableView(inputs_))),
+      folder_(named("batch-folder", new QLineEdit)),
+      outputs_(new OutputChoices("batch-")),
+      largest_(named("batch-largest", new QCheckBox(tr("Of several volumes, take the largest")))),
+      fillGaps_(named("batch-fill-gaps", new QCheckBox(tr("Interpolate long gaps")))),
+      anonymize_(named("batch-anonymize", new QCheckBox(tr("Anonymize the outputs")))),
+      bar_(named("batch-progress", new QProgressBar)),
+      message_(named("batch-message", plainLabel())) {
+  setObjectName("batch-dialog");
+  setWindowTitle(tr("Run a batch"));
+  setAcceptDrops(true);
+  message_->setWordWrap(true);
+  message_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+
+  auto* rows = new QFormLayout(this);
+  const auto addSetting = [&](const QString& title, QWidget* row) {
+    rows->addRow(title, row);
+    settings_ << row;
+  };
+  addSetting(tr("Recipe"), makeRecipeRow());
+  rows->addRow(tr("Inputs"), makeInputsRow());
+  addSetting(tr("Results"), makeFolderRow());
+  addSetting(tr("For each input"), outputs_);
+  addSetting(
+      {},
+      plainLabel(tr("With none ticked, the volume is written, plus any labels and their table.")));
+  addSetting({}, makeOptionsRow());
+  rows->addRow(bar_);
+  rows->addRow(message_);
+  rows->addRow(makeButtons());
+  resize(940, 580);
+
+  const auto followPrivacy = [this] { inputs_->setHidesNames(app_.preferences.hidesPatient()); };
+  followPrivacy();
+  connect(&app.preferences, &Preferences::privacyChanged, this, followPrivacy);
+  connect(folder_, &QLineEdit::textChanged, this, &BatchDialog::updateEnabledState);
+  connect(&command_, &BackgroundCommand::lineReceived, this, &BatchDialog::follow);
+  connect(&command_, &BackgroundCommand::progressed, this, &BatchDialog::showProgress);
+  connect(&command_, &BackgroundCommand::ended, this, &BatchDialog::showOutcome);
+  updateEnabledState();
+}
+
+QWidget* BatchDialog::makeRecipeRow() {
+  recipeSource_->addItems({tr("The current steps"), tr("A file")});
+  QWidget* file = rowOf({recipeFile_, makeButton("batch-find-recipe", tr("Choose\u2026"), [this] {
+                           askForFile(this, tr("Choose a recipe"), filling(recipeFile_));
+                         })});
+  file->setEnabled(false);
+  connect(recipeSource_, &QComboBox::currentIndexChanged, file,
+          [this, file] { file->setEnabled(!usesCurrentSteps()); });
+  if (app_.session.snapshot().shownSteps.empty()) recipeSource_->setCurrentIndex(1);
+  return rowOf({recipeSource_, file});
+}
+
+QLayout* BatchDialog::makeInputsRow() {
+  list_->setTextElideMode(Qt::ElideMiddle);
+  list_->setColumnWidth(0, 320);
+  list_->horizontalHeader()->setStretchLastSection(true);
+  const auto addFolder = [this] {
+    askForFolder(this, tr("Add a folder that holds one scan"),
+                 [this](const Path& path) { inputs_->add({QFile::decodeName(path.c_str())}); });
+  };
+  const auto remove = [this] {
+    inputs_->remove(list_->selectionModel()->selectedRows());
+    list_->clearSelection();
+  };
+  QWidget* buttons =
+      rowOf({makeButton("batch-add-files", tr("Add &files\u2026"), [this] { askForFiles(); }),
+             makeButton("batch-add-folder", tr("Add a f&older\u2026"), addFolder),
+             makeButton("batch-remove", tr("Re&move"), remove),
+             plainLabel(tr("Or drop files and folders here, one for each scan."))});
+  qobject_cast<QHBoxLayout*>(buttons->layout())->addStretch();
+  settings_ << buttons;
+  auto* column = new QVBoxLayout;
+  column->addWidget(list_);
+  column->addWidget(buttons);
+  return column;
+}
+
+QWidget* BatchDialog::makeFolderRow() {
+  folder_->setPlaceholderText(tr("A folder for results.csv, and a folder for each input"));
+  return rowOf({folder_, makeButton("batch-find-folder", tr("Choose\u2026"), [this] {
+                  askForFolder(this, tr("Choose a folder for the results"), filling(folder_));
+                })});
+}
+
+QWidget* BatchDialog::makeOptionsRow() {
+  fillGaps_->setToolTip(plainTip(
+      tr("Without this, a scan that lacks many slices in a row fails. With it, what lay there is "
+         "invented, and the column 'notices' of the table says so.")));
+  anonymize_->setToolTip(plainTip(
+      tr("The folders are numbered, and nothing among the results names an input. The key from "
+         "inputs to numbers is key.csv, in a folder beside the results whose name ends in -key.")));
+  QWidget* row = rowOf({largest_, fillGaps_, anonymize_});
+  qobject_cast<QHBoxLayout*>(row->layout())->addStretch();
+  return row;
+}
+
+QLayout* BatchDialog::makeButtons() {
+  openTable_ = makeButton("batch-open-table", tr("Open the &table"), [this] {
+    if (!QDesktopServices::openUrl(QUrl::fromLocalFile(tableFile())))
+      message_->setText(tr("No program was found to open %1.").arg(tableFile()));
+  });
+  run_ = makeButton("batch-run", tr("&Run"), [this] { run(); });
+  cancel_ = makeButton("batch-cancel", tr("Ca&ncel the batch"), [this] {
+    message_->setText(tr("Cancelling\u2026"));
+    command_.cancel();
+  });
+  auto* row = new QHBoxLayout;
+  row->addWidget(openTable_);
+  row->addStretch();
+  row->addWidget(run_);
+  row->addWidget(cancel_);
+  row->addWidget(makeButton("batch-close", tr("&Close"), [this] { hide(); }));
+  return row;
+}
+
+void BatchDialog::askForFiles() {
+  QFileDialog* chooser = makeFileDialog(this, tr("Add scans"));
+  chooser->setFileMode(QFileDialog::ExistingFiles);
+  connect(chooser, &QFileDialog::filesSelected, inputs_, &BatchInputs::add);
+  chooser->open();
+}
+
+// Ticks the anonymize box if the window anonymizes exports, so that a batch does so too.
+void BatchDialog::showEvent(QShowEvent* event) {
+  if (!event->spontaneous() && !command_.isRunning() && app_.session.isAnonymizing())
+    anonymize_->setChecked(true);
+  updateEnabledState();
+  QDialog::showEvent(event);
+}
+
+void BatchDialog::dragEnterEvent(QDragEnterEvent* event) {
+  if (!command_.isRunning() && !droppedPaths(*event).isEmpty()) event->acceptProposedAction();
+}
+
+void BatchDialog::dropEvent(QDropEvent* event) { inputs_->add(droppedPaths(*event)); }
+
+bool BatchDialog::usesCurrentSteps() const { return recipeSource_->currentIndex() == 0; }
+
+QString BatchDialog::missingSetting() const {
+  if (!usesCurrentSteps() && recipeFile_->text().trimmed().isEmpty()) return tr("Choose a recipe.");
+  if (inputs_->paths().isEmpty()) return tr("Add the scans to run it on.");
+  if (folder_->text().trimmed().isEmpty()) return tr("Choose a folder for the results.");
+  return {};
+}
+
+QString BatchDialog::tableFile() const { return QDir(pathIn(*folder_)).filePath("results.csv"); }
+
+void BatchDialog::run() {
+  if (const QString missing = missingSetting(); !missing.isEmpty())
+    return message_->setText(missing);
+  QString recipe = pathIn(*recipeFile_);
+  try {
+    if (usesCurrentSteps()) recipe = writeShownSteps(app_.session.snapshot(), forRecipe_);
+  } catch (const Error& error) {
+    return message_->setText(toQt(error.what()));
+  }
+  QStringList arguments{"batch", recipe};
+  arguments << inputs_->paths() << "--out" << pathIn(*folder_) << outputs_->arguments();
+  if (largest_->isChecked()) arguments << "--volume=largest";
+  if (fillGaps_->isChecked()) arguments << "--fill-gaps";
+  if (anonymize_->isChecked()) arguments << "--anonymize";
+  arguments << engineArguments(app_.session);
+
+  notices_.clear();
+  inputs_->begin();
+  bar_->setRange(0, kBarStepsPerInput * inputs_->rowCount({}));
+  showProgress(0);
+  message_->setText(
+      tr("This dialog can be closed meanwhile. Closing the window cancels the batch."));
+  command_.start(arguments);
+  updateEnabledState();
+}
+
+void BatchDialog::follow(const QString& line) {
+  if (inputs_->follow(line)) return showProgress(0);
+  if (const QLatin1String notice("notice: "); line.startsWith(notice))
+    notices_ << line.sliced(notice.size());
+  if (const QLatin1String key("key: "); line.startsWith(key))
+    notices_
+        << tr("The key names the inputs, so do not pass it on: %1").arg(line.sliced(key.size()));
+}
+
+void BatchDialog::showProgress(double ofPresentInput) {
+  const int ended = inputs_->endedCount();
+  bar_->setValue(static_cast<int>(kBarStepsPerInput * (ended + ofPresentInput)));
+  bar_->setFormat(tr("%1 of %2").arg(ended).arg(inputs_->rowCount({})));
+}
+
+void BatchDialog::showOutcome(BackgroundCommand::Outcome ending) {
+  using enum BackgroundCommand::Outcome;
+  inputs_->end();
+  const QString outcome = ending == Done        ? tr("All inputs are done.")
+                          : ending == Cancelled ? tr("Cancelled. Run it again to go on from here.")
+                                                : command_.lastError();
+  message_->setText((QStringList{outcome} + notices_).join('\n'));
+  updateEnabledState();
+}
+
+void BatchDialog::updateEnabledState() {
+  const bool running = command_.isRunning();
+  for (QWidget* setting : std::as_const(settings_)) setting->setEnabled(!running);
+  run_->setEnabled(!running);
+  cancel_->setEnabled(running);
+  openTable_->setEnabled(!running && !folder_->text().isEmpty() && QFile::exists(tableFile()));
+  bar_->setVisible(running);
+}
+
+}  // namespace vxs::ui

@@ -1,0 +1,207 @@
+#include "ui/panels/options_bar.hpp"
+
+#include "ui/context/app_context.hpp"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QHBoxLayout>
+
+#include "ui/viewmodel/crop_box.hpp"
+#include "ui/viewmodel/lengths.hpp"
+#include "ui/widgets/icons.hpp"
+#include "ui/widgets/number_box.hpp"
+#include "ui/widgets/number_slider.hpp"
+#include "ui/widgets/text.hpp"
+
+namespace vxs::ui {
+namespace {
+
+using enum ToolKind;
+
+QString hintFor(ToolKind tool) {
+  constexpr std::array kHints{
+      "Drag in a slice to move the other two, or in 3D to turn. The wheel steps through slices.",
+      "Drag in a slice. [ and ] change the size.",
+      "Drag in a slice. [ and ] change the size.",
+      "Draw round a part, in a slice or in 3D.",
+      "Region growing: click in a slice to add the connected voxels of similar value.",
+      "Click on a connected component, in a slice or in 3D. The rest of its label is erased.",
+      "Click on a connected component, in a slice or in 3D, to erase it.",
+      "Drag in a slice, or click on both ends. The Measure panel plots the values along it.",
+      "Click on one end, on the vertex, and on the other end.",
+      "Drag from the centre outwards, in a slice."};
+  return QObject::tr(kHints.at(static_cast<std::size_t>(tool)));
+}
+
+NumberBox* valueBox(const char* name) {
+  constexpr double kLargest = 1e15;
+  auto* box = new NumberBox;
+  box->setObjectName(name);
+  box->setRange(-kLargest, kLargest);
+  box->setFixedWidth(box->fontMetrics().horizontalAdvance("-888888") + 28);
+  return box;
+}
+
+class OptionsBar final : public QWidget {
+ public:
+  explicit OptionsBar(AppContext& app) : app_(app) {
+    shape_->addItems({tr("Disc"), tr("Ball")});
+    for (const auto& [action, text] : {std::pair{"erase-inside", tr("Erase inside")},
+                                       {"erase-outside", tr("Erase outside")},
+                                       {"fill-inside", tr("Fill inside")},
+                                       {"fill-outside", tr("Fill outside")}})
+      cutAction_->addItem(text, action);
+    cutDepth_->addItems({tr("Through all slices"), tr("In one slice only")});
+    for (const auto& [widget, name] :
+         std::initializer_list<std::pair<QWidget*, const char*>>{{label_, "tool-label"},
+                                                                 {shape_, "tool-shape"},
+                                                                 {limited_, "tool-limited"},
+                                                                 {overwrite_, "tool-overwrite"},
+                                                                 {cutAction_, "cut-action"},
+                                                                 {cutDepth_, "cut-depth"}})
+      widget->setObjectName(name);
+    diameter_->setFixedWidth(14 * fontMetrics().height());
+    tolerance_->setMinimum(0);
+    label_->setMaximumWidth(10 * fontMetrics().height());
+    hint_->setForegroundRole(QPalette::PlaceholderText);
+    hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+
+    row_->setContentsMargins(6, 0, 6, 0);
+    row_->setSpacing(14);
+    addGroup({Brush, Eraser, Scissors, Grow}, {swatch_, label_});
+    addGroup({Brush, Eraser}, {plainLabel(tr("Diameter")), diameter_});
+    addGroup({Brush, Eraser, Statistics}, {shape_});
+    addGroup({Scissors}, {cutAction_, cutDepth_});
+    addGroup({Grow}, {plainLabel(tr("Clicked value \u00B1")), tolerance_});
+    addGroup({Brush, Eraser, Grow}, {limited_, low_, plainLabel(tr("to")), high_});
+    addGroup({Brush, Scissors, Grow}, {overwrite_});
+    row_->addWidget(hint_, 1);
+    setFixedHeight(low_->sizeHint().height() + 2);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    display();
+
+    connect(diameter_, &NumberSlider::edited, this, &OptionsBar::take);
+    for (QComboBox* box : {shape_, cutAction_, cutDepth_})
+      connect(box, &QComboBox::activated, this, &OptionsBar::take);
+    for (QCheckBox* box : {limited_, overwrite_})
+      connect(box, &QCheckBox::clicked, this, &OptionsBar::take);
+    for (NumberBox* box : {low_, high_, tolerance_})
+      connect(box, &NumberBox::valueChanged, this, &OptionsBar::take);
+    for (const auto signal : {&Session::opened, &Session::sourceChanged})
+      connect(&app.session, signal, this, &OptionsBar::adaptToGrid);
+    for (const auto signal : {&Session::opened, &Session::quantityChanged})
+      connect(&app.session, signal, this, &OptionsBar::adaptToValues);
+    connect(&app.draft, &StepDraft::changed, this, &OptionsBar::showHint);
+    connect(&app.session, &Session::changed, this, &OptionsBar::showLabel);
+    connect(&app.tools, &ToolManager::optionsChanged, this, &OptionsBar::display);
+  }
+
+ private:
+  void addGroup(std::vector<ToolKind> tools, std::initializer_list<QWidget*> widgets) {
+    auto* group = new QWidget;
+    auto* row = new QHBoxLayout(group);
+    row->setContentsMargins(0, 0, 0, 0);
+    row->setSpacing(5);
+    for (QWidget* widget : widgets) row->addWidget(widget);
+    row_->addWidget(group);
+    groups_.emplace_back(group, std::move(tools));
+  }
+
+  void adaptToGrid() {
+    const Grid& grid = app_.session.snapshot().scan->grid;
+    unit_ = sizeOfUnit(app_.session.snapshot().scan->wholeGrid());
+    const glm::dvec3 extent = grid.extent() / unit_;
+    const double stop = roundStep({}, grid.finestSpacing() / unit_);
+    diameter_->setSuffix(grid.lengthUnit());
+    diameter_->setRange({stop, largestOf(extent) / 4 + stop}, stop, stop);
+    display();
+  }
+
+  void adaptToValues() {
+    const Snapshot& document = app_.session.snapshot();
+    displaying_ = true;
+    low_->setValue(shortNumber(document.values.typical.middle(), 3).toDouble());
+    high_->setValue(shortNumber(document.values.range.high, 6).toDouble());
+    for (NumberBox* box : {low_, high_, tolerance_})
+      box->setSingleStep(10 * roundStep(document.values.typical, document.values.step));
+    display();
+  }
+
+  void display() {
+    const ToolOptions& options = app_.tools.options();
+    displaying_ = true;
+    for (const auto& [group, tools] : groups_)
+      group->setVisible(std::ranges::count(tools, options.tool) > 0);
+    showHint();
+    if (diameter_->value() * unit_ != options.diameterMm)
+      diameter_->setExactValue(options.diameterMm / unit_);
+    tolerance_->setValue(options.tolerance);
+    limited_->setChecked(options.range.has_value());
+    tolerance_->setEnabled(!options.range);
+    for (NumberBox* box : {low_, high_}) box->setEnabled(options.range.has_value());
+    overwrite_->setChecked(options.overwrite);
+    displaying_ = false;
+    showLabel();
+  }
+
+  void showHint() {
+    const ToolKind tool = app_.tools.options().tool;
+    const StepDraft& draft = app_.draft;
+    const bool editing = tool == Navigate && draft.isOpen();
+    if (editing && draft.step().operation().name == "region") {
+      hint_->setText(
+          tr("Drag the handles, then Keep. The region replaces all that its label holds: to spare "
+             "that, set another label."));
+    } else if (editing && isCropBox(draft.step())) {
+      hint_->setText(tr("Drag the box by its handles, in a slice or in 3D."));
+    } else {
+      hint_->setText(hintFor(tool));
+    }
+  }
+
+  void showLabel() {
+    const Level label = app_.tools.options().label;
+    const LabelStyles& styles = app_.session.snapshot().shown.labelStyles;
+    swatch_->setPixmap(swatchOf(colourOf(label, styles)).pixmap(fontMetrics().ascent()));
+    label_->setText(toQt(nameOf(label, styles)));
+  }
+
+  void take() {
+    if (displaying_) return;
+    ToolOptions options = app_.tools.options();
+    options.diameterMm = diameter_->value() * unit_;
+    options.ball = shape_->currentIndex() == 1;
+    options.range.reset();
+    if (limited_->isChecked()) options.range = ValueRange{low_->value(), high_->value()};
+    options.tolerance = tolerance_->value();
+    options.overwrite = overwrite_->isChecked();
+    options.cutAction = cutAction_->currentData().toString().toStdString();
+    options.cutOneSlice = cutDepth_->currentIndex() == 1;
+    app_.tools.setOptions(options);
+  }
+
+  AppContext& app_;
+  QHBoxLayout* row_ = new QHBoxLayout(this);
+  QLabel* swatch_ = new QLabel;
+  QLabel* label_ = plainLabel();
+  NumberSlider* diameter_ = new NumberSlider("diameter");
+  QComboBox* shape_ = new QComboBox;
+  QComboBox* cutAction_ = new QComboBox;
+  QComboBox* cutDepth_ = new QComboBox;
+  NumberBox* tolerance_ = valueBox("tool-tolerance");
+  QCheckBox* limited_ = new QCheckBox(tr("Only values from"));
+  NumberBox* low_ = valueBox("tool-low");
+  NumberBox* high_ = valueBox("tool-high");
+  QCheckBox* overwrite_ = new QCheckBox(tr("Over other labels"));
+  QLabel* hint_ = plainLabel();
+  std::vector<std::pair<QWidget*, std::vector<ToolKind>>>
+      groups_;       ///< Each group of widgets, and the tools that show it.
+  double unit_ = 1;  ///< The size of the diameter's displayed unit, in view coordinates.
+  bool displaying_ = false;
+};
+
+}  // namespace
+
+QWidget* makeOptionsBar(AppContext& app) { return new OptionsBar(app); }
+
+}  // namespace vxs::ui

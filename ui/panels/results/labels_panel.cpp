@@ -1,0 +1,293 @@
+#include "ui/context/app_context.hpp"
+
+#include <QColorDialog>
+#include <QHeaderView>
+#include <QPushButton>
+#include <QSlider>
+#include <QVBoxLayout>
+#include <set>
+
+#include "ui/panels/results/panels.hpp"
+#include "ui/widgets/icons.hpp"
+#include "ui/widgets/table.hpp"
+#include "ui/widgets/text.hpp"
+#include "volume/analysis/statistics.hpp"
+
+namespace vxs::ui {
+namespace {
+
+/// Sets a label's name, colour or lock. Consecutive changes to a label share one `describe` step.
+void describe(AppContext& app, Level label, const char* parameter, const Argument& argument,
+              const QString& name) {
+  const Steps steps = app.draft.finishEditing();
+  const bool joinsLast = !app.session.isBusy() && !steps.empty() && steps.back().isOn() &&
+                         steps.back().operation().name == "describe" &&
+                         steps.back().get<Level>("label") == label;
+  Step step = joinsLast ? steps.back() : Step(operationNamed("describe"));
+  step.set("label", label);
+  step.set(parameter, argument);
+  if (joinsLast) return app.session.keep(Splice{steps.size() - 1, {steps.back()}, {step}}, name);
+  app.session.keep([step](DocumentHost& /*host*/, Progress& /*progress*/) { return Steps{step}; },
+                   name);
+}
+
+gl::LabelAppearance appearanceOf(Level label, const Scene& scene) {
+  const auto& looks = scene.appearance().labelAppearances;
+  return looks.contains(label) ? looks.at(label) : gl::LabelAppearance{};
+}
+
+void setLabelAppearance(Level label, const gl::LabelAppearance& labelAppearance, Scene& scene) {
+  gl::Appearance appearance = scene.appearance();
+  appearance.labelAppearances[label] = labelAppearance;
+  if (labelAppearance == gl::LabelAppearance{}) appearance.labelAppearances.erase(label);
+  scene.setAppearance(appearance);
+}
+
+/// The table model of all labels that have voxels, have a style, or have been selected.
+class LabelRows final : public TableModel {
+ public:
+  enum Column { Number, Name, Volume, Shown, Locked };
+
+  explicit LabelRows(AppContext& app)
+      : TableModel({"", tr("Name"), tr("mm\u00B3"), tr("Show"), tr("Lock")}), app_(app) {
+    connect(&app.session, &Session::opened, this, [this] { chosenSoFar_.clear(); });
+  }
+
+  Level labelAt(int row) const { return rows_.at(row).first; }
+  int rowOf(Level label) const {
+    return static_cast<int>(std::ranges::find(rows_, label, &Row::first) - rows_.begin());
+  }
+  /// The lowest label that is not listed, or 0 if all are in use.
+  Level firstFree() const {
+    for (int label = 1; label <= kMaxLevel; ++label) {
+      if (label > std::ssize(rows_) || rows_[label - 1].first != label)
+        return static_cast<Level>(label);
+    }
+    return 0;
+  }
+
+  void refresh() {
+    chosenSoFar_.insert(app_.tools.options().label);
+    const bool inMm = app_.session.snapshot().shown.grid.spacingKnown;
+    setHeader(Volume, inMm ? tr("mm\u00B3") : tr("Voxels"));
+    std::map<Level, std::optional<double>> volumes;
+    for (const Level label : chosenSoFar_) volumes[label] = 0;
+    for (const auto& [label, style] : styles()) volumes[label] = 0;
+    for (const LabelStatistics& statistics : *app_.labels.statistics()) {
+      volumes[statistics.label] =
+          inMm ? statistics.values.volumeMm3
+               : std::optional(static_cast<double>(statistics.values.voxels));
+    }
+    volumes.erase(0);
+    rows_.assign(volumes.begin(), volumes.end());
+    refreshed(rows_.size());
+  }
+
+  Qt::ItemFlags flags(const QModelIndex& index) const override {
+    Qt::ItemFlags all = TableModel::flags(index);
+    all.setFlag(Qt::ItemIsEditable, index.column() == Name);
+    return all.setFlag(Qt::ItemIsUserCheckable, index.column() >= Shown);
+  }
+
+  bool setData(const QModelIndex& index, const QVariant& value, int /*role*/) override {
+    const Level label = labelAt(index.row());
+    const bool on = value.toInt() == Qt::Checked;
+    if (index.column() == Name) rename(label, value.toString().trimmed());
+    if (index.column() == Shown)
+      setLabelAppearance(label, {on, appearanceOf(label, app_.scene).opacity}, app_.scene);
+    if (index.column() == Locked)
+      describe(app_, label, "lock", on, on ? tr("Lock a label") : tr("Unlock a label"));
+    return true;
+  }
+
+ protected:
+  QVariant cell(int row, int column, int role) const override {
+    const auto [label, volume] = rows_[row];
+    const auto tick = [role](bool on) {
+      return role == Qt::CheckStateRole ? QVariant(on ? Qt::Checked : Qt::Unchecked) : QVariant();
+    };
+    const QString name = toQt(nameOf(label, styles()));
+    switch (column) {
+      case Number:
+        if (role == Qt::DecorationRole) return swatchOf(colourOf(label, styles()));
+        return role == Qt::DisplayRole ? QVariant(label) : QVariant();
+      case Name:
+        if (role == Qt::ToolTipRole) return plainTip(tr("%1 (double click to rename)").arg(name));
+        return role == Qt::DisplayRole || role == Qt::EditRole ? name : QVariant();
+      case Volume:
+        return numberCell(volume, role);
+      case Shown:
+        return tick(appearanceOf(label, app_.scene).visible);
+      default:
+        return tick(isLocked(label, styles()));
+    }
+  }
+
+ private:
+  using Row = std::pair<Level, std::optional<double>>;  ///< A label and its volume.
+
+  const LabelStyles& styles() const { return app_.session.snapshot().shown.labelStyles; }
+
+  void rename(Level label, const QString& text) {
+    const std::string name = text.isEmpty() ? nameOf(label, {}) : text.toStdString();
+    if (name == nameOf(label, styles())) return;
+    if (text.contains('"')) {
+      Q_EMIT app_.session.failed(
+          tr("A label's name cannot hold a double quote. Use a single one (') instead."));
+      return;
+    }
+    try {
+      const Step step(operationNamed("describe"));
+      describe(app_, label, "name", parseArgument(step.parameter("name"), name),
+               tr("Rename a label"));
+    } catch (const UsageError& error) {
+      Q_EMIT app_.session.failed(toQt(error.what()));
+    }
+  }
+
+  AppContext& app_;
+  std::vector<Row> rows_;
+  std::set<Level> chosenSoFar_;
+};
+
+class LabelsPanel final : public QWidget {
+ public:
+  explicit LabelsPanel(AppContext& app)
+      : app_(app),
+        rows_(new LabelRows(app)),
+        table_(new TableView(rows_)),
+        opacity_(new QSlider(Qt::Horizontal)) {
+    setUpTable();
+    auto* buttons = new QHBoxLayout;
+    const auto addButton = [&](const char* name, const QString& text, const QString& tip,
+                               void (LabelsPanel::*act)()) {
+      auto* button = new QPushButton(text);
+      button->setObjectName(name);
+      button->setToolTip(tip);
+      buttons->addWidget(button);
+      connect(button, &QPushButton::clicked, this, act);
+    };
+    addButton("add-label", tr("Add"), tr("Work on a new label"), &LabelsPanel::addLabel);
+    addButton("label-colour", tr("Colour\u2026"), tr("Give the chosen label another colour"),
+              &LabelsPanel::askForColour);
+    addButton("clear-label", tr("Clear"), tr("Erase all voxels of the chosen label"),
+              &LabelsPanel::clearLabel);
+    opacity_->setObjectName("label-opacity");
+    opacity_->setAccessibleName(tr("Opacity"));
+    opacity_->setMaximum(100);
+    auto* looks = new QHBoxLayout;
+    looks->addWidget(plainLabel(tr("Opacity")));
+    looks->addWidget(opacity_, 1);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(6, 4, 6, 6);
+    column->addLayout(buttons);
+    column->addWidget(table_, 1);
+    column->addLayout(looks);
+    setEnabled(false);
+
+    connect(opacity_, &QSlider::valueChanged, this, [this](int percent) {
+      setLabelAppearance(chosen(), {appearanceOf(chosen(), app_.scene).visible, percent / 100.0},
+                         app_.scene);
+    });
+    connect(&app.labels, &LabelStatisticsModel::changed, this, &LabelsPanel::refresh);
+    connect(&app.tools, &ToolManager::optionsChanged, this, &LabelsPanel::refresh);
+    connect(&app.scene, &Scene::pictureChanged, this, &LabelsPanel::showOpacity);
+  }
+
+ private:
+  Level chosen() const { return app_.tools.options().label; }
+
+  void setUpTable() {
+    table_->setObjectName("labels");
+    table_->setSelectionMode(QAbstractItemView::SingleSelection);
+    table_->setEditTriggers(QAbstractItemView::DoubleClicked | QAbstractItemView::EditKeyPressed);
+    QHeaderView* header = table_->horizontalHeader();
+    const int digit = fontMetrics().horizontalAdvance('8');
+    header->setMinimumSectionSize(4 * digit);
+    for (const auto& [column, digits] : {std::pair{LabelRows::Number, 7},
+                                         {LabelRows::Volume, 9},
+                                         {LabelRows::Shown, 6},
+                                         {LabelRows::Locked, 5}})
+      header->resizeSection(column, digits * digit);
+    header->setSectionResizeMode(LabelRows::Name, QHeaderView::Stretch);
+    // The choice is queued, because it may remove rows while this row is still being pressed.
+    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            [this](const QModelIndex& current) {
+              if (!current.isValid() || rows_->isRefreshing() || following_) return;
+              QMetaObject::invokeMethod(
+                  this,
+                  [this, label = rows_->labelAt(current.row())] { app_.tools.chooseLabel(label); },
+                  Qt::QueuedConnection);
+            });
+    connect(table_, &QTableView::doubleClicked, this, [this](const QModelIndex& cell) {
+      if (cell.column() == LabelRows::Number) askForColour();
+    });
+    connect(table_, &TableView::failed, &app_.session, &Session::failed);
+    connect(table_->itemDelegate(), &QAbstractItemDelegate::closeEditor, this,
+            &LabelsPanel::refresh, Qt::QueuedConnection);
+  }
+
+  void refresh() {
+    setEnabled(!app_.scene.isEmpty());
+    // Wait while a cell is being edited: a new label could take over the editor's row number.
+    if (table_->isPersistentEditorOpen(table_->currentIndex())) return;
+    rows_->refresh();
+    const int row = rows_->rowOf(chosen());
+    following_ = true;
+    if (!table_->selectionModel()->isRowSelected(row))
+      table_->setCurrentIndex(rows_->index(row, LabelRows::Name));
+    following_ = false;
+    showOpacity();
+  }
+
+  void showOpacity() {
+    const QSignalBlocker quiet(opacity_);
+    opacity_->setValue(qRound(100 * appearanceOf(chosen(), app_.scene).opacity));
+    table_->viewport()->update();
+  }
+
+  void addLabel() {
+    const Level label = rows_->firstFree();
+    if (label != 0) return app_.tools.chooseLabel(label);
+    Q_EMIT app_.session.failed(tr("All 65,535 labels are in use."));
+  }
+
+  void askForColour() {
+    const Colour old = colourOf(chosen(), app_.session.snapshot().shown.labelStyles);
+    auto* dialog = new QColorDialog(QColor(old[0], old[1], old[2]), this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(
+        dialog, &QColorDialog::colorSelected, this, [this, label = chosen()](const QColor& rgb) {
+          describe(app_, label, "color", colourFromUnitRgb(rgb.redF(), rgb.greenF(), rgb.blueF()),
+                   tr("Colour a label"));
+        });
+    dialog->open();
+  }
+
+  void clearLabel() {
+    try {
+      requireUnlocked(chosen(), app_.session.snapshot().shown.labelStyles);
+    } catch (const Error& error) {
+      Q_EMIT app_.session.failed(toQt(error.what()));
+      return;
+    }
+    Step erase(operationNamed("merge"));
+    erase.set("from", LabelList{chosen()});
+    erase.set("label", Level{0});
+    app_.session.keep(
+        [erase](DocumentHost& /*host*/, Progress& /*progress*/) { return Steps{erase}; },
+        tr("Clear a label"));
+  }
+
+  AppContext& app_;
+  LabelRows* rows_;
+  TableView* table_;
+  QSlider* opacity_;
+  bool following_ = false;  ///< True while code, not the user, is moving the selection.
+};
+
+}  // namespace
+
+QWidget* makeLabelsPanel(AppContext& app) { return new LabelsPanel(app); }
+
+}  // namespace vxs::ui

@@ -1,0 +1,134 @@
+#include "ui/context/app_context.hpp"
+
+#include <QDockWidget>
+#include <QFormLayout>
+#include <QPushButton>
+
+#include "ui/dialogs/prompts.hpp"
+#include "ui/panels/results/panels.hpp"
+#include "ui/session/document_host.hpp"
+#include "ui/widgets/number_slider.hpp"
+#include "ui/widgets/text.hpp"
+
+namespace vxs::ui {
+namespace {
+
+std::shared_ptr<const Mesh> joined(const LabelMeshes& meshes) {
+  auto all = std::make_shared<Mesh>();
+  for (const auto& [label, mesh] : meshes) {
+    const auto first = static_cast<std::uint32_t>(all->vertices.size());
+    all->vertices.insert(all->vertices.end(), mesh.vertices.begin(), mesh.vertices.end());
+    for (const auto& [a, b, c] : mesh.triangles)
+      all->triangles.push_back({first + a, first + b, first + c});
+  }
+  return all;
+}
+
+class MeshPanel final : public QWidget {
+ public:
+  MeshPanel(AppContext& app, const QDockWidget& dock)
+      : app_(app),
+        smoothing_(new NumberSlider("mesh-smoothing")),
+        share_(new NumberSlider("mesh-share")),
+        status_(plainLabel()),
+        write_(new QPushButton(tr("Export\u2026"))) {
+    smoothing_->setRange({0, 50}, 1, 0);
+    smoothing_->setToolTip(tr("Iterations of volume-preserving smoothing"));
+    share_->setRange({1, 100}, 1, 0.01);
+    share_->setSuffix("%");
+    share_->setValue(100);
+    share_->setToolTip(tr("Decimation: the percentage of triangles to keep"));
+    status_->setObjectName("mesh-status");
+    status_->setWordWrap(true);
+    write_->setObjectName("write-mesh");
+    auto* done = new QPushButton(tr("Close"));
+    done->setObjectName("close-mesh");
+    auto* buttons = new QHBoxLayout;
+    buttons->addWidget(write_);
+    buttons->addWidget(done);
+    auto* rows = new QFormLayout(this);
+    QLabel* scope = plainLabel(tr("The mesh holds the labels that are ticked under Labels, Show."));
+    scope->setWordWrap(true);
+    scope->setForegroundRole(QPalette::PlaceholderText);
+    rows->addRow(scope);
+    rows->addRow(tr("Smooth"), smoothing_);
+    rows->addRow(tr("Keep"), share_);
+    rows->addRow(buttons);
+    rows->addRow(status_);  // last, so that its changing height cannot move the buttons
+
+    connect(&dock, &QDockWidget::visibilityChanged, this, [this](bool seen) {
+      seen_ = seen;
+      refresh();
+    });
+    connect(done, &QPushButton::clicked, &dock, &QWidget::close);
+    connect(write_, &QPushButton::clicked, this, &MeshPanel::askForFile);
+    connect(&app.scene, &Scene::pictureChanged, this, &MeshPanel::refresh);
+    for (NumberSlider* slider : {smoothing_, share_})
+      connect(slider, &NumberSlider::edited, this, &MeshPanel::refresh);
+  }
+
+ private:
+  /// Identifies a mesh by the labels' content version, the scan and the options.
+  using Key = std::optional<std::tuple<std::uint64_t, const Scan*, MeshOptions>>;
+
+  MeshOptions options() const {
+    constexpr double kMostRounds = 1000;
+    LabelList hidden;
+    for (const auto& [label, labelAppearance] : app_.scene.appearance().labelAppearances) {
+      if (!labelAppearance.visible) hidden.push_back(label);
+    }
+    return {static_cast<int>(std::min(smoothing_->value(), kMostRounds)),
+            std::min(share_->value() / 100, 1.0), hidden};
+  }
+
+  void refresh() {
+    const Snapshot& document = app_.session.snapshot();
+    Key wanted;
+    if (seen_ && document.shown.labels)
+      wanted.emplace(document.shown.labelsVersion.number(), document.scan.get(), options());
+    const Key before = std::exchange(wanted_, wanted);
+    if (before != wanted) app_.session.cancelQuery(this);
+    if (!wanted) return present(nullptr);
+    if (before == wanted) return;
+    status_->setText(tr("Making the mesh\u2026"));
+    app_.session.postQuery(
+        this, [this, wanted, chosen = options()](DocumentHost& host, Progress& progress) {
+          return [this, wanted, mesh = joined(buildExportMeshes(host, chosen, progress))] {
+            if (wanted == wanted_) present(mesh->triangles.empty() ? nullptr : mesh);
+          };
+        });
+  }
+
+  void present(const std::shared_ptr<const Mesh>& mesh) {
+    if (std::exchange(showing_, mesh != nullptr) || mesh) app_.scene.setMesh(mesh);
+    write_->setEnabled(mesh != nullptr);
+    status_->setText(
+        mesh ? tr("%L1 triangles, as the 3D view shows them.").arg(mesh->triangles.size())
+             : tr("No voxel has a visible label, so there is no surface."));
+    if (mesh && !app_.scene.state().grid.spacingKnown)
+      status_->setText(status_->text() + tr(" The spacing is unknown, so they have no true size."));
+  }
+
+  void askForFile() {
+    askWhereToWrite(window(), app_, tr("Export the mesh"), "mesh",
+                    {{"STL", ".stl"}, {"PLY", ".ply"}, {"OBJ", ".obj"}},
+                    [this](const Path& path) { exportMesh(app_.session, path, options()); });
+  }
+
+  AppContext& app_;
+  NumberSlider* smoothing_;
+  NumberSlider* share_;
+  QLabel* status_;
+  QPushButton* write_;
+  bool seen_ = false;
+  bool showing_ = false;
+  Key wanted_;
+};
+
+}  // namespace
+
+QWidget* makeMeshPanel(AppContext& app, const QDockWidget& dock) {
+  return new MeshPanel(app, dock);
+}
+
+}  // namespace vxs::ui

@@ -1,0 +1,259 @@
+// The live tables of statistics for labels and for their connected components.
+
+#include "ui/context/app_context.hpp"
+
+#include <QComboBox>
+#include <QDockWidget>
+#include <QHeaderView>
+#include <QPushButton>
+#include <QVBoxLayout>
+#include <numbers>
+
+#include "ui/dialogs/prompts.hpp"
+#include "ui/panels/results/panels.hpp"
+#include "ui/widgets/icons.hpp"
+#include "ui/widgets/plot.hpp"
+#include "ui/widgets/table.hpp"
+#include "ui/widgets/text.hpp"
+#include "volume/analysis/statistics.hpp"
+
+namespace vxs::ui {
+namespace {
+
+/// The equivalent spherical diameter, in millimetres, or in voxels if the spacing is unknown.
+double diameterOf(const LabelStatistics& statistics) {
+  return statistics.equivalentDiameterMm.value_or(
+      std::cbrt(6 / std::numbers::pi * static_cast<double>(statistics.values.voxels)));
+}
+
+QString explainDiameter() {
+  return QObject::tr(
+      "The diameter of a ball of the same volume. Anything but a ball is longer "
+      "than this in some direction.");
+}
+
+class StatisticsRows final : public TableModel {
+ public:
+  enum Column {
+    Component,
+    Label,
+    Name,
+    Voxels,
+    Volume,
+    Diameter,
+    Mean,
+    Deviation,
+    Minimum,
+    Maximum,
+    Surface,
+    Sphericity
+  };
+
+  /// A `numbered` table has the column `Component`, which gives the row's number in the exported
+  /// table.
+  StatisticsRows(const Session& session, bool numbered)
+      : TableModel(QStringList{tr("Component"), tr("Label"), tr("Name"), tr("Voxels"),
+                               tr("Volume (mm\u00B3)"), tr("Equivalent diameter (mm)"), tr("Mean"),
+                               tr("Deviation"), tr("Minimum"), tr("Maximum"),
+                               tr("Surface (mm\u00B2)"), tr("Sphericity")}
+                       .mid(numbered ? Component : Label)),
+        session_(session),
+        first_(numbered ? Component : Label) {}
+
+  int sectionOf(Column column) const { return column - first_; }
+
+  QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
+    if (role == Qt::ToolTipRole && orientation == Qt::Horizontal) return tipFor(first_ + section);
+    QVariant title = TableModel::headerData(section, orientation, role);
+    const bool isValue = section >= sectionOf(Mean) && section <= sectionOf(Maximum);
+    if (!title.isValid() || !isValue || unit_.isEmpty()) return title;
+    return QString("%1 (%2)").arg(title.toString(), unit_);
+  }
+
+  const LabelStatistics& at(int row) const { return (*statistics_)[order_.at(row).second]; }
+
+  void setStatistics(const StatisticsList& statistics) {
+    if (const QString unit = toQt(session_.snapshot().values.info.unit);
+        statistics != statistics_ && unit != unit_) {
+      unit_ = unit;
+      Q_EMIT headerDataChanged(Qt::Horizontal, sectionOf(Mean), sectionOf(Maximum));
+    }
+    if (std::exchange(statistics_, statistics) != statistics) return sort(sortedBy_, direction_);
+    refreshed(order_.size());  // the label names may have changed
+  }
+
+  void sort(int column, Qt::SortOrder direction) override {
+    std::tie(sortedBy_, direction_) = std::tie(column, direction);
+    order_.clear();
+    for (std::size_t i = 0; statistics_ && i < statistics_->size(); ++i) {
+      // Columns that are empty because the spacing is unknown sort by voxel count.
+      const double key = numberOf(i, first_ + std::max(column, 0))
+                             .value_or(static_cast<double>((*statistics_)[i].values.voxels));
+      order_.emplace_back(direction == Qt::AscendingOrder ? key : -key, i);
+    }
+    if (!std::ranges::is_sorted(order_)) std::ranges::sort(order_);
+    refreshed(order_.size());
+  }
+
+ protected:
+  QVariant cell(int row, int column, int role) const override {
+    const LabelStatistics& statistics = at(row);
+    const LabelStyles& styles = session_.snapshot().shown.labelStyles;
+    if (column != sectionOf(Name))
+      return numberCell(numberOf(order_.at(row).second, first_ + column), role);
+    if (role == Qt::DecorationRole) return swatchOf(colourOf(statistics.label, styles));
+    return role == Qt::DisplayRole ? toQt(nameOf(statistics.label, styles)) : QVariant();
+  }
+
+ private:
+  static QVariant tipFor(int column) {
+    if (column == Diameter) return plainTip(explainDiameter());
+    if (column != Sphericity) return {};
+    return plainTip(tr("The area of a ball of the same volume, divided by this row's area."));
+  }
+
+  std::optional<double> numberOf(std::size_t index, int column) const {
+    if (column == Component) return static_cast<double>(index + 1);
+    const LabelStatistics& statistics = (*statistics_)[index];
+    if (column <= Name) return statistics.label;
+    const IntensityStatistics& values = statistics.values;
+    return std::array<std::optional<double>, Sphericity - Voxels + 1>{
+        static_cast<double>(values.voxels),
+        values.volumeMm3,
+        statistics.equivalentDiameterMm,
+        values.mean,
+        values.standardDeviation,
+        values.range.low,
+        values.range.high,
+        statistics.areaMm2,
+        statistics.sphericity}
+        .at(column - Voxels);
+  }
+
+  const Session& session_;
+  int first_;  ///< The `Column` of section 0.
+  QString unit_;
+  StatisticsList statistics_;
+  std::vector<std::pair<double, std::size_t>> order_;  ///< Each row's sort key and list index.
+  int sortedBy_ = 0;
+  Qt::SortOrder direction_ = Qt::AscendingOrder;
+};
+
+/// A live table of statistics under a row of buttons. A click moves the slices to a row's centroid.
+class StatisticsPanel : public QWidget {
+ public:
+  StatisticsPanel(AppContext& app, const LabelStatisticsModel& model, const QString& name,
+                  const std::function<Table()>& exported)
+      : bar(new QHBoxLayout), body(new QHBoxLayout) {
+    auto* rows = new StatisticsRows(app.session, exported() != Table::Labels);
+    auto* table = new TableView(rows);
+    table->setObjectName(name);
+    table->horizontalHeader()->setSortIndicator(0, Qt::AscendingOrder);
+    table->setSortingEnabled(true);
+    // Sorting clears the selection, because the selected rows would then hold other components.
+    connect(table->horizontalHeader(), &QHeaderView::sortIndicatorChanged, table,
+            &QTableView::clearSelection);
+    table->resizeColumnsToContents();
+    table->setColumnWidth(rows->sectionOf(StatisticsRows::Name), 8 * fontMetrics().height());
+    table->setMinimumHeight(9 * fontMetrics().height());
+    table->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    QLabel* status = plainLabel();
+    status->setObjectName(name + "-status");
+    auto* copy = new QPushButton(tr("Copy"));
+    copy->setObjectName("copy-" + name);
+    copy->setToolTip(tr("For a spreadsheet: the selected rows, or all"));
+    auto* write = new QPushButton(tr("Export\u2026"));
+    write->setObjectName("write-" + name);
+    bar->addWidget(status, 1);
+    bar->addWidget(copy);
+    bar->addWidget(write);
+    body->addWidget(table, 3);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(6, 2, 6, 4);
+    column->setSpacing(4);
+    column->addLayout(bar);
+    column->addLayout(body, 1);
+
+    connect(rows, &StatisticsRows::headerDataChanged, table,
+            [table](Qt::Orientation /*along*/, int first, int last) {
+              for (int section = first; section <= last; ++section)
+                table->resizeColumnToContents(section);
+            });
+    connect(copy, &QPushButton::clicked, table, &TableView::copy);
+    connect(write, &QPushButton::clicked, this,
+            [this, &app, exported] { askWhereToExport(window(), app, exported()); });
+    connect(table, &TableView::failed, &app.session, &Session::failed);
+    const auto jump = [rows, &app](const QModelIndex& cell) {
+      if (cell.isValid() && !rows->isRefreshing())
+        app.scene.moveCursor(rows->at(cell.row()).centroid);
+    };
+    connect(table, &QTableView::clicked, this, jump);
+    connect(table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, jump);
+    connect(&model, &LabelStatisticsModel::changed, this, [=, &app, &model] {
+      rows->setStatistics(model.statistics());
+      table->refuseCopying(app.session.snapshot().isDownsampled() ? kApproximateStatistics : "");
+      const std::size_t count = model.statistics()->size();
+      status->setText(!model.isCurrent() ? tr("Counting\u2026")
+                                         : (count == 1 ? tr("1 row") : tr("%L1 rows").arg(count)));
+      copy->setEnabled(model.isCurrent() && count > 0);
+      write->setEnabled(count > 0);
+    });
+  }
+
+  QHBoxLayout* bar;
+  QHBoxLayout* body;
+};
+
+void plotSizes(const std::vector<LabelStatistics>& components, Plot& plot) {
+  constexpr double kBins = 24;
+  if (components.empty()) return plot.setCurve({});
+  const double largest = diameterOf(std::ranges::max(
+      components, {}, [](const LabelStatistics& component) { return component.values.voxels; }));
+  std::vector<double> counts(static_cast<std::size_t>(kBins));
+  for (const LabelStatistics& component : components)
+    ++counts[static_cast<std::size_t>(
+        std::min(diameterOf(component) / largest * kBins, kBins - 1))];
+  plot.setBars({0, largest}, counts, false);
+}
+
+}  // namespace
+
+QWidget* makeLabelTable(AppContext& app) {
+  return new StatisticsPanel(app, app.labels, "label-table", [] { return Table::Labels; });
+}
+
+QWidget* makeComponentsPanel(AppContext& app, const QDockWidget& dock) {
+  using Subject = LabelStatisticsModel::Subject;
+  auto* model = new LabelStatisticsModel(app.session, Subject::Nothing);
+  auto* touching = new QComboBox;
+  touching->setObjectName("piece-connectivity");
+  touching->addItems(
+      {QObject::tr("6-connected (faces)"), QObject::tr("26-connected (corners too)")});
+  const auto byCorners = [touching] { return touching->currentIndex() == 1; };
+  auto* panel = new StatisticsPanel(app, *model, "pieces", [byCorners] {
+    return byCorners() ? Table::ComponentsByCorners : Table::Components;
+  });
+  model->setParent(panel);
+  auto* sizes = new Plot;
+  sizes->setObjectName("piece-sizes");
+  sizes->setToolTip(plainTip(explainDiameter()));
+  sizes->setMinimumWidth(13 * panel->fontMetrics().height());
+  panel->bar->insertWidget(1, touching);
+  panel->body->addWidget(sizes, 1);
+
+  const auto watch = [model, byCorners](bool seen) {
+    model->setSubject(!seen ? Subject::Nothing
+                            : (byCorners() ? Subject::ComponentsByCorners : Subject::Components));
+  };
+  QObject::connect(&dock, &QDockWidget::visibilityChanged, panel, watch);
+  QObject::connect(touching, &QComboBox::currentIndexChanged, panel, [watch] { watch(true); });
+  QObject::connect(model, &LabelStatisticsModel::changed, panel, [model, sizes, &app] {
+    if (!model->isCurrent()) return;
+    const char* unit = app.session.snapshot().shown.grid.lengthUnit();
+    sizes->setUnits(QObject::tr("%1 equiv. diameter").arg(unit), QObject::tr("components"));
+    plotSizes(*model->statistics(), *sizes);
+  });
+  return panel;
+}
+
+}  // namespace vxs::ui

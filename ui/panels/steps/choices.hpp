@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ui/session/snapshot.hpp"
+
+#include "ui/widgets/text.hpp"
+
+namespace vxs::ui {
+
+/// Formats the values that the step at `position` chose automatically, such as `threshold 312`. The
+/// text is empty if it chose none, or if the views do not show that step.
+inline QString describeChoices(const Snapshot& document, std::size_t position, const Step& step) {
+  const auto chosen = document.choices.find(position);
+  if (chosen == document.choices.end() || document.shownSteps.at(position) != step) return {};
+  QStringList parts;
+  for (const auto& [name, value] : chosen->second)
+    parts << toQt(name).replace('_', ' ') + ' ' + shortNumber(value, 6);
+  return parts.join(", ");
+}
+
+}  // namespace vxs::ui

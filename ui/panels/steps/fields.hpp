@@ -1,0 +1,48 @@
+#pragma once
+
+#include <QWidget>
+
+#include "volume/analysis/intensity_summary.hpp"
+#include "volume/ops/parameter.hpp"
+
+class QAbstractButton;
+class QCheckBox;
+
+namespace vxs::ui {
+
+/// The widget that edits one parameter of a step.
+class Field : public QWidget {
+  Q_OBJECT
+
+ public:
+  /// Makes the field for a parameter. `grid` and `values` describe the step's input.
+  static Field* make(const Parameter& parameter, const Grid& grid, const IntensitySummary& values);
+
+  /// The widget with the parameter's name. It is a check box if the parameter is optional.
+  QWidget* caption() const { return caption_; }
+  /// For a point: the button that lets a click in a view set it. Otherwise null.
+  virtual QAbstractButton* picker() const { return nullptr; }
+  /// Returns the entered value. Throws a `UsageError` if the text cannot be parsed.
+  Argument argument() const;
+  /// Shows an argument without emitting `edited`.
+  void display(const Argument& argument);
+
+ Q_SIGNALS:
+  void edited();
+
+ protected:
+  Field(const Parameter& parameter, bool switchable);
+
+  const Parameter& parameter() const { return parameter_; }
+  void addControl(QWidget* control, int stretch = 0);
+  virtual Argument read() const = 0;
+  /// Puts an argument into the control. An optional field is never passed an absent argument.
+  virtual void write(const Argument& argument) = 0;
+
+ private:
+  const Parameter& parameter_;
+  QWidget* caption_;
+  QCheckBox* used_ = nullptr;
+};
+
+}  // namespace vxs::ui

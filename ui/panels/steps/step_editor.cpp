@@ -1,0 +1,207 @@
+#include "ui/panels/steps/step_editor.hpp"
+
+#include <QPushButton>
+#include <QScrollArea>
+#include <QVBoxLayout>
+
+#include "ui/panels/steps/choices.hpp"
+#include "ui/panels/steps/step_form.hpp"
+#include "ui/session/document_host.hpp"
+#include "ui/tools/region_shape.hpp"
+#include "ui/viewmodel/crop_box.hpp"
+#include "ui/widgets/text.hpp"
+
+namespace vxs::ui {
+namespace {
+
+/// A scroll area that grows to the height of its form, and no further.
+class FormScroller final : public QScrollArea {
+ public:
+  FormScroller() {
+    setWidgetResizable(true);
+    setFrameShape(QFrame::NoFrame);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
+  }
+
+  QSize sizeHint() const override {
+    if (widget() == nullptr) return {};
+    return {width(), widget()->heightForWidth(parentWidget()->width())};
+  }
+};
+
+/// Returns a locked label that the step would change, if there is one.
+std::optional<Level> lockedTargetOf(const Step& step, const LabelStyles& styles) {
+  const Operation& operation = step.operation();
+  if (operation.writes != Role::Labels || operation.name == "describe") return std::nullopt;
+  LabelList targets;
+  for (const Parameter& parameter : operation.parameters) {
+    if (parameter.name != "label" && parameter.name != "from") continue;
+    if (const auto one = step.find<Level>(parameter.name)) targets.push_back(*one);
+    if (const auto many = step.find<LabelList>(parameter.name))
+      targets.insert(targets.end(), many->begin(), many->end());
+  }
+  for (const Level label : targets) {
+    if (isLocked(label, styles)) return label;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+StepEditor::StepEditor(Session& session, StepDraft& draft)
+    : session_(session),
+      draft_(draft),
+      title_(plainLabel()),
+      scroller_(new FormScroller),
+      remark_(plainLabel()),
+      chosen_(plainLabel()),
+      keep_(new QPushButton),
+      discard_(new QPushButton) {
+  title_->setStyleSheet("font-weight: bold");
+  remark_->setObjectName("remark");
+  remark_->setWordWrap(true);
+  remark_->setStyleSheet("color: #FFC266");
+  chosen_->setObjectName("chosen");
+  chosen_->setWordWrap(true);
+  chosen_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  keep_->setObjectName("keep");
+  keep_->setDefault(true);
+  discard_->setObjectName("discard");
+  auto* buttons = new QHBoxLayout;
+  buttons->addWidget(keep_);
+  buttons->addWidget(discard_);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(0, 0, 0, 0);
+  // The editor is anchored at the panel's bottom, so a warning at its top can appear and disappear
+  // without moving the controls.
+  for (QWidget* widget : std::initializer_list<QWidget*>{remark_, chosen_, title_, scroller_})
+    column->addWidget(widget);
+  column->addLayout(buttons);
+  review();
+
+  connect(keep_, &QPushButton::clicked, this, [this] {
+    form_->takeTypedText();
+    draft_.keep();
+  });
+  connect(discard_, &QPushButton::clicked, &draft, &StepDraft::discard);
+  connect(&draft, &StepDraft::opened, this, &StepEditor::begin);
+  connect(&draft, &StepDraft::closed, this, &StepEditor::dropForm);
+  connect(&draft, &StepDraft::changed, this, &StepEditor::review);
+  connect(&session, &Session::changed, this, &StepEditor::review);
+}
+
+void StepEditor::begin() {
+  const Snapshot& document = session_.snapshot();
+  styles_ = draft_.isNew() ? document.shown.labelStyles : LabelStyles{};
+  buildForm(document.shown.grid, document.values);
+  // An earlier step's input may have another grid or quantity than the views show, so fetch it.
+  session_.postQuery(this, [this, form = QPointer(form_), position = draft_.position(),
+                            grid = grid_, assumed = document.derivation, values = document.values,
+                            wantsHistogram = form_->wantsHistogram()](DocumentHost& host,
+                                                                      Progress& progress) {
+    constexpr int kBins = 200;
+    const State input = host.document().stateBefore(position, progress);
+    const bool sameQuantity = input.derivation == assumed;
+    return [=, this, met = input.grid, styles = input.labelStyles,
+            overview = sameQuantity ? values : intensitySummaryOf(host.engine(), input, progress),
+            histogram = wantsHistogram ? binnedHistogramOf(host.engine(), input, kBins, progress)
+                                       : BinnedHistogram{}] {
+      if (form.isNull() || form != form_) return;
+      styles_ = styles;
+      if (!sameQuantity || met != grid) buildForm(met, overview);
+      if (wantsHistogram) form_->setHistogram(histogram);
+      review();
+    };
+  });
+}
+
+void StepEditor::buildForm(const Grid& grid, const IntensitySummary& values) {
+  dropForm();
+  grid_ = grid;
+  form_ = new StepForm(draft_.step(), grid, values);
+  if (draft_.isRegion()) form_->showOnly({"from", "to"});
+  scroller_->setWidget(form_);
+  scroller_->updateGeometry();
+  connect(form_, &StepForm::edited, this, &StepEditor::takeEdit);
+  connect(form_, &StepForm::pickingAsked, &draft_, &StepDraft::setPicking);
+}
+
+void StepEditor::dropForm() {
+  if (form_ != nullptr) form_->disconnect(this);  // a spin box emits an edit as it loses the focus
+  delete std::exchange(form_, nullptr);
+}
+
+void StepEditor::takeEdit() {
+  Step step = form_->step();
+  // Each region shape has its own parameters, so convert the extent when the shape changes.
+  if (step.operation().name == "region" &&
+      step.argument("shape") != draft_.step().argument("shape")) {
+    const Grid source = session_.snapshot().scan->wholeGrid();
+    step = RegionShape(step, grid_, source).appliedTo(step, source);
+  }
+  // A crop takes either corners or a label, so the one that was just given wins.
+  if (step.operation().name == "crop" && !isCropBox(step)) {
+    if (step.argument("label") != draft_.step().argument("label")) {
+      for (const char* corner : {"from", "to"}) step.set(corner, {});
+    } else if (step.find<glm::dvec3>("from") || step.find<glm::dvec3>("to")) {
+      step.set("label", {});
+    }
+  }
+  draft_.update(step, form_->errorMessage());
+}
+
+QString StepEditor::draftWarning() const {
+  const Step& step = draft_.step();
+  const std::string& picking = draft_.picking();
+  if (!picking.empty() && !step.find<glm::dvec3>(picking))
+    return tr("Click in a slice to set '%1'.").arg(toQt(picking));
+  if (QString errorMessage = draft_.errorMessage(); !errorMessage.isEmpty()) return errorMessage;
+  if (!step.isOn()) return tr("This step is switched off.");
+  if (const auto locked = lockedTargetOf(step, styles_)) {
+    return tr("%1 is locked, so this step cannot change it. Unlock it under Labels.")
+        .arg(toQt(nameOf(*locked, styles_)));
+  }
+  try {
+    if (step.footprint(grid_).changesNothing)
+      return tr("This changes nothing, as it does not reach the next voxel.");
+  } catch (const UsageError& error) {
+    return toQt(error.what());
+  }
+  if (!session_.isBusy() && !draft_.isShown())
+    return tr("The views do not show these values, as the work did not finish.");
+  if (isCropBox(step) && !draft_.isRegion())
+    return tr("The views show the whole volume until you keep the crop.");
+  return {};
+}
+
+void StepEditor::review() {
+  const bool open = form_ != nullptr && draft_.isOpen();
+  QString remark;
+  QString chosen;
+  if (open) {
+    const QString title = toQt(draft_.step().operation().title);
+    title_->setText(draft_.isRegion() ? tr("The region to open")
+                    : draft_.isNew()  ? tr("New step: %1").arg(title)
+                                      : tr("Step %1: %2").arg(draft_.position() + 1).arg(title));
+    form_->display(draft_.step(), draft_.picking());
+    form_->setEnabled(!draft_.isBeingKept());
+    keep_->setText(draft_.isRegion() ? tr("&Open") : tr("&Keep"));
+    keep_->setEnabled(draft_.errorMessage().isEmpty() && !draft_.isBeingKept());
+    discard_->setText(draft_.isModified() ? tr("&Discard") : tr("&Close"));
+    remark = draftWarning();
+    chosen = describeChoices(session_.snapshot(), draft_.position(), draft_.step());
+  }
+  chosen_->setText(tr("This step chose: %1").arg(chosen));
+  chosen_->setVisible(!chosen.isEmpty());
+  for (const std::string& notice : session_.snapshot().notices) remark += "\n" + toQt(notice);
+  // Long text is cut off, because a notice may quote all the points of a brush stroke.
+  constexpr qsizetype kLongest = 400;
+  remark = remark.trimmed();
+  remark_->setText(remark.size() > kLongest ? remark.left(kLongest) + QChar(u'\u2026') : remark);
+  remark_->setVisible(!remark.isEmpty());
+  for (QWidget* widget : std::initializer_list<QWidget*>{title_, scroller_, keep_, discard_})
+    widget->setVisible(open);
+}
+
+}  // namespace vxs::ui

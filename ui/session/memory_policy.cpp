@@ -1,0 +1,70 @@
+#include "ui/session/memory_policy.hpp"
+
+#include "gl/core/context.hpp"
+
+namespace vxs::ui {
+
+MemoryPolicy::MemoryPolicy(const gl::Backend& backend)
+    : engine_(*backend.engine),
+      budget_(engine_, backend.memory),
+      limit_(backend.memory),
+      sharesTextures_(backend.sharesTextures) {
+  const gl::ContextInfo context = gl::describeContext();
+  longestSide_ = context.maxTextureSide;
+  interactiveVoxels_ = context.software || engine_.isOnHost() ? 1 << 25 : 1 << 27;
+}
+
+std::size_t MemoryPolicy::checkpointBytes() const {
+  // Two thirds are left for the running step, the textures, and other programs.
+  return std::min<std::size_t>(engine_.capacity(), limit_.value_or(SIZE_MAX)) / 3;
+}
+
+MemoryRequirement MemoryPolicy::memoryRequirement(const Steps& steps, const Scan& scan) const {
+  const Steps active = activeSteps(steps);
+  std::size_t drawn = sharesTextures_ ? 0 : (scan.labels.voxels ? 2 : 1);
+  // The views hold the previous result's textures while the next result is computed.
+  for (const Role role : {Role::Intensities, Role::Labels}) {
+    const bool isWritten = std::ranges::any_of(
+        active, [&](const Step& step) { return step.operation().writes == role; });
+    if (isWritten) drawn += sharesTextures_ ? 1 : 2;
+  }
+  return inCoreRequirement(engine_, active, scan, scan.labels.voxels != nullptr) +
+         MemoryRequirement{0, drawn * engine_.bytesFor(scan.grid.size)};
+}
+
+bool MemoryPolicy::holds(Int3 size, std::size_t volumes) const {
+  return largestOf(size) <= longestSide_ &&
+         budget_.holds({voxelCount(size) * sizeof(Level), volumes * engine_.bytesFor(size)});
+}
+
+bool MemoryPolicy::fitsWithSteps(Int3 size) const {
+  // This many volumes suffice for a filter, a threshold and `islands`, with their textures.
+  constexpr std::size_t kVolumes = 12;
+  return holds(size, kVolumes);
+}
+
+std::optional<RegionOfInterest> MemoryPolicy::overviewFor(const Grid& whole, bool hasLabels) const {
+  const std::size_t copies = engine_.isOnHost() || sharesTextures_ ? 1 : 2;
+  if (holds(whole.size, hasLabels ? 2 * copies + (engine_.isOnHost() ? 1 : 0) : copies))
+    return std::nullopt;
+  return finestRegionOfInterest(whole, wholeBox(whole.size), [this](Int3 size) {
+    return fitsWithSteps(size) && voxelCount(size) <= interactiveVoxels_;
+  });
+}
+
+RegionOfInterest MemoryPolicy::regionOf(const Grid& whole, const Box& box) const {
+  return finestRegionOfInterest(whole, box, [this](Int3 size) { return fitsWithSteps(size); });
+}
+
+Box MemoryPolicy::proposeRegion(Int3 centre, const Box& within) const {
+  // Limit the box to three quarters of the longest side, to keep its handles off the views' edges.
+  const int longest = largestOf(within.size) * 3 / 4;
+  Box box = largestBoxAbout(centre - within.origin, within.size, [&](Int3 size) {
+    return fitsWithSteps(size) && voxelCount(size) <= interactiveVoxels_ &&
+           largestOf(size) <= longest;
+  });
+  box.origin = box.origin + within.origin;
+  return box;
+}
+
+}  // namespace vxs::ui

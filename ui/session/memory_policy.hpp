@@ -1,0 +1,44 @@
+#pragma once
+
+#include "gl/textures/presenter.hpp"
+
+#include "volume/streaming/memory_budget.hpp"
+
+namespace vxs::ui {
+
+/// Decides how much of a scan the window can load, given the memory and the texture size limit. It
+/// is immutable, so any thread may use it.
+class MemoryPolicy {
+ public:
+  /// Measures the memory that is free now. The backend's OpenGL context must be current.
+  explicit MemoryPolicy(const gl::Backend& backend);
+
+  const MemoryBudget& budget() const { return budget_; }
+  /// The memory limit that the user set, in bytes.
+  std::optional<std::uint64_t> limit() const { return limit_; }
+  /// The memory that a document may use for cached intermediate results.
+  std::size_t checkpointBytes() const;
+  /// The peak memory needed to run and display the steps, for worst-case voxel values.
+  MemoryRequirement memoryRequirement(const Steps& steps, const Scan& scan) const;
+
+  /// Returns the downsampled overview to load, or nothing if the whole scan fits.
+  std::optional<RegionOfInterest> overviewFor(const Grid& whole, bool hasLabels) const;
+  /// Returns `box` at full resolution, or downsampled if steps would otherwise not fit in memory.
+  RegionOfInterest regionOf(const Grid& whole, const Box& box) const;
+  /// Proposes a box in `within` around `centre`, small enough for fast work at full resolution.
+  Box proposeRegion(Int3 centre, const Box& within) const;
+
+ private:
+  /// Whether a scan of this size fits in a texture, and in memory with `volumes` engine buffers.
+  bool holds(Int3 size, std::size_t volumes) const;
+  bool fitsWithSteps(Int3 size) const;
+
+  const Engine& engine_;
+  MemoryBudget budget_;
+  std::optional<std::uint64_t> limit_;
+  bool sharesTextures_;
+  int longestSide_ = 0;
+  std::int64_t interactiveVoxels_ = 0;
+};
+
+}  // namespace vxs::ui

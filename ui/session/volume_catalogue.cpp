@@ -1,0 +1,144 @@
+#include "ui/session/volume_catalogue.hpp"
+
+#include <QElapsedTimer>
+
+#include "ui/widgets/text.hpp"
+#include "volume/core/text.hpp"
+#include "volume/document/source.hpp"
+#include "volume/io/files/file_fingerprint.hpp"
+
+namespace vxs::ui {
+namespace {
+
+QString detailsOf(const VolumeHeader& header) {
+  if (isUnreadable(header)) return {};
+  const Grid& grid = header.grid;
+  QString details = toQt(trim(header.info.modality + " " + formatSize(grid.size)));
+  if (!grid.spacingKnown) return details;
+  const auto mm = [&](int axis) { return QString::number(grid.spacing[axis], 'g', 3); };
+  return details + QObject::tr("\n%1 x %2 x %3 mm").arg(mm(0), mm(1), mm(2));
+}
+
+/// A key that all time points of an acquisition share: the DICOM identity less its last number.
+std::string acquisitionOf(const VolumeHeader& header) {
+  if (!header.identity.empty()) return header.identity.substr(0, header.identity.rfind(' '));
+  return header.files.empty() ? "" : header.files.front().string();
+}
+
+/// Hashes the files' sizes and modification times. A new owner or link does not change the hash.
+std::string hashFileMetadata(const VolumeHeader& header) {
+  std::string text;
+  for (const Path& file : header.files) {
+    if (std::error_code ignored; !std::filesystem::is_directory(file, ignored))
+      text += describeFile(file, false);
+  }
+  return digestOf(text);
+}
+
+}  // namespace
+
+QImage toImage(const Thumbnail& thumbnail) {
+  const glm::ivec2 size = thumbnail.size;
+  return QImage(thumbnail.greys.data(), size.x, size.y, size.x, QImage::Format_Grayscale8).copy();
+}
+
+std::shared_ptr<VolumeReader> VolumeCatalogue::search(Progress& progress,
+                                                      const Publisher& publish) {
+  const InputOptions& options = request_.options;
+  PartialResultsCallback soFar;
+  if (std::holds_alternative<std::monostate>(options.volume)) {
+    soFar = [&](const VolumeReaders& found) {
+      volumes_ = found;
+      if (found.size() > 1) makeThumbnails(progress, publish);
+    };
+  }
+  readHeaders(progress, soFar);
+  auto chosen = chooseVolume(volumes_, options.volume, request_.path);
+  if (!chosen) makeThumbnails(progress, publish);
+  return chosen;
+}
+
+void VolumeCatalogue::readHeaders(Progress& progress, const PartialResultsCallback& soFar) {
+  InputOptions options = request_.options;
+  options.trustRawName = options.spacing.has_value();
+  volumes_ = findVolumes(request_.path, options, progress, soFar);
+  fingerprints_.clear();
+  for (const auto& volume : volumes_) fingerprints_.push_back(hashFileMetadata(volume->header()));
+  complete_ = true;
+}
+
+void VolumeCatalogue::requireUnchanged(std::size_t index) const {
+  if (hashFileMetadata(volume(index).header()) == fingerprints_.at(index)) return;
+  throw FileError(request_.path,
+                  "it has changed since it was opened, so no more can be read from it. Save the "
+                  "workspace, which keeps what is shown, or open it again.");
+}
+
+void VolumeCatalogue::makeThumbnails(Progress& progress, const Publisher& publish) {
+  constexpr int kMillisecondsBetweenUpdates = 100;
+  publish(listing());
+  if (complete_) progress.restart();
+  QElapsedTimer timer;
+  timer.start();
+  for (std::size_t i = 0; i < volumes_.size() && !unwatched; ++i) {
+    progress.advance(complete_ ? 1.0 / static_cast<double>(volumes_.size()) : 0);
+    CachedThumbnail& picture = thumbnails_[identityOf(i)];
+    const int slices = volumes_[i]->header().grid.size.z;
+    if (picture.slices == slices || (picture.slices > 0 && !complete_)) continue;
+    try {
+      picture = {slices, toImage(makeThumbnail(*volumes_[i], kThumbnailSide))};
+    } catch (const Error&) {
+      picture = {slices, {}};  // the error is reported if the user opens the volume
+    }
+    if (timer.hasExpired(kMillisecondsBetweenUpdates)) {
+      publish(listing());
+      timer.restart();
+    }
+  }
+  publish(listing());
+}
+
+std::shared_ptr<VolumeReader> VolumeCatalogue::find(const std::string& identity) const {
+  for (std::size_t i = 0; i < volumes_.size() && complete_; ++i) {
+    if (identityOf(i) == identity) return volumes_[i];
+  }
+  return nullptr;
+}
+
+std::size_t VolumeCatalogue::indexOf(const VolumeReader& reader) const {
+  return std::ranges::find(volumes_, &reader, [](const auto& one) { return one.get(); }) -
+         volumes_.begin();
+}
+
+std::vector<std::size_t> VolumeCatalogue::timePointsOf(std::size_t index) const {
+  const VolumeHeader& own = volume(index).header();
+  std::vector<std::size_t> points;
+  for (std::size_t i = 0; i < volumes_.size(); ++i) {
+    const VolumeHeader& other = volume(i).header();
+    if (other.grid.size == own.grid.size && acquisitionOf(other) == acquisitionOf(own))
+      points.push_back(i);
+  }
+  return points;
+}
+
+std::string VolumeCatalogue::identityOf(std::size_t index) const {
+  return vxs::identityOf(volumes_, index);
+}
+
+VolumeListing VolumeCatalogue::listing() const {
+  VolumeListing listing{{}, complete_};
+  for (std::size_t i = 0; i < volumes_.size(); ++i) {
+    const VolumeHeader& header = volumes_[i]->header();
+    const auto picture = thumbnails_.find(identityOf(i));
+    // Missing slices count as damage only after all files have been read.
+    const bool isDamaged = header.defect && (complete_ || isUnreadable(header));
+    listing.entries.push_back(
+        {identityOf(i), toQt(header.info.description), detailsOf(header),
+         picture != thumbnails_.end() ? picture->second.image : QImage(),
+         isDamaged ? toQt(FileError(header.defect->file, header.defect->reason).what())
+                   : QString()});
+  }
+  return listing;
+}
+
+}  // namespace vxs::ui

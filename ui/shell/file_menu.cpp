@@ -1,0 +1,192 @@
+#include "ui/dialogs/workspace_prompts.hpp"
+
+#include <QMainWindow>
+#include <QMenuBar>
+
+#include "ui/dialogs/batch/batch_dialog.hpp"
+#include "ui/dialogs/prompts.hpp"
+#include "ui/dialogs/tag_viewer.hpp"
+#include "ui/panels/display/display_panel.hpp"
+#include "ui/panels/roi_bar.hpp"
+#include "ui/shell/menus.hpp"
+#include "ui/widgets/text.hpp"
+
+namespace vxs::ui {
+namespace {
+
+using Condition = std::function<bool(const Snapshot&)>;
+
+bool hasScan(const Snapshot& document) { return document.scan != nullptr; }
+bool hasLabels(const Snapshot& document) { return document.shown.labels != nullptr; }
+
+class FileMenu final : public QMenu {
+ public:
+  FileMenu(QMainWindow& window, AppContext& app)
+      : QMenu(tr("&File"), &window), window_(window), app_(app), session_(app.session) {
+    setObjectName("file-menu");
+    addOpening();
+    addSeparator();
+    addSaving();
+    addSeparator();
+    addSource();
+    addSeparator();
+    addLargeScans();
+    addSeparator();
+    addExports();
+    addSeparator();
+    addCommand(this, "quit", tr("&Quit"), "Ctrl+Q", [this] { window_.close(); });
+  }
+
+ private:
+  QAction* enableWhen(const Condition& condition, QAction* action) {
+    const auto enable = [this, condition, action] {
+      action->setEnabled(condition(session_.snapshot()));
+    };
+    enable();
+    connect(&session_, &Session::changed, action, enable);
+    return action;
+  }
+
+  void addOpening() {
+    const auto open = [this](const Path& path) { openSafely(&window_, app_, path); };
+    addCommand(this, "open-file", tr("&Open a file\u2026"), "Ctrl+O",
+               [=, this] { askForFile(&window_, tr("Open a scan or a workspace"), open); });
+    addCommand(this, "open-folder", tr("Open a &folder\u2026"), "Ctrl+Shift+O", [=, this] {
+      askForFolder(&window_, tr("Open a folder of scans or slices, or an OME-Zarr store"), open);
+    });
+    QMenu* recent = addMenu(tr("Open a &recent file"));
+    recent->setObjectName("recent");
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecent(recent); });
+    addCommand(this, "open-sample", tr("Open the sample"), "", [open] { open({}); });
+    enableWhen(
+        [](const Snapshot& document) { return document.catalogue != nullptr; },
+        addCommand(
+            this, "other-volumes", tr("Other &volumes of this input\u2026"), "Ctrl+B",
+            [this] { confirmUnsavedChanges(&window_, app_, [this] { session_.listVolumes(); }); }));
+    addCommand(this, "recover-work", tr("Recover unsaved work\u2026"), "", [this] {
+      if (!offerJournalRecovery(&window_, app_))
+        Q_EMIT session_.noticed({tr("No window has left unsaved work behind.")});
+    });
+  }
+
+  void listRecent(QMenu* menu) {
+    menu->clear();
+    const QStringList names = app_.preferences.recentFiles();
+    for (int i = 0; i < names.size(); ++i) {
+      const QString text = app_.preferences.hidesPatient() ? tr("Recent file %1").arg(i + 1)
+                                                           : QString(names[i]).replace("&", "&&");
+      menu->addAction(text, this,
+                      [this, name = names[i]] { openSafely(&window_, app_, toPath(name)); });
+    }
+    menu->addSeparator();
+    menu->addAction(tr("Clear the list"), this, [this] { app_.preferences.clearRecentFiles(); })
+        ->setEnabled(!names.isEmpty());
+  }
+
+  void addSaving() {
+    enableWhen(hasScan, addCommand(this, "save", tr("&Save the workspace"), "Ctrl+S",
+                                   [this] { promptSaveWorkspace(&window_, app_, false); }));
+    enableWhen(hasScan,
+               addCommand(this, "save-as", tr("Save the workspace &as\u2026"), "Ctrl+Shift+S",
+                          [this] { promptSaveWorkspace(&window_, app_, true); }));
+    QAction* embed = enableWhen(
+        hasScan, addToggle(this, "embed", tr("Keep the scan in the workspace"), "", false,
+                           [this](bool on) { app_.workspaces.setEmbedsSource(on); }));
+    connect(&app_.workspaces, &WorkspaceManager::changed, embed,
+            [this, embed] { embed->setChecked(app_.workspaces.embedsSource()); });
+    addSeparator();
+    enableWhen(hasScan, addCommand(this, "run-recipe", tr("Run a recipe\u2026"), "Ctrl+R", [this] {
+                 askForFile(&window_, tr("Run a recipe"),
+                            [this](const Path& path) { runRecipe(session_, path); });
+               }));
+    enableWhen(
+        [](const Snapshot& document) {
+          return !document.shownSteps.empty() || !document.steps.empty();
+        },
+        addCommand(this, "save-recipe", tr("Save the steps as a recipe\u2026"), "Ctrl+Shift+R",
+                   [this] {
+                     askWhereToWrite(&window_, app_, tr("Save the steps"), "steps",
+                                     {{tr("Recipe"), ".txt"}},
+                                     [this](const Path& path) { saveRecipe(session_, path); });
+                   }));
+    addCommand(this, "batch", tr("Run a &batch\u2026"), "Ctrl+Shift+B", [this] { showBatch(); });
+  }
+
+  /// Shows the single batch dialog, which keeps its inputs and its running batch while hidden.
+  void showBatch() {
+    auto* dialog = window_.findChild<BatchDialog*>();
+    if (dialog == nullptr) dialog = new BatchDialog(app_, &window_);
+    dialog->show();
+    dialog->raise();
+    dialog->activateWindow();
+  }
+
+  void addSource() {
+    enableWhen(hasScan, addCommand(this, "import-labels", tr("&Import labels\u2026"), "Ctrl+I",
+                                   [this] { askForLabels(&window_, session_); }));
+    enableWhen(hasScan,
+               addCommand(this, "import-label-folder", tr("Import labels from a folder\u2026"), "",
+                          [this] {
+                            askForFolder(
+                                &window_,
+                                tr("Import labels from an OME-Zarr store or a folder of slices"),
+                                [this](const Path& path) { session_.importLabels(path); });
+                          }));
+    enableWhen(hasScan, addCommand(this, "geometry", tr("S&pacing and orientation\u2026"), "Ctrl+G",
+                                   [this] { askForGeometry(&window_, session_); }));
+    enableWhen([](const Snapshot& document) { return document.scan && document.scan->dicom; },
+               addCommand(this, "dicom-tags", tr("&DICOM tags\u2026"), "Ctrl+D",
+                          [this] { showTags(&window_, app_); }));
+  }
+
+  void addLargeScans() {
+    const auto hasFiles = [](const Snapshot& document) {
+      return document.volumeInFiles.has_value();
+    };
+    auto* bar = window_.findChild<RoiBar*>();
+    enableWhen(hasFiles, addCommand(this, "scan-region", tr("Open a re&gion of the scan"), "",
+                                    [bar] { bar->chooseRegion(); }));
+    enableWhen(hasFiles,
+               addCommand(this, "whole-scan", tr("Apply the steps to the &whole scan\u2026"), "",
+                          [bar] { bar->showDialog(); }));
+  }
+
+  void addExports() {
+    enableWhen(hasScan,
+               addCommand(this, "export-volume", tr("&Export the volume\u2026"), "Ctrl+E",
+                          [this] { askWhereToExport(&window_, app_, Role::Intensities); }));
+    enableWhen(hasLabels,
+               addCommand(this, "export-labels", tr("Export the &labels\u2026"), "Ctrl+Shift+E",
+                          [this] { askWhereToExport(&window_, app_, Role::Labels); }));
+    enableWhen(hasLabels, addCommand(this, "export-mesh", tr("Export a &mesh\u2026"), "Ctrl+M",
+                                     [this] { showDock(window_, "mesh-dock"); }));
+    QMenu* tables = addMenu(tr("Export a &table"));
+    const auto addTable = [&](const char* name, const QString& text, Table table,
+                              const Condition& condition) {
+      enableWhen(condition, addCommand(tables, name, text, "",
+                                       [this, table] { askWhereToExport(&window_, app_, table); }));
+    };
+    addTable("export-table", tr("Of the &labels\u2026"), Table::Labels, hasLabels);
+    addTable("export-pieces", tr("Of the &connected components\u2026"), Table::Components,
+             hasLabels);
+    addTable("export-measures", tr("Of the &measure steps\u2026"), Table::Measures,
+             [](const Snapshot& document) { return !document.measures.empty(); });
+    enableWhen(hasScan,
+               addCommand(this, "export-picture", tr("Export a pi&cture\u2026"), "Ctrl+P",
+                          [this] { window_.findChild<DisplayPanel*>()->askToSavePicture(); }));
+    addToggle(this, "anonymize", tr("A&nonymize exports"), "", false,
+              [this](bool on) { session_.setAnonymizing(on); });
+  }
+
+  QMainWindow& window_;
+  AppContext& app_;
+  Session& session_;
+};
+
+}  // namespace
+
+void addFileMenu(QMainWindow& window, AppContext& app) {
+  window.menuBar()->addMenu(new FileMenu(window, app));
+}
+
+}  // namespace vxs::ui

@@ -1,0 +1,82 @@
+#include "ui/context/app_context.hpp"
+
+#include <QDialog>
+#include <QHeaderView>
+#include <QMainWindow>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QTreeWidget>
+#include <QVBoxLayout>
+
+#include "ui/shell/menus.hpp"
+
+namespace vxs::ui {
+namespace {
+
+constexpr auto kMouse = std::to_array<std::pair<const char*, const char*>>({
+    {"Use the tool; or turn the volume, or move the slices", "Left drag"},
+    {"Turn the volume with any tool, or turn the other two slices", "Ctrl and left drag"},
+    {"Pan", "Middle drag, or Shift and left drag"},
+    {"Zoom", "Right drag, or Ctrl and wheel"},
+    {"Set the window and level", "Ctrl and right drag"},
+    {"Step through slices, or zoom in 3D", "Wheel"},
+    {"Step by ten slices, or fly in 3D", "Shift and wheel"},
+    {"Move the slices to a point", "Click in 3D"},
+    {"Enlarge a view, and go back", "Double click"},
+});
+
+QTreeWidgetItem* addHeading(QTreeWidget* list, QString title) {
+  auto* heading = new QTreeWidgetItem(list, {title.remove('&')});
+  QFont bold = list->font();
+  bold.setBold(true);
+  heading->setFont(0, bold);
+  return heading;
+}
+
+void addKeys(QTreeWidgetItem* heading, const QList<QAction*>& actions) {
+  for (const QAction* action : actions) {
+    if (action->shortcut().isEmpty()) continue;
+    const QString text = action->text().remove('&').remove(QChar(u'\u2026')).section(':', 0, 0);
+    heading->addChild(new QTreeWidgetItem(
+        {text, QKeySequence::listToString(action->shortcuts(), QKeySequence::NativeText)}));
+  }
+}
+
+/// Lists the shortcuts. They are read from the actions, so that the list cannot go out of date.
+void showShortcuts(QMainWindow& window) {
+  auto* dialog = new QDialog(&window);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle(QObject::tr("Mouse and keys"));
+  auto* list = new QTreeWidget;
+  list->setObjectName("shortcuts");
+  list->setColumnCount(2);
+  list->header()->hide();
+  QTreeWidgetItem* mouse = addHeading(list, QObject::tr("Mouse"));
+  for (const auto& [what, how] : kMouse)
+    mouse->addChild(new QTreeWidgetItem({QObject::tr(what), QObject::tr(how)}));
+  for (const QAction* menu : window.menuBar()->actions())
+    addKeys(addHeading(list, menu->text()), menu->menu()->actions());
+  addKeys(addHeading(list, QObject::tr("In the list of steps")),
+          window.findChild<QWidget*>("steps")->actions());
+  list->expandAll();
+  list->resizeColumnToContents(0);
+  (new QVBoxLayout(dialog))->addWidget(list);
+  dialog->resize(QSize(48, 40) * dialog->fontMetrics().height());
+  dialog->show();
+}
+
+}  // namespace
+
+void addHelpMenu(QMainWindow& window, const AppContext& app) {
+  QMenu* menu = window.menuBar()->addMenu(QObject::tr("&Help"));
+  addCommand(menu, "controls", QObject::tr("&Mouse and keys"), "F1",
+             [&window] { showShortcuts(window); });
+  addCommand(menu, "about", QObject::tr("&About"), "", [&window, &session = app.session] {
+    QMessageBox::about(
+        &window, QObject::tr("About Voxelsmith"),
+        QObject::tr("Voxelsmith %1\nFor research, not for diagnosis.\n\n%2\n%3")
+            .arg(VOXELSMITH_VERSION, session.engineSummary(), session.engineReason()));
+  });
+}
+
+}  // namespace vxs::ui

@@ -1,0 +1,210 @@
+// The Edit, Tools and View menus, and what all menus share.
+
+#include "ui/shell/menus.hpp"
+
+#include "ui/context/app_context.hpp"
+#include "ui/views/view_grid.hpp"
+
+#include <QActionGroup>
+#include <QDockWidget>
+#include <QMainWindow>
+#include <QMenuBar>
+
+#include "ui/panels/steps/step_search.hpp"
+#include "ui/widgets/icons.hpp"
+#include "ui/widgets/text.hpp"
+
+namespace vxs::ui {
+namespace {
+
+QString tr(const char* text) { return QObject::tr(text); }
+
+void addShortcutToTip(QAction* action) {
+  const QString keys = action->shortcut().toString(QKeySequence::NativeText);
+  const QString text = action->text().remove('&').remove(QChar(u'\u2026'));
+  action->setToolTip(keys.isEmpty() ? text : QString("%1 (%2)").arg(text, keys));
+}
+
+void addUndoAndRedo(QMenu* menu, AppContext& app) {
+  QAction* undo = addCommand(menu, "undo", {}, "Ctrl+Z", [&app] {
+    const bool modified = app.draft.isModified();
+    if (app.tools.abort()) return;
+    app.draft.discard();
+    if (!modified) app.session.undo();
+  });
+  QAction* redo = addCommand(menu, "redo", {}, "Ctrl+Shift+Z", [&app] {
+    app.tools.abort();
+    app.draft.discard();
+    app.session.redo();
+  });
+  redo->setShortcuts({redo->shortcut(), QKeySequence("Ctrl+Y")});
+  const auto name = [undo, redo, &app] {
+    const Snapshot& document = app.session.snapshot();
+    const bool modified = app.draft.isModified();
+    const auto named = [](const QString& verb, const std::string& change) {
+      return change.empty() ? verb : verb + ": " + toQt(change).replace("&", "&&");
+    };
+    undo->setText(modified ? tr("&Undo the preview") : named(tr("&Undo"), document.undoName));
+    redo->setText(named(tr("&Redo"), document.redoName));
+    undo->setEnabled(modified || document.canUndo || app.session.isChanging());
+    redo->setEnabled(!modified && document.canRedo);
+    for (QAction* action : {undo, redo}) addShortcutToTip(action);
+  };
+  name();
+  for (const auto signal : {&Session::changed, &Session::finished})
+    QObject::connect(&app.session, signal, menu, name);
+  QObject::connect(&app.session, &Session::started, menu, name);
+  QObject::connect(&app.draft, &StepDraft::changed, menu, name);
+}
+
+struct ToolCommand {
+  ToolKind tool;
+  const char* name;
+  const char* text;
+  const char* key;
+};
+
+constexpr auto kTools = std::to_array<ToolCommand>({
+    {ToolKind::Navigate, "navigate", "Navigate", "N"},
+    {ToolKind::Brush, "brush", "Brush", "B"},
+    {ToolKind::Eraser, "eraser", "Eraser", "E"},
+    {ToolKind::Scissors, "scissors", "Scissors", "C"},
+    {ToolKind::Grow, "grow", "Grow", "G"},
+    {ToolKind::KeepComponent, "keep-piece", "Keep island", "K"},
+    {ToolKind::RemoveComponent, "remove-piece", "Remove island", "X"},
+    {ToolKind::Ruler, "ruler", "Ruler", "M"},
+    {ToolKind::Angle, "angle", "Angle", "A"},
+    {ToolKind::Statistics, "statistics", "Statistics", "S"},
+});
+
+/// Whether the Region tool is active. It has no `ToolKind`: it is Navigate with a `region` draft.
+bool isPlacingRegion(const AppContext& app) {
+  return app.tools.options().tool == ToolKind::Navigate && app.draft.isOpen() &&
+         app.draft.step().operation().name == "region";
+}
+
+void checkWhile(QAction* action, const AppContext& app, const std::function<bool()>& isChosen) {
+  const auto check = [action, isChosen] { action->setChecked(isChosen()); };
+  QObject::connect(&app.tools, &ToolManager::optionsChanged, action, check);
+  QObject::connect(&app.draft, &StepDraft::changed, action, check);
+}
+
+void addLayouts(QMenu* menu, ViewGrid& views, QSettings& stored) {
+  // The titles are in the order of `ViewGrid::Layout`.
+  const QStringList titles{tr("Four views"),   tr("3D over the slices"), tr("Three slices"),
+                           tr("3D only"),      tr("Axial only"),         tr("Coronal only"),
+                           tr("Sagittal only")};
+  auto* group = new QActionGroup(menu);
+  for (int i = 0; i < titles.size(); ++i) {
+    const QString number = QString::number(i + 1);
+    group->addAction(addToggle(menu, "layout-" + number, titles[i], "Ctrl+" + number, i == 0,
+                               [i, &views, &stored](bool /*on*/) {
+                                 views.chooseLayout(static_cast<ViewGrid::Layout>(i));
+                                 stored.setValue("layout", i);
+                               }));
+  }
+  if (QAction* last = group->actions().value(stored.value("layout", -1).toInt())) last->trigger();
+}
+
+}  // namespace
+
+QAction* addCommand(QMenu* menu, const QString& name, const QString& text, const QString& keys,
+                    const std::function<void()>& act) {
+  QAction* action = menu->addAction(iconNamed(name.toStdString()), text);
+  action->setObjectName(name);
+  action->setShortcut(QKeySequence(keys));
+  addShortcutToTip(action);
+  if (act) QObject::connect(action, &QAction::triggered, menu, act);
+  return action;
+}
+
+QAction* addToggle(QMenu* menu, const QString& name, const QString& text, const QString& keys,
+                   bool on, const std::function<void(bool)>& set) {
+  QAction* action = addCommand(menu, name, text, keys, {});
+  action->setCheckable(true);
+  action->setChecked(on);
+  QObject::connect(action, &QAction::triggered, menu, set);
+  return action;
+}
+
+void showDock(const QMainWindow& window, const QString& name) {
+  auto* dock = window.findChild<QDockWidget*>(name);
+  dock->show();
+  dock->raise();
+}
+
+void addEditMenu(QMainWindow& window, AppContext& app, StepSearch& search) {
+  QMenu* menu = window.menuBar()->addMenu(tr("&Edit"));
+  addUndoAndRedo(menu, app);
+  menu->addSeparator();
+  addCommand(menu, "find-step", tr("&Add a step\u2026"), "Ctrl+F", [&window, &search] {
+    showDock(window, "steps-dock");
+    if (search.isEnabled()) search.start();
+  });
+  addCommand(menu, "stop", tr("&Stop the gesture, the work or the tool"), "Esc", [&app, &search] {
+    if (search.stop() || app.tools.abort()) return;
+    app.session.isBusy() ? app.session.cancel() : app.tools.choose(ToolKind::Navigate);
+  });
+}
+
+void addToolsMenu(QMainWindow& window, AppContext& app) {
+  QMenu* menu = window.menuBar()->addMenu(tr("&Tools"));
+  menu->setObjectName("tools-menu");
+  ToolManager& tools = app.tools;
+  auto* group = new QActionGroup(menu);
+  for (const ToolCommand& command : kTools) {
+    const ToolKind tool = command.tool;
+    if (tool == ToolKind::Ruler) {
+      QAction* region = group->addAction(
+          addToggle(menu, "region", tr("Region"), "R", false, [&window, &tools](bool /*on*/) {
+            showDock(window, "steps-dock");
+            tools.addStep(operationNamed("region"));
+          }));
+      checkWhile(region, app, [&app] { return isPlacingRegion(app); });
+      menu->addSeparator();
+    }
+    QAction* action = group->addAction(addToggle(
+        menu, command.name, tr(command.text), command.key, tool == ToolKind::Navigate,
+        [tool, &window, &app, &tools](bool /*on*/) {
+          if (tool == ToolKind::Navigate && isPlacingRegion(app)) app.draft.finishEditing();
+          tools.choose(tool);
+          if (tool == ToolKind::Navigate) return;
+          window.findChild<QDockWidget*>(tool >= ToolKind::Ruler ? "measure-dock" : "labels-dock")
+              ->raise();
+        }));
+    checkWhile(action, app,
+               [tool, &app] { return app.tools.options().tool == tool && !isPlacingRegion(app); });
+  }
+  group->setEnabled(false);
+  QObject::connect(&app.session, &Session::opened, group, [group] { group->setEnabled(true); });
+  menu->addSeparator();
+  addCommand(menu, "smaller-brush", tr("Smaller brush"), "[", [&tools] { tools.scaleBrush(0.8); });
+  addCommand(menu, "larger-brush", tr("Larger brush"), "]", [&tools] { tools.scaleBrush(1.25); });
+}
+
+void addViewMenu(QMainWindow& window, AppContext& app, ViewGrid& views,
+                 const std::function<void()>& resetPanels) {
+  QMenu* menu = window.menuBar()->addMenu(tr("&View"));
+  menu->setObjectName("view-menu");
+  addLayouts(menu, views, app.preferences.stored());
+  addCommand(menu, "reset-views", tr("&Reset the views"), "Ctrl+0",
+             [&app] { app.scene.resetViews(); });
+  menu->addSeparator();
+  addToggle(menu, "compare", tr("&Compare before and after the step"), "Ctrl+K", false,
+            [&app](bool on) { app.earlierStates.setComparing(on); })
+      ->setIconText(tr("Compare"));
+  addToggle(menu, "overlay", tr("Distances in colour &over the scan"), "", true,
+            [&app](bool on) { app.earlierStates.setOverlaying(on); });
+  addToggle(menu, "hide-patient", tr("&Hide patient details"), "Ctrl+H",
+            app.preferences.hidesPatient(),
+            [&app](bool on) { app.preferences.setHidesPatient(on); });
+  menu->addSeparator();
+  for (QDockWidget* dock : window.findChildren<QDockWidget*>()) {
+    menu->addAction(dock->toggleViewAction());
+    QObject::connect(dock->toggleViewAction(), &QAction::triggered, dock, &QWidget::raise);
+    addShortcutToTip(dock->toggleViewAction());
+  }
+  addCommand(menu, "reset-panels", tr("Reset the &panels"), "", resetPanels);
+}
+
+}  // namespace vxs::ui

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "ui/session/session.hpp"
+
+namespace vxs {
+struct LabelStatistics;
+}
+
+namespace vxs::ui {
+
+/// A list of label statistics. It is never null, and is shared with the worker thread.
+using StatisticsList = std::shared_ptr<const std::vector<LabelStatistics>>;
+
+/// Holds the statistics of each label or connected component, and recomputes them in the background
+/// whenever the voxels change.
+class LabelStatisticsModel : public QObject {
+  Q_OBJECT
+
+ public:
+  enum class Subject { Nothing, Labels, Components, ComponentsByCorners };
+
+  LabelStatisticsModel(Session& session, Subject subject);
+
+  void setSubject(Subject subject);
+  const StatisticsList& statistics() const { return statistics_; }
+  /// False while the statistics still describe an earlier version of the voxels.
+  bool isCurrent() const { return computedFor_ == keyNow(); }
+
+ Q_SIGNALS:
+  void changed();
+
+ private:
+  using Key = std::tuple<Subject, std::uint64_t, std::uint64_t, const Scan*>;
+
+  Key keyNow() const;
+  void recompute();
+
+  Session& session_;
+  Subject subject_;
+  StatisticsList statistics_;
+  Key computedFor_;
+};
+
+}  // namespace vxs::ui

@@ -1,0 +1,200 @@
+#include "ui/viewmodel/scene.hpp"
+
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <algorithm>
+
+#include "gl/scene/presets.hpp"
+
+namespace vxs::ui {
+namespace {
+
+// Extra JSON keys of stored views: the step that derived the displayed quantity, and the view
+// settings for the scan's own intensities.
+constexpr QLatin1String kDerivationKey("derivation");
+constexpr QLatin1String kScanKey("scan");
+
+QJsonObject objectIn(std::string_view json) {
+  return QJsonDocument::fromJson(QByteArrayView(json).toByteArray()).object();
+}
+
+std::string textOf(const QJsonObject& object) {
+  return QJsonDocument(object).toJson(QJsonDocument::Compact).toStdString();
+}
+
+}  // namespace
+
+Scene::Scene(const Session& session) : session_(session) {
+  connect(&session, &Session::opened, this, [this] {
+    views_.appearance = gl::initialAppearance(state().grid, snapshot().values);
+    scanValues_ = snapshot().values;
+    showsScanValues_ = true;
+    before_.reset();
+    underlay_.reset();
+    mesh_.reset();
+    resetViews();
+    Q_EMIT valuesChanged();
+  });
+  connect(&session, &Session::quantityChanged, this, &Scene::takeQuantity);
+  connect(&session, &Session::changed, this, [this] {
+    if (state().grid != framed_) {
+      views_.appearance.clipping = {};
+      resetViews();
+    }
+    changePictures();
+  });
+}
+
+void Scene::setAppearance(const gl::Appearance& appearance) {
+  if (appearance == views_.appearance) return;
+  const gl::Appearance old = std::exchange(views_.appearance, appearance);
+  Q_EMIT pictureChanged();
+  if (hasOverlay() || !gl::rendersSameIn3d(old, appearance)) Q_EMIT volumePictureChanged();
+}
+
+void Scene::changeAppearance(const std::function<void(gl::Appearance&)>& change) {
+  gl::Appearance changed = appearance();
+  change(changed);
+  setAppearance(changed);
+}
+
+void Scene::moveCursor(const glm::dvec3& position) {
+  views_.cursor = gl::clampToVolume(state().grid, position);
+  Q_EMIT cursorMoved();
+}
+
+void Scene::setCamera(const gl::Camera& camera) {
+  views_.camera = camera;
+  Q_EMIT volumePictureChanged();
+}
+
+const gl::SliceCamera& Scene::sliceCamera(gl::Plane plane) const {
+  return views_.slices.at(static_cast<std::size_t>(plane));
+}
+
+void Scene::setSliceCamera(const gl::SliceCamera& camera) {
+  views_.slices.at(static_cast<std::size_t>(camera.plane)) = camera;
+  Q_EMIT cursorMoved();
+}
+
+void Scene::turnSlicesAbout(gl::Plane plane, double radians) {
+  const glm::dvec3 axis = sliceCamera(plane).axes().towardsViewer();
+  for (gl::SliceCamera& other : views_.slices) {
+    if (other.plane != plane) other.obliqueAxes = other.axes().rotated(axis, radians);
+  }
+  Q_EMIT cursorMoved();
+}
+
+void Scene::alignSlices(bool toVolume) {
+  for (gl::SliceCamera& slice : views_.slices) {
+    slice = {slice.plane};
+    if (toVolume) slice.alignTo(state().grid);
+  }
+  Q_EMIT cursorMoved();
+}
+
+void Scene::resetViews() {
+  if (isEmpty()) return;
+  framed_ = state().grid;
+  views_.cursor = gl::middleVoxel(framed_);
+  alignSlices(false);
+  setCamera(gl::initialCamera(framed_, camera().projection));
+  Q_EMIT viewsReset();
+}
+
+void Scene::setAnnotated(bool on) {
+  views_.annotated = on;
+  Q_EMIT marksChanged();
+}
+
+void Scene::setRefining(bool on) {
+  refines_ = on;
+  Q_EMIT volumePictureChanged();
+}
+
+void Scene::showClipHandles(bool on) {
+  clipHandles_ = on;
+  Q_EMIT marksChanged();
+}
+
+std::string Scene::saveViews() const {
+  QJsonObject stored = objectIn(gl::formatViews(views_));
+  stored[kDerivationKey] = QString::fromStdString(snapshot().derivation);
+  if (!showsScanValues_) {
+    gl::Views ofScan = views_;
+    gl::copyValueSettings(ofScan.appearance, scanAppearance_);
+    stored[kScanKey] = objectIn(gl::formatViews(ofScan));
+  }
+  return textOf(stored);
+}
+
+void Scene::restoreViews(std::string_view json) {
+  gl::Views restored = gl::parseViews(json, views_);
+  const QJsonObject stored = objectIn(json);
+  if (stored.contains(kDerivationKey)) {
+    scanAppearance_ = stored.contains(kScanKey)
+                          ? gl::parseViews(textOf(stored[kScanKey].toObject()), restored).appearance
+                          : restored.appearance;
+    // The stored value settings may belong to a preview, or to steps that did not run this time.
+    if (stored[kDerivationKey].toString().toStdString() != snapshot().derivation)
+      gl::copyValueSettings(restored.appearance, showsScanValues_ ? scanAppearance_ : appearance());
+  }
+  views_ = restored;
+  moveCursor(views_.cursor);
+  Q_EMIT valuesChanged();
+  changePictures();
+}
+
+void Scene::setComparison(std::optional<gl::ShownState> before) {
+  if (!before && !before_) return;
+  before_ = std::move(before);
+  changePictures();
+}
+
+void Scene::moveDivider(double share) {
+  divider_ = std::clamp(share, 0.02, 0.98);
+  Q_EMIT marksChanged();
+}
+
+void Scene::setOverlay(std::optional<gl::ShownState> scan) {
+  if (!scan && !underlay_) return;
+  underlay_ = std::move(scan);
+  changePictures();
+}
+
+void Scene::setMesh(std::shared_ptr<const Mesh> mesh) {
+  if (mesh == mesh_) return;
+  mesh_ = std::move(mesh);
+  Q_EMIT volumePictureChanged();
+}
+
+gl::VolumeLayers Scene::layers() const {
+  if (!underlay_ || !hasOverlay()) return state();
+  const gl::ColourMap chosen = appearance().colourMap;
+  return {*underlay_,
+          {&state(), appearance().window,
+           chosen == gl::ColourMap::Grey ? gl::ColourMap::Meadow : chosen}};
+}
+
+gl::Appearance Scene::drawnAppearance() const {
+  gl::Appearance drawn = appearance();
+  if (hasOverlay()) gl::copyValueSettings(drawn, scanAppearance_);
+  return drawn;
+}
+
+void Scene::takeQuantity() {
+  const IntensitySummary& values = snapshot().values;
+  if (showsScanValues_) scanAppearance_ = appearance();
+  showsScanValues_ = values.info.unit == scanValues_.info.unit && values.range == scanValues_.range;
+  gl::copyValueSettings(views_.appearance, showsScanValues_
+                                               ? scanAppearance_
+                                               : gl::initialAppearance(state().grid, values));
+  Q_EMIT valuesChanged();
+}
+
+void Scene::changePictures() {
+  Q_EMIT pictureChanged();
+  Q_EMIT volumePictureChanged();
+}
+
+}  // namespace vxs::ui

@@ -1,0 +1,113 @@
+#pragma once
+
+#include "ui/session/session.hpp"
+
+#include "gl/scene/views.hpp"
+#include "gl/scene/volume_layers.hpp"
+
+namespace vxs {
+struct Mesh;
+}
+
+namespace vxs::ui {
+
+/// What the four views share: the state to draw, its appearance, their cameras, and the cursor
+/// where the slices meet.
+class Scene : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit Scene(const Session& session);
+
+  bool isEmpty() const { return snapshot().scan == nullptr; }
+  const Snapshot& snapshot() const { return session_.snapshot(); }
+  const gl::ShownState& state() const { return snapshot().shown; }
+  const gl::FrameFilterFactory& frameFilter() const { return session_.frameFilter(); }
+
+  /// The display settings for the quantity that the document currently holds.
+  const gl::Appearance& appearance() const { return views_.appearance; }
+  void setAppearance(const gl::Appearance& appearance);
+  /// Calls `change` on a copy of the appearance, and sets that.
+  void changeAppearance(const std::function<void(gl::Appearance&)>& change);
+
+  const glm::dvec3& cursor() const { return views_.cursor; }
+  /// Moves the cursor to `position`, clamped to the volume.
+  void moveCursor(const glm::dvec3& position);
+  const gl::Camera& camera() const { return views_.camera; }
+  void setCamera(const gl::Camera& camera);
+  const gl::SliceCamera& sliceCamera(gl::Plane plane) const;
+  void setSliceCamera(const gl::SliceCamera& camera);
+  /// Rotates the other two slices about the normal of `plane`, anticlockwise on the screen.
+  void turnSlicesAbout(gl::Plane plane, double radians);
+  /// Aligns the slices with the volume's axes if `toVolume`, and otherwise with the patient's.
+  void alignSlices(bool toVolume);
+  /// Puts the cursor in the middle, and frames the volume in every view.
+  void resetViews();
+
+  bool isAnnotated() const { return views_.annotated; }
+  void setAnnotated(bool on);
+  /// Whether the idle 3D view refines progressively, adding shadows and antialiasing.
+  bool refines() const { return refines_; }
+  void setRefining(bool on);
+  bool showsClipHandles() const { return clipHandles_; }
+  void showClipHandles(bool on);
+
+  /// Serializes the cameras, the cursor and the appearance as JSON, for a workspace.
+  std::string saveViews() const;
+  /// Restores JSON from `saveViews`; a scan must be open. Invalid JSON throws an `Error` and
+  /// changes nothing.
+  void restoreViews(std::string_view json);
+
+  /// Shows `before` on the left of a divider in every view.
+  void setComparison(std::optional<gl::ShownState> before);
+  const std::optional<gl::ShownState>& comparison() const { return before_; }
+  /// The position of the comparison divider, as a fraction of each view's width.
+  double divider() const { return divider_; }
+  void moveDivider(double share);
+  /// Shows the document's values in colour over `scan`, as long as both have the same grid.
+  void setOverlay(std::optional<gl::ShownState> scan);
+  /// Shows a mesh in place of the volume in the 3D view. Null brings the volume back.
+  void setMesh(std::shared_ptr<const Mesh> mesh);
+  const std::shared_ptr<const Mesh>& mesh() const { return mesh_; }
+
+  /// The data for the views to draw. It is valid until the scene or the document changes.
+  gl::VolumeLayers layers() const;
+  /// The appearance to draw with. Under a colour overlay, the scan keeps its own last settings.
+  gl::Appearance drawnAppearance() const;
+
+ Q_SIGNALS:
+  /// Another scan or quantity is shown, or stored views were restored.
+  void valuesChanged();
+  void viewsReset();
+  /// The voxels or their appearance changed.
+  void pictureChanged();
+  /// The 3D view must be redrawn, because its voxels, appearance or camera changed.
+  void volumePictureChanged();
+  /// The cursor or a slice's camera has changed.
+  void cursorMoved();
+  /// The annotations or handles drawn over the views have changed.
+  void marksChanged();
+
+ private:
+  void takeQuantity();
+  void changePictures();
+  bool hasOverlay() const { return underlay_ && underlay_->grid == state().grid; }
+
+  const Session& session_;
+  gl::Views views_;
+  Grid framed_;  ///< The grid for which the views were last reset.
+  bool refines_ = true;
+  bool clipHandles_ = false;
+
+  /// The opened scan's intensities, and its appearance before a step derived another quantity.
+  IntensitySummary scanValues_;
+  gl::Appearance scanAppearance_;
+  bool showsScanValues_ = true;
+
+  std::optional<gl::ShownState> before_;
+  double divider_ = 0.5;
+  std::optional<gl::ShownState> underlay_;
+  std::shared_ptr<const Mesh> mesh_;
+};
+
+}  // namespace vxs::ui

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "ui/session/session.hpp"
+
+namespace vxs::ui {
+
+/// The step that is being edited, either new or in the list. The views preview it and all later
+/// steps until it is kept or discarded. Both its form and its drag handles change it.
+class StepDraft : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit StepDraft(Session& session);
+
+  bool isOpen() const { return step_.has_value(); }
+  bool isNew() const { return isOpen() && !original_; }
+  bool isRegion() const { return isRegion_; }
+  bool isModified() const { return step_ != original_ && !isRegion_; }
+  /// Whether `keep` is in progress. The draft stays open until keeping has succeeded.
+  bool isBeingKept() const { return keeping_; }
+  // `step` and `position` require an open draft.
+  const Step& step() const { return step_.value(); }
+  std::size_t position() const { return original_ ? position_ : session_.snapshot().steps.size(); }
+  /// The reason why the draft cannot be kept, or an empty string.
+  QString errorMessage() const;
+  /// Whether the views show the result of the draft's current arguments.
+  bool isShown() const;
+  /// The parameter that a click in a slice sets, or empty.
+  const std::string& picking() const { return picking_; }
+
+  /// Starts editing a new step. Another new step is discarded, and an edited one goes to
+  /// `finishEditing`.
+  void add(const Step& step);
+  void edit(std::size_t position);
+  /// Uses a crop step's form and handles to choose a region of interest. The step never joins the
+  /// list: keeping it emits `regionChosen`.
+  void chooseRegion(const Step& crop);
+  /// Replaces the draft's step. `parseError` describes typed text that could not be parsed.
+  void update(const Step& step, const QString& parseError = {});
+  void setPicking(std::string parameter);
+  void keep();
+  void discard();
+  /// Closes the draft, keeping it if it is modified, valid and previewed. Returns the new list.
+  Steps finishEditing();
+
+ Q_SIGNALS:
+  void opened();
+  void closed();
+  void regionChosen(const vxs::Step& crop);
+  /// Any property of the draft may have changed. It is also emitted after `opened` and `closed`.
+  void changed();
+
+ private:
+  Splice splice() const;
+  void begin(const Step& step);
+  void preview();
+  void postKeep();
+  void close();
+
+  Session& session_;
+  std::optional<Step> step_;
+  std::optional<Step> original_;  ///< The step before editing; nothing for a new step.
+  std::size_t position_ = 0;
+  QString parseError_;
+  std::string picking_;
+  bool keeping_ = false;
+  bool isRegion_ = false;
+  bool previewed_ = false;
+  bool posting_ = false;
+};
+
+}  // namespace vxs::ui

@@ -1,0 +1,123 @@
+#include "volume/algorithms/fields.hpp"
+
+#include <numeric>
+
+namespace vxs {
+namespace {
+
+using Writes = kernels::CorrelateAxis::Writes;
+
+void correlateAxis(const ExecutionContext& context, const Field<float>& in, const Field<float>& out,
+                   const SeparableKernel& kernel, int axis, Writes writes = Writes::Sum,
+                   Edges edges = Edges::Repeated) {
+  const Scratch<float> weights(context.engine, kernel.weights.at(axis));
+  context.run(
+      {kernels::CorrelateAxis{in.view(), out.view(), weights.address(), kernel.radius()[axis], axis,
+                              edges == Edges::Mirrored, writes}},
+      in.size, ExecutionContext::kVoxelCost + 3 * static_cast<double>(weights.count()));
+}
+
+}  // namespace
+
+std::vector<float> gaussianWeights(double sigma, int radius) {
+  std::vector<double> bell;
+  for (int offset = -radius; offset <= radius; ++offset) {
+    bell.push_back(offset == 0 ? 1.0 : std::exp(-0.5 * std::pow(offset / sigma, 2)));
+  }
+  const double sum = std::accumulate(bell.begin(), bell.end(), 0.0);
+  std::vector<float> weights(bell.size());
+  std::ranges::transform(bell, weights.begin(),
+                         [&](double height) { return static_cast<float>(height / sum); });
+  return weights;
+}
+
+SeparableKernel gaussianKernel(const glm::dvec3& sigma, Int3 radius) {
+  return {{gaussianWeights(sigma.x, radius.x), gaussianWeights(sigma.y, radius.y),
+           gaussianWeights(sigma.z, radius.z)}};
+}
+
+SeparableKernel boxKernel(Int3 radius) {
+  const auto even = [](int taps) { return std::vector(taps, 1 / static_cast<float>(taps)); };
+  const Int3 taps = windowSize(radius);
+  return {{even(taps.x), even(taps.y), even(taps.z)}};
+}
+
+Field<float> loadField(const ExecutionContext& context, const Voxels& values, double base) {
+  Field<float> field(context.engine, values.size());
+  context.run({kernels::LoadField{field.view(), static_cast<float>(base)}}, field.size,
+              ExecutionContext::kVoxelCost, {&values});
+  return field;
+}
+
+void correlate(const ExecutionContext& context, Field<float>& field, Field<float>& spare,
+               const SeparableKernel& kernel, Edges edges) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (kernel.weights.at(axis) == std::vector{1.F}) continue;
+    correlateAxis(context, field, spare, kernel, axis, Writes::Sum, edges);
+    std::swap(field, spare);
+  }
+}
+
+float maxOfField(const ExecutionContext& context, const Field<float>& field) {
+  const auto bits = Scratch<std::uint32_t>::zeroed(context.engine, 1);
+  context.run({kernels::ReduceMax{field.view(), bits.address()}}, field.size,
+              ExecutionContext::kVoxelCost);
+  return kernels::floatOf(bits.read().front());
+}
+
+std::shared_ptr<const Voxels> minMaxFilter(const ExecutionContext& context,
+                                           std::shared_ptr<const Voxels> values, Int3 radius,
+                                           bool isMax) {
+  const Layout layout = values->layout();
+  constexpr int kNear = Engine::kSmallMinMaxRadius;
+  constexpr int kMaxFastPasses = 4;  // beyond this, `MinMaxOfThree` passes are faster
+  Int3 done;
+  for (int round = 0; round < kMaxFastPasses && done != radius; ++round) {
+    const Int3 left = radius - done;
+    const Int3 next{std::min(left.x, kNear), std::min(left.y, kNear), std::min(left.z, kNear)};
+    const auto out = context.engine.allocate(layout);
+    if (!context.engine.smallMinMaxFilter(*values, *out, next, isMax, wholeBox(layout.size),
+                                          context.progress))
+      break;
+    values = out;
+    done = done + next;
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    const int wanted = std::min(radius[axis], layout.size[axis] - 1);
+    for (int reached = done[axis]; reached < wanted;) {
+      const int offset = std::min(2 * reached + 1, wanted - reached);  // at most triples the window
+      values = context.make(layout, {kernels::MinMaxOfThree{alongAxis(axis, offset), isMax}},
+                            values.get());
+      reached += offset;
+    }
+  }
+  return values;
+}
+
+std::shared_ptr<const Voxels> gradientMagnitude(const ExecutionContext& context,
+                                                const Voxels& values,
+                                                const GradientMagnitude& length) {
+  const Int3 size = values.size();
+  auto out = context.engine.allocate(values.layout());
+  if (context.engine.gradientMagnitude(values, *out, length, wholeBox(size), context.progress))
+    return out;
+  const auto& [first, second, third] = length.parts;
+  const Field<float> levels = loadField(context, values, length.base);
+  const Field<float> sum(context.engine, size);
+  const Field<float> spare(context.engine, size);
+  correlateAxis(context, levels, sum, first, 0);
+  correlateAxis(context, sum, spare, first, 1);
+  correlateAxis(context, spare, sum, first, 2, Writes::Square);
+  // The y and z components share one pass along x. After it, `levels` is reused as scratch.
+  correlateAxis(context, levels, spare, second, 0);
+  for (const SeparableKernel* part : {&second, &third}) {
+    correlateAxis(context, spare, levels, *part, 1);
+    correlateAxis(context, levels, sum, *part, 2, Writes::AddedSquare);
+  }
+  const kernels::StoreField store{
+      .in = sum.view(), .factor = length.factor, .takeRoot = true, .ceiling = length.ceiling};
+  context.run({store}, size, ExecutionContext::kVoxelCost, {.out = out.get()});
+  return out;
+}
+
+}  // namespace vxs

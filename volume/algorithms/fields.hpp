@@ -1,0 +1,42 @@
+#pragma once
+
+#include <glm/vec3.hpp>
+
+#include "volume/compute/execution_context.hpp"
+
+namespace vxs {
+
+template <typename Number>
+kernels::Triple<Number> toTriple(const glm::dvec3& vector) {
+  return {static_cast<Number>(vector.x), static_cast<Number>(vector.y),
+          static_cast<Number>(vector.z)};
+}
+
+/// Samples of a Gaussian that sum to 1.
+std::vector<float> gaussianWeights(double sigma, int radius);
+SeparableKernel gaussianKernel(const glm::dvec3& sigma, Int3 radius);
+SeparableKernel boxKernel(Int3 radius);
+
+/// Converts the levels of `values` to floats, and subtracts `base`.
+Field<float> loadField(const ExecutionContext& context, const Voxels& values, double base);
+
+enum class Edges { Repeated, Mirrored };
+
+/// Correlates `field` along each axis, with weights of any sign. `spare` is overwritten.
+void correlate(const ExecutionContext& context, Field<float>& field, Field<float>& spare,
+               const SeparableKernel& kernel, Edges edges = Edges::Repeated);
+
+/// Returns the maximum of a field, which must have no negative element.
+float maxOfField(const ExecutionContext& context, const Field<float>& field);
+
+/// Minimum or maximum filter (greyscale erosion or dilation) over a box of `radius`. The number of
+/// passes grows with the logarithm of the radius.
+std::shared_ptr<const Voxels> minMaxFilter(const ExecutionContext& context,
+                                           std::shared_ptr<const Voxels> values, Int3 radius,
+                                           bool isMax);
+
+std::shared_ptr<const Voxels> gradientMagnitude(const ExecutionContext& context,
+                                                const Voxels& values,
+                                                const GradientMagnitude& length);
+
+}  // namespace vxs

@@ -1,0 +1,107 @@
+#include "volume/analysis/probes.hpp"
+
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+#include <glm/matrix.hpp>
+
+#include "volume/analysis/statistics.hpp"
+#include "volume/ops/step.hpp"
+
+namespace vxs {
+namespace {
+
+std::optional<Int3> voxelAt(const Grid& grid, const glm::dvec3& position) {
+  const glm::dvec3 index = grid.voxelAt(position);
+  const Int3 voxel = toInt3(glm::clamp(index, -1.0, double{kMaxSide}));
+  return isInside(voxel, grid.size) ? std::optional(voxel) : std::nullopt;
+}
+
+Level levelAt(Engine& engine, const Voxels& voxels, Int3 voxel, Progress& progress) {
+  return static_cast<Level>(
+      engine.levelRange({voxels, nullptr, {}}, {voxel, {1, 1, 1}}, progress).low);
+}
+
+}  // namespace
+
+std::optional<Probe> probeAt(Engine& engine, const State& state, const glm::dvec3& position,
+                             Progress& progress) {
+  const auto voxel = voxelAt(state.grid, position);
+  if (!voxel) return std::nullopt;
+  return Probe{state.scale.value(levelAt(engine, *state.intensities, *voxel, progress)),
+               state.labels ? levelAt(engine, *state.labels, *voxel, progress) : Level{0}};
+}
+
+std::vector<ProfilePoint> profileAlong(Engine& engine, const State& state, const glm::dvec3& from,
+                                       const glm::dvec3& to, Progress& progress) {
+  const double voxels = glm::distance(state.grid.index(from), state.grid.index(to));
+  const int gaps = static_cast<int>(std::clamp<double>(std::ceil(voxels - 1e-6), 1, kMaxSide));
+  std::vector<ProfilePoint> profile;
+  for (int i = 0; i <= gaps; ++i) {
+    const double share = static_cast<double>(i) / gaps;
+    if (const auto voxel = voxelAt(state.grid, glm::mix(from, to, share))) {
+      profile.push_back({share * glm::distance(from, to),
+                         state.scale.value(levelAt(engine, *state.intensities, *voxel, progress))});
+    }
+  }
+  return profile;
+}
+
+std::optional<glm::dvec3> pickLabelledVoxel(
+    Engine& engine, const State& state, const glm::dvec3& start, const glm::dvec3& direction,
+    const std::function<bool(Level, const glm::dvec3&)>& counts, Progress& progress) {
+  if (!state.labels) return std::nullopt;
+  const Grid& grid = state.grid;
+  const double depth = grid.extentAlong(direction);
+  const double nearest = std::max(glm::dot(grid.centre() - start, direction) - depth / 2, 0.0);
+  const double stride = grid.spacingAlong(direction) / 2;
+  std::optional<Int3> last;
+  for (int i = 0; i * stride <= depth; ++i) {
+    const auto voxel = voxelAt(grid, start + direction * (nearest + i * stride));
+    if (!voxel || voxel == last) continue;
+    last = voxel;
+    const glm::dvec3 centre = grid.position(toVector(*voxel));
+    if (const Level label = levelAt(engine, *state.labels, *voxel, progress);
+        label != 0 && counts(label, centre))
+      return centre;
+  }
+  return std::nullopt;
+}
+
+IntensityStatistics statisticsInSphere(Engine& engine, const State& state, const glm::dvec3& centre,
+                                       double radiusMm, const std::optional<glm::dvec3>& normal,
+                                       Progress& progress) {
+  State blank = state;
+  blank.labels.reset();
+  blank.labelStyles.clear();
+  Step dab(operationNamed("paint"));
+  dab.set("points", Points{state.source->wholeGrid().index(centre)});
+  dab.set("radius", Length{radiusMm, LengthUnit::Millimetres});
+  if (normal) dab.set("normal", indexDirection(*normal, state.source->wholeGrid()));
+  const State painted = dab.run(blank, engine, progress);
+  return Step(operationNamed("measure")).run(painted, engine, progress).measures.back().statistics;
+}
+
+BinnedHistogram binnedHistogramOf(Engine& engine, const State& state, int maxBins,
+                                  Progress& progress) {
+  const Histogram histogram = histogramOf({engine, progress}, {*state.intensities, nullptr, {}});
+  LevelRange present{0, kMaxLevel};
+  while (histogram[present.low] == 0) ++present.low;
+  while (histogram[present.high] == 0) --present.high;
+  const int levels = present.high - present.low + 1;
+  const int width = ceilDiv(levels, maxBins);
+  const int bins = ceilDiv(levels, width);
+  BinnedHistogram distribution{
+      {state.scale.value(present.low - 0.5), state.scale.value(present.low + bins * width - 0.5)},
+      std::vector<double>(bins)};
+  for (int i = 0; i < levels; ++i)
+    distribution.counts[i / width] += static_cast<double>(histogram[present.low + i]);
+  return distribution;
+}
+
+glm::dvec3 indexDirection(const glm::dvec3& direction, const Grid& source) {
+  const glm::dvec3 along = glm::transpose(source.direction) * direction / source.spacing;
+  const glm::dvec3 size = glm::abs(along);
+  return glm::round(along / largestOf(size) * 1e6) / 1e6 + 0.0;  // adding 0.0 turns -0 into 0
+}
+
+}  // namespace vxs

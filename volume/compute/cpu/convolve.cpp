@@ -1,0 +1,72 @@
+#include <tbb/enumerable_thread_specific.h>
+
+#include "volume/compute/cpu/primitives.hpp"
+#include "volume/compute/cpu/weighted_row_sum.hpp"
+#include "volume/core/tiles.hpp"
+
+namespace vxs::cpu {
+namespace {
+
+struct Scratch {
+  std::vector<float> line;   ///< One row after the z pass, with its halo along x.
+  std::vector<float> plane;  ///< The tile's rows after the x pass, with their halo along y.
+  std::vector<const Level*> levelRows;
+  std::vector<const float*> floatRows;
+};
+
+/// Separable convolution of a one-slice tile: along z, then x, then y, all within the cache.
+VXS_VECTORISED void convolveTile(const HostVolume& in, HostVolume& out,
+                                 const SeparableKernel& kernel, const Box& tile, Scratch& scratch) {
+  const Int3 radius = kernel.radius();
+  const Int3 taps = windowSize(radius);
+  const int width = tile.size.x;
+  const int firstX = std::max(tile.origin.x - radius.x, 0);
+  const int endX = std::min(tile.end().x + radius.x, in.size().x);
+  const int firstY = std::max(tile.origin.y - radius.y, 0);
+  const int endY = std::min(tile.end().y + radius.y, in.size().y);
+  auto& [line, plane, levelRows, floatRows] = scratch;
+  line.resize(width + 2 * radius.x);
+  plane.resize(voxelCount({width, endY - firstY, 1}));
+  levelRows.resize(taps.z);
+  floatRows.resize(std::max(taps.x, taps.y));
+  const auto planeRow = [&, rows = plane.data()](int y) {
+    return rows + std::ptrdiff_t{y - firstY} * width;
+  };
+
+  float* const inside = line.data() + (firstX - (tile.origin.x - radius.x));
+  float* const insideEnd = inside + (endX - firstX);
+  for (int tap = 0; tap < taps.x; ++tap) floatRows[tap] = line.data() + tap;
+  for (int y = firstY; y < endY; ++y) {
+    for (int tap = 0; tap < taps.z; ++tap) {
+      levelRows[tap] = in.nearestRow(y, tile.origin.z - radius.z + tap) + firstX;
+    }
+    weightedRowSum(kernel.weights[2], levelRows.data(), inside, endX - firstX);
+    std::fill(line.data(), inside, *inside);
+    std::fill(insideEnd, line.data() + line.size(), insideEnd[-1]);
+    weightedRowSum(kernel.weights[0], floatRows.data(), planeRow(y), width);
+  }
+
+  float* const sums = line.data();
+  for (int y = tile.origin.y; y < tile.end().y; ++y) {
+    for (int tap = 0; tap < taps.y; ++tap) {
+      floatRows[tap] = planeRow(clampIndex(y - radius.y + tap, in.size().y));
+    }
+    weightedRowSum(kernel.weights[1], floatRows.data(), sums, width);
+    Level* const result = out.row(y, tile.origin.z) + tile.origin.x;
+#pragma omp simd
+    for (int x = 0; x < width; ++x) result[x] = roundToLevel(sums[x]);
+  }
+}
+
+}  // namespace
+
+void convolve(const HostVolume& in, HostVolume& out, const SeparableKernel& kernel, const Box& box,
+              Progress& progress) {
+  // Tiles are tall enough that their halo rows add at most an eighth to the work.
+  const int rows = std::max(32, 16 * kernel.radius().y);
+  tbb::enumerable_thread_specific<Scratch> scratch;
+  forEachTile(box, rows, 1, progress,
+              [&](const Box& tile) { convolveTile(in, out, kernel, tile, scratch.local()); });
+}
+
+}  // namespace vxs::cpu

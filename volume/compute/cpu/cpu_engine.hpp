@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "volume/compute/engine.hpp"
+
+namespace vxs::cpu {
+
+/// The engine for machines without CUDA: host memory, all cores, vector instructions.
+std::unique_ptr<Engine> makeEngine();
+/// A CPU engine without fast paths, which runs each portable kernel exactly as written. Tests use
+/// it as the reference for the optimised kernels.
+std::unique_ptr<Engine> makePortableEngine();
+
+/// Describes the CPU for the user, such as `8 threads, AVX2`.
+std::string describeProcessor();
+
+/// The host memory that could be taken now without swapping, in bytes, within the limit of a
+/// container, a Slurm job or `ulimit`. `root` holds /proc and /sys.
+std::size_t availableMemory(const std::filesystem::path& root = "/");
+
+}  // namespace vxs::cpu

@@ -1,0 +1,98 @@
+#include <mutex>
+
+#include "volume/compute/cpu/primitives.hpp"
+#include "volume/compute/cpu/words.hpp"
+#include "volume/compute/kernels/sorting_network.hpp"
+#include "volume/core/tiles.hpp"
+
+namespace vxs::cpu {
+namespace {
+
+constexpr int kTileRows = 256;
+
+/// Calls `visit(x, intensity, label, seen)` along a row of `tile`; `seen` says whether the label
+/// passes `in.within`. Each case has its own loop, so that it vectorises.
+template <typename Visit>
+VXS_HOST_DEVICE void visitRow(const HostMaskedImage& in, const Box& tile, int y,
+                              const Visit& visit) {
+  const Level* intensities = in.intensities.row(y, tile.origin.z);
+  const int end = tile.end().x;
+  if (in.labels == nullptr) {
+    const bool seen = in.within.passes(0);
+    for (int x = tile.origin.x; x < end; ++x) visit(x, intensities[x], Level{0}, seen);
+    return;
+  }
+  const Level* labels = in.labels->row(y, tile.origin.z);
+  if (in.within.bits == nullptr) {
+    for (int x = tile.origin.x; x < end; ++x) visit(x, intensities[x], labels[x], true);
+    return;
+  }
+  forEachWord(tile.size.x, [&](int word, auto width) {
+    const int first = tile.origin.x + word * kWordBits;
+    const Word seen = bitsPassing(in.within, labels + first, width);
+    const int count = width;
+#pragma GCC ivdep
+    for (int bit = 0; bit < count; ++bit) {
+      const int x = first + bit;
+      visit(x, intensities[x], labels[x], (seen & kBits[bit]) != 0);
+    }
+  });
+}
+
+VXS_VECTORISED void thresholdTile(const HostMaskedImage& in, HostVolume& out, LevelRange range,
+                                  LabelAssignment assignment, const Box& tile) {
+  for (int y = tile.origin.y; y < tile.end().y; ++y) {
+    Level* result = out.row(y, tile.origin.z);
+    visitRow(in, tile, y, [=](int x, Level intensity, Level label, bool seen) {
+      result[x] = assignment.apply(label, inRange(intensity, range) && seen);
+    });
+  }
+}
+
+VXS_VECTORISED LevelRange rangeOfTile(const HostMaskedImage& in, const Box& tile) {
+  // Each vector lane keeps its own minimum and maximum, and the lanes are combined at the end.
+  std::array<Level, kWordBits> least;
+  std::array<Level, kWordBits> greatest{};
+  least.fill(kMaxLevel);
+  constexpr std::array<Level, kWordBits> kUnlabelled{};
+  for (int y = tile.origin.y; y < tile.end().y; ++y) {
+    forEachWord(tile.size.x, [&](int word, int width) {
+      const auto levelsIn = [&](const HostVolume& volume) {
+        return volume.row(y, tile.origin.z) + tile.origin.x + word * kWordBits;
+      };
+      const Word seen = bitsPassing(
+          in.within, in.labels != nullptr ? levelsIn(*in.labels) : kUnlabelled.data(), width);
+      if (seen == 0) return;
+      const Level* levels = levelsIn(in.intensities);
+#pragma omp simd
+      for (int bit = 0; bit < width; ++bit) {
+        const Level unseen = (seen & kBits[bit]) != 0 ? 0 : kMaxLevel;
+        least[bit] = lesser(least[bit], static_cast<Level>(levels[bit] | unseen));
+        greatest[bit] = greater(greatest[bit], static_cast<Level>(levels[bit] & ~unseen));
+      }
+    });
+  }
+  const LevelRange range{std::ranges::min(least), std::ranges::max(greatest)};
+  return range.empty() ? LevelRange{kMaxLevel, -1} : range;
+}
+
+}  // namespace
+
+void threshold(const HostMaskedImage& in, HostVolume& out, LevelRange range,
+               LabelAssignment assignment, const Box& box, Progress& progress) {
+  forEachTile(box, kTileRows, 1, progress,
+              [&](const Box& tile) { thresholdTile(in, out, range, assignment, tile); });
+}
+
+LevelRange levelRange(const HostMaskedImage& in, const Box& box, Progress& progress) {
+  LevelRange all{kMaxLevel, -1};
+  std::mutex mutex;
+  forEachTile(box, kTileRows, 1, progress, [&](const Box& tile) {
+    const LevelRange range = rangeOfTile(in, tile);
+    const std::scoped_lock lock(mutex);
+    all = {std::min(all.low, range.low), std::max(all.high, range.high)};
+  });
+  return all;
+}
+
+}  // namespace vxs::cpu

@@ -1,0 +1,122 @@
+#pragma once
+
+#include "volume/compute/kernels/access.hpp"
+
+// Per-voxel kernels on float volumes (fields), for filters that round only their final result.
+namespace vxs::kernels {
+
+using Floats = FieldView<float>;
+
+/// Converts levels to floats and subtracts `base`, which preserves the precision of differences.
+struct LoadField {
+  Floats out;
+  float base = 0;
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
+    out[at] = static_cast<float>(v.values[at]) - base;
+  }
+};
+
+/// Writes the level `factor * field + levelFactor * level + offset`.
+struct StoreField {
+  Floats in;
+  float factor = 1;
+  float offset = 0;
+  float levelFactor = 0;
+  bool takeRoot = false;  ///< Whether to take the square root of the field first.
+  float ceiling = kMaxLevel;
+
+  VXS_HOST_DEVICE Level levelOf(float field, Level level) const {
+    const float own = takeRoot ? ::sqrtf(field) : field;
+    return nearestLevel(
+        ::fminf(factor * own + (levelFactor * static_cast<float>(level) + offset), ceiling));
+  }
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
+    v.out.write(at, levelOf(in[at], v.values[at]));
+  }
+};
+
+/// Mirror boundary condition: reflects `index` about the end voxels of a line of `length`.
+VXS_HOST_DEVICE int mirrorIndex(int index, int length) {
+  if (length == 1) return 0;
+  const int folded = (index < 0 ? -index : index) % (2 * length - 2);
+  return folded < length ? folded : 2 * length - 2 - folded;
+}
+
+struct CorrelateAxis {
+  enum class Writes { Sum, Square, AddedSquare };
+
+  Floats in;
+  Floats out;
+  const float* weights = nullptr;
+  int radius = 0;
+  int axis = 0;
+  bool mirrored = false;  ///< Mirror at the boundary. If false, the edge voxel repeats.
+  Writes writes = Writes::Sum;
+
+  /// Returns the new value of an output element that held `old`, according to `writes`.
+  VXS_HOST_DEVICE float resultOf(float sum, const float& old) const {
+    if (writes == Writes::Sum) return sum;
+    return writes == Writes::Square ? sum * sum : old + sum * sum;
+  }
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
+    const std::int64_t stride = linearIndex(alongAxis(axis, 1), in.size);
+    const int here = at[axis];
+    const int length = in.size[axis];
+    const float* line = &in[at] - here * stride;
+    float sum = 0;
+    for (int tap = -radius; tap <= radius; ++tap) {
+      const int index = mirrored ? mirrorIndex(here + tap, length) : clampIndex(here + tap, length);
+      sum += weights[tap + radius] * line[index * stride];
+    }
+    out[at] = resultOf(sum, out[at]);
+  }
+};
+
+/// One explicit iteration of Perona-Malik anisotropic diffusion.
+struct AnisotropicDiffusion {
+  Floats in;
+  Floats out;
+  Triple<float> coupling;  ///< (finest spacing / own spacing)^2
+  float sharpness = 0;     ///< 1 / conductance^2, in levels.
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
+    float flow = 0;
+    for (int face = 0; face < 6; ++face) {
+      const float difference = in.nearest(at + alongAxis(face / 2, face % 2 * 2 - 1)) - in[at];
+      const float weight = coupling[face / 2];
+      flow += weight * difference * ::expf(-sharpness * weight * difference * difference);
+    }
+    out[at] = in[at] + flow / (1 + 2 * (coupling.x + coupling.y + coupling.z));
+  }
+};
+
+/// Non-local means, first stage: the squared difference between each voxel and the one at `offset`.
+struct NonLocalMeansDifference {
+  Floats out;
+  Int3 offset;
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
+    const auto difference = static_cast<float>(v.values.nearest(at + offset) - v.values[at]);
+    out[at] = difference * difference;
+  }
+};
+
+/// Non-local means, last stage: adds the voxel at `offset` to a weighted mean of differences.
+struct NonLocalMeansAccumulate {
+  Floats distances;
+  Floats mean;
+  Floats otherWeights;  ///< The sum of the weights so far, without the voxel's own weight of 1.
+  Int3 offset;
+  float sharpness = 0;  ///< 1 / strength^2, in levels.
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
+    const float weight = ::expf(-sharpness * distances[at]);
+    const auto difference = static_cast<float>(v.values.nearest(at + offset) - v.values[at]);
+    otherWeights[at] += weight;
+    mean[at] += weight / (1 + otherWeights[at]) * (difference - mean[at]);
+  }
+};
+
+}  // namespace vxs::kernels

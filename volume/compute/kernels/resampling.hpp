@@ -1,0 +1,79 @@
+#pragma once
+
+#include "volume/compute/kernels/fields.hpp"
+
+// Kernels that resample onto another grid with the same axes. Each runs once per output voxel.
+namespace vxs::kernels {
+
+/// Maps an output voxel index to a continuous index in the input.
+struct IndexMap {
+  Triple<double> start;
+  Triple<double> step;
+  // The first slices of the output and input slabs. They are kept apart from `start` so that a slab
+  // rounds exactly as the whole volume does.
+  int firstOut = 0;
+  int firstIn = 0;
+
+  VXS_HOST_DEVICE double operator()(Int3 at, int axis) const {
+    if (axis < 2) return start[axis] + step[axis] * at[axis];
+    return start.z + step.z * (at.z + firstOut) - firstIn;
+  }
+};
+
+struct ResampleNearest {
+  IndexMap map;
+  bool repeatsEdge = true;  ///< If false, voxels outside the input become 0.
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
+    // Round halves up, even when floating-point error has left them just below a half.
+    const auto index = [&](int axis) {
+      return static_cast<int>(::floor(map(at, axis) + 0.5 + 1e-6));
+    };
+    const Int3 from{index(0), index(1), index(2)};
+    v.out.write(at,
+                repeatsEdge || isInside(from, v.values.size) ? v.values.nearest(from) : Level{0});
+  }
+};
+
+/// B-spline interpolation with `Taps` samples per axis: 2 for linear, and 4 for cubic.
+template <int Taps>
+struct ResampleSpline {
+  Floats coefficients;
+  IndexMap map;
+  float factor = 1;  ///< The output level is `factor * sum + offset`.
+  float offset = 0;
+
+  VXS_HOST_DEVICE static float spline(float distance) {
+    const float t = ::fabsf(distance);
+    if (Taps == 2) return 1 - t;
+    return t < 1 ? (4 - 6 * t * t + 3 * t * t * t) / 6 : (2 - t) * (2 - t) * (2 - t) / 6;
+  }
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
+    const Triple<double> point{map(at, 0), map(at, 1), map(at, 2)};
+    // Returns the input index of a tap, and multiplies `weight` by the tap's spline weight.
+    const auto tap = [&](int axis, int number, float& weight) {
+      const int index = static_cast<int>(::floor(point[axis])) + number + 1 - Taps / 2;
+      weight *= spline(static_cast<float>(point[axis] - index));
+      const int length = coefficients.size[axis];
+      return Taps == 2 ? clampIndex(index, length) : mirrorIndex(index, length);
+    };
+    float sum = 0;
+    for (int k = 0; k < Taps; ++k) {
+      float sliceWeight = 1;
+      const int z = tap(2, k, sliceWeight);
+      for (int j = 0; j < Taps; ++j) {
+        float rowWeight = sliceWeight;
+        const int y = tap(1, j, rowWeight);
+        for (int i = 0; i < Taps; ++i) {
+          float weight = rowWeight;
+          const int x = tap(0, i, weight);
+          sum += weight * coefficients[{x, y, z}];
+        }
+      }
+    }
+    v.out.write(at, nearestLevel(factor * sum + offset));
+  }
+};
+
+}  // namespace vxs::kernels

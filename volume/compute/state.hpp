@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+
+#include "volume/compute/engine.hpp"
+#include "volume/model/scan.hpp"
+
+namespace vxs {
+
+/// For an empty set of voxels, only `voxels` and `volumeMm3` are valid.
+struct IntensityStatistics {
+  std::int64_t voxels = 0;
+  std::optional<double> volumeMm3;  ///< Nothing if the spacing is unknown.
+  double mean = 0;
+  double standardDeviation = 0;  ///< The population standard deviation.
+  ValueRange range;
+};
+
+/// What a `measure` step recorded.
+struct Measure {
+  std::string name;
+  IntensityStatistics statistics;
+  std::optional<double> fraction;  ///< Absent if its denominator is zero voxels.
+  std::string unit;
+};
+
+/// The values that a step worked out for itself, such as Otsu's `threshold`, by name.
+using ChosenValues = std::map<std::string, double>;
+
+struct StepChoice {
+  std::string line;  ///< The step's line in a recipe.
+  ChosenValues values;
+};
+
+/// The result of running a list of steps on a scan. Its volumes are immutable, so copies are cheap
+/// and states share any volume that a step left unchanged.
+struct State {
+  std::shared_ptr<const Scan> source;
+  Grid grid;
+  ValueScale scale;
+  /// A range that contains every intensity. It follows from the source and steps, not the voxels.
+  ValueRange bounds;
+  std::string unit;
+  /// The step that turned the intensities into another quantity, such as a distance. Empty if none.
+  std::string derivation;
+  std::shared_ptr<const Voxels> intensities;
+  std::shared_ptr<const Voxels> labels;  ///< Null until a step labels something.
+  LabelStyles labelStyles;
+  bool labelsEdited = false;  ///< Whether a step has written labels.
+  std::vector<Measure> measures;
+  std::vector<StepChoice> choices;   ///< One entry per step that chose values, in order.
+  std::vector<std::string> notices;  ///< The steps' messages for the user.
+
+  /// The source's metadata, without the fields that do not apply to a derived quantity.
+  ScanInfo info() const;
+};
+
+/// The state before any step, but with no volumes.
+State bareState(std::shared_ptr<const Scan> scan);
+/// The state before any step.
+State sourceState(Engine& engine, const Scan& scan);
+
+}  // namespace vxs

@@ -1,0 +1,57 @@
+#include "volume/core/worker.hpp"
+
+namespace vxs {
+
+Worker::Worker() : thread_([this] { runJobs(); }) {}
+
+Worker::~Worker() {
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+  }
+  changed_.notify_one();
+  thread_.join();
+}
+
+void Worker::post(Job job, Kind kind) {
+  auto entry = std::make_unique<Entry>();
+  entry->job = std::move(job);
+  entry->kind = kind;
+  const std::scoped_lock lock(mutex_);
+  if (kind == Kind::Latest) {
+    if (!waiting_.empty() && waiting_.back()->kind == Kind::Latest) waiting_.pop_back();
+    if (waiting_.empty() && running_ && running_->kind == Kind::Latest) {
+      running_->progress.cancelAt(runningSince_ + kPreviewGracePeriod);
+    }
+  }
+  waiting_.push_back(std::move(entry));
+  changed_.notify_one();
+}
+
+void Worker::cancelAll() {
+  const std::scoped_lock lock(mutex_);
+  if (running_) running_->progress.cancel();
+  for (const auto& entry : waiting_) entry->progress.cancel();
+}
+
+std::optional<double> Worker::fraction() const {
+  const std::scoped_lock lock(mutex_);
+  return running_ ? std::optional(running_->progress.fraction()) : std::nullopt;
+}
+
+void Worker::runJobs() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    changed_.wait(lock, [&] { return closing_ || !waiting_.empty(); });
+    if (waiting_.empty()) return;
+    running_ = std::move(waiting_.front());
+    waiting_.pop_front();
+    runningSince_ = Progress::Clock::now();
+    lock.unlock();
+    running_->job(running_->progress);
+    lock.lock();
+    running_.reset();
+  }
+}
+
+}  // namespace vxs

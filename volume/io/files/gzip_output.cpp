@@ -1,0 +1,135 @@
+// libdeflate is three times as fast as zlib and, unlike ISA-L, always gives the same bytes. But it
+// only makes whole streams. So the data is cut into chunks that are short enough to become one
+// block each, and each block is then changed to let another follow it.
+
+#include "volume/io/files/gzip_output.hpp"
+
+#include <libdeflate.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "volume/io/files/deflate_block.hpp"
+
+namespace vxs {
+namespace {
+
+constexpr std::size_t kChunkBytes = 1 << 15;
+
+class DeflateBlockEncoder {
+ public:
+  DeflateBlockEncoder() {
+    if (!compressor_) throw std::bad_alloc();
+    deflate(kZeros, deflatedZeros_);
+  }
+
+  /// Appends deflate blocks for `chunk` that are not marked as last, and that end on a byte.
+  void append(std::span<const std::byte> chunk, std::string& out) {
+    // Much of a volume of labels is empty.
+    if (chunk.size() == kChunkBytes && std::memcmp(chunk.data(), kZeros.data(), kChunkBytes) == 0) {
+      out += deflatedZeros_;
+    } else {
+      deflate(chunk, out);
+    }
+  }
+
+ private:
+  static constexpr std::array<std::byte, kChunkBytes> kZeros{};
+
+  void deflate(std::span<const std::byte> chunk, std::string& out) {
+    constexpr unsigned kLastBlock = 1;
+    const std::size_t length = libdeflate_deflate_compress(
+        compressor_.get(), chunk.data(), chunk.size(), block_.data(), chunk.size());
+    const auto padding = paddingOfOnlyBlock({block_.data(), length});
+    if (!padding) {  // the chunk is short, or does not compress
+      out += '\0';
+      return appendStored(chunk, out);
+    }
+    block_[0] ^= kLastBlock;
+    out.append(reinterpret_cast<const char*>(block_.data()), length);
+    // An empty stored block restores byte alignment. Its header is three zero bits.
+    if (*padding < 3) out += '\0';
+    appendStored({}, out);
+  }
+
+  static void appendStored(std::span<const std::byte> bytes, std::string& out) {
+    const std::array lengths{static_cast<std::uint16_t>(bytes.size()),
+                             static_cast<std::uint16_t>(~bytes.size())};
+    out.append(reinterpret_cast<const char*>(lengths.data()), sizeof(lengths));
+    out.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  }
+
+  std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor_{
+      libdeflate_alloc_compressor(1), libdeflate_free_compressor};
+  std::vector<std::uint8_t> block_ = std::vector<std::uint8_t>(kChunkBytes);
+  std::string deflatedZeros_;
+};
+
+struct DeflatedBatch {
+  std::string deflated;
+  std::uint32_t checksum = 0;
+  std::size_t length = 0;
+};
+
+DeflatedBatch deflateBatch(std::span<const std::byte> bytes) {
+  DeflatedBatch batch{{}, libdeflate_crc32(0, bytes.data(), bytes.size()), bytes.size()};
+  thread_local DeflateBlockEncoder maker;
+  for (std::size_t first = 0; first < bytes.size(); first += kChunkBytes)
+    maker.append(bytes.subspan(first, std::min(kChunkBytes, bytes.size() - first)), batch.deflated);
+  return batch;
+}
+
+}  // namespace
+
+GzipOutput::GzipOutput(ByteSink& file) : file_(file) {
+  constexpr std::array<std::uint8_t, 10> kHeader{0x1F, 0x8B, Z_DEFLATED, 0, 0, 0, 0, 0, 0, 3};
+  file_.write(std::as_bytes(std::span(kHeader)));
+}
+
+void GzipOutput::write(std::span<const std::byte> bytes) {
+  const auto filling = bytes.first(std::min(kChunkBytes - held_.size(), bytes.size()));
+  held_.insert(held_.end(), filling.begin(), filling.end());
+  if (held_.size() < kChunkBytes) return;
+  bytes = bytes.subspan(filling.size());
+  const auto rest = bytes.last(bytes.size() % kChunkBytes);
+  compress(held_, bytes.first(bytes.size() - rest.size()));
+  held_.assign(rest.begin(), rest.end());
+}
+
+void GzipOutput::compress(std::span<const std::byte> bytes, std::span<const std::byte> more) {
+  constexpr std::size_t kBatchBytes = 4 * kChunkBytes;
+  using Bytes = std::span<const std::byte>;
+  const auto cut = [&](tbb::flow_control& flow) {
+    if (bytes.empty()) std::swap(bytes, more);
+    if (bytes.empty()) flow.stop();
+    const Bytes batch = bytes.first(std::min(kBatchBytes, bytes.size()));
+    bytes = bytes.subspan(batch.size());
+    return batch;
+  };
+  const auto store = [&](const DeflatedBatch& batch) {
+    file_.write(std::as_bytes(std::span(batch.deflated)));
+    checksum_ = static_cast<std::uint32_t>(
+        crc32_combine(checksum_, batch.checksum, static_cast<z_off_t>(batch.length)));
+    length_ += static_cast<std::uint32_t>(batch.length);
+  };
+  // While one core writes, the others go on compressing.
+  using Mode = tbb::filter_mode;
+  tbb::parallel_pipeline(4 * tbb::this_task_arena::max_concurrency(),
+                         tbb::make_filter<void, Bytes>(Mode::serial_in_order, cut) &
+                             tbb::make_filter<Bytes, DeflatedBatch>(Mode::parallel, &deflateBatch) &
+                             tbb::make_filter<DeflatedBatch, void>(Mode::serial_in_order, store));
+}
+
+void GzipOutput::finish() {
+  compress(held_, {});
+  constexpr std::array<std::uint8_t, 2> kEmptyLastBlock{3, 0};
+  file_.write(std::as_bytes(std::span(kEmptyLastBlock)));
+  const std::array trailer{checksum_, length_};
+  file_.write(std::as_bytes(std::span(trailer)));
+}
+
+}  // namespace vxs

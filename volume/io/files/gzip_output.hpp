@@ -1,0 +1,28 @@
+#pragma once
+
+#include "volume/io/files/output_files.hpp"
+
+namespace vxs {
+
+/// Compresses on all cores into one gzip member. Joined members would be simpler, but some readers
+/// of scans stop after the first. The file's bytes do not depend on how the data was cut into
+/// writes, and so not on the number of cores either.
+class GzipOutput final : public ByteSink {
+ public:
+  explicit GzipOutput(ByteSink& file);
+
+  /// Compresses `bytes`. Writes of several megabytes are needed to keep all cores busy.
+  void write(std::span<const std::byte> bytes) override;
+  /// Ends the stream. The file is incomplete without it.
+  void finish();
+
+ private:
+  void compress(std::span<const std::byte> bytes, std::span<const std::byte> more);
+
+  ByteSink& file_;
+  std::vector<std::byte> held_;  ///< The start of a chunk that is not yet whole.
+  std::uint32_t checksum_ = 0;
+  std::uint32_t length_ = 0;  ///< The uncompressed length modulo 2^32, for the gzip trailer.
+};
+
+}  // namespace vxs

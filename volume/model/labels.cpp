@@ -1,0 +1,33 @@
+#include "volume/model/labels.hpp"
+
+#include <algorithm>
+
+namespace vxs {
+
+Colour colourFromUnitRgb(double red, double green, double blue) {
+  const auto byte = [](double share) {
+    return static_cast<std::uint8_t>(std::lround(255 * std::clamp(share, 0.0, 1.0)));
+  };
+  return {byte(red), byte(green), byte(blue)};
+}
+
+std::string nameOf(Level label, const LabelStyles& styles) {
+  const auto style = styles.find(label);
+  const bool named = style != styles.end() && !style->second.name.empty();
+  return named ? style->second.name : "Label " + std::to_string(label);
+}
+
+Colour colourOf(Level label, const LabelStyles& styles) {
+  if (const auto style = styles.find(label); style != styles.end()) {
+    if (const auto& colour = style->second.colour) return *colour;
+  }
+  // Default hues advance by the golden angle, so that consecutive labels differ clearly.
+  const double hue = 0.52 + 0.381966 * (label - 1);
+  const auto component = [&](double turn) {
+    const double pure = std::abs(std::fmod(hue + turn + 1, 1.0) * 6 - 3) - 1;
+    return 0.9 * std::lerp(1.0, std::clamp(pure, 0.0, 1.0), 0.72);
+  };
+  return colourFromUnitRgb(component(0), component(2.0 / 3), component(1.0 / 3));
+}
+
+}  // namespace vxs

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <filesystem>
+#include "volume/core/grid.hpp"
+#include "volume/model/host_volume.hpp"
+#include "volume/model/labels.hpp"
+#include "volume/model/region_of_interest.hpp"
+#include "volume/model/sample_type.hpp"
+
+namespace vxs {
+
+namespace dicom {
+struct Origin;
+}
+
+/// A scan's descriptive metadata. All text is printable UTF-8, and may be empty.
+struct ScanInfo {
+  std::string modality;  ///< As in DICOM: `CT`, `MR`, `PT`.
+  std::string unit;      ///< The unit of the real values, such as `HU`.
+  std::string description;
+  std::optional<ValueRange> window;  ///< The display window that the file suggests.
+  /// What the user should know about how the scan was loaded.
+  std::vector<std::string> notices;
+  bool inverted = false;  ///< Whether the file wants high values shown dark.
+};
+
+/// Labels that came from a file, on the scan's grid.
+struct ImportedLabels {
+  std::shared_ptr<const HostVolume> voxels;  ///< Null if no labels were imported.
+  LabelStyles styles;
+  std::vector<std::string> notices;
+  std::filesystem::path file = {};  ///< The label file, or empty if it is unknown.
+};
+
+/// The labels that a workspace's steps gave when it was saved.
+struct SavedLabels {
+  std::shared_ptr<const HostVolume> voxels;  ///< Null if no labels were saved.
+  // The labels' origin and spacing in voxels of the whole scan; steps may crop or resample it.
+  glm::dvec3 corner{0};
+  glm::dvec3 pitch{1};
+};
+
+/// A volume as loaded: the source of a document. It stays in host memory and never changes.
+struct Scan {
+  Grid grid;
+  ValueScale scale;
+  ValueRange range;  ///< The minimum and maximum values in the scan.
+  SampleType sourceType = SampleType::Uint16;
+  ScanInfo info;
+  std::shared_ptr<const HostVolume> voxels;
+  ImportedLabels labels = {};
+  std::optional<Grid> gridInFile = {};  ///< The file's grid, if the user has overridden it.
+  std::shared_ptr<const dicom::Origin> dicom = {};  ///< Null for a scan that is not DICOM.
+  SavedLabels savedLabels = {};                     ///< The input of the step `saved-labels`.
+  std::optional<RegionOfInterest> roi = {};         ///< Set if only a region is loaded.
+  /// The fingerprint (`fingerprintOfFiles`) of the source files just before they were read, or
+  /// empty.
+  std::string sourceFingerprint = {};
+
+  /// The grid of the whole scan, to which voxel indices in steps, tables and measurements refer.
+  Grid wholeGrid() const { return roi ? roi->wholeGridFrom(grid) : grid; }
+};
+
+/// All that the user should know about a scan: its own notices, what is unknown of its geometry,
+/// and those of its labels.
+std::vector<std::string> noticesOf(const Scan& scan);
+
+/// Replaces the whole grid's spacing in millimetres, the directions of its axes, or both.
+void setGeometry(Scan& scan, const std::optional<glm::dvec3>& spacing,
+                 const std::optional<glm::dmat3>& direction);
+
+}  // namespace vxs

@@ -1,0 +1,269 @@
+// Steps on the connected components of a label: fill holes, filter by size, and split.
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "volume/core/orientation.hpp"
+#include "volume/ops/steps/common.hpp"
+#include "volume/streaming/streamed_components.hpp"
+
+namespace vxs::steps {
+namespace {
+
+using kernels::Count;
+
+Mask backgroundOf(const Step& step, const State& input, const ExecutionContext& context) {
+  Mask background = maskOf(step, input, context);
+  invert(context, background);
+  return background;
+}
+
+State withAllBut(const Step& step, const State& input, const ExecutionContext& context,
+                 Mask outside) {
+  invert(context, outside);
+  return withAssignedLabel(input, context, outside, assignmentOf(step));
+}
+
+State fillHoles(const Step& step, const State& input, const ExecutionContext& context) {
+  return withAllBut(
+      step, input, context,
+      ConnectedComponents(context, backgroundOf(step, input, context), Connectivity::Faces)
+          .touching(borderMask(context, input.grid.size)));
+}
+
+void streamFillHoles(const Step& step, Streamer& streamer) {
+  streamComponents(
+      streamer, step,
+      {.select = std::bind_front(backgroundOf, step),
+       .mark = [](const State& slab,
+                  const ExecutionContext& context) { return borderMask(context, slab.grid.size); },
+       .decision = [](const GlobalComponent& component) { return component.isMarked; },
+       .apply =
+           [&](const State& slab, const ExecutionContext& context,
+               const ConnectedComponents& components, const auto& decisions) {
+             return withAllBut(step, slab, context,
+                               components.withAtLeast({context.engine, decisions}, 1));
+           }});
+}
+
+/// Returns the grid axis nearest to inferior-superior, or k if the orientation is unknown.
+int uprightAxis(const Grid& grid) {
+  return grid.oriented ? static_cast<int>(lettersOf(grid.direction).find_first_of("SI")) : 2;
+}
+
+/// Returns the border voxels whose components are dropped, or nullopt for `border=keep`.
+std::optional<Mask> borderOf(const Step& step, const State& input,
+                             const ExecutionContext& context) {
+  const auto& border = step.get<std::string>("border");
+  if (border == "keep") return std::nullopt;
+  return borderMask(context, input.grid.size,
+                    border == "drop-sides" ? uprightAxis(input.grid) : -1);
+}
+
+Count minSizeOf(const Step& step) {
+  return std::max<Count>(static_cast<Count>(step.get<double>("min-size")), 1);
+}
+
+State filterComponents(const Step& step, const State& input, const ExecutionContext& context) {
+  const ConnectedComponents components(context, maskOf(step, input, context), connectivityOf(step));
+  ComponentCounts sizes = [&] {
+    const std::optional<Mask> border = borderOf(step, input, context);
+    if (!border) return components.sizes();
+    Mask others = components.touching(*border);
+    invert(context, others);
+    return components.voxelsIn(others);
+  }();
+  Count least = minSizeOf(step);
+  if (const auto keep = step.find<double>("keep"))
+    least = std::max(least, sizeOfLargest(context, sizes, static_cast<std::int64_t>(*keep)));
+  return withAssignedLabel(input, context, components.withAtLeast(sizes, least),
+                           {step.get<Level>("label")});
+}
+
+/// Selects the largest components from a histogram of sizes, which is smaller than a list of all.
+class LargestComponents {
+ public:
+  LargestComponents(Count least, Count most) : least_(least), left_(most) {}
+
+  void count(const GlobalComponent& component) {
+    if (!component.isMarked && component.voxels >= least_) ++componentsOfSize_[component.voxels];
+  }
+
+  void decide() {
+    for (const auto& [size, components] : componentsOfSize_) {
+      least_ = size;
+      if (components >= left_) return;
+      left_ -= components;
+    }
+    left_ = UINT64_MAX;
+  }
+
+  /// Whether a component is kept. Ties at the cut-off size go to the first ones, on every call.
+  bool holds(const GlobalComponent& component) {
+    if (component.isMarked || component.voxels != least_)
+      return !component.isMarked && component.voxels > least_;
+    if (component.order >= endOfTaken_ && left_ > 0) {
+      --left_;
+      endOfTaken_ = component.order + 1;
+    }
+    return component.order < endOfTaken_;
+  }
+
+ private:
+  std::map<Count, Count, std::greater<>> componentsOfSize_;
+  Count least_;
+  Count left_;
+  std::uint64_t endOfTaken_ = 0;
+};
+
+ComponentJob jobOnComponentsOfLabel(const Step& step) {
+  return {.select = [&](const State& slab,
+                        const ExecutionContext& context) { return maskOf(step, slab, context); },
+          .connectivity = connectivityOf(step)};
+}
+
+void streamIslands(const Step& step, Streamer& streamer) {
+  LargestComponents largest(minSizeOf(step),
+                            static_cast<Count>(step.find<double>("keep").value_or(1e18)));
+  ComponentJob job = jobOnComponentsOfLabel(step);
+  job.mark = std::bind_front(borderOf, step);
+  job.count = [&](const GlobalComponent& component) { largest.count(component); };
+  job.counted = [&] { largest.decide(); };
+  job.decision = [&](const GlobalComponent& component) { return largest.holds(component); };
+  job.apply = [&](const State& slab, const ExecutionContext& context,
+                  const ConnectedComponents& components, const auto& decisions) {
+    return withAssignedLabel(slab, context, components.withAtLeast({context.engine, decisions}, 1),
+                             {step.get<Level>("label")});
+  };
+  streamComponents(streamer, step, job);
+}
+
+/// Returns the component indices sorted by decreasing size. Equal sizes keep their order.
+std::vector<std::size_t> largestFirst(const std::vector<kernels::Count>& sizes) {
+  std::vector<std::size_t> order(sizes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{},
+                           [&](std::size_t component) { return sizes[component]; });
+  return order;
+}
+
+/// Returns labels for `count` components: the step's own label first, and then unused ones.
+LabelList labelsForComponents(const Step& step, std::int64_t count, const Histogram& used,
+                              const LabelStyles& styles) {
+  const Level own = step.get<Level>("label");
+  LabelList free{own};
+  for (int label = 1; label <= kMaxLevel && std::ssize(free) < count; ++label) {
+    if (used[label] == 0 && label != own && !styles.contains(static_cast<Level>(label)))
+      free.push_back(static_cast<Level>(label));
+  }
+  if (count <= std::ssize(free)) return free;
+  throw Error(
+      fmt::format("{}: there are {} components, and only {} labels for them.\nDrop small ones with "
+                  "islands, or list them all with --components.",
+                  step.text(), count, free.size()));
+}
+
+State withComponentsLabelled(const State& input, const ExecutionContext& context,
+                             const ConnectedComponents& components, const LabelList& labels) {
+  const Scratch<Level> table(context.engine, labels);
+  return withLabels(
+      input, context.make({input.grid.size, Role::Labels},
+                          {kernels::LabelComponents{components.view(), table.address()}}, nullptr,
+                          input.labels.get()));
+}
+
+State splitComponents(const Step& step, const State& input, const ExecutionContext& context) {
+  const ConnectedComponents components(context, maskOf(step, input, context), connectivityOf(step));
+  const LabelList free =
+      labelsForComponents(step, components.count(), labelCounts(context, input), input.labelStyles);
+  LabelList labels(components.count());
+  for (auto next = free.begin();
+       const std::size_t component : largestFirst(components.sizes().read()))
+    labels[component] = *next++;
+  return withComponentsLabelled(input, context, components, labels);
+}
+
+void streamSplit(const Step& step, Streamer& streamer) {
+  Histogram used;
+  std::int64_t count = 0;
+  std::vector<GlobalComponent> all;
+  std::map<std::uint64_t, Level> labelOfOrder;
+  ComponentJob job = jobOnComponentsOfLabel(step);
+  job.select = [&](const State& slab, const ExecutionContext& context) {
+    used = labelCounts(context, slab);
+    return maskOf(step, slab, context);
+  };
+  job.count = [&](const GlobalComponent& component) {
+    if (++count <= kMaxLevel) all.push_back(component);
+  };
+  job.counted = [&] {
+    const LabelList free = labelsForComponents(step, count, used, streamer.state().labelStyles);
+    std::ranges::sort(all, [](const GlobalComponent& a, const GlobalComponent& b) {
+      return a.voxels != b.voxels ? a.voxels > b.voxels : a.order < b.order;
+    });
+    for (std::size_t i = 0; i < all.size(); ++i) labelOfOrder[all[i].order] = free[i];
+  };
+  job.decision = [&](const GlobalComponent& component) { return labelOfOrder.at(component.order); };
+  job.apply = [](const State& slab, const ExecutionContext& context,
+                 const ConnectedComponents& components, const auto& decisions) {
+    return withComponentsLabelled(slab, context, components,
+                                  LabelList(decisions.begin(), decisions.end()));
+  };
+  streamComponents(streamer, step, job);
+}
+
+}  // namespace
+
+std::vector<Operation> componentSteps() {
+  const Parameter label = labelParameter("The label to change.");
+  return {
+      {.name = "fill-holes",
+       .title = "Fill holes",
+       .help = "Fills the holes (cavities) that the label completely encloses.",
+       .details = "Reference: `scipy.ndimage.binary_fill_holes`, exactly.",
+       .writes = Role::Labels,
+       .parameters = {label, overwriteParameter()},
+       .passes = 16,
+       .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::touching, scratch_bytes::mask,
+                                  scratch_bytes::mask>,
+       .run = fillHoles,
+       .stream = streamFillHoles},
+      {.name = "islands",
+       .title = "Connected components",
+       .help = "Filters the label's connected components (islands) by size or border contact.",
+       .details = "`border` is applied first. Among components of equal size, the first in the "
+                  "file wins. Top and bottom are\nthe patient's, or the ends of k if the "
+                  "orientation is unknown. Reference: `scipy.ndimage.label`, exactly.",
+       .writes = Role::Labels,
+       .parameters =
+           {numberParameter(ParameterType::Count, "keep",
+                            "How many of the largest to keep; by default all.", {}, {1, 1e9}),
+            numberParameter(ParameterType::Count, "min-size",
+                            "The minimum size of a component, in voxels.", 1.0, {0, 1e15}),
+            choiceParameter("border",
+                            "What to do with components on the volume's faces. `drop-sides` keeps "
+                            "those that touch only the top or bottom, as lungs do.",
+                            {"keep", "drop", "drop-sides"}),
+            connectivityParameter(), label},
+       .passes = 13,
+       .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::components,
+                                  scratch_bytes::ranking, scratch_bytes::mask, scratch_bytes::mask>,
+       .run = filterComponents,
+       .stream = streamIslands},
+      {.name = "split",
+       .title = "Split into components",
+       .help =
+           "Connected-component labelling gives each component its own label, in order of size.",
+       .details = "The largest keeps the label. The others get labels that have no voxels and were "
+                  "not described. Reference: `scipy.ndimage.label`, exactly.",
+       .writes = Role::Labels,
+       .parameters = {connectivityParameter(), label},
+       .passes = 13,
+       .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::fewComponents>,
+       .run = splitComponents,
+       .stream = streamSplit},
+  };
+}
+
+}  // namespace vxs::steps

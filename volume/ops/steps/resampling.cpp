@@ -1,0 +1,123 @@
+#include "volume/ops/steps/resampling.hpp"
+
+#include <glm/common.hpp>
+#include <numbers>
+
+#include "volume/ops/steps/common.hpp"
+
+namespace vxs::steps {
+namespace {
+
+constexpr int kPrefilterRadius = 13;
+
+/// The FIR prefilter that turns samples into cubic B-spline coefficients, to float precision.
+SeparableKernel splinePrefilter() {
+  std::vector<float> weights;
+  for (int offset = -kPrefilterRadius; offset <= kPrefilterRadius; ++offset)
+    weights.push_back(static_cast<float>(std::numbers::sqrt3 *
+                                         std::pow(std::numbers::sqrt3 - 2, std::abs(offset))));
+  return {{weights, weights, weights}};
+}
+
+SeparableKernel smoothingFor(const Grid& from, const Grid& to) {
+  const glm::dvec3 sigma = glm::max((to.spacing / from.spacing - 1.0) / 2.0, 0.0);
+  return gaussianKernel(sigma, toInt3(kTruncationSigmas * sigma + 0.5 + 1e-6));
+}
+
+int nearestSlice(const kernels::IndexMap& map, int slice, const Grid& from) {
+  return clampIndex(static_cast<int>(std::floor(map({0, 0, slice}, 2) + 0.5)), from.size.z);
+}
+
+/// The part of the output grid that one slab, or the whole volume, produces.
+struct Target {
+  Int3 size;
+  kernels::IndexMap map;
+};
+
+Target targetOf(const Grid& present, const Grid& to, const ExecutionContext& context) {
+  const Grid& from = context.whole(present);
+  Target target{to.size, mapOnto(from, to)};
+  if (context.slab == nullptr) return target;
+  const auto countBefore = [&](int limit) {
+    int count = 0;
+    while (count < to.size.z && nearestSlice(target.map, count, from) < limit) ++count;
+    return count;
+  };
+  const int first = countBefore(context.slab->own.first);
+  target.size.z = countBefore(context.slab->own.end()) - first;
+  target.map.firstOut = first;
+  target.map.firstIn = context.firstSlice();
+  return target;
+}
+
+}  // namespace
+
+kernels::IndexMap mapOnto(const Grid& from, const Grid& to) {
+  return {toTriple<double>(indexOf(glm::dvec3(0), to, from)),
+          toTriple<double>(to.spacing / from.spacing)};
+}
+
+std::shared_ptr<const Voxels> resampleNearest(const Grid& to, const Voxels* voxels,
+                                              const Grid& from, const ExecutionContext& context) {
+  const auto [size, map] = targetOf(from, to, context);
+  if (voxels == nullptr || size.z == 0) return nullptr;
+  return context.make({size, voxels->layout().role}, {kernels::ResampleNearest{map}}, voxels);
+}
+
+State withNearest(State state, const Grid& grid, const ExecutionContext& context) {
+  state.intensities = resampleNearest(grid, state.intensities.get(), state.grid, context);
+  state.labels = resampleNearest(grid, state.labels.get(), state.grid, context);
+  state.grid = grid;
+  return state;
+}
+
+State interpolated(const State& from, const State& next, Interpolation method,
+                   const ExecutionContext& context) {
+  const auto [size, map] = targetOf(from.grid, next.grid, context);
+  if (size.z == 0) return withIntensities(next, nullptr);
+  const bool cubic = method == Interpolation::Cubic;
+  const double base = from.scale.level(from.bounds.middle());
+  Field<float> field = loadField(context, *from.intensities, base);
+  Field<float> spare(context.engine, field.size);
+  correlate(context, field, spare, smoothingFor(from.grid, next.grid));
+  if (cubic) correlate(context, field, spare, splinePrefilter(), Edges::Mirrored);
+  const auto factor = static_cast<float>(from.scale.step / next.scale.step);
+  const auto offset = static_cast<float>(next.scale.level(from.bounds.middle()));
+  const kernels::Kernel kernel =
+      cubic ? kernels::Kernel{kernels::ResampleSpline<4>{field.view(), map, factor, offset}}
+            : kernels::Kernel{kernels::ResampleSpline<2>{field.view(), map, factor, offset}};
+  return withIntensities(
+      next, context.make({size}, kernel, nullptr, nullptr, 100 * ExecutionContext::kVoxelCost));
+}
+
+void streamResampling(
+    Streamer& streamer, const Step& step, const Grid& to, Interpolation method,
+    const std::function<State(const State& slab, const ExecutionContext& context)>& change) {
+  const Grid from = streamer.state().grid;
+  const kernels::IndexMap map = mapOnto(from, to);
+  int halo = from.spacing.z == to.spacing.z && isWhole(map.start.z) ? 0 : 1;
+  if (method != Interpolation::Nearest) halo = smoothingFor(from, to).radius().z + 2;
+  if (method == Interpolation::Cubic) halo += kPrefilterRadius + 1;
+  const int first = nearestSlice(map, 0, from);
+  const Slices range{first, nearestSlice(map, to.size.z - 1, from) + 1 - first};
+
+  const Engine& engine = streamer.shared().engine;
+  const auto requirement = [&, roles = streamer.hasLabels() ? 2U : 1U](Int3 slab) {
+    const int own = slab.z < from.size.z ? slab.z - 2 * halo : slab.z;
+    const Int3 made{to.size.x, to.size.y,
+                    static_cast<int>(std::min<double>(own / map.step.z + 2, to.size.z))};
+    // Two results exist at once, as one is being written while the next is computed.
+    const std::size_t results = (slab.z < from.size.z ? 2 : 1) * roles * engine.bytesFor(made);
+    return MemoryRequirement{
+        engine.isOnHost() ? 0 : roles * stagingBytes(made),
+        results + (method == Interpolation::Nearest ? 0 : scratch_bytes::correlation(slab))};
+  };
+  streamer.run({.purpose = step.quoted(),
+                .halo = halo,
+                .onto = to,
+                .range = range,
+                .requirement = requirement,
+                .visit = change});
+}
+
+}  // namespace vxs::steps

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "volume/streaming/streamer.hpp"
+
+// Resampling onto another grid with the same axes. Given a slab, these functions produce the output
+// slices whose nearest input slice the slab owns, or null if there are none.
+namespace vxs::steps {
+
+enum class Interpolation { Nearest, Linear, Cubic };
+
+kernels::IndexMap mapOnto(const Grid& from, const Grid& to);
+
+/// Nearest-neighbour resampling. Returns null if `voxels` is null.
+std::shared_ptr<const Voxels> resampleNearest(const Grid& to, const Voxels* voxels,
+                                              const Grid& from, const ExecutionContext& context);
+State withNearest(State state, const Grid& grid, const ExecutionContext& context);
+/// Returns `next` with the intensities of `from`, interpolated onto the grid of `next`.
+State interpolated(const State& from, const State& next, Interpolation method,
+                   const ExecutionContext& context);
+
+/// Resamples out of core: runs `change`, which calls the functions above, on each slab.
+void streamResampling(
+    Streamer& streamer, const Step& step, const Grid& to, Interpolation method,
+    const std::function<State(const State& slab, const ExecutionContext& context)>& change);
+
+}  // namespace vxs::steps

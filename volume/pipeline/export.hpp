@@ -1,0 +1,78 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "volume/compute/state.hpp"
+#include "volume/io/common/writer.hpp"
+#include "volume/io/dicom/write/study.hpp"
+#include "volume/io/files/output_files.hpp"
+#include "volume/model/slices.hpp"
+
+namespace vxs {
+
+/// The formats that can hold a volume of this role.
+std::vector<OutputFormat> outputFormats(Role role);
+
+/// The format that the end of `path` asks for, if any.
+std::optional<OutputFormat> findOutputFormat(const Path& path, Role role);
+/// Like `findOutputFormat`, but throws a `UsageError` that lists the known formats.
+OutputFormat outputFormatOf(const Path& path, Role role);
+
+/// The type in which intensities are exported: integers while the values are whole, in the
+/// source's type if that fits, and otherwise `float32`.
+SampleType naturalType(const State& state, SampleType sourceType);
+
+/// Where a state came from, for the formats that record it.
+struct Provenance {
+  explicit Provenance(const Scan& scan, bool anonymize = false) : study(scan, anonymize) {}
+
+  dicom::Study study;
+  std::vector<std::string> steps;
+};
+
+// An anonymous export takes no free text from the source, nor from an imported label file.
+std::string unitToExport(const std::string& unit, const Provenance& provenance);
+ScanInfo infoToExport(const State& state, const Provenance& provenance);
+LabelStyles stylesToExport(const State& state, const Provenance& provenance);
+
+/// Returns `state` with label names and units anonymized if required, for tables and meshes.
+State stateToExport(State state, const Provenance& provenance);
+
+/// Exports one volume to a file. The constructor reserves the file, so that a wrong path is
+/// rejected before any processing. The file appears when `files` commits.
+class VolumeExport {
+ public:
+  VolumeExport(const Path& path, Role role, OutputFiles& files);
+
+  /// Writes the real values or the labels of `state`, and returns notices for the user. A `type`
+  /// that cannot hold the values is an error: nothing wraps or clips.
+  std::vector<std::string> write(Engine& engine, const State& state, Provenance& provenance,
+                                 std::optional<SampleType> type, Progress& progress);
+
+  /// See `VolumeWriter::checkDestination`. `begin` calls it too.
+  void checkDestination() const { writer_->checkDestination(role_); }
+
+  /// The most memory that the writer buffers for a volume of this size, beyond a few slices.
+  std::size_t bufferBytes(Int3 size) const;
+
+  // The stages of `write`, for out-of-core export. `state` must have the whole volume's grid.
+  void begin(const State& state, Provenance& provenance, std::optional<SampleType> type);
+  /// Throws if the requested type cannot hold these voxels, or those of earlier calls.
+  void checkValues(Engine& engine, const Voxels& voxels, const Box& box, Progress& progress);
+  void append(std::span<const Level> slices);
+  std::vector<std::string> finish();
+
+ private:
+  Path path_;
+  Role role_;
+  std::optional<SampleType> fixedType_;
+  ValueScale scale_;
+  LevelRange seen_{kMaxLevel, -1};
+  std::int64_t area_ = 0;
+  SliceSink writeSamples_;
+  std::vector<std::string> notices_;
+  std::unique_ptr<VolumeWriter> writer_;
+};
+
+}  // namespace vxs

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "volume/algorithms/connected_components.hpp"
+
+namespace vxs {
+
+/// Merges connected components across the boundaries (seams) of consecutive slabs by union-find. It
+/// remembers one slice, so its memory does not grow with the number of slabs.
+///
+/// A slab is labelled on its own slices and the next one. Two slabs thus share a slice, and
+/// components with a common voxel in that slice are the same, under either connectivity.
+class BoundaryMerger {
+ public:
+  using Node = kernels::Node;
+
+  /// The sets formed by merging a slab's boundary components with those left open before it. The
+  /// first `open` sets continue into the next slab, and the others are complete.
+  struct BoundaryMerges {
+    std::vector<Node> components;  ///< The components on a seam, in ascending order.
+    std::vector<Node> setOfComponent;
+    std::vector<Node> setOfOpen;  ///< The new set of each set that the previous slab left open.
+    Node open = 0;
+    Node sets = 0;
+  };
+
+  /// Bounds the memory of this class and its `BoundaryMerges`, for slices with `runs` runs of
+  /// voxels.
+  static std::size_t bytesFor(std::int64_t runs) { return 14 * sizeof(Node) * runs; }
+
+  /// Labels the components of `mask` within the slab's own slices and the next slice.
+  static ConnectedComponents componentsOf(const ExecutionContext& context, Mask mask,
+                                          Connectivity connectivity,
+                                          const Voxels* labels = nullptr);
+  BoundaryMerges join(const ConnectedComponents& components, const ExecutionContext& context);
+
+ private:
+  std::vector<Node> setOfRun_;  ///< The set of each voxel run in the next slab's first slice.
+  Node open_ = 0;
+};
+
+}  // namespace vxs

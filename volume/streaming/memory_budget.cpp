@@ -1,0 +1,140 @@
+#include "volume/streaming/memory_budget.hpp"
+
+#include <fmt/core.h>
+
+#include "volume/compute/cpu/cpu_engine.hpp"
+#include "volume/core/text.hpp"
+
+namespace vxs {
+namespace {
+
+// The program, its threads and the buffers of its files take up to 70 MB, and CUDA's driver about
+// 130 more. On a GPU, the pool of scratch memory grows in steps of 32 MB.
+constexpr std::size_t kHostOverhead = std::size_t{128} << 20;
+constexpr std::size_t kHostOverheadWithCuda = std::size_t{256} << 20;
+constexpr std::size_t kGpuOverhead = std::size_t{128} << 20;
+
+std::size_t addOverhead(std::size_t usage, std::size_t most) {
+  return usage + std::min(usage / 3, most);
+}
+
+/// Returns a step's scratch bytes without fixed-size tables, which count as program overhead.
+std::size_t scratchOf(const Step& step, Grid grid, const Scan& source) {
+  const std::size_t all = step.scratchBytes(grid, source);
+  grid.size = {1, 1, 1};
+  constexpr std::size_t kLargestTable = 8 << 20;
+  return all - std::min({all, step.scratchBytes(grid, source), kLargestTable});
+}
+
+bool changesGrid(const Step& step) { return step.operation().outputGrid != nullptr; }
+
+}  // namespace
+
+MemoryBudget::MemoryBudget(const Engine& engine, std::optional<std::uint64_t> limit)
+    : onHost_(engine.isOnHost()),
+      limit_{std::min<std::size_t>(cpu::availableMemory(), limit.value_or(SIZE_MAX)),
+             std::min<std::size_t>(engine.capacity(), limit.value_or(SIZE_MAX))} {}
+
+MemoryRequirement MemoryBudget::withOverhead(MemoryRequirement usage) const {
+  if (onHost_) return {addOverhead(usage.host + usage.engine, kHostOverhead), 0};
+  return {addOverhead(usage.host, kHostOverheadWithCuda), addOverhead(usage.engine, kGpuOverhead)};
+}
+
+bool MemoryBudget::holds(const MemoryRequirement& usage) const {
+  const MemoryRequirement demand = withOverhead(usage);
+  return demand.host <= limit_.host && demand.engine <= limit_.engine;
+}
+
+MemoryRequirement MemoryBudget::greater(const MemoryRequirement& a,
+                                        const MemoryRequirement& b) const {
+  return onHost_ ? MemoryRequirement{std::max(a.host + a.engine, b.host + b.engine), 0} : max(a, b);
+}
+
+std::size_t MemoryBudget::spareBeside(const MemoryRequirement& usage) const {
+  const std::size_t own =
+      std::min(limit_.host / 4, onHost_ ? kHostOverhead : kHostOverheadWithCuda);
+  return limit_.host - std::min(limit_.host, own + usage.host + (onHost_ ? usage.engine : 0));
+}
+
+std::string MemoryBudget::describe(const MemoryRequirement& usage) const {
+  const MemoryRequirement demand = withOverhead(usage);
+  if (onHost_) return formatBytes(demand.host) + " of memory";
+  return fmt::format("{} of GPU memory and {} of host memory", formatBytes(demand.engine),
+                     formatBytes(demand.host));
+}
+
+std::string MemoryBudget::shortfall(const MemoryRequirement& usage) const {
+  const MemoryRequirement demand = withOverhead(usage);
+  const bool onGpu = demand.engine > limit_.engine;
+  return fmt::format(
+      "needs {} of {}memory, and {} may be used", formatBytes(onGpu ? demand.engine : demand.host),
+      onGpu ? "GPU " : (onHost_ ? "" : "host "), formatBytes(onGpu ? limit_.engine : limit_.host));
+}
+
+std::size_t workingBytes(const Engine& engine, std::span<const Step> steps, const Grid& grid,
+                         const Scan& source, std::size_t afterwards) {
+  const std::size_t volume = engine.bytesFor(grid.size);
+  Grid padded = grid;  // some scratch is volumes, which the engine may pad
+  padded.size.z = static_cast<int>(volume / sizeof(Level) / grid.size.x / grid.size.y);
+  // Results alternate between two volumes per role. A step's temporary volumes stay in the engine's
+  // pool while other steps run: up to two of intensities, and one of labels.
+  std::array<std::size_t, 2> results{};
+  std::array<std::array<std::size_t, 2>, 2> leftBehind{};  // per role: largest, second largest
+  std::vector<std::size_t> scratch;
+  const auto leftBy = [&](std::size_t i) {
+    return std::min(scratch[i], steps[i].operation().writes == Role::Labels ? volume : 2 * volume);
+  };
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    scratch.push_back(scratchOf(steps[i], padded, source));
+    const std::optional<Role> role = steps[i].operation().writes;
+    if (!role) continue;
+    std::size_t& count = results.at(static_cast<int>(*role));
+    count = std::min<std::size_t>(count + 1, 2);
+    auto& [most, next] = leftBehind.at(static_cast<int>(*role));
+    next = std::max(next, std::min(most, leftBy(i)));
+    most = std::max(most, leftBy(i));
+  }
+  const std::size_t allLeft = leftBehind[0][0] + leftBehind[1][0];
+  std::size_t peak = afterwards + allLeft;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    std::size_t byOthers = allLeft;
+    if (const std::optional<Role> role = steps[i].operation().writes) {
+      const auto& [most, next] = leftBehind.at(static_cast<int>(*role));
+      if (leftBy(i) == most) byOthers -= most - next;
+    }
+    peak = std::max(peak, scratch[i] + byOthers);
+  }
+  return (results[0] + results[1]) * volume + peak;
+}
+
+MemoryRequirement inCoreRequirement(const Engine& engine, const Steps& steps, const Scan& source,
+                                    bool hasLabels, const ResultRequirement& outputs) {
+  const Steps active = activeSteps(steps);
+  const auto volumes = [&](const Grid& grid) {
+    return (hasLabels ? 2 : 1) * engine.bytesFor(grid.size);
+  };
+  const MemoryRequirement scan{(hasLabels ? 2 : 1) * voxelCount(source.grid.size) * sizeof(Level),
+                               0};
+  Grid grid = source.grid;
+  std::size_t input = engine.isOnHost() ? 0 : volumes(grid);
+  std::size_t peak = 0;
+  for (auto first = active.begin();;) {
+    const auto end = std::find_if(first, active.end(), changesGrid);
+    hasLabels = hasLabels || std::any_of(first, end, [](const Step& step) {
+                  return step.operation().writes == Role::Labels;
+                });
+    if (end == active.end()) {
+      const MemoryRequirement result = outputs ? outputs(grid.size) : MemoryRequirement{};
+      const std::size_t last = workingBytes(engine, {first, end}, grid, source, result.engine);
+      return scan + MemoryRequirement{result.host, std::max(peak, input + last)};
+    }
+    const Grid next = end->operation().outputGrid(*end, grid, source.wholeGrid());
+    const std::size_t onto = scratchOf(*end, grid, source) + volumes(next);
+    peak = std::max(peak, input + workingBytes(engine, {first, end}, grid, source, onto));
+    input = next.size == grid.size ? peak : volumes(next);  // the pool frees only other sizes
+    grid = next;
+    first = end + 1;
+  }
+}
+
+}  // namespace vxs

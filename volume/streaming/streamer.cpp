@@ -1,0 +1,148 @@
+#include "volume/streaming/streamer.hpp"
+
+#include <fmt/format.h>
+
+namespace vxs {
+namespace {
+
+SliceSink both(SliceSink first, SliceSink second) {
+  if (!first) return second;
+  return [first = std::move(first), second = std::move(second)](std::span<const Level> levels) {
+    first(levels);
+    second(levels);
+  };
+}
+
+}  // namespace
+
+Streamer::Streamer(StreamRun& run, const StreamedScan& source)
+    : run_(&run),
+      source_(source),
+      state_(bareState(source.scan)),
+      sources_{source.values, source.labels} {}
+
+void Streamer::apply(const Step& step) {
+  if (!step.isOn()) return;
+  const Operation& operation = step.operation();
+  const Footprint footprint = step.footprint(state_.grid);
+  const bool isGlobal = footprint.global && operation.stream == nullptr;
+  if (isGlobal) return defer(step, kMaxSide, {});
+  reductions_ = {};
+  if (footprint.reducesFirst) runReductionPass(step, footprint.halo.z);
+  if (operation.stream == nullptr) return defer(step, footprint.halo.z, std::move(reductions_));
+  chosen_.clear();
+  operation.stream(step, *this);
+  step.recordIn(state_, std::move(chosen_));
+}
+
+void Streamer::defer(const Step& step, int halo, Reductions reductions) {
+  if (halo > 0 || !covers(chain_, step)) {
+    const auto extended = [&] {
+      Chain longer{chain_.steps, std::min(chain_.halo + halo, kMaxSide)};
+      longer.steps.push_back(step);
+      return longer;
+    };
+    const bool standsAlone = halo == kMaxSide;  // or earlier steps would also run in core
+    if (standsAlone || !isWorthwhile(extended(), {})) runDeferred();
+    chain_ = extended();
+    slicesFor({});
+  }
+  deferred_.push_back({step, std::move(reductions)});
+}
+
+void Streamer::runReductionPass(const Step& step, int halo) {
+  const auto requirement = [&](Int3 size) {
+    const Grid slab = slicesOf(state_.grid, {0, size.z});
+    return MemoryRequirement{0, workingBytes(run_->engine, {&step, 1}, slab, *source_.scan)};
+  };
+  const auto visit = [&](const State& slab, const ExecutionContext& context) {
+    reductions_.runReductionPass([&] { step.run(slab, context); });
+    return slab;
+  };
+  // The noise estimate reads adjacent voxels, so the halo is at least 1 whatever the step's is.
+  run({.purpose = fmt::format("the reduction pass for {}", step.quoted()),
+       .halo = std::max(halo, 1),
+       .requirement = requirement,
+       .visit = visit});
+}
+
+void Streamer::runDeferred(ByRole<bool> keeps) {
+  if (!deferred_.empty()) runAfterDeferred({.purpose = {}, .keeps = keeps});
+}
+
+void Streamer::run(const Pass& pass) {
+  if (!deferred_.empty() && !isWorthwhile(chain_, pass)) runDeferred();
+  runAfterDeferred(pass);
+}
+
+void Streamer::runAfterDeferred(const Pass& pass) {
+  const SlabPartition partition = partitionFor(chain_, pass, run_->maxSlices);
+  if (partition.own == 0) throwOutOfMemory(chain_, pass);
+  std::vector<std::string> parts;
+  for (const DeferredStep& held : deferred_) parts.push_back(held.step.quoted());
+  if (!pass.purpose.empty()) parts.push_back(pass.purpose);
+  addToPlan({fmt::format("{}", fmt::join(parts, ", ")), partition.count(), partition.own,
+             requirementOf(chain_, pass, partition.held)});
+
+  const Grid grid = pass.onto.value_or(state_.grid);
+  const ByRole<bool> changes =
+      pass.onto ? ByRole<bool>{true, hasLabels()} : changesOf(chain_, pass);
+  ByRole<SliceSink> sinks = pass.outputs;
+  ByRole<SliceSource> next = sources_;
+  for (std::size_t role = 0; role < sinks.size(); ++role) {
+    if (!pass.keeps[role]) next[role] = {};
+    if (!pass.keeps[role] || !changes[role]) continue;
+    SpilledVolume spilled = spillVolume(run_->scratch, {grid.size, static_cast<Role>(role)});
+    sinks[role] = both(sinks[role], std::move(spilled.sink));
+    next[role] = std::move(spilled.source);
+  }
+  if (!run_->isDryRun) state_ = runOnSlabs(pass, partition, sinks);
+  state_.grid = grid;
+  sources_ = std::move(next);
+  deferred_.clear();
+  chain_ = {};
+}
+
+State Streamer::runOnSlabs(const Pass& pass, const SlabPartition& partition,
+                           const ByRole<SliceSink>& sinks) {
+  State last;
+  const auto visit = [&](const ByRole<std::shared_ptr<const Voxels>>& input, Slices held,
+                         Slices own) {
+    Progress ofSlab(&run_->progress);
+    Slab slab{state_.grid, held, own};
+    const ExecutionContext context{run_->engine, ofSlab, &slab, &chosen_};
+    last = state_;
+    last.grid = slicesOf(state_.grid, held);
+    std::tie(last.intensities, last.labels) = std::tie(input[0], input[1]);
+    for (DeferredStep& next : deferred_) {
+      slab.reductions = &next.reductions;
+      last = next.step.run(last, context);
+    }
+    slab.reductions = &reductions_;
+    if (pass.visit) last = pass.visit(last, context);
+    advance(1.0 / partition.count());
+    const bool hasOtherSlices = pass.onto && last.intensities;
+    const Slices result = hasOtherSlices ? Slices{0, last.intensities->size().z} : slab.ownWithin();
+    return ByRole<SlabResult>{SlabResult{std::move(last.intensities), result},
+                              SlabResult{std::move(last.labels), result}};
+  };
+  ByRole<SliceSource> sources = sources_;
+  if (!readsOf(chain_, pass)[0]) sources[0] = {};
+  run_->engine.trim();
+  forEachSlab(run_->engine, state_.grid.size, partition, sources, visit, sinks);
+  run_->engine.trim();
+  return last;
+}
+
+void Streamer::advance(double share) const {
+  run_->progress.advance(share / static_cast<double>(run_->expectedPasses));
+}
+
+void Streamer::takeValuesOf(const Streamer& other) {
+  sources_[0] = other.sources_[0];
+  const State& theirs = other.state_;
+  std::tie(state_.scale, state_.bounds, state_.unit, state_.derivation) =
+      std::tie(theirs.scale, theirs.bounds, theirs.unit, theirs.derivation);
+}
+
+}  // namespace vxs

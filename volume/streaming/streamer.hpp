@@ -1,0 +1,131 @@
+#pragma once
+
+#include "volume/compute/execution_context.hpp"
+#include "volume/io/common/levels.hpp"
+#include "volume/streaming/memory_budget.hpp"
+#include "volume/streaming/slab_loop.hpp"
+#include "volume/streaming/spill.hpp"
+
+namespace vxs {
+
+/// The plan for one pass over a volume.
+struct PlannedPass {
+  std::string purpose;
+  int slabs = 1;
+  int slices = 0;  ///< The slices per slab, without the halo.
+  MemoryRequirement requirement;
+};
+
+/// The resources and settings that all streamers of one out-of-core run share.
+struct StreamRun {
+  Engine& engine;
+  MemoryBudget budget;
+  ScratchFolder& scratch;
+  Progress& progress;
+  /// A dry run plans every pass and throws if memory is too small, but touches no voxel.
+  bool isDryRun = false;
+  int maxSlices = kMaxSide;  ///< Caps the slab thickness below what memory would allow.
+  std::size_t expectedPasses = 1;
+
+  std::vector<PlannedPass> passes = {};
+  /// Set in a dry run once the grid depends on voxel values, and is known only as an upper bound.
+  bool gridIsUpperBound = false;
+};
+
+/// Out-of-core execution: runs steps slab by slab, with the same result as on the whole volume.
+///
+/// A step that reads only a halo is deferred. When its result is needed, all deferred steps run
+/// together on one slab after another, and what they change goes to scratch files. Other steps make
+/// their own passes, through `Operation::stream`.
+class Streamer {
+ public:
+  /// One pass over the slabs of the state that the steps so far produce.
+  struct Pass {
+    std::string purpose;
+    int halo = 0;     ///< The slices that `visit` needs on each side of a slab's own.
+    int overlap = 0;  ///< Extra slices that `visit` needs after the slab's own.
+    bool readsValues = true;
+    bool writesLabels = false;
+    /// The output grid, if `visit` resamples. Each call then returns its next slices, or none.
+    std::optional<Grid> onto = {};
+    std::optional<Slices> range = {};    ///< Limits the pass to these input slices.
+    std::optional<int> slices = {};      ///< Slices per slab, to match another pass's partition.
+    ResultRequirement requirement = {};  ///< The memory that `visit` needs for a given slab size.
+    /// Returns the slab's next state. The last slab's metadata then describes the whole volume.
+    std::function<State(const State& slab, const ExecutionContext& context)> visit = {};
+    ByRole<SliceSink> outputs = {};     ///< Receive each result's own slices, on another thread.
+    ByRole<bool> keeps = {true, true};  ///< Whether later passes read these volumes.
+  };
+
+  Streamer(StreamRun& run, const StreamedScan& source);
+
+  /// Throws `OutOfMemory`, with what the step needs, if it cannot run within the budget.
+  void apply(const Step& step);
+  void runDeferred(ByRole<bool> keeps = {true, true});
+  void run(const Pass& pass);
+  /// Returns how many slices each slab of this pass would own.
+  int slicesFor(const Pass& pass) const;
+  /// Adds a pass to the plan, also one without slabs. Throws `OutOfMemory` if it does not fit.
+  void addToPlan(PlannedPass pass);
+  /// Records that a `share` of the present pass is done.
+  void advance(double share) const;
+
+  /// Returns metadata with no voxels. Only its grid is up to date while steps are deferred.
+  const State& state() const { return state_; }
+  bool hasLabels() const { return sources_[1] || writes(chain_, Role::Labels); }
+  StreamRun& shared() const { return *run_; }
+  /// Whether `requirement` fits in the budget, beside the memory that the source holds.
+  bool holds(const MemoryRequirement& requirement) const;
+
+  /// Returns a new streamer on the original intensities, with no steps applied and no labels.
+  Streamer restartedFromSource() const {
+    return {*run_, {source_.scan, source_.values, {}, source_.heldBytes}};
+  }
+  /// `takeValuesOf` and `setValues` replace the intensities. No steps may be deferred.
+  void takeValuesOf(const Streamer& other);
+  void setValues(SliceSource values) { sources_[0] = std::move(values); }
+  void addNotice(std::string notice) { state_.notices.push_back(std::move(notice)); }
+
+ private:
+  struct DeferredStep {
+    Step step;
+    Reductions reductions;
+  };
+  /// The deferred steps that matter for planning. A step that cannot raise the memory requirement
+  /// is left out, so that a long run of strokes is planned in linear time.
+  struct Chain {
+    Steps steps;
+    int halo = 0;
+  };
+
+  static bool writes(const Chain& chain, Role role);
+  /// Whether the chain needs as much memory without this step as with it, in slabs of any depth.
+  bool covers(const Chain& chain, const Step& step) const;
+
+  /// Returns which volumes a pass reads if it runs `chain` first.
+  ByRole<bool> readsOf(const Chain& chain, const Pass& pass) const;
+  static ByRole<bool> changesOf(const Chain& chain, const Pass& pass);
+  MemoryRequirement requirementOf(const Chain& chain, const Pass& pass, int held) const;
+  static int haloOf(const Chain& chain, const Pass& pass);
+  /// Returns the partition with the thickest slabs that fit. Its `own` is 0 if none fit.
+  SlabPartition partitionFor(const Chain& chain, const Pass& pass, int maxSlices) const;
+  bool isWorthwhile(const Chain& chain, const Pass& pass) const;
+  [[noreturn]] void throwOutOfMemory(const Chain& chain, const Pass& pass) const;
+
+  void defer(const Step& step, int halo, Reductions reductions);
+  void runReductionPass(const Step& step, int halo);
+  void runAfterDeferred(const Pass& pass);
+  State runOnSlabs(const Pass& pass, const SlabPartition& partition,
+                   const ByRole<SliceSink>& sinks);
+
+  StreamRun* run_;
+  StreamedScan source_;
+  State state_;
+  ByRole<SliceSource> sources_;
+  std::vector<DeferredStep> deferred_;
+  Chain chain_;            ///< The planning summary of `deferred_`.
+  Reductions reductions_;  ///< The reductions of the step being applied.
+  ChosenValues chosen_;    ///< The values that the step being applied chose.
+};
+
+}  // namespace vxs

@@ -1,0 +1,131 @@
+// Planning for `Streamer`: chooses the slab thickness of each pass to fit the memory budget.
+
+#include <fmt/core.h>
+
+#include "volume/core/text.hpp"
+#include "volume/streaming/streamer.hpp"
+
+namespace vxs {
+
+bool Streamer::writes(const Chain& chain, Role role) {
+  return std::ranges::any_of(chain.steps,
+                             [&](const Step& step) { return step.operation().writes == role; });
+}
+
+// `workingBytes` depends only on the two steps of each role that take the most scratch memory.
+bool Streamer::covers(const Chain& chain, const Step& step) const {
+  const auto takesNoLess = [&](const Step& other) {
+    return &other.operation() == &step.operation() &&
+           std::ranges::all_of(std::array{1, state_.grid.size.z}, [&](int depth) {
+             const Grid slab = slicesOf(state_.grid, {0, depth});
+             return other.scratchBytes(slab, *source_.scan) >=
+                    step.scratchBytes(slab, *source_.scan);
+           });
+  };
+  return std::ranges::count_if(chain.steps, takesNoLess) >= 2;
+}
+
+ByRole<bool> Streamer::readsOf(const Chain& chain, const Pass& pass) const {
+  return {pass.readsValues || !chain.steps.empty(), static_cast<bool>(sources_[1])};
+}
+
+ByRole<bool> Streamer::changesOf(const Chain& chain, const Pass& pass) {
+  return {writes(chain, Role::Intensities), writes(chain, Role::Labels) || pass.writesLabels};
+}
+
+int Streamer::haloOf(const Chain& chain, const Pass& pass) {
+  return std::min(pass.halo + chain.halo, kMaxSide);
+}
+
+MemoryRequirement Streamer::requirementOf(const Chain& chain, const Pass& pass, int held) const {
+  const Engine& engine = run_->engine;
+  Grid grid = state_.grid;
+  const std::size_t copies = held < grid.size.z ? 2 : 1;
+  grid.size.z = held;
+  const std::size_t volume = engine.bytesFor(grid.size);
+  const std::size_t onHost = engine.isOnHost() ? 0 : stagingBytes(grid.size);
+
+  MemoryRequirement requirement =
+      pass.requirement ? pass.requirement(grid.size) : MemoryRequirement{};
+  requirement.engine = workingBytes(engine, chain.steps, grid, *source_.scan, requirement.engine) +
+                       (pass.writesLabels ? volume : 0);
+  for (std::size_t role = 0; role < sources_.size(); ++role) {
+    if (readsOf(chain, pass)[role])
+      requirement = requirement + MemoryRequirement{copies * onHost, copies * volume};
+    const bool changes = changesOf(chain, pass)[role];
+    if (pass.onto || !(pass.outputs[role] || (changes && pass.keeps[role]))) continue;
+    requirement = requirement + MemoryRequirement{onHost, changes ? (copies - 1) * volume
+                                                                  : 0};  // a result being written
+  }
+  return requirement;
+}
+
+bool Streamer::holds(const MemoryRequirement& requirement) const {
+  return run_->budget.holds(requirement + MemoryRequirement{source_.heldBytes, 0});
+}
+
+SlabPartition Streamer::partitionFor(const Chain& chain, const Pass& pass, int maxSlices) const {
+  const Int3 size = state_.grid.size;
+  const int halo = haloOf(chain, pass);
+  const int margins = 2 * halo + pass.overlap;
+  // Deferred steps may count voxels, so a pass that runs any must cover all slices.
+  const Slices range = pass.range && chain.steps.empty() ? *pass.range : Slices{0, size.z};
+  const auto fits = [&](int held) { return holds(requirementOf(chain, pass, held)); };
+
+  // Slabs above this size are no faster, and leave less I/O to overlap with computation.
+  constexpr std::int64_t kEnoughVoxels = 1 << 26;
+  const int enough = static_cast<int>(std::clamp<std::int64_t>(
+      kEnoughVoxels / size.x / size.y, std::min(8 * margins + 1, kMaxSide), kMaxSide));
+  const int wanted = std::min({pass.slices.value_or(enough), maxSlices, range.count});
+  if (wanted + margins >= size.z && fits(size.z)) {
+    // If a slab holds the whole volume anyway, use several only if the caller asked for them.
+    const bool isAsked = margins < kMaxSide && (pass.slices || maxSlices < kMaxSide);
+    return {range, isAsked ? wanted : range.count, halo, size.z};
+  }
+  int own = 0;
+  for (int most = std::min(wanted, size.z - 1 - margins); own < most;) {
+    const int middle = (own + most + 1) / 2;
+    fits(middle + margins) ? own = middle : most = middle - 1;
+  }
+  if (own == 0 && fits(size.z)) return {range, range.count, halo, size.z};
+  return {range, own, halo, own + margins};
+}
+
+int Streamer::slicesFor(const Pass& pass) const {
+  const int own = partitionFor(chain_, pass, run_->maxSlices).own;
+  if (own == 0) throwOutOfMemory(chain_, pass);
+  return own;
+}
+
+bool Streamer::isWorthwhile(const Chain& chain, const Pass& pass) const {
+  // If a slab owns fewer slices than its halo, two thirds of the work is waste: add a pass instead.
+  const SlabPartition partition = partitionFor(chain, pass, kMaxSide);
+  return partition.own > 0 &&
+         (partition.own >= partition.before || partition.own == partition.range.count);
+}
+
+void Streamer::throwOutOfMemory(const Chain& chain, const Pass& pass) const {
+  const Int3 size = state_.grid.size;
+  const int halo = haloOf(chain, pass);
+  const int thinnest = std::min(2 * halo + pass.overlap + 1, size.z);
+  const MemoryRequirement requirement =
+      requirementOf(chain, pass, thinnest) + MemoryRequirement{source_.heldBytes, 0};
+  const std::string what = chain.steps.empty() ? pass.purpose : chain.steps.back().quoted();
+  const std::string how = halo == kMaxSide ? "cannot run in slabs: on" : "needs slabs of";
+  constexpr std::size_t kLongestName = 100;
+  throw OutOfMemory(fmt::format(
+      "{:.{}} {} {} voxels{} it {}.\nCrop or resample first, or give it more with --memory{}.",
+      what, kLongestName, how, formatSize({size.x, size.y, thinnest}),
+      halo == kMaxSide ? "" : ": for those", run_->budget.shortfall(requirement),
+      run_->engine.isOnHost() ? "" : " or --engine cpu"));
+}
+
+void Streamer::addToPlan(PlannedPass pass) {
+  pass.requirement.host += source_.heldBytes;
+  if (!run_->budget.holds(pass.requirement))
+    throw OutOfMemory(
+        fmt::format("{} {}.", pass.purpose, run_->budget.shortfall(pass.requirement)));
+  run_->passes.push_back(std::move(pass));
+}
+
+}  // namespace vxs
