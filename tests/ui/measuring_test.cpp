@@ -252,7 +252,7 @@ class MeasuringTest : public QObject {
     QCOMPARE(driver_->find<QDoubleSpinBox>("slab-value").suffix(), " vox");
     QCOMPARE(driver_->window().scene().appearance().slabMm, 2.0);
     keep("thickness");
-    QVERIFY(driver_->window().scene().subject().overlay.state != nullptr);
+    QVERIFY(driver_->window().scene().layers().overlay.state != nullptr);
   }
 
   void theScaleBarOfAnUnknownSpacingCountsVoxels() {

@@ -37,7 +37,7 @@ class MemoryBudget {
 
   /// Formats a requirement, such as `2.1 GB of GPU memory and 800 MB of host memory`.
   std::string describe(const MemoryRequirement& usage) const;
-  /// Explains an excess, such as `scratch_bytes 9.5 GB of GPU memory, and 8.1 GB may be used`.
+  /// Explains an excess, such as `needs 9.5 GB of GPU memory, and 8.1 GB may be used`.
   std::string shortfall(const MemoryRequirement& usage) const;
 
  private:
