@@ -1,5 +1,5 @@
 // The main job in the window, on the scan in VOXELSMITH_JOB_INPUT. It exports each stage to
-// VOXELSMITH_JOB_OUTPUT, with the steps beside it, for tests/app/test_main_job.py to check. A raw
+// VOXELSMITH_JOB_OUTPUT, with the steps beside it, for tests/ui/test_main_job.py to check. A raw
 // scan takes its layout from VOXELSMITH_JOB_RAW: three sizes, a type and three spacings.
 
 #include "tests/ui/window_driver.hpp"

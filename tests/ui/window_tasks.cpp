@@ -1,5 +1,5 @@
 // Three end-to-end tasks with mouse and keys, on the scan in VOXELSMITH_JOB_INPUT. Each writes its
-// result and recipe to VOXELSMITH_JOB_OUTPUT, for tests/app/test_window_tasks.py to check.
+// result and recipe to VOXELSMITH_JOB_OUTPUT, for tests/ui/test_window_tasks.py to check.
 
 #include "tests/ui/window_driver.hpp"
 
