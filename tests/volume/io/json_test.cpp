@@ -2,6 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include <glm/mat3x3.hpp>
+
+#include "volume/io/raw/raw_json.hpp"
+
 namespace vxs::test {
 namespace {
 
@@ -31,6 +35,20 @@ TEST(Json, RefusesANumberThatACastWouldChange) {
   expectRefused<std::uint64_t>({"-1", "18446744073709551616"});
   expectRefused<std::array<std::uint8_t, 3>>({"[0, 256, 0]"});
   expectRefused<std::vector<int>>({"[1, 4294967297]"});
+}
+
+TEST(Json, SharedTypesKeepTheirStoredShapes) {
+  const auto expectStoredAs = []<typename Value>(const Value& value, const char* text) {
+    EXPECT_EQ(SortedJson(value), SortedJson::parse(text));
+    EXPECT_TRUE(read<Value>(text) == value) << text;
+  };
+  expectStoredAs(glm::dmat3(1, 2, 3, 4, 5, 6, 7, 8, 9), "[[1, 2, 3], [4, 5, 6], [7, 8, 9]]");
+  expectStoredAs(std::optional<glm::dvec3>(), "null");
+  expectStoredAs(std::optional(ValueRange{1, 2}), "[1, 2]");
+  expectStoredAs(std::filesystem::path("a//b"), R"("a//b")");
+  expectStoredAs(std::filesystem::path("a\xFF"), "[97, 255]");
+  expectStoredAs(RawLayout{{1, 2, 3}, SampleType::Uint16, std::endian::big, 4},
+                 R"({"size": [1, 2, 3], "type": "uint16", "endian": "big", "offset": 4})");
 }
 
 }  // namespace vxs::test
