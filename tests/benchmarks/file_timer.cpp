@@ -1,4 +1,4 @@
-// The timer behind scripts/benchmark-files. It prints the seconds that one load or write takes,
+// The timer behind scripts/benchmark files. It prints the seconds that one load or write takes,
 // after a first load has warmed up the process. The peer library is timed in the same way.
 //
 //   file-timer load INPUT

@@ -1,4 +1,4 @@
-// The timer behind scripts/benchmark-render, which supplies the input and reads the JSON results.
+// The timer behind scripts/benchmark render, which supplies the input and reads the JSON results.
 //
 //   render-timer INPUT PRESET WxH ZOOM RIGHT,UP REPEATS PICTURE.png
 //
