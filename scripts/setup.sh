@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# What the scripts share: installing what is missing, and building. Each function says what it will
-# install before it does, and does nothing when all is there.
+# Functions that the scripts share to install dependencies and to build. Each function announces
+# what it will install, and does nothing if nothing is missing.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build/release
@@ -11,7 +11,7 @@ say() { printf 'voxelsmith: %s\n' "$*" >&2; }
 # listed FILE...: the entries of files in scripts/requirements/.
 listed() { (cd "$root/scripts/requirements" && grep -hEv '^(#|$)' "$@"); }
 
-# need_packages FILE...: Debian packages.
+# need_packages FILE...: installs the Debian packages that these requirement files list.
 need_packages() {
   if ! command -v apt-get >/dev/null; then
     say "no apt here, so nothing is installed; scripts/requirements/ lists what is needed"
@@ -36,7 +36,7 @@ need_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# need_python FILE...: Python packages, in an environment of the project's own.
+# need_python FILE...: installs the listed Python packages into build/python.
 need_python() {
   local package present missing=()
   present=$("$python" -m pip freeze 2>/dev/null | tr _ - || true)
@@ -49,7 +49,7 @@ need_python() {
   "$python" -m pip install --quiet --disable-pip-version-check "${missing[@]}" >&2
 }
 
-# The newest CUDA that the NVIDIA driver supports, such as 12.2. Nothing without a driver.
+# Prints the newest CUDA version that the NVIDIA driver supports, such as 12.2, if there is a driver.
 driver_cuda() {
   /usr/bin/python3 - <<'PYTHON' 2>/dev/null || true
 import ctypes
@@ -59,7 +59,39 @@ if ctypes.CDLL("libcuda.so.1").cuDriverGetVersion(ctypes.byref(version)) == 0:
 PYTHON
 }
 
-# fetch_cuda VERSION: prints the nvcc of a toolkit no newer than that, in build/cuda-VERSION.
+# Prints the compute capability of each GPU that the driver reports, such as 86, one on each line.
+driver_capabilities() {
+  /usr/bin/python3 - <<'PYTHON' 2>/dev/null || true
+import ctypes
+COMPUTE_CAPABILITY_MAJOR, COMPUTE_CAPABILITY_MINOR = 75, 76
+cuda = ctypes.CDLL("libcuda.so.1")
+count, device, major, minor = (ctypes.c_int() for _ in range(4))
+if cuda.cuInit(0) == 0 and cuda.cuDeviceGetCount(ctypes.byref(count)) == 0:
+    for index in range(count.value):
+        if not (
+            cuda.cuDeviceGet(ctypes.byref(device), index)
+            or cuda.cuDeviceGetAttribute(ctypes.byref(major), COMPUTE_CAPABILITY_MAJOR, device)
+            or cuda.cuDeviceGetAttribute(ctypes.byref(minor), COMPUTE_CAPABILITY_MINOR, device)
+        ):
+            print(10 * major.value + minor.value)
+PYTHON
+}
+
+# local_architectures NVCC: prints the CMake list of CUDA architectures for this computer's GPUs.
+# A GPU that NVCC does not know gets PTX of the nearest older architecture. With no supported GPU,
+# the list is the oldest supported architecture, whose PTX runs on every later one.
+local_architectures() {
+  local gpu nearest list oldest=75
+  list=$(for gpu in $(driver_capabilities); do
+    ((gpu >= oldest)) || continue
+    nearest=$("$1" --list-gpu-arch | sed -n 's/^compute_\([0-9]*\)$/\1/p' | sort -n |
+      awk -v gpu="$gpu" -v nearest=$oldest '$1 <= gpu {nearest = $1} END {print nearest}')
+    if ((nearest == gpu)); then echo "$gpu-real"; else echo "$nearest-virtual"; fi
+  done | sort -uV | paste -sd ';')
+  echo "${list:-$oldest}"
+}
+
+# fetch_cuda VERSION: installs a toolkit up to VERSION into build/cuda-VERSION, and prints its nvcc.
 fetch_cuda() {
   local folder=$root/build/cuda-$1
   if [[ ! -e $folder/complete ]]; then
@@ -94,17 +126,28 @@ find_nvcc() {
 
 cached() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt" 2>/dev/null || true; }
 
-# configure [SETTING=VALUE...]: makes build/release, or changes it if anything differs.
+# configure [--cuda-if-usable] [SETTING=VALUE...]: creates build/release, or updates the settings
+# that differ. With --cuda-if-usable, a computer without an NVIDIA driver compiles no CUDA code.
 configure() {
-  local nvcc setting settings=("$@") changes=() fresh=()
-  nvcc=$(find_nvcc)
+  local nvcc setting architectures settings=() changes=() fresh=()
+  if [[ ${1:-} != --cuda-if-usable || -n $(driver_cuda) ]]; then
+    nvcc=$(find_nvcc)
+  elif [[ $(cached VOXELSMITH_TESTS) == ON && -x $(cached CMAKE_CUDA_COMPILER) ]]; then
+    # scripts/test has configured this folder with CUDA, and turning CUDA off would rebuild it.
+    nvcc=$(cached CMAKE_CUDA_COMPILER)
+  else
+    nvcc=
+  fi
+  [[ ${1:-} != --cuda-if-usable ]] || shift
+  settings=("$@")
   if [[ -n $nvcc ]]; then
     settings+=(VOXELSMITH_CUDA=ON "CMAKE_CUDA_COMPILER=$nvcc")
+    [[ $* == *VOXELSMITH_GPUS=* ]] || settings+=("VOXELSMITH_GPUS=$(local_architectures "$nvcc")")
   else
     settings+=(VOXELSMITH_CUDA=OFF)
-    say "NO CUDA TOOLKIT: filters will run on the CPU. With an NVIDIA driver, this script fetches one."
+    say "BUILDING WITHOUT CUDA: filters will run on the CPU. The GPU needs an NVIDIA driver."
   fi
-  # Decided here, so that an MPI which is installed later changes a build folder that exists.
+  # MPI is detected here, not by CMake, so that installing it later updates an existing folder.
   if mpicxx -E -include mpi.h -xc++ /dev/null &>/dev/null; then
     settings+=(VOXELSMITH_MPI=ON)
   else
@@ -112,6 +155,15 @@ configure() {
   fi
   # CMake cannot change the compiler of a build folder.
   [[ -e $build/build.ninja && $(cached CMAKE_CUDA_COMPILER) == "$nvcc" ]] || fresh=(--fresh)
+  # The user's own list of architectures must survive --fresh. A cache entry with the help text
+  # "GPU architectures" is not the user's: it is the default that versions up to 0.2.0 stored.
+  architectures=$(cached CMAKE_CUDA_ARCHITECTURES)
+  if grep -qsx '//GPU architectures' "$build/CMakeCache.txt"; then
+    architectures=
+    fresh=(--fresh)
+  fi
+  architectures=${CUDAARCHS:-$architectures}
+  [[ -z $architectures ]] || settings+=("CMAKE_CUDA_ARCHITECTURES=$architectures")
   for setting in "${settings[@]}"; do
     if ((${#fresh[@]})) || [[ $(cached "${setting%%=*}") != "${setting#*=}" ]]; then
       changes+=("-D$setting")
@@ -124,7 +176,7 @@ configure() {
 # compile TARGET...
 compile() { ninja -C "$build" -j "$(nproc)" "$@" >&2; }
 
-# configure_instrumented address|thread|coverage: makes build/KIND with Clang, the folder to compile.
+# configure_instrumented address|thread|coverage: configures build/KIND with Clang, and selects it.
 configure_instrumented() {
   need_packages run.apt test.apt sanitize.apt
   need_python test.txt
@@ -134,8 +186,8 @@ configure_instrumented() {
       -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_FLAGS_RELEASE=-O1 >&2
 }
 
-# with_display COMMAND...: only the real display reaches the GPU; without one, nothing is lost by a
-# virtual display.
+# with_display COMMAND...: runs COMMAND on the real display if there is a GPU, because Xvfb cannot
+# use one. Otherwise it runs COMMAND under Xvfb.
 with_display() {
   local display=(xvfb-run --auto-servernum --server-args "-screen 0 1920x1200x24")
   [[ -z ${DISPLAY:-} || -z $(driver_cuda) ]] || display=()

@@ -3,7 +3,9 @@ find_package(benchmark REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Test)
 include(GoogleTest)
 
-# The tests' own code compiles much faster so, and little of their time is spent in it.
+# Each test's LABELS are the targets that it needs. scripts/needed_targets.py reads them.
+
+# Test code is optimised lightly: it compiles much faster, and takes little of the tests' time.
 add_compile_options($<IF:$<BOOL:${VOXELSMITH_INSTRUMENT}>,-O0,$<$<CONFIG:Release>:-O1>>)
 
 set(VOXELSMITH_PYTHON ${PROJECT_SOURCE_DIR}/build/python/bin/python CACHE FILEPATH
@@ -12,23 +14,25 @@ set(VOXELSMITH_PYTHON ${PROJECT_SOURCE_DIR}/build/python/bin/python CACHE FILEPA
 add_library(test_support STATIC support/all_steps.cpp support/volumes.cpp support/pictures.cpp
             support/reference_filters.cpp support/random_edits.cpp support/allocation_failure.cpp
             support/streaming.cpp)
-# These visit every neighbour of every voxel, which takes minutes under a sanitizer if not optimised.
+# These sources visit every neighbour of every voxel, which takes minutes unoptimised under ASan.
 set_source_files_properties(support/reference_filters.cpp support/volumes.cpp PROPERTIES
   COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(test_support PUBLIC voxelsmith_gl GTest::gmock GTest::gtest)
 voxelsmith_precompile(test_support gmock/gmock.h)
 
-# What every engine must do. Each engine's test program instantiates it.
+# The tests that every engine must pass. Each engine's test program instantiates them.
 add_library(engine_contract OBJECT support/engine_contract.cpp)
 target_link_libraries(engine_contract PUBLIC test_support)
 target_precompile_headers(engine_contract REUSE_FROM test_support)
 
 function(add_test_program folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/tests/cuda/headless/")
   add_executable(${folder}-tests ${sources})
   target_link_libraries(${folder}-tests PRIVATE test_support GTest::gtest_main ${ARGN})
   target_precompile_headers(${folder}-tests REUSE_FROM test_support)
-  gtest_discover_tests(${folder}-tests TEST_PREFIX ${folder}/ DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+  gtest_discover_tests(${folder}-tests TEST_PREFIX ${folder}/ DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+                       PROPERTIES LABELS ${folder}-tests)
 endfunction()
 
 add_test_program(volume engine_contract nlohmann_json::nlohmann_json)
@@ -36,14 +40,21 @@ add_test_program(gl)
 add_test_program(app voxelsmith_app)
 
 if(VOXELSMITH_HAS_CUDA)
-  add_test_program(cuda engine_contract voxelsmith_cuda)
+  add_test_program(cuda engine_contract voxelsmith_cuda_interop)
   target_include_directories(cuda-tests SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
-  # For cuda/traffic.cpp, which counts what crosses to and from the host, and faults_test.cpp.
+  # cuda/traffic.cpp wraps these calls to count host transfers, and faults_test.cpp to fail them.
   foreach(call cudaMemcpy cudaMemcpyAsync cudaMemcpy3D cudaMemcpy3DAsync cudaMallocHost
           cudaHostGetDevicePointer cudaMalloc cudaMalloc3DArray cudaMallocFromPoolAsync
           cudaGraphicsGLRegisterImage)
     target_link_options(cuda-tests PRIVATE LINKER:--wrap=${call})
   endforeach()
+
+  # This program links no OpenGL, which proves that the CUDA engine needs none.
+  file(GLOB sources CONFIGURE_DEPENDS cuda/headless/*.cpp)
+  add_executable(cuda-headless-tests ${sources})
+  target_link_libraries(cuda-headless-tests PRIVATE voxelsmith_cuda GTest::gtest_main)
+  gtest_discover_tests(cuda-headless-tests TEST_PREFIX cuda/headless/ DISCOVERY_MODE PRE_TEST
+                       NO_PRETTY_VALUES PROPERTIES LABELS cuda-headless-tests)
 else()
   add_test(NAME cuda/not-built COMMAND ${CMAKE_COMMAND} -E echo "This build has no CUDA.")
   set_tests_properties(cuda/not-built PROPERTIES SKIP_REGULAR_EXPRESSION "no CUDA")
@@ -64,10 +75,12 @@ add_window_program(window-job window_job.cpp)
 add_window_program(window-tasks window_tasks.cpp)
 add_window_program(window-tests window_test.cpp)
 add_test(NAME ui/window COMMAND window-tests)
+set_tests_properties(ui/window PROPERTIES LABELS window-tests)
 set(on_the_display ui/window app/test_commands.py ui/test_main_job.py ui/test_window_tasks.py)
 foreach(topic files display steps tools measuring workspace preferences large)
   add_window_program(window-${topic}-tests ${topic}_test.cpp)
   add_test(NAME ui/${topic} COMMAND window-${topic}-tests)
+  set_tests_properties(ui/${topic} PROPERTIES LABELS window-${topic}-tests)
   list(APPEND on_the_display ui/${topic})
 endforeach()
 add_dependencies(window-files-tests voxelsmith-cli)
@@ -76,10 +89,17 @@ add_dependencies(window-large-tests voxelsmith-cli)
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 foreach(script IN LISTS scripts)
   add_test(NAME ${script} COMMAND ${VOXELSMITH_PYTHON} -m pytest -q -rs ${CMAKE_CURRENT_SOURCE_DIR}/${script})
-  set_tests_properties(${script} PROPERTIES ENVIRONMENT VOXELSMITH_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  set_tests_properties(${script} PROPERTIES LABELS voxelsmith-cli
+                       ENVIRONMENT VOXELSMITH_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endforeach()
+set_property(TEST scripts/test_layers.py scripts/test_setup.py PROPERTY LABELS "")
+set_property(TEST app/test_commands.py scripts/test_installed.py APPEND PROPERTY LABELS voxelsmith)
+set_property(TEST benchmarks/test_compare.py APPEND PROPERTY LABELS benchmarks)
+set_property(TEST fuzz/test_findings.py APPEND PROPERTY LABELS fuzz-replay)
+set_property(TEST ui/test_main_job.py APPEND PROPERTY LABELS window-job)
+set_property(TEST ui/test_window_tasks.py APPEND PROPERTY LABELS window-tasks window-preferences-tests)
 
-# Windows would take the focus from each other. These are the longest line of tests, so they go first.
+# Window tests run one at a time, as they would steal the focus. They take longest, so start first.
 set_tests_properties(${on_the_display} PROPERTIES RESOURCE_LOCK display COST 100)
 
 add_executable(benchmarks benchmarks/benchmarks.cpp)

@@ -40,7 +40,7 @@ def cli(programs, tmp_path):
 
 @pytest.fixture
 def opened(cli, tmp_path):
-    """An input as Voxelsmith reads it, by way of an export."""
+    """Returns an input as Voxelsmith reads it, by exporting it to NRRD and reading that."""
 
     def convert(path="ct", *options):
         cli("process", path, *options, "-o", "out.nrrd")
@@ -84,10 +84,20 @@ def real_scan():
 
 @pytest.fixture
 def fake_driver(tmp_path):
-    """The environment in which programs find an NVIDIA driver that only tells its CUDA version."""
+    """The environment in which programs find an NVIDIA driver that only describes itself."""
 
-    def build(version):
+    def build(version, capabilities=()):
         source = f"int cuDriverGetVersion(int* version) {{ *version = {version}; return 0; }}"
+        if capabilities:
+            source += f"""
+                static const int gpus[] = {{{", ".join(map(str, capabilities))}}};
+                int cuInit(unsigned flags) {{ return 0; }}
+                int cuDeviceGetCount(int* count) {{ *count = {len(capabilities)}; return 0; }}
+                int cuDeviceGet(int* device, int index) {{ *device = index; return 0; }}
+                int cuDeviceGetAttribute(int* value, int attribute, int device) {{
+                  *value = attribute == 75 ? gpus[device] / 10 : gpus[device] % 10;
+                  return attribute != 75 && attribute != 76;
+                }}"""
         compiler = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "libcuda.so.1"]
         subprocess.run(compiler, input=source, text=True, check=True)
         return {"LD_LIBRARY_PATH": f"{tmp_path}:{os.environ.get('LD_LIBRARY_PATH', '')}"}

@@ -16,23 +16,36 @@ if(NOT VOXELSMITH_HAS_CUDA)
   return()
 endif()
 
-set(chosen_architectures ${CMAKE_CUDA_ARCHITECTURES})
+set(VOXELSMITH_GPUS "" CACHE STRING
+    "CUDA architectures if CMAKE_CUDA_ARCHITECTURES is unset, or 'all' to force every generation")
+if(VOXELSMITH_GPUS STREQUAL "all")
+  set(architectures "")
+elseif(CMAKE_CUDA_ARCHITECTURES)
+  set(architectures ${CMAKE_CUDA_ARCHITECTURES})
+elseif(NOT "$ENV{CUDAARCHS}" STREQUAL "")
+  set(architectures $ENV{CUDAARCHS})
+else()
+  set(architectures ${VOXELSMITH_GPUS})
+endif()
+
+# This variable stops CMake from caching nvcc's default, so the cache holds only a user's own list.
+set(CMAKE_CUDA_ARCHITECTURES 75)
 enable_language(CUDA)
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
   message(FATAL_ERROR "${CMAKE_CUDA_COMPILER} is CUDA ${CMAKE_CUDA_COMPILER_VERSION}; 12 or newer "
                       "is needed. Name another in CMAKE_CUDA_COMPILER, or set VOXELSMITH_CUDA=OFF.")
 endif()
 
-# Machine code for each generation, which also runs on its later minor versions, and PTX of the
-# newest for cards to come.
-if(NOT chosen_architectures)
+# The default is machine code for each generation, which also runs on its later minor versions, and
+# PTX of the newest generation for future GPUs. scripts/check-builds reads the longer list.
+if(NOT architectures)
   if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.8)
-    set(chosen_architectures 75-real 80-real 86-real 90)
+    set(architectures 75-real 80-real 86-real 90)
   else()
-    set(chosen_architectures 75-real 80-real 86-real 90-real 100-real 120)
+    set(architectures 75-real 80-real 86-real 90-real 100-real 120)
   endif()
-  set(CMAKE_CUDA_ARCHITECTURES "${chosen_architectures}" CACHE STRING "GPU architectures" FORCE)
 endif()
+set(CMAKE_CUDA_ARCHITECTURES ${architectures})
 
 # CMake 3.25 cannot ask nvcc for C++20, and fails if it has to try, so its C++17 is redefined.
 set(CMAKE_CUDA_STANDARD 17)
