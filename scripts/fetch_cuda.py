@@ -19,7 +19,7 @@ async def fetch(version: str, folder: Path) -> None:
         [f"cuda-version>={major},<={version}", "cuda-nvcc-impl", "cuda-cudart-static"],
         virtual_packages=rattler.VirtualPackage.detect(),
     )
-    # The rest are C++ runtimes, which must not come before the system's own.
+    # The other packages are C++ runtimes, which must not shadow the system's own.
     toolkit = [one for one in packages if one.name.normalized.startswith(("cuda-", "libnv"))]
     with tempfile.TemporaryDirectory(dir=folder.parent) as cache:
         await rattler.install(toolkit, folder, cache_dir=Path(cache), show_progress=False)

@@ -27,7 +27,7 @@ SEAM = "\n#define VXS_NEXT_SOURCE\n#undef VXS_NEXT_SOURCE\n"
 COMMENT_OR_LITERAL = re.compile(
     r"""//.*|/\*[\s\S]*?\*/|R"(\w*)\([\s\S]*?\)\1"|"(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])+'"""
 )
-# These rely on clang-format, which starts all that a namespace declares in the first column.
+# These patterns rely on clang-format, which does not indent the declarations in a namespace.
 UNNAMED_NAMESPACE = re.compile(r"^namespace \{$([\s\S]*?)^\}\s*// namespace$", re.MULTILINE)
 DECLARED = re.compile(
     r"^(?:(?:class|struct|enum class|enum) (\w+)|(?=[A-Za-z\[]).*?\b(?!__)(\w+)(?: =|[({;\[]))",
@@ -41,14 +41,14 @@ DIRECTIVE = re.compile(
 
 @cache
 def words_in(file: Path) -> frozenset[str]:
-    """The names that a file may look up in its namespace, so not those after a dot or an arrow."""
+    """Returns the names that a file may look up in its namespace, leaving out member accesses."""
     code = COMMENT_OR_LITERAL.sub("", file.read_text())
     return frozenset(re.findall(r"(?<![\w.])(?<!->)(?<!std::)(?<!glm::)[A-Za-z_]\w*", code))
 
 
 @cache
 def headers_of(file: Path) -> frozenset[Path]:
-    """Our own, direct or not."""
+    """Returns the project's headers that a file includes, directly or indirectly."""
     names = re.findall(r'^#include "(.+)"', file.read_text(), re.MULTILINE)
     direct = {ROOT / name for name in names if (ROOT / name).exists()}
     return frozenset(direct.union(*map(headers_of, direct)))
@@ -56,7 +56,7 @@ def headers_of(file: Path) -> frozenset[Path]:
 
 @cache
 def private_names(source: Path) -> frozenset[str]:
-    """What a source declares for itself, and another must neither see nor use in its stead."""
+    """Returns a source's file-local names, which no other source in its batch may use."""
     text = source.read_text()
     code = COMMENT_OR_LITERAL.sub("", "".join(UNNAMED_NAMESPACE.findall(text)))
     names = {kind or other for kind, other in DECLARED.findall(TEMPLATE_ARGUMENTS.sub("", code))}
@@ -69,7 +69,7 @@ def private_names(source: Path) -> frozenset[str]:
 
 @cache
 def directives_in(source: Path) -> list[str]:
-    """They stay in force to the end of a batch, so all of its sources must have the same."""
+    """Returns the directives that last to the end of a batch, so its sources must share them."""
     return DIRECTIVE.findall(source.read_text())
 
 
@@ -93,7 +93,7 @@ class Batch:
 
 
 def flags_by_source(build: Path) -> dict[Path, tuple[str, ...]]:
-    """Without the precompiled headers, which are GCC's, so that missing includes show."""
+    """Returns each source's flags without GCC's precompiled header, so missing includes show."""
     found = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         command = re.sub(r" (-o|-c|-include) (\"[^\"]*\"|\S+)", "", entry["command"])
@@ -102,7 +102,7 @@ def flags_by_source(build: Path) -> dict[Path, tuple[str, ...]]:
 
 
 def plan(sources: list[Path], flags: dict[Path, tuple[str, ...]]) -> list[Batch]:
-    """The largest first, so that the cores finish together."""
+    """Groups the sources into batches, largest first, so that the cores finish together."""
     batches: list[Batch] = []
     for source in sources:
         home = next((batch for batch in batches if batch.takes(source, flags[source])), None)
@@ -114,7 +114,7 @@ def plan(sources: list[Path], flags: dict[Path, tuple[str, ...]]) -> list[Batch]
 
 
 def findings(file: Path, *options: str) -> str:
-    """Empty if there are none."""
+    """Returns clang-tidy's output for a file, or an empty string if the file passes."""
     done = subprocess.run([*TIDY, file, *options], capture_output=True, text=True)
     if done.returncode == 0:
         return ""

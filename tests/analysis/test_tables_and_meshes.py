@@ -1,4 +1,4 @@
-"""Tables and meshes, against NumPy, formulas and trimesh."""
+"""Tests statistics tables and meshes against NumPy, formulas and trimesh."""
 
 import numpy as np
 import pytest
@@ -11,7 +11,7 @@ from scipy import ndimage
 START = ["label", "voxels", "volume_mm3", "mean", "std", "min", "max"]
 
 
-def figures_of(scan, mask):
+def statistics_of(scan, mask):
     values = scan.values[mask].astype(float)
     return [
         values.size,
@@ -32,9 +32,13 @@ def test_tables(job, size, connectivity):
     parts = [(label, labels == label) for label in np.unique(labels) if label]
     options = {}
     if connectivity:
-        numbered = [(label, references.pieces(mask, connectivity)) for label, mask in parts]
+        numbered = [
+            (label, references.connected_components(mask, connectivity)) for label, mask in parts
+        ]
         parts = [
-            (label, pieces == n + 1) for label, pieces in numbered for n in range(pieces.max())
+            (label, components == n + 1)
+            for label, components in numbered
+            for n in range(components.max())
         ]
         options = {"option": "--components", "more": ["--connectivity", connectivity]}
     rows = job.table(scan, labels=labels, **options)
@@ -44,7 +48,7 @@ def test_tables(job, size, connectivity):
         centroid = (scan.affine @ [*indices.mean(axis=0), 1])[:3]
         expected = [
             label,
-            *figures_of(scan, mask),
+            *statistics_of(scan, mask),
             *centroid,
             *indices.min(axis=0),
             *indices.max(axis=0),
@@ -67,7 +71,7 @@ def test_measures(job):
     assert (named["name"], both["name"]) == ("'=a, b", "measure2")
     np.testing.assert_allclose(
         list(named.values())[1:8],
-        [*figures_of(scan, dark), dark.sum() / (dark | bright).sum()],
+        [*statistics_of(scan, dark), dark.sum() / (dark | bright).sum()],
         rtol=1e-6,
     )
     assert both["fraction"] == pytest.approx((dark | bright).mean())
@@ -75,11 +79,11 @@ def test_measures(job):
 
 
 def shape(kind, spacing, tilted):
-    """A ball of radius 21.3 or a slab 40 thick, in the coarsest spacing: mask, volume, area."""
+    """Returns the mask, volume and area of a sphere (radius 21.3) or slab (40 coarsest voxels)."""
     unit = max(spacing)
     turn = scans.random_scan().affine[:3, :3] if tilted else np.eye(3)
     size = (np.full(3, 50 if kind == "ball" else 124) * unit / spacing).astype(int)
-    # By its definition, thickness misses twice the way from a ball's centre to the nearest voxel.
+    # Local thickness is short by twice the distance from a sphere's centre to the nearest voxel.
     shift = 0.1 if kind == "ball" else 0.37
     points = (
         (np.indices(size).T - size / 2 + shift) * spacing @ (turn / np.linalg.norm(turn, axis=0))
@@ -102,7 +106,7 @@ def shape(kind, spacing, tilted):
 @pytest.mark.parametrize(
     ("kind", "tilted", "across"), [("ball", False, 42.6), ("slab", False, 40), ("slab", True, 40)]
 )
-def test_figures_of_shapes_from_a_formula(job, spacing, kind, tilted, across):
+def test_statistics_of_shapes_from_a_formula(job, spacing, kind, tilted, across):
     mask, volume, area = shape(kind, spacing, tilted)
     (row,) = job.table(scan_of(mask.astype("uint8"), spacing), "threshold min=1", "thickness")
     assert row["volume_mm3"] == pytest.approx(volume, rel=0.01)
@@ -132,7 +136,7 @@ def test_a_hundred_thousand_touching_balls_are_counted(job):
     )
 
 
-def test_millions_of_pieces(job):
+def test_millions_of_components(job):
     checkers = (np.indices((200, 200, 100), "uint8").sum(axis=0) % 2).astype("uint8")
     job.run(checkers, ["threshold min=1"], "--components", "out.csv")
     with (job.folder / "out.csv").open() as table:

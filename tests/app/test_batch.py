@@ -1,4 +1,4 @@
-"""batch, as one process."""
+"""Tests the `batch` command as a single process."""
 
 import os
 import shutil
@@ -43,7 +43,7 @@ def column(folder, name):
     return [row[name] for row in rows(folder)]
 
 
-def test_each_row_has_numpys_figures_and_each_folder_what_process_writes(
+def test_each_row_has_numpys_statistics_and_each_folder_what_process_writes(
     batch, cli, tmp_path, out, engine
 ):
     names = ["z.nii", "a.nii.gz", "m.nii"]
@@ -353,7 +353,7 @@ def test_a_second_run_completes_one_that_was_stopped(batch, programs, tmp_path, 
         assert [name[0] for name in leftovers] == ["."]
 
     write_scan(tmp_path / "slow.nii")
-    # What was running when the program died may have been the cause, so it goes last.
+    # The input that was running at the crash may have caused it, so that input runs last.
     assert started(batch(*inputs, "--engine", "cpu")) == ["b.nii", "slow.nii"]
     batch(*inputs, "--engine", "cpu", out="whole")
     assert contents(out) == contents(tmp_path / "whole")

@@ -1,4 +1,4 @@
-"""batch, as several ranks of one machine."""
+"""Tests the `batch` command on several MPI ranks of one machine."""
 
 import os
 import re
@@ -12,11 +12,11 @@ import cohorts
 import pytest
 from cohorts import contents, rows, started, write_scan
 
-# Shared memory and loopback alone, with no search for other machines or network cards.
+# MPI uses only shared memory and loopback, and looks for no other machines or network cards.
 MPIRUN = [
     *("mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"),
     *("--mca", "plm", "isolated", "--mca", "pml", "ob1", "--mca", "oob_tcp_if_include", "lo"),
-    *("--mca", "odls_base_sigkill_timeout", "0"),  # or it lingers after each failure
+    *("--mca", "odls_base_sigkill_timeout", "0"),  # or mpirun lingers after each failure
 ]
 SHARED_MEMORY = ["--mca", "btl", "self,vader", "--mca", "btl_vader_single_copy_mechanism", "none"]
 LOOPBACK = ["--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]
@@ -24,7 +24,7 @@ LOOPBACK = ["--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]
 
 @pytest.fixture
 def words(tmp_path):
-    """A batch of ten inputs, of which the fifth is missing."""
+    """Returns the arguments of a batch of ten inputs, of which the fifth is missing."""
     (tmp_path / "recipe.txt").write_text(cohorts.RECIPE)
     names = [f"p{number}/scan.nii" for number in range(10)]
     for seed, name in enumerate(names):
@@ -60,7 +60,7 @@ def is_running(pid):
 
 @pytest.mark.parametrize("way", [SHARED_MEMORY, LOOPBACK], ids=["shared-memory", "tcp"])
 def test_three_ranks_write_the_bytes_of_one(cli, mpirun, words, tmp_path, way):
-    # It is written in parts whose size follows the number of threads, which a rank has fewer of.
+    # This scan is written in blocks whose size depends on the thread count, which MPI lowers.
     write_scan(tmp_path / "p9/scan.nii", size=(131, 127, 101))
     cli(*words, "--out", "one", status=1)
     done = run(mpirun(*words, "--out", "three", way=way), tmp_path, status=1)
@@ -105,7 +105,7 @@ def test_busy_ranks_hold_up_none_and_a_killed_one_loses_nothing(
     for name in slow:
         cohorts.write_endless(tmp_path / name)
     with cohorts.watch(mpirun(*words, "--out", "out"), tmp_path) as watched:
-        # Rank 0 and one other never come free, so the third must be dealt all the rest.
+        # Rank 0 and one other rank stay busy, so the third rank must get all remaining inputs.
         watched.wait_for("^8/10 ")
         ranks = {name[:2]: watched.wait_for(rf"^started on rank (\d): {name}")[1] for name in slow}
         assert ranks["p0"] == "0"
@@ -152,7 +152,7 @@ def test_a_build_without_mpi_refuses_to_be_one_of_several(programs, words, tmp_p
 
 
 def test_ranks_that_cannot_find_each_other_do_not_each_do_everything(mpirun, words, tmp_path):
-    # As under the launcher of another MPI: the count says 3, and each rank's world is itself.
+    # This imitates another MPI's launcher: it announces 3 ranks, but each rank sees only itself.
     command = mpirun(*words, "--out", "out")
     place = command.index("-n")
     command[place + 1 : place + 2] = ["1", "env", "OMPI_COMM_WORLD_SIZE=3"]

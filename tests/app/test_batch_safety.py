@@ -1,4 +1,4 @@
-"""batch replaces only what it wrote, reports no stale result, and can keep names to itself."""
+"""Tests that `batch` replaces only its own files, reports no stale result, and can anonymize."""
 
 import csv
 import gzip
@@ -42,7 +42,7 @@ def put(path, text="the user's own"):
 
 
 def edit(path):
-    """Changes a byte, and neither the length nor the time of modification."""
+    """Changes one byte of a file, and keeps its length and modification time."""
     before, data = path.stat(), bytearray(path.read_bytes())
     data[-2] ^= 1
     path.write_bytes(data)
@@ -165,7 +165,7 @@ def test_a_changed_or_removed_chunk_is_a_changed_input(batch, tmp_path, out, ver
 
 @pytest.fixture
 def patients(tmp_path):
-    """Inputs with a name in each place that can hold one. The last two fail."""
+    """Writes inputs with a patient's name in every field that can hold one. The last two fail."""
     scan = scans.random_scan()
     tags = {"PatientName": NAME, "PatientID": NAME, "SeriesDescription": NAME, "RescaleType": NAME}
     files = scans.write_dicom(scans.dicom_slices(scan, **tags), tmp_path / NAME / "ct")
@@ -187,7 +187,7 @@ def patients(tmp_path):
 
 
 def naming(folder):
-    """The files and folders that have the name in their own, or in their contents."""
+    """Returns the files and folders whose name or contents include the patient's name."""
 
     def text(path):
         data = path.read_bytes() if path.is_file() else b""
@@ -261,7 +261,7 @@ def test_a_foreign_key_is_kept(batch, tmp_path):
 
 @pytest.mark.parametrize("second", ["one/out", "one/other", "two/out"])
 def test_a_number_in_the_key_never_passes_to_another_input(batch, tmp_path, second):
-    """The first results are handed on, and their key is the only way back to the patient."""
+    """Once results are shared, their number in the key is the only link to the patient."""
     inputs = ["one/ct.nii", "two/ct.nii"]
     for name in inputs:
         write_scan(tmp_path / name)

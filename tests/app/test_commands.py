@@ -1,4 +1,4 @@
-"""ops and doctor."""
+"""Tests the `ops` and `doctor` commands."""
 
 import json
 import os
@@ -21,7 +21,7 @@ def test_ops_lists_steps_that_run_with_their_defaults(cli, marker):
 
 
 def test_the_manual_of_operations_is_current(cli):
-    """Refresh it with: voxelsmith-cli ops --markdown > docs/operations.md"""
+    """If this fails, run: voxelsmith-cli ops --markdown > docs/operations.md"""
     manual = Path(__file__).parents[2] / "docs/operations.md"
     assert manual.read_text() == cli("ops", "--markdown").stdout
 

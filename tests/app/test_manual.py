@@ -18,7 +18,7 @@ BLOCKS = [
 SCANS = """ct_folder/ other_ct/ head/ head.nii.gz scan.tif sand.tif casting.nrrd slices/ chest_ct/
     study/1/scan.nii.gz study/2/scan.nii.gz""".split()  # noqa: SIM905
 
-# There is no Slurm, GPU or user here, and software draws slowly.
+# These stand-ins replace Slurm, the GPU and the user, and shorten slow software rendering.
 STAND_INS = """
 srun() { while [[ $1 == -* ]]; do shift; done; "${@/#cuda/auto}"; }
 mpirun() { command mpirun --allow-run-as-root --oversubscribe "$@"; }

@@ -24,7 +24,7 @@ close radius=2vox
 measure name=bone
 """
 NOISE_HU = 20
-# One machine: shared memory and loopback, with no search for network cards.
+# MPI uses only shared memory and loopback, and does not search for network cards.
 MPIRUN = [
     *("mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"),
     *("--mca", "plm", "isolated", "--mca", "pml", "ob1", "--mca", "btl", "self,vader"),
@@ -33,7 +33,7 @@ MPIRUN = [
 
 
 def call(*command: object) -> float:
-    """The seconds that it took."""
+    """Runs a command, and returns its duration in seconds."""
     start = time.perf_counter()
     done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
     if done.returncode != 0:
@@ -42,7 +42,7 @@ def call(*command: object) -> float:
 
 
 def write_cohort(program: Path, folder: Path, count: int, size: str) -> list[Path]:
-    """The built-in sample as NIfTI, with other noise in each copy."""
+    """Writes copies of the built-in phantom as NIfTI, each with different noise."""
     call(program, "phantom", "--size", size, "--output-type", "int16", "-o", folder / "sample.nii")
     sample = (folder / "sample.nii").read_bytes()
     voxels = int(np.prod([int(side) for side in size.split("x")]))
@@ -116,7 +116,7 @@ def counts(text: str) -> list[int]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="scripts/benchmark batch", description=__doc__)
     add = parser.add_argument
     add("--programs", type=Path, required=True)
     add("--scans", type=int, default=48)

@@ -33,7 +33,7 @@ class Bench:
     def time_ours(
         self, scan: Path, steps: list[str], results: Path | None = None
     ) -> tuple[dict[str, float], dict[str, Any]]:
-        """The median milliseconds of each step, and what else the program reports."""
+        """Returns the median milliseconds of each step, and the rest of the timer's report."""
         command = [self.arguments.program, "--benchmark_format=json", self.arguments.engine]
         output = subprocess.run(
             [*command, scan, results or "-", *steps], check=True, stdout=subprocess.PIPE
@@ -46,8 +46,8 @@ class Bench:
         }, parsed["context"]
 
     def other_steps(self, source: workloads.Input, is_main: bool) -> list[str]:
-        # A checkerboard has more pieces than `split` has labels.
-        steps = [c.step for c in CONTESTS if not source.has_peer and not c.numbers_pieces]
+        # A checkerboard has more connected components than `split` has labels.
+        steps = [c.step for c in CONTESTS if not source.has_peer and not c.numbers_components]
         if self.arguments.quick:
             return steps
         steps += self.without_a_peer
@@ -104,7 +104,7 @@ def missed_targets(runs: list[Timings]) -> Iterator[str]:
 
 
 def compare(arguments: argparse.Namespace, folder: Path) -> list[str]:
-    """Prints the tables, and returns what fell short."""
+    """Prints the tables, and returns the targets that were missed."""
     peer = find_peer(arguments.engine)
     on_gpu = arguments.engine == "cuda"
     side = arguments.side or (512 if on_gpu else 64)
@@ -120,7 +120,7 @@ def compare(arguments: argparse.Namespace, folder: Path) -> list[str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
+    parser = argparse.ArgumentParser(prog="scripts/benchmark gpu", description=__doc__)
     parser.add_argument("--program", type=Path, required=True, help="the built `benchmarks`")
     parser.add_argument("--engine", choices=["cuda", "cpu"], default="cuda")
     parser.add_argument("--side", type=int, help="of the volume (default 512, or 64 on the CPU)")

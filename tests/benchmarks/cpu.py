@@ -98,7 +98,7 @@ class Ours:
 
 
 def copy_seconds(size: Sequence[int]) -> float:
-    """Of 16-bit voxels into memory that is already mapped, on one core."""
+    """Times copying a 16-bit volume into memory that is already mapped, on one core."""
     source, target = np.ones(size, np.uint16), np.ones(size, np.uint16)
     return statistics.median(seconds(lambda: np.copyto(target, source)) for _ in range(9))
 
@@ -108,9 +108,9 @@ def describe(size: Sequence[int]) -> str:
 
 
 def compare(programs: Path, source: Path, least: float, folder: Path) -> list[str]:
-    """Prints the table, and returns what fell short."""
+    """Prints the table, and returns the targets that were missed."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    # Imported here, as --scaling does without their packages.
+    # These are imported late, so that --scaling works without the packages that they need.
     from cpu_peer import Peer
     from files import write_uncompressed
 
@@ -125,7 +125,7 @@ def compare(programs: Path, source: Path, least: float, folder: Path) -> list[st
     print_heading("Step", "Ours, ms", "Copies", f"{peer.name}, ms", "Times faster", "Target")
     faults = []
     for (row, target), rival in zip(TARGETS.items(), peer.rivals(), strict=True):
-        # The sides take turns, so that a drifting machine slows both alike.
+        # Voxelsmith and SimpleITK alternate, so that drift in speed affects both alike.
         rounds = [[ours.seconds(row), *map(seconds, rival.calls)] for _ in range(1 + ROUNDS)]
         own, *theirs = (statistics.median(times) for times in zip(*rounds[1:], strict=True))
         ratio = min(theirs) / own
@@ -145,7 +145,7 @@ def show_scaling(ours: Ours) -> None:
     print_heading("Step, ms", "1 core", *(f"{count} cores" for count in counts[1:]), "Speed-up")
     columns = []
     for count in counts:
-        os.sched_setaffinity(0, cores[:count])  # the programs inherit it
+        os.sched_setaffinity(0, cores[:count])  # child processes inherit the affinity
         job = statistics.median(ours.seconds(JOB) for _ in range(ROUNDS))
         columns.append([*ours.step_seconds([row for row in TARGETS if row != JOB]), job])
     for row, *times in zip(TARGETS, *columns, strict=True):
@@ -158,7 +158,7 @@ def show_scaling(ours: Ours) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="scripts/benchmark-cpu", description=__doc__)
+    parser = argparse.ArgumentParser(prog="scripts/benchmark cpu", description=__doc__)
     parser.add_argument("--programs", type=Path, required=True, help="the built programs' folder")
     parser.add_argument("--scaling", action="store_true", help="time ours alone, on 1 to 16 cores")
     parser.add_argument("--min", type=float, default=300, help="of the threshold (default 300)")

@@ -1,4 +1,4 @@
-"""SimpleITK's side of scripts/benchmark-cpu: its calls, and how their results compare with ours."""
+"""The SimpleITK calls of `scripts/benchmark cpu`, and checks of their results against ours."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class Peer:
         self.mask = self.image >= least
 
     def rivals(self) -> list[Rival]:
-        """In the order of the table."""
+        """Returns the SimpleITK counterpart of each row, in the order of the table."""
         return [
             self.gaussian(),
             self.median(),
@@ -61,7 +61,7 @@ class Peer:
         ]
 
         def agrees(folder: Path) -> bool:
-            # Neither is a sampled Gaussian: one is a recursive fit, the other has Bessel weights.
+            # ITK has no sampled Gaussian: one filter is recursive, the other has Bessel weights.
             ours = result(folder, "<i2")
             tolerance = 0.02 * np.ptp(voxels(floats))
             return all(abs(voxels(call()) - ours).max() <= tolerance for call in calls)
@@ -79,7 +79,7 @@ class Peer:
             return SimpleITK.BinaryDilate(self.mask, [radius] * 3, SimpleITK.sitkBall)
 
         def agrees(folder: Path) -> bool:
-            # ITK's ball reaches half a voxel beyond its radius, so ours is checked by distances.
+            # ITK's ball extends half a voxel past its radius, so ours is checked by distances.
             cubic = SimpleITK.GetImageFromArray(SimpleITK.GetArrayFromImage(self.mask))
             exact = voxels(SimpleITK.SignedMaurerDistanceMap(cubic, squaredDistance=True)) <= 9
             ours = result(folder, "<u2")
@@ -97,7 +97,7 @@ class Peer:
             )
 
         def agrees(folder: Path) -> bool:
-            # A level of ours is at most twice a 65,535th of the diagonal, and we round to it.
+            # Our distances are quantised to steps of at most 2/65,535 of the diagonal.
             extent = np.multiply(outside.GetSize(), outside.GetSpacing())
             difference = np.maximum(voxels(call()), 0) - result(folder, "<f4")
             return bool(abs(difference).max() <= np.linalg.norm(extent) / 65535)
@@ -118,9 +118,9 @@ class Peer:
     def job(self) -> Rival:
         def call() -> None:
             smooth = SimpleITK.Median(self.read(), [1, 1, 1])
-            pieces = SimpleITK.ConnectedComponent(smooth >= self.least)
+            components = SimpleITK.ConnectedComponent(smooth >= self.least)
             SimpleITK.WriteImage(smooth, self.folder / "volume.nii.gz")
-            largest = SimpleITK.RelabelComponent(pieces) == 1
+            largest = SimpleITK.RelabelComponent(components) == 1
             SimpleITK.WriteImage(largest, self.folder / "labels.nii.gz")
 
         def agrees(folder: Path) -> bool:

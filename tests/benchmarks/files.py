@@ -36,7 +36,7 @@ def timed(work: Callable[[], object], *outputs: Path) -> Work:
 
 
 def medians(*works: Work) -> list[float]:
-    """They take turns, so that a drifting machine slows all alike. The first round warms up."""
+    """Times the calls in alternation, so that drift affects all alike, after a warm-up round."""
     rounds = [[work() for work in works] for _ in range(1 + ROUNDS)]
     return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
 
@@ -48,7 +48,7 @@ def call(command: Sequence[object]) -> subprocess.CompletedProcess[str]:
 
 
 def write_uncompressed(source: Path, folder: Path, copies: int) -> None:
-    """The series, and further copies of it end to end."""
+    """Writes the series uncompressed, extended by further copies of it end to end."""
     slices = [pydicom.dcmread(file) for file in source.iterdir()]
     normal = np.cross(*np.reshape(slices[0].ImageOrientationPatient, (2, 3)))
     slices.sort(key=lambda ds: float(normal @ ds.ImagePositionPatient))
@@ -163,7 +163,7 @@ def compare(programs: Path, source: Path, folder: Path) -> Table:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="scripts/benchmark-files", description=__doc__)
+    parser = argparse.ArgumentParser(prog="scripts/benchmark files", description=__doc__)
     parser.add_argument("--programs", type=Path, required=True, help="the built programs' folder")
     parser.add_argument("series", type=Path, help="a folder with one CT series and nothing else")
     arguments = parser.parse_args()

@@ -1,4 +1,4 @@
-"""A volume of 8.6 GB through median, Otsu, islands and a table, in 1 GiB of memory."""
+"""Runs median, Otsu, islands and a table out-of-core on 8.6 GB of voxels, in 1 GiB of memory."""
 
 import argparse
 import csv
@@ -18,7 +18,7 @@ CELL = 128
 
 
 def cell() -> NDArray[np.uint16]:
-    """Noisy blobs that keep clear of the faces, so that copies side by side do not meet."""
+    """Returns a tile of noisy blobs that avoid its faces, so adjacent tiles do not connect."""
     random = np.random.default_rng(0)
     field = ndimage.gaussian_filter(random.normal(size=(CELL,) * 3), 2.5)
     values = 1000 + 800 * (field > 0.8 * field.std()) + random.normal(0, 120, field.shape)
@@ -27,19 +27,19 @@ def cell() -> NDArray[np.uint16]:
 
 
 def expected_of(values: NDArray[np.uint16]) -> tuple[int, float]:
-    """The voxels and the mean that SciPy finds in one cell."""
+    """Returns the labelled voxel count and mean intensity that SciPy finds in one tile."""
     smooth = ndimage.median_filter(values, 3, mode="nearest")
     counts = np.bincount(smooth.ravel()).astype(float)
     below, sums = counts.cumsum()[:-1], (counts * np.arange(counts.size)).cumsum()
     with np.errstate(invalid="ignore"):
         gaps = sums[:-1] / below - (sums[-1] - sums[:-1]) / (smooth.size - below)
-    pieces, _ = ndimage.label(smooth > np.nanargmax(below * (smooth.size - below) * gaps**2))
-    kept = (np.bincount(pieces.ravel()) >= 100)[pieces] & (pieces > 0)
+    components, _ = ndimage.label(smooth > np.nanargmax(below * (smooth.size - below) * gaps**2))
+    kept = (np.bincount(components.ravel()) >= 100)[components] & (components > 0)
     return int(kept.sum()), float(smooth[kept].mean())
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="scripts/benchmark large", description=__doc__)
     parser.add_argument("program")
     parser.add_argument("--engine", action="append", choices=["cpu", "cuda"])
     parser.add_argument("--folder", default=os.environ.get("TMPDIR", "/var/tmp"))

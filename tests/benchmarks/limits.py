@@ -1,4 +1,4 @@
-"""What it costs to refuse an input that is past a limit: limits.py VOXELSMITH_CLI"""
+"""Measures the time and memory of rejecting each oversized input: limits.py VOXELSMITH_CLI"""
 
 import importlib
 import os

@@ -1,11 +1,11 @@
-"""A command's time and memory."""
+"""Measures a command's duration and peak memory."""
 
 import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 
-# A child starts with the peak of its parent, so it is started by one that holds nothing.
+# A child inherits its parent's peak memory, so the command is started by this small launcher.
 LAUNCHER = """
 import os, sys, time
 start = time.perf_counter()

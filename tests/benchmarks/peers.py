@@ -1,4 +1,4 @@
-"""The peer's best call for each step that it has, and the check that both results agree."""
+"""The fastest CuPy or SciPy call for each step, and the check that its result agrees with ours."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class Peer:
     free_memory: Callable[[], None]
 
     def milliseconds(self, work: Callable[[], object]) -> float:
-        """As `measure` in benchmarks.cpp has it, after a call that compiles."""
+        """Returns the median time, as `measure` in benchmarks.cpp does, after a warm-up call."""
 
         def seconds() -> float:
             self.wait()
@@ -69,19 +69,19 @@ class Contest:
     """A ratio below this fails the run."""
     levels: float = 0
     """How far the results may differ, in our stored levels."""
-    numbers_pieces: bool = False
-    """Whether the two results may give the same pieces other numbers."""
+    numbers_components: bool = False
+    """Whether the two results may number the same connected components differently."""
 
 
 class Calls:
-    """Outputs are allocated once, as ours are. An integer output would round after every axis."""
+    """The peer's calls, on preallocated outputs. Integer outputs would round after each axis."""
 
     def __init__(self, peer: Peer, volume: Any) -> None:
         self.arrays, self.ndimage, self.volume = peer.arrays, peer.ndimage, volume
         self.floats = self.arrays.empty(volume.shape, np.float32)
         self.levels = self.arrays.empty_like(volume)
         self.mask = self.arrays.empty(volume.shape, bool)
-        self.pieces = self.arrays.empty(volume.shape, np.int32)
+        self.component_labels = self.arrays.empty(volume.shape, np.int32)
         self.blobs = volume > 1400
         self.ball = self.arrays.asarray((np.mgrid[-3:4, -3:4, -3:4] ** 2).sum(axis=0) <= 9)
 
@@ -113,8 +113,8 @@ class Calls:
 
     def components(self, rank: int) -> Any:
         touching = self.ndimage.generate_binary_structure(3, rank)
-        self.ndimage.label(self.blobs, touching, output=self.pieces)
-        return self.pieces
+        self.ndimage.label(self.blobs, touching, output=self.component_labels)
+        return self.component_labels
 
     def fill_holes(self) -> Any:
         return self.ndimage.binary_fill_holes(self.blobs)
@@ -134,12 +134,12 @@ CONTESTS = [
     Contest("minimum radius=2vox", Calls.minimum, 10),
     Contest("gradient sigma=1vox", Calls.gradient, 18, levels=0.6),
     Contest(f"{THRESHOLD};dilate radius=3vox", Calls.dilate, 40),
-    Contest(f"{THRESHOLD};split", lambda calls: calls.components(1), 4, numbers_pieces=True),
+    Contest(f"{THRESHOLD};split", lambda calls: calls.components(1), 4, numbers_components=True),
     Contest(
         f"{THRESHOLD};split connectivity=26",
         lambda calls: calls.components(3),
         10,
-        numbers_pieces=True,
+        numbers_components=True,
     ),
     Contest(f"{THRESHOLD};fill-holes", Calls.fill_holes, 8),
     Contest(f"{THRESHOLD};distance", Calls.distance, 3, levels=0.51),
@@ -147,12 +147,12 @@ CONTESTS = [
 
 
 def difference(contest: Contest, calls: Calls, result: Path) -> float:
-    """The greatest difference from the peer, or else the number of voxels in unlike pieces."""
+    """Returns the maximum difference from the peer, or the voxels in mismatched components."""
     arrays = calls.arrays
     expected = contest.call(calls).ravel()
     kind = {2: "<u2", 4: "<f4", 8: "<i8"}[result.stat().st_size // expected.size]
     found = arrays.asarray(np.fromfile(result, kind))
-    if not contest.numbers_pieces:
+    if not contest.numbers_components:
         return float(abs(found.astype(np.float64) - expected).max())
 
     def not_determined(numbers: Any, by: Any) -> int:

@@ -47,7 +47,7 @@ def read_scan(programs: Path, path: Path, folder: Path) -> tuple[Any, dict[str, 
 
 
 def write_resampled(voxels: Any, info: dict[str, Any], side: int, path: Path) -> None:
-    """The same field of view in a cube of voxels, by linear interpolation, as NRRD."""
+    """Resamples the scan linearly to a cube of voxels with the same field of view, as NRRD."""
     steps = (
         np.array(info["direction"]) * (np.multiply(info["spacing"], info["size"]) / side)[:, None]
     )
@@ -67,7 +67,7 @@ def write_resampled(voxels: Any, info: dict[str, Any], side: int, path: Path) ->
 
 
 def overlap(first: Path, second: Path) -> float:
-    """Dice's score of the pixels that are not dark."""
+    """Returns the Dice coefficient of the pixels that are not dark in two images."""
     a, b = (np.asarray(Image.open(path).convert("L")) > 20 for path in (first, second))
     return float(2 * (a & b).sum() / (a.sum() + b.sum()))
 
@@ -81,7 +81,7 @@ def in_software(programs: Path, scan: Path, folder: Path, pictures: Path) -> boo
     size = "{}x{}".format(*SOFTWARE_SIZE)
     ours: list[dict[str, Any]] = []
     theirs: list[float] = []
-    for _ in range(ROUNDS):  # in turns, so that a drifting machine slows both alike
+    for _ in range(ROUNDS):  # the renderers alternate, so that drift affects both alike
         ours.append(
             json.loads(
                 call(
@@ -111,7 +111,7 @@ def in_software(programs: Path, scan: Path, folder: Path, pictures: Path) -> boo
     print("| Ours | ms | Times faster than VTK |\n| --- | --- | --- |")
     ratios = {}
     for key in ("shaded_ms", "shadowed_ms", "unskipped_ms", "rebuild_ms"):
-        ms = statistics.median(figures[key] for figures in ours)
+        ms = statistics.median(timings[key] for timings in ours)
         ratios[key] = vtk_ms / ms
         print(f"| {key.removesuffix('_ms')} | {ms:.0f} | {ratios[key]:.1f} |")
     score = overlap(pictures / "ours.png", pictures / "vtk.png")
@@ -151,7 +151,7 @@ def on_gpu(programs: Path, scan: Path, folder: Path, pictures: Path) -> bool:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="scripts/benchmark render", description=__doc__)
     parser.add_argument("scan", type=Path)
     parser.add_argument("--programs", type=Path, required=True)
     parser.add_argument("--on", choices=["gpu", "software"], required=True)

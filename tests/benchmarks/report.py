@@ -1,4 +1,4 @@
-"""The tables and the chart of docs/performance.md."""
+"""Writes the tables and the chart of docs/performance.md."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from workloads import BY_RADIUS, FRAMES, at_radius, last_step
 
 @dataclass
 class Timings:
-    """Milliseconds on one input, by step."""
+    """The milliseconds that each step took on one input."""
 
     name: str
     voxels: int
@@ -31,11 +31,11 @@ class Timings:
         return statistics.geometric_mean(self.speed_up(step) for step in self.theirs)
 
     def cost_beside(self, other: Timings, step: str) -> float:
-        """Of a voxel."""
+        """Returns a step's time per voxel on this input, relative to its time on `other`."""
         return self.ours[step] / self.voxels / (other.ours[step] / other.voxels)
 
 
-def figure(value: float) -> str:
+def format_number(value: float) -> str:
     return f"{value:.3g}" if value < 1000 else f"{value:,.0f}"
 
 
@@ -54,8 +54,8 @@ def beside_the_peer(runs: list[Timings], peer: str) -> str:
     rows = [
         [
             f"`{last_step(contest.step)}`",
-            figure(main.ours[contest.step]),
-            figure(main.theirs[contest.step]),
+            format_number(main.ours[contest.step]),
+            format_number(main.theirs[contest.step]),
             f"{contest.target:g}",
             *(ratio(run.speed_up(contest.step)) for run in [main, *others]),
         ]
@@ -65,7 +65,7 @@ def beside_the_peer(runs: list[Timings], peer: str) -> str:
     heading = ["Step", "Ours, ms", f"{peer}, ms", "Target", "Times as fast"]
     frames = [
         f"- `{steps.removeprefix('frame:').replace(';', '; ')}`: "
-        f"{figure(main.ours[steps])} ms; the target is {target:g}."
+        f"{format_number(main.ours[steps])} ms; the target is {target:g}."
         for steps, target in FRAMES.items()
         if steps in main.ours
     ]
@@ -91,7 +91,7 @@ def every_step(runs: list[Timings]) -> str:
         line = last_step(step)
         return [
             f"`{line.split()[0] if step in main.without_a_peer else line}`",
-            figure(main.ours[step]),
+            format_number(main.ours[step]),
             ratio(main.ours[step] / main.copy),
             *(ratio(run.cost_beside(main, step)) if step in run.ours else "" for run in others),
         ]
@@ -105,7 +105,7 @@ def by_radius(main: Timings) -> str:
     radii = sorted({radius for radii in BY_RADIUS.values() for radius in radii})
 
     def cell(step: str) -> str:
-        return figure(main.ours[step]) if step in main.ours else ""
+        return format_number(main.ours[step]) if step in main.ours else ""
 
     return table(
         ["ms at this many voxels", *map(str, radii)],
@@ -117,7 +117,7 @@ def by_radius(main: Timings) -> str:
 
 
 def chart(main: Timings, peer: str) -> str:
-    """An SVG with a bar for each speed-up, and a tick at its target."""
+    """Returns an SVG with a bar for each speed-up, and a tick at its target."""
     left, width, top, pitch = 190, 460, 40, 24
     most = max(max(main.speed_up(contest.step), contest.target) for contest in CONTESTS)
     height = top + pitch * len(CONTESTS) + 10
@@ -152,7 +152,7 @@ def sections(runs: list[Timings], peer: str) -> dict[str, str]:
 
 
 def write(page: Path, runs: list[Timings], peer: str) -> None:
-    """Replaces what stands between `<!-- NAME -->` and `<!-- end -->`, and the chart."""
+    """Replaces the page's text between `<!-- NAME -->` and `<!-- end -->`, and the chart."""
     text = page.read_text()
     for name, contents in sections(runs, peer).items():
         before, mark, rest = text.partition(f"<!-- {name} -->\n")

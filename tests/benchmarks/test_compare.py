@@ -1,4 +1,4 @@
-"""The benchmark on tiny volumes. Its times mean nothing here, and are not looked at."""
+"""Runs the benchmark on tiny volumes, to check its results but not its timings."""
 
 import json
 import os
@@ -33,10 +33,10 @@ def test_it_agrees_with_scipy_and_fills_in_the_page(tmp_path):
     assert page.with_suffix(".svg").read_text().count("<rect") == 1 + 2 * len(peers.CONTESTS)
 
 
-def test_pieces_may_have_other_numbers_but_not_other_voxels(tmp_path):
+def test_components_may_have_other_numbers_but_not_other_voxels(tmp_path):
     volume = np.array([[[1800, 0, 1800, 0, 1800]]], np.uint16)
     calls = peers.Calls(peers.find_peer("cpu"), volume)
-    contest = next(contest for contest in peers.CONTESTS if contest.numbers_pieces)
+    contest = next(contest for contest in peers.CONTESTS if contest.numbers_components)
     for labels, alike in ([7, 0, 3, 0, 5], True), ([7, 0, 7, 0, 5], False):
         np.array(labels, "<u2").tofile(tmp_path / "found.raw")
         assert (peers.difference(contest, calls, tmp_path / "found.raw") == 0) == alike

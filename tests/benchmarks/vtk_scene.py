@@ -23,7 +23,7 @@ class Scan:
 
 class VtkScene:
     def __init__(self, scan: Scan, preset: dict[str, Any], size: tuple[int, int]) -> None:
-        """`preset` is as in a preset file, in real values."""
+        """Builds the scene from `preset`, the contents of a preset file in real values."""
         image = vtk.vtkImageData()
         image.SetDimensions(scan.info["size"])
         image.SetSpacing(scan.info["spacing"])
@@ -49,7 +49,7 @@ class VtkScene:
         self.window.AddRenderer(self.renderer)
 
     def aim(self, distance_mm: float, view_degrees: float, turn: tuple[float, float]) -> None:
-        """From the front, and then `turn` degrees to the right and up."""
+        """Places the camera in front, and then orbits it by `turn` degrees to the right and up."""
         right, up = map(math.radians, turn)
         away = np.array(
             [math.sin(right) * math.cos(up), -math.cos(right) * math.cos(up), math.sin(up)]

@@ -73,7 +73,7 @@ def last_step(steps: str) -> str:
 
 
 def without_a_peer(cli: Path) -> list[str]:
-    """An operation that is not listed above is timed on its example."""
+    """Returns the example step of each operation that has no counterpart in CuPy or SciPy."""
     rows = [*_ON_INTENSITIES, *(f"{THRESHOLD};{step}" for step in _ON_LABELS)]
     known = {last_step(row).split()[0] for row in [*rows, *(c.step for c in CONTESTS)]}
     listed = subprocess.run([cli, "ops", "--json"], check=True, stdout=subprocess.PIPE)
@@ -120,7 +120,7 @@ def checkerboard(peer: Peer, side: int) -> Any:
 
 
 def spiral(peer: Peer, side: int) -> Any:
-    """One path, a voxel wide, that winds through the whole volume."""
+    """Returns a single path, one voxel wide, that winds through the whole volume."""
     path = np.zeros((side,) * 3, bool)
     path[::2, ::2] = True
     last_row = (side - 1) // 2 * 2
@@ -131,7 +131,7 @@ def spiral(peer: Peer, side: int) -> Any:
 
 
 def real_ct(peer: Peer, cli: Path, scan: Path, folder: Path) -> Any:
-    """With air at 24, so that the threshold finds bone."""
+    """Loads a CT as HU + 1024, so that the benchmark's threshold selects bone."""
     report = subprocess.run([cli, "info", scan, "--json"], check=True, stdout=subprocess.PIPE)
     size = json.loads(report.stdout)["volumes"][0]["size"]
     raw = folder / "ct.raw"
@@ -142,7 +142,7 @@ def real_ct(peer: Peer, cli: Path, scan: Path, folder: Path) -> Any:
 
 
 def make_inputs(peer: Peer, side: int, ct: Callable[[], Any] | None) -> list[Input]:
-    """The first is the one that the others are compared with."""
+    """Lists the benchmark's inputs. The first is the baseline for the others."""
 
     def cube(length: int) -> Input:
         return Input(f"{length}\N{SUPERSCRIPT THREE}", lambda: blobs(peer, (length,) * 3))

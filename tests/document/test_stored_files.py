@@ -33,7 +33,7 @@ def released(tmp_path):
 
 @pytest.fixture
 def replay(cli, tmp_path):
-    """Gives the labels of an input, and the notices. Its volume and table stay in the folder."""
+    """Processes an input, leaves its volume and table on disk, and returns labels and notices."""
 
     def run(*arguments):
         outputs = "-o", "v.nrrd", "--labels", "l.nrrd", "--table", "t.csv"
@@ -62,8 +62,8 @@ def assert_labels(labels, table, expected):
 def assert_measures(table, expected):
     found = {row["name"]: row for row in rows_of(table)}
     assert list(found) == list(expected)
-    for name, figures in expected.items():
-        assert {key: found[name][key] for key in figures} == pytest.approx(figures, abs=1e-3)
+    for name, statistics in expected.items():
+        assert {key: found[name][key] for key in statistics} == pytest.approx(statistics, abs=1e-3)
 
 
 @pytest.mark.parametrize("name", WORKSPACES)
@@ -182,7 +182,7 @@ def in_format_1(cli, tmp_path):
 
 @pytest.fixture
 def migrates(cli, replay, tmp_path):
-    """Expects old.vxs to give this scan with this notice, and the same once it is saved again."""
+    """Checks that old.vxs gives this scan and notice, and the same scan after saving again."""
 
     def check(expected, notice, tolerance=0):
         labels, said = replay("old.vxs")

@@ -1,4 +1,4 @@
-"""Workspaces on the command line, read and made with Python's own zipfile."""
+"""Tests workspaces on the command line, reading and writing them with Python's zipfile."""
 
 import io
 import json
@@ -34,7 +34,7 @@ def write_zip(path, entries):
 
 
 def version_1(holds_source=False):
-    """A workspace of format 1. Every later release must open it, so never change this."""
+    """Makes a format 1 workspace. Every later release must open it, so never change this."""
     source = {
         "absolutePath": "/home/someone/study/scans/bone.raw",
         "relativePath": "scans/bone.raw",
@@ -259,8 +259,8 @@ def test_wrong_uses(cli, bone, tmp_path):
         assert words in cli("info", bone, status=1).stderr
 
 
-def test_a_held_dicom_source_keeps_its_patient_and_its_slices(cli, opened, tmp_path):
-    """A workspace that holds its source does so again when it is saved again."""
+def test_an_embedded_dicom_source_keeps_its_patient_and_its_slices(cli, opened, tmp_path):
+    """A workspace with an embedded source embeds it again when it is saved again."""
     scan = scans.random_scan()
     tags = {"SpecificCharacterSet": "ISO_IR 100", "PatientName": "Prüfkörper^Kopf"}
     slices = scans.dicom_slices(scan, **tags, StudyInstanceUID="1.2.3", FrameOfReferenceUID="1.2.4")
@@ -283,7 +283,7 @@ def test_a_held_dicom_source_keeps_its_patient_and_its_slices(cli, opened, tmp_p
     manifest["source"]["details"] = details
     first, attributes = pydicom.Dataset(slices[0]), io.BytesIO()
     del first.PixelData
-    first.ICCProfile = bytes(200_000)  # longer than any one buffer
+    first.ICCProfile = bytes(200_000)  # longer than any single read buffer
     first.save_as(attributes, implicit_vr=False, little_endian=True)
     entries["source/attributes.dcm"] = attributes.getvalue()
     entries["source/voxels.raw"] = raw(scan.values - manifest["source"]["fingerprint"]["offset"])

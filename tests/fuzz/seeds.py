@@ -26,7 +26,7 @@ SCAN = scans.random_scan(size=(6, 5, 4))
 
 
 def bundle(entries):
-    """As fuzz_parsers.cpp reads it."""
+    """Packs (name, data) entries into the multi-file format that fuzz_parsers.cpp reads."""
     return b"".join(
         f"\n--file {name}\n".encode() + (data.encode() if isinstance(data, str) else data)
         for name, data in entries
@@ -34,7 +34,7 @@ def bundle(entries):
 
 
 def files(*paths):
-    """With all that lies in those that are folders."""
+    """Bundles the given files, and every file below the given folders."""
     found = [(top.parent, file) for top in paths for file in [top, *sorted(top.rglob("*"))]]
     return bundle((f.relative_to(top), f.read_bytes()) for top, f in found if f.is_file())
 

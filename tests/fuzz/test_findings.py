@@ -1,4 +1,4 @@
-"""The fuzzers' seeds and all that they have found, in a small address space."""
+"""Replays the fuzzers' seeds and findings with a limited address space."""
 
 import os
 import resource

@@ -1,4 +1,4 @@
-"""The render command."""
+"""Tests the `render` command."""
 
 import json
 
@@ -71,7 +71,7 @@ def test_every_way_to_the_screen_draws_the_same_labels(render, marker, engine):
 
 @pytest.fixture
 def speckles(tmp_path):
-    """Noise from 0 to 255 in a file whose axes run L, P, S, and its values by i, j, k."""
+    """Writes noise from 0 to 255 to a file with LPS axes, and gives its values as [i, j, k]."""
     values = np.random.default_rng(5).integers(0, 256, (21, 21, 21)).astype("int16")
     values.T.tofile(tmp_path / "speckles.raw")
     source = "speckles.raw --raw 21x21x21 --type int16 --orientation LPS --spacing 1"
@@ -92,6 +92,25 @@ def test_projections_and_slabs_equal_numpy(render, speckles, mode, reduce):
     ]:
         expected = reduce(values[:, rows], axis=1).T[::-1]
         assert np.abs(render(*source, *options.split())[..., 0] - expected).max() <= 0.6, options
+
+
+@pytest.mark.parametrize(
+    ("name", "entry", "published"),
+    [
+        ("viridis", 0, (0.267004, 0.004874, 0.329415)),
+        ("viridis", 100, (0.166617, 0.463708, 0.558119)),
+        ("viridis", 255, (0.993248, 0.906157, 0.143936)),
+        ("inferno", 0, (0.001462, 0.000466, 0.013866)),
+        ("inferno", 100, (0.565854, 0.143567, 0.408258)),
+        ("inferno", 255, (0.988362, 0.998364, 0.644924)),
+    ],
+)
+def test_viridis_and_inferno_match_matplotlib(render, speckles, name, entry, published):
+    source, values = speckles
+    low = int(values[0, 10, 0]) - entry
+    options = ["--colormap", name, f"--window={low},{low + 255}"]
+    picture = render(*source, "--slice", "coronal", *options)
+    assert picture[-1, 0] == pytest.approx(255 * np.array(published), abs=0.51)
 
 
 def test_colour_maps_run_from_dark_to_light(render, speckles):

@@ -1,4 +1,4 @@
-"""MetaImage against SimpleITK, NIfTI pairs against NiBabel, and raw files with a sidecar."""
+"""Tests MetaImage against SimpleITK, NIfTI pairs against NiBabel, and raw files with a sidecar."""
 
 import nibabel
 import numpy as np

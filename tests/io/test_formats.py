@@ -1,4 +1,4 @@
-"""NIfTI, NRRD and raw files, against NiBabel, pynrrd and NumPy."""
+"""Tests NIfTI, NRRD and raw files against NiBabel, pynrrd and NumPy."""
 
 import filecmp
 import json
@@ -27,7 +27,7 @@ def info(cli, *arguments):
 @pytest.mark.parametrize("dtype", RANGES)
 def test_integers_and_geometry_survive_export_and_reopening(cli, tmp_path, name, dtype):
     scan = scans.random_scan(dtype, *RANGES[dtype], seed=len(name))
-    scan.affine[:3, 2] *= -1 if dtype.startswith("u") else 1  # left-handed too
+    scan.affine[:3, 2] *= -1 if dtype.startswith("u") else 1  # unsigned types get left-handed axes
     scans.write_nifti(scan, tmp_path / "in.nii.gz")
     cli("process", "in.nii.gz", "-o", name)
     cli("process", name, "-o", "again.nrrd")
@@ -106,7 +106,7 @@ def test_a_large_compressed_export_is_one_gzip_member(cli, tmp_path):
 
 
 def test_compression_of_any_content_is_whole_and_repeatable(cli, tmp_path):
-    """Each slice is a block of its own kind: constant, sparse, noisy or beyond compressing."""
+    """Each slice is one gzip block of its own kind: constant, sparse, noisy or incompressible."""
     random = np.random.default_rng(0)
     levels, shares = 2 ** random.integers(0, 17, 1500), random.choice([1e-4, 0.01, 0.5, 1], 1500)
     values = random.integers(0, levels, (128, 128, 1500)) * (

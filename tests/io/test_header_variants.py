@@ -1,4 +1,4 @@
-"""NIfTI, NRRD and MetaImage headers as other programs write them."""
+"""Tests reading NIfTI, NRRD and MetaImage headers as other programs write them."""
 
 import gzip
 import re

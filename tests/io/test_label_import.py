@@ -1,4 +1,4 @@
-"""--with-labels: labels take their places in the patient, whatever their index order."""
+"""Tests that --with-labels places labels by physical position, whatever their axis order."""
 
 import random
 import shutil
@@ -28,7 +28,7 @@ def labels(scan):
 
 @pytest.fixture
 def placed(cli, tmp_path):
-    """The labels on the scan's grid, and the notices."""
+    """Imports labels, and returns them on the scan's grid together with the notices."""
 
     def place(file, *options, scan="ct"):
         said = cli("process", scan, "--with-labels", file, *options, "--labels", "out.nrrd").stderr
@@ -74,7 +74,7 @@ def test_another_grid_gives_the_nearest_label(placed, scan, tmp_path):
         other.values, matrix, output_shape=scan.values.shape, order=0, mode="grid-constant"
     )
     found, said = placed("l.nii")
-    assert (found != expected).sum() <= 2  # float32 in the header can tip a near tie
+    assert (found != expected).sum() <= 2  # float32 in the header can flip a near tie
     assert (expected > 0).mean() > 0.3
     assert "another grid" in said
     assert "outside the scan" in said

@@ -1,4 +1,4 @@
-"""Each limit is named when it is passed. scripts/benchmark-limits measures what a refusal costs."""
+"""Tests that the error for an oversized input names the limit that it exceeds."""
 
 import shutil
 import zipfile

@@ -1,4 +1,4 @@
-"""The layout that is proposed for a raw file of unknown size and type."""
+"""Tests the layout that is proposed for a raw file of unknown size and type."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ from scipy import ndimage
 
 
 def specimen(size, dtype, seed):
-    """A noisy, textured ball."""
+    """Returns a volume that holds a noisy, textured sphere."""
     random = np.random.default_rng(seed)
     texture = ndimage.gaussian_filter(random.normal(size=size), 2)
     radius = np.linalg.norm(np.indices(size).T / size - 0.5, axis=-1).T

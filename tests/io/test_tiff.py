@@ -1,4 +1,4 @@
-"""TIFF files and folders of slices, against tifffile."""
+"""Tests TIFF files and folders of slices against tifffile."""
 
 import json
 

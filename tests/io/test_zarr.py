@@ -1,4 +1,4 @@
-"""OME-Zarr, read and written, against the zarr package and the models of ome-zarr-models."""
+"""Tests reading and writing OME-Zarr against the zarr and ome-zarr-models packages."""
 
 import csv
 import json
@@ -20,7 +20,7 @@ CHUNKS = (4, 5, 8)
 
 
 def noise(dtype="uint16", shape=SHAPE):
-    """In Zarr's order, the slowest axis first."""
+    """Returns random voxels in Zarr's axis order, with the slowest axis first."""
     low = 0 if np.dtype(dtype).kind == "u" else -100
     return np.random.default_rng(1).integers(low, 120, shape).astype(dtype)
 
@@ -36,7 +36,7 @@ def transforms(scale, translation=None):
 
 
 def write_image(path, values, version=2, multiscale=None, more=None, **options):
-    """OME-NGFF 0.4 in Zarr 2, or 0.5 in Zarr 3. Returns the array."""
+    """Writes OME-NGFF 0.4 in Zarr 2, or 0.5 in Zarr 3, and returns the array."""
     names = "tczyx"[-values.ndim :]
     dataset = {"path": "0", "coordinateTransformations": transforms([1000] * values.ndim)}
     multiscale = {"axes": axes_of(names), "datasets": [dataset]} | (multiscale or {})
@@ -60,7 +60,7 @@ def volumes(cli, *arguments):
 
 
 def levels_of(path):
-    """Each level as a scan, in the coordinates of OME-NGFF."""
+    """Returns each resolution level as a scan, in the coordinates of OME-NGFF."""
     group = zarr.open_group(path, mode="r")
     levels = []
     for dataset in group.attrs["multiscales"][0]["datasets"]:
@@ -72,7 +72,7 @@ def levels_of(path):
 
 
 def blocks_of(fine, coarse):
-    """The voxels of `fine` under each of `coarse`, along a last axis; NaN past the edge."""
+    """Gathers the `fine` voxels under each `coarse` voxel on a last axis, padded with NaN."""
     steps = np.round(coarse.spacing / fine.spacing).astype(int)
     assert coarse.values.shape == tuple(-(-np.array(fine.values.shape) // steps))
     expected = fine.affine @ np.diag([*steps, 1.0])

@@ -1,4 +1,4 @@
-"""Each step on labels against its reference, on both engines."""
+"""Tests each segmentation step against a reference implementation, on both engines."""
 
 import numpy as np
 import pytest
@@ -83,7 +83,7 @@ def test_dilate_and_erode(job, mask, length, radius, spacing):
 
 @pytest.mark.parametrize("radius", [10.9, 11, 11.2, 11.4, 12, 17])
 def test_a_ball_is_the_same_by_bits_and_by_distances(job, radius):
-    """The engine changes from one to the other among these radii."""
+    """These radii span the engine's switch from bitwise morphology to a distance transform."""
     centre = np.zeros((67, 41, 41), bool)
     centre[33, 20, 20] = True
     squared = np.sum((np.indices(centre.shape).T - [33, 20, 20]) ** 2, axis=-1).T
@@ -110,21 +110,21 @@ def test_open_close_smooth_and_fill_holes(job, mask):
 @masks
 @pytest.mark.parametrize("connectivity", [6, 26])
 def test_split_islands_and_grow(job, mask, connectivity):
-    pieces = references.pieces(mask, connectivity)
-    assert np.array_equal(job.relabel(mask, f"split connectivity={connectivity}"), pieces)
-    expected = mask & (pieces <= 5) & (np.bincount(pieces.ravel())[pieces] >= 3)
+    components = references.connected_components(mask, connectivity)
+    assert np.array_equal(job.relabel(mask, f"split connectivity={connectivity}"), components)
+    expected = mask & (components <= 5) & (np.bincount(components.ravel())[components] >= 3)
     assert np.array_equal(
         job.relabel(mask, f"islands keep=5 min-size=3 connectivity={connectivity}"), expected
     )
-    seed = np.unravel_index(np.argmax(pieces == min(pieces.max(), 2)), mask.shape)
+    seed = np.unravel_index(np.argmax(components == min(components.max(), 2)), mask.shape)
     step = "grow seed={},{},{} min=65535 ".format(*seed) + f"connectivity={connectivity}"
     assert np.array_equal(
-        job.labels(mask * np.uint16(65535), step), mask & (pieces == pieces[seed])
+        job.labels(mask * np.uint16(65535), step), mask & (components == components[seed])
     )
 
 
-def test_the_spiral_is_one_long_piece():
-    assert references.pieces(MASKS["spiral"]).max() == 1
+def test_the_spiral_is_one_long_component():
+    assert references.connected_components(MASKS["spiral"]).max() == 1
 
 
 @pytest.mark.parametrize(
@@ -137,9 +137,9 @@ def test_the_spiral_is_one_long_piece():
 )
 def test_islands_on_the_border(job, border, order, axes):
     scan = scans.reoriented(scan_of(blobs(SIZE, 0.7, 0.1).astype("uint8")), order, [])
-    pieces = references.pieces(scan.values)
-    dropped = np.concatenate([pieces.take([0, -1], axis).ravel() for axis in axes])
-    expected = (pieces > 0) & ~np.isin(pieces, dropped)
+    components = references.connected_components(scan.values)
+    dropped = np.concatenate([components.take([0, -1], axis).ravel() for axis in axes])
+    expected = (components > 0) & ~np.isin(components, dropped)
     assert np.array_equal(job.labels(scan, "threshold min=1", f"islands border={border}"), expected)
 
 
@@ -154,8 +154,8 @@ def test_split_takes_free_labels_and_says_when_they_run_out(job):
 def test_a_seed_keeps_its_place_through_a_crop(job):
     values = MASKS["blobs"].astype("uint8")
     seed = "grow min=1 seed={},{},{}".format(*np.argwhere(values[30:])[0] + [30.4, 0, 0])
-    pieces = references.pieces(values[20:])
-    expected = pieces == pieces[10:][values[30:] > 0][0]
+    components = references.connected_components(values[20:])
+    expected = components == components[10:][values[30:] > 0][0]
     assert np.array_equal(job.labels(values, "crop from=20,0,0", seed), expected)
     assert "outside" in job.run(values, ["crop to=20,9,9", seed], "--labels", "a.nii", status=2)
 
@@ -308,15 +308,17 @@ def test_separate_gives_the_true_count_of_overlapping_balls(job, spacing, seed):
             centres, radii = [*centres, centre], [*radii, radius]
     mask = balls((62 / spacing).astype(int), centres, radii, spacing)
     found = job.relabel(mask, "separate", spacing=spacing) > 0
-    assert [references.pieces(m, c).max() for m, c in ((mask, 6), (found, 6), (found, 26))] == [
+    assert [
+        references.connected_components(m, c).max() for m, c in ((mask, 6), (found, 6), (found, 26))
+    ] == [
         1,
         12,
         12,
     ]
     assert not (found & ~mask).any()
-    pieces = references.pieces(found)
-    beside = sum(ndimage.maximum_filter(pieces == n, 7) for n in range(1, 13))
-    assert beside[mask & ~found].min() >= 2  # nothing goes but between two of them
+    components = references.connected_components(found)
+    beside = sum(ndimage.maximum_filter(components == n, 7) for n in range(1, 13))
+    assert beside[mask & ~found].min() >= 2  # voxels are removed only between two grains
     assert ndimage.distance_transform_cdt(~found, "chessboard")[mask].max() <= 2
     assert np.array_equal(job.relabel(mask, "separate depth=20mm", spacing=spacing), mask)
 
@@ -422,7 +424,7 @@ def test_a_threshold_includes_its_ends_under_a_float32_scale(
 
 @pytest.mark.parametrize("radius", [4, 17, 33])
 def test_close_welds_nothing_to_the_edge(job, radius):
-    """The radii take both ways to dilate, and shift the mask's rows within and across words."""
+    """The radii cover both dilation algorithms, and bit shifts within and across mask words."""
     mask = np.zeros((45, 12, 9), bool)
     mask[2:20, :9, 1:7] = mask[23:44, 1:10, 2:] = True
     grown = ndimage.distance_transform_edt(~np.pad(mask, radius + 1)) <= radius

@@ -1,4 +1,4 @@
-"""The step `suv`, against the formulas of IBSI's manual and its reference objects."""
+"""Tests the `suv` step against the formulas of IBSI's manual and its digital reference objects."""
 
 import tarfile
 from datetime import datetime, timedelta
@@ -21,11 +21,11 @@ SUV = ["--step", "suv"]
 
 
 def clock(seconds=0, form="%H%M%S"):
-    """A time, counted from the start of the scan, which is soon after midnight."""
+    """Formats the time `seconds` after the start of the scan, which is soon after midnight."""
     return (datetime(2020, 3, 1, 0, 30) + timedelta(seconds=float(seconds))).strftime(form)
 
 
-def stamp(seconds=0):
+def date_time(seconds=0):
     return clock(seconds, "%Y%m%d%H%M%S.%f")
 
 
@@ -57,7 +57,7 @@ PET = {
     "ActualFrameDuration": 1000 * FRAME,
     "RadionuclideTotalDose": BQ,
     "RadionuclideHalfLife": F18,
-    "RadiopharmaceuticalStartDateTime": stamp(-HOUR),
+    "RadiopharmaceuticalStartDateTime": date_time(-HOUR),
 }
 REWRITTEN = {"SeriesTime": clock(2 * HOUR)}
 NONE = {"DecayCorrection": "NONE", "CorrectedImage": "ATTN"}
@@ -70,7 +70,7 @@ PRIVATE = {
 
 
 def pet_slices(tags, scan=SCAN):
-    """A tuple has a value for each slice, and None leaves the attribute out."""
+    """Makes PET slices. In `tags`, a tuple gives a value per slice, and None omits the tag."""
     slices = scans.dicom_slices(scan)
     for k, ds in enumerate(slices):
         ds.RadiopharmaceuticalInformationSequence = group()
@@ -88,7 +88,7 @@ def pet_slices(tags, scan=SCAN):
 
 
 def assert_suv(found, factors, scan=SCAN):
-    """Factors that differ between slices cost a rounding to 65,536 levels."""
+    """Checks SUVs, allowing for quantisation to 65,536 levels if the slices' factors differ."""
     expected = scan.values * factors
     rounding = expected.max() / 65000 if np.ndim(factors) else 1e-9
     np.testing.assert_allclose(found.values, expected, rtol=2e-6, atol=rounding)
@@ -97,7 +97,7 @@ def assert_suv(found, factors, scan=SCAN):
 def injected(seconds_before, half_life=F18, dated=True):
     return {
         "RadionuclideHalfLife": half_life,
-        "RadiopharmaceuticalStartDateTime": stamp(-seconds_before) if dated else None,
+        "RadiopharmaceuticalStartDateTime": date_time(-seconds_before) if dated else None,
         "RadiopharmaceuticalStartTime": clock(-seconds_before),
     }
 
@@ -107,7 +107,7 @@ def offsets(seconds):
 
 
 BMI = KG / (CM / 100) ** 2
-MASSES = {  # of a man and of a woman
+MASSES = {  # the normalising mass of a man and of a woman, by SUV type
     "BW": (KG, KG),
     "LBM": (1.10 * KG - 120 * (KG / CM) ** 2, 1.07 * KG - 148 * (KG / CM) ** 2),
     "LBMJAMES128": (1.10 * KG - 128 * (KG / CM) ** 2, 1.07 * KG - 148 * (KG / CM) ** 2),
@@ -140,8 +140,8 @@ DECAYS = {
     "none-undated": (NONE | injected(HOUR, dated=False) | {"AcquisitionDate": None}, UNCORRECTED),
     "series-time-alone": ({"AcquisitionTime": None}, AT_START),
     "series-date-rewritten": ({"SeriesDate": "20200309"}, AT_START),
-    "siemens-tag": (REWRITTEN | {"siemens_start": stamp(-600)}, per_activity(left(HOUR - 600))),
-    "ge-tag": (REWRITTEN | {"ge_start": stamp(-600)}, per_activity(left(HOUR - 600))),
+    "siemens-tag": (REWRITTEN | {"siemens_start": date_time(-600)}, per_activity(left(HOUR - 600))),
+    "ge-tag": (REWRITTEN | {"ge_start": date_time(-600)}, per_activity(left(HOUR - 600))),
     "offset-to-mean": (REWRITTEN | offsets(BEDS + TO_FRAME_MEAN), AT_START),
     "ge-offset": (REWRITTEN | offsets(BEDS) | {"Manufacturer": "GE MEDICAL SYSTEMS"}, AT_START),
     "over-midnight": (injected(HOUR, dated=False), AT_START),
@@ -190,12 +190,12 @@ def test_private_tags_in_implicit_vr(opened, tmp_path, case):
 
 
 def enhanced_pet(unit, tags):
-    """Its real-world values are half the stored ones."""
+    """Makes an enhanced PET image whose real-world values are half its stored values."""
     classic = ["Units", "DecayCorrection", "AcquisitionTime", "ActualFrameDuration"]
     slices = pet_slices(dict.fromkeys(classic) | REWRITTEN | tags)
     mapping = group(RealWorldValueSlope=0.5, MeasurementUnitsCodeSequence=group(CodeValue=unit))
     contents = [
-        group(FrameAcquisitionDateTime=stamp(bed), FrameAcquisitionDuration=1000.0 * FRAME)
+        group(FrameAcquisitionDateTime=date_time(bed), FrameAcquisitionDuration=1000.0 * FRAME)
         for bed in BEDS
     ]
     return enhanced(
@@ -209,7 +209,7 @@ def enhanced_pet(unit, tags):
 @pytest.mark.parametrize(
     ("unit", "tags", "factors"),
     [
-        ("Bq/ml", {"DecayCorrected": "YES", "DecayCorrectionDateTime": stamp()}, AT_START),
+        ("Bq/ml", {"DecayCorrected": "YES", "DecayCorrectionDateTime": date_time()}, AT_START),
         ("Bq/ml", {"DecayCorrected": "NO"}, UNCORRECTED),
         ("g/ml{SUVbw}", {}, 1),
         ("g/ml{SUVlbm}", {}, KG / MASSES["LBM"][0]),
@@ -296,7 +296,7 @@ def test_each_slice_decays_by_its_own_time(cli, tmp_path, engine, memory, first)
 
 
 def assert_exported_suv(found, factors):
-    """An export may round to the 32,768 positive values of a PET."""
+    """Checks exported SUVs, allowing for quantisation to a PET's 32,768 positive values."""
     expected = SCAN.values * factors
     scans.assert_same(found, scans.Scan(expected, SCAN.affine), expected.max() / 30000)
 
@@ -324,7 +324,7 @@ def test_an_exported_pet_gives_the_same_suv(cli, opened, tmp_path, case):
 
 
 def test_an_exported_enhanced_pet_gives_the_same_suv(cli, opened, tmp_path):
-    tags = {"DecayCorrected": "YES", "DecayCorrectionDateTime": stamp()}
+    tags = {"DecayCorrected": "YES", "DecayCorrectionDateTime": date_time()}
     scans.write_dicom([enhanced_pet("Bq/ml", tags)], tmp_path / "pet")
     cli("process", "pet", *SUV, "-o", "suv/")
     assert_exported_suv(opened("suv", *SUV), 0.5 * AT_START)
@@ -352,7 +352,7 @@ def test_the_reference_objects_of_ibsi(opened, real_scan, tmp_path):
         inside = found.values[
             tuple(np.rint(to_scan[:3, :3] @ voxels + to_scan[:3, 3:]).astype(int))
         ]
-        # One object's stored values are too coarse to hold the nominal figures.
+        # One reference object is quantised too coarsely to hold the nominal SUVs.
         expected = [0.19, 0.98, 3.98] if "surface" in file.parent.name else [0.2, 1, 4]
-        figures = np.percentile(inside, [0, 50, 100])
-        np.testing.assert_allclose(figures, expected, atol=0.005, err_msg=file.parent.name)
+        statistics = np.percentile(inside, [0, 50, 100])
+        np.testing.assert_allclose(statistics, expected, atol=0.005, err_msg=file.parent.name)

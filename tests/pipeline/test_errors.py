@@ -71,7 +71,7 @@ def test_a_truncated_file(cli, tmp_path, name, length):
 def test_damage_inside_compressed_voxels(cli, tmp_path):
     cli("process", "in.nii", "-o", "a.nii.gz")
     data = bytearray((tmp_path / "a.nii.gz").read_bytes())
-    data[-6] ^= 1  # in the checksum, so that all voxels inflate
+    data[-6] ^= 1  # corrupts only the gzip checksum, so all voxels still decompress
     (tmp_path / "a.nii.gz").write_bytes(data)
     assert "damaged" in cli("info", "a.nii.gz", status=1).stderr
 
@@ -91,7 +91,7 @@ def test_a_file_in_no_known_format_points_to_raw(cli, tmp_path):
 def test_a_failed_write_keeps_old_files_and_leaves_no_new_ones(cli, tmp_path):
     (tmp_path / "old.nii.gz").write_text("precious")
 
-    def room_for_the_volume_alone():
+    def limit_memory_to_the_volume():
         resource.setrlimit(resource.RLIMIT_FSIZE, (8500, 8500))
 
     outputs = ["-o", "old.nii.gz", "--labels", "new.nii", "--engine", "cpu"]
@@ -102,7 +102,7 @@ def test_a_failed_write_keeps_old_files_and_leaves_no_new_ones(cli, tmp_path):
         "threshold",
         *outputs,
         status=1,
-        preexec_fn=room_for_the_volume_alone,
+        preexec_fn=limit_memory_to_the_volume,
     )
     assert "new.nii: cannot write" in done.stderr
     assert (tmp_path / "old.nii.gz").read_text() == "precious"
@@ -118,7 +118,7 @@ def test_an_interrupt_leaves_nothing(programs, tmp_path, engine):
         stderr=subprocess.PIPE,
         text=True,
     ) as process:
-        assert "notice" in process.stderr.readline()  # it has loaded, and the step is next
+        assert "notice" in process.stderr.readline()  # the scan has loaded; the step is next
         process.send_signal(signal.SIGINT)
         assert "cancelled" in process.stderr.read()
     assert process.returncode == 1

@@ -1,4 +1,4 @@
-"""Faults of the machine. Each gets a clear message, and leaves old files whole."""
+"""Tests system faults, such as a full disk. Each gets a clear message and spares existing files."""
 
 import os
 import resource
@@ -22,7 +22,7 @@ def contents_of(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
-def room_for(length):
+def file_size_limit(length):
     return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (length, length))
 
 
@@ -32,7 +32,9 @@ def test_a_full_disk(cli, tmp_path, output):
     command = ["process", "in.nii", "--engine", "cpu", *output]
     cli(*command, "--step", "threshold min=2000")
     before = contents_of(tmp_path)
-    done = cli(*command, "--step", "median", "--step", "otsu", status=1, preexec_fn=room_for(1000))
+    done = cli(
+        *command, "--step", "median", "--step", "otsu", status=1, preexec_fn=file_size_limit(1000)
+    )
     assert "cannot write" in done.stderr
     assert contents_of(tmp_path) == before
 
@@ -41,7 +43,7 @@ def test_a_full_scratch_disk(cli, tmp_path):
     scans.write_nifti(scans.random_scan(size=(64, 64, 600)), tmp_path / "in.nii")
     steps = ["--step", "median", "--step", "otsu", "--step", "islands", "--table", "a.csv"]
     options = ["--engine", "cpu", "--memory", "8M", "--scratch", "."]
-    done = cli("process", "in.nii", *steps, *options, status=1, preexec_fn=room_for(100_000))
+    done = cli("process", "in.nii", *steps, *options, status=1, preexec_fn=file_size_limit(100_000))
     assert "cannot write" in done.stderr
     assert os.listdir(tmp_path) == ["in.nii"]
 

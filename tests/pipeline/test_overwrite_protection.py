@@ -1,4 +1,4 @@
-"""A job replaces no file that is to be kept, and outlives its terminal."""
+"""Tests that a job overwrites no protected file, and survives the closing of its terminal."""
 
 import os
 import pty
@@ -35,7 +35,7 @@ def scan(tmp_path):
 
 @pytest.fixture
 def refuses(cli, tmp_path):
-    """Expects a command to fail with these words, and to change no file."""
+    """Checks that a command fails with the given message, and changes no file."""
 
     def check(arguments, *words):
         before = contents(tmp_path)
@@ -158,7 +158,7 @@ def test_a_result_that_cannot_be_printed_is_a_failure(programs, tmp_path, loss, 
 
 
 def test_a_hangup_does_not_end_the_job(programs, tmp_path):
-    """The job is held at its list of inputs, so the signal cannot come too early or too late."""
+    """The job blocks on reading its list of inputs, so the signal arrives while it runs."""
     (tmp_path / "r.txt").write_text("threshold min=900\n")
     command = [programs / "voxelsmith-cli", "batch", "r.txt", "--inputs", "-", "--out", "out"]
     with subprocess.Popen(command, cwd=tmp_path, stdin=subprocess.PIPE) as process:

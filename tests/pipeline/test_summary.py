@@ -1,4 +1,4 @@
-"""--summary: what the steps chose and measured, and the notices."""
+"""Tests --summary, which records the values that steps chose and measured, and the notices."""
 
 import json
 
@@ -118,6 +118,6 @@ def test_a_batch_has_its_results_as_columns(cli, tmp_path):
     found = json.loads((tmp_path / "out/in/s.json").read_text())
     assert choices(found)[0] == {"threshold": threshold_otsu(VALUES)}
     [row] = rows(tmp_path / "out")
-    figures = found["results"]["bright"]
-    assert row["bright_unit"] == figures.pop("unit")
-    assert {name: float(row[f"bright_{name}"]) for name in figures} == pytest.approx(figures)
+    statistics = found["results"]["bright"]
+    assert row["bright_unit"] == statistics.pop("unit")
+    assert {name: float(row[f"bright_{name}"]) for name in statistics} == pytest.approx(statistics)

@@ -45,8 +45,8 @@ def bare(tmp_path):
 
 
 @pytest.fixture
-def figures(cli, tmp_path):
-    """The block's rows in the tables of labels, components and measures."""
+def statistics(cli, tmp_path):
+    """Returns the test block's rows in the tables of labels, components and measures."""
 
     def run(*arguments):
         tables = {"--table": "t.csv", "--components": "c.csv", "--measures": "m.csv"}
@@ -79,19 +79,19 @@ def assert_no_millimetres(rows):
         "ct",
     ],
 )
-def test_cells_in_millimetres_are_empty(figures, tmp_path, name):
+def test_cells_in_millimetres_are_empty(statistics, tmp_path, name):
     write_inputs(tmp_path)
-    assert_no_millimetres(rows := figures(name, *SELECT))
+    assert_no_millimetres(rows := statistics(name, *SELECT))
     assert [rows[0][f"first_{axis}"] for axis in "ijk"] == [2, 3, 4]
 
 
-def test_no_step_or_way_of_running_brings_millimetres_back(cli, figures):
-    assert_no_millimetres(figures(BARE, *SELECT, "--step", "crop label=1 margin=1vox"))
-    assert_no_millimetres(figures(BARE, "--step", "resample spacing=1vox", *SELECT))
-    assert_no_millimetres(figures(BARE, "--orientation", "RAS", *SELECT))
+def test_no_step_or_way_of_running_brings_millimetres_back(cli, statistics):
+    assert_no_millimetres(statistics(BARE, *SELECT, "--step", "crop label=1 margin=1vox"))
+    assert_no_millimetres(statistics(BARE, "--step", "resample spacing=1vox", *SELECT))
+    assert_no_millimetres(statistics(BARE, "--orientation", "RAS", *SELECT))
     cli("process", BARE, *SELECT, "-o", "w.vxs")
-    assert_no_millimetres(figures("w.vxs"))
-    assert figures(BARE, "--step", "threshold min=255")[0]["volume_mm3"] == ""
+    assert_no_millimetres(statistics("w.vxs"))
+    assert statistics(BARE, "--step", "threshold min=255")[0]["volume_mm3"] == ""
 
 
 @pytest.mark.parametrize("name", [BARE, "ct"])
@@ -105,9 +105,9 @@ def test_no_step_or_way_of_running_brings_millimetres_back(cli, figures):
     ],
     ids=["distance", "thickness", "gradient", "laplacian"],
 )
-def test_new_quantities_are_in_voxels(figures, tmp_path, name, step, unit, reference):
+def test_new_quantities_are_in_voxels(statistics, tmp_path, name, step, unit, reference):
     write_inputs(tmp_path)
-    for row in figures(name, *SELECT, "--step", step):
+    for row in statistics(name, *SELECT, "--step", step):
         assert row["unit"].endswith(unit)
         assert row["mean"] == pytest.approx(reference[BLOCK].mean(), rel=2e-3)
 
@@ -154,9 +154,9 @@ def test_the_thickness_of_a_slab_is_a_physical_length_too(cli):
         ("500nm,1um,0.1cm", [0.0005, 0.001, 1]),
     ],
 )
-def test_a_given_spacing(figures, text, mm):
+def test_a_given_spacing(statistics, text, mm):
     spacing = np.broadcast_to(mm, 3)
-    row = figures(BARE, "--spacing", text, *SELECT)[0]
+    row = statistics(BARE, "--spacing", text, *SELECT)[0]
     assert row["volume_mm3"] == pytest.approx(BLOCK.sum() * spacing.prod(), rel=1e-8, abs=0)
     centroid = [row[f"centroid_{side}_mm"] for side in "lps"]
     assert centroid == pytest.approx(ndimage.center_of_mass(BLOCK) * spacing)
@@ -183,13 +183,13 @@ CLAIMS = {
 
 
 @pytest.mark.parametrize("name", CLAIMS)
-def test_an_export_claims_millimetres_only_if_they_are_known(cli, figures, tmp_path, name):
+def test_an_export_claims_millimetres_only_if_they_are_known(cli, statistics, tmp_path, name):
     cli("process", BARE, "-o", name)
     assert not CLAIMS[name](tmp_path / name)
-    assert_no_millimetres(figures(name, *SELECT))
+    assert_no_millimetres(statistics(name, *SELECT))
     cli("process", BARE, "--spacing", "1", "-o", name)
     assert CLAIMS[name](tmp_path / name)
-    assert figures(name, *SELECT)[0]["volume_mm3"] == BLOCK.sum()
+    assert statistics(name, *SELECT)[0]["volume_mm3"] == BLOCK.sum()
 
 
 @pytest.mark.parametrize("name", ["m.stl", "m.ply", "m.obj"])
@@ -199,9 +199,9 @@ def test_a_mesh_claims_millimetres_only_if_they_are_known(cli, tmp_path, name):
         assert (b"millimetres" in (tmp_path / name).read_bytes()[:99]) == bool(options)
 
 
-def test_a_dicom_export_remembers_that_its_spacing_is_a_stand_in(cli, figures):
+def test_a_dicom_export_remembers_that_its_spacing_is_a_stand_in(cli, statistics):
     cli("process", BARE, "-o", "series/")
-    assert_no_millimetres(figures("series", *SELECT))
+    assert_no_millimetres(statistics("series", *SELECT))
 
 
 def test_info_and_the_layout_of_a_raw_export_claim_none(cli):

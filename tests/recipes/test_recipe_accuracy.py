@@ -1,4 +1,4 @@
-"""The shipped recipes against the true figures of phantoms, over the ranges that their pages state.
+"""Tests the shipped recipes against phantoms' ground truth, over the ranges that the manual states.
 
 A scan is (contrast-to-noise ratio, point spread, the noise's correlation), as `scanned` takes them.
 """

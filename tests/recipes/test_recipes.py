@@ -1,4 +1,4 @@
-"""The recipes in data/recipes, on real scans and on specimens made from a formula."""
+"""Tests the recipes in data/recipes on real scans and on analytic phantoms."""
 
 from pathlib import Path
 
@@ -33,7 +33,7 @@ def run(cli, tmp_path, engine):
 
 def test_the_head_phantom_becomes_one_closed_shell(run, real_scan, tmp_path):
     measures = run(real_scan("ct_head_phantom"), "bone-for-printing", "--mesh", "skull.ply")
-    assert measures["bone"]["volume_mm3"] == pytest.approx(383_895, abs=50)  # as SciPy gives
+    assert measures["bone"]["volume_mm3"] == pytest.approx(383_895, abs=50)  # SciPy's result
     mesh = trimesh.load(tmp_path / "skull.ply")
     assert (mesh.is_watertight, mesh.body_count) == (True, 1)
     assert 375_000 < mesh.volume < 390_000
@@ -66,7 +66,7 @@ def test_lungs_leave_out_the_trachea_and_the_air_outside(run, tmp_path):
     assert not found[trachea | ~body].any()
 
 
-def test_the_micro_ct_gives_the_known_figures(cli, real_scan, tmp_path, engine):
+def test_the_micro_ct_gives_the_known_statistics(cli, real_scan, tmp_path, engine):
     steps = ["--step=otsu", "--step=thickness", "--table", "t.csv", "--engine", engine]
     cli("process", real_scan("tiff_microct_bone"), "--spacing", "0.0195,0.0195,0.0195", *steps)
     (row,) = rows_of(tmp_path / "t.csv")

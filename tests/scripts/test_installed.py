@@ -1,4 +1,4 @@
-"""What `cmake --install` and `cpack` make. scripts/check-bare tries it in a bare system."""
+"""Tests the output of `cmake --install` and `cpack`. scripts/check-bare tries it in bare Debian."""
 
 import gzip
 import subprocess

@@ -1,4 +1,4 @@
-"""`process` in less memory than the volume needs, against the same command with enough."""
+"""Tests out-of-core runs of `process` against the same command with enough memory."""
 
 import json
 import os
@@ -37,7 +37,7 @@ def scan(tmp_path):
 
 @pytest.fixture
 def both(cli, tmp_path, engine):
-    """Runs a command at once and in slabs, and expects the same files and notices."""
+    """Runs a command in memory and out-of-core, and expects the same files and notices."""
 
     def compare(*arguments, memory=SMALL, **outputs):
         notices = {}
@@ -64,8 +64,10 @@ def test_all_outputs_equal_the_whole_run_and_scipy(both, scan, tmp_path):
     smooth = ndimage.median_filter(blobs().values, 3, mode="nearest")
     assert np.array_equal(scans.read(tmp_path / "slabs/v.nii").values, smooth)
     labels = scans.read(tmp_path / "slabs/l.nrrd").values
-    pieces, _ = ndimage.label(smooth >= smooth[labels == 1].min())
-    assert np.array_equal(labels, (np.bincount(pieces.ravel()) >= 5)[pieces] & (pieces > 0))
+    components, _ = ndimage.label(smooth >= smooth[labels == 1].min())
+    assert np.array_equal(
+        labels, (np.bincount(components.ravel()) >= 5)[components] & (components > 0)
+    )
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "int32", "float32"])
@@ -185,7 +187,7 @@ def test_what_needs_the_whole_volume_says_so(cli, scan):
 @pytest.fixture
 def peak(programs, tmp_path):
     """Runs a command, and gives its standard output and its peak resident memory in bytes."""
-    # A child starts with its parent's peak, so a small interpreter stands between it and pytest.
+    # A child inherits its parent's peak memory, so a small launcher starts it instead of pytest.
     launcher = (
         "import os, sys; _, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], "
         "sys.argv[1:]), 0); print(usage.ru_maxrss, file=sys.stderr); sys.exit(status != 0)"
@@ -201,7 +203,7 @@ def peak(programs, tmp_path):
 
 
 def write_sparse(folder, depth):
-    """A raw file of 512 x 512 x `depth` voxels, which are all 0 but the last, which is 7."""
+    """Writes a raw file of 512 x 512 x `depth` voxels, all 0 except the last, which is 7."""
     with (path := folder / f"a_512x512x{depth}_uint16.raw").open("wb") as file:
         file.seek(2 * 512 * 512 * depth - 2)
         file.write(b"\7\0")

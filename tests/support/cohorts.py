@@ -1,4 +1,4 @@
-"""Small cohorts, and running batches that are watched through their standard error."""
+"""Writes small cohorts, and runs batches while watching their standard error."""
 
 import contextlib
 import csv
@@ -35,7 +35,7 @@ def rows(folder):
 
 
 def contents(folder):
-    """Every file but the records, hidden ones included."""
+    """Returns every file in a folder, hidden ones included, except the batch's records."""
     files = {str(path.relative_to(folder)): path for path in folder.rglob("*") if path.is_file()}
     return {name: files[name].read_bytes() for name in files if not name.startswith(".batch/")}
 
@@ -63,7 +63,7 @@ class Watched:
 
 @contextlib.contextmanager
 def watch(command, folder, env=None):
-    """A command that hangs is killed, so that its test fails and the others go on."""
+    """Starts a command, and kills it if it hangs, so that only its own test fails."""
     with subprocess.Popen(
         command,
         cwd=folder,

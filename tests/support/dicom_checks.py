@@ -1,4 +1,4 @@
-"""Independent judges of the DICOM that Voxelsmith writes, and a SEG writer of the tests' own."""
+"""Independent validators for the DICOM that Voxelsmith writes, and a SEG writer for tests."""
 
 import shutil
 import subprocess
@@ -21,7 +21,7 @@ def assert_valid(*files):
 
 
 def read_seg(path, like):
-    """The segment numbers on the grid of `like`. Each frame must lie on one of its slices."""
+    """Reads a SEG's segment numbers onto the grid of `like`. Frames must lie on its slices."""
     ds = pydicom.dcmread(path)
     shared = ds.SharedFunctionalGroupsSequence[0]
     cosines = np.reshape(shared.PlaneOrientationSequence[0].ImageOrientationPatient, (2, 3))
@@ -74,7 +74,7 @@ def make_seg(frames, affine, segments, kind="BINARY", **measures):
 
 
 def read_seg_on_images(path, folder):
-    """The segment numbers as [i, j, image]. Each frame must lie on the image that it names."""
+    """Reads a SEG's segment numbers as [i, j, image]. Frames must lie on their source images."""
     images = sorted(map(pydicom.dcmread, folder.iterdir()), key=lambda ds: int(ds.InstanceNumber))
     uids = [ds.SOPInstanceUID for ds in images]
     seg = pydicom.dcmread(path)

@@ -6,7 +6,7 @@ from scans import group
 
 
 def enhanced(slices, sop_class, **per_frame):
-    """`per_frame` has further functional groups, each as a list with a sequence for each frame."""
+    """Joins slices into one dataset. `per_frame` maps functional groups to per-frame sequences."""
     ds = copy.deepcopy(slices[0])
     ds.SOPClassUID, ds.NumberOfFrames = sop_class, len(slices)
     ds.PixelData = b"".join(frame.PixelData for frame in slices)

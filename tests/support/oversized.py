@@ -1,4 +1,4 @@
-"""Inputs past each limit. A maker gives the arguments of `process`, and words of the refusal."""
+"""Inputs past each limit. Each function returns the arguments of `process` and the error text."""
 
 import gzip
 import json

@@ -1,4 +1,4 @@
-"""Specimens made from a formula, with the figures that the shipped recipes should find in them.
+"""Analytic phantoms, with the ground truth that the shipped recipes should measure in them.
 
 Micro-CT specimens are drawn in voxels, as the share of each voxel that is solid.
 """
@@ -21,7 +21,7 @@ def scanned(solid, cnr, blur=0.7, grain=0.0, seed=0):
 
 
 def centred(shape, spacing=(1, 1, 1)):
-    """The voxels' coordinates from the volume's middle, as three arrays that broadcast."""
+    """Returns the voxels' coordinates from the volume's centre, as three broadcastable arrays."""
     axes = [(np.arange(n) - (n - 1) / 2) * step for n, step in zip(shape, spacing, strict=True)]
     return np.meshgrid(*axes, indexing="ij", sparse=True)
 
@@ -46,7 +46,7 @@ def rods(shape, diameter, pitch, axis=2):
 
 
 def add_ellipsoid(solid, centre, radii, turn=None):
-    """Adds it to `solid`, from 27 samples a voxel."""
+    """Adds an ellipsoid to `solid`, with partial volumes from 27 samples per voxel."""
     first = np.maximum(np.floor(centre - np.max(radii)), 0).astype(int)
     end = np.minimum(np.ceil(centre + np.max(radii)) + 1, solid.shape).astype(int)
     points = (np.indices(3 * (end - first)).T - 1) / 3 + first - centre
@@ -76,7 +76,7 @@ def scattered(side, diameters, margin, nearest, gap=0, most=10**6, aspect=1, see
 
 
 def porous_part(side, diameters, most=40, aspect=1, air=5, seed=0):
-    """A cube in `air` voxels of air, with closed pores; its porosity; and the number of pores."""
+    """Returns a cube with closed pores in `air` voxels of air, its porosity and its pore count."""
     pores, sizes = scattered(side, diameters, air + 4, 1, 4, most, aspect, seed)
     part = np.pad(np.ones((side - 2 * air,) * 3), air)
     return part - pores, pores.sum() / part.sum(), len(sizes)
@@ -89,20 +89,20 @@ class Chest:
     spacing: tuple = (3, 3, 3)
     noise: float = 0
     lung: float = -860
-    bullae: bool = False  # of -985 HU, one of them against the chest wall
+    bullae: bool = False  # air pockets of -985 HU, one of them against the chest wall
     vessels: bool = False  # 2.5 mm wide and 12 mm apart
-    wall: float = 22  # between the lungs and the skin, at their sides
+    wall: float = 22  # the thickness of the chest wall beside the lungs
     joined: bool = False  # the lungs meet in front of the heart
     mouth: bool = False  # the trachea opens to the air outside
     foam: float = -950
-    couch: tuple = (360, 50)  # the width and depth of its foam
+    couch: tuple = (360, 50)  # the width and depth of the couch's foam
     shell: float = 4
-    lift: float = 10  # of the body above the couch
+    lift: float = 10  # the gap between the body and the couch
     view: tuple = ((-195, 195), (-115, 195), (-135, 150))
     circle: float = np.inf  # the radius of the reconstruction, beyond which lies padding
 
     def build(self):
-        """The values, and the masks of the lungs and of their part under -950 HU."""
+        """Returns the values, the lung mask, and the mask of the lung below -950 HU."""
         axes = [np.arange(*ends, step) for ends, step in zip(self.view, self.spacing, strict=True)]
         x, y, z = np.meshgrid(*axes, indexing="ij", sparse=True)
 

@@ -1,4 +1,4 @@
-"""What each step should give, from SciPy or in float64 from its equation. Arrays are [i, j, k]."""
+"""Reference results of the steps, from SciPy or from their equations. Arrays are [i, j, k]."""
 
 import heapq
 import itertools
@@ -10,7 +10,7 @@ FACES = [sign * np.eye(3, dtype=int)[axis] for axis in range(3) for sign in (-1,
 
 
 def shifted(values, offset):
-    """The voxel at `offset` from each, with the edge repeated."""
+    """Returns each voxel's neighbour at `offset`, replicating the edge."""
     ranges = (
         np.clip(np.arange(n) + d, 0, n - 1) for n, d in zip(values.shape, offset, strict=True)
     )
@@ -66,7 +66,7 @@ def nlm(values, strength, search, patch):
 
 
 def vesselness(values, sigmas, spacing, contrast=None):
-    """Also returns where the measure jumps: where two eigenvalues of opposite sign nearly tie."""
+    """Returns Frangi vesselness, and where it jumps as eigenvalues of opposite sign nearly tie."""
     eigenvalues = []
     for sigma in sigmas:
         smooth = gaussian(values, sigma / spacing)
@@ -114,8 +114,8 @@ def erode(mask, radius, spacing):
     return ~dilate(~mask, radius, spacing)
 
 
-def pieces(mask, connectivity=6):
-    """Numbered from 1 by size, and equal ones by their first voxel in the file."""
+def connected_components(mask, connectivity=6):
+    """Labels connected components from 1 by size, breaking ties by first voxel in file order."""
     numbers, _ = ndimage.label(mask.T, np.ones((3, 3, 3)) if connectivity == 26 else None)
     order = np.argsort(-np.bincount(numbers.ravel())[1:], kind="stable")
     return np.append(0, np.argsort(order) + 1)[numbers.T]
@@ -132,7 +132,7 @@ def thickness(mask, spacing):
 
 
 def thickness_by_radii(mask, spacing):
-    """The same for larger shapes: each radius in turn, from the least, paints its balls."""
+    """Computes local thickness for larger shapes by painting spheres of increasing radius."""
     distance = np.round(ndimage.distance_transform_edt(mask, spacing), 9)
     result = np.zeros(mask.shape)
     for radius in np.unique(distance[mask]):
@@ -183,7 +183,7 @@ def cheapest_labels(values, seeds):
 
 
 def spiral(size):
-    """One path, a voxel wide, that winds through the whole volume."""
+    """Returns a single path, one voxel wide, that winds through the whole volume."""
     path = np.zeros(size, bool)
     path[:, ::2, ::2] = True
     for j in range(1, size[1] - 1, 2):

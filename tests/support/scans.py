@@ -1,4 +1,4 @@
-"""Scans as other libraries read and write them. Arrays are [i, j, k]; affines are in LPS."""
+"""Reads and writes scans with other libraries. Arrays are [i, j, k], and affines are in LPS."""
 
 from dataclasses import dataclass
 
@@ -47,7 +47,7 @@ def read(path):
         return Scan(values, affine)
     image = nibabel.load(path)
     np.testing.assert_allclose(image.get_qform(), image.get_sform(), atol=1e-3)
-    # Only a volume of unknown orientation may disown its transforms.
+    # The sform and qform codes may be 0 only for a volume of unknown orientation.
     assert image.header["sform_code"] == image.header["qform_code"]
     assert (
         image.header["sform_code"] > 0 or b"orientation=unknown" in image.header["descrip"].item()
@@ -65,7 +65,7 @@ def from_itk(image):
 
 
 def reoriented(scan, order, flips):
-    """The same voxels in the same places, under other indices."""
+    """Returns the scan with its axes permuted and flipped, and every voxel's position kept."""
     values, affine = scan.values.transpose(order), scan.affine[:, [*order, 3]]
     for axis in flips:
         affine[:, 3] += affine[:, axis] * (values.shape[axis] - 1)
@@ -97,14 +97,14 @@ def read_dicom(folder):
 
 
 def group(**attributes):
-    """A sequence of one item."""
+    """Returns a DICOM sequence of one item with these attributes."""
     item = pydicom.Dataset()
     item.update(attributes)
     return [item]
 
 
 def dicom_slices(scan, **attributes):
-    """A CT series whose stored values are the scan's."""
+    """Returns the slices of a CT series whose stored values are the scan's."""
     series, bits = generate_uid(), 8 * scan.values.itemsize
     decimals = np.vectorize(lambda number: f"{number:.7f}")
     slices = []

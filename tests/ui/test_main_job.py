@@ -1,4 +1,4 @@
-"""Open, Gaussian, median, threshold, undo and export, in the window and on the command line."""
+"""Tests open, Gaussian, median, threshold, undo and export in the window and the command line."""
 
 import filecmp
 import os
@@ -54,7 +54,7 @@ def in_voxels(step, scan):
 
 
 def median_of(values, size):
-    """What ndimage.median_filter gives with mode="nearest", which takes a minute on a real scan."""
+    """Equals ndimage.median_filter with mode="nearest", which is too slow for a real scan."""
     padded = np.pad(values, [(side // 2, side // 2) for side in size], mode="edge")
     middle = size.prod() // 2
     medians = np.empty_like(values)
@@ -64,7 +64,7 @@ def median_of(values, size):
 
 
 def check_against_scipy(source, steps, folder):
-    """Each stage is checked on the export before it, so only the Gaussian has a tolerance."""
+    """Checks each step on the previous step's export, so only the Gaussian needs a tolerance."""
     scan = source.scan
     smoothed, median, labels = (
         scans.read(folder / name) for name in ("gaussian.nii.gz", "median.nrrd", "labels.nii")

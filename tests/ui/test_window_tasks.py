@@ -1,4 +1,4 @@
-"""Three jobs in the window, each equal to `process` on the recipe that the window saved."""
+"""Tests that three jobs in the window equal `process` run on the recipe that the window saved."""
 
 import filecmp
 import os

@@ -1,4 +1,4 @@
-"""DICOM series that pydicom writes and DCMTK's tools compress."""
+"""Tests reading DICOM series that pydicom writes and DCMTK's tools compress."""
 
 import copy
 import io
@@ -166,7 +166,7 @@ def test_an_unsupported_compression_is_not_called_damage(cli, tmp_path):
 
 
 def compress_jpeg2000(ds):
-    """Lossless, with each frame in two fragments and no offset table."""
+    """Compresses a dataset losslessly, with two fragments for each frame and no offset table."""
     streams = []
     for frame in ds.pixel_array.reshape(-1, ds.Rows, ds.Columns):
         stream = io.BytesIO()

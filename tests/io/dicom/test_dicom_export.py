@@ -1,4 +1,4 @@
-"""Derived series and DICOM SEG, against pydicom, SimpleITK and dciodvfy."""
+"""Tests the export of derived series and DICOM SEG against pydicom, SimpleITK and dciodvfy."""
 
 import json
 import os
@@ -85,7 +85,7 @@ def test_a_derived_series_keeps_values_geometry_and_study(cli, opened, tmp_path,
         assert ds.SeriesDescription == "Schädel: median radius=0vox"
         assert ds.SeriesInstanceUID == written[0].SeriesInstanceUID != original.SeriesInstanceUID
         assert ds.SourceImageSequence[0].ReferencedSOPInstanceUID == original.SOPInstanceUID
-        assert ds.PhotometricInterpretation == "MONOCHROME2"  # ITK would change the values
+        assert ds.PhotometricInterpretation == "MONOCHROME2"  # ITK would invert MONOCHROME1
     assert len({ds.SOPInstanceUID for ds in written + slices}) == 2 * len(slices)
     assert_valid(*(tmp_path / "out").iterdir())
 

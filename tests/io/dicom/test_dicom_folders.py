@@ -1,4 +1,4 @@
-"""DICOM folders and archives as they arrive."""
+"""Tests opening DICOM folders and archives in the layouts that users receive."""
 
 import copy
 import gzip
@@ -55,7 +55,7 @@ def test_rounded_positions_are_not_resampled(cli, opened, tmp_path):
 
 
 def repeated(key):
-    """Three volumes at the same positions, which only `key` puts in order."""
+    """Makes three volumes at the same positions, which only the attribute `key` tells apart."""
     times = [scans.random_scan("uint16", 1000 * t, 1000 * t + 900) for t in range(3)]
     stacks = [
         scans.dicom_slices(scan, Modality="MR", SeriesInstanceUID="1.2.3", **{key: f"10150{t}"})
@@ -155,7 +155,7 @@ def test_text_that_cannot_be_converted_opens_and_is_exported_as_it_is(
 
 @pytest.fixture
 def scratch(tmp_path, monkeypatch):
-    """Where archives are unpacked. Nothing may be left there."""
+    """Provides the folder in which archives are unpacked, and checks that it ends up empty."""
     folder = tmp_path / "temporary/files"
     folder.mkdir(parents=True)
     monkeypatch.setenv("TMPDIR", str(folder))

@@ -1,4 +1,4 @@
-"""A DICOM SEG and its source series: their geometry, their patient, and the segments' codes."""
+"""Tests the geometry, patient and segment codes of a DICOM SEG against its source series."""
 
 import numpy as np
 import pydicom
@@ -28,7 +28,7 @@ def imported(cli, tmp_path):
 
 
 def write_tilted(tmp_path, scan, rows, kept):
-    """Each slice lies further along its columns than the last by `rows`."""
+    """Writes a gantry-tilted series, each slice shifted by `rows` rows from the previous one."""
     scan.affine[:3, 2] += rows * scan.affine[:3, 1]
     slices = scans.dicom_slices(scan, **STUDY)
     scans.write_dicom([slices[k] for k in kept], tmp_path / "ct")
@@ -40,7 +40,7 @@ TILTS = [(1, ALL), (0.37, ALL), (-0.8, ALL), (0, [0, 1, 2, 5, 8]), (0.6, [0, 1, 
 
 @pytest.mark.parametrize(("rows", "kept"), TILTS)
 def test_a_seg_of_a_tilted_series_fits_its_images(cli, tmp_path, rows, kept):
-    """A threshold at half the height of a block finds its pixels, unless they move by a half."""
+    """A threshold at half a block's value finds its pixels unless they shift by half a pixel."""
     scan = scans.random_scan(size=(12, 20, 9))
     scan.values[:] = 0
     for k in range(1, 8):
@@ -144,7 +144,7 @@ CODES = [
 
 @pytest.fixture
 def coded(cli, tmp_path):
-    """Imports a SEG with codes, and gives the segments of its export."""
+    """Imports a SEG with segment codes, exports it, and returns the exported segments."""
     scans.write_dicom(scans.dicom_slices(SCAN, **STUDY), tmp_path / "ct")
     seg = make_seg([(1, 2, FULL), (2, 6, FULL)], SCAN.affine, "ab", SliceThickness=2)
     for segment, codes in zip(seg.SegmentSequence, CODES, strict=True):

@@ -1,4 +1,4 @@
-"""Which DICOM slices form a volume, where they lie, and what happens when some are lost."""
+"""Tests how DICOM slices are grouped into volumes and positioned, also with slices missing."""
 
 import io
 import json
@@ -31,7 +31,7 @@ def volumes(cli):
 
 
 def shuffled_series():
-    """The slices of three volumes, numbered so that they come in another order at each position."""
+    """Returns the slices of three volumes, numbered in a different order at each position."""
     stacks = [scans.dicom_slices(scan, Modality="MR", SeriesInstanceUID="1.2.3") for scan in THREE]
     for n, stack in enumerate(stacks):
         for k, ds in enumerate(stack):
@@ -305,7 +305,7 @@ def test_a_long_gap_is_filled_only_on_request(cli, opened, tmp_path, before, mis
 def test_a_damaged_series_is_listed_and_none_takes_its_place(
     cli, opened, tmp_path, damage, pattern
 ):
-    """With its lost slice, the second series is the larger."""
+    """The damaged second series is the larger one if its lost slice is counted."""
     for number, scan in enumerate([SCAN, scans.random_scan(size=(8, 6, DEPTH + 1))], 1):
         path = tmp_path / "ct" / pattern.format(number)
         files = write_numbered(

@@ -1,4 +1,4 @@
-"""How DICOM's stored values become real ones, and what an export says of its pixels."""
+"""Tests how DICOM stored values map to real values, and the pixel attributes of an export."""
 
 import json
 import shutil
@@ -25,7 +25,7 @@ def write(slices, folder, syntax=ExplicitVRLittleEndian):
 
 
 def assert_values(found, expected):
-    """Fractions may be rounded to 65,536 levels."""
+    """Compares values, allowing for the quantisation of fractions to 65,536 levels."""
     np.testing.assert_allclose(found.values, expected, rtol=0, atol=0.51 * np.ptp(expected) / 65535)
 
 
@@ -162,7 +162,7 @@ def test_a_damaged_table_is_refused(cli, tmp_path, tags, words):
 
 
 def misspell(ds, keyword, text):
-    """pydicom writes no malformed decimal string, but in implicit VR it is like any other text."""
+    """Stores a malformed decimal string as plain text, since pydicom refuses to write one."""
     ds.add_new(keyword, "LO", text)
 
 
@@ -199,7 +199,7 @@ def test_a_number_that_cannot_be_read_is_refused(cli, tmp_path, keyword, text):
 
 
 def exported(cli, tmp_path, *options):
-    """The slices and the SEG of an export, and what was said."""
+    """Returns the slices and the SEG of an export, and the command's messages."""
     outputs = ["--step", "threshold min=50%", "-o", "out/", "--labels", "out/seg.dcm"]
     said = cli("process", "ct", *options, *outputs).stderr
     return [pydicom.dcmread(file) for file in sorted((tmp_path / "out").iterdir())], said
