@@ -4,13 +4,29 @@
 
 #include <algorithm>
 #include <glm/geometric.hpp>
-#include <glm/vector_relational.hpp>
 
 #include "gl/scene/presets.hpp"
 #include "gl/scene/views.hpp"
 #include "volume/core/text.hpp"
 #include "volume/io/files/json.hpp"
 #include "volume/io/files/limits.hpp"
+
+namespace vxs {
+
+template <>
+struct CheckedConversion<gl::Background> : EnumByName<gl::kBackgroundNames> {};
+template <>
+struct CheckedConversion<gl::ColourMap> : EnumByName<gl::kColourMapNames> {};
+template <>
+struct CheckedConversion<gl::LabelPlacement> : EnumByName<gl::kLabelPlacementNames> {};
+template <>
+struct CheckedConversion<gl::Projection> : EnumByName<gl::kProjectionNames> {};
+template <>
+struct CheckedConversion<gl::RenderMode> : EnumByName<gl::kRenderModeNames> {};
+template <>
+struct CheckedConversion<gl::SlabMode> : EnumByName<gl::kSlabModeNames> {};
+
+}  // namespace vxs
 
 namespace vxs::gl {
 namespace {
@@ -41,157 +57,27 @@ auto parsed(std::string_view text, int version, std::string_view errorPrefix, co
   }
 }
 
-Json jsonOf(const glm::dvec3& vector) { return Json::array({vector.x, vector.y, vector.z}); }
-Json jsonOf(const ValueRange& range) { return Json::array({range.low, range.high}); }
+// Each of these leaves its target alone if `object` has no such key.
 
-template <typename Enum, std::size_t Count>
-Json jsonOf(Enum value, const Names<Count>& names) {
-  return names.at(static_cast<std::size_t>(value));
-}
-
-Json jsonOf(const std::vector<TransferFunction::Point>& points) {
-  Json list = Json::array();
-  for (const auto& [value, colour, opacity] : points)
-    list.push_back({{"value", value}, {"color", jsonOf(colour)}, {"opacity", opacity}});
-  return list;
-}
-
-// Each `read` leaves its target alone if `object` has no such key.
-
-template <typename Value>
-void read(const Json& object, const char* key, Value& target) {
-  target = object.value(key, target);
-}
-
-void read(const Json& object, const char* key, glm::dvec3& target) {
-  const auto [x, y, z] = object.value(key, std::array{target.x, target.y, target.z});
-  target = {x, y, z};
-}
-
-void read(const Json& object, const char* key, ValueRange& target) {
-  const auto [low, high] = object.value(key, std::array{target.low, target.high});
-  require(low < high, fmt::format("{} needs a low and a higher value", key));
-  target = {low, high};
-}
-
-template <typename Enum, std::size_t Count>
-void read(const Json& object, const char* key, Enum& target, const Names<Count>& names) {
+void readWindow(const Json& object, const char* key, ValueRange& target) {
   if (!object.contains(key)) return;
-  const auto name = object.at(key).get<std::string>();
-  const auto found = std::ranges::find(names, name);
-  require(found != names.end(), fmt::format("unknown {} '{}'; {}", key, printable(name),
-                                            suggest(name, {names.begin(), names.end()})));
-  target = static_cast<Enum>(found - names.begin());
+  object.at(key).get_to(target);
+  require(target.low < target.high, fmt::format("{} needs a low and a higher value", key));
 }
 
 void readFraction(const Json& object, const char* key, double& target) {
-  read(object, key, target);
+  readIfPresent(object, key, target);
   require(target >= 0 && target <= 1, fmt::format("{} runs from 0 to 1", key));
 }
 
 void readPositive(const Json& object, const char* key, double& target) {
-  read(object, key, target);
+  readIfPresent(object, key, target);
   require(target > 0, fmt::format("{} must be above 0", key));
 }
 
 void readDirection(const Json& object, const char* key, glm::dvec3& target) {
-  read(object, key, target);
+  readIfPresent(object, key, target);
   require(std::abs(glm::length(target) - 1) < 1e-6, fmt::format("{} must be a unit vector", key));
-}
-
-TransferFunction transferFrom(const Json& object) {
-  TransferFunction function;
-  readPositive(object, "layer_mm", function.layerMm);
-  for (const Json& point : object.at("points")) {
-    const auto [red, green, blue] = point.at("color").get<std::array<double, 3>>();
-    const auto opacity = point.at("opacity").get<double>();
-    const auto [least, most] = std::minmax({red, green, blue, opacity});
-    require(least >= 0 && most <= 1, "color and opacity run from 0 to 1");
-    function.points.push_back({point.at("value").get<double>(), {red, green, blue}, opacity});
-  }
-  const auto& points = function.points;
-  require(points.size() >= 2 &&
-              std::ranges::adjacent_find(points, std::greater_equal{},
-                                         &TransferFunction::Point::value) == points.end(),
-          "it needs two or more points, in ascending order of value");
-  return function;
-}
-
-Json jsonOf(const Clipping& clipping) {
-  Json object{{"low", jsonOf(clipping.cropLow)},
-              {"high", jsonOf(clipping.cropHigh)},
-              {"solid", clipping.solid}};
-  if (const auto& plane = clipping.plane)
-    object["plane"] = {{"point", jsonOf(plane->point)}, {"normal", jsonOf(plane->normal)}};
-  return object;
-}
-
-Clipping clippingFrom(const Json& object) {
-  Clipping clipping;
-  read(object, "low", clipping.cropLow);
-  read(object, "high", clipping.cropHigh);
-  for (int axis = 0; axis < 3; ++axis) {
-    require(clipping.cropLow[axis] >= 0 && clipping.cropLow[axis] < clipping.cropHigh[axis] &&
-                clipping.cropHigh[axis] <= 1,
-            "the crop box must lie within the volume");
-  }
-  read(object, "solid", clipping.solid);
-  if (object.contains("plane")) {
-    ClipPlane& plane = clipping.plane.emplace();
-    read(object.at("plane"), "point", plane.point);
-    readDirection(object.at("plane"), "normal", plane.normal);
-  }
-  return clipping;
-}
-
-Json jsonOf(const Appearance& appearance) {
-  Json labels = Json::array();
-  for (const auto& [label, how] : appearance.labelAppearances)
-    labels.push_back({{"label", label}, {"visible", how.visible}, {"opacity", how.opacity}});
-  return {{"mode", jsonOf(appearance.mode, kRenderModeNames)},
-          {"points", jsonOf(appearance.transfer.points)},
-          {"layer_mm", appearance.transfer.layerMm},
-          {"iso", appearance.isoValue},
-          {"gloss", appearance.gloss},
-          {"shadows", appearance.shadows},
-          {"cuts", jsonOf(appearance.clipping)},
-          {"window", jsonOf(appearance.window)},
-          {"projection_window", jsonOf(appearance.projectionWindow)},
-          {"colormap", jsonOf(appearance.colourMap, kColourMapNames)},
-          {"inverted", appearance.inverted},
-          {"nearest", appearance.nearest},
-          {"slab_mm", appearance.slabMm},
-          {"slab_mode", jsonOf(appearance.slabMode, kSlabModeNames)},
-          {"show_labels", appearance.showLabels},
-          {"label_placement", jsonOf(appearance.labelPlacement, kLabelPlacementNames)},
-          {"labels", labels},
-          {"background", jsonOf(appearance.background, kBackgroundNames)}};
-}
-
-void readAppearance(const Json& object, Appearance& appearance) {
-  read(object, "mode", appearance.mode, kRenderModeNames);
-  if (object.contains("points")) appearance.transfer = transferFrom(object);
-  read(object, "iso", appearance.isoValue);
-  readFraction(object, "gloss", appearance.gloss);
-  read(object, "shadows", appearance.shadows);
-  if (object.contains("cuts")) appearance.clipping = clippingFrom(object.at("cuts"));
-  read(object, "window", appearance.window);
-  read(object, "projection_window", appearance.projectionWindow);
-  read(object, "colormap", appearance.colourMap, kColourMapNames);
-  read(object, "inverted", appearance.inverted);
-  read(object, "nearest", appearance.nearest);
-  read(object, "slab_mm", appearance.slabMm);
-  read(object, "slab_mode", appearance.slabMode, kSlabModeNames);
-  read(object, "show_labels", appearance.showLabels);
-  read(object, "label_placement", appearance.labelPlacement, kLabelPlacementNames);
-  read(object, "background", appearance.background, kBackgroundNames);
-  if (!object.contains("labels")) return;
-  appearance.labelAppearances.clear();
-  for (const Json& entry : object.at("labels")) {
-    LabelAppearance& how = appearance.labelAppearances[entry.at("label").get<Level>()];
-    read(entry, "visible", how.visible);
-    readFraction(entry, "opacity", how.opacity);
-  }
 }
 
 void readAxes(const Json& object, ViewAxes& axes) {
@@ -200,24 +86,132 @@ void readAxes(const Json& object, ViewAxes& axes) {
   require(std::abs(glm::dot(axes.right, axes.up)) < 1e-6, "right and up must be at right angles");
 }
 
-void readCamera(const Json& object, Camera& camera) {
-  readAxes(object, camera.axes);
-  read(object, "target", camera.target);
-  readPositive(object, "radius", camera.radius);
-  readPositive(object, "spread", camera.tanHalfFov);
-  read(object, "projection", camera.projection, kProjectionNames);
+}  // namespace
+
+// The library finds these by argument-dependent lookup, which skips unnamed namespaces.
+// NOLINTBEGIN(readability-identifier-naming, misc-use-anonymous-namespace)
+static void to_json(Json& json, const TransferFunction::Point& point) {
+  json = {{"value", point.value}, {"color", point.colour}, {"opacity", point.opacity}};
 }
 
-void readSlice(const Json& object, SliceCamera& camera) {
+static void from_json(const Json& json, TransferFunction::Point& point) {
+  point = {json.at("value"), json.at("color").get<glm::dvec3>(), json.at("opacity")};
+  const auto [least, most] =
+      std::minmax({point.colour.x, point.colour.y, point.colour.z, point.opacity});
+  require(least >= 0 && most <= 1, "color and opacity run from 0 to 1");
+}
+
+static void from_json(const Json& json, TransferFunction& function) {
+  readPositive(json, "layer_mm", function.layerMm);
+  const auto& points = json.at("points").get_to(function.points);
+  require(points.size() >= 2 &&
+              std::ranges::adjacent_find(points, std::greater_equal{},
+                                         &TransferFunction::Point::value) == points.end(),
+          "it needs two or more points, in ascending order of value");
+}
+
+static void to_json(Json& json, const Clipping& clipping) {
+  json = {{"low", clipping.cropLow}, {"high", clipping.cropHigh}, {"solid", clipping.solid}};
+  if (const auto& plane = clipping.plane)
+    json["plane"] = {{"point", plane->point}, {"normal", plane->normal}};
+}
+
+static void from_json(const Json& object, Clipping& clipping) {
+  clipping = {};
+  readIfPresent(object, "low", clipping.cropLow);
+  readIfPresent(object, "high", clipping.cropHigh);
+  for (int axis = 0; axis < 3; ++axis) {
+    require(clipping.cropLow[axis] >= 0 && clipping.cropLow[axis] < clipping.cropHigh[axis] &&
+                clipping.cropHigh[axis] <= 1,
+            "the crop box must lie within the volume");
+  }
+  readIfPresent(object, "solid", clipping.solid);
+  if (object.contains("plane")) {
+    ClipPlane& plane = clipping.plane.emplace();
+    readIfPresent(object.at("plane"), "point", plane.point);
+    readDirection(object.at("plane"), "normal", plane.normal);
+  }
+}
+
+static void to_json(Json& json, const Appearance& appearance) {
+  Json labels = Json::array();
+  for (const auto& [label, how] : appearance.labelAppearances)
+    labels.push_back({{"label", label}, {"visible", how.visible}, {"opacity", how.opacity}});
+  json = {{"mode", appearance.mode},
+          {"points", appearance.transfer.points},
+          {"layer_mm", appearance.transfer.layerMm},
+          {"iso", appearance.isoValue},
+          {"gloss", appearance.gloss},
+          {"shadows", appearance.shadows},
+          {"cuts", appearance.clipping},
+          {"window", appearance.window},
+          {"projection_window", appearance.projectionWindow},
+          {"colormap", appearance.colourMap},
+          {"inverted", appearance.inverted},
+          {"nearest", appearance.nearest},
+          {"slab_mm", appearance.slabMm},
+          {"slab_mode", appearance.slabMode},
+          {"show_labels", appearance.showLabels},
+          {"label_placement", appearance.labelPlacement},
+          {"labels", labels},
+          {"background", appearance.background}};
+}
+
+static void from_json(const Json& object, Appearance& appearance) {
+  readIfPresent(object, "mode", appearance.mode);
+  if (object.contains("points")) appearance.transfer = object.get<TransferFunction>();
+  readIfPresent(object, "iso", appearance.isoValue);
+  readFraction(object, "gloss", appearance.gloss);
+  readIfPresent(object, "shadows", appearance.shadows);
+  readIfPresent(object, "cuts", appearance.clipping);
+  readWindow(object, "window", appearance.window);
+  readWindow(object, "projection_window", appearance.projectionWindow);
+  readIfPresent(object, "colormap", appearance.colourMap);
+  readIfPresent(object, "inverted", appearance.inverted);
+  readIfPresent(object, "nearest", appearance.nearest);
+  readIfPresent(object, "slab_mm", appearance.slabMm);
+  readIfPresent(object, "slab_mode", appearance.slabMode);
+  readIfPresent(object, "show_labels", appearance.showLabels);
+  readIfPresent(object, "label_placement", appearance.labelPlacement);
+  readIfPresent(object, "background", appearance.background);
+  if (!object.contains("labels")) return;
+  appearance.labelAppearances.clear();
+  for (const Json& entry : object.at("labels")) {
+    LabelAppearance& how = appearance.labelAppearances[entry.at("label").get<Level>()];
+    readIfPresent(entry, "visible", how.visible);
+    readFraction(entry, "opacity", how.opacity);
+  }
+}
+
+static void to_json(Json& json, const Camera& camera) {
+  json = {{"right", camera.axes.right},  {"up", camera.axes.up},
+          {"target", camera.target},     {"radius", camera.radius},
+          {"spread", camera.tanHalfFov}, {"projection", camera.projection}};
+}
+
+static void from_json(const Json& object, Camera& camera) {
+  readAxes(object, camera.axes);
+  readIfPresent(object, "target", camera.target);
+  readPositive(object, "radius", camera.radius);
+  readPositive(object, "spread", camera.tanHalfFov);
+  readIfPresent(object, "projection", camera.projection);
+}
+
+static void to_json(Json& json, const SliceCamera& camera) {
+  json = {{"right", camera.axes().right},
+          {"up", camera.axes().up},
+          {"shift", camera.shift},
+          {"zoom", camera.zoom}};
+}
+
+static void from_json(const Json& object, SliceCamera& camera) {
   ViewAxes axes = camera.axes();
   readAxes(object, axes);
   camera.obliqueAxes = axes;
-  const auto [x, y] = object.value("shift", std::array{camera.shift.x, camera.shift.y});
-  camera.shift = {x, y};
+  readIfPresent(object, "shift", camera.shift);
   readPositive(object, "zoom", camera.zoom);
 }
-
-}  // namespace
+// NOLINTEND(readability-identifier-naming, misc-use-anonymous-namespace)
 
 Preset parsePreset(std::string_view json, std::string_view name) {
   return parsed(
@@ -231,11 +225,10 @@ Preset parsePreset(std::string_view json, std::string_view name) {
           require(relative.is_boolean(), "relative is true, false or \"classes\"");
           if (relative == true) preset.scale = Preset::Scale::Typical;
         }
-        preset.function = transferFrom(root);
+        preset.function = root.get<TransferFunction>();
         readFraction(root, "gloss", preset.gloss);
-        if (root.contains("window")) read(root, "window", preset.window.emplace());
-        if (root.contains("colormap"))
-          read(root, "colormap", preset.colourMap.emplace(), kColourMapNames);
+        if (root.contains("window")) readWindow(root, "window", preset.window.emplace());
+        readIfPresent(root, "colormap", preset.colourMap);
         return preset;
       });
 }
@@ -245,46 +238,29 @@ std::string formatPreset(const Preset& preset) {
   if (preset.scale == Preset::Scale::Typical) root["relative"] = true;
   if (preset.scale == Preset::Scale::Classes) root["relative"] = "classes";
   root["gloss"] = preset.gloss;
-  if (preset.window) root["window"] = jsonOf(*preset.window);
-  if (preset.colourMap) root["colormap"] = jsonOf(*preset.colourMap, kColourMapNames);
+  if (preset.window) root["window"] = *preset.window;
+  if (preset.colourMap) root["colormap"] = *preset.colourMap;
   root["layer_mm"] = preset.function.layerMm;
-  root["points"] = jsonOf(preset.function.points);
+  root["points"] = preset.function.points;
   return root.dump(2) + '\n';
 }
 
 std::string formatViews(const Views& views) {
-  const Camera& camera = views.camera;
-  Json slices = Json::array();
-  for (const SliceCamera& slice : views.slices) {
-    slices.push_back({{"right", jsonOf(slice.axes().right)},
-                      {"up", jsonOf(slice.axes().up)},
-                      {"shift", Json::array({slice.shift.x, slice.shift.y})},
-                      {"zoom", slice.zoom}});
-  }
-  return Json{{"version", kViewsVersion},
-              {"appearance", jsonOf(views.appearance)},
-              {"camera",
-               {{"right", jsonOf(camera.axes.right)},
-                {"up", jsonOf(camera.axes.up)},
-                {"target", jsonOf(camera.target)},
-                {"radius", camera.radius},
-                {"spread", camera.tanHalfFov},
-                {"projection", jsonOf(camera.projection, kProjectionNames)}}},
-              {"slices", slices},
-              {"cursor", jsonOf(views.cursor)},
-              {"annotated", views.annotated}}
+  return Json{{"version", kViewsVersion}, {"appearance", views.appearance},
+              {"camera", views.camera},   {"slices", views.slices},
+              {"cursor", views.cursor},   {"annotated", views.annotated}}
       .dump();
 }
 
 Views parseViews(std::string_view json, const Views& defaults) {
   return parsed(json, kViewsVersion, "the stored views are not valid", [&](const Json& root) {
     Views views = defaults;
-    readAppearance(root.value("appearance", Json::object()), views.appearance);
-    readCamera(root.value("camera", Json::object()), views.camera);
+    readIfPresent(root, "appearance", views.appearance);
+    readIfPresent(root, "camera", views.camera);
     for (std::size_t i = 0; root.contains("slices") && i < views.slices.size(); ++i)
-      readSlice(root.at("slices").at(i), views.slices.at(i));
-    read(root, "cursor", views.cursor);
-    read(root, "annotated", views.annotated);
+      root.at("slices").at(i).get_to(views.slices.at(i));
+    readIfPresent(root, "cursor", views.cursor);
+    readIfPresent(root, "annotated", views.annotated);
     return views;
   });
 }

@@ -1,70 +1,52 @@
 #include "ui/viewmodel/measurements.hpp"
 
-#include <QJsonArray>
-#include <QJsonDocument>
-#include <QJsonObject>
 #include <glm/geometric.hpp>
 #include <glm/trigonometric.hpp>
 
 #include "ui/session/document_host.hpp"
 #include "ui/widgets/text.hpp"
+#include "volume/io/files/json.hpp"
+#include "volume/io/files/limits.hpp"
+
+namespace vxs {
+
+constexpr std::array<std::string_view, 4> kKindNames{"Ruler", "Angle", "Disc", "Ball"};
+template <>
+struct CheckedConversion<ui::Measurement::Kind> : EnumByName<kKindNames> {};
+
+}  // namespace vxs
 
 namespace vxs::ui {
+
+// The library finds these by argument-dependent lookup, which skips unnamed namespaces.
+// NOLINTBEGIN(readability-identifier-naming, misc-use-anonymous-namespace)
+static void to_json(SortedJson& json, const Measurement& measurement) {
+  json = {{"kind", measurement.kind},
+          {"name", measurement.name.toStdString()},
+          {"points", measurement.points},
+          {"normal", measurement.normal}};
+}
+
+static void from_json(const SortedJson& json, Measurement& measurement) {
+  measurement = {json.at("kind"), QString::fromStdString(json.value("name", "")),
+                 json.at("points").get<Points>(), json.at("normal").get<glm::dvec3>()};
+  const auto isNear = [](const glm::dvec3& point) { return glm::length(point) <= 1e9; };
+  requirePossible(measurement.points.size() == measurement.requiredPoints() &&
+                      std::ranges::all_of(measurement.points, isNear) &&
+                      isNear(measurement.normal) && measurement.normal != glm::dvec3(0),
+                  "measurement");
+}
+// NOLINTEND(readability-identifier-naming, misc-use-anonymous-namespace)
+
 namespace {
 
-constexpr std::array kKindNames{"Ruler", "Angle", "Disc", "Ball"};
-
-const char* nameOf(Measurement::Kind kind) { return kKindNames.at(static_cast<std::size_t>(kind)); }
-
-QJsonArray toJson(const glm::dvec3& point) { return {point.x, point.y, point.z}; }
-
-[[noreturn]] void throwDamaged() { throw Error("The stored measurements are damaged."); }
-
-glm::dvec3 pointIn(const QJsonValue& value) {
-  const QJsonArray parts = value.toArray();
-  constexpr double kFarthest = 1e9;
-  const auto part = [&](int axis) { return parts.at(axis).toDouble(HUGE_VAL); };
-  const glm::dvec3 point(part(0), part(1), part(2));
-  if (parts.size() != 3 || glm::length(point) > kFarthest) throwDamaged();
-  return point;
-}
-
-Measurement measurementIn(const QJsonValue& value) {
-  const auto kind = std::ranges::find_if(
-      kKindNames, [&](const char* name) { return value["kind"].toString() == name; });
-  if (kind == kKindNames.end()) throwDamaged();
-  Measurement measurement{static_cast<Measurement::Kind>(kind - kKindNames.begin()),
-                          value["name"].toString(),
-                          {},
-                          pointIn(value["normal"])};
-  for (const QJsonArray points = value["points"].toArray(); const auto& point : points)
-    measurement.points.push_back(pointIn(point));
-  if (measurement.points.size() != measurement.requiredPoints() ||
-      measurement.normal == glm::dvec3(0))
-    throwDamaged();
-  return measurement;
-}
-
 std::vector<Measurement> measurementsIn(const std::string& text) {
-  const auto stored = QJsonDocument::fromJson(QByteArray::fromStdString(text));
-  if (!text.empty() && !stored.isArray()) throwDamaged();
-  std::vector<Measurement> read;
-  for (const QJsonArray list = stored.array(); const auto& value : list)
-    read.push_back(measurementIn(value));
-  return read;
-}
-
-std::string textOf(const std::vector<Measurement>& measurements) {
-  QJsonArray list;
-  for (const Measurement& measurement : measurements) {
-    QJsonArray points;
-    for (const glm::dvec3& point : measurement.points) points.push_back(toJson(point));
-    list.push_back(QJsonObject{{"kind", nameOf(measurement.kind)},
-                               {"name", measurement.name},
-                               {"points", points},
-                               {"normal", toJson(measurement.normal)}});
+  if (text.empty()) return {};
+  try {
+    return SortedJson::parse(limits::depthLimitedJson(text)).get<std::vector<Measurement>>();
+  } catch (const std::exception&) {
+    throw Error("The stored measurements are damaged.");
   }
-  return QJsonDocument(list).toJson(QJsonDocument::Compact).toStdString();
 }
 
 IntensityStatistics statisticsOf(const Measurement& region, DocumentHost& host,
@@ -133,10 +115,11 @@ QString Measurements::result(std::size_t index) const {
 }
 
 void Measurements::add(Measurement measurement) {
+  const std::string_view kind = kKindNames.at(static_cast<std::size_t>(measurement.kind));
   for (int number = 1; measurement.name.isEmpty() ||
                        std::ranges::count(all_, measurement.name, &Measurement::name) > 0;
        ++number)
-    measurement.name = QString("%1 %2").arg(nameOf(measurement.kind)).arg(number);
+    measurement.name = QString("%1 %2").arg(toQt(kind)).arg(number);
   selected_ = static_cast<int>(all_.size());
   all_.push_back(std::move(measurement));
   statistics_.emplace_back();
@@ -184,11 +167,11 @@ void Measurements::select(int index) {
   if (std::exchange(selected_, index) != index) measure();
 }
 
-std::string Measurements::save() const { return textOf(all_); }
+std::string Measurements::save() const { return toText(all_); }
 
 std::optional<std::string> Measurements::normalised(const std::string& text) {
   try {
-    return textOf(measurementsIn(text));
+    return toText(measurementsIn(text));
   } catch (const Error&) {
     return std::nullopt;
   }

@@ -1,26 +1,17 @@
 #include "ui/viewmodel/scene.hpp"
 
-#include <QJsonDocument>
-#include <QJsonObject>
 #include <algorithm>
 
 #include "gl/scene/presets.hpp"
+#include "volume/io/files/json.hpp"
 
 namespace vxs::ui {
 namespace {
 
 // Extra JSON keys of stored views: the step that derived the displayed quantity, and the view
 // settings for the scan's own intensities.
-constexpr QLatin1String kDerivationKey("derivation");
-constexpr QLatin1String kScanKey("scan");
-
-QJsonObject objectIn(std::string_view json) {
-  return QJsonDocument::fromJson(QByteArrayView(json).toByteArray()).object();
-}
-
-std::string textOf(const QJsonObject& object) {
-  return QJsonDocument(object).toJson(QJsonDocument::Compact).toStdString();
-}
+constexpr const char* kDerivationKey = "derivation";
+constexpr const char* kScanKey = "scan";
 
 }  // namespace
 
@@ -118,25 +109,25 @@ void Scene::showClipHandles(bool on) {
 }
 
 std::string Scene::saveViews() const {
-  QJsonObject stored = objectIn(gl::formatViews(views_));
-  stored[kDerivationKey] = QString::fromStdString(snapshot().derivation);
+  SortedJson stored = SortedJson::parse(gl::formatViews(views_));
+  stored[kDerivationKey] = snapshot().derivation;
   if (!showsScanValues_) {
     gl::Views ofScan = views_;
     gl::copyValueSettings(ofScan.appearance, scanAppearance_);
-    stored[kScanKey] = objectIn(gl::formatViews(ofScan));
+    stored[kScanKey] = SortedJson::parse(gl::formatViews(ofScan));
   }
-  return textOf(stored);
+  return toText(stored);
 }
 
 void Scene::restoreViews(std::string_view json) {
   gl::Views restored = gl::parseViews(json, views_);
-  const QJsonObject stored = objectIn(json);
+  const SortedJson stored = SortedJson::parse(json);
   if (stored.contains(kDerivationKey)) {
     scanAppearance_ = stored.contains(kScanKey)
-                          ? gl::parseViews(textOf(stored[kScanKey].toObject()), restored).appearance
+                          ? gl::parseViews(toText(stored.at(kScanKey)), restored).appearance
                           : restored.appearance;
     // The stored value settings may belong to a preview, or to steps that did not run this time.
-    if (stored[kDerivationKey].toString().toStdString() != snapshot().derivation)
+    if (stored.at(kDerivationKey) != snapshot().derivation)
       gl::copyValueSettings(restored.appearance, showsScanValues_ ? scanAppearance_ : appearance());
   }
   views_ = restored;

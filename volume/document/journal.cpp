@@ -54,7 +54,7 @@ void removeJournal(const Path& folder) {
 
 Path baseIn(const Path& folder, int number) { return folder / fmt::format("base-{}.vxs", number); }
 
-Json ofPath(const Path& path) { return records::ofBytes(path.empty() ? path : fs::absolute(path)); }
+Path storedPath(const Path& path) { return path.empty() ? path : fs::absolute(path); }
 
 /// Returns the differences between two workspaces as JSON, ignoring the scan.
 Json changeOf(const Workspace& from, const Workspace& to) {
@@ -64,8 +64,8 @@ Json changeOf(const Workspace& from, const Workspace& to) {
   if (from.measurements != to.measurements) change["measurements"] = to.measurements;
   if (from.views != to.views) change["views"] = to.views;
   if (from.holdsSource != to.holdsSource) change["holdsSource"] = to.holdsSource;
-  if (from.file != to.file) change["file"] = ofPath(to.file);
-  if (from.link.path != to.link.path) change["source"] = ofPath(to.link.path);
+  if (from.file != to.file) change["file"] = storedPath(to.file);
+  if (from.link.path != to.link.path) change["source"] = storedPath(to.link.path);
   return change;
 }
 
@@ -87,8 +87,8 @@ void replay(const Json& change, Workspace& workspace) {
   if (change.contains("measurements")) workspace.measurements = change.at("measurements");
   if (change.contains("views")) workspace.views = change.at("views");
   workspace.holdsSource = change.value("holdsSource", workspace.holdsSource);
-  if (change.contains("file")) workspace.file = records::toBytes(change.at("file"));
-  if (change.contains("source")) workspace.link.path = records::toBytes(change.at("source"));
+  if (change.contains("file")) workspace.file = change.at("file").get<Path>();
+  if (change.contains("source")) workspace.link.path = change.at("source").get<Path>();
 }
 
 }  // namespace
@@ -146,7 +146,7 @@ void Journal::record(const Workspace& workspace) {
   change["time"] = std::chrono::duration_cast<std::chrono::milliseconds>(
                        std::chrono::system_clock::now().time_since_epoch())
                        .count();
-  journal.log->append(records::toText(change));
+  journal.log->append(toText(change));
   journal.recorded = workspace;
   journal.scan = std::exchange(journal.recorded.scan, nullptr);
   if (std::error_code ignored; isAnotherScan)

@@ -68,8 +68,8 @@ SavedLabels readLabels(const ArchiveReader& archive, const std::string& name, co
                        const std::string& key, Progress& progress) {
   if (!manifest.contains(key)) return {};
   const Json& place = manifest.at(key);
-  return {readVolume(archive, name, records::toSize(place.at("size")), progress),
-          records::toPoint(place.at("corner")), records::toSpacing(place.at("pitch"))};
+  return {readVolume(archive, name, toSize(place.at("size")), progress),
+          place.at("corner").get<glm::dvec3>(), records::toSpacing(place.at("pitch"))};
 }
 
 /// Lists where to look for the source: its relative path, its absolute path, and beside the
@@ -77,10 +77,10 @@ SavedLabels readLabels(const ArchiveReader& archive, const std::string& name, co
 std::vector<Path> placesOf(const Json& source, const Path& workspace) {
   if (!source.contains("absolutePath")) return {};
   const Path folder = resolvedTarget(workspace).parent_path();
-  const Path absolute = records::toBytes(source.at("absolutePath"));
+  const auto absolute = source.at("absolutePath").get<Path>();
   std::vector<Path> places;
-  for (const Path& place : {folder / records::toBytes(source.at("relativePath")), absolute,
-                            folder / absolute.filename()}) {
+  for (const Path& place :
+       {folder / source.at("relativePath").get<Path>(), absolute, folder / absolute.filename()}) {
     if (std::ranges::count(places, place.lexically_normal()) == 0)
       places.push_back(place.lexically_normal());
   }
@@ -90,7 +90,7 @@ std::vector<Path> placesOf(const Json& source, const Path& workspace) {
 /// Loads the source scan without the user's changes, and completes `workspace.link`.
 Scan loadSource(const ArchiveReader& archive, const Json& source, const SourceSearch& search,
                 int version, Workspace& workspace, Progress& progress) {
-  const Fingerprint fingerprint = records::toFingerprint(source.at("fingerprint"));
+  const auto fingerprint = source.at("fingerprint").get<Fingerprint>();
   const std::vector<Path> places =
       search.path.empty() ? placesOf(source, archive.path()) : std::vector{search.path};
   if (!workspace.holdsSource) {
@@ -120,13 +120,13 @@ Scan loadSource(const ArchiveReader& archive, const Json& source, const SourceSe
 void addImportedLabels(const ArchiveReader& archive, const Json& manifest, Scan& scan,
                        Progress& progress) {
   if (!manifest.contains("importedLabels")) return;
-  const Int3 size = records::toSize(manifest.at("source").at("fingerprint").at("size"));
+  const Int3 size = toSize(manifest.at("source").at("fingerprint").at("size"));
   if (size != scan.grid.size) {
     scan.labels.notices.emplace_back(
         "The imported labels were left out, as the source now has another size.");
     return;
   }
-  scan.labels = records::toImportedLabels(manifest.at("importedLabels"));
+  scan.labels = manifest.at("importedLabels").get<ImportedLabels>();
   scan.labels.voxels = readVolume(archive, entries::kImportedLabels, size, progress);
 }
 
@@ -152,7 +152,7 @@ Workspace WorkspaceFile::load(const SourceSearch& search, Progress& progress) co
   return orDamaged(archive_.path(), [&] {
     const Json& manifest = manifest_->json;
     const Json& source = manifest.at("source");
-    Workspace workspace{records::toLink(source),
+    Workspace workspace{source.get<SourceLink>(),
                         nullptr,
                         steps_,
                         archive_.text(entries::kMeasurements),

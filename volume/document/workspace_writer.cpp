@@ -20,9 +20,7 @@ Path absoluteOf(const Path& source) {
 }
 
 Json placeOf(const SavedLabels& labels, Int3 size) {
-  return {{"size", records::of(size)},
-          {"corner", records::of(labels.corner)},
-          {"pitch", records::of(labels.pitch)}};
+  return {{"size", size}, {"corner", labels.corner}, {"pitch", labels.pitch}};
 }
 
 class WorkspaceWriter {
@@ -35,7 +33,7 @@ class WorkspaceWriter {
         (!workspace.link.path.empty() && !isSourceUnchanged(workspace.link, scan, progress)))
       addSource(scan);
     if (scan.labels.voxels) {
-      manifest_["importedLabels"] = records::of(scan.labels);
+      manifest_["importedLabels"] = scan.labels;
       addVolume(entries::kImportedLabels, *scan.labels.voxels);
     }
     if (const SavedLabels& taken = scan.savedLabels; taken.voxels) {
@@ -60,26 +58,25 @@ class WorkspaceWriter {
   }
 
   void writeTo(ByteSink& file) {
-    archive_.addText(entries::kManifest, records::toText(manifest_, 1) + "\n");
+    archive_.addText(entries::kManifest, toText(manifest_, 1) + "\n");
     archive_.writeTo(file, path_);
   }
 
  private:
   void addReference(const SourceLink& link, const Scan& scan) {
-    Json& source = manifest_["source"] = records::of(link);
+    Json& source = manifest_["source"] = link;
     const Fingerprint fingerprint = fingerprintOf(scan);
-    source["fingerprint"] = records::of(fingerprint);
+    source["fingerprint"] = fingerprint;
     if (!link.path.empty()) {
       const Path absolute = absoluteOf(link.path);
-      source["absolutePath"] = records::ofBytes(absolute);
-      source["relativePath"] =
-          records::ofBytes(absolute.lexically_relative(resolvedTarget(path_).parent_path()));
+      source["absolutePath"] = absolute;
+      source["relativePath"] = absolute.lexically_relative(resolvedTarget(path_).parent_path());
     }
     const Grid& inFile = fingerprint.grid;
     if (scan.grid.spacing != inFile.spacing || scan.grid.spacingKnown != inFile.spacingKnown)
-      source["spacing"] = records::of(scan.wholeGrid().spacing);
+      source["spacing"] = scan.wholeGrid().spacing;
     if (scan.grid.direction != inFile.direction || scan.grid.oriented != inFile.oriented)
-      source["direction"] = records::of(scan.grid.direction);
+      source["direction"] = scan.grid.direction;
   }
 
   void addSource(const Scan& scan) {

@@ -105,6 +105,8 @@ struct CheckedConversion<Glm> {
     for (int i = 0; i < Glm::length(); ++i) json.push_back(value[i]);
   }
   static void from_json(const auto& json, Glm& value) {
+    if (std::cmp_greater(json.size(), Glm::length()))
+      throw std::invalid_argument("a vector has too many numbers");
     for (int i = 0; i < Glm::length(); ++i) json.at(i).get_to(value[i]);
   }
 };
