@@ -2,4 +2,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
 add_library(voxelsmith_ui STATIC ${sources})
 set_target_properties(voxelsmith_ui PROPERTIES AUTOMOC ON)
 target_compile_definitions(voxelsmith_ui PUBLIC QT_NO_KEYWORDS)
-target_link_libraries(voxelsmith_ui PUBLIC voxelsmith_gl Qt6::Widgets Qt6::OpenGLWidgets)
+target_link_libraries(voxelsmith_ui
+  PUBLIC voxelsmith_gl Qt6::Widgets Qt6::OpenGLWidgets
+  PRIVATE nlohmann_json::nlohmann_json Qt6::Svg)
+
+file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/data/icons/*.svg)
+qt_add_resources(voxelsmith_ui icons BASE ${PROJECT_SOURCE_DIR}/data FILES ${icons})

@@ -7,7 +7,7 @@
 
 namespace vxs::ui {
 
-/// The line icon called `name`, drawn in the text colour at any scale; null for an unknown name.
+/// Returns `data/icons/NAME.svg` in the palette's text colour, or a null icon if there is none.
 QIcon iconNamed(std::string_view name);
 
 QIcon swatchOf(const Colour& colour);
