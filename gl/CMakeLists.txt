@@ -1,6 +1,7 @@
 find_package(PNG REQUIRED)
 find_program(GLAD glad REQUIRED)
-find_file(HERSHEY_FONT rowmans.jhf PATHS /usr/share/hershey-fonts REQUIRED)
+find_package(Freetype REQUIRED)
+find_file(DEJAVU_SANS DejaVuSans.ttf PATHS /usr/share/fonts/truetype/dejavu REQUIRED)
 
 # The loader is generated from the specification that glad ships, with no download. It opens libEGL
 # at run time, so commands that draw nothing start on a machine without it.
@@ -16,9 +17,12 @@ target_include_directories(glad SYSTEM PUBLIC ${glad_dir}/include)
 target_compile_definitions(glad PUBLIC EGL_NO_X11)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-file(GLOB texts CONFIGURE_DEPENDS shaders/* ${PROJECT_SOURCE_DIR}/data/presets/*.json)
+file(GLOB texts CONFIGURE_DEPENDS shaders/* ${PROJECT_SOURCE_DIR}/data/presets/*.json
+     ${PROJECT_SOURCE_DIR}/data/colormaps/*.csv)
 add_library(voxelsmith_gl STATIC ${sources})
-voxelsmith_embed(voxelsmith_gl ${texts} ${HERSHEY_FONT})
+voxelsmith_embed(voxelsmith_gl ${texts})
+set_source_files_properties(marks/lettering.cpp PROPERTIES
+  COMPILE_DEFINITIONS VOXELSMITH_FONT="${DEJAVU_SANS}" OBJECT_DEPENDS ${DEJAVU_SANS})
 target_link_libraries(voxelsmith_gl
   PUBLIC voxelsmith_volume glad
-  PRIVATE nlohmann_json::nlohmann_json PNG::PNG ${CMAKE_DL_LIBS})
+  PRIVATE Freetype::Freetype nlohmann_json::nlohmann_json PNG::PNG ${CMAKE_DL_LIBS})

@@ -105,7 +105,7 @@ void Annotations::addOrientationCube(const ViewAxes& axes) {
           {middle + across - along, middle + across + along, {0.62, 0.66, 0.74, 1}, 1.2F * scale_});
     const char letter = sideLetter(face.towardsViewer());
     if (facing > 0.2)
-      std::ranges::copy(textStrokes({&letter, 1}, {middle, right, up}, kInk, 1.5F * scale_),
+      std::ranges::copy(textStrokes({&letter, 1}, {middle, right, up}, kInk, 0),
                         std::back_inserter(marks));
   }
   std::ranges::copy(marks, std::back_inserter(strokes_));
@@ -173,7 +173,7 @@ void Annotations::addDivider(float x, std::string_view left, std::string_view ri
 void Annotations::addText(std::string_view text, glm::vec2 anchor, float height, float alignment) {
   const float pixels = height * scale_;
   const TextPlacement place{glm::floor(anchor) + 0.5F, {pixels, 0}, {0, pixels}, alignment};
-  addWithOutline(strokes_, textStrokes(text, place, kInk, pixels / 7.5F), scale_);
+  addWithOutline(strokes_, textStrokes(text, place, kInk, pixels / 40), scale_);
 }
 
 void Annotations::addLegend(const VolumeLayers& layers, const Appearance& appearance,

@@ -1,78 +1,137 @@
-// Converts text to strokes with the Hershey font Roman Simplex, which the build embeds.
+// Lays out text in DejaVu Sans. FreeType renders each glyph once, as a signed distance field, from
+// which the stroke shader draws the glyph and its outline at any size.
+
+#include <freetype/freetype.h>
 
 #include <algorithm>
+#include <bit>
+#include <mutex>
 
-#include "gl/core/embedded.hpp"
 #include "gl/marks/strokes.hpp"
+#include "volume/core/error.hpp"
 #include "volume/core/text.hpp"
+
+// The assembler copies the font file into the program, followed by its size in bytes.
+asm(".pushsection .rodata\n"
+    "kFontData: .incbin \"" VOXELSMITH_FONT
+    "\"\n"
+    "kFontEnd: .balign 4\n"
+    "kFontSize: .int kFontEnd - kFontData\n"
+    ".popsection");
+extern "C" [[gnu::visibility("hidden")]] const FT_Byte kFontData;
+extern "C" [[gnu::visibility("hidden")]] const int kFontSize;
 
 namespace vxs::gl {
 namespace {
 
-/// A character's strokes, in units of cap height, from its left edge at half the cap height.
-struct Glyph {
-  float width = 0;
-  std::vector<std::array<glm::vec2, 2>> lines;
+// These lengths are in texels of a distance field.
+constexpr int kFieldSide = 64;
+constexpr int kEm = 32;
+constexpr float kCapHeight = 0.729F * kEm;
+constexpr glm::ivec2 kGlyphOrigin(18, 19);
+/// The number of layers that every OpenGL 4.5 driver allows in an array texture.
+constexpr std::size_t kMaxGlyphs = 2048;
+
+/// The glyphs that have been used so far. All threads share it, and lock `mutex` first.
+struct GlyphCache {
+  struct Glyph {
+    int layer = 0;
+    float advance = 0;
+  };
+
+  GlyphCache() {
+    FT_Library library = nullptr;
+    if (FT_Init_FreeType(&library) != 0 ||
+        FT_New_Memory_Face(library, &kFontData, kFontSize, 0, &face) != 0 ||
+        FT_Set_Pixel_Sizes(face, 0, kEm) != 0)
+      throw Error("FreeType cannot load the built-in font.");
+    glyph(0);
+  }
+
+  /// Returns the glyph with this index in the font. Glyph 0 is the box for a missing character.
+  Glyph glyph(FT_UInt index) {
+    if (const auto found = glyphs.find(index); found != glyphs.end()) return found->second;
+    if (glyphs.size() == kMaxGlyphs) return glyphs.at(0);
+    const int layer = static_cast<int>(glyphs.size());
+    fields.resize(fields.size() + std::size_t{kFieldSide} * kFieldSide);
+    FT_GlyphSlot slot = face->glyph;
+    // FreeType computes a distance field faster from a bitmap than from an outline.
+    if (FT_Load_Glyph(face, index, FT_LOAD_NO_HINTING | FT_LOAD_RENDER) == 0 &&
+        FT_Render_Glyph(slot, FT_RENDER_MODE_SDF) == 0) {
+      for (int row = 0; row < static_cast<int>(slot->bitmap.rows); ++row) {
+        for (int column = 0; column < static_cast<int>(slot->bitmap.width); ++column) {
+          const int x = kGlyphOrigin.x + slot->bitmap_left + column;
+          const int y = kGlyphOrigin.y + slot->bitmap_top - 1 - row;
+          if (std::min(x, y) < 0 || std::max(x, y) >= kFieldSide) continue;
+          fields[(layer * kFieldSide + y) * kFieldSide + x] =
+              slot->bitmap.buffer[row * slot->bitmap.pitch + column];
+        }
+      }
+    }
+    return glyphs[index] = {layer, static_cast<float>(slot->advance.x) / 64};
+  }
+
+  std::mutex mutex;
+  FT_Face face = nullptr;
+  std::map<FT_UInt, Glyph> glyphs;
+  std::vector<std::uint8_t> fields;  ///< One square layer for each glyph, bottom row first.
 };
 
-/// Parses a Hershey glyph: an 8-character header, then coordinate pairs relative to `R`, y down.
-/// The first pair is the left and right edge. A pair that starts with a space lifts the pen.
-Glyph parseGlyph(std::string_view line) {
-  constexpr std::size_t kEdges = 8;
-  constexpr float kCapitalHeight = 21;
-  constexpr float kCapitalMiddle = 'R' - 1.5F;
-  const char left = line.at(kEdges);
-  const auto pointAt = [&](std::size_t i) {
-    return glm::vec2(line.at(i) - left, kCapitalMiddle - static_cast<float>(line.at(i + 1))) /
-           kCapitalHeight;
-  };
-  Glyph glyph{static_cast<float>(line.at(kEdges + 1) - left) / kCapitalHeight, {}};
-  for (std::size_t i = kEdges + 4; i + 1 < line.size(); i += 2) {
-    if (line[i] != ' ' && line[i - 2] != ' ') glyph.lines.push_back({pointAt(i - 2), pointAt(i)});
-  }
-  return glyph;
+GlyphCache& glyphCache() {
+  static GlyphCache cache;
+  return cache;
 }
 
-/// Parses the ASCII glyphs from the space on, and appends a micro sign made from `u`.
-std::vector<Glyph> parseFont() {
-  std::vector<Glyph> glyphs;
-  std::string_view rest = embeddedFiles().at("rowmans.jhf");
-  for (char code = ' '; code <= '~' - 1; ++code) {
-    const std::size_t end = rest.find('\n');
-    glyphs.push_back(parseGlyph(rest.substr(0, end)));
-    rest.remove_prefix(end + 1);
-  }
-  Glyph micro = glyphs.at('u' - ' ');
-  const glm::vec2 stem = micro.lines.front()[0];
-  micro.lines.push_back({stem, {stem.x, -0.8F}});
-  glyphs.push_back(micro);
-  return glyphs;
+/// Removes the first character from valid UTF-8 `text`, and returns its code point.
+char32_t takeCodePoint(std::string_view& text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  const int ones = std::countl_one(lead);
+  const std::string_view bytes = text.substr(0, std::max(ones, 1));
+  char32_t code = lead & (0x7FU >> ones);
+  for (const char byte : bytes.substr(1)) code = code << 6 | (byte & 0x3FU);
+  text.remove_prefix(bytes.size());
+  return code;
 }
 
 }  // namespace
 
 Strokes textStrokes(std::string_view text, const TextPlacement& place, const glm::vec4& colour,
                     float width) {
-  constexpr std::string_view kMicro = "\u00B5";
-  static const std::vector<Glyph> font = parseFont();
+  GlyphCache& cache = glyphCache();
+  const std::scoped_lock lock(cache.mutex);
+  const glm::vec2 right = place.right / kCapHeight;
+  const glm::vec2 up = place.up / kCapHeight;
+  const glm::vec2 start =
+      place.anchor - place.up / 2.F - float{kGlyphOrigin.x} * right - float{kGlyphOrigin.y} * up;
+  const std::string line = printable(text);
   Strokes strokes;
   float pen = 0;
-  const auto placed = [&](glm::vec2 point) {
-    return place.anchor + (pen + point.x) * place.right + point.y * place.up;
-  };
-  for (; !text.empty(); text.remove_prefix(1)) {
-    const bool micro = text.starts_with(kMicro);
-    if (!micro && (text.front() < ' ' || text.front() >= '~')) continue;
-    const Glyph& glyph = micro ? font.back() : font[text.front() - ' '];
-    for (const auto& [from, to] : glyph.lines)
-      strokes.push_back({placed(from), placed(to), colour, width});
-    pen += glyph.width;
+  for (std::string_view rest = line; !rest.empty();) {
+    const auto [layer, advance] = cache.glyph(FT_Get_Char_Index(cache.face, takeCodePoint(rest)));
+    const glm::vec2 corner = start + pen * right;
+    strokes.push_back({corner, corner + float{kFieldSide} * right, colour, width,
+                       float{kFieldSide} * up, static_cast<float>(layer)});
+    pen += advance;
   }
   for (Stroke& stroke : strokes) {
-    stroke.from -= pen * place.alignment * place.right;
-    stroke.to -= pen * place.alignment * place.right;
+    stroke.from -= pen * place.alignment * right;
+    stroke.to -= pen * place.alignment * right;
   }
   return strokes;
+}
+
+void GlyphAtlas::bind(GLuint unit) {
+  GlyphCache& cache = glyphCache();
+  const std::scoped_lock lock(cache.mutex);
+  if (const int layers = static_cast<int>(cache.glyphs.size());
+      std::exchange(layers_, layers) != layers) {
+    texture_ = Texture::create(GL_TEXTURE_2D_ARRAY);
+    glTextureStorage3D(texture_.id(), 1, GL_R8, kFieldSide, kFieldSide, layers);
+    glTextureParameteri(texture_.id(), GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    glTextureSubImage3D(texture_.id(), 0, 0, 0, 0, kFieldSide, kFieldSide, layers, GL_RED,
+                        GL_UNSIGNED_BYTE, cache.fields.data());
+  }
+  glBindTextureUnit(unit, texture_.id());
 }
 
 }  // namespace vxs::gl

@@ -5,8 +5,11 @@
 namespace vxs::gl {
 
 void addWithOutline(Strokes& strokes, const Strokes& light, float outlinePixels) {
-  for (const Stroke& stroke : light)
-    strokes.push_back({stroke.from, stroke.to, {0, 0, 0, 1}, stroke.width + 2 * outlinePixels});
+  for (Stroke outline : light) {
+    outline.colour = {0, 0, 0, 1};
+    outline.width += 2 * outlinePixels;
+    strokes.push_back(outline);
+  }
   strokes.insert(strokes.end(), light.begin(), light.end());
 }
 
@@ -24,6 +27,8 @@ void StrokeRenderer::draw(const Strokes& strokes, const Target& target, glm::ive
   attribute(0, 4, offsetof(Stroke, from));
   attribute(1, 4, offsetof(Stroke, colour));
   attribute(2, 1, offsetof(Stroke, width));
+  attribute(3, 3, offsetof(Stroke, side));
+  glyphs_.bind(0);
 
   glBindFramebuffer(GL_FRAMEBUFFER, target.framebuffer);
   glViewport(0, 0, target.size.x, target.size.y);
@@ -35,6 +40,7 @@ void StrokeRenderer::draw(const Strokes& strokes, const Target& target, glm::ive
   glBindVertexArray(layout_.id());
   glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(strokes.size()));
   glBindVertexArray(0);
+  glBindTextureUnit(0, 0);
   glDisable(GL_BLEND);
 }
 

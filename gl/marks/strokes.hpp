@@ -7,15 +7,18 @@
 #include "gl/core/program.hpp"
 #include "gl/draw/canvas.hpp"
 
-// Annotations and handles are drawn as line segments, so that they need no window system.
+// Annotations and handles are drawn as lines and glyphs, so that they need no window system.
 namespace vxs::gl {
 
-/// A line with round ends, in pixels from the lower left corner.
+/// A line with round ends, or a glyph, in pixels from the lower left corner.
 struct Stroke {
   glm::vec2 from;
   glm::vec2 to;
   glm::vec4 colour;  ///< sRGB and opacity.
-  float width = 1;
+  float width = 1;   ///< For a glyph, the width that is added to its stems.
+  /// A glyph's distance field fills the parallelogram with the base `from`, `to` and this side.
+  glm::vec2 side{0};
+  float glyph = -1;  ///< The glyph's layer in the `GlyphAtlas`, or -1 for a line.
 };
 
 using Strokes = std::vector<Stroke>;
@@ -31,9 +34,20 @@ struct TextPlacement {
   float alignment = 0.5;  ///< 0 starts the text at the anchor, and 1 ends it there.
 };
 
-/// Converts a line of text to strokes, omitting all characters but ASCII and the micro sign.
+/// Lays out a line of UTF-8 text from left to right, with one stroke for each character.
 Strokes textStrokes(std::string_view text, const TextPlacement& place, const glm::vec4& colour,
                     float width);
+
+/// An array texture with the distance field of each glyph that `textStrokes` has returned.
+class GlyphAtlas {
+ public:
+  /// Binds the texture, after uploading it again if there are new glyphs.
+  void bind(GLuint unit);
+
+ private:
+  Texture texture_;
+  int layers_ = 0;
+};
 
 /// Draws antialiased strokes over a picture. It must be used in a single OpenGL context.
 class StrokeRenderer {
@@ -45,6 +59,7 @@ class StrokeRenderer {
   Program program_{"stroke.vert", "stroke.frag"};
   Buffer buffer_ = Buffer::create();
   VertexArray layout_ = VertexArray::create();
+  mutable GlyphAtlas glyphs_;
 };
 
 }  // namespace vxs::gl

@@ -221,7 +221,10 @@ TEST_F(Rendering, TheScaleBarHasTheLengthThatItStates) {
               20 / 0.3, 0.01);
   const TextPlacement place{{0, 0}, {10, 0}, {0, 10}};
   // The strokes are the bar, its two ticks and the text, each doubled by its outline.
-  EXPECT_EQ(annotations.strokes().size(), 2 * (3 + textStrokes("20 mm", place, {}, 1).size()));
+  const Strokes text = textStrokes("20 mm", place, {}, 1);
+  ASSERT_EQ(annotations.strokes().size(), 2 * (3 + text.size()));
+  EXPECT_TRUE(std::ranges::equal(std::span(annotations.strokes()).last(text.size()), text, {},
+                                 &Stroke::glyph, &Stroke::glyph));
 }
 
 TEST_F(Rendering, AShownStateKeepsItsPictureWhileOthersAreShown) {
@@ -234,6 +237,29 @@ TEST_F(Rendering, AShownStateKeepsItsPictureWhileOthersAreShown) {
               level * 255 / kBright);
   }
   EXPECT_EQ(slice(held, appearance, Plane::Axial, {9, 9}).at(4, 4).red, 51);
+}
+
+TEST_F(Rendering, AccentedGreekAndCyrillicLettersAreDrawn) {
+  const StrokeRenderer renderer;
+  const auto drawn = [&](std::string_view name) {
+    Canvas canvas;
+    canvas.resize({200, 60});
+    const Strokes black{{{0, 30}, {200, 30}, {0, 0, 0, 1}, 99}};
+    renderer.draw(black, canvas.target());
+    renderer.draw(textStrokes(name, {{100, 30}, {20, 0}, {0, 20}}, glm::vec4(1), 0),
+                  canvas.target());
+    return brightPart(canvas.read());
+  };
+  const Blob plain = drawn("EMILE");
+  const Blob accented = drawn("\u00C9MILE");
+  EXPECT_NEAR(plain.size.y, 20, 2);
+  EXPECT_EQ(accented.size.x, plain.size.x);
+  EXPECT_NEAR(accented.size.y, plain.size.y + 5, 2);
+  // The font has no Chinese characters, and draws a box for them.
+  for (const char* letter : {"\u03A9", "\u0416"}) {
+    EXPECT_NEAR(drawn(letter).size.y, 20, 2) << letter;
+    EXPECT_NE(drawn(letter).pixels, drawn("\u4E2D").pixels) << letter;
+  }
 }
 
 TEST_F(Rendering, LettersAreDrawnAtTheFourEdges) {
