@@ -5,7 +5,7 @@
 
 namespace vxs::gl {
 
-/// The shaders, built-in presets and font that the build embeds in the program, by file name.
+/// The shaders, built-in presets and colour tables that the build embeds, by file name.
 const std::map<std::string_view, std::string_view>& embeddedFiles();
 
 }  // namespace vxs::gl

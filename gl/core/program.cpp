@@ -108,9 +108,9 @@ void Program::set(const char* name, const glm::dmat4& value) const {
                             glm::value_ptr(glm::mat4(value)));
 }
 
-void Program::set(const char* name, std::span<const glm::vec3> values) const {
-  glProgramUniform3fv(handle_.id(), location(name), static_cast<GLsizei>(values.size()),
-                      glm::value_ptr(values.front()));
+void Program::set(const char* name, std::span<const glm::uvec4> values) const {
+  glProgramUniform4uiv(handle_.id(), location(name), static_cast<GLsizei>(values.size()),
+                       glm::value_ptr(values.front()));
 }
 
 const Program& Programs::get(std::string_view file, const std::string& defines) {

@@ -35,7 +35,7 @@ class Program {
   void set(const char* name, const glm::dvec3& value) const;
   void set(const char* name, const glm::dvec4& value) const;
   void set(const char* name, const glm::dmat4& value) const;
-  void set(const char* name, std::span<const glm::vec3> values) const;
+  void set(const char* name, std::span<const glm::uvec4> values) const;
 
  private:
   GLint location(const char* name) const { return glGetUniformLocation(handle_.id(), name); }

@@ -1,11 +1,22 @@
 #include "gl/draw/volume_pass.hpp"
 
+#include <glm/packing.hpp>
+
 namespace vxs::gl {
 namespace {
 
 /// The scale and offset that map a texture sample to 0 at `range.low` and to 1 at `range.high`.
 glm::dvec2 sampleMapping(const ValueScale& scale, const ValueRange& range) {
   return glm::dvec2(kMaxLevel * scale.step, scale.offset - range.low) / range.width();
+}
+
+/// Packs each stop into 32 bits, so that two maps of 256 stops fit into any driver's uniforms.
+void setColourMap(const Program& program, const std::string& name, const ColourStops& stops) {
+  const int count = static_cast<int>(stops.size());
+  std::vector<glm::uvec4> packed((count + 3) / 4, glm::uvec4(0));
+  for (int i = 0; i < count; ++i) packed[i / 4][i % 4] = glm::packUnorm4x8({stops[i], 1});
+  program.set(name.c_str(), packed);
+  program.set((name + "Stops").c_str(), count);
 }
 
 }  // namespace
@@ -37,10 +48,10 @@ void withVolumes(const Program& program, LabelPalette& palette, const VolumeLaye
   program.set("hasQuantity", volumes[2] != nullptr);
   program.set("snap", appearance.nearest ? 1.0 : 0.0);
   program.set("windowMapping", sampleMapping(scan.scale, window));
-  program.set("colourMap", stopsOf(appearance.colourMap, appearance.inverted));
+  setColourMap(program, "colourMap", stopsOf(appearance.colourMap, appearance.inverted));
   if (overlay.state != nullptr) {
     program.set("quantityMapping", sampleMapping(overlay.state->scale, overlay.window));
-    program.set("quantityMap", stopsOf(overlay.colourMap));
+    setColourMap(program, "quantityMap", stopsOf(overlay.colourMap));
   }
   palette.bind(layers.labelled().labelStyles, appearance.labelAppearances);
 

@@ -3,25 +3,42 @@
 #include <algorithm>
 #include <glm/common.hpp>
 
+#include "gl/core/embedded.hpp"
+#include "volume/core/text.hpp"
+
 namespace vxs::gl {
+namespace {
+
+/// Reads a file of `data/colormaps/`, in which each line has red, green and blue from 0 to 1.
+ColourStops readTable(std::string_view file) {
+  const std::vector<double> numbers = parseNumbers(embeddedFiles().at(file), ",\n").value();
+  ColourStops stops;
+  for (std::size_t i = 0; i + 2 < numbers.size(); i += 3)
+    stops.emplace_back(numbers[i], numbers[i + 1], numbers[i + 2]);
+  return stops;
+}
+
+}  // namespace
 
 ColourStops stopsOf(ColourMap map, bool inverted) {
   // All maps but the spectrum rise steadily in lightness, so that they stay readable in greyscale.
-  using Codes = std::array<unsigned, std::tuple_size_v<ColourStops>>;
+  using Codes = std::array<unsigned, 9>;
   constexpr std::array<Codes, 4> kCodes{{
       {0x000000, 0x3A0608, 0x780E08, 0xB32406, 0xE04E05, 0xF8840F, 0xFFB836, 0xFFE387, 0xFFFFFF},
       {0x000000, 0x0C1830, 0x14325C, 0x1C5088, 0x2E73AC, 0x509AC8, 0x84C0DE, 0xC0E2F0, 0xFFFFFF},
       {0x2E1A66, 0x33408F, 0x28649E, 0x1C859C, 0x22A28C, 0x4CBB6E, 0x8ECE4C, 0xCFDC3A, 0xFDEE6B},
       {0x2A1E8C, 0x2458E0, 0x1C9CF0, 0x22D2BE, 0x58E45C, 0xC4E630, 0xFCB81C, 0xF4661A, 0xC8141E},
   }};
+  static const ColourStops viridis = readTable("viridis.csv");
+  static const ColourStops inferno = readTable("inferno.csv");
   ColourStops stops;
-  for (std::size_t i = 0; i < stops.size(); ++i) {
-    if (map == ColourMap::Grey) {
-      stops.at(i) = glm::vec3(static_cast<float>(i) / (stops.size() - 1.F));
-    } else {
-      const unsigned code = kCodes.at(static_cast<std::size_t>(map) - 1).at(i);
-      stops.at(i) = glm::vec3(code >> 16, code >> 8 & 0xFF, code & 0xFF) / 255.F;
-    }
+  if (map == ColourMap::Grey) {
+    stops = {glm::vec3(0), glm::vec3(1)};
+  } else if (map == ColourMap::Viridis || map == ColourMap::Inferno) {
+    stops = map == ColourMap::Viridis ? viridis : inferno;
+  } else {
+    for (const unsigned code : kCodes.at(static_cast<std::size_t>(map) - 1))
+      stops.push_back(glm::vec3(code >> 16, code >> 8 & 0xFF, code & 0xFF) / 255.F);
   }
   if (inverted) std::ranges::reverse(stops);
   return stops;

@@ -3,6 +3,7 @@
 #include <array>
 #include <glm/vec3.hpp>
 #include <string_view>
+#include <vector>
 
 namespace vxs::gl {
 
@@ -10,11 +11,12 @@ namespace vxs::gl {
 template <std::size_t Count>
 using Names = std::array<std::string_view, Count>;
 
-enum class ColourMap { Grey, Heat, Ice, Meadow, Spectrum };
-inline constexpr Names<5> kColourMapNames{"grey", "heat", "ice", "meadow", "spectrum"};
+enum class ColourMap { Grey, Heat, Ice, Meadow, Spectrum, Viridis, Inferno };
+inline constexpr Names<7> kColourMapNames{"grey",     "heat",    "ice",    "meadow",
+                                          "spectrum", "viridis", "inferno"};
 
-/// Colours in sRGB at even steps from a window's low end to its high end.
-using ColourStops = std::array<glm::vec3, 9>;
+/// From 2 to 256 colours in sRGB, at even steps from a window's low end to its high end.
+using ColourStops = std::vector<glm::vec3>;
 
 ColourStops stopsOf(ColourMap map, bool inverted = false);
 glm::vec3 colourAt(const ColourStops& stops, double fraction);

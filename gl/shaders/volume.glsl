@@ -16,9 +16,12 @@ uniform float snap;  // 1 to sample the nearest voxel, 0 to interpolate
 // Each mapping is a scale and an offset that take a sample to 0 and 1 at the ends of a window.
 uniform vec2 windowMapping;
 uniform vec2 quantityMapping;
-const int kStops = 9;
-uniform vec3 colourMap[kStops];
-uniform vec3 quantityMap[kStops];
+// A colour map has up to 256 stops. Each is packed into one component, as RGBA with 8 bits each.
+uniform uvec4 colourMap[64];
+uniform int colourMapStops;
+uniform uvec4 quantityMap[64];
+uniform int quantityMapStops;
+#define STOP(map, index) unpackUnorm4x8(map[(index) >> 2][(index) & 3]).rgb
 
 // The opacities with which a label and an overlay fill a slice or a cut face.
 const float kLabelFill = 0.35;
@@ -44,17 +47,17 @@ vec4 colourOfLabel(uint label) { return unpackUnorm4x8(labelColours[label]); }
 float windowFraction(float value, vec2 mapping) { return clamp(value * mapping.x + mapping.y, 0, 1); }
 
 vec3 colourOfValue(float value) {
-  float place = windowFraction(value, windowMapping) * (kStops - 1);
-  int stop = min(int(place), kStops - 2);
-  return mix(colourMap[stop], colourMap[stop + 1], place - stop);
+  float place = windowFraction(value, windowMapping) * (colourMapStops - 1);
+  int stop = min(int(place), colourMapStops - 2);
+  return mix(STOP(colourMap, stop), STOP(colourMap, stop + 1), place - stop);
 }
 
 // The overlay's colour at `point`. It is transparent where the quantity's level is 0.
 vec4 colourOfQuantity(vec3 point) {
   float value = texelFetch(quantity, voxelAt(point), 0).r;
-  float place = windowFraction(value, quantityMapping) * (kStops - 1);
-  int stop = min(int(place), kStops - 2);
-  return vec4(mix(quantityMap[stop], quantityMap[stop + 1], place - stop), value > 0 ? 1 : 0);
+  float place = windowFraction(value, quantityMapping) * (quantityMapStops - 1);
+  int stop = min(int(place), quantityMapStops - 2);
+  return vec4(mix(STOP(quantityMap, stop), STOP(quantityMap, stop + 1), place - stop), value > 0 ? 1 : 0);
 }
 
 // Blends the overlay at `point` over `colour`, or the colour `label` if there is no overlay.

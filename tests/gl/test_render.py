@@ -107,10 +107,9 @@ def test_projections_and_slabs_equal_numpy(render, speckles, mode, reduce):
 )
 def test_viridis_and_inferno_match_matplotlib(render, speckles, name, entry, published):
     source, values = speckles
-    low = int(values[0, 10, 0]) - entry
-    options = ["--colormap", name, f"--window={low},{low + 255}"]
-    picture = render(*source, "--slice", "coronal", *options)
-    assert picture[-1, 0] == pytest.approx(255 * np.array(published), abs=0.51)
+    picture = render(*source, "--slice", "coronal", "--colormap", name)
+    drawn = picture[values[:, 10].T[::-1] == entry]
+    assert np.abs(drawn - 255 * np.array(published)).max() < 0.51
 
 
 def test_colour_maps_run_from_dark_to_light(render, speckles):
