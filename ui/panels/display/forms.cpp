@@ -44,7 +44,8 @@ class SliceForm : public AppearanceForm {
     addWindow("", window);
     addRow(tr("Colours"),
            {addChoice({}, "colour-map",
-                      {tr("Grey"), tr("Heat"), tr("Ice"), tr("Meadow"), tr("Spectrum")},
+                      {tr("Grey"), tr("Heat"), tr("Ice"), tr("Meadow"), tr("Spectrum"),
+                       tr("Viridis"), tr("Inferno")},
                       member<int>(&Appearance::colourMap)),
             makeSwitch(tr("Invert"), "invert", member<bool>(&Appearance::inverted))});
     addSlider(
