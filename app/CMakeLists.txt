@@ -5,7 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "_main\\.cpp$|/app/batch/mpi/")
 add_library(voxelsmith_app STATIC ${sources})
 target_link_libraries(voxelsmith_app
-  PUBLIC voxelsmith_cuda
+  PUBLIC voxelsmith_cuda_interop
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json TBB::tbb ${CMAKE_DL_LIBS})
 
 add_executable(voxelsmith-cli cli_main.cpp)

@@ -1,18 +1,26 @@
-if(NOT VOXELSMITH_HAS_CUDA)
-  add_library(voxelsmith_cuda STATIC absent.cpp)
-  target_link_libraries(voxelsmith_cuda PUBLIC voxelsmith_gl)
-  return()
+# The engine needs no OpenGL. Only the interop library, which shares textures with it, does.
+if(VOXELSMITH_HAS_CUDA)
+  file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS engine/*.cpp kernels/*.cpp kernels/*.cu runtime/*.cpp)
+  file(GLOB interop_sources CONFIGURE_DEPENDS interop/*.cpp interop/*.cu)
+  list(FILTER engine_sources EXCLUDE REGEX "/absent\\.cpp$")
+  list(FILTER interop_sources EXCLUDE REGEX "/absent\\.cpp$")
+else()
+  set(engine_sources engine/absent.cpp)
+  set(interop_sources interop/absent.cpp)
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
-list(FILTER sources EXCLUDE REGEX "/absent\\.cpp$")
-add_library(voxelsmith_cuda STATIC ${sources})
-target_link_libraries(voxelsmith_cuda PUBLIC voxelsmith_gl)
-target_include_directories(voxelsmith_cuda SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
-target_compile_options(voxelsmith_cuda PRIVATE
-  $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo -Xfatbin=-compress-all>)
-# These hold portable kernels, which must round as they do on the CPU.
-set_source_files_properties(
-  kernels/portable.cu kernels/masks.cu kernels/shortest_paths.cu kernels/correlate.cu
-  kernels/distance_transform.cu kernels/histograms.cu kernels/label_statistics.cu kernels/connected_components.cu
-  PROPERTIES COMPILE_OPTIONS "--fmad=false;--expt-relaxed-constexpr")
+add_library(voxelsmith_cuda STATIC ${engine_sources})
+target_link_libraries(voxelsmith_cuda PUBLIC voxelsmith_volume)
+add_library(voxelsmith_cuda_interop STATIC ${interop_sources})
+target_link_libraries(voxelsmith_cuda_interop PUBLIC voxelsmith_cuda voxelsmith_gl)
+
+foreach(target voxelsmith_cuda voxelsmith_cuda_interop)
+  target_include_directories(${target} SYSTEM PUBLIC ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+  target_compile_options(${target} PRIVATE
+    $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo -Xfatbin=-compress-all --expt-relaxed-constexpr>)
+endforeach()
+# These kernels must give the same bits as on the CPU, so they may not fuse multiplies and adds.
+foreach(name connected_components distance_transform fields histograms label_statistics levels masks
+             shortest_paths unspecialised)
+  set_source_files_properties(kernels/${name}.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
+endforeach()

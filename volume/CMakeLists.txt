@@ -18,11 +18,11 @@ add_library(voxelsmith_volume STATIC ${sources})
 # GCC's unroll-and-jam merges passes over a block of voxels into one loop that it cannot vectorise.
 target_compile_options(voxelsmith_volume PRIVATE
   -fopenmp-simd -fno-math-errno $<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
-# Portable kernels round alike on every processor, with or without fused multiply-add.
-file(GLOB kernel_sources CONFIGURE_DEPENDS compute/cpu/portable.cpp compute/cpu/connected_components.cpp
-     compute/cpu/distance_transform.cpp compute/cpu/fields.cpp compute/cpu/levels.cpp compute/cpu/masks.cpp compute/cpu/statistics.cpp)
-set_source_files_properties(${kernel_sources} PROPERTIES
-  COMPILE_OPTIONS "-ffp-contract=off;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
+# These kernels must round alike on every processor, with or without fused multiply-add.
+foreach(name connected_components distance_transform fields levels masks statistics unspecialised)
+  set_source_files_properties(compute/cpu/${name}.cpp PROPERTIES
+    COMPILE_OPTIONS "-ffp-contract=off;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
+endforeach()
 voxelsmith_join_folders(voxelsmith_volume algorithms analysis document io ops pipeline streaming)
 target_include_directories(voxelsmith_volume SYSTEM PRIVATE ${NIFTI_INCLUDE_DIR})
 target_link_libraries(voxelsmith_volume

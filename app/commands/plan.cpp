@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "volume/core/text.hpp"
+#include "volume/ops/out_of_core.hpp"
 
 namespace vxs::app {
 namespace {
@@ -45,7 +46,7 @@ Plan planOf(const Job& job, Outputs& outputs, Engine& engine, const MemoryBudget
   StreamRun dryRun{engine, budget, scratch, unwatched, true};
   try {
     Streamer streamer(dryRun, outline);
-    for (const Step& step : steps) streamer.apply(step);
+    applySteps(streamer, steps);
     Provenance provenance(*outline.scan);
     outputs.stream(streamer, provenance);
   } catch (const OutOfMemory& error) {

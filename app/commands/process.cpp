@@ -7,6 +7,7 @@
 #include "app/commands/summary.hpp"
 #include "app/common/report.hpp"
 #include "volume/compute/cpu/cpu_engine.hpp"
+#include "volume/ops/out_of_core.hpp"
 #include "volume/pipeline/export.hpp"
 
 namespace vxs::app {
@@ -66,7 +67,7 @@ std::vector<Measure> processInput(const Request& request, const EngineSource& en
                   .expectedPasses = plan.passes.size()};
     Streamer streamer(run, source);
     progress.restart();
-    for (const Step& step : job.workspace().steps) streamer.apply(step);
+    applySteps(streamer, job.workspace().steps);
     Provenance provenance = provenanceOf(*source.scan);
     outputs.stream(streamer, provenance);
     state = stateToExport(streamer.state(), provenance);

@@ -8,6 +8,7 @@
 #include "gl/pictures/offscreen_renderer.hpp"
 #include "gl/scene/presets.hpp"
 #include "volume/core/text.hpp"
+#include "volume/ops/out_of_core.hpp"
 #include "volume/streaming/memory_budget.hpp"
 
 namespace vxs::app {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "cuda/engine/slab_transfer.hpp"
-#include "cuda/kernels/kernels.hpp"
+#include "cuda/kernels/kernel_table.hpp"
 #include "cuda/kernels/table_reader.hpp"
 #include "cuda/runtime/buffer.hpp"
 #include "cuda/runtime/copy.hpp"
@@ -38,7 +38,8 @@ class CudaEngine final : public Engine {
         stream_(store_->stream()),
         capacity_(freeMemory()),
         pool_(device.index, capacity_ / 4, stream_) {
-    check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device.index),
+    check(cudaDeviceGetAttribute(&resources_.multiprocessors, cudaDevAttrMultiProcessorCount,
+                                 device.index),
           "describe the GPU");
   }
 
@@ -51,7 +52,7 @@ class CudaEngine final : public Engine {
     store_->trim();
     pool_.trim();
     staging_ = {};
-    scratch_ = {};
+    resources_.floats = {};
   }
 
   std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) override {
@@ -115,95 +116,17 @@ class CudaEngine final : public Engine {
     wait();
   }
 
-  void convolve(const Voxels& in, Voxels& out, const SeparableKernel& kernel, const Box& box,
-                Progress& progress) override {
-    const Int3 taps = windowSize(kernel.radius());
-    const double cost = 3.0 * (taps.x + taps.y + taps.z);
-    if (fitsOnePass(kernel)) {
-      inLaunches(box, voxelsPerLaunch(cost), {&in, &out}, progress, [&](const Box& chunk) {
-        convolveInOnePass(array(in), array(out), kernel, chunk, multiprocessors_, stream_);
-      });
-      return;
-    }
-    // Launch whole slices, as fewer rows would recompute the halo, but few, to bound the scratch.
-    constexpr double kMostVoxels = 1 << 24;
-    const double voxels =
-        std::max<double>(std::min(voxelsPerLaunch(cost), kMostVoxels),
-                         static_cast<double>(voxelCount({box.size.x, box.size.y, 1})));
-    inLaunches(box, voxels, {&in, &out}, progress, [&](const Box& chunk) {
-      convolveInThreePasses(array(in), array(out), kernel, chunk, weights_, scratch_, stream_);
-    });
-  }
-
-  void median(const Voxels& in, Voxels& out, Int3 radius, const Box& box,
+  void launch(const KernelCall& kernel, const Operands& operands, const Box& items, double cost,
               Progress& progress) override {
-    const auto run = [&](double cost, const auto& start) {
-      inLaunches(box, voxelsPerLaunch(cost), {&in, &out}, progress, start);
+    const auto inChunks = [&](double maxItems, const Launch::ChunkFunction& start) {
+      startChunks(items, maxItems, operands, progress, start);
     };
-    if (radius == Int3{1, 1, 1}) {
-      run(60, [&](const Box& chunk) { medianByNetwork(array(in), array(out), chunk, stream_); });
-    } else if (radius == Int3{2, 2, 2}) {
-      run(400,
-          [&](const Box& chunk) { medianByWideNetwork(array(in), array(out), chunk, stream_); });
-    } else {
-      const RadixSelectMedian filter(radius, pool_, stream_);
-      run(filter.cost(), [&](const Box& chunk) { filter(array(in), array(out), chunk); });
-    }
+    (specialises(kernel.type) ? kernelTable().specialisations : kernelTable().references)
+        .run(kernel, {resources_, items, cost, std::cref(inChunks)});
   }
 
-  bool smallMinMaxFilter(const Voxels& in, Voxels& out, Int3 radius, bool isMax, const Box& box,
-                         Progress& progress) override {
-    inLaunches(box, voxelsPerLaunch(kPointwiseCost), {&in, &out}, progress, [&](const Box& chunk) {
-      cuda::smallMinMaxFilter(array(in), array(out), radius, isMax, chunk, multiprocessors_,
-                              stream_);
-    });
-    return true;
-  }
-
-  bool gradientMagnitude(const Voxels& in, Voxels& out, const GradientMagnitude& length,
-                         const Box& box, Progress& progress) override {
-    if (!fitsOnePass(length.parts.front())) return false;
-    const Int3 taps = windowSize(length.parts.front().radius());
-    inLaunches(box, voxelsPerLaunch(5.0 * (taps.x + taps.y + taps.z)), {&in, &out}, progress,
-               [&](const Box& chunk) {
-                 cuda::gradientMagnitude(array(in), array(out), length, chunk, multiprocessors_,
-                                         stream_);
-               });
-    return true;
-  }
-
-  void threshold(const MaskedImage& in, Voxels& out, LevelRange range, LabelAssignment assignment,
-                 const Box& box, Progress& progress) override {
-    const LabelFilter within = filterOf(in);
-    inLaunches(box, voxelsPerLaunch(kPointwiseCost), {&in.intensities, in.labels, &out}, progress,
-               [&](const Box& chunk) {
-                 cuda::threshold(arraysOf(in, within), array(out), range, assignment, chunk,
-                                 stream_);
-               });
-  }
-
-  LevelRange levelRange(const MaskedImage& in, const Box& box, Progress& progress) override {
-    const LabelFilter within = filterOf(in);
-    LevelRange range{kMaxLevel, -1};
-    LevelRange* onDevice = range_.assign({&range, 1}, stream_);
-    inLaunches(
-        box, voxelsPerLaunch(kPointwiseCost), {&in.intensities, in.labels}, progress,
-        [&](const Box& chunk) { widenRange(arraysOf(in, within), onDevice, chunk, stream_); });
-    readScratch(onDevice, std::as_writable_bytes(std::span(&range, 1)));
-    return range;
-  }
-
-  void launch(const kernels::Kernel& kernel, const Operands& operands, const Box& items,
-              double cost, Progress& progress) override {
-    constexpr double kMostItems = 1 << 30;
-    const auto arrayOf = [&](const Voxels* voxels) {
-      return voxels != nullptr ? &array(*voxels) : nullptr;
-    };
-    inLaunches(items, std::min(voxelsPerLaunch(cost), kMostItems),
-               {operands.values, operands.labels, operands.out}, progress, [&](const Box& chunk) {
-                 launchPortable(kernel, arrayOf(operands.values), arrayOf(operands.labels),
-                                arrayOf(operands.out), chunk, stream_);
-               });
+  bool specialises(std::type_index kernel) const override {
+    return kernelTable().specialisations.contains(kernel);
   }
 
   std::shared_ptr<void> allocateScratch(std::size_t bytes) override {
@@ -235,32 +158,14 @@ class CudaEngine final : public Engine {
   }
 
  private:
-  static constexpr double kPointwiseCost = 20;
-
   const Array& array(const Voxels& voxels) const { return store_->array(voxels); }
 
-  LabelFilter filterOf(const MaskedImage& in) {
-    return {withinBits_.assign(labelBits(in.within), stream_)};
-  }
-
-  ArrayMaskedImage arraysOf(const MaskedImage& in, LabelFilter within) const {
-    return {array(in.intensities), in.labels != nullptr ? &array(*in.labels) : nullptr, within};
-  }
-
-  /// The voxels per launch: about 5 ms at `cost` instructions each, but enough to fill the GPU.
-  double voxelsPerLaunch(double cost) const {
-    constexpr double kInstructionsPerMultiprocessor = 64 * 1.5e9 * 5e-3;
-    constexpr double kThreadsPerMultiprocessor = 1024;
-    return multiprocessors_ *
-           std::max(kInstructionsPerMultiprocessor / cost, kThreadsPerMultiprocessor);
-  }
-
-  /// Runs a primitive as short launches of at most `voxels`, with no more than one such launch's
-  /// worth of work queued. So the work can be cancelled and waiting views can draw, and no launch
-  /// comes near a display's watchdog.
-  template <typename Launch>
-  void inLaunches(const Box& box, double voxels, std::initializer_list<const Voxels*> volumes,
-                  Progress& progress, const Launch& start) {
+  /// Implements `Launch::inChunks`, with no more than one full chunk's worth of work queued.
+  void startChunks(const Box& box, double voxels, const Operands& operands, Progress& progress,
+                   const Launch::ChunkFunction& start) {
+    const auto arrayOf = [&](const Voxels* volume) {
+      return volume != nullptr ? &array(*volume) : nullptr;
+    };
     const Int3 most = chunkSize(box, voxels);
     for (int z = 0; z < box.size.z; z += most.z) {
       for (int y = 0; y < box.size.y; y += most.y) {
@@ -268,8 +173,9 @@ class CudaEngine final : public Engine {
         const double share = static_cast<double>(voxelCount(size)) / voxels;
         if (queued_ + share > 1) wait();
         queued_ += share;
-        store_->prepare(volumes);
-        start(Box{box.origin + Int3{0, y, z}, size});
+        store_->prepare({operands.values, operands.labels, operands.out});
+        start({arrayOf(operands.values), arrayOf(operands.labels), arrayOf(operands.out)},
+              Box{box.origin + Int3{0, y, z}, size});
         progress.advance(static_cast<double>(voxelCount(size)) /
                          static_cast<double>(voxelCount(box.size)));
       }
@@ -281,14 +187,10 @@ class CudaEngine final : public Engine {
   const Stream& stream_;
   std::size_t capacity_ = 0;
   ScratchPool pool_;
-  int multiprocessors_ = 0;
+  Resources resources_{stream_, pool_};
   double queued_ = 0;  ///< The work queued since the last wait, in full-length launches.
   PinnedBuffer<Level> staging_;
   TableReader reader_;
-  DeviceBuffer<float> weights_;
-  DeviceBuffer<float> scratch_;
-  DeviceBuffer<std::uint32_t> withinBits_;
-  DeviceBuffer<LevelRange> range_;
   DeviceBuffer<std::int64_t> levelCounts_;
   bool levelCountsAreZero_ = false;
 };

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <numeric>
 
-#include "cuda/kernels/kernels.hpp"
+#include "cuda/kernels/kernel_table.hpp"
 #include "cuda/runtime/check.hpp"
 
 namespace vxs::cuda {

@@ -26,7 +26,7 @@ struct TextureVoxels final : Voxels {
   Registration registration;
 };
 
-/// Keeps textures mapped from one primitive to the next, as mapping costs as much as a filter.
+/// Keeps textures mapped from one kernel to the next, as mapping costs as much as a filter.
 class TextureStore final : public ArrayStore {
  public:
   std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) override {

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "cuda/kernels/block_table.cuh"
-#include "cuda/kernels/optimised.hpp"
+#include "cuda/kernels/reference.cuh"
+#include "cuda/kernels/runs.cuh"
 #include "cuda/kernels/warps.cuh"
+#include "volume/compute/kernels/connected_components.hpp"
 
 namespace vxs::cuda {
 namespace {
@@ -202,29 +204,22 @@ LaunchShape inBlocks(std::int64_t blocks) {
   return {{static_cast<int>(blocks), 1, 1}, {kLanes, kWarps, 1}};
 }
 
-}  // namespace
-
-void launchOptimised(const kernels::CountComponentVoxels& kernel, const Arrays& /*arrays*/,
-                     const Box& items, const Stream& stream) {
+void launchChunk(const kernels::CountComponentVoxels& kernel, const Arrays& /*arrays*/,
+                 const Box& items, const Stream& stream) {
   const Words words(items, kernel.counted.words.size);
   launch("component voxel count", countComponentVoxelsKernel, inBlocks(words.blocks()), stream,
          kernel, words);
 }
 
 template <typename Test>
-void launchOptimised(const kernels::ChooseRuns<Test>& kernel, const Arrays& /*arrays*/,
-                     const Box& items, const Stream& stream) {
+void launchChunk(const kernels::ChooseRuns<Test>& kernel, const Arrays& /*arrays*/,
+                 const Box& items, const Stream& stream) {
   const Words words(items, kernel.out.words.size);
   launch("choice of runs", chooseRunsKernel<Test>, inBlocks(words.blocks()), stream, kernel, words);
 }
 
-template void launchOptimised(const kernels::ChooseRuns<kernels::HasMarkedRoot>&, const Arrays&,
-                              const Box&, const Stream&);
-template void launchOptimised(const kernels::ChooseRuns<kernels::CountsAtLeast>&, const Arrays&,
-                              const Box&, const Stream&);
-
-void launchOptimised(const kernels::CountSizes& kernel, const Arrays& /*arrays*/, const Box& items,
-                     const Stream& stream) {
+void launchChunk(const kernels::CountSizes& kernel, const Arrays& /*arrays*/, const Box& items,
+                 const Stream& stream) {
   const std::int64_t first = kernels::List::indexOf(items.origin);
   const std::int64_t end = std::min(first + voxelCount(items.size), kernel.components.length);
   const int blocks = std::min(ceilDiv(static_cast<int>(end - first), kRounds * kThreads),
@@ -233,17 +228,51 @@ void launchOptimised(const kernels::CountSizes& kernel, const Arrays& /*arrays*/
 }
 
 template <typename Terms>
-void launchOptimised(const kernels::PrefixSumChunks<Terms>& kernel, const Arrays& /*arrays*/,
-                     const Box& items, const Stream& stream) {
+void launchChunk(const kernels::PrefixSumChunks<Terms>& kernel, const Arrays& /*arrays*/,
+                 const Box& items, const Stream& stream) {
   launch("prefix sum", prefixSumChunksKernel<Terms>, inBlocks(items.size.y), stream, kernel,
          items.origin.y);
 }
 
-template void launchOptimised(const kernels::PrefixSumChunks<kernels::RunStartTerms>&,
-                              const Arrays&, const Box&, const Stream&);
-template void launchOptimised(const kernels::PrefixSumChunks<kernels::RootTerms>&, const Arrays&,
-                              const Box&, const Stream&);
-template void launchOptimised(const kernels::PrefixSumChunks<kernels::TieBreakTerms>&,
-                              const Arrays&, const Box&, const Stream&);
+__global__ void labelComponentsKernel(kernels::LabelComponents kernel, Input labels,
+                                      SurfaceView out, Box box) {
+  const Int3 at = firstVoxelOf(threadItem(), box);
+  if (!isBeforeEnd(at, box)) return;
+  const Run old = labels.runAt(at);
+  const unsigned bits = bitsOfRun(kernel.components.runs.mask, at);
+  // Look up a label only where a run of mask voxels starts, or continues from the left.
+  const unsigned starts =
+      bits != 0 ? (bitsOfRun(kernel.components.runs.starts, at) | 1U) & bits : 0;
+  Level found[kRun];
+  Level label = 0;
+#pragma unroll
+  for (int i = 0; i < kRun; ++i) {
+    if ((starts >> i & 1U) != 0)
+      label = kernel.labels[kernel.components.componentAt(at + Int3{i, 0, 0})];
+    found[i] = (bits >> i & 1U) != 0 ? label : old[i];
+  }
+  writeRun(out, at, makeRun([&](int i) { return found[i]; }), box);
+}
+
+void launchChunk(const kernels::LabelComponents& kernel, const Arrays& arrays, const Box& items,
+                 const Stream& stream) {
+  launch("component labelling", labelComponentsKernel, coveringRuns(items), stream, kernel,
+         Input(arrays.labels), arrays.out->surface(), items);
+}
+
+}  // namespace
+
+void addComponentKernels(KernelTable& table) {
+  using namespace kernels;
+  table.add<InitUnionFind, FindRuns, JoinRuns, NumberRuns, MarkRoots, SelectBorder>();
+  table.specialise<CountComponentVoxels>(launchChunk);
+  table.specialise<CountSizes>(launchChunk);
+  table.specialise<LabelComponents>(launchChunk);
+  table.specialise<ChooseRuns<HasMarkedRoot>>(launchChunk);
+  table.specialise<ChooseRuns<CountsAtLeast>>(launchChunk);
+  table.specialise<PrefixSumChunks<RunStartTerms>>(launchChunk);
+  table.specialise<PrefixSumChunks<RootTerms>>(launchChunk);
+  table.specialise<PrefixSumChunks<TieBreakTerms>>(launchChunk);
+}
 
 }  // namespace vxs::cuda

@@ -1,7 +1,7 @@
 // Single-pass separable convolution: a block marches a tile of 64 x 32 voxels along z. At the
 // largest radius, the running sums take 128 registers.
 
-#include "cuda/kernels/kernels.hpp"
+#include "cuda/kernels/filters.hpp"
 #include "cuda/kernels/marching.cuh"
 
 namespace vxs::cuda {

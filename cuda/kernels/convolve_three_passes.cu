@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "cuda/kernels/kernels.hpp"
+#include "cuda/kernels/filters.hpp"
 #include "cuda/kernels/launch.cuh"
 #include "cuda/kernels/taps.cuh"
 

@@ -1,8 +1,9 @@
 // Optimised CUDA versions of the Euclidean distance transform's kernels, with the same results.
 // Compiled without implicit fused multiply-adds, so that they round as on the CPU.
 
+#include "cuda/kernels/kernel_table.hpp"
 #include "cuda/kernels/launch.cuh"
-#include "cuda/kernels/optimised.hpp"
+#include "volume/compute/kernels/distance_transform.hpp"
 
 namespace vxs::cuda {
 namespace {
@@ -145,17 +146,15 @@ __global__ void envelopeKernel(DistanceInLines kernel, Box lines) {
   if (line.x < lines.end().x && needsEnvelope(kernel, line) != 0) kernel(line, {});
 }
 
-}  // namespace
-
-void launchOptimised(const DistanceInRows& kernel, const Arrays& /*arrays*/, const Box& items,
-                     const Stream& stream) {
+void launchChunk(const DistanceInRows& kernel, const Arrays& /*arrays*/, const Box& items,
+                 const Stream& stream) {
   launch("distance in rows", inRowsKernel,
          covering({static_cast<int>(voxelCount(items.size)), 1, 1}, {256, 1, 1}), stream, kernel,
          items);
 }
 
-void launchOptimised(const DistanceInLines& kernel, const Arrays& /*arrays*/, const Box& items,
-                     const Stream& stream) {
+void launchChunk(const DistanceInLines& kernel, const Arrays& /*arrays*/, const Box& items,
+                 const Stream& stream) {
   const LaunchShape eachLine = covering(items.size, {128, 1, 1});
   const bool recordsNearest = kernel.choices.elements != nullptr;
   launch("marking of lines", markLinesKernel, eachLine, stream, kernel, items, recordsNearest);
@@ -165,6 +164,13 @@ void launchOptimised(const DistanceInLines& kernel, const Arrays& /*arrays*/, co
            stream, kernel, items);
   }
   launch("distance by envelopes", envelopeKernel, eachLine, stream, kernel, items);
+}
+
+}  // namespace
+
+void addDistanceKernels(KernelTable& table) {
+  table.specialise<DistanceInRows>(launchChunk);
+  table.specialise<DistanceInLines>(launchChunk);
 }
 
 }  // namespace vxs::cuda

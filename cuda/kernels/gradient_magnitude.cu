@@ -1,7 +1,7 @@
 // Gradient magnitude in one march along z. The three components share their x and y passes. After
 // the x pass a thread owns a few rows of one column, as many as its registers allow.
 
-#include "cuda/kernels/kernels.hpp"
+#include "cuda/kernels/filters.hpp"
 #include "cuda/kernels/marching.cuh"
 
 namespace vxs::cuda {
@@ -106,7 +106,7 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 template <int Radius>
-void launchWithRadius(const Array& in, const Array& out, const GradientMagnitude& length,
+void launchWithRadius(const Array& in, const Array& out, const kernels::GradientMagnitude& length,
                       const Box& box, int multiprocessors, const Stream& stream) {
   Weights<Radius> weights{{}, {}, length.base, length.factor, length.ceiling};
   for (int axis = 0; axis < 3; ++axis) {
@@ -121,8 +121,9 @@ void launchWithRadius(const Array& in, const Array& out, const GradientMagnitude
 
 }  // namespace
 
-void gradientMagnitude(const Array& in, const Array& out, const GradientMagnitude& length,
+void gradientMagnitude(const Array& in, const Array& out, const kernels::GradientMagnitude& length,
                        const Box& box, int multiprocessors, const Stream& stream) {
+  static_assert(kernels::GradientMagnitude::kMaxRadius == kMarchingRadius);
   const auto start =
       longestRadius(length.parts[0]) <= 4 ? launchWithRadius<4> : launchWithRadius<8>;
   start(in, out, length, box, multiprocessors, stream);

@@ -1,8 +1,9 @@
-// Optimised CUDA versions of the portable histogram kernels.
+// CUDA specialisations of the histogram kernels.
 
 #include "cuda/kernels/block_table.cuh"
-#include "cuda/kernels/optimised.hpp"
+#include "cuda/kernels/kernel_table.hpp"
 #include "cuda/kernels/sweep.cuh"
+#include "volume/compute/kernels/statistics.hpp"
 
 namespace vxs::cuda {
 namespace {
@@ -124,18 +125,24 @@ Sweep sweepOf(const Arrays& arrays, LabelFilter within, const Box& words) {
           {words.origin, {arrays.values->size().x, words.size.y, words.size.z}}};
 }
 
-}  // namespace
-
-void launchOptimised(const kernels::CountLevels& kernel, const Arrays& arrays, const Box& items,
-                     const Stream& stream) {
+void launchChunk(const kernels::CountLevels& kernel, const Arrays& arrays, const Box& items,
+                 const Stream& stream) {
   const Sweep sweep = sweepOf(arrays, kernel.within, items);
   launch("histogram", countLevelsKernel, sweep.shape(), stream, sweep, kernel.counts);
 }
 
-void launchOptimised(const kernels::CountResiduals& kernel, const Arrays& arrays, const Box& items,
-                     const Stream& stream) {
+void launchChunk(const kernels::CountResiduals& kernel, const Arrays& arrays, const Box& items,
+                 const Stream& stream) {
   const Sweep sweep = sweepOf(arrays, {}, items);
   launch("histogram of noise", countResidualsKernel, sweep.shape(), stream, sweep, kernel.counts);
+}
+
+}  // namespace
+
+void addHistogramKernels(KernelTable& table) {
+  using namespace kernels;
+  table.specialise<CountLevels>(launchChunk);
+  table.specialise<CountResiduals>(launchChunk);
 }
 
 }  // namespace vxs::cuda

@@ -3,9 +3,10 @@
 // normal of each boundary face together, and then threads sum the runs of each row.
 
 #include "cuda/kernels/block_table.cuh"
-#include "cuda/kernels/optimised.hpp"
+#include "cuda/kernels/kernel_table.hpp"
 #include "cuda/kernels/voxel_access.cuh"
 #include "cuda/kernels/warps.cuh"
+#include "volume/compute/kernels/statistics.hpp"
 
 namespace vxs::cuda {
 namespace {
@@ -181,13 +182,15 @@ __global__ void __launch_bounds__(kThreads)
   table.forEach([&](kernels::Node owner, const Sums& sums) { kernel.add(owner, sums); });
 }
 
-}  // namespace
-
-void launchOptimised(const AccumulateLabelSums& kernel, const Arrays& arrays, const Box& items,
-                     const Stream& stream) {
+void launchChunk(const AccumulateLabelSums& kernel, const Arrays& arrays, const Box& items,
+                 const Stream& stream) {
   launch("label statistics", gatherKernel,
          {covering(items.size, {1, kSide, kSide * kTilesInABlock}).blocks, {kLanes, kSide, 1}},
          stream, kernel, arrays.values->surface(), Input(arrays.labels), items);
 }
+
+}  // namespace
+
+void addLabelSumKernels(KernelTable& table) { table.specialise<AccumulateLabelSums>(launchChunk); }
 
 }  // namespace vxs::cuda

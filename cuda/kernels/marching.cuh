@@ -4,7 +4,7 @@
 
 #include "cuda/kernels/launch.cuh"
 #include "cuda/kernels/voxel_access.cuh"
-#include "volume/compute/engine.hpp"
+#include "volume/compute/kernels/separable.hpp"
 
 // Building blocks for separable filters that read and write each voxel once. A block owns a tile
 // and marches along z. For each slice it filters along x from registers into shared memory, along y

@@ -1,6 +1,6 @@
 // The 3x3x3 median by a sorting network. A thread marches eight voxels along z, two slices a round.
 
-#include "cuda/kernels/kernels.hpp"
+#include "cuda/kernels/filters.hpp"
 #include "cuda/kernels/launch.cuh"
 #include "cuda/kernels/voxel_pairs.cuh"
 #include "volume/compute/kernels/sorting_network.hpp"

@@ -2,7 +2,7 @@
 // slices at a time. Each plane of 25 is sorted once, each two planes are merged once, and two
 // neighbouring windows share the middle of the merge of their four common planes.
 
-#include "cuda/kernels/kernels.hpp"
+#include "cuda/kernels/filters.hpp"
 #include "cuda/kernels/launch.cuh"
 #include "cuda/kernels/voxel_pairs.cuh"
 #include "volume/compute/kernels/sorting_network.hpp"

@@ -1,12 +1,12 @@
 // Minimum and maximum filters on packed voxel pairs. A block marches a 64 x 28 tile along z.
 
-#include "cuda/kernels/kernels.hpp"
+#include "cuda/kernels/filters.hpp"
 #include "cuda/kernels/marching.cuh"
 
 namespace vxs::cuda {
 namespace {
 
-constexpr int kMaxRadius = Engine::kSmallMinMaxRadius;
+constexpr int kMaxRadius = kernels::SmallMinMax::kMaxRadius;
 constexpr int kPairs = kRun / 2;
 constexpr int kReadRows = 32;
 constexpr int kTileRows = kReadRows - 2 * kMaxRadius;

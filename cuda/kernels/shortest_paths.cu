@@ -5,8 +5,9 @@
 #include <algorithm>
 
 #include "cuda/kernels/launch.cuh"
-#include "cuda/kernels/optimised.hpp"
+#include "cuda/kernels/reference.cuh"
 #include "cuda/kernels/warps.cuh"
+#include "volume/compute/kernels/shortest_paths.hpp"
 
 namespace vxs::cuda {
 namespace {
@@ -107,10 +108,8 @@ __global__ void byThreadsKernel(RelaxPathCosts kernel, kernels::Volumes volumes,
     kernel({static_cast<int>(threadIdx.x), items.origin.y + bundle, 0}, volumes);
 }
 
-}  // namespace
-
-void launchOptimised(const RelaxPathCosts& kernel, const Arrays& arrays, const Box& items,
-                     const Stream& stream) {
+void launchChunk(const RelaxPathCosts& kernel, const Arrays& arrays, const Box& items,
+                 const Stream& stream) {
   if (items.size.y <= kFewBundles) {
     const int warps = std::min(
         {ceilDiv(kernel.own.lines.length(), kStride), kFewBundles / items.size.y, kMostWarps});
@@ -122,6 +121,14 @@ void launchOptimised(const RelaxPathCosts& kernel, const Arrays& arrays, const B
            {{ceilDiv(items.size.y, kWarps), 1, 1}, {Worklist::kBundle, kWarps, 1}}, stream, kernel,
            arrays.volumes(), items);
   }
+}
+
+}  // namespace
+
+void addShortestPathKernels(KernelTable& table) {
+  using namespace kernels;
+  table.add<InitPathCosts, RequeueDeferredCosts, WriteNearestLabels>();
+  table.specialise<RelaxPathCosts>(launchChunk);
 }
 
 }  // namespace vxs::cuda

@@ -10,6 +10,7 @@
 #include "app/common/option_values.hpp"
 #include "app/common/report.hpp"
 #include "volume/core/text.hpp"
+#include "volume/ops/out_of_core.hpp"
 #include "volume/ops/recipe.hpp"
 #include "volume/streaming/streamer.hpp"
 
@@ -41,7 +42,7 @@ Timing timeOf(Engine& engine, Int3 size, std::uint64_t memory, const Steps& step
     Streamer streamer(run, {scan, [&](Slices /*slices*/, std::span<Level> /*out*/) {
                               if (!start) start = Progress::Clock::now();
                             }});
-    for (const Step& step : steps) streamer.apply(step);
+    applySteps(streamer, steps);
     streamer.run(
         {.purpose = {},
          .outputs = {[&](std::span<const Level> /*levels*/) { end = Progress::Clock::now(); }, {}},

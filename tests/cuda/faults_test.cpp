@@ -6,6 +6,7 @@
 #include "tests/support/volumes.hpp"
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/compute/execution_context.hpp"
+#include "volume/compute/kernels/connected_components.hpp"
 #include "volume/document/document.hpp"
 #include "volume/document/workspace.hpp"
 #include "volume/ops/recipe.hpp"
@@ -58,8 +59,7 @@ void poison(Engine& engine) {
   const kernels::List nodes{1000};
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   auto* nowhere = reinterpret_cast<kernels::Node*>(std::uintptr_t{1} << 20);
-  engine.launch({kernels::InitUnionFind{nodes, {nowhere}}}, {}, wholeBox(nodes.items()), 1,
-                progress);
+  engine.launch(kernels::InitUnionFind{nodes, {nowhere}}, {}, wholeBox(nodes.items()), 1, progress);
 }
 
 void recoverFromStickyError(const EngineUnderTest& kind) {

@@ -2,6 +2,7 @@
 
 #include "tests/cuda/gpu.hpp"
 #include "tests/support/volumes.hpp"
+#include "volume/ops/out_of_core.hpp"
 #include "volume/ops/recipe.hpp"
 #include "volume/streaming/streamer.hpp"
 
@@ -29,7 +30,7 @@ TEST_F(GpuStreaming, ASlabOfSeveralPortionsArrivesInOrder) {
   Progress progress;
   StreamRun run{*backend.engine, MemoryBudget(*backend.engine, {}), scratch, progress, false, 21};
   Streamer streamer(run, {std::make_shared<Scan>(*scan), slicesOf(scan->voxels)});
-  streamer.apply(median);
+  applySteps(streamer, {median});
   const auto found = std::make_shared<HostVolume>(scan->grid.size);
   auto next = found->voxels().begin();
   streamer.run({.purpose = "the test",

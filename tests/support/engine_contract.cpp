@@ -6,7 +6,10 @@
 #include "tests/support/all_steps.hpp"
 #include "tests/support/reference_filters.hpp"
 #include "tests/support/volumes.hpp"
+#include "volume/algorithms/threshold.hpp"
 #include "volume/analysis/statistics.hpp"
+#include "volume/compute/kernels/filters.hpp"
+#include "volume/compute/kernels/threshold.hpp"
 
 namespace vxs::test {
 namespace {
@@ -33,20 +36,25 @@ SeparableKernel asymmetricKernel(Int3 radius) {
   return kernel;
 }
 
-/// Runs `primitive(in, out)` with `out` prefilled from `before`, to expose unwritten voxels.
+void launchFilter(Engine& engine, const KernelCall& kernel, const Voxels& in, Voxels& out,
+                  const Box& box, Progress& progress) {
+  engine.launch(kernel, {&in, nullptr, &out}, box, ExecutionContext::kVoxelCost, progress);
+}
+
+/// Runs `filter(in, out)` with `out` prefilled from `before`, to expose unwritten voxels.
 Volume resultOf(Engine& engine, const Volume& input, const Volume& before, Role role,
-                const std::function<void(const Voxels&, Voxels&)>& primitive) {
+                const std::function<void(const Voxels&, Voxels&)>& filter) {
   const auto out = engine.allocate({input->size(), role});
   Progress progress;
-  engine.convolve(*engine.upload(before, role), *out, asymmetricKernel({}), wholeBox(input->size()),
-                  progress);
-  primitive(*engine.upload(input, Role::Intensities), *out);
+  launchFilter(engine, kernels::Convolve{asymmetricKernel({})}, *engine.upload(before, role), *out,
+               wholeBox(input->size()), progress);
+  filter(*engine.upload(input, Role::Intensities), *out);
   return download(engine, *out);
 }
 
 Volume filtered(Engine& engine, const Volume& input,
-                const std::function<void(const Voxels&, Voxels&)>& primitive) {
-  return resultOf(engine, input, noise(input->size(), 99), Role::Intensities, primitive);
+                const std::function<void(const Voxels&, Voxels&)>& filter) {
+  return resultOf(engine, input, noise(input->size(), 99), Role::Intensities, filter);
 }
 
 }  // namespace
@@ -74,7 +82,7 @@ TEST_P(EngineContract, Convolves) {
     for (const Int3 size : kSizes) {
       const Volume input = noise(size, 2);
       const Volume found = filtered(engine(), input, [&](const Voxels& in, Voxels& out) {
-        engine().convolve(in, out, kernel, wholeBox(size), progress());
+        launchFilter(engine(), kernels::Convolve{kernel}, in, out, wholeBox(size), progress());
       });
       EXPECT_TRUE(sameVoxels(found, convolved(input, kernel), 1)) << "radius " << radius;
     }
@@ -86,7 +94,8 @@ TEST_P(EngineContract, ConvolutionKeepsAConstantExactly) {
     for (const Int3 radius : {Int3{8, 8, 8}, {300, 40, 9}}) {
       const Volume input = noise({19, 6, 5}, 0, {level, level});
       const Volume found = filtered(engine(), input, [&](const Voxels& in, Voxels& out) {
-        engine().convolve(in, out, asymmetricKernel(radius), wholeBox(in.size()), progress());
+        launchFilter(engine(), kernels::Convolve{asymmetricKernel(radius)}, in, out,
+                     wholeBox(in.size()), progress());
       });
       EXPECT_TRUE(sameVoxels(found, input));
     }
@@ -98,7 +107,7 @@ TEST_P(EngineContract, ConvolutionRoundsToTheNearest) {
   const Volume input = volumeFrom({40, 3, 2}, [](Int3 at) { return 4 * (at.x * at.x % 7); });
   const SeparableKernel kernel = asymmetricKernel({1, 0, 0});
   const Volume found = filtered(engine(), input, [&](const Voxels& in, Voxels& out) {
-    engine().convolve(in, out, kernel, wholeBox(in.size()), progress());
+    launchFilter(engine(), kernels::Convolve{kernel}, in, out, wholeBox(in.size()), progress());
   });
   EXPECT_TRUE(sameVoxels(found, convolved(input, kernel)));
 }
@@ -108,7 +117,7 @@ TEST_P(EngineContract, TakesMediansOfWideBoxes) {
   const Volume input = noise(size, 5);
   for (const Int3 radius : {Int3{4, 4, 4}, {6, 7, 5}, {14, 13, 15}, {0, 3000, 0}}) {
     const Volume found = filtered(engine(), input, [&](const Voxels& in, Voxels& out) {
-      engine().median(in, out, radius, wholeBox(size), progress());
+      launchFilter(engine(), kernels::Median{radius}, in, out, wholeBox(size), progress());
     });
     EXPECT_TRUE(sameVoxels(found, medianOf(input, radius))) << "radius " << radius;
   }
@@ -123,7 +132,7 @@ TEST_P(EngineContract, TakesMedians) {
            {LevelRange{0, kMaxLevel}, {kMaxLevel - 1, kMaxLevel}, {0, 5}}) {
         const Volume input = noise(size, 3, levels);
         const Volume found = filtered(engine(), input, [&](const Voxels& in, Voxels& out) {
-          engine().median(in, out, radius, wholeBox(size), progress());
+          launchFilter(engine(), kernels::Median{radius}, in, out, wholeBox(size), progress());
         });
         EXPECT_TRUE(sameVoxels(found, medianOf(input, radius)))
             << "radius " << radius << ", levels " << levels;
@@ -153,8 +162,10 @@ TEST_P(EngineContract, Thresholds) {
       const auto labels = test.hasLabels ? engine().upload(old, Role::Labels) : nullptr;
       const Volume found = resultOf(
           engine(), input, noise(size, 99), Role::Labels, [&](const Voxels& in, Voxels& out) {
-            engine().threshold({in, labels.get(), test.within}, out, {3, 6},
-                               {kLabel, test.overwrite}, wholeBox(size), progress());
+            const LabelSet within(engine(), test.within);
+            engine().launch(kernels::Threshold{{3, 6}, within.filter(), {kLabel, test.overwrite}},
+                            {&in, labels.get(), &out}, wholeBox(size),
+                            ExecutionContext::kPointwiseCost, progress());
           });
       EXPECT_TRUE(sameVoxels(found, volumeFrom(size, [&](Int3 at) -> int {
                                const int was = test.hasLabels ? voxel(old, at) : 0;
@@ -175,7 +186,7 @@ TEST_P(EngineContract, FindsTheLevelRangeWithinAMask) {
       volumeFrom(size, [](Int3 at) { return 100 + at.x + 1000 * at.z; }), Role::Intensities);
   const auto labels = engine().upload(volumeFrom(size, [](Int3 at) { return at.z; }), Role::Labels);
   const auto range = [&](const std::vector<Level>& within, const Box& box) {
-    return engine().levelRange({*in, labels.get(), within}, box, progress());
+    return levelRange({engine(), progress()}, {*in, labels.get(), within}, box);
   };
   EXPECT_EQ(range({}, wholeBox(size)), (LevelRange{100, 3120}));
   EXPECT_EQ(range({1, 2}, wholeBox(size)), (LevelRange{1100, 2120}));
@@ -263,26 +274,27 @@ TEST_P(EngineContract, WritesItsBoxAndNothingElse) {
   const Volume input = noise(size, 6);
   const Volume before = noise(size, 7);
   const auto check = [&](const Volume& whole, int tolerance,
-                         const std::function<void(const Voxels&, Voxels&)>& primitive) {
+                         const std::function<void(const Voxels&, Voxels&)>& filter) {
     const Volume expected = volumeFrom(size, [&](Int3 at) {
       return voxel(fitsIn({at - box.origin, {1, 1, 1}}, box.size) ? whole : before, at);
     });
-    return sameVoxels(resultOf(engine(), input, before, Role::Intensities, primitive), expected,
+    return sameVoxels(resultOf(engine(), input, before, Role::Intensities, filter), expected,
                       tolerance);
   };
   for (const Int3 radius : {Int3{3, 2, 4}, {10, 2, 1}}) {
     const SeparableKernel kernel = asymmetricKernel(radius);
     EXPECT_TRUE(check(convolved(input, kernel), 1, [&](const Voxels& in, Voxels& out) {
-      engine().convolve(in, out, kernel, box, progress());
+      launchFilter(engine(), kernels::Convolve{kernel}, in, out, box, progress());
     }));
   }
   for (const Int3 radius : {Int3{1, 1, 1}, {2, 1, 1}}) {
     EXPECT_TRUE(check(medianOf(input, radius), 0, [&](const Voxels& in, Voxels& out) {
-      engine().median(in, out, radius, box, progress());
+      launchFilter(engine(), kernels::Median{radius}, in, out, box, progress());
     }));
   }
   EXPECT_TRUE(check(noise(size, 0, {5, 5}), 0, [&](const Voxels& in, Voxels& out) {
-    engine().threshold({in, nullptr, {}}, out, {0, kMaxLevel}, {5, true}, box, progress());
+    launchFilter(engine(), kernels::Threshold{{0, kMaxLevel}, {}, {5, true}}, in, out, box,
+                 progress());
   }));
 }
 
@@ -290,10 +302,12 @@ TEST_P(EngineContract, ReportsProgressAndStopsWhenCancelled) {
   const Int3 size{40, 40, 60};
   const auto in = engine().upload(noise(size, 8), Role::Intensities);
   const auto out = engine().allocate({size, Role::Intensities});
-  engine().median(*in, *out, {1, 1, 1}, wholeBox(size), progress());
+  launchFilter(engine(), kernels::Median{{1, 1, 1}}, *in, *out, wholeBox(size), progress());
   EXPECT_NEAR(progress().fraction(), 1, 1e-9);
   progress().cancel();
-  EXPECT_THROW(engine().median(*in, *out, {2, 2, 2}, wholeBox(size), progress()), Cancelled);
+  EXPECT_THROW(
+      launchFilter(engine(), kernels::Median{{2, 2, 2}}, *in, *out, wholeBox(size), progress()),
+      Cancelled);
   engine().finish();
 }
 

@@ -35,7 +35,7 @@ class EngineTest : public testing::TestWithParam<EngineUnderTest> {
   Progress progress_;
 };
 
-/// Compares each of an engine's primitives with a naive reference implementation.
+/// Compares each of an engine's filters and reductions with a naive reference implementation.
 class EngineContract : public EngineTest {};
 
 }  // namespace vxs::test

@@ -8,6 +8,7 @@
 #include "volume/analysis/tables.hpp"
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/document/checkpoints.hpp"
+#include "volume/ops/out_of_core.hpp"
 #include "volume/ops/recipe.hpp"
 #include "volume/streaming/component_statistics.hpp"
 #include "volume/streaming/mesh_store.hpp"
@@ -133,7 +134,7 @@ Result streamedResult(StreamRun& run, const Scan& scan, const Steps& steps, bool
   const auto bare = std::make_shared<Scan>(scan);
   bare->voxels = nullptr;
   Streamer streamer(run, {bare, slicesOf(scan.voxels)});
-  for (const Step& step : steps) streamer.apply(step);
+  applySteps(streamer, steps);
 
   const Grid grid = streamer.state().grid;
   const std::size_t area = voxelCount({grid.size.x, grid.size.y, 1});

@@ -29,23 +29,14 @@ class ForwardingEngine : public Engine {
   }
   void wait() override {}
   void finish() override {}
-  void convolve(const Voxels& in, Voxels& out, const SeparableKernel& kernel, const Box& box,
-                Progress& progress) override {
-    cpu_->convolve(in, out, kernel, box, progress);
+  bool specialises(std::type_index kernel) const override { return cpu_->specialises(kernel); }
+  Histogram countByLevel(const std::function<void(void*)>& count) override {
+    // The table counts as scratch memory, as it does on a GPU.
+    const auto table = allocateScratch((kMaxLevel + 1) * sizeof(Histogram::value_type));
+    return cpu_->countByLevel(count);
   }
-  void median(const Voxels& in, Voxels& out, Int3 radius, const Box& box,
+  void launch(const KernelCall& kernel, const Operands& operands, const Box& items, double cost,
               Progress& progress) override {
-    cpu_->median(in, out, radius, box, progress);
-  }
-  void threshold(const MaskedImage& in, Voxels& out, LevelRange range, LabelAssignment assignment,
-                 const Box& box, Progress& progress) override {
-    cpu_->threshold(in, out, range, assignment, box, progress);
-  }
-  LevelRange levelRange(const MaskedImage& in, const Box& box, Progress& progress) override {
-    return cpu_->levelRange(in, box, progress);
-  }
-  void launch(const kernels::Kernel& kernel, const Operands& operands, const Box& items,
-              double cost, Progress& progress) override {
     cpu_->launch(kernel, operands, items, cost, progress);
   }
   std::shared_ptr<void> allocateScratch(std::size_t bytes) override {

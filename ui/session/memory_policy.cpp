@@ -1,6 +1,7 @@
 #include "ui/session/memory_policy.hpp"
 
 #include "gl/core/context.hpp"
+#include "volume/ops/out_of_core.hpp"
 
 namespace vxs::ui {
 

@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 #include <utility>
+#include "volume/compute/kernels/connected_components.hpp"
 
 namespace vxs {
 namespace {
@@ -37,7 +38,7 @@ class PrefixSum {
 
   void pass(const Terms& terms, bool second) const {
     context_.run(
-        {kernels::PrefixSumChunks<Terms>{terms, length_, chunkLength_, totals_.address(), second}},
+        kernels::PrefixSumChunks<Terms>{terms, length_, chunkLength_, totals_.address(), second},
         {1, static_cast<int>(totals_.count()), 1}, 10 * static_cast<double>(chunkLength_));
   }
 
@@ -59,7 +60,7 @@ Scratch<Node> allocateUnionFind(const ExecutionContext& context, std::int64_t co
 
 Scratch<Node> makeUnionFind(const ExecutionContext& context, std::int64_t count) {
   Scratch<Node> parents = allocateUnionFind(context, count);
-  context.run({kernels::InitUnionFind{{count}, {parents.address()}}}, List{count}.items(),
+  context.run(kernels::InitUnionFind{{count}, {parents.address()}}, List{count}.items(),
               ExecutionContext::kVoxelCost);
   return parents;
 }
@@ -71,13 +72,13 @@ ConnectedComponents::ConnectedComponents(const ExecutionContext& context, Mask m
       starts_(context.engine, mask_.size),
       earlier_(context.engine, mask_.words.size),
       parents_(context.engine, 0) {
-  context.run({kernels::FindRuns{runs()}}, earlier_.size, ExecutionContext::kWordCost,
+  context.run(kernels::FindRuns{runs()}, earlier_.size, ExecutionContext::kWordCost,
               {nullptr, labels});
   const PrefixSum starts(context, kernels::RunStartTerms{runs(), {}}, voxelCount(earlier_.size));
   parents_ = allocateUnionFind(context, starts.total());
   const kernels::UnionFind forest{parents_.address()};
   starts.distributeTo({runs(), forest});
-  context.run({kernels::JoinRuns{runs(), forest, connectivity == Connectivity::Corners}},
+  context.run(kernels::JoinRuns{runs(), forest, connectivity == Connectivity::Corners},
               earlier_.size, ExecutionContext::kWordCost, {nullptr, labels});
 }
 
@@ -89,7 +90,7 @@ const ConnectedComponents::Numbering& ConnectedComponents::numbering() const {
   const Scratch<Node> numbers(context_.engine, nodes.length);
   const std::int64_t count = roots.total();
   roots.distributeTo({forest, numbers.address()});
-  context_.run({kernels::NumberRuns{nodes, forest, numbers.address()}}, nodes.items(),
+  context_.run(kernels::NumberRuns{nodes, forest, numbers.address()}, nodes.items(),
                4 * ExecutionContext::kVoxelCost);
   const Numbering& made = numbering_.emplace(Numbering{numbers, count});
   parents_ = Scratch<Node>(context_.engine, 0);
@@ -104,14 +105,14 @@ bool ConnectedComponents::holds(Int3 voxel) const {
 
 ComponentCounts ConnectedComponents::voxelsIn(const Mask& counted) const {
   auto counts = ComponentCounts::zeroed(context_.engine, count());
-  context_.run({kernels::CountComponentVoxels{view(), counted.view(), counts.address()}},
+  context_.run(kernels::CountComponentVoxels{view(), counted.view(), counts.address()},
                earlier_.size, ExecutionContext::kWordCost);
   return counts;
 }
 
 ComponentCounts ConnectedComponents::ownSizes() const {
   auto counts = ComponentCounts::zeroed(context_.engine, count());
-  context_.runReduction({kernels::CountComponentVoxels{view(), mask_.view(), counts.address()}},
+  context_.runReduction(kernels::CountComponentVoxels{view(), mask_.view(), counts.address()},
                         earlier_.size, ExecutionContext::kWordCost);
   return counts;
 }
@@ -119,7 +120,7 @@ ComponentCounts ConnectedComponents::ownSizes() const {
 template <typename Test>
 Mask ConnectedComponents::runsThatPass(const Test& test) const {
   Mask out(context_.engine, mask_.size);
-  context_.run({kernels::ChooseRuns<Test>{runs(), test, out.view()}}, earlier_.size,
+  context_.run(kernels::ChooseRuns<Test>{runs(), test, out.view()}, earlier_.size,
                ExecutionContext::kWordCost);
   return out;
 }
@@ -132,7 +133,7 @@ Mask ConnectedComponents::touching(const Mask& other) const {
   if (numbering_) return withAtLeast(voxelsIn(other), 1);
   const kernels::UnionFind forest{parents_.address()};
   const auto marks = Scratch<std::uint8_t>::zeroed(context_.engine, parents_.count());
-  context_.run({kernels::MarkRoots{runs(), forest, other.view(), marks.address()}}, earlier_.size,
+  context_.run(kernels::MarkRoots{runs(), forest, other.view(), marks.address()}, earlier_.size,
                ExecutionContext::kWordCost);
   return runsThatPass(kernels::HasMarkedRoot{forest, marks.address()});
 }
@@ -151,7 +152,7 @@ Mask borderMask(const ExecutionContext& context, Int3 size, int excludedAxis) {
   Mask faces(context.engine, size);
   const Slices whole{-context.firstSlice(),
                      context.slab != nullptr ? context.slab->whole.size.z : size.z};
-  context.run({kernels::SelectBorder{faces.view(), excludedAxis, whole}}, faces.words.size,
+  context.run(kernels::SelectBorder{faces.view(), excludedAxis, whole}, faces.words.size,
               ExecutionContext::kVoxelCost);
   return faces;
 }
@@ -165,7 +166,7 @@ Count sizeOfLargest(const ExecutionContext& context, ComponentCounts& sizes, std
   auto wanted = static_cast<Count>(count);  // how many to keep among the sizes in `undecided`
   while (undecided.end - undecided.low > 1) {
     bins.clear();
-    context.run({undecided}, undecided.components.items(), ExecutionContext::kVoxelCost);
+    context.run(undecided, undecided.components.items(), ExecutionContext::kVoxelCost);
     const std::vector<Count> histogram = bins.read();
     int bin = CountSizes::kBins - 1;
     while (histogram[bin] < wanted) wanted -= histogram[bin--];

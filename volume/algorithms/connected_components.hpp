@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "volume/algorithms/masks.hpp"
+#include "volume/compute/kernels/union_find.hpp"
 
 namespace vxs {
 

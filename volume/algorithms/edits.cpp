@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "volume/compute/execution_context.hpp"
+#include "volume/compute/kernels/edits.hpp"
 
 namespace vxs {
 

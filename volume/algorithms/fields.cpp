@@ -1,6 +1,9 @@
 #include "volume/algorithms/fields.hpp"
 
 #include <numeric>
+#include "volume/compute/kernels/fields.hpp"
+#include "volume/compute/kernels/filters.hpp"
+#include "volume/compute/kernels/levels.hpp"
 
 namespace vxs {
 namespace {
@@ -11,10 +14,9 @@ void correlateAxis(const ExecutionContext& context, const Field<float>& in, cons
                    const SeparableKernel& kernel, int axis, Writes writes = Writes::Sum,
                    Edges edges = Edges::Repeated) {
   const Scratch<float> weights(context.engine, kernel.weights.at(axis));
-  context.run(
-      {kernels::CorrelateAxis{in.view(), out.view(), weights.address(), kernel.radius()[axis], axis,
-                              edges == Edges::Mirrored, writes}},
-      in.size, ExecutionContext::kVoxelCost + 3 * static_cast<double>(weights.count()));
+  context.run(kernels::CorrelateAxis{in.view(), out.view(), weights.address(),
+                                     kernel.radius()[axis], axis, edges == Edges::Mirrored, writes},
+              in.size, ExecutionContext::kVoxelCost + 3 * static_cast<double>(weights.count()));
 }
 
 }  // namespace
@@ -44,7 +46,7 @@ SeparableKernel boxKernel(Int3 radius) {
 
 Field<float> loadField(const ExecutionContext& context, const Voxels& values, double base) {
   Field<float> field(context.engine, values.size());
-  context.run({kernels::LoadField{field.view(), static_cast<float>(base)}}, field.size,
+  context.run(kernels::LoadField{field.view(), static_cast<float>(base)}, field.size,
               ExecutionContext::kVoxelCost, {&values});
   return field;
 }
@@ -60,7 +62,7 @@ void correlate(const ExecutionContext& context, Field<float>& field, Field<float
 
 float maxOfField(const ExecutionContext& context, const Field<float>& field) {
   const auto bits = Scratch<std::uint32_t>::zeroed(context.engine, 1);
-  context.run({kernels::ReduceMax{field.view(), bits.address()}}, field.size,
+  context.run(kernels::ReduceMax{field.view(), bits.address()}, field.size,
               ExecutionContext::kVoxelCost);
   return kernels::floatOf(bits.read().front());
 }
@@ -69,24 +71,21 @@ std::shared_ptr<const Voxels> minMaxFilter(const ExecutionContext& context,
                                            std::shared_ptr<const Voxels> values, Int3 radius,
                                            bool isMax) {
   const Layout layout = values->layout();
-  constexpr int kNear = Engine::kSmallMinMaxRadius;
+  constexpr int kNear = kernels::SmallMinMax::kMaxRadius;
   constexpr int kMaxFastPasses = 4;  // beyond this, `MinMaxOfThree` passes are faster
   Int3 done;
   for (int round = 0; round < kMaxFastPasses && done != radius; ++round) {
     const Int3 left = radius - done;
     const Int3 next{std::min(left.x, kNear), std::min(left.y, kNear), std::min(left.z, kNear)};
-    const auto out = context.engine.allocate(layout);
-    if (!context.engine.smallMinMaxFilter(*values, *out, next, isMax, wholeBox(layout.size),
-                                          context.progress))
-      break;
-    values = out;
+    values = context.make(layout, kernels::SmallMinMax{next, isMax}, values.get(), nullptr,
+                          ExecutionContext::kPointwiseCost);
     done = done + next;
   }
   for (int axis = 0; axis < 3; ++axis) {
     const int wanted = std::min(radius[axis], layout.size[axis] - 1);
     for (int reached = done[axis]; reached < wanted;) {
       const int offset = std::min(2 * reached + 1, wanted - reached);  // at most triples the window
-      values = context.make(layout, {kernels::MinMaxOfThree{alongAxis(axis, offset), isMax}},
+      values = context.make(layout, kernels::MinMaxOfThree{alongAxis(axis, offset), isMax},
                             values.get());
       reached += offset;
     }
@@ -96,13 +95,14 @@ std::shared_ptr<const Voxels> minMaxFilter(const ExecutionContext& context,
 
 std::shared_ptr<const Voxels> gradientMagnitude(const ExecutionContext& context,
                                                 const Voxels& values,
-                                                const GradientMagnitude& length) {
+                                                const kernels::GradientMagnitude& gradient) {
   const Int3 size = values.size();
+  if (context.engine.specialises(typeid(gradient)) &&
+      largestOf(gradient.parts[0].radius()) <= kernels::GradientMagnitude::kMaxRadius)
+    return context.make(values.layout(), gradient, &values);
   auto out = context.engine.allocate(values.layout());
-  if (context.engine.gradientMagnitude(values, *out, length, wholeBox(size), context.progress))
-    return out;
-  const auto& [first, second, third] = length.parts;
-  const Field<float> levels = loadField(context, values, length.base);
+  const auto& [first, second, third] = gradient.parts;
+  const Field<float> levels = loadField(context, values, gradient.base);
   const Field<float> sum(context.engine, size);
   const Field<float> spare(context.engine, size);
   correlateAxis(context, levels, sum, first, 0);
@@ -115,8 +115,8 @@ std::shared_ptr<const Voxels> gradientMagnitude(const ExecutionContext& context,
     correlateAxis(context, levels, sum, *part, 2, Writes::AddedSquare);
   }
   const kernels::StoreField store{
-      .in = sum.view(), .factor = length.factor, .takeRoot = true, .ceiling = length.ceiling};
-  context.run({store}, size, ExecutionContext::kVoxelCost, {.out = out.get()});
+      .in = sum.view(), .factor = gradient.factor, .takeRoot = true, .ceiling = gradient.ceiling};
+  context.run(store, size, ExecutionContext::kVoxelCost, {.out = out.get()});
   return out;
 }
 

@@ -3,8 +3,13 @@
 #include <glm/vec3.hpp>
 
 #include "volume/compute/execution_context.hpp"
+#include "volume/compute/kernels/separable.hpp"
 
 namespace vxs {
+
+namespace kernels {
+struct GradientMagnitude;
+}
 
 template <typename Number>
 kernels::Triple<Number> toTriple(const glm::dvec3& vector) {
@@ -35,8 +40,10 @@ std::shared_ptr<const Voxels> minMaxFilter(const ExecutionContext& context,
                                            std::shared_ptr<const Voxels> values, Int3 radius,
                                            bool isMax);
 
+/// Computes `gradient` for any radius: in one pass where the engine specialises that kernel, and
+/// otherwise axis by axis.
 std::shared_ptr<const Voxels> gradientMagnitude(const ExecutionContext& context,
                                                 const Voxels& values,
-                                                const GradientMagnitude& length);
+                                                const kernels::GradientMagnitude& gradient);
 
 }  // namespace vxs

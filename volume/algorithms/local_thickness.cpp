@@ -1,6 +1,7 @@
 #include "volume/algorithms/local_thickness.hpp"
 
 #include "volume/algorithms/fields.hpp"
+#include "volume/compute/kernels/local_thickness.hpp"
 
 namespace vxs {
 
@@ -32,13 +33,13 @@ Field<float> squaredRadiiOfLargestSpheres(const ExecutionContext& context, const
   const Scratch<kernels::FieldView<kernels::Sphere>> table(context.engine, views);
   const kernels::SphereOctree tree{squared.view(), table.address()};
   for (int tier = 1; tier <= top; ++tier)
-    context.run({kernels::BuildSphereOctreeTier{tree, tier}}, views[tier - 1].size,
+    context.run(kernels::BuildSphereOctreeTier{tree, tier}, views[tier - 1].size,
                 8 * ExecutionContext::kVoxelCost);
 
   Field<float> greatest(context.engine, size);
   context.progress.restart();
-  context.run({kernels::FindLargestSpheres{tree, nearest.view(), greatest.view(),
-                                           distanceScale.metric, top, reach}},
+  context.run(kernels::FindLargestSpheres{tree, nearest.view(), greatest.view(),
+                                          distanceScale.metric, top, reach},
               kernels::wordsOf(size), 20 * (top + 1) * ExecutionContext::kWordCost);
   return greatest;
 }

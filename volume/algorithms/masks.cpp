@@ -3,6 +3,8 @@
 #include <optional>
 
 #include "volume/algorithms/fields.hpp"
+#include "volume/compute/kernels/distance_transform.hpp"
+#include "volume/compute/kernels/masks.hpp"
 
 namespace vxs {
 namespace {
@@ -10,7 +12,7 @@ namespace {
 using Rule = kernels::CombineMasks::Rule;
 
 void combine(const ExecutionContext& context, Mask& target, const Mask& other, Rule rule) {
-  context.run({kernels::CombineMasks{target.view(), other.view(), rule}}, target.words.size,
+  context.run(kernels::CombineMasks{target.view(), other.view(), rule}, target.words.size,
               ExecutionContext::kVoxelCost);
 }
 
@@ -43,7 +45,7 @@ Field<float> distancesInRows(const ExecutionContext& context, const Mask& sites,
                              const kernels::NearestSitesView& nearest) {
   Field<float> field(context.engine, sites.size);
   context.run(
-      {kernels::DistanceInRows{sites.view(), field.view(), distanceScale.metric.x, nearest.x}},
+      kernels::DistanceInRows{sites.view(), field.view(), distanceScale.metric.x, nearest.x},
       sites.words.size, ExecutionContext::kWordCost);
   return field;
 }
@@ -56,8 +58,8 @@ void extend(const ExecutionContext& context, Field<float>& field,
   for (const int axis : axes) {
     const kernels::Lines lines{field.size, axis};
     context.run(
-        {kernels::DistanceInLines{lines, field.view(), spare.view(), stack.view(),
-                                  distanceScale.metric[axis], axis == 1 ? nearest.y : nearest.z}},
+        kernels::DistanceInLines{lines, field.view(), spare.view(), stack.view(),
+                                 distanceScale.metric[axis], axis == 1 ? nearest.y : nearest.z},
         lines.items(), 4 * ExecutionContext::kVoxelCost * lines.length());
     std::swap(field, spare);
   }
@@ -80,7 +82,7 @@ void intersect(const ExecutionContext& context, Mask& target, const Mask& other)
 
 Mask cropOrPad(const ExecutionContext& context, const Mask& mask, const Box& box) {
   Mask out(context.engine, box.size);
-  context.run({kernels::ShiftMask{mask.view(), out.view(), box.origin}}, out.words.size,
+  context.run(kernels::ShiftMask{mask.view(), out.view(), box.origin}, out.words.size,
               ExecutionContext::kVoxelCost);
   return out;
 }
@@ -121,8 +123,8 @@ Mask dilate(const ExecutionContext& context, Mask mask, const DistanceScale& dis
   }
   const Scratch<kernels::Chord> rows(context.engine, *chords);
   Mask out(context.engine, mask.size);
-  context.run({kernels::DilateByChords{mask.view(), out.view(), rows.address(),
-                                       static_cast<int>(rows.count())}},
+  context.run(kernels::DilateByChords{mask.view(), out.view(), rows.address(),
+                                      static_cast<int>(rows.count())},
               out.words.size, ExecutionContext::kVoxelCost * static_cast<double>(rows.count()));
   return out;
 }

@@ -3,6 +3,8 @@
 #include <glm/vec3.hpp>
 
 #include "volume/compute/execution_context.hpp"
+#include "volume/compute/kernels/bit_mask.hpp"
+#include "volume/compute/kernels/distance_field.hpp"
 
 namespace vxs {
 
@@ -21,8 +23,8 @@ template <typename Test>
 Mask selectVoxels(const ExecutionContext& context, Int3 size, const Test& test,
                   const Operands& operands = {}, double cost = ExecutionContext::kVoxelCost) {
   Mask mask(context.engine, size);
-  context.run({kernels::Select<Test>{mask.view(), test}}, mask.words.size,
-              kernels::kWordBits * cost, operands);
+  context.run(kernels::Select<Test>{mask.view(), test}, mask.words.size, kernels::kWordBits * cost,
+              operands);
   return mask;
 }
 

@@ -1,6 +1,12 @@
 #include "volume/algorithms/scratch_bytes.hpp"
-
-#include "volume/compute/kernels/kernel.hpp"
+#include "volume/compute/kernels/bit_mask.hpp"
+#include "volume/compute/kernels/connected_components.hpp"
+#include "volume/compute/kernels/distance_transform.hpp"
+#include "volume/compute/kernels/label_sums.hpp"
+#include "volume/compute/kernels/local_thickness.hpp"
+#include "volume/compute/kernels/masks.hpp"
+#include "volume/compute/kernels/shortest_paths.hpp"
+#include "volume/compute/kernels/union_find.hpp"
 
 namespace vxs::scratch_bytes {
 namespace {

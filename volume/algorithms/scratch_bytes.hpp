@@ -4,8 +4,8 @@
 
 #include "volume/core/box.hpp"
 
-// The peak memory in bytes of each primitive on a grid of `size`, for any voxels and on either
-// engine. A primitive's inputs are not counted. Its result is, unless that is a `Voxels` volume.
+// The peak memory in bytes of each algorithm on a grid of `size`, for any voxels and on either
+// engine. An algorithm's inputs are not counted. Its result is, unless that is a `Voxels` volume.
 namespace vxs::scratch_bytes {
 
 std::size_t volume(Int3 size);

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <optional>
+#include "volume/compute/kernels/shortest_paths.hpp"
 
 namespace vxs {
 namespace {
@@ -53,7 +54,7 @@ class ShortestPathSolver {
                 WorklistMemory(context.engine, {pathCosts_.size, 1}),
                 WorklistMemory(context.engine, {pathCosts_.size, 2})},
         counters_(Scratch<Count>::zeroed(context.engine, kMinDeferred + 1)) {
-    context.run({kernels::InitPathCosts{pathCosts_.view(), worklist(0), worklist(1), worklist(2)}},
+    context.run(kernels::InitPathCosts{pathCosts_.view(), worklist(0), worklist(1), worklist(2)},
                 pathCosts_.size, ExecutionContext::kVoxelCost, volumes_);
   }
 
@@ -67,11 +68,11 @@ class ShortestPathSolver {
       if (hostCounters_[axis] == 0) continue;
       all += hostCounters_[axis];
       context_.progress.restart();
-      context_.run({kernels::RelaxPathCosts{pathCosts_.view(), worklist(axis), worklist(axis + 1),
-                                            worklist(axis + 2), ceiling,
-                                            counters_.address() + kMinDeferred}},
-                   {Worklist::kBundle, static_cast<int>(hostCounters_[axis]), 1},
-                   4 * ExecutionContext::kVoxelCost * pathCosts_.size[axis], volumes_);
+      context_.run(
+          kernels::RelaxPathCosts{pathCosts_.view(), worklist(axis), worklist(axis + 1),
+                                  worklist(axis + 2), ceiling, counters_.address() + kMinDeferred},
+          {Worklist::kBundle, static_cast<int>(hostCounters_[axis]), 1},
+          4 * ExecutionContext::kVoxelCost * pathCosts_.size[axis], volumes_);
       hostCounters_ = counters_.read();
     }
     return static_cast<double>(all) / static_cast<double>(std::max<Count>(first, 1));
@@ -82,14 +83,14 @@ class ShortestPathSolver {
     if (hostCounters_[kMinDeferred] == 0) return std::nullopt;
     counters_.clear();
     for (int axis = 0; axis < 3; ++axis)
-      context_.run({kernels::RequeueDeferredCosts{worklist(axis)}}, worklist(axis).lines.items(),
+      context_.run(kernels::RequeueDeferredCosts{worklist(axis)}, worklist(axis).lines.items(),
                    ExecutionContext::kVoxelCost);
     return ~hostCounters_[kMinDeferred];
   }
 
   std::shared_ptr<const Voxels> writeLabels() const {
     return context_.make({pathCosts_.size, Role::Labels},
-                         {kernels::WriteNearestLabels{pathCosts_.view()}}, nullptr);
+                         kernels::WriteNearestLabels{pathCosts_.view()}, nullptr);
   }
 
  private:

@@ -4,8 +4,8 @@
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 
+#include "volume/algorithms/threshold.hpp"
 #include "volume/analysis/statistics.hpp"
-#include "volume/ops/step.hpp"
 
 namespace vxs {
 namespace {
@@ -18,7 +18,7 @@ std::optional<Int3> voxelAt(const Grid& grid, const glm::dvec3& position) {
 
 Level levelAt(Engine& engine, const Voxels& voxels, Int3 voxel, Progress& progress) {
   return static_cast<Level>(
-      engine.levelRange({voxels, nullptr, {}}, {voxel, {1, 1, 1}}, progress).low);
+      levelRange({engine, progress}, {voxels, nullptr, {}}, {voxel, {1, 1, 1}}).low);
 }
 
 }  // namespace
@@ -65,20 +65,6 @@ std::optional<glm::dvec3> pickLabelledVoxel(
       return centre;
   }
   return std::nullopt;
-}
-
-IntensityStatistics statisticsInSphere(Engine& engine, const State& state, const glm::dvec3& centre,
-                                       double radiusMm, const std::optional<glm::dvec3>& normal,
-                                       Progress& progress) {
-  State blank = state;
-  blank.labels.reset();
-  blank.labelStyles.clear();
-  Step dab(operationNamed("paint"));
-  dab.set("points", Points{state.source->wholeGrid().index(centre)});
-  dab.set("radius", Length{radiusMm, LengthUnit::Millimetres});
-  if (normal) dab.set("normal", indexDirection(*normal, state.source->wholeGrid()));
-  const State painted = dab.run(blank, engine, progress);
-  return Step(operationNamed("measure")).run(painted, engine, progress).measures.back().statistics;
 }
 
 BinnedHistogram binnedHistogramOf(Engine& engine, const State& state, int maxBins,

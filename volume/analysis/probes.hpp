@@ -30,11 +30,6 @@ std::optional<glm::dvec3> pickLabelledVoxel(
     Engine& engine, const State& state, const glm::dvec3& start, const glm::dvec3& direction,
     const std::function<bool(Level, const glm::dvec3&)>& counts, Progress& progress);
 
-/// Returns intensity statistics in a sphere or, given a `normal`, in the disc across that normal.
-IntensityStatistics statisticsInSphere(Engine& engine, const State& state, const glm::dvec3& centre,
-                                       double radiusMm, const std::optional<glm::dvec3>& normal,
-                                       Progress& progress);
-
 /// Counts of voxels in bins of equal width, which together span `range`.
 struct BinnedHistogram {
   ValueRange range;

@@ -6,6 +6,9 @@
 #include <numeric>
 
 #include "volume/algorithms/fields.hpp"
+#include "volume/algorithms/threshold.hpp"
+#include "volume/compute/kernels/masks.hpp"
+#include "volume/compute/kernels/statistics.hpp"
 
 namespace vxs {
 namespace {
@@ -71,7 +74,7 @@ LevelRange asRange(const Reductions::Numbers& ends) {
 Histogram countLevels(const ExecutionContext& context, const MaskedImage& in) {
   const LabelSet within(context.engine, in.within);
   return context.engine.countByLevel([&](void* table) {
-    context.runReduction({kernels::CountLevels{within.filter(), static_cast<Count*>(table)}},
+    context.runReduction(kernels::CountLevels{within.filter(), static_cast<Count*>(table)},
                          kernels::wordsOf(in.intensities.size()), 2 * ExecutionContext::kWordCost,
                          {&in.intensities, in.labels});
   });
@@ -92,8 +95,7 @@ Histogram histogramOf(const ExecutionContext& context, const MaskedImage& in) {
 
 LevelRange rangeOf(const ExecutionContext& context, const MaskedImage& in) {
   return asRange(context.reduction(nameOf("range", in), Reductions::Merge::Max, [&] {
-    return asNumbers(
-        context.engine.levelRange(in, context.own(in.intensities.size()), context.progress));
+    return asNumbers(levelRange(context, in, context.own(in.intensities.size())));
   }));
 }
 
@@ -125,7 +127,7 @@ double estimateNoise(const ExecutionContext& context, const Voxels& values) {
   constexpr double kVarianceOfResidual = 6 * 6 + 6;  // relative to the variance of the noise
   Histogram atMost = context.reduction("residuals", Reductions::Merge::Sum, [&] {
     return context.engine.countByLevel([&](void* table) {
-      context.runReduction({kernels::CountResiduals{static_cast<Count*>(table)}},
+      context.runReduction(kernels::CountResiduals{static_cast<Count*>(table)},
                            kernels::wordsOf(values.size()), 8 * ExecutionContext::kWordCost,
                            {&values});
     });
@@ -154,9 +156,9 @@ std::vector<Sums> accumulateLabelSums(const ExecutionContext& context, const Sta
   const auto sums = Scratch<Sums>::zeroed(context.engine, count);
   const Grid& grid = state.grid;
   context.runReduction(
-      {kernels::AccumulateLabelSums{
+      kernels::AccumulateLabelSums{
           sums.address(), components, toTriple<float>(grid.spacing / grid.finestSpacing()),
-          static_cast<kernels::Node>(first), static_cast<kernels::Node>(count)}},
+          static_cast<kernels::Node>(first), static_cast<kernels::Node>(count)},
       kernels::wordsOf(grid.size), 50 * ExecutionContext::kWordCost,
       {state.intensities.get(), state.labels.get()});
   std::vector<Sums> all = sums.read();

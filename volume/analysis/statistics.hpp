@@ -1,6 +1,8 @@
 #pragma once
 
 #include "volume/algorithms/connected_components.hpp"
+#include "volume/compute/kernels/label_sums.hpp"
+#include "volume/compute/kernels/union_find.hpp"
 #include "volume/compute/state.hpp"
 
 namespace vxs {

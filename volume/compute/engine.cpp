@@ -15,14 +15,4 @@ std::shared_ptr<Voxels> Engine::allocate(const Layout& layout) {
   return voxels;
 }
 
-Histogram Engine::countByLevel(const std::function<void(void*)>& count) {
-  Histogram histogram(kMaxLevel + 1);
-  const std::span bytes = std::as_writable_bytes(std::span(histogram));
-  const std::shared_ptr<void> table = allocateScratch(bytes.size());
-  clearScratch(table.get(), bytes.size());
-  count(table.get());
-  readScratch(table.get(), bytes);
-  return histogram;
-}
-
 }  // namespace vxs

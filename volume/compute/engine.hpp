@@ -7,19 +7,13 @@
 #include <vector>
 
 #include "volume/compute/content_version.hpp"
+#include "volume/compute/kernel_call.hpp"
 #include "volume/compute/kernels/arithmetic.hpp"
 #include "volume/compute/slab_transfer.hpp"
 #include "volume/core/progress.hpp"
 #include "volume/model/host_volume.hpp"
 
 namespace vxs {
-
-namespace kernels {
-struct Kernel;
-}
-
-/// What a volume holds, which decides the format of its texture.
-enum class Role { Intensities, Labels };
 
 struct Layout {
   Int3 size;
@@ -45,27 +39,8 @@ class Voxels {
   Layout layout_;
 };
 
-/// Convolution weights along x, y and z. Each list has odd length, no negative weight, and sum 1.
-struct SeparableKernel {
-  std::array<std::vector<float>, 3> weights;
-
-  Int3 radius() const {
-    const auto half = [&](std::size_t axis) {
-      return static_cast<int>(weights.at(axis).size() / 2);
-    };
-    return {half(0), half(1), half(2)};
-  }
-};
-
-/// Parameters of a gradient magnitude filter: the length of a vector of three correlations.
-struct GradientMagnitude {
-  std::array<SeparableKernel, 3> parts;  ///< Same radius; each differs only along its own axis.
-  float base = 0;                        ///< Subtracted from each level to preserve precision.
-  float factor = 1;                      ///< Scales the magnitude to the output level.
-  float ceiling = kMaxLevel;
-};
-
-/// The input of a primitive: intensities, optionally restricted to the voxels of some labels.
+/// The input of a measurement or a threshold: intensities, optionally restricted to the voxels of
+/// some labels.
 struct MaskedImage {
   const Voxels& intensities;
   const Voxels* labels = nullptr;  ///< Null while nothing is labelled.
@@ -73,7 +48,7 @@ struct MaskedImage {
   std::span<const Level> within;
 };
 
-/// The volumes that a portable kernel reads and writes. Any of them may be null.
+/// The volumes that a kernel reads and writes. Any of them may be null.
 struct Operands {
   const Voxels* values = nullptr;
   const Voxels* labels = nullptr;
@@ -86,18 +61,8 @@ using Histogram = std::vector<std::int64_t>;
 /// The bits behind a `LabelFilter` for `labels`; none for an empty list, which passes everything.
 std::vector<std::uint32_t> labelBits(std::span<const Level> labels);
 
-/// The largest window of `Engine::median`, in voxels. Counts within it fit 16-bit lanes.
-inline constexpr std::int64_t kMaxMedianWindow = 65535;
-
-/// Holds volumes, and runs the few tuned primitives and the portable kernels from which all
-/// operations are composed.
-///
-/// A primitive writes the voxels of `box` in `out`, and no others. It reads its input around the
-/// box, repeating the edge voxel outside the volume. Input and output are distinct volumes of one
-/// size. It advances `progress` by 1 in all, and may return before the work is done: later calls
-/// are ordered after it.
-///
-/// An engine is used by one thread, and outlives its volumes.
+/// Holds volumes, and runs the kernels from which all operations are composed. An engine is used by
+/// one thread, and outlives its volumes.
 class Engine {
  public:
   using SlabConsumer = std::function<void(Slices, std::span<const Level>)>;
@@ -133,37 +98,16 @@ class Engine {
   /// Like `wait`, and also hands any textures back to OpenGL. Views may block until it is called.
   virtual void finish() = 0;
 
-  /// Separable correlation in floating point, rounded once. Engines agree within one level.
-  virtual void convolve(const Voxels& in, Voxels& out, const SeparableKernel& kernel,
-                        const Box& box, Progress& progress) = 0;
-  /// Median filter over a box of `radius`, which may hold at most `kMaxMedianWindow` voxels.
-  virtual void median(const Voxels& in, Voxels& out, Int3 radius, const Box& box,
-                      Progress& progress) = 0;
-  /// Writes new labels: `assignment` is applied to the voxels of `in` whose levels lie in `range`.
-  virtual void threshold(const MaskedImage& in, Voxels& out, LevelRange range,
-                         LabelAssignment assignment, const Box& box, Progress& progress) = 0;
-  /// The minimum and maximum level of the included voxels in `box`; empty if there are none.
-  virtual LevelRange levelRange(const MaskedImage& in, const Box& box, Progress& progress) = 0;
-
-  // Optional fast paths for filters that portable kernels also implement. Each returns false,
-  // having done nothing, if the engine has no fast path for its arguments.
-
-  static constexpr int kSmallMinMaxRadius = 2;
-  /// Minimum or maximum filter over a box whose radius is at most `kSmallMinMaxRadius`.
-  virtual bool smallMinMaxFilter(const Voxels& /*in*/, Voxels& /*out*/, Int3 /*radius*/,
-                                 bool /*isMax*/, const Box& /*box*/, Progress& /*progress*/) {
-    return false;
-  }
-  virtual bool gradientMagnitude(const Voxels& /*in*/, Voxels& /*out*/,
-                                 const GradientMagnitude& /*length*/, const Box& /*box*/,
-                                 Progress& /*progress*/) {
-    return false;
-  }
-
-  /// Runs a portable kernel on each of `items`, which must be whole slices. `cost` estimates the
-  /// instructions per item, and sets how the work is divided.
-  virtual void launch(const kernels::Kernel& kernel, const Operands& operands, const Box& items,
+  /// Runs a kernel on each of `items`, which must be whole slices unless the kernel says otherwise.
+  /// `cost` estimates the instructions per item, and sets how the work is divided. The call
+  /// advances `progress` by 1 in all, and may return before the work is done: later calls are
+  /// ordered after it.
+  virtual void launch(const KernelCall& kernel, const Operands& operands, const Box& items,
                       double cost, Progress& progress) = 0;
+  /// Whether the engine has a specialisation of this kernel, and so runs it faster than its
+  /// reference.
+  virtual bool specialises(std::type_index kernel) const = 0;
+
   /// Allocates memory for kernels, which the host must not dereference. It is freed only after the
   /// queued work that uses it has finished. Throws `OutOfMemory`.
   virtual std::shared_ptr<void> allocateScratch(std::size_t bytes) = 0;
@@ -171,7 +115,7 @@ class Engine {
   virtual void writeScratch(void* scratch, std::span<const std::byte> contents) = 0;
   virtual void readScratch(const void* scratch, std::span<std::byte> contents) = 0;
   /// Calls `count` with a zeroed histogram in scratch memory, and returns what its kernels added.
-  virtual Histogram countByLevel(const std::function<void(void* table)>& count);
+  virtual Histogram countByLevel(const std::function<void(void* table)>& count) = 0;
 };
 
 }  // namespace vxs

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "volume/compute/engine.hpp"
-#include "volume/compute/kernels/kernel.hpp"
+#include "volume/compute/kernels/access.hpp"
 #include "volume/compute/slab.hpp"
 
-// The primitives in this folder are composed from portable kernels, once for both engines. Voxels
-// stay with the engine; only counts and small tables cross to the host.
+// What algorithms use to launch kernels on either engine. Voxels stay with the engine; only counts
+// and small tables cross to the host.
 namespace vxs {
 
 /// An array in an engine's scratch memory. Only kernels may dereference its address.
@@ -72,11 +72,13 @@ class LabelSet {
   Scratch<std::uint32_t> bits_;
 };
 
-/// What a primitive runs with: the engine, the progress report and, out of core, the current slab.
+/// What an algorithm runs with: the engine, the progress report and, out of core, the current slab.
 struct ExecutionContext {
   /// Rough instruction counts of a simple kernel, for one voxel and for one 32-voxel mask word.
   static constexpr double kVoxelCost = 40;
   static constexpr double kWordCost = 32 * kVoxelCost;
+  /// The instruction count of a specialisation that keeps up with the memory, for one voxel.
+  static constexpr double kPointwiseCost = 20;
 
   Engine& engine;
   Progress& progress;
@@ -104,18 +106,17 @@ struct ExecutionContext {
     return slab != nullptr ? slab->reductions->get(name, slab->own, merge, find) : find();
   }
 
-  void run(const kernels::Kernel& kernel, Int3 items, double cost,
-           const Operands& operands = {}) const {
+  void run(const KernelCall& kernel, Int3 items, double cost, const Operands& operands = {}) const {
     if (voxelCount(items) > 0) engine.launch(kernel, operands, wholeBox(items), cost, progress);
   }
   /// Like `run`, but skips the slab's halo, so that a reduction counts each voxel once.
-  void runReduction(const kernels::Kernel& kernel, Int3 items, double cost,
+  void runReduction(const KernelCall& kernel, Int3 items, double cost,
                     const Operands& operands = {}) const {
     engine.launch(kernel, operands, own(items), cost, progress);
   }
 
   /// Allocates a volume and runs `kernel` once per voxel to fill it.
-  std::shared_ptr<const Voxels> make(const Layout& layout, const kernels::Kernel& kernel,
+  std::shared_ptr<const Voxels> make(const Layout& layout, const KernelCall& kernel,
                                      const Voxels* values, const Voxels* labels = nullptr,
                                      double cost = kVoxelCost) const {
     auto out = engine.allocate(layout);

@@ -1,26 +1,8 @@
 #include "volume/compute/slab.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
 namespace vxs {
-namespace {
-
-/// Thrown to stop a step at its first reduction, so that steps need no separate reduction code.
-struct ReductionRequested : std::exception {};
-
-}  // namespace
-
-void Reductions::runReductionPass(const std::function<void()>& step) {
-  inReductionPass_ = true;
-  try {
-    step();
-  } catch (const ReductionRequested&) {
-    inReductionPass_ = false;
-    return;
-  }
-  throw std::logic_error("a step that reduces first requested no reduction");
-}
 
 const Reductions::Numbers& Reductions::get(const std::string& name, Slices own, Merge merge,
                                            const std::function<Numbers()>& find) {
@@ -33,7 +15,7 @@ const Reductions::Numbers& Reductions::get(const std::string& name, Slices own, 
     }
     reduction = {std::move(part), own.end()};
   }
-  if (inReductionPass_) throw ReductionRequested();
+
   return reduction.numbers;
 }
 

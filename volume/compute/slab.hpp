@@ -11,16 +11,14 @@ namespace vxs {
 
 /// A step's whole-volume reductions, such as histograms, accumulated slab by slab out of core.
 ///
-/// A step that `reducesFirst` gets a reduction pass: it runs on each slab up to its first
-/// reduction, which is then complete when the step runs in full. Any other reduction is complete
-/// only in the last slab, so it may feed notices and measures, but not voxels.
+/// A step whose voxels depend on a reduction declares a reduction phase, which runs on all slabs
+/// first, so the reduction is complete when the step itself asks for it. Any other reduction is
+/// complete only in the last slab, so it may feed notices and measures, but not voxels.
 class Reductions {
  public:
   using Numbers = std::vector<std::int64_t>;
   enum class Merge { Sum, Max };
 
-  /// Calls `step`, and stops it as soon as it has requested a reduction.
-  void runReductionPass(const std::function<void()>& step);
   /// Returns the reduction called `name`. `find` computes the contribution of the slices `own`, and
   /// is not called if those slices have been counted already.
   const Numbers& get(const std::string& name, Slices own, Merge merge,
@@ -33,7 +31,6 @@ class Reductions {
   };
 
   std::map<std::string, Reduction> reductions_;
-  bool inReductionPass_ = false;
 };
 
 /// The position of the current slab within a larger volume that is processed out of core.

@@ -45,4 +45,7 @@ struct ValueScale {
   friend bool operator==(const ValueScale&, const ValueScale&) = default;
 };
 
+/// What a volume holds, which decides the format of its texture.
+enum class Role { Intensities, Labels };
+
 }  // namespace vxs

@@ -14,8 +14,10 @@ struct ExecutionContext;
 
 /// The region of the input that a step reads to compute one output voxel.
 struct Footprint {
-  Int3 halo = {};               ///< The radius of the neighbourhood, in voxels.
-  bool reducesFirst = false;    ///< Voxels depend on its first reduction, such as a maximum.
+  Int3 halo = {};  ///< The radius of the neighbourhood, in voxels.
+  /// The step's reduction phase, if its voxels depend on a statistic of the whole volume, such as
+  /// the maximum. It computes that statistic through `ExecutionContext::reduction`.
+  std::function<void(const Step&, const State& input, const ExecutionContext&)> reduce = {};
   bool global = false;          ///< Any voxel may depend on any other.
   bool changesNothing = false;  ///< The step's radius rounds to zero voxels on this grid.
 };
@@ -43,7 +45,7 @@ struct Operation {
   /// Bounds the temporary bytes that `run` holds beside its input and result, on either engine,
   /// without tables built from arguments or the CPU's per-thread tiles. Null means none.
   std::size_t (*scratchBytes)(const Step& step, const Grid& grid, const Scan& source) = nullptr;
-  /// A pure function from one state to the next, composed from primitives.
+  /// A pure function from one state to the next, composed from algorithms and kernels.
   State (*run)(const Step& step, const State& input, const ExecutionContext& context) = nullptr;
   /// The out-of-core form of `run`, for a step that is global or changes the grid. If it is null,
   /// such a step must fit in memory whole. Other steps need only their halo to run in slabs.

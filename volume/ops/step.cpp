@@ -7,6 +7,7 @@
 
 #include "volume/algorithms/scratch_bytes.hpp"
 #include "volume/compute/execution_context.hpp"
+#include "volume/compute/kernels/levels.hpp"
 #include "volume/core/text.hpp"
 
 namespace vxs {
@@ -141,7 +142,7 @@ void Step::restoreLockedLabels(const State& before, State& after,
   }
   if (locked.empty() || !ignoresLocks(*operation_)) return;
   const LabelSet set(context.engine, locked);
-  after.labels = context.make(after.labels->layout(), {kernels::KeepLocked{set.filter()}},
+  after.labels = context.make(after.labels->layout(), kernels::KeepLocked{set.filter()},
                               after.labels.get(), before.labels.get());
 }
 

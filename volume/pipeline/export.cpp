@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "volume/algorithms/threshold.hpp"
 #include "volume/core/text.hpp"
 #include "volume/core/tiles.hpp"
 #include "volume/io/dicom/write/writers.hpp"
@@ -203,7 +204,7 @@ void VolumeExport::begin(const State& state, Provenance& provenance,
 void VolumeExport::checkValues(Engine& engine, const Voxels& voxels, const Box& box,
                                Progress& progress) {
   if (!fixedType_) return;
-  const LevelRange levels = engine.levelRange({voxels, nullptr, {}}, box, progress);
+  const LevelRange levels = levelRange({engine, progress}, {voxels, nullptr, {}}, box);
   seen_ = {std::min(seen_.low, levels.low), std::max(seen_.high, levels.high)};
   if (const ValueRange values{scale_.value(seen_.low), scale_.value(seen_.high)};
       !holds(*fixedType_, values)) {

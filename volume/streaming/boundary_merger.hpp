@@ -1,6 +1,7 @@
 #pragma once
 
 #include "volume/algorithms/connected_components.hpp"
+#include "volume/compute/kernels/union_find.hpp"
 
 namespace vxs {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "volume/analysis/statistics.hpp"
+#include "volume/compute/kernels/label_sums.hpp"
 #include "volume/streaming/boundary_merger.hpp"
 #include "volume/streaming/memory_budget.hpp"
 #include "volume/streaming/spill.hpp"

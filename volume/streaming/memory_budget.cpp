@@ -18,16 +18,6 @@ std::size_t addOverhead(std::size_t usage, std::size_t most) {
   return usage + std::min(usage / 3, most);
 }
 
-/// Returns a step's scratch bytes without fixed-size tables, which count as program overhead.
-std::size_t scratchOf(const Step& step, Grid grid, const Scan& source) {
-  const std::size_t all = step.scratchBytes(grid, source);
-  grid.size = {1, 1, 1};
-  constexpr std::size_t kLargestTable = 8 << 20;
-  return all - std::min({all, step.scratchBytes(grid, source), kLargestTable});
-}
-
-bool changesGrid(const Step& step) { return step.operation().outputGrid != nullptr; }
-
 }  // namespace
 
 MemoryBudget::MemoryBudget(const Engine& engine, std::optional<std::uint64_t> limit)
@@ -71,8 +61,15 @@ std::string MemoryBudget::shortfall(const MemoryRequirement& usage) const {
       onGpu ? "GPU " : (onHost_ ? "" : "host "), formatBytes(onGpu ? limit_.engine : limit_.host));
 }
 
-std::size_t workingBytes(const Engine& engine, std::span<const Step> steps, const Grid& grid,
-                         const Scan& source, std::size_t afterwards) {
+std::size_t StageMemory::variableScratchBytes(Grid grid) const {
+  const std::size_t all = scratchBytes(grid);
+  grid.size = {1, 1, 1};
+  constexpr std::size_t kLargestTable = 8 << 20;
+  return all - std::min({all, scratchBytes(grid), kLargestTable});
+}
+
+std::size_t workingBytes(const Engine& engine, std::span<const StageMemory> stages,
+                         const Grid& grid, std::size_t afterwards) {
   const std::size_t volume = engine.bytesFor(grid.size);
   Grid padded = grid;  // some scratch is volumes, which the engine may pad
   padded.size.z = static_cast<int>(volume / sizeof(Level) / grid.size.x / grid.size.y);
@@ -82,11 +79,11 @@ std::size_t workingBytes(const Engine& engine, std::span<const Step> steps, cons
   std::array<std::array<std::size_t, 2>, 2> leftBehind{};  // per role: largest, second largest
   std::vector<std::size_t> scratch;
   const auto leftBy = [&](std::size_t i) {
-    return std::min(scratch[i], steps[i].operation().writes == Role::Labels ? volume : 2 * volume);
+    return std::min(scratch[i], stages[i].writes == Role::Labels ? volume : 2 * volume);
   };
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    scratch.push_back(scratchOf(steps[i], padded, source));
-    const std::optional<Role> role = steps[i].operation().writes;
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    scratch.push_back(stages[i].variableScratchBytes(padded));
+    const std::optional<Role> role = stages[i].writes;
     if (!role) continue;
     std::size_t& count = results.at(static_cast<int>(*role));
     count = std::min<std::size_t>(count + 1, 2);
@@ -96,45 +93,15 @@ std::size_t workingBytes(const Engine& engine, std::span<const Step> steps, cons
   }
   const std::size_t allLeft = leftBehind[0][0] + leftBehind[1][0];
   std::size_t peak = afterwards + allLeft;
-  for (std::size_t i = 0; i < steps.size(); ++i) {
+  for (std::size_t i = 0; i < stages.size(); ++i) {
     std::size_t byOthers = allLeft;
-    if (const std::optional<Role> role = steps[i].operation().writes) {
+    if (const std::optional<Role> role = stages[i].writes) {
       const auto& [most, next] = leftBehind.at(static_cast<int>(*role));
       if (leftBy(i) == most) byOthers -= most - next;
     }
     peak = std::max(peak, scratch[i] + byOthers);
   }
   return (results[0] + results[1]) * volume + peak;
-}
-
-MemoryRequirement inCoreRequirement(const Engine& engine, const Steps& steps, const Scan& source,
-                                    bool hasLabels, const ResultRequirement& outputs) {
-  const Steps active = activeSteps(steps);
-  const auto volumes = [&](const Grid& grid) {
-    return (hasLabels ? 2 : 1) * engine.bytesFor(grid.size);
-  };
-  const MemoryRequirement scan{(hasLabels ? 2 : 1) * voxelCount(source.grid.size) * sizeof(Level),
-                               0};
-  Grid grid = source.grid;
-  std::size_t input = engine.isOnHost() ? 0 : volumes(grid);
-  std::size_t peak = 0;
-  for (auto first = active.begin();;) {
-    const auto end = std::find_if(first, active.end(), changesGrid);
-    hasLabels = hasLabels || std::any_of(first, end, [](const Step& step) {
-                  return step.operation().writes == Role::Labels;
-                });
-    if (end == active.end()) {
-      const MemoryRequirement result = outputs ? outputs(grid.size) : MemoryRequirement{};
-      const std::size_t last = workingBytes(engine, {first, end}, grid, source, result.engine);
-      return scan + MemoryRequirement{result.host, std::max(peak, input + last)};
-    }
-    const Grid next = end->operation().outputGrid(*end, grid, source.wholeGrid());
-    const std::size_t onto = scratchOf(*end, grid, source) + volumes(next);
-    peak = std::max(peak, input + workingBytes(engine, {first, end}, grid, source, onto));
-    input = next.size == grid.size ? peak : volumes(next);  // the pool frees only other sizes
-    grid = next;
-    first = end + 1;
-  }
 }
 
 }  // namespace vxs

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <optional>
-
-#include "volume/ops/step.hpp"
+#include "volume/compute/state.hpp"
 
 // Memory requirements of steps, computed in advance as bounds that hold for any voxel values.
 namespace vxs {
@@ -45,17 +44,22 @@ class MemoryBudget {
   MemoryRequirement limit_;
 };
 
-/// Returns the peak engine memory for the results and scratch of steps that keep the grid, without
+/// What the memory plan knows of one stage of a run, such as a step.
+struct StageMemory {
+  std::string_view kind;  ///< Stages of one kind differ only in their arguments.
+  std::optional<Role> writes;
+  std::function<std::size_t(const Grid&)> scratchBytes;
+
+  /// `scratchBytes` without fixed-size tables, which count as the program's overhead.
+  std::size_t variableScratchBytes(Grid grid) const;
+};
+
+/// Returns the peak engine memory for the results and scratch of stages that keep the grid, without
 /// their input. `afterwards` is the scratch of whatever reads the last result.
-std::size_t workingBytes(const Engine& engine, std::span<const Step> steps, const Grid& grid,
-                         const Scan& source, std::size_t afterwards = 0);
+std::size_t workingBytes(const Engine& engine, std::span<const StageMemory> stages,
+                         const Grid& grid, std::size_t afterwards = 0);
 
 /// Returns the memory that a consumer, such as a file writer, needs for a result of this size.
 using ResultRequirement = std::function<MemoryRequirement(Int3 size)>;
-
-/// Returns the memory needed to hold a scan and run steps on it in core. The voxels need not be
-/// loaded. A crop to a label is assumed to remove nothing.
-MemoryRequirement inCoreRequirement(const Engine& engine, const Steps& steps, const Scan& source,
-                                    bool hasLabels, const ResultRequirement& outputs = {});
 
 }  // namespace vxs

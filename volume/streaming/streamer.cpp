@@ -21,47 +21,42 @@ Streamer::Streamer(StreamRun& run, const StreamedScan& source)
       state_(bareState(source.scan)),
       sources_{source.values, source.labels} {}
 
-void Streamer::apply(const Step& step) {
-  if (!step.isOn()) return;
-  const Operation& operation = step.operation();
-  const Footprint footprint = step.footprint(state_.grid);
-  const bool isGlobal = footprint.global && operation.stream == nullptr;
-  if (isGlobal) return defer(step, kMaxSide, {});
+void Streamer::apply(const Stage& stage) {
   reductions_ = {};
-  if (footprint.reducesFirst) runReductionPass(step, footprint.halo.z);
-  if (operation.stream == nullptr) return defer(step, footprint.halo.z, std::move(reductions_));
+  if (stage.reduce) runReductionPass(stage);
+  if (!stage.stream) return defer(stage, std::move(reductions_));
   chosen_.clear();
-  operation.stream(step, *this);
-  step.recordIn(state_, std::move(chosen_));
+  stage.stream(*this);
+  stage.record(state_, std::move(chosen_));
 }
 
-void Streamer::defer(const Step& step, int halo, Reductions reductions) {
-  if (halo > 0 || !covers(chain_, step)) {
+void Streamer::defer(const Stage& stage, Reductions reductions) {
+  if (stage.halo > 0 || !covers(chain_, stage.memory)) {
     const auto extended = [&] {
-      Chain longer{chain_.steps, std::min(chain_.halo + halo, kMaxSide)};
-      longer.steps.push_back(step);
+      Chain longer{chain_.stages, stage.name, std::min(chain_.halo + stage.halo, kMaxSide)};
+      longer.stages.push_back(stage.memory);
       return longer;
     };
-    const bool standsAlone = halo == kMaxSide;  // or earlier steps would also run in core
+    const bool standsAlone = stage.halo == kMaxSide;  // or earlier steps would also run in core
     if (standsAlone || !isWorthwhile(extended(), {})) runDeferred();
     chain_ = extended();
     slicesFor({});
   }
-  deferred_.push_back({step, std::move(reductions)});
+  deferred_.push_back({stage, std::move(reductions)});
 }
 
-void Streamer::runReductionPass(const Step& step, int halo) {
+void Streamer::runReductionPass(const Stage& stage) {
   const auto requirement = [&](Int3 size) {
     const Grid slab = slicesOf(state_.grid, {0, size.z});
-    return MemoryRequirement{0, workingBytes(run_->engine, {&step, 1}, slab, *source_.scan)};
+    return MemoryRequirement{0, workingBytes(run_->engine, {&stage.memory, 1}, slab)};
   };
   const auto visit = [&](const State& slab, const ExecutionContext& context) {
-    reductions_.runReductionPass([&] { step.run(slab, context); });
+    stage.reduce(slab, context);
     return slab;
   };
   // The noise estimate reads adjacent voxels, so the halo is at least 1 whatever the step's is.
-  run({.purpose = fmt::format("the reduction pass for {}", step.quoted()),
-       .halo = std::max(halo, 1),
+  run({.purpose = fmt::format("the reduction pass for {}", stage.name),
+       .halo = std::max(stage.halo, 1),
        .requirement = requirement,
        .visit = visit});
 }
@@ -79,7 +74,7 @@ void Streamer::runAfterDeferred(const Pass& pass) {
   const SlabPartition partition = partitionFor(chain_, pass, run_->maxSlices);
   if (partition.own == 0) throwOutOfMemory(chain_, pass);
   std::vector<std::string> parts;
-  for (const DeferredStep& held : deferred_) parts.push_back(held.step.quoted());
+  for (const DeferredStage& held : deferred_) parts.push_back(held.stage.name);
   if (!pass.purpose.empty()) parts.push_back(pass.purpose);
   addToPlan({fmt::format("{}", fmt::join(parts, ", ")), partition.count(), partition.own,
              requirementOf(chain_, pass, partition.held)});
@@ -114,9 +109,9 @@ State Streamer::runOnSlabs(const Pass& pass, const SlabPartition& partition,
     last = state_;
     last.grid = slicesOf(state_.grid, held);
     std::tie(last.intensities, last.labels) = std::tie(input[0], input[1]);
-    for (DeferredStep& next : deferred_) {
+    for (DeferredStage& next : deferred_) {
       slab.reductions = &next.reductions;
-      last = next.step.run(last, context);
+      last = next.stage.run(last, context);
     }
     slab.reductions = &reductions_;
     if (pass.visit) last = pass.visit(last, context);

@@ -32,11 +32,26 @@ struct StreamRun {
   bool gridIsUpperBound = false;
 };
 
+class Streamer;
+
+/// One step of a run, as far as running it out of core is concerned.
+struct Stage {
+  std::string name;
+  StageMemory memory;
+  int halo = 0;  ///< The slices that `run` reads on each side; `kMaxSide` if it needs all.
+  std::function<State(const State& slab, const ExecutionContext&)> run;
+  /// The reduction phase, if there is one. It sees every slab before `run` or `stream` starts.
+  std::function<void(const State& slab, const ExecutionContext&)> reduce = {};
+  /// If set, it makes the stage's own passes in place of `run`, and `record` then notes the stage.
+  std::function<void(Streamer&)> stream = {};
+  std::function<void(State& result, ChosenValues)> record = {};
+};
+
 /// Out-of-core execution: runs steps slab by slab, with the same result as on the whole volume.
 ///
 /// A step that reads only a halo is deferred. When its result is needed, all deferred steps run
 /// together on one slab after another, and what they change goes to scratch files. Other steps make
-/// their own passes, through `Operation::stream`.
+/// their own passes, through `Stage::stream`.
 class Streamer {
  public:
   /// One pass over the slabs of the state that the steps so far produce.
@@ -60,7 +75,7 @@ class Streamer {
   Streamer(StreamRun& run, const StreamedScan& source);
 
   /// Throws `OutOfMemory`, with what the step needs, if it cannot run within the budget.
-  void apply(const Step& step);
+  void apply(const Stage& stage);
   void runDeferred(ByRole<bool> keeps = {true, true});
   void run(const Pass& pass);
   /// Returns how many slices each slab of this pass would own.
@@ -87,20 +102,21 @@ class Streamer {
   void addNotice(std::string notice) { state_.notices.push_back(std::move(notice)); }
 
  private:
-  struct DeferredStep {
-    Step step;
+  struct DeferredStage {
+    Stage stage;
     Reductions reductions;
   };
   /// The deferred steps that matter for planning. A step that cannot raise the memory requirement
   /// is left out, so that a long run of strokes is planned in linear time.
   struct Chain {
-    Steps steps;
+    std::vector<StageMemory> stages;
+    std::string lastName = {};
     int halo = 0;
   };
 
   static bool writes(const Chain& chain, Role role);
   /// Whether the chain needs as much memory without this step as with it, in slabs of any depth.
-  bool covers(const Chain& chain, const Step& step) const;
+  bool covers(const Chain& chain, const StageMemory& stage) const;
 
   /// Returns which volumes a pass reads if it runs `chain` first.
   ByRole<bool> readsOf(const Chain& chain, const Pass& pass) const;
@@ -112,8 +128,8 @@ class Streamer {
   bool isWorthwhile(const Chain& chain, const Pass& pass) const;
   [[noreturn]] void throwOutOfMemory(const Chain& chain, const Pass& pass) const;
 
-  void defer(const Step& step, int halo, Reductions reductions);
-  void runReductionPass(const Step& step, int halo);
+  void defer(const Stage& stage, Reductions reductions);
+  void runReductionPass(const Stage& stage);
   void runAfterDeferred(const Pass& pass);
   State runOnSlabs(const Pass& pass, const SlabPartition& partition,
                    const ByRole<SliceSink>& sinks);
@@ -122,7 +138,7 @@ class Streamer {
   StreamedScan source_;
   State state_;
   ByRole<SliceSource> sources_;
-  std::vector<DeferredStep> deferred_;
+  std::vector<DeferredStage> deferred_;
   Chain chain_;            ///< The planning summary of `deferred_`.
   Reductions reductions_;  ///< The reductions of the step being applied.
   ChosenValues chosen_;    ///< The values that the step being applied chose.

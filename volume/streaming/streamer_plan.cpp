@@ -8,25 +8,23 @@
 namespace vxs {
 
 bool Streamer::writes(const Chain& chain, Role role) {
-  return std::ranges::any_of(chain.steps,
-                             [&](const Step& step) { return step.operation().writes == role; });
+  return std::ranges::count(chain.stages, std::optional(role), &StageMemory::writes) > 0;
 }
 
 // `workingBytes` depends only on the two steps of each role that take the most scratch memory.
-bool Streamer::covers(const Chain& chain, const Step& step) const {
-  const auto takesNoLess = [&](const Step& other) {
-    return &other.operation() == &step.operation() &&
+bool Streamer::covers(const Chain& chain, const StageMemory& stage) const {
+  const auto takesNoLess = [&](const StageMemory& other) {
+    return other.kind == stage.kind &&
            std::ranges::all_of(std::array{1, state_.grid.size.z}, [&](int depth) {
              const Grid slab = slicesOf(state_.grid, {0, depth});
-             return other.scratchBytes(slab, *source_.scan) >=
-                    step.scratchBytes(slab, *source_.scan);
+             return other.scratchBytes(slab) >= stage.scratchBytes(slab);
            });
   };
-  return std::ranges::count_if(chain.steps, takesNoLess) >= 2;
+  return std::ranges::count_if(chain.stages, takesNoLess) >= 2;
 }
 
 ByRole<bool> Streamer::readsOf(const Chain& chain, const Pass& pass) const {
-  return {pass.readsValues || !chain.steps.empty(), static_cast<bool>(sources_[1])};
+  return {pass.readsValues || !chain.stages.empty(), static_cast<bool>(sources_[1])};
 }
 
 ByRole<bool> Streamer::changesOf(const Chain& chain, const Pass& pass) {
@@ -47,7 +45,7 @@ MemoryRequirement Streamer::requirementOf(const Chain& chain, const Pass& pass, 
 
   MemoryRequirement requirement =
       pass.requirement ? pass.requirement(grid.size) : MemoryRequirement{};
-  requirement.engine = workingBytes(engine, chain.steps, grid, *source_.scan, requirement.engine) +
+  requirement.engine = workingBytes(engine, chain.stages, grid, requirement.engine) +
                        (pass.writesLabels ? volume : 0);
   for (std::size_t role = 0; role < sources_.size(); ++role) {
     if (readsOf(chain, pass)[role])
@@ -69,7 +67,7 @@ SlabPartition Streamer::partitionFor(const Chain& chain, const Pass& pass, int m
   const int halo = haloOf(chain, pass);
   const int margins = 2 * halo + pass.overlap;
   // Deferred steps may count voxels, so a pass that runs any must cover all slices.
-  const Slices range = pass.range && chain.steps.empty() ? *pass.range : Slices{0, size.z};
+  const Slices range = pass.range && chain.stages.empty() ? *pass.range : Slices{0, size.z};
   const auto fits = [&](int held) { return holds(requirementOf(chain, pass, held)); };
 
   // Slabs above this size are no faster, and leave less I/O to overlap with computation.
@@ -110,7 +108,7 @@ void Streamer::throwOutOfMemory(const Chain& chain, const Pass& pass) const {
   const int thinnest = std::min(2 * halo + pass.overlap + 1, size.z);
   const MemoryRequirement requirement =
       requirementOf(chain, pass, thinnest) + MemoryRequirement{source_.heldBytes, 0};
-  const std::string what = chain.steps.empty() ? pass.purpose : chain.steps.back().quoted();
+  const std::string what = chain.stages.empty() ? pass.purpose : chain.lastName;
   const std::string how = halo == kMaxSide ? "cannot run in slabs: on" : "needs slabs of";
   constexpr std::size_t kLongestName = 100;
   throw OutOfMemory(fmt::format(

@@ -5,6 +5,7 @@
 #include "tests/support/volumes.hpp"
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/ops/recipe.hpp"
+#include "volume/ops/sphere_statistics.hpp"
 
 namespace vxs::test {
 namespace {

@@ -2,6 +2,8 @@
 
 #include "tests/support/all_steps.hpp"
 #include "tests/support/engine_contract.hpp"
+#include "volume/algorithms/fields.hpp"
+#include "volume/compute/kernels/filters.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {
@@ -12,9 +14,9 @@ INSTANTIATE_TEST_SUITE_P(Engines, EngineContract,
                              [](gl::Backend& backend) { backend.engine = cpu::makeEngine(); }}),
                          EngineTest::nameOf);
 
-TEST(CpuFastPaths, GiveTheSameBitsAsThePortableKernels) {
+TEST(CpuSpecialisations, GiveTheSameBitsAsTheirReferences) {
   const auto fastest = cpu::makeEngine();
-  const auto portable = cpu::makePortableEngine();
+  const auto reference = cpu::makeReferenceEngine();
   const auto compare = [&](const Scan& scan, const std::string& line) {
     SCOPED_TRACE(line);
     const auto resultOn = [&](Engine& engine) {
@@ -25,7 +27,7 @@ TEST(CpuFastPaths, GiveTheSameBitsAsThePortableKernels) {
                         state.measures.empty() ? "" : tablesOf(engine, state));
     };
     const auto [intensities, labels, tables] = resultOn(*fastest);
-    const auto expected = resultOn(*portable);
+    const auto expected = resultOn(*reference);
     EXPECT_TRUE(sameVoxels(intensities, std::get<0>(expected)));
     EXPECT_TRUE(sameVoxels(labels, std::get<1>(expected)));
     EXPECT_EQ(tables, std::get<2>(expected));
@@ -47,6 +49,8 @@ TEST(CpuFastPaths, GiveTheSameBitsAsThePortableKernels) {
       for (const char* line : {"minimum radius=1mm",
                                "maximum radius=13vox",
                                "tophat",
+                               "median radius=1mm",
+                               "threshold min=40% within=1",
                                "unsharp amount=9",
                                "gradient",
                                "bilateral",
@@ -69,6 +73,30 @@ TEST(CpuFastPaths, GiveTheSameBitsAsThePortableKernels) {
         compare(scan, line);
     }
   }
+}
+
+TEST(CpuSpecialisations, ConvolutionsAreWithinALevelOfTheirReferences) {
+  const auto engine = cpu::makeEngine();
+  const auto reference = cpu::makeReferenceEngine();
+  Progress progress;
+  const Volume input = noise({23, 9, 7}, 1);
+  const auto resultOf = [&](Engine& runner, const KernelCall& kernel) {
+    const auto values = runner.upload(input, Role::Intensities);
+    return download(
+        runner, *ExecutionContext{runner, progress}.make(values->layout(), kernel, values.get()));
+  };
+  const SeparableKernel gaussian = gaussianKernel({1, 0.7, 0.4}, {4, 3, 2});
+  EXPECT_TRUE(sameVoxels(resultOf(*engine, kernels::Convolve{gaussian}),
+                         resultOf(*reference, kernels::Convolve{gaussian}), 1));
+
+  kernels::GradientMagnitude gradient{{gaussian, gaussian, gaussian}, 32768, 2};
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int offset = -gaussian.radius()[axis]; float& weight : gradient.parts[axis].weights[axis])
+      weight *= static_cast<float>(offset++);
+  }
+  const auto byAxes =
+      gradientMagnitude({*engine, progress}, *engine->upload(input, Role::Intensities), gradient);
+  EXPECT_TRUE(sameVoxels(download(*engine, *byAxes), resultOf(*reference, gradient), 1));
 }
 
 }  // namespace vxs::test

@@ -2,12 +2,13 @@
 
 #include "tests/support/reference_filters.hpp"
 #include "volume/compute/cpu/median/methods.hpp"
+#include "volume/compute/kernels/filters.hpp"
 #include "volume/compute/kernels/sorting_network.hpp"
 
 namespace vxs::test {
 namespace {
 
-using Method = decltype(&cpu::medianByCounting);
+using Method = decltype(&cpu::medianByRadixSelect);
 
 /// Returns test volumes whose levels are dense, sparse, extreme or constant.
 std::vector<Volume> inputsOf(Int3 size) {
@@ -55,8 +56,8 @@ TEST(CpuMedian, ByNetwork) {
 }
 
 TEST(CpuMedian, ByCountingAndBySliding) {
-  for (const Method method : {cpu::medianByCounting, cpu::medianBySliding}) {
-    SCOPED_TRACE(method == cpu::medianBySliding ? "sliding" : "counting");
+  for (const Method method : {cpu::medianByRadixSelect, cpu::medianBySlidingHistogram}) {
+    SCOPED_TRACE(method == cpu::medianBySlidingHistogram ? "sliding" : "counting");
     for (const Int3 radius : {Int3{0, 0, 0}, {0, 2, 1}, {9, 0, 0}, {5, 3, 2}})
       expectMedians(method, radius);
   }
@@ -64,8 +65,8 @@ TEST(CpuMedian, ByCountingAndBySliding) {
 
 TEST(CpuMedian, CountsTheLargestWindow) {
   constexpr Int3 kRadius{128, 8, 7};
-  static_assert(voxelCount(windowSize(kRadius)) == kMaxMedianWindow);
-  for (const Method method : {cpu::medianByCounting, cpu::medianBySliding})
+  static_assert(voxelCount(windowSize(kRadius)) == kernels::Median::kMaxWindow);
+  for (const Method method : {cpu::medianByRadixSelect, cpu::medianBySlidingHistogram})
     expectMedians(method, {5, 2, 2}, kRadius, wholeBox({5, 2, 2}));
 }
 

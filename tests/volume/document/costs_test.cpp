@@ -34,31 +34,10 @@ class CountingEngine final : public ForwardingEngine {
     touched += voxelCount(voxels.size());
     ForwardingEngine::download(voxels, consume);
   }
-  void convolve(const Voxels& in, Voxels& out, const SeparableKernel& kernel, const Box& box,
-                Progress& progress) override {
-    ForwardingEngine::convolve(in, out, kernel, counted(box), progress);
-  }
-  void median(const Voxels& in, Voxels& out, Int3 radius, const Box& box,
+  void launch(const KernelCall& kernel, const Operands& operands, const Box& items, double cost,
               Progress& progress) override {
-    ForwardingEngine::median(in, out, radius, counted(box), progress);
-  }
-  void threshold(const MaskedImage& in, Voxels& out, LevelRange range, LabelAssignment assignment,
-                 const Box& box, Progress& progress) override {
-    ForwardingEngine::threshold(in, out, range, assignment, counted(box), progress);
-  }
-  LevelRange levelRange(const MaskedImage& in, const Box& box, Progress& progress) override {
-    return ForwardingEngine::levelRange(in, counted(box), progress);
-  }
-  void launch(const kernels::Kernel& kernel, const Operands& operands, const Box& items,
-              double cost, Progress& progress) override {
     touched += voxelCount(items.size);
     ForwardingEngine::launch(kernel, operands, items, cost, progress);
-  }
-
- private:
-  Box counted(const Box& box) {
-    touched += voxelCount(box.size);
-    return box;
   }
 };
 

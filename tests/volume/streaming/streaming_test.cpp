@@ -9,6 +9,7 @@
 #include "volume/algorithms/scratch_bytes.hpp"
 #include "volume/compute/volume_pool.hpp"
 #include "volume/document/checkpoints.hpp"
+#include "volume/ops/out_of_core.hpp"
 #include "volume/ops/recipe.hpp"
 #include "volume/streaming/streamer.hpp"
 
@@ -93,7 +94,7 @@ class StreamPlan : public testing::Test {
                          slicesRead += slices.count;
                          slicesOf(scan->voxels)(slices, out);
                        }});
-    for (const Step& step : parseRecipe(recipe, "test")) streamer.apply(step);
+    applySteps(streamer, parseRecipe(recipe, "test"));
     streamer.run(
         {.purpose = "the test", .outputs = {sink, streamer.hasLabels() ? sink : SliceSink()}});
     return run.passes;

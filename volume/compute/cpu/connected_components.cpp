@@ -1,8 +1,9 @@
 #include <cstring>
 #include <utility>
 
-#include "volume/compute/cpu/by_rows.hpp"
+#include "volume/compute/cpu/kernel_table.hpp"
 #include "volume/compute/cpu/words.hpp"
+#include "volume/compute/kernels/connected_components.hpp"
 #include "volume/core/vectorised.hpp"
 
 namespace vxs::cpu {
@@ -47,14 +48,28 @@ VXS_VECTORISED void label(kernels::LabelComponents kernel, Volumes v, Box tile) 
   });
 }
 
-}  // namespace
-
 void runByRows(const kernels::CountComponentVoxels& kernel, const Volumes& /*v*/, const Box& tile) {
   count(kernel, tile);
 }
 
 void runByRows(const kernels::LabelComponents& kernel, const Volumes& v, const Box& tile) {
   label(kernel, v, tile);
+}
+
+}  // namespace
+
+void addComponentKernels(KernelTable& table) {
+  using namespace kernels;
+  table.add<InitUnionFind, NumberRuns, MarkRoots, CountSizes, SelectBorder>();
+  table.add<PrefixSumChunks<RootTerms>, PrefixSumChunks<TieBreakTerms>>();
+  table.specialise<FindRuns>(runItemsVectorised<FindRuns>);
+  table.specialise<JoinRuns>(runItemsVectorised<JoinRuns>);
+  table.specialise<PrefixSumChunks<RunStartTerms>>(
+      runItemsVectorised<PrefixSumChunks<RunStartTerms>>);
+  table.specialise<ChooseRuns<HasMarkedRoot>>(runItemsVectorised<ChooseRuns<HasMarkedRoot>>);
+  table.specialise<ChooseRuns<CountsAtLeast>>(runItemsVectorised<ChooseRuns<CountsAtLeast>>);
+  table.specialise<CountComponentVoxels>(runByRows);
+  table.specialise<LabelComponents>(runByRows);
 }
 
 }  // namespace vxs::cpu

@@ -1,6 +1,6 @@
 #include <tbb/enumerable_thread_specific.h>
 
-#include "volume/compute/cpu/primitives.hpp"
+#include "volume/compute/cpu/filters.hpp"
 #include "volume/compute/cpu/weighted_row_sum.hpp"
 #include "volume/core/tiles.hpp"
 
@@ -60,13 +60,13 @@ VXS_VECTORISED void convolveTile(const HostVolume& in, HostVolume& out,
 
 }  // namespace
 
-void convolve(const HostVolume& in, HostVolume& out, const SeparableKernel& kernel, const Box& box,
-              Progress& progress) {
-  // Tiles are tall enough that their halo rows add at most an eighth to the work.
-  const int rows = std::max(32, 16 * kernel.radius().y);
+void convolve(const kernels::Convolve& filter, const Launch& launch) {
+  // Tiles are tall enough that the halo adds at most an eighth to the work.
+  const int rows = std::max(32, 16 * filter.weights.radius().y);
   tbb::enumerable_thread_specific<Scratch> scratch;
-  forEachTile(box, rows, 1, progress,
-              [&](const Box& tile) { convolveTile(in, out, kernel, tile, scratch.local()); });
+  forEachTile(launch.items, rows, 1, launch.progress, [&](const Box& tile) {
+    convolveTile(*launch.values, *launch.out, filter.weights, tile, scratch.local());
+  });
 }
 
 }  // namespace vxs::cpu

@@ -6,7 +6,7 @@
 
 #include <cstring>
 
-#include "volume/compute/cpu/primitives.hpp"
+#include "volume/compute/cpu/kernel_table.hpp"
 #include "volume/compute/volume_pool.hpp"
 #include "volume/core/text.hpp"
 
@@ -15,7 +15,7 @@ namespace {
 
 class HostVoxels final : public Voxels {
  public:
-  /// Allocates a writable volume for the result of a primitive.
+  /// Allocates a writable volume for the result of a kernel.
   explicit HostVoxels(const Layout& layout)
       : Voxels(layout), writable_(std::make_shared<HostVolume>(layout.size)), volume_(writable_) {}
   /// Wraps a scan's volume, read-only and without copying it.
@@ -58,21 +58,9 @@ class HostSlabDownloader final : public SlabDownloader {
   }
 };
 
-HostMaskedImage onHost(const MaskedImage& in, const std::vector<std::uint32_t>& withinBits) {
-  return {HostVoxels::of(in.intensities),
-          in.labels != nullptr ? &HostVoxels::of(*in.labels) : nullptr,
-          {withinBits.empty() ? nullptr : withinBits.data()}};
-}
-
-/// Casting `const` away is safe, because kernels write only to their `out` volume.
-kernels::VoxelView viewOf(const Voxels* voxels) {
-  if (voxels == nullptr) return {};
-  return {voxels->size(), const_cast<Level*>(HostVoxels::of(*voxels).voxels().data())};
-}
-
 class CpuEngine final : public Engine {
  public:
-  explicit CpuEngine(Form form) : form_(form) {}
+  explicit CpuEngine(bool specialised) : specialised_(specialised) {}
 
   std::size_t capacity() const override { return capacity_; }
   bool isOnHost() const override { return true; }
@@ -104,38 +92,18 @@ class CpuEngine final : public Engine {
   void wait() override {}
   void finish() override {}
 
-  void convolve(const Voxels& in, Voxels& out, const SeparableKernel& kernel, const Box& box,
-                Progress& progress) override {
-    cpu::convolve(HostVoxels::of(in), HostVoxels::of(out), kernel, box, progress);
-  }
-
-  void median(const Voxels& in, Voxels& out, Int3 radius, const Box& box,
+  void launch(const KernelCall& kernel, const Operands& operands, const Box& items, double cost,
               Progress& progress) override {
-    cpu::median(HostVoxels::of(in), HostVoxels::of(out), radius, box, progress);
+    const auto onHost = [](auto* voxels) {
+      return voxels != nullptr ? &HostVoxels::of(*voxels) : nullptr;
+    };
+    (specialises(kernel.type) ? kernelTable().specialisations : kernelTable().references)
+        .run(kernel, {onHost(operands.values), onHost(operands.labels), onHost(operands.out), items,
+                      cost, progress});
   }
 
-  void threshold(const MaskedImage& in, Voxels& out, LevelRange range, LabelAssignment assignment,
-                 const Box& box, Progress& progress) override {
-    cpu::threshold(onHost(in, labelBits(in.within)), HostVoxels::of(out), range, assignment, box,
-                   progress);
-  }
-
-  LevelRange levelRange(const MaskedImage& in, const Box& box, Progress& progress) override {
-    return cpu::levelRange(onHost(in, labelBits(in.within)), box, progress);
-  }
-
-  bool smallMinMaxFilter(const Voxels& in, Voxels& out, Int3 radius, bool isMax, const Box& box,
-                         Progress& progress) override {
-    if (form_ == Form::Portable) return false;
-    cpu::smallMinMaxFilter(HostVoxels::of(in), HostVoxels::of(out), radius, isMax, box, progress);
-    return true;
-  }
-
-  void launch(const kernels::Kernel& kernel, const Operands& operands, const Box& items,
-              double cost, Progress& progress) override {
-    cpu::launch(kernel, form_,
-                {viewOf(operands.values), viewOf(operands.labels), viewOf(operands.out)}, items,
-                cost, progress);
+  bool specialises(std::type_index kernel) const override {
+    return specialised_ && kernelTable().specialisations.contains(kernel);
   }
 
   std::shared_ptr<void> allocateScratch(std::size_t bytes) override {
@@ -161,8 +129,14 @@ class CpuEngine final : public Engine {
     std::memcpy(contents.data(), scratch, contents.size());
   }
 
+  Histogram countByLevel(const std::function<void(void*)>& count) override {
+    Histogram histogram(kMaxLevel + 1);
+    count(histogram.data());
+    return histogram;
+  }
+
  private:
-  Form form_;
+  bool specialised_;
   std::size_t capacity_ = availableMemory();
   Pool<HostVoxels> pool_;
 };
@@ -177,8 +151,8 @@ const char* vectorInstructions() {
 
 }  // namespace
 
-std::unique_ptr<Engine> makeEngine() { return std::make_unique<CpuEngine>(Form::Fastest); }
-std::unique_ptr<Engine> makePortableEngine() { return std::make_unique<CpuEngine>(Form::Portable); }
+std::unique_ptr<Engine> makeEngine() { return std::make_unique<CpuEngine>(true); }
+std::unique_ptr<Engine> makeReferenceEngine() { return std::make_unique<CpuEngine>(false); }
 
 std::string describeProcessor() {
   const int threads = tbb::info::default_concurrency();

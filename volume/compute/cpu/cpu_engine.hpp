@@ -9,9 +9,9 @@ namespace vxs::cpu {
 
 /// The engine for machines without CUDA: host memory, all cores, vector instructions.
 std::unique_ptr<Engine> makeEngine();
-/// A CPU engine without fast paths, which runs each portable kernel exactly as written. Tests use
-/// it as the reference for the optimised kernels.
-std::unique_ptr<Engine> makePortableEngine();
+
+/// A CPU engine that runs every kernel as its reference, against which specialisations are tested.
+std::unique_ptr<Engine> makeReferenceEngine();
 
 /// Describes the CPU for the user, such as `8 threads, AVX2`.
 std::string describeProcessor();

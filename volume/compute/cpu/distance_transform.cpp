@@ -1,8 +1,9 @@
 #include <cstring>
 #include <vector>
 
-#include "volume/compute/cpu/by_rows.hpp"
+#include "volume/compute/cpu/kernel_table.hpp"
 #include "volume/compute/cpu/words.hpp"
+#include "volume/compute/kernels/distance_transform.hpp"
 #include "volume/core/vectorised.hpp"
 
 namespace vxs::cpu {
@@ -144,8 +145,6 @@ VXS_VECTORISED void measureBatches(LineBatch& batch, Box tile) {
   for (int row = tile.origin.y; row < tile.end().y; ++row) batch.measure(row);
 }
 
-}  // namespace
-
 void runByRows(const DistanceInRows& kernel, const Volumes& /*v*/, const Box& tile) {
   measureRows(kernel, tile);
 }
@@ -153,6 +152,13 @@ void runByRows(const DistanceInRows& kernel, const Volumes& /*v*/, const Box& ti
 void runByRows(const DistanceInLines& kernel, const Volumes& /*v*/, const Box& tile) {
   LineBatch batch(kernel);
   measureBatches(batch, tile);
+}
+
+}  // namespace
+
+void addDistanceKernels(KernelTable& table) {
+  table.specialise<DistanceInRows>(runByRows);
+  table.specialise<DistanceInLines>(runByRows);
 }
 
 }  // namespace vxs::cpu

@@ -1,8 +1,9 @@
 #include <vector>
 
-#include "volume/compute/cpu/by_rows.hpp"
+#include "volume/compute/cpu/kernel_table.hpp"
 #include "volume/compute/cpu/weighted_row_sum.hpp"
 #include "volume/compute/cpu/words.hpp"
+#include "volume/compute/kernels/fields.hpp"
 #include "volume/core/vectorised.hpp"
 
 namespace vxs::cpu {
@@ -64,8 +65,6 @@ VXS_VECTORISED void correlate(kernels::CorrelateAxis kernel, std::span<const flo
   }
 }
 
-}  // namespace
-
 void runByRows(const kernels::StoreField& kernel, const Volumes& v, const Box& tile) {
   store(kernel, v, tile);
 }
@@ -75,6 +74,16 @@ void runByRows(const kernels::CorrelateAxis& kernel, const Volumes& /*v*/, const
   std::vector<float> padded(tile.size.x + 2 * kernel.radius);
   std::vector<float> sums(tile.size.x);
   correlate(kernel, rows, padded.data(), sums.data(), tile);
+}
+
+}  // namespace
+
+void addFieldKernels(KernelTable& table) {
+  using namespace kernels;
+  table.add<AnisotropicDiffusion, NonLocalMeansDifference, NonLocalMeansAccumulate, ReduceMax>();
+  table.specialise<LoadField>(runItemsVectorised<LoadField>);
+  table.specialise<StoreField>(runByRows);
+  table.specialise<CorrelateAxis>(runByRows);
 }
 
 }  // namespace vxs::cpu

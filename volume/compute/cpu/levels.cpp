@@ -1,4 +1,5 @@
-#include "volume/compute/cpu/by_rows.hpp"
+#include "volume/compute/kernels/levels.hpp"
+#include "volume/compute/cpu/kernel_table.hpp"
 #include "volume/compute/cpu/words.hpp"
 #include "volume/core/vectorised.hpp"
 
@@ -38,27 +39,17 @@ VXS_VECTORISED void takeExtremes(kernels::MinMaxOfThree kernel, Volumes v, Box t
   }
 }
 
-VXS_VECTORISED void count(kernels::CountLevels kernel, Volumes v, Box tile) {
-  forEachWord(tile, v.values.size.x, [&](Int3 word, auto width) {
-    const Word seen = bitsPassing(kernel.within, levelsOf(v.labels, word), width);
-    if (seen == 0) return;
-    const Level* values = levelsOf(v.values, word);
-    if (areAllEqual(values, width)) {
-      kernel.counts[values[0]] += kernels::countBits(seen);
-      return;
-    }
-    for (int bit = 0; bit < width; ++bit) kernel.counts[values[bit]] += seen >> bit & 1U;
-  });
-}
-
-}  // namespace
-
 void runByRows(const kernels::MinMaxOfThree& kernel, const Volumes& v, const Box& tile) {
   takeExtremes(kernel, v, tile);
 }
 
-void runByRows(const kernels::CountLevels& kernel, const Volumes& v, const Box& tile) {
-  count(kernel, v, tile);
+}  // namespace
+
+void addLevelKernels(KernelTable& table) {
+  using namespace kernels;
+  table.add<BuildLookupTable, MapLevels, RescaleSlices, KeepLocked, Bilateral, Laplacian>();
+  table.specialise<MinMaxOfThree>(runByRows);
+  table.specialise<Subtract>(runItemsVectorised<Subtract>);
 }
 
 }  // namespace vxs::cpu

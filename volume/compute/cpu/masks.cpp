@@ -1,8 +1,9 @@
 #include <span>
 #include <vector>
 
-#include "volume/compute/cpu/by_rows.hpp"
+#include "volume/compute/cpu/kernel_table.hpp"
 #include "volume/compute/cpu/words.hpp"
+#include "volume/compute/kernels/masks.hpp"
 #include "volume/core/vectorised.hpp"
 
 namespace vxs::cpu {
@@ -67,7 +68,7 @@ VXS_VECTORISED void dilate(kernels::DilateByChords kernel, Word* sum, Word* spar
   }
 }
 
-VXS_VECTORISED void assignment(kernels::AssignLabel kernel, Volumes v, Box tile) {
+VXS_VECTORISED void assignLabel(kernels::AssignLabel kernel, Volumes v, Box tile) {
   forEachWord(tile, kernel.mask.size.x, [&](Int3 word, auto width) {
     const Word bits = kernel.mask.words[word];
     const Level* labels = levelsOf(v.labels, word);
@@ -87,8 +88,6 @@ VXS_VECTORISED void loadComplement(kernels::LoadComplement kernel, Box tile) {
   });
 }
 
-}  // namespace
-
 void runByRows(const Select<kernels::HasLabel>& kernel, const Volumes& v, const Box& tile) {
   select(kernel, v, tile);
 }
@@ -107,11 +106,25 @@ void runByRows(const kernels::DilateByChords& kernel, const Volumes& /*v*/, cons
 }
 
 void runByRows(const kernels::AssignLabel& kernel, const Volumes& v, const Box& tile) {
-  assignment(kernel, v, tile);
+  assignLabel(kernel, v, tile);
 }
 
 void runByRows(const kernels::LoadComplement& kernel, const Volumes& /*v*/, const Box& tile) {
   loadComplement(kernel, tile);
+}
+
+}  // namespace
+
+void addMaskKernels(KernelTable& table) {
+  using namespace kernels;
+  table.add<ShiftMask>();
+  table.specialise<CombineMasks>(runItemsVectorised<CombineMasks>);
+  table.specialise<Select<HasLabel>>(runByRows);
+  table.specialise<Select<HasLevel>>(runByRows);
+  table.specialise<Select<IsAtMost>>(runByRows);
+  table.specialise<DilateByChords>(runByRows);
+  table.specialise<AssignLabel>(runByRows);
+  table.specialise<LoadComplement>(runByRows);
 }
 
 }  // namespace vxs::cpu

@@ -1,10 +1,10 @@
-#include "volume/compute/cpu/primitives.hpp"
+#include "volume/compute/cpu/filters.hpp"
 #include "volume/core/tiles.hpp"
 
 namespace vxs::cpu {
 namespace {
 
-constexpr int kSide = 2 * Engine::kSmallMinMaxRadius + 1;
+constexpr int kSide = 2 * kernels::SmallMinMax::kMaxRadius + 1;
 using Rows = std::array<const Level*, kSide>;
 
 /// Writes the elementwise minimum or maximum of the rows `rowAt(-radius)` to `rowAt(radius)`. A
@@ -52,14 +52,13 @@ VXS_VECTORISED void extremeOfTile(const HostVolume& in, HostVolume& out, Int3 ra
 
 }  // namespace
 
-void smallMinMaxFilter(const HostVolume& in, HostVolume& out, Int3 radius, bool isMax,
-                       const Box& box, Progress& progress) {
+void smallMinMax(const kernels::SmallMinMax& filter, const Launch& launch) {
   constexpr int kRows = 64;
-  forEachTile(box, kRows, 1, progress, [&](const Box& tile) {
-    std::vector<Level> line(tile.size.x + 2 * radius.x);
+  forEachTile(launch.items, kRows, 1, launch.progress, [&](const Box& tile) {
+    std::vector<Level> line(tile.size.x + 2 * filter.radius.x);
     std::vector<Level> ring(kSide * tile.size.x);
-    if (isMax) return extremeOfTile<true>(in, out, radius, tile, line.data(), ring.data());
-    extremeOfTile<false>(in, out, radius, tile, line.data(), ring.data());
+    const auto run = filter.isMax ? extremeOfTile<true> : extremeOfTile<false>;
+    run(*launch.values, *launch.out, filter.radius, tile, line.data(), ring.data());
   });
 }
 

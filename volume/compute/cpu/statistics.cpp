@@ -2,8 +2,11 @@
 #include <cstring>
 #include <utility>
 
-#include "volume/compute/cpu/by_rows.hpp"
+#include <tbb/enumerable_thread_specific.h>
+
+#include "volume/compute/cpu/kernel_table.hpp"
 #include "volume/compute/cpu/words.hpp"
+#include "volume/compute/kernels/statistics.hpp"
 #include "volume/core/vectorised.hpp"
 
 namespace vxs::cpu {
@@ -118,11 +121,44 @@ VXS_VECTORISED void gather(AccumulateLabelSums kernel, Volumes v, Box tile,
   for (const CacheEntry& entry : recent) flush(entry);
 }
 
-}  // namespace
-
 void runByRows(const AccumulateLabelSums& kernel, const Volumes& v, const Box& tile) {
   static const Weights weights = weightsOfFaces();
   gather(kernel, v, tile, weights);
+}
+
+VXS_VECTORISED void countTile(kernels::CountLevels kernel, Volumes v, Box tile) {
+  forEachWord(tile, v.values.size.x, [&](Int3 word, auto width) {
+    const Word seen = bitsPassing(kernel.within, levelsOf(v.labels, word), width);
+    if (seen == 0) return;
+    const Level* values = levelsOf(v.values, word);
+    if (areAllEqual(values, width)) {
+      kernel.counts[values[0]] += kernels::countBits(seen);
+      return;
+    }
+    for (int bit = 0; bit < width; ++bit) kernel.counts[values[bit]] += seen >> bit & 1U;
+  });
+}
+
+/// Gives each thread a histogram of its own, as all would otherwise wait for the commonest bin.
+template <typename Kernel, auto CountTile>
+void withPrivateHistograms(const Kernel& kernel, const Launch& launch) {
+  tbb::enumerable_thread_specific<std::vector<kernels::Count>> parts(kMaxLevel + 1);
+  launch.inTiles([&](const Volumes& volumes, const Box& tile) {
+    Kernel own = kernel;
+    own.counts = parts.local().data();
+    CountTile(own, volumes, tile);
+  });
+  for (const auto& part : parts)
+    std::transform(part.begin(), part.end(), kernel.counts, kernel.counts, std::plus{});
+}
+
+}  // namespace
+
+void addStatisticsKernels(KernelTable& table) {
+  using namespace kernels;
+  table.specialise<AccumulateLabelSums>(runByRows);
+  table.specialise<CountLevels>(withPrivateHistograms<CountLevels, countTile>);
+  table.specialise<CountResiduals>(withPrivateHistograms<CountResiduals, runItems<CountResiduals>>);
 }
 
 }  // namespace vxs::cpu

@@ -2,8 +2,8 @@
 
 #include <array>
 #include <type_traits>
-
-#include "volume/compute/kernels/masks.hpp"
+#include "volume/compute/kernels/arithmetic.hpp"
+#include "volume/compute/kernels/bit_mask.hpp"
 
 // Vectorisable helpers that convert between the 32-bit words of a mask and rows of voxels.
 namespace vxs::cpu {

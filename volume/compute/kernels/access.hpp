@@ -6,10 +6,11 @@
 #include "volume/core/box.hpp"
 #include "volume/model/values.hpp"
 
-// Portable kernels are written once and compiled for both the CPU and CUDA. Each is a small struct
-// whose call operator handles one item, such as a voxel, a 32-bit word of a mask or a line. Items
-// run concurrently in any order, so they change shared data only through the atomic functions
-// below. Those work on integers, which makes the results independent of the order.
+// A kernel is a small struct whose call operator handles one item, such as a voxel, a 32-bit word
+// of a mask or a line. That operator is the kernel's reference, and is compiled for the CPU and for
+// CUDA. An engine may declare a faster specialisation in its `KernelTable`. Items run concurrently
+// in any order, so they change shared data only through the atomic functions below. Those work on
+// integers, which makes the results independent of the order.
 namespace vxs::kernels {
 
 using Count = unsigned long long;
@@ -54,6 +55,8 @@ struct FieldView {
   VXS_HOST_DEVICE Element& operator[](Int3 at) const { return elements[linearIndex(at, size)]; }
   VXS_HOST_DEVICE Element nearest(Int3 at) const { return (*this)[clampIndex(at, size)]; }
 };
+
+using Floats = FieldView<float>;
 
 template <typename Number>
 struct Triple {

@@ -5,8 +5,6 @@
 // Per-voxel kernels on float volumes (fields), for filters that round only their final result.
 namespace vxs::kernels {
 
-using Floats = FieldView<float>;
-
 /// Converts levels to floats and subtracts `base`, which preserves the precision of differences.
 struct LoadField {
   Floats out;
@@ -116,6 +114,16 @@ struct NonLocalMeansAccumulate {
     const auto difference = static_cast<float>(v.values.nearest(at + offset) - v.values[at]);
     otherWeights[at] += weight;
     mean[at] += weight / (1 + otherWeights[at]) * (difference - mean[at]);
+  }
+};
+
+/// Reduces a non-negative field to its maximum, stored as float bits. Runs once per voxel.
+struct ReduceMax {
+  Floats field;
+  std::uint32_t* bits = nullptr;
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
+    atomicFetchMax(*bits, bitsOf(field[at]));
   }
 };
 

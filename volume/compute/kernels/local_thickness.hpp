@@ -1,6 +1,7 @@
 #pragma once
 
-#include "volume/compute/kernels/distance_transform.hpp"
+#include "volume/compute/kernels/bit_mask.hpp"
+#include "volume/compute/kernels/distance_field.hpp"
 
 // Local thickness (Hildebrand and Rüegsegger). Each voxel is the centre of a sphere that reaches
 // the nearest voxel outside the label. A branch-and-bound search of an octree of those centres

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "volume/compute/kernels/fields.hpp"
+#include "volume/compute/kernels/access.hpp"
 
 // Kernels that resample onto another grid with the same axes. Each runs once per output voxel.
 namespace vxs::kernels {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "volume/compute/kernels/masks.hpp"
+#include "volume/compute/kernels/bit_mask.hpp"
 #include "volume/compute/kernels/shapes.hpp"
 
 // Shape-based interpolation of a label between the slices in which it is painted.

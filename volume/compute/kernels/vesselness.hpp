@@ -1,6 +1,6 @@
 #pragma once
 
-#include "volume/compute/kernels/fields.hpp"
+#include "volume/compute/kernels/access.hpp"
 
 namespace vxs::kernels {
 

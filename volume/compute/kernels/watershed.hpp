@@ -1,7 +1,7 @@
 #pragma once
 
-#include "volume/compute/kernels/connected_components.hpp"
-#include "volume/compute/kernels/distance_transform.hpp"
+#include "volume/compute/kernels/distance_field.hpp"
+#include "volume/compute/kernels/union_find.hpp"
 
 namespace vxs::kernels {
 

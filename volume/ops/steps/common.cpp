@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <glm/common.hpp>
+#include "volume/compute/kernels/fields.hpp"
+#include "volume/compute/kernels/masks.hpp"
 
 namespace vxs::steps {
 
@@ -111,11 +113,19 @@ Footprint footprintOf(Int3 radius) { return {.halo = radius, .changesNothing = r
 
 Footprint pointwise(const Step& /*step*/, const Grid& /*grid*/) { return {}; }
 
+void reduceRange(const Step& step, const State& input, const ExecutionContext& context) {
+  const bool isMasked =
+      std::ranges::count(step.operation().parameters, "within", &Parameter::name) > 0;
+  const LabelList within = isMasked ? labelsOf(step, "within") : LabelList{};
+  rangeOf(context, {*input.intensities, input.labels.get(), within});
+}
+
 Footprint pointwiseAfterReduction(const Step& step, const Grid& /*grid*/) {
-  return {.reducesFirst =
-              std::ranges::any_of(step.operation().parameters, [&](const Parameter& parameter) {
-                return step.find<Intensity>(parameter.name).value_or(Intensity{}).percent;
-              })};
+  const bool hasPercentage =
+      std::ranges::any_of(step.operation().parameters, [&](const Parameter& parameter) {
+        return step.find<Intensity>(parameter.name).value_or(Intensity{}).percent;
+      });
+  return {.reduce = hasPercentage ? reduceRange : nullptr};
 }
 
 std::optional<double> valueOf(const Step& step, std::string_view parameter, const State& input,
@@ -195,9 +205,9 @@ State withLabels(State state, std::shared_ptr<const Voxels> labels) {
 
 State withAssignedLabel(const State& input, const ExecutionContext& context, const Mask& mask,
                         LabelAssignment assignment) {
-  return withLabels(input, context.make({mask.size, Role::Labels},
-                                        {kernels::AssignLabel{mask.view(), assignment}}, nullptr,
-                                        input.labels.get()));
+  return withLabels(
+      input, context.make({mask.size, Role::Labels}, kernels::AssignLabel{mask.view(), assignment},
+                          nullptr, input.labels.get()));
 }
 
 State withBounds(State state, const Step& step, const ValueRange& bounds) {
@@ -234,7 +244,7 @@ State withStored(State next, const ExecutionContext& context, kernels::Floats fi
       .factor = static_cast<float>(factor / next.scale.step),
       .takeRoot = takeRoot,
       .ceiling = static_cast<float>(next.scale.level(next.bounds.high))};
-  return withIntensities(std::move(next), context.make({field.size}, {store}, nullptr));
+  return withIntensities(std::move(next), context.make({field.size}, store, nullptr));
 }
 
 }  // namespace vxs::steps

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "volume/compute/kernels/connected_components.hpp"
 #include "volume/core/orientation.hpp"
 #include "volume/ops/steps/common.hpp"
 #include "volume/streaming/streamed_components.hpp"
@@ -169,7 +170,7 @@ State withComponentsLabelled(const State& input, const ExecutionContext& context
   const Scratch<Level> table(context.engine, labels);
   return withLabels(
       input, context.make({input.grid.size, Role::Labels},
-                          {kernels::LabelComponents{components.view(), table.address()}}, nullptr,
+                          kernels::LabelComponents{components.view(), table.address()}, nullptr,
                           input.labels.get()));
 }
 

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include "volume/compute/kernels/fields.hpp"
+#include "volume/compute/kernels/levels.hpp"
 #include "volume/core/text.hpp"
 #include "volume/ops/steps/common.hpp"
 
@@ -38,9 +40,15 @@ Int3 windowOf(const Step& step, std::string_view parameter, const Grid& grid, do
   return radius;
 }
 
+void reduceNoise(const Step& /*step*/, const State& input, const ExecutionContext& context) {
+  estimateNoise(context, *input.intensities);
+}
+
 Footprint denoiserFootprint(const Step& step, std::string_view parameter, Int3 halo) {
   const auto given = step.find<Intensity>(parameter);
-  return {.halo = halo, .reducesFirst = !given || given->percent, .changesNothing = halo == Int3{}};
+  return {.halo = halo,
+          .reduce = !given ? reduceNoise : (given->percent ? reduceRange : nullptr),
+          .changesNothing = halo == Int3{}};
 }
 
 constexpr double kBilateralNoiseSigmas = 2.5;
@@ -57,7 +65,7 @@ State bilateral(const Step& step, const State& input, const ExecutionContext& co
   context.progress.restart();
   const kernels::Bilateral kernel{radius, toTriple<float>(0.5 / (sigma * sigma)), *sharpness / 2};
   return withIntensities(input,
-                         context.make({input.grid.size}, {kernel}, input.intensities.get(), nullptr,
+                         context.make({input.grid.size}, kernel, input.intensities.get(), nullptr,
                                       ExecutionContext::kVoxelCost *
                                           static_cast<double>(voxelCount(windowSize(radius)))));
 }
@@ -80,15 +88,14 @@ State anisotropicDiffusion(const Step& step, const State& input, const Execution
   Field<float> field = loadField(context, *input.intensities, base);
   Field<float> spare(context.engine, grid.size);
   for (int i = 0; i < step.count("iterations"); ++i) {
-    context.run({kernels::AnisotropicDiffusion{field.view(), spare.view(),
-                                               toTriple<float>(nearness * nearness), *sharpness}},
+    context.run(kernels::AnisotropicDiffusion{field.view(), spare.view(),
+                                              toTriple<float>(nearness * nearness), *sharpness},
                 grid.size, 6 * ExecutionContext::kVoxelCost);
     std::swap(field, spare);
   }
   return withIntensities(
-      input,
-      context.make({grid.size}, {kernels::StoreField{field.view(), 1, static_cast<float>(base)}},
-                   nullptr));
+      input, context.make({grid.size},
+                          kernels::StoreField{field.view(), 1, static_cast<float>(base)}, nullptr));
 }
 
 constexpr double kNlmNoiseSigmas = 1.2;
@@ -118,15 +125,15 @@ State nonLocalMeans(const Step& step, const State& input, const ExecutionContext
     const Int3 offset =
         Int3{i % window.x, i / window.x % window.y, i / window.x / window.y} - search;
     if (offset == Int3{}) continue;
-    context.run({kernels::NonLocalMeansDifference{distances.view(), offset}}, size,
+    context.run(kernels::NonLocalMeansDifference{distances.view(), offset}, size,
                 ExecutionContext::kVoxelCost, values);
     correlate(context, distances, spare, patch);
-    context.run({kernels::NonLocalMeansAccumulate{distances.view(), mean.view(), weights.view(),
-                                                  offset, *sharpness}},
+    context.run(kernels::NonLocalMeansAccumulate{distances.view(), mean.view(), weights.view(),
+                                                 offset, *sharpness},
                 size, 2 * ExecutionContext::kVoxelCost, values);
   }
   return withIntensities(
-      input, context.make({size}, {kernels::StoreField{.in = mean.view(), .levelFactor = 1}},
+      input, context.make({size}, kernels::StoreField{.in = mean.view(), .levelFactor = 1},
                           values.values));
 }
 

@@ -2,6 +2,9 @@
 
 #include <glm/geometric.hpp>
 
+#include "volume/compute/kernels/fields.hpp"
+#include "volume/compute/kernels/filters.hpp"
+#include "volume/compute/kernels/levels.hpp"
 #include "volume/core/text.hpp"
 #include "volume/ops/steps/common.hpp"
 
@@ -28,10 +31,8 @@ std::size_t convolutionScratch(const Step& step, const Grid& grid, const Scan& /
 State convolved(const State& input, const ExecutionContext& context,
                 const SeparableKernel& kernel) {
   if (kernel.radius() == Int3{}) return input;
-  const auto out = context.engine.allocate({input.grid.size});
-  context.engine.convolve(*input.intensities, *out, kernel, wholeBox(input.grid.size),
-                          context.progress);
-  return withIntensities(input, out);
+  return withIntensities(
+      input, context.make({input.grid.size}, kernels::Convolve{kernel}, input.intensities.get()));
 }
 
 State gaussian(const Step& step, const State& input, const ExecutionContext& context) {
@@ -44,9 +45,9 @@ State mean(const Step& step, const State& input, const ExecutionContext& context
 
 Footprint medianFootprint(const Step& step, const Grid& grid) {
   const Footprint footprint = boxFootprint(step, grid);
-  if (const Int3 box = windowSize(footprint.halo); voxelCount(box) > kMaxMedianWindow) {
+  if (const Int3 box = windowSize(footprint.halo); voxelCount(box) > kernels::Median::kMaxWindow) {
     rejectStep(step, fmt::format("radius gives a box of {} voxels; the limit is {} in all",
-                                 formatSize(box), kMaxMedianWindow));
+                                 formatSize(box), kernels::Median::kMaxWindow));
   }
   return footprint;
 }
@@ -54,10 +55,8 @@ Footprint medianFootprint(const Step& step, const Grid& grid) {
 State median(const Step& step, const State& input, const ExecutionContext& context) {
   const Int3 radius = medianFootprint(step, input.grid).halo;
   if (radius == Int3{}) return input;
-  const auto out = context.engine.allocate({input.grid.size});
-  context.engine.median(*input.intensities, *out, radius, wholeBox(input.grid.size),
-                        context.progress);
-  return withIntensities(input, out);
+  return withIntensities(
+      input, context.make({input.grid.size}, kernels::Median{radius}, input.intensities.get()));
 }
 
 template <bool Greatest>
@@ -77,7 +76,7 @@ State tophat(const Step& step, const State& input, const ExecutionContext& conte
       minMaxFilter(context, minMaxFilter(context, input.intensities, radius, false), radius, true);
   State next = withQuantity(input, step, input.unit, input.bounds.width());
   next.scale = {input.scale.step, 0};
-  return withIntensities(next, context.make({input.grid.size}, {kernels::Subtract{}},
+  return withIntensities(next, context.make({input.grid.size}, kernels::Subtract{},
                                             input.intensities.get(), opened.get()));
 }
 
@@ -96,7 +95,7 @@ State unsharp(const Step& step, const State& input, const ExecutionContext& cont
       .factor = static_cast<float>(-amount * ratio),
       .offset = static_cast<float>(next.scale.level(input.scale.offset) - amount * ratio * base),
       .levelFactor = static_cast<float>((1 + amount) * ratio)};
-  return withIntensities(next, context.make({blurred.size}, {store}, input.intensities.get()));
+  return withIntensities(next, context.make({blurred.size}, store, input.intensities.get()));
 }
 
 Footprint gradientFootprint(const Step& step, const Grid& grid) {
@@ -113,8 +112,8 @@ State gradient(const Step& step, const State& input, const ExecutionContext& con
   const Grid& grid = input.grid;
   const Int3 radius = gradientFootprint(step, grid).halo;
   const glm::dvec3 sigma = step.get<Length>("sigma").inVoxels(grid);
-  GradientMagnitude length{.parts = {},
-                           .base = static_cast<float>(input.scale.level(input.bounds.middle()))};
+  kernels::GradientMagnitude length{
+      .parts = {}, .base = static_cast<float>(input.scale.level(input.bounds.middle()))};
   glm::dvec3 steepest(0);  // the derivative's response to a unit step edge
   for (int axis = 0; axis < 3; ++axis) {
     SeparableKernel& kernel = length.parts.at(axis) = gaussianKernel(sigma, radius);
@@ -146,7 +145,7 @@ State laplacian(const Step& step, const State& input, const ExecutionContext& co
   next.bounds = {-most, most};
   const glm::vec3 weights(perArea * (input.scale.step / level));
   const Laplacian sum{{weights.x, weights.y, weights.z}};
-  return withIntensities(next, context.make({input.grid.size}, {sum}, input.intensities.get()));
+  return withIntensities(next, context.make({input.grid.size}, sum, input.intensities.get()));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <glm/common.hpp>
 #include <glm/vector_relational.hpp>
 
+#include "volume/compute/kernels/resampling.hpp"
 #include "volume/ops/steps/common.hpp"
 #include "volume/ops/steps/resampling.hpp"
 
@@ -188,10 +189,9 @@ State savedLabels(const Step& step, const State& input, const ExecutionContext& 
   Grid grid = input.source->wholeGrid();
   grid.origin = grid.position(saved.corner);
   grid.spacing *= saved.pitch;
-  return withLabels(
-      input,
-      context.make({input.grid.size, Role::Labels},
-                   {kernels::ResampleNearest{mapOnto(grid, input.grid), false}}, labels.get()));
+  return withLabels(input, context.make({input.grid.size, Role::Labels},
+                                        kernels::ResampleNearest{mapOnto(grid, input.grid), false},
+                                        labels.get()));
 }
 
 }  // namespace

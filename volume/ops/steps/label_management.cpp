@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "volume/algorithms/threshold.hpp"
 #include "volume/ops/steps/common.hpp"
 
 namespace vxs::steps {
@@ -11,12 +12,10 @@ State merge(const Step& step, const State& input, const ExecutionContext& contex
   LabelList joined = step.get<LabelList>("from");
   joined.push_back(step.get<Level>("label"));
   const Voxels* old = input.labels.get();
-  const auto labels = context.engine.allocate({input.grid.size, Role::Labels});
   // The threshold accepts every level, so the labels can double as its intensity input.
-  context.engine.threshold({old != nullptr ? *old : *input.intensities, old, joined}, *labels,
-                           {0, kMaxLevel}, {joined.back()}, wholeBox(input.grid.size),
-                           context.progress);
-  return withLabels(input, labels);
+  return withLabels(input,
+                    threshold(context, {old != nullptr ? *old : *input.intensities, old, joined},
+                              {0, kMaxLevel}, {joined.back()}));
 }
 
 State describe(const Step& step, const State& input, const ExecutionContext& /*context*/) {

@@ -1,5 +1,6 @@
 #include <glm/common.hpp>
 
+#include "volume/compute/kernels/masks.hpp"
 #include "volume/ops/steps/common.hpp"
 
 namespace vxs::steps {
@@ -105,7 +106,7 @@ State smooth(const Step& step, const State& input, const ExecutionContext& conte
   const Mask label = maskOf(step, input, context);
   Field<float> outside(context.engine, size);
   Field<float> spare(context.engine, size);
-  context.run({kernels::LoadComplement{label.view(), outside.view()}}, size,
+  context.run(kernels::LoadComplement{label.view(), outside.view()}, size,
               ExecutionContext::kVoxelCost);
   correlate(context, outside, spare,
             gaussianKernel(step.get<Length>("sigma").inVoxels(input.grid),

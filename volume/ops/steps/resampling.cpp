@@ -3,6 +3,7 @@
 #include <glm/common.hpp>
 #include <numbers>
 
+#include "volume/compute/kernels/resampling.hpp"
 #include "volume/ops/steps/common.hpp"
 
 namespace vxs::steps {
@@ -61,7 +62,7 @@ std::shared_ptr<const Voxels> resampleNearest(const Grid& to, const Voxels* voxe
                                               const Grid& from, const ExecutionContext& context) {
   const auto [size, map] = targetOf(from, to, context);
   if (voxels == nullptr || size.z == 0) return nullptr;
-  return context.make({size, voxels->layout().role}, {kernels::ResampleNearest{map}}, voxels);
+  return context.make({size, voxels->layout().role}, kernels::ResampleNearest{map}, voxels);
 }
 
 State withNearest(State state, const Grid& grid, const ExecutionContext& context) {
@@ -83,11 +84,12 @@ State interpolated(const State& from, const State& next, Interpolation method,
   if (cubic) correlate(context, field, spare, splinePrefilter(), Edges::Mirrored);
   const auto factor = static_cast<float>(from.scale.step / next.scale.step);
   const auto offset = static_cast<float>(next.scale.level(from.bounds.middle()));
-  const kernels::Kernel kernel =
-      cubic ? kernels::Kernel{kernels::ResampleSpline<4>{field.view(), map, factor, offset}}
-            : kernels::Kernel{kernels::ResampleSpline<2>{field.view(), map, factor, offset}};
-  return withIntensities(
-      next, context.make({size}, kernel, nullptr, nullptr, 100 * ExecutionContext::kVoxelCost));
+  const auto resampled = [&](const KernelCall& kernel) {
+    return withIntensities(
+        next, context.make({size}, kernel, nullptr, nullptr, 100 * ExecutionContext::kVoxelCost));
+  };
+  return cubic ? resampled(kernels::ResampleSpline<4>{field.view(), map, factor, offset})
+               : resampled(kernels::ResampleSpline<2>{field.view(), map, factor, offset});
 }
 
 void streamResampling(

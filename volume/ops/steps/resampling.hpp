@@ -1,5 +1,6 @@
 #pragma once
 
+#include "volume/compute/kernels/resampling.hpp"
 #include "volume/streaming/streamer.hpp"
 
 // Resampling onto another grid with the same axes. Given a slab, these functions produce the output

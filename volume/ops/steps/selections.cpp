@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "volume/algorithms/shortest_paths.hpp"
+#include "volume/algorithms/threshold.hpp"
+#include "volume/compute/kernels/masks.hpp"
 #include "volume/ops/steps/common.hpp"
 #include "volume/streaming/streamed_components.hpp"
 
@@ -11,11 +13,9 @@ namespace {
 
 State withThresholdLabel(const Step& step, const State& input, const ExecutionContext& context,
                          LevelRange range) {
-  const auto labels = context.engine.allocate({input.grid.size, Role::Labels});
   const LabelList within = labelsOf(step, "within");
-  context.engine.threshold({*input.intensities, input.labels.get(), within}, *labels, range,
-                           assignmentOf(step), wholeBox(input.grid.size), context.progress);
-  return withLabels(input, labels);
+  return withLabels(input, vxs::threshold(context, {*input.intensities, input.labels.get(), within},
+                                          range, assignmentOf(step)));
 }
 
 State threshold(const Step& step, const State& input, const ExecutionContext& context) {
@@ -48,10 +48,13 @@ int otsuLevel(const Histogram& histogram) {
   return best;
 }
 
-State otsu(const Step& step, const State& input, const ExecutionContext& context) {
+Histogram histogramWithin(const Step& step, const State& input, const ExecutionContext& context) {
   const LabelList within = labelsOf(step, "within");
-  const Histogram histogram =
-      histogramOf(context, {*input.intensities, input.labels.get(), within});
+  return histogramOf(context, {*input.intensities, input.labels.get(), within});
+}
+
+State otsu(const Step& step, const State& input, const ExecutionContext& context) {
+  const Histogram histogram = histogramWithin(step, input, context);
   const int level = otsuLevel(histogram);
   const LevelRange present = occupiedLevels(histogram);
   context.choose("threshold",
@@ -119,7 +122,7 @@ void streamRegionGrowing(const Step& step, Streamer& streamer) {
 }
 
 Footprint regionGrowingFootprint(const Step& step, const Grid& grid) {
-  return {.reducesFirst = pointwiseAfterReduction(step, grid).reducesFirst, .global = true};
+  return {.reduce = pointwiseAfterReduction(step, grid).reduce, .global = true};
 }
 
 State growFromSeeds(const Step& /*step*/, const State& input, const ExecutionContext& context) {
@@ -153,7 +156,7 @@ std::vector<Operation> selections() {
                       labelParameter(), withinParameter(), overwriteParameter()},
        .passes = 2,
        .footprint = [](const Step& /*step*/,
-                       const Grid& /*grid*/) { return Footprint{.reducesFirst = true}; },
+                       const Grid& /*grid*/) { return Footprint{.reduce = histogramWithin}; },
        .scratchBytes = scratchSum<scratch_bytes::histogram>,
        .run = otsu},
       {.name = "grow",

@@ -4,6 +4,7 @@
 #include <glm/geometric.hpp>
 
 #include "volume/algorithms/local_thickness.hpp"
+#include "volume/compute/kernels/vesselness.hpp"
 #include "volume/ops/steps/common.hpp"
 #include "volume/streaming/streamed_distance_transform.hpp"
 
@@ -78,49 +79,60 @@ std::vector<glm::dvec3> sigmasOf(const Step& step, const Grid& grid) {
   return sigmas;
 }
 
+constexpr double kHessianCost = 100 * ExecutionContext::kVoxelCost;
+
+/// Calls `visit(smoothed, sigma)` for each scale of a vesselness step.
+template <typename Visit>
+void forEachScale(const Step& step, const State& input, const ExecutionContext& context,
+                  const Visit& visit) {
+  Field<float> spare(context.engine, input.grid.size);
+  for (const glm::dvec3& sigma : sigmasOf(step, input.grid)) {
+    Field<float> smoothed =
+        loadField(context, *input.intensities, input.scale.level(input.bounds.middle()));
+    correlate(context, smoothed, spare,
+              gaussianKernel(sigma, toInt3(kTruncationSigmas * sigma + 0.5 + 1e-6)));
+    visit(smoothed.view(), toTriple<double>(sigma));
+  }
+}
+
+/// The largest squared Frobenius norm of the Hessian, over all voxels and scales.
+float maxSquaredHessianNorm(const Step& step, const State& input, const ExecutionContext& context) {
+  const Reductions::Numbers bits = context.reduction("norm", Reductions::Merge::Max, [&] {
+    const auto norm = Scratch<std::uint32_t>::zeroed(context.engine, 1);
+    forEachScale(step, input, context, [&](const auto& smoothed, const auto& sigma) {
+      context.runReduction(kernels::ReduceMaxHessianNorm{smoothed, sigma, norm.address()},
+                           input.grid.size, kHessianCost);
+    });
+    return Reductions::Numbers{norm.read().front()};
+  });
+  return kernels::floatOf(static_cast<std::uint32_t>(bits.front()));
+}
+
 Footprint vesselnessFootprint(const Step& step, const Grid& grid) {
   sigmasOf(step, grid);
   radiusOf(step, "from", grid, kTruncationSigmas);
-  const auto contrast = step.find<Intensity>("contrast");
-  return {.halo = radiusOf(step, "to", grid, kTruncationSigmas) + Int3{1, 1, 1},
-          .reducesFirst = !contrast || contrast->percent};
+  Footprint footprint = pointwiseAfterReduction(step, grid);
+  footprint.halo = radiusOf(step, "to", grid, kTruncationSigmas) + Int3{1, 1, 1};
+  if (!step.find<Intensity>("contrast")) footprint.reduce = maxSquaredHessianNorm;
+  return footprint;
 }
 
 State vesselness(const Step& step, const State& input, const ExecutionContext& context) {
   const Int3 size = input.grid.size;
   const auto given = valueOf(step, "contrast", input, context);
   context.progress.restart((given ? 5 : 10) * step.count("scales"));
-  const auto atEachScale = [&](const auto& visit) {
-    Field<float> spare(context.engine, size);
-    for (const glm::dvec3& sigma : sigmasOf(step, input.grid)) {
-      Field<float> smoothed =
-          loadField(context, *input.intensities, input.scale.level(input.bounds.middle()));
-      correlate(context, smoothed, spare,
-                gaussianKernel(sigma, toInt3(kTruncationSigmas * sigma + 0.5 + 1e-6)));
-      visit(smoothed.view(), toTriple<double>(sigma));
-    }
-  };
-  constexpr double kCost = 100 * ExecutionContext::kVoxelCost;
   double squaredContrast = std::pow(given.value_or(0) / input.scale.step, 2);
   if (!given) {
-    const Reductions::Numbers bits = context.reduction("norm", Reductions::Merge::Max, [&] {
-      const auto norm = Scratch<std::uint32_t>::zeroed(context.engine, 1);
-      atEachScale([&](const auto& smoothed, const auto& sigma) {
-        context.runReduction({kernels::ReduceMaxHessianNorm{smoothed, sigma, norm.address()}}, size,
-                             kCost);
-      });
-      return Reductions::Numbers{norm.read().front()};
-    });
-    squaredContrast = kernels::floatOf(static_cast<std::uint32_t>(bits.front())) / 4;
+    squaredContrast = maxSquaredHessianNorm(step, input, context) / 4;
     context.choose("contrast", std::sqrt(squaredContrast) * input.scale.step);
   }
   Field<float> best(context.engine, size);
   best.memory.clear();
   // The contrast has a floor, as a response far below one level can only be rounding error.
-  atEachScale([&](const auto& smoothed, const auto& sigma) {
+  forEachScale(step, input, context, [&](const auto& smoothed, const auto& sigma) {
     context.run(
-        {kernels::FrangiVesselness{smoothed, best.view(), sigma, std::max(squaredContrast, 0.01)}},
-        size, kCost);
+        kernels::FrangiVesselness{smoothed, best.view(), sigma, std::max(squaredContrast, 0.01)},
+        size, kHessianCost);
   });
   return withStored(withQuantity(input, step, "", 1), context, best.view(), 1, false);
 }

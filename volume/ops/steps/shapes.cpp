@@ -4,6 +4,8 @@
 #include <glm/geometric.hpp>
 
 #include "volume/algorithms/edits.hpp"
+#include "volume/compute/kernels/edits.hpp"
+#include "volume/compute/kernels/shapes.hpp"
 #include "volume/ops/steps/common.hpp"
 
 namespace vxs::steps {
@@ -143,7 +145,7 @@ State paint(const Step& step, const State& input, const ExecutionContext& contex
     part.origin = box.origin;
     part.stroke.points = path.address() + first;
     part.stroke.count = static_cast<int>(count);
-    context.run({part}, box.size, 4 * ExecutionContext::kVoxelCost * part.stroke.count,
+    context.run(part, box.size, 4 * ExecutionContext::kVoxelCost * part.stroke.count,
                 {values, input.labels.get(), labels.get()});
   }
   labels->version = versionOf(input.labels.get()).after(boxRound(indices));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "volume/compute/kernels/slice_interpolation.hpp"
 #include "volume/ops/steps/common.hpp"
 
 namespace vxs::steps {
@@ -18,7 +19,7 @@ struct Slicing {
 Slicing slicingOf(const Mask& label, int axis, const ExecutionContext& context) {
   const auto flags = Scratch<std::uint32_t>::zeroed(context.engine, label.size[axis]);
   const auto faces = Scratch<kernels::Count>::zeroed(context.engine, 1);
-  context.run({kernels::FindPaintedSlices{label.view(), axis, flags.address(), faces.address()}},
+  context.run(kernels::FindPaintedSlices{label.view(), axis, flags.address(), faces.address()},
               label.words.size, 4 * ExecutionContext::kVoxelCost);
   const std::vector<std::uint32_t> isPainted = flags.read();
   Slicing slicing{axis, std::vector<kernels::PaintedNeighbours>(isPainted.size()),

@@ -1,5 +1,6 @@
 // Pointwise intensity operations: clamp, invert, mask and conversion to SUV.
 
+#include "volume/compute/kernels/levels.hpp"
 #include "volume/io/dicom/origin.hpp"
 #include "volume/io/dicom/suv.hpp"
 #include "volume/ops/steps/common.hpp"
@@ -30,10 +31,10 @@ State withChanged(const State& input, const State& next, const ExecutionContext&
                   double outside = 0) {
   const Scratch<Level> table(context.engine, BuildLookupTable::kEntries.length);
   const BuildLookupTable tabulate{table.address(), input.scale, next.scale, change};
-  context.run({tabulate}, BuildLookupTable::kEntries.items(), ExecutionContext::kVoxelCost);
+  context.run(tabulate, BuildLookupTable::kEntries.items(), ExecutionContext::kVoxelCost);
   const LabelSet labels(context.engine, kept);
   const kernels::MapLevels map{table.address(), labels.filter(), tabulate.levelOf(outside)};
-  return withIntensities(next, context.make({input.grid.size}, {map}, input.intensities.get(),
+  return withIntensities(next, context.make({input.grid.size}, map, input.intensities.get(),
                                             kept.empty() ? nullptr : input.labels.get()));
 }
 
@@ -96,7 +97,7 @@ State suv(const Step& step, const State& input, const ExecutionContext& context)
   }
   const Scratch<ValueScale> table(context.engine, maps);
   return withIntensities(next,
-                         context.make({input.grid.size}, {kernels::RescaleSlices{table.address()}},
+                         context.make({input.grid.size}, kernels::RescaleSlices{table.address()},
                                       input.intensities.get()));
 }
 
@@ -119,7 +120,7 @@ std::vector<Operation> valueChanges() {
        .help = "Inverts the intensities: each value v becomes minimum + maximum - v.",
        .passes = 3,
        .footprint = [](const Step& /*step*/,
-                       const Grid& /*grid*/) { return Footprint{.reducesFirst = true}; },
+                       const Grid& /*grid*/) { return Footprint{.reduce = reduceRange}; },
        .scratchBytes = scratchSum<scratch_bytes::levelTable>,
        .run = invertValues},
       {.name = "mask",

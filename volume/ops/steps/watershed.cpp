@@ -1,5 +1,7 @@
 // Separates touching objects by a watershed of their Euclidean distance transform.
 
+#include "volume/compute/kernels/watershed.hpp"
+#include "volume/compute/kernels/masks.hpp"
 #include "volume/ops/steps/common.hpp"
 
 namespace vxs::steps {
@@ -15,16 +17,16 @@ Mask watershedLines(const Mask& objects, const DistanceScale& distanceScale, dou
   const Field<float> squared = squaredDistances(context, outside, distanceScale);
   const kernels::Basins basins{squared.view(), {parents.address()}};
   constexpr double kCost = 30 * ExecutionContext::kVoxelCost;
-  context.run({kernels::JoinSteepestAscent{basins, distanceScale.metric}}, size, kCost);
+  context.run(kernels::JoinSteepestAscent{basins, distanceScale.metric}, size, kCost);
   const auto peaks = Scratch<std::uint32_t>::zeroed(context.engine, voxelCount(size));
   const auto passes = Scratch<kernels::Count>::zeroed(context.engine, voxelCount(size));
   Scratch<std::uint32_t> joined(context.engine, 1);
   do {
     joined.clear();
-    context.run({kernels::FindPeaksAndSaddles{basins, peaks.address(), passes.address()}}, size,
+    context.run(kernels::FindPeaksAndSaddles{basins, peaks.address(), passes.address()}, size,
                 kCost);
-    context.run({kernels::JoinShallowBasins{basins, peaks.address(), passes.address(),
-                                            static_cast<float>(depth), joined.address()}},
+    context.run(kernels::JoinShallowBasins{basins, peaks.address(), passes.address(),
+                                           static_cast<float>(depth), joined.address()},
                 size, ExecutionContext::kVoxelCost);
   } while (joined.read().front() != 0);
   return selectVoxels(context, size, kernels::IsOnWatershedLine{basins}, {}, kCost);

@@ -1,5 +1,5 @@
+#include "volume/compute/cpu/filters.hpp"
 #include "volume/compute/cpu/median/methods.hpp"
-#include "volume/compute/cpu/primitives.hpp"
 
 namespace vxs::cpu {
 namespace {
@@ -13,15 +13,13 @@ bool slidingIsFaster(Int3 window) {
 
 }  // namespace
 
-void median(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box,
-            Progress& progress) {
-  if (hasMedianNetwork(radius)) {
-    medianByNetwork(in, out, radius, box, progress);
-  } else if (slidingIsFaster(windowSize(radius))) {
-    medianBySliding(in, out, radius, box, progress);
-  } else {
-    medianByCounting(in, out, radius, box, progress);
-  }
+void median(const kernels::Median& filter, const Launch& launch) {
+  const Int3 radius = filter.radius;
+  const auto method =
+      hasMedianNetwork(radius)
+          ? medianByNetwork
+          : (slidingIsFaster(windowSize(radius)) ? medianBySlidingHistogram : medianByRadixSelect);
+  method(*launch.values, *launch.out, radius, launch.items, launch.progress);
 }
 
 }  // namespace vxs::cpu

@@ -11,10 +11,10 @@ bool hasMedianNetwork(Int3 radius);
 void medianByNetwork(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box,
                      Progress& progress);
 /// Uses radix selection on many windows at once. The cost grows with the window's volume.
-void medianByCounting(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box,
-                      Progress& progress);
+void medianByRadixSelect(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box,
+                         Progress& progress);
 /// Uses a sliding histogram, one window at a time. The cost grows with the window's y-z area.
-void medianBySliding(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box,
-                     Progress& progress);
+void medianBySlidingHistogram(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box,
+                              Progress& progress);
 
 }  // namespace vxs::cpu

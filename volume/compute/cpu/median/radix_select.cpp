@@ -73,8 +73,8 @@ void filter(PaddedTile& padded, HostVolume& out, const Box& tile, Int3 radius,
 
 }  // namespace
 
-void medianByCounting(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box,
-                      Progress& progress) {
+void medianByRadixSelect(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box,
+                         Progress& progress) {
   forEachPaddedTile(in, radius, box, progress, [&](PaddedTile& padded, const Box& tile) {
     filter(padded, out, tile, radius, progress);
   });

@@ -91,7 +91,8 @@ class Histogram {
   }
 
  private:
-  /// A counter may wrap harmlessly, as a level's counters sum to at most `kMaxMedianWindow`.
+  /// A counter may wrap harmlessly, as a level's counters sum to at most
+  /// `kernels::Median::kMaxWindow`.
   using Counter = std::uint16_t;
   /// A level has several counters, used in turn, since updates to one counter would serialise.
   static constexpr std::size_t kCountersPerLevel = 4;
@@ -168,8 +169,8 @@ VXS_VECTORISED void slide(Histogram& histogram, const Faces& faces, std::span<Le
 
 }  // namespace
 
-void medianBySliding(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box,
-                     Progress& progress) {
+void medianBySlidingHistogram(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box,
+                              Progress& progress) {
   constexpr int kRows = 64;
   tbb::enumerable_thread_specific<std::pair<Faces, Histogram>> scratch;
   forEachTile(box, kRows, 1, progress, [&](const Box& tile) {

@@ -1,7 +1,6 @@
-// Takes the place of the whole folder in a build without a CUDA toolkit.
+// Takes the place of the engine in a build without a CUDA toolkit.
 
-#include "cuda/interop/denoiser.hpp"
-#include "cuda/interop/interop.hpp"
+#include "cuda/engine/cuda.hpp"
 
 namespace vxs::cuda {
 namespace {
@@ -19,9 +18,5 @@ Probe probe(int /*turn*/) {
 }
 
 std::unique_ptr<Engine> makeEngine(const Device& /*device*/) { throw Error(kProblem); }
-
-Interop makeInterop() { throw Error(kProblem); }
-
-gl::FrameFilterFactory denoiserOn(const Device& /*device*/) { return {}; }
 
 }  // namespace vxs::cuda

@@ -1,11 +1,13 @@
-// An optimised CUDA version of `CorrelateAxis`, with the same results. Compiled without fused
-// multiply-adds, so that it rounds as on the CPU.
+// CUDA specialisations of the kernels on fields of floats.
 
 #include <array>
 
 #include "cuda/kernels/launch.cuh"
-#include "cuda/kernels/optimised.hpp"
+#include "cuda/kernels/reference.cuh"
+#include "cuda/kernels/runs.cuh"
 #include "cuda/kernels/taps.cuh"
+#include "cuda/kernels/warps.cuh"
+#include "volume/compute/kernels/fields.hpp"
 
 namespace vxs::cuda {
 namespace {
@@ -54,10 +56,8 @@ auto kernelAlong(int axis) {
   return axis == 1 ? &correlateKernel<1, Mirrored> : &correlateKernel<2, Mirrored>;
 }
 
-}  // namespace
-
-void launchOptimised(const kernels::CorrelateAxis& kernel, const Arrays& /*arrays*/,
-                     const Box& items, const Stream& stream) {
+void launchChunk(const kernels::CorrelateAxis& kernel, const Arrays& /*arrays*/, const Box& items,
+                 const Stream& stream) {
   // Block shapes per axis, so that few warps meet a row's end and blocks share few inputs.
   constexpr std::array<Int3, 3> kThreads{{{4, 64, 1}, {32, 8, 1}, {32, 1, 8}}};
   const int shift = kernel.axis == 0 && items.size.x % 4 != 0 ? kMostMisalignment : 0;
@@ -65,6 +65,59 @@ void launchOptimised(const kernels::CorrelateAxis& kernel, const Arrays& /*array
   launch("correlation",
          kernel.mirrored ? kernelAlong<true>(kernel.axis) : kernelAlong<false>(kernel.axis),
          covering(threads, kThreads.at(kernel.axis)), stream, kernel, items);
+}
+
+/// A warp reads eight voxels per thread, and transposes them so that its float writes coalesce.
+__global__ void loadFieldKernel(kernels::LoadField kernel, SurfaceView values, Box box) {
+  constexpr int kRows = kLanes / kRunThreads.x;
+  __shared__ Run runs[voxelCount(kRunThreads) / kLanes][kLanes];
+  const int lane = threadInBlock() % kLanes;
+  Run* own = runs[threadInBlock() / kLanes];
+  const Int3 at = firstVoxelOf(threadItem(), box);
+  if (isBeforeEnd(at, box)) own[lane] = readRun(values, at);
+  __syncwarp();
+  const Int3 corner = at - Int3{lane % kRunThreads.x * kRun, lane / kRunThreads.x, 0};
+#pragma unroll
+  for (int first = 0; first < kLanes * kRun; first += kLanes) {
+    constexpr int kWidth = kLanes * kRun / kRows;
+    if (const Int3 voxel = corner + Int3{first % kWidth + lane, first / kWidth, 0};
+        isBeforeEnd(voxel, box))
+      kernel.out[voxel] =
+          static_cast<float>(reinterpret_cast<const Level*>(own)[first + lane]) - kernel.base;
+  }
+}
+
+__global__ void storeFieldKernel(kernels::StoreField kernel, Input values, SurfaceView out,
+                                 Box box) {
+  const Int3 at = firstVoxelOf(threadItem(), box);
+  if (!isBeforeEnd(at, box)) return;
+  const Run levels = values.runAt(at);
+  const float* row = &kernel.in[at];
+  const int last = out.size.x - 1 - at.x;
+  writeRun(out, at, makeRun([&](int i) { return kernel.levelOf(row[min(i, last)], levels[i]); }),
+           box);
+}
+
+void launchChunk(const kernels::LoadField& kernel, const Arrays& arrays, const Box& items,
+                 const Stream& stream) {
+  launch("loading of a field", loadFieldKernel, coveringRuns(items), stream, kernel,
+         arrays.values->surface(), items);
+}
+
+void launchChunk(const kernels::StoreField& kernel, const Arrays& arrays, const Box& items,
+                 const Stream& stream) {
+  launch("rounding", storeFieldKernel, coveringRuns(items), stream, kernel, Input(arrays.values),
+         arrays.out->surface(), items);
+}
+
+}  // namespace
+
+void addFieldKernels(KernelTable& table) {
+  using namespace kernels;
+  table.add<AnisotropicDiffusion, NonLocalMeansDifference, NonLocalMeansAccumulate, ReduceMax>();
+  table.specialise<LoadField>(launchChunk);
+  table.specialise<StoreField>(launchChunk);
+  table.specialise<CorrelateAxis>(launchChunk);
 }
 
 }  // namespace vxs::cuda

@@ -1,5 +1,6 @@
-#include "cuda/kernels/kernels.hpp"
+#include "cuda/kernels/kernel_table.hpp"
 #include "cuda/kernels/sweep.cuh"
+#include "volume/compute/kernels/threshold.hpp"
 
 namespace vxs::cuda {
 namespace {
@@ -15,12 +16,6 @@ struct MaskedImageView {
 
   __device__ Run labelsAt(Int3 at) const { return hasLabels ? readRun(labels, at) : Run{}; }
 };
-
-MaskedImageView viewOf(const ArrayMaskedImage& in) {
-  const bool hasLabels = in.labels != nullptr;
-  return {in.intensities.surface(), hasLabels ? in.labels->surface() : SurfaceView{}, hasLabels,
-          in.within};
-}
 
 /// With `Plain`, there are no labels and no filter, and the code for them is left out.
 template <bool Plain>
@@ -58,6 +53,24 @@ __global__ void __launch_bounds__(Sweep::kThreads) rangeKernel(Sweep sweep, Leve
   atomicMax(&range->high, high);
 }
 
+void launchChunk(const kernels::Threshold& kernel, const Arrays& arrays, const Box& box,
+                 const Stream& stream) {
+  const bool hasLabels = arrays.labels != nullptr;
+  const MaskedImageView in{arrays.values->surface(),
+                           hasLabels ? arrays.labels->surface() : SurfaceView{}, hasLabels,
+                           kernel.within};
+  const bool plain = !hasLabels && kernel.within.bits == nullptr;
+  launch("threshold", plain ? thresholdKernel<true> : thresholdKernel<false>,
+         covering(runsOf(box), kThreads), stream, in, arrays.out->surface(), kernel.range,
+         kernel.assignment, box);
+}
+
+void launchChunk(const kernels::WidenLevelRange& kernel, const Arrays& arrays, const Box& box,
+                 const Stream& stream) {
+  const Sweep sweep{arrays.values->surface(), Input(arrays.labels), kernel.within, box};
+  launch("range", rangeKernel, sweep.shape(), stream, sweep, kernel.range);
+}
+
 }  // namespace
 
 void checkKernelsLoad() {
@@ -65,18 +78,9 @@ void checkKernelsLoad() {
   check(cudaFuncGetAttributes(&attributes, rangeKernel), "load this program's kernels");
 }
 
-void threshold(const ArrayMaskedImage& in, const Array& out, LevelRange range,
-               LabelAssignment assignment, const Box& box, const Stream& stream) {
-  const bool plain = in.labels == nullptr && in.within.bits == nullptr;
-  launch("threshold", plain ? thresholdKernel<true> : thresholdKernel<false>,
-         covering(runsOf(box), kThreads), stream, viewOf(in), out.surface(), range, assignment,
-         box);
-}
-
-void widenRange(const ArrayMaskedImage& in, LevelRange* range, const Box& box,
-                const Stream& stream) {
-  const Sweep sweep{in.intensities.surface(), Input(in.labels), in.within, box};
-  launch("range", rangeKernel, sweep.shape(), stream, sweep, range);
+void addThresholdKernels(KernelTable& table) {
+  table.specialise<kernels::Threshold>(launchChunk);
+  table.specialise<kernels::WidenLevelRange>(launchChunk);
 }
 
 }  // namespace vxs::cuda

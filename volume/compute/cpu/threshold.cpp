@@ -1,6 +1,6 @@
-#include <mutex>
 
-#include "volume/compute/cpu/primitives.hpp"
+#include "volume/compute/kernels/threshold.hpp"
+#include "volume/compute/cpu/kernel_table.hpp"
 #include "volume/compute/cpu/words.hpp"
 #include "volume/compute/kernels/sorting_network.hpp"
 #include "volume/core/tiles.hpp"
@@ -9,6 +9,12 @@ namespace vxs::cpu {
 namespace {
 
 constexpr int kTileRows = 256;
+
+struct HostMaskedImage {
+  const HostVolume& intensities;
+  const HostVolume* labels = nullptr;
+  LabelFilter within;
+};
 
 /// Calls `visit(x, intensity, label, seen)` along a row of `tile`; `seen` says whether the label
 /// passes `in.within`. Each case has its own loop, so that it vectorises.
@@ -76,23 +82,24 @@ VXS_VECTORISED LevelRange rangeOfTile(const HostMaskedImage& in, const Box& tile
   return range.empty() ? LevelRange{kMaxLevel, -1} : range;
 }
 
-}  // namespace
-
-void threshold(const HostMaskedImage& in, HostVolume& out, LevelRange range,
-               LabelAssignment assignment, const Box& box, Progress& progress) {
-  forEachTile(box, kTileRows, 1, progress,
-              [&](const Box& tile) { thresholdTile(in, out, range, assignment, tile); });
+void threshold(const kernels::Threshold& kernel, const Launch& launch) {
+  const HostMaskedImage in{*launch.values, launch.labels, kernel.within};
+  forEachTile(launch.items, kTileRows, 1, launch.progress, [&](const Box& tile) {
+    thresholdTile(in, *launch.out, kernel.range, kernel.assignment, tile);
+  });
 }
 
-LevelRange levelRange(const HostMaskedImage& in, const Box& box, Progress& progress) {
-  LevelRange all{kMaxLevel, -1};
-  std::mutex mutex;
-  forEachTile(box, kTileRows, 1, progress, [&](const Box& tile) {
-    const LevelRange range = rangeOfTile(in, tile);
-    const std::scoped_lock lock(mutex);
-    all = {std::min(all.low, range.low), std::max(all.high, range.high)};
-  });
-  return all;
+void widenRange(const kernels::WidenLevelRange& kernel, const Launch& launch) {
+  const HostMaskedImage in{*launch.values, launch.labels, kernel.within};
+  forEachTile(launch.items, kTileRows, 1, launch.progress,
+              [&](const Box& tile) { kernel.include(rangeOfTile(in, tile)); });
+}
+
+}  // namespace
+
+void addThresholdKernels(KernelTable& table) {
+  table.specialise<kernels::Threshold>(threshold);
+  table.specialise<kernels::WidenLevelRange>(widenRange);
 }
 
 }  // namespace vxs::cpu

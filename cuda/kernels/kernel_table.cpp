@@ -1,0 +1,18 @@
+#include "cuda/kernels/kernel_table.hpp"
+
+namespace vxs::cuda {
+
+const KernelTable& kernelTable() {
+  static const KernelTable all = [] {
+    KernelTable table;
+    for (const auto add :
+         {addComponentKernels, addDistanceKernels, addFieldKernels, addFilterKernels,
+          addHistogramKernels, addLabelSumKernels, addLevelKernels, addMaskKernels,
+          addShortestPathKernels, addThresholdKernels, addUnspecialisedKernels})
+      add(table);
+    return table;
+  }();
+  return all;
+}
+
+}  // namespace vxs::cuda

@@ -1,0 +1,24 @@
+#include "cuda/kernels/reference.cuh"
+#include "volume/compute/kernels/edits.hpp"
+#include "volume/compute/kernels/local_thickness.hpp"
+#include "volume/compute/kernels/resampling.hpp"
+#include "volume/compute/kernels/shapes.hpp"
+#include "volume/compute/kernels/slice_interpolation.hpp"
+#include "volume/compute/kernels/vesselness.hpp"
+#include "volume/compute/kernels/watershed.hpp"
+
+namespace vxs::cuda {
+
+void addUnspecialisedKernels(KernelTable& table) {
+  using namespace kernels;
+  table.add<CopyBox, SaveBox, RestoreBox, PaintStroke>();
+  table.add<BuildSphereOctreeTier, FindLargestSpheres>();
+  table.add<ResampleNearest, ResampleSpline<2>, ResampleSpline<4>>();
+  table.add<Select<InRegion>, Select<InLayer>, Select<InOutline>>();
+  table.add<FindPaintedSlices, Select<IsBetweenSlices>>();
+  table.add<ReduceMaxHessianNorm, FrangiVesselness>();
+  table
+      .add<JoinSteepestAscent, FindPeaksAndSaddles, JoinShallowBasins, Select<IsOnWatershedLine>>();
+}
+
+}  // namespace vxs::cuda

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "volume/compute/execution_context.hpp"
+
+namespace vxs {
+
+/// Returns new labels, in which `assignment` is applied to the voxels of `in` whose levels lie in
+/// `range`.
+std::shared_ptr<const Voxels> threshold(const ExecutionContext& context, const MaskedImage& in,
+                                        LevelRange range, LabelAssignment assignment);
+
+/// The minimum and maximum level of the included voxels in `box`; empty if there are none.
+LevelRange levelRange(const ExecutionContext& context, const MaskedImage& in, const Box& box);
+
+}  // namespace vxs

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "volume/compute/cpu/kernel_table.hpp"
+#include "volume/compute/kernels/filters.hpp"
+
+// The CPU specialisations of the neighbourhood filters.
+namespace vxs::cpu {
+
+void convolve(const kernels::Convolve& filter, const Launch& launch);
+void median(const kernels::Median& filter, const Launch& launch);
+void smallMinMax(const kernels::SmallMinMax& filter, const Launch& launch);
+
+}  // namespace vxs::cpu

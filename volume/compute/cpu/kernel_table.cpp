@@ -1,0 +1,36 @@
+#include "volume/compute/cpu/kernel_table.hpp"
+#include "volume/core/tiles.hpp"
+
+namespace vxs::cpu {
+
+Volumes Launch::volumes() const {
+  // Kernels write only `out`, so the other volumes lose nothing with their `const`.
+  const auto viewOf = [](const HostVolume* volume) {
+    return volume != nullptr
+               ? kernels::VoxelView{volume->size(), const_cast<Level*>(volume->voxels().data())}
+               : kernels::VoxelView{};
+  };
+  return {viewOf(values), viewOf(labels), viewOf(out)};
+}
+
+void Launch::inTiles(const std::function<void(const Volumes&, const Box&)>& run) const {
+  constexpr double kCostOfATile = 2e6;  // enough to hide the scheduling, also when specialised
+  const int rows =
+      static_cast<int>(std::clamp<double>(kCostOfATile / cost / items.size.x, 1, items.size.y));
+  forEachTile(items, rows, 1, progress,
+              [&, views = volumes()](const Box& tile) { run(views, tile); });
+}
+
+const KernelTable& kernelTable() {
+  static const KernelTable all = [] {
+    KernelTable table;
+    for (const auto add : {addComponentKernels, addDistanceKernels, addFieldKernels,
+                           addFilterKernels, addLevelKernels, addMaskKernels, addStatisticsKernels,
+                           addThresholdKernels, addUnspecialisedKernels})
+      add(table);
+    return table;
+  }();
+  return all;
+}
+
+}  // namespace vxs::cpu

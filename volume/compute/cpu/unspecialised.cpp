@@ -1,0 +1,26 @@
+#include "volume/compute/cpu/kernel_table.hpp"
+#include "volume/compute/kernels/edits.hpp"
+#include "volume/compute/kernels/local_thickness.hpp"
+#include "volume/compute/kernels/resampling.hpp"
+#include "volume/compute/kernels/shapes.hpp"
+#include "volume/compute/kernels/shortest_paths.hpp"
+#include "volume/compute/kernels/slice_interpolation.hpp"
+#include "volume/compute/kernels/vesselness.hpp"
+#include "volume/compute/kernels/watershed.hpp"
+
+namespace vxs::cpu {
+
+void addUnspecialisedKernels(KernelTable& table) {
+  using namespace kernels;
+  table.add<CopyBox, SaveBox, RestoreBox, PaintStroke>();
+  table.add<BuildSphereOctreeTier, FindLargestSpheres>();
+  table.add<ResampleNearest, ResampleSpline<2>, ResampleSpline<4>>();
+  table.add<Select<InRegion>, Select<InLayer>, Select<InOutline>>();
+  table.add<FindPaintedSlices, Select<IsBetweenSlices>>();
+  table.add<ReduceMaxHessianNorm, FrangiVesselness>();
+  table
+      .add<JoinSteepestAscent, FindPeaksAndSaddles, JoinShallowBasins, Select<IsOnWatershedLine>>();
+  table.add<InitPathCosts, RelaxPathCosts, RequeueDeferredCosts, WriteNearestLabels>();
+}
+
+}  // namespace vxs::cpu
