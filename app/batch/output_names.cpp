@@ -6,8 +6,8 @@
 #include <set>
 
 #include "app/batch/task.hpp"
-#include "app/commands/job.hpp"
-#include "app/commands/outputs.hpp"
+#include "volume/pipeline/job_input.hpp"
+#include "volume/pipeline/job_export.hpp"
 #include "app/common/report.hpp"
 #include "volume/io/files/new_file.hpp"
 #include "volume/io/zarr/zarr.hpp"

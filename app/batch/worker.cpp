@@ -4,7 +4,7 @@
 
 #include "app/batch/fingerprints.hpp"
 #include "app/batch/output_names.hpp"
-#include "app/commands/process.hpp"
+#include "volume/pipeline/run_job.hpp"
 #include "app/common/report.hpp"
 #include "volume/analysis/tables.hpp"
 #include "volume/core/text.hpp"

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands/commands.hpp"
-#include "app/commands/job.hpp"
+#include "volume/pipeline/job_input.hpp"
 #include "gl/marks/annotations.hpp"
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/core/text.hpp"

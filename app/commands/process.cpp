@@ -1,14 +1,14 @@
-#include "app/commands/process.hpp"
+#include "volume/pipeline/run_job.hpp"
 
 #include "app/commands/commands.hpp"
-#include "app/commands/job.hpp"
-#include "app/commands/outputs.hpp"
-#include "app/commands/plan.hpp"
-#include "app/commands/summary.hpp"
+#include "volume/pipeline/job_input.hpp"
+#include "volume/pipeline/job_export.hpp"
+#include "volume/pipeline/job_plan.hpp"
+#include "volume/pipeline/job_summary.hpp"
 #include "app/common/report.hpp"
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/ops/out_of_core.hpp"
-#include "volume/pipeline/export.hpp"
+#include "volume/pipeline/volume_export.hpp"
 
 namespace vxs::app {
 namespace {

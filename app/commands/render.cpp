@@ -2,7 +2,7 @@
 #include <glm/trigonometric.hpp>
 
 #include "app/commands/commands.hpp"
-#include "app/commands/job.hpp"
+#include "volume/pipeline/job_input.hpp"
 #include "app/common/report.hpp"
 #include "gl/core/egl_context.hpp"
 #include "gl/pictures/offscreen_renderer.hpp"

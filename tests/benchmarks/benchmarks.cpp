@@ -21,7 +21,7 @@
 #include "volume/document/document.hpp"
 #include "volume/io/open.hpp"
 #include "volume/ops/recipe.hpp"
-#include "volume/pipeline/export.hpp"
+#include "volume/pipeline/volume_export.hpp"
 
 namespace vxs {
 namespace {

@@ -9,7 +9,7 @@
 #include "app/common/report.hpp"
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/io/open.hpp"
-#include "volume/pipeline/export.hpp"
+#include "volume/pipeline/volume_export.hpp"
 
 namespace vxs {
 namespace {

@@ -21,7 +21,7 @@
 #include "volume/analysis/statistics.hpp"
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/model/phantom.hpp"
-#include "volume/pipeline/export.hpp"
+#include "volume/pipeline/volume_export.hpp"
 
 namespace vxs::test {
 namespace {

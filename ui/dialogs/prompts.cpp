@@ -13,7 +13,7 @@
 #include "ui/dialogs/series_browser.hpp"
 #include "ui/viewmodel/crop_box.hpp"
 #include "ui/widgets/text.hpp"
-#include "volume/pipeline/export.hpp"
+#include "volume/pipeline/volume_export.hpp"
 
 namespace vxs::ui {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/session/exports.hpp"
+#include "ui/session/export_controller.hpp"
 
 class QMessageBox;
 class QWidget;

@@ -10,7 +10,7 @@
 #include <limits>
 
 #include "ui/dialogs/spacing_boxes.hpp"
-#include "ui/session/volume_catalogue.hpp"
+#include "volume/pipeline/volume_catalogue.hpp"
 #include "ui/widgets/text.hpp"
 #include "volume/core/text.hpp"
 

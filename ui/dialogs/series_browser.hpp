@@ -2,7 +2,7 @@
 
 #include <QDialog>
 
-#include "ui/session/volume_catalogue.hpp"
+#include "volume/pipeline/volume_catalogue.hpp"
 
 class QLabel;
 class QListWidget;

@@ -5,7 +5,7 @@
 #include "ui/session/shared_context.hpp"
 #include "volume/document/document.hpp"
 #include "volume/document/source.hpp"
-#include "volume/pipeline/export.hpp"
+#include "volume/pipeline/volume_export.hpp"
 
 namespace vxs::ui {
 

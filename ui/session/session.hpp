@@ -7,9 +7,9 @@
 #include <QString>
 #include <QTimer>
 
-#include "ui/session/memory_policy.hpp"
+#include "volume/pipeline/memory_policy.hpp"
 #include "ui/session/splice.hpp"
-#include "ui/session/volume_catalogue.hpp"
+#include "volume/pipeline/volume_catalogue.hpp"
 #include "volume/core/worker.hpp"
 #include "volume/io/raw/guess.hpp"
 

@@ -6,7 +6,7 @@
 #include "volume/document/checkpoints.hpp"
 #include "volume/io/open.hpp"
 #include "volume/ops/recipe.hpp"
-#include "volume/pipeline/export.hpp"
+#include "volume/pipeline/volume_export.hpp"
 
 namespace vxs::test {
 namespace {

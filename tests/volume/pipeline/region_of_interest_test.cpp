@@ -9,7 +9,7 @@
 #include "volume/document/workspace.hpp"
 #include "volume/io/region_reader.hpp"
 #include "volume/ops/recipe.hpp"
-#include "volume/pipeline/export.hpp"
+#include "volume/pipeline/volume_export.hpp"
 
 namespace vxs::test {
 namespace {

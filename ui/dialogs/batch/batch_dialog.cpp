@@ -18,7 +18,7 @@
 #include "ui/dialogs/batch/output_choices.hpp"
 #include "ui/dialogs/file_dialog.hpp"
 #include "ui/dialogs/prompts.hpp"
-#include "ui/session/command_lines.hpp"
+#include "ui/session/background_job.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 

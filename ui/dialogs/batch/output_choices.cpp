@@ -5,7 +5,7 @@
 #include <QGridLayout>
 
 #include "ui/widgets/text.hpp"
-#include "volume/pipeline/export.hpp"
+#include "volume/pipeline/volume_export.hpp"
 
 namespace vxs::ui {
 namespace {

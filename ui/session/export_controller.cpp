@@ -1,4 +1,4 @@
-#include "ui/session/exports.hpp"
+#include "ui/session/export_controller.hpp"
 
 #include "ui/session/document_host.hpp"
 #include "ui/widgets/text.hpp"

@@ -1,4 +1,4 @@
-#include "app/commands/summary.hpp"
+#include "volume/pipeline/job_summary.hpp"
 
 #include "volume/analysis/tables.hpp"
 #include "volume/io/files/json.hpp"

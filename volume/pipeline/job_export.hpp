@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/commands/mesh_output.hpp"
+#include "volume/pipeline/mesh_export.hpp"
 #include "volume/document/workspace.hpp"
-#include "volume/pipeline/export.hpp"
+#include "volume/pipeline/volume_export.hpp"
 #include "volume/streaming/component_statistics.hpp"
 #include "volume/streaming/streamer.hpp"
 

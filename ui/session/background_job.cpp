@@ -1,4 +1,4 @@
-#include "ui/session/command_lines.hpp"
+#include "ui/session/background_job.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "ui/session/volume_catalogue.hpp"
+#include "volume/pipeline/volume_catalogue.hpp"
 
 #include <QElapsedTimer>
 

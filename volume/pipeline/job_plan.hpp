@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/commands/job.hpp"
-#include "app/commands/outputs.hpp"
+#include "volume/pipeline/job_input.hpp"
+#include "volume/pipeline/job_export.hpp"
 
 namespace vxs::app {
 

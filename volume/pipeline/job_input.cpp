@@ -1,4 +1,4 @@
-#include "app/commands/job.hpp"
+#include "volume/pipeline/job_input.hpp"
 
 #include <fmt/format.h>
 

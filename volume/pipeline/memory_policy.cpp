@@ -1,4 +1,4 @@
-#include "ui/session/memory_policy.hpp"
+#include "volume/pipeline/memory_policy.hpp"
 
 #include "gl/core/context.hpp"
 #include "volume/ops/out_of_core.hpp"

@@ -1,4 +1,4 @@
-#include "volume/pipeline/export.hpp"
+#include "volume/pipeline/volume_export.hpp"
 
 #include <fmt/format.h>
 #include <tbb/parallel_for.h>

@@ -1,10 +1,10 @@
-#include "app/commands/outputs.hpp"
+#include "volume/pipeline/job_export.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "app/commands/job.hpp"
+#include "volume/pipeline/job_input.hpp"
 #include "app/common/report.hpp"
 #include "volume/analysis/mesh.hpp"
 #include "volume/analysis/tables.hpp"

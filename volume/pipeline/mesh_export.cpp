@@ -1,4 +1,4 @@
-#include "app/commands/mesh_output.hpp"
+#include "volume/pipeline/mesh_export.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "app/commands/plan.hpp"
+#include "volume/pipeline/job_plan.hpp"
 
 #include <fmt/core.h>
 
