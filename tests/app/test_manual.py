@@ -16,6 +16,7 @@ BLOCKS = [
     if "voxelsmith" in block
 ]
 SCANS = """ct_folder/ other_ct/ head/ head.nii.gz scan.tif sand.tif casting.nrrd slices/ chest_ct/
+    chest.mha bone.nii.gz electrode.nrrd angiogram.nii.gz
     study/1/scan.nii.gz study/2/scan.nii.gz""".split()  # noqa: SIM905
 
 # These stand-ins replace Slurm, the GPU and the user, and shorten slow software rendering.
