@@ -4,7 +4,7 @@
 
 #include "gl/core/context.hpp"
 #include "gl/core/textures.hpp"
-#include "gl/raycast/raycaster.hpp"
+#include "gl/draw/volume_pass.hpp"
 #include "volume/analysis/mesh.hpp"
 
 namespace vxs::gl {

@@ -64,4 +64,22 @@ void withVolumes(const Program& program, LabelPalette& palette, const VolumeLaye
   glBindTextures(0, static_cast<GLsizei>(volumes.size()), nullptr);
 }
 
+void setLight(const Program& program, const ViewAxes& view, const glm::dmat3& axes, double gloss) {
+  const glm::dvec3 lightDirection =
+      glm::normalize(view.towardsViewer() + 0.9 * view.up - 0.7 * view.right);
+  program.set("lightDirection", lightDirection * axes);
+  program.set("viewRight", view.right * axes);
+  program.set("viewUp", view.up * axes);
+  program.set("gloss", gloss);
+}
+
+std::array<glm::dvec3, 2> backgroundOf(const Appearance& appearance) {
+  if (appearance.background == Background::White) return {glm::dvec3(1), glm::dvec3(1)};
+  if (appearance.background != Background::Studio) return {glm::dvec3(0), glm::dvec3(0)};
+  if (!isProjection(appearance.mode)) return {{{0.05, 0.06, 0.08}, {0.15, 0.17, 0.21}}};
+  // A projection's background is the colour map's lowest colour, which hides the volume's outline.
+  const glm::dvec3 lowest = stopsOf(appearance.colourMap, appearance.inverted).front();
+  return {lowest, lowest};
+}
+
 }  // namespace vxs::gl

@@ -4,6 +4,8 @@
 
 #include "gl/core/program.hpp"
 #include "gl/draw/label_palette.hpp"
+#include "gl/scene/appearance.hpp"
+#include "gl/scene/camera.hpp"
 #include "gl/scene/volume_layers.hpp"
 
 // The host side of `volume.glsl`, shared by the raycaster and the slice renderer.
@@ -21,5 +23,11 @@ VolumeTexture* shownLabels(const VolumeLayers& layers, const Appearance& appeara
 void withVolumes(const Program& program, LabelPalette& palette, const VolumeLayers& layers,
                  const Appearance& appearance, const ValueRange& window,
                  const std::function<void()>& dispatch);
+
+/// Sets the uniforms of `shading.glsl` for `view`, with directions expressed in the basis `axes`.
+void setLight(const Program& program, const ViewAxes& view, const glm::dmat3& axes, double gloss);
+
+/// The colours in sRGB at the bottom and the top of a 3D picture.
+std::array<glm::dvec3, 2> backgroundOf(const Appearance& appearance);
 
 }  // namespace vxs::gl

@@ -5,18 +5,10 @@
 #include "gl/core/context.hpp"
 #include "gl/core/frame_pixel.hpp"
 #include "gl/core/textures.hpp"
+#include "gl/draw/volume_pass.hpp"
 #include "volume/core/error.hpp"
 
 namespace vxs::gl {
-
-std::array<glm::dvec3, 2> backgroundOf(const Appearance& appearance) {
-  if (appearance.background == Background::White) return {glm::dvec3(1), glm::dvec3(1)};
-  if (appearance.background != Background::Studio) return {glm::dvec3(0), glm::dvec3(0)};
-  if (!isProjection(appearance.mode)) return {{{0.05, 0.06, 0.08}, {0.15, 0.17, 0.21}}};
-  // A projection's background is the colour map's lowest colour, which hides the volume's outline.
-  const glm::dvec3 lowest = stopsOf(appearance.colourMap, appearance.inverted).front();
-  return {lowest, lowest};
-}
 
 void AccumulationBuffer::setRegion(const Region& region) {
   if (region.size != region_.size) {

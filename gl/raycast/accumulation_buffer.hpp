@@ -61,7 +61,4 @@ class AccumulationBuffer {
   std::unique_ptr<Filtering> filtering_;
 };
 
-/// The colours in sRGB at the bottom and the top of a 3D picture.
-std::array<glm::dvec3, 2> backgroundOf(const Appearance& appearance);
-
 }  // namespace vxs::gl

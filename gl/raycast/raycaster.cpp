@@ -60,15 +60,6 @@ float isoLevel(const RenderInput& input) {
 
 }  // namespace
 
-void setLight(const Program& program, const ViewAxes& view, const glm::dmat3& axes, double gloss) {
-  const glm::dvec3 lightDirection =
-      glm::normalize(view.towardsViewer() + 0.9 * view.up - 0.7 * view.right);
-  program.set("lightDirection", lightDirection * axes);
-  program.set("viewRight", view.right * axes);
-  program.set("viewUp", view.up * axes);
-  program.set("gloss", gloss);
-}
-
 int passesToConverge(const Appearance& appearance) {
   if (isProjection(appearance.mode)) return 1;
   const bool software = describeContext().software;

@@ -54,9 +54,6 @@ class Raycaster {
   AccumulationBuffer frame_;
 };
 
-/// Sets the uniforms of `shading.glsl` for `view`, with directions expressed in the basis `axes`.
-void setLight(const Program& program, const ViewAxes& view, const glm::dmat3& axes, double gloss);
-
 /// The number of passes after which antialiasing and shadows count as converged.
 int passesToConverge(const Appearance& appearance);
 

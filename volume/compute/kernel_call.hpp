@@ -24,10 +24,10 @@ struct KernelCall {
 template <typename Launch>
 class KernelDispatch {
  public:
-  template <typename Kernel, typename Run>
-  void set(Run run) {
-    functions_[typeid(Kernel)] = [run](const void* record, const Launch& launch) {
-      run(*static_cast<const Kernel*>(record), launch);
+  template <typename Kernel, typename Function>
+  void set(Function function) {
+    functions_[typeid(Kernel)] = [function](const void* record, const Launch& launch) {
+      function(*static_cast<const Kernel*>(record), launch);
     };
   }
 

@@ -33,7 +33,8 @@ void requireLabelValues(const Scan& read, const VolumeHeader& header) {
 }
 
 void requireSamePatient(const VolumeHeader& labels, const Scan& scan) {
-  if (!scan.dicom || !areDifferent(labels.patient, dicom::patientOf(*scan.dicom->attributes)))
+  if (!scan.dicom ||
+      !dicom::areDifferent(labels.patient, dicom::patientOf(*scan.dicom->attributes)))
     return;
   throw FileError(
       labels.files.front(),

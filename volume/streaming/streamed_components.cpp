@@ -122,7 +122,7 @@ class ComponentMergeLog {
 
 }  // namespace
 
-void streamComponents(Streamer& streamer, const Step& step, const ComponentJob& job) {
+void streamComponents(Streamer& streamer, const ComponentJob& job) {
   streamer.runDeferred();
   const Engine& engine = streamer.shared().engine;
   const auto requirement = [&, depth = streamer.state().grid.size.z](Int3 size) {
@@ -135,7 +135,7 @@ void streamComponents(Streamer& streamer, const Step& step, const ComponentJob& 
         scratch_bytes::components(size) + 4 * scratch_bytes::mask(size) + forLocks};
   };
   ComponentMergeLog mergeLog(job, streamer.shared().scratch);
-  Streamer::Pass second{.purpose = step.quoted(),
+  Streamer::Pass second{.purpose = streamer.stage().name,
                         .overlap = 1,
                         .readsValues = job.readsValues,
                         .writesLabels = true,
@@ -143,7 +143,7 @@ void streamComponents(Streamer& streamer, const Step& step, const ComponentJob& 
   second.slices = streamer.slicesFor(second);
   second.visit = [&](const State& slab, const ExecutionContext& context) {
     State next = mergeLog.apply(slab, context);
-    step.restoreLockedLabels(slab, next, context);
+    streamer.stage().restoreLocks(slab, next, context);
     return next;
   };
   Streamer::Pass first = second;

@@ -33,6 +33,6 @@ struct ComponentJob {
 };
 
 /// Runs `job` in two passes. Memory use is independent of the components' number and shapes.
-void streamComponents(Streamer& streamer, const Step& step, const ComponentJob& job);
+void streamComponents(Streamer& streamer, const ComponentJob& job);
 
 }  // namespace vxs

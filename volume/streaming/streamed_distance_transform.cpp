@@ -50,11 +50,10 @@ void measureBand(const Streamer& streamer, const Box& band, const SpillFile& inS
 
 }  // namespace
 
-void streamDistances(Streamer& streamer, const Step& step, const SitesOf& sitesOf,
-                     const LevelsOf& levelsOf) {
+void streamDistances(Streamer& streamer, const SitesOf& sitesOf, const LevelsOf& levelsOf) {
   StreamRun& run = streamer.shared();
   const Int3 size = streamer.state().grid.size;
-  const std::string name = step.quoted();
+  const std::string name = streamer.stage().name;
   SpillFile inSlices(run.scratch, scratch_bytes::floats(size));
   const auto measureInSlices = [&](const State& slab, const ExecutionContext& context) {
     const auto [next, sites] = sitesOf(slab, context);

@@ -14,7 +14,6 @@ using LevelsOf = std::function<std::shared_ptr<const Voxels>(
 
 /// Out-of-core Euclidean distance transform, which replaces the intensities. The first pass works
 /// within each slice, and the second across slices, on bands of rows through all slices.
-void streamDistances(Streamer& streamer, const Step& step, const SitesOf& sitesOf,
-                     const LevelsOf& levelsOf);
+void streamDistances(Streamer& streamer, const SitesOf& sitesOf, const LevelsOf& levelsOf);
 
 }  // namespace vxs

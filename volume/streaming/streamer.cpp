@@ -26,6 +26,7 @@ void Streamer::apply(const Stage& stage) {
   if (stage.reduce) runReductionPass(stage);
   if (!stage.stream) return defer(stage, std::move(reductions_));
   chosen_.clear();
+  stage_ = &stage;
   stage.stream(*this);
   stage.record(state_, std::move(chosen_));
 }

@@ -45,6 +45,8 @@ struct Stage {
   /// If set, it makes the stage's own passes in place of `run`, and `record` then notes the stage.
   std::function<void(Streamer&)> stream = {};
   std::function<void(State& result, ChosenValues)> record = {};
+  /// Takes back what `stream` did to locked labels in a slab.
+  std::function<void(const State& before, State& after, const ExecutionContext&)> restoreLocks = {};
 };
 
 /// Out-of-core execution: runs steps slab by slab, with the same result as on the whole volume.
@@ -88,6 +90,8 @@ class Streamer {
   /// Returns metadata with no voxels. Only its grid is up to date while steps are deferred.
   const State& state() const { return state_; }
   bool hasLabels() const { return sources_[1] || writes(chain_, Role::Labels); }
+  /// The stage whose `stream` is running.
+  const Stage& stage() const { return *stage_; }
   StreamRun& shared() const { return *run_; }
   /// Whether `requirement` fits in the budget, beside the memory that the source holds.
   bool holds(const MemoryRequirement& requirement) const;
@@ -135,6 +139,7 @@ class Streamer {
                    const ByRole<SliceSink>& sinks);
 
   StreamRun* run_;
+  const Stage* stage_ = nullptr;
   StreamedScan source_;
   State state_;
   ByRole<SliceSource> sources_;

@@ -94,6 +94,13 @@ struct List {
   }
 };
 
+/// Mirror boundary condition: reflects `index` about the end voxels of a line of `length`.
+VXS_HOST_DEVICE int mirrorIndex(int index, int length) {
+  if (length == 1) return 0;
+  const int folded = (index < 0 ? -index : index) % (2 * length - 2);
+  return folded < length ? folded : 2 * length - 2 - folded;
+}
+
 inline constexpr int kNeighbours = 27;
 /// The offset of neighbour `number` (0 to 26, x fastest) in a 3x3x3 box. Number 13 is the centre.
 VXS_HOST_DEVICE Int3 neighbourOffset(int number) {

@@ -34,13 +34,6 @@ struct StoreField {
   }
 };
 
-/// Mirror boundary condition: reflects `index` about the end voxels of a line of `length`.
-VXS_HOST_DEVICE int mirrorIndex(int index, int length) {
-  if (length == 1) return 0;
-  const int folded = (index < 0 ? -index : index) % (2 * length - 2);
-  return folded < length ? folded : 2 * length - 2 - folded;
-}
-
 struct CorrelateAxis {
   enum class Writes { Sum, Square, AddedSquare };
 

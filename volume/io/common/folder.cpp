@@ -8,7 +8,6 @@
 
 #include "volume/io/files/limits.hpp"
 #include "volume/io/files/new_file.hpp"
-#include "volume/io/zarr/zarr.hpp"
 
 namespace vxs {
 namespace {
@@ -66,8 +65,7 @@ class Lister {
     if (entry.is_regular_file(broken) || broken || !entry.exists(broken))
       return names_.push_back(entry.path());
     if (depth_ == Depth::FolderAlone || !entry.is_directory(broken)) return;
-    const auto marker =
-        depth_ == Depth::WithSubfolders ? zarr::markerIn(entry.path()) : std::nullopt;
+    const auto marker = depth_ == Depth::WithSubfolders ? zarrMarkerIn(entry.path()) : std::nullopt;
     if (marker) return names_.push_back(*marker);
     // Links go last, so that a folder is listed under its own name if it has one.
     entry.is_symlink(broken) ? waiting_.push_back(entry.path()) : waiting_.push_front(entry.path());
@@ -93,6 +91,13 @@ void addUnreadableFolders(const FolderListing& listing, VolumeReaders& volumes) 
   for (const auto& volume : volumes)
     volume->addNotice(skippedNotice("Subfolders", faults.size(), faults.front().what()));
   for (const FileError& fault : faults) volumes.push_back(makeUnreadable(fault));
+}
+
+std::optional<Path> zarrMarkerIn(const Path& folder) {
+  for (const char* name : kZarrMarkers) {
+    if (std::error_code ignored; fs::is_regular_file(folder / name, ignored)) return folder / name;
+  }
+  return std::nullopt;
 }
 
 }  // namespace vxs

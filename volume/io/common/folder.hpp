@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include "volume/io/common/reader.hpp"
 
 namespace vxs {
@@ -24,5 +25,9 @@ FolderListing listFolder(const Path& folder, Depth depth, const Progress& progre
 /// A subfolder that cannot be listed may hold a volume, or a part of one. So each becomes an
 /// unreadable volume, and the others get a notice.
 void addUnreadableFolders(const FolderListing& listing, VolumeReaders& volumes);
+
+inline constexpr std::array kZarrMarkers{"zarr.json", ".zarray", ".zgroup"};
+/// The metadata file that makes `folder` a Zarr array or group, if it has one.
+std::optional<Path> zarrMarkerIn(const Path& folder);
 
 }  // namespace vxs

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "volume/core/progress.hpp"
-#include "volume/io/dicom/origin.hpp"
 #include "volume/io/files/input_file.hpp"
+#include "volume/model/patient.hpp"
 #include "volume/model/scan.hpp"
 
 namespace vxs {
@@ -44,7 +44,7 @@ struct VolumeHeader {
   // The remaining fields apply only to label files.
   LabelStyles labelStyles;
   std::string frameOfReference;
-  dicom::Patient patient;
+  Patient patient;
   /// The depth that each slice covers. It is set for a file that omits empty slices (DICOM SEG).
   std::optional<double> sliceDepth;
   /// The slice thickness of a SEG that states no other depth. It may have been copied from slices

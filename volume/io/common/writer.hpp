@@ -3,7 +3,6 @@
 #include <memory>
 #include <optional>
 
-#include "volume/compute/engine.hpp"
 #include "volume/io/files/output_files.hpp"
 #include "volume/model/scan.hpp"
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <vector>
+#include "volume/model/patient.hpp"
 #include "volume/model/scan.hpp"
 
 class DcmItem;
@@ -13,14 +14,6 @@ class DcmItem;
 namespace vxs::dicom {
 
 struct Image;
-
-/// The patient of a DICOM object. The ID and the name may each be empty.
-struct Patient {
-  std::string id;
-  std::string name;
-
-  friend auto operator<=>(const Patient&, const Patient&) = default;
-};
 
 Patient patientOf(DcmItem& data);
 /// Compares patients by ID, or by name if an ID is missing. False if a name is missing too.

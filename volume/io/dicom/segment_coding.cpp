@@ -3,8 +3,8 @@
 #include <dcmtk/dcmdata/dcdeftag.h>
 
 #include "volume/io/dicom/attributes.hpp"
+#include "volume/io/dicom/data_set.hpp"
 #include "volume/io/dicom/segmentation.hpp"
-#include "volume/io/dicom/write/data_set.hpp"
 
 namespace vxs::dicom {
 namespace {

@@ -21,7 +21,7 @@ Json readJson(const Path& file) {
 }
 
 Path requireMarker(const Path& folder) {
-  if (const auto marker = markerIn(folder)) return *marker;
+  if (const auto marker = zarrMarkerIn(folder)) return *marker;
   throw FileError(folder, "there is no Zarr array or group here");
 }
 

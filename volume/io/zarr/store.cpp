@@ -15,7 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array kMarkers{"zarr.json", ".zarray", ".zgroup"};
 constexpr std::size_t kMaxVolumes = 100'000;
 
 /// The groups and arrays in a group, with `2` before `10`.
@@ -139,15 +138,9 @@ VolumeReaders readersOf(const Contents& contents, const Path& store, const Path&
 
 }  // namespace
 
-std::optional<Path> markerIn(const Path& folder) {
-  for (const char* name : kMarkers) {
-    if (std::error_code ignored; fs::is_regular_file(folder / name, ignored)) return folder / name;
-  }
-  return std::nullopt;
-}
-
 std::optional<Path> storeDescribedBy(const Path& file) {
-  if (file.filename() != ".zattrs" && std::ranges::count(kMarkers, file.filename().string()) == 0)
+  if (file.filename() != ".zattrs" &&
+      std::ranges::count(kZarrMarkers, file.filename().string()) == 0)
     return std::nullopt;
   return file.has_parent_path() ? file.parent_path() : ".";
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "volume/io/common/folder.hpp"
 #include "volume/io/common/reader.hpp"
 #include "volume/io/common/writer.hpp"
 
@@ -8,9 +9,7 @@ namespace vxs::zarr {
 
 inline constexpr std::string_view kSuffix = ".ome.zarr";
 
-/// The file that makes `folder` a Zarr group or array, if there is one.
-std::optional<Path> markerIn(const Path& folder);
-inline bool isStore(const Path& folder) { return markerIn(folder).has_value(); }
+inline bool isStore(const Path& folder) { return zarrMarkerIn(folder).has_value(); }
 /// The folder that a metadata file such as `zarr.json` describes. Nothing for any other file.
 std::optional<Path> storeDescribedBy(const Path& file);
 

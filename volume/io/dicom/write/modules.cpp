@@ -11,8 +11,8 @@
 #include "volume/io/dicom/attributes.hpp"
 #include "volume/io/dicom/decay.hpp"
 #include "volume/io/dicom/pet_attributes.hpp"
+#include "volume/io/dicom/study.hpp"
 #include "volume/io/dicom/suv.hpp"
-#include "volume/io/dicom/write/study.hpp"
 
 namespace vxs::dicom {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "volume/io/dicom/write/data_set.hpp"
+#include "volume/io/dicom/data_set.hpp"
 
 // The attributes that exports take over from their source. Nothing is copied that is not listed in
 // modules.cpp, so private tags and unknown sequences never are.

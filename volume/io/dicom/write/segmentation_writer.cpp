@@ -13,8 +13,8 @@
 #include "volume/io/dicom/attributes.hpp"
 #include "volume/io/dicom/segment_coding.hpp"
 #include "volume/io/dicom/segmentation.hpp"
+#include "volume/io/dicom/study.hpp"
 #include "volume/io/dicom/write/modules.hpp"
-#include "volume/io/dicom/write/study.hpp"
 #include "volume/io/dicom/write/writers.hpp"
 
 namespace vxs::dicom {

@@ -8,8 +8,8 @@
 #include "volume/core/text.hpp"
 #include "volume/io/common/notes.hpp"
 #include "volume/io/dicom/attributes.hpp"
+#include "volume/io/dicom/study.hpp"
 #include "volume/io/dicom/write/modules.hpp"
-#include "volume/io/dicom/write/study.hpp"
 #include "volume/io/dicom/write/writers.hpp"
 
 namespace vxs::dicom {

@@ -1,11 +1,11 @@
-#include "volume/io/dicom/write/data_set.hpp"
+#include "volume/io/dicom/data_set.hpp"
 
 #include <dcmtk/dcmdata/dcdeftag.h>
 #include <dcmtk/dcmdata/dcostrmb.h>
 #include <fmt/format.h>
 
 #include "volume/io/dicom/attributes.hpp"
-#include "volume/io/dicom/write/study.hpp"
+#include "volume/io/dicom/study.hpp"
 
 namespace vxs::dicom {
 namespace {

@@ -1,4 +1,4 @@
-#include "volume/io/dicom/write/study.hpp"
+#include "volume/io/dicom/study.hpp"
 
 #include <dcmtk/dcmdata/dcdeftag.h>
 #include <fmt/core.h>
