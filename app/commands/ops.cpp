@@ -72,6 +72,7 @@ Json toJson(const Operation& operation) {
   return {
       {"name", operation.name},
       {"help", operation.help},
+      {"category", operation.category},
       {"writes", !operation.writes ? "nothing"
                                    : (operation.writes == Role::Labels ? "labels" : "intensities")},
       {"parameters", parameters},

@@ -148,7 +148,7 @@ class OptionsBar final : public QWidget {
     const ToolKind tool = app_.tools.options().tool;
     const StepDraft& draft = app_.draft;
     const bool editing = tool == Navigate && draft.isOpen();
-    if (editing && draft.step().operation().name == "region") {
+    if (editing && draft.step().operation().editor == Editor::RegionHandles) {
       hint_->setText(
           tr("Drag the handles, then Keep. The region replaces all that its label holds: to spare "
              "that, set another label."));

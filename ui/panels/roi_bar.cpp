@@ -19,7 +19,7 @@ RoiBar::RoiBar(AppContext& app)
       choose_(makeButton("choose-region", tr("Choose a region"), [this] { chooseRegion(); })),
       open_(makeButton("open-region", tr("Open this region"), [this] { app_.draft.keep(); })),
       back_(makeButton("leave-region", tr("Leave the region"),
-                       [this] { app_.session.showRegion(std::nullopt); })),
+                       [this] { app_.sources.showRegion(std::nullopt); })),
       apply_(makeButton("apply-to-whole", {}, [this] { showDialog(); })) {
   setObjectName("excerpt-bar");
   QPalette colours = palette();
@@ -39,7 +39,7 @@ RoiBar::RoiBar(AppContext& app)
 
   connect(&app.session, &Session::changed, this, &RoiBar::display);
   connect(&app.draft, &StepDraft::regionChosen, this, [this](const Step& crop) {
-    if (const std::optional<Box> box = boxOf(crop)) app_.session.showRegion(box);
+    if (const std::optional<Box> box = boxOf(crop)) app_.sources.showRegion(box);
   });
   connect(&app.draft, &StepDraft::changed, this, &RoiBar::display);
 }
@@ -50,7 +50,7 @@ void RoiBar::chooseRegion() {
   const Box box = app_.session.memoryPolicy().proposeRegion(
       toInt3(whole.voxelAt(app_.scene.cursor())), scan.roi ? scan.roi->box : wholeBox(whole.size));
 
-  Step crop(operationNamed("crop"));
+  Step crop(operationWith(Editor::CropBox));
   crop.set("from", toVector(box.origin));
   crop.set("to", toVector(box.end()) - 1.0);
   app_.tools.choose(ToolKind::Navigate);

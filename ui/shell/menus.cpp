@@ -80,7 +80,7 @@ constexpr auto kTools = std::to_array<ToolCommand>({
 /// Whether the Region tool is active. It has no `ToolKind`: it is Navigate with a `region` draft.
 bool isPlacingRegion(const AppContext& app) {
   return app.tools.options().tool == ToolKind::Navigate && app.draft.isOpen() &&
-         app.draft.step().operation().name == "region";
+         app.draft.step().operation().editor == Editor::RegionHandles;
 }
 
 void checkWhile(QAction* action, const AppContext& app, const std::function<bool()>& isChosen) {
@@ -158,7 +158,7 @@ void addToolsMenu(QMainWindow& window, AppContext& app) {
       QAction* region = group->addAction(
           addToggle(menu, "region", tr("Region"), "R", false, [&window, &tools](bool /*on*/) {
             showDock(window, "steps-dock");
-            tools.addStep(operationNamed("region"));
+            tools.addStep(operationWith(Editor::RegionHandles));
           }));
       checkWhile(region, app, [&app] { return isPlacingRegion(app); });
       menu->addSeparator();

@@ -20,7 +20,7 @@ class Brush final : public Tool {
   bool press(const Pointer& pointer) override {
     if (!isChosen() || !pointer.view.isSlice) return false;
     const ToolOptions& options = context().options;
-    Step stroke = context().labellingStep("paint");
+    Step stroke = context().labellingStep(Editor::Brush);
     stroke.set("radius", stepLength(options.diameterMm / 2, context().grid()));
     stroke.set("erase", options.tool == ToolKind::Eraser);
     if (!options.ball)

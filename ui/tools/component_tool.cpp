@@ -25,7 +25,7 @@ Steps viaTemporaryLabel(Step grow, Level label, const Histogram& counts, const S
     if (--free == 0) throw Error("All labels are in use, and this needs a free one.");
   }
   grow.set("label", free);
-  Step merge(operationNamed("merge"));
+  Step merge(operationWith(Editor::LabelMerge));
   merge.set("from", LabelList{free});
   merge.set("label", label);
   return {grow, merge};
@@ -80,7 +80,7 @@ Steps keepOrRemoveSteps(bool keep, const std::optional<glm::dvec3>& position, Do
     throw Error("There is no label under that click. Click on a labelled voxel.");
   const Level label = probe->label;
   requireUnlocked(label, state.labelStyles);
-  Step grow(operationNamed("grow"));
+  Step grow(operationWith(Editor::SeedClick));
   grow.set("seed", seedAt(*position, state));
   grow.set("within", LabelList{label});
   grow.set("label", label);
@@ -96,8 +96,8 @@ class ComponentTool final : public Tool {
     const ToolOptions& options = context().options;
     if (options.tool == ToolKind::Grow && pointer.view.isSlice) {
       context().session.keep(
-          [grow = context().labellingStep("grow"), options, position = pointer.position()](
-              DocumentHost& host, Progress& progress) {
+          [grow = context().labellingStep(Editor::SeedClick), options,
+           position = pointer.position()](DocumentHost& host, Progress& progress) {
             return regionGrowingSteps(grow, options, position, host, progress);
           },
           QObject::tr("Grow"));

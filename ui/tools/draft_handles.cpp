@@ -117,7 +117,8 @@ class DraftHandles final : public Tool {
 
   std::optional<RegionShape> editedRegion() const {
     const StepDraft& draft = context().draft;
-    if (!draft.isOpen() || (draft.step().operation().name != "region" && !isCropBox(draft.step())))
+    if (!draft.isOpen() ||
+        (draft.step().operation().editor != Editor::RegionHandles && !isCropBox(draft.step())))
       return std::nullopt;
     return RegionShape(draft.step(), context().grid(), context().source());
   }

@@ -25,7 +25,7 @@ class Scissors final : public Tool {
 
   bool press(const Pointer& pointer) override {
     if (context().options.tool != ToolKind::Scissors) return false;
-    context().labellingStep("scissors");  // throws for a locked label before drawing starts
+    context().labellingStep(Editor::Scissors);  // throws for a locked label before drawing starts
     view_ = pointer.view;
     outline_ = QPolygonF({pointer.pixel});
     return true;
@@ -48,7 +48,7 @@ class Scissors final : public Tool {
           stepPoint(view_.isSlice ? view_.snapToLayer(corner, context().grid()) : corner,
                     context().source()));
     }
-    Step cut = context().labellingStep("scissors");
+    Step cut = context().labellingStep(Editor::Scissors);
     cut.set("outline", std::move(corners));
     cut.set("action", options.cutAction);
     if (view_.eye) cut.set("eye", stepPoint(*view_.eye, context().source()));

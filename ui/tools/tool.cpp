@@ -14,9 +14,9 @@ void requireUnlocked(Level label, const LabelStyles& styles) {
     throw Error(nameOf(label, styles) + " is locked. Unlock it under Labels to change it.");
 }
 
-Step ToolContext::labellingStep(std::string_view operation) const {
+Step ToolContext::labellingStep(Editor editor) const {
   requireUnlocked(options.label, session.snapshot().shown.labelStyles);
-  Step step(operationNamed(operation));
+  Step step(operationWith(editor));
   step.set("label", options.label);
   step.set("overwrite", options.overwrite);
   return step;

@@ -50,7 +50,7 @@ struct ToolContext {
   const Grid& grid() const { return session.snapshot().shown.grid; }
   QColor labelColour() const;
   /// Makes a step of this operation on the active label. Throws an `Error` if the label is locked.
-  Step labellingStep(std::string_view operation) const;
+  Step labellingStep(Editor editor) const;
 };
 
 /// Throws an `Error` if the label is locked, with advice on how to unlock it.

@@ -157,14 +157,14 @@ void ToolManager::addStep(const Operation& operation) {
       step.set("label", LabelList{options_.label});
   }
   if (reshapesOneLabel(operation)) step.set("overwrite", false);
-  if (operation.name == "region") {
+  if (operation.editor == Editor::RegionHandles) {
     RegionShape region(step, context_.grid(), context_.source());
     region.centre = context_.scene.cursor();
     region.halfSides /= 2;
     step = region.appliedTo(step, context_.source());
   }
   choose(ToolKind::Navigate);
-  operation.name == "crop" ? addCrop(step) : context_.draft.add(step);
+  operation.editor == Editor::CropBox ? addCrop(step) : context_.draft.add(step);
 }
 
 void ToolManager::addCrop(const Step& crop) {

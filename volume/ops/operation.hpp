@@ -22,11 +22,27 @@ struct Footprint {
   bool changesNothing = false;  ///< The step's radius rounds to zero voxels on this grid.
 };
 
+/// How the window edits a step, besides the form that follows from its parameters.
+enum class Editor {
+  Form,
+  Brush,          ///< Strokes in the views. Consecutive strokes share a row of the list.
+  Scissors,       ///< An outline that is drawn in a view.
+  RegionHandles,  ///< A box, ball or cylinder with handles.
+  CropBox,        ///< A box with handles, drawn over the step's input.
+  SeedClick,      ///< A click that sets the seed of region growing.
+  LabelStyle,     ///< The names, colours and locks of the Labels panel.
+  LabelMerge,     ///< The commands that merge or clear labels.
+};
+
 /// A kind of step, declared once for both engines and every interface.
 struct Operation {
   std::string name;   ///< The name that a recipe uses.
   std::string title;  ///< The name that the window shows.
   std::string help;
+  std::string keywords =
+      {};  ///< Search terms that `title` lacks, such as other programs' names for it.
+  std::string category = {};  ///< The group that it is declared in, such as `Morphology`.
+  Editor editor = Editor::Form;
   std::string details = {};  ///< Markdown for the manual: equation, limits and reference.
   std::optional<Role> writes = Role::Intensities;  ///< Empty if the step changes no voxel.
   std::vector<Parameter> parameters = {};
@@ -57,5 +73,8 @@ const std::vector<Operation>& operations();
 
 /// Looks up an operation. An unknown name throws a `UsageError` that suggests the nearest one.
 const Operation& operationNamed(std::string_view name);
+
+/// The one operation that has this editor, which must not be `Editor::Form`.
+const Operation& operationWith(Editor editor);
 
 }  // namespace vxs

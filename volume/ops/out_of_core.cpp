@@ -22,6 +22,7 @@ Stage stageOf(const Step& step, const State& input) {
   if (stream != nullptr) {
     stage.stream = std::bind_front(stream, step);
     stage.record = std::bind_front(&Step::recordIn, step);
+    stage.restoreLocks = std::bind_front(&Step::restoreLockedLabels, step);
   }
   return stage;
 }

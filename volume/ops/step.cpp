@@ -191,4 +191,11 @@ std::vector<std::string> linesOf(const Steps& steps) {
   return lines;
 }
 
+Step erasingStep(const LabelList& labels) {
+  Step erase(operationWith(Editor::LabelMerge));
+  erase.set("from", labels);
+  erase.set("label", Level{0});
+  return erase;
+}
+
 }  // namespace vxs

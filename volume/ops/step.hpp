@@ -79,6 +79,9 @@ class Step {
 
 using Steps = std::vector<Step>;
 
+/// The step that erases these labels.
+Step erasingStep(const LabelList& labels);
+
 Steps activeSteps(Steps steps);
 /// Returns the recipe line of each step that is switched on.
 std::vector<std::string> linesOf(const Steps& steps);

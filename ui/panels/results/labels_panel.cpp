@@ -21,9 +21,9 @@ void describe(AppContext& app, Level label, const char* parameter, const Argumen
               const QString& name) {
   const Steps steps = app.draft.finishEditing();
   const bool joinsLast = !app.session.isBusy() && !steps.empty() && steps.back().isOn() &&
-                         steps.back().operation().name == "describe" &&
+                         steps.back().operation().editor == Editor::LabelStyle &&
                          steps.back().get<Level>("label") == label;
-  Step step = joinsLast ? steps.back() : Step(operationNamed("describe"));
+  Step step = joinsLast ? steps.back() : Step(operationWith(Editor::LabelStyle));
   step.set("label", label);
   step.set(parameter, argument);
   if (joinsLast) return app.session.keep(Splice{steps.size() - 1, {steps.back()}, {step}}, name);
@@ -137,7 +137,7 @@ class LabelRows final : public TableModel {
       return;
     }
     try {
-      const Step step(operationNamed("describe"));
+      const Step step(operationWith(Editor::LabelStyle));
       describe(app_, label, "name", parseArgument(step.parameter("name"), name),
                tr("Rename a label"));
     } catch (const UsageError& error) {
@@ -271,9 +271,7 @@ class LabelsPanel final : public QWidget {
       Q_EMIT app_.session.failed(toQt(error.what()));
       return;
     }
-    Step erase(operationNamed("merge"));
-    erase.set("from", LabelList{chosen()});
-    erase.set("label", Level{0});
+    const Step erase = erasingStep({chosen()});
     app_.session.keep(
         [erase](DocumentHost& /*host*/, Progress& /*progress*/) { return Steps{erase}; },
         tr("Clear a label"));

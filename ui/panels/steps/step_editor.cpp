@@ -33,7 +33,8 @@ class FormScroller final : public QScrollArea {
 /// Returns a locked label that the step would change, if there is one.
 std::optional<Level> lockedTargetOf(const Step& step, const LabelStyles& styles) {
   const Operation& operation = step.operation();
-  if (operation.writes != Role::Labels || operation.name == "describe") return std::nullopt;
+  if (operation.writes != Role::Labels || operation.editor == Editor::LabelStyle)
+    return std::nullopt;
   LabelList targets;
   for (const Parameter& parameter : operation.parameters) {
     if (parameter.name != "label" && parameter.name != "from") continue;
@@ -135,13 +136,13 @@ void StepEditor::dropForm() {
 void StepEditor::takeEdit() {
   Step step = form_->step();
   // Each region shape has its own parameters, so convert the extent when the shape changes.
-  if (step.operation().name == "region" &&
+  if (step.operation().editor == Editor::RegionHandles &&
       step.argument("shape") != draft_.step().argument("shape")) {
     const Grid source = session_.snapshot().scan->wholeGrid();
     step = RegionShape(step, grid_, source).appliedTo(step, source);
   }
   // A crop takes either corners or a label, so the one that was just given wins.
-  if (step.operation().name == "crop" && !isCropBox(step)) {
+  if (step.operation().editor == Editor::CropBox && !isCropBox(step)) {
     if (step.argument("label") != draft_.step().argument("label")) {
       for (const char* corner : {"from", "to"}) step.set(corner, {});
     } else if (step.find<glm::dvec3>("from") || step.find<glm::dvec3>("to")) {

@@ -12,11 +12,12 @@ namespace {
 
 constexpr const char* kRowType = "application/x-voxelsmith-step-row";
 
-bool isStroke(const Step& step) { return step.operation().name == "paint"; }
+bool isStroke(const Step& step) { return step.operation().editor == Editor::Brush; }
 
 /// Whether two steps come from one click: a `grow` into a temporary label, and a `merge` from it.
 bool isClick(const Step& first, const Step& second) {
-  return first.operation().name == "grow" && second.operation().name == "merge" &&
+  return first.operation().editor == Editor::SeedClick &&
+         second.operation().editor == Editor::LabelMerge &&
          second.get<LabelList>("from") == LabelList{first.get<Level>("label")};
 }
 
@@ -36,26 +37,27 @@ struct Naming {
 
 /// Names a step after the tool or control that creates it, or else after its operation.
 Naming namingOf(const Step& step) {
-  const std::string& name = step.operation().name;
+  const Editor editor = step.operation().editor;
   const auto has = [&](const char* parameter) {
     return !std::holds_alternative<std::monostate>(step.argument(parameter));
   };
   if (isStroke(step))
     return {step.get<bool>("erase") ? StepRows::tr("Eraser") : StepRows::tr("Brush"), {"erase"}};
-  if (name == "scissors") {
+  if (editor == Editor::Scissors) {
     return {
         StepRows::tr("Scissors: %1").arg(toQt(step.get<std::string>("action")).replace('-', ' ')),
         {"action"}};
   }
-  if (name == "grow" && !has("min") && !has("max") &&
+  if (editor == Editor::SeedClick && !has("min") && !has("max") &&
       step.find<LabelList>("within") == LabelList{step.get<Level>("label")})
     return {StepRows::tr("Keep island"), {"within"}};
-  if (name == "merge" && step.get<Level>("label") == 0)
+  if (editor == Editor::LabelMerge && step.get<Level>("label") == 0)
     return {StepRows::tr("Clear a label"), {"label"}};
-  if (name == "describe" && has("lock"))
+  if (editor == Editor::LabelStyle && has("lock"))
     return {step.get<bool>("lock") ? StepRows::tr("Lock a label") : StepRows::tr("Unlock a label"),
             {"lock"}};
-  if (name == "describe" && has("color") && !has("name")) return {StepRows::tr("Colour a label")};
+  if (editor == Editor::LabelStyle && has("color") && !has("name"))
+    return {StepRows::tr("Colour a label")};
   return {toQt(step.operation().title)};
 }
 

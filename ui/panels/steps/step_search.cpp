@@ -13,40 +13,19 @@
 namespace vxs::ui {
 namespace {
 
-/// Extra search terms for steps: their names in other programs, and their typical uses.
-constexpr auto kAliases = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"gaussian", "blur"},
-    {"median", "denoise despeckle"},
-    {"bilateral", "denoise"},
-    {"diffusion", "denoise anisotropic"},
-    {"nlm", "denoise"},
-    {"dilate", "margin"},
-    {"erode", "margin"},
-    {"islands", "components largest pores particles"},
-    {"threshold", "segment pores porosity voids"},
-    {"otsu", "segment pores porosity voids"},
-    {"separate", "pores particles grains"},
-    {"thickness", "pores size"},
-    {"measure", "pores porosity fraction"},
-    {"region", "roi box ball sphere cylinder"},
-    {"grow", "flood fill wand"},
-    {"fill-between", "interpolate"},
-});
-
 /// Ranks how well an operation matches the query: 0 is best, and nothing means no match.
 std::optional<int> rankOf(const Operation& operation, const QString& query) {
   const QString title = toQt(operation.title).toLower();
   const QString name = toQt(operation.name);
   if (title == query || name == query) return 0;
   if (title.startsWith(query) || name.startsWith(query)) return 1;
-  const auto alias = std::ranges::find_if(
-      kAliases, [&](const auto& entry) { return entry.first == operation.name; });
-  QString text = title + " " + name + " " + (alias != kAliases.end() ? toQt(alias->second) : "");
+  QString text = title + " " + name + " " + toQt(operation.keywords);
   const QStringList words = query.split(' ');
   for (const int rank : {2, 3}) {
     if (std::ranges::all_of(words, [&](const QString& word) { return text.contains(word); }))
       return rank;
-    text += toQt(" " + operation.help + " " + operation.details).toLower();
+    text +=
+        toQt(" " + operation.category + " " + operation.help + " " + operation.details).toLower();
   }
   return std::nullopt;
 }

@@ -35,7 +35,7 @@ State fillHoles(const Step& step, const State& input, const ExecutionContext& co
 
 void streamFillHoles(const Step& step, Streamer& streamer) {
   streamComponents(
-      streamer, step,
+      streamer,
       {.select = std::bind_front(backgroundOf, step),
        .mark = [](const State& slab,
                   const ExecutionContext& context) { return borderMask(context, slab.grid.size); },
@@ -137,7 +137,7 @@ void streamIslands(const Step& step, Streamer& streamer) {
     return withAssignedLabel(slab, context, components.withAtLeast({context.engine, decisions}, 1),
                              {step.get<Level>("label")});
   };
-  streamComponents(streamer, step, job);
+  streamComponents(streamer, job);
 }
 
 /// Returns the component indices sorted by decreasing size. Equal sizes keep their order.
@@ -211,7 +211,7 @@ void streamSplit(const Step& step, Streamer& streamer) {
     return withComponentsLabelled(slab, context, components,
                                   LabelList(decisions.begin(), decisions.end()));
   };
-  streamComponents(streamer, step, job);
+  streamComponents(streamer, job);
 }
 
 }  // namespace
@@ -233,6 +233,7 @@ std::vector<Operation> componentSteps() {
       {.name = "islands",
        .title = "Connected components",
        .help = "Filters the label's connected components (islands) by size or border contact.",
+       .keywords = "components largest pores particles",
        .details = "`border` is applied first. Among components of equal size, the first in the "
                   "file wins. Top and bottom are\nthe patient's, or the ends of k if the "
                   "orientation is unknown. Reference: `scipy.ndimage.label`, exactly.",

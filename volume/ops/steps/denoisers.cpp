@@ -144,6 +144,7 @@ std::vector<Operation> denoisers() {
       {.name = "bilateral",
        .title = "Bilateral filter",
        .help = "A bilateral filter smooths among voxels of similar value, and so preserves edges.",
+       .keywords = "denoise",
        .details = "Following Tomasi and Manduchi, the result at `p` is the mean of the voxels `q` "
                   "in a box of radius 2 sigma,\nwith the weights `exp(-|q - p|² / 2 sigma² - (v(q) "
                   "- v(p))² / 2 range²)`.",
@@ -156,6 +157,7 @@ std::vector<Operation> denoisers() {
       {.name = "diffusion",
        .title = "Anisotropic diffusion",
        .help = "Anisotropic diffusion smooths noise within regions, but not across edges.",
+       .keywords = "denoise anisotropic",
        .details = "This is the Perona-Malik filter. Each iteration adds `Σ w d exp(-w d² / "
                   "conductance²) / (1 + Σ w)`, summed over the\nsix neighbours. `d` is the "
                   "neighbour's value minus the voxel's, and `w` is the square of the "
@@ -172,6 +174,7 @@ std::vector<Operation> denoisers() {
        .title = "Non-local means",
        .help = "Non-local means averages voxels with similar patches. It is the denoiser that best "
                "preserves detail, and the slowest.",
+       .keywords = "denoise",
        .details = "Following Buades, Coll and Morel, the result is the mean of the voxels `p + o` "
                   "in the search box, with the weights\n`exp(-D / strength²)`. `D` is the mean of "
                   "`(v(q + o) - v(q))²` over the voxels `q` of the patch around `p`.\nThe cost "

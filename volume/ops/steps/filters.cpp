@@ -155,6 +155,7 @@ std::vector<Operation> filters() {
       {.name = "gaussian",
        .title = "Gaussian",
        .help = "A Gaussian filter smooths the volume. Its kernel is truncated at 4 sigma.",
+       .keywords = "blur",
        .details = "The kernel's radius may be up to 4,096 voxels. Reference: "
                   "`scipy.ndimage.gaussian_filter`.",
        .parameters = {sigmaParameter()},
@@ -164,6 +165,7 @@ std::vector<Operation> filters() {
       {.name = "median",
        .title = "Median",
        .help = "A median filter over a box removes noise and preserves edges.",
+       .keywords = "denoise despeckle",
        .details = "The box may hold up to 65,535 voxels. Reference: `scipy.ndimage.median_filter`, "
                   "exactly.",
        .parameters = {boxRadiusParameter()},

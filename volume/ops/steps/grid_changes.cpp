@@ -201,6 +201,7 @@ std::vector<Operation> gridChanges() {
       {.name = "crop",
        .title = "Crop",
        .help = "Crops the volume to a box, which keeps its position in patient coordinates.",
+       .editor = Editor::CropBox,
        .details = "Give either `from` and `to`, or a `label`. The box is clipped to the volume.",
        .parameters =
            {{.name = "from", .help = "The first voxel to keep.", .type = ParameterType::Point},

@@ -39,6 +39,7 @@ Operation ballOperation(const char* name, const char* title, const char* help) {
   return {.name = name,
           .title = title,
           .help = help,
+          .keywords = sizeof...(Changes) == 1 ? "margin" : "",
           .details =
               "The label is not eroded from the volume's edge. Reference: SciPy's "
               "`binary_dilation` and `binary_erosion`, exactly.\nA radius of over 16 voxels may "

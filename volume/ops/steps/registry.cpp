@@ -13,10 +13,21 @@ const std::vector<Operation>& operations() {
   static const std::vector<Operation> table = [] {
     using namespace steps;
     std::vector<Operation> all;
-    for (const auto part :
-         {filters, denoisers, shapeMaps, valueChanges, gridChanges, selections, shapes,
-          interpolation, morphology, componentSteps, watershed, labelManagement})
-      std::ranges::move(part(), std::back_inserter(all));
+    for (const auto& [category, declare] : {std::pair{"Filters", &filters},
+                                            {"Denoising", denoisers},
+                                            {"Shape maps", shapeMaps},
+                                            {"Intensities", valueChanges},
+                                            {"Cropping and resampling", gridChanges},
+                                            {"Segmentation", selections},
+                                            {"Drawing", shapes},
+                                            {"Drawing", interpolation},
+                                            {"Morphology", morphology},
+                                            {"Connected components", componentSteps},
+                                            {"Segmentation", watershed},
+                                            {"Labels", labelManagement}}) {
+      for (Operation& operation : declare())
+        all.emplace_back(std::move(operation)).category = category;
+    }
     return all;
   }();
   return table;
@@ -29,6 +40,10 @@ const Operation& operationNamed(std::string_view name) {
     names.push_back(operation.name);
   }
   throw UsageError(fmt::format("unknown step '{}'; {}", printable(name), suggest(name, names)));
+}
+
+const Operation& operationWith(Editor editor) {
+  return *std::ranges::find(operations(), editor, &Operation::editor);
 }
 
 }  // namespace vxs

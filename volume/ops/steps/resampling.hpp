@@ -1,6 +1,7 @@
 #pragma once
 
 #include "volume/compute/kernels/resampling.hpp"
+#include "volume/ops/step.hpp"
 #include "volume/streaming/streamer.hpp"
 
 // Resampling onto another grid with the same axes. Given a slab, these functions produce the output

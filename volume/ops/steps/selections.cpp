@@ -104,7 +104,7 @@ State regionGrowing(const Step& step, const State& input, const ExecutionContext
 void streamRegionGrowing(const Step& step, Streamer& streamer) {
   bool found = false;
   streamComponents(
-      streamer, step,
+      streamer,
       {.select = std::bind_front(inRangeOf, step),
        .connectivity = connectivityOf(step),
        .readsValues = true,
@@ -140,6 +140,7 @@ std::vector<Operation> selections() {
       {.name = "threshold",
        .title = "Threshold",
        .help = "Thresholding labels the voxels with values from `min` to `max`, inclusive.",
+       .keywords = "segment pores porosity voids",
        .writes = Role::Labels,
        .parameters = {min, max, labelParameter(), withinParameter(), overwriteParameter()},
        .check = checkRange,
@@ -148,6 +149,7 @@ std::vector<Operation> selections() {
       {.name = "otsu",
        .title = "Otsu threshold",
        .help = "Otsu's method thresholds at the value that best splits the histogram in two.",
+       .keywords = "segment pores porosity voids",
        .details = "The histogram has a bin for each level. Reference: "
                   "`skimage.filters.threshold_otsu`, exactly for integers.",
        .writes = Role::Labels,
@@ -163,6 +165,8 @@ std::vector<Operation> selections() {
        .title = "Region growing",
        .help = "Region growing labels the voxels that are connected to the seed and lie between "
                "`min` and `max`.",
+       .keywords = "flood fill wand",
+       .editor = Editor::SeedClick,
        .details = "Reference: `scipy.ndimage.label`, exactly.",
        .writes = Role::Labels,
        .parameters = {{.name = "seed",

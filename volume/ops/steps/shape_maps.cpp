@@ -43,7 +43,7 @@ State distanceTransform(const Step& step, const State& input, const ExecutionCon
 
 void streamDistance(const Step& step, Streamer& streamer) {
   streamDistances(
-      streamer, step,
+      streamer,
       [&](const State& slab, const ExecutionContext& context) {
         State next = withLengths(slab, step, diagonalOf(context.whole(slab.grid)));
         noteIfAbsent(step, slab, context, next);
@@ -179,6 +179,7 @@ std::vector<Operation> shapeMaps() {
        .title = "Local thickness",
        .help = "Local thickness is the diameter of the largest sphere that fits in the label and "
                "contains the voxel.",
+       .keywords = "pores size",
        .details =
            "Following Hildebrand and Rüegsegger, it is twice the largest `distance` among the "
            "voxels that lie nearer to\nthis one than their own `distance`, and 0 outside the "

@@ -219,6 +219,8 @@ std::vector<Operation> shapes() {
       {.name = "region",
        .title = "Region",
        .help = "Labels a region of interest: the voxels centred in or on a box, ball or cylinder.",
+       .keywords = "roi box ball sphere cylinder",
+       .editor = Editor::RegionHandles,
        .writes = Role::Labels,
        .parameters =
            {choiceParameter(
@@ -244,6 +246,7 @@ std::vector<Operation> shapes() {
       {.name = "paint",
        .title = "Paint",
        .help = "Adds a stroke of a round brush to the label, or erases it.",
+       .editor = Editor::Brush,
        .details =
            "Only the stroke's bounding box is processed, unless `min` or `max` is a percentage.",
        .writes = Role::Labels,
@@ -273,6 +276,7 @@ std::vector<Operation> shapes() {
       {.name = "scissors",
        .title = "Scissors",
        .help = "Erases or fills the label inside or outside an outline, as a view shows it.",
+       .editor = Editor::Scissors,
        .writes = Role::Labels,
        .parameters = {{.name = "outline",
                        .help = "The corners of a polygon in one plane.",

@@ -83,6 +83,7 @@ std::vector<Operation> interpolation() {
       {.name = "fill-between",
        .title = "Fill between slices",
        .help = "Interpolates a label between the slices in which it is painted.",
+       .keywords = "interpolate",
        .details =
            "This is shape-based interpolation. A voxel of an empty slice joins the label if "
            "the\nsigned distances to the outline in the two nearest painted slices, interpolated "

@@ -64,6 +64,7 @@ std::vector<Operation> watershed() {
       {.name = "separate",
        .title = "Watershed separation",
        .help = "A watershed separates touching objects with gaps one voxel wide.",
+       .keywords = "pores particles grains",
        .details = "The markers are the maxima of `distance` at least `depth` above their saddle. "
                   "Fragments of up\nto 8 voxels beside a gap are removed. The volume may have up "
                   "to 2³² - 1 voxels.",
