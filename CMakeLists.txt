@@ -48,6 +48,11 @@ add_subdirectory(cuda)
 add_subdirectory(ui)
 add_subdirectory(app)
 
+# No voxel passes through these two, and they compile much faster so.
+foreach(target voxelsmith_ui voxelsmith_app)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+
 voxelsmith_precompile(voxelsmith_volume tbb/parallel_for.h)
 voxelsmith_precompile(voxelsmith_gl)
 voxelsmith_precompile(voxelsmith_ui ${VOXELSMITH_QT_HEADERS})

@@ -7,4 +7,4 @@ target_link_libraries(voxelsmith_ui
   PRIVATE nlohmann_json::nlohmann_json Qt6::Svg)
 
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/data/icons/*.svg)
-qt_add_resources(voxelsmith_ui icons BASE ${PROJECT_SOURCE_DIR}/data FILES ${icons})
+qt_add_resources(voxelsmith_ui icons PREFIX / BASE ${PROJECT_SOURCE_DIR}/data FILES ${icons})
