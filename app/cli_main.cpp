@@ -7,9 +7,9 @@
 #include <mutex>
 #include <thread>
 
+#include "app/command_line.hpp"
 #include "app/common/process_setup.hpp"
 #include "app/common/report.hpp"
-#include "app/common/request.hpp"
 #include "volume/io/dicom/image.hpp"
 
 namespace {
@@ -35,6 +35,10 @@ void showProgress(const std::stop_token& stop) {
   std::condition_variable_any wakeUp;
   bool shown = false;
   while (!wakeUp.wait_for(lock, stop, kInterval, [&] { return stop.stop_requested(); })) {
+    if (vxs::app::reportsJson()) {
+      vxs::app::report({.kind = vxs::JobEvent::Kind::Progress, .fraction = progress.fraction()});
+      continue;
+    }
     // Unlike fmt::print, fputs does not throw when the reader has closed the pipe.
     std::fputs(fmt::format("working: {:3.0f}%{}", 100 * progress.fraction(), terminal ? '\r' : '\n')
                    .c_str(),
@@ -53,8 +57,8 @@ int main(int count, char** arguments) {
     if (const auto request = vxs::app::parseCliArguments(count, arguments)) {
       cancelOnSignals();
       std::jthread meter;
-      const bool watched =
-          isatty(STDERR_FILENO) != 0 || std::getenv("VOXELSMITH_PROGRESS") != nullptr;
+      const bool watched = isatty(STDERR_FILENO) != 0 || vxs::app::reportsJson() ||
+                           std::getenv("VOXELSMITH_PROGRESS") != nullptr;
       const bool hasInput = !request->input.empty() || !request->batch.folder.empty();
       if (watched && hasInput) meter = std::jthread(showProgress);
       request->command(*request, progress);

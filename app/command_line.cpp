@@ -1,6 +1,6 @@
 // The only file that includes CLI11, which is slow to compile.
 
-#include "app/common/request.hpp"
+#include "app/command_line.hpp"
 
 #include <fmt/format.h>
 
@@ -347,6 +347,13 @@ std::optional<Request> parseCliArguments(int count, const char* const* arguments
       ->needs("--anonymize");
   parser.addEngine(batch);
 
+  Path jobFile;
+  CLI::App& run = parser.addCommand(
+      "run", runProcess, "Run a job that a JSON file describes, as process or batch would");
+  addPath(run, "JOB", jobFile, "A .json file with the input, the steps and the outputs")
+      ->required();
+  run.add_flag("--plan", request.plan, "As for process");
+
   CLI::App& render =
       parser.addCommand("render", runRender, "Run steps on a scan, and draw the result");
   parser.addInput(render)->required();
@@ -367,7 +374,13 @@ std::optional<Request> parseCliArguments(int count, const char* const* arguments
       "doctor", runDoctor, "Say which GPU, OpenGL and memory were found, and what to do"));
 
   requireKnownCommand(parser.root(), count > 1 ? arguments[1] : "");
-  return parser.parse(count, arguments);
+  std::optional<Request> parsed = parser.parse(count, arguments);
+  if (!parsed || jobFile.empty()) return parsed;
+  static_cast<JobSpec&>(*parsed) = readJobSpec(jobFile);
+  if (parsed->batch.folder.empty()) return parsed;
+  if (parsed->plan) throw UsageError("--plan: a batch has no single plan");
+  parsed->command = runBatch;
+  return parsed;
 }
 
 std::optional<Request> parseWindowArguments(int count, const char* const* arguments) {

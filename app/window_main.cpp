@@ -1,4 +1,4 @@
-#include "app/common/request.hpp"
+#include "app/command_line.hpp"
 
 #include <QApplication>
 

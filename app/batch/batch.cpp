@@ -46,7 +46,7 @@ std::vector<Task> plan(const Request& request, OutFolder& out) {
 void conclude(const std::vector<Task>& tasks, const Steps& steps, const OutFolder& out) {
   if (out.isAnonymous()) {
     out.key().write(keyTable(out.records()));
-    printLine("key", displayName(out.key().path()));
+    report({.kind = JobEvent::Kind::Key, .path = out.key().path()});
   }
   out.table().write(resultsTable(tasks, steps, out.isAnonymous()));
   const auto failed = std::ranges::count(tasks, Record::Status::Failed,
@@ -55,7 +55,7 @@ void conclude(const std::vector<Task>& tasks, const Steps& steps, const OutFolde
     throw Error(fmt::format("{} of {} inputs failed; {} has the reasons", failed, tasks.size(),
                             displayName((out.isAnonymous() ? out.key() : out.table()).path())));
   }
-  printLine("table", displayName(out.table().path()));
+  report({.kind = JobEvent::Kind::Table, .path = out.table().path()});
 }
 
 void dispatchAndRun(Ranks& ranks, TaskQueue& queue, Worker& worker, Progress& progress) {
@@ -102,8 +102,7 @@ void follow(Ranks& ranks, Worker& worker, Progress& progress) {
   for (std::string task; !(task = ranks.ask(encode(report))).empty();)
     report = worker.run(decodeTask(task), progress);
   if (!report.stopReason.empty() && !isCancelled(progress))
-    printNotices(
-        {fmt::format("Rank {} takes no more inputs: {}", ranks.rank(), report.stopReason)});
+    printNotice(fmt::format("Rank {} takes no more inputs: {}", ranks.rank(), report.stopReason));
   ranks.finish();
 }
 

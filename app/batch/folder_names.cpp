@@ -82,11 +82,11 @@ void adoptBy(Path Record::*key, std::vector<Record>& records, std::vector<Task>&
 
 void noticeOthers(const std::vector<Record>& others, const OutFolder& out) {
   if (others.empty()) return;
-  printNotices(
-      {fmt::format("Results of inputs that are not in this run stay as they are, with no row in "
-                   "the table: {}{}.",
-                   displayName(out.path() / others.front().folder),
-                   others.size() > 1 ? fmt::format(" and {} more", others.size() - 1) : "")});
+  printNotice(
+      fmt::format("Results of inputs that are not in this run stay as they are, with no row in "
+                  "the table: {}{}.",
+                  displayName(out.path() / others.front().folder),
+                  others.size() > 1 ? fmt::format(" and {} more", others.size() - 1) : ""));
 }
 
 }  // namespace

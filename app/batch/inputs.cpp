@@ -120,7 +120,7 @@ std::vector<Path> filterInputs(const std::vector<Path>& given, const Request& re
   for (const Path& input : given) {
     if (!entryHolding(out.path(), input).empty()) refuseMixing(out, input);
     const auto skip = [&](std::string_view reason) {
-      printLine("skipped", fmt::format("{}: {}", displayName(input), reason));
+      report({JobEvent::Kind::Skipped, std::string(reason), input});
     };
     if (const Path identity = identityOf(input); identity == recipe) {
       skip("it is the recipe");

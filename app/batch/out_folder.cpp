@@ -118,9 +118,8 @@ void OutFolder::claim() {
   if (refusal == EAGAIN || refusal == EACCES)
     throw FileError(path_, "another batch is writing here; wait for it, or choose another --out");
   if (refusal != 0) {
-    printNotices(
-        {fmt::format("{} is on a file system without locks. Run one batch at a time on it.",
-                     displayName(path_))});
+    printNotice(fmt::format("{} is on a file system without locks. Run one batch at a time on it.",
+                            displayName(path_)));
   }
   table().requireReplaceable();
   if (isAnonymous()) {

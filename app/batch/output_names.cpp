@@ -6,11 +6,10 @@
 #include <set>
 
 #include "app/batch/task.hpp"
-#include "volume/pipeline/job_input.hpp"
-#include "volume/pipeline/job_export.hpp"
-#include "app/common/report.hpp"
 #include "volume/io/files/new_file.hpp"
 #include "volume/io/zarr/zarr.hpp"
+#include "volume/pipeline/job_export.hpp"
+#include "volume/pipeline/job_input.hpp"
 
 namespace vxs::app::batch {
 namespace {
@@ -59,7 +58,7 @@ void requirePlainNames(OutputOptions outputs) {
 void checkFor(const Path& input, Request request) {
   request.input = input;
   request.outputs = outputsIn({}, request);
-  checkOutputs(request);
+  checkOutputs(request, [](const std::string& /*repeated for each input*/) {});
 }
 
 bool suitsWorkspace(const Path& input, const Request& request) {
@@ -75,7 +74,6 @@ bool suitsWorkspace(const Path& input, const Request& request) {
 
 void checkOutputNames(const Request& request, const std::vector<Path>& inputs) {
   requirePlainNames(request.outputs);
-  const NoticeRedirect untilEachInput([](const std::string& /*notice*/) {});
   try {
     checkFor({}, request);
   } catch (const UsageError&) {

@@ -56,10 +56,10 @@ void noticeIdleCores(std::span<const RankResources> allResources) {
   Cores used;
   for (const RankResources& resources : allResources) used |= resources.cores;
   if (const std::size_t offered = coresOf(getppid()).count(); used.count() < offered) {
-    printNotices(
-        {fmt::format("The ranks are bound to {} of {} cores; mpirun --bind-to none lets "
-                     "them share all.",
-                     used.count(), offered)});
+    printNotice(
+        fmt::format("The ranks are bound to {} of {} cores; mpirun --bind-to none lets "
+                    "them share all.",
+                    used.count(), offered));
   }
 }
 
@@ -102,11 +102,12 @@ int acquireResourceShare(Ranks& ranks, EngineOptions& engine) {
   const ResourceShare share = shareOf(allResources, ranks.localRank());
   if (!several) return share.threads;
   if (!engine.memory && allResources.size() > 1) engine.memory = share.memory;
-  printLine(
-      fmt::format("rank {}", ranks.rank()),
-      fmt::format("process {} on {}, {} thread{}, {}, {}", getpid(), hostName(), share.threads,
-                  share.threads == 1 ? "" : "s", formatBytes(engine.memory.value_or(share.memory)),
-                  gpu ? fmt::format("GPU {} ({})", gpu->index, gpu->name) : "no GPU"));
+  report(
+      {JobEvent::Kind::Rank,
+       fmt::format("process {} on {}, {} thread{}, {}, {}", getpid(), hostName(), share.threads,
+                   share.threads == 1 ? "" : "s", formatBytes(engine.memory.value_or(share.memory)),
+                   gpu ? fmt::format("GPU {} ({})", gpu->index, gpu->name) : "no GPU")},
+      fmt::format("rank {}", ranks.rank()));
   return share.threads;
 }
 

@@ -38,9 +38,10 @@ void TaskQueue::enter(const Task& task, bool unchanged) {
   tasks_.at(task.row) = task;
   ended_[task.row] = true;
   const bool failed = task.record.status == Status::Failed;
-  const char* word = failed ? "failed" : unchanged ? "unchanged" : "done";
-  printLine(fmt::format("{}/{} {}", ++endedCount_, tasks_.size(), word),
-            displayName(task.input) + (failed ? ": " + task.record.reason : ""));
+  using enum JobEvent::Kind;
+  const JobEvent::Kind kind = failed ? Failed : (unchanged ? Unchanged : Done);
+  report({kind, failed ? task.record.reason : "", task.input},
+         fmt::format("{}/{} {}", ++endedCount_, tasks_.size(), nameOf(kind)));
 }
 
 std::vector<Task> TaskQueue::results() const {

@@ -4,10 +4,10 @@
 
 #include "app/batch/fingerprints.hpp"
 #include "app/batch/output_names.hpp"
-#include "volume/pipeline/run_job.hpp"
 #include "app/common/report.hpp"
 #include "volume/analysis/tables.hpp"
 #include "volume/core/text.hpp"
+#include "volume/pipeline/run_job.hpp"
 
 namespace vxs::app::batch {
 namespace {
@@ -88,26 +88,24 @@ std::optional<std::string> Worker::startEngine() {
     return error.what();
   }
   if (std::exchange(hadGpu_, isOnGpu()) && !hadGpu_)
-    printNotices({"The CPU takes over from the GPU. " + backend_->reason});
+    printNotice("The CPU takes over from the GPU. " + backend_->reason);
   return std::nullopt;
 }
 
 void Worker::process(Task& task, Progress& progress) {
-  const std::string name = displayName(task.input);
-  const NoticeRedirect named([&](const std::string& notice) {
-    printLine("notice",
-              fmt::format("{}: {}", name,
-                          task.record.notices.emplace_back(reworded(notice, task, out_))));
-  });
+  const NoticeSink notify = [&](const std::string& notice) {
+    report({JobEvent::Kind::Notice, task.record.notices.emplace_back(reworded(notice, task, out_)),
+            task.input});
+  };
   const OutFolder::Draft draft(out_, task.row);
-  printLine(startWord_, name);
+  report({JobEvent::Kind::Started, {}, task.input}, startWord_);
   Request own = request_;
   own.outputs = outputsIn(draft.path(), request_);
   const auto engine = [this](const Steps& /*steps*/) -> Engine& {
     engineAtWork_ = true;
     return *backend_->engine;
   };
-  for (const Measure& measure : processInput(own, engine, progress))
+  for (const Measure& measure : runJob(own, engine, progress, notify))
     task.record.measures.push_back({measure.name, measureCells(measure)});
   engineAtWork_ = false;
   task.record.status = Status::Done;
@@ -123,14 +121,16 @@ Report Worker::fail(Task task, std::string_view message, Outputs earlier) {
   // Keep earlier results if the input is missing, as its disk may only be unmounted.
   if (std::error_code ignored;
       !record.outputs.empty() && !std::filesystem::exists(task.input, ignored)) {
-    printNotices({fmt::format("{}: Its earlier results stay in {}.", displayName(task.input),
-                              displayName(out_.path() / record.folder))});
+    report(
+        {JobEvent::Kind::Notice,
+         fmt::format("Its earlier results stay in {}.", displayName(out_.path() / record.folder)),
+         task.input});
     return {task};
   }
   try {
     earlier == Outputs::Keep ? out_.save(record) : out_.withdraw(record);
   } catch (const Error& error) {
-    printNotices({fmt::format("{}: {}", displayName(task.input), error.what())});
+    report({JobEvent::Kind::Notice, error.what(), task.input});
   }
   return {task};
 }

@@ -2,13 +2,13 @@
 #include <glm/trigonometric.hpp>
 
 #include "app/commands/commands.hpp"
-#include "volume/pipeline/job_input.hpp"
 #include "app/common/report.hpp"
 #include "gl/core/egl_context.hpp"
 #include "gl/pictures/offscreen_renderer.hpp"
 #include "gl/scene/presets.hpp"
 #include "volume/core/text.hpp"
 #include "volume/ops/out_of_core.hpp"
+#include "volume/pipeline/job_input.hpp"
 #include "volume/streaming/memory_budget.hpp"
 
 namespace vxs::app {
@@ -119,7 +119,7 @@ void runRender(const Request& request, Progress& progress) {
   gl::checkPictureName(request.outputs.volume);
   const auto preset =
       options.preset.empty() ? std::nullopt : std::optional(gl::findPreset(options.preset));
-  Job job(request, progress);
+  JobInput job(request, progress, printNotice);
   const std::vector<ByteSink*> files =
       gl::createPictureFiles(job.files(), request.outputs.volume, options.turntable);
 
@@ -143,7 +143,7 @@ void runRender(const Request& request, Progress& progress) {
   const IntensitySummary values = intensitySummaryOf(*backend.engine, result, progress);
   const gl::ShownState state = backend.presenter->present(result);
 
-  printNotices(optionsWithoutEffect(options, state.labels != nullptr));
+  notifyAll(printNotice, optionsWithoutEffect(options, state.labels != nullptr));
   const Grid& grid = state.grid;
   const gl::Appearance appearance = appearanceOf(grid, values, preset, options);
   const gl::PictureOptions picture{options.size, options.passes, !options.plain, values.info.unit};

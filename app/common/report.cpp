@@ -9,16 +9,21 @@
 #include "volume/io/files/input_file.hpp"
 
 namespace vxs::app {
-namespace {
 
-NoticeRedirect::Taker redirect;
-
-}  // namespace
-
-void printLine(std::string_view kind, std::string_view text) {
-  const char* overProgress = isatty(STDERR_FILENO) != 0 ? "\r\x1B[K" : "";
-  std::fputs(fmt::format("{}{}: {}\n", overProgress, kind, text).c_str(), stderr);
+bool reportsJson() {
+  const char* format = std::getenv("VOXELSMITH_EVENTS");
+  return format != nullptr && std::string_view(format) == "json";
 }
+
+void report(const JobEvent& event, std::string_view heading) {
+  std::string line(heading.empty() ? nameOf(event.kind) : heading);
+  if (!event.path.empty()) line += ": " + displayName(event.path);
+  if (!event.text.empty()) line += ": " + event.text;
+  if (isatty(STDERR_FILENO) != 0) line.insert(0, "\r\x1B[K");  // over the progress line
+  std::fputs(((reportsJson() ? toJsonLine(event) : line) + '\n').c_str(), stderr);
+}
+
+void printNotice(const std::string& notice) { report({JobEvent::Kind::Notice, notice}); }
 
 int reportFailures(const std::function<int()>& body) {
   try {
@@ -27,29 +32,14 @@ int reportFailures(const std::function<int()>& body) {
       throw FileError("standard output", "cannot write", errno);
     return status;
   } catch (const UsageError& error) {
-    printLine("error", error.what());
+    report({JobEvent::Kind::Error, error.what()});
     return 2;
   } catch (const std::bad_alloc&) {
-    printLine("error", "out of memory");
+    report({JobEvent::Kind::Error, "out of memory"});
   } catch (const std::exception& error) {
-    printLine("error", error.what());
+    report({JobEvent::Kind::Error, error.what()});
   }
   return 1;
 }
-
-void printNotices(const std::vector<std::string>& notices) {
-  for (const std::string& notice : notices)
-    redirect ? redirect(notice) : printLine("notice", notice);
-}
-
-NoticeRedirect::NoticeRedirect(Taker take) : earlier_(std::exchange(redirect, std::move(take))) {}
-
-NoticeRedirect::~NoticeRedirect() { redirect = std::move(earlier_); }
-
-NoticeLog::NoticeLog()
-    : redirect_([this, onwards = redirect](const std::string& notice) {
-        notices_.push_back(notice);
-        onwards ? onwards(notice) : printLine("notice", notice);
-      }) {}
 
 }  // namespace vxs::app

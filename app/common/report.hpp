@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <string>
-#include <vector>
+#include <string_view>
+#include "volume/pipeline/job_event.hpp"
 
 namespace vxs::app {
 
@@ -10,33 +10,14 @@ namespace vxs::app {
 /// status: 1 if the input or the work failed, 2 for wrong usage.
 int reportFailures(const std::function<int()>& body);
 
-/// Prints `kind: text` to stderr in one write, so that lines from several processes do not mix.
-void printLine(std::string_view kind, std::string_view text);
-void printNotices(const std::vector<std::string>& notices);
+/// Whether events are written as JSON lines for a program to read, which `VOXELSMITH_EVENTS=json`
+/// asks for.
+bool reportsJson();
 
-/// While this object lives, the notices of every thread go to `take` and are not printed.
-class NoticeRedirect {
- public:
-  using Taker = std::function<void(const std::string& notice)>;
+/// Writes an event to standard error in one piece, so that the lines of several processes do not
+/// mix. As text, it is `kind: path: text`, with `heading` in place of the kind if it is given.
+void report(const JobEvent& event, std::string_view heading = {});
 
-  explicit NoticeRedirect(Taker take);
-  NoticeRedirect(const NoticeRedirect&) = delete;
-  NoticeRedirect& operator=(const NoticeRedirect&) = delete;
-  ~NoticeRedirect();
-
- private:
-  Taker earlier_;
-};
-
-/// While this object lives, it records a copy of each notice and passes the notice on.
-class NoticeLog {
- public:
-  NoticeLog();
-  const std::vector<std::string>& notices() const { return notices_; }
-
- private:
-  std::vector<std::string> notices_;
-  NoticeRedirect redirect_;
-};
+void printNotice(const std::string& notice);
 
 }  // namespace vxs::app

@@ -7,26 +7,9 @@
 #include "app/common/engine_choice.hpp"
 #include "gl/scene/appearance.hpp"
 #include "gl/scene/slice_camera.hpp"
-#include "volume/io/open.hpp"
 #include "volume/model/phantom.hpp"
-#include "volume/ops/step.hpp"
 
 namespace vxs::app {
-
-struct OutputOptions {
-  Path volume;  ///< For `render`, the picture. An output with an empty path is not written.
-  Path labels;
-  Path mesh;
-  Path table;
-  Path components;
-  Path measures;
-  Path summary;  ///< `-` stands for standard output.
-  std::optional<SampleType> type;
-  bool anonymize = false;
-  bool touchByCorners = false;  ///< Use 26-connectivity for `components`, instead of 6.
-  int meshSmoothing = 0;
-  double meshShare = 1;
-};
 
 /// The options of `render`. Unset ones take their values from the scan and the preset.
 struct RenderOptions {
@@ -65,32 +48,14 @@ struct RenderOptions {
   bool plain = false;
 };
 
-struct BatchOptions {
-  std::vector<Path> inputs;
-  Path list;  ///< A file that lists more inputs, `-` for standard input, or empty.
-  Path folder;
-  Path keyFolder;  ///< Where an anonymous batch keeps its key; empty for the default.
-};
-
 /// A command line, parsed and checked. Each command reads the parts that it has options for.
-struct Request {
+struct Request : JobSpec {
   void (*command)(const Request& request, Progress& progress) = nullptr;
-  Path input;
-  InputOptions inputOptions;
-  Path recipe;
-  Steps steps;  ///< The recipe's steps, followed by those of `--step`.
-  EngineOptions engine;
-  OutputOptions outputs;
   RenderOptions render;
-  BatchOptions batch;
   Int3 phantomSize = kDefaultPhantomSize;
   bool plan = false;
   bool json = false;
   bool markdown = false;
 };
-
-// Both parsers return nullopt after printing help or the version, and may throw a `UsageError`.
-std::optional<Request> parseCliArguments(int count, const char* const* arguments);
-std::optional<Request> parseWindowArguments(int count, const char* const* arguments);
 
 }  // namespace vxs::app

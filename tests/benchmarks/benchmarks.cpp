@@ -177,7 +177,7 @@ int run(const std::vector<std::string>& arguments) {
   const bool onGpu = arguments[0] == "cuda";
   std::optional<gl::EglContext> context;
   if (onGpu) context.emplace();
-  using Choice = app::EngineOptions::Choice;
+  using Choice = EngineOptions::Choice;
   const gl::Backend backend =
       onGpu ? app::chooseDrawingEngine({Choice::Cuda}) : app::chooseEngine({Choice::Cpu});
   benchmark::AddCustomContext("engine", backend.summary);

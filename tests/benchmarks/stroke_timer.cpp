@@ -64,7 +64,7 @@ int run(const std::vector<std::string>& arguments) {
   const int side = arguments.size() > 1 ? std::stoi(arguments[1]) : 512;
   const int strokes = arguments.size() > 2 ? std::stoi(arguments[2]) : 500;
   const gl::EglContext context;
-  using Choice = app::EngineOptions::Choice;
+  using Choice = EngineOptions::Choice;
   const gl::Backend backend =
       app::chooseDrawingEngine({onGpu ? Choice::Cuda : Choice::Cpu, arguments[0] == "cuda"});
   Progress progress;

@@ -94,11 +94,15 @@ std::vector<std::string> examplesNotCoveredBy(const std::vector<std::string>& re
   return examples;
 }
 
-std::string tablesOf(Engine& engine, const State& state) {
+std::string tablesOf(Engine& engine, const State& state, Connectivity connectivity) {
   Text tables;
   Progress progress;
-  writeLabelTable(engine, state, tables, progress);
-  writeComponentTable(engine, state, false, tables, progress);
+  const ExecutionContext context{engine, progress};
+  writeStatistics(
+      state, [&](const auto& row) { measureLabels(context, state, row); }, tables, progress);
+  writeStatistics(
+      state, [&](const auto& row) { measureComponents(context, state, connectivity, row); }, tables,
+      progress);
   writeMeasures(state, tables);
   engine.finish();
   return tables.text;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tests/support/volumes.hpp"
+#include "volume/algorithms/connected_components.hpp"
 
 namespace vxs::test {
 
@@ -9,7 +10,8 @@ namespace vxs::test {
 void expectEveryStepAsOnTheCpu(Engine& engine, Int3 size);
 
 /// Returns the text of the `--table` and `--components` outputs, followed by the measures.
-std::string tablesOf(Engine& engine, const State& state);
+std::string tablesOf(Engine& engine, const State& state,
+                     Connectivity connectivity = Connectivity::Faces);
 
 /// The example line of each operation that `recipes` do not use, so new operations get tested too.
 std::vector<std::string> examplesNotCoveredBy(const std::vector<std::string>& recipes);

@@ -3,6 +3,7 @@
 
 #include "tests/support/volumes.hpp"
 #include "volume/compute/engine.hpp"
+#include "volume/compute/kernels/separable.hpp"
 
 namespace vxs::test {
 

@@ -17,6 +17,17 @@
 namespace vxs::test {
 namespace {
 
+Surfaces surfacesOf(const LabelMeshes& meshes) {
+  Surfaces surfaces;
+  for (const auto& [label, mesh] : meshes) {
+    surfaces.labels.push_back(label);
+    surfaces.vertices += mesh.vertices.size();
+    surfaces.triangles += mesh.triangles.size();
+  }
+  surfaces.forEachPart = [&meshes](Level label, const auto& visit) { visit(meshes.at(label), 0); };
+  return surfaces;
+}
+
 constexpr const char* kFirstLabels = "threshold min=33000\nthreshold max=31000 label=2\n";
 
 constexpr std::array kStreamed{
@@ -118,14 +129,12 @@ Result wholeResult(Engine& engine, const std::shared_ptr<const Scan>& scan, cons
                    bool corners) {
   Progress progress;
   State state = Checkpoints(engine, scan, 0).run(steps, progress);
-  Text tables;
-  writeLabelTable(engine, state, tables, progress);
-  writeComponentTable(engine, state, corners, tables, progress);
-  writeMeasures(state, tables);
   Text surfaces;
-  writeMeshes(meshesOf(engine, state, progress), state.grid, state.labelStyles, "a.ply", surfaces);
+  const LabelMeshes meshes = meshesOf(engine, state, progress);
+  writeMeshes(surfacesOf(meshes), state.grid, state.labelStyles, "a.ply", surfaces);
   Result result{download(engine, *state.intensities), download(engine, *state.labels), state,
-                tables.text, surfaces.text};
+                tablesOf(engine, state, corners ? Connectivity::Corners : Connectivity::Faces),
+                surfaces.text};
   result.state.intensities = result.state.labels = nullptr;
   return result;
 }

@@ -73,7 +73,7 @@ class FilesTest : public QObject {
     writePhantom("c/", {48, 64, 60});
   }
 
-  void open(const ui::OpenRequest& request) {
+  void open(const OpenRequest& request) {
     driver_->window().open(request);
     driver_->waitUntilIdle();
   }
@@ -174,18 +174,20 @@ class FilesTest : public QObject {
     // The first listing comes after 64 files: all of one series, and the start of the next.
     QObject listener;
     bool chosen = false;
-    connect(&driver_->window().session(), &ui::Session::needsVolumeChoice, &listener, [&] {
-      // Connect here, so that this slot runs after that of the browser, which has just been made.
-      connect(&driver_->window().session(), &ui::Session::listed, &listener,
-              [&](const ui::VolumeCatalogue*, const ui::VolumeListing& listing) {
-                if (chosen || listing.entries.back().thumbnail.isNull()) return;
-                chosen = true;
-                QCOMPARE(driver_->find<QLabel>("listing-status").text(),
-                         "2 volumes so far; still reading\u2026");
-                selectVolume("96x80x14");
-                driver_->window().findChild<QDialog*>()->accept();
-              });
-    });
+    connect(&driver_->window().app().sources, &ui::SourceController::needsVolumeChoice, &listener,
+            [&] {
+              // Connect here, so that this slot runs after that of the browser, which has just been
+              // made.
+              connect(&driver_->window().app().sources, &ui::SourceController::listed, &listener,
+                      [&](const VolumeCatalogue*, const VolumeListing& listing) {
+                        if (chosen || !listing.entries.back().thumbnail) return;
+                        chosen = true;
+                        QCOMPARE(driver_->find<QLabel>("listing-status").text(),
+                                 "2 volumes so far; still reading\u2026");
+                        selectVolume("96x80x14");
+                        driver_->window().findChild<QDialog*>()->accept();
+                      });
+            });
     open({path("")});
     QVERIFY(chosen);
     QCOMPARE(sizeOfScan(), "96x80x40");
@@ -223,7 +225,7 @@ class FilesTest : public QObject {
   void aLongGapIsAskedAboutOnceForAllThatFollows() {
     writeSeriesWithGap("gap/");
     repeatSeries("gap/");
-    const ui::OpenRequest request{
+    const OpenRequest request{
         path("gap"), {.volume = std::size_t{1}}, {parseStep("threshold min=0")}};
     open(request);
     const QString question = dynamic_cast<QMessageBox&>(WindowDriver::dialog()).text();
@@ -237,14 +239,13 @@ class FilesTest : public QObject {
     QCOMPARE(sizeOfScan(), "16x16x30");
     QCOMPARE(driver_->keptSteps().size(), 1);
 
-    ui::Session& session = driver_->window().session();
-    session.showTimePoint(1);
+    driver_->window().app().sources.showTimePoint(1);
     driver_->pickPath(QKeySequence("Ctrl+S"), folder_->filePath("work.vxs"));
     open({path("work.vxs")});
     QVERIFY(driver_->document().timePoint == 1 &&
             !driver_->window().app().workspaces.embedsSource());
-    session.showTimePoint(0);
-    session.showRegion(Box{{2, 2, 5}, {8, 8, 20}});
+    driver_->window().app().sources.showTimePoint(0);
+    driver_->window().app().sources.showRegion(Box{{2, 2, 5}, {8, 8, 20}});
     driver_->waitUntilIdle();
     QCOMPARE(sizeOfScan(), "8x8x20");
     QVERIFY(driver_->document().timePoint == 0 && QApplication::activeModalWidget() == nullptr);
@@ -390,14 +391,14 @@ class FilesTest : public QObject {
     };
     QVERIFY(cancelsOnceStarted([&] {
       open({path("small.nii")});
-      session.open({path("large")});
+      driver_->window().app().sources.open({path("large")});
     }));
     QCOMPARE(sizeOfScan(), "8x8x8");
 
     open({path("large")});
     QVERIFY(cancelsOnceStarted([&] {
       std::filesystem::remove(path("out.nii.gz"));
-      session.exportTo(path("out.nii.gz"), Role::Intensities);
+      driver_->window().app().exports.exportVolume(path("out.nii.gz"), Role::Intensities);
     }));
     QCOMPARE(
         QDir(folder_->path()).entryList(QDir::AllEntries | QDir::Hidden | QDir::NoDotAndDotDot),

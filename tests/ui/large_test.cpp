@@ -35,7 +35,7 @@ class LargeTest : public QObject {
     return label.isVisible() ? label.text() : QString();
   }
 
-  void open(const ui::OpenRequest& request) {
+  void open(const OpenRequest& request) {
     driver_->window().open(request);
     driver_->waitUntilIdle();
   }
@@ -106,7 +106,7 @@ class LargeTest : public QObject {
     const std::int64_t inRegion = driver_->voxelsOf(1);
     driver_->click("whole-close");
     for (int step = 0; step < 3; ++step) driver_->window().session().undo();
-    driver_->window().session().importLabels(path("out/labels.ome.zarr"));
+    driver_->window().app().sources.importLabels(path("out/labels.ome.zarr"));
     QVERIFY(std::abs(driver_->voxelsOf(1) - inRegion) < inRegion / 100);  // the borders differ
     driver_->click("leave-region");
     QVERIFY(driver_->voxelsOf(1) > 0);

@@ -42,8 +42,8 @@ class PreferencesTest : public QObject {
 
   /// Writes the blocks as a NIfTI file of three time points, each brighter by 100.
   void writeSeries(const QString& name) const {
-    ui::Session& session = driver_->window().session();
-    session.exportTo(ui::toPath(blocks_->path(name)), Role::Intensities);
+    driver_->window().app().exports.exportVolume(ui::toPath(blocks_->path(name)),
+                                                 Role::Intensities);
     driver_->waitUntilIdle();
     QByteArray series = bytesOf(name);
     constexpr int kDimensions = 40;  // the byte offset of the NIfTI header's `dim` array
@@ -258,7 +258,8 @@ class PreferencesTest : public QObject {
     driver_->click("keep");
     QVERIFY(driver_->keptSteps().back().startsWith("threshold min=400.5"));
     for (const QString name : {"out.nrrd", "out.mha", "out.tif", "out/"}) {
-      session.exportTo(ui::toPath(blocks_->path(name)), Role::Intensities);
+      driver_->window().app().exports.exportVolume(ui::toPath(blocks_->path(name)),
+                                                   Role::Intensities);
       driver_->waitUntilIdle();
       driver_->window().open({ui::toPath(blocks_->path(name))});
       driver_->waitUntilIdle();

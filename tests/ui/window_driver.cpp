@@ -27,7 +27,7 @@ namespace vxs::test {
 namespace {
 
 gl::Backend makeBackend(std::optional<std::uint64_t> memory) {
-  using Choice = app::EngineOptions::Choice;
+  using Choice = EngineOptions::Choice;
   return app::chooseDrawingEngine(
       {qEnvironmentVariableIsSet("VOXELSMITH_REQUIRE_GPU") ? Choice::Cuda : Choice::Auto,
        qgetenv("VOXELSMITH_TEST_INTEROP") != "off", memory});

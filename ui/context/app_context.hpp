@@ -15,16 +15,22 @@ namespace vxs::ui {
 /// The non-widget objects that a window's menus, panels and tools share.
 struct AppContext {
   explicit AppContext(const BackendFactory& makeBackend) : session(makeBackend) {}
+  AppContext(const AppContext&) = delete;
+  AppContext& operator=(const AppContext&) = delete;
+  /// Queued jobs refer to the members that are destroyed before the session.
+  ~AppContext() { session.cancelAndWait(); }
 
   Preferences preferences;
   Session session;
+  SourceController sources{session};
+  ExportController exports{session};
   Scene scene{session};
   StepDraft draft{session};
   Measurements measurements{session};
   LabelStatisticsModel labels{session, LabelStatisticsModel::Subject::Labels};
   EarlierStates earlierStates{session, scene, draft};
   ToolManager tools{session, scene, draft, measurements};
-  WorkspaceManager workspaces{session, scene, measurements};
+  WorkspaceManager workspaces{session, sources, exports, scene, measurements};
 };
 
 }  // namespace vxs::ui

@@ -33,7 +33,7 @@ void askForPath(QWidget* parent, const QString& title, QFileDialog::FileMode mod
 
 /// The stem of the workspace's or scan's file name, or "scan" if patient details must be hidden.
 QString proposedFileStem(const AppContext& app) {
-  if (app.preferences.hidesPatient() || app.session.isAnonymizing()) return "scan";
+  if (app.preferences.hidesPatient() || app.exports.isAnonymizing()) return "scan";
   const Path& path =
       app.workspaces.file().empty() ? app.session.snapshot().path : app.workspaces.file();
   if (path.empty()) return "sample";
@@ -116,21 +116,21 @@ void askWhereToWrite(QWidget* parent, AppContext& app, const QString& title,
   askForNewPath(parent, app, title, contents, kinds, hasEnding, write);
 }
 
-void askForLabels(QWidget* parent, Session& session) {
+void askForLabels(QWidget* parent, AppContext& app) {
   askForFile(parent, QObject::tr("Import labels"),
-             [&session](const Path& path) { session.importLabels(path); });
+             [&app](const Path& path) { app.sources.importLabels(path); });
 }
 
-void askForGeometry(QWidget* parent, Session& session) {
-  auto* dialog = new GeometryDialog(session.snapshot().scan->wholeGrid(), parent);
-  ask(dialog, [dialog, &session] { session.setGeometry(dialog->spacing(), dialog->direction()); });
+void askForGeometry(QWidget* parent, AppContext& app) {
+  auto* dialog = new GeometryDialog(app.session.snapshot().scan->wholeGrid(), parent);
+  ask(dialog, [dialog, &app] { app.sources.setGeometry(dialog->spacing(), dialog->direction()); });
 }
 
-void askForRawLayout(QWidget* parent, Session& session, const OpenRequest& request,
+void askForRawLayout(QWidget* parent, AppContext& app, const OpenRequest& request,
                      const std::vector<RawGuess>& guesses) {
   auto* dialog = new RawDialog(request.path, request.options, guesses, parent);
-  ask(dialog, [dialog, request, &session] {
-    session.open({request.path, dialog->options(), request.steps});
+  ask(dialog, [dialog, request, &app] {
+    app.sources.open({request.path, dialog->options(), request.steps});
   });
 }
 
@@ -151,7 +151,7 @@ void askForVolume(QWidget* parent, AppContext& app,
   Session& session = app.session;
   auto* browser = new SeriesBrowser(catalogue->request().path, app.preferences, parent);
   QObject::connect(
-      &session, &Session::listed, browser,
+      &app.sources, &SourceController::listed, browser,
       [browser, catalogue](const VolumeCatalogue* listed, const VolumeListing& listing) {
         if (listed == catalogue.get()) browser->showListing(listing);
       });
@@ -163,7 +163,7 @@ void askForVolume(QWidget* parent, AppContext& app,
                      catalogue->unwatched = true;
                      if (result == QDialog::Rejected && !browser->isComplete()) session.cancel();
                    });
-  ask(browser, [browser, catalogue, &session] { session.open(catalogue, browser->chosen()); });
+  ask(browser, [browser, catalogue, &app] { app.sources.open(catalogue, browser->chosen()); });
 }
 
 void askWhereToExport(QWidget* parent, AppContext& app, Role role) {
@@ -180,7 +180,7 @@ void askWhereToExport(QWidget* parent, AppContext& app, Role role) {
       parent, app, labels ? QObject::tr("Export the labels") : QObject::tr("Export the volume"),
       labels ? "labels" : "volume", kinds,
       [role](const Path& path) { return findOutputFormat(path, role).has_value(); },
-      [role, &app](const Path& path) { app.session.exportTo(path, role); });
+      [role, &app](const Path& path) { app.exports.exportVolume(path, role); });
 }
 
 void askWhereToExport(QWidget* parent, AppContext& app, Table table) {
@@ -192,7 +192,7 @@ void askWhereToExport(QWidget* parent, AppContext& app, Table table) {
       table == Table::Labels ? "labels" : (table == Table::Measures ? "measures" : "pieces");
   askWhereToWrite(parent, app, QObject::tr("Export the table"), contents,
                   {{QObject::tr("Table"), ".csv"}},
-                  [table, &app](const Path& path) { exportTable(app.session, path, table); });
+                  [table, &app](const Path& path) { app.exports.exportTable(path, table); });
 }
 
 }  // namespace vxs::ui

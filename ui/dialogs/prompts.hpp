@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/session/export_controller.hpp"
+#include "ui/session/source_controller.hpp"
 
 class QMessageBox;
 class QWidget;
@@ -34,9 +35,9 @@ void askWhereToWrite(QWidget* parent, AppContext& app, const QString& title,
                      const QString& contents, const std::vector<FileKind>& kinds,
                      const PathUser& write);
 
-void askForLabels(QWidget* parent, Session& session);
-void askForGeometry(QWidget* parent, Session& session);
-void askForRawLayout(QWidget* parent, Session& session, const OpenRequest& request,
+void askForLabels(QWidget* parent, AppContext& app);
+void askForGeometry(QWidget* parent, AppContext& app);
+void askForRawLayout(QWidget* parent, AppContext& app, const OpenRequest& request,
                      const std::vector<RawGuess>& guesses);
 void askForVolume(QWidget* parent, AppContext& app,
                   const std::shared_ptr<VolumeCatalogue>& catalogue);

@@ -10,9 +10,10 @@
 #include <limits>
 
 #include "ui/dialogs/spacing_boxes.hpp"
-#include "volume/pipeline/volume_catalogue.hpp"
 #include "ui/widgets/text.hpp"
+#include "ui/widgets/thumbnail_image.hpp"
 #include "volume/core/text.hpp"
+#include "volume/pipeline/volume_catalogue.hpp"
 
 namespace vxs::ui {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "ui/session/preferences.hpp"
 #include "ui/widgets/text.hpp"
+#include "ui/widgets/thumbnail_image.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -16,14 +17,15 @@ constexpr QSize kTile(VolumeCatalogue::kThumbnailSide, VolumeCatalogue::kThumbna
 
 constexpr QColor kDamageInk(0xFF, 0x8A, 0x80);
 
-bool isSound(const VolumeListing::Entry& entry) { return entry.defect.isEmpty(); }
+bool isSound(const VolumeListing::Entry& entry) { return entry.defect.empty(); }
 
 /// Centres the thumbnail on a black square of fixed size, which selection does not tint.
 QIcon iconOf(const VolumeListing::Entry& entry) {
   QPixmap tile(kTile);
   tile.fill(Qt::black);
   QPainter painter(&tile);
-  painter.drawImage(tile.rect().center() - entry.thumbnail.rect().center(), entry.thumbnail);
+  const QImage image = entry.thumbnail ? toImage(*entry.thumbnail) : QImage();
+  painter.drawImage(tile.rect().center() - image.rect().center(), image);
   painter.setPen(kDamageInk);
   if (!isSound(entry)) painter.drawText(tile.rect(), Qt::AlignCenter, SeriesBrowser::tr("Damaged"));
   painter.end();
@@ -98,11 +100,13 @@ void SeriesBrowser::showEntry(int row, const VolumeListing::Entry& entry) {
   QListWidgetItem* item = row < list_->count() ? list_->item(row) : new QListWidgetItem(list_);
   item->setText(QString("%1. %2\n%3")
                     .arg(QString::number(row + 1),
-                         preferences_.hidesPatient() ? QString() : entry.title, entry.details));
+                         preferences_.hidesPatient() ? QString() : toQt(entry.title),
+                         toQt(entry.details)));
   item->setSizeHint(list_->gridSize() - QSize(6, 6));
-  item->setToolTip(isSound(entry) ? QString() : plainTip(preferences_.redacted(entry.defect)));
+  item->setToolTip(isSound(entry) ? QString()
+                                  : plainTip(preferences_.redacted(toQt(entry.defect))));
   if (row >= std::ssize(listing_.entries) || listing_.entries[row].defect != entry.defect ||
-      listing_.entries[row].thumbnail.cacheKey() != entry.thumbnail.cacheKey())
+      listing_.entries[row].thumbnail != entry.thumbnail)
     item->setIcon(iconOf(entry));
 }
 
@@ -111,7 +115,7 @@ void SeriesBrowser::showSelection() {
   open_->setEnabled(entry != nullptr && isSound(*entry));
   const bool isDamaged = entry != nullptr && !isSound(*entry);
   defect_->setText(isDamaged ? tr("This volume is damaged, and cannot be opened. %1")
-                                   .arg(preferences_.redacted(entry->defect))
+                                   .arg(preferences_.redacted(toQt(entry->defect)))
                              : QString());
   defect_->setVisible(isDamaged);
 }

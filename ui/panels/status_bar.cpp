@@ -62,7 +62,7 @@ StatusBar::StatusBar(AppContext& app) {
   addEngineLabel(session);
   connect(&session, &Session::cancelled, this,
           [this] { showMessage(tr("Cancelled"), kMessageMilliseconds); });
-  connect(&session, &Session::exported, this, [this, &app](const QString& message) {
+  connect(&app.exports, &ExportController::exported, this, [this, &app](const QString& message) {
     showMessage(app.preferences.redacted(message), kMessageMilliseconds);
   });
   connect(&session, &Session::started, this, &QStatusBar::clearMessage);

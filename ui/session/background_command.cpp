@@ -13,7 +13,7 @@ QString BackgroundCommand::defaultProgram() {
 
 BackgroundCommand::BackgroundCommand(QString program) : program_(std::move(program)) {
   QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-  environment.insert("VOXELSMITH_PROGRESS", "1");
+  environment.insert("VOXELSMITH_EVENTS", "json");
   process_.setProcessEnvironment(environment);
   process_.setStandardInputFile(QProcess::nullDevice());
 
@@ -55,19 +55,17 @@ void BackgroundCommand::cancel() {
 }
 
 void BackgroundCommand::readLines() {
-  const QLatin1String error("error: ");
-  const QLatin1String working("working: ");
   while (process_.canReadLine()) {
-    const QString line = QString::fromUtf8(process_.readLine()).chopped(1);
-    if (line.startsWith(working)) {
-      Q_EMIT progressed(line.sliced(working.size()).remove('%').toDouble() / 100);
-    } else if (line.startsWith(error)) {
-      error_ = line.sliced(error.size());
-    } else if (!error_.isEmpty()) {
-      error_ += '\n' + line;  // all lines after "error: " belong to the error message
+    const QByteArray line = process_.readLine().chopped(1);
+    const std::optional<JobEvent> event = parseJobEvent(line.toStdString());
+    if (!event) {
+      lastLine_ = QString::fromUtf8(line);
+    } else if (event->kind == JobEvent::Kind::Progress) {
+      Q_EMIT progressed(event->fraction);
+    } else if (event->kind == JobEvent::Kind::Error) {
+      error_ = QString::fromStdString(event->text);
     } else {
-      lastLine_ = line;
-      Q_EMIT lineReceived(line);
+      Q_EMIT reported(*event);
     }
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QProcess>
+#include "volume/pipeline/job_event.hpp"
 
 namespace vxs::ui {
 
@@ -34,8 +35,8 @@ class BackgroundCommand : public QObject {
  Q_SIGNALS:
   /// Reports the completed fraction of the command's current stage, from 0 to 1.
   void progressed(double fraction);
-  /// Passes on a line of standard error that is neither progress nor an error, such as a notice.
-  void lineReceived(const QString& line);
+  /// Passes on an event that is neither progress nor an error, such as a notice.
+  void reported(const vxs::JobEvent& event);
   void ended(vxs::ui::BackgroundCommand::Outcome ending);
 
  private:

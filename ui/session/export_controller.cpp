@@ -1,83 +1,70 @@
 #include "ui/session/export_controller.hpp"
-
 #include "ui/session/document_host.hpp"
 #include "ui/widgets/text.hpp"
-#include "volume/analysis/tables.hpp"
 #include "volume/ops/recipe.hpp"
+#include "volume/pipeline/job_export.hpp"
 
 namespace vxs::ui {
-namespace {
 
-using Notices = std::vector<std::string>;
-
-/// Erases `labels` with a `merge` step, so that `voxelsmith-cli process` can make the same mesh.
-State without(const LabelList& labels, State state, Engine& engine, Progress& progress) {
-  if (labels.empty()) return state;
-  state.labelStyles.clear();  // removes the locks, which would block the erasing
-  Step erase(operationNamed("merge"));
-  erase.set("from", labels);
-  erase.set("label", Level{0});
-  return erase.run(state, engine, progress);
+void ExportController::exportVolume(const Path& path, Role role) {
+  exportOutputs(
+      path, role == Role::Labels ? OutputOptions{.labels = path} : OutputOptions{.volume = path});
 }
 
-}  // namespace
-
-LabelMeshes buildExportMeshes(DocumentHost& host, const MeshOptions& options, Progress& progress) {
-  LabelMeshes meshes;
-  if (host.state().labels) {
-    const State wanted = without(options.leftOut, host.state(), host.engine(), progress);
-    meshes = meshesOf(host.engine(), wanted, progress);
-  }
-  host.engine().finish();  // hands the textures back before the slow CPU work
-  for (auto& [label, mesh] : meshes) {
-    smooth(mesh, options.smoothing, progress);
-    decimate(mesh, options.share, progress);
-  }
-  return meshes;
+void ExportController::exportMesh(const Path& path, const MeshOptions& options) {
+  exportOutputs(path,
+                {.mesh = path, .meshSmoothing = options.smoothing, .meshShare = options.share},
+                options.leftOut);
 }
 
-void exportMesh(Session& session, const Path& path, const MeshOptions& options) {
-  session.write(path, [path, options](DocumentHost& host, OutputFiles& files,
-                                      Provenance& provenance, Progress& progress) {
-    checkMeshName(path);
-    ByteSink& file = files.create(path);
-    const LabelMeshes meshes = buildExportMeshes(host, options, progress);
-    if (meshes.empty())
-      throw FileError(path, "no voxel has a visible label, so there is no surface");
-    writeMeshes(meshes, host.state().grid, stylesToExport(host.state(), provenance), path, file);
-    return Notices{};
-  });
+void ExportController::exportTable(const Path& path, Table table) {
+  OutputOptions outputs{.touchByCorners = table == Table::ComponentsByCorners};
+  (table == Table::Measures ? outputs.measures
+                            : (table == Table::Labels ? outputs.table : outputs.components)) = path;
+  exportOutputs(path, outputs);
 }
 
-void exportTable(Session& session, const Path& path, Table table) {
-  session.write(path, [path, table](DocumentHost& host, OutputFiles& files, Provenance& provenance,
-                                    Progress& progress) {
-    if (host.snapshot().isDownsampled()) throw Error(kApproximateStatistics);
-    const State named = stateToExport(host.state(), provenance);
-    ByteSink& file = files.create(path);
-    if (table == Table::Measures) {
-      writeMeasures(named, file);
-    } else if (table == Table::Labels) {
-      writeLabelTable(host.engine(), named, file, progress);
-    } else {
-      writeComponentTable(host.engine(), named, table == Table::ComponentsByCorners, file,
-                          progress);
-    }
-    return Notices{};
-  });
-}
-
-void saveRecipe(Session& session, const Path& path) {
-  session.write(path, [path](DocumentHost& host, OutputFiles& files, Provenance& /*provenance*/,
-                             Progress& /*progress*/) {
+void ExportController::saveRecipe(const Path& path) {
+  write(path, [path](DocumentHost& host, OutputFiles& files, Provenance& /*provenance*/,
+                     Progress& /*progress*/, const NoticeSink& /*notify*/) {
     files.create(path).writeText(formatRecipe(host.document().shownSteps()));
-    return Notices{};
   });
 }
 
-void runRecipe(Session& session, const Path& path) {
-  session.keep([path](DocumentHost& /*host*/, Progress& /*progress*/) { return readRecipe(path); },
-               Session::tr("Run a recipe"));
+void ExportController::exportOutputs(const Path& path, const OutputOptions& outputs,
+                                     const LabelList& leftOut) {
+  write(path, [=](DocumentHost& host, OutputFiles& files, Provenance& provenance,
+                  Progress& progress, const NoticeSink& notify) {
+    const bool isTable = outputs.volume.empty() && outputs.labels.empty() && outputs.mesh.empty();
+    if (isTable && host.snapshot().isDownsampled()) throw Error(kApproximateStatistics);
+    exportState(host.engine(), withoutLabels(leftOut, host.state(), host.engine(), progress),
+                outputs, provenance, host.memoryPolicy().budget(), files, progress, notify);
+  });
+}
+
+void ExportController::write(const Path& path, const Writer& writer) {
+  session_.post(tr("Writing"), [this, path, writer, running = markExporting(),
+                                anonymize = anonymizing_](DocumentHost& host, Progress& progress) {
+    if (!host.hasDocument()) return;
+    const std::scoped_lock lock(session_.tagLock());
+    OutputFiles files(host.source().files());
+    QStringList notices;
+    Provenance provenance = host.provenance(anonymize);
+    writer(host, files, provenance, progress,
+           [&](const std::string& notice) { notices << toQt(notice); });
+    files.commit();
+    host.rememberExport(provenance);
+    if (const auto& roi = host.document().scan()->roi)
+      notices << tr("The export holds only %1.").arg(toQt(roi->describe()));
+    const Steps& shown = host.document().shownSteps();
+    if (const auto unkept = std::ranges::mismatch(shown, host.document().steps()).in1;
+        unkept != shown.end())
+      notices << tr("The export includes '%1', which is shown but not yet kept.")
+                     .arg(toQt(unkept->text()));
+    session_.onGuiThread([this, path, notices] {
+      Q_EMIT exported(tr("Wrote %1").arg(toQt(displayName(path))), notices);
+    });
+  });
 }
 
 }  // namespace vxs::ui

@@ -45,10 +45,14 @@ Session::Session(const BackendFactory& makeBackend) : surface_(SharedContext::ma
   });
 }
 
-Session::~Session() {
+void Session::cancelAndWait() {
   worker_.cancelAll();
   if (runningQuery_) runningQuery_->cancel();
   runAndWait(worker_, [] {});
+}
+
+Session::~Session() {
+  cancelAndWait();
   // Snapshots hold textures, which must be released before the worker's OpenGL context.
   QCoreApplication::removePostedEvents(this);
   snapshot_ = {};

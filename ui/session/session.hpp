@@ -7,18 +7,11 @@
 #include <QString>
 #include <QTimer>
 
-#include "volume/pipeline/memory_policy.hpp"
 #include "ui/session/splice.hpp"
-#include "volume/pipeline/volume_catalogue.hpp"
 #include "volume/core/worker.hpp"
-#include "volume/io/raw/guess.hpp"
+#include "volume/pipeline/memory_policy.hpp"
 
 class QOffscreenSurface;
-
-namespace vxs {
-class OutputFiles;
-struct Provenance;
-}  // namespace vxs
 
 namespace vxs::ui {
 
@@ -41,13 +34,10 @@ class Session : public QObject {
   Q_OBJECT
 
  public:
-  // An `QueryCallback` runs on the GUI thread; a `Job` and a `Query` run on the worker thread.
+  // A `QueryCallback` runs on the GUI thread; a `Job` and a `Query` run on the worker thread.
   using Job = std::function<void(DocumentHost&, Progress&)>;
   using QueryCallback = std::function<void()>;
   using Query = std::function<QueryCallback(DocumentHost&, Progress&)>;
-  /// Writes an export's files on the worker thread, and returns notices for the user.
-  using Writer =
-      std::function<std::vector<std::string>(DocumentHost&, OutputFiles&, Provenance&, Progress&)>;
 
   /// Waits for the engine to start, and throws an `Error` if it cannot.
   explicit Session(const BackendFactory& makeBackend);
@@ -64,24 +54,8 @@ class Session : public QObject {
   bool isIdle() const { return !isBusy() && !runningQuery_ && !drawDelay_.isActive(); }
   /// True from the request of an undoable change until all queued jobs have ended.
   bool isChanging() const { return changing_; }
-  bool isExporting() const { return !exporting_.expired(); }
   /// The progress of the running job, from 0 to 1.
   double fraction() const { return worker_.fraction().value_or(0); }
-
-  void open(const OpenRequest& request);
-  /// Opens a volume of a `listed` input, as soon as all its files have been read. `fillGaps` is
-  /// the user's answer to `needsGapFilled`.
-  void open(const std::shared_ptr<VolumeCatalogue>& catalogue, const std::string& identity,
-            bool fillGaps = false);
-  /// Emits `listed` again for the volumes of the open input.
-  void listVolumes();
-  // The next four functions change the source scan, and can be undone.
-  void importLabels(const Path& path);
-  void setGeometry(const std::optional<glm::dvec3>& spacing,
-                   const std::optional<glm::dmat3>& direction);
-  void showTimePoint(std::size_t number, bool fillGaps = false);
-  /// Loads a region of interest from the scan's files; with no box, the whole scan or its overview.
-  void showRegion(const std::optional<Box>& box);
 
   /// Shows a step's result without keeping it. A newer preview supersedes an unfinished one.
   void preview(const std::optional<Step>& step);
@@ -101,15 +75,8 @@ class Session : public QObject {
   void undo();
   void redo();
 
-  /// Exports the volume or the labels as the views show them, including any preview.
-  void exportTo(const Path& path, Role role);
-  void write(const Path& path, const Writer& writer);
-  /// Returns a token that keeps `isExporting` true while it is held.
-  std::shared_ptr<void> markExporting() { return acquireToken(exporting_); }
   /// A thread must hold this to read a scan's DICOM attributes, as reading moves DCMTK's cursors.
   std::mutex& tagLock() { return tagLock_; }
-  void setAnonymizing(bool on) { anonymizing_ = on; }
-  bool isAnonymizing() const { return anonymizing_; }
 
   /// Queues a low-priority, read-only query on the document. It waits for jobs, is interrupted by
   /// new ones, and replaces any waiting query from `requester`. Its callback runs on the GUI
@@ -123,6 +90,8 @@ class Session : public QObject {
   void publish(DocumentHost& host, double seconds = 0);
   void onGuiThread(const std::function<void()>& call);
   void cancel() { worker_.cancelAll(); }
+  /// Cancels all jobs and queries, and blocks until the worker thread is idle.
+  void cancelAndWait();
 
  Q_SIGNALS:
   /// Another scan has been opened. `changed` is emitted next.
@@ -140,15 +109,6 @@ class Session : public QObject {
   void cancelled();
   void failed(const QString& message);
   void noticed(const QStringList& notices);
-  void exported(const QString& message, const QStringList& notices);
-  /// The file's format is unknown, so `open` must be called again with a raw layout.
-  void needsRawLayout(const vxs::ui::OpenRequest& request,
-                      const std::vector<vxs::RawGuess>& guesses);
-  /// Many consecutive slices are missing. Calling `fill` reopens the scan and interpolates them.
-  void needsGapFilled(const QString& gap, const std::function<void()>& fill);
-  /// The user should choose a volume. `listed` follows, as often as the list changes.
-  void needsVolumeChoice(const std::shared_ptr<vxs::ui::VolumeCatalogue>& catalogue);
-  void listed(const vxs::ui::VolumeCatalogue* catalogue, const vxs::ui::VolumeListing& listing);
 
  private:
   struct PendingQuery {
@@ -161,11 +121,6 @@ class Session : public QObject {
   /// Runs `job` on the calling worker thread, and reports errors. Returns false if cancelled.
   bool tryRun(const Job& job, Progress& progress);
   void startNextQuery();
-  void load(DocumentHost& host, const std::shared_ptr<VolumeCatalogue>& catalogue,
-            VolumeReader& reader, bool fillGaps, Progress& progress);
-  void askAbout(const LongGap& gap, const std::function<void()>& fill);
-  void start(DocumentHost& host, const Steps& steps, Progress& progress);
-  VolumeCatalogue::Publisher publisherFor(const std::shared_ptr<VolumeCatalogue>& catalogue);
 
   std::shared_ptr<QOffscreenSurface> surface_;
   std::unique_ptr<DocumentHost> host_;  ///< Made, used and destroyed on the worker thread alone.
@@ -184,9 +139,7 @@ class Session : public QObject {
   const QObject* runningRequester_ =
       nullptr;  ///< The running query's requester; null if cancelled.
   std::mutex tagLock_;
-  bool anonymizing_ = false;
   bool changing_ = false;
-  std::weak_ptr<int> exporting_;  ///< Each export holds this until it has run.
   Worker worker_;
 };
 

@@ -8,16 +8,11 @@
 
 namespace vxs {
 struct SourceLink;
-}
+class VolumeCatalogue;
+}  // namespace vxs
 
 namespace vxs::ui {
 
-class VolumeCatalogue;
-
-inline constexpr const char* kNoFiles =
-    "This needs the scan's own files. Save the steps as a recipe, open those files, and run it.";
-inline constexpr const char* kNoLabelFile =
-    "The file of the imported labels is not known. Import them again.";
 inline constexpr const char* kApproximateStatistics =
     "Statistics of an overview or a coarse region are only approximate, so they are not exported. "
     "Apply the steps to the whole scan, or open a region at full resolution.";

@@ -10,6 +10,7 @@
 #include "ui/panels/roi_bar.hpp"
 #include "ui/shell/menus.hpp"
 #include "ui/widgets/text.hpp"
+#include "volume/ops/recipe.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -58,11 +59,12 @@ class FileMenu final : public QMenu {
     recent->setObjectName("recent");
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecent(recent); });
     addCommand(this, "open-sample", tr("Open the sample"), "", [open] { open({}); });
-    enableWhen(
-        [](const Snapshot& document) { return document.catalogue != nullptr; },
-        addCommand(
-            this, "other-volumes", tr("Other &volumes of this input\u2026"), "Ctrl+B",
-            [this] { confirmUnsavedChanges(&window_, app_, [this] { session_.listVolumes(); }); }));
+    enableWhen([](const Snapshot& document) { return document.catalogue != nullptr; },
+               addCommand(this, "other-volumes", tr("Other &volumes of this input\u2026"), "Ctrl+B",
+                          [this] {
+                            confirmUnsavedChanges(&window_, app_,
+                                                  [this] { app_.sources.listVolumes(); });
+                          }));
     addCommand(this, "recover-work", tr("Recover unsaved work\u2026"), "", [this] {
       if (!offerJournalRecovery(&window_, app_))
         Q_EMIT session_.noticed({tr("No window has left unsaved work behind.")});
@@ -96,8 +98,11 @@ class FileMenu final : public QMenu {
             [this, embed] { embed->setChecked(app_.workspaces.embedsSource()); });
     addSeparator();
     enableWhen(hasScan, addCommand(this, "run-recipe", tr("Run a recipe\u2026"), "Ctrl+R", [this] {
-                 askForFile(&window_, tr("Run a recipe"),
-                            [this](const Path& path) { runRecipe(session_, path); });
+                 askForFile(&window_, tr("Run a recipe"), [this](const Path& path) {
+                   session_.keep([path](DocumentHost& /*host*/,
+                                        Progress& /*progress*/) { return readRecipe(path); },
+                                 tr("Run a recipe"));
+                 });
                }));
     enableWhen(
         [](const Snapshot& document) {
@@ -107,7 +112,7 @@ class FileMenu final : public QMenu {
                    [this] {
                      askWhereToWrite(&window_, app_, tr("Save the steps"), "steps",
                                      {{tr("Recipe"), ".txt"}},
-                                     [this](const Path& path) { saveRecipe(session_, path); });
+                                     [this](const Path& path) { app_.exports.saveRecipe(path); });
                    }));
     addCommand(this, "batch", tr("Run a &batch\u2026"), "Ctrl+Shift+B", [this] { showBatch(); });
   }
@@ -123,17 +128,17 @@ class FileMenu final : public QMenu {
 
   void addSource() {
     enableWhen(hasScan, addCommand(this, "import-labels", tr("&Import labels\u2026"), "Ctrl+I",
-                                   [this] { askForLabels(&window_, session_); }));
+                                   [this] { askForLabels(&window_, app_); }));
     enableWhen(hasScan,
                addCommand(this, "import-label-folder", tr("Import labels from a folder\u2026"), "",
                           [this] {
                             askForFolder(
                                 &window_,
                                 tr("Import labels from an OME-Zarr store or a folder of slices"),
-                                [this](const Path& path) { session_.importLabels(path); });
+                                [this](const Path& path) { app_.sources.importLabels(path); });
                           }));
     enableWhen(hasScan, addCommand(this, "geometry", tr("S&pacing and orientation\u2026"), "Ctrl+G",
-                                   [this] { askForGeometry(&window_, session_); }));
+                                   [this] { askForGeometry(&window_, app_); }));
     enableWhen([](const Snapshot& document) { return document.scan && document.scan->dicom; },
                addCommand(this, "dicom-tags", tr("&DICOM tags\u2026"), "Ctrl+D",
                           [this] { showTags(&window_, app_); }));
@@ -175,7 +180,7 @@ class FileMenu final : public QMenu {
                addCommand(this, "export-picture", tr("Export a pi&cture\u2026"), "Ctrl+P",
                           [this] { window_.findChild<DisplayPanel*>()->askToSavePicture(); }));
     addToggle(this, "anonymize", tr("A&nonymize exports"), "", false,
-              [this](bool on) { session_.setAnonymizing(on); });
+              [this](bool on) { app_.exports.setAnonymizing(on); });
   }
 
   QMainWindow& window_;

@@ -107,7 +107,7 @@ void MainWindow::addViews() {
   messages_->floatOver(*views_);
   column->addWidget(new RoiBar(*app_));
   column->addWidget(views_, 1);
-  column->addWidget(makeTimeBar(session()));
+  column->addWidget(makeTimeBar(session(), app_->sources));
   setCentralWidget(centre);
 }
 
@@ -199,7 +199,7 @@ void MainWindow::connectMessages() {
   connect(emitter, &Session::noticed, this, &MainWindow::showNotices);
   connect(views_, &ViewGrid::failed, messages_, &MessageBar::showError);
   connect(&app_->tools, &ToolManager::failed, messages_, &MessageBar::showError);
-  connect(emitter, &Session::exported, this,
+  connect(&app_->exports, &ExportController::exported, this,
           [this](const QString& /*message*/, const QStringList& notices) {
             if (!notices.isEmpty() || messages_->showsError()) showNotices(notices);
           });
@@ -213,15 +213,15 @@ void MainWindow::connectQuestions() {
   connect(&session(), &Session::finished, this, [this] {
     if (std::exchange(closeAfterExport_, false) && !messages_->showsError()) close();
   });
-  connect(&session(), &Session::needsRawLayout, this,
+  connect(&app_->sources, &SourceController::needsRawLayout, this,
           [this](const OpenRequest& request, const std::vector<RawGuess>& guesses) {
-            askForRawLayout(this, session(), request, guesses);
+            askForRawLayout(this, *app_, request, guesses);
           });
-  connect(&session(), &Session::needsVolumeChoice, this,
+  connect(&app_->sources, &SourceController::needsVolumeChoice, this,
           [this](const std::shared_ptr<VolumeCatalogue>& catalogue) {
             askForVolume(this, *app_, catalogue);
           });
-  connect(&session(), &Session::needsGapFilled, this,
+  connect(&app_->sources, &SourceController::needsGapFilled, this,
           [this](const QString& gap, const std::function<void()>& fill) {
             askAboutGap(this, app_->preferences.redacted(gap), fill);
           });
@@ -272,7 +272,7 @@ void MainWindow::showNotices(const QStringList& notices) {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
   takeTypedText();
-  if (session().isExporting()) {
+  if (app_->exports.isExporting()) {
     event->ignore();
     closeAfterExport_ = true;
     messages_->showNotices({tr("The window will close when the export is done or cancelled.")});

@@ -3,6 +3,7 @@
 #include "ui/viewmodel/scene.hpp"
 
 #include <QMainWindow>
+#include "volume/pipeline/volume_catalogue.hpp"
 
 namespace vxs::ui {
 

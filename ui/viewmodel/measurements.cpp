@@ -7,6 +7,7 @@
 #include "ui/widgets/text.hpp"
 #include "volume/io/files/json.hpp"
 #include "volume/io/files/limits.hpp"
+#include "volume/ops/sphere_statistics.hpp"
 
 namespace vxs {
 

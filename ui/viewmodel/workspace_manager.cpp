@@ -9,22 +9,6 @@
 namespace vxs::ui {
 namespace {
 
-/// Lists the source's volumes again to find its time points, unless the scan is embedded.
-Input inputOf(const Workspace& workspace, Progress& progress) {
-  if (workspace.holdsSource || workspace.link.path.empty()) return {workspace.link};
-  const InputOptions options{.raw = workspace.link.options.raw};
-  const auto catalogue =
-      std::make_shared<VolumeCatalogue>(OpenRequest{workspace.link.path, options});
-  try {
-    catalogue->readHeaders(progress);
-  } catch (const FileError&) {
-    return {workspace.link};  // for example a raw file, whose layout came from its name
-  }
-  const auto reader = catalogue->find(workspace.link.identity);
-  if (!reader) return {workspace.link};
-  return {workspace.link, catalogue, catalogue->indexOf(*reader)};
-}
-
 /// Runs saved steps. If they fail, they are all kept switched off, and the error is returned.
 std::optional<QString> replay(Steps steps, Document& document, Progress& progress) {
   const std::string name = "Run the saved steps";
@@ -71,8 +55,14 @@ QStringList noteEmbeddedSource(Workspace& workspace) {
 
 }  // namespace
 
-WorkspaceManager::WorkspaceManager(Session& session, Scene& scene, Measurements& measurements)
-    : session_(session), scene_(scene), measurements_(measurements) {
+WorkspaceManager::WorkspaceManager(Session& session, SourceController& sources,
+                                   ExportController& exports, Scene& scene,
+                                   Measurements& measurements)
+    : session_(session),
+      sources_(sources),
+      exports_(exports),
+      scene_(scene),
+      measurements_(measurements) {
   connect(&session, &Session::opened, this, [this] {
     file_.clear();
     embeds_ = false;
@@ -108,7 +98,7 @@ void WorkspaceManager::setEmbedsSource(bool on) {
 }
 
 void WorkspaceManager::open(const OpenRequest& request) {
-  if (!isWorkspaceName(request.path)) return session_.open(request);
+  if (!isWorkspaceName(request.path)) return sources_.open(request);
   const auto read = [path = request.path](const SourceSearch& search, Progress& progress) {
     const WorkspaceFile file(path);
     return Stored{file.load(search, progress), file.savedLabels(progress)};
@@ -138,7 +128,7 @@ void WorkspaceManager::load(const Reader& read, const SourceSearch& search, cons
       });
     }
     const Workspace& workspace = stored.workspace;
-    host.adopt(*workspace.scan, inputOf(workspace, progress),
+    host.adopt(DocumentSource::of(workspace, progress),
                Measurements::normalised(workspace.measurements).value_or(""));
     session.onGuiThread([this] { loading_ = true; });
     // Publish now, so that views and tools adapt to the scan before steps change its quantity.
@@ -212,7 +202,7 @@ void WorkspaceManager::save(const Path& path, const std::function<void()>& then)
   Workspace asked = present();
   asked.views = scene_.saveViews();
   asked.file = path;
-  session_.post(tr("Saving"), [=, this, &session = session_, running = session_.markExporting(),
+  session_.post(tr("Saving"), [=, this, &session = session_, running = exports_.markExporting(),
                                opening = session_.snapshot().opening](DocumentHost& host,
                                                                       Progress& progress) {
     const Snapshot now = host.snapshot();
@@ -230,7 +220,7 @@ void WorkspaceManager::save(const Path& path, const std::function<void()>& then)
       saved_ = savedStateOf(workspace);
       noteChange();
       Q_EMIT used(workspace.file);
-      Q_EMIT session_.exported(tr("Saved %1").arg(toQt(displayName(workspace.file))), notices);
+      Q_EMIT exports_.exported(tr("Saved %1").arg(toQt(displayName(workspace.file))), notices);
       if (then) then();
     });
   });

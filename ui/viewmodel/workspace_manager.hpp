@@ -2,6 +2,8 @@
 
 #include "ui/viewmodel/scene.hpp"
 
+#include "ui/session/export_controller.hpp"
+#include "ui/session/source_controller.hpp"
 #include "volume/document/journal.hpp"
 
 namespace vxs::ui {
@@ -16,7 +18,8 @@ class WorkspaceManager : public QObject {
  public:
   using Retry = std::function<void(const SourceSearch&)>;
 
-  WorkspaceManager(Session& session, Scene& scene, Measurements& measurements);
+  WorkspaceManager(Session& session, SourceController& sources, ExportController& exports,
+                   Scene& scene, Measurements& measurements);
 
   /// Whether steps, measurements, imported labels or geometry are unsaved. Views do not count.
   bool hasUnsavedChanges() const;
@@ -77,6 +80,8 @@ class WorkspaceManager : public QObject {
   void toJournal(const std::function<void(Journal&)>& write, Worker::Kind kind);
 
   Session& session_;
+  SourceController& sources_;
+  ExportController& exports_;
   Scene& scene_;
   Measurements& measurements_;
   Path file_;

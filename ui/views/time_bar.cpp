@@ -1,6 +1,6 @@
 #include "ui/views/time_bar.hpp"
 
-#include "ui/session/session.hpp"
+#include "ui/session/source_controller.hpp"
 
 #include <QHBoxLayout>
 #include <QSlider>
@@ -9,7 +9,7 @@
 
 namespace vxs::ui {
 
-QWidget* makeTimeBar(Session& session) {
+QWidget* makeTimeBar(Session& session, SourceController& sources) {
   auto* bar = new QWidget;
   auto* slider = new QSlider(Qt::Horizontal);
   slider->setObjectName("time-point");
@@ -29,7 +29,7 @@ QWidget* makeTimeBar(Session& session) {
   };
   QObject::connect(slider, &QSlider::sliderMoved, bar, showNumber);
   QObject::connect(slider, &QSlider::valueChanged, bar,
-                   [&session](int point) { session.showTimePoint(point); });
+                   [&sources](int point) { sources.showTimePoint(point); });
   // `finished` also follows a failed task, so the slider then returns to the current time point.
   QObject::connect(&session, &Session::finished, bar, [=, &session] {
     const Snapshot& document = session.snapshot();

@@ -60,9 +60,6 @@ void decimate(Mesh& mesh, double share, Progress& progress);
 /// Throws a `UsageError` unless the name ends in `.stl`, `.ply` or `.obj`.
 void checkMeshName(const Path& path);
 /// In the format that `path` ends in.
-void writeMeshes(const LabelMeshes& meshes, const Grid& grid, const LabelStyles& styles,
-                 const Path& path, ByteSink& file);
-
 void writeMeshes(const Surfaces& surfaces, const Grid& grid, const LabelStyles& styles,
                  const Path& path, ByteSink& file);
 

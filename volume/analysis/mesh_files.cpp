@@ -111,18 +111,6 @@ void checkMeshName(const Path& path) {
       fmt::format("{}: a mesh's name must end in .stl, .ply or .obj", displayName(path)));
 }
 
-void writeMeshes(const LabelMeshes& meshes, const Grid& grid, const LabelStyles& styles,
-                 const Path& path, ByteSink& file) {
-  Surfaces surfaces;
-  for (const auto& [label, mesh] : meshes) {
-    surfaces.labels.push_back(label);
-    surfaces.vertices += mesh.vertices.size();
-    surfaces.triangles += mesh.triangles.size();
-  }
-  surfaces.forEachPart = [&](Level label, const auto& visit) { visit(meshes.at(label), 0); };
-  writeMeshes(surfaces, grid, styles, path, file);
-}
-
 void writeMeshes(const Surfaces& surfaces, const Grid& grid, const LabelStyles& styles,
                  const Path& path, ByteSink& file) {
   if (std::max(surfaces.vertices, surfaces.triangles) >= UINT32_MAX) {

@@ -85,28 +85,6 @@ void writeStatistics(const State& state,
   table.flush();
 }
 
-void writeLabelTable(Engine& engine, const State& state, ByteSink& file, Progress& progress) {
-  progress.restart();
-  writeStatistics(
-      state,
-      [&](const auto& row) {
-        measureLabels({engine, progress}, state, row);
-      },
-      file, progress);
-}
-
-void writeComponentTable(Engine& engine, const State& state, bool corners, ByteSink& file,
-                         Progress& progress) {
-  progress.restart(11);
-  const Connectivity connectivity = corners ? Connectivity::Corners : Connectivity::Faces;
-  writeStatistics(
-      state,
-      [&](const auto& row) {
-        measureComponents({engine, progress}, state, connectivity, row);
-      },
-      file, progress);
-}
-
 void writeMeasures(const State& state, ByteSink& file) {
   std::string text = fmt::format("name,{}\n", kMeasureColumns);
   for (const Measure& measure : state.measures)

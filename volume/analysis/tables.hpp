@@ -10,10 +10,6 @@ namespace vxs {
 void writeStatistics(const State& state,
                      const std::function<void(const StatisticsConsumer&)>& report, ByteSink& file,
                      Progress& progress);
-void writeLabelTable(Engine& engine, const State& state, ByteSink& file, Progress& progress);
-/// Writes a row for each connected component. `corners` selects 26-connectivity instead of 6.
-void writeComponentTable(Engine& engine, const State& state, bool corners, ByteSink& file,
-                         Progress& progress);
 void writeMeasures(const State& state, ByteSink& file);
 
 inline constexpr std::string_view kMeasureColumns =

@@ -4,12 +4,11 @@
 
 #include <algorithm>
 
-#include "volume/pipeline/job_input.hpp"
-#include "app/common/report.hpp"
 #include "volume/analysis/mesh.hpp"
 #include "volume/analysis/tables.hpp"
+#include "volume/pipeline/job_input.hpp"
 
-namespace vxs::app {
+namespace vxs {
 
 namespace {
 
@@ -37,15 +36,15 @@ void checkNames(const OutputOptions& outputs) {
 
 }  // namespace
 
-void checkOutputs(const Request& request) {
-  const OutputOptions& outputs = request.outputs;
+void checkOutputs(const JobSpec& spec, const NoticeSink& notify) {
+  const OutputOptions& outputs = spec.outputs;
   checkNames(outputs);
-  const auto workspace = inputWorkspace(request);
+  const auto workspace = inputWorkspace(spec);
   Steps steps = workspace ? workspace->steps() : Steps{};
-  steps.insert(steps.end(), request.steps.begin(), request.steps.end());
+  steps.insert(steps.end(), spec.steps.begin(), spec.steps.end());
   steps = activeSteps(steps);
   const bool importsLabels =
-      workspace ? workspace->hasImportedLabels() : !request.inputOptions.labels.empty();
+      workspace ? workspace->hasImportedLabels() : !spec.inputOptions.labels.empty();
   const auto anyStep = [&](const auto& test) {
     return std::ranges::any_of(steps, test, &Step::operation);
   };
@@ -74,12 +73,14 @@ void checkOutputs(const Request& request) {
         "--summary");
   if (makesLabels && steps.back().operation().writes == Role::Labels &&
       !isWorkspaceName(outputs.volume))
-    printNotices({"The steps make labels, which -o does not hold; --labels FILE writes them."});
+    notify("The steps make labels, which -o does not hold; --labels FILE writes them.");
 }
 
-Outputs::Outputs(const OutputOptions& options, OutputFiles& files, ScratchFolder& scratch)
+JobExport::JobExport(const OutputOptions& options, OutputFiles& files, ScratchFolder& scratch,
+                     NoticeSink notify)
     : options_(options),
       scratch_(scratch),
+      notify_(std::move(notify)),
       componentStatistics_(options.touchByCorners ? Connectivity::Corners : Connectivity::Faces,
                            scratch) {
   if (isWorkspaceName(options.volume)) {
@@ -98,25 +99,25 @@ Outputs::Outputs(const OutputOptions& options, OutputFiles& files, ScratchFolder
   }
 }
 
-std::size_t Outputs::bufferBytes(Int3 size) const {
+std::size_t JobExport::bufferBytes(Int3 size) const {
   return (volume_ ? volume_->bufferBytes(size) : 0) + (labels_ ? labels_->bufferBytes(size) : 0);
 }
 
-MemoryRequirement Outputs::requirementFor(Int3 size, bool inSlabs) const {
+MemoryRequirement JobExport::requirementFor(Int3 size, bool inSlabs) const {
   // Budget one slice for reading the input, and one for each volume that is written.
   constexpr std::size_t kForASample = 4;
   const std::size_t files = 1 + (volume_ ? 1 : 0) + (labels_ ? 1 : 0);
   MemoryRequirement requirement{
       files * kForASample * voxelCount({size.x, size.y, 1}) + bufferBytes(size), 0};
-  if (mesh_ != nullptr) requirement.host += MeshOutput::bytesFor(size);
+  if (mesh_ != nullptr) requirement.host += MeshExport::bytesFor(size);
   return components_ != nullptr
              ? requirement + ComponentStatisticsAccumulator::requirementFor(size, inSlabs)
              : requirement;
 }
 
-void Outputs::write(Engine& engine, const State& state, const Workspace& workspace,
-                    Provenance& provenance, const MemoryBudget& budget, std::size_t spareBytes,
-                    Progress& progress) {
+void JobExport::write(Engine& engine, const State& state, const Workspace& workspace,
+                      Provenance& provenance, const MemoryBudget& budget, std::size_t spareBytes,
+                      Progress& progress) {
   if (workspace_ != nullptr)
     writeWorkspace(*workspace_, options_.volume, workspace, engine, state, progress);
   progress.restart(components_ != nullptr ? 12 : 1);
@@ -134,7 +135,7 @@ void Outputs::write(Engine& engine, const State& state, const Workspace& workspa
   finish(state, provenance, budget, progress);
 }
 
-void Outputs::stream(Streamer& streamer, Provenance& provenance) {
+void JobExport::stream(Streamer& streamer, Provenance& provenance) {
   StreamRun& run = streamer.shared();
   const bool measures = table_ != nullptr || components_ != nullptr;
   const ByRole<SliceSink> all = sinks(run.progress);
@@ -156,12 +157,12 @@ void Outputs::stream(Streamer& streamer, Provenance& provenance) {
   }
   streamer.runDeferred({false, false});
   if (run.isDryRun) return;
-  printNotices(streamer.state().notices);
+  notifyAll(notify_, streamer.state().notices);
   finish(streamer.state(), provenance, run.budget, run.progress);
 }
 
-void Outputs::take(const State& part, const ExecutionContext& context, Provenance& provenance,
-                   std::size_t spareBytes) {
+void JobExport::take(const State& part, const ExecutionContext& context, Provenance& provenance,
+                     std::size_t spareBytes) {
   if (!std::exchange(hasBegun_, true)) {
     State whole = part;
     whole.grid = context.whole(part.grid);
@@ -177,7 +178,7 @@ void Outputs::take(const State& part, const ExecutionContext& context, Provenanc
   if (components_ != nullptr) componentStatistics_.add(context, part);
 }
 
-ByRole<SliceSink> Outputs::sinks(const Progress& progress) {
+ByRole<SliceSink> JobExport::sinks(const Progress& progress) {
   ByRole<SliceSink> all;
   if (volume_) all[0] = std::bind_front(&VolumeExport::append, &*volume_);
   if (!labels_ && mesh_ == nullptr) return all;
@@ -188,11 +189,11 @@ ByRole<SliceSink> Outputs::sinks(const Progress& progress) {
   return all;
 }
 
-void Outputs::finish(const State& whole, const Provenance& provenance, const MemoryBudget& budget,
-                     Progress& progress) {
+void JobExport::finish(const State& whole, const Provenance& provenance, const MemoryBudget& budget,
+                       Progress& progress) {
   // The volume is finished first, because a DICOM SEG refers to the series that was written.
-  if (volume_) printNotices(volume_->finish());
-  if (labels_) printNotices(labels_->finish());
+  if (volume_) notifyAll(notify_, volume_->finish());
+  if (labels_) notifyAll(notify_, labels_->finish());
   const State named = stateToExport(whole, provenance);
   if (table_ != nullptr)
     writeStatistics(
@@ -205,4 +206,17 @@ void Outputs::finish(const State& whole, const Provenance& provenance, const Mem
   if (measures_ != nullptr) writeMeasures(named, *measures_);
 }
 
-}  // namespace vxs::app
+void exportState(Engine& engine, const State& state, const OutputOptions& options,
+                 Provenance& provenance, const MemoryBudget& budget, OutputFiles& files,
+                 Progress& progress, const NoticeSink& notify) {
+  if (!options.volume.empty()) outputFormatOf(options.volume, Role::Intensities);
+  if (!options.labels.empty() && !state.labels)
+    throw FileError(options.labels, "there are no labels to write");
+  if (!options.mesh.empty()) checkMeshName(options.mesh);
+  ScratchFolder scratch;
+  JobExport outputs(options, files, scratch, notify);
+  outputs.write(engine, state, {}, provenance, budget,
+                budget.spareBeside(outputs.requirementFor(state.grid.size, false)), progress);
+}
+
+}  // namespace vxs

@@ -1,21 +1,22 @@
 #pragma once
 
-#include "volume/pipeline/mesh_export.hpp"
 #include "volume/document/workspace.hpp"
+#include "volume/pipeline/mesh_export.hpp"
 #include "volume/pipeline/volume_export.hpp"
 #include "volume/streaming/component_statistics.hpp"
 #include "volume/streaming/streamer.hpp"
 
-namespace vxs::app {
+namespace vxs {
 
 /// Throws a `UsageError` if the outputs make no sense, whatever the input holds.
-void checkOutputs(const Request& request);
+void checkOutputs(const JobSpec& spec, const NoticeSink& notify);
 
-/// Exports a job's results: every file that `process` writes. The constructor reserves the files,
-/// so that a wrong path is rejected before any computation.
-class Outputs {
+/// Exports the result of a job: volumes, labels, meshes and tables, for the command line and the
+/// window alike. The constructor reserves the files, so a wrong path is rejected before any work.
+class JobExport {
  public:
-  Outputs(const OutputOptions& options, OutputFiles& files, ScratchFolder& scratch);
+  JobExport(const OutputOptions& options, OutputFiles& files, ScratchFolder& scratch,
+            NoticeSink notify);
 
   /// Returns the memory needed to export a result that arrives in parts of `size`.
   MemoryRequirement requirementFor(Int3 size, bool inSlabs) const;
@@ -38,6 +39,7 @@ class Outputs {
   const OutputOptions& options_;
 
   ScratchFolder& scratch_;
+  NoticeSink notify_;
   std::optional<VolumeExport> volume_;
   std::optional<VolumeExport> labels_;
   // Each file is null if that output was not requested.
@@ -50,7 +52,12 @@ class Outputs {
   bool hasBegun_ = false;
   LabelSums labelSums_;
   ComponentStatisticsAccumulator componentStatistics_;
-  std::optional<MeshOutput> surfaces_;
+  std::optional<MeshExport> surfaces_;
 };
 
-}  // namespace vxs::app
+/// Exports a result that is already in memory, as the window's is. `options` name no workspace.
+void exportState(Engine& engine, const State& state, const OutputOptions& options,
+                 Provenance& provenance, const MemoryBudget& budget, OutputFiles& files,
+                 Progress& progress, const NoticeSink& notify);
+
+}  // namespace vxs

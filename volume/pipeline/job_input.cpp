@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "app/common/report.hpp"
 #include "volume/core/text.hpp"
 #include "volume/document/checkpoints.hpp"
 #include "volume/document/saved_labels.hpp"
@@ -10,14 +9,15 @@
 #include "volume/io/labels.hpp"
 #include "volume/io/raw/guess.hpp"
 #include "volume/io/region_reader.hpp"
+#include "volume/pipeline/document_source.hpp"
 
-namespace vxs::app {
+namespace vxs {
 namespace {
 
-std::shared_ptr<VolumeReader> theVolume(const Request& request, Progress& progress) {
-  const VolumeReaders volumes = findInputVolumes(request, progress);
-  if (auto chosen = chooseVolume(volumes, request.inputOptions.volume, request.input)) {
-    requireLoadable(chosen->header(), request.inputOptions);
+std::shared_ptr<VolumeReader> chosenVolume(const JobSpec& spec, Progress& progress) {
+  const VolumeReaders volumes = findInputVolumes(spec, progress);
+  if (auto chosen = chooseVolume(volumes, spec.inputOptions.volume, spec.input)) {
+    requireLoadable(chosen->header(), spec.inputOptions);
     return chosen;
   }
   constexpr std::size_t kMostListed = 8;
@@ -28,7 +28,7 @@ std::shared_ptr<VolumeReader> theVolume(const Request& request, Progress& progre
   if (volumes.size() > kMostListed) listed.emplace_back("info lists the rest");
   const std::string message =
       fmt::format("{} holds {} volumes; choose one with --volume N or --volume largest\n{}",
-                  displayName(request.input), volumes.size(), fmt::join(listed, "; "));
+                  displayName(spec.input), volumes.size(), fmt::join(listed, "; "));
   for (const auto& volume : volumes) {
     if (const auto& defect = volume->header().defect)
       throw Error(fmt::format("{}\n{}: {}", message, displayName(defect->file), defect->reason));
@@ -36,9 +36,9 @@ std::shared_ptr<VolumeReader> theVolume(const Request& request, Progress& progre
   throw UsageError(message);
 }
 
-std::shared_ptr<VolumeReader> theLabels(const Request& request, const VolumeReader& scan,
-                                        Progress& progress) {
-  const Path& path = request.inputOptions.labels;
+std::shared_ptr<VolumeReader> chosenLabels(const JobSpec& spec, const VolumeReader& scan,
+                                           Progress& progress) {
+  const Path& path = spec.inputOptions.labels;
   return path.empty() ? nullptr : findLabels(path, scan.header().grid.size, progress);
 }
 
@@ -62,25 +62,25 @@ std::string rawAdvice(const Path& file, Progress& progress) {
 
 }  // namespace
 
-VolumeReaders findInputVolumes(const Request& request, Progress& progress) {
+VolumeReaders findInputVolumes(const JobSpec& spec, Progress& progress) {
   try {
-    return findVolumes(request.input, request.inputOptions, progress);
+    return findVolumes(spec.input, spec.inputOptions, progress);
   } catch (const UnknownFormat& error) {
-    throw Error(fmt::format("{}\n{}", error.what(), rawAdvice(request.input, progress)));
+    throw Error(fmt::format("{}\n{}", error.what(), rawAdvice(spec.input, progress)));
   }
 }
 
-std::optional<WorkspaceFile> inputWorkspace(const Request& request) {
-  const InputOptions& options = request.inputOptions;
-  if (!isWorkspaceName(request.input)) return std::nullopt;
+std::optional<WorkspaceFile> inputWorkspace(const JobSpec& spec) {
+  const InputOptions& options = spec.inputOptions;
+  if (!isWorkspaceName(spec.input)) return std::nullopt;
   if (options.volume.index() != 0 || options.raw || options.spacing || options.direction ||
       !options.labels.empty() || options.fillGaps) {
     throw UsageError(fmt::format(
         "{}: a workspace knows its own volume, geometry and labels, so it takes no --volume, "
         "--raw, --spacing, --orientation, --fill-gaps or --with-labels",
-        displayName(request.input)));
+        displayName(spec.input)));
   }
-  return WorkspaceFile(request.input);
+  return WorkspaceFile(spec.input);
 }
 
 Workspace loadWorkspace(const WorkspaceFile& file, Progress& progress) {
@@ -93,43 +93,47 @@ Workspace loadWorkspace(const WorkspaceFile& file, Progress& progress) {
   }
 }
 
-Job::Job(const Request& request, Progress& progress)
-    : request_(request), progress_(progress), workspaceFile_(inputWorkspace(request)) {
+JobInput::JobInput(const JobSpec& spec, Progress& progress, NoticeSink notify)
+    : spec_(spec),
+      progress_(progress),
+      notify_(std::move(notify)),
+      workspaceFile_(inputWorkspace(spec)) {
   if (workspaceFile_) {
     workspace_ = loadWorkspace(*workspaceFile_, progress);
   } else {
-    reader_ = theVolume(request, progress);
-    labels_ = theLabels(request, *reader_, progress);
-    workspace_.link = {request.input, request.inputOptions, reader_->header().identity,
+    reader_ = chosenVolume(spec, progress);
+    labels_ = chosenLabels(spec, *reader_, progress);
+    workspace_.link = {spec.input, spec.inputOptions, reader_->header().identity,
                        reader_->header().files};
   }
-  workspace_.steps.insert(workspace_.steps.end(), request.steps.begin(), request.steps.end());
+  workspace_.steps.insert(workspace_.steps.end(), spec.steps.begin(), spec.steps.end());
   std::vector<Path> inputs = workspace_.link.files;
   if (labels_) std::ranges::copy(labels_->header().files, std::back_inserter(inputs));
-  inputs.push_back(request.recipe);
+  inputs.push_back(spec.recipe);
   inputs.push_back(workspace_.file);
   files_ = OutputFiles(inputs);
 }
 
-std::shared_ptr<const Scan> Job::load() {
+std::shared_ptr<const Scan> JobInput::load() {
   const auto scan = std::make_shared<Scan>(
-      workspaceFile_ ? *workspace_.scan : loadScan(*reader_, request_.inputOptions, progress_));
-  if (labels_) attachLabels(*scan, *labels_, progress_);
-  if (workspaceFile_ && restoresSavedLabels(request_.steps))
+      workspaceFile_
+          ? *workspace_.scan
+          : loadSource(*reader_, labels_.get(), spec_.inputOptions, std::nullopt, progress_));
+  if (workspaceFile_ && restoresSavedLabels(spec_.steps))
     scan->savedLabels = workspaceFile_->savedLabels(progress_);
-  printNoticesOf(*scan);
+  reportNoticesOf(*scan);
   return workspace_.scan = scan;
 }
 
-StreamedScan Job::stream() {
+StreamedScan JobInput::stream() {
   StreamedScan source;
   if (isRestacked()) {
-    source.scan = std::make_shared<Scan>(loadScan(*reader_, request_.inputOptions, progress_));
+    source.scan = std::make_shared<Scan>(loadScan(*reader_, spec_.inputOptions, progress_));
     source.values = slicesOf(source.scan->voxels);
   } else {
     progress_.restart();
     source = streamLevels(reader_, progress_);
-    setGeometry(*source.scan, request_.inputOptions.spacing, request_.inputOptions.direction);
+    setGeometry(*source.scan, spec_.inputOptions.spacing, spec_.inputOptions.direction);
     source.scan->dicom = reader_->dicomOrigin();
   }
   if (placesLabels(*source.scan)) {
@@ -139,11 +143,11 @@ StreamedScan Job::stream() {
     source.labels = streamLabels(*source.scan, labels_, progress_);
   }
   source.heldBytes = outline().heldBytes;
-  printNoticesOf(*source.scan);
+  reportNoticesOf(*source.scan);
   return source;
 }
 
-StreamedScan Job::outline() const {
+StreamedScan JobInput::outline() const {
   const SliceSource some = [](Slices /*slices*/, std::span<Level> /*out*/) {
     throw std::logic_error("an outline has no voxels");
   };
@@ -154,13 +158,13 @@ StreamedScan Job::outline() const {
   }
   const VolumeHeader& header = reader_->header();
   scan->grid = gridAsLoaded(header);
-  setGeometry(*scan, request_.inputOptions.spacing, request_.inputOptions.direction);
+  setGeometry(*scan, spec_.inputOptions.spacing, spec_.inputOptions.direction);
   const int wholeVolumes = (isRestacked() ? 1 : 0) + (placesLabels(*scan) ? 1 : 0);
   return {scan, some, labels_ ? some : SliceSource(),
           wholeVolumes * bytesOf(scan->grid) + bufferBytes()};
 }
 
-std::size_t Job::bytesToLoad() const {
+std::size_t JobInput::bytesToLoad() const {
   if (workspaceFile_) return 0;
   const std::size_t volume = bytesOf(outline().scan->grid);
   const std::size_t labels = labels_ ? bytesOf(labels_->header().grid) : 0;
@@ -169,48 +173,48 @@ std::size_t Job::bytesToLoad() const {
                   labels_ ? labels + std::max(labels, volume) : 0);
 }
 
-std::size_t Job::bytesToStream() const {
+std::size_t JobInput::bytesToStream() const {
   const StreamedScan source = outline();
   if (!isRestacked() && !placesLabels(*source.scan)) return 0;
   return bytesToLoad() - (isRestacked() ? 0 : bytesOf(source.scan->grid));
 }
 
-std::size_t Job::bufferBytes() const {
+std::size_t JobInput::bufferBytes() const {
   return reader_->bufferBytes() + (labels_ ? labels_->bufferBytes() : 0);
 }
 
-bool Job::isRestacked() const {
+bool JobInput::isRestacked() const {
   return restackedGrid(reader_->header().grid, reader_->header().slicePositions).has_value();
 }
 
-bool Job::placesLabels(const Scan& scan) const {
+bool JobInput::placesLabels(const Scan& scan) const {
   return labels_ && !labelsMatchByIndex(scan, labels_->header());
 }
 
-void Job::printNoticesOf(const Scan& scan) const {
-  if (scan.roi) printNotices({fmt::format("The workspace is on {}.", scan.roi->describe())});
-  printNotices(noticesOf(scan));
-  printNotices(validateSteps(workspace_.steps, scan));
+void JobInput::reportNoticesOf(const Scan& scan) const {
+  if (scan.roi) notify_(fmt::format("The workspace is on {}.", scan.roi->describe()));
+  notifyAll(notify_, noticesOf(scan));
+  notifyAll(notify_, validateSteps(workspace_.steps, scan));
 }
 
-State Job::runSteps(Engine& engine, const std::shared_ptr<const Scan>& scan) {
+State JobInput::runSteps(Engine& engine, const std::shared_ptr<const Scan>& scan) {
   constexpr std::size_t kKeepNothing = 0;
   Checkpoints runner(engine, scan, kKeepNothing);
-  if (workspaceFile_ && !restoresSavedLabels(request_.steps)) {
+  if (workspaceFile_ && !restoresSavedLabels(spec_.steps)) {
     const State replayed = runner.run(
-        {workspace_.steps.begin(), workspace_.steps.end() - std::ssize(request_.steps)}, progress_);
+        {workspace_.steps.begin(), workspace_.steps.end() - std::ssize(spec_.steps)}, progress_);
     if (const std::int64_t count =
             countDifferences(engine, replayed, workspaceFile_->savedLabels(progress_), progress_))
-      printNotices({describeDifferences(count) + " --step saved-labels takes the saved ones."});
+      notify_(describeDifferences(count) + " --step saved-labels takes the saved ones.");
   }
   State state = runner.run(workspace_.steps, progress_);
-  printNotices(state.notices);
+  notifyAll(notify_, state.notices);
   return state;
 }
 
-void Job::commit() {
+void JobInput::commit() {
   progress_.throwIfCancelled();
   files_.commit();
 }
 
-}  // namespace vxs::app
+}  // namespace vxs

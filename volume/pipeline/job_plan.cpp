@@ -5,10 +5,10 @@
 #include "volume/core/text.hpp"
 #include "volume/ops/out_of_core.hpp"
 
-namespace vxs::app {
+namespace vxs {
 namespace {
 
-MemoryRequirement peakOf(const Plan& plan, const MemoryBudget& budget) {
+MemoryRequirement peakOf(const JobPlan& plan, const MemoryBudget& budget) {
   MemoryRequirement peak;
   for (const PlannedPass& pass : plan.passes) peak = budget.greater(peak, pass.requirement);
   return peak;
@@ -20,18 +20,18 @@ std::string counted(std::size_t count, std::string_view one, std::string_view se
 
 }  // namespace
 
-Plan planOf(const Job& job, Outputs& outputs, Engine& engine, const MemoryBudget& budget,
-            ScratchFolder& scratch, const Request& request) {
+JobPlan planOf(const JobInput& job, JobExport& outputs, Engine& engine, const MemoryBudget& budget,
+               ScratchFolder& scratch, const JobSpec& spec) {
   const StreamedScan outline = job.outline();
   const Steps& steps = job.workspace().steps;
   validateSteps(steps, *outline.scan);
-  Plan plan{budget.greater(
+  JobPlan plan{budget.greater(
       MemoryRequirement{job.bytesToLoad(), 0},
       inCoreRequirement(engine, steps, *outline.scan, static_cast<bool>(outline.labels),
                         [&](Int3 size) { return outputs.requirementFor(size, false); }))};
   if (budget.holds(plan.whole)) return plan;
-  if (isWorkspaceName(request.input) || isWorkspaceName(request.outputs.volume)) {
-    if (!request.engine.memory) return plan;  // the estimate is only an upper bound, so try
+  if (isWorkspaceName(spec.input) || isWorkspaceName(spec.outputs.volume)) {
+    if (!spec.engine.memory) return plan;  // the estimate is only an upper bound, so try
     throw OutOfMemory(fmt::format(
         "a workspace is not run in slabs, and this one {}.\nRun its steps on its scan as a recipe.",
         budget.shortfall(plan.whole)));
@@ -39,7 +39,7 @@ Plan planOf(const Job& job, Outputs& outputs, Engine& engine, const MemoryBudget
   if (const MemoryRequirement loading{job.bytesToStream(), 0}; !budget.holds(loading)) {
     throw OutOfMemory(fmt::format(
         "{}: tilted or uneven slices, and labels on another grid, are resampled whole, which {}.",
-        displayName(request.input), budget.shortfall(loading)));
+        displayName(spec.input), budget.shortfall(loading)));
   }
 
   Progress unwatched;
@@ -58,14 +58,14 @@ Plan planOf(const Job& job, Outputs& outputs, Engine& engine, const MemoryBudget
   return plan;
 }
 
-std::vector<std::string> noticesOf(const Plan& plan, const MemoryBudget& budget,
-                                   const Request& request) {
+std::vector<std::string> noticesOf(const JobPlan& plan, const MemoryBudget& budget,
+                                   const JobSpec& spec) {
   if (plan.passes.empty()) return {};
   std::vector<std::string> notices{
       fmt::format("The whole volume {}, so it runs in slabs.", budget.shortfall(plan.whole))};
   if (!plan.errorIfUncropped.empty())
     notices.push_back("The crop must cut off enough, or this will fail: " + plan.errorIfUncropped);
-  if (request.outputs.meshSmoothing > 0 || request.outputs.meshShare < 1) {
+  if (spec.outputs.meshSmoothing > 0 || spec.outputs.meshShare < 1) {
     notices.emplace_back(
         "To be smoothed or decimated, each label's surface must fit in memory whole, which shows "
         "only once it is made.");
@@ -73,22 +73,25 @@ std::vector<std::string> noticesOf(const Plan& plan, const MemoryBudget& budget,
   return notices;
 }
 
-void print(const Plan& plan, const MemoryBudget& budget, const ScratchFolder& scratch) {
+std::string describe(const JobPlan& plan, const MemoryBudget& budget,
+                     const ScratchFolder& scratch) {
   if (plan.passes.empty())
-    return fmt::print("It runs at once, in {}.\n", budget.describe(plan.whole));
-  fmt::print("At once it {}.\nAfter one reading for its range of values, it runs in {}:\n",
-             budget.shortfall(plan.whole), counted(plan.passes.size(), "pass", "passes"));
+    return fmt::format("It runs at once, in {}.\n", budget.describe(plan.whole));
+  std::string text =
+      fmt::format("At once it {}.\nAfter one reading for its range of values, it runs in {}:\n",
+                  budget.shortfall(plan.whole), counted(plan.passes.size(), "pass", "passes"));
   for (int number = 1; const PlannedPass& pass : plan.passes) {
-    fmt::print(
+    text += fmt::format(
         "{:3}. {}\n     {} thick, in {}\n", number++, printable(pass.purpose),
         counted(pass.slabs, "slab", "slabs") + ", " + counted(pass.slices, "voxel", "voxels"),
         budget.describe(pass.requirement));
   }
-  fmt::print("That takes {}. {} gets {} of intensities, and any labels as runs.\n",
-             budget.describe(peakOf(plan, budget)), displayName(scratch.path()),
-             formatBytes(scratch.peakBytes()));
+  text += fmt::format("That takes {}. {} gets {} of intensities, and any labels as runs.\n",
+                      budget.describe(peakOf(plan, budget)), displayName(scratch.path()),
+                      formatBytes(scratch.peakBytes()));
   if (!plan.errorIfUncropped.empty())
-    fmt::print("Unless the crop cuts off enough: {}\n", plan.errorIfUncropped);
+    text += fmt::format("Unless the crop cuts off enough: {}\n", plan.errorIfUncropped);
+  return text;
 }
 
-}  // namespace vxs::app
+}  // namespace vxs

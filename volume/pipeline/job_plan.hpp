@@ -1,12 +1,12 @@
 #pragma once
 
-#include "volume/pipeline/job_input.hpp"
 #include "volume/pipeline/job_export.hpp"
+#include "volume/pipeline/job_input.hpp"
 
-namespace vxs::app {
+namespace vxs {
 
 /// How `process` will run within its budget, worked out from the headers alone.
-struct Plan {
+struct JobPlan {
   MemoryRequirement whole;               ///< The memory needed to run in core.
   std::vector<PlannedPass> passes = {};  ///< The out-of-core passes; empty if `whole` fits.
   std::uint64_t scratchBytes = 0;
@@ -15,11 +15,11 @@ struct Plan {
 };
 
 /// Plans a job. Throws `OutOfMemory`, with the amount needed, if it cannot run within `budget`.
-Plan planOf(const Job& job, Outputs& outputs, Engine& engine, const MemoryBudget& budget,
-            ScratchFolder& scratch, const Request& request);
+JobPlan planOf(const JobInput& job, JobExport& outputs, Engine& engine, const MemoryBudget& budget,
+               ScratchFolder& scratch, const JobSpec& spec);
 
-std::vector<std::string> noticesOf(const Plan& plan, const MemoryBudget& budget,
-                                   const Request& request);
-void print(const Plan& plan, const MemoryBudget& budget, const ScratchFolder& scratch);
+std::vector<std::string> noticesOf(const JobPlan& plan, const MemoryBudget& budget,
+                                   const JobSpec& spec);
+std::string describe(const JobPlan& plan, const MemoryBudget& budget, const ScratchFolder& scratch);
 
-}  // namespace vxs::app
+}  // namespace vxs

@@ -3,7 +3,7 @@
 #include "volume/analysis/tables.hpp"
 #include "volume/io/files/json.hpp"
 
-namespace vxs::app {
+namespace vxs {
 namespace {
 
 using Json = OrderedJson;
@@ -31,11 +31,11 @@ Json stepsWithChoices(const Steps& steps, const std::vector<StepChoice>& choices
 
 }  // namespace
 
-std::string summaryOf(const Request& request, const Steps& steps, const State& result,
+std::string summaryOf(const JobSpec& spec, const Steps& steps, const State& result,
                       const std::vector<std::string>& notices) {
-  const bool anonymous = request.outputs.anonymize;
+  const bool anonymous = spec.outputs.anonymize;
   // Strip the summary's folder from notices, as a batch writes its outputs in a staging folder.
-  const std::string folder = displayName(request.outputs.summary.parent_path() / "");
+  const std::string folder = displayName(spec.outputs.summary.parent_path() / "");
   Json said = Json::array();
   for (const std::string& notice : notices) {
     const std::string own = notice.substr(notice.starts_with(folder) ? folder.size() : 0);
@@ -49,7 +49,7 @@ std::string summaryOf(const Request& request, const Steps& steps, const State& r
     results[name] = toJson(result.measures[i++]);
 
   return Json{{"program", "Voxelsmith " VOXELSMITH_VERSION},
-              {"input", anonymous ? "" : displayName(request.input)},
+              {"input", anonymous ? "" : displayName(spec.input)},
               {"notices", said},
               {"steps", stepsWithChoices(steps, result.choices)},
               {"results", results}}
@@ -57,4 +57,4 @@ std::string summaryOf(const Request& request, const Steps& steps, const State& r
          "\n";
 }
 
-}  // namespace vxs::app
+}  // namespace vxs

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "app/common/request.hpp"
+#include "volume/pipeline/job_spec.hpp"
 
-namespace vxs::app {
+namespace vxs {
 
 /// Returns the JSON of `--summary` for the result of `steps`. With `--anonymize` it names no input.
-std::string summaryOf(const Request& request, const Steps& steps, const State& result,
+std::string summaryOf(const JobSpec& spec, const Steps& steps, const State& result,
                       const std::vector<std::string>& notices);
 
-}  // namespace vxs::app
+}  // namespace vxs

@@ -1,19 +1,17 @@
 #include "volume/pipeline/memory_policy.hpp"
 
-#include "gl/core/context.hpp"
 #include "volume/ops/out_of_core.hpp"
 
-namespace vxs::ui {
+namespace vxs {
 
-MemoryPolicy::MemoryPolicy(const gl::Backend& backend)
-    : engine_(*backend.engine),
-      budget_(engine_, backend.memory),
-      limit_(backend.memory),
-      sharesTextures_(backend.sharesTextures) {
-  const gl::ContextInfo context = gl::describeContext();
-  longestSide_ = context.maxTextureSide;
-  interactiveVoxels_ = context.software || engine_.isOnHost() ? 1 << 25 : 1 << 27;
-}
+MemoryPolicy::MemoryPolicy(const Engine& engine, std::optional<std::uint64_t> limit,
+                           const DisplayLimits& display)
+    : engine_(engine),
+      budget_(engine, limit),
+      limit_(limit),
+      sharesTextures_(display.sharesTextures),
+      longestSide_(display.longestSide),
+      interactiveVoxels_(display.isSoftware || engine.isOnHost() ? 1 << 25 : 1 << 27) {}
 
 std::size_t MemoryPolicy::checkpointBytes() const {
   // Two thirds are left for the running step, the textures, and other programs.
@@ -68,4 +66,4 @@ Box MemoryPolicy::proposeRegion(Int3 centre, const Box& within) const {
   return box;
 }
 
-}  // namespace vxs::ui
+}  // namespace vxs

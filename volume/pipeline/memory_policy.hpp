@@ -1,19 +1,28 @@
 #pragma once
 
-#include "gl/textures/presenter.hpp"
+#include "volume/ops/step.hpp"
 
 #include "volume/streaming/memory_budget.hpp"
 
-namespace vxs::ui {
+namespace vxs {
+
+/// What limits the volumes that a window can show.
+struct DisplayLimits {
+  int longestSide = 0;          ///< The longest side of a 3D texture.
+  bool sharesTextures = false;  ///< Whether the engine's volumes are the textures that are drawn.
+  bool isSoftware = false;      ///< Whether the CPU does the drawing.
+};
 
 /// Decides how much of a scan the window can load, given the memory and the texture size limit. It
 /// is immutable, so any thread may use it.
 class MemoryPolicy {
  public:
-  /// Measures the memory that is free now. The backend's OpenGL context must be current.
-  explicit MemoryPolicy(const gl::Backend& backend);
+  /// Measures the memory that is free now, and uses at most `limit` bytes of it.
+  MemoryPolicy(const Engine& engine, std::optional<std::uint64_t> limit,
+               const DisplayLimits& display);
 
   const MemoryBudget& budget() const { return budget_; }
+  bool isOnHost() const { return engine_.isOnHost(); }
   /// The memory limit that the user set, in bytes.
   std::optional<std::uint64_t> limit() const { return limit_; }
   /// The memory that a document may use for cached intermediate results.
@@ -41,4 +50,4 @@ class MemoryPolicy {
   std::int64_t interactiveVoxels_ = 0;
 };
 
-}  // namespace vxs::ui
+}  // namespace vxs

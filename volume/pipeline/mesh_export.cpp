@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace vxs::app {
+namespace vxs {
 namespace {
 
 std::size_t bytesOfAPart(Int3 size) {
@@ -11,13 +11,13 @@ std::size_t bytesOfAPart(Int3 size) {
 
 }  // namespace
 
-std::size_t MeshOutput::bytesFor(Int3 part) {
+std::size_t MeshExport::bytesFor(Int3 part) {
   // Budget for two slices with a vertex at every fourth voxel, and for the growth of vectors.
   constexpr std::size_t kForAVoxelOfASlice = 32;
   return kForAVoxelOfASlice * voxelCount({part.x, part.y, 1}) + 3 * bytesOfAPart(part);
 }
 
-MeshOutput::MeshOutput(const OutputOptions& options, const Grid& grid, Int3 part,
+MeshExport::MeshExport(const OutputOptions& options, const Grid& grid, Int3 part,
                        std::size_t spareBytes, ScratchFolder& scratch)
     : options_(options),
       grid_(grid),
@@ -25,7 +25,7 @@ MeshOutput::MeshOutput(const OutputOptions& options, const Grid& grid, Int3 part
       marcher_(makeMarchingCubes(grid)),
       store_(scratch, spareBytes / 4) {}  // leave room for vector growth and for smoothing
 
-void MeshOutput::append(std::span<const Level> slices, const Progress& progress) {
+void MeshExport::append(std::span<const Level> slices, const Progress& progress) {
   const std::size_t area = voxelCount({grid_.size.x, grid_.size.y, 1});
   for (; !slices.empty(); slices = slices.subspan(area)) {
     progress.throwIfCancelled();
@@ -34,11 +34,11 @@ void MeshOutput::append(std::span<const Level> slices, const Progress& progress)
   }
 }
 
-void MeshOutput::store() {
+void MeshExport::store() {
   for (auto& [label, part] : marcher_->take()) store_.add(label, std::move(part));
 }
 
-void MeshOutput::write(const LabelStyles& styles, const MemoryBudget& budget, ByteSink& file,
+void MeshExport::write(const LabelStyles& styles, const MemoryBudget& budget, ByteSink& file,
                        Progress& progress) {
   marcher_->add({});
   store();
@@ -67,4 +67,23 @@ void MeshOutput::write(const LabelStyles& styles, const MemoryBudget& budget, By
   writeMeshes(store_.surfaces(), grid_, styles, options_.mesh, file);
 }
 
-}  // namespace vxs::app
+State withoutLabels(const LabelList& labels, State state, Engine& engine, Progress& progress) {
+  if (labels.empty() || !state.labels) return state;
+  for (auto& [label, style] : state.labelStyles) style.locked = false;
+  return erasingStep(labels).run(state, engine, progress);
+}
+
+LabelMeshes buildMeshes(Engine& engine, const State& state, const MeshOptions& options,
+                        Progress& progress) {
+  LabelMeshes meshes;
+  if (state.labels)
+    meshes = meshesOf(engine, withoutLabels(options.leftOut, state, engine, progress), progress);
+  engine.finish();  // hands the textures back before the slow CPU work
+  for (auto& [label, mesh] : meshes) {
+    smooth(mesh, options.smoothing, progress);
+    decimate(mesh, options.share, progress);
+  }
+  return meshes;
+}
+
+}  // namespace vxs

@@ -1,15 +1,20 @@
 #pragma once
 
-#include "app/common/request.hpp"
+#include "volume/pipeline/job_spec.hpp"
 
-namespace vxs::app {
+namespace vxs {
 
-/// Supplies the engine. It is called once, after the input's headers and output names are checked.
+/// Provides a job's engine. It is asked once, after the input's headers and the outputs' names have
+/// been checked.
 using EngineSource = std::function<Engine&(const Steps& steps)>;
 
-/// Implements `process`: runs the steps on one input, and exports all its outputs or none. Returns
-/// what the `measure` steps recorded.
-std::vector<Measure> processInput(const Request& request, const EngineSource& engineFor,
-                                  Progress& progress);
+/// Runs a job on its one input: loads it, plans the memory, runs the steps in core or out of core,
+/// and exports all outputs or none. Returns what the `measure` steps recorded.
+std::vector<Measure> runJob(const JobSpec& spec, const EngineSource& engineFor, Progress& progress,
+                            const NoticeSink& notify);
 
-}  // namespace vxs::app
+/// Describes how `runJob` would run the job within its memory, and writes nothing.
+std::string planJob(const JobSpec& spec, const EngineSource& engineFor, Progress& progress,
+                    const NoticeSink& notify);
+
+}  // namespace vxs

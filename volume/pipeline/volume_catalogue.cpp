@@ -1,22 +1,20 @@
 #include "volume/pipeline/volume_catalogue.hpp"
 
-#include <QElapsedTimer>
-
-#include "ui/widgets/text.hpp"
+#include <fmt/core.h>
 #include "volume/core/text.hpp"
 #include "volume/document/source.hpp"
 #include "volume/io/files/file_fingerprint.hpp"
 
-namespace vxs::ui {
+namespace vxs {
 namespace {
 
-QString detailsOf(const VolumeHeader& header) {
+std::string detailsOf(const VolumeHeader& header) {
   if (isUnreadable(header)) return {};
   const Grid& grid = header.grid;
-  QString details = toQt(trim(header.info.modality + " " + formatSize(grid.size)));
+  const std::string details(trim(header.info.modality + " " + formatSize(grid.size)));
   if (!grid.spacingKnown) return details;
-  const auto mm = [&](int axis) { return QString::number(grid.spacing[axis], 'g', 3); };
-  return details + QObject::tr("\n%1 x %2 x %3 mm").arg(mm(0), mm(1), mm(2));
+  return fmt::format("{}\n{:.3g} x {:.3g} x {:.3g} mm", details, grid.spacing.x, grid.spacing.y,
+                     grid.spacing.z);
 }
 
 /// A key that all time points of an acquisition share: the DICOM identity less its last number.
@@ -36,11 +34,6 @@ std::string hashFileMetadata(const VolumeHeader& header) {
 }
 
 }  // namespace
-
-QImage toImage(const Thumbnail& thumbnail) {
-  const glm::ivec2 size = thumbnail.size;
-  return QImage(thumbnail.greys.data(), size.x, size.y, size.x, QImage::Format_Grayscale8).copy();
-}
 
 std::shared_ptr<VolumeReader> VolumeCatalogue::search(Progress& progress,
                                                       const Publisher& publish) {
@@ -75,24 +68,23 @@ void VolumeCatalogue::requireUnchanged(std::size_t index) const {
 }
 
 void VolumeCatalogue::makeThumbnails(Progress& progress, const Publisher& publish) {
-  constexpr int kMillisecondsBetweenUpdates = 100;
+  constexpr std::chrono::milliseconds kBetweenUpdates{100};
   publish(listing());
   if (complete_) progress.restart();
-  QElapsedTimer timer;
-  timer.start();
+  auto published = Progress::Clock::now();
   for (std::size_t i = 0; i < volumes_.size() && !unwatched; ++i) {
     progress.advance(complete_ ? 1.0 / static_cast<double>(volumes_.size()) : 0);
     CachedThumbnail& picture = thumbnails_[identityOf(i)];
     const int slices = volumes_[i]->header().grid.size.z;
     if (picture.slices == slices || (picture.slices > 0 && !complete_)) continue;
     try {
-      picture = {slices, toImage(makeThumbnail(*volumes_[i], kThumbnailSide))};
+      picture = {slices, std::make_shared<Thumbnail>(makeThumbnail(*volumes_[i], kThumbnailSide))};
     } catch (const Error&) {
       picture = {slices, {}};  // the error is reported if the user opens the volume
     }
-    if (timer.hasExpired(kMillisecondsBetweenUpdates)) {
+    if (Progress::Clock::now() - published > kBetweenUpdates) {
       publish(listing());
-      timer.restart();
+      published = Progress::Clock::now();
     }
   }
   publish(listing());
@@ -133,12 +125,11 @@ VolumeListing VolumeCatalogue::listing() const {
     // Missing slices count as damage only after all files have been read.
     const bool isDamaged = header.defect && (complete_ || isUnreadable(header));
     listing.entries.push_back(
-        {identityOf(i), toQt(header.info.description), detailsOf(header),
-         picture != thumbnails_.end() ? picture->second.image : QImage(),
-         isDamaged ? toQt(FileError(header.defect->file, header.defect->reason).what())
-                   : QString()});
+        {identityOf(i), header.info.description, detailsOf(header),
+         picture != thumbnails_.end() ? picture->second.image : nullptr,
+         isDamaged ? FileError(header.defect->file, header.defect->reason).what() : std::string()});
   }
   return listing;
 }
 
-}  // namespace vxs::ui
+}  // namespace vxs

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <QImage>
-#include <QObject>
-#include <QString>
 #include <atomic>
 #include <map>
 
@@ -10,7 +7,7 @@
 #include "volume/io/open.hpp"
 #include "volume/ops/step.hpp"
 
-namespace vxs::ui {
+namespace vxs {
 
 struct OpenRequest {
   Path path;  ///< Empty for the built-in sample.
@@ -18,16 +15,15 @@ struct OpenRequest {
   Steps steps = {};  ///< The steps to run once the scan is open.
 };
 
-QImage toImage(const Thumbnail& thumbnail);
-
 /// A copy of the list of an input's volumes, for use on the GUI thread.
 struct VolumeListing {
   struct Entry {
     std::string identity;
-    QString title;
-    QString details;
-    QImage thumbnail;  ///< Null until the thumbnail is made, or if that fails.
-    QString defect;    ///< Why the volume cannot be opened, or empty.
+    std::string title;
+    std::string details;
+    std::shared_ptr<const Thumbnail>
+        thumbnail;       ///< Null until the thumbnail is made, or if that fails.
+    std::string defect;  ///< Why the volume cannot be opened, or empty.
   };
 
   std::vector<Entry> entries;
@@ -68,7 +64,7 @@ class VolumeCatalogue {
  private:
   struct CachedThumbnail {
     int slices = 0;  ///< The volume's slice count when the thumbnail was made.
-    QImage image;
+    std::shared_ptr<const Thumbnail> image;
   };
 
   VolumeListing listing() const;
@@ -80,4 +76,4 @@ class VolumeCatalogue {
   std::map<std::string, CachedThumbnail> thumbnails_;
 };
 
-}  // namespace vxs::ui
+}  // namespace vxs

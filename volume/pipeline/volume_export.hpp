@@ -5,7 +5,7 @@
 
 #include "volume/compute/state.hpp"
 #include "volume/io/common/writer.hpp"
-#include "volume/io/dicom/write/study.hpp"
+#include "volume/io/dicom/study.hpp"
 #include "volume/io/files/output_files.hpp"
 #include "volume/model/slices.hpp"
 

@@ -21,6 +21,7 @@
 #include "ui/session/background_job.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
+#include "volume/ops/recipe.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -83,7 +84,7 @@ BatchDialog::BatchDialog(AppContext& app, QWidget* parent)
   followPrivacy();
   connect(&app.preferences, &Preferences::privacyChanged, this, followPrivacy);
   connect(folder_, &QLineEdit::textChanged, this, &BatchDialog::updateEnabledState);
-  connect(&command_, &BackgroundCommand::lineReceived, this, &BatchDialog::follow);
+  connect(&command_, &BackgroundCommand::reported, this, &BatchDialog::follow);
   connect(&command_, &BackgroundCommand::progressed, this, &BatchDialog::showProgress);
   connect(&command_, &BackgroundCommand::ended, this, &BatchDialog::showOutcome);
   updateEnabledState();
@@ -173,7 +174,7 @@ void BatchDialog::askForFiles() {
 
 // Ticks the anonymize box if the window anonymizes exports, so that a batch does so too.
 void BatchDialog::showEvent(QShowEvent* event) {
-  if (!event->spontaneous() && !command_.isRunning() && app_.session.isAnonymizing())
+  if (!event->spontaneous() && !command_.isRunning() && app_.exports.isAnonymizing())
     anonymize_->setChecked(true);
   updateEnabledState();
   QDialog::showEvent(event);
@@ -189,7 +190,7 @@ bool BatchDialog::usesCurrentSteps() const { return recipeSource_->currentIndex(
 
 QString BatchDialog::missingSetting() const {
   if (!usesCurrentSteps() && recipeFile_->text().trimmed().isEmpty()) return tr("Choose a recipe.");
-  if (inputs_->paths().isEmpty()) return tr("Add the scans to run it on.");
+  if (inputs_->paths().empty()) return tr("Add the scans to run it on.");
   if (folder_->text().trimmed().isEmpty()) return tr("Choose a folder for the results.");
   return {};
 }
@@ -199,18 +200,19 @@ QString BatchDialog::tableFile() const { return QDir(pathIn(*folder_)).filePath(
 void BatchDialog::run() {
   if (const QString missing = missingSetting(); !missing.isEmpty())
     return message_->setText(missing);
-  QString recipe = pathIn(*recipeFile_);
+  JobSpec job = jobWithShownSteps(app_.session);
+  job.batch = {.inputs = inputs_->paths(), .folder = toPath(pathIn(*folder_))};
+  job.outputs = outputs_->outputs();
+  job.outputs.anonymize = anonymize_->isChecked();
+  if (largest_->isChecked()) job.inputOptions.volume = LargestVolume{};
+  job.inputOptions.fillGaps = fillGaps_->isChecked();
+  QStringList arguments;
   try {
-    if (usesCurrentSteps()) recipe = writeShownSteps(app_.session.snapshot(), forRecipe_);
+    if (!usesCurrentSteps()) job.steps = readRecipe(job.recipe = toPath(pathIn(*recipeFile_)));
+    arguments = argumentsFor(job, forJob_);
   } catch (const Error& error) {
     return message_->setText(toQt(error.what()));
   }
-  QStringList arguments{"batch", recipe};
-  arguments << inputs_->paths() << "--out" << pathIn(*folder_) << outputs_->arguments();
-  if (largest_->isChecked()) arguments << "--volume=largest";
-  if (fillGaps_->isChecked()) arguments << "--fill-gaps";
-  if (anonymize_->isChecked()) arguments << "--anonymize";
-  arguments << engineArguments(app_.session);
 
   notices_.clear();
   inputs_->begin();
@@ -222,13 +224,12 @@ void BatchDialog::run() {
   updateEnabledState();
 }
 
-void BatchDialog::follow(const QString& line) {
-  if (inputs_->follow(line)) return showProgress(0);
-  if (const QLatin1String notice("notice: "); line.startsWith(notice))
-    notices_ << line.sliced(notice.size());
-  if (const QLatin1String key("key: "); line.startsWith(key))
-    notices_
-        << tr("The key names the inputs, so do not pass it on: %1").arg(line.sliced(key.size()));
+void BatchDialog::follow(const JobEvent& event) {
+  if (inputs_->follow(event)) return showProgress(0);
+  if (event.kind == JobEvent::Kind::Notice) notices_ << toQt(event.text);
+  if (event.kind == JobEvent::Kind::Key)
+    notices_ << tr("The key names the inputs, so do not pass it on: %1")
+                    .arg(toQt(displayName(event.path)));
 }
 
 void BatchDialog::showProgress(double ofPresentInput) {

@@ -46,7 +46,7 @@ class BatchDialog : public QDialog {
   QString missingSetting() const;
   QString tableFile() const;
   void run();
-  void follow(const QString& line);
+  void follow(const JobEvent& event);
   void showProgress(double ofPresentInput);
   void showOutcome(BackgroundCommand::Outcome ending);
   void updateEnabledState();
@@ -68,7 +68,7 @@ class BatchDialog : public QDialog {
   QPushButton* openTable_ = nullptr;
   QList<QWidget*> settings_;  ///< The widgets that are disabled during a run.
   QStringList notices_;       ///< The run's notices that concern no single input.
-  QTemporaryDir forRecipe_;
+  QTemporaryDir forJob_;
   BackgroundCommand command_;
 };
 

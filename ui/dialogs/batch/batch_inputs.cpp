@@ -1,7 +1,6 @@
 #include "ui/dialogs/batch/batch_inputs.hpp"
 
 #include <QDir>
-#include <QRegularExpression>
 #include <algorithm>
 
 #include "ui/widgets/text.hpp"
@@ -11,9 +10,10 @@ namespace vxs::ui {
 
 BatchInputs::BatchInputs() : TableModel({tr("Input"), tr("State"), tr("Reason or notices")}) {}
 
-QStringList BatchInputs::paths() const {
-  QStringList all;
-  for (const Row& row : rows_) all << row.path;
+std::vector<Path> BatchInputs::paths() const {
+  std::vector<Path> all;
+  all.reserve(rows_.size());
+  for (const Row& row : rows_) all.push_back(toPath(row.path));
   return all;
 }
 
@@ -42,20 +42,18 @@ void BatchInputs::begin() {
   refreshed(rows_.size());
 }
 
-bool BatchInputs::follow(const QString& line) {
-  static const QRegularExpression shape(R"(^(?:\d+/\d+ )?(\w+): (.*)$)");
-  static const QMap<QString, State> states{{"started", State::Running},
-                                           {"done", State::Done},
-                                           {"unchanged", State::Unchanged},
-                                           {"skipped", State::Skipped},
-                                           {"failed", State::Failed}};
-  const QRegularExpressionMatch parts = shape.match(line);
-  const QString word = parts.captured(1);
-  Row* row = subjectOf(parts.captured(2));
-  if (row == nullptr) return false;
-  const QString remark = parts.captured(2).mid(row->printed.size() + 2);
-  row->state = states.value(word, row->state);
-  row->remark = word == "failed" ? remark : (row->remark + ' ' + remark).trimmed();
+bool BatchInputs::follow(const JobEvent& event) {
+  using enum JobEvent::Kind;
+  static const QMap<JobEvent::Kind, State> states{{Started, State::Running},
+                                                  {Done, State::Done},
+                                                  {Unchanged, State::Unchanged},
+                                                  {Skipped, State::Skipped},
+                                                  {Failed, State::Failed}};
+  const auto row =
+      std::ranges::find(rows_, event.path, [](const Row& one) { return toPath(one.path); });
+  if (row == rows_.end()) return false;
+  row->state = states.value(event.kind, row->state);
+  row->remark = ((event.kind == Failed ? "" : row->remark) + ' ' + toQt(event.text)).trimmed();
   refreshed(rows_.size());
   return true;
 }
@@ -71,17 +69,6 @@ void BatchInputs::end() {
 int BatchInputs::endedCount() const {
   return static_cast<int>(
       std::ranges::count_if(rows_, [](const Row& row) { return row.state >= State::Done; }));
-}
-
-BatchInputs::Row* BatchInputs::subjectOf(const QString& text) {
-  const QString closed = text + ": ";
-  Row* longest = nullptr;
-  for (Row& row : rows_) {
-    if (closed.startsWith(row.printed + ": ") &&
-        (longest == nullptr || row.printed.size() > longest->printed.size()))
-      longest = &row;
-  }
-  return longest;
 }
 
 QString BatchInputs::titleOf(State state) {

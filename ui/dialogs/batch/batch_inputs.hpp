@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/widgets/table.hpp"
+#include "volume/pipeline/job_event.hpp"
 
 namespace vxs::ui {
 
@@ -9,7 +10,7 @@ class BatchInputs : public TableModel {
  public:
   BatchInputs();
 
-  QStringList paths() const;
+  std::vector<Path> paths() const;
   /// Appends the paths that are not already listed.
   void add(const QStringList& paths);
   void remove(const QModelIndexList& rows);
@@ -18,8 +19,8 @@ class BatchInputs : public TableModel {
 
   /// Marks every input as waiting.
   void begin();
-  /// Updates a row from a line of the command's standard error. False if the line names no input.
-  bool follow(const QString& line);
+  /// Updates the row of the input that an event is about. Returns false if there is none.
+  bool follow(const JobEvent& event);
   /// Marks waiting inputs as idle and running ones as stopped, once the command has ended.
   void end();
   int endedCount() const;
@@ -37,8 +38,6 @@ class BatchInputs : public TableModel {
   };
 
   static QString titleOf(State state);
-  /// The row whose path is all of `text`, or comes before a colon in it. Null if there is none.
-  Row* subjectOf(const QString& text);
 
   std::vector<Row> rows_;
   bool hidesNames_ = false;

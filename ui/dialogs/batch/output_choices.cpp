@@ -23,8 +23,9 @@ OutputChoices::OutputChoices(const QString& prefix) {
   constexpr int kRows = 2;
   auto* grid = new QGridLayout(this);
   grid->setContentsMargins({});
-  const auto add = [&](const QString& option, const QString& title, const QStringList& names) {
-    const Choice choice{"--" + option, new QCheckBox(title), new QComboBox};
+  const auto add = [&](const QString& option, Path OutputOptions::*path, const QString& title,
+                       const QStringList& names) {
+    const Choice choice{option, path, new QCheckBox(title), new QComboBox};
     choice.wanted->setObjectName(prefix + option);
     choice.name->setObjectName(prefix + option + "-name");
     choice.name->setAccessibleName(title);
@@ -37,16 +38,16 @@ OutputChoices::OutputChoices(const QString& prefix) {
     grid->setColumnStretch(2 * (place / kRows) + 1, 1);
     choices_.push_back(choice);
   };
-  add("output", tr("Volume"), namesOf("volume", Role::Intensities));
-  add("labels", tr("Labels"), namesOf("labels", Role::Labels));
-  add("mesh", tr("Mesh"), {"mesh.stl", "mesh.ply", "mesh.obj"});
-  add("table", tr("Table of labels"), {"table.csv"});
-  add("components", tr("Table of components"), {"pieces.csv"});
-  add("measures", tr("Table of measures"), {"measures.csv"});
+  add("output", &OutputOptions::volume, tr("Volume"), namesOf("volume", Role::Intensities));
+  add("labels", &OutputOptions::labels, tr("Labels"), namesOf("labels", Role::Labels));
+  add("mesh", &OutputOptions::mesh, tr("Mesh"), {"mesh.stl", "mesh.ply", "mesh.obj"});
+  add("table", &OutputOptions::table, tr("Table of labels"), {"table.csv"});
+  add("components", &OutputOptions::components, tr("Table of components"), {"pieces.csv"});
+  add("measures", &OutputOptions::measures, tr("Table of measures"), {"measures.csv"});
 }
 
 void OutputChoices::tick(const QString& option, const QString& ending) {
-  const Choice& choice = *std::ranges::find(choices_, QString("--" + option), &Choice::option);
+  const Choice& choice = *std::ranges::find(choices_, option, &Choice::option);
   choice.wanted->setChecked(true);
   choice.name->setCurrentIndex(choice.name->findText(ending, Qt::MatchEndsWith));
 }
@@ -59,12 +60,13 @@ QStringList OutputChoices::names() const {
   return all;
 }
 
-QStringList OutputChoices::arguments(const QString& folder) const {
-  QStringList words;
+OutputOptions OutputChoices::outputs(const Path& folder) const {
+  OutputOptions all;
   for (const Choice& choice : choices_) {
-    if (choice.wanted->isChecked()) words << choice.option << folder + choice.name->currentText();
+    if (choice.wanted->isChecked())
+      all.*choice.path = folder / choice.name->currentText().toStdString();
   }
-  return words;
+  return all;
 }
 
 }  // namespace vxs::ui

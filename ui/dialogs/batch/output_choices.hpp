@@ -2,6 +2,7 @@
 
 #include <QWidget>
 #include <vector>
+#include "volume/pipeline/job_spec.hpp"
 
 class QCheckBox;
 class QComboBox;
@@ -18,12 +19,13 @@ class OutputChoices : public QWidget {
   void tick(const QString& option, const QString& ending);
   QStringList names() const;
 
-  /// The ticked outputs as `voxelsmith-cli` options.
-  QStringList arguments(const QString& folder = {}) const;
+  /// The ticked outputs, each in `folder`.
+  OutputOptions outputs(const Path& folder = {}) const;
 
  private:
   struct Choice {
     QString option;
+    Path OutputOptions::*path;
     QCheckBox* wanted;
     QComboBox* name;
   };

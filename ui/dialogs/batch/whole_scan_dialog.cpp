@@ -59,11 +59,9 @@ WholeScanDialog::WholeScanDialog(AppContext& app, QWidget* parent)
   rows->addRow(buttons);
   resize(900, 460);
 
-  connect(&command_, &BackgroundCommand::lineReceived, this, [this](const QString& line) {
-    if (const QLatin1String notice("notice: "); line.startsWith(notice)) {
-      notices_ << line.sliced(notice.size());
-      report_->appendPlainText(notices_.back());
-    }
+  connect(&command_, &BackgroundCommand::reported, this, [this](const JobEvent& notice) {
+    notices_ << toQt(notice.text);
+    report_->appendPlainText(notices_.back());
   });
   connect(&command_, &BackgroundCommand::progressed, this, [this](double fraction) {
     bar_->setValue(static_cast<int>(100 * fraction));
@@ -80,7 +78,7 @@ std::optional<int> WholeScanDialog::percentDone() const {
 void WholeScanDialog::showEvent(QShowEvent* event) {
   QDialog::showEvent(event);
   if (event->spontaneous() || command_.isRunning()) return;
-  if (app_.session.isAnonymizing()) anonymize_->setChecked(true);
+  if (app_.exports.isAnonymizing()) anonymize_->setChecked(true);
   // Labels imported from the results folder are probably just for viewing, so they start unticked.
   const ImportedLabels& imported = app_.session.snapshot().scan->labels;
   std::error_code ignored;
@@ -89,7 +87,7 @@ void WholeScanDialog::showEvent(QShowEvent* event) {
       std::filesystem::equivalent(imported.file.parent_path(), toPath(pathIn(*folder_)), ignored);
   fromLabels_->setVisible(imported.voxels != nullptr);
   fromLabels_->setChecked(!areResults);
-  if (!outputs_->arguments().isEmpty()) return;
+  if (!outputs_->names().isEmpty()) return;
   const bool hasLabels = app_.session.snapshot().shown.labels != nullptr;
   outputs_->tick(hasLabels ? "labels" : "output", ".ome.zarr");
   if (hasLabels) outputs_->tick("table", ".csv");
@@ -99,15 +97,13 @@ std::optional<QStringList> WholeScanDialog::arguments() {
   try {
     if (folder_->text().trimmed().isEmpty()) throw Error("Choose a folder for the results.");
     const QDir folder(pathIn(*folder_));
-    const QStringList outputs = outputs_->arguments(folder.path() + '/');
-    if (outputs.isEmpty()) throw Error("Tick what is to be written.");
+    if (outputs_->names().isEmpty()) throw Error("Tick what is to be written.");
     if (!folder.mkpath(".")) throw FileError(toPath(folder.path()), "the folder cannot be made");
-    const Snapshot& document = app_.session.snapshot();
-    QStringList words = QStringList{"process"} + inputArguments(document, fromLabels_->isChecked());
-    words << "--recipe" << writeShownSteps(document, forRecipe_) << outputs
-          << engineArguments(app_.session);
-    if (anonymize_->isChecked()) words << "--anonymize";
-    return words;
+    JobSpec job = jobWithShownSteps(app_.session);
+    setInput(job, app_.session.snapshot(), fromLabels_->isChecked());
+    job.outputs = outputs_->outputs(toPath(folder.path()));
+    job.outputs.anonymize = anonymize_->isChecked();
+    return argumentsFor(job, forJob_);
   } catch (const Error& error) {
     report_->setPlainText(toQt(error.what()));
     return std::nullopt;
@@ -137,7 +133,7 @@ void WholeScanDialog::confirmAndRun() {
 }
 
 void WholeScanDialog::run(const QStringList& words) {
-  running_ = app_.session.markExporting();
+  running_ = app_.exports.markExporting();
   notices_.clear();
   Q_EMIT app_.session.noticed({});  // clears the notices of an earlier run
   bar_->setValue(0);
@@ -157,7 +153,7 @@ void WholeScanDialog::showOutcome(BackgroundCommand::Outcome ending) {
                            : running_            ? done
                                                  : command_.output().trimmed());
   if (std::exchange(running_, nullptr)) {
-    if (ending == Done) Q_EMIT session.exported(done, QStringList{done} + notices_);
+    if (ending == Done) Q_EMIT app_.exports.exported(done, QStringList{done} + notices_);
     if (ending == Failed) Q_EMIT session.failed(command_.lastError());
     // Post an empty job: a window that is waiting to close does so on `Session::finished`.
     session.post({}, [](DocumentHost& /*host*/, Progress& /*progress*/) {});

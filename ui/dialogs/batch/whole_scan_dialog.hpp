@@ -55,7 +55,7 @@ class WholeScanDialog : public QDialog {
   QList<QWidget*> settings_;       ///< The widgets that are disabled while a command runs.
   QStringList notices_;            ///< The notices of the current run.
   std::shared_ptr<void> running_;  ///< Held during a run, so that the window cannot close.
-  QTemporaryDir forRecipe_;
+  QTemporaryDir forJob_;
   BackgroundCommand command_;
 };
 

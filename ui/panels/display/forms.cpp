@@ -224,8 +224,8 @@ class LightingForm : public AppearanceForm {
     addRow({}, {makeSwitch(tr("Shadows"), "shadows", member<bool>(&Appearance::shadows)),
                 makeSwitch(tr("Refine at rest"), "refine",
                            {[this] { return scene().refines(); },
-                            [this](bool on) { scene().setRefining(on); }}),
-                makeSwitch(tr("Annotations"), "annotations",
+                            [this](bool on) { scene().setRefining(on); }})});
+    addRow({}, {makeSwitch(tr("Annotations"), "annotations",
                            {[this] { return scene().isAnnotated(); },
                             [this](bool on) { scene().setAnnotated(on); }})});
   }

@@ -93,7 +93,8 @@ class MeshPanel final : public QWidget {
     status_->setText(tr("Making the mesh\u2026"));
     app_.session.postQuery(
         this, [this, wanted, chosen = options()](DocumentHost& host, Progress& progress) {
-          return [this, wanted, mesh = joined(buildExportMeshes(host, chosen, progress))] {
+          return [this, wanted,
+                  mesh = joined(buildMeshes(host.engine(), host.state(), chosen, progress))] {
             if (wanted == wanted_) present(mesh->triangles.empty() ? nullptr : mesh);
           };
         });
@@ -112,7 +113,7 @@ class MeshPanel final : public QWidget {
   void askForFile() {
     askWhereToWrite(window(), app_, tr("Export the mesh"), "mesh",
                     {{"STL", ".stl"}, {"PLY", ".ply"}, {"OBJ", ".obj"}},
-                    [this](const Path& path) { exportMesh(app_.session, path, options()); });
+                    [this](const Path& path) { app_.exports.exportMesh(path, options()); });
   }
 
   AppContext& app_;

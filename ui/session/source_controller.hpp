@@ -1,0 +1,51 @@
+#pragma once
+
+#include "ui/session/session.hpp"
+#include "volume/io/raw/guess.hpp"
+#include "volume/pipeline/volume_catalogue.hpp"
+
+namespace vxs::ui {
+
+/// Opens scans in a session, and changes which scan its document runs on. What only the user can
+/// decide is asked for by signals.
+class SourceController : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit SourceController(Session& session) : session_(session) {}
+
+  void open(const OpenRequest& request);
+  /// Opens a volume of a `listed` input, as soon as all its files have been read. `fillGaps` is
+  /// the user's answer to `needsGapFilled`.
+  void open(const std::shared_ptr<VolumeCatalogue>& catalogue, const std::string& identity,
+            bool fillGaps = false);
+  /// Emits `listed` again for the volumes of the open input.
+  void listVolumes();
+  // The next four functions change the source scan, and can be undone.
+  void importLabels(const Path& path);
+  void setGeometry(const std::optional<glm::dvec3>& spacing,
+                   const std::optional<glm::dmat3>& direction);
+  void showTimePoint(std::size_t number, bool fillGaps = false);
+  /// Loads a region of interest from the scan's files; with no box, the whole scan or its overview.
+  void showRegion(const std::optional<Box>& box);
+
+ Q_SIGNALS:
+  /// The file's format is unknown, so `open` must be called again with a raw layout.
+  void needsRawLayout(const vxs::OpenRequest& request, const std::vector<vxs::RawGuess>& guesses);
+  /// Many consecutive slices are missing. Calling `fill` reopens the scan and interpolates them.
+  void needsGapFilled(const QString& gap, const std::function<void()>& fill);
+  /// The user should choose a volume. `listed` follows, as often as the list changes.
+  void needsVolumeChoice(const std::shared_ptr<vxs::VolumeCatalogue>& catalogue);
+  void listed(const vxs::VolumeCatalogue* catalogue, const vxs::VolumeListing& listing);
+
+ private:
+  void load(DocumentHost& host, const std::shared_ptr<VolumeCatalogue>& catalogue,
+            VolumeReader& reader, bool fillGaps, Progress& progress);
+  void start(DocumentHost& host, const Steps& steps, Progress& progress);
+  void askAbout(const LongGap& gap, const std::function<void()>& fill);
+  VolumeCatalogue::Publisher publisherFor(const std::shared_ptr<VolumeCatalogue>& catalogue);
+
+  Session& session_;
+};
+
+}  // namespace vxs::ui

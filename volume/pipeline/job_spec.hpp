@@ -1,0 +1,64 @@
+#pragma once
+
+#include "volume/io/open.hpp"
+#include "volume/ops/step.hpp"
+
+namespace vxs {
+
+struct EngineOptions {
+  enum class Choice { Auto, Cuda, Cpu };
+
+  Choice choice = Choice::Auto;
+  bool interop = true;
+  /// The limit on host memory and on GPU memory, each. By default all free memory may be used.
+  std::optional<std::uint64_t> memory = {};
+  Path scratch = {};  ///< The folder for spill files; empty for the temporary folder.
+  int gpuTurn = 0;    ///< Selects among several GPUs; it is passed to `cuda::probe`.
+};
+
+struct OutputOptions {
+  Path volume = {};  ///< For `render`, the picture. An output with an empty path is not written.
+  Path labels = {};
+  Path mesh = {};
+  Path table = {};
+  Path components = {};
+  Path measures = {};
+  Path summary = {};  ///< `-` stands for standard output.
+  std::optional<SampleType> type = {};
+  bool anonymize = false;
+  bool touchByCorners = false;  ///< Use 26-connectivity for `components`, instead of 6.
+  int meshSmoothing = 0;
+  double meshShare = 1;
+};
+
+struct BatchOptions {
+  std::vector<Path> inputs = {};
+  Path list = {};  ///< A file that lists more inputs, `-` for standard input, or empty.
+  Path folder = {};
+  Path keyFolder = {};  ///< Where an anonymous batch keeps its key; empty for the default.
+};
+
+/// Everything that defines a job: what to load, which steps to run, and what to export. The command
+/// line, the window and a batch differ only in how they fill it in.
+struct JobSpec {
+  Path input;
+  InputOptions inputOptions;
+  Steps steps;
+  Path recipe;  ///< The file that some of the steps came from, which no output may replace.
+  EngineOptions engine;
+  OutputOptions outputs;
+  BatchOptions batch;  ///< If it names a folder, the job runs on its inputs in place of `input`.
+};
+
+/// Receives each notice of a job as soon as it arises.
+using NoticeSink = std::function<void(const std::string& notice)>;
+
+inline void notifyAll(const NoticeSink& notify, const std::vector<std::string>& notices) {
+  std::ranges::for_each(notices, notify);
+}
+
+std::string toJsonText(const JobSpec& spec);
+/// Reads a file that holds the JSON of a job. Throws a `UsageError` that names what is wrong in it.
+JobSpec readJobSpec(const Path& file);
+
+}  // namespace vxs
