@@ -49,6 +49,11 @@ def table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [heading, ["---"] * len(heading), *rows])
 
 
+def volume_name(run: Timings) -> str:
+    """Returns the name of a test volume in a table heading."""
+    return "odd-sized volume" if run.name == "odd" else f"{run.name} volume"
+
+
 def beside_the_peer(runs: list[Timings], peer: str) -> str:
     main, *others = [run for run in runs if run.theirs]
     rows = [
@@ -62,24 +67,25 @@ def beside_the_peer(runs: list[Timings], peer: str) -> str:
         for contest in CONTESTS
     ]
     means = [f"**{ratio(run.mean_speed_up())}**" for run in [main, *others]]
-    heading = ["Step", "Ours, ms", f"{peer}, ms", "Target", "Times as fast"]
+    heading = ["Step", "Voxelsmith time (ms)", f"{peer} time (ms)", "Target speed-up"]
     frames = [
-        f"- `{steps.removeprefix('frame:').replace(';', '; ')}`: "
-        f"{format_number(main.ours[steps])} ms; the target is {target:g}."
+        f"- With `{steps.removeprefix('frame:').replace(';', '; ')}`, the new frame takes "
+        f"{format_number(main.ours[steps])} ms, and the target is {target:g} ms."
         for steps, target in FRAMES.items()
         if steps in main.ours
     ]
+    frames_introduction = (
+        "The next times run from a move of the first step's slider until the new 3D frame is drawn."
+    )
     return "\n\n".join(
         [
-            f"{main.engine}; {main.name} voxels, of which a plain copy takes {main.copy:.3g} ms.",
+            f'The times below are for a volume of {main.name} voxels on the engine "{main.engine}".'
+            f" A plain copy of that volume takes {main.copy:.3g} ms.",
             table(
-                [*heading, *(f"On {run.name}" for run in others)],
+                [*heading, *(f"Speed-up on the {volume_name(run)}" for run in [main, *others])],
                 [*rows, ["**Geometric mean**", "", "", "10", *means]],
             ),
-            *(
-                ["From a move of the first slider to the new frame:", "\n".join(frames)]
-                * bool(frames)
-            ),
+            *([frames_introduction, "\n".join(frames)] * bool(frames)),
         ]
     )
 
@@ -97,7 +103,8 @@ def every_step(runs: list[Timings]) -> str:
         ]
 
     steps = [*(contest.step for contest in CONTESTS), *main.without_a_peer]
-    heading = ["Step", "ms", "Copies", *(run.name for run in others)]
+    heading = ["Step", "Time (ms)", "Time relative to a plain copy"]
+    heading += [f"Relative time per voxel, {volume_name(run)}" for run in others]
     return table(heading, (row(step) for step in steps if step in main.ours))
 
 
@@ -108,7 +115,7 @@ def by_radius(main: Timings) -> str:
         return format_number(main.ours[step]) if step in main.ours else ""
 
     return table(
-        ["ms at this many voxels", *map(str, radii)],
+        ["Step and parameter", *(f"Time at {radius}vox (ms)" for radius in radii)],
         (
             [f"`{last_step(start)}`", *(cell(at_radius(start, radius)) for radius in radii)]
             for start in BY_RADIUS
@@ -125,8 +132,8 @@ def chart(main: Timings, peer: str) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{left + width + 60}" height="{height}"'
         ' font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>',
-        f'<text x="{left}" y="22" font-weight="bold">Times as fast as {peer} at {main.name}'
-        " (ticks are targets)</text>",
+        f'<text x="{left}" y="22" font-weight="bold">Bars show speed-ups over {peer} at'
+        f" {main.name}. Ticks mark targets.</text>",
     ]
     for number, contest in enumerate(CONTESTS):
         y = top + number * pitch
