@@ -10,8 +10,8 @@ namespace {
 
 using kernels::Count;
 
-/// A block's histogram in shared memory: direct bins for a span of levels wide enough for any CT,
-/// and a small hash table for the commonest other levels.
+/// A block's histogram in shared memory: direct bins for a span of grey levels wide enough for any
+/// CT, and a small hash table for the commonest other levels.
 struct BlockBins {
   static constexpr int kSpan = 11 * 1024;
 

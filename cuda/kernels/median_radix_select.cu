@@ -1,7 +1,7 @@
 // A median filter of any radius, by bit-sliced radix selection. A block filters a brick of 32
-// voxels, one per lane, whose windows together cover a region. The region's levels are transposed
-// into 16 bit planes, and each lane keeps a mask of its candidates for the median. From the top bit
-// down, counting the candidates with a 0 decides that bit, 32 voxels per instruction.
+// voxels, one per lane, whose windows together cover a region. The region's grey levels are
+// transposed into 16 bit planes, and each lane keeps a mask of its candidates for the median. From
+// the top bit down, counting the candidates with a 0 decides that bit, 32 voxels per instruction.
 
 #include <algorithm>
 

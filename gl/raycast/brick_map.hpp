@@ -16,11 +16,11 @@ class BrickMap {
   /// The edge length of a brick, in voxels.
   static constexpr int kSide = 8;
 
-  /// The minimum and maximum level of each brick, including a halo of two voxels. After an edit,
-  /// only the edited box is read again.
+  /// The minimum and maximum grey level of each brick, including a halo of two voxels. After an
+  /// edit, only the edited box is read again.
   const Texture& ranges(VolumeTexture& volume, const ContentVersion& version);
   /// The Chebyshev distance, in bricks, to the nearest occupied brick: one whose range overlaps a
-  /// `visible` range or, if `visible` is absent, one with more than one level.
+  /// `visible` range or, if `visible` is absent, one with more than one grey level.
   const Texture& distances(VolumeTexture& volume, const ContentVersion& version,
                            const std::optional<std::vector<glm::vec2>>& visible);
 

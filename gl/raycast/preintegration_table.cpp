@@ -14,7 +14,7 @@ double valuesPerTexel(const TransferFunction& function) {
   return function.range().width() / (PreintegrationTable::kSize - 1);
 }
 
-/// Converts `value` to a level, clamped to just outside the range of levels to keep it finite.
+/// Converts `value` to a grey level, clamped to just outside the range of levels to keep it finite.
 float levelOf(double value, const ValueScale& scale) {
   return static_cast<float>(std::clamp(scale.level(value), -1.0, kMaxLevel + 1.0));
 }
@@ -68,7 +68,7 @@ void PreintegrationTable::tabulate(const TransferFunction& function) {
 }
 
 std::vector<glm::vec2> visibleLevels(const TransferFunction& function, const ValueScale& scale) {
-  // The margin covers one texel of table interpolation and one level of volume interpolation error.
+  // The margin covers interpolation errors of one table texel and one grey level of the volume.
   const double margin = valuesPerTexel(function) + scale.step;
   std::vector<glm::vec2> levels;
   for (const auto& [low, high] : function.visibleRanges())

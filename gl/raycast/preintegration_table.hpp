@@ -25,7 +25,7 @@ class PreintegrationTable {
   double maxExtinction_ = 0;
 };
 
-/// The ranges of levels outside which the table of `function` is fully transparent.
+/// The ranges of grey levels outside which the table of `function` is fully transparent.
 std::vector<glm::vec2> visibleLevels(const TransferFunction& function, const ValueScale& scale);
 
 }  // namespace vxs::gl

@@ -51,7 +51,7 @@ void setClipping(const Program& program, const Grid& grid, const Clipping& clipp
   program.set("clipPlane", plane);
 }
 
-/// The iso-value as a level, lowered slightly so that voxels of exactly that value count as inside.
+/// The iso-value as a grey level, lowered slightly so that voxels equal to it count as inside.
 float isoLevel(const RenderInput& input) {
   const double level =
       std::clamp(input.layers.scan.scale.level(input.appearance.isoValue), -1.0, kMaxLevel + 1.0);

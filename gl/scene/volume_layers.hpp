@@ -5,7 +5,7 @@
 
 namespace vxs::gl {
 
-/// A derived quantity such as thickness, drawn in colour over the scan where its level is not 0.
+/// A derived map such as thickness, drawn in colour over the scan where its grey level is not 0.
 struct Overlay {
   const ShownState* state = nullptr;  ///< Shares the scan's grid, and supplies the labels to draw.
   ValueRange window;

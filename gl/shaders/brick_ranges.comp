@@ -1,4 +1,4 @@
-// Builds the min-max grid: the range of levels in each brick and its halo of 2 voxels.
+// Builds the min-max grid: the range of grey levels in each brick and its halo of 2 voxels.
 
 layout(local_size_x = 4, local_size_y = 4, local_size_z = 4) in;
 

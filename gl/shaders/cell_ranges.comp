@@ -1,4 +1,4 @@
-// The minimum and maximum level in each cell of 4x4x4 voxels. Cells start 2 voxels before the
+// The minimum and maximum grey level in each cell of 4x4x4 voxels. Cells start 2 voxels before the
 // volume, so that a whole number of cells covers a brick and its halo of 2 voxels.
 
 layout(local_size_x = 4, local_size_y = 4, local_size_z = 4) in;

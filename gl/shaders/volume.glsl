@@ -52,7 +52,7 @@ vec3 colourOfValue(float value) {
   return mix(STOP(colourMap, stop), STOP(colourMap, stop + 1), place - stop);
 }
 
-// The overlay's colour at `point`. It is transparent where the quantity's level is 0.
+// The overlay's colour at `point`. It is transparent where the quantity's grey level is 0.
 vec4 colourOfQuantity(vec3 point) {
   float value = texelFetch(quantity, voxelAt(point), 0).r;
   float place = windowFraction(value, quantityMapping) * (quantityMapStops - 1);

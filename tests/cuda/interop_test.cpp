@@ -78,7 +78,7 @@ TEST_F(MainPath, WhatCudaWritesIsWhatTheFrameShows) {
 
 TEST_F(MainPath, AStepAndItsFrameMoveNoVoxelsToOrFromTheHost) {
   const Int3 size{128, 128, 128};
-  // Filter weights and a level range do cross the bus, but take less than two rows of voxels.
+  // Filter weights and a grey level range do cross the bus, but take less than two rows of voxels.
   EXPECT_LT(trafficOfStepsAndFrames(backend, appearance, size), 512);
 
   // As a control, the same counter does see the voxels when interop is off.

@@ -88,7 +88,7 @@ def pet_slices(tags, scan=SCAN):
 
 
 def assert_suv(found, factors, scan=SCAN):
-    """Checks SUVs, allowing for quantisation to 65,536 levels if the slices' factors differ."""
+    """Checks SUVs, allowing for 16-bit quantisation if the slices' factors differ."""
     expected = scan.values * factors
     rounding = expected.max() / 65000 if np.ndim(factors) else 1e-9
     np.testing.assert_allclose(found.values, expected, rtol=2e-6, atol=rounding)

@@ -18,7 +18,7 @@ struct Text final : ByteSink {
   std::string text;
 };
 
-/// Steps whose results may differ by one level between engines, so no other step follows them.
+/// Steps whose results may differ by one grey level between engines, so no other step follows them.
 constexpr std::array kRounded{"gaussian",
                               "mean radius=2vox",
                               "unsharp",

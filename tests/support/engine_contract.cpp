@@ -127,7 +127,7 @@ TEST_P(EngineContract, TakesMedians) {
   for (const Int3 radius :
        {Int3{1, 1, 1}, {2, 2, 1}, {0, 1, 0}, {3, 0, 2}, {1, 1, 40}, {2, 2, 2}, {3, 3, 3}}) {
     for (const Int3 size : kSizes) {
-      // Inputs with only two levels test the sorting networks by the zero-one principle.
+      // Inputs with only two grey levels test the sorting networks by the zero-one principle.
       for (const LevelRange levels :
            {LevelRange{0, kMaxLevel}, {kMaxLevel - 1, kMaxLevel}, {0, 5}}) {
         const Volume input = noise(size, 3, levels);

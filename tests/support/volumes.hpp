@@ -24,7 +24,7 @@ Volume noise(Int3 size, unsigned seed, LevelRange range = {0, kMaxLevel});
 /// Returns the voxel at `at`, clamped to the volume.
 Level voxel(const Volume& volume, Int3 at);
 
-/// A scan whose real values are its levels.
+/// A scan whose real values are its grey levels.
 std::shared_ptr<const Scan> scanOf(const Volume& volume, Grid grid = {});
 Volume download(Engine& engine, const Voxels& voxels);
 

@@ -22,7 +22,7 @@ std::vector<float> gaussianWeights(double sigma, int radius);
 SeparableKernel gaussianKernel(const glm::dvec3& sigma, Int3 radius);
 SeparableKernel boxKernel(Int3 radius);
 
-/// Converts the levels of `values` to floats, and subtracts `base`.
+/// Converts the grey levels of `values` to floats, and subtracts `base`.
 Field<float> loadField(const ExecutionContext& context, const Voxels& values, double base);
 
 enum class Edges { Repeated, Mirrored };

@@ -4,12 +4,12 @@
 
 namespace vxs {
 
-/// Returns new labels, in which `assignment` is applied to the voxels of `in` whose levels lie in
-/// `range`.
+/// Returns new labels, in which `assignment` is applied to the voxels of `in` whose grey levels lie
+/// in `range`.
 std::shared_ptr<const Voxels> threshold(const ExecutionContext& context, const MaskedImage& in,
                                         LevelRange range, LabelAssignment assignment);
 
-/// The minimum and maximum level of the included voxels in `box`; empty if there are none.
+/// The minimum and maximum grey level of the included voxels in `box`; empty if there are none.
 LevelRange levelRange(const ExecutionContext& context, const MaskedImage& in, const Box& box);
 
 }  // namespace vxs

@@ -36,7 +36,7 @@ struct BinnedHistogram {
   std::vector<double> counts;
 };
 
-/// Returns the histogram from minimum to maximum, in at most `maxBins` bins of whole levels.
+/// Returns the histogram from minimum to maximum, in at most `maxBins` bins of whole grey levels.
 BinnedHistogram binnedHistogramOf(Engine& engine, const State& state, int maxBins,
                                   Progress& progress);
 

@@ -23,7 +23,7 @@ std::optional<double> volumeOf(double voxels, const Grid& grid) {
   return voxels * grid.spacing.x * grid.spacing.y * grid.spacing.z;
 }
 
-/// Computes intensity statistics from the exact sums of the levels and of their squares.
+/// Computes intensity statistics from the exact sums of the grey levels and of their squares.
 IntensityStatistics intensityStatistics(Count voxels, Count sum, __uint128_t squares,
                                         LevelRange levels, const State& state) {
   if (voxels == 0) return {.volumeMm3 = volumeOf(0, state.grid), .range = {}};
@@ -36,11 +36,11 @@ IntensityStatistics intensityStatistics(Count voxels, Count sum, __uint128_t squ
           .range = {state.scale.value(levels.low), state.scale.value(levels.high)}};
 }
 
-/// Squared levels are summed in two parts, above and below this bit, so that neither sum overflows
-/// 63 bits.
+/// Squared grey levels are summed in two parts, above and below this bit, so that neither sum
+/// overflows 63 bits.
 constexpr int kSplitOfSquares = 16;
 
-/// The count, the sum of the levels, and the high and the low part of the sum of their squares.
+/// The count, the sum of the grey levels, and the high and low parts of the sum of their squares.
 Reductions::Numbers momentsOf(const Histogram& histogram) {
   Reductions::Numbers moments(4);
   const LevelRange levels = occupiedLevels(histogram);

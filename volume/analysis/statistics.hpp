@@ -11,15 +11,15 @@ namespace vxs {
 // `Reductions`.
 
 Histogram histogramOf(const ExecutionContext& context, const MaskedImage& in);
-/// The minimum and maximum level of the included voxels; empty if there are none.
+/// The minimum and maximum grey level of the included voxels; empty if there are none.
 LevelRange rangeOf(const ExecutionContext& context, const MaskedImage& in);
 /// The range from the first non-zero bin to the last; empty if all bins are zero.
 LevelRange occupiedLevels(const Histogram& histogram);
 /// How many voxels have each label.
 Histogram labelCounts(const ExecutionContext& context, const State& state);
 
-/// Estimates the standard deviation of white noise, in levels, from the median difference between a
-/// voxel and the mean of its neighbours. Returns 0 for a constant volume.
+/// Estimates the standard deviation of white noise, in grey levels, from the median difference
+/// between a voxel and the mean of its neighbours. Returns 0 for a constant volume.
 double estimateNoise(const ExecutionContext& context, const Voxels& values);
 
 /// The intensity and shape statistics of one label or one connected component.

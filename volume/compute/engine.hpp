@@ -55,7 +55,7 @@ struct Operands {
   Voxels* out = nullptr;
 };
 
-/// A voxel count for each 16-bit level.
+/// A voxel count for each 16-bit grey level.
 using Histogram = std::vector<std::int64_t>;
 
 /// The bits behind a `LabelFilter` for `labels`; none for an empty list, which passes everything.

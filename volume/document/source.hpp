@@ -24,7 +24,7 @@ std::string identityOf(const VolumeReaders& volumes, std::size_t index);
 struct Fingerprint {
   Grid grid;
   ValueScale scale;
-  std::uint32_t checksum = 0;  ///< CRC-32 of the levels.
+  std::uint32_t checksum = 0;  ///< CRC-32 of the grey levels.
   std::optional<RegionOfInterest> roi = {};
 };
 

@@ -125,7 +125,7 @@ class RegionOfInterestReader final : public VolumeReader {
   std::vector<std::byte> samples_;
 };
 
-/// Presents a scan that is already in memory as a `VolumeReader` of its levels.
+/// Presents a scan that is already in memory as a `VolumeReader` of its grey levels.
 class LoadedReader final : public VolumeReader {
  public:
   explicit LoadedReader(const Scan& scan, const VolumeHeader& original)

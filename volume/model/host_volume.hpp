@@ -11,14 +11,14 @@ namespace vxs {
 /// Allocates voxel memory, on huge pages if large. Free it with `std::free`. Null on failure.
 void* allocateAligned(std::size_t bytes);
 
-/// Pre-faults the memory, one huge page per core, overwriting some of the levels. Otherwise cores
-/// that first touch the same huge page together would each clear one.
+/// Pre-faults the memory, one huge page per core, overwriting some of the grey levels. Otherwise
+/// cores that first touch the same huge page together would each clear one.
 void prefaultPages(std::span<Level> levels);
 
 /// Copies between equally long spans in parallel, as one core cannot saturate memory bandwidth.
 void copyLevels(std::span<const Level> from, std::span<Level> to);
 
-/// A dense array of levels in host memory, x fastest.
+/// A dense array of grey levels in host memory, x fastest.
 class HostVolume {
  public:
   /// The voxels start uninitialised. Throws `OutOfMemory`.

@@ -5,11 +5,11 @@
 
 namespace vxs {
 
-/// What a voxel stores: a level of intensity, or a label.
+/// What a voxel stores: a 16-bit grey level, or a label.
 using Level = std::uint16_t;
 inline constexpr int kMaxLevel = 65535;
 
-/// Levels from `low` to `high`, both included. Empty when `low > high`.
+/// Grey levels from `low` to `high`, both included. Empty when `low > high`.
 struct LevelRange {
   int low = 0;
   int high = -1;

@@ -24,7 +24,7 @@ namespace {
 constexpr std::int64_t kVoxelsPerCore = 1 << 19;
 constexpr std::size_t kGrain = 1 << 16;
 
-/// Tabulates the file's sample for each level. Clamping affects only levels that do not occur.
+/// Tabulates the file's sample for each grey level. Clamping affects only levels that do not occur.
 template <typename Sample>
 std::vector<Sample> sampleTable(const ValueScale& scale, const ValueRange& limits) {
   std::vector<Sample> table(kMaxLevel + 1);
@@ -35,7 +35,7 @@ std::vector<Sample> sampleTable(const ValueScale& scale, const ValueRange& limit
   return table;
 }
 
-/// Converts levels to samples by adding an offset. Unlike a table look-up, this vectorises.
+/// Converts grey levels to samples by adding an offset. Unlike a table look-up, this vectorises.
 template <typename Sample>
 VXS_VECTORISED void shiftLevels(std::span<const Level> levels, int offset,
                                 Sample* __restrict samples) {
@@ -43,7 +43,7 @@ VXS_VECTORISED void shiftLevels(std::span<const Level> levels, int offset,
     samples[i] = static_cast<Sample>(levels[i] + offset);
 }
 
-/// Returns a sink that converts levels to samples by `scale`, and passes them to `writer`.
+/// Returns a sink that converts grey levels to samples by `scale`, and passes them to `writer`.
 template <typename Sample>
 SliceSink sampleWriter(const ValueScale& scale, SampleType type, VolumeWriter& writer) {
   const bool shifts = scale.step == 1 && isWhole(scale.offset) && std::abs(scale.offset) < 1e9;

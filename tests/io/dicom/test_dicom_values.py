@@ -25,7 +25,7 @@ def write(slices, folder, syntax=ExplicitVRLittleEndian):
 
 
 def assert_values(found, expected):
-    """Compares values, allowing for the quantisation of fractions to 65,536 levels."""
+    """Compares values, allowing for the quantisation of fractions to 65,536 grey levels."""
     np.testing.assert_allclose(found.values, expected, rtol=0, atol=0.51 * np.ptp(expected) / 65535)
 
 

@@ -10,7 +10,7 @@ namespace {
 
 using Method = decltype(&cpu::medianByRadixSelect);
 
-/// Returns test volumes whose levels are dense, sparse, extreme or constant.
+/// Returns test volumes whose grey levels are dense, sparse, extreme or constant.
 std::vector<Volume> inputsOf(Int3 size) {
   const Volume coin = noise(size, 4, {0, 1});
   return {noise(size, 1),

@@ -178,7 +178,7 @@ void TransferEditor::askForColour() {
 
 void TransferEditor::paintHistogram(QPainter& painter) const {
   if (!values_.histogram) return;
-  // Each column shows its largest count, not the sum, so that spanning more levels adds no height.
+  // Each column shows its largest count, not the sum, so that spanning more bins adds no height.
   const auto& counts = *values_.histogram;
   const auto levelAt = [&](double x) {
     return std::floor((valueAt(x) - values_.range.low) / values_.step + 0.5);

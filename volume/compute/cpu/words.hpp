@@ -50,7 +50,7 @@ VXS_HOST_DEVICE Word bitsPassing(const LabelFilter& filter, const Level* labels,
   return packBits(width, [&](int bit) { return filter.passes(labels[bit]); });
 }
 
-/// Points to the levels of the voxels that a mask word covers, or to zeros if `volume` is absent.
+/// Points to the values of the voxels that a mask word covers, or to zeros if `volume` is absent.
 VXS_HOST_DEVICE const Level* levelsOf(const kernels::VoxelView& volume, Int3 word) {
   static constexpr std::array<Level, kWordBits> kZeros{};
   if (volume.size.x == 0) return kZeros.data();

@@ -107,7 +107,7 @@ VXS_HOST_DEVICE Int3 neighbourOffset(int number) {
   return {number % 3 - 1, number / 3 % 3 - 1, number / 9 - 1};
 }
 
-/// Rounds to the nearest level, clamped to the range from 0 to 65535.
+/// Rounds to the nearest grey level, clamped to the range from 0 to 65535.
 VXS_HOST_DEVICE Level nearestLevel(float level) {
   return static_cast<Level>(::rintf(level > 0 ? (level < 65535.F ? level : 65535.F) : 0));
 }

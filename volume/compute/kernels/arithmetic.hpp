@@ -8,8 +8,8 @@
 // Per-voxel arithmetic that the CPU and CUDA engines share.
 namespace vxs {
 
-/// The nearest level to a weighted mean of levels, ties to even. Adding 2^23 leaves the rounded
-/// value in the low bits of a float, which on a GPU is four times as fast as a conversion.
+/// The nearest grey level to a weighted mean of levels, ties to even. Adding 2^23 leaves the
+/// rounded value in the low bits of a float, which on a GPU is four times as fast as a conversion.
 VXS_HOST_DEVICE Level roundToLevel(float mean) {
   const float shifted = mean + 8388608.F;
 #ifdef __CUDA_ARCH__

@@ -5,7 +5,7 @@
 // Per-voxel kernels on float volumes (fields), for filters that round only their final result.
 namespace vxs::kernels {
 
-/// Converts levels to floats and subtracts `base`, which preserves the precision of differences.
+/// Converts grey levels to floats and subtracts `base`, which keeps differences precise.
 struct LoadField {
   Floats out;
   float base = 0;
@@ -15,7 +15,7 @@ struct LoadField {
   }
 };
 
-/// Writes the level `factor * field + levelFactor * level + offset`.
+/// Writes the grey level `factor * field + levelFactor * level + offset`.
 struct StoreField {
   Floats in;
   float factor = 1;
@@ -70,7 +70,7 @@ struct AnisotropicDiffusion {
   Floats in;
   Floats out;
   Triple<float> coupling;  ///< (finest spacing / own spacing)^2
-  float sharpness = 0;     ///< 1 / conductance^2, in levels.
+  float sharpness = 0;     ///< 1 / conductance^2, in grey levels.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     float flow = 0;
@@ -100,7 +100,7 @@ struct NonLocalMeansAccumulate {
   Floats mean;
   Floats otherWeights;  ///< The sum of the weights so far, without the voxel's own weight of 1.
   Int3 offset;
-  float sharpness = 0;  ///< 1 / strength^2, in levels.
+  float sharpness = 0;  ///< 1 / strength^2, in grey levels.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
     const float weight = ::expf(-sharpness * distances[at]);

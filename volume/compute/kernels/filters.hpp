@@ -33,7 +33,7 @@ inline float correlationAt(Int3 at, const VoxelView& values, const SeparableKern
   return static_cast<float>(sum);
 }
 
-/// Separable correlation in floating point, rounded once. Engines agree within one level.
+/// Separable correlation in floating point, rounded once. Engines agree within one grey level.
 struct Convolve {
   const SeparableKernel& weights;
 
@@ -75,13 +75,13 @@ struct SmallMinMax {
 };
 
 /// Gradient magnitude: the length of a vector of three correlations, whose radius is at most
-/// `kMaxRadius`. Engines agree within one level.
+/// `kMaxRadius`. Engines agree within one grey level.
 struct GradientMagnitude {
   static constexpr int kMaxRadius = 8;
 
   std::array<SeparableKernel, 3> parts;  ///< Same radius; each differs only along its own axis.
-  float base = 0;                        ///< Subtracted from each level to preserve precision.
-  float factor = 1;                      ///< Scales the magnitude to the output level.
+  float base = 0;                        ///< Subtracted from each grey level to preserve precision.
+  float factor = 1;                      ///< Scales the magnitude to the output grey level.
   float ceiling = kMaxLevel;
 
   void operator()(Int3 at, const Volumes& v) const {

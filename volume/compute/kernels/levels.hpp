@@ -3,7 +3,7 @@
 #include "volume/compute/kernels/access.hpp"
 #include "volume/compute/kernels/arithmetic.hpp"
 
-// Kernels that map volumes of levels to a new volume. Each runs once per output voxel.
+// Kernels that map volumes of grey levels to a new volume. Each runs once per output voxel.
 namespace vxs::kernels {
 
 /// Builds the lookup table for `MapLevels` that takes each value v to `sign * v + shift`, clamped
@@ -34,7 +34,7 @@ struct BuildLookupTable {
   }
 };
 
-/// Looks each level up in a table. Voxels whose labels are not `kept` become `outside`.
+/// Looks each grey level up in a table. Voxels whose labels are not `kept` become `outside`.
 struct MapLevels {
   const Level* table = nullptr;
   LabelFilter kept;
@@ -45,7 +45,7 @@ struct MapLevels {
   }
 };
 
-/// Applies each slice's own linear rescale to its levels, and rounds.
+/// Applies each slice's own linear rescale to its grey levels, and rounds.
 struct RescaleSlices {
   const ValueScale* maps = nullptr;
 
@@ -102,11 +102,11 @@ struct Laplacian {
   }
 };
 
-/// Bilateral filter: the mean of a box, weighted by Gaussians of distance and of level difference.
+/// Bilateral filter: the mean of a box, weighted by Gaussians of distance and intensity difference.
 struct Bilateral {
   Int3 radius;
   Triple<float> spatial;  ///< 1 / (2 sigma^2) on each axis, in voxels.
-  float range = 0;        ///< 1 / (2 sigma^2) of the level difference.
+  float range = 0;        ///< 1 / (2 sigma^2) of the grey level difference.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
     const auto own = static_cast<float>(v.values[at]);

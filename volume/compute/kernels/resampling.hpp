@@ -40,7 +40,7 @@ template <int Taps>
 struct ResampleSpline {
   Floats coefficients;
   IndexMap map;
-  float factor = 1;  ///< The output level is `factor * sum + offset`.
+  float factor = 1;  ///< The output grey level is `factor * sum + offset`.
   float offset = 0;
 
   VXS_HOST_DEVICE static float spline(float distance) {

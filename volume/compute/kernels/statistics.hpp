@@ -134,7 +134,7 @@ struct AccumulateLabelSums {
     float area = 0;
   };
 
-  /// Sums the `length` voxels along x from `start`. `voxelAt(x)` gives each one's level and area.
+  /// Sums `length` voxels along x from `start`. `voxelAt(x)` gives each one's grey level and area.
   template <typename VoxelAt>
   VXS_HOST_DEVICE static Sums sumsOfRun(Int3 start, int length, Level label,
                                         const VoxelAt& voxelAt) {

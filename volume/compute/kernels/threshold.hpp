@@ -3,10 +3,10 @@
 #include "volume/compute/kernels/access.hpp"
 #include "volume/compute/kernels/arithmetic.hpp"
 
-// Kernels that compare levels. Each runs once per voxel, on any box of items.
+// Kernels that compare grey levels. Each runs once per voxel, on any box of items.
 namespace vxs::kernels {
 
-/// Writes new labels: `assignment` is applied to the voxels `within` whose levels lie in `range`.
+/// Writes new labels: applies `assignment` to the voxels `within` whose grey levels lie in `range`.
 struct Threshold {
   LevelRange range;
   LabelFilter within;
@@ -18,7 +18,7 @@ struct Threshold {
   }
 };
 
-/// Widens `range` to hold the levels of the voxels `within` some labels.
+/// Widens `range` to hold the grey levels of the voxels `within` some labels.
 struct WidenLevelRange {
   LabelFilter within;
   LevelRange* range = nullptr;

@@ -63,7 +63,7 @@ struct FrangiVesselness {
   Floats smoothed;
   Floats best;
   Triple<double> sigma;
-  double squaredContrast = 1;  ///< Frangi's c^2, in levels.
+  double squaredContrast = 1;  ///< Frangi's c^2, in grey levels.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     const Hessian hessian = Hessian::of(smoothed, at, sigma);

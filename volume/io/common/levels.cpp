@@ -69,7 +69,7 @@ void forEachSlice(VolumeReader& reader, Slices slices, std::span<Level> out, Pro
   });
 }
 
-/// Offsets 8- or 16-bit samples to levels, and returns their range. The buffers may alias.
+/// Offsets 8- or 16-bit samples to grey levels, and returns their range. The buffers may alias.
 template <typename Sample>
 VXS_VECTORISED ValueSummary shiftToLevels(std::span<const Sample> samples, Level* levels) {
   Level low = kMaxLevel;
@@ -84,7 +84,7 @@ VXS_VECTORISED ValueSummary shiftToLevels(std::span<const Sample> samples, Level
   return {{static_cast<double>(low), static_cast<double>(high)}};
 }
 
-/// Converts the samples of a file to 16-bit levels, exactly if possible and else by quantisation.
+/// Converts a file's samples to 16-bit grey levels, exactly if possible and else by quantisation.
 class LevelEncoder {
  public:
   explicit LevelEncoder(const VolumeHeader& header) : inner_(header.rescale) {
@@ -123,7 +123,7 @@ class LevelEncoder {
     return scan;
   }
 
-  /// Converts `slices` into `out`. The returned level range is valid only if `onlyShifts_` is set.
+  /// Converts `slices` into `out`. The returned grey level range is valid only with `onlyShifts_`.
   ValueRange encode(VolumeReader& reader, Slices slices, std::span<Level> out, Progress& progress,
                     double share) const {
     std::vector<ValueSummary> summaries(slices.count);
@@ -148,7 +148,7 @@ class LevelEncoder {
   }
 
  private:
-  /// Chooses the level scale from the range of the rescaled samples. Returns the range of levels.
+  /// Chooses the value scale from the rescaled samples' range. Returns the range of grey levels.
   ValueRange chooseScale(VolumeReader& reader, std::vector<std::string>& notices,
                          Progress& progress, double share) {
     const VolumeHeader& header = reader.header();
@@ -185,8 +185,8 @@ class LevelEncoder {
 
   ValueScale outer_;
   std::vector<ValueScale> inner_;  ///< The rescale applied to each slice before encoding.
-  bool onlyShifts_ = false;        ///< Whether samples become levels by adding a constant.
-  ValueScale scale_;               ///< Maps levels to the samples as rescaled by `inner_`.
+  bool onlyShifts_ = false;        ///< Whether samples become grey levels by adding a constant.
+  ValueScale scale_;               ///< Maps grey levels to the samples as rescaled by `inner_`.
 };
 
 }  // namespace

@@ -5,9 +5,9 @@
 
 namespace vxs {
 
-/// Reads all slices, and turns them into levels under one scale. Integer data that spans at most
-/// 65,536 levels is kept exactly; anything else is quantised over its range, with a notice. The
-/// scan's grid is the header's as it stands.
+/// Reads all slices, and turns them into grey levels under one scale. Integer data that spans at
+/// most 65,536 levels is kept exactly; anything else is quantised over its range, with a notice.
+/// The scan's grid is the header's as it stands.
 Scan readLevels(VolumeReader& reader, Progress& progress);
 
 /// A scan whose voxels are read on demand, for out-of-core processing.
@@ -18,7 +18,7 @@ struct StreamedScan {
   std::size_t heldBytes = 0;  ///< The host memory that the readers hold while in use.
 };
 
-/// Streams the levels that `readLevels` would give, after one pass over the file for their range.
+/// Streams the grey levels that `readLevels` would give, after a pass over the file for the range.
 StreamedScan streamLevels(const std::shared_ptr<VolumeReader>& reader, Progress& progress);
 
 }  // namespace vxs

@@ -37,7 +37,7 @@ class VolumeWriter {
   virtual void checkDestination(Role /*role*/) const {}
 
   /// Lets a format that lacks the header's type choose another type and a rescale. The values are
-  /// levels of `scale` within `bounds`. `isFixed` means that the user asked for the type.
+  /// grey levels of `scale` within `bounds`. `isFixed` means that the user asked for the type.
   virtual void chooseStorage(OutputHeader& /*header*/, const ValueScale& /*scale*/,
                              const ValueRange& /*bounds*/, bool /*isFixed*/) {}
   /// The most memory that the writer buffers for this volume size, if more than a few slices.

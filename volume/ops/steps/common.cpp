@@ -140,8 +140,8 @@ std::optional<double> valueOf(const Step& step, std::string_view parameter, cons
 
 LevelRange levelsOf(const Step& step, const State& input, const ExecutionContext& context,
                     const LabelList& within) {
-  // A bound that the user typed as the exact value of a level must include that level, even if the
-  // file stored its value scale as float32.
+  // A bound that the user typed as the exact value of a grey level must include that level, even if
+  // the file stored its value scale as float32.
   const ValueScale& scale = input.scale;
   const double largest = std::max(std::abs(input.bounds.low), std::abs(input.bounds.high));
   const double slack =

@@ -58,7 +58,7 @@ std::size_t scratchSum(const Step& /*step*/, const Grid& grid, const Scan& /*sou
 /// refers to the maximum among the voxels of the `within` labels.
 std::optional<double> valueOf(const Step& step, std::string_view parameter, const State& input,
                               const ExecutionContext& context, const LabelList& within = {});
-/// Converts the step's `min` and `max` to an inclusive range of stored levels.
+/// Converts the step's `min` and `max` to an inclusive range of stored grey levels.
 LevelRange levelsOf(const Step& step, const State& input, const ExecutionContext& context,
                     const LabelList& within = {});
 LabelList labelsOf(const Step& step, std::string_view parameter);

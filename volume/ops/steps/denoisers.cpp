@@ -19,7 +19,7 @@ Parameter noiseParameter(std::string name, std::string_view help, double noiseSi
   return parameter;
 }
 
-/// Returns 1 / x² for an intensity parameter x in levels; nullopt if x is too small to smooth.
+/// Returns 1 / x² for the intensity `parameter` x, in grey levels; nullopt if too small to smooth.
 std::optional<float> inverseSquareOf(const Step& step, std::string_view parameter,
                                      double noiseSigmas, const State& input,
                                      const ExecutionContext& context) {

@@ -12,7 +12,7 @@ State merge(const Step& step, const State& input, const ExecutionContext& contex
   LabelList joined = step.get<LabelList>("from");
   joined.push_back(step.get<Level>("label"));
   const Voxels* old = input.labels.get();
-  // The threshold accepts every level, so the labels can double as its intensity input.
+  // The threshold accepts every grey level, so the labels can double as its intensity input.
   return withLabels(input,
                     threshold(context, {old != nullptr ? *old : *input.intensities, old, joined},
                               {0, kMaxLevel}, {joined.back()}));

@@ -23,8 +23,8 @@ State threshold(const Step& step, const State& input, const ExecutionContext& co
                             levelsOf(step, input, context, labelsOf(step, "within")));
 }
 
-/// Otsu's method: returns the last level of the darker class, the first level that maximises the
-/// between-class variance. Returns `kMaxLevel` if fewer than two levels are present.
+/// Otsu's method: returns the last grey level of the darker class, the first level that maximises
+/// the between-class variance. Returns `kMaxLevel` if fewer than two levels are present.
 int otsuLevel(const Histogram& histogram) {
   const LevelRange present = occupiedLevels(histogram);
   long double count = 0;

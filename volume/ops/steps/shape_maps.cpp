@@ -128,7 +128,7 @@ State vesselness(const Step& step, const State& input, const ExecutionContext& c
   }
   Field<float> best(context.engine, size);
   best.memory.clear();
-  // The contrast has a floor, as a response far below one level can only be rounding error.
+  // The contrast has a floor, as a response far below one grey level can only be rounding error.
   forEachScale(step, input, context, [&](const auto& smoothed, const auto& sigma) {
     context.run(
         kernels::FrangiVesselness{smoothed, best.view(), sigma, std::max(squaredContrast, 0.01)},

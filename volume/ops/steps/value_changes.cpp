@@ -10,7 +10,7 @@ namespace {
 
 using kernels::BuildLookupTable;
 
-/// Like `withBounds`, but refines the value step if that makes each of `values` an exact level.
+/// Like `withBounds`, but refines the scale if that makes each of `values` an exact grey level.
 State withScaleCovering(const State& input, const Step& step, const ValueRange& bounds,
                         std::initializer_list<double> values) {
   State finer = input;
@@ -84,7 +84,7 @@ State suv(const Step& step, const State& input, const ExecutionContext& context)
   const auto [low, high] = input.bounds;
   next.bounds = {std::min({least * low, most * low, 0.0}),
                  std::max({least * high, most * high, 0.0})};
-  // Choose the new scale so that the value zero is exactly a level.
+  // Choose the new scale so that the value zero is exactly a grey level.
   const double size = next.bounds.width() > 0 ? next.bounds.width() / (kMaxLevel - 1) : 1;
   next.scale = {size, std::floor(next.bounds.low / size) * size};
   next.bounds = {next.scale.offset, std::ceil(next.bounds.high / size - 1e-6) * size};

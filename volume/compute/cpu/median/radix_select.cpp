@@ -7,7 +7,7 @@
 namespace vxs::cpu {
 namespace {
 
-/// A level minus `kCentre`. Before AVX-512, only signed lanes compare in one instruction.
+/// A grey level minus `kCentre`. Before AVX-512, only signed lanes compare in one instruction.
 using Centred = std::int16_t;
 constexpr int kCentre = 1 << 15;
 

@@ -54,7 +54,7 @@ class Faces {
   std::vector<Level> levels_;
 };
 
-/// A histogram of the window's levels, with a cursor that tracks their median.
+/// A histogram of the window's grey levels, with a cursor that tracks their median.
 class Histogram {
  public:
   void add(std::span<const Level> levels) {
@@ -82,7 +82,7 @@ class Histogram {
     below_ += countBelow(entering) - countBelow(leaving);
   }
 
-  /// Moves the cursor to the median. `window` must hold exactly the levels in the histogram.
+  /// Moves the cursor to the median. `window` must hold exactly the grey levels in the histogram.
   Level median(std::span<const Level> window) {
     const int rank = static_cast<int>(window.size() / 2);
     while (below_ > rank) descend(window, rank);
@@ -91,12 +91,12 @@ class Histogram {
   }
 
  private:
-  /// A counter may wrap harmlessly, as a level's counters sum to at most
+  /// A counter may wrap harmlessly, as a grey level's counters sum to at most
   /// `kernels::Median::kMaxWindow`.
   using Counter = std::uint16_t;
-  /// A level has several counters, used in turn, since updates to one counter would serialise.
+  /// A grey level has several counters, used in turn, since updates to one counter would serialise.
   static constexpr std::size_t kCountersPerLevel = 4;
-  /// The number of levels that the cursor can skip in one move.
+  /// The number of grey levels that the cursor can skip in one move.
   static constexpr int kStride = 32;
 
   Counter& counter(int level, int which) {
@@ -117,8 +117,8 @@ class Histogram {
     return count;
   }
 
-  // To cross a long run of empty bins, `descend` and `ascend` search the window for the next level.
-  // Levels behind the cursor wrap around to large distances, so they are never chosen.
+  // To cross a long run of empty bins, `descend` and `ascend` search the window for the next grey
+  // level. Levels behind the cursor wrap around to large distances, so they are never chosen.
   void descend(std::span<const Level> window, int rank) {
     const int passed = held<kStride>(cursor_ - kStride);
     if (passed == 0) {
@@ -149,7 +149,7 @@ class Histogram {
   std::vector<Counter> counters_ =
       std::vector<Counter>((kMaxLevel + 1 + 2 * kStride) * kCountersPerLevel);
   int cursor_ = 0;
-  int below_ = 0;  ///< The number of the window's voxels with a level below the cursor.
+  int below_ = 0;  ///< The number of the window's voxels with a grey level below the cursor.
 };
 
 /// Computes the medians of one row. `histogram` must be empty, and is empty again afterwards.
