@@ -64,7 +64,7 @@ void dispatchAndRun(Ranks& ranks, TaskQueue& queue, Worker& worker, Progress& pr
     return queue.exchange(report);
   };
   std::optional<Task> task = exchange({});
-  // Requests are served on a separate thread, so that no rank waits for the leader's own task.
+  // Rank 0 serves requests on a separate thread, so that no rank waits for rank 0's own task.
   std::jthread dispatcher([&](const std::stop_token& stop) {
     ranks.serve(
         [&](const std::string& question) {
@@ -77,7 +77,7 @@ void dispatchAndRun(Ranks& ranks, TaskQueue& queue, Worker& worker, Progress& pr
   dispatcher.join();
 }
 
-/// Runs rank 0. Only the leader reports a failure, and only after the other ranks may exit.
+/// Runs rank 0. Only rank 0 reports a failure, and only once the other ranks are free to exit.
 void lead(Ranks& ranks, const Request& request, OutFolder& out, Worker& worker,
           Progress& progress) {
   std::exception_ptr failure;

@@ -113,8 +113,8 @@ std::vector<Task> assignFolders(const std::vector<Path>& inputs, const std::vect
     return !fs::exists(out.path() / record.folder, ignored);
   };
   if (out.isAnonymous()) {
-    // The key also serves results that were moved away, or that lie under another --out. So a
-    // number in it never passes to another input.
+    // The anonymization key also covers results that were moved away or lie under another --out, so
+    // a folder number in the key is never given to another input.
     for (const Record& record : others) taken.insert(record.folder);
     std::erase_if(others, isElsewhere);
   }

@@ -53,10 +53,10 @@ class OutFolder {
   /// Returns the readable records of earlier runs, sorted by folder name.
   std::vector<Record> records() const;
 
-  /// The leader calls this to create and lock the folder, and to clean up after a killed run. It
-  /// throws if any rank of another batch still holds the lock.
+  /// Rank 0 calls this to create and lock the folder, and to clean up after a killed run. It throws
+  /// if any rank of another batch still holds the lock.
   void claim();
-  /// The other ranks call this to share the lock, once the leader has called `claim`.
+  /// The other ranks call this to share the folder's lock, once rank 0 has called `claim`.
   void join();
 
   void save(const Record& record) const;

@@ -28,9 +28,9 @@ class Ranks {
 
   /// An all-gather among this machine's ranks. Every rank must call it, with equally long texts.
   virtual std::vector<std::string> gatherOnMachine(const std::string& own) = 0;
-  /// Sends a request to the leader and returns the reply. After an empty reply, do not ask again.
+  /// Sends a request to rank 0 and returns the reply. After an empty reply, do not ask again.
   virtual std::string ask(const std::string& question) = 0;
-  /// Runs on the leader, and answers requests until every other rank has had an empty reply.
+  /// Runs on rank 0, and answers requests until every other rank has had an empty reply.
   virtual void serve(const Answerer& answer, const std::stop_token& stop) = 0;
   /// Finalises MPI, collectively. If a rank exits without calling it, the launcher ends the rest.
   virtual void finish() = 0;

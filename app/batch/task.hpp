@@ -50,7 +50,7 @@ struct Task {
   Record record;
 };
 
-/// The message that a rank sends to the leader when it is ready for another task.
+/// The message that a rank sends to rank 0 when it is ready for another task.
 struct Report {
   std::optional<Task> ended = {};
   bool unchanged = false;                    ///< An earlier run's result was still valid.

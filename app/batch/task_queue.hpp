@@ -7,7 +7,7 @@
 
 namespace vxs::app::batch {
 
-/// The leader's thread-safe queue of waiting tasks, with the results of finished ones.
+/// Rank 0's thread-safe queue of waiting tasks, with the results of finished ones.
 class TaskQueue {
  public:
   /// Tasks are dispatched in order, but those that failed or never ended in an earlier run go last,

@@ -71,7 +71,7 @@ Report Worker::run(Task task, Progress& progress) {
   }
 }
 
-// CPU and GPU results may differ by a level, so demanding the other engine forces a rerun.
+// CPU and GPU results may differ by a grey level, so demanding the other engine forces a rerun.
 bool Worker::isUpToDate(const Record& record, const std::string& fingerprint,
                         const Progress& progress) const {
   using enum EngineOptions::Choice;

@@ -19,8 +19,8 @@ class ArrayStore {
 
   /// Allocates or reuses a volume, with the contract of `Engine::recycle`.
   virtual std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) = 0;
-  /// Makes the arrays of `volumes` available, after giving any waiting view its turn. Null entries
-  /// are ignored.
+  /// Makes the arrays of `volumes` available, after letting any waiting view draw from their
+  /// textures. Null entries are ignored.
   virtual void prepare(std::initializer_list<const Voxels*> volumes) = 0;
   /// Returns the array of a prepared volume. It is valid until another method is called.
   virtual const Array& array(const Voxels& voxels) const = 0;

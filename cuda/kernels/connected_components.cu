@@ -21,8 +21,8 @@ constexpr int kThreads = kWarps * kLanes;
 /// The number of elements that a thread loads at a time, so that its reads overlap.
 constexpr int kRounds = 4;
 
-/// The consecutive range of runs that a warp's mask words overlap. Threads take those runs in turn,
-/// so their memory accesses coalesce however many runs a word has.
+/// The consecutive voxel runs that a warp's mask words overlap. Threads take those runs in turn, so
+/// their memory accesses coalesce however many runs a word has.
 struct RunsOfWarp {
   static constexpr int kMost = kLanes * kWordBits + 1;
 

@@ -44,7 +44,7 @@ __device__ void filterAlongY(const SharedRow* rows, int column, const Taps<Radiu
   }
 }
 
-/// Two threads each hold half a run of two rows. After a swap, each has a whole run of one row.
+/// Two threads each hold four voxels of two rows. After the swap, each has eight voxels of one row.
 __device__ Run swapHalves(const Run& own, bool second) {
   const auto swap = [&](int i) {
     return __shfl_xor_sync(~0U, second ? own.pairs[i] : own.pairs[i + 2], kTileRuns);

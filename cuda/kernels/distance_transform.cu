@@ -12,8 +12,8 @@ using kernels::DistanceInLines;
 using kernels::DistanceInRows;
 using kernels::kWordBits;
 
-/// Each thread finds the sites around one mask word. The warp then writes those words one after
-/// another, with a voxel per thread, so that the writes coalesce.
+/// Each thread finds the sites (voxels at distance 0) around one mask word. The warp then writes
+/// those words one after another, with a voxel per thread, so that the writes coalesce.
 __global__ void inRowsKernel(DistanceInRows kernel, Box words) {
   const int number = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   const int lane = static_cast<int>(threadIdx.x) % kWordBits;
@@ -45,9 +45,9 @@ __global__ void inRowsKernel(DistanceInRows kernel, Box words) {
   }
 }
 
-// The lower-envelope algorithm is sequential, and its threads diverge. Where sites are near, a
-// direct search outwards from each voxel is several times as fast. Only lines in which that search
-// would exceed this many voxels use the envelope.
+// The lower-envelope algorithm is sequential, and its threads diverge. Where sites (voxels at
+// distance 0) are near, a direct search outwards from each voxel is several times as fast. Only
+// lines in which that search would exceed this many voxels use the envelope.
 
 constexpr int kMaxSearchDistance = 48;
 constexpr int kOwn = 4;  ///< Consecutive voxels that one thread searches for together.
@@ -62,8 +62,8 @@ __device__ bool isBeyondSearch(const DistanceInLines& kernel, float height) {
   return height > kernel.extended(0, kMaxSearchDistance * kMaxSearchDistance);
 }
 
-/// Guesses from a few samples whether part of the line is too far from any site for the direct
-/// search. A wrong guess costs only time.
+/// Guesses from a few samples whether part of the line is too far from any site (a voxel at
+/// distance 0) for the direct search. A wrong guess costs only time.
 __device__ bool seemsFarFromSites(const DistanceInLines& kernel, Int3 line) {
   constexpr int kSamples = 8;
   constexpr int kApart = 13;

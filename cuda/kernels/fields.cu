@@ -1,4 +1,4 @@
-// CUDA specialisations of the kernels on fields of floats.
+// Optimised CUDA versions of the kernels that work on float volumes.
 
 #include <array>
 

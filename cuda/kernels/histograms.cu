@@ -1,4 +1,4 @@
-// CUDA specialisations of the histogram kernels.
+// Optimised CUDA versions of the histogram kernels.
 
 #include "cuda/kernels/block_table.cuh"
 #include "cuda/kernels/kernel_table.hpp"
@@ -36,7 +36,7 @@ class BlockHistogram {
                            : bins_.far.add(counts_, level, count);
   }
 
-  /// Counts the voxels of `run` whose bits are set in `seen`.
+  /// Counts those of the eight voxels in `run` whose bits are set in `seen`.
   __device__ void add(const Run& run, unsigned seen) const {
     unsigned furthest = 0;
 #pragma unroll

@@ -54,20 +54,20 @@ struct Launch {
   std::function<void(double maxItems, const ChunkFunction& start)> inChunks;
 };
 
-/// The kernels that the CUDA engine can run. A specialisation gives the same bits as its reference,
-/// unless the kernel states a tolerance.
+/// The kernels that the CUDA engine can run. An optimised version (specialisation) gives the same
+/// bits as the kernel's portable reference implementation, unless the kernel states a tolerance.
 struct KernelTable {
-  /// Declares kernels that run as their references. reference.cuh defines this.
+  /// Declares kernels that run their portable implementation. reference.cuh defines this function.
   template <typename... Kernels>
   void add();
 
-  /// Declares a kernel whose specialisation starts one chunk.
+  /// Registers an optimised CUDA version of a kernel, which `start` launches on one chunk of items.
   template <typename Kernel>
   void specialise(void (*start)(const Kernel&, const Arrays&, const Box& chunk, const Stream&)) {
     specialisations.set<Kernel>(byChunks(start));
   }
 
-  /// Declares a kernel whose specialisation chooses the size of its chunks itself.
+  /// Registers an optimised CUDA version of a kernel that divides the launch into chunks itself.
   template <typename Kernel>
   void specialise(void (*run)(const Kernel&, const Launch&)) {
     specialisations.set<Kernel>(run);
@@ -108,7 +108,7 @@ void addLevelKernels(KernelTable& table);
 void addMaskKernels(KernelTable& table);
 void addShortestPathKernels(KernelTable& table);
 void addThresholdKernels(KernelTable& table);
-/// Declares the kernels of all headers that have no specialisation.
+/// Declares the kernels of all headers that have no optimised CUDA version.
 void addUnspecialisedKernels(KernelTable& table);
 
 }  // namespace vxs::cuda

@@ -56,7 +56,7 @@ class RowLoad {
       short_ = ShortRun::read(in, y, z);
   }
 
-  /// Returns the run and `Radius` voxels on each side, edge repeated. Whole warps must call it.
+  /// Returns eight voxels and `Radius` more on each side, edge repeated. Whole warps must call it.
   template <int Radius>
   __device__ Neighbourhood finish(int x, int width) const {
     Neighbourhood levels{{outer_, own_, outer_}};

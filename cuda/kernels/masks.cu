@@ -1,4 +1,4 @@
-// CUDA specialisations of the mask kernels.
+// Optimised CUDA versions of the binary mask kernels.
 
 #include "cuda/kernels/launch.cuh"
 #include "cuda/kernels/reference.cuh"

@@ -13,15 +13,15 @@ constexpr Int3 kThreads{8, 16, 1};
 constexpr int kDepth = 32;
 constexpr int kPairs = kRun / 2;
 
-/// For each voxel of a run, the nine values of one plane of its window, sorted.
+/// For each of a thread's eight voxels, the nine values of one plane of its window, sorted.
 struct SortedPlane {
   Values<Pair, 9> pairs[kPairs];
 };
 
 template <bool WholeRuns>
 __device__ __forceinline__ SortedPlane sortPlane(const SurfaceView& in, Int3 at) {
-  // Each of the three rows holds the run, plus one pair made of its right and left neighbours. The
-  // row is then a ring, in which every pair lies between its neighbours.
+  // Each of the three rows holds eight voxels, plus one pair made of their right and left
+  // neighbours. The row is then a ring, in which every pair lies between its neighbours.
   constexpr int kRing = kPairs + 1;
   Pair rows[3][kRing];
 #pragma unroll

@@ -3,8 +3,8 @@
 #include "cuda/kernels/kernel_table.hpp"
 #include "cuda/kernels/launch.cuh"
 
-// Runs a kernel's reference with one thread per item. Sources that include this are compiled
-// without fused multiply-adds, so that they round as the CPU does.
+// Runs a kernel's portable reference implementation with one thread per item. Sources that include
+// this are compiled without fused multiply-adds, so that they round as the CPU does.
 namespace vxs::cuda {
 
 inline constexpr int kReferenceThreads = 256;

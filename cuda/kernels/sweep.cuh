@@ -31,7 +31,7 @@ struct Sweep {
     return {{static_cast<int>(blocks), 1, 1}, threads()};
   }
 
-  /// Calls `visit(at, run, seen)` for this thread's runs. `seen` has a bit per included voxel.
+  /// Calls `visit(at, run, seen)` for each 8 voxels of this thread. `seen` flags those included.
   template <typename Visit>
   __device__ void operator()(const Visit& visit) const {
     const Int3 count = tiles();

@@ -51,10 +51,10 @@ __device__ inline unsigned passing(const Run& owners, LabelFilter filter) {
   return bits;
 }
 
-/// The start of the run that holds `x`, which is not negative.
+/// Rounds `x`, which is not negative, down to the start of its eight-voxel `Run`.
 VXS_HOST_DEVICE int runStart(int x) { return x & ~(kRun - 1); }
 
-/// How many runs, rows and slices `box` touches.
+/// How many eight-voxel runs, rows and slices `box` touches.
 VXS_HOST_DEVICE Int3 runsOf(const Box& box) {
   return {ceilDiv(box.end().x - runStart(box.origin.x), kRun), box.size.y, box.size.z};
 }
@@ -83,11 +83,11 @@ __device__ inline void writeVoxel(const SurfaceView& volume, Int3 at, Level leve
   surf3Dwrite(level, volume.object, at.x * sizeof(Level), at.y, at.z);
 }
 
-/// Whether rows end with a whole run, as those of most scans do. A kernel that is compiled for this
-/// case has no branch around its loads, so they can all be in flight at once.
+/// Whether the row length is a multiple of eight, as in most scans. A kernel that is compiled for
+/// this case has no branch around its loads, so they can all be in flight at once.
 inline bool hasWholeRuns(const Array& volume) { return volume.size().x % kRun == 0; }
 
-/// Reads the run at `at`, which must be in the volume. Past the row's end, the last voxel repeats.
+/// Reads eight voxels from `at`, which must be in the volume. Past the row's end, the last repeats.
 template <bool WholeRuns = false>
 __device__ Run readRun(const SurfaceView& volume, Int3 at) {
   if (WholeRuns || at.x + kRun <= volume.size.x) {
@@ -138,7 +138,7 @@ struct ShortRun {
   Level last;
 };
 
-/// Writes those voxels of the run at `at` that lie within `box` along x.
+/// Writes those of the eight voxels from `at` that lie within `box` along x.
 __device__ inline void writeRun(const SurfaceView& volume, Int3 at, const Run& run,
                                 const Box& box) {
   if (at.x >= box.origin.x && at.x + kRun <= box.end().x) {

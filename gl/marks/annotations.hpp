@@ -18,7 +18,7 @@ char sideLetter(const glm::dvec3& direction);
 /// The largest length of 1, 2 or 5 times a power of ten that does not exceed `mm`.
 double roundLength(double mm);
 
-/// Builds the strokes of a picture's annotations: orientation markers, scale bar and colour bar.
+/// Builds the lines and glyphs of the annotations: orientation markers, scale bar and colour bar.
 class Annotations {
  public:
   /// `scale` is the number of picture pixels per logical pixel.

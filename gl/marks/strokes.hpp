@@ -23,7 +23,7 @@ struct Stroke {
 
 using Strokes = std::vector<Stroke>;
 
-/// Appends the strokes `light` over a black outline, which keeps them legible on white.
+/// Appends the lines and glyphs `light` over a black outline, which keeps them legible on white.
 void addWithOutline(Strokes& strokes, const Strokes& light, float outlinePixels);
 
 /// The position, size and direction of a line of text, in pixels.
@@ -49,7 +49,7 @@ class GlyphAtlas {
   int layers_ = 0;
 };
 
-/// Draws antialiased strokes over a picture. It must be used in a single OpenGL context.
+/// Draws antialiased lines and glyphs over a picture. It must be used in a single OpenGL context.
 class StrokeRenderer {
  public:
   /// `target` holds the part of the picture that starts at `origin`.

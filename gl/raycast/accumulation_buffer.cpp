@@ -42,7 +42,7 @@ void AccumulationBuffer::toneMapFiltered(const Appearance& appearance, int passe
   try {
     if (hasFilter()) filter(passes);
   } catch (const Error&) {
-    // The converged picture needs no denoiser, and the next step will report any GPU fault.
+    // The converged picture needs no denoiser, and the next processing step reports any GPU fault.
     filtering_.reset();
     makeFilter_ = nullptr;
   }

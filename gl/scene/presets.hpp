@@ -13,7 +13,7 @@ struct Preset {
   /// How the values of the preset's points and window map to a scan's values.
   enum class Scale {
     Real,
-    Typical,  ///< 0 and 1 are the ends of the scan's typical range.
+    Typical,  ///< 0 and 1 are the scan's 0.1 and 99.9 percentiles.
     Classes,  ///< 0 is the mean of the scan's background, and 1 the mean of its foreground.
   };
 

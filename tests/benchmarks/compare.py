@@ -1,4 +1,4 @@
-"""Times Voxelsmith beside a peer, in one run and on the same inputs, and checks that they agree."""
+"""Times Voxelsmith and CuPy or SciPy in one run on the same inputs, and checks that they agree."""
 
 from __future__ import annotations
 

@@ -74,7 +74,7 @@ class Contest:
 
 
 class Calls:
-    """The peer's calls, on preallocated outputs. Integer outputs would round after each axis."""
+    """The CuPy or SciPy calls, on preallocated outputs. Integer outputs would round per axis."""
 
     def __init__(self, peer: Peer, volume: Any) -> None:
         self.arrays, self.ndimage, self.volume = peer.arrays, peer.ndimage, volume
@@ -147,7 +147,7 @@ CONTESTS = [
 
 
 def difference(contest: Contest, calls: Calls, result: Path) -> float:
-    """Returns the maximum difference from the peer, or the voxels in mismatched components."""
+    """Returns the largest difference from CuPy or SciPy, or the voxels in unequal components."""
     arrays = calls.arrays
     expected = contest.call(calls).ravel()
     kind = {2: "<u2", 4: "<f4", 8: "<i8"}[result.stat().st_size // expected.size]

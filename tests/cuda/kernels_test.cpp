@@ -65,7 +65,7 @@ TEST_P(AgainstCpu, MedianOfATallBox) {
 
 TEST_P(AgainstCpu, EveryStep) { expectEveryStepAsOnTheCpu(engine(), {181, 217, 61}); }
 
-// These patterns reach code that noise does not: most runs, long paths, far sites, many labels.
+// Unlike noise, these patterns give the most voxel runs, long paths and distances, and many labels.
 TEST_P(AgainstCpu, ExtremePatterns) {
   const auto reference = cpu::makeEngine();
   constexpr const char* kFromTwoSeeds =

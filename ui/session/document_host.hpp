@@ -32,7 +32,7 @@ class DocumentHost {
   void replaceScan(Scan scan, std::string name, Progress& progress);
 
   Snapshot snapshot();
-  /// Whether the intensities have become another quantity since the last call.
+  /// Whether the values have changed kind, as from intensities to distances, since the last call.
   bool takeQuantityIsNew() { return std::exchange(quantityIsNew_, false); }
 
   /// Exports of one source share a DICOM study, so that a SEG can refer to an exported series.
@@ -51,7 +51,7 @@ class DocumentHost {
   DocumentSource source_;
   std::string patient_;
   IntensitySummary values_;
-  std::pair<int, std::string> summarizedQuantity_;  ///< The opening and derivation of `values_`.
+  std::pair<int, std::string> summarizedQuantity_;  ///< The document and step behind `values_`.
   std::optional<RegionOfInterest> summarizedRoi_;
   bool quantityIsNew_ = false;
   std::optional<dicom::Study> exported_;

@@ -24,8 +24,8 @@ struct Snapshot {
   Path path;
   std::shared_ptr<const SourceLink> link;
   std::string patient;
-  IntensitySummary values;  ///< Summarizes the scan's intensities, or the derived quantity.
-  std::string derivation;   ///< A copy of `State::derivation`.
+  IntensitySummary values;  ///< Summarizes the intensities, or a derived map such as distances.
+  std::string derivation;   ///< The step that made a derived map, as in `State::derivation`.
   std::vector<std::string> notices;  ///< The notices that the steps gave.
   std::vector<Measure> measures;
   /// The values that steps chose automatically, keyed by the step's index in `shownSteps`.

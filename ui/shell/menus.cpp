@@ -77,7 +77,7 @@ constexpr auto kTools = std::to_array<ToolCommand>({
     {ToolKind::Statistics, "statistics", "Statistics", "S"},
 });
 
-/// Whether the Region tool is active. It has no `ToolKind`: it is Navigate with a `region` draft.
+/// Whether the Region tool is active. It has no `ToolKind`: it is Navigate editing a `region` step.
 bool isPlacingRegion(const AppContext& app) {
   return app.tools.options().tool == ToolKind::Navigate && app.draft.isOpen() &&
          app.draft.step().operation().editor == Editor::RegionHandles;

@@ -89,7 +89,7 @@ class Tool {
   ToolContext context_;
 };
 
-// Each tool acts only when the options select it, except the draft's handles, which always do.
+// Each tool acts only when the options select it, but the edited step's handles always act.
 std::unique_ptr<Tool> makeDraftHandles(const ToolContext& context);
 std::unique_ptr<Tool> makeMeasuringTool(const ToolContext& context);
 std::unique_ptr<Tool> makeBrush(const ToolContext& context);

@@ -122,7 +122,7 @@ void ToolManager::setOptions(const ToolOptions& options) {
 }
 
 void ToolManager::choose(ToolKind tool) {
-  // Close a draft that is waiting for a click, or it would take the new tool's first click.
+  // Close an edited step that waits for a click, or it would take the new tool's first click.
   if (tool != ToolKind::Navigate && !context_.draft.picking().empty())
     context_.draft.finishEditing();
   ToolOptions next = options_;

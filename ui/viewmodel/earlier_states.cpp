@@ -10,7 +10,7 @@ bool changesIntensities(const Step& step) {
   return step.isOn() && step.operation().writes == Role::Intensities;
 }
 
-/// Finds the latest state that still holds the scan's own quantity, if it is on the current grid.
+/// Finds the latest state that still holds the scan's intensities, if it is on the current grid.
 std::optional<gl::ShownState> underlyingScan(DocumentHost& host, Progress& progress) {
   Document& document = host.document();
   for (std::size_t count = document.shownSteps().size(); count-- > 0;) {

@@ -126,7 +126,7 @@ void Scene::restoreViews(std::string_view json) {
     scanAppearance_ = stored.contains(kScanKey)
                           ? gl::parseViews(toText(stored.at(kScanKey)), restored).appearance
                           : restored.appearance;
-    // The stored value settings may belong to a preview, or to steps that did not run this time.
+    // The stored windows and colours may belong to a preview, or to steps that did not run now.
     if (stored.at(kDerivationKey) != snapshot().derivation)
       gl::copyValueSettings(restored.appearance, showsScanValues_ ? scanAppearance_ : appearance());
   }

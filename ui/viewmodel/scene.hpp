@@ -24,7 +24,7 @@ class Scene : public QObject {
   const gl::ShownState& state() const { return snapshot().shown; }
   const gl::FrameFilterFactory& frameFilter() const { return session_.frameFilter(); }
 
-  /// The display settings for the quantity that the document currently holds.
+  /// The display settings for the document's current values, such as intensities or distances.
   const gl::Appearance& appearance() const { return views_.appearance; }
   void setAppearance(const gl::Appearance& appearance);
   /// Calls `change` on a copy of the appearance, and sets that.
@@ -76,7 +76,7 @@ class Scene : public QObject {
   gl::Appearance drawnAppearance() const;
 
  Q_SIGNALS:
-  /// Another scan or quantity is shown, or stored views were restored.
+  /// Another scan or derived map (such as distances) is shown, or stored views were restored.
   void valuesChanged();
   void viewsReset();
   /// The voxels or their appearance changed.
@@ -99,7 +99,7 @@ class Scene : public QObject {
   bool refines_ = true;
   bool clipHandles_ = false;
 
-  /// The opened scan's intensities, and its appearance before a step derived another quantity.
+  /// The opened scan's intensities, and its appearance before a step made a derived map of them.
   IntensitySummary scanValues_;
   gl::Appearance scanAppearance_;
   bool showsScanValues_ = true;

@@ -145,7 +145,7 @@ void StepDraft::discard() {
 
 Steps StepDraft::finishEditing() {
   const Steps& kept = session_.snapshot().steps;
-  // A draft whose preview failed or was cancelled is discarded, not run again.
+  // An edited step whose preview failed or was cancelled is discarded, not run again.
   if (!isModified() || !errorMessage().isEmpty() || !splice().fits(kept) ||
       (!session_.isBusy() && !isShown())) {
     discard();

@@ -21,9 +21,9 @@ class StepDraft : public QObject {
   // `step` and `position` require an open draft.
   const Step& step() const { return step_.value(); }
   std::size_t position() const { return original_ ? position_ : session_.snapshot().steps.size(); }
-  /// The reason why the draft cannot be kept, or an empty string.
+  /// The reason why the edited step cannot be kept, or an empty string.
   QString errorMessage() const;
-  /// Whether the views show the result of the draft's current arguments.
+  /// Whether the views show the result of the edited step's current arguments.
   bool isShown() const;
   /// The parameter that a click in a slice sets, or empty.
   const std::string& picking() const { return picking_; }

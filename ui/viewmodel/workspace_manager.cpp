@@ -131,7 +131,7 @@ void WorkspaceManager::load(const Reader& read, const SourceSearch& search, cons
     host.adopt(DocumentSource::of(workspace, progress),
                Measurements::normalised(workspace.measurements).value_or(""));
     session.onGuiThread([this] { loading_ = true; });
-    // Publish now, so that views and tools adapt to the scan before steps change its quantity.
+    // Publish now, so that views and tools adapt to the scan before steps replace its values.
     session.publish(host);
     const std::optional<QString> errorMessage = replay(workspace.steps, host.document(), progress);
     session.publish(host);

@@ -34,7 +34,7 @@ class ConnectedComponents {
   /// Counts the voxels of each component that lie in `counted`.
   ComponentCounts voxelsIn(const Mask& counted) const;
   ComponentCounts sizes() const { return voxelsIn(mask_); }
-  /// Counts the voxels of each component in the slab's own slices, without its halo.
+  /// Counts the voxels of each component in the current slab, without its halo.
   ComponentCounts ownSizes() const;
   /// Returns a mask of the components whose entry in `counts` is at least `least`.
   Mask withAtLeast(const ComponentCounts& counts, kernels::Count least) const;

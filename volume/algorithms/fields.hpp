@@ -40,8 +40,8 @@ std::shared_ptr<const Voxels> minMaxFilter(const ExecutionContext& context,
                                            std::shared_ptr<const Voxels> values, Int3 radius,
                                            bool isMax);
 
-/// Computes `gradient` for any radius: in one pass where the engine specialises that kernel, and
-/// otherwise axis by axis.
+/// Computes `gradient` for any radius: in one pass where the engine has an optimised version of
+/// that kernel, and otherwise axis by axis.
 std::shared_ptr<const Voxels> gradientMagnitude(const ExecutionContext& context,
                                                 const Voxels& values,
                                                 const kernels::GradientMagnitude& gradient);

@@ -45,7 +45,7 @@ struct DistanceScale {
   kernels::Metric metric;
 };
 
-/// Memory in which `squaredDistances` records each voxel's nearest site (the feature transform).
+/// Memory for the feature transform: `squaredDistances` records each voxel's nearest `sites` voxel.
 struct NearestSites {
   NearestSites(Engine& engine, Int3 size) : x(engine, size), y(engine, size), z(engine, size) {}
 

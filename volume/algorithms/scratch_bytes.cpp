@@ -21,7 +21,7 @@ std::size_t field(Int3 size) {
   return voxelCount(size) * sizeof(Element);
 }
 
-/// The most runs that a mask can have, as in a checkerboard. It also bounds the components.
+/// The most voxel runs along x in a mask, as in a checkerboard. It also bounds the components.
 std::size_t maxRuns(Int3 size) { return voxelCount({ceilDiv(size.x, 2), size.y, size.z}); }
 
 constexpr std::size_t kPrefixSumBytes = kernels::kMaxChunks * sizeof(Node);
@@ -84,7 +84,7 @@ std::size_t shortestPathLabels(Int3 size) {
 
 std::size_t forest(Int3 size) { return field<Node>(size); }
 
-// During numbering, a run has both a parent and a component. The counts then replace the parents.
+// While numbering, each voxel run has a parent and a component. Counts then replace the parents.
 std::size_t components(Int3 size) { return runs(size) + sizeof(Count) * maxRuns(size); }
 std::size_t fewComponents(Int3 size) {
   return runs(size) + std::max(sizeof(Node) * maxRuns(size), histogram());

@@ -70,7 +70,7 @@ LevelRange asRange(const Reductions::Numbers& ends) {
   return {static_cast<int>(-ends[0]), static_cast<int>(ends[1])};
 }
 
-/// Computes the histogram of the slab's own slices, without its halo.
+/// Computes the histogram of the current slab, without its halo.
 Histogram countLevels(const ExecutionContext& context, const MaskedImage& in) {
   const LabelSet within(context.engine, in.within);
   return context.engine.countByLevel([&](void* table) {

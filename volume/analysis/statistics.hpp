@@ -38,8 +38,8 @@ struct LabelStatistics {
 IntensityStatistics statisticsOf(const ExecutionContext& context, const MaskedImage& in,
                                  const State& state);
 
-/// Accumulates sums for `count` labels from `first`, or for components if `components` is given. In
-/// a slab, it sums the own slices in whole-volume coordinates, and needs a halo of `kHaloOfSums`.
+/// Accumulates sums for `count` labels from `first`, or for components if `components` is given. A
+/// slab needs a halo of `kHaloOfSums`, and is summed without it, in whole-volume coordinates.
 std::vector<kernels::Sums> accumulateLabelSums(const ExecutionContext& context, const State& state,
                                                std::int64_t first, std::int64_t count,
                                                const kernels::ComponentsView& components = {});

@@ -104,8 +104,7 @@ class Engine {
   /// ordered after it.
   virtual void launch(const KernelCall& kernel, const Operands& operands, const Box& items,
                       double cost, Progress& progress) = 0;
-  /// Whether the engine has a specialisation of this kernel, and so runs it faster than its
-  /// reference.
+  /// Whether the engine has an optimised version of this kernel, faster than its portable one.
   virtual bool specialises(std::type_index kernel) const = 0;
 
   /// Allocates memory for kernels, which the host must not dereference. It is freed only after the

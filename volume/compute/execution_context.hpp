@@ -77,7 +77,7 @@ struct ExecutionContext {
   /// Rough instruction counts of a simple kernel, for one voxel and for one 32-voxel mask word.
   static constexpr double kVoxelCost = 40;
   static constexpr double kWordCost = 32 * kVoxelCost;
-  /// The instruction count of a specialisation that keeps up with the memory, for one voxel.
+  /// The instruction count per voxel of an optimised kernel that is limited by memory bandwidth.
   static constexpr double kPointwiseCost = 20;
 
   Engine& engine;

@@ -11,7 +11,7 @@
 
 namespace vxs {
 
-/// The formats that can hold a volume of this role.
+/// The formats that can hold intensities or labels, whichever `role` names.
 std::vector<OutputFormat> outputFormats(Role role);
 
 /// The format that the end of `path` asks for, if any.

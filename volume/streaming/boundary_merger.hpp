@@ -17,7 +17,7 @@ class BoundaryMerger {
   /// The sets formed by merging a slab's boundary components with those left open before it. The
   /// first `open` sets continue into the next slab, and the others are complete.
   struct BoundaryMerges {
-    std::vector<Node> components;  ///< The components on a seam, in ascending order.
+    std::vector<Node> components;  ///< The components on a slab boundary, in ascending order.
     std::vector<Node> setOfComponent;
     std::vector<Node> setOfOpen;  ///< The new set of each set that the previous slab left open.
     Node open = 0;
@@ -28,7 +28,7 @@ class BoundaryMerger {
   /// voxels.
   static std::size_t bytesFor(std::int64_t runs) { return 14 * sizeof(Node) * runs; }
 
-  /// Labels the components of `mask` within the slab's own slices and the next slice.
+  /// Labels the components of `mask` in the slab without its halo, plus the next slice.
   static ConnectedComponents componentsOf(const ExecutionContext& context, Mask mask,
                                           Connectivity connectivity,
                                           const Voxels* labels = nullptr);

@@ -73,8 +73,8 @@ std::size_t workingBytes(const Engine& engine, std::span<const StageMemory> stag
   const std::size_t volume = engine.bytesFor(grid.size);
   Grid padded = grid;  // some scratch is volumes, which the engine may pad
   padded.size.z = static_cast<int>(volume / sizeof(Level) / grid.size.x / grid.size.y);
-  // Results alternate between two volumes per role. A step's temporary volumes stay in the engine's
-  // pool while other steps run: up to two of intensities, and one of labels.
+  // Results alternate between two intensity and two label volumes. A step's temporary volumes stay
+  // in the engine's pool while other steps run: up to two of intensities, and one of labels.
   std::array<std::size_t, 2> results{};
   std::array<std::array<std::size_t, 2>, 2> leftBehind{};  // per role: largest, second largest
   std::vector<std::size_t> scratch;

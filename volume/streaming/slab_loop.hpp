@@ -8,8 +8,8 @@ namespace vxs {
 /// A partition of a volume into slabs. All hold equally many slices, so they can reuse buffers.
 struct SlabPartition {
   Slices range;    ///< The slices that are partitioned.
-  int own = 1;     ///< The number of slices that each slab owns.
-  int before = 0;  ///< The halo slices before the owned ones, where the volume has them.
+  int own = 1;     ///< The number of slices in a slab, without its halo.
+  int before = 0;  ///< The halo slices before a slab, where the volume has them.
   int held = 1;    ///< The total number of slices in a slab, including halos.
 
   int count() const { return ceilDiv(range.count, own); }

@@ -59,8 +59,8 @@ class Streamer {
   /// One pass over the slabs of the state that the steps so far produce.
   struct Pass {
     std::string purpose;
-    int halo = 0;     ///< The slices that `visit` needs on each side of a slab's own.
-    int overlap = 0;  ///< Extra slices that `visit` needs after the slab's own.
+    int halo = 0;     ///< The halo slices that `visit` needs on each side of a slab.
+    int overlap = 0;  ///< Extra slices that `visit` needs after the end of a slab.
     bool readsValues = true;
     bool writesLabels = false;
     /// The output grid, if `visit` resamples. Each call then returns its next slices, or none.
@@ -70,7 +70,7 @@ class Streamer {
     ResultRequirement requirement = {};  ///< The memory that `visit` needs for a given slab size.
     /// Returns the slab's next state. The last slab's metadata then describes the whole volume.
     std::function<State(const State& slab, const ExecutionContext& context)> visit = {};
-    ByRole<SliceSink> outputs = {};     ///< Receive each result's own slices, on another thread.
+    ByRole<SliceSink> outputs = {};     ///< Receive each slab without halo, on another thread.
     ByRole<bool> keeps = {true, true};  ///< Whether later passes read these volumes.
   };
 
@@ -80,7 +80,7 @@ class Streamer {
   void apply(const Stage& stage);
   void runDeferred(ByRole<bool> keeps = {true, true});
   void run(const Pass& pass);
-  /// Returns how many slices each slab of this pass would own.
+  /// Returns how many slices each slab of this pass would have, without its halo.
   int slicesFor(const Pass& pass) const;
   /// Adds a pass to the plan, also one without slabs. Throws `OutOfMemory` if it does not fit.
   void addToPlan(PlannedPass pass);

@@ -11,7 +11,7 @@ bool Streamer::writes(const Chain& chain, Role role) {
   return std::ranges::count(chain.stages, std::optional(role), &StageMemory::writes) > 0;
 }
 
-// `workingBytes` depends only on the two steps of each role that take the most scratch memory.
+// `workingBytes` depends only on the two intensity and two label steps that need most scratch.
 bool Streamer::covers(const Chain& chain, const StageMemory& stage) const {
   const auto takesNoLess = [&](const StageMemory& other) {
     return other.kind == stage.kind &&
@@ -96,7 +96,7 @@ int Streamer::slicesFor(const Pass& pass) const {
 }
 
 bool Streamer::isWorthwhile(const Chain& chain, const Pass& pass) const {
-  // If a slab owns fewer slices than its halo, two thirds of the work is waste: add a pass instead.
+  // If a slab is thinner than its halo, two thirds of the work is wasted, so add a pass instead.
   const SlabPartition partition = partitionFor(chain, pass, kMaxSide);
   return partition.own > 0 &&
          (partition.own >= partition.before || partition.own == partition.range.count);

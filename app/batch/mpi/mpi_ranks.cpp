@@ -2,7 +2,7 @@
 // which is MPI's default.
 //
 // Tasks are dispatched by messages. A counter in a one-sided (RMA) window would need no thread on
-// the leader, but Debian's Open MPI has no such windows over plain TCP.
+// rank 0, but Debian's Open MPI has no such windows over plain TCP.
 
 #include <mpi.h>
 

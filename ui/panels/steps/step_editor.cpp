@@ -96,7 +96,7 @@ void StepEditor::begin() {
   const Snapshot& document = session_.snapshot();
   styles_ = draft_.isNew() ? document.shown.labelStyles : LabelStyles{};
   buildForm(document.shown.grid, document.values);
-  // An earlier step's input may have another grid or quantity than the views show, so fetch it.
+  // An earlier step's input may differ in grid or unit from what the views show, so fetch it.
   session_.postQuery(this, [this, form = QPointer(form_), position = draft_.position(),
                             grid = grid_, assumed = document.derivation, values = document.values,
                             wantsHistogram = form_->wantsHistogram()](DocumentHost& host,

@@ -10,7 +10,7 @@ namespace vxs::cpu {
 /// The engine for machines without CUDA: host memory, all cores, vector instructions.
 std::unique_ptr<Engine> makeEngine();
 
-/// A CPU engine that runs every kernel as its reference, against which specialisations are tested.
+/// A CPU engine that runs only the kernels' reference implementations, to test the optimised ones.
 std::unique_ptr<Engine> makeReferenceEngine();
 
 /// Describes the CPU for the user, such as `8 threads, AVX2`.

@@ -58,7 +58,7 @@ class LineBatch {
   /// Lines per bundle: the number of floats in a cache line.
   static constexpr int kBundle = 16;
 
-  /// Writes the result for sites (distance 0), and finds each line's first and last non-site.
+  /// Writes the result for voxels at distance 0, and finds each line's first and last other voxel.
   VXS_HOST_DEVICE void findNonSiteRanges() {
     const int width = width_;
     int* first = first_.data();
@@ -103,7 +103,7 @@ class LineBatch {
     }
   }
 
-  /// Splits a line wherever two sites are adjacent. No distance reaches across a site.
+  /// Splits a line between adjacent sites (voxels at distance 0), as no distance crosses a site.
   VXS_HOST_DEVICE void measureLine(int line, int first, int last) {
     const auto isSite = [&](int along) { return in_[along * kBundle + line] == 0; };
     for (int along = first; along <= last;) {

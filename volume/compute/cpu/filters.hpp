@@ -3,7 +3,7 @@
 #include "volume/compute/cpu/kernel_table.hpp"
 #include "volume/compute/kernels/filters.hpp"
 
-// The CPU specialisations of the neighbourhood filters.
+// The optimised CPU versions of the neighbourhood filters.
 namespace vxs::cpu {
 
 void convolve(const kernels::Convolve& filter, const Launch& launch);

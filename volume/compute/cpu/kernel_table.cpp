@@ -14,7 +14,7 @@ Volumes Launch::volumes() const {
 }
 
 void Launch::inTiles(const std::function<void(const Volumes&, const Box&)>& run) const {
-  constexpr double kCostOfATile = 2e6;  // enough to hide the scheduling, also when specialised
+  constexpr double kCostOfATile = 2e6;  // hides the scheduling, even for optimised kernels
   const int rows =
       static_cast<int>(std::clamp<double>(kCostOfATile / cost / items.size.x, 1, items.size.y));
   forEachTile(items, rows, 1, progress,

@@ -25,8 +25,8 @@ struct Launch {
   void inTiles(const std::function<void(const Volumes&, const Box& tile)>& run) const;
 };
 
-/// Runs a kernel's reference on each item of a tile. The copies tell the compiler that no write of
-/// the kernel changes the arguments.
+/// Runs a kernel's reference implementation on each item of a tile. The copies tell the compiler
+/// that no write of the kernel changes the arguments.
 template <typename Kernel>
 void runItems(const Kernel& kernel, const Volumes& volumes, const Box& tile) {
   const auto [ownKernel, ownVolumes, box] = std::tuple<Kernel, Volumes, Box>(kernel, volumes, tile);
@@ -36,33 +36,33 @@ void runItems(const Kernel& kernel, const Volumes& volumes, const Box& tile) {
   }
 }
 
-/// A specialisation for kernels whose reference vectorises, or counts bits, as it is written.
+/// Runs a kernel's unchanged code, compiled with the CPU's vector and bit-count instructions.
 template <typename Kernel>
 VXS_VECTORISED static void runItemsVectorised(const Kernel& kernel, const Volumes& volumes,
                                               const Box& tile) {
   runItems(kernel, volumes, tile);
 }
 
-/// The kernels that the CPU engine can run. A specialisation gives the same bits as its reference,
-/// unless the kernel states a tolerance.
+/// The kernels that the CPU engine can run. An optimised version (specialisation) gives the same
+/// bits as the kernel's portable reference implementation, unless the kernel states a tolerance.
 struct KernelTable {
   template <typename Kernel>
   using TileFunction = void (*)(const Kernel&, const Volumes&, const Box& tile);
 
-  /// Declares kernels that run as their references.
+  /// Declares kernels that run their portable reference implementation, with no optimised version.
   template <typename... Kernels>
   void add() {
     (references.set<Kernels>(byTiles<Kernels>(runItems<Kernels>)), ...);
   }
 
-  /// Declares a kernel whose specialisation handles one tile.
+  /// Registers an optimised CPU version of a kernel, which `run` applies to one tile.
   template <typename Kernel>
   void specialise(TileFunction<Kernel> run) {
     add<Kernel>();
     specialisations.set<Kernel>(byTiles(run));
   }
 
-  /// Declares a kernel whose specialisation divides the whole launch among the cores itself.
+  /// Registers an optimised CPU version of a kernel that divides the launch among the cores itself.
   template <typename Kernel>
   void specialise(void (*run)(const Kernel&, const Launch&)) {
     add<Kernel>();
@@ -92,7 +92,7 @@ void addLevelKernels(KernelTable& table);
 void addMaskKernels(KernelTable& table);
 void addStatisticsKernels(KernelTable& table);
 void addThresholdKernels(KernelTable& table);
-/// Declares the kernels of all headers that have no specialisation.
+/// Declares the kernels of all headers that have no optimised CPU version.
 void addUnspecialisedKernels(KernelTable& table);
 
 }  // namespace vxs::cpu

@@ -43,8 +43,8 @@ VXS_HOST_DEVICE void widen(const Word* __restrict in, Word* __restrict out, int 
     out[i] = in[i] | in[i] << 1 | in[i] >> 1 | in[i - 1] >> kLast | in[i + 1] << kLast;
 }
 
-/// Binary dilation: ORs in the rows of the longest chords first, and widens the result by a voxel
-/// for each shorter length. `sum` and `spare` each hold a row, with a zero word on each side.
+/// Binary dilation by a ball: ORs in the ball's longest rows first, and widens the result by a
+/// voxel per shorter length. `sum` and `spare` each hold a row, with a zero word at each end.
 VXS_VECTORISED void dilate(kernels::DilateByChords kernel, Word* sum, Word* spare, Box tile) {
   const std::span<const Chord> longestFirst(kernel.chords, kernel.count);
   const int count = tile.size.x;

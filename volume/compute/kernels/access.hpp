@@ -7,8 +7,8 @@
 #include "volume/model/values.hpp"
 
 // A kernel is a small struct whose call operator handles one item, such as a voxel, a 32-bit word
-// of a mask or a line. That operator is the kernel's reference, and is compiled for the CPU and for
-// CUDA. An engine may declare a faster specialisation in its `KernelTable`. Items run concurrently
+// of a mask or a line. That operator is the reference implementation, and is compiled for the CPU
+// and for CUDA. An engine may declare a faster version in its `KernelTable`. Items run concurrently
 // in any order, so they change shared data only through the atomic functions below. Those work on
 // integers, which makes the results independent of the order.
 namespace vxs::kernels {

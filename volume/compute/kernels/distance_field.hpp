@@ -17,7 +17,7 @@ VXS_HOST_DEVICE float squaredLength(Int3 offset, const Metric& metric) {
 /// For each voxel, the index along one axis at which that axis's pass found the minimum distance.
 using NearestIndexField = FieldView<std::int16_t>;
 
-/// The feature transform: looks up the site nearest to a voxel. At least one site must exist.
+/// The feature transform: looks up the nearest site (a voxel at distance 0). One must exist.
 struct NearestSitesView {
   NearestIndexField x;
   NearestIndexField y;

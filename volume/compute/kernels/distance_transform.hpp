@@ -7,7 +7,7 @@
 // spacing, so they are exact integers on cubic voxels. A site is a voxel at distance 0.
 namespace vxs::kernels {
 
-/// First pass, per mask word: the squared distance to the nearest site in the row, or infinity.
+/// First pass, per mask word: the squared distance to the row's nearest site voxel, or infinity.
 struct DistanceInRows {
   MaskView sites;
   Floats out;

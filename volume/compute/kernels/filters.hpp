@@ -7,8 +7,8 @@
 #include "volume/compute/kernels/separable.hpp"
 
 // Neighbourhood filters. Each writes the voxels of any box of items, and repeats the edge voxel
-// outside the volume. Their references define the results, and are written for the host, so a GPU
-// engine must specialise them.
+// outside the volume. The reference implementations here define the results and run only on the
+// host, so a GPU engine must supply its own versions.
 namespace vxs::kernels {
 
 /// Calls `visit(offset)` for each offset in a box of `radius`.
@@ -44,7 +44,7 @@ struct Convolve {
 
 /// Median filter over a box of `radius`.
 struct Median {
-  /// The most voxels in the box. Specialisations count within it in 16-bit lanes.
+  /// The most voxels in the box. The optimised versions count those voxels in 16-bit lanes.
   static constexpr std::int64_t kMaxWindow = 65535;
 
   Int3 radius;

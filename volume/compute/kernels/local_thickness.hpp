@@ -19,25 +19,25 @@ struct Sphere {
   }
 };
 
-/// An octree of the largest sphere centred in each cell. A cell of tier n is 2^n voxels a side.
+/// An octree of the largest sphere centred in each cell. Tier (level) n has cells of side 2^n.
 struct SphereOctree {
   static constexpr int kChildren = 8;
   static constexpr int kMaxTiers = 16;
 
   Floats squared;
-  const FieldView<Sphere>* tiers = nullptr;  ///< Starts at tier 1; tier 0 is `squared`.
+  const FieldView<Sphere>* tiers = nullptr;  ///< Octree levels from 1; level 0 is `squared`.
 
   VXS_HOST_DEVICE static Int3 childOffset(int child) {
     return {child & 1, child >> 1 & 1, child >> 2};
   }
-  /// Returns the largest sphere centred in `cell`. Its radius is 0 outside the volume.
+  /// Returns the largest sphere centred in an octree cell; its radius is 0 outside the volume.
   VXS_HOST_DEVICE Sphere largest(int tier, Int3 cell) const {
     if (tier == 0) return isInside(cell, squared.size) ? Sphere::around(cell, squared) : Sphere{};
     return isInside(cell, tiers[tier - 1].size) ? tiers[tier - 1][cell] : Sphere{};
   }
 };
 
-/// Builds one tier of the octree from the tier below. Runs once per cell.
+/// Builds one level (tier) of the octree from the level below. Runs once per cell.
 struct BuildSphereOctreeTier {
   SphereOctree tree;
   int tier = 1;
@@ -58,7 +58,7 @@ struct FindLargestSpheres {
   NearestSitesView outside;
   Floats squaredRadii;  ///< Output: the squared radius of each voxel's largest sphere.
   Metric metric;
-  int top = 0;  ///< The first tier searched: 2x2x2 of its cells cover all centres within `reach`.
+  int top = 0;  ///< The first octree level searched: 2x2x2 cells cover all centres in `reach`.
   Int3 reach;
 
   /// Whether `offset` lies strictly inside the radius. The margin absorbs rounding on the surface.

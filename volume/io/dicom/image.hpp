@@ -29,7 +29,7 @@ inline constexpr std::size_t kAcquisitionPart = 4;
 /// time, b-value, diffusion gradient direction (x, y, z), cardiac phase, respiratory phase,
 /// inversion time and flip angle. Each is 0 if it is unknown.
 using Contrast = std::array<double, 11>;
-/// How many leading `Contrast` parts define a volume. Later ones may drift within one volume.
+/// How many leading `Contrast` entries separate volumes. Later ones may drift within one volume.
 inline constexpr std::size_t kDefiningParts = 4;
 
 /// Maps stored values, starting at `first`, to real values. Inputs outside the table are clamped.

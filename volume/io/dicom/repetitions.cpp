@@ -108,16 +108,16 @@ std::optional<std::vector<Stack>> splitOverlappingAcquisitions(
   return std::vector<Stack>(stacks.begin(), stacks.end());
 }
 
-/// Whether the n-th slices of all positions have the same contrast.
+/// Whether the n-th slices of all positions have the same echo, b-value and other `Contrast`.
 bool ranksAgree(const std::vector<Stack>& positions) {
   return std::ranges::all_of(positions, [&](const Stack& position) {
     return std::ranges::equal(position, positions.front(), {}, &Image::contrast, &Image::contrast);
   });
 }
 
-/// Splits by one part of `Contrast`, unless its value merely drifts along the stack. The split is
-/// made if the groups partition the slices at each position, or if their values lie far apart in a
-/// part that defines a volume. Otherwise one group is returned.
+/// Splits slices by one acquisition parameter, `contrast[part]`, unless it merely drifts along the
+/// stack. The split is made if the groups partition the slices at each position, or if their values
+/// lie far apart and `part` is below `kDefiningParts`. Otherwise one group is returned.
 std::vector<Stack> splitByContrast(Stack slices, std::size_t part) {
   std::map<double, Stack> groups;
   if (std::ranges::all_of(slices, [&](const Image& image) {

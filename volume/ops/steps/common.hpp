@@ -36,9 +36,9 @@ void checkRange(const Step& step);
 Int3 radiusOf(const Step& step, std::string_view parameter, const Grid& grid, double factor = 1);
 Footprint footprintOf(Int3 radius);
 Footprint pointwise(const Step& step, const Grid& grid);
-/// A reduction phase that finds the range of the intensities, in the step's `within` if it has one.
+/// A reduction pass that finds the intensity range, in the step's `within` labels if it has any.
 void reduceRange(const Step& step, const State& input, const ExecutionContext& context);
-/// A pointwise footprint, with a reduction first if an intensity is a percentage of the maximum.
+/// Declares a pointwise step, which first needs the maximum if an intensity is a percentage of it.
 Footprint pointwiseAfterReduction(const Step& step, const Grid& grid);
 
 /// Builds an `Operation::scratchBytes` function that sums the byte counts of the given functions.

@@ -5,7 +5,7 @@
 #include "volume/streaming/streamer.hpp"
 
 // Resampling onto another grid with the same axes. Given a slab, these functions produce the output
-// slices whose nearest input slice the slab owns, or null if there are none.
+// slices whose nearest input slice is in the slab but not its halo, or null if there are none.
 namespace vxs::steps {
 
 enum class Interpolation { Nearest, Linear, Cubic };

@@ -7,7 +7,7 @@
 namespace vxs::steps {
 namespace {
 
-/// Returns the watershed lines between basins that are at least `depth` finest spacings deep.
+/// Returns the watershed lines between basins at least `depth` times the finest spacing deep.
 Mask watershedLines(const Mask& objects, const DistanceScale& distanceScale, double depth,
                     const ExecutionContext& context) {
   const Int3 size = objects.size;
