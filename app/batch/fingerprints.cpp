@@ -53,7 +53,7 @@ std::string describe(const glm::dvec3& vector) {
   return fmt::format("{},{},{}", vector.x, vector.y, vector.z);
 }
 
-// Structured bindings name every member, so an option that is added cannot be forgotten here.
+// These structured bindings name every member, so a new option does not compile until it is added.
 
 std::string describe(const InputOptions& options, Progress& progress) {
   const auto& [volume, raw, spacing, direction, labels, fillGaps, trustRawName] = options;

@@ -77,7 +77,7 @@ void checkOutputNames(const Request& request, const std::vector<Path>& inputs) {
   try {
     checkFor({}, request);
   } catch (const UsageError&) {
-    // A workspace brings steps of its own, which may make what the recipe does not.
+    // An input workspace brings its own steps, which may make outputs that the recipe does not.
     if (std::ranges::none_of(inputs,
                              [&](const Path& input) { return suitsWorkspace(input, request); }))
       throw;

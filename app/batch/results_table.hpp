@@ -5,8 +5,8 @@
 
 namespace vxs::app::batch {
 
-/// The text of results.csv, with a row for each task. The measures of `steps` have their columns
-/// even if no input got that far; those that a workspace brought come after them.
+/// Returns the text of results.csv, with a row for each task. Each `measure` step in `steps` has
+/// its columns even if no input reached it; the columns of a workspace's own steps come after them.
 std::string resultsTable(const std::vector<Task>& tasks, const Steps& steps, bool anonymous);
 
 /// Returns the text of an anonymous batch's `key.csv`, with a row for each input of any run.

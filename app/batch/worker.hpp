@@ -5,11 +5,11 @@
 
 namespace vxs::app::batch {
 
-/// Does one rank's tasks, one after the other, on one engine.
+/// Runs one MPI rank's tasks, one after the other, on one engine.
 ///
-/// The engine starts when it is first needed, and again after each failure that it had a part in,
-/// which may have left it unusable. A GPU fault lasts as long as the process, so the next start
-/// then finds another GPU or the CPU; or, if CUDA was demanded, none.
+/// The engine starts when it is first needed, and restarts after each failure that may have left it
+/// unusable. A GPU fault lasts as long as the process, so the restart then finds another GPU or the
+/// CPU, or fails if CUDA was demanded.
 class Worker {
  public:
   using EngineFactory = std::function<gl::Backend(const EngineOptions&)>;
@@ -33,7 +33,7 @@ class Worker {
   enum class Outputs { Withdraw, Keep };
   Report fail(Task task, std::string_view message, Outputs earlier = Outputs::Withdraw);
 
-  Request request_;  ///< Its `input` is set to the current task's input.
+  Request request_;  ///< The batch's options, with `input` set to the current task's input.
   OutFolder& out_;
   std::string startWord_;
   EngineFactory makeEngine_;

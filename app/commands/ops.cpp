@@ -43,7 +43,7 @@ std::string shapeOf(const Parameter& parameter) {
   return std::string(nameOf(parameter.type));
 }
 
-/// Returns the scratch bytes per voxel to one decimal, for the volume that the introduction names.
+/// Returns the scratch bytes per voxel to one decimal, for the volume that operations.md assumes.
 double scratchBytesPerVoxel(const Operation& operation) {
   Scan source;
   source.grid.size = {512, 512, 512};

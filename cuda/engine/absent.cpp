@@ -1,4 +1,4 @@
-// Takes the place of the engine in a build without a CUDA toolkit.
+// This stub replaces the CUDA engine in a build without a CUDA toolkit.
 
 #include "cuda/engine/cuda.hpp"
 

@@ -73,7 +73,7 @@ Device selectDevice(int index) {
   }
   check(cudaSetDevice(index), "start on the GPU");
   checkKernelsLoad();
-  // This also fails if an earlier fault has left the device unusable to this process.
+  // The memory query also fails if an earlier fault has left the GPU unusable to this process.
   std::size_t total = 0;
   check(cudaMemGetInfo(&device.freeMemory, &total), "measure the GPU's memory");
   std::ranges::copy(properties.uuid.bytes, device.uuid.begin());
@@ -90,7 +90,7 @@ std::optional<std::string> driverProblem(Version runtime, Version driver,
         "libcuda1.",
         release);
   }
-  // A driver runs programs of any minor version of its own major one.
+  // A driver runs programs built with any CUDA minor version of the driver's major version.
   const int needed = runtime / 1000;
   if (driver / 1000 >= needed) return std::nullopt;
   const char* oldestRelease =

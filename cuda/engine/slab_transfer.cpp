@@ -11,7 +11,7 @@ namespace {
 
 void useOnThisThread(int device) { check(cudaSetDevice(device), "choose the GPU"); }
 
-/// A pinned staging buffer. Of two, the host fills or empties one while the other is being copied.
+/// A pinned staging buffer. The host fills or empties one while a second is being copied.
 struct Stage {
   Stream stream;
   PinnedBuffer<Level> memory;

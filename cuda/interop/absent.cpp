@@ -1,4 +1,4 @@
-// Takes the place of this folder in a build without a CUDA toolkit.
+// This stub replaces CUDA-OpenGL interop in a build without a CUDA toolkit.
 
 #include "cuda/interop/denoiser.hpp"
 #include "cuda/interop/interop.hpp"

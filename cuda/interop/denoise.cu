@@ -74,7 +74,7 @@ void denoise(const gl::FramePixel* frame, Int3 size, int passes, float* scratch,
   float* out = scratch;
   float* spare = scratch + voxelCount(size);
   const auto count = static_cast<float>(passes);
-  // Tuned on a skull and on soft tissue, for the least error at 1, 4, 16 and 64 passes.
+  // The filter is tuned on a skull and on soft tissue, for least error at 1, 4, 16 and 64 passes.
   constexpr int kMostPassesForWideRound = 8;
   for (const Round round :
        {Round{1, 0.01F * count * count}, Round{2, 10 * count}, Round{4, 40 * count}}) {

@@ -2,7 +2,7 @@
 
 #include <glad/gl.h>
 
-// This must follow glad, which has to come before any other OpenGL header.
+// CUDA's interop header must follow glad, which has to come before any other OpenGL header.
 #include <cuda_gl_interop.h>
 
 #include <array>

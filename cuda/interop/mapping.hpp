@@ -7,7 +7,7 @@
 #include "cuda/runtime/stream.hpp"
 #include "gl/textures/volume_texture.hpp"
 
-// Both classes need the same OpenGL context to be current on their thread for their lifetime.
+// `Registration` and `Mapping` need the same OpenGL context current on their thread for life.
 namespace vxs::cuda {
 
 /// Registers an OpenGL texture with CUDA for this object's lifetime. Registering is slow: reuse it.

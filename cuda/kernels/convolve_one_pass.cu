@@ -88,7 +88,7 @@ __global__ void __launch_bounds__(kThreads, Radius <= 4 ? 2 : 1)
     };
     filter(next, rows[row]);
     if (hasHaloRow) filter(nextHalo, rows[row + kTileRows]);
-    // Loads that start any earlier land in other registers, and the move then stalls on them.
+    // Load the next slice only now. Earlier loads land in other registers, and moving them stalls.
     startLoads(z + 1);
     __syncthreads();
 

@@ -34,7 +34,7 @@ __global__ void alongZ(TextureView in, Floats out, LongTaps taps) {
 }
 
 // In `alongY` and `alongX`, `in` holds all of the halo that lies inside the volume. So clamping to
-// it repeats the volume's edge, and otherwise affects only zero weights or discarded outputs.
+// `in` repeats the volume's edge, and otherwise affects only zero weights or discarded outputs.
 
 __global__ void alongY(Floats in, Floats out, LongTaps taps) {
   const Int3 item = threadItem();

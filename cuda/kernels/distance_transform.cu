@@ -53,7 +53,7 @@ constexpr int kMaxSearchDistance = 48;
 constexpr int kOwn = 4;  ///< Consecutive voxels that one thread searches for together.
 constexpr Int3 kThreads{32, 4, 1};
 
-/// A line's flag that asks for the envelope pass. It borrows the line's stack, unused until then.
+/// The flag that sends a line to the lower-envelope pass. It borrows the line's still unused stack.
 __device__ std::int16_t& needsEnvelope(const DistanceInLines& kernel, Int3 line) {
   return kernel.stack[kernel.lines.voxel(line, 0)].apex;
 }

@@ -20,8 +20,8 @@ void convolve(const kernels::Convolve& filter, const Launch& launch) {
                         gpu.stream);
     });
   }
-  // Chunks are whole slices, as fewer rows would repeat the halo's work, and small, to bound the
-  // scratch.
+  // Chunks are whole slices, as fewer rows would repeat the halo's work. Chunks are also kept
+  // small, to bound the scratch memory.
   constexpr double kMaxVoxels = 1 << 24;
   const auto slice = static_cast<double>(voxelCount({launch.items.size.x, launch.items.size.y, 1}));
   launch.inChunks(std::max(std::min(voxels, kMaxVoxels), slice),

@@ -23,7 +23,7 @@ struct Arrays {
   }
 };
 
-/// What an engine lends to its kernels.
+/// The stream and the memory that the CUDA engine lends to its kernels.
 struct Resources {
   const Stream& stream;
   ScratchPool& pool;
@@ -97,7 +97,7 @@ const KernelTable& kernelTable();
 /// Throws an `Error` if this program holds no code that the current device can run.
 void checkKernelsLoad();
 
-// Each of these declares the kernels of one header, so editing that header recompiles one source.
+// Each `add...Kernels` function covers one header, so editing that header recompiles one source.
 void addComponentKernels(KernelTable& table);
 void addDistanceKernels(KernelTable& table);
 void addFieldKernels(KernelTable& table);

@@ -27,7 +27,7 @@ __device__ inline void awaitEarlierKernel() {
 #endif
 }
 
-/// Whether the loaded code has `awaitEarlierKernel`'s wait. A new GPU may be running older PTX.
+/// Whether `kernel` was compiled with `awaitEarlierKernel`'s wait. A new GPU may run older PTX.
 template <typename Kernel>
 bool supportsDependentLaunch(Kernel* kernel) {
   cudaFuncAttributes attributes{};

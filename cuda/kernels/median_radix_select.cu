@@ -21,7 +21,7 @@ constexpr int kGroup = 4;
 /// The two choices of how many words a warp keeps in registers. Fewer allow higher occupancy.
 constexpr int kFewWords = 28;
 constexpr int kManyWords = 64;
-/// The most warps per block. A region too large for their registers is reloaded for each plane.
+/// The most warps per block. Voxels that overflow their registers are reloaded for each bit plane.
 constexpr int kMostWarps = 10;
 
 VXS_HOST_DEVICE Int3 voxelOfLane(int lane) {

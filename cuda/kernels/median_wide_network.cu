@@ -72,8 +72,8 @@ __global__ void __launch_bounds__(kBlock) medianKernel(TextureView in, SurfaceVi
       writeVoxel(out, {at.x + 1, at.y, z}, static_cast<Level>(medians.bits >> 16));
   };
 
-  // At the start of the round for slices z and z + 1, these variables hold the sorted planes that
-  // they name, relative to z. The first two rounds only fill them.
+  // When the iteration for slices z and z + 1 starts, these variables hold the sorted planes that
+  // they name, relative to z. The first two iterations only fill the variables.
   SpilledPlane twoBefore{sharedMemory[0], thread};
   SpilledPlane own{sharedMemory[1], thread};
   const SpilledPlane oneAfter{sharedMemory[2], thread};

@@ -17,7 +17,7 @@ struct MaskedImageView {
   __device__ Run labelsAt(Int3 at) const { return hasLabels ? readRun(labels, at) : Run{}; }
 };
 
-/// With `Plain`, there are no labels and no filter, and the code for them is left out.
+/// With `Plain`, the threshold has no input labels and no label filter, and their code is left out.
 template <bool Plain>
 __global__ void thresholdKernel(MaskedImageView in, SurfaceView out, LevelRange range,
                                 LabelAssignment assignment, Box box) {

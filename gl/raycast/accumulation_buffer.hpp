@@ -31,7 +31,7 @@ class AccumulationBuffer {
   /// Runs a shader that includes `frame.glsl` on some rows.
   void run(const Program& program, Rows rows) const;
 
-  // Tone mapping: these convert the frame to sRGB, in a canvas of the region's size.
+  // The tone mapping functions convert the frame to sRGB, in a canvas of the region's size.
 
   /// `shadowStrength` runs from 0 (no shadows) to 1 (full shadows).
   void toneMap(const Appearance& appearance, double shadowStrength, const Canvas& canvas,

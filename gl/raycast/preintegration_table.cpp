@@ -73,8 +73,8 @@ std::vector<glm::vec2> visibleLevels(const TransferFunction& function, const Val
   std::vector<glm::vec2> levels;
   for (const auto& [low, high] : function.visibleRanges())
     levels.emplace_back(levelOf(low - margin, scale), levelOf(high + margin, scale));
-  // The shader tests samples against the outermost ends themselves, so those need no margin. That
-  // keeps a background of exactly the lowest value empty.
+  // The shader tests samples against the lowest and highest visible values itself, so those two
+  // need no margin. A background of exactly the lowest value thus stays empty.
   if (!levels.empty()) {
     levels.front().x = levelOf(function.visibleRanges().front().low, scale) + 0.01F;
     levels.back().y = levelOf(function.visibleRanges().back().high, scale) - 0.01F;

@@ -13,7 +13,7 @@ class ProgressiveRaycaster {
  public:
   explicit ProgressiveRaycaster(FrameFilterFactory makeFilter = {});
 
-  /// Call this when anything that is drawn has changed.
+  /// Call `restart` when anything that is drawn has changed.
   void restart() { stage_ = Stage::Changed; }
   /// Renders for one time budget, and copies the picture so far to `target`. Without `refine`,
   /// rendering ends at the first full-resolution pass. Call `restart` when `refine` changes.

@@ -57,7 +57,7 @@ auto parsed(std::string_view text, int version, std::string_view errorPrefix, co
   }
 }
 
-// Each of these leaves its target alone if `object` has no such key.
+// Each reader below leaves its `target` unchanged if `object` has no such key.
 
 void readWindow(const Json& object, const char* key, ValueRange& target) {
   if (!object.contains(key)) return;

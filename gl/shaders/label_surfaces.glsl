@@ -51,7 +51,7 @@ float refinedEntry(Ray ray, float at, uint label) {
 // The gradient of a label's blurred mask; the blur hides the staircase of its voxels. `inner`
 // receives the centre of the label's nearest voxel.
 vec3 labelMaskGradient(vec3 point, uint label, out vec3 inner) {
-  // On a sphere of radius 12, normals are 1.4 degrees off with this kernel size, and 2.6 with 6.
+  // On a sphere of radius 12, normals are 1.4 degrees off with this blur width, and 2.6 with 6.
   const int kSide = 8;
   vec3 corner = floor(point - 0.5) + 1.5 - kSide / 2;
   vec3 gradient = vec3(0);

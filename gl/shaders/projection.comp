@@ -51,7 +51,7 @@ void main() {
   vec3 colour = colourOfValue(total / count);
   float where = ray.last / 2;
 #else
-  // Values outside the window all look alike, so starting from its edge skips more bricks.
+  // Values outside the display window look alike, so a search from its edge skips more bricks.
   vec2 ends = sense * (vec2(0, 1) - windowMapping.y) / windowMapping.x;
   float best = hasLabels ? -2 : min(ends.x, ends.y);
   float where = ray.last / 2;

@@ -1,7 +1,7 @@
 # `cmake --install`, and the Debian packages that `cpack` makes.
 include(GNUInstallDirs)
 
-# The programs look for each other and for the MPI module beside themselves, so they share a folder.
+# The programs look in their own folder for each other and the MPI module, so all share one folder.
 set(home lib/voxelsmith)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME programs)
 set(CMAKE_INSTALL_DOCDIR ${CMAKE_INSTALL_DATAROOTDIR}/doc/voxelsmith)
@@ -48,7 +48,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_NAME voxelsmith)
 set(CPACK_DEBIAN_PROGRAMS_DESCRIPTION
     "It filters, segments, measures and draws CT, MR and micro-CT scans, in a window\nor from the command line. For research, not for diagnosis.")
-# These are loaded at run time, where dpkg-shlibdeps does not see them.
+# These packages are loaded at run time, so dpkg-shlibdeps does not see them.
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_DEPENDS
     "fonts-dejavu-core, libegl1, libgl1-mesa-dri, qt6-qpa-plugins")
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SUGGESTS "nvidia-driver, voxelsmith-mpi")

@@ -1,7 +1,5 @@
-"""What has been released keeps working. Add to these lines and to tests/formats/; change none.
-
-test_workspaces.py has a workspace of each version.
-"""
+"""Tests that released behaviour keeps working. Add cases here and to tests/formats/, but change
+none. test_workspaces.py has a workspace of each version."""
 
 import csv
 import json

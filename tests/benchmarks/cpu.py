@@ -110,7 +110,7 @@ def describe(size: Sequence[int]) -> str:
 def compare(programs: Path, source: Path, least: float, folder: Path) -> list[str]:
     """Prints the table, and returns the targets that were missed."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    # These are imported late, so that --scaling works without the packages that they need.
+    # These modules are imported late, so that --scaling works without the packages they need.
     from cpu_peer import Peer
     from files import write_uncompressed
 

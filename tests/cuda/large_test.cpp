@@ -58,7 +58,7 @@ TEST_P(PastFourBillionVoxels, GaussianThresholdIslandsAndTheTable) {
   EXPECT_TRUE(
       sameVoxels(download(engine(), *found.intensities), download(*cpu, *expected.intensities), 1));
   EXPECT_TRUE(sameVoxels(download(engine(), *found.labels), download(*cpu, *expected.labels)));
-  // The large volume has no label outside the corner, so its statistics equal the corner's.
+  // The large volume has labels only in the `corner` block, so the two have equal statistics.
   EXPECT_EQ(table, tablesOf(engine(), found));
   EXPECT_NE(table.find(",1993,1993,1009,2047,2022,1039,"), std::string::npos) << table;
 }

@@ -260,7 +260,7 @@ def test_wrong_uses(cli, bone, tmp_path):
 
 
 def test_an_embedded_dicom_source_keeps_its_patient_and_its_slices(cli, opened, tmp_path):
-    """A workspace with an embedded source embeds it again when it is saved again."""
+    """Saving a workspace that embeds its source scan embeds the scan in the new file too."""
     scan = scans.random_scan()
     tags = {"SpecificCharacterSet": "ISO_IR 100", "PatientName": "Prüfkörper^Kopf"}
     slices = scans.dicom_slices(scan, **tags, StudyInstanceUID="1.2.3", FrameOfReferenceUID="1.2.4")

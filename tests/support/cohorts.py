@@ -21,8 +21,8 @@ def write_scan(path, seed=0, size=(23, 17, 11)):
 
 
 def write_endless(path):
-    """Its voxels are so fine that the median of RECIPE takes minutes, so a test can act while it
-    runs without racing it."""
+    """Writes a scan with voxels so fine that the median of RECIPE takes minutes, so that a test can
+    act during the run without a race."""
     values = np.random.default_rng(0).integers(0, 4000, (250, 250, 200), "int16")
     scans.write_nifti(scans.Scan(values, np.diag([0.058, 0.058, 0.058, 1])), path)
 

@@ -103,7 +103,7 @@ TEST_P(EngineContract, ConvolutionKeepsAConstantExactly) {
 }
 
 TEST_P(EngineContract, ConvolutionRoundsToTheNearest) {
-  // Steps of 4 under weights 1/6, 2/6 and 3/6 give thirds, and never a tie.
+  // Values in steps of 4, weighted by 1/6, 2/6 and 3/6, give thirds, so rounding never meets a tie.
   const Volume input = volumeFrom({40, 3, 2}, [](Int3 at) { return 4 * (at.x * at.x % 7); });
   const SeparableKernel kernel = asymmetricKernel({1, 0, 0});
   const Volume found = filtered(engine(), input, [&](const Voxels& in, Voxels& out) {

@@ -176,8 +176,8 @@ class FilesTest : public QObject {
     bool chosen = false;
     connect(&driver_->window().app().sources, &ui::SourceController::needsVolumeChoice, &listener,
             [&] {
-              // Connect here, so that this slot runs after that of the browser, which has just been
-              // made.
+              // Connect here, so that this slot runs after the slot of the newly made series
+              // browser.
               connect(&driver_->window().app().sources, &ui::SourceController::listed, &listener,
                       [&](const VolumeCatalogue*, const VolumeListing& listing) {
                         if (chosen || !listing.entries.back().thumbnail) return;

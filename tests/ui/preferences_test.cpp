@@ -248,7 +248,7 @@ class PreferencesTest : public QObject {
     }
   }
 
-  /// ui/test_window_tasks.py also runs this with a decimal comma.
+  /// ui/test_window_tasks.py also runs this test in a locale with a decimal comma.
   void numbersAreTypedAsTheLocaleHasThemAndStoredWithAPoint() {
     qInfo().noquote() << "a half is" << QLocale().toString(0.5);
     ui::Session& session = driver_->window().session();

@@ -17,7 +17,7 @@ struct AppContext {
   explicit AppContext(const BackendFactory& makeBackend) : session(makeBackend) {}
   AppContext(const AppContext&) = delete;
   AppContext& operator=(const AppContext&) = delete;
-  /// Queued jobs refer to the members that are destroyed before the session.
+  /// Waits for queued jobs, because they refer to members that are destroyed before the session.
   ~AppContext() { session.cancelAndWait(); }
 
   Preferences preferences;

@@ -52,7 +52,7 @@ void askForNewPath(QWidget* parent, AppContext& app, const QString& title, const
   auto* dialog = makeFileDialog(parent, title);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setNameFilters(filters);
-  // Qt's own overwrite check would test the name before its suffix is appended.
+  // Qt's own overwrite check is off, as it would test the name before its suffix is appended.
   dialog->setOption(QFileDialog::DontConfirmOverwrite);
   // With several file types, the suffix is appended later, from the selected type.
   dialog->selectFile(proposedFileStem(app) + (contents.isEmpty() ? "" : "-" + contents) +
@@ -62,7 +62,7 @@ void askForNewPath(QWidget* parent, AppContext& app, const QString& title, const
     if (!hasEnding(path))
       path += kinds[std::max<qsizetype>(filters.indexOf(dialog->selectedNameFilter()), 0)].suffix;
     confirmReplacing(parent, path, [path, write, &app] {
-      // A crop being edited is not previewed, so keep it first for the export to include it.
+      // A crop being edited is not previewed, so commit it first for the export to include it.
       if (app.draft.isOpen() && isCropBox(app.draft.step())) app.draft.finishEditing();
       write(path);
     });

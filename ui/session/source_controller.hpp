@@ -6,8 +6,8 @@
 
 namespace vxs::ui {
 
-/// Opens scans in a session, and changes which scan its document runs on. What only the user can
-/// decide is asked for by signals.
+/// Opens scans in a session, and changes which scan its document runs on. It emits a signal to ask
+/// for any decision that only the user can make.
 class SourceController : public QObject {
   Q_OBJECT
 

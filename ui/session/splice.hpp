@@ -6,8 +6,8 @@
 
 namespace vxs::ui {
 
-/// An edit of a step list: `removed` at `position` is replaced by `inserted`. It records the
-/// removed steps, so that it cannot hit others if the list changes while it is queued.
+/// An edit of a step list: `removed` at `position` is replaced by `inserted`. The edit stores the
+/// removed steps, so that it cannot remove the wrong ones if the list changes while it is queued.
 struct Splice {
   std::size_t position = 0;
   Steps removed;

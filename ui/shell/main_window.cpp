@@ -241,7 +241,7 @@ void MainWindow::showTitle() {
   const bool hidden = app_->preferences.hidesPatient();
   const Path& path = app_->workspaces.file().empty() ? document.path : app_->workspaces.file();
   const Path last = path.has_filename() ? path.filename() : path.parent_path().filename();
-  // The file name is hidden too, because files are often named after their patients.
+  // The file name is hidden with the patient details, as files are often named after patients.
   const QString name =
       last.empty() ? tr("Sample") : (hidden ? tr("Scan") : toQt(displayName(last)));
   setWindowTitle(

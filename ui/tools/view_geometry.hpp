@@ -22,7 +22,7 @@ struct ViewGeometry {
   bool isSlice = false;
   glm::dvec3 right{0};
   glm::dvec3 up{0};
-  glm::dvec3 centre{0};  ///< The point of the plane that lies at `middle`.
+  glm::dvec3 centre{0};  ///< The point of the reference plane at the widget pixel `middle`.
   QPointF middle;
   double mmPerPixel = 1;          ///< The scale in the reference plane.
   std::optional<glm::dvec3> eye;  ///< The eye position; nothing for an orthographic view.

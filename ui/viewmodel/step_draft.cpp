@@ -23,7 +23,7 @@ StepDraft::StepDraft(Session& session) : session_(session) {
   connect(&session, &Session::changed, this, [this] {
     const Steps& kept = session_.snapshot().steps;
     if (!keeping_ || position_ >= kept.size()) return;
-    // A new step is looked for at the end, since other queued steps may have preceded it.
+    // Look for a new step at the end of the list, as other queued steps may have preceded it.
     if ((isNew() ? kept.back() : kept[position_]) == step_) close();
   });
   connect(&session, &Session::finished, this, [this] {

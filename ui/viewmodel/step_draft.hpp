@@ -28,8 +28,8 @@ class StepDraft : public QObject {
   /// The parameter that a click in a slice sets, or empty.
   const std::string& picking() const { return picking_; }
 
-  /// Starts editing a new step. Another new step is discarded, and an edited one goes to
-  /// `finishEditing`.
+  /// Starts editing a new step. An earlier new step is discarded, and an existing step that was
+  /// being edited goes to `finishEditing`.
   void add(const Step& step);
   void edit(std::size_t position);
   /// Uses a crop step's form and handles to choose a region of interest. The step never joins the

@@ -92,7 +92,7 @@ class WorkspaceManager : public QObject {
   std::optional<SavedState> saved_;
   std::optional<SavedState> journalled_;
   std::shared_ptr<const Scan> journalledScan_;
-  std::weak_ptr<int> writing_;  ///< Each job of the journal holds this until it has run.
+  std::weak_ptr<int> writing_;  ///< Each queued journal write holds this token until it has run.
   Journal journal_;
   Worker journalWorker_;
 };

@@ -18,7 +18,7 @@ class NumberBox : public QDoubleSpinBox {
   void takeTypedText();
 
   QValidator::State validate(QString& text, int& position) const override;
-  void fixup(QString& /*text*/) const override {}  // Qt's would drop group separators
+  void fixup(QString& /*text*/) const override {}  // Qt's version would drop group separators
   double valueFromText(const QString& text) const override;
   QString textFromValue(double value) const override;
 

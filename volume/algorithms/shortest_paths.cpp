@@ -114,9 +114,9 @@ class ShortestPathSolver {
 
 std::shared_ptr<const Voxels> shortestPathLabels(const ExecutionContext& context,
                                                  const Voxels& values, const Voxels* seeds) {
-  // A low ceiling wastes work on revisiting deferred costs, and a high one on costs that are later
-  // beaten. So the ceiling's increment doubles or halves to keep near `kRounds` rounds of work. CPU
-  // seconds on a noisy 128³ volume: 11 with 1.5, 3.9 with 2.5, 2.0 with 4 and 2.7 with 8.
+  // A low cost ceiling wastes work on revisiting deferred costs, and a high one on costs that are
+  // later beaten, so its increment doubles or halves to keep near `kRounds` rounds of work. On a
+  // noisy 128³ volume, `kRounds` of 1.5, 2.5, 4 and 8 took 11, 3.9, 2.0 and 2.7 CPU seconds.
   constexpr double kRounds = 4;
   constexpr Count kMinRise = Count{1} << kernels::kLabelBits;
   ShortestPathSolver solver(context, values, seeds);

@@ -7,7 +7,7 @@
 namespace vxs {
 namespace {
 
-/// 3D Slicer looks for this in a header, and would otherwise have to guess.
+/// The coordinate system for a mesh's header. 3D Slicer looks for it, and would otherwise guess.
 std::string headerNote(const Grid& grid) {
   return fmt::format("Voxelsmith, in {}. SPACE=LPS", grid.spacingKnown ? "millimetres" : "voxels");
 }

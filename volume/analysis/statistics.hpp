@@ -31,7 +31,7 @@ struct LabelStatistics {
   // The area and the diameter are absent if the spacing is unknown.
   std::optional<double> areaMm2;
   std::optional<double> equivalentDiameterMm;  ///< The diameter of a sphere of equal volume.
-  double sphericity = 0;                       ///< That sphere's area / the surface area.
+  double sphericity = 0;                       ///< The equal sphere's area over `areaMm2`.
 };
 
 /// The statistics of the included voxels of a volume or, out of core, of the slabs so far.

@@ -39,7 +39,7 @@ std::optional<Scan> stackedAsSaved(VolumeReader& reader, const Fingerprint& save
 bool migrateSource(Scan& scan, VolumeReader& reader, const Fingerprint& saved,
                    const std::optional<std::string>& change, Progress& progress) {
   const VolumeHeader& header = reader.header();
-  // Clearing the file fingerprint makes the next save reread the files without these allowances.
+  // Clear the fingerprint, so that the next save rereads the files without format 1's allowances.
   scan.sourceFingerprint.clear();
   if (longGapIn(header.grid, header.slicePositions))
     scan.info.notices.emplace_back(

@@ -105,7 +105,7 @@ SourceMatch findAt(const Path& place, const SourceLink& link, const Fingerprint&
       continue;
     if (SourceMatch other = load(i); !other.change) best = std::move(other);
   }
-  // Format 1 took all pages of a hyperstack for one volume, so its link names none of today's.
+  // Format 1 read a whole hyperstack as one volume, so its saved link matches no current volume.
   for (std::size_t i = 0; isOld && i < volumes.size() && (!best || best->change); ++i) {
     if (!startsHyperstack(volumes, i)) continue;
     if (SourceMatch stacked = load(i); fingerprintOf(stacked.scan).checksum == fingerprint.checksum)

@@ -175,8 +175,8 @@ class LabelSliceResampler {
     return found;
   }
 
-  /// Whether a SEG's frame depth was copied from the scan's SliceThickness, and is not a spacing.
-  /// Failing a match with that thickness, it is a spacing if two frames lie that far apart.
+  /// Whether a SEG's frame depth was copied from the scan's SliceThickness, and is not a spacing. A
+  /// depth that differs from that thickness is a spacing if two frames lie that far apart.
   bool hasCopiedThickness(const VolumeHeader& header, const dicom::Origin* source) const {
     if (!header.statedThickness) return false;
     const auto isDepth = [&](double length) {

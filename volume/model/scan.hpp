@@ -66,8 +66,8 @@ struct Scan {
   Grid wholeGrid() const { return roi ? roi->wholeGridFrom(grid) : grid; }
 };
 
-/// All that the user should know about a scan: its own notices, what is unknown of its geometry,
-/// and those of its labels.
+/// Returns all notices for a scan: those from loading it, those about unknown geometry, and those
+/// from its imported labels.
 std::vector<std::string> noticesOf(const Scan& scan);
 
 /// Replaces the whole grid's spacing in millimetres, the directions of its axes, or both.

@@ -47,7 +47,7 @@ struct JobSpec {
   Path recipe;  ///< The file that some of the steps came from, which no output may replace.
   EngineOptions engine;
   OutputOptions outputs;
-  BatchOptions batch;  ///< If it names a folder, the job runs on its inputs in place of `input`.
+  BatchOptions batch;  ///< If it has an output folder, its inputs replace `input`.
 };
 
 /// Receives each notice of a job as soon as it arises.

@@ -66,7 +66,7 @@ SliceSink sampleWriter(const ValueScale& scale, SampleType type, VolumeWriter& w
 
 std::string unitToExport(const std::string& unit, const Provenance& provenance) {
   if (!provenance.study.anonymous) return unit;
-  // Filters add parts such as `/mm`, so each part must be a known one.
+  // Filters append parts such as `/mm` to a unit, so each part is checked against the known units.
   constexpr std::string_view kKnown = "HU,Bq,CNTS,GML,g,ml,mm,mm2,vox,vox2,1,s,ms,Hz";
   return std::ranges::all_of(split(unit, "/"),
                              [&](std::string_view part) { return isAmong(part, kKnown); })

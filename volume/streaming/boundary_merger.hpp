@@ -19,7 +19,7 @@ class BoundaryMerger {
   struct BoundaryMerges {
     std::vector<Node> components;  ///< The components on a slab boundary, in ascending order.
     std::vector<Node> setOfComponent;
-    std::vector<Node> setOfOpen;  ///< The new set of each set that the previous slab left open.
+    std::vector<Node> setOfOpen;  ///< The new set for each set that continues from the last slab.
     Node open = 0;
     Node sets = 0;
   };

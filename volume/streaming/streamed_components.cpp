@@ -75,7 +75,7 @@ class ComponentMergeLog {
     open_ = std::move(sets);
   }
 
-  /// Walks the slabs backwards, and gives each set that a slab left open its final totals.
+  /// Walks the slabs backwards, and gives final totals to each component that crosses a boundary.
   void close() {
     merger_ = {};
     std::vector<GlobalComponent> whole = std::move(open_);

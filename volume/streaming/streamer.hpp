@@ -42,10 +42,10 @@ struct Stage {
   std::function<State(const State& slab, const ExecutionContext&)> run;
   /// The reduction phase, if there is one. It sees every slab before `run` or `stream` starts.
   std::function<void(const State& slab, const ExecutionContext&)> reduce = {};
-  /// If set, it makes the stage's own passes in place of `run`, and `record` then notes the stage.
+  /// If set, `stream` makes the stage's passes in place of `run`, and `record` notes the result.
   std::function<void(Streamer&)> stream = {};
   std::function<void(State& result, ChosenValues)> record = {};
-  /// Takes back what `stream` did to locked labels in a slab.
+  /// Restores the locked labels that `stream` changed in a slab.
   std::function<void(const State& before, State& after, const ExecutionContext&)> restoreLocks = {};
 };
 

@@ -43,8 +43,8 @@ bool inflatesTo(const Path& path, const Bytes& expected) {
 
 }  // namespace
 
-// Each stream ends in a short block, so these give hundreds of end codes and every length of
-// padding. zlib reads on through the empty blocks after it, to the checksum.
+// Each stream ends in a short block, so the inputs give hundreds of end codes and every length of
+// padding. zlib reads on through the empty blocks that follow, to the checksum.
 TEST(GzipOutput, InflatesToWhatWasWrittenOfAnyLengthAndEntropy) {
   const TemporaryFolder folder;
   const Path file = folder / "part.gz";

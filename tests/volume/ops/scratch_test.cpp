@@ -64,7 +64,7 @@ class AllocationLoggingEngine final : public ForwardingEngine {
   std::vector<Change> changes_;
 };
 
-/// An allowance for label sets, weights and such, which bounds omit. A `kBulky` mask is larger.
+/// An allowance for label sets and weights, which scratch bounds omit. A `kBulky` mask is larger.
 constexpr std::size_t kSmallTables = 20'000;
 constexpr Int3 kBulky{67, 60, 48};
 

@@ -4,7 +4,7 @@
 namespace vxs::cpu {
 
 Volumes Launch::volumes() const {
-  // Kernels write only `out`, so the other volumes lose nothing with their `const`.
+  // Kernels write only `out`, so it is safe to cast `const` away from the other volumes.
   const auto viewOf = [](const HostVolume* volume) {
     return volume != nullptr
                ? kernels::VoxelView{volume->size(), const_cast<Level*>(volume->voxels().data())}

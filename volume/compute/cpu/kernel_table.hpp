@@ -83,7 +83,7 @@ struct KernelTable {
 
 const KernelTable& kernelTable();
 
-// Each of these declares the kernels of one header, so editing that header recompiles one source.
+// Each `add...Kernels` function covers one header, so editing that header recompiles one source.
 void addComponentKernels(KernelTable& table);
 void addDistanceKernels(KernelTable& table);
 void addFieldKernels(KernelTable& table);

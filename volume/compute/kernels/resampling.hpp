@@ -9,8 +9,8 @@ namespace vxs::kernels {
 struct IndexMap {
   Triple<double> start;
   Triple<double> step;
-  // The first slices of the output and input slabs. They are kept apart from `start` so that a slab
-  // rounds exactly as the whole volume does.
+  // The first slices of the output and input slabs. They are stored apart from `start`, so that a
+  // slab's coordinates round exactly as the whole volume's do.
   int firstOut = 0;
   int firstIn = 0;
 

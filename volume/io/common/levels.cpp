@@ -89,7 +89,7 @@ class LevelEncoder {
  public:
   explicit LevelEncoder(const VolumeHeader& header) : inner_(header.rescale) {
     requireValid(header);
-    // A rescale that all slices share is left out of the encoding, and so loses nothing.
+    // A rescale that all slices share is applied after the encoding, so it costs no precision.
     const ValueScale first = inner_.front();
     const bool shared = first.step > 0 && std::ranges::count(inner_, first) == std::ssize(inner_);
     if (shared) std::tie(outer_, inner_) = std::pair(first, std::vector{ValueScale{}});

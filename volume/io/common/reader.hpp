@@ -47,8 +47,8 @@ struct VolumeHeader {
   Patient patient;
   /// The depth that each slice covers. It is set for a file that omits empty slices (DICOM SEG).
   std::optional<double> sliceDepth;
-  /// The slice thickness of a SEG that states no other depth. It may have been copied from slices
-  /// that overlap.
+  /// The slice thickness of a DICOM SEG that states no other depth. The value may have been copied
+  /// from source slices that overlap.
   std::optional<double> statedThickness;
 
   std::size_t sliceBytes() const {

@@ -7,7 +7,7 @@
 
 namespace vxs {
 
-/// A tilt can put a slice exactly half a pixel off the grid. Reading and writing its labels break
+/// Gantry tilt can put a slice exactly half a pixel off the grid. Label import and export break
 /// that tie by this share of a pixel, in opposite directions, so that a round trip moves nothing.
 inline constexpr double kTieBreak = 1e-3;
 

@@ -94,7 +94,7 @@ std::optional<std::string> convertedText(DcmItem& item, const DcmTagKey& tag) {
 std::string freeText(DcmItem& item, const DcmTagKey& tag) {
   if (const auto converted = convertedText(item, tag)) return printable(*converted);
   std::string ascii = text(item, tag);
-  // After any escape sequence but that to ASCII, even its bytes stand for other letters.
+  // After an escape sequence to another character set, even ASCII bytes stand for other letters.
   if (constexpr std::string_view kToAscii = "\x1B(B"; ascii.starts_with(kToAscii))
     ascii.erase(0, kToAscii.size());
   if (const std::size_t escape = ascii.find(kEscape); escape != std::string::npos)

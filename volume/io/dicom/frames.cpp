@@ -95,8 +95,8 @@ void readPlacement(const Frame& frame, Image& image) {
   image.down = glm::normalize(down);
 }
 
-/// The attribute is optional, so the transfer syntax counts too. That of JPEG 2000 also allows
-/// lossless compression, which the attribute may then state.
+/// LossyImageCompression is optional, so the transfer syntax counts too. JPEG 2000's lossy syntax
+/// also allows lossless compression, which the attribute may then state.
 bool wasCompressedLossily(DcmDataset& data) {
   const std::string stated = text(data, DCM_LossyImageCompression);
   const E_TransferSyntax syntax = data.getOriginalXfer();

@@ -70,7 +70,7 @@ struct Image {
   std::optional<double> thickness;
   std::optional<double> statedDistance;  ///< The SpacingBetweenSlices attribute.
   std::optional<double> sliceLocation;
-  /// Whether the file gives a position and an orientation. If not, those keep their defaults.
+  /// Whether the file gives a position and an orientation. If not, both keep their defaults.
   bool placed = false;
   /// Whether `position` gives true slice distances, even if it is not in patient coordinates.
   bool located = false;

@@ -48,8 +48,8 @@ std::shared_ptr<const Origin> readOrigin(std::span<const Image> slices);
 /// The SliceThickness attribute in millimetres, or 0 if it is unknown.
 double sliceThicknessOf(const Origin& origin);
 
-/// The index of the image that lies nearest to a slice of `grid`, which steps have made
-/// from the grid of `scan`. It holds also where the user has changed the scan's geometry.
+/// Returns the index of the source image nearest to a slice of `grid`, which steps have made from
+/// the grid of `scan`. The result is right even if the user has changed the scan's geometry.
 std::size_t imageUnder(const Scan& scan, const Grid& grid, int slice);
 
 /// Serialises the origin's attributes as a bare data set in explicit little endian.

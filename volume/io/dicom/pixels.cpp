@@ -90,8 +90,8 @@ bool hasUncountedFrames(DcmPixelSequence& all, E_TransferSyntax syntax, int fram
   return all.card() > frameCount + 1UL && !fragmentsOf(all, frameCount, startsAFrame).empty();
 }
 
-/// From a JPEG of 8 bits DCMTK gives bytes, whatever BitsAllocated says, and does not tell. A mark
-/// that no stored value can equal shows whether it left the second half alone.
+/// For an 8-bit JPEG, DCMTK silently writes bytes, whatever BitsAllocated says. The second half of
+/// `out` is prefilled with a mark that no stored value can equal, to detect that case.
 template <typename Decode>
 void decodeAsWords(std::span<std::byte> out, const Decode& decode) {
   constexpr std::byte kMark{0xA5};

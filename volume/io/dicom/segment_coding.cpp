@@ -11,7 +11,7 @@ namespace {
 
 struct CodeSequence {
   DcmTagKey tag;
-  std::optional<DcmTagKey> modifier;  ///< The modifier sequence nested in this one's item.
+  std::optional<DcmTagKey> modifier;  ///< The modifier sequence nested in the item of `tag`.
   bool isRequired = false;
 };
 

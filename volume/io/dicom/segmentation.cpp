@@ -186,7 +186,7 @@ std::shared_ptr<VolumeReader> openSegmentation(const Path& path) {
   header.rescale = {ValueScale{}};
   header.files = {path};
   header.sliceDepth = sliceDepthOf(slices);
-  // Programs copy the source's thickness, and some into SpacingBetweenSlices as well.
+  // Other programs copy the source's SliceThickness, some into SpacingBetweenSlices as well.
   if (const auto thickness = slices.front().thickness;
       thickness && !isMadeBy(data, "voxelsmith") &&
       std::abs(slices.front().statedDistance.value_or(*thickness) / *thickness - 1) < 0.01)

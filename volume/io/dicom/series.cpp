@@ -117,7 +117,7 @@ FoundSeries seriesIn(Contents contents, const Image* own) {
   std::vector<FoundStack> stacks = formStacks(std::move(contents.images));
   const LostSlices losses = assignLostSlices(found.unusable, stacks);
 
-  // Joining files that each had their own series UID may have changed that of `own`.
+  // Joining files that each had their own series UID may have changed the series UID of `own`.
   const auto holdsOwn = [&](const FoundStack& stack) {
     return std::ranges::any_of(stack.slices, [&](const Image& image) {
       return image.file.filename() == own->file.filename();

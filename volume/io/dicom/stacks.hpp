@@ -18,7 +18,7 @@ struct FoundStack {
   Stack slices;
   std::string identity;  ///< See `VolumeHeader::identity`.
   std::vector<std::string> notices;
-  bool isAmbiguous = false;  ///< Whether it may hold slices of another volume of its series.
+  bool isAmbiguous = false;  ///< Whether the stack may hold slices of another volume of its series.
 };
 
 /// Sorts slices into volumes, by series number. Copies of a file count once. Where a series has

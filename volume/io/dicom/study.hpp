@@ -30,7 +30,7 @@ struct Study {
   bool anonymous;
   std::string uid;
   std::string frameOfReference;
-  /// The series that exports reference: the source if allowed, else the last one written, or none.
+  /// The series that exports refer to: the source if allowed, else the last one written, or none.
   std::string seriesUid;
   std::vector<ImageReference> images;
   Grid imageGrid;  ///< The size and pixel spacing of `images`.

@@ -10,8 +10,8 @@ struct ListedTag {
   std::string tag;  ///< The tag's number, such as `(0010,0010)`; empty for an item.
   std::string name;
   std::string value;
-  /// Whether the value could tell who the patient is. That is assumed of the patient's own group,
-  /// and of all names, dates, identifiers and free text but the scanner's make.
+  /// Whether the value could identify the patient. This is true of the whole patient group, and of
+  /// all names, dates, identifiers and free text except the scanner's make.
   bool personal = false;
 };
 

@@ -15,7 +15,7 @@ constexpr int kWidestRow = 8192;
 /// A file viewed as a 1D signal. Samples are aligned to the file's end, which no header shifts.
 class Signal {
  public:
-  /// How many runs of samples an estimate is averaged over.
+  /// How many randomly placed stretches of the file a difference estimate is averaged over.
   enum class SampleCount { Coarse = 128, Fine = 1024 };
 
   Signal(InputFile& file, SampleType type, std::endian order)
@@ -45,7 +45,7 @@ class Signal {
     return sum / runs;
   }
 
-  /// A rough difference at every lag up to `longest`, from one read for each run.
+  /// Estimates the sample difference at every lag up to `longest`, with one read for each stretch.
   std::vector<double> differencesUpTo(int longest) const {
     std::vector<double> sums(longest + 1);
     for (int i = 0; i < kRuns / 8; ++i) {
@@ -133,7 +133,7 @@ Ranking<Signal> likelyTypes(InputFile& file) {
     if (file.size() < bytesOf(alike.front())) continue;
     Ranking<Signal> readings;
     for (const std::endian order : {std::endian::little, std::endian::big}) {
-      // Pick the sign by raw differences: the wrong one adds jumps, but widens the spread too.
+      // Pick signedness by raw differences: the wrong choice adds jumps, but widens the spread too.
       Ranking<Signal> signs;
       for (const SampleType type : alike) {
         Signal signal(file, type, order);
@@ -192,7 +192,7 @@ Ranking<RawLayout> likelyLayouts(const Signal& signal, int width, Progress& prog
         signal.layoutOf({width, static_cast<int>(height), static_cast<int>(depth)});
     if (layout.offset > std::min(kLongestHeader, layout.fileBytes() / 8)) continue;
     progress.throwIfCancelled();
-    // A height of a few rows is smooth only because it stays in the slice.
+    // A slice of only a few rows seems smooth only because its stride stays in the true slice.
     const bool isFlat = 16 * height < width;
     (layout.offset > 0 ? headed : bare)
         .emplace_back(

@@ -159,7 +159,7 @@ std::vector<PyramidLevel> planPyramid(const OutputHeader& header) {
     spare -= areaOf(size) * (partialBytes + sampleBytes);
   }
   for (PyramidLevel& level : levels) {
-    // A coarser level's first slice was budgeted above. The finest buffers none at chunk depth 1.
+    // A coarse level's first slice is already budgeted. The finest buffers none at chunk depth 1.
     const std::int64_t sliceBytes = areaOf(level.size) * sampleBytes;
     const int setAside = &level == levels.data() ? 0 : 1;
     level.chunk = chunkOf(level.size, spare * 2 / 3 / sliceBytes + setAside);

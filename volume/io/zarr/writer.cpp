@@ -112,7 +112,7 @@ class ImageWriter final : public VolumeWriter {
   explicit ImageWriter(const StagedTree& store) : store_(store) {}
 
   std::size_t bufferBytes(Int3 size, Role role) const override {
-    // The coarser levels together hold no more than the finest.
+    // The coarser pyramid levels together buffer no more than the finest level does.
     const std::int64_t sample = role == Role::Labels ? sizeof(Level) : sizeof(float);
     return std::min(kWriterBytes, 2 * kDeepestChunk * sample * size.x * size.y);
   }

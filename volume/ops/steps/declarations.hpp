@@ -2,7 +2,7 @@
 
 #include "volume/ops/operation.hpp"
 
-// Each of these functions returns the operations that one source file implements.
+// Each function below returns the operations that one source file implements.
 namespace vxs::steps {
 
 std::vector<Operation> filters();

@@ -30,7 +30,7 @@ State region(const Step& step, const State& input, const ExecutionContext& conte
   const Grid& grid = context.whole(input.grid);
   const auto& shape = step.get<std::string>("shape");
   const auto centre = step.find<glm::dvec3>("center");
-  // What is left out is fitted to the whole scan, also where only a part of that is open.
+  // Omitted parameters are fitted to the whole scan, even if only a region of it is open.
   const Grid frame = grid == input.source->grid ? input.source->wholeGrid() : grid;
   glm::dvec3 halfSides(HUGE_VAL);
   glm::dvec3 radii(HUGE_VAL);

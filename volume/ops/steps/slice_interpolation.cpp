@@ -8,7 +8,7 @@
 namespace vxs::steps {
 namespace {
 
-/// For the slices across one axis: the nearest painted slices, and the label's faces along it.
+/// For the slices across one axis: the nearest painted slices, and the label's boundary face count.
 struct Slicing {
   int axis = 0;
   std::vector<kernels::PaintedNeighbours> neighbours;

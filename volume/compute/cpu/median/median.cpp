@@ -4,7 +4,7 @@
 namespace vxs::cpu {
 namespace {
 
-/// The costs were measured on noise with AVX2. Their unit is counting's time per window voxel.
+/// The costs were measured on noise with AVX2, in units of radix selection's time per window voxel.
 bool slidingIsFaster(Int3 window) {
   constexpr int kToFindTheMedian = 250;
   constexpr int kForAVoxelOfAFace = 8;

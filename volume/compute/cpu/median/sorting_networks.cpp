@@ -113,7 +113,7 @@ VXS_VECTORISED void mergePlanes(const WidePlane& a, const WidePlane& b, TwoPlane
 /// The medians of two windows that share the planes `a` and `b`, and have one of `own` each.
 VXS_VECTORISED std::array<Block, 2> mediansOfTwoWindows(const TwoPlanes& a, const TwoPlanes& b,
                                                         std::array<const WidePlane*, 2> own) {
-  // Only these ranks of the 100 shared values can be a median, so only they are merged.
+  // Only `kRanks` ranks of the 100 values that both windows share can be a median, so merge those.
   constexpr int kFirstRank = 37;
   constexpr int kRanks = kWidePlane + 1;
   std::array<Block, 2> medians;

@@ -23,7 +23,7 @@ enum class CopyRule {
   PersonalText,
   /// Personal data that must also be valid for its VR, such as a date.
   PersonalValue,
-  /// Numbers and listed terms cannot hold a name, so only these two survive anonymization.
+  /// Numbers and listed terms cannot hold a name, so only these two kinds survive anonymization.
   Numbers,
   Terms,
 };
@@ -189,7 +189,7 @@ void addPetQuantity(const Item& data, const OutputHeader& header) {
          "CNTS,NONE,CM2,CM2ML,PCNT,CPS,BQML,MGMINML,UMOLMINML,MLMING,MLG,1CM,UMOLML,PROPCNTS,"
          "PROPCPS,MLMINML,MLML,GML,STDDEV"},
         {DCM_SUVType, Terms, nullptr, "BSA,BW,LBM,LBMJAMES128,LBMJANMA,IBW"},
-        // Without the dose, which an anonymous export lacks, no SUV depends on the correction.
+        // An anonymous export lacks the dose, so no SUV can depend on its decay correction.
         {DCM_DecayCorrection, Terms, header.study->anonymous ? "NONE" : "", "NONE,START,ADMIN"}});
   if (text(source, DCM_SUVType) != text(data.dcmtk(), DCM_SUVType)) data.set(DCM_SUVType, "OTHER");
   if (const auto quantity = quantityOfUnitCode(header.info.unit)) {
@@ -232,7 +232,7 @@ void addPet(const Item& data, const OutputHeader& header) {
        {DCM_PatientOrientationCodeSequence, DCM_PatientGantryRelationshipCodeSequence,
         DCM_CollimatorType, DCM_RadiopharmaceuticalInformationSequence})
     data.set(tag, "");
-  // Activities are corrected for decay up to the series' time, so that must stay the source's.
+  // Activities are decay-corrected to the series time, so the export keeps the source's time.
   copy(study, data,
        {{DCM_SeriesDate, PersonalValue},
         {DCM_SeriesTime, PersonalValue},
@@ -324,7 +324,7 @@ void addPetTimes(const Item& data, const OutputHeader& header, int slice) {
   for (const DcmTagKey& tag : {DCM_AcquisitionDate, DCM_AcquisitionTime, DCM_FrameReferenceTime,
                                DCM_ActualFrameDuration, DCM_DecayFactor})
     own.putAndInsertString(tag, petAttribute(*study.origin, image, tag).c_str());
-  // The vendor's name and private tags, on which this moment may depend, are not exported.
+  // Write the decay-correction time, as the vendor tags that may determine it are not exported.
   const std::string start = startOfDecayCorrection(*study.origin, image);
   own.putAndInsertString(DCM_DecayCorrectionDateTime, start.c_str());
   const bool lacksStart = start.empty() && text(data.dcmtk(), DCM_DecayCorrection) == "START" &&
