@@ -173,7 +173,7 @@ configure() {
     cmake -S "$root" --preset release --log-level=WARNING "${fresh[@]}" "${changes[@]}" >&2
 }
 
-# compile TARGET...
+# compile TARGET...: builds the targets with Ninja, on all cores.
 compile() { ninja -C "$build" -j "$(nproc)" "$@" >&2; }
 
 # configure_instrumented address|thread|coverage: configures build/KIND with Clang, and selects it.

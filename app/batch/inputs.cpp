@@ -38,7 +38,7 @@ std::vector<Path> pathsInList(std::string_view text, const Path& list) {
 
   std::vector<Path> paths;
   for (std::string_view line : split(text, "\r\n")) {
-    line = withoutByteOrderMark(line);  // concatenated lists have one mark each
+    line = withoutByteOrderMark(line);  // each concatenated list may bring its own mark
     if (line.empty() || line.starts_with('#')) continue;
     const bool quoted = line.size() > 2 && line.starts_with('"') && line.ends_with('"');
     paths.emplace_back(quoted ? line.substr(1, line.size() - 2) : line);

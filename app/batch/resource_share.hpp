@@ -15,7 +15,7 @@ struct RankResources {
   std::bitset<1024> cores;
   std::uint64_t freeMemory = 0;
   std::array<char, 16> gpu = {};    ///< The GPU's UUID, as ranks may number GPUs differently.
-  std::uint64_t freeGpuMemory = 0;  ///< 0 without a GPU.
+  std::uint64_t freeGpuMemory = 0;  ///< It is 0 on a rank without a GPU.
 };
 
 struct ResourceShare {

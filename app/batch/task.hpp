@@ -17,8 +17,8 @@ struct MeasureCells {
 
 /// The fingerprints of an output file at the time that it was written.
 struct OutputFingerprints {
-  std::string fingerprint;  ///< From `outputFingerprint`: a quick test that the file is unchanged.
-  std::string checksum;     ///< From `checksumOfOutput`: decides whether the file may be replaced.
+  std::string fingerprint;  ///< The `outputFingerprint`, a quick test that the file is unchanged.
+  std::string checksum;     ///< The `checksumOfOutput`, which decides if the file may be replaced.
 };
 
 /// The persistent state of one input, which lets a later run skip or retry it.
@@ -54,7 +54,7 @@ struct Task {
 struct Report {
   std::optional<Task> ended = {};
   bool unchanged = false;                    ///< An earlier run's result was still valid.
-  std::optional<std::size_t> declined = {};  ///< The row of a task that another rank may try.
+  std::optional<std::size_t> declined = {};  ///< The index of a task left for another rank to try.
   std::string stopReason = {};               ///< Why the rank takes no more tasks; or empty.
 };
 

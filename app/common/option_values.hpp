@@ -30,7 +30,7 @@ Box parseCorners(std::string_view text);
 glm::dvec3 parseDirection(std::string_view text);
 std::map<Level, gl::LabelAppearance> parseLabelLooks(std::string_view text);
 std::uint64_t parseByteCount(std::string_view text);
-/// `512M` or `1.5G`, in powers of 1024 as Slurm counts them; `512MB` is in powers of 1000.
+/// Parses `512M` or `1.5G` in powers of 1024, as Slurm does, and `512MB` in powers of 1000.
 std::uint64_t parseMemorySize(std::string_view text);
 VolumeChoice parseVolumeChoice(std::string_view text);
 

@@ -19,7 +19,7 @@ void report(const JobEvent& event, std::string_view heading) {
   std::string line(heading.empty() ? nameOf(event.kind) : heading);
   if (!event.path.empty()) line += ": " + displayName(event.path);
   if (!event.text.empty()) line += ": " + event.text;
-  if (isatty(STDERR_FILENO) != 0) line.insert(0, "\r\x1B[K");  // over the progress line
+  if (isatty(STDERR_FILENO) != 0) line.insert(0, "\r\x1B[K");  // erases the progress line
   std::fputs(((reportsJson() ? toJsonLine(event) : line) + '\n').c_str(), stderr);
 }
 

@@ -26,7 +26,7 @@ struct Device {
 struct Probe {
   Version runtime = 0;           ///< The CUDA version that built this program.
   Version driver = 0;            ///< The newest CUDA version that the driver supports.
-  std::string driverRelease;     ///< Such as `535.183.01`; empty if unknown.
+  std::string driverRelease;     ///< The driver's release, such as `535.183.01`, or empty.
   std::optional<Device> device;  ///< The first usable GPU, in the order that `probe` tries.
   std::string problem;           ///< If there is no device: why, and what the user can do.
 };

@@ -188,7 +188,7 @@ class CudaEngine final : public Engine {
   std::size_t capacity_ = 0;
   ScratchPool pool_;
   Resources resources_{stream_, pool_};
-  double queued_ = 0;  ///< The work queued since the last wait, in full-length launches.
+  double queued_ = 0;  ///< The work queued since the last wait, counted in full-sized chunks.
   PinnedBuffer<Level> staging_;
   TableReader reader_;
   DeviceBuffer<std::int64_t> levelCounts_;

@@ -93,7 +93,7 @@ std::unique_ptr<SlabDownloader> makeSlabDownloader(int device, const ArrayStore&
 }
 
 std::size_t arrayBytes(Int3 size) {
-  constexpr Int3 kLargestTile{32, 8, 16};  // as measured on an H100
+  constexpr Int3 kLargestTile{32, 8, 16};  // the array tile size, measured on an H100
   const auto padded = [&](int axis) {
     const int tile = std::min<int>(kLargestTile[axis], std::bit_ceil<unsigned>(size[axis]));
     return ceilDiv(size[axis], tile) * tile;

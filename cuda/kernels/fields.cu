@@ -58,7 +58,7 @@ auto kernelAlong(int axis) {
 
 void launchChunk(const kernels::CorrelateAxis& kernel, const Arrays& /*arrays*/, const Box& items,
                  const Stream& stream) {
-  // Block shapes per axis, so that few warps meet a row's end and blocks share few inputs.
+  // Each axis has a block shape in which few warps meet a row's end and blocks share few inputs.
   constexpr std::array<Int3, 3> kThreads{{{4, 64, 1}, {32, 8, 1}, {32, 1, 8}}};
   const int shift = kernel.axis == 0 && items.size.x % 4 != 0 ? kMostMisalignment : 0;
   const Int3 threads = covering(items.size + Int3{shift, 0, 0}, shareOfAThread(kernel.axis)).blocks;

@@ -215,7 +215,7 @@ RadixSelectMedian::RadixSelectMedian(Int3 radius, ScratchPool& scratch, const St
   const Int3 size = kBrick + radius + radius;
   const auto voxels = static_cast<int>(voxelCount(size));
   words_ = ceilDiv(voxels, kGroup * kLanes) * kGroup;
-  std::vector<short4> offsets(words_ * kLanes, short4{});  // the padding is in no window
+  std::vector<short4> offsets(words_ * kLanes, short4{});  // padding voxels lie in no window
   std::vector<unsigned> windows(words_ * kLanes);
   for (int i = 0; i < voxels; ++i) {
     const Int3 at{i % size.x, i / size.x % size.y, i / size.x / size.y};

@@ -65,7 +65,7 @@ __global__ void __launch_bounds__(kThreads, 4)
   const int endZ = min(at.z + depth, box.end().z);
   const bool writes = row < kTileRows && isBeforeEnd(at, box);
 
-  constexpr int kAhead = 2;  // slices in flight; with one, it takes 6% longer on an H200
+  constexpr int kAhead = 2;  // two slices are loaded ahead; one is 6% slower on an H200
   RowLoad<WholeRuns> loads[kAhead];
 #pragma unroll
   for (int i = 0; i < kAhead; ++i) loads[i].start(in, at + Int3{0, -kMaxRadius, i - radius.z});

@@ -26,7 +26,7 @@ void TableReader::read(const void* table, std::span<std::byte> contents, const S
   const std::size_t bytes = contents.size();
   if (bytes > kSmallBytes && bytes <= sizeof(Staging::pages) && bytes % sizeof(unsigned) == 0) {
     sendPages(table, nullptr, bytes, stream);
-    std::ranges::fill(contents, std::byte{0});  // overlaps with the kernel
+    std::ranges::fill(contents, std::byte{0});  // the fill overlaps with the kernel
     return receivePages(contents, stream);
   }
   std::byte* target = bytes <= kSmallBytes ? staging_.pages : contents.data();

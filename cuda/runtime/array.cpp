@@ -19,7 +19,7 @@ cudaResourceDesc resourceOf(cudaArray_t array) {
 }
 
 cudaArray_t allocateArray(Int3 size) {
-  constexpr int kMaxArraySide = 16384;  // on every supported card
+  constexpr int kMaxArraySide = 16384;  // the limit of every supported GPU
   if (largestOf(size) > kMaxArraySide) {
     throw Error(
         fmt::format("a volume of {} voxels exceeds CUDA's limit of {} a side; use --engine cpu",

@@ -14,7 +14,7 @@ void check(cudaError_t status, std::string_view attempt) {
   const std::string message =
       fmt::format("CUDA could not {}: {}", attempt, cudaGetErrorString(status));
   if (status == cudaErrorMemoryAllocation) throw OutOfMemory(message);
-  constexpr auto kContained = static_cast<cudaError_t>(226);  // which CUDA 12.0 does not name
+  constexpr auto kContained = static_cast<cudaError_t>(226);  // CUDA 12.0 has no name for it
   // These errors are sticky: they leave the CUDA context unusable for the rest of the process.
   constexpr std::array kStickyErrors{cudaErrorAssert,
                                      cudaErrorECCUncorrectable,

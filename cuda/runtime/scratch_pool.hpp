@@ -24,7 +24,7 @@ class ScratchPool {
   void trim();
 
  private:
-  /// Null on a device that has no pools, such as some virtual ones.
+  /// The pool is null on a GPU that has no memory pools, such as some virtual GPUs.
   cudaMemPool_t pool_ = nullptr;
   const Stream& stream_;
 };

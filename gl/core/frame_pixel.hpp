@@ -15,7 +15,7 @@ struct alignas(16) FramePixel {
   // The normal's components in the image plane, scaled to -127..127.
   std::int8_t normalRight;
   std::int8_t normalUp;
-  float depth;  ///< In pixels, growing away from the viewer.
+  float depth;  ///< The depth in pixels, which grows away from the viewer.
 };
 
 }  // namespace vxs::gl

@@ -6,7 +6,7 @@ namespace vxs::gl {
 
 void LabelPalette::bind(const LabelStyles& styles,
                         const std::map<Level, LabelAppearance>& appearances) {
-  constexpr GLuint kBinding = 1;  // as in volume.glsl
+  constexpr GLuint kBinding = 1;  // must match the binding in volume.glsl
   if (styles_ != styles || appearances_ != appearances) {
     std::vector<std::array<std::uint8_t, 4>> packed(kMaxLevel + 1);
     for (int label = 1; label <= kMaxLevel; ++label) {

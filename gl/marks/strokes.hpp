@@ -29,8 +29,8 @@ void addWithOutline(Strokes& strokes, const Strokes& light, float outlinePixels)
 /// The position, size and direction of a line of text, in pixels.
 struct TextPlacement {
   glm::vec2 anchor;
-  glm::vec2 right;        ///< Along the baseline; its length is the cap height.
-  glm::vec2 up;           ///< From the baseline to the cap height. The anchor lies halfway up.
+  glm::vec2 right;        ///< Points along the baseline, with the length of the cap height.
+  glm::vec2 up;           ///< Runs from the baseline to the cap height, with `anchor` halfway up.
   float alignment = 0.5;  ///< 0 starts the text at the anchor, and 1 ends it there.
 };
 

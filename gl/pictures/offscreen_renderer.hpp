@@ -8,7 +8,7 @@ namespace vxs::gl {
 
 struct PictureOptions {
   glm::ivec2 size{1024, 1024};
-  std::optional<int> passes = {};  ///< By default, enough for the lighting to converge.
+  std::optional<int> passes = {};  ///< The default is enough for the lighting to converge.
   bool annotated = true;
   std::string unit = {};  ///< The unit of the values on the colour bar.
   int tileSide = 1024;    ///< Limits GPU memory use and the duration of one dispatch.

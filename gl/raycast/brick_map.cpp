@@ -8,7 +8,7 @@
 namespace vxs::gl {
 namespace {
 
-constexpr int kCellSide = 4;  // as in cell_ranges.comp
+constexpr int kCellSide = 4;  // must match the cell size in cell_ranges.comp
 
 void transform(const Program& program, GLuint from, const Texture& to, GLenum format,
                glm::ivec3 items) {

@@ -43,7 +43,7 @@ class ProgressiveRaycaster {
   AccumulationBuffer coarseFrame_;
   Canvas coarse_;
   double budgetSeconds_;
-  std::array<double, 2> secondsPerPixel_;  ///< Last measured: without, then with shadows.
+  std::array<double, 2> secondsPerPixel_;  ///< The last timings, without and with shadows.
 
   Stage stage_ = Stage::Changed;
   bool shadows_ = false;

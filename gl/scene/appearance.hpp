@@ -33,7 +33,7 @@ inline constexpr Names<4> kBackgroundNames{"studio", "black", "white", "transpar
 /// How a label is drawn. Its name and colour belong to the document.
 struct LabelAppearance {
   bool visible = true;
-  double opacity = 1;  ///< Of its surface in 3D, and as a share of its usual fill in slices.
+  double opacity = 1;  ///< The label's opacity in 3D, and a factor on its fill opacity in slices.
 
   friend bool operator==(const LabelAppearance&, const LabelAppearance&) = default;
 };
@@ -64,7 +64,7 @@ struct Appearance {
   RenderMode mode = RenderMode::Composite;
   TransferFunction transfer;
   double isoValue = 0;
-  double gloss = 0.5;  ///< From 0, matt, to 1, wet.
+  double gloss = 0.5;  ///< The specular strength, from 0 (matt) to 1 (wet).
   bool shadows = true;
   Clipping clipping = {};
 
@@ -73,13 +73,13 @@ struct Appearance {
   ColourMap colourMap = ColourMap::Grey;
   bool inverted = false;  ///< Whether the colour map runs backwards.
   bool nearest = false;   ///< Nearest-neighbour sampling in slices and projections.
-  double slabMm = 0;      ///< The thickness of slices.
+  double slabMm = 0;      ///< The thickness of the slab that a slice view projects.
   SlabMode slabMode = SlabMode::Mip;
 
   bool showLabels = true;
   LabelPlacement labelPlacement = LabelPlacement::Through;
   std::map<Level, LabelAppearance> labelAppearances =
-      {};  ///< Only labels that differ from the default.
+      {};  ///< Holds only the labels whose appearance differs from the default.
 
   Background background = Background::Studio;
 

@@ -11,13 +11,13 @@ namespace vxs::gl {
 struct TransferFunction {
   struct Point {
     double value = 0;
-    glm::dvec3 colour{1};  ///< sRGB, 0 to 1.
+    glm::dvec3 colour{1};  ///< The colour in sRGB, from 0 to 1.
     double opacity = 0;    ///< The fraction of light that a layer `layerMm` thick absorbs.
 
     friend bool operator==(const Point&, const Point&) = default;
   };
 
-  std::vector<Point> points;  ///< At least two, in strictly ascending order of value.
+  std::vector<Point> points;  ///< There are at least two, in strictly ascending order of value.
   double layerMm = 1;
 
   ValueRange range() const { return {points.front().value, points.back().value}; }

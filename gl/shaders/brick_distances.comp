@@ -10,7 +10,7 @@ const uint kMaxDistance = 32u;
 
 #ifdef CLASSIFY
 layout(binding = 0, std430) readonly buffer Visible { vec2 visibleLevels[]; };
-uniform int rangeCount;  // negative to mark the bricks whose levels are not all the same
+uniform int rangeCount;  // if negative, every brick with unequal grey levels is occupied
 
 uint distanceOf(ivec3 brick) {
   vec2 range = vec2(texelFetch(source, brick, 0).rg);

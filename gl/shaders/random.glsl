@@ -29,7 +29,7 @@ Random randomFor(ivec2 pixel, int pass) {
   uint place = hilbertIndex(uvec2(pixel));
   uint time = uint(pass);
   uint step = uint(pixel.x) * kPlasticSteps.x + uint(pixel.y) * kPlasticSteps.y + time * kGoldenStep;
-  uint choice = place * kGoldenStep + time * 1013904242u;  // the step is the fraction of sqrt(5)
+  uint choice = place * kGoldenStep + time * 1013904242u;  // the time step is frac(sqrt(5))
   return Random(kUnit * float(step >> 8), kUnit * float(choice >> 8),
                 kUnit * vec2((place * kRootSteps + time * kRootSteps.yx) >> 8),
                 kUnit * vec2((place * kPlasticSteps + time * kPlasticSteps.yx) >> 8));

@@ -8,7 +8,7 @@ uniform vec3 toTopEdge;
 uniform vec3 toEye;
 uniform vec2 subpixelOffset;
 uniform float mmPerPixel;
-uniform float stepLength;  // in voxels
+uniform float stepLength;  // the length of a ray step, in voxels
 
 uniform vec3 cropLow;
 uniform vec3 cropHigh;
@@ -22,7 +22,7 @@ struct Ray {
   vec3 stride;
   vec3 inverseStride;  // one over the stride
   float first;
-  float last;  // not above `first` if the ray misses
+  float last;  // the exit position, which is at most `first` if the ray misses
   vec3 face;   // the normal of the entry face, in voxel coordinates; zero if the ray starts inside
   bool cut;    // whether the entry face comes from clipping, and is not the volume's boundary
 };

@@ -3,7 +3,7 @@
 layout(location = 0) in vec4 ends;
 layout(location = 1) in vec4 colour;
 layout(location = 2) in float width;
-layout(location = 3) in vec3 glyph;  // the side of its parallelogram, and its layer or -1
+layout(location = 3) in vec3 glyph;  // the glyph's side vector, and its atlas layer or -1
 
 uniform vec2 pictureSize;
 uniform vec2 origin;  // the position of the target tile in the whole picture

@@ -7,7 +7,7 @@ layout(binding = 2, rgba8) uniform writeonly image2D picture;
 layout(binding = 0) uniform sampler2D filtered;  // the denoised frame, with its shadows applied
 uniform bool isFiltered;
 uniform float shadowStrength;
-uniform vec3 backgroundBelow;  // sRGB
+uniform vec3 backgroundBelow;  // the colour at the bottom, in sRGB
 uniform vec3 backgroundAbove;
 uniform bool transparent;
 

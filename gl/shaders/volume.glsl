@@ -4,7 +4,7 @@
 
 layout(binding = 0) uniform sampler3D intensities;
 layout(binding = 1) uniform usampler3D labels;
-layout(binding = 2) uniform sampler3D quantity;  // such as thickness, shown in colour over the scan
+layout(binding = 2) uniform sampler3D quantity;  // a derived map such as thickness, drawn in colour
 layout(binding = 1, std430) readonly buffer LabelPalette { uint labelColours[]; };
 
 uniform vec3 volumeSize;

@@ -14,7 +14,7 @@ struct ShownState {
   Grid grid;
   ValueScale scale;
   std::shared_ptr<VolumeTexture> intensities;
-  std::shared_ptr<VolumeTexture> labels;  ///< Null if there are none.
+  std::shared_ptr<VolumeTexture> labels;  ///< The label texture; null if there are no labels.
   LabelStyles labelStyles = {};
   // Content versions let caches of derived data be kept, or updated only where voxels changed.
   ContentVersion intensitiesVersion = {};

@@ -72,7 +72,7 @@ TextureAccess::TextureAccess(std::vector<VolumeTexture*> textures)
 
 TextureAccess::~TextureAccess() {
   for (VolumeTexture* texture : textures_) texture->lastUse_ = Fence::create();
-  glFlush();  // another context could wait for ever on a fence that was never sent
+  glFlush();  // without a flush, another context could wait for ever on the fence
   for (VolumeTexture* texture : textures_) texture->unlock();
 }
 

@@ -33,7 +33,7 @@ std::vector<int> threadsOf(const std::vector<unsigned>& masks) {
 
 TEST(Shares, EachCoreIsCountedOnce) {
   EXPECT_THAT(threadsOf({0xFFFF, 0xFFFF, 0xFFFF}), ElementsAre(6, 5, 5));
-  EXPECT_THAT(threadsOf({0x00FF, 0xFF00, 0x00FF}), ElementsAre(4, 8, 4));  // bound to sockets
+  EXPECT_THAT(threadsOf({0x00FF, 0xFF00, 0x00FF}), ElementsAre(4, 8, 4));  // socket-bound ranks
   EXPECT_THAT(threadsOf({0x000F, 0x00F0}), ElementsAre(4, 4));
   EXPECT_THAT(threadsOf({0b11, 0b11, 0b11}), ElementsAre(1, 1, 1));
 }

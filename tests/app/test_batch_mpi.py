@@ -16,7 +16,7 @@ from cohorts import contents, rows, started, write_scan
 MPIRUN = [
     *("mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"),
     *("--mca", "plm", "isolated", "--mca", "pml", "ob1", "--mca", "oob_tcp_if_include", "lo"),
-    *("--mca", "odls_base_sigkill_timeout", "0"),  # or mpirun lingers after each failure
+    *("--mca", "odls_base_sigkill_timeout", "0"),  # else mpirun lingers after each failure
 ]
 SHARED_MEMORY = ["--mca", "btl", "self,vader", "--mca", "btl_vader_single_copy_mechanism", "none"]
 LOOPBACK = ["--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo"]

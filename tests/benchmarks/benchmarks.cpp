@@ -63,7 +63,7 @@ class SliderMove {
         intensitySummaryOf(*backend.engine, document_.state(), progress);
     appearance_ = gl::initialAppearance(scan->grid, values);
     camera_.orbit({-0.4, -0.2});
-    camera_.zoom(1.5, scan->grid);  // to fill the frame
+    camera_.zoom(1.5, scan->grid);  // makes the volume fill the frame
     canvas_.resize({1920, 1080});
   }
 

@@ -79,7 +79,7 @@ def test_unsharp_neither_wraps_nor_clips(job, size, high, level):
 def test_gradient(job, size):
     values = noise(size)
     expected = references.gradient(values, 1 / SPACING, SPACING)
-    assert worst(job.values(values, "gradient sigma=1mm"), expected) <= 0.7  # one grey level
+    assert worst(job.values(values, "gradient sigma=1mm"), expected) <= 0.7  # within a grey level
 
 
 @sizes

@@ -286,7 +286,7 @@ void expectRandomListsStreamedAsWhole(Engine& engine, unsigned seed, int lists) 
     } catch (const OutOfMemory& error) {
       EXPECT_TRUE(byMemory) << error.what();
     } catch (const Error& error) {
-      EXPECT_FALSE(expected) << error.what();  // for example, a crop removed the seed
+      EXPECT_FALSE(expected) << error.what();  // a step may fail, as on a cropped-away seed
     }
   }
   EXPECT_GT(compared, lists * 2 / 3);

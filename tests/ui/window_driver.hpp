@@ -26,7 +26,7 @@ void removeSlices(const QString& folder, int first, int last);
 /// widget or a timeout throws, which fails the test.
 class WindowDriver {
  public:
-  using Pictures = std::array<QImage, 4>;  ///< 3D, axial, coronal, sagittal.
+  using Pictures = std::array<QImage, 4>;  ///< The 3D, axial, coronal and sagittal views.
 
   /// `memory` is a limit in bytes, like the option `--memory`.
   explicit WindowDriver(std::optional<std::uint64_t> memory = {});

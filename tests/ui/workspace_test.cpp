@@ -282,7 +282,7 @@ class WorkspaceTest : public QObject {
     QProcess doomed;
     QProcessEnvironment variables = QProcessEnvironment::systemEnvironment();
     variables.insert(kDoomedHome, blocks_->folder.path());
-    variables.insert("TMPDIR", blocks_->folder.path());  // so that its temporary files are removed
+    variables.insert("TMPDIR", blocks_->folder.path());  // so the child leaves no files behind
     doomed.setProcessEnvironment(variables);
     doomed.start(QCoreApplication::applicationFilePath(), {QTest::currentTestFunction()});
     QVERIFY(doomed.waitForFinished(-1) && doomed.exitStatus() == QProcess::CrashExit);

@@ -36,7 +36,7 @@ class RoiBar : public QWidget {
   void display();
 
   AppContext& app_;
-  WholeScanDialog* dialog_ = nullptr;  ///< Made on first use; it owns the running command.
+  WholeScanDialog* dialog_ = nullptr;  ///< It is made on first use, and owns the running command.
   QLabel* text_;
   QPushButton* choose_;
   QPushButton* open_;

@@ -123,7 +123,7 @@ class Session : public QObject {
   void startNextQuery();
 
   std::shared_ptr<QOffscreenSurface> surface_;
-  std::unique_ptr<DocumentHost> host_;  ///< Made, used and destroyed on the worker thread alone.
+  std::unique_ptr<DocumentHost> host_;  ///< Only the worker thread makes, uses and destroys it.
   const MemoryPolicy* memoryPolicy_ = nullptr;  ///< Owned by `host_`.
   QString engineSummary_;
   gl::FrameFilterFactory frameFilter_;

@@ -153,7 +153,7 @@ class MeasuringTool final : public Tool {
     return std::abs(facing) > 0.999 && view.shows(centre, context().grid()) ? radius : 0;
   }
 
-  std::optional<Measurement> placing_;  ///< Being drawn; its last point follows the pointer.
+  std::optional<Measurement> placing_;  ///< The measurement being drawn, which follows the pointer.
   std::optional<Held> held_;
   QPointF pressedAt_;
   bool clickPlaces_ = false;

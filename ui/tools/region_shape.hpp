@@ -21,10 +21,10 @@ struct RegionShape {
   Step appliedTo(Step region, const Grid& source) const;
 
   std::string shape;
-  int along;  ///< A cylinder's axis.
+  int along;  ///< The axis along which a cylinder runs.
   glm::dmat3 axes;
   glm::dvec3 centre;
-  glm::dvec3 halfSides;  ///< In the grid's coordinates.
+  glm::dvec3 halfSides;  ///< Half of each side's length, in the grid's coordinates.
   double finestMm;
   /// Set if the spacing is only assumed. The step's lengths are then in voxels of this size.
   std::optional<glm::dvec3> voxel;

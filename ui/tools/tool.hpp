@@ -29,7 +29,7 @@ enum class ToolKind {
 struct ToolOptions {
   ToolKind tool = ToolKind::Navigate;
   Level label = 1;                  ///< The active label, for tools and new steps.
-  double diameterMm = 1;            ///< The brush size; by the assumed spacing if it is unknown.
+  double diameterMm = 1;            ///< The brush diameter, using the assumed spacing if need be.
   bool ball = false;                ///< Whether brushes and measured regions are balls, not discs.
   std::optional<ValueRange> range;  ///< Limits the brush and region growing to these values.
   double tolerance = 0;             ///< With no `range`, growing takes the clicked value +/- this.

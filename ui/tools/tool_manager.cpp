@@ -168,7 +168,7 @@ void ToolManager::addStep(const Operation& operation) {
 }
 
 void ToolManager::addCrop(const Step& crop) {
-  constexpr double kInset = 0.125;  // so that the handles are clear of the views' edges
+  constexpr double kInset = 0.125;  // keeps the handles clear of the views' edges
   Scene& scene = context_.scene;
   const Grid grid = context_.grid();
   const gl::Clipping clipping = scene.appearance().clipping;

@@ -43,7 +43,7 @@ class RenderQueue : public QObject {
 
   const Scene& scene_;
   std::shared_ptr<QOffscreenSurface> surface_;
-  std::unique_ptr<GlResources> resources_;  ///< Created, used and destroyed on the worker only.
+  std::unique_ptr<GlResources> resources_;  ///< Only the worker creates, uses and destroys it.
   std::vector<std::weak_ptr<Progress>> posted_;
   std::atomic<int> waiting_ = 0;
   std::optional<Worker> worker_;

@@ -172,7 +172,7 @@ void WorkspaceManager::finishLoading(const Workspace& workspace, bool whole, boo
   file_ = whole ? workspace.file : Path();
   embeds_ = workspace.holdsSource;
   saved_ = whole && asSaved ? std::optional(savedState()) : std::nullopt;
-  if (saved_ && measurements) saved_->measurements = *measurements;  // later ones are unsaved
+  if (saved_ && measurements) saved_->measurements = *measurements;  // later edits are unsaved
   loading_ = false;
   noteChange();
   if (!abandoned) Q_EMIT used(workspace.file);

@@ -72,7 +72,7 @@ class View : public QOpenGLWidget {
   std::optional<gl::StrokeRenderer> strokeRenderer_;
   gl::Canvas beforeCanvas_;
   glm::dvec2 lastPosition_{0};
-  std::optional<glm::dvec2> clickStart_;  ///< Reset once the press becomes a drag.
+  std::optional<glm::dvec2> clickStart_;  ///< Where the button went down; empty once it drags.
   std::optional<int> heldHandle_;
   bool holdsDivider_ = false;
   int wheelRemainder_ = 0;

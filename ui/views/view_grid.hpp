@@ -34,7 +34,7 @@ class ViewGrid : public QWidget {
   void arrange(Layout layout);
 
   QGridLayout* grid_;
-  QList<QWidget*> panes_;  ///< Axial, 3D, coronal, sagittal.
+  QList<QWidget*> panes_;  ///< The panes, in the order axial, 3D, coronal, sagittal.
   Layout layout_ = Layout::FourUp;
   Layout arranged_ = Layout::FourUp;
 };

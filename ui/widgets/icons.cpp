@@ -51,7 +51,7 @@ QIcon swatchOf(const Colour& colour) {
   QPixmap square(48, 48);
   square.fill(QColor(colour[0], colour[1], colour[2]));
   QIcon icon(square);
-  icon.addPixmap(square, QIcon::Selected);  // so that a selection does not tint it
+  icon.addPixmap(square, QIcon::Selected);  // keeps a selection from tinting the icon
   return icon;
 }
 

@@ -72,7 +72,7 @@ std::shared_ptr<const Voxels> minMaxFilter(const ExecutionContext& context,
                                            bool isMax) {
   const Layout layout = values->layout();
   constexpr int kNear = kernels::SmallMinMax::kMaxRadius;
-  constexpr int kMaxFastPasses = 4;  // beyond this, `MinMaxOfThree` passes are faster
+  constexpr int kMaxFastPasses = 4;  // for more passes, `MinMaxOfThree` is faster
   Int3 done;
   for (int round = 0; round < kMaxFastPasses && done != radius; ++round) {
     const Int3 left = radius - done;

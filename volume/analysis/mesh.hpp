@@ -44,7 +44,7 @@ std::unique_ptr<MarchingCubes> makeMarchingCubes(const Grid& grid);
 struct Surfaces {
   using PartVisitor = std::function<void(const Mesh& part, std::size_t repeated)>;
 
-  std::vector<Level> labels;  ///< In ascending order.
+  std::vector<Level> labels;  ///< The labels that have a surface, in ascending order.
   std::uint64_t vertices = 0;
   std::uint64_t triangles = 0;
   std::function<void(Level label, const PartVisitor& visit)> forEachPart;
@@ -59,7 +59,7 @@ void decimate(Mesh& mesh, double share, Progress& progress);
 
 /// Throws a `UsageError` unless the name ends in `.stl`, `.ply` or `.obj`.
 void checkMeshName(const Path& path);
-/// In the format that `path` ends in.
+/// Writes the surfaces in the format that the extension of `path` names.
 void writeMeshes(const Surfaces& surfaces, const Grid& grid, const LabelStyles& styles,
                  const Path& path, ByteSink& file);
 

@@ -26,7 +26,7 @@ double estimateNoise(const ExecutionContext& context, const Voxels& values);
 struct LabelStatistics {
   Level label = 0;
   IntensityStatistics values;
-  glm::dvec3 centroid{0};  ///< In LPS millimetres, by the assumed spacing if it is unknown.
+  glm::dvec3 centroid{0};  ///< The centroid in LPS mm, using the assumed spacing if need be.
   Box bounds;
   // The area and the diameter are absent if the spacing is unknown.
   std::optional<double> areaMm2;

@@ -11,7 +11,7 @@ constexpr std::uint64_t kBlank = 1;
 constexpr std::size_t kHistoryLength = 32;
 
 std::uint64_t nextNumber() {
-  static std::atomic<std::uint64_t> last = kBlank;  // global, as engines may share a view
+  static std::atomic<std::uint64_t> last = kBlank;  // unique across engines that share a view
   return ++last;
 }
 

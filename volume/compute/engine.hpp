@@ -43,7 +43,7 @@ class Voxels {
 /// some labels.
 struct MaskedImage {
   const Voxels& intensities;
-  const Voxels* labels = nullptr;  ///< Null while nothing is labelled.
+  const Voxels* labels = nullptr;  ///< The label volume; null while nothing is labelled.
   /// Only voxels with one of these labels are included. An empty list includes all voxels.
   std::span<const Level> within;
 };

@@ -10,7 +10,7 @@ namespace vxs {
 /// For an empty set of voxels, only `voxels` and `volumeMm3` are valid.
 struct IntensityStatistics {
   std::int64_t voxels = 0;
-  std::optional<double> volumeMm3;  ///< Nothing if the spacing is unknown.
+  std::optional<double> volumeMm3;  ///< The volume; absent if the spacing is unknown.
   double mean = 0;
   double standardDeviation = 0;  ///< The population standard deviation.
   ValueRange range;

@@ -39,7 +39,7 @@ std::size_t editDistance(std::string_view a, std::string_view b) {
 }
 
 struct Character {
-  std::size_t bytes = 0;  ///< 0 when the text does not start with valid UTF-8.
+  std::size_t bytes = 0;  ///< The character's length, or 0 if the text starts with invalid UTF-8.
   char32_t code = 0;
 };
 
@@ -158,7 +158,7 @@ std::string printable(std::string_view text) {
 bool isUtf8(std::string_view text) {
   while (!text.empty()) {
     const auto [bytes, code] = firstCharacter(text);
-    if (bytes == 0 || code == 0) return false;  // UTF-16 has a zero byte in each Latin letter
+    if (bytes == 0 || code == 0) return false;  // a zero byte suggests UTF-16 text
     text.remove_prefix(bytes);
   }
   return true;

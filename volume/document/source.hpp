@@ -7,7 +7,7 @@ namespace vxs {
 
 /// A reference to the input that a scan was loaded from.
 struct SourceLink {
-  Path path;  ///< Empty for the built-in sample.
+  Path path;  ///< The input's path; empty for the built-in sample.
   /// Only `volume`, `raw` and `fillGaps` matter here, as the scan itself holds its geometry and
   /// labels.
   InputOptions options = {};

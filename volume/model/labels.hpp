@@ -34,7 +34,7 @@ struct SegmentCoding {
 
 /// The name, colour and other properties that a user or a file has given to a label.
 struct LabelStyle {
-  std::string name;  ///< Printable UTF-8, or empty.
+  std::string name;  ///< The name in printable UTF-8, or empty.
   std::optional<Colour> colour;
   bool locked = false;  ///< No step may change the voxels of a locked label.
   SegmentCoding coding = {};

@@ -20,7 +20,7 @@ struct Origin;
 
 /// A scan's descriptive metadata. All text is printable UTF-8, and may be empty.
 struct ScanInfo {
-  std::string modality;  ///< As in DICOM: `CT`, `MR`, `PT`.
+  std::string modality;  ///< The DICOM modality, such as `CT`, `MR` or `PT`.
   std::string unit;      ///< The unit of the real values, such as `HU`.
   std::string description;
   std::optional<ValueRange> window;  ///< The display window that the file suggests.

@@ -81,7 +81,7 @@ Steps parseRecipe(std::string_view text, std::string_view name) {
   int number = 0;
   for (std::string_view line : split(text, text.find('\n') == kNone ? "\r" : "\n")) {
     ++number;
-    line = withoutByteOrderMark(line);  // concatenated recipes have one mark each
+    line = withoutByteOrderMark(line);  // each concatenated recipe may bring its own mark
     const std::optional<Step> off = switchedOffStepIn(line);
     if (!off && withoutComment(line).empty()) continue;
     const std::string place = fmt::format("{}, line {}", name, number);

@@ -49,7 +49,7 @@ DocumentSource DocumentSource::of(const Workspace& workspace, Progress& progress
     if (!workspace.holdsSource && !link.path.empty()) catalogue->readHeaders(progress);
   } catch (const FileError&) {
     return DocumentSource(*workspace.scan,
-                          link);  // for example a raw file, whose layout came from its name
+                          link);  // as for a raw file whose layout came from its name
   }
   const auto reader = catalogue->find(link.identity);
   return reader ? DocumentSource(*workspace.scan, link, catalogue, catalogue->indexOf(*reader))

@@ -31,7 +31,7 @@ JobPlan planOf(const JobInput& job, JobExport& outputs, Engine& engine, const Me
                         [&](Int3 size) { return outputs.requirementFor(size, false); }))};
   if (budget.holds(plan.whole)) return plan;
   if (isWorkspaceName(spec.input) || isWorkspaceName(spec.outputs.volume)) {
-    if (!spec.engine.memory) return plan;  // the estimate is only an upper bound, so try
+    if (!spec.engine.memory) return plan;  // the estimate is an upper bound, so try anyway
     throw OutOfMemory(fmt::format(
         "a workspace is not run in slabs, and this one {}.\nRun its steps on its scan as a recipe.",
         budget.shortfall(plan.whole)));

@@ -17,7 +17,7 @@ struct EngineOptions {
 };
 
 struct OutputOptions {
-  Path volume = {};  ///< For `render`, the picture. An output with an empty path is not written.
+  Path volume = {};  ///< The volume, or the picture of `render`. Empty paths are not written.
   Path labels = {};
   Path mesh = {};
   Path table = {};

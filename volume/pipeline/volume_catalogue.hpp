@@ -10,7 +10,7 @@
 namespace vxs {
 
 struct OpenRequest {
-  Path path;  ///< Empty for the built-in sample.
+  Path path;  ///< The input's path; empty for the built-in sample.
   InputOptions options = {};
   Steps steps = {};  ///< The steps to run once the scan is open.
 };

@@ -71,7 +71,7 @@ std::size_t StageMemory::variableScratchBytes(Grid grid) const {
 std::size_t workingBytes(const Engine& engine, std::span<const StageMemory> stages,
                          const Grid& grid, std::size_t afterwards) {
   const std::size_t volume = engine.bytesFor(grid.size);
-  Grid padded = grid;  // some scratch is volumes, which the engine may pad
+  Grid padded = grid;  // some scratch memory holds volumes, which the engine may pad
   padded.size.z = static_cast<int>(volume / sizeof(Level) / grid.size.x / grid.size.y);
   // Results alternate between two intensity and two label volumes. A step's temporary volumes stay
   // in the engine's pool while other steps run: up to two of intensities, and one of labels.

@@ -38,7 +38,7 @@ void Streamer::defer(const Stage& stage, Reductions reductions) {
       longer.stages.push_back(stage.memory);
       return longer;
     };
-    const bool standsAlone = stage.halo == kMaxSide;  // or earlier steps would also run in core
+    const bool standsAlone = stage.halo == kMaxSide;  // else earlier steps would also run in core
     if (standsAlone || !isWorthwhile(extended(), {})) runDeferred();
     chain_ = extended();
     slicesFor({});

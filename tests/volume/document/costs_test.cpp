@@ -1,4 +1,4 @@
-// What steps cost, counted in voxels and other items at the engine's interface.
+// Tests the cost of steps, counted in the voxels and other items that the engine is asked to touch.
 
 #include <fmt/core.h>
 

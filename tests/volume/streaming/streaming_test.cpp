@@ -124,7 +124,7 @@ TEST_F(StreamPlan, ADryRunReadsNoVoxelsAndPredictsTheRun) {
     for (const PlannedPass& pass : passes) most = std::max(most, pass.requirement.engine);
     EXPECT_LE(engine.peak, most + kSmallTables);
     EXPECT_LE(most, kMemory);
-    if (recipe.find("crop label") != std::string::npos) continue;  // its grid is only a bound
+    if (recipe.find("crop label") != std::string::npos) continue;  // the planned grid is a bound
     ASSERT_EQ(passes.size(), planned.size());
     for (std::size_t i = 0; i < passes.size(); ++i) EXPECT_EQ(passes[i].slabs, planned[i].slabs);
   }

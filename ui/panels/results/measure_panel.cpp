@@ -59,7 +59,7 @@ class MeasureRows final : public TableModel {
   struct Entry {
     QString name;
     QString result;
-    std::array<std::optional<double>, 3> sizes = {};  ///< Length, angle, radius.
+    std::array<std::optional<double>, 3> sizes = {};  ///< The length, angle and radius.
     std::optional<IntensityStatistics> values = {};
     std::optional<double> fraction = {};
 

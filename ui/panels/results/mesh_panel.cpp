@@ -54,7 +54,7 @@ class MeshPanel final : public QWidget {
     rows->addRow(tr("Smooth"), smoothing_);
     rows->addRow(tr("Keep"), share_);
     rows->addRow(buttons);
-    rows->addRow(status_);  // last, so that its changing height cannot move the buttons
+    rows->addRow(status_);  // the status comes last, so that its height cannot move the buttons
 
     connect(&dock, &QDockWidget::visibilityChanged, this, [this](bool seen) {
       seen_ = seen;

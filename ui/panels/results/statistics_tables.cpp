@@ -131,7 +131,7 @@ class StatisticsRows final : public TableModel {
   }
 
   const Session& session_;
-  int first_;  ///< The `Column` of section 0.
+  int first_;  ///< The `Column` that the table's first column shows.
   QString unit_;
   StatisticsList statistics_;
   std::vector<std::pair<double, std::size_t>> order_;  ///< Each row's sort key and list index.

@@ -24,7 +24,7 @@ std::optional<std::size_t> numberIn(const fs::path& file, std::string_view key =
 }
 
 struct GroupFiles {
-  std::string_view controller;  ///< Marks this version's line in /proc/self/cgroup.
+  std::string_view controller;  ///< Marks this cgroup version's line in /proc/self/cgroup.
   const char* root;
   const char* limit;
   const char* used;

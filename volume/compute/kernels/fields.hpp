@@ -69,7 +69,7 @@ struct CorrelateAxis {
 struct AnisotropicDiffusion {
   Floats in;
   Floats out;
-  Triple<float> coupling;  ///< (finest spacing / own spacing)^2
+  Triple<float> coupling;  ///< The weight of each axis: (finest spacing / its spacing)^2.
   float sharpness = 0;     ///< 1 / conductance^2, in grey levels.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {

@@ -124,7 +124,7 @@ struct BoundaryFace {
 struct AccumulateLabelSums {
   Sums* sums = nullptr;
   ComponentsView components;
-  Triple<float> spacing;  ///< Divided by the finest spacing.
+  Triple<float> spacing;  ///< The voxel spacing, divided by its finest component.
   // Only this range of labels or components is summed, so many can be done in small batches.
   Node firstSum = 0;
   Node sumCount = 0;

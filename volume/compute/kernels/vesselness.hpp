@@ -7,7 +7,7 @@ namespace vxs::kernels {
 /// The scale-normalised Hessian matrix (multiplied by sigma squared), by central differences.
 struct Hessian {
   Triple<double> diagonal;
-  Triple<double> mixed;  ///< yz, xz and xy.
+  Triple<double> mixed;  ///< The mixed derivatives yz, xz and xy.
 
   VXS_HOST_DEVICE static Hessian of(const Floats& field, Int3 at, const Triple<double>& sigma) {
     const auto value = [&](Int3 offset) { return double{field.nearest(at + offset)}; };
@@ -49,7 +49,7 @@ struct Hessian {
 
 struct ReduceMaxHessianNorm {
   Floats smoothed;
-  Triple<double> sigma;                  ///< In voxels.
+  Triple<double> sigma;                  ///< The scale's sigma on each axis, in voxels.
   std::uint32_t* squaredBits = nullptr;  ///< Output: the maximum squared norm, as float bits.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {

@@ -21,7 +21,7 @@ constexpr double kDay = 24 * kHour;
 
 struct Timestamp {
   std::optional<int> day;  ///< Days since 1970, if the date is known.
-  double seconds = 0;      ///< Since that day's midnight.
+  double seconds = 0;      ///< The seconds since that day's midnight.
 
   Timestamp operator+(double more) const { return {day, seconds + more}; }
   /// The difference in seconds. If a date is missing, the moments are taken to be within 12 hours.
@@ -76,7 +76,7 @@ class PetTimeline {
   /// The time to which activities are decay-corrected; nothing if that is the injection time.
   std::optional<Timestamp> reference(std::set<std::string>& notices) const {
     const std::string correction = text(data_, DCM_DecayCorrection);
-    const std::string corrected = text(data_, DCM_DecayCorrected);  // only in enhanced PET
+    const std::string corrected = text(data_, DCM_DecayCorrected);  // only an enhanced PET has it
     if (const auto stated = dateTime(own(DCM_DecayCorrectionDateTime));
         stated && corrected == "YES")
       return stated;

@@ -63,7 +63,7 @@ struct Image {
   PetAttributes pet;
   PixelFormat format;
   ValueScale rescale;
-  std::shared_ptr<const LookUpTable> table;  ///< If set, it replaces `rescale`.
+  std::shared_ptr<const LookUpTable> table;  ///< If the table is set, it replaces `rescale`.
   ScanInfo info;
   std::string notes;                       ///< The `joinedNotes` of a file Voxelsmith wrote.
   std::optional<glm::dvec2> pixelSpacing;  ///< Spacing along a row, then down a column.

@@ -37,7 +37,7 @@ struct Origin {
   std::string studyUid;
   std::string seriesUid;
   std::string frameOfReference;
-  std::vector<ImageReference> images;  ///< One for each slice, in order.
+  std::vector<ImageReference> images;  ///< One reference for each slice, in slice order.
   /// The first slice's attributes, with its functional groups flattened to the top level. Never
   /// null. Burnt-in text and lossy compression are flagged here if any slice has them.
   std::shared_ptr<DcmItem> attributes;

@@ -18,7 +18,7 @@ class DepthLimitedStream final : public Stream {
   using Stream::Stream;
 
   OFCondition status() const override {
-    constexpr std::uintptr_t kBytesForALevel = 2048;  // more than DCMTK 3.6.7 takes
+    constexpr std::uintptr_t kBytesForALevel = 2048;  // DCMTK 3.6.7 uses less stack per level
     const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
     top_ = std::max(top_, here);
     tooDeep_ = tooDeep_ || top_ - here > limits::kNesting * kBytesForALevel;

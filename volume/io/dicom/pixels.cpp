@@ -44,7 +44,7 @@ std::vector<std::pair<std::uint32_t, DcmPixelItem*>> fragmentsOf(DcmPixelSequenc
                                                                  const IsStart& isStart) {
   std::vector<std::pair<std::uint32_t, DcmPixelItem*>> numbered;
   int current = -1;
-  DcmObject* next = all.nextInContainer(nullptr);  // the offset table
+  DcmObject* next = all.nextInContainer(nullptr);  // skips the offset table
   for (std::uint32_t number = 1; current <= frame && (next = all.nextInContainer(next)) != nullptr;
        ++number) {
     auto* fragment = &dynamic_cast<DcmPixelItem&>(*next);

@@ -9,7 +9,7 @@
 namespace vxs {
 
 std::string digestOf(std::string_view text) {
-  std::uint64_t hash = 0xCBF29CE484222325;  // FNV-1a
+  std::uint64_t hash = 0xCBF29CE484222325;  // the offset basis of the FNV-1a hash
   for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001B3;
   return fmt::format("{:016x}", hash);
 }

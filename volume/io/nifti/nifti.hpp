@@ -5,8 +5,8 @@
 
 namespace vxs {
 
-/// Takes a `.nii`, a `.nii.gz` or the `.hdr` of a pair. Gives a volume for each time point. The
-/// sform places them, or else the qform.
+/// Opens a `.nii`, a `.nii.gz` or the `.hdr` of a pair, with a volume for each time point. The
+/// geometry comes from the sform, or else from the qform.
 VolumeReaders openNifti(const Path& path);
 
 /// Writes NIfTI-1 with both sform and qform, compressed if the name ends in `.gz`.

@@ -3,7 +3,7 @@
 #include "volume/io/common/thumbnail.hpp"
 #include "volume/io/raw/raw.hpp"
 
-// Help for a user who does not know a raw file's layout.
+// Guesses the layout of a raw file, for a user who does not know it.
 namespace vxs {
 
 struct RawGuess {

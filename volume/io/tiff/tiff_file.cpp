@@ -60,7 +60,7 @@ TiffFile::TiffFile(const Path& path) : path_(path), length_(InputFile(path).size
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), record, &lastError_);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), record, nullptr);
   file_ =
-      TIFFOpenExt(path.c_str(), "rm", options.get());  // not mapped: a file may shrink meanwhile
+      TIFFOpenExt(path.c_str(), "rm", options.get());  // "m" avoids mmap, as the file may shrink
   if (file_ == nullptr) fail();
 }
 

@@ -29,7 +29,7 @@ enum class WideInteger { None, Signed, Unsigned };
 struct Array {
   Path folder;
   Indices shape;
-  std::vector<std::string> axisNames;  ///< Either empty, or a name for each axis.
+  std::vector<std::string> axisNames;  ///< The name of each axis, or an empty list.
 
   SampleType type = SampleType::Uint8;
   WideInteger wide = WideInteger::None;

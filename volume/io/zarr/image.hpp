@@ -34,7 +34,7 @@ struct Image {
   SpaceAxes space{};
   std::vector<Dataset> datasets;  ///< The pyramid levels, the finest first; never empty.
   std::shared_ptr<const Array> finest;
-  std::vector<Channel> channels;  ///< May list fewer channels than the array has.
+  std::vector<Channel> channels;  ///< The list may have fewer channels than the array.
   LabelStyles labelStyles;
 
   // These fields come from the `voxelsmith` attribute of stores that Voxelsmith wrote.

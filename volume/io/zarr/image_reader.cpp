@@ -136,7 +136,7 @@ class LevelReader final : public VolumeReader {
   Buffer cacheBuffer_;
   Box area_;  ///< The x and y extent of the last request.
   Slices cached_;
-  std::span<std::byte> cache_;  ///< Valid while `cached_` has slices.
+  std::span<std::byte> cache_;  ///< The cached samples, valid while `cached_` has slices.
 };
 
 }  // namespace

@@ -131,7 +131,7 @@ class SlabChunks {
   Box slab_;
   std::span<std::byte> out_;
   Triple first_{};
-  Triple group_{};  ///< Chunks per group: those decoded in turn from one shard.
+  Triple group_{};  ///< The chunks in a group, which is decoded in turn from one shard.
   Triple groups_{};
   std::int64_t count_ = 1;
 };

@@ -32,7 +32,7 @@ std::vector<Path> childrenOf(const Path& group) {
 }
 
 struct Contents {
-  std::vector<std::shared_ptr<const Image>> images;  ///< Never empty.
+  std::vector<std::shared_ptr<const Image>> images;  ///< The readable images; never empty.
   /// The errors of unreadable images, each keyed by the number of readable images before it.
   std::multimap<std::size_t, FileError> faults;
 };

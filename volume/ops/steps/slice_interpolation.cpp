@@ -49,7 +49,7 @@ Slicing chosenSlicing(const Step& step, const Mask& label, const ExecutionContex
 
 /// Returns a metric with a huge spacing along `axis`, which makes the distance transform 2D.
 DistanceScale withinSlices(const Grid& grid, int axis) {
-  constexpr float kFarApart = 1e28F;  // still finite when multiplied by any side squared
+  constexpr float kFarApart = 1e28F;  // stays finite when multiplied by a squared volume side
   DistanceScale distanceScale(grid.spacing);
   (axis == 0 ? distanceScale.metric.x
              : (axis == 1 ? distanceScale.metric.y : distanceScale.metric.z)) = kFarApart;
