@@ -1,4 +1,4 @@
-# The engine needs no OpenGL. Only the interop library, which shares textures with it, does.
+# The CUDA engine needs no OpenGL. Only the interop library, which shares textures, links OpenGL.
 if(VOXELSMITH_HAS_CUDA)
   file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS engine/*.cpp kernels/*.cpp kernels/*.cu runtime/*.cpp)
   file(GLOB interop_sources CONFIGURE_DEPENDS interop/*.cpp interop/*.cu)

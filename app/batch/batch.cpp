@@ -1,4 +1,4 @@
-// The `batch` command. Rank 0 plans, dispatches tasks and writes the table; every rank runs tasks.
+// The `batch` command. Rank 0 plans, dispatches tasks and writes results.csv; all ranks run tasks.
 
 #include <fmt/core.h>
 #include <tbb/global_control.h>

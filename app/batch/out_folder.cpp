@@ -184,7 +184,7 @@ void OutFolder::install(const Draft& draft, Record& record) const {
         fresh[entry.filename()] = {outputFingerprint(entry, Progress()), checksumOfOutput(entry)};
     requireReplaceable(record, entry.filename(), fingerprints.checksum);
   }
-  table().remove();  // the table describes the old outputs
+  table().remove();  // results.csv describes the old outputs
   removeOutputs(record);
   for (const auto& output : fresh) removeAll(folder / output.first);
   record.outputs = fresh;
@@ -197,7 +197,7 @@ void OutFolder::withdraw(Record& record) const {
   if (!record.outputs.empty()) {
     table().remove();
     removeOutputs(record);
-    rmdir((path_ / record.folder).c_str());  // fails harmlessly if the user has files in it
+    rmdir((path_ / record.folder).c_str());  // fails harmlessly if user files remain
   }
   save(record);
 }

@@ -42,7 +42,7 @@ void OwnedTable::remove() const {
   try {
     requireReplaceable();
   } catch (const FileError&) {
-    return;  // another rank has just removed the table, or `write` will report the error
+    return;  // another rank has just removed the file, or `write` will report the error
   }
   std::error_code error;
   fs::remove(path_, error);

@@ -25,7 +25,7 @@ class Program {
   void dispatch(glm::ivec3 items) const;
   void dispatch(glm::ivec2 pixels) const { dispatch(glm::ivec3(pixels, 1)); }
 
-  // These set uniforms. Doubles become floats, and a name that the shader does not use is ignored.
+  // Each `set` sets a uniform. Doubles become floats, and a name that the shader lacks is ignored.
   void set(const char* name, bool value) const { set(name, value ? 1 : 0); }
   void set(const char* name, int value) const;
   void set(const char* name, double value) const;

@@ -26,7 +26,7 @@ class Annotations {
 
   const Strokes& strokes() const { return strokes_; }
 
-  // These add a view's standard annotations. `unit` labels the colour bar.
+  // The `addFor...` functions add a view's standard annotations. `unit` labels the colour bar.
   void addForSlice(const VolumeLayers& layers, const Appearance& appearance,
                    const SliceGeometry& geometry, const std::string& unit);
   void addForVolume(const VolumeLayers& layers, const Appearance& appearance, const Camera& camera,
@@ -50,7 +50,7 @@ class Annotations {
   void addText(std::string_view text, glm::vec2 anchor, float height, float alignment);
   void addLegend(const VolumeLayers& layers, const Appearance& appearance,
                  const std::optional<ValueRange>& window, const std::string& unit);
-  /// Whether the picture is large enough that the bars and the cube do not hide too much of it.
+  /// Whether the picture is large enough to have room for the bars and the orientation cube.
   bool hasRoom() const;
 
   glm::vec2 size_;

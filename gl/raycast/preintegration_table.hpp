@@ -12,7 +12,7 @@ class PreintegrationTable {
 
   PreintegrationTable();
 
-  /// Binds the table of `function` to `program`, for a volume with the value scale `scale`.
+  /// Binds the pre-integration table of `function` to `program`, for the value scale `scale`.
   void bind(const Program& program, const TransferFunction& function, const ValueScale& scale);
 
  private:

@@ -72,7 +72,7 @@ vec3 labelMaskGradient(vec3 point, uint label, out vec3 inner) {
   return gradient;
 }
 
-// A label's gradient, blended with the scan's finer one where they agree, as for a threshold.
+// A label's gradient, blended with the scan's finer gradient where the two agree (a threshold).
 vec3 labelSurfaceGradient(vec3 point, uint label, out vec3 inner) {
   vec3 maskGradient = labelMaskGradient(point, label, inner);
   vec3 scanGradient = gradientAt(point);

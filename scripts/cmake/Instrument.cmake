@@ -19,8 +19,8 @@ if(VOXELSMITH_INSTRUMENT)
   add_link_options(${flags})
 endif()
 
-# voxelsmith_join_folders(TARGET FOLDER...) compiles each of these folders, and each below it, as one
-# source in such a build. That halves the time, as the templates they share are instrumented once.
+# voxelsmith_join_folders(TARGET FOLDER...) compiles each FOLDER, and each below it, as one source
+# in an instrumented build. That halves the time, as shared templates are instrumented once.
 function(voxelsmith_join_folders target)
   if(NOT VOXELSMITH_INSTRUMENT)
     return()

@@ -104,7 +104,7 @@ def missed_targets(runs: list[Timings]) -> Iterator[str]:
 
 
 def compare(arguments: argparse.Namespace, folder: Path) -> list[str]:
-    """Prints the tables, and returns the targets that were missed."""
+    """Prints the timing tables, and returns the speed targets that were missed."""
     peer = find_peer(arguments.engine)
     on_gpu = arguments.engine == "cuda"
     side = arguments.side or (512 if on_gpu else 64)

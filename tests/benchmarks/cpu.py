@@ -50,7 +50,7 @@ def title(row: str) -> str:
 
 @dataclass
 class Ours:
-    """Runs a row of `TARGETS`, and leaves its results in `folder`."""
+    """Runs a task of `TARGETS` in Voxelsmith, and leaves its results in `folder`."""
 
     programs: Path
     scan: Path
@@ -108,7 +108,7 @@ def describe(size: Sequence[int]) -> str:
 
 
 def compare(programs: Path, source: Path, least: float, folder: Path) -> list[str]:
-    """Prints the table, and returns the targets that were missed."""
+    """Prints the timings beside SimpleITK's, and returns the speed targets that were missed."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     # These modules are imported late, so that --scaling works without the packages they need.
     from cpu_peer import Peer

@@ -1,4 +1,4 @@
-"""The SimpleITK calls of `scripts/benchmark cpu`, and checks of their results against ours."""
+"""The SimpleITK calls of `scripts/benchmark cpu`, and their comparison with Voxelsmith."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class Peer:
         self.mask = self.image >= least
 
     def rivals(self) -> list[Rival]:
-        """Returns the SimpleITK counterpart of each row, in the order of the table."""
+        """Returns the SimpleITK counterpart of each timed task, in the order of `TARGETS`."""
         return [
             self.gaussian(),
             self.median(),
@@ -79,7 +79,7 @@ class Peer:
             return SimpleITK.BinaryDilate(self.mask, [radius] * 3, SimpleITK.sitkBall)
 
         def agrees(folder: Path) -> bool:
-            # ITK's ball extends half a voxel past its radius, so ours is checked by distances.
+            # ITK's ball extends half a voxel past its radius, so dilation is checked by distances.
             cubic = SimpleITK.GetImageFromArray(SimpleITK.GetArrayFromImage(self.mask))
             exact = voxels(SimpleITK.SignedMaurerDistanceMap(cubic, squaredDistance=True)) <= 9
             ours = result(folder, "<u2")

@@ -1,4 +1,4 @@
-"""The fastest CuPy or SciPy call for each step, and the check that its result agrees with ours."""
+"""The fastest CuPy or SciPy call for each step, and its comparison with Voxelsmith's result."""
 
 from __future__ import annotations
 

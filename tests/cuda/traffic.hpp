@@ -6,7 +6,7 @@
 namespace vxs::test {
 
 /// The bytes that CUDA and OpenGL copied to or from host memory, or pinned there, during `body`.
-/// They are counted at the calls into the two libraries, so the code under test has no say in it.
+/// The bytes are counted at the library calls, so the code under test cannot hide a transfer.
 std::size_t hostTrafficOf(const std::function<void()>& body);
 
 }  // namespace vxs::test

@@ -107,7 +107,7 @@ TEST(Presets, OutliersAndPaddingSetNoScale) {
         .backgroundAndForeground.high;
   };
   EXPECT_NEAR(foregroundOf(300), 310, 2);  // 1% of saturated voxels beside tissue are ignored
-  EXPECT_EQ(foregroundOf(0), 30000);       // without tissue, they are the foreground
+  EXPECT_EQ(foregroundOf(0), 30000);       // without tissue, saturated voxels count
   const IntensitySummary padded = overview(
       [](Int3 at) {
         return at == Int3{} ? 40000 : std::array{0, 2024, 3024, 4024}.at(at.x / 25);

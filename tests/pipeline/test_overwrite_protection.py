@@ -162,7 +162,7 @@ def test_a_hangup_does_not_end_the_job(programs, tmp_path):
     (tmp_path / "r.txt").write_text("threshold min=900\n")
     command = [programs / "voxelsmith-cli", "batch", "r.txt", "--inputs", "-", "--out", "out"]
     with subprocess.Popen(command, cwd=tmp_path, stdin=subprocess.PIPE) as process:
-        # This is more than a pipe holds, so the write ends only once the job is reading.
+        # The text is more than a pipe holds, so the write ends only once the job is reading.
         process.stdin.write(b"# a comment\n" * 100_000)
         process.stdin.flush()
         process.send_signal(signal.SIGHUP)

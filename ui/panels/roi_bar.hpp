@@ -17,8 +17,8 @@ namespace vxs::ui {
 class WholeScanDialog;
 struct AppContext;
 
-/// The bar above the views that appears while they show an overview or a region of interest, while
-/// a region is being chosen, or while the whole scan is being processed.
+/// The bar that appears above the views while an overview or a region of interest is shown, while a
+/// region is being chosen, or while the whole scan is being processed.
 class RoiBar : public QWidget {
   Q_OBJECT
 

@@ -100,7 +100,7 @@ class Session : public QObject {
   void sourceChanged();
   /// The intensities now hold another quantity, such as distances. `changed` is emitted next.
   void quantityChanged();
-  /// A change that ends any preview is about to be queued. Jobs that a slot queues run before it.
+  /// A change that ends any preview is about to be queued. Jobs queued by a slot run first.
   void aboutToChange();
   void changed();
   /// A job has started; `what` is a short description for the status bar.

@@ -11,7 +11,7 @@ class Application {
   explicit Application(char* program);
 
  private:
-  // Qt keeps references to this `argc` and `argv`, which hide our own options from it.
+  // Qt keeps references to this `argc` and `argv`, which omit Voxelsmith's own options.
   int count_ = 1;
   char* program_;
   std::optional<QApplication> application_;

@@ -192,7 +192,7 @@ void MainWindow::connectMessages() {
   for (const auto signal : {&Session::opened, &Session::sourceChanged})
     connect(emitter, signal, this, &MainWindow::showScanNotices);
   connect(emitter, &Session::changed, this, [this] {
-    // A change clears an error, except in a drag, whose previews would clear it before it is read.
+    // A change clears the error message, except in a drag, whose previews would clear it unread.
     if (messages_->showsError() && !app_->tools.isDragging()) messages_->hide();
   });
   connect(emitter, &Session::failed, this, &MainWindow::showError);

@@ -11,8 +11,8 @@ struct Mesh;
 
 namespace vxs::ui {
 
-/// What the four views share: the state to draw, its appearance, their cameras, and the cursor
-/// where the slices meet.
+/// The data that the 3D view and the three slice views share: the volumes, the display settings,
+/// the cameras, and the cursor where the slices meet.
 class Scene : public QObject {
   Q_OBJECT
 

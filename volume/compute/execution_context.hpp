@@ -4,8 +4,8 @@
 #include "volume/compute/kernels/access.hpp"
 #include "volume/compute/slab.hpp"
 
-// What algorithms use to launch kernels on either engine. Voxels stay with the engine; only counts
-// and small tables cross to the host.
+// The interface through which algorithms launch kernels on the CPU or on CUDA. Voxels stay with the
+// engine; only counts and small tables cross to the host.
 namespace vxs {
 
 /// An array in an engine's scratch memory. Only kernels may dereference its address.
@@ -72,7 +72,7 @@ class LabelSet {
   Scratch<std::uint32_t> bits_;
 };
 
-/// What an algorithm runs with: the engine, the progress report and, out of core, the current slab.
+/// An algorithm's context: the engine, the progress report and, out of core, the current slab.
 struct ExecutionContext {
   /// Rough instruction counts of a simple kernel, for one voxel and for one 32-voxel mask word.
   static constexpr double kVoxelCost = 40;

@@ -19,7 +19,7 @@ bool migrateSource(Scan& scan, VolumeReader& reader, const Fingerprint& saved,
 std::optional<Scan> migrateMixedContrasts(const VolumeReaders& volumes, const Fingerprint& saved,
                                           Progress& progress);
 
-/// Makes an assumed spacing the scan's own, as the steps and measurements were made with it.
+/// Marks an assumed spacing as known, because the saved steps and measurements relied on it.
 void migrateGeometry(Scan& scan);
 
 /// Switches off the steps that are now rejected, so that the workspace still opens.

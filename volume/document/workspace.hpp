@@ -13,7 +13,7 @@ struct Workspace {
   /// The document's scan, with its imported labels and any geometry that the user has set.
   std::shared_ptr<const Scan> scan;
   Steps steps = {};
-  // These two hold JSON that only the window interprets. It is stored verbatim, and may be empty.
+  // The measurements and views are JSON for the window. Each is stored verbatim, and may be empty.
   std::string measurements = {};
   std::string views = {};
   /// Whether to embed the scan in the file. It is embedded anyway if `link` no longer finds it.

@@ -149,7 +149,7 @@ class LabelSliceResampler {
   }
 
  private:
-  /// The positions of the scan's slices along the labels' normal; empty if they are not parallel.
+  /// The scan's slice positions along the label slices' normal; empty unless both are parallel.
   std::vector<double> heightsOfSlices(const Grid& target, const dicom::Origin* source) const {
     std::vector<double> heights;
     if (std::abs(glm::dot(target.direction[2], grid_.direction[2])) < 1 - 1e-5) return heights;

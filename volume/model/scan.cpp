@@ -24,7 +24,7 @@ void setGeometry(Scan& scan, const std::optional<glm::dvec3>& spacing,
   Grid grid = scan.wholeGrid();
   if (spacing) std::tie(grid.spacing, grid.spacingKnown) = std::pair(*spacing, true);
   if (direction) std::tie(grid.direction, grid.oriented) = std::pair(*direction, true);
-  // The voxels have moved, so they are no longer in an atlas's space.
+  // The new geometry moves the voxels, so they are no longer in an atlas's space.
   if (direction || grid.space != CoordinateSpace::Unknown) grid.space = CoordinateSpace::Scanner;
   scan.grid = scan.roi ? scan.roi->gridIn(grid) : grid;
 }

@@ -13,8 +13,8 @@ inline constexpr const char* kNoFiles =
 inline constexpr const char* kNoLabelFile =
     "The file of the imported labels is not known. Import them again.";
 
-/// Loads a volume, or a region of interest of it, with the labels that `labels` reads unless that
-/// is null.
+/// Loads a volume, or a region of interest of it. If `labels` is not null, it also imports the
+/// labels from that reader.
 Scan loadSource(VolumeReader& reader, VolumeReader* labels, const InputOptions& options,
                 const std::optional<RegionOfInterest>& roi, Progress& progress);
 

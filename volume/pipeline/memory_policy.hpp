@@ -6,7 +6,7 @@
 
 namespace vxs {
 
-/// What limits the volumes that a window can show.
+/// The limits of the display on the volumes that a window can show.
 struct DisplayLimits {
   int longestSide = 0;          ///< The longest side of a 3D texture.
   bool sharesTextures = false;  ///< Whether the engine's volumes are the textures that are drawn.

@@ -44,7 +44,7 @@ class MemoryBudget {
   MemoryRequirement limit_;
 };
 
-/// What the memory plan knows of one stage of a run, such as a step.
+/// The description of one stage of a run, such as a step, for planning memory.
 struct StageMemory {
   std::string_view kind;  ///< Stages of one kind differ only in their arguments.
   std::optional<Role> writes;

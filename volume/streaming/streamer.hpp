@@ -119,7 +119,7 @@ class Streamer {
   };
 
   static bool writes(const Chain& chain, Role role);
-  /// Whether the chain needs as much memory without this step as with it, in slabs of any depth.
+  /// Whether `chain` needs as much memory without `stage` as with it, in slabs of any depth.
   bool covers(const Chain& chain, const StageMemory& stage) const;
 
   /// Returns which volumes a pass reads if it runs `chain` first.

@@ -40,7 +40,7 @@ TILTS = [(1, ALL), (0.37, ALL), (-0.8, ALL), (0, [0, 1, 2, 5, 8]), (0.6, [0, 1, 
 
 @pytest.mark.parametrize(("rows", "kept"), TILTS)
 def test_a_seg_of_a_tilted_series_fits_its_images(cli, tmp_path, rows, kept):
-    """A threshold at half a block's value finds its pixels unless they shift by half a pixel."""
+    """Thresholding at half a block's value finds the block unless it shifts by half a pixel."""
     scan = scans.random_scan(size=(12, 20, 9))
     scan.values[:] = 0
     for k in range(1, 8):

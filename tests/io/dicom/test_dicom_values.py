@@ -53,7 +53,7 @@ def modality_lut(table, first, count=None):
     ],
 )
 def test_a_modality_lut(opened, tmp_path, syntax, dtype, low, high, first, count, entries):
-    """Values beyond the table take its first or last entry."""
+    """Values beyond the modality look-up table take its first or last entry."""
     scan = scans.random_scan(dtype, low, high, SIZE)
     table = np.random.default_rng(1).integers(np.iinfo(entries).max, size=count, dtype=entries)
     slices = scans.dicom_slices(scan, ModalityLUTSequence=modality_lut(table, first))

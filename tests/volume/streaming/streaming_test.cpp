@@ -183,7 +183,7 @@ TEST_F(StreamPlan, PassesOnTheErrorOfAWriterOrACancellation) {
   EXPECT_LT(slicesRead, kSize.z / 2);
 }
 
-// Each stage waits for the others to start, so this would time out if they ran in sequence.
+// Each stage waits for the others to start, so the test would time out if they ran in sequence.
 TEST(SlabLoop, ReadsAndWritesWhileItWorks) {
   const auto engine = cpu::makeEngine();
   ByRole<std::promise<void>> started;

@@ -2,7 +2,7 @@
 
 #include "volume/compute/kernels/access.hpp"
 
-// What kernels need to read a field of squared Euclidean distances.
+// Types and helpers with which kernels read a field of squared Euclidean distances.
 namespace vxs::kernels {
 
 /// The square of each axis's spacing.

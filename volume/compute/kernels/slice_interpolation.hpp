@@ -32,8 +32,8 @@ struct PaintedNeighbours {
   int after = -1;
 };
 
-/// Whether the signed distance to the outline, interpolated linearly between the two painted
-/// slices, puts a voxel inside or on it.
+/// Whether a voxel lies in the label or on its outline, by the signed distance interpolated
+/// linearly between the two painted slices.
 struct IsBetweenSlices {
   const PaintedNeighbours* neighbours = nullptr;
   int axis = 0;

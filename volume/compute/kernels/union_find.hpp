@@ -36,7 +36,7 @@ struct UnionFind {
 struct RunsView {
   MaskView mask;
   MaskView starts;
-  FieldView<Node> earlier;  ///< For each word, the number of runs that start before it.
+  FieldView<Node> earlier;  ///< For each mask word, the number of voxel runs in earlier words.
 
   /// Returns the index of the run that contains `at`, which must be in the mask.
   VXS_HOST_DEVICE Node runAt(Int3 at) const {

@@ -55,8 +55,8 @@ class TextHeader {
 std::shared_ptr<VolumeReader> openUncompressed(VolumeHeader header, std::uint64_t start,
                                                std::int64_t skip, std::endian order);
 
-/// Writes a text header, and the samples after it or in a file of their own. That is `scan.raw` for
-/// `scan.nhdr`; but if `scan.raw` exists and the old header does not name it, `scan.nhdr.raw`.
+/// Writes a text header, with the samples after it or in a data file. The data file of `scan.nhdr`
+/// is `scan.raw`, or `scan.nhdr.raw` if `scan.raw` exists and the old header does not name it.
 class TextHeaderWriter : public VolumeWriter {
  public:
   TextHeaderWriter(const Path& path, bool detached, OutputFiles& files);

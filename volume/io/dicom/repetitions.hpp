@@ -6,7 +6,7 @@ namespace vxs::dicom {
 
 struct SeparatedStacks {
   std::vector<Stack> stacks;
-  /// Whether some positions lack slices, and the files do not say which volume they belong to.
+  /// Whether some positions lack slices, and the files do not say which volume lacks them.
   bool isAmbiguous = false;
 };
 

@@ -84,8 +84,8 @@ bool shareOnePositionByMistake(const Stack& slices) {
          });
 }
 
-/// Gives slices that have no position their distances from SliceLocation, in the direction of their
-/// instance numbers, by which they are sorted.
+/// Positions slices that have no position by their SliceLocation. The slices are sorted by instance
+/// number, and their distances increase in that order.
 void locateBySliceLocation(Stack& slices) {
   const double first = slices.front().sliceLocation.value();
   const double sign = slices.back().sliceLocation.value() < first ? -1 : 1;

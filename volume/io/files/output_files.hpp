@@ -14,8 +14,8 @@ class OutputFiles {
   /// Takes the command's input files, which no output may replace.
   explicit OutputFiles(std::vector<Path> inputs = {}) : inputs_(std::move(inputs)) {}
 
-  // These throw if `destination` cannot be written, would harm an input, or is already among the
-  // outputs. Call them before long work, so that a wrong path is found early.
+  // The `create` functions throw if `destination` cannot be written, would harm an input, or is
+  // already an output. Call them before long work, so that a wrong path is found early.
 
   ByteSink& create(const Path& destination);
   const StagedFolder& createFolder(const Path& destination, StagedFolder::Filter isEarlierOutput);

@@ -10,7 +10,7 @@
 namespace vxs::steps {
 namespace {
 
-/// Returns the subgrid from `first` to `last`, inclusive. It is empty if they lie outside `grid`.
+/// Returns the subgrid from `first` to `last`, inclusive; it is empty if that box misses `grid`.
 Grid partOf(Grid grid, glm::dvec3 first, glm::dvec3 last) {
   first = glm::clamp(first, glm::dvec3(0), toVector(grid.size));
   last = glm::clamp(last, first - 1.0, toVector(grid.size) - 1.0);
