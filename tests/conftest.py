@@ -118,7 +118,7 @@ def german(tmp_path):
 
 @pytest.fixture
 def marker(tmp_path):
-    """A block to the patient's left, anterior and superior, in a file whose axes run R, A, S."""
+    """Writes a block at the patient's left, anterior and superior, in a file with RAS axes."""
     values = np.full((41, 41, 41), -1000, "int16")
     values[4:22, 19:37, 19:37] = 1000
     return scans.write_nifti(scans.Scan(values, scans.FLIP), tmp_path / "marker.nii")

@@ -14,7 +14,7 @@ namespace vxs::gl {
 struct Stroke {
   glm::vec2 from;
   glm::vec2 to;
-  glm::vec4 colour;  ///< sRGB and opacity.
+  glm::vec4 colour;  ///< The colour in sRGB, and the opacity.
   float width = 1;   ///< For a glyph, the width that is added to its stems.
   /// A glyph's distance field fills the parallelogram with the base `from`, `to` and this side.
   glm::vec2 side{0};

@@ -21,7 +21,7 @@ struct SliceGeometry {
 /// The camera of a multiplanar reformation (MPR) view, in the radiological convention.
 struct SliceCamera {
   Plane plane = Plane::Axial;
-  glm::dvec2 shift{0};  ///< The pan: the view's centre relative to the volume's, in millimetres.
+  glm::dvec2 shift{0};  ///< The offset of the view's centre from the volume's centre, in mm.
   double zoom = 1;      ///< At 1, the volume just fits the view.
   std::optional<ViewAxes> obliqueAxes = {};  ///< If set, replaces the axes of `plane`.
 

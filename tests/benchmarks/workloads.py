@@ -97,7 +97,7 @@ class Input:
 
 
 def blobs(peer: Peer, size: tuple[int, int, int]) -> Any:
-    """Blobs of 1800 in a background of 1000, with shading and noise."""
+    """Returns blobs of value 1800 in a background of value 1000, with shading and noise."""
     random = peer.arrays.random.default_rng(0)
 
     def white_noise() -> Any:

@@ -58,7 +58,7 @@ std::size_t trafficOfStepsAndFrames(const Backend& backend, const Appearance& ap
 }  // namespace
 
 TEST_F(MainPath, WhatCudaWritesIsWhatTheFrameShows) {
-  // A cube of 600, and one speck of 1000 that a median removes.
+  // The volume holds a cube of value 600, and one speck of value 1000 that a median removes.
   const Volume volume = volumeFrom({45, 45, 45}, [](Int3 at) {
     if (at == Int3{5, 20, 39}) return 1000;
     return fitsIn({at - Int3{15, 15, 15}, {1, 1, 1}}, {15, 15, 15}) ? 600 : 0;

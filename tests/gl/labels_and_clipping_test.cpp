@@ -11,7 +11,7 @@ constexpr Int3 kSize{32, 32, 32};
 bool isRed(Pixel pixel) { return pixel.red > 100 && pixel.red > 2 * pixel.green; }
 bool isGreen(Pixel pixel) { return pixel.green > 100 && pixel.green > 2 * pixel.red; }
 
-/// Label 1 is red, and label 2 green.
+/// Colours label 1 red, and label 2 green.
 ShownState coloured(ShownState state) {
   state.labelStyles[1].colour = {255, 0, 0};
   state.labelStyles[2].colour = {0, 255, 0};

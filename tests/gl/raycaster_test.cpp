@@ -221,7 +221,7 @@ TEST_F(Rendering, ColoursBlendInLinearLight) {
 }
 
 TEST_F(Rendering, ASphereCastsASoftShadowAndAmbientOcclusionDarkensAPit) {
-  // A wall at the back with a narrow pit at its lower left, and a ball in front of it.
+  // The scene is a wall at the back with a narrow pit at its lower left, and a ball in front.
   const ShownState state = show(volumeFrom({64, 64, 64}, [](Int3 at) {
     const bool pit = std::hypot(at.x - 12, at.z - 12) < 3 && at.y < 60;
     return (at.y >= 44 && !pit) || glm::distance(toVector(at), {26, 30, 42}) < 7 ? kBright : 0;

@@ -239,8 +239,8 @@ REFUSALS = [
     (LEAN | {"PatientSex": None}, "PatientSex (0010,0040)"),
     (LEAN | {"PatientWeight": 300, "PatientSize": 1.5}, "no finite SUV"),
     ({"RadionuclideTotalDose": None}, "RadionuclideTotalDose (0018,1074)"),
-    ({"RadionuclideTotalDose": 10.8}, "is 10.8, which is implausible"),  # mCi
-    ({"RadionuclideTotalDose": 4e5}, "is 400000, which is implausible"),  # kBq
+    ({"RadionuclideTotalDose": 10.8}, "is 10.8, which is implausible"),  # a dose in mCi
+    ({"RadionuclideTotalDose": 4e5}, "is 400000, which is implausible"),  # a dose in kBq
     ({"RadionuclideTotalDose": 4e14}, "is 4e+14, which is implausible"),
     ({"RadionuclideHalfLife": None}, "RadionuclideHalfLife (0018,1075)"),
     ({"RadionuclideHalfLife": F18 / 60}, "implausible for a half-life"),

@@ -322,7 +322,7 @@ TEST_P(EngineContract, RecyclesOnlyVolumesThatWereDropped) {
   EXPECT_EQ(third, dropped.lock());
 }
 
-// When the engine under test is the CPU's, this checks that results are deterministic.
+// When the CPU engine is under test, this test checks that its results are deterministic.
 TEST_P(EngineContract, EveryStepGivesWhatTheCpuEngineDoes) {
   for (const Int3 size : {Int3{1, 1, 1}, {1, 70, 3}, {67, 45, 23}})
     expectEveryStepAsOnTheCpu(engine(), size);

@@ -11,10 +11,8 @@ from scipy.spatial.transform import Rotation
 
 
 def scanned(solid, cnr, blur=0.7, grain=0.0, seed=0):
-    """`solid` with a contrast of 1000, a Gaussian point spread of `blur` voxels, and noise.
-
-    The noise's deviation is the contrast over `cnr`. It is white, or smoothed over `grain` voxels.
-    """
+    """Simulates a scan of `solid`: a contrast of 1000, a Gaussian blur of `blur` voxels, and noise
+    of deviation contrast / `cnr`. The noise is white, or smoothed over `grain` voxels."""
     noise = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=solid.shape), grain)
     values = 1000 * ndimage.gaussian_filter(solid.astype(float), blur, mode="nearest")
     return np.rint(2000 + values + 1000 / cnr * noise / noise.std()).astype("int16")

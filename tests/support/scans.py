@@ -104,7 +104,7 @@ def group(**attributes):
 
 
 def dicom_slices(scan, **attributes):
-    """Returns the slices of a CT series whose stored values are the scan's."""
+    """Returns the slices of a CT series whose stored values equal the values of `scan`."""
     series, bits = generate_uid(), 8 * scan.values.itemsize
     decimals = np.vectorize(lambda number: f"{number:.7f}")
     slices = []

@@ -10,9 +10,9 @@ namespace vxs::test {
 /// except for three blocks. The slices start through voxel 20, 20, 10.
 struct Blocks {
   static constexpr Int3 kSize{40, 40, 20};
-  static constexpr Box kLarge{{4, 4, 6}, {12, 12, 8}};  ///< This block has 1152 voxels of 1000.
-  static constexpr Box kMedium{{24, 6, 8}, {8, 8, 5}};  ///< This block has 320 voxels of 1000.
-  static constexpr Box kSmall{{26, 26, 9}, {6, 6, 3}};  ///< This block has 108 voxels of 500.
+  static constexpr Box kLarge{{4, 4, 6}, {12, 12, 8}};  ///< 1152 voxels of value 1000.
+  static constexpr Box kMedium{{24, 6, 8}, {8, 8, 5}};  ///< 320 voxels of value 1000.
+  static constexpr Box kSmall{{26, 26, 9}, {6, 6, 3}};  ///< 108 voxels of value 500.
 
   /// Opens the scan with the 3D view hidden, because software rendering of it is slow.
   Blocks() {

@@ -107,7 +107,7 @@ class LargeTest : public QObject {
     driver_->click("whole-close");
     for (int step = 0; step < 3; ++step) driver_->window().session().undo();
     driver_->window().app().sources.importLabels(path("out/labels.ome.zarr"));
-    QVERIFY(std::abs(driver_->voxelsOf(1) - inRegion) < inRegion / 100);  // the borders differ
+    QVERIFY(std::abs(driver_->voxelsOf(1) - inRegion) < inRegion / 100);  // edge voxels differ
     driver_->click("leave-region");
     QVERIFY(driver_->voxelsOf(1) > 0);
     QVERIFY(scan().roi.value().isOverview());

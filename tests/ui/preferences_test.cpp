@@ -263,7 +263,8 @@ class PreferencesTest : public QObject {
       driver_->waitUntilIdle();
       driver_->window().open({ui::toPath(blocks_->path(name))});
       driver_->waitUntilIdle();
-      QCOMPARE(static_cast<float>(driver_->document().scan->grid.spacing.x), 1.25F);  // as in TIFF
+      // Compare as floats, because a TIFF does not keep the spacing in double precision.
+      QCOMPARE(static_cast<float>(driver_->document().scan->grid.spacing.x), 1.25F);
     }
     QVERIFY(bytesOf("out.nrrd").contains("(1.25,0,0)"));
   }

@@ -104,8 +104,8 @@ void StatusBar::addProgress(Session& session) {
   cancel->setObjectName("cancel");
   cancel->setText(tr("Cancel"));
   cancel->setToolTip(tr("Stop the running task, and leave everything as it was (Esc)"));
-  // The height matches the button's, so that the views keep their size when the button appears. The
-  // width is fixed, so that a new duration does not trigger a layout of the window.
+  // The label is as high as the Cancel button, so that the views keep their size when the button
+  // appears. Its width is fixed, so that a new duration does not trigger a layout of the window.
   duration->setFixedSize(fontMetrics().horizontalAdvance("88888 ms"), cancel->sizeHint().height());
   duration->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   bar->setMaximumHeight(cancel->sizeHint().height());

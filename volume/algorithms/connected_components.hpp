@@ -7,7 +7,7 @@
 
 namespace vxs {
 
-enum class Connectivity { Faces, Corners };  ///< 6 or 26 neighbours.
+enum class Connectivity { Faces, Corners };  ///< Joins 6 or 26 neighbouring voxels.
 
 /// Makes a union-find forest of `count` singletons. Throws an `Error` if `count` exceeds 32 bits.
 Scratch<kernels::Node> makeUnionFind(const ExecutionContext& context, std::int64_t count);

@@ -191,7 +191,7 @@ class SlicewiseMarchingCubes final : public MarchingCubes {
   bool mirrored_;
   std::vector<std::vector<Loop>> cases_;
   std::array<Slice, 2> slices_;
-  int z_ = -1;  ///< The index of the lower slice.
+  int z_ = -1;  ///< The z index of the lower of the two slices that the current cubes span.
   std::map<Level, MeshBuilder> meshes_;
 };
 

@@ -6,7 +6,7 @@ ScanInfo State::info() const {
   if (derivation.empty()) return source->info;
   ScanInfo own;
   own.unit = unit;
-  if (source->info.modality == "PT" && unit == "g/ml") own.modality = "PT";  // an SUV map
+  if (source->info.modality == "PT" && unit == "g/ml") own.modality = "PT";  // an SUV map is PET
   own.description = source->info.description;
   return own;
 }

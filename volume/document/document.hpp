@@ -70,8 +70,8 @@ class Document {
   struct HistoryEntry {
     std::shared_ptr<const Scan> scan;
     std::shared_ptr<const std::string> notes;
-    ListChange redo = {};   ///< Turns the previous entry's steps into this entry's.
-    ListChange undo = {};   ///< Turns this entry's steps into the previous entry's.
+    ListChange redo = {};   ///< Turns the previous entry's steps into this entry's steps.
+    ListChange undo = {};   ///< Turns this entry's steps into the previous entry's steps.
     std::string name = {};  ///< The name of the change that made this entry.
   };
 

@@ -211,7 +211,7 @@ class LabelSliceResampler {
   bool isOnSlices_ = false;          ///< Whether each label slice lies in a scan slice.
 };
 
-/// The grid on which the labels were drawn: the one that the user has set, or else the file's.
+/// The grid on which the labels were drawn: the user's override, or else the scan file's grid.
 const Grid& gridUnder(const VolumeHeader& labels, const Scan& scan) {
   return scan.gridInFile && scan.gridInFile->oriented && !fillOneBox(labels.grid, scan.grid)
              ? *scan.gridInFile

@@ -18,7 +18,7 @@ std::optional<Length> parseLength(std::string_view text) {
       {"mm", LengthUnit::Millimetres},
       {"um", LengthUnit::Micrometres},
       {"\u00B5m", LengthUnit::Micrometres},  // the micro sign
-      {"\u03BCm", LengthUnit::Micrometres},  // the Greek letter
+      {"\u03BCm", LengthUnit::Micrometres},  // the Greek letter mu
       {"vox", LengthUnit::Voxels},
   }};
   for (const auto& [spelling, unit] : kSpellings) {

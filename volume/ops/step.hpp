@@ -53,7 +53,7 @@ class Step {
   /// any voxel values and locked labels. The source's voxels need not be loaded.
   std::size_t scratchBytes(const Grid& grid, const Scan& source) const;
   State run(const State& input, Engine& engine, Progress& progress) const;
-  /// Runs on a whole volume, or on a slab whose halo is at least as deep as the step's.
+  /// Runs the step on a whole volume, or on a slab with at least the halo that the step needs.
   State run(const State& input, const ExecutionContext& context) const;
   /// Undoes the step's changes to locked labels, so that operations can ignore locks.
   void restoreLockedLabels(const State& before, State& after,

@@ -8,18 +8,18 @@ namespace vxs {
 /// Merges connected components across the boundaries (seams) of consecutive slabs by union-find. It
 /// remembers one slice, so its memory does not grow with the number of slabs.
 ///
-/// A slab is labelled on its own slices and the next one. Two slabs thus share a slice, and
+/// A slab is labelled together with the next slab's first slice. Two slabs thus share a slice, and
 /// components with a common voxel in that slice are the same, under either connectivity.
 class BoundaryMerger {
  public:
   using Node = kernels::Node;
 
-  /// The sets formed by merging a slab's boundary components with those left open before it. The
+  /// The union-find sets that join a slab's boundary components to those of earlier slabs. The
   /// first `open` sets continue into the next slab, and the others are complete.
   struct BoundaryMerges {
     std::vector<Node> components;  ///< The components on a slab boundary, in ascending order.
     std::vector<Node> setOfComponent;
-    std::vector<Node> setOfOpen;  ///< The new set for each set that continues from the last slab.
+    std::vector<Node> setOfOpen;  ///< The new union-find set of each set from the previous slab.
     Node open = 0;
     Node sets = 0;
   };
@@ -35,7 +35,7 @@ class BoundaryMerger {
   BoundaryMerges join(const ConnectedComponents& components, const ExecutionContext& context);
 
  private:
-  std::vector<Node> setOfRun_;  ///< The set of each voxel run in the next slab's first slice.
+  std::vector<Node> setOfRun_;  ///< The union-find set of each voxel run on the last boundary.
   Node open_ = 0;
 };
 

@@ -166,7 +166,7 @@ def test_seg_frames_of_any_size(cli, tmp_path, size):
     seg = pydicom.dcmread(tmp_path / "seg.dcm")
     assert [segment.SegmentLabel for segment in seg.SegmentSequence] == ["Label 1", "Schädel # 2"]
     lab = np.array(seg.SegmentSequence[1].RecommendedDisplayCIELabValue) / 65535 * [100, 255, 255]
-    np.testing.assert_allclose(lab - [0, 128, 128], [53.24, 80.09, 67.20], atol=0.1)  # sRGB's red
+    np.testing.assert_allclose(lab - [0, 128, 128], [53.24, 80.09, 67.20], atol=0.1)  # CIELAB red
     holding = [k for label in (1, 2) for k in range(size[2]) if (expected[:, :, k] == label).any()]
     assert sources_of(seg) == [slices[k].SOPInstanceUID for k in holding]
     assert seg.ReferencedSeriesSequence[0].SeriesInstanceUID == slices[0].SeriesInstanceUID

@@ -113,8 +113,7 @@ class IntensityField final : public QuantityField {
   IntensityField(const Parameter& parameter, const IntensitySummary& values)
       : QuantityField(parameter,
                       {values.info.unit.empty() ? tr("value") : toQt(values.info.unit), "%"}),
-        // A parameter that allows `auto` is a noise-sized difference, so its slider has a small
-        // range.
+        // A parameter that allows `auto` is a noise-sized difference, so it gets a small range.
         usual_(parameter.mayBeAuto ? ValueRange{0, values.typical.width() / 5} : values.range),
         level_(values.step),
         percent_(values.range.high > 0 ? values.range.high / 100 : 1) {

@@ -62,7 +62,7 @@ struct CountResiduals {
 /// factor, with the normal estimated from a smoothed window of 4 layers of 5x5 voxels.
 struct BoundaryFace {
   static constexpr int kLayers = 4;
-  static constexpr int kPlaces = 25;  ///< Voxels per layer.
+  static constexpr int kPlaces = 25;  ///< The voxels in each 5x5 layer of the window.
   static constexpr int kRadius = 2;
 
   int number = 0;  ///< 0 to 5, for -x, +x, -y, +y, -z and +z.

@@ -58,7 +58,7 @@ void StagedFile::close() {
 void StagedFile::install() {
   if (replaces_) {
     backup_ = hiddenNameIn(target().parent_path());
-    if (link(target().c_str(), backup_.c_str()) != 0) backup_.clear();  // FAT has no links
+    if (link(target().c_str(), backup_.c_str()) != 0) backup_.clear();  // FAT has no hard links
   }
   if (rename(temporary_.c_str(), target().c_str()) != 0)
     throw FileError(name(), "cannot write", errno);

@@ -38,7 +38,7 @@ struct Image {
   LabelStyles labelStyles;
 
   // These fields come from the `voxelsmith` attribute of stores that Voxelsmith wrote.
-  std::optional<glm::dmat3> direction;  ///< Takes the image's coordinates to the patient's.
+  std::optional<glm::dmat3> direction;  ///< Rotates image coordinates to patient coordinates.
   std::vector<std::pair<std::string, std::string>> notes;
 };
 

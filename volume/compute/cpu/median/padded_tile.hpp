@@ -54,7 +54,7 @@ inline void store(const Block& block, HostVolume& out, const Box& tile, Int3 ind
               out.row(voxel.y, voxel.z) + voxel.x);
 }
 
-/// Calls `visit(index)` with the first voxel of each block, counted from the tile's.
+/// Calls `visit(index)` for every `kBlock` voxels along x, with `index` relative to the tile.
 template <typename Visit>
 void forEachBlock(const Box& tile, const Visit& visit) {
   for (int z = 0; z < tile.size.z; ++z) {

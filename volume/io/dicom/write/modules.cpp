@@ -226,7 +226,7 @@ void addPhilipsFactors(const Item& data, const ImageReference& image) {
 void addPet(const Item& data, const OutputHeader& header) {
   const Study& study = *header.study;
   data.set(DCM_SOPClassUID, UID_PositronEmissionTomographyImageStorage);
-  data.set(DCM_ImageType, R"(DERIVED\PRIMARY)");  // PET allows no SECONDARY
+  data.set(DCM_ImageType, R"(DERIVED\PRIMARY)");  // DICOM PET forbids SECONDARY
   data.set(DCM_SeriesType, R"(STATIC\IMAGE)");
   for (const DcmTagKey& tag :
        {DCM_PatientOrientationCodeSequence, DCM_PatientGantryRelationshipCodeSequence,
