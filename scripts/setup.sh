@@ -133,7 +133,7 @@ configure() {
   if [[ ${1:-} != --cuda-if-usable || -n $(driver_cuda) ]]; then
     nvcc=$(find_nvcc)
   elif [[ $(cached VOXELSMITH_TESTS) == ON && -x $(cached CMAKE_CUDA_COMPILER) ]]; then
-    # scripts/test has configured this folder with CUDA, and turning CUDA off would rebuild it.
+    # scripts/test has configured the build folder with CUDA, and turning CUDA off would rebuild it.
     nvcc=$(cached CMAKE_CUDA_COMPILER)
   else
     nvcc=
@@ -147,7 +147,7 @@ configure() {
     settings+=(VOXELSMITH_CUDA=OFF)
     say "BUILDING WITHOUT CUDA: filters will run on the CPU. The GPU needs an NVIDIA driver."
   fi
-  # MPI is detected here, not by CMake, so that installing it later updates an existing folder.
+  # MPI is detected here, not by CMake, so that installing it later updates the build folder.
   if mpicxx -E -include mpi.h -xc++ /dev/null &>/dev/null; then
     settings+=(VOXELSMITH_MPI=ON)
   else

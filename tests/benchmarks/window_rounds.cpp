@@ -18,7 +18,7 @@
 namespace vxs::test {
 namespace {
 
-/// Memory may grow by under 15 copies of the smaller scan, or 20 kB in each of 400 rounds.
+/// The allowed growth: less than 15 copies of a test scan, or 20 kB a round over 400 rounds.
 constexpr double kMaxGrowthMb = 8;
 
 struct MemoryUse {

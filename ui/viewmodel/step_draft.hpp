@@ -4,8 +4,8 @@
 
 namespace vxs::ui {
 
-/// The step that is being edited, either new or in the list. The views preview it and all later
-/// steps until it is kept or discarded. Both its form and its drag handles change it.
+/// The step that is being edited, either new or already in the document. The views preview it and
+/// all later steps until it is kept or discarded. Both its form and its drag handles change it.
 class StepDraft : public QObject {
   Q_OBJECT
 
@@ -32,8 +32,8 @@ class StepDraft : public QObject {
   /// being edited goes to `finishEditing`.
   void add(const Step& step);
   void edit(std::size_t position);
-  /// Uses a crop step's form and handles to choose a region of interest. The step never joins the
-  /// list: keeping it emits `regionChosen`.
+  /// Uses a crop step's form and handles to choose a region of interest. The step is never added to
+  /// the document: keeping it emits `regionChosen`.
   void chooseRegion(const Step& crop);
   /// Replaces the draft's step. `parseError` describes typed text that could not be parsed.
   void update(const Step& step, const QString& parseError = {});

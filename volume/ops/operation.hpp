@@ -25,8 +25,8 @@ struct Footprint {
 /// How the window edits a step, besides the form that follows from its parameters.
 enum class Editor {
   Form,
-  Brush,          ///< Strokes in the views. Consecutive strokes share a row of the list.
-  Scissors,       ///< An outline that is drawn in a view.
+  Brush,          ///< Brush strokes in the views. Consecutive ones share a row in the Steps panel.
+  Scissors,       ///< A scissors outline that the user draws in a view.
   RegionHandles,  ///< A box, ball or cylinder with handles.
   CropBox,        ///< A box with handles, drawn over the step's input.
   SeedClick,      ///< A click that sets the seed of region growing.

@@ -29,7 +29,7 @@ std::size_t endOfRun(const Steps& steps, std::size_t first) {
   return end;
 }
 
-/// A step's title in the list, and the parameters that the title makes redundant.
+/// A step's title in the Steps panel, and the parameters that the title makes redundant.
 struct Naming {
   QString title;
   std::vector<std::string_view> told = {};

@@ -11,8 +11,8 @@ namespace vxs {
 /// that tie by this share of a pixel, in opposite directions, so that a round trip moves nothing.
 inline constexpr double kTieBreak = 1e-3;
 
-/// Makes the grid true for slices that lie at `positions`, in ascending order along the grid's
-/// third axis. If they are tilted or unevenly spaced by more than rounding explains, they are
+/// Fits the scan's grid to slices that lie at `positions`, in ascending order along the grid's
+/// third axis. If the slices are tilted or unevenly spaced by more than rounding explains, they are
 /// resampled linearly onto an orthogonal grid that cuts nothing off, with a notice.
 void restack(Scan& scan, std::span<const glm::dvec3> positions, Progress& progress);
 /// Like `restack`, but always resamples: to the smallest slice distance if `uneven`, and otherwise
