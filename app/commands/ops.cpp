@@ -24,13 +24,13 @@ A step is one line of the form `name key=value ...`. [Steps](command-line.md#ste
   neighbours. A denoiser leaves a volume without noise unchanged.
 - A **point** is a zero-based index `i,j,k` in the source scan's grid, even after a crop or a resampling.
   Fractions are allowed. Points in a list are separated by `;`.
-- Filters replicate the edge voxels outside the volume, compute in floating point and round once. Each
-  agrees with its reference implementation to one 16-bit grey level, or exactly where that is stated.
+- Filters replicate the edge voxels outside the volume, compute in floating point and round once. A result
+  that "matches" another program's function agrees with it to one 16-bit grey level.
 - Each voxel has one **label**, from 1 to 65,535, or 0 for none. A step that sets a label takes voxels
   from other labels, unless those are locked or the step has `overwrite=no`.
-- **Scratch** is the peak temporary memory that a step needs beside its input and its result. It is given
-  for 512³ voxels of 1 mm with any values, and for the default or example arguments. Most steps that
-  set a label need 2 of those bytes per voxel only while a label is locked.
+- A step's **temporary memory** is its peak use beside its input and its result. The figures below are
+  for 512³ voxels of 1 mm with any values, and for the default or example arguments. For most steps that
+  set a label, the figure includes 2 bytes per voxel that are needed only while a label is locked.
 )";
 
 std::string defaultOf(const Parameter& parameter) {
@@ -99,8 +99,10 @@ void printMarkdown(const Operation& operation) {
   if (!operation.example.empty())
     fmt::print("For example: `{} {}`.\n", operation.name, operation.example);
   if (const double bytes = scratchBytesPerVoxel(operation); bytes > 0)
-    fmt::print("Scratch: {:g} bytes a voxel.\n", bytes);
-  if (!streams(operation)) fmt::print("The volume must [fit in memory](large-data.md).\n");
+    fmt::print("The step needs {:g} bytes of temporary memory per voxel.\n", bytes);
+  if (!streams(operation))
+    fmt::print(
+        "The step cannot run out-of-core, so the volume must [fit in memory](large-data.md).\n");
   if (!operation.parameters.empty())
     fmt::print("\n| Parameter | Takes | Default | Meaning |\n| --- | --- | --- | --- |\n");
   for (const Parameter& parameter : operation.parameters) {

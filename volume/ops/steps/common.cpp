@@ -82,7 +82,9 @@ Parameter overwriteParameter() {
 
 Parameter connectivityParameter() {
   return choiceParameter(
-      "connectivity", "Voxels touch by faces (6), or by edges and corners too (26).", {"6", "26"});
+      "connectivity",
+      "Whether voxels are connected by faces alone (6), or by edges and corners too (26).",
+      {"6", "26"});
 }
 
 void rejectStep(const Step& step, std::string_view why) {

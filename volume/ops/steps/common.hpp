@@ -11,7 +11,8 @@ namespace vxs::steps {
 
 inline constexpr double kTruncationSigmas = 4;
 
-Parameter sigmaParameter(std::string name = "sigma", std::string help = "The standard deviation.",
+Parameter sigmaParameter(std::string name = "sigma",
+                         std::string help = "The standard deviation of the Gaussian.",
                          double voxels = 1);
 Parameter radiusParameter(std::string name, std::string help, double voxels = 1,
                           double sliderEnd = 5);

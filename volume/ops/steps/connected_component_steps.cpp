@@ -222,7 +222,7 @@ std::vector<Operation> componentSteps() {
       {.name = "fill-holes",
        .title = "Fill holes",
        .help = "Fills the holes (cavities) that the label completely encloses.",
-       .details = "Reference: `scipy.ndimage.binary_fill_holes`, exactly.",
+       .details = "The result is exactly that of `scipy.ndimage.binary_fill_holes`.",
        .writes = Role::Labels,
        .parameters = {label, overwriteParameter()},
        .passes = 16,
@@ -234,20 +234,24 @@ std::vector<Operation> componentSteps() {
        .title = "Connected components",
        .help = "Filters the label's connected components (islands) by size or border contact.",
        .keywords = "components largest pores particles",
-       .details = "`border` is applied first. Among components of equal size, the first in the "
-                  "file wins. Top and bottom are\nthe patient's, or the ends of k if the "
-                  "orientation is unknown. Reference: `scipy.ndimage.label`, exactly.",
+       .details = "Components are dropped by `border` before they are ranked by size. Among "
+                  "components of equal size, `keep`\nprefers the one whose first voxel comes first "
+                  "in the file. For `drop-sides`, the top and bottom are the superior "
+                  "and\ninferior faces, or the first and last slices if the orientation is "
+                  "unknown. The components are exactly those of `scipy.ndimage.label`.",
        .writes = Role::Labels,
-       .parameters =
-           {numberParameter(ParameterType::Count, "keep",
-                            "How many of the largest to keep; by default all.", {}, {1, 1e9}),
-            numberParameter(ParameterType::Count, "min-size",
-                            "The minimum size of a component, in voxels.", 1.0, {0, 1e15}),
-            choiceParameter("border",
-                            "What to do with components on the volume's faces. `drop-sides` keeps "
-                            "those that touch only the top or bottom, as lungs do.",
-                            {"keep", "drop", "drop-sides"}),
-            connectivityParameter(), label},
+       .parameters = {numberParameter(ParameterType::Count, "keep",
+                                      "How many of the largest components to keep; by default all.",
+                                      {}, {1, 1e9}),
+                      numberParameter(ParameterType::Count, "min-size",
+                                      "The minimum size of a component, in voxels.", 1.0,
+                                      {0, 1e15}),
+                      choiceParameter(
+                          "border",
+                          "What to do with components on the volume's faces. `drop-sides` keeps "
+                          "those that touch only the top or bottom, as lungs do.",
+                          {"keep", "drop", "drop-sides"}),
+                      connectivityParameter(), label},
        .passes = 13,
        .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::components,
                                   scratch_bytes::ranking, scratch_bytes::mask, scratch_bytes::mask>,
@@ -257,8 +261,9 @@ std::vector<Operation> componentSteps() {
        .title = "Split into components",
        .help =
            "Connected-component labelling gives each component its own label, in order of size.",
-       .details = "The largest keeps the label. The others get labels that have no voxels and were "
-                  "not described. Reference: `scipy.ndimage.label`, exactly.",
+       .details = "The largest component keeps the label. The other components get labels that "
+                  "have no voxels and no name, colour or lock. The components are exactly those of "
+                  "`scipy.ndimage.label`.",
        .writes = Role::Labels,
        .parameters = {connectivityParameter(), label},
        .passes = 13,

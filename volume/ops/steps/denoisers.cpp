@@ -148,9 +148,12 @@ std::vector<Operation> denoisers() {
        .details = "Following Tomasi and Manduchi, the result at `p` is the mean of the voxels `q` "
                   "in a box of radius 2 sigma,\nwith the weights `exp(-|q - p|² / 2 sigma² - (v(q) "
                   "- v(p))² / 2 range²)`.",
-       .parameters = {sigmaParameter(),
-                      noiseParameter("range", "The sigma of the intensity weight.",
-                                     kBilateralNoiseSigmas)},
+       .parameters =
+           {sigmaParameter(),
+            noiseParameter(
+                "range",
+                "The standard deviation of the Gaussian that weights differences in value.",
+                kBilateralNoiseSigmas)},
        .footprint = bilateralFootprint,
        .scratchBytes = scratchSum<scratch_bytes::histogram>,
        .run = bilateral},
@@ -160,8 +163,8 @@ std::vector<Operation> denoisers() {
        .keywords = "denoise anisotropic",
        .details = "This is the Perona-Malik filter. Each iteration adds `Σ w d exp(-w d² / "
                   "conductance²) / (1 + Σ w)`, summed over the\nsix neighbours. `d` is the "
-                  "neighbour's value minus the voxel's, and `w` is the square of the "
-                  "finest\nspacing divided by that neighbour's distance.",
+                  "neighbour's value minus the voxel's, and `w` is `(h / s)²`, where `h` is the "
+                  "grid's finest\nspacing and `s` is the spacing towards that neighbour.",
        .parameters = {numberParameter(ParameterType::Count, "iterations",
                                       "The number of iterations.", 5.0, {1, 1000}),
                       noiseParameter("conductance",
@@ -177,10 +180,11 @@ std::vector<Operation> denoisers() {
        .keywords = "denoise",
        .details = "Following Buades, Coll and Morel, the result is the mean of the voxels `p + o` "
                   "in the search box, with the weights\n`exp(-D / strength²)`. `D` is the mean of "
-                  "`(v(q + o) - v(q))²` over the voxels `q` of the patch around `p`.\nThe cost "
-                  "grows with the search box.",
+                  "`(v(q + o) - v(q))²` over the voxels `q` of the patch around `p`.\nThe time "
+                  "grows with the number of voxels in the search box.",
        .parameters = {noiseParameter("strength",
-                                     "The difference at which patches count as dissimilar.",
+                                     "The root-mean-square difference in value at which two "
+                                     "patches count as dissimilar.",
                                      kNlmNoiseSigmas),
                       radiusParameter("search", "The radius of the search box.", 2),
                       radiusParameter("patch", "The radius of the patches that are compared.", 1,

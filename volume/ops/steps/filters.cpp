@@ -156,7 +156,7 @@ std::vector<Operation> filters() {
        .title = "Gaussian",
        .help = "A Gaussian filter smooths the volume. Its kernel is truncated at 4 sigma.",
        .keywords = "blur",
-       .details = "The kernel's radius may be up to 4,096 voxels. Reference: "
+       .details = "The kernel's radius may be up to 4,096 voxels. The result matches "
                   "`scipy.ndimage.gaussian_filter`.",
        .parameters = {sigmaParameter()},
        .footprint = gaussianFootprint,
@@ -166,15 +166,15 @@ std::vector<Operation> filters() {
        .title = "Median",
        .help = "A median filter over a box removes noise and preserves edges.",
        .keywords = "denoise despeckle",
-       .details = "The box may hold up to 65,535 voxels. Reference: `scipy.ndimage.median_filter`, "
-                  "exactly.",
+       .details = "The box may hold up to 65,535 voxels. The result is exactly that of "
+                  "`scipy.ndimage.median_filter`.",
        .parameters = {boxRadiusParameter()},
        .footprint = medianFootprint,
        .run = median},
       {.name = "mean",
        .title = "Mean",
        .help = "A mean (box) filter replaces each voxel with the average of a box around it.",
-       .details = "Reference: `scipy.ndimage.uniform_filter`.",
+       .details = "The result matches `scipy.ndimage.uniform_filter`.",
        .parameters = {boxRadiusParameter()},
        .footprint = boxFootprint,
        .scratchBytes = convolutionScratch,
@@ -182,7 +182,7 @@ std::vector<Operation> filters() {
       {.name = "minimum",
        .title = "Minimum",
        .help = "A minimum filter (greyscale erosion) takes the lowest value in a box.",
-       .details = "Reference: `scipy.ndimage.minimum_filter`, exactly.",
+       .details = "The result is exactly that of `scipy.ndimage.minimum_filter`.",
        .parameters = {boxRadiusParameter()},
        .passes = 4,
        .footprint = boxFootprint,
@@ -191,7 +191,7 @@ std::vector<Operation> filters() {
       {.name = "maximum",
        .title = "Maximum",
        .help = "A maximum filter (greyscale dilation) takes the highest value in a box.",
-       .details = "Reference: `scipy.ndimage.maximum_filter`, exactly.",
+       .details = "The result is exactly that of `scipy.ndimage.maximum_filter`.",
        .parameters = {boxRadiusParameter()},
        .passes = 4,
        .footprint = boxFootprint,
@@ -200,7 +200,7 @@ std::vector<Operation> filters() {
       {.name = "tophat",
        .title = "Top-hat",
        .help = "A white top-hat transform keeps bright features that are smaller than a box.",
-       .details = "Reference: `scipy.ndimage.white_tophat`, exactly.",
+       .details = "The result is exactly that of `scipy.ndimage.white_tophat`.",
        .parameters = {radiusParameter("radius", boxRadiusParameter().help, 5, 30)},
        .passes = 18,
        .footprint = tophatFootprint,
@@ -209,7 +209,7 @@ std::vector<Operation> filters() {
       {.name = "unsharp",
        .title = "Unsharp mask",
        .help = "Unsharp masking sharpens by adding the detail that a Gaussian would remove.",
-       .details = "The result is `v + amount (v - gaussian(v))`.",
+       .details = "Each value `v` becomes `v + amount (v - gaussian(v))`.",
        .parameters = {sigmaParameter(),
                       numberParameter(ParameterType::Number, "amount",
                                       "The weight of the added detail.", 1.0, {0, 10})},
@@ -220,8 +220,8 @@ std::vector<Operation> filters() {
       {.name = "gradient",
        .title = "Gradient magnitude",
        .help = "Computes the gradient magnitude of the smoothed values, per millimetre.",
-       .details = "Reference: `scipy.ndimage.gaussian_gradient_magnitude`, with each axis divided "
-                  "by its spacing.",
+       .details = "The result matches `scipy.ndimage.gaussian_gradient_magnitude`, with each axis "
+                  "divided by its spacing.",
        .parameters = {sigmaParameter()},
        .passes = 10,
        .footprint = gradientFootprint,
@@ -230,8 +230,9 @@ std::vector<Operation> filters() {
       {.name = "laplacian",
        .title = "Laplacian",
        .help = "Computes the Laplacian from the six neighbours, per square millimetre.",
-       .details = "After a `gaussian`, bright blobs are negative and edges cross zero. Reference: "
-                  "`scipy.ndimage.laplace`, with each axis divided by the square of its spacing.",
+       .details =
+           "After a `gaussian`, bright blobs are negative and edges cross zero. The result matches "
+           "`scipy.ndimage.laplace`, with each axis divided by the square of its spacing.",
        .footprint = laplacianFootprint,
        .run = laplacian},
   };

@@ -220,9 +220,10 @@ std::vector<Operation> gridChanges() {
       {.name = "resample",
        .title = "Resample",
        .help = "Resamples the volume to a new voxel spacing, and keeps its centre in place.",
-       .details = "Downsampling by a factor `f` first applies an anti-aliasing Gaussian of `(f - "
-                  "1) / 2` voxels, except with\n`nearest`. `cubic` is a B-spline, mirrored at the "
-                  "edges. Labels use the nearest neighbour. Reference: ITK.",
+       .details =
+           "Downsampling by a factor `f` first applies an anti-aliasing Gaussian of `(f - 1) / 2` "
+           "voxels, except with\n`nearest`. `cubic` is a B-spline, mirrored at the edges. Labels "
+           "are resampled by nearest neighbour. The result matches ITK's resampling filter.",
        .parameters = {{.name = "spacing",
                        .help = "The new spacing: one length, or one per axis.",
                        .type = ParameterType::Sides,
@@ -237,17 +238,18 @@ std::vector<Operation> gridChanges() {
       {.name = "restore",
        .title = "Restore",
        .help = "Restores the source's original intensities, and keeps the grid and the labels.",
-       .details = "Use it to segment on smoothed values and measure on the original ones. After "
-                  "`resample`, they are\nresampled linearly. On another grid than the source's, it "
-                  "needs up to 10 bytes for each voxel of the source.",
+       .details =
+           "Use this step to segment on smoothed values and measure on the original ones. After "
+           "`resample`, the original\nvalues are resampled linearly. After a crop or a resampling, "
+           "the step needs up to 10 bytes of temporary memory for each\nvoxel of the source.",
        .scratchBytes = restoreScratch,
        .run = restore,
        .stream = streamRestore},
       {.name = "saved-labels",
        .title = "Saved labels",
        .help = "Restores the labels that were saved in a workspace, including locked ones.",
-       .details = "Use it when the steps of a [workspace](workspaces.md) no longer reproduce its "
-                  "labels.\nA GPU holds a copy of the labels while the step runs.",
+       .details = "Use this step when the steps of a [workspace](workspaces.md) no longer "
+                  "reproduce its labels.\nA GPU holds a copy of the labels while the step runs.",
        .writes = Role::Labels,
        .handlesLocks = true,
        .scratchBytes = savedLabelsScratch,

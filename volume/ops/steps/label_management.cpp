@@ -88,12 +88,12 @@ std::vector<Operation> labelManagement() {
        .keywords = "pores porosity fraction",
        .writes = std::nullopt,
        .parameters = {{.name = "name",
-                       .help = "The row's name; by default `measure1` and so on.",
+                       .help = "The name of the measurement; by default `measure1` and so on.",
                        .type = ParameterType::Text},
                       labelListParameter("The labels, treated as one region."),
                       {.name = "of",
-                       .help =
-                           "The labels that the fraction refers to; by default the whole volume.",
+                       .help = "The labels whose volume is the denominator of the volume fraction; "
+                               "by default the whole volume.",
                        .type = ParameterType::Labels}},
        .passes = 2,
        .footprint = pointwise,

@@ -34,16 +34,17 @@ std::size_t ballScratch(const Step& step, const Grid& grid, const Scan& /*source
 
 template <MaskChange... Changes>
 Operation ballOperation(const char* name, const char* title, const char* help) {
-  Parameter radius = radiusParameter("radius", "The ball's radius, inclusive.", 1, 10);
+  Parameter radius = radiusParameter(
+      "radius", "The ball's radius. The ball includes voxels at exactly this distance.", 1, 10);
   radius.sliderStep = 0.1;
   return {.name = name,
           .title = title,
           .help = help,
           .keywords = sizeof...(Changes) == 1 ? "margin" : "",
           .details =
-              "The label is not eroded from the volume's edge. Reference: SciPy's "
-              "`binary_dilation` and `binary_erosion`, exactly.\nA radius of over 16 voxels may "
-              "need 12 more bytes a voxel.",
+              "The volume's edge does not count as background, so it does not erode the label. The "
+              "result is exactly that of SciPy's `binary_dilation` and `binary_erosion`.\nA radius "
+              "of over 16 voxels may need 12 more bytes of temporary memory per voxel.",
           .writes = Role::Labels,
           .parameters = {radius, labelParameter("The label to change."), overwriteParameter()},
           .passes = 2 + 3 * sizeof...(Changes),
@@ -89,9 +90,10 @@ Operation closing() {
       "close", "Closing",
       "Morphological closing (dilate, then erode) fills gaps narrower than a ball.");
   operation.details =
-      "It works as if the volume were padded with background, so nothing is welded to its "
-      "edge.\nReference: SciPy's `binary_closing` on such a volume, exactly.\nA radius of over 16 "
-      "voxels may need 12 more bytes for each voxel of the padded volume.";
+      "The closing works as if the volume were padded with background, so the label does not grow "
+      "towards the volume's edge.\nThe result is exactly that of SciPy's `binary_closing` on a "
+      "padded volume.\nA radius of over 16 voxels may need 12 more bytes of temporary memory for "
+      "each voxel of the padded volume.";
   operation.footprint = closingFootprint;
   operation.scratchBytes = closeScratch;
   operation.run = closeLabel;

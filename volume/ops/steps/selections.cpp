@@ -150,8 +150,8 @@ std::vector<Operation> selections() {
        .title = "Otsu threshold",
        .help = "Otsu's method thresholds at the value that best splits the histogram in two.",
        .keywords = "segment pores porosity voids",
-       .details = "The histogram has a bin for each level. Reference: "
-                  "`skimage.filters.threshold_otsu`, exactly for integers.",
+       .details = "The histogram has a bin for each 16-bit grey level. For integer values, the "
+                  "threshold is exactly that of\n`skimage.filters.threshold_otsu`.",
        .writes = Role::Labels,
        .parameters = {choiceParameter("side", "Which side of the threshold to label.",
                                       {"above", "below"}),
@@ -167,7 +167,7 @@ std::vector<Operation> selections() {
                "`min` and `max`.",
        .keywords = "flood fill wand",
        .editor = Editor::SeedClick,
-       .details = "Reference: `scipy.ndimage.label`, exactly.",
+       .details = "The components are exactly those of `scipy.ndimage.label`.",
        .writes = Role::Labels,
        .parameters = {{.name = "seed",
                        .help = "The voxel from which the region grows.",
@@ -191,9 +191,9 @@ std::vector<Operation> selections() {
        .title = "Grow from seeds",
        .help = "Competitive region growing (GrowCut) extends all labels into unlabelled voxels.",
        .details = "A voxel goes to the label with the lowest sum of intensity differences along a "
-                  "6-connected path; a tie\ngoes to the lower label. It takes a round for each "
-                  "turn of the longest path, and a round costs only\nthe voxels that it changes. "
-                  "Reference: Dijkstra's algorithm, exactly.",
+                  "6-connected path from\nthat label's seeds. A tie goes to the label with the "
+                  "lower number. The time grows with the number of bends in the longest such "
+                  "path.\nThe result is exactly that of Dijkstra's algorithm.",
        .writes = Role::Labels,
        .scratchBytes = scratchSum<scratch_bytes::shortestPathLabels>,
        .run = growFromSeeds},

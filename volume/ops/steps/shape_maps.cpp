@@ -140,9 +140,10 @@ State vesselness(const Step& step, const State& input, const ExecutionContext& c
 }  // namespace
 
 std::vector<Operation> shapeMaps() {
-  Parameter contrast = intensityParameter(
-      "contrast",
-      "Frangi's c: fainter tubes are damped. `auto` is half the greatest S at any scale.");
+  Parameter contrast =
+      intensityParameter("contrast",
+                         "Frangi's c: tubes of lower contrast get a lower rating. `auto` is half "
+                         "the greatest Hessian norm S at any scale.");
   contrast.mayBeAuto = true;
   contrast.limits = {0, HUGE_VAL};
   return {
@@ -158,7 +159,8 @@ std::vector<Operation> shapeMaps() {
                                      "The smallest sigma, about the radius of the thinnest tubes."),
                       sigmaParameter("to", "The largest sigma.", 3),
                       numberParameter(ParameterType::Count, "scales",
-                                      "The number of sigmas, in equal ratios.", 3.0, {1, 32}),
+                                      "The number of sigmas, which are spaced geometrically.", 3.0,
+                                      {1, 32}),
                       contrast},
        .footprint = vesselnessFootprint,
        .scratchBytes = scratchSum<scratch_bytes::correlation, scratch_bytes::floats>,
@@ -167,9 +169,10 @@ std::vector<Operation> shapeMaps() {
        .title = "Distance transform",
        .help = "The Euclidean distance transform gives each voxel of a label its distance to the "
                "nearest voxel outside.",
-       .details = "The unit is mm or, where the spacing is unknown, in `vox`.\nThe volume's edge "
-                  "is no boundary; a label that fills the volume gets the length of its "
-                  "diagonal.\nReference: `scipy.ndimage.distance_transform_edt`.",
+       .details = "Distances are in mm, or in `vox` if the spacing is unknown.\nThe volume's edge "
+                  "does not count as outside the label. If the label fills the volume, every voxel "
+                  "gets the length of the volume's diagonal.\nThe result matches "
+                  "`scipy.ndimage.distance_transform_edt`.",
        .parameters = {labelListParameter("The labels, treated as one region.")},
        .passes = 7,
        .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::distances>,
@@ -181,12 +184,13 @@ std::vector<Operation> shapeMaps() {
                "contains the voxel.",
        .keywords = "pores size",
        .details =
-           "Following Hildebrand and Rüegsegger, it is twice the largest `distance` among the "
-           "voxels that lie nearer to\nthis one than their own `distance`, and 0 outside the "
-           "label. The search is exact, and the cost of a voxel\ngrows more slowly than the "
-           "thickness. A ball whose centre lies between voxels comes out up to 1.7 voxels\ntoo "
-           "thin. A plate of an even number n of voxels gives n, and one of an odd number gives n "
-           "+ 1, as in BoneJ.\nThe unit is mm or, where the spacing is unknown, `vox`.",
+           "Following Hildebrand and Rüegsegger, each voxel of the label is the centre of a sphere "
+           "whose radius is its `distance`.\nA voxel's thickness is the diameter of the largest "
+           "such sphere that contains it, and 0 outside the label. The search for\nthat sphere is "
+           "exact, and its time per voxel grows more slowly than the thickness. A ball whose "
+           "centre lies between voxels comes out up to 1.7 voxels\ntoo thin. A plate of an even "
+           "number n of voxels gives n, and one of an odd number gives n + 1, as in "
+           "BoneJ.\nThicknesses are in mm, or in `vox` if the spacing is unknown.",
        .parameters = {labelListParameter("The labels, treated as one region.")},
        .passes = 12,
        .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::largestSpheres>,

@@ -84,19 +84,20 @@ std::vector<Operation> interpolation() {
        .title = "Fill between slices",
        .help = "Interpolates a label between the slices in which it is painted.",
        .keywords = "interpolate",
-       .details =
-           "This is shape-based interpolation. A voxel of an empty slice joins the label if "
-           "the\nsigned distances to the outline in the two nearest painted slices, interpolated "
-           "linearly, put it inside\nor on it. Painted slices stay as they are. Shapes that do not "
-           "overlap shrink away and are not joined:\npaint a slice between them. Reference: "
-           "`scipy.ndimage.distance_transform_edt` of each slice, exactly.",
+       .details = "This is shape-based interpolation. A voxel of an empty slice joins the label if "
+                  "the\nsigned distances to the outline in the two nearest painted slices, "
+                  "interpolated linearly, put it inside\nor on it. Painted slices stay as they "
+                  "are. Outlines in two painted slices are joined only if they overlap when seen "
+                  "along\nthe axis; otherwise, paint another slice between them. The distances "
+                  "within each slice are exactly those of\n`scipy.ndimage.distance_transform_edt`.",
        .writes = Role::Labels,
-       .parameters = {choiceParameter(
-                          "axis",
-                          "The axis normal to the slices. Among the axes with a gap to fill, "
-                          "`auto` takes the one along which the label is flattest.",
-                          {"auto", "i", "j", "k"}),
-                      labelParameter("The label to fill in."), overwriteParameter()},
+       .parameters =
+           {choiceParameter(
+                "axis",
+                "The axis normal to the slices. `auto` takes the axis along which the label is "
+                "flattest, among those with unpainted slices between painted ones.",
+                {"auto", "i", "j", "k"}),
+            labelParameter("The label to fill in."), overwriteParameter()},
        .passes = 13,
        .scratchBytes =
            scratchSum<scratch_bytes::mask, scratch_bytes::floats, scratch_bytes::distances>,

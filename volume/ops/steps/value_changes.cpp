@@ -127,8 +127,9 @@ std::vector<Operation> valueChanges() {
        .title = "Mask",
        .help = "Masks the volume: keeps the values inside a label, and replaces the rest.",
        .parameters = {labelListParameter("The labels to keep."),
-                      intensityParameter("outside",
-                                         "The value elsewhere; by default the scan's minimum.")},
+                      intensityParameter(
+                          "outside",
+                          "The value outside the labels; by default the scan's minimum.")},
        .passes = 3,
        .footprint = pointwiseAfterReduction,
        .scratchBytes = scratchSum<scratch_bytes::levelTable>,

@@ -65,12 +65,14 @@ std::vector<Operation> watershed() {
        .title = "Watershed separation",
        .help = "A watershed separates touching objects with gaps one voxel wide.",
        .keywords = "pores particles grains",
-       .details = "The markers are the maxima of `distance` at least `depth` above their saddle. "
-                  "Fragments of up\nto 8 voxels beside a gap are removed. The volume may have up "
-                  "to 2³² - 1 voxels.",
+       .details = "The watershed's markers are the maxima of the distance transform that rise at "
+                  "least `depth` above their saddle.\nFragments of up to 8 voxels that a cut "
+                  "leaves behind are removed. The volume may have up to 2³² - 1 voxels.",
        .writes = Role::Labels,
-       .parameters = {sigmaParameter("depth",
-                                     "Smaller values cut more. A voxel is the finest spacing."),
+       .parameters = {sigmaParameter(
+                          "depth",
+                          "How far a maximum of the distance must rise to count as an object. "
+                          "Smaller values cut more. `1vox` is the finest spacing."),
                       labelParameter("The label to change.")},
        .passes = 36,
        .scratchBytes = separateScratch,
