@@ -65,6 +65,7 @@ void requireOutside(const Path& input, const OutFolder& out) {
 }  // namespace
 
 Path identityOf(const Path& input) {
+  if (input.empty()) return {};
   const Path whole = withoutEndingSlash(fs::absolute(input));
   return isPlainName(whole.filename().string()) ? resolved(whole.parent_path()) / whole.filename()
                                                 : resolved(whole);
@@ -114,10 +115,11 @@ std::vector<Path> filterInputs(const std::vector<Path>& given, const Request& re
   }
 
   const Path recipe = identityOf(request.recipe);
-  const Path list = request.batch.list.empty() ? Path() : identityOf(request.batch.list);
+  const Path list = identityOf(request.batch.list);
   std::set<Path> seen;
   std::vector<Path> inputs;
   for (const Path& input : given) {
+    if (input.empty()) throw UsageError("one of the inputs has an empty name");
     if (!entryHolding(out.path(), input).empty()) refuseMixing(out, input);
     const auto skip = [&](std::string_view reason) {
       report({JobEvent::Kind::Skipped, std::string(reason), input});
