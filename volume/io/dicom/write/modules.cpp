@@ -191,11 +191,14 @@ void addPetQuantity(const Item& data, const OutputHeader& header) {
         {DCM_SUVType, Terms, nullptr, "BSA,BW,LBM,LBMJAMES128,LBMJANMA,IBW"},
         // An anonymous export lacks the dose, so no SUV can depend on its decay correction.
         {DCM_DecayCorrection, Terms, header.study->anonymous ? "NONE" : "", "NONE,START,ADMIN"}});
-  if (text(source, DCM_SUVType) != text(data.dcmtk(), DCM_SUVType)) data.set(DCM_SUVType, "OTHER");
   if (const auto quantity = quantityOfUnitCode(header.info.unit)) {
     data.set(DCM_Units, quantity->units);
     if (!quantity->suvType.empty()) data.set(DCM_SUVType, quantity->suvType);
   }
+  // Readers take a missing SUVType for body weight, so values of an unknown type lose their unit.
+  if (source.tagExistsWithValue(DCM_SUVType) && text(data.dcmtk(), DCM_SUVType).empty() &&
+      text(data.dcmtk(), DCM_Units) != "BQML")
+    data.set(DCM_Units, "NONE");
   if (text(source, DCM_DecayCorrected) == "YES" &&
       source.tagExistsWithValue(DCM_DecayCorrectionDateTime))
     data.set(DCM_DecayCorrection, "START");
