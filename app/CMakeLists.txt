@@ -4,6 +4,7 @@ find_package(TBB REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "_main\\.cpp$|/app/batch/mpi/")
 add_library(voxelsmith_app STATIC ${sources})
+voxelsmith_join_folders(voxelsmith_app batch commands common)
 target_link_libraries(voxelsmith_app
   PUBLIC voxelsmith_cuda_interop
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json TBB::tbb ${CMAKE_DL_LIBS})

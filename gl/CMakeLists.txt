@@ -20,6 +20,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB texts CONFIGURE_DEPENDS shaders/* ${PROJECT_SOURCE_DIR}/data/presets/*.json
      ${PROJECT_SOURCE_DIR}/data/colormaps/*.csv)
 add_library(voxelsmith_gl STATIC ${sources})
+voxelsmith_join_folders(voxelsmith_gl ${CMAKE_CURRENT_SOURCE_DIR})
 voxelsmith_embed(voxelsmith_gl ${texts})
 set_source_files_properties(marks/lettering.cpp PROPERTIES
   COMPILE_DEFINITIONS VOXELSMITH_FONT="${DEJAVU_SANS}" OBJECT_DEPENDS ${DEJAVU_SANS})

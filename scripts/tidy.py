@@ -97,7 +97,10 @@ def flags_by_source(build: Path) -> dict[Path, tuple[str, ...]]:
     found = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         command = re.sub(r" (-o|-c|-include) (\"[^\"]*\"|\S+)", "", entry["command"])
-        found[Path(entry["file"]).resolve()] = tuple(shlex.split(command)[1:])
+        file = Path(entry["file"])
+        is_unity = file.parent.name == "Unity"
+        for source in re.findall(r'#include "(.+)"', file.read_text()) if is_unity else [file]:
+            found[Path(source).resolve()] = tuple(shlex.split(command)[1:])
     return found
 
 

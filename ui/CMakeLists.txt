@@ -1,6 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
 add_library(voxelsmith_ui STATIC ${sources})
 set_target_properties(voxelsmith_ui PROPERTIES AUTOMOC ON)
+voxelsmith_join_folders(voxelsmith_ui ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(voxelsmith_ui PUBLIC QT_NO_KEYWORDS)
 target_link_libraries(voxelsmith_ui
   PUBLIC voxelsmith_gl Qt6::Widgets Qt6::OpenGLWidgets

@@ -23,7 +23,12 @@ foreach(name connected_components distance_transform fields levels masks statist
   set_source_files_properties(compute/cpu/${name}.cpp PROPERTIES
     COMPILE_OPTIONS "-ffp-contract=off;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
 endforeach()
-voxelsmith_join_folders(voxelsmith_volume algorithms analysis document io ops pipeline streaming)
+voxelsmith_join_folders(voxelsmith_volume core document io model pipeline)
+# The folders that launch kernels are otherwise compiled source by source, so that editing a kernel
+# rebuilds only the sources that use it.
+if(VOXELSMITH_INSTRUMENT)
+  voxelsmith_join_folders(voxelsmith_volume algorithms analysis ops streaming)
+endif()
 target_include_directories(voxelsmith_volume SYSTEM PRIVATE ${NIFTI_INCLUDE_DIR})
 target_link_libraries(voxelsmith_volume
   PUBLIC voxelsmith_options fmt::fmt glm::glm

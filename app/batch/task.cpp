@@ -6,7 +6,7 @@
 
 namespace vxs {
 
-constexpr std::array<std::string_view, 4> kStatusNames{"new", "started", "failed", "done"};
+inline constexpr std::array<std::string_view, 4> kStatusNames{"new", "started", "failed", "done"};
 template <>
 struct CheckedConversion<app::batch::Record::Status> : EnumByName<kStatusNames> {};
 

@@ -18,19 +18,3 @@ if(VOXELSMITH_INSTRUMENT)
   add_compile_options(${flags} -gline-tables-only -w)  # warnings are checked with GCC
   add_link_options(${flags})
 endif()
-
-# voxelsmith_join_folders(TARGET FOLDER...) compiles each FOLDER, and each below it, as one source
-# in an instrumented build. That halves the time, as shared templates are instrumented once.
-function(voxelsmith_join_folders target)
-  if(NOT VOXELSMITH_INSTRUMENT)
-    return()
-  endif()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
-  file(GLOB_RECURSE sources RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    string(MAKE_C_IDENTIFIER ${folder} group)
-    set_source_files_properties(${PROJECT_SOURCE_DIR}/${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
-endfunction()

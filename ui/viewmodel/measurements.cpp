@@ -11,7 +11,7 @@
 
 namespace vxs {
 
-constexpr std::array<std::string_view, 4> kKindNames{"Ruler", "Angle", "Disc", "Ball"};
+inline constexpr std::array<std::string_view, 4> kKindNames{"Ruler", "Angle", "Disc", "Ball"};
 template <>
 struct CheckedConversion<ui::Measurement::Kind> : EnumByName<kKindNames> {};
 

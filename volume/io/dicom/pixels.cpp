@@ -34,7 +34,7 @@ VXS_VECTORISED void keepStoredBits(std::span<std::byte> pixels, const PixelForma
   }
 }
 
-void check(const OFCondition& status) {
+void requireGood(const OFCondition& status) {
   if (status.bad()) throw Error(status.text());
 }
 
@@ -50,7 +50,7 @@ std::vector<std::pair<std::uint32_t, DcmPixelItem*>> fragmentsOf(DcmPixelSequenc
     auto* fragment = &dynamic_cast<DcmPixelItem&>(*next);
     std::array<std::uint8_t, 8> start{};
     if (fragment->getLength() >= start.size())
-      check(fragment->getPartialValue(start.data(), 0, start.size()));
+      requireGood(fragment->getPartialValue(start.data(), 0, start.size()));
     if (isStart(start)) ++current;
     if (current == frame) numbered.emplace_back(number, fragment);
   }
@@ -107,8 +107,8 @@ void decodeAsWords(std::span<std::byte> out, const Decode& decode) {
 
 void readPartly(DcmElement& pixels, std::uint64_t offset, std::span<std::byte> out) {
   if (offset + out.size() > pixels.getLength()) throw Error("there are too few bytes");
-  check(pixels.getPartialValue(out.data(), static_cast<Uint32>(offset),
-                               static_cast<Uint32>(out.size())));
+  requireGood(pixels.getPartialValue(out.data(), static_cast<Uint32>(offset),
+                                     static_cast<Uint32>(out.size())));
 }
 
 /// Expands a 1-bit frame to bytes. A frame starts where the last one ends, even inside a byte.
@@ -179,7 +179,7 @@ void PixelFile::decode(const Image& image, std::span<std::byte> out) {
   if (integers == nullptr) return readPartly(*pixels_, image.frame * out.size(), out);
   DcmPixelSequence* fragments = nullptr;
   if (DcmXfer(syntax).isEncapsulated())
-    check(integers->getEncapsulatedRepresentation(syntax, nullptr, fragments));
+    requireGood(integers->getEncapsulatedRepresentation(syntax, nullptr, fragments));
   if (fragments == nullptr && !image.format.packedBits && out.size() > 1 &&
       integers->getLength() >= (image.frameCount + 1) * out.size())
     throw Error("there are more frames or pixels than its header says");
@@ -199,8 +199,8 @@ void PixelFile::decode(const Image& image, std::span<std::byte> out) {
   const std::span<std::byte> buffer = padded.empty() ? out : padded;
   const auto decodeFrame = [&] {
     OFString colours;
-    check(integers->getUncompressedFrame(&data, image.frame, nextFragment_, buffer.data(),
-                                         static_cast<Uint32>(buffer.size()), colours));
+    requireGood(integers->getUncompressedFrame(&data, image.frame, nextFragment_, buffer.data(),
+                                               static_cast<Uint32>(buffer.size()), colours));
   };
   if (fragments != nullptr && bytesOf(image.format.type) == 2 && image.format.bitsStored <= 8)
     return decodeAsWords(out, decodeFrame);
