@@ -72,6 +72,7 @@ Path identityOf(const Path& input) {
 }
 
 std::string entryHolding(const Path& path, const Path& folder) {
+  if (path.empty()) return {};
   const Path way = resolved(path).lexically_relative(resolved(folder));
   return !way.empty() && isPlainName(way.begin()->string()) ? way.begin()->string() : "";
 }
