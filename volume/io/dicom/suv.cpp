@@ -28,7 +28,7 @@ double positive(DcmItem& item, const DcmTagKey& tag) {
 Quantity quantityOf(DcmItem& data, const std::string& unit) {
   if (const auto coded = quantityOfUnitCode(unit)) return *coded;
   if (unit.empty()) throwMissingSuvTag(DCM_Units);
-  return {unit, text(data, DCM_SUVType)};
+  return {text(data, DCM_Units) == "NONE" ? "NONE" : unit, text(data, DCM_SUVType)};
 }
 
 class Converter {
