@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands/commands.hpp"
-#include "volume/pipeline/job_input.hpp"
 #include "gl/marks/annotations.hpp"
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/core/text.hpp"
@@ -11,6 +10,7 @@
 #include "volume/io/labels.hpp"
 #include "volume/io/region_reader.hpp"
 #include "volume/ops/recipe.hpp"
+#include "volume/pipeline/job_input.hpp"
 
 namespace vxs::app {
 namespace {
