@@ -91,6 +91,8 @@ Path keyFolderOf(const Request& request) {
 
 std::vector<Path> givenInputs(const BatchOptions& options) {
   std::vector<Path> inputs = options.inputs;
+  if (std::ranges::any_of(inputs, &Path::empty))
+    throw UsageError("one of the inputs has an empty name");
   if (!options.list.empty())
     std::ranges::move(pathsInList(readList(options.list), options.list),
                       std::back_inserter(inputs));
@@ -120,7 +122,6 @@ std::vector<Path> filterInputs(const std::vector<Path>& given, const Request& re
   std::set<Path> seen;
   std::vector<Path> inputs;
   for (const Path& input : given) {
-    if (input.empty()) throw UsageError("one of the inputs has an empty name");
     if (!entryHolding(out.path(), input).empty()) refuseMixing(out, input);
     const auto skip = [&](std::string_view reason) {
       report({JobEvent::Kind::Skipped, std::string(reason), input});

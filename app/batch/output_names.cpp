@@ -50,7 +50,8 @@ void requirePlainNames(OutputOptions outputs) {
           displayName(*path)));
     }
     // An image and its labels can share a Zarr store.
-    if (!seen.insert(name).second && !(path == &outputs.labels && hasSuffix(name, zarr::kSuffix)))
+    const bool mayShare = path == &outputs.labels && hasSuffix(name, zarr::kSuffix);
+    if (!seen.insert(name).second && !mayShare)
       throw UsageError(fmt::format("{}: two outputs would share this name", displayName(*path)));
   }
 }

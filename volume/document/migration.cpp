@@ -22,8 +22,8 @@ std::optional<Scan> stackedAsSaved(VolumeReader& reader, const Fingerprint& save
   };
   // Older releases read TIFF channels and time points as depth, and ignored missing slices.
   const bool isOneTiff = header.files.size() == 1 && isTiffName(header.files.front());
-  const Scan plain = isOneTiff ? readLevels(*openAllTiffPages(header.files.front()), progress)
-                               : readLevels(reader, progress);
+  Scan plain = isOneTiff ? readLevels(*openAllTiffPages(header.files.front()), progress)
+                         : readLevels(reader, progress);
   if (matches(plain)) return plain;
   // Older releases also resampled slices whose rounded positions looked tilted or uneven.
   for (const bool uneven : {false, true}) {

@@ -65,11 +65,36 @@ bool startsHyperstack(const VolumeReaders& volumes, std::size_t index) {
          (index == 0 || !sharesFile(index - 1));
 }
 
+std::vector<Path> filesOf(const VolumeReaders& volumes) {
+  std::vector<Path> files;
+  for (const auto& volume : volumes)
+    std::ranges::copy(volume->header().files, std::back_inserter(files));
+  return files;
+}
+
 struct SourceMatch {
   Scan scan;
   SourceLink link;
   std::optional<std::string> change;
 };
+
+/// Loads one of the `volumes` that `link` leads to, and compares it with the fingerprint.
+SourceMatch loadMatch(const VolumeReaders& volumes, std::size_t index, SourceLink link,
+                      const Fingerprint& fingerprint, bool isOld, Progress& progress) {
+  VolumeReader& reader = *volumes[index];
+  if (isOld) reader.ignoreDefect();
+  const VolumeHeader& header = reader.header();
+  const bool fillsGaps = longGapIn(header.grid, header.slicePositions).has_value();
+  Scan scan = fingerprint.roi
+                  ? loadRegionOfInterest(reader, *fingerprint.roi, link.options, progress)
+                  : loadScan(reader, link.options, progress);
+  link.options = {.volume = index + 1, .raw = link.options.raw, .fillGaps = fillsGaps};
+  link.identity = identityOf(volumes, index);
+  link.files = header.files;
+  auto change = changeBetween(fingerprint, fingerprintOf(scan));
+  if (isOld && migrateSource(scan, reader, fingerprint, change, progress)) change.reset();
+  return {std::move(scan), std::move(link), std::move(change)};
+}
 
 /// Loads the volume at `place` that has the fingerprint, or else the one that `link` names.
 SourceMatch findAt(const Path& place, const SourceLink& link, const Fingerprint& fingerprint,
@@ -78,22 +103,7 @@ SourceMatch findAt(const Path& place, const SourceLink& link, const Fingerprint&
   const InputOptions options{.raw = link.options.raw, .fillGaps = link.options.fillGaps || isOld};
   const VolumeReaders volumes = findVolumes(place, options, progress);
   const auto load = [&](std::size_t i) {
-    VolumeReader& reader = *volumes[i];
-    if (isOld) reader.ignoreDefect();
-    const VolumeHeader& header = reader.header();
-    const bool fillsGaps = longGapIn(header.grid, header.slicePositions).has_value();
-    SourceMatch find{fingerprint.roi
-                         ? loadRegionOfInterest(reader, *fingerprint.roi, options, progress)
-                         : loadScan(reader, options, progress),
-                     {place,
-                      {.volume = i + 1, .raw = options.raw, .fillGaps = fillsGaps},
-                      identityOf(volumes, i),
-                      header.files},
-                     {}};
-    find.change = changeBetween(fingerprint, fingerprintOf(find.scan));
-    if (isOld && migrateSource(find.scan, reader, fingerprint, find.change, progress))
-      find.change.reset();
-    return find;
+    return loadMatch(volumes, i, {place, options, {}, {}}, fingerprint, isOld, progress);
   };
 
   const std::size_t named = namedAmong(volumes, link);
@@ -113,10 +123,7 @@ SourceMatch findAt(const Path& place, const SourceLink& link, const Fingerprint&
   }
   if (isOld && (!best || fingerprintOf(best->scan).checksum != fingerprint.checksum)) {
     if (auto mixed = migrateMixedContrasts(volumes, fingerprint, progress)) {
-      SourceLink moved{place, options, link.identity, {}};
-      for (const auto& volume : volumes)
-        std::ranges::copy(volume->header().files, std::back_inserter(moved.files));
-      return {std::move(*mixed), std::move(moved), {}};
+      return {std::move(*mixed), {place, options, link.identity, filesOf(volumes)}, {}};
     }
   }
   if (!best) throw FileError(place, "none of its volumes is the one that was open");

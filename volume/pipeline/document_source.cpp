@@ -1,5 +1,6 @@
 #include "volume/pipeline/document_source.hpp"
 #include <fmt/core.h>
+#include <utility>
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/core/text.hpp"
 #include "volume/io/region_reader.hpp"

@@ -8,9 +8,9 @@ namespace vxs {
 
 namespace {
 
-const JobSpec& checked(const JobSpec& spec, const NoticeSink& notify) {
+JobInput checkedInput(const JobSpec& spec, Progress& progress, const NoticeSink& notify) {
   checkOutputs(spec, notify);
-  return spec;
+  return {spec, progress, notify};
 }
 
 Engine& trimmed(Engine& engine) {
@@ -23,7 +23,7 @@ Engine& trimmed(Engine& engine) {
 struct PlannedJob {
   PlannedJob(const JobSpec& spec, const EngineSource& engineFor, Progress& progress,
              const NoticeSink& notify)
-      : input(checked(spec, notify), progress, notify),
+      : input(checkedInput(spec, progress, notify)),
         scratch(spec.engine.scratch),
         outputs(spec.outputs, input.files(), scratch, notify),
         summary(spec.outputs.summary.empty() || spec.outputs.summary == "-"

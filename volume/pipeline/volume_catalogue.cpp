@@ -11,7 +11,7 @@ namespace {
 std::string detailsOf(const VolumeHeader& header) {
   if (isUnreadable(header)) return {};
   const Grid& grid = header.grid;
-  const std::string details(trim(header.info.modality + " " + formatSize(grid.size)));
+  std::string details(trim(header.info.modality + " " + formatSize(grid.size)));
   if (!grid.spacingKnown) return details;
   return fmt::format("{}\n{:.3g} x {:.3g} x {:.3g} mm", details, grid.spacing.x, grid.spacing.y,
                      grid.spacing.z);

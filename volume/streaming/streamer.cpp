@@ -75,6 +75,7 @@ void Streamer::runAfterDeferred(const Pass& pass) {
   const SlabPartition partition = partitionFor(chain_, pass, run_->maxSlices);
   if (partition.own == 0) throwOutOfMemory(chain_, pass);
   std::vector<std::string> parts;
+  parts.reserve(deferred_.size() + 1);
   for (const DeferredStage& held : deferred_) parts.push_back(held.stage.name);
   if (!pass.purpose.empty()) parts.push_back(pass.purpose);
   addToPlan({fmt::format("{}", fmt::join(parts, ", ")), partition.count(), partition.own,

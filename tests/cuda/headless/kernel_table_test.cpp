@@ -20,8 +20,11 @@ TEST(CudaEngine, StartsWithoutOpenGl) {
   EXPECT_GT(cuda::makeEngine(*probe.device)->capacity(), 0U);
 }
 
+namespace {
 struct One {};
 struct Another {};
+}  // namespace
+
 template <typename Table, typename Function>
 constexpr bool kSpecialisesOne = requires(Table table, Function run) {
   table.template specialise<One>(run);

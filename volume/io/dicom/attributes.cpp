@@ -43,7 +43,8 @@ std::optional<DcmTagKey> keyOf(DcmItem& item, const PrivateTag& tag) {
 template <typename Number>
 std::string numbersIn(std::string_view bytes) {
   std::vector<Number> values(bytes.size() / sizeof(Number));
-  std::copy_n(bytes.data(), values.size() * sizeof(Number), reinterpret_cast<char*>(values.data()));
+  std::copy_n(bytes.begin(), values.size() * sizeof(Number),
+              reinterpret_cast<char*>(values.data()));
   return fmt::format("{}", fmt::join(values, "\\"));
 }
 

@@ -260,9 +260,10 @@ std::string startOfDecayCorrection(const Origin& origin, const ImageReference& i
         sys_days(days(*start.day)) + milliseconds(std::llround(1000 * start.seconds));
     const year_month_day date(floor<days>(moment));
     const hh_mm_ss time(moment - floor<days>(moment));
-    return fmt::format("{:04}{:02}{:02}{:02}{:02}{:02}.{:03}", int(date.year()),
-                       unsigned(date.month()), unsigned(date.day()), time.hours().count(),
-                       time.minutes().count(), time.seconds().count(), time.subseconds().count());
+    return fmt::format("{:04}{:02}{:02}{:02}{:02}{:02}.{:03}", static_cast<int>(date.year()),
+                       static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
+                       time.hours().count(), time.minutes().count(), time.seconds().count(),
+                       time.subseconds().count());
   } catch (const Error&) {
     return {};  // the source's times are unusable, so the export omits this one
   }

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <set>
 #include <tuple>
+#include <utility>
 
 namespace vxs::dicom {
 namespace {

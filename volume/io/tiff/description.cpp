@@ -99,6 +99,16 @@ PageAxes shapedAxes(const std::string& description, const TiffFile::Page& page) 
   return axes;
 }
 
+/// Checks that an OME-TIFF of one plain stack has a page for each of its slices, and no more.
+void checkOmePages(const Path& path, std::int64_t pages, const PageAxes& axes) {
+  const double depth = axes.empty() ? 1 : axes[0].second;
+  if (static_cast<double>(pages) > depth)
+    throw FileError(path, "an OME-TIFF of several images; save each as a stack of its own");
+  if (pages > 1 && static_cast<double>(pages) < depth)
+    throw FileError(path,
+                    fmt::format("the file is truncated: it has {} of its {} pages", pages, depth));
+}
+
 }  // namespace
 
 PageOrder pageOrderOf(const TiffFile& file, const Path& path, std::int64_t pages) {
@@ -124,12 +134,7 @@ PageOrder pageOrderOf(const TiffFile& file, const Path& path, std::int64_t pages
   if (imageJ.isPresent() && axes.size() == 1 && axes[0].first == 'C')
     reject("with no slices, so the channels may be meant as slices");
   if (axes.size() <= 1 && (axes.empty() || (axes[0].first != 'C' && axes[0].first != 'T'))) {
-    const double depth = axes.empty() ? 1 : axes[0].second;
-    if (isOme && static_cast<double>(pages) > depth)
-      throw FileError(path, "an OME-TIFF of several images; save each as a stack of its own");
-    if (isOme && pages > 1 && static_cast<double>(pages) < depth)
-      throw FileError(
-          path, fmt::format("the file is truncated: it has {} of its {} pages", pages, depth));
+    if (isOme) checkOmePages(path, pages, axes);
     return {.depth = {pages, 1}, .channel = {}, .time = {}};
   }
 

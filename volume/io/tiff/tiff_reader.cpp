@@ -166,6 +166,7 @@ VolumeReaders splitPages(const TiffFile& file, const Path& path,
         header.info.description =
             trim(fmt::format("{} (channel {})", header.info.description, c + 1));
       std::vector<PageAddress> own;
+      own.reserve(depth.count);
       for (std::int64_t z = 0; z < depth.count; ++z)
         own.push_back(pages.at(t * time.stride + c * channel.stride + z * depth.stride));
       volumes.push_back(std::make_shared<PagesReader>(std::move(header), std::move(own)));
