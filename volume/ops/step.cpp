@@ -57,8 +57,8 @@ std::string Step::text() const {
   for (std::size_t i = 0; i < arguments_->size(); ++i) {
     const Parameter& parameter = operation_->parameters[i];
     const Argument& value = (*arguments_)[i];
-    // Lengths are the main arguments of a step, so they are written even at their defaults.
     if (std::holds_alternative<std::monostate>(value)) continue;
+    // Lengths are the main arguments of a step, so they are written even at their defaults.
     if (value != parameter.defaultValue || std::holds_alternative<Lengths>(value) ||
         std::holds_alternative<Length>(value)) {
       line += fmt::format(" {}={}", parameter.name, formatArgument(value));

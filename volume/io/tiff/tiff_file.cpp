@@ -44,7 +44,7 @@ bool takeGrey(const std::byte* from, std::byte* to, int pixels, const TiffFile::
     return true;
   }
   for (int x = 0; x < pixels; ++x, from += page.channels * bytes, to += bytes) {
-    // A fourth channel, or a second of two, is opacity.
+    // Only RGB is compared: a fourth channel, or the second of two, is alpha and is ignored.
     if (page.channels >= 3 && std::memcmp(from, from + bytes, 2 * bytes) != 0) return false;
     std::memcpy(to, from, bytes);
   }
