@@ -42,8 +42,8 @@ struct Stage {
   std::function<State(const State& slab, const ExecutionContext&)> run;
   /// The reduction phase, if there is one. It sees every slab before `run` or `stream` starts.
   std::function<void(const State& slab, const ExecutionContext&)> reduce = {};
-  /// If set, `stream` makes the stage's passes in place of `run`, and `record` notes the result.
-  std::function<void(Streamer&)> stream = {};
+  std::function<void(Streamer&)> stream = {};  ///< If set, makes its own passes in place of `run`.
+  /// After `stream`, stores in `result` the values that the step chose and whether it wrote labels.
   std::function<void(State& result, ChosenValues)> record = {};
   /// Restores the locked labels that `stream` changed in a slab.
   std::function<void(const State& before, State& after, const ExecutionContext&)> restoreLocks = {};
