@@ -28,6 +28,7 @@ struct Sampling {
 };
 
 /// Direct volume rendering by GPU ray casting. It must be used in a single OpenGL context.
+/// The raycaster computes its shading gradient in `gradientAt` (gl/shaders/medium.glsl).
 class Raycaster {
  public:
   explicit Raycaster(const Sampling& sampling = {}) : sampling_(sampling) {}

@@ -65,7 +65,7 @@ bool findVisibleSegment(inout Segment segment, Ray ray, float end) {
   return found;
 }
 
-// The scan's gradient by central differences, not divided by their distance of two voxels.
+// The raycaster's gradient for shading: central differences of the scan, not divided by 2 voxels.
 vec3 gradientAt(vec3 point) {
   const vec2 d = vec2(1, 0);
   return vec3(sampleAt(point + d.xyy) - sampleAt(point - d.xyy),
