@@ -1,6 +1,7 @@
 #include "cuda/kernels/reference.cuh"
 #include "volume/compute/kernels/edits.hpp"
 #include "volume/compute/kernels/local_thickness.hpp"
+#include "volume/compute/kernels/padding.hpp"
 #include "volume/compute/kernels/resampling.hpp"
 #include "volume/compute/kernels/shapes.hpp"
 #include "volume/compute/kernels/slice_interpolation.hpp"
@@ -13,6 +14,7 @@ void addUnspecialisedKernels(KernelTable& table) {
   using namespace kernels;
   table.add<CopyBox, SaveBox, RestoreBox, PaintStroke>();
   table.add<BuildSphereOctreeTier, FindLargestSpheres>();
+  table.add<ExtendValidVoxels, CopyWhereValid, MarkEdgeOfField>();
   table.add<ResampleNearest, ResampleSpline<2>, ResampleSpline<4>>();
   table.add<Select<InRegion>, Select<InLayer>, Select<InOutline>>();
   table.add<FindPaintedSlices, Select<IsBetweenSlices>>();

@@ -7,9 +7,10 @@ namespace vxs {
 std::shared_ptr<const Voxels> threshold(const ExecutionContext& context, const MaskedImage& in,
                                         LevelRange range, LabelAssignment assignment) {
   const LabelSet within(context.engine, in.within);
-  return context.make({in.intensities.size(), Role::Labels},
-                      kernels::Threshold{range, within.filter(), assignment}, &in.intensities,
-                      in.labels, ExecutionContext::kPointwiseCost);
+  return context.make(
+      {in.intensities.size(), Role::Labels},
+      kernels::Threshold{intersection(range, in.valid), within.filter(), assignment},
+      &in.intensities, in.labels, ExecutionContext::kPointwiseCost);
 }
 
 LevelRange levelRange(const ExecutionContext& context, const MaskedImage& in, const Box& box) {

@@ -9,7 +9,8 @@ namespace vxs {
 std::shared_ptr<const Voxels> threshold(const ExecutionContext& context, const MaskedImage& in,
                                         LevelRange range, LabelAssignment assignment);
 
-/// The minimum and maximum grey level of the included voxels in `box`; empty if there are none.
+/// The minimum and maximum grey level in `box`, of the included voxels and of missing ones. The
+/// range is empty if there are none.
 LevelRange levelRange(const ExecutionContext& context, const MaskedImage& in, const Box& box);
 
 }  // namespace vxs

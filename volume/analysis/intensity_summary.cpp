@@ -7,7 +7,7 @@
 namespace vxs {
 
 IntensitySummary intensitySummaryOf(Engine& engine, const State& state, Progress& progress) {
-  const Histogram counts = histogramOf({engine, progress}, {*state.intensities, nullptr, {}});
+  const Histogram counts = histogramForDisplay({engine, progress}, state);
   engine.finish();
   Histogram atMost(counts.size());
   std::partial_sum(counts.begin(), counts.end(), atMost.begin());

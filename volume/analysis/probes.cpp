@@ -69,10 +69,8 @@ std::optional<glm::dvec3> pickLabelledVoxel(
 
 BinnedHistogram binnedHistogramOf(Engine& engine, const State& state, int maxBins,
                                   Progress& progress) {
-  const Histogram histogram = histogramOf({engine, progress}, {*state.intensities, nullptr, {}});
-  LevelRange present{0, kMaxLevel};
-  while (histogram[present.low] == 0) ++present.low;
-  while (histogram[present.high] == 0) --present.high;
+  const Histogram histogram = histogramForDisplay({engine, progress}, state);
+  const LevelRange present = occupiedLevels(histogram);
   const int levels = present.high - present.low + 1;
   const int width = ceilDiv(levels, maxBins);
   const int bins = ceilDiv(levels, width);

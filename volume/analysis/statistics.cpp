@@ -4,8 +4,10 @@
 
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 #include "volume/algorithms/fields.hpp"
+#include "volume/algorithms/padding.hpp"
 #include "volume/algorithms/threshold.hpp"
 #include "volume/compute/kernels/masks.hpp"
 #include "volume/compute/kernels/statistics.hpp"
@@ -23,26 +25,40 @@ std::optional<double> volumeOf(double voxels, const Grid& grid) {
   return voxels * grid.spacing.x * grid.spacing.y * grid.spacing.z;
 }
 
-/// Computes intensity statistics from the exact sums of the grey levels and of their squares.
-IntensityStatistics intensityStatistics(Count voxels, Count sum, __uint128_t squares,
+/// Computes intensity statistics from the exact sums of the valid grey levels and of their squares.
+IntensityStatistics intensityStatistics(Count voxels, Count missing, Count sum, __uint128_t squares,
                                         LevelRange levels, const State& state) {
-  if (voxels == 0) return {.volumeMm3 = volumeOf(0, state.grid), .range = {}};
-  const auto count = static_cast<double>(voxels);
-  const auto scatter = static_cast<double>(squares * voxels - __uint128_t{sum} * sum);
-  return {.voxels = static_cast<std::int64_t>(voxels),
-          .volumeMm3 = volumeOf(count, state.grid),
-          .mean = state.scale.value(static_cast<double>(sum) / count),
-          .standardDeviation = std::sqrt(scatter) / count * state.scale.step,
-          .range = {state.scale.value(levels.low), state.scale.value(levels.high)}};
+  IntensityStatistics statistics{.voxels = static_cast<std::int64_t>(voxels),
+                                 .volumeMm3 = volumeOf(static_cast<double>(voxels), state.grid),
+                                 .range = {},
+                                 .missing = static_cast<std::int64_t>(missing)};
+  if (!statistics.hasValues()) return statistics;
+  const auto count = static_cast<double>(voxels - missing);
+  const auto scatter = static_cast<double>(squares * (voxels - missing) - __uint128_t{sum} * sum);
+  statistics.mean = state.scale.value(static_cast<double>(sum) / count);
+  statistics.standardDeviation = std::sqrt(scatter) / count * state.scale.step;
+  statistics.range = state.scale.values(levels);
+  return statistics;
+}
+
+/// Empties the bins outside `valid`, and returns how many voxels they held.
+std::int64_t dropMissing(Histogram& histogram, LevelRange valid) {
+  std::int64_t missing = 0;
+  for (const std::span<std::int64_t> bins :
+       {std::span(histogram).first(valid.low), std::span(histogram).subspan(valid.high + 1)}) {
+    for (std::int64_t& count : bins) missing += std::exchange(count, 0);
+  }
+  return missing;
 }
 
 /// Squared grey levels are summed in two parts, above and below this bit, so that neither sum
 /// overflows 63 bits.
 constexpr int kSplitOfSquares = 16;
 
-/// The count, the sum of the grey levels, and the high and low parts of the sum of their squares.
-Reductions::Numbers momentsOf(const Histogram& histogram) {
-  Reductions::Numbers moments(4);
+/// Returns the count of valid voxels, the sum of their grey levels, the high and low parts of the
+/// sum of their squares, and the count of missing voxels, which it drops from the histogram.
+Reductions::Numbers momentsOf(Histogram& histogram, LevelRange valid) {
+  Reductions::Numbers moments{0, 0, 0, 0, dropMissing(histogram, valid)};
   const LevelRange levels = occupiedLevels(histogram);
   for (std::int64_t level = levels.low; level <= levels.high; ++level) {
     const std::int64_t count = histogram[level];
@@ -57,7 +73,8 @@ Reductions::Numbers momentsOf(const Histogram& histogram) {
 IntensityStatistics intensityStatistics(const Reductions::Numbers& moments, LevelRange levels,
                                         const State& state) {
   const auto squares = (static_cast<__uint128_t>(moments[2]) << kSplitOfSquares) + moments[3];
-  return intensityStatistics(moments[0], moments[1], squares, levels, state);
+  return intensityStatistics(moments[0] + moments[4], moments[4], moments[1], squares, levels,
+                             state);
 }
 
 /// Encodes a range as (-low, high), so that slabs can be merged by taking maxima.
@@ -80,6 +97,39 @@ Histogram countLevels(const ExecutionContext& context, const MaskedImage& in) {
   });
 }
 
+Histogram countValidLevels(const ExecutionContext& context, const MaskedImage& in) {
+  Histogram histogram = countLevels(context, in);
+  dropMissing(histogram, in.valid);
+  return histogram;
+}
+
+/// Runs `AccumulateLabelSums` on the intensities of `state` and on `labels`.
+std::vector<Sums> sumsOf(const ExecutionContext& context, const State& state, const Voxels* labels,
+                         std::int64_t first, std::int64_t count,
+                         const kernels::ComponentsView& components) {
+  const auto sums = Scratch<Sums>::zeroed(context.engine, count);
+  const Grid& grid = state.grid;
+  context.runReduction(
+      kernels::AccumulateLabelSums{
+          sums.address(), components, toTriple<float>(grid.spacing / grid.finestSpacing()),
+          static_cast<kernels::Node>(first), static_cast<kernels::Node>(count)},
+      kernels::wordsOf(grid.size), 50 * ExecutionContext::kWordCost,
+      {state.intensities.get(), labels});
+  return sums.read();
+}
+
+LevelRange levelsOf(const Sums& sums) {
+  return {kMaxLevel - static_cast<int>(sums.minLevelFlipped), static_cast<int>(sums.maxLevel)};
+}
+
+/// Replaces the grey level sums of `all` with those of its valid voxels, and keeps the shape's.
+void takeValues(Sums& all, const Sums& valid) {
+  all.missing = all.voxels - valid.voxels;
+  std::tie(all.levels, all.squaresLow, all.squaresHigh, all.maxLevel, all.minLevelFlipped) =
+      std::tie(valid.levels, valid.squaresLow, valid.squaresHigh, valid.maxLevel,
+               valid.minLevelFlipped);
+}
+
 /// Builds a key that is unique among the reductions of one step.
 std::string nameOf(std::string_view reduction, const MaskedImage& in) {
   return fmt::format("{} of {} in {}", reduction,
@@ -90,12 +140,14 @@ std::string nameOf(std::string_view reduction, const MaskedImage& in) {
 
 Histogram histogramOf(const ExecutionContext& context, const MaskedImage& in) {
   return context.reduction(nameOf("histogram", in), Reductions::Merge::Sum,
-                           [&] { return countLevels(context, in); });
+                           [&] { return countValidLevels(context, in); });
 }
 
 LevelRange rangeOf(const ExecutionContext& context, const MaskedImage& in) {
   return asRange(context.reduction(nameOf("range", in), Reductions::Merge::Max, [&] {
-    return asNumbers(levelRange(context, in, context.own(in.intensities.size())));
+    return asNumbers(in.valid == kAllLevels
+                         ? levelRange(context, in, context.own(in.intensities.size()))
+                         : occupiedLevels(countValidLevels(context, in)));
   }));
 }
 
@@ -113,6 +165,12 @@ LevelRange occupiedLevels(const Histogram& histogram) {
   while (histogram[levels.low] == 0) ++levels.low;
   while (histogram[levels.high] == 0) --levels.high;
   return levels;
+}
+
+Histogram histogramForDisplay(const ExecutionContext& context, const State& state) {
+  Histogram histogram = histogramOf(context, state.image());
+  if (!occupiedLevels(histogram).empty()) return histogram;
+  return histogramOf(context, {*state.intensities, nullptr, {}});
 }
 
 Histogram labelCounts(const ExecutionContext& context, const State& state) {
@@ -144,7 +202,7 @@ IntensityStatistics statisticsOf(const ExecutionContext& context, const MaskedIm
   Histogram own;
   const Reductions::Numbers moments =
       context.reduction(nameOf("moments", in), Reductions::Merge::Sum,
-                        [&] { return momentsOf(own = countLevels(context, in)); });
+                        [&] { return momentsOf(own = countLevels(context, in), in.valid); });
   const Reductions::Numbers ends = context.reduction(
       nameOf("range", in), Reductions::Merge::Max, [&] { return asNumbers(occupiedLevels(own)); });
   return intensityStatistics(moments, asRange(ends), state);
@@ -153,15 +211,16 @@ IntensityStatistics statisticsOf(const ExecutionContext& context, const MaskedIm
 std::vector<Sums> accumulateLabelSums(const ExecutionContext& context, const State& state,
                                       std::int64_t first, std::int64_t count,
                                       const kernels::ComponentsView& components) {
-  const auto sums = Scratch<Sums>::zeroed(context.engine, count);
-  const Grid& grid = state.grid;
-  context.runReduction(
-      kernels::AccumulateLabelSums{
-          sums.address(), components, toTriple<float>(grid.spacing / grid.finestSpacing()),
-          static_cast<kernels::Node>(first), static_cast<kernels::Node>(count)},
-      kernels::wordsOf(grid.size), 50 * ExecutionContext::kWordCost,
-      {state.intensities.get(), state.labels.get()});
-  std::vector<Sums> all = sums.read();
+  std::vector<Sums> all = sumsOf(context, state, state.labels.get(), first, count, components);
+  // Labels seldom cover missing voxels, so a second pass costs less than a test in the kernel.
+  const auto coversPadding = [&](const Sums& sums) {
+    return sums.voxels > 0 && intersection(levelsOf(sums), state.padding->valid) != levelsOf(sums);
+  };
+  if (state.padding && std::ranges::any_of(all, coversPadding)) {
+    const std::vector<Sums> valid =
+        sumsOf(context, state, labelsOfValidVoxels(state, context).get(), first, count, components);
+    for (std::size_t i = 0; i < all.size(); ++i) takeValues(all[i], valid[i]);
+  }
   for (const int shift = context.firstSlice(); Sums & own : all) {
     if (own.voxels == 0) continue;
     own.z += own.voxels * shift;
@@ -172,6 +231,7 @@ std::vector<Sums> accumulateLabelSums(const ExecutionContext& context, const Sta
 }
 
 void add(Sums& sums, const Sums& more) {
+  sums.missing += more.missing;
   sums.include(
       more, [](Count& target, Count amount) { target += amount; },
       [](std::uint32_t& target, std::uint32_t value) { target = std::max(target, value); });
@@ -198,9 +258,9 @@ LabelStatistics statisticsOf(const Sums& sums, const State& state) {
   };
   return {.label = static_cast<Level>(sums.label),
           .values = intensityStatistics(
-              sums.voxels, sums.levels,
-              (__uint128_t{sums.squaresHigh} << Sums::kLowBits) + sums.squaresLow,
-              {unflipped(sums.minLevelFlipped), static_cast<int>(sums.maxLevel)}, state),
+              sums.voxels, sums.missing, sums.levels,
+              (__uint128_t{sums.squaresHigh} << Sums::kLowBits) + sums.squaresLow, levelsOf(sums),
+              state),
           .centroid =
               grid.position(glm::dvec3(sums.x, sums.y, sums.z) / static_cast<double>(sums.voxels)),
           .bounds = {first, last - first + Int3{1, 1, 1}},

@@ -15,6 +15,8 @@ Histogram histogramOf(const ExecutionContext& context, const MaskedImage& in);
 LevelRange rangeOf(const ExecutionContext& context, const MaskedImage& in);
 /// The range from the first non-zero bin to the last; empty if all bins are zero.
 LevelRange occupiedLevels(const Histogram& histogram);
+/// The histogram of the valid voxels or, if there are none, of the padding. It is never empty.
+Histogram histogramForDisplay(const ExecutionContext& context, const State& state);
 /// How many voxels have each label.
 Histogram labelCounts(const ExecutionContext& context, const State& state);
 

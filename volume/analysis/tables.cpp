@@ -19,7 +19,8 @@ std::string numberCell(const std::optional<double>& number, int digits = 10) {
 }
 
 std::string valueCells(const IntensityStatistics& statistics) {
-  if (statistics.voxels == 0) return fmt::format("0,{},,,,", numberCell(statistics.volumeMm3));
+  if (!statistics.hasValues())
+    return fmt::format("{},{},,,,", statistics.voxels, numberCell(statistics.volumeMm3));
   return fmt::format(FMT_COMPILE("{},{},{:.10g},{:.10g},{:.10g},{:.10g}"), statistics.voxels,
                      numberCell(statistics.volumeMm3), statistics.mean,
                      statistics.standardDeviation, statistics.range.low, statistics.range.high);

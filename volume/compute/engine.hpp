@@ -46,6 +46,7 @@ struct MaskedImage {
   const Voxels* labels = nullptr;  ///< The label volume; null while nothing is labelled.
   /// Only voxels with one of these labels are included. An empty list includes all voxels.
   std::span<const Level> within;
+  LevelRange valid = kAllLevels;  ///< Voxels of other grey levels are missing, and not included.
 };
 
 /// The volumes that a kernel reads and writes. Any of them may be null.

@@ -7,13 +7,16 @@
 
 namespace vxs {
 
-/// For an empty set of voxels, only `voxels` and `volumeMm3` are valid.
+/// The mean, the deviation and the range leave out missing voxels, and are valid if `hasValues`.
 struct IntensityStatistics {
   std::int64_t voxels = 0;
   std::optional<double> volumeMm3;  ///< The volume; absent if the spacing is unknown.
   double mean = 0;
   double standardDeviation = 0;  ///< The population standard deviation.
   ValueRange range;
+  std::int64_t missing = 0;  ///< How many of the `voxels` are missing.
+
+  bool hasValues() const { return voxels > missing; }
 };
 
 /// What a `measure` step recorded.
@@ -40,6 +43,7 @@ struct State {
   ValueScale scale;
   /// A range that contains every intensity. It follows from the source and steps, not the voxels.
   ValueRange bounds;
+  std::optional<Padding> padding;  ///< Set if voxels may be missing. `bounds` contains its values.
   std::string unit;
   /// The step that turned the intensities into another quantity, such as a distance. Empty if none.
   std::string derivation;
@@ -53,6 +57,10 @@ struct State {
 
   /// The source's metadata, without the fields that do not apply to a derived quantity.
   ScanInfo info() const;
+  /// The voxels that are not missing and, unless `within` is empty, have one of those labels.
+  MaskedImage image(std::span<const Level> within = {}) const;
+  /// Takes over everything that describes the intensities of `other`, but not their voxels.
+  void describeValuesLike(const State& other);
 };
 
 /// The state before any step, but with no volumes.

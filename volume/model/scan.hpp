@@ -1,11 +1,11 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <filesystem>
 #include "volume/core/grid.hpp"
 #include "volume/model/host_volume.hpp"
 #include "volume/model/labels.hpp"
@@ -49,7 +49,7 @@ struct SavedLabels {
 struct Scan {
   Grid grid;
   ValueScale scale;
-  ValueRange range;  ///< The minimum and maximum values in the scan.
+  ValueRange range;  ///< The minimum and maximum values in the scan, including its padding.
   SampleType sourceType = SampleType::Uint16;
   ScanInfo info;
   std::shared_ptr<const HostVolume> voxels;
@@ -61,6 +61,7 @@ struct Scan {
   /// The fingerprint (`fingerprintOfFiles`) of the source files just before they were read, or
   /// empty.
   std::string sourceFingerprint = {};
+  std::optional<Padding> padding = {};  ///< Set if some voxels are missing.
 
   /// The grid of the whole scan, to which voxel indices in steps, tables and measurements refer.
   Grid wholeGrid() const { return roi ? roi->wholeGridFrom(grid) : grid; }

@@ -18,6 +18,22 @@ struct LevelRange {
   friend constexpr bool operator==(const LevelRange&, const LevelRange&) = default;
 };
 
+inline constexpr LevelRange kAllLevels{0, kMaxLevel};
+
+constexpr LevelRange intersection(LevelRange a, LevelRange b) {
+  return {a.low > b.low ? a.low : b.low, a.high < b.high ? a.high : b.high};
+}
+
+/// Identifies the missing voxels of a volume, such as those outside a CT's field of view. They are
+/// stored as grey levels that lie below all valid ones, or above all valid ones.
+struct Padding {
+  LevelRange levels;  ///< The grey levels that stand for a missing voxel.
+  LevelRange valid;   ///< A range that contains the grey levels of all other voxels.
+
+  /// The padding's grey level that lies farthest from the valid ones.
+  constexpr int outerLevel() const { return levels.low < valid.low ? levels.low : levels.high; }
+};
+
 /// Real values (HU, Bq/ml) from `low` to `high`, both included.
 struct ValueRange {
   double low = 0;
@@ -41,6 +57,7 @@ struct ValueScale {
 
   double value(double level) const { return level * step + offset; }
   double level(double value) const { return (value - offset) / step; }
+  ValueRange values(LevelRange levels) const { return {value(levels.low), value(levels.high)}; }
   bool givesWholeValues() const { return isWhole(step) && isWhole(offset); }
   friend bool operator==(const ValueScale&, const ValueScale&) = default;
 };

@@ -52,6 +52,9 @@ struct Operation {
   /// Whether `run` handles locked labels itself. Otherwise `Step::restoreLockedLabels` restores
   /// them.
   bool handlesLocks = false;
+  /// Whether `run` handles missing voxels itself. Otherwise, if the step writes intensities,
+  /// `Step::run` fills them in before the step and marks them as missing again afterwards.
+  bool handlesPadding = false;
   /// Throws a `UsageError` if the arguments cannot work together on any grid.
   void (*check)(const Step& step) = nullptr;
   /// Gives the footprint; null means global. Throws a `UsageError` if the grid is unsuitable.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <glm/common.hpp>
 
+#include "volume/algorithms/padding.hpp"
 #include "volume/algorithms/scratch_bytes.hpp"
 #include "volume/compute/execution_context.hpp"
 #include "volume/compute/kernels/levels.hpp"
@@ -15,6 +16,26 @@ namespace {
 
 bool ignoresLocks(const Operation& operation) {
   return operation.writes == Role::Labels && !operation.handlesLocks;
+}
+
+bool ignoresPadding(const Operation& operation) {
+  return operation.writes == Role::Intensities && !operation.handlesPadding;
+}
+
+/// Runs a step that knows nothing of missing voxels, on an input that has some.
+State runWithoutPadding(const Step& step, const State& input, const ExecutionContext& given) {
+  ExecutionContext context = given;
+  const Footprint footprint = step.footprint(context.whole(input.grid));
+  // The reduction phase runs first, as it does out of core, so that it counts no filled-in voxel.
+  Reductions reductions;
+  const Slab whole{input.grid, {0, input.grid.size.z}, {0, input.grid.size.z}, &reductions};
+  if (footprint.reduce && context.slab == nullptr) {
+    context.slab = &whole;
+    footprint.reduce(step, input, context);
+  }
+  State result =
+      step.operation().run(step, withoutPadding(input, footprint.halo, context), context);
+  return withPaddingOf(input, std::move(result), context);
 }
 
 bool isPhysicalLength(const Argument& argument) {
@@ -103,7 +124,10 @@ std::size_t Step::scratchBytes(const Grid& grid, const Scan& source) const {
   if (!on_) return 0;
   const std::size_t own =
       operation_->scratchBytes != nullptr ? operation_->scratchBytes(*this, grid, source) : 0;
-  return own + (ignoresLocks(*operation_) ? scratch_bytes::volume(grid.size) : 0);
+  const std::size_t volume = scratch_bytes::volume(grid.size);
+  if (source.padding && ignoresPadding(*operation_))
+    return own + 2 * volume + scratch_bytes::histogram();
+  return own + (ignoresLocks(*operation_) ? volume : 0);
 }
 
 State Step::run(const State& input, Engine& engine, Progress& progress) const {
@@ -122,8 +146,9 @@ State Step::run(const State& input, const ExecutionContext& context) const {
     return same;
   }
   ChosenValues chosen;
-  State next =
-      operation_->run(*this, input, {context.engine, context.progress, context.slab, &chosen});
+  const auto runStep =
+      input.padding && ignoresPadding(*operation_) ? runWithoutPadding : operation_->run;
+  State next = runStep(*this, input, {context.engine, context.progress, context.slab, &chosen});
   restoreLockedLabels(input, next, context);
   recordIn(next, std::move(chosen));
   return next;

@@ -12,7 +12,7 @@ Json orNull(const std::optional<double>& number) { return number ? Json(*number)
 
 Json toJson(const Measure& measure) {
   const IntensityStatistics& statistics = measure.statistics;
-  const auto ifAny = [&](double number) { return statistics.voxels > 0 ? Json(number) : Json(); };
+  const auto ifAny = [&](double number) { return statistics.hasValues() ? Json(number) : Json(); };
   return {{"voxels", statistics.voxels},          {"volume_mm3", orNull(statistics.volumeMm3)},
           {"mean", ifAny(statistics.mean)},       {"std", ifAny(statistics.standardDeviation)},
           {"min", ifAny(statistics.range.low)},   {"max", ifAny(statistics.range.high)},

@@ -137,9 +137,7 @@ void Streamer::advance(double share) const {
 
 void Streamer::takeValuesOf(const Streamer& other) {
   sources_[0] = other.sources_[0];
-  const State& theirs = other.state_;
-  std::tie(state_.scale, state_.bounds, state_.unit, state_.derivation) =
-      std::tie(theirs.scale, theirs.bounds, theirs.unit, theirs.derivation);
+  state_.describeValuesLike(other.state_);
 }
 
 }  // namespace vxs

@@ -117,14 +117,17 @@ class StatisticsRows final : public TableModel {
     const LabelStatistics& statistics = (*statistics_)[index];
     if (column <= Name) return statistics.label;
     const IntensityStatistics& values = statistics.values;
+    const auto ifAny = [&](double value) {
+      return values.hasValues() ? std::optional(value) : std::nullopt;
+    };
     return std::array<std::optional<double>, Sphericity - Voxels + 1>{
         static_cast<double>(values.voxels),
         values.volumeMm3,
         statistics.equivalentDiameterMm,
-        values.mean,
-        values.standardDeviation,
-        values.range.low,
-        values.range.high,
+        ifAny(values.mean),
+        ifAny(values.standardDeviation),
+        ifAny(values.range.low),
+        ifAny(values.range.high),
         statistics.areaMm2,
         statistics.sphericity}
         .at(column - Voxels);

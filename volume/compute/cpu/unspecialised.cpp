@@ -1,6 +1,7 @@
 #include "volume/compute/cpu/kernel_table.hpp"
 #include "volume/compute/kernels/edits.hpp"
 #include "volume/compute/kernels/local_thickness.hpp"
+#include "volume/compute/kernels/padding.hpp"
 #include "volume/compute/kernels/resampling.hpp"
 #include "volume/compute/kernels/shapes.hpp"
 #include "volume/compute/kernels/shortest_paths.hpp"
@@ -14,6 +15,7 @@ void addUnspecialisedKernels(KernelTable& table) {
   using namespace kernels;
   table.add<CopyBox, SaveBox, RestoreBox, PaintStroke>();
   table.add<BuildSphereOctreeTier, FindLargestSpheres>();
+  table.add<ExtendValidVoxels, CopyWhereValid, MarkEdgeOfField>();
   table.add<ResampleNearest, ResampleSpline<2>, ResampleSpline<4>>();
   table.add<Select<InRegion>, Select<InLayer>, Select<InOutline>>();
   table.add<FindPaintedSlices, Select<IsBetweenSlices>>();

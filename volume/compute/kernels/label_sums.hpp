@@ -19,6 +19,8 @@ struct Sums {
   std::uint32_t maxLevel, minLevelFlipped;
   std::uint32_t lastX, lastY, lastZ, firstXFlipped, firstYFlipped, firstZFlipped;
   std::uint32_t label;
+  /// How many of the `voxels` the grey level sums leave out. Only the host sets and merges it.
+  Count missing;
 
   /// Merges `other` into these sums, using `add(target, amount)` and `raise(target, value)` (max).
   template <typename Add, typename Raise>

@@ -168,7 +168,8 @@ struct AccumulateLabelSums {
             .firstXFlipped = flipped(start.x),
             .firstYFlipped = flipped(start.y),
             .firstZFlipped = flipped(start.z),
-            .label = label};
+            .label = label,
+            .missing = 0};
   }
 
   /// The index in `sums` for a labelled voxel. `sumCount` or more means it is not in this batch.

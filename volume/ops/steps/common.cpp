@@ -119,7 +119,7 @@ void reduceRange(const Step& step, const State& input, const ExecutionContext& c
   const bool isMasked =
       std::ranges::count(step.operation().parameters, "within", &Parameter::name) > 0;
   const LabelList within = isMasked ? labelsOf(step, "within") : LabelList{};
-  rangeOf(context, {*input.intensities, input.labels.get(), within});
+  rangeOf(context, input.image(within));
 }
 
 Footprint pointwiseAfterReduction(const Step& step, const Grid& /*grid*/) {
@@ -135,7 +135,7 @@ std::optional<double> valueOf(const Step& step, std::string_view parameter, cons
   const auto given = step.find<Intensity>(parameter);
   if (!given) return std::nullopt;
   if (!given->percent) return given->amount;
-  const LevelRange present = rangeOf(context, {*input.intensities, input.labels.get(), within});
+  const LevelRange present = rangeOf(context, input.image(within));
   context.progress.restart(step.operation().passes);
   return context.choose(parameter, given->amount / 100 * input.scale.value(present.high));
 }
@@ -234,6 +234,7 @@ State withBounds(State state, const Step& step, const ValueRange& bounds) {
 State withQuantity(State state, const Step& step, std::string unit, double greatest) {
   state.scale = {greatest > 0 ? greatest / kMaxLevel : 1, 0};
   state.bounds = {0, greatest};
+  state.padding.reset();
   state.unit = std::move(unit);
   state.derivation += step.text() + "\n";
   return state;

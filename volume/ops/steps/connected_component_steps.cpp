@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "volume/algorithms/padding.hpp"
 #include "volume/compute/kernels/connected_components.hpp"
 #include "volume/core/orientation.hpp"
 #include "volume/ops/steps/common.hpp"
@@ -58,8 +59,10 @@ std::optional<Mask> borderOf(const Step& step, const State& input,
                              const ExecutionContext& context) {
   const auto& border = step.get<std::string>("border");
   if (border == "keep") return std::nullopt;
-  return borderMask(context, input.grid.size,
-                    border == "drop-sides" ? uprightAxis(input.grid) : -1);
+  const int excludedAxis = border == "drop-sides" ? uprightAxis(input.grid) : -1;
+  Mask faces = borderMask(context, input.grid.size, excludedAxis);
+  addEdgeOfField(input, faces, excludedAxis, context);
+  return faces;
 }
 
 Count minSizeOf(const Step& step) {
@@ -129,6 +132,7 @@ void streamIslands(const Step& step, Streamer& streamer) {
                             static_cast<Count>(step.find<double>("keep").value_or(1e18)));
   ComponentJob job = jobOnComponentsOfLabel(step);
   job.mark = std::bind_front(borderOf, step);
+  job.readsValues = streamer.state().source->padding && step.get<std::string>("border") != "keep";
   job.count = [&](const GlobalComponent& component) { largest.count(component); };
   job.counted = [&] { largest.decide(); };
   job.decision = [&](const GlobalComponent& component) { return largest.holds(component); };

@@ -102,23 +102,16 @@ Interpolation interpolationOf(const Step& step) {
   return method == "nearest" ? Nearest : (method == "cubic" ? Cubic : Linear);
 }
 
-std::size_t resampleScratch(const Step& step, const Grid& grid, const Scan& /*source*/) {
-  return interpolationOf(step) == Interpolation::Nearest ? 0
-                                                         : scratch_bytes::correlation(grid.size);
+std::size_t resampleScratch(const Step& step, const Grid& grid, const Scan& source) {
+  if (interpolationOf(step) == Interpolation::Nearest) return 0;
+  return interpolationScratch(grid.size, resampledGrid(step, grid, grid).size, source);
 }
 
 State resample(const Step& step, const State& input, const ExecutionContext& context) {
   const Grid grid = resampledGrid(step, context.whole(input.grid), input.source->wholeGrid());
   const Interpolation method = interpolationOf(step);
   if (method == Interpolation::Nearest) return withNearest(input, grid, context);
-  // The weights of cubic interpolation sum in magnitude to at most 1.55 on each axis.
-  const double overshoot =
-      method == Interpolation::Cubic ? (std::pow(1.55, 3) - 1) / 2 * input.bounds.width() : 0;
-  State next =
-      withBounds(input, step, {input.bounds.low - overshoot, input.bounds.high + overshoot});
-  next.grid = grid;
-  next.labels = resampleNearest(grid, input.labels.get(), input.grid, context);
-  return interpolated(input, next, method, context);
+  return interpolated(step, input, grid, method, context);
 }
 
 void streamResample(const Step& step, Streamer& streamer) {
@@ -137,21 +130,25 @@ std::size_t restoreScratch(const Step& /*step*/, const Grid& grid, const Scan& s
   if (grid == source.grid) return 0;
   const Int3 size = source.grid.size;
   return scratch_bytes::volume(size) +
-         (isCutFrom(grid, source.grid) ? 0 : scratch_bytes::correlation(size));
+         (isCutFrom(grid, source.grid) ? 0 : interpolationScratch(size, grid.size, source));
 }
 
-State restore(const Step& /*step*/, const State& input, const ExecutionContext& context) {
+/// Brings the intensities of `source`, which has no labels, onto the grid of later steps.
+State originalsOn(const Grid& grid, const Step& step, const State& source,
+                  const ExecutionContext& context) {
+  return isCutFrom(grid, context.whole(source.grid))
+             ? withNearest(source, grid, context)
+             : interpolated(step, source, grid, Interpolation::Linear, context);
+}
+
+State restore(const Step& step, const State& input, const ExecutionContext& context) {
   Scan unlabelled = *input.source;
   unlabelled.labels = {};
-  const State source = sourceState(context.engine, unlabelled);
-  State next = input;
-  std::tie(next.scale, next.bounds, next.unit, next.derivation) =
-      std::tie(source.scale, source.bounds, source.unit, source.derivation);
-  if (input.grid == source.grid) return withIntensities(next, source.intensities);
-  if (!isCutFrom(input.grid, source.grid))
-    return interpolated(source, next, Interpolation::Linear, context);
-  return withIntensities(
-      next, resampleNearest(input.grid, source.intensities.get(), source.grid, context));
+  State originals = sourceState(context.engine, unlabelled);
+  if (input.grid != originals.grid) originals = originalsOn(input.grid, step, originals, context);
+  State next = withIntensities(input, originals.intensities);
+  next.describeValuesLike(originals);
+  return next;
 }
 
 void streamRestore(const Step& step, Streamer& streamer) {
@@ -160,14 +157,7 @@ void streamRestore(const Step& step, Streamer& streamer) {
   const Grid& grid = streamer.state().grid;
   if (const Grid& source = original.state().grid; grid != source) {
     const auto method = isCutFrom(grid, source) ? Interpolation::Nearest : Interpolation::Linear;
-    streamResampling(original, step, grid, method,
-                     [&](const State& slab, const ExecutionContext& context) {
-                       if (method == Interpolation::Nearest)
-                         return withNearest(slab, grid, context);
-                       State next = slab;
-                       next.grid = grid;
-                       return interpolated(slab, next, method, context);
-                     });
+    streamResampling(original, step, grid, method, std::bind_front(originalsOn, grid, step));
   }
   streamer.takeValuesOf(original);
 }
@@ -212,6 +202,7 @@ std::vector<Operation> gridChanges() {
             radiusParameter("margin", "The margin around the label, in whole voxels.", 0, 30)},
        .example = "from=0,0,0 to=99,99,49",
        .passes = 2,
+       .handlesPadding = true,
        .check = checkCrop,
        .outputGrid = cropGrid,
        .scratchBytes = cropScratch,
@@ -231,6 +222,7 @@ std::vector<Operation> gridChanges() {
                       choiceParameter("interpolation", "How intensities are interpolated.",
                                       {"linear", "cubic", "nearest"})},
        .passes = 6,
+       .handlesPadding = true,
        .outputGrid = resampledGrid,
        .scratchBytes = resampleScratch,
        .run = resample,
@@ -242,6 +234,7 @@ std::vector<Operation> gridChanges() {
            "Use this step to segment on smoothed values and measure on the original ones. After "
            "`resample`, the original\nvalues are resampled linearly. After a crop or a resampling, "
            "the step needs up to 10 bytes of temporary memory for each\nvoxel of the source.",
+       .handlesPadding = true,
        .scratchBytes = restoreScratch,
        .run = restore,
        .stream = streamRestore},

@@ -29,7 +29,7 @@ State describe(const Step& step, const State& input, const ExecutionContext& /*c
 
 State measure(const Step& step, const State& input, const ExecutionContext& context) {
   const auto figuresIn = [&](const LabelList& labels) {
-    return statisticsOf(context, {*input.intensities, input.labels.get(), labels}, input);
+    return statisticsOf(context, input.image(labels), input);
   };
   State next = input;
   Measure& recorded = next.measures.emplace_back();

@@ -3,6 +3,7 @@
 #include <glm/common.hpp>
 #include <numbers>
 
+#include "volume/algorithms/padding.hpp"
 #include "volume/compute/kernels/resampling.hpp"
 #include "volume/ops/steps/common.hpp"
 
@@ -51,6 +52,33 @@ Target targetOf(const Grid& present, const Grid& to, const ExecutionContext& con
   return target;
 }
 
+/// The radius of the input voxels that contribute to one interpolated voxel.
+Int3 reachOf(const Grid& from, const Grid& to, Interpolation method) {
+  const int spline = method == Interpolation::Cubic ? kPrefilterRadius + 3 : 2;
+  return smoothingFor(from, to).radius() + Int3{spline, spline, spline};
+}
+
+/// Returns `next` with the intensities of `from`, interpolated onto the grid of `next`.
+State withSplineOf(const State& from, const State& next, Interpolation method,
+                   const ExecutionContext& context) {
+  const auto [size, map] = targetOf(from.grid, next.grid, context);
+  if (size.z == 0) return withIntensities(next, nullptr);
+  const bool cubic = method == Interpolation::Cubic;
+  const double base = from.scale.level(from.bounds.middle());
+  Field<float> field = loadField(context, *from.intensities, base);
+  Field<float> spare(context.engine, field.size);
+  correlate(context, field, spare, smoothingFor(from.grid, next.grid));
+  if (cubic) correlate(context, field, spare, splinePrefilter(), Edges::Mirrored);
+  const auto factor = static_cast<float>(from.scale.step / next.scale.step);
+  const auto offset = static_cast<float>(next.scale.level(from.bounds.middle()));
+  const auto resampled = [&](const KernelCall& kernel) {
+    return withIntensities(
+        next, context.make({size}, kernel, nullptr, nullptr, 100 * ExecutionContext::kVoxelCost));
+  };
+  return cubic ? resampled(kernels::ResampleSpline<4>{field.view(), map, factor, offset})
+               : resampled(kernels::ResampleSpline<2>{field.view(), map, factor, offset});
+}
+
 }  // namespace
 
 kernels::IndexMap mapOnto(const Grid& from, const Grid& to) {
@@ -72,24 +100,26 @@ State withNearest(State state, const Grid& grid, const ExecutionContext& context
   return state;
 }
 
-State interpolated(const State& from, const State& next, Interpolation method,
+State interpolated(const Step& step, const State& input, const Grid& to, Interpolation method,
                    const ExecutionContext& context) {
-  const auto [size, map] = targetOf(from.grid, next.grid, context);
-  if (size.z == 0) return withIntensities(next, nullptr);
-  const bool cubic = method == Interpolation::Cubic;
-  const double base = from.scale.level(from.bounds.middle());
-  Field<float> field = loadField(context, *from.intensities, base);
-  Field<float> spare(context.engine, field.size);
-  correlate(context, field, spare, smoothingFor(from.grid, next.grid));
-  if (cubic) correlate(context, field, spare, splinePrefilter(), Edges::Mirrored);
-  const auto factor = static_cast<float>(from.scale.step / next.scale.step);
-  const auto offset = static_cast<float>(next.scale.level(from.bounds.middle()));
-  const auto resampled = [&](const KernelCall& kernel) {
-    return withIntensities(
-        next, context.make({size}, kernel, nullptr, nullptr, 100 * ExecutionContext::kVoxelCost));
-  };
-  return cubic ? resampled(kernels::ResampleSpline<4>{field.view(), map, factor, offset})
-               : resampled(kernels::ResampleSpline<2>{field.view(), map, factor, offset});
+  const State filled = withoutPadding(input, reachOf(input.grid, to, method), context);
+  const ValueRange& bounds = filled.bounds;
+  // The weights of cubic interpolation sum in magnitude to at most 1.55 on each axis.
+  const double overshoot =
+      method == Interpolation::Cubic ? (std::pow(1.55, 3) - 1) / 2 * bounds.width() : 0;
+  State next = withBounds(filled, step, {bounds.low - overshoot, bounds.high + overshoot});
+  next.grid = to;
+  next.labels = resampleNearest(to, input.labels.get(), input.grid, context);
+  next = withSplineOf(filled, next, method, context);
+  if (!input.padding) return next;
+  return withPaddingOf(
+      withIntensities(input, resampleNearest(to, input.intensities.get(), input.grid, context)),
+      next, context);
+}
+
+std::size_t interpolationScratch(Int3 from, Int3 to, const Scan& source) {
+  const std::size_t forPadding = 2 * (scratch_bytes::volume(from) + scratch_bytes::volume(to));
+  return scratch_bytes::correlation(from) + (source.padding ? forPadding : 0);
 }
 
 void streamResampling(
@@ -98,8 +128,7 @@ void streamResampling(
   const Grid from = streamer.state().grid;
   const kernels::IndexMap map = mapOnto(from, to);
   int halo = from.spacing.z == to.spacing.z && isWhole(map.start.z) ? 0 : 1;
-  if (method != Interpolation::Nearest) halo = smoothingFor(from, to).radius().z + 2;
-  if (method == Interpolation::Cubic) halo += kPrefilterRadius + 1;
+  if (method != Interpolation::Nearest) halo = reachOf(from, to, method).z;
   const int first = nearestSlice(map, 0, from);
   const Slices range{first, nearestSlice(map, to.size.z - 1, from) + 1 - first};
 
@@ -112,7 +141,9 @@ void streamResampling(
     const std::size_t results = (slab.z < from.size.z ? 2 : 1) * roles * engine.bytesFor(made);
     return MemoryRequirement{
         engine.isOnHost() ? 0 : roles * stagingBytes(made),
-        results + (method == Interpolation::Nearest ? 0 : scratch_bytes::correlation(slab))};
+        results + (method == Interpolation::Nearest
+                       ? 0
+                       : interpolationScratch(slab, made, *streamer.state().source))};
   };
   streamer.run({.purpose = step.quoted(),
                 .halo = halo,

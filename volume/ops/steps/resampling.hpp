@@ -16,9 +16,12 @@ kernels::IndexMap mapOnto(const Grid& from, const Grid& to);
 std::shared_ptr<const Voxels> resampleNearest(const Grid& to, const Voxels* voxels,
                                               const Grid& from, const ExecutionContext& context);
 State withNearest(State state, const Grid& grid, const ExecutionContext& context);
-/// Returns `next` with the intensities of `from`, interpolated onto the grid of `next`.
-State interpolated(const State& from, const State& next, Interpolation method,
+/// Returns `input` on the grid `to`, with its intensities interpolated by `method`. Labels and
+/// missing voxels follow the nearest neighbour.
+State interpolated(const Step& step, const State& input, const Grid& to, Interpolation method,
                    const ExecutionContext& context);
+/// The temporary bytes that `interpolated` needs between volumes of these sizes.
+std::size_t interpolationScratch(Int3 from, Int3 to, const Scan& source);
 
 /// Resamples out of core: runs `change`, which calls the functions above, on each slab.
 void streamResampling(

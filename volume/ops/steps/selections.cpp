@@ -14,8 +14,9 @@ namespace {
 State withThresholdLabel(const Step& step, const State& input, const ExecutionContext& context,
                          LevelRange range) {
   const LabelList within = labelsOf(step, "within");
-  return withLabels(input, vxs::threshold(context, {*input.intensities, input.labels.get(), within},
-                                          range, assignmentOf(step)));
+  MaskedImage image = input.image(within);
+  image.labels = input.labels.get();  // the other labels are kept, even if `within` is empty
+  return withLabels(input, vxs::threshold(context, image, range, assignmentOf(step)));
 }
 
 State threshold(const Step& step, const State& input, const ExecutionContext& context) {
@@ -50,7 +51,7 @@ int otsuLevel(const Histogram& histogram) {
 
 Histogram histogramWithin(const Step& step, const State& input, const ExecutionContext& context) {
   const LabelList within = labelsOf(step, "within");
-  return histogramOf(context, {*input.intensities, input.labels.get(), within});
+  return histogramOf(context, input.image(within));
 }
 
 State otsu(const Step& step, const State& input, const ExecutionContext& context) {
@@ -66,7 +67,8 @@ State otsu(const Step& step, const State& input, const ExecutionContext& context
 
 Mask inRangeOf(const Step& step, const State& input, const ExecutionContext& context) {
   const LabelList within = labelsOf(step, "within");
-  const LevelRange levels = levelsOf(step, input, context, within);
+  const LevelRange levels =
+      intersection(levelsOf(step, input, context, within), input.image().valid);
   const LabelSet seen(context.engine, within);
   return selectVoxels(context, input.grid.size, kernels::HasLevel{levels, seen.filter()},
                       {input.intensities.get(), input.labels.get()});

@@ -4,6 +4,7 @@
 #include <glm/geometric.hpp>
 
 #include "volume/algorithms/local_thickness.hpp"
+#include "volume/algorithms/padding.hpp"
 #include "volume/compute/kernels/vesselness.hpp"
 #include "volume/ops/steps/common.hpp"
 #include "volume/streaming/streamed_distance_transform.hpp"
@@ -95,11 +96,16 @@ void forEachScale(const Step& step, const State& input, const ExecutionContext& 
   }
 }
 
+Int3 vesselnessHalo(const Step& step, const Grid& grid) {
+  return radiusOf(step, "to", grid, kTruncationSigmas) + Int3{1, 1, 1};
+}
+
 /// The largest squared Frobenius norm of the Hessian, over all voxels and scales.
 float maxSquaredHessianNorm(const Step& step, const State& input, const ExecutionContext& context) {
   const Reductions::Numbers bits = context.reduction("norm", Reductions::Merge::Max, [&] {
     const auto norm = Scratch<std::uint32_t>::zeroed(context.engine, 1);
-    forEachScale(step, input, context, [&](const auto& smoothed, const auto& sigma) {
+    const State filled = withoutPadding(input, vesselnessHalo(step, input.grid), context);
+    forEachScale(step, filled, context, [&](const auto& smoothed, const auto& sigma) {
       context.runReduction(kernels::ReduceMaxHessianNorm{smoothed, sigma, norm.address()},
                            input.grid.size, kHessianCost);
     });
@@ -112,7 +118,7 @@ Footprint vesselnessFootprint(const Step& step, const Grid& grid) {
   sigmasOf(step, grid);
   radiusOf(step, "from", grid, kTruncationSigmas);
   Footprint footprint = pointwiseAfterReduction(step, grid);
-  footprint.halo = radiusOf(step, "to", grid, kTruncationSigmas) + Int3{1, 1, 1};
+  footprint.halo = vesselnessHalo(step, grid);
   if (!step.find<Intensity>("contrast")) footprint.reduce = maxSquaredHessianNorm;
   return footprint;
 }
@@ -175,6 +181,7 @@ std::vector<Operation> shapeMaps() {
                   "`scipy.ndimage.distance_transform_edt`.",
        .parameters = {labelListParameter("The labels, treated as one region.")},
        .passes = 7,
+       .handlesPadding = true,
        .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::distances>,
        .run = distanceTransform,
        .stream = streamDistance},
@@ -193,6 +200,7 @@ std::vector<Operation> shapeMaps() {
            "BoneJ.\nThicknesses are in mm, or in `vox` if the spacing is unknown.",
        .parameters = {labelListParameter("The labels, treated as one region.")},
        .passes = 12,
+       .handlesPadding = true,
        .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::largestSpheres>,
        .run = localThickness},
   };

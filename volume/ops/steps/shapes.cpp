@@ -135,8 +135,10 @@ State paint(const Step& step, const State& input, const ExecutionContext& contex
   const auto boxRound = [&](std::span<const glm::dvec3> some) {
     return boundsOf(some, radius.inVoxels(grid), part.layer, part.slabOrigin, size);
   };
+  if (step.find<Intensity>("min") || step.find<Intensity>("max"))
+    part.range = intersection(part.range, input.image().valid);
   // Without a value range the intensities are not read, so views need not wait for them.
-  const Voxels* values = part.range == LevelRange{0, kMaxLevel} ? nullptr : input.intensities.get();
+  const Voxels* values = part.range == kAllLevels ? nullptr : input.intensities.get();
 
   const auto labels = copyOfLabels(context.engine, size, input.labels.get(), context.progress);
   for (std::size_t first = 0; first == 0 || first + 1 < indices.size(); first += kSegmentsInAPart) {

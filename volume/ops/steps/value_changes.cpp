@@ -48,7 +48,7 @@ State clamp(const Step& step, const State& input, const ExecutionContext& contex
 }
 
 State invertValues(const Step& /*step*/, const State& input, const ExecutionContext& context) {
-  const LevelRange present = rangeOf(context, {*input.intensities, nullptr, {}});
+  const LevelRange present = rangeOf(context, input.image());
   const double sum = input.scale.value(present.low) + input.scale.value(present.high);
   return withChanged(input, input, context, {.sign = -1, .shift = sum});
 }
