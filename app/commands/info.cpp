@@ -21,6 +21,12 @@ Json toJson(const glm::dvec3& vector) {
   return {vector.x + 0.0, vector.y + 0.0, vector.z + 0.0};  // adding 0.0 turns -0 into 0
 }
 
+Json paddingOf(const Scan& scan) {
+  if (!scan.padding) return nullptr;
+  const auto [low, high] = scan.scale.values(scan.padding->levels);
+  return {low, high};
+}
+
 Json toJson(const Scan& scan) {
   const Grid& grid = scan.grid;
   return {{"size", {grid.size.x, grid.size.y, grid.size.z}},
@@ -31,6 +37,7 @@ Json toJson(const Scan& scan) {
            {toJson(grid.direction[0]), toJson(grid.direction[1]), toJson(grid.direction[2])}},
           {"min", scan.range.low},
           {"max", scan.range.high},
+          {"padding", paddingOf(scan)},
           {"unit", scan.info.unit},
           {"modality", scan.info.modality},
           {"description", scan.info.description},
@@ -57,6 +64,11 @@ std::string toText(const Scan& scan, std::size_t number) {
                      gl::sideLetter(grid.direction[1]), gl::sideLetter(grid.direction[2])));
   }
   line("values", fmt::format("{:g} to {:g} {}", scan.range.low, scan.range.high, scan.info.unit));
+  if (const auto& padding = scan.padding) {
+    const auto [low, high] = scan.scale.values(padding->valid);
+    line("padding", fmt::format("{:g} marks missing voxels; the others run from {:g} to {:g}",
+                                scan.scale.value(padding->outerLevel()), low, high));
+  }
   for (const std::string& notice : noticesOf(scan)) line("notice", notice);
   return text;
 }

@@ -56,6 +56,8 @@ class RegionOfInterestReader final : public VolumeReader {
                                axis < 2 ? binning : Binning::Middle);
     }
     header.grid = roi.gridIn(whole);
+    // Binning averages padding with valid voxels, so an overview cannot tell the two apart.
+    if (roi.bin.x > 1 || roi.bin.y > 1) header.padding.reset();
     header.slicePositions.resize(header.slicePositions.empty() ? 0 : header.grid.size.z);
     for (int z = 0; glm::dvec3 & position : header.slicePositions)
       position = header.grid.position({0, 0, z++});
@@ -140,6 +142,8 @@ class LoadedReader final : public VolumeReader {
     std::tie(header.grid, header.info) = std::tie(scan.grid, scan.info);
     header.type = SampleType::Uint16;
     header.rescale = {scan.scale};
+    header.padding.reset();
+    if (scan.padding) header.padding = ValueScale{}.values(scan.padding->levels);
     return header;
   }
 

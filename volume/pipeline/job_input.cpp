@@ -158,6 +158,7 @@ StreamedScan JobInput::outline() const {
   }
   const VolumeHeader& header = reader_->header();
   scan->grid = gridAsLoaded(header);
+  if (header.padding) scan->padding.emplace();  // steps then need more memory
   setGeometry(*scan, spec_.inputOptions.spacing, spec_.inputOptions.direction);
   const int wholeVolumes = (isRestacked() ? 1 : 0) + (placesLabels(*scan) ? 1 : 0);
   return {scan, some, labels_ ? some : SliceSource(),

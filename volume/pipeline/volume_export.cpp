@@ -192,6 +192,7 @@ void VolumeExport::begin(const State& state, Provenance& provenance,
                       .labelsEdited = state.labelsEdited,
                       .steps = fmt::format("{}", fmt::join(provenance.steps, "; ")),
                       .study = &provenance.study};
+  if (state.padding && !labels) header.padding = scale_.values(state.padding->levels);
   writer_->chooseStorage(header, scale_, state.bounds, type.has_value());
   writer_->begin(header);
   withSampleType(header.type, [&]<typename Sample>(Sample) {

@@ -17,6 +17,7 @@ struct ValueSummary {
   ValueRange range{HUGE_VAL, -HUGE_VAL};
   bool whole = true;
   std::int64_t nonFinite = 0;
+  LevelRange unpadded{kMaxLevel, -1};  ///< The range of the grey levels that are not padding.
 
   void add(double value) {
     if (!std::isfinite(value)) {
@@ -35,6 +36,8 @@ ValueSummary combined(const std::vector<ValueSummary>& parts) {
                  std::max(all.range.high, part.range.high)};
     all.whole = all.whole && part.whole;
     all.nonFinite += part.nonFinite;
+    all.unpadded = {std::min(all.unpadded.low, part.unpadded.low),
+                    std::max(all.unpadded.high, part.unpadded.high)};
   }
   return all;
 }
@@ -84,6 +87,31 @@ VXS_VECTORISED ValueSummary shiftToLevels(std::span<const Sample> samples, Level
   return {{static_cast<double>(low), static_cast<double>(high)}};
 }
 
+/// The range of the grey levels that lie outside `padding`.
+VXS_VECTORISED LevelRange rangeOutside(LevelRange padding, std::span<const Level> levels) {
+  int low = kMaxLevel;
+  int high = -1;
+  for (const int level : levels) {
+    // Bit masks replace conditions, because GCC 12 vectorises a conditional minimum wrongly.
+    const int ifPadding =
+        -static_cast<int>(level >= padding.low) & -static_cast<int>(level <= padding.high);
+    low = std::min(low, level | (ifPadding & kMaxLevel));
+    high = std::max(high, level | ifPadding);
+  }
+  return {low, high};
+}
+
+/// Accepts `declared` as padding if some voxels hold it, and a gap separates it from all other
+/// values. Many scanners declare 0 as padding although air or noise reaches 0 too.
+std::optional<Padding> paddingIn(const ValueSummary& levels, LevelRange declared) {
+  const LevelRange present{static_cast<int>(levels.range.low), static_cast<int>(levels.range.high)};
+  const LevelRange padding = intersection(declared, present);
+  const LevelRange valid = levels.unpadded;
+  const bool isApart = padding.high + 1 < valid.low || valid.high + 1 < padding.low;
+  if (padding.empty() || valid.empty() || !isApart) return std::nullopt;
+  return Padding{padding, valid};
+}
+
 /// Converts a file's samples to 16-bit grey levels, exactly if possible and else by quantisation.
 class LevelEncoder {
  public:
@@ -95,6 +123,10 @@ class LevelEncoder {
     if (shared) std::tie(outer_, inner_) = std::pair(first, std::vector{ValueScale{}});
     inner_.resize(header.grid.size.z, ValueScale(inner_.front()));
     onlyShifts_ = shared && bytesOf(header.type) <= sizeof(Level);
+    if (const auto& stored = header.padding; stored && onlyShifts_) {
+      const double lowest = limitsOf(header.type).low;
+      padding_ = {static_cast<int>(stored->low - lowest), static_cast<int>(stored->high - lowest)};
+    }
   }
 
   /// Reads the whole file for its range, and fills `out` unless that is empty.
@@ -110,7 +142,9 @@ class LevelEncoder {
     ValueRange levels;
     if (onlyShifts_) {
       scale_ = {1, limitsOf(header.type).low};
-      levels = encode(reader, all, out, progress, 1);
+      const ValueSummary summary = encode(reader, all, out, progress, 1);
+      levels = summary.range;
+      scan.padding = paddingIn(summary, padding_);
     } else {
       levels = chooseScale(reader, scan.info.notices, progress, out.empty() ? 1 : 0.5);
       if (!out.empty()) encode(reader, all, out, progress, 0.5);
@@ -123,15 +157,17 @@ class LevelEncoder {
     return scan;
   }
 
-  /// Converts `slices` into `out`. The returned grey level range is valid only with `onlyShifts_`.
-  ValueRange encode(VolumeReader& reader, Slices slices, std::span<Level> out, Progress& progress,
-                    double share) const {
+  /// Converts `slices` into `out`. The summary of grey levels is valid only with `onlyShifts_`.
+  ValueSummary encode(VolumeReader& reader, Slices slices, std::span<Level> out, Progress& progress,
+                      double share) const {
     std::vector<ValueSummary> summaries(slices.count);
     withSampleType(reader.header().type, [&]<typename Sample>(Sample) {
       const auto visit = [&](int z, std::span<const Sample> samples, Level* levels) {
         if constexpr (sizeof(Sample) <= sizeof(Level)) {
           if (onlyShifts_) {
-            summaries[z - slices.first] = shiftToLevels(samples, levels);
+            ValueSummary& summary = summaries[z - slices.first] = shiftToLevels(samples, levels);
+            if (!padding_.empty())
+              summary.unpadded = rangeOutside(padding_, {levels, samples.size()});
             return;
           }
         }
@@ -144,7 +180,7 @@ class LevelEncoder {
       };
       forEachSlice<Sample>(reader, slices, out, progress, share, visit);
     });
-    return combined(summaries).range;
+    return combined(summaries);
   }
 
  private:
@@ -186,7 +222,8 @@ class LevelEncoder {
   ValueScale outer_;
   std::vector<ValueScale> inner_;  ///< The rescale applied to each slice before encoding.
   bool onlyShifts_ = false;        ///< Whether samples become grey levels by adding a constant.
-  ValueScale scale_;               ///< Maps grey levels to the samples as rescaled by `inner_`.
+  LevelRange padding_;  ///< The grey levels that the file declares to be padding, if any.
+  ValueScale scale_;    ///< Maps grey levels to the samples as rescaled by `inner_`.
 };
 
 }  // namespace

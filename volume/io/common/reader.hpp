@@ -31,6 +31,8 @@ struct VolumeHeader {
   ScanInfo info;
   /// Maps stored samples to real values: one scale for the whole volume, or one for each slice.
   std::vector<ValueScale> rescale{ValueScale{}};
+  /// The stored samples that the file declares to be padding, as DICOM's PixelPaddingValue does.
+  std::optional<ValueRange> padding;
   /// Where each slice's first voxel lies, if the slices may be tilted or unevenly spaced.
   std::vector<glm::dvec3> slicePositions;
   /// Every file that the volume is read from, or a Zarr store's folders. Messages name the first.

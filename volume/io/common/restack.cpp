@@ -65,15 +65,16 @@ std::vector<double> sortedGaps(const Offsets& offsets) {
   return gaps;
 }
 
-/// Adds `weight` times slice `z`, moved by `shift` voxels, to `sums`. What it does not cover counts
-/// as `background`.
-void addShifted(const HostVolume& in, int z, glm::dvec2 shift, float weight, float background,
-                Int3 size, std::vector<float>& sums) {
+/// Adds `weight` times slice `z`, moved by `shift` voxels, to `sums`, after passing each grey level
+/// through `convert`. Voxels that the slice does not cover count as the level `background`.
+template <typename Convert>
+void addShifted(const HostVolume& in, int z, glm::dvec2 shift, float weight, Level background,
+                const Convert& convert, Int3 size, std::vector<float>& sums) {
   const glm::dvec2 whole = glm::floor(-shift);
   const glm::vec2 part = -shift - whole;
   const auto at = [&](int x, int y) {
     const bool inside = x >= 0 && y >= 0 && x < in.size().x && y < in.size().y;
-    return inside ? static_cast<float>(in.row(y, z)[x]) : background;
+    return static_cast<float>(convert(inside ? in.row(y, z)[x] : background));
   };
   for (int y = 0; y < size.y; ++y) {
     const int top = y + static_cast<int>(whole.y);
@@ -84,6 +85,21 @@ void addShifted(const HostVolume& in, int z, glm::dvec2 shift, float weight, flo
                             glm::mix(at(left, top + 1), at(left + 1, top + 1), part.x), part.y);
     }
   }
+}
+
+/// Writes a slice that is interpolated from valid voxels alone. `interpolate(convert)` returns the
+/// slice as `addShifted` sums it. A voxel is missing if padding has most of its weight.
+template <typename Interpolate>
+void writeWithoutBlending(const Padding& padding, const Interpolate& interpolate, Level* out) {
+  const LevelRange valid = padding.valid;
+  const auto isValid = [&](Level level) { return level >= valid.low && level <= valid.high; };
+  const std::vector<float> weights = interpolate(isValid);
+  const std::vector<float> sums =
+      interpolate([&](Level level) { return isValid(level) ? level : 0; });
+  std::ranges::transform(sums, weights, out, [&](float sum, float weight) {
+    if (weight < 0.5F) return static_cast<Level>(padding.outerLevel());
+    return static_cast<Level>(std::clamp<long>(std::lround(sum / weight), valid.low, valid.high));
+  });
 }
 
 Offsets offsetsOf(const Grid& grid, std::span<const glm::dvec3> positions) {
@@ -135,7 +151,8 @@ void resample(Scan& scan, const Offsets& offsets, bool uneven, Progress& progres
   const glm::dvec2 pixel(grid.spacing);
   const Int3 size = grid.size;
   const double step = grid.spacing.z;
-  const auto background = static_cast<float>(std::round(scan.scale.level(scan.range.low)));
+  const auto background = static_cast<Level>(
+      scan.padding ? scan.padding->outerLevel() : std::lround(scan.scale.level(scan.range.low)));
 
   const auto out = std::make_shared<HostVolume>(size);
   progress.restart();
@@ -145,13 +162,20 @@ void resample(Scan& scan, const Offsets& offsets, bool uneven, Progress& progres
                                  [](const glm::dvec3& offset) { return offset.z; });
     const auto second = static_cast<int>(after - offsets.begin());
     const auto share = static_cast<float>((z * step - after[-1].z) / (after->z - after[-1].z));
-    std::vector<float> sums(voxelCount({size.x, size.y, 1}));
-    for (const auto& [slice, weight] : {std::pair{second - 1, 1 - share}, {second, share}}) {
-      addShifted(*scan.voxels, slice, glm::dvec2(offsets[slice]) / pixel - low, weight, background,
-                 size, sums);
+    const auto interpolate = [&](const auto& convert) {
+      std::vector<float> sums(voxelCount({size.x, size.y, 1}));
+      for (const auto& [slice, weight] : {std::pair{second - 1, 1 - share}, {second, share}}) {
+        addShifted(*scan.voxels, slice, glm::dvec2(offsets[slice]) / pixel - low, weight,
+                   background, convert, size, sums);
+      }
+      return sums;
+    };
+    if (scan.padding) {
+      writeWithoutBlending(*scan.padding, interpolate, out->row(0, z));
+    } else {
+      std::ranges::transform(interpolate(std::identity{}), out->row(0, z),
+                             [](float sum) { return static_cast<Level>(std::lround(sum)); });
     }
-    std::ranges::transform(sums, out->row(0, z),
-                           [](float sum) { return static_cast<Level>(std::lround(sum)); });
     progress.advance(1.0 / size.z);
   });
 

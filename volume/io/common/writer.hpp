@@ -17,7 +17,8 @@ struct OutputHeader {
   SampleType type = SampleType::Uint16;
   Role role = Role::Intensities;
   ScanInfo info = {};
-  ValueScale rescale = {};  ///< Maps the file's samples to real values.
+  ValueScale rescale = {};                 ///< Maps the file's samples to real values.
+  std::optional<ValueRange> padding = {};  ///< The real values that stand for missing voxels.
   LabelStyles labelStyles = {};
   bool labelsEdited = false;  ///< Whether a step has changed the labels.
   std::string steps = {};     ///< The steps that made the volume, on one line.

@@ -64,6 +64,7 @@ struct Image {
   PixelFormat format;
   ValueScale rescale;
   std::shared_ptr<const LookUpTable> table;  ///< If the table is set, it replaces `rescale`.
+  std::optional<ValueRange> padding;         ///< See `VolumeHeader::padding`.
   ScanInfo info;
   std::string notes;                       ///< The `joinedNotes` of a file Voxelsmith wrote.
   std::optional<glm::dvec2> pixelSpacing;  ///< Spacing along a row, then down a column.

@@ -210,6 +210,7 @@ VolumeHeader headerOf(const Stack& stack) {
   for (const Image& image : stack) {
     header.files.push_back(image.file);
     header.rescale.push_back(image.rescale);
+    if (!header.padding) header.padding = image.padding;
   }
 
   const bool isSingle = stack.size() == 1;

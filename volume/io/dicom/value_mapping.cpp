@@ -102,6 +102,15 @@ LookUpTable realWorldTable(const std::vector<DcmItem*>& mappings, const PixelFor
   return table;
 }
 
+/// Reads PixelPaddingValue and PixelPaddingRangeLimit (DICOM PS3.3 C.7.5.1.1.2).
+std::optional<ValueRange> paddingOf(DcmItem& data, const PixelFormat& format) {
+  const std::vector<double> value = numbers(data, DCM_PixelPaddingValue, 1);
+  if (value.empty()) return std::nullopt;
+  const double first = storedValue(value[0], format);
+  const double last = storedValue(number(data, DCM_PixelPaddingRangeLimit, value[0]), format);
+  return ValueRange{std::min(first, last), std::max(first, last)};
+}
+
 std::string unitOfRescale(DcmItem& data, const std::string& rescaleType) {
   if (text(data, DCM_Modality) == "CT" && (rescaleType.empty() || rescaleType == "HU")) return "HU";
   const std::string units = printable(text(data, DCM_Units));
@@ -111,6 +120,7 @@ std::string unitOfRescale(DcmItem& data, const std::string& rescaleType) {
 }  // namespace
 
 void readValueMapping(DcmItem& data, const Frame& frame, Image& image) {
+  image.padding = paddingOf(data, image.format);
   if (const auto luts = itemsOf(data, DCM_ModalityLUTSequence); !luts.empty()) {
     image.table = std::make_shared<const LookUpTable>(modalityTable(*luts.front(), image.format));
     image.info.unit = unitOfRescale(data, text(*luts.front(), DCM_ModalityLUTType));

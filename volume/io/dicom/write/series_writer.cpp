@@ -74,6 +74,7 @@ class SeriesWriter final : public VolumeWriter {
     data.setMeasures(header.grid);
     data.setPixelFormat(header.grid, 16, header.type == SampleType::Int16);
     addValues(data);
+    if (header.padding) addPadding(*header.padding);
     data.set(DCM_ImageComments, joinedNotes(header));
     if (kind_ == ImageKind::Pet) data.set(DCM_NumberOfSlices, header.grid.size.z);
     if (kind_ == ImageKind::Mr || kind_ == ImageKind::Other)
@@ -113,6 +114,17 @@ class SeriesWriter final : public VolumeWriter {
       data.setDecimals(DCM_WindowCenter, {info.window->middle()});
       data.setDecimals(DCM_WindowWidth, {info.window->width()});
     }
+  }
+
+  void addPadding(const ValueRange& padding) {
+    const auto set = [&](const DcmTagKey& key, double value) {
+      const DcmTag tag(key, header_.type == SampleType::Int16 ? EVR_SS : EVR_US);
+      const std::string stored = std::to_string(std::lround(header_.rescale.level(value)));
+      if (shared_.putAndInsertString(tag, stored.c_str()).bad())
+        throw FileError(folder_.name(), "the padding value cannot be written");
+    };
+    set(DCM_PixelPaddingValue, padding.low);
+    if (padding.width() > 0) set(DCM_PixelPaddingRangeLimit, padding.high);
   }
 
   void addSlice(DcmItem& dataSet) {
