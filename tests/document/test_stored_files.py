@@ -240,6 +240,25 @@ def test_skipped_slice_numbers_that_were_closed_up(in_format_1, migrates, tmp_pa
     assert np.array_equal(labels, VALUES >= 500) and OFFER not in said
 
 
+@pytest.mark.parametrize(
+    ("tilt", "notice"), [(0, "padding now counts as missing"), (0.3, "an earlier release stacked")]
+)
+def test_padding_that_counted_as_a_value(opened, in_format_1, migrates, tmp_path, tilt, notice):
+    values = VALUES.astype("int16")
+    values[:2] = -2000
+    slices = scans.dicom_slices(scan_of(values))
+    for k, ds in enumerate(slices):
+        ds.ImagePositionPatient[0] = f"{ds.ImagePositionPatient[0] + tilt * k:.4f}"
+    scans.write_dicom(slices, tmp_path / "ct")
+    in_format_1("ct")
+    expected = opened("ct")
+    for ds in slices:
+        ds.add_new("PixelPaddingValue", "SS", -2000)
+    scans.write_dicom(slices, tmp_path / "ct")
+    labels, said = migrates(expected, notice)
+    assert np.array_equal(labels, expected.values >= 500) and OFFER not in said
+
+
 def test_a_look_up_table_that_was_ignored(in_format_1, migrates, replay, tmp_path):
     slices = scans.dicom_slices(scan_of(VALUES))
     scans.write_dicom(slices, tmp_path / "ct")

@@ -280,6 +280,7 @@ def test_an_embedded_dicom_source_keeps_its_patient_and_its_slices(cli, opened, 
     uids = {"study": "1.2.3", "series": slices[0].SeriesInstanceUID, "frameOfReference": "1.2.4"}
     details = version_1(True)["workspace.json"]["source"]["details"]
     details |= {"range": [-1000, 3000], "type": "int16", "dicom": uids | {"images": images}}
+    details["padding"] = {"levels": [0, 0], "valid": [2, 65535]}
     manifest["source"]["details"] = details
     first, attributes = pydicom.Dataset(slices[0]), io.BytesIO()
     del first.PixelData

@@ -21,6 +21,12 @@ ValueRange toRange(const SortedJson& json) {
   return range;
 }
 
+LevelRange toLevels(const SortedJson& json) {
+  const ValueRange range = toRange(json);
+  requirePossible(range.low >= 0 && range.high <= kMaxLevel, "padding");
+  return {static_cast<int>(range.low), static_cast<int>(range.high)};
+}
+
 }  // namespace
 
 // The library finds these by argument-dependent lookup, which skips unnamed namespaces.
@@ -159,6 +165,10 @@ SortedJson records::detailsOf(const Scan& scan) {
       {"unit", info.unit},        {"description", info.description}, {"notices", info.notices},
       {"inverted", info.inverted}};
   if (info.window) json["window"] = info.window;
+  if (const auto& padding = scan.padding) {
+    json["padding"] = {{"levels", {padding->levels.low, padding->levels.high}},
+                       {"valid", {padding->valid.low, padding->valid.high}}};
+  }
   if (const auto& origin = scan.dicom) {
     json["dicom"] = {{"study", origin->studyUid},
                      {"series", origin->seriesUid},
@@ -175,6 +185,10 @@ void records::readDetails(const Json& json, std::string_view dicomAttributes, Sc
                toLine(json.at("description")), std::nullopt,
                toLines(json.at("notices")),    json.at("inverted")};
   if (json.contains("window")) scan.info.window = toRange(json.at("window"));
+  if (const auto padding = json.find("padding"); padding != json.end()) {
+    scan.padding = {toLevels(padding->at("levels")), toLevels(padding->at("valid"))};
+    requirePossible(intersection(scan.padding->levels, scan.padding->valid).empty(), "padding");
+  }
   if (const auto series = json.find("dicom"); series != json.end()) {
     dicom::Origin origin{series->at("study"), series->at("series"), series->at("frameOfReference"),
                          series->at("images"), dicom::decodeAttributes(dicomAttributes)};

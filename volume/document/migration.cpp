@@ -25,7 +25,9 @@ std::optional<Scan> stackedAsSaved(VolumeReader& reader, const Fingerprint& save
   Scan plain = isOneTiff ? readLevels(*openAllTiffPages(header.files.front()), progress)
                          : readLevels(reader, progress);
   if (matches(plain)) return plain;
-  // Older releases also resampled slices whose rounded positions looked tilted or uneven.
+  // Older releases also resampled slices whose rounded positions looked tilted or uneven, and they
+  // blended padding into valid voxels.
+  plain.padding.reset();
   for (const bool uneven : {false, true}) {
     Scan resampled = plain;
     if (!isOneTiff) resampleSlices(resampled, header.slicePositions, progress, uneven);
@@ -44,6 +46,10 @@ bool migrateSource(Scan& scan, VolumeReader& reader, const Fingerprint& saved,
   if (longGapIn(header.grid, header.slicePositions))
     scan.info.notices.emplace_back(
         "The workspace was made with a long gap between its slices filled, as by --fill-gaps.");
+  if (scan.padding)
+    scan.info.notices.emplace_back(
+        "The source's padding now counts as missing, so results may differ from those that were "
+        "saved.");
   if (!change) return true;
 
   const bool keepsSize = header.readDifferentlyInV01 && scan.grid.size == saved.grid.size;
@@ -56,13 +62,16 @@ bool migrateSource(Scan& scan, VolumeReader& reader, const Fingerprint& saved,
         "anew gives another grid.");
     return true;
   }
-  if (header.readDifferentlyInV01) {
+  const bool wasBlended =
+      saved.roi && header.padding && restackedGrid(header.grid, header.slicePositions);
+  const bool isReadDifferently = header.readDifferentlyInV01 || wasBlended;
+  if (isReadDifferently) {
     scan.info.notices.push_back(
         fmt::format("An earlier release read the workspace's source differently: {}. Results may "
                     "differ from those that were saved.",
                     *change));
   }
-  return header.readDifferentlyInV01;
+  return isReadDifferently;
 }
 
 std::optional<Scan> migrateMixedContrasts(const VolumeReaders& volumes, const Fingerprint& saved,
