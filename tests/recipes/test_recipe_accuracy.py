@@ -88,6 +88,19 @@ def test_lungs(run, tmp_path, chest):
     assert measures["under_950_denoised"]["fraction"] == pytest.approx(share, abs=0.01)
 
 
+@cases("chest", [{"circle": 110}, {"circle": 190, "foam": -880}])
+def test_lungs_in_a_field_of_view_with_declared_padding(cli, tmp_path, engine, chest):
+    chest = Chest(**chest)
+    values, lungs, _ = chest.build()
+    slices = scans.dicom_slices(scan_of(values, chest.spacing))
+    for ds in slices:
+        ds.add_new("PixelPaddingValue", "SS", -2048)
+    scans.write_dicom(slices, tmp_path / "ct")
+    recipe = ["--engine", engine, "--recipe", RECIPES / "lungs.txt"]
+    cli("process", "ct", *recipe, "--labels", "l.nii")
+    assert ((scans.read(tmp_path / "l.nii").values > 0) != lungs).sum() < 0.02 * lungs.sum()
+
+
 @pytest.mark.parametrize("name", ["baseline", "followup"])
 def test_a_real_lung_that_the_scan_cuts(cli, real_scan, tmp_path, engine, name):
     folder = real_scan("jobs/lung_pair")
