@@ -26,6 +26,8 @@ A step is one line of the form `name key=value ...`. [Steps](command-line.md#ste
   Fractions are allowed. Points in a list are separated by `;`.
 - Filters replicate the edge voxels outside the volume, compute in floating point and round once. A result
   that "matches" another program's function agrees with it to one 16-bit grey level.
+- [Missing voxels](formats.md#missing-voxels), such as the padding of a CT, count in no histogram or
+  statistic, are selected by no threshold, and stay missing through every filter.
 - Each voxel has one **label**, from 1 to 65,535, or 0 for none. A step that sets a label takes voxels
   from other labels, unless those are locked or the step has `overwrite=no`.
 - A step's **temporary memory** is its peak use beside its input and its result. The figures below are
