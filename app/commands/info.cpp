@@ -65,9 +65,8 @@ std::string toText(const Scan& scan, std::size_t number) {
   }
   line("values", fmt::format("{:g} to {:g} {}", scan.range.low, scan.range.high, scan.info.unit));
   if (const auto& padding = scan.padding) {
-    const auto [low, high] = scan.scale.values(padding->valid);
-    line("padding", fmt::format("{:g} marks missing voxels; the others run from {:g} to {:g}",
-                                scan.scale.value(padding->outerLevel()), low, high));
+    line("padding",
+         fmt::format("{:g} marks missing voxels", scan.scale.value(padding->outerLevel())));
   }
   for (const std::string& notice : noticesOf(scan)) line("notice", notice);
   return text;

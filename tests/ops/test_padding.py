@@ -172,6 +172,13 @@ def test_a_declared_value_among_the_others_is_a_value(run, tmp_path, declared):
     assert run("threshold", output="--labels").all()
 
 
+def test_a_series_of_nothing_but_padding_has_no_values(run, tmp_path):
+    scans.write_dicom(slices_of(body_in_air(), np.zeros(SIZE, bool)), tmp_path / "ct")
+    summary = ["--summary", "s.json"]
+    assert not run("gaussian", "threshold max=40%", output="--labels", more=summary).any()
+    assert json.loads((tmp_path / "s.json").read_text())["steps"][1]["chose"] == {"max": None}
+
+
 @pytest.mark.parametrize("step", ["median", "unsharp", "gradient"])
 def test_an_exported_series_declares_its_padding(cli, tmp_path, values, step):
     cli("process", "ct", "--step", step, "-o", "out/")

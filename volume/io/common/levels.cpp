@@ -106,9 +106,12 @@ VXS_VECTORISED LevelRange rangeOutside(LevelRange padding, std::span<const Level
 std::optional<Padding> paddingIn(const ValueSummary& levels, LevelRange declared) {
   const LevelRange present{static_cast<int>(levels.range.low), static_cast<int>(levels.range.high)};
   const LevelRange padding = intersection(declared, present);
-  const LevelRange valid = levels.unpadded;
+  // A volume that holds only padding gets a valid range that none of its voxels is in.
+  const int unused =
+      padding.low > kMaxLevel / 2 ? padding.low - 2 : std::min(padding.high + 2, kMaxLevel);
+  const LevelRange valid = levels.unpadded.empty() ? LevelRange{unused, unused} : levels.unpadded;
   const bool isApart = padding.high + 1 < valid.low || valid.high + 1 < padding.low;
-  if (padding.empty() || valid.empty() || !isApart) return std::nullopt;
+  if (padding.empty() || !isApart) return std::nullopt;
   return Padding{padding, valid};
 }
 

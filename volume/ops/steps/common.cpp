@@ -137,7 +137,9 @@ std::optional<double> valueOf(const Step& step, std::string_view parameter, cons
   if (!given->percent) return given->amount;
   const LevelRange present = rangeOf(context, input.image(within));
   context.progress.restart(step.operation().passes);
-  return context.choose(parameter, given->amount / 100 * input.scale.value(present.high));
+  const double value = given->amount / 100 * input.scale.value(present.high);
+  context.choose(parameter, present.empty() ? NAN : value);
+  return value;
 }
 
 LevelRange levelsOf(const Step& step, const State& input, const ExecutionContext& context,
