@@ -172,6 +172,14 @@ def test_a_declared_value_among_the_others_is_a_value(run, tmp_path, declared):
     assert run("threshold", output="--labels").all()
 
 
+def test_a_mask_gives_missing_voxels_a_value_only_if_asked(run, cli, values):
+    assert np.array_equal(run("region", "mask"), np.where(FIELD, values, PADDING))
+    assert np.array_equal(run("region", "mask outside=5"), np.where(FIELD, values, 5))
+    assert run("region", "mask outside=5", "threshold", output="--labels").all()
+    narrow = ["--step", "clamp min=0 max=255", "--output-type", "uint8", "-o", "a.nii"]
+    assert "'mask outside=0'" in cli("process", "ct", *narrow, status=1).stderr
+
+
 def test_a_series_of_nothing_but_padding_has_no_values(run, tmp_path):
     scans.write_dicom(slices_of(body_in_air(), np.zeros(SIZE, bool)), tmp_path / "ct")
     summary = ["--summary", "s.json"]

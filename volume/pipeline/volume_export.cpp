@@ -24,6 +24,10 @@ namespace {
 constexpr std::int64_t kVoxelsPerCore = 1 << 19;
 constexpr std::size_t kGrain = 1 << 16;
 
+constexpr const char* kPaddingAdvice =
+    ", including the padding.\nThe steps 'threshold' and 'mask outside=0' give missing voxels a "
+    "value.";
+
 /// Tabulates the file's sample for each grey level. Clamping affects only levels that do not occur.
 template <typename Sample>
 std::vector<Sample> sampleTable(const ValueScale& scale, const ValueRange& limits) {
@@ -192,7 +196,8 @@ void VolumeExport::begin(const State& state, Provenance& provenance,
                       .labelsEdited = state.labelsEdited,
                       .steps = fmt::format("{}", fmt::join(provenance.steps, "; ")),
                       .study = &provenance.study};
-  if (state.padding && !labels) header.padding = scale_.values(state.padding->levels);
+  hasPadding_ = state.padding && !labels;
+  if (hasPadding_) header.padding = scale_.values(state.padding->levels);
   writer_->chooseStorage(header, scale_, state.bounds, type.has_value());
   writer_->begin(header);
   withSampleType(header.type, [&]<typename Sample>(Sample) {
@@ -209,8 +214,9 @@ void VolumeExport::checkValues(Engine& engine, const Voxels& voxels, const Box& 
   seen_ = {std::min(seen_.low, levels.low), std::max(seen_.high, levels.high)};
   if (const ValueRange values{scale_.value(seen_.low), scale_.value(seen_.high)};
       !holds(*fixedType_, values)) {
-    throw FileError(path_, fmt::format("{} cannot hold the values, which run from {:g} to {:g}",
-                                       nameOf(*fixedType_), values.low, values.high));
+    throw FileError(path_, fmt::format("{} cannot hold the values, which run from {:g} to {:g}{}",
+                                       nameOf(*fixedType_), values.low, values.high,
+                                       hasPadding_ ? kPaddingAdvice : ""));
   }
 }
 

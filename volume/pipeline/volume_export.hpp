@@ -68,6 +68,7 @@ class VolumeExport {
   Role role_;
   std::optional<SampleType> fixedType_;
   ValueScale scale_;
+  bool hasPadding_ = false;
   LevelRange seen_{kMaxLevel, -1};
   std::int64_t area_ = 0;
   SliceSink writeSamples_;

@@ -1,5 +1,6 @@
 // Pointwise intensity operations: clamp, invert, mask and conversion to SUV.
 
+#include "volume/algorithms/padding.hpp"
 #include "volume/compute/kernels/levels.hpp"
 #include "volume/io/dicom/origin.hpp"
 #include "volume/io/dicom/suv.hpp"
@@ -54,12 +55,21 @@ State invertValues(const Step& /*step*/, const State& input, const ExecutionCont
 }
 
 State mask(const Step& step, const State& input, const ExecutionContext& context) {
-  const double outside = valueOf(step, "outside", input, context).value_or(input.bounds.low);
-  const ValueRange bounds{std::min(input.bounds.low, outside),
-                          std::max(input.bounds.high, outside)};
-  State next = withScaleCovering(input, step, bounds, {outside});
+  const std::optional<double> given = valueOf(step, "outside", input, context);
+  State plain = withoutPadding(input, {}, context);
+  const double outside = given.value_or(plain.bounds.low);
+  const ValueRange bounds{std::min(plain.bounds.low, outside),
+                          std::max(plain.bounds.high, outside)};
+  State next = withScaleCovering(plain, step, bounds, {outside});
   noteIfAbsent(step, input, context, next);
-  return withChanged(input, next, context, {}, labelsOf(step, "label"), outside);
+  if (given && input.padding) plain.labels = labelsOfValidVoxels(input, context);
+  next = withChanged(plain, next, context, {}, labelsOf(step, "label"), outside);
+  return given ? next : withPaddingOf(input, next, context);
+}
+
+std::size_t maskScratch(const Step& /*step*/, const Grid& grid, const Scan& source) {
+  return scratch_bytes::levelTable() +
+         (source.padding ? scratch_bytes::volume(grid.size) + scratch_bytes::histogram() : 0);
 }
 
 State suv(const Step& step, const State& input, const ExecutionContext& context) {
@@ -129,10 +139,12 @@ std::vector<Operation> valueChanges() {
        .parameters = {labelListParameter("The labels to keep."),
                       intensityParameter(
                           "outside",
-                          "The value outside the labels; by default the scan's minimum.")},
+                          "The value outside the labels; by default the scan's minimum. A value "
+                          "that is given also replaces missing voxels.")},
        .passes = 3,
+       .handlesPadding = true,
        .footprint = pointwiseAfterReduction,
-       .scratchBytes = scratchSum<scratch_bytes::levelTable>,
+       .scratchBytes = maskScratch,
        .run = mask},
       {.name = "suv",
        .title = "SUV",
