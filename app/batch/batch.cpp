@@ -34,7 +34,7 @@ bool isCancelled(const Progress& progress) {
 std::vector<Task> plan(const Request& request, OutFolder& out) {
   const std::vector<Path> inputs = filterInputs(givenInputs(request.batch), request, out);
   checkOutputNames(request, inputs);
-  std::vector<Path> spared{request.recipe};
+  std::vector<Path> spared{request.recipe, request.file};
   if (const Path& labels = request.inputOptions.labels; !labels.empty()) {
     if (!std::filesystem::exists(labels)) throw FileError(labels, "cannot open", ENOENT);
     spared.push_back(labels);

@@ -50,6 +50,12 @@ def test_a_job_writes_what_process_writes(run_job, cli, tmp_path):
         ).read_bytes()
 
 
+def test_no_output_replaces_the_job_file(run_job, tmp_path):
+    job = {"input": "a: b.nii", "summary": "job.json"}
+    assert run_job(job)[0] != 0
+    assert json.loads((tmp_path / "job.json").read_text()) == job
+
+
 def test_a_plan_writes_nothing(run_job, tmp_path):
     assert run_job({"input": "a: b.nii", "output": "out.nii"}, "--plan") == (0, [])
     assert not (tmp_path / "out.nii").exists()

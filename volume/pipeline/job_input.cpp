@@ -109,8 +109,7 @@ JobInput::JobInput(const JobSpec& spec, Progress& progress, NoticeSink notify)
   workspace_.steps.insert(workspace_.steps.end(), spec.steps.begin(), spec.steps.end());
   std::vector<Path> inputs = workspace_.link.files;
   if (labels_) std::ranges::copy(labels_->header().files, std::back_inserter(inputs));
-  inputs.push_back(spec.recipe);
-  inputs.push_back(workspace_.file);
+  inputs.insert(inputs.end(), {spec.recipe, spec.file, workspace_.file});
   files_ = OutputFiles(inputs);
 }
 

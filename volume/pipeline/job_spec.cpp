@@ -92,7 +92,9 @@ JobSpec readJobSpec(const Path& file) {
     return UsageError(fmt::format("{}: {}", displayName(file), printable(error.what())));
   };
   try {
-    return specOf(SortedJson::parse(limits::depthLimitedJson(readTextFile(file))));
+    JobSpec spec = specOf(SortedJson::parse(limits::depthLimitedJson(readTextFile(file))));
+    spec.file = file;
+    return spec;
   } catch (const SortedJson::exception& error) {
     throw rejected(error);
   } catch (const std::invalid_argument& error) {

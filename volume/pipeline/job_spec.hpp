@@ -45,6 +45,7 @@ struct JobSpec {
   InputOptions inputOptions;
   Steps steps;
   Path recipe;  ///< The file that some of the steps came from, which no output may replace.
+  Path file;    ///< The job file that was read, if any, which no output may replace either.
   EngineOptions engine;
   OutputOptions outputs;
   BatchOptions batch;  ///< If it has an output folder, its inputs replace `input`.
