@@ -56,6 +56,14 @@ def test_no_output_replaces_the_job_file(run_job, tmp_path):
     assert json.loads((tmp_path / "job.json").read_text()) == job
 
 
+def test_a_job_without_steps_reads_its_recipe(run_job, tmp_path):
+    (tmp_path / "r.txt").write_text("clamp max=7")
+    (tmp_path / "a.bin").write_bytes(bytes(range(24)))
+    raw = {"size": [2, 3, 4], "type": "uint8"}
+    assert run_job({"input": "a.bin", "raw": raw, "recipe": "r.txt", "output": "out.raw"})[0] == 0
+    assert (tmp_path / "out.raw").read_bytes() == bytes(min(n, 7) for n in range(24))
+
+
 def test_a_plan_writes_nothing(run_job, tmp_path):
     assert run_job({"input": "a: b.nii", "output": "out.nii"}, "--plan") == (0, [])
     assert not (tmp_path / "out.nii").exists()
@@ -82,6 +90,8 @@ def test_a_batch_reports_each_input_by_its_path(run_job):
         ({"input": "a: b.nii", "ouptut": "out.nii"}, "unknown key 'ouptut'"),
         ({"input": "a: b.nii", "spacing": [1, 0, 1]}, "spacing"),
         ({"input": "a: b.nii", "direction": [[1, 0, 0]] * 3}, "direction"),
+        ({"input": "a: b.nii", "spacing": 0.5}, "the key 'spacing' cannot be 0.5"),
+        ({"input": "a: b.nii", "inputs": ["b.nii"]}, "belong to a batch"),
         ({"input": "a: b.nii", "meshKeep": 25}, "meshKeep"),
         ({"input": "a: b.nii", "engine": "gpu"}, "unknown name 'gpu'"),
         ({"input": "a: b.nii", "steps": ["medain"]}, "unknown step 'medain'"),

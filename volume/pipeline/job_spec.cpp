@@ -50,6 +50,41 @@ SortedJson jsonOf(const JobSpec& spec) {
   return json;
 }
 
+void require(bool holds, const char* message) {
+  if (!holds) throw std::invalid_argument(message);
+}
+
+/// Calls `read` with the value of `key`, if the job has that key, and names the key in any error.
+void readKey(const SortedJson& json, const char* key,
+             const std::function<void(const SortedJson&)>& read) {
+  try {
+    if (json.contains(key)) read(json[key]);
+  } catch (const std::exception& error) {
+    throw std::invalid_argument(
+        fmt::format("the key '{}' cannot be {:.60}: {}", key, toText(json[key]), error.what()));
+  }
+}
+
+void checkValues(const JobSpec& spec) {
+  const glm::dvec3 spacing = spec.inputOptions.spacing.value_or(glm::dvec3(1));
+  const glm::dmat3 axes = spec.inputOptions.direction.value_or(glm::dmat3(1));
+  const glm::dmat3 products = glm::transpose(axes) * axes;
+  for (int axis = 0; axis < 3; ++axis) {
+    require(spacing[axis] >= kFinestSpacingMm && spacing[axis] <= kCoarsestSpacingMm,
+            "spacing must be three lengths from 1e-12 to 1e12 mm");
+    require(glm::distance(products[axis], glm::dmat3(1)[axis]) < 1e-4,
+            "direction must be three perpendicular unit vectors");
+  }
+  require(spec.outputs.meshSmoothing >= 0, "meshSmooth must not be negative");
+  require(spec.outputs.meshShare > 0 && spec.outputs.meshShare <= 1,
+          "meshKeep must be a fraction above 0 and at most 1");
+  const BatchOptions& batch = spec.batch;
+  require(spec.input.empty() != batch.folder.empty(),
+          "a job needs either input or out; a batch lists its scans in inputs");
+  require(!batch.folder.empty() || (batch.inputs.empty() && batch.keyFolder.empty()),
+          "inputs and key belong to a batch, which needs out in place of input");
+}
+
 JobSpec specOf(const SortedJson& json) {
   JobSpec spec;
   const SortedJson known = jsonOf(spec);
@@ -57,29 +92,24 @@ JobSpec specOf(const SortedJson& json) {
     if (!known.contains(entry.key()))
       throw std::invalid_argument("unknown key '" + printable(entry.key()) + "'");
   }
-  forEachField(spec, [&](const char* key, auto& member) { readIfPresent(json, key, member); });
-  if (json.contains("engine"))
-    EnumByName<kEngineNames>::from_json(json["engine"], spec.engine.choice);
-  if (const SortedJson volume = json.value("volume", SortedJson()); !volume.is_null()) {
+  forEachField(spec, [&](const char* key, auto& member) {
+    readKey(json, key, [&](const SortedJson& value) { value.get_to(member); });
+  });
+  readKey(json, "engine", [&](const SortedJson& name) {
+    EnumByName<kEngineNames>::from_json(name, spec.engine.choice);
+  });
+  readKey(json, "volume", [&](const SortedJson& volume) {
+    if (volume.is_null()) return;
+    require(volume != 0, "volumes are numbered from 1");
     spec.inputOptions.volume =
         volume == "largest" ? VolumeChoice(LargestVolume{}) : volume.get<std::size_t>();
-    requirePossible(volume != 0, "volume");
-  }
-  for (const std::string& line : json.value("steps", std::vector<std::string>()))
-    spec.steps.push_back(parseStep(line));
-
-  const glm::dvec3 spacing = spec.inputOptions.spacing.value_or(glm::dvec3(1));
-  const glm::dmat3 axes = spec.inputOptions.direction.value_or(glm::dmat3(1));
-  const glm::dmat3 products = glm::transpose(axes) * axes;
-  for (int axis = 0; axis < 3; ++axis) {
-    requirePossible(spacing[axis] >= kFinestSpacingMm && spacing[axis] <= kCoarsestSpacingMm,
-                    "spacing");
-    requirePossible(glm::distance(products[axis], glm::dmat3(1)[axis]) < 1e-4, "direction");
-  }
-  requirePossible(spec.outputs.meshSmoothing >= 0, "meshSmooth");
-  requirePossible(spec.outputs.meshShare > 0 && spec.outputs.meshShare <= 1, "meshKeep");
-  requirePossible(spec.input.empty() != spec.batch.folder.empty(),
-                  "job, which needs either input or out");
+  });
+  readKey(json, "steps", [&](const SortedJson& lines) {
+    for (const std::string& line : lines.get<std::vector<std::string>>())
+      spec.steps.push_back(parseStep(line));
+  });
+  if (!json.contains("steps") && !spec.recipe.empty()) spec.steps = readRecipe(spec.recipe);
+  checkValues(spec);
   return spec;
 }
 

@@ -30,8 +30,11 @@ inline void to_json(SortedJson& json, const RawLayout& raw) {
 }
 
 inline void from_json(const SortedJson& json, RawLayout& raw) {
+  const std::string endian = json.value("endian", "little");
+  requirePossible(endian == "little" || endian == "big", "endian");
   raw = {toSize(json.at("size")), json.at("type"),
-         json.at("endian") == "big" ? std::endian::big : std::endian::little, json.at("offset")};
+         endian == "big" ? std::endian::big : std::endian::little};
+  readIfPresent(json, "offset", raw.offset);
 }
 
 }  // namespace vxs
