@@ -105,7 +105,12 @@ QWidget* AppearanceForm::addRow(const QString& label, const QList<QWidget*>& wid
   auto* holder = new QWidget;
   auto* row = new QHBoxLayout(holder);
   row->setContentsMargins(0, 0, 0, 0);
-  for (QWidget* widget : widgets) row->addWidget(widget, widget->inherits("QComboBox") ? 1 : 0);
+  for (QWidget* widget : widgets) {
+    const bool isChoice = widget->inherits("QComboBox");
+    // A combo box may be narrower than its longest item, so that its row fits the panel.
+    if (isChoice) widget->setMinimumWidth(8 * fontMetrics().averageCharWidth());
+    row->addWidget(widget, isChoice ? 1 : 0);
+  }
   if (label.isEmpty()) {
     rows_->addRow(holder);
   } else {
