@@ -191,7 +191,7 @@ def test_a_series_of_nothing_but_padding_has_no_values(run, tmp_path):
 def test_an_exported_series_declares_its_padding(cli, tmp_path, values, step):
     cli("process", "ct", "--step", step, "-o", "out/")
     ds = pydicom.dcmread(tmp_path / "out/slice-00003.dcm")
-    assert np.array_equal(ds.pixel_array.T != ds.PixelPaddingValue, FIELD[..., 2])
+    assert np.array_equal((ds.pixel_array != ds.PixelPaddingValue).T, FIELD[..., 2])
     cli("process", "out", "--step", "threshold", "--table", "t.csv")
     assert rows_of(tmp_path / "t.csv")[0]["volume_mm3"] == FIELD.sum() * SPACING.prod()
 
