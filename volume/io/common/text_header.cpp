@@ -25,6 +25,27 @@ Path dataPathFor(const Path& header) {
   return ours ? usual : Path(plain) += ".raw";
 }
 
+class TextHeaderWriter final : public VolumeWriter {
+ public:
+  TextHeaderWriter(const Path& path, bool detached, HeaderFormatter format, OutputFiles& files)
+      : format_(format),
+        dataPath_(detached ? dataPathFor(path) : Path()),
+        header_(files.create(path)),
+        data_(detached ? files.create(dataPath_) : header_) {}
+
+  void begin(const OutputHeader& header) override {
+    header_.writeText(format_(header, dataPath_.filename().string()));
+  }
+  void write(std::span<const std::byte> samples) override { data_.write(samples); }
+  std::optional<std::string> finish() override { return std::nullopt; }
+
+ private:
+  HeaderFormatter format_;
+  Path dataPath_;
+  ByteSink& header_;
+  ByteSink& data_;
+};
+
 }  // namespace
 
 TextHeader::TextHeader(const Path& path, const Syntax& syntax) : path_(path) {
@@ -126,10 +147,10 @@ std::shared_ptr<VolumeReader> openUncompressed(VolumeHeader header, std::uint64_
   return makePackedReader(std::move(header), std::move(file), offset, order);
 }
 
-TextHeaderWriter::TextHeaderWriter(const Path& path, bool detached, OutputFiles& files)
-    : dataPath_(detached ? dataPathFor(path) : Path()),
-      header_(files.create(path)),
-      data_(detached ? files.create(dataPath_) : header_) {}
+std::unique_ptr<VolumeWriter> makeTextHeaderWriter(const Path& path, bool detached,
+                                                   HeaderFormatter format, OutputFiles& files) {
+  return std::make_unique<TextHeaderWriter>(path, detached, format, files);
+}
 
 std::optional<double> millimetresIn(std::string_view unit) {
   // ImageJ writes the micro sign as an escape.

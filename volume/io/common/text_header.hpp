@@ -55,26 +55,13 @@ class TextHeader {
 std::shared_ptr<VolumeReader> openUncompressed(VolumeHeader header, std::uint64_t start,
                                                std::int64_t skip, std::endian order);
 
+/// Returns a format's header. `dataFile` is empty when the samples are attached.
+using HeaderFormatter = std::string (*)(const OutputHeader& header, const std::string& dataFile);
+
 /// Writes a text header, with the samples after it or in a data file. The data file of `scan.nhdr`
 /// is `scan.raw`, or `scan.nhdr.raw` if `scan.raw` exists and the old header does not name it.
-class TextHeaderWriter : public VolumeWriter {
- public:
-  TextHeaderWriter(const Path& path, bool detached, OutputFiles& files);
-
-  void begin(const OutputHeader& header) override {
-    header_.writeText(headerText(header, dataPath_.filename().string()));
-  }
-  void write(std::span<const std::byte> samples) override { data_.write(samples); }
-  std::optional<std::string> finish() override { return std::nullopt; }
-
- private:
-  /// Returns the format's header. `dataFile` is empty when the samples are attached.
-  virtual std::string headerText(const OutputHeader& header, const std::string& dataFile) const = 0;
-
-  Path dataPath_;
-  ByteSink& header_;
-  ByteSink& data_;
-};
+std::unique_ptr<VolumeWriter> makeTextHeaderWriter(const Path& path, bool detached,
+                                                   HeaderFormatter format, OutputFiles& files);
 
 /// The millimetres in a unit of length, in any of its usual spellings.
 std::optional<double> millimetresIn(std::string_view unit);

@@ -26,30 +26,22 @@ void readGeometry(const TextHeader& fields, VolumeHeader& header) {
   header.grid.oriented = fields.has(axesField);
 }
 
-class MetaImageWriter final : public TextHeaderWriter {
- public:
-  MetaImageWriter(const Path& path, OutputFiles& files)
-      : TextHeaderWriter(path, hasSuffix(path, ".mhd"), files) {}
-
- private:
-  std::string headerText(const OutputHeader& header, const std::string& dataFile) const override {
-    const Grid& grid = header.grid;
-    const auto words = [](const glm::dvec3& v) {
-      return fmt::format("{} {} {}", v.x + 0.0, v.y + 0.0, v.z + 0.0);
-    };  // adding 0.0 turns -0 into 0
-    std::string text = fmt::format(
-        "ObjectType = Image\nNDims = 3\nBinaryData = True\nBinaryDataByteOrderMSB = "
-        "False\nCompressedData = False\n"
-        "TransformMatrix = {} {} {}\nOffset = {}\nElementSpacing = {}\nDimSize = {}\nElementType = "
-        "{}\n",
-        words(grid.direction[0]), words(grid.direction[1]), words(grid.direction[2]),
-        words(grid.origin), words(grid.spacing), words(toVector(grid.size)),
-        split(kElementTypes.at(static_cast<std::size_t>(header.type)), ",").front());
-    for (const auto& [key, value] : notesFor(header))
-      text += fmt::format("{}{} = {}\n", kNotePrefix, key, value);
-    return text + fmt::format("ElementDataFile = {}\n", dataFile.empty() ? "LOCAL" : dataFile);
-  }
-};
+std::string headerText(const OutputHeader& header, const std::string& dataFile) {
+  const Grid& grid = header.grid;
+  const auto words = [](const glm::dvec3& v) {
+    return fmt::format("{} {} {}", v.x + 0.0, v.y + 0.0, v.z + 0.0);
+  };  // adding 0.0 turns -0 into 0
+  std::string text = fmt::format(
+      "ObjectType = Image\nNDims = 3\nBinaryData = True\nBinaryDataByteOrderMSB = False\n"
+      "CompressedData = False\nTransformMatrix = {} {} {}\nOffset = {}\nElementSpacing = {}\n"
+      "DimSize = {}\nElementType = {}\n",
+      words(grid.direction[0]), words(grid.direction[1]), words(grid.direction[2]),
+      words(grid.origin), words(grid.spacing), words(toVector(grid.size)),
+      split(kElementTypes.at(static_cast<std::size_t>(header.type)), ",").front());
+  for (const auto& [key, value] : notesFor(header))
+    text += fmt::format("{}{} = {}\n", kNotePrefix, key, value);
+  return text + fmt::format("ElementDataFile = {}\n", dataFile.empty() ? "LOCAL" : dataFile);
+}
 
 }  // namespace
 
@@ -86,7 +78,7 @@ std::shared_ptr<VolumeReader> openMetaImage(const Path& path) {
 }
 
 std::unique_ptr<VolumeWriter> makeMetaImageWriter(const Path& path, OutputFiles& files) {
-  return std::make_unique<MetaImageWriter>(path, files);
+  return makeTextHeaderWriter(path, hasSuffix(path, ".mhd"), headerText, files);
 }
 
 }  // namespace vxs

@@ -95,30 +95,23 @@ LabelStyles readSegments(const std::map<std::string, std::string>& pairs) {
   }
 }
 
-class NrrdWriter final : public TextHeaderWriter {
- public:
-  NrrdWriter(const Path& path, OutputFiles& files)
-      : TextHeaderWriter(path, hasSuffix(path, ".nhdr"), files) {}
+std::string headerText(const OutputHeader& header, const std::string& dataFile) {
+  const Grid& grid = header.grid;
+  const auto column = [matrix = grid.indexToPatient()](int i) {
+    const glm::dvec4 vector = matrix[i] + 0.0;  // adding 0.0 turns -0 into 0
+    return fmt::format("({},{},{})", vector.x, vector.y, vector.z);
+  };
+  std::string text = fmt::format(
+      "NRRD0004\ntype: {}\ndimension: 3\nspace: left-posterior-superior\nsizes: {} {} {}\n"
+      "space directions: {} {} {}\nkinds: domain domain domain\nendian: little\nencoding: raw\n"
+      "space origin: {}\n",
+      split(kNrrdTypes.at(static_cast<std::size_t>(header.type)), ",").front(), grid.size.x,
+      grid.size.y, grid.size.z, column(0), column(1), column(2), column(3));
+  if (grid.spacingKnown) text += "space units: \"mm\" \"mm\" \"mm\"\n";
 
- private:
-  std::string headerText(const OutputHeader& header, const std::string& dataFile) const override {
-    const Grid& grid = header.grid;
-    const auto column = [matrix = grid.indexToPatient()](int i) {
-      const glm::dvec4 vector = matrix[i] + 0.0;  // adding 0.0 turns -0 into 0
-      return fmt::format("({},{},{})", vector.x, vector.y, vector.z);
-    };
-    std::string text = fmt::format(
-        "NRRD0004\ntype: {}\ndimension: 3\nspace: left-posterior-superior\nsizes: {} {} {}\n"
-        "space directions: {} {} {}\nkinds: domain domain domain\nendian: little\nencoding: raw\n"
-        "space origin: {}\n",
-        split(kNrrdTypes.at(static_cast<std::size_t>(header.type)), ",").front(), grid.size.x,
-        grid.size.y, grid.size.z, column(0), column(1), column(2), column(3));
-    if (grid.spacingKnown) text += "space units: \"mm\" \"mm\" \"mm\"\n";
-
-    for (const auto& [key, value] : notesFor(header)) text += fmt::format("{}:={}\n", key, value);
-    return text + (dataFile.empty() ? "\n" : fmt::format("data file: {}\n", dataFile));
-  }
-};
+  for (const auto& [key, value] : notesFor(header)) text += fmt::format("{}:={}\n", key, value);
+  return text + (dataFile.empty() ? "\n" : fmt::format("data file: {}\n", dataFile));
+}
 
 }  // namespace
 
@@ -152,7 +145,7 @@ std::shared_ptr<VolumeReader> openNrrd(const Path& path) {
 }
 
 std::unique_ptr<VolumeWriter> makeNrrdWriter(const Path& path, OutputFiles& files) {
-  return std::make_unique<NrrdWriter>(path, files);
+  return makeTextHeaderWriter(path, hasSuffix(path, ".nhdr"), headerText, files);
 }
 
 }  // namespace vxs
