@@ -16,15 +16,12 @@ namespace {
 
 constexpr std::size_t kCopyBufferBytes = std::size_t{1} << 22;
 
-class CallbackSink final : public ByteSink {
- public:
-  explicit CallbackSink(std::function<void(std::span<const std::byte>)> take)
-      : take_(std::move(take)) {}
+struct MemorySink final : ByteSink {
+  void write(std::span<const std::byte> bytes) override {
+    contents.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  }
 
-  void write(std::span<const std::byte> bytes) override { take_(bytes); }
-
- private:
-  std::function<void(std::span<const std::byte>)> take_;
+  std::string contents;
 };
 
 /// Hands libzip the deflate stream inside what `GzipOutput` wrote, which it then stores as it is.
@@ -153,18 +150,11 @@ void ArchiveReader::fail(const std::string& name, std::string_view cause) const 
 }
 
 void ArchiveWriter::add(std::string name, const std::function<void(ByteSink&)>& fill) {
-  Entry entry{std::move(name), {}};
-  CallbackSink memory([&](std::span<const std::byte> bytes) {
-    entry.gzip.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  });
+  MemorySink memory;
   GzipOutput gzip(memory);
-  CallbackSink counted([&](std::span<const std::byte> bytes) {
-    entry.size += bytes.size();
-    gzip.write(bytes);
-  });
-  fill(counted);
+  fill(gzip);
   gzip.finish();
-  entries_.push_back(std::move(entry));
+  entries_.push_back({std::move(name), std::move(memory.contents), gzip.length()});
 }
 
 void ArchiveWriter::addText(std::string name, std::string_view text) {

@@ -193,7 +193,7 @@ void GzipOutput::compress(std::span<const std::byte> bytes, std::span<const std:
     file_.write(std::as_bytes(std::span(batch.deflated)));
     checksum_ = static_cast<std::uint32_t>(
         crc32_combine(checksum_, batch.checksum, static_cast<z_off_t>(batch.length)));
-    length_ += static_cast<std::uint32_t>(batch.length);
+    length_ += batch.length;
   };
   // While one core writes, the others go on compressing.
   using Mode = tbb::filter_mode;
@@ -207,7 +207,7 @@ void GzipOutput::finish() {
   compress(held_, {});
   constexpr std::array<std::uint8_t, 2> kEmptyLastBlock{3, 0};
   file_.write(std::as_bytes(std::span(kEmptyLastBlock)));
-  const std::array trailer{checksum_, length_};
+  const std::array trailer{checksum_, static_cast<std::uint32_t>(length_)};  // modulo 2^32
   file_.write(std::as_bytes(std::span(trailer)));
 }
 

@@ -15,6 +15,8 @@ class GzipOutput final : public ByteSink {
   void write(std::span<const std::byte> bytes) override;
   /// Ends the stream. The file is incomplete without it.
   void finish();
+  /// The number of bytes that were written, once the stream has ended.
+  std::uint64_t length() const { return length_; }
 
  private:
   void compress(std::span<const std::byte> bytes, std::span<const std::byte> more);
@@ -22,7 +24,7 @@ class GzipOutput final : public ByteSink {
   ByteSink& file_;
   std::vector<std::byte> held_;  ///< The start of a chunk that is not yet whole.
   std::uint32_t checksum_ = 0;
-  std::uint32_t length_ = 0;  ///< The uncompressed length modulo 2^32, for the gzip trailer.
+  std::uint64_t length_ = 0;
 };
 
 }  // namespace vxs
