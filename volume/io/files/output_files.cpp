@@ -45,10 +45,7 @@ ByteSink& OutputFiles::create(const Path& destination) {
     if (folder->wouldReplace(destination)) throwSharedOutput(destination);
     if (!folder->exists()) stagingFolder = stagingFolder.parent_path();
   }
-  auto file = std::make_unique<StagedFile>(destination, stagingFolder);
-  ByteSink& contents = file->contents();
-  staged_.push_back(std::move(file));
-  return contents;
+  return stage<StagedFile>(destination, stagingFolder).contents();
 }
 
 const StagedFolder& OutputFiles::createFolder(const Path& destination,
@@ -61,10 +58,7 @@ const StagedFolder& OutputFiles::createFolder(const Path& destination,
     }
   }
   rejectDuplicate(destination);
-  auto folder = std::make_unique<StagedFolder>(destination, std::move(isEarlierOutput));
-  const StagedFolder& created = *folder;
-  staged_.push_back(std::move(folder));
-  return created;
+  return stage<StagedFolder>(destination, std::move(isEarlierOutput));
 }
 
 const StagedTree& OutputFiles::createTree(const Path& destination, StagedTree::Kind kind) {
@@ -83,10 +77,7 @@ const StagedTree& OutputFiles::createTree(const Path& destination, StagedTree::K
       throwNestedOutput(other->name(), destination);
   }
   rejectDuplicate(destination);
-  auto tree = std::make_unique<StagedTree>(destination, kind);
-  const StagedTree& created = *tree;
-  staged_.push_back(std::move(tree));
-  return created;
+  return stage<StagedTree>(destination, kind);
 }
 
 void OutputFiles::commit() {

@@ -25,6 +25,11 @@ class OutputFiles {
   void commit();
 
  private:
+  template <typename Output, typename... Arguments>
+  Output& stage(Arguments&&... arguments) {
+    staged_.push_back(std::make_unique<Output>(std::forward<Arguments>(arguments)...));
+    return static_cast<Output&>(*staged_.back());
+  }
   void rejectDuplicate(const Path& destination) const;
 
   std::vector<Path> inputs_;
