@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 #include "volume/core/text.hpp"
@@ -71,12 +70,7 @@ class PackedReader final : public VolumeReader {
   void readFrom(Int3 first, std::span<std::byte> out) {
     source_->read(offset_ + bytesOf(header().type) * linearIndex(first, header().grid.size), out);
     toHostOrder(out, header().type, order_);
-    for (std::size_t at = 0; header().holdsInt64 && at < out.size(); at += sizeof(double)) {
-      std::int64_t stored = 0;
-      std::memcpy(&stored, &out[at], sizeof(stored));
-      const auto value = static_cast<double>(stored);
-      std::memcpy(&out[at], &value, sizeof(value));
-    }
+    if (header().holdsInt64) toDoubles<std::int64_t>(out);
   }
 
   std::shared_ptr<ByteSource> source_;

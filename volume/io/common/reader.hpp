@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -98,6 +99,16 @@ using VolumeReaders = std::vector<std::shared_ptr<VolumeReader>>;
 using PartialResultsCallback = std::function<void(const VolumeReaders&)>;
 
 void toHostOrder(std::span<std::byte> samples, SampleType type, std::endian order);
+/// Replaces each sample, a `Wide` integer of 64 bits in the host's byte order, by a double.
+template <typename Wide>
+void toDoubles(std::span<std::byte> samples) {
+  for (std::size_t at = 0; at < samples.size(); at += sizeof(Wide)) {
+    Wide stored = 0;
+    std::memcpy(&stored, &samples[at], sizeof(stored));
+    const auto value = static_cast<double>(stored);
+    std::memcpy(&samples[at], &value, sizeof(value));
+  }
+}
 
 /// Whether a volume's samples are the last thing in their file.
 enum class DataEnd { EndsFile, MoreFollows };

@@ -18,16 +18,6 @@ constexpr std::size_t kDecodingBytes = 128 << 20;
 
 using Triple = std::array<std::int64_t, 3>;
 
-template <typename Wide>
-void toDoubles(std::span<std::byte> samples) {
-  for (std::size_t at = 0; at < samples.size(); at += sizeof(Wide)) {
-    Wide stored = 0;
-    std::memcpy(&stored, &samples[at], sizeof(stored));
-    const auto value = static_cast<double>(stored);
-    std::memcpy(&samples[at], &value, sizeof(value));
-  }
-}
-
 /// Fills `row` with samples that lie `stride` samples apart.
 void copyRow(const Array& array, const std::byte* from, std::int64_t stride,
              std::span<std::byte> row) {
