@@ -1,5 +1,6 @@
 #include "volume/io/zarr/slab.hpp"
 
+#include <fmt/format.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
@@ -9,14 +10,84 @@
 #include <cstring>
 
 #include "volume/io/common/reader.hpp"
-#include "volume/io/zarr/chunk_source.hpp"
 
 namespace vxs::zarr {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr std::size_t kDecodingBytes = 128 << 20;
 
 using Triple = std::array<std::int64_t, 3>;
+
+/// Finds and decodes the chunks of an array, for one thread. It keeps the last shard open.
+class ChunkSource {
+ public:
+  explicit ChunkSource(const Array& array) : array_(array) {}
+
+  /// The most memory that one `ChunkSource` holds for this array.
+  static std::size_t bytesFor(const Array& array) {
+    return 2 * array.chunkBytes + (array.sharding ? array.sharding->indexBytes : 0);
+  }
+
+  /// The `wanted` bytes of the chunk at a place in the grid of chunks, valid until the next call.
+  /// Empty if that chunk was never written.
+  std::span<const std::byte> read(const Indices& place, ByteRange wanted) {
+    if (!array_.sharding) {
+      open(place);
+      if (!file_) return {};
+      return decoder_.decode(*file_, {0, file_->size()}, array_.codecs, array_.chunkBytes, wanted);
+    }
+    const Sharding& sharding = *array_.sharding;
+    Indices shard = place;
+    std::size_t entry = 0;
+    for (std::size_t axis = 0; axis < place.size(); ++axis) {
+      shard[axis] /= sharding.chunks[axis];
+      entry = entry * sharding.chunks[axis] + place[axis] % sharding.chunks[axis];
+    }
+    if (shard != filePlace_) {
+      open(shard);
+      if (file_) readIndex(sharding);
+    }
+    if (!file_) return {};
+    ByteRange stored;
+    std::memcpy(&stored, &index_[entry * sizeof(stored)], sizeof(stored));
+    if (sharding.indexOrder != std::endian::native)
+      stored = {__builtin_bswap64(stored.offset), __builtin_bswap64(stored.length)};
+    if (stored.offset == UINT64_MAX && stored.length == UINT64_MAX) return {};
+    if (stored.offset > file_->size() || stored.length > file_->size() - stored.offset)
+      throw FileError(file_->path(), "the shard is damaged: its index points past its end");
+    return decoder_.decode(*file_, stored, array_.codecs, array_.chunkBytes, wanted);
+  }
+
+ private:
+  void open(const Indices& filePlace) {
+    const Path path =
+        array_.folder / fmt::format("{}{}", array_.keyPrefix,
+                                    fmt::join(filePlace, std::string_view(&array_.separator, 1)));
+    // A broken link, or a file that may not be read, is a fault and not an empty chunk.
+    std::error_code ignored;
+    const bool missing = fs::symlink_status(path, ignored).type() == fs::file_type::not_found;
+    file_ = missing ? nullptr : std::make_unique<InputFile>(path);
+    filePlace_ = filePlace;
+  }
+
+  void readIndex(const Sharding& sharding) {
+    const std::uint64_t length =
+        sharding.indexBytes + sharding.indexCodecs.outerChecksums * kChecksumBytes;
+    file_->requireLength(length);
+    index_ =
+        indexDecoder_.decode(*file_, {sharding.indexAtEnd ? file_->size() - length : 0, length},
+                             sharding.indexCodecs, sharding.indexBytes, {0, sharding.indexBytes});
+  }
+
+  const Array& array_;
+  Indices filePlace_;
+  std::unique_ptr<InputFile> file_;  ///< Null if no file exists at `filePlace_`.
+  Decoder indexDecoder_;
+  std::span<const std::byte> index_;
+  Decoder decoder_;
+};
 
 /// Fills `row` with samples that lie `stride` samples apart.
 void copyRow(const Array& array, const std::byte* from, std::int64_t stride,
