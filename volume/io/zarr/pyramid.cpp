@@ -73,12 +73,12 @@ auto withRule(const OutputHeader& header, const Visit& visit) {
 }
 
 template <typename Sample, typename Rule>
-class RuleDownsampler final : public Downsampler {
+class RuleDownsampler {
  public:
   RuleDownsampler(Int3 fine, Int3 coarse)
       : fine_(fine), coarse_(coarse), waiting_(coarse.z < fine.z ? areaOf(coarse) : 0) {}
 
-  bool add(std::span<const std::byte> slice, std::span<std::byte> out) override {
+  bool operator()(std::span<const std::byte> slice, std::span<std::byte> out) {
     const bool second = coarse_.z < fine_.z && z_ % 2 == 1;
     const bool waits = coarse_.z < fine_.z && !second && z_ + 1 < fine_.z;
     ++z_;
@@ -168,12 +168,11 @@ std::vector<PyramidLevel> planPyramid(const OutputHeader& header) {
   return levels;
 }
 
-std::unique_ptr<Downsampler> makeDownsampler(const OutputHeader& header, const PyramidLevel& fine,
-                                             const PyramidLevel& coarse) {
-  return withRule(
-      header, [&]<typename Sample, typename Rule>(Sample, Rule) -> std::unique_ptr<Downsampler> {
-        return std::make_unique<RuleDownsampler<Sample, Rule>>(fine.size, coarse.size);
-      });
+Downsampler makeDownsampler(const OutputHeader& header, const PyramidLevel& fine,
+                            const PyramidLevel& coarse) {
+  return withRule(header, [&]<typename Sample, typename Rule>(Sample, Rule) -> Downsampler {
+    return RuleDownsampler<Sample, Rule>(fine.size, coarse.size);
+  });
 }
 
 }  // namespace vxs::zarr

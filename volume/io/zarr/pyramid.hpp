@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "volume/io/common/writer.hpp"
 
 namespace vxs::zarr {
@@ -19,18 +21,10 @@ std::vector<PyramidLevel> planPyramid(const OutputHeader& header);
 
 /// Downsamples one pyramid level into the next, slice by slice. A voxel is the mean of those it
 /// covers or, for labels, the mode; a tie goes to the lowest label, and never to 0.
-class Downsampler {
- public:
-  Downsampler() = default;
-  Downsampler(const Downsampler&) = delete;
-  Downsampler& operator=(const Downsampler&) = delete;
-  virtual ~Downsampler() = default;
+/// A call takes the next fine slice, and returns whether that completed a coarse one, in `out`.
+using Downsampler = std::function<bool(std::span<const std::byte> slice, std::span<std::byte> out)>;
 
-  /// Takes the next fine slice. Returns whether that completed a coarse one, in `out`.
-  virtual bool add(std::span<const std::byte> slice, std::span<std::byte> out) = 0;
-};
-
-std::unique_ptr<Downsampler> makeDownsampler(const OutputHeader& header, const PyramidLevel& fine,
-                                             const PyramidLevel& coarse);
+Downsampler makeDownsampler(const OutputHeader& header, const PyramidLevel& fine,
+                            const PyramidLevel& coarse);
 
 }  // namespace vxs::zarr

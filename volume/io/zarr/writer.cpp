@@ -147,7 +147,7 @@ class ImageWriter final : public VolumeWriter {
       arrays_.front().add(slice, threadBuffers_);
       for (std::size_t level = 1; level < arrays_.size(); ++level) {
         const auto coarser = arrays_[level].nextSlice();
-        if (!downsamplers_[level - 1]->add(slice, coarser)) break;
+        if (!downsamplers_[level - 1](slice, coarser)) break;
         arrays_[level].add(coarser, threadBuffers_);
         slice = coarser;
       }
@@ -164,8 +164,7 @@ class ImageWriter final : public VolumeWriter {
  private:
   const StagedTree& store_;
   std::vector<ArrayWriter> arrays_;
-  std::vector<std::unique_ptr<Downsampler>>
-      downsamplers_;  ///< Entry n downsamples level n to n + 1.
+  std::vector<Downsampler> downsamplers_;  ///< Entry n downsamples level n to n + 1.
   PerThreadBuffers threadBuffers_;
 };
 
