@@ -128,8 +128,7 @@ SampleType TextHeader::type(const std::string& name,
                             std::span<const std::string_view> spellings) const {
   const std::string given = lowerCase(text(name));
   for (std::size_t i = 0; i < spellings.size(); ++i) {
-    const std::string known = lowerCase(spellings[i]);
-    if (isAmong(given, known)) return kSampleTypes.at(i);
+    if (isAmong(given, lowerCase(spellings[i]))) return kSampleTypes.at(i);
   }
   reject(name);
 }

@@ -1,7 +1,7 @@
 #include "volume/io/dicom/decay.hpp"
 
 #include <dcmtk/dcmdata/dcdeftag.h>
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include <algorithm>
 #include <chrono>
@@ -255,15 +255,11 @@ std::string startOfDecayCorrection(const Origin& origin, const ImageReference& i
     const Timestamp start =
         PetTimeline(origin, image).reference(ignoredNotices).value_or(Timestamp{});
     if (!start.day || std::abs(start.seconds) > 100 * kDay) return {};
-    using namespace std::chrono;
-    const auto moment =
-        sys_days(days(*start.day)) + milliseconds(std::llround(1000 * start.seconds));
-    const year_month_day date(floor<days>(moment));
-    const hh_mm_ss time(moment - floor<days>(moment));
-    return fmt::format("{:04}{:02}{:02}{:02}{:02}{:02}.{:03}", static_cast<int>(date.year()),
-                       static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-                       time.hours().count(), time.minutes().count(), time.seconds().count(),
-                       time.subseconds().count());
+    const auto moment = std::chrono::days(*start.day) +
+                        std::chrono::milliseconds(std::llround(1000 * start.seconds));
+    const auto whole = std::chrono::floor<std::chrono::seconds>(moment);
+    return fmt::format("{:%Y%m%d%H%M%S}.{:03}", fmt::gmtime(whole.count()),
+                       (moment - whole).count());
   } catch (const Error&) {
     return {};  // the source's times are unusable, so the export omits this one
   }

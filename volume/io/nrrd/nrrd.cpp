@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "volume/core/text.hpp"
 #include "volume/io/common/notes.hpp"
 #include "volume/io/common/text_header.hpp"
@@ -127,15 +125,13 @@ std::shared_ptr<VolumeReader> openNrrd(const Path& path) {
   if (fields.text("dimension") != "3") fields.reject("dimension");
   for (const std::string kinds = fields.word("kinds");
        const std::string_view kind : split(kinds, " ")) {
-    if (!kind.empty() && kind != "domain" && kind != "space" && kind != "none" && kind != "???")
-      fields.reject("kinds");
+    if (!kind.empty() && !isAmong(kind, "domain,space,none,???")) fields.reject("kinds");
   }
   VolumeHeader header;
   header.files = {path};
   header.grid.size = fields.size("sizes");
   header.holdsInt64 =
-      std::ranges::count(split("int64,int64_t,longlong,long long,long long int", ","),
-                         fields.word("type")) > 0;
+      isAmong(fields.word("type"), "int64,int64_t,longlong,long long,long long int");
   header.type = header.holdsInt64 ? SampleType::Float64 : fields.type("type", kNrrdTypes);
   if (fields.has("content")) header.info.description = printable(fields.text("content"));
   readSpace(fields, header);

@@ -9,8 +9,7 @@ namespace vxs {
 /// Reads the size of a volume, and checks that each side is from 1 to `kMaxSide`.
 inline Int3 toSize(const SortedJson& json) {
   const auto size = json.get<Int3>();
-  const auto [least, most] = std::minmax({size.x, size.y, size.z});
-  requirePossible(least >= 1 && most <= kMaxSide, "size");
+  requirePossible(smallestOf(size) >= 1 && largestOf(size) <= kMaxSide, "size");
   return size;
 }
 

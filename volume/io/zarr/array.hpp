@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <optional>
+#include <vector>
 
 #include "volume/io/zarr/codecs.hpp"
 #include "volume/model/sample_type.hpp"

@@ -6,7 +6,6 @@
 #include <zstd.h>
 
 #include <array>
-#include <cstdlib>
 #include <cstring>
 
 #include "volume/core/text.hpp"
@@ -90,8 +89,6 @@ bool unpack(Compressor compressor, Bytes in, std::span<std::byte> out, ByteRange
 }
 
 }  // namespace
-
-void Buffer::Free::operator()(std::byte* bytes) const { std::free(bytes); }
 
 std::span<std::byte> Buffer::resize(std::size_t bytes) {
   if (bytes > capacity_) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <cstdlib>
 
 #include "volume/io/files/input_file.hpp"
 
@@ -29,11 +29,7 @@ class Buffer {
   std::span<std::byte> resize(std::size_t bytes);
 
  private:
-  struct Free {
-    void operator()(std::byte* bytes) const;
-  };
-
-  std::unique_ptr<std::byte, Free> bytes_;
+  std::unique_ptr<std::byte, void (*)(void*)> bytes_{nullptr, std::free};
   std::size_t capacity_ = 0;
 };
 

@@ -24,10 +24,9 @@ std::optional<double> mmIn(const std::string& unit) {
 /// Classifies an axis as space, time or channel by its `type`, or by its name if it has no type.
 Axis axisOf(std::string_view name, std::string_view type = "") {
   Axis axis{Axis::Kind::Channel, lowerCase(name)};
-  if (type == "time" || (type.empty() && (axis.name == "t" || axis.name == "time")))
+  if (type == "time" || (type.empty() && isAmong(axis.name, "t,time")))
     axis.kind = Axis::Kind::Time;
-  if (type == "space" ||
-      (type.empty() && (axis.name == "x" || axis.name == "y" || axis.name == "z")))
+  if (type == "space" || (type.empty() && isAmong(axis.name, "x,y,z")))
     axis.kind = Axis::Kind::Space;
   return axis;
 }
@@ -65,11 +64,8 @@ SpaceAxes spaceAxesOf(const std::vector<Axis>& axes, const Path& file) {
   }
   if (space.size() != 2 && space.size() != 3)
     throw FileError(file, fmt::format("it has {} axes of space, and needs 2 or 3", space.size()));
-  const auto nameOfAxis = [&](int axis) { return axes[axis].name; };
-  if (std::ranges::all_of(
-          space, [](const std::string& name) { return name == "x" || name == "y" || name == "z"; },
-          nameOfAxis))
-    std::ranges::sort(space, {}, nameOfAxis);
+  if (std::ranges::all_of(space, [&](int axis) { return isAmong(axes[axis].name, "x,y,z"); }))
+    std::ranges::sort(space, {}, [&](int axis) { return axes[axis].name; });
   return {space[0], space[1], space.size() == 3 ? space[2] : kNoAxis};
 }
 

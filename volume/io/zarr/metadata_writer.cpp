@@ -84,10 +84,7 @@ Json omeroOf(const ValueRange& window, SampleType type) {
 
 Json voxelsmithAttributeOf(const OutputHeader& header) {
   Json own;
-  for (int axis = 0; axis < 3; ++axis) {
-    const glm::dvec3 unit = header.grid.direction[axis];
-    own["direction"].push_back({unit.x, unit.y, unit.z});
-  }
+  own["direction"] = header.grid.direction;
   for (const auto& [key, value] : notesFor(header)) own[key] = value;
   for (const auto& [label, style] : header.labelStyles) {
     if (style.locked && header.role == Role::Labels) own["locked"].push_back(label);

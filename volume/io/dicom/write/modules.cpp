@@ -45,9 +45,7 @@ bool declaresUtf8(const Item& item) {
 
 bool isUsable(const Attribute& attribute, DcmItem& source, bool anonymous) {
   const std::string value = text(source, attribute.tag);
-  const auto isTerm = [terms = split(attribute.terms, ",")](std::string_view part) {
-    return std::ranges::count(terms, part) > 0;
-  };
+  const auto isTerm = [&](std::string_view part) { return isAmong(part, attribute.terms); };
   DcmElement* element = nullptr;
   if (value.empty() || source.findAndGetElement(attribute.tag, element).bad()) return false;
   switch (attribute.rule) {
@@ -204,10 +202,10 @@ void addPetQuantity(const Item& data, const OutputHeader& header) {
     data.set(DCM_DecayCorrection, "START");
 
   const std::string stated = text(source, DCM_CorrectedImage);
-  const auto known =
-      split("DECY,ATTN,SCAT,DTIM,MOTN,PMOT,CLN,RAN,RANSNG,RADL,DCAL,NORM,SLSENS", ",");
+  constexpr std::string_view kKnown =
+      "DECY,ATTN,SCAT,DTIM,MOTN,PMOT,CLN,RAN,RANSNG,RADL,DCAL,NORM,SLSENS";
   auto corrections = split(stated, "\\");
-  std::erase_if(corrections, [&](auto term) { return std::ranges::count(known, term) == 0; });
+  std::erase_if(corrections, [&](auto term) { return !isAmong(term, kKnown); });
   data.set(DCM_CorrectedImage, fmt::format("{}", fmt::join(corrections, "\\")));
   if (lacksAttenuationCorrection(source) && !lacksAttenuationCorrection(data.dcmtk()))
     data.set(DCM_AttenuationCorrected, "NO");
