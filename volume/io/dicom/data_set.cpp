@@ -1,7 +1,6 @@
 #include "volume/io/dicom/data_set.hpp"
 
 #include <dcmtk/dcmdata/dcdeftag.h>
-#include <dcmtk/dcmdata/dcostrmb.h>
 #include <fmt/format.h>
 
 #include "volume/io/dicom/attributes.hpp"
@@ -10,8 +9,10 @@
 namespace vxs::dicom {
 namespace {
 
+constexpr const char* kCannotBuild = "cannot build a DICOM file";
+
 void check(const OFCondition& status) {
-  if (status.bad()) throw Error(fmt::format("cannot build a DICOM file: {}", status.text()));
+  if (status.bad()) throw Error(fmt::format("{}: {}", kCannotBuild, status.text()));
 }
 
 std::string decimalString(double value) {
@@ -31,11 +32,6 @@ std::string shortened(std::string_view text, std::size_t characters) {
   }
   if (starts.size() <= characters) return std::string(text);
   return fmt::format("{}{}", text.substr(0, starts[characters - kEllipsis.size()]), kEllipsis);
-}
-
-void setInstance(const Item& reference, const ImageReference& image) {
-  reference.set(DCM_ReferencedSOPClassUID, image.classUid);
-  reference.set(DCM_ReferencedSOPInstanceUID, image.instanceUid);
 }
 
 }  // namespace
@@ -75,14 +71,16 @@ Item Item::appendCode(const DcmTagKey& sequence, std::string_view scheme, std::s
   return code;
 }
 
-void Item::appendInstance(const DcmTagKey& sequence, const ImageReference& image) const {
-  setInstance(append(sequence), image);
+Item Item::appendInstance(const DcmTagKey& sequence, const ImageReference& image) const {
+  const Item reference = append(sequence);
+  reference.set(DCM_ReferencedSOPClassUID, image.classUid);
+  reference.set(DCM_ReferencedSOPInstanceUID, image.instanceUid);
+  return reference;
 }
 
 void Item::appendSourceImage(const Study& study, const Grid& grid, int slice) const {
   const ImageReference& image = study.imageNearest(grid, slice);
-  const Item source = append(DCM_SourceImageSequence);
-  setInstance(source, image);
+  const Item source = appendInstance(DCM_SourceImageSequence, image);
   source.set(DCM_SpatialLocationsPreserved, study.coincides(grid, slice) ? "YES" : "NO");
   if (image.frameNumber > 0) source.set(DCM_ReferencedFrameNumber, image.frameNumber);
   source.appendCode(DCM_PurposeOfReferenceCodeSequence, "DCM", "121322",
@@ -117,19 +115,7 @@ void Item::setPixelFormat(const Grid& grid, int bits, bool hasSign) const {
 }
 
 void writeUpToPixels(DcmFileFormat& file, std::uint32_t pixelBytes, ByteSink& out) {
-  std::vector<std::byte> buffer(std::size_t{1} << 16);
-  DcmOutputBufferStream stream(buffer.data(), std::ssize(buffer));
-  file.transferInit();
-  for (OFCondition status = EC_StreamNotifyClient; status == EC_StreamNotifyClient;) {
-    status =
-        file.write(stream, EXS_LittleEndianExplicit, EET_ExplicitLength, nullptr, EGL_withoutGL);
-    if (status != EC_StreamNotifyClient) check(status);
-    void* start = nullptr;
-    offile_off_t length = 0;
-    stream.flushBuffer(start, length);
-    out.write({static_cast<const std::byte*>(start), static_cast<std::size_t>(length)});
-  }
-  file.transferEnd();
+  out.writeText(serialised(file, EGL_withoutGL, kCannotBuild));
 
   const bool words = integer(*file.getDataset(), DCM_BitsAllocated, 0) > 8;
   const struct {

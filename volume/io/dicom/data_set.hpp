@@ -1,8 +1,7 @@
 #pragma once
 
 #include <dcmtk/dcmdata/dcfilefo.h>
-
-#include <span>
+#include <dcmtk/dcmdata/dcostrmb.h>
 
 #include "volume/io/common/writer.hpp"
 #include "volume/io/dicom/origin.hpp"
@@ -26,7 +25,7 @@ class Item {
   Item append(const DcmTagKey& sequence) const;
   Item appendCode(const DcmTagKey& sequence, std::string_view scheme, std::string_view value,
                   std::string_view meaning) const;
-  void appendInstance(const DcmTagKey& sequence, const ImageReference& image) const;
+  Item appendInstance(const DcmTagKey& sequence, const ImageReference& image) const;
   /// Names the image of `study` that a slice of `grid` was made from.
   void appendSourceImage(const Study& study, const Grid& grid, int slice) const;
 
@@ -39,6 +38,27 @@ class Item {
  private:
   DcmItem* item_;
 };
+
+/// Serialises a `DcmFileFormat` or a `DcmDataset` in explicit little endian. If that fails, it
+/// throws an `Error` that starts with `failure`.
+std::string serialised(auto& object, E_GrpLenEncoding groupLengths, const std::string& failure) {
+  std::vector<char> buffer(std::size_t{1} << 16);
+  DcmOutputBufferStream stream(buffer.data(), std::ssize(buffer));
+  std::string bytes;
+  OFCondition status = EC_StreamNotifyClient;
+  object.transferInit();
+  while (status == EC_StreamNotifyClient) {
+    status =
+        object.write(stream, EXS_LittleEndianExplicit, EET_ExplicitLength, nullptr, groupLengths);
+    void* written = nullptr;
+    offile_off_t length = 0;
+    stream.flushBuffer(written, length);
+    bytes.append(static_cast<const char*>(written), static_cast<std::size_t>(length));
+  }
+  object.transferEnd();
+  if (status.bad()) throw Error(failure + ": " + status.text());
+  return bytes;
+}
 
 /// Writes a file in explicit little endian, up to the start of `pixelBytes` bytes of pixels. The
 /// caller writes those, which spares a copy. Their number must be even.

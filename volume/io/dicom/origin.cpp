@@ -1,13 +1,13 @@
 #include "volume/io/dicom/origin.hpp"
 
 #include <dcmtk/dcmdata/dcdeftag.h>
-#include <dcmtk/dcmdata/dcostrmb.h>
 
 #include <algorithm>
 #include <glm/geometric.hpp>
 
 #include "volume/core/text.hpp"
 #include "volume/io/dicom/attributes.hpp"
+#include "volume/io/dicom/data_set.hpp"
 #include "volume/io/dicom/frames.hpp"
 #include "volume/io/dicom/parsing.hpp"
 
@@ -96,21 +96,7 @@ std::size_t imageUnder(const Scan& scan, const Grid& grid, int slice) {
 std::string encodeAttributes(const Origin& origin) {
   DcmDataset data;
   copyMissing(*origin.attributes, data);
-  std::string buffer(1 << 16, '\0');
-  DcmOutputBufferStream stream(buffer.data(), static_cast<offile_off_t>(buffer.size()));
-  std::string bytes;
-  data.transferInit();
-  OFCondition status = EC_StreamNotifyClient;
-  while (status == EC_StreamNotifyClient) {
-    status = data.write(stream, EXS_LittleEndianExplicit, EET_ExplicitLength, nullptr);
-    void* written = nullptr;
-    offile_off_t length = 0;
-    stream.flushBuffer(written, length);
-    bytes.append(static_cast<const char*>(written), static_cast<std::size_t>(length));
-  }
-  data.transferEnd();
-  if (status.bad()) throw Error(std::string("cannot store the DICOM attributes: ") + status.text());
-  return bytes;
+  return serialised(data, EGL_recalcGL, "cannot store the DICOM attributes");
 }
 
 std::shared_ptr<DcmItem> decodeAttributes(std::string_view bytes) {
