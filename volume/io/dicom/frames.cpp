@@ -12,7 +12,6 @@
 #include "volume/io/common/notes.hpp"
 #include "volume/io/dicom/attributes.hpp"
 #include "volume/io/dicom/contrast.hpp"
-#include "volume/io/dicom/parsing.hpp"
 #include "volume/io/dicom/pet_attributes.hpp"
 #include "volume/io/dicom/value_mapping.hpp"
 #include "volume/io/files/limits.hpp"
@@ -116,6 +115,18 @@ ScanInfo scanInfo(DcmItem& data, const Frame& frame) {
   return info;
 }
 
+/// Throws a `FileError` if the file is too short for the pixels of its frames.
+void requirePixels(const std::vector<Image>& frames, DcmFileFormat& file) {
+  const Image& first = frames.front();
+  const PixelFormat& format = first.format;
+  const Int3 size = checkedSize(format.columns, format.rows, 1, first.file);
+  const std::uint64_t samples = voxelCount(size) * frames.size();
+  const DcmXfer syntax(file.getDataset()->getOriginalXfer());
+  limits::requirePlausibleSize(first.file, InputFile(first.file).size(),
+                               syntax.isEncapsulated() || syntax.getStreamCompression() != ESC_none,
+                               format.packedBits ? samples / 8 : samples * bytesOf(format.type));
+}
+
 }  // namespace
 
 DcmItem& Frame::group(const DcmTagKey& sequence) const {
@@ -189,22 +200,8 @@ std::vector<Image> describeFrames(const Path& path, DcmFileFormat& file) {
     readPlacement(frame, slice);
     ++image.frame;
   }
+  requirePixels(slices, file);
   return slices;
-}
-
-OFCondition loadHeader(const Path& path, DcmFileFormat& file) {
-  return parseFile(path, file, DCM_PixelData);
-}
-
-void requirePixels(const std::vector<Image>& frames, DcmFileFormat& file) {
-  const Image& first = frames.front();
-  const PixelFormat& format = first.format;
-  const Int3 size = checkedSize(format.columns, format.rows, 1, first.file);
-  const std::uint64_t samples = voxelCount(size) * frames.size();
-  const DcmXfer syntax(file.getDataset()->getOriginalXfer());
-  limits::requirePlausibleSize(first.file, InputFile(first.file).size(),
-                               syntax.isEncapsulated() || syntax.getStreamCompression() != ESC_none,
-                               format.packedBits ? samples / 8 : samples * bytesOf(format.type));
 }
 
 bool isSegmentation(DcmItem& data) {

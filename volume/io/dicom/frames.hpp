@@ -32,14 +32,9 @@ class Frame {
 /// Lists a file's frames. Throws an `Error` if there are several without per-frame groups.
 std::vector<Frame> framesOf(DcmItem& data);
 
-/// Returns a slice header for each frame. Throws an `Error` if the frames cannot be slices.
+/// Returns a slice header for each frame. Throws an `Error` if the frames cannot be slices, and a
+/// `FileError` if the file is too short for their pixels.
 std::vector<Image> describeFrames(const Path& path, DcmFileFormat& file);
-
-/// Parses a DICOM file up to its pixel data.
-OFCondition loadHeader(const Path& path, DcmFileFormat& file);
-
-/// Throws a `FileError` if the file is too short for the pixels of its frames.
-void requirePixels(const std::vector<Image>& frames, DcmFileFormat& file);
 
 bool isSegmentation(DcmItem& data);
 

@@ -10,6 +10,7 @@
 
 #include "volume/io/dicom/attributes.hpp"
 #include "volume/io/dicom/frames.hpp"
+#include "volume/io/dicom/parsing.hpp"
 
 namespace vxs::dicom {
 namespace {
@@ -58,7 +59,7 @@ FileContents readHeader(const Path& file) {
     return Unusable{file, parseErrorMessage(EC_EndOfStream), true, {}};
   if (!hasSignature(head)) return {};
   DcmFileFormat contents;
-  const OFCondition status = loadHeader(file, contents);
+  const OFCondition status = parseFile(file, contents, DCM_PixelData);
   DcmDataset& data = *contents.getDataset();
   const std::string series = text(data, DCM_SeriesInstanceUID);
   if (status.bad()) return Unusable{file, parseErrorMessage(status), true, series};
@@ -84,9 +85,7 @@ FileContents readHeader(const Path& file) {
                   : std::nullopt};
   };
   try {
-    std::vector<Image> frames = describeFrames(file, contents);
-    requirePixels(frames, contents);
-    return frames;
+    return describeFrames(file, contents);
   } catch (const NotASlice& error) {
     return Unusable{file, error.what(), false, series};
   } catch (const FileError& error) {

@@ -41,7 +41,7 @@ void flatten(const Frame& frame, DcmItem& to) {
 std::shared_ptr<const Origin> readOrigin(std::span<const Image> slices) {
   const Image& first = slices.front();
   DcmFileFormat file;
-  if (const OFCondition status = loadHeader(first.file, file); status.bad())
+  if (const OFCondition status = parseFile(first.file, file, DCM_PixelData); status.bad())
     throw FileError(first.file, parseErrorMessage(status));
   DcmDataset& data = *file.getDataset();
   auto origin = std::make_shared<Origin>(Origin{text(data, DCM_StudyInstanceUID),

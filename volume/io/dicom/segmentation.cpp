@@ -10,6 +10,7 @@
 #include "volume/core/text.hpp"
 #include "volume/io/dicom/attributes.hpp"
 #include "volume/io/dicom/frames.hpp"
+#include "volume/io/dicom/parsing.hpp"
 #include "volume/io/dicom/pixels.hpp"
 #include "volume/io/dicom/segment_coding.hpp"
 #include "volume/io/dicom/stacks.hpp"
@@ -121,7 +122,6 @@ SegmentMapping readSegments(DcmItem& data, LabelStyles& styles) {
 std::vector<Plane> planesOf(const Path& path, DcmFileFormat& file) {
   const std::vector<Frame> frames = framesOf(*file.getDataset());
   std::vector<Image> images = describeFrames(path, file);
-  requirePixels(images, file);
   Plane all;
   for (Image& image : images) {
     if (!image.placed || !image.pixelSpacing) throw Error("it does not say where its frames lie");
@@ -167,7 +167,7 @@ double sliceDepthOf(const Stack& slices) {
 std::shared_ptr<VolumeReader> openSegmentation(const Path& path) {
   if (!hasSignature(InputFile(path).head(kSignatureBytes))) return nullptr;
   DcmFileFormat file;
-  if (const OFCondition status = loadHeader(path, file); status.bad())
+  if (const OFCondition status = parseFile(path, file, DCM_PixelData); status.bad())
     throw FileError(path, parseErrorMessage(status));
   DcmDataset& data = *file.getDataset();
   if (!isSegmentation(data)) return nullptr;

@@ -145,9 +145,10 @@ FileContents readHeaderIfOpenable(const Path& file) {
   }
 }
 
-/// Reads the headers of `files`, and keeps the volumes that share a stack with `like`, if given.
-FoundSeries readSeries(std::span<const Path> files, const Image* like, Progress& progress,
-                       const PartialResultsCallback& soFar) {
+}  // namespace
+
+FoundSeries findSeries(const std::vector<Path>& files, Progress& progress,
+                       const PartialResultsCallback& soFar, const Image* like) {
   using Clock = Progress::Clock;
   constexpr std::size_t kBatch = 64;
   constexpr std::chrono::milliseconds kMinReportInterval{100};
@@ -171,13 +172,6 @@ FoundSeries readSeries(std::span<const Path> files, const Image* like, Progress&
   return seriesIn(std::move(contents), like);
 }
 
-}  // namespace
-
-FoundSeries findSeries(const std::vector<Path>& files, Progress& progress,
-                       const PartialResultsCallback& soFar) {
-  return readSeries(files, nullptr, progress, soFar);
-}
-
 VolumeReaders stackIgnoringContrast(const std::set<Path>& files) {
   Contents contents;
   for (const Path& file : files) contents.add(file, readHeaderIfOpenable(file), nullptr);
@@ -194,7 +188,7 @@ VolumeReaders openSeriesOf(const Path& file, Progress& progress,
   const Depth depth = images != nullptr ? Depth::FolderAlone : Depth::WithSubfolders;
   const FolderListing listing = listFolder(folder, depth, progress);
   FoundSeries found =
-      readSeries(listing.files, images != nullptr ? &images->front() : nullptr, progress, soFar);
+      findSeries(listing.files, progress, soFar, images != nullptr ? &images->front() : nullptr);
   addUnreadableFolders(listing, found.volumes);
 
   if (!found.volumes.empty()) return found.volumes;

@@ -11,9 +11,10 @@ struct FoundSeries {
   std::vector<Unusable> unusable;
 };
 
-/// Groups the DICOM files among `files` into volumes. Other files are skipped.
+/// Groups the DICOM files among `files` into volumes. Other files are skipped. If `like` is given,
+/// only the volumes that share a stack with it are kept.
 FoundSeries findSeries(const std::vector<Path>& files, Progress& progress,
-                       const PartialResultsCallback& soFar);
+                       const PartialResultsCallback& soFar, const Image* like = nullptr);
 
 /// The volumes that `files` form if b-values, echo times and the like do not separate them, as in
 /// workspaces of format 1.
