@@ -1,7 +1,6 @@
 #include "volume/io/dicom/pixels.hpp"
 
 #include <dcmtk/dcmdata/dcdeftag.h>
-#include <dcmtk/dcmdata/dcfilefo.h>
 #include <dcmtk/dcmdata/dcpixel.h>
 #include <dcmtk/dcmdata/dcpixseq.h>
 #include <dcmtk/dcmdata/dcpxitem.h>
@@ -21,7 +20,7 @@ namespace {
 
 /// Shifts the stored bits to the top and back down, which clears or sign-extends the rest.
 template <typename Sample>
-VXS_VECTORISED void keepStoredBits(std::span<std::byte> pixels, const PixelFormat& format) {
+VXS_VECTORISED void keepStoredBitsOf(std::span<std::byte> pixels, const PixelFormat& format) {
   if constexpr (std::is_integral_v<Sample>) {
     constexpr int kBits = 8 * sizeof(Sample);
     const int up = kBits - 1 - format.highBit;
@@ -32,6 +31,15 @@ VXS_VECTORISED void keepStoredBits(std::span<std::byte> pixels, const PixelForma
       sample = static_cast<Sample>(static_cast<Sample>(sample << up) >> down);
     }
   }
+}
+
+void keepStoredBits(std::span<std::byte> pixels, const PixelFormat& format) {
+  withSampleType(format.type,
+                 [&]<typename Sample>(Sample) { keepStoredBitsOf<Sample>(pixels, format); });
+}
+
+bool startsJpeg(std::span<const std::uint8_t> start) {
+  return start[0] == 0xFF && start[1] == 0xD8;
 }
 
 void requireGood(const OFCondition& status) {
@@ -73,8 +81,7 @@ std::vector<std::uint8_t> codestreamOf(DcmPixelSequence& all, int frame) {
 std::uint32_t firstFragmentOf(DcmPixelSequence& all, const Image& image) {
   if (all.card() <= image.frameCount + 1UL || all.nextInContainer(nullptr)->getLength() > 0)
     return 0;
-  const auto own = fragmentsOf(
-      all, image.frame, [](const auto& start) { return start[0] == 0xFF && start[1] == 0xD8; });
+  const auto own = fragmentsOf(all, image.frame, startsJpeg);
   return own.empty() ? 0 : own.front().first;
 }
 
@@ -85,7 +92,7 @@ bool hasUncountedFrames(DcmPixelSequence& all, E_TransferSyntax syntax, int fram
     constexpr std::array<std::uint8_t, 7> kRestOfRleStart{0, 0, 0, 64, 0, 0, 0};
     if (syntax == EXS_RLELossless)
       return std::ranges::equal(std::span(start).subspan(1), kRestOfRleStart);
-    return isJpeg2000(syntax) ? startsJpeg2000(start) : start[0] == 0xFF && start[1] == 0xD8;
+    return isJpeg2000(syntax) ? startsJpeg2000(start) : startsJpeg(start);
   };
   return all.card() > frameCount + 1UL && !fragmentsOf(all, frameCount, startsAFrame).empty();
 }
@@ -140,24 +147,20 @@ bool readFromEnd(const Image& image, std::span<std::byte> out) {
   if (element.length != out.size() || !(start.starts_with(kTag) || start.ends_with(kTag)))
     return false;
   file.read(file.size() - out.size(), out);
-  withSampleType(image.format.type,
-                 [&]<typename Sample>(Sample) { keepStoredBits<Sample>(out, image.format); });
+  keepStoredBits(out, image.format);
   return true;
 }
 
-PixelFile::PixelFile(Path path)
-    : path_(std::move(path)), contents_(std::make_unique<DcmFileFormat>()) {
-  if (const OFCondition status = parseFile(path_, *contents_); status.bad()) {
+PixelFile::PixelFile(Path path) : path_(std::move(path)) {
+  if (const OFCondition status = parseFile(path_, contents_); status.bad()) {
     const InputFile readable(path_);  // throws the plainer error if the file has gone
     throw FileError(path_, parseErrorMessage(status));
   }
   for (const DcmTagKey& tag : {DCM_PixelData, DCM_FloatPixelData, DCM_DoubleFloatPixelData}) {
-    if (contents_->getDataset()->findAndGetElement(tag, pixels_).good()) return;
+    if (contents_.getDataset()->findAndGetElement(tag, pixels_).good()) return;
   }
   throw FileError(path_, "the DICOM file is truncated: it ends before its pixels");
 }
-
-PixelFile::~PixelFile() = default;
 
 void PixelFile::read(const Image& image, std::span<std::byte> out) {
   try {
@@ -165,15 +168,14 @@ void PixelFile::read(const Image& image, std::span<std::byte> out) {
   } catch (const Error& error) {
     throw FileError(path_,
                     fmt::format("its pixels, stored as {}, are truncated or cannot be decoded ({})",
-                                DcmXfer(contents_->getDataset()->getOriginalXfer()).getXferName(),
+                                DcmXfer(contents_.getDataset()->getOriginalXfer()).getXferName(),
                                 error.what()));
   }
-  withSampleType(image.format.type,
-                 [&]<typename Sample>(Sample) { keepStoredBits<Sample>(out, image.format); });
+  keepStoredBits(out, image.format);
 }
 
 void PixelFile::decode(const Image& image, std::span<std::byte> out) {
-  DcmDataset& data = *contents_->getDataset();
+  DcmDataset& data = *contents_.getDataset();
   const E_TransferSyntax syntax = data.getOriginalXfer();
   auto* integers = dynamic_cast<DcmPixelData*>(pixels_);
   if (integers == nullptr) return readPartly(*pixels_, image.frame * out.size(), out);

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "volume/io/dicom/image.hpp"
+#include <dcmtk/dcmdata/dcfilefo.h>
 
-class DcmElement;
-class DcmFileFormat;
+#include "volume/io/dicom/image.hpp"
 
 namespace vxs::dicom {
 
@@ -17,7 +16,6 @@ class PixelFile {
   explicit PixelFile(Path path);
   PixelFile(const PixelFile&) = delete;
   PixelFile& operator=(const PixelFile&) = delete;
-  ~PixelFile();
 
   const Path& path() const { return path_; }
   /// Decodes a frame, masked to its stored bits and sign-extended. Single bits become bytes.
@@ -27,7 +25,7 @@ class PixelFile {
   void decode(const Image& image, std::span<std::byte> out);
 
   Path path_;
-  std::unique_ptr<DcmFileFormat> contents_;
+  DcmFileFormat contents_;
   DcmElement* pixels_ = nullptr;
   int nextFrame_ = 0;
   /// The fragment at which `nextFrame_` starts, if it is compressed; 0 if unknown.
