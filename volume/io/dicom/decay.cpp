@@ -67,11 +67,7 @@ class PetTimeline {
   PetTimeline(const Origin& origin, const ImageReference& image)
       : origin_(origin), data_(*origin.attributes), image_(image) {}
 
-  double halfLife() const {
-    const double seconds = number(tracerOf(origin_), DCM_RadionuclideHalfLife, 0);
-    if (seconds <= 0) throwMissingSuvTag(DCM_RadionuclideHalfLife);
-    return seconds;
-  }
+  double halfLife() const { return positiveSuvTag(tracerOf(origin_), DCM_RadionuclideHalfLife); }
 
   /// The time to which activities are decay-corrected; nothing if that is the injection time.
   std::optional<Timestamp> reference(std::set<std::string>& notices) const {
@@ -228,6 +224,12 @@ class PetTimeline {
 
 void throwMissingSuvTag(const DcmTagKey& tag) {
   throw Error(fmt::format("suv: the scan has no usable DICOM tag {}", nameOf(tag)));
+}
+
+double positiveSuvTag(DcmItem& item, const DcmTagKey& tag) {
+  const double value = number(item, tag, 0);
+  if (value <= 0) throwMissingSuvTag(tag);
+  return value;
 }
 
 DcmItem& tracerOf(const Origin& origin) {

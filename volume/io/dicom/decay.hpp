@@ -12,6 +12,8 @@ class DcmTagKey;
 namespace vxs::dicom {
 
 [[noreturn]] void throwMissingSuvTag(const DcmTagKey& tag);
+/// Returns a number that an SUV depends on. Throws unless it is present and positive.
+double positiveSuvTag(DcmItem& item, const DcmTagKey& tag);
 /// The first item of the Radiopharmaceutical Information Sequence.
 DcmItem& tracerOf(const Origin& origin);
 

@@ -109,9 +109,8 @@ ScanInfo scanInfo(DcmItem& data, const Frame& frame) {
   info.inverted = text(data, DCM_PhotometricInterpretation) == "MONOCHROME1";
   DcmItem& display = frame.group(DCM_FrameVOILUTSequence);
   const auto centre = numbers(display, DCM_WindowCenter, 1);
-  if (const double width = number(display, DCM_WindowWidth, 0); width > 0 && !centre.empty()) {
-    info.window = {centre[0] - width / 2, centre[0] + width / 2};
-  }
+  if (const double width = number(display, DCM_WindowWidth, 0); width > 0 && !centre.empty())
+    info.window = ValueRange::about(centre[0], width);
   return info;
 }
 

@@ -19,12 +19,6 @@ namespace {
   throw Error(fmt::format("suv: {} is {:g}, which is implausible {}", nameOf(tag), value, why));
 }
 
-double positive(DcmItem& item, const DcmTagKey& tag) {
-  const double value = number(item, tag, 0);
-  if (value <= 0) throwMissingSuvTag(tag);
-  return value;
-}
-
 Quantity quantityOf(DcmItem& data, const std::string& unit) {
   if (const auto coded = quantityOfUnitCode(unit)) return *coded;
   if (unit.empty()) throwMissingSuvTag(DCM_Units);
@@ -83,7 +77,7 @@ class Converter {
   }
 
   double kilograms() {
-    const double stated = positive(data_, DCM_PatientWeight);
+    const double stated = positiveSuvTag(data_, DCM_PatientWeight);
     const bool inGrams = stated >= 1000;
     const double weight = inGrams ? stated / 1000 : stated;
     if (weight > 500) throwImplausible(DCM_PatientWeight, stated, "as a weight in kg or in grams");
@@ -92,7 +86,7 @@ class Converter {
   }
 
   double centimetres() {
-    const double stated = positive(data_, DCM_PatientSize);
+    const double stated = positiveSuvTag(data_, DCM_PatientSize);
     const bool inCentimetres = stated > 3;
     const double height = inCentimetres ? stated : 100 * stated;
     if (height < 30 || height > 280)
@@ -102,7 +96,7 @@ class Converter {
   }
 
   double becquerels() {
-    const double stated = positive(tracerOf(origin_), DCM_RadionuclideTotalDose);
+    const double stated = positiveSuvTag(tracerOf(origin_), DCM_RadionuclideTotalDose);
     const bool inMegabecquerels = stated < 1e4;
     const double dose = inMegabecquerels ? stated * 1e6 : stated;
     // Catch wrong units: a dose in mCi is under 0.3 per kg, and one in kBq gives under 10,000.
