@@ -1,5 +1,3 @@
-#include "volume/io/dicom/contrast.hpp"
-
 #include <dcmtk/dcmdata/dcdeftag.h>
 #include <fmt/core.h>
 
@@ -7,6 +5,7 @@
 
 #include "volume/core/text.hpp"
 #include "volume/io/dicom/attributes.hpp"
+#include "volume/io/dicom/frames.hpp"
 
 namespace vxs::dicom {
 namespace {

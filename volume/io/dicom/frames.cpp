@@ -11,7 +11,6 @@
 #include "volume/core/text.hpp"
 #include "volume/io/common/notes.hpp"
 #include "volume/io/dicom/attributes.hpp"
-#include "volume/io/dicom/contrast.hpp"
 #include "volume/io/dicom/pet_attributes.hpp"
 #include "volume/io/dicom/value_mapping.hpp"
 #include "volume/io/files/limits.hpp"

@@ -1,10 +1,10 @@
-#include "volume/io/dicom/jpeg2000.hpp"
-
 #include <openjpeg.h>
 
 #include <algorithm>
 #include <cstring>
 #include <utility>
+
+#include "volume/io/dicom/pixels.hpp"
 
 namespace vxs::dicom {
 namespace {

@@ -12,7 +12,6 @@
 
 #include "volume/core/tiles.hpp"
 #include "volume/io/dicom/attributes.hpp"
-#include "volume/io/dicom/jpeg2000.hpp"
 #include "volume/io/dicom/parsing.hpp"
 
 namespace vxs::dicom {

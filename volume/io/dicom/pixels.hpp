@@ -10,6 +10,13 @@ namespace vxs::dicom {
 /// unless the file ends with exactly its pixel data, as nearly all do.
 bool readFromEnd(const Image& image, std::span<std::byte> out);
 
+/// Whether `bytes` start a JPEG 2000 codestream, bare or in a JP2 box.
+bool startsJpeg2000(std::span<const std::uint8_t> bytes);
+
+/// Decodes one JPEG 2000 frame into samples of `format`. Throws an `Error` with the cause.
+void decodeJpeg2000(std::span<const std::uint8_t> bytes, const PixelFormat& format,
+                    std::span<std::byte> out);
+
 /// A DICOM file, open for its pixels. Every fault is a `FileError`.
 class PixelFile {
  public:

@@ -1,5 +1,3 @@
-#include "volume/io/dicom/repetitions.hpp"
-
 #include <algorithm>
 #include <glm/geometric.hpp>
 #include <map>
@@ -7,6 +5,8 @@
 #include <set>
 #include <tuple>
 #include <utility>
+
+#include "volume/io/dicom/stacks.hpp"
 
 namespace vxs::dicom {
 namespace {

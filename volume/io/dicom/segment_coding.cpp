@@ -1,5 +1,3 @@
-#include "volume/io/dicom/segment_coding.hpp"
-
 #include <dcmtk/dcmdata/dcdeftag.h>
 
 #include "volume/io/dicom/attributes.hpp"

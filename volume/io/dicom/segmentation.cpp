@@ -12,7 +12,6 @@
 #include "volume/io/dicom/frames.hpp"
 #include "volume/io/dicom/parsing.hpp"
 #include "volume/io/dicom/pixels.hpp"
-#include "volume/io/dicom/segment_coding.hpp"
 #include "volume/io/dicom/stacks.hpp"
 
 namespace vxs::dicom {

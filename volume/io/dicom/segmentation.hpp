@@ -2,12 +2,26 @@
 
 #include "volume/io/common/reader.hpp"
 
+class DcmItem;
+
 namespace vxs::dicom {
+
+class Item;
 
 /// The Segment Description prefix that records a label value that differs from its segment number.
 inline constexpr std::string_view kLabelNumberPrefix = "Voxelsmith label ";
 
 /// Opens a DICOM SEG as a label volume with a slice per frame position. Null for any other file.
 std::shared_ptr<VolumeReader> openSegmentation(const Path& path);
+
+// The next two functions carry a segment's coded terms and provenance from an imported DICOM SEG to
+// an exported one.
+
+/// Reads the coding from an item of the Segment Sequence.
+SegmentCoding readCoding(DcmItem& segment);
+
+/// Fills an item of the Segment Sequence. A missing category or type becomes "Tissue". Voxelsmith
+/// is named as the algorithm if none is given, or if steps have `edited` the labels.
+void writeCoding(const SegmentCoding& coding, bool edited, const Item& segment);
 
 }  // namespace vxs::dicom

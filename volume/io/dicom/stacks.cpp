@@ -11,7 +11,6 @@
 
 #include "volume/core/text.hpp"
 #include "volume/io/common/notes.hpp"
-#include "volume/io/dicom/repetitions.hpp"
 
 namespace vxs::dicom {
 namespace {

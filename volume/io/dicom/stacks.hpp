@@ -14,6 +14,15 @@ bool mayShareAStack(const Image& a, const Image& b);
 /// Whether two slices satisfy `mayShareAStack` and also belong to the same series.
 bool shareAStack(const Image& a, const Image& b);
 
+struct SeparatedStacks {
+  std::vector<Stack> stacks;
+  /// Whether some positions lack slices, and the files do not say which volume lacks them.
+  bool isAmbiguous = false;
+};
+
+/// Sorts slices that share a stack into volumes: one for each echo, b-value, phase or time point.
+SeparatedStacks separateRepetitions(Stack slices);
+
 struct FoundStack {
   Stack slices;
   std::string identity;  ///< See `VolumeHeader::identity`.

@@ -1,9 +1,8 @@
-#include "volume/io/zarr/image_reader.hpp"
-
 #include <algorithm>
 #include <utility>
 
 #include "volume/io/common/notes.hpp"
+#include "volume/io/zarr/image.hpp"
 
 namespace vxs::zarr {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "volume/core/text.hpp"
 #include "volume/io/files/new_file.hpp"
-#include "volume/io/zarr/image_reader.hpp"
+#include "volume/io/zarr/image.hpp"
 #include "volume/io/zarr/zarr.hpp"
 
 namespace vxs::zarr {

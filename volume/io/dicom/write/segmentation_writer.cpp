@@ -11,7 +11,6 @@
 #include "volume/core/text.hpp"
 #include "volume/io/common/restack.hpp"
 #include "volume/io/dicom/attributes.hpp"
-#include "volume/io/dicom/segment_coding.hpp"
 #include "volume/io/dicom/segmentation.hpp"
 #include "volume/io/dicom/study.hpp"
 #include "volume/io/dicom/write/modules.hpp"
