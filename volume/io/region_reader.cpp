@@ -5,8 +5,8 @@
 
 #include <cstring>
 #include <glm/common.hpp>
-
 #include <numeric>
+
 #include "volume/core/text.hpp"
 #include "volume/io/common/levels.hpp"
 #include "volume/io/common/restack.hpp"

@@ -1,7 +1,5 @@
 #include "volume/io/common/folder.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <deque>
 #include <set>

@@ -10,7 +10,7 @@
 #include <cstring>
 #include <utility>
 
-#include "volume/core/tiles.hpp"
+#include "volume/core/vectorised.hpp"
 #include "volume/io/dicom/attributes.hpp"
 #include "volume/io/dicom/parsing.hpp"
 

@@ -3,7 +3,6 @@
 #include <dcmtk/dcmdata/dcdeftag.h>
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 

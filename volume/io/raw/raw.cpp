@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "volume/core/text.hpp"
 #include "volume/io/common/text_header.hpp"
 

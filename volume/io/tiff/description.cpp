@@ -135,7 +135,7 @@ PageOrder pageOrderOf(const TiffFile& file, const Path& path, std::int64_t pages
     reject("with no slices, so the channels may be meant as slices");
   if (axes.size() <= 1 && (axes.empty() || (axes[0].first != 'C' && axes[0].first != 'T'))) {
     if (isOme) checkOmePages(path, pages, axes);
-    return {.depth = {pages, 1}, .channel = {}, .time = {}};
+    return {.depth = {pages, 1}};
   }
 
   PageOrder order;

@@ -13,8 +13,8 @@ struct PageOrder {
   };
 
   Axis depth;
-  Axis channel;
-  Axis time;
+  Axis channel = {};
+  Axis time = {};
 };
 
 /// Reads the page order of a file with this many `pages`, which must be on its first page. Throws a

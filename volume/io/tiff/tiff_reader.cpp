@@ -16,8 +16,7 @@ namespace {
 
 struct PageAddress {
   Path file;
-  std::optional<std::uint64_t>
-      directoryOffset;  ///< The page's directory offset; none for a one-slice file.
+  std::optional<std::uint64_t> directoryOffset;  ///< None for a file of one slice.
 };
 
 class PagesReader final : public VolumeReader {
@@ -202,8 +201,7 @@ VolumeReaders openTiffPages(const Path& path) {
 std::shared_ptr<VolumeReader> openAllTiffPages(const Path& path) {
   TiffFile file(path);
   const std::vector<PageAddress> pages = pagesOf(file, path);
-  return splitPages(file, path, pages, {.depth = {std::ssize(pages), 1}, .channel = {}, .time = {}})
-      .front();
+  return splitPages(file, path, pages, {.depth = {std::ssize(pages), 1}}).front();
 }
 
 bool isTiffName(const Path& path) { return hasSuffix(path, ".tif") || hasSuffix(path, ".tiff"); }

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "volume/core/text.hpp"
+#include "volume/io/common/folder.hpp"
 #include "volume/io/files/limits.hpp"
-#include "volume/io/zarr/zarr.hpp"
 
 namespace vxs::zarr {
 namespace {

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
-#include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 
 #include "volume/core/text.hpp"
