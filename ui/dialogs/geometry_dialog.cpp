@@ -1,11 +1,10 @@
 #include "ui/dialogs/geometry_dialog.hpp"
 
-#include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFormLayout>
-#include <QPushButton>
 
 #include "ui/dialogs/spacing_boxes.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 #include "volume/core/orientation.hpp"
 
@@ -22,8 +21,7 @@ GeometryDialog::GeometryDialog(const Grid& grid, QWidget* parent)
   const std::array captions{tr("Along a row (i), towards"), tr("Down a slice (j), towards"),
                             tr("From slice to slice (k), towards")};
   for (int axis = 0; axis < 3; ++axis) {
-    QComboBox* side = sides_.at(axis) = new QComboBox;
-    side->setObjectName(QString("side-") + QChar('i' + axis));
+    QComboBox* side = sides_.at(axis) = named(QString("side-") + QChar('i' + axis), new QComboBox);
     side->setPlaceholderText(tr("Unknown"));
     // The items are in the order of `kSideLetters`.
     side->addItems(
@@ -32,8 +30,7 @@ GeometryDialog::GeometryDialog(const Grid& grid, QWidget* parent)
                                         : -1);
     rows->addRow(captions.at(axis), side);
   }
-  QLabel* verdict = plainLabel();
-  verdict->setObjectName("verdict");
+  QLabel* verdict = named("verdict", plainLabel());
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
   rows->addRow(verdict);
   rows->addRow(buttons);

@@ -3,18 +3,17 @@
 #include "ui/viewmodel/render_queue.hpp"
 
 #include <QCheckBox>
-#include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QProgressBar>
-#include <QPushButton>
 #include <QSpinBox>
 #include <QTimer>
 
 #include "gl/pictures/limits.hpp"
 #include "ui/dialogs/file_dialog.hpp"
 #include "ui/dialogs/prompts.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 #include "volume/io/files/input_file.hpp"
 
@@ -22,8 +21,7 @@ namespace vxs::ui {
 namespace {
 
 QSpinBox* countBox(const char* name, int value, int most) {
-  auto* box = new QSpinBox;
-  box->setObjectName(name);
+  auto* box = named(name, new QSpinBox);
   box->setRange(1, most);
   box->setValue(value);
   return box;
@@ -45,28 +43,22 @@ PictureDialog::PictureDialog(Scene& scene, RenderQueue& renderQueue, QWidget* pa
     : QDialog(parent),
       scene_(scene),
       renderQueue_(renderQueue),
-      view_(new QComboBox),
+      view_(makeComboBox("picture-view", {tr("3D"), tr("Axial"), tr("Coronal"), tr("Sagittal")})),
       width_(countBox("picture-width", 1920, gl::kMaxPictureSide)),
       height_(countBox("picture-height", 1080, gl::kMaxPictureSide)),
       frames_(countBox("picture-frames", 1, gl::kMaxTurntableFrames)),
-      transparent_(new QCheckBox(tr("Transparent background"))),
-      annotated_(new QCheckBox(tr("Orientation markers, scale bar and colour bar"))),
+      transparent_(named("picture-transparent", new QCheckBox(tr("Transparent background")))),
+      annotated_(named("picture-annotated",
+                       new QCheckBox(tr("Orientation markers, scale bar and colour bar")))),
       bar_(new QProgressBar),
-      message_(plainLabel()),
-      save_(new QPushButton(tr("Save\u2026"))) {
+      message_(named("picture-message", wrappedLabel())),
+      save_(named("picture-save", new QPushButton(tr("Save\u2026")))) {
   setObjectName("picture-dialog");
   setWindowTitle(tr("Save a picture"));
   setAttribute(Qt::WA_DeleteOnClose);
-  view_->setObjectName("picture-view");
-  view_->addItems({tr("3D"), tr("Axial"), tr("Coronal"), tr("Sagittal")});  // 3D, then `Plane`
   frames_->setSpecialValueText(tr("No, one picture"));
   frames_->setSuffix(tr(" frames"));
-  transparent_->setObjectName("picture-transparent");
-  annotated_->setObjectName("picture-annotated");
   annotated_->setChecked(scene.isAnnotated());
-  message_->setObjectName("picture-message");
-  message_->setWordWrap(true);
-  save_->setObjectName("picture-save");
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
   buttons->addButton(save_, QDialogButtonBox::AcceptRole);
 

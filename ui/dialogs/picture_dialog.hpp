@@ -31,7 +31,7 @@ class PictureDialog : public QDialog {
 
   Scene& scene_;
   RenderQueue& renderQueue_;
-  QComboBox* view_;
+  QComboBox* view_;  ///< Lists 3D, and then the planes in the order of `gl::Plane`.
   QSpinBox* width_;
   QSpinBox* height_;
   QSpinBox* frames_;

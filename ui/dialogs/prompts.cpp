@@ -4,7 +4,6 @@
 
 #include <QFileDialog>
 #include <QMessageBox>
-#include <QPushButton>
 #include <algorithm>
 
 #include "ui/dialogs/file_dialog.hpp"
@@ -12,6 +11,7 @@
 #include "ui/dialogs/raw_dialog.hpp"
 #include "ui/dialogs/series_browser.hpp"
 #include "ui/viewmodel/crop_box.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 #include "volume/pipeline/volume_export.hpp"
 
@@ -81,8 +81,7 @@ QMessageBox* makeQuestion(QWidget* parent, const QString& title, const QString& 
 
 void addAnswer(QMessageBox* question, const char* name, const QString& text,
                const std::function<void()>& act) {
-  QPushButton* button = question->addButton(text, QMessageBox::AcceptRole);
-  button->setObjectName(name);
+  QPushButton* button = named(name, question->addButton(text, QMessageBox::AcceptRole));
   // Act only after the box has closed, as the action may open another or close the window.
   QObject::connect(question, &QDialog::finished, question->parent(), [question, button, act] {
     if (question->clickedButton() == button) act();

@@ -1,15 +1,14 @@
 #include "ui/dialogs/raw_dialog.hpp"
 
-#include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QListWidget>
-#include <QPushButton>
 #include <QSlider>
 #include <QSpinBox>
 #include <limits>
 
 #include "ui/dialogs/spacing_boxes.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 #include "ui/widgets/thumbnail_image.hpp"
 #include "volume/core/text.hpp"
@@ -35,33 +34,25 @@ RawDialog::RawDialog(const Path& file, InputOptions given, std::vector<RawGuess>
       file_(file),
       given_(std::move(given)),
       guesses_(std::move(guesses)),
-      proposals_(new QListWidget),
-      type_(new QComboBox),
+      proposals_(named("proposals", new QListWidget)),
+      type_(named("type", new QComboBox)),
       order_(new QComboBox),
       offset_(new QSpinBox),
       spacing_(
           new SpacingBoxes(given_.spacing.value_or(glm::dvec3(1)), given_.spacing.has_value())),
-      preview_(plainLabel()),
-      slice_(new QSlider(Qt::Horizontal)),
-      verdict_(plainLabel()),
+      preview_(named("preview", wrappedLabel())),
+      slice_(named("preview-slice", new QSlider(Qt::Horizontal))),
+      verdict_(named("verdict", plainLabel())),
       buttons_(new QDialogButtonBox(QDialogButtonBox::Open | QDialogButtonBox::Cancel)) {
   setWindowTitle(tr("Open as raw voxels"));
   std::error_code gone;  // if the file is gone, no layout fits, or opening reports the error
   fileBytes_ = std::filesystem::file_size(file, gone);
-  QLabel* introduction = plainLabel(tr("%1 is in no format that describes itself. If it holds raw "
-                                       "voxels, pick or give their layout.")
-                                        .arg(toQt(displayName(file.filename()))));
-  introduction->setWordWrap(true);
-  verdict_->setObjectName("verdict");
-
-  auto* middle = new QHBoxLayout;
-  middle->addLayout(makeForm(), 1);
-  middle->addLayout(makePreview());
-  auto* column = new QVBoxLayout(this);
-  column->addWidget(introduction);
-  column->addLayout(middle, 1);
-  column->addWidget(verdict_);
-  column->addWidget(buttons_);
+  QLabel* introduction =
+      wrappedLabel(tr("%1 is in no format that describes itself. If it holds raw "
+                      "voxels, pick or give their layout.")
+                       .arg(toQt(displayName(file.filename()))));
+  QLayout* middle = hbox({{makeForm(), 1}, makePreview()});
+  setLayout(vbox({introduction, {middle, 1}, verdict_, buttons_}));
   connect(buttons_, &QDialogButtonBox::accepted, this, &QDialog::accept);
   connect(buttons_, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
@@ -71,7 +62,6 @@ RawDialog::RawDialog(const Path& file, InputOptions given, std::vector<RawGuess>
 }
 
 QLayout* RawDialog::makeForm() {
-  proposals_->setObjectName("proposals");
   for (const RawGuess& guess : guesses_) proposals_->addItem(describe(guess.layout));
   connect(proposals_, &QListWidget::itemSelectionChanged, this, [this] {
     // Use the selection, because Qt also sets the current row when the list merely gets the focus.
@@ -80,14 +70,12 @@ QLayout* RawDialog::makeForm() {
   });
   auto* sizes = new QHBoxLayout;
   for (int axis = 0; axis < 3; ++axis) {
-    QSpinBox* side = size_.at(axis) = new QSpinBox;
-    side->setObjectName(QString("size-") + QChar('x' + axis));
+    QSpinBox* side = size_.at(axis) = named(QString("size-") + QChar('x' + axis), new QSpinBox);
     side->setRange(1, kMaxSide);
     sizes->addWidget(side);
     connect(side, &QSpinBox::valueChanged, this, &RawDialog::review);
   }
   for (const SampleType type : kSampleTypes) type_->addItem(toQt(nameOf(type)));
-  type_->setObjectName("type");
   order_->addItems({tr("Little-endian"), tr("Big-endian")});
   offset_->setRange(0, std::numeric_limits<int>::max());
   for (QComboBox* box : {type_, order_})
@@ -106,21 +94,14 @@ QLayout* RawDialog::makeForm() {
 }
 
 QLayout* RawDialog::makePreview() {
-  preview_->setObjectName("preview");
   preview_->setFixedSize(kPreviewSide, kPreviewSide);
   preview_->setAlignment(Qt::AlignCenter);
-  preview_->setWordWrap(true);
   preview_->setStyleSheet("background: black");
-  slice_->setObjectName("preview-slice");
   slice_->setAccessibleName(tr("Slice to preview"));
   slice_->setRange(0, 1000);  // in thousandths of the depth, so it stays put as the depth changes
   slice_->setValue(500);
   connect(slice_, &QSlider::valueChanged, this, &RawDialog::drawPreview);
-  auto* column = new QVBoxLayout;
-  column->addWidget(preview_);
-  column->addWidget(slice_);
-  column->addStretch();
-  return column;
+  return vbox({preview_, slice_, kStretch});
 }
 
 InputOptions RawDialog::options() const {

@@ -3,10 +3,9 @@
 #include <QDialogButtonBox>
 #include <QListWidget>
 #include <QPainter>
-#include <QPushButton>
-#include <QVBoxLayout>
 
 #include "ui/session/preferences.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 #include "ui/widgets/thumbnail_image.hpp"
 
@@ -39,12 +38,11 @@ QIcon iconOf(const VolumeListing::Entry& entry) {
 SeriesBrowser::SeriesBrowser(const Path& input, const Preferences& preferences, QWidget* parent)
     : QDialog(parent),
       preferences_(preferences),
-      list_(new QListWidget),
-      defect_(plainLabel()),
-      status_(plainLabel()) {
+      list_(named("volumes", new QListWidget)),
+      defect_(named("volume-defect", wrappedLabel())),
+      status_(named("listing-status", plainLabel())) {
   setWindowTitle(preferences.hidesPatient() ? tr("Volumes")
                                             : tr("Volumes in %1").arg(toQt(displayName(input))));
-  list_->setObjectName("volumes");
   list_->setViewMode(QListView::IconMode);
   list_->setMovement(QListView::Static);
   list_->setResizeMode(QListView::Adjust);
@@ -52,20 +50,11 @@ SeriesBrowser::SeriesBrowser(const Path& input, const Preferences& preferences, 
   const int line = fontMetrics().height();
   list_->setGridSize({15 * line, kTile.height() + 5 * line});
   list_->setWordWrap(true);
-  defect_->setObjectName("volume-defect");
-  defect_->setWordWrap(true);
   defect_->setStyleSheet("color: " + kDamageInk.name());
-  status_->setObjectName("listing-status");
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Open | QDialogButtonBox::Cancel);
   open_ = buttons->button(QDialogButtonBox::Open);
 
-  auto* bottom = new QHBoxLayout;
-  bottom->addWidget(status_, 1);
-  bottom->addWidget(buttons);
-  auto* column = new QVBoxLayout(this);
-  column->addWidget(list_, 1);
-  column->addWidget(defect_);
-  column->addLayout(bottom);
+  setLayout(vbox({{list_, 1}, defect_, hbox({{status_, 1}, buttons})}));
   resize(4 * list_->gridSize().width() + 4 * line, 2 * list_->gridSize().height() + 6 * line);
 
   connect(list_, &QListWidget::currentRowChanged, this, &SeriesBrowser::showSelection);

@@ -1,32 +1,28 @@
 #include "ui/dialogs/spacing_boxes.hpp"
 
 #include <QCheckBox>
-#include <QHBoxLayout>
 
 #include "ui/widgets/number_box.hpp"
+#include "ui/widgets/rows.hpp"
 #include "volume/core/grid.hpp"
 
 namespace vxs::ui {
 
 SpacingBoxes::SpacingBoxes(const glm::dvec3& spacing, bool known)
-    : known_(new QCheckBox(tr("Known"))) {
-  auto* row = new QHBoxLayout(this);
-  row->setContentsMargins(0, 0, 0, 0);
+    : known_(named("spacing-known", new QCheckBox(tr("Known")))) {
   for (int axis = 0; axis < 3; ++axis) {
-    QDoubleSpinBox* box = boxes_.at(axis) = new NumberBox;
-    box->setObjectName(QString("spacing-") + QChar('x' + axis));
+    QDoubleSpinBox* box = boxes_.at(axis) =
+        named(QString("spacing-") + QChar('x' + axis), new NumberBox);
     box->setRange(kFinestSpacingMm, kCoarsestSpacingMm);
     box->setSingleStep(0.1);
     box->setValue(spacing[axis]);
     box->interpretText();  // rounds now, so that only the user's edits emit `valueChanged`
-    row->addWidget(box);
     connect(box, &QDoubleSpinBox::valueChanged, this, [this] { known_->setChecked(true); });
   }
-  known_->setObjectName("spacing-known");
   known_->setToolTip(
       tr("Until this is ticked, the numbers are only assumed, and no result is in mm."));
   known_->setChecked(known);
-  row->addWidget(known_);
+  setLayout(hbox({boxes_[0], boxes_[1], boxes_[2], known_}, kNoMargins));
   if (known) known_->hide();
 }
 

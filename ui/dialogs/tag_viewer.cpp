@@ -5,9 +5,9 @@
 #include <QDialog>
 #include <QHeaderView>
 #include <QLineEdit>
-#include <QVBoxLayout>
 
 #include "ui/session/document_host.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/table.hpp"
 #include "ui/widgets/text.hpp"
 #include "volume/io/dicom/tag_list.hpp"
@@ -51,19 +51,15 @@ void showTags(QWidget* parent, AppContext& app) {
   auto* dialog = new QDialog(parent);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setWindowTitle(QObject::tr("DICOM tags of the first slice"));
-  auto* search = new QLineEdit;
-  search->setObjectName("tag-search");
+  auto* search = named("tag-search", new QLineEdit);
   search->setPlaceholderText(QObject::tr("Search tags, names and values"));
   search->setClearButtonEnabled(true);
   auto* rows = new TagRows;
-  auto* table = new TableView(rows);
+  auto* table = named("tags", new TableView(rows));
   const int line = dialog->fontMetrics().height();
-  table->setObjectName("tags");
   table->setColumnWidth(1, 18 * line);
   table->horizontalHeader()->setStretchLastSection(true);
-  auto* column = new QVBoxLayout(dialog);
-  column->addWidget(search);
-  column->addWidget(table, 1);
+  dialog->setLayout(vbox({search, {table, 1}}));
   dialog->resize(48 * line, 36 * line);
 
   const auto refresh = [rows, search, &app] {

@@ -1,29 +1,15 @@
 #include "ui/panels/message_bar.hpp"
 
 #include <QEvent>
-#include <QHBoxLayout>
-#include <QPushButton>
 
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
 
-MessageBar::MessageBar() : text_(plainLabel()) {
-  text_->setObjectName("message");
-  text_->setWordWrap(true);
-  text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  auto* dismiss = new QPushButton(tr("Dismiss"));
-  auto* row = new QHBoxLayout(this);
-  row->setContentsMargins(10, 5, 6, 5);
-  row->addWidget(text_, 1);
-  row->addWidget(dismiss);
+MessageBar::MessageBar(QWidget& host) : QFrame(&host), text_(named("message", selectableLabel())) {
+  setLayout(hbox({{text_, 1}, makeButton({}, tr("Dismiss"), [this] { hide(); })}, {10, 5, 6, 5}));
   setAutoFillBackground(true);
-  hide();
-  connect(dismiss, &QPushButton::clicked, this, &QWidget::hide);
-}
-
-void MessageBar::floatOver(QWidget& host) {
-  setParent(&host);
   hide();
   host.installEventFilter(this);
 }

@@ -11,10 +11,9 @@ class MessageBar : public QFrame {
   Q_OBJECT
 
  public:
-  MessageBar();
-
   /// Overlays the bar on the bottom of `host`, so that showing or hiding it moves no other widget.
-  void floatOver(QWidget& host);
+  explicit MessageBar(QWidget& host);
+
   void showError(const QString& message);
   /// Shows `notices`, one per line. An empty list hides the bar.
   void showNotices(const QStringList& notices);

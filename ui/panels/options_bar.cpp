@@ -3,14 +3,13 @@
 #include "ui/context/app_context.hpp"
 
 #include <QCheckBox>
-#include <QComboBox>
-#include <QHBoxLayout>
 
 #include "ui/viewmodel/crop_box.hpp"
 #include "ui/viewmodel/lengths.hpp"
 #include "ui/widgets/icons.hpp"
 #include "ui/widgets/number_box.hpp"
 #include "ui/widgets/number_slider.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
@@ -35,8 +34,7 @@ QString hintFor(ToolKind tool) {
 
 NumberBox* valueBox(const char* name) {
   constexpr double kLargest = 1e15;
-  auto* box = new NumberBox;
-  box->setObjectName(name);
+  auto* box = named(name, new NumberBox);
   box->setRange(-kLargest, kLargest);
   box->setFixedWidth(box->fontMetrics().horizontalAdvance("-888888") + 28);
   return box;
@@ -45,37 +43,26 @@ NumberBox* valueBox(const char* name) {
 class OptionsBar final : public QWidget {
  public:
   explicit OptionsBar(AppContext& app) : app_(app) {
-    shape_->addItems({tr("Disc"), tr("Ball")});
     for (const auto& [action, text] : {std::pair{"erase-inside", tr("Erase inside")},
                                        {"erase-outside", tr("Erase outside")},
                                        {"fill-inside", tr("Fill inside")},
                                        {"fill-outside", tr("Fill outside")}})
       cutAction_->addItem(text, action);
-    cutDepth_->addItems({tr("Through all slices"), tr("In one slice only")});
-    for (const auto& [widget, name] :
-         std::initializer_list<std::pair<QWidget*, const char*>>{{label_, "tool-label"},
-                                                                 {shape_, "tool-shape"},
-                                                                 {limited_, "tool-limited"},
-                                                                 {overwrite_, "tool-overwrite"},
-                                                                 {cutAction_, "cut-action"},
-                                                                 {cutDepth_, "cut-depth"}})
-      widget->setObjectName(name);
     diameter_->setFixedWidth(14 * fontMetrics().height());
     tolerance_->setMinimum(0);
     label_->setMaximumWidth(10 * fontMetrics().height());
     hint_->setForegroundRole(QPalette::PlaceholderText);
     hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
-    row_->setContentsMargins(6, 0, 6, 0);
-    row_->setSpacing(14);
-    addGroup({Brush, Eraser, Scissors, Grow}, {swatch_, label_});
-    addGroup({Brush, Eraser}, {plainLabel(tr("Diameter")), diameter_});
-    addGroup({Brush, Eraser, Statistics}, {shape_});
-    addGroup({Scissors}, {cutAction_, cutDepth_});
-    addGroup({Grow}, {plainLabel(tr("Clicked value \u00B1")), tolerance_});
-    addGroup({Brush, Eraser, Grow}, {limited_, low_, plainLabel(tr("to")), high_});
-    addGroup({Brush, Scissors, Grow}, {overwrite_});
-    row_->addWidget(hint_, 1);
+    setLayout(hbox({groupFor({Brush, Eraser, Scissors, Grow}, {swatch_, label_}),
+                    groupFor({Brush, Eraser}, {plainLabel(tr("Diameter")), diameter_}),
+                    groupFor({Brush, Eraser, Statistics}, {shape_}),
+                    groupFor({Scissors}, {cutAction_, cutDepth_}),
+                    groupFor({Grow}, {plainLabel(tr("Clicked value \u00B1")), tolerance_}),
+                    groupFor({Brush, Eraser, Grow}, {limited_, low_, plainLabel(tr("to")), high_}),
+                    groupFor({Brush, Scissors, Grow}, {overwrite_}),
+                    {hint_, 1}},
+                   {6, 0, 6, 0}, 14));
     setFixedHeight(low_->sizeHint().height() + 2);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     display();
@@ -97,14 +84,8 @@ class OptionsBar final : public QWidget {
   }
 
  private:
-  void addGroup(std::vector<ToolKind> tools, std::initializer_list<QWidget*> widgets) {
-    auto* group = new QWidget;
-    auto* row = new QHBoxLayout(group);
-    row->setContentsMargins(0, 0, 0, 0);
-    row->setSpacing(5);
-    for (QWidget* widget : widgets) row->addWidget(widget);
-    row_->addWidget(group);
-    groups_.emplace_back(group, std::move(tools));
+  QWidget* groupFor(std::vector<ToolKind> tools, BoxItems widgets) {
+    return groups_.emplace_back(rowOf(widgets, 5), std::move(tools)).first;
   }
 
   void adaptToGrid() {
@@ -181,21 +162,21 @@ class OptionsBar final : public QWidget {
   }
 
   AppContext& app_;
-  QHBoxLayout* row_ = new QHBoxLayout(this);
   QLabel* swatch_ = new QLabel;
-  QLabel* label_ = plainLabel();
+  QLabel* label_ = named("tool-label", plainLabel());
   NumberSlider* diameter_ = new NumberSlider("diameter");
-  QComboBox* shape_ = new QComboBox;
-  QComboBox* cutAction_ = new QComboBox;
-  QComboBox* cutDepth_ = new QComboBox;
+  QComboBox* shape_ = makeComboBox("tool-shape", {tr("Disc"), tr("Ball")});
+  QComboBox* cutAction_ = named("cut-action", new QComboBox);
+  QComboBox* cutDepth_ =
+      makeComboBox("cut-depth", {tr("Through all slices"), tr("In one slice only")});
   NumberBox* tolerance_ = valueBox("tool-tolerance");
-  QCheckBox* limited_ = new QCheckBox(tr("Only values from"));
+  QCheckBox* limited_ = named("tool-limited", new QCheckBox(tr("Only values from")));
   NumberBox* low_ = valueBox("tool-low");
   NumberBox* high_ = valueBox("tool-high");
-  QCheckBox* overwrite_ = new QCheckBox(tr("Over other labels"));
+  QCheckBox* overwrite_ = named("tool-overwrite", new QCheckBox(tr("Over other labels")));
   QLabel* hint_ = plainLabel();
-  std::vector<std::pair<QWidget*, std::vector<ToolKind>>>
-      groups_;       ///< Each group of widgets, and the tools that show it.
+  /// Each group of widgets, and the tools that show it.
+  std::vector<std::pair<QWidget*, std::vector<ToolKind>>> groups_;
   double unit_ = 1;  ///< The size of the diameter's displayed unit, in view coordinates.
   bool displaying_ = false;
 };

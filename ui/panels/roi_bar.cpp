@@ -2,7 +2,6 @@
 
 #include "ui/context/app_context.hpp"
 
-#include <QHBoxLayout>
 #include <glm/common.hpp>
 
 #include "ui/dialogs/batch/whole_scan_dialog.hpp"
@@ -14,8 +13,7 @@ namespace vxs::ui {
 
 RoiBar::RoiBar(AppContext& app)
     : app_(app),
-
-      text_(named("excerpt", plainLabel())),
+      text_(named("excerpt", wrappedLabel())),
       choose_(makeButton("choose-region", tr("Choose a region"), [this] { chooseRegion(); })),
       open_(makeButton("open-region", tr("Open this region"), [this] { app_.draft.keep(); })),
       back_(makeButton("leave-region", tr("Leave the region"),
@@ -26,15 +24,7 @@ RoiBar::RoiBar(AppContext& app)
   colours.setColor(QPalette::Window, QColor(0x5C, 0x48, 0x12));
   setPalette(colours);
   setAutoFillBackground(true);
-  text_->setWordWrap(true);
-  auto* buttons = new QHBoxLayout;
-  for (QPushButton* button : {choose_, open_, back_, apply_}) buttons->addWidget(button);
-  buttons->addStretch();
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(8, 4, 8, 4);
-  column->setSpacing(3);
-  column->addWidget(text_);
-  column->addLayout(buttons);
+  setLayout(vbox({text_, hbox({choose_, open_, back_, apply_, kStretch})}, {8, 4, 8, 4}, 3));
   hide();
 
   connect(&app.session, &Session::changed, this, &RoiBar::display);

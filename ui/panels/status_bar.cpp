@@ -6,6 +6,7 @@
 #include <QToolButton>
 
 #include "ui/session/document_host.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 #include "volume/core/text.hpp"
 
@@ -69,8 +70,7 @@ StatusBar::StatusBar(AppContext& app) {
 }
 
 void StatusBar::addReadout(AppContext& app) {
-  QLabel* label = plainLabel();
-  label->setObjectName("readout");
+  QLabel* label = named("readout", plainLabel());
   label->setContentsMargins(4, 0, 0, 0);
   label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   addWidget(label, 1);
@@ -100,8 +100,7 @@ void StatusBar::addProgress(Session& session) {
   duration->setForegroundRole(QPalette::PlaceholderText);
   auto* bar = new QProgressBar;
   bar->setFixedWidth(180);
-  auto* cancel = new QToolButton;
-  cancel->setObjectName("cancel");
+  auto* cancel = named("cancel", new QToolButton);
   cancel->setText(tr("Cancel"));
   cancel->setToolTip(tr("Stop the running task, and leave everything as it was (Esc)"));
   // The label is as high as the Cancel button, so that the views keep their size when the button

@@ -6,9 +6,9 @@
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QTreeWidget>
-#include <QVBoxLayout>
 
 #include "ui/shell/menus.hpp"
+#include "ui/widgets/rows.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -47,8 +47,7 @@ void showShortcuts(QMainWindow& window) {
   auto* dialog = new QDialog(&window);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setWindowTitle(QObject::tr("Mouse and keys"));
-  auto* list = new QTreeWidget;
-  list->setObjectName("shortcuts");
+  auto* list = named("shortcuts", new QTreeWidget);
   list->setColumnCount(2);
   list->header()->hide();
   QTreeWidgetItem* mouse = addHeading(list, QObject::tr("Mouse"));
@@ -60,7 +59,7 @@ void showShortcuts(QMainWindow& window) {
           window.findChild<QWidget*>("steps")->actions());
   list->expandAll();
   list->resizeColumnToContents(0);
-  (new QVBoxLayout(dialog))->addWidget(list);
+  dialog->setLayout(vbox({list}));
   dialog->resize(QSize(48, 40) * dialog->fontMetrics().height());
   dialog->show();
 }

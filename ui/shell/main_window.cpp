@@ -13,7 +13,6 @@
 #include <QMimeData>
 #include <QScreen>
 #include <QToolBar>
-#include <QVBoxLayout>
 
 #include "ui/dialogs/prompts.hpp"
 #include "ui/panels/display/display_panel.hpp"
@@ -27,6 +26,7 @@
 #include "ui/shell/menus.hpp"
 #include "ui/views/time_bar.hpp"
 #include "ui/widgets/number_box.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
@@ -52,8 +52,8 @@ void takeTypedText() {
 
 MainWindow::MainWindow(const BackendFactory& makeBackend)
     : app_(std::make_unique<AppContext>(makeBackend)),
-      messages_(new MessageBar),
       views_(new ViewGrid(scene())),
+      messages_(new MessageBar(*views_)),
       steps_(new StepsPanel(session(), app_->draft)) {
   setWindowTitle("Voxelsmith");
   setAcceptDrops(true);
@@ -100,22 +100,14 @@ void MainWindow::setInitialSize() {
 
 void MainWindow::addViews() {
   for (View* view : views_->findChildren<View*>()) app_->tools.attach(*view);
-  auto* centre = new QWidget;
-  auto* column = new QVBoxLayout(centre);
-  column->setContentsMargins(0, 0, 0, 0);
-  column->setSpacing(2);
-  messages_->floatOver(*views_);
-  column->addWidget(new RoiBar(*app_));
-  column->addWidget(views_, 1);
-  column->addWidget(makeTimeBar(session(), app_->sources));
-  setCentralWidget(centre);
+  setCentralWidget(widgetOf(vbox(
+      {new RoiBar(*app_), {views_, 1}, makeTimeBar(session(), app_->sources)}, kNoMargins, 2)));
 }
 
 void MainWindow::addDocks() {
   const int line = fontMetrics().height();
   const auto dock = [&](const char* name, const QString& title, Qt::DockWidgetArea area) {
-    auto* frame = new QDockWidget(title, this);
-    frame->setObjectName(name);
+    auto* frame = named(name, new QDockWidget(title, this));
     if (area != Qt::BottomDockWidgetArea) frame->setMinimumWidth(21 * line);
     addDockWidget(area, frame);
     return frame;
@@ -152,8 +144,7 @@ void MainWindow::addMenus() {
   addToolsMenu(*this, *app_);
   addViewMenu(*this, *app_, *views_, [this] { restoreState(defaultDockState_); });
   addHelpMenu(*this, *app_);
-  QLabel* patient = plainLabel();
-  patient->setObjectName("patient");
+  QLabel* patient = named("patient", plainLabel());
   patient->setContentsMargins(0, 0, 8, 0);
   menuBar()->setCornerWidget(patient);
   auto* recipes = new QMenu(tr("Recipe"), steps_);
@@ -166,8 +157,7 @@ void MainWindow::addMenus() {
 
 void MainWindow::addToolBars() {
   const auto addBar = [this](const char* name, Qt::ToolButtonStyle style) {
-    QToolBar* bar = addToolBar(name);
-    bar->setObjectName(name);
+    QToolBar* bar = named(name, addToolBar(name));
     bar->setMovable(false);
     bar->setToolButtonStyle(style);
     bar->setIconSize(QSize(1, 1) * (fontMetrics().height() + 3));

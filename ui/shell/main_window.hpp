@@ -53,8 +53,8 @@ class MainWindow : public QMainWindow {
   void showNotices(const QStringList& notices);
 
   std::unique_ptr<AppContext> app_;
-  MessageBar* messages_;
   ViewGrid* views_;
+  MessageBar* messages_;
   StepsPanel* steps_;
   QByteArray defaultDockState_;  ///< The default dock layout, for resetting the panels.
   bool closeAfterExport_ = false;

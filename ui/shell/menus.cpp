@@ -12,6 +12,7 @@
 
 #include "ui/panels/steps/step_search.hpp"
 #include "ui/widgets/icons.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
@@ -41,11 +42,11 @@ void addUndoAndRedo(QMenu* menu, AppContext& app) {
   const auto name = [undo, redo, &app] {
     const Snapshot& document = app.session.snapshot();
     const bool modified = app.draft.isModified();
-    const auto named = [](const QString& verb, const std::string& change) {
+    const auto describe = [](const QString& verb, const std::string& change) {
       return change.empty() ? verb : verb + ": " + toQt(change).replace("&", "&&");
     };
-    undo->setText(modified ? tr("&Undo the preview") : named(tr("&Undo"), document.undoName));
-    redo->setText(named(tr("&Redo"), document.redoName));
+    undo->setText(modified ? tr("&Undo the preview") : describe(tr("&Undo"), document.undoName));
+    redo->setText(describe(tr("&Redo"), document.redoName));
     undo->setEnabled(modified || document.canUndo || app.session.isChanging());
     redo->setEnabled(!modified && document.canRedo);
     for (QAction* action : {undo, redo}) addShortcutToTip(action);
@@ -110,8 +111,7 @@ void addLayouts(QMenu* menu, ViewGrid& views, QSettings& stored) {
 
 QAction* addCommand(QMenu* menu, const QString& name, const QString& text, const QString& keys,
                     const std::function<void()>& act) {
-  QAction* action = menu->addAction(iconNamed(name.toStdString()), text);
-  action->setObjectName(name);
+  QAction* action = named(name, menu->addAction(iconNamed(name.toStdString()), text));
   action->setShortcut(QKeySequence(keys));
   addShortcutToTip(action);
   if (act) QObject::connect(action, &QAction::triggered, menu, act);
@@ -148,8 +148,7 @@ void addEditMenu(QMainWindow& window, AppContext& app, StepSearch& search) {
 }
 
 void addToolsMenu(QMainWindow& window, AppContext& app) {
-  QMenu* menu = window.menuBar()->addMenu(tr("&Tools"));
-  menu->setObjectName("tools-menu");
+  QMenu* menu = named("tools-menu", window.menuBar()->addMenu(tr("&Tools")));
   ToolManager& tools = app.tools;
   auto* group = new QActionGroup(menu);
   for (const ToolCommand& command : kTools) {
@@ -184,8 +183,7 @@ void addToolsMenu(QMainWindow& window, AppContext& app) {
 
 void addViewMenu(QMainWindow& window, AppContext& app, ViewGrid& views,
                  const std::function<void()>& resetPanels) {
-  QMenu* menu = window.menuBar()->addMenu(tr("&View"));
-  menu->setObjectName("view-menu");
+  QMenu* menu = named("view-menu", window.menuBar()->addMenu(tr("&View")));
   addLayouts(menu, views, app.preferences.stored());
   addCommand(menu, "reset-views", tr("&Reset the views"), "Ctrl+0",
              [&app] { app.scene.resetViews(); });

@@ -2,26 +2,21 @@
 
 #include "ui/session/source_controller.hpp"
 
-#include <QHBoxLayout>
 #include <QSlider>
 
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
 
 QWidget* makeTimeBar(Session& session, SourceController& sources) {
-  auto* bar = new QWidget;
-  auto* slider = new QSlider(Qt::Horizontal);
-  slider->setObjectName("time-point");
+  auto* slider = named("time-point", new QSlider(Qt::Horizontal));
   slider->setAccessibleName(QObject::tr("Time point"));
   slider->setPageStep(1);
   slider->setTracking(false);  // each change reads files and adds an undo entry
   QLabel* number = plainLabel();
-  auto* row = new QHBoxLayout(bar);
-  row->setContentsMargins(8, 2, 8, 2);
-  row->addWidget(plainLabel(slider->accessibleName()));
-  row->addWidget(slider, 1);
-  row->addWidget(number);
+  QWidget* bar =
+      widgetOf(hbox({plainLabel(slider->accessibleName()), {slider, 1}, number}, {8, 2, 8, 2}));
   bar->hide();
 
   const auto showNumber = [slider, number](int point) {

@@ -6,6 +6,7 @@
 #include <glm/geometric.hpp>
 
 #include "ui/views/slice_view.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
@@ -79,16 +80,14 @@ void ViewGrid::addVolumePane(Scene& scene) {
 
 void ViewGrid::addSlicePane(Scene& scene, gl::Plane plane, const QString& name,
                             const QString& unorientedName) {
-  auto* view = new SliceView(scene, plane);
-  view->setObjectName("view-" + name.toLower());
+  auto* view = named("view-" + name.toLower(), new SliceView(scene, plane));
   QLabel* title = plainLabel(name);
   const glm::vec3 colour = gl::colourOf(plane);
   QHBoxLayout* bar = addPane(view, title, QColor::fromRgbF(colour.r, colour.g, colour.b));
   auto* slider = new QSlider(Qt::Horizontal);
   slider->setAccessibleName(tr("%1 slice").arg(name));
   slider->setEnabled(false);
-  QLabel* number = plainLabel();
-  number->setObjectName("place-" + name.toLower());
+  QLabel* number = named("place-" + name.toLower(), plainLabel());
   number->setMinimumWidth(number->fontMetrics().horizontalAdvance("8888 / 8888"));
   number->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   bar->addWidget(slider, 1);
@@ -107,19 +106,13 @@ void ViewGrid::addSlicePane(Scene& scene, gl::Plane plane, const QString& name,
 
 QHBoxLayout* ViewGrid::addPane(View* view, QWidget* title, const QColor& colour) {
   title->setStyleSheet(QString("color: %1; font-weight: bold").arg(colour.lighter(115).name()));
-  auto* header = new QWidget;
+  QHBoxLayout* bar = hbox({title}, {8, 0, 8, 0});
+  QWidget* header = widgetOf(bar);
   header->setFixedHeight(fontMetrics().height() + 10);
-  auto* bar = new QHBoxLayout(header);
-  bar->setContentsMargins(8, 0, 8, 0);
-  bar->addWidget(title);
 
   auto* pane = new QWidget(this);
   pane->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);  // keeps all panes equal in size
-  auto* column = new QVBoxLayout(pane);
-  column->setContentsMargins(0, 0, 0, 0);
-  column->setSpacing(0);
-  column->addWidget(header);
-  column->addWidget(view, 1);
+  pane->setLayout(vbox({header, {view, 1}}, kNoMargins, 0));
 
   connect(view, &View::doubleClicked, this,
           [this, alone = kSinglePaneLayouts.at(panes_.size())] { toggleEnlarged(alone); });

@@ -1,24 +1,20 @@
 #include "ui/widgets/number_slider.hpp"
 
-#include <QHBoxLayout>
 #include <QSlider>
 #include <algorithm>
 
 #include "ui/widgets/number_box.hpp"
+#include "ui/widgets/rows.hpp"
 
 namespace vxs::ui {
 
 NumberSlider::NumberSlider(const QString& name)
-    : slider_(new QSlider(Qt::Horizontal)), box_(new NumberBox) {
-  slider_->setObjectName(name);
+    : slider_(named(name, new QSlider(Qt::Horizontal))),
+      box_(named(name + "-value", new NumberBox)) {
   slider_->setAccessibleName(name);
-  box_->setObjectName(name + "-value");
   box_->setAccessibleName(name);
   box_->setFixedWidth(fontMetrics().horizontalAdvance("-88888 HU") + 28);
-  auto* row = new QHBoxLayout(this);
-  row->setContentsMargins(0, 0, 0, 0);
-  row->addWidget(slider_, 1);
-  row->addWidget(box_);
+  setLayout(hbox({{slider_, 1}, box_}, kNoMargins));
 
   connect(slider_, &QSlider::valueChanged, this, [this](int stop) {
     const QSignalBlocker quiet(box_);

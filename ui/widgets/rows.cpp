@@ -1,24 +1,64 @@
 #include "ui/widgets/rows.hpp"
 
 #include <QDir>
-#include <QHBoxLayout>
 #include <QLineEdit>
 
 namespace vxs::ui {
+namespace {
 
-QWidget* rowOf(std::initializer_list<QWidget*> widgets) {
-  auto* row = new QWidget;
-  auto* layout = new QHBoxLayout(row);
-  layout->setContentsMargins({});
-  for (QWidget* widget : widgets) layout->addWidget(widget);
-  return row;
+template <typename Layout>
+Layout* boxOf(BoxItems items, QMargins margins, int spacing) {
+  auto* box = new Layout;
+  box->setContentsMargins(margins);
+  box->setSpacing(spacing);
+  for (const auto& [content, stretch] : items) {
+    if (auto* widget = qobject_cast<QWidget*>(content)) {
+      box->addWidget(widget, stretch);
+    } else if (auto* nested = qobject_cast<QLayout*>(content)) {
+      box->addLayout(nested, stretch);
+    } else {
+      box->addStretch(stretch);
+    }
+  }
+  return box;
 }
 
-QPushButton* makeButton(const char* name, const QString& text, const std::function<void()>& act) {
+}  // namespace
+
+QHBoxLayout* hbox(BoxItems items, QMargins margins, int spacing) {
+  return boxOf<QHBoxLayout>(items, margins, spacing);
+}
+
+QVBoxLayout* vbox(BoxItems items, QMargins margins, int spacing) {
+  return boxOf<QVBoxLayout>(items, margins, spacing);
+}
+
+QWidget* widgetOf(QLayout* layout) {
+  auto* widget = new QWidget;
+  widget->setLayout(layout);
+  return widget;
+}
+
+QWidget* rowOf(BoxItems items, int spacing) { return widgetOf(hbox(items, kNoMargins, spacing)); }
+
+QPushButton* makeButton(const QString& name, const QString& text,
+                        const std::function<void()>& act) {
+  return makeButton(name, text, {}, act);
+}
+
+QPushButton* makeButton(const QString& name, const QString& text, const QString& tip,
+                        const std::function<void()>& act) {
   auto* button = named(name, new QPushButton(text));
   button->setAutoDefault(false);
+  button->setToolTip(tip);
   QObject::connect(button, &QPushButton::clicked, button, act);
   return button;
+}
+
+QComboBox* makeComboBox(const QString& name, const QStringList& entries) {
+  auto* box = named(name, new QComboBox);
+  box->addItems(entries);
+  return box;
 }
 
 QString pathIn(const QLineEdit& field) {

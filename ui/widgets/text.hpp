@@ -33,4 +33,17 @@ inline QLabel* plainLabel(const QString& text = {}) {
   return label;
 }
 
+inline QLabel* wrappedLabel(const QString& text = {}) {
+  QLabel* label = plainLabel(text);
+  label->setWordWrap(true);
+  return label;
+}
+
+/// Makes a wrapped label whose text the user can select and copy.
+inline QLabel* selectableLabel() {
+  QLabel* label = wrappedLabel();
+  label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  return label;
+}
+
 }  // namespace vxs::ui

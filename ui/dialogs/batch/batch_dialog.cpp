@@ -3,7 +3,6 @@
 #include "ui/context/app_context.hpp"
 
 #include <QCheckBox>
-#include <QComboBox>
 #include <QDesktopServices>
 #include <QDragEnterEvent>
 #include <QFileDialog>
@@ -12,7 +11,6 @@
 #include <QLineEdit>
 #include <QMimeData>
 #include <QProgressBar>
-#include <QPushButton>
 
 #include "ui/dialogs/batch/batch_inputs.hpp"
 #include "ui/dialogs/batch/output_choices.hpp"
@@ -45,7 +43,7 @@ QStringList droppedPaths(const QDropEvent& event) {
 BatchDialog::BatchDialog(AppContext& app, QWidget* parent)
     : QDialog(parent),
       app_(app),
-      recipeSource_(named("batch-recipe-source", new QComboBox)),
+      recipeSource_(makeComboBox("batch-recipe-source", {tr("The current steps"), tr("A file")})),
       recipeFile_(named("batch-recipe", new QLineEdit)),
       inputs_(new BatchInputs),
       list_(named("batch-inputs", new TableView(inputs_))),
@@ -55,12 +53,10 @@ BatchDialog::BatchDialog(AppContext& app, QWidget* parent)
       fillGaps_(named("batch-fill-gaps", new QCheckBox(tr("Interpolate long gaps")))),
       anonymize_(named("batch-anonymize", new QCheckBox(tr("Anonymize the outputs")))),
       bar_(named("batch-progress", new QProgressBar)),
-      message_(named("batch-message", plainLabel())) {
+      message_(named("batch-message", selectableLabel())) {
   setObjectName("batch-dialog");
   setWindowTitle(tr("Run a batch"));
   setAcceptDrops(true);
-  message_->setWordWrap(true);
-  message_->setTextInteractionFlags(Qt::TextSelectableByMouse);
 
   auto* rows = new QFormLayout(this);
   const auto addSetting = [&](const QString& title, QWidget* row) {
@@ -91,7 +87,6 @@ BatchDialog::BatchDialog(AppContext& app, QWidget* parent)
 }
 
 QWidget* BatchDialog::makeRecipeRow() {
-  recipeSource_->addItems({tr("The current steps"), tr("A file")});
   QWidget* file = rowOf({recipeFile_, makeButton("batch-find-recipe", tr("Choose\u2026"), [this] {
                            askForFile(this, tr("Choose a recipe"), filling(recipeFile_));
                          })});
@@ -118,13 +113,9 @@ QLayout* BatchDialog::makeInputsRow() {
       rowOf({makeButton("batch-add-files", tr("Add &files\u2026"), [this] { askForFiles(); }),
              makeButton("batch-add-folder", tr("Add a f&older\u2026"), addFolder),
              makeButton("batch-remove", tr("Re&move"), remove),
-             plainLabel(tr("Or drop files and folders here, one for each scan."))});
-  qobject_cast<QHBoxLayout*>(buttons->layout())->addStretch();
+             plainLabel(tr("Or drop files and folders here, one for each scan.")), kStretch});
   settings_ << buttons;
-  auto* column = new QVBoxLayout;
-  column->addWidget(list_);
-  column->addWidget(buttons);
-  return column;
+  return vbox({list_, buttons});
 }
 
 QWidget* BatchDialog::makeFolderRow() {
@@ -141,9 +132,7 @@ QWidget* BatchDialog::makeOptionsRow() {
   anonymize_->setToolTip(plainTip(
       tr("The folders are numbered, and nothing among the results names an input. The key from "
          "inputs to numbers is key.csv, in a folder beside the results whose name ends in -key.")));
-  QWidget* row = rowOf({largest_, fillGaps_, anonymize_});
-  qobject_cast<QHBoxLayout*>(row->layout())->addStretch();
-  return row;
+  return rowOf({largest_, fillGaps_, anonymize_, kStretch});
 }
 
 QLayout* BatchDialog::makeButtons() {
@@ -156,13 +145,8 @@ QLayout* BatchDialog::makeButtons() {
     message_->setText(tr("Cancelling\u2026"));
     command_.cancel();
   });
-  auto* row = new QHBoxLayout;
-  row->addWidget(openTable_);
-  row->addStretch();
-  row->addWidget(run_);
-  row->addWidget(cancel_);
-  row->addWidget(makeButton("batch-close", tr("&Close"), [this] { hide(); }));
-  return row;
+  return hbox({openTable_, kStretch, run_, cancel_,
+               makeButton("batch-close", tr("&Close"), [this] { hide(); })});
 }
 
 void BatchDialog::askForFiles() {

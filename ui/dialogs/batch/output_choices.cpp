@@ -1,9 +1,9 @@
 #include "ui/dialogs/batch/output_choices.hpp"
 
 #include <QCheckBox>
-#include <QComboBox>
 #include <QGridLayout>
 
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 #include "volume/pipeline/volume_export.hpp"
 
@@ -25,11 +25,9 @@ OutputChoices::OutputChoices(const QString& prefix) {
   grid->setContentsMargins({});
   const auto add = [&](const QString& option, Path OutputOptions::*path, const QString& title,
                        const QStringList& names) {
-    const Choice choice{option, path, new QCheckBox(title), new QComboBox};
-    choice.wanted->setObjectName(prefix + option);
-    choice.name->setObjectName(prefix + option + "-name");
+    const Choice choice{option, path, named(prefix + option, new QCheckBox(title)),
+                        makeComboBox(prefix + option + "-name", names)};
     choice.name->setAccessibleName(title);
-    choice.name->addItems(names);
     choice.name->setEnabled(false);
     connect(choice.wanted, &QCheckBox::toggled, choice.name, &QWidget::setEnabled);
     const int place = static_cast<int>(choices_.size());

@@ -44,19 +44,14 @@ WholeScanDialog::WholeScanDialog(AppContext& app, QWidget* parent)
   QPushButton* planning = makeButton("whole-plan", tr("Show the memory &plan"), [this] { plan(); });
   QPushButton* running = makeButton("whole-run", tr("&Run"), [this] { confirmAndRun(); });
   settings_ = {folder, outputs_, anonymize_, fromLabels_, planning, running};
-  auto* buttons = new QHBoxLayout;
-  buttons->addWidget(planning);
-  buttons->addStretch();
-  buttons->addWidget(running);
-  buttons->addWidget(cancel_);
-  buttons->addWidget(makeButton("whole-close", tr("&Close"), [this] { hide(); }));
   auto* rows = new QFormLayout(this);
   rows->addRow(tr("Results"), folder);
   rows->addRow(tr("Write"), outputs_);
   rows->addRow(QString(), rowOf({anonymize_, fromLabels_}));
   rows->addRow(report_);
   rows->addRow(bar_);
-  rows->addRow(buttons);
+  rows->addRow(hbox({planning, kStretch, running, cancel_,
+                     makeButton("whole-close", tr("&Close"), [this] { hide(); })}));
   resize(900, 460);
 
   connect(&command_, &BackgroundCommand::reported, this, [this](const JobEvent& notice) {

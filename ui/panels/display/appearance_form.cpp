@@ -1,11 +1,10 @@
 #include "ui/panels/display/appearance_form.hpp"
 
 #include <QCheckBox>
-#include <QComboBox>
 #include <QFormLayout>
-#include <QPushButton>
 
 #include "ui/widgets/number_slider.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
@@ -30,9 +29,7 @@ AppearanceForm::Scale AppearanceForm::valueScale() const {
 
 QComboBox* AppearanceForm::addChoice(const QString& label, const QString& name,
                                      const QStringList& entries, const Binding<int>& binding) {
-  auto* box = new QComboBox;
-  box->setObjectName(name);
-  box->addItems(entries);
+  QComboBox* box = makeComboBox(name, entries);
   box->setPlaceholderText(tr("Custom"));
   connect(box, &QComboBox::activated, this, binding.set);
   watch([box, get = binding.get] { box->setCurrentIndex(get()); });
@@ -86,25 +83,15 @@ std::array<NumberSlider*, 2> AppearanceForm::addWindow(const QString& prefix,
 
 QCheckBox* AppearanceForm::makeSwitch(const QString& text, const QString& name,
                                       const Binding<bool>& binding) {
-  auto* box = new QCheckBox(text);
-  box->setObjectName(name);
+  auto* box = named(name, new QCheckBox(text));
   connect(box, &QCheckBox::clicked, this, binding.set);
   watch([box, get = binding.get] { box->setChecked(get()); });
   return box;
 }
 
-QPushButton* AppearanceForm::makeButton(const QString& text, const QString& name,
-                                        const std::function<void()>& act) {
-  auto* button = new QPushButton(text);
-  button->setObjectName(name);
-  connect(button, &QPushButton::clicked, this, act);
-  return button;
-}
-
 QWidget* AppearanceForm::addRow(const QString& label, const QList<QWidget*>& widgets) {
-  auto* holder = new QWidget;
-  auto* row = new QHBoxLayout(holder);
-  row->setContentsMargins(0, 0, 0, 0);
+  QHBoxLayout* row = hbox({}, kNoMargins);
+  QWidget* holder = widgetOf(row);
   for (QWidget* widget : widgets) {
     const bool isChoice = widget->inherits("QComboBox");
     // A combo box may be narrower than its longest item, so that its row fits the panel.

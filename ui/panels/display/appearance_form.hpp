@@ -7,7 +7,6 @@
 class QCheckBox;
 class QComboBox;
 class QFormLayout;
-class QPushButton;
 
 namespace vxs::ui {
 
@@ -59,8 +58,6 @@ class AppearanceForm : public QGroupBox {
   /// Adds window/level sliders for a range of values. Returns the width slider, then the level.
   std::array<NumberSlider*, 2> addWindow(const QString& prefix, const Binding<ValueRange>& binding);
   QCheckBox* makeSwitch(const QString& text, const QString& name, const Binding<bool>& binding);
-  QPushButton* makeButton(const QString& text, const QString& name,
-                          const std::function<void()>& act);
   /// Adds `widgets` side by side in one row, and returns their container.
   QWidget* addRow(const QString& label, const QList<QWidget*>& widgets);
   /// Hides the rows of `fields` unless `condition` holds.

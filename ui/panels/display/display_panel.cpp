@@ -2,29 +2,21 @@
 
 #include "ui/viewmodel/render_queue.hpp"
 
-#include <QPushButton>
-#include <QVBoxLayout>
-
 #include "ui/dialogs/picture_dialog.hpp"
 #include "ui/panels/display/forms.hpp"
+#include "ui/widgets/rows.hpp"
 
 namespace vxs::ui {
 
 DisplayPanel::DisplayPanel(Scene& scene) : scene_(scene), renderQueue_(new RenderQueue(scene)) {
   setObjectName("display");
   renderQueue_->setParent(this);
-  auto* picture = new QPushButton(tr("Save a picture\u2026"));
-  picture->setObjectName("save-picture");
-  connect(picture, &QPushButton::clicked, this, &DisplayPanel::askToSavePicture);
-
-  auto* contents = new QWidget;
-  auto* column = new QVBoxLayout(contents);
-  column->setContentsMargins(6, 6, 6, 6);
-  for (QWidget* form : {makeVolumeForm(scene, *renderQueue_), makeSliceForm(scene),
-                        makeClippingForm(scene), makeLightingForm(scene)})
-    column->addWidget(form);
-  column->addWidget(picture);
-  column->addStretch();
+  QWidget* contents = widgetOf(
+      vbox({makeVolumeForm(scene, *renderQueue_), makeSliceForm(scene), makeClippingForm(scene),
+            makeLightingForm(scene),
+            makeButton("save-picture", tr("Save a picture\u2026"), [this] { askToSavePicture(); }),
+            kStretch},
+           {6, 6, 6, 6}));
   contents->setEnabled(false);
   connect(&scene, &Scene::valuesChanged, contents, [contents] { contents->setEnabled(true); });
 

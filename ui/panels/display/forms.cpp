@@ -1,8 +1,6 @@
 #include "ui/panels/display/forms.hpp"
 
 #include <QCheckBox>
-#include <QComboBox>
-#include <QPushButton>
 #include <glm/geometric.hpp>
 #include <glm/trigonometric.hpp>
 
@@ -10,6 +8,7 @@
 #include "ui/panels/display/appearance_form.hpp"
 #include "ui/viewmodel/lengths.hpp"
 #include "ui/widgets/number_slider.hpp"
+#include "ui/widgets/rows.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -64,8 +63,8 @@ class SliceForm : public AppearanceForm {
                [this] { return appearance().slabMm > 0; });
     QWidget* align =
         addRow(tr("Align to"),
-               {makeButton(tr("Patient"), "align-patient", [this] { scene().alignSlices(false); }),
-                makeButton(tr("Volume"), "align-volume", [this] { scene().alignSlices(true); })});
+               {makeButton("align-patient", tr("Patient"), [this] { scene().alignSlices(false); }),
+                makeButton("align-volume", tr("Volume"), [this] { scene().alignSlices(true); })});
     align->setToolTip(tr("For oblique slices, drag in one of them with Ctrl held."));
     addRow({},
            {makeSwitch(tr("Voxels as blocks"), "nearest", member<bool>(&Appearance::nearest)),
@@ -105,7 +104,7 @@ class ClippingForm : public AppearanceForm {
     addRow({}, {makeSwitch(tr("Crop with handles"), "cut-handles",
                            {[this] { return scene().showsClipHandles(); },
                             [this](bool on) { scene().showClipHandles(on); }}),
-                makeButton(tr("Reset clipping"), "reset-cuts",
+                makeButton("reset-cuts", tr("Reset clipping"),
                            [this] { change([](gl::Clipping& all) { all = {}; }); })});
     addRow(tr("Clip"),
            {addChoice({}, "clip",
@@ -117,7 +116,7 @@ class ClippingForm : public AppearanceForm {
                                     : 0;
                        },
                        [this](int choice) { clip(choice); }}),
-            makeButton(tr("Flip"), "flip-clip", [this] {
+            makeButton("flip-clip", tr("Flip"), [this] {
               chosenNormal_ = -chosenNormal_;
               change([](gl::Clipping& all) {
                 if (all.plane) all.plane->normal = -all.plane->normal;

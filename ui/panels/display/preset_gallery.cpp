@@ -2,12 +2,11 @@
 
 #include "ui/viewmodel/render_queue.hpp"
 
-#include <QBoxLayout>
 #include <QLineEdit>
 #include <QListWidget>
-#include <QPushButton>
 
 #include "ui/viewmodel/preset_library.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
@@ -24,37 +23,26 @@ PresetGallery::PresetGallery(Scene& scene, PresetLibrary& library, RenderQueue& 
       scene_(scene),
       library_(library),
       renderQueue_(renderQueue),
-      list_(new QListWidget),
-      message_(plainLabel()) {
+      list_(named("thumbnails", new QListWidget)),
+      message_(wrappedLabel()) {
   setObjectName("preset-gallery");
   setWindowTitle(tr("Presets"));
   setAttribute(Qt::WA_DeleteOnClose);
   resize(4 * (kThumbnailSide + 24), 3 * (kThumbnailSide + 50));
-  list_->setObjectName("thumbnails");
   list_->setViewMode(QListView::IconMode);
   list_->setMovement(QListView::Static);
   list_->setResizeMode(QListView::Adjust);
   list_->setIconSize({kThumbnailSide, kThumbnailSide});
   list_->setGridSize({kThumbnailSide + 12, kThumbnailSide + 2 * fontMetrics().height()});
-  message_->setWordWrap(true);
-  auto* title = new QLineEdit;
-  title->setObjectName("preset-title");
+  auto* title = named("preset-title", new QLineEdit);
   title->setPlaceholderText(tr("A name for the current appearance"));
-  auto* save = new QPushButton(tr("Save"));
-  save->setObjectName("save-preset");
+  auto* save = named("save-preset", new QPushButton(tr("Save")));
   save->setEnabled(false);
-  auto* remove = new QPushButton(tr("Delete"));
-  remove->setObjectName("delete-preset");
+  QPushButton* remove = makeButton("delete-preset", tr("Delete"), [this] {
+    changeLibrary([this] { library_.remove(currentIndex()); });
+  });
   remove->setEnabled(false);
-  remove->setAutoDefault(false);
-
-  auto* buttons = new QHBoxLayout;
-  for (QWidget* widget : std::initializer_list<QWidget*>{title, save, remove})
-    buttons->addWidget(widget);
-  auto* column = new QVBoxLayout(this);
-  column->addWidget(list_, 1);
-  column->addWidget(message_);
-  column->addLayout(buttons);
+  setLayout(vbox({{list_, 1}, message_, hbox({title, save, remove})}));
 
   connect(list_, &QListWidget::itemSelectionChanged, this, [=, this] {
     const int index = currentIndex();
@@ -68,8 +56,6 @@ PresetGallery::PresetGallery(Scene& scene, PresetLibrary& library, RenderQueue& 
       library_.save(gl::presetFrom(scene_.appearance(), title->text().trimmed().toStdString()));
     });
   });
-  connect(remove, &QPushButton::clicked, this,
-          [this] { changeLibrary([this] { library_.remove(currentIndex()); }); });
   connect(&scene, &Scene::valuesChanged, this, &PresetGallery::fill);
   fill();
 }

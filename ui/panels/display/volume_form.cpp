@@ -1,13 +1,11 @@
 #include "ui/panels/display/forms.hpp"
 
-#include <QComboBox>
-#include <QPushButton>
-
 #include "ui/panels/display/appearance_form.hpp"
 #include "ui/panels/display/preset_gallery.hpp"
 #include "ui/panels/display/transfer_editor.hpp"
 #include "ui/viewmodel/preset_library.hpp"
 #include "ui/widgets/number_slider.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
@@ -28,7 +26,7 @@ class VolumeForm : public AppearanceForm {
                          {[this] { return chosenPreset(); }, [this](int index) { apply(index); }});
     QWidget* presetRow = addRow(
         tr("Preset"),
-        {presets_, makeButton(tr("Gallery\u2026"), "gallery", [this, &renderQueue] {
+        {presets_, makeButton("gallery", tr("Gallery\u2026"), [this, &renderQueue] {
            // Reuse an open gallery, as a second one would miss changes to the presets.
            if (auto* open = findChild<PresetGallery*>(); open != nullptr && open->isVisible()) {
              open->raise();

@@ -2,13 +2,12 @@
 
 #include <QColorDialog>
 #include <QHeaderView>
-#include <QPushButton>
 #include <QSlider>
-#include <QVBoxLayout>
 #include <set>
 
 #include "ui/panels/results/panels.hpp"
 #include "ui/widgets/icons.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/table.hpp"
 #include "ui/widgets/text.hpp"
 #include "volume/analysis/statistics.hpp"
@@ -152,37 +151,18 @@ class LabelRows final : public TableModel {
 
 class LabelsPanel final : public QWidget {
  public:
-  explicit LabelsPanel(AppContext& app)
-      : app_(app),
-        rows_(new LabelRows(app)),
-        table_(new TableView(rows_)),
-        opacity_(new QSlider(Qt::Horizontal)) {
+  explicit LabelsPanel(AppContext& app) : app_(app) {
     setUpTable();
-    auto* buttons = new QHBoxLayout;
-    const auto addButton = [&](const char* name, const QString& text, const QString& tip,
-                               void (LabelsPanel::*act)()) {
-      auto* button = new QPushButton(text);
-      button->setObjectName(name);
-      button->setToolTip(tip);
-      buttons->addWidget(button);
-      connect(button, &QPushButton::clicked, this, act);
-    };
-    addButton("add-label", tr("Add"), tr("Work on a new label"), &LabelsPanel::addLabel);
-    addButton("label-colour", tr("Colour\u2026"), tr("Give the chosen label another colour"),
-              &LabelsPanel::askForColour);
-    addButton("clear-label", tr("Clear"), tr("Erase all voxels of the chosen label"),
-              &LabelsPanel::clearLabel);
-    opacity_->setObjectName("label-opacity");
+    QLayout* buttons =
+        hbox({makeButton("add-label", tr("Add"), tr("Work on a new label"), [this] { addLabel(); }),
+              makeButton("label-colour", tr("Colour\u2026"),
+                         tr("Give the chosen label another colour"), [this] { askForColour(); }),
+              makeButton("clear-label", tr("Clear"), tr("Erase all voxels of the chosen label"),
+                         [this] { clearLabel(); })});
     opacity_->setAccessibleName(tr("Opacity"));
     opacity_->setMaximum(100);
-    auto* looks = new QHBoxLayout;
-    looks->addWidget(plainLabel(tr("Opacity")));
-    looks->addWidget(opacity_, 1);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(6, 4, 6, 6);
-    column->addLayout(buttons);
-    column->addWidget(table_, 1);
-    column->addLayout(looks);
+    QLayout* looks = hbox({plainLabel(tr("Opacity")), {opacity_, 1}});
+    setLayout(vbox({buttons, {table_, 1}, looks}, {6, 4, 6, 6}));
     setEnabled(false);
 
     connect(opacity_, &QSlider::valueChanged, this, [this](int percent) {
@@ -198,7 +178,6 @@ class LabelsPanel final : public QWidget {
   Level chosen() const { return app_.tools.options().label; }
 
   void setUpTable() {
-    table_->setObjectName("labels");
     table_->setSelectionMode(QAbstractItemView::SingleSelection);
     table_->setEditTriggers(QAbstractItemView::DoubleClicked | QAbstractItemView::EditKeyPressed);
     QHeaderView* header = table_->horizontalHeader();
@@ -278,9 +257,9 @@ class LabelsPanel final : public QWidget {
   }
 
   AppContext& app_;
-  LabelRows* rows_;
-  TableView* table_;
-  QSlider* opacity_;
+  LabelRows* rows_ = new LabelRows(app_);
+  TableView* table_ = named("labels", new TableView(rows_));
+  QSlider* opacity_ = named("label-opacity", new QSlider(Qt::Horizontal));
   bool following_ = false;  ///< True while code, not the user, is moving the selection.
 };
 

@@ -4,11 +4,10 @@
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QHeaderView>
-#include <QPushButton>
-#include <QVBoxLayout>
 
 #include "ui/panels/results/panels.hpp"
 #include "ui/widgets/plot.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/table.hpp"
 #include "ui/widgets/text.hpp"
 
@@ -104,52 +103,21 @@ class MeasureRows final : public TableModel {
 
 class MeasurePanel final : public QWidget {
  public:
-  explicit MeasurePanel(AppContext& app)
-      : app_(app),
-        rows_(new MeasureRows(app)),
-        table_(new TableView(rows_)),
-        details_(plainLabel()),
-        profile_(new Plot),
-        remove_(new QPushButton(tr("Delete"))),
-        clear_(new QPushButton(tr("Delete all"))),
-        copyProfile_(new QPushButton(tr("Copy the profile"))) {
-    table_->setObjectName("measurements");
+  explicit MeasurePanel(AppContext& app) : app_(app) {
     table_->setSelectionMode(QAbstractItemView::SingleSelection);
     table_->setEditTriggers(QAbstractItemView::DoubleClicked | QAbstractItemView::EditKeyPressed);
     table_->horizontalHeader()->setStretchLastSection(true);
     for (int column = MeasureRows::kFirstNumberColumn; column < rows_->columnCount({}); ++column)
       table_->hideColumn(column);
-    details_->setObjectName("measure-details");
-    details_->setWordWrap(true);
-    details_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    profile_->setObjectName("profile");
     profile_->setMinimumHeight(9 * fontMetrics().height());
-    remove_->setObjectName("delete-measurement");
-    clear_->setObjectName("clear-measurements");
-    clear_->setToolTip(tr("Delete all rulers, angles and regions"));
-    copyProfile_->setObjectName("copy-profile");
-    auto* copy = new QPushButton(tr("Copy all"));
-    copy->setObjectName("copy-measurements");
-    auto* buttons = new QHBoxLayout;
-    buttons->addWidget(copy);
-    buttons->addWidget(remove_);
-    buttons->addWidget(clear_);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(6, 4, 6, 6);
-    column->addLayout(buttons);
-    column->addWidget(table_, 1);
-    for (QWidget* widget : std::initializer_list<QWidget*>{details_, profile_, copyProfile_})
-      column->addWidget(widget);
+    QPushButton* copy = makeButton("copy-measurements", tr("Copy all"), [this] { table_->copy(); });
+    setLayout(vbox({hbox({copy, remove_, clear_}), {table_, 1}, details_, profile_, copyProfile_},
+                   {6, 4, 6, 6}));
     showDetails();
 
-    const auto remove = [this] { app_.measurements.remove(chosenRow()); };
-    table_->addAction(tr("Delete"), QKeySequence::Delete, this, remove)
+    table_->addAction(tr("Delete"), QKeySequence::Delete, this, [this] { removeChosen(); })
         ->setShortcutContext(Qt::WidgetShortcut);
-    connect(remove_, &QPushButton::clicked, this, remove);
-    connect(clear_, &QPushButton::clicked, &app.measurements, &Measurements::clear);
     connect(table_, &TableView::failed, &app.session, &Session::failed);
-    connect(copy, &QPushButton::clicked, table_, &TableView::copy);
-    connect(copyProfile_, &QPushButton::clicked, this, &MeasurePanel::copyProfile);
     connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
       if (!following_) choose(chosenRow());
     });
@@ -164,6 +132,8 @@ class MeasurePanel final : public QWidget {
   }
 
   QString lengthUnit() const { return app_.session.snapshot().shown.grid.lengthUnit(); }
+
+  void removeChosen() { app_.measurements.remove(chosenRow()); }
 
   void choose(int row) {
     app_.measurements.select(rows_->isDrawn(row) ? row : -1);
@@ -225,13 +195,16 @@ class MeasurePanel final : public QWidget {
   }
 
   AppContext& app_;
-  MeasureRows* rows_;
-  TableView* table_;
-  QLabel* details_;
-  Plot* profile_;
-  QPushButton* remove_;
-  QPushButton* clear_;
-  QPushButton* copyProfile_;
+  MeasureRows* rows_ = new MeasureRows(app_);
+  TableView* table_ = named("measurements", new TableView(rows_));
+  QLabel* details_ = named("measure-details", selectableLabel());
+  Plot* profile_ = named("profile", new Plot);
+  QPushButton* remove_ = makeButton("delete-measurement", tr("Delete"), [this] { removeChosen(); });
+  QPushButton* clear_ = makeButton("clear-measurements", tr("Delete all"),
+                                   tr("Delete all rulers, angles and regions"),
+                                   [this] { app_.measurements.clear(); });
+  QPushButton* copyProfile_ =
+      makeButton("copy-profile", tr("Copy the profile"), [this] { copyProfile(); });
   bool following_ = false;  ///< True while code, not the user, is moving the selection.
 };
 

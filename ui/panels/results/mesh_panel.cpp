@@ -2,12 +2,12 @@
 
 #include <QDockWidget>
 #include <QFormLayout>
-#include <QPushButton>
 
 #include "ui/dialogs/prompts.hpp"
 #include "ui/panels/results/panels.hpp"
 #include "ui/session/document_host.hpp"
 #include "ui/widgets/number_slider.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
@@ -26,42 +26,27 @@ std::shared_ptr<const Mesh> joined(const LabelMeshes& meshes) {
 
 class MeshPanel final : public QWidget {
  public:
-  MeshPanel(AppContext& app, const QDockWidget& dock)
-      : app_(app),
-        smoothing_(new NumberSlider("mesh-smoothing")),
-        share_(new NumberSlider("mesh-share")),
-        status_(plainLabel()),
-        write_(new QPushButton(tr("Export\u2026"))) {
+  MeshPanel(AppContext& app, QDockWidget& dock) : app_(app) {
     smoothing_->setRange({0, 50}, 1, 0);
     smoothing_->setToolTip(tr("Iterations of volume-preserving smoothing"));
     share_->setRange({1, 100}, 1, 0.01);
     share_->setSuffix("%");
     share_->setValue(100);
     share_->setToolTip(tr("Decimation: the percentage of triangles to keep"));
-    status_->setObjectName("mesh-status");
-    status_->setWordWrap(true);
-    write_->setObjectName("write-mesh");
-    auto* done = new QPushButton(tr("Close"));
-    done->setObjectName("close-mesh");
-    auto* buttons = new QHBoxLayout;
-    buttons->addWidget(write_);
-    buttons->addWidget(done);
     auto* rows = new QFormLayout(this);
-    QLabel* scope = plainLabel(tr("The mesh holds the labels that are ticked under Labels, Show."));
-    scope->setWordWrap(true);
+    QLabel* scope =
+        wrappedLabel(tr("The mesh holds the labels that are ticked under Labels, Show."));
     scope->setForegroundRole(QPalette::PlaceholderText);
     rows->addRow(scope);
     rows->addRow(tr("Smooth"), smoothing_);
     rows->addRow(tr("Keep"), share_);
-    rows->addRow(buttons);
+    rows->addRow(hbox({write_, makeButton("close-mesh", tr("Close"), [&dock] { dock.close(); })}));
     rows->addRow(status_);  // the status comes last, so that its height cannot move the buttons
 
     connect(&dock, &QDockWidget::visibilityChanged, this, [this](bool seen) {
       seen_ = seen;
       refresh();
     });
-    connect(done, &QPushButton::clicked, &dock, &QWidget::close);
-    connect(write_, &QPushButton::clicked, this, &MeshPanel::askForFile);
     connect(&app.scene, &Scene::pictureChanged, this, &MeshPanel::refresh);
     for (NumberSlider* slider : {smoothing_, share_})
       connect(slider, &NumberSlider::edited, this, &MeshPanel::refresh);
@@ -117,10 +102,10 @@ class MeshPanel final : public QWidget {
   }
 
   AppContext& app_;
-  NumberSlider* smoothing_;
-  NumberSlider* share_;
-  QLabel* status_;
-  QPushButton* write_;
+  NumberSlider* smoothing_ = new NumberSlider("mesh-smoothing");
+  NumberSlider* share_ = new NumberSlider("mesh-share");
+  QLabel* status_ = named("mesh-status", wrappedLabel());
+  QPushButton* write_ = makeButton("write-mesh", tr("Export\u2026"), [this] { askForFile(); });
   bool seen_ = false;
   bool showing_ = false;
   Key wanted_;
@@ -128,8 +113,6 @@ class MeshPanel final : public QWidget {
 
 }  // namespace
 
-QWidget* makeMeshPanel(AppContext& app, const QDockWidget& dock) {
-  return new MeshPanel(app, dock);
-}
+QWidget* makeMeshPanel(AppContext& app, QDockWidget& dock) { return new MeshPanel(app, dock); }
 
 }  // namespace vxs::ui

@@ -15,6 +15,6 @@ QWidget* makeMeasurePanel(AppContext& app);
 QWidget* makeLabelTable(AppContext& app);
 QWidget* makeComponentsPanel(AppContext& app, const QDockWidget& dock);
 /// Makes the panel that previews the labels' surface meshes in the 3D view, and exports them.
-QWidget* makeMeshPanel(AppContext& app, const QDockWidget& dock);
+QWidget* makeMeshPanel(AppContext& app, QDockWidget& dock);
 
 }  // namespace vxs::ui

@@ -2,17 +2,15 @@
 
 #include "ui/context/app_context.hpp"
 
-#include <QComboBox>
 #include <QDockWidget>
 #include <QHeaderView>
-#include <QPushButton>
-#include <QVBoxLayout>
 #include <numbers>
 
 #include "ui/dialogs/prompts.hpp"
 #include "ui/panels/results/panels.hpp"
 #include "ui/widgets/icons.hpp"
 #include "ui/widgets/plot.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/table.hpp"
 #include "ui/widgets/text.hpp"
 #include "volume/analysis/statistics.hpp"
@@ -146,11 +144,9 @@ class StatisticsRows final : public TableModel {
 class StatisticsPanel : public QWidget {
  public:
   StatisticsPanel(AppContext& app, const LabelStatisticsModel& model, const QString& name,
-                  const std::function<Table()>& exported)
-      : bar(new QHBoxLayout), body(new QHBoxLayout) {
+                  const std::function<Table()>& exported) {
     auto* rows = new StatisticsRows(app.session, exported() != Table::Labels);
-    auto* table = new TableView(rows);
-    table->setObjectName(name);
+    auto* table = named(name, new TableView(rows));
     table->horizontalHeader()->setSortIndicator(0, Qt::AscendingOrder);
     table->setSortingEnabled(true);
     // Sorting clears the selection, because the selected rows would then hold other components.
@@ -160,31 +156,22 @@ class StatisticsPanel : public QWidget {
     table->setColumnWidth(rows->sectionOf(StatisticsRows::Name), 8 * fontMetrics().height());
     table->setMinimumHeight(9 * fontMetrics().height());
     table->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    QLabel* status = plainLabel();
-    status->setObjectName(name + "-status");
-    auto* copy = new QPushButton(tr("Copy"));
-    copy->setObjectName("copy-" + name);
-    copy->setToolTip(tr("For a spreadsheet: the selected rows, or all"));
-    auto* write = new QPushButton(tr("Export\u2026"));
-    write->setObjectName("write-" + name);
-    bar->addWidget(status, 1);
-    bar->addWidget(copy);
-    bar->addWidget(write);
-    body->addWidget(table, 3);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(6, 2, 6, 4);
-    column->setSpacing(4);
-    column->addLayout(bar);
-    column->addLayout(body, 1);
+    QLabel* status = named(name + "-status", plainLabel());
+    QPushButton* copy =
+        makeButton("copy-" + name, tr("Copy"), tr("For a spreadsheet: the selected rows, or all"),
+                   [table] { table->copy(); });
+    QPushButton* write = makeButton("write-" + name, tr("Export\u2026"), [this, &app, exported] {
+      askWhereToExport(window(), app, exported());
+    });
+    bar = hbox({{status, 1}, copy, write});
+    body = hbox({{table, 3}});
+    setLayout(vbox({bar, {body, 1}}, {6, 2, 6, 4}, 4));
 
     connect(rows, &StatisticsRows::headerDataChanged, table,
             [table](Qt::Orientation /*along*/, int first, int last) {
               for (int section = first; section <= last; ++section)
                 table->resizeColumnToContents(section);
             });
-    connect(copy, &QPushButton::clicked, table, &TableView::copy);
-    connect(write, &QPushButton::clicked, this,
-            [this, &app, exported] { askWhereToExport(window(), app, exported()); });
     connect(table, &TableView::failed, &app.session, &Session::failed);
     const auto jump = [rows, &app](const QModelIndex& cell) {
       if (cell.isValid() && !rows->isRefreshing())
@@ -228,17 +215,15 @@ QWidget* makeLabelTable(AppContext& app) {
 QWidget* makeComponentsPanel(AppContext& app, const QDockWidget& dock) {
   using Subject = LabelStatisticsModel::Subject;
   auto* model = new LabelStatisticsModel(app.session, Subject::Nothing);
-  auto* touching = new QComboBox;
-  touching->setObjectName("piece-connectivity");
-  touching->addItems(
-      {QObject::tr("6-connected (faces)"), QObject::tr("26-connected (corners too)")});
+  QComboBox* touching =
+      makeComboBox("piece-connectivity",
+                   {QObject::tr("6-connected (faces)"), QObject::tr("26-connected (corners too)")});
   const auto byCorners = [touching] { return touching->currentIndex() == 1; };
   auto* panel = new StatisticsPanel(app, *model, "pieces", [byCorners] {
     return byCorners() ? Table::ComponentsByCorners : Table::Components;
   });
   model->setParent(panel);
-  auto* sizes = new Plot;
-  sizes->setObjectName("piece-sizes");
+  auto* sizes = named("piece-sizes", new Plot);
   sizes->setToolTip(plainTip(explainDiameter()));
   sizes->setMinimumWidth(13 * panel->fontMetrics().height());
   panel->bar->insertWidget(1, touching);

@@ -3,8 +3,6 @@
 #include <QAction>
 #include <QCheckBox>
 #include <QColorDialog>
-#include <QComboBox>
-#include <QHBoxLayout>
 #include <QLineEdit>
 #include <QSpinBox>
 #include <QStyle>
@@ -12,6 +10,7 @@
 
 #include "ui/widgets/icons.hpp"
 #include "ui/widgets/number_slider.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
@@ -27,9 +26,7 @@ class QuantityField : public Field {
   QuantityField(const Parameter& parameter, const QStringList& units)
       : Field(parameter, !hasDefault(parameter)),
         number_(new NumberSlider(toQt(parameter.name))),
-        units_(new QComboBox) {
-    units_->setObjectName(toQt(parameter.name + "-unit"));
-    units_->addItems(units);
+        units_(makeComboBox(toQt(parameter.name + "-unit"), units)) {
     addControl(number_, 1);
     addControl(units_);
     connect(number_, &NumberSlider::edited, this, &Field::edited);
@@ -225,8 +222,7 @@ class TypedField final : public Field {
     const bool isPlace = parameter.type == ParameterType::Seed ||
                          (parameter.type == ParameterType::Point && parameter.name != "normal");
     if (!isPlace) return;
-    picker_ = new QToolButton;
-    picker_->setObjectName(toQt(parameter.name + "-pick"));
+    picker_ = named(toQt(parameter.name + "-pick"), new QToolButton);
     picker_->setIcon(iconNamed("pick"));
     picker_->setToolTip(tr("Set it by a click in a slice"));
     picker_->setCheckable(true);
@@ -282,12 +278,10 @@ Field* Field::make(const Parameter& parameter, const Grid& grid, const Intensity
 }
 
 Field::Field(const Parameter& parameter, bool switchable) : parameter_(parameter) {
-  (new QHBoxLayout(this))->setContentsMargins(0, 0, 0, 0);
-  layout()->setSpacing(4);
+  setLayout(hbox({}, kNoMargins, 4));
   const QString name = toQt(parameter.name);
   if (switchable) {
-    used_ = new QCheckBox(name);
-    used_->setObjectName(name + "-used");
+    used_ = named(name + "-used", new QCheckBox(name));
     connect(used_, &QCheckBox::clicked, this, [this](bool on) {
       setEnabled(on);
       Q_EMIT edited();

@@ -2,14 +2,13 @@
 
 #include "ui/session/document_host.hpp"
 
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
 
 QWidget* makeMemoryLabel(Session& session) {
-  QLabel* label = plainLabel();
-  label->setObjectName("memory-plan");
-  label->setWordWrap(true);
+  QLabel* label = named("memory-plan", wrappedLabel());
   const auto show = [label,
                      &budget = session.memoryPolicy().budget()](const MemoryRequirement& need) {
     const bool fits = budget.holds(need);

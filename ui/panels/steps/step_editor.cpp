@@ -1,14 +1,13 @@
 #include "ui/panels/steps/step_editor.hpp"
 
-#include <QPushButton>
 #include <QScrollArea>
-#include <QVBoxLayout>
 
 #include "ui/panels/steps/choices.hpp"
 #include "ui/panels/steps/step_form.hpp"
 #include "ui/session/document_host.hpp"
 #include "ui/tools/region_shape.hpp"
 #include "ui/viewmodel/crop_box.hpp"
+#include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
@@ -55,37 +54,18 @@ StepEditor::StepEditor(Session& session, StepDraft& draft)
       draft_(draft),
       title_(plainLabel()),
       scroller_(new FormScroller),
-      remark_(plainLabel()),
-      chosen_(plainLabel()),
-      keep_(new QPushButton),
-      discard_(new QPushButton) {
+      remark_(named("remark", wrappedLabel())),
+      chosen_(named("chosen", selectableLabel())),
+      keep_(makeButton("keep", {}, [this] { keep(); })),
+      discard_(makeButton("discard", {}, [this] { draft_.discard(); })) {
   title_->setStyleSheet("font-weight: bold");
-  remark_->setObjectName("remark");
-  remark_->setWordWrap(true);
   remark_->setStyleSheet("color: #FFC266");
-  chosen_->setObjectName("chosen");
-  chosen_->setWordWrap(true);
-  chosen_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  keep_->setObjectName("keep");
   keep_->setDefault(true);
-  discard_->setObjectName("discard");
-  auto* buttons = new QHBoxLayout;
-  buttons->addWidget(keep_);
-  buttons->addWidget(discard_);
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(0, 0, 0, 0);
   // The editor is anchored at the panel's bottom, so a warning at its top can appear and disappear
   // without moving the controls.
-  for (QWidget* widget : std::initializer_list<QWidget*>{remark_, chosen_, title_, scroller_})
-    column->addWidget(widget);
-  column->addLayout(buttons);
+  setLayout(vbox({remark_, chosen_, title_, scroller_, hbox({keep_, discard_})}, kNoMargins));
   review();
 
-  connect(keep_, &QPushButton::clicked, this, [this] {
-    form_->takeTypedText();
-    draft_.keep();
-  });
-  connect(discard_, &QPushButton::clicked, &draft, &StepDraft::discard);
   connect(&draft, &StepDraft::opened, this, &StepEditor::begin);
   connect(&draft, &StepDraft::closed, this, &StepEditor::dropForm);
   connect(&draft, &StepDraft::changed, this, &StepEditor::review);
@@ -131,6 +111,11 @@ void StepEditor::buildForm(const Grid& grid, const IntensitySummary& values) {
 void StepEditor::dropForm() {
   if (form_ != nullptr) form_->disconnect(this);  // a spin box emits an edit as it loses the focus
   delete std::exchange(form_, nullptr);
+}
+
+void StepEditor::keep() {
+  form_->takeTypedText();
+  draft_.keep();
 }
 
 void StepEditor::takeEdit() {

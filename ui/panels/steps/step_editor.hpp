@@ -23,6 +23,7 @@ class StepEditor : public QWidget {
   void begin();
   void buildForm(const Grid& grid, const IntensitySummary& values);
   void dropForm();
+  void keep();
   void takeEdit();
   void review();
   QString draftWarning() const;

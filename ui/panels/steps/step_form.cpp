@@ -16,8 +16,7 @@ StepForm::StepForm(const Step& step, const Grid& grid, const IntensitySummary& v
   auto* rows = new QFormLayout(this);
   rows->setContentsMargins(0, 0, 0, 0);
   rows->setVerticalSpacing(4);
-  QLabel* help = plainLabel(toQt(step.operation().help).remove('`'));
-  help->setWordWrap(true);
+  QLabel* help = wrappedLabel(toQt(step.operation().help).remove('`'));
   help->setForegroundRole(QPalette::PlaceholderText);
   rows->addRow(help);
   for (const Parameter& parameter : step.operation().parameters) {

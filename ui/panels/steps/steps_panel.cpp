@@ -8,13 +8,13 @@
 #include <QTimer>
 #include <QToolButton>
 #include <QTreeView>
-#include <QVBoxLayout>
 
 #include "ui/panels/steps/memory_label.hpp"
 #include "ui/panels/steps/step_editor.hpp"
 #include "ui/panels/steps/step_rows.hpp"
 #include "ui/panels/steps/step_search.hpp"
 #include "ui/widgets/icons.hpp"
+#include "ui/widgets/rows.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -109,23 +109,13 @@ StepsPanel::StepsPanel(Session& session, StepDraft& draft)
       rows_(new StepRows(session, draft)),
       list_(
           setUp(new StepList([this](int row, bool activated) { choose(row, activated); }), rows_)),
-      buttons_(new QHBoxLayout) {
-  buttons_->setSpacing(0);
+      buttons_(hbox({}, kNoMargins, 0)) {
   addListActions();
   buttons_->addStretch();
-  auto* body = new QWidget;
-  auto* inner = new QVBoxLayout(body);
-  inner->setContentsMargins(0, 0, 0, 0);
-  inner->setSpacing(4);
-  inner->addLayout(buttons_);
-  inner->addWidget(list_, 1);
-  inner->addWidget(makeMemoryLabel(session));
-  inner->addWidget(new StepEditor(session, draft));
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(6, 4, 6, 6);
-  column->addWidget(search_);
-  column->addWidget(search_->matches(), 1);
-  column->addWidget(body, 1);
+  QWidget* body = widgetOf(
+      vbox({buttons_, {list_, 1}, makeMemoryLabel(session), new StepEditor(session, draft)},
+           kNoMargins, 4));
+  setLayout(vbox({search_, {search_->matches(), 1}, {body, 1}}, {6, 4, 6, 6}));
   setEnabled(false);
 
   connect(search_, &StepSearch::searching, this, [this, body](bool on) {
