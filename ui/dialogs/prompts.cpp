@@ -90,10 +90,9 @@ void addAnswer(QMessageBox* question, const char* name, const QString& text,
 
 void confirmReplacing(QWidget* parent, const Path& path, const std::function<void()>& write) {
   if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return write();
-  QMessageBox* question =
-      makeQuestion(parent, QObject::tr("Replace the file?"),
-                   QObject::tr("%1 already exists.").arg(toQt(displayName(path))));
-  addAnswer(question, "replace", QObject::tr("Replace"), write);
+  QMessageBox* question = makeQuestion(parent, tr("Replace the file?"),
+                                       tr("%1 already exists.").arg(toQt(displayName(path))));
+  addAnswer(question, "replace", tr("Replace"), write);
   question->open();
 }
 
@@ -116,7 +115,7 @@ void askWhereToWrite(QWidget* parent, AppContext& app, const QString& title,
 }
 
 void askForLabels(QWidget* parent, AppContext& app) {
-  askForFile(parent, QObject::tr("Import labels"),
+  askForFile(parent, tr("Import labels"),
              [&app](const Path& path) { app.sources.importLabels(path); });
 }
 
@@ -135,12 +134,12 @@ void askForRawLayout(QWidget* parent, AppContext& app, const OpenRequest& reques
 
 void askAboutGap(QWidget* parent, const QString& gap, const std::function<void()>& fill) {
   QMessageBox* question = makeQuestion(
-      parent, QObject::tr("Fill the gap?"),
-      QObject::tr("%1\n\nThe missing slices can be interpolated. What lay there is then invented, "
-                  "and counts in every volume and mean.")
+      parent, tr("Fill the gap?"),
+      tr("%1\n\nThe missing slices can be interpolated. What lay there is then invented, "
+         "and counts in every volume and mean.")
           .arg(gap));
-  question->button(QMessageBox::Cancel)->setText(QObject::tr("Do not open it"));
-  addAnswer(question, "fill-gap", QObject::tr("Interpolate them"), fill);
+  question->button(QMessageBox::Cancel)->setText(tr("Do not open it"));
+  addAnswer(question, "fill-gap", tr("Interpolate them"), fill);
   question->setDefaultButton(QMessageBox::Cancel);
   question->open();
 }
@@ -176,7 +175,7 @@ void askWhereToExport(QWidget* parent, AppContext& app, Role role) {
   }
   const bool labels = role == Role::Labels;
   askForNewPath(
-      parent, app, labels ? QObject::tr("Export the labels") : QObject::tr("Export the volume"),
+      parent, app, labels ? tr("Export the labels") : tr("Export the volume"),
       labels ? "labels" : "volume", kinds,
       [role](const Path& path) { return findOutputFormat(path, role).has_value(); },
       [role, &app](const Path& path) { app.exports.exportVolume(path, role); });
@@ -189,8 +188,7 @@ void askWhereToExport(QWidget* parent, AppContext& app, Table table) {
   }
   const char* contents =
       table == Table::Labels ? "labels" : (table == Table::Measures ? "measures" : "pieces");
-  askWhereToWrite(parent, app, QObject::tr("Export the table"), contents,
-                  {{QObject::tr("Table"), ".csv"}},
+  askWhereToWrite(parent, app, tr("Export the table"), contents, {{tr("Table"), ".csv"}},
                   [table, &app](const Path& path) { app.exports.exportTable(path, table); });
 }
 

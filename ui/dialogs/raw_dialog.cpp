@@ -21,8 +21,8 @@ constexpr int kPreviewSide = 320;
 
 QString describe(const RawLayout& layout) {
   QString text = toQt(formatSize(layout.size)) + " " + toQt(nameOf(layout.type));
-  if (layout.order == std::endian::big) text += RawDialog::tr(", big-endian");
-  if (layout.offset > 0) text += RawDialog::tr(", after %1 header bytes").arg(layout.offset);
+  if (layout.order == std::endian::big) text += tr(", big-endian");
+  if (layout.offset > 0) text += tr(", after %1 header bytes").arg(layout.offset);
   return text;
 }
 

@@ -26,7 +26,7 @@ QIcon iconOf(const VolumeListing::Entry& entry) {
   const QImage image = entry.thumbnail ? toImage(*entry.thumbnail) : QImage();
   painter.drawImage(tile.rect().center() - image.rect().center(), image);
   painter.setPen(kDamageInk);
-  if (!isSound(entry)) painter.drawText(tile.rect(), Qt::AlignCenter, SeriesBrowser::tr("Damaged"));
+  if (!isSound(entry)) painter.drawText(tile.rect(), Qt::AlignCenter, tr("Damaged"));
   painter.end();
   QIcon icon(tile);
   icon.addPixmap(tile, QIcon::Selected);

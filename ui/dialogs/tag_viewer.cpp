@@ -50,9 +50,9 @@ class TagRows final : public TableModel {
 void showTags(QWidget* parent, AppContext& app) {
   auto* dialog = new QDialog(parent);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setWindowTitle(QObject::tr("DICOM tags of the first slice"));
+  dialog->setWindowTitle(tr("DICOM tags of the first slice"));
   auto* search = named("tag-search", new QLineEdit);
-  search->setPlaceholderText(QObject::tr("Search tags, names and values"));
+  search->setPlaceholderText(tr("Search tags, names and values"));
   search->setClearButtonEnabled(true);
   auto* rows = new TagRows;
   auto* table = named("tags", new TableView(rows));

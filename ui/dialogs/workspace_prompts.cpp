@@ -12,12 +12,11 @@ namespace {
 
 QString describeRecovery(const AbandonedJournal& abandoned, bool hidePatient) {
   const Path& path = abandoned.file().empty() ? abandoned.source() : abandoned.file();
-  const QString name = path.empty()
-                           ? QObject::tr("the sample")
-                           : (hidePatient ? QObject::tr("a scan") : toQt(displayName(path)));
+  const QString name =
+      path.empty() ? tr("the sample") : (hidePatient ? tr("a scan") : toQt(displayName(path)));
   const auto time =
       QDateTime::fromSecsSinceEpoch(std::chrono::system_clock::to_time_t(abandoned.lastChange()));
-  return QObject::tr("Voxelsmith ended with unsaved work on %1.\n\nSteps: %2\nLast change: %3")
+  return tr("Voxelsmith ended with unsaved work on %1.\n\nSteps: %2\nLast change: %3")
       .arg(name, QString::number(abandoned.steps().size()), time.toString("yyyy-MM-dd hh:mm"));
 }
 
@@ -28,23 +27,22 @@ void offerFrom(const Offers& offers, std::size_t index, QWidget* parent, AppCont
                const std::function<void()>& otherwise) {
   if (index == offers->size()) return otherwise();
   QMessageBox* question =
-      makeQuestion(parent, QObject::tr("Recover the work?"),
+      makeQuestion(parent, tr("Recover the work?"),
                    describeRecovery(offers->at(index), app.preferences.hidesPatient()));
-  question->button(QMessageBox::Cancel)->setText(QObject::tr("Not now"));
+  question->button(QMessageBox::Cancel)->setText(tr("Not now"));
   const auto next = [=, &app] { offerFrom(offers, index + 1, parent, app, otherwise); };
   QObject::connect(question, &QDialog::finished, parent, [question, otherwise] {
     if (question->buttonRole(question->clickedButton()) != QMessageBox::AcceptRole) otherwise();
   });
-  addAnswer(question, "recover", QObject::tr("Recover"), [=, &app] {
+  addAnswer(question, "recover", tr("Recover"), [=, &app] {
     const auto abandoned = std::make_shared<AbandonedJournal>(std::move(offers->at(index)));
     confirmUnsavedChanges(parent, app, [abandoned, &app] { app.workspaces.recover(abandoned); });
   });
-  addAnswer(question, "delete-work", QObject::tr("Delete it"), [=] {
+  addAnswer(question, "delete-work", tr("Delete it"), [=] {
     offers->at(index).discard();
     next();
   });
-  if (index + 1 < offers->size())
-    addAnswer(question, "older", QObject::tr("Show older work"), next);
+  if (index + 1 < offers->size()) addAnswer(question, "older", tr("Show older work"), next);
   question->open();
 }
 
@@ -54,8 +52,7 @@ void promptSaveWorkspace(QWidget* parent, AppContext& app, bool another,
                          const std::function<void()>& then) {
   if (!another && !app.workspaces.file().empty())
     return app.workspaces.save(app.workspaces.file(), then);
-  askWhereToWrite(parent, app, QObject::tr("Save the workspace"), "",
-                  {{QObject::tr("Workspace"), ".vxs"}},
+  askWhereToWrite(parent, app, tr("Save the workspace"), "", {{tr("Workspace"), ".vxs"}},
                   [then, &app](const Path& path) { app.workspaces.save(path, then); });
 }
 
@@ -65,11 +62,11 @@ bool mightLoseChanges(const AppContext& app) {
 
 void confirmUnsavedChanges(QWidget* parent, AppContext& app, const std::function<void()>& proceed) {
   if (!mightLoseChanges(app)) return proceed();
-  QMessageBox* question = makeQuestion(parent, QObject::tr("Save the work?"),
-                                       QObject::tr("The work on this scan has not been saved."));
-  addAnswer(question, "save-work", QObject::tr("Save"),
+  QMessageBox* question =
+      makeQuestion(parent, tr("Save the work?"), tr("The work on this scan has not been saved."));
+  addAnswer(question, "save-work", tr("Save"),
             [=, &app] { promptSaveWorkspace(parent, app, false, proceed); });
-  addAnswer(question, "drop-work", QObject::tr("Do not save"), proceed);
+  addAnswer(question, "drop-work", tr("Do not save"), proceed);
   question->open();
 }
 
@@ -78,26 +75,24 @@ void openSafely(QWidget* parent, AppContext& app, const Path& path) {
 }
 
 void askForSource(QWidget* parent, const SourceError& error, const WorkspaceManager::Retry& retry) {
-  QMessageBox* question =
-      makeQuestion(parent, QObject::tr("Where is the scan?"), toQt(error.what()));
+  QMessageBox* question = makeQuestion(parent, tr("Where is the scan?"), toQt(error.what()));
   const auto use = [retry](const Path& path) { retry({path}); };
-  addAnswer(question, "find-file", QObject::tr("Choose its file\u2026"),
-            [=] { askForFile(parent, QObject::tr("Choose the scan"), use); });
-  addAnswer(question, "find-folder", QObject::tr("Choose its folder\u2026"),
-            [=] { askForFolder(parent, QObject::tr("Choose the scan's folder"), use); });
+  addAnswer(question, "find-file", tr("Choose its file\u2026"),
+            [=] { askForFile(parent, tr("Choose the scan"), use); });
+  addAnswer(question, "find-folder", tr("Choose its folder\u2026"),
+            [=] { askForFolder(parent, tr("Choose the scan's folder"), use); });
   if (error.kind() == SourceError::Kind::Changed) {
-    addAnswer(question, "accept-changed", QObject::tr("Use it as it is"),
-              [retry, path = error.source()] {
-                retry({path, true});
-              });
+    addAnswer(question, "accept-changed", tr("Use it as it is"), [retry, path = error.source()] {
+      retry({path, true});
+    });
   }
   question->open();
 }
 
 void offerStoredLabels(QWidget* parent, const QString& message, const std::function<void()>& take) {
-  QMessageBox* question = makeQuestion(parent, QObject::tr("Use the saved labels?"), message);
-  question->button(QMessageBox::Cancel)->setText(QObject::tr("Keep the new ones"));
-  addAnswer(question, "take-saved", QObject::tr("Use the saved labels"), take);
+  QMessageBox* question = makeQuestion(parent, tr("Use the saved labels?"), message);
+  question->button(QMessageBox::Cancel)->setText(tr("Keep the new ones"));
+  addAnswer(question, "take-saved", tr("Use the saved labels"), take);
   question->open();
 }
 

@@ -29,7 +29,7 @@ QString hintFor(ToolKind tool) {
       "Drag in a slice, or click on both ends. The Measure panel plots the values along it.",
       "Click on one end, on the vertex, and on the other end.",
       "Drag from the centre outwards, in a slice."};
-  return QObject::tr(kHints.at(static_cast<std::size_t>(tool)));
+  return tr(kHints.at(static_cast<std::size_t>(tool)));
 }
 
 NumberBox* valueBox(const char* name) {

@@ -19,10 +19,9 @@ QString describe(const Scene& scene) {
   const Grid& grid = scene.state().grid;
   const glm::ivec3 voxel = scene.snapshot().scan->wholeGrid().voxelAt(scene.cursor());
   const auto mm = [&](int axis) { return QString::number(grid.spacing[axis], 'g', 3); };
-  const QString sides = grid.spacingKnown
-                            ? StatusBar::tr("%1 x %2 x %3 mm").arg(mm(0), mm(1), mm(2))
-                            : StatusBar::tr("unknown size");
-  return StatusBar::tr("%1 voxels of %2    slices meet at voxel %3, %4, %5")
+  const QString sides =
+      grid.spacingKnown ? tr("%1 x %2 x %3 mm").arg(mm(0), mm(1), mm(2)) : tr("unknown size");
+  return tr("%1 voxels of %2    slices meet at voxel %3, %4, %5")
       .arg(toQt(formatSize(grid.size)), sides)
       .arg(voxel.x)
       .arg(voxel.y)
@@ -47,7 +46,7 @@ QString describePosition(const glm::dvec3& position, const Grid& grid) {
 QString describeProbe(const Probe& probe, const glm::dvec3& position, const State& state) {
   const glm::ivec3 voxel = state.source->wholeGrid().voxelAt(position);
   QStringList parts{(shortNumber(probe.value, 6) + " " + toQt(state.unit)).trimmed(),
-                    StatusBar::tr("voxel %1, %2, %3").arg(voxel.x).arg(voxel.y).arg(voxel.z)};
+                    tr("voxel %1, %2, %3").arg(voxel.x).arg(voxel.y).arg(voxel.z)};
   if (state.grid.spacingKnown) parts << describePosition(position, state.grid);
   if (probe.label != 0) parts << toQt(nameOf(probe.label, state.labelStyles));
   return parts.join("     ");

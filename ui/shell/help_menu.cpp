@@ -9,6 +9,7 @@
 
 #include "ui/shell/menus.hpp"
 #include "ui/widgets/rows.hpp"
+#include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -46,16 +47,15 @@ void addKeys(QTreeWidgetItem* heading, const QList<QAction*>& actions) {
 void showShortcuts(QMainWindow& window) {
   auto* dialog = new QDialog(&window);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setWindowTitle(QObject::tr("Mouse and keys"));
+  dialog->setWindowTitle(tr("Mouse and keys"));
   auto* list = named("shortcuts", new QTreeWidget);
   list->setColumnCount(2);
   list->header()->hide();
-  QTreeWidgetItem* mouse = addHeading(list, QObject::tr("Mouse"));
-  for (const auto& [what, how] : kMouse)
-    mouse->addChild(new QTreeWidgetItem({QObject::tr(what), QObject::tr(how)}));
+  QTreeWidgetItem* mouse = addHeading(list, tr("Mouse"));
+  for (const auto& [what, how] : kMouse) mouse->addChild(new QTreeWidgetItem({tr(what), tr(how)}));
   for (const QAction* menu : window.menuBar()->actions())
     addKeys(addHeading(list, menu->text()), menu->menu()->actions());
-  addKeys(addHeading(list, QObject::tr("In the list of steps")),
+  addKeys(addHeading(list, tr("In the list of steps")),
           window.findChild<QWidget*>("steps")->actions());
   list->expandAll();
   list->resizeColumnToContents(0);
@@ -67,13 +67,12 @@ void showShortcuts(QMainWindow& window) {
 }  // namespace
 
 void addHelpMenu(QMainWindow& window, const AppContext& app) {
-  QMenu* menu = window.menuBar()->addMenu(QObject::tr("&Help"));
-  addCommand(menu, "controls", QObject::tr("&Mouse and keys"), "F1",
-             [&window] { showShortcuts(window); });
-  addCommand(menu, "about", QObject::tr("&About"), "", [&window, &session = app.session] {
+  QMenu* menu = window.menuBar()->addMenu(tr("&Help"));
+  addCommand(menu, "controls", tr("&Mouse and keys"), "F1", [&window] { showShortcuts(window); });
+  addCommand(menu, "about", tr("&About"), "", [&window, &session = app.session] {
     QMessageBox::about(
-        &window, QObject::tr("About Voxelsmith"),
-        QObject::tr("Voxelsmith %1\nFor research, not for diagnosis.\n\n%2\n%3")
+        &window, tr("About Voxelsmith"),
+        tr("Voxelsmith %1\nFor research, not for diagnosis.\n\n%2\n%3")
             .arg(VOXELSMITH_VERSION, session.engineSummary(), session.engineReason()));
   });
 }

@@ -18,8 +18,6 @@
 namespace vxs::ui {
 namespace {
 
-QString tr(const char* text) { return QObject::tr(text); }
-
 void addShortcutToTip(QAction* action) {
   const QString keys = action->shortcut().toString(QKeySequence::NativeText);
   const QString text = action->text().remove('&').remove(QChar(u'\u2026'));

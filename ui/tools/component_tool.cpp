@@ -6,6 +6,7 @@
 #include <glm/geometric.hpp>
 
 #include "ui/session/document_host.hpp"
+#include "ui/widgets/text.hpp"
 #include "volume/analysis/probes.hpp"
 #include "volume/analysis/statistics.hpp"
 
@@ -100,7 +101,7 @@ class ComponentTool final : public Tool {
            position = pointer.position()](DocumentHost& host, Progress& progress) {
             return regionGrowingSteps(grow, options, position, host, progress);
           },
-          QObject::tr("Grow"));
+          tr("Grow"));
       return true;
     }
     const bool keep = options.tool == ToolKind::KeepComponent;
@@ -111,7 +112,7 @@ class ComponentTool final : public Tool {
           return keepOrRemoveSteps(keep, clickedPoint(pointer, appearance, host, progress), host,
                                    progress);
         },
-        keep ? QObject::tr("Keep an island") : QObject::tr("Remove an island"));
+        keep ? tr("Keep an island") : tr("Remove an island"));
     return true;
   }
 };

@@ -37,8 +37,8 @@ QStringList saveWithFallback(const Path& path, const Workspace& workspace, Docum
     throw;
   } catch (const Error& error) {
     saveWorkspace(path, workspace, progress);
-    return {WorkspaceManager::tr("The steps were saved without the labels that they give: %1")
-                .arg(toQt(error.what()))};
+    return {
+        tr("The steps were saved without the labels that they give: %1").arg(toQt(error.what()))};
   }
 }
 
@@ -49,8 +49,8 @@ QStringList noteEmbeddedSource(Workspace& workspace) {
     return {};
   workspace.holdsSource = true;
   return {
-      WorkspaceManager::tr("The scan's files have changed or gone since it was opened, so the "
-                           "workspace holds the scan itself, with its patient details.")};
+      tr("The scan's files have changed or gone since it was opened, so the "
+         "workspace holds the scan itself, with its patient details.")};
 }
 
 }  // namespace

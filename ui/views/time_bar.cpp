@@ -11,7 +11,7 @@ namespace vxs::ui {
 
 QWidget* makeTimeBar(Session& session, SourceController& sources) {
   auto* slider = named("time-point", new QSlider(Qt::Horizontal));
-  slider->setAccessibleName(QObject::tr("Time point"));
+  slider->setAccessibleName(tr("Time point"));
   slider->setPageStep(1);
   slider->setTracking(false);  // each change reads files and adds an undo entry
   QLabel* number = plainLabel();

@@ -9,6 +9,9 @@
 
 namespace vxs::ui {
 
+/// Translates text outside a `QObject`, whose own `tr` is found first.
+inline QString tr(const char* text) { return QObject::tr(text); }
+
 inline QString toQt(std::string_view text) {
   return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }

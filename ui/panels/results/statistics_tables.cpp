@@ -25,7 +25,7 @@ double diameterOf(const LabelStatistics& statistics) {
 }
 
 QString explainDiameter() {
-  return QObject::tr(
+  return tr(
       "The diameter of a ball of the same volume. Anything but a ball is longer "
       "than this in some direction.");
 }
@@ -215,9 +215,8 @@ QWidget* makeLabelTable(AppContext& app) {
 QWidget* makeComponentsPanel(AppContext& app, const QDockWidget& dock) {
   using Subject = LabelStatisticsModel::Subject;
   auto* model = new LabelStatisticsModel(app.session, Subject::Nothing);
-  QComboBox* touching =
-      makeComboBox("piece-connectivity",
-                   {QObject::tr("6-connected (faces)"), QObject::tr("26-connected (corners too)")});
+  QComboBox* touching = makeComboBox("piece-connectivity",
+                                     {tr("6-connected (faces)"), tr("26-connected (corners too)")});
   const auto byCorners = [touching] { return touching->currentIndex() == 1; };
   auto* panel = new StatisticsPanel(app, *model, "pieces", [byCorners] {
     return byCorners() ? Table::ComponentsByCorners : Table::Components;
@@ -238,7 +237,7 @@ QWidget* makeComponentsPanel(AppContext& app, const QDockWidget& dock) {
   QObject::connect(model, &LabelStatisticsModel::changed, panel, [model, sizes, &app] {
     if (!model->isCurrent()) return;
     const char* unit = app.session.snapshot().shown.grid.lengthUnit();
-    sizes->setUnits(QObject::tr("%1 equiv. diameter").arg(unit), QObject::tr("components"));
+    sizes->setUnits(tr("%1 equiv. diameter").arg(unit), tr("components"));
     plotSizes(*model->statistics(), *sizes);
   });
   return panel;

@@ -13,15 +13,14 @@ QWidget* makeMemoryLabel(Session& session) {
                      &budget = session.memoryPolicy().budget()](const MemoryRequirement& need) {
     const bool fits = budget.holds(need);
     label->setForegroundRole(fits ? QPalette::PlaceholderText : QPalette::WindowText);
-    label->setText(
-        fits ? QObject::tr("Needs at most %1").arg(toQt(budget.describe(need)))
-             : QObject::tr("This list may not fit: at worst it %1. A smaller region needs less.")
-                   .arg(toQt(budget.shortfall(need))));
+    label->setText(fits ? tr("Needs at most %1").arg(toQt(budget.describe(need)))
+                        : tr("This list may not fit: at worst it %1. A smaller region needs less.")
+                              .arg(toQt(budget.shortfall(need))));
   };
   label->setToolTip(
-      plainTip(QObject::tr("What the scan and these steps need, whatever the voxels are. Spare "
-                           "memory also keeps earlier "
-                           "results, so that edits are quick.")));
+      plainTip(tr("What the scan and these steps need, whatever the voxels are. Spare "
+                  "memory also keeps earlier "
+                  "results, so that edits are quick.")));
   QObject::connect(&session, &Session::changed, label, [=, &session] {
     session.postQuery(label, [show](DocumentHost& host, Progress& /*progress*/) {
       const Document& document = host.document();

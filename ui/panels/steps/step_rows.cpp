@@ -41,23 +41,19 @@ Naming namingOf(const Step& step) {
   const auto has = [&](const char* parameter) {
     return !std::holds_alternative<std::monostate>(step.argument(parameter));
   };
-  if (isStroke(step))
-    return {step.get<bool>("erase") ? StepRows::tr("Eraser") : StepRows::tr("Brush"), {"erase"}};
+  if (isStroke(step)) return {step.get<bool>("erase") ? tr("Eraser") : tr("Brush"), {"erase"}};
   if (editor == Editor::Scissors) {
-    return {
-        StepRows::tr("Scissors: %1").arg(toQt(step.get<std::string>("action")).replace('-', ' ')),
-        {"action"}};
+    return {tr("Scissors: %1").arg(toQt(step.get<std::string>("action")).replace('-', ' ')),
+            {"action"}};
   }
   if (editor == Editor::SeedClick && !has("min") && !has("max") &&
       step.find<LabelList>("within") == LabelList{step.get<Level>("label")})
-    return {StepRows::tr("Keep island"), {"within"}};
+    return {tr("Keep island"), {"within"}};
   if (editor == Editor::LabelMerge && step.get<Level>("label") == 0)
-    return {StepRows::tr("Clear a label"), {"label"}};
+    return {tr("Clear a label"), {"label"}};
   if (editor == Editor::LabelStyle && has("lock"))
-    return {step.get<bool>("lock") ? StepRows::tr("Lock a label") : StepRows::tr("Unlock a label"),
-            {"lock"}};
-  if (editor == Editor::LabelStyle && has("color") && !has("name"))
-    return {StepRows::tr("Colour a label")};
+    return {step.get<bool>("lock") ? tr("Lock a label") : tr("Unlock a label"), {"lock"}};
+  if (editor == Editor::LabelStyle && has("color") && !has("name")) return {tr("Colour a label")};
   return {toQt(step.operation().title)};
 }
 

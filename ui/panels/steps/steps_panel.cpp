@@ -15,6 +15,7 @@
 #include "ui/panels/steps/step_search.hpp"
 #include "ui/widgets/icons.hpp"
 #include "ui/widgets/rows.hpp"
+#include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -71,7 +72,7 @@ void paintAfterTheViews(QTreeView* list) {
 
 QTreeView* setUp(QTreeView* list, StepRows* rows) {
   list->setObjectName("steps");
-  list->setAccessibleName(StepsPanel::tr("Steps"));
+  list->setAccessibleName(tr("Steps"));
   rows->setParent(list);
   list->setModel(rows);
   paintAfterTheViews(list);
