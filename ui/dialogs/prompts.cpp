@@ -6,10 +6,6 @@
 #include <QMessageBox>
 #include <algorithm>
 
-#include "ui/dialogs/file_dialog.hpp"
-#include "ui/dialogs/geometry_dialog.hpp"
-#include "ui/dialogs/raw_dialog.hpp"
-#include "ui/dialogs/series_browser.hpp"
 #include "ui/viewmodel/crop_box.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
@@ -17,12 +13,6 @@
 
 namespace vxs::ui {
 namespace {
-
-void ask(QDialog* dialog, const std::function<void()>& onAccepted) {
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  QObject::connect(dialog, &QDialog::accepted, dialog, onAccepted);
-  dialog->open();
-}
 
 void askForPath(QWidget* parent, const QString& title, QFileDialog::FileMode mode,
                 const PathUser& use) {
@@ -70,6 +60,21 @@ void askForNewPath(QWidget* parent, AppContext& app, const QString& title, const
 }
 
 }  // namespace
+
+void ask(QDialog* dialog, const std::function<void()>& onAccepted) {
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  QObject::connect(dialog, &QDialog::accepted, dialog, onAccepted);
+  dialog->open();
+}
+
+QFileDialog* makeFileDialog(QWidget* parent, const QString& title) {
+  const QString folder = Preferences().lastFolder();
+  auto* dialog = new QFileDialog(parent, title, QFileInfo(folder).isDir() ? folder : QString());
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  QObject::connect(dialog, &QFileDialog::fileSelected, dialog,
+                   [](const QString& name) { Preferences().rememberFolderOf(name); });
+  return dialog;
+}
 
 QMessageBox* makeQuestion(QWidget* parent, const QString& title, const QString& text) {
   auto* question = new QMessageBox(QMessageBox::Question, title, text, QMessageBox::Cancel, parent);
@@ -119,17 +124,7 @@ void askForLabels(QWidget* parent, AppContext& app) {
              [&app](const Path& path) { app.sources.importLabels(path); });
 }
 
-void askForGeometry(QWidget* parent, AppContext& app) {
-  auto* dialog = new GeometryDialog(app.session.snapshot().scan->wholeGrid(), parent);
-  ask(dialog, [dialog, &app] { app.sources.setGeometry(dialog->spacing(), dialog->direction()); });
-}
-
-void askForRawLayout(QWidget* parent, AppContext& app, const OpenRequest& request,
-                     const std::vector<RawGuess>& guesses) {
-  auto* dialog = new RawDialog(request.path, request.options, guesses, parent);
-  ask(dialog, [dialog, request, &app] {
-    app.sources.open({request.path, dialog->options(), request.steps});
-  });
+);
 }
 
 void askAboutGap(QWidget* parent, const QString& gap, const std::function<void()>& fill) {
@@ -142,26 +137,6 @@ void askAboutGap(QWidget* parent, const QString& gap, const std::function<void()
   addAnswer(question, "fill-gap", tr("Interpolate them"), fill);
   question->setDefaultButton(QMessageBox::Cancel);
   question->open();
-}
-
-void askForVolume(QWidget* parent, AppContext& app,
-                  const std::shared_ptr<VolumeCatalogue>& catalogue) {
-  Session& session = app.session;
-  auto* browser = new SeriesBrowser(catalogue->request().path, app.preferences, parent);
-  QObject::connect(
-      &app.sources, &SourceController::listed, browser,
-      [browser, catalogue](const VolumeCatalogue* listed, const VolumeListing& listing) {
-        if (listed == catalogue.get()) browser->showListing(listing);
-      });
-  QObject::connect(&session, &Session::finished, browser, [browser] {
-    if (!browser->isComplete()) browser->reject();  // the search failed; the window shows the error
-  });
-  QObject::connect(browser, &QDialog::finished, browser,
-                   [browser, catalogue, &session](int result) {
-                     catalogue->unwatched = true;
-                     if (result == QDialog::Rejected && !browser->isComplete()) session.cancel();
-                   });
-  ask(browser, [browser, catalogue, &app] { app.sources.open(catalogue, browser->chosen()); });
 }
 
 void askWhereToExport(QWidget* parent, AppContext& app, Role role) {

@@ -3,12 +3,16 @@
 #include "ui/session/export_controller.hpp"
 #include "ui/session/source_controller.hpp"
 
+class QDialog;
+class QFileDialog;
 class QMessageBox;
 class QWidget;
 
 // Non-blocking dialogs. Each function returns at once, and acts when the user answers.
 namespace vxs::ui {
 
+class RenderQueue;
+class Scene;
 struct AppContext;
 
 using PathUser = std::function<void(const Path&)>;
@@ -18,6 +22,10 @@ struct FileKind {
   std::string suffix;
 };
 
+/// Opens a modal `dialog`, which deletes itself when it is closed.
+void ask(QDialog* dialog, const std::function<void()>& onAccepted);
+/// A file dialog that starts in the folder that was last used, and deletes itself.
+QFileDialog* makeFileDialog(QWidget* parent, const QString& title);
 /// Makes a plain-text message box that deletes itself. The caller adds buttons and opens it.
 QMessageBox* makeQuestion(QWidget* parent, const QString& title, const QString& text);
 /// Adds a button that calls `act`. `name` is the button's object name.
@@ -45,5 +53,11 @@ void askForVolume(QWidget* parent, AppContext& app,
 void askAboutGap(QWidget* parent, const QString& gap, const std::function<void()>& fill);
 void askWhereToExport(QWidget* parent, AppContext& app, Role role);
 void askWhereToExport(QWidget* parent, AppContext& app, Table table);
+
+/// Opens a modeless, searchable list of the open scan's DICOM tags.
+void showTags(QWidget* parent, AppContext& app);
+void showPictureDialog(QWidget* parent, Scene& scene, RenderQueue& renderQueue);
+/// Shows the single batch dialog, which keeps its inputs and its running batch while hidden.
+void showBatchDialog(QWidget* parent, AppContext& app);
 
 }  // namespace vxs::ui

@@ -1,4 +1,4 @@
-#include "ui/dialogs/tag_viewer.hpp"
+#include "ui/dialogs/prompts.hpp"
 
 #include "ui/context/app_context.hpp"
 

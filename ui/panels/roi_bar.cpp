@@ -53,9 +53,7 @@ void RoiBar::showDialog() {
     dialog_ = new WholeScanDialog(app_, window());
     connect(dialog_, &WholeScanDialog::progressed, this, &RoiBar::display);
   }
-  dialog_->show();
-  dialog_->raise();
-  dialog_->activateWindow();
+  bringToFront(dialog_);
 }
 
 std::optional<Box> RoiBar::boxOf(const Step& crop) const {

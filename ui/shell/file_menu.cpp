@@ -3,9 +3,7 @@
 #include <QMainWindow>
 #include <QMenuBar>
 
-#include "ui/dialogs/batch/batch_dialog.hpp"
 #include "ui/dialogs/prompts.hpp"
-#include "ui/dialogs/tag_viewer.hpp"
 #include "ui/panels/display/display_panel.hpp"
 #include "ui/panels/roi_bar.hpp"
 #include "ui/shell/menus.hpp"
@@ -114,16 +112,8 @@ class FileMenu final : public QMenu {
                                      {{tr("Recipe"), ".txt"}},
                                      [this](const Path& path) { app_.exports.saveRecipe(path); });
                    }));
-    addCommand(this, "batch", tr("Run a &batch\u2026"), "Ctrl+Shift+B", [this] { showBatch(); });
-  }
-
-  /// Shows the single batch dialog, which keeps its inputs and its running batch while hidden.
-  void showBatch() {
-    auto* dialog = window_.findChild<BatchDialog*>();
-    if (dialog == nullptr) dialog = new BatchDialog(app_, &window_);
-    dialog->show();
-    dialog->raise();
-    dialog->activateWindow();
+    addCommand(this, "batch", tr("Run a &batch\u2026"), "Ctrl+Shift+B",
+               [this] { showBatchDialog(&window_, app_); });
   }
 
   void addSource() {

@@ -61,6 +61,12 @@ QComboBox* makeComboBox(const QString& name, const QStringList& entries) {
   return box;
 }
 
+void bringToFront(QWidget* dialog) {
+  dialog->show();
+  dialog->raise();
+  dialog->activateWindow();
+}
+
 QString pathIn(const QLineEdit& field) {
   const QString text = field.text().trimmed();
   return QDir::home().absoluteFilePath(text.startsWith("~/") ? text.sliced(2) : text);

@@ -42,6 +42,8 @@ QPushButton* makeButton(const QString& name, const QString& text, const std::fun
 QPushButton* makeButton(const QString& name, const QString& text, const QString& tip,
                         const std::function<void()>& act);
 QComboBox* makeComboBox(const QString& name, const QStringList& entries);
+/// Shows a modeless dialog, raises it and gives it the focus.
+void bringToFront(QWidget* dialog);
 /// The absolute path typed in `field`. A relative path starts from the user's home folder.
 QString pathIn(const QLineEdit& field);
 

@@ -2,7 +2,7 @@
 
 #include "ui/viewmodel/render_queue.hpp"
 
-#include "ui/dialogs/picture_dialog.hpp"
+#include "ui/dialogs/prompts.hpp"
 #include "ui/panels/display/forms.hpp"
 #include "ui/widgets/rows.hpp"
 
@@ -27,7 +27,7 @@ DisplayPanel::DisplayPanel(Scene& scene) : scene_(scene), renderQueue_(new Rende
 }
 
 void DisplayPanel::askToSavePicture() {
-  if (!scene_.isEmpty()) (new PictureDialog(scene_, *renderQueue_, this))->show();
+  if (!scene_.isEmpty()) showPictureDialog(this, scene_, *renderQueue_);
 }
 
 }  // namespace vxs::ui

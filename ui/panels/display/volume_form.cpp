@@ -24,19 +24,9 @@ class VolumeForm : public AppearanceForm {
                [this](int mode) { setMode(static_cast<gl::RenderMode>(mode)); }});
     presets_ = addChoice({}, "preset", {},
                          {[this] { return chosenPreset(); }, [this](int index) { apply(index); }});
-    QWidget* presetRow = addRow(
-        tr("Preset"),
-        {presets_, makeButton("gallery", tr("Gallery\u2026"), [this, &renderQueue] {
-           // Reuse an open gallery, as a second one would miss changes to the presets.
-           if (auto* open = findChild<PresetGallery*>(); open != nullptr && open->isVisible()) {
-             open->raise();
-             return open->activateWindow();
-           }
-           auto* gallery = new PresetGallery(scene(), library_, renderQueue, this);
-           connect(gallery, &PresetGallery::chosen, this, [this](int index) { apply(index); });
-           connect(gallery, &PresetGallery::libraryChanged, this, [this] { listPresets(); });
-           gallery->show();
-         })});
+    QPushButton* gallery = makeButton("gallery", tr("Gallery\u2026"),
+                                      [this, &renderQueue] { showGallery(renderQueue); });
+    QWidget* presetRow = addRow(tr("Preset"), {presets_, gallery});
     connect(&shared, &Scene::valuesChanged, this, [this] { listPresets(); });
 
     auto* editor = new TransferEditor;
@@ -73,6 +63,16 @@ class VolumeForm : public AppearanceForm {
         changed.projectionWindow = gl::projectionWindowFor(mode, values());
       changed.mode = mode;
     });
+  }
+
+  void showGallery(RenderQueue& renderQueue) {
+    // Reuse an open gallery, as a second one would miss changes to the presets.
+    if (auto* open = findChild<PresetGallery*>(); open != nullptr && open->isVisible())
+      return bringToFront(open);
+    auto* gallery = new PresetGallery(scene(), library_, renderQueue, this);
+    connect(gallery, &PresetGallery::chosen, this, &VolumeForm::apply);
+    connect(gallery, &PresetGallery::libraryChanged, this, &VolumeForm::listPresets);
+    gallery->show();
   }
 
   void listPresets() {
