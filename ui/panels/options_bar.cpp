@@ -1,4 +1,4 @@
-#include "ui/panels/options_bar.hpp"
+#include "ui/panels/bars.hpp"
 
 #include "ui/context/app_context.hpp"
 

@@ -15,12 +15,11 @@
 #include <QToolBar>
 
 #include "ui/dialogs/prompts.hpp"
+#include "ui/panels/bars.hpp"
 #include "ui/panels/display/display_panel.hpp"
 #include "ui/panels/message_bar.hpp"
-#include "ui/panels/options_bar.hpp"
 #include "ui/panels/results/panels.hpp"
 #include "ui/panels/roi_bar.hpp"
-#include "ui/panels/status_bar.hpp"
 #include "ui/panels/steps/step_search.hpp"
 #include "ui/panels/steps/steps_panel.hpp"
 #include "ui/shell/menus.hpp"
@@ -62,7 +61,7 @@ MainWindow::MainWindow(const BackendFactory& makeBackend)
   addDocks();
   addMenus();
   addToolBars();
-  setStatusBar(new StatusBar(*app_));
+  setStatusBar(makeStatusBar(*app_));
   connectMessages();
   connectQuestions();
   QCoreApplication::instance()->installEventFilter(this);

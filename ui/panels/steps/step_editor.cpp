@@ -7,6 +7,7 @@
 #include "ui/session/document_host.hpp"
 #include "ui/tools/region_shape.hpp"
 #include "ui/viewmodel/crop_box.hpp"
+#include "ui/viewmodel/step_draft.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 
@@ -47,147 +48,164 @@ std::optional<Level> lockedTargetOf(const Step& step, const LabelStyles& styles)
   return std::nullopt;
 }
 
+class StepEditor final : public QWidget {
+ public:
+  StepEditor(Session& session, StepDraft& draft) : session_(session), draft_(draft) {
+    title_->setStyleSheet("font-weight: bold");
+    remark_->setStyleSheet("color: #FFC266");
+    keep_->setDefault(true);
+    // The editor is anchored at the panel's bottom, so a warning at its top can appear and
+    // disappear without moving the controls.
+    setLayout(vbox({remark_, chosen_, title_, scroller_, hbox({keep_, discard_})}, kNoMargins));
+
+    void review() {
+      const bool open = form_ != nullptr && draft_.isOpen();
+      QString remark;
+      QString chosen;
+      if (open) {
+        const QString title = toQt(draft_.step().operation().title);
+        title_->setText(draft_.isRegion() ? tr("The region to open")
+                        : draft_.isNew()  ? tr("New step: %1").arg(title)
+                                         : tr("Step %1: %2").arg(draft_.position() + 1).arg(title));
+        form_->display(draft_.step(), draft_.picking());
+        form_->setEnabled(!draft_.isBeingKept());
+        keep_->setText(draft_.isRegion() ? tr("&Open") : tr("&Keep"));
+        keep_->setEnabled(draft_.errorMessage().isEmpty() && !draft_.isBeingKept());
+        discard_->setText(draft_.isModified() ? tr("&Discard") : tr("&Close"));
+        remark = draftWarning();
+        chosen = describeChoices(session_.snapshot(), draft_.position(), draft_.step());
+      }
+      chosen_->setText(tr("This step chose: %1").arg(chosen));
+      chosen_->setVisible(!chosen.isEmpty());
+      for (const std::string& notice : session_.snapshot().notices) remark += "\n" + toQt(notice);
+      // Long text is cut off, because a notice may quote all the points of a brush stroke.
+      constexpr qsizetype kLongest = 400;
+      remark = remark.trimmed();
+      remark_->setText(remark.size() > kLongest ? remark.left(kLongest) + QChar(u'\u2026')
+                                                : remark);
+      remark_->setVisible(!remark.isEmpty());
+      for (QWidget* widget : std::initializer_list<QWidget*>{title_, scroller_, keep_, discard_})
+        widget->setVisible(open);
+    }
+
+    connect(&draft, &StepDraft::opened, this, &StepEditor::begin);
+    connect(&draft, &StepDraft::closed, this, &StepEditor::dropForm);
+    connect(&draft, &StepDraft::changed, this, &StepEditor::review);
+    connect(&session, &Session::changed, this, &StepEditor::review);
+  }
+
+ private:
+  void begin() {
+    const Snapshot& document = session_.snapshot();
+    styles_ = draft_.isNew() ? document.shown.labelStyles : LabelStyles{};
+
+    void buildForm(const Grid& grid, const IntensitySummary& values) {
+      void dropForm() {
+        if (form_ != nullptr)
+          form_->disconnect(this);  // a spin box emits an edit as it loses the focus
+        delete std::exchange(form_, nullptr);
+      }
+
+      grid_ = grid;
+      form_ = new StepForm(draft_.step(), grid, values);
+      if (draft_.isRegion()) form_->showOnly({"from", "to"});
+      scroller_->setWidget(form_);
+      scroller_->updateGeometry();
+      connect(form_, &StepForm::edited, this, &StepEditor::takeEdit);
+      connect(form_, &StepForm::pickingAsked, &draft_, &StepDraft::setPicking);
+    }
+
+    // An earlier step's input may differ in grid or unit from what the views show, so fetch it.
+    session_.postQuery(this, [this, form = QPointer(form_), position = draft_.position(),
+                              grid = grid_, assumed = document.derivation, values = document.values,
+                              wantsHistogram = form_->wantsHistogram()](DocumentHost& host,
+                                                                        Progress& progress) {
+      constexpr int kBins = 200;
+      const State input = host.document().stateBefore(position, progress);
+      const bool sameQuantity = input.derivation == assumed;
+      return [=, this, met = input.grid, styles = input.labelStyles,
+              overview = sameQuantity ? values : intensitySummaryOf(host.engine(), input, progress),
+              histogram = wantsHistogram ? binnedHistogramOf(host.engine(), input, kBins, progress)
+                                         : BinnedHistogram{}] {
+        if (form.isNull() || form != form_) return;
+        styles_ = styles;
+        if (!sameQuantity || met != grid) buildForm(met, overview);
+        if (wantsHistogram) form_->setHistogram(histogram);
+        review();
+      };
+    });
+  }
+
+  void buildForm(const Grid& grid, const IntensitySummary& values);
+  void dropForm();
+
+  void keep() {
+    form_->takeTypedText();
+    draft_.keep();
+  }
+
+  void takeEdit() {
+    Step step = form_->step();
+    // Each region shape has its own parameters, so convert the extent when the shape changes.
+    if (step.operation().editor == Editor::RegionHandles &&
+        step.argument("shape") != draft_.step().argument("shape")) {
+      const Grid source = session_.snapshot().scan->wholeGrid();
+      step = RegionShape(step, grid_, source).appliedTo(step, source);
+    }
+    // A crop takes either corners or a label, so the one that was just given wins.
+    if (step.operation().editor == Editor::CropBox && !isCropBox(step)) {
+      if (step.argument("label") != draft_.step().argument("label")) {
+        for (const char* corner : {"from", "to"}) step.set(corner, {});
+      } else if (step.find<glm::dvec3>("from") || step.find<glm::dvec3>("to")) {
+        step.set("label", {});
+      }
+    }
+    draft_.update(step, form_->errorMessage());
+  }
+
+  void review();
+
+  QString draftWarning() const {
+    const Step& step = draft_.step();
+    const std::string& picking = draft_.picking();
+    if (!picking.empty() && !step.find<glm::dvec3>(picking))
+      return tr("Click in a slice to set '%1'.").arg(toQt(picking));
+    if (QString errorMessage = draft_.errorMessage(); !errorMessage.isEmpty()) return errorMessage;
+    if (!step.isOn()) return tr("This step is switched off.");
+    if (const auto locked = lockedTargetOf(step, styles_)) {
+      return tr("%1 is locked, so this step cannot change it. Unlock it under Labels.")
+          .arg(toQt(nameOf(*locked, styles_)));
+    }
+    try {
+      if (step.footprint(grid_).changesNothing)
+        return tr("This changes nothing, as it does not reach the next voxel.");
+    } catch (const UsageError& error) {
+      return toQt(error.what());
+    }
+    if (!session_.isBusy() && !draft_.isShown())
+      return tr("The views do not show these values, as the work did not finish.");
+    if (isCropBox(step) && !draft_.isRegion())
+      return tr("The views show the whole volume until you keep the crop.");
+    return {};
+  }
+
+  Session& session_;
+  StepDraft& draft_;
+  QLabel* title_ = plainLabel();
+  QScrollArea* scroller_ = new FormScroller;
+  QLabel* remark_ = named("remark", wrappedLabel());
+  QLabel* chosen_ = named("chosen", selectableLabel());
+  QPushButton* keep_ = makeButton("keep", {}, [this] { keep(); });
+  QPushButton* discard_ = makeButton("discard", {}, [this] { draft_.discard(); });
+  StepForm* form_ = nullptr;
+  Grid grid_;           ///< The grid of the edited step's input.
+  LabelStyles styles_;  ///< The label styles of the edited step's input.
+};
+
 }  // namespace
 
-StepEditor::StepEditor(Session& session, StepDraft& draft)
-    : session_(session),
-      draft_(draft),
-      title_(plainLabel()),
-      scroller_(new FormScroller),
-      remark_(named("remark", wrappedLabel())),
-      chosen_(named("chosen", selectableLabel())),
-      keep_(makeButton("keep", {}, [this] { keep(); })),
-      discard_(makeButton("discard", {}, [this] { draft_.discard(); })) {
-  title_->setStyleSheet("font-weight: bold");
-  remark_->setStyleSheet("color: #FFC266");
-  keep_->setDefault(true);
-  // The editor is anchored at the panel's bottom, so a warning at its top can appear and disappear
-  // without moving the controls.
-  setLayout(vbox({remark_, chosen_, title_, scroller_, hbox({keep_, discard_})}, kNoMargins));
-  review();
-
-  connect(&draft, &StepDraft::opened, this, &StepEditor::begin);
-  connect(&draft, &StepDraft::closed, this, &StepEditor::dropForm);
-  connect(&draft, &StepDraft::changed, this, &StepEditor::review);
-  connect(&session, &Session::changed, this, &StepEditor::review);
-}
-
-void StepEditor::begin() {
-  const Snapshot& document = session_.snapshot();
-  styles_ = draft_.isNew() ? document.shown.labelStyles : LabelStyles{};
-  buildForm(document.shown.grid, document.values);
-  // An earlier step's input may differ in grid or unit from what the views show, so fetch it.
-  session_.postQuery(this, [this, form = QPointer(form_), position = draft_.position(),
-                            grid = grid_, assumed = document.derivation, values = document.values,
-                            wantsHistogram = form_->wantsHistogram()](DocumentHost& host,
-                                                                      Progress& progress) {
-    constexpr int kBins = 200;
-    const State input = host.document().stateBefore(position, progress);
-    const bool sameQuantity = input.derivation == assumed;
-    return [=, this, met = input.grid, styles = input.labelStyles,
-            overview = sameQuantity ? values : intensitySummaryOf(host.engine(), input, progress),
-            histogram = wantsHistogram ? binnedHistogramOf(host.engine(), input, kBins, progress)
-                                       : BinnedHistogram{}] {
-      if (form.isNull() || form != form_) return;
-      styles_ = styles;
-      if (!sameQuantity || met != grid) buildForm(met, overview);
-      if (wantsHistogram) form_->setHistogram(histogram);
-      review();
-    };
-  });
-}
-
-void StepEditor::buildForm(const Grid& grid, const IntensitySummary& values) {
-  dropForm();
-  grid_ = grid;
-  form_ = new StepForm(draft_.step(), grid, values);
-  if (draft_.isRegion()) form_->showOnly({"from", "to"});
-  scroller_->setWidget(form_);
-  scroller_->updateGeometry();
-  connect(form_, &StepForm::edited, this, &StepEditor::takeEdit);
-  connect(form_, &StepForm::pickingAsked, &draft_, &StepDraft::setPicking);
-}
-
-void StepEditor::dropForm() {
-  if (form_ != nullptr) form_->disconnect(this);  // a spin box emits an edit as it loses the focus
-  delete std::exchange(form_, nullptr);
-}
-
-void StepEditor::keep() {
-  form_->takeTypedText();
-  draft_.keep();
-}
-
-void StepEditor::takeEdit() {
-  Step step = form_->step();
-  // Each region shape has its own parameters, so convert the extent when the shape changes.
-  if (step.operation().editor == Editor::RegionHandles &&
-      step.argument("shape") != draft_.step().argument("shape")) {
-    const Grid source = session_.snapshot().scan->wholeGrid();
-    step = RegionShape(step, grid_, source).appliedTo(step, source);
-  }
-  // A crop takes either corners or a label, so the one that was just given wins.
-  if (step.operation().editor == Editor::CropBox && !isCropBox(step)) {
-    if (step.argument("label") != draft_.step().argument("label")) {
-      for (const char* corner : {"from", "to"}) step.set(corner, {});
-    } else if (step.find<glm::dvec3>("from") || step.find<glm::dvec3>("to")) {
-      step.set("label", {});
-    }
-  }
-  draft_.update(step, form_->errorMessage());
-}
-
-QString StepEditor::draftWarning() const {
-  const Step& step = draft_.step();
-  const std::string& picking = draft_.picking();
-  if (!picking.empty() && !step.find<glm::dvec3>(picking))
-    return tr("Click in a slice to set '%1'.").arg(toQt(picking));
-  if (QString errorMessage = draft_.errorMessage(); !errorMessage.isEmpty()) return errorMessage;
-  if (!step.isOn()) return tr("This step is switched off.");
-  if (const auto locked = lockedTargetOf(step, styles_)) {
-    return tr("%1 is locked, so this step cannot change it. Unlock it under Labels.")
-        .arg(toQt(nameOf(*locked, styles_)));
-  }
-  try {
-    if (step.footprint(grid_).changesNothing)
-      return tr("This changes nothing, as it does not reach the next voxel.");
-  } catch (const UsageError& error) {
-    return toQt(error.what());
-  }
-  if (!session_.isBusy() && !draft_.isShown())
-    return tr("The views do not show these values, as the work did not finish.");
-  if (isCropBox(step) && !draft_.isRegion())
-    return tr("The views show the whole volume until you keep the crop.");
-  return {};
-}
-
-void StepEditor::review() {
-  const bool open = form_ != nullptr && draft_.isOpen();
-  QString remark;
-  QString chosen;
-  if (open) {
-    const QString title = toQt(draft_.step().operation().title);
-    title_->setText(draft_.isRegion() ? tr("The region to open")
-                    : draft_.isNew()  ? tr("New step: %1").arg(title)
-                                      : tr("Step %1: %2").arg(draft_.position() + 1).arg(title));
-    form_->display(draft_.step(), draft_.picking());
-    form_->setEnabled(!draft_.isBeingKept());
-    keep_->setText(draft_.isRegion() ? tr("&Open") : tr("&Keep"));
-    keep_->setEnabled(draft_.errorMessage().isEmpty() && !draft_.isBeingKept());
-    discard_->setText(draft_.isModified() ? tr("&Discard") : tr("&Close"));
-    remark = draftWarning();
-    chosen = describeChoices(session_.snapshot(), draft_.position(), draft_.step());
-  }
-  chosen_->setText(tr("This step chose: %1").arg(chosen));
-  chosen_->setVisible(!chosen.isEmpty());
-  for (const std::string& notice : session_.snapshot().notices) remark += "\n" + toQt(notice);
-  // Long text is cut off, because a notice may quote all the points of a brush stroke.
-  constexpr qsizetype kLongest = 400;
-  remark = remark.trimmed();
-  remark_->setText(remark.size() > kLongest ? remark.left(kLongest) + QChar(u'\u2026') : remark);
-  remark_->setVisible(!remark.isEmpty());
-  for (QWidget* widget : std::initializer_list<QWidget*>{title_, scroller_, keep_, discard_})
-    widget->setVisible(open);
+QWidget* makeStepEditor(Session& session, StepDraft& draft) {
+  return new StepEditor(session, draft);
 }
 
 }  // namespace vxs::ui

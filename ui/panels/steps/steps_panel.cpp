@@ -9,10 +9,10 @@
 #include <QToolButton>
 #include <QTreeView>
 
-#include "ui/panels/steps/memory_label.hpp"
 #include "ui/panels/steps/step_editor.hpp"
 #include "ui/panels/steps/step_rows.hpp"
 #include "ui/panels/steps/step_search.hpp"
+#include "ui/session/document_host.hpp"
 #include "ui/widgets/icons.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
@@ -92,6 +92,30 @@ QTreeView* setUp(QTreeView* list, StepRows* rows) {
   return list;
 }
 
+/// Makes a label that shows the steps' peak memory requirement, and warns if it does not fit.
+QWidget* makeMemoryLabel(Session& session) {
+  QLabel* label = named("memory-plan", wrappedLabel());
+  const auto show = [label,
+                     &budget = session.memoryPolicy().budget()](const MemoryRequirement& need) {
+    const bool fits = budget.holds(need);
+    label->setForegroundRole(fits ? QPalette::PlaceholderText : QPalette::WindowText);
+    label->setText(fits ? tr("Needs at most %1").arg(toQt(budget.describe(need)))
+                        : tr("This list may not fit: at worst it %1. A smaller region needs less.")
+                              .arg(toQt(budget.shortfall(need))));
+  };
+  label->setToolTip(
+      plainTip(tr("What the scan and these steps need, whatever the voxels are. Spare "
+                  "memory also keeps earlier results, so that edits are quick.")));
+  QObject::connect(&session, &Session::changed, label, [=, &session] {
+    session.postQuery(label, [show](DocumentHost& host, Progress& /*progress*/) {
+      const Document& document = host.document();
+      return std::bind_front(
+          show, host.memoryPolicy().memoryRequirement(document.shownSteps(), *document.scan()));
+    });
+  });
+  return label;
+}
+
 QToolButton* buttonFor(QAction* action) {
   auto* button = new QToolButton;
   button->setDefaultAction(action);
@@ -114,7 +138,7 @@ StepsPanel::StepsPanel(Session& session, StepDraft& draft)
   addListActions();
   buttons_->addStretch();
   QWidget* body = widgetOf(
-      vbox({buttons_, {list_, 1}, makeMemoryLabel(session), new StepEditor(session, draft)},
+      vbox({buttons_, {list_, 1}, makeMemoryLabel(session), makeStepEditor(session, draft)},
            kNoMargins, 4));
   setLayout(vbox({search_, {search_->matches(), 1}, {body, 1}}, {6, 4, 6, 6}));
   setEnabled(false);
