@@ -119,11 +119,6 @@ void askWhereToWrite(QWidget* parent, AppContext& app, const QString& title,
   askForNewPath(parent, app, title, contents, kinds, hasEnding, write);
 }
 
-void askForLabels(QWidget* parent, AppContext& app) {
-  askForFile(parent, tr("Import labels"),
-             [&app](const Path& path) { app.sources.importLabels(path); });
-}
-
 );
 }
 

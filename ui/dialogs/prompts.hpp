@@ -43,7 +43,6 @@ void askWhereToWrite(QWidget* parent, AppContext& app, const QString& title,
                      const QString& contents, const std::vector<FileKind>& kinds,
                      const PathUser& write);
 
-void askForLabels(QWidget* parent, AppContext& app);
 void askForGeometry(QWidget* parent, AppContext& app);
 void askForRawLayout(QWidget* parent, AppContext& app, const OpenRequest& request,
                      const std::vector<RawGuess>& guesses);

@@ -16,6 +16,13 @@ namespace {
 using Condition = std::function<bool(const Snapshot&)>;
 
 bool hasScan(const Snapshot& document) { return document.scan != nullptr; }
+bool hasFiles(const Snapshot& document) { return document.volumeInFiles.has_value(); }
+bool hasOtherVolumes(const Snapshot& document) { return document.catalogue != nullptr; }
+bool hasTags(const Snapshot& document) { return document.scan && document.scan->dicom; }
+bool hasSteps(const Snapshot& document) {
+  return !document.shownSteps.empty() || !document.steps.empty();
+}
+bool hasMeasures(const Snapshot& document) { return !document.measures.empty(); }
 bool hasLabels(const Snapshot& document) { return document.shown.labels != nullptr; }
 
 class FileMenu final : public QMenu {
@@ -37,6 +44,12 @@ class FileMenu final : public QMenu {
   }
 
  private:
+  /// Adds a command that is enabled while the document meets `condition`.
+  void addCommandIf(const Condition& condition, const char* name, const QString& text,
+                    const char* keys, const std::function<void()>& act) {
+    enableWhen(condition, addCommand(this, name, text, keys, act));
+  }
+
   QAction* enableWhen(const Condition& condition, QAction* action) {
     const auto enable = [this, condition, action] {
       action->setEnabled(condition(session_.snapshot()));
@@ -57,12 +70,9 @@ class FileMenu final : public QMenu {
     recent->setObjectName("recent");
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecent(recent); });
     addCommand(this, "open-sample", tr("Open the sample"), "", [open] { open({}); });
-    enableWhen([](const Snapshot& document) { return document.catalogue != nullptr; },
-               addCommand(this, "other-volumes", tr("Other &volumes of this input\u2026"), "Ctrl+B",
-                          [this] {
-                            confirmUnsavedChanges(&window_, app_,
-                                                  [this] { app_.sources.listVolumes(); });
-                          }));
+    addCommandIf(
+        hasOtherVolumes, "other-volumes", tr("Other &volumes of this input\u2026"), "Ctrl+B",
+        [this] { confirmUnsavedChanges(&window_, app_, [this] { app_.sources.listVolumes(); }); });
     addCommand(this, "recover-work", tr("Recover unsaved work\u2026"), "", [this] {
       if (!offerJournalRecovery(&window_, app_))
         Q_EMIT session_.noticed({tr("No window has left unsaved work behind.")});
@@ -84,77 +94,62 @@ class FileMenu final : public QMenu {
   }
 
   void addSaving() {
-    enableWhen(hasScan, addCommand(this, "save", tr("&Save the workspace"), "Ctrl+S",
-                                   [this] { promptSaveWorkspace(&window_, app_, false); }));
-    enableWhen(hasScan,
-               addCommand(this, "save-as", tr("Save the workspace &as\u2026"), "Ctrl+Shift+S",
-                          [this] { promptSaveWorkspace(&window_, app_, true); }));
+    addCommandIf(hasScan, "save", tr("&Save the workspace"), "Ctrl+S",
+                 [this] { promptSaveWorkspace(&window_, app_, false); });
+    addCommandIf(hasScan, "save-as", tr("Save the workspace &as\u2026"), "Ctrl+Shift+S",
+                 [this] { promptSaveWorkspace(&window_, app_, true); });
     QAction* embed = enableWhen(
         hasScan, addToggle(this, "embed", tr("Keep the scan in the workspace"), "", false,
                            [this](bool on) { app_.workspaces.setEmbedsSource(on); }));
     connect(&app_.workspaces, &WorkspaceManager::changed, embed,
             [this, embed] { embed->setChecked(app_.workspaces.embedsSource()); });
     addSeparator();
-    enableWhen(hasScan, addCommand(this, "run-recipe", tr("Run a recipe\u2026"), "Ctrl+R", [this] {
-                 askForFile(&window_, tr("Run a recipe"), [this](const Path& path) {
-                   session_.keep([path](DocumentHost& /*host*/,
-                                        Progress& /*progress*/) { return readRecipe(path); },
-                                 tr("Run a recipe"));
-                 });
-               }));
-    enableWhen(
-        [](const Snapshot& document) {
-          return !document.shownSteps.empty() || !document.steps.empty();
-        },
-        addCommand(this, "save-recipe", tr("Save the steps as a recipe\u2026"), "Ctrl+Shift+R",
-                   [this] {
-                     askWhereToWrite(&window_, app_, tr("Save the steps"), "steps",
-                                     {{tr("Recipe"), ".txt"}},
-                                     [this](const Path& path) { app_.exports.saveRecipe(path); });
-                   }));
+    addCommandIf(hasScan, "run-recipe", tr("Run a recipe\u2026"), "Ctrl+R", [this] {
+      askForFile(&window_, tr("Run a recipe"), [this](const Path& path) {
+        session_.keep(
+            [path](DocumentHost& /*host*/, Progress& /*progress*/) { return readRecipe(path); },
+            tr("Run a recipe"));
+      });
+    });
+    addCommandIf(
+        hasSteps, "save-recipe", tr("Save the steps as a recipe\u2026"), "Ctrl+Shift+R", [this] {
+          askWhereToWrite(&window_, app_, tr("Save the steps"), "steps", {{tr("Recipe"), ".txt"}},
+                          [this](const Path& path) { app_.exports.saveRecipe(path); });
+        });
     addCommand(this, "batch", tr("Run a &batch\u2026"), "Ctrl+Shift+B",
                [this] { showBatchDialog(&window_, app_); });
   }
 
   void addSource() {
-    enableWhen(hasScan, addCommand(this, "import-labels", tr("&Import labels\u2026"), "Ctrl+I",
-                                   [this] { askForLabels(&window_, app_); }));
-    enableWhen(hasScan,
-               addCommand(this, "import-label-folder", tr("Import labels from a folder\u2026"), "",
-                          [this] {
-                            askForFolder(
-                                &window_,
-                                tr("Import labels from an OME-Zarr store or a folder of slices"),
-                                [this](const Path& path) { app_.sources.importLabels(path); });
-                          }));
-    enableWhen(hasScan, addCommand(this, "geometry", tr("S&pacing and orientation\u2026"), "Ctrl+G",
-                                   [this] { askForGeometry(&window_, app_); }));
-    enableWhen([](const Snapshot& document) { return document.scan && document.scan->dicom; },
-               addCommand(this, "dicom-tags", tr("&DICOM tags\u2026"), "Ctrl+D",
-                          [this] { showTags(&window_, app_); }));
+    const auto importLabels = [this](const Path& path) { app_.sources.importLabels(path); };
+    addCommandIf(hasScan, "import-labels", tr("&Import labels\u2026"), "Ctrl+I",
+                 [=, this] { askForFile(&window_, tr("Import labels"), importLabels); });
+    addCommandIf(
+        hasScan, "import-label-folder", tr("Import labels from a folder\u2026"), "", [=, this] {
+          askForFolder(&window_, tr("Import labels from an OME-Zarr store or a folder of slices"),
+                       importLabels);
+        });
+    addCommandIf(hasScan, "geometry", tr("S&pacing and orientation\u2026"), "Ctrl+G",
+                 [this] { askForGeometry(&window_, app_); });
+    addCommandIf(hasTags, "dicom-tags", tr("&DICOM tags\u2026"), "Ctrl+D",
+                 [this] { showTags(&window_, app_); });
   }
 
   void addLargeScans() {
-    const auto hasFiles = [](const Snapshot& document) {
-      return document.volumeInFiles.has_value();
-    };
     auto* bar = window_.findChild<RoiBar*>();
-    enableWhen(hasFiles, addCommand(this, "scan-region", tr("Open a re&gion of the scan"), "",
-                                    [bar] { bar->chooseRegion(); }));
-    enableWhen(hasFiles,
-               addCommand(this, "whole-scan", tr("Apply the steps to the &whole scan\u2026"), "",
-                          [bar] { bar->showDialog(); }));
+    addCommandIf(hasFiles, "scan-region", tr("Open a re&gion of the scan"), "",
+                 [bar] { bar->chooseRegion(); });
+    addCommandIf(hasFiles, "whole-scan", tr("Apply the steps to the &whole scan\u2026"), "",
+                 [bar] { bar->showDialog(); });
   }
 
   void addExports() {
-    enableWhen(hasScan,
-               addCommand(this, "export-volume", tr("&Export the volume\u2026"), "Ctrl+E",
-                          [this] { askWhereToExport(&window_, app_, Role::Intensities); }));
-    enableWhen(hasLabels,
-               addCommand(this, "export-labels", tr("Export the &labels\u2026"), "Ctrl+Shift+E",
-                          [this] { askWhereToExport(&window_, app_, Role::Labels); }));
-    enableWhen(hasLabels, addCommand(this, "export-mesh", tr("Export a &mesh\u2026"), "Ctrl+M",
-                                     [this] { showDock(window_, "mesh-dock"); }));
+    addCommandIf(hasScan, "export-volume", tr("&Export the volume\u2026"), "Ctrl+E",
+                 [this] { askWhereToExport(&window_, app_, Role::Intensities); });
+    addCommandIf(hasLabels, "export-labels", tr("Export the &labels\u2026"), "Ctrl+Shift+E",
+                 [this] { askWhereToExport(&window_, app_, Role::Labels); });
+    addCommandIf(hasLabels, "export-mesh", tr("Export a &mesh\u2026"), "Ctrl+M",
+                 [this] { showDock(window_, "mesh-dock"); });
     QMenu* tables = addMenu(tr("Export a &table"));
     const auto addTable = [&](const char* name, const QString& text, Table table,
                               const Condition& condition) {
@@ -164,11 +159,9 @@ class FileMenu final : public QMenu {
     addTable("export-table", tr("Of the &labels\u2026"), Table::Labels, hasLabels);
     addTable("export-pieces", tr("Of the &connected components\u2026"), Table::Components,
              hasLabels);
-    addTable("export-measures", tr("Of the &measure steps\u2026"), Table::Measures,
-             [](const Snapshot& document) { return !document.measures.empty(); });
-    enableWhen(hasScan,
-               addCommand(this, "export-picture", tr("Export a pi&cture\u2026"), "Ctrl+P",
-                          [this] { window_.findChild<DisplayPanel*>()->askToSavePicture(); }));
+    addTable("export-measures", tr("Of the &measure steps\u2026"), Table::Measures, hasMeasures);
+    addCommandIf(hasScan, "export-picture", tr("Export a pi&cture\u2026"), "Ctrl+P",
+                 [this] { window_.findChild<DisplayPanel*>()->askToSavePicture(); });
     addToggle(this, "anonymize", tr("A&nonymize exports"), "", false,
               [this](bool on) { app_.exports.setAnonymizing(on); });
   }

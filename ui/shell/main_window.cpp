@@ -203,25 +203,17 @@ void MainWindow::connectQuestions() {
     if (std::exchange(closeAfterExport_, false) && !messages_->showsError()) close();
   });
   connect(&app_->sources, &SourceController::needsRawLayout, this,
-          [this](const OpenRequest& request, const std::vector<RawGuess>& guesses) {
-            askForRawLayout(this, *app_, request, guesses);
-          });
+          std::bind_front(askForRawLayout, this, std::ref(*app_)));
   connect(&app_->sources, &SourceController::needsVolumeChoice, this,
-          [this](const std::shared_ptr<VolumeCatalogue>& catalogue) {
-            askForVolume(this, *app_, catalogue);
-          });
+          std::bind_front(askForVolume, this, std::ref(*app_)));
   connect(&app_->sources, &SourceController::needsGapFilled, this,
           [this](const QString& gap, const std::function<void()>& fill) {
             askAboutGap(this, app_->preferences.redacted(gap), fill);
           });
   connect(&app_->workspaces, &WorkspaceManager::needsSource, this,
-          [this](const SourceError& error, const WorkspaceManager::Retry& retry) {
-            askForSource(this, error, retry);
-          });
+          std::bind_front(askForSource, this));
   connect(&app_->workspaces, &WorkspaceManager::labelsDiffer, this,
-          [this](const QString& message, const std::function<void()>& take) {
-            offerStoredLabels(this, message, take);
-          });
+          std::bind_front(offerStoredLabels, this));
 }
 
 void MainWindow::showTitle() {
