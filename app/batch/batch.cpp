@@ -21,15 +21,6 @@ namespace vxs::app {
 namespace batch {
 namespace {
 
-bool isCancelled(const Progress& progress) {
-  try {
-    progress.throwIfCancelled();
-    return false;
-  } catch (const Cancelled&) {
-    return true;
-  }
-}
-
 /// Lists the tasks. Usage errors are thrown before the output folder is touched.
 std::vector<Task> plan(const Request& request, OutFolder& out) {
   const std::vector<Path> inputs = filterInputs(givenInputs(request.batch), request, out);
@@ -60,7 +51,7 @@ void conclude(const std::vector<Task>& tasks, const Steps& steps, const OutFolde
 
 void dispatchAndRun(Ranks& ranks, TaskQueue& queue, Worker& worker, Progress& progress) {
   const auto exchange = [&](const Report& report) {
-    if (isCancelled(progress)) queue.close();
+    if (progress.isCancelled()) queue.close();
     return queue.exchange(report);
   };
   std::optional<Task> task = exchange({});
@@ -101,7 +92,7 @@ void follow(Ranks& ranks, Worker& worker, Progress& progress) {
   Report report;
   for (std::string task; !(task = ranks.ask(encode(report))).empty();)
     report = worker.run(decodeTask(task), progress);
-  if (!report.stopReason.empty() && !isCancelled(progress))
+  if (!report.stopReason.empty() && !progress.isCancelled())
     printNotice(fmt::format("Rank {} takes no more inputs: {}", ranks.rank(), report.stopReason));
   ranks.finish();
 }

@@ -25,10 +25,14 @@ class Progress {
     while (deadline < current && !deadline_.compare_exchange_weak(current, deadline)) {
     }
   }
-  void throwIfCancelled() const {
+  bool isCancelled() const {
     for (const Progress* task = this; task != nullptr; task = task->parent_) {
-      if (Clock::now() >= task->deadline_.load()) throw Cancelled();
+      if (Clock::now() >= task->deadline_.load()) return true;
     }
+    return false;
+  }
+  void throwIfCancelled() const {
+    if (isCancelled()) throw Cancelled();
   }
 
   /// Starts a new stage, such as one step or one file, that takes about this many `passes`.
