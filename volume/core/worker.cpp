@@ -2,17 +2,6 @@
 
 namespace vxs {
 
-Worker::Worker() : thread_([this] { runJobs(); }) {}
-
-Worker::~Worker() {
-  {
-    const std::scoped_lock lock(mutex_);
-    closing_ = true;
-  }
-  changed_.notify_one();
-  thread_.join();
-}
-
 void Worker::post(Job job, Kind kind) {
   auto entry = std::make_unique<Entry>();
   entry->job = std::move(job);
@@ -39,11 +28,9 @@ std::optional<double> Worker::fraction() const {
   return running_ ? std::optional(running_->progress.fraction()) : std::nullopt;
 }
 
-void Worker::runJobs() {
+void Worker::runJobs(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  while (true) {
-    changed_.wait(lock, [&] { return closing_ || !waiting_.empty(); });
-    if (waiting_.empty()) return;
+  while (changed_.wait(lock, stop, [&] { return !waiting_.empty(); })) {
     running_ = std::move(waiting_.front());
     waiting_.pop_front();
     runningSince_ = Progress::Clock::now();

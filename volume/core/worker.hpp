@@ -12,7 +12,7 @@
 
 namespace vxs {
 
-/// One thread that runs jobs in the order they were posted.
+/// One thread that runs jobs in the order they were posted. The destructor waits for all of them.
 class Worker {
  public:
   /// A job must not throw.
@@ -23,17 +23,11 @@ class Worker {
     Ordered,
     /// The job is superseded by a newer job of this kind, like a preview under a moving slider. If
     /// it is last in the queue then, it is dropped. If it is running, it is cancelled
-    /// `kPreviewGracePeriod`
-    /// after its start, so that quick previews still show and slow ones give way.
+    /// `kPreviewGracePeriod` after its start, so that quick previews still show and slow ones give
+    /// way.
     Latest,
   };
   static constexpr std::chrono::milliseconds kPreviewGracePeriod{400};
-
-  Worker();
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-  /// Waits for all jobs that were posted.
-  ~Worker();
 
   void post(Job job, Kind kind = Kind::Ordered);
   /// Cancels the progress of the running job and of all that wait.
@@ -48,15 +42,15 @@ class Worker {
     Progress progress;
   };
 
-  void runJobs();
+  void runJobs(const std::stop_token& stop);
 
   mutable std::mutex mutex_;
-  std::condition_variable changed_;
+  std::condition_variable_any changed_;
   std::deque<std::unique_ptr<Entry>> waiting_;
   std::unique_ptr<Entry> running_;
   Progress::Clock::time_point runningSince_;
-  bool closing_ = false;
-  std::thread thread_;
+  /// The thread comes last, so that it starts after the other members and is joined before they go.
+  std::jthread thread_{[this](const std::stop_token& stop) { runJobs(stop); }};
 };
 
 }  // namespace vxs
