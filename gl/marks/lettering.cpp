@@ -4,7 +4,6 @@
 #include <freetype/freetype.h>
 
 #include <algorithm>
-#include <bit>
 #include <mutex>
 
 #include "gl/marks/strokes.hpp"
@@ -82,17 +81,6 @@ GlyphCache& glyphCache() {
   return cache;
 }
 
-/// Removes the first character from valid UTF-8 `text`, and returns its code point.
-char32_t takeCodePoint(std::string_view& text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  const int ones = std::countl_one(lead);
-  const std::string_view bytes = text.substr(0, std::max(ones, 1));
-  char32_t code = lead & (0x7FU >> ones);
-  for (const char byte : bytes.substr(1)) code = code << 6 | (byte & 0x3FU);
-  text.remove_prefix(bytes.size());
-  return code;
-}
-
 }  // namespace
 
 Strokes textStrokes(std::string_view text, const TextPlacement& place, const glm::vec4& colour,
@@ -107,7 +95,9 @@ Strokes textStrokes(std::string_view text, const TextPlacement& place, const glm
   Strokes strokes;
   float pen = 0;
   for (std::string_view rest = line; !rest.empty();) {
-    const auto [layer, advance] = cache.glyph(FT_Get_Char_Index(cache.face, takeCodePoint(rest)));
+    const auto [bytes, code] = firstCharacter(rest);
+    rest.remove_prefix(bytes);
+    const auto [layer, advance] = cache.glyph(FT_Get_Char_Index(cache.face, code));
     const glm::vec2 corner = start + pen * right;
     strokes.push_back({corner, corner + float{kFieldSide} * right, colour, width,
                        float{kFieldSide} * up, static_cast<float>(layer)});

@@ -38,27 +38,6 @@ std::size_t editDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-struct Character {
-  std::size_t bytes = 0;  ///< The character's length, or 0 if the text starts with invalid UTF-8.
-  char32_t code = 0;
-};
-
-Character firstCharacter(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return {1, lead};
-  const auto bytes = static_cast<std::size_t>(std::countl_one(lead));
-  if (bytes < 2 || bytes > 4 || bytes > text.size()) return {};
-  char32_t code = lead & (0x7FU >> bytes);
-  for (const char next : text.substr(1, bytes - 1)) {
-    if ((next & 0xC0) != 0x80) return {};
-    code = code << 6 | static_cast<char32_t>(next & 0x3F);
-  }
-  constexpr std::array<char32_t, 5> kMinCodePoint{0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  if (code < kMinCodePoint.at(bytes) || code > 0x10FFFF || surrogate) return {};
-  return {bytes, code};
-}
-
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -137,6 +116,22 @@ std::string formatBytes(std::uint64_t bytes) {
   std::size_t unit = 0;
   for (; amount >= 999.5 && unit + 1 < kUnits.size(); ++unit) amount /= 1000;
   return fmt::format("{:.3g} {}", amount, kUnits.at(unit));
+}
+
+Character firstCharacter(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return {1, lead};
+  const auto bytes = static_cast<std::size_t>(std::countl_one(lead));
+  if (bytes < 2 || bytes > 4 || bytes > text.size()) return {};
+  char32_t code = lead & (0x7FU >> bytes);
+  for (const char next : text.substr(1, bytes - 1)) {
+    if ((next & 0xC0) != 0x80) return {};
+    code = code << 6 | static_cast<char32_t>(next & 0x3F);
+  }
+  constexpr std::array<char32_t, 5> kMinCodePoint{0, 0, 0x80, 0x800, 0x10000};
+  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+  if (code < kMinCodePoint.at(bytes) || code > 0x10FFFF || surrogate) return {};
+  return {bytes, code};
 }
 
 std::string printable(std::string_view text) {

@@ -39,6 +39,14 @@ std::string formatSize(Int3 size);
 /// Formats a byte count as in `268 MB`, in powers of 1000.
 std::string formatBytes(std::uint64_t bytes);
 
+struct Character {
+  std::size_t bytes = 0;  ///< The character's length, or 0 if the text starts with invalid UTF-8.
+  char32_t code = 0;
+};
+
+/// Decodes the start of UTF-8 `text`, which must not be empty.
+Character firstCharacter(std::string_view text);
+
 /// Text from a file, made safe to show on one line: control codes become spaces, and bytes that
 /// are not UTF-8 become question marks.
 std::string printable(std::string_view text);
