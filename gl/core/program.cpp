@@ -27,7 +27,7 @@ std::string withIncludes(std::string_view file) {
   return source;
 }
 
-Handle<kinds::Shader> compile(std::string_view file, std::string_view defines) {
+void addShader(GLuint program, std::string_view file, std::string_view defines) {
   const GLenum stage = file.ends_with(".comp")
                            ? GL_COMPUTE_SHADER
                            : (file.ends_with(".vert") ? GL_VERTEX_SHADER : GL_FRAGMENT_SHADER);
@@ -36,25 +36,25 @@ Handle<kinds::Shader> compile(std::string_view file, std::string_view defines) {
     if (!define.empty()) source += fmt::format("#define {}\n", fmt::join(split(define, "="), " "));
   }
   source += withIncludes(file);
-  auto shader = Handle<kinds::Shader>::create(stage);
+  const GLuint shader = glCreateShader(stage);
   const char* text = source.c_str();
-  glShaderSource(shader.id(), 1, &text, nullptr);
-  glCompileShader(shader.id());
+  glShaderSource(shader, 1, &text, nullptr);
+  glCompileShader(shader);
+  glAttachShader(program, shader);
+  glDeleteShader(shader);  // it lives on until the program is deleted
   GLint compiled = GL_FALSE;
-  glGetShaderiv(shader.id(), GL_COMPILE_STATUS, &compiled);
+  glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
   if (compiled == GL_FALSE) {
     Log log{};
-    glGetShaderInfoLog(shader.id(), log.size(), nullptr, log.data());
+    glGetShaderInfoLog(shader, log.size(), nullptr, log.data());
     throw Error(fmt::format("the graphics driver rejected the shader {}: {}", file, log.data()));
   }
-  return shader;
 }
 
 }  // namespace
 
 Program::Program(std::initializer_list<std::string_view> files, std::string_view defines) {
-  for (const std::string_view file : files)
-    glAttachShader(handle_.id(), compile(file, defines).id());
+  for (const std::string_view file : files) addShader(handle_.id(), file, defines);
   glLinkProgram(handle_.id());
   GLint linked = GL_FALSE;
   glGetProgramiv(handle_.id(), GL_LINK_STATUS, &linked);

@@ -38,9 +38,12 @@ class Program {
   void set(const char* name, std::span<const glm::uvec4> values) const;
 
  private:
+  static void create(GLsizei /*count*/, GLuint* id) { *id = glCreateProgram(); }
+  static void destroy(GLsizei /*count*/, const GLuint* id) { glDeleteProgram(*id); }
+
   GLint location(const char* name) const { return glGetUniformLocation(handle_.id(), name); }
 
-  Handle<kinds::Program> handle_ = Handle<kinds::Program>::create();
+  Handle<create, destroy> handle_ = Handle<create, destroy>::create();
 };
 
 /// A cache of compute shaders, each compiled on first use.

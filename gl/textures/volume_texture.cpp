@@ -66,12 +66,13 @@ TextureAccess::TextureAccess(std::vector<VolumeTexture*> textures)
   textures_.erase(std::ranges::unique(textures_).begin(), textures_.end());
   for (VolumeTexture* texture : textures_) {
     texture->lock();
-    if (texture->lastUse_) glWaitSync(texture->lastUse_.id(), 0, GL_TIMEOUT_IGNORED);
+    if (texture->lastUse_) glWaitSync(texture->lastUse_.get(), 0, GL_TIMEOUT_IGNORED);
   }
 }
 
 TextureAccess::~TextureAccess() {
-  for (VolumeTexture* texture : textures_) texture->lastUse_ = Fence::create();
+  for (VolumeTexture* texture : textures_)
+    texture->lastUse_.reset(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0));
   glFlush();  // without a flush, another context could wait for ever on the fence
   for (VolumeTexture* texture : textures_) texture->unlock();
 }

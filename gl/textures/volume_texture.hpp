@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -26,6 +27,10 @@ class VolumeTexture {
  private:
   friend class TextureAccess;
 
+  struct DeleteFence {
+    void operator()(GLsync fence) const { glDeleteSync(fence); }
+  };
+
   // A ticket lock, which is fair: a thread that unlocks and locks again queues behind the waiters.
   void lock();
   void unlock();
@@ -33,7 +38,7 @@ class VolumeTexture {
 
   Layout layout_;
   Texture texture_ = Texture::create(GL_TEXTURE_3D);
-  Fence lastUse_;
+  std::unique_ptr<std::remove_pointer_t<GLsync>, DeleteFence> lastUse_;
   mutable std::mutex mutex_;
   std::condition_variable served_;
   std::uint64_t nextTicket_ = 0;
