@@ -5,9 +5,8 @@
 #include "gl/core/context.hpp"
 
 namespace vxs::gl {
-namespace {
 
-Texture withoutStorage(int target, GLint filter) {
+Texture textureWithoutStorage(int target, GLint filter) {
   auto texture = Texture::create(target);
   for (const GLenum which : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
     glTextureParameteri(texture.id(), which, filter);
@@ -16,17 +15,15 @@ Texture withoutStorage(int target, GLint filter) {
   return texture;
 }
 
-}  // namespace
-
 Texture makeTexture(GLenum format, glm::ivec2 size, GLint filter) {
-  Texture texture = withoutStorage(GL_TEXTURE_2D, filter);
+  Texture texture = textureWithoutStorage(GL_TEXTURE_2D, filter);
   glTextureStorage2D(texture.id(), 1, format, size.x, size.y);
   checkErrors(fmt::format("make a picture of {}x{} pixels", size.x, size.y));
   return texture;
 }
 
 Texture makeTexture(GLenum format, glm::ivec3 size) {
-  Texture texture = withoutStorage(GL_TEXTURE_3D, GL_NEAREST);
+  Texture texture = textureWithoutStorage(GL_TEXTURE_3D, GL_NEAREST);
   glTextureStorage3D(texture.id(), 1, format, size.x, size.y, size.z);
   checkErrors(fmt::format("make a table of {}x{}x{} entries", size.x, size.y, size.z));
   return texture;

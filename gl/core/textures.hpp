@@ -5,10 +5,12 @@
 
 #include "gl/core/handle.hpp"
 
-// `makeTexture` allocates a texture with one mip level, undefined contents and clamp-to-edge
-// wrapping. It throws `OutOfMemory` on failure.
 namespace vxs::gl {
 
+/// Creates a texture with clamp-to-edge wrapping, for the caller to allocate.
+Texture textureWithoutStorage(int target, GLint filter);
+
+// `makeTexture` also allocates one mip level with undefined contents, or throws `OutOfMemory`.
 Texture makeTexture(GLenum format, glm::ivec2 size, GLint filter = GL_NEAREST);
 Texture makeTexture(GLenum format, glm::ivec3 size);
 

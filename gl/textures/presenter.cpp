@@ -30,8 +30,9 @@ class UploadPresenter final : public Presenter {
   void copy(const Voxels& voxels, const Box& box, VolumeTexture& texture) {
     // A partial upload copies its box twice, so for a large box the whole volume is just as fast.
     if (4 * voxelCount(box.size) > voxelCount(voxels.size())) {
-      return engine_.download(
-          voxels, [&](Slices slab, std::span<const Level> levels) { texture.write(slab, levels); });
+      return engine_.download(voxels, [&](Slices slab, std::span<const Level> levels) {
+        texture.write(boxOf(slab, voxels.size()), levels);
+      });
     }
     Progress unreported;
     texture.write(box, Patch(engine_, &voxels, box, unreported).read());

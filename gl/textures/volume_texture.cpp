@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gl/core/context.hpp"
+#include "gl/core/textures.hpp"
 #include "volume/core/text.hpp"
 
 namespace vxs::gl {
@@ -16,20 +17,10 @@ VolumeTexture::VolumeTexture(const Layout& layout) : layout_(layout) {
                             context.renderer, context.maxTextureSide));
   }
   const bool labels = layout.role == Role::Labels;
-  const GLuint id = texture_.id();
-  glTextureStorage3D(id, 1, labels ? GL_R16UI : GL_R16, size.x, size.y, size.z);
-  for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER}) {
-    glTextureParameteri(id, filter, labels ? GL_NEAREST : GL_LINEAR);
-  }
-  for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T, GL_TEXTURE_WRAP_R}) {
-    glTextureParameteri(id, axis, GL_CLAMP_TO_EDGE);
-  }
+  texture_ = textureWithoutStorage(GL_TEXTURE_3D, labels ? GL_NEAREST : GL_LINEAR);
+  glTextureStorage3D(texture_.id(), 1, labels ? GL_R16UI : GL_R16, size.x, size.y, size.z);
   checkErrors(fmt::format("make a texture of {} voxels ({})", formatSize(size),
                           formatBytes(voxelCount(size) * sizeof(Level))));
-}
-
-void VolumeTexture::write(Slices slices, std::span<const Level> levels) {
-  write(boxOf(slices, layout_.size), levels);
 }
 
 void VolumeTexture::write(const Box& box, std::span<const Level> levels) {

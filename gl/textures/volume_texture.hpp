@@ -18,11 +18,10 @@ class VolumeTexture {
   explicit VolumeTexture(const Layout& layout);
 
   const Layout& layout() const { return layout_; }
-  void write(Slices slices, std::span<const Level> levels);
   void write(const Box& box, std::span<const Level> levels);
 
-  ContentVersion
-      version;  ///< The content that a presenter last uploaded. Only that presenter uses it.
+  /// The content that a presenter last uploaded. Only that presenter uses it.
+  ContentVersion version;
 
  private:
   friend class TextureAccess;
@@ -37,7 +36,7 @@ class VolumeTexture {
   bool isWanted() const;
 
   Layout layout_;
-  Texture texture_ = Texture::create(GL_TEXTURE_3D);
+  Texture texture_;
   std::unique_ptr<std::remove_pointer_t<GLsync>, DeleteFence> lastUse_;
   mutable std::mutex mutex_;
   std::condition_variable served_;
