@@ -3,6 +3,7 @@
 #include <glad/gl.h>
 
 #include <utility>
+#include <vector>
 
 namespace vxs::gl {
 
@@ -39,5 +40,18 @@ using Texture = Handle<glCreateTextures, glDeleteTextures>;
 using Buffer = Handle<glCreateBuffers, glDeleteBuffers>;
 using Framebuffer = Handle<glCreateFramebuffers, glDeleteFramebuffers>;
 using VertexArray = Handle<glCreateVertexArrays, glDeleteVertexArrays>;
+
+/// Replaces the contents of `buffer` with `items`.
+template <typename Item>
+void fillBuffer(const Buffer& buffer, const std::vector<Item>& items, GLenum usage) {
+  glNamedBufferData(buffer.id(), std::ssize(items) * GLsizeiptr{sizeof(Item)}, items.data(), usage);
+}
+
+/// Makes the vertex attribute at `location` read floats from `offset` in the layout's buffer 0.
+inline void addAttribute(const VertexArray& layout, GLuint location, GLint floats, GLuint offset) {
+  glEnableVertexArrayAttrib(layout.id(), location);
+  glVertexArrayAttribFormat(layout.id(), location, floats, GL_FLOAT, GL_FALSE, offset);
+  glVertexArrayAttribBinding(layout.id(), location, 0);
+}
 
 }  // namespace vxs::gl

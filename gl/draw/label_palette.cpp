@@ -18,8 +18,7 @@ void LabelPalette::bind(const LabelStyles& styles,
       packed[label][3] =
           static_cast<std::uint8_t>(std::lround(shown ? 255 * appearanceOfLabel.opacity : 0));
     }
-    glNamedBufferData(colours_.id(), std::ssize(packed) * GLsizeiptr{sizeof(packed[0])},
-                      packed.data(), GL_STATIC_DRAW);
+    fillBuffer(colours_, packed, GL_STATIC_DRAW);
     styles_ = styles;
     appearances_ = appearances;
   }

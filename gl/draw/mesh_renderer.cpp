@@ -79,20 +79,13 @@ void MeshRenderer::upload(const Mesh& mesh) {
   }
   for (Vertex& vertex : vertices) vertex.normal /= std::max(glm::length(vertex.normal), 1e-30F);
 
-  glNamedBufferData(vertices_.id(), std::ssize(vertices) * GLsizeiptr{sizeof(Vertex)},
-                    vertices.data(), GL_STATIC_DRAW);
-  glNamedBufferData(indices_.id(),
-                    std::ssize(mesh.triangles) * GLsizeiptr{sizeof(mesh.triangles[0])},
-                    mesh.triangles.data(), GL_STATIC_DRAW);
+  fillBuffer(vertices_, vertices, GL_STATIC_DRAW);
+  fillBuffer(indices_, mesh.triangles, GL_STATIC_DRAW);
   checkErrors("show the mesh");
   glVertexArrayVertexBuffer(layout_.id(), 0, vertices_.id(), 0, sizeof(Vertex));
   glVertexArrayElementBuffer(layout_.id(), indices_.id());
-  for (const GLuint attribute : {0, 1}) {
-    glEnableVertexArrayAttrib(layout_.id(), attribute);
-    glVertexArrayAttribFormat(layout_.id(), attribute, 3, GL_FLOAT, GL_FALSE,
-                              attribute * GLuint{sizeof(glm::vec3)});
-    glVertexArrayAttribBinding(layout_.id(), attribute, 0);
-  }
+  addAttribute(layout_, 0, 3, offsetof(Vertex, position));
+  addAttribute(layout_, 1, 3, offsetof(Vertex, normal));
 }
 
 }  // namespace vxs::gl

@@ -15,19 +15,13 @@ void addWithOutline(Strokes& strokes, const Strokes& light, float outlinePixels)
 
 void StrokeRenderer::draw(const Strokes& strokes, const Target& target, glm::ivec2 origin) const {
   if (strokes.empty()) return;
-  glNamedBufferData(buffer_.id(), static_cast<GLsizeiptr>(strokes.size() * sizeof(Stroke)),
-                    strokes.data(), GL_STREAM_DRAW);
+  fillBuffer(buffer_, strokes, GL_STREAM_DRAW);
   glVertexArrayVertexBuffer(layout_.id(), 0, buffer_.id(), 0, sizeof(Stroke));
   glVertexArrayBindingDivisor(layout_.id(), 0, 1);
-  const auto attribute = [&](GLuint location, GLint floats, GLuint offset) {
-    glEnableVertexArrayAttrib(layout_.id(), location);
-    glVertexArrayAttribFormat(layout_.id(), location, floats, GL_FLOAT, GL_FALSE, offset);
-    glVertexArrayAttribBinding(layout_.id(), location, 0);
-  };
-  attribute(0, 4, offsetof(Stroke, from));
-  attribute(1, 4, offsetof(Stroke, colour));
-  attribute(2, 1, offsetof(Stroke, width));
-  attribute(3, 3, offsetof(Stroke, side));
+  addAttribute(layout_, 0, 4, offsetof(Stroke, from));
+  addAttribute(layout_, 1, 4, offsetof(Stroke, colour));
+  addAttribute(layout_, 2, 1, offsetof(Stroke, width));
+  addAttribute(layout_, 3, 3, offsetof(Stroke, side));
   glyphs_.bind(0);
 
   glBindFramebuffer(GL_FRAMEBUFFER, target.framebuffer);

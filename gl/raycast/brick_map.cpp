@@ -53,8 +53,7 @@ const Texture& BrickMap::distances(VolumeTexture& volume, const ContentVersion& 
   const Program& classify = programs_.get("brick_distances.comp", "CLASSIFY");
   classify.set("rangeCount", visible ? static_cast<int>(levels.size()) : -1);
   levels.emplace_back(0);  // an empty buffer cannot be bound
-  glNamedBufferData(visibleLevels_.id(), std::ssize(levels) * GLsizeiptr{sizeof(levels[0])},
-                    levels.data(), GL_DYNAMIC_DRAW);
+  fillBuffer(visibleLevels_, levels, GL_DYNAMIC_DRAW);
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, visibleLevels_.id());
   transform(classify, ranges_.id(), distances_, GL_R8UI, bricks_);
 
