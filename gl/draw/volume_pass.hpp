@@ -3,13 +3,23 @@
 #include <functional>
 
 #include "gl/core/program.hpp"
-#include "gl/draw/label_palette.hpp"
 #include "gl/scene/appearance.hpp"
 #include "gl/scene/camera.hpp"
 #include "gl/scene/volume_layers.hpp"
 
 // The host side of `volume.glsl`, shared by the raycaster and the slice renderer.
 namespace vxs::gl {
+
+/// A shader storage buffer with each label's colour and opacity, for use in one OpenGL context.
+class LabelPalette {
+ public:
+  void bind(const LabelStyles& styles, const std::map<Level, LabelAppearance>& appearances);
+
+ private:
+  Buffer colours_ = Buffer::create();
+  std::optional<LabelStyles> styles_;
+  std::map<Level, LabelAppearance> appearances_;
+};
 
 /// Converts a patient position to shader coordinates, in which the volume spans 0 to its size.
 glm::dvec3 voxelPoint(const Grid& grid, const glm::dvec3& position);
