@@ -87,10 +87,8 @@ gl::SliceCamera sliceCameraOf(const Grid& grid, gl::Plane plane, const RenderOpt
   gl::Camera turning{slice.axes()};
   turning.turn(glm::radians(options.turnDegrees.x), glm::radians(options.turnDegrees.y));
   slice.obliqueAxes = turning.axes;
-  if (options.at && options.zoom > 1) {
-    const glm::dvec3 offset = chosenPoint(grid, options) - grid.centre();
-    slice.shift = {glm::dot(offset, turning.axes.right), glm::dot(offset, turning.axes.up)};
-  }
+  if (options.at && options.zoom > 1)
+    slice.shift = turning.axes.project(chosenPoint(grid, options) - grid.centre());
   return slice;
 }
 

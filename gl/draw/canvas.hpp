@@ -30,6 +30,8 @@ struct Picture {
 
 void writePng(const Picture& picture, ByteSink& file);
 
+inline double area(glm::ivec2 size) { return static_cast<double>(size.x) * size.y; }
+
 /// A framebuffer to draw into, which may be a window's. Pixels count from the lower left corner.
 struct Target {
   GLuint framebuffer = 0;

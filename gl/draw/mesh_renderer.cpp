@@ -17,7 +17,7 @@ struct Vertex {
 
 /// The projection matrix for an eye at the origin and a bounding sphere of `radius` at `depth`.
 glm::dmat4 projectionOf(const Camera& camera, glm::ivec2 size, double depth, double radius) {
-  const glm::dvec2 half = glm::dvec2(size) * (camera.radius / std::min(size.x, size.y));
+  const glm::dvec2 half = glm::dvec2(size) * (camera.mmPerPixel(size) / 2);
   if (camera.projection == Projection::Parallel)
     return glm::ortho(-half.x, half.x, -half.y, half.y, depth - radius, depth + radius);
   const double nearest = std::max(depth - radius, radius / 1000);

@@ -62,8 +62,7 @@ void Annotations::addForVolume(const VolumeLayers& layers, const Appearance& app
   if (grid.oriented) addOrientationCube(camera.axes);
   // A perspective view has no single scale, so it gets no scale bar.
   if (camera.projection == Projection::Parallel)
-    addScaleBar(grid, inLengthUnit(2 * camera.radius / std::min(size_.x, size_.y), layers.scan,
-                                   camera.axes));
+    addScaleBar(grid, inLengthUnit(camera.mmPerPixel(size_), layers.scan, camera.axes));
   addLegend(
       layers, appearance,
       isProjection(appearance.mode) ? std::optional(appearance.projectionWindow) : std::nullopt,
@@ -84,7 +83,7 @@ void Annotations::addOrientationCube(const ViewAxes& axes) {
   const float half = 15 * scale_;
   const glm::vec2 centre(kMargin * scale_ / 2 + 2 * half);
   const auto projected = [&](const glm::dvec3& vector) {
-    return half * glm::vec2(glm::dot(vector, axes.right), glm::dot(vector, axes.up));
+    return half * glm::vec2(axes.project(vector));
   };
   Strokes marks;
   for (int side = 0; side < static_cast<int>(kSideNames.size()); ++side) {
@@ -154,7 +153,7 @@ void Annotations::addColourBar(const ColourStops& stops, const ValueRange& windo
 void Annotations::addCrosshair(const SliceGeometry& geometry, const SliceCamera& other,
                                const glm::dvec3& cursor) {
   const glm::dvec3 line = glm::cross(geometry.axes.towardsViewer(), other.axes().towardsViewer());
-  const glm::vec2 along(glm::dot(line, geometry.axes.right), glm::dot(line, geometry.axes.up));
+  const glm::vec2 along(geometry.axes.project(line));
   const glm::vec2 centre = glm::floor(glm::vec2(geometry.pixel(cursor))) + 0.5F;
   const float gap = 10 * scale_;  // keeps the cursor's voxel uncovered
   const float length = glm::abs(centre.x) + glm::abs(centre.y) + size_.x + size_.y;

@@ -16,8 +16,6 @@ float annotationScale(glm::ivec2 size) {
   return std::max(1.F, static_cast<float>(std::min(size.x, size.y)) / kPixelsAtNaturalSize);
 }
 
-double area(glm::ivec2 size) { return static_cast<double>(size.x) * size.y; }
-
 }  // namespace
 
 Picture OffscreenRenderer::renderVolume(const RenderInput& input, const PictureOptions& options,

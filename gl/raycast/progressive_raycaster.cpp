@@ -20,8 +20,6 @@ constexpr double kSoftwareSecondsPerPixel = 3e-6;
 constexpr double kMaxDownsampling = 8;
 constexpr int kRowsOfAWorkGroup = 8;
 
-double area(glm::ivec2 size) { return static_cast<double>(size.x) * size.y; }
-
 double secondsSince(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }

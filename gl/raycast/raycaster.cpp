@@ -14,10 +14,6 @@ namespace {
 constexpr GLuint kScanBricksUnit = 3;
 constexpr GLuint kLabelBricksUnit = 4;
 
-double mmPerPixel(const Camera& camera, glm::ivec2 size) {
-  return 2 * camera.radius / std::min(size.x, size.y);
-}
-
 /// Antialiasing jitter: the pixel's centre in pass 0, and then the R2 low-discrepancy sequence.
 glm::dvec2 subpixelOffset(int pass) {
   constexpr double kPlasticNumber = 1.324717957244746;
@@ -25,13 +21,13 @@ glm::dvec2 subpixelOffset(int pass) {
 }
 
 void setCamera(const Program& program, const Grid& grid, const Camera& camera, glm::ivec2 size) {
-  const glm::dvec2 half = glm::dvec2(size) * (mmPerPixel(camera, size) / 2);
+  const glm::dvec2 half = glm::dvec2(size) * (camera.mmPerPixel(size) / 2);
   program.set("perspective", camera.projection == Projection::Perspective);
   program.set("target", voxelPoint(grid, camera.target));
   program.set("toRightEdge", voxelVector(grid, camera.axes.right * half.x));
   program.set("toTopEdge", voxelVector(grid, camera.axes.up * half.y));
   program.set("toEye", voxelVector(grid, camera.axes.towardsViewer() * camera.distance()));
-  program.set("mmPerPixel", mmPerPixel(camera, size));
+  program.set("mmPerPixel", camera.mmPerPixel(size));
   // Shadow rays shorten as the view zooms in, so that a close-up of a cavity is lit.
   const double scale = std::min(camera.radius, glm::length(grid.extent()) / 2);
   program.set("shadowRangeMm", scale);
@@ -117,7 +113,7 @@ std::optional<glm::dvec3> Raycaster::pick(const RenderInput& input, glm::ivec2 p
   const std::optional<double> depth = frame_.readDepth();
   if (!depth) return std::nullopt;
   const auto [through, direction] = input.camera.rayThrough(glm::dvec2(pixel) + 0.5, size);
-  return through + direction * (*depth * mmPerPixel(input.camera, size));
+  return through + direction * (*depth * input.camera.mmPerPixel(size));
 }
 
 const Program& Raycaster::programFor(const RenderInput& input, bool shadows) {

@@ -8,6 +8,10 @@ namespace vxs::gl {
 
 glm::dvec3 ViewAxes::towardsViewer() const { return glm::cross(right, up); }
 
+glm::dvec2 ViewAxes::project(const glm::dvec3& vector) const {
+  return {glm::dot(vector, right), glm::dot(vector, up)};
+}
+
 ViewAxes ViewAxes::rotated(const glm::dvec3& axis, double radians) const {
   const glm::dquat turn = glm::angleAxis(radians, axis);
   // The axes are orthonormalised again, as rounding errors would accumulate over a long drag.
@@ -48,14 +52,14 @@ double Camera::distance() const { return radius / tanHalfFov; }
 glm::dvec3 Camera::eye() const { return target + axes.towardsViewer() * distance(); }
 
 Camera::Ray Camera::rayThrough(glm::dvec2 pixel, glm::ivec2 size) const {
-  const glm::dvec2 mm = (2.0 * pixel - glm::dvec2(size)) * (radius / std::min(size.x, size.y));
+  const glm::dvec2 mm = (2.0 * pixel - glm::dvec2(size)) * (mmPerPixel(size) / 2);
   const glm::dvec3 through = target + axes.right * mm.x + axes.up * mm.y;
   return {through, projection == Projection::Perspective ? glm::normalize(through - eye())
                                                          : -axes.towardsViewer()};
 }
 
 std::optional<glm::dvec2> Camera::pixelOf(const glm::dvec3& point, glm::ivec2 size) const {
-  glm::dvec2 mm(glm::dot(point - target, axes.right), glm::dot(point - target, axes.up));
+  glm::dvec2 mm = axes.project(point - target);
   if (projection == Projection::Perspective) {
     const double depth = glm::dot(eye() - point, axes.towardsViewer());
     if (depth <= 0) return std::nullopt;

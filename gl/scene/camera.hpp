@@ -22,6 +22,8 @@ struct ViewAxes {
   glm::dvec3 up;
 
   glm::dvec3 towardsViewer() const;
+  /// The components of `vector` to the right and up.
+  glm::dvec2 project(const glm::dvec3& vector) const;
   /// Returns the axes rotated anticlockwise about the unit vector `axis`.
   ViewAxes rotated(const glm::dvec3& axis, double radians) const;
 };
@@ -51,6 +53,8 @@ struct Camera {
   /// The distance from the eye to the target under perspective projection.
   double distance() const;
   glm::dvec3 eye() const;
+  /// The scale of a picture of `size`, in the image plane through the target.
+  double mmPerPixel(glm::ivec2 size) const { return 2 * radius / std::min(size.x, size.y); }
   // Pixels count from the lower left corner of a picture of `size`.
   Ray rayThrough(glm::dvec2 pixel, glm::ivec2 size) const;
   /// Projects `point` into the picture. Returns nothing for a point behind the eye.

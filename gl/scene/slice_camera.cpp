@@ -34,9 +34,7 @@ glm::dvec3 SliceGeometry::position(glm::dvec2 pixel) const {
 }
 
 glm::dvec2 SliceGeometry::pixel(const glm::dvec3& position) const {
-  const glm::dvec2 mm(glm::dot(position - centre, axes.right),
-                      glm::dot(position - centre, axes.up));
-  return mm / mmPerPixel + glm::dvec2(size) / 2.0;
+  return axes.project(position - centre) / mmPerPixel + glm::dvec2(size) / 2.0;
 }
 
 ViewAxes SliceCamera::axes() const {
