@@ -52,10 +52,22 @@ OtsuSplit otsuSplitWithin(const IntensitySummary& values, const ValueRange& ends
   return best;
 }
 
-/// The class means. A tiny bright class is ignored if the other voxels split clearly in two.
+double fractionWithin(const IntensitySummary& values, const ValueRange& range) {
+  double within = 0;
+  double all = 0;
+  forEachValue(values, [&](double value, double count) {
+    all += count;
+    if (value >= range.low && value <= range.high) within += count;
+  });
+  return within / all;
+}
+
+}  // namespace
+
 ValueRange classMeans(const IntensitySummary& values) {
   constexpr double kMinClassFraction = 0.03;
   constexpr double kMinSeparability = 0.75;
+  if (!values.histogram) return values.typical;
   const OtsuSplit first = otsuSplitWithin(values, values.typical);
   if (first.brightFraction >= kMinClassFraction) return first.means;
   const double rest =
@@ -74,26 +86,13 @@ ValueRange classMeans(const IntensitySummary& values) {
       .means;
 }
 
-double fractionWithin(const IntensitySummary& values, const ValueRange& range) {
-  double within = 0;
-  double all = 0;
-  forEachValue(values, [&](double value, double count) {
-    all += count;
-    if (value >= range.low && value <= range.high) within += count;
-  });
-  return within / all;
-}
-
-}  // namespace
-
-HistogramClasses histogramClassesOf(const IntensitySummary& values) {
-  if (!values.histogram) return {values.typical};
+bool looksLikeHounsfield(const IntensitySummary& values) {
+  if (!values.histogram) return false;
   const double air = fractionWithin(values, {-1100, -850});
   const double water = fractionWithin(values, {-200, 200});
   // The last test rejects zero-mean noise, which has as many voxels at +1000 as at -1000.
-  const bool hounsfield = air > 0.02 && water > 0.02 && air + water > 0.4 &&
-                          air > 4 * fractionWithin(values, {850, 1100});
-  return {classMeans(values), hounsfield};
+  return air > 0.02 && water > 0.02 && air + water > 0.4 &&
+         air > 4 * fractionWithin(values, {850, 1100});
 }
 
 }  // namespace vxs::gl

@@ -2,16 +2,14 @@
 
 #include "volume/analysis/intensity_summary.hpp"
 
+// Intensity classes estimated from the histogram, for scans whose values have no fixed meaning.
 namespace vxs::gl {
 
-/// Intensity classes estimated from the histogram, for scans whose values have no fixed meaning.
-struct HistogramClasses {
-  /// The means of the dark and the bright class of an Otsu split. The range is never of zero width.
-  ValueRange backgroundAndForeground;
-  /// Whether the histogram has air at -1000 and water at 0, as in a CT whose file gives no unit.
-  bool looksLikeHounsfield = false;
-};
+/// The means of the dark and the bright class of an Otsu split. The range is never of zero width.
+/// A tiny bright class is ignored if the other voxels split clearly in two.
+ValueRange classMeans(const IntensitySummary& values);
 
-HistogramClasses histogramClassesOf(const IntensitySummary& values);
+/// Whether the histogram has air at -1000 and water at 0, as in a CT whose file gives no unit.
+bool looksLikeHounsfield(const IntensitySummary& values);
 
 }  // namespace vxs::gl

@@ -21,8 +21,7 @@ const Preset* builtIn(std::string_view name) {
 }
 
 bool isInHounsfieldUnits(const IntensitySummary& values) {
-  return values.info.unit == "HU" ||
-         (values.info.unit.empty() && histogramClassesOf(values).looksLikeHounsfield);
+  return values.info.unit == "HU" || (values.info.unit.empty() && looksLikeHounsfield(values));
 }
 
 std::string_view initialPresetName(const Grid& grid, const IntensitySummary& values) {
@@ -45,8 +44,7 @@ void Preset::applyTo(Appearance& appearance, const Grid& grid,
   ValueRange unit{0, 1};
   appearance.transfer = function;
   if (scale != Scale::Real) {
-    unit = scale == Scale::Typical ? values.typical
-                                   : histogramClassesOf(values).backgroundAndForeground;
+    unit = scale == Scale::Typical ? values.typical : classMeans(values);
     appearance.transfer.layerMm = glm::length(grid.extent()) / kLayersAcross;
   }
   const auto real = [&](double value) { return unit.low + value * unit.width(); };
@@ -121,7 +119,7 @@ ValueRange projectionWindowFor(RenderMode mode, const IntensitySummary& values) 
     return {fromWater && high > 0 ? 0 : typical.low, high};
   }
   // A minimum or an average rarely exceeds the foreground's mean, so the window ends there.
-  const double foreground = histogramClassesOf(values).backgroundAndForeground.high;
+  const double foreground = classMeans(values).high;
   return foreground > typical.low ? ValueRange{typical.low, foreground} : typical;
 }
 

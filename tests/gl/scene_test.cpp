@@ -101,10 +101,10 @@ TEST(Presets, OutliersAndPaddingSetNoScale) {
     return intensitySummaryOf(*engine, sourceState(*engine, scan), progress);
   };
   const auto foregroundOf = [&](int tissue) {
-    return histogramClassesOf(overview([=](Int3 at) {
+    return classMeans(overview([=](Int3 at) {
              return at.x == 0 ? 30000 : (at.y + at.z) / 2 + (at.x < 40 ? tissue : 0);
            }))
-        .backgroundAndForeground.high;
+        .high;
   };
   EXPECT_NEAR(foregroundOf(300), 310, 2);  // 1% of saturated voxels beside tissue are ignored
   EXPECT_EQ(foregroundOf(0), 30000);       // without tissue, saturated voxels count
