@@ -11,17 +11,6 @@
 namespace vxs::app::batch {
 namespace {
 
-class Alone final : public Ranks {
- public:
-  int rank() const override { return 0; }
-  int size() const override { return 1; }
-  int localRank() const override { return 0; }
-  std::vector<std::string> gatherOnMachine(const std::string& own) override { return {own}; }
-  std::string ask(const std::string& /*question*/) override { return {}; }
-  void serve(const Answerer& /*answer*/, const std::stop_token& /*stop*/) override {}
-  void finish() override {}
-};
-
 /// Returns the rank count that Open MPI, MPICH or srun sets. `SLURM_NTASKS` would not do, as it is
 /// also set for the single process of a job script.
 std::int64_t launchedCount() {
@@ -53,7 +42,7 @@ std::unique_ptr<Ranks> startMpi(std::int64_t count) {
 
 std::unique_ptr<Ranks> joinRanks() {
   const std::int64_t count = launchedCount();
-  if (count <= 1) return std::make_unique<Alone>();
+  if (count <= 1) return std::make_unique<Ranks>();
   auto ranks = startMpi(count);
   if (ranks->size() == 1) {
     ranks->finish();

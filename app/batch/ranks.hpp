@@ -10,8 +10,8 @@ namespace vxs::app::batch {
 
 /// The MPI processes (ranks) that share a batch, led by rank 0. It is not thread-safe.
 ///
-/// The module in mpi/ implements it and links nothing else of ours, so only the standard library
-/// may appear here.
+/// This class itself is one process that runs alone. The module in mpi/ overrides it and links
+/// nothing else of ours, so only the standard library and inline functions may appear here.
 class Ranks {
  public:
   using Answerer = std::function<std::string(const std::string& question)>;
@@ -21,19 +21,19 @@ class Ranks {
   Ranks& operator=(const Ranks&) = delete;
   virtual ~Ranks() = default;
 
-  virtual int rank() const = 0;
-  virtual int size() const = 0;
+  virtual int rank() const { return 0; }
+  virtual int size() const { return 1; }
   /// Returns this rank's index, from 0, among the ranks on the same machine.
-  virtual int localRank() const = 0;
+  virtual int localRank() const { return 0; }
 
   /// An all-gather among this machine's ranks. Every rank must call it, with equally long texts.
-  virtual std::vector<std::string> gatherOnMachine(const std::string& own) = 0;
+  virtual std::vector<std::string> gatherOnMachine(const std::string& own) { return {own}; }
   /// Sends a request to rank 0 and returns the reply. After an empty reply, do not ask again.
-  virtual std::string ask(const std::string& question) = 0;
+  virtual std::string ask(const std::string& /*question*/) { return {}; }
   /// Runs on rank 0, and answers requests until every other rank has had an empty reply.
-  virtual void serve(const Answerer& answer, const std::stop_token& stop) = 0;
+  virtual void serve(const Answerer& /*answer*/, const std::stop_token& /*stop*/) {}
   /// Finalises MPI, collectively. If a rank exits without calling it, the launcher ends the rest.
-  virtual void finish() = 0;
+  virtual void finish() {}
 };
 
 /// Connects to the ranks that mpirun or srun started, or runs alone without loading MPI. Throws an
