@@ -79,7 +79,7 @@ void addAppearance(CLI::App& app, RenderOptions& render) {
   std::vector<std::string> presets;
   for (const Preset& preset : builtInPresets()) presets.push_back(preset.name);
   addNamed<RenderMode>(
-      app, "--mode", render.mode, kRenderModeNames,
+      app, "--mode", render.look.mode, kRenderModeNames,
       "Volume rendering (the default), a projection such as MIP, or an isosurface");
   app.add_option("--preset", render.preset,
                  fmt::format("A preset file, or one of: {}", fmt::join(presets, ", ")))
@@ -90,17 +90,18 @@ void addAppearance(CLI::App& app, RenderOptions& render) {
   addNamed<ColourMap>(app, "--colormap", render.colourMap, kColourMapNames,
                       "The colour map for --window");
   app.add_flag("--invert", render.invert, "Run the colour map backwards");
-  addChoice(app, "--sampling", render.nearest, Words<bool>{{"linear", false}, {"nearest", true}},
+  addChoice(app, "--sampling", render.look.nearest,
+            Words<bool>{{"linear", false}, {"nearest", true}},
             "Interpolation in projections and slices (default linear)");
-  addChoice(app, "--shadows", render.shadows, Words<bool>{{"on", true}, {"off", false}},
+  addChoice(app, "--shadows", render.look.shadows, Words<bool>{{"on", true}, {"off", false}},
             "Soft shadows and ambient occlusion (default on)");
   addParsed(app, "--passes", "N", render.passes, countUpTo(4096),
             "Rays for each pixel (default 128, or 16 in software)");
   addNamed<LabelPlacement>(
-      app, "--label-mode", render.labelPlacement, kLabelPlacementNames,
+      app, "--label-mode", render.look.labelPlacement, kLabelPlacementNames,
       "Labels show through the scan (the default), lie inside it, or stand alone");
-  addParsed(app, "--label-opacity", "LABEL=SHARE,...", render.labelAppearances, parseLabelLooks,
-            "Such as 1=0.3,2=0; a label of opacity 0 is hidden");
+  addParsed(app, "--label-opacity", "LABEL=SHARE,...", render.look.labelAppearances,
+            parseLabelLooks, "Such as 1=0.3,2=0; a label of opacity 0 is hidden");
   app.add_flag("--hide-labels", render.hideLabels, "Draw the scan alone");
   addNamed<Background>(app, "--background", render.background, kBackgroundNames, "Default studio");
   app.add_flag("--plain", render.plain, "A black background and no annotations");
@@ -110,10 +111,10 @@ void addViewpoint(CLI::App& app, RenderOptions& render) {
   using namespace gl;
   CLI::Option* slice = addNamed<Plane>(app, "--slice", render.slice, kPlaneNames,
                                        "Draw a slice in place of the 3D view");
-  addParsed(app, "--slab", "MM", render.slabMm, numberFrom(0, kCoarsestSpacingMm),
+  addParsed(app, "--slab", "MM", render.look.slabMm, numberFrom(0, kCoarsestSpacingMm),
             "The slice's thickness")
       ->needs(slice);
-  addNamed<SlabMode>(app, "--slab-mode", render.slabMode, kSlabModeNames, "Default mip")
+  addNamed<SlabMode>(app, "--slab-mode", render.look.slabMode, kSlabModeNames, "Default mip")
       ->needs("--slab");
   addParsed(app, "--at", "I,J,K", render.at, parseIndex,
             "The voxel that the slice and the clip plane pass and the camera looks at (default the "
@@ -135,7 +136,7 @@ void addViewpoint(CLI::App& app, RenderOptions& render) {
   addParsed(app, "--clip", "SIDE|X,Y,Z", render.clip, parseDirection,
             "Cut away what lies towards this side, or along this vector in LPS")
       ->excludes(slice);
-  app.add_flag("--solid-cut", render.solidCut,
+  app.add_flag("--solid-cut", render.look.clipping.solid,
                "Show values on the whole cut face, even where it is transparent")
       ->excludes(slice);
   addParsed(app, "--turntable", "FRAMES", render.turntable, countUpTo(kMaxTurntableFrames),

@@ -26,7 +26,7 @@ glm::dvec3 chosenPoint(const Grid& grid, const RenderOptions& options) {
 }
 
 gl::Clipping cutsOf(const Grid& grid, const RenderOptions& options) {
-  gl::Clipping clipping{.solid = options.solidCut};
+  gl::Clipping clipping = options.look.clipping;
   if (const auto& box = options.crop) {
     if (!fitsIn(*box, grid.size))
       throw UsageError(
@@ -40,27 +40,23 @@ gl::Clipping cutsOf(const Grid& grid, const RenderOptions& options) {
 
 gl::Appearance appearanceOf(const Grid& grid, const IntensitySummary& values,
                             const std::optional<gl::Preset>& preset, const RenderOptions& options) {
-  gl::Appearance look = gl::initialAppearance(grid, values);
-  if (preset) preset->applyTo(look, grid, values);
+  gl::Appearance fitted = gl::initialAppearance(grid, values);
+  if (preset) preset->applyTo(fitted, grid, values);
+  gl::Appearance look = options.look;
+  gl::copyValueSettings(look, fitted);
+  look.gloss = fitted.gloss;
   if (options.window) {
     look.window = look.projectionWindow = *options.window;
     look.colourMap = gl::ColourMap::Grey;
     look.inverted = false;
   } else {
-    look.projectionWindow = gl::projectionWindowFor(options.mode, values);
+    look.projectionWindow = gl::projectionWindowFor(look.mode, values);
   }
-  look.mode = options.mode;
   look.isoValue = options.iso.value_or(look.isoValue);
-  look.shadows = options.shadows;
   look.clipping = cutsOf(grid, options);
   look.colourMap = options.colourMap.value_or(look.colourMap);
   look.inverted = look.inverted || options.invert;
-  look.nearest = options.nearest;
-  look.slabMm = options.slabMm;
-  look.slabMode = options.slabMode;
   look.showLabels = !options.hideLabels;
-  look.labelPlacement = options.labelPlacement;
-  look.labelAppearances = options.labelAppearances;
   look.background =
       options.background.value_or(options.plain ? gl::Background::Black : gl::Background::Studio);
   return look;
@@ -95,14 +91,14 @@ gl::SliceCamera sliceCameraOf(const Grid& grid, gl::Plane plane, const RenderOpt
 std::vector<std::string> optionsWithoutEffect(const RenderOptions& options, bool labelled) {
   const RenderOptions unset;
   std::vector<std::string> notices;
-  if (options.slice && (options.mode != unset.mode || options.view != unset.view))
+  if (options.slice && (options.look.mode != unset.look.mode || options.view != unset.view))
     notices.emplace_back("--mode and --view do not apply to a slice; --slab projects one.");
   if (options.angleDegrees && options.projection == gl::Projection::Parallel)
     notices.emplace_back("--angle does not apply to a parallel projection.");
-  const bool placed = options.labelPlacement != unset.labelPlacement;
-  if (!labelled && (placed || !options.labelAppearances.empty())) {
+  const bool placed = options.look.labelPlacement != unset.look.labelPlacement;
+  if (!labelled && (placed || !options.look.labelAppearances.empty())) {
     notices.emplace_back("There are no labels to draw.");
-  } else if (placed && (options.slice || gl::isProjection(options.mode))) {
+  } else if (placed && (options.slice || gl::isProjection(options.look.mode))) {
     notices.emplace_back("--label-mode applies only to the modes composite and iso.");
   }
   return notices;
@@ -112,7 +108,7 @@ std::vector<std::string> optionsWithoutEffect(const RenderOptions& options, bool
 
 void runRender(const Request& request, Progress& progress) {
   const RenderOptions& options = request.render;
-  if (options.iso && options.mode != gl::RenderMode::Iso)
+  if (options.iso && options.look.mode != gl::RenderMode::Iso)
     throw UsageError("--iso needs --mode iso");
   gl::checkPictureName(request.outputs.volume);
   const auto preset =
@@ -135,7 +131,7 @@ void runRender(const Request& request, Progress& progress) {
     }
   }
   const auto scan = job.load();
-  if (options.slabMm > 0 && !scan->grid.spacingKnown)
+  if (options.look.slabMm > 0 && !scan->grid.spacingKnown)
     throw UsageError("--slab is in mm, and the voxel spacing is unknown; give it with --spacing");
   const State result = job.runSteps(*backend.engine, scan);
   const IntensitySummary values = intensitySummaryOf(*backend.engine, result, progress);

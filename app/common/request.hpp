@@ -13,24 +13,19 @@ namespace vxs::app {
 
 /// The options of `render`. Unset ones take their values from the scan and the preset.
 struct RenderOptions {
-  gl::RenderMode mode = gl::RenderMode::Composite;
+  /// The settings that do not depend on the scan or the preset, such as the mode.
+  gl::Appearance look;
   std::string preset;
   std::optional<double> iso;
   std::optional<ValueRange> window;
   std::optional<gl::ColourMap> colourMap;
   bool invert = false;
-  bool nearest = false;
-  bool shadows = true;
   std::optional<int> passes;
-
-  gl::LabelPlacement labelPlacement = gl::LabelPlacement::Through;
   bool hideLabels = false;
-  std::map<Level, gl::LabelAppearance> labelAppearances;
 
   std::optional<Box> crop;
   std::optional<glm::dvec3> clip;  ///< The clip plane's normal, towards the removed side.
-  bool solidCut = false;
-  std::optional<glm::dvec3> at;  ///< The voxel index on the slice and the clip plane.
+  std::optional<glm::dvec3> at;    ///< The voxel index on the slice and the clip plane.
 
   gl::Side view = gl::Side::Anterior;
   gl::Projection projection = gl::Projection::Perspective;
@@ -38,10 +33,7 @@ struct RenderOptions {
   double zoom = 1;
   std::optional<double> angleDegrees;
   std::optional<int> turntable;
-
   std::optional<gl::Plane> slice;
-  double slabMm = 0;
-  gl::SlabMode slabMode = gl::SlabMode::Mip;
 
   glm::ivec2 size{1024, 1024};
   std::optional<gl::Background> background;
