@@ -37,7 +37,6 @@ class JobExport {
               Progress& progress);
 
   const OutputOptions& options_;
-
   ScratchFolder& scratch_;
   NoticeSink notify_;
   std::optional<VolumeExport> volume_;
@@ -59,5 +58,9 @@ class JobExport {
 void exportState(Engine& engine, const State& state, const OutputOptions& options,
                  Provenance& provenance, const MemoryBudget& budget, OutputFiles& files,
                  Progress& progress, const NoticeSink& notify);
+
+/// Returns the JSON of `--summary` for the result of `steps`. With `--anonymize` it names no input.
+std::string summaryOf(const JobSpec& spec, const Steps& steps, const State& result,
+                      const std::vector<std::string>& notices);
 
 }  // namespace vxs

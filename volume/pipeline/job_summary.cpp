@@ -1,22 +1,19 @@
-#include "volume/pipeline/job_summary.hpp"
-
 #include "volume/analysis/tables.hpp"
 #include "volume/io/files/json.hpp"
+#include "volume/pipeline/job_export.hpp"
 
 namespace vxs {
 namespace {
 
 using Json = OrderedJson;
 
-Json orNull(const std::optional<double>& number) { return number ? Json(*number) : Json(); }
-
 Json toJson(const Measure& measure) {
   const IntensityStatistics& statistics = measure.statistics;
   const auto ifAny = [&](double number) { return statistics.hasValues() ? Json(number) : Json(); };
-  return {{"voxels", statistics.voxels},          {"volume_mm3", orNull(statistics.volumeMm3)},
-          {"mean", ifAny(statistics.mean)},       {"std", ifAny(statistics.standardDeviation)},
-          {"min", ifAny(statistics.range.low)},   {"max", ifAny(statistics.range.high)},
-          {"fraction", orNull(measure.fraction)}, {"unit", measure.unit}};
+  return {{"voxels", statistics.voxels},        {"volume_mm3", statistics.volumeMm3},
+          {"mean", ifAny(statistics.mean)},     {"std", ifAny(statistics.standardDeviation)},
+          {"min", ifAny(statistics.range.low)}, {"max", ifAny(statistics.range.high)},
+          {"fraction", measure.fraction},       {"unit", measure.unit}};
 }
 
 Json stepsWithChoices(const Steps& steps, const std::vector<StepChoice>& choices) {

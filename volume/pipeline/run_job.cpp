@@ -1,78 +1,175 @@
 #include "volume/pipeline/run_job.hpp"
+
+#include <fmt/core.h>
+
 #include <cstdio>
+
+#include "volume/core/text.hpp"
 #include "volume/ops/out_of_core.hpp"
-#include "volume/pipeline/job_plan.hpp"
-#include "volume/pipeline/job_summary.hpp"
+#include "volume/pipeline/job_export.hpp"
+#include "volume/pipeline/job_input.hpp"
 
 namespace vxs {
-
 namespace {
-
-JobInput checkedInput(const JobSpec& spec, Progress& progress, const NoticeSink& notify) {
-  checkOutputs(spec, notify);
-  return {spec, progress, notify};
-}
 
 Engine& trimmed(Engine& engine) {
   engine.trim();
   return engine;
 }
 
+std::string counted(std::size_t count, std::string_view one, std::string_view several) {
+  return fmt::format("{} {}", count, count == 1 ? one : several);
+}
+
 /// A job whose headers are read, whose outputs are reserved and whose memory is planned. The
-/// members are made in that order, so that each kind of error comes as early as it can.
-struct PlannedJob {
+/// constructor works in that order, so that each kind of error comes as early as it can.
+class PlannedJob {
+ public:
   PlannedJob(const JobSpec& spec, const EngineSource& engineFor, Progress& progress,
              const NoticeSink& notify)
-      : input(checkedInput(spec, progress, notify)),
-        scratch(spec.engine.scratch),
-        outputs(spec.outputs, input.files(), scratch, notify),
-        summary(spec.outputs.summary.empty() || spec.outputs.summary == "-"
-                    ? nullptr
-                    : &input.files().create(spec.outputs.summary)),
-        engine(trimmed(engineFor(input.workspace().steps))),
-        budget(engine, spec.engine.memory),
-        plan(planOf(input, outputs, engine, budget, scratch, spec)) {
-    if (!plan.passes.empty() || !spec.engine.scratch.empty()) scratch.check(plan.scratchBytes);
+      : spec_(spec),
+        progress_(progress),
+        input_(spec, progress, notify),
+        scratch_(spec.engine.scratch),
+        outputs_(spec.outputs, input_.files(), scratch_, notify),
+        summary_(spec.outputs.summary.empty() || spec.outputs.summary == "-"
+                     ? nullptr
+                     : &input_.files().create(spec.outputs.summary)),
+        engine_(trimmed(engineFor(steps()))),
+        budget_(engine_, spec.engine.memory) {
+    const std::uint64_t scratchBytes = plan();
+    if (!passes_.empty() || !spec.engine.scratch.empty()) scratch_.check(scratchBytes);
   }
 
-  JobInput input;
-  ScratchFolder scratch;
-  JobExport outputs;
-  ByteSink* summary;  ///< Null unless a summary goes to a file.
-  Engine& engine;
-  MemoryBudget budget;
-  JobPlan plan;
+  std::string describe() const {
+    if (passes_.empty()) return fmt::format("It runs at once, in {}.\n", budget_.describe(whole_));
+    std::string text =
+        fmt::format("At once it {}.\nAfter one reading for its range of values, it runs in {}:\n",
+                    budget_.shortfall(whole_), counted(passes_.size(), "pass", "passes"));
+    MemoryRequirement peak;
+    for (int number = 1; const PlannedPass& pass : passes_) {
+      text += fmt::format(
+          "{:3}. {}\n     {} thick, in {}\n", number++, printable(pass.purpose),
+          counted(pass.slabs, "slab", "slabs") + ", " + counted(pass.slices, "voxel", "voxels"),
+          budget_.describe(pass.requirement));
+      peak = budget_.greater(peak, pass.requirement);
+    }
+    text += fmt::format("That takes {}. {} gets {} of intensities, and any labels as runs.\n",
+                        budget_.describe(peak), displayName(scratch_.path()),
+                        formatBytes(scratch_.peakBytes()));
+    if (!errorIfUncropped_.empty())
+      text += fmt::format("Unless the crop cuts off enough: {}\n", errorIfUncropped_);
+    return text;
+  }
+
+  /// Runs the steps and writes all outputs but the summary. Returns the result as it was exported.
+  State run(const NoticeSink& notify) {
+    if (passes_.empty()) return runInCore();
+    notify(fmt::format("The whole volume {}, so it runs in slabs.", budget_.shortfall(whole_)));
+    if (!errorIfUncropped_.empty())
+      notify("The crop must cut off enough, or this will fail: " + errorIfUncropped_);
+    if (spec_.outputs.meshSmoothing > 0 || spec_.outputs.meshShare < 1) {
+      notify(
+          "To be smoothed or decimated, each label's surface must fit in memory whole, which shows "
+          "only once it is made.");
+    }
+    return runOutOfCore();
+  }
+
+  /// Writes the summary, and moves all outputs into place.
+  void commit(const State& result, const std::vector<std::string>& notices) {
+    const std::string summary =
+        spec_.outputs.summary.empty() ? "" : summaryOf(spec_, steps(), result, notices);
+    if (summary_ != nullptr) summary_->writeText(summary);
+    input_.commit();
+    if (spec_.outputs.summary == "-") std::fputs(summary.c_str(), stdout);
+  }
+
+ private:
+  const Steps& steps() const { return input_.workspace().steps; }
+
+  /// Works out from the headers alone how to run within the budget, and returns the scratch bytes
+  /// that this needs. Throws `OutOfMemory`, with the amount needed, if there is no way.
+  std::uint64_t plan() {
+    const StreamedScan outline = input_.outline();
+    validateSteps(steps(), *outline.scan);
+    whole_ = budget_.greater(
+        MemoryRequirement{input_.bytesToLoad(), 0},
+        inCoreRequirement(engine_, steps(), *outline.scan, static_cast<bool>(outline.labels),
+                          [&](Int3 size) { return outputs_.requirementFor(size, false); }));
+    if (budget_.holds(whole_)) return 0;
+    if (isWorkspaceName(spec_.input) || isWorkspaceName(spec_.outputs.volume)) {
+      if (!spec_.engine.memory) return 0;  // the estimate is an upper bound, so try anyway
+      throw OutOfMemory(fmt::format(
+          "a workspace is not run in slabs, and this one {}.\nRun its steps on its scan as a "
+          "recipe.",
+          budget_.shortfall(whole_)));
+    }
+    if (const MemoryRequirement loading{input_.bytesToStream(), 0}; !budget_.holds(loading)) {
+      throw OutOfMemory(fmt::format(
+          "{}: tilted or uneven slices, and labels on another grid, are resampled whole, which {}.",
+          displayName(spec_.input), budget_.shortfall(loading)));
+    }
+
+    Progress unwatched;
+    StreamRun dryRun{engine_, budget_, scratch_, unwatched, true};
+    try {
+      Streamer streamer(dryRun, outline);
+      applySteps(streamer, steps());
+      Provenance provenance(*outline.scan);
+      outputs_.stream(streamer, provenance);
+    } catch (const OutOfMemory& error) {
+      if (!dryRun.gridIsUpperBound) throw;
+      errorIfUncropped_ = split(error.what(), "\n").front();
+    }
+    passes_ = std::move(dryRun.passes);
+    return dryRun.gridIsUpperBound ? 0 : scratch_.peakBytes();
+  }
+
+  Provenance provenanceOf(const Scan& scan) const {
+    Provenance provenance(scan, spec_.outputs.anonymize);
+    provenance.steps = linesOf(steps());
+    return provenance;
+  }
+
+  State runInCore() {
+    const auto scan = input_.load();
+    const State state = input_.runSteps(engine_, scan);
+    Provenance provenance = provenanceOf(*scan);
+    outputs_.write(engine_, state, input_.workspace(), provenance, budget_,
+                   budget_.spareBeside(whole_), progress_);
+    return stateToExport(state, provenance);
+  }
+
+  State runOutOfCore() {
+    const StreamedScan source = input_.stream();
+    StreamRun shared{.engine = engine_,
+                     .budget = budget_,
+                     .scratch = scratch_,
+                     .progress = progress_,
+                     .expectedPasses = passes_.size()};
+    Streamer streamer(shared, source);
+    progress_.restart();
+    applySteps(streamer, steps());
+    Provenance provenance = provenanceOf(*source.scan);
+    outputs_.stream(streamer, provenance);
+    return stateToExport(streamer.state(), provenance);
+  }
+
+  const JobSpec& spec_;
+  Progress& progress_;
+  JobInput input_;
+  ScratchFolder scratch_;
+  JobExport outputs_;
+  ByteSink* summary_;  ///< Null unless a summary goes to a file.
+  Engine& engine_;
+  MemoryBudget budget_;
+
+  MemoryRequirement whole_;          ///< The memory needed to run in core.
+  std::vector<PlannedPass> passes_;  ///< The out-of-core passes; empty if `whole_` fits.
+  /// The error that a later step would give if a crop to a label removed nothing; or empty.
+  std::string errorIfUncropped_;
 };
-
-Provenance provenanceOf(const PlannedJob& job, const Scan& scan, bool anonymize) {
-  Provenance provenance(scan, anonymize);
-  provenance.steps = linesOf(job.input.workspace().steps);
-  return provenance;
-}
-
-State runInCore(PlannedJob& job, bool anonymize, Progress& progress) {
-  const auto scan = job.input.load();
-  const State state = job.input.runSteps(job.engine, scan);
-  Provenance provenance = provenanceOf(job, *scan, anonymize);
-  job.outputs.write(job.engine, state, job.input.workspace(), provenance, job.budget,
-                    job.budget.spareBeside(job.plan.whole), progress);
-  return stateToExport(state, provenance);
-}
-
-State runOutOfCore(PlannedJob& job, bool anonymize, Progress& progress) {
-  const StreamedScan source = job.input.stream();
-  StreamRun run{.engine = job.engine,
-                .budget = job.budget,
-                .scratch = job.scratch,
-                .progress = progress,
-                .expectedPasses = job.plan.passes.size()};
-  Streamer streamer(run, source);
-  progress.restart();
-  applySteps(streamer, job.input.workspace().steps);
-  Provenance provenance = provenanceOf(job, *source.scan, anonymize);
-  job.outputs.stream(streamer, provenance);
-  return stateToExport(streamer.state(), provenance);
-}
 
 }  // namespace
 
@@ -82,23 +179,17 @@ std::vector<Measure> runJob(const JobSpec& spec, const EngineSource& engineFor, 
   const NoticeSink logged = [&](const std::string& notice) {
     notify(notices.emplace_back(notice));
   };
+  checkOutputs(spec, logged);
   PlannedJob job(spec, engineFor, progress, logged);
-  notifyAll(logged, noticesOf(job.plan, job.budget, spec));
-  const State result =
-      (job.plan.passes.empty() ? runInCore : runOutOfCore)(job, spec.outputs.anonymize, progress);
-  const std::string summary = spec.outputs.summary.empty()
-                                  ? ""
-                                  : summaryOf(spec, job.input.workspace().steps, result, notices);
-  if (job.summary != nullptr) job.summary->writeText(summary);
-  job.input.commit();
-  if (spec.outputs.summary == "-") std::fputs(summary.c_str(), stdout);
+  const State result = job.run(logged);
+  job.commit(result, notices);
   return result.measures;
 }
 
 std::string planJob(const JobSpec& spec, const EngineSource& engineFor, Progress& progress,
                     const NoticeSink& notify) {
-  const PlannedJob job(spec, engineFor, progress, notify);
-  return describe(job.plan, job.budget, job.scratch);
+  checkOutputs(spec, notify);
+  return PlannedJob(spec, engineFor, progress, notify).describe();
 }
 
 }  // namespace vxs
