@@ -66,7 +66,19 @@ SliceSink sampleWriter(const ValueScale& scale, SampleType type, VolumeWriter& w
   };
 }
 
-}  // namespace
+/// The type in which intensities are exported: integers while the values are whole, in the
+/// source's type if that fits, and otherwise `float32`.
+SampleType naturalType(const State& state, SampleType sourceType) {
+  using enum SampleType;
+  if (state.scale.givesWholeValues()) {
+    for (const SampleType type : {sourceType, Int16, Uint16, Int32, Uint32}) {
+      if (isInteger(type) && holds(type, state.bounds)) return type;
+    }
+  }
+  return holds(Float32, state.bounds) ? Float32 : Float64;
+}
+
+// An anonymous export takes no free text from the source, nor from an imported label file.
 
 std::string unitToExport(const std::string& unit, const Provenance& provenance) {
   if (!provenance.study.anonymous) return unit;
@@ -96,6 +108,8 @@ LabelStyles stylesToExport(const State& state, const Provenance& provenance) {
   }
   return styles;
 }
+
+}  // namespace
 
 State stateToExport(State state, const Provenance& provenance) {
   state.labelStyles = stylesToExport(state, provenance);
@@ -141,16 +155,6 @@ OutputFormat outputFormatOf(const Path& path, Role role) {
   throw UsageError(fmt::format(
       "{}: unknown output format; the name must end in one of {} (a folder, for a DICOM series)",
       displayName(path), fmt::join(suffixes, ", ")));
-}
-
-SampleType naturalType(const State& state, SampleType sourceType) {
-  using enum SampleType;
-  if (state.scale.givesWholeValues()) {
-    for (const SampleType type : {sourceType, Int16, Uint16, Int32, Uint32}) {
-      if (isInteger(type) && holds(type, state.bounds)) return type;
-    }
-  }
-  return holds(Float32, state.bounds) ? Float32 : Float64;
 }
 
 VolumeExport::VolumeExport(const Path& path, Role role, OutputFiles& files)

@@ -19,10 +19,6 @@ std::optional<OutputFormat> findOutputFormat(const Path& path, Role role);
 /// Like `findOutputFormat`, but throws a `UsageError` that lists the known formats.
 OutputFormat outputFormatOf(const Path& path, Role role);
 
-/// The type in which intensities are exported: integers while the values are whole, in the
-/// source's type if that fits, and otherwise `float32`.
-SampleType naturalType(const State& state, SampleType sourceType);
-
 /// Where a state came from, for the formats that record it.
 struct Provenance {
   explicit Provenance(const Scan& scan, bool anonymize = false) : study(scan, anonymize) {}
@@ -30,11 +26,6 @@ struct Provenance {
   dicom::Study study;
   std::vector<std::string> steps;
 };
-
-// An anonymous export takes no free text from the source, nor from an imported label file.
-std::string unitToExport(const std::string& unit, const Provenance& provenance);
-ScanInfo infoToExport(const State& state, const Provenance& provenance);
-LabelStyles stylesToExport(const State& state, const Provenance& provenance);
 
 /// Returns `state` with label names and units anonymized if required, for tables and meshes.
 State stateToExport(State state, const Provenance& provenance);
