@@ -21,16 +21,12 @@ std::vector<Path*> namesIn(OutputOptions& outputs) {
   return names;
 }
 
-bool makesLabels(const Steps& steps) {
-  return std::ranges::any_of(steps, [](const Step& step) {
-    return step.isOn() && step.operation().writes == Role::Labels;
-  });
-}
-
 bool endsWithLabels(const Request& request) {
-  if (makesLabels(request.steps) || !request.inputOptions.labels.empty()) return true;
+  if (anyStepWrites(request.steps, Role::Labels) || !request.inputOptions.labels.empty())
+    return true;
   const auto workspace = inputWorkspace(request);
-  return workspace && (workspace->hasImportedLabels() || makesLabels(workspace->steps()));
+  return workspace &&
+         (workspace->hasImportedLabels() || anyStepWrites(workspace->steps(), Role::Labels));
 }
 
 std::string entryNamed(const Path& output) {

@@ -46,16 +46,12 @@ void checkOutputs(const JobSpec& spec, const NoticeSink& notify) {
   steps = activeSteps(steps);
   const bool importsLabels =
       workspace ? workspace->hasImportedLabels() : !spec.inputOptions.labels.empty();
-  const auto anyStep = [&](const auto& test) {
-    return std::ranges::any_of(steps, test, &Step::operation);
-  };
-  if (!outputs.measures.empty() &&
-      !anyStep([](const Operation& operation) { return operation.name == "measure"; }))
+  const auto isMeasure = [](const Step& step) { return step.operation().name == "measure"; };
+  if (!outputs.measures.empty() && std::ranges::none_of(steps, isMeasure))
     throw UsageError(
         "--measures: no step measures anything; add one such as --step 'measure name=bone'");
 
-  const bool makesLabels =
-      anyStep([](const Operation& operation) { return operation.writes == Role::Labels; });
+  const bool makesLabels = anyStepWrites(steps, Role::Labels);
   bool usesLabels = !outputs.measures.empty() || !outputs.summary.empty();
   for (const auto& [option, path] : {std::pair{"--labels", outputs.labels},
                                      {"--mesh", outputs.mesh},

@@ -51,6 +51,12 @@ struct JobSpec {
   BatchOptions batch;  ///< If it has an output folder, its inputs replace `input`.
 };
 
+/// Whether a step that is switched on writes `role`.
+inline bool anyStepWrites(const Steps& steps, Role role) {
+  return std::ranges::any_of(
+      steps, [&](const Step& step) { return step.isOn() && step.operation().writes == role; });
+}
+
 /// Receives each notice of a job as soon as it arises.
 using NoticeSink = std::function<void(const std::string& notice)>;
 

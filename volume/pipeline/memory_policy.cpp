@@ -1,6 +1,7 @@
 #include "volume/pipeline/memory_policy.hpp"
 
 #include "volume/ops/out_of_core.hpp"
+#include "volume/pipeline/job_spec.hpp"
 
 namespace vxs {
 
@@ -23,9 +24,7 @@ MemoryRequirement MemoryPolicy::memoryRequirement(const Steps& steps, const Scan
   std::size_t drawn = sharesTextures_ ? 0 : (scan.labels.voxels ? 2 : 1);
   // The views hold the previous result's textures while the next result is computed.
   for (const Role role : {Role::Intensities, Role::Labels}) {
-    const bool isWritten = std::ranges::any_of(
-        active, [&](const Step& step) { return step.operation().writes == role; });
-    if (isWritten) drawn += sharesTextures_ ? 1 : 2;
+    if (anyStepWrites(active, role)) drawn += sharesTextures_ ? 1 : 2;
   }
   return inCoreRequirement(engine_, active, scan, scan.labels.voxels != nullptr) +
          MemoryRequirement{0, drawn * engine_.bytesFor(scan.grid.size)};
