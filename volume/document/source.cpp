@@ -85,9 +85,7 @@ SourceMatch loadMatch(const VolumeReaders& volumes, std::size_t index, SourceLin
   if (isOld) reader.ignoreDefect();
   const VolumeHeader& header = reader.header();
   const bool fillsGaps = longGapIn(header.grid, header.slicePositions).has_value();
-  Scan scan = fingerprint.roi
-                  ? loadRegionOfInterest(reader, *fingerprint.roi, link.options, progress)
-                  : loadScan(reader, link.options, progress);
+  Scan scan = loadSource(reader, link.options, fingerprint.roi, progress);
   link.options = {.volume = index + 1, .raw = link.options.raw, .fillGaps = fillsGaps};
   link.identity = identityOf(volumes, index);
   link.files = header.files;
@@ -135,6 +133,12 @@ SourceMatch findAt(const Path& place, const SourceLink& link, const Fingerprint&
 std::string identityOf(const VolumeReaders& volumes, std::size_t index) {
   const std::string& own = volumes[index]->header().identity;
   return own.empty() ? std::to_string(index) : own;
+}
+
+Scan loadSource(VolumeReader& reader, const InputOptions& options,
+                const std::optional<RegionOfInterest>& roi, Progress& progress) {
+  return roi ? loadRegionOfInterest(reader, *roi, options, progress)
+             : loadScan(reader, options, progress);
 }
 
 Fingerprint fingerprintOf(const Scan& scan) {

@@ -20,6 +20,10 @@ struct SourceLink {
 /// Returns the value of `SourceLink::identity` for the volume at `index`.
 std::string identityOf(const VolumeReaders& volumes, std::size_t index);
 
+/// Loads a volume, or a region of interest of it.
+Scan loadSource(VolumeReader& reader, const InputOptions& options,
+                const std::optional<RegionOfInterest>& roi, Progress& progress);
+
 /// Identifies a scan's geometry and voxels as they were read, before any change by the user.
 struct Fingerprint {
   Grid grid;

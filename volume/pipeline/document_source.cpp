@@ -7,14 +7,6 @@
 
 namespace vxs {
 
-Scan loadSource(VolumeReader& reader, VolumeReader* labels, const InputOptions& options,
-                const std::optional<RegionOfInterest>& roi, Progress& progress) {
-  Scan scan = roi ? loadRegionOfInterest(reader, *roi, options, progress)
-                  : loadScan(reader, options, progress);
-  if (labels != nullptr) attachMatchingLabels(scan, *labels, progress);
-  return scan;
-}
-
 DocumentSource::DocumentSource(Scan scan, SourceLink link,
                                std::shared_ptr<VolumeCatalogue> catalogue, std::size_t volume)
     : link_(std::move(link)),
@@ -34,7 +26,7 @@ DocumentSource DocumentSource::open(const std::shared_ptr<VolumeCatalogue>& cata
   requireLoadable(reader.header(), options);
   const auto overview = policy.overviewFor(gridAsLoaded(reader.header()), !options.labels.empty());
   DocumentSource source(
-      loadSource(reader, nullptr, options, overview, progress),
+      loadSource(reader, options, overview, progress),
       {catalogue->request().path, options, catalogue->identityOf(volume), reader.header().files},
       catalogue, volume);
   if (Scan& scan = source.loaded_.begin()->second; !options.labels.empty())
@@ -49,8 +41,8 @@ DocumentSource DocumentSource::of(const Workspace& workspace, Progress& progress
   try {
     if (!workspace.holdsSource && !link.path.empty()) catalogue->readHeaders(progress);
   } catch (const FileError&) {
-    return DocumentSource(*workspace.scan,
-                          link);  // as for a raw file whose layout came from its name
+    // This happens for a raw file whose layout came from its name.
+    return DocumentSource(*workspace.scan, link);
   }
   const auto reader = catalogue->find(link.identity);
   return reader ? DocumentSource(*workspace.scan, link, catalogue, catalogue->indexOf(*reader))
@@ -132,7 +124,7 @@ const Scan& DocumentSource::loaded(std::size_t volume, const std::optional<Regio
                     "workspace, and open it again.",
                     formatBytes(bytes)));
   }
-  Scan scan = loadSource(reader, nullptr, options, roi, progress);
+  Scan scan = loadSource(reader, options, roi, progress);
   if (!loaded_.contains(volume))
     std::ranges::copy(reader.header().files, std::back_inserter(link_.files));
   return loaded_.emplace(volume, std::move(scan))->second;

@@ -13,11 +13,6 @@ inline constexpr const char* kNoFiles =
 inline constexpr const char* kNoLabelFile =
     "The file of the imported labels is not known. Import them again.";
 
-/// Loads a volume, or a region of interest of it. If `labels` is not null, it also imports the
-/// labels from that reader.
-Scan loadSource(VolumeReader& reader, VolumeReader* labels, const InputOptions& options,
-                const std::optional<RegionOfInterest>& roi, Progress& progress);
-
 /// The files behind an open document, from which other time points, regions and labels are loaded.
 /// Functions that take `present`, the document's scan, return the scan that should replace it.
 class DocumentSource {

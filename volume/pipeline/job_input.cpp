@@ -9,7 +9,6 @@
 #include "volume/io/labels.hpp"
 #include "volume/io/raw/guess.hpp"
 #include "volume/io/region_reader.hpp"
-#include "volume/pipeline/document_source.hpp"
 
 namespace vxs {
 namespace {
@@ -34,12 +33,6 @@ std::shared_ptr<VolumeReader> chosenVolume(const JobSpec& spec, Progress& progre
       throw Error(fmt::format("{}\n{}: {}", message, displayName(defect->file), defect->reason));
   }
   throw UsageError(message);
-}
-
-std::shared_ptr<VolumeReader> chosenLabels(const JobSpec& spec, const VolumeReader& scan,
-                                           Progress& progress) {
-  const Path& path = spec.inputOptions.labels;
-  return path.empty() ? nullptr : findLabels(path, scan.header().grid.size, progress);
 }
 
 bool restoresSavedLabels(const Steps& steps) {
@@ -102,7 +95,8 @@ JobInput::JobInput(const JobSpec& spec, Progress& progress, NoticeSink notify)
     workspace_ = loadWorkspace(*workspaceFile_, progress);
   } else {
     reader_ = chosenVolume(spec, progress);
-    labels_ = chosenLabels(spec, *reader_, progress);
+    if (const Path& path = spec.inputOptions.labels; !path.empty())
+      labels_ = findLabels(path, reader_->header().grid.size, progress);
     workspace_.link = {spec.input, spec.inputOptions, reader_->header().identity,
                        reader_->header().files};
   }
@@ -115,9 +109,9 @@ JobInput::JobInput(const JobSpec& spec, Progress& progress, NoticeSink notify)
 
 std::shared_ptr<const Scan> JobInput::load() {
   const auto scan = std::make_shared<Scan>(
-      workspaceFile_
-          ? *workspace_.scan
-          : loadSource(*reader_, labels_.get(), spec_.inputOptions, std::nullopt, progress_));
+      workspaceFile_ ? *workspace_.scan
+                     : loadSource(*reader_, spec_.inputOptions, std::nullopt, progress_));
+  if (labels_) attachMatchingLabels(*scan, *labels_, progress_);
   if (workspaceFile_ && restoresSavedLabels(spec_.steps))
     scan->savedLabels = workspaceFile_->savedLabels(progress_);
   reportNoticesOf(*scan);
