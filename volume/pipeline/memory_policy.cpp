@@ -10,8 +10,7 @@ MemoryPolicy::MemoryPolicy(const Engine& engine, std::optional<std::uint64_t> li
     : engine_(engine),
       budget_(engine, limit),
       limit_(limit),
-      sharesTextures_(display.sharesTextures),
-      longestSide_(display.longestSide),
+      display_(display),
       interactiveVoxels_(display.isSoftware || engine.isOnHost() ? 1 << 25 : 1 << 27) {}
 
 std::size_t MemoryPolicy::checkpointBytes() const {
@@ -21,17 +20,17 @@ std::size_t MemoryPolicy::checkpointBytes() const {
 
 MemoryRequirement MemoryPolicy::memoryRequirement(const Steps& steps, const Scan& scan) const {
   const Steps active = activeSteps(steps);
-  std::size_t drawn = sharesTextures_ ? 0 : (scan.labels.voxels ? 2 : 1);
+  std::size_t drawn = display_.sharesTextures ? 0 : (scan.labels.voxels ? 2 : 1);
   // The views hold the previous result's textures while the next result is computed.
   for (const Role role : {Role::Intensities, Role::Labels}) {
-    if (anyStepWrites(active, role)) drawn += sharesTextures_ ? 1 : 2;
+    if (anyStepWrites(active, role)) drawn += display_.sharesTextures ? 1 : 2;
   }
   return inCoreRequirement(engine_, active, scan, scan.labels.voxels != nullptr) +
          MemoryRequirement{0, drawn * engine_.bytesFor(scan.grid.size)};
 }
 
 bool MemoryPolicy::holds(Int3 size, std::size_t volumes) const {
-  return largestOf(size) <= longestSide_ &&
+  return largestOf(size) <= display_.longestSide &&
          budget_.holds({voxelCount(size) * sizeof(Level), volumes * engine_.bytesFor(size)});
 }
 
@@ -42,7 +41,7 @@ bool MemoryPolicy::fitsWithSteps(Int3 size) const {
 }
 
 std::optional<RegionOfInterest> MemoryPolicy::overviewFor(const Grid& whole, bool hasLabels) const {
-  const std::size_t copies = engine_.isOnHost() || sharesTextures_ ? 1 : 2;
+  const std::size_t copies = engine_.isOnHost() || display_.sharesTextures ? 1 : 2;
   if (holds(whole.size, hasLabels ? 2 * copies + (engine_.isOnHost() ? 1 : 0) : copies))
     return std::nullopt;
   return finestRegionOfInterest(whole, wholeBox(whole.size), [this](Int3 size) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "volume/ops/step.hpp"
-
 #include "volume/streaming/memory_budget.hpp"
 
 namespace vxs {
@@ -45,8 +44,7 @@ class MemoryPolicy {
   const Engine& engine_;
   MemoryBudget budget_;
   std::optional<std::uint64_t> limit_;
-  bool sharesTextures_;
-  int longestSide_ = 0;
+  DisplayLimits display_;
   std::int64_t interactiveVoxels_ = 0;
 };
 
