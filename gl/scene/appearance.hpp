@@ -78,8 +78,8 @@ struct Appearance {
 
   bool showLabels = true;
   LabelPlacement labelPlacement = LabelPlacement::Through;
-  std::map<Level, LabelAppearance> labelAppearances =
-      {};  ///< Holds only the labels whose appearance differs from the default.
+  /// Holds only the labels whose appearance differs from the default.
+  std::map<Level, LabelAppearance> labelAppearances = {};
 
   Background background = Background::Studio;
 

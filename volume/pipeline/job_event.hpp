@@ -24,8 +24,8 @@ struct JobEvent {
 
   Kind kind = Kind::Notice;
   std::string text = {};
-  Path path =
-      {};  ///< The input of a batch that the event is about, or the table or key that was written.
+  /// The input of a batch that the event is about, or the table or key that was written.
+  Path path = {};
   double fraction = 0;  ///< For `Progress`, the completed share of the current stage.
 };
 

@@ -21,8 +21,8 @@ struct VolumeListing {
     std::string identity;
     std::string title;
     std::string details;
-    std::shared_ptr<const Thumbnail>
-        thumbnail;       ///< Null until the thumbnail is made, or if that fails.
+    /// Null until the thumbnail is made, or if that fails.
+    std::shared_ptr<const Thumbnail> thumbnail;
     std::string defect;  ///< Why the volume cannot be opened, or empty.
   };
 
