@@ -8,7 +8,6 @@
 #include "volume/core/text.hpp"
 #include "volume/io/common/restack.hpp"
 #include "volume/io/labels.hpp"
-#include "volume/io/region_reader.hpp"
 #include "volume/ops/recipe.hpp"
 #include "volume/pipeline/job_input.hpp"
 

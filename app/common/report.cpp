@@ -1,10 +1,9 @@
 #include "app/common/report.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstdio>
-#include <utility>
+#include <cstdlib>
 
 #include "volume/io/files/input_file.hpp"
 

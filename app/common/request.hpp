@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "app/common/engine_choice.hpp"
 #include "gl/scene/appearance.hpp"

@@ -1,6 +1,5 @@
 #include "volume/core/grid.hpp"
 
-#include <algorithm>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>

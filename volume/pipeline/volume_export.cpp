@@ -8,7 +8,7 @@
 
 #include "volume/algorithms/threshold.hpp"
 #include "volume/core/text.hpp"
-#include "volume/core/tiles.hpp"
+#include "volume/core/vectorised.hpp"
 #include "volume/io/dicom/write/writers.hpp"
 #include "volume/io/metaimage/metaimage.hpp"
 #include "volume/io/nifti/nifti.hpp"
