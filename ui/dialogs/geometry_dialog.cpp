@@ -61,18 +61,18 @@ class GeometryDialog final : public QDialog {
   }
 
   std::optional<glm::dmat3> direction() const {
-    std::string letters() const {
-      std::string chosen;
-      for (const QComboBox* side : sides_) {
-        if (side->currentIndex() >= 0) chosen += kSideLetters[side->currentIndex()];
-      }
-      return chosen;
-    }
+    return letters() != firstLetters_ ? directionFromLetters(letters()) : std::nullopt;
   }
 
  private:
   /// The orientation letters of the chosen sides, omitting axes that are still unknown.
-  std::string letters() const;
+  std::string letters() const {
+    std::string chosen;
+    for (const QComboBox* side : sides_) {
+      if (side->currentIndex() >= 0) chosen += kSideLetters[side->currentIndex()];
+    }
+    return chosen;
+  }
 
   SpacingBoxes* spacing_;
   std::array<QComboBox*, 3> sides_{};

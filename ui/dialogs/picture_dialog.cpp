@@ -58,12 +58,7 @@ class PictureDialog final : public QDialog {
     for (QWidget* widget :
          std::initializer_list<QWidget*>{transparent_, annotated_, bar_, message_, buttons})
       rows->addRow(widget);
-
-    void setSaving(bool saving) {
-      save_->setEnabled(!saving);
-      bar_->setVisible(saving);
-      message_->setText(saving ? tr("Closing this dialog cancels the rendering.") : QString());
-    }
+    setSaving(false);
 
     connect(view_, &QComboBox::currentIndexChanged, this,
             [this](int index) { frames_->setEnabled(index == 0); });
@@ -142,14 +137,17 @@ class PictureDialog final : public QDialog {
         });
   }
 
-  void setSaving(bool saving);
+  void setSaving(bool saving) {
+    save_->setEnabled(!saving);
+    bar_->setVisible(saving);
+    message_->setText(saving ? tr("Closing this dialog cancels the rendering.") : QString());
+  }
 
   Scene& scene_;
   RenderQueue& renderQueue_;
-  QComboBox* view_ = makeComboBox(
-      "picture-view",
-      {tr("3D"), tr("Axial"), tr("Coronal"),
-       tr("Sagittal")});  ///< Lists 3D, and then the planes in the order of `gl::Plane`.
+  /// Lists 3D, and then the planes in the order of `gl::Plane`.
+  QComboBox* view_ =
+      makeComboBox("picture-view", {tr("3D"), tr("Axial"), tr("Coronal"), tr("Sagittal")});
   QSpinBox* width_ = countBox("picture-width", 1920, gl::kMaxPictureSide);
   QSpinBox* height_ = countBox("picture-height", 1080, gl::kMaxPictureSide);
   QSpinBox* frames_ = countBox("picture-frames", 1, gl::kMaxTurntableFrames);

@@ -6,7 +6,6 @@
 #include <QMessageBox>
 #include <algorithm>
 
-#include "ui/viewmodel/crop_box.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 #include "volume/pipeline/volume_export.hpp"
@@ -117,9 +116,6 @@ void askWhereToWrite(QWidget* parent, AppContext& app, const QString& title,
                                [&](const FileKind& kind) { return hasSuffix(path, kind.suffix); });
   };
   askForNewPath(parent, app, title, contents, kinds, hasEnding, write);
-}
-
-);
 }
 
 void askAboutGap(QWidget* parent, const QString& gap, const std::function<void()>& fill) {

@@ -3,10 +3,10 @@
 #include "ui/session/export_controller.hpp"
 #include "ui/session/source_controller.hpp"
 
-class QDialog;
+#include <QDialog>
+
 class QFileDialog;
 class QMessageBox;
-class QWidget;
 
 // Non-blocking dialogs. Each function returns at once, and acts when the user answers.
 namespace vxs::ui {

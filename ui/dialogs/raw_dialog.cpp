@@ -10,9 +10,9 @@
 #include <limits>
 
 #include "ui/dialogs/spacing_boxes.hpp"
+#include "ui/widgets/icons.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
-#include "ui/widgets/thumbnail_image.hpp"
 #include "volume/core/text.hpp"
 
 namespace vxs::ui {
@@ -66,52 +66,9 @@ class RawDialog final : public QDialog {
   QLayout* makeForm() {
     for (const RawGuess& guess : guesses_) proposals_->addItem(describe(guess.layout));
     connect(proposals_, &QListWidget::itemSelectionChanged, this, [this] {
-      // Use the selection, because Qt also sets the current row when the list merely gets the
-      // focus.
+      // Use the selection, as Qt also sets the current row when the list merely gets the focus.
       for (QListWidgetItem* item : proposals_->selectedItems())
-
-        void showLayout(const RawLayout& layout) {
-          filling_ = true;
-          for (int axis = 0; axis < 3; ++axis) size_.at(axis)->setValue(layout.size[axis]);
-          type_->setCurrentIndex(static_cast<int>(layout.type));
-          order_->setCurrentIndex(layout.order == std::endian::little ? 0 : 1);
-          offset_->setValue(static_cast<int>(layout.offset));
-          filling_ = false;
-
-          void review() {
-            if (filling_) return;
-            const RawLayout chosen = chosenLayout();
-            const bool fits = chosen.fileBytes() == fileBytes_;
-            QString verdict = fits ? tr("This fits the file's %L1 bytes.").arg(fileBytes_)
-                                   : tr("The file has %L1 bytes, but this takes %L2.")
-                                         .arg(fileBytes_)
-                                         .arg(chosen.fileBytes());
-            const std::uint64_t sliceBytes = (chosen.fileBytes() - chosen.offset) / chosen.size.z;
-            if (!fits && fileBytes_ > chosen.offset &&
-                (fileBytes_ - chosen.offset) % sliceBytes == 0) {
-              verdict += tr(" %1 slices would fit.").arg((fileBytes_ - chosen.offset) / sliceBytes);
-            }
-            verdict_->setText(verdict);
-            buttons_->button(QDialogButtonBox::Open)->setEnabled(fits);
-
-            const auto proposed = std::ranges::find(guesses_, chosen, &RawGuess::layout);
-            const QSignalBlocker quiet(proposals_);
-            if (proposed == guesses_.end()) proposals_->clearSelection();
-            proposals_->setCurrentRow(
-                proposed != guesses_.end() ? static_cast<int>(proposed - guesses_.begin()) : -1);
-
-            void drawPreview() {
-              const RawLayout chosen = chosenLayout();
-              const int slice = (chosen.size.z - 1) * slice_->value() / slice_->maximum();
-              try {
-                preview_->setPixmap(
-                    QPixmap::fromImage(toImage(previewRaw(file_, chosen, slice, kPreviewSide))));
-              } catch (const Error& error) {
-                preview_->setText(toQt(error.what()));
-              }
-            }
-          }
-        }
+        showLayout(guesses_[proposals_->row(item)].layout);
     });
     auto* sizes = new QHBoxLayout;
     for (int axis = 0; axis < 3; ++axis) {
@@ -156,9 +113,49 @@ class RawDialog final : public QDialog {
             static_cast<std::uint64_t>(offset_->value())};
   }
 
-  void showLayout(const RawLayout& layout);
-  void review();
-  void drawPreview();
+  void showLayout(const RawLayout& layout) {
+    filling_ = true;
+    for (int axis = 0; axis < 3; ++axis) size_.at(axis)->setValue(layout.size[axis]);
+    type_->setCurrentIndex(static_cast<int>(layout.type));
+    order_->setCurrentIndex(layout.order == std::endian::little ? 0 : 1);
+    offset_->setValue(static_cast<int>(layout.offset));
+    filling_ = false;
+    review();
+  }
+
+  void review() {
+    if (filling_) return;
+    const RawLayout chosen = chosenLayout();
+    const bool fits = chosen.fileBytes() == fileBytes_;
+    QString verdict = fits ? tr("This fits the file's %L1 bytes.").arg(fileBytes_)
+                           : tr("The file has %L1 bytes, but this takes %L2.")
+                                 .arg(fileBytes_)
+                                 .arg(chosen.fileBytes());
+    const std::uint64_t sliceBytes = (chosen.fileBytes() - chosen.offset) / chosen.size.z;
+    if (!fits && fileBytes_ > chosen.offset && (fileBytes_ - chosen.offset) % sliceBytes == 0) {
+      verdict += tr(" %1 slices would fit.").arg((fileBytes_ - chosen.offset) / sliceBytes);
+    }
+    verdict_->setText(verdict);
+    buttons_->button(QDialogButtonBox::Open)->setEnabled(fits);
+
+    const auto proposed = std::ranges::find(guesses_, chosen, &RawGuess::layout);
+    const QSignalBlocker quiet(proposals_);
+    if (proposed == guesses_.end()) proposals_->clearSelection();
+    proposals_->setCurrentRow(
+        proposed != guesses_.end() ? static_cast<int>(proposed - guesses_.begin()) : -1);
+    drawPreview();
+  }
+
+  void drawPreview() {
+    const RawLayout chosen = chosenLayout();
+    const int slice = (chosen.size.z - 1) * slice_->value() / slice_->maximum();
+    try {
+      preview_->setPixmap(
+          QPixmap::fromImage(toImage(previewRaw(file_, chosen, slice, kPreviewSide))));
+    } catch (const Error& error) {
+      preview_->setText(toQt(error.what()));
+    }
+  }
 
   Path file_;
   InputOptions given_;
@@ -185,6 +182,7 @@ void askForRawLayout(QWidget* parent, AppContext& app, const OpenRequest& reques
   auto* dialog = new RawDialog(request.path, request.options, guesses, parent);
   ask(dialog, [dialog, request, &app] {
     app.sources.open({request.path, dialog->options(), request.steps});
-  }
+  });
+}
 
 }  // namespace vxs::ui

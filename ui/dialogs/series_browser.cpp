@@ -6,9 +6,9 @@
 #include <QListWidget>
 #include <QPainter>
 
+#include "ui/widgets/icons.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
-#include "ui/widgets/thumbnail_image.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -29,9 +29,7 @@ QIcon iconOf(const VolumeListing::Entry& entry) {
   painter.setPen(kDamageInk);
   if (!isSound(entry)) painter.drawText(tile.rect(), Qt::AlignCenter, tr("Damaged"));
   painter.end();
-  QIcon icon(tile);
-  icon.addPixmap(tile, QIcon::Selected);
-  return icon;
+  return untintedIcon(tile);
 }
 
 /// The volumes of an input, as thumbnails to choose from. The list may grow while it is shown.
@@ -76,16 +74,7 @@ class SeriesBrowser final : public QDialog {
     if (current == entries.end()) current = std::ranges::find_if(entries, isSound);
     const int row = current != entries.end() ? static_cast<int>(current - entries.begin()) : 0;
     if (row != list_->currentRow()) list_->setCurrentRow(row);
-
-    void showSelection() {
-      const VolumeListing::Entry* entry = selected();
-      open_->setEnabled(entry != nullptr && isSound(*entry));
-      const bool isDamaged = entry != nullptr && !isSound(*entry);
-      defect_->setText(isDamaged ? tr("This volume is damaged, and cannot be opened. %1")
-                                       .arg(preferences_.redacted(toQt(entry->defect)))
-                                 : QString());
-      defect_->setVisible(isDamaged);
-    }
+    showSelection();
 
     QString status = listing.complete ? tr("%1 volumes").arg(count)
                                       : tr("%1 volumes so far; still reading\u2026").arg(count);
@@ -125,7 +114,15 @@ class SeriesBrowser final : public QDialog {
       item->setIcon(iconOf(entry));
   }
 
-  void showSelection();
+  void showSelection() {
+    const VolumeListing::Entry* entry = selected();
+    open_->setEnabled(entry != nullptr && isSound(*entry));
+    const bool isDamaged = entry != nullptr && !isSound(*entry);
+    defect_->setText(isDamaged ? tr("This volume is damaged, and cannot be opened. %1")
+                                     .arg(preferences_.redacted(toQt(entry->defect)))
+                               : QString());
+    defect_->setVisible(isDamaged);
+  }
 
   const Preferences& preferences_;
   VolumeListing listing_;

@@ -60,96 +60,9 @@ class StatusBar final : public QStatusBar {
   explicit StatusBar(AppContext& app) {
     Session& session = app.session;
     setSizeGripEnabled(false);
-
-    void addReadout(AppContext & app) {
-      QLabel* label = named("readout", plainLabel());
-      label->setContentsMargins(4, 0, 0, 0);
-      label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-      addWidget(label, 1);
-      const auto read = [this, label, &app] {
-        if (!pointer_) return label->setText(describe(app.scene));
-        app.session.postQuery(label, [this, label, &app, position = *pointer_](DocumentHost& host,
-                                                                               Progress& progress) {
-          const auto probe = probeAt(host.engine(), host.state(), position, progress);
-          return [this, label, &app,
-                  text = probe ? describeProbe(*probe, position, host.state()) : QString()] {
-            label->setText(pointer_ && !text.isEmpty() ? text : describe(app.scene));
-          };
-        });
-      };
-      connect(&app.scene, &Scene::cursorMoved, label, read);
-      connect(&app.session, &Session::changed, label, read);
-      connect(&app.tools, &ToolManager::pointerMoved, label,
-              [this, read](const std::optional<glm::dvec3>& position) {
-                if (position) clearMessage();
-                pointer_ = position;
-                read();
-              });
-    }
-
-    void addProgress(Session & session) {
-      QLabel* duration = plainLabel();
-      duration->setForegroundRole(QPalette::PlaceholderText);
-      auto* bar = new QProgressBar;
-      bar->setFixedWidth(180);
-      auto* cancel = named("cancel", new QToolButton);
-      cancel->setText(tr("Cancel"));
-      cancel->setToolTip(tr("Stop the running task, and leave everything as it was (Esc)"));
-      // The label is as high as the Cancel button, so that the views keep their size when the
-      // button appears. Its width is fixed, so that a new duration does not trigger a layout of the
-      // window.
-      duration->setFixedSize(fontMetrics().horizontalAdvance("88888 ms"),
-                             cancel->sizeHint().height());
-      duration->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-      bar->setMaximumHeight(cancel->sizeHint().height());
-      for (QWidget* widget : std::initializer_list<QWidget*>{duration, bar, cancel})
-        addPermanentWidget(widget);
-      const auto showBusy = [=](bool busy) {
-        bar->setVisible(busy);
-        cancel->setVisible(busy);
-      };
-      showBusy(false);
-
-      // The progress bar appears at the first tick, so that short tasks do not make it flicker.
-      auto* ticker = new QTimer(this);
-      ticker->setInterval(150);
-      connect(ticker, &QTimer::timeout, this, [=, &session] {
-        bar->setValue(static_cast<int>(100 * session.fraction()));
-        showBusy(true);
-      });
-      connect(&session, &Session::started, this, [=](const QString& what) {
-        bar->setFormat(what + " %p%");
-        ticker->start();
-      });
-      connect(&session, &Session::finished, this, [=] {
-        ticker->stop();
-        showBusy(false);
-      });
-      connect(&session, &Session::changed, this, [duration, &session] {
-        const Snapshot& document = session.snapshot();
-        const double milliseconds = 1000 * document.seconds;
-        duration->setText(document.shownSteps != document.steps
-                              ? tr("%1 ms").arg(milliseconds, 0, 'f', milliseconds < 10 ? 1 : 0)
-                              : QString());
-      });
-      connect(cancel, &QToolButton::clicked, &session, &Session::cancel);
-    }
-
-    void addEngineLabel(const Session& session) {
-      // The label shows only the first sentence, which gives the reason; the tooltip adds the
-      // advice.
-      const QString why =
-          session.engineReason().section(". ", 0, 0).remove(QRegularExpression("\\.$"));
-      constexpr int kWidestReason = 30;
-      const int width = kWidestReason * fontMetrics().averageCharWidth();
-      QLabel* label = plainLabel(session.engineSummary() + ": " +
-                                 fontMetrics().elidedText(why, Qt::ElideRight, width));
-      label->setObjectName("engine");
-      label->setToolTip(plainTip(session.engineReason()));
-      label->setContentsMargins(8, 0, 4, 0);
-      addPermanentWidget(label);
-    }
-
+    addReadout(app);
+    addProgress(session);
+    addEngineLabel(session);
     connect(&session, &Session::cancelled, this,
             [this] { showMessage(tr("Cancelled"), kMessageMilliseconds); });
     connect(&app.exports, &ExportController::exported, this, [this, &app](const QString& message) {
@@ -159,9 +72,92 @@ class StatusBar final : public QStatusBar {
   }
 
  private:
-  void addReadout(AppContext& app);
-  void addProgress(Session& session);
-  void addEngineLabel(const Session& session);
+  void addReadout(AppContext& app) {
+    QLabel* label = named("readout", plainLabel());
+    label->setContentsMargins(4, 0, 0, 0);
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    addWidget(label, 1);
+    const auto read = [this, label, &app] {
+      if (!pointer_) return label->setText(describe(app.scene));
+      app.session.postQuery(
+          label, [this, label, &app, position = *pointer_](DocumentHost& host, Progress& progress) {
+            const auto probe = probeAt(host.engine(), host.state(), position, progress);
+            return [this, label, &app,
+                    text = probe ? describeProbe(*probe, position, host.state()) : QString()] {
+              label->setText(pointer_ && !text.isEmpty() ? text : describe(app.scene));
+            };
+          });
+    };
+    connect(&app.scene, &Scene::cursorMoved, label, read);
+    connect(&app.session, &Session::changed, label, read);
+    connect(&app.tools, &ToolManager::pointerMoved, label,
+            [this, read](const std::optional<glm::dvec3>& position) {
+              if (position) clearMessage();
+              pointer_ = position;
+              read();
+            });
+  }
+
+  void addProgress(Session& session) {
+    QLabel* duration = plainLabel();
+    duration->setForegroundRole(QPalette::PlaceholderText);
+    auto* bar = new QProgressBar;
+    bar->setFixedWidth(180);
+    auto* cancel = named("cancel", new QToolButton);
+    cancel->setText(tr("Cancel"));
+    cancel->setToolTip(tr("Stop the running task, and leave everything as it was (Esc)"));
+    // The label is as high as the Cancel button, so that the views keep their size when the button
+    // appears. Its width is fixed, so that a new duration does not trigger a layout of the window.
+    duration->setFixedSize(fontMetrics().horizontalAdvance("88888 ms"),
+                           cancel->sizeHint().height());
+    duration->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    bar->setMaximumHeight(cancel->sizeHint().height());
+    for (QWidget* widget : std::initializer_list<QWidget*>{duration, bar, cancel})
+      addPermanentWidget(widget);
+    const auto showBusy = [=](bool busy) {
+      bar->setVisible(busy);
+      cancel->setVisible(busy);
+    };
+    showBusy(false);
+
+    // The progress bar appears at the first tick, so that short tasks do not make it flicker.
+    auto* ticker = new QTimer(this);
+    ticker->setInterval(150);
+    connect(ticker, &QTimer::timeout, this, [=, &session] {
+      bar->setValue(static_cast<int>(100 * session.fraction()));
+      showBusy(true);
+    });
+    connect(&session, &Session::started, this, [=](const QString& what) {
+      bar->setFormat(what + " %p%");
+      ticker->start();
+    });
+    connect(&session, &Session::finished, this, [=] {
+      ticker->stop();
+      showBusy(false);
+    });
+    connect(&session, &Session::changed, this, [duration, &session] {
+      const Snapshot& document = session.snapshot();
+      const double milliseconds = 1000 * document.seconds;
+      duration->setText(document.shownSteps != document.steps
+                            ? tr("%1 ms").arg(milliseconds, 0, 'f', milliseconds < 10 ? 1 : 0)
+                            : QString());
+    });
+    connect(cancel, &QToolButton::clicked, &session, &Session::cancel);
+  }
+
+  void addEngineLabel(const Session& session) {
+    // The label shows only the first sentence, which gives the reason; the tooltip adds the advice.
+    const QString why =
+        session.engineReason().section(". ", 0, 0).remove(QRegularExpression("\\.$"));
+    constexpr int kWidestReason = 30;
+    const int width = kWidestReason * fontMetrics().averageCharWidth();
+    QLabel* label = plainLabel(session.engineSummary() + ": " +
+                               fontMetrics().elidedText(why, Qt::ElideRight, width));
+    label->setObjectName("engine");
+    label->setToolTip(plainTip(session.engineReason()));
+    label->setContentsMargins(8, 0, 4, 0);
+    addPermanentWidget(label);
+  }
 
   std::optional<glm::dvec3> pointer_;
 };

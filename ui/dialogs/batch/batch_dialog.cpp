@@ -71,19 +71,11 @@ class BatchDialog final : public QDialog {
     connect(&command_, &BackgroundCommand::reported, this, &BatchDialog::follow);
     connect(&command_, &BackgroundCommand::progressed, this, &BatchDialog::showProgress);
     connect(&command_, &BackgroundCommand::ended, this, &BatchDialog::showOutcome);
-
-    void updateEnabledState() {
-      const bool running = command_.isRunning();
-      for (QWidget* setting : std::as_const(settings_)) setting->setEnabled(!running);
-      run_->setEnabled(!running);
-      cancel_->setEnabled(running);
-      openTable_->setEnabled(!running && !folder_->text().isEmpty() && QFile::exists(tableFile()));
-      bar_->setVisible(running);
-    }
+    updateEnabledState();
   }
 
  protected:
-  /// Ticks the anonymize box if the window anonymizes exports, so that a batch does so too.
+  // Ticks the anonymize box if the window anonymizes exports, so that a batch does so too.
   void showEvent(QShowEvent* event) override {
     if (!event->spontaneous() && !command_.isRunning() && app_.exports.isAnonymizing())
       anonymize_->setChecked(true);
@@ -201,13 +193,7 @@ class BatchDialog final : public QDialog {
     notices_.clear();
     inputs_->begin();
     bar_->setRange(0, kBarStepsPerInput * inputs_->rowCount({}));
-
-    void showProgress(double ofPresentInput) {
-      const int ended = inputs_->endedCount();
-      bar_->setValue(static_cast<int>(kBarStepsPerInput * (ended + ofPresentInput)));
-      bar_->setFormat(tr("%1 of %2").arg(ended).arg(inputs_->rowCount({})));
-    }
-
+    showProgress(0);
     message_->setText(
         tr("This dialog can be closed meanwhile. Closing the window cancels the batch."));
     command_.start(arguments);
@@ -222,7 +208,11 @@ class BatchDialog final : public QDialog {
                       .arg(toQt(displayName(event.path)));
   }
 
-  void showProgress(double ofPresentInput);
+  void showProgress(double ofPresentInput) {
+    const int ended = inputs_->endedCount();
+    bar_->setValue(static_cast<int>(kBarStepsPerInput * (ended + ofPresentInput)));
+    bar_->setFormat(tr("%1 of %2").arg(ended).arg(inputs_->rowCount({})));
+  }
 
   void showOutcome(BackgroundCommand::Outcome ending) {
     using enum BackgroundCommand::Outcome;
@@ -235,7 +225,14 @@ class BatchDialog final : public QDialog {
     updateEnabledState();
   }
 
-  void updateEnabledState();
+  void updateEnabledState() {
+    const bool running = command_.isRunning();
+    for (QWidget* setting : std::as_const(settings_)) setting->setEnabled(!running);
+    run_->setEnabled(!running);
+    cancel_->setEnabled(running);
+    openTable_->setEnabled(!running && !folder_->text().isEmpty() && QFile::exists(tableFile()));
+    bar_->setVisible(running);
+  }
 
   AppContext& app_;
   QComboBox* recipeSource_ =

@@ -6,7 +6,6 @@
 #include "ui/panels/steps/step_form.hpp"
 #include "ui/session/document_host.hpp"
 #include "ui/tools/region_shape.hpp"
-#include "ui/viewmodel/crop_box.hpp"
 #include "ui/viewmodel/step_draft.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
@@ -57,36 +56,7 @@ class StepEditor final : public QWidget {
     // The editor is anchored at the panel's bottom, so a warning at its top can appear and
     // disappear without moving the controls.
     setLayout(vbox({remark_, chosen_, title_, scroller_, hbox({keep_, discard_})}, kNoMargins));
-
-    void review() {
-      const bool open = form_ != nullptr && draft_.isOpen();
-      QString remark;
-      QString chosen;
-      if (open) {
-        const QString title = toQt(draft_.step().operation().title);
-        title_->setText(draft_.isRegion() ? tr("The region to open")
-                        : draft_.isNew()  ? tr("New step: %1").arg(title)
-                                         : tr("Step %1: %2").arg(draft_.position() + 1).arg(title));
-        form_->display(draft_.step(), draft_.picking());
-        form_->setEnabled(!draft_.isBeingKept());
-        keep_->setText(draft_.isRegion() ? tr("&Open") : tr("&Keep"));
-        keep_->setEnabled(draft_.errorMessage().isEmpty() && !draft_.isBeingKept());
-        discard_->setText(draft_.isModified() ? tr("&Discard") : tr("&Close"));
-        remark = draftWarning();
-        chosen = describeChoices(session_.snapshot(), draft_.position(), draft_.step());
-      }
-      chosen_->setText(tr("This step chose: %1").arg(chosen));
-      chosen_->setVisible(!chosen.isEmpty());
-      for (const std::string& notice : session_.snapshot().notices) remark += "\n" + toQt(notice);
-      // Long text is cut off, because a notice may quote all the points of a brush stroke.
-      constexpr qsizetype kLongest = 400;
-      remark = remark.trimmed();
-      remark_->setText(remark.size() > kLongest ? remark.left(kLongest) + QChar(u'\u2026')
-                                                : remark);
-      remark_->setVisible(!remark.isEmpty());
-      for (QWidget* widget : std::initializer_list<QWidget*>{title_, scroller_, keep_, discard_})
-        widget->setVisible(open);
-    }
+    review();
 
     connect(&draft, &StepDraft::opened, this, &StepEditor::begin);
     connect(&draft, &StepDraft::closed, this, &StepEditor::dropForm);
@@ -98,23 +68,7 @@ class StepEditor final : public QWidget {
   void begin() {
     const Snapshot& document = session_.snapshot();
     styles_ = draft_.isNew() ? document.shown.labelStyles : LabelStyles{};
-
-    void buildForm(const Grid& grid, const IntensitySummary& values) {
-      void dropForm() {
-        if (form_ != nullptr)
-          form_->disconnect(this);  // a spin box emits an edit as it loses the focus
-        delete std::exchange(form_, nullptr);
-      }
-
-      grid_ = grid;
-      form_ = new StepForm(draft_.step(), grid, values);
-      if (draft_.isRegion()) form_->showOnly({"from", "to"});
-      scroller_->setWidget(form_);
-      scroller_->updateGeometry();
-      connect(form_, &StepForm::edited, this, &StepEditor::takeEdit);
-      connect(form_, &StepForm::pickingAsked, &draft_, &StepDraft::setPicking);
-    }
-
+    buildForm(document.shown.grid, document.values);
     // An earlier step's input may differ in grid or unit from what the views show, so fetch it.
     session_.postQuery(this, [this, form = QPointer(form_), position = draft_.position(),
                               grid = grid_, assumed = document.derivation, values = document.values,
@@ -136,8 +90,22 @@ class StepEditor final : public QWidget {
     });
   }
 
-  void buildForm(const Grid& grid, const IntensitySummary& values);
-  void dropForm();
+  void buildForm(const Grid& grid, const IntensitySummary& values) {
+    dropForm();
+    grid_ = grid;
+    form_ = new StepForm(draft_.step(), grid, values);
+    if (draft_.isRegion()) form_->showOnly({"from", "to"});
+    scroller_->setWidget(form_);
+    scroller_->updateGeometry();
+    connect(form_, &StepForm::edited, this, &StepEditor::takeEdit);
+    connect(form_, &StepForm::pickingAsked, &draft_, &StepDraft::setPicking);
+  }
+
+  void dropForm() {
+    if (form_ != nullptr)
+      form_->disconnect(this);  // a spin box emits an edit as it loses the focus
+    delete std::exchange(form_, nullptr);
+  }
 
   void keep() {
     form_->takeTypedText();
@@ -163,7 +131,34 @@ class StepEditor final : public QWidget {
     draft_.update(step, form_->errorMessage());
   }
 
-  void review();
+  void review() {
+    const bool open = form_ != nullptr && draft_.isOpen();
+    QString remark;
+    QString chosen;
+    if (open) {
+      const QString title = toQt(draft_.step().operation().title);
+      title_->setText(draft_.isRegion() ? tr("The region to open")
+                      : draft_.isNew()  ? tr("New step: %1").arg(title)
+                                        : tr("Step %1: %2").arg(draft_.position() + 1).arg(title));
+      form_->display(draft_.step(), draft_.picking());
+      form_->setEnabled(!draft_.isBeingKept());
+      keep_->setText(draft_.isRegion() ? tr("&Open") : tr("&Keep"));
+      keep_->setEnabled(draft_.errorMessage().isEmpty() && !draft_.isBeingKept());
+      discard_->setText(draft_.isModified() ? tr("&Discard") : tr("&Close"));
+      remark = draftWarning();
+      chosen = describeChoices(session_.snapshot(), draft_.position(), draft_.step());
+    }
+    chosen_->setText(tr("This step chose: %1").arg(chosen));
+    chosen_->setVisible(!chosen.isEmpty());
+    for (const std::string& notice : session_.snapshot().notices) remark += "\n" + toQt(notice);
+    // Long text is cut off, because a notice may quote all the points of a brush stroke.
+    constexpr qsizetype kLongest = 400;
+    remark = remark.trimmed();
+    remark_->setText(remark.size() > kLongest ? remark.left(kLongest) + QChar(u'\u2026') : remark);
+    remark_->setVisible(!remark.isEmpty());
+    for (QWidget* widget : std::initializer_list<QWidget*>{title_, scroller_, keep_, discard_})
+      widget->setVisible(open);
+  }
 
   QString draftWarning() const {
     const Step& step = draft_.step();
