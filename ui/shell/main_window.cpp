@@ -23,7 +23,6 @@
 #include "ui/panels/steps/step_search.hpp"
 #include "ui/panels/steps/steps_panel.hpp"
 #include "ui/shell/menus.hpp"
-#include "ui/views/time_bar.hpp"
 #include "ui/widgets/number_box.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
@@ -99,8 +98,8 @@ void MainWindow::setInitialSize() {
 
 void MainWindow::addViews() {
   for (View* view : views_->findChildren<View*>()) app_->tools.attach(*view);
-  setCentralWidget(widgetOf(vbox(
-      {new RoiBar(*app_), {views_, 1}, makeTimeBar(session(), app_->sources)}, kNoMargins, 2)));
+  setCentralWidget(
+      widgetOf(vbox({new RoiBar(*app_), {views_, 1}, makeTimeBar(*app_)}, kNoMargins, 2)));
 }
 
 void MainWindow::addDocks() {

@@ -1,6 +1,6 @@
-#include "ui/views/time_bar.hpp"
+#include "ui/panels/bars.hpp"
 
-#include "ui/session/source_controller.hpp"
+#include "ui/context/app_context.hpp"
 
 #include <QSlider>
 
@@ -9,7 +9,7 @@
 
 namespace vxs::ui {
 
-QWidget* makeTimeBar(Session& session, SourceController& sources) {
+QWidget* makeTimeBar(AppContext& app) {
   auto* slider = named("time-point", new QSlider(Qt::Horizontal));
   slider->setAccessibleName(tr("Time point"));
   slider->setPageStep(1);
@@ -24,10 +24,10 @@ QWidget* makeTimeBar(Session& session, SourceController& sources) {
   };
   QObject::connect(slider, &QSlider::sliderMoved, bar, showNumber);
   QObject::connect(slider, &QSlider::valueChanged, bar,
-                   [&sources](int point) { sources.showTimePoint(point); });
+                   [&app](int point) { app.sources.showTimePoint(point); });
   // `finished` also follows a failed task, so the slider then returns to the current time point.
-  QObject::connect(&session, &Session::finished, bar, [=, &session] {
-    const Snapshot& document = session.snapshot();
+  QObject::connect(&app.session, &Session::finished, bar, [=, &app] {
+    const Snapshot& document = app.session.snapshot();
     bar->setVisible(document.timePoints > 1);
     if (slider->isSliderDown()) return;
     const QSignalBlocker quiet(slider);
