@@ -4,7 +4,6 @@
 
 #include <QCheckBox>
 
-#include "ui/viewmodel/crop_box.hpp"
 #include "ui/viewmodel/lengths.hpp"
 #include "ui/widgets/icons.hpp"
 #include "ui/widgets/number_box.hpp"

@@ -83,11 +83,6 @@ class Brush final : public Tool {
     return context().options.tool == ToolKind::Brush || context().options.tool == ToolKind::Eraser;
   }
 
-  glm::dvec3 pointAt(const Pointer& pointer) const {
-    return stepPoint(pointer.view.snapToLayer(pointer.position(), context().grid()),
-                     context().source());
-  }
-
   void extend(const Pointer& pointer, double leastMm) {
     pointer_ = pointer;
     if (glm::distance(pointer.position(), trail_.back()) < leastMm) return;

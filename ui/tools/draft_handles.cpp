@@ -9,7 +9,6 @@
 
 #include "ui/tools/marks.hpp"
 #include "ui/tools/region_shape.hpp"
-#include "ui/viewmodel/crop_box.hpp"
 #include "ui/viewmodel/step_draft.hpp"
 
 namespace vxs::ui {

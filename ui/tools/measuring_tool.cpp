@@ -89,11 +89,6 @@ class MeasuringTool final : public Tool {
     }
   }
 
-  glm::dvec3 pointAt(const Pointer& pointer) const {
-    return stepPoint(pointer.view.snapToLayer(pointer.position(), context().grid()),
-                     context().source());
-  }
-
   bool grab(const Pointer& pointer) {
     const std::vector<Measurement>& all = context().measurements.all();
     for (std::size_t index = all.size(); index-- > 0;) {

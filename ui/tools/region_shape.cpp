@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "ui/tools/view_geometry.hpp"
-#include "ui/viewmodel/crop_box.hpp"
+#include "ui/viewmodel/step_draft.hpp"
 
 namespace vxs::ui {
 

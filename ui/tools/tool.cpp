@@ -22,4 +22,9 @@ Step ToolContext::labellingStep(Editor editor) const {
   return step;
 }
 
+glm::dvec3 Tool::pointAt(const Pointer& pointer) const {
+  return stepPoint(pointer.view.snapToLayer(pointer.position(), context_.grid()),
+                   context_.source());
+}
+
 }  // namespace vxs::ui

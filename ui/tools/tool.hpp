@@ -84,6 +84,8 @@ class Tool {
 
  protected:
   const ToolContext& context() const { return context_; }
+  /// The step's point under the pointer, at the centre of the slice's voxel layer.
+  glm::dvec3 pointAt(const Pointer& pointer) const;
 
  private:
   ToolContext context_;

@@ -2,7 +2,6 @@
 
 #include <QScopedValueRollback>
 
-#include "ui/viewmodel/crop_box.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace vxs::ui {

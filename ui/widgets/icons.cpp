@@ -47,12 +47,21 @@ QIcon iconNamed(std::string_view name) {
   return file.open(QFile::ReadOnly) ? QIcon(new LineIcon(file.readAll())) : QIcon();
 }
 
+QIcon untintedIcon(const QPixmap& picture) {
+  QIcon icon(picture);
+  icon.addPixmap(picture, QIcon::Selected);
+  return icon;
+}
+
 QIcon swatchOf(const Colour& colour) {
   QPixmap square(48, 48);
   square.fill(QColor(colour[0], colour[1], colour[2]));
-  QIcon icon(square);
-  icon.addPixmap(square, QIcon::Selected);  // keeps a selection from tinting the icon
-  return icon;
+  return untintedIcon(square);
+}
+
+QImage toImage(const Thumbnail& thumbnail) {
+  const glm::ivec2 size = thumbnail.size;
+  return QImage(thumbnail.greys.data(), size.x, size.y, size.x, QImage::Format_Grayscale8).copy();
 }
 
 }  // namespace vxs::ui

@@ -72,10 +72,7 @@ class SliceForm : public AppearanceForm {
   }
 
  private:
-  int chosenWindow() const {
-    const auto found = std::ranges::find(choices_, appearance().window);
-    return found == choices_.end() ? -1 : static_cast<int>(found - choices_.begin());
-  }
+  int chosenWindow() const { return static_cast<int>(choices_.indexOf(appearance().window)); }
 
   void offerWindows() {
     windows_->clear();
@@ -95,7 +92,7 @@ class SliceForm : public AppearanceForm {
   }
 
   QComboBox* windows_;
-  std::vector<ValueRange> choices_;
+  QList<ValueRange> choices_;
 };
 
 class ClippingForm : public AppearanceForm {

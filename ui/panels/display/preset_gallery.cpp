@@ -6,6 +6,7 @@
 #include <QListWidget>
 
 #include "ui/viewmodel/preset_library.hpp"
+#include "ui/widgets/icons.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 
@@ -104,11 +105,7 @@ void PresetGallery::addThumbnail(int index) {
         if (!failure.isEmpty()) return message_->setText(failure);
         const QImage image(reinterpret_cast<const uchar*>(picture->pixels.data()), size.x, size.y,
                            QImage::Format_RGBA8888);
-        QIcon icon;
-        // An explicit pixmap for the selected state stops Qt from tinting the thumbnail.
-        for (const auto mode : {QIcon::Normal, QIcon::Selected})
-          icon.addPixmap(QPixmap::fromImage(image.copy()), mode);
-        item->setIcon(icon);
+        item->setIcon(untintedIcon(QPixmap::fromImage(image.copy())));
       });
 }
 

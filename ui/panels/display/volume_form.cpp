@@ -87,10 +87,7 @@ class VolumeForm : public AppearanceForm {
     presets_->setCurrentIndex(chosenPreset());
   }
 
-  int chosenPreset() const {
-    const auto found = std::ranges::find(fitted_, appearance().transfer);
-    return found == fitted_.end() ? -1 : static_cast<int>(found - fitted_.begin());
-  }
+  int chosenPreset() const { return static_cast<int>(fitted_.indexOf(appearance().transfer)); }
 
   void apply(int index) {
     scene().changeAppearance([&](Appearance& changed) {
@@ -100,7 +97,7 @@ class VolumeForm : public AppearanceForm {
 
   PresetLibrary library_;
   QComboBox* presets_;
-  std::vector<gl::TransferFunction> fitted_;  ///< Each preset's function, fitted to the scan.
+  QList<gl::TransferFunction> fitted_;  ///< Each preset's function, fitted to the scan.
 };
 
 }  // namespace
