@@ -56,10 +56,12 @@ std::string describe(const glm::dvec3& vector) {
 // These structured bindings name every member, so a new option does not compile until it is added.
 
 std::string describe(const InputOptions& options, Progress& progress) {
-  const auto& [volume, raw, spacing, direction, labels, fillGaps, trustRawName] = options;
+  const auto& [volume, raw, spacing, direction, labels, fillGaps, trustRawName, precision] =
+      options;
   const auto* number = std::get_if<std::size_t>(&volume);
-  std::string text = fmt::format("volume {} {} {} {}\n", volume.index(),
-                                 number != nullptr ? *number : 0, fillGaps, trustRawName);
+  std::string text =
+      fmt::format("volume {} {} {} {} {}\n", volume.index(), number != nullptr ? *number : 0,
+                  fillGaps, trustRawName, static_cast<int>(precision));
   if (raw) {
     text += fmt::format("raw {} {} {} {}\n", formatSize(raw->size), nameOf(raw->type),
                         raw->order == std::endian::big, raw->offset);

@@ -84,7 +84,7 @@ Scan inspectVolume(const std::shared_ptr<VolumeReader>& reader, const InputOptio
     scan = loadScan(*reader, options, progress);
   } else {
     progress.restart();
-    scan = *streamLevels(reader, progress).scan;
+    scan = *streamVoxels(reader, progress).scan;
     if (restacked) {
       scan.grid = *restacked;
       scan.info.notices.emplace_back(

@@ -50,7 +50,8 @@ double scratchBytesPerVoxel(const Operation& operation) {
   Scan source;
   source.grid.size = {512, 512, 512};
   const std::size_t bytes =
-      parseStep(operation.name + " " + operation.example).scratchBytes(source.grid, source);
+      parseStep(operation.name + " " + operation.example)
+          .scratchBytes(source.grid, bareState(std::make_shared<Scan>(source)));
   return std::round(10.0 * static_cast<double>(bytes) /
                     static_cast<double>(voxelCount(source.grid.size))) /
          10;

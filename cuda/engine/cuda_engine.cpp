@@ -64,20 +64,20 @@ class CudaEngine final : public Engine {
     }
   }
 
-  std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
-                                       Role role) override {
+  VoxelsPtr upload(std::shared_ptr<const HostVolume> source, Role role) override {
     const Int3 size = source->size();
-    auto voxels = allocate({size, role});
+    auto voxels = allocate({size, role, source->type()});
     // Stage through pinned memory. The driver's staging takes 4 times as long (18 for odd rows).
-    const std::span<Level> staging = staging_.reserve(stagingBytes(size) / sizeof(Level));
+    const std::span<std::byte> staging =
+        staging_.reserve(stagingBytes(size) / sizeof(Level) * bytesOf(source->type()));
     bool isFront = false;
     forEachSlab(size, kStagedVoxels, [&](Slices slab) {
       const Box box = boxOf(slab, size);
-      const std::span<const Level> levels = source->slices(slab);
+      const std::span<const std::byte> bytes = source->bytes(slab);
       isFront = !isFront;  // double buffering: fill one end while the other is copied
-      const std::span<Level> stage =
-          isFront ? staging.first(levels.size()) : staging.last(levels.size());
-      copyLevels(levels, stage);
+      const std::span<std::byte> stage =
+          isFront ? staging.first(bytes.size()) : staging.last(bytes.size());
+      copyBytes(bytes, stage);
       stream_.wait();
       store_->prepare({voxels.get()});
       copy(dense(stage, box.size), {array(*voxels), box.origin}, box.size, stream_);
@@ -89,11 +89,12 @@ class CudaEngine final : public Engine {
   void download(const Voxels& voxels, const SlabConsumer& consume) override {
     forEachSlab(voxels.size(), kStagedVoxels, [&](Slices slab) {
       const Box box = boxOf(slab, voxels.size());
-      const std::span<Level> levels = staging_.reserve(voxelCount(box.size));
+      const std::span<std::byte> bytes =
+          staging_.reserve(voxelCount(box.size) * bytesOf(voxels.type()));
       store_->prepare({&voxels});
-      copy({array(voxels), box.origin}, dense(levels, box.size), box.size, stream_);
+      copy({array(voxels), box.origin}, dense(bytes, box.size), box.size, stream_);
       finish();  // views must not wait while the consumer writes a file
-      consume(slab, levels);
+      consume(slab, bytes);
     });
   }
 
@@ -189,7 +190,7 @@ class CudaEngine final : public Engine {
   ScratchPool pool_;
   Resources resources_{stream_, pool_};
   double queued_ = 0;  ///< The work queued since the last wait, counted in full-sized chunks.
-  PinnedBuffer<Level> staging_;
+  PinnedBuffer<std::byte> staging_;
   TableReader reader_;
   DeviceBuffer<std::int64_t> levelCounts_;
   bool levelCountsAreZero_ = false;

@@ -6,7 +6,7 @@ namespace vxs::cuda {
 namespace {
 
 struct ArrayVoxels final : Voxels {
-  explicit ArrayVoxels(const Layout& wanted) : Voxels(wanted), owned(wanted.size) {}
+  explicit ArrayVoxels(const Layout& wanted) : Voxels(wanted), owned(wanted.size, wanted.type) {}
 
   OwnedArray owned;
 };

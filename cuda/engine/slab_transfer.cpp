@@ -14,7 +14,7 @@ void useOnThisThread(int device) { check(cudaSetDevice(device), "choose the GPU"
 /// A pinned staging buffer. The host fills or empties one while a second is being copied.
 struct Stage {
   Stream stream;
-  PinnedBuffer<Level> memory;
+  PinnedBuffer<std::byte> memory;
 };
 using Stages = std::array<Stage, 2>;
 
@@ -36,9 +36,10 @@ class PinnedSlabUploader final : public SlabUploader {
       auto& [stream, memory] = stages_.at(turn++ % 2);
       const Box box = boxOf({shared + portion.first, portion.count}, rest.size);
       stream.wait();
-      const std::span<Level> levels = memory.reserve(voxelCount(box.size));
-      source({slices.first + box.origin.z, portion.count}, levels);
-      copy(dense(levels, box.size), {array, box.origin}, box.size, stream);
+      const std::span<std::byte> bytes =
+          memory.reserve(voxelCount(box.size) * bytesOf(array.type()));
+      source({slices.first + box.origin.z, portion.count}, bytes);
+      copy(dense(bytes, box.size), {array, box.origin}, box.size, stream);
     });
     for (const Stage& stage : stages_) stage.stream.wait();
   }
@@ -58,7 +59,7 @@ class PinnedSlabDownloader final : public SlabDownloader {
   void drain(const Voxels& voxels, Slices slices, const SliceSink& sink) override {
     useOnThisThread(device_);
     std::size_t turn = 0;
-    std::span<const Level> arriving;
+    std::span<const std::byte> arriving;
     const auto deliver = [&] {
       stages_.at((turn + 1) % 2).stream.wait();
       if (!arriving.empty()) sink(arriving);
@@ -66,10 +67,11 @@ class PinnedSlabDownloader final : public SlabDownloader {
     forEachSlab(boxOf(slices, voxels.size()).size, kStagedVoxels, [&](Slices portion) {
       auto& [stream, memory] = stages_.at(turn % 2);
       const Box box = boxOf({slices.first + portion.first, portion.count}, voxels.size());
-      const std::span<Level> levels = memory.reserve(voxelCount(box.size));
-      copy({store_.persistentArray(voxels), box.origin}, dense(levels, box.size), box.size, stream);
+      const std::span<std::byte> bytes =
+          memory.reserve(voxelCount(box.size) * bytesOf(voxels.type()));
+      copy({store_.persistentArray(voxels), box.origin}, dense(bytes, box.size), box.size, stream);
       deliver();
-      arriving = levels;
+      arriving = bytes;
       ++turn;
     });
     deliver();

@@ -65,16 +65,13 @@ class TextureStore final : public ArrayStore {
 
 class DirectPresenter final : public gl::Presenter {
  public:
-  explicit DirectPresenter(Engine& engine) : engine_(engine) {}
+  using Presenter::Presenter;
 
  private:
-  std::shared_ptr<gl::VolumeTexture> textureOf(
-      const std::shared_ptr<const Voxels>& voxels) override {
-    engine_.finish();
+  std::shared_ptr<gl::VolumeTexture> textureOf(const VoxelsPtr& voxels) override {
+    engine().finish();
     return {voxels, &TextureVoxels::of(*voxels).texture};
   }
-
-  Engine& engine_;
 };
 
 int deviceOfContext() {

@@ -38,7 +38,8 @@ Mapping::Mapping(std::vector<const Registration*> registrations, const Stream& s
       cudaArray_t handle = nullptr;
       check(cudaGraphicsSubResourceGetMappedArray(&handle, registration->resource_, 0, 0),
             "find a texture's array");
-      arrays_.emplace_back(Array::Key(), handle, registration->texture_.layout().size);
+      const Layout& layout = registration->texture_.layout();
+      arrays_.emplace_back(Array::Key(), handle, layout.size, layout.type);
     }
   } catch (...) {
     unmap();

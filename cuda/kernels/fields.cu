@@ -68,7 +68,7 @@ void launchChunk(const kernels::CorrelateAxis& kernel, const Arrays& /*arrays*/,
 }
 
 /// A warp reads eight voxels per thread, and transposes them so that its float writes coalesce.
-__global__ void loadFieldKernel(kernels::LoadField kernel, SurfaceView values, Box box) {
+__global__ void loadFieldKernel(kernels::LoadField<Level> kernel, SurfaceView values, Box box) {
   constexpr int kRows = kLanes / kRunThreads.x;
   __shared__ Run runs[voxelCount(kRunThreads) / kLanes][kLanes];
   const int lane = threadInBlock() % kLanes;
@@ -87,24 +87,26 @@ __global__ void loadFieldKernel(kernels::LoadField kernel, SurfaceView values, B
   }
 }
 
-__global__ void storeFieldKernel(kernels::StoreField kernel, Input values, SurfaceView out,
+__global__ void storeFieldKernel(kernels::StoreField<Level> kernel, Input values, SurfaceView out,
                                  Box box) {
   const Int3 at = firstVoxelOf(threadItem(), box);
   if (!isBeforeEnd(at, box)) return;
   const Run levels = values.runAt(at);
   const float* row = &kernel.in[at];
   const int last = out.size.x - 1 - at.x;
-  writeRun(out, at, makeRun([&](int i) { return kernel.levelOf(row[min(i, last)], levels[i]); }),
+  writeRun(out, at, makeRun([&](int i) {
+             return kernels::nearestLevel(kernel.formula(row[min(i, last)], levels[i]));
+           }),
            box);
 }
 
-void launchChunk(const kernels::LoadField& kernel, const Arrays& arrays, const Box& items,
+void launchChunk(const kernels::LoadField<Level>& kernel, const Arrays& arrays, const Box& items,
                  const Stream& stream) {
   launch("loading of a field", loadFieldKernel, coveringRuns(items), stream, kernel,
          arrays.values->surface(), items);
 }
 
-void launchChunk(const kernels::StoreField& kernel, const Arrays& arrays, const Box& items,
+void launchChunk(const kernels::StoreField<Level>& kernel, const Arrays& arrays, const Box& items,
                  const Stream& stream) {
   launch("rounding", storeFieldKernel, coveringRuns(items), stream, kernel, Input(arrays.values),
          arrays.out->surface(), items);
@@ -115,8 +117,9 @@ void launchChunk(const kernels::StoreField& kernel, const Arrays& arrays, const 
 void addFieldKernels(KernelTable& table) {
   using namespace kernels;
   table.add<AnisotropicDiffusion, NonLocalMeansDifference, NonLocalMeansAccumulate, ReduceMax>();
-  table.specialise<LoadField>(launchChunk);
-  table.specialise<StoreField>(launchChunk);
+  table.add<LoadField<float>, StoreField<float>>();
+  table.specialise<LoadField<Level>>(launchChunk);
+  table.specialise<StoreField<Level>>(launchChunk);
   table.specialise<CorrelateAxis>(launchChunk);
 }
 

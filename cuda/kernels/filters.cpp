@@ -31,7 +31,7 @@ void convolve(const kernels::Convolve& filter, const Launch& launch) {
                   });
 }
 
-void median(const kernels::Median& filter, const Launch& launch) {
+void median(const kernels::Median<Level>& filter, const Launch& launch) {
   Resources& gpu = launch.gpu;
   if (const bool isNarrow = filter.radius == Int3{1, 1, 1};
       isNarrow || filter.radius == Int3{2, 2, 2}) {
@@ -67,7 +67,7 @@ void gradient(const kernels::GradientMagnitude& filter, const Launch& launch) {
 
 void addFilterKernels(KernelTable& table) {
   table.specialise<kernels::Convolve>(convolve);
-  table.specialise<kernels::Median>(median);
+  table.specialise<kernels::Median<Level>>(median);
   table.specialise<kernels::SmallMinMax>(smallMinMax);
   table.specialise<kernels::GradientMagnitude>(gradient);
 }

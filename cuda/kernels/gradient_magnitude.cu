@@ -20,7 +20,6 @@ struct Weights {
   Taps<Radius> derivative[3];
   float base;
   float factor;
-  float ceiling;
 };
 
 /// The index of a column in a shared-memory row. Pairs of columns are swizzled within each group of
@@ -53,7 +52,7 @@ __global__ void __launch_bounds__(kThreads)
   constexpr int kRows = kTileRows<Radius>;
   // Double buffering needs one barrier per slice. Results are written a slice later, 8 at a time.
   __shared__ __align__(16) float2 filtered[2][kRows + 2 * Radius][kColumns];
-  __shared__ __align__(16) Level results[2][kRows][kColumns];
+  __shared__ __align__(16) float results[2][kRows][kColumns];
 
   const int thread = threadIdx.x;
   const int run = thread % kTileRuns;
@@ -80,8 +79,9 @@ __global__ void __launch_bounds__(kThreads)
     __syncthreads();
     if (const Int3 written{at.x, at.y, z - 1 - Radius};
         row < kRows && written.z >= at.z && isBeforeEnd(written, box)) {
-      const uint4 words = reinterpret_cast<const uint4*>(results[~z & 1][row])[run];
-      writeRun(out, written, {{words.x, words.y, words.z, words.w}}, box);
+      const float4* own = reinterpret_cast<const float4*>(results[~z & 1][row]) + 2 * run;
+      writeFloats(out, written, own[0], box);
+      writeFloats(out, written + Int3{kRun / 2, 0, 0}, own[1], box);
     }
 
     float parts[3][kOwn] = {};
@@ -98,9 +98,9 @@ __global__ void __launch_bounds__(kThreads)
       const float alongY = sums[1][k].advance(parts[1][k], weights.smooth[2]);
       const float alongZ = sums[2][k].advance(parts[2][k], weights.derivative[2]);
       constexpr float kTiny = 1e-30F;  // keeps the reciprocal finite
-      const float squared = kTiny + alongX * alongX + alongY * alongY + alongZ * alongZ;
+      const float squared = alongX * alongX + alongY * alongY + alongZ * alongZ;
       results[z & 1][firstOwnRow + k][column] =
-          roundToLevel(fminf(weights.factor * (squared * rsqrtf(squared)), weights.ceiling));
+          weights.factor * (squared * rsqrtf(squared + kTiny));
     }
   }
 }
@@ -108,7 +108,7 @@ __global__ void __launch_bounds__(kThreads)
 template <int Radius>
 void launchWithRadius(const Array& in, const Array& out, const kernels::GradientMagnitude& length,
                       const Box& box, int multiprocessors, const Stream& stream) {
-  Weights<Radius> weights{{}, {}, length.base, length.factor, length.ceiling};
+  Weights<Radius> weights{{}, {}, length.base, length.factor};
   for (int axis = 0; axis < 3; ++axis) {
     weights.smooth[axis] = Taps<Radius>::of(length.parts[(axis + 1) % 3].weights[axis]);
     weights.derivative[axis] = Taps<Radius>::of(length.parts[axis].weights[axis]);

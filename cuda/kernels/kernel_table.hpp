@@ -16,8 +16,10 @@ struct Arrays {
 
   kernels::Volumes volumes() const {
     const auto viewOf = [](const Array* array) {
-      return array != nullptr ? kernels::VoxelView{array->size(), nullptr, array->surface().object}
-                              : kernels::VoxelView{};
+      return array != nullptr
+                 ? kernels::VoxelView{array->size(), array->type() == VoxelType::Float32, nullptr,
+                                      array->surface().object}
+                 : kernels::VoxelView{};
     };
     return {viewOf(values), viewOf(labels), viewOf(out)};
   }

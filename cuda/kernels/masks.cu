@@ -105,7 +105,7 @@ void launchChunk(const kernels::DilateByChords& kernel, const Arrays& /*arrays*/
 
 void addMaskKernels(KernelTable& table) {
   using namespace kernels;
-  table.add<Select<IsAtMost>, CombineMasks, ShiftMask, LoadComplement>();
+  table.add<Select<HasFloat>, Select<IsAtMost>, CombineMasks, ShiftMask, LoadComplement>();
   table.specialise<Select<HasLabel>>(launchChunk);
   table.specialise<Select<HasLevel>>(launchChunk);
   table.specialise<AssignLabel>(launchChunk);

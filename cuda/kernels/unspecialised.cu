@@ -1,10 +1,13 @@
 #include "cuda/kernels/reference.cuh"
 #include "volume/compute/kernels/edits.hpp"
+#include "volume/compute/kernels/filters.hpp"
+#include "volume/compute/kernels/floats.hpp"
 #include "volume/compute/kernels/local_thickness.hpp"
 #include "volume/compute/kernels/padding.hpp"
 #include "volume/compute/kernels/resampling.hpp"
 #include "volume/compute/kernels/shapes.hpp"
 #include "volume/compute/kernels/slice_interpolation.hpp"
+#include "volume/compute/kernels/value_statistics.hpp"
 #include "volume/compute/kernels/vesselness.hpp"
 #include "volume/compute/kernels/watershed.hpp"
 
@@ -13,6 +16,9 @@ namespace vxs::cuda {
 void addUnspecialisedKernels(KernelTable& table) {
   using namespace kernels;
   table.add<CopyBox, SaveBox, RestoreBox, PaintStroke>();
+  table.add<ThresholdFloats, WriteCoarseKeys, Quantise>();
+  table.add<AccumulateValueSums, ReadVoxels>();
+  table.add<Median<float>>();
   table.add<BuildSphereOctreeTier, FindLargestSpheres>();
   table.add<ExtendValidVoxels, CopyWhereValid, MarkEdgeOfField>();
   table.add<ResampleNearest, ResampleSpline<2>, ResampleSpline<4>>();

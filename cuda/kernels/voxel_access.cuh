@@ -153,4 +153,16 @@ __device__ inline void writeRun(const SurfaceView& volume, Int3 at, const Run& r
   }
 }
 
+/// Writes those of the four floats from `at`, a multiple of four along x, that lie within `box`.
+__device__ inline void writeFloats(const SurfaceView& volume, Int3 at, float4 floats,
+                                   const Box& box) {
+  if (at.x >= box.origin.x && at.x + 4 <= box.end().x)
+    return surf3Dwrite(floats, volume.object, at.x * sizeof(float), at.y, at.z);
+  const float each[] = {floats.x, floats.y, floats.z, floats.w};
+  for (int i = 0; i < 4; ++i) {
+    if (at.x + i >= box.origin.x && at.x + i < box.end().x)
+      surf3Dwrite(each[i], volume.object, (at.x + i) * sizeof(float), at.y, at.z);
+  }
+}
+
 }  // namespace vxs::cuda

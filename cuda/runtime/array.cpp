@@ -18,20 +18,22 @@ cudaResourceDesc resourceOf(cudaArray_t array) {
   return resource;
 }
 
-cudaArray_t allocateArray(Int3 size) {
+cudaArray_t allocateArray(Int3 size, VoxelType type) {
   constexpr int kMaxArraySide = 16384;  // the limit of every supported GPU
   if (largestOf(size) > kMaxArraySide) {
     throw Error(
         fmt::format("a volume of {} voxels exceeds CUDA's limit of {} a side; use --engine cpu",
                     formatSize(size), kMaxArraySide));
   }
-  const cudaChannelFormatDesc format{16, 0, 0, 0, cudaChannelFormatKindUnsigned};
+  const cudaChannelFormatDesc format{
+      8 * static_cast<int>(bytesOf(type)), 0, 0, 0,
+      type == VoxelType::Float32 ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned};
   const cudaExtent extent{static_cast<std::size_t>(size.x), static_cast<std::size_t>(size.y),
                           static_cast<std::size_t>(size.z)};
   cudaArray_t handle = nullptr;
   check(cudaMalloc3DArray(&handle, &format, extent, cudaArraySurfaceLoadStore),
         fmt::format("allocate {} voxels ({})", formatSize(size),
-                    formatBytes(voxelCount(size) * sizeof(Level))));
+                    formatBytes(voxelCount(size) * bytesOf(type))));
   return handle;
 }
 
@@ -65,8 +67,8 @@ TextureView Array::texture() const {
   return {texture_->handle, size_};
 }
 
-OwnedArray::OwnedArray(Int3 size)
-    : handle_(allocateArray(size)), array_(Array::Key(), handle_.get(), size) {}
+OwnedArray::OwnedArray(Int3 size, VoxelType type)
+    : handle_(allocateArray(size, type)), array_(Array::Key(), handle_.get(), size, type) {}
 
 // Synchronise first, because a running kernel may still use the array's surface or texture.
 OwnedArray::~OwnedArray() { cudaDeviceSynchronize(); }

@@ -5,6 +5,7 @@
 
 #include "cuda/runtime/check.hpp"
 #include "volume/core/box.hpp"
+#include "volume/model/values.hpp"
 
 namespace vxs::cuda {
 
@@ -20,7 +21,7 @@ struct TextureView {
   Int3 size;
 };
 
-/// A 3D CUDA array of `uint16`, on loan from an `OwnedArray` or a `Mapping`.
+/// A 3D CUDA array of `uint16` or `float`, on loan from an `OwnedArray` or a `Mapping`.
 ///
 /// An array is tiled and has no address, so this converts to nothing, and hides its handle from all
 /// but `copy`. It can be neither copied nor moved out of its owner, and it owns its surface and
@@ -34,11 +35,13 @@ class Array {
     explicit Key() = default;
   };
 
-  Array(Key /*key*/, cudaArray_t handle, Int3 size) : handle_(handle), size_(size) {}
+  Array(Key /*key*/, cudaArray_t handle, Int3 size, VoxelType type)
+      : handle_(handle), size_(size), type_(type) {}
   Array(const Array&) = delete;
   Array& operator=(const Array&) = delete;
 
   Int3 size() const { return size_; }
+  VoxelType type() const { return type_; }
   /// Pass these views straight to a kernel launch. Do not store them.
   SurfaceView surface() const;
   TextureView texture() const;
@@ -63,6 +66,7 @@ class Array {
 
   cudaArray_t handle_;
   Int3 size_;
+  VoxelType type_;
   mutable std::optional<SurfaceObject> surface_;
   mutable std::optional<TextureObject> texture_;
 };
@@ -71,7 +75,7 @@ class Array {
 class OwnedArray {
  public:
   /// Throws `OutOfMemory`, or an `Error` past the device's size limit.
-  explicit OwnedArray(Int3 size);
+  explicit OwnedArray(Int3 size, VoxelType type = VoxelType::Uint16);
   ~OwnedArray();
 
   const Array& array() const& { return array_; }

@@ -11,20 +11,22 @@ Triple triple(Int3 value) {
 
 }  // namespace
 
-CopyPlan::CopyPlan(const ArrayCorner& array, const MemoryCorner<const Level>& memory, Int3 extent)
+CopyPlan::CopyPlan(const ArrayCorner& array, const MemoryCorner<const void>& memory, Int3 extent)
     : array_(array.handle()),
       arrayPosition_(triple<cudaPos>(array.origin)),
       extent_(triple<cudaExtent>(extent)) {
-  if (!fitsIn({array.origin, extent}, array.array.size()) ||
+  const std::size_t voxel = bytesOf(array.array.type());
+  if (memory.rowBytes < memory.size.x * voxel ||
+      !fitsIn({array.origin, extent}, array.array.size()) ||
       !fitsIn({memory.origin, extent}, memory.size)) {
     throw std::out_of_range("a copied box leaves its volume");
   }
   // Offset the pointer to the box. When the other side is an array, the runtime does not treat a
   // position's x as bytes, although its manual says that it does.
-  const Int3 padded{static_cast<int>(memory.rowBytes / sizeof(Level)), memory.size.y,
-                    memory.size.z};
-  memory_ = {const_cast<Level*>(memory.voxels) + linearIndex(memory.origin, padded),
-             memory.rowBytes, extent.x * sizeof(Level), static_cast<std::size_t>(memory.size.y)};
+  const Int3 padded{static_cast<int>(memory.rowBytes / voxel), memory.size.y, memory.size.z};
+  memory_ = {static_cast<std::byte*>(const_cast<void*>(memory.voxels)) +
+                 voxel * linearIndex(memory.origin, padded),
+             memory.rowBytes, extent.x * voxel, static_cast<std::size_t>(memory.size.y)};
 }
 
 void CopyPlan::toArray(const Stream& stream) const {

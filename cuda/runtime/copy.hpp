@@ -24,7 +24,7 @@ struct ArrayCorner {
 };
 
 /// A voxel of a volume in host, linear or pitched memory, at which a copied box starts. `Voxel` is
-/// `Level`, or `const Level` for a source.
+/// the array's type or `std::byte`, and is constant for a source.
 template <typename Voxel>
 struct MemoryCorner {
   Voxel* voxels = nullptr;
@@ -36,9 +36,9 @@ struct MemoryCorner {
 /// Describes a volume without row padding, on the host or in linear device memory.
 template <typename Voxel>
 MemoryCorner<Voxel> dense(std::span<Voxel> voxels, Int3 size, Int3 origin = {}) {
-  if (std::ssize(voxels) != voxelCount(size))
+  if (voxels.empty() || std::ssize(voxels) % voxelCount(size) != 0)
     throw std::logic_error("a span does not match its volume's size");
-  return {voxels.data(), size, size.x * sizeof(Level), origin};
+  return {voxels.data(), size, voxels.size_bytes() / size.y / size.z, origin};
 }
 
 /// Describes a volume from `cudaMalloc3D`, whose pointer does not record its `depth`.
@@ -51,7 +51,7 @@ inline MemoryCorner<Level> pitched(const cudaPitchedPtr& memory, int depth, Int3
 /// The non-template implementation of `copy`.
 class CopyPlan {
  public:
-  CopyPlan(const ArrayCorner& array, const MemoryCorner<const Level>& memory, Int3 extent);
+  CopyPlan(const ArrayCorner& array, const MemoryCorner<const void>& memory, Int3 extent);
   void toArray(const Stream& stream) const;
   void toMemory(const Stream& stream) const;
 
@@ -70,8 +70,9 @@ void copy(const MemoryCorner<Voxel>& from, const ArrayCorner& to, Int3 extent,
   CopyPlan(to, {from.voxels, from.size, from.rowBytes, from.origin}, extent).toArray(stream);
 }
 
-inline void copy(const ArrayCorner& from, const MemoryCorner<Level>& to, Int3 extent,
-                 const Stream& stream) {
+template <typename Voxel>
+requires(!std::is_const_v<Voxel>) void copy(const ArrayCorner& from, const MemoryCorner<Voxel>& to,
+                                            Int3 extent, const Stream& stream) {
   CopyPlan(from, {to.voxels, to.size, to.rowBytes, to.origin}, extent).toMemory(stream);
 }
 

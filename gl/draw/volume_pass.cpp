@@ -68,10 +68,15 @@ void withVolumes(const Program& program, LabelPalette& palette, const VolumeLaye
   program.set("hasLabels", volumes[1] != nullptr);
   program.set("hasQuantity", volumes[2] != nullptr);
   program.set("snap", appearance.nearest ? 1.0 : 0.0);
+  program.set("texelMapping", scan.texelMapping());
   program.set("windowMapping", sampleMapping(scan.scale, window));
   setColourMap(program, "colourMap", stopsOf(appearance.colourMap, appearance.inverted));
   if (overlay.state != nullptr) {
-    program.set("quantityMapping", sampleMapping(overlay.state->scale, overlay.window));
+    program.set("quantityMapping",
+                sampleMapping(overlay.state->intensities->layout().type == VoxelType::Float32
+                                  ? ValueScale{1.0 / kMaxLevel, 0}
+                                  : overlay.state->scale,
+                              overlay.window));
     setColourMap(program, "quantityMap", stopsOf(overlay.colourMap));
   }
   palette.bind(layers.labelled().labelStyles, appearance.labelAppearances);

@@ -20,7 +20,8 @@ void transform(const Program& program, GLuint from, const Texture& to, GLenum fo
 
 }  // namespace
 
-const Texture& BrickMap::ranges(VolumeTexture& volume, const ContentVersion& version) {
+const Texture& BrickMap::ranges(VolumeTexture& volume, const ContentVersion& version,
+                                glm::dvec2 levelMapping) {
   const Int3 size = volume.layout().size;
   allocate(size);
   if (version.number() == version_.number()) return ranges_;
@@ -28,6 +29,7 @@ const Texture& BrickMap::ranges(VolumeTexture& volume, const ContentVersion& ver
   distancesValid_ = false;
   const Program& cells =
       programs_.get("cell_ranges.comp", volume.layout().role == Role::Labels ? "LABELS" : "");
+  cells.set("levelMapping", levelMapping);
   {
     const TextureAccess access({&volume});
 
@@ -46,8 +48,9 @@ const Texture& BrickMap::ranges(VolumeTexture& volume, const ContentVersion& ver
 }
 
 const Texture& BrickMap::distances(VolumeTexture& volume, const ContentVersion& version,
+                                   glm::dvec2 levelMapping,
                                    const std::optional<std::vector<glm::vec2>>& visible) {
-  ranges(volume, version);
+  ranges(volume, version, levelMapping);
   if (distancesValid_ && visible == visible_) return distances_;
   std::vector<glm::vec2> levels = visible.value_or(std::vector<glm::vec2>());
   const Program& classify = programs_.get("brick_distances.comp", "CLASSIFY");

@@ -18,10 +18,12 @@ class BrickMap {
 
   /// The minimum and maximum grey level of each brick, including a halo of two voxels. After an
   /// edit, only the edited box is read again.
-  const Texture& ranges(VolumeTexture& volume, const ContentVersion& version);
+  const Texture& ranges(VolumeTexture& volume, const ContentVersion& version,
+                        glm::dvec2 levelMapping);
   /// The Chebyshev distance, in bricks, to the nearest occupied brick: one whose range overlaps a
   /// `visible` range or, if `visible` is absent, one with more than one grey level.
   const Texture& distances(VolumeTexture& volume, const ContentVersion& version,
+                           glm::dvec2 levelMapping,
                            const std::optional<std::vector<glm::vec2>>& visible);
 
  private:

@@ -134,18 +134,23 @@ void Raycaster::bindEmptySpace(const RenderInput& input) {
   if (!sampling_.skipping || appearance.mode == RenderMode::Average) return;
   if (isProjection(appearance.mode)) {
     return glBindTextureUnit(kScanBricksUnit,
-                             scanBricks_.ranges(*scan.intensities, scan.intensitiesVersion).id());
+                             scanBricks_
+                                 .ranges(*scan.intensities, scan.intensitiesVersion,
+                                         scan.texelMapping() * double{kMaxLevel})
+                                 .id());
   }
   const std::vector<glm::vec2> visible = appearance.mode == RenderMode::Iso
                                              ? std::vector{glm::vec2(isoLevel(input), kMaxLevel)}
                                              : visibleLevels(appearance.transfer, scan.scale);
-  glBindTextureUnit(
-      kScanBricksUnit,
-      scanBricks_.distances(*scan.intensities, scan.intensitiesVersion, visible).id());
+  glBindTextureUnit(kScanBricksUnit,
+                    scanBricks_
+                        .distances(*scan.intensities, scan.intensitiesVersion,
+                                   scan.texelMapping() * double{kMaxLevel}, visible)
+                        .id());
   if (VolumeTexture* labels = shownLabels(input.layers, appearance)) {
     const ContentVersion& version = input.layers.labelled().labelsVersion;
     glBindTextureUnit(kLabelBricksUnit,
-                      labelBricks_.distances(*labels, version, std::nullopt).id());
+                      labelBricks_.distances(*labels, version, {1, 0}, std::nullopt).id());
   }
 }
 

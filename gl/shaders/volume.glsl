@@ -15,6 +15,7 @@ uniform float snap;  // 1 to sample the nearest voxel, 0 to interpolate
 
 // Each mapping is a scale and an offset that take a sample to 0 and 1 at the ends of a window.
 uniform vec2 windowMapping;
+uniform vec2 texelMapping;  // from a texel to a sample, which runs from 0 to 1
 uniform vec2 quantityMapping;
 // A colour map has up to 256 stops. Each is packed into one component, as RGBA with 8 bits each.
 uniform uvec4 colourMap[64];
@@ -31,7 +32,11 @@ bool isInside(vec3 point) {
   return all(greaterThanEqual(point, vec3(0))) && all(lessThan(point, volumeSize));
 }
 
-float sampleAt(vec3 point) { return textureLod(intensities, point / volumeSize, 0).r; }
+// NaN fails the comparison, and so is drawn as the least value.
+float sampleAt(vec3 point) {
+  float value = textureLod(intensities, point / volumeSize, 0).r * texelMapping.x + texelMapping.y;
+  return value > 0 ? min(value, 1) : 0;
+}
 
 float snappedSampleAt(vec3 point) { return sampleAt(mix(point, floor(point) + 0.5, snap)); }
 

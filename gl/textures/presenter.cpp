@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "volume/algorithms/edits.hpp"
+#include "volume/analysis/value_statistics.hpp"
 #include "volume/compute/volume_pool.hpp"
 
 namespace vxs::gl {
@@ -11,10 +12,10 @@ namespace {
 
 class UploadPresenter final : public Presenter {
  public:
-  explicit UploadPresenter(Engine& engine) : engine_(engine) {}
+  using Presenter::Presenter;
 
  private:
-  std::shared_ptr<VolumeTexture> textureOf(const std::shared_ptr<const Voxels>& voxels) override {
+  std::shared_ptr<VolumeTexture> textureOf(const VoxelsPtr& voxels) override {
     const Layout& layout = voxels->layout();
     std::shared_ptr<VolumeTexture>& last = lastShown_[layout.role];
     if (last && last->version.number() == voxels->version.number()) return last;
@@ -30,24 +31,40 @@ class UploadPresenter final : public Presenter {
   void copy(const Voxels& voxels, const Box& box, VolumeTexture& texture) {
     // A partial upload copies its box twice, so for a large box the whole volume is just as fast.
     if (4 * voxelCount(box.size) > voxelCount(voxels.size())) {
-      return engine_.download(voxels, [&](Slices slab, std::span<const Level> levels) {
-        texture.write(boxOf(slab, voxels.size()), levels);
+      return engine().download(voxels, [&](Slices slab, std::span<const std::byte> bytes) {
+        texture.write(boxOf(slab, voxels.size()), bytes);
       });
     }
     Progress unreported;
-    texture.write(box, Patch(engine_, &voxels, box, unreported).read());
+    const std::vector<Level> patch = Patch(engine(), &voxels, box, unreported).read();
+    texture.write(box, std::as_bytes(std::span(patch)));
   }
 
-  Engine& engine_;
   Pool<VolumeTexture> pool_;
   std::map<Role, std::shared_ptr<VolumeTexture>> lastShown_;
 };
 
 }  // namespace
 
+glm::dvec2 ShownState::texelMapping() const {
+  if (intensities->layout().type == VoxelType::Uint16) return {1, 0};
+  return glm::dvec2(1, -scale.offset) / (scale.step * kMaxLevel);
+}
+
+ValueScale Presenter::displayScaleOf(const State& state) {
+  if (!state.isFloat()) return state.scale;
+  const std::uint64_t version = state.intensities->version.number();
+  if (!displayScales_.contains(version)) {
+    Progress unreported;
+    displayScales_[version] =
+        quantisationOf(floatRangeOf({engine_, unreported}, state.image()).bulk);
+  }
+  return displayScales_.at(version);
+}
+
 ShownState Presenter::present(const State& state) {
   return {state.grid,
-          state.scale,
+          displayScaleOf(state),
           textureOf(state.intensities),
           state.labels ? textureOf(state.labels) : nullptr,
           state.labelStyles,

@@ -12,6 +12,7 @@ namespace vxs::gl {
 /// contents while this object lives. It must be destroyed before its `Presenter`.
 struct ShownState {
   Grid grid;
+  /// The grey levels in which shaders work. Floats are mapped onto them as they are sampled.
   ValueScale scale;
   std::shared_ptr<VolumeTexture> intensities;
   std::shared_ptr<VolumeTexture> labels;  ///< The label texture; null if there are no labels.
@@ -20,20 +21,30 @@ struct ShownState {
   ContentVersion intensitiesVersion = {};
   ContentVersion labelsVersion = {};
   Grid sourceGrid = {};  ///< The whole scan's grid. Lengths count its voxels if spacing is unknown.
+
+  /// The factor and offset from an intensity texel to a grey level over 65,535.
+  glm::dvec2 texelMapping() const;
 };
 
 /// Turns an engine's volumes into OpenGL textures. Use it only on the engine's thread.
 class Presenter {
  public:
-  Presenter() = default;
+  explicit Presenter(Engine& engine) : engine_(engine) {}
   Presenter(const Presenter&) = delete;
   Presenter& operator=(const Presenter&) = delete;
   virtual ~Presenter() = default;
 
   ShownState present(const State& state);
 
+ protected:
+  Engine& engine() const { return engine_; }
+
  private:
-  virtual std::shared_ptr<VolumeTexture> textureOf(const std::shared_ptr<const Voxels>& voxels) = 0;
+  ValueScale displayScaleOf(const State& state);
+  virtual std::shared_ptr<VolumeTexture> textureOf(const VoxelsPtr& voxels) = 0;
+
+  Engine& engine_;
+  std::map<std::uint64_t, ValueScale> displayScales_;  ///< For floats, by content version.
 };
 
 /// A presenter for engines whose volumes are not textures: it uploads changed boxes from the host.

@@ -18,18 +18,20 @@ VolumeTexture::VolumeTexture(const Layout& layout) : layout_(layout) {
   }
   const bool labels = layout.role == Role::Labels;
   texture_ = textureWithoutStorage(GL_TEXTURE_3D, labels ? GL_NEAREST : GL_LINEAR);
-  glTextureStorage3D(texture_.id(), 1, labels ? GL_R16UI : GL_R16, size.x, size.y, size.z);
+  glTextureStorage3D(texture_.id(), 1,
+                     labels ? GL_R16UI : (layout.type == VoxelType::Float32 ? GL_R32F : GL_R16),
+                     size.x, size.y, size.z);
   checkErrors(fmt::format("make a texture of {} voxels ({})", formatSize(size),
-                          formatBytes(voxelCount(size) * sizeof(Level))));
+                          formatBytes(voxelCount(size) * bytesOf(layout.type))));
 }
 
-void VolumeTexture::write(const Box& box, std::span<const Level> levels) {
+void VolumeTexture::write(const Box& box, std::span<const std::byte> voxels) {
   const TextureAccess access({this});
   glPixelStorei(GL_UNPACK_ALIGNMENT, sizeof(Level));
-  glTextureSubImage3D(access.id(*this), 0, box.origin.x, box.origin.y, box.origin.z, box.size.x,
-                      box.size.y, box.size.z,
-                      layout_.role == Role::Labels ? GL_RED_INTEGER : GL_RED, GL_UNSIGNED_SHORT,
-                      levels.data());
+  glTextureSubImage3D(
+      access.id(*this), 0, box.origin.x, box.origin.y, box.origin.z, box.size.x, box.size.y,
+      box.size.z, layout_.role == Role::Labels ? GL_RED_INTEGER : GL_RED,
+      layout_.type == VoxelType::Float32 ? GL_FLOAT : GL_UNSIGNED_SHORT, voxels.data());
   checkErrors("upload a volume");
 }
 

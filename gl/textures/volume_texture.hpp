@@ -10,15 +10,16 @@
 
 namespace vxs::gl {
 
-/// A volume as a `GL_TEXTURE_3D`: `GL_R16` for intensities, `GL_R16UI` for labels. Contexts on
-/// several threads share it, so its OpenGL name is only available through a `TextureAccess`.
+/// A volume as a `GL_TEXTURE_3D`: `GL_R16` or `GL_R32F` for intensities, `GL_R16UI` for labels.
+/// Contexts on several threads share it, so its OpenGL name is only available through a
+/// `TextureAccess`.
 class VolumeTexture {
  public:
   /// The contents start undefined. Throws `OutOfMemory`, or an `Error` past OpenGL's size limit.
   explicit VolumeTexture(const Layout& layout);
 
   const Layout& layout() const { return layout_; }
-  void write(const Box& box, std::span<const Level> levels);
+  void write(const Box& box, std::span<const std::byte> voxels);
 
   /// The content that a presenter last uploaded. Only that presenter uses it.
   ContentVersion version;

@@ -52,8 +52,7 @@ class FaultyGpu final : public ForwardingEngine {
  public:
   explicit FaultyGpu(bool& faulted) : faulted_(faulted) {}
 
-  std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
-                                       Role role) override {
+  VoxelsPtr upload(std::shared_ptr<const HostVolume> source, Role role) override {
     faulted_ = faulted_ || source->size().x == 9;
     if (faulted_) throw Error("an illegal address");
     return ForwardingEngine::upload(source, role);

@@ -39,13 +39,14 @@ Timing timeOf(Engine& engine, Int3 size, std::uint64_t memory, const Steps& step
     Progress::Clock::time_point end;
     StreamRun run{engine, MemoryBudget(engine, memory), scratch, progress};
     // The slabs are left unfilled, as these filters' times do not depend on the voxel values.
-    Streamer streamer(run, {scan, [&](Slices /*slices*/, std::span<Level> /*out*/) {
+    Streamer streamer(run, {scan, [&](Slices /*slices*/, std::span<std::byte> /*out*/) {
                               if (!start) start = Progress::Clock::now();
                             }});
     applySteps(streamer, steps);
     streamer.run(
         {.purpose = {},
-         .outputs = {[&](std::span<const Level> /*levels*/) { end = Progress::Clock::now(); }, {}},
+         .outputs = {[&](std::span<const std::byte> /*voxels*/) { end = Progress::Clock::now(); },
+                     {}},
          .keeps = {false, false}});
     if (run.passes.size() != 1) throw Error("the chain takes several passes in so little memory");
     const std::chrono::duration<double> taken = end - start.value();

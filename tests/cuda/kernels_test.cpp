@@ -66,6 +66,10 @@ TEST_P(AgainstCpu, MedianOfATallBox) {
 TEST_P(AgainstCpu, EveryStep) { expectEveryStepAsOnTheCpu(engine(), {181, 217, 61}); }
 
 // Unlike noise, these patterns give the most voxel runs, long paths and distances, and many labels.
+TEST_P(AgainstCpu, EveryStepOnFloats) {
+  expectEveryStepAsOnTheCpu(engine(), GetParam(), VoxelType::Float32);
+}
+
 TEST_P(AgainstCpu, ExtremePatterns) {
   const auto reference = cpu::makeEngine();
   constexpr const char* kFromTwoSeeds =
@@ -91,7 +95,7 @@ TEST_P(AgainstCpu, ExtremePatterns) {
           state = step.run(state, owner, progress());
         return std::tuple(download(owner, *state.intensities), download(owner, *state.labels),
                           state.measures.empty() ? "" : tablesOf(owner, state),
-                          estimateNoise({owner, progress()}, *state.intensities));
+                          estimateNoise({owner, progress()}, state));
       };
       for (const char* recipe :
            {"islands keep=1500", "fill-holes", "distance", "dilate radius=5vox", "mask label=1,40",

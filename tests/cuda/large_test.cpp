@@ -18,7 +18,8 @@ Volume withCorner(Int3 size, const Volume& corner) {
   std::vector<std::future<void>> clearing(kThreads);
   for (int first = 0; first < kThreads; ++first) {
     clearing[first] = std::async(std::launch::async, [&, first] {
-      for (int z = first; z < size.z; z += kThreads) std::ranges::fill(volume->slices({z, 1}), 0);
+      for (int z = first; z < size.z; z += kThreads)
+        std::ranges::fill(volume->bytes({z, 1}), std::byte{});
     });
   }
   clearing.clear();

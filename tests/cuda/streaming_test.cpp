@@ -16,7 +16,10 @@ class GpuStreaming : public testing::Test {
   gl::Backend backend;
 };
 
-TEST_F(GpuStreaming, EveryStepEqualsTheWhole) { expectEveryStepStreamedAsWhole(*backend.engine); }
+TEST_F(GpuStreaming, EveryStepEqualsTheWhole) {
+  for (const VoxelType type : {VoxelType::Uint16, VoxelType::Float32})
+    expectEveryStepStreamedAsWhole(*backend.engine, type);
+}
 
 TEST_F(GpuStreaming, RandomListsEqualTheWhole) {
   expectRandomListsStreamedAsWhole(*backend.engine, 7, 100);
@@ -32,10 +35,10 @@ TEST_F(GpuStreaming, ASlabOfSeveralPortionsArrivesInOrder) {
   Streamer streamer(run, {std::make_shared<Scan>(*scan), slicesOf(scan->voxels)});
   applySteps(streamer, {median});
   const auto found = std::make_shared<HostVolume>(scan->grid.size);
-  auto next = found->voxels().begin();
+  auto next = found->bytes().begin();
   streamer.run({.purpose = "the test",
-                .outputs = {[&](std::span<const Level> levels) {
-                              next = std::ranges::copy(levels, next).out;
+                .outputs = {[&](std::span<const std::byte> voxels) {
+                              next = std::ranges::copy(voxels, next).out;
                             },
                             {}},
                 .keeps = {false, false}});

@@ -137,7 +137,7 @@ def test_what_is_written_is_a_plain_zip(cli, bone, tmp_path):
     assert found.keys() == expected.keys()
     expected["workspace.json"]["source"]["absolutePath"] = str(tmp_path / "scans/bone.raw")
     manifest = json.loads(found.pop("workspace.json"))
-    assert manifest["version"] == 2
+    assert manifest["version"] == 3
     assert manifest | {"program": "Voxelsmith 0.1.0", "version": 1} == expected["workspace.json"]
     assert found.pop("steps.txt").decode().endswith("describe name=Bone\n")
     for name, contents in found.items():
@@ -227,7 +227,7 @@ def test_a_missing_or_changed_source_is_named(cli, tmp_path):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda e: e["workspace.json"].update(version=3), "format 3"),
+        (lambda e: e["workspace.json"].update(version=4), "format 4"),
         (lambda e: e.pop("workspace.json"), "not a Voxelsmith workspace"),
         (lambda e: e.update({"workspace.json": "{"}), "damaged"),
         (lambda e: e["workspace.json"].pop("source"), "damaged"),

@@ -37,17 +37,12 @@ def test_integers_and_geometry_survive_export_and_reopening(cli, tmp_path, name,
         assert found.values.dtype == dtype
 
 
-def test_real_numbers_are_quantised_with_a_notice(cli, tmp_path):
+def test_real_numbers_are_converted_exactly(cli, tmp_path):
     scan = scans.random_scan("float64", -1.5, 7)
     scan.values[5, 5, 5] = np.nan
     scans.write_nifti(scan, tmp_path / "in.nii")
-    said = cli("process", "in.nii", "-o", "out.nii").stderr
-    assert "steps of 0.0001297" in said
-    assert "NaN" in said
-    scan.values[5, 5, 5] = -1.5
-    found = scans.read(tmp_path / "out.nii")
-    assert found.values.dtype == np.float32
-    scans.assert_same(found, scan, tolerance=0.51 * 8.5 / 65535)
+    assert "1 voxels are NaN" in cli("process", "in.nii", "-o", "out.nii").stderr
+    np.testing.assert_array_equal(scans.read(tmp_path / "out.nii").values, scan.values, strict=True)
 
 
 @pytest.mark.parametrize("endian", ["little", "big"])

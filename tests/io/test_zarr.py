@@ -147,7 +147,7 @@ def test_a_fill_value_that_is_not_a_number(cli, tmp_path, version):
     values = noise("float32")
     values[:4] = np.nan
     write_image(tmp_path / "a.zarr", values, version, fill_value=np.nan)
-    assert f"{4 * 17 * 23} voxels were NaN" in " ".join(volumes(cli, "a.zarr")[0]["notices"])
+    assert f"{4 * 17 * 23} voxels are NaN" in " ".join(volumes(cli, "a.zarr")[0]["notices"])
 
 
 @pytest.mark.parametrize(("unit", "mm"), [("nanometer", 1e-6), ("centimeter", 10), ("parrot", 1)])

@@ -66,13 +66,12 @@ def test_box_filters(job, size, length, box, step, reference, tolerance):
 
 
 @sizes
-@pytest.mark.parametrize(("high", "level"), [(3000, 1), (65535, 4)])
-def test_unsharp_neither_wraps_nor_clips(job, size, high, level):
+@pytest.mark.parametrize(("high", "tolerance"), [(3000, 0.6), (65535, 0.1)])
+def test_unsharp_neither_wraps_nor_clips(job, size, high, tolerance):
     values = noise(size, high=high)
     expected = values + 1.5 * (values - references.gaussian(values, 1 / SPACING))
-    said = job.run(values, ["unsharp sigma=1mm amount=1.5"], "-o", "out.nii")
-    assert worst(scans.read(job.folder / "out.nii").values, expected) <= 0.6 * level
-    assert ("steps of 4" in said) == (level == 4 and values.size > 1)
+    job.run(values, ["unsharp sigma=1mm amount=1.5"], "-o", "out.nii")
+    assert worst(scans.read(job.folder / "out.nii").values, expected) <= tolerance
 
 
 @sizes

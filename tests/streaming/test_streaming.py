@@ -73,7 +73,8 @@ def test_all_outputs_equal_the_whole_run_and_scipy(both, scan, tmp_path):
 @pytest.mark.parametrize("dtype", ["uint8", "int32", "float32"])
 def test_types_of_a_compressed_input(both, tmp_path, dtype):
     path = scans.write_nifti(blobs(dtype), tmp_path / "scan.nii.gz")
-    both(path, *steps(["gaussian", "invert"]), output="v.tif")
+    memory = ["--memory", "1800K"] if dtype == "float32" else SMALL  # floats are twice as large
+    both(path, *steps(["gaussian", "invert"]), memory=memory, output="v.tif")
 
 
 def test_dicom_in_and_out(both, opened, tmp_path):

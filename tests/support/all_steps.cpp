@@ -108,14 +108,15 @@ std::string tablesOf(Engine& engine, const State& state, Connectivity connectivi
   return tables.text;
 }
 
-void expectEveryStepAsOnTheCpu(Engine& engine, Int3 size) {
+void expectEveryStepAsOnTheCpu(Engine& engine, Int3 size, VoxelType type) {
   const auto cpu = cpu::makeEngine();
   Progress progress;
   const State blurred = Checkpoints(*cpu, scanOf(noise(size, 3)), 0)
                             .run({parseStep("gaussian sigma=1.5vox")}, progress);
-  const auto scan = std::make_shared<Scan>(
+  auto scan = std::make_shared<Scan>(
       *scanOf(download(*cpu, *blurred.intensities), {.size = {}, .spacing = {0.5, 0.8, 1.1}}));
   scan->savedLabels = {noise({9, 8, 7}, 4, {0, 3}), {2, 0, 1}, {2, 2, 1}};
+  if (type == VoxelType::Float32) scan = withFloats(*scan);
   Checkpoints tested(engine, scan, engine.capacity() / 8);
   Checkpoints reference(*cpu, scan, cpu->capacity() / 8);
   std::vector<std::string> compared;

@@ -7,7 +7,7 @@ namespace vxs::test {
 
 /// Runs every operation and both tables on smoothed noise of `size`, and expects the results of a
 /// fresh CPU engine. The tests in tests/app compare that engine with reference libraries.
-void expectEveryStepAsOnTheCpu(Engine& engine, Int3 size);
+void expectEveryStepAsOnTheCpu(Engine& engine, Int3 size, VoxelType type = VoxelType::Uint16);
 
 /// Returns the text of the `--table` and `--components` outputs, followed by the measures.
 std::string tablesOf(Engine& engine, const State& state,

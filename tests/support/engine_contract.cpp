@@ -117,7 +117,7 @@ TEST_P(EngineContract, TakesMediansOfWideBoxes) {
   const Volume input = noise(size, 5);
   for (const Int3 radius : {Int3{4, 4, 4}, {6, 7, 5}, {14, 13, 15}, {0, 3000, 0}}) {
     const Volume found = filtered(engine(), input, [&](const Voxels& in, Voxels& out) {
-      launchFilter(engine(), kernels::Median{radius}, in, out, wholeBox(size), progress());
+      launchFilter(engine(), kernels::Median<Level>{radius}, in, out, wholeBox(size), progress());
     });
     EXPECT_TRUE(sameVoxels(found, medianOf(input, radius))) << "radius " << radius;
   }
@@ -132,7 +132,8 @@ TEST_P(EngineContract, TakesMedians) {
            {LevelRange{0, kMaxLevel}, {kMaxLevel - 1, kMaxLevel}, {0, 5}}) {
         const Volume input = noise(size, 3, levels);
         const Volume found = filtered(engine(), input, [&](const Voxels& in, Voxels& out) {
-          launchFilter(engine(), kernels::Median{radius}, in, out, wholeBox(size), progress());
+          launchFilter(engine(), kernels::Median<Level>{radius}, in, out, wholeBox(size),
+                       progress());
         });
         EXPECT_TRUE(sameVoxels(found, medianOf(input, radius)))
             << "radius " << radius << ", levels " << levels;
@@ -289,7 +290,7 @@ TEST_P(EngineContract, WritesItsBoxAndNothingElse) {
   }
   for (const Int3 radius : {Int3{1, 1, 1}, {2, 1, 1}}) {
     EXPECT_TRUE(check(medianOf(input, radius), 0, [&](const Voxels& in, Voxels& out) {
-      launchFilter(engine(), kernels::Median{radius}, in, out, box, progress());
+      launchFilter(engine(), kernels::Median<Level>{radius}, in, out, box, progress());
     }));
   }
   EXPECT_TRUE(check(noise(size, 0, {5, 5}), 0, [&](const Voxels& in, Voxels& out) {
@@ -302,12 +303,12 @@ TEST_P(EngineContract, ReportsProgressAndStopsWhenCancelled) {
   const Int3 size{40, 40, 60};
   const auto in = engine().upload(noise(size, 8), Role::Intensities);
   const auto out = engine().allocate({size, Role::Intensities});
-  launchFilter(engine(), kernels::Median{{1, 1, 1}}, *in, *out, wholeBox(size), progress());
+  launchFilter(engine(), kernels::Median<Level>{{1, 1, 1}}, *in, *out, wholeBox(size), progress());
   EXPECT_NEAR(progress().fraction(), 1, 1e-9);
   progress().cancel();
-  EXPECT_THROW(
-      launchFilter(engine(), kernels::Median{{2, 2, 2}}, *in, *out, wholeBox(size), progress()),
-      Cancelled);
+  EXPECT_THROW(launchFilter(engine(), kernels::Median<Level>{{2, 2, 2}}, *in, *out, wholeBox(size),
+                            progress()),
+               Cancelled);
   engine().finish();
 }
 

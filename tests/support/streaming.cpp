@@ -147,7 +147,7 @@ Result streamedResult(StreamRun& run, const Scan& scan, const Steps& steps, bool
 
   const Grid grid = streamer.state().grid;
   const std::size_t area = voxelCount({grid.size.x, grid.size.y, 1});
-  ByRole<std::vector<Level>> voxels;
+  ByRole<std::vector<std::byte>> voxels;
   LabelSums sums;
   ComponentStatisticsAccumulator components(corners ? Connectivity::Corners : Connectivity::Faces,
                                             run.scratch);
@@ -157,9 +157,11 @@ Result streamedResult(StreamRun& run, const Scan& scan, const Steps& steps, bool
     marcher->add(slice);
     for (auto& [label, part] : marcher->take()) store.add(label, std::move(part));
   };
-  const auto keep = [&](std::size_t role, std::span<const Level> levels) {
-    voxels.at(role).insert(voxels.at(role).end(), levels.begin(), levels.end());
-    for (; role == 1 && !levels.empty(); levels = levels.subspan(area)) march(levels.first(area));
+  const auto keep = [&](std::size_t role, std::span<const std::byte> bytes) {
+    voxels.at(role).insert(voxels.at(role).end(), bytes.begin(), bytes.end());
+    for (auto levels = spanOf<Level>(bytes); role == 1 && !levels.empty();
+         levels = levels.subspan(area))
+      march(levels.first(area));
   };
   streamer.run({.purpose = "the test",
                 .halo = kHaloOfSums,
@@ -182,11 +184,15 @@ Result streamedResult(StreamRun& run, const Scan& scan, const Steps& steps, bool
   writeMeasures(state, tables);
   Text surfaces;
   writeMeshes(store.surfaces(), state.grid, state.labelStyles, "a.ply", surfaces);
-  const auto volumeOf = [&](const std::vector<Level>& levels) {
-    EXPECT_EQ(std::ssize(levels), voxelCount(grid.size));
-    return volumeFrom(grid.size, [&](Int3 at) { return levels.at(linearIndex(at, grid.size)); });
+  const auto volumeOf = [&](const std::vector<std::byte>& bytes, VoxelType type) {
+    const auto volume = std::make_shared<HostVolume>(grid.size, type);
+    EXPECT_EQ(bytes.size(), volume->bytes().size());
+    std::copy_n(bytes.begin(), std::min(bytes.size(), volume->bytes().size()),
+                volume->bytes().begin());
+    return volume;
   };
-  return {volumeOf(voxels[0]), volumeOf(voxels[1]), state, tables.text, surfaces.text};
+  return {volumeOf(voxels[0], state.type), volumeOf(voxels[1], VoxelType::Uint16), state,
+          tables.text, surfaces.text};
 }
 
 void expectEqual(const Result& found, const Result& expected) {
@@ -223,8 +229,9 @@ std::vector<std::string> streamedRecipes() {
   return recipes;
 }
 
-void expectEveryStepStreamedAsWhole(Engine& engine) {
-  const auto scan = blobs({37, 19, 31}, 5, {0.5, 0.8, 1.1});
+void expectEveryStepStreamedAsWhole(Engine& engine, VoxelType type) {
+  auto scan = blobs({37, 19, 31}, 5, {0.5, 0.8, 1.1});
+  if (type == VoxelType::Float32) scan = withFloats(*scan);
   const TemporaryFolder folder;
   ScratchFolder scratch(folder / "");
   Progress progress;
@@ -258,8 +265,9 @@ void expectRandomListsStreamedAsWhole(Engine& engine, unsigned seed, int lists) 
   int compared = 0;
   for (int list = 0; list < lists; ++list) {
     const Int3 size{8 + upTo(60), 8 + upTo(12), 12 + upTo(70)};
-    const auto scan = blobs(size, static_cast<unsigned>(random()),
-                            {0.4 + 0.1 * upTo(9), 0.8, 0.5 + 0.13 * upTo(9)});
+    auto scan = blobs(size, static_cast<unsigned>(random()),
+                      {0.4 + 0.1 * upTo(9), 0.8, 0.5 + 0.13 * upTo(9)});
+    if (list % 4 == 3) scan = withFloats(*scan);
     std::string recipe = kFirstLabels;
     for (int count = 1 + upTo(4); count > 0; --count)
       recipe += std::string(upTo(15) > 0 ? kStreamed.at(upTo(kStreamed.size()))
@@ -268,7 +276,7 @@ void expectRandomListsStreamedAsWhole(Engine& engine, unsigned seed, int lists) 
     const Steps steps = parseRecipe(recipe, "test");
     const bool corners = upTo(2) == 0;
     const bool byMemory = upTo(2) == 0;
-    const std::size_t memory = voxelCount(size) * (8 + upTo(30));
+    const std::size_t memory = voxelCount(size) * (8 + upTo(30)) * (list % 4 == 3 ? 4 : 1);
     const int slices = byMemory ? kMaxSide : 1 + upTo(9);
     SCOPED_TRACE(fmt::format("seed {}, list {}, {} bytes, {} slices:\n{}", seed, list, memory,
                              slices, recipe));

@@ -10,7 +10,7 @@ namespace vxs::test {
 std::vector<std::string> streamedRecipes();
 
 /// Checks each operation that streams against an in-memory run, in slabs of 1, 2 and 7 slices.
-void expectEveryStepStreamedAsWhole(Engine& engine);
+void expectEveryStepStreamedAsWhole(Engine& engine, VoxelType type);
 /// Checks random recipes on random grids, with slabs limited by thickness or by memory.
 void expectRandomListsStreamedAsWhole(Engine& engine, unsigned seed, int lists);
 

@@ -52,10 +52,26 @@ std::shared_ptr<const Scan> scanOf(const Volume& volume, Grid grid) {
   return scan;
 }
 
+std::shared_ptr<Scan> withFloats(const Scan& scan) {
+  const Int3 size = scan.grid.size;
+  const auto floats = std::make_shared<HostVolume>(size, VoxelType::Float32);
+  for (int i = 0; float& value : floats->voxels<float>()) {
+    const Int3 at{i % size.x, i / size.x % size.y, i / size.x / size.y};
+    const bool isMissing = i % 97 == 50 || (at.x > size.x * 3 / 4 && at.z > size.z / 2);
+    value = isMissing ? NAN : static_cast<float>(voxel(scan.voxels, at) + i % 8 / 8.0);
+    ++i;
+  }
+  auto result = std::make_shared<Scan>(scan);
+  result->voxels = floats;
+  result->voxelType = VoxelType::Float32;
+  result->hasNonFinite = true;
+  return result;
+}
+
 Volume download(Engine& engine, const Voxels& voxels) {
-  auto volume = std::make_shared<HostVolume>(voxels.size());
-  engine.download(voxels, [&](Slices slab, std::span<const Level> levels) {
-    std::ranges::copy(levels, volume->row(0, slab.first));
+  auto volume = std::make_shared<HostVolume>(voxels.size(), voxels.type());
+  engine.download(voxels, [&](Slices slab, std::span<const std::byte> bytes) {
+    std::ranges::copy(bytes, volume->bytes(slab).begin());
   });
   return volume;
 }
@@ -64,14 +80,26 @@ testing::AssertionResult sameVoxels(const Volume& found, const Volume& expected,
   const Int3 size = expected->size();
   if (found->size() != size)
     return testing::AssertionFailure() << "size " << found->size() << ", expected " << size;
-  const auto [a, b] = std::ranges::mismatch(found->voxels(), expected->voxels(), [=](int x, int y) {
-    return std::abs(x - y) <= tolerance;
+  if (found->type() != expected->type()) return testing::AssertionFailure() << "another type";
+  return withVoxelType(found->type(), [&]<typename Voxel>(Voxel) {
+    const std::span have = found->voxels<Voxel>();
+    const std::span want = expected->voxels<Voxel>();
+    double allowed = tolerance;
+    if (std::is_floating_point_v<Voxel>) {
+      ValueRange range;
+      for (const double value : want)
+        range = {std::min(range.low, value), std::max(range.high, value)};
+      allowed *= 1e-5 * range.width();
+    }
+    const auto [a, b] = std::ranges::mismatch(have, want, [=](double x, double y) {
+      return std::abs(x - y) <= allowed || (std::isnan(x) && std::isnan(y));
+    });
+    if (a == have.end()) return testing::AssertionSuccess();
+    const auto i = a - have.begin();
+    return testing::AssertionFailure()
+           << "voxel " << i % size.x << ',' << i / size.x % size.y << ',' << i / size.x / size.y
+           << " of " << size << " is " << *a << ", expected " << *b;
   });
-  if (a == found->voxels().end()) return testing::AssertionSuccess();
-  const auto i = a - found->voxels().begin();
-  return testing::AssertionFailure()
-         << "voxel " << i % size.x << ',' << i / size.x % size.y << ',' << i / size.x / size.y
-         << " of " << size << " is " << *a << ", expected " << *b;
 }
 
 TemporaryFolder::TemporaryFolder() {

@@ -26,9 +26,13 @@ Level voxel(const Volume& volume, Int3 at);
 
 /// A scan whose real values are its grey levels.
 std::shared_ptr<const Scan> scanOf(const Volume& volume, Grid grid = {});
+/// The same scan as floats, with fractions added and a few NaN voxels, alone and in a block.
+std::shared_ptr<Scan> withFloats(const Scan& scan);
+
 Volume download(Engine& engine, const Voxels& voxels);
 
-/// On failure, names the first voxel that differs by more than `tolerance`.
+/// On failure, names the first voxel that differs by more than `tolerance` grey levels. For floats,
+/// a level is 1e-5 of the expected range.
 testing::AssertionResult sameVoxels(const Volume& found, const Volume& expected, int tolerance = 0);
 
 /// The message of the `Exception` that `body` throws, or a note that it threw none.

@@ -20,8 +20,7 @@ class ForwardingEngine : public Engine {
   std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) override {
     return cpu_->recycle(layout, wanted);
   }
-  std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
-                                       Role role) override {
+  VoxelsPtr upload(std::shared_ptr<const HostVolume> source, Role role) override {
     return cpu_->upload(source, role);
   }
   void download(const Voxels& voxels, const SlabConsumer& consume) override {

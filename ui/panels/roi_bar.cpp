@@ -38,7 +38,8 @@ void RoiBar::chooseRegion() {
   const Scan& scan = *app_.session.snapshot().scan;
   const Grid whole = scan.wholeGrid();
   const Box box = app_.session.memoryPolicy().proposeRegion(
-      toInt3(whole.voxelAt(app_.scene.cursor())), scan.roi ? scan.roi->box : wholeBox(whole.size));
+      toInt3(whole.voxelAt(app_.scene.cursor())), scan.voxelType,
+      scan.roi ? scan.roi->box : wholeBox(whole.size));
 
   Step crop(operationWith(Editor::CropBox));
   crop.set("from", toVector(box.origin));
@@ -70,7 +71,8 @@ QString RoiBar::describe() const {
   if (app_.draft.isRegion()) {
     const std::optional<Box> box = boxOf(app_.draft.step());
     if (!box) return tr("Give the corners of a box within the scan.");
-    const RegionOfInterest region = app_.session.memoryPolicy().regionOf(scan.wholeGrid(), *box);
+    const RegionOfInterest region =
+        app_.session.memoryPolicy().regionOf(scan.wholeGrid(), scan.voxelType, *box);
     return (region.isCoarse() ? tr("Drag the box. Its %1 voxels are too many for full resolution.")
                               : tr("Drag the box. Its %1 voxels will open at full resolution."))
         .arg(toQt(formatSize(box->size)));

@@ -108,7 +108,7 @@ QString Measurements::result(std::size_t index) const {
   if (!measurement.isRegion()) return measurement.sizeText(session_.snapshot().scan->wholeGrid());
   const std::optional<IntensityStatistics>& found = statistics_.at(index);
   if (!found) return tr("\u2026");
-  if (!found->hasValues()) return tr("no voxels");
+  if (!found->hasValues) return tr("no voxels");
   return tr("%1 \u00B1 %2 %3")
       .arg(shortNumber(found->mean, 4), shortNumber(found->standardDeviation, 3),
            toQt(session_.snapshot().values.info.unit))

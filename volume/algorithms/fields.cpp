@@ -46,9 +46,19 @@ SeparableKernel boxKernel(Int3 radius) {
 
 Field<float> loadField(const ExecutionContext& context, const Voxels& values, double base) {
   Field<float> field(context.engine, values.size());
-  context.run(kernels::LoadField{field.view(), static_cast<float>(base)}, field.size,
-              ExecutionContext::kVoxelCost, {&values});
+  withVoxelType(values.type(), [&]<typename Voxel>(Voxel) {
+    context.run(kernels::LoadField<Voxel>{field.view(), static_cast<float>(base)}, field.size,
+                ExecutionContext::kVoxelCost, {&values});
+  });
   return field;
+}
+
+VoxelsPtr storeField(const ExecutionContext& context, const Field<float>& field, VoxelType type,
+                     const kernels::FieldFormula& formula, const Voxels* values) {
+  return withVoxelType(type, [&]<typename Voxel>(Voxel) {
+    return context.make({field.size, Role::Intensities, type},
+                        kernels::StoreField<Voxel>{field.view(), formula}, values);
+  });
 }
 
 void correlate(const ExecutionContext& context, Field<float>& field, Field<float>& spare,
@@ -60,6 +70,16 @@ void correlate(const ExecutionContext& context, Field<float>& field, Field<float
   }
 }
 
+VoxelsPtr convolve(const ExecutionContext& context, const Voxels& values,
+                   const SeparableKernel& kernel) {
+  if (!values.isFloat()) return context.make(values.layout(), kernels::Convolve{kernel}, &values);
+  context.progress.restart(5);
+  Field<float> field = loadField(context, values, 0);
+  Field<float> spare(context.engine, field.size);
+  correlate(context, field, spare, kernel);
+  return storeField(context, field, VoxelType::Float32, {});
+}
+
 float maxOfField(const ExecutionContext& context, const Field<float>& field) {
   const auto bits = Scratch<std::uint32_t>::zeroed(context.engine, 1);
   context.run(kernels::ReduceMax{field.view(), bits.address()}, field.size,
@@ -67,14 +87,12 @@ float maxOfField(const ExecutionContext& context, const Field<float>& field) {
   return kernels::floatOf(bits.read().front());
 }
 
-std::shared_ptr<const Voxels> minMaxFilter(const ExecutionContext& context,
-                                           std::shared_ptr<const Voxels> values, Int3 radius,
-                                           bool isMax) {
+VoxelsPtr minMaxFilter(const ExecutionContext& context, VoxelsPtr values, Int3 radius, bool isMax) {
   const Layout layout = values->layout();
   constexpr int kNear = kernels::SmallMinMax::kMaxRadius;
   constexpr int kMaxFastPasses = 4;  // for more passes, `MinMaxOfThree` is faster
   Int3 done;
-  for (int round = 0; round < kMaxFastPasses && done != radius; ++round) {
+  for (int round = 0; !values->isFloat() && round < kMaxFastPasses && done != radius; ++round) {
     const Int3 left = radius - done;
     const Int3 next{std::min(left.x, kNear), std::min(left.y, kNear), std::min(left.z, kNear)};
     values = context.make(layout, kernels::SmallMinMax{next, isMax}, values.get(), nullptr,
@@ -85,22 +103,22 @@ std::shared_ptr<const Voxels> minMaxFilter(const ExecutionContext& context,
     const int wanted = std::min(radius[axis], layout.size[axis] - 1);
     for (int reached = done[axis]; reached < wanted;) {
       const int offset = std::min(2 * reached + 1, wanted - reached);  // at most triples the window
-      values = context.make(layout, kernels::MinMaxOfThree{alongAxis(axis, offset), isMax},
+      values = withVoxelType(layout.type, [&]<typename Voxel>(Voxel) {
+        return context.make(layout, kernels::MinMaxOfThree<Voxel>{alongAxis(axis, offset), isMax},
                             values.get());
+      });
       reached += offset;
     }
   }
   return values;
 }
 
-std::shared_ptr<const Voxels> gradientMagnitude(const ExecutionContext& context,
-                                                const Voxels& values,
-                                                const kernels::GradientMagnitude& gradient) {
+VoxelsPtr gradientMagnitude(const ExecutionContext& context, const Voxels& values,
+                            const kernels::GradientMagnitude& gradient) {
   const Int3 size = values.size();
-  if (context.engine.specialises(typeid(gradient)) &&
+  if (!values.isFloat() && context.engine.specialises(typeid(gradient)) &&
       largestOf(gradient.parts[0].radius()) <= kernels::GradientMagnitude::kMaxRadius)
-    return context.make(values.layout(), gradient, &values);
-  auto out = context.engine.allocate(values.layout());
+    return context.make({size, Role::Intensities, VoxelType::Float32}, gradient, &values);
   const auto& [first, second, third] = gradient.parts;
   const Field<float> levels = loadField(context, values, gradient.base);
   const Field<float> sum(context.engine, size);
@@ -114,10 +132,8 @@ std::shared_ptr<const Voxels> gradientMagnitude(const ExecutionContext& context,
     correlateAxis(context, spare, levels, *part, 1);
     correlateAxis(context, levels, sum, *part, 2, Writes::AddedSquare);
   }
-  const kernels::StoreField store{
-      .in = sum.view(), .factor = gradient.factor, .takeRoot = true, .ceiling = gradient.ceiling};
-  context.run(store, size, ExecutionContext::kVoxelCost, {.out = out.get()});
-  return out;
+  return storeField(context, sum, VoxelType::Float32,
+                    {.factor = gradient.factor, .takeRoot = true});
 }
 
 }  // namespace vxs

@@ -8,8 +8,9 @@
 namespace vxs {
 
 namespace kernels {
+struct FieldFormula;
 struct GradientMagnitude;
-}
+}  // namespace kernels
 
 template <typename Number>
 kernels::Triple<Number> toTriple(const glm::dvec3& vector) {
@@ -22,8 +23,12 @@ std::vector<float> gaussianWeights(double sigma, int radius);
 SeparableKernel gaussianKernel(const glm::dvec3& sigma, Int3 radius);
 SeparableKernel boxKernel(Int3 radius);
 
-/// Converts the grey levels of `values` to floats, and subtracts `base`.
+/// Converts the stored numbers of `values` to floats, and subtracts `base`.
 Field<float> loadField(const ExecutionContext& context, const Voxels& values, double base);
+
+/// Makes a volume of `type` by applying `formula` to `field` and to `values`, which may be null.
+VoxelsPtr storeField(const ExecutionContext& context, const Field<float>& field, VoxelType type,
+                     const kernels::FieldFormula& formula, const Voxels* values = nullptr);
 
 enum class Edges { Repeated, Mirrored };
 
@@ -31,19 +36,20 @@ enum class Edges { Repeated, Mirrored };
 void correlate(const ExecutionContext& context, Field<float>& field, Field<float>& spare,
                const SeparableKernel& kernel, Edges edges = Edges::Repeated);
 
+/// Smooths `values` with a separable kernel, and keeps their type.
+VoxelsPtr convolve(const ExecutionContext& context, const Voxels& values,
+                   const SeparableKernel& kernel);
+
 /// Returns the maximum of a field, which must have no negative element.
 float maxOfField(const ExecutionContext& context, const Field<float>& field);
 
 /// Minimum or maximum filter (greyscale erosion or dilation) over a box of `radius`. The number of
 /// passes grows with the logarithm of the radius.
-std::shared_ptr<const Voxels> minMaxFilter(const ExecutionContext& context,
-                                           std::shared_ptr<const Voxels> values, Int3 radius,
-                                           bool isMax);
+VoxelsPtr minMaxFilter(const ExecutionContext& context, VoxelsPtr values, Int3 radius, bool isMax);
 
-/// Computes `gradient` for any radius: in one pass where the engine has an optimised version of
-/// that kernel, and otherwise axis by axis.
-std::shared_ptr<const Voxels> gradientMagnitude(const ExecutionContext& context,
-                                                const Voxels& values,
-                                                const kernels::GradientMagnitude& gradient);
+/// Computes `gradient` for any radius and type: in one pass where the engine has an optimised
+/// version of that kernel, and otherwise axis by axis.
+VoxelsPtr gradientMagnitude(const ExecutionContext& context, const Voxels& values,
+                            const kernels::GradientMagnitude& gradient);
 
 }  // namespace vxs

@@ -17,27 +17,39 @@ LevelRange levelsOfBounds(const State& state) {
 }  // namespace
 
 State withoutPadding(State state, Int3 radius, const ExecutionContext& context) {
-  if (!state.padding) return state;
-  const Padding padding = *state.padding;
+  if (!state.mayHaveMissing()) return state;
+  const StoredRange valid = state.valid();
+  const float missing = state.padding ? static_cast<float>(state.padding->outerLevel()) : NAN;
+  const float remote = state.padding ? valid.low : 0;
+  if (state.padding) state.bounds = state.scale.values(state.padding->valid);
   state.padding.reset();
-  state.bounds = state.scale.values(padding.valid);
-  for (int axis = 0; axis < 2 && radius != Int3{}; ++axis) {
-    // What the rows leave unfilled stays missing until the columns have been searched.
-    const int otherwise = axis == 0 ? padding.outerLevel() : padding.valid.low;
+  state.mayHaveNonFinite = false;
+  for (int axis = 0; axis < 3 && radius != Int3{}; ++axis) {
+    // What one axis leaves unfilled stays missing until the last axis has been searched.
     const int reach = std::min(radius[axis], state.grid.size[axis]);
     state.intensities = context.make(
         state.intensities->layout(),
-        kernels::ExtendValidVoxels{padding.valid, axis, reach, static_cast<Level>(otherwise)},
+        kernels::ExtendValidVoxels{valid, axis, reach, axis < 2 ? missing : remote},
         state.intensities.get(), nullptr, ExecutionContext::kVoxelCost * (1 + reach / 4.0));
   }
   return state;
 }
 
 State withPaddingOf(const State& original, State result, const ExecutionContext& context) {
-  if (!original.padding) return result;
+  if (!original.mayHaveMissing()) return result;
+  const auto marked = [&](const kernels::CopyWhereValid& kernel) {
+    if (result.intensities) {
+      result.intensities = context.make(result.intensities->layout(), kernel,
+                                        original.intensities.get(), result.intensities.get());
+    }
+    return result;
+  };
+  result.mayHaveNonFinite = result.isFloat();
+  if (result.isFloat()) return marked({original.valid(), NAN});
+
   LevelRange valid = levelsOfBounds(result);
   const double same =
-      std::round(result.scale.level(original.scale.value(original.padding->outerLevel())));
+      std::round(result.scale.level(original.scale.value(original.padding.value().outerLevel())));
   const bool keepsValue = result.derivation == original.derivation && same >= 0 &&
                           same <= kMaxLevel && (same < valid.low || same > valid.high);
   // The gap lets a reader of an exported DICOM series tell the padding from the valid values.
@@ -49,27 +61,21 @@ State withPaddingOf(const State& original, State result, const ExecutionContext&
   result.scale.offset -= shift * result.scale.step;
   result.padding = {{level, level}, valid};
   result.bounds = result.scale.values({std::min(level, valid.low), std::max(level, valid.high)});
-  if (!result.intensities) return result;
-  result.intensities = context.make(
-      result.intensities->layout(),
-      kernels::CopyWhereValid{original.padding->valid, static_cast<Level>(level), shift, valid},
-      original.intensities.get(), result.intensities.get());
-  return result;
+  return marked({original.valid(), static_cast<float>(level), static_cast<float>(shift),
+                 StoredRange::of(valid)});
 }
 
-std::shared_ptr<const Voxels> labelsOfValidVoxels(const State& state,
-                                                  const ExecutionContext& context) {
-  return context.make({state.grid.size, Role::Labels},
-                      kernels::CopyWhereValid{state.padding.value().valid}, state.intensities.get(),
-                      state.labels.get());
+VoxelsPtr labelsOfValidVoxels(const State& state, const ExecutionContext& context) {
+  return context.make({state.grid.size, Role::Labels}, kernels::CopyWhereValid{state.valid()},
+                      state.intensities.get(), state.labels.get());
 }
 
 void addEdgeOfField(const State& state, Mask& border, int excludedAxis,
                     const ExecutionContext& context) {
-  for (int axis = 0; axis < 2 && state.padding; ++axis) {
+  for (int axis = 0; axis < 2 && state.mayHaveMissing(); ++axis) {
     if (axis == excludedAxis) continue;
     const kernels::Lines lines{border.size, axis};
-    context.run(kernels::MarkEdgeOfField{state.padding->valid, lines, border.view()}, lines.items(),
+    context.run(kernels::MarkEdgeOfField{state.valid(), lines, border.view()}, lines.items(),
                 ExecutionContext::kVoxelCost * lines.length() / 4, {state.intensities.get()});
   }
 }

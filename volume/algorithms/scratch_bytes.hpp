@@ -17,7 +17,7 @@ std::size_t floats(Int3 size);
 std::size_t levelTable();
 /// The peak bytes of `histogramOf`, `labelCounts` and `estimateNoise`.
 std::size_t histogram();
-/// The peak bytes of `measureLabels`.
+/// The largest table of `measureLabels`.
 std::size_t labelStatistics();
 
 /// The peak bytes of `Engine::convolve`. A GPU runs a wide kernel through slabs of floats.

@@ -88,7 +88,7 @@ class ShortestPathSolver {
     return ~hostCounters_[kMinDeferred];
   }
 
-  std::shared_ptr<const Voxels> writeLabels() const {
+  VoxelsPtr writeLabels() const {
     return context_.make({pathCosts_.size, Role::Labels},
                          kernels::WriteNearestLabels{pathCosts_.view()}, nullptr);
   }
@@ -112,8 +112,8 @@ class ShortestPathSolver {
 
 }  // namespace
 
-std::shared_ptr<const Voxels> shortestPathLabels(const ExecutionContext& context,
-                                                 const Voxels& values, const Voxels* seeds) {
+VoxelsPtr shortestPathLabels(const ExecutionContext& context, const Voxels& values,
+                             const Voxels* seeds) {
   // A low cost ceiling wastes work on revisiting deferred costs, and a high one on costs that are
   // later beaten, so its increment doubles or halves to keep near `kRounds` rounds of work. On a
   // noisy 128³ volume, `kRounds` of 1.5, 2.5, 4 and 8 took 11, 3.9, 2.0 and 2.7 CPU seconds.

@@ -6,7 +6,7 @@ namespace vxs {
 
 /// Gives each unlabelled voxel the label of the seed with the cheapest 6-connected path, costed as
 /// the sum of absolute differences in `values`. Ties go to the lower label. `seeds` may be null.
-std::shared_ptr<const Voxels> shortestPathLabels(const ExecutionContext& context,
-                                                 const Voxels& values, const Voxels* seeds);
+VoxelsPtr shortestPathLabels(const ExecutionContext& context, const Voxels& values,
+                             const Voxels* seeds);
 
 }  // namespace vxs

@@ -1,15 +1,22 @@
 #include "volume/algorithms/threshold.hpp"
 
+#include "volume/compute/kernels/floats.hpp"
 #include "volume/compute/kernels/threshold.hpp"
 
 namespace vxs {
 
-std::shared_ptr<const Voxels> threshold(const ExecutionContext& context, const MaskedImage& in,
-                                        LevelRange range, LabelAssignment assignment) {
+VoxelsPtr threshold(const ExecutionContext& context, const MaskedImage& in, StoredRange range,
+                    LabelAssignment assignment) {
   const LabelSet within(context.engine, in.within);
+  if (in.intensities.isFloat()) {
+    return context.make(
+        {in.intensities.size(), Role::Labels},
+        kernels::ThresholdFloats{intersection(range, kFiniteFloats), within.filter(), assignment},
+        &in.intensities, in.labels);
+  }
   return context.make(
       {in.intensities.size(), Role::Labels},
-      kernels::Threshold{intersection(range, in.valid), within.filter(), assignment},
+      kernels::Threshold{intersection(range.levels(), in.valid), within.filter(), assignment},
       &in.intensities, in.labels, ExecutionContext::kPointwiseCost);
 }
 

@@ -4,10 +4,10 @@
 
 namespace vxs {
 
-/// Returns new labels, in which `assignment` is applied to the voxels of `in` whose grey levels lie
-/// in `range`.
-std::shared_ptr<const Voxels> threshold(const ExecutionContext& context, const MaskedImage& in,
-                                        LevelRange range, LabelAssignment assignment);
+/// Returns new labels, in which `assignment` is applied to the voxels of `in` whose stored numbers
+/// lie in `range`.
+VoxelsPtr threshold(const ExecutionContext& context, const MaskedImage& in, StoredRange range,
+                    LabelAssignment assignment);
 
 /// The minimum and maximum grey level in `box`, of the included voxels and of missing ones. The
 /// range is empty if there are none.

@@ -8,7 +8,7 @@ namespace vxs {
 struct IntensitySummary {
   ScanInfo info;
   double step = 1;   ///< The difference in value between consecutive grey levels.
-  ValueRange range;  ///< The minimum and maximum value.
+  ValueRange range;  ///< The minimum and maximum value, without outliers among floats.
   /// The range from the 0.1 to the 99.9 percentile, so that a few outliers do not set the contrast.
   /// Its width is never zero.
   ValueRange typical;

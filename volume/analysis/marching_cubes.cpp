@@ -207,9 +207,9 @@ LabelMeshes meshesOf(Engine& engine, const State& state, Progress& progress) {
   const std::int64_t area = voxelCount({size.x, size.y, 1});
   SlicewiseMarchingCubes marcher(state.grid);
   progress.restart(size.z);
-  engine.download(*state.labels, [&](Slices slab, std::span<const Level> labels) {
+  engine.download(*state.labels, [&](Slices slab, std::span<const std::byte> labels) {
     for (int z = 0; z < slab.count; ++z) {
-      marcher.add(labels.subspan(area * z, area));
+      marcher.add(spanOf<Level>(labels).subspan(area * z, area));
       progress.advance(1);
     }
   });

@@ -4,7 +4,6 @@
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 
-#include "volume/algorithms/threshold.hpp"
 #include "volume/analysis/statistics.hpp"
 
 namespace vxs {
@@ -16,9 +15,8 @@ std::optional<Int3> voxelAt(const Grid& grid, const glm::dvec3& position) {
   return isInside(voxel, grid.size) ? std::optional(voxel) : std::nullopt;
 }
 
-Level levelAt(Engine& engine, const Voxels& voxels, Int3 voxel, Progress& progress) {
-  return static_cast<Level>(
-      levelRange({engine, progress}, {voxels, nullptr, {}}, {voxel, {1, 1, 1}}).low);
+Level labelAt(Engine& engine, const Voxels& labels, Int3 voxel, Progress& progress) {
+  return static_cast<Level>(numbersAt({engine, progress}, labels, {voxel}).front());
 }
 
 }  // namespace
@@ -27,8 +25,9 @@ std::optional<Probe> probeAt(Engine& engine, const State& state, const glm::dvec
                              Progress& progress) {
   const auto voxel = voxelAt(state.grid, position);
   if (!voxel) return std::nullopt;
-  return Probe{state.scale.value(levelAt(engine, *state.intensities, *voxel, progress)),
-               state.labels ? levelAt(engine, *state.labels, *voxel, progress) : Level{0}};
+  return Probe{
+      state.scale.value(numbersAt({engine, progress}, *state.intensities, {*voxel}).front()),
+      state.labels ? labelAt(engine, *state.labels, *voxel, progress) : Level{0}};
 }
 
 std::vector<ProfilePoint> profileAlong(Engine& engine, const State& state, const glm::dvec3& from,
@@ -39,10 +38,12 @@ std::vector<ProfilePoint> profileAlong(Engine& engine, const State& state, const
   for (int i = 0; i <= gaps; ++i) {
     const double share = static_cast<double>(i) / gaps;
     if (const auto voxel = voxelAt(state.grid, glm::mix(from, to, share))) {
-      profile.push_back({share * glm::distance(from, to),
-                         state.scale.value(levelAt(engine, *state.intensities, *voxel, progress))});
+      profile.push_back(
+          {share * glm::distance(from, to),
+           state.scale.value(numbersAt({engine, progress}, *state.intensities, {*voxel}).front())});
     }
   }
+  std::erase_if(profile, [](const ProfilePoint& point) { return !std::isfinite(point.value); });
   return profile;
 }
 
@@ -60,7 +61,7 @@ std::optional<glm::dvec3> pickLabelledVoxel(
     if (!voxel || voxel == last) continue;
     last = voxel;
     const glm::dvec3 centre = grid.position(toVector(*voxel));
-    if (const Level label = levelAt(engine, *state.labels, *voxel, progress);
+    if (const Level label = labelAt(engine, *state.labels, *voxel, progress);
         label != 0 && counts(label, centre))
       return centre;
   }
@@ -69,13 +70,13 @@ std::optional<glm::dvec3> pickLabelledVoxel(
 
 BinnedHistogram binnedHistogramOf(Engine& engine, const State& state, int maxBins,
                                   Progress& progress) {
-  const Histogram histogram = histogramForDisplay({engine, progress}, state);
+  const auto [scale, histogram] = histogramForDisplay({engine, progress}, state);
   const LevelRange present = occupiedLevels(histogram);
   const int levels = present.high - present.low + 1;
   const int width = ceilDiv(levels, maxBins);
   const int bins = ceilDiv(levels, width);
   BinnedHistogram distribution{
-      {state.scale.value(present.low - 0.5), state.scale.value(present.low + bins * width - 0.5)},
+      {scale.value(present.low - 0.5), scale.value(present.low + bins * width - 0.5)},
       std::vector<double>(bins)};
   for (int i = 0; i < levels; ++i)
     distribution.counts[i / width] += static_cast<double>(histogram[present.low + i]);

@@ -20,7 +20,7 @@ struct ProfilePoint {
 };
 
 /// Samples a line profile at even intervals of about one voxel, including both ends. Samples
-/// outside the volume are omitted.
+/// outside the volume, and NaN, are omitted.
 std::vector<ProfilePoint> profileAlong(Engine& engine, const State& state, const glm::dvec3& from,
                                        const glm::dvec3& to, Progress& progress);
 

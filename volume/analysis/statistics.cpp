@@ -11,6 +11,7 @@
 #include "volume/algorithms/threshold.hpp"
 #include "volume/compute/kernels/masks.hpp"
 #include "volume/compute/kernels/statistics.hpp"
+#include "volume/compute/kernels/value_statistics.hpp"
 
 namespace vxs {
 namespace {
@@ -31,8 +32,8 @@ IntensityStatistics intensityStatistics(Count voxels, Count missing, Count sum, 
   IntensityStatistics statistics{.voxels = static_cast<std::int64_t>(voxels),
                                  .volumeMm3 = volumeOf(static_cast<double>(voxels), state.grid),
                                  .range = {},
-                                 .missing = static_cast<std::int64_t>(missing)};
-  if (!statistics.hasValues()) return statistics;
+                                 .hasValues = voxels > missing};
+  if (!statistics.hasValues) return statistics;
   const auto count = static_cast<double>(voxels - missing);
   const auto scatter = static_cast<double>(squares * (voxels - missing) - __uint128_t{sum} * sum);
   statistics.mean = state.scale.value(static_cast<double>(sum) / count);
@@ -87,23 +88,13 @@ LevelRange asRange(const Reductions::Numbers& ends) {
   return {static_cast<int>(-ends[0]), static_cast<int>(ends[1])};
 }
 
-/// Computes the histogram of the current slab, without its halo.
-Histogram countLevels(const ExecutionContext& context, const MaskedImage& in) {
-  const LabelSet within(context.engine, in.within);
-  return context.engine.countByLevel([&](void* table) {
-    context.runReduction(kernels::CountLevels{within.filter(), static_cast<Count*>(table)},
-                         kernels::wordsOf(in.intensities.size()), 2 * ExecutionContext::kWordCost,
-                         {&in.intensities, in.labels});
-  });
-}
-
 Histogram countValidLevels(const ExecutionContext& context, const MaskedImage& in) {
   Histogram histogram = countLevels(context, in);
   dropMissing(histogram, in.valid);
   return histogram;
 }
 
-/// Runs `AccumulateLabelSums` on the intensities of `state` and on `labels`.
+/// Runs `AccumulateLabelSums` on `labels`. Its value sums are meaningless for floats.
 std::vector<Sums> sumsOf(const ExecutionContext& context, const State& state, const Voxels* labels,
                          std::int64_t first, std::int64_t count,
                          const kernels::ComponentsView& components) {
@@ -114,7 +105,7 @@ std::vector<Sums> sumsOf(const ExecutionContext& context, const State& state, co
           sums.address(), components, toTriple<float>(grid.spacing / grid.finestSpacing()),
           static_cast<kernels::Node>(first), static_cast<kernels::Node>(count)},
       kernels::wordsOf(grid.size), 50 * ExecutionContext::kWordCost,
-      {state.intensities.get(), labels});
+      {state.isFloat() ? labels : state.intensities.get(), labels});
   return sums.read();
 }
 
@@ -130,25 +121,43 @@ void takeValues(Sums& all, const Sums& valid) {
                valid.minLevelFlipped);
 }
 
-/// Builds a key that is unique among the reductions of one step.
-std::string nameOf(std::string_view reduction, const MaskedImage& in) {
+}  // namespace
+
+std::string reductionName(std::string_view reduction, const MaskedImage& in) {
   return fmt::format("{} of {} in {}", reduction,
                      &in.intensities == in.labels ? "labels" : "values", fmt::join(in.within, ","));
 }
 
-}  // namespace
+Histogram countLevels(const ExecutionContext& context, const MaskedImage& in) {
+  const LabelSet within(context.engine, in.within);
+  return context.engine.countByLevel([&](void* table) {
+    context.runReduction(kernels::CountLevels{within.filter(), static_cast<Count*>(table)},
+                         kernels::wordsOf(in.intensities.size()), 2 * ExecutionContext::kWordCost,
+                         {&in.intensities, in.labels});
+  });
+}
 
 Histogram histogramOf(const ExecutionContext& context, const MaskedImage& in) {
-  return context.reduction(nameOf("histogram", in), Reductions::Merge::Sum,
+  return context.reduction(reductionName("histogram", in), Reductions::sum,
                            [&] { return countValidLevels(context, in); });
 }
 
 LevelRange rangeOf(const ExecutionContext& context, const MaskedImage& in) {
-  return asRange(context.reduction(nameOf("range", in), Reductions::Merge::Max, [&] {
+  return asRange(context.reduction(reductionName("range", in), Reductions::max, [&] {
     return asNumbers(in.valid == kAllLevels
                          ? levelRange(context, in, context.own(in.intensities.size()))
                          : occupiedLevels(countValidLevels(context, in)));
   }));
+}
+
+std::optional<ValueRange> valueRangeOf(const ExecutionContext& context, const State& state,
+                                       std::span<const Level> within) {
+  if (state.isFloat()) {
+    const kernels::ValueSums sums = valueSumsOf(context, state.image(within));
+    return sums.valid > 0 ? std::optional(sums.range()) : std::nullopt;
+  }
+  const LevelRange levels = rangeOf(context, state.image(within));
+  return levels.empty() ? std::nullopt : std::optional(state.scale.values(levels));
 }
 
 LevelRange occupiedLevels(const Histogram& histogram) {
@@ -167,10 +176,12 @@ LevelRange occupiedLevels(const Histogram& histogram) {
   return levels;
 }
 
-Histogram histogramForDisplay(const ExecutionContext& context, const State& state) {
-  Histogram histogram = histogramOf(context, state.image());
-  if (!occupiedLevels(histogram).empty()) return histogram;
-  return histogramOf(context, {*state.intensities, nullptr, {}});
+DisplayHistogram histogramForDisplay(const ExecutionContext& context, const State& state) {
+  const State levels = quantised(context, state);
+  Histogram counts = histogramOf(context, levels.image());
+  if (occupiedLevels(counts).empty())
+    counts = histogramOf(context, {*levels.intensities, nullptr, {}});
+  return {levels.scale, std::move(counts)};
 }
 
 Histogram labelCounts(const ExecutionContext& context, const State& state) {
@@ -180,37 +191,48 @@ Histogram labelCounts(const ExecutionContext& context, const State& state) {
   return counts;
 }
 
-double estimateNoise(const ExecutionContext& context, const Voxels& values) {
+double estimateNoise(const ExecutionContext& context, const State& state) {
   constexpr double kSigmaPerMedian = 1.4826;
   constexpr double kVarianceOfResidual = 6 * 6 + 6;  // relative to the variance of the noise
-  Histogram atMost = context.reduction("residuals", Reductions::Merge::Sum, [&] {
+  const double step =
+      state.isFloat() ? quantisationOf(floatRangeOf(context, state.image()).bulk).step : 1;
+  Histogram atMost = context.reduction("residuals", Reductions::sum, [&] {
+    const VoxelsPtr values = quantised(context, state).intensities;
     return context.engine.countByLevel([&](void* table) {
       context.runReduction(kernels::CountResiduals{static_cast<Count*>(table)},
-                           kernels::wordsOf(values.size()), 8 * ExecutionContext::kWordCost,
-                           {&values});
+                           kernels::wordsOf(values->size()), 8 * ExecutionContext::kWordCost,
+                           {values.get()});
     });
   });
   std::partial_sum(atMost.begin(), atMost.end(), atMost.begin());
   if (atMost.back() == 0) return 0;
   const auto median = std::ranges::upper_bound(atMost, atMost.back() / 2) - atMost.begin();
-  return kSigmaPerMedian * static_cast<double>(median) / std::sqrt(kVarianceOfResidual);
+  return step * kSigmaPerMedian * static_cast<double>(median) / std::sqrt(kVarianceOfResidual);
 }
 
 IntensityStatistics statisticsOf(const ExecutionContext& context, const MaskedImage& in,
                                  const State& state) {
+  if (in.intensities.isFloat()) {
+    const kernels::ValueSums sums = valueSumsOf(context, in);
+    IntensityStatistics statistics =
+        intensityStatistics(sums.valid + sums.missing, sums.valid + sums.missing, 0, 0, {}, state);
+    setValues(statistics, sums, state.scale);
+    return statistics;
+  }
   // Each measuring step keeps its reductions between slabs, so store moments, not a histogram.
   Histogram own;
   const Reductions::Numbers moments =
-      context.reduction(nameOf("moments", in), Reductions::Merge::Sum,
+      context.reduction(reductionName("moments", in), Reductions::sum,
                         [&] { return momentsOf(own = countLevels(context, in), in.valid); });
   const Reductions::Numbers ends = context.reduction(
-      nameOf("range", in), Reductions::Merge::Max, [&] { return asNumbers(occupiedLevels(own)); });
+      reductionName("range", in), Reductions::max, [&] { return asNumbers(occupiedLevels(own)); });
   return intensityStatistics(moments, asRange(ends), state);
 }
 
-std::vector<Sums> accumulateLabelSums(const ExecutionContext& context, const State& state,
-                                      std::int64_t first, std::int64_t count,
-                                      const kernels::ComponentsView& components) {
+std::vector<RegionSums> accumulateLabelSums(const ExecutionContext& context, const State& state,
+                                            std::int64_t first, std::int64_t count,
+                                            const kernels::ComponentsView& components) {
+  if (!state.labels) return std::vector<RegionSums>(count);
   std::vector<Sums> all = sumsOf(context, state, state.labels.get(), first, count, components);
   // Labels seldom cover missing voxels, so a second pass costs less than a test in the kernel.
   const auto coversPadding = [&](const Sums& sums) {
@@ -227,17 +249,28 @@ std::vector<Sums> accumulateLabelSums(const ExecutionContext& context, const Sta
     own.lastZ += shift;
     own.firstZFlipped -= shift;
   }
-  return all;
+  std::vector<RegionSums> regions(count);
+  for (std::size_t i = 0; i < all.size(); ++i) regions[i].shape = all[i];
+  if (!state.isFloat()) return regions;
+  const std::vector<kernels::ValueSums> values =
+      accumulateValueSums(context, *state.intensities, state.valid(), state.labels.get(),
+                          {.components = components,
+                           .first = static_cast<kernels::Node>(first),
+                           .count = static_cast<kernels::Node>(count)});
+  for (std::size_t i = 0; i < all.size(); ++i) regions[i].values = values[i];
+  return regions;
 }
 
-void add(Sums& sums, const Sums& more) {
-  sums.missing += more.missing;
-  sums.include(
-      more, [](Count& target, Count amount) { target += amount; },
+void RegionSums::add(const RegionSums& more) {
+  values.add(more.values);
+  shape.missing += more.shape.missing;
+  shape.include(
+      more.shape, [](Count& target, Count amount) { target += amount; },
       [](std::uint32_t& target, std::uint32_t value) { target = std::max(target, value); });
 }
 
-LabelStatistics statisticsOf(const Sums& sums, const State& state) {
+LabelStatistics statisticsOf(const RegionSums& region, const State& state) {
+  const Sums& sums = region.shape;
   const Grid& grid = state.grid;
   const auto unflipped = [](std::uint32_t flipped) {
     return kMaxLevel - static_cast<int>(flipped);
@@ -256,11 +289,13 @@ LabelStatistics statisticsOf(const Sums& sums, const State& state) {
   const auto ifKnown = [&](double inMillimetres) {
     return grid.spacingKnown ? std::optional(inMillimetres) : std::nullopt;
   };
+  IntensityStatistics values = intensityStatistics(
+      sums.voxels, sums.missing, sums.levels,
+      (__uint128_t{sums.squaresHigh} << Sums::kLowBits) + sums.squaresLow, levelsOf(sums), state);
+  if (region.values.valid + region.values.missing > 0)
+    setValues(values, region.values, state.scale);
   return {.label = static_cast<Level>(sums.label),
-          .values = intensityStatistics(
-              sums.voxels, sums.missing, sums.levels,
-              (__uint128_t{sums.squaresHigh} << Sums::kLowBits) + sums.squaresLow, levelsOf(sums),
-              state),
+          .values = values,
           .centroid =
               grid.position(glm::dvec3(sums.x, sums.y, sums.z) / static_cast<double>(sums.voxels)),
           .bounds = {first, last - first + Int3{1, 1, 1}},
@@ -270,14 +305,15 @@ LabelStatistics statisticsOf(const Sums& sums, const State& state) {
 }
 
 void LabelSums::add(const ExecutionContext& context, const State& part) {
-  std::vector<Sums> all = accumulateLabelSums(context, part, 0, kMaxLevel + 1);
-  for (const Sums& earlier : sums_) vxs::add(all[earlier.label], earlier);
-  sums_.clear();
-  std::ranges::copy_if(all, std::back_inserter(sums_), &Sums::voxels);
+  if (!part.labels) return;
+  const int last = levelRange(context, {*part.labels, nullptr, {}}, wholeBox(part.grid.size)).high;
+  for (const RegionSums& region : accumulateLabelSums(context, part, 0, last + 1)) {
+    if (region.shape.voxels > 0) sums_[region.shape.label].add(region);
+  }
 }
 
 void LabelSums::report(const State& whole, const StatisticsConsumer& consume) const {
-  for (const Sums& sums : sums_) consume(statisticsOf(sums, whole));
+  for (const auto& [label, region] : sums_) consume(statisticsOf(region, whole));
 }
 
 void measureLabels(const ExecutionContext& context, const State& state,
@@ -296,15 +332,12 @@ void measureComponents(const ExecutionContext& context, const State& state,
                        Connectivity connectivity, const StatisticsConsumer& consume) {
   const ConnectedComponents components(context, labelledVoxels(context, state), connectivity,
                                        state.labels.get());
-  const std::vector<Sums> all =
+  std::vector<RegionSums> all =
       accumulateLabelSums(context, state, 0, components.count(), components.view());
-  std::vector<const Sums*> order;
-  order.reserve(all.size());
-  for (const Sums& sums : all) order.push_back(&sums);
-  std::ranges::stable_sort(order, [](const Sums* a, const Sums* b) {
-    return std::tie(a->label, b->voxels) < std::tie(b->label, a->voxels);
+  std::ranges::stable_sort(all, [](const RegionSums& a, const RegionSums& b) {
+    return std::tie(a.shape.label, b.shape.voxels) < std::tie(b.shape.label, a.shape.voxels);
   });
-  for (const Sums* sums : order) consume(statisticsOf(*sums, state));
+  for (const RegionSums& region : all) consume(statisticsOf(region, state));
 }
 
 }  // namespace vxs

@@ -19,7 +19,7 @@ std::string numberCell(const std::optional<double>& number, int digits = 10) {
 }
 
 std::string valueCells(const IntensityStatistics& statistics) {
-  if (!statistics.hasValues())
+  if (!statistics.hasValues)
     return fmt::format("{},{},,,,", statistics.voxels, numberCell(statistics.volumeMm3));
   return fmt::format(FMT_COMPILE("{},{},{:.10g},{:.10g},{:.10g},{:.10g}"), statistics.voxels,
                      numberCell(statistics.volumeMm3), statistics.mean,

@@ -18,6 +18,7 @@ namespace vxs {
 struct Layout {
   Int3 size;
   Role role = Role::Intensities;
+  VoxelType type = VoxelType::Uint16;
 
   friend bool operator==(const Layout&, const Layout&) = default;
 };
@@ -32,12 +33,16 @@ class Voxels {
 
   const Layout& layout() const { return layout_; }
   Int3 size() const { return layout_.size; }
+  VoxelType type() const { return layout_.type; }
+  bool isFloat() const { return layout_.type == VoxelType::Float32; }
 
   ContentVersion version;  ///< Code that writes the voxels must update this version.
 
  private:
   Layout layout_;
 };
+
+using VoxelsPtr = std::shared_ptr<const Voxels>;
 
 /// The input of a measurement or a threshold: intensities, optionally restricted to the voxels of
 /// some labels.
@@ -46,7 +51,8 @@ struct MaskedImage {
   const Voxels* labels = nullptr;  ///< The label volume; null while nothing is labelled.
   /// Only voxels with one of these labels are included. An empty list includes all voxels.
   std::span<const Level> within;
-  LevelRange valid = kAllLevels;  ///< Voxels of other grey levels are missing, and not included.
+  /// Voxels of other grey levels are missing, and not included. Floats must be finite instead.
+  LevelRange valid = kAllLevels;
 };
 
 /// The volumes that a kernel reads and writes. Any of them may be null.
@@ -66,7 +72,7 @@ std::vector<std::uint32_t> labelBits(std::span<const Level> labels);
 /// one thread, and outlives its volumes.
 class Engine {
  public:
-  using SlabConsumer = std::function<void(Slices, std::span<const Level>)>;
+  using SlabConsumer = std::function<void(Slices, std::span<const std::byte>)>;
 
   Engine() = default;
   Engine(const Engine&) = delete;
@@ -77,7 +83,8 @@ class Engine {
   virtual std::size_t capacity() const = 0;
   /// Whether volumes live in host memory, so that uploads and downloads need no copy.
   virtual bool isOnHost() const = 0;
-  /// The bytes of engine memory that a volume of `size` takes.
+  /// The bytes of engine memory that a 16-bit volume of `size` takes. Floats take at most twice
+  /// as many.
   virtual std::size_t bytesFor(Int3 size) const = 0;
   /// Frees the memory that the engine has pooled for later volumes and scratch.
   virtual void trim() = 0;
@@ -87,8 +94,7 @@ class Engine {
   /// Like `allocate`, but prefers the pooled volume whose contents are closest to `wanted`. The
   /// volume keeps its old contents and its `version`.
   virtual std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) = 0;
-  virtual std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
-                                               Role role) = 0;
+  virtual VoxelsPtr upload(std::shared_ptr<const HostVolume> source, Role role) = 0;
   /// Hands the whole volume to `consume` in slabs, in order. Each span lasts for that call only.
   virtual void download(const Voxels& voxels, const SlabConsumer& consume) = 0;
   // Slab transfer for out-of-core runs. An engine whose volumes are textures does not support it.

@@ -116,9 +116,8 @@ struct ExecutionContext {
   }
 
   /// Allocates a volume and runs `kernel` once per voxel to fill it.
-  std::shared_ptr<const Voxels> make(const Layout& layout, const KernelCall& kernel,
-                                     const Voxels* values, const Voxels* labels = nullptr,
-                                     double cost = kVoxelCost) const {
+  VoxelsPtr make(const Layout& layout, const KernelCall& kernel, const Voxels* values,
+                 const Voxels* labels = nullptr, double cost = kVoxelCost) const {
     auto out = engine.allocate(layout);
     run(kernel, layout.size, cost, {values, labels, out.get()});
     return out;

@@ -4,15 +4,20 @@
 
 namespace vxs {
 
+void Reductions::sum(Numbers& latest, const Numbers& earlier) {
+  std::ranges::transform(latest, earlier, latest.begin(), std::plus{});
+}
+
+void Reductions::max(Numbers& latest, const Numbers& earlier) {
+  std::ranges::transform(latest, earlier, latest.begin(), std::ranges::max);
+}
+
 const Reductions::Numbers& Reductions::get(const std::string& name, Slices own, Merge merge,
                                            const std::function<Numbers()>& find) {
   Reduction& reduction = reductions_[name];
   if (own.end() > reduction.slices) {
     Numbers part = find();
-    for (std::size_t i = 0; i < reduction.numbers.size(); ++i) {
-      const std::int64_t before = reduction.numbers[i];
-      part[i] = merge == Merge::Sum ? part[i] + before : std::max(part[i], before);
-    }
+    if (!reduction.numbers.empty()) merge(part, reduction.numbers);
     reduction = {std::move(part), own.end()};
   }
 

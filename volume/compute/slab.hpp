@@ -17,7 +17,10 @@ namespace vxs {
 class Reductions {
  public:
   using Numbers = std::vector<std::int64_t>;
-  enum class Merge { Sum, Max };
+  /// Adds the result of the earlier slabs to that of the latest.
+  using Merge = void (*)(Numbers& latest, const Numbers& earlier);
+  static void sum(Numbers& latest, const Numbers& earlier);
+  static void max(Numbers& latest, const Numbers& earlier);
 
   /// Returns the reduction called `name`. `find` computes the contribution of the slices `own`, and
   /// is not called if those slices have been counted already.

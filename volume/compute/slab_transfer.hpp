@@ -12,6 +12,7 @@ class Voxels;
 /// buffers, because pinning a whole slab takes far longer than copying it.
 inline constexpr std::int64_t kStagedVoxels = 1 << 23;
 
+/// The size of those buffers for a 16-bit volume. Floats take twice as much.
 inline std::size_t stagingBytes(Int3 slab) {
   const std::int64_t portion = std::max(kStagedVoxels, voxelCount({slab.x, slab.y, 1}));
   return std::min(voxelCount(slab), 2 * portion) * sizeof(Level);

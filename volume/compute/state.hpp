@@ -2,8 +2,7 @@
 
 #include <memory>
 
-#include "volume/compute/engine.hpp"
-#include "volume/model/scan.hpp"
+#include "volume/compute/image.hpp"
 
 namespace vxs {
 
@@ -14,9 +13,7 @@ struct IntensityStatistics {
   double mean = 0;
   double standardDeviation = 0;  ///< The population standard deviation.
   ValueRange range;
-  std::int64_t missing = 0;  ///< How many of the `voxels` are missing.
-
-  bool hasValues() const { return voxels > missing; }
+  bool hasValues = false;  ///< Whether any of the voxels is not missing.
 };
 
 /// What a `measure` step recorded.
@@ -37,30 +34,18 @@ struct StepChoice {
 
 /// The result of running a list of steps on a scan. Its volumes are immutable, so copies are cheap
 /// and states share any volume that a step left unchanged.
-struct State {
+struct State : Image {
   std::shared_ptr<const Scan> source;
-  Grid grid;
-  ValueScale scale;
-  /// A range that contains every intensity. It follows from the source and steps, not the voxels.
-  ValueRange bounds;
-  std::optional<Padding> padding;  ///< Set if voxels may be missing. `bounds` contains its values.
-  std::string unit;
-  /// The step that turned the intensities into another quantity, such as a distance. Empty if none.
-  std::string derivation;
-  std::shared_ptr<const Voxels> intensities;
-  std::shared_ptr<const Voxels> labels;  ///< Null until a step labels something.
+  VoxelsPtr labels;  ///< Null until a step labels something.
   LabelStyles labelStyles;
   bool labelsEdited = false;  ///< Whether a step has written labels.
   std::vector<Measure> measures;
   std::vector<StepChoice> choices;   ///< One entry per step that chose values, in order.
   std::vector<std::string> notices;  ///< The steps' messages for the user.
 
-  /// The source's metadata, without the fields that do not apply to a derived quantity.
-  ScanInfo info() const;
   /// The voxels that are not missing and, unless `within` is empty, have one of those labels.
   MaskedImage image(std::span<const Level> within = {}) const;
-  /// Takes over everything that describes the intensities of `other`, but not their voxels.
-  void describeValuesLike(const State& other);
+  void setImage(const Image& image) { static_cast<Image&>(*this) = image; }
 };
 
 /// The state before any step, but with no volumes.

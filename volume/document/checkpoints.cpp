@@ -147,7 +147,8 @@ std::size_t Checkpoints::bytesHeld() const {
     if (!point) continue;
     if (point->undo) bytes += point->undo->bytes();
     for (const Voxels* voxels : {point->state.intensities.get(), point->state.labels.get()}) {
-      if (counted.insert(voxels).second) bytes += voxelCount(voxels->size()) * sizeof(Level);
+      if (counted.insert(voxels).second)
+        bytes += voxelCount(voxels->size()) * bytesOf(voxels->type());
     }
   }
   return bytes;

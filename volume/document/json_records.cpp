@@ -99,6 +99,7 @@ void to_json(SortedJson& json, const Fingerprint& fingerprint) {
           {"offset", fingerprint.scale.offset},
           {"crc32", fingerprint.checksum}};
   if (grid.space != CoordinateSpace::Scanner) json["space"] = grid.space;
+  if (fingerprint.type == VoxelType::Float32) json["floats"] = true;
   if (fingerprint.roi) json["excerpt"] = fingerprint.roi;
 }
 
@@ -112,6 +113,7 @@ void from_json(const SortedJson& json, Fingerprint& fingerprint) {
        json.at("oriented"), json.at("spacingKnown"), static_cast<CoordinateSpace>(space)},
       {json.at("step"), json.at("offset")},
       json.at("crc32")};
+  if (json.value("floats", false)) fingerprint.type = VoxelType::Float32;
   readIfPresent(json, "excerpt", fingerprint.roi);
   requirePossible(!fingerprint.roi || fingerprint.roi->size() == fingerprint.grid.size, "excerpt");
 }
@@ -164,6 +166,10 @@ SortedJson records::detailsOf(const Scan& scan) {
       {"range", scan.range},      {"type", scan.sourceType},         {"modality", info.modality},
       {"unit", info.unit},        {"description", info.description}, {"notices", info.notices},
       {"inverted", info.inverted}};
+  if (scan.hasNonFinite) json["nonFinite"] = true;
+  if (const auto& exact = scan.exact)
+    json["exact"] = {
+        {"type", exact->type}, {"step", exact->rescale.step}, {"offset", exact->rescale.offset}};
   if (info.window) json["window"] = info.window;
   if (const auto& padding = scan.padding) {
     json["padding"] = {{"levels", {padding->levels.low, padding->levels.high}},
@@ -184,6 +190,15 @@ void records::readDetails(const Json& json, std::string_view dicomAttributes, Sc
   scan.info = {toLine(json.at("modality")),    toLine(json.at("unit")),
                toLine(json.at("description")), std::nullopt,
                toLines(json.at("notices")),    json.at("inverted")};
+  scan.hasNonFinite = json.value("nonFinite", false);
+  if (const auto exact = json.find("exact"); exact != json.end())
+    scan.exact = {
+        exact->at("type").get<SampleType>(), {exact->at("step"), exact->at("offset")}, {}};
+  requirePossible(!scan.exact || bytesOf(scan.exact->type) >= sizeof(float), "exact type");
+  requirePossible(scan.voxelType == VoxelType::Float32
+                      ? scan.scale == ValueScale{} && !json.contains("padding")
+                      : !scan.hasNonFinite && !scan.exact,
+                  "voxel type");
   if (json.contains("window")) scan.info.window = toRange(json.at("window"));
   if (const auto padding = json.find("padding"); padding != json.end()) {
     scan.padding = {toLevels(padding->at("levels")), toLevels(padding->at("valid"))};

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "volume/io/common/levels.hpp"
 #include "volume/io/common/restack.hpp"
+#include "volume/io/common/voxel_encoder.hpp"
 #include "volume/io/dicom/series.hpp"
 #include "volume/io/dicom/suv.hpp"
 #include "volume/io/tiff/tiff.hpp"
@@ -22,8 +22,9 @@ std::optional<Scan> stackedAsSaved(VolumeReader& reader, const Fingerprint& save
   };
   // Older releases read TIFF channels and time points as depth, and ignored missing slices.
   const bool isOneTiff = header.files.size() == 1 && isTiffName(header.files.front());
-  Scan plain = isOneTiff ? readLevels(*openAllTiffPages(header.files.front()), progress)
-                         : readLevels(reader, progress);
+  Scan plain = isOneTiff ? readVoxels(*openAllTiffPages(header.files.front()), progress,
+                                      Precision::Quantised)
+                         : readVoxels(reader, progress, Precision::Quantised);
   if (matches(plain)) return plain;
   // Older releases also resampled slices whose rounded positions looked tilted or uneven, and they
   // blended padding into valid voxels.
@@ -74,6 +75,21 @@ bool migrateSource(Scan& scan, VolumeReader& reader, const Fingerprint& saved,
   return isReadDifferently;
 }
 
+void migratePrecision(Scan& scan, VolumeReader& reader, InputOptions options, Progress& progress) {
+  if (predictVoxels(reader.header()).voxelType != VoxelType::Float32) return;
+  options.precision = Precision::Floats;
+  Scan exact = loadSource(reader, options, scan.roi, progress);
+  if (exact.voxelType != VoxelType::Float32) return;
+  for (const std::string& notice : scan.info.notices) {
+    if (std::ranges::count(exact.info.notices, notice) == 0) exact.info.notices.push_back(notice);
+  }
+  exact.info.notices.emplace_back(
+      "The source's values are now held as floats, and not as 65,536 levels, so results may differ "
+      "from those that were saved.");
+  std::tie(exact.grid, exact.sourceFingerprint) = std::tie(scan.grid, scan.sourceFingerprint);
+  scan = std::move(exact);
+}
+
 std::optional<Scan> migrateMixedContrasts(const VolumeReaders& volumes, const Fingerprint& saved,
                                           Progress& progress) {
   std::set<Path> files;
@@ -84,7 +100,7 @@ std::optional<Scan> migrateMixedContrasts(const VolumeReaders& volumes, const Fi
   for (const auto& reader : dicom::stackIgnoringContrast(files)) {
     if (isUnreadable(reader->header())) continue;
     reader->ignoreDefect();
-    Scan scan = loadScan(*reader, {.fillGaps = true}, progress);
+    Scan scan = loadScan(*reader, {.fillGaps = true, .precision = Precision::Quantised}, progress);
     if (fingerprintOf(scan).checksum != saved.checksum) continue;
     scan.sourceFingerprint.clear();
     scan.info.notices.emplace_back(

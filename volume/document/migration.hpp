@@ -7,6 +7,8 @@
 namespace vxs {
 
 inline constexpr int kFormatOfStrictReading = 2;
+/// Earlier formats rounded every source to 65,536 grey levels, and fingerprinted those.
+inline constexpr int kFormatOfFloats = 3;
 
 /// Reconciles `scan`, as read today, with the fingerprint `saved` in a format 1 workspace. Returns
 /// whether `change`, their difference, is due only to the reader, so that the files are still the
@@ -14,6 +16,9 @@ inline constexpr int kFormatOfStrictReading = 2;
 /// version.
 bool migrateSource(Scan& scan, VolumeReader& reader, const Fingerprint& saved,
                    const std::optional<std::string>& change, Progress& progress);
+
+/// Reads a `scan` that was quantised again, if it is now held as floats.
+void migratePrecision(Scan& scan, VolumeReader& reader, InputOptions options, Progress& progress);
 
 /// The saved scan, if it mixed DICOM slices that now belong to several of `volumes`.
 std::optional<Scan> migrateMixedContrasts(const VolumeReaders& volumes, const Fingerprint& saved,

@@ -67,7 +67,8 @@ std::int64_t countDifferences(Engine& engine, const State& state, const SavedLab
   if (!state.labels) return count;
   const IndexTables nearest = nearestIndices(place, ownSize, saved, savedSize);
   progress.restart();
-  engine.download(*state.labels, [&](Slices slab, std::span<const Level> levels) {
+  engine.download(*state.labels, [&](Slices slab, std::span<const std::byte> bytes) {
+    const std::span levels = spanOf<Level>(bytes);
     for (int row = 0; row < slab.count * ownSize.y; ++row) {
       const int y = nearest[1][row % ownSize.y];
       const int z = nearest[2][slab.first + row / ownSize.y];

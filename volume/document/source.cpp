@@ -76,29 +76,38 @@ struct SourceMatch {
   Scan scan;
   SourceLink link;
   std::optional<std::string> change;
+  std::uint32_t checksum = 0;  ///< Of the voxels as the workspace's own release would hold them.
 };
 
 /// Loads one of the `volumes` that `link` leads to, and compares it with the fingerprint.
 SourceMatch loadMatch(const VolumeReaders& volumes, std::size_t index, SourceLink link,
                       const Fingerprint& fingerprint, bool isOld, Progress& progress) {
   VolumeReader& reader = *volumes[index];
+  const InputOptions options = link.options;
   if (isOld) reader.ignoreDefect();
   const VolumeHeader& header = reader.header();
   const bool fillsGaps = longGapIn(header.grid, header.slicePositions).has_value();
-  Scan scan = loadSource(reader, link.options, fingerprint.roi, progress);
+  Scan scan = loadSource(reader, options, fingerprint.roi, progress);
   link.options = {.volume = index + 1, .raw = link.options.raw, .fillGaps = fillsGaps};
   link.identity = identityOf(volumes, index);
   link.files = header.files;
-  auto change = changeBetween(fingerprint, fingerprintOf(scan));
+  const Fingerprint asRead = fingerprintOf(scan);
+  auto change = changeBetween(fingerprint, asRead);
   if (isOld && migrateSource(scan, reader, fingerprint, change, progress)) change.reset();
-  return {std::move(scan), std::move(link), std::move(change)};
+  const std::uint32_t checksum = isOld ? fingerprintOf(scan).checksum : asRead.checksum;
+  if (options.precision == Precision::Quantised && checksum == asRead.checksum)
+    migratePrecision(scan, reader, options, progress);
+  return {std::move(scan), std::move(link), std::move(change), checksum};
 }
 
 /// Loads the volume at `place` that has the fingerprint, or else the one that `link` names.
 SourceMatch findAt(const Path& place, const SourceLink& link, const Fingerprint& fingerprint,
                    int version, Progress& progress) {
   const bool isOld = version < kFormatOfStrictReading;
-  const InputOptions options{.raw = link.options.raw, .fillGaps = link.options.fillGaps || isOld};
+  const InputOptions options{
+      .raw = link.options.raw,
+      .fillGaps = link.options.fillGaps || isOld,
+      .precision = version < kFormatOfFloats ? Precision::Quantised : Precision::Floats};
   const VolumeReaders volumes = findVolumes(place, options, progress);
   const auto load = [&](std::size_t i) {
     return loadMatch(volumes, i, {place, options, {}, {}}, fingerprint, isOld, progress);
@@ -116,10 +125,10 @@ SourceMatch findAt(const Path& place, const SourceLink& link, const Fingerprint&
   // Format 1 read a whole hyperstack as one volume, so its saved link matches no current volume.
   for (std::size_t i = 0; isOld && i < volumes.size() && (!best || best->change); ++i) {
     if (!startsHyperstack(volumes, i)) continue;
-    if (SourceMatch stacked = load(i); fingerprintOf(stacked.scan).checksum == fingerprint.checksum)
+    if (SourceMatch stacked = load(i); stacked.checksum == fingerprint.checksum)
       best = std::move(stacked);
   }
-  if (isOld && (!best || fingerprintOf(best->scan).checksum != fingerprint.checksum)) {
+  if (isOld && (!best || best->checksum != fingerprint.checksum)) {
     if (auto mixed = migrateMixedContrasts(volumes, fingerprint, progress)) {
       return {std::move(*mixed), {place, options, link.identity, filesOf(volumes)}, {}};
     }
@@ -142,9 +151,9 @@ Scan loadSource(VolumeReader& reader, const InputOptions& options,
 }
 
 Fingerprint fingerprintOf(const Scan& scan) {
-  const std::span<const Level> levels = scan.voxels->voxels();
+  const std::span bytes = scan.voxels->bytes();
   return {scan.gridInFile.value_or(scan.grid), scan.scale,
-          libdeflate_crc32(0, levels.data(), levels.size_bytes()), scan.roi};
+          libdeflate_crc32(0, bytes.data(), bytes.size()), scan.roi, scan.voxelType};
 }
 
 SourceError::SourceError(const Path& workspace, Kind kind, Path source, std::string_view cause)

@@ -28,8 +28,9 @@ Scan loadSource(VolumeReader& reader, const InputOptions& options,
 struct Fingerprint {
   Grid grid;
   ValueScale scale;
-  std::uint32_t checksum = 0;  ///< CRC-32 of the grey levels.
+  std::uint32_t checksum = 0;  ///< CRC-32 of the voxels.
   std::optional<RegionOfInterest> roi = {};
+  VoxelType type = VoxelType::Uint16;
 };
 
 Fingerprint fingerprintOf(const Scan& scan);

@@ -55,12 +55,13 @@ Json manifestOf(const ArchiveReader& archive) {
 }
 
 std::shared_ptr<const HostVolume> readVolume(const ArchiveReader& archive, const std::string& name,
-                                             Int3 size, Progress& progress) {
-  if (archive.sizeOf(name) != voxelCount(size) * sizeof(Level))
+                                             Int3 size, Progress& progress,
+                                             VoxelType type = VoxelType::Uint16) {
+  if (archive.sizeOf(name) != voxelCount(size) * bytesOf(type))
     throw std::invalid_argument(fmt::format("{} does not hold {} voxels", name, formatSize(size)));
-  auto volume = std::make_shared<HostVolume>(size);
+  auto volume = std::make_shared<HostVolume>(size, type);
   progress.restart();
-  archive.read(name, std::as_writable_bytes(volume->voxels()), progress);
+  archive.read(name, volume->bytes(), progress);
   return volume;
 }
 
@@ -110,10 +111,19 @@ Scan loadSource(const ArchiveReader& archive, const Json& source, const SourceSe
   scan.grid = fingerprint.grid;
   scan.scale = fingerprint.scale;
   scan.roi = fingerprint.roi;
-  scan.voxels = readVolume(archive, entries::kSourceVoxels, scan.grid.size, progress);
+  scan.voxelType = fingerprint.type;
+  scan.voxels =
+      readVolume(archive, entries::kSourceVoxels, scan.grid.size, progress, scan.voxelType);
   const Json& details = source.at("details");
   records::readDetails(
       details, details.contains("dicom") ? archive.text(entries::kSourceAttributes) : "", scan);
+  if (scan.exact) {
+    // The samples are read as a volume of 32-bit words, of which each takes one or two.
+    Int3 words = scan.grid.size;
+    words.x *= static_cast<int>(bytesOf(scan.exact->type) / sizeof(float));
+    scan.exact->read =
+        slicesOf(readVolume(archive, entries::kSourceSamples, words, progress, VoxelType::Float32));
+  }
   return scan;
 }
 

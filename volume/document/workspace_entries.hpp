@@ -4,7 +4,7 @@
 namespace vxs::entries {
 
 inline constexpr const char* kFormatName = "voxelsmith-workspace";
-inline constexpr int kFormatVersion = 2;
+inline constexpr int kFormatVersion = 3;
 
 inline constexpr const char* kManifest = "workspace.json";
 inline constexpr const char* kSteps = "steps.txt";
@@ -12,6 +12,7 @@ inline constexpr const char* kMeasurements = "measurements.json";
 inline constexpr const char* kViews = "views.json";
 inline constexpr const char* kLabels = "labels.raw";
 inline constexpr const char* kSourceVoxels = "source/voxels.raw";
+inline constexpr const char* kSourceSamples = "source/exact-samples.raw";
 inline constexpr const char* kSourceAttributes = "source/attributes.dcm";
 inline constexpr const char* kImportedLabels = "source/imported-labels.raw";
 inline constexpr const char* kRestoredLabels = "source/saved-labels.raw";

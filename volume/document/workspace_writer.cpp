@@ -50,8 +50,8 @@ class WorkspaceWriter {
     manifest_["labels"] = placeOf(labelGeometryOf(result), result.grid.size);
     progress_.restart();
     archive_.add(entries::kLabels, [&](ByteSink& sink) {
-      engine.download(*result.labels, [&](Slices slab, std::span<const Level> levels) {
-        sink.write(std::as_bytes(levels));
+      engine.download(*result.labels, [&](Slices slab, std::span<const std::byte> bytes) {
+        sink.write(bytes);
         progress_.advance(static_cast<double>(slab.count) / result.grid.size.z);
       });
     });
@@ -82,6 +82,16 @@ class WorkspaceWriter {
   void addSource(const Scan& scan) {
     manifest_["source"]["details"] = records::detailsOf(scan);
     addVolume(entries::kSourceVoxels, *scan.voxels);
+    if (const auto& exact = scan.exact) {
+      archive_.add(entries::kSourceSamples, [&](ByteSink& sink) {
+        const Int3 size = scan.grid.size;
+        std::vector<std::byte> slice(voxelCount({size.x, size.y, 1}) * bytesOf(exact->type));
+        for (int z = 0; z < size.z; ++z) {
+          exact->read({z, 1}, slice);
+          sink.write(slice);
+        }
+      });
+    }
     if (scan.dicom) archive_.addText(entries::kSourceAttributes, encodeAttributes(*scan.dicom));
   }
 
@@ -90,7 +100,7 @@ class WorkspaceWriter {
     progress_.restart();
     archive_.add(name, [&](ByteSink& sink) {
       forEachSlab(volume.size(), kSlabVoxels, [&](Slices slab) {
-        sink.write(std::as_bytes(volume.slices(slab)));
+        sink.write(volume.bytes(slab));
         progress_.advance(static_cast<double>(slab.count) / volume.size().z);
       });
     });

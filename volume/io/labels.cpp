@@ -9,8 +9,8 @@
 #include <numeric>
 
 #include "volume/core/text.hpp"
-#include "volume/io/common/levels.hpp"
 #include "volume/io/common/restack.hpp"
+#include "volume/io/common/voxel_encoder.hpp"
 #include "volume/io/dicom/origin.hpp"
 
 namespace vxs {
@@ -48,7 +48,7 @@ void toLabels(std::span<const Level> levels, const ValueScale& scale, Level* lab
 
 /// The voxels of a label file, in its own index order.
 std::shared_ptr<HostVolume> readLabelValues(VolumeReader& reader, Progress& progress) {
-  const Scan read = readLevels(reader, progress);
+  const Scan read = readVoxels(reader, progress, Precision::Quantised);
   requireLabelValues(read, reader.header());
   auto labels = std::make_shared<HostVolume>(read.grid.size);
   toLabels(read.voxels->voxels(), read.scale, labels->voxels().data());
@@ -280,13 +280,14 @@ SliceSource streamLabels(Scan& scan, const std::shared_ptr<VolumeReader>& labels
   const VolumeHeader& header = labels->header();
   requireSamePatient(header, scan);
   progress.restart();
-  const StreamedScan read = streamLevels(labels, progress);
+  const StreamedScan read = streamVoxels(labels, progress, Precision::Quantised);
   requireLabelValues(*read.scan, header);
   scan.labels = {nullptr, header.labelStyles, labels->noticesAfterReading()};
   if (!goesByGeometry(header, gridUnder(header, scan)))
     scan.labels.notices.emplace_back(kMatchedByIndex);
-  return [read](Slices slices, std::span<Level> out) {
-    read.values(slices, out);
+  return [read](Slices slices, std::span<std::byte> bytes) {
+    read.values(slices, bytes);
+    const std::span out = spanOf<Level>(bytes);
     if (read.scan->scale != ValueScale{}) toLabels(out, read.scan->scale, out.data());
   };
 }

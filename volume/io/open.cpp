@@ -6,8 +6,8 @@
 
 #include "volume/core/text.hpp"
 #include "volume/io/common/folder.hpp"
-#include "volume/io/common/levels.hpp"
 #include "volume/io/common/restack.hpp"
+#include "volume/io/common/voxel_encoder.hpp"
 #include "volume/io/dicom/segmentation.hpp"
 #include "volume/io/dicom/series.hpp"
 #include "volume/io/files/file_fingerprint.hpp"
@@ -218,7 +218,7 @@ Scan loadScan(VolumeReader& reader, const InputOptions& options, Progress& progr
   requireLoadable(reader.header(), options);
   progress.restart();
   const std::string fingerprint = fingerprintOfFiles(reader.header().files);
-  Scan scan = readLevels(reader, progress);
+  Scan scan = readVoxels(reader, progress, options.precision);
   restack(scan, reader.header().slicePositions, progress);
   setGeometry(scan, options.spacing, options.direction);
   scan.dicom = reader.dicomOrigin();

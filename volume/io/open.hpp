@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "volume/io/common/reader.hpp"
+#include "volume/io/common/voxel_encoder.hpp"
 #include "volume/io/raw/raw.hpp"
 
 namespace vxs {
@@ -22,6 +23,7 @@ struct InputOptions {
   bool fillGaps = false;  ///< Whether a long gap between slices may be interpolated.
   /// Whether a raw file's name may give its layout. The window asks instead, to get a spacing too.
   bool trustRawName = true;
+  Precision precision = Precision::Floats;
 };
 
 /// A file in no known format. It can still be opened with a `RawLayout`.

@@ -8,8 +8,8 @@
 #include <numeric>
 
 #include "volume/core/text.hpp"
-#include "volume/io/common/levels.hpp"
 #include "volume/io/common/restack.hpp"
+#include "volume/io/common/voxel_encoder.hpp"
 #include "volume/io/files/file_fingerprint.hpp"
 #include "volume/io/labels.hpp"
 
@@ -111,12 +111,17 @@ class RegionOfInterestReader final : public VolumeReader {
       Sample* next = out + number * columns.size();
       for (const Span column : columns) {
         double sum = 0;
+        int count = 0;
         for (int y = row.first; y < row.end; ++y) {
           const Sample* first =
               samples + linearIndex(Int3{column.first, y, number / height} - corner, size);
-          sum = std::accumulate(first, first + (column.end - column.first), sum);
+          for (const Sample sample : std::span(first, column.end - column.first)) {
+            if (!std::isfinite(sample)) continue;
+            sum += sample;
+            ++count;
+          }
         }
-        const double mean = sum / ((row.end - row.first) * (column.end - column.first));
+        const double mean = count > 0 ? sum / count : NAN;
         *next++ = static_cast<Sample>(std::is_integral_v<Sample> ? std::rint(mean) : mean);
       }
     });
@@ -127,20 +132,21 @@ class RegionOfInterestReader final : public VolumeReader {
   std::vector<std::byte> samples_;
 };
 
-/// Presents a scan that is already in memory as a `VolumeReader` of its grey levels.
+/// Presents a scan that is already in memory as a `VolumeReader` of its voxels.
 class LoadedReader final : public VolumeReader {
  public:
   explicit LoadedReader(const Scan& scan, const VolumeHeader& original)
       : VolumeReader(headerOf(scan, original)), voxels_(scan.voxels) {}
 
   void read(Slices slices, std::span<std::byte> out) override {
-    std::memcpy(out.data(), voxels_->slices(slices).data(), out.size());
+    std::memcpy(out.data(), voxels_->bytes(slices).data(), out.size());
   }
 
  private:
   static VolumeHeader headerOf(const Scan& scan, VolumeHeader header) {
     std::tie(header.grid, header.info) = std::tie(scan.grid, scan.info);
-    header.type = SampleType::Uint16;
+    header.type = scan.voxelType == VoxelType::Float32 ? SampleType::Float32 : SampleType::Uint16;
+    header.holdsInt64 = false;
     header.rescale = {scan.scale};
     header.padding.reset();
     if (scan.padding) header.padding = ValueScale{}.values(scan.padding->levels);
@@ -180,12 +186,14 @@ Scan loadRegionOfInterest(VolumeReader& reader, const RegionOfInterest& roi,
   const std::shared_ptr<VolumeReader> substitute =
       restackedGrid(header.grid, header.slicePositions)
           ? std::make_shared<LoadedReader>(
-                loadScan(reader, {.fillGaps = options.fillGaps}, progress), header)
+                loadScan(reader, {.fillGaps = options.fillGaps, .precision = options.precision},
+                         progress),
+                header)
           : levelFor(reader, roi);
   progress.restart();
-  Scan scan = readLevels(
+  Scan scan = readVoxels(
       *RegionOfInterestReader::of(substitute ? *substitute : reader, whole, roi, Binning::Mean),
-      progress);
+      progress, options.precision);
   scan.sourceType = header.type;
   scan.roi = roi;
   scan.sourceFingerprint = fingerprint;

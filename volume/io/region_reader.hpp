@@ -9,8 +9,8 @@ namespace vxs {
 Grid gridAsLoaded(const VolumeHeader& header);
 
 /// Like `loadScan`, for a region of interest. A binned voxel is the in-plane mean over the middle
-/// slice of its bin, read from a coarser pyramid level if the file has one. Quantised values get a
-/// scale of the region's own. A tilted or uneven stack is first loaded whole.
+/// slice of its bin, read from a coarser pyramid level if the file has one. A
+/// tilted or uneven stack is first loaded whole.
 Scan loadRegionOfInterest(VolumeReader& reader, const RegionOfInterest& roi,
                           const InputOptions& options, Progress& progress);
 

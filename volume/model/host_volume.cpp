@@ -28,27 +28,26 @@ void* allocateAligned(std::size_t bytes) {
   return memory;
 }
 
-HostVolume::HostVolume(Int3 size) : size_(size) {
-  const std::size_t bytes = static_cast<std::size_t>(voxelCount(size)) * sizeof(Level);
-  voxels_.reset(static_cast<Level*>(allocateAligned(bytes)));
-  if (!voxels_) {
+HostVolume::HostVolume(Int3 size, VoxelType type) : size_(size), type_(type) {
+  const std::size_t bytes = length({0, size.z});
+  memory_.reset(static_cast<std::byte*>(allocateAligned(bytes)));
+  if (!memory_) {
     throw OutOfMemory(fmt::format("out of memory: a volume of {} voxels needs {}", formatSize(size),
                                   formatBytes(bytes)));
   }
 }
 
-void prefaultPages(std::span<Level> levels) {
-  tbb::parallel_for(std::size_t{0}, levels.size(), kHugePage / sizeof(Level),
-                    [&](std::size_t i) { levels[i] = 0; });
+void prefaultPages(std::span<std::byte> memory) {
+  tbb::parallel_for(std::size_t{0}, memory.size(), kHugePage,
+                    [&](std::size_t i) { memory[i] = {}; });
 }
 
-void copyLevels(std::span<const Level> from, std::span<Level> to) {
-  constexpr std::size_t kShare = kHugePage / sizeof(Level);
-  tbb::parallel_for(std::size_t{0}, from.size(), kShare, [&](std::size_t first) {
-    std::copy_n(&from[first], std::min(kShare, from.size() - first), &to[first]);
+void copyBytes(std::span<const std::byte> from, std::span<std::byte> to) {
+  tbb::parallel_for(std::size_t{0}, from.size(), kHugePage, [&](std::size_t first) {
+    std::copy_n(&from[first], std::min(kHugePage, from.size() - first), &to[first]);
   });
 }
 
-void HostVolume::Free::operator()(Level* voxels) const { std::free(voxels); }
+void HostVolume::Free::operator()(std::byte* memory) const { std::free(memory); }
 
 }  // namespace vxs

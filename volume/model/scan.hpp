@@ -11,6 +11,7 @@
 #include "volume/model/labels.hpp"
 #include "volume/model/region_of_interest.hpp"
 #include "volume/model/sample_type.hpp"
+#include "volume/model/slices.hpp"
 
 namespace vxs {
 
@@ -45,11 +46,18 @@ struct SavedLabels {
   glm::dvec3 pitch{1};
 };
 
+/// A file's own samples, kept beside floats that only approximate them so that exports are exact.
+struct ExactSamples {
+  SampleType type = SampleType::Float64;
+  ValueScale rescale;
+  SliceSource read;
+};
+
 /// A volume as loaded: the source of a document. It stays in host memory and never changes.
 struct Scan {
   Grid grid;
   ValueScale scale;
-  ValueRange range;  ///< The minimum and maximum values in the scan, including its padding.
+  ValueRange range;  ///< The minimum and maximum of the finite values, padding included.
   SampleType sourceType = SampleType::Uint16;
   ScanInfo info;
   std::shared_ptr<const HostVolume> voxels;
@@ -61,7 +69,12 @@ struct Scan {
   /// The fingerprint (`fingerprintOfFiles`) of the source files just before they were read, or
   /// empty.
   std::string sourceFingerprint = {};
-  std::optional<Padding> padding = {};  ///< Set if some voxels are missing.
+  VoxelType voxelType = VoxelType::Uint16;  ///< For floats, `scale` is the identity.
+  std::optional<Padding> padding = {};      ///< Set if some grey levels stand for missing voxels.
+  bool hasNonFinite = false;  ///< Whether some floats are NaN or infinite, and so missing.
+  std::optional<ExactSamples> exact = {};
+  /// For floats that were read as 16-bit samples, each slice's own rescale. Otherwise empty.
+  std::vector<ValueScale> sliceRescales = {};
 
   /// The grid of the whole scan, to which voxel indices in steps, tables and measurements refer.
   Grid wholeGrid() const { return roi ? roi->wholeGridFrom(grid) : grid; }

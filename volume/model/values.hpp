@@ -1,13 +1,28 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
 namespace vxs {
 
-/// What a voxel stores: a 16-bit grey level, or a label.
+/// A 16-bit voxel: a grey level, or a label.
 using Level = std::uint16_t;
 inline constexpr int kMaxLevel = 65535;
+
+/// What the voxels of a volume are. `Uint16` holds labels, or grey levels that a `ValueScale` maps
+/// to real values. `Float32` holds the real values, and NaN or an infinity where one is missing.
+enum class VoxelType { Uint16, Float32 };
+
+constexpr std::size_t bytesOf(VoxelType type) {
+  return type == VoxelType::Float32 ? sizeof(float) : sizeof(Level);
+}
+
+/// Calls `visit` with a zero of the C++ type that `type` stands for.
+template <typename Visit>
+auto withVoxelType(VoxelType type, const Visit& visit) {
+  return type == VoxelType::Float32 ? visit(float{}) : visit(Level{});
+}
 
 /// Grey levels from `low` to `high`, both included. Empty when `low > high`.
 struct LevelRange {
@@ -61,6 +76,17 @@ struct ValueScale {
   bool givesWholeValues() const { return isWhole(step) && isWhole(offset); }
   friend bool operator==(const ValueScale&, const ValueScale&) = default;
 };
+
+/// A scale on which the grey levels from `kFirstQuantisedLevel` upward cover `range`. Its step is a
+/// power of two, so zero is exactly a level, as is every whole number if the range allows.
+inline constexpr int kFirstQuantisedLevel = 2;
+inline ValueScale quantisationOf(const ValueRange& range) {
+  constexpr double kFloatPrecision = 0x1p-24;
+  const double least = std::max(range.width() / (kMaxLevel - kFirstQuantisedLevel - 1),
+                                kFloatPrecision * std::max(-range.low, range.high));
+  const double step = least > 0 ? std::exp2(std::ceil(std::log2(least))) : 1;
+  return {step, (std::floor(range.low / step) - kFirstQuantisedLevel) * step};
+}
 
 /// What a volume holds, which decides the format of its texture.
 enum class Role { Intensities, Labels };

@@ -18,6 +18,8 @@ struct Footprint {
   /// The step's reduction phase, if its voxels depend on a statistic of the whole volume, such as
   /// the maximum. It computes that statistic through `ExecutionContext::reduction`.
   std::function<void(const Step&, const State& input, const ExecutionContext&)> reduce = {};
+  /// An earlier reduction phase that only floats need, such as for the range of their histogram.
+  std::function<void(const Step&, const State& input, const ExecutionContext&)> reduceFloats = {};
   bool global = false;          ///< Any voxel may depend on any other.
   bool changesNothing = false;  ///< The step's radius rounds to zero voxels on this grid.
 };
@@ -61,9 +63,12 @@ struct Operation {
   Footprint (*footprint)(const Step& step, const Grid& grid) = nullptr;
   /// Predicts the output grid. Null for an operation that keeps the grid.
   Grid (*outputGrid)(const Step& step, const Grid& grid, const Grid& source) = nullptr;
+  /// Whether the result may be floats although the input holds grey levels. Null means never.
+  bool (*mayMakeFloats)(const Step& step) = nullptr;
   /// Bounds the temporary bytes that `run` holds beside its input and result, on either engine,
-  /// without tables built from arguments or the CPU's per-thread tiles. Null means none.
-  std::size_t (*scratchBytes)(const Step& step, const Grid& grid, const Scan& source) = nullptr;
+  /// without tables built from arguments or the CPU's per-thread tiles. Null means none. `input` is
+  /// an outline, and `Step::scratchBytes` adds what floats and missing voxels need.
+  std::size_t (*scratchBytes)(const Step& step, const Grid& grid, const State& input) = nullptr;
   /// A pure function from one state to the next, composed from algorithms and kernels.
   State (*run)(const Step& step, const State& input, const ExecutionContext& context) = nullptr;
   /// The out-of-core form of `run`, for a step that is global or changes the grid. If it is null,

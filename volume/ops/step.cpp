@@ -120,14 +120,28 @@ Footprint Step::footprint(const Grid& grid) const {
                                           : Footprint{.global = true};
 }
 
-std::size_t Step::scratchBytes(const Grid& grid, const Scan& source) const {
+State Step::predict(State input) const {
+  if (!on_) return input;
+  if (operation_->outputGrid != nullptr)
+    input.grid = operation_->outputGrid(*this, input.grid, input.source->wholeGrid());
+  if (operation_->mayMakeFloats != nullptr && operation_->mayMakeFloats(*this))
+    input.switchToFloats();
+  return input;
+}
+
+std::size_t Step::scratchBytes(const Grid& grid, const State& input) const {
   if (!on_) return 0;
-  const std::size_t own =
-      operation_->scratchBytes != nullptr ? operation_->scratchBytes(*this, grid, source) : 0;
+  std::size_t bytes =
+      operation_->scratchBytes != nullptr ? operation_->scratchBytes(*this, grid, input) : 0;
   const std::size_t volume = scratch_bytes::volume(grid.size);
-  if (source.padding && ignoresPadding(*operation_))
-    return own + 2 * volume + scratch_bytes::histogram();
-  return own + (ignoresLocks(*operation_) ? volume : 0);
+  const std::size_t floats = scratch_bytes::floats(grid.size);
+  // Filters pass floats through two fields or volumes. Other steps at most quantise them.
+  if (input.isFloat())
+    bytes += scratch_bytes::histogram() +
+             (operation_->writes == Role::Intensities ? 2 * floats : volume);
+  if (input.mayHaveMissing() && ignoresPadding(*operation_))
+    return bytes + 2 * (input.isFloat() ? floats : volume) + floats + scratch_bytes::histogram();
+  return bytes + (ignoresLocks(*operation_) ? volume : 0);
 }
 
 State Step::run(const State& input, Engine& engine, Progress& progress) const {
@@ -147,7 +161,7 @@ State Step::run(const State& input, const ExecutionContext& context) const {
   }
   ChosenValues chosen;
   const auto runStep =
-      input.padding && ignoresPadding(*operation_) ? runWithoutPadding : operation_->run;
+      input.mayHaveMissing() && ignoresPadding(*operation_) ? runWithoutPadding : operation_->run;
   State next = runStep(*this, input, {context.engine, context.progress, context.slab, &chosen});
   restoreLockedLabels(input, next, context);
   recordIn(next, std::move(chosen));
@@ -156,6 +170,7 @@ State Step::run(const State& input, const ExecutionContext& context) const {
 
 void Step::recordIn(State& result, ChosenValues chosen) const {
   if (!chosen.empty()) result.choices.push_back({text(), std::move(chosen)});
+  result.isAsLoaded = result.isAsLoaded && operation_->writes != Role::Intensities;
   result.labelsEdited = result.labelsEdited || operation_->writes == Role::Labels;
 }
 

@@ -49,9 +49,13 @@ class Step {
   void check() const;
   /// Returns the step's footprint. Throws a `UsageError` if the step cannot work on this grid.
   Footprint footprint(const Grid& grid) const;
-  /// An upper bound on the step's temporary memory on this grid, beside its input and result, for
-  /// any voxel values and locked labels. The source's voxels need not be loaded.
-  std::size_t scratchBytes(const Grid& grid, const Scan& source) const;
+  /// Predicts the result from the outline `input`, which has no voxels. Where the outcome depends
+  /// on the voxels, the prediction is the one that needs most memory.
+  State predict(State input) const;
+  /// An upper bound on the step's temporary memory beside its input and result, for any voxel
+  /// values and locked labels. `grid` is that of the outline `input`, or of a slab of it.
+  std::size_t scratchBytes(const Grid& grid, const State& input) const;
+
   State run(const State& input, Engine& engine, Progress& progress) const;
   /// Runs the step on a whole volume, or on a slab with at least the halo that the step needs.
   State run(const State& input, const ExecutionContext& context) const;

@@ -24,7 +24,9 @@ DocumentSource DocumentSource::open(const std::shared_ptr<VolumeCatalogue>& cata
   const std::size_t volume = catalogue->indexOf(reader);
   catalogue->requireUnchanged(volume);
   requireLoadable(reader.header(), options);
-  const auto overview = policy.overviewFor(gridAsLoaded(reader.header()), !options.labels.empty());
+  const auto overview =
+      policy.overviewFor(gridAsLoaded(reader.header()), predictVoxels(reader.header()).voxelType,
+                         !options.labels.empty());
   DocumentSource source(
       loadSource(reader, options, overview, progress),
       {catalogue->request().path, options, catalogue->identityOf(volume), reader.header().files},
@@ -85,8 +87,8 @@ std::optional<RegionOfInterest> DocumentSource::regionFor(const Scan& present,
                                                           const MemoryPolicy& policy) const {
   if (!catalogue_) throw Error(kNoFiles);
   const Grid whole = gridAsLoaded(catalogue_->volume(volumeOf(present)).header());
-  if (box && *box != wholeBox(whole.size)) return policy.regionOf(whole, *box);
-  return policy.overviewFor(whole, present.labels.voxels != nullptr);
+  if (box && *box != wholeBox(whole.size)) return policy.regionOf(whole, present.voxelType, *box);
+  return policy.overviewFor(whole, present.voxelType, present.labels.voxels != nullptr);
 }
 
 Scan DocumentSource::withVoxels(const Scan& present, std::size_t volume,
@@ -117,7 +119,8 @@ const Scan& DocumentSource::loaded(std::size_t volume, const std::optional<Regio
   const InputOptions options{.fillGaps = link_.options.fillGaps};
   requireLoadable(reader.header(), options);
   const Int3 size = roi ? roi->size() : reader.header().grid.size;
-  if (const std::size_t bytes = voxelCount(size) * sizeof(Level);
+  if (const std::size_t bytes =
+          voxelCount(size) * bytesOf(predictVoxels(reader.header()).voxelType);
       bytes > cpu::availableMemory() / 2) {
     throw OutOfMemory(
         fmt::format("There is not enough memory for {} more beside the undo history. Save the "

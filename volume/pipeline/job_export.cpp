@@ -118,14 +118,15 @@ void JobExport::write(Engine& engine, const State& state, const Workspace& works
   if (workspace_ != nullptr)
     writeWorkspace(*workspace_, options_.volume, workspace, engine, state, progress);
   progress.restart(components_ != nullptr ? 12 : 1);
+  if (volume_ && volume_->needsRange(state)) volume_->findRange(state, {engine, progress});
   take(state, {engine, progress}, provenance, spareBytes);
   const ByRole<SliceSink> all = sinks(progress);
   for (const auto& [voxels, sink] :
        {std::pair{state.intensities, all[0]}, {state.labels, all[1]}}) {
     if (!sink || !voxels) continue;
     progress.restart(state.grid.size.z);
-    engine.download(*voxels, [&, &append = sink](Slices slab, std::span<const Level> levels) {
-      append(levels);
+    engine.download(*voxels, [&, &append = sink](Slices slab, std::span<const std::byte> bytes) {
+      append(bytes);
       progress.advance(slab.count);
     });
   }
@@ -136,6 +137,18 @@ void JobExport::stream(Streamer& streamer, Provenance& provenance) {
   StreamRun& run = streamer.shared();
   const bool measures = table_ != nullptr || components_ != nullptr;
   const ByRole<SliceSink> all = sinks(run.progress);
+  if (volume_ && volume_->needsRange(streamer.outline())) {
+    streamer.run({.purpose = "the range of the values",
+                  .requirement =
+                      [&](Int3 size) {
+                        return MemoryRequirement{0, run.engine.bytesFor(size)};
+                      },
+                  .visit =
+                      [&](const State& slab, const ExecutionContext& context) {
+                        volume_->findRange(slab, context);
+                        return slab;
+                      }});
+  }
   if (measures || all[0] || all[1]) {
     const int depth = streamer.state().grid.size.z;
     streamer.run({.purpose = bufferBytes(streamer.state().grid.size) > 0
@@ -168,9 +181,7 @@ void JobExport::take(const State& part, const ExecutionContext& context, Provena
     if (mesh_ != nullptr)
       surfaces_.emplace(options_, whole.grid, part.grid.size, spareBytes, scratch_);
   }
-  if (volume_)
-    volume_->checkValues(context.engine, *part.intensities, context.own(part.grid.size),
-                         context.progress);
+  if (volume_) volume_->checkValues(*part.intensities, context);
   if (table_ != nullptr) labelSums_.add(context, part);
   if (components_ != nullptr) componentStatistics_.add(context, part);
 }
@@ -179,9 +190,9 @@ ByRole<SliceSink> JobExport::sinks(const Progress& progress) {
   ByRole<SliceSink> all;
   if (volume_) all[0] = std::bind_front(&VolumeExport::append, &*volume_);
   if (!labels_ && mesh_ == nullptr) return all;
-  all[1] = [&](std::span<const Level> slices) {
+  all[1] = [&](std::span<const std::byte> slices) {
     if (labels_) labels_->append(slices);
-    if (surfaces_) surfaces_->append(slices, progress);
+    if (surfaces_) surfaces_->append(spanOf<Level>(slices), progress);
   };
   return all;
 }

@@ -41,7 +41,9 @@ bool restoresSavedLabels(const Steps& steps) {
   });
 }
 
-std::size_t bytesOf(const Grid& grid) { return voxelCount(grid.size) * sizeof(Level); }
+std::size_t bytesOf(const Grid& grid, VoxelType type = VoxelType::Uint16) {
+  return voxelCount(grid.size) * bytesOf(type);
+}
 
 std::string rawAdvice(const Path& file, Progress& progress) {
   std::string advice = "If it holds raw voxels, give their layout with --raw XxYxZ and --type.";
@@ -125,7 +127,7 @@ StreamedScan JobInput::stream() {
     source.values = slicesOf(source.scan->voxels);
   } else {
     progress_.restart();
-    source = streamLevels(reader_, progress_);
+    source = streamVoxels(reader_, progress_);
     setGeometry(*source.scan, spec_.inputOptions.spacing, spec_.inputOptions.direction);
     source.scan->dicom = reader_->dicomOrigin();
   }
@@ -141,7 +143,7 @@ StreamedScan JobInput::stream() {
 }
 
 StreamedScan JobInput::outline() const {
-  const SliceSource some = [](Slices /*slices*/, std::span<Level> /*out*/) {
+  const SliceSource some = [](Slices /*slices*/, std::span<std::byte> /*out*/) {
     throw std::logic_error("an outline has no voxels");
   };
   const auto scan = std::make_shared<Scan>();
@@ -150,27 +152,28 @@ StreamedScan JobInput::outline() const {
     return {scan, some, scan->labels.voxels ? some : SliceSource()};
   }
   const VolumeHeader& header = reader_->header();
+  *scan = predictVoxels(header);
   scan->grid = gridAsLoaded(header);
-  if (header.padding) scan->padding.emplace();  // steps then need more memory
   setGeometry(*scan, spec_.inputOptions.spacing, spec_.inputOptions.direction);
-  const int wholeVolumes = (isRestacked() ? 1 : 0) + (placesLabels(*scan) ? 1 : 0);
-  return {scan, some, labels_ ? some : SliceSource(),
-          wholeVolumes * bytesOf(scan->grid) + bufferBytes()};
+  const std::size_t held = (isRestacked() ? bytesOf(scan->grid, scan->voxelType) : 0) +
+                           (placesLabels(*scan) ? bytesOf(scan->grid) : 0);
+  return {scan, some, labels_ ? some : SliceSource(), held + bufferBytes()};
 }
 
 std::size_t JobInput::bytesToLoad() const {
   if (workspaceFile_) return 0;
-  const std::size_t volume = bytesOf(outline().scan->grid);
+  const auto scan = outline().scan;
   const std::size_t labels = labels_ ? bytesOf(labels_->header().grid) : 0;
-  return volume + bufferBytes() +
-         std::max(isRestacked() ? bytesOf(reader_->header().grid) : 0,
-                  labels_ ? labels + std::max(labels, volume) : 0);
+  return bytesOf(scan->grid, scan->voxelType) + (scan->exact ? reader_->header().bytes() : 0) +
+         bufferBytes() +
+         std::max(isRestacked() ? bytesOf(reader_->header().grid, scan->voxelType) : 0,
+                  labels_ ? labels + std::max(labels, bytesOf(scan->grid)) : 0);
 }
 
 std::size_t JobInput::bytesToStream() const {
   const StreamedScan source = outline();
   if (!isRestacked() && !placesLabels(*source.scan)) return 0;
-  return bytesToLoad() - (isRestacked() ? 0 : bytesOf(source.scan->grid));
+  return bytesToLoad() - (isRestacked() ? 0 : bytesOf(source.scan->grid, source.scan->voxelType));
 }
 
 std::size_t JobInput::bufferBytes() const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "volume/document/workspace.hpp"
-#include "volume/io/common/levels.hpp"
+#include "volume/io/common/voxel_encoder.hpp"
 #include "volume/io/files/output_files.hpp"
 #include "volume/pipeline/job_spec.hpp"
 

@@ -9,7 +9,7 @@ using Json = OrderedJson;
 
 Json toJson(const Measure& measure) {
   const IntensityStatistics& statistics = measure.statistics;
-  const auto ifAny = [&](double number) { return statistics.hasValues() ? Json(number) : Json(); };
+  const auto ifAny = [&](double number) { return statistics.hasValues ? Json(number) : Json(); };
   return {{"voxels", statistics.voxels},        {"volume_mm3", statistics.volumeMm3},
           {"mean", ifAny(statistics.mean)},     {"std", ifAny(statistics.standardDeviation)},
           {"min", ifAny(statistics.range.low)}, {"max", ifAny(statistics.range.high)},

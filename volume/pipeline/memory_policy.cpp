@@ -29,35 +29,38 @@ MemoryRequirement MemoryPolicy::memoryRequirement(const Steps& steps, const Scan
          MemoryRequirement{0, drawn * engine_.bytesFor(scan.grid.size)};
 }
 
-bool MemoryPolicy::holds(Int3 size, std::size_t volumes) const {
+bool MemoryPolicy::holds(Int3 size, VoxelType type, std::size_t volumes) const {
   return largestOf(size) <= display_.longestSide &&
-         budget_.holds({voxelCount(size) * sizeof(Level), volumes * engine_.bytesFor(size)});
+         budget_.holds({voxelCount(size) * bytesOf(type), volumes * engine_.bytesFor(size)});
 }
 
-bool MemoryPolicy::fitsWithSteps(Int3 size) const {
+bool MemoryPolicy::fitsWithSteps(Int3 size, VoxelType type) const {
   // This many volumes suffice for a filter, a threshold and `islands`, with their textures.
   constexpr std::size_t kVolumes = 12;
-  return holds(size, kVolumes);
+  return holds(size, type, kVolumes * bytesOf(type) / sizeof(Level));
 }
 
-std::optional<RegionOfInterest> MemoryPolicy::overviewFor(const Grid& whole, bool hasLabels) const {
+std::optional<RegionOfInterest> MemoryPolicy::overviewFor(const Grid& whole, VoxelType type,
+                                                          bool hasLabels) const {
   const std::size_t copies = engine_.isOnHost() || display_.sharesTextures ? 1 : 2;
-  if (holds(whole.size, hasLabels ? 2 * copies + (engine_.isOnHost() ? 1 : 0) : copies))
+  if (holds(whole.size, type,
+            copies * bytesOf(type) / sizeof(Level) +
+                (hasLabels ? copies + (engine_.isOnHost() ? 1 : 0) : 0)))
     return std::nullopt;
-  return finestRegionOfInterest(whole, wholeBox(whole.size), [this](Int3 size) {
-    return fitsWithSteps(size) && voxelCount(size) <= interactiveVoxels_;
+  return finestRegionOfInterest(whole, wholeBox(whole.size), [&](Int3 size) {
+    return fitsWithSteps(size, type) && voxelCount(size) <= interactiveVoxels_;
   });
 }
 
-RegionOfInterest MemoryPolicy::regionOf(const Grid& whole, const Box& box) const {
-  return finestRegionOfInterest(whole, box, [this](Int3 size) { return fitsWithSteps(size); });
+RegionOfInterest MemoryPolicy::regionOf(const Grid& whole, VoxelType type, const Box& box) const {
+  return finestRegionOfInterest(whole, box, [&](Int3 size) { return fitsWithSteps(size, type); });
 }
 
-Box MemoryPolicy::proposeRegion(Int3 centre, const Box& within) const {
+Box MemoryPolicy::proposeRegion(Int3 centre, VoxelType type, const Box& within) const {
   // Limit the box to three quarters of the longest side, to keep its handles off the views' edges.
   const int longest = largestOf(within.size) * 3 / 4;
   Box box = largestBoxAbout(centre - within.origin, within.size, [&](Int3 size) {
-    return fitsWithSteps(size) && voxelCount(size) <= interactiveVoxels_ &&
+    return fitsWithSteps(size, type) && voxelCount(size) <= interactiveVoxels_ &&
            largestOf(size) <= longest;
   });
   box.origin = box.origin + within.origin;

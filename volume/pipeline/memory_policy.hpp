@@ -30,16 +30,17 @@ class MemoryPolicy {
   MemoryRequirement memoryRequirement(const Steps& steps, const Scan& scan) const;
 
   /// Returns the downsampled overview to load, or nothing if the whole scan fits.
-  std::optional<RegionOfInterest> overviewFor(const Grid& whole, bool hasLabels) const;
+  std::optional<RegionOfInterest> overviewFor(const Grid& whole, VoxelType type,
+                                              bool hasLabels) const;
   /// Returns `box` at full resolution, or downsampled if steps would otherwise not fit in memory.
-  RegionOfInterest regionOf(const Grid& whole, const Box& box) const;
+  RegionOfInterest regionOf(const Grid& whole, VoxelType type, const Box& box) const;
   /// Proposes a box in `within` around `centre`, small enough for fast work at full resolution.
-  Box proposeRegion(Int3 centre, const Box& within) const;
+  Box proposeRegion(Int3 centre, VoxelType type, const Box& within) const;
 
  private:
-  /// Whether a scan of this size fits in a texture, and in memory with `volumes` engine buffers.
-  bool holds(Int3 size, std::size_t volumes) const;
-  bool fitsWithSteps(Int3 size) const;
+  /// Whether a scan of this size fits in a texture, and in memory with `volumes` 16-bit buffers.
+  bool holds(Int3 size, VoxelType type, std::size_t volumes) const;
+  bool fitsWithSteps(Int3 size, VoxelType type) const;
 
   const Engine& engine_;
   MemoryBudget budget_;

@@ -1,14 +1,12 @@
 #include "volume/pipeline/volume_export.hpp"
 
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>
 
 #include "volume/algorithms/threshold.hpp"
 #include "volume/core/text.hpp"
-#include "volume/core/vectorised.hpp"
 #include "volume/io/dicom/write/writers.hpp"
 #include "volume/io/metaimage/metaimage.hpp"
 #include "volume/io/nifti/nifti.hpp"
@@ -16,60 +14,26 @@
 #include "volume/io/raw/raw.hpp"
 #include "volume/io/tiff/tiff.hpp"
 #include "volume/io/zarr/zarr.hpp"
+#include "volume/pipeline/sample_conversion.hpp"
 
 namespace vxs {
 namespace {
 
 /// The batch size per core: enough to keep the cores compressing, and small enough for the cache.
 constexpr std::int64_t kVoxelsPerCore = 1 << 19;
-constexpr std::size_t kGrain = 1 << 16;
 
-constexpr const char* kPaddingAdvice =
-    ", including the padding.\nThe steps 'threshold' and 'mask outside=0' give missing voxels a "
+constexpr const char* kMissingAdvice =
+    ".\nThe steps 'threshold' and 'mask outside=0' give missing voxels a "
     "value.";
-
-/// Tabulates the file's sample for each grey level. Clamping affects only levels that do not occur.
-template <typename Sample>
-std::vector<Sample> sampleTable(const ValueScale& scale, const ValueRange& limits) {
-  std::vector<Sample> table(kMaxLevel + 1);
-  for (int level = 0; level <= kMaxLevel; ++level) {
-    const double value = std::clamp(scale.value(level), limits.low, limits.high);
-    table[level] = static_cast<Sample>(std::is_integral_v<Sample> ? std::round(value) : value);
-  }
-  return table;
-}
-
-/// Converts grey levels to samples by adding an offset. Unlike a table look-up, this vectorises.
-template <typename Sample>
-VXS_VECTORISED void shiftLevels(std::span<const Level> levels, int offset,
-                                Sample* __restrict samples) {
-  for (std::size_t i = 0; i < levels.size(); ++i)
-    samples[i] = static_cast<Sample>(levels[i] + offset);
-}
-
-/// Returns a sink that converts grey levels to samples by `scale`, and passes them to `writer`.
-template <typename Sample>
-SliceSink sampleWriter(const ValueScale& scale, SampleType type, VolumeWriter& writer) {
-  const bool shifts = scale.step == 1 && isWhole(scale.offset) && std::abs(scale.offset) < 1e9;
-  return [=, &writer, table = sampleTable<Sample>(scale, limitsOf(type)),
-          samples = std::vector<Sample>()](std::span<const Level> levels) mutable {
-    samples.resize(levels.size());
-    tbb::parallel_for(
-        tbb::blocked_range<std::size_t>(0, levels.size(), kGrain), [&](const auto& part) {
-          const auto own = levels.subspan(part.begin(), part.size());
-          if (shifts)
-            return shiftLevels(own, static_cast<int>(scale.offset), &samples[part.begin()]);
-          std::ranges::transform(own, &samples[part.begin()],
-                                 [lookUp = table.data()](Level level) { return lookUp[level]; });
-        });
-    writer.write(std::as_bytes(std::span(samples)));
-  };
-}
 
 /// The type in which intensities are exported: integers while the values are whole, in the
 /// source's type if that fits, and otherwise `float32`.
-SampleType naturalType(const State& state, SampleType sourceType) {
+SampleType naturalType(const Image& state) {
   using enum SampleType;
+  const SampleType sourceType = state.origin->sourceType;
+  if (const auto& exact = state.origin->exact; exact && state.isAsLoaded)
+    return exact->rescale == ValueScale{} ? exact->type : Float64;
+  if (state.isFloat()) return Float32;
   if (state.scale.givesWholeValues()) {
     for (const SampleType type : {sourceType, Int16, Uint16, Int32, Uint32}) {
       if (isInteger(type) && holds(type, state.bounds)) return type;
@@ -163,15 +127,55 @@ VolumeExport::VolumeExport(const Path& path, Role role, OutputFiles& files)
 std::vector<std::string> VolumeExport::write(Engine& engine, const State& state,
                                              Provenance& provenance, std::optional<SampleType> type,
                                              Progress& progress) {
+  const ExecutionContext context{engine, progress};
+  if (needsRange(state)) findRange(state, context);
   begin(state, provenance, type);
   const Voxels& voxels = role_ == Role::Labels ? *state.labels : *state.intensities;
-  checkValues(engine, voxels, wholeBox(voxels.size()), progress);
+  checkValues(voxels, context);
   progress.restart(voxels.size().z);
-  engine.download(voxels, [&](Slices slab, std::span<const Level> levels) {
-    append(levels);
+  engine.download(voxels, [&](Slices slab, std::span<const std::byte> bytes) {
+    append(bytes);
     progress.advance(slab.count);
   });
   return finish();
+}
+
+bool VolumeExport::needsRange(const Image& image) const {
+  return role_ == Role::Intensities && image.isFloat() && !writer_->holdsFloats();
+}
+
+void VolumeExport::findRange(const State& part, const ExecutionContext& context) {
+  if (part.isFloat()) range_ = floatRangeOf(context, part.image());
+}
+
+void VolumeExport::chooseRounding(const Image& image, bool isFixed) {
+  if (const Scan& origin = *image.origin;
+      image.isAsLoaded && !origin.sliceRescales.empty() && !isFixed) {
+    header_.type = origin.sourceType == SampleType::Uint16 ? SampleType::Uint16 : SampleType::Int16;
+    header_.sliceRescales = origin.sliceRescales;
+    header_.rescale = origin.sliceRescales.front();
+    return;
+  }
+  if (range_.bulk.width() < range_.all.width() / 2 && !isFixed) {
+    throw FileError(
+        path_,
+        fmt::format("this format holds 65,536 levels, and outliers stretch the values from {:g} to "
+                    "{:g}.\nLimit them with a step such as 'clamp min={:g} max={:g}'.",
+                    range_.all.low, range_.all.high, range_.bulk.low, range_.bulk.high));
+  }
+  // Zero is exactly a level. Level 0 is for missing voxels, and a gap separates it from the rest.
+  const double finest = range_.all.width() / (kMaxLevel - kFirstQuantisedLevel - 1);
+  const bool isExact = !range_.hasFractions && finest <= 1;
+  const double step = isExact ? 1 : (finest > 0 ? finest : std::abs(range_.all.low));
+  const ValueScale scale{step, (std::floor(range_.all.low / step) - kFirstQuantisedLevel) * step};
+  if (range_.hasMissing) header_.padding = scale.values({0, 0});
+  writer_->chooseStorage(header_, scale,
+                         {range_.hasMissing ? scale.value(0) : range_.all.low, range_.all.high},
+                         isFixed);
+  if (!isFixed && !isExact) {
+    notices_.push_back(fmt::format("{}: the values were rounded to steps of {:.4g}.",
+                                   displayName(path_), header_.rescale.step));
+  }
 }
 
 void VolumeExport::begin(const State& state, Provenance& provenance,
@@ -182,57 +186,72 @@ void VolumeExport::begin(const State& state, Provenance& provenance,
   checkDestination();
   fixedType_ = type;
   scale_ = labels ? ValueScale{} : state.scale;
-  area_ = voxelCount({state.grid.size.x, state.grid.size.y, 1});
+  const VoxelType voxelType = labels ? VoxelType::Uint16 : state.type;
+  sliceBytes_ = voxelCount({state.grid.size.x, state.grid.size.y, 1}) * bytesOf(voxelType);
+  if (!labels && state.isAsLoaded) exact_ = state.origin->exact;
   if (!labels && provenance.study.anonymous && provenance.study.hasBurntInText())
     notices_.emplace_back(
         "The source says that text is burnt into its pixels. Anonymizing does not remove it.");
-  if (type && isInteger(*type) && !scale_.givesWholeValues()) {
+  if (type && isInteger(*type) &&
+      !(exact_ ? isInteger(exact_->type) && exact_->rescale.givesWholeValues()
+               : voxelType == VoxelType::Uint16 && scale_.givesWholeValues())) {
     notices_.push_back(
         fmt::format("{}: the values were rounded to whole numbers.", displayName(path_)));
   }
 
-  OutputHeader header{.grid = state.grid,
-                      .type = type.value_or(labels ? SampleType::Uint16
-                                                   : naturalType(state, state.source->sourceType)),
-                      .role = role_,
-                      .info = labels ? ScanInfo{} : infoToExport(state, provenance),
-                      .labelStyles = stylesToExport(state, provenance),
-                      .labelsEdited = state.labelsEdited,
-                      .steps = fmt::format("{}", fmt::join(provenance.steps, "; ")),
-                      .study = &provenance.study};
-  hasPadding_ = state.padding && !labels;
-  if (hasPadding_) header.padding = scale_.values(state.padding->levels);
-  writer_->chooseStorage(header, scale_, state.bounds, type.has_value());
-  writer_->begin(header);
-  withSampleType(header.type, [&]<typename Sample>(Sample) {
-    writeSamples_ = sampleWriter<Sample>(
-        {scale_.step / header.rescale.step, header.rescale.level(scale_.offset)}, header.type,
-        *writer_);
-  });
+  header_ = {.grid = state.grid,
+             .type = type.value_or(labels ? SampleType::Uint16 : naturalType(state)),
+             .role = role_,
+             .info = labels ? ScanInfo{} : infoToExport(state, provenance),
+             .labelStyles = stylesToExport(state, provenance),
+             .labelsEdited = state.labelsEdited,
+             .steps = fmt::format("{}", fmt::join(provenance.steps, "; ")),
+             .study = &provenance.study};
+  if (state.padding && !labels) header_.padding = scale_.values(state.padding->levels);
+  if (needsRange(state)) {
+    chooseRounding(state, type.has_value());
+  } else if (voxelType == VoxelType::Uint16) {
+    writer_->chooseStorage(header_, scale_, state.bounds, type.has_value());
+  }
+  writer_->begin(header_);
+  if (!exact_) writeSamples_ = sampleWriter(voxelType, scale_, header_, *writer_);
+  if (exact_) seen_ = state.origin->range;
 }
 
-void VolumeExport::checkValues(Engine& engine, const Voxels& voxels, const Box& box,
-                               Progress& progress) {
+void VolumeExport::checkValues(const Voxels& voxels, const ExecutionContext& context) {
   if (!fixedType_) return;
-  const LevelRange levels = levelRange({engine, progress}, {voxels, nullptr, {}}, box);
-  seen_ = {std::min(seen_.low, levels.low), std::max(seen_.high, levels.high)};
-  if (const ValueRange values{scale_.value(seen_.low), scale_.value(seen_.high)};
-      !holds(*fixedType_, values)) {
-    throw FileError(path_, fmt::format("{} cannot hold the values, which run from {:g} to {:g}{}",
-                                       nameOf(*fixedType_), values.low, values.high,
-                                       hasPadding_ ? kPaddingAdvice : ""));
+  ValueRange values = seen_;
+  if (voxels.isFloat()) {
+    const kernels::ValueSums sums = valueSumsOf(context, {voxels, nullptr, {}});
+    if (sums.missing > 0 && isInteger(*fixedType_)) {
+      throw FileError(path_, fmt::format("{} cannot hold NaN or infinite values{}",
+                                         nameOf(*fixedType_), kMissingAdvice));
+    }
+    if (sums.valid > 0 && !exact_) values = sums.range();
+  } else {
+    values = scale_.values(levelRange(context, {voxels, nullptr, {}}, context.own(voxels.size())));
+  }
+  seen_ = {std::min(seen_.low, values.low), std::max(seen_.high, values.high)};
+  if (seen_.low <= seen_.high && !holds(*fixedType_, seen_)) {
+    throw FileError(path_, fmt::format("{} cannot hold the values, which run from {:g} to {:g}{}{}",
+                                       nameOf(*fixedType_), seen_.low, seen_.high,
+                                       header_.padding ? ", including the padding" : "",
+                                       header_.padding ? kMissingAdvice : ""));
   }
 }
 
-void VolumeExport::append(std::span<const Level> slices) {
-  const std::int64_t wanted = kVoxelsPerCore * tbb::this_task_arena::max_concurrency();
-  const std::size_t most = std::max<std::int64_t>(wanted / area_, 1) * area_;
+void VolumeExport::append(std::span<const std::byte> slices) {
+  if (exact_) return;
+  const std::size_t wanted =
+      kVoxelsPerCore * sizeof(Level) * tbb::this_task_arena::max_concurrency();
+  const std::size_t most = std::max<std::size_t>(wanted / sliceBytes_, 1) * sliceBytes_;
   for (std::size_t first = 0; first < slices.size(); first += most)
     writeSamples_(slices.subspan(first, std::min(most, slices.size() - first)));
 }
 
 std::vector<std::string> VolumeExport::finish() {
   writeSamples_ = {};
+  if (exact_) writeExactSamples(*exact_, header_, *writer_);
   if (const auto notice = writer_->finish())
     notices_.push_back(fmt::format("{}: {}", displayName(path_), *notice));
   return notices_;

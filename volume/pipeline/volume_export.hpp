@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "volume/analysis/value_statistics.hpp"
 #include "volume/compute/state.hpp"
 #include "volume/io/common/writer.hpp"
 #include "volume/io/dicom/study.hpp"
@@ -47,20 +48,29 @@ class VolumeExport {
   std::size_t bufferBytes(Int3 size) const;
 
   // The stages of `write`, for out-of-core export. `state` must have the whole volume's grid.
+  /// Whether floats are rounded to fit the format, so that `findRange` must first see every part.
+  bool needsRange(const Image& image) const;
+  void findRange(const State& part, const ExecutionContext& context);
   void begin(const State& state, Provenance& provenance, std::optional<SampleType> type);
   /// Throws if the requested type cannot hold these voxels, or those of earlier calls.
-  void checkValues(Engine& engine, const Voxels& voxels, const Box& box, Progress& progress);
-  void append(std::span<const Level> slices);
+  void checkValues(const Voxels& voxels, const ExecutionContext& context);
+  void append(std::span<const std::byte> slices);
   std::vector<std::string> finish();
 
  private:
+  /// Chooses how a format that holds only 16-bit integers stores floats.
+  void chooseRounding(const Image& image, bool isFixed);
+
   Path path_;
   Role role_;
   std::optional<SampleType> fixedType_;
   ValueScale scale_;
-  bool hasPadding_ = false;
-  LevelRange seen_{kMaxLevel, -1};
-  std::int64_t area_ = 0;
+  OutputHeader header_;
+  FloatRange range_;
+  /// If set, these samples are written in place of the voxels, which only approximate them.
+  std::optional<ExactSamples> exact_;
+  ValueRange seen_{HUGE_VAL, -HUGE_VAL};
+  std::size_t sliceBytes_ = 0;
   SliceSink writeSamples_;
   std::vector<std::string> notices_;
   std::unique_ptr<VolumeWriter> writer_;

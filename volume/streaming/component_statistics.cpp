@@ -13,13 +13,13 @@ std::size_t batchFor(Int3 size) { return voxelCount(size) / 64 + 1; }
 }  // namespace
 
 void ComponentStatisticsAccumulator::Component::add(const Component& part) {
-  vxs::add(sums, part.sums);
+  sums.add(part.sums);
   order = std::min(order, part.order);
 }
 
 bool ComponentStatisticsAccumulator::Component::operator<(const Component& other) const {
-  return std::tie(sums.label, other.sums.voxels, order) <
-         std::tie(other.sums.label, sums.voxels, other.order);
+  return std::tie(sums.shape.label, other.sums.shape.voxels, order) <
+         std::tie(other.sums.shape.label, sums.shape.voxels, other.order);
 }
 
 MemoryRequirement ComponentStatisticsAccumulator::requirementFor(Int3 size, bool hasSeams) {
@@ -27,7 +27,7 @@ MemoryRequirement ComponentStatisticsAccumulator::requirementFor(Int3 size, bool
   const std::int64_t area = voxelCount({size.x, size.y, 1});
   // Noise has at most one component per 7 voxels of a slice; only a checkerboard has more.
   const std::size_t seams = BoundaryMerger::bytesFor(area / 2) + 3 * sizeof(Component) * (area / 7);
-  return {2 * batch + (hasSeams ? seams : 0),
+  return {3 * batch + (hasSeams ? seams : 0),
           scratch_bytes::mask(size) + scratch_bytes::components(size) + batch};
 }
 
@@ -42,7 +42,7 @@ void ComponentStatisticsAccumulator::add(const ExecutionContext& context, const 
   for (std::int64_t component = 0; component < components.count();) {
     const std::int64_t count =
         std::min(static_cast<std::int64_t>(batch_), components.count() - component);
-    for (const kernels::Sums& sums :
+    for (const RegionSums& sums :
          accumulateLabelSums(context, part, component, count, components.view())) {
       const Component own{sums, nextOrder_++};
       const bool crosses =

@@ -24,7 +24,7 @@ class ComponentStatisticsAccumulator {
 
  private:
   struct Component {
-    kernels::Sums sums = {};
+    RegionSums sums = {};
     std::uint64_t order = UINT64_MAX;  ///< The component's rank by its first voxel in the file.
 
     void add(const Component& part);

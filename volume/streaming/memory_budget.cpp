@@ -75,18 +75,22 @@ std::size_t workingBytes(const Engine& engine, std::span<const StageMemory> stag
   padded.size.z = static_cast<int>(volume / sizeof(Level) / grid.size.x / grid.size.y);
   // Results alternate between two intensity and two label volumes. A step's temporary volumes stay
   // in the engine's pool while other steps run: up to two of intensities, and one of labels.
+  // Floats count as two such volumes, and leave those of grey levels idle in the pool.
   std::array<std::size_t, 2> results{};
+  std::size_t floatResults = 0;
   std::array<std::array<std::size_t, 2>, 2> leftBehind{};  // per role: largest, second largest
   std::vector<std::size_t> scratch;
   const auto leftBy = [&](std::size_t i) {
-    return std::min(scratch[i], stages[i].writes == Role::Labels ? volume : 2 * volume);
+    return std::min(scratch[i], (stages[i].writes == Role::Labels ? 1 : 2) *
+                                    (stages[i].type == VoxelType::Float32 ? 3 : 1) * volume);
   };
   for (std::size_t i = 0; i < stages.size(); ++i) {
     scratch.push_back(stages[i].variableScratchBytes(padded));
     const std::optional<Role> role = stages[i].writes;
     if (!role) continue;
-    std::size_t& count = results.at(static_cast<int>(*role));
-    count = std::min<std::size_t>(count + 1, 2);
+    const bool isFloat = *role == Role::Intensities && stages[i].type == VoxelType::Float32;
+    std::size_t& count = isFloat ? floatResults : results.at(static_cast<int>(*role));
+    count = std::min<std::size_t>(count + 1, isFloat ? 3 : 2);
     auto& [most, next] = leftBehind.at(static_cast<int>(*role));
     next = std::max(next, std::min(most, leftBy(i)));
     most = std::max(most, leftBy(i));
@@ -101,7 +105,7 @@ std::size_t workingBytes(const Engine& engine, std::span<const StageMemory> stag
     }
     peak = std::max(peak, scratch[i] + byOthers);
   }
-  return (results[0] + results[1]) * volume + peak;
+  return (results[0] + results[1] + 2 * floatResults) * volume + peak;
 }
 
 }  // namespace vxs

@@ -48,6 +48,7 @@ class MemoryBudget {
 struct StageMemory {
   std::string_view kind;  ///< Stages of one kind differ only in their arguments.
   std::optional<Role> writes;
+  VoxelType type = VoxelType::Uint16;  ///< The type of the intensities after the stage.
   std::function<std::size_t(const Grid&)> scratchBytes;
 
   /// `scratchBytes` without fixed-size tables, which count as the program's overhead.

@@ -10,11 +10,13 @@ using Task = std::shared_future<void>;
 /// Double buffering of input slabs: one set of volumes is filled while the other is processed.
 class DoubleBuffer {
  public:
-  DoubleBuffer(Engine& engine, Int3 size, const SlabPartition& partition,
+  DoubleBuffer(Engine& engine, const Layout& whole, const SlabPartition& partition,
                const ByRole<SliceSource>& sources)
-      : depth_(size.z), partition_(partition), sources_(sources) {
+      : depth_(whole.size.z), partition_(partition), sources_(sources) {
     for (std::size_t role = 0; role < sources.size(); ++role) {
-      const Layout layout{{size.x, size.y, partition.held}, static_cast<Role>(role)};
+      const Layout layout{{whole.size.x, whole.size.y, partition.held},
+                          static_cast<Role>(role),
+                          role == 0 ? whole.type : VoxelType::Uint16};
       for (int lane = 0; sources[role] && lane < std::min(partition.count(), 2); ++lane)
         uploaders_[lane][role] = engine.makeSlabUploader(layout);
     }
@@ -31,8 +33,8 @@ class DoubleBuffer {
     }
   }
 
-  ByRole<std::shared_ptr<const Voxels>> loaded(int slab) {
-    ByRole<std::shared_ptr<const Voxels>> volumes;
+  ByRole<VoxelsPtr> loaded(int slab) {
+    ByRole<VoxelsPtr> volumes;
     for (std::size_t role = 0; role < sources_.size(); ++role) {
       if (!sources_[role]) continue;
       uploaders_[slab % 2][role]->voxels()->version = {};
@@ -59,10 +61,10 @@ Slices SlabPartition::heldOf(int slab, int depth) const {
   return {std::clamp(ownOf(slab).first - before, 0, depth - held), held};
 }
 
-void forEachSlab(Engine& engine, Int3 size, const SlabPartition& partition,
+void forEachSlab(Engine& engine, const Layout& whole, const SlabPartition& partition,
                  const ByRole<SliceSource>& sources, const SlabVisitor& visit,
                  const ByRole<SliceSink>& sinks) {
-  DoubleBuffer buffers(engine, size, partition, sources);
+  DoubleBuffer buffers(engine, whole, partition, sources);
   ByRole<std::unique_ptr<SlabDownloader>> downloaders;
   for (std::size_t role = 0; role < sinks.size(); ++role) {
     if (sinks[role]) downloaders[role] = engine.makeSlabDownloader();
@@ -89,7 +91,7 @@ void forEachSlab(Engine& engine, Int3 size, const SlabPartition& partition,
           std::async(std::launch::async, load, slab + 1, storesFromUploader ? storing : Task());
     const auto input = buffers.loaded(slab);
     ByRole<SlabResult> results =
-        visit(input, partition.heldOf(slab, size.z), partition.ownOf(slab));
+        visit(input, partition.heldOf(slab, whole.size.z), partition.ownOf(slab));
     engine.wait();
     storesFromUploader = false;
     for (std::size_t role = 0; role < sinks.size(); ++role) {

@@ -23,17 +23,18 @@ using ByRole = std::array<Thing, 2>;
 
 /// The slices of a result volume that are to be written to a sink.
 struct SlabResult {
-  std::shared_ptr<const Voxels> voxels;  ///< Null if there is nothing to write.
+  VoxelsPtr voxels;  ///< Null if there is nothing to write.
   Slices slices;
 };
 
-using SlabVisitor = std::function<ByRole<SlabResult>(
-    const ByRole<std::shared_ptr<const Voxels>>& input, Slices held, Slices own)>;
+using SlabVisitor =
+    std::function<ByRole<SlabResult>(const ByRole<VoxelsPtr>& input, Slices held, Slices own)>;
 
-/// Runs `visit` on each slab of a volume of `size`, in order, on the calling thread. Meanwhile one
-/// thread reads and uploads the next slab, and another downloads and writes the one before. Each
-/// slice of a source is read once. Empty sources and sinks are left out.
-void forEachSlab(Engine& engine, Int3 size, const SlabPartition& partition,
+/// Runs `visit` on each slab of a volume whose intensities have the layout `whole`, in order, on
+/// the calling thread. Meanwhile one thread reads and uploads the next slab, and another downloads
+/// and writes the one before. Each slice of a source is read once. Empty sources and sinks are left
+/// out.
+void forEachSlab(Engine& engine, const Layout& whole, const SlabPartition& partition,
                  const ByRole<SliceSource>& sources, const SlabVisitor& visit,
                  const ByRole<SliceSink>& sinks);
 

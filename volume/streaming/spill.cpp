@@ -69,16 +69,20 @@ class SliceFile {
   SliceFile(ScratchFolder& folder, const Layout& layout)
       : asRuns_(layout.role == Role::Labels),
         area_(voxelCount({layout.size.x, layout.size.y, 1})),
-        file_(folder, asRuns_ ? 0 : voxelCount(layout.size) * sizeof(Level)) {}
+        file_(folder, asRuns_ ? 0 : voxelCount(layout.size) * bytesOf(layout.type)) {}
 
-  void append(std::span<const Level> levels) {
-    for (std::vector<Run> runs; !levels.empty(); levels = levels.subspan(area_)) {
-      const std::span slice = levels.first(area_);
-      slices_.push_back(asRuns_ && findRuns(slice, runs) ? file_.put(runs) : file_.put(slice));
+  void append(std::span<const std::byte> voxels) {
+    if (!asRuns_) return void(file_.put(voxels));
+    std::vector<Run> runs;
+    for (auto labels = spanOf<Level>(voxels); !labels.empty(); labels = labels.subspan(area_)) {
+      const std::span slice = labels.first(area_);
+      slices_.push_back(findRuns(slice, runs) ? file_.put(runs) : file_.put(slice));
     }
   }
 
-  void read(Slices slices, std::span<Level> out) const {
+  void read(Slices slices, std::span<std::byte> voxels) const {
+    if (!asRuns_) return file_.read(voxels.size() / slices.count * slices.first, voxels);
+    std::span out = spanOf<Level>(voxels);
     for (int z = slices.first; z < slices.end(); ++z, out = out.subspan(area_)) {
       const SpillFile::Extent& extent = slices_.at(z);
       if (extent.bytes == area_ * sizeof(Level)) {
@@ -142,8 +146,8 @@ void SpillFile::read(std::uint64_t offset, std::span<std::byte> out) const {
 
 SpilledVolume spillVolume(ScratchFolder& folder, const Layout& layout) {
   const auto file = std::make_shared<SliceFile>(folder, layout);
-  return {[file](std::span<const Level> levels) { file->append(levels); },
-          [file](Slices slices, std::span<Level> out) { file->read(slices, out); }};
+  return {[file](std::span<const std::byte> voxels) { file->append(voxels); },
+          [file](Slices slices, std::span<std::byte> out) { file->read(slices, out); }};
 }
 
 }  // namespace vxs

@@ -73,6 +73,7 @@ struct SpilledVolume {
   SliceSink sink;
   SliceSource source;
 };
+/// For intensities, the type in `layout` only sets the disk space to expect.
 SpilledVolume spillVolume(ScratchFolder& folder, const Layout& layout);
 
 }  // namespace vxs

@@ -6,8 +6,8 @@ namespace vxs {
 namespace {
 
 MemoryRequirement bandRequirement(const Engine& engine, Int3 band) {
-  return {scratch_bytes::floats(band) + (engine.isOnHost() ? 0 : scratch_bytes::volume(band)),
-          scratch_bytes::distances(band) + engine.bytesFor(band)};
+  return {scratch_bytes::floats(band) + (engine.isOnHost() ? 0 : scratch_bytes::floats(band)),
+          scratch_bytes::distances(band) + 2 * engine.bytesFor(band)};
 }
 
 /// Returns how many rows of every slice fit in memory at once, but at least one.
@@ -23,7 +23,7 @@ int rowsOfABand(const Streamer& streamer) {
 }
 
 void measureBand(const Streamer& streamer, const Box& band, const SpillFile& inSlices,
-                 const LevelsOf& levelsOf, SpillFile& result) {
+                 const kernels::FieldFormula& formula, SpillFile& result) {
   const Grid& grid = streamer.state().grid;
   const std::size_t area = voxelCount({band.size.x, band.size.y, 1});
   const auto startOf = [&](int z) { return linearIndex({0, band.origin.y, z}, grid.size); };
@@ -39,18 +39,20 @@ void measureBand(const Streamer& streamer, const Box& band, const SpillFile& inS
     context.engine.writeScratch(squared.memory.address(), std::as_bytes(std::span(onHost)));
   }
   extendAcrossSlices(context, squared, DistanceScale(grid.measuringSpacing()));
-  context.engine.download(*levelsOf(streamer.state(), context, squared),
-                          [&](Slices slab, std::span<const Level> levels) {
+  context.engine.download(*storeField(context, squared, VoxelType::Float32, formula),
+                          [&](Slices slab, std::span<const std::byte> bytes) {
                             for (int z = 0; z < slab.count; ++z) {
-                              result.write(startOf(slab.first + z) * sizeof(Level),
-                                           std::as_bytes(levels.subspan(area * z, area)));
+                              result.write(
+                                  startOf(slab.first + z) * sizeof(float),
+                                  std::as_bytes(spanOf<float>(bytes).subspan(area * z, area)));
                             }
                           });
 }
 
 }  // namespace
 
-void streamDistances(Streamer& streamer, const SitesOf& sitesOf, const LevelsOf& levelsOf) {
+void streamDistances(Streamer& streamer, const SitesOf& sitesOf,
+                     const kernels::FieldFormula& formula) {
   StreamRun& run = streamer.shared();
   const Int3 size = streamer.state().grid.size;
   const std::string name = streamer.stage().name;
@@ -78,16 +80,15 @@ void streamDistances(Streamer& streamer, const SitesOf& sitesOf, const LevelsOf&
   const int rows = rowsOfABand(streamer);
   streamer.addToPlan({name + " across slices", ceilDiv(size.y, rows), rows,
                       bandRequirement(run.engine, {size.x, rows, size.z})});
-  const auto result = std::make_shared<SpillFile>(run.scratch, scratch_bytes::volume(size));
+  const auto result = std::make_shared<SpillFile>(run.scratch, scratch_bytes::floats(size));
   for (int y = 0; y < size.y && !run.isDryRun; y += rows) {
     const Box band{{0, y, 0}, {size.x, std::min(rows, size.y - y), size.z}};
     if (band.size.y < rows) run.engine.trim();
-    measureBand(streamer, band, inSlices, levelsOf, *result);
+    measureBand(streamer, band, inSlices, formula, *result);
     streamer.advance(static_cast<double>(band.size.y) / size.y);
   }
-  streamer.setValues([result, size](Slices slices, std::span<Level> out) {
-    result->read(linearIndex({0, 0, slices.first}, size) * sizeof(Level),
-                 std::as_writable_bytes(out));
+  streamer.setValues([result, size](Slices slices, std::span<std::byte> out) {
+    result->read(linearIndex({0, 0, slices.first}, size) * sizeof(float), out);
   });
 }
 

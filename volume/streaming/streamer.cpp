@@ -7,9 +7,9 @@ namespace {
 
 SliceSink both(SliceSink first, SliceSink second) {
   if (!first) return second;
-  return [first = std::move(first), second = std::move(second)](std::span<const Level> levels) {
-    first(levels);
-    second(levels);
+  return [first = std::move(first), second = std::move(second)](std::span<const std::byte> voxels) {
+    first(voxels);
+    second(voxels);
   };
 }
 
@@ -19,16 +19,24 @@ Streamer::Streamer(StreamRun& run, const StreamedScan& source)
     : run_(&run),
       source_(source),
       state_(bareState(source.scan)),
+      outline_(state_),
       sources_{source.values, source.labels} {}
 
 void Streamer::apply(const Stage& stage) {
+  isApplying_ = true;
   reductions_ = {};
-  if (stage.reduce) runReductionPass(stage);
-  if (!stage.stream) return defer(stage, std::move(reductions_));
-  chosen_.clear();
-  stage_ = &stage;
-  stage.stream(*this);
-  stage.record(state_, std::move(chosen_));
+  for (const Stage::Reduction& reduce : stage.reductions) runReductionPass(stage, reduce);
+  if (stage.stream) {
+    chosen_.clear();
+    stage_ = &stage;
+    stage.stream(*this);
+    stage.record(state_, std::move(chosen_));
+  } else {
+    defer(stage, std::move(reductions_));
+  }
+  outline_ = stage.predict(outline_);
+  outline_.grid = state_.grid;
+  isApplying_ = false;
 }
 
 void Streamer::defer(const Stage& stage, Reductions reductions) {
@@ -46,13 +54,13 @@ void Streamer::defer(const Stage& stage, Reductions reductions) {
   deferred_.push_back({stage, std::move(reductions)});
 }
 
-void Streamer::runReductionPass(const Stage& stage) {
+void Streamer::runReductionPass(const Stage& stage, const Stage::Reduction& reduce) {
   const auto requirement = [&](Int3 size) {
     const Grid slab = slicesOf(state_.grid, {0, size.z});
     return MemoryRequirement{0, workingBytes(run_->engine, {&stage.memory, 1}, slab)};
   };
   const auto visit = [&](const State& slab, const ExecutionContext& context) {
-    stage.reduce(slab, context);
+    reduce(slab, context);
     return slab;
   };
   // The noise estimate reads adjacent voxels, so the halo is at least 1 whatever the step's is.
@@ -67,6 +75,7 @@ void Streamer::runDeferred(ByRole<bool> keeps) {
 }
 
 void Streamer::run(const Pass& pass) {
+  if (!isApplying_) reductions_ = {};
   if (!deferred_.empty() && !isWorthwhile(chain_, pass)) runDeferred();
   runAfterDeferred(pass);
 }
@@ -89,7 +98,9 @@ void Streamer::runAfterDeferred(const Pass& pass) {
   for (std::size_t role = 0; role < sinks.size(); ++role) {
     if (!pass.keeps[role]) next[role] = {};
     if (!pass.keeps[role] || !changes[role]) continue;
-    SpilledVolume spilled = spillVolume(run_->scratch, {grid.size, static_cast<Role>(role)});
+    SpilledVolume spilled = spillVolume(
+        run_->scratch,
+        {grid.size, static_cast<Role>(role), role == 0 ? outline_.type : VoxelType::Uint16});
     sinks[role] = both(sinks[role], std::move(spilled.sink));
     next[role] = std::move(spilled.source);
   }
@@ -103,8 +114,7 @@ void Streamer::runAfterDeferred(const Pass& pass) {
 State Streamer::runOnSlabs(const Pass& pass, const SlabPartition& partition,
                            const ByRole<SliceSink>& sinks) {
   State last;
-  const auto visit = [&](const ByRole<std::shared_ptr<const Voxels>>& input, Slices held,
-                         Slices own) {
+  const auto visit = [&](const ByRole<VoxelsPtr>& input, Slices held, Slices own) {
     Progress ofSlab(&run_->progress);
     Slab slab{state_.grid, held, own};
     const ExecutionContext context{run_->engine, ofSlab, &slab, &chosen_};
@@ -126,7 +136,7 @@ State Streamer::runOnSlabs(const Pass& pass, const SlabPartition& partition,
   ByRole<SliceSource> sources = sources_;
   if (!readsOf(chain_, pass)[0]) sources[0] = {};
   run_->engine.trim();
-  forEachSlab(run_->engine, state_.grid.size, partition, sources, visit, sinks);
+  forEachSlab(run_->engine, state_.layout(), partition, sources, visit, sinks);
   run_->engine.trim();
   return last;
 }
@@ -137,7 +147,8 @@ void Streamer::advance(double share) const {
 
 void Streamer::takeValuesOf(const Streamer& other) {
   sources_[0] = other.sources_[0];
-  state_.describeValuesLike(other.state_);
+  state_.setImage(other.state_);
+  outline_.setImage(other.outline_);
 }
 
 }  // namespace vxs

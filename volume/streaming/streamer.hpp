@@ -1,7 +1,7 @@
 #pragma once
 
 #include "volume/compute/execution_context.hpp"
-#include "volume/io/common/levels.hpp"
+#include "volume/io/common/voxel_encoder.hpp"
 #include "volume/streaming/memory_budget.hpp"
 #include "volume/streaming/slab_loop.hpp"
 #include "volume/streaming/spill.hpp"
@@ -39,9 +39,11 @@ struct Stage {
   std::string name;
   StageMemory memory;
   int halo = 0;  ///< The slices that `run` reads on each side; `kMaxSide` if it needs all.
+  std::function<State(State outline)> predict;  ///< See `Step::predict`.
   std::function<State(const State& slab, const ExecutionContext&)> run;
-  /// The reduction phase, if there is one. It sees every slab before `run` or `stream` starts.
-  std::function<void(const State& slab, const ExecutionContext&)> reduce = {};
+  /// The reduction phases. Each sees every slab before the next one, `run` or `stream` starts.
+  using Reduction = std::function<void(const State& slab, const ExecutionContext&)>;
+  std::vector<Reduction> reductions = {};
   std::function<void(Streamer&)> stream = {};  ///< If set, makes its own passes in place of `run`.
   /// After `stream`, stores in `result` the values that the step chose and whether it wrote labels.
   std::function<void(State& result, ChosenValues)> record = {};
@@ -89,6 +91,8 @@ class Streamer {
 
   /// Returns metadata with no voxels. Only its grid is up to date while steps are deferred.
   const State& state() const { return state_; }
+  /// The predicted result of the steps so far. Plans follow it, so a dry run plans as a real one.
+  const State& outline() const { return outline_; }
   bool hasLabels() const { return sources_[1] || writes(chain_, Role::Labels); }
   /// The stage whose `stream` is running.
   const Stage& stage() const { return *stage_; }
@@ -133,15 +137,17 @@ class Streamer {
   [[noreturn]] void throwOutOfMemory(const Chain& chain, const Pass& pass) const;
 
   void defer(const Stage& stage, Reductions reductions);
-  void runReductionPass(const Stage& stage);
+  void runReductionPass(const Stage& stage, const Stage::Reduction& reduce);
   void runAfterDeferred(const Pass& pass);
   State runOnSlabs(const Pass& pass, const SlabPartition& partition,
                    const ByRole<SliceSink>& sinks);
 
   StreamRun* run_;
   const Stage* stage_ = nullptr;
+  bool isApplying_ = false;  ///< The passes of one stage share their reductions.
   StreamedScan source_;
   State state_;
+  State outline_;
   ByRole<SliceSource> sources_;
   std::vector<DeferredStage> deferred_;
   Chain chain_;            ///< The planning summary of `deferred_`.

@@ -14,7 +14,7 @@ bool Streamer::writes(const Chain& chain, Role role) {
 // `workingBytes` depends only on the two intensity and two label steps that need most scratch.
 bool Streamer::covers(const Chain& chain, const StageMemory& stage) const {
   const auto takesNoLess = [&](const StageMemory& other) {
-    return other.kind == stage.kind &&
+    return other.kind == stage.kind && other.type == stage.type &&
            std::ranges::all_of(std::array{1, state_.grid.size.z}, [&](int depth) {
              const Grid slab = slicesOf(state_.grid, {0, depth});
              return other.scratchBytes(slab) >= stage.scratchBytes(slab);
@@ -40,14 +40,16 @@ MemoryRequirement Streamer::requirementOf(const Chain& chain, const Pass& pass, 
   Grid grid = state_.grid;
   const std::size_t copies = held < grid.size.z ? 2 : 1;
   grid.size.z = held;
-  const std::size_t volume = engine.bytesFor(grid.size);
-  const std::size_t onHost = engine.isOnHost() ? 0 : stagingBytes(grid.size);
-
   MemoryRequirement requirement =
       pass.requirement ? pass.requirement(grid.size) : MemoryRequirement{};
   requirement.engine = workingBytes(engine, chain.stages, grid, requirement.engine) +
-                       (pass.writesLabels ? volume : 0);
+                       (pass.writesLabels ? engine.bytesFor(grid.size) : 0);
   for (std::size_t role = 0; role < sources_.size(); ++role) {
+    const bool isFloat =
+        role == 0 && (outline_.isFloat() ||
+                      std::ranges::count(chain.stages, VoxelType::Float32, &StageMemory::type) > 0);
+    const std::size_t volume = (isFloat ? 2 : 1) * engine.bytesFor(grid.size);
+    const std::size_t onHost = engine.isOnHost() ? 0 : (isFloat ? 2 : 1) * stagingBytes(grid.size);
     if (readsOf(chain, pass)[role])
       requirement = requirement + MemoryRequirement{copies * onHost, copies * volume};
     const bool changes = changesOf(chain, pass)[role];

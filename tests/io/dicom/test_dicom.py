@@ -239,11 +239,10 @@ def test_a_dicomdir_opens_its_disc(cli, opened, tmp_path):
 
 
 @pytest.mark.parametrize(("dtype", "low", "high"), [("uint32", 0, 4e9), ("int32", -3e5, 9e5)])
-def test_32_bit_pixels_are_quantised(cli, opened, tmp_path, dtype, low, high):
+def test_32_bit_pixels_keep_their_values(opened, tmp_path, dtype, low, high):
     scan = scans.random_scan(dtype, low, high)
     scans.write_dicom(scans.dicom_slices(scan), tmp_path / "ct")
-    scans.assert_same(opened(), scan, 0.51 * (high - low) / 65535)
-    assert "quantised" in cli("info", "ct").stdout
+    scans.assert_same(opened(), scan)
 
 
 def test_float_pixels(opened, tmp_path):

@@ -80,10 +80,11 @@ TEST(CpuSpecialisations, ConvolutionsAreWithinALevelOfTheirReferences) {
   const auto reference = cpu::makeReferenceEngine();
   Progress progress;
   const Volume input = noise({23, 9, 7}, 1);
-  const auto resultOf = [&](Engine& runner, const KernelCall& kernel) {
+  const auto resultOf = [&](Engine& runner, const KernelCall& kernel,
+                            VoxelType type = VoxelType::Uint16) {
     const auto values = runner.upload(input, Role::Intensities);
-    return download(
-        runner, *ExecutionContext{runner, progress}.make(values->layout(), kernel, values.get()));
+    return download(runner, *ExecutionContext{runner, progress}.make(
+                                {values->size(), Role::Intensities, type}, kernel, values.get()));
   };
   const SeparableKernel gaussian = gaussianKernel({1, 0.7, 0.4}, {4, 3, 2});
   EXPECT_TRUE(sameVoxels(resultOf(*engine, kernels::Convolve{gaussian}),
@@ -96,7 +97,8 @@ TEST(CpuSpecialisations, ConvolutionsAreWithinALevelOfTheirReferences) {
   }
   const auto byAxes =
       gradientMagnitude({*engine, progress}, *engine->upload(input, Role::Intensities), gradient);
-  EXPECT_TRUE(sameVoxels(download(*engine, *byAxes), resultOf(*reference, gradient), 1));
+  EXPECT_TRUE(sameVoxels(download(*engine, *byAxes),
+                         resultOf(*reference, gradient, VoxelType::Float32), 1));
 }
 
 }  // namespace vxs::test

@@ -65,7 +65,7 @@ TEST(CpuMedian, ByCountingAndBySliding) {
 
 TEST(CpuMedian, CountsTheLargestWindow) {
   constexpr Int3 kRadius{128, 8, 7};
-  static_assert(voxelCount(windowSize(kRadius)) == kernels::Median::kMaxWindow);
+  static_assert(voxelCount(windowSize(kRadius)) == kernels::kMaxMedianWindow);
   for (const Method method : {cpu::medianByRadixSelect, cpu::medianBySlidingHistogram})
     expectMedians(method, {5, 2, 2}, kRadius, wholeBox({5, 2, 2}));
 }

@@ -25,8 +25,7 @@ class CountingEngine final : public ForwardingEngine {
     volumes.insert(voxels.get());
     return voxels;
   }
-  std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
-                                       Role role) override {
+  VoxelsPtr upload(std::shared_ptr<const HostVolume> source, Role role) override {
     touched += voxelCount(source->size());
     return ForwardingEngine::upload(source, role);
   }

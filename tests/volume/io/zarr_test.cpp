@@ -15,7 +15,7 @@ void writeStore(OutputFiles& files, const Path& path, const Volume& volume, cons
   const auto writer = zarr::makeWriter(path, files);
   writer->begin({.grid = grid});
   forEachSlab(grid.size, voxelCount({grid.size.x, grid.size.y, 7}),
-              [&](Slices slab) { writer->write(std::as_bytes(volume->slices(slab))); });
+              [&](Slices slab) { writer->write(volume->bytes(slab)); });
   writer->finish();
 }
 
@@ -37,9 +37,10 @@ TEST(Zarr, SlabsMayComeInAnyOrderAndDepth) {
   for (int i = 0; i < 200; ++i) {
     slab.first = (i % 5 == 0 ? i * 83 : slab.end()) % kSize.z;
     slab.count = std::min(1 + i * 37 % (i % 3 == 0 ? 100 : 9), kSize.z - slab.first);
-    std::vector<Level> found(volume->slices(slab).size());
+    std::vector<Level> found(spanOf<Level>(volume->bytes(slab)).size());
     reader->read(slab, std::as_writable_bytes(std::span(found)));
-    ASSERT_TRUE(std::ranges::equal(found, volume->slices(slab))) << slab.first << "+" << slab.count;
+    ASSERT_TRUE(std::ranges::equal(found, spanOf<Level>(volume->bytes(slab))))
+        << slab.first << "+" << slab.count;
   }
 }
 

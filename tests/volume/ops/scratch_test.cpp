@@ -12,11 +12,10 @@ namespace {
 class AllocationLoggingEngine final : public ForwardingEngine {
  public:
   std::shared_ptr<Voxels> recycle(const Layout& layout, const ContentVersion& wanted) override {
-    return watched(ForwardingEngine::recycle(layout, wanted), bytesOf(layout.size));
+    return watched(ForwardingEngine::recycle(layout, wanted), bytesOf(layout));
   }
-  std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
-                                       Role role) override {
-    return watched(ForwardingEngine::upload(source, role), bytesOf(source->size()));
+  VoxelsPtr upload(std::shared_ptr<const HostVolume> source, Role role) override {
+    return watched(ForwardingEngine::upload(source, role), std::ssize(source->bytes()));
   }
   std::shared_ptr<void> allocateScratch(std::size_t bytes) override {
     return watched(ForwardingEngine::allocateScratch(bytes), static_cast<std::int64_t>(bytes));
@@ -49,7 +48,9 @@ class AllocationLoggingEngine final : public ForwardingEngine {
     bool isTemporary = false;
   };
 
-  static std::int64_t bytesOf(Int3 size) { return voxelCount(size) * std::int64_t{sizeof(Level)}; }
+  static std::int64_t bytesOf(const Layout& layout) {
+    return voxelCount(layout.size) * static_cast<std::int64_t>(vxs::bytesOf(layout.type));
+  }
 
   template <typename Memory>
   std::shared_ptr<Memory> watched(std::shared_ptr<Memory> memory, std::int64_t bytes) {
@@ -149,7 +150,7 @@ Use useOf(const std::string& recipe, const std::vector<Scan>& scans) {
     State input = sourceState(engine, scan);
     for (const Step& step : std::span(steps).first(steps.size() - 1))
       input = step.run(input, engine, progress);
-    use.bound = steps.back().scratchBytes(input.grid, scan);
+    use.bound = steps.back().scratchBytes(input.grid, input);
     use.peak = std::max(use.peak, engine.peakOf(steps.back(), input));
   }
   // `split` rejects a checkerboard, which has more connected components than there are labels.
@@ -172,6 +173,15 @@ TEST(Scratch, TheBoundHoldsAndIsNearTheWorstPeak) {
     const Use use = useOf(recipe, scans);
     EXPECT_LE(use.peak, use.bound + kSmallTables);
     EXPECT_LE(use.bound, 2 * use.peak);
+  }
+}
+
+TEST(Scratch, TheBoundHoldsForFloatsWithMissingVoxels) {
+  const std::vector<Scan> scans{*withFloats(scansOf(kBulky).front())};
+  for (const std::string& recipe : everyOperation()) {
+    SCOPED_TRACE(recipe);
+    const Use use = useOf(recipe, scans);
+    EXPECT_LE(use.peak, use.bound + kSmallTables);
   }
 }
 

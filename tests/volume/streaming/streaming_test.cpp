@@ -18,7 +18,13 @@ namespace {
 
 using testing::HasSubstr;
 
-TEST(Streaming, EveryStepEqualsTheWhole) { expectEveryStepStreamedAsWhole(*cpu::makeEngine()); }
+TEST(Streaming, EveryStepEqualsTheWhole) {
+  expectEveryStepStreamedAsWhole(*cpu::makeEngine(), VoxelType::Uint16);
+}
+
+TEST(Streaming, EveryStepOnFloatsEqualsTheWhole) {
+  expectEveryStepStreamedAsWhole(*cpu::makeEngine(), VoxelType::Float32);
+}
 
 TEST(Streaming, RandomListsEqualTheWhole) {
   expectRandomListsStreamedAsWhole(*cpu::makeEngine(), 1, 100);
@@ -31,13 +37,14 @@ class MeteredEngine final : public ForwardingEngine {
     const auto held = pool_.acquire(layout, wanted, [&] {
       ForwardingEngine::trim();
       return metered(std::make_shared<Held>(ForwardingEngine::recycle(layout, {})),
-                     bytesFor(layout.size));
+                     bytesFor(layout.size) * bytesOf(layout.type) / sizeof(Level));
     });
     return {held, held->voxels.get()};
   }
   std::unique_ptr<SlabUploader> makeSlabUploader(const Layout& layout) override {
     return std::make_unique<MeteredUploader>(
-        metered<SlabUploader>(ForwardingEngine::makeSlabUploader(layout), bytesFor(layout.size)));
+        metered<SlabUploader>(ForwardingEngine::makeSlabUploader(layout),
+                              bytesFor(layout.size) * bytesOf(layout.type) / sizeof(Level)));
   }
   std::shared_ptr<void> allocateScratch(std::size_t bytes) override {
     const bool isFixedTable = bytes == scratch_bytes::levelTable() ||
@@ -90,7 +97,7 @@ class StreamPlan : public testing::Test {
   std::vector<PlannedPass> stream(const std::string& recipe, std::size_t memory, bool isDryRun) {
     StreamRun run{engine, MemoryBudget(engine, memory), scratch, progress, isDryRun};
     Streamer streamer(run,
-                      {std::make_shared<Scan>(*scan), [&](Slices slices, std::span<Level> out) {
+                      {std::make_shared<Scan>(*scan), [&](Slices slices, std::span<std::byte> out) {
                          slicesRead += slices.count;
                          slicesOf(scan->voxels)(slices, out);
                        }});
@@ -108,8 +115,21 @@ class StreamPlan : public testing::Test {
   ScratchFolder scratch{folder / ""};
   Progress progress;
   int slicesRead = 0;
-  SliceSink sink = [](std::span<const Level> /*levels*/) {};
+  SliceSink sink = [](std::span<const std::byte> /*voxels*/) {};
 };
+
+TEST_F(StreamPlan, BoundsARunOnFloatsWithMissingVoxels) {
+  constexpr std::size_t kMemory = 16'000'000;
+  scan = withFloats(*scan);
+  for (const std::string& recipe : streamedRecipes()) {
+    SCOPED_TRACE(recipe);
+    engine.peak = 0;
+    std::size_t most = 0;
+    for (const PlannedPass& pass : stream(recipe, kMemory, false))
+      most = std::max(most, pass.requirement.engine);
+    EXPECT_LE(engine.peak, most + kSmallTables);
+  }
+}
 
 TEST_F(StreamPlan, ADryRunReadsNoVoxelsAndPredictsTheRun) {
   constexpr std::size_t kMemory = 4'000'000;
@@ -175,9 +195,9 @@ TEST_F(StreamPlan, NamesAStepThatCannotStreamAndWhatItNeeds) {
 }
 
 TEST_F(StreamPlan, PassesOnTheErrorOfAWriterOrACancellation) {
-  sink = [](std::span<const Level> /*levels*/) { throw Error("the disk is full"); };
+  sink = [](std::span<const std::byte> /*voxels*/) { throw Error("the disk is full"); };
   EXPECT_EQ(errorOf([&] { stream("median", 1'000'000, false); }), "the disk is full");
-  sink = [&](std::span<const Level> /*levels*/) { progress.cancel(); };
+  sink = [&](std::span<const std::byte> /*voxels*/) { progress.cancel(); };
   slicesRead = 0;
   EXPECT_THROW(stream("median", 500'000, false), Cancelled);
   EXPECT_LT(slicesRead, kSize.z / 2);
@@ -193,13 +213,13 @@ TEST(SlabLoop, ReadsAndWritesWhileItWorks) {
   const auto meet = [&](const auto& other) {
     met += other.wait_for(std::chrono::seconds(20)) == std::future_status::ready ? 1 : 0;
   };
-  const auto read = [&](Slices slices, std::span<Level> /*out*/) {
+  const auto read = [&](Slices slices, std::span<std::byte> /*out*/) {
     if (slices.first != 2) return;
     started[0].set_value();
     meet(isWorking);
   };
   int written = 0;
-  const auto write = [&](std::span<const Level> /*levels*/) {
+  const auto write = [&](std::span<const std::byte> /*voxels*/) {
     if (written++ > 0) return;
     started[1].set_value();
     meet(isWorking);
@@ -211,7 +231,7 @@ TEST(SlabLoop, ReadsAndWritesWhileItWorks) {
     }
     return ByRole<SlabResult>{SlabResult{engine->allocate({{4, 4, 1}}), {0, 1}}, {}};
   };
-  forEachSlab(*engine, {4, 4, 3}, {{0, 3}, 1, 0, 1}, {read, {}}, visit, {write, {}});
+  forEachSlab(*engine, {{4, 4, 3}}, {{0, 3}, 1, 0, 1}, {read, {}}, visit, {write, {}});
   EXPECT_EQ(met, 4);
 }
 
@@ -224,9 +244,9 @@ TEST(Spill, GivesBackRunsOfAnyLengthAndNoise) {
     return bySlice.at(at.z);
   });
   const SpilledVolume spilled = spillVolume(scratch, {kSize, Role::Labels});
-  spilled.sink(labels->voxels());
+  spilled.sink(labels->bytes());
   const auto read = std::make_shared<HostVolume>(kSize);
-  for (const Slices slices : {Slices{1, 3}, {0, 1}}) spilled.source(slices, read->slices(slices));
+  for (const Slices slices : {Slices{1, 3}, {0, 1}}) spilled.source(slices, read->bytes(slices));
   EXPECT_TRUE(sameVoxels(read, labels));
   EXPECT_TRUE(folder.names().empty());
 }

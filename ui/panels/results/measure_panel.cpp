@@ -66,7 +66,7 @@ class MeasureRows final : public TableModel {
       if (number < sizes.size()) return sizes.at(number);
       number -= sizes.size();
       if (number == 6) return fraction;
-      if (!values || (!values->hasValues() && number >= 2)) return std::nullopt;
+      if (!values || (!values->hasValues && number >= 2)) return std::nullopt;
       return std::array<std::optional<double>, 6>{
           static_cast<double>(values->voxels), values->volumeMm3, values->mean,
           values->standardDeviation,           values->range.low, values->range.high}

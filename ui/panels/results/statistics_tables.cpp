@@ -116,7 +116,7 @@ class StatisticsRows final : public TableModel {
     if (column <= Name) return statistics.label;
     const IntensityStatistics& values = statistics.values;
     const auto ifAny = [&](double value) {
-      return values.hasValues() ? std::optional(value) : std::nullopt;
+      return values.hasValues ? std::optional(value) : std::nullopt;
     };
     return std::array<std::optional<double>, Sphericity - Voxels + 1>{
         static_cast<double>(values.voxels),

@@ -17,10 +17,12 @@ class HostVoxels final : public Voxels {
  public:
   /// Allocates a writable volume for the result of a kernel.
   explicit HostVoxels(const Layout& layout)
-      : Voxels(layout), writable_(std::make_shared<HostVolume>(layout.size)), volume_(writable_) {}
+      : Voxels(layout),
+        writable_(std::make_shared<HostVolume>(layout.size, layout.type)),
+        volume_(writable_) {}
   /// Wraps a scan's volume, read-only and without copying it.
   HostVoxels(std::shared_ptr<const HostVolume> source, Role role)
-      : Voxels({source->size(), role}), volume_(std::move(source)) {}
+      : Voxels({source->size(), role, source->type()}), volume_(std::move(source)) {}
 
   static const HostVolume& of(const Voxels& voxels) {
     return *dynamic_cast<const HostVoxels&>(voxels).volume_;
@@ -39,11 +41,11 @@ class HostSlabUploader final : public SlabUploader {
   void fill(const SliceSource& source, Slices slices, const Voxels* earlier, int shared) override {
     HostVolume& volume = HostVoxels::of(*voxels_);
     tbb::parallel_for(0, shared, [&](int z) {
-      std::ranges::copy(HostVoxels::of(*earlier).slices({slices.count - shared + z, 1}),
-                        volume.row(0, z));
+      std::ranges::copy(HostVoxels::of(*earlier).bytes({slices.count - shared + z, 1}),
+                        volume.bytes({z, 1}).begin());
     });
     if (const int rest = slices.count - shared; rest > 0)
-      source({slices.first + shared, rest}, volume.slices({shared, rest}));
+      source({slices.first + shared, rest}, volume.bytes({shared, rest}));
   }
   std::shared_ptr<Voxels> voxels() const override { return voxels_; }
 
@@ -54,7 +56,7 @@ class HostSlabUploader final : public SlabUploader {
 class HostSlabDownloader final : public SlabDownloader {
  public:
   void drain(const Voxels& voxels, Slices slices, const SliceSink& sink) override {
-    sink(HostVoxels::of(voxels).slices(slices));
+    sink(HostVoxels::of(voxels).bytes(slices));
   }
 };
 
@@ -71,15 +73,14 @@ class CpuEngine final : public Engine {
     return pool_.acquire(layout, wanted, [&] { return std::make_shared<HostVoxels>(layout); });
   }
 
-  std::shared_ptr<const Voxels> upload(std::shared_ptr<const HostVolume> source,
-                                       Role role) override {
+  VoxelsPtr upload(std::shared_ptr<const HostVolume> source, Role role) override {
     return std::make_shared<HostVoxels>(std::move(source), role);
   }
 
   void download(const Voxels& voxels, const SlabConsumer& consume) override {
     constexpr std::int64_t kSlabVoxels = 1 << 23;
     forEachSlab(voxels.size(), kSlabVoxels,
-                [&](Slices slab) { consume(slab, HostVoxels::of(voxels).slices(slab)); });
+                [&](Slices slab) { consume(slab, HostVoxels::of(voxels).bytes(slab)); });
   }
 
   std::unique_ptr<SlabUploader> makeSlabUploader(const Layout& layout) override {

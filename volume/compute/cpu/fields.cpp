@@ -9,28 +9,28 @@
 namespace vxs::cpu {
 namespace {
 
-/// Computes `StoreField::levelOf` for `width` voxels without libm calls, which do not vectorise.
+/// Rounds `formula` for `width` voxels without libm calls, which do not vectorise.
 template <bool TakeRoot>
-VXS_HOST_DEVICE void storeWord(const kernels::StoreField& kernel, const float* field,
+VXS_HOST_DEVICE void storeWord(const kernels::FieldFormula& formula, const float* field,
                                const Level* levels, Level* out, int width) {
-  const float ceiling = std::min<float>(kernel.ceiling, kMaxLevel);
+  const float ceiling = std::min<float>(formula.ceiling, kMaxLevel);
 #pragma omp simd
   for (int i = 0; i < width; ++i) {
     const float own = TakeRoot ? std::sqrt(field[i]) : field[i];
-    const float level =
-        kernel.factor * own + (kernel.levelFactor * static_cast<float>(levels[i]) + kernel.offset);
+    const float level = formula.factor * own +
+                        (formula.valueFactor * static_cast<float>(levels[i]) + formula.offset);
     const float capped = level < ceiling ? level : ceiling;
     out[i] = roundToLevel(capped > 0 ? capped : 0);
   }
 }
 
-VXS_VECTORISED void store(kernels::StoreField kernel, Volumes v, Box tile) {
+VXS_VECTORISED void store(kernels::StoreField<Level> kernel, Volumes v, Box tile) {
   forEachWord(tile, tile.size.x, [&](Int3 word, auto width) {
     const float* field = &kernel.in[kernels::voxelOf(word, 0)];
     const Level* levels = levelsOf(v.values, word);
     Level* out = rowOf(v.out, word.y, word.z) + word.x * kWordBits;
-    if (kernel.takeRoot) return storeWord<true>(kernel, field, levels, out, width);
-    storeWord<false>(kernel, field, levels, out, width);
+    if (kernel.formula.takeRoot) return storeWord<true>(kernel.formula, field, levels, out, width);
+    storeWord<false>(kernel.formula, field, levels, out, width);
   });
 }
 
@@ -65,7 +65,7 @@ VXS_VECTORISED void correlate(kernels::CorrelateAxis kernel, std::span<const flo
   }
 }
 
-void runByRows(const kernels::StoreField& kernel, const Volumes& v, const Box& tile) {
+void runByRows(const kernels::StoreField<Level>& kernel, const Volumes& v, const Box& tile) {
   store(kernel, v, tile);
 }
 
@@ -81,8 +81,10 @@ void runByRows(const kernels::CorrelateAxis& kernel, const Volumes& /*v*/, const
 void addFieldKernels(KernelTable& table) {
   using namespace kernels;
   table.add<AnisotropicDiffusion, NonLocalMeansDifference, NonLocalMeansAccumulate, ReduceMax>();
-  table.specialise<LoadField>(runItemsVectorised<LoadField>);
-  table.specialise<StoreField>(runByRows);
+  table.specialise<LoadField<Level>>(runItemsVectorised<LoadField<Level>>);
+  table.specialise<StoreField<Level>>(runByRows);
+  table.specialise<LoadField<float>>(runItemsVectorised<LoadField<float>>);
+  table.specialise<StoreField<float>>(runItemsVectorised<StoreField<float>>);
   table.specialise<CorrelateAxis>(runByRows);
 }
 

@@ -3,9 +3,9 @@
 namespace vxs::cpu {
 
 void addFilterKernels(KernelTable& table) {
-  table.add<kernels::GradientMagnitude>();
+  table.add<kernels::GradientMagnitude, kernels::Median<float>>();
   table.specialise<kernels::Convolve>(convolve);
-  table.specialise<kernels::Median>(median);
+  table.specialise<kernels::Median<Level>>(median);
   table.specialise<kernels::SmallMinMax>(smallMinMax);
 }
 

@@ -7,7 +7,8 @@ Volumes Launch::volumes() const {
   // Kernels write only `out`, so it is safe to cast `const` away from the other volumes.
   const auto viewOf = [](const HostVolume* volume) {
     return volume != nullptr
-               ? kernels::VoxelView{volume->size(), const_cast<Level*>(volume->voxels().data())}
+               ? kernels::VoxelView{volume->size(), volume->type() == VoxelType::Float32,
+                                    const_cast<std::byte*>(volume->bytes().data())}
                : kernels::VoxelView{};
   };
   return {viewOf(values), viewOf(labels), viewOf(out)};

@@ -6,7 +6,8 @@
 namespace vxs::cpu {
 namespace {
 
-VXS_VECTORISED void takeExtremes(kernels::MinMaxOfThree kernel, Volumes v, Box tile) {
+template <typename Voxel>
+VXS_VECTORISED void takeExtremes(kernels::MinMaxOfThree<Voxel> kernel, Volumes v, Box tile) {
   const Int3 size = v.values.size;
   const int shift = kernel.offset.x;
   // For x from `first` to `end`, both neighbours lie inside the row and need no clamping.
@@ -14,12 +15,12 @@ VXS_VECTORISED void takeExtremes(kernels::MinMaxOfThree kernel, Volumes v, Box t
   const int end = std::max(size.x - first, first);
   for (Int3 at = tile.origin; at.y < tile.end().y; ++at.y) {
     const auto rowNearest = [&](Int3 to) {
-      return rowOf(v.values, clampIndex(to.y, size.y), clampIndex(to.z, size.z));
+      return rowOf<Voxel>(v.values, clampIndex(to.y, size.y), clampIndex(to.z, size.z));
     };
-    const Level* own = rowNearest(at);
-    const Level* before = rowNearest(at - kernel.offset);
-    const Level* after = rowNearest(at + kernel.offset);
-    Level* out = rowOf(v.out, at.y, at.z);
+    const Voxel* own = rowNearest(at);
+    const Voxel* before = rowNearest(at - kernel.offset);
+    const Voxel* after = rowNearest(at + kernel.offset);
+    Voxel* out = rowOf<Voxel>(v.out, at.y, at.z);
     const auto writeRow = [&](const auto& extreme) {
       const auto writeNearEnd = [&](int x) {
         out[x] = extreme(own[x], extreme(before[clampIndex(x - shift, size.x)],
@@ -32,14 +33,15 @@ VXS_VECTORISED void takeExtremes(kernels::MinMaxOfThree kernel, Volumes v, Box t
       for (int x = end; x < size.x; ++x) writeNearEnd(x);
     };
     if (kernel.isMax) {
-      writeRow([](Level a, Level b) { return std::max(a, b); });
+      writeRow([](Voxel a, Voxel b) { return std::max(a, b); });
     } else {
-      writeRow([](Level a, Level b) { return std::min(a, b); });
+      writeRow([](Voxel a, Voxel b) { return std::min(a, b); });
     }
   }
 }
 
-void runByRows(const kernels::MinMaxOfThree& kernel, const Volumes& v, const Box& tile) {
+template <typename Voxel>
+void runByRows(const kernels::MinMaxOfThree<Voxel>& kernel, const Volumes& v, const Box& tile) {
   takeExtremes(kernel, v, tile);
 }
 
@@ -47,9 +49,12 @@ void runByRows(const kernels::MinMaxOfThree& kernel, const Volumes& v, const Box
 
 void addLevelKernels(KernelTable& table) {
   using namespace kernels;
-  table.add<BuildLookupTable, MapLevels, RescaleSlices, KeepLocked, Bilateral, Laplacian>();
-  table.specialise<MinMaxOfThree>(runByRows);
-  table.specialise<Subtract>(runItemsVectorised<Subtract>);
+  table.add<BuildLookupTable, MapLevels, ChangeValues, RescaleSlices, KeepLocked>();
+  table.add<Bilateral<Level>, Bilateral<float>, Laplacian>();
+  table.specialise<MinMaxOfThree<Level>>(runByRows<Level>);
+  table.specialise<MinMaxOfThree<float>>(runByRows<float>);
+  table.specialise<Subtract<Level>>(runItemsVectorised<Subtract<Level>>);
+  table.specialise<Subtract<float>>(runItemsVectorised<Subtract<float>>);
 }
 
 }  // namespace vxs::cpu

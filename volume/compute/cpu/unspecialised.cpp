@@ -1,11 +1,13 @@
 #include "volume/compute/cpu/kernel_table.hpp"
 #include "volume/compute/kernels/edits.hpp"
+#include "volume/compute/kernels/floats.hpp"
 #include "volume/compute/kernels/local_thickness.hpp"
 #include "volume/compute/kernels/padding.hpp"
 #include "volume/compute/kernels/resampling.hpp"
 #include "volume/compute/kernels/shapes.hpp"
 #include "volume/compute/kernels/shortest_paths.hpp"
 #include "volume/compute/kernels/slice_interpolation.hpp"
+#include "volume/compute/kernels/value_statistics.hpp"
 #include "volume/compute/kernels/vesselness.hpp"
 #include "volume/compute/kernels/watershed.hpp"
 
@@ -14,6 +16,8 @@ namespace vxs::cpu {
 void addUnspecialisedKernels(KernelTable& table) {
   using namespace kernels;
   table.add<CopyBox, SaveBox, RestoreBox, PaintStroke>();
+  table.add<ThresholdFloats, WriteCoarseKeys, Quantise>();
+  table.add<AccumulateValueSums, ReadVoxels>();
   table.add<BuildSphereOctreeTier, FindLargestSpheres>();
   table.add<ExtendValidVoxels, CopyWhereValid, MarkEdgeOfField>();
   table.add<ResampleNearest, ResampleSpline<2>, ResampleSpline<4>>();

@@ -54,11 +54,12 @@ VXS_HOST_DEVICE Word bitsPassing(const LabelFilter& filter, const Level* labels,
 VXS_HOST_DEVICE const Level* levelsOf(const kernels::VoxelView& volume, Int3 word) {
   static constexpr std::array<Level, kWordBits> kZeros{};
   if (volume.size.x == 0) return kZeros.data();
-  return volume.memory + linearIndex(kernels::voxelOf(word, 0), volume.size);
+  return static_cast<Level*>(volume.memory) + linearIndex(kernels::voxelOf(word, 0), volume.size);
 }
 
-VXS_HOST_DEVICE Level* rowOf(const kernels::VoxelView& volume, int y, int z) {
-  return volume.memory + linearIndex({0, y, z}, volume.size);
+template <typename Voxel = Level>
+VXS_HOST_DEVICE Voxel* rowOf(const kernels::VoxelView& volume, int y, int z) {
+  return static_cast<Voxel*>(volume.memory) + linearIndex({0, y, z}, volume.size);
 }
 
 /// Calls `visit(word, width)` for the words in the rows of `tile`, which have `length` voxels.

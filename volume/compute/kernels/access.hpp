@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <type_traits>
 
 #include "volume/core/box.hpp"
 #include "volume/model/values.hpp"
@@ -10,32 +12,54 @@
 // of a mask or a line. That operator is the reference implementation, and is compiled for the CPU
 // and for CUDA. An engine may declare a faster version in its `KernelTable`. Items run concurrently
 // in any order, so they change shared data only through the atomic functions below. Those work on
-// integers, which makes the results independent of the order.
+// integers or on compensated sums, which makes the results independent of the order.
 namespace vxs::kernels {
 
 using Count = unsigned long long;
 
+/// Rounds to the nearest grey level, clamped to the range from 0 to 65535.
+VXS_HOST_DEVICE Level nearestLevel(float level) {
+  return static_cast<Level>(::rintf(level > 0 ? (level < 65535.F ? level : 65535.F) : 0));
+}
+
 /// A kernel's view of a volume: host memory, or a CUDA surface. An absent volume reads as 0.
 struct VoxelView {
   Int3 size;
-  Level* memory = nullptr;
+  bool isFloat = false;
+  void* memory = nullptr;
   unsigned long long surface = 0;
 
-  VXS_HOST_DEVICE Level operator[](Int3 at) const {
+  // These accessors require that `Voxel` is the volume's type.
+  template <typename Voxel>
+  VXS_HOST_DEVICE Voxel read(Int3 at) const {
     if (size.x == 0) return 0;
 #ifdef __CUDA_ARCH__
-    return surf3Dread<Level>(surface, at.x * sizeof(Level), at.y, at.z);
+    return surf3Dread<Voxel>(surface, at.x * sizeof(Voxel), at.y, at.z);
 #else
-    return memory[linearIndex(at, size)];
+    return static_cast<const Voxel*>(memory)[linearIndex(at, size)];
 #endif
   }
-  VXS_HOST_DEVICE Level nearest(Int3 at) const { return (*this)[clampIndex(at, size)]; }
-  VXS_HOST_DEVICE void write(Int3 at, Level level) const {
+  VXS_HOST_DEVICE Level operator[](Int3 at) const { return read<Level>(at); }
+  template <typename Voxel = Level>
+  VXS_HOST_DEVICE Voxel nearest(Int3 at) const {
+    return read<Voxel>(clampIndex(at, size));
+  }
+  template <typename Voxel = Level>
+  VXS_HOST_DEVICE void write(Int3 at, std::type_identity_t<Voxel> voxel) const {
 #ifdef __CUDA_ARCH__
-    surf3Dwrite(level, surface, at.x * sizeof(Level), at.y, at.z);
+    surf3Dwrite(voxel, surface, at.x * sizeof(Voxel), at.y, at.z);
 #else
-    memory[linearIndex(at, size)] = level;
+    static_cast<Voxel*>(memory)[linearIndex(at, size)] = voxel;
 #endif
+  }
+
+  // These accessors suit either type. A grey level reads as its own number, and is written rounded.
+  VXS_HOST_DEVICE float number(Int3 at) const {
+    return isFloat ? read<float>(at) : static_cast<float>(read<Level>(at));
+  }
+  VXS_HOST_DEVICE float nearestNumber(Int3 at) const { return number(clampIndex(at, size)); }
+  VXS_HOST_DEVICE void writeNumber(Int3 at, float number) const {
+    isFloat ? write<float>(at, number) : write(at, nearestLevel(number));
   }
 };
 
@@ -107,11 +131,6 @@ VXS_HOST_DEVICE Int3 neighbourOffset(int number) {
   return {number % 3 - 1, number / 3 % 3 - 1, number / 9 - 1};
 }
 
-/// Rounds to the nearest grey level, clamped to the range from 0 to 65535.
-VXS_HOST_DEVICE Level nearestLevel(float level) {
-  return static_cast<Level>(::rintf(level > 0 ? (level < 65535.F ? level : 65535.F) : 0));
-}
-
 /// Returns a float's bit pattern. For non-negative floats, the patterns sort as the values do.
 VXS_HOST_DEVICE std::uint32_t bitsOf(float value) {
 #ifdef __CUDA_ARCH__
@@ -127,6 +146,16 @@ VXS_HOST_DEVICE float floatOf(std::uint32_t bits) {
 #else
   return __builtin_bit_cast(float, bits);
 #endif
+}
+
+/// Maps a float to an integer key that sorts as the float does. No number has the key 0.
+VXS_HOST_DEVICE std::uint32_t keyOf(float value) {
+  const std::uint32_t bits = bitsOf(value);
+  return bits >> 31 != 0 ? ~bits : bits | 1U << 31;
+}
+
+VXS_HOST_DEVICE float floatOfKey(std::uint32_t key) {
+  return floatOf(key >> 31 != 0 ? key & ~(1U << 31) : ~key);
 }
 
 /// Prefetches `element` into the GPU's L2 cache. Does nothing on the CPU.
@@ -180,6 +209,14 @@ VXS_HOST_DEVICE Count atomicFetchAdd(Count& target, Count amount) {
   return atomicAdd(&target, amount);
 #else
   return __atomic_fetch_add(&target, amount, __ATOMIC_RELAXED);
+#endif
+}
+
+VXS_HOST_DEVICE double atomicFetchAdd(double& target, double amount) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(&target, amount);
+#else
+  return std::atomic_ref(target).fetch_add(amount, std::memory_order_relaxed);
 #endif
 }
 

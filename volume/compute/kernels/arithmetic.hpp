@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cfloat>
 #include <cstdint>
 
 #include "volume/core/host_device.hpp"
@@ -42,6 +43,28 @@ struct LabelAssignment {
     return selected && (overwrite || kept == 0) ? label : kept;
   }
 };
+
+/// Stored numbers from `low` to `high`, both included: grey levels, or floats. It never holds NaN.
+struct StoredRange {
+  float low = 0;
+  float high = -1;
+
+  static StoredRange of(LevelRange levels) {
+    return {static_cast<float>(levels.low), static_cast<float>(levels.high)};
+  }
+  /// The same range as integers. It must have been made from grey levels.
+  LevelRange levels() const { return {static_cast<int>(low), static_cast<int>(high)}; }
+  VXS_HOST_DEVICE bool contains(float number) const { return number >= low && number <= high; }
+  friend bool operator==(const StoredRange&, const StoredRange&) = default;
+};
+
+inline constexpr StoredRange kFiniteFloats{-FLT_MAX, FLT_MAX};
+
+VXS_HOST_DEVICE bool isFinite(float number) { return ::fabsf(number) <= FLT_MAX; }
+
+inline StoredRange intersection(StoredRange a, StoredRange b) {
+  return {std::max(a.low, b.low), std::min(a.high, b.high)};
+}
 
 VXS_HOST_DEVICE bool inRange(Level level, LevelRange range) {
   return level >= range.low && level <= range.high;

@@ -40,7 +40,7 @@ struct PaintStroke {
   Int3 origin;
   InStroke stroke;
   InLayer layer;
-  LevelRange range;
+  StoredRange range;
   LabelAssignment assignment;
   bool erases = false;
   LabelFilter unlocked;
@@ -49,7 +49,7 @@ struct PaintStroke {
   VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& v) const {
     const Int3 at = origin + item;
     const Int3 inWhole = slabOrigin + at;
-    if (!layer(inWhole, v) || !inRange(v.values[at], range) || !stroke(inWhole, v)) return;
+    if (!layer(inWhole, v) || !range.contains(v.values.number(at)) || !stroke(inWhole, v)) return;
     const Level old = v.labels[at];
     const Level next = assignment.apply(old, !erases);
     if (unlocked.passes(old) && unlocked.passes(next)) v.out.write(at, next);

@@ -5,32 +5,39 @@
 // Per-voxel kernels on float volumes (fields), for filters that round only their final result.
 namespace vxs::kernels {
 
-/// Converts grey levels to floats and subtracts `base`, which keeps differences precise.
+/// Converts stored numbers to floats and subtracts `base`, which keeps differences precise.
+template <typename Voxel>
 struct LoadField {
   Floats out;
   float base = 0;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    out[at] = static_cast<float>(v.values[at]) - base;
+    out[at] = static_cast<float>(v.values.read<Voxel>(at)) - base;
   }
 };
 
-/// Writes the grey level `factor * field + levelFactor * level + offset`.
-struct StoreField {
-  Floats in;
+/// The formula `factor * field + valueFactor * value + offset`, with the voxel's stored value.
+struct FieldFormula {
   float factor = 1;
   float offset = 0;
-  float levelFactor = 0;
+  float valueFactor = 0;
   bool takeRoot = false;  ///< Whether to take the square root of the field first.
-  float ceiling = kMaxLevel;
+  float ceiling = HUGE_VALF;
 
-  VXS_HOST_DEVICE Level levelOf(float field, Level level) const {
-    const float own = takeRoot ? ::sqrtf(field) : field;
-    return nearestLevel(
-        ::fminf(factor * own + (levelFactor * static_cast<float>(level) + offset), ceiling));
+  VXS_HOST_DEVICE float operator()(float field, float value) const {
+    const float sum = factor * (takeRoot ? ::sqrtf(field) : field) + (valueFactor * value + offset);
+    return sum > ceiling ? ceiling : sum;
   }
+};
+
+/// Writes the result of `formula` as a `Voxel`. Only floats may be made from float `values`.
+template <typename Voxel>
+struct StoreField {
+  Floats in;
+  FieldFormula formula;
+
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    v.out.write(at, levelOf(in[at], v.values[at]));
+    v.out.writeNumber(at, formula(in[at], v.values.number(at)));
   }
 };
 
@@ -70,7 +77,7 @@ struct AnisotropicDiffusion {
   Floats in;
   Floats out;
   Triple<float> coupling;  ///< The weight of each axis: (finest spacing / its spacing)^2.
-  float sharpness = 0;     ///< 1 / conductance^2, in grey levels.
+  float sharpness = 0;     ///< 1 / conductance^2, in stored numbers.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     float flow = 0;
@@ -89,7 +96,7 @@ struct NonLocalMeansDifference {
   Int3 offset;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    const auto difference = static_cast<float>(v.values.nearest(at + offset) - v.values[at]);
+    const float difference = v.values.nearestNumber(at + offset) - v.values.number(at);
     out[at] = difference * difference;
   }
 };
@@ -100,11 +107,11 @@ struct NonLocalMeansAccumulate {
   Floats mean;
   Floats otherWeights;  ///< The sum of the weights so far, without the voxel's own weight of 1.
   Int3 offset;
-  float sharpness = 0;  ///< 1 / strength^2, in grey levels.
+  float sharpness = 0;  ///< 1 / strength^2, in stored numbers.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
     const float weight = ::expf(-sharpness * distances[at]);
-    const auto difference = static_cast<float>(v.values.nearest(at + offset) - v.values[at]);
+    const float difference = v.values.nearestNumber(at + offset) - v.values.number(at);
     otherWeights[at] += weight;
     mean[at] += weight / (1 + otherWeights[at]) * (difference - mean[at]);
   }

@@ -7,13 +7,13 @@
 #include "volume/compute/kernels/separable.hpp"
 
 // Neighbourhood filters. Each writes the voxels of any box of items, and repeats the edge voxel
-// outside the volume. The reference implementations here define the results and run only on the
+// outside the volume. Except for the median, the reference implementations here run only on the
 // host, so a GPU engine must supply its own versions.
 namespace vxs::kernels {
 
 /// Calls `visit(offset)` for each offset in a box of `radius`.
 template <typename Visit>
-void forEachOffset(Int3 radius, const Visit& visit) {
+VXS_HOST_DEVICE void forEachOffset(Int3 radius, const Visit& visit) {
   for (int z = -radius.z; z <= radius.z; ++z) {
     for (int y = -radius.y; y <= radius.y; ++y) {
       for (int x = -radius.x; x <= radius.x; ++x) visit(Int3{x, y, z});
@@ -42,18 +42,34 @@ struct Convolve {
   }
 };
 
-/// Median filter over a box of `radius`.
-struct Median {
-  /// The most voxels in the box. The optimised versions count those voxels in 16-bit lanes.
-  static constexpr std::int64_t kMaxWindow = 65535;
+/// The most voxels in a median's box. The optimised versions count those voxels in 16-bit lanes.
+inline constexpr std::int64_t kMaxMedianWindow = 65535;
 
+/// Median filter over a box of `radius`.
+template <typename Voxel>
+struct Median {
   Int3 radius;
 
-  void operator()(Int3 at, const Volumes& v) const {
-    std::vector<Level> window;
-    forEachOffset(radius, [&](Int3 offset) { window.push_back(v.values.nearest(at + offset)); });
-    std::ranges::nth_element(window, window.begin() + std::ssize(window) / 2);
-    v.out.write(at, window[window.size() / 2]);
+  /// Torben's method, which needs no copy of the box: it bisects the range of the sort keys, and
+  /// snaps each new end to a key that occurs.
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
+    const std::int64_t rank = voxelCount(windowSize(radius)) / 2;
+    std::uint32_t low = 0;
+    std::uint32_t high = ~0U;
+    for (std::uint32_t pivot = keyOf(v.values.read<Voxel>(at)); low < high;
+         pivot = low + (high - low) / 2) {
+      int atMost = 0;
+      std::uint32_t below = 0;
+      std::uint32_t above = ~0U;
+      forEachOffset(radius, [&](Int3 offset) {
+        const std::uint32_t key = keyOf(v.values.nearest<Voxel>(at + offset));
+        atMost += key <= pivot ? 1 : 0;
+        below = key <= pivot && key > below ? key : below;
+        above = key > pivot && key < above ? key : above;
+      });
+      atMost > rank ? high = below : low = above;
+    }
+    v.out.write<Voxel>(at, static_cast<Voxel>(floatOfKey(high)));
   }
 };
 
@@ -74,20 +90,18 @@ struct SmallMinMax {
   }
 };
 
-/// Gradient magnitude: the length of a vector of three correlations, whose radius is at most
-/// `kMaxRadius`. Engines agree within one grey level.
+/// Gradient magnitude of grey levels, as floats: the length of a vector of three correlations,
+/// whose radius is at most `kMaxRadius`. Engines agree within rounding.
 struct GradientMagnitude {
   static constexpr int kMaxRadius = 8;
 
   std::array<SeparableKernel, 3> parts;  ///< Same radius; each differs only along its own axis.
   float base = 0;                        ///< Subtracted from each grey level to preserve precision.
-  float factor = 1;                      ///< Scales the magnitude to the output grey level.
-  float ceiling = kMaxLevel;
+  float factor = 1;                      ///< Scales the magnitude from grey levels to real values.
 
   void operator()(Int3 at, const Volumes& v) const {
     const auto part = [&](int axis) { return correlationAt(at, v.values, parts[axis], base); };
-    v.out.write(at,
-                roundToLevel(std::min(factor * std::hypot(part(0), part(1), part(2)), ceiling)));
+    v.out.write<float>(at, factor * std::hypot(part(0), part(1), part(2)));
   }
 };
 

@@ -3,24 +3,28 @@
 #include "volume/compute/kernels/access.hpp"
 #include "volume/compute/kernels/arithmetic.hpp"
 
-// Kernels that map volumes of grey levels to a new volume. Each runs once per output voxel.
+// Kernels that map volumes to a new volume. Each runs once per output voxel.
 namespace vxs::kernels {
 
-/// Builds the lookup table for `MapLevels` that takes each value v to `sign * v + shift`, clamped
-/// to `limits`. Runs once per table entry.
+/// Takes each value v to `sign * v + shift`, clamped to `limits`.
+struct ValueChange {
+  double sign = 1;
+  double shift = 0;
+  ValueRange limits = {-HUGE_VAL, HUGE_VAL};
+
+  VXS_HOST_DEVICE double operator()(double value) const {
+    return ::fmin(::fmax(sign * value + shift, limits.low), limits.high);
+  }
+};
+
+/// Builds the lookup table with which `MapLevels` applies `change`. Runs once per table entry.
 struct BuildLookupTable {
   static constexpr List kEntries{kMaxLevel + 1};
-
-  struct Change {
-    double sign = 1;
-    double shift = 0;
-    ValueRange limits = {-HUGE_VAL, HUGE_VAL};
-  };
 
   Level* table = nullptr;
   ValueScale from;
   ValueScale to;
-  Change change;
+  ValueChange change;
 
   VXS_HOST_DEVICE Level levelOf(double value) const {
     return static_cast<Level>(
@@ -29,8 +33,7 @@ struct BuildLookupTable {
   VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& /*volumes*/) const {
     const std::int64_t level = List::indexOf(item);
     const double value = static_cast<double>(level) * from.step + from.offset;
-    table[level] = levelOf(std::min(std::max(change.sign * value + change.shift, change.limits.low),
-                                    change.limits.high));
+    table[level] = levelOf(change(value));
   }
 };
 
@@ -45,33 +48,53 @@ struct MapLevels {
   }
 };
 
-/// Applies each slice's own linear rescale to its grey levels, and rounds.
+/// Applies `change` to the real values of either type of volume, and writes floats. Voxels whose
+/// labels are not `kept` become `outside`, and those that are not `valid` become `missing`.
+struct ChangeValues {
+  ValueScale from;
+  ValueChange change;
+  LabelFilter kept;
+  float outside = 0;
+  StoredRange valid;
+  float missing = 0;
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
+    const float number = v.values.number(at);
+    const auto changed = static_cast<float>(change(number * from.step + from.offset));
+    v.out.write<float>(
+        at, !valid.contains(number) ? missing : (kept.passes(v.labels[at]) ? changed : outside));
+  }
+};
+
+/// Applies each slice's own linear rescale to its stored numbers, and writes floats.
 struct RescaleSlices {
   const ValueScale* maps = nullptr;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    const double level =
-        ::fma(static_cast<double>(v.values[at]), maps[at.z].step, maps[at.z].offset);
-    v.out.write(at, static_cast<Level>(std::clamp(::round(level), 0.0, double{kMaxLevel})));
+    v.out.write<float>(
+        at, static_cast<float>(v.values.number(at) * maps[at.z].step + maps[at.z].offset));
   }
 };
 
 /// The minimum or maximum of a voxel and its two neighbours at plus and minus `offset`.
+template <typename Voxel>
 struct MinMaxOfThree {
   Int3 offset;
   bool isMax = false;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    const auto extreme = [&](Level a, Level b) { return isMax ? std::max(a, b) : std::min(a, b); };
-    v.out.write(at, extreme(v.values[at],
-                            extreme(v.values.nearest(at - offset), v.values.nearest(at + offset))));
+    const auto extreme = [&](Voxel a, Voxel b) { return isMax ? std::max(a, b) : std::min(a, b); };
+    v.out.write<Voxel>(
+        at, extreme(v.values.read<Voxel>(at), extreme(v.values.nearest<Voxel>(at - offset),
+                                                      v.values.nearest<Voxel>(at + offset))));
   }
 };
 
 /// Subtracts the `labels` operand from the `values` operand. The result must not be negative.
+template <typename Voxel>
 struct Subtract {
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {  // NOLINT(*-to-static)
-    v.out.write(at, static_cast<Level>(v.values[at] - v.labels[at]));
+    v.out.write<Voxel>(at, static_cast<Voxel>(v.values.read<Voxel>(at) - v.labels.read<Voxel>(at)));
   }
 };
 
@@ -86,30 +109,29 @@ struct KeepLocked {
   }
 };
 
-/// The discrete Laplacian: a weighted sum of second differences, stored with `kZero` added.
+/// The discrete Laplacian, as floats: a weighted sum of second differences.
 struct Laplacian {
-  static constexpr int kZero = kMaxLevel / 2;
-
   Triple<float> weights;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    const int twice = 2 * v.values[at];
+    const float own = v.values.number(at);
     const auto along = [&](Int3 axis) {
-      return static_cast<float>(v.values.nearest(at - axis) + v.values.nearest(at + axis) - twice);
+      return (v.values.nearestNumber(at - axis) - own) + (v.values.nearestNumber(at + axis) - own);
     };
-    v.out.write(at, nearestLevel(weights.x * along({1, 0, 0}) + weights.y * along({0, 1, 0}) +
-                                 weights.z * along({0, 0, 1}) + kZero));
+    v.out.write<float>(at, weights.x * along({1, 0, 0}) + weights.y * along({0, 1, 0}) +
+                               weights.z * along({0, 0, 1}));
   }
 };
 
 /// Bilateral filter: the mean of a box, weighted by Gaussians of distance and intensity difference.
+template <typename Voxel>
 struct Bilateral {
   Int3 radius;
   Triple<float> spatial;  ///< 1 / (2 sigma^2) on each axis, in voxels.
-  float range = 0;        ///< 1 / (2 sigma^2) of the grey level difference.
+  float range = 0;        ///< 1 / (2 sigma^2) of the difference in stored numbers.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    const auto own = static_cast<float>(v.values[at]);
+    const auto own = static_cast<float>(v.values.read<Voxel>(at));
     float sum = 0;
     float weights = 0;
     for (int z = -radius.z; z <= radius.z; ++z) {
@@ -117,7 +139,8 @@ struct Bilateral {
         const float across =
             spatial.y * static_cast<float>(y * y) + spatial.z * static_cast<float>(z * z);
         for (int x = -radius.x; x <= radius.x; ++x) {
-          const float difference = static_cast<float>(v.values.nearest(at + Int3{x, y, z})) - own;
+          const float difference =
+              static_cast<float>(v.values.nearest<Voxel>(at + Int3{x, y, z})) - own;
           const float weight = ::expf(-across - spatial.x * static_cast<float>(x * x) -
                                       range * difference * difference);
           sum += weight * difference;
@@ -125,7 +148,7 @@ struct Bilateral {
         }
       }
     }
-    v.out.write(at, nearestLevel(own + sum / weights));
+    v.out.writeNumber(at, own + sum / weights);
   }
 };
 

@@ -23,6 +23,15 @@ struct HasLevel {
   }
 };
 
+struct HasFloat {
+  StoredRange range;
+  LabelFilter within;
+
+  VXS_HOST_DEVICE bool operator()(Int3 at, const Volumes& v) const {
+    return range.contains(v.values.read<float>(at)) && within.passes(v.labels[at]);
+  }
+};
+
 struct IsAtMost {
   Floats field;
   float limit = 0;

@@ -22,7 +22,7 @@ struct IndexMap {
 
 struct ResampleNearest {
   IndexMap map;
-  bool repeatsEdge = true;  ///< If false, voxels outside the input become 0.
+  bool repeatsEdge = true;  ///< If false, labels outside the input become 0.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
     // Round halves up, even when floating-point error has left them just below a half.
@@ -30,6 +30,7 @@ struct ResampleNearest {
       return static_cast<int>(::floor(map(at, axis) + 0.5 + 1e-6));
     };
     const Int3 from{index(0), index(1), index(2)};
+    if (v.out.isFloat) return v.out.write<float>(at, v.values.nearest<float>(from));
     v.out.write(at,
                 repeatsEdge || isInside(from, v.values.size) ? v.values.nearest(from) : Level{0});
   }
@@ -40,7 +41,7 @@ template <int Taps>
 struct ResampleSpline {
   Floats coefficients;
   IndexMap map;
-  float factor = 1;  ///< The output grey level is `factor * sum + offset`.
+  float factor = 1;  ///< The stored number is `factor * sum + offset`.
   float offset = 0;
 
   VXS_HOST_DEVICE static float spline(float distance) {
@@ -72,7 +73,7 @@ struct ResampleSpline {
         }
       }
     }
-    v.out.write(at, nearestLevel(factor * sum + offset));
+    v.out.writeNumber(at, factor * sum + offset);
   }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "volume/compute/kernels/access.hpp"
+#include "volume/compute/kernels/arithmetic.hpp"
 
 namespace vxs::kernels {
 
@@ -47,12 +48,15 @@ struct Hessian {
   }
 };
 
+/// Leaves out the voxels whose `values` are not `valid`.
 struct ReduceMaxHessianNorm {
   Floats smoothed;
   Triple<double> sigma;                  ///< The scale's sigma on each axis, in voxels.
   std::uint32_t* squaredBits = nullptr;  ///< Output: the maximum squared norm, as float bits.
+  StoredRange valid;
 
-  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
+    if (!valid.contains(v.values.number(at))) return;
     atomicFetchMax(*squaredBits,
                    bitsOf(static_cast<float>(Hessian::of(smoothed, at, sigma).squaredNorm())));
   }
@@ -63,7 +67,7 @@ struct FrangiVesselness {
   Floats smoothed;
   Floats best;
   Triple<double> sigma;
-  double squaredContrast = 1;  ///< Frangi's c^2, in grey levels.
+  double squaredContrast = 1;  ///< Frangi's c^2, in stored numbers.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     const Hessian hessian = Hessian::of(smoothed, at, sigma);

@@ -65,16 +65,16 @@ std::vector<double> sortedGaps(const Offsets& offsets) {
   return gaps;
 }
 
-/// Adds `weight` times slice `z`, moved by `shift` voxels, to `sums`, after passing each grey level
-/// through `convert`. Voxels that the slice does not cover count as the level `background`.
-template <typename Convert>
-void addShifted(const HostVolume& in, int z, glm::dvec2 shift, float weight, Level background,
+/// Adds `weight` times slice `z`, moved by `shift` voxels, to `sums`, after passing each voxel
+/// through `convert`. Voxels that the slice does not cover count as `background`.
+template <typename Voxel, typename Convert>
+void addShifted(const HostVolume& in, int z, glm::dvec2 shift, float weight, Voxel background,
                 const Convert& convert, Int3 size, std::vector<float>& sums) {
   const glm::dvec2 whole = glm::floor(-shift);
   const glm::vec2 part = -shift - whole;
   const auto at = [&](int x, int y) {
     const bool inside = x >= 0 && y >= 0 && x < in.size().x && y < in.size().y;
-    return static_cast<float>(convert(inside ? in.row(y, z)[x] : background));
+    return static_cast<float>(convert(inside ? in.row<Voxel>(y, z)[x] : background));
   };
   for (int y = 0; y < size.y; ++y) {
     const int top = y + static_cast<int>(whole.y);
@@ -99,6 +99,16 @@ void writeWithoutBlending(const Padding& padding, const Interpolate& interpolate
   std::ranges::transform(sums, weights, out, [&](float sum, float weight) {
     if (weight < 0.5F) return static_cast<Level>(padding.outerLevel());
     return static_cast<Level>(std::clamp<long>(std::lround(sum / weight), valid.low, valid.high));
+  });
+}
+
+template <typename Interpolate>
+void writeWithoutBlending(const Interpolate& interpolate, float* out) {
+  const std::vector<float> weights = interpolate([](float value) { return std::isfinite(value); });
+  const std::vector<float> sums =
+      interpolate([](float value) { return std::isfinite(value) ? value : 0; });
+  std::ranges::transform(sums, weights, out, [](float sum, float weight) {
+    return weight < 0.5F ? NAN : sum / weight;
   });
 }
 
@@ -144,17 +154,21 @@ std::pair<Grid, glm::dvec2> enclosingGrid(Grid grid, const Offsets& offsets, boo
   return {grid, low};
 }
 
-void resample(Scan& scan, const Offsets& offsets, bool uneven, Progress& progress) {
+template <typename Voxel>
+void resampleVoxels(Scan& scan, const Offsets& offsets, bool uneven, Progress& progress) {
   Grid grid;
   glm::dvec2 low;
   std::tie(grid, low) = enclosingGrid(scan.grid, offsets, uneven);
   const glm::dvec2 pixel(grid.spacing);
   const Int3 size = grid.size;
   const double step = grid.spacing.z;
-  const auto background = static_cast<Level>(
-      scan.padding ? scan.padding->outerLevel() : std::lround(scan.scale.level(scan.range.low)));
+  constexpr bool kIsFloat = std::is_floating_point_v<Voxel>;
+  double outside = kIsFloat ? scan.range.low : std::round(scan.scale.level(scan.range.low));
+  if (scan.padding || scan.hasNonFinite)
+    outside = scan.padding ? static_cast<float>(scan.padding->outerLevel()) : NAN;
+  const auto background = static_cast<Voxel>(outside);
 
-  const auto out = std::make_shared<HostVolume>(size);
+  const auto out = std::make_shared<HostVolume>(size, scan.voxelType);
   progress.restart();
   tbb::parallel_for(0, size.z, [&](int z) {
     const auto after =
@@ -170,7 +184,9 @@ void resample(Scan& scan, const Offsets& offsets, bool uneven, Progress& progres
       }
       return sums;
     };
-    if (scan.padding) {
+    if constexpr (kIsFloat) {
+      writeWithoutBlending(interpolate, out->row<float>(0, z));
+    } else if (scan.padding) {
       writeWithoutBlending(*scan.padding, interpolate, out->row(0, z));
     } else {
       std::ranges::transform(interpolate(std::identity{}), out->row(0, z),
@@ -181,8 +197,19 @@ void resample(Scan& scan, const Offsets& offsets, bool uneven, Progress& progres
 
   scan.grid = grid;
   scan.voxels = out;
-  const auto [least, most] = std::ranges::minmax(out->voxels());
-  scan.range = {scan.scale.value(least), scan.scale.value(most)};
+  scan.exact.reset();
+  scan.sliceRescales.clear();
+  ValueRange range{HUGE_VAL, -HUGE_VAL};
+  for (const double number : out->voxels<Voxel>())
+    range = {std::min(range.low, number), std::max(range.high, number)};  // NaN changes neither
+  if (range.low <= range.high)
+    scan.range = {scan.scale.value(range.low), scan.scale.value(range.high)};
+}
+
+void resample(Scan& scan, const Offsets& offsets, bool uneven, Progress& progress) {
+  withVoxelType(scan.voxelType, [&]<typename Voxel>(Voxel) {
+    resampleVoxels<Voxel>(scan, offsets, uneven, progress);
+  });
 }
 
 }  // namespace

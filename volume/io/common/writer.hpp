@@ -17,8 +17,9 @@ struct OutputHeader {
   SampleType type = SampleType::Uint16;
   Role role = Role::Intensities;
   ScanInfo info = {};
-  ValueScale rescale = {};                 ///< Maps the file's samples to real values.
-  std::optional<ValueRange> padding = {};  ///< The real values that stand for missing voxels.
+  ValueScale rescale = {};                     ///< Maps the file's samples to real values.
+  std::vector<ValueScale> sliceRescales = {};  ///< For DICOM, one per slice in place of `rescale`.
+  std::optional<ValueRange> padding = {};      ///< The real values that stand for missing voxels.
   LabelStyles labelStyles = {};
   bool labelsEdited = false;  ///< Whether a step has changed the labels.
   std::string steps = {};     ///< The steps that made the volume, on one line.
@@ -37,6 +38,7 @@ class VolumeWriter {
   /// of a command's writers exist, as two may share a destination.
   virtual void checkDestination(Role /*role*/) const {}
 
+  virtual bool holdsFloats() const { return true; }
   /// Lets a format that lacks the header's type choose another type and a rescale. The values are
   /// grey levels of `scale` within `bounds`. `isFixed` means that the user asked for the type.
   virtual void chooseStorage(OutputHeader& /*header*/, const ValueScale& /*scale*/,

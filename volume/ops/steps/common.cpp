@@ -7,6 +7,15 @@
 #include "volume/compute/kernels/masks.hpp"
 
 namespace vxs::steps {
+namespace {
+
+LabelList withinOf(const Step& step) {
+  const bool isMasked =
+      std::ranges::count(step.operation().parameters, "within", &Parameter::name) > 0;
+  return isMasked ? labelsOf(step, "within") : LabelList{};
+}
+
+}  // namespace
 
 Parameter sigmaParameter(std::string name, std::string help, double voxels) {
   return {.name = std::move(name),
@@ -116,10 +125,11 @@ Footprint footprintOf(Int3 radius) { return {.halo = radius, .changesNothing = r
 Footprint pointwise(const Step& /*step*/, const Grid& /*grid*/) { return {}; }
 
 void reduceRange(const Step& step, const State& input, const ExecutionContext& context) {
-  const bool isMasked =
-      std::ranges::count(step.operation().parameters, "within", &Parameter::name) > 0;
-  const LabelList within = isMasked ? labelsOf(step, "within") : LabelList{};
-  rangeOf(context, input.image(within));
+  valueRangeOf(context, input, withinOf(step));
+}
+
+void reduceFloatRange(const Step& step, const State& input, const ExecutionContext& context) {
+  if (input.isFloat()) floatRangeOf(context, input.image(withinOf(step)));
 }
 
 Footprint pointwiseAfterReduction(const Step& step, const Grid& /*grid*/) {
@@ -135,27 +145,29 @@ std::optional<double> valueOf(const Step& step, std::string_view parameter, cons
   const auto given = step.find<Intensity>(parameter);
   if (!given) return std::nullopt;
   if (!given->percent) return given->amount;
-  const LevelRange present = rangeOf(context, input.image(within));
+  const std::optional<ValueRange> present = valueRangeOf(context, input, within);
   context.progress.restart(step.operation().passes);
-  const double value = given->amount / 100 * input.scale.value(present.high);
-  context.choose(parameter, present.empty() ? NAN : value);
+  const double value = given->amount / 100 * present.value_or(input.bounds).high;
+  context.choose(parameter, present ? value : NAN);
   return value;
 }
 
-LevelRange levelsOf(const Step& step, const State& input, const ExecutionContext& context,
-                    const LabelList& within) {
+StoredRange selectionOf(const Step& step, const State& input, const ExecutionContext& context,
+                        const LabelList& within) {
+  const double min = valueOf(step, "min", input, context, within).value_or(-HUGE_VAL);
+  const double max = valueOf(step, "max", input, context, within).value_or(HUGE_VAL);
+  // Rounding the bounds to floats lets `max=0.003` include the voxels that display as 0.003.
+  if (input.isFloat())
+    return intersection({static_cast<float>(min), static_cast<float>(max)}, kFiniteFloats);
   // A bound that the user typed as the exact value of a grey level must include that level, even if
   // the file stored its value scale as float32.
   const ValueScale& scale = input.scale;
   const double largest = std::max(std::abs(input.bounds.low), std::abs(input.bounds.high));
   const double slack =
       scale.givesWholeValues() ? 1e-6 : std::clamp(2e-7 * largest / scale.step, 1e-6, 0.05);
-  const double low = std::ceil(
-      scale.level(valueOf(step, "min", input, context, within).value_or(-HUGE_VAL)) - slack);
-  const double high = std::floor(
-      scale.level(valueOf(step, "max", input, context, within).value_or(HUGE_VAL)) + slack);
-  return {static_cast<int>(std::clamp(low, 0.0, kMaxLevel + 1.0)),
-          static_cast<int>(std::clamp(high, -1.0, double{kMaxLevel}))};
+  const double low = std::clamp(std::ceil(scale.level(min) - slack), 0.0, kMaxLevel + 1.0);
+  const double high = std::clamp(std::floor(scale.level(max) + slack), -1.0, double{kMaxLevel});
+  return intersection({static_cast<float>(low), static_cast<float>(high)}, input.valid());
 }
 
 LabelList labelsOf(const Step& step, std::string_view parameter) {
@@ -197,12 +209,12 @@ void noteIfAbsent(const Step& step, const State& input, const ExecutionContext& 
                   step.text(), fmt::join(labels, " or ")));
 }
 
-State withIntensities(State state, std::shared_ptr<const Voxels> intensities) {
+State withIntensities(State state, VoxelsPtr intensities) {
   state.intensities = std::move(intensities);
   return state;
 }
 
-State withLabels(State state, std::shared_ptr<const Voxels> labels) {
+State withLabels(State state, VoxelsPtr labels) {
   state.labels = std::move(labels);
   return state;
 }
@@ -214,42 +226,32 @@ State withAssignedLabel(const State& input, const ExecutionContext& context, con
                           nullptr, input.labels.get()));
 }
 
-State withBounds(State state, const Step& step, const ValueRange& bounds) {
+State withBounds(State state, const ValueRange& bounds) {
   constexpr double kSlack = 1e-6;
   ValueScale& scale = state.scale;
   const double low = std::floor(scale.level(bounds.low) + kSlack);
   const double high = std::ceil(scale.level(bounds.high) - kSlack);
-  if (!std::isfinite(high - low)) rejectStep(step, "its values would be too large");
-  state.bounds = {scale.value(low), scale.value(high)};
-  if (high - low > kMaxLevel) {
-    state.bounds = bounds;
-    scale = {bounds.width() / kMaxLevel, bounds.low};
-    state.notices.push_back(
-        fmt::format("'{}' needs a wider range, so values are now in steps of {:.4g}.", step.text(),
-                    scale.step));
-  } else if (low < 0 || high > kMaxLevel) {
-    scale.offset = state.bounds.low;
+  if (state.isFloat() || !(high - low <= kMaxLevel)) {
+    state.switchToFloats();
+    return state;
   }
+  state.bounds = {scale.value(low), scale.value(high)};
+  if (low < 0 || high > kMaxLevel) scale.offset = state.bounds.low;
   return state;
 }
 
-State withQuantity(State state, const Step& step, std::string unit, double greatest) {
-  state.scale = {greatest > 0 ? greatest / kMaxLevel : 1, 0};
-  state.bounds = {0, greatest};
-  state.padding.reset();
+State withQuantity(State state, const Step& step, std::string unit) {
+  state.switchToFloats();
+  state.mayHaveNonFinite = false;
   state.unit = std::move(unit);
   state.derivation += step.text() + "\n";
   return state;
 }
 
-State withStored(State next, const ExecutionContext& context, kernels::Floats field, double factor,
-                 bool takeRoot) {
-  const kernels::StoreField store{
-      .in = field,
-      .factor = static_cast<float>(factor / next.scale.step),
-      .takeRoot = takeRoot,
-      .ceiling = static_cast<float>(next.scale.level(next.bounds.high))};
-  return withIntensities(std::move(next), context.make({field.size}, store, nullptr));
+State withStored(State next, const ExecutionContext& context, const Field<float>& field,
+                 const kernels::FieldFormula& formula, const Voxels* values) {
+  next.intensities = storeField(context, field, next.type, formula, values);
+  return next;
 }
 
 }  // namespace vxs::steps

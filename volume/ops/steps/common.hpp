@@ -39,12 +39,16 @@ Footprint footprintOf(Int3 radius);
 Footprint pointwise(const Step& step, const Grid& grid);
 /// A reduction pass that finds the intensity range, in the step's `within` labels if it has any.
 void reduceRange(const Step& step, const State& input, const ExecutionContext& context);
+/// The `Footprint::reduceFloats` of a step that quantises its input, `within` its labels if any.
+void reduceFloatRange(const Step& step, const State& input, const ExecutionContext& context);
+/// The `Operation::mayMakeFloats` of a step that does so whatever its arguments are.
+inline bool always(const Step& /*step*/) { return true; }
 /// Declares a pointwise step, which first needs the maximum if an intensity is a percentage of it.
 Footprint pointwiseAfterReduction(const Step& step, const Grid& grid);
 
 /// Builds an `Operation::scratchBytes` function that sums the byte counts of the given functions.
 template <auto... Needs>
-std::size_t scratchSum(const Step& /*step*/, const Grid& grid, const Scan& /*source*/) {
+std::size_t scratchSum(const Step& /*step*/, const Grid& grid, const State& /*input*/) {
   const auto bytesOf = [&](auto need) {
     if constexpr (std::is_invocable_v<decltype(need)>) {
       return need();
@@ -59,9 +63,9 @@ std::size_t scratchSum(const Step& /*step*/, const Grid& grid, const Scan& /*sou
 /// refers to the maximum among the voxels of the `within` labels.
 std::optional<double> valueOf(const Step& step, std::string_view parameter, const State& input,
                               const ExecutionContext& context, const LabelList& within = {});
-/// Converts the step's `min` and `max` to an inclusive range of stored grey levels.
-LevelRange levelsOf(const Step& step, const State& input, const ExecutionContext& context,
-                    const LabelList& within = {});
+/// Converts the step's `min` and `max` to an inclusive range of valid stored numbers.
+StoredRange selectionOf(const Step& step, const State& input, const ExecutionContext& context,
+                        const LabelList& within = {});
 LabelList labelsOf(const Step& step, std::string_view parameter);
 Connectivity connectivityOf(const Step& step);
 LabelAssignment assignmentOf(const Step& step);
@@ -77,19 +81,20 @@ Mask maskOf(const Step& step, const State& input, const ExecutionContext& contex
 void noteIfAbsent(const Step& step, const State& input, const ExecutionContext& context,
                   State& next);
 
-State withIntensities(State state, std::shared_ptr<const Voxels> intensities);
-State withLabels(State state, std::shared_ptr<const Voxels> labels);
+State withIntensities(State state, VoxelsPtr intensities);
+State withLabels(State state, VoxelsPtr labels);
 /// Returns `input` with the label of `assignment` reassigned to the voxels of `mask`.
 State withAssignedLabel(const State& input, const ExecutionContext& context, const Mask& mask,
                         LabelAssignment assignment);
 
-/// Adjusts the value scale so that it covers `bounds`. The offset moves, or the step grows with a
-/// notice, only where necessary. The caller must then replace the intensities.
-State withBounds(State state, const Step& step, const ValueRange& bounds);
-/// Sets up the value scale and unit for a derived quantity that runs from 0 to `greatest`.
-State withQuantity(State state, const Step& step, std::string unit, double greatest);
-/// Sets the intensities of `next` to `factor * field`, or `factor * sqrt(field)` with `takeRoot`.
-State withStored(State next, const ExecutionContext& context, kernels::Floats field, double factor,
-                 bool takeRoot);
+/// Prepares for values within `bounds`. Grey levels keep their step, and move their offset if need
+/// be, but become floats if they cannot span `bounds`. The caller must then replace the
+/// intensities.
+State withBounds(State state, const ValueRange& bounds);
+/// Prepares for a derived quantity, which is stored as floats.
+State withQuantity(State state, const Step& step, std::string unit);
+/// Sets the intensities of `next` to `formula`, applied to `field` and to `values`.
+State withStored(State next, const ExecutionContext& context, const Field<float>& field,
+                 const kernels::FieldFormula& formula, const Voxels* values = nullptr);
 
 }  // namespace vxs::steps

@@ -132,7 +132,8 @@ void streamIslands(const Step& step, Streamer& streamer) {
                             static_cast<Count>(step.find<double>("keep").value_or(1e18)));
   ComponentJob job = jobOnComponentsOfLabel(step);
   job.mark = std::bind_front(borderOf, step);
-  job.readsValues = streamer.state().source->padding && step.get<std::string>("border") != "keep";
+  job.readsValues =
+      streamer.outline().mayHaveMissing() && step.get<std::string>("border") != "keep";
   job.count = [&](const GlobalComponent& component) { largest.count(component); };
   job.counted = [&] { largest.decide(); };
   job.decision = [&](const GlobalComponent& component) { return largest.holds(component); };

@@ -19,15 +19,16 @@ Parameter noiseParameter(std::string name, std::string_view help, double noiseSi
   return parameter;
 }
 
-/// Returns 1 / x² for the intensity `parameter` x, in grey levels; nullopt if too small to smooth.
+/// Returns 1 / x² for the intensity `parameter` x, in stored numbers; nullopt if too small to
+/// smooth.
 std::optional<float> inverseSquareOf(const Step& step, std::string_view parameter,
                                      double noiseSigmas, const State& input,
                                      const ExecutionContext& context) {
   const auto given = valueOf(step, parameter, input, context);
   const double levels =
-      given ? *given / input.scale.step : noiseSigmas * estimateNoise(context, *input.intensities);
+      given ? *given / input.scale.step : noiseSigmas * estimateNoise(context, input);
   if (!given) context.choose(parameter, levels * input.scale.step);
-  if (levels < 1e-3) return std::nullopt;
+  if (levels < (input.isFloat() ? 1e-18 : 1e-3)) return std::nullopt;
   return static_cast<float>(1 / (levels * levels));
 }
 
@@ -41,13 +42,14 @@ Int3 windowOf(const Step& step, std::string_view parameter, const Grid& grid, do
 }
 
 void reduceNoise(const Step& /*step*/, const State& input, const ExecutionContext& context) {
-  estimateNoise(context, *input.intensities);
+  estimateNoise(context, input);
 }
 
 Footprint denoiserFootprint(const Step& step, std::string_view parameter, Int3 halo) {
   const auto given = step.find<Intensity>(parameter);
   return {.halo = halo,
           .reduce = !given ? reduceNoise : (given->percent ? reduceRange : nullptr),
+          .reduceFloats = given ? nullptr : reduceFloatRange,
           .changesNothing = halo == Int3{}};
 }
 
@@ -63,11 +65,14 @@ State bilateral(const Step& step, const State& input, const ExecutionContext& co
   if (radius == Int3{} || !sharpness) return input;
   const glm::dvec3 sigma = step.get<Length>("sigma").inVoxels(input.grid);
   context.progress.restart();
-  const kernels::Bilateral kernel{radius, toTriple<float>(0.5 / (sigma * sigma)), *sharpness / 2};
-  return withIntensities(input,
-                         context.make({input.grid.size}, kernel, input.intensities.get(), nullptr,
-                                      ExecutionContext::kVoxelCost *
-                                          static_cast<double>(voxelCount(windowSize(radius)))));
+  const double cost =
+      ExecutionContext::kVoxelCost * static_cast<double>(voxelCount(windowSize(radius)));
+  return withIntensities(input, withVoxelType(input.type, [&]<typename Voxel>(Voxel) {
+                           const kernels::Bilateral<Voxel> kernel{
+                               radius, toTriple<float>(0.5 / (sigma * sigma)), *sharpness / 2};
+                           return context.make(input.layout(), kernel, input.intensities.get(),
+                                               nullptr, cost);
+                         }));
 }
 
 constexpr double kDiffusionNoiseSigmas = 2.5;
@@ -93,9 +98,7 @@ State anisotropicDiffusion(const Step& step, const State& input, const Execution
                 grid.size, 6 * ExecutionContext::kVoxelCost);
     std::swap(field, spare);
   }
-  return withIntensities(
-      input, context.make({grid.size},
-                          kernels::StoreField{field.view(), 1, static_cast<float>(base)}, nullptr));
+  return withStored(input, context, field, {.offset = static_cast<float>(base)});
 }
 
 constexpr double kNlmNoiseSigmas = 1.2;
@@ -132,9 +135,7 @@ State nonLocalMeans(const Step& step, const State& input, const ExecutionContext
                                                  offset, *sharpness},
                 size, 2 * ExecutionContext::kVoxelCost, values);
   }
-  return withIntensities(
-      input, context.make({size}, kernels::StoreField{.in = mean.view(), .levelFactor = 1},
-                          values.values));
+  return withStored(input, context, mean, {.valueFactor = 1}, values.values);
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <glm/geometric.hpp>
-
 #include "volume/compute/kernels/fields.hpp"
 #include "volume/compute/kernels/filters.hpp"
 #include "volume/compute/kernels/levels.hpp"
@@ -24,15 +22,14 @@ SeparableKernel gaussianOf(const Step& step, const Grid& grid) {
                         gaussianFootprint(step, grid).halo);
 }
 
-std::size_t convolutionScratch(const Step& step, const Grid& grid, const Scan& /*source*/) {
+std::size_t convolutionScratch(const Step& step, const Grid& grid, const State& /*input*/) {
   return scratch_bytes::convolution(grid.size, step.footprint(grid).halo);
 }
 
 State convolved(const State& input, const ExecutionContext& context,
                 const SeparableKernel& kernel) {
   if (kernel.radius() == Int3{}) return input;
-  return withIntensities(
-      input, context.make({input.grid.size}, kernels::Convolve{kernel}, input.intensities.get()));
+  return withIntensities(input, convolve(context, *input.intensities, kernel));
 }
 
 State gaussian(const Step& step, const State& input, const ExecutionContext& context) {
@@ -45,9 +42,9 @@ State mean(const Step& step, const State& input, const ExecutionContext& context
 
 Footprint medianFootprint(const Step& step, const Grid& grid) {
   const Footprint footprint = boxFootprint(step, grid);
-  if (const Int3 box = windowSize(footprint.halo); voxelCount(box) > kernels::Median::kMaxWindow) {
+  if (const Int3 box = windowSize(footprint.halo); voxelCount(box) > kernels::kMaxMedianWindow) {
     rejectStep(step, fmt::format("radius gives a box of {} voxels; the limit is {} in all",
-                                 formatSize(box), kernels::Median::kMaxWindow));
+                                 formatSize(box), kernels::kMaxMedianWindow));
   }
   return footprint;
 }
@@ -55,8 +52,12 @@ Footprint medianFootprint(const Step& step, const Grid& grid) {
 State median(const Step& step, const State& input, const ExecutionContext& context) {
   const Int3 radius = medianFootprint(step, input.grid).halo;
   if (radius == Int3{}) return input;
-  return withIntensities(
-      input, context.make({input.grid.size}, kernels::Median{radius}, input.intensities.get()));
+  const double cost =
+      4 * ExecutionContext::kVoxelCost * static_cast<double>(voxelCount(windowSize(radius)));
+  return withIntensities(input, withVoxelType(input.type, [&]<typename Voxel>(Voxel) {
+                           return context.make(input.layout(), kernels::Median<Voxel>{radius},
+                                               input.intensities.get(), nullptr, cost);
+                         }));
 }
 
 template <bool Greatest>
@@ -74,28 +75,32 @@ State tophat(const Step& step, const State& input, const ExecutionContext& conte
   const Int3 radius = boxFootprint(step, input.grid).halo;
   const auto opened =
       minMaxFilter(context, minMaxFilter(context, input.intensities, radius, false), radius, true);
-  State next = withQuantity(input, step, input.unit, input.bounds.width());
-  next.scale = {input.scale.step, 0};
-  return withIntensities(next, context.make({input.grid.size}, kernels::Subtract{},
-                                            input.intensities.get(), opened.get()));
+  State next = input;
+  next.derivation += step.text() + "\n";
+  next.scale.offset = 0;
+  next.bounds = {0, input.bounds.width()};
+  return withIntensities(next, withVoxelType(input.type, [&]<typename Voxel>(Voxel) {
+                           return context.make(input.layout(), kernels::Subtract<Voxel>{},
+                                               input.intensities.get(), opened.get());
+                         }));
 }
 
 State unsharp(const Step& step, const State& input, const ExecutionContext& context) {
   const double amount = step.get<double>("amount");
   const ValueRange& old = input.bounds;
   const State next =
-      withBounds(input, step, {old.low - amount * old.width(), old.high + amount * old.width()});
+      withBounds(input, {old.low - amount * old.width(), old.high + amount * old.width()});
   const double base = input.scale.level(old.low);
   Field<float> blurred = loadField(context, *input.intensities, base);
   Field<float> spare(context.engine, blurred.size);
   correlate(context, blurred, spare, gaussianOf(step, input.grid));
   const double ratio = input.scale.step / next.scale.step;
-  const kernels::StoreField store{
-      .in = blurred.view(),
-      .factor = static_cast<float>(-amount * ratio),
-      .offset = static_cast<float>(next.scale.level(input.scale.offset) - amount * ratio * base),
-      .levelFactor = static_cast<float>((1 + amount) * ratio)};
-  return withIntensities(next, context.make({blurred.size}, store, input.intensities.get()));
+  return withStored(
+      next, context, blurred,
+      {.factor = static_cast<float>(-amount * ratio),
+       .offset = static_cast<float>(next.scale.level(input.scale.offset) - amount * ratio * base),
+       .valueFactor = static_cast<float>((1 + amount) * ratio)},
+      input.intensities.get());
 }
 
 Footprint gradientFootprint(const Step& step, const Grid& grid) {
@@ -113,21 +118,18 @@ State gradient(const Step& step, const State& input, const ExecutionContext& con
   const Int3 radius = gradientFootprint(step, grid).halo;
   const glm::dvec3 sigma = step.get<Length>("sigma").inVoxels(grid);
   kernels::GradientMagnitude length{
-      .parts = {}, .base = static_cast<float>(input.scale.level(input.bounds.middle()))};
-  glm::dvec3 steepest(0);  // the derivative's response to a unit step edge
+      .parts = {},
+      .base = static_cast<float>(input.scale.level(input.bounds.middle())),
+      .factor = static_cast<float>(input.scale.step)};
   for (int axis = 0; axis < 3; ++axis) {
     SeparableKernel& kernel = length.parts.at(axis) = gaussianKernel(sigma, radius);
     for (int offset = -radius[axis]; float& weight : kernel.weights.at(axis)) {
       weight *= static_cast<float>(offset++ /
                                    (sigma[axis] * sigma[axis] * grid.measuringSpacing()[axis]));
-      steepest[axis] += std::max(weight, 0.F);
     }
   }
-  const State next =
-      withQuantity(input, step, unitPerLength(input), glm::length(steepest) * input.bounds.width());
-  length.factor = static_cast<float>(input.scale.step / next.scale.step);
-  length.ceiling = static_cast<float>(next.scale.level(next.bounds.high));
-  return withIntensities(next, gradientMagnitude(context, *input.intensities, length));
+  return withIntensities(withQuantity(input, step, unitPerLength(input)),
+                         gradientMagnitude(context, *input.intensities, length));
 }
 
 Footprint laplacianFootprint(const Step& /*step*/, const Grid& /*grid*/) {
@@ -135,17 +137,10 @@ Footprint laplacianFootprint(const Step& /*step*/, const Grid& /*grid*/) {
 }
 
 State laplacian(const Step& step, const State& input, const ExecutionContext& context) {
-  using kernels::Laplacian;
   const glm::dvec3 spacing = input.grid.measuringSpacing();
-  const glm::dvec3 perArea = 1.0 / (spacing * spacing);
-  const double most = 2 * (perArea.x + perArea.y + perArea.z) * input.bounds.width();
-  State next = withQuantity(input, step, unitPerLength(input) + "2", most);
-  const double level = most > 0 ? most / Laplacian::kZero : 1;
-  next.scale = {level, -Laplacian::kZero * level};
-  next.bounds = {-most, most};
-  const glm::vec3 weights(perArea * (input.scale.step / level));
-  const Laplacian sum{{weights.x, weights.y, weights.z}};
-  return withIntensities(next, context.make({input.grid.size}, sum, input.intensities.get()));
+  const State next = withQuantity(input, step, unitPerLength(input) + "2");
+  const kernels::Laplacian sum{toTriple<float>(input.scale.step / (spacing * spacing))};
+  return withIntensities(next, context.make(next.layout(), sum, input.intensities.get()));
 }
 
 }  // namespace
@@ -215,6 +210,7 @@ std::vector<Operation> filters() {
                                       "The weight of the added detail.", 1.0, {0, 10})},
        .passes = 5,
        .footprint = gaussianFootprint,
+       .mayMakeFloats = always,
        .scratchBytes = scratchSum<scratch_bytes::correlation>,
        .run = unsharp},
       {.name = "gradient",
@@ -225,6 +221,7 @@ std::vector<Operation> filters() {
        .parameters = {sigmaParameter()},
        .passes = 10,
        .footprint = gradientFootprint,
+       .mayMakeFloats = always,
        .scratchBytes = scratchSum<scratch_bytes::gradientMagnitude>,
        .run = gradient},
       {.name = "laplacian",
@@ -234,6 +231,7 @@ std::vector<Operation> filters() {
            "After a `gaussian`, bright blobs are negative and edges cross zero. The result matches "
            "`scipy.ndimage.laplace`, with each axis divided by the square of its spacing.",
        .footprint = laplacianFootprint,
+       .mayMakeFloats = always,
        .run = laplacian},
   };
 }

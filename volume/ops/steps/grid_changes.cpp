@@ -39,7 +39,7 @@ Grid cropGrid(const Step& step, const Grid& grid, const Grid& source) {
   return part;
 }
 
-std::size_t cropScratch(const Step& step, const Grid& /*grid*/, const Scan& /*source*/) {
+std::size_t cropScratch(const Step& step, const Grid& /*grid*/, const State& /*input*/) {
   return step.find<Level>("label") ? scratch_bytes::labelStatistics() : 0;
 }
 
@@ -102,16 +102,16 @@ Interpolation interpolationOf(const Step& step) {
   return method == "nearest" ? Nearest : (method == "cubic" ? Cubic : Linear);
 }
 
-std::size_t resampleScratch(const Step& step, const Grid& grid, const Scan& source) {
+std::size_t resampleScratch(const Step& step, const Grid& grid, const State& input) {
   if (interpolationOf(step) == Interpolation::Nearest) return 0;
-  return interpolationScratch(grid.size, resampledGrid(step, grid, grid).size, source);
+  return interpolationScratch(grid.size, resampledGrid(step, grid, grid).size, input);
 }
 
 State resample(const Step& step, const State& input, const ExecutionContext& context) {
   const Grid grid = resampledGrid(step, context.whole(input.grid), input.source->wholeGrid());
   const Interpolation method = interpolationOf(step);
   if (method == Interpolation::Nearest) return withNearest(input, grid, context);
-  return interpolated(step, input, grid, method, context);
+  return interpolated(input, grid, method, context);
 }
 
 void streamResample(const Step& step, Streamer& streamer) {
@@ -126,28 +126,28 @@ bool isCutFrom(const Grid& part, const Grid& whole) {
   return part.spacing == whole.spacing && corner == glm::round(corner);
 }
 
-std::size_t restoreScratch(const Step& /*step*/, const Grid& grid, const Scan& source) {
-  if (grid == source.grid) return 0;
-  const Int3 size = source.grid.size;
-  return scratch_bytes::volume(size) +
-         (isCutFrom(grid, source.grid) ? 0 : interpolationScratch(size, grid.size, source));
+std::size_t restoreScratch(const Step& /*step*/, const Grid& grid, const State& input) {
+  const Image loaded = outlineOf(input.origin);
+  if (grid == loaded.grid) return 0;
+  const Int3 size = loaded.grid.size;
+  return voxelCount(size) * bytesOf(loaded.type) +
+         (isCutFrom(grid, loaded.grid) ? 0 : interpolationScratch(size, grid.size, loaded));
 }
 
 /// Brings the intensities of `source`, which has no labels, onto the grid of later steps.
-State originalsOn(const Grid& grid, const Step& step, const State& source,
-                  const ExecutionContext& context) {
+State originalsOn(const Grid& grid, const State& source, const ExecutionContext& context) {
   return isCutFrom(grid, context.whole(source.grid))
              ? withNearest(source, grid, context)
-             : interpolated(step, source, grid, Interpolation::Linear, context);
+             : interpolated(source, grid, Interpolation::Linear, context);
 }
 
-State restore(const Step& step, const State& input, const ExecutionContext& context) {
+State restore(const Step& /*step*/, const State& input, const ExecutionContext& context) {
   Scan unlabelled = *input.source;
   unlabelled.labels = {};
   State originals = sourceState(context.engine, unlabelled);
-  if (input.grid != originals.grid) originals = originalsOn(input.grid, step, originals, context);
-  State next = withIntensities(input, originals.intensities);
-  next.describeValuesLike(originals);
+  if (input.grid != originals.grid) originals = originalsOn(input.grid, originals, context);
+  State next = input;
+  next.setImage(originals);
   return next;
 }
 
@@ -157,13 +157,14 @@ void streamRestore(const Step& step, Streamer& streamer) {
   const Grid& grid = streamer.state().grid;
   if (const Grid& source = original.state().grid; grid != source) {
     const auto method = isCutFrom(grid, source) ? Interpolation::Nearest : Interpolation::Linear;
-    streamResampling(original, step, grid, method, std::bind_front(originalsOn, grid, step));
+    streamResampling(original, step, grid, method, std::bind_front(originalsOn, grid));
   }
   streamer.takeValuesOf(original);
 }
 
-std::size_t savedLabelsScratch(const Step& /*step*/, const Grid& /*grid*/, const Scan& source) {
-  return source.savedLabels.voxels ? scratch_bytes::volume(source.savedLabels.voxels->size()) : 0;
+std::size_t savedLabelsScratch(const Step& /*step*/, const Grid& /*grid*/, const State& input) {
+  const auto& saved = input.source->savedLabels.voxels;
+  return saved ? scratch_bytes::volume(saved->size()) : 0;
 }
 
 State savedLabels(const Step& step, const State& input, const ExecutionContext& context) {
@@ -224,6 +225,8 @@ std::vector<Operation> gridChanges() {
        .passes = 6,
        .handlesPadding = true,
        .outputGrid = resampledGrid,
+       .mayMakeFloats =
+           [](const Step& step) { return interpolationOf(step) == Interpolation::Cubic; },
        .scratchBytes = resampleScratch,
        .run = resample,
        .stream = streamResample},

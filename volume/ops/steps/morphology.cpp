@@ -27,7 +27,7 @@ Footprint ballFootprint(const Step& step, const Grid& grid) {
 }
 
 template <int Balls>
-std::size_t ballScratch(const Step& step, const Grid& grid, const Scan& /*source*/) {
+std::size_t ballScratch(const Step& step, const Grid& grid, const State& /*input*/) {
   return Balls * scratch_bytes::mask(grid.size) +
          scratch_bytes::ball(grid.size, ballFootprint<1>(step, grid).halo);
 }
@@ -65,7 +65,7 @@ Footprint closingFootprint(const Step& step, const Grid& grid) {
   return ballFootprint<2>(step, grid);
 }
 
-std::size_t closeScratch(const Step& step, const Grid& grid, const Scan& /*source*/) {
+std::size_t closeScratch(const Step& step, const Grid& grid, const State& /*input*/) {
   const Int3 size = paddedSize(step, grid);
   return 2 * scratch_bytes::mask(size) +
          scratch_bytes::ball(size, ballFootprint<1>(step, grid).halo);

@@ -72,8 +72,8 @@ State withSplineOf(const State& from, const State& next, Interpolation method,
   const auto factor = static_cast<float>(from.scale.step / next.scale.step);
   const auto offset = static_cast<float>(next.scale.level(from.bounds.middle()));
   const auto resampled = [&](const KernelCall& kernel) {
-    return withIntensities(
-        next, context.make({size}, kernel, nullptr, nullptr, 100 * ExecutionContext::kVoxelCost));
+    return withIntensities(next, context.make({size, Role::Intensities, next.type}, kernel, nullptr,
+                                              nullptr, 100 * ExecutionContext::kVoxelCost));
   };
   return cubic ? resampled(kernels::ResampleSpline<4>{field.view(), map, factor, offset})
                : resampled(kernels::ResampleSpline<2>{field.view(), map, factor, offset});
@@ -86,11 +86,12 @@ kernels::IndexMap mapOnto(const Grid& from, const Grid& to) {
           toTriple<double>(to.spacing / from.spacing)};
 }
 
-std::shared_ptr<const Voxels> resampleNearest(const Grid& to, const Voxels* voxels,
-                                              const Grid& from, const ExecutionContext& context) {
+VoxelsPtr resampleNearest(const Grid& to, const Voxels* voxels, const Grid& from,
+                          const ExecutionContext& context) {
   const auto [size, map] = targetOf(from, to, context);
   if (voxels == nullptr || size.z == 0) return nullptr;
-  return context.make({size, voxels->layout().role}, kernels::ResampleNearest{map}, voxels);
+  return context.make({size, voxels->layout().role, voxels->type()}, kernels::ResampleNearest{map},
+                      voxels);
 }
 
 State withNearest(State state, const Grid& grid, const ExecutionContext& context) {
@@ -100,26 +101,26 @@ State withNearest(State state, const Grid& grid, const ExecutionContext& context
   return state;
 }
 
-State interpolated(const Step& step, const State& input, const Grid& to, Interpolation method,
+State interpolated(const State& input, const Grid& to, Interpolation method,
                    const ExecutionContext& context) {
   const State filled = withoutPadding(input, reachOf(input.grid, to, method), context);
   const ValueRange& bounds = filled.bounds;
   // The weights of cubic interpolation sum in magnitude to at most 1.55 on each axis.
   const double overshoot =
       method == Interpolation::Cubic ? (std::pow(1.55, 3) - 1) / 2 * bounds.width() : 0;
-  State next = withBounds(filled, step, {bounds.low - overshoot, bounds.high + overshoot});
+  State next = withBounds(filled, {bounds.low - overshoot, bounds.high + overshoot});
   next.grid = to;
   next.labels = resampleNearest(to, input.labels.get(), input.grid, context);
   next = withSplineOf(filled, next, method, context);
-  if (!input.padding) return next;
+  if (!input.mayHaveMissing()) return next;
   return withPaddingOf(
       withIntensities(input, resampleNearest(to, input.intensities.get(), input.grid, context)),
       next, context);
 }
 
-std::size_t interpolationScratch(Int3 from, Int3 to, const Scan& source) {
-  const std::size_t forPadding = 2 * (scratch_bytes::volume(from) + scratch_bytes::volume(to));
-  return scratch_bytes::correlation(from) + (source.padding ? forPadding : 0);
+std::size_t interpolationScratch(Int3 from, Int3 to, const Image& input) {
+  const std::size_t forMissing = 2 * (scratch_bytes::floats(from) + scratch_bytes::floats(to));
+  return scratch_bytes::correlation(from) + (input.mayHaveMissing() ? forMissing : 0);
 }
 
 void streamResampling(
@@ -128,12 +129,16 @@ void streamResampling(
   const Grid from = streamer.state().grid;
   const kernels::IndexMap map = mapOnto(from, to);
   int halo = from.spacing.z == to.spacing.z && isWhole(map.start.z) ? 0 : 1;
-  if (method != Interpolation::Nearest) halo = reachOf(from, to, method).z;
+  const State& outline = streamer.outline();
+  if (method != Interpolation::Nearest)
+    halo = reachOf(from, to, method).z * (outline.mayHaveMissing() ? 2 : 1);
   const int first = nearestSlice(map, 0, from);
   const Slices range{first, nearestSlice(map, to.size.z - 1, from) + 1 - first};
 
   const Engine& engine = streamer.shared().engine;
-  const auto requirement = [&, roles = streamer.hasLabels() ? 2U : 1U](Int3 slab) {
+  const auto requirement = [&, roles =
+                                   (outline.isFloat() || method == Interpolation::Cubic ? 2U : 1U) +
+                                   (streamer.hasLabels() ? 1U : 0U)](Int3 slab) {
     const int own = slab.z < from.size.z ? slab.z - 2 * halo : slab.z;
     const Int3 made{to.size.x, to.size.y,
                     static_cast<int>(std::min<double>(own / map.step.z + 2, to.size.z))};
@@ -141,9 +146,8 @@ void streamResampling(
     const std::size_t results = (slab.z < from.size.z ? 2 : 1) * roles * engine.bytesFor(made);
     return MemoryRequirement{
         engine.isOnHost() ? 0 : roles * stagingBytes(made),
-        results + (method == Interpolation::Nearest
-                       ? 0
-                       : interpolationScratch(slab, made, *streamer.state().source))};
+        results +
+            (method == Interpolation::Nearest ? 0 : interpolationScratch(slab, made, outline))};
   };
   streamer.run({.purpose = step.quoted(),
                 .halo = halo,

@@ -13,15 +13,15 @@ enum class Interpolation { Nearest, Linear, Cubic };
 kernels::IndexMap mapOnto(const Grid& from, const Grid& to);
 
 /// Nearest-neighbour resampling. Returns null if `voxels` is null.
-std::shared_ptr<const Voxels> resampleNearest(const Grid& to, const Voxels* voxels,
-                                              const Grid& from, const ExecutionContext& context);
+VoxelsPtr resampleNearest(const Grid& to, const Voxels* voxels, const Grid& from,
+                          const ExecutionContext& context);
 State withNearest(State state, const Grid& grid, const ExecutionContext& context);
 /// Returns `input` on the grid `to`, with its intensities interpolated by `method`. Labels and
 /// missing voxels follow the nearest neighbour.
-State interpolated(const Step& step, const State& input, const Grid& to, Interpolation method,
+State interpolated(const State& input, const Grid& to, Interpolation method,
                    const ExecutionContext& context);
 /// The temporary bytes that `interpolated` needs between volumes of these sizes.
-std::size_t interpolationScratch(Int3 from, Int3 to, const Scan& source);
+std::size_t interpolationScratch(Int3 from, Int3 to, const Image& input);
 
 /// Resamples out of core: runs `change`, which calls the functions above, on each slab.
 void streamResampling(

@@ -12,7 +12,7 @@ namespace vxs::steps {
 namespace {
 
 State withThresholdLabel(const Step& step, const State& input, const ExecutionContext& context,
-                         LevelRange range) {
+                         StoredRange range) {
   const LabelList within = labelsOf(step, "within");
   MaskedImage image = input.image(within);
   image.labels = input.labels.get();  // the other labels are kept, even if `within` is empty
@@ -21,7 +21,7 @@ State withThresholdLabel(const Step& step, const State& input, const ExecutionCo
 
 State threshold(const Step& step, const State& input, const ExecutionContext& context) {
   return withThresholdLabel(step, input, context,
-                            levelsOf(step, input, context, labelsOf(step, "within")));
+                            selectionOf(step, input, context, labelsOf(step, "within")));
 }
 
 /// Otsu's method: returns the last grey level of the darker class, the first level that maximises
@@ -49,29 +49,47 @@ int otsuLevel(const Histogram& histogram) {
   return best;
 }
 
-Histogram histogramWithin(const Step& step, const State& input, const ExecutionContext& context) {
+DisplayHistogram histogramWithin(const Step& step, const State& input,
+                                 const ExecutionContext& context) {
   const LabelList within = labelsOf(step, "within");
-  return histogramOf(context, input.image(within));
+  const State levels = quantised(context, input, within);
+  return {levels.scale, histogramOf(context, levels.image(within))};
 }
 
 State otsu(const Step& step, const State& input, const ExecutionContext& context) {
-  const Histogram histogram = histogramWithin(step, input, context);
+  const auto [scale, histogram] = histogramWithin(step, input, context);
   const int level = otsuLevel(histogram);
   const LevelRange present = occupiedLevels(histogram);
-  context.choose("threshold",
-                 present.empty() ? NAN : input.scale.value(std::min(level, present.high)));
-  const bool above = step.get<std::string>("side") == "above";
-  return withThresholdLabel(step, input, context,
-                            above ? LevelRange{level + 1, kMaxLevel} : LevelRange{0, level});
+  const bool splits = level < present.high;
+  // Floats are split at the edge between two bins.
+  const double chosen =
+      scale.value(std::min(level, present.high) + (input.isFloat() && splits ? 0.5 : 0));
+  context.choose("threshold", present.empty() ? NAN : chosen);
+  const float firstAbove = !input.isFloat() ? static_cast<float>(level + 1)
+                                            : (splits ? static_cast<float>(chosen) : HUGE_VALF);
+  StoredRange range = input.valid();
+  if (step.get<std::string>("side") == "above") {
+    range.low = firstAbove;
+  } else {
+    range.high = std::nextafter(firstAbove, -HUGE_VALF);
+  }
+  return withThresholdLabel(step, input, context, range);
+}
+
+Footprint otsuFootprint(const Step& /*step*/, const Grid& /*grid*/) {
+  return {.reduce = histogramWithin, .reduceFloats = reduceFloatRange};
 }
 
 Mask inRangeOf(const Step& step, const State& input, const ExecutionContext& context) {
   const LabelList within = labelsOf(step, "within");
-  const LevelRange levels =
-      intersection(levelsOf(step, input, context, within), input.image().valid);
+  const StoredRange range = selectionOf(step, input, context, within);
   const LabelSet seen(context.engine, within);
-  return selectVoxels(context, input.grid.size, kernels::HasLevel{levels, seen.filter()},
-                      {input.intensities.get(), input.labels.get()});
+  const Operands operands{input.intensities.get(), input.labels.get()};
+  const Int3 size = input.grid.size;
+  return input.isFloat()
+             ? selectVoxels(context, size, kernels::HasFloat{range, seen.filter()}, operands)
+             : selectVoxels(context, size, kernels::HasLevel{range.levels(), seen.filter()},
+                            operands);
 }
 
 /// Returns a mask of the seed voxel alone, or nullopt if the seed lies in another slab.
@@ -128,7 +146,8 @@ Footprint regionGrowingFootprint(const Step& step, const Grid& grid) {
 }
 
 State growFromSeeds(const Step& /*step*/, const State& input, const ExecutionContext& context) {
-  return withLabels(input, shortestPathLabels(context, *input.intensities, input.labels.get()));
+  return withLabels(input, shortestPathLabels(context, *quantised(context, input).intensities,
+                                              input.labels.get()));
 }
 
 }  // namespace
@@ -152,15 +171,16 @@ std::vector<Operation> selections() {
        .title = "Otsu threshold",
        .help = "Otsu's method thresholds at the value that best splits the histogram in two.",
        .keywords = "segment pores porosity voids",
-       .details = "The histogram has a bin for each 16-bit grey level. For integer values, the "
-                  "threshold is exactly that of\n`skimage.filters.threshold_otsu`.",
+       .details =
+           "The histogram has a bin for each 16-bit grey level. For integer values, the "
+           "threshold is exactly that of\n`skimage.filters.threshold_otsu`. Floats are counted in "
+           "up to 65,534 bins, which leave out the range of [outliers](images.md#outliers).",
        .writes = Role::Labels,
        .parameters = {choiceParameter("side", "Which side of the threshold to label.",
                                       {"above", "below"}),
                       labelParameter(), withinParameter(), overwriteParameter()},
        .passes = 2,
-       .footprint = [](const Step& /*step*/,
-                       const Grid& /*grid*/) { return Footprint{.reduce = histogramWithin}; },
+       .footprint = otsuFootprint,
        .scratchBytes = scratchSum<scratch_bytes::histogram>,
        .run = otsu},
       {.name = "grow",
@@ -195,7 +215,8 @@ std::vector<Operation> selections() {
        .details = "A voxel goes to the label with the lowest sum of intensity differences along a "
                   "6-connected path from\nthat label's seeds. A tie goes to the label with the "
                   "lower number. The time grows with the number of bends in the longest such "
-                  "path.\nThe result is exactly that of Dijkstra's algorithm.",
+                  "path.\nThe result is exactly that of Dijkstra's algorithm. Floats are first "
+                  "rounded to the bins of their histogram.",
        .writes = Role::Labels,
        .scratchBytes = scratchSum<scratch_bytes::shortestPathLabels>,
        .run = growFromSeeds},

@@ -5,6 +5,7 @@
 
 #include "volume/algorithms/local_thickness.hpp"
 #include "volume/algorithms/padding.hpp"
+#include "volume/compute/kernels/fields.hpp"
 #include "volume/compute/kernels/vesselness.hpp"
 #include "volume/ops/steps/common.hpp"
 #include "volume/streaming/streamed_distance_transform.hpp"
@@ -18,52 +19,40 @@ Mask outsideOf(const Step& step, const State& input, const ExecutionContext& con
   return outside;
 }
 
-double diagonalOf(const Grid& grid) {
-  return glm::length(toVector(grid.size) * grid.measuringSpacing());
+/// Turns a squared distance, in units of the finest spacing, into `factor` times that length. An
+/// infinite distance becomes the length of the volume's diagonal.
+kernels::FieldFormula lengthsOn(const Grid& grid, double factor = 1) {
+  const glm::dvec3 spacing = grid.measuringSpacing();
+  return {.factor = static_cast<float>(factor * smallestOf(spacing)),
+          .takeRoot = true,
+          .ceiling = static_cast<float>(factor * glm::length(toVector(grid.size) * spacing))};
 }
 
-/// Like `withQuantity`, but the value step is a round number. A distance of 3 mm is then stored as
-/// exactly 3, so that a threshold at 3 includes it.
-State withLengths(const State& input, const Step& step, double greatest) {
-  State next = withQuantity(input, step, input.grid.lengthUnit(), greatest);
-  const double decade = std::pow(10, std::floor(std::log10(next.scale.step)));
-  constexpr std::array kRound{1.0, 1.25, 2.0, 2.5, 5.0, 10.0};
-  next.scale.step =
-      decade * *std::ranges::lower_bound(kRound, std::min(next.scale.step / decade, 10.0));
+State withLengths(const Step& step, const State& input, const ExecutionContext& context) {
+  State next = withQuantity(input, step, input.grid.lengthUnit());
+  noteIfAbsent(step, input, context, next);
   return next;
 }
 
 State distanceTransform(const Step& step, const State& input, const ExecutionContext& context) {
-  const DistanceScale distanceScale(input.grid.measuringSpacing());
-  State next = withLengths(input, step, diagonalOf(input.grid));
-  noteIfAbsent(step, input, context, next);
-  const Field<float> squared =
-      squaredDistances(context, outsideOf(step, input, context), distanceScale);
-  return withStored(next, context, squared.view(), distanceScale.finest, true);
+  const Field<float> squared = squaredDistances(context, outsideOf(step, input, context),
+                                                DistanceScale(input.grid.measuringSpacing()));
+  return withStored(withLengths(step, input, context), context, squared, lengthsOn(input.grid));
 }
 
 void streamDistance(const Step& step, Streamer& streamer) {
   streamDistances(
       streamer,
       [&](const State& slab, const ExecutionContext& context) {
-        State next = withLengths(slab, step, diagonalOf(context.whole(slab.grid)));
-        noteIfAbsent(step, slab, context, next);
-        return std::pair(next, outsideOf(step, slab, context));
+        return std::pair(withLengths(step, slab, context), outsideOf(step, slab, context));
       },
-      [](const State& next, const ExecutionContext& context, const Field<float>& squared) {
-        return withStored(next, context, squared.view(),
-                          DistanceScale(next.grid.measuringSpacing()).finest, true)
-            .intensities;
-      });
+      lengthsOn(streamer.state().grid));
 }
 
 State localThickness(const Step& step, const State& input, const ExecutionContext& context) {
-  const DistanceScale distanceScale(input.grid.measuringSpacing());
-  State next = withLengths(input, step, 2 * diagonalOf(input.grid));
-  noteIfAbsent(step, input, context, next);
-  const Field<float> squared =
-      squaredRadiiOfLargestSpheres(context, outsideOf(step, input, context), distanceScale);
-  return withStored(next, context, squared.view(), 2 * distanceScale.finest, true);
+  const Field<float> squared = squaredRadiiOfLargestSpheres(
+      context, outsideOf(step, input, context), DistanceScale(input.grid.measuringSpacing()));
+  return withStored(withLengths(step, input, context), context, squared, lengthsOn(input.grid, 2));
 }
 
 /// Returns the sigmas of the scales in voxels, spaced geometrically from `from` to `to`.
@@ -102,12 +91,13 @@ Int3 vesselnessHalo(const Step& step, const Grid& grid) {
 
 /// The largest squared Frobenius norm of the Hessian, over all voxels and scales.
 float maxSquaredHessianNorm(const Step& step, const State& input, const ExecutionContext& context) {
-  const Reductions::Numbers bits = context.reduction("norm", Reductions::Merge::Max, [&] {
+  const Reductions::Numbers bits = context.reduction("norm", Reductions::max, [&] {
     const auto norm = Scratch<std::uint32_t>::zeroed(context.engine, 1);
     const State filled = withoutPadding(input, vesselnessHalo(step, input.grid), context);
     forEachScale(step, filled, context, [&](const auto& smoothed, const auto& sigma) {
-      context.runReduction(kernels::ReduceMaxHessianNorm{smoothed, sigma, norm.address()},
-                           input.grid.size, kHessianCost);
+      context.runReduction(
+          kernels::ReduceMaxHessianNorm{smoothed, sigma, norm.address(), input.valid()},
+          input.grid.size, kHessianCost, {input.intensities.get()});
     });
     return Reductions::Numbers{norm.read().front()};
   });
@@ -137,10 +127,11 @@ State vesselness(const Step& step, const State& input, const ExecutionContext& c
   // The contrast has a floor, as a response far below one grey level can only be rounding error.
   forEachScale(step, input, context, [&](const auto& smoothed, const auto& sigma) {
     context.run(
-        kernels::FrangiVesselness{smoothed, best.view(), sigma, std::max(squaredContrast, 0.01)},
+        kernels::FrangiVesselness{smoothed, best.view(), sigma,
+                                  std::max(squaredContrast, input.isFloat() ? 1e-60 : 0.01)},
         size, kHessianCost);
   });
-  return withStored(withQuantity(input, step, "", 1), context, best.view(), 1, false);
+  return withStored(withQuantity(input, step, ""), context, best, {});
 }
 
 }  // namespace
@@ -169,6 +160,7 @@ std::vector<Operation> shapeMaps() {
                                       {1, 32}),
                       contrast},
        .footprint = vesselnessFootprint,
+       .mayMakeFloats = always,
        .scratchBytes = scratchSum<scratch_bytes::correlation, scratch_bytes::floats>,
        .run = vesselness},
       {.name = "distance",
@@ -182,6 +174,7 @@ std::vector<Operation> shapeMaps() {
        .parameters = {labelListParameter("The labels, treated as one region.")},
        .passes = 7,
        .handlesPadding = true,
+       .mayMakeFloats = always,
        .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::distances>,
        .run = distanceTransform,
        .stream = streamDistance},
@@ -201,6 +194,7 @@ std::vector<Operation> shapeMaps() {
        .parameters = {labelListParameter("The labels, treated as one region.")},
        .passes = 12,
        .handlesPadding = true,
+       .mayMakeFloats = always,
        .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::largestSpheres>,
        .run = localThickness},
   };

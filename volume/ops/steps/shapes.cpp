@@ -121,13 +121,14 @@ State paint(const Step& step, const State& input, const ExecutionContext& contex
   const Scratch<kernels::Vector> path(context.engine, points);
   const Scratch<std::uint32_t> unlocked(context.engine, unlockedBits(input.labelStyles));
   const auto normal = step.find<glm::dvec3>("normal");
+  const bool isLimited = step.find<Intensity>("min") || step.find<Intensity>("max");
   kernels::PaintStroke part{
       .origin = {},
       .stroke = {nullptr, 0, toKernel(spacing), radius.amount},
       .layer =
           normal ? layerThrough(indices.front(), *normal * input.source->wholeGrid().spacing, grid)
                  : kernels::InLayer{{}, -HUGE_VAL, HUGE_VAL},
-      .range = levelsOf(step, input, context),
+      .range = isLimited ? selectionOf(step, input, context) : kFiniteFloats,
       .assignment = assignmentOf(step),
       .erases = step.get<bool>("erase"),
       .unlocked = {unlocked.address()},
@@ -135,10 +136,8 @@ State paint(const Step& step, const State& input, const ExecutionContext& contex
   const auto boxRound = [&](std::span<const glm::dvec3> some) {
     return boundsOf(some, radius.inVoxels(grid), part.layer, part.slabOrigin, size);
   };
-  if (step.find<Intensity>("min") || step.find<Intensity>("max"))
-    part.range = intersection(part.range, input.image().valid);
   // Without a value range the intensities are not read, so views need not wait for them.
-  const Voxels* values = part.range == kAllLevels ? nullptr : input.intensities.get();
+  const Voxels* values = isLimited ? input.intensities.get() : nullptr;
 
   const auto labels = copyOfLabels(context.engine, size, input.labels.get(), context.progress);
   for (std::size_t first = 0; first == 0 || first + 1 < indices.size(); first += kSegmentsInAPart) {

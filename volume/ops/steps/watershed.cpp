@@ -32,7 +32,7 @@ Mask watershedLines(const Mask& objects, const DistanceScale& distanceScale, dou
   return selectVoxels(context, size, kernels::IsOnWatershedLine{basins}, {}, kCost);
 }
 
-std::size_t separateScratch(const Step& /*step*/, const Grid& grid, const Scan& /*source*/) {
+std::size_t separateScratch(const Step& /*step*/, const Grid& grid, const State& /*input*/) {
   const Int3 size = grid.size;
   const std::size_t peaksAndPasses =
       voxelCount(size) * (sizeof(std::uint32_t) + sizeof(kernels::Count));

@@ -13,7 +13,7 @@ bool slidingIsFaster(Int3 window) {
 
 }  // namespace
 
-void median(const kernels::Median& filter, const Launch& launch) {
+void median(const kernels::Median<Level>& filter, const Launch& launch) {
   const Int3 radius = filter.radius;
   const auto method =
       hasMedianNetwork(radius)

@@ -92,7 +92,7 @@ class Histogram {
 
  private:
   /// A counter may wrap harmlessly, as a grey level's counters sum to at most
-  /// `kernels::Median::kMaxWindow`.
+  /// `kernels::kMaxMedianWindow`.
   using Counter = std::uint16_t;
   /// A grey level has several counters, used in turn, since updates to one counter would serialise.
   static constexpr std::size_t kCountersPerLevel = 4;

@@ -35,6 +35,8 @@ class SeriesWriter final : public VolumeWriter {
   SeriesWriter(const Path& path, OutputFiles& files)
       : folder_(files.createFolder(path, isSliceName)) {}
 
+  bool holdsFloats() const override { return false; }
+
   void chooseStorage(OutputHeader& header, const ValueScale& scale, const ValueRange& bounds,
                      bool isFixed) override {
     if (isInteger(header.type) && bytesOf(header.type) == 2) return;
@@ -134,6 +136,10 @@ class SeriesWriter final : public VolumeWriter {
     data.set(DCM_SOPInstanceUID, written_.back().instanceUid);
     data.set(DCM_InstanceNumber, z + 1);
     data.setPosition(grid, z);
+    if (!header_.sliceRescales.empty()) {
+      data.setDecimals(DCM_RescaleSlope, {header_.sliceRescales.at(z).step});
+      data.setDecimals(DCM_RescaleIntercept, {header_.sliceRescales.at(z).offset});
+    }
     if (kind_ == ImageKind::Pet)  // ImageIndex counts along the slices' normal
       data.set(DCM_ImageIndex, glm::determinant(grid.direction) > 0 ? z + 1 : grid.size.z - z);
     if (kind_ == ImageKind::Pet) addPetTimes(data, header_, z);

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "volume/compute/execution_context.hpp"
+#include "volume/compute/kernels/value_sums.hpp"
+#include "volume/compute/state.hpp"
+
+// Statistics that work on floats as well as grey levels. Out of core, the functions that take a
+// `MaskedImage` cover all slabs: see `Reductions`.
+namespace vxs {
+
+namespace kernels {
+struct SumOwners;
+}
+
+/// Sums the stored numbers of `values` for each of `owners`, without the slab's halo.
+std::vector<kernels::ValueSums> accumulateValueSums(const ExecutionContext& context,
+                                                    const Voxels& values, StoredRange valid,
+                                                    const Voxels* labels,
+                                                    const kernels::SumOwners& owners);
+kernels::ValueSums valueSumsOf(const ExecutionContext& context, const MaskedImage& in);
+/// Sets the mean, the deviation and the range of `statistics`.
+void setValues(IntensityStatistics& statistics, const kernels::ValueSums& sums,
+               const ValueScale& scale);
+
+/// Reads the stored numbers at `voxels`, which must lie inside the volume.
+std::vector<float> numbersAt(const ExecutionContext& context, const Voxels& volume,
+                             const std::vector<Int3>& voxels);
+
+/// The range of some floats. Both ranges are 0 to 0 if none of them is finite.
+struct FloatRange {
+  ValueRange all;
+  /// `all` without outliers, such as a failed fit or a no-data value of -3.4e38.
+  ValueRange bulk;
+  bool hasMissing = false;
+  bool hasFractions = false;
+};
+FloatRange floatRangeOf(const ExecutionContext& context, const MaskedImage& in);
+
+/// Returns `state` with grey levels, for histograms. Floats are rounded to levels that cover their
+/// bulk `within` some labels, and outliers take the first or last level. Out of core,
+/// `floatRangeOf` must have had a reduction phase of its own.
+State quantised(const ExecutionContext& context, State state, std::span<const Level> within = {});
+
+}  // namespace vxs
