@@ -21,12 +21,11 @@ struct Weights {
 /// last four of each. This order avoids shared-memory bank conflicts.
 using SharedRow = float4[2 * kTileRuns];
 
-template <int Radius>
-__device__ void filterAlongX(const Neighbourhood& levels, const Taps<Radius>& taps, SharedRow& row,
-                             int run) {
+template <int Radius, typename Row>
+__device__ void filterAlongX(const Row& voxels, const Taps<Radius>& taps, SharedRow& row, int run) {
   float sums[kRun] = {};
 #pragma unroll
-  for (int i = -Radius; i < kRun + Radius; ++i) spread(levels[i], i, taps, sums);
+  for (int i = -Radius; i < kRun + Radius; ++i) spread(voxels[i], i, taps, sums);
   row[run] = {sums[0], sums[1], sums[2], sums[3]};
   row[kTileRuns + run] = {sums[4], sums[5], sums[6], sums[7]};
 }
@@ -54,7 +53,8 @@ __device__ Run swapHalves(const Run& own, bool second) {
   return second ? Run{{a, b, own.pairs[2], own.pairs[3]}} : Run{{own.pairs[0], own.pairs[1], a, b}};
 }
 
-template <int Radius, bool WholeRuns>
+/// `Load` is the `RowLoad` or `FloatRowLoad` that suits the volume.
+template <int Radius, typename Load>
 __global__ void __launch_bounds__(kThreads, Radius <= 4 ? 2 : 1)
     convolveKernel(SurfaceView in, SurfaceView out, const __grid_constant__ Weights<Radius> weights,
                    Box box, int depth) {
@@ -71,8 +71,8 @@ __global__ void __launch_bounds__(kThreads, Radius <= 4 ? 2 : 1)
   const int endZ = min(at.z + depth, box.end().z);
   const bool hasHaloRow = row < kHaloRows;
 
-  RowLoad<WholeRuns> next;
-  RowLoad<WholeRuns> nextHalo;
+  Load next;
+  Load nextHalo;
   const auto startLoads = [&](int z) {
     next.start(in, {at.x, at.y - Radius, z});
     if (hasHaloRow) nextHalo.start(in, {at.x, at.y - Radius + kTileRows, z});
@@ -83,7 +83,7 @@ __global__ void __launch_bounds__(kThreads, Radius <= 4 ? 2 : 1)
   for (int z = at.z - Radius; z < endZ + Radius; ++z) {
     // Double buffering needs only one barrier per slice.
     SharedRow* rows = buffers[z & 1];
-    const auto filter = [&](const RowLoad<WholeRuns>& load, SharedRow& target) {
+    const auto filter = [&](const Load& load, SharedRow& target) {
       filterAlongX(load.template finish<Radius>(at.x, in.size.x), weights.x, target, run);
     };
     filter(next, rows[row]);
@@ -94,11 +94,21 @@ __global__ void __launch_bounds__(kThreads, Radius <= 4 ? 2 : 1)
 
     float plane[4][2] = {};
     filterAlongY(rows + (row & ~1), thread % (2 * kTileRuns), weights.y, plane);
-    const Run halves = makeRun(
-        [&](int k) { return roundToLevel(sums[k].advance(plane[k % 4][k / 4], weights.z)); });
-    const Run result = swapHalves(halves, row % 2 == 1);
+    const auto advance = [&](int k) { return sums[k].advance(plane[k % 4][k / 4], weights.z); };
     const Int3 written{at.x, at.y, z - Radius};
-    if (written.z >= at.z && isBeforeEnd(written, box)) writeRun(out, written, result, box);
+    if constexpr (std::is_same_v<Load, FloatRowLoad<Radius>>) {
+#pragma unroll
+      for (int i = 0; i < 2; ++i) {
+        const float4 four{advance(4 * i), advance(4 * i + 1), advance(4 * i + 2),
+                          advance(4 * i + 3)};
+        const Int3 first = written + Int3{4 * (row % 2), i - row % 2, 0};
+        if (first.z >= at.z && isBeforeEnd(first, box)) writeFloats(out, first, four, box);
+      }
+    } else {
+      const Run halves = makeRun([&](int k) { return roundToLevel(advance(k)); });
+      const Run result = swapHalves(halves, row % 2 == 1);
+      if (written.z >= at.z && isBeforeEnd(written, box)) writeRun(out, written, result, box);
+    }
   }
 }
 
@@ -106,13 +116,17 @@ template <int Radius>
 void launchWithRadius(const Array& in, const Array& out, const SeparableKernel& kernel,
                       const Box& box, int multiprocessors, const Stream& stream) {
   const auto along = [&](int axis) { return Taps<Radius>::of(kernel.weights[axis]); };
-  const auto code = hasWholeRuns(in) ? convolveKernel<Radius, true> : convolveKernel<Radius, false>;
+  auto code = hasWholeRuns(in) ? convolveKernel<Radius, RowLoad<true>>
+                               : convolveKernel<Radius, RowLoad<false>>;
+  if (in.type() == VoxelType::Float32) code = convolveKernel<Radius, FloatRowLoad<Radius>>;
   const March march = planMarch(code, kThreads, kTileRows, Radius, box, multiprocessors);
   launch("one-pass convolution", code, march.shape, stream, in.surface(), out.surface(),
          Weights<Radius>{along(0), along(1), along(2)}, box, march.depth);
 }
 
 }  // namespace
+
+static_assert(kernels::Convolve::kMaxFloatRadius <= kMarchingRadius);
 
 bool fitsOnePass(const SeparableKernel& kernel) { return longestRadius(kernel) <= kMarchingRadius; }
 

@@ -31,16 +31,18 @@ void convolve(const kernels::Convolve& filter, const Launch& launch) {
                   });
 }
 
-void median(const kernels::Median<Level>& filter, const Launch& launch) {
+template <typename Voxel>
+void median(const kernels::Median<Voxel>& filter, const Launch& launch) {
   Resources& gpu = launch.gpu;
   if (const bool isNarrow = filter.radius == Int3{1, 1, 1};
       isNarrow || filter.radius == Int3{2, 2, 2}) {
-    return launch.inChunks(gpu.itemsPerChunk(isNarrow ? 60 : 400),
+    return launch.inChunks(gpu.itemsPerChunk((isNarrow ? 30 : 200) * sizeof(Voxel)),
                            [&](const Arrays& arrays, const Box& chunk) {
                              (isNarrow ? medianByNetwork : medianByWideNetwork)(
                                  *arrays.values, *arrays.out, chunk, gpu.stream);
                            });
   }
+  if (std::is_floating_point_v<Voxel>) return kernelTable().references.run(filter, launch);
   const RadixSelectMedian select(filter.radius, gpu.pool, gpu.stream);
   launch.inChunks(gpu.itemsPerChunk(select.cost()), [&](const Arrays& arrays, const Box& chunk) {
     select(*arrays.values, *arrays.out, chunk);
@@ -67,7 +69,8 @@ void gradient(const kernels::GradientMagnitude& filter, const Launch& launch) {
 
 void addFilterKernels(KernelTable& table) {
   table.specialise<kernels::Convolve>(convolve);
-  table.specialise<kernels::Median<Level>>(median);
+  table.specialise<kernels::Median<Level>>(median<Level>);
+  table.specialise<kernels::Median<float>>(median<float>);
   table.specialise<kernels::SmallMinMax>(smallMinMax);
   table.specialise<kernels::GradientMagnitude>(gradient);
 }

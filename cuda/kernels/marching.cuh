@@ -15,6 +15,10 @@ namespace vxs::cuda {
 inline constexpr int kMarchingRadius = kRun;
 inline constexpr int kTileRuns = 8;
 
+/// Whether the calling thread is at the left or at the right edge of its tile.
+__device__ inline bool isFirstOfRow() { return threadIdx.x % kTileRuns == 0; }
+__device__ inline bool isLastOfRow() { return threadIdx.x % kTileRuns == kTileRuns - 1; }
+
 inline int longestRadius(const SeparableKernel& kernel) { return largestOf(kernel.radius()); }
 
 template <int Radius>
@@ -51,8 +55,9 @@ class RowLoad {
       return Run{{words.x, words.y, words.z, words.w}};
     };
     own_ = read(at.x);
-    if (isFirst() || isLast()) outer_ = read(isFirst() ? max(at.x - kRun, 0) : at.x + kRun);
-    if (isShort(at.x, in.size.x) || (isLast() && isShort(at.x + kRun, in.size.x)))
+    if (isFirstOfRow() || isLastOfRow())
+      outer_ = read(isFirstOfRow() ? max(at.x - kRun, 0) : at.x + kRun);
+    if (isShort(at.x, in.size.x) || (isLastOfRow() && isShort(at.x + kRun, in.size.x)))
       short_ = ShortRun::read(in, y, z);
   }
 
@@ -70,20 +75,68 @@ class RowLoad {
       const int fromEnd = kRun / 2 - 1 - i;
       const unsigned before = __shfl_up_sync(~0U, own.pairs[fromEnd], 1);
       const unsigned after = __shfl_down_sync(~0U, own.pairs[i], 1);
-      left.pairs[fromEnd] = x == 0 ? first : (isFirst() ? left.pairs[fromEnd] : before);
-      right.pairs[i] = x + kRun >= width ? last : (isLast() ? right.pairs[i] : after);
+      left.pairs[fromEnd] = x == 0 ? first : (isFirstOfRow() ? left.pairs[fromEnd] : before);
+      right.pairs[i] = x + kRun >= width ? last : (isLastOfRow() ? right.pairs[i] : after);
     }
     return levels;
   }
 
  private:
-  __device__ static bool isFirst() { return threadIdx.x % kTileRuns == 0; }
-  __device__ static bool isLast() { return threadIdx.x % kTileRuns == kTileRuns - 1; }
   __device__ static bool isShort(int x, int width) { return !WholeRuns && x == runStart(width); }
 
   Run own_ = {};
   Run outer_ = {};
   ShortRun short_ = {};
+};
+
+/// A thread's eight floats with `Radius` more on each side.
+template <int Radius>
+struct FloatNeighbourhood {
+  /// `i` counts from the thread's first voxel, and may be negative.
+  __device__ float operator[](int i) const { return floats[i + Radius]; }
+
+  float floats[kRun + 2 * Radius];
+};
+
+/// `RowLoad` for floats, with a halo of up to `Reach` voxels.
+template <int Reach>
+class FloatRowLoad {
+ public:
+  __device__ void start(const SurfaceView& in, Int3 at) {
+    const auto read = [&](int offset, float* into) {
+      const float4 four = readFloats(in, at + Int3{offset, 0, 0});
+      into[0] = four.x;
+      into[1] = four.y;
+      into[2] = four.z;
+      into[3] = four.w;
+    };
+    read(0, own_);
+    read(4, own_ + 4);
+    if (!isFirstOfRow() && !isLastOfRow()) return;
+#pragma unroll
+    for (int i = 0; i < kOuter; i += 4) read(i + (isFirstOfRow() ? -kOuter : kRun), outer_ + i);
+  }
+
+  template <int Radius>
+  __device__ FloatNeighbourhood<Radius> finish(int /*x*/, int /*width*/) const {
+    FloatNeighbourhood<Radius> row;
+#pragma unroll
+    for (int i = 0; i < kRun; ++i) row.floats[Radius + i] = own_[i];
+#pragma unroll
+    for (int i = 0; i < Radius; ++i) {
+      const float before = __shfl_up_sync(~0U, own_[kRun - 1 - i], 1);
+      const float after = __shfl_down_sync(~0U, own_[i], 1);
+      row.floats[Radius - 1 - i] = isFirstOfRow() ? outer_[kOuter - 1 - i] : before;
+      row.floats[Radius + kRun + i] = isLastOfRow() ? outer_[i] : after;
+    }
+    return row;
+  }
+
+ private:
+  static constexpr int kOuter = (Reach + 3) / 4 * 4;
+
+  float own_[kRun] = {};
+  float outer_[kOuter] = {};
 };
 
 /// Adds the input `value` at index `place`, times its tap weight, to each of `sums` within reach.

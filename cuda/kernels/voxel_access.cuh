@@ -153,6 +153,19 @@ __device__ inline void writeRun(const SurfaceView& volume, Int3 at, const Run& r
   }
 }
 
+/// Reads four floats from `at`, a multiple of four along x. Outside the volume, the edge repeats.
+__device__ inline float4 readFloats(const SurfaceView& volume, Int3 at) {
+  const int y = clampIndex(at.y, volume.size.y);
+  const int z = clampIndex(at.z, volume.size.z);
+  if (at.x >= 0 && at.x + 4 <= volume.size.x)
+    return surf3Dread<float4>(volume.object, at.x * sizeof(float), y, z);
+  const auto one = [&](int i) {
+    return surf3Dread<float>(volume.object, clampIndex(at.x + i, volume.size.x) * sizeof(float), y,
+                             z);
+  };
+  return {one(0), one(1), one(2), one(3)};
+}
+
 /// Writes those of the four floats from `at`, a multiple of four along x, that lie within `box`.
 __device__ inline void writeFloats(const SurfaceView& volume, Int3 at, float4 floats,
                                    const Box& box) {

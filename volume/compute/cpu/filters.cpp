@@ -3,9 +3,10 @@
 namespace vxs::cpu {
 
 void addFilterKernels(KernelTable& table) {
-  table.add<kernels::GradientMagnitude, kernels::Median<float>>();
+  table.add<kernels::GradientMagnitude>();
   table.specialise<kernels::Convolve>(convolve);
   table.specialise<kernels::Median<Level>>(median);
+  table.specialise<kernels::Median<float>>(median);
   table.specialise<kernels::SmallMinMax>(smallMinMax);
 }
 

@@ -8,6 +8,7 @@ namespace vxs::cpu {
 
 void convolve(const kernels::Convolve& filter, const Launch& launch);
 void median(const kernels::Median<Level>& filter, const Launch& launch);
+void median(const kernels::Median<float>& filter, const Launch& launch);
 void smallMinMax(const kernels::SmallMinMax& filter, const Launch& launch);
 
 }  // namespace vxs::cpu

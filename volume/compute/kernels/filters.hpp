@@ -28,17 +28,20 @@ inline float correlationAt(Int3 at, const VoxelView& values, const SeparableKern
   forEachOffset(kernel.radius(), [&](Int3 offset) {
     const Int3 tap = offset + kernel.radius();
     sum += double{kernel.weights[0][tap.x]} * kernel.weights[1][tap.y] * kernel.weights[2][tap.z] *
-           (static_cast<float>(values.nearest(at + offset)) - base);
+           (values.nearestNumber(at + offset) - base);
   });
   return static_cast<float>(sum);
 }
 
-/// Separable correlation in floating point, rounded once. Engines agree within one grey level.
+/// Separable correlation in floating point. Grey levels are rounded once, and engines agree within
+/// one level. Floats agree within rounding, and their radius is at most `kMaxFloatRadius`.
 struct Convolve {
+  static constexpr int kMaxFloatRadius = 8;
+
   const SeparableKernel& weights;
 
   void operator()(Int3 at, const Volumes& v) const {
-    v.out.write(at, roundToLevel(correlationAt(at, v.values, weights)));
+    v.out.writeNumber(at, correlationAt(at, v.values, weights));
   }
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <concepts>
+
 #include "volume/core/host_device.hpp"
 
 // Sorting networks for a branch-free median filter, which runs on many voxels at once. For a 3x3x3
@@ -8,13 +10,16 @@
 // minima and maxima a window.
 //
 // `Lanes` is any type for which `lesser` and `greater` are declared: one voxel on the CPU, whose
-// compiler vectorises the loop around it, and two packed voxels on the GPU.
+// compiler vectorises the loop around it, and two packed voxels on the GPU. Floats take part as
+// their integer sort keys, which put -0 before +0 on every engine.
 namespace vxs {
 
-VXS_HOST_DEVICE constexpr unsigned short lesser(unsigned short a, unsigned short b) {
+template <std::integral Key>
+VXS_HOST_DEVICE constexpr Key lesser(Key a, Key b) {
   return a < b ? a : b;
 }
-VXS_HOST_DEVICE constexpr unsigned short greater(unsigned short a, unsigned short b) {
+template <std::integral Key>
+VXS_HOST_DEVICE constexpr Key greater(Key a, Key b) {
   return a < b ? b : a;
 }
 

@@ -22,4 +22,9 @@ void median(const kernels::Median<Level>& filter, const Launch& launch) {
   method(*launch.values, *launch.out, radius, launch.items, launch.progress);
 }
 
+void median(const kernels::Median<float>& filter, const Launch& launch) {
+  const auto method = hasMedianNetwork(filter.radius) ? medianByNetwork : medianByRadixSelect;
+  method(*launch.values, *launch.out, filter.radius, launch.items, launch.progress);
+}
+
 }  // namespace vxs::cpu

@@ -13,7 +13,8 @@ void medianByNetwork(const HostVolume& in, HostVolume& out, Int3 radius, const B
 /// Uses radix selection on many windows at once. The cost grows with the window's volume.
 void medianByRadixSelect(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box,
                          Progress& progress);
-/// Uses a sliding histogram, one window at a time. The cost grows with the window's y-z area.
+/// Uses a sliding histogram of grey levels, one window at a time. The cost grows with the window's
+/// y-z area.
 void medianBySlidingHistogram(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box,
                               Progress& progress);
 

@@ -1,4 +1,5 @@
 #include <bit>
+#include <limits>
 
 #include "volume/compute/cpu/median/methods.hpp"
 #include "volume/compute/cpu/median/padded_tile.hpp"
@@ -7,18 +8,25 @@
 namespace vxs::cpu {
 namespace {
 
-/// A grey level minus `kCentre`. Before AVX-512, only signed lanes compare in one instruction.
-using Centred = std::int16_t;
-constexpr int kCentre = 1 << 15;
+/// Flipping this bit of a key centres it on zero, as a signed integer. Before AVX-512, only signed
+/// lanes compare in one instruction.
+template <typename Key>
+constexpr Key kTopBit = std::numeric_limits<Key>::max() / 2 + 1;
 
 /// Radix selection: finds each median bit by bit, from the top, by counting the values below a
 /// guess. Only bits in which a window's values differ cost a pass. `window` holds the offsets of
-/// the window's voxels from `corner`. The voxels must be stored as `Centred` values.
-VXS_VECTORISED Block mediansOfBlock(const Level* corner, std::span<const std::ptrdiff_t> window) {
+/// the window's voxels from `corner`. The keys must be centred.
+template <typename Key>
+VXS_VECTORISED Block<Key> mediansOfBlock(const Key* corner,
+                                         std::span<const std::ptrdiff_t> window) {
+  using Centred = std::make_signed_t<Key>;
+  const auto distance = [](Centred from, Centred to) {
+    return static_cast<Key>(static_cast<Key>(to) - static_cast<Key>(from));
+  };
   std::array<Centred, kBlock> least;
   std::array<Centred, kBlock> most;
-  least.fill(INT16_MAX);
-  most.fill(INT16_MIN);
+  least.fill(std::numeric_limits<Centred>::max());
+  most.fill(std::numeric_limits<Centred>::min());
   for (const std::ptrdiff_t offset : window) {
 #pragma omp simd
     for (int x = 0; x < kBlock; ++x) {
@@ -28,21 +36,21 @@ VXS_VECTORISED Block mediansOfBlock(const Level* corner, std::span<const std::pt
     }
   }
   unsigned widestSpan = 0;
-  for (int x = 0; x < kBlock; ++x) widestSpan |= static_cast<unsigned>(most[x] - least[x]);
+  for (int x = 0; x < kBlock; ++x) widestSpan |= distance(least[x], most[x]);
 
-  const auto rank = static_cast<Level>(window.size() / 2);
+  const auto rank = static_cast<Key>(window.size() / 2);
   auto median = least;
   for (unsigned bit = std::bit_floor(widestSpan); bit != 0; bit /= 2) {
     std::array<Centred, kBlock> guess;
-    Block below{};
+    Block<Key> below{};
     for (int x = 0; x < kBlock; ++x) {
-      guess[x] = static_cast<Centred>(
-          median[x] + lesser(static_cast<Level>(bit), static_cast<Level>(most[x] - median[x])));
+      guess[x] = static_cast<Centred>(median[x] +
+                                      lesser(static_cast<Key>(bit), distance(median[x], most[x])));
     }
     for (const std::ptrdiff_t offset : window) {
 #pragma omp simd
       for (int x = 0; x < kBlock; ++x)
-        below[x] += static_cast<Level>(static_cast<Centred>(corner[offset + x]) < guess[x]);
+        below[x] += static_cast<Key>(static_cast<Centred>(corner[offset + x]) < guess[x]);
     }
     for (int x = 0; x < kBlock; ++x) {
       // Select with a bit mask, because the compiler would turn a conditional into a branch.
@@ -50,14 +58,15 @@ VXS_VECTORISED Block mediansOfBlock(const Level* corner, std::span<const std::pt
       median[x] = static_cast<Centred>((guess[x] & taken) | (median[x] & ~taken));
     }
   }
-  Block levels;
-  for (int x = 0; x < kBlock; ++x) levels[x] = static_cast<Level>(median[x] + kCentre);
-  return levels;
+  Block<Key> keys;
+  for (int x = 0; x < kBlock; ++x) keys[x] = static_cast<Key>(median[x] ^ kTopBit<Key>);
+  return keys;
 }
 
-void filter(PaddedTile& padded, HostVolume& out, const Box& tile, Int3 radius,
+template <typename Key>
+void filter(PaddedTile<Key>& padded, HostVolume& out, const Box& tile, Int3 radius,
             const Progress& progress) {
-  for (Level& voxel : padded.voxels()) voxel = static_cast<Level>(voxel - kCentre);
+  for (Key& key : padded.voxels()) key ^= kTopBit<Key>;
   const Int3 size = windowSize(radius);
   std::vector<std::ptrdiff_t> window;
   window.reserve(voxelCount(size));
@@ -75,8 +84,10 @@ void filter(PaddedTile& padded, HostVolume& out, const Box& tile, Int3 radius,
 
 void medianByRadixSelect(const HostVolume& in, HostVolume& out, Int3 radius, const Box& box,
                          Progress& progress) {
-  forEachPaddedTile(in, radius, box, progress, [&](PaddedTile& padded, const Box& tile) {
-    filter(padded, out, tile, radius, progress);
+  withVoxelType(in.type(), [&]<typename Voxel>(Voxel) {
+    forEachPaddedTile<KeyOf<Voxel>>(in, radius, box, progress, [&](auto& padded, const Box& tile) {
+      filter(padded, out, tile, radius, progress);
+    });
   });
 }
 
