@@ -28,7 +28,7 @@ void launchChunk(const kernels::MapLevels& kernel, const Arrays& arrays, const B
 
 void addLevelKernels(KernelTable& table) {
   using namespace kernels;
-  table.add<BuildLookupTable, ChangeValues, RescaleSlices, KeepLocked>();
+  table.add<BuildLookupTable, ChangeValues, RescaleSlices>();
   table.add<MinMaxOfThree<Level>, MinMaxOfThree<float>, Subtract<Level>, Subtract<float>>();
   table.add<Bilateral<Level>, Bilateral<float>, Laplacian>();
   table.specialise<MapLevels>(launchChunk);

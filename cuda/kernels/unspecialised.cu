@@ -1,10 +1,13 @@
 #include "cuda/kernels/reference.cuh"
 #include "volume/compute/kernels/edits.hpp"
+#include "volume/compute/kernels/expression.hpp"
 #include "volume/compute/kernels/filters.hpp"
 #include "volume/compute/kernels/floats.hpp"
+#include "volume/compute/kernels/layers.hpp"
 #include "volume/compute/kernels/local_thickness.hpp"
 #include "volume/compute/kernels/padding.hpp"
 #include "volume/compute/kernels/resampling.hpp"
+#include "volume/compute/kernels/sampling.hpp"
 #include "volume/compute/kernels/shapes.hpp"
 #include "volume/compute/kernels/slice_interpolation.hpp"
 #include "volume/compute/kernels/value_statistics.hpp"
@@ -17,7 +20,10 @@ void addUnspecialisedKernels(KernelTable& table) {
   using namespace kernels;
   table.add<CopyBox, SaveBox, RestoreBox, PaintStroke>();
   table.add<ThresholdFloats, WriteCoarseKeys, Quantise>();
-  table.add<AccumulateValueSums, ReadVoxels>();
+  table.add<AccumulateValueSums, FindPeaks, ReadVoxels, ClimbToPeak>();
+  table.add<FindSharedBits, ReplaceGroup, PickByRank, FillUnlabelled>();
+  table.add<FindLabelBounds, Select<HasLabelInBox>, ClaimVoxels, SettleClaims>();
+  table.add<SampleLabels, SampleImage, ResampleSpline<4, AffineMap>, Evaluate>();
   table.add<Median<float>>();
   table.add<BuildSphereOctreeTier, FindLargestSpheres>();
   table.add<ExtendValidVoxels, CopyWhereValid, MarkEdgeOfField>();

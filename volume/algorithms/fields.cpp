@@ -72,7 +72,8 @@ void correlate(const ExecutionContext& context, Field<float>& field, Field<float
 
 VoxelsPtr convolve(const ExecutionContext& context, const Voxels& values,
                    const SeparableKernel& kernel) {
-  if (!values.isFloat()) return context.make(values.layout(), kernels::Convolve{kernel}, &values);
+  if (!values.isFloat() || largestOf(kernel.radius()) <= kernels::Convolve::kMaxFloatRadius)
+    return context.make(values.layout(), kernels::Convolve{kernel}, &values);
   context.progress.restart(5);
   Field<float> field = loadField(context, values, 0);
   Field<float> spare(context.engine, field.size);

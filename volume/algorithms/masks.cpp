@@ -67,6 +67,16 @@ void extend(const ExecutionContext& context, Field<float>& field,
 
 }  // namespace
 
+Mask maskOfVoxel(const ExecutionContext& context, Int3 size, Int3 voxel) {
+  Mask mask(context.engine, size);
+  mask.words.memory.clear();
+  const kernels::Word bit = 1U << voxel.x % kernels::kWordBits;
+  context.engine.writeScratch(
+      mask.words.memory.address() + linearIndex(kernels::wordOf(voxel), mask.words.size),
+      std::as_bytes(std::span(&bit, 1)));
+  return mask;
+}
+
 void invert(const ExecutionContext& context, Mask& target) {
   combine(context, target, target, Rule::Invert);
 }

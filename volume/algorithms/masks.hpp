@@ -28,6 +28,8 @@ Mask selectVoxels(const ExecutionContext& context, Int3 size, const Test& test,
   return mask;
 }
 
+Mask maskOfVoxel(const ExecutionContext& context, Int3 size, Int3 voxel);
+
 // Boolean operations that change the mask `target` in place.
 void invert(const ExecutionContext& context, Mask& target);
 void add(const ExecutionContext& context, Mask& target, const Mask& other);

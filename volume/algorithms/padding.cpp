@@ -65,9 +65,10 @@ State withPaddingOf(const State& original, State result, const ExecutionContext&
                  StoredRange::of(valid)});
 }
 
-VoxelsPtr labelsOfValidVoxels(const State& state, const ExecutionContext& context) {
-  return context.make({state.grid.size, Role::Labels}, kernels::CopyWhereValid{state.valid()},
-                      state.intensities.get(), state.labels.get());
+VoxelsPtr labelsOfValidVoxels(const Image& image, const Voxels* labels,
+                              const ExecutionContext& context) {
+  return context.make({image.grid.size, Role::Labels}, kernels::CopyWhereValid{image.valid()},
+                      image.intensities.get(), labels);
 }
 
 void addEdgeOfField(const State& state, Mask& border, int excludedAxis,

@@ -19,8 +19,9 @@ State withoutPadding(State state, Int3 radius, const ExecutionContext& context);
 /// states may have null intensities.
 State withPaddingOf(const State& original, State result, const ExecutionContext& context);
 
-/// Returns the labels of `state`, with 0 wherever a voxel is missing.
-VoxelsPtr labelsOfValidVoxels(const State& state, const ExecutionContext& context);
+/// Returns `labels`, which may be null, with 0 wherever a voxel of `image` is missing.
+VoxelsPtr labelsOfValidVoxels(const Image& image, const Voxels* labels,
+                              const ExecutionContext& context);
 
 /// Adds to `border` the padding that reaches a slice's edge along a row or a column, and the valid
 /// voxels that this padding touches. Lines along `excludedAxis` are left out.

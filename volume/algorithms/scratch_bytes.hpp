@@ -46,6 +46,10 @@ std::size_t components(Int3 size);
 std::size_t fewComponents(Int3 size);
 /// The peak bytes of `ConnectedComponents` if only its `touching` method is called.
 std::size_t touching(Int3 size);
+/// The peak bytes of `withExtent` where labels overlap or are locked.
+std::size_t sharedWrite(Int3 size);
+/// The peak bytes that `withEachChanged` adds for a list of labels.
+std::size_t eachLabel(Int3 size);
 /// The peak bytes of `sizeOfLargest`.
 std::size_t ranking(Int3 size);
 

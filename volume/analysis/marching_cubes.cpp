@@ -202,20 +202,21 @@ std::unique_ptr<MarchingCubes> makeMarchingCubes(const Grid& grid) {
 }
 
 LabelMeshes meshesOf(Engine& engine, const State& state, Progress& progress) {
-  if (!state.labels) return {};
   const Int3 size = state.grid.size;
   const std::int64_t area = voxelCount({size.x, size.y, 1});
-  SlicewiseMarchingCubes marcher(state.grid);
-  progress.restart(size.z);
-  engine.download(*state.labels, [&](Slices slab, std::span<const std::byte> labels) {
-    for (int z = 0; z < slab.count; ++z) {
-      marcher.add(spanOf<Level>(labels).subspan(area * z, area));
-      progress.advance(1);
-    }
-  });
-  marcher.add({});
   LabelMeshes meshes;
-  for (auto& [label, part] : marcher.take()) meshes[label] = std::move(part.mesh);
+  for (const Layer& layer : state.labels.layers) {
+    SlicewiseMarchingCubes marcher(state.grid);
+    progress.restart(size.z);
+    engine.download(*layer.voxels, [&](Slices slab, std::span<const std::byte> labels) {
+      for (int z = 0; z < slab.count; ++z) {
+        marcher.add(spanOf<Level>(labels).subspan(area * z, area));
+        progress.advance(1);
+      }
+    });
+    marcher.add({});
+    for (auto& [label, part] : marcher.take()) meshes[label] = std::move(part.mesh);
+  }
   return meshes;
 }
 

@@ -9,25 +9,34 @@
 namespace vxs {
 namespace {
 
-std::optional<Int3> voxelAt(const Grid& grid, const glm::dvec3& position) {
-  const glm::dvec3 index = grid.voxelAt(position);
-  const Int3 voxel = toInt3(glm::clamp(index, -1.0, double{kMaxSide}));
-  return isInside(voxel, grid.size) ? std::optional(voxel) : std::nullopt;
+LabelList labelsAt(Engine& engine, const Segmentation& labels, Int3 voxel, Progress& progress) {
+  LabelList found;
+  for (const Layer& layer : labels.layers) {
+    if (const float label = numbersAt({engine, progress}, *layer.voxels, {voxel}).front();
+        label != 0)
+      found.push_back(static_cast<Level>(label));
+  }
+  return found;
 }
 
-Level labelAt(Engine& engine, const Voxels& labels, Int3 voxel, Progress& progress) {
-  return static_cast<Level>(numbersAt({engine, progress}, labels, {voxel}).front());
+double valueAt(Engine& engine, const Image& image, Int3 voxel, Progress& progress) {
+  return image.scale.value(numbersAt({engine, progress}, *image.intensities, {voxel}).front());
 }
 
 }  // namespace
 
 std::optional<Probe> probeAt(Engine& engine, const State& state, const glm::dvec3& position,
                              Progress& progress) {
-  const auto voxel = voxelAt(state.grid, position);
+  const auto voxel = state.grid.voxelInside(position);
   if (!voxel) return std::nullopt;
-  return Probe{
-      state.scale.value(numbersAt({engine, progress}, *state.intensities, {*voxel}).front()),
-      state.labels ? labelAt(engine, *state.labels, *voxel, progress) : Level{0}};
+  Probe probe{valueAt(engine, state, *voxel, progress), 0,
+              labelsAt(engine, state.labels, *voxel, progress)};
+  if (!probe.labels.empty()) probe.label = probe.labels.back();
+  for (const auto& [name, image] : state.otherImages) {
+    if (const auto own = image.grid.voxelInside(position))
+      probe.otherValues[name] = valueAt(engine, image, *own, progress);
+  }
+  return probe;
 }
 
 std::vector<ProfilePoint> profileAlong(Engine& engine, const State& state, const glm::dvec3& from,
@@ -37,10 +46,9 @@ std::vector<ProfilePoint> profileAlong(Engine& engine, const State& state, const
   std::vector<ProfilePoint> profile;
   for (int i = 0; i <= gaps; ++i) {
     const double share = static_cast<double>(i) / gaps;
-    if (const auto voxel = voxelAt(state.grid, glm::mix(from, to, share))) {
+    if (const auto voxel = state.grid.voxelInside(glm::mix(from, to, share))) {
       profile.push_back(
-          {share * glm::distance(from, to),
-           state.scale.value(numbersAt({engine, progress}, *state.intensities, {*voxel}).front())});
+          {share * glm::distance(from, to), valueAt(engine, state, *voxel, progress)});
     }
   }
   std::erase_if(profile, [](const ProfilePoint& point) { return !std::isfinite(point.value); });
@@ -50,20 +58,20 @@ std::vector<ProfilePoint> profileAlong(Engine& engine, const State& state, const
 std::optional<glm::dvec3> pickLabelledVoxel(
     Engine& engine, const State& state, const glm::dvec3& start, const glm::dvec3& direction,
     const std::function<bool(Level, const glm::dvec3&)>& counts, Progress& progress) {
-  if (!state.labels) return std::nullopt;
+  if (state.labels.empty()) return std::nullopt;
   const Grid& grid = state.grid;
   const double depth = grid.extentAlong(direction);
   const double nearest = std::max(glm::dot(grid.centre() - start, direction) - depth / 2, 0.0);
   const double stride = grid.spacingAlong(direction) / 2;
   std::optional<Int3> last;
   for (int i = 0; i * stride <= depth; ++i) {
-    const auto voxel = voxelAt(grid, start + direction * (nearest + i * stride));
+    const auto voxel = grid.voxelInside(start + direction * (nearest + i * stride));
     if (!voxel || voxel == last) continue;
     last = voxel;
     const glm::dvec3 centre = grid.position(toVector(*voxel));
-    if (const Level label = labelAt(engine, *state.labels, *voxel, progress);
-        label != 0 && counts(label, centre))
-      return centre;
+    for (const Level label : labelsAt(engine, state.labels, *voxel, progress)) {
+      if (counts(label, centre)) return centre;
+    }
   }
   return std::nullopt;
 }

@@ -7,7 +7,10 @@ namespace vxs {
 
 struct Probe {
   double value = 0;
-  Level label = 0;
+  Level label = 0;        ///< The label in the last layer that has one here, or 0.
+  LabelList labels = {};  ///< All labels here, layer by layer.
+  /// The value of each other image's own voxel here, unless the point lies outside that image.
+  std::map<std::string, double> otherValues = {};
 };
 
 /// Returns the value and label of the voxel at `position`, or nullopt outside the volume.

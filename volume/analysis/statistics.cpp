@@ -2,45 +2,18 @@
 
 #include <fmt/format.h>
 
-#include <numbers>
 #include <numeric>
 #include <utility>
 
-#include "volume/algorithms/fields.hpp"
-#include "volume/algorithms/padding.hpp"
 #include "volume/algorithms/threshold.hpp"
-#include "volume/compute/kernels/masks.hpp"
 #include "volume/compute/kernels/statistics.hpp"
-#include "volume/compute/kernels/value_statistics.hpp"
 
 namespace vxs {
 namespace {
 
 using kernels::Count;
-using kernels::Sums;
 
 static_assert(sizeof(Histogram::value_type) == sizeof(Count));
-
-std::optional<double> volumeOf(double voxels, const Grid& grid) {
-  if (!grid.spacingKnown) return std::nullopt;
-  return voxels * grid.spacing.x * grid.spacing.y * grid.spacing.z;
-}
-
-/// Computes intensity statistics from the exact sums of the valid grey levels and of their squares.
-IntensityStatistics intensityStatistics(Count voxels, Count missing, Count sum, __uint128_t squares,
-                                        LevelRange levels, const State& state) {
-  IntensityStatistics statistics{.voxels = static_cast<std::int64_t>(voxels),
-                                 .volumeMm3 = volumeOf(static_cast<double>(voxels), state.grid),
-                                 .range = {},
-                                 .hasValues = voxels > missing};
-  if (!statistics.hasValues) return statistics;
-  const auto count = static_cast<double>(voxels - missing);
-  const auto scatter = static_cast<double>(squares * (voxels - missing) - __uint128_t{sum} * sum);
-  statistics.mean = state.scale.value(static_cast<double>(sum) / count);
-  statistics.standardDeviation = std::sqrt(scatter) / count * state.scale.step;
-  statistics.range = state.scale.values(levels);
-  return statistics;
-}
 
 /// Empties the bins outside `valid`, and returns how many voxels they held.
 std::int64_t dropMissing(Histogram& histogram, LevelRange valid) {
@@ -71,13 +44,6 @@ Reductions::Numbers momentsOf(Histogram& histogram, LevelRange valid) {
   return moments;
 }
 
-IntensityStatistics intensityStatistics(const Reductions::Numbers& moments, LevelRange levels,
-                                        const State& state) {
-  const auto squares = (static_cast<__uint128_t>(moments[2]) << kSplitOfSquares) + moments[3];
-  return intensityStatistics(moments[0] + moments[4], moments[4], moments[1], squares, levels,
-                             state);
-}
-
 /// Encodes a range as (-low, high), so that slabs can be merged by taking maxima.
 Reductions::Numbers asNumbers(LevelRange range) {
   return range.empty() ? Reductions::Numbers{-kMaxLevel, -1}
@@ -92,33 +58,6 @@ Histogram countValidLevels(const ExecutionContext& context, const MaskedImage& i
   Histogram histogram = countLevels(context, in);
   dropMissing(histogram, in.valid);
   return histogram;
-}
-
-/// Runs `AccumulateLabelSums` on `labels`. Its value sums are meaningless for floats.
-std::vector<Sums> sumsOf(const ExecutionContext& context, const State& state, const Voxels* labels,
-                         std::int64_t first, std::int64_t count,
-                         const kernels::ComponentsView& components) {
-  const auto sums = Scratch<Sums>::zeroed(context.engine, count);
-  const Grid& grid = state.grid;
-  context.runReduction(
-      kernels::AccumulateLabelSums{
-          sums.address(), components, toTriple<float>(grid.spacing / grid.finestSpacing()),
-          static_cast<kernels::Node>(first), static_cast<kernels::Node>(count)},
-      kernels::wordsOf(grid.size), 50 * ExecutionContext::kWordCost,
-      {state.isFloat() ? labels : state.intensities.get(), labels});
-  return sums.read();
-}
-
-LevelRange levelsOf(const Sums& sums) {
-  return {kMaxLevel - static_cast<int>(sums.minLevelFlipped), static_cast<int>(sums.maxLevel)};
-}
-
-/// Replaces the grey level sums of `all` with those of its valid voxels, and keeps the shape's.
-void takeValues(Sums& all, const Sums& valid) {
-  all.missing = all.voxels - valid.voxels;
-  std::tie(all.levels, all.squaresLow, all.squaresHigh, all.maxLevel, all.minLevelFlipped) =
-      std::tie(valid.levels, valid.squaresLow, valid.squaresHigh, valid.maxLevel,
-               valid.minLevelFlipped);
 }
 
 }  // namespace
@@ -151,12 +90,12 @@ LevelRange rangeOf(const ExecutionContext& context, const MaskedImage& in) {
 }
 
 std::optional<ValueRange> valueRangeOf(const ExecutionContext& context, const State& state,
-                                       std::span<const Level> within) {
+                                       const LabelList& within) {
   if (state.isFloat()) {
-    const kernels::ValueSums sums = valueSumsOf(context, state.image(within));
+    const kernels::ValueSums sums = valueSumsOf(context, imageWithin(context, state, within));
     return sums.valid > 0 ? std::optional(sums.range()) : std::nullopt;
   }
-  const LevelRange levels = rangeOf(context, state.image(within));
+  const LevelRange levels = rangeOf(context, imageWithin(context, state, within));
   return levels.empty() ? std::nullopt : std::optional(state.scale.values(levels));
 }
 
@@ -185,10 +124,13 @@ DisplayHistogram histogramForDisplay(const ExecutionContext& context, const Stat
 }
 
 Histogram labelCounts(const ExecutionContext& context, const State& state) {
-  if (state.labels) return histogramOf(context, {*state.labels, nullptr, {}});
-  Histogram counts(kMaxLevel + 1);
-  counts[0] = voxelCount(state.grid.size);
-  return counts;
+  return context.reduction("label counts", Reductions::sum, [&] {
+    Histogram counts(kMaxLevel + 1);
+    for (const Layer& layer : state.labels.layers)
+      Reductions::sum(counts, countLevels(context, {*layer.voxels, nullptr, {}}));
+    counts[0] = 0;
+    return counts;
+  });
 }
 
 double estimateNoise(const ExecutionContext& context, const State& state) {
@@ -210,12 +152,39 @@ double estimateNoise(const ExecutionContext& context, const State& state) {
   return step * kSigmaPerMedian * static_cast<double>(median) / std::sqrt(kVarianceOfResidual);
 }
 
-IntensityStatistics statisticsOf(const ExecutionContext& context, const MaskedImage& in,
-                                 const State& state) {
-  if (in.intensities.isFloat()) {
+IntensityStatistics statisticsOfVoxels(std::int64_t voxels, const Grid& grid) {
+  IntensityStatistics statistics;
+  statistics.voxels = voxels;
+  if (grid.spacingKnown)
+    statistics.volumeMm3 =
+        static_cast<double>(voxels) * grid.spacing.x * grid.spacing.y * grid.spacing.z;
+  return statistics;
+}
+
+void setValues(IntensityStatistics& statistics, const LevelSums& sums, const ValueScale& scale) {
+  statistics.hasValues = sums.valid > 0;
+  if (!statistics.hasValues) return;
+  const auto count = static_cast<double>(sums.valid);
+  const auto scatter =
+      static_cast<double>(sums.squares * sums.valid - __uint128_t{sums.sum} * sums.sum);
+  statistics.mean = scale.value(static_cast<double>(sums.sum) / count);
+  statistics.standardDeviation = std::sqrt(scatter) / count * scale.step;
+  statistics.range = scale.values(sums.range);
+}
+
+IntensityStatistics statisticsOf(const ExecutionContext& context, const State& state,
+                                 const LabelList& labels) {
+  const MaskedImage in = imageWithin(context, state, labels);
+  IntensityStatistics statistics;
+  const auto count = [&](std::int64_t own) {
+    const std::int64_t voxels =
+        state.isOnLabelGrid() ? own
+                              : statisticsOf(context, state.focusedOn(kScanName), labels).voxels;
+    statistics = statisticsOfVoxels(voxels, state.labelGrid());
+  };
+  if (state.isFloat()) {
     const kernels::ValueSums sums = valueSumsOf(context, in);
-    IntensityStatistics statistics =
-        intensityStatistics(sums.valid + sums.missing, sums.valid + sums.missing, 0, 0, {}, state);
+    count(static_cast<std::int64_t>(sums.valid + sums.missing));
     setValues(statistics, sums, state.scale);
     return statistics;
   }
@@ -226,118 +195,13 @@ IntensityStatistics statisticsOf(const ExecutionContext& context, const MaskedIm
                         [&] { return momentsOf(own = countLevels(context, in), in.valid); });
   const Reductions::Numbers ends = context.reduction(
       reductionName("range", in), Reductions::max, [&] { return asNumbers(occupiedLevels(own)); });
-  return intensityStatistics(moments, asRange(ends), state);
-}
-
-std::vector<RegionSums> accumulateLabelSums(const ExecutionContext& context, const State& state,
-                                            std::int64_t first, std::int64_t count,
-                                            const kernels::ComponentsView& components) {
-  if (!state.labels) return std::vector<RegionSums>(count);
-  std::vector<Sums> all = sumsOf(context, state, state.labels.get(), first, count, components);
-  // Labels seldom cover missing voxels, so a second pass costs less than a test in the kernel.
-  const auto coversPadding = [&](const Sums& sums) {
-    return sums.voxels > 0 && intersection(levelsOf(sums), state.padding->valid) != levelsOf(sums);
-  };
-  if (state.padding && std::ranges::any_of(all, coversPadding)) {
-    const std::vector<Sums> valid =
-        sumsOf(context, state, labelsOfValidVoxels(state, context).get(), first, count, components);
-    for (std::size_t i = 0; i < all.size(); ++i) takeValues(all[i], valid[i]);
-  }
-  for (const int shift = context.firstSlice(); Sums & own : all) {
-    if (own.voxels == 0) continue;
-    own.z += own.voxels * shift;
-    own.lastZ += shift;
-    own.firstZFlipped -= shift;
-  }
-  std::vector<RegionSums> regions(count);
-  for (std::size_t i = 0; i < all.size(); ++i) regions[i].shape = all[i];
-  if (!state.isFloat()) return regions;
-  const std::vector<kernels::ValueSums> values =
-      accumulateValueSums(context, *state.intensities, state.valid(), state.labels.get(),
-                          {.components = components,
-                           .first = static_cast<kernels::Node>(first),
-                           .count = static_cast<kernels::Node>(count)});
-  for (std::size_t i = 0; i < all.size(); ++i) regions[i].values = values[i];
-  return regions;
-}
-
-void RegionSums::add(const RegionSums& more) {
-  values.add(more.values);
-  shape.missing += more.shape.missing;
-  shape.include(
-      more.shape, [](Count& target, Count amount) { target += amount; },
-      [](std::uint32_t& target, std::uint32_t value) { target = std::max(target, value); });
-}
-
-LabelStatistics statisticsOf(const RegionSums& region, const State& state) {
-  const Sums& sums = region.shape;
-  const Grid& grid = state.grid;
-  const auto unflipped = [](std::uint32_t flipped) {
-    return kMaxLevel - static_cast<int>(flipped);
-  };
-  const Int3 first{unflipped(sums.firstXFlipped), unflipped(sums.firstYFlipped),
-                   unflipped(sums.firstZFlipped)};
-  const Int3 last{static_cast<int>(sums.lastX), static_cast<int>(sums.lastY),
-                  static_cast<int>(sums.lastZ)};
-  const double largestFace =
-      grid.spacing.x * grid.spacing.y * grid.spacing.z / grid.finestSpacing();
-  const double area = static_cast<double>(sums.area) / Sums::kAreaUnits * largestFace;
-  using std::numbers::pi;
-  const double diameter = std::cbrt(
-      6 / pi *
-      (static_cast<double>(sums.voxels) * grid.spacing.x * grid.spacing.y * grid.spacing.z));
-  const auto ifKnown = [&](double inMillimetres) {
-    return grid.spacingKnown ? std::optional(inMillimetres) : std::nullopt;
-  };
-  IntensityStatistics values = intensityStatistics(
-      sums.voxels, sums.missing, sums.levels,
-      (__uint128_t{sums.squaresHigh} << Sums::kLowBits) + sums.squaresLow, levelsOf(sums), state);
-  if (region.values.valid + region.values.missing > 0)
-    setValues(values, region.values, state.scale);
-  return {.label = static_cast<Level>(sums.label),
-          .values = values,
-          .centroid =
-              grid.position(glm::dvec3(sums.x, sums.y, sums.z) / static_cast<double>(sums.voxels)),
-          .bounds = {first, last - first + Int3{1, 1, 1}},
-          .areaMm2 = ifKnown(area),
-          .equivalentDiameterMm = ifKnown(diameter),
-          .sphericity = pi * diameter * diameter / area};
-}
-
-void LabelSums::add(const ExecutionContext& context, const State& part) {
-  if (!part.labels) return;
-  const int last = levelRange(context, {*part.labels, nullptr, {}}, wholeBox(part.grid.size)).high;
-  for (const RegionSums& region : accumulateLabelSums(context, part, 0, last + 1)) {
-    if (region.shape.voxels > 0) sums_[region.shape.label].add(region);
-  }
-}
-
-void LabelSums::report(const State& whole, const StatisticsConsumer& consume) const {
-  for (const auto& [label, region] : sums_) consume(statisticsOf(region, whole));
-}
-
-void measureLabels(const ExecutionContext& context, const State& state,
-                   const StatisticsConsumer& consume) {
-  LabelSums sums;
-  sums.add(context, state);
-  sums.report(state, consume);
-}
-
-Mask labelledVoxels(const ExecutionContext& context, const State& state) {
-  return selectVoxels(context, state.grid.size, kernels::HasLevel{{1, kMaxLevel}, {}},
-                      {state.labels.get()});
-}
-
-void measureComponents(const ExecutionContext& context, const State& state,
-                       Connectivity connectivity, const StatisticsConsumer& consume) {
-  const ConnectedComponents components(context, labelledVoxels(context, state), connectivity,
-                                       state.labels.get());
-  std::vector<RegionSums> all =
-      accumulateLabelSums(context, state, 0, components.count(), components.view());
-  std::ranges::stable_sort(all, [](const RegionSums& a, const RegionSums& b) {
-    return std::tie(a.shape.label, b.shape.voxels) < std::tie(b.shape.label, a.shape.voxels);
-  });
-  for (const RegionSums& region : all) consume(statisticsOf(region, state));
+  count(moments[0] + moments[4]);
+  setValues(statistics,
+            LevelSums{static_cast<Count>(moments[0]), static_cast<Count>(moments[1]),
+                      (static_cast<__uint128_t>(moments[2]) << kSplitOfSquares) + moments[3],
+                      asRange(ends)},
+            state.scale);
+  return statistics;
 }
 
 }  // namespace vxs

@@ -1,9 +1,6 @@
 #pragma once
 
-#include "volume/algorithms/connected_components.hpp"
 #include "volume/analysis/value_statistics.hpp"
-#include "volume/compute/kernels/label_sums.hpp"
-#include "volume/compute/kernels/union_find.hpp"
 #include "volume/compute/state.hpp"
 
 namespace vxs {
@@ -22,7 +19,7 @@ Histogram histogramOf(const ExecutionContext& context, const MaskedImage& in);
 LevelRange rangeOf(const ExecutionContext& context, const MaskedImage& in);
 /// The least and greatest real value `within` some labels, if any voxel there has a value.
 std::optional<ValueRange> valueRangeOf(const ExecutionContext& context, const State& state,
-                                       std::span<const Level> within = {});
+                                       const LabelList& within = {});
 /// The range from the first non-zero bin to the last; empty if all bins are zero.
 LevelRange occupiedLevels(const Histogram& histogram);
 /// A histogram that is never empty: that of the valid voxels or, with none, of the missing ones.
@@ -31,65 +28,28 @@ struct DisplayHistogram {
   Histogram counts;
 };
 DisplayHistogram histogramForDisplay(const ExecutionContext& context, const State& state);
-/// How many voxels have each label.
+/// How many voxels have each label, in all layers. The count for label 0 is 0.
 Histogram labelCounts(const ExecutionContext& context, const State& state);
 
 /// Estimates the standard deviation of white noise, in stored numbers, from the median difference
 /// between a voxel and the mean of its neighbours. Returns 0 for a constant volume.
 double estimateNoise(const ExecutionContext& context, const State& state);
 
-/// The intensity and shape statistics of one label or one connected component.
-struct LabelStatistics {
-  Level label = 0;
-  IntensityStatistics values;
-  glm::dvec3 centroid{0};  ///< The centroid in LPS mm, using the assumed spacing if need be.
-  Box bounds;
-  // The area and the diameter are absent if the spacing is unknown.
-  std::optional<double> areaMm2;
-  std::optional<double> equivalentDiameterMm;  ///< The diameter of a sphere of equal volume.
-  double sphericity = 0;                       ///< The equal sphere's area over `areaMm2`.
+/// Statistics that hold only a count of voxels and their volume.
+IntensityStatistics statisticsOfVoxels(std::int64_t voxels, const Grid& grid);
+/// The exact sums of some valid grey levels.
+struct LevelSums {
+  kernels::Count valid = 0;
+  kernels::Count sum = 0;
+  __uint128_t squares = 0;
+  LevelRange range;
 };
+/// Sets the mean, the deviation and the range of `statistics`.
+void setValues(IntensityStatistics& statistics, const LevelSums& sums, const ValueScale& scale);
 
-/// The statistics of the included voxels of a volume or, out of core, of the slabs so far.
-IntensityStatistics statisticsOf(const ExecutionContext& context, const MaskedImage& in,
-                                 const State& state);
-
-/// The accumulators of a label or a component.
-struct RegionSums {
-  kernels::Sums shape = {};        ///< Its geometry and, for a volume of grey levels, its values.
-  kernels::ValueSums values = {};  ///< Its values, if `shape` cannot hold them.
-
-  void add(const RegionSums& more);
-};
-
-/// Accumulates sums for `count` labels from `first`, or for components if `components` is given. A
-/// slab needs a halo of `kHaloOfSums`, and is summed without it, in whole-volume coordinates.
-std::vector<RegionSums> accumulateLabelSums(const ExecutionContext& context, const State& state,
-                                            std::int64_t first, std::int64_t count,
-                                            const kernels::ComponentsView& components = {});
-inline constexpr int kHaloOfSums = 2;
-/// Converts accumulated sums to statistics. `sums` must cover at least one voxel.
-LabelStatistics statisticsOf(const RegionSums& region, const State& state);
-
-using StatisticsConsumer = std::function<void(const LabelStatistics&)>;
-
-/// Accumulates the statistics of all labels, from a whole volume or slab by slab.
-class LabelSums {
- public:
-  void add(const ExecutionContext& context, const State& part);
-  /// Calls `consume` for each label that has voxels, in ascending order.
-  void report(const State& whole, const StatisticsConsumer& consume) const;
-
- private:
-  std::map<std::uint32_t, RegionSums> sums_;
-};
-
-void measureLabels(const ExecutionContext& context, const State& state,
-                   const StatisticsConsumer& consume);
-/// Returns a mask of the voxels whose label is not 0.
-Mask labelledVoxels(const ExecutionContext& context, const State& state);
-/// Calls `consume` for each connected component of each label, by label and then largest first.
-void measureComponents(const ExecutionContext& context, const State& state,
-                       Connectivity connectivity, const StatisticsConsumer& consume);
+/// The statistics of the voxels of some labels, taken as one region. Out of core they cover the
+/// slabs so far. The voxels are counted on the labels' grid, and the values are the image's own.
+IntensityStatistics statisticsOf(const ExecutionContext& context, const State& state,
+                                 const LabelList& labels);
 
 }  // namespace vxs

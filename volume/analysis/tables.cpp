@@ -34,31 +34,39 @@ std::string centroidCells(const glm::dvec3& centroid, const Grid& grid) {
 
 class StatisticsCsv {
  public:
-  StatisticsCsv(const State& state, ByteSink& file)
+  StatisticsCsv(const State& state, const std::vector<std::string>& columns, ByteSink& file,
+                std::string_view leadingColumns = "")
       : state_(state),
+        columns_(columns),
         file_(file),
-        text_(fmt::format("label,{},centroid_l_mm,centroid_p_mm,centroid_s_mm,first_i,first_j,"
+        text_(fmt::format("{}label,{},centroid_l_mm,centroid_p_mm,centroid_s_mm,first_i,first_j,"
                           "first_k,last_i,last_j,last_k,"
-                          "surface_area_mm2,equivalent_diameter_mm,sphericity,unit,name\n",
-                          kValueColumns)) {}
+                          "surface_area_mm2,equivalent_diameter_mm,sphericity,unit,name{}{}\n",
+                          leadingColumns, kValueColumns, columns.empty() ? "" : ",",
+                          fmt::join(columns, ","))) {}
 
-  void operator()(const LabelStatistics& statistics) {
+  void operator()(const LabelStatistics& statistics, std::string_view leadingCells = "") {
+    text_ += leadingCells;
     // Bounding boxes are reported in the source's grid, like the points that steps take.
     const auto inSource = [&](Int3 index) {
-      return glm::round(state_.source->wholeGrid().index(state_.grid.position(toVector(index))) *
-                        1e3) /
+      return glm::round(
+                 state_.source->wholeGrid().index(state_.labelGrid().position(toVector(index))) *
+                 1e3) /
                  1e3 +
              0.0;
     };
     const glm::dvec3 first = inSource(statistics.bounds.origin);
     const glm::dvec3 last = inSource(statistics.bounds.end() - Int3{1, 1, 1});
     fmt::format_to(std::back_inserter(text_),
-                   FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{},{:.4g},{},{}\n"), statistics.label,
-                   valueCells(statistics.values), centroidCells(statistics.centroid, state_.grid),
-                   first.x, first.y, first.z, last.x, last.y, last.z,
-                   numberCell(statistics.areaMm2, 6), numberCell(statistics.equivalentDiameterMm),
-                   statistics.sphericity, textCell(state_.unit),
-                   textCell(nameOf(statistics.label, state_.labelStyles)));
+                   FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{},{:.4g},{},{}"),
+                   numberOf(statistics.label, state_.labelStyles), valueCells(statistics.values),
+                   centroidCells(statistics.centroid, state_.labelGrid()), first.x, first.y,
+                   first.z, last.x, last.y, last.z, numberCell(statistics.areaMm2, 6),
+                   numberCell(statistics.equivalentDiameterMm), statistics.sphericity,
+                   textCell(state_.unit), textCell(nameOf(statistics.label, state_.labelStyles)));
+    for (const std::string& column : columns_)
+      text_.append(",").append(numberCell(column == "peak" ? statistics.peak : statistics.total()));
+    text_ += '\n';
     if (text_.size() > 1 << 20) flush();
   }
 
@@ -69,20 +77,53 @@ class StatisticsCsv {
 
  private:
   const State& state_;
+  const std::vector<std::string>& columns_;
   ByteSink& file_;
   std::string text_;
 };
 
 }  // namespace
 
+const std::vector<std::string>& optionalColumns() {
+  static const std::vector<std::string> names{"peak", "total"};
+  return names;
+}
+
+std::vector<std::string> parseColumns(std::string_view text) {
+  if (lowerCase(trim(text)) == "all") return optionalColumns();
+  std::vector<std::string> columns;
+  for (const std::string_view word : split(text, ",")) {
+    const std::string name = lowerCase(trim(word));
+    if (std::ranges::count(optionalColumns(), name) == 0)
+      throw UsageError(fmt::format("unknown column '{}'; {}", printable(name),
+                                   suggest(name, optionalColumns())));
+    if (std::ranges::count(columns, name) == 0) columns.push_back(name);
+  }
+  return columns;
+}
+
+Peak peakFor(const std::vector<std::string>& columns) {
+  return std::ranges::count(columns, "peak") > 0 ? Peak::Find : Peak::Skip;
+}
+
 void writeStatistics(const State& state,
                      const std::function<void(const StatisticsConsumer&)>& report, ByteSink& file,
-                     Progress& progress) {
-  StatisticsCsv table(state, file);
+                     Progress& progress, const std::vector<std::string>& columns) {
+  StatisticsCsv table(state, columns, file);
   report([&](const LabelStatistics& statistics) {
     progress.throwIfCancelled();
     table(statistics);
   });
+  table.flush();
+}
+
+void writeCurves(const State& state, const std::vector<TimePoint>& points, ByteSink& file,
+                 const std::vector<std::string>& columns) {
+  StatisticsCsv table(state, columns, file, "time_index,time_s,");
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    for (const LabelStatistics& statistics : points[i].labels)
+      table(statistics, fmt::format("{},{},", i, numberCell(points[i].seconds)));
+  }
   table.flush();
 }
 

@@ -1,9 +1,14 @@
 #include "volume/analysis/value_statistics.hpp"
 
 #include <cstring>
+#include <numbers>
 
-#include "volume/analysis/statistics.hpp"
+#include "volume/algorithms/layers.hpp"
+#include "volume/algorithms/sampling.hpp"
+#include "volume/algorithms/threshold.hpp"
+#include "volume/analysis/label_statistics.hpp"
 #include "volume/compute/kernels/floats.hpp"
+#include "volume/compute/kernels/masks.hpp"
 #include "volume/compute/kernels/value_statistics.hpp"
 
 namespace vxs {
@@ -80,7 +85,50 @@ ValueRange bulkOf(std::vector<CoarseBin> bins, const ValueRange& all) {
   return {bins.front().values.low, bins.back().values.high};
 }
 
+/// Labels on the grid of the image in focus, in which only the voxel at the centroid of `labels`
+/// has one of them. Null if there is no such voxel.
+VoxelsPtr markedCentroid(const ExecutionContext& context, const State& state, const Layer& labels) {
+  const State scan = state.focusedOn(kScanName);
+  RegionSums all;
+  const std::vector<RegionSums> each =
+      accumulateLabelSums(context, scan, *labels.voxels, {0, labels.labels.back() + 1});
+  for (const Level label : labels.labels) all.add(each[label]);
+  if (all.shape.voxels == 0) return nullptr;
+  const std::optional<Int3> voxel = state.grid.voxelInside(statisticsOf(all, scan).centroid);
+  if (!voxel) return nullptr;
+  const Mask mask = maskOfVoxel(context, state.grid.size, *voxel);
+  return context.make({mask.size, Role::Labels},
+                      kernels::AssignLabel{mask.view(), {labels.labels.front()}}, nullptr);
+}
+
+std::vector<float> readAt(const ExecutionContext& context, const Voxels& volume,
+                          const std::vector<Int3>& voxels, const kernels::BallMean& mean) {
+  const Scratch<Int3> places(context.engine, voxels);
+  const Scratch<float> numbers(context.engine, places.count());
+  const kernels::List list{places.count()};
+  context.run(kernels::ReadVoxels{list, places.address(), numbers.address(), mean}, list.items(),
+              ExecutionContext::kVoxelCost * (1 + mean.count), {&volume});
+  return numbers.read();
+}
+
 }  // namespace
+
+MaskedImage imageWithin(const ExecutionContext& context, const State& state,
+                        const LabelList& labels) {
+  MaskedImage image = state.image();
+  image.within = labels;
+  if (labels.empty()) return image;
+  const VoxelsPtr holder = volumeHolding(context, state, labels);
+  image.owned = holder;
+  if (holder && !state.isOnLabelGrid()) {
+    image.owned = sampledLabels(context, *holder, state.labelGrid(), state.grid);
+    if (levelRange(context, {*image.owned, image.owned.get(), labels}, wholeBox(state.grid.size))
+            .empty())
+      image.owned = markedCentroid(context, state, {holder, ascending(labels)});
+  }
+  image.labels = image.owned.get();
+  return image;
+}
 
 std::vector<ValueSums> accumulateValueSums(const ExecutionContext& context, const Voxels& values,
                                            StoredRange valid, const Voxels* labels,
@@ -120,14 +168,46 @@ void setValues(IntensityStatistics& statistics, const ValueSums& sums, const Val
   statistics.range = {scale.value(range.low), scale.value(range.high)};
 }
 
+std::vector<Int3> peakBallOf(const Grid& grid) {
+  constexpr double kMaxVoxels = 1e7;
+  const double radius = std::cbrt(3 * 1000 / (4 * std::numbers::pi));
+  std::vector<Int3> offsets;
+  if (!grid.spacingKnown) return offsets;
+  const Int3 reach = toInt3(glm::min(radius / grid.spacing, 1e4));
+  if (static_cast<double>(voxelCount(windowSize(reach))) > kMaxVoxels)
+    throw Error(
+        "peak: a ball of 1 ml holds millions of voxels at this spacing; leave out that column");
+  for (int z = -reach.z; z <= reach.z; ++z) {
+    for (int y = -reach.y; y <= reach.y; ++y) {
+      for (int x = -reach.x; x <= reach.x; ++x) {
+        if (glm::length(toVector({x, y, z}) * grid.spacing) <= radius) offsets.push_back({x, y, z});
+      }
+    }
+  }
+  return offsets;
+}
+
+std::vector<std::uint32_t> findPeakKeys(const ExecutionContext& context, const Image& image,
+                                        const Voxels& labels, const kernels::SumOwners& owners) {
+  const auto keys = Scratch<std::uint32_t>::zeroed(context.engine, owners.count);
+  const Scratch<Int3> ball(context.engine, peakBallOf(image.grid));
+  const kernels::BallMean mean{ball.address(), static_cast<int>(ball.count()), image.valid()};
+  context.runReduction(kernels::FindPeaks{keys.address(), owners, mean}, image.grid.size,
+                       ExecutionContext::kVoxelCost * (1 + mean.count / 4.0),
+                       {image.intensities.get(), &labels});
+  return keys.read();
+}
+
+std::vector<float> ballMeansAt(const ExecutionContext& context, const Image& image,
+                               const std::vector<Int3>& voxels) {
+  const Scratch<Int3> ball(context.engine, peakBallOf(image.grid));
+  return readAt(context, *image.intensities, voxels,
+                {ball.address(), static_cast<int>(ball.count()), image.valid()});
+}
+
 std::vector<float> numbersAt(const ExecutionContext& context, const Voxels& volume,
                              const std::vector<Int3>& voxels) {
-  const Scratch<Int3> places(context.engine, voxels);
-  const Scratch<float> numbers(context.engine, places.count());
-  const kernels::List list{places.count()};
-  context.run(kernels::ReadVoxels{list, places.address(), numbers.address()}, list.items(),
-              ExecutionContext::kVoxelCost, {&volume});
-  return numbers.read();
+  return readAt(context, volume, voxels, {});
 }
 
 FloatRange floatRangeOf(const ExecutionContext& context, const MaskedImage& in) {
@@ -141,9 +221,9 @@ FloatRange floatRangeOf(const ExecutionContext& context, const MaskedImage& in) 
   return {all, bulkOf(occupiedBins(counts, all), all), sums.missing > 0, sums.hasFractions != 0};
 }
 
-State quantised(const ExecutionContext& context, State state, std::span<const Level> within) {
+State quantised(const ExecutionContext& context, State state, const LabelList& within) {
   if (!state.isFloat()) return state;
-  const ValueRange bulk = floatRangeOf(context, state.image(within)).bulk;
+  const ValueRange bulk = floatRangeOf(context, imageWithin(context, state, within)).bulk;
   state.scale = quantisationOf(bulk);
   const LevelRange valid{static_cast<int>(std::floor(state.scale.level(bulk.low) + 0.5)),
                          static_cast<int>(std::floor(state.scale.level(bulk.high) + 0.5))};

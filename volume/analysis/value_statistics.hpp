@@ -12,6 +12,12 @@ namespace kernels {
 struct SumOwners;
 }
 
+/// The valid voxels of the image in focus that lie in some labels; all of them for an empty list.
+/// On another grid than the labels', those are the voxels whose centres lie in the labels or,
+/// failing any, the one at their centroid. The result refers to `labels`.
+MaskedImage imageWithin(const ExecutionContext& context, const State& state,
+                        const LabelList& labels);
+
 /// Sums the stored numbers of `values` for each of `owners`, without the slab's halo.
 std::vector<kernels::ValueSums> accumulateValueSums(const ExecutionContext& context,
                                                     const Voxels& values, StoredRange valid,
@@ -21,6 +27,16 @@ kernels::ValueSums valueSumsOf(const ExecutionContext& context, const MaskedImag
 /// Sets the mean, the deviation and the range of `statistics`.
 void setValues(IntensityStatistics& statistics, const kernels::ValueSums& sums,
                const ValueScale& scale);
+
+/// The offsets of the voxels whose centres lie in a ball of 1 ml. Empty if the spacing is unknown.
+std::vector<Int3> peakBallOf(const Grid& grid);
+/// For each of `owners`, the sort key of the greatest mean of that ball about one of its voxels, or
+/// 0 if it has none.
+std::vector<std::uint32_t> findPeakKeys(const ExecutionContext& context, const Image& image,
+                                        const Voxels& labels, const kernels::SumOwners& owners);
+/// The mean of the ball of `peakBallOf` about each of `voxels`, as a stored number.
+std::vector<float> ballMeansAt(const ExecutionContext& context, const Image& image,
+                               const std::vector<Int3>& voxels);
 
 /// Reads the stored numbers at `voxels`, which must lie inside the volume.
 std::vector<float> numbersAt(const ExecutionContext& context, const Voxels& volume,
@@ -39,6 +55,6 @@ FloatRange floatRangeOf(const ExecutionContext& context, const MaskedImage& in);
 /// Returns `state` with grey levels, for histograms. Floats are rounded to levels that cover their
 /// bulk `within` some labels, and outliers take the first or last level. Out of core,
 /// `floatRangeOf` must have had a reduction phase of its own.
-State quantised(const ExecutionContext& context, State state, std::span<const Level> within = {});
+State quantised(const ExecutionContext& context, State state, const LabelList& within = {});
 
 }  // namespace vxs

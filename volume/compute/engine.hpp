@@ -53,6 +53,7 @@ struct MaskedImage {
   std::span<const Level> within;
   /// Voxels of other grey levels are missing, and not included. Floats must be finite instead.
   LevelRange valid = kAllLevels;
+  VoxelsPtr owned = {};  ///< Keeps `labels` alive if they were made for this purpose.
 };
 
 /// The volumes that a kernel reads and writes. Any of them may be null.

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "volume/compute/image.hpp"
+#include "volume/compute/segmentation.hpp"
 
 namespace vxs {
 
@@ -32,20 +33,36 @@ struct StepChoice {
   ChosenValues values;
 };
 
-/// The result of running a list of steps on a scan. Its volumes are immutable, so copies are cheap
-/// and states share any volume that a step left unchanged.
+/// The result of running a list of steps on a scan: named images, and labels on the grid of the
+/// image `scan`. Its volumes are immutable, so copies are cheap and states share any volume that a
+/// step left unchanged.
+///
+/// One image is in focus, and is the base class. That is `scan`, except while an operation or a
+/// measurement works on another, so code that needs one image need not know of the others.
 struct State : Image {
-  std::shared_ptr<const Scan> source;
-  VoxelsPtr labels;  ///< Null until a step labels something.
+  std::string focus = kScanName;
+  std::map<std::string, Image> otherImages;
+  std::shared_ptr<const Scan> source;  ///< The document's scan, with its labels and other images.
+  Segmentation labels;
   LabelStyles labelStyles;
   bool labelsEdited = false;  ///< Whether a step has written labels.
   std::vector<Measure> measures;
   std::vector<StepChoice> choices;   ///< One entry per step that chose values, in order.
   std::vector<std::string> notices;  ///< The steps' messages for the user.
 
-  /// The voxels that are not missing and, unless `within` is empty, have one of those labels.
-  MaskedImage image(std::span<const Level> within = {}) const;
-  void setImage(const Image& image) { static_cast<Image&>(*this) = image; }
+  /// The names of all images, `scan` first.
+  std::vector<std::string> imageNames() const;
+  /// Throws a `UsageError` that lists the images if none has this name.
+  const Image& imageNamed(const std::string& name) const;
+  /// Adds or replaces an image.
+  void setImage(const std::string& name, const Image& image);
+  void setImage(const Image& image) { setImage(focus, image); }
+  State focusedOn(const std::string& name) const;
+  const Grid& labelGrid() const { return imageNamed(kScanName).grid; }
+  /// Whether the image in focus has the voxels of the labels' grid.
+  bool isOnLabelGrid() const { return focus == kScanName || coincide(grid, labelGrid()); }
+  /// The voxels of the image in focus that are not missing.
+  MaskedImage image() const;
 };
 
 /// The state before any step, but with no volumes.

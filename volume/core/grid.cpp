@@ -35,4 +35,18 @@ glm::dvec3 Grid::voxelAt(const glm::dvec3& position) const {
 
 double Grid::finestSpacing() const { return smallestOf(spacing); }
 
+std::optional<Int3> Grid::voxelInside(const glm::dvec3& position) const {
+  const Int3 voxel = toInt3(glm::clamp(voxelAt(position), -1.0, double{kMaxSide}));
+  return isInside(voxel, size) ? std::optional(voxel) : std::nullopt;
+}
+
+bool coincide(const Grid& a, const Grid& b) {
+  if (a.size != b.size) return false;
+  const glm::dvec3 end = toVector(a.size);
+  for (const glm::dvec3 corner : {glm::dvec3(0), {end.x, 0, 0}, {0, end.y, 0}, {0, 0, end.z}}) {
+    if (glm::distance(b.index(a.position(corner)), corner) > 1e-3) return false;
+  }
+  return true;
+}
+
 }  // namespace vxs

@@ -3,6 +3,7 @@
 #include <glm/mat3x3.hpp>
 #include <glm/mat4x4.hpp>
 #include <glm/vec3.hpp>
+#include <optional>
 
 #include "volume/core/box.hpp"
 
@@ -40,6 +41,8 @@ struct Grid {
   glm::dvec3 index(const glm::dvec3& position) const;
   /// The index of the voxel at `position`, even outside the grid. Ties go to the higher index.
   glm::dvec3 voxelAt(const glm::dvec3& position) const;
+  /// Like `voxelAt`, but gives nothing outside the grid.
+  std::optional<Int3> voxelInside(const glm::dvec3& position) const;
   glm::dvec3 centre() const;
   /// The lengths of the volume's edges, to the outer faces of its voxels.
   glm::dvec3 extent() const { return toVector(size) * spacing; }
@@ -54,5 +57,8 @@ struct Grid {
 
   friend bool operator==(const Grid&, const Grid&) = default;
 };
+
+/// Whether two grids have the same voxels, to within a thousandth of one.
+bool coincide(const Grid& a, const Grid& b);
 
 }  // namespace vxs

@@ -11,10 +11,32 @@ Colour colourFromUnitRgb(double red, double green, double blue) {
   return {byte(red), byte(green), byte(blue)};
 }
 
+LabelNumber numberOf(Level label, const LabelStyles& styles) {
+  const auto style = styles.find(label);
+  return style != styles.end() ? style->second.number.value_or(label) : label;
+}
+
+std::optional<Level> labelNumbered(LabelNumber number, const LabelStyles& styles) {
+  if (number <= kMaxLevel && numberOf(static_cast<Level>(number), styles) == number)
+    return static_cast<Level>(number);
+  for (const auto& [label, style] : styles) {
+    if (style.number == number) return label;
+  }
+  return std::nullopt;
+}
+
+LabelList lockedLabels(const LabelStyles& styles) {
+  LabelList locked;
+  for (const auto& [label, style] : styles) {
+    if (style.locked) locked.push_back(label);
+  }
+  return locked;
+}
+
 std::string nameOf(Level label, const LabelStyles& styles) {
   const auto style = styles.find(label);
   const bool named = style != styles.end() && !style->second.name.empty();
-  return named ? style->second.name : "Label " + std::to_string(label);
+  return named ? style->second.name : "Label " + std::to_string(numberOf(label, styles));
 }
 
 Colour colourOf(Level label, const LabelStyles& styles) {
@@ -22,7 +44,7 @@ Colour colourOf(Level label, const LabelStyles& styles) {
     if (const auto& colour = style->second.colour) return *colour;
   }
   // Default hues advance by the golden angle, so that consecutive labels differ clearly.
-  const double hue = 0.52 + 0.381966 * (label - 1);
+  const double hue = 0.52 + 0.381966 * (numberOf(label, styles) - 1.0);
   const auto component = [&](double turn) {
     const double pure = std::abs(std::fmod(hue + turn + 1, 1.0) * 6 - 3) - 1;
     return 0.9 * std::lerp(1.0, std::clamp(pure, 0.0, 1.0), 0.72);

@@ -4,10 +4,17 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "volume/model/values.hpp"
 
 namespace vxs {
+
+/// The number by which users and files know a label. Volumes hold a 16-bit stored value (`Level`)
+/// for each label, which is the number itself unless `LabelStyle::number` says otherwise.
+using LabelNumber = std::uint32_t;
+/// Labels by their stored values.
+using LabelList = std::vector<Level>;
 
 /// Red, green and blue in sRGB.
 using Colour = std::array<std::uint8_t, 3>;
@@ -38,12 +45,18 @@ struct LabelStyle {
   std::optional<Colour> colour;
   bool locked = false;  ///< No step may change the voxels of a locked label.
   SegmentCoding coding = {};
+  std::optional<LabelNumber> number = {};  ///< Set if it is not the stored value.
 
   friend bool operator==(const LabelStyle&, const LabelStyle&) = default;
 };
 
 using LabelStyles = std::map<Level, LabelStyle>;
+/// The styles that a file gives, by the values of its voxels.
+using FileLabelStyles = std::map<LabelNumber, LabelStyle>;
 
+LabelNumber numberOf(Level label, const LabelStyles& styles);
+/// The stored value that stands for `number`, unless it has none yet.
+std::optional<Level> labelNumbered(LabelNumber number, const LabelStyles& styles);
 /// Returns the label's name, or a default such as `Label 7` if it has none.
 std::string nameOf(Level label, const LabelStyles& styles);
 /// The colour in which views and exports show a label.
@@ -51,5 +64,7 @@ Colour colourOf(Level label, const LabelStyles& styles);
 inline bool isLocked(Level label, const LabelStyles& styles) {
   return styles.contains(label) && styles.at(label).locked;
 }
+
+LabelList lockedLabels(const LabelStyles& styles);
 
 }  // namespace vxs

@@ -6,6 +6,15 @@
 
 namespace vxs {
 
+bool isImageName(std::string_view name) {
+  const auto isLetter = [](char letter) {
+    return letter == '_' || (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
+  };
+  return !name.empty() && isLetter(name.front()) && std::ranges::all_of(name, [&](char letter) {
+    return isLetter(letter) || (letter >= '0' && letter <= '9');
+  });
+}
+
 std::vector<std::string> noticesOf(const Scan& scan) {
   std::vector<std::string> notices = scan.info.notices;
   if (!scan.grid.spacingKnown)
@@ -14,6 +23,10 @@ std::vector<std::string> noticesOf(const Scan& scan) {
   if (!scan.grid.oriented)
     notices.emplace_back("The orientation is unknown, so views show no anatomical letters.");
   notices.insert(notices.end(), scan.labels.notices.begin(), scan.labels.notices.end());
+  for (const auto& [name, image] : scan.images) {
+    for (const std::string& notice : image.scan->info.notices)
+      notices.push_back(fmt::format("{}: {}", name, notice));
+  }
   return notices;
 }
 

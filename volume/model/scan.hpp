@@ -8,7 +8,7 @@
 
 #include "volume/core/grid.hpp"
 #include "volume/model/host_volume.hpp"
-#include "volume/model/labels.hpp"
+#include "volume/model/layers.hpp"
 #include "volume/model/region_of_interest.hpp"
 #include "volume/model/sample_type.hpp"
 #include "volume/model/slices.hpp"
@@ -18,6 +18,13 @@ namespace vxs {
 namespace dicom {
 struct Origin;
 }
+struct SourceLink;
+struct Scan;
+
+/// The name of a document's main image, on whose grid the labels lie.
+inline constexpr const char* kScanName = "scan";
+/// Whether `name` can name an image: a letter or `_`, then letters, digits and `_`.
+bool isImageName(std::string_view name);
 
 /// A scan's descriptive metadata. All text is printable UTF-8, and may be empty.
 struct ScanInfo {
@@ -32,15 +39,15 @@ struct ScanInfo {
 
 /// Labels that came from a file, on the scan's grid.
 struct ImportedLabels {
-  std::shared_ptr<const HostVolume> voxels;  ///< Null if no labels were imported.
+  std::vector<HostLayer> layers;  ///< Empty if no labels were imported.
   LabelStyles styles;
   std::vector<std::string> notices;
-  std::filesystem::path file = {};  ///< The label file, or empty if it is unknown.
+  std::vector<std::filesystem::path> files = {};  ///< In order of import; empty if unknown.
 };
 
 /// The labels that a workspace's steps gave when it was saved.
 struct SavedLabels {
-  std::shared_ptr<const HostVolume> voxels;  ///< Null if no labels were saved.
+  std::vector<HostLayer> layers;  ///< Empty if no labels were saved.
   // The labels' origin and spacing in voxels of the whole scan; steps may crop or resample it.
   glm::dvec3 corner{0};
   glm::dvec3 pitch{1};
@@ -51,6 +58,14 @@ struct ExactSamples {
   SampleType type = SampleType::Float64;
   ValueScale rescale;
   SliceSource read;
+};
+
+/// An image that was loaded beside the scan.
+struct LinkedImage {
+  std::shared_ptr<const Scan> scan;
+  /// The same image before it was lined up with the scan, which is how a workspace stores it.
+  std::shared_ptr<const Scan> asLoaded;
+  std::shared_ptr<const SourceLink> link;  ///< Where it came from, for a workspace.
 };
 
 /// A volume as loaded: the source of a document. It stays in host memory and never changes.
@@ -75,13 +90,14 @@ struct Scan {
   std::optional<ExactSamples> exact = {};
   /// For floats that were read as 16-bit samples, each slice's own rescale. Otherwise empty.
   std::vector<ValueScale> sliceRescales = {};
+  std::map<std::string, LinkedImage> images = {};  ///< The document's other sources, by name.
 
   /// The grid of the whole scan, to which voxel indices in steps, tables and measurements refer.
   Grid wholeGrid() const { return roi ? roi->wholeGridFrom(grid) : grid; }
 };
 
 /// Returns all notices for a scan: those from loading it, those about unknown geometry, and those
-/// from its imported labels.
+/// from its imported labels and other images.
 std::vector<std::string> noticesOf(const Scan& scan);
 
 /// Replaces the whole grid's spacing in millimetres, the directions of its axes, or both.

@@ -49,7 +49,7 @@ void runByRows(const kernels::MinMaxOfThree<Voxel>& kernel, const Volumes& v, co
 
 void addLevelKernels(KernelTable& table) {
   using namespace kernels;
-  table.add<BuildLookupTable, MapLevels, ChangeValues, RescaleSlices, KeepLocked>();
+  table.add<BuildLookupTable, MapLevels, ChangeValues, RescaleSlices>();
   table.add<Bilateral<Level>, Bilateral<float>, Laplacian>();
   table.specialise<MinMaxOfThree<Level>>(runByRows<Level>);
   table.specialise<MinMaxOfThree<float>>(runByRows<float>);

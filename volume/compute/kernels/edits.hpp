@@ -45,12 +45,15 @@ struct PaintStroke {
   bool erases = false;
   LabelFilter unlocked;
   Int3 slabOrigin = {};  ///< Where the slab starts in the grid of `stroke` and `layer`.
+  /// Unless null, this is set to 1 if the stroke covers a voxel of another label.
+  std::uint32_t* collided = nullptr;
 
   VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& v) const {
     const Int3 at = origin + item;
     const Int3 inWhole = slabOrigin + at;
     if (!layer(inWhole, v) || !range.contains(v.values.number(at)) || !stroke(inWhole, v)) return;
     const Level old = v.labels[at];
+    if (collided != nullptr && old != 0 && old != assignment.label) atomicStore(*collided, 1U);
     const Level next = assignment.apply(old, !erases);
     if (unlocked.passes(old) && unlocked.passes(next)) v.out.write(at, next);
   }

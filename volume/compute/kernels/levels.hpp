@@ -98,17 +98,6 @@ struct Subtract {
   }
 };
 
-/// Writes the new labels (the `values` operand), but keeps the old one if either label is `locked`.
-struct KeepLocked {
-  LabelFilter locked;
-
-  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    const Level old = v.labels[at];
-    const Level next = v.values[at];
-    v.out.write(at, locked.passes(old) || locked.passes(next) ? old : next);
-  }
-};
-
 /// The discrete Laplacian, as floats: a weighted sum of second differences.
 struct Laplacian {
   Triple<float> weights;

@@ -37,10 +37,10 @@ struct ResampleNearest {
 };
 
 /// B-spline interpolation with `Taps` samples per axis: 2 for linear, and 4 for cubic.
-template <int Taps>
+template <int Taps, typename Map = IndexMap>
 struct ResampleSpline {
   Floats coefficients;
-  IndexMap map;
+  Map map;
   float factor = 1;  ///< The stored number is `factor * sum + offset`.
   float offset = 0;
 

@@ -1,0 +1,237 @@
+#include "volume/analysis/label_statistics.hpp"
+
+#include <numbers>
+
+#include "volume/algorithms/fields.hpp"
+#include "volume/algorithms/layers.hpp"
+#include "volume/algorithms/padding.hpp"
+#include "volume/algorithms/sampling.hpp"
+#include "volume/compute/kernels/masks.hpp"
+#include "volume/compute/kernels/statistics.hpp"
+#include "volume/compute/kernels/value_statistics.hpp"
+
+namespace vxs {
+namespace {
+
+using kernels::Count;
+using kernels::Node;
+using kernels::Sums;
+
+/// Runs `AccumulateLabelSums`. `values` are grey levels on the labels' grid.
+std::vector<Sums> sumsOf(const ExecutionContext& context, const Grid& grid, const Voxels& values,
+                         const Voxels& layer, const Regions& regions) {
+  const auto sums = Scratch<Sums>::zeroed(context.engine, regions.count);
+  context.runReduction(
+      kernels::AccumulateLabelSums{
+          sums.address(), regions.components, toTriple<float>(grid.spacing / grid.finestSpacing()),
+          static_cast<Node>(regions.first), static_cast<Node>(regions.count)},
+      kernels::wordsOf(grid.size), 50 * ExecutionContext::kWordCost, {&values, &layer});
+  return sums.read();
+}
+
+LevelRange levelsOf(const Sums& sums) {
+  return {kMaxLevel - static_cast<int>(sums.minLevelFlipped), static_cast<int>(sums.maxLevel)};
+}
+
+/// Replaces the grey level sums of `all` with those of its valid voxels, and keeps the shape's.
+void takeValues(Sums& all, const Sums& valid) {
+  all.missing = all.voxels - valid.voxels;
+  std::tie(all.levels, all.squaresLow, all.squaresHigh, all.maxLevel, all.minLevelFlipped) =
+      std::tie(valid.levels, valid.squaresLow, valid.squaresHigh, valid.maxLevel,
+               valid.minLevelFlipped);
+}
+
+/// The shapes of the regions, with the sums of the valid grey levels of the image in focus.
+std::vector<Sums> sumsWithLevels(const ExecutionContext& context, const State& state,
+                                 const Voxels& layer, const Regions& regions) {
+  std::vector<Sums> all = sumsOf(context, state.labelGrid(), *state.intensities, layer, regions);
+  // Labels seldom cover missing voxels, so a second pass costs less than a test in the kernel.
+  const auto coversPadding = [&](const Sums& sums) {
+    return sums.voxels > 0 && intersection(levelsOf(sums), state.padding->valid) != levelsOf(sums);
+  };
+  if (state.padding && std::ranges::any_of(all, coversPadding)) {
+    const std::vector<Sums> valid = sumsOf(context, state.labelGrid(), *state.intensities,
+                                           *labelsOfValidVoxels(state, &layer, context), regions);
+    for (std::size_t i = 0; i < all.size(); ++i) takeValues(all[i], valid[i]);
+  }
+  return all;
+}
+
+/// Gives each region that holds no voxel centre of the image the voxel at its centroid.
+void fallBackOnCentroids(const ExecutionContext& context, const State& state, Peak peak,
+                         std::vector<RegionSums>& all) {
+  std::vector<RegionSums*> empty;
+  std::vector<Int3> voxels;
+  for (RegionSums& region : all) {
+    if (region.shape.voxels == 0 || region.values.valid + region.values.missing > 0) continue;
+    region.values.missing = 1;
+    if (const auto voxel = state.grid.voxelInside(statisticsOf(region, state).centroid)) {
+      empty.push_back(&region);
+      voxels.push_back(*voxel);
+    }
+  }
+  const std::vector<float> numbers = numbersAt(context, *state.intensities, voxels);
+  const std::vector<float> means =
+      peak == Peak::Find ? ballMeansAt(context, state, voxels) : numbers;
+  for (std::size_t i = 0; i < empty.size(); ++i) {
+    if (!state.valid().contains(numbers[i])) continue;
+    empty[i]->values = kernels::ValueSums::of(numbers[i]);
+    if (peak == Peak::Find) empty[i]->peakKey = kernels::keyOf(means[i]);
+  }
+}
+
+}  // namespace
+
+std::optional<double> LabelStatistics::total() const {
+  if (!values.hasValues || !values.volumeMm3) return std::nullopt;
+  return values.mean * *values.volumeMm3 / 1000;
+}
+
+std::vector<RegionSums> accumulateLabelSums(const ExecutionContext& context, const State& state,
+                                            const Voxels& layer, const Regions& regions) {
+  const bool isMapped = !state.isOnLabelGrid();
+  const bool hasLevels = !state.isFloat() && !isMapped;
+  std::vector<RegionSums> all;
+  all.reserve(regions.count);
+  for (Sums& own : hasLevels ? sumsWithLevels(context, state, layer, regions)
+                             : sumsOf(context, state.labelGrid(), layer, layer, regions)) {
+    const int shift = own.voxels > 0 ? context.firstSlice() : 0;
+    own.z += own.voxels * shift;
+    own.lastZ += shift;
+    own.firstZFlipped -= shift;
+    all.push_back({own});
+  }
+  const kernels::SumOwners owners{.components = regions.components,
+                                  .first = static_cast<Node>(regions.first),
+                                  .count = static_cast<Node>(regions.count),
+                                  .isMapped = isMapped,
+                                  .toLabels = affineMap(state.grid, state.labelGrid())};
+  if (!hasLevels) {
+    const auto values =
+        accumulateValueSums(context, *state.intensities, state.valid(), &layer, owners);
+    for (std::size_t i = 0; i < all.size(); ++i) all[i].values = values[i];
+  }
+  const Peak peak = state.grid.spacingKnown ? regions.peak : Peak::Skip;
+  if (peak == Peak::Find) {
+    const auto keys = findPeakKeys(context, state, layer, owners);
+    for (std::size_t i = 0; i < all.size(); ++i) all[i].peakKey = keys[i];
+  }
+  if (isMapped) fallBackOnCentroids(context, state, peak, all);
+  return all;
+}
+
+int haloOfSums(const Grid& grid, Peak peak) {
+  const std::vector<Int3> ball = peak == Peak::Find ? peakBallOf(grid) : std::vector<Int3>{};
+  return std::max(kernels::BoundaryFace::kRadius, ball.empty() ? 0 : ball.back().z);
+}
+
+void RegionSums::add(const RegionSums& more) {
+  values.add(more.values);
+  peakKey = std::max(peakKey, more.peakKey);
+  shape.missing += more.shape.missing;
+  shape.include(
+      more.shape, [](Count& target, Count amount) { target += amount; },
+      [](std::uint32_t& target, std::uint32_t value) { target = std::max(target, value); });
+}
+
+LabelStatistics statisticsOf(const RegionSums& region, const State& state) {
+  const Sums& sums = region.shape;
+  const Grid& grid = state.labelGrid();
+  const auto unflipped = [](std::uint32_t flipped) {
+    return kMaxLevel - static_cast<int>(flipped);
+  };
+  const Int3 first{unflipped(sums.firstXFlipped), unflipped(sums.firstYFlipped),
+                   unflipped(sums.firstZFlipped)};
+  const Int3 last{static_cast<int>(sums.lastX), static_cast<int>(sums.lastY),
+                  static_cast<int>(sums.lastZ)};
+  const double largestFace =
+      grid.spacing.x * grid.spacing.y * grid.spacing.z / grid.finestSpacing();
+  const double area = static_cast<double>(sums.area) / Sums::kAreaUnits * largestFace;
+  using std::numbers::pi;
+  const double diameter = std::cbrt(
+      6 / pi *
+      (static_cast<double>(sums.voxels) * grid.spacing.x * grid.spacing.y * grid.spacing.z));
+  const auto ifKnown = [&](double inMillimetres) {
+    return grid.spacingKnown ? std::optional(inMillimetres) : std::nullopt;
+  };
+  IntensityStatistics values = statisticsOfVoxels(static_cast<std::int64_t>(sums.voxels), grid);
+  if (region.values.valid + region.values.missing > 0) {
+    setValues(values, region.values, state.scale);
+  } else {
+    setValues(values,
+              LevelSums{sums.voxels - sums.missing, sums.levels,
+                        (__uint128_t{sums.squaresHigh} << Sums::kLowBits) + sums.squaresLow,
+                        levelsOf(sums)},
+              state.scale);
+  }
+  return {.label = static_cast<Level>(sums.label),
+          .values = values,
+          .centroid =
+              grid.position(glm::dvec3(sums.x, sums.y, sums.z) / static_cast<double>(sums.voxels)),
+          .bounds = {first, last - first + Int3{1, 1, 1}},
+          .areaMm2 = ifKnown(area),
+          .equivalentDiameterMm = ifKnown(diameter),
+          .sphericity = pi * diameter * diameter / area,
+          .peak = region.peakKey != 0
+                      ? std::optional(state.scale.value(kernels::floatOfKey(region.peakKey)))
+                      : std::nullopt};
+}
+
+void LabelSums::add(const ExecutionContext& context, const State& part) {
+  for (const auto& [voxels, labels] : part.labels.layers) {
+    if (labels.empty()) continue;
+    for (const RegionSums& region :
+         accumulateLabelSums(context, part, *voxels,
+                             {labels.front(), labels.back() - labels.front() + 1, {}, peak_})) {
+      if (region.shape.voxels > 0) sums_[static_cast<Level>(region.shape.label)].add(region);
+    }
+  }
+}
+
+void LabelSums::report(const State& whole, const StatisticsConsumer& consume) const {
+  std::map<LabelNumber, const RegionSums*> byNumber;
+  for (const auto& [label, region] : sums_) byNumber[numberOf(label, whole.labelStyles)] = &region;
+  for (const auto& [number, region] : byNumber) consume(statisticsOf(*region, whole));
+}
+
+void measureLabels(const ExecutionContext& context, const State& state,
+                   const StatisticsConsumer& consume, Peak peak) {
+  LabelSums sums(peak);
+  sums.add(context, state);
+  sums.report(state, consume);
+}
+
+void measureOverlaps(const ExecutionContext& context, const State& state,
+                     const StatisticsConsumer& consume) {
+  if (state.labels.layers.size() < 2) return;
+  LabelSums sums;
+  for (const Layer& layer : state.labels.layers) {
+    const Mask others = maskOf(context, state, differenceOf(state.labels.all(), layer.labels));
+    State shared = state;
+    shared.labels = {{{labelsWithin(context, *layer.voxels, others), layer.labels}}};
+    sums.add(context, shared);
+  }
+  sums.report(state, consume);
+}
+
+Mask labelledVoxels(const ExecutionContext& context, const Voxels& layer) {
+  return selectVoxels(context, layer.size(), kernels::HasLevel{{1, kMaxLevel}, {}}, {&layer});
+}
+
+void measureComponents(const ExecutionContext& context, const State& state,
+                       Connectivity connectivity, const StatisticsConsumer& consume, Peak peak) {
+  std::vector<RegionSums> all;
+  for (const Layer& layer : state.labels.layers) {
+    const ConnectedComponents components(context, labelledVoxels(context, *layer.voxels),
+                                         connectivity, layer.voxels.get());
+    std::ranges::move(accumulateLabelSums(context, state, *layer.voxels,
+                                          {0, components.count(), components.view(), peak}),
+                      std::back_inserter(all));
+  }
+  std::ranges::stable_sort(all, [](const RegionSums& a, const RegionSums& b) {
+    return std::tie(a.shape.label, b.shape.voxels) < std::tie(b.shape.label, a.shape.voxels);
+  });
+  for (const RegionSums& region : all) consume(statisticsOf(region, state));
+}
+
+}  // namespace vxs
