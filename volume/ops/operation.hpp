@@ -33,6 +33,9 @@ enum class Editor {
   CropBox,        ///< A box with handles, drawn over the step's input.
   SeedClick,      ///< A click that sets the seed of region growing.
   LabelStyle,     ///< The names, colours and locks of the Labels panel.
+  LesionClick,    ///< A click on a lesion.
+  Combine,        ///< The removal of an island that other labels share.
+  Flatten,        ///< The button and the question that remove overlap.
   LabelMerge,     ///< The commands that merge or clear labels.
 };
 
@@ -50,10 +53,14 @@ struct Operation {
   std::vector<Parameter> parameters = {};
   /// Example arguments that make a valid step, for an operation whose defaults do not.
   std::string example = {};
-  double passes = 1;  ///< The rough number of passes over the volume, for the progress bar.
-  /// Whether `run` handles locked labels itself. Otherwise `Step::restoreLockedLabels` restores
-  /// them.
-  bool handlesLocks = false;
+  double passes =
+      1;  ///< The rough number of passes over the volume, for the progress bar.
+          /// Whether a step that writes no intensities reads some, and so takes the parameter `in`.
+  bool readsImage = false;
+  /// Whether the result is another quantity, which the window puts in an image of its own.
+  bool makesQuantity = false;
+  /// Whether the step changes each label of its list `label` on its own, not as one region.
+  bool actsOnEachLabel = false;
   /// Whether `run` handles missing voxels itself. Otherwise, if the step writes intensities,
   /// `Step::run` fills them in before the step and marks them as missing again afterwards.
   bool handlesPadding = false;
@@ -62,14 +69,16 @@ struct Operation {
   /// Gives the footprint; null means global. Throws a `UsageError` if the grid is unsuitable.
   Footprint (*footprint)(const Step& step, const Grid& grid) = nullptr;
   /// Predicts the output grid. Null for an operation that keeps the grid.
-  Grid (*outputGrid)(const Step& step, const Grid& grid, const Grid& source) = nullptr;
+  Grid (*outputGrid)(const Step& step, const State& input) = nullptr;
   /// Whether the result may be floats although the input holds grey levels. Null means never.
   bool (*mayMakeFloats)(const Step& step) = nullptr;
   /// Bounds the temporary bytes that `run` holds beside its input and result, on either engine,
   /// without tables built from arguments or the CPU's per-thread tiles. Null means none. `input` is
   /// an outline, and `Step::scratchBytes` adds what floats and missing voxels need.
   std::size_t (*scratchBytes)(const Step& step, const Grid& grid, const State& input) = nullptr;
-  /// A pure function from one state to the next, composed from algorithms and kernels.
+  /// A pure function from one state to the next, composed from algorithms and kernels. The image
+  /// `in` is in focus, and the step's labels are stored values. `Step::run` moves the resulting
+  /// image to `out`.
   State (*run)(const Step& step, const State& input, const ExecutionContext& context) = nullptr;
   /// The out-of-core form of `run`, for a step that is global or changes the grid. If it is null,
   /// such a step must fit in memory whole. Other steps need only their halo to run in slabs.

@@ -1,73 +1,187 @@
 #include "volume/ops/out_of_core.hpp"
 
+#include <fmt/core.h>
+
+#include <set>
+
+#include "volume/ops/label_query.hpp"
+
 namespace vxs {
 namespace {
 
-StageMemory memoryOf(const Step& step, const State& outline) {
-  return {step.operation().name, step.operation().writes, step.predict(outline).type,
+/// Bounds the layers of labels, step by step. Out of core, each label that shares voxels gets a
+/// layer of its own, unless it is the only label so far.
+class LayerCount {
+ public:
+  explicit LayerCount(std::size_t imported) : layers_(static_cast<unsigned>(imported)) {}
+
+  unsigned after(const Step& step, const Scan& source) {
+    if (step.operation().writes != Role::Labels) return layers_;
+    const bool shares = step.has("overwrite") && step.get<std::string>("overwrite") == "share";
+    const std::string label = step.has("label") ? formatArgument(step.argument("label")) : "";
+    if (layers_ == 0) sole_ = label;
+    if (shares && label != sole_ && shared_.insert(label).second) ++layers_;
+    if (label != sole_) sole_.reset();
+    if (step.operation().name == "saved-labels")
+      layers_ = std::max(layers_, static_cast<unsigned>(source.savedLabels.layers.size()));
+    layers_ = std::max(layers_, 1U);
+    if (step.operation().name == "flatten") shared_.clear();
+    return step.operation().name == "flatten" ? layers_ = 1 : layers_;
+  }
+
+ private:
+  unsigned layers_;
+  std::optional<std::string> sole_;
+  std::set<std::string> shared_;
+};
+
+StageMemory memoryOf(const Step& step, State outline, unsigned layers) {
+  outline.labels.layers.resize(layers);
+  outline.labelStyles.clear();
+  return {step.operation().name,
+          step.operation().writes,
+          step.output(),
+          step.predict(outline).imageNamed(step.output()).type,
+          layers,
           [step, outline](const Grid& grid) { return step.scratchBytes(grid, outline); }};
 }
 
-Stage stageOf(const Step& step, const State& outline) {
+Stage::Reduction reductionOf(const Step& step, const decltype(Footprint::reduce)& reduce) {
+  return [step, reduce](const State& slab, const ExecutionContext& context) {
+    State focused = slab.focusedOn(step.input());
+    reduce(step.resolvedIn(focused), focused, context);
+  };
+}
+
+/// Runs a step's own passes. Names and ranges of labels are known only once earlier steps have run,
+/// so a dry run plans with the label 1 in their place.
+void streamResolved(Step step, Streamer& streamer) {
+  for (const Parameter& parameter : step.operation().parameters) {
+    if (!step.find<LabelQuery>(parameter.name)) continue;
+    streamer.runDeferred();
+    if (streamer.shared().isDryRun) step.set(parameter.name, Level{1});
+  }
+  State state = streamer.state();
+  const Step resolved = step.resolvedIn(state);
+  streamer.setLabelStyles(state.labelStyles);
+  step.operation().stream(resolved, streamer);
+}
+
+bool hasOwnPasses(const Step& step) {
+  const Operation& operation = step.operation();
+  if (operation.actsOnEachLabel && mayNameSeveral(step.argument("label"))) return false;
+  return operation.stream != nullptr &&
+         (operation.writes == Role::Labels || step.input() == kScanName);
+}
+
+Stage stageOf(const Step& step, const State& outline, unsigned layers) {
   const Footprint footprint = step.footprint(outline.grid);
-  const auto stream = step.operation().stream;
-  const bool needsWholeVolume = footprint.global && stream == nullptr;
-  const bool fillsMissing =
-      outline.mayHaveMissing() && step.operation().writes == Role::Intensities;
+  const bool needsWholeVolume = footprint.global && !hasOwnPasses(step);
+  const Image& input = outline.imageNamed(step.input());
+  const bool fillsMissing = input.mayHaveMissing() && step.operation().writes == Role::Intensities;
   Stage stage{.name = step.quoted(),
-              .memory = memoryOf(step, outline),
+              .memory = memoryOf(step, outline, layers),
               .halo = needsWholeVolume ? kMaxSide : footprint.halo.z * (fillsMissing ? 2 : 1),
               .predict = std::bind_front(&Step::predict, step),
               .run = [step](const State& slab, const ExecutionContext& context) {
                 return step.run(slab, context);
               }};
-  if (footprint.reduceFloats && outline.isFloat())
-    stage.reductions.emplace_back(std::bind_front(footprint.reduceFloats, step));
-  if (footprint.reduce) stage.reductions.emplace_back(std::bind_front(footprint.reduce, step));
+  if (footprint.reduceFloats && input.isFloat())
+    stage.reductions.push_back(reductionOf(step, footprint.reduceFloats));
+  if (footprint.reduce) stage.reductions.push_back(reductionOf(step, footprint.reduce));
   if (needsWholeVolume) stage.reductions.clear();
-  if (stream != nullptr) {
-    stage.stream = std::bind_front(stream, step);
+  if (hasOwnPasses(step)) {
+    stage.stream = std::bind_front(streamResolved, step);
     stage.record = std::bind_front(&Step::recordIn, step);
-    stage.restoreLocks = std::bind_front(&Step::restoreLockedLabels, step);
   }
   return stage;
+}
+
+/// The bytes of all images and `layers`, where `bytesFor` gives those of a 16-bit volume.
+std::size_t bytesOf(const State& outline, std::size_t layers,
+                    const std::function<std::size_t(Int3)>& bytesFor) {
+  std::size_t bytes = layers * bytesFor(outline.grid.size);
+  for (const std::string& name : outline.imageNames()) {
+    const Image& image = outline.imageNamed(name);
+    bytes += (image.isFloat() ? 2 : 1) * bytesFor(image.grid.size);
+  }
+  return bytes;
+}
+
+/// The grid of the largest image, on which any step may work.
+Grid largestGrid(const State& outline) {
+  Grid grid = outline.grid;
+  for (const auto& [name, image] : outline.otherImages) {
+    if (voxelCount(image.grid.size) > voxelCount(grid.size)) grid = image.grid;
+  }
+  return grid;
+}
+
+void requireOneGrid(const Steps& steps, const Scan& source) {
+  const auto refuse = [](const std::string& why) {
+    throw OutOfMemory(
+        fmt::format("images on several grids are not run in slabs, and {}.\nCrop or resample each "
+                    "image first, or give the work more memory with --memory.",
+                    why));
+  };
+  for (const auto& [name, image] : source.images) {
+    if (!coincide(image.scan->grid, source.grid))
+      refuse(fmt::format("{} is not on the grid of scan", name));
+  }
+  bool hasOtherImages = !source.images.empty();
+  for (const Step& step : activeSteps(steps)) {
+    hasOtherImages = hasOtherImages || step.output() != kScanName;
+    if (step.operation().outputGrid != nullptr && (hasOtherImages || step.inputs().size() > 1))
+      refuse(fmt::format("{} changes the grid of one image", step.quoted()));
+  }
 }
 
 }  // namespace
 
 MemoryRequirement inCoreRequirement(const Engine& engine, const Steps& steps, const Scan& source,
-                                    bool hasLabels, const ResultRequirement& outputs) {
-  const Steps active = activeSteps(steps);
+                                    const ResultRequirement& outputs) {
   State outline = bareState(std::make_shared<const Scan>(source));
-  const auto units = [&] { return (outline.isFloat() ? 2 : 1) + (hasLabels ? 1 : 0); };
-  const auto volumes = [&] { return units() * engine.bytesFor(outline.grid.size); };
-  const std::size_t perVoxel =
-      units() * sizeof(Level) + (source.exact ? bytesOf(source.exact->type) : 0);
-  const MemoryRequirement scan{perVoxel * voxelCount(source.grid.size), 0};
+  const auto imported = static_cast<unsigned>(source.labels.layers.size());
+  unsigned layers = imported;
+  const auto volumes = [&] {
+    return bytesOf(outline, layers, std::bind_front(&Engine::bytesFor, &engine));
+  };
+  MemoryRequirement sources{
+      bytesOf(outline, layers, [](Int3 size) { return voxelCount(size) * sizeof(Level); }), 0};
+  for (const std::string& name : outline.imageNames()) {
+    const Scan& loaded = *outline.imageNamed(name).origin;
+    if (loaded.exact) sources.host += voxelCount(loaded.grid.size) * bytesOf(loaded.exact->type);
+  }
   std::size_t input = engine.isOnHost() ? 0 : volumes();
   std::size_t peak = 0;
   std::vector<StageMemory> stages;
-  for (const Step& step : active) {
-    const Grid grid = outline.grid;
-    const StageMemory stage = memoryOf(step, outline);
+  for (LayerCount count(imported); const Step& step : activeSteps(steps)) {
+    const Grid grid = largestGrid(outline);
+    layers = std::min(count.after(step, source), std::max(imported, 1U) + 1);
+    const StageMemory stage = memoryOf(step, outline, layers);
     outline = step.predict(outline);
-    hasLabels = hasLabels || stage.writes == Role::Labels;
     if (step.operation().outputGrid == nullptr) {
       stages.push_back(stage);
       continue;
     }
     const std::size_t onto = stage.variableScratchBytes(grid) + volumes();
     peak = std::max(peak, input + workingBytes(engine, stages, grid, onto));
-    input = outline.grid.size == grid.size ? peak : volumes();  // the pool frees only other sizes
+    input = largestGrid(outline).size == grid.size ? peak
+                                                   : volumes();  // the pool frees only other sizes
     stages.clear();
   }
   const MemoryRequirement result = outputs ? outputs(outline.grid.size) : MemoryRequirement{};
-  const std::size_t last = workingBytes(engine, stages, outline.grid, result.engine);
-  return scan + MemoryRequirement{result.host, std::max(peak, input + last)};
+  const std::size_t last = workingBytes(engine, stages, largestGrid(outline), result.engine);
+  // An export rearranges several layers on the host.
+  if (outputs && layers > 1) sources.host += layers * voxelCount(outline.grid.size) * sizeof(Level);
+  return sources + MemoryRequirement{result.host, std::max(peak, input + last)};
 }
 
 void applySteps(Streamer& streamer, const Steps& steps) {
-  for (const Step& step : activeSteps(steps)) streamer.apply(stageOf(step, streamer.outline()));
+  const std::shared_ptr<const Scan> source = streamer.state().source;
+  requireOneGrid(steps, *source);
+  for (LayerCount count(streamer.plannedLayers()); const Step& step : activeSteps(steps))
+    streamer.apply(stageOf(step, streamer.outline(), count.after(step, *source)));
 }
 
 }  // namespace vxs

@@ -7,6 +7,9 @@
 
 #include "volume/core/error.hpp"
 #include "volume/core/text.hpp"
+#include "volume/model/scan.hpp"
+#include "volume/ops/expression.hpp"
+#include "volume/ops/label_query.hpp"
 
 namespace vxs {
 namespace {
@@ -34,12 +37,6 @@ std::optional<Intensity> parseIntensity(std::string_view text) {
   const auto amount = parseTypedNumber(text.substr(0, text.size() - (percent ? 1 : 0)));
   if (!amount) return std::nullopt;
   return Intensity{*amount, percent};
-}
-
-std::optional<Level> parseLabel(std::string_view text, int least = 1) {
-  const auto label = parseInteger(text);
-  if (!label || *label < least || *label > kMaxLevel) return std::nullopt;
-  return static_cast<Level>(*label);
 }
 
 template <typename Parse>
@@ -118,6 +115,7 @@ struct Formatter {
   std::string operator()(const std::string& text) const {
     return text.find_first_of(" #=") == std::string::npos ? text : fmt::format("\"{}\"", text);
   }
+  std::string operator()(const LabelQuery& query) const { return (*this)(query.text); }
   std::string operator()(double number) const { return fmt::format("{}", number); }
   std::string operator()(const glm::dvec3& point) const {
     return fmt::format("{},{},{}", point.x, point.y, point.z);
@@ -145,9 +143,9 @@ std::string_view nameOf(LengthUnit unit) {
 }
 
 std::string_view nameOf(ParameterType type) {
-  constexpr std::array<std::string_view, 14> kNames{
-      "length", "lengths", "intensity", "number", "count", "label", "labels",
-      "yes|no", "choice",  "text",      "r,g,b",  "point", "point", "points"};
+  constexpr std::array<std::string_view, 16> kNames{
+      "length", "lengths", "intensity", "number", "count", "label",  "labels", "yes|no",
+      "choice", "text",    "r,g,b",     "point",  "point", "points", "image",  "expression"};
   return kNames.at(static_cast<std::size_t>(type));
 }
 
@@ -221,14 +219,21 @@ Argument parseArgument(const Parameter& parameter, std::string_view text) {
           fmt::format("a {}number from {:g} to {:g}",
                       parameter.type == ParameterType::Count ? "whole " : "", low, high));
     }
-    case ParameterType::Label: {
-      const int least = parameter.limits ? 0 : 1;
-      return require(parseLabel(lower, least), fmt::format("a label from {} to 65535", least));
-    }
+    case ParameterType::Label:
+      return require(parseLabels(text, parameter),
+                     fmt::format("a label's name, or its number from {} to 4294967295",
+                                 parameter.limits ? 0 : 1));
     case ParameterType::Labels:
       return require(
-          parseList(lower, ",", [](std::string_view token) { return parseLabel(token); }),
-          "labels from 1 to 65535, such as 1,2");
+          parseLabels(text, parameter),
+          "labels from 1 to 4294967295 or their names, such as 1,2 or 1-5 or Liver or all");
+    case ParameterType::Image:
+      return require(
+          isImageName(trim(text)) ? std::optional(std::string(trim(text))) : std::nullopt,
+          "an image's name of letters, digits and _, such as pet");
+    case ParameterType::Expression:
+      compileExpression(text);
+      return require(parseText(text), "an expression such as \"after - scan\"");
     case ParameterType::Choice:
       if (std::ranges::count(parameter.choices, lower) > 0) return lower;
       throw UsageError(fmt::format("{}={}: unknown value; {}", parameter.name, printable(text),

@@ -46,7 +46,13 @@ struct Intensity {
   friend bool operator==(const Intensity&, const Intensity&) = default;
 };
 
-using LabelList = std::vector<Level>;
+/// Labels that are given by name, as a range, as `all`, or by a number past 16 bits. They become a
+/// `LabelList` when the step runs. See `resolveLabels`.
+struct LabelQuery {
+  std::string text;
+
+  friend bool operator==(const LabelQuery&, const LabelQuery&) = default;
+};
 
 using Points = std::vector<glm::dvec3>;
 
@@ -65,15 +71,18 @@ enum class ParameterType {
   Rgb,
   Point,
   Seed,
-  PointList
+  PointList,
+  Image,
+  Expression
 };
 
 /// Returns the type's name as the help shows it, such as `length` or `intensity`.
 std::string_view nameOf(ParameterType type);
 
 /// The value of a parameter. `std::monostate` stands for an optional parameter that was omitted.
+/// A `Level` or a `LabelList` holds label numbers, and stored values only while the step runs.
 using Argument = std::variant<std::monostate, Length, Lengths, Intensity, double, Level, LabelList,
-                              bool, std::string, Colour, glm::dvec3, Points>;
+                              bool, std::string, Colour, glm::dvec3, Points, LabelQuery>;
 
 /// One `key=value` of an operation. Panels, help texts and the parser are all derived from this.
 struct Parameter {

@@ -5,18 +5,21 @@
 
 namespace vxs {
 
-IntensityStatistics statisticsInSphere(Engine& engine, const State& state, const glm::dvec3& centre,
-                                       double radiusMm, const std::optional<glm::dvec3>& normal,
+IntensityStatistics statisticsInSphere(Engine& engine, const State& state, const std::string& image,
+                                       const glm::dvec3& centre, double radiusMm,
+                                       const std::optional<glm::dvec3>& normal,
                                        Progress& progress) {
   State blank = state;
-  blank.labels.reset();
+  blank.labels = {};
   blank.labelStyles.clear();
   Step dab(operationNamed("paint"));
   dab.set("points", Points{state.source->wholeGrid().index(centre)});
   dab.set("radius", Length{radiusMm, LengthUnit::Millimetres});
   if (normal) dab.set("normal", indexDirection(*normal, state.source->wholeGrid()));
   const State painted = dab.run(blank, engine, progress);
-  return Step(operationNamed("measure")).run(painted, engine, progress).measures.back().statistics;
+  Step measure(operationNamed("measure"));
+  measure.set("in", image);
+  return measure.run(painted, engine, progress).measures.back().statistics;
 }
 
 }  // namespace vxs

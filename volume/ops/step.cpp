@@ -6,16 +6,32 @@
 #include <glm/common.hpp>
 
 #include "volume/algorithms/padding.hpp"
+#include "volume/algorithms/sampling.hpp"
 #include "volume/algorithms/scratch_bytes.hpp"
 #include "volume/compute/execution_context.hpp"
-#include "volume/compute/kernels/levels.hpp"
 #include "volume/core/text.hpp"
+#include "volume/ops/expression.hpp"
+#include "volume/ops/label_query.hpp"
 
 namespace vxs {
 namespace {
 
-bool ignoresLocks(const Operation& operation) {
-  return operation.writes == Role::Labels && !operation.handlesLocks;
+bool takesLabels(const Parameter& parameter) {
+  return parameter.type == ParameterType::Label || parameter.type == ParameterType::Labels;
+}
+
+/// Returns `result`, the state in which the step left its image in focus, with that image as `out`.
+/// Only a step from `scan` to `scan` moves the labels onto a new grid itself.
+State withImageMoved(const State& input, State result, const Step& step) {
+  if (step.operation().writes != Role::Intensities) return result.focusedOn(kScanName);
+  result.isAsLoaded = false;
+  if (step.input() == kScanName && step.output() == kScanName) return result;
+  const Image made = result;
+  std::tie(result.focus, result.otherImages, result.labels) =
+      std::tie(input.focus, input.otherImages, input.labels);
+  result.setImage(input);
+  result.setImage(step.output(), made);
+  return result;
 }
 
 bool ignoresPadding(const Operation& operation) {
@@ -68,12 +84,62 @@ const Parameter& Step::parameter(std::string_view name) const {
 }
 
 void Step::set(std::string_view name, Argument argument) {
+  if (const auto* label = std::get_if<Level>(&argument);
+      label != nullptr && parameter(name).type == ParameterType::Labels)
+    argument = LabelList{*label};
   auto changed = std::make_shared<std::vector<Argument>>(*arguments_);
   (*changed)[indexOf(name)] = std::move(argument);
   arguments_ = std::move(changed);
 }
 
-std::string Step::text() const {
+bool Step::has(std::string_view name) const {
+  return std::ranges::count(operation_->parameters, name, &Parameter::name) > 0;
+}
+
+std::string Step::input() const { return has("in") ? get<std::string>("in") : kScanName; }
+
+std::string Step::output() const {
+  return has("out") ? find<std::string>("out").value_or(input()) : input();
+}
+
+std::vector<std::string> Step::inputs() const {
+  std::vector<std::string> names{input()};
+  for (const Parameter& own : operation_->parameters) {
+    const auto text = find<std::string>(own.name);
+    if (!text || own.name == "in" || own.name == "out") continue;
+    if (own.type == ParameterType::Image) names.push_back(*text);
+    if (own.type == ParameterType::Expression)
+      std::ranges::move(compileExpression(*text).images, std::back_inserter(names));
+  }
+  return names;
+}
+
+bool Step::isFilter() const {
+  return operation_->writes == Role::Intensities && inputs().size() == 1 &&
+         operation_->outputGrid == nullptr &&
+         std::ranges::none_of(operation_->parameters, takesLabels);
+}
+
+Step Step::resolvedIn(State& state) const {
+  Step resolved = *this;
+  resolved.unresolved_ = std::make_shared<const Step>(*this);
+  for (const Parameter& own : operation_->parameters) {
+    if (!takesLabels(own) || std::holds_alternative<std::monostate>(argument(own.name))) continue;
+    try {
+      LabelList labels = resolveLabels(argument(own.name), state.labels, state.labelStyles);
+      if (labels.empty()) labels = {unusedLabel(state.labels, state.labelStyles)};
+      if (own.type == ParameterType::Label && labels.size() > 1)
+        throw UsageError(fmt::format("{} takes one label", own.name));
+      resolved.set(own.name, own.type == ParameterType::Label ? Argument(labels.front()) : labels);
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("{}: {}", text(), error.what()));
+    }
+  }
+  return resolved;
+}
+
+std::string Step::text() const {  // NOLINT(misc-no-recursion): the original is not resolved
+  if (unresolved_) return unresolved_->text();
   std::string line = operation_->name;
   for (std::size_t i = 0; i < arguments_->size(); ++i) {
     const Parameter& parameter = operation_->parameters[i];
@@ -122,26 +188,41 @@ Footprint Step::footprint(const Grid& grid) const {
 
 State Step::predict(State input) const {
   if (!on_) return input;
-  if (operation_->outputGrid != nullptr)
-    input.grid = operation_->outputGrid(*this, input.grid, input.source->wholeGrid());
+  try {
+    for (const std::string& name : inputs()) input.imageNamed(name);
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("{}: {}", text(), error.what()));
+  }
+  State next = input.focusedOn(this->input());
+  if (operation_->outputGrid != nullptr) next.grid = operation_->outputGrid(*this, next);
   if (operation_->mayMakeFloats != nullptr && operation_->mayMakeFloats(*this))
-    input.switchToFloats();
-  return input;
+    next.switchToFloats();
+  if (inputs().size() > 1) next.mayHaveNonFinite = true;
+  return withImageMoved(input, std::move(next), *this);
 }
 
-std::size_t Step::scratchBytes(const Grid& grid, const State& input) const {
+std::size_t Step::scratchBytes(const Grid& grid, const State& outline) const {
   if (!on_) return 0;
+  const State input = outline.focusedOn(this->input());
+  // An image on another grid is never cut into slabs, and meets the labels on the larger grid.
+  const bool isApart = !input.isOnLabelGrid();
+  const Grid& own =
+      isApart && voxelCount(input.grid.size) > voxelCount(grid.size) ? input.grid : grid;
   std::size_t bytes =
-      operation_->scratchBytes != nullptr ? operation_->scratchBytes(*this, grid, input) : 0;
-  const std::size_t volume = scratch_bytes::volume(grid.size);
-  const std::size_t floats = scratch_bytes::floats(grid.size);
+      operation_->scratchBytes != nullptr ? operation_->scratchBytes(*this, own, input) : 0;
+  const std::size_t volume = scratch_bytes::volume(own.size);
+  const std::size_t floats = scratch_bytes::floats(own.size);
+  if (isApart) bytes += floats + 2 * volume;
   // Filters pass floats through two fields or volumes. Other steps at most quantise them.
   if (input.isFloat())
     bytes += scratch_bytes::histogram() +
              (operation_->writes == Role::Intensities ? 2 * floats : volume);
   if (input.mayHaveMissing() && ignoresPadding(*operation_))
-    return bytes + 2 * (input.isFloat() ? floats : volume) + floats + scratch_bytes::histogram();
-  return bytes + (ignoresLocks(*operation_) ? volume : 0);
+    bytes += 2 * (input.isFloat() ? floats : volume) + floats + scratch_bytes::histogram();
+  if (operation_->actsOnEachLabel && mayNameSeveral(argument("label")))
+    bytes += scratch_bytes::eachLabel(own.size);
+  if (input.labels.layers.size() > 1) bytes += 2 * volume;
+  return bytes + (has("overwrite") ? scratch_bytes::sharedWrite(own.size) : 0);
 }
 
 State Step::run(const State& input, Engine& engine, Progress& progress) const {
@@ -152,7 +233,8 @@ State Step::run(const State& input, const ExecutionContext& context) const {
   if (!on_) return input;
   context.progress.restart(operation_->passes);
   context.progress.throwIfCancelled();
-  footprint(context.whole(input.grid));
+  State focused = input.focusedOn(this->input());
+  footprint(context.whole(focused.grid));
   if (hasSeedOutsideRoi(*this, *input.source)) {
     State same = input;
     same.notices.push_back(fmt::format(
@@ -160,30 +242,23 @@ State Step::run(const State& input, const ExecutionContext& context) const {
     return same;
   }
   ChosenValues chosen;
+  const Step step = resolvedIn(focused);
   const auto runStep =
-      input.mayHaveMissing() && ignoresPadding(*operation_) ? runWithoutPadding : operation_->run;
-  State next = runStep(*this, input, {context.engine, context.progress, context.slab, &chosen});
-  restoreLockedLabels(input, next, context);
+      focused.mayHaveMissing() && ignoresPadding(*operation_) ? runWithoutPadding : operation_->run;
+  State next = withImageMoved(
+      input, runStep(step, focused, {context.engine, context.progress, context.slab, &chosen}),
+      *this);
+  for (Layer& layer : next.labels.layers) {
+    if (this->input() != kScanName && !coincide(next.grid, input.grid))
+      layer.voxels = sampledLabels(context, *layer.voxels, input.grid, next.grid);
+  }
   recordIn(next, std::move(chosen));
   return next;
 }
 
 void Step::recordIn(State& result, ChosenValues chosen) const {
   if (!chosen.empty()) result.choices.push_back({text(), std::move(chosen)});
-  result.isAsLoaded = result.isAsLoaded && operation_->writes != Role::Intensities;
   result.labelsEdited = result.labelsEdited || operation_->writes == Role::Labels;
-}
-
-void Step::restoreLockedLabels(const State& before, State& after,
-                               const ExecutionContext& context) const {
-  LabelList locked;
-  for (const auto& [label, style] : before.labelStyles) {
-    if (style.locked) locked.push_back(label);
-  }
-  if (locked.empty() || !ignoresLocks(*operation_)) return;
-  const LabelSet set(context.engine, locked);
-  after.labels = context.make(after.labels->layout(), kernels::KeepLocked{set.filter()},
-                              after.labels.get(), before.labels.get());
 }
 
 std::size_t Step::indexOf(std::string_view name) const {
@@ -197,22 +272,28 @@ std::size_t Step::indexOf(std::string_view name) const {
                                suggest(name, names)));
 }
 
+State predictSteps(const Steps& steps, const Scan& scan) {
+  State outline = bareState(std::make_shared<const Scan>(scan));
+  for (const Step& step : steps) {
+    if (step.operation().writes == Role::Intensities) outline = step.predict(std::move(outline));
+  }
+  return outline;
+}
+
 std::vector<std::string> validateSteps(const Steps& steps, const Scan& scan) {
   std::vector<std::string> notices;
-  const Grid source = scan.wholeGrid();
-  Grid grid = scan.grid;
+  State outline = bareState(std::make_shared<const Scan>(scan));
   for (const Step& step : steps) {
     if (!step.isOn()) continue;
     try {
-      if (step.footprint(grid).changesNothing)
+      if (step.footprint(outline.imageNamed(step.input()).grid).changesNothing)
         notices.push_back(
             fmt::format("'{}' changes nothing, as it does not reach the next voxel.", step.text()));
       for (const Parameter& parameter : step.operation().parameters) {
         if (parameter.type == ParameterType::Seed && !hasSeedOutsideRoi(step, scan))
-          step.seed(parameter.name, grid, source);
+          step.seed(parameter.name, outline.grid, scan.wholeGrid());
       }
-      if (const auto outputGrid = step.operation().outputGrid)
-        grid = outputGrid(step, grid, source);
+      if (step.operation().writes == Role::Intensities) outline = step.predict(std::move(outline));
     } catch (const UsageError& error) {
       throw UsageError(step.place.empty() ? error.what() : step.place + ": " + error.what());
     }
@@ -231,9 +312,9 @@ std::vector<std::string> linesOf(const Steps& steps) {
   return lines;
 }
 
-Step erasingStep(const LabelList& labels) {
+Step erasingStep(const LabelList& labels, const LabelStyles& styles) {
   Step erase(operationWith(Editor::LabelMerge));
-  erase.set("from", labels);
+  erase.set("from", argumentFor(labels, ParameterType::Labels, styles));
   erase.set("label", Level{0});
   return erase;
 }

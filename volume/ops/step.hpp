@@ -20,7 +20,9 @@ class Step {
 
   /// The accessors throw a `UsageError` for a parameter name that the operation does not have.
   const Parameter& parameter(std::string_view name) const;
+  /// A single label that is given to a list of labels becomes a list of one.
   void set(std::string_view name, Argument argument);
+  bool has(std::string_view name) const;
   const Argument& argument(std::string_view name) const { return (*arguments_)[indexOf(name)]; }
   template <typename Value>
   const Value& get(std::string_view name) const {
@@ -36,6 +38,17 @@ class Step {
   int count(std::string_view name) const { return static_cast<int>(get<double>(name)); }
   /// Maps a seed from the `source` grid to a voxel of `grid`. Throws a `UsageError` if outside.
   Int3 seed(std::string_view name, const Grid& grid, const Grid& source) const;
+
+  /// The names of the image that the step reads, and of the one that it writes, if it does.
+  std::string input() const;
+  std::string output() const;
+  /// The names of all images that the step reads.
+  std::vector<std::string> inputs() const;
+  /// Whether the result is an image that follows from the image `input()` and from nothing else.
+  bool isFilter() const;
+  /// Returns the step with stored values for its labels, and with its text unchanged. It may add to
+  /// `state.labelStyles`; see `resolveLabels`. A list that names no label gets an unused value.
+  Step resolvedIn(State& state) const;
 
   /// A step that is switched off keeps its place in a list, and changes nothing.
   bool isOn() const { return on_; }
@@ -59,9 +72,6 @@ class Step {
   State run(const State& input, Engine& engine, Progress& progress) const;
   /// Runs the step on a whole volume, or on a slab with at least the halo that the step needs.
   State run(const State& input, const ExecutionContext& context) const;
-  /// Undoes the step's changes to locked labels, so that operations can ignore locks.
-  void restoreLockedLabels(const State& before, State& after,
-                           const ExecutionContext& context) const;
   /// Records in `result` that the step ran, and the values it chose. `run` already calls this.
   void recordIn(State& result, ChosenValues chosen) const;
 
@@ -78,17 +88,21 @@ class Step {
 
   const Operation* operation_;
   std::shared_ptr<const std::vector<Argument>> arguments_;
+  std::shared_ptr<const Step> unresolved_;  ///< The step as it was written, if this is resolved.
   bool on_ = true;
 };
 
 using Steps = std::vector<Step>;
 
-/// The step that erases these labels.
-Step erasingStep(const LabelList& labels);
+/// The step that erases the labels with these stored values.
+Step erasingStep(const LabelList& labels, const LabelStyles& styles);
 
 Steps activeSteps(Steps steps);
 /// Returns the recipe line of each step that is switched on.
 std::vector<std::string> linesOf(const Steps& steps);
+
+/// Predicts the result of `steps` on a scan whose voxels need not be loaded.
+State predictSteps(const Steps& steps, const Scan& scan);
 
 /// Validates each step against its input grid, as far as that can be predicted, and throws a
 /// `UsageError` for the first invalid one. Returns notices about steps that will change nothing.

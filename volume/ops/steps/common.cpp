@@ -3,19 +3,11 @@
 #include <fmt/format.h>
 
 #include <glm/common.hpp>
+#include "volume/algorithms/sampling.hpp"
 #include "volume/compute/kernels/fields.hpp"
 #include "volume/compute/kernels/masks.hpp"
 
 namespace vxs::steps {
-namespace {
-
-LabelList withinOf(const Step& step) {
-  const bool isMasked =
-      std::ranges::count(step.operation().parameters, "within", &Parameter::name) > 0;
-  return isMasked ? labelsOf(step, "within") : LabelList{};
-}
-
-}  // namespace
 
 Parameter sigmaParameter(std::string name, std::string help, double voxels) {
   return {.name = std::move(name),
@@ -51,6 +43,10 @@ Parameter labelListParameter(std::string help) {
           .defaultValue = LabelList{1}};
 }
 
+Parameter eachLabelParameter() {
+  return labelListParameter("The label to change, or a list to change each of.");
+}
+
 Parameter intensityParameter(std::string name, std::string help, bool startsSet) {
   return {.name = std::move(name),
           .help = std::move(help),
@@ -82,11 +78,13 @@ Parameter withinParameter() {
           .type = ParameterType::Labels};
 }
 
-Parameter overwriteParameter() {
-  return {.name = "overwrite",
-          .help = "Whether to take voxels from other labels.",
-          .type = ParameterType::Flag,
-          .defaultValue = true};
+Parameter overwriteParameter(std::string byDefault) {
+  Parameter parameter = choiceParameter(
+      "overwrite",
+      "Whether to take voxels from other labels, to leave those voxels out, or to share them.",
+      {"yes", "no", "share"});
+  parameter.defaultValue = std::move(byDefault);
+  return parameter;
 }
 
 Parameter connectivityParameter() {
@@ -125,11 +123,11 @@ Footprint footprintOf(Int3 radius) { return {.halo = radius, .changesNothing = r
 Footprint pointwise(const Step& /*step*/, const Grid& /*grid*/) { return {}; }
 
 void reduceRange(const Step& step, const State& input, const ExecutionContext& context) {
-  valueRangeOf(context, input, withinOf(step));
+  valueRangeOf(context, input, labelsOf(step, "within"));
 }
 
 void reduceFloatRange(const Step& step, const State& input, const ExecutionContext& context) {
-  if (input.isFloat()) floatRangeOf(context, input.image(withinOf(step)));
+  if (input.isFloat()) floatRangeOf(context, imageWithin(context, input, labelsOf(step, "within")));
 }
 
 Footprint pointwiseAfterReduction(const Step& step, const Grid& /*grid*/) {
@@ -152,25 +150,51 @@ std::optional<double> valueOf(const Step& step, std::string_view parameter, cons
   return value;
 }
 
-StoredRange selectionOf(const Step& step, const State& input, const ExecutionContext& context,
-                        const LabelList& within) {
-  const double min = valueOf(step, "min", input, context, within).value_or(-HUGE_VAL);
-  const double max = valueOf(step, "max", input, context, within).value_or(HUGE_VAL);
+State onLabelGrid(const State& input, const ExecutionContext& context) {
+  State sampled = input;
+  sampled.setImage(broughtOnto(context, input, input.labelGrid()));
+  return sampled;
+}
+
+StoredRange storedRangeOf(const Image& image, double min, double max) {
   // Rounding the bounds to floats lets `max=0.003` include the voxels that display as 0.003.
-  if (input.isFloat())
+  if (image.isFloat())
     return intersection({static_cast<float>(min), static_cast<float>(max)}, kFiniteFloats);
   // A bound that the user typed as the exact value of a grey level must include that level, even if
   // the file stored its value scale as float32.
-  const ValueScale& scale = input.scale;
-  const double largest = std::max(std::abs(input.bounds.low), std::abs(input.bounds.high));
+  const ValueScale& scale = image.scale;
+  const double largest = std::max(std::abs(image.bounds.low), std::abs(image.bounds.high));
   const double slack =
       scale.givesWholeValues() ? 1e-6 : std::clamp(2e-7 * largest / scale.step, 1e-6, 0.05);
   const double low = std::clamp(std::ceil(scale.level(min) - slack), 0.0, kMaxLevel + 1.0);
   const double high = std::clamp(std::floor(scale.level(max) + slack), -1.0, double{kMaxLevel});
-  return intersection({static_cast<float>(low), static_cast<float>(high)}, input.valid());
+  return intersection({static_cast<float>(low), static_cast<float>(high)}, image.valid());
+}
+
+Selection selectionOf(const Step& step, const State& input, const ExecutionContext& context) {
+  const LabelList within = labelsOf(step, "within");
+  const double min = valueOf(step, "min", input, context, within).value_or(-HUGE_VAL);
+  const double max = valueOf(step, "max", input, context, within).value_or(HUGE_VAL);
+  State sampled = onLabelGrid(input, context);
+  const StoredRange range = storedRangeOf(sampled, min, max);
+  return {std::move(sampled), range};
+}
+
+Mask maskOf(const Selection& selection, const LabelList& within, const ExecutionContext& context) {
+  const auto& [state, range] = selection;
+  const MaskedImage image = imageWithin(context, state, within);
+  const LabelSet seen(context.engine, within);
+  const Operands operands{&image.intensities, image.labels};
+  const Int3 size = state.grid.size;
+  return state.isFloat()
+             ? selectVoxels(context, size, kernels::HasFloat{range, seen.filter()}, operands)
+             : selectVoxels(context, size, kernels::HasLevel{range.levels(), seen.filter()},
+                            operands);
 }
 
 LabelList labelsOf(const Step& step, std::string_view parameter) {
+  if (!step.has(parameter)) return {};
+  if (const auto one = step.find<Level>(parameter)) return {*one};
   return step.find<LabelList>(parameter).value_or(LabelList{});
 }
 
@@ -178,8 +202,9 @@ Connectivity connectivityOf(const Step& step) {
   return step.get<std::string>("connectivity") == "6" ? Connectivity::Faces : Connectivity::Corners;
 }
 
-LabelAssignment assignmentOf(const Step& step) {
-  return {step.get<Level>("label"), step.get<bool>("overwrite")};
+Overwrite overwriteOf(const Step& step) {
+  const std::string rule = step.has("overwrite") ? step.get<std::string>("overwrite") : "yes";
+  return rule == "share" ? Overwrite::Share : (rule == "no" ? Overwrite::No : Overwrite::Yes);
 }
 
 glm::dvec3 indexOf(const glm::dvec3& point, const Grid& source, const Grid& grid) {
@@ -188,25 +213,21 @@ glm::dvec3 indexOf(const glm::dvec3& point, const Grid& source, const Grid& grid
   return glm::round(grid.index(source.position(point)) * kFinest) / kFinest;
 }
 
-Mask maskOf(const LabelList& labels, const State& input, const ExecutionContext& context) {
-  const LabelSet set(context.engine, labels);
-  return selectVoxels(context, input.grid.size, kernels::HasLabel{set.filter()},
-                      {nullptr, input.labels.get()});
-}
-
 Mask maskOf(const Step& step, const State& input, const ExecutionContext& context) {
-  return maskOf(LabelList{step.get<Level>("label")}, input, context);
+  return maskOf(context, input, labelsOf(step, "label"));
 }
 
 void noteIfAbsent(const Step& step, const State& input, const ExecutionContext& context,
                   State& next) {
   const LabelList labels = labelsOf(step, "label");
-  if (const Voxels* all = input.labels.get();
-      all != nullptr && !rangeOf(context, {*all, all, labels}).empty())
+  if (const VoxelsPtr all = volumeHolding(context, input, labels);
+      all && !rangeOf(context, {*all, all.get(), labels}).empty())
     return;
+  std::vector<LabelNumber> numbers;
+  for (const Level label : labels) numbers.push_back(numberOf(label, input.labelStyles));
   next.notices.push_back(
       fmt::format("'{}' finds no voxel with the label {}, so all values are now the same.",
-                  step.text(), fmt::join(labels, " or ")));
+                  step.text(), fmt::join(numbers, " or ")));
 }
 
 State withIntensities(State state, VoxelsPtr intensities) {
@@ -214,16 +235,18 @@ State withIntensities(State state, VoxelsPtr intensities) {
   return state;
 }
 
-State withLabels(State state, VoxelsPtr labels) {
-  state.labels = std::move(labels);
-  return state;
+State withAssignedLabel(const Step& step, const State& input, const ExecutionContext& context,
+                        Mask mask) {
+  return withExtent(context, input, labelsOf(step, "label").front(), std::move(mask),
+                    overwriteOf(step));
 }
 
-State withAssignedLabel(const State& input, const ExecutionContext& context, const Mask& mask,
-                        LabelAssignment assignment) {
-  return withLabels(
-      input, context.make({mask.size, Role::Labels}, kernels::AssignLabel{mask.view(), assignment},
-                          nullptr, input.labels.get()));
+State withChangedLabels(const Step& step, const State& input, const ExecutionContext& context,
+                        const MaskChange& change) {
+  const LabelList labels = ascending(labelsOf(step, "label"));
+  if (labels.size() > 1)
+    context.progress.restart((step.operation().passes + 7) * static_cast<double>(labels.size()));
+  return withEachChanged(context, input, labels, change, overwriteOf(step));
 }
 
 State withBounds(State state, const ValueRange& bounds) {

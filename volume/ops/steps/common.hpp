@@ -1,5 +1,7 @@
 #pragma once
 
+#include "volume/algorithms/connected_components.hpp"
+#include "volume/algorithms/each_label.hpp"
 #include "volume/algorithms/fields.hpp"
 #include "volume/algorithms/scratch_bytes.hpp"
 #include "volume/analysis/statistics.hpp"
@@ -20,13 +22,15 @@ Parameter boxRadiusParameter();
 Parameter labelParameter(std::string help = "The label to set.");
 /// Declares a `label` parameter that takes a list of labels and defaults to 1.
 Parameter labelListParameter(std::string help);
+/// The `label` parameter of an operation that `actsOnEachLabel`.
+Parameter eachLabelParameter();
 Parameter intensityParameter(std::string name, std::string help, bool startsSet = false);
 Parameter numberParameter(ParameterType type, std::string name, std::string help,
                           Argument defaultValue, ValueRange limits);
 /// The first choice is the default.
 Parameter choiceParameter(std::string name, std::string help, std::vector<std::string> choices);
 Parameter withinParameter();
-Parameter overwriteParameter();
+Parameter overwriteParameter(std::string byDefault = "yes");
 Parameter connectivityParameter();
 
 [[noreturn]] void rejectStep(const Step& step, std::string_view why);
@@ -63,18 +67,29 @@ std::size_t scratchSum(const Step& /*step*/, const Grid& grid, const State& /*in
 /// refers to the maximum among the voxels of the `within` labels.
 std::optional<double> valueOf(const Step& step, std::string_view parameter, const State& input,
                               const ExecutionContext& context, const LabelList& within = {});
-/// Converts the step's `min` and `max` to an inclusive range of valid stored numbers.
-StoredRange selectionOf(const Step& step, const State& input, const ExecutionContext& context,
-                        const LabelList& within = {});
+/// Returns `input` with the image in focus on the labels' grid.
+State onLabelGrid(const State& input, const ExecutionContext& context);
+/// The valid stored numbers of `image` whose real values lie from `min` to `max`, inclusive.
+StoredRange storedRangeOf(const Image& image, double min, double max);
+/// The image on the labels' grid, and its stored numbers between the step's `min` and `max`.
+struct Selection {
+  State state;
+  StoredRange range;
+};
+Selection selectionOf(const Step& step, const State& input, const ExecutionContext& context);
+/// The voxels of a selection that lie in the labels `within`, or anywhere if that is empty.
+Mask maskOf(const Selection& selection, const LabelList& within, const ExecutionContext& context);
+
+/// Empty if the parameter is omitted, or if the operation has none of that name.
 LabelList labelsOf(const Step& step, std::string_view parameter);
 Connectivity connectivityOf(const Step& step);
-LabelAssignment assignmentOf(const Step& step);
+/// The step's rule for other labels. A step without the parameter never gains a voxel.
+Overwrite overwriteOf(const Step& step);
 
 /// Converts a continuous index in the source's grid to a continuous index in `grid`.
 glm::dvec3 indexOf(const glm::dvec3& point, const Grid& source, const Grid& grid);
 
-Mask maskOf(const LabelList& labels, const State& input, const ExecutionContext& context);
-/// Returns the binary mask of the label that the step's `label` parameter names.
+/// Returns the binary mask of the labels that the step's `label` parameter names.
 Mask maskOf(const Step& step, const State& input, const ExecutionContext& context);
 
 /// Adds a notice to `next` if none of the labels in the step's `label` list has any voxels.
@@ -82,10 +97,12 @@ void noteIfAbsent(const Step& step, const State& input, const ExecutionContext& 
                   State& next);
 
 State withIntensities(State state, VoxelsPtr intensities);
-State withLabels(State state, VoxelsPtr labels);
-/// Returns `input` with the label of `assignment` reassigned to the voxels of `mask`.
-State withAssignedLabel(const State& input, const ExecutionContext& context, const Mask& mask,
-                        LabelAssignment assignment);
+/// Returns `input` with `mask` as the voxels of the step's one label.
+State withAssignedLabel(const Step& step, const State& input, const ExecutionContext& context,
+                        Mask mask);
+/// Applies `change` to each of the step's labels.
+State withChangedLabels(const Step& step, const State& input, const ExecutionContext& context,
+                        const MaskChange& change);
 
 /// Prepares for values within `bounds`. Grey levels keep their step, and move their offset if need
 /// be, but become floats if they cannot span `bounds`. The caller must then replace the

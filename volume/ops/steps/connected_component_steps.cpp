@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "volume/algorithms/padding.hpp"
+#include "volume/analysis/label_statistics.hpp"
 #include "volume/compute/kernels/connected_components.hpp"
 #include "volume/core/orientation.hpp"
 #include "volume/ops/steps/common.hpp"
@@ -24,14 +25,18 @@ Mask backgroundOf(const Step& step, const State& input, const ExecutionContext& 
 State withAllBut(const Step& step, const State& input, const ExecutionContext& context,
                  Mask outside) {
   invert(context, outside);
-  return withAssignedLabel(input, context, outside, assignmentOf(step));
+  return withAssignedLabel(step, input, context, outside);
 }
 
 State fillHoles(const Step& step, const State& input, const ExecutionContext& context) {
-  return withAllBut(
-      step, input, context,
-      ConnectedComponents(context, backgroundOf(step, input, context), Connectivity::Faces)
-          .touching(borderMask(context, input.grid.size)));
+  const auto apply = [&](Mask mask, const Box& box) {
+    invert(context, mask);
+    mask = ConnectedComponents(context, mask, Connectivity::Faces)
+               .touching(borderMask(context, box.size));
+    invert(context, mask);
+    return mask;
+  };
+  return withChangedLabels(step, input, context, {apply});
 }
 
 void streamFillHoles(const Step& step, Streamer& streamer) {
@@ -70,19 +75,22 @@ Count minSizeOf(const Step& step) {
 }
 
 State filterComponents(const Step& step, const State& input, const ExecutionContext& context) {
-  const ConnectedComponents components(context, maskOf(step, input, context), connectivityOf(step));
-  ComponentCounts sizes = [&] {
-    const std::optional<Mask> border = borderOf(step, input, context);
-    if (!border) return components.sizes();
-    Mask others = components.touching(*border);
-    invert(context, others);
-    return components.voxelsIn(others);
-  }();
-  Count least = minSizeOf(step);
-  if (const auto keep = step.find<double>("keep"))
-    least = std::max(least, sizeOfLargest(context, sizes, static_cast<std::int64_t>(*keep)));
-  return withAssignedLabel(input, context, components.withAtLeast(sizes, least),
-                           {step.get<Level>("label")});
+  const std::optional<Mask> border = borderOf(step, input, context);
+  const auto apply = [&](const Mask& label, const Box& box) {
+    const ConnectedComponents components(context, label, connectivityOf(step));
+    ComponentCounts sizes = [&] {
+      if (!border) return components.sizes();
+      Mask others = components.touching(
+          box.size == border->size ? *border : cropOrPad(context, *border, box));
+      invert(context, others);
+      return components.voxelsIn(others);
+    }();
+    Count least = minSizeOf(step);
+    if (const auto keep = step.find<double>("keep"))
+      least = std::max(least, sizeOfLargest(context, sizes, static_cast<std::int64_t>(*keep)));
+    return components.withAtLeast(sizes, least);
+  };
+  return withChangedLabels(step, input, context, {.apply = apply, .grows = false});
 }
 
 /// Selects the largest components from a histogram of sizes, which is smaller than a list of all.
@@ -139,59 +147,88 @@ void streamIslands(const Step& step, Streamer& streamer) {
   job.decision = [&](const GlobalComponent& component) { return largest.holds(component); };
   job.apply = [&](const State& slab, const ExecutionContext& context,
                   const ConnectedComponents& components, const auto& decisions) {
-    return withAssignedLabel(slab, context, components.withAtLeast({context.engine, decisions}, 1),
-                             {step.get<Level>("label")});
+    return withAssignedLabel(step, slab, context,
+                             components.withAtLeast({context.engine, decisions}, 1));
   };
   streamComponents(streamer, job);
 }
 
-/// Returns the component indices sorted by decreasing size. Equal sizes keep their order.
-std::vector<std::size_t> largestFirst(const std::vector<kernels::Count>& sizes) {
-  std::vector<std::size_t> order(sizes.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{},
-                           [&](std::size_t component) { return sizes[component]; });
-  return order;
-}
-
-/// Returns labels for `count` components: the step's own label first, and then unused ones.
-LabelList labelsForComponents(const Step& step, std::int64_t count, const Histogram& used,
-                              const LabelStyles& styles) {
-  const Level own = step.get<Level>("label");
-  LabelList free{own};
-  for (int label = 1; label <= kMaxLevel && std::ssize(free) < count; ++label) {
-    if (used[label] == 0 && label != own && !styles.contains(static_cast<Level>(label)))
-      free.push_back(static_cast<Level>(label));
+/// Returns `count` unused labels for the step's further components.
+LabelList freeLabels(const Step& step, std::int64_t count, const Histogram& used,
+                     const LabelStyles& styles) {
+  const LabelList own = ascending(labelsOf(step, "label"));
+  LabelList free;
+  for (int next = 1; next <= kMaxLevel && std::ssize(free) < count; ++next) {
+    if (const auto label = static_cast<Level>(next);
+        used[label] == 0 && !std::ranges::binary_search(own, label) && !styles.contains(label))
+      free.push_back(label);
   }
   if (count <= std::ssize(free)) return free;
   throw Error(
       fmt::format("{}: there are {} components, and only {} labels for them.\nDrop small ones with "
                   "islands, or list them all with --components.",
-                  step.text(), count, free.size()));
+                  step.text(), count + std::ssize(own), free.size() + own.size()));
 }
 
-State withComponentsLabelled(const State& input, const ExecutionContext& context,
-                             const ConnectedComponents& components, const LabelList& labels) {
+/// Gives each of the `components` in the layer `index` its entry of `labels`. `added` lists all
+/// labels that are new to that layer.
+State withComponentsLabelled(const State& input, const ExecutionContext& context, std::size_t index,
+                             const ConnectedComponents& components, const LabelList& labels,
+                             const LabelList& added) {
   const Scratch<Level> table(context.engine, labels);
-  return withLabels(
-      input, context.make({input.grid.size, Role::Labels},
-                          kernels::LabelComponents{components.view(), table.address()}, nullptr,
-                          input.labels.get()));
+  const Voxels& layer = *input.labels.layers[index].voxels;
+  return withLayer(
+      input, index,
+      context.make(layer.layout(), kernels::LabelComponents{components.view(), table.address()},
+                   nullptr, &layer),
+      added);
+}
+
+/// Splits the labels `group`, which lie in the layer `index`.
+State withGroupSplit(const Step& step, const State& input, const ExecutionContext& context,
+                     std::size_t index, const LabelList& group) {
+  const Voxels* layer = group.size() > 1 ? input.labels.layers[index].voxels.get() : nullptr;
+  const ConnectedComponents components(context, maskOf(context, input, group), connectivityOf(step),
+                                       layer);
+  const Histogram used = labelCounts(context, input);
+  const auto present = std::ranges::count_if(group, [&](Level label) { return used[label] > 0; });
+  const LabelList free = freeLabels(step, components.count() - present, used, input.labelStyles);
+  LabelList labels(components.count(), group.front());
+  if (layer != nullptr) {
+    std::ranges::transform(
+        accumulateLabelSums(context, input, *layer, {0, components.count(), components.view()}),
+        labels.begin(),
+        [](const RegionSums& sums) { return static_cast<Level>(sums.shape.label); });
+  }
+  const std::vector<Count> sizes = components.sizes().read();
+  std::vector<std::size_t> order(sizes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&](std::size_t a, std::size_t b) {
+    return std::tie(labels[a], sizes[b]) < std::tie(labels[b], sizes[a]);
+  });
+  auto next = free.begin();
+  for (Level last = 0; const std::size_t component : order) {
+    if (std::exchange(last, labels[component]) == labels[component]) labels[component] = *next++;
+  }
+  return withComponentsLabelled(input, context, index, components, labels, free);
 }
 
 State splitComponents(const Step& step, const State& input, const ExecutionContext& context) {
-  const ConnectedComponents components(context, maskOf(step, input, context), connectivityOf(step));
-  const LabelList free =
-      labelsForComponents(step, components.count(), labelCounts(context, input), input.labelStyles);
-  LabelList labels(components.count());
-  for (auto next = free.begin();
-       const std::size_t component : largestFirst(components.sizes().read()))
-    labels[component] = *next++;
-  return withComponentsLabelled(input, context, components, labels);
+  const LabelList unlocked =
+      differenceOf(ascending(labelsOf(step, "label")), lockedLabels(input.labelStyles));
+  State next = withALayer(context, input);
+  for (std::size_t i = 0; i < input.labels.layers.size(); ++i) {
+    if (const LabelList group = intersectionOf(input.labels.layers[i].labels, unlocked);
+        !group.empty())
+      next = withGroupSplit(step, next, context, i, group);
+  }
+  return next;
 }
 
 void streamSplit(const Step& step, Streamer& streamer) {
+  const Level own = labelsOf(step, "label").front();
   Histogram used;
+  LabelList free;
   std::int64_t count = 0;
   std::vector<GlobalComponent> all;
   std::map<std::uint64_t, Level> labelOfOrder;
@@ -204,17 +241,23 @@ void streamSplit(const Step& step, Streamer& streamer) {
     if (++count <= kMaxLevel) all.push_back(component);
   };
   job.counted = [&] {
-    const LabelList free = labelsForComponents(step, count, used, streamer.state().labelStyles);
+    const LabelStyles& styles = streamer.state().labelStyles;
+    if (isLocked(own, styles)) return;
+    free = freeLabels(step, count - 1, used, styles);
     std::ranges::sort(all, [](const GlobalComponent& a, const GlobalComponent& b) {
       return a.voxels != b.voxels ? a.voxels > b.voxels : a.order < b.order;
     });
-    for (std::size_t i = 0; i < all.size(); ++i) labelOfOrder[all[i].order] = free[i];
+    for (std::size_t i = 0; i < all.size(); ++i)
+      labelOfOrder[all[i].order] = i == 0 ? own : free[i - 1];
   };
-  job.decision = [&](const GlobalComponent& component) { return labelOfOrder.at(component.order); };
-  job.apply = [](const State& slab, const ExecutionContext& context,
-                 const ConnectedComponents& components, const auto& decisions) {
-    return withComponentsLabelled(slab, context, components,
-                                  LabelList(decisions.begin(), decisions.end()));
+  job.decision = [&](const GlobalComponent& component) {
+    return free.empty() ? own : labelOfOrder.at(component.order);
+  };
+  job.apply = [&](const State& slab, const ExecutionContext& context,
+                  const ConnectedComponents& components, const auto& decisions) {
+    return withComponentsLabelled(withALayer(context, slab), context,
+                                  slab.labels.layerOf(own).value_or(0), components,
+                                  LabelList(decisions.begin(), decisions.end()), free);
   };
   streamComponents(streamer, job);
 }
@@ -222,7 +265,7 @@ void streamSplit(const Step& step, Streamer& streamer) {
 }  // namespace
 
 std::vector<Operation> componentSteps() {
-  const Parameter label = labelParameter("The label to change.");
+  const Parameter label = eachLabelParameter();
   return {
       {.name = "fill-holes",
        .title = "Fill holes",
@@ -231,6 +274,7 @@ std::vector<Operation> componentSteps() {
        .writes = Role::Labels,
        .parameters = {label, overwriteParameter()},
        .passes = 16,
+       .actsOnEachLabel = true,
        .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::touching, scratch_bytes::mask,
                                   scratch_bytes::mask>,
        .run = fillHoles,
@@ -258,6 +302,7 @@ std::vector<Operation> componentSteps() {
                           {"keep", "drop", "drop-sides"}),
                       connectivityParameter(), label},
        .passes = 13,
+       .actsOnEachLabel = true,
        .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::components,
                                   scratch_bytes::ranking, scratch_bytes::mask, scratch_bytes::mask>,
        .run = filterComponents,
@@ -272,6 +317,7 @@ std::vector<Operation> componentSteps() {
        .writes = Role::Labels,
        .parameters = {connectivityParameter(), label},
        .passes = 13,
+       .actsOnEachLabel = true,
        .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::fewComponents>,
        .run = splitComponents,
        .stream = streamSplit},

@@ -9,6 +9,8 @@ std::vector<Operation> filters();
 std::vector<Operation> denoisers();
 std::vector<Operation> shapeMaps();
 std::vector<Operation> valueChanges();
+std::vector<Operation> arithmetic();
+std::vector<Operation> lesions();
 std::vector<Operation> gridChanges();
 std::vector<Operation> selections();
 std::vector<Operation> shapes();

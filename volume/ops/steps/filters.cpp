@@ -220,6 +220,7 @@ std::vector<Operation> filters() {
                   "divided by its spacing.",
        .parameters = {sigmaParameter()},
        .passes = 10,
+       .makesQuantity = true,
        .footprint = gradientFootprint,
        .mayMakeFloats = always,
        .scratchBytes = scratchSum<scratch_bytes::gradientMagnitude>,
@@ -230,6 +231,7 @@ std::vector<Operation> filters() {
        .details =
            "After a `gaussian`, bright blobs are negative and edges cross zero. The result matches "
            "`scipy.ndimage.laplace`, with each axis divided by the square of its spacing.",
+       .makesQuantity = true,
        .footprint = laplacianFootprint,
        .mayMakeFloats = always,
        .run = laplacian},

@@ -1,21 +1,49 @@
-// Steps that act on whole labels: merge, describe and measure.
+// Steps that act on whole labels: merge, combine, flatten, describe and measure.
 
 #include <fmt/core.h>
 
-#include "volume/algorithms/threshold.hpp"
 #include "volume/ops/steps/common.hpp"
 
 namespace vxs::steps {
 namespace {
 
 State merge(const Step& step, const State& input, const ExecutionContext& context) {
-  LabelList joined = step.get<LabelList>("from");
-  joined.push_back(step.get<Level>("label"));
-  const Voxels* old = input.labels.get();
-  // The threshold accepts every grey level, so the labels can double as its intensity input.
-  return withLabels(input,
-                    threshold(context, {old != nullptr ? *old : *input.intensities, old, joined},
-                              {0, kMaxLevel}, {joined.back()}));
+  return withMerged(context, input, labelsOf(step, "from"), step.get<Level>("label"));
+}
+
+State combine(const Step& step, const State& input, const ExecutionContext& context) {
+  const LabelList from = labelsOf(step, "from");
+  const auto& rule = step.get<std::string>("op");
+  Mask result = maskOf(context, input, rule == "union" ? from : LabelList{from.front()});
+  const LabelList rest(from.begin() + 1, from.end());
+  if (rule == "subtract") remove(context, result, maskOf(context, input, rest));
+  // Labels of one layer share no voxel, so more labels than layers have an empty intersection.
+  for (std::size_t i = 0;
+       rule == "intersect" && i < std::min(rest.size(), input.labels.layers.size()); ++i)
+    intersect(context, result, maskOf(context, input, {rest[i]}));
+  return withAssignedLabel(step, input, context, result);
+}
+
+State flatten(const Step& /*step*/, const State& input, const ExecutionContext& context) {
+  State next = withALayer(context, input);
+  if (next.labels.layers.size() == 1) return next;
+  const Histogram voxels = labelCounts(context, input);
+  LabelList order = input.labels.all();
+  std::ranges::stable_sort(order, {}, [&](Level label) {
+    return std::pair(!isLocked(label, input.labelStyles), voxels[label]);
+  });
+  next.labels.layers = {{flattened(context, input, order), input.labels.all()}};
+  return next;
+}
+
+Footprint flattenFootprint(const Step& /*step*/, const Grid& /*grid*/) {
+  return {.reduce = [](const Step& /*step*/, const State& input, const ExecutionContext& context) {
+    labelCounts(context, input);
+  }};
+}
+
+std::size_t flattenScratch(const Step& /*step*/, const Grid& /*grid*/, const State& input) {
+  return input.labels.layers.size() > 1 ? scratch_bytes::histogram() : 0;
 }
 
 State describe(const Step& step, const State& input, const ExecutionContext& /*context*/) {
@@ -29,7 +57,7 @@ State describe(const Step& step, const State& input, const ExecutionContext& /*c
 
 State measure(const Step& step, const State& input, const ExecutionContext& context) {
   const auto figuresIn = [&](const LabelList& labels) {
-    return statisticsOf(context, input.image(labels), input);
+    return statisticsOf(context, input, labels);
   };
   State next = input;
   Measure& recorded = next.measures.emplace_back();
@@ -41,7 +69,7 @@ State measure(const Step& step, const State& input, const ExecutionContext& cont
   recorded.unit = input.unit;
   const auto of = step.find<LabelList>("of");
   if (const std::int64_t whole =
-          of ? figuresIn(*of).voxels : voxelCount(context.whole(input.grid).size);
+          of ? figuresIn(*of).voxels : voxelCount(context.whole(input.labelGrid()).size);
       whole > 0)
     recorded.fraction =
         static_cast<double>(recorded.statistics.voxels) / static_cast<double>(whole);
@@ -67,6 +95,39 @@ std::vector<Operation> labelManagement() {
        .example = "from=2,3",
        .footprint = pointwise,
        .run = merge},
+      {.name = "combine",
+       .title = "Combine labels",
+       .help = "Sets a label to the union, intersection or difference of some labels.",
+       .keywords = "logical operators boolean and or minus",
+       .editor = Editor::Combine,
+       .details = "`subtract` is the first label less the others. By default the result shares its "
+                  "voxels, so the labels in `from` stay whole.",
+       .writes = Role::Labels,
+       .parameters = {choiceParameter("op", "The set operation.",
+                                      {"union", "intersect", "subtract"}),
+                      {.name = "from",
+                       .help = "The labels to combine.",
+                       .type = ParameterType::Labels,
+                       .required = true},
+                      labelParameter(),
+                      overwriteParameter("share")},
+       .example = "from=1,2 label=3",
+       .passes = 6,
+       .footprint = pointwise,
+       .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::mask>,
+       .run = combine},
+      {.name = "flatten",
+       .title = "Flatten labels",
+       .help =
+           "Removes all overlap: a voxel with several labels goes to the one of smallest volume.",
+       .keywords = "overlap layers collapse",
+       .editor = Editor::Flatten,
+       .details = "A locked label wins over an unlocked one, and a tie goes to the lower number.",
+       .writes = Role::Labels,
+       .passes = 3,
+       .footprint = flattenFootprint,
+       .scratchBytes = flattenScratch,
+       .run = flatten},
       {.name = "describe",
        .title = "Name a label",
        .help = "Gives a label a name and a colour, or locks it.",
@@ -96,6 +157,7 @@ std::vector<Operation> labelManagement() {
                                "by default the whole volume.",
                        .type = ParameterType::Labels}},
        .passes = 2,
+       .readsImage = true,
        .footprint = pointwise,
        .scratchBytes = scratchSum<scratch_bytes::histogram>,
        .run = measure},

@@ -6,18 +6,8 @@
 namespace vxs::steps {
 namespace {
 
-using MaskChange = Mask (*)(const ExecutionContext& context, Mask mask,
+using BallChange = Mask (*)(const ExecutionContext& context, Mask mask,
                             const DistanceScale& distanceScale, double radius);
-
-/// Binary morphology with a ball: applies each of `Changes` (dilation or erosion) in turn.
-template <MaskChange... Changes>
-State byBall(const Step& step, const State& input, const ExecutionContext& context) {
-  const auto& radius = step.get<Length>("radius");
-  const DistanceScale distanceScale(radius.unitsPerVoxel(input.grid));
-  Mask mask = maskOf(step, input, context);
-  ((mask = Changes(context, mask, distanceScale, radius.amount)), ...);
-  return withAssignedLabel(input, context, mask, assignmentOf(step));
-}
 
 template <int Balls>
 Footprint ballFootprint(const Step& step, const Grid& grid) {
@@ -26,13 +16,27 @@ Footprint ballFootprint(const Step& step, const Grid& grid) {
   return footprintOf(toInt3(glm::floor(voxels) * double{Balls}));
 }
 
+/// Binary morphology with a ball: applies each of `Changes` (dilation or erosion) in turn.
+template <BallChange... Changes>
+State byBall(const Step& step, const State& input, const ExecutionContext& context) {
+  const auto& radius = step.get<Length>("radius");
+  const DistanceScale distanceScale(radius.unitsPerVoxel(input.grid));
+  const auto apply = [&](Mask mask, const Box& /*box*/) {
+    ((mask = Changes(context, mask, distanceScale, radius.amount)), ...);
+    return mask;
+  };
+  const bool grows = std::array{Changes...}.front() == dilate;
+  const Int3 margin = (grows ? ballFootprint<1>(step, input.grid).halo : Int3{}) + Int3{1, 1, 1};
+  return withChangedLabels(step, input, context, {apply, margin, grows});
+}
+
 template <int Balls>
 std::size_t ballScratch(const Step& step, const Grid& grid, const State& /*input*/) {
   return Balls * scratch_bytes::mask(grid.size) +
          scratch_bytes::ball(grid.size, ballFootprint<1>(step, grid).halo);
 }
 
-template <MaskChange... Changes>
+template <BallChange... Changes>
 Operation ballOperation(const char* name, const char* title, const char* help) {
   Parameter radius = radiusParameter(
       "radius", "The ball's radius. The ball includes voxels at exactly this distance.", 1, 10);
@@ -46,8 +50,9 @@ Operation ballOperation(const char* name, const char* title, const char* help) {
               "result is exactly that of SciPy's `binary_dilation` and `binary_erosion`.\nA radius "
               "of over 16 voxels may need 12 more bytes of temporary memory per voxel.",
           .writes = Role::Labels,
-          .parameters = {radius, labelParameter("The label to change."), overwriteParameter()},
+          .parameters = {radius, eachLabelParameter(), overwriteParameter()},
           .passes = 2 + 3 * sizeof...(Changes),
+          .actsOnEachLabel = true,
           .footprint = ballFootprint<sizeof...(Changes)>,
           .scratchBytes = ballScratch<sizeof...(Changes)>,
           .run = byBall<Changes...>};
@@ -77,12 +82,13 @@ State closeLabel(const Step& step, const State& input, const ExecutionContext& c
   const auto& radius = step.get<Length>("radius");
   const DistanceScale distanceScale(radius.unitsPerVoxel(input.grid));
   const Int3 margin = ballFootprint<1>(step, input.grid).halo;
-  Mask mask = cropOrPad(context, maskOf(step, input, context),
-                        {Int3{} - margin, paddedSize(step, input.grid)});
-  mask = dilate(context, mask, distanceScale, radius.amount);
-  mask = erode(context, mask, distanceScale, radius.amount);
-  return withAssignedLabel(input, context, cropOrPad(context, mask, {margin, input.grid.size}),
-                           assignmentOf(step));
+  const auto apply = [&](Mask mask, const Box& box) {
+    mask = cropOrPad(context, mask, {Int3{} - margin, box.size + margin + margin});
+    mask = dilate(context, mask, distanceScale, radius.amount);
+    mask = erode(context, mask, distanceScale, radius.amount);
+    return cropOrPad(context, mask, {margin, box.size});
+  };
+  return withChangedLabels(step, input, context, {apply});
 }
 
 Operation closing() {
@@ -105,18 +111,18 @@ Footprint smoothFootprint(const Step& step, const Grid& grid) {
 }
 
 State smooth(const Step& step, const State& input, const ExecutionContext& context) {
-  const Int3 size = input.grid.size;
-  const Mask label = maskOf(step, input, context);
-  Field<float> outside(context.engine, size);
-  Field<float> spare(context.engine, size);
-  context.run(kernels::LoadComplement{label.view(), outside.view()}, size,
-              ExecutionContext::kVoxelCost);
-  correlate(context, outside, spare,
-            gaussianKernel(step.get<Length>("sigma").inVoxels(input.grid),
-                           smoothFootprint(step, input.grid).halo));
-  return withAssignedLabel(input, context,
-                           selectVoxels(context, size, kernels::IsAtMost{outside.view(), 0.5F}),
-                           assignmentOf(step));
+  const Int3 radius = smoothFootprint(step, input.grid).halo;
+  const SeparableKernel gaussian =
+      gaussianKernel(step.get<Length>("sigma").inVoxels(input.grid), radius);
+  const auto apply = [&](const Mask& label, const Box& box) {
+    Field<float> outside(context.engine, box.size);
+    Field<float> spare(context.engine, box.size);
+    context.run(kernels::LoadComplement{label.view(), outside.view()}, box.size,
+                ExecutionContext::kVoxelCost);
+    correlate(context, outside, spare, gaussian);
+    return selectVoxels(context, box.size, kernels::IsAtMost{outside.view(), 0.5F});
+  };
+  return withChangedLabels(step, input, context, {apply, radius + Int3{1, 1, 1}});
 }
 
 }  // namespace
@@ -134,9 +140,9 @@ std::vector<Operation> morphology() {
        .title = "Smooth a label",
        .help = "Smooths the label's mask with a Gaussian, and thresholds it at one half.",
        .writes = Role::Labels,
-       .parameters = {sigmaParameter(), labelParameter("The label to change."),
-                      overwriteParameter()},
+       .parameters = {sigmaParameter(), eachLabelParameter(), overwriteParameter()},
        .passes = 7,
+       .actsOnEachLabel = true,
        .footprint = smoothFootprint,
        .scratchBytes =
            scratchSum<scratch_bytes::mask, scratch_bytes::correlation, scratch_bytes::mask>,

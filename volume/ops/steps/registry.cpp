@@ -9,6 +9,26 @@
 
 namespace vxs {
 
+namespace {
+
+Operation withImageParameters(Operation operation) {
+  const bool writesImage = operation.writes == Role::Intensities;
+  if (writesImage || operation.readsImage) {
+    operation.parameters.push_back({.name = "in",
+                                    .help = "The image to read.",
+                                    .type = ParameterType::Image,
+                                    .defaultValue = std::string(kScanName)});
+  }
+  if (writesImage) {
+    operation.parameters.push_back({.name = "out",
+                                    .help = "The image to write; by default the one that was read.",
+                                    .type = ParameterType::Image});
+  }
+  return operation;
+}
+
+}  // namespace
+
 const std::vector<Operation>& operations() {
   static const std::vector<Operation> table = [] {
     using namespace steps;
@@ -17,6 +37,7 @@ const std::vector<Operation>& operations() {
                                             {"Denoising", denoisers},
                                             {"Shape maps", shapeMaps},
                                             {"Intensities", valueChanges},
+                                            {"Intensities", arithmetic},
                                             {"Cropping and resampling", gridChanges},
                                             {"Segmentation", selections},
                                             {"Drawing", shapes},
@@ -24,9 +45,10 @@ const std::vector<Operation>& operations() {
                                             {"Morphology", morphology},
                                             {"Connected components", componentSteps},
                                             {"Segmentation", watershed},
+                                            {"Segmentation", lesions},
                                             {"Labels", labelManagement}}) {
       for (Operation& operation : declare())
-        all.emplace_back(std::move(operation)).category = category;
+        all.emplace_back(withImageParameters(std::move(operation))).category = category;
     }
     return all;
   }();

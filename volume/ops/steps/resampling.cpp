@@ -79,6 +79,16 @@ State withSplineOf(const State& from, const State& next, Interpolation method,
                : resampled(kernels::ResampleSpline<2>{field.view(), map, factor, offset});
 }
 
+/// Resamples the labels onto `to`, if they lie on the image in focus.
+Segmentation labelsOn(const Grid& to, const State& state, const ExecutionContext& context) {
+  Segmentation labels = state.labels;
+  for (Layer& layer : labels.layers) {
+    if (state.focus == kScanName)
+      layer.voxels = resampleNearest(to, layer.voxels.get(), state.grid, context);
+  }
+  return labels;
+}
+
 }  // namespace
 
 kernels::IndexMap mapOnto(const Grid& from, const Grid& to) {
@@ -96,7 +106,7 @@ VoxelsPtr resampleNearest(const Grid& to, const Voxels* voxels, const Grid& from
 
 State withNearest(State state, const Grid& grid, const ExecutionContext& context) {
   state.intensities = resampleNearest(grid, state.intensities.get(), state.grid, context);
-  state.labels = resampleNearest(grid, state.labels.get(), state.grid, context);
+  state.labels = labelsOn(grid, state, context);
   state.grid = grid;
   return state;
 }
@@ -110,12 +120,35 @@ State interpolated(const State& input, const Grid& to, Interpolation method,
       method == Interpolation::Cubic ? (std::pow(1.55, 3) - 1) / 2 * bounds.width() : 0;
   State next = withBounds(filled, {bounds.low - overshoot, bounds.high + overshoot});
   next.grid = to;
-  next.labels = resampleNearest(to, input.labels.get(), input.grid, context);
+  next.labels = labelsOn(to, input, context);
   next = withSplineOf(filled, next, method, context);
   if (!input.mayHaveMissing()) return next;
   return withPaddingOf(
       withIntensities(input, resampleNearest(to, input.intensities.get(), input.grid, context)),
       next, context);
+}
+
+State sampledLike(const State& input, const Grid& to, Interpolation method,
+                  const ExecutionContext& context) {
+  const bool cubic = method == Interpolation::Cubic;
+  State next = input;
+  next.setImage(sampledOn(context, input, to, cubic ? Interpolation::Nearest : method));
+  for (Layer& layer : next.labels.layers) {
+    if (input.focus == kScanName)
+      layer.voxels = sampledLabels(context, *layer.voxels, input.grid, to);
+  }
+  if (!cubic) return next;
+  const State filled = withoutPadding(input, reachOf(input.grid, input.grid, method), context);
+  Field<float> field = loadField(context, *filled.intensities, 0);
+  Field<float> spare(context.engine, field.size);
+  correlate(context, field, spare, splinePrefilter(), Edges::Mirrored);
+  const kernels::ResampleSpline<4, kernels::AffineMap> spline{
+      field.view(), affineMap(to, input.grid), static_cast<float>(input.scale.step),
+      static_cast<float>(input.scale.offset)};
+  return withPaddingOf(next,
+                       withIntensities(next, context.make(next.layout(), spline, nullptr, nullptr,
+                                                          100 * ExecutionContext::kVoxelCost)),
+                       context);
 }
 
 std::size_t interpolationScratch(Int3 from, Int3 to, const Image& input) {
@@ -138,7 +171,7 @@ void streamResampling(
   const Engine& engine = streamer.shared().engine;
   const auto requirement = [&, roles =
                                    (outline.isFloat() || method == Interpolation::Cubic ? 2U : 1U) +
-                                   (streamer.hasLabels() ? 1U : 0U)](Int3 slab) {
+                                   streamer.plannedLayers()](Int3 slab) {
     const int own = slab.z < from.size.z ? slab.z - 2 * halo : slab.z;
     const Int3 made{to.size.x, to.size.y,
                     static_cast<int>(std::min<double>(own / map.step.z + 2, to.size.z))};

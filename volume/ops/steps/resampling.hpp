@@ -1,5 +1,6 @@
 #pragma once
 
+#include "volume/algorithms/sampling.hpp"
 #include "volume/compute/kernels/resampling.hpp"
 #include "volume/ops/step.hpp"
 #include "volume/streaming/streamer.hpp"
@@ -7,8 +8,6 @@
 // Resampling onto another grid with the same axes. Given a slab, these functions produce the output
 // slices whose nearest input slice is in the slab but not its halo, or null if there are none.
 namespace vxs::steps {
-
-enum class Interpolation { Nearest, Linear, Cubic };
 
 kernels::IndexMap mapOnto(const Grid& from, const Grid& to);
 
@@ -20,6 +19,10 @@ State withNearest(State state, const Grid& grid, const ExecutionContext& context
 /// missing voxels follow the nearest neighbour.
 State interpolated(const State& input, const Grid& to, Interpolation method,
                    const ExecutionContext& context);
+/// Returns `input` as floats on a grid of any position and orientation, with no anti-aliasing. It
+/// takes a whole volume. The labels follow, if the image in focus is `scan`.
+State sampledLike(const State& input, const Grid& to, Interpolation method,
+                  const ExecutionContext& context);
 /// The temporary bytes that `interpolated` needs between volumes of these sizes.
 std::size_t interpolationScratch(Int3 from, Int3 to, const Image& input);
 

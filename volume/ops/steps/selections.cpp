@@ -4,24 +4,32 @@
 
 #include "volume/algorithms/shortest_paths.hpp"
 #include "volume/algorithms/threshold.hpp"
-#include "volume/compute/kernels/masks.hpp"
+#include "volume/compute/kernels/layers.hpp"
 #include "volume/ops/steps/common.hpp"
 #include "volume/streaming/streamed_components.hpp"
 
 namespace vxs::steps {
 namespace {
 
-State withThresholdLabel(const Step& step, const State& input, const ExecutionContext& context,
-                         StoredRange range) {
+State withThresholdLabel(const Step& step, const Selection& selection,
+                         const ExecutionContext& context) {
+  const State& input = selection.state;
   const LabelList within = labelsOf(step, "within");
-  MaskedImage image = input.image(within);
-  image.labels = input.labels.get();  // the other labels are kept, even if `within` is empty
-  return withLabels(input, vxs::threshold(context, image, range, assignmentOf(step)));
+  const Level label = step.get<Level>("label");
+  const Overwrite overwrite = overwriteOf(step);
+  if (!isPlainWrite(input, label, overwrite))
+    return withAssignedLabel(step, input, context, maskOf(selection, within, context));
+  MaskedImage image = input.image();
+  image.labels = input.labels.only();
+  image.within = within;
+  return withLayer(
+      input, 0,
+      vxs::threshold(context, image, selection.range, {label, overwrite != Overwrite::No}),
+      {label});
 }
 
 State threshold(const Step& step, const State& input, const ExecutionContext& context) {
-  return withThresholdLabel(step, input, context,
-                            selectionOf(step, input, context, labelsOf(step, "within")));
+  return withThresholdLabel(step, selectionOf(step, input, context), context);
 }
 
 /// Otsu's method: returns the last grey level of the darker class, the first level that maximises
@@ -53,7 +61,7 @@ DisplayHistogram histogramWithin(const Step& step, const State& input,
                                  const ExecutionContext& context) {
   const LabelList within = labelsOf(step, "within");
   const State levels = quantised(context, input, within);
-  return {levels.scale, histogramOf(context, levels.image(within))};
+  return {levels.scale, histogramOf(context, imageWithin(context, levels, within))};
 }
 
 State otsu(const Step& step, const State& input, const ExecutionContext& context) {
@@ -61,19 +69,20 @@ State otsu(const Step& step, const State& input, const ExecutionContext& context
   const int level = otsuLevel(histogram);
   const LevelRange present = occupiedLevels(histogram);
   const bool splits = level < present.high;
+  State sampled = onLabelGrid(input, context);
   // Floats are split at the edge between two bins.
   const double chosen =
-      scale.value(std::min(level, present.high) + (input.isFloat() && splits ? 0.5 : 0));
+      scale.value(std::min(level, present.high) + (sampled.isFloat() && splits ? 0.5 : 0));
   context.choose("threshold", present.empty() ? NAN : chosen);
-  const float firstAbove = !input.isFloat() ? static_cast<float>(level + 1)
-                                            : (splits ? static_cast<float>(chosen) : HUGE_VALF);
-  StoredRange range = input.valid();
+  const float firstAbove = !sampled.isFloat() ? static_cast<float>(level + 1)
+                                              : (splits ? static_cast<float>(chosen) : HUGE_VALF);
+  StoredRange range = sampled.valid();
   if (step.get<std::string>("side") == "above") {
     range.low = firstAbove;
   } else {
-    range.high = std::nextafter(firstAbove, -HUGE_VALF);
+    range.high = std::min(range.high, std::nextafter(firstAbove, -HUGE_VALF));
   }
-  return withThresholdLabel(step, input, context, range);
+  return withThresholdLabel(step, {std::move(sampled), range}, context);
 }
 
 Footprint otsuFootprint(const Step& /*step*/, const Grid& /*grid*/) {
@@ -81,29 +90,17 @@ Footprint otsuFootprint(const Step& /*step*/, const Grid& /*grid*/) {
 }
 
 Mask inRangeOf(const Step& step, const State& input, const ExecutionContext& context) {
-  const LabelList within = labelsOf(step, "within");
-  const StoredRange range = selectionOf(step, input, context, within);
-  const LabelSet seen(context.engine, within);
-  const Operands operands{input.intensities.get(), input.labels.get()};
-  const Int3 size = input.grid.size;
-  return input.isFloat()
-             ? selectVoxels(context, size, kernels::HasFloat{range, seen.filter()}, operands)
-             : selectVoxels(context, size, kernels::HasLevel{range.levels(), seen.filter()},
-                            operands);
+  return maskOf(selectionOf(step, input.focusedOn(step.input()), context), labelsOf(step, "within"),
+                context);
 }
 
 /// Returns a mask of the seed voxel alone, or nullopt if the seed lies in another slab.
 std::optional<Mask> seedOf(const Step& step, const State& input, const ExecutionContext& context) {
-  const Int3 seed = step.seed("seed", context.whole(input.grid), input.source->wholeGrid()) -
+  const Grid& grid = input.labelGrid();
+  const Int3 seed = step.seed("seed", context.whole(grid), input.source->wholeGrid()) -
                     Int3{0, 0, context.firstSlice()};
-  if (!isInside(seed, input.grid.size)) return std::nullopt;
-  Mask mask(context.engine, input.grid.size);
-  mask.words.memory.clear();
-  const kernels::Word bit = 1U << seed.x % kernels::kWordBits;
-  context.engine.writeScratch(
-      mask.words.memory.address() + linearIndex(kernels::wordOf(seed), mask.words.size),
-      std::as_bytes(std::span(&bit, 1)));
-  return mask;
+  if (!isInside(seed, grid.size)) return std::nullopt;
+  return maskOfVoxel(context, grid.size, seed);
 }
 
 std::string findsNothing(const Step& step) {
@@ -113,10 +110,9 @@ std::string findsNothing(const Step& step) {
 State regionGrowing(const Step& step, const State& input, const ExecutionContext& context) {
   const ConnectedComponents components(context, inRangeOf(step, input, context),
                                        connectivityOf(step));
-  State next =
-      withAssignedLabel(input, context, components.touching(seedOf(step, input, context).value()),
-                        assignmentOf(step));
-  const Int3 seed = step.seed("seed", input.grid, input.source->wholeGrid());
+  State next = withAssignedLabel(step, input, context,
+                                 components.touching(seedOf(step, input, context).value()));
+  const Int3 seed = step.seed("seed", input.labelGrid(), input.source->wholeGrid());
   if (!components.holds(seed)) next.notices.push_back(findsNothing(step));
   return next;
 }
@@ -134,9 +130,8 @@ void streamRegionGrowing(const Step& step, Streamer& streamer) {
        .apply =
            [&](const State& slab, const ExecutionContext& context,
                const ConnectedComponents& components, const auto& decisions) {
-             return withAssignedLabel(slab, context,
-                                      components.withAtLeast({context.engine, decisions}, 1),
-                                      assignmentOf(step));
+             return withAssignedLabel(step, slab, context,
+                                      components.withAtLeast({context.engine, decisions}, 1));
            }});
   if (!found) streamer.addNotice(findsNothing(step));
 }
@@ -146,8 +141,19 @@ Footprint regionGrowingFootprint(const Step& step, const Grid& grid) {
 }
 
 State growFromSeeds(const Step& /*step*/, const State& input, const ExecutionContext& context) {
-  return withLabels(input, shortestPathLabels(context, *quantised(context, input).intensities,
-                                              input.labels.get()));
+  const LabelList all = input.labels.all();
+  const VoxelsPtr grown =
+      shortestPathLabels(context, *quantised(context, onLabelGrid(input, context)).intensities,
+                         flattened(context, input, all).get());
+  if (isPlainWrite(input, 0, Overwrite::Yes)) return withLayer(input, 0, grown);
+  State next = withALayer(context, input);
+  for (Layer& layer : next.labels.layers) {
+    const LabelSet growing(
+        context.engine, unionOf(differenceOf(layer.labels, lockedLabels(input.labelStyles)), {0}));
+    layer.voxels = context.make(grown->layout(), kernels::FillUnlabelled{growing.filter()},
+                                grown.get(), layer.voxels.get());
+  }
+  return next;
 }
 
 }  // namespace
@@ -164,6 +170,7 @@ std::vector<Operation> selections() {
        .keywords = "segment pores porosity voids",
        .writes = Role::Labels,
        .parameters = {min, max, labelParameter(), withinParameter(), overwriteParameter()},
+       .readsImage = true,
        .check = checkRange,
        .footprint = pointwiseAfterReduction,
        .run = threshold},
@@ -180,6 +187,7 @@ std::vector<Operation> selections() {
                                       {"above", "below"}),
                       labelParameter(), withinParameter(), overwriteParameter()},
        .passes = 2,
+       .readsImage = true,
        .footprint = otsuFootprint,
        .scratchBytes = scratchSum<scratch_bytes::histogram>,
        .run = otsu},
@@ -203,6 +211,7 @@ std::vector<Operation> selections() {
                       overwriteParameter()},
        .example = "seed=2,2,2 min=0",
        .passes = 14,
+       .readsImage = true,
        .check = checkRange,
        .footprint = regionGrowingFootprint,
        .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::touching, scratch_bytes::mask,
@@ -218,7 +227,8 @@ std::vector<Operation> selections() {
                   "path.\nThe result is exactly that of Dijkstra's algorithm. Floats are first "
                   "rounded to the bins of their histogram.",
        .writes = Role::Labels,
-       .scratchBytes = scratchSum<scratch_bytes::shortestPathLabels>,
+       .readsImage = true,
+       .scratchBytes = scratchSum<scratch_bytes::shortestPathLabels, scratch_bytes::volume>,
        .run = growFromSeeds},
   };
 }

@@ -14,7 +14,7 @@ namespace vxs::steps {
 namespace {
 
 Mask outsideOf(const Step& step, const State& input, const ExecutionContext& context) {
-  Mask outside = maskOf(labelsOf(step, "label"), input, context);
+  Mask outside = maskOf(step, input, context);
   invert(context, outside);
   return outside;
 }
@@ -29,15 +29,17 @@ kernels::FieldFormula lengthsOn(const Grid& grid, double factor = 1) {
 }
 
 State withLengths(const Step& step, const State& input, const ExecutionContext& context) {
-  State next = withQuantity(input, step, input.grid.lengthUnit());
+  State next = withQuantity(input.focusedOn(kScanName), step, input.labelGrid().lengthUnit());
   noteIfAbsent(step, input, context, next);
   return next;
 }
 
 State distanceTransform(const Step& step, const State& input, const ExecutionContext& context) {
-  const Field<float> squared = squaredDistances(context, outsideOf(step, input, context),
-                                                DistanceScale(input.grid.measuringSpacing()));
-  return withStored(withLengths(step, input, context), context, squared, lengthsOn(input.grid));
+  const Field<float> squared =
+      squaredDistances(context, outsideOf(step, input, context),
+                       DistanceScale(input.labelGrid().measuringSpacing()));
+  return withStored(withLengths(step, input, context), context, squared,
+                    lengthsOn(input.labelGrid()));
 }
 
 void streamDistance(const Step& step, Streamer& streamer) {
@@ -46,13 +48,15 @@ void streamDistance(const Step& step, Streamer& streamer) {
       [&](const State& slab, const ExecutionContext& context) {
         return std::pair(withLengths(step, slab, context), outsideOf(step, slab, context));
       },
-      lengthsOn(streamer.state().grid));
+      lengthsOn(streamer.state().grid), step.output());
 }
 
 State localThickness(const Step& step, const State& input, const ExecutionContext& context) {
-  const Field<float> squared = squaredRadiiOfLargestSpheres(
-      context, outsideOf(step, input, context), DistanceScale(input.grid.measuringSpacing()));
-  return withStored(withLengths(step, input, context), context, squared, lengthsOn(input.grid, 2));
+  const Field<float> squared =
+      squaredRadiiOfLargestSpheres(context, outsideOf(step, input, context),
+                                   DistanceScale(input.labelGrid().measuringSpacing()));
+  return withStored(withLengths(step, input, context), context, squared,
+                    lengthsOn(input.labelGrid(), 2));
 }
 
 /// Returns the sigmas of the scales in voxels, spaced geometrically from `from` to `to`.
@@ -159,6 +163,7 @@ std::vector<Operation> shapeMaps() {
                                       "The number of sigmas, which are spaced geometrically.", 3.0,
                                       {1, 32}),
                       contrast},
+       .makesQuantity = true,
        .footprint = vesselnessFootprint,
        .mayMakeFloats = always,
        .scratchBytes = scratchSum<scratch_bytes::correlation, scratch_bytes::floats>,
@@ -173,6 +178,7 @@ std::vector<Operation> shapeMaps() {
                   "`scipy.ndimage.distance_transform_edt`.",
        .parameters = {labelListParameter("The labels, treated as one region.")},
        .passes = 7,
+       .makesQuantity = true,
        .handlesPadding = true,
        .mayMakeFloats = always,
        .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::distances>,
@@ -193,6 +199,7 @@ std::vector<Operation> shapeMaps() {
            "BoneJ.\nThicknesses are in mm, or in `vox` if the spacing is unknown.",
        .parameters = {labelListParameter("The labels, treated as one region.")},
        .passes = 12,
+       .makesQuantity = true,
        .handlesPadding = true,
        .mayMakeFloats = always,
        .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::largestSpheres>,

@@ -50,9 +50,8 @@ State region(const Step& step, const State& input, const ExecutionContext& conte
   const kernels::InRegion inRegion{toKernel(middle - toVector(originOf(context))),
                                    toKernel(halfSides), toKernel(radii)};
   return withAssignedLabel(
-      input, context,
-      selectVoxels(context, input.grid.size, inRegion, {}, 10 * ExecutionContext::kVoxelCost),
-      assignmentOf(step));
+      step, input, context,
+      selectVoxels(context, input.grid.size, inRegion, {}, 10 * ExecutionContext::kVoxelCost));
 }
 
 Points indicesOf(const Step& step, std::string_view parameter, const Grid& source,
@@ -69,6 +68,12 @@ kernels::InLayer layerThrough(const glm::dvec3& point, const glm::dvec3& normal,
   const double half = std::max({std::abs(across.x), std::abs(across.y), std::abs(across.z)}) / 2;
   const double height = glm::dot(point, across);
   return {toKernel(across), height - half, height + half};
+}
+
+/// Converts a direction in voxels of `source` to millimetres along the axes of `grid`.
+glm::dvec3 alongAxesOf(const Grid& grid, const glm::dvec3& direction, const Grid& source) {
+  const glm::dvec3 mm = direction * source.spacing;
+  return grid.direction == source.direction ? mm : (source.direction * mm) * grid.direction;
 }
 
 void checkPaint(const Step& step) {
@@ -99,16 +104,19 @@ Box boundsOf(std::span<const glm::dvec3> path, const glm::dvec3& footprint,
 
 /// The bits of a `LabelFilter` that passes all but the locked labels.
 std::vector<std::uint32_t> unlockedBits(const LabelStyles& styles) {
-  LabelList locked;
-  for (const auto& [label, style] : styles) {
-    if (style.locked) locked.push_back(label);
-  }
-  std::vector<std::uint32_t> bits = labelBits(locked);
+  std::vector<std::uint32_t> bits = labelBits(lockedLabels(styles));
   for (std::uint32_t& word : bits) word = ~word;
   return bits;
 }
 
-State paint(const Step& step, const State& input, const ExecutionContext& context) {
+/// Paints the step's stroke into a copy of `layer`. Unless null, `collided` is a flag in scratch
+/// memory for `PaintStroke`.
+VoxelsPtr withStroke(const Step& step, const State& given, const ExecutionContext& context,
+                     const Voxels* layer, std::uint32_t* collided = nullptr) {
+  const bool isLimited = step.find<Intensity>("min") || step.find<Intensity>("max");
+  const Selection selection = isLimited ? selectionOf(step, given, context)
+                                        : Selection{given.focusedOn(kScanName), kFiniteFloats};
+  const State& input = selection.state;
   // A long stroke is painted in parts, so that each voxel is tested only against nearby points.
   constexpr std::size_t kSegmentsInAPart = 4;
   const Grid& grid = context.whole(input.grid);
@@ -121,25 +129,25 @@ State paint(const Step& step, const State& input, const ExecutionContext& contex
   const Scratch<kernels::Vector> path(context.engine, points);
   const Scratch<std::uint32_t> unlocked(context.engine, unlockedBits(input.labelStyles));
   const auto normal = step.find<glm::dvec3>("normal");
-  const bool isLimited = step.find<Intensity>("min") || step.find<Intensity>("max");
   kernels::PaintStroke part{
       .origin = {},
       .stroke = {nullptr, 0, toKernel(spacing), radius.amount},
-      .layer =
-          normal ? layerThrough(indices.front(), *normal * input.source->wholeGrid().spacing, grid)
-                 : kernels::InLayer{{}, -HUGE_VAL, HUGE_VAL},
-      .range = isLimited ? selectionOf(step, input, context) : kFiniteFloats,
-      .assignment = assignmentOf(step),
+      .layer = normal ? layerThrough(indices.front(),
+                                     alongAxesOf(grid, *normal, input.source->wholeGrid()), grid)
+                      : kernels::InLayer{{}, -HUGE_VAL, HUGE_VAL},
+      .range = selection.range,
+      .assignment = {step.get<Level>("label"), overwriteOf(step) != Overwrite::No},
       .erases = step.get<bool>("erase"),
       .unlocked = {unlocked.address()},
-      .slabOrigin = originOf(context)};
+      .slabOrigin = originOf(context),
+      .collided = collided};
   const auto boxRound = [&](std::span<const glm::dvec3> some) {
     return boundsOf(some, radius.inVoxels(grid), part.layer, part.slabOrigin, size);
   };
   // Without a value range the intensities are not read, so views need not wait for them.
   const Voxels* values = isLimited ? input.intensities.get() : nullptr;
 
-  const auto labels = copyOfLabels(context.engine, size, input.labels.get(), context.progress);
+  const auto labels = copyOfLabels(context.engine, size, layer, context.progress);
   for (std::size_t first = 0; first == 0 || first + 1 < indices.size(); first += kSegmentsInAPart) {
     const std::size_t count = std::min(kSegmentsInAPart + 1, indices.size() - first);
     const Box box = boxRound(std::span(indices).subspan(first, count));
@@ -147,10 +155,37 @@ State paint(const Step& step, const State& input, const ExecutionContext& contex
     part.stroke.points = path.address() + first;
     part.stroke.count = static_cast<int>(count);
     context.run(part, box.size, 4 * ExecutionContext::kVoxelCost * part.stroke.count,
-                {values, input.labels.get(), labels.get()});
+                {values, layer, labels.get()});
   }
-  labels->version = versionOf(input.labels.get()).after(boxRound(indices));
-  return withLabels(input, labels);
+  labels->version = versionOf(layer).after(boxRound(indices));
+  return labels;
+}
+
+/// Most strokes change only their own box of one layer. One that meets a label which it must share
+/// with, or that must look at other layers, takes the general way through a mask.
+State paint(const Step& step, const State& input, const ExecutionContext& context) {
+  const Level label = step.get<Level>("label");
+  const std::size_t index = input.labels.layerOf(label).value_or(0);
+  const Layer layer = input.labels.empty() ? Layer{} : input.labels.layers[index];
+  const bool shares = overwriteOf(step) == Overwrite::Share;
+  const bool isAlone =
+      shares ? differenceOf(layer.labels, {label}).empty() : input.labels.layers.size() <= 1;
+  if (isAlone || step.get<bool>("erase") || isLocked(label, input.labelStyles))
+    return withLayer(input, index, withStroke(step, input, context, layer.voxels.get()), {label});
+  if (shares && context.slab == nullptr) {
+    const auto collided = Scratch<std::uint32_t>::zeroed(context.engine, 1);
+    VoxelsPtr painted = withStroke(step, input, context, layer.voxels.get(), collided.address());
+    if (collided.read().front() == 0) return withLayer(input, index, std::move(painted), {label});
+  }
+  State alone = input;
+  alone.labels = {{{withStroke(step, input, context, nullptr), {label}}}};
+  Mask extent = maskOf(step, alone, context);
+  add(context, extent, maskOf(step, input, context));
+  return withAssignedLabel(step, input, context, extent);
+}
+
+std::size_t paintScratch(const Step& step, const Grid& grid, const State& /*input*/) {
+  return overwriteOf(step) == Overwrite::Share ? 2 * scratch_bytes::volume(grid.size) : 0;
 }
 
 /// Returns the normal of the polygon's largest fan triangle. The sum over all triangles would not
@@ -208,9 +243,15 @@ State scissors(const Step& step, const State& input, const ExecutionContext& con
     layer.origin = originOf(context);
     intersect(context, cut, selectVoxels(context, size, layer));
   }
-  Mask label = maskOf(step, input, context);
-  action.starts_with("erase") ? remove(context, label, cut) : add(context, label, cut);
-  return withAssignedLabel(input, context, label, assignmentOf(step));
+  const bool erases = action.starts_with("erase");
+  if (!erases && labelsOf(step, "label").size() > 1)
+    rejectStep(step, "only one label can be filled");
+  const auto apply = [&](Mask label, const Box& box) {
+    const Mask own = box.size == size ? cut : cropOrPad(context, cut, box);
+    erases ? remove(context, label, own) : add(context, label, own);
+    return label;
+  };
+  return withChangedLabels(step, input, context, {.apply = apply, .grows = !erases});
 }
 
 }  // namespace
@@ -274,9 +315,10 @@ std::vector<Operation> shapes() {
                       overwriteParameter()},
        .example = "points=2,2,2;9,4,2",
        .passes = 4,
-       .handlesLocks = true,
+       .readsImage = true,
        .check = checkPaint,
        .footprint = pointwiseAfterReduction,
+       .scratchBytes = paintScratch,
        .run = paint},
       {.name = "scissors",
        .title = "Scissors",
@@ -298,10 +340,11 @@ std::vector<Operation> shapes() {
                 "depth",
                 "Whether the cut goes through the whole volume, or stays in the outline's slice.",
                 {"through", "slice"}),
-            labelParameter("The label to change."),
+            eachLabelParameter(),
             overwriteParameter()},
        .example = "outline=0,0,2;9,0,2;4,9,2",
        .passes = 4,
+       .actsOnEachLabel = true,
        .check = checkScissors,
        .footprint = pointwise,
        .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::mask>,

@@ -57,23 +57,26 @@ DistanceScale withinSlices(const Grid& grid, int axis) {
 }
 
 State fillBetween(const Step& step, const State& input, const ExecutionContext& context) {
-  Mask label = maskOf(step, input, context);
-  const Slicing slicing = chosenSlicing(step, label, context);
-  if (!slicing.hasGap) {
-    State next = withAssignedLabel(input, context, label, assignmentOf(step));
+  bool hasFilled = false;
+  const auto apply = [&](Mask label, const Box& /*box*/) {
+    const Slicing slicing = chosenSlicing(step, label, context);
+    if (!slicing.hasGap) return label;
+    hasFilled = true;
+    const DistanceScale distanceScale = withinSlices(input.grid, slicing.axis);
+    const Field<float> toInside = squaredDistances(context, label, distanceScale);
+    invert(context, label);
+    const Field<float> toOutside = squaredDistances(context, label, distanceScale);
+    const Scratch<kernels::PaintedNeighbours> neighbours(context.engine, slicing.neighbours);
+    return selectVoxels(context, label.size,
+                        kernels::IsBetweenSlices{neighbours.address(), slicing.axis,
+                                                 toOutside.view(), toInside.view()});
+  };
+  State next = withChangedLabels(step, input, context, {apply});
+  if (!hasFilled) {
     next.notices.push_back(
         fmt::format("'{}' finds no empty slice between two that hold the label.", step.text()));
-    return next;
   }
-  const DistanceScale distanceScale = withinSlices(input.grid, slicing.axis);
-  const Field<float> toInside = squaredDistances(context, label, distanceScale);
-  invert(context, label);
-  const Field<float> toOutside = squaredDistances(context, label, distanceScale);
-  const Scratch<kernels::PaintedNeighbours> neighbours(context.engine, slicing.neighbours);
-  const kernels::IsBetweenSlices isBetween{neighbours.address(), slicing.axis, toOutside.view(),
-                                           toInside.view()};
-  return withAssignedLabel(input, context, selectVoxels(context, label.size, isBetween),
-                           assignmentOf(step));
+  return next;
 }
 
 }  // namespace
@@ -97,8 +100,9 @@ std::vector<Operation> interpolation() {
                 "The axis normal to the slices. `auto` takes the axis along which the label is "
                 "flattest, among those with unpainted slices between painted ones.",
                 {"auto", "i", "j", "k"}),
-            labelParameter("The label to fill in."), overwriteParameter()},
+            eachLabelParameter(), overwriteParameter()},
        .passes = 13,
+       .actsOnEachLabel = true,
        .scratchBytes =
            scratchSum<scratch_bytes::mask, scratch_bytes::floats, scratch_bytes::distances>,
        .run = fillBetween},

@@ -26,9 +26,11 @@ State withChanged(const State& input, const State& next, const ExecutionContext&
                   const kernels::ValueChange& change, const LabelList& kept = {},
                   double outside = 0, double missing = NAN) {
   const LabelSet labels(context.engine, kept);
+  VoxelsPtr layer = imageWithin(context, input, kept).owned;
+  if (layer && input.padding) layer = labelsOfValidVoxels(input, layer.get(), context);
   const auto changedBy = [&](const KernelCall& kernel) {
-    return withIntensities(next, context.make(next.layout(), kernel, input.intensities.get(),
-                                              kept.empty() ? nullptr : input.labels.get()));
+    return withIntensities(
+        next, context.make(next.layout(), kernel, input.intensities.get(), layer.get()));
   };
   if (next.isFloat()) {
     return changedBy(kernels::ChangeValues{input.scale, change, labels.filter(),
@@ -63,20 +65,19 @@ Footprint maskFootprint(const Step& step, const Grid& grid) {
 
 State mask(const Step& step, const State& input, const ExecutionContext& context) {
   const std::optional<double> given = valueOf(step, "outside", input, context);
-  State plain = withoutPadding(input, {}, context);
+  const State plain = withoutPadding(input, {}, context);
   double outside = given.value_or(plain.bounds.low);
   if (!given && input.isFloat()) outside = valueRangeOf(context, input).value_or(ValueRange{}).low;
   State next = withExactBounds(
       plain, {std::min(plain.bounds.low, outside), std::max(plain.bounds.high, outside)}, outside);
   noteIfAbsent(step, input, context, next);
-  if (given && input.padding) plain.labels = labelsOfValidVoxels(input, context);
-  next = withChanged(plain, next, context, {}, labelsOf(step, "label"), outside, outside);
+  next = withChanged(input, next, context, {}, labelsOf(step, "label"), outside, outside);
   return given ? next : withPaddingOf(input, next, context);
 }
 
 std::size_t maskScratch(const Step& /*step*/, const Grid& grid, const State& input) {
   return scratch_bytes::levelTable() +
-         (input.mayHaveMissing() ? scratch_bytes::floats(grid.size) + scratch_bytes::histogram()
+         (input.mayHaveMissing() ? 2 * scratch_bytes::floats(grid.size) + scratch_bytes::histogram()
                                  : 0);
 }
 

@@ -44,17 +44,19 @@ std::size_t separateScratch(const Step& /*step*/, const Grid& grid, const State&
 
 State separate(const Step& step, const State& input, const ExecutionContext& context) {
   const glm::dvec3 depth = step.get<Length>("depth").inVoxels(input.grid);
-  Mask objects = maskOf(step, input, context);
-  const Mask gaps =
-      watershedLines(objects, DistanceScale(input.grid.spacing), largestOf(depth), context);
-  remove(context, objects, gaps);
-  // A gap can cut off a tiny fragment, which would count as an object, so those are removed.
-  constexpr kernels::Count kMaxFragmentVoxels = 8;
-  const ConnectedComponents components(context, objects, Connectivity::Faces);
-  Mask fragments = components.touching(dilate(context, gaps, DistanceScale(glm::dvec3(1)), 1));
-  remove(context, fragments, components.withAtLeast(components.sizes(), kMaxFragmentVoxels + 1));
-  remove(context, objects, fragments);
-  return withAssignedLabel(input, context, objects, {step.get<Level>("label")});
+  const auto apply = [&](Mask objects, const Box& /*box*/) {
+    const Mask gaps =
+        watershedLines(objects, DistanceScale(input.grid.spacing), largestOf(depth), context);
+    remove(context, objects, gaps);
+    // A gap can cut off a tiny fragment, which would count as an object, so those are removed.
+    constexpr kernels::Count kMaxFragmentVoxels = 8;
+    const ConnectedComponents components(context, objects, Connectivity::Faces);
+    Mask fragments = components.touching(dilate(context, gaps, DistanceScale(glm::dvec3(1)), 1));
+    remove(context, fragments, components.withAtLeast(components.sizes(), kMaxFragmentVoxels + 1));
+    remove(context, objects, fragments);
+    return objects;
+  };
+  return withChangedLabels(step, input, context, {.apply = apply, .grows = false});
 }
 
 }  // namespace
@@ -73,8 +75,9 @@ std::vector<Operation> watershed() {
                           "depth",
                           "How far a maximum of the distance must rise to count as an object. "
                           "Smaller values cut more. `1vox` is the finest spacing."),
-                      labelParameter("The label to change.")},
+                      eachLabelParameter()},
        .passes = 36,
+       .actsOnEachLabel = true,
        .scratchBytes = separateScratch,
        .run = separate},
   };
