@@ -32,18 +32,26 @@ MemoryRequirement ComponentStatisticsAccumulator::requirementFor(Int3 size, bool
 }
 
 void ComponentStatisticsAccumulator::add(const ExecutionContext& context, const State& part) {
-  batch_ = batchFor(part.grid.size);
-  const ConnectedComponents components = BoundaryMerger::componentsOf(
-      context, labelledVoxels(context, part), connectivity_, part.labels.get());
-  const BoundaryMerger::BoundaryMerges merges = merger_.join(components, context);
+  batch_ = batchFor(part.labelGrid().size);
+  frontiers_.resize(part.labels.layers.size());
+  for (std::size_t i = 0; i < frontiers_.size(); ++i)
+    addLayer(context, part, *part.labels.layers[i].voxels, frontiers_[i]);
+}
+
+void ComponentStatisticsAccumulator::addLayer(const ExecutionContext& context, const State& part,
+                                              const Voxels& layer, Frontier& frontier) {
+  const ConnectedComponents components =
+      BoundaryMerger::componentsOf(context, labelledVoxels(context, layer), connectivity_, &layer);
+  const BoundaryMerger::BoundaryMerges merges = frontier.merger.join(components, context);
   std::vector<Component> sets(merges.sets);
-  for (std::size_t i = 0; i < open_.size(); ++i) sets[merges.setOfOpen[i]].add(open_[i]);
+  for (std::size_t i = 0; i < frontier.open.size(); ++i)
+    sets[merges.setOfOpen[i]].add(frontier.open[i]);
   std::size_t onSeam = 0;
   for (std::int64_t component = 0; component < components.count();) {
     const std::int64_t count =
         std::min(static_cast<std::int64_t>(batch_), components.count() - component);
     for (const RegionSums& sums :
-         accumulateLabelSums(context, part, component, count, components.view())) {
+         accumulateLabelSums(context, part, layer, {component, count, components.view(), peak_})) {
       const Component own{sums, nextOrder_++};
       const bool crosses =
           onSeam < merges.components.size() && merges.components[onSeam] == component;
@@ -53,7 +61,7 @@ void ComponentStatisticsAccumulator::add(const ExecutionContext& context, const 
   }
   for (const Component& whole : std::span(sets).subspan(merges.open)) finish(whole);
   sets.resize(merges.open);
-  open_ = std::move(sets);
+  frontier.open = std::move(sets);
 }
 
 void ComponentStatisticsAccumulator::finish(const Component& component) {

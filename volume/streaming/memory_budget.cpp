@@ -18,6 +18,25 @@ std::size_t addOverhead(std::size_t usage, std::size_t most) {
   return usage + std::min(usage / 3, most);
 }
 
+/// How many 16-bit volumes hold the stages' results. Those of each image and layer alternate
+/// between two volumes. A result that was predicted as floats may be grey levels, which then lie
+/// idle in the pool, so floats get a third.
+std::size_t resultVolumes(std::span<const StageMemory> stages) {
+  std::map<std::pair<std::string, VoxelType>, std::size_t> images;
+  std::size_t labelSteps = 0;
+  std::size_t layers = 0;
+  for (const StageMemory& stage : stages) {
+    if (stage.writes == Role::Intensities) ++images[{stage.image, stage.type}];
+    if (stage.writes == Role::Labels) ++labelSteps;
+    layers = std::max<std::size_t>(layers, stage.layers);
+  }
+  std::size_t volumes = std::min<std::size_t>(labelSteps, 2) * layers;
+  for (const auto& [image, count] : images)
+    volumes += image.second == VoxelType::Float32 ? 2 * std::min<std::size_t>(count, 3)
+                                                  : std::min<std::size_t>(count, 2);
+  return volumes;
+}
+
 }  // namespace
 
 MemoryBudget::MemoryBudget(const Engine& engine, std::optional<std::uint64_t> limit)
@@ -73,27 +92,22 @@ std::size_t workingBytes(const Engine& engine, std::span<const StageMemory> stag
   const std::size_t volume = engine.bytesFor(grid.size);
   Grid padded = grid;  // some scratch memory holds volumes, which the engine may pad
   padded.size.z = static_cast<int>(volume / sizeof(Level) / grid.size.x / grid.size.y);
-  // Results alternate between two intensity and two label volumes. A step's temporary volumes stay
-  // in the engine's pool while other steps run: up to two of intensities, and one of labels.
-  // Floats count as two such volumes, and leave those of grey levels idle in the pool.
-  std::array<std::size_t, 2> results{};
-  std::size_t floatResults = 0;
+  // A step's temporary volumes stay in the engine's pool while other steps run: up to two of
+  // intensities, and one of labels. A step on floats may leave some of either type.
   std::array<std::array<std::size_t, 2>, 2> leftBehind{};  // per role: largest, second largest
   std::vector<std::size_t> scratch;
   const auto leftBy = [&](std::size_t i) {
-    return std::min(scratch[i], (stages[i].writes == Role::Labels ? 1 : 2) *
-                                    (stages[i].type == VoxelType::Float32 ? 3 : 1) * volume);
+    const std::size_t volumes =
+        stages[i].writes == Role::Labels ? std::max(stages[i].layers, 1U) : 2;
+    return std::min(scratch[i], volumes * (stages[i].type == VoxelType::Float32 ? 3 : 1) * volume);
   };
   for (std::size_t i = 0; i < stages.size(); ++i) {
     scratch.push_back(stages[i].variableScratchBytes(padded));
-    const std::optional<Role> role = stages[i].writes;
-    if (!role) continue;
-    const bool isFloat = *role == Role::Intensities && stages[i].type == VoxelType::Float32;
-    std::size_t& count = isFloat ? floatResults : results.at(static_cast<int>(*role));
-    count = std::min<std::size_t>(count + 1, isFloat ? 3 : 2);
-    auto& [most, next] = leftBehind.at(static_cast<int>(*role));
-    next = std::max(next, std::min(most, leftBy(i)));
-    most = std::max(most, leftBy(i));
+    if (const std::optional<Role> role = stages[i].writes) {
+      auto& [most, next] = leftBehind.at(static_cast<int>(*role));
+      next = std::max(next, std::min(most, leftBy(i)));
+      most = std::max(most, leftBy(i));
+    }
   }
   const std::size_t allLeft = leftBehind[0][0] + leftBehind[1][0];
   std::size_t peak = afterwards + allLeft;
@@ -105,7 +119,7 @@ std::size_t workingBytes(const Engine& engine, std::span<const StageMemory> stag
     }
     peak = std::max(peak, scratch[i] + byOthers);
   }
-  return (results[0] + results[1] + 2 * floatResults) * volume + peak;
+  return resultVolumes(stages) * volume + peak;
 }
 
 }  // namespace vxs

@@ -48,7 +48,9 @@ class MemoryBudget {
 struct StageMemory {
   std::string_view kind;  ///< Stages of one kind differ only in their arguments.
   std::optional<Role> writes;
-  VoxelType type = VoxelType::Uint16;  ///< The type of the intensities after the stage.
+  std::string image;                   ///< The image that the stage writes, or else reads.
+  VoxelType type = VoxelType::Uint16;  ///< That image's type after the stage.
+  unsigned layers = 0;                 ///< The most layers of labels that it may leave.
   std::function<std::size_t(const Grid&)> scratchBytes;
 
   /// `scratchBytes` without fixed-size tables, which count as the program's overhead.

@@ -10,15 +10,14 @@ using Task = std::shared_future<void>;
 /// Double buffering of input slabs: one set of volumes is filled while the other is processed.
 class DoubleBuffer {
  public:
-  DoubleBuffer(Engine& engine, const Layout& whole, const SlabPartition& partition,
-               const ByRole<SliceSource>& sources)
-      : depth_(whole.size.z), partition_(partition), sources_(sources) {
-    for (std::size_t role = 0; role < sources.size(); ++role) {
-      const Layout layout{{whole.size.x, whole.size.y, partition.held},
-                          static_cast<Role>(role),
-                          role == 0 ? whole.type : VoxelType::Uint16};
-      for (int lane = 0; sources[role] && lane < std::min(partition.count(), 2); ++lane)
-        uploaders_[lane][role] = engine.makeSlabUploader(layout);
+  DoubleBuffer(Engine& engine, int depth, const SlabPartition& partition,
+               const std::vector<SlabInput>& inputs)
+      : depth_(depth), partition_(partition), inputs_(inputs) {
+    for (const SlabInput& input : inputs) {
+      Layout layout = input.whole;
+      layout.size.z = partition.held;
+      for (int lane = 0; lane < std::min(partition.count(), 2); ++lane)
+        uploaders_.at(lane).push_back(engine.makeSlabUploader(layout));
     }
   }
 
@@ -26,19 +25,17 @@ class DoubleBuffer {
     if (lastUser.valid()) lastUser.wait();
     const Slices held = partition_.heldOf(slab, depth_);
     const int shared = slab > 0 ? partition_.heldOf(slab - 1, depth_).end() - held.first : 0;
-    for (std::size_t role = 0; role < sources_.size(); ++role) {
-      if (!sources_[role]) continue;
-      const Voxels* earlier = shared > 0 ? uploaders_[1 - slab % 2][role]->voxels().get() : nullptr;
-      uploaders_[slab % 2][role]->fill(sources_[role], held, earlier, shared);
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      const Voxels* earlier = shared > 0 ? uploaders_[1 - slab % 2][i]->voxels().get() : nullptr;
+      uploaders_[slab % 2][i]->fill(inputs_[i].source, held, earlier, shared);
     }
   }
 
-  ByRole<VoxelsPtr> loaded(int slab) {
-    ByRole<VoxelsPtr> volumes;
-    for (std::size_t role = 0; role < sources_.size(); ++role) {
-      if (!sources_[role]) continue;
-      uploaders_[slab % 2][role]->voxels()->version = {};
-      volumes[role] = uploaders_[slab % 2][role]->voxels();
+  std::vector<VoxelsPtr> loaded(int slab) {
+    std::vector<VoxelsPtr> volumes;
+    for (const auto& uploader : uploaders_[slab % 2]) {
+      uploader->voxels()->version = {};
+      volumes.emplace_back(uploader->voxels());
     }
     return volumes;
   }
@@ -46,8 +43,8 @@ class DoubleBuffer {
  private:
   int depth_;
   const SlabPartition& partition_;
-  const ByRole<SliceSource>& sources_;
-  std::array<ByRole<std::unique_ptr<SlabUploader>>, 2> uploaders_;
+  const std::vector<SlabInput>& inputs_;
+  std::array<std::vector<std::unique_ptr<SlabUploader>>, 2> uploaders_;
 };
 
 }  // namespace
@@ -61,23 +58,15 @@ Slices SlabPartition::heldOf(int slab, int depth) const {
   return {std::clamp(ownOf(slab).first - before, 0, depth - held), held};
 }
 
-void forEachSlab(Engine& engine, const Layout& whole, const SlabPartition& partition,
-                 const ByRole<SliceSource>& sources, const SlabVisitor& visit,
-                 const ByRole<SliceSink>& sinks) {
-  DoubleBuffer buffers(engine, whole, partition, sources);
-  ByRole<std::unique_ptr<SlabDownloader>> downloaders;
-  for (std::size_t role = 0; role < sinks.size(); ++role) {
-    if (sinks[role]) downloaders[role] = engine.makeSlabDownloader();
-  }
-
+void forEachSlab(Engine& engine, int depth, const SlabPartition& partition,
+                 const std::vector<SlabInput>& inputs, const SlabVisitor& visit) {
+  DoubleBuffer buffers(engine, depth, partition, inputs);
+  const std::unique_ptr<SlabDownloader> downloader = engine.makeSlabDownloader();
   const auto load = std::bind_front(&DoubleBuffer::load, &buffers);
   // `results` is taken by value, so that its volumes are released as soon as they are written.
   // NOLINTNEXTLINE(performance-unnecessary-value-param)
-  const auto store = [&](ByRole<SlabResult> results) {
-    for (std::size_t role = 0; role < sinks.size(); ++role) {
-      if (const auto& [voxels, slices] = results[role]; voxels)
-        downloaders[role]->drain(*voxels, slices, sinks[role]);
-    }
+  const auto store = [&](std::vector<SlabResult> results) {
+    for (const auto& [voxels, slices, sink] : results) downloader->drain(*voxels, slices, sink);
   };
 
   // On an exception, these futures join their threads before the objects above are destroyed.
@@ -90,15 +79,12 @@ void forEachSlab(Engine& engine, const Layout& whole, const SlabPartition& parti
       loading =
           std::async(std::launch::async, load, slab + 1, storesFromUploader ? storing : Task());
     const auto input = buffers.loaded(slab);
-    ByRole<SlabResult> results =
-        visit(input, partition.heldOf(slab, whole.size.z), partition.ownOf(slab));
+    std::vector<SlabResult> results =
+        visit(input, partition.heldOf(slab, depth), partition.ownOf(slab));
     engine.wait();
-    storesFromUploader = false;
-    for (std::size_t role = 0; role < sinks.size(); ++role) {
-      if (!sinks[role]) results[role] = {};
-      storesFromUploader =
-          storesFromUploader || (input[role] && results[role].voxels == input[role]);
-    }
+    storesFromUploader = std::ranges::any_of(results, [&](const SlabResult& result) {
+      return std::ranges::count(input, result.voxels) > 0;
+    });
     if (storing.valid()) storing.get();
     storing = std::async(std::launch::async, store, std::move(results));
   }

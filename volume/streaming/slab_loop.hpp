@@ -17,25 +17,27 @@ struct SlabPartition {
   Slices heldOf(int slab, int depth) const;
 };
 
-/// A pair indexed by `Role`: intensities, then labels.
-template <typename Thing>
-using ByRole = std::array<Thing, 2>;
+/// A volume that is read slab by slab.
+struct SlabInput {
+  Layout whole;
+  SliceSource source;
+};
 
 /// The slices of a result volume that are to be written to a sink.
 struct SlabResult {
-  VoxelsPtr voxels;  ///< Null if there is nothing to write.
+  VoxelsPtr voxels;
   Slices slices;
+  SliceSink sink;
 };
 
-using SlabVisitor =
-    std::function<ByRole<SlabResult>(const ByRole<VoxelsPtr>& input, Slices held, Slices own)>;
+/// Takes the slab of each input, in their order.
+using SlabVisitor = std::function<std::vector<SlabResult>(const std::vector<VoxelsPtr>& slabs,
+                                                          Slices held, Slices own)>;
 
-/// Runs `visit` on each slab of a volume whose intensities have the layout `whole`, in order, on
-/// the calling thread. Meanwhile one thread reads and uploads the next slab, and another downloads
-/// and writes the one before. Each slice of a source is read once. Empty sources and sinks are left
-/// out.
-void forEachSlab(Engine& engine, const Layout& whole, const SlabPartition& partition,
-                 const ByRole<SliceSource>& sources, const SlabVisitor& visit,
-                 const ByRole<SliceSink>& sinks);
+/// Runs `visit` on each slab of a volume that is `depth` slices deep, in order, on the calling
+/// thread. Meanwhile one thread reads and uploads the next slab, and another downloads and writes
+/// the one before. Each slice of an input is read once.
+void forEachSlab(Engine& engine, int depth, const SlabPartition& partition,
+                 const std::vector<SlabInput>& inputs, const SlabVisitor& visit);
 
 }  // namespace vxs

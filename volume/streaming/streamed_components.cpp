@@ -124,15 +124,14 @@ class ComponentMergeLog {
 
 void streamComponents(Streamer& streamer, const ComponentJob& job) {
   streamer.runDeferred();
-  const Engine& engine = streamer.shared().engine;
   const auto requirement = [&, depth = streamer.state().grid.size.z](Int3 size) {
     const std::int64_t runsInSlice = voxelCount({ceilDiv(size.x, 2), size.y, 1});
     const std::size_t seams =
         BoundaryMerger::bytesFor(runsInSlice) + 3 * sizeof(GlobalComponent) * runsInSlice;
-    const std::size_t forLocks = engine.bytesFor(size);
+    const std::size_t forOverlaps = scratch_bytes::sharedWrite(size);
     return MemoryRequirement{
         (sizeof(Count) + 1) * runsInSlice * size.z + (size.z < depth ? seams : 0),
-        scratch_bytes::components(size) + 4 * scratch_bytes::mask(size) + forLocks};
+        scratch_bytes::components(size) + 4 * scratch_bytes::mask(size) + forOverlaps};
   };
   ComponentMergeLog mergeLog(job, streamer.shared().scratch);
   Streamer::Pass second{.purpose = streamer.stage().name,
@@ -142,9 +141,7 @@ void streamComponents(Streamer& streamer, const ComponentJob& job) {
                         .requirement = requirement};
   second.slices = streamer.slicesFor(second);
   second.visit = [&](const State& slab, const ExecutionContext& context) {
-    State next = mergeLog.apply(slab, context);
-    streamer.stage().restoreLocks(slab, next, context);
-    return next;
+    return mergeLog.apply(slab, context);
   };
   Streamer::Pass first = second;
   first.purpose = "the connected components for " + second.purpose;

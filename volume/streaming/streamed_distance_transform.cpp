@@ -52,13 +52,18 @@ void measureBand(const Streamer& streamer, const Box& band, const SpillFile& inS
 }  // namespace
 
 void streamDistances(Streamer& streamer, const SitesOf& sitesOf,
-                     const kernels::FieldFormula& formula) {
+                     const kernels::FieldFormula& formula, const std::string& image) {
   StreamRun& run = streamer.shared();
   const Int3 size = streamer.state().grid.size;
   const std::string name = streamer.stage().name;
   SpillFile inSlices(run.scratch, scratch_bytes::floats(size));
+  Image description = streamer.outline();
+  description.switchToFloats();
   const auto measureInSlices = [&](const State& slab, const ExecutionContext& context) {
-    const auto [next, sites] = sitesOf(slab, context);
+    auto [next, sites] = sitesOf(slab, context);
+    description = next;
+    description.intensities.reset();
+    next.setImage(slab);
     const Field<float> squared =
         squaredDistancesInSlices(context, sites, DistanceScale(slab.grid.measuringSpacing()));
     const std::int64_t area = voxelCount({size.x, size.y, 1});
@@ -75,7 +80,7 @@ void streamDistances(Streamer& streamer, const SitesOf& sitesOf,
                 .readsValues = false,
                 .requirement = requirement,
                 .visit = measureInSlices,
-                .keeps = {false, true}});
+                .keeps = {image != kScanName || !streamer.outline().otherImages.empty(), true}});
 
   const int rows = rowsOfABand(streamer);
   streamer.addToPlan({name + " across slices", ceilDiv(size.y, rows), rows,
@@ -87,7 +92,7 @@ void streamDistances(Streamer& streamer, const SitesOf& sitesOf,
     measureBand(streamer, band, inSlices, formula, *result);
     streamer.advance(static_cast<double>(band.size.y) / size.y);
   }
-  streamer.setValues([result, size](Slices slices, std::span<std::byte> out) {
+  streamer.setImage(image, description, [result, size](Slices slices, std::span<std::byte> out) {
     result->read(linearIndex({0, 0, slices.first}, size) * sizeof(float), out);
   });
 }

@@ -6,13 +6,14 @@
 
 namespace vxs {
 
-/// Returns a slab's next state, less its intensities, and the voxels to measure distances from.
+/// Returns a slab's next state, which describes the result but lacks its voxels, and the voxels to
+/// measure distances from.
 using SitesOf =
     std::function<std::pair<State, Mask>(const State& slab, const ExecutionContext& context)>;
-/// Out-of-core Euclidean distance transform, which replaces the intensities with `formula` of the
+/// Out-of-core Euclidean distance transform, which sets `image` to `formula` of the
 /// squared distances. The first pass works within each slice, and the second across slices, on
 /// bands of rows through all slices.
 void streamDistances(Streamer& streamer, const SitesOf& sitesOf,
-                     const kernels::FieldFormula& formula);
+                     const kernels::FieldFormula& formula, const std::string& image);
 
 }  // namespace vxs

@@ -47,8 +47,6 @@ struct Stage {
   std::function<void(Streamer&)> stream = {};  ///< If set, makes its own passes in place of `run`.
   /// After `stream`, stores in `result` the values that the step chose and whether it wrote labels.
   std::function<void(State& result, ChosenValues)> record = {};
-  /// Restores the locked labels that `stream` changed in a slab.
-  std::function<void(const State& before, State& after, const ExecutionContext&)> restoreLocks = {};
 };
 
 /// Out-of-core execution: runs steps slab by slab, with the same result as on the whole volume.
@@ -58,6 +56,17 @@ struct Stage {
 /// their own passes, through `Stage::stream`.
 class Streamer {
  public:
+  /// Each sink that is set receives the slabs without their halos, on another thread.
+  struct Outputs {
+    std::map<std::string, SliceSink> images = {};
+    SliceSink labels = {};  ///< It takes the only layer. For several, see `layers`.
+  };
+  /// Whether later passes read the images, and the labels.
+  struct Keeps {
+    bool images = true;
+    bool labels = true;
+  };
+
   /// One pass over the slabs of the state that the steps so far produce.
   struct Pass {
     std::string purpose;
@@ -72,15 +81,15 @@ class Streamer {
     ResultRequirement requirement = {};  ///< The memory that `visit` needs for a given slab size.
     /// Returns the slab's next state. The last slab's metadata then describes the whole volume.
     std::function<State(const State& slab, const ExecutionContext& context)> visit = {};
-    ByRole<SliceSink> outputs = {};     ///< Receive each slab without halo, on another thread.
-    ByRole<bool> keeps = {true, true};  ///< Whether later passes read these volumes.
+    Outputs outputs = {};
+    Keeps keeps = {true, true};
   };
 
   Streamer(StreamRun& run, const StreamedScan& source);
 
   /// Throws `OutOfMemory`, with what the step needs, if it cannot run within the budget.
   void apply(const Stage& stage);
-  void runDeferred(ByRole<bool> keeps = {true, true});
+  void runDeferred(Keeps keeps = {true, true});
   void run(const Pass& pass);
   /// Returns how many slices each slab of this pass would have, without its halo.
   int slicesFor(const Pass& pass) const;
@@ -93,7 +102,10 @@ class Streamer {
   const State& state() const { return state_; }
   /// The predicted result of the steps so far. Plans follow it, so a dry run plans as a real one.
   const State& outline() const { return outline_; }
-  bool hasLabels() const { return sources_[1] || writes(chain_, Role::Labels); }
+  /// The most layers of labels that the steps so far may leave.
+  unsigned plannedLayers() const { return plannedLayers_; }
+  /// The layers of labels, after a real pass that kept them. No steps may be deferred.
+  std::vector<SlicedLayer> layers() const;
   /// The stage whose `stream` is running.
   const Stage& stage() const { return *stage_; }
   StreamRun& shared() const { return *run_; }
@@ -101,12 +113,11 @@ class Streamer {
   bool holds(const MemoryRequirement& requirement) const;
 
   /// Returns a new streamer on the original intensities, with no steps applied and no labels.
-  Streamer restartedFromSource() const {
-    return {*run_, {source_.scan, source_.values, {}, source_.heldBytes}};
-  }
-  /// `takeValuesOf` and `setValues` replace the intensities. No steps may be deferred.
-  void takeValuesOf(const Streamer& other);
-  void setValues(SliceSource values) { sources_[0] = std::move(values); }
+  Streamer restartedFromSource() const;
+  /// `takeValuesOf` and `setImage` add or replace the image `name`. No steps may be deferred.
+  void takeValuesOf(const Streamer& other, const std::string& name);
+  void setImage(const std::string& name, Image description, SliceSource values);
+  void setLabelStyles(LabelStyles styles) { state_.labelStyles = std::move(styles); }
   void addNotice(std::string notice) { state_.notices.push_back(std::move(notice)); }
 
  private:
@@ -122,13 +133,14 @@ class Streamer {
     int halo = 0;
   };
 
-  static bool writes(const Chain& chain, Role role);
   /// Whether `chain` needs as much memory without `stage` as with it, in slabs of any depth.
   bool covers(const Chain& chain, const StageMemory& stage) const;
 
-  /// Returns which volumes a pass reads if it runs `chain` first.
-  ByRole<bool> readsOf(const Chain& chain, const Pass& pass) const;
-  static ByRole<bool> changesOf(const Chain& chain, const Pass& pass);
+  // These say what a pass reads and changes if it runs `chain` first.
+  static bool readsImages(const Chain& chain, const Pass& pass);
+  static std::map<std::string, VoxelType> changedImages(const Chain& chain);
+  static bool changesLabels(const Chain& chain, const Pass& pass);
+  unsigned layersAfter(const Chain& chain, const Pass& pass) const;
   MemoryRequirement requirementOf(const Chain& chain, const Pass& pass, int held) const;
   static int haloOf(const Chain& chain, const Pass& pass);
   /// Returns the partition with the thickest slabs that fit. Its `own` is 0 if none fit.
@@ -139,8 +151,13 @@ class Streamer {
   void defer(const Stage& stage, Reductions reductions);
   void runReductionPass(const Stage& stage, const Stage::Reduction& reduce);
   void runAfterDeferred(const Pass& pass);
+  /// Returns the last slab's result. `layerSink(index)` gives the sink of a layer, or none.
   State runOnSlabs(const Pass& pass, const SlabPartition& partition,
-                   const ByRole<SliceSink>& sinks);
+                   const std::map<std::string, SliceSink>& imageSinks,
+                   const std::function<SliceSink(std::size_t)>& layerSink);
+  std::vector<SlabInput> inputsOf(const Pass& pass) const;
+  /// The state of the slices `held`, given the slabs of `inputsOf`.
+  State stateOf(const Pass& pass, const std::vector<VoxelsPtr>& slabs, Slices held) const;
 
   StreamRun* run_;
   const Stage* stage_ = nullptr;
@@ -148,7 +165,12 @@ class Streamer {
   StreamedScan source_;
   State state_;
   State outline_;
-  ByRole<SliceSource> sources_;
+  std::map<std::string, SliceSource> imageSources_;
+  std::vector<SliceSource> layerSources_;
+  // What the sources may hold, by the plan. A dry run has nothing else to go by.
+  std::map<std::string, VoxelType> storedImages_;
+  unsigned storedLayers_ = 0;
+  unsigned plannedLayers_ = 0;
   std::vector<DeferredStage> deferred_;
   Chain chain_;            ///< The planning summary of `deferred_`.
   Reductions reductions_;  ///< The reductions of the step being applied.

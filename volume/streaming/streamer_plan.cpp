@@ -7,14 +7,11 @@
 
 namespace vxs {
 
-bool Streamer::writes(const Chain& chain, Role role) {
-  return std::ranges::count(chain.stages, std::optional(role), &StageMemory::writes) > 0;
-}
-
 // `workingBytes` depends only on the two intensity and two label steps that need most scratch.
 bool Streamer::covers(const Chain& chain, const StageMemory& stage) const {
   const auto takesNoLess = [&](const StageMemory& other) {
-    return other.kind == stage.kind && other.type == stage.type &&
+    return other.kind == stage.kind && other.type == stage.type && other.image == stage.image &&
+           other.layers >= stage.layers &&
            std::ranges::all_of(std::array{1, state_.grid.size.z}, [&](int depth) {
              const Grid slab = slicesOf(state_.grid, {0, depth});
              return other.scratchBytes(slab) >= stage.scratchBytes(slab);
@@ -23,12 +20,27 @@ bool Streamer::covers(const Chain& chain, const StageMemory& stage) const {
   return std::ranges::count_if(chain.stages, takesNoLess) >= 2;
 }
 
-ByRole<bool> Streamer::readsOf(const Chain& chain, const Pass& pass) const {
-  return {pass.readsValues || !chain.stages.empty(), static_cast<bool>(sources_[1])};
+bool Streamer::readsImages(const Chain& chain, const Pass& pass) {
+  return pass.readsValues || !chain.stages.empty();
 }
 
-ByRole<bool> Streamer::changesOf(const Chain& chain, const Pass& pass) {
-  return {writes(chain, Role::Intensities), writes(chain, Role::Labels) || pass.writesLabels};
+std::map<std::string, VoxelType> Streamer::changedImages(const Chain& chain) {
+  std::map<std::string, VoxelType> changed;
+  for (const StageMemory& stage : chain.stages) {
+    if (stage.writes == Role::Intensities) changed[stage.image] = stage.type;
+  }
+  return changed;
+}
+
+bool Streamer::changesLabels(const Chain& chain, const Pass& pass) {
+  return pass.writesLabels ||
+         std::ranges::count(chain.stages, std::optional(Role::Labels), &StageMemory::writes) > 0;
+}
+
+unsigned Streamer::layersAfter(const Chain& chain, const Pass& pass) const {
+  unsigned layers = pass.writesLabels ? plannedLayers_ : storedLayers_;
+  for (const StageMemory& stage : chain.stages) layers = std::max(layers, stage.layers);
+  return layers;
 }
 
 int Streamer::haloOf(const Chain& chain, const Pass& pass) {
@@ -40,24 +52,32 @@ MemoryRequirement Streamer::requirementOf(const Chain& chain, const Pass& pass, 
   Grid grid = state_.grid;
   const std::size_t copies = held < grid.size.z ? 2 : 1;
   grid.size.z = held;
-  MemoryRequirement requirement =
-      pass.requirement ? pass.requirement(grid.size) : MemoryRequirement{};
-  requirement.engine = workingBytes(engine, chain.stages, grid, requirement.engine) +
-                       (pass.writesLabels ? engine.bytesFor(grid.size) : 0);
-  for (std::size_t role = 0; role < sources_.size(); ++role) {
-    const bool isFloat =
-        role == 0 && (outline_.isFloat() ||
-                      std::ranges::count(chain.stages, VoxelType::Float32, &StageMemory::type) > 0);
-    const std::size_t volume = (isFloat ? 2 : 1) * engine.bytesFor(grid.size);
-    const std::size_t onHost = engine.isOnHost() ? 0 : (isFloat ? 2 : 1) * stagingBytes(grid.size);
-    if (readsOf(chain, pass)[role])
-      requirement = requirement + MemoryRequirement{copies * onHost, copies * volume};
-    const bool changes = changesOf(chain, pass)[role];
-    if (pass.onto || !(pass.outputs[role] || (changes && pass.keeps[role]))) continue;
-    requirement = requirement + MemoryRequirement{onHost, changes ? (copies - 1) * volume
-                                                                  : 0};  // a result being written
+  // Volumes are counted in units of 16 bits a voxel.
+  const auto unitsOf = [](VoxelType type) { return bytesOf(type) / sizeof(Level); };
+  std::size_t read = storedLayers_;
+  for (const auto& [name, type] : storedImages_)
+    read += readsImages(chain, pass) ? unitsOf(type) : 0;
+  std::size_t beingWritten = 0;  // a result is written while the next slab's is computed
+  std::size_t staged = pass.outputs.labels ? 1 : 0;
+  for (const auto& [name, sink] : pass.outputs.images)
+    staged = std::max(staged, unitsOf(outline_.imageNamed(name).type));
+  for (const auto& [name, type] : changedImages(chain)) {
+    if (pass.onto || !(pass.keeps.images || pass.outputs.images.contains(name))) continue;
+    beingWritten += unitsOf(type);
+    staged = std::max(staged, unitsOf(type));
   }
-  return requirement;
+  const unsigned layers = layersAfter(chain, pass);
+  if (!pass.onto && changesLabels(chain, pass) && (pass.keeps.labels || pass.outputs.labels)) {
+    beingWritten += layers;
+    staged = std::max<std::size_t>(staged, 1);
+  }
+  const MemoryRequirement own =
+      pass.requirement ? pass.requirement(grid.size) : MemoryRequirement{};
+  const std::size_t volumes =
+      copies * read + (copies - 1) * beingWritten + (pass.writesLabels ? 2 * layers - 1 : 0);
+  return {
+      own.host + (engine.isOnHost() ? 0 : (copies * read + staged) * stagingBytes(grid.size)),
+      workingBytes(engine, chain.stages, grid, own.engine) + volumes * engine.bytesFor(grid.size)};
 }
 
 bool Streamer::holds(const MemoryRequirement& requirement) const {
