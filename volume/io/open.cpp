@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "volume/core/text.hpp"
 #include "volume/io/common/folder.hpp"
@@ -27,8 +28,7 @@ using Opener = VolumeReaders (*)(const Path& path);
 Opener openerFor(const Path& path) {
   const auto endsIn = [&](auto... suffixes) { return (hasSuffix(path, suffixes) || ...); };
   if (endsIn(".nii", ".nii.gz", ".hdr")) return openNifti;
-  if (endsIn(".nrrd", ".nhdr"))
-    return [](const Path& file) { return VolumeReaders{openNrrd(file)}; };
+  if (endsIn(".nrrd", ".nhdr")) return openNrrd;
   if (endsIn(".mha", ".mhd"))
     return [](const Path& file) { return VolumeReaders{openMetaImage(file)}; };
   return nullptr;
@@ -57,6 +57,7 @@ VolumeReaders wholeVolumesAmong(const std::vector<Path>& files, const Path& fold
       if (auto described = hasSuffix(file, ".dat") ? openWithSidecar(file) : nullptr)
         own = {described};
       for (const auto& volume : own) volume->nameAfter(store.value_or(file));
+      if (own.size() == 1) own.front()->nameMaskAfter(store.value_or(file));
       volumes.insert(volumes.end(), own.begin(), own.end());
     } catch (const FileError& error) {
       volumes.push_back(makeUnreadable(error));
@@ -107,7 +108,7 @@ VolumeReaders labelsInFolder(const Path& folder, Progress& progress) {
   for (const Path& file : files) {
     progress.throwIfCancelled();
     if (std::error_code broken; !std::filesystem::exists(file, broken)) continue;
-    if (auto found = dicom::openSegmentation(file)) segmentations.push_back(found);
+    std::ranges::move(dicom::openSegmentation(file), std::back_inserter(segmentations));
   }
   return segmentations.empty() ? volumesInFolder(folder, progress, {}) : segmentations;
 }
@@ -120,8 +121,48 @@ VolumeReaders labelsIn(const Path& path, Progress& progress) {
     return openFolder(path, {});
   if (const auto store = zarr::storeDescribedBy(path)) return zarr::openLabels(*store, progress);
   if (hasSuffix(path, ".zip")) return openZip(path, openFolder, progress, {});
-  if (auto segmentation = dicom::openSegmentation(path)) return {segmentation};
-  return findVolumes(path, {}, progress);
+  if (VolumeReaders layers = dicom::openSegmentation(path); !layers.empty()) return layers;
+  VolumeReaders volumes = findVolumes(path, {}, progress);
+  // A volume of more files than a header and its data is a stack, which no file's name describes.
+  if (volumes.size() == 1 && volumes.front()->header().files.size() <= 2)
+    volumes.front()->nameMaskAfter(path);
+  return volumes;
+}
+
+VolumeReaders labelsOrRawIn(const Path& path, Int3 scanSize, Progress& progress) {
+  try {
+    return labelsIn(path, progress);
+  } catch (const UnknownFormat& unknown) {
+    for (const SampleType type : {SampleType::Uint8, SampleType::Uint16}) {
+      if (const RawLayout layout{scanSize, type}; layout.fileBytes() == InputFile(path).size()) {
+        const auto volume = openRaw(path, layout);
+        volume->nameMaskAfter(path);
+        return {volume};
+      }
+    }
+    throw Error(
+        fmt::format("{}, nor {} raw labels of 8 or 16 bits", unknown.what(), formatSize(scanSize)));
+  }
+}
+
+/// A key that all time points of an acquisition share: the identity less its last word.
+std::string acquisitionOf(const VolumeHeader& header) {
+  if (!header.identity.empty()) return header.identity.substr(0, header.identity.rfind(' '));
+  return header.files.empty() ? "" : header.files.front().string();
+}
+
+std::vector<std::size_t> indicesAlike(
+    const VolumeReaders& volumes, std::size_t index,
+    const std::function<std::string(const VolumeHeader&)>& keyOf) {
+  const VolumeHeader& own = volumes.at(index)->header();
+  const std::string key = keyOf(own);
+  std::vector<std::size_t> alike;
+  for (std::size_t i = 0; i < volumes.size(); ++i) {
+    const VolumeHeader& other = volumes[i]->header();
+    if (i == index || (!key.empty() && other.grid.size == own.grid.size && keyOf(other) == key))
+      alike.push_back(i);
+  }
+  return alike;
 }
 
 VolumeReaders volumesInFile(const Path& path, const InputOptions& options, Progress& progress,
@@ -130,7 +171,7 @@ VolumeReaders volumesInFile(const Path& path, const InputOptions& options, Progr
   if (head.empty()) throw FileError(path, "the file is empty");
   if (const Opener open = openerFor(path)) return open(path);
   if (const auto store = zarr::storeDescribedBy(path)) return zarr::openImages(*store, progress);
-  if (withoutByteOrderMark(head).starts_with("NRRD")) return {openNrrd(path)};
+  if (withoutByteOrderMark(head).starts_with("NRRD")) return openNrrd(path);
   if (isTiffName(path)) return openTiff(path);
   if (dicom::hasSignature(head)) return dicom::openSeriesOf(path, progress, soFar);
   if (hasZipSignature(head) || hasSuffix(path, ".zip")) {
@@ -166,21 +207,38 @@ VolumeReaders findVolumes(const Path& path, const InputOptions& options, Progres
              : volumesInFile(path, options, progress, soFar);
 }
 
-std::shared_ptr<VolumeReader> findLabels(const Path& path, Int3 scanSize, Progress& progress) {
-  try {
-    const VolumeReaders volumes = labelsIn(path, progress);
-    for (const auto& volume : volumes) requireValid(volume->header());
-    if (volumes.size() == 1) return volumes.front();
-    throw FileError(path,
-                    fmt::format("it holds {} volumes, and labels must be one", volumes.size()));
-  } catch (const UnknownFormat& unknown) {
-    for (const SampleType type : {SampleType::Uint8, SampleType::Uint16}) {
-      if (const RawLayout layout{scanSize, type}; layout.fileBytes() == InputFile(path).size())
-        return openRaw(path, layout);
+VolumeReaders findLabels(const std::vector<Path>& paths, Int3 scanSize, Progress& progress) {
+  VolumeReaders volumes;
+  for (const Path& path : paths)
+    std::ranges::move(labelsOrRawIn(path, scanSize, progress), std::back_inserter(volumes));
+  for (const auto& volume : volumes) requireValid(volume->header());
+  return volumes;
+}
+
+std::vector<std::size_t> timePointsAmong(const VolumeReaders& volumes, std::size_t index) {
+  return indicesAlike(volumes, index, acquisitionOf);
+}
+
+std::vector<std::size_t> firstOfEachSeries(const VolumeReaders& volumes) {
+  std::set<std::string> acquisitions;
+  std::set<std::string> channelGroups;
+  std::vector<std::size_t> firsts;
+  for (std::size_t i = 0; i < volumes.size(); ++i) {
+    const VolumeHeader& header = volumes[i]->header();
+    if (!header.defect) {
+      const bool isLater =
+          !acquisitions.insert(formatSize(header.grid.size) + acquisitionOf(header)).second;
+      const bool isOtherChannel =
+          !header.channelGroup.empty() && !channelGroups.insert(header.channelGroup).second;
+      if (isLater || isOtherChannel) continue;
     }
-    throw Error(
-        fmt::format("{}, nor {} raw labels of 8 or 16 bits", unknown.what(), formatSize(scanSize)));
+    firsts.push_back(i);
   }
+  return firsts;
+}
+
+std::vector<std::size_t> channelsAmong(const VolumeReaders& volumes, std::size_t index) {
+  return indicesAlike(volumes, index, &VolumeHeader::channelGroup);
 }
 
 std::shared_ptr<VolumeReader> chooseVolume(const VolumeReaders& volumes, const VolumeChoice& choice,

@@ -19,11 +19,18 @@ struct InputOptions {
   std::optional<RawLayout> raw = {};         ///< Reads the file as raw, whatever it holds.
   std::optional<glm::dvec3> spacing = {};    ///< Overrides the file's spacing, in millimetres.
   std::optional<glm::dmat3> direction = {};  ///< Overrides the file's orientation.
-  Path labels = {};                          ///< A file of labels for the scan, or empty.
+  std::vector<Path> labels = {};             ///< Files or folders of labels for the scan.
   bool fillGaps = false;  ///< Whether a long gap between slices may be interpolated.
   /// Whether a raw file's name may give its layout. The window asks instead, to get a spacing too.
   bool trustRawName = true;
   Precision precision = Precision::Floats;
+};
+
+/// An image to load beside the scan.
+struct ImageInput {
+  std::string name;
+  Path path = {};
+  InputOptions options = {};  ///< Its `labels` are not used.
 };
 
 /// A file in no known format. It can still be opened with a `RawLayout`.
@@ -51,12 +58,20 @@ std::shared_ptr<VolumeReader> chooseVolume(const VolumeReaders& volumes, const V
 /// Calls `requireValid`, and throws a `LongGap` for a long gap unless `options` allow filling it.
 void requireLoadable(const VolumeHeader& header, const InputOptions& options);
 
-/// Loads a volume, applying the geometry in `options` but not loading their label file.
+/// Loads a volume, applying the geometry in `options` but not loading their labels.
 Scan loadScan(VolumeReader& reader, const InputOptions& options, Progress& progress);
 
-/// The one volume in a file or folder of labels, for `attachLabels`. A raw file that does not give
-/// its layout is taken to have the size of the scan.
-std::shared_ptr<VolumeReader> findLabels(const Path& path, Int3 scanSize, Progress& progress);
+/// The volumes in files or folders of labels, for `attachLabels`: one for each mask, and for each
+/// layer of a file. A raw file that does not give its layout is taken to have the size of the scan.
+VolumeReaders findLabels(const std::vector<Path>& paths, Int3 scanSize, Progress& progress);
+
+/// The indices of all time points of the acquisition that `volumes[index]` belongs to, in order.
+std::vector<std::size_t> timePointsAmong(const VolumeReaders& volumes, std::size_t index);
+/// The indices of all channels of that volume's time point, in order.
+std::vector<std::size_t> channelsAmong(const VolumeReaders& volumes, std::size_t index);
+/// The index of the first volume of each series of time points and channels, and of each damaged
+/// one.
+std::vector<std::size_t> firstOfEachSeries(const VolumeReaders& volumes);
 
 /// One line that tells a volume from its neighbours, such as `CT 512x512x140 Head`.
 std::string summarise(const VolumeHeader& header);

@@ -202,15 +202,18 @@ Scan loadRegionOfInterest(VolumeReader& reader, const RegionOfInterest& roi,
   return scan;
 }
 
-void attachMatchingLabels(Scan& scan, VolumeReader& labels, Progress& progress) {
+void attachMatchingLabels(Scan& scan, const VolumeReaders& labels, Progress& progress) {
   if (!scan.roi) return attachLabels(scan, labels, progress);
   Scan whole;
   whole.grid = scan.wholeGrid();
   if (scan.gridInFile) whole.gridInFile = scan.roi->wholeGridFrom(*scan.gridInFile);
-  if (!labelsMatchByIndex(whole, labels.header())) return attachLabels(scan, labels, progress);
-  attachLabels(
-      scan, *RegionOfInterestReader::of(labels, labels.header().grid, *scan.roi, Binning::Middle),
-      progress);
+  VolumeReaders regions = labels;
+  for (auto& volume : regions) {
+    if (labelsMatchByIndex(whole, VolumeReaders{volume}))
+      volume =
+          RegionOfInterestReader::of(*volume, volume->header().grid, *scan.roi, Binning::Middle);
+  }
+  attachLabels(scan, regions, progress);
 }
 
 }  // namespace vxs

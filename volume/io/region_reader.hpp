@@ -15,6 +15,6 @@ Scan loadRegionOfInterest(VolumeReader& reader, const RegionOfInterest& roi,
                           const InputOptions& options, Progress& progress);
 
 /// Like `attachLabels`, but reads only the scan's region if the labels lie on the whole grid.
-void attachMatchingLabels(Scan& scan, VolumeReader& labels, Progress& progress);
+void attachMatchingLabels(Scan& scan, const VolumeReaders& labels, Progress& progress);
 
 }  // namespace vxs

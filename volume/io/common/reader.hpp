@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "volume/core/progress.hpp"
+#include "volume/core/text.hpp"
 #include "volume/io/files/input_file.hpp"
 #include "volume/model/patient.hpp"
 #include "volume/model/scan.hpp"
@@ -44,8 +45,14 @@ struct VolumeHeader {
   /// Set where Voxelsmith 0.1 read the same files differently, for the migration of its workspaces.
   bool readDifferentlyInV01 = false;
 
+  std::optional<double> seconds;  ///< The time of a time point within its series, if known.
+  /// For one of several channels, a key that all channels of its time point share. Otherwise empty.
+  std::string channelGroup;
+  std::string channelName;  ///< It may be empty.
+
   // The remaining fields apply only to label files.
-  LabelStyles labelStyles;
+  FileLabelStyles labelStyles;
+  std::string maskName;  ///< The name for the volume's label, if it has only one and names none.
   std::string frameOfReference;
   Patient patient;
   /// The depth that each slice covers. It is set for a file that omits empty slices (DICOM SEG).
@@ -71,6 +78,7 @@ class VolumeReader {
   const VolumeHeader& header() const { return header_; }
   /// Prefixes the description with the name of `file`, to tell it from other volumes in a folder.
   void nameAfter(const Path& file);
+  void nameMaskAfter(const Path& file) { header_.maskName = printable(scanStemOf(file)); }
   void addNotice(std::string notice) { header_.info.notices.push_back(std::move(notice)); }
   /// Lets the volume be loaded despite its defect, for a caller that verifies the result itself.
   virtual void ignoreDefect();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "volume/core/text.hpp"
@@ -27,12 +28,15 @@ Path dataPathFor(const Path& header) {
 
 class TextHeaderWriter final : public VolumeWriter {
  public:
-  TextHeaderWriter(const Path& path, bool detached, HeaderFormatter format, OutputFiles& files)
+  TextHeaderWriter(const Path& path, bool detached, HeaderFormatter format, OutputFiles& files,
+                   LayerOrder layerOrder)
       : format_(format),
+        layerOrder_(layerOrder),
         dataPath_(detached ? dataPathFor(path) : Path()),
         header_(files.create(path)),
         data_(detached ? files.create(dataPath_) : header_) {}
 
+  LayerOrder layerOrder() const override { return layerOrder_; }
   void begin(const OutputHeader& header) override {
     header_.writeText(format_(header, dataPath_.filename().string()));
   }
@@ -41,6 +45,7 @@ class TextHeaderWriter final : public VolumeWriter {
 
  private:
   HeaderFormatter format_;
+  LayerOrder layerOrder_;
   Path dataPath_;
   ByteSink& header_;
   ByteSink& data_;
@@ -133,6 +138,20 @@ SampleType TextHeader::type(const std::string& name,
   reject(name);
 }
 
+void TextHeader::dropAxis(const std::string& name, std::size_t index) {
+  if (!has(name)) return;
+  std::vector<std::string_view> words = split(text(name), " \t");
+  std::erase(words, "");
+  if (index >= words.size()) reject(name);
+  words.erase(words.begin() + static_cast<std::ptrdiff_t>(index));
+  fields_[name] = fmt::format("{}", fmt::join(words, " "));
+}
+
+void TextHeader::dropWord(const std::string& name, std::string_view word) {
+  if (const std::size_t at = this->word(name).find(word); at != std::string::npos)
+    fields_[name] = std::string(trim(fields_[name].erase(at, word.size())));
+}
+
 void TextHeader::reject(const std::string& name) const {
   throw FileError(path_,
                   fmt::format("cannot read a volume with {} '{}'", name, printable(text(name))));
@@ -147,8 +166,9 @@ std::shared_ptr<VolumeReader> openUncompressed(VolumeHeader header, std::uint64_
 }
 
 std::unique_ptr<VolumeWriter> makeTextHeaderWriter(const Path& path, bool detached,
-                                                   HeaderFormatter format, OutputFiles& files) {
-  return std::make_unique<TextHeaderWriter>(path, detached, format, files);
+                                                   HeaderFormatter format, OutputFiles& files,
+                                                   LayerOrder layerOrder) {
+  return std::make_unique<TextHeaderWriter>(path, detached, format, files, layerOrder);
 }
 
 std::optional<double> millimetresIn(std::string_view unit) {
@@ -163,6 +183,19 @@ std::optional<double> millimetresIn(std::string_view unit) {
   }};
   for (const auto& [spellings, millimetres] : kUnits) {
     if (isAmong(lowerCase(unit), spellings)) return millimetres;
+  }
+  return std::nullopt;
+}
+
+std::optional<double> secondsIn(std::string_view unit) {
+  constexpr std::array<std::pair<std::string_view, double>, 4> kUnits{{
+      {"ms,msec,millisecond,milliseconds", 1e-3},
+      {"s,sec,second,seconds", 1},
+      {"min,minute,minutes", 60},
+      {"h,hr,hour,hours", 3600},
+  }};
+  for (const auto& [spellings, seconds] : kUnits) {
+    if (isAmong(lowerCase(unit), spellings)) return seconds;
   }
   return std::nullopt;
 }

@@ -42,6 +42,10 @@ class TextHeader {
   /// Parses a sample type. `spellings` has a comma-separated list for each of `kSampleTypes`.
   SampleType type(const std::string& name, std::span<const std::string_view> spellings) const;
   [[noreturn]] void reject(const std::string& name) const;
+  /// Removes a word such as `none` from a field, if the field is present.
+  void dropWord(const std::string& name, std::string_view word);
+  /// Drops the entry at `index` from a field that lists one word for each axis, if it is present.
+  void dropAxis(const std::string& name, std::size_t index);
 
  private:
   Path path_;
@@ -61,9 +65,12 @@ using HeaderFormatter = std::string (*)(const OutputHeader& header, const std::s
 /// Writes a text header, with the samples after it or in a data file. The data file of `scan.nhdr`
 /// is `scan.raw`, or `scan.nhdr.raw` if `scan.raw` exists and the old header does not name it.
 std::unique_ptr<VolumeWriter> makeTextHeaderWriter(const Path& path, bool detached,
-                                                   HeaderFormatter format, OutputFiles& files);
+                                                   HeaderFormatter format, OutputFiles& files,
+                                                   LayerOrder layerOrder = LayerOrder::None);
 
 /// The millimetres in a unit of length, in any of its usual spellings.
 std::optional<double> millimetresIn(std::string_view unit);
+/// Likewise, the seconds in a unit of time.
+std::optional<double> secondsIn(std::string_view unit);
 
 }  // namespace vxs

@@ -23,8 +23,10 @@ Scan predictVoxels(const VolumeHeader& header);
 struct StreamedScan {
   std::shared_ptr<Scan> scan;  ///< The scan's metadata, without voxels.
   SliceSource values;
-  SliceSource labels = {};    ///< Empty if the scan has no labels.
-  std::size_t heldBytes = 0;  ///< The host memory that the readers hold while in use.
+  std::vector<SliceSource> labels = {};  ///< The voxels of each of the scan's layers.
+  std::size_t heldBytes = 0;             ///< The host memory that the readers hold while in use.
+  /// The voxels of the scan's other images, which must lie on its grid.
+  std::map<std::string, SliceSource> images = {};
 };
 
 /// Streams the voxels that `readVoxels` would give, after a pass over the file for the range.

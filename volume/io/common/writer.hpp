@@ -21,9 +21,18 @@ struct OutputHeader {
   std::vector<ValueScale> sliceRescales = {};  ///< For DICOM, one per slice in place of `rescale`.
   std::optional<ValueRange> padding = {};      ///< The real values that stand for missing voxels.
   LabelStyles labelStyles = {};
+  std::vector<LabelList> layers =
+      {};                     ///< The labels of each layer. There are several only if they overlap.
   bool labelsEdited = false;  ///< Whether a step has changed the labels.
   std::string steps = {};     ///< The steps that made the volume, on one line.
   dicom::Study* study = nullptr;
+};
+
+/// The order in which a format takes the samples of several layers of labels.
+enum class LayerOrder {
+  None,        ///< It holds only one layer.
+  ByVolume,    ///< All slices of one layer come before those of the next.
+  Interleaved  ///< All layers of one voxel come before those of the next.
 };
 
 /// Writes one volume in ranges of slices. Its constructor reserves its output files.
@@ -39,6 +48,10 @@ class VolumeWriter {
   virtual void checkDestination(Role /*role*/) const {}
 
   virtual bool holdsFloats() const { return true; }
+  virtual LayerOrder layerOrder() const { return LayerOrder::None; }
+  /// Whether it takes the stored values of labels in place of their numbers, which it records
+  /// itself.
+  virtual bool takesStoredLabels() const { return false; }
   /// Lets a format that lacks the header's type choose another type and a rescale. The values are
   /// grey levels of `scale` within `bounds`. `isFixed` means that the user asked for the type.
   virtual void chooseStorage(OutputHeader& /*header*/, const ValueScale& /*scale*/,

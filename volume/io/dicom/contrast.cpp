@@ -1,7 +1,9 @@
 #include <dcmtk/dcmdata/dcdeftag.h>
 #include <fmt/core.h>
 
+#include <dcmtk/dcmdata/dcvrdt.h>
 #include <algorithm>
+#include <chrono>
 
 #include "volume/core/text.hpp"
 #include "volume/io/dicom/attributes.hpp"
@@ -52,6 +54,35 @@ Repetition repetitionOf(DcmItem& data, const Frame& frame) {
       number(data, DCM_AcquisitionDate, 0) * 1e6 + number(data, DCM_AcquisitionTime, 0)};
 }
 
+/// Converts a DICOM date and time, whose date may be missing, to seconds.
+std::optional<double> secondsOfDateTime(const std::string& date, const std::string& time) {
+  OFDateTime moment;
+  if (time.empty() ||
+      DcmDateTime::getOFDateTimeFromString((date.empty() ? "19700101" : date) + time, moment).bad())
+    return std::nullopt;
+  using namespace std::chrono;
+  const OFDate& day = moment.getDate();
+  const sys_days days = year(static_cast<int>(day.getYear())) / month(day.getMonth()) /
+                        static_cast<int>(day.getDay());
+  return duration<double>(days.time_since_epoch()).count() +
+         moment.getTime().getTimeInSeconds(false, false);
+}
+
+decltype(Image::clocks) clocksOf(DcmItem& data, const Frame& frame) {
+  const auto inSeconds = [](const std::vector<double>& ms) {
+    return ms.empty() ? std::nullopt : std::optional(ms[0] / 1e3);
+  };
+  const std::string own = text(frame.group(DCM_FrameContentSequence), DCM_FrameAcquisitionDateTime);
+  const auto delay = numbers(frame.group(DCM_CardiacSynchronizationSequence),
+                             DCM_NominalCardiacTriggerDelayTime, 1);
+  constexpr std::size_t kDateDigits = 8;
+  return {inSeconds(numbers(data, DCM_FrameReferenceTime, 1)),
+          own.size() > kDateDigits
+              ? secondsOfDateTime(own.substr(0, kDateDigits), own.substr(kDateDigits))
+              : secondsOfDateTime(text(data, DCM_AcquisitionDate), text(data, DCM_AcquisitionTime)),
+          inSeconds(delay.empty() ? numbers(data, DCM_TriggerTime, 1) : delay)};
+}
+
 double bValueOf(DcmItem& data, DcmItem& diffusion) {
   constexpr double kGeOffset = 1e9;  // GE adds this offset to some b-values
   std::vector<double> found = numbers(diffusion, DCM_DiffusionBValue, 1);
@@ -79,6 +110,7 @@ glm::dvec3 gradientOf(DcmItem& data, DcmItem& diffusion) {
 
 void readContrast(DcmItem& data, const Frame& frame, Image& image) {
   const Repetition& repetition = image.repetition = repetitionOf(data, frame);
+  image.clocks = clocksOf(data, frame);
   DcmItem& content = frame.group(DCM_FrameContentSequence);
   image.dimensionIndices =
       parseNumbers(text(content, DCM_DimensionIndexValues), "\\").value_or(std::vector<double>{});

@@ -52,6 +52,9 @@ struct Image {
   int instanceNumber = 0;
   Repetition repetition{};
   Contrast contrast{};
+  /// The slice's time in seconds by each clock that it has, the best first: a PET's frame reference
+  /// time, the time of acquisition, and the trigger time.
+  std::array<std::optional<double>, 3> clocks;
   std::vector<double> dimensionIndices;  ///< An enhanced frame's DimensionIndexValues.
   Patient patient;
   /// Whether each slice had a different series UID; `seriesUid` is then one of them, shared by all.

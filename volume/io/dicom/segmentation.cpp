@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <glm/geometric.hpp>
+#include <set>
 
 #include "volume/core/text.hpp"
 #include "volume/io/dicom/attributes.hpp"
@@ -13,90 +14,125 @@
 #include "volume/io/dicom/parsing.hpp"
 #include "volume/io/dicom/pixels.hpp"
 #include "volume/io/dicom/stacks.hpp"
+#include "volume/model/layers.hpp"
 
 namespace vxs::dicom {
 namespace {
 
 struct SegmentFrame {
   Image image;
-  int segment = 0;
+  Level segment = 0;
 };
 using Plane = std::vector<SegmentFrame>;
 
-/// Describes how the pixel values of a SEG's frames map to labels.
-struct SegmentMapping {
-  std::map<int, Level> labels;  ///< The label for each segment number.
-  bool isLabelMap = false;      ///< Whether each pixel holds a segment number.
-  int fullValue = 1;            ///< The pixel value for full occupancy, if not a label map.
-
-  Level labelOf(int segment) const {
-    const auto found = labels.find(segment);
-    return found != labels.end() ? found->second : static_cast<Level>(segment);
-  }
-};
-
-class SegmentationReader final : public VolumeReader {
+/// Turns the frames of a SEG into segment numbers.
+class FrameDecoder {
  public:
-  SegmentationReader(VolumeHeader header, std::vector<Plane> planes, SegmentMapping mapping)
-      : VolumeReader(std::move(header)),
-        file_(this->header().files.front()),
-        planes_(std::move(planes)),
-        mapping_(std::move(mapping)) {}
+  FrameDecoder(const Path& path, bool isLabelMap, int fullValue)
+      : file_(path), isLabelMap_(isLabelMap), fullValue_(fullValue) {}
 
-  void read(Slices slices, std::span<std::byte> out) override {
-    const std::size_t area = header().sliceBytes() / sizeof(Level);
-    const std::span labels(reinterpret_cast<Level*>(out.data()), area * slices.count);
-    std::ranges::fill(labels, 0);
-    for (int i = 0; i < slices.count; ++i) {
-      for (const SegmentFrame& frame : planes_[slices.first + i]) {
-        if (bytesOf(frame.image.format.type) == 1) {
-          draw<std::uint8_t>(frame, labels.subspan(area * i, area));
-        } else {
-          draw<std::uint16_t>(frame, labels.subspan(area * i, area));
-        }
-      }
-    }
+  /// Writes the frame's segment into the pixels that it occupies.
+  void draw(const SegmentFrame& frame, std::span<Level> segments) {
+    bytesOf(frame.image.format.type) == 1 ? draw<std::uint8_t>(frame, segments)
+                                          : draw<std::uint16_t>(frame, segments);
   }
-
-  std::vector<std::string> noticesAfterReading() const override {
-    std::vector<std::string> notices;
-    if (overlaps_)
-      notices.emplace_back("Segments overlap. A voxel has one label, so it took the last of them.");
-    if (hasFractions_) notices.emplace_back("Fractional segments were cut at one half.");
-    return notices;
-  }
+  bool hasFractions() const { return hasFractions_; }
 
  private:
   template <typename Pixel>
-  void draw(const SegmentFrame& frame, std::span<Level> labels) {
-    std::vector<Pixel> pixels(labels.size());
+  void draw(const SegmentFrame& frame, std::span<Level> segments) {
+    std::vector<Pixel> pixels(segments.size());
     file_.read(frame.image, std::as_writable_bytes(std::span(pixels)));
-    const Level own = mapping_.labelOf(frame.segment);
     for (std::size_t i = 0; i < pixels.size(); ++i) {
       if (pixels[i] == 0) continue;
-      if (mapping_.isLabelMap) {
-        labels[i] = mapping_.labelOf(pixels[i]);
-        continue;
-      }
-      hasFractions_ = hasFractions_ || pixels[i] < mapping_.fullValue;
-      if (2 * pixels[i] < mapping_.fullValue) continue;
-      overlaps_ = overlaps_ || (labels[i] != 0 && labels[i] != own);
-      labels[i] = own;
+      hasFractions_ = hasFractions_ || pixels[i] < fullValue_;
+      if (2 * pixels[i] >= fullValue_) segments[i] = isLabelMap_ ? pixels[i] : frame.segment;
     }
   }
 
   PixelFile file_;
-  std::vector<Plane> planes_;
-  SegmentMapping mapping_;
-  bool overlaps_ = false;
+  bool isLabelMap_;  ///< Whether each pixel holds a segment number.
+  int fullValue_;    ///< The pixel value for full occupancy.
   bool hasFractions_ = false;
 };
 
-SegmentMapping readSegments(DcmItem& data, LabelStyles& styles) {
-  SegmentMapping mapping;
-  mapping.isLabelMap = text(data, DCM_SegmentationType) == "LABELMAP";
-  if (text(data, DCM_SegmentationType) == "FRACTIONAL")
-    mapping.fullValue = std::max(integer(data, DCM_MaximumFractionalValue, 255), 1);
+class SegmentationReader final : public VolumeReader {
+ public:
+  SegmentationReader(VolumeHeader header, std::vector<Plane> planes,
+                     std::shared_ptr<FrameDecoder> decoder)
+      : VolumeReader(std::move(header)), planes_(std::move(planes)), decoder_(std::move(decoder)) {}
+
+  void read(Slices slices, std::span<std::byte> out) override {
+    const std::size_t area = header().sliceBytes() / sizeof(Level);
+    const std::span segments = spanOf<Level>(out);
+    std::ranges::fill(segments, 0);
+    for (int i = 0; i < slices.count; ++i) {
+      for (const SegmentFrame& frame : planes_[slices.first + i])
+        decoder_->draw(frame, segments.subspan(area * i, area));
+    }
+  }
+
+  std::vector<std::string> noticesAfterReading() const override {
+    if (!decoder_->hasFractions()) return {};
+    return {"Fractional segments were cut at one half."};
+  }
+
+ private:
+  std::vector<Plane> planes_;
+  std::shared_ptr<FrameDecoder> decoder_;
+};
+
+/// Sorts the segments into groups without overlap.
+std::vector<LabelList> groupSegments(const std::vector<Plane>& planes, std::size_t area,
+                                     FrameDecoder& decoder) {
+  std::set<Level> segments;
+  Overlaps overlaps;
+  for (const Plane& plane : planes) {
+    for (const SegmentFrame& frame : plane) segments.insert(frame.segment);
+    if (plane.front().segment == plane.back().segment) continue;
+    // Each frame joins the first layer that it does not meet, so it is compared with only a few.
+    std::vector<std::vector<Level>> layers;
+    for (const SegmentFrame& frame : plane) {
+      std::vector<Level> own(area);
+      decoder.draw(frame, own);
+      std::vector<Level>* home = nullptr;
+      for (std::vector<Level>& layer : layers) {
+        Overlaps found;
+        addOverlaps(layer, own, found);
+        if (found.empty() && home == nullptr) home = &layer;
+        overlaps.merge(found);
+      }
+      if (home == nullptr) home = &layers.emplace_back(area);
+      std::ranges::transform(*home, own, home->begin(), std::ranges::max);
+    }
+  }
+  return groupWithoutOverlap({segments.begin(), segments.end()}, overlaps);
+}
+
+/// Makes a reader for each group. The first also describes the segments that have no frames.
+VolumeReaders readersOfGroups(VolumeHeader header, const std::vector<Plane>& planes,
+                              const std::vector<LabelList>& groups,
+                              const std::shared_ptr<FrameDecoder>& decoder) {
+  VolumeReaders readers(groups.size());
+  FileLabelStyles rest = std::move(header.labelStyles);
+  for (std::size_t i = groups.size(); i-- > 0;) {
+    header.labelStyles.clear();
+    for (const Level segment : groups[i]) header.labelStyles.insert(rest.extract(segment));
+    if (i == 0) header.labelStyles.merge(rest);
+    std::vector<Plane> own = planes;
+    for (Plane& plane : own) {
+      std::erase_if(plane, [&](const SegmentFrame& frame) {
+        return !std::ranges::binary_search(groups[i], frame.segment);
+      });
+    }
+    readers[i] = std::make_shared<SegmentationReader>(header, std::move(own), decoder);
+  }
+  return readers;
+}
+
+FileLabelStyles readSegments(DcmItem& data) {
+  FileLabelStyles styles;
+
   for (DcmItem* segment : itemsOf(data, DCM_SegmentSequence)) {
     const int segmentNumber = integer(*segment, DCM_SegmentNumber, 0);
     const std::string description = text(*segment, DCM_SegmentDescription);
@@ -104,8 +140,10 @@ SegmentMapping readSegments(DcmItem& data, LabelStyles& styles) {
         description.starts_with(kLabelNumberPrefix)
             ? parseInteger(description.substr(kLabelNumberPrefix.size())).value_or(segmentNumber)
             : segmentNumber;
-    if (label < 1 || label > kMaxLevel) continue;  // a label map describes its background too
-    LabelStyle& style = styles[mapping.labels[segmentNumber] = static_cast<Level>(label)];
+    if (segmentNumber < 1 || label < 1 || label > UINT32_MAX)
+      continue;  // a label map describes its background too
+    LabelStyle& style = styles[segmentNumber];
+    style.number = static_cast<LabelNumber>(label);
     style.name = freeText(*segment, DCM_SegmentLabel);
     style.coding = readCoding(*segment);
     if (const auto lab = numbers(*segment, DCM_RecommendedDisplayCIELabValue, 3); !lab.empty()) {
@@ -114,7 +152,7 @@ SegmentMapping readSegments(DcmItem& data, LabelStyles& styles) {
       style.colour = colourFromUnitRgb(rgb.r, rgb.g, rgb.b);
     }
   }
-  return mapping;
+  return styles;
 }
 
 /// Groups a SEG's frames into planes, ascending along the normal, each sorted by segment number.
@@ -129,7 +167,7 @@ std::vector<Plane> planesOf(const Path& path, DcmFileFormat& file) {
     if (bytesOf(image.format.type) > 2) throw Error("its pixels have more than 16 bits");
     const int segment = integer(frames[image.frame].group(DCM_SegmentIdentificationSequence),
                                 DCM_ReferencedSegmentNumber, 1);
-    all.push_back({std::move(image), segment});
+    all.push_back({std::move(image), static_cast<Level>(segment)});
   }
   const auto height = [normal = normalOf(all.front().image)](const SegmentFrame& frame) {
     return glm::dot(frame.image.position, normal);
@@ -163,13 +201,13 @@ double sliceDepthOf(const Stack& slices) {
 
 }  // namespace
 
-std::shared_ptr<VolumeReader> openSegmentation(const Path& path) {
-  if (!hasSignature(InputFile(path).head(kSignatureBytes))) return nullptr;
+VolumeReaders openSegmentation(const Path& path) {
+  if (!hasSignature(InputFile(path).head(kSignatureBytes))) return {};
   DcmFileFormat file;
   if (const OFCondition status = parseFile(path, file, DCM_PixelData); status.bad())
     throw FileError(path, parseErrorMessage(status));
   DcmDataset& data = *file.getDataset();
-  if (!isSegmentation(data)) return nullptr;
+  if (!isSegmentation(data)) return {};
   std::vector<Plane> planes;
   try {
     planes = planesOf(path, file);
@@ -192,9 +230,14 @@ std::shared_ptr<VolumeReader> openSegmentation(const Path& path) {
     header.statedThickness = thickness;
   header.grid.spacing.z = *header.sliceDepth;
   header.frameOfReference = text(data, DCM_FrameOfReferenceUID);
-  SegmentMapping mapping = readSegments(data, header.labelStyles);
-  return std::make_shared<SegmentationReader>(std::move(header), std::move(planes),
-                                              std::move(mapping));
+  header.labelStyles = readSegments(data);
+  const std::string type = text(data, DCM_SegmentationType);
+  const auto decoder = std::make_shared<FrameDecoder>(
+      path, type == "LABELMAP",
+      type == "FRACTIONAL" ? std::max(integer(data, DCM_MaximumFractionalValue, 255), 1) : 1);
+  const std::vector<LabelList> groups =
+      groupSegments(planes, header.sliceBytes() / sizeof(Level), *decoder);
+  return readersOfGroups(std::move(header), planes, groups, decoder);
 }
 
 }  // namespace vxs::dicom

@@ -11,8 +11,9 @@ class Item;
 /// The Segment Description prefix that records a label value that differs from its segment number.
 inline constexpr std::string_view kLabelNumberPrefix = "Voxelsmith label ";
 
-/// Opens a DICOM SEG as a label volume with a slice per frame position. Null for any other file.
-std::shared_ptr<VolumeReader> openSegmentation(const Path& path);
+/// Opens a DICOM SEG as volumes of segment numbers, with a slice per frame position. Segments that
+/// overlap are in different volumes, so this reads the pixels. Returns none for any other file.
+VolumeReaders openSegmentation(const Path& path);
 
 // The next two functions carry a segment's coded terms and provenance from an imported DICOM SEG to
 // an exported one.

@@ -89,6 +89,7 @@ std::shared_ptr<VolumeReader> readerOf(FoundStack found, const LostSlices& losse
                                        const std::vector<Unusable>& unusable) {
   VolumeHeader header = headerOf(found.slices);
   header.identity = std::move(found.identity);
+  header.seconds = found.seconds;
   std::ranges::move(found.notices, std::back_inserter(header.info.notices));
   if (!unusable.empty()) {
     header.info.notices.push_back(

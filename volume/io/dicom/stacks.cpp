@@ -108,6 +108,27 @@ void positionByInstanceNumber(Stack& stack) {
   }
 }
 
+/// Times the volumes of a series by the first clock that tells them all apart. A volume's time is
+/// that of its earliest slice, and times of day count from the first volume.
+void setTimes(std::vector<FoundStack>& volumes) {
+  constexpr std::size_t kTimeOfDay = 1;
+  for (std::size_t clock = 0; clock < Image().clocks.size(); ++clock) {
+    std::vector<double> times;
+    for (const FoundStack& volume : volumes) {
+      const auto earliest =
+          std::ranges::min(volume.slices | std::views::transform([&](const Image& image) {
+                             return image.clocks.at(clock);
+                           }));
+      if (earliest) times.push_back(*earliest);
+    }
+    if (std::set(times.begin(), times.end()).size() < volumes.size()) continue;
+    const double start = clock == kTimeOfDay ? std::ranges::min(times) : 0;
+    for (std::size_t i = 0; i < volumes.size(); ++i)
+      volumes[i].seconds = std::round((times[i] - start) * 1e6) / 1e6;
+    return;
+  }
+}
+
 std::vector<FoundStack> volumesOf(Stack slices) {
   // Files are read in name order, so this identity stays the same as more files are found.
   const Image& first = *std::ranges::min_element(
@@ -147,6 +168,7 @@ std::vector<FoundStack> volumesOf(Stack slices) {
           expected));
     }
   }
+  if (found.size() > 1) setTimes(found);
   return found;
 }
 

@@ -28,6 +28,7 @@ struct FoundStack {
   std::string identity;  ///< See `VolumeHeader::identity`.
   std::vector<std::string> notices;
   bool isAmbiguous = false;  ///< Whether the stack may hold slices of another volume of its series.
+  std::optional<double> seconds = {};  ///< See `VolumeHeader::seconds`.
 };
 
 /// Sorts slices into volumes, by series number. Copies of a file count once. Where a series has

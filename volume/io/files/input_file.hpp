@@ -18,6 +18,9 @@ using Path = std::filesystem::path;
 std::string displayName(const Path& path);
 /// Whether the file's name ends in a lower-case `suffix`, in any case.
 bool hasSuffix(const Path& path, std::string_view suffix);
+/// The file's name without the ending of a scan format. Other endings stay, as the name of a DICOM
+/// file is often a UID full of dots.
+std::string scanStemOf(const Path& path);
 
 /// The file beside `path` with another `extension`, which is in upper case if only that exists.
 Path sidecarPathOf(const Path& path, std::string_view extension);

@@ -104,6 +104,18 @@ void readGeometry(const Header& nifti, bool isOurs, VolumeHeader& header) {
   placeInPatient(header, {column(0), column(1), column(2)}, column(3));
 }
 
+/// The time of the volume `index`, if the header gives its fourth axis a unit of time.
+template <typename Header>
+std::optional<double> secondsOf(const Header& nifti, int index) {
+  const int unit = XYZT_TO_TIME(nifti.xyzt_units);
+  if (unit < NIFTI_UNITS_SEC || unit > NIFTI_UNITS_USEC || !(nifti.pixdim[4] > 0))
+    return std::nullopt;
+  // The shortest decimal of a float32 is the number that was meant, such as 0.1.
+  const auto meant = [](auto number) { return parseNumber(fmt::format("{}", number)).value_or(0); };
+  return (meant(nifti.toffset) + index * meant(nifti.pixdim[4])) /
+         (unit == NIFTI_UNITS_SEC ? 1 : (unit == NIFTI_UNITS_MSEC ? 1e3 : 1e6));
+}
+
 void readDescription(std::string_view text, VolumeHeader& header) {
   if (areJoinedNotes(text)) return applyJoinedNotes(text, header);
   header.info.description = printable(trim(text));
@@ -153,6 +165,7 @@ VolumeReaders volumesIn(const std::shared_ptr<ByteSource>& source, std::endian o
   VolumeReaders volumes;
   for (int time = 0; time < count; ++time) {
     VolumeHeader own = header;
+    own.seconds = secondsOf(nifti, time);
     if (count > 1)
       own.info.description = trim(fmt::format("{} (volume {})", header.info.description, time + 1));
     volumes.push_back(
@@ -203,6 +216,8 @@ class NiftiWriter final : public VolumeWriter {
     if (compressed) gzip_.emplace(file);
   }
 
+  LayerOrder layerOrder() const override { return LayerOrder::ByVolume; }
+
   void begin(const OutputHeader& header) override {
     struct {
       nifti_1_header nifti;
@@ -213,7 +228,8 @@ class NiftiWriter final : public VolumeWriter {
     std::ranges::copy("n+1", nifti.magic);
     std::ranges::fill(nifti.dim, 1);
     std::ranges::fill(nifti.pixdim, 1);
-    nifti.dim[0] = 3;
+    nifti.dim[0] = header.layers.size() > 1 ? 4 : 3;
+    nifti.dim[4] = static_cast<short>(std::max<std::size_t>(header.layers.size(), 1));
     nifti.datatype = kTypeCodes.at(static_cast<std::size_t>(header.type));
     nifti.bitpix = static_cast<short>(8 * bytesOf(header.type));
     nifti.intent_code = header.role == Role::Labels ? NIFTI_INTENT_LABEL : NIFTI_INTENT_NONE;

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <fmt/format.h>
+#include <cstring>
 #include "volume/core/text.hpp"
 #include "volume/io/common/notes.hpp"
 #include "volume/io/common/text_header.hpp"
+#include "volume/io/nrrd/segments.hpp"
 
 namespace vxs {
 namespace {
@@ -56,73 +59,137 @@ void readSpace(const TextHeader& fields, VolumeHeader& header) {
   header.grid.oriented = ras || las || lps;
 }
 
-std::shared_ptr<VolumeReader> openData(const TextHeader& fields, VolumeHeader header) {
-  const Path headerPath = header.files.front();
-  const bool detached = fields.has("datafile");
-  if (detached) header.files.push_back(headerPath.parent_path() / fields.text("datafile"));
+/// The axis of a 4D file that is not spatial.
+struct ListAxis {
+  int length = 1;
+  bool isFastest = false;
+};
 
+/// Removes the list axis from the fields that describe each axis.
+ListAxis takeListAxis(TextHeader& fields) {
+  const std::string kinds = fields.word("kinds");
+  const bool isFastest =
+      fields.word("spacedirections").starts_with("none") ||
+      (!kinds.empty() && !isAmong(split(kinds, " ").front(), "domain,space,none,???"));
+  if (!kinds.empty() && !isAmong(isFastest ? split(kinds, " ").front() : split(kinds, " ").back(),
+                                 "list,time,vector,domain,none,???"))
+    fields.reject("kinds");
+  const std::size_t index = isFastest ? 0 : 3;
+  const double length = fields.numbers("sizes", 4)[index];
+  if (length < 1 || length > kMaxSide || !isWhole(length)) fields.reject("sizes");
+  for (const char* name : {"sizes", "kinds", "spacings", "units"}) fields.dropAxis(name, index);
+  fields.dropWord("spacedirections", "none");
+  return {static_cast<int>(length), isFastest};
+}
+
+/// Picks one entry of a list axis that varies fastest. `rows` has that axis merged with x.
+class InterleavedReader final : public VolumeReader {
+ public:
+  InterleavedReader(VolumeHeader header, std::shared_ptr<VolumeReader> rows, int index)
+      : VolumeReader(std::move(header)), rows_(std::move(rows)), index_(index) {}
+
+  void requireEnd() override { rows_->requireEnd(); }
+  void read(Slices slices, std::span<std::byte> out) override {
+    const std::size_t sample = bytesOf(header().type);
+    const std::size_t stride = rows_->header().grid.size.x / header().grid.size.x * sample;
+    std::vector<std::byte> all(rows_->header().sliceBytes());
+    std::byte* next = out.data();
+    for (int z = slices.first; z < slices.end(); ++z) {
+      rows_->read({z, 1}, all);
+      for (std::size_t at = index_ * sample; at < all.size(); at += stride, next += sample)
+        std::memcpy(next, &all[at], sample);
+    }
+  }
+
+ private:
+  std::shared_ptr<VolumeReader> rows_;
+  int index_;
+};
+
+struct NrrdData {
+  std::shared_ptr<ByteSource> source;
+  std::uint64_t offset = 0;
+  std::endian order = std::endian::little;
+};
+
+NrrdData openData(const TextHeader& fields, const Path& file, std::uint64_t bytes) {
   if (fields.integer("lineskip") != 0) fields.reject("lineskip");
-  const Path data = header.files.back();
-  const std::uint64_t start = detached ? 0 : fields.end();
+  const std::uint64_t start = fields.has("datafile") ? 0 : fields.end();
   const std::int64_t skip = fields.integer("byteskip");
   const std::endian order = fields.word("endian") == "big" ? std::endian::big : std::endian::little;
-
   const std::string encoding = lowerCase(fields.text("encoding"));
   if (skip < (encoding == "raw" ? -1 : 0)) fields.reject("byteskip");
-  if (encoding == "gzip" || encoding == "gz") {
-    return makePackedReader(std::move(header), openCompressed(data, start), skip, order);
-  }
+  if (encoding == "gzip" || encoding == "gz")
+    return {openCompressed(file, start), static_cast<std::uint64_t>(skip), order};
   if (encoding != "raw") fields.reject("encoding");
-  return openUncompressed(std::move(header), start, skip, order);
+  const auto plain = std::make_shared<InputFile>(file);
+  return {plain, skip == -1 ? plain->size() - std::min(plain->size(), bytes) : start + skip, order};
 }
 
-/// Reads label names and colours from the `SegmentN_` pairs of 3D Slicer's `.seg.nrrd`.
-LabelStyles readSegments(const std::map<std::string, std::string>& pairs) {
-  LabelStyles styles;
-  for (int segment = 0;; ++segment) {
-    const auto field = [&](std::string_view name) {
-      const auto found = pairs.find(fmt::format("segment{}_{}", segment, name));
-      return found != pairs.end() ? found->second : "";
-    };
-    const std::int64_t label = parseInteger(field("labelvalue")).value_or(0);
-    if (label < 1 || label > kMaxLevel) return styles;
-    LabelStyle& style = styles[static_cast<Level>(label)];
-    style.name = printable(field("name"));
-    if (const auto rgb = parseNumbers(field("color"), " "); rgb && rgb->size() == 3)
-      style.colour = colourFromUnitRgb((*rgb)[0], (*rgb)[1], (*rgb)[2]);
+VolumeReaders volumesAlong(const ListAxis& list, const TextHeader& fields,
+                           const VolumeHeader& header) {
+  const auto [source, offset, order] =
+      openData(fields, header.files.back(), header.bytes() * list.length);
+  std::shared_ptr<VolumeReader> rows;
+  if (list.isFastest) {
+    VolumeHeader merged = header;
+    merged.grid.size.x *= list.length;
+    rows = makePackedReader(std::move(merged), source, offset, order);
   }
+  VolumeReaders volumes;
+  for (int i = 0; i < list.length; ++i) {
+    VolumeHeader own = header;
+    own.labelStyles = readSegmentPairs(fields.pairs(), i, list.length);
+    if (list.length > 1)
+      own.info.description = trim(fmt::format("{} (volume {})", header.info.description, i + 1));
+    if (rows) own.defect = rows->header().defect;
+    volumes.push_back(
+        rows ? std::make_shared<InterleavedReader>(std::move(own), rows, i)
+             : makePackedReader(std::move(own), source, offset + i * header.bytes(), order,
+                                i + 1 < list.length ? DataEnd::MoreFollows : DataEnd::EndsFile));
+  }
+  return volumes;
 }
 
+/// Formats a header. 3D Slicer's segmentations have their layers on the first axis.
+template <bool IsSegmentation>
 std::string headerText(const OutputHeader& header, const std::string& dataFile) {
   const Grid& grid = header.grid;
   const auto column = [matrix = grid.indexToPatient()](int i) {
     const glm::dvec4 vector = matrix[i] + 0.0;  // adding 0.0 turns -0 into 0
     return fmt::format("({},{},{})", vector.x, vector.y, vector.z);
   };
+  const bool isLayered = header.layers.size() > 1;
+  const auto withLayers = [&](const std::string& spatial, const std::string& own) {
+    return !isLayered ? spatial
+                      : fmt::format("{} {}", IsSegmentation ? own : spatial,
+                                    IsSegmentation ? spatial : own);
+  };
   std::string text = fmt::format(
-      "NRRD0004\ntype: {}\ndimension: 3\nspace: left-posterior-superior\nsizes: {} {} {}\n"
-      "space directions: {} {} {}\nkinds: domain domain domain\nendian: little\nencoding: raw\n"
-      "space origin: {}\n",
-      split(kNrrdTypes.at(static_cast<std::size_t>(header.type)), ",").front(), grid.size.x,
-      grid.size.y, grid.size.z, column(0), column(1), column(2), column(3));
+      "NRRD0004\ntype: {}\ndimension: {}\nspace: left-posterior-superior\nsizes: {}\n"
+      "space directions: {}\nkinds: {}\nendian: little\nencoding: raw\nspace origin: {}\n",
+      split(kNrrdTypes.at(static_cast<std::size_t>(header.type)), ",").front(), isLayered ? 4 : 3,
+      withLayers(fmt::format("{} {} {}", grid.size.x, grid.size.y, grid.size.z),
+                 std::to_string(header.layers.size())),
+      withLayers(fmt::format("{} {} {}", column(0), column(1), column(2)), "none"),
+      withLayers("domain domain domain", "list"), column(3));
   if (grid.spacingKnown) text += "space units: \"mm\" \"mm\" \"mm\"\n";
 
   for (const auto& [key, value] : notesFor(header)) text += fmt::format("{}:={}\n", key, value);
+  if (IsSegmentation && header.role == Role::Labels) text += formatSegmentPairs(header);
   return text + (dataFile.empty() ? "\n" : fmt::format("data file: {}\n", dataFile));
 }
 
 }  // namespace
 
-std::shared_ptr<VolumeReader> openNrrd(const Path& path) {
+VolumeReaders openNrrd(const Path& path) {
   if (!withoutByteOrderMark(InputFile(path).head(10)).starts_with("NRRD000"))
     throw FileError(path, "not a NRRD file: it does not start with NRRD");
-  const TextHeader fields(path, {});
+  TextHeader fields(path, {});
   if (!fields.has("datafile") && fields.end() == 0)
     throw FileError(path, "the file is truncated: its header never ends");
-  if (fields.text("dimension") == "4" && fields.pairs().contains("segment0_layer"))
-    throw FileError(path,
-                    "its segments overlap, in layers; in 3D Slicer, export them as a label map");
-  if (fields.text("dimension") != "3") fields.reject("dimension");
+  if (!isAmong(fields.text("dimension"), "3,4")) fields.reject("dimension");
+  const ListAxis list = fields.text("dimension") == "4" ? takeListAxis(fields) : ListAxis{};
   for (const std::string kinds = fields.word("kinds");
        const std::string_view kind : split(kinds, " ")) {
     if (!kind.empty() && !isAmong(kind, "domain,space,none,???")) fields.reject("kinds");
@@ -136,12 +203,15 @@ std::shared_ptr<VolumeReader> openNrrd(const Path& path) {
   if (fields.has("content")) header.info.description = printable(fields.text("content"));
   readSpace(fields, header);
   for (const auto& [key, value] : fields.pairs()) applyNote(key, value, header);
-  header.labelStyles = readSegments(fields.pairs());
-  return openData(fields, std::move(header));
+  if (fields.has("datafile")) header.files.push_back(path.parent_path() / fields.text("datafile"));
+  return volumesAlong(list, fields, header);
 }
 
 std::unique_ptr<VolumeWriter> makeNrrdWriter(const Path& path, OutputFiles& files) {
-  return makeTextHeaderWriter(path, hasSuffix(path, ".nhdr"), headerText, files);
+  const bool isDetached = hasSuffix(path, ".nhdr");
+  if (hasSuffix(path, ".seg.nrrd") || hasSuffix(path, ".seg.nhdr"))
+    return makeTextHeaderWriter(path, isDetached, headerText<true>, files, LayerOrder::Interleaved);
+  return makeTextHeaderWriter(path, isDetached, headerText<false>, files, LayerOrder::ByVolume);
 }
 
 }  // namespace vxs

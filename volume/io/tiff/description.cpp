@@ -156,6 +156,18 @@ std::int64_t declaredPageCount(const TiffFile& file) {
   return std::llround(std::clamp(ImageJFields(file.description()).number("images", 1), 1.0, 1e15));
 }
 
+std::optional<double> frameIntervalOf(const TiffFile& file) {
+  const std::string description = file.description();
+  const ImageJFields imageJ(description);
+  const bool isImageJ = imageJ.isPresent();
+  const auto interval = parseDecimal(isImageJ ? imageJ.text("finterval")
+                                              : omeAttribute(description, "TimeIncrement"));
+  const std::string unit =
+      isImageJ ? imageJ.text("tunit") : omeAttribute(description, "TimeIncrementUnit");
+  const auto seconds = secondsIn(unit.empty() ? "s" : unit);
+  return interval > 0.0 && seconds ? std::optional(interval.value() * *seconds) : std::nullopt;
+}
+
 VolumeHeader headerFrom(const TiffFile& file, const Path& path, std::int64_t slices,
                         SlicesIn where) {
   const TiffFile::Page page = file.page();

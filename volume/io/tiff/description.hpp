@@ -23,6 +23,8 @@ PageOrder pageOrderOf(const TiffFile& file, const Path& path, std::int64_t pages
 
 /// The page count that the ImageJ description states, or 1.
 std::int64_t declaredPageCount(const TiffFile& file);
+/// The seconds between time points, if the description states them.
+std::optional<double> frameIntervalOf(const TiffFile& file);
 
 /// Whether a volume's slices are the pages of one file, or separate files.
 enum class SlicesIn { OneFile, SeveralFiles };

@@ -154,6 +154,7 @@ VolumeReaders splitPages(const TiffFile& file, const Path& path,
   const auto& [depth, channel, time] = order;
   const VolumeHeader shared = headerFrom(file, path, depth.count, SlicesIn::OneFile);
   VolumeReaders volumes;
+  const std::optional<double> interval = frameIntervalOf(file);
   for (std::int64_t t = 0; t < time.count; ++t) {
     for (std::int64_t c = 0; c < channel.count; ++c) {
       VolumeHeader header = shared;
@@ -164,6 +165,8 @@ VolumeReaders splitPages(const TiffFile& file, const Path& path,
       if (channel.count > 1)
         header.info.description =
             trim(fmt::format("{} (channel {})", header.info.description, c + 1));
+      if (interval) header.seconds = *interval * static_cast<double>(t);
+      if (channel.count > 1) header.channelGroup = fmt::format("{} {}", path.string(), t);
       std::vector<PageAddress> own;
       own.reserve(depth.count);
       for (std::int64_t z = 0; z < depth.count; ++z)

@@ -4,6 +4,7 @@
 
 #include "volume/core/text.hpp"
 #include "volume/io/common/notes.hpp"
+#include "volume/io/common/text_header.hpp"
 #include "volume/io/zarr/node.hpp"
 
 namespace vxs::zarr {
@@ -52,6 +53,7 @@ std::vector<Axis> listedAxes(const Json& list) {
     axes.push_back(axisOf(textOf(entry.is_string() ? entry : entry.at("name")),
                           textOf(member(entry, "type"))));
     axes.back().mm = mmIn(lowerCase(textOf(member(entry, "unit"))));
+    axes.back().seconds = secondsIn(textOf(member(entry, "unit")));
   }
   return axes;
 }
@@ -125,11 +127,12 @@ std::vector<Channel> channelsOf(const Json& omero) {
   return channels;
 }
 
-LabelStyles stylesOf(const Json& imageLabel, const Json& own) {
-  LabelStyles styles;
+FileLabelStyles stylesOf(const Json& imageLabel, const Json& own) {
+  FileLabelStyles styles;
   const auto styleOf = [&](const Json& label) {
-    return label.is_number() && label >= 1 && label <= kMaxLevel ? &styles[label.get<Level>()]
-                                                                 : nullptr;
+    return label.is_number() && label >= 1 && label <= UINT32_MAX
+               ? &styles[label.get<LabelNumber>()]
+               : nullptr;
   };
   for (const Json& entry : member(imageLabel, "colors")) {
     const Json& rgba = member(entry, "rgba");

@@ -10,7 +10,8 @@ struct Axis {
 
   Kind kind = Kind::Space;
   std::string name;
-  std::optional<double> mm = {};  ///< The millimetres in the axis's unit, if known.
+  std::optional<double> mm = {};       ///< The millimetres in the axis's unit, if known.
+  std::optional<double> seconds = {};  ///< The seconds in the unit of a time axis, if known.
 };
 
 /// One level of an image's pyramid.
@@ -35,7 +36,7 @@ struct Image {
   std::vector<Dataset> datasets;  ///< The pyramid levels, the finest first; never empty.
   std::shared_ptr<const Array> finest;
   std::vector<Channel> channels;  ///< The list may have fewer channels than the array.
-  LabelStyles labelStyles;
+  FileLabelStyles labelStyles;
 
   // These fields come from the `voxelsmith` attribute of stores that Voxelsmith wrote.
   std::optional<glm::dmat3> direction;  ///< Rotates image coordinates to patient coordinates.

@@ -61,11 +61,12 @@ Json imageLabelOf(const LabelStyles& styles) {
   Json imageLabel{{"version", kVersion}};
   for (const auto& [label, style] : styles) {
     if (const auto& rgb = style.colour) {
-      imageLabel["colors"].push_back(
-          {{"label-value", label}, {"rgba", {(*rgb)[0], (*rgb)[1], (*rgb)[2], 255}}});
+      imageLabel["colors"].push_back({{"label-value", numberOf(label, styles)},
+                                      {"rgba", {(*rgb)[0], (*rgb)[1], (*rgb)[2], 255}}});
     }
     if (!style.name.empty())
-      imageLabel["properties"].push_back({{"label-value", label}, {"name", style.name}});
+      imageLabel["properties"].push_back(
+          {{"label-value", numberOf(label, styles)}, {"name", style.name}});
   }
   return imageLabel;
 }
@@ -87,7 +88,8 @@ Json voxelsmithAttributeOf(const OutputHeader& header) {
   own["direction"] = header.grid.direction;
   for (const auto& [key, value] : notesFor(header)) own[key] = value;
   for (const auto& [label, style] : header.labelStyles) {
-    if (style.locked && header.role == Role::Labels) own["locked"].push_back(label);
+    if (style.locked && header.role == Role::Labels)
+      own["locked"].push_back(numberOf(label, header.labelStyles));
   }
   return own;
 }

@@ -85,19 +85,26 @@ void setIdentityAndDescription(const Image& image, const Indices& at, VolumeHead
   std::vector<std::string> words;
   std::string time = " ";
   std::size_t channel = 0;
+  const std::string imageIdentity = header.identity;
   for (std::size_t axis = 0; axis < at.size(); ++axis) {
     const Axis::Kind kind = image.axes[axis].kind;
     if (kind == Axis::Kind::Space || image.finest->shape[axis] == 1) continue;
     (kind == Axis::Kind::Time ? time : header.identity) += fmt::format(":{}", at[axis]);
     if (kind == Axis::Kind::Time) {
       words.push_back(fmt::format("time {}", at[axis] + 1));
+      const Dataset& finest = image.datasets.front();
+      if (const auto unit = image.axes[axis].seconds; unit && !finest.scale.empty())
+        header.seconds =
+            (finest.translation[axis] + finest.scale[axis] * static_cast<double>(at[axis])) * *unit;
     } else {
       channel = at[axis];
       const bool named = channel < image.channels.size() && !image.channels[channel].name.empty();
+      if (named) header.channelName = image.channels[channel].name;
       words.push_back(named ? image.channels[channel].name
                             : fmt::format("channel {}", channel + 1));
     }
   }
+  if (header.identity != imageIdentity) header.channelGroup = image.folder.string() + time;
   header.identity += time;
   if (channel < image.channels.size()) header.info.window = image.channels[channel].window;
   std::string& description = header.info.description;
@@ -117,8 +124,9 @@ VolumeReaders readersOf(const Contents& contents, const Path& store, const Path&
     const std::vector<Indices> volumes =
         volumesOf(*image, kMaxVolumes - std::min(readers.size(), kMaxVolumes));
     VolumeHeader shared = headerOf(*image);
-    if (volumes.size() > 1 || contents.images.size() > 1) {
-      // Drop these large fields: only label files need them, and a label file has one volume.
+    constexpr std::size_t kMostLabelVolumes = 256;
+    if (volumes.size() * contents.images.size() > kMostLabelVolumes) {
+      // Drop these large fields: only label files need them, and a label file has few volumes.
       shared.slicePositions.clear();
       shared.labelStyles.clear();
     }

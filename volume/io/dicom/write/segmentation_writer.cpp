@@ -7,6 +7,7 @@
 
 #include <glm/common.hpp>
 #include <set>
+#include <utility>
 
 #include "volume/core/text.hpp"
 #include "volume/io/common/restack.hpp"
@@ -71,6 +72,9 @@ class SegmentationWriter final : public VolumeWriter {
   SegmentationWriter(const Path& path, OutputFiles& files)
       : path_(path), file_(files.create(path)) {}
 
+  LayerOrder layerOrder() const override { return LayerOrder::ByVolume; }
+  bool takesStoredLabels() const override { return true; }
+
   void begin(const OutputHeader& header) override {
     header_ = header;
     const Study& study = *header.study;
@@ -97,6 +101,8 @@ class SegmentationWriter final : public VolumeWriter {
                         samples.size() / sizeof(Level));
     const std::size_t area = voxelCount({header_.grid.size.x, header_.grid.size.y, 1});
     for (std::size_t start = 0; start < all.size(); start += area, ++slices_) {
+      if (slices_ == header_.grid.size.z) slices_ = nextPlane_ = 0;  // the next layer begins
+
       for (; nextPlane_ < std::ssize(planes_) && planes_[nextPlane_].corner.z == slices_;
            ++nextPlane_)
         addRuns(all.subspan(start, area), nextPlane_);
@@ -129,7 +135,7 @@ class SegmentationWriter final : public VolumeWriter {
     }
     bits.finish();
     std::string notice;
-    if (segments_.rbegin()->first != segments_.size())
+    if (numberOf(segments_.rbegin()->first, header_.labelStyles) != segments_.size())
       notice =
           "segments must be numbered 1, 2, 3, so other programs will show other numbers than the "
           "labels'. ";
@@ -167,7 +173,7 @@ class SegmentationWriter final : public VolumeWriter {
     data.set(DCM_ContentDescription, "");
     data.set(DCM_ContentCreatorName, "");
     data.set(DCM_SegmentationType, "BINARY");
-    data.set(DCM_SegmentsOverlap, "NO");
+    data.set(DCM_SegmentsOverlap, header_.layers.size() > 1 ? "YES" : "NO");
     data.set(DCM_NumberOfFrames, frameCount);
     data.setPixelFormat(frameGrid_, 1, false);
     addDimensions(data);
@@ -225,8 +231,9 @@ class SegmentationWriter final : public VolumeWriter {
     const auto style = header_.labelStyles.find(label);
     writeCoding(style != header_.labelStyles.end() ? style->second.coding : SegmentCoding(),
                 header_.labelsEdited, segment);
-    if (label != number)
-      segment.set(DCM_SegmentDescription, fmt::format("{}{}", kLabelNumberPrefix, label));
+    if (const LabelNumber own = numberOf(label, header_.labelStyles);
+        std::cmp_not_equal(own, number))
+      segment.set(DCM_SegmentDescription, fmt::format("{}{}", kLabelNumberPrefix, own));
 
     const auto [red, green, blue] = colourOf(label, header_.labelStyles);
     glm::dvec3 lab;

@@ -1,0 +1,133 @@
+#include "volume/io/label_numbering.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace vxs {
+
+LabelDecoder::LabelDecoder(std::shared_ptr<VolumeReader> reader)
+    : reader_(std::move(reader)), narrowCodes_(kMaxLevel + 1) {
+  requireValid(reader_->header());
+}
+
+void LabelDecoder::readAll(const SliceSink& consume, Progress& progress) {
+  constexpr std::int64_t kVoxelsAtOnce = 1 << 21;
+  const VolumeHeader& header = reader_->header();
+  std::vector<Level> codes;
+  progress.restart(header.grid.size.z);
+  forEachSlab(header.grid.size, kVoxelsAtOnce, [&](Slices slab) {
+    codes.resize(voxelCount(boxOf(slab, header.grid.size).size));
+    read(slab, codes);
+    consume(std::as_bytes(std::span(codes)));
+    progress.advance(slab.count);
+  });
+  reader_->requireEnd();
+  if (hasFractions_ || range_.low < 0 || range_.high > UINT32_MAX) {
+    throw FileError(
+        header.files.front(),
+        fmt::format(
+            "labels must be whole numbers from 0 to {}, but these {}run from {:.10g} to {:.10g}",
+            UINT32_MAX, hasFractions_ ? "have fractions and " : "", range_.low, range_.high));
+  }
+  if (hasTooMany_)
+    throw FileError(header.files.front(), "it holds more than 65,535 labels, which is the limit");
+}
+
+void LabelDecoder::read(Slices slices, std::span<Level> codes) {
+  const VolumeHeader& header = reader_->header();
+  std::vector<std::byte> bytes(header.sliceBytes() * slices.count);
+  reader_->read(slices, bytes);
+  const std::size_t area = codes.size() / slices.count;
+  withSampleType(header.type, [&]<typename Sample>(Sample) {
+    for (int z = 0; z < slices.count; ++z) {
+      const ValueScale rescale =
+          header.rescale.at(header.rescale.size() > 1 ? slices.first + z : 0);
+      const auto samples = spanOf<Sample>(std::span(bytes)).subspan(area * z, area);
+      for (std::size_t first = 0, end = 0; first < area; first = end) {
+        while (++end < area && samples[end] == samples[first]) {
+        }
+        std::fill_n(&codes[area * z + first], end - first, codeOf(rescale.value(samples[first])));
+      }
+    }
+  });
+}
+
+Level LabelDecoder::codeOf(double value) {
+  if (std::isnan(value)) return 0;
+  range_ = {std::min(range_.low, value), std::max(range_.high, value)};
+  hasFractions_ = hasFractions_ || !isWhole(value);
+  if (value < 1 || value > UINT32_MAX || hasFractions_ || hasTooMany_) return 0;
+  const auto number = static_cast<LabelNumber>(value);
+  Level& code = number <= kMaxLevel ? narrowCodes_[number] : wideCodes_[number];
+  if (code != 0) return code;
+  hasTooMany_ = values_.size() > kMaxLevel;
+  if (hasTooMany_) return 0;
+  values_.push_back(number);
+  return code = static_cast<Level>(values_.size() - 1);
+}
+
+LabelNumbering::LabelNumbering(ImportedLabels& labels)
+    : styles_(labels.styles), isStored_(kMaxLevel + 1) {
+  const auto take = [&](Level label) {
+    isStored_[label] = true;
+    takenNumbers_.insert(numberOf(label, styles_));
+  };
+  for (const auto& [label, style] : styles_) take(label);
+  for (const HostLayer& layer : labels.layers) std::ranges::for_each(layer.labels, take);
+}
+
+void LabelNumbering::chooseNumbers(FileLabelStyles& styles) {
+  std::vector<LabelStyle*> displaced;
+  for (auto& [value, style] : styles) {
+    style.number = style.number.value_or(value);
+    if (!takenNumbers_.insert(*style.number).second) displaced.push_back(&style);
+  }
+  // The search goes on from the last number given, so that its time stays linear.
+  LabelNumber next = 1;
+  for (LabelStyle* style : displaced) {
+    next = std::max(next, style->number.value());
+    while (!takenNumbers_.insert(next).second) next = next == UINT32_MAX ? 1 : next + 1;
+    style->number = next;
+  }
+}
+
+std::vector<Level> LabelNumbering::add(const VolumeHeader& header,
+                                       const std::vector<LabelNumber>& values) {
+  FileLabelStyles styles = header.labelStyles;
+  for (const LabelNumber value : std::span(values).subspan(1)) styles[value];
+  // An empty mask still takes a number, so that the same files give the same numbers for each scan.
+  if (styles.empty() && !header.maskName.empty()) styles[1];
+  if (styles.size() == 1 && header.labelStyles.empty())
+    styles.begin()->second.name = header.maskName;
+  if (takenNumbers_.size() + styles.size() > kMaxLevel)
+    throw FileError(header.files.front(),
+                    "with its labels there would be more than 65,535, which is the limit");
+  chooseNumbers(styles);
+
+  std::map<LabelNumber, Level> stored{{0, 0}};
+  for (auto& [value, style] : styles) {
+    if (const LabelNumber number = style.number.value();
+        number <= kMaxLevel && !isStored_[number]) {
+      isStored_[stored[value] = static_cast<Level>(number)] = true;
+      style.number.reset();
+    }
+  }
+  // The others take the highest free stored values, in the order of their own values.
+  Level free = kMaxLevel;
+  for (auto entry = styles.rbegin(); entry != styles.rend(); ++entry) {
+    if (!entry->second.number) continue;
+    while (isStored_[free]) --free;
+    isStored_[stored[entry->first] = free] = true;
+  }
+  for (const auto& [value, style] : styles) {
+    if (style != LabelStyle{}) styles_[stored[value]] = style;
+  }
+
+  std::vector<Level> table;
+  table.reserve(values.size());
+  for (const LabelNumber value : values) table.push_back(stored[value]);
+  return table;
+}
+
+}  // namespace vxs
