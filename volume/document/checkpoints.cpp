@@ -7,12 +7,31 @@
 namespace vxs {
 namespace {
 
-/// Returns the box that a step wrote, if it changed only labels and at most half of the volume.
-std::optional<Box> editedBox(const State& before, const State& after) {
-  if (after.intensities != before.intensities || !after.labels) return std::nullopt;
-  if (after.labels == before.labels) return Box{};
-  const auto box = after.labels->version.editSince(versionOf(before.labels.get()));
-  return box && 2 * voxelCount(box->size) <= voxelCount(after.grid.size) ? box : std::nullopt;
+std::vector<const Voxels*> imagesOf(const State& state) {
+  std::vector<const Voxels*> volumes{state.intensities.get()};
+  for (const auto& [name, image] : state.otherImages) volumes.push_back(image.intensities.get());
+  return volumes;
+}
+
+const Voxels* layerAt(const State& state, std::size_t index) {
+  return index < state.labels.layers.size() ? state.labels.layers[index].voxels.get() : nullptr;
+}
+
+/// Returns the box that a step wrote in each layer, if it changed only labels and at most half of
+/// each layer.
+std::optional<std::vector<Box>> editedBoxes(const State& before, const State& after) {
+  if (imagesOf(after) != imagesOf(before) || after.labels.empty() ||
+      after.labels.layers.size() < before.labels.layers.size())
+    return std::nullopt;
+  std::vector<Box> boxes;
+  for (const Layer& layer : after.labels.layers) {
+    const Voxels* old = layerAt(before, boxes.size());
+    const auto box =
+        layer.voxels.get() == old ? Box{} : layer.voxels->version.editSince(versionOf(old));
+    if (!box || 2 * voxelCount(box->size) > voxelCount(after.grid.size)) return std::nullopt;
+    boxes.push_back(*box);
+  }
+  return boxes;
 }
 
 }  // namespace
@@ -21,7 +40,9 @@ Checkpoints::Checkpoints(Engine& engine, std::shared_ptr<const Scan> scan, std::
     : engine_(engine), scan_(std::move(scan)), budget_(budget) {}
 
 void Checkpoints::use(const std::shared_ptr<const Scan>& scan) {
-  if (std::exchange(scan_, scan) != scan) std::ranges::fill(points_, std::nullopt);
+  if (std::exchange(scan_, scan) == scan) return;
+  std::ranges::fill(points_, std::nullopt);
+  filters_.clear();
 }
 
 State Checkpoints::run(const Steps& steps, Progress& progress) {
@@ -29,6 +50,7 @@ State Checkpoints::run(const Steps& steps, Progress& progress) {
   try {
     follow(steps, progress);
     State result = runFromNearest(steps.size(), progress);
+    filters_.clear();
     engine_.finish();
     return result;
   } catch (...) {
@@ -43,6 +65,12 @@ void Checkpoints::follow(const Steps& steps, Progress& progress) {
   if (differing == steps.end()) return;
   const auto shared = static_cast<std::size_t>(differing - steps.begin());
   materialize(shared, progress);  // do this while the later edits' undo patches still exist
+  for (std::size_t at = shared; at < cachedSteps_.size(); ++at) {
+    const auto& [before, after] = std::tie(points_[at], points_[at + 1]);
+    if (before && after && cachedSteps_[at].isFilter() &&
+        std::find(differing, steps.end(), cachedSteps_[at]) != steps.end())
+      filters_.add(cachedSteps_[at], before->state, after->state, seconds_[at]);
+  }
   points_.resize(shared + 1);
   points_.resize(steps.size() + 1);
   seconds_.resize(steps.size());
@@ -65,10 +93,7 @@ State Checkpoints::runFromNearest(std::size_t count, Progress& progress) {
     }
   };
   if (!points_[done]) {
-    remember([&] {
-      const State source = sourceState(engine_, *scan_);
-      return Checkpoint{source, versionOf(source.labels.get()), {}};
-    });
+    remember([&] { return checkpointOf(sourceState(engine_, *scan_)); });
   }
   markUsed(done);
   while (done < count) {
@@ -79,17 +104,32 @@ State Checkpoints::runFromNearest(std::size_t count, Progress& progress) {
   return points_[done].value().state;
 }
 
+Checkpoints::Checkpoint Checkpoints::checkpointOf(State state, std::optional<Undo> undo) {
+  std::vector<ContentVersion> versions;
+  versions.reserve(state.labels.layers.size());
+  for (const Layer& layer : state.labels.layers) versions.push_back(layer.voxels->version);
+  return {std::move(state), std::move(versions), std::move(undo)};
+}
+
 Checkpoints::Checkpoint Checkpoints::runStep(std::size_t position, Progress& progress) {
   const State& before = points_[position].value().state;
+  if (auto known = filters_.take(cachedSteps_[position], before)) {
+    seconds_[position] = known->seconds;
+    return checkpointOf(std::move(known->state));
+  }
   const auto start = Progress::Clock::now();
   State after = cachedSteps_[position].run(before, engine_, progress);
-  std::optional<Patch> undo;
-  if (const auto box = editedBox(before, after); box && budget_ > 0)
-    undo.emplace(engine_, before.labels.get(), *box, progress);
+  std::optional<Undo> undo;
+  if (const auto boxes = editedBoxes(before, after); boxes && budget_ > 0) {
+    undo.emplace();
+    for (std::size_t i = 0; i < boxes->size(); ++i) {
+      if (voxelCount((*boxes)[i].size) > 0)
+        undo->emplace_back(i, Patch(engine_, layerAt(before, i), (*boxes)[i], progress));
+    }
+  }
   engine_.wait();
   seconds_[position] = std::chrono::duration<double>(Progress::Clock::now() - start).count();
-  ContentVersion version = versionOf(after.labels.get());
-  return {std::move(after), std::move(version), std::move(undo)};
+  return checkpointOf(std::move(after), std::move(undo));
 }
 
 bool Checkpoints::materialize(std::size_t position, Progress& progress) {
@@ -102,12 +142,21 @@ bool Checkpoints::materialize(std::size_t position, Progress& progress) {
   if (later == position) return true;
   Checkpoint& wanted = points_[position].value();
   try {
-    const auto labels = copyOfLabels(engine_, wanted.state.grid.size,
-                                     points_[later].value().state.labels.get(), progress);
-    for (; later > position; --later)
-      points_[later].value().undo.value().applyTo(*labels, progress);
-    labels->version = wanted.version;
-    wanted.state.labels = labels;
+    std::vector<Layer> layers = wanted.state.labels.layers;
+    for (std::size_t i = 0; i < layers.size(); ++i) {
+      layers[i].voxels = points_[later].value().state.labels.layers[i].voxels;
+      if (layers[i].voxels->version.number() == wanted.versions[i].number()) continue;
+      const auto copy =
+          copyOfLabels(engine_, wanted.state.grid.size, layers[i].voxels.get(), progress);
+      for (std::size_t at = later; at > position; --at) {
+        for (const auto& [layer, patch] : points_[at].value().undo.value()) {
+          if (layer == i) patch.applyTo(*copy, progress);
+        }
+      }
+      copy->version = wanted.versions[i];
+      layers[i].voxels = copy;
+    }
+    wanted.state.labels.layers = std::move(layers);
   } catch (const OutOfMemory&) {
     return false;  // the caller reruns the steps instead, which frees memory first
   }
@@ -130,7 +179,7 @@ void Checkpoints::releaseIfAmongEdits(std::size_t position) {
   const auto isEdit = [&](std::size_t at) { return points_[at] && points_[at].value().undo; };
   if (!isEdit(position) || (position + 1 < points_.size() && !isEdit(position + 1))) return;
   Checkpoint& point = points_[position].value();
-  point.state.labels.reset();
+  for (Layer& layer : point.state.labels.layers) layer.voxels.reset();
   point.isMaterialized = false;
 }
 
@@ -143,13 +192,18 @@ std::vector<double> Checkpoints::seconds(std::size_t count) const {
 std::size_t Checkpoints::bytesHeld() const {
   std::set<const Voxels*> counted{nullptr};
   std::size_t bytes = 0;
+  const auto count = [&](const Voxels* voxels) {
+    if (counted.insert(voxels).second)
+      bytes += voxelCount(voxels->size()) * bytesOf(voxels->type());
+  };
+  std::ranges::for_each(filters_.volumes(), count);
   for (const auto& point : points_) {
     if (!point) continue;
-    if (point->undo) bytes += point->undo->bytes();
-    for (const Voxels* voxels : {point->state.intensities.get(), point->state.labels.get()}) {
-      if (counted.insert(voxels).second)
-        bytes += voxelCount(voxels->size()) * bytesOf(voxels->type());
-    }
+    count(point->state.intensities.get());
+    for (const auto& [name, image] : point->state.otherImages) count(image.intensities.get());
+    for (const Layer& layer : point->state.labels.layers) count(layer.voxels.get());
+    if (!point->undo) continue;
+    for (const auto& [layer, patch] : *point->undo) bytes += patch.bytes();
   }
   return bytes;
 }
@@ -165,7 +219,9 @@ void Checkpoints::trim(std::size_t position, std::size_t budget) {
     forget(position + distance);
     if (distance <= position) forget(position - distance);
   }
-  if (!fits) points_[position].value().undo.reset();
+  if (fits) return;
+  filters_.clear();
+  if (points_[position]) points_[position].value().undo.reset();
 }
 
 }  // namespace vxs

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "volume/algorithms/edits.hpp"
+#include "volume/document/filter_cache.hpp"
 #include "volume/ops/step.hpp"
 
 namespace vxs {
@@ -14,6 +15,8 @@ namespace vxs {
 ///
 /// For consecutive edits (steps that write only a small box of the labels) it stores only each
 /// box's previous contents. A stroke and its undo thus cost the memory and time of that box.
+///
+/// A filter whose input has not changed does not run again, even after a change to an earlier step.
 class Checkpoints {
  public:
   /// Between runs the cache holds at most `budget` bytes, or the last result if that is larger.
@@ -31,15 +34,19 @@ class Checkpoints {
   std::size_t bytesHeld() const;
 
  private:
+  /// The boxes that a step wrote, as they were before it, by the index of their layer.
+  using Undo = std::vector<std::pair<std::size_t, Patch>>;
+
   struct Checkpoint {
     State state;
-    ContentVersion version;      ///< The content version of the state's labels.
-    std::optional<Patch> undo;   ///< After an edit: restores the previous state's labels.
-    bool isMaterialized = true;  ///< False once the state's labels have been released.
+    std::vector<ContentVersion> versions;  ///< The content version of each of the state's layers.
+    std::optional<Undo> undo;              ///< After an edit: restores the previous state's labels.
+    bool isMaterialized = true;            ///< False once the state's labels have been released.
   };
 
   /// Makes `steps` the cached list, unless they are a prefix of that list.
   void follow(const Steps& steps, Progress& progress);
+  static Checkpoint checkpointOf(State state, std::optional<Undo> undo = {});
   State runFromNearest(std::size_t count, Progress& progress);
   Checkpoint runStep(std::size_t position, Progress& progress);
   /// Rebuilds the labels at `position` by undoing later edits. Returns false if it cannot.
@@ -58,6 +65,7 @@ class Checkpoints {
   /// `points_[n]` is the checkpoint after the first n steps of `cachedSteps_`.
   std::vector<std::optional<Checkpoint>> points_{1};
   std::deque<std::size_t> lastUsed_;  ///< Checkpoints that keep their labels, newest last.
+  FilterCache filters_;  ///< What the dropped checkpoints of an earlier list can still give.
 };
 
 }  // namespace vxs

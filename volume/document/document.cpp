@@ -61,6 +61,13 @@ void Document::replaceScan(std::shared_ptr<const Scan> scan, Progress& progress,
   replace(std::move(scan), steps_, std::move(name), progress);
 }
 
+void Document::amendScan(std::shared_ptr<const Scan> scan, Progress& progress, std::string name) {
+  show(scan, steps_, progress);
+  history_.resize(position_ + 1);
+  history_.back().scan = std::move(scan);
+  history_.back().name = std::move(name);
+}
+
 void Document::undo(Progress& progress) {
   if (!canUndo()) return moveTo(position_, {}, progress);
   moveTo(position_ - 1, history_[position_].undo, progress);

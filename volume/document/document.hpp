@@ -60,6 +60,8 @@ class Document {
   /// Reruns the same steps on a changed scan, such as one with labels or another spacing.
   void replaceScan(std::shared_ptr<const Scan> scan, Progress& progress,
                    std::string name = "Change the source");
+  /// Like `replaceScan`, but joins the last change, so that one undo reverts both.
+  void amendScan(std::shared_ptr<const Scan> scan, Progress& progress, std::string name);
   /// Replaces the scan and the steps as one undoable change.
   void replace(std::shared_ptr<const Scan> scan, Steps steps, std::string name, Progress& progress);
   void undo(Progress& progress);

@@ -207,7 +207,7 @@ Workspace AbandonedJournal::restore(const SourceSearch& search, Progress& progre
     // Strip the base workspace's file name from the message, as it means nothing to the user.
     const std::string_view cause = error.what();
     throw SourceError("The unsaved work", error.kind(), error.source(),
-                      cause.substr(displayName(base_).size() + 2));
+                      cause.substr(displayName(base_).size() + 2), error.image());
   }
 }
 

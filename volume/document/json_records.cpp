@@ -122,22 +122,27 @@ void to_json(SortedJson& json, const ImportedLabels& labels) {
   json = {{"styles", SortedJson::array()}, {"notices", labels.notices}};
   for (const auto& [label, style] : labels.styles) {
     SortedJson record{{"label", label}, {"name", style.name}, {"lock", style.locked}};
+    if (style.number) record["number"] = style.number;
     if (style.colour) record["color"] = style.colour;
     if (!style.coding.concepts.empty()) record["concepts"] = style.coding.concepts;
     if (!style.coding.texts.empty()) record["texts"] = style.coding.texts;
     json["styles"].push_back(std::move(record));
   }
-  if (!labels.file.empty()) json["absolutePath"] = labels.file;
+  json["files"] = labels.files;
+  json["layers"] = labels.layers.size();
 }
 
 void from_json(const SortedJson& json, ImportedLabels& labels) {
-  labels = {nullptr, {}, toLines(json.at("notices"))};
-  readIfPresent(json, "absolutePath", labels.file);
+  labels = {{}, {}, toLines(json.at("notices"))};
+  if (json.contains("absolutePath")) labels.files = {json.at("absolutePath").get<Path>()};
+  readIfPresent(json, "files", labels.files);
   for (const SortedJson& record : json.at("styles")) {
     LabelStyle& style = labels.styles[record.at("label").get<Level>()];
     style.name = toLine(record.at("name"));
     style.locked = record.at("lock");
     readIfPresent(record, "color", style.colour);
+    readIfPresent(record, "number", style.number);
+    requirePossible(style.number != 0, "label number");
     readIfPresent(record, "concepts", style.coding.concepts);
     readIfPresent(record, "texts", style.coding.texts);
     for (auto& [keyword, text] : style.coding.texts) text = printable(text);

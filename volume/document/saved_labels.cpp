@@ -25,26 +25,48 @@ IndexTables nearestIndices(const SavedLabels& from, Int3 fromSize, const SavedLa
   return tables;
 }
 
+/// The rows at one position in all layers.
+using LayerRows = std::vector<const Level*>;
+
+LayerRows rowsAt(const std::vector<HostLayer>& layers, int y, int z) {
+  LayerRows rows;
+  for (std::size_t i = 0; i < layers.size() && y >= 0 && z >= 0; ++i)
+    rows.push_back(layers[i].voxels->row(y, z));
+  return rows;
+}
+
+/// Whether each label at `x` in `some` is also at `otherX` in `others`, which is -1 outside them.
+bool areAmong(const LayerRows& some, int x, const LayerRows& others, int otherX) {
+  return x < 0 || std::ranges::all_of(some, [&](const Level* row) {
+           return row[x] == 0 ||
+                  (otherX >= 0 && std::ranges::any_of(others, [&](const Level* other) {
+                     return other[otherX] == row[x];
+                   }));
+         });
+}
+
 /// Counts the labelled voxels that lie outside the other grid.
-std::int64_t countCutOff(const HostVolume& labels, const IndexTables& nearest) {
+std::int64_t countCutOff(const std::vector<HostLayer>& layers, Int3 size,
+                         const IndexTables& nearest) {
   std::int64_t count = 0;
   const bool cutsRows = std::ranges::count(nearest[0], -1) > 0;
-  for (int z = 0; z < labels.size().z; ++z) {
-    for (int y = 0; y < labels.size().y; ++y) {
+  for (int z = 0; z < size.z; ++z) {
+    for (int y = 0; y < size.y; ++y) {
       const bool wholeRow = nearest[1][y] < 0 || nearest[2][z] < 0;
-      for (int x = 0; (wholeRow || cutsRows) && x < labels.size().x; ++x)
-        count += labels.row(y, z)[x] != 0 && (wholeRow || nearest[0][x] < 0) ? 1 : 0;
+      const LayerRows rows = rowsAt(layers, y, z);
+      for (int x = 0; (wholeRow || cutsRows) && x < size.x; ++x)
+        count += (wholeRow || nearest[0][x] < 0) && !areAmong(rows, x, {}, -1) ? 1 : 0;
     }
   }
   return count;
 }
 
-/// Counts the voxels of a row that differ from `saved`. A null `saved` means all zeros.
-std::int64_t countInRow(std::span<const Level> row, const Level* saved,
+/// Counts the voxels of a row that have other labels than in `saved`, in whichever layers.
+std::int64_t countInRow(const LayerRows& own, const LayerRows& saved,
                         const std::vector<int>& nearest) {
   std::int64_t count = 0;
-  for (std::size_t x = 0; x < row.size(); ++x)
-    count += row[x] != (saved != nullptr && nearest[x] >= 0 ? saved[nearest[x]] : 0) ? 1 : 0;
+  for (int x = 0; x < std::ssize(nearest); ++x)
+    count += areAmong(own, x, saved, nearest[x]) && areAmong(saved, nearest[x], own, x) ? 0 : 1;
   return count;
 }
 
@@ -53,30 +75,35 @@ std::int64_t countInRow(std::span<const Level> row, const Level* saved,
 SavedLabels labelGeometryOf(const State& state) {
   const Grid source = state.source->wholeGrid();
   if (state.grid == source) return {};
-  return {nullptr, source.index(state.grid.origin), state.grid.spacing / source.spacing};
+  return {{}, source.index(state.grid.origin), state.grid.spacing / source.spacing};
 }
 
 std::int64_t countDifferences(Engine& engine, const State& state, const SavedLabels& saved,
                               Progress& progress) {
   const SavedLabels place = labelGeometryOf(state);
-  const Int3 ownSize = state.labels ? state.grid.size : Int3{};
-  const Int3 savedSize = saved.voxels ? saved.voxels->size() : Int3{};
+  const Int3 ownSize = state.labels.empty() ? Int3{} : state.grid.size;
+  const Int3 savedSize = saved.layers.empty() ? Int3{} : saved.layers.front().voxels->size();
   std::int64_t count =
-      saved.voxels ? countCutOff(*saved.voxels, nearestIndices(saved, savedSize, place, ownSize))
-                   : 0;
-  if (!state.labels) return count;
+      countCutOff(saved.layers, savedSize, nearestIndices(saved, savedSize, place, ownSize));
+  if (state.labels.empty()) return count;
+
+  // The first layer is compared as it arrives, and only any others are copied whole.
+  std::vector<HostLayer> others;
+  for (const Layer& layer : std::span(state.labels.layers).subspan(1))
+    others.push_back(downloaded(engine, layer));
   const IndexTables nearest = nearestIndices(place, ownSize, saved, savedSize);
-  progress.restart();
-  engine.download(*state.labels, [&](Slices slab, std::span<const std::byte> bytes) {
-    const std::span levels = spanOf<Level>(bytes);
-    for (int row = 0; row < slab.count * ownSize.y; ++row) {
-      const int y = nearest[1][row % ownSize.y];
-      const int z = nearest[2][slab.first + row / ownSize.y];
-      count += countInRow(levels.subspan(std::int64_t{row} * ownSize.x, ownSize.x),
-                          y >= 0 && z >= 0 ? saved.voxels->row(y, z) : nullptr, nearest[0]);
-    }
-    progress.advance(static_cast<double>(slab.count) / ownSize.z);
-  });
+  progress.restart(ownSize.z);
+  engine.download(
+      *state.labels.layers.front().voxels, [&](Slices slab, std::span<const std::byte> bytes) {
+        for (int row = 0; row < slab.count * ownSize.y; ++row) {
+          const int y = row % ownSize.y;
+          const int z = slab.first + row / ownSize.y;
+          LayerRows own = rowsAt(others, y, z);
+          own.push_back(&spanOf<Level>(bytes)[std::int64_t{row} * ownSize.x]);
+          count += countInRow(own, rowsAt(saved.layers, nearest[1][y], nearest[2][z]), nearest[0]);
+        }
+        progress.advance(slab.count);
+      });
   return count;
 }
 

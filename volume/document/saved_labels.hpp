@@ -8,7 +8,7 @@ namespace vxs {
 /// Returns the position and spacing of the state's grid within its source, with no voxels.
 SavedLabels labelGeometryOf(const State& state);
 
-/// Counts the voxels whose label in `state` differs from `saved`, including saved labels that lie
+/// Counts the voxels whose labels in `state` differ from `saved`, including saved labels that lie
 /// outside the state's grid.
 std::int64_t countDifferences(Engine& engine, const State& state, const SavedLabels& saved,
                               Progress& progress);

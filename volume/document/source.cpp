@@ -43,18 +43,6 @@ std::optional<std::string> changeBetween(const Fingerprint& saved, const Fingerp
   return std::nullopt;
 }
 
-/// The index of the volume that `link` names, or the count of `volumes` if it names none.
-std::size_t namedAmong(const VolumeReaders& volumes, const SourceLink& link) {
-  for (std::size_t i = 0; i < volumes.size(); ++i) {
-    if (volumes.size() == 1 || identityOf(volumes, i) == link.identity) return i;
-  }
-  const auto* number = std::get_if<std::size_t>(&link.options.volume);
-  if (!link.identity.empty() || (number != nullptr && *number > volumes.size()))
-    return volumes.size();
-  return std::ranges::find(volumes, chooseVolume(volumes, link.options.volume, link.path)) -
-         volumes.begin();
-}
-
 /// Whether this volume is the first of several that one TIFF file holds.
 bool startsHyperstack(const VolumeReaders& volumes, std::size_t index) {
   const std::vector<Path>& files = volumes[index]->header().files;
@@ -139,6 +127,24 @@ SourceMatch findAt(const Path& place, const SourceLink& link, const Fingerprint&
 
 }  // namespace
 
+std::size_t namedAmong(const VolumeReaders& volumes, const SourceLink& link) {
+  for (std::size_t i = 0; i < volumes.size(); ++i) {
+    if (volumes.size() == 1 || identityOf(volumes, i) == link.identity) return i;
+  }
+  const auto* number = std::get_if<std::size_t>(&link.options.volume);
+  if (!link.identity.empty() || (number != nullptr && *number > volumes.size()))
+    return volumes.size();
+  return std::ranges::find(volumes, chooseVolume(volumes, link.options.volume, link.path)) -
+         volumes.begin();
+}
+
+std::vector<Path> sourceFilesOf(const SourceLink& link, const Scan& scan) {
+  std::vector<Path> files = link.files;
+  for (const auto& [name, image] : scan.images)
+    std::ranges::copy(image.link->files, std::back_inserter(files));
+  return files;
+}
+
 std::string identityOf(const VolumeReaders& volumes, std::size_t index) {
   const std::string& own = volumes[index]->header().identity;
   return own.empty() ? std::to_string(index) : own;
@@ -156,8 +162,12 @@ Fingerprint fingerprintOf(const Scan& scan) {
           libdeflate_crc32(0, bytes.data(), bytes.size()), scan.roi, scan.voxelType};
 }
 
-SourceError::SourceError(const Path& workspace, Kind kind, Path source, std::string_view cause)
-    : FileError(workspace, cause), kind_(kind), source_(std::move(source)) {}
+SourceError::SourceError(const Path& workspace, Kind kind, Path source, std::string_view cause,
+                         std::string image)
+    : FileError(workspace, cause),
+      kind_(kind),
+      source_(std::move(source)),
+      image_(std::move(image)) {}
 
 Scan findSource(SourceLink& link, const Fingerprint& fingerprint, const std::vector<Path>& places,
                 bool acceptsChanged, const Path& workspace, int version, Progress& progress) {

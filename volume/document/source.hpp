@@ -20,6 +20,11 @@ struct SourceLink {
 /// Returns the value of `SourceLink::identity` for the volume at `index`.
 std::string identityOf(const VolumeReaders& volumes, std::size_t index);
 
+/// The index of the volume that `link` names, or the count of `volumes` if it names none.
+std::size_t namedAmong(const VolumeReaders& volumes, const SourceLink& link);
+/// The files of a scan and of its other images.
+std::vector<Path> sourceFilesOf(const SourceLink& link, const Scan& scan);
+
 /// Loads a volume, or a region of interest of it.
 Scan loadSource(VolumeReader& reader, const InputOptions& options,
                 const std::optional<RegionOfInterest>& roi, Progress& progress);
@@ -43,21 +48,28 @@ class SourceError : public FileError {
     Changed
   };
 
-  SourceError(const Path& workspace, Kind kind, Path source, std::string_view cause);
+  SourceError(const Path& workspace, Kind kind, Path source, std::string_view cause,
+              std::string image = kScanName);
 
   Kind kind() const { return kind_; }
   /// Returns the path where the source was expected, or where the changed source is.
   const Path& source() const { return source_; }
+  /// The name of the image whose source it is.
+  const std::string& image() const { return image_; }
 
  private:
   Kind kind_;
   Path source_;
+  std::string image_;
 };
 
-struct SourceSearch {
+/// What the user has said about one source.
+struct SourceChoice {
   Path path = {};  ///< If not empty, the only path to try.
   bool acceptsChanged = false;
 };
+/// The choices by image name.
+using SourceSearch = std::map<std::string, SourceChoice>;
 
 /// Loads the scan with this fingerprint from the first of `places` that has it, and updates `link`.
 /// Throws a `SourceError` that names `workspace`, which is in the format `version`.

@@ -8,6 +8,7 @@
 #include "volume/document/workspace_entries.hpp"
 #include "volume/io/files/limits.hpp"
 #include "volume/io/files/staging.hpp"
+#include "volume/io/linked_images.hpp"
 #include "volume/io/zip.hpp"
 #include "volume/model/phantom.hpp"
 #include "volume/ops/recipe.hpp"
@@ -65,11 +66,25 @@ std::shared_ptr<const HostVolume> readVolume(const ArchiveReader& archive, const
   return volume;
 }
 
+std::vector<HostLayer> readLayers(const ArchiveReader& archive, const std::string& stem,
+                                  const Json& record, Int3 size, Progress& progress) {
+  std::vector<HostLayer> layers;
+  std::vector<bool> isSeen(kMaxLevel + 1);
+  for (std::size_t i = 0; i < record.value("layers", Level{1}); ++i) {
+    layers.push_back(layerOf(readVolume(archive, entries::layerName(stem, i), size, progress)));
+    for (const Level label : layers.back().labels) {
+      requirePossible(!isSeen[label], "layer");
+      isSeen[label] = true;
+    }
+  }
+  return layers;
+}
+
 SavedLabels readLabels(const ArchiveReader& archive, const std::string& name, const Json& manifest,
                        const std::string& key, Progress& progress) {
   if (!manifest.contains(key)) return {};
   const Json& place = manifest.at(key);
-  return {readVolume(archive, name, toSize(place.at("size")), progress),
+  return {readLayers(archive, name, place, toSize(place.at("size")), progress),
           place.at("corner").get<glm::dvec3>(), records::toSpacing(place.at("pitch"))};
 }
 
@@ -88,24 +103,25 @@ std::vector<Path> placesOf(const Json& source, const Path& workspace) {
   return places;
 }
 
-/// Loads the source scan without the user's changes, and completes `workspace.link`.
-Scan loadSource(const ArchiveReader& archive, const Json& source, const SourceSearch& search,
-                int version, Workspace& workspace, Progress& progress) {
+/// Loads a source without the user's changes, and completes `link`. `folder` is its place in the
+/// archive.
+Scan loadVoxels(const ArchiveReader& archive, const std::string& folder, const Json& source,
+                const SourceChoice& search, int version, SourceLink& link, Progress& progress) {
   const auto fingerprint = source.at("fingerprint").get<Fingerprint>();
   const std::vector<Path> places =
       search.path.empty() ? placesOf(source, archive.path()) : std::vector{search.path};
-  if (!workspace.holdsSource) {
+  if (!source.contains("details")) {
     if (places.empty() && voxelCount(fingerprint.grid.size) > voxelCount(kDefaultPhantomSize))
       throw std::invalid_argument("the built-in sample is not so large");
     return places.empty() ? makePhantom(fingerprint.grid.size, progress)
-                          : findSource(workspace.link, fingerprint, places, search.acceptsChanged,
+                          : findSource(link, fingerprint, places, search.acceptsChanged,
                                        archive.path(), version, progress);
   }
   for (const Path& place : places) {
     if (std::error_code ignored;
-        workspace.link.path.empty() || (!std::filesystem::exists(workspace.link.path, ignored) &&
-                                        std::filesystem::exists(place, ignored)))
-      workspace.link.path = place;
+        link.path.empty() ||
+        (!std::filesystem::exists(link.path, ignored) && std::filesystem::exists(place, ignored)))
+      link.path = place;
   }
   Scan scan;
   scan.grid = fingerprint.grid;
@@ -113,18 +129,49 @@ Scan loadSource(const ArchiveReader& archive, const Json& source, const SourceSe
   scan.roi = fingerprint.roi;
   scan.voxelType = fingerprint.type;
   scan.voxels =
-      readVolume(archive, entries::kSourceVoxels, scan.grid.size, progress, scan.voxelType);
+      readVolume(archive, folder + entries::kVoxels, scan.grid.size, progress, scan.voxelType);
   const Json& details = source.at("details");
   records::readDetails(
-      details, details.contains("dicom") ? archive.text(entries::kSourceAttributes) : "", scan);
+      details, details.contains("dicom") ? archive.text(folder + entries::kAttributes) : "", scan);
   if (scan.exact) {
     // The samples are read as a volume of 32-bit words, of which each takes one or two.
     Int3 words = scan.grid.size;
     words.x *= static_cast<int>(bytesOf(scan.exact->type) / sizeof(float));
-    scan.exact->read =
-        slicesOf(readVolume(archive, entries::kSourceSamples, words, progress, VoxelType::Float32));
+    scan.exact->read = slicesOf(
+        readVolume(archive, folder + entries::kExactSamples, words, progress, VoxelType::Float32));
   }
   return scan;
+}
+
+/// Loads the source of the image `name`, with the geometry that the user has set.
+Scan loadImage(const ArchiveReader& archive, const std::string& name, const Json& source,
+               const SourceSearch& search, int version, SourceLink& link, Progress& progress) {
+  Scan scan;
+  try {
+    scan = loadVoxels(archive, entries::folderOf(name), source,
+                      search.contains(name) ? search.at(name) : SourceChoice{}, version, link,
+                      progress);
+  } catch (const SourceError& error) {
+    if (name == kScanName) throw;
+    throw SourceError(archive.path(), error.kind(), error.source(),
+                      fmt::format("the image {}: {}", name, error.cause()), name);
+  }
+  if (source.contains("spacing"))
+    setGeometry(scan, records::toSpacing(source.at("spacing")), std::nullopt);
+  if (source.contains("direction"))
+    setGeometry(scan, std::nullopt, records::toDirection(source.at("direction")));
+  return scan;
+}
+
+void addImages(const ArchiveReader& archive, const Json& manifest, const SourceSearch& search,
+               Scan& scan, Progress& progress) {
+  for (const auto& [name, source] : manifest.value("images", std::map<std::string, Json>())) {
+    requirePossible(isImageName(name) && name != kScanName, "image name");
+    const auto link = std::make_shared<SourceLink>(source.get<SourceLink>());
+    const auto image = std::make_shared<const Scan>(
+        loadImage(archive, name, source, search, manifest.at("version"), *link, progress));
+    linkImage(scan, name, image, link);
+  }
 }
 
 void addImportedLabels(const ArchiveReader& archive, const Json& manifest, Scan& scan,
@@ -137,7 +184,8 @@ void addImportedLabels(const ArchiveReader& archive, const Json& manifest, Scan&
     return;
   }
   scan.labels = manifest.at("importedLabels").get<ImportedLabels>();
-  scan.labels.voxels = readVolume(archive, entries::kImportedLabels, size, progress);
+  scan.labels.layers =
+      readLayers(archive, entries::kImportedLabels, manifest.at("importedLabels"), size, progress);
 }
 
 }  // namespace
@@ -169,13 +217,10 @@ Workspace WorkspaceFile::load(const SourceSearch& search, Progress& progress) co
                         archive_.text(entries::kViews),
                         source.contains("details"),
                         archive_.path()};
-    Scan scan = loadSource(archive_, source, search, version(), workspace, progress);
-    if (source.contains("spacing"))
-      setGeometry(scan, records::toSpacing(source.at("spacing")), std::nullopt);
-    if (source.contains("direction"))
-      setGeometry(scan, std::nullopt, records::toDirection(source.at("direction")));
+    Scan scan = loadImage(archive_, kScanName, source, search, version(), workspace.link, progress);
     if (version() < kFormatOfStrictReading) migrateGeometry(scan);
     addImportedLabels(archive_, manifest, scan, progress);
+    addImages(archive_, manifest, search, scan, progress);
     scan.savedLabels =
         readLabels(archive_, entries::kRestoredLabels, manifest, "savedLabels", progress);
     workspace.scan = std::make_shared<const Scan>(std::move(scan));

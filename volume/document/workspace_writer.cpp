@@ -19,8 +19,8 @@ Path absoluteOf(const Path& source) {
   return (resolvedTarget(path.parent_path()) / path.filename()).lexically_normal();
 }
 
-Json placeOf(const SavedLabels& labels, Int3 size) {
-  return {{"size", size}, {"corner", labels.corner}, {"pitch", labels.pitch}};
+Json placeOf(const SavedLabels& labels, Int3 size, std::size_t layers) {
+  return {{"size", size}, {"corner", labels.corner}, {"pitch", labels.pitch}, {"layers", layers}};
 }
 
 class WorkspaceWriter {
@@ -28,33 +28,34 @@ class WorkspaceWriter {
   WorkspaceWriter(const Path& path, const Workspace& workspace, Progress& progress)
       : path_(path), progress_(progress) {
     const Scan& scan = *workspace.scan;
-    addReference(workspace.link, scan);
-    if (workspace.holdsSource ||
-        (!workspace.link.path.empty() && !isSourceUnchanged(workspace.link, scan, progress)))
-      addSource(scan);
-    if (scan.labels.voxels) {
-      manifest_["importedLabels"] = scan.labels;
-      addVolume(entries::kImportedLabels, *scan.labels.voxels);
-    }
-    if (const SavedLabels& taken = scan.savedLabels; taken.voxels) {
-      manifest_["savedLabels"] = placeOf(taken, taken.voxels->size());
-      addVolume(entries::kRestoredLabels, *taken.voxels);
-    }
+    manifest_["source"] = addSource(kScanName, workspace.link, scan, workspace.holdsSource);
+    for (const auto& [name, image] : scan.images)
+      manifest_["images"][name] =
+          addSource(name, *image.link, *image.asLoaded, workspace.holdsSource);
+    if (!scan.labels.layers.empty()) manifest_["importedLabels"] = scan.labels;
+    addLayers(entries::kImportedLabels, scan.labels.layers);
+    if (const SavedLabels& taken = scan.savedLabels; !taken.layers.empty())
+      manifest_["savedLabels"] =
+          placeOf(taken, taken.layers.front().voxels->size(), taken.layers.size());
+    addLayers(entries::kRestoredLabels, scan.savedLabels.layers);
     archive_.addText(entries::kSteps, formatRecipe(workspace.steps));
     archive_.addText(entries::kMeasurements, workspace.measurements);
     archive_.addText(entries::kViews, workspace.views);
   }
 
   void addResult(Engine& engine, const State& result) {
-    if (!result.labels) return;
-    manifest_["labels"] = placeOf(labelGeometryOf(result), result.grid.size);
-    progress_.restart();
-    archive_.add(entries::kLabels, [&](ByteSink& sink) {
-      engine.download(*result.labels, [&](Slices slab, std::span<const std::byte> bytes) {
-        sink.write(bytes);
-        progress_.advance(static_cast<double>(slab.count) / result.grid.size.z);
+    const std::vector<Layer>& layers = result.labels.layers;
+    if (layers.empty()) return;
+    manifest_["labels"] = placeOf(labelGeometryOf(result), result.grid.size, layers.size());
+    for (std::size_t i = 0; i < layers.size(); ++i) {
+      progress_.restart(result.grid.size.z);
+      archive_.add(entries::layerName(entries::kLabels, i), [&](ByteSink& sink) {
+        engine.download(*layers[i].voxels, [&](Slices slab, std::span<const std::byte> bytes) {
+          sink.write(bytes);
+          progress_.advance(slab.count);
+        });
       });
-    });
+    }
   }
 
   void writeTo(ByteSink& file) {
@@ -63,8 +64,9 @@ class WorkspaceWriter {
   }
 
  private:
-  void addReference(const SourceLink& link, const Scan& scan) {
-    Json& source = manifest_["source"] = link;
+  /// Returns the record of a source, whose voxels are added if its files no longer hold them.
+  Json addSource(const std::string& name, const SourceLink& link, const Scan& scan, bool embeds) {
+    Json source = link;
     const Fingerprint fingerprint = fingerprintOf(scan);
     source["fingerprint"] = fingerprint;
     if (!link.path.empty()) {
@@ -77,13 +79,22 @@ class WorkspaceWriter {
       source["spacing"] = scan.wholeGrid().spacing;
     if (scan.grid.direction != inFile.direction || scan.grid.oriented != inFile.oriented)
       source["direction"] = scan.grid.direction;
+    if (embeds || (!link.path.empty() && !isSourceUnchanged(link, scan, progress_))) {
+      source["details"] = records::detailsOf(scan);
+      embed(entries::folderOf(name), scan);
+    }
+    return source;
   }
 
-  void addSource(const Scan& scan) {
-    manifest_["source"]["details"] = records::detailsOf(scan);
-    addVolume(entries::kSourceVoxels, *scan.voxels);
+  void addLayers(const std::string& stem, const std::vector<HostLayer>& layers) {
+    for (std::size_t i = 0; i < layers.size(); ++i)
+      addVolume(entries::layerName(stem, i), *layers[i].voxels);
+  }
+
+  void embed(const std::string& folder, const Scan& scan) {
+    addVolume(folder + entries::kVoxels, *scan.voxels);
     if (const auto& exact = scan.exact) {
-      archive_.add(entries::kSourceSamples, [&](ByteSink& sink) {
+      archive_.add(folder + entries::kExactSamples, [&](ByteSink& sink) {
         const Int3 size = scan.grid.size;
         std::vector<std::byte> slice(voxelCount({size.x, size.y, 1}) * bytesOf(exact->type));
         for (int z = 0; z < size.z; ++z) {
@@ -92,7 +103,7 @@ class WorkspaceWriter {
         }
       });
     }
-    if (scan.dicom) archive_.addText(entries::kSourceAttributes, encodeAttributes(*scan.dicom));
+    if (scan.dicom) archive_.addText(folder + entries::kAttributes, encodeAttributes(*scan.dicom));
   }
 
   void addVolume(const std::string& name, const HostVolume& volume) {
@@ -116,7 +127,7 @@ class WorkspaceWriter {
 
 void replaceFile(const Path& path, const Workspace& workspace,
                  const std::function<void(ByteSink&)>& write) {
-  OutputFiles files(workspace.link.files);
+  OutputFiles files(sourceFilesOf(workspace.link, *workspace.scan));
   write(files.create(path));
   files.commit();
   // Flush now, because the caller may delete the recovery journal next.
