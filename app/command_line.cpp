@@ -6,10 +6,12 @@
 
 #include <CLI/CLI.hpp>
 
+#include <set>
 #include "app/commands/commands.hpp"
 #include "app/common/option_values.hpp"
 #include "gl/pictures/limits.hpp"
 #include "gl/scene/presets.hpp"
+#include "volume/analysis/tables.hpp"
 #include "volume/core/text.hpp"
 #include "volume/ops/recipe.hpp"
 
@@ -33,29 +35,75 @@ CLI::Option* addParsed(CLI::App& app, const std::string& name, const std::string
   return app.add_option_function<std::string>(name, take, help)->type_name(shape);
 }
 
-template <typename Target, typename Value>
-CLI::Option* addChoice(CLI::App& app, const std::string& name, Target& target,
-                       const Words<Value>& choices, const std::string& help) {
+template <typename Value>
+std::vector<std::string> wordsOf(const Words<Value>& choices) {
   std::vector<std::string> words;
   for (const auto& choice : choices) words.push_back(choice.first);
-  const auto parse = [=](const std::string& text) {
+  return words;
+}
+
+template <typename Value>
+std::string shapeOf(const Words<Value>& choices) {
+  return fmt::format("{}", fmt::join(wordsOf(choices), "|"));
+}
+
+template <typename Value>
+auto parserOf(const Words<Value>& choices) {
+  return [=, words = wordsOf(choices)](const std::string& text) {
     const auto found = std::ranges::find(words, lowerCase(text));
     if (found == words.end())
       throw UsageError(
           fmt::format("unknown value '{}'; {}", printable(text), suggest(text, words)));
     return choices[found - words.begin()].second;
   };
-  return addParsed(app, name, fmt::format("{}", fmt::join(words, "|")), target, parse, help);
 }
 
-/// Adds a choice option for an enumeration whose values are in the order of `names`.
-template <typename Enum, typename Target, std::size_t Count>
-CLI::Option* addNamed(CLI::App& app, const std::string& name, Target& target,
-                      const gl::Names<Count>& names, const std::string& help) {
+template <typename Target, typename Value>
+CLI::Option* addChoice(CLI::App& app, const std::string& name, Target& target,
+                       const Words<Value>& choices, const std::string& help) {
+  return addParsed(app, name, shapeOf(choices), target, parserOf(choices), help);
+}
+
+/// Adds an option that may be repeated, and that passes each of its values to `take`.
+CLI::Option* addRepeated(CLI::App& app, const std::string& name, const std::string& shape,
+                         const std::function<void(const std::string&)>& take,
+                         const std::string& help) {
+  const auto takeAll = [=](const std::vector<std::string>& texts) {
+    try {
+      std::ranges::for_each(texts, take);
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("{}: {}", name, error.what()));
+    }
+  };
+  return app.add_option_function<std::vector<std::string>>(name, takeAll, help)
+      ->type_name(shape)
+      ->allow_extra_args(false);
+}
+
+/// Splits `NAME=VALUE`. Without a name, the value is for `byDefault`, unless that is null.
+std::pair<std::string, std::string> splitNamed(const std::string& text, const char* byDefault) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos && byDefault != nullptr) return {byDefault, text};
+  if (equals == std::string::npos || !isImageName(text.substr(0, equals)))
+    throw UsageError(fmt::format(
+        "expected an image's name of letters, digits and _, then = and a value; found '{}'",
+        printable(text)));
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+/// The words for an enumeration whose values are in the order of `names`.
+template <typename Enum, std::size_t Count>
+Words<Enum> wordsFor(const gl::Names<Count>& names) {
   Words<Enum> words;
   for (const std::string_view word : names)
     words.emplace_back(word, static_cast<Enum>(words.size()));
-  return addChoice(app, name, target, words, help);
+  return words;
+}
+
+template <typename Enum, typename Target, std::size_t Count>
+CLI::Option* addNamed(CLI::App& app, const std::string& name, Target& target,
+                      const gl::Names<Count>& names, const std::string& help) {
+  return addChoice(app, name, target, wordsFor<Enum>(names), help);
 }
 
 Path parsePath(const std::string& text) {
@@ -100,11 +148,33 @@ void addAppearance(CLI::App& app, RenderOptions& render) {
   addNamed<LabelPlacement>(
       app, "--label-mode", render.look.labelPlacement, kLabelPlacementNames,
       "Labels show through the scan (the default), lie inside it, or stand alone");
-  addParsed(app, "--label-opacity", "LABEL=SHARE,...", render.look.labelAppearances,
-            parseLabelLooks, "Such as 1=0.3,2=0; a label of opacity 0 is hidden");
+  addParsed(app, "--label-opacity", "LABEL=SHARE,...", render.labelLooks, parseLabelLooks,
+            "Such as 1=0.3,2=0; a label of opacity 0 is hidden");
   app.add_flag("--hide-labels", render.hideLabels, "Draw the scan alone");
   addNamed<Background>(app, "--background", render.background, kBackgroundNames, "Default studio");
   app.add_flag("--plain", render.plain, "A black background and no annotations");
+}
+
+void addOverlays(CLI::App& app, RenderOptions& render) {
+  CLI::Option* overlay = addRepeated(
+      app, "--overlay", "NAME",
+      [&render](const std::string& name) { render.overlays.push_back(name); },
+      "An image to draw over the scan; may be repeated. With NAME= before its value, one of the "
+      "next options is for that overlay alone");
+  const auto add = [&](const std::string& name, const std::string& shape, auto member, auto parse,
+                       const std::string& help) {
+    const auto take = [=, &render](const std::string& text) {
+      const auto [image, value] = splitNamed(text, "");
+      render.overlayOptions[image].*member = parse(value);
+    };
+    addRepeated(app, name, shape, take, help)->needs(overlay);
+  };
+  const Words<gl::ColourMap> maps = wordsFor<gl::ColourMap>(gl::kColourMapNames);
+  add("--overlay-window", "LOW,HIGH", &OverlayOptions::window, parseWindow,
+      "The overlay's values at the ends of its colour map; it is transparent up to LOW");
+  add("--overlay-colormap", shapeOf(maps), &OverlayOptions::colourMap, parserOf(maps),
+      "The overlay's colour map");
+  add("--overlay-opacity", "SHARE", &OverlayOptions::opacity, numberFrom(0, 1), "From 0 to 1");
 }
 
 void addViewpoint(CLI::App& app, RenderOptions& render) {
@@ -162,28 +232,52 @@ class Parser {
   }
 
   void addInputOptions(CLI::App& app) {
-    InputOptions& input = request_.inputOptions;
-    addParsed(app, "--volume", "N|largest", input.volume, parseVolumeChoice,
-              "Which of several volumes, as info lists them");
-    addParsed(app, "--spacing", "SIDE|X,Y,Z", input.spacing, parseSpacing,
-              "The voxel spacing, in mm or with a unit such as 12um, in place of the file's");
-    addParsed(app, "--orientation", "LPS", input.direction, parseOrientation,
-              "The patient's sides towards which i, j and k run, in place of the file's");
-    app.add_flag("--fill-gaps", input.fillGaps, "Interpolate even a long gap between slices");
-    addPath(app, "--with-labels", input.labels,
-            "Labels for the scan: a DICOM SEG, or a volume in any format");
-    CLI::Option* raw = addParsed(app, "--raw", "XxYxZ", raw_.size, parseVolumeSize,
-                                 "Read the file as raw voxels of this size");
-    addChoice(app, "--type", raw_.type, sampleTypeWords(),
-              "The type of raw voxels (default uint16)")
-        ->needs(raw);
-    addChoice(app, "--endian", raw_.order,
-              Words<std::endian>{{"little", std::endian::little}, {"big", std::endian::big}},
-              "The byte order of raw voxels (default little)")
-        ->needs(raw);
-    addParsed(app, "--offset", "BYTES", raw_.offset, parseByteCount,
-              "Bytes before the first raw voxel")
-        ->needs(raw);
+    addForImages(
+        app, "--volume", "N|largest",
+        [](Source & source) -> auto& { return source.options.volume; }, parseVolumeChoice,
+        "Which of several volumes, as info lists them");
+    addForImages(
+        app, "--spacing", "SIDE|X,Y,Z",
+        [](Source & source) -> auto& { return source.options.spacing; }, parseSpacing,
+        "The voxel spacing, in mm or with a unit such as 12um, in place of the file's");
+    addForImages(
+        app, "--orientation", "LPS",
+        [](Source & source) -> auto& { return source.options.direction; }, parseOrientation,
+        "The patient's sides towards which i, j and k run, in place of the file's");
+    app.add_flag("--fill-gaps", fillGaps_, "Interpolate even a long gap between slices");
+    addRepeated(
+        app, "--with-labels", "PATH",
+        [this](const std::string& text) {
+          sources_[kScanName].options.labels.push_back(parsePath(text));
+        },
+        "Labels for the scan: a DICOM SEG, a volume in any format, or a folder of masks; may be "
+        "repeated");
+    addForImages(
+        app, "--raw", "XxYxZ", [](Source & source) -> auto& { return source.raw.size; },
+        parseVolumeSize, "Read the file as raw voxels of this size");
+    addForImages(
+        app, "--type", shapeOf(sampleTypeWords()),
+        [](Source & source) -> auto& { return source.raw.type; }, parserOf(sampleTypeWords()),
+        "The type of raw voxels (default uint16)");
+    const Words<std::endian> orders{{"little", std::endian::little}, {"big", std::endian::big}};
+    addForImages(
+        app, "--endian", shapeOf(orders), [](Source & source) -> auto& { return source.raw.order; },
+        parserOf(orders), "The byte order of raw voxels (default little)");
+    addForImages(
+        app, "--offset", "BYTES", [](Source & source) -> auto& { return source.raw.offset; },
+        parseByteCount, "Bytes before the first raw voxel");
+  }
+
+  void addImages(CLI::App& app) {
+    const auto take = [this](const std::string& text) {
+      const auto [name, path] = splitNamed(text, nullptr);
+      if (name == kScanName || !sources_[name].path.empty())
+        throw UsageError(fmt::format("there is already an image named {}", name));
+      sources_[name].path = parsePath(path);
+    };
+    addRepeated(app, "--image", "NAME=PATH", take,
+                "One more image; may be repeated. With NAME= before its value, an option such as "
+                "--volume or --spacing is for that image");
   }
 
   CLI::Option* addInput(CLI::App& app) {
@@ -204,7 +298,8 @@ class Parser {
                                                       "Scans, in any form that process takes")
         ->type_name("PATH");
     addPath(app, "--inputs", batch.list,
-            "A text file with more inputs, a path a line, or - for standard input");
+            "A text file with more inputs, a path a line, or - for standard input; or a .csv with "
+            "the columns scan, labels and the names of other images");
     addPath(app, "--out", batch.folder, "The folder for results.csv and each input's own folder")
         ->required();
     app.footer(
@@ -214,6 +309,7 @@ class Parser {
   }
 
   void addSteps(CLI::App& app) {
+    addImages(app);
     addPath(app, "--recipe", request_.recipe, "A text file with a step a line");
     addStepLines(app);
   }
@@ -251,8 +347,15 @@ class Parser {
 
   void addLabelOutputs(CLI::App& app) {
     OutputOptions& outputs = request_.outputs;
+    const auto save = [&outputs](const std::string& text) {
+      const auto [name, path] = splitNamed(text, nullptr);
+      if (!outputs.saved.emplace(name, parsePath(path)).second)
+        throw UsageError(fmt::format("{} is given twice", name));
+    };
+    addRepeated(app, "--save", "NAME=PATH", save,
+                "Another image, in the same formats; may be repeated");
     addPath(app, "--labels", outputs.labels,
-            "The labels, in the same formats, or .dcm for DICOM SEG");
+            "The labels, in the same formats, .seg.nrrd for 3D Slicer, or .dcm for DICOM SEG");
     CLI::Option* mesh =
         addPath(app, "--mesh", outputs.mesh, "The labels' surfaces: .stl, .ply or .obj");
     addParsed(app, "--mesh-smooth", "ROUNDS", outputs.meshSmoothing, parseRounds,
@@ -268,6 +371,13 @@ class Parser {
               Words<bool>{{"6", false}, {"26", true}},
               "The connectivity of --components (default 6)")
         ->needs(components);
+    addPath(app, "--curves", outputs.curves, "A .csv with a row for each time point and label");
+    app.add_option("--measure-in", outputs.measuredImage,
+                   "The image whose values the tables and curves report (default scan)")
+        ->type_name("NAME");
+    addParsed(app, "--columns", "LIST|all", outputs.columns, parseColumns,
+              fmt::format("More columns for the tables and curves: {}",
+                          fmt::join(optionalColumns(), ", ")));
     addPath(app, "--measures", outputs.measures, "A .csv with a row for each measure step");
     addPath(
         app, "--summary", outputs.summary,
@@ -279,6 +389,7 @@ class Parser {
   void addRender(CLI::App& app) {
     addPath(app, "-o,--output", request_.outputs.volume, "The picture, a .png")->required();
     addAppearance(app, request_.render);
+    addOverlays(app, request_.render);
     addViewpoint(app, request_.render);
   }
 
@@ -291,16 +402,57 @@ class Parser {
     } catch (const CLI::ParseError& error) {
       throw UsageError(fmt::format("{}\nSee --help for the options.", printable(error.what())));
     }
-    if (raw_.size != Int3{}) request_.inputOptions.raw = raw_;
+    gatherSources();
     if (!request_.recipe.empty()) request_.steps = readRecipe(request_.recipe);
     for (const std::string& line : stepLines_) request_.steps.push_back(parseStep(line));
     return request_;
   }
 
  private:
+  /// What the options say about the scan or about another image.
+  struct Source {
+    Path path;
+    InputOptions options;
+    RawLayout raw;
+    std::set<std::string> given;  ///< The names of those options.
+  };
+
+  /// Adds an option that sets `targetIn(source)`, for the scan or for the image that it names.
+  template <typename Target, typename Parse>
+  void addForImages(CLI::App& app, const std::string& name, const std::string& shape,
+                    Target targetIn, Parse valueOf, const std::string& help) {
+    const auto take = [=, this](const std::string& text) {
+      const auto [image, value] = splitNamed(text, kScanName);
+      if (!sources_[image].given.insert(name).second)
+        throw UsageError(fmt::format("it is given twice for {}", image));
+      targetIn(sources_[image]) = valueOf(value);
+    };
+    addRepeated(app, name, shape, take, help);
+  }
+
+  void gatherSources() {
+    request_.inputOptions.fillGaps = fillGaps_;
+    for (auto& [name, source] : sources_) {
+      for (const char* option : {"--type", "--endian", "--offset"}) {
+        if (source.given.contains(option) && !source.given.contains("--raw"))
+          throw UsageError(
+              fmt::format("{} requires --raw{}", option, name == kScanName ? "" : " for " + name));
+      }
+      if (source.given.contains("--raw")) source.options.raw = source.raw;
+      source.options.fillGaps = fillGaps_;
+      if (name == kScanName) {
+        request_.inputOptions = source.options;
+      } else {
+        request_.images.push_back({name, source.path, source.options});
+      }
+    }
+    checkImages(request_);
+  }
+
   CLI::App root_;
   Request request_;
-  RawLayout raw_;
+  std::map<std::string, Source> sources_;
+  bool fillGaps_ = false;
   std::vector<std::string> stepLines_;
 };
 
@@ -339,6 +491,7 @@ std::optional<Request> parseCliArguments(int count, const char* const* arguments
       parser.addCommand("batch", runBatch, "Run a recipe on many scans, and write one table");
   parser.addCohort(batch);
   parser.addInputOptions(batch);
+  parser.addImages(batch);
   parser.addStepLines(batch);
   parser.addOutputs(batch);
   parser.addLabelOutputs(batch);

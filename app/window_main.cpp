@@ -30,7 +30,7 @@ int main(int count, char** arguments) {
     ui::Application application(arguments[0]);
     ui::MainWindow window([&] { return app::chooseDrawingEngine(request->engine); });
     window.show();
-    window.start({request->input, request->inputOptions, request->steps});
+    window.start({request->input, request->inputOptions, request->steps, request->images});
     return QApplication::exec();
   });
 }

@@ -23,15 +23,19 @@ namespace {
 
 /// Lists the tasks. Usage errors are thrown before the output folder is touched.
 std::vector<Task> plan(const Request& request, OutFolder& out) {
-  const std::vector<Path> inputs = filterInputs(givenInputs(request.batch), request, out);
-  checkOutputNames(request, inputs);
-  std::vector<Path> spared{request.recipe, request.file};
-  if (const Path& labels = request.inputOptions.labels; !labels.empty()) {
-    if (!std::filesystem::exists(labels)) throw FileError(labels, "cannot open", ENOENT);
-    spared.push_back(labels);
+  const std::vector<Case> cases = filterInputs(givenInputs(request), request, out);
+  checkOutputNames(request, cases);
+  for (const Path& shared : companionPaths(request, {})) {
+    if (!std::filesystem::exists(shared)) throw FileError(shared, "cannot open", ENOENT);
   }
+  std::vector<Path> spared = companionPaths(request, cases);
+  spared.insert(spared.end(), {request.recipe, request.file});
+  std::vector<Path> inputs;
+  std::ranges::transform(cases, std::back_inserter(inputs), &Case::scan);
   out.claim();
-  return assignFolders(inputs, spared, out);
+  std::vector<Task> tasks = assignFolders(inputs, spared, out);
+  for (Task& task : tasks) task.companions = cases[task.row].companions;
+  return tasks;
 }
 
 void conclude(const std::vector<Task>& tasks, const Steps& steps, const OutFolder& out) {

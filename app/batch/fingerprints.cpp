@@ -69,15 +69,19 @@ std::string describe(const InputOptions& options, Progress& progress) {
   if (spacing) text += fmt::format("spacing {}\n", describe(*spacing));
   for (int axis = 0; direction && axis < 3; ++axis)
     text += fmt::format("axis {}\n", describe((*direction)[axis]));
-  return labels.empty() ? text : text + "labels " + describeInput(labels, {}, progress);
+  for (const Path& path : labels)
+    text += "labels " + path.filename().string() + describeInput(path, {}, progress);
+  return text;
 }
 
 std::string describe(const OutputOptions& options) {
-  const auto& [volume, labels, mesh, table, components, measures, summary, type, anonymize,
-               touchByCorners, meshSmoothing, meshShare] = options;
+  const auto& [volume, labels, mesh, table, components, measures, curves, summary, type, anonymize,
+               touchByCorners, meshSmoothing, meshShare, saved, measuredImage, columns] = options;
   std::string text;
-  for (const Path& name : {volume, labels, mesh, table, components, measures, summary})
+  for (const Path& name : {volume, labels, mesh, table, components, measures, curves, summary})
     text += name.string() + '\n';
+  for (const auto& [image, name] : saved) text += fmt::format("{}={}\n", image, name.string());
+  text += fmt::format("{} {}\n", measuredImage, fmt::join(columns, ","));
   return text + fmt::format("{} {} {} {} {}\n", type ? nameOf(*type) : "", anonymize,
                             touchByCorners, meshSmoothing, meshShare);
 }
@@ -85,7 +89,10 @@ std::string describe(const OutputOptions& options) {
 }  // namespace
 
 std::string inputFingerprint(const Request& request, Progress& progress) {
-  return digestOf(fmt::format("{}\n{}\n{}{}{}", VOXELSMITH_VERSION,
+  std::string images;
+  for (const auto& [name, path, options] : request.images)
+    images += name + '\n' + describe(options, progress) + describeInput(path, options, progress);
+  return digestOf(fmt::format("{}\n{}{}\n{}{}{}", VOXELSMITH_VERSION, images,
                               fmt::join(linesOf(request.steps), "\n"), describe(request.outputs),
                               describe(request.inputOptions, progress),
                               describeInput(request.input, request.inputOptions, progress)));

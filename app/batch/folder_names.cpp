@@ -15,17 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Only known extensions are stripped, as a DICOM name is often a UID full of dots.
-std::size_t lengthOfEnding(const Path& source) {
-  for (const std::string_view ending :
-       {".ome.zarr", ".zarr", ".nii.gz", ".nii", ".hdr", ".img", ".nrrd", ".nhdr", ".mha", ".mhd",
-        ".ome.tif", ".ome.tiff", ".tif", ".tiff", ".raw", ".dat", ".dcm", ".zip", ".vxs"}) {
-    if (hasSuffix(source, ending) && source.filename().string().size() > ending.size())
-      return ending.size();
-  }
-  return 0;
-}
-
 /// Makes a folder name printable, not hidden, and short enough to take a suffix.
 std::string tidied(std::string_view text) {
   constexpr std::size_t kMostBytes = 200;
@@ -38,7 +27,7 @@ std::string tidied(std::string_view text) {
 /// Lists folder names for an input, best first. The last has a hash of the path, so is unique.
 std::vector<std::string> candidatesFor(const Path& source) {
   const std::string whole = source.filename();
-  const std::string stem = whole.substr(0, whole.size() - lengthOfEnding(source));
+  const std::string stem = scanStemOf(source);
   std::string ending = whole.substr(stem.size());
   std::ranges::replace(ending, '.', '_');
   std::vector<std::string> names;

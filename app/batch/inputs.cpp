@@ -33,15 +33,18 @@ std::string readList(const Path& list) {
   return {std::istreambuf_iterator<char>(pipe), {}};
 }
 
-std::vector<Path> pathsInList(std::string_view text, const Path& list) {
+std::vector<Case> casesInList(std::string_view text, const Request& request) {
+  const Path& list = request.batch.list;
   text = requireUtf8(text, displayName(list), "a list of inputs");
-
-  std::vector<Path> paths;
+  if (auto cohort = hasSuffix(list, ".csv") || hasSuffix(list, ".tsv") ? parseCohort(text, request)
+                                                                       : std::nullopt)
+    return *cohort;
+  std::vector<Case> paths;
   for (std::string_view line : split(text, "\r\n")) {
     line = withoutByteOrderMark(line);  // each concatenated list may bring its own mark
     if (line.empty() || line.starts_with('#')) continue;
     const bool quoted = line.size() > 2 && line.starts_with('"') && line.ends_with('"');
-    paths.emplace_back(quoted ? line.substr(1, line.size() - 2) : line);
+    paths.push_back({quoted ? line.substr(1, line.size() - 2) : line});
   }
   return paths;
 }
@@ -51,6 +54,13 @@ std::vector<Path> pathsInList(std::string_view text, const Path& list) {
       fmt::format("--out {}: the results would be read as part of the input {}; choose a folder "
                   "outside it",
                   displayName(out.path()), displayName(input)));
+}
+
+[[noreturn]] void rejectRepeat(const Path& input) {
+  throw UsageError(
+      fmt::format("{} is given twice with different files, and a batch has one folder for each "
+                  "scan; run those rows as separate batches",
+                  displayName(input)));
 }
 
 void requireOutside(const Path& input, const OutFolder& out) {
@@ -89,17 +99,30 @@ Path keyFolderOf(const Request& request) {
   return key;
 }
 
-std::vector<Path> givenInputs(const BatchOptions& options) {
-  std::vector<Path> inputs = options.inputs;
-  if (std::ranges::any_of(inputs, &Path::empty))
-    throw UsageError("one of the inputs has an empty name");
+std::vector<Case> givenInputs(const Request& request) {
+  const BatchOptions& options = request.batch;
+  std::vector<Case> inputs;
+  for (const Path& input : options.inputs) {
+    if (input.empty()) throw UsageError("one of the inputs has an empty name");
+    inputs.push_back({input});
+  }
   if (!options.list.empty())
-    std::ranges::move(pathsInList(readList(options.list), options.list),
-                      std::back_inserter(inputs));
+    std::ranges::move(casesInList(readList(options.list), request), std::back_inserter(inputs));
   return inputs;
 }
 
-std::vector<Path> filterInputs(const std::vector<Path>& given, const Request& request,
+std::vector<Path> companionPaths(const Request& request, const std::vector<Case>& cases) {
+  std::vector<Path> paths = request.inputOptions.labels;
+  for (const ImageInput& image : request.images) {
+    if (!image.path.empty()) paths.push_back(image.path);
+  }
+  for (const Case& one : cases) {
+    for (const auto& [name, path] : one.companions) paths.push_back(path);
+  }
+  return paths;
+}
+
+std::vector<Case> filterInputs(const std::vector<Case>& given, const Request& request,
                                const OutFolder& out) {
   std::set<std::string> results{std::string(OutFolder::kTableName)};
   for (const Record& record : out.records()) {
@@ -112,16 +135,19 @@ std::vector<Path> filterInputs(const std::vector<Path>& given, const Request& re
       refuseMixing(out, path);
     return true;
   };
-  if (const Path& labels = request.inputOptions.labels; !labels.empty() && isResult(labels)) {
-    throw UsageError(fmt::format(
-        "--with-labels {}: this batch may replace it; choose another --out", displayName(labels)));
+  for (const Path& path : companionPaths(request, given)) {
+    if (isResult(path))
+      throw UsageError(fmt::format(
+          "{}: this batch reads it, and may replace it; choose another --out", displayName(path)));
+    if (!entryHolding(out.path(), path).empty()) refuseMixing(out, path);
   }
 
   const Path recipe = identityOf(request.recipe);
   const Path list = identityOf(request.batch.list);
-  std::set<Path> seen;
-  std::vector<Path> inputs;
-  for (const Path& input : given) {
+  std::map<Path, Companions> seen;
+  std::vector<Case> inputs;
+  for (const Case& one : given) {
+    const Path& input = one.scan;
     if (!entryHolding(out.path(), input).empty()) refuseMixing(out, input);
     const auto skip = [&](std::string_view reason) {
       report({JobEvent::Kind::Skipped, std::string(reason), input});
@@ -133,11 +159,12 @@ std::vector<Path> filterInputs(const std::vector<Path>& given, const Request& re
     } else if (isResult(input) ||
                (out.isAnonymous() && resolved(input) == resolved(out.keyFolder()))) {
       skip("it holds this batch's own results");
-    } else if (!seen.insert(identity).second) {
+    } else if (!seen.emplace(identity, one.companions).second) {
+      if (seen.at(identity) != one.companions) rejectRepeat(input);
       skip("it is given more than once, and has one row");
     } else {
       if (out.isAnonymous()) requireOutside(input, out);
-      inputs.push_back(input);
+      inputs.push_back(one);
     }
   }
   if (inputs.empty())

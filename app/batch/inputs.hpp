@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/batch/cohort.hpp"
 #include "app/batch/out_folder.hpp"
 #include "app/common/request.hpp"
 
@@ -13,12 +14,15 @@ Path identityOf(const Path& input);
 Path keyFolderOf(const Request& request);
 
 /// Returns the inputs on the command line, followed by those in the list file.
-std::vector<Path> givenInputs(const BatchOptions& options);
+std::vector<Case> givenInputs(const Request& request);
 
 /// Drops duplicates, and the batch's own files that a wildcard matched, each with a line on stderr.
 /// Throws a `UsageError` if no input is left, or if results would mix with inputs.
-std::vector<Path> filterInputs(const std::vector<Path>& given, const Request& request,
+std::vector<Case> filterInputs(const std::vector<Case>& given, const Request& request,
                                const OutFolder& out);
+
+/// The labels and other images that the request and the cases name.
+std::vector<Path> companionPaths(const Request& request, const std::vector<Case>& cases);
 
 /// Returns the entry of `folder` that is or contains `path`, with links resolved; or "" if none.
 std::string entryHolding(const Path& path, const Path& folder);

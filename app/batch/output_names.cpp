@@ -15,8 +15,10 @@ namespace vxs::app::batch {
 namespace {
 
 std::vector<Path*> namesIn(OutputOptions& outputs) {
-  std::vector<Path*> names{&outputs.volume,     &outputs.labels,   &outputs.mesh,   &outputs.table,
-                           &outputs.components, &outputs.measures, &outputs.summary};
+  std::vector<Path*> names{&outputs.volume, &outputs.labels,     &outputs.mesh,
+                           &outputs.table,  &outputs.components, &outputs.measures,
+                           &outputs.curves, &outputs.summary};
+  for (auto& [image, path] : outputs.saved) names.push_back(&path);
   std::erase_if(names, [](const Path* name) { return name->empty(); });
   return names;
 }
@@ -52,16 +54,19 @@ void requirePlainNames(OutputOptions outputs) {
   }
 }
 
-void checkFor(const Path& input, Request request) {
-  request.input = input;
+void checkFor(const Case& one, Request request) {
+  request.images.clear();
+  request = requestFor(request, one.scan, one.companions);
   request.outputs = outputsIn({}, request);
   checkOutputs(request, [](const std::string& /*repeated for each input*/) {});
 }
 
-bool suitsWorkspace(const Path& input, const Request& request) {
+/// Whether an input brings steps or labels of its own, with which the outputs make sense.
+bool suitsOwnFiles(const Case& one, const Request& request) {
+  if (!isWorkspaceName(one.scan) && !one.companions.contains(kLabelsColumn)) return false;
   try {
-    if (isWorkspaceName(input)) checkFor(input, request);
-    return isWorkspaceName(input);
+    checkFor(one, request);
+    return true;
   } catch (const Error&) {
     return false;
   }
@@ -69,14 +74,12 @@ bool suitsWorkspace(const Path& input, const Request& request) {
 
 }  // namespace
 
-void checkOutputNames(const Request& request, const std::vector<Path>& inputs) {
+void checkOutputNames(const Request& request, const std::vector<Case>& cases) {
   requirePlainNames(request.outputs);
   try {
     checkFor({}, request);
   } catch (const UsageError&) {
-    // An input workspace brings its own steps, which may make outputs that the recipe does not.
-    if (std::ranges::none_of(inputs,
-                             [&](const Path& input) { return suitsWorkspace(input, request); }))
+    if (std::ranges::none_of(cases, [&](const Case& one) { return suitsOwnFiles(one, request); }))
       throw;
   }
 }

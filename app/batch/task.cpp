@@ -62,11 +62,15 @@ static void from_json(const Json& json, Record& record) {
 }
 
 static void to_json(Json& json, const Task& task) {
-  json = {{"row", task.row}, {"input", task.input}, {"record", task.record}};
+  json = {{"row", task.row},
+          {"input", task.input},
+          {"record", task.record},
+          {"companions", task.companions}};
 }
 
 static void from_json(const Json& json, Task& task) {
-  task = {json.at("row"), json.at("input").get<Path>(), json.at("record").get<Record>()};
+  task = {json.at("row"), json.at("input").get<Path>(), json.at("record").get<Record>(),
+          json.at("companions").get<Companions>()};
 }
 // NOLINTEND(readability-identifier-naming, misc-use-anonymous-namespace)
 

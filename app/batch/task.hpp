@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "app/batch/cohort.hpp"
 #include "volume/io/files/input_file.hpp"
 
 // The state of one input of a batch, as it is stored on disk and sent between ranks.
@@ -48,6 +49,7 @@ struct Task {
   std::size_t row = 0;
   Path input;  ///< The path as the user gave it.
   Record record;
+  Companions companions = {};
 };
 
 /// The message that a rank sends to rank 0 when it is ready for another task.

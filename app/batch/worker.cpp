@@ -38,12 +38,12 @@ Worker::Worker(Request request, OutFolder& out, std::string startWord, EngineFac
 }
 
 Report Worker::run(Task task, Progress& progress) {
-  request_.input = task.input;
   try {
     progress.throwIfCancelled();
     out_.join();
     // The fingerprint is taken first, so that a file that changes while it is read is run again.
-    const std::string fingerprint = inputFingerprint(request_, progress);
+    const Request request = requestFor(request_, task.input, task.companions);
+    const std::string fingerprint = inputFingerprint(request, progress);
     if (isUpToDate(task.record, fingerprint, progress)) return {task, true};
     task.record.notices.clear();
     // Check for a missing input now, before the record of an earlier result is overwritten.
@@ -58,7 +58,7 @@ Report Worker::run(Task task, Progress& progress) {
                    .onGpu = isOnGpu(),
                    .outputs = task.record.outputs};
     out_.save(task.record);
-    process(task, progress);
+    process(request, task, progress);
     return {task};
   } catch (const Cancelled& cancelled) {
     return {.declined = task.row, .stopReason = cancelled.what()};
@@ -92,15 +92,15 @@ std::optional<std::string> Worker::startEngine() {
   return std::nullopt;
 }
 
-void Worker::process(Task& task, Progress& progress) {
+void Worker::process(const Request& request, Task& task, Progress& progress) {
   const NoticeSink notify = [&](const std::string& notice) {
     report({JobEvent::Kind::Notice, task.record.notices.emplace_back(reworded(notice, task, out_)),
             task.input});
   };
   const OutFolder::Draft draft(out_, task.row);
   report({JobEvent::Kind::Started, {}, task.input}, startWord_);
-  Request own = request_;
-  own.outputs = outputsIn(draft.path(), request_);
+  Request own = request;
+  own.outputs = outputsIn(draft.path(), request);
   const auto engine = [this](const Steps& /*steps*/) -> Engine& {
     engineAtWork_ = true;
     return *backend_->engine;

@@ -28,7 +28,7 @@ class Worker {
   bool isOnGpu() const { return backend_ && backend_->summary.starts_with("CUDA"); }
   /// Starts the engine if it is not running. Returns the error message if that fails.
   std::optional<std::string> startEngine();
-  void process(Task& task, Progress& progress);
+  void process(const Request& request, Task& task, Progress& progress);
   /// Whether a failed task removes or keeps the outputs of an earlier run.
   enum class Outputs { Withdraw, Keep };
   Report fail(Task task, std::string_view message, Outputs earlier = Outputs::Withdraw);

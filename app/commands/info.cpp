@@ -96,10 +96,10 @@ Scan inspectVolume(const std::shared_ptr<VolumeReader>& reader, const InputOptio
   }
   if (options.labels.empty()) return scan;
   const auto labels = findLabels(options.labels, scan.grid.size, progress);
-  if (labelsMatchByIndex(scan, labels->header())) {
+  if (labelsMatchByIndex(scan, labels)) {
     streamLabels(scan, labels, progress);
   } else {
-    attachLabels(scan, *labels, progress);
+    attachLabels(scan, labels, progress);
   }
   return scan;
 }
@@ -122,13 +122,21 @@ void printWorkspace(const Workspace& workspace, bool asJson) {
   std::vector<std::string_view> lines = split(recipe, "\n");
   std::erase(lines, "");
   if (asJson) {
-    const Json own{{"source", source}, {"holdsSource", workspace.holdsSource}, {"steps", lines}};
+    Json images = Json::object();
+    for (const auto& [name, image] : workspace.scan->images)
+      images[name] = displayName(image.link->path);
+    const Json own{{"source", source},
+                   {"images", images},
+                   {"holdsSource", workspace.holdsSource},
+                   {"steps", lines}};
     fmt::print("{}\n", Json{{"volumes", {toJson(*workspace.scan)}}, {"workspace", own}}.dump(2));
     return;
   }
   fmt::print("{}  source   {}{}\n", toText(*workspace.scan, 1),
              source.empty() ? "the built-in sample" : source,
              workspace.holdsSource ? " (a copy is in the workspace)" : "");
+  for (const auto& [name, image] : workspace.scan->images)
+    fmt::print("  image    {}={}\n", name, displayName(image.link->path));
   for (const std::string_view line : lines) fmt::print("  step     {}\n", line);
 }
 
@@ -138,7 +146,7 @@ void runInfo(const Request& request, Progress& progress) {
   if (const auto file = inputWorkspace(request))
     return printWorkspace(loadWorkspace(*file, progress), request.json);
   const InputOptions& options = request.inputOptions;
-  const VolumeReaders volumes = findInputVolumes(request, progress);
+  const VolumeReaders volumes = findInputVolumes({kScanName, request.input, options}, progress);
   const auto chosen = chooseVolume(volumes, options.volume, request.input);
   Json listed = Json::array();
   std::string text;

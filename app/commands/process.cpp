@@ -11,7 +11,8 @@ namespace {
 /// Prefers the CPU for a plain conversion, which takes less time than starting a GPU.
 gl::Backend backendFor(const Request& request, const Steps& steps) {
   EngineOptions options = request.engine;
-  const bool measures = !request.outputs.table.empty() || !request.outputs.components.empty();
+  const bool measures = !request.outputs.table.empty() || !request.outputs.components.empty() ||
+                        !request.outputs.curves.empty();
   if (steps.empty() && !measures && options.choice == EngineOptions::Choice::Auto)
     options.choice = EngineOptions::Choice::Cpu;
   return chooseEngine(options);
@@ -31,7 +32,7 @@ void runProcess(const Request& request, Progress& progress) {
 
 void runPhantom(const Request& request, Progress& progress) {
   OutputFiles files;
-  VolumeExport volume(request.outputs.volume, Role::Intensities, files);
+  VolumeExport volume(request.outputs.volume, files);
   const Scan scan = makePhantom(request.phantomSize, progress);
   const auto engine = cpu::makeEngine();
   Provenance provenance(scan);

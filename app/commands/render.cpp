@@ -62,6 +62,34 @@ gl::Appearance appearanceOf(const Grid& grid, const IntensitySummary& values,
   return look;
 }
 
+void checkOverlays(const RenderOptions& options, const State& predicted) {
+  if (options.overlays.size() > gl::kMaxOverlays)
+    throw UsageError(
+        fmt::format("--overlay: at most {} images can be drawn over the scan", gl::kMaxOverlays));
+  for (const std::string& name : options.overlays) {
+    if (name == kScanName)
+      throw UsageError("--overlay: name another image than the scan, which is drawn anyway");
+    predicted.imageNamed(name);
+  }
+  for (const auto& [name, own] : options.overlayOptions) {
+    if (!name.empty() && std::ranges::count(options.overlays, name) == 0)
+      throw UsageError(
+          fmt::format("an option names the overlay {0}, but there is no --overlay {0}", name));
+  }
+}
+
+gl::ImageAppearance overlayAppearanceOf(const std::string& name, const IntensitySummary& values,
+                                        const RenderOptions& options) {
+  gl::ImageAppearance look = gl::initialImageAppearance(values);
+  for (const std::string& key : {std::string(), name}) {
+    const OverlayOptions given =
+        options.overlayOptions.contains(key) ? options.overlayOptions.at(key) : OverlayOptions{};
+    look = {true, given.window.value_or(look.window), given.colourMap.value_or(look.colourMap),
+            given.opacity.value_or(look.opacity)};
+  }
+  return look;
+}
+
 gl::Camera cameraOf(const Grid& grid, const RenderOptions& options) {
   gl::Camera camera{gl::axesFrom(options.view)};
   camera.projection = options.projection;
@@ -96,7 +124,7 @@ std::vector<std::string> optionsWithoutEffect(const RenderOptions& options, bool
   if (options.angleDegrees && options.projection == gl::Projection::Parallel)
     notices.emplace_back("--angle does not apply to a parallel projection.");
   const bool placed = options.look.labelPlacement != unset.look.labelPlacement;
-  if (!labelled && (placed || !options.look.labelAppearances.empty())) {
+  if (!labelled && (placed || !options.labelLooks.empty())) {
     notices.emplace_back("There are no labels to draw.");
   } else if (placed && (options.slice || gl::isProjection(options.look.mode))) {
     notices.emplace_back("--label-mode applies only to the modes composite and iso.");
@@ -121,8 +149,8 @@ void runRender(const Request& request, Progress& progress) {
   const gl::Backend backend = chooseDrawingEngine(request.engine);
   if (const MemoryBudget budget(*backend.engine, request.engine.memory); request.engine.memory) {
     const StreamedScan outline = job.outline();
-    const MemoryRequirement requirement = inCoreRequirement(
-        *backend.engine, job.workspace().steps, *outline.scan, static_cast<bool>(outline.labels));
+    const MemoryRequirement requirement =
+        inCoreRequirement(*backend.engine, job.workspace().steps, *outline.scan);
     if (!budget.holds(requirement)) {
       throw OutOfMemory(
           fmt::format("render holds the whole volume, which {}.\nMake a smaller one with process, "
@@ -130,16 +158,27 @@ void runRender(const Request& request, Progress& progress) {
                       budget.shortfall(requirement)));
     }
   }
+  checkOverlays(options, predictSteps(job.workspace().steps, *job.outline().scan));
   const auto scan = job.load();
   if (options.look.slabMm > 0 && !scan->grid.spacingKnown)
     throw UsageError("--slab is in mm, and the voxel spacing is unknown; give it with --spacing");
-  const State result = job.runSteps(*backend.engine, scan);
+  State result = job.runSteps(*backend.engine, scan);
+  std::erase_if(result.otherImages, [&](const auto& image) {
+    return std::ranges::count(options.overlays, image.first) == 0;
+  });
   const IntensitySummary values = intensitySummaryOf(*backend.engine, result, progress);
   const gl::ShownState state = backend.presenter->present(result);
 
-  notifyAll(printNotice, optionsWithoutEffect(options, state.labels != nullptr));
+  notifyAll(printNotice, optionsWithoutEffect(options, state.hasLabels()));
   const Grid& grid = state.grid;
-  const gl::Appearance appearance = appearanceOf(grid, values, preset, options);
+  gl::Appearance appearance = appearanceOf(grid, values, preset, options);
+  for (const std::string& name : options.overlays)
+    appearance.images[name] = overlayAppearanceOf(
+        name, intensitySummaryOf(*backend.engine, result.focusedOn(name), progress), options);
+  for (const auto& [number, look] : options.labelLooks) {
+    if (const auto label = labelNumbered(number, result.labelStyles))
+      appearance.labelAppearances[*label] = look;
+  }
   const gl::PictureOptions picture{options.size, options.passes, !options.plain, values.info.unit};
   gl::OffscreenRenderer renderer(backend.makeFrameFilter);
   progress.restart();

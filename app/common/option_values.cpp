@@ -10,6 +10,7 @@
 #include "volume/core/orientation.hpp"
 #include "volume/core/text.hpp"
 #include "volume/ops/parameter.hpp"
+#include "volume/pipeline/job_spec.hpp"
 
 namespace vxs::app {
 namespace {
@@ -81,7 +82,8 @@ glm::dmat3 parseOrientation(std::string_view text) {
 
 int parseRounds(std::string_view text) {
   const std::int64_t rounds = parseInteger(text).value_or(-1);
-  if (rounds < 0 || rounds > 1000) reject(text, "a number from 0 to 1000");
+  if (rounds < 0 || rounds > kMostSmoothingRounds)
+    reject(text, fmt::format("a number from 0 to {}", kMostSmoothingRounds));
   return static_cast<int>(rounds);
 }
 
@@ -158,14 +160,14 @@ glm::dvec3 parseDirection(std::string_view text) {
   return glm::normalize(vector);
 }
 
-std::map<Level, gl::LabelAppearance> parseLabelLooks(std::string_view text) {
+std::map<LabelNumber, gl::LabelAppearance> parseLabelLooks(std::string_view text) {
   constexpr std::string_view kExpected = "labels with opacities from 0 to 1, such as 1=0.3,2=0";
-  std::map<Level, gl::LabelAppearance> looks;
+  std::map<LabelNumber, gl::LabelAppearance> looks;
   for (const std::string_view entry : split(text, ",")) {
     const auto parts = parseList(entry, "=", 2, kExpected);
-    if (!isWhole(parts[0]) || parts[0] < 1 || parts[0] > kMaxLevel || parts[1] < 0 || parts[1] > 1)
+    if (!isWhole(parts[0]) || parts[0] < 1 || parts[0] > UINT32_MAX || parts[1] < 0 || parts[1] > 1)
       reject(entry, kExpected);
-    looks[static_cast<Level>(parts[0])].opacity = parts[1];
+    looks[static_cast<LabelNumber>(parts[0])].opacity = parts[1];
   }
   return looks;
 }

@@ -10,6 +10,12 @@
 
 namespace vxs::app {
 
+struct OverlayOptions {
+  std::optional<ValueRange> window;
+  std::optional<gl::ColourMap> colourMap;
+  std::optional<double> opacity;
+};
+
 /// The options of `render`. Unset ones take their values from the scan and the preset.
 struct RenderOptions {
   /// The settings that do not depend on the scan or the preset, such as the mode.
@@ -21,6 +27,10 @@ struct RenderOptions {
   bool invert = false;
   std::optional<int> passes;
   bool hideLabels = false;
+  std::map<LabelNumber, gl::LabelAppearance> labelLooks;
+  std::vector<std::string> overlays;
+  /// The options for each overlay, by its name. Those under an empty name are for all.
+  std::map<std::string, OverlayOptions> overlayOptions;
 
   std::optional<Box> crop;
   std::optional<glm::dvec3> clip;  ///< The clip plane's normal, towards the removed side.

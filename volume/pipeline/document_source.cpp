@@ -3,9 +3,37 @@
 #include <utility>
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/core/text.hpp"
+#include "volume/io/linked_images.hpp"
 #include "volume/io/region_reader.hpp"
 
 namespace vxs {
+
+namespace {
+
+/// Proposes a name for an image. Steps record it, so it takes no free text from a file's name.
+std::string imageNameFor(const VolumeHeader& header, std::size_t channel) {
+  if (!header.channelGroup.empty())
+    return header.channelName.empty() ? fmt::format("channel_{}", channel + 1) : header.channelName;
+  const std::string& modality = header.info.modality;
+  if (isAmong(modality, "CT,MR,NM,PT")) return modality == "PT" ? "pet" : modality;
+  const std::string stem = lowerCase(scanStemOf(header.files.front()));
+  for (const std::string_view word : split(stem, "_-. ")) {
+    if (isAmong(word, "pet,suv,ct,t1,t2,flair,adc,dwi,mr,spect,dose,baseline,followup"))
+      return std::string(word);
+  }
+  return "image";
+}
+
+std::shared_ptr<const SourceLink> linkInto(const VolumeCatalogue& catalogue, std::size_t volume,
+                                           bool fillGaps) {
+  return std::make_shared<const SourceLink>(SourceLink{
+      catalogue.request().path,
+      {.volume = volume + 1, .raw = catalogue.request().options.raw, .fillGaps = fillGaps},
+      catalogue.identityOf(volume),
+      catalogue.volume(volume).header().files});
+}
+
+}  // namespace
 
 DocumentSource::DocumentSource(Scan scan, SourceLink link,
                                std::shared_ptr<VolumeCatalogue> catalogue, std::size_t volume)
@@ -31,8 +59,18 @@ DocumentSource DocumentSource::open(const std::shared_ptr<VolumeCatalogue>& cata
       loadSource(reader, options, overview, progress),
       {catalogue->request().path, options, catalogue->identityOf(volume), reader.header().files},
       catalogue, volume);
-  if (Scan& scan = source.loaded_.begin()->second; !options.labels.empty())
-    scan = source.withLabels(scan, options.labels, progress);
+  Scan& scan = source.loaded_.begin()->second;
+  if (!options.labels.empty()) scan = source.withLabels(scan, options.labels, progress);
+  std::vector<std::string> taken{kScanName};
+  for (const ImageInput& image : catalogue->request().images) taken.push_back(image.name);
+  std::map<std::string, std::size_t> names;
+  for (std::size_t channel = 0; const std::size_t other : catalogue->channelsOf(volume)) {
+    if (other != volume)
+      names[taken.emplace_back(freeImageName(
+          imageNameFor(catalogue->volume(other).header(), channel), taken))] = channel;
+    ++channel;
+  }
+  source.linkChannels(scan, volume, names, progress);
   return source;
 }
 
@@ -73,12 +111,84 @@ void DocumentSource::allowLongGaps() {
   shared_.reset();
 }
 
-Scan DocumentSource::withLabels(Scan present, const Path& labels, Progress& progress) {
-  const auto reader = findLabels(labels, present.wholeGrid().size, progress);
-  attachMatchingLabels(present, *reader, progress);
-  present.labels.file = std::filesystem::absolute(labels);
-  std::ranges::copy(reader->header().files, std::back_inserter(link_.files));
+Scan DocumentSource::withLabels(Scan present, const std::vector<Path>& labels, Progress& progress) {
+  const VolumeReaders readers = findLabels(labels, present.wholeGrid().size, progress);
+  const bool areFilesKnown = present.labels.layers.empty() || !present.labels.files.empty();
+  attachMatchingLabels(present, readers, progress);
+  for (const Path& path : labels) {
+    if (areFilesKnown) present.labels.files.push_back(std::filesystem::absolute(path));
+  }
+  for (const auto& reader : readers)
+    std::ranges::copy(reader->header().files, std::back_inserter(link_.files));
   shared_.reset();
+  return present;
+}
+
+Scan DocumentSource::withImages(Scan present, const VolumeCatalogue& catalogue, std::size_t volume,
+                                bool fillGaps, const MemoryPolicy& policy,
+                                std::vector<std::string> taken, Progress& progress) {
+  InputOptions options = catalogue.request().options;
+  options.fillGaps = options.fillGaps || fillGaps;
+  for (std::size_t channel = 0; const std::size_t index : catalogue.channelsOf(volume)) {
+    VolumeReader& reader = catalogue.volume(index);
+    catalogue.requireUnchanged(index);
+    if (policy.overviewFor(gridAsLoaded(reader.header()), predictVoxels(reader.header()).voxelType,
+                           false))
+      throw FileError(catalogue.request().path,
+                      "it is too large to add to the scan; crop or resample it first");
+    taken.push_back(freeImageName(imageNameFor(reader.header(), channel++), taken));
+    linkImage(present, taken.back(),
+              std::make_shared<const Scan>(loadScan(reader, options, progress)),
+              linkInto(catalogue, index, options.fillGaps));
+  }
+  return present;
+}
+
+std::map<std::string, std::size_t> DocumentSource::channelIndicesIn(const Scan& scan) const {
+  std::map<std::string, std::size_t> indices;
+  if (!catalogue_ || scan.images.empty()) return indices;
+  const std::vector<std::size_t> channels = catalogue_->channelsOf(volumeOf(scan));
+  for (const auto& [name, image] : scan.images) {
+    for (std::size_t i = 0; i < channels.size() && channels.size() > 1; ++i) {
+      if (image.link->path == link_.path &&
+          image.link->identity == catalogue_->identityOf(channels[i]))
+        indices[name] = i;
+    }
+  }
+  return indices;
+}
+
+std::vector<std::string> DocumentSource::channelsIn(const Scan& scan) const {
+  std::vector<std::string> names;
+  const auto indices = channelIndicesIn(scan);
+  for (const auto& [name, index] : indices) names.push_back(name);
+  std::ranges::sort(names, {}, [&](const std::string& name) { return indices.at(name); });
+  return names;
+}
+
+void DocumentSource::linkChannels(Scan& scan, std::size_t volume,
+                                  const std::map<std::string, std::size_t>& names,
+                                  Progress& progress) {
+  const Grid whole = scan.wholeGrid();
+  for (const auto& [name, channel] : names) {
+    const std::size_t index = catalogue_->channelsOf(volume).at(channel);
+    const auto image = std::make_shared<Scan>(loaded(index, scan.roi, progress));
+    if (scan.gridInFile)
+      setGeometry(*image, whole.spacingKnown ? std::optional(whole.spacing) : std::nullopt,
+                  whole.oriented ? std::optional(whole.direction) : std::nullopt);
+    linkImage(scan, name, image, linkInto(*catalogue_, index, link_.options.fillGaps));
+  }
+}
+
+Scan DocumentSource::withGeometry(Scan present, const std::optional<glm::dvec3>& spacing,
+                                  const std::optional<glm::dmat3>& direction) const {
+  for (const std::string& name : channelsIn(present)) {
+    const auto image = std::make_shared<Scan>(*present.images.at(name).asLoaded);
+    setGeometry(*image, spacing, direction);
+    present.images.at(name).asLoaded = image;
+  }
+  setGeometry(present, spacing, direction);
+  relinkImages(present);
   return present;
 }
 
@@ -88,7 +198,7 @@ std::optional<RegionOfInterest> DocumentSource::regionFor(const Scan& present,
   if (!catalogue_) throw Error(kNoFiles);
   const Grid whole = gridAsLoaded(catalogue_->volume(volumeOf(present)).header());
   if (box && *box != wholeBox(whole.size)) return policy.regionOf(whole, present.voxelType, *box);
-  return policy.overviewFor(whole, present.voxelType, present.labels.voxels != nullptr);
+  return policy.overviewFor(whole, present.voxelType, !present.labels.layers.empty());
 }
 
 Scan DocumentSource::withVoxels(const Scan& present, std::size_t volume,
@@ -104,9 +214,12 @@ Scan DocumentSource::withVoxels(const Scan& present, std::size_t volume,
                 set.oriented ? std::optional(set.direction) : std::nullopt);
   }
   std::tie(scan.labels, scan.savedLabels) = std::tie(present.labels, present.savedLabels);
-  if (!present.labels.voxels || roi == present.roi) return scan;
-  if (present.labels.file.empty()) throw Error(kNoLabelFile);
-  return withLabels(std::move(scan), present.labels.file, progress);
+  scan.images = present.images;
+  linkChannels(scan, volume, channelIndicesIn(present), progress);
+  if (present.labels.layers.empty() || roi == present.roi) return scan;
+  if (present.labels.files.empty()) throw Error(kNoLabelFile);
+  scan.labels = {};
+  return withLabels(std::move(scan), present.labels.files, progress);
 }
 
 const Scan& DocumentSource::loaded(std::size_t volume, const std::optional<RegionOfInterest>& roi,

@@ -21,8 +21,8 @@ class DocumentSource {
   explicit DocumentSource(Scan scan = {}, SourceLink link = {},
                           std::shared_ptr<VolumeCatalogue> catalogue = {}, std::size_t volume = 0);
 
-  /// Loads a volume of `catalogue`, or an overview of it if it is too large. Throws a `LongGap`
-  /// unless `fillGaps` or the catalogue's request allows one.
+  /// Loads a volume of `catalogue` with its other channels, or an overview if it is too large.
+  /// Throws a `LongGap` unless `fillGaps` or the catalogue's request allows one.
   static DocumentSource open(const std::shared_ptr<VolumeCatalogue>& catalogue,
                              VolumeReader& reader, bool fillGaps, const MemoryPolicy& policy,
                              Progress& progress);
@@ -31,6 +31,7 @@ class DocumentSource {
   static DocumentSource of(const Workspace& workspace, Progress& progress);
 
   const Scan& firstScan() const { return loaded_.find(volume_)->second; }
+  void setFirstScan(Scan scan) { loaded_.find(volume_)->second = std::move(scan); }
   const std::shared_ptr<VolumeCatalogue>& catalogue() const { return catalogue_; }
   /// All files that have been read, which no export may overwrite.
   const std::vector<Path>& files() const { return link_.files; }
@@ -44,7 +45,18 @@ class DocumentSource {
 
   /// Allows long gaps between slices to be interpolated in all later reads.
   void allowLongGaps();
-  Scan withLabels(Scan present, const Path& labels, Progress& progress);
+  /// Adds the labels of some files or folders to those that were imported before.
+  Scan withLabels(Scan present, const std::vector<Path>& labels, Progress& progress);
+  /// Adds a volume of `catalogue` and its other channels as images. They get names that are not
+  /// `taken`.
+  static Scan withImages(Scan present, const VolumeCatalogue& catalogue, std::size_t volume,
+                         bool fillGaps, const MemoryPolicy& policy, std::vector<std::string> taken,
+                         Progress& progress);
+  /// The names of the images that are the scan's other channels, in order.
+  std::vector<std::string> channelsIn(const Scan& scan) const;
+  /// Like `setGeometry`, for the scan and its other channels.
+  Scan withGeometry(Scan present, const std::optional<glm::dvec3>& spacing,
+                    const std::optional<glm::dmat3>& direction) const;
   /// The region of interest for a box of the whole scan. With no box, it is the overview, or
   /// nothing if the whole scan fits.
   std::optional<RegionOfInterest> regionFor(const Scan& present, const std::optional<Box>& box,
@@ -54,6 +66,11 @@ class DocumentSource {
                   const std::optional<RegionOfInterest>& roi, Progress& progress);
 
  private:
+  /// Links `scan` to the channels `names` of the time point `volume`, by their indices among
+  /// channels.
+  void linkChannels(Scan& scan, std::size_t volume, const std::map<std::string, std::size_t>& names,
+                    Progress& progress);
+  std::map<std::string, std::size_t> channelIndicesIn(const Scan& scan) const;
   const Scan& loaded(std::size_t volume, const std::optional<RegionOfInterest>& roi,
                      Progress& progress);
 

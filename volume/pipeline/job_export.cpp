@@ -25,14 +25,26 @@ void checkNames(const OutputOptions& outputs) {
     outputFormatOf(outputs.volume, Role::Intensities);
   }
   if (!outputs.labels.empty()) outputFormatOf(outputs.labels, Role::Labels);
+  for (const auto& [name, path] : outputs.saved) outputFormatOf(path, Role::Intensities);
   if (!outputs.mesh.empty()) checkMeshName(outputs.mesh);
-  for (const Path& path : {outputs.table, outputs.components, outputs.measures}) {
+  for (const Path& path : {outputs.table, outputs.components, outputs.measures, outputs.curves}) {
     if (!path.empty() && !hasSuffix(path, ".csv"))
       throw UsageError(fmt::format("{}: a table's name must end in .csv", displayName(path)));
   }
   if (const Path& path = outputs.summary; !path.empty() && path != "-" && !hasSuffix(path, ".json"))
     throw UsageError(
         fmt::format("{}: a summary's name must end in .json, or be -", displayName(path)));
+}
+
+void noticeUnusedImage(const Steps& steps, const OutputOptions& outputs, const NoticeSink& notify) {
+  if (steps.empty() || steps.back().operation().writes != Role::Intensities ||
+      isWorkspaceName(outputs.volume))
+    return;
+  if (const std::string name = steps.back().output();
+      name != kScanName && name != outputs.measuredImage && !outputs.saved.contains(name))
+    notify(fmt::format(
+        "The last step makes the image {0}, which no output holds; --save {0}=FILE writes it.",
+        name));
 }
 
 }  // namespace
@@ -56,18 +68,20 @@ void checkOutputs(const JobSpec& spec, const NoticeSink& notify) {
   for (const auto& [option, path] : {std::pair{"--labels", outputs.labels},
                                      {"--mesh", outputs.mesh},
                                      {"--table", outputs.table},
-                                     {"--components", outputs.components}}) {
+                                     {"--components", outputs.components},
+                                     {"--curves", outputs.curves}}) {
     if (path.empty()) continue;
     usesLabels = true;
     if (!makesLabels && !importsLabels)
       throw UsageError(fmt::format(
           "{}: no step makes labels; add one such as --step 'threshold min=300'", option));
   }
+  noticeUnusedImage(steps, outputs, notify);
   if (usesLabels) return;
-  if (outputs.volume.empty())
+  if (outputs.volume.empty() && outputs.saved.empty())
     throw UsageError(
-        "nothing to write: give -o, --labels, --mesh, --table, --components, --measures or "
-        "--summary");
+        "nothing to write: give -o, --save, --labels, --mesh, --table, --components, --curves, "
+        "--measures or --summary");
   if (makesLabels && steps.back().operation().writes == Role::Labels &&
       !isWorkspaceName(outputs.volume))
     notify("The steps make labels, which -o does not hold; --labels FILE writes them.");
@@ -78,32 +92,37 @@ JobExport::JobExport(const OutputOptions& options, OutputFiles& files, ScratchFo
     : options_(options),
       scratch_(scratch),
       notify_(std::move(notify)),
+      labelSums_(peakFor(options.columns)),
       componentStatistics_(options.touchByCorners ? Connectivity::Corners : Connectivity::Faces,
-                           scratch) {
+                           scratch, peakFor(options.columns)) {
   if (isWorkspaceName(options.volume)) {
     workspace_ = &files.create(options.volume);
   } else if (!options.volume.empty()) {
-    volume_.emplace(options.volume, Role::Intensities, files);
+    images_.emplace_back(kScanName, options.volume, files);
   }
-  if (!options.labels.empty()) labels_.emplace(options.labels, Role::Labels, files);
-  if (volume_) volume_->checkDestination();
+  for (const auto& [name, path] : options.saved) images_.emplace_back(name, path, files);
+  if (!options.labels.empty()) labels_.emplace(options.labels, files);
+  for (const ImageOutput& image : images_) image.file.checkDestination();
   if (labels_) labels_->checkDestination();
   for (const auto& [file, path] : {std::pair{&mesh_, options.mesh},
                                    {&table_, options.table},
                                    {&components_, options.components},
-                                   {&measures_, options.measures}}) {
+                                   {&measures_, options.measures},
+                                   {&curves_, options.curves}}) {
     if (!path.empty()) *file = &files.create(path);
   }
 }
 
 std::size_t JobExport::bufferBytes(Int3 size) const {
-  return (volume_ ? volume_->bufferBytes(size) : 0) + (labels_ ? labels_->bufferBytes(size) : 0);
+  std::size_t bytes = labels_ ? labels_->bufferBytes(size) : 0;
+  for (const ImageOutput& image : images_) bytes += image.file.bufferBytes(size);
+  return bytes;
 }
 
 MemoryRequirement JobExport::requirementFor(Int3 size, bool inSlabs) const {
   // Budget one slice for reading the input, and one for each volume that is written.
   constexpr std::size_t kForASample = 4;
-  const std::size_t files = 1 + (volume_ ? 1 : 0) + (labels_ ? 1 : 0);
+  const std::size_t files = 1 + images_.size() + (labels_ ? 1 : 0);
   MemoryRequirement requirement{
       files * kForASample * voxelCount({size.x, size.y, 1}) + bufferBytes(size), 0};
   if (mesh_ != nullptr) requirement.host += MeshExport::bytesFor(size);
@@ -117,27 +136,34 @@ void JobExport::write(Engine& engine, const State& state, const Workspace& works
                       Progress& progress) {
   if (workspace_ != nullptr)
     writeWorkspace(*workspace_, options_.volume, workspace, engine, state, progress);
+  isLayered_ = takesLabels() && state.labels.layers.size() > 1;
   progress.restart(components_ != nullptr ? 12 : 1);
-  if (volume_ && volume_->needsRange(state)) volume_->findRange(state, {engine, progress});
+  for (ImageOutput& image : images_) {
+    if (const State own = state.focusedOn(image.name); image.file.needsRange(own))
+      image.file.findRange(own, {engine, progress});
+  }
   take(state, {engine, progress}, provenance, spareBytes);
-  const ByRole<SliceSink> all = sinks(progress);
-  for (const auto& [voxels, sink] :
-       {std::pair{state.intensities, all[0]}, {state.labels, all[1]}}) {
-    if (!sink || !voxels) continue;
-    progress.restart(state.grid.size.z);
-    engine.download(*voxels, [&, &append = sink](Slices slab, std::span<const std::byte> bytes) {
-      append(bytes);
+  if (isLayered_)
+    takeLayers(state, slicesOf(downloaded(engine, state.labels)), provenance, progress);
+
+  const auto download = [&](const Voxels& voxels, const SliceSink& sink) {
+    progress.restart(voxels.size().z);
+    engine.download(voxels, [&](Slices slab, std::span<const std::byte> bytes) {
+      sink(bytes);
       progress.advance(slab.count);
     });
-  }
+  };
+  const Streamer::Outputs all = sinks(progress);
+  for (const auto& [name, sink] : all.images) download(*state.imageNamed(name).intensities, sink);
+  if (all.labels && !state.labels.empty()) download(*state.labels.only(), all.labels);
   finish(state, provenance, budget, progress);
 }
 
 void JobExport::stream(Streamer& streamer, Provenance& provenance) {
   StreamRun& run = streamer.shared();
-  const bool measures = table_ != nullptr || components_ != nullptr;
-  const ByRole<SliceSink> all = sinks(run.progress);
-  if (volume_ && volume_->needsRange(streamer.outline())) {
+  isLayered_ = takesLabels() && streamer.plannedLayers() > 1;
+  for (ImageOutput& image : images_) {
+    if (!image.file.needsRange(streamer.outline().imageNamed(image.name))) continue;
     streamer.run({.purpose = "the range of the values",
                   .requirement =
                       [&](Int3 size) {
@@ -145,80 +171,111 @@ void JobExport::stream(Streamer& streamer, Provenance& provenance) {
                       },
                   .visit =
                       [&](const State& slab, const ExecutionContext& context) {
-                        volume_->findRange(slab, context);
+                        image.file.findRange(slab.focusedOn(image.name), context);
                         return slab;
                       }});
   }
-  if (measures || all[0] || all[1]) {
-    const int depth = streamer.state().grid.size.z;
-    streamer.run({.purpose = bufferBytes(streamer.state().grid.size) > 0
-                                 ? "writing OME-Zarr in rows of chunks"
-                                 : "writing the outputs",
-                  .halo = measures ? kHaloOfSums : 0,
-                  .readsValues = measures || volume_,
-                  .requirement = [&](Int3 size) { return requirementFor(size, size.z < depth); },
-                  .visit =
-                      [&](const State& slab, const ExecutionContext& context) {
-                        take(slab, context, provenance, 0);
-                        return slab;
-                      },
-                  .outputs = all,
-                  .keeps = {false, false}});
+  if (measures() || !images_.empty() || takesLabels()) {
+    const Grid& grid = streamer.state().grid;
+    streamer.run(
+        {.purpose = bufferBytes(grid.size) > 0 ? "writing OME-Zarr in rows of chunks"
+                                               : "writing the outputs",
+         .halo = measures() ? haloOfSums(grid, peakFor(options_.columns)) : 0,
+         .readsValues = measures() || !images_.empty(),
+         .requirement = [&](Int3 size) { return requirementFor(size, size.z < grid.size.z); },
+         .visit =
+             [&](const State& slab, const ExecutionContext& context) {
+               take(slab, context, provenance, 0);
+               return slab;
+             },
+         .outputs = sinks(run.progress),
+         .keeps = {false, isLayered_}});
   }
   streamer.runDeferred({false, false});
   if (run.isDryRun) return;
   notifyAll(notify_, streamer.state().notices);
+  if (isLayered_) takeLayers(streamer.state(), streamer.layers(), provenance, run.progress);
   finish(streamer.state(), provenance, run.budget, run.progress);
 }
 
 void JobExport::take(const State& part, const ExecutionContext& context, Provenance& provenance,
                      std::size_t spareBytes) {
   if (!std::exchange(hasBegun_, true)) {
-    State whole = part;
-    whole.grid = context.whole(part.grid);
-    if (volume_) volume_->begin(whole, provenance, options_.type);
-    if (labels_) labels_->begin(whole, provenance, std::nullopt);
+    const auto whole = [&](const std::string& name) {
+      State own = part.focusedOn(name);
+      own.grid = context.whole(own.grid);
+      return own;
+    };
+    for (auto& [name, file, ownProvenance] : images_) {
+      if (name != kScanName) ownProvenance = provenance.ofImage(whole(name));
+      file.begin(whole(name), ownProvenance ? *ownProvenance : provenance, options_.type);
+    }
+    if (labels_ && !isLayered_) labels_->begin(whole(kScanName), provenance);
     if (mesh_ != nullptr)
-      surfaces_.emplace(options_, whole.grid, part.grid.size, spareBytes, scratch_);
+      surfaces_.emplace(options_, context.whole(part.grid), part.grid.size, spareBytes, scratch_);
   }
-  if (volume_) volume_->checkValues(*part.intensities, context);
-  if (table_ != nullptr) labelSums_.add(context, part);
-  if (components_ != nullptr) componentStatistics_.add(context, part);
+  for (ImageOutput& image : images_)
+    image.file.checkValues(*part.imageNamed(image.name).intensities, context);
+  if (table_ != nullptr) labelSums_.add(context, part.focusedOn(options_.measuredImage));
+  if (components_ != nullptr)
+    componentStatistics_.add(context, part.focusedOn(options_.measuredImage));
 }
 
-ByRole<SliceSink> JobExport::sinks(const Progress& progress) {
-  ByRole<SliceSink> all;
-  if (volume_) all[0] = std::bind_front(&VolumeExport::append, &*volume_);
-  if (!labels_ && mesh_ == nullptr) return all;
-  all[1] = [&](std::span<const std::byte> slices) {
+Streamer::Outputs JobExport::sinks(const Progress& progress) {
+  Streamer::Outputs all;
+  for (const ImageOutput& image : images_) {
+    all.images[image.name] = [&](std::span<const std::byte> slices) {
+      for (ImageOutput& other : images_) {
+        if (other.name == image.name) other.file.append(slices);
+      }
+    };
+  }
+  if (!takesLabels() || isLayered_) return all;
+  all.labels = [&](std::span<const std::byte> slices) {
     if (labels_) labels_->append(slices);
     if (surfaces_) surfaces_->append(spanOf<Level>(slices), progress);
   };
   return all;
 }
 
+void JobExport::takeLayers(const State& whole, const std::vector<SlicedLayer>& layers,
+                           Provenance& provenance, Progress& progress) {
+  const std::vector<SlicedLayer> packed = packLayers(layers, whole.grid.size, progress);
+  if (labels_) labels_->write(whole, packed, provenance, progress);
+  for (const SlicedLayer& layer : packed) {
+    if (surfaces_) surfaces_->addLayer(layer, progress);
+  }
+}
+
 void JobExport::finish(const State& whole, const Provenance& provenance, const MemoryBudget& budget,
                        Progress& progress) {
-  // The volume is finished first, because a DICOM SEG refers to the series that was written.
-  if (volume_) notifyAll(notify_, volume_->finish());
+  // The images are finished first, because a DICOM SEG refers to the series that was written.
+  for (ImageOutput& image : images_) notifyAll(notify_, image.file.finish());
   if (labels_) notifyAll(notify_, labels_->finish());
-  const State named = stateToExport(whole, provenance);
+  const State named = stateToExport(whole.focusedOn(options_.measuredImage), provenance);
   if (table_ != nullptr)
     writeStatistics(
-        named, [&](const auto& row) { labelSums_.report(named, row); }, *table_, progress);
+        named, [&](const auto& row) { labelSums_.report(named, row); }, *table_, progress,
+        options_.columns);
   if (components_ != nullptr)
     writeStatistics(
         named, [&](const auto& row) { componentStatistics_.report(named, row); }, *components_,
-        progress);
+        progress, options_.columns);
   if (surfaces_) surfaces_->write(named.labelStyles, budget, *mesh_, progress);
   if (measures_ != nullptr) writeMeasures(named, *measures_);
+}
+
+void JobExport::writeTimeCurves(const State& state, const std::vector<TimePoint>& points,
+                                const Provenance& provenance) {
+  writeCurves(stateToExport(state.focusedOn(options_.measuredImage), provenance), points, *curves_,
+              options_.columns);
 }
 
 void exportState(Engine& engine, const State& state, const OutputOptions& options,
                  Provenance& provenance, const MemoryBudget& budget, OutputFiles& files,
                  Progress& progress, const NoticeSink& notify) {
   if (!options.volume.empty()) outputFormatOf(options.volume, Role::Intensities);
-  if (!options.labels.empty() && !state.labels)
+  if (!options.labels.empty() && state.labels.empty())
     throw FileError(options.labels, "there are no labels to write");
   if (!options.mesh.empty()) checkMeshName(options.mesh);
   ScratchFolder scratch;

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <deque>
+#include "volume/analysis/tables.hpp"
 #include "volume/document/workspace.hpp"
+#include "volume/pipeline/label_export.hpp"
 #include "volume/pipeline/mesh_export.hpp"
 #include "volume/pipeline/volume_export.hpp"
 #include "volume/streaming/component_statistics.hpp"
@@ -27,26 +30,46 @@ class JobExport {
   /// Exports an out-of-core result as the streamer's last pass. It cannot write a workspace.
   void stream(Streamer& streamer, Provenance& provenance);
 
+  /// Writes the time curves, which must have been asked for.
+  void writeTimeCurves(const State& state, const std::vector<TimePoint>& points,
+                       const Provenance& provenance);
+
  private:
+  struct ImageOutput {
+    ImageOutput(std::string image, const Path& path, OutputFiles& files)
+        : name(std::move(image)), file(path, files) {}
+
+    std::string name;
+    VolumeExport file;
+    std::optional<Provenance> provenance;  ///< Set for images other than the scan.
+  };
+
   std::size_t bufferBytes(Int3 size) const;
+  bool measures() const { return table_ != nullptr || components_ != nullptr; }
+  bool takesLabels() const { return labels_ || mesh_ != nullptr; }
   /// Checks and measures the whole result or its next slab, before its voxels go to the sinks.
   void take(const State& part, const ExecutionContext& context, Provenance& provenance,
             std::size_t spareBytes);
-  ByRole<SliceSink> sinks(const Progress& progress);
+  Streamer::Outputs sinks(const Progress& progress);
+  /// Exports labels that may lie in several layers, which the sinks then do not take.
+  void takeLayers(const State& whole, const std::vector<SlicedLayer>& layers,
+                  Provenance& provenance, Progress& progress);
   void finish(const State& whole, const Provenance& provenance, const MemoryBudget& budget,
               Progress& progress);
 
   const OutputOptions& options_;
   ScratchFolder& scratch_;
   NoticeSink notify_;
-  std::optional<VolumeExport> volume_;
-  std::optional<VolumeExport> labels_;
+  std::deque<ImageOutput> images_;
+  std::optional<LabelExport> labels_;
   // Each file is null if that output was not requested.
   ByteSink* workspace_ = nullptr;
   ByteSink* mesh_ = nullptr;
   ByteSink* table_ = nullptr;
   ByteSink* components_ = nullptr;
   ByteSink* measures_ = nullptr;
+  ByteSink* curves_ = nullptr;
+  bool isLayered_ = false;  ///< Whether the labels go to `takeLayers`.
 
   bool hasBegun_ = false;
   LabelSums labelSums_;

@@ -2,38 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "volume/core/text.hpp"
+#include <algorithm>
+
 #include "volume/document/checkpoints.hpp"
 #include "volume/document/saved_labels.hpp"
-#include "volume/io/common/restack.hpp"
 #include "volume/io/labels.hpp"
-#include "volume/io/raw/guess.hpp"
-#include "volume/io/region_reader.hpp"
+#include "volume/io/linked_images.hpp"
 
 namespace vxs {
 namespace {
-
-std::shared_ptr<VolumeReader> chosenVolume(const JobSpec& spec, Progress& progress) {
-  const VolumeReaders volumes = findInputVolumes(spec, progress);
-  if (auto chosen = chooseVolume(volumes, spec.inputOptions.volume, spec.input)) {
-    requireLoadable(chosen->header(), spec.inputOptions);
-    return chosen;
-  }
-  constexpr std::size_t kMostListed = 8;
-  std::vector<std::string> listed;
-  for (std::size_t i = 0; i < std::min(volumes.size(), kMostListed); ++i) {
-    listed.push_back(fmt::format("{}: {}", i + 1, summarise(volumes[i]->header())));
-  }
-  if (volumes.size() > kMostListed) listed.emplace_back("info lists the rest");
-  const std::string message =
-      fmt::format("{} holds {} volumes; choose one with --volume N or --volume largest\n{}",
-                  displayName(spec.input), volumes.size(), fmt::join(listed, "; "));
-  for (const auto& volume : volumes) {
-    if (const auto& defect = volume->header().defect)
-      throw Error(fmt::format("{}\n{}: {}", message, displayName(defect->file), defect->reason));
-  }
-  throw UsageError(message);
-}
 
 bool restoresSavedLabels(const Steps& steps) {
   return std::ranges::any_of(steps, [](const Step& step) {
@@ -41,38 +18,18 @@ bool restoresSavedLabels(const Steps& steps) {
   });
 }
 
-std::size_t bytesOf(const Grid& grid, VoxelType type = VoxelType::Uint16) {
-  return voxelCount(grid.size) * bytesOf(type);
-}
-
-std::string rawAdvice(const Path& file, Progress& progress) {
-  std::string advice = "If it holds raw voxels, give their layout with --raw XxYxZ and --type.";
-  const std::vector<RawGuess> guesses = guessRawLayouts(file, progress);
-  if (guesses.empty() || !guesses.front().convincing) return advice;
-  const RawLayout& best = guesses.front().layout;
-  return fmt::format("{}\nThe best guess is: --raw {} --type {}{}{}", advice, formatSize(best.size),
-                     nameOf(best.type), best.order == std::endian::big ? " --endian big" : "",
-                     best.offset > 0 ? fmt::format(" --offset {}", best.offset) : "");
-}
+std::size_t bytesOfLayer(const Grid& grid) { return voxelCount(grid.size) * sizeof(Level); }
 
 }  // namespace
-
-VolumeReaders findInputVolumes(const JobSpec& spec, Progress& progress) {
-  try {
-    return findVolumes(spec.input, spec.inputOptions, progress);
-  } catch (const UnknownFormat& error) {
-    throw Error(fmt::format("{}\n{}", error.what(), rawAdvice(spec.input, progress)));
-  }
-}
 
 std::optional<WorkspaceFile> inputWorkspace(const JobSpec& spec) {
   const InputOptions& options = spec.inputOptions;
   if (!isWorkspaceName(spec.input)) return std::nullopt;
   if (options.volume.index() != 0 || options.raw || options.spacing || options.direction ||
-      !options.labels.empty() || options.fillGaps) {
+      !options.labels.empty() || options.fillGaps || !spec.images.empty()) {
     throw UsageError(fmt::format(
         "{}: a workspace knows its own volume, geometry and labels, so it takes no --volume, "
-        "--raw, --spacing, --orientation, --fill-gaps or --with-labels",
+        "--raw, --spacing, --orientation, --fill-gaps, --image or --with-labels",
         displayName(spec.input)));
   }
   return WorkspaceFile(spec.input);
@@ -93,52 +50,75 @@ JobInput::JobInput(const JobSpec& spec, Progress& progress, NoticeSink notify)
       progress_(progress),
       notify_(std::move(notify)),
       workspaceFile_(inputWorkspace(spec)) {
+  std::vector<Path> inputs;
   if (workspaceFile_) {
     workspace_ = loadWorkspace(*workspaceFile_, progress);
+    inputs = sourceFilesOf(workspace_.link, *workspace_.scan);
   } else {
-    reader_ = chosenVolume(spec, progress);
-    if (const Path& path = spec.inputOptions.labels; !path.empty())
-      labels_ = findLabels(path, reader_->header().grid.size, progress);
-    workspace_.link = {spec.input, spec.inputOptions, reader_->header().identity,
-                       reader_->header().files};
+    const bool hasCurves = !spec.outputs.curves.empty();
+    sources_.emplace_back(ImageInput{kScanName, spec.input, spec.inputOptions}, hasCurves,
+                          progress);
+    for (const ImageInput& image : spec.images) sources_.emplace_back(image, hasCurves, progress);
+    labels_ = findLabels(spec.inputOptions.labels, sources_.front().header().grid.size, progress);
+    workspace_.link = sources_.front().link();
   }
   workspace_.steps.insert(workspace_.steps.end(), spec.steps.begin(), spec.steps.end());
-  std::vector<Path> inputs = workspace_.link.files;
-  if (labels_) std::ranges::copy(labels_->header().files, std::back_inserter(inputs));
+  for (const InputSource& source : sources_)
+    std::ranges::copy(source.header().files, std::back_inserter(inputs));
+  for (const auto& labels : labels_)
+    std::ranges::copy(labels->header().files, std::back_inserter(inputs));
   inputs.insert(inputs.end(), {spec.recipe, spec.file, workspace_.file});
   files_ = OutputFiles(inputs);
 }
 
+void JobInput::linkImages(Scan& scan, const std::function<Scan(const InputSource&)>& read) const {
+  for (const InputSource& source : std::span(sources_).subspan(1))
+    linkImage(scan, source.name(), std::make_shared<const Scan>(read(source)),
+              std::make_shared<const SourceLink>(source.link()));
+}
+
 std::shared_ptr<const Scan> JobInput::load() {
-  const auto scan = std::make_shared<Scan>(
-      workspaceFile_ ? *workspace_.scan
-                     : loadSource(*reader_, spec_.inputOptions, std::nullopt, progress_));
-  if (labels_) attachMatchingLabels(*scan, *labels_, progress_);
-  if (workspaceFile_ && restoresSavedLabels(spec_.steps))
+  const auto scan =
+      std::make_shared<Scan>(workspaceFile_ ? *workspace_.scan : sources_.front().load(progress_));
+  if (!workspaceFile_) {
+    attachLabels(*scan, labels_, progress_);
+    for (const Path& path : spec_.inputOptions.labels)
+      scan->labels.files.push_back(std::filesystem::absolute(path));
+    linkImages(*scan, [&](const InputSource& source) { return source.load(progress_); });
+  } else if (restoresSavedLabels(spec_.steps)) {
     scan->savedLabels = workspaceFile_->savedLabels(progress_);
+  }
   reportNoticesOf(*scan);
   return workspace_.scan = scan;
 }
 
-StreamedScan JobInput::stream() {
-  StreamedScan source;
-  if (isRestacked()) {
-    source.scan = std::make_shared<Scan>(loadScan(*reader_, spec_.inputOptions, progress_));
-    source.values = slicesOf(source.scan->voxels);
+StreamedScan JobInput::stream(ScratchFolder& scratch) {
+  StreamedScan source = sources_.front().stream(progress_);
+  Scan& scan = *source.scan;
+  linkImages(scan, [&](const InputSource& other) {
+    const StreamedScan image = other.stream(progress_);
+    source.images[other.name()] = image.values;
+    return *image.scan;
+  });
+
+  std::vector<SlicedLayer> layers;
+  if (placesLabels(scan)) {
+    attachLabels(scan, labels_, progress_);
+    layers = slicesOf(scan.labels.layers);
   } else {
-    progress_.restart();
-    source = streamVoxels(reader_, progress_);
-    setGeometry(*source.scan, spec_.inputOptions.spacing, spec_.inputOptions.direction);
-    source.scan->dicom = reader_->dicomOrigin();
+    // Several volumes may share one compressed file, which can be read only in order.
+    const LabelStore spill = [&] {
+      const auto [sink, stored] = spillVolume(scratch, {scan.grid.size, Role::Labels});
+      return std::pair(sink, stored);
+    };
+    layers = packLayers(
+        streamLabels(scan, labels_, progress_, labels_.size() > 1 ? spill : LabelStore()),
+        scan.grid.size, progress_);
+    for (const SlicedLayer& layer : layers) scan.labels.layers.push_back({nullptr, layer.labels});
   }
-  if (placesLabels(*source.scan)) {
-    attachLabels(*source.scan, *labels_, progress_);
-    source.labels = slicesOf(source.scan->labels.voxels);
-  } else if (labels_) {
-    source.labels = streamLabels(*source.scan, labels_, progress_);
-  }
+  for (const SlicedLayer& layer : layers) source.labels.push_back(layer.voxels);
   source.heldBytes = outline().heldBytes;
-  reportNoticesOf(*source.scan);
+  reportNoticesOf(scan);
   return source;
 }
 
@@ -146,47 +126,56 @@ StreamedScan JobInput::outline() const {
   const SliceSource some = [](Slices /*slices*/, std::span<std::byte> /*out*/) {
     throw std::logic_error("an outline has no voxels");
   };
-  const auto scan = std::make_shared<Scan>();
-  if (workspaceFile_) {
-    *scan = *workspace_.scan;
-    return {scan, some, scan->labels.voxels ? some : SliceSource()};
+  StreamedScan outline{
+      std::make_shared<Scan>(workspaceFile_ ? *workspace_.scan : sources_.front().outline()), some};
+  Scan& scan = *outline.scan;
+  if (!workspaceFile_) {
+    linkImages(scan, &InputSource::outline);
+    scan.labels.layers.resize(assumedLayers());
   }
-  const VolumeHeader& header = reader_->header();
-  *scan = predictVoxels(header);
-  scan->grid = gridAsLoaded(header);
-  setGeometry(*scan, spec_.inputOptions.spacing, spec_.inputOptions.direction);
-  const std::size_t held = (isRestacked() ? bytesOf(scan->grid, scan->voxelType) : 0) +
-                           (placesLabels(*scan) ? bytesOf(scan->grid) : 0);
-  return {scan, some, labels_ ? some : SliceSource(), held + bufferBytes()};
+  outline.labels.resize(scan.labels.layers.size(), some);
+  for (const auto& [name, image] : scan.images) outline.images[name] = some;
+  for (const InputSource& source : sources_) outline.heldBytes += source.bytesStreamed();
+  for (const auto& labels : labels_) outline.heldBytes += labels->bufferBytes();
+  if (placesLabels(scan)) outline.heldBytes += assumedLayers() * bytesOfLayer(scan.grid);
+  return outline;
+}
+
+std::size_t JobInput::assumedLayers() const {
+  // How many layers the masks need shows only once they are read. Most do not overlap.
+  constexpr std::size_t kMostAssumed = 3;
+  return std::min(labels_.size(), kMostAssumed);
+}
+
+std::size_t JobInput::bytesForLabels(const Scan& scan) const {
+  std::size_t reading = 0;
+  for (const auto& labels : labels_)
+    reading = std::max(reading, bytesOfLayer(labels->header().grid) + labels->bufferBytes());
+  return reading + assumedLayers() * bytesOfLayer(scan.grid);
 }
 
 std::size_t JobInput::bytesToLoad() const {
-  if (workspaceFile_) return 0;
-  const auto scan = outline().scan;
-  const std::size_t labels = labels_ ? bytesOf(labels_->header().grid) : 0;
-  return bytesOf(scan->grid, scan->voxelType) + (scan->exact ? reader_->header().bytes() : 0) +
-         bufferBytes() +
-         std::max(isRestacked() ? bytesOf(reader_->header().grid, scan->voxelType) : 0,
-                  labels_ ? labels + std::max(labels, bytesOf(scan->grid)) : 0);
+  std::size_t held = 0;
+  std::size_t passing = bytesForLabels(*outline().scan);
+  for (const InputSource& source : sources_) {
+    held += source.bytesLoaded();
+    passing = std::max(passing, source.bytesWhileReading());
+  }
+  return held + passing;
 }
 
 std::size_t JobInput::bytesToStream() const {
-  const StreamedScan source = outline();
-  if (!isRestacked() && !placesLabels(*source.scan)) return 0;
-  return bytesToLoad() - (isRestacked() ? 0 : bytesOf(source.scan->grid, source.scan->voxelType));
+  const auto scan = outline().scan;
+  std::size_t held = 0;
+  std::size_t passing = placesLabels(*scan) ? bytesForLabels(*scan) : 0;
+  for (const InputSource& source : sources_) {
+    held += source.bytesStreamed();
+    passing = std::max(passing, source.bytesWhileReading());
+  }
+  return passing > 0 ? held + passing : 0;
 }
 
-std::size_t JobInput::bufferBytes() const {
-  return reader_->bufferBytes() + (labels_ ? labels_->bufferBytes() : 0);
-}
-
-bool JobInput::isRestacked() const {
-  return restackedGrid(reader_->header().grid, reader_->header().slicePositions).has_value();
-}
-
-bool JobInput::placesLabels(const Scan& scan) const {
-  return labels_ && !labelsMatchByIndex(scan, labels_->header());
-}
+bool JobInput::placesLabels(const Scan& scan) const { return !labelsMatchByIndex(scan, labels_); }
 
 void JobInput::reportNoticesOf(const Scan& scan) const {
   if (scan.roi) notify_(fmt::format("The workspace is on {}.", scan.roi->describe()));

@@ -3,19 +3,18 @@
 #include "volume/document/workspace.hpp"
 #include "volume/io/common/voxel_encoder.hpp"
 #include "volume/io/files/output_files.hpp"
+#include "volume/pipeline/input_source.hpp"
 #include "volume/pipeline/job_spec.hpp"
+#include "volume/streaming/spill.hpp"
 
 namespace vxs {
-
-/// Calls `findVolumes`, and suggests `--raw` options if the file is in no known format.
-VolumeReaders findInputVolumes(const JobSpec& spec, Progress& progress);
 
 /// Opens the input if it is a workspace, and rejects the options that apply only to scans.
 std::optional<WorkspaceFile> inputWorkspace(const JobSpec& spec);
 /// Loads a workspace, and adds advice to the error if its source is missing or has changed.
 Workspace loadWorkspace(const WorkspaceFile& file, Progress& progress);
 
-/// The job that `process` and `render` share: loads one volume, runs its steps and commits files.
+/// The job that `process` and `render` share: loads the volumes, runs its steps and commits files.
 class JobInput {
  public:
   /// Reads only a scan's headers, so that the outputs can be reserved and checked before the long
@@ -31,7 +30,7 @@ class JobInput {
   std::size_t bytesToLoad() const;
   std::size_t bytesToStream() const;
   /// Opens the scan for out-of-core reading, in place of `load`. Workspaces are not supported.
-  StreamedScan stream();
+  StreamedScan stream(ScratchFolder& scratch);
   /// Loads the volume and reports its notices.
   std::shared_ptr<const Scan> load();
   State runSteps(Engine& engine, const std::shared_ptr<const Scan>& scan);
@@ -39,9 +38,12 @@ class JobInput {
   void commit();
 
  private:
-  std::size_t bufferBytes() const;
-  bool isRestacked() const;
   bool placesLabels(const Scan& scan) const;
+  std::size_t assumedLayers() const;
+  /// The host memory that reading the labels takes, if they are loaded whole.
+  std::size_t bytesForLabels(const Scan& scan) const;
+  /// Links the images after the first of `sources_` to `scan`, as `read` gives them.
+  void linkImages(Scan& scan, const std::function<Scan(const InputSource&)>& read) const;
   void reportNoticesOf(const Scan& scan) const;
 
   const JobSpec& spec_;
@@ -49,8 +51,9 @@ class JobInput {
   NoticeSink notify_;
   std::optional<WorkspaceFile> workspaceFile_;
   Workspace workspace_;
-  std::shared_ptr<VolumeReader> reader_;
-  std::shared_ptr<VolumeReader> labels_;
+  std::vector<InputSource>
+      sources_;  ///< The scan and then the other images; empty for a workspace.
+  VolumeReaders labels_;
   OutputFiles files_;
 };
 

@@ -1,4 +1,7 @@
 #include "volume/pipeline/job_spec.hpp"
+#include <fmt/format.h>
+#include <set>
+#include "volume/analysis/tables.hpp"
 #include "volume/io/files/limits.hpp"
 #include "volume/io/raw/raw_json.hpp"
 #include "volume/ops/recipe.hpp"
@@ -12,12 +15,8 @@ constexpr std::array<std::string_view, 3> kEngineNames{"auto", "cuda", "cpu"};
 /// Calls `field(key, member)` for each member that is stored as it is.
 template <typename Spec, typename Field>
 void forEachField(Spec& spec, const Field& field) {
-  auto& [volume, labels, mesh, table, components, measures, summary, type, anonymize,
-         touchByCorners, meshSmoothing, meshShare] = spec.outputs;
-  field("input", spec.input);
-  field("raw", spec.inputOptions.raw);
-  field("spacing", spec.inputOptions.spacing);
-  field("direction", spec.inputOptions.direction);
+  auto& [volume, labels, mesh, table, components, measures, curves, summary, type, anonymize,
+         touchByCorners, meshSmoothing, meshShare, saved, measuredImage, columns] = spec.outputs;
   field("withLabels", spec.inputOptions.labels);
   field("fillGaps", spec.inputOptions.fillGaps);
   field("recipe", spec.recipe);
@@ -33,6 +32,10 @@ void forEachField(Spec& spec, const Field& field) {
   field("components", components);
   field("connectivity26", touchByCorners);
   field("measures", measures);
+  field("curves", curves);
+  field("save", saved);
+  field("measureIn", measuredImage);
+  field("columns", columns);
   field("summary", summary);
   field("anonymize", anonymize);
   field("inputs", spec.batch.inputs);
@@ -40,17 +43,30 @@ void forEachField(Spec& spec, const Field& field) {
   field("key", spec.batch.keyFolder);
 }
 
+/// The keys that the scan shares with each of the other images.
+SortedJson jsonOf(const Path& input, const InputOptions& options) {
+  SortedJson json{{"input", input},
+                  {"volume", nullptr},
+                  {"raw", options.raw},
+                  {"spacing", options.spacing},
+                  {"direction", options.direction}};
+  if (const auto* number = std::get_if<std::size_t>(&options.volume)) json["volume"] = *number;
+  if (std::holds_alternative<LargestVolume>(options.volume)) json["volume"] = "largest";
+  return json;
+}
+
 SortedJson jsonOf(const JobSpec& spec) {
-  SortedJson json{{"steps", linesOf(spec.steps)}, {"volume", nullptr}};
+  SortedJson json = jsonOf(spec.input, spec.inputOptions);
+  json["steps"] = linesOf(spec.steps);
+  json["images"] = SortedJson::object();
+  for (const ImageInput& image : spec.images)
+    json["images"][image.name] = jsonOf(image.path, image.options);
   EnumByName<kEngineNames>::to_json(json["engine"], spec.engine.choice);
-  if (const auto* number = std::get_if<std::size_t>(&spec.inputOptions.volume))
-    json["volume"] = *number;
-  if (std::holds_alternative<LargestVolume>(spec.inputOptions.volume)) json["volume"] = "largest";
   forEachField(spec, [&](const char* key, const auto& member) { json[key] = member; });
   return json;
 }
 
-void require(bool holds, const char* message) {
+void require(bool holds, const std::string& message) {
   if (!holds) throw std::invalid_argument(message);
 }
 
@@ -65,17 +81,39 @@ void readKey(const SortedJson& json, const char* key,
   }
 }
 
-void checkValues(const JobSpec& spec) {
-  const glm::dvec3 spacing = spec.inputOptions.spacing.value_or(glm::dvec3(1));
-  const glm::dmat3 axes = spec.inputOptions.direction.value_or(glm::dmat3(1));
+void requireKnownKeys(const SortedJson& json, const SortedJson& known) {
+  for (const auto& entry : json.items()) {
+    if (!known.contains(entry.key()))
+      throw std::invalid_argument("unknown key '" + printable(entry.key()) + "'");
+  }
+}
+
+void readInput(const SortedJson& json, Path& input, InputOptions& options) {
+  readKey(json, "input", [&](const SortedJson& value) { value.get_to(input); });
+  readKey(json, "raw", [&](const SortedJson& value) { value.get_to(options.raw); });
+  readKey(json, "spacing", [&](const SortedJson& value) { value.get_to(options.spacing); });
+  readKey(json, "direction", [&](const SortedJson& value) { value.get_to(options.direction); });
+  readKey(json, "volume", [&](const SortedJson& volume) {
+    if (volume.is_null()) return;
+    require(volume != 0, "volumes are numbered from 1");
+    options.volume =
+        volume == "largest" ? VolumeChoice(LargestVolume{}) : volume.get<std::size_t>();
+  });
+  const glm::dvec3 spacing = options.spacing.value_or(glm::dvec3(1));
+  const glm::dmat3 axes = options.direction.value_or(glm::dmat3(1));
   const glm::dmat3 products = glm::transpose(axes) * axes;
   for (int axis = 0; axis < 3; ++axis) {
     require(spacing[axis] >= kFinestSpacingMm && spacing[axis] <= kCoarsestSpacingMm,
-            "spacing must be three lengths from 1e-12 to 1e12 mm");
+            fmt::format("spacing must be three lengths from {:g} to {:g} mm", kFinestSpacingMm,
+                        kCoarsestSpacingMm));
     require(glm::distance(products[axis], glm::dmat3(1)[axis]) < 1e-4,
             "direction must be three perpendicular unit vectors");
   }
-  require(spec.outputs.meshSmoothing >= 0, "meshSmooth must not be negative");
+}
+
+void checkValues(const JobSpec& spec) {
+  require(spec.outputs.meshSmoothing >= 0 && spec.outputs.meshSmoothing <= kMostSmoothingRounds,
+          fmt::format("meshSmooth must be from 0 to {}", kMostSmoothingRounds));
   require(spec.outputs.meshShare > 0 && spec.outputs.meshShare <= 1,
           "meshKeep must be a fraction above 0 and at most 1");
   const BatchOptions& batch = spec.batch;
@@ -87,33 +125,49 @@ void checkValues(const JobSpec& spec) {
 
 JobSpec specOf(const SortedJson& json) {
   JobSpec spec;
-  const SortedJson known = jsonOf(spec);
-  for (const auto& entry : json.items()) {
-    if (!known.contains(entry.key()))
-      throw std::invalid_argument("unknown key '" + printable(entry.key()) + "'");
-  }
+  requireKnownKeys(json, jsonOf(spec));
+  readInput(json, spec.input, spec.inputOptions);
   forEachField(spec, [&](const char* key, auto& member) {
     readKey(json, key, [&](const SortedJson& value) { value.get_to(member); });
   });
   readKey(json, "engine", [&](const SortedJson& name) {
     EnumByName<kEngineNames>::from_json(name, spec.engine.choice);
   });
-  readKey(json, "volume", [&](const SortedJson& volume) {
-    if (volume.is_null()) return;
-    require(volume != 0, "volumes are numbered from 1");
-    spec.inputOptions.volume =
-        volume == "largest" ? VolumeChoice(LargestVolume{}) : volume.get<std::size_t>();
+  readKey(json, "images", [&](const SortedJson& images) {
+    for (const auto& [name, record] : images.get<std::map<std::string, SortedJson>>()) {
+      ImageInput& image =
+          spec.images.emplace_back(ImageInput{name, {}, {.fillGaps = spec.inputOptions.fillGaps}});
+      requireKnownKeys(record, jsonOf({}, {}));
+      readInput(record, image.path, image.options);
+    }
   });
+  std::vector<std::string>& columns = spec.outputs.columns;
+  if (!columns.empty()) columns = parseColumns(fmt::format("{}", fmt::join(columns, ",")));
   readKey(json, "steps", [&](const SortedJson& lines) {
     for (const std::string& line : lines.get<std::vector<std::string>>())
       spec.steps.push_back(parseStep(line));
   });
   if (!json.contains("steps") && !spec.recipe.empty()) spec.steps = readRecipe(spec.recipe);
   checkValues(spec);
+  checkImages(spec);
   return spec;
 }
 
 }  // namespace
+
+void checkImages(const JobSpec& spec) {
+  for (std::set<std::string> names{kScanName}; const auto& [name, path, options] : spec.images) {
+    if (!isImageName(name))
+      throw UsageError(
+          fmt::format("'{}' cannot name an image; use letters, digits and _, with no digit first",
+                      printable(name)));
+    if (!names.insert(name).second)
+      throw UsageError(fmt::format("there is already an image named {}", name));
+    if (path.empty() && spec.batch.list.empty())
+      throw UsageError(
+          fmt::format("an option names the image {0}, but no --image {0}=PATH gives it", name));
+  }
+}
 
 std::string toJsonText(const JobSpec& spec) { return toText(jsonOf(spec), 2); }
 

@@ -16,6 +16,8 @@ struct EngineOptions {
   int gpuTurn = 0;    ///< Selects among several GPUs; it is passed to `cuda::probe`.
 };
 
+inline constexpr int kMostSmoothingRounds = 1000;
+
 struct OutputOptions {
   Path volume = {};  ///< The volume, or the picture of `render`. Empty paths are not written.
   Path labels = {};
@@ -23,12 +25,16 @@ struct OutputOptions {
   Path table = {};
   Path components = {};
   Path measures = {};
+  Path curves = {};
   Path summary = {};  ///< `-` stands for standard output.
   std::optional<SampleType> type = {};
   bool anonymize = false;
   bool touchByCorners = false;  ///< Use 26-connectivity for `components`, instead of 6.
   int meshSmoothing = 0;
   double meshShare = 1;
+  std::map<std::string, Path> saved = {};  ///< More images to write, by name.
+  std::string measuredImage = kScanName;   ///< The image whose values the tables report.
+  std::vector<std::string> columns = {};   ///< The tables' optional columns.
 };
 
 struct BatchOptions {
@@ -43,6 +49,7 @@ struct BatchOptions {
 struct JobSpec {
   Path input;
   InputOptions inputOptions;
+  std::vector<ImageInput> images;  ///< In a batch, a table of inputs may give their paths.
   Steps steps;
   Path recipe;  ///< The file that some of the steps came from, which no output may replace.
   Path file;    ///< The job file that was read, if any, which no output may replace either.
@@ -63,6 +70,9 @@ using NoticeSink = std::function<void(const std::string& notice)>;
 inline void notifyAll(const NoticeSink& notify, const std::vector<std::string>& notices) {
   std::ranges::for_each(notices, notify);
 }
+
+/// Throws a `UsageError` for an image without a valid and unique name or, outside a batch, a path.
+void checkImages(const JobSpec& spec);
 
 std::string toJsonText(const JobSpec& spec);
 /// Reads a file that holds the JSON of a job. Throws a `UsageError` that names what is wrong in it.

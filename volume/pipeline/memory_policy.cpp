@@ -20,13 +20,18 @@ std::size_t MemoryPolicy::checkpointBytes() const {
 
 MemoryRequirement MemoryPolicy::memoryRequirement(const Steps& steps, const Scan& scan) const {
   const Steps active = activeSteps(steps);
-  std::size_t drawn = display_.sharesTextures ? 0 : (scan.labels.voxels ? 2 : 1);
+  std::size_t drawn = display_.sharesTextures ? 0 : 1 + scan.labels.layers.size();
   // The views hold the previous result's textures while the next result is computed.
   for (const Role role : {Role::Intensities, Role::Labels}) {
     if (anyStepWrites(active, role)) drawn += display_.sharesTextures ? 1 : 2;
   }
-  return inCoreRequirement(engine_, active, scan, scan.labels.voxels != nullptr) +
-         MemoryRequirement{0, drawn * engine_.bytesFor(scan.grid.size)};
+  std::size_t bytes = drawn * engine_.bytesFor(scan.grid.size);
+  for (const auto& [name, image] : scan.images) {
+    if (!display_.sharesTextures)
+      bytes +=
+          engine_.bytesFor(image.scan->grid.size) * bytesOf(image.scan->voxelType) / sizeof(Level);
+  }
+  return inCoreRequirement(engine_, active, scan) + MemoryRequirement{0, bytes};
 }
 
 bool MemoryPolicy::holds(Int3 size, VoxelType type, std::size_t volumes) const {

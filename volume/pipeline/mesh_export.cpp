@@ -34,6 +34,19 @@ void MeshExport::append(std::span<const Level> slices, const Progress& progress)
   }
 }
 
+void MeshExport::addLayer(const SlicedLayer& layer, Progress& progress) {
+  std::vector<Level> slice(voxelCount({grid_.size.x, grid_.size.y, 1}));
+  progress.restart(grid_.size.z);
+  for (int z = 0; z < grid_.size.z; ++z) {
+    layer.voxels({z, 1}, std::as_writable_bytes(std::span(slice)));
+    append(slice, progress);
+    progress.advance(1);
+  }
+  marcher_->add({});
+  store();
+  marcher_ = makeMarchingCubes(grid_);
+}
+
 void MeshExport::store() {
   for (auto& [label, part] : marcher_->take()) store_.add(label, std::move(part));
 }
@@ -56,7 +69,7 @@ void MeshExport::write(const LabelStyles& styles, const MemoryBudget& budget, By
       throw OutOfMemory(fmt::format(
           "{}: the surface of label {} has {} triangles, and {}.\nResample first, or leave that "
           "option out.",
-          decimates ? "--mesh-keep" : "--mesh-smooth", label, triangles,
+          decimates ? "--mesh-keep" : "--mesh-smooth", numberOf(label, styles), triangles,
           budget.shortfall(requirement)));
     }
     Mesh mesh = store_.extract(label);
@@ -68,16 +81,15 @@ void MeshExport::write(const LabelStyles& styles, const MemoryBudget& budget, By
 }
 
 State withoutLabels(const LabelList& labels, State state, Engine& engine, Progress& progress) {
-  if (labels.empty() || !state.labels) return state;
+  if (labels.empty() || state.labels.empty()) return state;
   for (auto& [label, style] : state.labelStyles) style.locked = false;
-  return erasingStep(labels).run(state, engine, progress);
+  return erasingStep(labels, state.labelStyles).run(state, engine, progress);
 }
 
 LabelMeshes buildMeshes(Engine& engine, const State& state, const MeshOptions& options,
                         Progress& progress) {
-  LabelMeshes meshes;
-  if (state.labels)
-    meshes = meshesOf(engine, withoutLabels(options.leftOut, state, engine, progress), progress);
+  LabelMeshes meshes =
+      meshesOf(engine, withoutLabels(options.leftOut, state, engine, progress), progress);
   engine.finish();  // hands the textures back before the slow CPU work
   for (auto& [label, mesh] : meshes) {
     smooth(mesh, options.smoothing, progress);

@@ -33,6 +33,8 @@ class MeshExport {
              ScratchFolder& scratch);
 
   void append(std::span<const Level> slices, const Progress& progress);
+  /// Adds a whole layer, in place of `append`. No other layer may hold its labels.
+  void addLayer(const SlicedLayer& layer, Progress& progress);
   /// Smoothing and decimation need a label's whole surface, and throw if `budget` cannot hold it.
   void write(const LabelStyles& styles, const MemoryBudget& budget, ByteSink& file,
              Progress& progress);

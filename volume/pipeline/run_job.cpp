@@ -5,9 +5,11 @@
 #include <cstdio>
 
 #include "volume/core/text.hpp"
+#include "volume/document/checkpoints.hpp"
 #include "volume/ops/out_of_core.hpp"
 #include "volume/pipeline/job_export.hpp"
 #include "volume/pipeline/job_input.hpp"
+#include "volume/pipeline/time_curves.hpp"
 
 namespace vxs {
 namespace {
@@ -93,11 +95,23 @@ class PlannedJob {
   std::uint64_t plan() {
     const StreamedScan outline = input_.outline();
     validateSteps(steps(), *outline.scan);
-    whole_ = budget_.greater(
-        MemoryRequirement{input_.bytesToLoad(), 0},
-        inCoreRequirement(engine_, steps(), *outline.scan, static_cast<bool>(outline.labels),
-                          [&](Int3 size) { return outputs_.requirementFor(size, false); }));
+    const State predicted = predictSteps(steps(), *outline.scan);
+    predicted.imageNamed(spec_.outputs.measuredImage);
+    for (const auto& [name, path] : spec_.outputs.saved) predicted.imageNamed(name);
+    if (!spec_.outputs.curves.empty())
+      series_ = findTimeSeries(input_.workspace().link, *outline.scan, spec_.outputs.measuredImage,
+                               progress_);
+    whole_ = budget_.greater(MemoryRequirement{input_.bytesToLoad(), 0},
+                             inCoreRequirement(engine_, steps(), *outline.scan, [&](Int3 size) {
+                               return outputs_.requirementFor(size, false);
+                             }));
+    if (series_) whole_ = whole_ + whole_;  // a time point is processed beside the chosen one
     if (budget_.holds(whole_)) return 0;
+    if (series_) {
+      throw OutOfMemory(
+          fmt::format("--curves is not run in slabs, and this job {}.\nCrop each time point first.",
+                      budget_.shortfall(whole_)));
+    }
     if (isWorkspaceName(spec_.input) || isWorkspaceName(spec_.outputs.volume)) {
       if (!spec_.engine.memory) return 0;  // the estimate is an upper bound, so try anyway
       throw OutOfMemory(fmt::format(
@@ -138,11 +152,27 @@ class PlannedJob {
     Provenance provenance = provenanceOf(*scan);
     outputs_.write(engine_, state, input_.workspace(), provenance, budget_,
                    budget_.spareBeside(whole_), progress_);
+    if (series_) {
+      Checkpoints runner(engine_, scan, 0);
+      const auto stateBefore = [&](std::size_t count) {
+        return count == steps().size()
+                   ? state
+                   : runner.run(
+                         {steps().begin(), steps().begin() + static_cast<std::ptrdiff_t>(count)},
+                         progress_);
+      };
+      const OutputOptions& outputs = spec_.outputs;
+      outputs_.writeTimeCurves(
+          state,
+          measureCurves(engine_, *series_, steps(), stateBefore, outputs.measuredImage,
+                        peakFor(outputs.columns), progress_),
+          provenance);
+    }
     return stateToExport(state, provenance);
   }
 
   State runOutOfCore() {
-    const StreamedScan source = input_.stream();
+    const StreamedScan source = input_.stream(scratch_);
     StreamRun shared{.engine = engine_,
                      .budget = budget_,
                      .scratch = scratch_,
@@ -164,6 +194,7 @@ class PlannedJob {
   ByteSink* summary_;  ///< Null unless a summary goes to a file.
   Engine& engine_;
   MemoryBudget budget_;
+  std::optional<TimeSeries> series_;  ///< Set if time curves are asked for.
 
   MemoryRequirement whole_;          ///< The memory needed to run in core.
   std::vector<PlannedPass> passes_;  ///< The out-of-core passes; empty if `whole_` fits.

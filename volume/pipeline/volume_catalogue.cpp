@@ -17,12 +17,6 @@ std::string detailsOf(const VolumeHeader& header) {
                      grid.spacing.z);
 }
 
-/// A key that all time points of an acquisition share: the DICOM identity less its last number.
-std::string acquisitionOf(const VolumeHeader& header) {
-  if (!header.identity.empty()) return header.identity.substr(0, header.identity.rfind(' '));
-  return header.files.empty() ? "" : header.files.front().string();
-}
-
 /// Hashes the files' sizes and modification times. A new owner or link does not change the hash.
 std::string hashFileMetadata(const VolumeHeader& header) {
   std::string text;
@@ -42,11 +36,12 @@ std::shared_ptr<VolumeReader> VolumeCatalogue::search(Progress& progress,
   if (std::holds_alternative<std::monostate>(options.volume)) {
     soFar = [&](const VolumeReaders& found) {
       volumes_ = found;
-      if (found.size() > 1) makeThumbnails(progress, publish);
+      if (firstOfEachSeries(found).size() > 1) makeThumbnails(progress, publish);
     };
   }
   readHeaders(progress, soFar);
   auto chosen = chooseVolume(volumes_, options.volume, request_.path);
+  if (!chosen && !wasListed_ && firstOfEachSeries(volumes_).size() == 1) chosen = volumes_.front();
   if (!chosen) makeThumbnails(progress, publish);
   return chosen;
 }
@@ -69,11 +64,14 @@ void VolumeCatalogue::requireUnchanged(std::size_t index) const {
 
 void VolumeCatalogue::makeThumbnails(Progress& progress, const Publisher& publish) {
   constexpr std::chrono::milliseconds kBetweenUpdates{100};
+  wasListed_ = true;
   publish(listing());
   if (complete_) progress.restart();
+  const std::vector<std::size_t> listed = firstOfEachSeries(volumes_);
   auto published = Progress::Clock::now();
-  for (std::size_t i = 0; i < volumes_.size() && !unwatched; ++i) {
-    progress.advance(complete_ ? 1.0 / static_cast<double>(volumes_.size()) : 0);
+  for (const std::size_t i : listed) {
+    if (unwatched) break;
+    progress.advance(complete_ ? 1.0 / static_cast<double>(listed.size()) : 0);
     CachedThumbnail& picture = thumbnails_[identityOf(i)];
     const int slices = volumes_[i]->header().grid.size.z;
     if (picture.slices == slices || (picture.slices > 0 && !complete_)) continue;
@@ -102,30 +100,26 @@ std::size_t VolumeCatalogue::indexOf(const VolumeReader& reader) const {
          volumes_.begin();
 }
 
-std::vector<std::size_t> VolumeCatalogue::timePointsOf(std::size_t index) const {
-  const VolumeHeader& own = volume(index).header();
-  std::vector<std::size_t> points;
-  for (std::size_t i = 0; i < volumes_.size(); ++i) {
-    const VolumeHeader& other = volume(i).header();
-    if (other.grid.size == own.grid.size && acquisitionOf(other) == acquisitionOf(own))
-      points.push_back(i);
-  }
-  return points;
-}
-
 std::string VolumeCatalogue::identityOf(std::size_t index) const {
   return vxs::identityOf(volumes_, index);
 }
 
 VolumeListing VolumeCatalogue::listing() const {
   VolumeListing listing{{}, complete_};
-  for (std::size_t i = 0; i < volumes_.size(); ++i) {
+  const std::vector<std::size_t> listed = firstOfEachSeries(volumes_);
+  for (const std::size_t i : listed) {
     const VolumeHeader& header = volumes_[i]->header();
+    std::string details = detailsOf(header);
+    if (listed.size() < volumes_.size() && !header.defect) {
+      for (const auto& [count, what] :
+           {std::pair{timePointsOf(i).size(), "time points"}, {channelsOf(i).size(), "channels"}})
+        details += count > 1 ? fmt::format("\n{} {}", count, what) : "";
+    }
     const auto picture = thumbnails_.find(identityOf(i));
     // Missing slices count as damage only after all files have been read.
     const bool isDamaged = header.defect && (complete_ || isUnreadable(header));
     listing.entries.push_back(
-        {identityOf(i), header.info.description, detailsOf(header),
+        {i + 1, identityOf(i), header.info.description, details,
          picture != thumbnails_.end() ? picture->second.image : nullptr,
          isDamaged ? FileError(header.defect->file, header.defect->reason).what() : std::string()});
   }

@@ -13,11 +13,16 @@ struct OpenRequest {
   Path path;  ///< The input's path; empty for the built-in sample.
   InputOptions options = {};
   Steps steps = {};  ///< The steps to run once the scan is open.
+  std::vector<ImageInput> images = {};
+  bool addsImages =
+      false;  ///< Whether the input joins the open document, in place of replacing it.
 };
 
 /// A copy of the list of an input's volumes, for use on the GUI thread.
 struct VolumeListing {
+  /// A volume, with its other time points and channels.
   struct Entry {
+    std::size_t number = 0;  ///< As `--volume` takes it.
     std::string identity;
     std::string title;
     std::string details;
@@ -41,8 +46,9 @@ class VolumeCatalogue {
   const OpenRequest& request() const { return request_; }
   std::size_t size() const { return volumes_.size(); }
 
-  /// Finds the volumes, and returns the only one or the one that the request names. If the user
-  /// must choose, it returns null, and calls `publish` as soon as a second volume is found.
+  /// Finds the volumes, and returns the first of the only series, or the one that the request
+  /// names. If the user must choose, it returns null, and calls `publish` as soon as a second
+  /// volume is found.
   std::shared_ptr<VolumeReader> search(Progress& progress, const Publisher& publish);
   /// Finds the volumes without choosing one or making thumbnails.
   void readHeaders(Progress& progress, const PartialResultsCallback& soFar = {});
@@ -56,7 +62,12 @@ class VolumeCatalogue {
   std::string identityOf(std::size_t index) const;
   std::size_t indexOf(const VolumeReader& reader) const;
   /// Returns the indices of all time points of this volume's acquisition, in order.
-  std::vector<std::size_t> timePointsOf(std::size_t index) const;
+  std::vector<std::size_t> timePointsOf(std::size_t index) const {
+    return timePointsAmong(volumes_, index);
+  }
+  std::vector<std::size_t> channelsOf(std::size_t index) const {
+    return channelsAmong(volumes_, index);
+  }
 
   /// Any thread may set this to stop the making of thumbnails, when the list is no longer shown.
   std::atomic<bool> unwatched{false};
@@ -73,6 +84,7 @@ class VolumeCatalogue {
   VolumeReaders volumes_;
   std::vector<std::string> fingerprints_;  ///< A fingerprint of each volume's files.
   bool complete_ = false;
+  bool wasListed_ = false;  ///< Whether the user has been asked to choose.
   std::map<std::string, CachedThumbnail> thumbnails_;
 };
 

@@ -63,6 +63,18 @@ ScanInfo infoToExport(const State& state, const Provenance& provenance) {
   return info;
 }
 
+}  // namespace
+
+Provenance Provenance::ofImage(const State& state) const {
+  Provenance own(*state.origin, study.anonymous);
+  own.steps = steps;
+  // Images that have no DICOM identity of their own join the scan's study and frame of reference.
+  if (!state.origin->dicom || study.anonymous)
+    std::tie(own.study.uid, own.study.frameOfReference) =
+        std::tie(study.uid, study.frameOfReference);
+  return own;
+}
+
 LabelStyles stylesToExport(const State& state, const Provenance& provenance) {
   LabelStyles styles = state.labelStyles;
   if (!provenance.study.anonymous) return styles;
@@ -72,8 +84,6 @@ LabelStyles stylesToExport(const State& state, const Provenance& provenance) {
   }
   return styles;
 }
-
-}  // namespace
 
 State stateToExport(State state, const Provenance& provenance) {
   state.labelStyles = stylesToExport(state, provenance);
@@ -96,7 +106,10 @@ std::vector<OutputFormat> outputFormats(Role role) {
       {"Raw", ".raw", makeRawWriter},
       {"DICOM series, in a folder", "/", dicom::makeSeriesWriter},
   };
-  if (role == Role::Labels) formats.push_back({"DICOM SEG", ".dcm", dicom::makeSegmentationWriter});
+  if (role == Role::Labels) {
+    formats.push_back({"3D Slicer segmentation", ".seg.nrrd", makeNrrdWriter});
+    formats.push_back({"DICOM SEG", ".dcm", dicom::makeSegmentationWriter});
+  }
   return formats;
 }
 
@@ -121,8 +134,8 @@ OutputFormat outputFormatOf(const Path& path, Role role) {
       displayName(path), fmt::join(suffixes, ", ")));
 }
 
-VolumeExport::VolumeExport(const Path& path, Role role, OutputFiles& files)
-    : path_(path), role_(role), writer_(outputFormatOf(path, role).makeWriter(path, files)) {}
+VolumeExport::VolumeExport(const Path& path, OutputFiles& files)
+    : path_(path), writer_(outputFormatOf(path, Role::Intensities).makeWriter(path, files)) {}
 
 std::vector<std::string> VolumeExport::write(Engine& engine, const State& state,
                                              Provenance& provenance, std::optional<SampleType> type,
@@ -130,7 +143,7 @@ std::vector<std::string> VolumeExport::write(Engine& engine, const State& state,
   const ExecutionContext context{engine, progress};
   if (needsRange(state)) findRange(state, context);
   begin(state, provenance, type);
-  const Voxels& voxels = role_ == Role::Labels ? *state.labels : *state.intensities;
+  const Voxels& voxels = *state.intensities;
   checkValues(voxels, context);
   progress.restart(voxels.size().z);
   engine.download(voxels, [&](Slices slab, std::span<const std::byte> bytes) {
@@ -141,7 +154,7 @@ std::vector<std::string> VolumeExport::write(Engine& engine, const State& state,
 }
 
 bool VolumeExport::needsRange(const Image& image) const {
-  return role_ == Role::Intensities && image.isFloat() && !writer_->holdsFloats();
+  return image.isFloat() && !writer_->holdsFloats();
 }
 
 void VolumeExport::findRange(const State& part, const ExecutionContext& context) {
@@ -180,16 +193,13 @@ void VolumeExport::chooseRounding(const Image& image, bool isFixed) {
 
 void VolumeExport::begin(const State& state, Provenance& provenance,
                          std::optional<SampleType> type) {
-  const bool labels = role_ == Role::Labels;
-  if (labels && !state.labels)
-    throw FileError(path_, "there are no labels to write; add a step such as threshold");
   checkDestination();
   fixedType_ = type;
-  scale_ = labels ? ValueScale{} : state.scale;
-  const VoxelType voxelType = labels ? VoxelType::Uint16 : state.type;
+  scale_ = state.scale;
+  const VoxelType voxelType = state.type;
   sliceBytes_ = voxelCount({state.grid.size.x, state.grid.size.y, 1}) * bytesOf(voxelType);
-  if (!labels && state.isAsLoaded) exact_ = state.origin->exact;
-  if (!labels && provenance.study.anonymous && provenance.study.hasBurntInText())
+  if (state.isAsLoaded) exact_ = state.origin->exact;
+  if (provenance.study.anonymous && provenance.study.hasBurntInText())
     notices_.emplace_back(
         "The source says that text is burnt into its pixels. Anonymizing does not remove it.");
   if (type && isInteger(*type) &&
@@ -200,14 +210,11 @@ void VolumeExport::begin(const State& state, Provenance& provenance,
   }
 
   header_ = {.grid = state.grid,
-             .type = type.value_or(labels ? SampleType::Uint16 : naturalType(state)),
-             .role = role_,
-             .info = labels ? ScanInfo{} : infoToExport(state, provenance),
-             .labelStyles = stylesToExport(state, provenance),
-             .labelsEdited = state.labelsEdited,
+             .type = type.value_or(naturalType(state)),
+             .info = infoToExport(state, provenance),
              .steps = fmt::format("{}", fmt::join(provenance.steps, "; ")),
              .study = &provenance.study};
-  if (state.padding && !labels) header_.padding = scale_.values(state.padding->levels);
+  if (state.padding) header_.padding = scale_.values(state.padding->levels);
   if (needsRange(state)) {
     chooseRounding(state, type.has_value());
   } else if (voxelType == VoxelType::Uint16) {
@@ -257,6 +264,8 @@ std::vector<std::string> VolumeExport::finish() {
   return notices_;
 }
 
-std::size_t VolumeExport::bufferBytes(Int3 size) const { return writer_->bufferBytes(size, role_); }
+std::size_t VolumeExport::bufferBytes(Int3 size) const {
+  return writer_->bufferBytes(size, Role::Intensities);
+}
 
 }  // namespace vxs

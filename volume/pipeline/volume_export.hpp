@@ -23,26 +23,31 @@ OutputFormat outputFormatOf(const Path& path, Role role);
 struct Provenance {
   explicit Provenance(const Scan& scan, bool anonymize = false) : study(scan, anonymize) {}
 
+  /// The provenance of the image in focus, which may come from another series than the scan.
+  Provenance ofImage(const State& state) const;
+
   dicom::Study study;
   std::vector<std::string> steps;
 };
 
+/// The labels' styles, without imported text if the export is anonymous.
+LabelStyles stylesToExport(const State& state, const Provenance& provenance);
 /// Returns `state` with label names and units anonymized if required, for tables and meshes.
 State stateToExport(State state, const Provenance& provenance);
 
-/// Exports one volume to a file. The constructor reserves the file, so that a wrong path is
+/// Exports one image to a file. The constructor reserves the file, so that a wrong path is
 /// rejected before any processing. The file appears when `files` commits.
 class VolumeExport {
  public:
-  VolumeExport(const Path& path, Role role, OutputFiles& files);
+  VolumeExport(const Path& path, OutputFiles& files);
 
-  /// Writes the real values or the labels of `state`, and returns notices for the user. A `type`
+  /// Writes the real values of the image in focus, and returns notices for the user. A `type`
   /// that cannot hold the values is an error: nothing wraps or clips.
   std::vector<std::string> write(Engine& engine, const State& state, Provenance& provenance,
                                  std::optional<SampleType> type, Progress& progress);
 
   /// See `VolumeWriter::checkDestination`. `begin` calls it too.
-  void checkDestination() const { writer_->checkDestination(role_); }
+  void checkDestination() const { writer_->checkDestination(Role::Intensities); }
 
   /// The most memory that the writer buffers for a volume of this size, beyond a few slices.
   std::size_t bufferBytes(Int3 size) const;
@@ -62,7 +67,7 @@ class VolumeExport {
   void chooseRounding(const Image& image, bool isFixed);
 
   Path path_;
-  Role role_;
+
   std::optional<SampleType> fixedType_;
   ValueScale scale_;
   OutputHeader header_;
