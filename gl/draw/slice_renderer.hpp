@@ -11,12 +11,12 @@ namespace vxs::gl {
 class SliceRenderer {
  public:
   /// Draws the tile that starts at `origin` into `canvas`. Label outlines are `scale` pixels wide.
-  void draw(const VolumeLayers& layers, const Appearance& appearance, const SliceGeometry& geometry,
+  void draw(const ShownState& state, const Appearance& appearance, const SliceGeometry& geometry,
             const Canvas& canvas, float scale = 1, glm::ivec2 origin = {0, 0});
 
  private:
-  Program program_{"slice.comp"};
-  LabelPalette palette_;
+  Programs programs_;
+  VolumePass pass_;
 };
 
 }  // namespace vxs::gl

@@ -1,5 +1,7 @@
 #include "gl/draw/volume_pass.hpp"
 
+#include <fmt/core.h>
+#include <glm/gtc/matrix_transform.hpp>
 #include <glm/packing.hpp>
 
 namespace vxs::gl {
@@ -10,7 +12,7 @@ glm::dvec2 sampleMapping(const ValueScale& scale, const ValueRange& range) {
   return glm::dvec2(kMaxLevel * scale.step, scale.offset - range.low) / range.width();
 }
 
-/// Packs each stop into 32 bits, so that two maps of 256 stops fit into any driver's uniforms.
+/// Packs each stop into 32 bits, so that a map of 256 stops fits into any driver's uniforms.
 void setColourMap(const Program& program, const std::string& name, const ColourStops& stops) {
   const int count = static_cast<int>(stops.size());
   std::vector<glm::uvec4> packed((count + 3) / 4, glm::uvec4(0));
@@ -19,10 +21,31 @@ void setColourMap(const Program& program, const std::string& name, const ColourS
   program.set((name + "Stops").c_str(), count);
 }
 
+void setOverlay(const Program& program, std::size_t index, const Grid& scan,
+                const Overlay& overlay) {
+  const ShownImage& image = overlay.image;
+  const auto set = [&](std::string_view field, const auto& value) {
+    program.set(fmt::format("overlays[{}].{}", index, field).c_str(), value);
+  };
+  const auto shift = [](double voxels) {
+    return glm::translate(glm::dmat4(1), glm::dvec3(voxels));
+  };
+  set("fromScan",
+      shift(0.5) * glm::inverse(image.grid.indexToPatient()) * scan.indexToPatient() * shift(-0.5));
+  set("size", toVector(image.grid.size));
+  const ValueRange& window = overlay.appearance.window;
+  const bool isFloat = image.intensities->layout().type == VoxelType::Float32;
+  set("texelMapping",
+      sampleMapping(isFloat ? ValueScale{1.0 / kMaxLevel, 0} : image.scale, window));
+  set("levelMapping", sampleMapping(image.scale, window) / glm::dvec2(kMaxLevel, 1));
+  set("opacity", overlay.appearance.opacity);
+  set("adds", isSingleHue(overlay.appearance.colourMap));
+}
+
 }  // namespace
 
-void LabelPalette::bind(const LabelStyles& styles,
-                        const std::map<Level, LabelAppearance>& appearances) {
+void VolumePass::bindLabelColours(const LabelStyles& styles,
+                                  const std::map<Level, LabelAppearance>& appearances) {
   constexpr GLuint kBinding = 1;  // must match the binding in volume.glsl
   if (styles_ != styles || appearances_ != appearances) {
     std::vector<std::array<std::uint8_t, 4>> packed(kMaxLevel + 1);
@@ -42,6 +65,25 @@ void LabelPalette::bind(const LabelStyles& styles,
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, kBinding, colours_.id());
 }
 
+void VolumePass::bindOverlayColours(const std::vector<Overlay>& overlays) {
+  constexpr GLuint kBinding = 2;  // must match the binding and the length in volume.glsl
+  constexpr int kStops = 256;
+  std::vector<ColourMap> maps;
+  maps.reserve(overlays.size());
+  for (const Overlay& overlay : overlays) maps.push_back(overlay.appearance.colourMap);
+  if (maps.empty()) return;
+  if (maps != overlayMaps_) {
+    std::vector<glm::vec4> colours;
+    for (const ColourMap map : maps) {
+      const ColourStops stops = stopsOf(map);
+      for (int i = 0; i < kStops; ++i) colours.emplace_back(colourAt(stops, i / (kStops - 1.0)), 1);
+    }
+    fillBuffer(overlayColours_, colours, GL_STATIC_DRAW);
+    overlayMaps_ = maps;
+  }
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, kBinding, overlayColours_.id());
+}
+
 glm::dvec3 voxelPoint(const Grid& grid, const glm::dvec3& position) {
   return grid.index(position) + 0.5;
 }
@@ -50,44 +92,48 @@ glm::dvec3 voxelVector(const Grid& grid, const glm::dvec3& vector) {
   return (vector * grid.direction) / grid.spacing;
 }
 
-VolumeTexture* shownLabels(const VolumeLayers& layers, const Appearance& appearance) {
-  return appearance.showLabels ? layers.labelled().labels.get() : nullptr;
+std::span<const ShownLayer> shownLayers(const ShownState& state, const Appearance& appearance) {
+  return std::span(state.layers).first(appearance.showLabels ? state.layers.size() : 0);
 }
 
-void withVolumes(const Program& program, LabelPalette& palette, const VolumeLayers& layers,
-                 const Appearance& appearance, const ValueRange& window,
-                 const std::function<void()>& dispatch) {
-  const ShownState& scan = layers.scan;
-  const Overlay& overlay = layers.overlay;
-  // The index of each volume is its texture unit in volume.glsl.
-  const std::vector<VolumeTexture*> volumes{
-      scan.intensities.get(), shownLabels(layers, appearance),
-      overlay.state != nullptr ? overlay.state->intensities.get() : nullptr};
-  program.set("volumeSize", toVector(scan.grid.size));
-  program.set("spacing", scan.grid.spacing);
-  program.set("hasLabels", volumes[1] != nullptr);
-  program.set("hasQuantity", volumes[2] != nullptr);
-  program.set("snap", appearance.nearest ? 1.0 : 0.0);
-  program.set("texelMapping", scan.texelMapping());
-  program.set("windowMapping", sampleMapping(scan.scale, window));
-  setColourMap(program, "colourMap", stopsOf(appearance.colourMap, appearance.inverted));
-  if (overlay.state != nullptr) {
-    program.set("quantityMapping",
-                sampleMapping(overlay.state->intensities->layout().type == VoxelType::Float32
-                                  ? ValueScale{1.0 / kMaxLevel, 0}
-                                  : overlay.state->scale,
-                              overlay.window));
-    setColourMap(program, "quantityMap", stopsOf(overlay.colourMap));
-  }
-  palette.bind(layers.labelled().labelStyles, appearance.labelAppearances);
+std::string VolumePass::definesFor(const ShownState& state, const Appearance& appearance) {
+  return fmt::format("LAYERS={} OVERLAYS={}",
+                     std::max<std::size_t>(shownLayers(state, appearance).size(), 1),
+                     overlaysOf(state, appearance).size());
+}
 
+void VolumePass::run(const Program& program, const ShownState& state, const Appearance& appearance,
+                     const ValueRange& window, const std::function<void()>& dispatch) {
+  const std::span layers = shownLayers(state, appearance);
+  const std::vector<Overlay> overlays = overlaysOf(state, appearance);
+  program.set("volumeSize", toVector(state.grid.size));
+  program.set("spacing", state.grid.spacing);
+  program.set("hasLabels", !layers.empty());
+  program.set("scanOpacity", opacityOfScan(appearance));
+  program.set("snap", appearance.nearest ? 1.0 : 0.0);
+  program.set("texelMapping", state.texelMapping());
+  program.set("windowMapping", sampleMapping(state.scale, window));
+  setColourMap(program, "colourMap", stopsOf(appearance.colourMap, appearance.inverted));
+  bindLabelColours(state.labelStyles, appearance.labelAppearances);
+  bindOverlayColours(overlays);
+
+  std::vector<VolumeTexture*> volumes{state.intensities.get()};
+  std::vector<GLuint> units{0};
+  for (GLuint i = 0; i < layers.size(); ++i) {
+    volumes.push_back(layers[i].labels.get());
+    units.push_back(kLabelsUnit + i);
+  }
+  for (GLuint i = 0; i < overlays.size(); ++i) {
+    setOverlay(program, i, state.grid, overlays[i]);
+    volumes.push_back(overlays[i].image.intensities.get());
+    units.push_back(kOverlaysUnit + i);
+  }
   const TextureAccess access(volumes);
-  GLuint unit = 0;
-  for (const VolumeTexture* volume : volumes)
-    glBindTextureUnit(unit++, volume != nullptr ? access.id(*volume) : 0);
+  for (std::size_t i = 0; i < volumes.size(); ++i)
+    glBindTextureUnit(units[i], access.id(*volumes[i]));
   dispatch();
   // Unbind, because a binding would outlast `access` and keep a deleted texture's memory alive.
-  glBindTextures(0, static_cast<GLsizei>(volumes.size()), nullptr);
+  for (const GLuint unit : units) glBindTextureUnit(unit, 0);
 }
 
 void setLight(const Program& program, const ViewAxes& view, const glm::dmat3& axes, double gloss) {

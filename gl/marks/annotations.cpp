@@ -45,26 +45,26 @@ double roundLength(double mm) {
   return decade * (mm >= 5 * decade ? 5 : (mm >= 2 * decade ? 2 : 1));
 }
 
-void Annotations::addForSlice(const VolumeLayers& layers, const Appearance& appearance,
+void Annotations::addForSlice(const ShownState& state, const Appearance& appearance,
                               const SliceGeometry& geometry, const std::string& unit) {
-  const Grid& grid = layers.scan.grid;
+  const Grid& grid = state.grid;
   if (grid.oriented) addOrientationLetters(geometry.axes);
   if (!hasRoom()) return;
-  addScaleBar(grid, inLengthUnit(geometry.mmPerPixel, layers.scan, geometry.axes));
-  addLegend(layers, appearance, appearance.window, unit);
+  addScaleBar(grid, inLengthUnit(geometry.mmPerPixel, state, geometry.axes));
+  addLegend(state, appearance, appearance.window, unit);
 }
 
-void Annotations::addForVolume(const VolumeLayers& layers, const Appearance& appearance,
+void Annotations::addForVolume(const ShownState& state, const Appearance& appearance,
                                const Camera& camera, const std::string& unit) {
-  const Grid& grid = layers.scan.grid;
+  const Grid& grid = state.grid;
   if (grid.oriented) addOrientationLetters(camera.axes);
   if (!hasRoom()) return;
   if (grid.oriented) addOrientationCube(camera.axes);
   // A perspective view has no single scale, so it gets no scale bar.
   if (camera.projection == Projection::Parallel)
-    addScaleBar(grid, inLengthUnit(camera.mmPerPixel(size_), layers.scan, camera.axes));
+    addScaleBar(grid, inLengthUnit(camera.mmPerPixel(size_), state, camera.axes));
   addLegend(
-      layers, appearance,
+      state, appearance,
       isProjection(appearance.mode) ? std::optional(appearance.projectionWindow) : std::nullopt,
       unit);
 }
@@ -169,17 +169,22 @@ void Annotations::addDivider(float x, std::string_view left, std::string_view ri
   addText(right, {x + 6 * scale_, y}, kSmallText, 0);
 }
 
+void Annotations::addCaption(std::string_view text) {
+  addText(text, {kMargin * scale_ / 2, size_.y - kMargin * scale_}, kSmallText, 0);
+}
+
 void Annotations::addText(std::string_view text, glm::vec2 anchor, float height, float alignment) {
   const float pixels = height * scale_;
   const TextPlacement place{glm::floor(anchor) + 0.5F, {pixels, 0}, {0, pixels}, alignment};
   addWithOutline(strokes_, textStrokes(text, place, kInk, pixels / 40), scale_);
 }
 
-void Annotations::addLegend(const VolumeLayers& layers, const Appearance& appearance,
+void Annotations::addLegend(const ShownState& state, const Appearance& appearance,
                             const std::optional<ValueRange>& window, const std::string& unit) {
-  if (const Overlay& overlay = layers.overlay; overlay.state != nullptr) {
-    addColourBar(stopsOf(overlay.colourMap), overlay.window, unit);
-  } else if (window) {
+  if (const std::vector<Overlay> overlays = overlaysOf(state, appearance); !overlays.empty()) {
+    const Overlay& top = overlays.back();
+    addColourBar(stopsOf(top.appearance.colourMap), top.appearance.window, top.image.unit);
+  } else if (window && appearance.showsScan) {
     addColourBar(stopsOf(appearance.colourMap, appearance.inverted), *window, unit);
   }
 }

@@ -4,8 +4,8 @@
 
 #include "gl/marks/strokes.hpp"
 #include "gl/scene/appearance.hpp"
+#include "gl/scene/overlays.hpp"
 #include "gl/scene/slice_camera.hpp"
-#include "gl/scene/volume_layers.hpp"
 
 namespace vxs::gl {
 
@@ -27,9 +27,9 @@ class Annotations {
   const Strokes& strokes() const { return strokes_; }
 
   // The `addFor...` functions add a view's standard annotations. `unit` labels the colour bar.
-  void addForSlice(const VolumeLayers& layers, const Appearance& appearance,
+  void addForSlice(const ShownState& state, const Appearance& appearance,
                    const SliceGeometry& geometry, const std::string& unit);
-  void addForVolume(const VolumeLayers& layers, const Appearance& appearance, const Camera& camera,
+  void addForVolume(const ShownState& state, const Appearance& appearance, const Camera& camera,
                     const std::string& unit);
 
   /// Adds an anatomical direction letter at each edge of the picture.
@@ -43,12 +43,14 @@ class Annotations {
   /// Adds the line where the plane of `other` through `cursor` intersects this slice.
   void addCrosshair(const SliceGeometry& geometry, const SliceCamera& other,
                     const glm::dvec3& cursor);
+  /// Adds text at the upper left.
+  void addCaption(std::string_view text);
   /// Adds a vertical line at `x`, with a caption on each side.
   void addDivider(float x, std::string_view left, std::string_view right);
 
  private:
   void addText(std::string_view text, glm::vec2 anchor, float height, float alignment);
-  void addLegend(const VolumeLayers& layers, const Appearance& appearance,
+  void addLegend(const ShownState& state, const Appearance& appearance,
                  const std::optional<ValueRange>& window, const std::string& unit);
   /// Whether the picture is large enough to have room for the bars and the orientation cube.
   bool hasRoom() const;

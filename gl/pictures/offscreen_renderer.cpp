@@ -29,7 +29,7 @@ Picture OffscreenRenderer::renderVolume(const RenderInput& input, const PictureO
   const int pixelsPerBand = describeContext().software ? 1 << 16 : 1 << 21;
 
   Annotations annotations(options.size, annotationScale(options.size));
-  annotations.addForVolume(input.layers, appearance, input.camera, options.unit);
+  annotations.addForVolume(input.state, appearance, input.camera, options.unit);
   return assemble(options, appearance, annotations, filtered ? FrameFilter::kRadius : 0,
                   [&](const Region& region, double fraction) {
                     frame_.setRegion(region);
@@ -50,16 +50,16 @@ Picture OffscreenRenderer::renderVolume(const RenderInput& input, const PictureO
                   });
 }
 
-Picture OffscreenRenderer::renderSlice(const VolumeLayers& layers, const Appearance& appearance,
+Picture OffscreenRenderer::renderSlice(const ShownState& state, const Appearance& appearance,
                                        const SliceCamera& camera, const glm::dvec3& cursor,
                                        const PictureOptions& options, Progress& progress) {
-  const SliceGeometry geometry = camera.geometry(layers.scan.grid, cursor, options.size);
+  const SliceGeometry geometry = camera.geometry(state.grid, cursor, options.size);
   const float scale = annotationScale(options.size);
   Annotations annotations(options.size, scale);
-  annotations.addForSlice(layers, appearance, geometry, options.unit);
+  annotations.addForSlice(state, appearance, geometry, options.unit);
   SliceRenderer& slicer = slicer_ ? *slicer_ : slicer_.emplace();
   return assemble(options, appearance, annotations, 0, [&](const Region& region, double fraction) {
-    slicer.draw(layers, appearance, geometry, canvas_, scale, region.origin);
+    slicer.draw(state, appearance, geometry, canvas_, scale, region.origin);
     progress.advance(fraction);
   });
 }
@@ -71,7 +71,7 @@ void OffscreenRenderer::writeTurntable(const RenderInput& input, const PictureOp
   int number = 0;
   for (ByteSink* file : files) {
     const Camera camera = onTurntable(input.camera, number++, count);
-    writePng(renderVolume({input.layers, input.appearance, camera}, options, progress), *file);
+    writePng(renderVolume({input.state, input.appearance, camera}, options, progress), *file);
   }
 }
 

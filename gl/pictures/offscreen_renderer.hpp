@@ -23,7 +23,7 @@ class OffscreenRenderer {
 
   Picture renderVolume(const RenderInput& input, const PictureOptions& options, Progress& progress);
   /// Renders the slice through `cursor`.
-  Picture renderSlice(const VolumeLayers& layers, const Appearance& appearance,
+  Picture renderSlice(const ShownState& state, const Appearance& appearance,
                       const SliceCamera& camera, const glm::dvec3& cursor,
                       const PictureOptions& options, Progress& progress);
 

@@ -12,7 +12,8 @@ namespace vxs::gl {
 namespace {
 
 constexpr GLuint kScanBricksUnit = 3;
-constexpr GLuint kLabelBricksUnit = 4;
+/// The fraction of its window below which an overlay is transparent in 3D.
+constexpr double kOverlayFloor = 0.1;
 
 /// Antialiasing jitter: the pixel's centre in pass 0, and then the R2 low-discrepancy sequence.
 glm::dvec2 subpixelOffset(int pass) {
@@ -47,10 +48,23 @@ void setClipping(const Program& program, const Grid& grid, const Clipping& clipp
   program.set("clipPlane", plane);
 }
 
+void setOverlaySampling(const Program& program, const RenderInput& input, double stepVoxels) {
+  const Grid& grid = input.state.grid;
+  double finest = HUGE_VAL;
+  for (const Overlay& overlay : overlaysOf(input.state, input.appearance))
+    finest = std::min(finest, overlay.image.grid.finestSpacing());
+  // Overlays are not shaded, so twice the scan's sampling distance is enough.
+  program.set("overlayStepMm", std::clamp(2 * stepVoxels * finest, grid.finestSpacing() / 4, 1e30));
+  program.set("overlayFloor", kOverlayFloor);
+  // Like a preset's, their opacity is relative to the diagonal, so that any size looks alike.
+  constexpr double kOpticalDepthAcross = 300;
+  program.set("overlayExtinction", kOpticalDepthAcross / glm::length(grid.extent()));
+}
+
 /// The iso-value as a grey level, lowered slightly so that voxels equal to it count as inside.
 float isoLevel(const RenderInput& input) {
   const double level =
-      std::clamp(input.layers.scan.scale.level(input.appearance.isoValue), -1.0, kMaxLevel + 1.0);
+      std::clamp(input.state.scale.level(input.appearance.isoValue), -1.0, kMaxLevel + 1.0);
   return static_cast<float>(level - 0.02);
 }
 
@@ -70,7 +84,7 @@ void Raycaster::prepare(const RenderInput& input, bool shadows) {
 
 void Raycaster::cast(const RenderInput& input, const Pass& pass, const AccumulationBuffer& frame) {
   const Appearance& appearance = input.appearance;
-  const ShownState& scan = input.layers.scan;
+  const ShownState& scan = input.state;
   const Program& program = programFor(input, pass.shadows);
   bindEmptySpace(input);
   setCamera(program, scan.grid, input.camera, frame.region().pictureSize);
@@ -79,6 +93,7 @@ void Raycaster::cast(const RenderInput& input, const Pass& pass, const Accumulat
   program.set("subpixelOffset", subpixelOffset(pass.number));
   program.set("stepLength", sampling_.stepVoxels);
   program.set("skipping", sampling_.skipping);
+  setOverlaySampling(program, input, sampling_.stepVoxels);
 
   const bool projection = isProjection(appearance.mode);
   if (projection) {
@@ -86,23 +101,24 @@ void Raycaster::cast(const RenderInput& input, const Pass& pass, const Accumulat
   } else {
     setLight(program, input.camera.axes, scan.grid.direction, appearance.gloss);
     table_.bind(program, appearance.transfer, scan.scale);
-    const bool labelled = shownLabels(input.layers, appearance) != nullptr;
-    program.set("showsScan", !labelled || appearance.labelPlacement != LabelPlacement::Alone);
+    const bool labelled = !shownLayers(input.state, appearance).empty();
+    program.set("showsScan", opacityOfScan(appearance) > 0 &&
+                                 (!labelled || appearance.labelPlacement != LabelPlacement::Alone));
     program.set("labelsShowThrough", appearance.labelPlacement != LabelPlacement::Inside);
   }
   if (appearance.mode == RenderMode::Iso) {
     program.set("visibleSamples", glm::dvec2(isoLevel(input) / double{kMaxLevel}, 2));
     program.set("isoColour", glm::convertSRGBToLinear(appearance.transfer.surface().colour));
   }
-  withVolumes(program, palette_, input.layers, appearance,
-              projection ? appearance.projectionWindow : appearance.window,
-              [&] { frame.run(program, pass.rows); });
+  volumePass_.run(program, input.state, appearance,
+                  projection ? appearance.projectionWindow : appearance.window,
+                  [&] { frame.run(program, pass.rows); });
 }
 
-void Raycaster::draw(const VolumeLayers& layers, const Appearance& appearance, const Camera& camera,
+void Raycaster::draw(const ShownState& state, const Appearance& appearance, const Camera& camera,
                      const Canvas& canvas) {
   frame_.setRegion(Region::whole(canvas.size()));
-  cast({layers, appearance, camera}, {.rows = frame_.allRows()}, frame_);
+  cast({state, appearance, camera}, {.rows = frame_.allRows()}, frame_);
   frame_.toneMap(appearance, 0, canvas, frame_.allRows());
 }
 
@@ -119,19 +135,22 @@ std::optional<glm::dvec3> Raycaster::pick(const RenderInput& input, glm::ivec2 p
 const Program& Raycaster::programFor(const RenderInput& input, bool shadows) {
   const RenderMode mode = input.appearance.mode;
   std::string defines =
-      fmt::format("BRICK={} TABLE_SIZE={}", BrickMap::kSide, PreintegrationTable::kSize);
+      fmt::format("BRICK={} TABLE_SIZE={} {}", BrickMap::kSide, PreintegrationTable::kSize,
+                  VolumePass::definesFor(input.state, input.appearance));
   if (mode == RenderMode::Average) defines += " AVERAGE";
   if (isProjection(mode)) return programs_.get("projection.comp", defines);
   if (mode == RenderMode::Iso) defines += " ISO";
-  if (shownLabels(input.layers, input.appearance) != nullptr) defines += " LABELS";
+  if (!shownLayers(input.state, input.appearance).empty()) defines += " LABELS";
   if (shadows) defines += " SHADOWS";
   return programs_.get("composite.comp", defines);
 }
 
 void Raycaster::bindEmptySpace(const RenderInput& input) {
   const Appearance& appearance = input.appearance;
-  const ShownState& scan = input.layers.scan;
-  if (!sampling_.skipping || appearance.mode == RenderMode::Average) return;
+  const ShownState& scan = input.state;
+  if (!sampling_.skipping) return;
+  bindEmptySpaceOfOverlays(input);
+  if (appearance.mode == RenderMode::Average) return;
   if (isProjection(appearance.mode)) {
     return glBindTextureUnit(kScanBricksUnit,
                              scanBricks_
@@ -147,10 +166,24 @@ void Raycaster::bindEmptySpace(const RenderInput& input) {
                         .distances(*scan.intensities, scan.intensitiesVersion,
                                    scan.texelMapping() * double{kMaxLevel}, visible)
                         .id());
-  if (VolumeTexture* labels = shownLabels(input.layers, appearance)) {
-    const ContentVersion& version = input.layers.labelled().labelsVersion;
-    glBindTextureUnit(kLabelBricksUnit,
-                      labelBricks_.distances(*labels, version, {1, 0}, std::nullopt).id());
+  for (GLuint i = 0; const auto& [labels, version] : shownLayers(scan, appearance)) {
+    glBindTextureUnit(kLabelBricksUnit + i,
+                      labelBricks_[i].distances(*labels, version, {1, 0}, std::nullopt).id());
+    ++i;
+  }
+}
+
+void Raycaster::bindEmptySpaceOfOverlays(const RenderInput& input) {
+  for (GLuint i = 0; const auto& [name, image, look] : overlaysOf(input.state, input.appearance)) {
+    BrickMap& bricks = overlayBricks_[i];
+    const glm::dvec2 toLevels = image.texelMapping() * double{kMaxLevel};
+    const double floor = std::clamp<double>(
+        image.scale.level(look.window.low + kOverlayFloor * look.window.width()), -1, kMaxLevel);
+    const Texture& map = isProjection(input.appearance.mode)
+                             ? bricks.ranges(*image.intensities, image.intensitiesVersion, toLevels)
+                             : bricks.distances(*image.intensities, image.intensitiesVersion,
+                                                toLevels, std::vector{glm::vec2(floor, kMaxLevel)});
+    glBindTextureUnit(kOverlayBricksUnit + i++, map.id());
   }
 }
 

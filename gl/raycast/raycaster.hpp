@@ -10,7 +10,7 @@ namespace vxs::gl {
 
 /// The volumes, appearance and camera of a 3D picture. It holds references, so make one per draw.
 struct RenderInput {
-  VolumeLayers layers;
+  const ShownState& state;
   const Appearance& appearance;
   const Camera& camera;
 };
@@ -37,7 +37,7 @@ class Raycaster {
   void prepare(const RenderInput& input, bool shadows);
   void cast(const RenderInput& input, const Pass& pass, const AccumulationBuffer& frame);
   /// Renders a whole picture in one pass, without shadows.
-  void draw(const VolumeLayers& layers, const Appearance& appearance, const Camera& camera,
+  void draw(const ShownState& state, const Appearance& appearance, const Camera& camera,
             const Canvas& canvas);
   /// The patient-space point that contributes most to `pixel`; nothing if that is transparent.
   std::optional<glm::dvec3> pick(const RenderInput& input, glm::ivec2 pixel, glm::ivec2 size);
@@ -45,13 +45,15 @@ class Raycaster {
  private:
   const Program& programFor(const RenderInput& input, bool shadows);
   void bindEmptySpace(const RenderInput& input);
+  void bindEmptySpaceOfOverlays(const RenderInput& input);
 
   Sampling sampling_;
   Programs programs_;
   PreintegrationTable table_;
-  LabelPalette palette_;
+  VolumePass volumePass_;
   BrickMap scanBricks_;
-  BrickMap labelBricks_;
+  std::map<std::size_t, BrickMap> labelBricks_;  ///< By layer.
+  std::map<std::size_t, BrickMap> overlayBricks_;
   AccumulationBuffer frame_;
 };
 

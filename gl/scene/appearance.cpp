@@ -12,6 +12,7 @@ void copyValueSettings(Appearance& appearance, const Appearance& from) {
 }
 
 bool rendersSameIn3d(Appearance a, const Appearance& b) {
+  a.sideBySide = b.sideBySide;
   a.slabMm = b.slabMm;
   a.slabMode = b.slabMode;
   if (isProjection(a.mode)) {

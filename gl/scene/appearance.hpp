@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <string>
 
 #include "gl/scene/colour_map.hpp"
 #include "gl/scene/transfer_function.hpp"
@@ -36,6 +37,17 @@ struct LabelAppearance {
   double opacity = 1;  ///< The label's opacity in 3D, and a factor on its fill opacity in slices.
 
   friend bool operator==(const LabelAppearance&, const LabelAppearance&) = default;
+};
+
+/// How an image other than the scan is drawn over it. Missing voxels, and values up to the low end
+/// of the window, are transparent.
+struct ImageAppearance {
+  bool visible = true;
+  ValueRange window{0, 1};
+  ColourMap colourMap = ColourMap::Heat;
+  double opacity = 0.5;
+
+  friend bool operator==(const ImageAppearance&, const ImageAppearance&) = default;
 };
 
 /// A plane in LPS millimetres that clips away the side to which its unit normal points.
@@ -82,6 +94,12 @@ struct Appearance {
   std::map<Level, LabelAppearance> labelAppearances = {};
 
   Background background = Background::Studio;
+
+  bool showsScan = true;
+  double scanOpacity = 1;
+  /// The other images, by name. One that is not listed is not drawn.
+  std::map<std::string, ImageAppearance> images = {};
+  bool sideBySide = false;  ///< Whether slice views show each image in a pane of its own.
 
   friend bool operator==(const Appearance&, const Appearance&) = default;
 };

@@ -34,6 +34,10 @@ ColourStops stopsOf(ColourMap map, bool inverted) {
   ColourStops stops;
   if (map == ColourMap::Grey) {
     stops = {glm::vec3(0), glm::vec3(1)};
+  } else if (isSingleHue(map)) {
+    constexpr std::array<glm::vec3, 5> kHues{
+        {{1, 0, 0}, {0, 1, 0}, {0.15, 0.35, 1}, {1, 0, 1}, {0, 1, 1}}};
+    stops = {glm::vec3(0), kHues.at(static_cast<int>(map) - static_cast<int>(ColourMap::Red))};
   } else if (map == ColourMap::Viridis || map == ColourMap::Inferno) {
     stops = map == ColourMap::Viridis ? viridis : inferno;
   } else {

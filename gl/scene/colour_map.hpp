@@ -11,9 +11,26 @@ namespace vxs::gl {
 template <std::size_t Count>
 using Names = std::array<std::string_view, Count>;
 
-enum class ColourMap { Grey, Heat, Ice, Meadow, Spectrum, Viridis, Inferno };
-inline constexpr Names<7> kColourMapNames{"grey",     "heat",    "ice",    "meadow",
-                                          "spectrum", "viridis", "inferno"};
+enum class ColourMap {
+  Grey,
+  Heat,
+  Ice,
+  Meadow,
+  Spectrum,
+  Viridis,
+  Inferno,
+  Red,
+  Green,
+  Blue,
+  Magenta,
+  Cyan
+};
+inline constexpr Names<12> kColourMapNames{"grey",     "heat",    "ice",     "meadow",
+                                           "spectrum", "viridis", "inferno", "red",
+                                           "green",    "blue",    "magenta", "cyan"};
+/// Whether the map runs from black to one hue. Over another image it adds its light, as the
+/// channels of a fluorescence microscope do.
+constexpr bool isSingleHue(ColourMap map) { return map >= ColourMap::Red; }
 
 /// From 2 to 256 colours in sRGB, at even steps from a window's low end to its high end.
 using ColourStops = std::vector<glm::vec3>;

@@ -133,4 +133,16 @@ Appearance initialAppearance(const Grid& grid, const IntensitySummary& values) {
   return appearance;
 }
 
+ImageAppearance initialImageAppearance(const IntensitySummary& values) {
+  const ScanInfo& info = values.info;
+  // A map of lengths is 0 outside its label, and so covers only that.
+  if (isAmong(info.unit, "mm,vox"))
+    return {.window = {0, std::max(values.range.high, values.step)},
+            .colourMap = ColourMap::Meadow,
+            .opacity = 0.85};
+  if (isAmong(info.modality, "CT,MR") || isInHounsfieldUnits(values))
+    return {.window = info.window.value_or(automaticWindow(values)), .colourMap = ColourMap::Grey};
+  return {.window = automaticWindow(values)};
+}
+
 }  // namespace vxs::gl

@@ -53,5 +53,7 @@ ValueRange projectionWindowFor(RenderMode mode, const IntensitySummary& values);
 
 /// The appearance of a newly opened scan. A window stored in the file takes precedence.
 Appearance initialAppearance(const Grid& grid, const IntensitySummary& values);
+/// The appearance of an image that has just been added to the scan.
+ImageAppearance initialImageAppearance(const IntensitySummary& values);
 
 }  // namespace vxs::gl

@@ -133,6 +133,19 @@ static void from_json(const Json& object, Clipping& clipping) {
   }
 }
 
+static void to_json(Json& json, const ImageAppearance& image) {
+  json = {{"visible", image.visible},
+          {"window", image.window},
+          {"colormap", image.colourMap},
+          {"opacity", image.opacity}};
+}
+static void from_json(const Json& object, ImageAppearance& image) {
+  readIfPresent(object, "visible", image.visible);
+  readWindow(object, "window", image.window);
+  readIfPresent(object, "colormap", image.colourMap);
+  readFraction(object, "opacity", image.opacity);
+}
+
 static void to_json(Json& json, const Appearance& appearance) {
   Json labels = Json::array();
   for (const auto& [label, how] : appearance.labelAppearances)
@@ -154,7 +167,11 @@ static void to_json(Json& json, const Appearance& appearance) {
           {"show_labels", appearance.showLabels},
           {"label_placement", appearance.labelPlacement},
           {"labels", labels},
-          {"background", appearance.background}};
+          {"background", appearance.background},
+          {"show_scan", appearance.showsScan},
+          {"scan_opacity", appearance.scanOpacity},
+          {"images", appearance.images},
+          {"side_by_side", appearance.sideBySide}};
 }
 
 static void from_json(const Json& object, Appearance& appearance) {
@@ -174,6 +191,11 @@ static void from_json(const Json& object, Appearance& appearance) {
   readIfPresent(object, "show_labels", appearance.showLabels);
   readIfPresent(object, "label_placement", appearance.labelPlacement);
   readIfPresent(object, "background", appearance.background);
+  readIfPresent(object, "show_scan", appearance.showsScan);
+  readFraction(object, "scan_opacity", appearance.scanOpacity);
+  readIfPresent(object, "side_by_side", appearance.sideBySide);
+  for (const auto& [name, image] : object.value("images", std::map<std::string, ImageAppearance>()))
+    appearance.images[name] = image;
   if (!object.contains("labels")) return;
   appearance.labelAppearances.clear();
   for (const Json& entry : object.at("labels")) {

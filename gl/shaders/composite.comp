@@ -1,4 +1,5 @@
-// Volume ray casting: composites the scan and its labels front to back, with gradient shading.
+// Volume ray casting: composites the scan, its overlays and its labels front to back in one ray, with
+// gradient shading.
 //
 // ISO draws the scan as an opaque iso-surface. LABELS adds label surfaces. SHADOWS picks one sample
 // per ray, weighted by its contribution, and casts a shadow ray and an ambient occlusion ray from
@@ -75,12 +76,18 @@ void add(vec3 light, float opacity, ShadowSample place) {
 #endif
 }
 
-void addSurface(vec3 colour, float opacity, float at, vec3 normal, bool ignoresScan) {
-  Shade light = shade(colour, normal, toViewer);
+#include "overlay_media.glsl"
+
+// Composites a shaded surface after the overlays in front of it. They tint it as they are at `inner`.
+void addSurface(vec3 colour, float opacity, float at, vec3 inner, vec3 normal, bool ignoresScan) {
+  addOverlays(at);
+  Shade light = shade(tinted(colour, inner), normal, toViewer);
   vec3 total = light.direct + light.ambient;
   float directFraction = luminance(light.direct) / max(luminance(total), 1e-12);
   add(total, opacity, ShadowSample(at, normal, directFraction, ignoresScan ? -1 : 1 - sum.a));
 }
+
+vec3 justInside(float at) { return pointOn(ray, at + 1 / stepLength); }
 
 bool isInFace(float at) { return (at - ray.first) * stepLength < kVoxelsInFace && ray.face != vec3(0); }
 
@@ -91,10 +98,10 @@ void addScan(float from, float end) {
   if (findVisibleSegment(segment, ray, end)) {
     float at = refinedCrossing(segment, ray);
     vec3 gradient = at == ray.first ? ray.face : gradientAt(pointOn(ray, at));
-    addSurface(isoColour, 1, at, normalOf(gradient, toViewer), false);
+    addSurface(isoColour, 1, at, justInside(at), normalOf(gradient, toViewer), false);
   }
 #else
-  float mmPerStep = length(ray.stride * spacing);
+  float mmPerStep = length(ray.stride * spacing) * scanOpacity;
   while (sum.a < kOpaque && findVisibleSegment(segment, ray, end)) {
     do {
       // A few steps share one shading sample at their centre of opacity, as a gradient spans two
@@ -116,7 +123,7 @@ void addScan(float from, float end) {
         vec3 gradient = isInFace(at) ? ray.face : gradientAt(pointOn(ray, at));
         float confidence = min(length(gradient) / noiseGradient, 1);
         vec3 normal = normalize(mix(toViewer, normalOf(gradient, toViewer), confidence));
-        addSurface(run.rgb / run.a, run.a, at, normal, false);
+        addSurface(run.rgb / run.a, run.a, at, justInside(at), normal, false);
       }
     } while (sum.a < kOpaque && isVisible(segment));
   }
@@ -124,7 +131,7 @@ void addScan(float from, float end) {
 }
 
 // Composites the cut face where the ray enters, coloured as in a slice view.
-void addCutFace(uint label) {
+void addCutFace() {
   vec3 point = pointOn(ray, ray.first);
   float value = sampleAt(point);
 #ifdef ISO
@@ -132,42 +139,78 @@ void addCutFace(uint label) {
 #else
   float cover = min(preintegrated(value, value).a / faceExtinction, 1);
 #endif
-  vec4 fill = colourOfLabel(label);
-  cover = solidCut ? 1 : max(showsScan ? cover : 0, fill.a);
-  add(toLinear(filled(colourOfValue(value), point, fill)), cover,
-      ShadowSample(ray.first, normalOf(ray.face, toViewer), -1, 1));
+  vec3 colour = scanOpacity * colourOfValue(value);
+  cover = solidCut ? 1 : (showsScan ? cover : 0);
+#ifdef LABELS
+  for (int layer = 0; layer < LAYERS; ++layer) {
+    vec4 fill = colourOfLabel(smoothLabelAt(layer, point));
+    colour = filled(colour, fill);
+    cover = max(cover, fill.a);
+  }
+#endif
+#if OVERLAYS > 0
+  for (int i = 0; i < OVERLAYS; ++i) colour = blended(colour, i, overlayFraction(i, inOverlay(i, point)));
+#endif
+  add(toLinear(colour), cover, ShadowSample(ray.first, normalOf(ray.face, toViewer), -1, 1));
 }
 
 #ifdef LABELS
-void addLabel(float at, uint label) {
+void addLabel(int layer, float at, uint label) {
   vec3 inner;
-  vec3 gradient = labelSurfaceGradient(pointOn(ray, at), label, inner);
+  vec3 gradient = labelSurfaceGradient(layer, pointOn(ray, at), label, inner);
   vec4 labelColour = colourOfLabel(label);
-  if (hasQuantity) labelColour.rgb = colourOfQuantity(inner).rgb;
-  addSurface(toLinear(labelColour.rgb), labelColour.a, at, normalOf(at == ray.first ? ray.face : gradient, toViewer),
-             labelsShowThrough);
+  addSurface(toLinear(labelColour.rgb), labelColour.a, at, inner,
+             normalOf(at == ray.first ? ray.face : gradient, toViewer), labelsShowThrough);
+}
+
+// The next surface of a layer. `at` is infinite once the layer has no more.
+struct LabelHit {
+  float at;
+  uint label;
+  bool isStale;  // whether that surface has been drawn, so that the search must go on
+};
+
+// Returns the layer whose next surface is the nearest, the last of them on a tie; -1 if none is left.
+int findNearestLabel(inout LabelHit hits[LAYERS]) {
+  int nearest = -1;
+  float nearestAt = 1e30;
+  for (int layer = 0; layer < LAYERS; ++layer) {
+    if (hits[layer].isStale && !findLabel(layer, ray, hits[layer].at, hits[layer].label, true)) hits[layer].at = 2e30;
+    hits[layer].isStale = false;
+    if (hits[layer].at > nearestAt) continue;
+    nearest = layer;
+    nearestAt = hits[layer].at;
+  }
+  return nearest;
 }
 
 void addScanAndLabels() {
-  float at = ray.first;
-  uint label = smoothLabelAt(pointOn(ray, at));
-  if (ray.cut) addCutFace(label);
-  bool startsInLabel = !ray.cut && ray.face != vec3(0) && colourOfLabel(label).a > 0;
+  LabelHit hits[LAYERS];
+  for (int layer = 0; layer < LAYERS; ++layer) {
+    uint label = smoothLabelAt(layer, pointOn(ray, ray.first));
+    bool startsInLabel = !ray.cut && ray.face != vec3(0) && colourOfLabel(label).a > 0;
+    hits[layer] = LabelHit(ray.first, label, !startsInLabel);
+  }
   bool occluderFaded = !labelsShowThrough || sum.a > 0;
   bool found = true;
-  for (float scanned = at; found && sum.a < kOpaque; startsInLabel = false) {
-    found = startsInLabel || findLabel(ray, at, label, true);
-    float entry = found ? refinedEntry(ray, at, label) : ray.last;
+  for (float scanned = ray.first; found && sum.a < kOpaque;) {
+    int layer = findNearestLabel(hits);
+    found = layer >= 0;
+    layer = LAYERS == 1 ? 0 : max(layer, 0);
+    uint label = hits[layer].label;
+    hits[layer].isStale = true;
+    float entry = found ? refinedEntry(layer, ray, hits[layer].at, label) : ray.last;
     addScan(showsScan ? scanned : entry, entry);
-    scanned = entry;
+    scanned = max(scanned, entry);
     if (found && !occluderFaded) {
+      addOverlays(entry);
       float kept = mix(1, kOccluderOpacity, colourOfLabel(label).a);
       sum *= kept;
       normalSum *= kept;
       strongest *= kept;
       occluderFaded = true;
     }
-    if (found) addLabel(entry, label);
+    if (found) addLabel(layer, entry, label);
   }
 }
 #endif
@@ -204,12 +247,14 @@ void main() {
   toViewer = -normalize(ray.stride * spacing);
   float shadow = 1;
   if (ray.first < ray.last) {
+    startOverlays();
+    if (ray.cut) addCutFace();
 #ifdef LABELS
     addScanAndLabels();
 #else
-    if (ray.cut) addCutFace(0u);
     if (showsScan && sum.a < kOpaque) addScan(ray.first, ray.last);
 #endif
+    addOverlays(ray.last);
 #ifdef SHADOWS
     if (sum.a > 0) shadow = shadowFactor();
 #endif

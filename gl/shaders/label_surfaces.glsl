@@ -1,13 +1,13 @@
 // Labels as smooth surfaces, found along a ray with no mesh.
 
-layout(binding = 4) uniform usampler3D labelDistances;
+layout(binding = 16) uniform usampler3D labelDistances[LAYERS];
 
 // The label with the greatest trilinear weight at `point`. Its borders run halfway between voxels,
 // as a mesh's do, and a lone voxel is kept.
-uint smoothLabelAt(vec3 point) {
+uint smoothLabelAt(int layer, vec3 point) {
   const vec2 d = vec2(0.5, -0.5);
-  uvec4 low = uvec4(labelAt(point + d.yyy), labelAt(point + d.xyy), labelAt(point + d.yxy), labelAt(point + d.xxy));
-  uvec4 high = uvec4(labelAt(point + d.yyx), labelAt(point + d.xyx), labelAt(point + d.yxx), labelAt(point + d.xxx));
+  uvec4 low = uvec4(labelAt(layer, point + d.yyy), labelAt(layer, point + d.xyy), labelAt(layer, point + d.yxy), labelAt(layer, point + d.xxy));
+  uvec4 high = uvec4(labelAt(layer, point + d.yyx), labelAt(layer, point + d.xyx), labelAt(layer, point + d.yxx), labelAt(layer, point + d.xxx));
   vec3 share = fract(point - 0.5);
   vec4 weights = vec2(1 - share.x, share.x).xyxy * vec2(1 - share.y, share.y).xxyy;
   uint best = 0u;
@@ -24,13 +24,16 @@ uint smoothLabelAt(vec3 point) {
 }
 
 // Marches from `at`, which lies in `label`, to the first step that enters another, visible label.
-bool findLabel(Ray ray, inout float at, inout uint label, bool smoothly) {
+bool findLabel(int layer, Ray ray, inout float at, inout uint label, bool smoothly) {
   bool found = false;
   while (!found && at < ray.last) {
-    float past = skipEmptySpace(labelDistances, ray, at, ray.last);
+    float past = ray.last;
+    for (int i = 0; i < LAYERS; ++i) {
+      if (LAYERS == 1 || i == layer) past = skipEmptySpace(labelDistances[i], volumeSize, ray, at, ray.last);
+    }
     do {
       at = min(floor(at) + 1, ray.last);
-      uint next = smoothly ? smoothLabelAt(pointOn(ray, at)) : labelAt(pointOn(ray, at));
+      uint next = smoothly ? smoothLabelAt(layer, pointOn(ray, at)) : labelAt(layer, pointOn(ray, at));
       found = next != label && colourOfLabel(next).a > 0;
       label = next;
     } while (!found && at < past);
@@ -39,18 +42,18 @@ bool findLabel(Ray ray, inout float at, inout uint label, bool smoothly) {
 }
 
 // Finds by bisection where `label` begins within the step before `at`.
-float refinedEntry(Ray ray, float at, uint label) {
+float refinedEntry(int layer, Ray ray, float at, uint label) {
   float reach = min(1, at - ray.first);
   for (int i = 0; i < 4; ++i) {
     reach /= 2;
-    if (smoothLabelAt(pointOn(ray, at - reach)) == label) at -= reach;
+    if (smoothLabelAt(layer, pointOn(ray, at - reach)) == label) at -= reach;
   }
   return at;
 }
 
 // The gradient of a label's blurred mask; the blur hides the staircase of its voxels. `inner`
 // receives the centre of the label's nearest voxel.
-vec3 labelMaskGradient(vec3 point, uint label, out vec3 inner) {
+vec3 labelMaskGradient(int layer, vec3 point, uint label, out vec3 inner) {
   // On a sphere of radius 12, normals are 1.4 degrees off with this blur width, and 2.6 with 6.
   const int kSide = 8;
   vec3 corner = floor(point - 0.5) + 1.5 - kSide / 2;
@@ -61,7 +64,7 @@ vec3 labelMaskGradient(vec3 point, uint label, out vec3 inner) {
     for (int x = 0; x < kSide; ++x) {
       vec3 centre = corner + vec3(x, row % kSide, row / kSide);
       vec3 offset = centre - point;
-      float weight = labelAt(centre) == label ? max(1 - dot(offset, offset) / (kSide * kSide / 4), 0) : 0;
+      float weight = labelAt(layer, centre) == label ? max(1 - dot(offset, offset) / (kSide * kSide / 4), 0) : 0;
       gradient += weight * offset;
       if (weight > nearest) {
         nearest = weight;
@@ -73,8 +76,8 @@ vec3 labelMaskGradient(vec3 point, uint label, out vec3 inner) {
 }
 
 // A label's gradient, blended with the scan's finer gradient where the two agree (a threshold).
-vec3 labelSurfaceGradient(vec3 point, uint label, out vec3 inner) {
-  vec3 maskGradient = labelMaskGradient(point, label, inner);
+vec3 labelSurfaceGradient(int layer, vec3 point, uint label, out vec3 inner) {
+  vec3 maskGradient = labelMaskGradient(layer, point, label, inner);
   vec3 scanGradient = gradientAt(point);
   if (dot(maskGradient, maskGradient) == 0 || dot(scanGradient, scanGradient) == 0) return maskGradient;
   float agreement = dot(normalize(maskGradient), normalize(scanGradient));
@@ -82,10 +85,13 @@ vec3 labelSurfaceGradient(vec3 point, uint label, out vec3 inner) {
 }
 
 float labelTransmittance(Ray ray) {
-  float at = ray.first;
-  uint label = labelAt(pointOn(ray, at));
   float transmittance = 1;
-  while (transmittance > 0.01 && findLabel(ray, at, label, false)) transmittance *= 1 - colourOfLabel(label).a;
+  for (int layer = 0; layer < LAYERS; ++layer) {
+    float at = ray.first;
+    uint label = labelAt(layer, pointOn(ray, at));
+    while (transmittance > 0.01 && findLabel(layer, ray, at, label, false))
+      transmittance *= 1 - colourOfLabel(label).a;
+  }
   return transmittance;
 }
 

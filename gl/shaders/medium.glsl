@@ -55,7 +55,7 @@ Segment emptySegment(float at) { return Segment(at, at, 0, 0); }
 bool findVisibleSegment(inout Segment segment, Ray ray, float end) {
   bool found = false;
   while (!found && segment.to < end) {
-    float past = skipEmptySpace(scanDistances, ray, segment.to, end);
+    float past = skipEmptySpace(scanDistances, volumeSize, ray, segment.to, end);
     segment.after = sampleAt(pointOn(ray, segment.to));
     do {
       advance(segment, ray, end);
@@ -91,7 +91,7 @@ float scanTransmittance(Ray ray, float least) {
 #ifdef ISO
   return findVisibleSegment(segment, ray, ray.last) ? 0 : 1;
 #else
-  float mmPerStep = length(ray.stride * spacing);
+  float mmPerStep = length(ray.stride * spacing) * scanOpacity;
   float limit = -log(least);
   float opticalDepth = 0;
   while (opticalDepth < limit && findVisibleSegment(segment, ray, ray.last)) {

@@ -73,7 +73,9 @@ Ray rayThrough(ivec2 pixel, float jitter) {
 float depthInPixels(Ray ray, float at) { return at * length(ray.stride * spacing) / mmPerPixel; }
 
 // The brick just past `at`, so that a ray exactly on a brick's face gets the brick that it enters.
-ivec3 brickOn(Ray ray, float at) { return voxelAt(pointOn(ray, at + 0.01)) / BRICK; }
+ivec3 brickOn(Ray ray, float at, vec3 size) {
+  return ivec3(clamp(pointOn(ray, at + 0.01), vec3(0), size - 1)) / BRICK;
+}
 
 // The first whole step past the cube of bricks that lie less than `distance` from `brick`.
 float stepPastBricks(Ray ray, float at, ivec3 brick, int distance) {
@@ -84,12 +86,12 @@ float stepPastBricks(Ray ray, float at, ivec3 brick, int distance) {
 
 // Advances `at` to the next occupied brick, and returns the position where that brick ends. A brick
 // is empty only if the 1.5 voxels around it are too, so the step that leaves it is safe to skip.
-float skipEmptySpace(usampler3D distances, Ray ray, inout float at, float end) {
+float skipEmptySpace(usampler3D distances, vec3 size, Ray ray, inout float at, float end) {
   if (!skipping) return end;
   float past;
   int distance;
   do {
-    ivec3 brick = brickOn(ray, at);
+    ivec3 brick = brickOn(ray, at, size);
     distance = int(texelFetch(distances, brick, 0).r);
     past = min(stepPastBricks(ray, at, brick, max(distance, 1)), end);
     if (distance > 0) at = past;
@@ -97,3 +99,25 @@ float skipEmptySpace(usampler3D distances, Ray ray, inout float at, float end) {
   return past;
 }
 
+
+#if OVERLAYS > 0
+uniform float overlayStepMm;
+// Each overlay's distance map or, for a projection, its min-max grid.
+layout(binding = 30) uniform usampler3D overlayBricks[OVERLAYS];
+
+// The distance between the samples of overlays, in steps of `ray`.
+float overlayStride(Ray ray) { return overlayStepMm / length(ray.stride * spacing); }
+
+// The part of `ray` that lies in an overlay, in that overlay's voxels but with the same steps.
+Ray rayInOverlay(int i, Ray ray) {
+  vec3 origin = inOverlay(i, ray.origin);
+  vec3 stride = mat3(overlays[i].fromScan) * ray.stride;
+  vec3 inverseStride = 1 / mix(stride, vec3(1e-12), lessThan(abs(stride), vec3(1e-12)));
+  vec3 toLow = -origin * inverseStride;
+  vec3 toHigh = (overlays[i].size - origin) * inverseStride;
+  vec3 entries = min(toLow, toHigh);
+  vec3 exits = max(toLow, toHigh);
+  return Ray(origin, stride, inverseStride, max(ray.first, max(max(entries.x, entries.y), entries.z)),
+             min(ray.last, min(min(exits.x, exits.y), exits.z)), vec3(0), false);
+}
+#endif

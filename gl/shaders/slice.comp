@@ -14,31 +14,52 @@ uniform int slabSamples;
 uniform vec3 slabStride;
 uniform vec3 slabWeights;  // selects the maximum, the minimum or the mean: one component is 1
 
+vec3 slabPoint(vec3 point, int i) { return point + (i - (slabSamples - 1) / 2.0) * slabStride; }
+
+// `found` is the maximum, the minimum, the sum and the count of a slab's samples.
+vec4 including(vec4 found, float value) {
+  return vec4(max(found.x, value), min(found.y, value), found.z + value, found.w + 1);
+}
+
+float slabValue(vec4 found) { return dot(found.xyz / vec3(1, 1, found.w), slabWeights); }
+
+bool isOnOutline(int layer, vec3 point, uint label) {
+  vec3 right = outlinePixels * pixelRight;
+  vec3 up = outlinePixels * pixelUp;
+  return uvec4(labelAt(layer, point + right), labelAt(layer, point - right),
+               labelAt(layer, point + up), labelAt(layer, point - up)) != uvec4(label);
+}
+
 void main() {
   ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
   if (any(greaterThanEqual(pixel, imageSize(picture)))) return;
   vec3 point = firstPixel + pixel.x * pixelRight + pixel.y * pixelUp;
-  vec3 found = vec3(0, 1, 0);
-  int count = 0;
+  vec4 found = vec4(0, 1, 0, 0);
   for (int i = 0; i < slabSamples; ++i) {
-    vec3 place = point + (i - (slabSamples - 1) / 2.0) * slabStride;
-    if (!isInside(place)) continue;
-    float value = snappedSampleAt(place);
-    found = vec3(max(found.x, value), min(found.y, value), found.z + value);
-    ++count;
+    if (isInside(slabPoint(point, i))) found = including(found, snappedSampleAt(slabPoint(point, i)));
   }
-  vec3 colour = count > 0 ? colourOfValue(dot(found / vec3(1, 1, count), slabWeights)) : vec3(0);
-  if (isInside(point)) {
-    uint label = hasLabels ? labelAt(point) : 0u;
-    vec4 labelColour = colourOfLabel(label);
-    colour = filled(colour, point, labelColour);
-    if (labelColour.a > 0 && !hasQuantity) {
-      vec3 right = outlinePixels * pixelRight;
-      vec3 up = outlinePixels * pixelUp;
-      uvec4 around = uvec4(labelAt(point + right), labelAt(point - right), labelAt(point + up), labelAt(point - up));
-      if (around != uvec4(label)) colour = labelColour.rgb;
-    }
-  }
-  imageStore(picture, pixel, vec4(colour, transparent && count == 0 ? 0 : 1));
-}
+  bool isCovered = found.w > 0;
+  vec3 colour = isCovered ? scanOpacity * colourOfValue(slabValue(found)) : vec3(0);
 
+  // Labels are filled under the overlays, and outlined over them.
+  vec4 outline = vec4(0);
+  for (int layer = 0; layer < LAYERS && hasLabels && isInside(point); ++layer) {
+    uint label = labelAt(layer, point);
+    vec4 labelColour = colourOfLabel(label);
+    colour = filled(colour, labelColour);
+    if (labelColour.a > 0 && isOnOutline(layer, point, label)) outline = labelColour;
+  }
+#if OVERLAYS > 0
+  for (int overlay = 0; overlay < OVERLAYS; ++overlay) {
+    found = vec4(0, 1, 0, 0);
+    for (int i = 0; i < slabSamples; ++i) {
+      vec3 own = inOverlay(overlay, slabPoint(point, i));
+      if (isInOverlay(overlay, own)) found = including(found, snappedOverlayFraction(overlay, own));
+    }
+    if (found.w > 0) colour = blended(colour, overlay, slabValue(found));
+    isCovered = isCovered || found.w > 0;
+  }
+#endif
+  if (outline.a > 0) colour = outline.rgb;
+  imageStore(picture, pixel, vec4(colour, transparent && !isCovered ? 0 : 1));
+}

@@ -3,30 +3,26 @@
 // along the volume's axes.
 
 layout(binding = 0) uniform sampler3D intensities;
-layout(binding = 1) uniform usampler3D labels;
-layout(binding = 2) uniform sampler3D quantity;  // a derived map such as thickness, drawn in colour
+layout(binding = 8) uniform usampler3D labels[LAYERS];
 layout(binding = 1, std430) readonly buffer LabelPalette { uint labelColours[]; };
 
 uniform vec3 volumeSize;
 uniform vec3 spacing;
 uniform bool hasLabels;
-uniform bool hasQuantity;
+uniform float scanOpacity;
 uniform float snap;  // 1 to sample the nearest voxel, 0 to interpolate
 
 // Each mapping is a scale and an offset that take a sample to 0 and 1 at the ends of a window.
 uniform vec2 windowMapping;
 uniform vec2 texelMapping;  // from a texel to a sample, which runs from 0 to 1
-uniform vec2 quantityMapping;
+
 // A colour map has up to 256 stops. Each is packed into one component, as RGBA with 8 bits each.
 uniform uvec4 colourMap[64];
 uniform int colourMapStops;
-uniform uvec4 quantityMap[64];
-uniform int quantityMapStops;
 #define STOP(map, index) unpackUnorm4x8(map[(index) >> 2][(index) & 3]).rgb
 
-// The opacities with which a label and an overlay fill a slice or a cut face.
+// The opacity with which a label fills a slice or a cut face.
 const float kLabelFill = 0.35;
-const float kQuantityFill = 0.85;
 
 bool isInside(vec3 point) {
   return all(greaterThanEqual(point, vec3(0))) && all(lessThan(point, volumeSize));
@@ -42,7 +38,14 @@ float snappedSampleAt(vec3 point) { return sampleAt(mix(point, floor(point) + 0.
 
 ivec3 voxelAt(vec3 point) { return ivec3(clamp(point, vec3(0), volumeSize - 1)); }
 
-uint labelAt(vec3 point) { return texelFetch(labels, voxelAt(point), 0).r; }
+// The loop keeps the index of the sampler equal in all threads, as GLSL requires.
+uint labelAt(int layer, vec3 point) {
+  uint label = 0u;
+  for (int i = 0; i < LAYERS; ++i) {
+    if (LAYERS == 1 || i == layer) label = texelFetch(labels[i], voxelAt(point), 0).r;
+  }
+  return label;
+}
 
 // The functions below return colours in sRGB.
 
@@ -57,18 +60,59 @@ vec3 colourOfValue(float value) {
   return mix(STOP(colourMap, stop), STOP(colourMap, stop + 1), place - stop);
 }
 
-// The overlay's colour at `point`. It is transparent where the quantity's grey level is 0.
-vec4 colourOfQuantity(vec3 point) {
-  float value = texelFetch(quantity, voxelAt(point), 0).r;
-  float place = windowFraction(value, quantityMapping) * (quantityMapStops - 1);
-  int stop = min(int(place), quantityMapStops - 2);
-  return vec4(mix(STOP(quantityMap, stop), STOP(quantityMap, stop + 1), place - stop), value > 0 ? 1 : 0);
+// The visible label at `point` in the last layer that has one.
+vec4 topLabelAt(vec3 point) {
+  vec4 top = vec4(0);
+  for (int layer = 0; layer < LAYERS && hasLabels; ++layer) {
+    vec4 label = colourOfLabel(labelAt(layer, point));
+    if (label.a > 0) top = label;
+  }
+  return top;
 }
 
-// Blends the overlay at `point` over `colour`, or the colour `label` if there is no overlay.
-vec3 filled(vec3 colour, vec3 point, vec4 label) {
-  if (!hasQuantity) return mix(colour, label.rgb, kLabelFill * label.a);
-  vec4 over = colourOfQuantity(point);
-  return mix(colour, over.rgb, kQuantityFill * over.a);
+vec3 filled(vec3 colour, vec4 label) { return mix(colour, label.rgb, kLabelFill * label.a); }
+
+#if OVERLAYS > 0
+// The other images, each on its own grid.
+struct Overlay {
+  mat4 fromScan;  // from the scan's voxel coordinates to its own
+  vec3 size;
+  // These take a texel, and a grey level, to 0 and 1 at the ends of its window.
+  vec2 texelMapping;
+  vec2 levelMapping;
+  float opacity;
+  bool adds;  // whether it adds its colour to what lies under it, and does not cover that
+};
+uniform Overlay overlays[OVERLAYS];
+layout(binding = 24) uniform sampler3D overlayTexels[OVERLAYS];
+layout(binding = 2, std430) readonly buffer OverlayPalette { vec4 overlayColours[]; };
+
+vec3 inOverlay(int i, vec3 point) { return (overlays[i].fromScan * vec4(point, 1)).xyz; }
+
+bool isInOverlay(int i, vec3 own) {
+  return all(greaterThanEqual(own, vec3(0))) && all(lessThan(own, overlays[i].size));
 }
 
+// The place of an overlay's value in its window, which is 0 where it has none.
+float overlayFraction(int i, vec3 own) {
+  float texel = textureLod(overlayTexels[i], own / overlays[i].size, 0).r;
+  float fraction = texel * overlays[i].texelMapping.x + overlays[i].texelMapping.y;
+  return isInOverlay(i, own) && fraction > 1e-6 && !isinf(texel) ? min(fraction, 1) : 0;
+}
+
+float snappedOverlayFraction(int i, vec3 own) {
+  return overlayFraction(i, mix(own, floor(own) + 0.5, snap));
+}
+
+vec3 overlayColour(int i, float fraction) {
+  float place = fraction * 255;
+  int stop = min(int(place), 254);
+  return mix(overlayColours[256 * i + stop], overlayColours[256 * i + stop + 1], place - stop).rgb;
+}
+
+vec3 blended(vec3 colour, int i, float fraction) {
+  float opacity = fraction > 0 ? overlays[i].opacity : 0;
+  vec3 over = overlayColour(i, fraction);
+  return overlays[i].adds ? min(colour + opacity * over, 1) : mix(colour, over, opacity);
+}
+#endif

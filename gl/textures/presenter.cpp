@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "volume/algorithms/edits.hpp"
+#include "volume/algorithms/layers.hpp"
 #include "volume/analysis/value_statistics.hpp"
 #include "volume/compute/volume_pool.hpp"
 
@@ -17,15 +18,23 @@ class UploadPresenter final : public Presenter {
  private:
   std::shared_ptr<VolumeTexture> textureOf(const VoxelsPtr& voxels) override {
     const Layout& layout = voxels->layout();
-    std::shared_ptr<VolumeTexture>& last = lastShown_[layout.role];
-    if (last && last->version.number() == voxels->version.number()) return last;
-    const auto texture = pool_.acquire(layout, voxels->version,
-                                       [&] { return std::make_shared<VolumeTexture>(layout); });
+    std::erase_if(textures_, [](const auto& texture) { return texture.expired(); });
+    for (const auto& known : textures_) {
+      const auto texture = known.lock();
+      if (texture && texture->layout() == layout &&
+          texture->version.number() == voxels->version.number())
+        return texture;
+    }
+    const auto texture = pool_.acquire(layout, voxels->version, [&] {
+      auto made = std::make_shared<VolumeTexture>(layout);
+      textures_.emplace_back(made);
+      return made;
+    });
     const ContentVersion held = std::exchange(texture->version, {});
     for (const Box& box : staleBoxes(held, voxels->version, layout.size))
       copy(*voxels, box, *texture);
     texture->version = voxels->version;
-    return last = texture;
+    return texture;
   }
 
   void copy(const Voxels& voxels, const Box& box, VolumeTexture& texture) {
@@ -41,36 +50,60 @@ class UploadPresenter final : public Presenter {
   }
 
   Pool<VolumeTexture> pool_;
-  std::map<Role, std::shared_ptr<VolumeTexture>> lastShown_;
+  std::vector<std::weak_ptr<VolumeTexture>> textures_;  ///< All of the pool, in use or not.
 };
 
 }  // namespace
 
-glm::dvec2 ShownState::texelMapping() const {
+glm::dvec2 ShownImage::texelMapping() const {
   if (intensities->layout().type == VoxelType::Uint16) return {1, 0};
   return glm::dvec2(1, -scale.offset) / (scale.step * kMaxLevel);
 }
 
-ValueScale Presenter::displayScaleOf(const State& state) {
-  if (!state.isFloat()) return state.scale;
-  const std::uint64_t version = state.intensities->version.number();
+std::vector<std::uint64_t> ShownState::labelVersions() const {
+  std::vector<std::uint64_t> versions;
+  versions.reserve(layers.size());
+  for (const ShownLayer& layer : layers) versions.push_back(layer.version.number());
+  return versions;
+}
+
+const ShownImage& ShownState::imageNamed(const std::string& name) const {
+  const auto found = otherImages.find(name);
+  return found != otherImages.end() ? found->second : static_cast<const ShownImage&>(*this);
+}
+
+ValueScale Presenter::displayScaleOf(const Image& image) {
+  if (!image.isFloat()) return image.scale;
+  const std::uint64_t version = image.intensities->version.number();
   if (!displayScales_.contains(version)) {
     Progress unreported;
     displayScales_[version] =
-        quantisationOf(floatRangeOf({engine_, unreported}, state.image()).bulk);
+        quantisationOf(floatRangeOf({engine_, unreported}, {*image.intensities, nullptr, {}}).bulk);
   }
   return displayScales_.at(version);
 }
 
+ShownImage Presenter::presentImage(const Image& image) {
+  return {image.grid, displayScaleOf(image), textureOf(image.intensities),
+          image.intensities->version, image.unit};
+}
+
 ShownState Presenter::present(const State& state) {
-  return {state.grid,
-          displayScaleOf(state),
-          textureOf(state.intensities),
-          state.labels ? textureOf(state.labels) : nullptr,
-          state.labelStyles,
-          state.intensities->version,
-          versionOf(state.labels.get()),
-          state.source ? state.source->wholeGrid() : state.grid};
+  ShownState shown{presentImage(state)};
+  for (const auto& [name, image] : state.otherImages) shown.otherImages[name] = presentImage(image);
+  std::vector<Layer> layers = state.labels.layers;
+  if (layers.size() > kMaxShownLayers) {
+    State rest = state;
+    rest.labels.layers = {layers.begin() + kMaxShownLayers - 1, layers.end()};
+    Progress unreported;
+    layers.resize(kMaxShownLayers);
+    layers.back().voxels = flattened({engine_, unreported}, rest, rest.labels.all());
+  }
+  for (const Layer& layer : layers)
+    shown.layers.push_back({textureOf(layer.voxels), layer.voxels->version});
+  shown.labelStyles = state.labelStyles;
+  shown.sourceGrid = state.source ? state.source->wholeGrid() : state.grid;
+  return shown;
 }
 
 std::unique_ptr<Presenter> makeUploadPresenter(Engine& engine) {

@@ -8,22 +8,42 @@
 
 namespace vxs::gl {
 
-/// A `State` as textures, which any shared OpenGL context may draw. The textures keep their
-/// contents while this object lives. It must be destroyed before its `Presenter`.
-struct ShownState {
+/// An image as a texture.
+struct ShownImage {
   Grid grid;
   /// The grey levels in which shaders work. Floats are mapped onto them as they are sampled.
   ValueScale scale;
   std::shared_ptr<VolumeTexture> intensities;
-  std::shared_ptr<VolumeTexture> labels;  ///< The label texture; null if there are no labels.
-  LabelStyles labelStyles = {};
-  // Content versions let caches of derived data be kept, or updated only where voxels changed.
+  /// Content versions let caches of derived data be kept, or updated only where voxels changed.
   ContentVersion intensitiesVersion = {};
-  ContentVersion labelsVersion = {};
-  Grid sourceGrid = {};  ///< The whole scan's grid. Lengths count its voxels if spacing is unknown.
+  std::string unit = {};
 
   /// The factor and offset from an intensity texel to a grey level over 65,535.
   glm::dvec2 texelMapping() const;
+};
+
+struct ShownLayer {
+  std::shared_ptr<VolumeTexture> labels;
+  ContentVersion version;
+};
+
+/// The most layers of labels that are drawn apart. Any further ones are merged into the last.
+inline constexpr std::size_t kMaxShownLayers = 8;
+
+/// A `State` as textures, which any shared OpenGL context may draw. The base class is the image
+/// `scan`. The textures keep their contents while this object lives. It must be destroyed before
+/// its `Presenter`.
+struct ShownState : ShownImage {
+  std::map<std::string, ShownImage> otherImages = {};
+  std::vector<ShownLayer> layers = {};  ///< Empty if there are no labels.
+  LabelStyles labelStyles = {};
+  Grid sourceGrid = {};  ///< The whole scan's grid. Lengths count its voxels if spacing is unknown.
+
+  bool hasLabels() const { return !layers.empty(); }
+  /// Equal lists mean equal labels.
+  std::vector<std::uint64_t> labelVersions() const;
+  /// The image of this name, or else the scan.
+  const ShownImage& imageNamed(const std::string& name) const;
 };
 
 /// Turns an engine's volumes into OpenGL textures. Use it only on the engine's thread.
@@ -40,7 +60,8 @@ class Presenter {
   Engine& engine() const { return engine_; }
 
  private:
-  ValueScale displayScaleOf(const State& state);
+  ValueScale displayScaleOf(const Image& image);
+  ShownImage presentImage(const Image& image);
   virtual std::shared_ptr<VolumeTexture> textureOf(const VoxelsPtr& voxels) = 0;
 
   Engine& engine_;
