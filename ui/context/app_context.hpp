@@ -4,7 +4,7 @@
 
 #include "ui/session/preferences.hpp"
 #include "ui/tools/tool_manager.hpp"
-#include "ui/viewmodel/earlier_states.hpp"
+#include "ui/viewmodel/comparison.hpp"
 #include "ui/viewmodel/label_statistics_model.hpp"
 #include "ui/viewmodel/measurements.hpp"
 #include "ui/viewmodel/step_draft.hpp"
@@ -28,7 +28,7 @@ struct AppContext {
   StepDraft draft{session};
   Measurements measurements{session};
   LabelStatisticsModel labels{session, LabelStatisticsModel::Subject::Labels};
-  EarlierStates earlierStates{session, scene, draft};
+  Comparison comparison{session, scene, draft};
   ToolManager tools{session, scene, draft, measurements};
   WorkspaceManager workspaces{session, sources, exports, scene, measurements};
 };

@@ -118,8 +118,8 @@ class PictureDialog final : public QDialog {
           OutputFiles files;
           const std::vector<ByteSink*> sinks = gl::createPictureFiles(files, path, frames);
           if (slice) {
-            gl::writePng(renderer.renderSlice(snapshot.layers(), snapshot.appearance, *slice,
-                                              cursor, options, *progress),
+            gl::writePng(renderer.renderSlice(snapshot.state, snapshot.appearance, *slice, cursor,
+                                              options, *progress),
                          *sinks.front());
           } else {
             renderer.writeTurntable(snapshot.input(), options, sinks, *progress);

@@ -8,6 +8,7 @@
 
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
+#include "volume/analysis/tables.hpp"
 #include "volume/pipeline/volume_export.hpp"
 
 namespace vxs::ui {
@@ -130,6 +131,17 @@ void askAboutGap(QWidget* parent, const QString& gap, const std::function<void()
   question->open();
 }
 
+void askAboutOverlap(QWidget* parent, const QString& cause, const std::function<void()>& flatten) {
+  QMessageBox* question =
+      makeQuestion(parent, tr("Flatten the labels?"),
+                   tr("%1\n\nIn a flattened export, a shared voxel goes to the smallest of its "
+                      "labels. The labels in the window stay as they are. "
+                      "NIfTI, NRRD and DICOM SEG keep the overlap.")
+                       .arg(cause));
+  addAnswer(question, "export-flat", tr("Export them flattened"), flatten);
+  question->open();
+}
+
 void askWhereToExport(QWidget* parent, AppContext& app, Role role) {
   std::vector<FileKind> kinds;
   for (const OutputFormat& format : outputFormats(role)) {
@@ -141,21 +153,29 @@ void askWhereToExport(QWidget* parent, AppContext& app, Role role) {
   }
   const bool labels = role == Role::Labels;
   askForNewPath(
-      parent, app, labels ? tr("Export the labels") : tr("Export the volume"),
-      labels ? "labels" : "volume", kinds,
-      [role](const Path& path) { return findOutputFormat(path, role).has_value(); },
+      parent, app,
+      labels ? tr("Export the labels")
+             : (app.session.chosenImage() == kScanName
+                    ? tr("Export the volume")
+                    : tr("Export the image %1").arg(toQt(app.session.chosenImage()))),
+      labels ? "labels"
+             : toQt(app.session.chosenImage() == kScanName ? "volume" : app.session.chosenImage()),
+      kinds, [role](const Path& path) { return findOutputFormat(path, role).has_value(); },
       [role, &app](const Path& path) { app.exports.exportVolume(path, role); });
 }
 
-void askWhereToExport(QWidget* parent, AppContext& app, Table table) {
+void askWhereToExport(QWidget* parent, AppContext& app, Table table, bool withPeak) {
   if (app.session.snapshot().isDownsampled()) {
     Q_EMIT app.session.failed(kApproximateStatistics);
     return;
   }
-  const char* contents =
-      table == Table::Labels ? "labels" : (table == Table::Measures ? "measures" : "pieces");
-  askWhereToWrite(parent, app, tr("Export the table"), contents, {{tr("Table"), ".csv"}},
-                  [table, &app](const Path& path) { app.exports.exportTable(path, table); });
+  constexpr std::array kContents{"labels", "pieces", "pieces", "measures", "curves"};
+  askWhereToWrite(parent, app, tr("Export the table"),
+                  kContents.at(static_cast<std::size_t>(table)), {{tr("Table"), ".csv"}},
+                  [=, &app](const Path& path) {
+                    app.exports.exportTable(
+                        path, table, withPeak ? optionalColumns() : std::vector<std::string>());
+                  });
 }
 
 }  // namespace vxs::ui

@@ -51,7 +51,9 @@ void askForVolume(QWidget* parent, AppContext& app,
 /// Calls `fill` if the user wants the missing slices interpolated.
 void askAboutGap(QWidget* parent, const QString& gap, const std::function<void()>& fill);
 void askWhereToExport(QWidget* parent, AppContext& app, Role role);
-void askWhereToExport(QWidget* parent, AppContext& app, Table table);
+void askWhereToExport(QWidget* parent, AppContext& app, Table table, bool withPeak);
+/// Calls `flatten` if the user wants the labels exported without their overlap.
+void askAboutOverlap(QWidget* parent, const QString& cause, const std::function<void()>& flatten);
 
 /// Opens a modeless, searchable list of the open scan's DICOM tags.
 void showTags(QWidget* parent, AppContext& app);

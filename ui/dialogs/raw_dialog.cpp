@@ -181,7 +181,8 @@ void askForRawLayout(QWidget* parent, AppContext& app, const OpenRequest& reques
                      const std::vector<RawGuess>& guesses) {
   auto* dialog = new RawDialog(request.path, request.options, guesses, parent);
   ask(dialog, [dialog, request, &app] {
-    app.sources.open({request.path, dialog->options(), request.steps});
+    app.sources.open(
+        {request.path, dialog->options(), request.steps, request.images, request.addsImages});
   });
 }
 

@@ -6,6 +6,7 @@
 #include <QListWidget>
 #include <QPainter>
 
+#include <set>
 #include "ui/widgets/icons.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
@@ -45,16 +46,25 @@ class SeriesBrowser final : public QDialog {
     list_->setResizeMode(QListView::Adjust);
     list_->setIconSize(kTile);
     const int line = fontMetrics().height();
-    list_->setGridSize({15 * line, kTile.height() + 5 * line});
+    list_->setGridSize({15 * line, kTile.height() + 6 * line});
     list_->setWordWrap(true);
     defect_->setStyleSheet("color: " + kDamageInk.name());
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Open | QDialogButtonBox::Cancel);
     open_ = buttons->button(QDialogButtonBox::Open);
 
-    setLayout(vbox({{list_, 1}, defect_, hbox({{status_, 1}, buttons})}));
+    setLayout(vbox(
+        {{list_, 1},
+         defect_,
+         hbox({{status_, 1}, plainLabel(tr("Tick several to open them together.")), buttons})}));
     resize(4 * list_->gridSize().width() + 4 * line, 2 * list_->gridSize().height() + 6 * line);
 
     connect(list_, &QListWidget::currentRowChanged, this, &SeriesBrowser::showSelection);
+    connect(list_, &QListWidget::itemChanged, this, [this](const QListWidgetItem* item) {
+      const std::string& identity = listing_.entries.at(list_->row(item)).identity;
+      ticked_.erase(identity);
+      if (item->checkState() == Qt::Checked) ticked_.insert(identity);
+      showSelection();
+    });
     connect(list_, &QListWidget::itemDoubleClicked, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
@@ -62,7 +72,7 @@ class SeriesBrowser final : public QDialog {
 
   /// Updates the list, keeping the selection and the scroll position.
   void showListing(const VolumeListing& listing) {
-    const std::string identity = chosen();
+    const std::string identity = selected() != nullptr ? selected()->identity : "";
     const auto count = static_cast<int>(listing.entries.size());
     const QSignalBlocker quiet(list_);  // the rows and `listing_` disagree until the update ends
     while (list_->count() > count) delete list_->takeItem(count);
@@ -85,8 +95,16 @@ class SeriesBrowser final : public QDialog {
 
   bool isComplete() const { return listing_.complete; }
 
-  /// The `VolumeListing::Entry::identity` of the selected volume.
-  std::string chosen() const { return selected() != nullptr ? selected()->identity : ""; }
+  /// The `VolumeListing::Entry::identity` of each ticked volume or, with none, of the selected one.
+  std::vector<std::string> chosen() const {
+    std::vector<std::string> identities;
+    for (const VolumeListing::Entry& entry : listing_.entries) {
+      if (ticked_.contains(entry.identity) && isSound(entry)) identities.push_back(entry.identity);
+    }
+    if (identities.empty() && selected() != nullptr && isSound(*selected()))
+      identities.push_back(selected()->identity);
+    return identities;
+  }
 
   /// Accepts the dialog, unless a damaged volume is selected.
   void accept() override {
@@ -103,10 +121,11 @@ class SeriesBrowser final : public QDialog {
   void showEntry(int row, const VolumeListing::Entry& entry) {
     QListWidgetItem* item = row < list_->count() ? list_->item(row) : new QListWidgetItem(list_);
     item->setText(QString("%1. %2\n%3")
-                      .arg(QString::number(row + 1),
+                      .arg(QString::number(entry.number),
                            preferences_.hidesPatient() ? QString() : toQt(entry.title),
                            toQt(entry.details)));
     item->setSizeHint(list_->gridSize() - QSize(6, 6));
+    item->setCheckState(ticked_.contains(entry.identity) ? Qt::Checked : Qt::Unchecked);
     item->setToolTip(isSound(entry) ? QString()
                                     : plainTip(preferences_.redacted(toQt(entry.defect))));
     if (row >= std::ssize(listing_.entries) || listing_.entries[row].defect != entry.defect ||
@@ -116,7 +135,7 @@ class SeriesBrowser final : public QDialog {
 
   void showSelection() {
     const VolumeListing::Entry* entry = selected();
-    open_->setEnabled(entry != nullptr && isSound(*entry));
+    open_->setEnabled(!chosen().empty());
     const bool isDamaged = entry != nullptr && !isSound(*entry);
     defect_->setText(isDamaged ? tr("This volume is damaged, and cannot be opened. %1")
                                      .arg(preferences_.redacted(toQt(entry->defect)))
@@ -126,6 +145,7 @@ class SeriesBrowser final : public QDialog {
 
   const Preferences& preferences_;
   VolumeListing listing_;
+  std::set<std::string> ticked_;
   QListWidget* list_ = named("volumes", new QListWidget);
   QLabel* defect_ = named("volume-defect", wrappedLabel());
   QLabel* status_ = named("listing-status", plainLabel());

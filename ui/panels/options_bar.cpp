@@ -23,6 +23,7 @@ QString hintFor(ToolKind tool) {
       "Drag in a slice. [ and ] change the size.",
       "Draw round a part, in a slice or in 3D.",
       "Region growing: click in a slice to add the connected voxels of similar value.",
+      "Click on a hot spot in a slice of the chosen image. Each lesion gets a label of its own.",
       "Click on a connected component, in a slice or in 3D. The rest of its label is erased.",
       "Click on a connected component, in a slice or in 3D, to erase it.",
       "Drag in a slice, or click on both ends. The Measure panel plots the values along it.",
@@ -47,19 +48,25 @@ class OptionsBar final : public QWidget {
                                        {"fill-inside", tr("Fill inside")},
                                        {"fill-outside", tr("Fill outside")}})
       cutAction_->addItem(text, action);
+    for (const auto& [rule, text] : {std::pair{"share", tr("Share with other labels")},
+                                     {"yes", tr("Take from other labels")},
+                                     {"no", tr("Avoid other labels")}})
+      overwrite_->addItem(text, rule);
+    percent_->setRange(0, 100);
     diameter_->setFixedWidth(14 * fontMetrics().height());
     tolerance_->setMinimum(0);
     label_->setMaximumWidth(10 * fontMetrics().height());
     hint_->setForegroundRole(QPalette::PlaceholderText);
     hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
-    setLayout(hbox({groupFor({Brush, Eraser, Scissors, Grow}, {swatch_, label_}),
+    setLayout(hbox({groupFor({Brush, Eraser, Scissors, Grow, Lesion}, {swatch_, label_}),
                     groupFor({Brush, Eraser}, {plainLabel(tr("Diameter")), diameter_}),
                     groupFor({Brush, Eraser, Statistics}, {shape_}),
                     groupFor({Scissors}, {cutAction_, cutDepth_}),
                     groupFor({Grow}, {plainLabel(tr("Clicked value \u00B1")), tolerance_}),
                     groupFor({Brush, Eraser, Grow}, {limited_, low_, plainLabel(tr("to")), high_}),
-                    groupFor({Brush, Scissors, Grow}, {overwrite_}),
+                    groupFor({Lesion}, {percent_, plainLabel(tr("% of its maximum"))}),
+                    groupFor({Brush, Scissors, Grow, Lesion}, {overwrite_}),
                     {hint_, 1}},
                    {6, 0, 6, 0}, 14));
     setFixedHeight(low_->sizeHint().height() + 2);
@@ -67,15 +74,14 @@ class OptionsBar final : public QWidget {
     display();
 
     connect(diameter_, &NumberSlider::edited, this, &OptionsBar::take);
-    for (QComboBox* box : {shape_, cutAction_, cutDepth_})
+    for (QComboBox* box : {shape_, cutAction_, cutDepth_, overwrite_})
       connect(box, &QComboBox::activated, this, &OptionsBar::take);
-    for (QCheckBox* box : {limited_, overwrite_})
-      connect(box, &QCheckBox::clicked, this, &OptionsBar::take);
-    for (NumberBox* box : {low_, high_, tolerance_})
+    connect(limited_, &QCheckBox::clicked, this, &OptionsBar::take);
+    for (NumberBox* box : {low_, high_, tolerance_, percent_})
       connect(box, &NumberBox::valueChanged, this, &OptionsBar::take);
     for (const auto signal : {&Session::opened, &Session::sourceChanged})
       connect(&app.session, signal, this, &OptionsBar::adaptToGrid);
-    for (const auto signal : {&Session::opened, &Session::quantityChanged})
+    for (const auto signal : {&Session::opened, &Session::quantityChanged, &Session::imageChosen})
       connect(&app.session, signal, this, &OptionsBar::adaptToValues);
     connect(&app.draft, &StepDraft::changed, this, &OptionsBar::showHint);
     connect(&app.session, &Session::changed, this, &OptionsBar::showLabel);
@@ -98,12 +104,12 @@ class OptionsBar final : public QWidget {
   }
 
   void adaptToValues() {
-    const Snapshot& document = app_.session.snapshot();
+    const IntensitySummary& values = app_.session.chosenValues();
     displaying_ = true;
-    low_->setValue(shortNumber(document.values.typical.middle(), 3).toDouble());
-    high_->setValue(shortNumber(document.values.range.high, 6).toDouble());
+    low_->setValue(shortNumber(values.typical.middle(), 3).toDouble());
+    high_->setValue(shortNumber(values.range.high, 6).toDouble());
     for (NumberBox* box : {low_, high_, tolerance_})
-      box->setSingleStep(10 * roundStep(document.values.typical, document.values.step));
+      box->setSingleStep(10 * roundStep(values.typical, values.step));
     display();
   }
 
@@ -119,7 +125,8 @@ class OptionsBar final : public QWidget {
     limited_->setChecked(options.range.has_value());
     tolerance_->setEnabled(!options.range);
     for (NumberBox* box : {low_, high_}) box->setEnabled(options.range.has_value());
-    overwrite_->setChecked(options.overwrite);
+    overwrite_->setCurrentIndex(overwrite_->findData(toQt(options.overwrite)));
+    percent_->setValue(options.lesionPercent);
     displaying_ = false;
     showLabel();
   }
@@ -154,7 +161,8 @@ class OptionsBar final : public QWidget {
     options.range.reset();
     if (limited_->isChecked()) options.range = ValueRange{low_->value(), high_->value()};
     options.tolerance = tolerance_->value();
-    options.overwrite = overwrite_->isChecked();
+    options.overwrite = overwrite_->currentData().toString().toStdString();
+    options.lesionPercent = percent_->value();
     options.cutAction = cutAction_->currentData().toString().toStdString();
     options.cutOneSlice = cutDepth_->currentIndex() == 1;
     app_.tools.setOptions(options);
@@ -172,7 +180,8 @@ class OptionsBar final : public QWidget {
   QCheckBox* limited_ = named("tool-limited", new QCheckBox(tr("Only values from")));
   NumberBox* low_ = valueBox("tool-low");
   NumberBox* high_ = valueBox("tool-high");
-  QCheckBox* overwrite_ = named("tool-overwrite", new QCheckBox(tr("Over other labels")));
+  NumberBox* percent_ = valueBox("tool-percent");
+  QComboBox* overwrite_ = named("tool-overwrite", new QComboBox);
   QLabel* hint_ = plainLabel();
   /// Each group of widgets, and the tools that show it.
   std::vector<std::pair<QWidget*, std::vector<ToolKind>>> groups_;

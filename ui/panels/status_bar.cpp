@@ -51,7 +51,11 @@ QString describeProbe(const Probe& probe, const glm::dvec3& position, const Stat
   QStringList parts{(shortNumber(probe.value, 6) + " " + toQt(state.unit)).trimmed(),
                     tr("voxel %1, %2, %3").arg(voxel.x).arg(voxel.y).arg(voxel.z)};
   if (state.grid.spacingKnown) parts << describePosition(position, state.grid);
-  if (probe.label != 0) parts << toQt(nameOf(probe.label, state.labelStyles));
+  for (qsizetype place = 1; const auto& [name, value] : probe.otherValues)
+    parts.insert(place++,
+                 toQt(name) + " " +
+                     (shortNumber(value, 6) + " " + toQt(state.imageNamed(name).unit)).trimmed());
+  for (const Level label : probe.labels) parts << toQt(nameOf(label, state.labelStyles));
   return parts.join("     ");
 }
 

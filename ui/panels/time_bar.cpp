@@ -4,6 +4,9 @@
 
 #include <QSlider>
 
+#include <QDockWidget>
+#include <QPushButton>
+#include <QTimer>
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 
@@ -15,8 +18,15 @@ QWidget* makeTimeBar(AppContext& app) {
   slider->setPageStep(1);
   slider->setTracking(false);  // each change reads files and adds an undo entry
   QLabel* number = plainLabel();
-  QWidget* bar =
-      widgetOf(hbox({plainLabel(slider->accessibleName()), {slider, 1}, number}, {8, 2, 8, 2}));
+  QPushButton* play = named("play", new QPushButton(tr("Play")));
+  play->setCheckable(true);
+  QPushButton* curves = makeButton("show-curves", tr("Curves"), [slider] {
+    auto* dock = slider->window()->findChild<QDockWidget*>("curves-dock");
+    dock->show();
+    dock->raise();
+  });
+  QWidget* bar = widgetOf(hbox(
+      {play, plainLabel(slider->accessibleName()), {slider, 1}, number, curves}, {8, 2, 8, 2}));
   bar->hide();
 
   const auto showNumber = [slider, number](int point) {
@@ -25,6 +35,22 @@ QWidget* makeTimeBar(AppContext& app) {
   QObject::connect(slider, &QSlider::sliderMoved, bar, showNumber);
   QObject::connect(slider, &QSlider::valueChanged, bar,
                    [&app](int point) { app.sources.showTimePoint(point); });
+  // A tick is skipped while the last time point is still loading, so playing never builds a queue.
+  constexpr int kMillisecondsPerFrame = 100;
+  auto* ticker = new QTimer(bar);
+  QObject::connect(ticker, &QTimer::timeout, bar, [&app] {
+    const Snapshot& document = app.session.snapshot();
+    if (!app.session.isBusy())
+      app.sources.showTimePoint((document.timePoint + 1) % document.timePoints, true);
+  });
+  QObject::connect(play, &QPushButton::toggled, bar,
+                   [=](bool on) { on ? ticker->start(kMillisecondsPerFrame) : ticker->stop(); });
+  const auto stop = [play] { play->setChecked(false); };
+  for (const auto signal : {&Session::opened, &Session::cancelled})
+    QObject::connect(&app.session, signal, bar, stop);
+  QObject::connect(&app.session, &Session::failed, bar, stop);
+  QObject::connect(&app.sources, &SourceController::needsGapFilled, bar, stop);
+  QObject::connect(&app.draft, &StepDraft::opened, bar, stop);
   // `finished` also follows a failed task, so the slider then returns to the current time point.
   QObject::connect(&app.session, &Session::finished, bar, [=, &app] {
     const Snapshot& document = app.session.snapshot();

@@ -5,6 +5,18 @@
 
 namespace vxs::ui {
 
+namespace {
+
+void setGeometryOptions(const Scan& scan, InputOptions& options) {
+  const Grid inFile = scan.gridInFile.value_or(scan.grid);
+  if (scan.grid.spacing != inFile.spacing || scan.grid.spacingKnown != inFile.spacingKnown)
+    options.spacing = scan.wholeGrid().spacing;
+  if (scan.grid.direction != inFile.direction || scan.grid.oriented != inFile.oriented)
+    options.direction = scan.grid.direction;
+}
+
+}  // namespace
+
 JobSpec jobWithShownSteps(const Session& session) {
   JobSpec job;
   job.steps = session.snapshot().shownSteps;
@@ -21,14 +33,18 @@ void setInput(JobSpec& job, const Snapshot& document, bool withLabels) {
              .raw = document.link->options.raw,
              .fillGaps = document.link->options.fillGaps};
   const Scan& scan = *document.scan;
-  const Grid inFile = scan.gridInFile.value_or(scan.grid);
-  if (scan.grid.spacing != inFile.spacing || scan.grid.spacingKnown != inFile.spacingKnown)
-    options.spacing = scan.wholeGrid().spacing;
-  if (scan.grid.direction != inFile.direction || scan.grid.oriented != inFile.oriented)
-    options.direction = scan.grid.direction;
-  if (!scan.labels.voxels || !withLabels) return;
-  if (scan.labels.file.empty()) throw Error(kNoLabelFile);
-  options.labels = scan.labels.file;
+  setGeometryOptions(scan, options);
+  for (const auto& [name, image] : scan.images) {
+    const InputOptions& own = image.link->options;
+    job.images.push_back({name,
+                          std::filesystem::absolute(image.link->path),
+                          {.volume = own.volume, .raw = own.raw, .fillGaps = own.fillGaps}});
+    setGeometryOptions(*image.asLoaded, job.images.back().options);
+    options.fillGaps = options.fillGaps || own.fillGaps;
+  }
+  if (scan.labels.layers.empty() || !withLabels) return;
+  if (scan.labels.files.empty()) throw Error(kNoLabelFile);
+  options.labels = scan.labels.files;
 }
 
 QStringList argumentsFor(const JobSpec& job, const QTemporaryDir& folder) {

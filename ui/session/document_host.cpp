@@ -1,7 +1,10 @@
 #include "ui/session/document_host.hpp"
 
+#include <fmt/core.h>
 #include "gl/core/context.hpp"
+#include "volume/core/text.hpp"
 #include "volume/io/dicom/tag_list.hpp"
+#include "volume/pipeline/time_curves.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -61,6 +64,8 @@ Snapshot DocumentHost::snapshot() {
           .patient = patient_,
           .values = values_,
           .derivation = state().derivation,
+          .otherValues = otherValues_,
+          .channels = source_.channelsIn(*open.scan()),
           .notices = state().notices,
           .measures = state().measures,
           .choices = choicesByPosition(open.shownSteps(), state()),
@@ -79,6 +84,16 @@ Snapshot DocumentHost::snapshot() {
               static_cast<std::size_t>(std::ranges::find(timePoints, volume) - timePoints.begin()),
           .timePoints = timePoints.size(),
           .volumeInFiles = catalogue ? std::optional(volume) : std::nullopt};
+}
+
+std::vector<TimePoint> DocumentHost::timeCurves(const std::string& image, Peak peak,
+                                                Progress& progress) {
+  const Scan& scan = *document_->scan();
+  return measureCurves(
+      engine(), findTimeSeries(*source_.linkTo(scan), scan, image, progress),
+      document_->shownSteps(),
+      [&](std::size_t count) { return document_->stateBefore(count, progress); }, image, peak,
+      progress);
 }
 
 Provenance DocumentHost::provenance(bool anonymize) const {
@@ -103,11 +118,28 @@ void DocumentHost::show(const State& state, int opening) {
   const bool another = quantity != summarizedQuantity_ || state.source->roi != summarizedRoi_;
   Progress unwatched;
   const IntensitySummary next = another ? intensitySummaryOf(engine(), state, unwatched) : values_;
+  summarizeOtherImages(state, opening);
   shown_ = backend_.presenter->present(state);
   values_ = next;
   summarizedQuantity_ = quantity;
   summarizedRoi_ = state.source->roi;
   quantityIsNew_ = quantityIsNew_ || another;
+}
+
+void DocumentHost::summarizeOtherImages(const State& state, int opening) {
+  std::erase_if(otherValues_,
+                [&](const auto& entry) { return !state.otherImages.contains(entry.first); });
+  for (const auto& [name, image] : state.otherImages) {
+    // A derived map follows its labels, whereas a source keeps its contrast through filters.
+    const bool followsLabels = isAmong(image.unit, "mm,vox");
+    const std::string quantity =
+        fmt::format("{} {} {}", opening, followsLabels ? image.intensities->version.number() : 0,
+                    image.derivation);
+    if (otherValues_.contains(name) && otherQuantities_[name] == quantity) continue;
+    Progress unwatched;
+    otherValues_[name] = intensitySummaryOf(engine(), state.focusedOn(name), unwatched);
+    otherQuantities_[name] = quantity;
+  }
 }
 
 }  // namespace vxs::ui

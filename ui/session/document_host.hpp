@@ -3,6 +3,7 @@
 #include "ui/session/session.hpp"
 
 #include "ui/session/shared_context.hpp"
+#include "volume/analysis/tables.hpp"
 #include "volume/document/document.hpp"
 #include "volume/pipeline/document_source.hpp"
 #include "volume/pipeline/volume_export.hpp"
@@ -32,6 +33,9 @@ class DocumentHost {
   void replaceScan(Scan scan, std::string name, Progress& progress);
 
   Snapshot snapshot();
+  /// Measures the shown labels in `image` at each time point. Throws an `Error` if there is only
+  /// one.
+  std::vector<TimePoint> timeCurves(const std::string& image, Peak peak, Progress& progress);
   /// Whether the values have changed kind, as from intensities to distances, since the last call.
   bool takeQuantityIsNew() { return std::exchange(quantityIsNew_, false); }
 
@@ -41,6 +45,7 @@ class DocumentHost {
 
  private:
   void show(const State& state, int opening);
+  void summarizeOtherImages(const State& state, int opening);
 
   SharedContext context_;
   gl::Backend backend_;
@@ -54,6 +59,8 @@ class DocumentHost {
   std::pair<int, std::string> summarizedQuantity_;  ///< The document and step behind `values_`.
   std::optional<RegionOfInterest> summarizedRoi_;
   bool quantityIsNew_ = false;
+  std::map<std::string, IntensitySummary> otherValues_;
+  std::map<std::string, std::string> otherQuantities_;  ///< What each of those summaries describes.
   std::optional<dicom::Study> exported_;
   std::shared_ptr<const HostVolume> exportedVoxels_;
   Grid exportedGrid_;

@@ -3,12 +3,14 @@
 #include "ui/widgets/text.hpp"
 #include "volume/ops/recipe.hpp"
 #include "volume/pipeline/job_export.hpp"
+#include "volume/pipeline/label_export.hpp"
 
 namespace vxs::ui {
 
 void ExportController::exportVolume(const Path& path, Role role) {
-  exportOutputs(
-      path, role == Role::Labels ? OutputOptions{.labels = path} : OutputOptions{.volume = path});
+  exportOutputs(path, role == Role::Labels
+                          ? OutputOptions{.labels = path}
+                          : OutputOptions{.saved = {{session_.chosenImage(), path}}});
 }
 
 void ExportController::exportMesh(const Path& path, const MeshOptions& options) {
@@ -17,8 +19,19 @@ void ExportController::exportMesh(const Path& path, const MeshOptions& options) 
                 options.leftOut);
 }
 
-void ExportController::exportTable(const Path& path, Table table) {
-  OutputOptions outputs{.touchByCorners = table == Table::ComponentsByCorners};
+void ExportController::exportTable(const Path& path, Table table,
+                                   const std::vector<std::string>& columns) {
+  if (table == Table::Curves) {
+    return write(path, [=, image = session_.chosenImage()](
+                           DocumentHost& host, OutputFiles& files, Provenance& provenance,
+                           Progress& progress, const NoticeSink& /*notify*/) {
+      writeCurves(stateToExport(host.state().focusedOn(image), provenance),
+                  host.timeCurves(image, peakFor(columns), progress), files.create(path), columns);
+    });
+  }
+  OutputOptions outputs{.touchByCorners = table == Table::ComponentsByCorners,
+                        .measuredImage = session_.chosenImage(),
+                        .columns = columns};
   (table == Table::Measures ? outputs.measures
                             : (table == Table::Labels ? outputs.table : outputs.components)) = path;
   exportOutputs(path, outputs);
@@ -31,14 +44,28 @@ void ExportController::saveRecipe(const Path& path) {
   });
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): the second export starts from the event loop
 void ExportController::exportOutputs(const Path& path, const OutputOptions& outputs,
-                                     const LabelList& leftOut) {
-  write(path, [=](DocumentHost& host, OutputFiles& files, Provenance& provenance,
-                  Progress& progress, const NoticeSink& notify) {
-    const bool isTable = outputs.volume.empty() && outputs.labels.empty() && outputs.mesh.empty();
+                                     const LabelList& leftOut, bool flattens) {
+  write(path, [=, this](DocumentHost& host, OutputFiles& files, Provenance& provenance,
+                        Progress& progress, const NoticeSink& notify) {
+    const bool isTable = outputs.saved.empty() && outputs.labels.empty() && outputs.mesh.empty();
     if (isTable && host.snapshot().isDownsampled()) throw Error(kApproximateStatistics);
-    exportState(host.engine(), withoutLabels(leftOut, host.state(), host.engine(), progress),
-                outputs, provenance, host.memoryPolicy().budget(), files, progress, notify);
+    State state = withoutLabels(leftOut, host.state(), host.engine(), progress);
+    if (flattens) {
+      const Step flatten(operationWith(Editor::Flatten));
+      state = flatten.run(state, host.engine(), progress);
+      provenance.steps.push_back(flatten.text());
+    }
+    try {
+      exportState(host.engine(), state, outputs, provenance, host.memoryPolicy().budget(), files,
+                  progress, notify);
+    } catch (const LabelsOverlap& error) {
+      session_.onGuiThread([=, this, cause = toQt(error.cause()).section('\n', 0, 0)] {
+        Q_EMIT needsFlattening(cause, [=, this] { exportOutputs(path, outputs, leftOut, true); });
+      });
+      throw Cancelled();
+    }
   });
 }
 
@@ -47,7 +74,9 @@ void ExportController::write(const Path& path, const Writer& writer) {
                                 anonymize = anonymizing_](DocumentHost& host, Progress& progress) {
     if (!host.hasDocument()) return;
     const std::scoped_lock lock(session_.tagLock());
-    OutputFiles files(host.source().files());
+    std::vector<Path> inputs = sourceFilesOf({}, *host.document().scan());
+    std::ranges::copy(host.source().files(), std::back_inserter(inputs));
+    OutputFiles files(inputs);
     QStringList notices;
     Provenance provenance = host.provenance(anonymize);
     writer(host, files, provenance, progress,

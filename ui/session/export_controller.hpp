@@ -6,7 +6,7 @@
 
 namespace vxs::ui {
 
-enum class Table { Labels, Components, ComponentsByCorners, Measures };
+enum class Table { Labels, Components, ComponentsByCorners, Measures, Curves };
 
 /// Exports what the views show, including any preview, through the same pipeline as
 /// `voxelsmith-cli`.
@@ -16,9 +16,11 @@ class ExportController : public QObject {
  public:
   explicit ExportController(Session& session) : session_(session) {}
 
+  /// Exports the chosen image, or the labels.
   void exportVolume(const Path& path, Role role);
   void exportMesh(const Path& path, const MeshOptions& options);
-  void exportTable(const Path& path, Table table);
+  /// Exports the values of the chosen image, with the optional `columns`.
+  void exportTable(const Path& path, Table table, const std::vector<std::string>& columns = {});
   void saveRecipe(const Path& path);
 
   void setAnonymizing(bool on) { anonymizing_ = on; }
@@ -29,6 +31,8 @@ class ExportController : public QObject {
 
  Q_SIGNALS:
   void exported(const QString& message, const QStringList& notices);
+  /// The format holds no overlap. Calling `flatten` exports a copy of the labels without it.
+  void needsFlattening(const QString& cause, const std::function<void()>& flatten);
 
  private:
   /// Writes an export's files on the worker thread.
@@ -36,7 +40,8 @@ class ExportController : public QObject {
       std::function<void(DocumentHost&, OutputFiles&, Provenance&, Progress&, const NoticeSink&)>;
 
   void write(const Path& path, const Writer& writer);
-  void exportOutputs(const Path& path, const OutputOptions& outputs, const LabelList& leftOut = {});
+  void exportOutputs(const Path& path, const OutputOptions& outputs, const LabelList& leftOut = {},
+                     bool flattens = false);
 
   Session& session_;
   bool anonymizing_ = false;

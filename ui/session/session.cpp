@@ -117,6 +117,12 @@ void Session::keepMeasurements(const std::string& measurements, const QString& n
   post(name, [](DocumentHost& /*host*/, Progress& /*progress*/) {});  // keeps `isBusy` true
 }
 
+void Session::chooseImage(const std::string& name) {
+  if (name == chosenImage_ || (name != kScanName && !snapshot_.otherValues.contains(name))) return;
+  chosenImage_ = name;
+  Q_EMIT imageChosen();
+}
+
 void Session::undo() {
   edit(tr("Undoing"),
        [](DocumentHost& host, Progress& progress) { host.document().undo(progress); });
@@ -230,7 +236,12 @@ void Session::publish(DocumentHost& host, double seconds) {
   onGuiThread([this, newQuantity = host.takeQuantityIsNew(), next = std::move(next)] {
     const bool anotherDocument = snapshot_.opening != next.opening;
     const bool anotherSource = snapshot_.scan != next.scan;
+    const bool losesImage =
+        chosenImage_ != kScanName && (anotherDocument || !next.otherValues.contains(chosenImage_));
+    const bool changesImage = chosenImage_ != kScanName &&
+                              next.valuesOf(chosenImage_).histogram != chosenValues().histogram;
     snapshot_ = next;
+    if (losesImage) chosenImage_ = kScanName;
     if (anotherDocument) {
       Q_EMIT opened();
     } else if (anotherSource) {
@@ -239,6 +250,7 @@ void Session::publish(DocumentHost& host, double seconds) {
       Q_EMIT quantityChanged();
     }
     Q_EMIT changed();
+    if (losesImage || changesImage) Q_EMIT imageChosen();
   });
 }
 

@@ -49,6 +49,10 @@ class Session : public QObject {
   const QString& engineReason() const { return engineReason_; }
   const MemoryPolicy& memoryPolicy() const { return *memoryPolicy_; }
   const Snapshot& snapshot() const { return snapshot_; }
+  /// The image that tools, tables and new steps work on. It is always one of the snapshot's.
+  const std::string& chosenImage() const { return chosenImage_; }
+  const IntensitySummary& chosenValues() const { return snapshot_.valuesOf(chosenImage_); }
+  void chooseImage(const std::string& name);
   bool isBusy() const { return pending_ > 0; }
   /// Whether no job or background query is running, and the pause for drawing is over.
   bool isIdle() const { return !isBusy() && !runningQuery_ && !drawDelay_.isActive(); }
@@ -100,6 +104,8 @@ class Session : public QObject {
   void sourceChanged();
   /// The intensities now hold another quantity, such as distances. `changed` is emitted next.
   void quantityChanged();
+  /// `chosenImage` has changed, or holds another quantity.
+  void imageChosen();
   /// A change that ends any preview is about to be queued. Jobs queued by a slot run first.
   void aboutToChange();
   void changed();
@@ -129,6 +135,7 @@ class Session : public QObject {
   gl::FrameFilterFactory frameFilter_;
   QString engineReason_;
   Snapshot snapshot_;
+  std::string chosenImage_ = kScanName;
   int pending_ = 0;
   int pendingMeasurements_ = 0;
   std::deque<PendingQuery> queries_;

@@ -26,7 +26,9 @@ struct Snapshot {
   std::string patient;
   IntensitySummary values;  ///< Summarizes the intensities, or a derived map such as distances.
   std::string derivation;   ///< The step that made a derived map, as in `State::derivation`.
-  std::vector<std::string> notices;  ///< The notices that the steps gave.
+  std::map<std::string, IntensitySummary> otherValues;  ///< Likewise for each other image.
+  std::vector<std::string> channels;  ///< The images that are the scan's other channels.
+  std::vector<std::string> notices;   ///< The notices that the steps gave.
   std::vector<Measure> measures;
   /// The values that steps chose automatically, keyed by the step's index in `shownSteps`.
   std::map<std::size_t, ChosenValues> choices;
@@ -46,6 +48,17 @@ struct Snapshot {
   std::size_t timePoints = 1;
   /// The scan's index among its input's volumes, if its files can be read again.
   std::optional<std::size_t> volumeInFiles;
+
+  /// The summary of the image of this name, or else of the scan.
+  const IntensitySummary& valuesOf(const std::string& image) const {
+    return otherValues.contains(image) ? otherValues.at(image) : values;
+  }
+  /// The names of all images, `scan` first.
+  std::vector<std::string> imageNames() const {
+    std::vector<std::string> names{kScanName};
+    for (const auto& [name, summary] : otherValues) names.push_back(name);
+    return names;
+  }
 
   /// Whether the scan is shown downsampled. Statistics are then approximate, and must not be
   /// exported or copied, since nothing would distinguish them from exact ones.

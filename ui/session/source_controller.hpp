@@ -15,17 +15,20 @@ class SourceController : public QObject {
   explicit SourceController(Session& session) : session_(session) {}
 
   void open(const OpenRequest& request);
-  /// Opens a volume of a `listed` input, as soon as all its files have been read. `fillGaps` is
-  /// the user's answer to `needsGapFilled`.
-  void open(const std::shared_ptr<VolumeCatalogue>& catalogue, const std::string& identity,
-            bool fillGaps = false);
+  /// Opens volumes of a `listed` input, as soon as all its files have been read. The first that is
+  /// no PET becomes the scan, and the others its images. `fillGaps` answers `needsGapFilled`.
+  void open(const std::shared_ptr<VolumeCatalogue>& catalogue,
+            const std::vector<std::string>& identities, bool fillGaps = false);
   /// Emits `listed` again for the volumes of the open input.
   void listVolumes();
-  // The next four functions change the source scan, and can be undone.
+  // The following functions change the sources, and can be undone.
+  void addImages(const Path& path) { open({.path = path, .addsImages = true}); }
+  void removeImage(const std::string& name);
   void importLabels(const Path& path);
   void setGeometry(const std::optional<glm::dvec3>& spacing,
                    const std::optional<glm::dmat3>& direction);
-  void showTimePoint(std::size_t number, bool fillGaps = false);
+  /// While `playing`, consecutive time points share one undo entry.
+  void showTimePoint(std::size_t number, bool playing = false, bool fillGaps = false);
   /// Loads a region of interest from the scan's files; with no box, the whole scan or its overview.
   void showRegion(const std::optional<Box>& box);
 
@@ -40,7 +43,9 @@ class SourceController : public QObject {
 
  private:
   void load(DocumentHost& host, const std::shared_ptr<VolumeCatalogue>& catalogue,
-            VolumeReader& reader, bool fillGaps, Progress& progress);
+            std::vector<std::size_t> volumes, bool fillGaps, Progress& progress);
+  void addTo(DocumentHost& host, const VolumeCatalogue& catalogue,
+             const std::vector<std::size_t>& volumes, bool fillGaps, Progress& progress);
   void start(DocumentHost& host, const Steps& steps, Progress& progress);
   void askAbout(const LongGap& gap, const std::function<void()>& fill);
   VolumeCatalogue::Publisher publisherFor(const std::shared_ptr<VolumeCatalogue>& catalogue);

@@ -23,7 +23,7 @@ bool hasSteps(const Snapshot& document) {
   return !document.shownSteps.empty() || !document.steps.empty();
 }
 bool hasMeasures(const Snapshot& document) { return !document.measures.empty(); }
-bool hasLabels(const Snapshot& document) { return document.shown.labels != nullptr; }
+bool hasLabels(const Snapshot& document) { return document.shown.hasLabels(); }
 
 class FileMenu final : public QMenu {
  public:
@@ -122,11 +122,16 @@ class FileMenu final : public QMenu {
 
   void addSource() {
     const auto importLabels = [this](const Path& path) { app_.sources.importLabels(path); };
+    addCommandIf(hasScan, "add-images", tr("Add an i&mage\u2026"), "Ctrl+Shift+I", [this] {
+      askForFile(&window_, tr("Add an image"),
+                 [this](const Path& path) { app_.sources.addImages(path); });
+    });
     addCommandIf(hasScan, "import-labels", tr("&Import labels\u2026"), "Ctrl+I",
                  [=, this] { askForFile(&window_, tr("Import labels"), importLabels); });
     addCommandIf(
         hasScan, "import-label-folder", tr("Import labels from a folder\u2026"), "", [=, this] {
-          askForFolder(&window_, tr("Import labels from an OME-Zarr store or a folder of slices"),
+          askForFolder(&window_,
+                       tr("Import labels from a folder of masks or slices, or an OME-Zarr store"),
                        importLabels);
         });
     addCommandIf(hasScan, "geometry", tr("S&pacing and orientation\u2026"), "Ctrl+G",
@@ -153,8 +158,9 @@ class FileMenu final : public QMenu {
     QMenu* tables = addMenu(tr("Export a &table"));
     const auto addTable = [&](const char* name, const QString& text, Table table,
                               const Condition& condition) {
-      enableWhen(condition, addCommand(tables, name, text, "",
-                                       [this, table] { askWhereToExport(&window_, app_, table); }));
+      enableWhen(condition, addCommand(tables, name, text, "", [this, table] {
+                   askWhereToExport(&window_, app_, table, app_.labels.findsPeak());
+                 }));
     };
     addTable("export-table", tr("Of the &labels\u2026"), Table::Labels, hasLabels);
     addTable("export-pieces", tr("Of the &connected components\u2026"), Table::Components,

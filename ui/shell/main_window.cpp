@@ -17,6 +17,7 @@
 #include "ui/dialogs/prompts.hpp"
 #include "ui/panels/bars.hpp"
 #include "ui/panels/display/display_panel.hpp"
+#include "ui/panels/display/images_panel.hpp"
 #include "ui/panels/message_bar.hpp"
 #include "ui/panels/results/panels.hpp"
 #include "ui/panels/roi_bar.hpp"
@@ -111,12 +112,16 @@ void MainWindow::addDocks() {
     return frame;
   };
   QDockWidget* steps = dock("steps-dock", tr("Steps"), Qt::LeftDockWidgetArea);
+  QDockWidget* images = dock("images-dock", tr("Images"), Qt::RightDockWidgetArea);
   QDockWidget* labels = dock("labels-dock", tr("Labels"), Qt::RightDockWidgetArea);
   QDockWidget* measure = dock("measure-dock", tr("Measure"), Qt::RightDockWidgetArea);
   QDockWidget* display = dock("display-dock", tr("Display"), Qt::RightDockWidgetArea);
   QDockWidget* mesh = dock("mesh-dock", tr("Mesh"), Qt::RightDockWidgetArea);
   QDockWidget* table = dock("table-dock", tr("Label table"), Qt::BottomDockWidgetArea);
   QDockWidget* components = dock("pieces-dock", tr("Components"), Qt::BottomDockWidgetArea);
+  QDockWidget* curves = dock("curves-dock", tr("Time curves"), Qt::BottomDockWidgetArea);
+  images->setWidget(makeImagesPanel(*app_));
+  curves->setWidget(makeCurvesPanel(*app_, *curves));
   steps->setWidget(steps_);
   labels->setWidget(makeLabelsPanel(*app_));
   measure->setWidget(makeMeasurePanel(*app_));
@@ -129,9 +134,9 @@ void MainWindow::addDocks() {
 
   setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
-  for (QDockWidget* other : {measure, display, mesh}) tabifyDockWidget(labels, other);
-  tabifyDockWidget(table, components);
-  for (QDockWidget* rare : {mesh, table, components}) rare->hide();
+  for (QDockWidget* other : {labels, measure, display, mesh}) tabifyDockWidget(images, other);
+  for (QDockWidget* other : {components, curves}) tabifyDockWidget(table, other);
+  for (QDockWidget* rare : {mesh, table, components, curves}) rare->hide();
   display->raise();
   resizeDocks({steps, display}, {23 * line, 21 * line}, Qt::Horizontal);
 }
@@ -209,6 +214,8 @@ void MainWindow::connectQuestions() {
           [this](const QString& gap, const std::function<void()>& fill) {
             askAboutGap(this, app_->preferences.redacted(gap), fill);
           });
+  connect(&app_->exports, &ExportController::needsFlattening, this,
+          std::bind_front(askAboutOverlap, this));
   connect(&app_->workspaces, &WorkspaceManager::needsSource, this,
           std::bind_front(askForSource, this));
   connect(&app_->workspaces, &WorkspaceManager::labelsDiffer, this,

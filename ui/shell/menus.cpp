@@ -69,6 +69,7 @@ constexpr auto kTools = std::to_array<ToolCommand>({
     {ToolKind::Eraser, "eraser", "Eraser", "E"},
     {ToolKind::Scissors, "scissors", "Scissors", "C"},
     {ToolKind::Grow, "grow", "Grow", "G"},
+    {ToolKind::Lesion, "lesion", "Lesion", "L"},
     {ToolKind::KeepComponent, "keep-island", "Keep island", "K"},
     {ToolKind::RemoveComponent, "remove-island", "Remove island", "X"},
     {ToolKind::Ruler, "ruler", "Ruler", "M"},
@@ -187,10 +188,9 @@ void addViewMenu(QMainWindow& window, AppContext& app, ViewGrid& views,
              [&app] { app.scene.resetViews(); });
   menu->addSeparator();
   addToggle(menu, "compare", tr("&Compare before and after the step"), "Ctrl+K", false,
-            [&app](bool on) { app.earlierStates.setComparing(on); })
+            [&app](bool on) { app.comparison.setComparing(on); })
       ->setIconText(tr("Compare"));
-  addToggle(menu, "overlay", tr("Distances in colour &over the scan"), "", true,
-            [&app](bool on) { app.earlierStates.setOverlaying(on); });
+
   addToggle(menu, "hide-patient", tr("&Hide patient details"), "Ctrl+H",
             app.preferences.hidesPatient(),
             [&app](bool on) { app.preferences.setHidesPatient(on); });

@@ -9,6 +9,7 @@
 #include "ui/widgets/text.hpp"
 #include "volume/analysis/probes.hpp"
 #include "volume/analysis/statistics.hpp"
+#include "volume/ops/label_query.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -28,7 +29,7 @@ Steps viaTemporaryLabel(Step grow, Level label, const Histogram& counts, const S
   grow.set("label", free);
   Step merge(operationWith(Editor::LabelMerge));
   merge.set("from", LabelList{free});
-  merge.set("label", label);
+  merge.set("label", argumentFor({label}, ParameterType::Label, state.labelStyles));
   return {grow, merge};
 }
 
@@ -37,9 +38,13 @@ Steps regionGrowingSteps(Step grow, const ToolOptions& options, const glm::dvec3
   const State& state = host.state();
   const auto probe = probeAt(host.engine(), state, position, progress);
   if (!probe) throw Error("That click is outside the volume.");
-  const ValueRange range = options.range.value_or(
-      ValueRange{probe->value - options.tolerance, probe->value + options.tolerance});
-  if (probe->value < range.low || probe->value > range.high)
+  if (grow.input() != kScanName && !probe->otherValues.contains(grow.input()))
+    throw Error("That click is outside the chosen image.");
+  const double value =
+      grow.input() == kScanName ? probe->value : probe->otherValues.at(grow.input());
+  const ValueRange range =
+      options.range.value_or(ValueRange{value - options.tolerance, value + options.tolerance});
+  if (!(value >= range.low && value <= range.high))
     throw Error("The clicked voxel is not in the range of values, so nothing can grow from it.");
   grow.set("seed", seedAt(position, state));
   grow.set("min", Intensity{range.low});
@@ -73,20 +78,30 @@ std::optional<glm::dvec3> clickedPoint(const Pointer& pointer, const gl::Appeara
                            progress);
 }
 
-Steps keepOrRemoveSteps(bool keep, const std::optional<glm::dvec3>& position, DocumentHost& host,
-                        Progress& progress) {
+/// Of several labels under the click, the tool takes the `active` one, or else the topmost.
+Steps keepOrRemoveSteps(bool keep, Level active, const std::optional<glm::dvec3>& position,
+                        DocumentHost& host, Progress& progress) {
   const State& state = host.state();
   const auto probe = position ? probeAt(host.engine(), state, *position, progress) : std::nullopt;
   if (!position || !probe || probe->label == 0)
     throw Error("There is no label under that click. Click on a labelled voxel.");
-  const Level label = probe->label;
+  const Level label = std::ranges::count(probe->labels, active) > 0 ? active : probe->label;
   requireUnlocked(label, state.labelStyles);
   Step grow(operationWith(Editor::SeedClick));
   grow.set("seed", seedAt(*position, state));
-  grow.set("within", LabelList{label});
-  grow.set("label", label);
+  grow.set("within", argumentFor({label}, ParameterType::Labels, state.labelStyles));
+  grow.set("label", argumentFor({label}, ParameterType::Label, state.labelStyles));
   if (keep) return {grow};
-  return viaTemporaryLabel(grow, 0, labelCounts({host.engine(), progress}, state), state);
+  Steps steps = viaTemporaryLabel(grow, 0, labelCounts({host.engine(), progress}, state), state);
+  if (state.labels.layers.size() < 2) return steps;
+  // The island must not take its voxels from other labels that share them.
+  steps.front().set("overwrite", std::string("share"));
+  Step subtract(operationWith(Editor::Combine));
+  subtract.set("op", std::string("subtract"));
+  subtract.set("from", argumentFor({label, steps.front().get<Level>("label")},
+                                   ParameterType::Labels, state.labelStyles));
+  subtract.set("label", grow.argument("label"));
+  return {steps.front(), subtract, steps.back()};
 }
 
 class ComponentTool final : public Tool {
@@ -107,10 +122,10 @@ class ComponentTool final : public Tool {
     const bool keep = options.tool == ToolKind::KeepComponent;
     if (!keep && options.tool != ToolKind::RemoveComponent) return false;
     context().session.keep(
-        [keep, pointer, appearance = context().scene.appearance()](DocumentHost& host,
-                                                                   Progress& progress) {
-          return keepOrRemoveSteps(keep, clickedPoint(pointer, appearance, host, progress), host,
-                                   progress);
+        [keep, pointer, active = options.label, appearance = context().scene.appearance()](
+            DocumentHost& host, Progress& progress) {
+          return keepOrRemoveSteps(keep, active, clickedPoint(pointer, appearance, host, progress),
+                                   host, progress);
         },
         keep ? tr("Keep an island") : tr("Remove an island"));
     return true;

@@ -1,6 +1,7 @@
 #include "ui/tools/tool.hpp"
 
 #include <QColor>
+#include "volume/ops/label_query.hpp"
 
 namespace vxs::ui {
 
@@ -17,7 +18,11 @@ void requireUnlocked(Level label, const LabelStyles& styles) {
 Step ToolContext::labellingStep(Editor editor) const {
   requireUnlocked(options.label, session.snapshot().shown.labelStyles);
   Step step(operationWith(editor));
-  step.set("label", options.label);
+  step.set("label", argumentFor({options.label}, step.parameter("label").type,
+                                session.snapshot().shown.labelStyles));
+  // A stroke reads the image only to limit its values.
+  if (step.has("in") && (editor != Editor::Brush || options.range))
+    step.set("in", session.chosenImage());
   step.set("overwrite", options.overwrite);
   return step;
 }

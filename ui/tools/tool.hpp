@@ -18,6 +18,7 @@ enum class ToolKind {
   Eraser,
   Scissors,
   Grow,
+  Lesion,
   KeepComponent,
   RemoveComponent,
   Ruler,
@@ -33,7 +34,8 @@ struct ToolOptions {
   bool ball = false;                ///< Whether brushes and measured regions are balls, not discs.
   std::optional<ValueRange> range;  ///< Limits the brush and region growing to these values.
   double tolerance = 0;             ///< With no `range`, growing takes the clicked value +/- this.
-  bool overwrite = true;
+  double lesionPercent = 40;        ///< A lesion's threshold, as a percentage of its maximum.
+  std::string overwrite = "share";
   std::string cutAction = "erase-inside";
   bool cutOneSlice = false;
 };
@@ -49,7 +51,8 @@ struct ToolContext {
   Grid source() const { return session.snapshot().scan->wholeGrid(); }
   const Grid& grid() const { return session.snapshot().shown.grid; }
   QColor labelColour() const;
-  /// Makes a step of this operation on the active label. Throws an `Error` if the label is locked.
+  /// Makes a step of this operation on the active label and the chosen image. Throws an `Error` if
+  /// the label is locked.
   Step labellingStep(Editor editor) const;
 };
 
@@ -97,5 +100,6 @@ std::unique_ptr<Tool> makeMeasuringTool(const ToolContext& context);
 std::unique_ptr<Tool> makeBrush(const ToolContext& context);
 std::unique_ptr<Tool> makeScissors(const ToolContext& context);
 std::unique_ptr<Tool> makeComponentTool(const ToolContext& context);
+std::unique_ptr<Tool> makeLesionTool(const ToolContext& context);
 
 }  // namespace vxs::ui

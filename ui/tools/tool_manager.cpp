@@ -11,6 +11,8 @@
 #include "ui/viewmodel/measurements.hpp"
 #include "ui/viewmodel/step_draft.hpp"
 #include "ui/widgets/text.hpp"
+#include "volume/io/linked_images.hpp"
+#include "volume/ops/label_query.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -41,19 +43,6 @@ double roundDiameter(double diameter, const Grid& source) {
   return withTwoDigits(diameter / sizeOfUnit(source)) * sizeOfUnit(source);
 }
 
-/// Whether an operation can overwrite other labels, yet has no parameter that selects voxels by
-/// value, position or label. Its result then depends only on its own label's shape, so the user has
-/// not pointed at anything that it would overwrite.
-bool reshapesOneLabel(const Operation& operation) {
-  using enum ParameterType;
-  const auto choosesVoxels = [](const Parameter& parameter) {
-    constexpr std::array kChoosing{Intensity, Labels, Point, Seed, PointList};
-    return std::ranges::count(kChoosing, parameter.type) > 0;
-  };
-  return std::ranges::count(operation.parameters, "overwrite", &Parameter::name) > 0 &&
-         std::ranges::none_of(operation.parameters, choosesVoxels);
-}
-
 /// A default threshold in the upper part of the typical range, where objects usually lie.
 Intensity firstThreshold(const ValueRange& typical) {
   constexpr double kShare = 0.65;
@@ -67,11 +56,12 @@ Intensity firstThreshold(const ValueRange& typical) {
 ToolManager::ToolManager(Session& session, Scene& scene, StepDraft& draft,
                          Measurements& measurements)
     : context_{session, scene, draft, measurements, options_} {
-  for (const auto make :
-       {makeDraftHandles, makeMeasuringTool, makeBrush, makeScissors, makeComponentTool})
+  for (const auto make : {makeDraftHandles, makeMeasuringTool, makeBrush, makeScissors,
+                          makeComponentTool, makeLesionTool})
     tools_.push_back(make(context_));
   connect(&session, &Session::opened, this, &ToolManager::adaptToScan);
-  connect(&session, &Session::quantityChanged, this, &ToolManager::adaptToValues);
+  for (const auto signal : {&Session::quantityChanged, &Session::imageChosen})
+    connect(&session, signal, this, &ToolManager::adaptToValues);
   connect(&session, &Session::sourceChanged, this, [this] {
     if (context_.session.snapshot().scan->grid.spacing != brushSpacing_) adaptToGrid();
   });
@@ -110,7 +100,7 @@ void ToolManager::adaptToGrid() {
 
 void ToolManager::adaptToValues() {
   options_.range.reset();
-  options_.tolerance = withTwoDigits(context_.session.snapshot().values.typical.width() / 20);
+  options_.tolerance = withTwoDigits(context_.session.chosenValues().typical.width() / 20);
   Q_EMIT optionsChanged();
 }
 
@@ -147,16 +137,20 @@ void ToolManager::scaleBrush(double factor) {
 }
 
 void ToolManager::addStep(const Operation& operation) {
+  const Snapshot& document = context_.session.snapshot();
   Step step(operation);
   for (const Parameter& parameter : operation.parameters) {
     if (parameter.startsSet)
-      step.set(parameter.name, firstThreshold(context_.session.snapshot().values.typical));
-    if (parameter.name != "label") continue;
-    if (std::holds_alternative<Level>(parameter.defaultValue)) step.set("label", options_.label);
-    if (std::holds_alternative<LabelList>(parameter.defaultValue))
-      step.set("label", LabelList{options_.label});
+      step.set(parameter.name, firstThreshold(context_.session.chosenValues().typical));
+    if (parameter.name == "label" &&
+        !std::holds_alternative<std::monostate>(parameter.defaultValue))
+      step.set("label", argumentFor({options_.label}, parameter.type, document.shown.labelStyles));
   }
-  if (reshapesOneLabel(operation)) step.set("overwrite", false);
+  if (step.has("overwrite")) step.set("overwrite", std::string("share"));
+  if (step.has("in") && operation.editor != Editor::CropBox)
+    step.set("in", context_.session.chosenImage());
+  if (operation.makesQuantity)
+    step.set("out", freeImageName(operation.name, document.imageNames()));
   if (operation.editor == Editor::RegionHandles) {
     RegionShape region(step, context_.grid(), context_.source());
     region.centre = context_.scene.cursor();
@@ -209,11 +203,12 @@ bool ToolManager::abort() {
 void ToolManager::paint(QPainter& painter, const View& view) const {
   if (context_.scene.isEmpty()) return;
   const ViewGeometry geometry = ViewGeometry::of(view);
+  painter.setClipRect(view.pane());
   for (const auto& tool : tools_) tool->paint(painter, geometry);
 }
 
 bool ToolManager::eventFilter(QObject* watched, QEvent* event) {
-  const auto* view = qobject_cast<View*>(watched);
+  auto* view = qobject_cast<View*>(watched);
   if (view == nullptr) return false;  // the view is being destroyed
   Overlay& overlay = overlays_.at(watched);
   if (event->type() == QEvent::Resize) overlay.widget->resize(view->size());
@@ -247,7 +242,8 @@ bool ToolManager::eventFilter(QObject* watched, QEvent* event) {
   }
 }
 
-bool ToolManager::handle(const View& view, const QMouseEvent& event) {
+bool ToolManager::handle(View& view, const QMouseEvent& event) {
+  view.followPointer(event);
   const Pointer pointer{ViewGeometry::of(view), event.position()};
   const bool held =
       std::exchange(holdsButton_, holdsButton_ && event.buttons().testFlag(Qt::LeftButton));

@@ -21,8 +21,8 @@ class ToolManager : public QObject {
   void choose(ToolKind tool);
   void chooseLabel(Level label);
   void scaleBrush(double factor);
-  /// Opens a new step on the active label. A region starts around the crosshair, and a crop as the
-  /// views' crop box. A step that only reshapes the label starts with `overwrite` off.
+  /// Opens a new step on the active label and the chosen image. A region starts around the
+  /// crosshair, and a crop as the views' crop box. A new quantity gets an image of its own.
   void addStep(const Operation& operation);
   /// Whether a tool is handling a drag.
   bool isDragging() const { return active_ != nullptr; }
@@ -48,7 +48,7 @@ class ToolManager : public QObject {
   void adaptToGrid();
   void adaptToValues();
   void addCrop(const Step& crop);
-  bool handle(const View& view, const QMouseEvent& event);
+  bool handle(View& view, const QMouseEvent& event);
   bool press(const Pointer& pointer, const QMouseEvent& event);
   void hover(const Pointer* pointer);
   void repaintOverlays();

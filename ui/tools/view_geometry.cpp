@@ -20,7 +20,7 @@ double magnification(const ViewGeometry& view, double height) {
 }  // namespace
 
 ViewGeometry ViewGeometry::of(const View& view) {
-  const QPointF middle(view.width() / 2.0, view.height() / 2.0);
+  const QPointF middle = QRectF(view.pane()).center();
   if (const auto* slice = qobject_cast<const SliceView*>(&view)) {
     const gl::SliceGeometry picture = slice->sliceGeometry();
     return {&view,

@@ -50,8 +50,8 @@ std::vector<Measurement> measurementsIn(const std::string& text) {
   }
 }
 
-IntensityStatistics statisticsOf(const Measurement& region, DocumentHost& host,
-                                 Progress& progress) {
+IntensityStatistics statisticsOf(const Measurement& region, const std::string& image,
+                                 DocumentHost& host, Progress& progress) {
   const Grid source = host.document().scan()->wholeGrid();
   std::optional<glm::dvec3> normal;
   if (region.kind == Measurement::Kind::Disc) normal = source.direction * region.normal;
@@ -59,17 +59,17 @@ IntensityStatistics statisticsOf(const Measurement& region, DocumentHost& host,
   State drawn = host.state();
   drawn.grid.spacingKnown = true;
   IntensityStatistics statistics =
-      statisticsInSphere(host.engine(), drawn, source.position(region.points[0]),
+      statisticsInSphere(host.engine(), drawn, image, source.position(region.points[0]),
                          region.drawnLength(source), normal, progress);
   if (!source.spacingKnown) statistics.volumeMm3.reset();
   return statistics;
 }
 
-std::vector<ProfilePoint> profileOf(const Measurement& ruler, DocumentHost& host,
-                                    Progress& progress) {
+std::vector<ProfilePoint> profileOf(const Measurement& ruler, const std::string& image,
+                                    DocumentHost& host, Progress& progress) {
   const Grid source = host.document().scan()->wholeGrid();
   std::vector<ProfilePoint> profile =
-      profileAlong(host.engine(), host.state(), source.position(ruler.points[0]),
+      profileAlong(host.engine(), host.state().focusedOn(image), source.position(ruler.points[0]),
                    source.position(ruler.points[1]), progress);
   if (const double drawn = ruler.drawnLength(source); drawn > 0) {
     for (ProfilePoint& point : profile) point.distanceMm *= ruler.length(source) / drawn;
@@ -100,7 +100,8 @@ QString Measurement::sizeText(const Grid& source) const {
 
 Measurements::Measurements(Session& session) : session_(session) {
   connect(&session, &Session::opened, this, [this] { reset(session_.snapshot().measurements); });
-  connect(&session, &Session::changed, this, &Measurements::followDocument);
+  for (const auto signal : {&Session::changed, &Session::imageChosen})
+    connect(&session, signal, this, &Measurements::followDocument);
 }
 
 QString Measurements::result(std::size_t index) const {
@@ -111,7 +112,7 @@ QString Measurements::result(std::size_t index) const {
   if (!found->hasValues) return tr("no voxels");
   return tr("%1 \u00B1 %2 %3")
       .arg(shortNumber(found->mean, 4), shortNumber(found->standardDeviation, 3),
-           toQt(session_.snapshot().values.info.unit))
+           toQt(session_.chosenValues().info.unit))
       .trimmed();
 }
 
@@ -198,7 +199,8 @@ void Measurements::followDocument() {
   const Snapshot& document = session_.snapshot();
   if (!session_.isKeepingMeasurements() && document.measurements != kept_)
     reset(document.measurements);
-  const std::pair now{document.shown.intensitiesVersion.number(), document.scan.get()};
+  const std::pair now{document.shown.imageNamed(session_.chosenImage()).intensitiesVersion.number(),
+                      document.scan.get()};
   if (std::exchange(measuredOn_, now) == now) return;
   std::ranges::fill(statistics_, std::nullopt);
   measure();
@@ -216,10 +218,12 @@ void Measurements::measureRegions() {
     if (all_[i].isRegion() && !statistics_[i]) regions.push_back(all_[i]);
   }
   if (regions.empty()) return;
-  session_.postQuery(this, [this, regions](DocumentHost& host, Progress& progress) {
+  session_.postQuery(this, [this, regions, image = session_.chosenImage()](DocumentHost& host,
+                                                                           Progress& progress) {
     std::vector<IntensityStatistics> found;
     found.reserve(regions.size());
-    for (const Measurement& region : regions) found.push_back(statisticsOf(region, host, progress));
+    for (const Measurement& region : regions)
+      found.push_back(statisticsOf(region, image, host, progress));
     return [this, regions, found] {
       for (std::size_t i = 0; i < all_.size(); ++i) {
         if (const auto same = std::ranges::find(regions, all_[i]); same != regions.end())
@@ -232,14 +236,15 @@ void Measurements::measureRegions() {
 
 void Measurements::measureProfile() {
   if (selected_ < 0 || all_[selected_].kind != Measurement::Kind::Ruler) return profile_.clear();
-  session_.postQuery(&profileRequester_, [this, ruler = all_[selected_], index = selected_](
-                                             DocumentHost& host, Progress& progress) {
-    return [this, index, found = profileOf(ruler, host, progress)] {
-      if (index != selected_) return;
-      profile_ = found;
-      Q_EMIT changed();
-    };
-  });
+  session_.postQuery(&profileRequester_,
+                     [this, ruler = all_[selected_], index = selected_,
+                      image = session_.chosenImage()](DocumentHost& host, Progress& progress) {
+                       return [this, index, found = profileOf(ruler, image, host, progress)] {
+                         if (index != selected_) return;
+                         profile_ = found;
+                         Q_EMIT changed();
+                       };
+                     });
 }
 
 }  // namespace vxs::ui

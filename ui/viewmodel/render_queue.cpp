@@ -8,16 +8,7 @@
 namespace vxs::ui {
 
 SceneSnapshot::SceneSnapshot(const Scene& scene)
-    : scan(scene.layers().scan),
-      overlay(scene.layers().overlay),
-      appearance(scene.drawnAppearance()),
-      camera(scene.camera()) {
-  if (overlay.state != nullptr) quantity = *std::exchange(overlay.state, nullptr);
-}
-
-gl::VolumeLayers SceneSnapshot::layers() const {
-  return {scan, {quantity ? &*quantity : nullptr, overlay.window, overlay.colourMap}};
-}
+    : state(scene.state()), appearance(scene.appearance()), camera(scene.camera()) {}
 
 struct RenderQueue::GlResources {
   GlResources(QOffscreenSurface& surface, const gl::FrameFilterFactory& makeFilter)

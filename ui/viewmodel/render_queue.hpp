@@ -10,12 +10,9 @@ namespace vxs::ui {
 struct SceneSnapshot {
   explicit SceneSnapshot(const Scene& scene);
 
-  gl::VolumeLayers layers() const;
-  gl::RenderInput input() const { return {layers(), appearance, camera}; }
+  gl::RenderInput input() const { return {state, appearance, camera}; }
 
-  gl::ShownState scan;
-  std::optional<gl::ShownState> quantity;
-  gl::Overlay overlay;
+  gl::ShownState state;
   gl::Appearance appearance;
   gl::Camera camera;
 };

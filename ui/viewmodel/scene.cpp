@@ -13,15 +13,30 @@ namespace {
 constexpr const char* kDerivationKey = "derivation";
 constexpr const char* kScanKey = "scan";
 
+/// The hues of channels, in order. The first two suit readers who confuse red and green.
+constexpr std::array kChannelMaps{gl::ColourMap::Green, gl::ColourMap::Magenta, gl::ColourMap::Blue,
+                                  gl::ColourMap::Red, gl::ColourMap::Cyan};
+
+/// A PET opens as its readers expect it: a maximum intensity projection, dark on white.
+gl::Appearance openingAppearance(const Snapshot& document) {
+  gl::Appearance appearance = gl::initialAppearance(document.shown.grid, document.values);
+  if (!document.channels.empty()) appearance.colourMap = kChannelMaps.front();
+  if (document.values.info.modality == "PT") appearance.inverted = true;
+  if (appearance.inverted != document.values.info.inverted || !document.channels.empty())
+    appearance.mode = gl::RenderMode::Mip;
+  return appearance;
+}
+
 }  // namespace
 
 Scene::Scene(const Session& session) : session_(session) {
   connect(&session, &Session::opened, this, [this] {
-    views_.appearance = gl::initialAppearance(state().grid, snapshot().values);
+    views_.appearance = openingAppearance(snapshot());
+    imageValues_.clear();
     scanValues_ = snapshot().values;
     showsScanValues_ = true;
     before_.reset();
-    underlay_.reset();
+
     mesh_.reset();
     resetViews();
     Q_EMIT valuesChanged();
@@ -32,6 +47,7 @@ Scene::Scene(const Session& session) : session_(session) {
       views_.appearance.clipping = {};
       resetViews();
     }
+    takeImages();
     changePictures();
   });
 }
@@ -40,7 +56,7 @@ void Scene::setAppearance(const gl::Appearance& appearance) {
   if (appearance == views_.appearance) return;
   const gl::Appearance old = std::exchange(views_.appearance, appearance);
   Q_EMIT pictureChanged();
-  if (hasOverlay() || !gl::rendersSameIn3d(old, appearance)) Q_EMIT volumePictureChanged();
+  if (!gl::rendersSameIn3d(old, appearance)) Q_EMIT volumePictureChanged();
 }
 
 void Scene::changeAppearance(const std::function<void(gl::Appearance&)>& change) {
@@ -147,39 +163,39 @@ void Scene::moveDivider(double share) {
   Q_EMIT marksChanged();
 }
 
-void Scene::setOverlay(std::optional<gl::ShownState> scan) {
-  if (!scan && !underlay_) return;
-  underlay_ = std::move(scan);
-  changePictures();
-}
-
 void Scene::setMesh(std::shared_ptr<const Mesh> mesh) {
   if (mesh == mesh_) return;
   mesh_ = std::move(mesh);
   Q_EMIT volumePictureChanged();
 }
 
-gl::VolumeLayers Scene::layers() const {
-  if (!underlay_ || !hasOverlay()) return state();
-  const gl::ColourMap chosen = appearance().colourMap;
-  return {*underlay_,
-          {&state(), appearance().window,
-           chosen == gl::ColourMap::Grey ? gl::ColourMap::Meadow : chosen}};
-}
-
-gl::Appearance Scene::drawnAppearance() const {
-  gl::Appearance drawn = appearance();
-  if (hasOverlay()) gl::copyValueSettings(drawn, scanAppearance_);
-  return drawn;
+void Scene::takeImages() {
+  const std::vector<std::string>& channels = snapshot().channels;
+  for (const auto& [name, values] : snapshot().otherValues) {
+    const auto seen = imageValues_.find(name);
+    if (seen != imageValues_.end() && seen->second.histogram == values.histogram) continue;
+    gl::ImageAppearance first = gl::initialImageAppearance(values);
+    if (const auto channel = std::ranges::find(channels, name); channel != channels.end()) {
+      first.colourMap = kChannelMaps.at((channel - channels.begin() + 1) % kChannelMaps.size());
+      first.opacity = 1;
+    }
+    gl::ImageAppearance& look = views_.appearance.images[name];
+    // Values of the same kind keep the user's colours, and a window that the user has set.
+    if (seen == imageValues_.end() || seen->second.info.unit != values.info.unit) {
+      look = first;
+    } else if (look.window == gl::initialImageAppearance(seen->second).window) {
+      look.window = first.window;
+    }
+  }
+  imageValues_ = snapshot().otherValues;
 }
 
 void Scene::takeQuantity() {
   const IntensitySummary& values = snapshot().values;
   if (showsScanValues_) scanAppearance_ = appearance();
   showsScanValues_ = values.info.unit == scanValues_.info.unit && values.range == scanValues_.range;
-  gl::copyValueSettings(views_.appearance, showsScanValues_
-                                               ? scanAppearance_
-                                               : gl::initialAppearance(state().grid, values));
+  gl::copyValueSettings(views_.appearance,
+                        showsScanValues_ ? scanAppearance_ : openingAppearance(snapshot()));
   Q_EMIT valuesChanged();
 }
 

@@ -2,8 +2,8 @@
 
 #include "ui/session/session.hpp"
 
+#include "gl/scene/overlays.hpp"
 #include "gl/scene/views.hpp"
-#include "gl/scene/volume_layers.hpp"
 
 namespace vxs {
 struct Mesh;
@@ -22,6 +22,7 @@ class Scene : public QObject {
   bool isEmpty() const { return snapshot().scan == nullptr; }
   const Snapshot& snapshot() const { return session_.snapshot(); }
   const gl::ShownState& state() const { return snapshot().shown; }
+  const std::string& chosenImage() const { return session_.chosenImage(); }
   const gl::FrameFilterFactory& frameFilter() const { return session_.frameFilter(); }
 
   /// The display settings for the document's current values, such as intensities or distances.
@@ -64,16 +65,10 @@ class Scene : public QObject {
   /// The position of the comparison divider, as a fraction of each view's width.
   double divider() const { return divider_; }
   void moveDivider(double share);
-  /// Shows the document's values in colour over `scan`, as long as both have the same grid.
-  void setOverlay(std::optional<gl::ShownState> scan);
+
   /// Shows a mesh in place of the volume in the 3D view. Null brings the volume back.
   void setMesh(std::shared_ptr<const Mesh> mesh);
   const std::shared_ptr<const Mesh>& mesh() const { return mesh_; }
-
-  /// The data for the views to draw. It is valid until the scene or the document changes.
-  gl::VolumeLayers layers() const;
-  /// The appearance to draw with. Under a colour overlay, the scan keeps its own last settings.
-  gl::Appearance drawnAppearance() const;
 
  Q_SIGNALS:
   /// Another scan or derived map (such as distances) is shown, or stored views were restored.
@@ -91,7 +86,8 @@ class Scene : public QObject {
  private:
   void takeQuantity();
   void changePictures();
-  bool hasOverlay() const { return underlay_ && underlay_->grid == state().grid; }
+  /// Gives each image that is new, or holds another quantity, its first appearance.
+  void takeImages();
 
   const Session& session_;
   gl::Views views_;
@@ -103,10 +99,11 @@ class Scene : public QObject {
   IntensitySummary scanValues_;
   gl::Appearance scanAppearance_;
   bool showsScanValues_ = true;
+  std::map<std::string, IntensitySummary> imageValues_;  ///< What `takeImages` last saw.
 
   std::optional<gl::ShownState> before_;
   double divider_ = 0.5;
-  std::optional<gl::ShownState> underlay_;
+
   std::shared_ptr<const Mesh> mesh_;
 };
 

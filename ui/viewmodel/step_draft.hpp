@@ -7,7 +7,9 @@ namespace vxs::ui {
 /// Whether a step is a `crop` given by corners. While being edited, such a step is not run but
 /// drawn as a box over its input volume, so that the box can be dragged outwards too.
 inline bool isCropBox(const Step& step) {
-  return step.operation().editor == Editor::CropBox && !step.find<Level>("label");
+  return step.operation().editor == Editor::CropBox &&
+         std::holds_alternative<std::monostate>(step.argument("label")) &&
+         step.input() == kScanName;
 }
 
 /// The step that is being edited, either new or already in the document. The views preview it and

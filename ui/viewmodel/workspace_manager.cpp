@@ -45,12 +45,21 @@ QStringList saveWithFallback(const Path& path, const Workspace& workspace, Docum
 /// Saving embeds the scan automatically if its files have changed or gone. This records that in
 /// `workspace`, so that later saves do the same, and returns a notice for the user.
 QStringList noteEmbeddedSource(Workspace& workspace) {
-  if (workspace.holdsSource || !ArchiveReader(workspace.file).has(entries::kSourceVoxels))
-    return {};
-  workspace.holdsSource = true;
-  return {
-      tr("The scan's files have changed or gone since it was opened, so the "
-         "workspace holds the scan itself, with its patient details.")};
+  if (workspace.holdsSource) return {};
+  const ArchiveReader archive(workspace.file);
+  QStringList notices;
+  for (const auto& [name, image] : workspace.scan->images) {
+    if (archive.has(entries::folderOf(name) + entries::kVoxels))
+      notices << tr("The files of %1 have changed or gone, so the workspace holds that image "
+                    "itself, with its patient details.")
+                     .arg(toQt(name));
+  }
+  workspace.holdsSource = archive.has(entries::folderOf(kScanName) + entries::kVoxels);
+  if (workspace.holdsSource)
+    notices << tr(
+        "The scan's files have changed or gone since it was opened, so the workspace holds the "
+        "scan itself, with its patient details.");
+  return notices;
 }
 
 }  // namespace
@@ -74,8 +83,12 @@ WorkspaceManager::WorkspaceManager(Session& session, SourceController& sources,
 }
 
 WorkspaceManager::SavedState WorkspaceManager::savedStateOf(const Workspace& workspace) {
-  return {workspace.scan->labels.voxels, workspace.scan->grid, workspace.steps,
-          workspace.measurements, workspace.holdsSource};
+  SavedState state{
+      {}, {}, workspace.scan->grid, workspace.steps, workspace.measurements, workspace.holdsSource};
+  for (const HostLayer& layer : workspace.scan->labels.layers)
+    state.importedLabels.push_back(layer.voxels);
+  for (const auto& [name, image] : workspace.scan->images) state.images[name] = image.link->path;
+  return state;
 }
 
 WorkspaceManager::SavedState WorkspaceManager::savedState() const {
@@ -123,8 +136,11 @@ void WorkspaceManager::load(const Reader& read, const SourceSearch& search, cons
       stored = read(search, progress);
     } catch (const SourceError& error) {
       return session.onGuiThread([=, this] {
-        Q_EMIT needsSource(
-            error, [=, this](const SourceSearch& next) { load(read, next, more, abandoned); });
+        Q_EMIT needsSource(error, [=, this](const SourceChoice& choice) {
+          SourceSearch next = search;
+          next[error.image()] = choice;
+          load(read, next, more, abandoned);
+        });
       });
     }
     const Workspace& workspace = stored.workspace;
@@ -135,7 +151,7 @@ void WorkspaceManager::load(const Reader& read, const SourceSearch& search, cons
     session.publish(host);
     const std::optional<QString> errorMessage = replay(workspace.steps, host.document(), progress);
     session.publish(host);
-    session.onGuiThread([=, this, asSaved = !abandoned && search.path.empty()] {
+    session.onGuiThread([=, this, asSaved = !abandoned && search.empty()] {
       finishLoading(workspace, !errorMessage, asSaved, abandoned);
       if (errorMessage) {
         Q_EMIT session_.failed(

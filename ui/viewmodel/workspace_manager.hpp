@@ -16,12 +16,13 @@ class WorkspaceManager : public QObject {
   Q_OBJECT
 
  public:
-  using Retry = std::function<void(const SourceSearch&)>;
+  using Retry = std::function<void(const SourceChoice&)>;
 
   WorkspaceManager(Session& session, SourceController& sources, ExportController& exports,
                    Scene& scene, Measurements& measurements);
 
-  /// Whether steps, measurements, imported labels or geometry are unsaved. Views do not count.
+  /// Whether steps, measurements, images, imported labels or geometry are unsaved. Views do not
+  /// count.
   bool hasUnsavedChanges() const;
   /// The workspace that was opened or last saved; or empty.
   const Path& file() const { return file_; }
@@ -50,7 +51,8 @@ class WorkspaceManager : public QObject {
  private:
   /// The parts of a document that are compared to detect unsaved changes.
   struct SavedState {
-    std::shared_ptr<const HostVolume> importedLabels;
+    std::vector<std::shared_ptr<const HostVolume>> importedLabels;
+    std::map<std::string, Path> images;
     Grid grid;
     Steps steps;
     std::string measurements;

@@ -23,22 +23,22 @@ int SliceView::sliceCount() const { return camera().sliceCount(scene().state().g
 
 int SliceView::slice() const { return camera().sliceAt(scene().state().grid, scene().cursor()); }
 
-void SliceView::draw(const gl::VolumeLayers& layers, const gl::Appearance& appearance,
-                     Half /*half*/, const gl::Target& target) {
+void SliceView::draw(const gl::ShownState& state, const gl::Appearance& appearance, Half /*half*/,
+                     const gl::Target& target) {
   if (!renderer_) renderer_.emplace();
   canvas_.resize(target.size);
-  renderer_->draw(layers, appearance, sliceGeometry(), canvas_, pixelScale());
+  renderer_->draw(state, appearance, sliceGeometry(), canvas_, pixelScale());
   canvas_.copyTo(target);
 }
 
-void SliceView::annotate(const gl::VolumeLayers& layers, const gl::Appearance& appearance,
+void SliceView::annotate(const gl::ShownState& state, const gl::Appearance& appearance,
                          gl::Annotations& annotations) const {
   const gl::SliceGeometry geometry = sliceGeometry();
   for (const gl::Plane other : {gl::Plane::Axial, gl::Plane::Coronal, gl::Plane::Sagittal}) {
     if (other != plane_)
       annotations.addCrosshair(geometry, scene().sliceCamera(other), scene().cursor());
   }
-  annotations.addForSlice(layers, appearance, geometry, scene().snapshot().values.info.unit);
+  annotations.addForSlice(state, appearance, geometry, scene().snapshot().values.info.unit);
 }
 
 void SliceView::drag(glm::dvec2 position, glm::dvec2 movement, bool withControl) {
@@ -68,6 +68,16 @@ bool SliceView::scroll(int notches, bool withShift) {
   scene().moveCursor(camera().stepped(scene().state().grid, scene().cursor(),
                                       withShift ? kSlicesPerFastNotch * notches : notches));
   return true;
+}
+
+std::vector<std::string> SliceView::paneImages() const {
+  const gl::Appearance& appearance = scene().appearance();
+  if (!appearance.sideBySide) return {};
+  std::vector<std::string> names;
+  if (appearance.showsScan) names.emplace_back(kScanName);
+  for (const gl::Overlay& overlay : gl::overlaysOf(scene().state(), appearance))
+    names.push_back(overlay.name);
+  return names;
 }
 
 }  // namespace vxs::ui

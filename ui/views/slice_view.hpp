@@ -25,14 +25,15 @@ class SliceView : public View {
   void setSlice(int number) { scroll(number - slice(), false); }
 
  protected:
-  void draw(const gl::VolumeLayers& layers, const gl::Appearance& appearance, Half half,
+  void draw(const gl::ShownState& state, const gl::Appearance& appearance, Half half,
             const gl::Target& target) override;
-  void annotate(const gl::VolumeLayers& layers, const gl::Appearance& appearance,
+  void annotate(const gl::ShownState& state, const gl::Appearance& appearance,
                 gl::Annotations& annotations) const override;
   void drag(glm::dvec2 position, glm::dvec2 movement, bool withControl) override;
   void pan(glm::dvec2 movement) override;
   void zoom(double factor) override;
   bool scroll(int notches, bool withShift) override;
+  std::vector<std::string> paneImages() const override;
 
  private:
   const gl::SliceCamera& camera() const { return scene().sliceCamera(plane_); }

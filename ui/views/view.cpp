@@ -33,12 +33,38 @@ View::View(Scene& scene) : scene_(scene) {
 View::~View() { makeCurrent(); }
 
 glm::ivec2 View::pixelSize() const {
-  const QSize pixels = size() * devicePixelRatioF();
+  const QSize pixels = pane().size() * devicePixelRatioF();
   return {pixels.width(), pixels.height()};
 }
 
 glm::dvec2 View::pixelAt(const QPointF& position) const {
-  return glm::dvec2(position.x(), height() - position.y()) * devicePixelRatioF();
+  const QRectF own = pane();
+  return glm::dvec2(position.x() - own.left(), own.bottom() - position.y()) * devicePixelRatioF();
+}
+
+QRect View::paneAt(int index) const {
+  const int count = scene_.isEmpty() ? 1 : std::max(static_cast<int>(paneImages().size()), 1);
+  const auto sizeFor = [&](int columns) {
+    return QSize(width() / columns, height() / ceilDiv(count, columns));
+  };
+  const auto sideFor = [&](int columns) {
+    return std::min(sizeFor(columns).width(), sizeFor(columns).height());
+  };
+  int columns = 1;
+  for (int more = 2; more <= count; ++more)
+    columns = sideFor(more) >= sideFor(columns) ? more : columns;
+  const QSize own = sizeFor(columns);
+  index = std::min(index, count - 1);
+  return {QPoint(index % columns * own.width(), index / columns * own.height()), own};
+}
+
+void View::followPointer(const QMouseEvent& event) {
+  if (event.type() == QEvent::MouseButtonRelease ||
+      (event.type() == QEvent::MouseMove && event.buttons() != Qt::NoButton))
+    return;
+  for (int i = 0; i < std::ssize(paneImages()); ++i) {
+    if (paneAt(i).contains(event.position().toPoint())) currentPane_ = i;
+  }
 }
 
 void View::paintGL() {
@@ -47,29 +73,46 @@ void View::paintGL() {
   if (scene_.isEmpty()) return;
   // Nothing may be thrown through Qt's event loop.
   try {
-    const gl::Target target{defaultFramebufferObject(), pixelSize()};
-    const gl::VolumeLayers layers = scene_.layers();
-    gl::Appearance appearance = scene_.drawnAppearance();
+    gl::Appearance appearance = scene_.appearance();
     if (appearance.background == gl::Background::Transparent)
       appearance.background = gl::Background::Studio;
-    draw(layers, appearance, Half::After, target);
-    gl::Annotations annotations(target.size, pixelScale() * annotationShrinkage(size()));
-    if (const auto& before = scene_.comparison()) {
-      drawBefore(*before, appearance, target);
-      annotations.addDivider(static_cast<float>(dividerPixel()), "Before", "After");
+    const glm::ivec2 size = pixelSize();
+    const std::vector<std::string> images = paneImages();
+    if (images.empty()) paintPane(appearance, {}, {defaultFramebufferObject(), size});
+    for (int i = 0; i < std::ssize(images); ++i) {
+      paneCanvas_.resize(size);
+      paintPane(gl::withImageAlone(appearance, images[i]), images[i], paneCanvas_.target());
+      const QRectF own = paneAt(i);
+      const QPoint corner =
+          (QPointF(own.left(), height() - own.bottom()) * devicePixelRatioF()).toPoint();
+      glBlitNamedFramebuffer(paneCanvas_.target().framebuffer, defaultFramebufferObject(), 0, 0,
+                             size.x, size.y, corner.x(), corner.y(), corner.x() + size.x,
+                             corner.y() + size.y, GL_COLOR_BUFFER_BIT, GL_NEAREST);
     }
-    if (scene_.isAnnotated()) annotate(layers, appearance, annotations);
-    gl::StrokeRenderer& renderer = strokeRenderer_ ? *strokeRenderer_ : strokeRenderer_.emplace();
-    renderer.draw(annotations.strokes(), target);
-    if (scene_.showsClipHandles()) renderer.draw(clipHandles().strokes(), target);
     gl::checkErrors("draw a view");
   } catch (const Error& error) {
     Q_EMIT failed(toQt(error.what()));
   }
 }
 
+void View::paintPane(const gl::Appearance& appearance, const std::string& caption,
+                     const gl::Target& target) {
+  draw(scene_.state(), appearance, Half::After, target);
+  gl::Annotations annotations(target.size, pixelScale() * annotationShrinkage(pane().size()));
+  if (const auto& before = scene_.comparison()) {
+    drawBefore(*before, appearance, target);
+    annotations.addDivider(static_cast<float>(dividerPixel()), "Before", "After");
+  }
+  if (scene_.isAnnotated()) annotate(scene_.state(), appearance, annotations);
+  if (!caption.empty()) annotations.addCaption(caption);
+  gl::StrokeRenderer& renderer = strokeRenderer_ ? *strokeRenderer_ : strokeRenderer_.emplace();
+  renderer.draw(annotations.strokes(), target);
+  if (scene_.showsClipHandles()) renderer.draw(clipHandles().strokes(), target);
+}
+
 void View::mousePressEvent(QMouseEvent* event) {
   if (scene_.isEmpty()) return;
+  followPointer(*event);
   lastPosition_ = pixelAt(event->position());
   const bool plain = event->buttons() == Qt::LeftButton && event->modifiers() == Qt::NoModifier;
   heldHandle_ =
@@ -152,10 +195,12 @@ int View::dividerPixel() const { return static_cast<int>(scene_.divider() * pixe
 void View::dragWindow(glm::dvec2 movement) {
   constexpr double kPixelsAcrossWindow = 250;
   scene_.changeAppearance([&](gl::Appearance& appearance) {
-    ValueRange& window = windowIn(appearance);
+    const std::string& image = scene_.chosenImage();
+    ValueRange& window =
+        image == kScanName ? windowIn(appearance) : appearance.images[image].window;
     const double level = window.middle() - movement.y * window.width() / kPixelsAcrossWindow;
     const double width = std::max(window.width() * std::exp(movement.x / kPixelsAcrossWindow),
-                                  scene_.snapshot().values.step);
+                                  scene_.snapshot().valuesOf(image).step);
     window = ValueRange::about(level, width);
   });
 }

@@ -19,7 +19,13 @@ class View : public QOpenGLWidget {
   explicit View(Scene& scene);
   ~View() override;
 
-  // Pictures use device pixels with y up, whereas widgets use logical pixels with y down.
+  /// The part of the widget that tools work in: all of it, or the pane that the pointer was last
+  /// in.
+  QRect pane() const { return paneAt(currentPane_); }
+  /// Makes the pane under the pointer the current one, unless a drag is going on.
+  void followPointer(const QMouseEvent& event);
+
+  // Pictures use a pane's device pixels with y up, whereas widgets use logical pixels with y down.
   glm::ivec2 pixelSize() const;
   float pixelScale() const { return static_cast<float>(devicePixelRatioF()); }
   glm::dvec2 pixelAt(const QPointF& position) const;
@@ -37,9 +43,9 @@ class View : public QOpenGLWidget {
   // The hooks below are called only while a scan is open. Positions and movements are in device
   // pixels, with y up.
 
-  virtual void draw(const gl::VolumeLayers& layers, const gl::Appearance& appearance, Half half,
+  virtual void draw(const gl::ShownState& state, const gl::Appearance& appearance, Half half,
                     const gl::Target& target) = 0;
-  virtual void annotate(const gl::VolumeLayers& layers, const gl::Appearance& appearance,
+  virtual void annotate(const gl::ShownState& state, const gl::Appearance& appearance,
                         gl::Annotations& annotations) const = 0;
   /// Called when the left button is pressed (with zero `movement`) and while it is dragged.
   virtual void drag(glm::dvec2 position, glm::dvec2 movement, bool withControl) = 0;
@@ -52,6 +58,9 @@ class View : public QOpenGLWidget {
   /// The window/level in `appearance` that this view displays and adjusts.
   virtual ValueRange& windowIn(gl::Appearance& appearance) const { return appearance.window; }
 
+  /// The images to show side by side; none to show them all in one picture.
+  virtual std::vector<std::string> paneImages() const { return {}; }
+
   Scene& scene() const { return scene_; }
 
   void paintGL() override;
@@ -62,6 +71,9 @@ class View : public QOpenGLWidget {
   void wheelEvent(QWheelEvent* event) override;
 
  private:
+  QRect paneAt(int index) const;
+  void paintPane(const gl::Appearance& appearance, const std::string& caption,
+                 const gl::Target& target);
   void drawBefore(const gl::ShownState& before, const gl::Appearance& appearance,
                   const gl::Target& target);
   gl::ClipHandles clipHandles() const;
@@ -71,6 +83,8 @@ class View : public QOpenGLWidget {
   Scene& scene_;
   std::optional<gl::StrokeRenderer> strokeRenderer_;
   gl::Canvas beforeCanvas_;
+  gl::Canvas paneCanvas_;
+  int currentPane_ = 0;
   glm::dvec2 lastPosition_{0};
   std::optional<glm::dvec2> clickStart_;  ///< Where the button went down; empty once it drags.
   std::optional<int> heldHandle_;

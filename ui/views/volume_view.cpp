@@ -30,24 +30,24 @@ std::optional<glm::dvec3> VolumeView::pick(glm::dvec2 pixel) {
   makeCurrent();
   try {
     return raycasterOf(Half::After)
-        .pick({scene().layers(), scene().drawnAppearance(), camera()}, pixel, pixelSize());
+        .pick({scene().state(), scene().appearance(), camera()}, pixel, pixelSize());
   } catch (const Error& error) {
     Q_EMIT failed(toQt(error.what()));
     return std::nullopt;
   }
 }
 
-void VolumeView::draw(const gl::VolumeLayers& layers, const gl::Appearance& appearance, Half half,
+void VolumeView::draw(const gl::ShownState& state, const gl::Appearance& appearance, Half half,
                       const gl::Target& target) {
   if (half == Half::Before || !scene().mesh())
-    return raycasterOf(half).draw({layers, appearance, camera()}, target, scene().refines());
+    return raycasterOf(half).draw({state, appearance, camera()}, target, scene().refines());
   if (!meshRenderer_) meshRenderer_.emplace();
   meshRenderer_->draw(scene().mesh(), appearance, camera(), target);
 }
 
-void VolumeView::annotate(const gl::VolumeLayers& layers, const gl::Appearance& appearance,
+void VolumeView::annotate(const gl::ShownState& state, const gl::Appearance& appearance,
                           gl::Annotations& annotations) const {
-  annotations.addForVolume(layers, appearance, camera(), scene().snapshot().values.info.unit);
+  annotations.addForVolume(state, appearance, camera(), scene().snapshot().values.info.unit);
 }
 
 void VolumeView::drag(glm::dvec2 /*position*/, glm::dvec2 movement, bool /*withControl*/) {

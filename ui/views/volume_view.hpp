@@ -30,9 +30,9 @@ class VolumeView : public View {
   bool isDone() const { return everyHalf(&gl::ProgressiveRaycaster::isDone); }
 
  protected:
-  void draw(const gl::VolumeLayers& layers, const gl::Appearance& appearance, Half half,
+  void draw(const gl::ShownState& state, const gl::Appearance& appearance, Half half,
             const gl::Target& target) override;
-  void annotate(const gl::VolumeLayers& layers, const gl::Appearance& appearance,
+  void annotate(const gl::ShownState& state, const gl::Appearance& appearance,
                 gl::Annotations& annotations) const override;
   void drag(glm::dvec2 position, glm::dvec2 movement, bool withControl) override;
   void click(glm::dvec2 position) override;

@@ -77,13 +77,13 @@ void WholeScanDialog::showEvent(QShowEvent* event) {
   // Labels imported from the results folder are probably just for viewing, so they start unticked.
   const ImportedLabels& imported = app_.session.snapshot().scan->labels;
   std::error_code ignored;
-  const bool areResults =
-      !folder_->text().isEmpty() &&
-      std::filesystem::equivalent(imported.file.parent_path(), toPath(pathIn(*folder_)), ignored);
-  fromLabels_->setVisible(imported.voxels != nullptr);
+  const bool areResults = !folder_->text().isEmpty() && !imported.files.empty() &&
+                          std::filesystem::equivalent(imported.files.back().parent_path(),
+                                                      toPath(pathIn(*folder_)), ignored);
+  fromLabels_->setVisible(!imported.layers.empty());
   fromLabels_->setChecked(!areResults);
   if (!outputs_->names().isEmpty()) return;
-  const bool hasLabels = app_.session.snapshot().shown.labels != nullptr;
+  const bool hasLabels = app_.session.snapshot().shown.hasLabels();
   outputs_->tick(hasLabels ? "labels" : "output", ".ome.zarr");
   if (hasLabels) outputs_->tick("table", ".csv");
 }

@@ -13,13 +13,22 @@ AppearanceForm::AppearanceForm(Scene& scene, const QString& title)
     : QGroupBox(title), scene_(scene), rows_(new QFormLayout(this)) {
   rows_->setContentsMargins(6, 6, 6, 6);
   rows_->setVerticalSpacing(4);
-  const auto show = [this] {
-    if (scene_.isEmpty()) return;
-    for (const auto& watcher : watchers_) watcher();
-  };
+
   for (const auto signal : {&Scene::valuesChanged, &Scene::pictureChanged,
                             &Scene::volumePictureChanged, &Scene::marksChanged})
-    connect(&scene, signal, this, show);
+    connect(&scene, signal, this, &AppearanceForm::refresh);
+}
+
+void AppearanceForm::refresh() {
+  if (scene_.isEmpty()) return;
+  for (const auto& watcher : watchers_) watcher();
+}
+
+QStringList AppearanceForm::colourMapTitles() {
+  QStringList titles;
+  for (const std::string_view name : gl::kColourMapNames)
+    titles << toQt(name.substr(0, 1)).toUpper() + toQt(name.substr(1));
+  return titles;
 }
 
 AppearanceForm::Scale AppearanceForm::valueScale() const {

@@ -37,7 +37,7 @@ class AppearanceForm : public QGroupBox {
  protected:
   Scene& scene() const { return scene_; }
   const gl::Appearance& appearance() const { return scene_.appearance(); }
-  const IntensitySummary& values() const { return scene_.snapshot().values; }
+  virtual const IntensitySummary& values() const { return scene_.snapshot().values; }
   /// A slider scale that spans the scan's values.
   Scale valueScale() const;
 
@@ -64,6 +64,10 @@ class AppearanceForm : public QGroupBox {
   void showOnlyIf(const QList<QWidget*>& fields, const std::function<bool()>& condition);
   /// Registers `show` to be called after every change to the scene, while a scan is open.
   void watch(const std::function<void()>& show) { watchers_.push_back(show); }
+  /// Calls those functions now.
+  void refresh();
+  /// The titles of the colour maps, in the order of `gl::ColourMap`.
+  static QStringList colourMapTitles();
 
  private:
   Scene& scene_;

@@ -42,10 +42,7 @@ class SliceForm : public AppearanceForm {
     connect(&shared, &Scene::valuesChanged, this, [this] { offerWindows(); });
     addWindow("", window);
     addRow(tr("Colours"),
-           {addChoice({}, "colour-map",
-                      {tr("Grey"), tr("Heat"), tr("Ice"), tr("Meadow"), tr("Spectrum"),
-                       tr("Viridis"), tr("Inferno")},
-                      member<int>(&Appearance::colourMap)),
+           {addChoice({}, "colour-map", colourMapTitles(), member<int>(&Appearance::colourMap)),
             makeSwitch(tr("Invert"), "invert", member<bool>(&Appearance::inverted))});
     addSlider(
         tr("Slab"), "slab",

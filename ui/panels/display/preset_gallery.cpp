@@ -85,11 +85,10 @@ void PresetGallery::addThumbnail(int index) {
   item->setData(Qt::UserRole, index);
 
   SceneSnapshot snapshot(scene_);
-  snapshot.scan = scene_.state();
-  snapshot.quantity.reset();
+  snapshot.appearance = gl::withImageAlone(snapshot.appearance, kScanName);
   snapshot.appearance.mode = gl::RenderMode::Composite;
   snapshot.appearance.showLabels = false;
-  preset.applyTo(snapshot.appearance, snapshot.scan.grid, scene_.snapshot().values);
+  preset.applyTo(snapshot.appearance, snapshot.state.grid, scene_.snapshot().values);
   const glm::ivec2 size(static_cast<int>(kThumbnailSide * devicePixelRatioF()));
   const auto picture = std::make_shared<gl::Picture>();
   const auto progress = drawing_;

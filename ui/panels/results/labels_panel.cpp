@@ -10,7 +10,9 @@
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/table.hpp"
 #include "ui/widgets/text.hpp"
+#include "volume/analysis/label_statistics.hpp"
 #include "volume/analysis/statistics.hpp"
+#include "volume/ops/label_query.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -19,11 +21,13 @@ namespace {
 void describe(AppContext& app, Level label, const char* parameter, const Argument& argument,
               const QString& name) {
   const Steps steps = app.draft.finishEditing();
+  const Argument number =
+      argumentFor({label}, ParameterType::Label, app.session.snapshot().shown.labelStyles);
   const bool joinsLast = !app.session.isBusy() && !steps.empty() && steps.back().isOn() &&
                          steps.back().operation().editor == Editor::LabelStyle &&
-                         steps.back().get<Level>("label") == label;
+                         steps.back().argument("label") == number;
   Step step = joinsLast ? steps.back() : Step(operationWith(Editor::LabelStyle));
-  step.set("label", label);
+  step.set("label", number);
   step.set(parameter, argument);
   if (joinsLast) return app.session.keep(Splice{steps.size() - 1, {steps.back()}, {step}}, name);
   app.session.keep([step](DocumentHost& /*host*/, Progress& /*progress*/) { return Steps{step}; },
@@ -45,10 +49,12 @@ void setLabelAppearance(Level label, const gl::LabelAppearance& labelAppearance,
 /// The table model of all labels that have voxels, have a style, or have been selected.
 class LabelRows final : public TableModel {
  public:
-  enum Column { Number, Name, Volume, Shown, Locked };
+  enum Column { Number, Name, Volume, Shown, Locked, Shared };
 
-  explicit LabelRows(AppContext& app)
-      : TableModel({"", tr("Name"), tr("mm\u00B3"), tr("Show"), tr("Lock")}), app_(app) {
+  LabelRows(AppContext& app, const LabelStatisticsModel& overlaps)
+      : TableModel({"", tr("Name"), tr("mm\u00B3"), tr("Show"), tr("Lock"), tr("Shared")}),
+        app_(app),
+        overlaps_(overlaps) {
     connect(&app.session, &Session::opened, this, [this] { chosenSoFar_.clear(); });
   }
 
@@ -56,6 +62,13 @@ class LabelRows final : public TableModel {
   int rowOf(Level label) const {
     return static_cast<int>(std::ranges::find(rows_, label, &Row::first) - rows_.begin());
   }
+  /// The part of a row's label that other labels share, or null.
+  const LabelStatistics* sharedPartAt(int row) const {
+    const auto found =
+        std::ranges::find(*overlaps_.statistics(), labelAt(row), &LabelStatistics::label);
+    return found != overlaps_.statistics()->end() ? &*found : nullptr;
+  }
+
   /// The lowest label that is not listed, or 0 if all are in use.
   Level firstFree() const {
     for (int label = 1; label <= kMaxLevel; ++label) {
@@ -85,7 +98,8 @@ class LabelRows final : public TableModel {
   Qt::ItemFlags flags(const QModelIndex& index) const override {
     Qt::ItemFlags all = TableModel::flags(index);
     all.setFlag(Qt::ItemIsEditable, index.column() == Name);
-    return all.setFlag(Qt::ItemIsUserCheckable, index.column() >= Shown);
+    return all.setFlag(Qt::ItemIsUserCheckable,
+                       index.column() == Shown || index.column() == Locked);
   }
 
   bool setData(const QModelIndex& index, const QVariant& value, int /*role*/) override {
@@ -109,7 +123,7 @@ class LabelRows final : public TableModel {
     switch (column) {
       case Number:
         if (role == Qt::DecorationRole) return swatchOf(colourOf(label, styles()));
-        return role == Qt::DisplayRole ? QVariant(label) : QVariant();
+        return role == Qt::DisplayRole ? QVariant(numberOf(label, styles())) : QVariant();
       case Name:
         if (role == Qt::ToolTipRole) return plainTip(tr("%1 (double click to rename)").arg(name));
         return role == Qt::DisplayRole || role == Qt::EditRole ? name : QVariant();
@@ -117,6 +131,8 @@ class LabelRows final : public TableModel {
         return numberCell(volume, role);
       case Shown:
         return tick(appearanceOf(label, app_.scene).visible);
+      case Shared:
+        return sharedCell(row, role);
       default:
         return tick(isLocked(label, styles()));
     }
@@ -127,8 +143,21 @@ class LabelRows final : public TableModel {
 
   const LabelStyles& styles() const { return app_.session.snapshot().shown.labelStyles; }
 
+  QVariant sharedCell(int row, int role) const {
+    const LabelStatistics* part = sharedPartAt(row);
+    if (part == nullptr) return {};
+    if (role == Qt::ToolTipRole)
+      return plainTip(tr("The volume that other labels have too. Click to go there."));
+    return numberCell(part->values.volumeMm3.value_or(static_cast<double>(part->values.voxels)),
+                      role);
+  }
+
   void rename(Level label, const QString& text) {
-    const std::string name = text.isEmpty() ? nameOf(label, {}) : text.toStdString();
+    const std::string name =
+        text.isEmpty()
+            ? nameOf(label,
+                     {{label, {.name = {}, .colour = {}, .number = numberOf(label, styles())}}})
+            : text.toStdString();
     if (name == nameOf(label, styles())) return;
     if (text.contains('"')) {
       Q_EMIT app_.session.failed(
@@ -145,6 +174,7 @@ class LabelRows final : public TableModel {
   }
 
   AppContext& app_;
+  const LabelStatisticsModel& overlaps_;
   std::vector<Row> rows_;
   std::set<Level> chosenSoFar_;
 };
@@ -158,7 +188,8 @@ class LabelsPanel final : public QWidget {
               makeButton("label-colour", tr("Colour\u2026"),
                          tr("Give the chosen label another colour"), [this] { askForColour(); }),
               makeButton("clear-label", tr("Clear"), tr("Erase all voxels of the chosen label"),
-                         [this] { clearLabel(); })});
+                         [this] { clearLabel(); }),
+              flatten_});
     opacity_->setAccessibleName(tr("Opacity"));
     opacity_->setMaximum(100);
     QLayout* looks = hbox({plainLabel(tr("Opacity")), {opacity_, 1}});
@@ -169,7 +200,8 @@ class LabelsPanel final : public QWidget {
       setLabelAppearance(chosen(), {appearanceOf(chosen(), app_.scene).visible, percent / 100.0},
                          app_.scene);
     });
-    connect(&app.labels, &LabelStatisticsModel::changed, this, &LabelsPanel::refresh);
+    for (const LabelStatisticsModel* model : {&app.labels, &overlaps_})
+      connect(model, &LabelStatisticsModel::changed, this, &LabelsPanel::refresh);
     connect(&app.tools, &ToolManager::optionsChanged, this, &LabelsPanel::refresh);
     connect(&app.scene, &Scene::pictureChanged, this, &LabelsPanel::showOpacity);
   }
@@ -186,9 +218,15 @@ class LabelsPanel final : public QWidget {
     for (const auto& [column, digits] : {std::pair{LabelRows::Number, 7},
                                          {LabelRows::Volume, 9},
                                          {LabelRows::Shown, 6},
-                                         {LabelRows::Locked, 5}})
+                                         {LabelRows::Locked, 5},
+                                         {LabelRows::Shared, 8}})
       header->resizeSection(column, digits * digit);
     header->setSectionResizeMode(LabelRows::Name, QHeaderView::Stretch);
+    connect(table_, &QTableView::clicked, this, [this](const QModelIndex& cell) {
+      if (const LabelStatistics* part = rows_->sharedPartAt(cell.row());
+          part != nullptr && cell.column() == LabelRows::Shared)
+        app_.scene.moveCursor(part->centroid);
+    });
     // The choice is queued, because it may remove rows while this row is still being pressed.
     connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             [this](const QModelIndex& current) {
@@ -211,6 +249,9 @@ class LabelsPanel final : public QWidget {
     // Wait while a cell is being edited: a new label could take over the editor's row number.
     if (table_->isPersistentEditorOpen(table_->currentIndex())) return;
     rows_->refresh();
+    const bool overlap = !overlaps_.statistics()->empty();
+    table_->setColumnHidden(LabelRows::Shared, !overlap);
+    flatten_->setVisible(overlap);
     const int row = rows_->rowOf(chosen());
     following_ = true;
     if (!table_->selectionModel()->isRowSelected(row))
@@ -250,14 +291,18 @@ class LabelsPanel final : public QWidget {
       Q_EMIT app_.session.failed(toQt(error.what()));
       return;
     }
-    const Step erase = erasingStep({chosen()});
+    const Step erase = erasingStep({chosen()}, app_.session.snapshot().shown.labelStyles);
     app_.session.keep(
         [erase](DocumentHost& /*host*/, Progress& /*progress*/) { return Steps{erase}; },
         tr("Clear a label"));
   }
 
   AppContext& app_;
-  LabelRows* rows_ = new LabelRows(app_);
+  LabelStatisticsModel overlaps_{app_.session, LabelStatisticsModel::Subject::Overlaps};
+  LabelRows* rows_ = new LabelRows(app_, overlaps_);
+  QPushButton* flatten_ = makeButton(
+      "flatten", tr("Flatten"), tr("Give each shared voxel to the smallest of its labels"),
+      [this] { app_.session.keep(Step(operationWith(Editor::Flatten))); });
   TableView* table_ = named("labels", new TableView(rows_));
   QSlider* opacity_ = named("label-opacity", new QSlider(Qt::Horizontal));
   bool following_ = false;  ///< True while code, not the user, is moving the selection.

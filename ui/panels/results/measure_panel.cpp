@@ -177,7 +177,7 @@ class MeasurePanel final : public QWidget {
     for (const auto& [distance, value] : app_.measurements.profile())
       curve << QPointF(distance, value);
     profile_->setCurve(curve);
-    profile_->setUnits(lengthUnit(), toQt(app_.session.snapshot().values.info.unit));
+    profile_->setUnits(lengthUnit(), toQt(app_.session.chosenValues().info.unit));
     profile_->setVisible(!curve.isEmpty());
     copyProfile_->setVisible(!curve.isEmpty());
     remove_->setEnabled(rows_->isDrawn(row));

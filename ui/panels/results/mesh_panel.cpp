@@ -54,23 +54,22 @@ class MeshPanel final : public QWidget {
 
  private:
   /// Identifies a mesh by the labels' content version, the scan and the options.
-  using Key = std::optional<std::tuple<std::uint64_t, const Scan*, MeshOptions>>;
+  using Key = std::optional<std::tuple<std::vector<std::uint64_t>, const Scan*, MeshOptions>>;
 
   MeshOptions options() const {
-    constexpr double kMostRounds = 1000;
     LabelList hidden;
     for (const auto& [label, labelAppearance] : app_.scene.appearance().labelAppearances) {
       if (!labelAppearance.visible) hidden.push_back(label);
     }
-    return {static_cast<int>(std::min(smoothing_->value(), kMostRounds)),
+    return {static_cast<int>(std::min<double>(smoothing_->value(), kMostSmoothingRounds)),
             std::min(share_->value() / 100, 1.0), hidden};
   }
 
   void refresh() {
     const Snapshot& document = app_.session.snapshot();
     Key wanted;
-    if (seen_ && document.shown.labels)
-      wanted.emplace(document.shown.labelsVersion.number(), document.scan.get(), options());
+    if (seen_ && document.shown.hasLabels())
+      wanted.emplace(document.shown.labelVersions(), document.scan.get(), options());
     const Key before = std::exchange(wanted_, wanted);
     if (before != wanted) app_.session.cancelQuery(this);
     if (!wanted) return present(nullptr);

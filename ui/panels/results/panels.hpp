@@ -14,6 +14,8 @@ QWidget* makeLabelsPanel(AppContext& app);
 QWidget* makeMeasurePanel(AppContext& app);
 QWidget* makeLabelTable(AppContext& app);
 QWidget* makeComponentsPanel(AppContext& app, const QDockWidget& dock);
+/// Makes the panel that plots the active label's mean against time.
+QWidget* makeCurvesPanel(AppContext& app, const QDockWidget& dock);
 /// Makes the panel that previews the labels' surface meshes in the 3D view, and exports them.
 QWidget* makeMeshPanel(AppContext& app, QDockWidget& dock);
 

@@ -6,14 +6,18 @@
 #include <QHeaderView>
 #include <numbers>
 
+#include <QCheckBox>
 #include "ui/dialogs/prompts.hpp"
+#include "ui/panels/results/image_choice.hpp"
 #include "ui/panels/results/panels.hpp"
 #include "ui/widgets/icons.hpp"
 #include "ui/widgets/plot.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/table.hpp"
 #include "ui/widgets/text.hpp"
-#include "volume/analysis/statistics.hpp"
+#include "volume/analysis/label_statistics.hpp"
+#include "volume/analysis/tables.hpp"
+#include "volume/io/dicom/suv.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -44,7 +48,10 @@ class StatisticsRows final : public TableModel {
     Minimum,
     Maximum,
     Surface,
-    Sphericity
+    Sphericity,
+    Millilitres,
+    PeakValue,
+    Total
   };
 
   /// A `numbered` table has the column `Component`, which gives the row's number in the exported
@@ -53,28 +60,44 @@ class StatisticsRows final : public TableModel {
       : TableModel(QStringList{tr("Component"), tr("Label"), tr("Name"), tr("Voxels"),
                                tr("Volume (mm\u00B3)"), tr("Equivalent diameter (mm)"), tr("Mean"),
                                tr("Deviation"), tr("Minimum"), tr("Maximum"),
-                               tr("Surface (mm\u00B2)"), tr("Sphericity")}
+                               tr("Surface (mm\u00B2)"), tr("Sphericity"), tr("Volume (ml)"),
+                               tr("Peak"), tr("Total")}
                        .mid(numbered ? Component : Label)),
         session_(session),
         first_(numbered ? Component : Label) {}
+
+  int columnCount(const QModelIndex& parent) const override {
+    return parent.isValid() ? 0 : sectionOf(showsPeak_ ? Total : Sphericity) + 1;
+  }
+  void setShowsPeak(bool on) {
+    if (on == showsPeak_) return;
+    on ? beginInsertColumns({}, sectionOf(Millilitres), sectionOf(Total))
+       : beginRemoveColumns({}, sectionOf(Millilitres), sectionOf(Total));
+    showsPeak_ = on;
+    on ? endInsertColumns() : endRemoveColumns();
+  }
 
   int sectionOf(Column column) const { return column - first_; }
 
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
     if (role == Qt::ToolTipRole && orientation == Qt::Horizontal) return tipFor(first_ + section);
     QVariant title = TableModel::headerData(section, orientation, role);
-    const bool isValue = section >= sectionOf(Mean) && section <= sectionOf(Maximum);
-    if (!title.isValid() || !isValue || unit_.isEmpty()) return title;
-    return QString("%1 (%2)").arg(title.toString(), unit_);
+    if (!title.isValid() || unit_.isEmpty()) return title;
+    const int column = first_ + section;
+    const std::map<int, const char*> ofPet{
+        {Mean, "SUVmean"}, {Maximum, "SUVmax"}, {PeakValue, "SUVpeak"}, {Total, "TLG"}};
+    if (unit_ == toQt(dicom::kSuvUnit) && ofPet.contains(column)) return ofPet.at(column);
+    const bool isValue = (column >= Mean && column <= Maximum) || column == PeakValue;
+    return isValue ? QString("%1 (%2)").arg(title.toString(), unit_) : title;
   }
 
   const LabelStatistics& at(int row) const { return (*statistics_)[order_.at(row).second]; }
 
   void setStatistics(const StatisticsList& statistics) {
-    if (const QString unit = toQt(session_.snapshot().values.info.unit);
+    if (const QString unit = toQt(session_.chosenValues().info.unit);
         statistics != statistics_ && unit != unit_) {
       unit_ = unit;
-      Q_EMIT headerDataChanged(Qt::Horizontal, sectionOf(Mean), sectionOf(Maximum));
+      Q_EMIT headerDataChanged(Qt::Horizontal, sectionOf(Mean), sectionOf(Total));
     }
     if (std::exchange(statistics_, statistics) != statistics) return sort(sortedBy_, direction_);
     refreshed(order_.size());  // the label names may have changed
@@ -106,6 +129,10 @@ class StatisticsRows final : public TableModel {
  private:
   static QVariant tipFor(int column) {
     if (column == Diameter) return plainTip(explainDiameter());
+    if (column == PeakValue)
+      return plainTip(tr("The greatest mean of a ball of 1 ml that is centred in the label."));
+    if (column == Total)
+      return plainTip(tr("The mean times the volume in ml: for SUV, the total lesion glycolysis."));
     if (column != Sphericity) return {};
     return plainTip(tr("The area of a ball of the same volume, divided by this row's area."));
   }
@@ -113,12 +140,13 @@ class StatisticsRows final : public TableModel {
   std::optional<double> numberOf(std::size_t index, int column) const {
     if (column == Component) return static_cast<double>(index + 1);
     const LabelStatistics& statistics = (*statistics_)[index];
-    if (column <= Name) return statistics.label;
+    if (column <= Name)
+      return vxs::numberOf(statistics.label, session_.snapshot().shown.labelStyles);
     const IntensityStatistics& values = statistics.values;
     const auto ifAny = [&](double value) {
       return values.hasValues ? std::optional(value) : std::nullopt;
     };
-    return std::array<std::optional<double>, Sphericity - Voxels + 1>{
+    return std::array<std::optional<double>, Total - Voxels + 1>{
         static_cast<double>(values.voxels),
         values.volumeMm3,
         statistics.equivalentDiameterMm,
@@ -127,13 +155,17 @@ class StatisticsRows final : public TableModel {
         ifAny(values.range.low),
         ifAny(values.range.high),
         statistics.areaMm2,
-        statistics.sphericity}
+        statistics.sphericity,
+        values.volumeMm3 ? std::optional(*values.volumeMm3 / 1000) : std::nullopt,
+        statistics.peak,
+        statistics.total()}
         .at(column - Voxels);
   }
 
   const Session& session_;
   int first_;  ///< The `Column` that the table's first column shows.
   QString unit_;
+  bool showsPeak_ = false;
   StatisticsList statistics_;
   std::vector<std::pair<double, std::size_t>> order_;  ///< Each row's sort key and list index.
   int sortedBy_ = 0;
@@ -143,7 +175,7 @@ class StatisticsRows final : public TableModel {
 /// A live table of statistics under a row of buttons. A click moves the slices to a row's centroid.
 class StatisticsPanel : public QWidget {
  public:
-  StatisticsPanel(AppContext& app, const LabelStatisticsModel& model, const QString& name,
+  StatisticsPanel(AppContext& app, LabelStatisticsModel& model, const QString& name,
                   const std::function<Table()>& exported) {
     auto* rows = new StatisticsRows(app.session, exported() != Table::Labels);
     auto* table = named(name, new TableView(rows));
@@ -160,10 +192,13 @@ class StatisticsPanel : public QWidget {
     QPushButton* copy =
         makeButton("copy-" + name, tr("Copy"), tr("For a spreadsheet: the selected rows, or all"),
                    [table] { table->copy(); });
-    QPushButton* write = makeButton("write-" + name, tr("Export\u2026"), [this, &app, exported] {
-      askWhereToExport(window(), app, exported());
-    });
-    bar = hbox({{status, 1}, copy, write});
+    QPushButton* write =
+        makeButton("write-" + name, tr("Export\u2026"), [this, &app, &model, exported] {
+          askWhereToExport(window(), app, exported(), model.findsPeak());
+        });
+    auto* peak = named(name + "-peak", new QCheckBox(tr("Peak and total")));
+    connect(peak, &QCheckBox::clicked, &model, &LabelStatisticsModel::setFindsPeak);
+    bar = hbox({{status, 1}, makeImageChoice(app.session, name + "-image"), peak, copy, write});
     body = hbox({{table, 3}});
     setLayout(vbox({bar, {body, 1}}, {6, 2, 6, 4}, 4));
 
@@ -181,6 +216,8 @@ class StatisticsPanel : public QWidget {
     connect(table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, jump);
     connect(&model, &LabelStatisticsModel::changed, this, [=, &app, &model] {
       rows->setStatistics(model.statistics());
+      peak->setChecked(model.findsPeak());
+      rows->setShowsPeak(model.findsPeak());
       table->refuseCopying(app.session.snapshot().isDownsampled() ? kApproximateStatistics : "");
       const std::size_t count = model.statistics()->size();
       status->setText(!model.isCurrent() ? tr("Counting\u2026")

@@ -178,16 +178,20 @@ class LabelField final : public Field {
 
 class ChoiceField final : public Field {
  public:
-  explicit ChoiceField(const Parameter& parameter) : Field(parameter, false), box_(new QComboBox) {
-    for (const std::string& choice : parameter.choices) box_->addItem(toQt(choice));
+  ChoiceField(const Parameter& parameter, const std::vector<std::string>& choices)
+      : Field(parameter, !hasDefault(parameter)), box_(new QComboBox) {
+    for (const std::string& choice : choices) box_->addItem(toQt(choice));
     addControl(box_, 1);
     connect(box_, &QComboBox::currentIndexChanged, this, &Field::edited);
   }
 
  protected:
-  Argument read() const override { return parameter().choices.at(box_->currentIndex()); }
+  Argument read() const override { return box_->currentText().toStdString(); }
   void write(const Argument& argument) override {
-    box_->setCurrentText(toQt(std::get<std::string>(argument)));
+    const QString text = toQt(std::get<std::string>(argument));
+    if (box_->findText(text) < 0)
+      box_->addItem(text);  // a step that is switched off may name a lost image
+    box_->setCurrentText(text);
   }
 
  private:
@@ -238,7 +242,9 @@ class TypedField final : public Field {
                           : parseArgument(parameter(), text.toStdString());
   }
   void write(const Argument& argument) override {
-    const auto* text = std::get_if<std::string>(&argument);  // strings are shown without quotes
+    // Strings and names are shown without quotes.
+    const auto* query = std::get_if<LabelQuery>(&argument);
+    const auto* text = query != nullptr ? &query->text : std::get_if<std::string>(&argument);
     line_->setText(toQt(text != nullptr ? *text : formatArgument(argument)));
     line_->setCursorPosition(0);
   }
@@ -263,18 +269,27 @@ class TypedField final : public Field {
   QToolButton* picker_ = nullptr;
 };
 
-}  // namespace
-
-Field* Field::make(const Parameter& parameter, const Grid& grid, const IntensitySummary& values) {
+Field* fieldFor(const Parameter& parameter, const Argument& argument, const StepInput& input) {
   using enum ParameterType;
-  if (parameter.type == Intensity) return new IntensityField(parameter, values);
-  if (parameter.type == Length) return new LengthField(parameter, grid);
-  if (parameter.type == Choice) return new ChoiceField(parameter);
+  if (parameter.type == Intensity) return new IntensityField(parameter, input.values);
+  if (parameter.type == Length) return new LengthField(parameter, input.grid);
+  if (parameter.type == Choice) return new ChoiceField(parameter, parameter.choices);
+  if (parameter.type == Image && parameter.name != "out")
+    return new ChoiceField(parameter, input.images);
   if (!hasDefault(parameter)) return new TypedField(parameter);
   if (parameter.type == Number) return new NumberField(parameter);
-  if (parameter.type == Label) return new LabelField(parameter);
+  if (parameter.type == Label && std::holds_alternative<Level>(argument))
+    return new LabelField(parameter);
   if (parameter.type == Flag) return new FlagField(parameter);
   return new TypedField(parameter);
+}
+
+}  // namespace
+
+Field* Field::make(const Parameter& parameter, const Argument& argument, const StepInput& input) {
+  Field* field = fieldFor(parameter, argument, input);
+  field->display(argument);
+  return field;
 }
 
 Field::Field(const Parameter& parameter, bool switchable) : parameter_(parameter) {

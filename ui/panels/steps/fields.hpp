@@ -10,13 +10,20 @@ class QCheckBox;
 
 namespace vxs::ui {
 
+/// What a step runs on, which sets the ranges, units and choices of its fields.
+struct StepInput {
+  Grid grid;
+  IntensitySummary values;
+  std::vector<std::string> images;
+};
+
 /// The widget that edits one parameter of a step.
 class Field : public QWidget {
   Q_OBJECT
 
  public:
-  /// Makes the field for a parameter. `grid` and `values` describe the step's input.
-  static Field* make(const Parameter& parameter, const Grid& grid, const IntensitySummary& values);
+  /// Makes the field for a parameter, and shows `argument` in it.
+  static Field* make(const Parameter& parameter, const Argument& argument, const StepInput& input);
 
   /// The widget with the parameter's name. It is a check box if the parameter is optional.
   QWidget* caption() const { return caption_; }

@@ -3,6 +3,7 @@
 #include <QScrollArea>
 
 #include "ui/panels/steps/choices.hpp"
+#include "ui/panels/steps/fields.hpp"
 #include "ui/panels/steps/step_form.hpp"
 #include "ui/session/document_host.hpp"
 #include "ui/tools/region_shape.hpp"
@@ -36,7 +37,9 @@ std::optional<Level> lockedTargetOf(const Step& step, const LabelStyles& styles)
     return std::nullopt;
   LabelList targets;
   for (const Parameter& parameter : operation.parameters) {
-    if (parameter.name != "label" && parameter.name != "from") continue;
+    if (parameter.name != "label" &&
+        (parameter.name != "from" || operation.editor != Editor::LabelMerge))
+      continue;
     if (const auto one = step.find<Level>(parameter.name)) targets.push_back(*one);
     if (const auto many = step.find<LabelList>(parameter.name))
       targets.insert(targets.end(), many->begin(), many->end());
@@ -68,32 +71,52 @@ class StepEditor final : public QWidget {
   void begin() {
     const Snapshot& document = session_.snapshot();
     styles_ = draft_.isNew() ? document.shown.labelStyles : LabelStyles{};
-    buildForm(document.shown.grid, document.values);
+    image_ = draft_.step().input();
+    // Label steps work on the scan's grid, whichever image they read.
+    const std::string gridOf =
+        draft_.step().operation().writes == Role::Intensities ? image_ : kScanName;
+    const StepInput assumed{document.shown.imageNamed(gridOf).grid, document.valuesOf(image_),
+                            document.imageNames()};
+    buildForm(assumed);
+
     // An earlier step's input may differ in grid or unit from what the views show, so fetch it.
-    session_.postQuery(this, [this, form = QPointer(form_), position = draft_.position(),
-                              grid = grid_, assumed = document.derivation, values = document.values,
-                              wantsHistogram = form_->wantsHistogram()](DocumentHost& host,
-                                                                        Progress& progress) {
-      constexpr int kBins = 200;
-      const State input = host.document().stateBefore(position, progress);
-      const bool sameQuantity = input.derivation == assumed;
-      return [=, this, met = input.grid, styles = input.labelStyles,
-              overview = sameQuantity ? values : intensitySummaryOf(host.engine(), input, progress),
-              histogram = wantsHistogram ? binnedHistogramOf(host.engine(), input, kBins, progress)
-                                         : BinnedHistogram{}] {
-        if (form.isNull() || form != form_) return;
-        styles_ = styles;
-        if (!sameQuantity || met != grid) buildForm(met, overview);
-        if (wantsHistogram) form_->setHistogram(histogram);
-        review();
-      };
-    });
+    session_.postQuery(
+        this,
+        [=, this, form = QPointer(form_), position = draft_.position(), image = image_,
+         wantsHistogram = form_->wantsHistogram()](DocumentHost& host,
+                                                   Progress& progress) -> Session::QueryCallback {
+          constexpr int kBins = 200;
+          const State before = host.document().stateBefore(position, progress);
+          const auto has = [&](const State& state) {
+            return image == kScanName || state.otherImages.contains(image);
+          };
+          if (!has(before)) return {};
+          const State input = before.focusedOn(image);
+          const bool sameQuantity = has(host.state()) &&
+                                    input.derivation == host.state().imageNamed(image).derivation &&
+                                    input.unit == assumed.values.info.unit;
+          const StepInput met{
+              before.imageNamed(gridOf).grid,
+              sameQuantity ? assumed.values : intensitySummaryOf(host.engine(), input, progress),
+              before.imageNames()};
+          return
+              [=, this, styles = input.labelStyles,
+               histogram = wantsHistogram ? binnedHistogramOf(host.engine(), input, kBins, progress)
+                                          : BinnedHistogram{}] {
+                if (form.isNull() || form != form_) return;
+                styles_ = styles;
+                if (!sameQuantity || met.grid != assumed.grid || met.images != assumed.images)
+                  buildForm(met);
+                if (wantsHistogram) form_->setHistogram(histogram);
+                review();
+              };
+        });
   }
 
-  void buildForm(const Grid& grid, const IntensitySummary& values) {
+  void buildForm(const StepInput& input) {
     dropForm();
-    grid_ = grid;
-    form_ = new StepForm(draft_.step(), grid, values);
+    grid_ = input.grid;
+    form_ = new StepForm(draft_.step(), input);
     if (draft_.isRegion()) form_->showOnly({"from", "to"});
     scroller_->setWidget(form_);
     scroller_->updateGeometry();
@@ -129,6 +152,17 @@ class StepEditor final : public QWidget {
       }
     }
     draft_.update(step, form_->errorMessage());
+    // Another image needs other ranges. The form is still handling its edit, so it is replaced
+    // later.
+    if (step.input() == image_) return;
+    QMetaObject::invokeMethod(
+        this,
+        [this] {
+          if (!draft_.isOpen()) return;
+          begin();
+          review();
+        },
+        Qt::QueuedConnection);
   }
 
   void review() {
@@ -193,6 +227,7 @@ class StepEditor final : public QWidget {
   QPushButton* keep_ = makeButton("keep", {}, [this] { keep(); });
   QPushButton* discard_ = makeButton("discard", {}, [this] { draft_.discard(); });
   StepForm* form_ = nullptr;
+  std::string image_;   ///< The image that the form was made for.
   Grid grid_;           ///< The grid of the edited step's input.
   LabelStyles styles_;  ///< The label styles of the edited step's input.
 };

@@ -11,8 +11,7 @@
 
 namespace vxs::ui {
 
-StepForm::StepForm(const Step& step, const Grid& grid, const IntensitySummary& values)
-    : step_(step), values_(values) {
+StepForm::StepForm(const Step& step, const StepInput& input) : step_(step), values_(input.values) {
   auto* rows = new QFormLayout(this);
   rows->setContentsMargins(0, 0, 0, 0);
   rows->setVerticalSpacing(4);
@@ -21,9 +20,10 @@ StepForm::StepForm(const Step& step, const Grid& grid, const IntensitySummary& v
   rows->addRow(help);
   for (const Parameter& parameter : step.operation().parameters) {
     if (parameter.name == "min" && parameter.type == ParameterType::Intensity) addHistogram();
-    Field* field = fields_[parameter.name] = Field::make(parameter, grid, values);
-    field->display(step.argument(parameter.name));
+    Field* field = fields_[parameter.name] =
+        Field::make(parameter, step.argument(parameter.name), input);
     rows->addRow(field->caption(), field);
+    if (parameter.name == "in" && input.images.size() < 2) rows->setRowVisible(field, false);
     connect(field, &Field::edited, this, [this, &parameter] { take(parameter.name); });
     if (field->picker() == nullptr) continue;
     connect(field->picker(), &QAbstractButton::clicked, this,

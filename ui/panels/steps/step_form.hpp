@@ -11,14 +11,14 @@ namespace vxs::ui {
 
 class Field;
 class RangePlot;
+struct StepInput;
 
 /// The controls of one step, derived from its operation's parameters.
 class StepForm : public QWidget {
   Q_OBJECT
 
  public:
-  /// `grid` and `values` describe the step's input, and set the fields' ranges and units.
-  StepForm(const Step& step, const Grid& grid, const IntensitySummary& values);
+  StepForm(const Step& step, const StepInput& input);
 
   const Step& step() const { return step_; }
   /// The parse error in a field's text, if any. `step` then keeps that field's last valid value.

@@ -18,7 +18,7 @@ bool isStroke(const Step& step) { return step.operation().editor == Editor::Brus
 bool isClick(const Step& first, const Step& second) {
   return first.operation().editor == Editor::SeedClick &&
          second.operation().editor == Editor::LabelMerge &&
-         second.get<LabelList>("from") == LabelList{first.get<Level>("label")};
+         formatArgument(second.argument("from")) == formatArgument(first.argument("label"));
 }
 
 /// The end of the steps that share a row with the one at `first`.
@@ -47,9 +47,9 @@ Naming namingOf(const Step& step) {
             {"action"}};
   }
   if (editor == Editor::SeedClick && !has("min") && !has("max") &&
-      step.find<LabelList>("within") == LabelList{step.get<Level>("label")})
+      formatArgument(step.argument("within")) == formatArgument(step.argument("label")))
     return {tr("Keep island"), {"within"}};
-  if (editor == Editor::LabelMerge && step.get<Level>("label") == 0)
+  if (editor == Editor::LabelMerge && step.find<Level>("label") == 0)
     return {tr("Clear a label"), {"label"}};
   if (editor == Editor::LabelStyle && has("lock"))
     return {step.get<bool>("lock") ? tr("Lock a label") : tr("Unlock a label"), {"lock"}};
@@ -152,7 +152,7 @@ void StepRows::relocate(int row, std::size_t position) {
 QString StepRows::titleOf(const Span& span) const {
   if (span.count == 1) return namingOf(steps_[span.first]).title;
   if (isStroke(steps_[span.first])) return tr("%1 strokes").arg(span.count);
-  return steps_[span.first + 1].get<Level>("label") == 0 ? tr("Remove island") : tr("Grow");
+  return steps_[span.first + 1].find<Level>("label") == 0 ? tr("Remove island") : tr("Grow");
 }
 
 QString StepRows::textOf(const Span& span) const {
