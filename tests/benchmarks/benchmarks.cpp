@@ -21,6 +21,7 @@
 #include "volume/document/document.hpp"
 #include "volume/io/open.hpp"
 #include "volume/ops/recipe.hpp"
+#include "volume/pipeline/label_export.hpp"
 #include "volume/pipeline/volume_export.hpp"
 
 namespace vxs {
@@ -153,8 +154,13 @@ class Suite {
       const State after = step.run(before, engine_, progress_);
       benchmark::AddCustomContext("level of " + name, fmt::format("{}", after.scale.step));
       Provenance provenance(*scan_);
-      VolumeExport(result, step.operation().writes.value(), files_)
-          .write(engine_, after, provenance, std::nullopt, progress_);
+      if (step.operation().writes == Role::Labels) {
+        LabelExport file(result, files_);
+        file.write(after, slicesOf(downloaded(engine_, after.labels)), provenance, progress_);
+        file.finish();
+      } else {
+        VolumeExport(result, files_).write(engine_, after, provenance, std::nullopt, progress_);
+      }
     }
     measure(name, [this, step, &before] {
       step.run(before, engine_, progress_);

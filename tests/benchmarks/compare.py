@@ -15,7 +15,7 @@ from typing import Any
 
 import report
 import workloads
-from peers import CONTESTS, Calls, Peer, difference, find_peer
+from peers import CONTESTS, FLOAT_CONTESTS, Calls, Contest, Peer, difference, find_peer
 from report import Timings
 
 LEAST_MEAN = 10
@@ -55,9 +55,16 @@ class Bench:
             steps += [workloads.at_radius(start, radius) for radius in radii]
         return steps
 
-    def contest(self, timings: Timings, scan: Path, volume: Any, is_main: bool) -> None:
-        frames = list(workloads.FRAMES) if is_main and self.arguments.engine == "cuda" else []
-        steps = [contest.step for contest in CONTESTS]
+    def contest(
+        self,
+        timings: Timings,
+        scan: Path,
+        volume: Any,
+        contests: list[Contest],
+        draws: bool = False,
+    ) -> None:
+        frames = list(workloads.FRAMES) if draws and self.arguments.engine == "cuda" else []
+        steps = [contest.step for contest in contests]
         ours, context = self.time_ours(scan, steps + frames, self.folder)
         timings.ours.update(ours)
         timings.engine = context["engine"]
@@ -65,7 +72,7 @@ class Bench:
             shutil.copy(self.folder / f"{len(ours) - 1}.png", self.arguments.frame)
         calls = Calls(self.peer, volume)
         timings.copy = self.peer.milliseconds(calls.copy)
-        for number, contest in enumerate(CONTESTS):
+        for number, contest in enumerate(contests):
             result = self.folder / f"{number}.raw"
             error = difference(contest, calls, result)
             result.unlink()
@@ -83,8 +90,15 @@ class Bench:
         if steps := self.other_steps(source, is_main):
             timings.ours.update(self.time_ours(scan, steps)[0])
         if source.has_peer:
-            self.contest(timings, scan, volume, is_main)
+            self.contest(timings, scan, volume, CONTESTS, is_main)
         scan.unlink()
+        if is_main:
+            floats = volume.astype("float32") * 0.99999
+            scan = scan.with_name(scan.name.replace("uint16", "float32"))
+            floats.tofile(scan)
+            timings.floats = Timings("float32", volume.size, "", {})
+            self.contest(timings.floats, scan, floats, FLOAT_CONTESTS)
+            scan.unlink()
         return timings
 
 
@@ -98,6 +112,9 @@ def missed_targets(runs: list[Timings]) -> Iterator[str]:
         for run in runs:
             if run.name in ("CT", "odd") and run.cost_beside(main, contest.step) > MOST_FOR_A_VOXEL:
                 yield f"{contest.step} on {run.name}: a voxel costs over {MOST_FOR_A_VOXEL} times"
+    for contest in FLOAT_CONTESTS:
+        if main.floats and main.floats.speed_up(contest.step) < contest.floor:
+            yield f"{contest.step} on float32: less than {contest.floor:g} times as fast"
     for steps, target in workloads.FRAMES.items():
         if main.ours[steps] >= target:
             yield f"{steps}: the target is {target:g} ms"

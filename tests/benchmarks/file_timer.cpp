@@ -24,8 +24,7 @@ void write(const Scan& scan, const Path& output) {
   const auto engine = cpu::makeEngine();
   OutputFiles files;
   Provenance provenance(scan);
-  VolumeExport(output, Role::Intensities, files)
-      .write(*engine, sourceState(*engine, scan), provenance, {}, progress);
+  VolumeExport(output, files).write(*engine, sourceState(*engine, scan), provenance, {}, progress);
   files.commit();
 }
 

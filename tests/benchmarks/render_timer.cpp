@@ -17,6 +17,7 @@
 #include "gl/raycast/raycaster.hpp"
 #include "gl/scene/presets.hpp"
 #include "tests/support/pictures.hpp"
+#include "volume/ops/recipe.hpp"
 
 namespace vxs {
 namespace {
@@ -69,6 +70,16 @@ void reportConvergence(gl::Raycaster& raycaster, const gl::RenderInput& input,
   report("filtered_error", test::rootMeanSquareError(filtered, converged));
 }
 
+/// Adds a second image of the same size to `state`, as floats, which glows from 0 upward.
+void addOverlay(const gl::Backend& backend, const State& source, const IntensitySummary& values,
+                gl::ShownState& state, gl::Appearance& appearance) {
+  Progress progress;
+  state = backend.presenter->present(
+      parseStep("calculate expr=scan out=second").run(source, *backend.engine, progress));
+  const double high = values.range.high;
+  appearance.images["second"] = {.window = {std::max(values.range.low, 0.0), high}};
+}
+
 int run(const std::vector<std::string>& arguments) {
   if (arguments.size() != 7)
     throw UsageError("usage: render-timer INPUT PRESET WxH ZOOM RIGHT,UP REPEATS PICTURE.png");
@@ -111,6 +122,11 @@ int run(const std::vector<std::string>& arguments) {
   report("shaded_ms", timeOfFrame(raycaster, false));
   report("covered", static_cast<double>(test::brightPart(canvas.read()).pixels) / canvas.size().x /
                         canvas.size().y);
+  if (const gl::Appearance alone = appearance; !info.software) {
+    addOverlay(backend, source, values, state, appearance);
+    report("fused_ms", timeOfFrame(raycaster, false));
+    appearance = alone;
+  }
   report("rebuild_ms", milliseconds(repeats, info.software, [&] {
            state.intensitiesVersion = {};
            raycaster.prepare(input, false);

@@ -29,6 +29,7 @@ TIMES_FASTER_THAN_VTK = 5
 LEAST_OVERLAP = 0.95
 GPU_TARGETS_MS = {512: 1.5, 1024: 3.0}
 GPU_ZOOM, GPU_TURN = 2.3, "35,12"
+MOST_FOR_TWO_IMAGES = 2.5
 MOST_ERROR_LEFT = 0.5
 
 
@@ -145,6 +146,7 @@ def on_gpu(programs: Path, scan: Path, folder: Path, pictures: Path) -> bool:
         )
     return all(
         column["shaded_ms"] < GPU_TARGETS_MS[side]
+        and column["fused_ms"] <= MOST_FOR_TWO_IMAGES * column["shaded_ms"]
         and column["filtered_error"] <= MOST_ERROR_LEFT * column["raw_error"]
         for side, column in columns.items()
     )

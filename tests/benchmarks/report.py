@@ -23,6 +23,8 @@ class Timings:
     theirs: dict[str, float] = field(default_factory=dict)
     copy: float = math.nan
     without_a_peer: Sequence[str] = ()
+    floats: Timings | None = None
+    """The times of `FLOAT_CONTESTS` on the same input as `float32`."""
 
     def speed_up(self, step: str) -> float:
         return self.theirs[step] / self.ours[step]
@@ -90,6 +92,21 @@ def beside_the_peer(runs: list[Timings], peer: str) -> str:
     )
 
 
+def on_floats(floats: Timings, peer: str) -> str:
+    return table(
+        ["Step on `float32`", "Voxelsmith time (ms)", f"{peer} time (ms)", "Speed-up"],
+        (
+            [
+                f"`{step}`",
+                format_number(floats.ours[step]),
+                format_number(floats.theirs[step]),
+                ratio(floats.speed_up(step)),
+            ]
+            for step in floats.theirs
+        ),
+    )
+
+
 def every_step(runs: list[Timings]) -> str:
     main, *others = runs
 
@@ -153,6 +170,7 @@ def chart(main: Timings, peer: str) -> str:
 def sections(runs: list[Timings], peer: str) -> dict[str, str]:
     return {
         "peer": beside_the_peer(runs, peer),
+        "floats": on_floats(runs[0].floats, peer) if runs[0].floats else "",
         "steps": every_step(runs),
         "radii": by_radius(runs[0]),
     }

@@ -43,11 +43,12 @@ Timing timeOf(Engine& engine, Int3 size, std::uint64_t memory, const Steps& step
                               if (!start) start = Progress::Clock::now();
                             }});
     applySteps(streamer, steps);
-    streamer.run(
-        {.purpose = {},
-         .outputs = {[&](std::span<const std::byte> /*voxels*/) { end = Progress::Clock::now(); },
-                     {}},
-         .keeps = {false, false}});
+    streamer.run({.purpose = {},
+                  .outputs = {{{kScanName,
+                                [&](std::span<const std::byte> /*voxels*/) {
+                                  end = Progress::Clock::now();
+                                }}}},
+                  .keeps = {false, false}});
     if (run.passes.size() != 1) throw Error("the chain takes several passes in so little memory");
     const std::chrono::duration<double> taken = end - start.value();
     if (repetition > 0) all.push_back({taken.count(), run.passes.front()});

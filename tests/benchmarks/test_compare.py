@@ -23,13 +23,13 @@ def test_every_operation_has_a_row():
 
 def test_it_agrees_with_scipy_and_fills_in_the_page(tmp_path):
     page = tmp_path / "page.md"
-    parts = ("peer", "steps", "radii")
+    parts = ("peer", "floats", "steps", "radii")
     page.write_text("".join(f"kept\n<!-- {name} -->\nstale\n<!-- end -->\n" for name in parts))
     command = [sys.executable, Path(__file__).with_name("compare.py"), "--engine", "cpu", "--quick"]
     command += ["--program", PROGRAMS / "benchmarks", "--side", "32", "--write", page]
     subprocess.run([*command, "--without", "16³", "64³", "spiral", "constant"], check=True)
     text = page.read_text()
-    assert text.count("kept") == 3 and "stale" not in text and "`fill-holes`" in text
+    assert text.count("kept") == 4 and "stale" not in text and "`fill-holes`" in text
     assert page.with_suffix(".svg").read_text().count("<rect") == 1 + 2 * len(peers.CONTESTS)
 
 

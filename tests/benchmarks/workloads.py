@@ -40,6 +40,8 @@ _ON_INTENSITIES = [
     "grow seed=0,0,0 max=1400",
     f"{_SEEDS};grow-from-seeds",
     "region shape=ball",
+    "lesion seed=9,9,9",
+    "calculate expr=2*scan-1",
     f"{_SLICES};fill-between label=2",
 ]
 _ON_LABELS = [
@@ -54,6 +56,8 @@ _ON_LABELS = [
     "islands keep=1",
     "separate",
     "merge from=1 label=2",
+    "region shape=ball label=2 overwrite=share;combine from=1,2 label=3",
+    "region shape=ball label=2 overwrite=share;flatten",
     "measure",
 ]
 NOT_TIMED = {"describe", "suv", "saved-labels"}
