@@ -23,7 +23,12 @@ bool takesLabels(const Parameter& parameter) {
 /// Returns `result`, the state in which the step left its image in focus, with that image as `out`.
 /// Only a step from `scan` to `scan` moves the labels onto a new grid itself.
 State withImageMoved(const State& input, State result, const Step& step) {
-  if (step.operation().writes != Role::Intensities) return result.focusedOn(kScanName);
+  if (step.operation().writes != Role::Intensities) {
+    if (step.input() == kScanName) return result;
+    result.setImage(
+        input.imageNamed(step.input()));  // the step may have sampled it on another grid
+    return result.focusedOn(kScanName);
+  }
   result.isAsLoaded = false;
   if (step.input() == kScanName && step.output() == kScanName) return result;
   const Image made = result;
@@ -221,7 +226,7 @@ std::size_t Step::scratchBytes(const Grid& grid, const State& outline) const {
     bytes += 2 * (input.isFloat() ? floats : volume) + floats + scratch_bytes::histogram();
   if (operation_->actsOnEachLabel && mayNameSeveral(argument("label")))
     bytes += scratch_bytes::eachLabel(own.size);
-  if (input.labels.layers.size() > 1) bytes += 2 * volume;
+  if (input.labels.layers.size() > 1) bytes += 2 * volume + scratch_bytes::mask(own.size);
   return bytes + (has("overwrite") ? scratch_bytes::sharedWrite(own.size) : 0);
 }
 
