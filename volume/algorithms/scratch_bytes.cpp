@@ -91,7 +91,7 @@ std::size_t fewComponents(Int3 size) {
 }
 std::size_t touching(Int3 size) { return runs(size) + maxRuns(size); }
 
-std::size_t sharedWrite(Int3 size) { return 4 * mask(size); }
+std::size_t sharedWrite(Int3 size) { return 3 * mask(size); }
 std::size_t eachLabel(Int3 size) {
   return 2 * volume(size) + floats(size) + 5 * mask(size) + distances(size);
 }

@@ -46,7 +46,8 @@ std::size_t components(Int3 size);
 std::size_t fewComponents(Int3 size);
 /// The peak bytes of `ConnectedComponents` if only its `touching` method is called.
 std::size_t touching(Int3 size);
-/// The peak bytes of `withExtent` where labels overlap or are locked.
+/// The peak bytes of `withExtent` with its extent, where one layer has labels that are locked or
+/// shared.
 std::size_t sharedWrite(Int3 size);
 /// The peak bytes that `withEachChanged` adds for a list of labels.
 std::size_t eachLabel(Int3 size);

@@ -35,6 +35,18 @@ class LayerCount {
   std::set<std::string> shared_;
 };
 
+/// The scratch memory of a step whose input, and the source of that input, are one voxel.
+std::size_t tableBytesOf(const Step& step, const State& outline) {
+  State tiny = outline;
+  Image image = tiny.imageNamed(step.input());
+  Scan source;
+  source.grid = image.grid;
+  source.grid.size = image.grid.size = tiny.grid.size = {1, 1, 1};
+  image.origin = std::make_shared<const Scan>(source);
+  tiny.setImage(step.input(), image);
+  return step.scratchBytes(tiny.grid, tiny);
+}
+
 StageMemory memoryOf(const Step& step, State outline, unsigned layers) {
   outline.labels.layers.resize(layers);
   outline.labelStyles.clear();
@@ -43,7 +55,8 @@ StageMemory memoryOf(const Step& step, State outline, unsigned layers) {
           step.output(),
           step.predict(outline).imageNamed(step.output()).type,
           layers,
-          [step, outline](const Grid& grid) { return step.scratchBytes(grid, outline); }};
+          [step, outline](const Grid& grid) { return step.scratchBytes(grid, outline); },
+          tableBytesOf(step, outline)};
 }
 
 Stage::Reduction reductionOf(const Step& step, const decltype(Footprint::reduce)& reduce) {

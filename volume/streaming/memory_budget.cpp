@@ -80,11 +80,10 @@ std::string MemoryBudget::shortfall(const MemoryRequirement& usage) const {
       onGpu ? "GPU " : (onHost_ ? "" : "host "), formatBytes(onGpu ? limit_.engine : limit_.host));
 }
 
-std::size_t StageMemory::variableScratchBytes(Grid grid) const {
-  const std::size_t all = scratchBytes(grid);
-  grid.size = {1, 1, 1};
+std::size_t StageMemory::variableScratchBytes(const Grid& grid) const {
   constexpr std::size_t kLargestTable = 8 << 20;
-  return all - std::min({all, scratchBytes(grid), kLargestTable});
+  const std::size_t all = scratchBytes(grid);
+  return all - std::min({all, tableBytes, kLargestTable});
 }
 
 std::size_t workingBytes(const Engine& engine, std::span<const StageMemory> stages,

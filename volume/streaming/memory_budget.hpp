@@ -53,8 +53,10 @@ struct StageMemory {
   unsigned layers = 0;                 ///< The most layers of labels that it may leave.
   std::function<std::size_t(const Grid&)> scratchBytes;
 
+  std::size_t tableBytes = 0;  ///< The part of `scratchBytes` that no volume's size affects.
+
   /// `scratchBytes` without fixed-size tables, which count as the program's overhead.
-  std::size_t variableScratchBytes(Grid grid) const;
+  std::size_t variableScratchBytes(const Grid& grid) const;
 };
 
 /// Returns the peak engine memory for the results and scratch of stages that keep the grid, without

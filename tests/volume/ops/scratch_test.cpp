@@ -89,7 +89,8 @@ constexpr std::array kRecipes{
     "invert",
     "mask",
     "crop from=0,0,0 to=9,9,9",
-    "crop label=1",
+    "paint points=0,0,0 radius=1vox label=65535\ncrop label=1",
+    "lesion seed=0,0,0",
     "resample interpolation=nearest",
     "resample interpolation=cubic",
     "restore",
@@ -101,7 +102,7 @@ constexpr std::array kRecipes{
     "grow seed=0,0,0 min=32768",
     "grow-from-seeds",
     "region shape=ball",
-    "paint points=0,0,0;9,9,9",
+    "paint points=0,0,0;9,9,9 label=3 overwrite=share",
     "scissors outline=0,0,0;9,0,0;0,9,0 depth=slice",
     "scissors outline=0,0,0;9,0,0;0,9,0\npaint points=0,0,0 label=3 "
     "radius=1vox\npaint points=0,0,9 label=3 radius=1vox\nfill-between label=3",
@@ -129,9 +130,11 @@ std::vector<Scan> scansOf(Int3 size) {
         volumeFrom(size, [](Int3 at) { return (at.x + at.y + at.z) % 2 == 0 ? kMaxLevel : 0; }),
         noise(size, 0, {kMaxLevel, kMaxLevel})}) {
     Scan& scan = scans.emplace_back(*scanOf(volume, {.size = {}, .spacing = {0.5, 2, 2}}));
-    scan.labels.voxels = volumeFrom(size, [&](Int3 at) { return voxel(volume, at) >> 15; });
+    scan.labels.layers = {layerOf(volumeFrom(size, [&](Int3 at) {
+      return at == Int3{0, 3, 3} ? 2 : voxel(volume, at) >> 15;
+    }))};
     scan.labels.styles[2].locked = true;
-    scan.savedLabels.voxels = noise(size + size, 2, {0, 3});
+    scan.savedLabels.layers = {layerOf(noise(size + size, 2, {0, 3}))};
   }
   return scans;
 }
@@ -179,6 +182,21 @@ TEST(Scratch, TheBoundHoldsAndIsNearTheWorstPeak) {
 TEST(Scratch, TheBoundHoldsForFloatsWithMissingVoxels) {
   const std::vector<Scan> scans{*withFloats(scansOf(kBulky).front())};
   for (const std::string& recipe : everyOperation()) {
+    SCOPED_TRACE(recipe);
+    const Use use = useOf(recipe, scans);
+    EXPECT_LE(use.peak, use.bound + kSmallTables);
+  }
+}
+
+TEST(Scratch, TheBoundHoldsForLabelsThatOverlap) {
+  std::vector<Scan> scans{scansOf(kBulky).front()};
+  scans.front().labels.layers.push_back(
+      layerOf(volumeFrom(kBulky, [](Int3 at) { return at.x < 30 ? 7 : 0; })));
+  std::vector<std::string> recipes = everyOperation();
+  recipes.insert(recipes.end(),
+                 {"dilate label=all", "fill-holes label=1,7 overwrite=share",
+                  "threshold min=9 label=3 overwrite=share", "merge from=1,7 label=3"});
+  for (const std::string& recipe : recipes) {
     SCOPED_TRACE(recipe);
     const Use use = useOf(recipe, scans);
     EXPECT_LE(use.peak, use.bound + kSmallTables);
