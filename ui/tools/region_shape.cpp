@@ -10,6 +10,15 @@
 
 namespace vxs::ui {
 
+namespace {
+
+/// The precision of a dragged length: a power of ten that is at most a tenth of a voxel.
+double stepsPerMillimetre(double finestMm) {
+  return std::pow(10.0, std::ceil(-std::log10(finestMm)) + 1);
+}
+
+}  // namespace
+
 RegionShape::RegionShape(const Step& region, const Grid& grid, const Grid& source)
     : shape(isCropBox(region) ? "box" : region.get<std::string>("shape")),
       along(isCropBox(region) ? 2 : region.get<std::string>("axis").front() - 'i'),
@@ -80,7 +89,10 @@ void RegionShape::stretch(int axis, int side, double distance) {
     }
     return;
   }
-  const double length = std::max(distance + halfSides[axis], finestMm);  // the far face is fixed
+  // The far face is fixed. It stays so in the step's rounded numbers if the half side is round too.
+  const double perMm = stepsPerMillimetre(finestMm);
+  const double length =
+      2 * std::round(std::max(distance + halfSides[axis], finestMm) / 2 * perMm) / perMm;
   centre += axes[axis] * (side * (length / 2 - halfSides[axis]));
   halfSides[axis] = length / 2;
 }
@@ -95,7 +107,7 @@ Step RegionShape::appliedTo(Step region, const Grid& source) const {
     region.set("to", glm::clamp(glm::floor(middle + halfSpan + 0.5), from, last));
     return region;
   }
-  const double perMm = std::pow(10.0, std::ceil(-std::log10(finestMm)) + 1);
+  const double perMm = stepsPerMillimetre(finestMm);
   const auto lengthAlong = [&](int axis, double halves) {
     const double length = halves * halfSides[axis];
     if (voxel) return Length{std::round(length / (*voxel)[axis] * 10) / 10, LengthUnit::Voxels};
