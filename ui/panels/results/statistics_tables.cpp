@@ -77,6 +77,16 @@ class StatisticsRows final : public TableModel {
     on ? endInsertColumns() : endRemoveColumns();
   }
 
+  /// Brings a lesion's figures to the front while they are shown, as the rest may need scrolling.
+  void orderColumns(QHeaderView& header) const {
+    int place = 0;
+    const auto put = [&](int section) { header.moveSection(header.visualIndex(section), place++); };
+    while (place <= sectionOf(showsPeak_ ? Name : Sphericity)) put(place);
+    if (!showsPeak_) return;
+    for (const Column column : {Maximum, Mean, PeakValue, Millilitres, Total})
+      put(sectionOf(column));
+  }
+
   int sectionOf(Column column) const { return column - first_; }
 
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
@@ -218,6 +228,7 @@ class StatisticsPanel : public QWidget {
       rows->setStatistics(model.statistics());
       peak->setChecked(model.findsPeak());
       rows->setShowsPeak(model.findsPeak());
+      rows->orderColumns(*table->horizontalHeader());
       table->refuseCopying(app.session.snapshot().isDownsampled() ? kApproximateStatistics : "");
       const std::size_t count = model.statistics()->size();
       status->setText(!model.isCurrent() ? tr("Counting\u2026")

@@ -19,7 +19,8 @@ StepForm::StepForm(const Step& step, const StepInput& input) : step_(step), valu
   help->setForegroundRole(QPalette::PlaceholderText);
   rows->addRow(help);
   for (const Parameter& parameter : step.operation().parameters) {
-    if (parameter.name == "min" && parameter.type == ParameterType::Intensity) addHistogram();
+    if (parameter.name == "min" && parameter.type == ParameterType::Intensity && step.has("max"))
+      addHistogram();
     Field* field = fields_[parameter.name] =
         Field::make(parameter, step.argument(parameter.name), input);
     rows->addRow(field->caption(), field);
