@@ -121,6 +121,7 @@ def test_info_and_render(cli, bone, tmp_path):
         "source": str(tmp_path / "scans/bone.raw"),
         "holdsSource": False,
         "steps": ["# off: median radius=1vox", "threshold min=500", "crop from=3,0,1 margin=0vox"],
+        "images": {},
     }
     assert "threshold min=500" in cli("info", bone).stdout
     scans.write_nifti(scan_of(VALUES), tmp_path / "in.nii")
@@ -136,6 +137,8 @@ def test_what_is_written_is_a_plain_zip(cli, bone, tmp_path):
     found, expected = entries_of(tmp_path / "again.vxs"), version_1()
     assert found.keys() == expected.keys()
     expected["workspace.json"]["source"]["absolutePath"] = str(tmp_path / "scans/bone.raw")
+    expected["workspace.json"]["labels"]["layers"] = 1
+    expected["workspace.json"]["importedLabels"] |= {"layers": 1, "files": []}
     manifest = json.loads(found.pop("workspace.json"))
     assert manifest["version"] == 3
     assert manifest | {"program": "Voxelsmith 0.1.0", "version": 1} == expected["workspace.json"]

@@ -139,9 +139,10 @@ def test_what_a_seg_loses_is_said(placed, scan, tmp_path):
     )
     seg.FrameOfReferenceUID = "1.2.4"
     found, said = placed(*scans.write_dicom([seg], tmp_path))
-    assert np.array_equal(found[:, :, 3], 1 + (ramp >= 100))
+    assert np.all(found[:, :, 3, 0] == 1)
+    assert np.array_equal(found[:, :, 3, 1], 2 * (ramp >= 100))
     assert found.sum() == found[:, :, 3].sum()
-    for words in ("overlap", "one half", "another frame of reference"):
+    for words in ("one half", "another frame of reference"):
         assert words in said
 
 

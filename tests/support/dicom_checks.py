@@ -39,6 +39,23 @@ def read_seg(path, like):
     return numbers
 
 
+def read_segments(path, like):
+    """Reads a SEG with highdicom, and returns the mask of each segment on the grid of `like`."""
+    import highdicom
+
+    seg = highdicom.seg.segread(path)
+    volume = seg.get_volume()
+    to_like = np.linalg.solve(like.affine, volume.affine)
+    masks = {}
+    for place, number in enumerate(seg.segment_numbers):
+        at = np.argwhere(volume.array[..., place]) @ to_like[:3, :3].T + to_like[:3, 3]
+        np.testing.assert_allclose(at, at.round(), atol=0.01)
+        mask = np.zeros(like.values.shape, bool)
+        mask[tuple(at.round().astype(int).T)] = True
+        masks[seg.get_segment_description(number).segment_label] = mask
+    return masks
+
+
 def make_seg(frames, affine, segments, kind="BINARY", **measures):
     """`frames` are (segment number, k, pixels[i, j]); `segments` are names, by number from 1."""
     ds = scans.dicom_slices(scans.Scan(np.zeros((*frames[0][2].shape, 1), "uint8"), affine))[0]

@@ -7,6 +7,7 @@ import nrrd
 import numpy as np
 import pydicom
 from pydicom.uid import CTImageStorage, ExplicitVRLittleEndian, generate_uid
+from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 FLIP = np.diag([-1.0, -1, 1, 1])
@@ -43,7 +44,7 @@ def read(path):
         values, header = nrrd.read(str(path))
         assert header["space"] == "left-posterior-superior"
         affine = np.eye(4)
-        affine[:3] = np.vstack([header["space directions"], header["space origin"]]).T
+        affine[:3] = np.vstack([header["space directions"][:3], header["space origin"]]).T
         return Scan(values, affine)
     image = nibabel.load(path)
     np.testing.assert_allclose(image.get_qform(), image.get_sform(), atol=1e-3)
@@ -71,6 +72,27 @@ def reoriented(scan, order, flips):
         affine[:, 3] += affine[:, axis] * (values.shape[axis] - 1)
         affine[:, axis] *= -1
     return Scan(np.flip(values, flips), affine)
+
+
+def centres_in(image, mask):
+    """Marks the voxels of `image` whose centres lie in `mask`, a scan of booleans on any grid."""
+    points = [*np.indices(image.values.shape), np.ones(image.values.shape)]
+    at = np.floor(np.tensordot(np.linalg.solve(mask.affine, image.affine)[:3], points, 1) + 0.5)
+    return ndimage.map_coordinates(mask.values, at, order=0, mode="grid-constant")
+
+
+def ball_means(image):
+    """The mean in a ball of 1 ml around each voxel, of the voxels that the image has."""
+    radius = (3000 / (4 * np.pi)) ** (1 / 3)
+    offsets = np.ogrid[tuple(slice(-r, r + 1) for r in (radius // image.spacing).astype(int))]
+    ball = (
+        sum((axis * mm) ** 2 for axis, mm in zip(offsets, image.spacing, strict=True)) <= radius**2
+    )
+    total, count = (
+        ndimage.correlate(v, ball.astype(float), mode="constant")
+        for v in (image.values.astype(float), np.ones(image.values.shape))
+    )
+    return total / count
 
 
 def read_raw(path, dtype, size):

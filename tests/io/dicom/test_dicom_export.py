@@ -96,9 +96,8 @@ def test_pet_keeps_what_suv_needs_and_has_no_intercept(cli, tmp_path):
     for k, ds in enumerate(slices):
         ds.RescaleSlope = f"{0.5 + k / 7:.5f}"
     scans.write_dicom(slices, tmp_path / "in")
-    assert "rounded to steps" in cli("process", "in", "-o", "out/").stderr
-    expected = scans.read_dicom(tmp_path / "in")
-    scans.assert_same(scans.read_dicom(tmp_path / "out"), expected, np.ptp(expected.values) / 40000)
+    assert cli("process", "in", "-o", "out/").stderr == ""
+    scans.assert_same(scans.read_dicom(tmp_path / "out"), scans.read_dicom(tmp_path / "in"))
     ds = series_in(tmp_path / "out")[0]
     assert (ds.Units, ds.SeriesTime, ds.PatientWeight, ds.RescaleIntercept) == (
         "BQML",
