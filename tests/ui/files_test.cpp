@@ -356,7 +356,7 @@ class FilesTest : public QObject {
     QCOMPARE(nameOf(1, driver_->document().shown.labelStyles), "Skull");
     driver_->press(QKeySequence::Undo);
     driver_->waitUntilIdle();
-    QVERIFY(driver_->document().shown.labels == nullptr);
+    QVERIFY(!driver_->document().shown.hasLabels());
   }
 
   void aDicomSeriesKeepsItsStudyUnlessAnonymized() {

@@ -251,8 +251,8 @@ class MeasuringTest : public QObject {
     driver_->type("slab-value", "8");
     QCOMPARE(driver_->find<QDoubleSpinBox>("slab-value").suffix(), " vox");
     QCOMPARE(driver_->window().scene().appearance().slabMm, 2.0);
-    keep("thickness");
-    QVERIFY(driver_->window().scene().layers().overlay.state != nullptr);
+    keep("thickness out=thickness");
+    QCOMPARE(driver_->cellText("images", 1), "thickness (vox)");
   }
 
   void theScaleBarOfAnUnknownSpacingCountsVoxels() {
@@ -358,7 +358,7 @@ class MeasuringTest : public QObject {
     driver_->addStep("Threshold");
     driver_->type("label-field", "2");
     driver_->type("min-value", "400");
-    driver_->click("overwrite-field");
+    driver_->choose("overwrite-field", "no");
     QCOMPARE(driver_->cellText("label-table", 1, 2), "108");
     driver_->click("copy-label-table");
     QCOMPARE(copied().size(), 3);

@@ -170,27 +170,30 @@ class StepsTest : public QObject {
     const auto whole = driver_->slices();
     driver_->press(QKeySequence("Ctrl+K"));
     QVERIFY(driver_->slices() != whole);
-    QVERIFY(before && !before->labels);
+    QVERIFY(before && !before->hasLabels());
     driver_->clickCell("steps", 1);
     driver_->waitUntilIdle();
-    QVERIFY(before && before->labels);
+    QVERIFY(before && before->hasLabels());
     driver_->screenshot("compare");
     driver_->press(QKeySequence("Ctrl+K"));
     QVERIFY(driver_->slices() == whole);
   }
 
   void aThicknessIsShownOverTheScanThatItCameFrom() {
-    keep("threshold min=900\nthickness");
+    keep("threshold min=900");
+    driver_->addStep("thickness");
+    driver_->click("keep");
+    QVERIFY(driver_->keptSteps().back().endsWith("out=thickness"));
     const auto smallBlock = [&] {
       const QImage axial = driver_->slices().front();
       return axial.pixelColor(driver_->pixelOf("view-axial", {28, 28, 10}) *
                               axial.devicePixelRatio());
     };
-    const QColor overlaid = smallBlock();
-    QVERIFY(overlaid.lightness() > 90 && overlaid.hsvSaturation() < 10);
+    QVERIFY(smallBlock().lightness() > 90 && smallBlock().hsvSaturation() < 10);
+    const auto overlaid = driver_->slices();
     driver_->screenshot("thickness");
-    driver_->find<QAction>("overlay").trigger();
-    QVERIFY(smallBlock() != overlaid);
+    driver_->clickCell("images", 1, 2, true);
+    QVERIFY(driver_->slices() != overlaid);
   }
 
   void fiveHundredStrokesAreOneRowThatUnfolds() {
@@ -305,16 +308,15 @@ class StepsTest : public QObject {
          {"Fill holes", "Smooth a label", "Dilate", "Close", "Fill between slices"}) {
       driver_->addStep(title);
       QVERIFY2(others() == 10, title);
-      QVERIFY(!driver_->find<QCheckBox>("overwrite-field").isChecked());
-      QVERIFY(driver_->cellText("steps", 5).endsWith("overwrite=no"));
-      driver_->click("overwrite-field");
+      QVERIFY(driver_->cellText("steps", 5).endsWith("overwrite=share"));
+      driver_->choose("overwrite-field", "yes");
       QVERIFY2(others() < 10, title);
       driver_->click("discard");
     }
     for (const char* title : {"Threshold", "Otsu", "Region"}) {
       driver_->addStep(title);
       driver_->waitUntilIdle();
-      QVERIFY2(driver_->find<QCheckBox>("overwrite-field").isChecked(), title);
+      QVERIFY2(others() == 10, title);
       driver_->click("discard");
     }
   }
@@ -340,7 +342,10 @@ class StepsTest : public QObject {
     driver_->addStep("Erode");
     driver_->waitUntilIdle();
     QVERIFY(remark.isVisible() && remark.text().startsWith("Bone is locked"));
-    driver_->type("label-field", "2");
+    auto& label = driver_->find<QLineEdit>("label-field");
+    label.selectAll();
+    QTest::keyClicks(&label, "2");
+    QTest::keyClick(&label, Qt::Key_Tab);
     driver_->waitUntilIdle();
     QVERIFY(!remark.isVisible());
     driver_->click("discard");
@@ -367,4 +372,5 @@ int main(int count, char** arguments) {
   return vxs::test::runWindowTests<vxs::test::StepsTest>(count, arguments);
 }
 
+#include <QLineEdit>
 #include "steps_test.moc"

@@ -78,7 +78,7 @@ def check_against_scipy(source, steps, folder):
     assert size.prod() > 1
     scans.assert_same(median, scans.Scan(median_of(smoothed.values, size), scan.affine))
 
-    inside = median.values >= float(steps[2].removeprefix("threshold min="))
+    inside = median.values >= float(steps[2].split()[1].removeprefix("min="))
     assert 0.01 < inside.mean() < 0.9
     scans.assert_same(labels, scans.Scan(inside, scan.affine))
 

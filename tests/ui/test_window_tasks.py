@@ -1,4 +1,4 @@
-"""Tests that three jobs in the window equal `process` run on the recipe that the window saved."""
+"""Tests that jobs in the window equal `process` run on the recipe that the window saved."""
 
 import filecmp
 import os
@@ -7,6 +7,11 @@ import subprocess
 import numpy as np
 import pydicom
 import pytest
+import scans
+import SimpleITK
+from dicom_checks import read_segments
+from jobs import rows_of, scan_of
+from scipy import ndimage
 
 
 @pytest.fixture(params=["on", "off"])
@@ -79,6 +84,72 @@ def test_a_raw_micro_ct_to_a_table_of_pores(cli, tmp_path, in_window):
     table = (window / "pores.csv").read_text()
     assert table == (tmp_path / "pores.csv").read_text()
     assert len(table.splitlines()) == 1 + len(centres)
+
+
+@pytest.fixture(params=["generated", "jobs/sarcoma"])
+def pet_and_ct(request, tmp_path, real_scan):
+    if request.param != "generated":
+        return real_scan(request.param)
+    distance = np.linalg.norm(np.indices((60, 60, 30)).T - (31, 28, 16), axis=-1).T
+    ct = scan_of(np.where(distance < 26, 40, -1000).astype("int16"), (1, 1, 2))
+    uptake = 1 + 12 * np.exp(-((distance[1::4, 1::4, ::2] / 9) ** 2))
+    pet = scans.Scan(
+        uptake.astype("float32"),
+        ct.affine @ [[4, 0, 0, 1], [0, 4, 0, 1], [0, 0, 2, 0], [0, 0, 0, 1]],
+    )
+    scans.write_nifti(ct, tmp_path / "CT_image.nii.gz")
+    scans.write_nifti(pet, tmp_path / "PET_image.nii.gz")
+    return tmp_path
+
+
+def test_a_pet_lesion_by_one_click_over_its_ct(cli, tmp_path, pet_and_ct, in_window):
+    window = in_window("lesion", pet_and_ct)
+    assert operations(window / "recipe.txt") == ["lesion", "describe"]
+    files = [pet_and_ct / f"{name}_image.nii.gz" for name in ("CT", "PET")]
+    steps = ["--image", f"pet={files[1]}", "--recipe", window / "recipe.txt"]
+    table = ["--measure-in", "pet", "--columns", "all", "--table", "table.csv"]
+    cli("process", files[0], *steps, *table, "--labels", "labels.nrrd")
+    assert (window / "table.csv").read_text() == (tmp_path / "table.csv").read_text()
+
+    ct, pet = (scans.from_itk(SimpleITK.ReadImage(file)) for file in files)
+    matrix = np.linalg.solve(pet.affine, ct.affine)
+    on_ct = ndimage.affine_transform(
+        pet.values, matrix, output_shape=ct.values.shape, output=float, order=1, mode="nearest"
+    )
+    numbers, _ = ndimage.label(on_ct >= 0.4 * pet.values.max())
+    expected = numbers == numbers.flat[on_ct.argmax()]
+    lesion = read_segments(window / "lesion.dcm", ct)["Lesion"]
+    assert np.array_equal(lesion, expected)
+    assert np.array_equal(lesion, scans.read(tmp_path / "labels.nrrd").values)
+
+    own = scans.centres_in(pet, scans.Scan(lesion, ct.affine))
+    volume, mean = lesion.sum() * ct.spacing.prod(), pet.values[own].mean(dtype=float)
+    [row] = rows_of(window / "table.csv")
+    assert [
+        row[column] for column in ("max", "mean", "peak", "volume_mm3", "total")
+    ] == pytest.approx(
+        [pet.values.max(), mean, scans.ball_means(pet)[own].max(), volume, mean * volume / 1000],
+        rel=1e-5,
+    )
+
+
+def test_an_organ_keeps_the_lesion_inside_it(cli, tmp_path, in_window):
+    distance = np.linalg.norm(np.indices((48, 48, 48)).T - 24, axis=-1).T
+    rough = distance + np.random.default_rng(0).uniform(-1, 1, distance.shape)
+    scan = scan_of(np.select([distance < 6, rough < 18], [40, 100]).astype("int16"), (1, 1, 1))
+    source = scans.write_nifti(scan, tmp_path / "organ.nii")
+    window = in_window("organ", source)
+    assert operations(window / "recipe.txt")[-2:] == ["fill-holes", "smooth"]
+
+    found = read_segments(window / "organ.dcm", scan)
+    assert np.array_equal(found["Lesion"], distance < 6)
+    assert found["Organ"][distance < 17].all() and not found["Organ"][distance > 19].any()
+    assert ndimage.label(found["Organ"])[1] == 1 < ndimage.label(rough < 18)[1]
+    cli("process", source, "--recipe", window / "recipe.txt", "--labels", "recipe.dcm")
+    for name, mask in read_segments(tmp_path / "recipe.dcm", scan).items():
+        assert np.array_equal(found[name], mask)
+    flat = scans.from_itk(SimpleITK.ReadImage(window / "flat.mha")).values
+    assert np.array_equal(flat, np.select([found["Lesion"], found["Organ"]], [1, 2]))
 
 
 def test_the_window_works_with_a_decimal_comma(programs, german):

@@ -260,8 +260,9 @@ class ToolsTest : public QObject {
     driver_->choose("cut-action", "Fill inside");
     driver_->stroke("view-axial",
                     {{20.5, 2.5, 10}, {35.5, 2.5, 10}, {35.5, 17.5, 10}, {20.5, 17.5, 10}});
-    QCOMPARE(driver_->voxelsOf(2), 15 * 15 * 20 - 320);
-    QCOMPARE(driver_->cellText("labels", 1, 2), "8360");
+    QCOMPARE(driver_->voxelsOf(2), 15 * 15 * 20);  // a locked label can be shared
+    QCOMPARE(driver_->cellText("labels", 1, 2), "9000");
+    QCOMPARE(driver_->cellText("labels", 1, 5), "640");
     driver_->click("clear-label");
     QCOMPARE(driver_->voxelsOf(2), 0);
     QCOMPARE(driver_->voxelsOf(1), 1580);

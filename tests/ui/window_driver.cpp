@@ -16,8 +16,10 @@
 #include <QStyleOptionSlider>
 #include <QWindow>
 
+#include <QMimeData>
 #include "app/common/engine_choice.hpp"
 #include "ui/widgets/text.hpp"
+#include "volume/analysis/label_statistics.hpp"
 #include "volume/analysis/statistics.hpp"
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/model/phantom.hpp"
@@ -70,8 +72,7 @@ void writePhantom(const Path& path, Int3 size) {
   const auto engine = cpu::makeEngine();
   OutputFiles files;
   Provenance provenance(scan);
-  VolumeExport(path, Role::Intensities, files)
-      .write(*engine, sourceState(*engine, scan), provenance, {}, progress);
+  VolumeExport(path, files).write(*engine, sourceState(*engine, scan), provenance, {}, progress);
   files.commit();
 }
 
@@ -278,6 +279,17 @@ void WindowDriver::stroke(const QString& view, const Points& points) {
 void WindowDriver::hover(const QString& view, QPoint pixel) {
   QMouseEvent event(QEvent::MouseMove, pixel, find(view).mapToGlobal(pixel), Qt::NoButton, {}, {});
   QCoreApplication::sendEvent(&find(view), &event);
+  waitUntilIdle();
+}
+
+void WindowDriver::drop(const QString& name, const QString& path) {
+  QWidget& target = findAndRaise(name);
+  QMimeData files;
+  files.setUrls({QUrl::fromLocalFile(path)});
+  QDragEnterEvent enter(target.rect().center(), Qt::CopyAction, &files, Qt::LeftButton, {});
+  QCoreApplication::sendEvent(&target, &enter);
+  QDropEvent drop(target.rect().center(), Qt::CopyAction, &files, Qt::LeftButton, {});
+  QCoreApplication::sendEvent(&target, &drop);
   waitUntilIdle();
 }
 

@@ -89,6 +89,8 @@ class WindowDriver {
   /// Drags the left button through points given in the scan's voxel coordinates.
   void stroke(const QString& view, const Points& points);
   void hover(const QString& view, QPoint pixel);
+  /// Drops a file on a widget.
+  void drop(const QString& name, const QString& path);
   /// Answers the file dialog that is opening.
   void givePath(const QString& path, const QString& filter = {});
   /// Clicks a button of the message box that is opening.

@@ -1,4 +1,4 @@
-// Three end-to-end tasks with mouse and keys, on the scan in VOXELSMITH_JOB_INPUT. Each writes its
+// End-to-end tasks with mouse and keys, on the scan in VOXELSMITH_JOB_INPUT. Each writes its
 // result and recipe to VOXELSMITH_JOB_OUTPUT, for tests/ui/test_window_tasks.py to check.
 
 #include "tests/ui/window_driver.hpp"
@@ -125,6 +125,62 @@ class WindowTasks : public QObject {
     driver_.screenshot("pores");
     driver_.click("write-pieces");
     driver_.givePath(output_.filePath("pores"));
+  }
+
+  // The input is a folder with CT_image.nii.gz and PET_image.nii.gz, in SUV.
+  void lesion() {
+    driver_.pickPath(QKeySequence("Ctrl+O"), input_ + "/CT_image.nii.gz");
+    driver_.drop("images-panel", input_ + "/PET_image.nii.gz");
+    QCOMPARE(driver_.rowCount("images"), 2);
+    QCOMPARE(driver_.window().session().chosenImage(), "pet");
+    driver_.screenshot("lesion-fused");
+
+    driver_.press(Qt::Key_L);
+    driver_.trace("view-axial", {at("view-axial", 0.5, 0.5)});
+    driver_.retype("labels", 0, 1, "Lesion");
+    driver_.press(QKeySequence("Ctrl+T"));
+    QCOMPARE(driver_.rowCount("label-table"), 1);
+    driver_.screenshot("lesion-measured");
+    driver_.click("write-label-table");
+    driver_.givePath(output_.filePath("table"));
+    driver_.pickPath(QKeySequence("Ctrl+Shift+E"), output_.filePath("lesion.dcm"));
+  }
+
+  // The input has an organ of 100 and, at its centre, a lesion of 40.
+  void organ() {
+    driver_.pickPath(QKeySequence("Ctrl+O"), input_);
+    driver_.retype("labels", 0, 1, "Lesion");
+    driver_.addStep("threshold");
+    driver_.type("min-value", "20");
+    driver_.click("max-used");
+    driver_.type("max-value", "70");
+    keep();
+    const std::int64_t lesion = driver_.voxelsOf(1);
+
+    driver_.click("add-label");
+    driver_.retype("labels", 1, 1, "Organ");
+    driver_.addStep("threshold");
+    driver_.type("min-value", "70");
+    keep();
+    const std::int64_t hollow = driver_.voxelsOf(2);
+    driver_.addStep("Fill holes");
+    keep();
+    QVERIFY(driver_.voxelsOf(2) >= hollow + lesion);
+    driver_.addStep("Smooth a label");
+    keep();
+    QCOMPARE(driver_.voxelsOf(1), lesion);
+    QCOMPARE(driver_.cellText("labels", 1, 5), driver_.cellText("labels", 0, 2));
+    driver_.screenshot("organ-shared");
+
+    driver_.pickPath(QKeySequence("Ctrl+Shift+S"), output_.filePath("organ.vxs"));
+    driver_.window().open({});
+    QCOMPARE(driver_.keptSteps().size(), 0);
+    driver_.pickPath(QKeySequence("Ctrl+O"), output_.filePath("organ.vxs"));
+    QCOMPARE(driver_.voxelsOf(1), lesion);
+    driver_.pickPath(QKeySequence("Ctrl+Shift+E"), output_.filePath("organ.dcm"));
+    driver_.pickPath(QKeySequence("Ctrl+Shift+E"), output_.filePath("flat.mha"));
+    driver_.screenshotOfDialog("organ-flatten");
+    driver_.answer("export-flat");
   }
 };
 

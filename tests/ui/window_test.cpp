@@ -122,7 +122,7 @@ class WindowTest : public QObject {
     driver_->addStep("Threshold");
     driver_->type("min-value", "300");
     driver_->click("keep");
-    QCOMPARE(driver_->keptSteps(), QStringList{"threshold min=300"});
+    QCOMPARE(driver_->keptSteps(), QStringList{"threshold min=300 overwrite=share"});
     driver_->press(QKeySequence::Undo);
     QCOMPARE(differences(source, driver_->pictures()), "----");
     QVERIFY(!driver_->find<QAction>("export-labels").isEnabled());
@@ -179,14 +179,14 @@ class WindowTest : public QObject {
     };
     QCOMPARE(keep("Gaussian", "sigma-value", "1,5"), "gaussian sigma=1.5vox");
     QCOMPARE(keep("Gaussian", "sigma-value", "0.125"), "gaussian sigma=0.125vox");
-    QCOMPARE(keep("Threshold", "min-value", "300.5"), "threshold min=300.5");
+    QCOMPARE(keep("Threshold", "min-value", "300.5"), "threshold min=300.5 overwrite=share");
     driver_->addStep("Threshold");
     driver_->choose("min-unit", "%");
     driver_->type("min-value", "40");
     driver_->type("min-value", "7x7");
     driver_->type("min-value", "1,5,");
     driver_->click("keep");
-    QCOMPARE(driver_->keptSteps().constLast(), "threshold min=40%");
+    QCOMPARE(driver_->keptSteps().constLast(), "threshold min=40% overwrite=share");
   }
 
   void aStepThatCannotWorkCannotBeKept() {
