@@ -74,7 +74,7 @@ void recoverFromStickyError(const EngineUnderTest& kind) {
     if (backend.presenter) shown = backend.presenter->present(state);
   });
   document.append(steps, progress);
-  const Volume labels = download(*backend.engine, *document.state().labels);
+  const Volume labels = labelsOf(*backend.engine, document.state());
   poison(*backend.engine);
   for (const char* step : {"islands keep=1", "gaussian"}) {
     EXPECT_THAT(errorOf([&] { document.append({parseStep(step)}, progress); }),
@@ -86,7 +86,7 @@ void recoverFromStickyError(const EngineUnderTest& kind) {
   const Workspace saved = WorkspaceFile(folder / "a.vxs").load({}, progress);
   const auto cpu = cpu::makeEngine();
   EXPECT_TRUE(sameVoxels(
-      download(*cpu, *Checkpoints(*cpu, saved.scan, 0).run(saved.steps, progress).labels), labels));
+      labelsOf(*cpu, Checkpoints(*cpu, saved.scan, 0).run(saved.steps, progress)), labels));
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ class AgainstCpu : public EngineTest {
         const Steps steps = parseRecipe(recipe, "test");
         const auto result = [&](Checkpoints& runner, Engine& owner) {
           const State state = runner.run(steps, progress());
-          return download(owner, state.labels ? *state.labels : *state.intensities);
+          return download(owner, state.labels.empty() ? *state.intensities : *state.labels.only());
         };
         EXPECT_TRUE(sameVoxels(result(onGpu, engine()), result(onCpu, *reference), tolerance))
             << recipe;
@@ -65,10 +65,12 @@ TEST_P(AgainstCpu, MedianOfATallBox) {
 
 TEST_P(AgainstCpu, EveryStep) { expectEveryStepAsOnTheCpu(engine(), {181, 217, 61}); }
 
-// Unlike noise, these patterns give the most voxel runs, long paths and distances, and many labels.
 TEST_P(AgainstCpu, EveryStepOnFloats) {
-  expectEveryStepAsOnTheCpu(engine(), GetParam(), VoxelType::Float32);
+  for (const Int3 size : {Int3{1, 1, 1}, {3, 70, 3}, {67, 45, 23}, {128, 64, 70}})
+    expectEveryStepAsOnTheCpu(engine(), size, VoxelType::Float32);
 }
+
+// Unlike noise, these patterns give the most voxel runs, long paths and distances, and many labels.
 
 TEST_P(AgainstCpu, ExtremePatterns) {
   const auto reference = cpu::makeEngine();
@@ -88,12 +90,12 @@ TEST_P(AgainstCpu, ExtremePatterns) {
       SCOPED_TRACE(testing::Message() << size << ", pattern " << &pattern - patterns.data());
       Scan scan = *scanOf(volumeFrom(size, [&](Int3 at) { return pattern(at) * 60001; }),
                           {.size = {}, .spacing = {0.7, 0.5, 1.3}});
-      scan.labels.voxels = volumeFrom(size, pattern);
+      scan.labels.layers = {layerOf(volumeFrom(size, pattern))};
       const auto resultOf = [&](const char* recipe, Engine& owner) {
         State state = sourceState(owner, scan);
         for (const Step& step : parseRecipe(recipe, "test"))
           state = step.run(state, owner, progress());
-        return std::tuple(download(owner, *state.intensities), download(owner, *state.labels),
+        return std::tuple(download(owner, *state.intensities), labelsOf(owner, state),
                           state.measures.empty() ? "" : tablesOf(owner, state),
                           estimateNoise({owner, progress()}, state));
       };

@@ -58,7 +58,7 @@ TEST_P(PastFourBillionVoxels, GaussianThresholdIslandsAndTheTable) {
   const State found = large.run(parseRecipe(job + "crop from=1984,1984,1000", "test"), progress());
   EXPECT_TRUE(
       sameVoxels(download(engine(), *found.intensities), download(*cpu, *expected.intensities), 1));
-  EXPECT_TRUE(sameVoxels(download(engine(), *found.labels), download(*cpu, *expected.labels)));
+  EXPECT_TRUE(sameVoxels(labelsOf(engine(), found), labelsOf(*cpu, expected)));
   // The large volume has labels only in the `corner` block, so the two have equal statistics.
   EXPECT_EQ(table, tablesOf(engine(), found));
   EXPECT_NE(table.find(",1993,1993,1009,2047,2022,1039,"), std::string::npos) << table;

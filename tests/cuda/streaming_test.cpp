@@ -37,10 +37,10 @@ TEST_F(GpuStreaming, ASlabOfSeveralPortionsArrivesInOrder) {
   const auto found = std::make_shared<HostVolume>(scan->grid.size);
   auto next = found->bytes().begin();
   streamer.run({.purpose = "the test",
-                .outputs = {[&](std::span<const std::byte> voxels) {
-                              next = std::ranges::copy(voxels, next).out;
-                            },
-                            {}},
+                .outputs = {{{kScanName,
+                              [&](std::span<const std::byte> voxels) {
+                                next = std::ranges::copy(voxels, next).out;
+                              }}}},
                 .keeps = {false, false}});
   const State whole = median.run(sourceState(*backend.engine, *scan), *backend.engine, progress);
   EXPECT_TRUE(sameVoxels(found, download(*backend.engine, *whole.intensities)));

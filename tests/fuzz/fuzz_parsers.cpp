@@ -112,8 +112,9 @@ void openLabels(const Bundle& files) {
   Progress progress;
   Scan scan;
   scan.grid = {.size = {6, 5, 4}, .oriented = true};
-  const auto labels = findLabels(unpack(files), scan.grid.size, progress);
-  if (isSmall(labels->header())) attachMatchingLabels(scan, *labels, progress);
+  const auto labels = findLabels({unpack(files)}, scan.grid.size, progress);
+  if (std::ranges::all_of(labels, [](const auto& layer) { return isSmall(layer->header()); }))
+    attachMatchingLabels(scan, labels, progress);
 }
 
 void readRecipe(const Bundle& files) {
@@ -150,7 +151,7 @@ void openWorkspace(const Bundle& entries) {
   Progress progress;
   const WorkspaceFile file(folder / "a.vxs");
   file.savedLabels(progress);
-  requireValid(*file.load({folder / "missing"}, progress).scan);
+  requireValid(*file.load({{kScanName, {folder / "missing"}}}, progress).scan);
 }
 
 void findJournals(const Bundle& files) {

@@ -127,23 +127,4 @@ TEST_F(Rendering, ClippedVoxelsCastNoShadow) {
             1);
 }
 
-TEST_F(Rendering, AQuantityIsLaidOverTheScanInColour) {
-  const ShownState scan = show(noise(kSize, 0, {400, 400}));
-  const auto inside = [](Int3 at) { return at.z >= 16 && at.y > 8; };
-  const ShownState quantity =
-      show(volumeFrom(kSize, [&](Int3 at) { return inside(at) ? (at.x < 16 ? 1 : 900) : 0; }), {},
-           volumeFrom(kSize, [&](Int3 at) { return inside(at) ? 1 : 0; }));
-  const VolumeLayers layers(scan, {&quantity, {0, 900}, ColourMap::Spectrum});
-  const Appearance appearance = plainAppearance(RenderMode::Composite);
-  Progress progress;
-  const Picture flat = OffscreenRenderer().renderSlice(
-      layers, appearance, {Plane::Coronal}, scan.grid.centre(), {{32, 32}, 1, false}, progress);
-  EXPECT_EQ(flat.at(8, 24), (Pixel{102, 102, 102}));
-  for (const Picture& picture :
-       {flat, renderOffscreen({layers, appearance, fromTheFront(scan.grid)}, {32, 32}, 1)}) {
-    EXPECT_GT(picture.at(8, 8).blue, picture.at(8, 8).red + 40);
-    EXPECT_TRUE(isRed(picture.at(24, 8)));
-  }
-}
-
 }  // namespace vxs::test

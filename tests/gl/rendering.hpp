@@ -34,7 +34,7 @@ struct Rendering : testing::Test {
   gl::ShownState show(const Volume& volume, const Grid& grid = {},
                       const Volume& labels = nullptr) const {
     State state = sourceState(*engine, *scanOf(volume, grid));
-    if (labels) state.labels = engine->upload(labels, Role::Labels);
+    if (labels) setLabels(*engine, state, labels);
     return presenter->present(state);
   }
 

@@ -168,9 +168,9 @@ TEST_F(Rendering, AMeshFallsWhereItsLabelDoes) {
   const Grid grid = cubeGrids().back();
   const Volume voxels = ball(grid, {8, 0, -5}, 12);
   State state = sourceState(*engine, *scanOf(voxels, grid));
-  state.labels = engine->upload(
-      volumeFrom(grid.size, [&](Int3 at) { return voxel(voxels, at) > kBright / 2 ? 1 : 0; }),
-      Role::Labels);
+  setLabels(*engine, state, volumeFrom(grid.size, [&](Int3 at) {
+    return voxel(voxels, at) > kBright / 2 ? 1 : 0;
+  }));
   Progress progress;
   const auto mesh = std::make_shared<const Mesh>(meshesOf(*engine, state, progress).at(1));
   Appearance appearance = plainAppearance(RenderMode::Composite);

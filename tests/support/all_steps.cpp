@@ -19,19 +19,23 @@ struct Text final : ByteSink {
 };
 
 /// Steps whose results may differ by one grey level between engines, so no other step follows them.
-constexpr std::array kRounded{"gaussian",
-                              "mean radius=2vox",
-                              "unsharp",
-                              "gradient sigma=1mm",
-                              "gradient sigma=1vox",
-                              "gradient sigma=2vox",
-                              "gradient sigma=3vox",
-                              "bilateral",
-                              "diffusion",
-                              "nlm search=1vox",
-                              "vesselness to=2vox",
-                              "resample spacing=0.9mm interpolation=cubic",
-                              "resample\nrestore"};
+constexpr std::array kRounded{
+    "gaussian",
+    "mean radius=2vox",
+    "unsharp",
+    "gradient sigma=1mm",
+    "gradient sigma=1vox",
+    "gradient sigma=2vox",
+    "gradient sigma=3vox",
+    "bilateral",
+    "diffusion",
+    "nlm search=1vox",
+    "vesselness to=2vox",
+    "resample spacing=0.9mm interpolation=cubic",
+    "resample\nrestore",
+    "calculate expr=\"exp(scan / 9999) * log(scan) + sqrt(abs(scan - 32000))\"",
+    "resample spacing=1.3mm interpolation=nearest out=b\nresample in=b like=scan "
+    "interpolation=cubic"};
 
 constexpr std::array kExact{
     "median",
@@ -77,7 +81,22 @@ constexpr std::array kExact{
     "separate depth=0.5vox",
     "describe label=2 lock=yes\ndilate",
     "merge from=2",
-    "measure of=1,2"};
+    "measure of=1,2",
+    "invert out=b\ncalculate expr=\"max(b, scan) - (b > 32000) * 7\" out=c\nthreshold in=c min=90% "
+    "label=4",
+    "resample spacing=1.3mm interpolation=nearest out=b\nthreshold in=b min=33000 label=4 "
+    "overwrite=share\nmeasure in=b label=4",
+    "dilate label=1,2 radius=1vox",
+    "dilate radius=1vox overwrite=share\nerode label=all radius=0.6mm\nmeasure label=2",
+    "region shape=ball label=3 overwrite=share\nsmooth label=all overwrite=share\nmeasure of=3",
+    "region shape=ball label=3 overwrite=share\nfill-holes label=1-3\nislands label=all keep=2",
+    "region shape=ball label=3 overwrite=share\npaint points=9,9,4 radius=3mm label=2 "
+    "overwrite=share\nflatten",
+    "region shape=ball label=3 overwrite=share\ncombine op=intersect from=1,3 label=4 "
+    "overwrite=share",
+    "region shape=ball label=3 overwrite=share\ncrop from=0,0,0 to=40,20,9\nresample spacing=0.9mm "
+    "interpolation=nearest",
+    "lesion seed=0,0,0 min=99% label=4 overwrite=share"};
 
 }  // namespace
 
@@ -115,7 +134,7 @@ void expectEveryStepAsOnTheCpu(Engine& engine, Int3 size, VoxelType type) {
                             .run({parseStep("gaussian sigma=1.5vox")}, progress);
   auto scan = std::make_shared<Scan>(
       *scanOf(download(*cpu, *blurred.intensities), {.size = {}, .spacing = {0.5, 0.8, 1.1}}));
-  scan->savedLabels = {noise({9, 8, 7}, 4, {0, 3}), {2, 0, 1}, {2, 2, 1}};
+  scan->savedLabels = {{layerOf(noise({9, 8, 7}, 4, {0, 3}))}, {2, 0, 1}, {2, 2, 1}};
   if (type == VoxelType::Float32) scan = withFloats(*scan);
   Checkpoints tested(engine, scan, engine.capacity() / 8);
   Checkpoints reference(*cpu, scan, cpu->capacity() / 8);
@@ -127,9 +146,11 @@ void expectEveryStepAsOnTheCpu(Engine& engine, Int3 size, VoxelType type) {
     compared.push_back(recipe);
     const State found = tested.run(steps, progress);
     const State expected = reference.run(steps, progress);
-    EXPECT_TRUE(sameVoxels(download(engine, *found.intensities),
-                           download(*cpu, *expected.intensities), tolerance));
-    EXPECT_TRUE(sameVoxels(download(engine, *found.labels), download(*cpu, *expected.labels)));
+    for (const std::string& name : expected.imageNames()) {
+      EXPECT_TRUE(sameVoxels(download(engine, *found.imageNamed(name).intensities),
+                             download(*cpu, *expected.imageNamed(name).intensities), tolerance));
+    }
+    EXPECT_TRUE(sameLabels(downloaded(engine, found.labels), downloaded(*cpu, expected.labels)));
     if (!found.measures.empty()) {
       EXPECT_EQ(tablesOf(engine, found), tablesOf(*cpu, expected));
     }

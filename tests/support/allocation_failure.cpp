@@ -38,7 +38,7 @@ void expectSurvivesEveryAllocationFailure(const std::function<void(gl::Backend&)
     });
     const auto voxels = [&] {
       return std::pair(download(*backend.engine, *document.state().intensities),
-                       download(*backend.engine, *document.state().labels));
+                       labelsOf(*backend.engine, document.state()));
     };
     const auto expectVoxels = [&](const std::pair<Volume, Volume>& wanted) {
       EXPECT_TRUE(sameVoxels(voxels().first, wanted.first));

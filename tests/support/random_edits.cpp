@@ -8,6 +8,7 @@
 #include "tests/support/volumes.hpp"
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/document/document.hpp"
+#include "volume/io/linked_images.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {
@@ -16,31 +17,54 @@ namespace {
 constexpr Int3 kSize{37, 22, 15};
 constexpr std::size_t kVolumeBytes = voxelCount(kSize) * sizeof(Level);
 
-/// The voxels of a state, on the host. Absent labels are all 0.
+/// The voxels of a state, on the host.
 struct Contents {
-  Volume intensities;
-  Volume labels;
+  std::map<std::string, Volume> images;
+  std::vector<HostLayer> labels;
 };
 
-Volume orZeros(const Volume& labels, Int3 size) {
-  return labels ? labels : volumeFrom(size, [](Int3 /*at*/) { return 0; });
-}
-
 Contents contentsOf(Engine& engine, const State& state) {
-  return {download(engine, *state.intensities),
-          orZeros(state.labels ? download(engine, *state.labels) : nullptr, state.grid.size)};
+  Contents contents{{}, downloaded(engine, state.labels)};
+  for (const std::string& name : state.imageNames())
+    contents.images[name] = download(engine, *state.imageNamed(name).intensities);
+  return contents;
 }
 
 Volume read(const std::shared_ptr<gl::VolumeTexture>& texture) {
-  if (!texture) return nullptr;
-  const auto volume = std::make_shared<HostVolume>(texture->layout().size);
+  const Layout layout = texture->layout();
+  const auto volume = std::make_shared<HostVolume>(layout.size, layout.type);
   const gl::TextureAccess access({texture.get()});
   glPixelStorei(GL_PACK_ALIGNMENT, sizeof(Level));
-  glGetTextureImage(access.id(*texture), 0,
-                    texture->layout().role == Role::Labels ? GL_RED_INTEGER : GL_RED,
-                    GL_UNSIGNED_SHORT, static_cast<GLsizei>(volume->voxels().size_bytes()),
-                    volume->voxels().data());
+  glGetTextureImage(access.id(*texture), 0, layout.role == Role::Labels ? GL_RED_INTEGER : GL_RED,
+                    layout.type == VoxelType::Float32 ? GL_FLOAT : GL_UNSIGNED_SHORT,
+                    static_cast<GLsizei>(volume->bytes().size()), volume->bytes().data());
   return volume;
+}
+
+Contents contentsOf(const gl::ShownState& shown) {
+  Contents contents{{{kScanName, read(shown.intensities)}}, {}};
+  for (const auto& [name, image] : shown.otherImages)
+    contents.images[name] = read(image.intensities);
+  for (const gl::ShownLayer& layer : shown.layers)
+    contents.labels.push_back({read(layer.labels), {}});
+  return contents;
+}
+
+void expectEqual(const Contents& found, const Contents& expected) {
+  ASSERT_EQ(found.images.size(), expected.images.size());
+  for (const auto& [name, voxels] : expected.images)
+    EXPECT_TRUE(sameVoxels(found.images.at(name), voxels)) << name;
+  EXPECT_TRUE(sameLabels(found.labels, expected.labels));
+}
+
+/// A scan with two more images: `pet`, of floats on a coarser grid, and `after`, on the same grid.
+std::shared_ptr<const Scan> threeImages() {
+  const Grid grid{.size = {}, .oriented = true};
+  const Grid coarse{.size = {}, .spacing = {2, 2, 2}, .origin = {3, 1, 0}, .oriented = true};
+  const auto scan = std::make_shared<Scan>(*scanOf(noise(kSize, 1, {0, 1000}), grid));
+  linkImage(*scan, "pet", withFloats(*scanOf(noise({16, 12, 8}, 2, {0, 1000}), coarse)), nullptr);
+  linkImage(*scan, "after", scanOf(noise(kSize, 3, {0, 1000}), grid), nullptr);
+  return scan;
 }
 
 /// Runs `steps` on a new CPU engine. It keeps every state, so that no volume is ever recycled.
@@ -54,11 +78,12 @@ Contents freshRun(const Scan& scan, const Steps& steps) {
 
 class RandomUser {
  public:
-  RandomUser(Engine& engine, gl::Presenter* presenter, std::size_t budget)
+  RandomUser(Engine& engine, gl::Presenter* presenter, std::size_t budget, bool isFused)
       : engine_(engine),
         presenter_(presenter),
         random_(static_cast<unsigned>(budget)),
-        history_{{scanOf(noise(kSize, 1, {0, 1000})), {}}},
+        isFused_(isFused),
+        history_{{isFused ? threeImages() : scanOf(noise(kSize, 1, {0, 1000})), {}}},
         document_(engine, history_.front().first, budget) {}
 
   void actAndCheck() {
@@ -95,14 +120,33 @@ class RandomUser {
   Step stroke() {
     constexpr std::array kKinds{"", "", "erase=yes", "normal=0,0,1", "min=400", "overwrite=no"};
     const Int3 at = toInt3({below(kSize.x + 9), below(kSize.y), below(kSize.z)});
-    return parseStep(fmt::format("paint points={},{},{};{},{},{} radius={}vox label={} {}", at.x,
-                                 at.y, at.z, at.x + below(4), at.y + below(4), at.z,
-                                 below(20) == 0 ? 30 : 1 + below(3), 1 + below(3),
-                                 kKinds.at(below(kKinds.size()))));
+    return parseStep(fmt::format(
+        "paint points={},{},{};{},{},{} radius={}vox label={} {}", at.x, at.y, at.z,
+        at.x + below(4), at.y + below(4), at.z, below(20) == 0 ? 30 : 1 + below(3), 1 + below(3),
+        isFused_ && below(2) == 0 ? "overwrite=share" : kKinds.at(below(kKinds.size()))));
+  }
+
+  Step fusedStep() {
+    const char* image = std::array{"scan", "pet", "after"}.at(below(3));
+    const unsigned label = 1 + below(4);
+    const std::array lines{
+        fmt::format("median in={}", image),
+        fmt::format("maximum in={} out=after", below(2) == 0 ? "scan" : "after"),
+        fmt::format("clamp in={} max={}", image, 700 + below(300)),
+        fmt::format("mask in={} label={} outside=5", image, label),
+        fmt::format("threshold in={} min={} label={} overwrite=share", image, 500 + below(400),
+                    label),
+        fmt::format("calculate expr=\"max(after, scan) - {}\" out=after", below(50)),
+        fmt::format("combine op=union from=1,2 label={} overwrite=share", label),
+        std::string("dilate label=all radius=1vox overwrite=share"),
+        std::string("erode label=1-3 radius=1vox"),
+        std::string("flatten")};
+    return parseStep(lines.at(below(lines.size())));
   }
 
   /// Returns a random step, from those that give identical results on every engine.
   Step anyStep() {
+    if (isFused_ && below(3) == 0) return fusedStep();
     if (below(4) > 0) return stroke();
     const std::array lines{
         std::string("median"),
@@ -161,7 +205,7 @@ class RandomUser {
       return steps;
     } else if (action < 27) {
       const auto labelled = std::make_shared<Scan>(*scan);
-      labelled->labels.voxels = noise(kSize, below(99), {0, 2});
+      labelled->labels.layers = {layerOf(noise(kSize, below(99), {0, 2}))};
       document_.replaceScan(labelled, progress_);
       keep(labelled, steps);
     } else if (action < 28) {
@@ -187,30 +231,26 @@ class RandomUser {
         presenter_ != nullptr ? presenter_->present(state) : gl::ShownState{};
     held_.push_back({state, shown, expected});
     if (presenter_ == nullptr) return;
-    const auto meaningOf = [&](std::uint64_t revision, const Volume& voxels) {
-      return revisions_.try_emplace(revision, voxels).first->second;
-    };
-    EXPECT_TRUE(sameVoxels(meaningOf(shown.intensitiesVersion.number(), expected.intensities),
-                           expected.intensities));
-    if (state.labels) {
+    // A content version must always stand for the same voxels.
+    const auto expectMeaning = [&](const ContentVersion& version, const Volume& voxels) {
       EXPECT_TRUE(
-          sameVoxels(meaningOf(shown.labelsVersion.number(), expected.labels), expected.labels));
-    }
+          sameVoxels(revisions_.try_emplace(version.number(), voxels).first->second, voxels));
+    };
+    for (const auto& [name, voxels] : expected.images)
+      expectMeaning(shown.imageNamed(name).intensitiesVersion, voxels);
+    for (const gl::ShownLayer& layer : shown.layers)
+      expectMeaning(layer.version, read(layer.labels));
   }
 
   void check(const Held& held) {
-    const Contents found = contentsOf(engine_, held.state);
-    EXPECT_TRUE(sameVoxels(found.intensities, held.expected.intensities));
-    EXPECT_TRUE(sameVoxels(found.labels, held.expected.labels));
-    if (presenter_ == nullptr) return;
-    EXPECT_TRUE(sameVoxels(read(held.shown.intensities), held.expected.intensities));
-    EXPECT_TRUE(
-        sameVoxels(orZeros(read(held.shown.labels), held.state.grid.size), held.expected.labels));
+    expectEqual(contentsOf(engine_, held.state), held.expected);
+    if (presenter_ != nullptr) expectEqual(contentsOf(held.shown), held.expected);
   }
 
   Engine& engine_;
   gl::Presenter* presenter_;
   std::mt19937 random_;
+  bool isFused_;  ///< Whether there are three images, and labels that overlap.
   Progress progress_;
   std::vector<std::pair<std::shared_ptr<const Scan>, Steps>> history_;
   std::size_t position_ = 0;
@@ -224,10 +264,12 @@ class RandomUser {
 void expectRandomEditsToEqualAFreshRun(Engine& engine, gl::Presenter* presenter) {
   for (const std::size_t budget :
        {std::size_t{0}, 5 * kVolumeBytes / 2, 5 * kVolumeBytes, 500 * kVolumeBytes}) {
-    RandomUser user(engine, presenter, budget);
-    for (int round = 0; round < 300 && !testing::Test::HasFailure(); ++round) {
-      SCOPED_TRACE(fmt::format("budget {}, round {}", budget, round));
-      user.actAndCheck();
+    for (const bool isFused : {false, true}) {
+      RandomUser user(engine, presenter, (isFused ? 3 : 1) * budget, isFused);
+      for (int round = 0; round < (isFused ? 150 : 300) && !testing::Test::HasFailure(); ++round) {
+        SCOPED_TRACE(fmt::format("budget {}, round {}", budget, round));
+        user.actAndCheck();
+      }
     }
   }
 }

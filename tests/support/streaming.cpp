@@ -102,11 +102,25 @@ constexpr std::array kStreamed{
     "merge from=2",
     "describe label=2 lock=yes name=a\ndilate",
     "describe label=1 lock=yes\nislands keep=1\ngrow seed=2,2,6 label=2",
-    "measure of=1,2\nmeasure label=2\nmeasure label=9 of=9"};
+    "measure of=1,2\nmeasure label=2\nmeasure label=9 of=9",
+    "gaussian sigma=1vox out=b\ncalculate expr=\"b - scan\" out=c\nthreshold in=c min=40% label=3",
+    "invert out=b\notsu in=b label=3 overwrite=share\nmeasure in=b label=3\nmask in=b out=scan",
+    "crop from=1,0,2 to=40,20,9\ndistance out=b\nthreshold in=b min=1 label=3 overwrite=share",
+    "dilate label=1,2 radius=2vox",
+    "dilate radius=1vox overwrite=share\nerode label=all radius=1vox",
+    "region shape=ball label=3 overwrite=share\nfill-holes label=2 overwrite=share\nislands keep=2",
+    "region shape=ball label=3 overwrite=share\nflatten",
+    "region shape=ball label=3 overwrite=share\ncombine op=subtract from=3,1 label=4 "
+    "overwrite=share",
+    "region shape=ball label=3 overwrite=share\nresample spacing=0.9mm\nsplit label=3"};
 
 /// Steps that cannot stream. They run on the whole volume in memory, even between streamed steps.
 constexpr std::array kWhole{
-    "thickness", "separate", "erode\ngrow-from-seeds", "saved-labels",
+    "thickness",
+    "separate",
+    "lesion seed=2,2,6 min=99% label=4",
+    "erode\ngrow-from-seeds",
+    "saved-labels",
     "paint points=5,5,0 label=4\npaint points=5,7,9 label=4\nfill-between label=4"};
 
 struct Text final : ByteSink {
@@ -118,8 +132,8 @@ struct Text final : ByteSink {
 };
 
 struct Result {
-  Volume values;
-  Volume labels;
+  std::map<std::string, Volume> images;
+  std::vector<HostLayer> labels;
   State state;
   std::string tables;
   std::string surfaces;
@@ -128,14 +142,28 @@ struct Result {
 Result wholeResult(Engine& engine, const std::shared_ptr<const Scan>& scan, const Steps& steps,
                    bool corners) {
   Progress progress;
-  State state = Checkpoints(engine, scan, 0).run(steps, progress);
+  const State state = Checkpoints(engine, scan, 0).run(steps, progress);
   Text surfaces;
-  const LabelMeshes meshes = meshesOf(engine, state, progress);
+  // Exports pack the layers first, as a vertex keeps clear of the other labels of its layer.
+  State packed = state;
+  packed.labels = {};
+  for (const SlicedLayer& layer :
+       packLayers(slicesOf(downloaded(engine, state.labels)), state.grid.size, progress))
+    packed.labels.layers.push_back(
+        {engine.upload(readWhole(layer, state.grid.size, progress).voxels, Role::Labels),
+         layer.labels});
+  const LabelMeshes meshes = meshesOf(engine, packed, progress);
   writeMeshes(surfacesOf(meshes), state.grid, state.labelStyles, "a.ply", surfaces);
-  Result result{download(engine, *state.intensities), download(engine, *state.labels), state,
+  Result result{{},
+                downloaded(engine, state.labels),
+                state,
                 tablesOf(engine, state, corners ? Connectivity::Corners : Connectivity::Faces),
                 surfaces.text};
-  result.state.intensities = result.state.labels = nullptr;
+  for (const std::string& name : state.imageNames())
+    result.images[name] = download(engine, *state.imageNamed(name).intensities);
+  result.state.intensities = nullptr;
+  result.state.otherImages = {};
+  result.state.labels = {};
   return result;
 }
 
@@ -146,34 +174,37 @@ Result streamedResult(StreamRun& run, const Scan& scan, const Steps& steps, bool
   applySteps(streamer, steps);
 
   const Grid grid = streamer.state().grid;
-  const std::size_t area = voxelCount({grid.size.x, grid.size.y, 1});
-  ByRole<std::vector<std::byte>> voxels;
+  std::map<std::string, std::vector<std::byte>> voxels;
   LabelSums sums;
   ComponentStatisticsAccumulator components(corners ? Connectivity::Corners : Connectivity::Faces,
                                             run.scratch);
-  const auto marcher = makeMarchingCubes(grid);
-  MeshStore store(run.scratch, 20'000);
-  const auto march = [&](std::span<const Level> slice) {
-    marcher->add(slice);
-    for (auto& [label, part] : marcher->take()) store.add(label, std::move(part));
-  };
-  const auto keep = [&](std::size_t role, std::span<const std::byte> bytes) {
-    voxels.at(role).insert(voxels.at(role).end(), bytes.begin(), bytes.end());
-    for (auto levels = spanOf<Level>(bytes); role == 1 && !levels.empty();
-         levels = levels.subspan(area))
-      march(levels.first(area));
-  };
+  Streamer::Outputs outputs;
+  for (const std::string& name : streamer.outline().imageNames()) {
+    outputs.images[name] = [&kept = voxels[name]](std::span<const std::byte> bytes) {
+      kept.insert(kept.end(), bytes.begin(), bytes.end());
+    };
+  }
   streamer.run({.purpose = "the test",
-                .halo = kHaloOfSums,
+                .halo = haloOfSums(grid),
                 .visit =
                     [&](const State& slab, const ExecutionContext& context) {
                       sums.add(context, slab);
                       components.add(context, slab);
                       return slab;
                     },
-                .outputs = {std::bind_front(keep, 0), std::bind_front(keep, 1)},
-                .keeps = {false, false}});
-  march({});
+                .outputs = outputs,
+                .keeps = {false, true}});
+  std::vector<HostLayer> layers;
+  MeshStore store(run.scratch, 20'000);
+  for (const SlicedLayer& layer : packLayers(streamer.layers(), grid.size, run.progress)) {
+    const Volume labels = layers.emplace_back(readWhole(layer, grid.size, run.progress)).voxels;
+    const auto marcher = makeMarchingCubes(grid);
+    for (int z = 0; z <= grid.size.z; ++z) {
+      marcher->add(z < grid.size.z ? spanOf<Level>(labels->bytes({z, 1}))
+                                   : std::span<const Level>());
+      for (auto& [label, part] : marcher->take()) store.add(label, std::move(part));
+    }
+  }
 
   const State& state = streamer.state();
   Text tables;
@@ -191,8 +222,10 @@ Result streamedResult(StreamRun& run, const Scan& scan, const Steps& steps, bool
                 volume->bytes().begin());
     return volume;
   };
-  return {volumeOf(voxels[0], state.type), volumeOf(voxels[1], VoxelType::Uint16), state,
-          tables.text, surfaces.text};
+  Result result{{}, layers, state, tables.text, surfaces.text};
+  for (const auto& [name, bytes] : voxels)
+    result.images[name] = volumeOf(bytes, state.imageNamed(name).type);
+  return result;
 }
 
 void expectEqual(const Result& found, const Result& expected) {
@@ -202,8 +235,9 @@ void expectEqual(const Result& found, const Result& expected) {
   };
   ASSERT_TRUE(description(found.state) == description(expected.state));
   EXPECT_EQ(found.state.notices, expected.state.notices);
-  EXPECT_TRUE(sameVoxels(found.values, expected.values));
-  ASSERT_TRUE(sameVoxels(found.labels, expected.labels));
+  for (const auto& [name, voxels] : expected.images)
+    EXPECT_TRUE(sameVoxels(found.images.at(name), voxels)) << name;
+  ASSERT_TRUE(sameLabels(found.labels, expected.labels));
   EXPECT_EQ(found.tables, expected.tables);
   EXPECT_TRUE(found.surfaces == expected.surfaces) << "the surfaces differ";
 }
@@ -217,7 +251,7 @@ std::shared_ptr<const Scan> blobs(Int3 size, unsigned seed, const glm::dvec3& sp
   const auto scan =
       std::make_shared<Scan>(*scanOf(download(*cpu, *blurred.intensities),
                                      {.size = {}, .spacing = spacing, .origin = {3.1, -7, 0.3}}));
-  scan->savedLabels = {noise({9, 8, 7}, 4, {0, 3}), {2, 0, 1}, {2, 2, 1}};
+  scan->savedLabels = {{layerOf(noise({9, 8, 7}, 4, {0, 3}))}, {2, 0, 1}, {2, 2, 1}};
   return scan;
 }
 
@@ -292,7 +326,8 @@ void expectRandomListsStreamedAsWhole(Engine& engine, unsigned seed, int lists) 
       expectEqual(found, expected.value());
       ++compared;
     } catch (const OutOfMemory& error) {
-      EXPECT_TRUE(byMemory) << error.what();
+      EXPECT_TRUE(byMemory || std::string(error.what()).starts_with("images on several grids"))
+          << error.what();
     } catch (const Error& error) {
       EXPECT_FALSE(expected) << error.what();  // a step may fail, as on a cropped-away seed
     }

@@ -102,6 +102,38 @@ testing::AssertionResult sameVoxels(const Volume& found, const Volume& expected,
   });
 }
 
+Volume onlyLayer(const std::vector<HostLayer>& layers) {
+  EXPECT_LE(layers.size(), 1U);
+  return layers.empty() ? nullptr : layers.front().voxels;
+}
+
+Volume labelsOf(Engine& engine, const State& state) {
+  return onlyLayer(downloaded(engine, state.labels));
+}
+
+void setLabels(Engine& engine, State& state, const Volume& labels) {
+  state.labels.layers = {{engine.upload(labels, Role::Labels), layerOf(labels).labels}};
+}
+
+testing::AssertionResult sameLabels(const std::vector<HostLayer>& found,
+                                    const std::vector<HostLayer>& expected) {
+  const auto membersOf = [](const std::vector<HostLayer>& layers) {
+    std::map<Level, std::vector<std::size_t>> members;
+    for (const HostLayer& layer : layers) {
+      const std::span voxels = layer.voxels->voxels();
+      for (std::size_t i = 0; i < voxels.size(); ++i) {
+        if (voxels[i] != 0) members[voxels[i]].push_back(i);
+      }
+    }
+    return members;
+  };
+  const auto have = membersOf(found);
+  const auto want = membersOf(expected);
+  const auto [a, b] = std::ranges::mismatch(have, want);
+  if (a == have.end() && b == want.end()) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "label " << (a != have.end() ? a : b)->first << " differs";
+}
+
 TemporaryFolder::TemporaryFolder() {
   std::string name = std::filesystem::temp_directory_path() / "voxelsmith-test-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);

@@ -31,6 +31,16 @@ std::shared_ptr<Scan> withFloats(const Scan& scan);
 
 Volume download(Engine& engine, const Voxels& voxels);
 
+/// The only layer of labels, or null if there is none.
+Volume labelsOf(Engine& engine, const State& state);
+Volume onlyLayer(const std::vector<HostLayer>& layers);
+
+void setLabels(Engine& engine, State& state, const Volume& labels);
+
+/// Whether each label has the same voxels in both lists, however they are divided into layers.
+testing::AssertionResult sameLabels(const std::vector<HostLayer>& found,
+                                    const std::vector<HostLayer>& expected);
+
 /// On failure, names the first voxel that differs by more than `tolerance` grey levels. For floats,
 /// a level is 1e-5 of the expected range.
 testing::AssertionResult sameVoxels(const Volume& found, const Volume& expected, int tolerance = 0);

@@ -68,11 +68,13 @@ TEST_F(ProbesTest, ARayPassesLabelsThatDoNotCount) {
 TEST_F(ProbesTest, ABallAndItsDiscIgnoreLabelsAndLocks) {
   for (const char* line : {"threshold min=0", "describe lock=yes"})
     state = parseStep(line).run(state, *engine, progress);
-  const IntensityStatistics ball = statisticsInSphere(*engine, state, at(6, 4, 3), 3, {}, progress);
+  const IntensityStatistics ball =
+      statisticsInSphere(*engine, state, kScanName, at(6, 4, 3), 3, {}, progress);
   EXPECT_EQ(ball.voxels, 7 + 2 * 5 + 2);
   EXPECT_DOUBLE_EQ(ball.mean, valueAt({6, 4, 3}));
   const glm::dvec3 alongI = scan.grid.direction[0];
-  EXPECT_EQ(statisticsInSphere(*engine, state, at(6, 4, 3), 3, alongI, progress).voxels, 5);
+  EXPECT_EQ(statisticsInSphere(*engine, state, kScanName, at(6, 4, 3), 3, alongI, progress).voxels,
+            5);
 }
 
 TEST_F(ProbesTest, AHistogramHasBinsOfWholeLevels) {

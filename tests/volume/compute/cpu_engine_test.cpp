@@ -22,14 +22,13 @@ TEST(CpuSpecialisations, GiveTheSameBitsAsTheirReferences) {
     const auto resultOn = [&](Engine& engine) {
       Progress progress;
       const State state = parseStep(line).run(sourceState(engine, scan), engine, progress);
-      return std::tuple(download(engine, *state.intensities),
-                        state.labels ? download(engine, *state.labels) : scan.voxels,
+      return std::tuple(download(engine, *state.intensities), downloaded(engine, state.labels),
                         state.measures.empty() ? "" : tablesOf(engine, state));
     };
     const auto [intensities, labels, tables] = resultOn(*fastest);
     const auto expected = resultOn(*reference);
     EXPECT_TRUE(sameVoxels(intensities, std::get<0>(expected)));
-    EXPECT_TRUE(sameVoxels(labels, std::get<1>(expected)));
+    EXPECT_TRUE(sameLabels(labels, std::get<1>(expected)));
     EXPECT_EQ(tables, std::get<2>(expected));
   };
   const std::array<std::function<int(Int3)>, 6> patterns{
@@ -45,7 +44,7 @@ TEST(CpuSpecialisations, GiveTheSameBitsAsTheirReferences) {
     for (const auto& pattern : patterns) {
       SCOPED_TRACE(testing::Message() << size << ", pattern " << &pattern - patterns.data());
       Scan scan = *scanOf(noise(size, 1), {.size = {}, .spacing = {0.7, 0.5, 1.3}});
-      if (pattern) scan.labels.voxels = volumeFrom(size, pattern);
+      if (pattern) scan.labels.layers = {layerOf(volumeFrom(size, pattern))};
       for (const char* line : {"minimum radius=1mm",
                                "maximum radius=13vox",
                                "tophat",
@@ -71,6 +70,10 @@ TEST(CpuSpecialisations, GiveTheSameBitsAsTheirReferences) {
                                "fill-between",
                                "measure of=1,2"})
         compare(scan, line);
+      if (pattern) continue;
+      for (const char* line :
+           {"median", "median radius=2vox", "median radius=1mm", "median radius=0.7mm"})
+        compare(*withFloats(scan), line);
     }
   }
 }

@@ -58,11 +58,11 @@ struct Strokes : testing::Test {
   Progress progress;
 
   void expectLocal(const std::function<void()>& change) {
-    const std::uint64_t revision = shown.labelsVersion.number();
+    const auto revision = shown.labelVersions();
     engine.touched = 0;
     change();
     EXPECT_LE(engine.touched, 12 * kBoxOfAStroke) << document.steps().size() << " steps";
-    EXPECT_NE(shown.labelsVersion.number(), revision);
+    EXPECT_NE(shown.labelVersions(), revision);
   }
 };
 
@@ -107,14 +107,14 @@ TEST(GrowFromSeeds, AWindingPathCostsLessThanAFewSweeps) {
     return at.y % 2 == 0 || at.x == (at.y % 4 == 1 ? 64 : 0);
   };
   Scan scan = *scanOf(volumeFrom(kMaze, [&](Int3 at) { return isPath(at) ? 1000 : 0; }));
-  scan.labels.voxels = volumeFrom(kMaze, [](Int3 at) {
+  scan.labels.layers = {layerOf(volumeFrom(kMaze, [](Int3 at) {
     return at == Int3{} ? 2 : (at == Int3{5, 1, 0} ? 1 : 0);
-  });
+  }))};
   CountingEngine engine;
   Progress progress;
   const State grown = parseStep("grow-from-seeds").run(sourceState(engine, scan), engine, progress);
   EXPECT_LT(engine.touched, 8 * voxelCount(kMaze));
-  EXPECT_TRUE(sameVoxels(download(engine, *grown.labels),
+  EXPECT_TRUE(sameVoxels(labelsOf(engine, grown),
                          volumeFrom(kMaze, [&](Int3 at) { return isPath(at) ? 2 : 1; })));
 }
 

@@ -25,12 +25,12 @@ struct DocumentTest : testing::Test {
   testing::AssertionResult isResultOf(const State& state, const Steps& steps) {
     State expected = sourceState(*engine, *scan);
     for (const Step& step : steps) expected = step.run(expected, *engine, progress);
-    if (!state.labels != !expected.labels)
+    if (state.labels.empty() != expected.labels.empty())
       return testing::AssertionFailure() << "only one state has labels";
     auto same =
         sameVoxels(download(*engine, *state.intensities), download(*engine, *expected.intensities));
-    if (!same || !state.labels) return same;
-    return sameVoxels(download(*engine, *state.labels), download(*engine, *expected.labels));
+    if (!same || state.labels.empty()) return same;
+    return sameVoxels(labelsOf(*engine, state), labelsOf(*engine, expected));
   }
 };
 
@@ -133,13 +133,13 @@ TEST_F(DocumentTest, AnEarlierStepIsPreviewedAndKeptUnderAName) {
   EXPECT_TRUE(isResultOf(document.stateBefore(0, progress), {}));
   EXPECT_TRUE(isResultOf(document.stateBefore(1, progress), {second[0]}));
   EXPECT_TRUE(isResultOf(document.state(), second));
-  const auto previewed = document.state().labels;
+  const VoxelsPtr previewed = document.state().labels.layers.at(0).voxels;
   const std::vector<double> seconds = document.stepSeconds();
   ASSERT_EQ(seconds.size(), 2);
   EXPECT_GT(std::ranges::min(seconds), 0);
 
   document.replace(second, "Edit Gaussian", progress);
-  EXPECT_EQ(document.state().labels, previewed);
+  EXPECT_EQ(document.state().labels.only(), previewed.get());
   EXPECT_EQ(document.stepSeconds(), seconds);
   document.replace(second, "Nothing new", progress);
   EXPECT_EQ(document.undoName(), "Edit Gaussian");

@@ -32,7 +32,7 @@ class ChangeSequence {
     if (number_ % 7 == 0) {
       Progress progress;
       Scan scan = makePhantom(kSize, progress);
-      scan.labels.voxels = noise(kSize, number_, {0, 5});
+      scan.labels.layers = {layerOf(noise(kSize, number_, {0, 5}))};
       workspace_.scan = std::make_shared<const Scan>(scan);
     }
     if (turn < 3) steps.push_back(strokeNumber(number_));
@@ -68,7 +68,8 @@ int restoredChange(const Path& folder) {
   const Workspace expected = ChangeSequence::after(change);
   EXPECT_EQ(workspace.steps, expected.steps);
   EXPECT_EQ(workspace.measurements, expected.measurements);
-  EXPECT_TRUE(sameVoxels(workspace.scan->labels.voxels, expected.scan->labels.voxels));
+  EXPECT_TRUE(sameVoxels(onlyLayer(workspace.scan->labels.layers),
+                         onlyLayer(expected.scan->labels.layers)));
   return change;
 }
 
@@ -237,8 +238,9 @@ TEST_F(JournalTest, AsksForASourceThatHasMoved) {
   EXPECT_EQ(found.source(), source);
   EXPECT_EQ(errorOf<SourceError>([&] { found.restore({}, progress); }),
             fmt::format("The unsaved work: its source, {}, is missing", source.string()));
-  EXPECT_TRUE(sameVoxels(found.restore({temporary / "moved.raw"}, progress).scan->voxels,
-                         workspace.scan->voxels));
+  EXPECT_TRUE(
+      sameVoxels(found.restore({{kScanName, {temporary / "moved.raw"}}}, progress).scan->voxels,
+                 workspace.scan->voxels));
 }
 
 }  // namespace vxs::test

@@ -33,7 +33,8 @@ struct WorkspaceTest : testing::Test {
     original.link = {source, {.raw = RawLayout{kSize}}, "", {source}};
     Scan scan =
         loadScan(*findVolumes(source, original.link.options, progress).front(), {}, progress);
-    scan.labels = {noise(kSize, 2, {0, 3}), {{2, {"Schädel", Colour{1, 2, 3}, true}}}, {"Mind."}};
+    scan.labels = {
+        {layerOf(noise(kSize, 2, {0, 3}))}, {{2, {"Schädel", Colour{1, 2, 3}, true}}}, {"Mind."}};
     setGeometry(scan, glm::dvec3(0.1, 0.2, 0.7), directionFromLetters("SRA"));
     original.scan = std::make_shared<const Scan>(scan);
     original.steps = parseRecipe("median\n# off: gaussian\nthreshold min=500", "test");
@@ -45,10 +46,10 @@ struct WorkspaceTest : testing::Test {
     return Checkpoints(*engine, workspace.scan, 0).run(workspace.steps, progress);
   }
   void save() { saveWorkspace(path, original, *engine, resultOf(original), progress); }
-  Workspace open(const SourceSearch& search = {}) {
-    return WorkspaceFile(path).load(search, progress);
+  Workspace open(const SourceChoice& search = {}) {
+    return WorkspaceFile(path).load({{kScanName, search}}, progress);
   }
-  std::pair<SourceError::Kind, Path> faultOf(const SourceSearch& search = {}) {
+  std::pair<SourceError::Kind, Path> faultOf(const SourceChoice& search = {}) {
     try {
       open(search);
     } catch (const SourceError& error) {
@@ -60,7 +61,7 @@ struct WorkspaceTest : testing::Test {
   void expectTheSameWorkspace(const Workspace& found) const {
     const Scan& scan = *found.scan;
     EXPECT_TRUE(sameVoxels(scan.voxels, original.scan->voxels));
-    EXPECT_TRUE(sameVoxels(scan.labels.voxels, original.scan->labels.voxels));
+    EXPECT_TRUE(sameVoxels(onlyLayer(scan.labels.layers), onlyLayer(original.scan->labels.layers)));
     EXPECT_TRUE(std::tie(scan.grid, scan.gridInFile, scan.scale, scan.range, scan.labels.styles) ==
                 std::tie(original.scan->grid, original.scan->gridInFile, original.scan->scale,
                          original.scan->range, original.scan->labels.styles));
@@ -86,8 +87,8 @@ TEST_F(WorkspaceTest, GivesBackAllThatItWasGiven) {
   expectTheSameWorkspace(open());
   EXPECT_FALSE(open().holdsSource);
   EXPECT_EQ(open().link.files, std::vector{source});
-  EXPECT_TRUE(sameVoxels(WorkspaceFile(path).savedLabels(progress).voxels,
-                         download(*engine, *resultOf(original).labels)));
+  EXPECT_TRUE(sameVoxels(onlyLayer(WorkspaceFile(path).savedLabels(progress).layers),
+                         labelsOf(*engine, resultOf(original))));
 }
 
 TEST_F(WorkspaceTest, AsksForASourceThatIsMissingOrChanged) {
@@ -126,7 +127,7 @@ TEST_F(WorkspaceTest, NeedsNoFileForTheBuiltInSample) {
   save();
   EXPECT_TRUE(sameVoxels(open().scan->voxels, original.scan->voxels));
   EXPECT_EQ(open().link.path, "");
-  EXPECT_EQ(WorkspaceFile(path).savedLabels(progress).voxels, nullptr);
+  EXPECT_EQ(onlyLayer(WorkspaceFile(path).savedLabels(progress).layers), nullptr);
 }
 
 TEST_F(WorkspaceTest, ASaveThatFailsKeepsTheOldFileAndTheSource) {
@@ -145,13 +146,13 @@ TEST_F(WorkspaceTest, ASaveThatFailsKeepsTheOldFileAndTheSource) {
 TEST_F(WorkspaceTest, SavedLabelsCanBeTakenEvenWhereLockedAndOutliveTheNextSave) {
   original.steps = parseRecipe("threshold min=500\ndescribe lock=yes\ncrop from=2,1,1", "test");
   save();
-  const Volume expected = download(*engine, *resultOf(original).labels);
+  const Volume expected = labelsOf(*engine, resultOf(original));
   writeRaw(source, noise(kSize, 3, {0, 1000}));
   original = open({.acceptsChanged = true});
   const SavedLabels saved = WorkspaceFile(path).savedLabels(progress);
   Document document(*engine, original.scan, 0);
   document.append(original.steps, progress);
-  const Volume replayed = download(*engine, *document.state().labels);
+  const Volume replayed = labelsOf(*engine, document.state());
   std::int64_t differing = 0;
   for (std::size_t i = 0; i < expected->voxels().size(); ++i)
     differing += expected->voxels()[i] != replayed->voxels()[i] ? 1 : 0;
@@ -163,23 +164,23 @@ TEST_F(WorkspaceTest, SavedLabelsCanBeTakenEvenWhereLockedAndOutliveTheNextSave)
   original.scan = document.scan();
   original.steps = document.steps();
   save();
-  EXPECT_TRUE(sameVoxels(download(*engine, *resultOf(open()).labels), expected));
+  EXPECT_TRUE(sameVoxels(labelsOf(*engine, resultOf(open())), expected));
   document.undo(progress);
-  EXPECT_TRUE(sameVoxels(download(*engine, *document.state().labels), replayed));
+  EXPECT_TRUE(sameVoxels(labelsOf(*engine, document.state()), replayed));
 }
 
 TEST_F(WorkspaceTest, ADamagedByteIsAnErrorOrChangesNothing) {
   original.holdsSource = true;
   save();
   const std::string whole = readTextFile(path);
-  const Volume labels = WorkspaceFile(path).savedLabels(progress).voxels;
+  const Volume labels = onlyLayer(WorkspaceFile(path).savedLabels(progress).layers);
   std::size_t refused = 0;
   for (std::size_t at = 0; at < whole.size() && !HasFailure(); ++at) {
     std::string damaged = whole;
     damaged[at] ^= 0x10;
     std::ofstream(path, std::ios::binary) << damaged;
     try {
-      const Volume found = WorkspaceFile(path).savedLabels(progress).voxels;
+      const Volume found = onlyLayer(WorkspaceFile(path).savedLabels(progress).layers);
       expectTheSameWorkspace(open());
       EXPECT_TRUE(sameVoxels(found, labels)) << at;
     } catch (const FileError& error) {

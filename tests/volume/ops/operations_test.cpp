@@ -32,7 +32,8 @@ TEST(Operations, ASlabWithTheDeclaredHaloGivesTheSameAsTheWhole) {
     const auto sliceAfterStep = [&](const Volume& input, int z) {
       Progress progress;
       const State state = step.run(sourceState(*engine, *scanOf(input)), *engine, progress);
-      const Volume result = download(*engine, state.labels ? *state.labels : *state.intensities);
+      const Volume result =
+          download(*engine, state.labels.empty() ? *state.intensities : *state.labels.only());
       return volumeFrom({12, 9, 1}, [&](Int3 at) { return voxel(result, {at.x, at.y, z}); });
     };
     const int halo = step.footprint({}).halo.z;
@@ -49,7 +50,7 @@ TEST(Operations, ThresholdIncludesEndsThatTheScaleCannotStateExactly) {
   state.scale = {0.1, 0};
   Progress progress;
   const State result = parseStep("threshold min=0.3 max=0.7").run(state, *engine, progress);
-  EXPECT_TRUE(sameVoxels(download(*engine, *result.labels), volumeFrom({10, 1, 1}, [](Int3 at) {
+  EXPECT_TRUE(sameVoxels(labelsOf(*engine, result), volumeFrom({10, 1, 1}, [](Int3 at) {
                            return at.x >= 3 && at.x <= 7 ? 1 : 0;
                          })));
   EXPECT_EQ(result.intensities, state.intensities);

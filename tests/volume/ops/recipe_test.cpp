@@ -17,7 +17,7 @@ TEST(Recipe, ReadsEachTypeOfParameter) {
   EXPECT_EQ(step.get<Intensity>("max"), (Intensity{40, true}));
   EXPECT_EQ(step.get<Level>("label"), 7);
   EXPECT_EQ(step.get<LabelList>("within"), (LabelList{1, 2}));
-  EXPECT_FALSE(step.get<bool>("overwrite"));
+  EXPECT_EQ(step.get<std::string>("overwrite"), "no");
 }
 
 TEST(Recipe, AStepsTextParsesToTheSameStep) {
@@ -73,7 +73,7 @@ TEST(Recipe, NamesTheFaultAndTheNearestSpelling) {
   EXPECT_THAT(error("threshold min=nan"), HasSubstr("min=nan"));
   EXPECT_THAT(error("threshold min= max=3"), HasSubstr("min=:"));
   EXPECT_THAT(error("threshold min==3"), HasSubstr("min="));
-  EXPECT_THAT(error("threshold label=65536"), HasSubstr("1 to 65535"));
+  EXPECT_THAT(error("threshold label=4294967296"), HasSubstr("4294967295"));
   EXPECT_THAT(errorOf([] { parseRecipe("median\n\nblur\n", "mine.txt"); }),
               HasSubstr("mine.txt, line 3"));
 }

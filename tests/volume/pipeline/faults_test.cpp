@@ -47,7 +47,7 @@ TEST(Faults, PooledVolumesAreFreedForScratch) {
   HoardingEngine engine;
   Progress progress;
   Checkpoints checkpoints(engine, scanOf(noise({9, 8, 7}, 1)), 1 << 30);
-  EXPECT_NE(checkpoints.run(parseRecipe("median\notsu", ""), progress).labels, nullptr);
+  EXPECT_NE(checkpoints.run(parseRecipe("median\notsu", ""), progress).labels.only(), nullptr);
 }
 
 TEST(Faults, AFileThatGoesWhileItLoadsIsReadWholeOrNamed) {
@@ -62,7 +62,7 @@ TEST(Faults, AFileThatGoesWhileItLoadsIsReadWholeOrNamed) {
       const TemporaryFolder folder;
       OutputFiles files;
       Provenance provenance(*scan);
-      VolumeExport(folder / name, Role::Intensities, files)
+      VolumeExport(folder / name, files)
           .write(*engine, sourceState(*engine, *scan), provenance, std::nullopt, progress);
       files.commit();
       const auto reader = findVolumes(folder / name, {}, progress).front();

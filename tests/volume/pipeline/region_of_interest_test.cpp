@@ -27,7 +27,7 @@ class RegionsOfInterest : public testing::Test {
                                       .oriented = true});
     OutputFiles files;
     Provenance provenance(*scan);
-    VolumeExport(folder / name, Role::Intensities, files)
+    VolumeExport(folder / name, files)
         .write(*engine, sourceState(*engine, *scan), provenance, std::nullopt, progress);
     files.commit();
     return findVolumes(folder / name, {}, progress).front();
@@ -45,7 +45,7 @@ class RegionsOfInterest : public testing::Test {
 
   Volume labelsAfter(const std::string& recipe, const Scan& scan) {
     Checkpoints runner(*engine, std::make_shared<Scan>(scan), 0);
-    return download(*engine, *runner.run(parseRecipe(recipe, "test"), progress).labels);
+    return labelsOf(*engine, runner.run(parseRecipe(recipe, "test"), progress));
   }
 
   TemporaryFolder folder;
@@ -122,8 +122,8 @@ TEST_F(RegionsOfInterest, LabelsOfTheWholeAreCutAlike) {
   const Volume labels = noise(kSize, 5, {0, 9});
   Scan region =
       loadRegionOfInterest(*fileOf("a.nii", noise(kSize, 4)), {kSize, kBox}, {}, progress);
-  attachMatchingLabels(region, *fileOf("labels.nii.gz", labels), progress);
-  EXPECT_TRUE(sameVoxels(region.labels.voxels, cut(labels)));
+  attachMatchingLabels(region, {fileOf("labels.nii.gz", labels)}, progress);
+  EXPECT_TRUE(sameVoxels(onlyLayer(region.labels.layers), cut(labels)));
   EXPECT_THAT(region.labels.notices, testing::IsEmpty());
 }
 

@@ -103,7 +103,8 @@ class StreamPlan : public testing::Test {
                        }});
     applySteps(streamer, parseRecipe(recipe, "test"));
     streamer.run(
-        {.purpose = "the test", .outputs = {sink, streamer.hasLabels() ? sink : SliceSink()}});
+        {.purpose = "the test",
+         .outputs = {{{kScanName, sink}}, streamer.plannedLayers() > 0 ? sink : SliceSink()}});
     return run.passes;
   }
 
@@ -161,7 +162,7 @@ TEST_F(StreamPlan, BoundsAWholeRunToo) {
     engine.peak = 0;
     const Steps steps = parseRecipe(recipe, "test");
     Checkpoints(engine, scan, 0).run(steps, progress);
-    const MemoryRequirement requirement = inCoreRequirement(engine, steps, *scan, false);
+    const MemoryRequirement requirement = inCoreRequirement(engine, steps, *scan);
     EXPECT_LE(engine.peak, requirement.engine + kSmallTables);
     EXPECT_GT(engine.peak, requirement.engine / 2) << "the bound is of little use";
     EXPECT_EQ(requirement.host, scratch_bytes::volume(kSize));
@@ -206,7 +207,7 @@ TEST_F(StreamPlan, PassesOnTheErrorOfAWriterOrACancellation) {
 // Each stage waits for the others to start, so the test would time out if they ran in sequence.
 TEST(SlabLoop, ReadsAndWritesWhileItWorks) {
   const auto engine = cpu::makeEngine();
-  ByRole<std::promise<void>> started;
+  std::array<std::promise<void>, 2> started;
   std::promise<void> working;
   const std::shared_future<void> isWorking = working.get_future();
   std::atomic<int> met = 0;
@@ -229,9 +230,9 @@ TEST(SlabLoop, ReadsAndWritesWhileItWorks) {
       for (auto& stage : started) meet(stage.get_future());
       working.set_value();
     }
-    return ByRole<SlabResult>{SlabResult{engine->allocate({{4, 4, 1}}), {0, 1}}, {}};
+    return std::vector<SlabResult>{{engine->allocate({{4, 4, 1}}), {0, 1}, write}};
   };
-  forEachSlab(*engine, {{4, 4, 3}}, {{0, 3}, 1, 0, 1}, {read, {}}, visit, {write, {}});
+  forEachSlab(*engine, 3, {{0, 3}, 1, 0, 1}, {{{{4, 4, 3}}, read}}, visit);
   EXPECT_EQ(met, 4);
 }
 
