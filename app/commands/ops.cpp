@@ -25,14 +25,16 @@ A step is one line of the form `name key=value ...`. [Steps](command-line.md#ste
 - A **point** is a zero-based index `i,j,k` in the source scan's grid, even after a crop or a resampling.
   Fractions are allowed. Points in a list are separated by `;`.
 - Filters replicate the edge voxels outside the volume, compute in floating point and round once. A result
-  that "matches" another program's function agrees with it to one 16-bit grey level.
-- [Missing voxels](formats.md#missing-voxels), such as the padding of a CT, count in no histogram or
+  that "matches" another program's function agrees with it to one 16-bit grey level, or for
+  [`float32` images](images.md#precision) to 10⁻⁵ of the range.
+- [Missing voxels](images.md#missing-voxels), such as NaN or the padding of a CT, count in no histogram or
   statistic, are selected by no threshold, and stay missing through every filter.
-- Each voxel has one **label**, from 1 to 65,535, or 0 for none. A step that sets a label takes voxels
-  from other labels, unless those are locked or the step has `overwrite=no`.
+- `in` names the [image](images.md) that a step reads, and `out` the image that it writes.
+- A **label** is given by its number or its name, and a list of labels also takes `1-5` and `all`.
+  [Labels](labels.md) explains lists, locks, and how `overwrite` lets labels overlap.
 - A step's **temporary memory** is its peak use beside its input and its result. The figures below are
-  for 512³ voxels of 1 mm with any values, and for the default or example arguments. For most steps that
-  set a label, the figure includes 2 bytes per voxel that are needed only while a label is locked.
+  for 512³ voxels of 1 mm with any values, and for the default or example arguments. A step needs more for
+  `float32`, missing voxels, a list of labels, or labels that overlap.
 )";
 
 std::string defaultOf(const Parameter& parameter) {

@@ -4,11 +4,12 @@ import filecmp
 import os
 import subprocess
 
+import nibabel
 import numpy as np
 import pydicom
 import pytest
 import scans
-import SimpleITK
+import tifffile
 from dicom_checks import read_segments
 from jobs import rows_of, scan_of
 from scipy import ndimage
@@ -111,7 +112,10 @@ def test_a_pet_lesion_by_one_click_over_its_ct(cli, tmp_path, pet_and_ct, in_win
     cli("process", files[0], *steps, *table, "--labels", "labels.nrrd")
     assert (window / "table.csv").read_text() == (tmp_path / "table.csv").read_text()
 
-    ct, pet = (scans.from_itk(SimpleITK.ReadImage(file)) for file in files)
+    ct, pet = (
+        scans.Scan(np.asarray(image.dataobj), scans.FLIP @ image.affine)
+        for image in map(nibabel.load, files)
+    )
     matrix = np.linalg.solve(pet.affine, ct.affine)
     on_ct = ndimage.affine_transform(
         pet.values, matrix, output_shape=ct.values.shape, output=float, order=1, mode="nearest"
@@ -148,7 +152,7 @@ def test_an_organ_keeps_the_lesion_inside_it(cli, tmp_path, in_window):
     cli("process", source, "--recipe", window / "recipe.txt", "--labels", "recipe.dcm")
     for name, mask in read_segments(tmp_path / "recipe.dcm", scan).items():
         assert np.array_equal(found[name], mask)
-    flat = scans.from_itk(SimpleITK.ReadImage(window / "flat.mha")).values
+    flat = tifffile.imread(window / "flat.tif").T
     assert np.array_equal(flat, np.select([found["Lesion"], found["Organ"]], [1, 2]))
 
 

@@ -178,7 +178,7 @@ class WindowTasks : public QObject {
     driver_.pickPath(QKeySequence("Ctrl+O"), output_.filePath("organ.vxs"));
     QCOMPARE(driver_.voxelsOf(1), lesion);
     driver_.pickPath(QKeySequence("Ctrl+Shift+E"), output_.filePath("organ.dcm"));
-    driver_.pickPath(QKeySequence("Ctrl+Shift+E"), output_.filePath("flat.mha"));
+    driver_.pickPath(QKeySequence("Ctrl+Shift+E"), output_.filePath("flat.tif"));
     driver_.screenshotOfDialog("organ-flatten");
     driver_.answer("export-flat");
   }
