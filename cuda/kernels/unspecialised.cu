@@ -22,7 +22,7 @@ void addUnspecialisedKernels(KernelTable& table) {
   table.add<ThresholdFloats, WriteCoarseKeys, Quantise>();
   table.add<AccumulateValueSums, FindPeaks, ReadVoxels, ClimbToPeak>();
   table.add<FindSharedBits, ReplaceGroup, PickByRank, FillUnlabelled>();
-  table.add<FindLabelBounds, Select<HasLabelInBox>, ClaimVoxels, SettleClaims>();
+  table.add<FindLabelBounds, Select<HasLabelInBox>, ClaimVoxels, SettleClaims, StampBox>();
   table.add<SampleLabels, SampleImage, ResampleSpline<4, AffineMap>, Evaluate>();
   table.add<Median<float>>();
   table.add<BuildSphereOctreeTier, FindLargestSpheres>();

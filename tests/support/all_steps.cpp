@@ -89,7 +89,8 @@ constexpr std::array kExact{
     "dilate label=1,2 radius=1vox",
     "dilate radius=1vox overwrite=share\nerode label=all radius=0.6mm\nmeasure label=2",
     "region shape=ball label=3 overwrite=share\nsmooth label=all overwrite=share\nmeasure of=3",
-    "region shape=ball label=3 overwrite=share\nfill-holes label=1-3\nislands label=all keep=2",
+    "region shape=ball label=3 overwrite=share\nfill-holes label=1-3 overwrite=share\nislands "
+    "label=all keep=2",
     "region shape=ball label=3 overwrite=share\npaint points=9,9,4 radius=3mm label=2 "
     "overwrite=share\nflatten",
     "region shape=ball label=3 overwrite=share\ncombine op=intersect from=1,3 label=4 "

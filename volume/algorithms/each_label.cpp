@@ -68,14 +68,39 @@ class ClaimBook {
   Field<float> distances_;
 };
 
-}  // namespace
-
-State withEachChanged(const ExecutionContext& context, State state, const LabelList& labels,
-                      const MaskChange& change, Overwrite overwrite) {
-  if (labels.size() == 1) {
-    Mask changed = change.apply(maskOf(context, state, labels), wholeBox(state.labelGrid().size));
-    return withExtent(context, std::move(state), labels.front(), std::move(changed), overwrite);
+/// Puts each label into the first group in which it overlaps no other: as it is now or, for a
+/// change that encloses, as it will be.
+std::vector<LabelList> groupsOfRivals(const ExecutionContext& context, const State& state,
+                                      const LabelList& labels, const MaskChange& change) {
+  const Int3 size = state.labelGrid().size;
+  std::vector<std::vector<Box>> bounds;
+  for (const Layer& layer : state.labels.layers) bounds.push_back(boundsOfLabels(context, layer));
+  std::vector<LabelList> groups;
+  for (LabelList left = intersectionOf(labels, state.labels.all()); !left.empty();
+       left = differenceOf(left, groups.back())) {
+    Mask occupied(context.engine, size);
+    occupied.words.memory.clear();
+    LabelList& group = groups.emplace_back();
+    for (const Level label : left) {
+      const std::size_t layer = state.labels.layerOf(label).value();
+      const Box box = widenedWithin(bounds[layer][label], change.margin, size);
+      Mask shape = selectVoxels(context, box.size, kernels::HasLabelInBox{box.origin, label},
+                                {nullptr, state.labels.layers[layer].voxels.get()});
+      if (change.encloses) shape = change.apply(shape, box);
+      const auto met = Scratch<std::uint32_t>::zeroed(context.engine, 1);
+      context.run(kernels::StampBox{box.origin, shape.view(), occupied.view(), met.address()},
+                  box.size, ExecutionContext::kVoxelCost);
+      if (met.read().front() != 0) continue;
+      context.run(kernels::StampBox{box.origin, shape.view(), occupied.view()}, box.size,
+                  ExecutionContext::kVoxelCost);
+      group.push_back(label);
+    }
   }
+  return groups;
+}
+
+State withRivalsChanged(const ExecutionContext& context, State state, const LabelList& labels,
+                        const MaskChange& change, Overwrite overwrite) {
   ClaimBook book(context, state, labels, change);
   const LabelList unlocked = differenceOf(labels, lockedLabels(state.labelStyles));
   std::vector<std::pair<Layer, Mask>> groups;
@@ -89,6 +114,22 @@ State withEachChanged(const ExecutionContext& context, State state, const LabelL
                         change.grows ? overwrite : Overwrite::Yes);
   }
   return withALayer(context, std::move(state));
+}
+
+}  // namespace
+
+State withEachChanged(const ExecutionContext& context, State state, const LabelList& labels,
+                      const MaskChange& change, Overwrite overwrite) {
+  if (labels.size() == 1) {
+    Mask changed = change.apply(maskOf(context, state, labels), wholeBox(state.labelGrid().size));
+    return withExtent(context, std::move(state), labels.front(), std::move(changed), overwrite);
+  }
+  if (overwrite != Overwrite::Share || !change.grows ||
+      (!change.encloses && state.labels.layers.size() < 2))
+    return withRivalsChanged(context, std::move(state), labels, change, overwrite);
+  for (const LabelList& rivals : groupsOfRivals(context, state, labels, change))
+    state = withRivalsChanged(context, std::move(state), rivals, change, overwrite);
+  return state;
 }
 
 std::vector<Box> boundsOfLabels(const ExecutionContext& context, const Layer& layer) {

@@ -9,6 +9,10 @@
 namespace vxs {
 namespace {
 
+bool sharesVoxels(const Step& step) {
+  return step.has("overwrite") && step.get<std::string>("overwrite") == "share";
+}
+
 /// Bounds the layers of labels, step by step. Out of core, each label that shares voxels gets a
 /// layer of its own, unless it is the only label so far.
 class LayerCount {
@@ -17,10 +21,10 @@ class LayerCount {
 
   unsigned after(const Step& step, const Scan& source) {
     if (step.operation().writes != Role::Labels) return layers_;
-    const bool shares = step.has("overwrite") && step.get<std::string>("overwrite") == "share";
+
     const std::string label = step.has("label") ? formatArgument(step.argument("label")) : "";
     if (layers_ == 0) sole_ = label;
-    if (shares && label != sole_ && shared_.insert(label).second) ++layers_;
+    if (sharesVoxels(step) && label != sole_ && shared_.insert(label).second) ++layers_;
     if (label != sole_) sole_.reset();
     if (step.operation().name == "saved-labels")
       layers_ = std::max(layers_, static_cast<unsigned>(source.savedLabels.layers.size()));
@@ -87,9 +91,16 @@ bool hasOwnPasses(const Step& step) {
          (operation.writes == Role::Labels || step.input() == kScanName);
 }
 
-Stage stageOf(const Step& step, const State& outline, unsigned layers) {
+/// Whether the step's result depends on which labels of its list overlap anywhere in the volume.
+bool dependsOnOverlap(const Step& step, unsigned layersBefore) {
+  return layersBefore > 1 && step.operation().actsOnEachLabel &&
+         mayNameSeveral(step.argument("label")) && sharesVoxels(step);
+}
+
+Stage stageOf(const Step& step, const State& outline, unsigned layersBefore, unsigned layers) {
   const Footprint footprint = step.footprint(outline.grid);
-  const bool needsWholeVolume = footprint.global && !hasOwnPasses(step);
+  const bool needsWholeVolume =
+      (footprint.global && !hasOwnPasses(step)) || dependsOnOverlap(step, layersBefore);
   const Image& input = outline.imageNamed(step.input());
   const bool fillsMissing = input.mayHaveMissing() && step.operation().writes == Role::Intensities;
   Stage stage{.name = step.quoted(),
@@ -194,7 +205,8 @@ void applySteps(Streamer& streamer, const Steps& steps) {
   const std::shared_ptr<const Scan> source = streamer.state().source;
   requireOneGrid(steps, *source);
   for (LayerCount count(streamer.plannedLayers()); const Step& step : activeSteps(steps))
-    streamer.apply(stageOf(step, streamer.outline(), count.after(step, *source)));
+    streamer.apply(
+        stageOf(step, streamer.outline(), streamer.plannedLayers(), count.after(step, *source)));
 }
 
 }  // namespace vxs

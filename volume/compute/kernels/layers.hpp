@@ -140,4 +140,23 @@ struct SettleClaims {
   }
 };
 
+/// Lays `shape`, the mask of a box that starts at `origin`, over the mask `occupied`. It sets `met`
+/// to 1 if the two share a voxel or, if `met` is null, adds the shape to `occupied`.
+struct StampBox {
+  Int3 origin;
+  MaskView shape;
+  MaskView occupied;
+  std::uint32_t* met = nullptr;
+
+  VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& /*volumes*/) const {
+    if (!shape[item]) return;
+    const Int3 at = origin + item;
+    if (met == nullptr) {
+      atomicSetBits(occupied.words[wordOf(at)], 1U << (at.x % kWordBits));
+    } else if (occupied[at]) {
+      atomicSetBits(*met, 1U);
+    }
+  }
+};
+
 }  // namespace vxs::kernels

@@ -36,7 +36,7 @@ State fillHoles(const Step& step, const State& input, const ExecutionContext& co
     invert(context, mask);
     return mask;
   };
-  return withChangedLabels(step, input, context, {apply});
+  return withChangedLabels(step, input, context, {.apply = apply, .encloses = true});
 }
 
 void streamFillHoles(const Step& step, Streamer& streamer) {
