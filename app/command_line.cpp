@@ -148,8 +148,8 @@ void addAppearance(CLI::App& app, RenderOptions& render) {
   addNamed<LabelPlacement>(
       app, "--label-mode", render.look.labelPlacement, kLabelPlacementNames,
       "Labels show through the scan (the default), lie inside it, or stand alone");
-  addParsed(app, "--label-opacity", "LABEL=SHARE,...", render.labelLooks, parseLabelLooks,
-            "Such as 1=0.3,2=0; a label of opacity 0 is hidden");
+  addParsed(app, "--label-opacity", "LABEL=SHARE,...", render.labelOpacities, parseLabelOpacities,
+            "Such as 1=0.3,Liver=0; a label of opacity 0 is hidden");
   app.add_flag("--hide-labels", render.hideLabels, "Draw the scan alone");
   addNamed<Background>(app, "--background", render.background, kBackgroundNames, "Default studio");
   app.add_flag("--plain", render.plain, "A black background and no annotations");

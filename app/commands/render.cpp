@@ -7,6 +7,7 @@
 #include "gl/pictures/offscreen_renderer.hpp"
 #include "gl/scene/presets.hpp"
 #include "volume/core/text.hpp"
+#include "volume/ops/label_query.hpp"
 #include "volume/ops/out_of_core.hpp"
 #include "volume/pipeline/job_input.hpp"
 #include "volume/streaming/memory_budget.hpp"
@@ -124,7 +125,7 @@ std::vector<std::string> optionsWithoutEffect(const RenderOptions& options, bool
   if (options.angleDegrees && options.projection == gl::Projection::Parallel)
     notices.emplace_back("--angle does not apply to a parallel projection.");
   const bool placed = options.look.labelPlacement != unset.look.labelPlacement;
-  if (!labelled && (placed || !options.labelLooks.empty())) {
+  if (!labelled && (placed || !options.labelOpacities.empty())) {
     notices.emplace_back("There are no labels to draw.");
   } else if (placed && (options.slice || gl::isProjection(options.look.mode))) {
     notices.emplace_back("--label-mode applies only to the modes composite and iso.");
@@ -175,9 +176,10 @@ void runRender(const Request& request, Progress& progress) {
   for (const std::string& name : options.overlays)
     appearance.images[name] = overlayAppearanceOf(
         name, intensitySummaryOf(*backend.engine, result.focusedOn(name), progress), options);
-  for (const auto& [number, look] : options.labelLooks) {
-    if (const auto label = labelNumbered(number, result.labelStyles))
-      appearance.labelAppearances[*label] = look;
+  for (LabelStyles styles = result.labelStyles;
+       const auto& [labels, opacity] : options.labelOpacities) {
+    for (const Level label : resolveLabels(LabelQuery{labels}, result.labels, styles))
+      appearance.labelAppearances[label].opacity = opacity;
   }
   const gl::PictureOptions picture{options.size, options.passes, !options.plain, values.info.unit};
   gl::OffscreenRenderer renderer(backend.makeFrameFilter);

@@ -9,6 +9,7 @@
 #include "gl/scene/camera.hpp"
 #include "volume/core/orientation.hpp"
 #include "volume/core/text.hpp"
+#include "volume/ops/label_query.hpp"
 #include "volume/ops/parameter.hpp"
 #include "volume/pipeline/job_spec.hpp"
 
@@ -160,16 +161,18 @@ glm::dvec3 parseDirection(std::string_view text) {
   return glm::normalize(vector);
 }
 
-std::map<LabelNumber, gl::LabelAppearance> parseLabelLooks(std::string_view text) {
-  constexpr std::string_view kExpected = "labels with opacities from 0 to 1, such as 1=0.3,2=0";
-  std::map<LabelNumber, gl::LabelAppearance> looks;
+std::vector<std::pair<std::string, double>> parseLabelOpacities(std::string_view text) {
+  constexpr std::string_view kExpected = "labels with opacities from 0 to 1, such as 1=0.3,Liver=0";
+  std::vector<std::pair<std::string, double>> opacities;
   for (const std::string_view entry : split(text, ",")) {
-    const auto parts = parseList(entry, "=", 2, kExpected);
-    if (!isWhole(parts[0]) || parts[0] < 1 || parts[0] > UINT32_MAX || parts[1] < 0 || parts[1] > 1)
+    const std::vector<std::string_view> parts = split(entry, "=");
+    const double opacity = parts.size() == 2 ? parseTypedNumber(parts[1]).value_or(-1) : -1;
+    if (opacity < 0 || opacity > 1 ||
+        !parseLabels(parts[0], {.name = {}, .help = {}, .type = ParameterType::Labels}))
       reject(entry, kExpected);
-    looks[static_cast<LabelNumber>(parts[0])].opacity = parts[1];
+    opacities.emplace_back(parts[0], opacity);
   }
-  return looks;
+  return opacities;
 }
 
 std::uint64_t parseByteCount(std::string_view text) {

@@ -28,7 +28,7 @@ glm::dvec3 parseIndex(std::string_view text);
 Box parseCorners(std::string_view text);
 /// Parses a side of the patient or a vector in LPS, and returns a unit vector.
 glm::dvec3 parseDirection(std::string_view text);
-std::map<LabelNumber, gl::LabelAppearance> parseLabelLooks(std::string_view text);
+std::vector<std::pair<std::string, double>> parseLabelOpacities(std::string_view text);
 std::uint64_t parseByteCount(std::string_view text);
 /// Parses `512M` or `1.5G` in powers of 1024, as Slurm does, and `512MB` in powers of 1000.
 std::uint64_t parseMemorySize(std::string_view text);

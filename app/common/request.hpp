@@ -27,7 +27,8 @@ struct RenderOptions {
   bool invert = false;
   std::optional<int> passes;
   bool hideLabels = false;
-  std::map<LabelNumber, gl::LabelAppearance> labelLooks;
+  /// Each label, name or range as it was typed, with its opacity.
+  std::vector<std::pair<std::string, double>> labelOpacities;
   std::vector<std::string> overlays;
   /// The options for each overlay, by its name. Those under an empty name are for all.
   std::map<std::string, OverlayOptions> overlayOptions;

@@ -189,3 +189,22 @@ def test_options_without_effect_get_a_notice(cli, marker):
 def test_rays_of_more_steps_than_a_float_counts_end(cli, marker):
     far = ["--spacing", "1000,1000,0.000001", "--size", "32x32", "--passes", 1]
     cli("render", marker, *far, "-o", "out.png", timeout=100)
+
+
+def test_an_overlay_and_a_label_are_chosen_by_name(cli, tmp_path, marker):
+    steps = ["threshold min=0", "describe name=Block", "distance out=depth"]
+    scene = [marker, *(f"--step={step}" for step in steps), "--slice", "axial", "--at", "12,27,27"]
+    pictures = {
+        "bare": ["--hide-labels"],
+        "named": ["--label-opacity", "Block=0"],
+        "fused": ["--hide-labels", "--overlay", "depth", "--overlay-colormap", "spectrum"],
+    }
+    for name, options in pictures.items():
+        cli("render", *scene, *options, "--plain", "--size", "82x82", "-o", f"{name}.png")
+    bare, named, fused = (
+        np.asarray(Image.open(tmp_path / f"{name}.png").convert("RGB"), int) for name in pictures
+    )
+    assert np.array_equal(named, bare)
+    coloured = np.ptp(fused, axis=-1) > 50
+    assert coloured.mean() == pytest.approx((18 / 41) ** 2, rel=0.3)
+    assert np.ptp(bare, axis=-1).max() == 0

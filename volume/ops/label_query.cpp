@@ -15,7 +15,7 @@ struct NumberRange {
 
 /// Whether a word is meant as a number or a range, and so is never taken for a name.
 bool looksNumeric(std::string_view word) {
-  return word.find_first_not_of("0123456789+-. ") == std::string_view::npos ||
+  return word.find_first_not_of("0123456789+-.; ") == std::string_view::npos ||
          parseTypedNumber(word);
 }
 
@@ -73,13 +73,21 @@ class Resolver {
 
   void addQuery(const std::string& text) {
     LabelList styled;
-    for (const auto& [label, style] : styles_) styled.push_back(label);
+    std::size_t longestName = 0;  // of those with a comma
+    for (const auto& [label, style] : styles_) {
+      styled.push_back(label);
+      if (style.name.find(',') != std::string::npos)
+        longestName = std::max(longestName, style.name.size());
+    }
     const LabelList present = segmentation_.all();
     const LabelList known = unionOf(present, styled);
-    // A name may contain a comma, so the whole text is tried first.
-    const bool isOneName = !parseNumberRange(text) && !labelsCalled(text, known, styles_).empty();
-    for (const std::string_view part :
-         isOneName ? std::vector<std::string_view>{text} : split(text, ",")) {
+    for (std::string_view rest = text; !rest.empty();) {
+      // A name may contain commas, so the longest run of parts that is a name comes first.
+      std::string_view part = rest;
+      while (part.find(',') != std::string_view::npos &&
+             (trim(part).size() > longestName || labelsCalled(trim(part), known, styles_).empty()))
+        part = part.substr(0, part.rfind(','));
+      rest.remove_prefix(std::min(part.size() + 1, rest.size()));
       const std::optional<NumberRange> range = parseNumberRange(trim(part));
       if (!range) {
         add(labelCalled(trim(part), known, styles_));
@@ -116,9 +124,10 @@ class Resolver {
 }  // namespace
 
 std::optional<Argument> parseLabels(std::string_view given, const Parameter& parameter) {
-  const std::string text(trim(printable(given)));
+  std::string text(trim(printable(given)));
+  std::erase(text, '"');  // each name of a list may have its own quotes
   const bool isList = parameter.type == ParameterType::Labels;
-  if (text.find('"') != std::string::npos) return std::nullopt;
+
   const std::vector<std::string_view> parts = split(text, ",");
   LabelList plain;
   bool hasName = false;
