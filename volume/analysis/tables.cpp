@@ -37,6 +37,7 @@ class StatisticsCsv {
   StatisticsCsv(const State& state, const std::vector<std::string>& columns, ByteSink& file,
                 std::string_view leadingColumns = "")
       : state_(state),
+        source_(state.source->wholeGrid()),
         columns_(columns),
         file_(file),
         text_(fmt::format("{}label,{},centroid_l_mm,centroid_p_mm,centroid_s_mm,first_i,first_j,"
@@ -49,14 +50,19 @@ class StatisticsCsv {
     text_ += leadingCells;
     // Bounding boxes are reported in the source's grid, like the points that steps take.
     const auto inSource = [&](Int3 index) {
-      return glm::round(
-                 state_.source->wholeGrid().index(state_.labelGrid().position(toVector(index))) *
-                 1e3) /
-                 1e3 +
+      return glm::round(source_.index(state_.labelGrid().position(toVector(index))) * 1e3) / 1e3 +
              0.0;
     };
-    const glm::dvec3 first = inSource(statistics.bounds.origin);
-    const glm::dvec3 last = inSource(statistics.bounds.end() - Int3{1, 1, 1});
+    glm::dvec3 first(HUGE_VAL);
+    glm::dvec3 last(-HUGE_VAL);
+    const Int3 span = statistics.bounds.size - Int3{1, 1, 1};
+    for (int corner = 0; corner < 8; ++corner) {
+      const glm::dvec3 index =
+          inSource(statistics.bounds.origin +
+                   Int3{corner % 2 * span.x, corner / 2 % 2 * span.y, corner / 4 * span.z});
+      first = glm::min(first, index);
+      last = glm::max(last, index);
+    }
     fmt::format_to(std::back_inserter(text_),
                    FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{},{:.4g},{},{}"),
                    numberOf(statistics.label, state_.labelStyles), valueCells(statistics.values),
@@ -77,6 +83,7 @@ class StatisticsCsv {
 
  private:
   const State& state_;
+  Grid source_;
   const std::vector<std::string>& columns_;
   ByteSink& file_;
   std::string text_;
