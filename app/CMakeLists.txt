@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(TBB REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "_main\\.cpp$|/app/batch/mpi/")
@@ -7,7 +8,7 @@ add_library(voxelsmith_app STATIC ${sources})
 voxelsmith_join_folders(voxelsmith_app batch commands common)
 target_link_libraries(voxelsmith_app
   PUBLIC voxelsmith_cuda_interop
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json TBB::tbb ${CMAKE_DL_LIBS})
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json TBB::tbb ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
 
 add_executable(voxelsmith-cli cli_main.cpp)
 target_link_libraries(voxelsmith-cli PRIVATE voxelsmith_app)

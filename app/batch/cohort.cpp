@@ -1,8 +1,10 @@
 #include "app/batch/cohort.hpp"
 
+#include <csv.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory>
 #include <set>
 
 #include "app/common/report.hpp"
@@ -11,21 +13,26 @@
 namespace vxs::app::batch {
 namespace {
 
-/// Splits a line of CSV. Between double quotes a separator is text, and a quote is doubled.
-std::vector<std::string> cellsOf(std::string_view line, char separator) {
-  std::vector<std::string> cells(1);
-  bool isQuoted = false;
-  for (char last = 0; const char letter : line) {
-    if (letter == '"') isQuoted = !isQuoted;
-    if (letter == separator && !isQuoted) {
-      cells.emplace_back();
-    } else if (letter != '"' || (isQuoted && last == '"')) {
-      cells.back() += letter;
-    }
-    last = letter;
-  }
-  for (std::string& cell : cells) cell = std::string(trim(cell));
-  return cells;
+using Row = std::vector<std::string>;
+
+/// Parses CSV. Cells are trimmed, and empty lines are left out.
+std::vector<Row> rowsOf(std::string_view text, char separator) {
+  csv_parser parser{};
+  csv_init(&parser, 0);
+  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
+  csv_set_delim(&parser, separator);
+  const auto addCell = [](void* cell, std::size_t length, void* rows) {
+    static_cast<std::vector<Row>*>(rows)->back().emplace_back(
+        std::string_view(static_cast<const char*>(cell), length));
+  };
+  const auto endRow = [](int /*ending*/, void* rows) {
+    static_cast<std::vector<Row>*>(rows)->emplace_back();
+  };
+  std::vector<Row> rows(1);
+  if (csv_parse(&parser, text.data(), text.size(), addCell, endRow, &rows) != text.size())
+    throw std::bad_alloc();
+  csv_fini(&parser, addCell, endRow, &rows);
+  return rows;
 }
 
 /// The images that the request reads and that none of its steps has made before.
@@ -68,23 +75,28 @@ std::vector<std::string> columnsOf(std::vector<std::string> headings, const Requ
 }  // namespace
 
 std::optional<std::vector<Case>> parseCohort(std::string_view text, const Request& request) {
-  const std::vector<std::string_view> lines =
-      split(text, text.find('\n') == std::string_view::npos ? "\r" : "\n");
+  if (text.starts_with("sep="))
+    text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));  // Excel's hint
   // Spreadsheets separate cells with semicolons where the comma is the decimal mark.
   constexpr std::string_view kSeparators = ",;\t";
   const auto* const separator = std::ranges::find_if(kSeparators, [&](char letter) {
-    return std::ranges::count(cellsOf(lowerCase(lines.front()), letter), kScanName) > 0;
+    return std::ranges::count(rowsOf(lowerCase(text), letter).front(), kScanName) > 0;
   });
   if (separator == kSeparators.end()) return std::nullopt;
-  const std::vector<std::string> columns = columnsOf(cellsOf(lines.front(), *separator), request);
+  const std::vector<Row> rows = rowsOf(text, *separator);
+  const Row columns = columnsOf(rows.front(), request);
+  const auto scanColumn =
+      static_cast<std::size_t>(std::ranges::find(columns, kScanName) - columns.begin());
 
   std::vector<Case> cases;
-  for (std::size_t row = 1; row < lines.size(); ++row) {
-    const std::vector<std::string> cells = cellsOf(lines[row], *separator);
-    if (lines[row].starts_with('#') || std::ranges::all_of(cells, &std::string::empty)) continue;
+  for (std::size_t row = 1; row < rows.size(); ++row) {
+    const Row& cells = rows[row];
+    if (std::ranges::all_of(cells, &std::string::empty)) continue;
+    // An identifier such as #1 in front of a scan is no comment.
+    if (cells.front().starts_with('#') && (scanColumn == 0 || scanColumn >= cells.size())) continue;
     const auto reject = [&](std::string_view why) {
       throw UsageError(
-          fmt::format("{}, line {}: {}", displayName(request.batch.list), row + 1, why));
+          fmt::format("{}, row {}: {}", displayName(request.batch.list), row + 1, why));
     };
     Companions files;
     for (std::size_t i = 0; i < cells.size(); ++i) {
