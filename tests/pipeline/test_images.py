@@ -1,6 +1,8 @@
 """Several named images, each on its own grid, through `process`, workspaces and batches."""
 
+import nibabel
 import numpy as np
+import pydicom
 import pytest
 import scans
 from jobs import rows_of, scan_of
@@ -99,6 +101,35 @@ def test_statistics_come_from_the_images_own_voxels(job, study):
     assert row["peak"] == pytest.approx(scans.ball_means(pet)[own].max(), rel=1e-5)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_bounding_box_holds_its_label_on_any_grid(job, study, seed):
+    ct, _ = study
+    turned = scans.random_scan(size=(40, 30, 14), seed=seed)
+    turned.affine[:3, 3] += (ct.affine @ [20, 18, 15, 1] - turned.affine @ [20, 15, 7, 1])[:3]
+    scans.write_nifti(turned, job.folder / "pet.nii")
+    steps = ["resample like=pet", "region shape=ball radius=5mm"]
+    run(job, ct, steps, "--table", "t.csv", "--labels", "l.nrrd")
+    labels, [row] = scans.read(job.folder / "l.nrrd"), rows_of(job.folder / "t.csv")
+    to_source = np.linalg.solve(ct.affine, labels.affine)
+    at = np.argwhere(labels.values) @ to_source[:3, :3].T + to_source[:3, 3]
+    for axis, indices in zip("ijk", at.T, strict=True):
+        assert (
+            row[f"first_{axis}"] - 0.01
+            <= indices.min()
+            < indices.max()
+            <= row[f"last_{axis}"] + 0.01
+        )
+
+
+def test_an_image_without_a_patient_does_not_join_a_patients_study(cli, tmp_path, study):
+    ct, _ = study
+    identity = {"PatientID": "7", "StudyInstanceUID": "1.2.3", "FrameOfReferenceUID": "1.2.4"}
+    scans.write_dicom(scans.dicom_slices(ct, **identity), tmp_path / "ct")
+    cli("process", "ct", "--image", "pet=pet.nii", "--save", "pet=out/")
+    saved = pydicom.dcmread(tmp_path / "out/slice-00001.dcm")
+    assert saved.StudyInstanceUID != "1.2.3" and saved.FrameOfReferenceUID == "1.2.4"
+
+
 def test_a_lesion_is_cut_at_its_own_maximum(job, study):
     ct, pet = study
     run(job, ct, ["lesion in=pet seed=18,20,19"], "--labels", "l.nrrd")
@@ -148,10 +179,22 @@ def test_images_on_one_grid_stream(job):
     before, after = (
         scan_of(scans.random_scan(size=(40, 30, 300), seed=seed).values) for seed in (1, 2)
     )
-    scans.write_nifti(after, job.folder / "after.nii")
+    in_mni = nibabel.Nifti1Image(after.values, None)
+    in_mni.set_sform(scans.FLIP @ after.affine, "mni")
+    in_mni.to_filename(job.folder / "after.nii")
     steps = ['calculate expr="after - scan" out=change', "threshold in=change min=500"]
-    outputs = ["--save", "change=c.nrrd", "--labels", "l.nrrd", "--memory", "2M"]
+    outputs = [
+        "--save",
+        "change=c.nrrd",
+        "--save",
+        "after=a.nii",
+        "--labels",
+        "l.nrrd",
+        "--memory",
+        "2M",
+    ]
     assert "runs in slabs" in job.run(before, steps, "--image", "after=after.nii", *outputs)
+    assert nibabel.load(job.folder / "a.nii").header["sform_code"] == 4
     change = after.values.astype(float) - before.values
     assert np.array_equal(scans.read(job.folder / "c.nrrd").values, change)
     assert np.array_equal(scans.read(job.folder / "l.nrrd").values, change >= 500)
@@ -159,7 +202,7 @@ def test_images_on_one_grid_stream(job):
 
 def test_time_curves_follow_labels_from_the_chosen_time_point(job, cli):
     series = np.random.default_rng(0).uniform(0, 9, (12, 10, 8, 5)).astype("float32")
-    image = scans.nibabel.Nifti1Image(series, np.eye(4))
+    image = nibabel.Nifti1Image(series, np.eye(4))
     image.header.set_xyzt_units("mm", "sec")
     image.header.set_zooms((1, 1, 1, 2.5))
     image.to_filename(job.folder / "series.nii")
@@ -176,19 +219,30 @@ def test_time_curves_follow_labels_from_the_chosen_time_point(job, cli):
     )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
-def test_a_cohort_table_gives_each_scan_its_images_and_labels(cli, tmp_path, encoding):
-    lines, means = ["scan,pet,labels"], []
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("scan,pet,labels", "{files}"),
+        ("\ufeffScan;PET;Labels", "{files}"),
+        ("sep=;\r\nscan;pet;labels", "{files}"),
+        ("id,scan,pet,labels", "#{case},{files}"),
+        ("notes,scan,pet,labels", '"two\nlines, ""quoted""",{files}'),
+        ("notes,scan,pet,labels", '2" wide,{files}'),
+        ("scan,pet,labels", "{files}\r\n# a comment, with a comma\r\n,,"),
+    ],
+)
+def test_a_cohort_table_gives_each_scan_its_images_and_labels(cli, tmp_path, header, row):
+    lines, means = [header], []
     for case in range(2):
         ct, pet = (scans.random_scan(seed=case, high=high) for high in (3000, 900))
         mask = scans.Scan((ct.values > 0).astype("uint8"), ct.affine)
-        for name, scan in {"ct": ct, "pet": pet, "mask": mask}.items():
-            scans.write_nifti(scan, tmp_path / f"{name}{case}.nii")
-        lines.append(f"ct{case}.nii,pet{case}.nii,mask{case}.nii")
+        images = {f"ct{case}.nii": ct, f"pet{case}.nii": pet, f"mask{case}.nii": mask}
+        for name, scan in images.items():
+            scans.write_nifti(scan, tmp_path / name)
+        lines.append(row.format(case=case, files=(";" if ";" in header else ",").join(images)))
         means.append(pet.values[ct.values > 0].mean())
-    (tmp_path / "cohort.csv").write_text("\r\n".join(lines), encoding)
+    (tmp_path / "cohort.csv").write_bytes("\r\n".join(lines).encode())
     (tmp_path / "recipe.txt").write_text("measure name=uptake in=pet")
     cli("batch", "recipe.txt", "--inputs", "cohort.csv", "--out", "out")
-    assert [row["uptake_mean"] for row in rows_of(tmp_path / "out/results.csv")] == pytest.approx(
-        means
-    )
+    rows = rows_of(tmp_path / "out/results.csv")
+    assert [result["uptake_mean"] for result in rows] == pytest.approx(means)

@@ -162,6 +162,7 @@ void JobExport::write(Engine& engine, const State& state, const Workspace& works
 void JobExport::stream(Streamer& streamer, Provenance& provenance) {
   StreamRun& run = streamer.shared();
   isLayered_ = takesLabels() && streamer.plannedLayers() > 1;
+  for (const auto& [name, image] : streamer.outline().otherImages) otherGrids_[name] = image.grid;
   for (ImageOutput& image : images_) {
     if (!image.file.needsRange(streamer.outline().imageNamed(image.name))) continue;
     streamer.run({.purpose = "the range of the values",
@@ -203,7 +204,7 @@ void JobExport::take(const State& part, const ExecutionContext& context, Provena
   if (!std::exchange(hasBegun_, true)) {
     const auto whole = [&](const std::string& name) {
       State own = part.focusedOn(name);
-      own.grid = context.whole(own.grid);
+      own.grid = otherGrids_.contains(name) ? otherGrids_.at(name) : context.whole(own.grid);
       return own;
     };
     for (auto& [name, file, ownProvenance] : images_) {

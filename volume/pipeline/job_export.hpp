@@ -71,6 +71,8 @@ class JobExport {
   ByteSink* curves_ = nullptr;
   bool isLayered_ = false;  ///< Whether the labels go to `takeLayers`.
 
+  /// Out of core, each other image's own grid. Its slabs come on the grid of the scan.
+  std::map<std::string, Grid> otherGrids_;
   bool hasBegun_ = false;
   LabelSums labelSums_;
   ComponentStatisticsAccumulator componentStatistics_;

@@ -68,10 +68,10 @@ ScanInfo infoToExport(const State& state, const Provenance& provenance) {
 Provenance Provenance::ofImage(const State& state) const {
   Provenance own(*state.origin, study.anonymous);
   own.steps = steps;
-  // Images that have no DICOM identity of their own join the scan's study and frame of reference.
-  if (!state.origin->dicom || study.anonymous)
-    std::tie(own.study.uid, own.study.frameOfReference) =
-        std::tie(study.uid, study.frameOfReference);
+  // An image with no DICOM identity of its own lies in the scan's frame of reference. It has no
+  // patient, so it joins the scan's study only if that names none either.
+  if (!state.origin->dicom || study.anonymous) own.study.frameOfReference = study.frameOfReference;
+  if (study.anonymous || (!state.origin->dicom && !study.origin)) own.study.uid = study.uid;
   return own;
 }
 
