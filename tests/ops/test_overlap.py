@@ -66,6 +66,14 @@ def masks_after(job):
         ),
         (["erode label=all radius=2vox"], {1: (X >= 7) & (X <= 23), 2: (X >= 22) & (X <= 27)}),
         (["dilate label=Liver radius=1vox overwrite=share"], {1: (X >= 4) & (X <= 26), 2: TUMOUR}),
+        (
+            ["dilate label=all radius=2vox overwrite=share"],
+            {1: (X >= 3) & (X <= 27), 2: (X >= 18) & (X <= 31)},
+        ),
+        (
+            ["threshold max=0 label=3", 'merge from="Tumour, left",Liver label=3'],
+            {3: LIVER | TUMOUR | (X == 0)},
+        ),
         (["threshold max=0 label=4000000000"], {1: LIVER, 2: TUMOUR, 4000000000: X == 0}),
     ],
 )
@@ -81,10 +89,20 @@ def test_each_label_of_a_list_is_changed_on_its_own(masks_after):
     assert_masks(masks_after("dilate label=1-200 radius=1vox", labels=labels), expected)
 
 
-def test_where_labels_grow_towards_each_other_the_nearest_wins(masks_after):
+@pytest.mark.parametrize("overwrite", ["yes", "share"])
+def test_where_labels_grow_towards_each_other_the_nearest_wins(masks_after, overwrite):
     labels = np.select([X == 10, X == 15], [1, 2])
     expected = {1: (X >= 6) & (X <= 12), 2: (X >= 13) & (X <= 19)}
-    assert_masks(masks_after("dilate label=all radius=4vox", labels=labels), expected)
+    assert_masks(
+        masks_after(f"dilate label=all radius=4vox overwrite={overwrite}", labels=labels), expected
+    )
+
+
+def test_sharing_fills_the_holes_of_each_label_whatever_lies_in_them(masks_after):
+    depth = np.maximum.reduce([abs(X - 20), abs(Y - 15), abs(Z - 10)])
+    shells = np.select([depth == 8, depth == 5, depth == 2], [2, 1, 3])
+    expected = {2: depth <= 8, 1: depth <= 5, 3: depth <= 2}
+    assert_masks(masks_after("fill-holes label=all overwrite=share", labels=shells), expected)
 
 
 def test_tables_and_meshes_count_shared_voxels_for_both(job):
@@ -155,6 +173,16 @@ def test_an_atlas_keeps_its_numbers(job, masks_after):
         masks_after(more=["--with-labels", "atlas.nii", "--table", "t.csv"]), masks_in(atlas)
     )
     assert [row["label"] for row in rows_of(job.folder / "t.csv")] == list(np.unique(atlas)[1:])
+
+
+def test_wide_numbers_go_through_ome_zarr(job, masks_after):
+    job.run(SCAN, ["threshold min=5 max=25 label=70000"], "--labels", "l.ome.zarr")
+    assert_masks(masks_after(more=["--with-labels", "l.ome.zarr"]), {70000: LIVER})
+
+
+def test_an_empty_mask_is_reported(job):
+    scans.write_nifti(scan_of(np.zeros(SIZE, "uint8")), job.folder / "spleen.nii")
+    assert "spleen is empty" in job.run(SCAN, [], "--with-labels", "spleen.nii", "--table", "t.csv")
 
 
 def test_an_unknown_name_is_an_error(job):

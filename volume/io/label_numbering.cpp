@@ -68,7 +68,7 @@ Level LabelDecoder::codeOf(double value) {
 }
 
 LabelNumbering::LabelNumbering(ImportedLabels& labels)
-    : styles_(labels.styles), isStored_(kMaxLevel + 1) {
+    : styles_(labels.styles), notices_(labels.notices), isStored_(kMaxLevel + 1) {
   const auto take = [&](Level label) {
     isStored_[label] = true;
     takenNumbers_.insert(numberOf(label, styles_));
@@ -97,7 +97,11 @@ std::vector<Level> LabelNumbering::add(const VolumeHeader& header,
   FileLabelStyles styles = header.labelStyles;
   for (const LabelNumber value : std::span(values).subspan(1)) styles[value];
   // An empty mask still takes a number, so that the same files give the same numbers for each scan.
-  if (styles.empty() && !header.maskName.empty()) styles[1];
+  if (styles.empty() && !header.maskName.empty()) {
+    styles[1];
+    notices_.push_back(
+        fmt::format("The mask {} is empty, so tables have no row for it.", header.maskName));
+  }
   if (styles.size() == 1 && header.labelStyles.empty())
     styles.begin()->second.name = header.maskName;
   if (takenNumbers_.size() + styles.size() > kMaxLevel)

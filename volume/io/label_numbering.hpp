@@ -37,7 +37,7 @@ class LabelDecoder {
 /// and otherwise takes the next free one.
 class LabelNumbering {
  public:
-  /// Adds styles to `labels`, whose labels count as taken.
+  /// Adds styles and notices to `labels`, whose labels count as taken.
   explicit LabelNumbering(ImportedLabels& labels);
 
   /// Enters the labels of one volume, and returns the stored value for each code. `values` are the
@@ -49,6 +49,7 @@ class LabelNumbering {
   void chooseNumbers(FileLabelStyles& styles);
 
   LabelStyles& styles_;
+  std::vector<std::string>& notices_;
   std::set<LabelNumber> takenNumbers_;
   std::vector<bool> isStored_;
 };

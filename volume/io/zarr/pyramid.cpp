@@ -68,7 +68,7 @@ auto withRule(const OutputHeader& header, const Visit& visit) {
     return withSampleType(
         header.type, [&]<typename Sample>(Sample zero) { return visit(zero, Mean<Sample>()); });
   }
-  if (header.type != SampleType::Uint16) throw std::logic_error("labels are written as uint16");
+  if (header.type == SampleType::Uint32) return visit(LabelNumber{}, Mode<LabelNumber>());
   return visit(Level{}, Mode<Level>());
 }
 
