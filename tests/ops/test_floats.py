@@ -8,7 +8,7 @@ from jobs import SPACING
 from scipy import ndimage
 from skimage.filters import threshold_otsu
 
-SIZE = (37, 17, 240)
+SIZE = (31, 15, 520)
 LABEL = "threshold min=0.1"
 
 

@@ -212,7 +212,8 @@ def test_slabs_give_what_the_whole_volume_gives(cli, tmp_path, engine, steps):
     values[20:24, 18:22] = -900
     scans.write_dicom(slices_of(values, field), tmp_path / "ct")
     files = {"-o": "v.nrrd", "--labels": "l.nrrd", "--table": "t.csv", "--components": "c.csv"}
-    for way, limit in [("whole", []), ("slabs", ["--memory", "2500K"])]:
+    memory = "2500K" if engine == "cpu" else "4M"  # a GPU pads these small slices
+    for way, limit in [("whole", []), ("slabs", ["--memory", memory])]:
         outputs = [word for option, name in files.items() for word in (option, f"{way}-{name}")]
         options = [f"--step={step}" for step in steps]
         said = cli("process", "ct", "--engine", engine, *options, *outputs, *limit).stderr

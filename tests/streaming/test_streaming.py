@@ -71,9 +71,11 @@ def test_all_outputs_equal_the_whole_run_and_scipy(both, scan, tmp_path):
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "int32", "float32"])
-def test_types_of_a_compressed_input(both, tmp_path, dtype):
+def test_types_of_a_compressed_input(both, tmp_path, engine, dtype):
     path = scans.write_nifti(blobs(dtype), tmp_path / "scan.nii.gz")
     memory = ["--memory", "1800K"] if dtype == "float32" else SMALL  # floats are twice as large
+    if engine == "cuda" and dtype != "uint8":
+        memory = ["--memory", "4M"]  # a GPU pads these small slices
     both(path, *steps(["gaussian", "invert"]), memory=memory, output="v.tif")
 
 
