@@ -55,7 +55,7 @@ __device__ Run swapHalves(const Run& own, bool second) {
 
 /// `Load` is the `RowLoad` or `FloatRowLoad` that suits the volume.
 template <int Radius, typename Load>
-__global__ void __launch_bounds__(kThreads, Radius <= 4 ? 2 : 1)
+__global__ void __launch_bounds__(kThreads, Radius <= 4 && Load::kIsLean ? 2 : 1)
     convolveKernel(SurfaceView in, SurfaceView out, const __grid_constant__ Weights<Radius> weights,
                    Box box, int depth) {
   constexpr int kHaloRows = 2 * Radius;
@@ -96,7 +96,7 @@ __global__ void __launch_bounds__(kThreads, Radius <= 4 ? 2 : 1)
     filterAlongY(rows + (row & ~1), thread % (2 * kTileRuns), weights.y, plane);
     const auto advance = [&](int k) { return sums[k].advance(plane[k % 4][k / 4], weights.z); };
     const Int3 written{at.x, at.y, z - Radius};
-    if constexpr (std::is_same_v<Load, FloatRowLoad<Radius>>) {
+    if constexpr (Load::kIsFloat) {
 #pragma unroll
       for (int i = 0; i < 2; ++i) {
         const float4 four{advance(4 * i), advance(4 * i + 1), advance(4 * i + 2),
@@ -118,7 +118,9 @@ void launchWithRadius(const Array& in, const Array& out, const SeparableKernel& 
   const auto along = [&](int axis) { return Taps<Radius>::of(kernel.weights[axis]); };
   auto code = hasWholeRuns(in) ? convolveKernel<Radius, RowLoad<true>>
                                : convolveKernel<Radius, RowLoad<false>>;
-  if (in.type() == VoxelType::Float32) code = convolveKernel<Radius, FloatRowLoad<Radius>>;
+  if (in.type() == VoxelType::Float32)
+    code = hasWholeRuns(in) ? convolveKernel<Radius, FloatRowLoad<Radius, true>>
+                            : convolveKernel<Radius, FloatRowLoad<Radius, false>>;
   const March march = planMarch(code, kThreads, kTileRows, Radius, box, multiprocessors);
   launch("one-pass convolution", code, march.shape, stream, in.surface(), out.surface(),
          Weights<Radius>{along(0), along(1), along(2)}, box, march.depth);

@@ -46,6 +46,9 @@ struct Neighbourhood {
 template <bool WholeRuns>
 class RowLoad {
  public:
+  static constexpr bool kIsFloat = false;
+  static constexpr bool kIsLean = true;
+
   __device__ void start(const SurfaceView& in, Int3 at) {
     const int y = clampIndex(at.y, in.size.y);
     const int z = clampIndex(at.z, in.size.z);
@@ -98,45 +101,59 @@ struct FloatNeighbourhood {
   float floats[kRun + 2 * Radius];
 };
 
-/// `RowLoad` for floats, with a halo of up to `Reach` voxels.
-template <int Reach>
+/// `RowLoad` for floats, with a halo of up to `Reach` voxels. With `WholeRuns`, a read past either
+/// end of the row takes the four floats at that end, and `finish` repeats the outermost.
+template <int Reach, bool WholeRuns>
 class FloatRowLoad {
  public:
+  static constexpr bool kIsFloat = true;
+  /// Whether a kernel that uses it may be limited to 128 registers.
+  static constexpr bool kIsLean = WholeRuns;
+
   __device__ void start(const SurfaceView& in, Int3 at) {
-    const auto read = [&](int offset, float* into) {
-      const float4 four = readFloats(in, at + Int3{offset, 0, 0});
-      into[0] = four.x;
-      into[1] = four.y;
-      into[2] = four.z;
-      into[3] = four.w;
+    const auto read = [&](int offset) {
+      if (!WholeRuns) return readFloats(in, at + Int3{offset, 0, 0});
+      return surf3Dread<float4>(in.object,
+                                min(max(at.x + offset, 0), in.size.x - 4) * sizeof(float),
+                                clampIndex(at.y, in.size.y), clampIndex(at.z, in.size.z));
     };
-    read(0, own_);
-    read(4, own_ + 4);
+    own_[0] = read(0);
+    own_[1] = read(4);
     if (!isFirstOfRow() && !isLastOfRow()) return;
 #pragma unroll
-    for (int i = 0; i < kOuter; i += 4) read(i + (isFirstOfRow() ? -kOuter : kRun), outer_ + i);
+    for (int i = 0; i < kOuter; ++i)
+      outer_[i] = read(4 * i + (isFirstOfRow() ? -4 * kOuter : kRun));
   }
 
   template <int Radius>
-  __device__ FloatNeighbourhood<Radius> finish(int /*x*/, int /*width*/) const {
+  __device__ FloatNeighbourhood<Radius> finish(int x, int width) const {
     FloatNeighbourhood<Radius> row;
+    const float first = own_[0].x;
+    const float last = own_[1].w;
 #pragma unroll
-    for (int i = 0; i < kRun; ++i) row.floats[Radius + i] = own_[i];
+    for (int i = 0; i < kRun; ++i) row.floats[Radius + i] = at(own_, i);
 #pragma unroll
     for (int i = 0; i < Radius; ++i) {
-      const float before = __shfl_up_sync(~0U, own_[kRun - 1 - i], 1);
-      const float after = __shfl_down_sync(~0U, own_[i], 1);
-      row.floats[Radius - 1 - i] = isFirstOfRow() ? outer_[kOuter - 1 - i] : before;
-      row.floats[Radius + kRun + i] = isLastOfRow() ? outer_[i] : after;
+      const float before = __shfl_up_sync(~0U, at(own_, kRun - 1 - i), 1);
+      const float after = __shfl_down_sync(~0U, at(own_, i), 1);
+      row.floats[Radius - 1 - i] =
+          x == 0 ? first : (isFirstOfRow() ? at(outer_, 4 * kOuter - 1 - i) : before);
+      row.floats[Radius + kRun + i] =
+          x + kRun >= width ? last : (isLastOfRow() ? at(outer_, i) : after);
     }
     return row;
   }
 
  private:
-  static constexpr int kOuter = (Reach + 3) / 4 * 4;
+  static constexpr int kOuter = (Reach + 3) / 4;
 
-  float own_[kRun] = {};
-  float outer_[kOuter] = {};
+  __device__ static float at(const float4* fours, int i) {
+    const float4& four = fours[i / 4];
+    return i % 4 == 0 ? four.x : (i % 4 == 1 ? four.y : (i % 4 == 2 ? four.z : four.w));
+  }
+
+  float4 own_[2] = {};
+  float4 outer_[kOuter] = {};
 };
 
 /// Adds the input `value` at index `place`, times its tap weight, to each of `sums` within reach.

@@ -1,4 +1,5 @@
-// Minimum and maximum filters on packed voxel pairs. A block marches a 64 x 28 tile along z.
+// Minimum and maximum filters on packed voxel pairs or on floats. A block marches a 64 x 28 tile
+// along z.
 
 #include "cuda/kernels/filters.hpp"
 #include "cuda/kernels/marching.cuh"
@@ -26,6 +27,23 @@ __device__ uint4 extreme(const uint4& a, const uint4& b, const uint4& c) {
           extreme<IsMax>(a.z, b.z, c.z), extreme<IsMax>(a.w, b.w, c.w)};
 }
 
+template <bool IsMax>
+__device__ float extreme(float a, float b, float c) {
+  return IsMax ? fmaxf(fmaxf(a, b), c) : fminf(fminf(a, b), c);
+}
+
+struct alignas(16) FloatRun {
+  float at[kRun];
+};
+
+template <bool IsMax>
+__device__ FloatRun extreme(const FloatRun& a, const FloatRun& b, const FloatRun& c) {
+  FloatRun result;
+#pragma unroll
+  for (int i = 0; i < kRun; ++i) result.at[i] = extreme<IsMax>(a.at[i], b.at[i], c.at[i]);
+  return result;
+}
+
 /// Returns the minimum or maximum of `at(-radius)` to `at(radius)`.
 template <bool IsMax, typename At>
 __device__ auto extremeWithin(int radius, const At& at) {
@@ -50,11 +68,33 @@ __device__ uint4 extremeAlongX(const Neighbourhood& levels, int radius) {
   return {around(0), around(1), around(2), around(3)};
 }
 
-/// With `FullRadius`, the radius is `kMaxRadius` on every axis.
-template <bool IsMax, bool FullRadius, bool WholeRuns>
-__global__ void __launch_bounds__(kThreads, 4)
+template <bool IsMax>
+__device__ FloatRun extremeAlongX(const FloatNeighbourhood<kMaxRadius>& floats, int radius) {
+  FloatRun result;
+#pragma unroll
+  for (int i = 0; i < kRun; ++i)
+    result.at[i] = extremeWithin<IsMax>(radius, [&](int offset) { return floats[i + offset]; });
+  return result;
+}
+
+__device__ void write(const SurfaceView& out, Int3 at, const uint4& pairs, const Box& box) {
+  writeRun(out, at, {{pairs.x, pairs.y, pairs.z, pairs.w}}, box);
+}
+
+__device__ void write(const SurfaceView& out, Int3 at, const FloatRun& run, const Box& box) {
+#pragma unroll
+  for (int i = 0; i < kRun; i += 4)
+    writeFloats(out, at + Int3{i, 0, 0}, {run.at[i], run.at[i + 1], run.at[i + 2], run.at[i + 3]},
+                box);
+}
+
+/// With `FullRadius`, the radius is `kMaxRadius` on every axis. `Load` is the `RowLoad` or
+/// `FloatRowLoad` that suits the volume.
+template <bool IsMax, bool FullRadius, typename Load>
+__global__ void __launch_bounds__(kThreads, Load::kIsFloat ? 2 : 4)
     extremeKernel(SurfaceView in, SurfaceView out, Int3 radius, Box box, int depth) {
-  __shared__ uint4 buffers[2][kReadRows][kTileRuns];
+  using Voxels = std::conditional_t<Load::kIsFloat, FloatRun, uint4>;
+  __shared__ Voxels buffers[2][kReadRows][kTileRuns];
   if (FullRadius) radius = {kMaxRadius, kMaxRadius, kMaxRadius};
   const int run = threadIdx.x % kTileRuns;
   const int row = threadIdx.x / kTileRuns;
@@ -66,12 +106,12 @@ __global__ void __launch_bounds__(kThreads, 4)
   const bool writes = row < kTileRows && isBeforeEnd(at, box);
 
   constexpr int kAhead = 2;  // two slices are loaded ahead; one is 6% slower on an H200
-  RowLoad<WholeRuns> loads[kAhead];
+  Load loads[kAhead];
 #pragma unroll
   for (int i = 0; i < kAhead; ++i) loads[i].start(in, at + Int3{0, -kMaxRadius, i - radius.z});
   // For the last two slices: the 2D result, and the extreme of the three slices that end there.
-  uint4 planes[2] = {};
-  uint4 triples[2] = {};
+  Voxels planes[2] = {};
+  Voxels triples[2] = {};
   for (int even = at.z - radius.z; even < endZ + radius.z; even += 2) {
 #pragma unroll
     for (int turn = 0; turn < 2; ++turn) {
@@ -84,27 +124,31 @@ __global__ void __launch_bounds__(kThreads, 4)
       __syncthreads();
       if (!writes) continue;
 
-      const uint4 plane =
+      const Voxels plane =
           extremeWithin<IsMax>(radius.y, [&](int dy) { return rows[row + kMaxRadius + dy][run]; });
-      const uint4 triple = extreme<IsMax>(plane, planes[0], planes[1]);
-      uint4 result = radius.z == 0 ? plane : triple;
+      const Voxels triple = extreme<IsMax>(plane, planes[0], planes[1]);
+      Voxels result = radius.z == 0 ? plane : triple;
       if (radius.z == 2) result = extreme<IsMax>(triple, triple, triples[turn]);
       planes[turn] = plane;
       triples[turn] = triple;
       if (const int done = z - radius.z; done >= at.z && done < endZ)
-        writeRun(out, {at.x, at.y, done}, {{result.x, result.y, result.z, result.w}}, box);
+        write(out, {at.x, at.y, done}, result, box);
     }
   }
 }
 
 template <bool IsMax, bool FullRadius>
 auto kernelFor(const Array& in) {
-  return hasWholeRuns(in) ? extremeKernel<IsMax, FullRadius, true>
-                          : extremeKernel<IsMax, FullRadius, false>;
+  return hasWholeRuns(in) ? extremeKernel<IsMax, FullRadius, RowLoad<true>>
+                          : extremeKernel<IsMax, FullRadius, RowLoad<false>>;
 }
 
 template <bool IsMax>
 auto kernelFor(const Array& in, Int3 radius) {
+  if (in.type() == VoxelType::Float32) {
+    return hasWholeRuns(in) ? extremeKernel<IsMax, false, FloatRowLoad<kMaxRadius, true>>
+                            : extremeKernel<IsMax, false, FloatRowLoad<kMaxRadius, false>>;
+  }
   return radius == Int3{kMaxRadius, kMaxRadius, kMaxRadius} ? kernelFor<IsMax, true>(in)
                                                             : kernelFor<IsMax, false>(in);
 }

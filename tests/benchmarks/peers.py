@@ -151,8 +151,8 @@ FLOAT_CONTESTS = [
     Contest("gaussian sigma=2vox", lambda calls: calls.gaussian(2), 4, levels=0.01),
     Contest("median radius=1vox", lambda calls: calls.median(3), 8, floor=8),
     Contest("median radius=2vox", lambda calls: calls.median(5), 8),
-    Contest("minimum radius=2vox", Calls.minimum, 2, floor=1),
-    Contest("gradient sigma=1vox", Calls.gradient, 2, floor=1, levels=0.01),
+    Contest("minimum radius=2vox", Calls.minimum, 4),
+    Contest("gradient sigma=1vox", Calls.gradient, 2, levels=0.01),
 ]
 """On `float32`, for which a level is 1."""
 

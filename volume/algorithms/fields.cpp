@@ -93,7 +93,7 @@ VoxelsPtr minMaxFilter(const ExecutionContext& context, VoxelsPtr values, Int3 r
   constexpr int kNear = kernels::SmallMinMax::kMaxRadius;
   constexpr int kMaxFastPasses = 4;  // for more passes, `MinMaxOfThree` is faster
   Int3 done;
-  for (int round = 0; !values->isFloat() && round < kMaxFastPasses && done != radius; ++round) {
+  for (int round = 0; round < kMaxFastPasses && done != radius; ++round) {
     const Int3 left = radius - done;
     const Int3 next{std::min(left.x, kNear), std::min(left.y, kNear), std::min(left.z, kNear)};
     values = context.make(layout, kernels::SmallMinMax{next, isMax}, values.get(), nullptr,

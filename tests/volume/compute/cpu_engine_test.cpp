@@ -71,8 +71,8 @@ TEST(CpuSpecialisations, GiveTheSameBitsAsTheirReferences) {
                                "measure of=1,2"})
         compare(scan, line);
       if (pattern) continue;
-      for (const char* line :
-           {"median", "median radius=2vox", "median radius=1mm", "median radius=0.7mm"})
+      for (const char* line : {"minimum radius=1mm", "maximum radius=13vox", "median",
+                               "median radius=2vox", "median radius=1mm", "median radius=0.7mm"})
         compare(*withFloats(scan), line);
     }
   }

@@ -84,12 +84,12 @@ struct SmallMinMax {
   bool isMax = false;
 
   void operator()(Int3 at, const Volumes& v) const {
-    Level extreme = v.values[at];
+    float extreme = v.values.number(at);
     forEachOffset(radius, [&](Int3 offset) {
-      const Level next = v.values.nearest(at + offset);
+      const float next = v.values.nearestNumber(at + offset);
       extreme = isMax ? std::max(extreme, next) : std::min(extreme, next);
     });
-    v.out.write(at, extreme);
+    v.out.writeNumber(at, extreme);
   }
 };
 
