@@ -78,10 +78,9 @@ void add(vec3 light, float opacity, ShadowSample place) {
 
 #include "overlay_media.glsl"
 
-// Composites a shaded surface after the overlays in front of it. They tint it as they are at `inner`.
+// Composites a shaded surface, which the overlays tint as they are at `inner`.
 void addSurface(vec3 colour, float opacity, float at, vec3 inner, vec3 normal, bool ignoresScan) {
-  addOverlays(at);
-  Shade light = shade(tinted(colour, inner), normal, toViewer);
+  Shade light = shade(behindOverlays(colour, at, inner), normal, toViewer);
   vec3 total = light.direct + light.ambient;
   float directFraction = luminance(light.direct) / max(luminance(total), 1e-12);
   add(total, opacity, ShadowSample(at, normal, directFraction, ignoresScan ? -1 : 1 - sum.a));
@@ -97,12 +96,14 @@ void addScan(float from, float end) {
 #ifdef ISO
   if (findVisibleSegment(segment, ray, end)) {
     float at = refinedCrossing(segment, ray);
+    addOverlays(at);
     vec3 gradient = at == ray.first ? ray.face : gradientAt(pointOn(ray, at));
     addSurface(isoColour, 1, at, justInside(at), normalOf(gradient, toViewer), false);
   }
 #else
   float mmPerStep = length(ray.stride * spacing) * scanOpacity;
   while (sum.a < kOpaque && findVisibleSegment(segment, ray, end)) {
+    addOverlays(segment.from);
     do {
       // A few steps share one shading sample at their centre of opacity, as a gradient spans two
       // voxels anyway. The run ends at an extremum, as the middle of a thin sheet has no gradient.
@@ -202,8 +203,8 @@ void addScanAndLabels() {
     float entry = found ? refinedEntry(layer, ray, hits[layer].at, label) : ray.last;
     addScan(showsScan ? scanned : entry, entry);
     scanned = max(scanned, entry);
+    addOverlays(entry);
     if (found && !occluderFaded) {
-      addOverlays(entry);
       float kept = mix(1, kOccluderOpacity, colourOfLabel(label).a);
       sum *= kept;
       normalSum *= kept;

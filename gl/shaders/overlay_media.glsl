@@ -6,15 +6,11 @@ uniform float overlayFloor;       // the fraction of its window below which an o
 uniform float overlayExtinction;  // per millimetre, at the top of its window
 
 float overlayAt;       // the position of the next sample
+float overlaySteps;    // the distance between samples, in steps of the ray
 float overlayUnknown;  // the position from which empty space must be looked for again
 
-void startOverlays() {
-  overlayAt = ray.first + random.step * overlayStride(ray);
-  overlayUnknown = ray.first;
-}
-
 // Advances to the first sample in an occupied brick of any overlay.
-void skipEmptyOverlays(float stride) {
+void skipEmptyOverlays() {
   float next = ray.last;
   overlayUnknown = ray.last;
   for (int i = 0; i < OVERLAYS; ++i) {
@@ -27,43 +23,69 @@ void skipEmptyOverlays(float stride) {
     next = at;
     overlayUnknown = past;
   }
-  overlayAt += ceil((next - overlayAt) / stride) * stride;
+  overlayAt += ceil((next - overlayAt) / overlaySteps) * overlaySteps;
 }
 
+void startOverlays() {
+  overlaySteps = overlayStride(ray);
+  overlayAt = ray.first + random.step * overlaySteps;
+  overlayUnknown = ray.first;
+}
+
+// A gamma of 2 stands in for sRGB in these glows and tints, as it needs no powers.
+vec4 glowOf(int i, float fraction, vec3 colour) {
+  // The cube leaves a PET's background faint, and its lesions solid.
+  float density = fraction > overlayFloor ? overlays[i].opacity * fraction * fraction * fraction : 0;
+  return density * vec4(colour * colour, 1);
+}
+
+// Composites the next `samples` samples, which all have this glow.
+void addGlow(vec4 glow, float samples) {
+  if (glow.a > 0) {
+    add(glow.rgb / glow.a, 1 - exp(-glow.a * overlayExtinction * overlayStepMm * samples),
+        ShadowSample(overlayAt, toViewer, -1, 1));
+  }
+  overlayAt += samples * overlaySteps;
+}
+
+vec4 glowAt(float at) {
+  vec4 glow = vec4(0);
+  for (int i = 0; i < OVERLAYS; ++i) {
+    float fraction = overlayFraction(i, inOverlay(i, pointOn(ray, at)));
+    if (fraction > overlayFloor) glow += glowOf(i, fraction, overlayColour(i, fraction));
+  }
+  return glow;
+}
+
+// Composites the overlays up to the ray position `end`. It is one flat loop, as with an inner loop
+// for each brick the rays of a warp diverge, and a frame takes over twice as long.
 void addOverlays(float end) {
-  float stride = overlayStride(ray);
   while (overlayAt < end && sum.a < kOpaque) {
-    if (overlayAt >= overlayUnknown) skipEmptyOverlays(stride);
-    for (; overlayAt < min(end, overlayUnknown) && sum.a < kOpaque; overlayAt += stride) {
-      vec4 medium = vec4(0);
-      for (int i = 0; i < OVERLAYS; ++i) {
-        float fraction = overlayFraction(i, inOverlay(i, pointOn(ray, overlayAt)));
-        // The cube leaves a PET's background faint, and its lesions solid.
-        if (fraction > overlayFloor)
-          medium += overlays[i].opacity * fraction * fraction * fraction * vec4(toLinear(overlayColour(i, fraction)), 1);
-      }
-      if (medium.a > 0) {
-        add(medium.rgb / medium.a, 1 - exp(-medium.a * overlayExtinction * overlayStepMm),
-            ShadowSample(overlayAt, toViewer, -1, 1));
-      }
-    }
+    if (overlayAt >= overlayUnknown) skipEmptyOverlays();
+    if (overlayAt < end) addGlow(glowAt(overlayAt), 1);
   }
 }
 
-// Blends the overlays at `point` into a surface's linear colour. The dark end of a colour map fades
-// out, as it would only look like shadow.
-vec3 tinted(vec3 colour, vec3 point) {
+// Returns the linear colour of a surface at `at`, with the overlays at `inner` blended in. That one
+// reading also stands for the samples that are left in front of the surface, so a run of surfaces
+// needs `addOverlays` only at its start.
+vec3 behindOverlays(vec3 colour, float at, vec3 inner) {
+  vec4 glow = vec4(0);
   for (int i = 0; i < OVERLAYS; ++i) {
-    float fraction = overlayFraction(i, inOverlay(i, point));
+    float fraction = overlayFraction(i, inOverlay(i, inner));
     if (fraction == 0) continue;
     vec3 over = overlayColour(i, fraction);
+    glow += glowOf(i, fraction, over);
+    // The dark end of a colour map fades out, as it would only look like shadow.
     float brightness = min(2.5 * max(over.r, max(over.g, over.b)), 1);
-    colour = toLinear(mix(toSrgb(colour), over, overlays[i].opacity * brightness));
+    colour = mix(sqrt(colour), over, overlays[i].opacity * brightness);
+    colour *= colour;
   }
+  if (overlayAt < at && sum.a < kOpaque) addGlow(glow, ceil((at - overlayAt) / overlaySteps));
   return colour;
 }
 #else
 void startOverlays() {}
 void addOverlays(float end) {}
-vec3 tinted(vec3 colour, vec3 point) { return colour; }
+vec3 behindOverlays(vec3 colour, float at, vec3 inner) { return colour; }
 #endif
