@@ -5,7 +5,10 @@ import re
 import shutil
 import subprocess
 
+import nibabel
+import numpy as np
 import pytest
+import scans
 from conftest import ROOT
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
@@ -15,8 +18,8 @@ BLOCKS = [
     for number, block in enumerate(re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL))
     if "voxelsmith" in block
 ]
-SCANS = """ct_folder/ other_ct/ head/ head.nii.gz scan.tif sand.tif casting.nrrd slices/ chest_ct/
-    chest.mha bone.nii.gz electrode.nrrd angiogram.nii.gz
+SCANS = """ct/ ct_folder/ other_ct/ head/ head.nii.gz scan.tif sand.tif casting.nrrd slices/
+    chest_ct/ chest.mha bone.nii.gz electrode.nrrd angiogram.nii.gz
     study/1/scan.nii.gz study/2/scan.nii.gz""".split()  # noqa: SIM905
 
 # These stand-ins replace Slurm, the GPU and the user, and shorten slow software rendering.
@@ -40,6 +43,11 @@ def inputs(programs, tmp_path_factory):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         phantom = [programs / "voxelsmith-cli", "phantom", "--size", "48x48x48", "-o", name]
         subprocess.run(phantom, cwd=folder, check=True)
+    uptake = scans.read(folder / "head.nii.gz")
+    tags = {"Modality": "PT", "Units": "GML", "SUVType": "BW", "CorrectedImage": ["ATTN", "DECY"]}
+    scans.write_dicom(scans.dicom_slices(uptake, **tags), folder / "pet")
+    series = np.stack([uptake.values] * 12, axis=-1)
+    nibabel.Nifti1Image(series, np.eye(4)).to_filename(folder / "dynamic.nii.gz")
     for name in ["bone.txt", "skull.txt"]:
         (folder / name).write_text("threshold min=300\nmeasure name=bone\n")
     (folder / "list.txt").write_text("head.nii.gz\nscan.tif\n")

@@ -63,7 +63,8 @@ def assert_measures(table, expected):
     found = {row["name"]: row for row in rows_of(table)}
     assert list(found) == list(expected)
     for name, statistics in expected.items():
-        # The release rounded this workspace's thicknesses to steps of 0.0125 mm; now they are floats.
+        # The release rounded this workspace's thicknesses to steps of 0.0125 mm; now they are
+        # floats.
         tolerance = 0.00625 if name == "thickness" else 1e-3
         own = {key: found[name][key] for key in statistics}
         assert own == pytest.approx(statistics, abs=tolerance)

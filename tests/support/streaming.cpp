@@ -108,7 +108,7 @@ constexpr std::array kStreamed{
     "crop from=1,0,2 to=40,20,9\ndistance out=b\nthreshold in=b min=1 label=3 overwrite=share",
     "dilate label=1,2 radius=2vox",
     "dilate radius=1vox overwrite=share\nerode label=all radius=1vox",
-    "dilate label=1,2 radius=1vox overwrite=share\ndilate label=all radius=1vox overwrite=share",
+    "dilate label=1,2 radius=1vox overwrite=share",
     "region shape=ball label=3 overwrite=share\nfill-holes label=2 overwrite=share\nislands keep=2",
     "region shape=ball label=3 overwrite=share\nflatten",
     "region shape=ball label=3 overwrite=share\ncombine op=subtract from=3,1 label=4 "
@@ -287,6 +287,8 @@ void expectEveryStepStreamedAsWhole(Engine& engine, VoxelType type) {
   };
   for (const char* recipe : kStreamed) compare(recipe, true);
   for (const char* recipe : kWhole) compare(recipe, false);
+  // The second step must see all overlap at once, although its operation can stream.
+  compare("dilate radius=1vox overwrite=share\ndilate label=all radius=1vox overwrite=share", true);
   for (const std::string& example : examplesNotCoveredBy(compared)) compare(example, true);
   EXPECT_TRUE(folder.names().empty());
 }

@@ -227,7 +227,10 @@ class WindowTest : public QObject {
     const auto before = driver_->pictures();
     ui::Session& session = driver_->window().session();
     auto& view = driver_->find<ui::VolumeView>("view-3d");
-    session.keep(parseStep("median radius=19vox"));
+    // This median takes under three seconds on a fast GPU, so it is repeated.
+    session.keep(
+        [](ui::DocumentHost&, Progress&) { return Steps(30, parseStep("median radius=19vox")); },
+        "Median");
     WindowDriver::waitUntil([&] { return driver_->find("cancel").isVisible(); });
 
     int frames = 0;
