@@ -155,6 +155,16 @@ def test_nan_stays_missing_and_pulls_no_neighbour(job, step):
     assert np.nanmin(found) >= 5 and np.nanmax(found) <= 6
 
 
+@pytest.mark.parametrize(("border", "kept"), [("drop", [300]), ("drop-sides", [20, 300, 497])])
+def test_missing_slices_at_the_ends_are_outside_the_volume(result_of, border, kept):
+    values = np.zeros(SIZE, "float32")
+    values[:, :, :20] = values[:, :, 500:] = values[15, 7, 299] = np.nan
+    for k in (20, 300, 497):
+        values[14:17, 6:9, k : k + 3] = 1
+    found = result_of(values, f"threshold min=1;islands border={border}", "--labels")
+    assert list(np.flatnonzero(found[15, 7])) == [k + i for k in kept for i in range(3)]
+
+
 @pytest.mark.parametrize("dtype", ["float32", "float64", "int32", "uint32"])
 def test_a_plain_conversion_keeps_every_value(job, dtype):
     values = scans.random_scan(dtype, 0, 2**31 - 1).values

@@ -76,8 +76,9 @@ void addEdgeOfField(const State& state, Mask& border, int excludedAxis,
   for (int axis = 0; axis < 2 && state.mayHaveMissing(); ++axis) {
     if (axis == excludedAxis) continue;
     const kernels::Lines lines{border.size, axis};
-    context.run(kernels::MarkEdgeOfField{state.valid(), lines, border.view()}, lines.items(),
-                ExecutionContext::kVoxelCost * lines.length() / 4, {state.intensities.get()});
+    context.run(kernels::MarkEdgeOfField{state.valid(), lines, excludedAxis, border.view()},
+                lines.items(), ExecutionContext::kVoxelCost * lines.length(),
+                {state.intensities.get()});
   }
 }
 

@@ -24,7 +24,7 @@ VoxelsPtr labelsOfValidVoxels(const Image& image, const Voxels* labels,
                               const ExecutionContext& context);
 
 /// Adds to `border` the padding that reaches a slice's edge along a row or a column, and the valid
-/// voxels that this padding touches. Lines along `excludedAxis` are left out.
+/// voxels that this padding touches. Touching along `excludedAxis` does not count.
 void addEdgeOfField(const State& state, Mask& border, int excludedAxis,
                     const ExecutionContext& context);
 

@@ -38,19 +38,24 @@ struct CopyWhereValid {
   }
 };
 
-/// Adds to `mask` the voxels from each end of a line up to and including the first valid voxel.
-/// Runs once per line.
+/// Adds to `mask` the missing voxels at each end of a line, and their neighbours along all axes but
+/// `excludedAxis`. Runs once per line.
 struct MarkEdgeOfField {
   StoredRange valid;
   Lines lines;
+  int excludedAxis = -1;
   MaskView mask;
 
   VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& v) const {
     for (int end = 0; end < 2; ++end) {
       for (int i = 0; i < lines.length(); ++i) {
         const Int3 at = lines.voxel(item, end == 0 ? i : lines.length() - 1 - i);
-        atomicSetBits(mask.words[wordOf(at)], 1U << (at.x % kWordBits));
         if (valid.contains(v.values.number(at))) break;
+        for (int side = 0; side < 6; ++side) {
+          const Int3 next = clampIndex(at + alongAxis(side / 2, side % 2 * 2 - 1), lines.size);
+          if (side / 2 != excludedAxis)
+            atomicSetBits(mask.words[wordOf(next)], 1U << (next.x % kWordBits));
+        }
       }
     }
   }
