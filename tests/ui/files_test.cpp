@@ -439,6 +439,19 @@ class FilesTest : public QObject {
     QCOMPARE(driver_->cellText("batch-inputs", 2), "Input 3");
   }
 
+  void aBatchTakesEachScansImagesFromATable() {
+    for (const char* name : {"a.nii", "b.nii", "pet.nii"}) writePhantom(name, {24, 24, 24});
+    writeText("cohort.csv", "scan,pet\na.nii,pet.nii\nb.nii,gone.nii\n");
+    writeText("steps.txt", "measure name=uptake in=pet");
+    driver_->press(QKeySequence("Ctrl+Shift+B"));
+    dropOnBatch({"cohort.csv"});
+    QTest::keyClicks(&driver_->find("batch-recipe"), folder_->filePath("steps.txt"));
+    QTest::keyClicks(&driver_->find("batch-folder"), folder_->filePath("out"));
+    QVERIFY(runBatch().startsWith("1 of 2 inputs failed"));
+    QCOMPARE(batchStates(), (QStringList{"", "Done", "Failed"}));
+    QVERIFY(driver_->cellText("batch-inputs", 2, 2).contains("gone.nii"));
+  }
+
   void aBatchLeavesTheWindowInUseAndCanBeCancelled() {
     writePhantom("small.nii", {8, 8, 8});
     writePhantom("endless.nii", {256, 256, 200});

@@ -42,7 +42,8 @@ BackgroundCommand::~BackgroundCommand() {
   process_.waitForFinished(kGraceMilliseconds);
 }
 
-void BackgroundCommand::start(const QStringList& arguments) {
+void BackgroundCommand::start(const QStringList& arguments, const QString& workingFolder) {
+  process_.setWorkingDirectory(workingFolder);
   error_.clear();
   lastLine_.clear();
   running_ = true;

@@ -22,7 +22,7 @@ class BackgroundCommand : public QObject {
   ~BackgroundCommand() override;
 
   /// No command may be running. `ended` is emitted even if the program cannot be started.
-  void start(const QStringList& arguments);
+  void start(const QStringList& arguments, const QString& workingFolder = {});
   /// Asks the command to stop and remove its unfinished output. A second call kills it.
   void cancel();
 

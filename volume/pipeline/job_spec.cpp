@@ -39,6 +39,7 @@ void forEachField(Spec& spec, const Field& field) {
   field("summary", summary);
   field("anonymize", anonymize);
   field("inputs", spec.batch.inputs);
+  field("list", spec.batch.list);
   field("out", spec.batch.folder);
   field("key", spec.batch.keyFolder);
 }

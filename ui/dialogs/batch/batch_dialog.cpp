@@ -113,11 +113,12 @@ class BatchDialog final : public QDialog {
       inputs_->remove(list_->selectionModel()->selectedRows());
       list_->clearSelection();
     };
-    QWidget* buttons =
-        rowOf({makeButton("batch-add-files", tr("Add &files\u2026"), [this] { askForFiles(); }),
-               makeButton("batch-add-folder", tr("Add a f&older\u2026"), addFolder),
-               makeButton("batch-remove", tr("Re&move"), remove),
-               plainLabel(tr("Or drop files and folders here, one for each scan.")), kStretch});
+    QWidget* buttons = rowOf(
+        {makeButton("batch-add-files", tr("Add &files\u2026"), [this] { askForFiles(); }),
+         makeButton("batch-add-folder", tr("Add a f&older\u2026"), addFolder),
+         makeButton("batch-remove", tr("Re&move"), remove),
+         plainLabel(tr("Or drop files and folders here, one for each scan, or a .csv table.")),
+         kStretch});
     settings_ << buttons;
     return vbox({list_, buttons});
   }
@@ -166,7 +167,10 @@ class BatchDialog final : public QDialog {
   QString missingSetting() const {
     if (!usesCurrentSteps() && recipeFile_->text().trimmed().isEmpty())
       return tr("Choose a recipe.");
-    if (inputs_->paths().empty()) return tr("Add the scans to run it on.");
+    if (inputs_->scans().empty() && inputs_->tables().empty())
+      return tr("Add the scans to run it on.");
+    if (inputs_->tables().size() > 1)
+      return tr("A batch takes one table of inputs. Remove the others.");
     if (folder_->text().trimmed().isEmpty()) return tr("Choose a folder for the results.");
     return {};
   }
@@ -177,7 +181,8 @@ class BatchDialog final : public QDialog {
     if (const QString missing = missingSetting(); !missing.isEmpty())
       return message_->setText(missing);
     JobSpec job = jobWithShownSteps(app_.session);
-    job.batch = {.inputs = inputs_->paths(), .folder = toPath(pathIn(*folder_))};
+    const Path table = inputs_->tables().empty() ? Path() : inputs_->tables().front();
+    job.batch = {.inputs = inputs_->scans(), .list = table, .folder = toPath(pathIn(*folder_))};
     job.outputs = outputs_->outputs();
     job.outputs.anonymize = anonymize_->isChecked();
     if (largest_->isChecked()) job.inputOptions.volume = LargestVolume{};
@@ -192,11 +197,12 @@ class BatchDialog final : public QDialog {
 
     notices_.clear();
     inputs_->begin();
-    bar_->setRange(0, kBarStepsPerInput * inputs_->rowCount({}));
+    // The length of a table is not known here, so the bar then only shows activity.
+    bar_->setRange(0, table.empty() ? kBarStepsPerInput * inputs_->rowCount({}) : 0);
     showProgress(0);
     message_->setText(
         tr("This dialog can be closed meanwhile. Closing the window cancels the batch."));
-    command_.start(arguments);
+    command_.start(arguments, QFile::decodeName(table.parent_path().c_str()));
     updateEnabledState();
   }
 

@@ -10,18 +10,20 @@ namespace vxs::ui {
 
 BatchInputs::BatchInputs() : TableModel({tr("Input"), tr("State"), tr("Reason or notices")}) {}
 
-std::vector<Path> BatchInputs::paths() const {
+std::vector<Path> BatchInputs::pathsOf(Kind kind) const {
   std::vector<Path> all;
-  all.reserve(rows_.size());
-  for (const Row& row : rows_) all.push_back(toPath(row.path));
+  for (const Row& row : rows_) {
+    if (row.kind == kind) all.push_back(toPath(row.path));
+  }
   return all;
 }
 
 void BatchInputs::add(const QStringList& paths) {
   for (const QString& given : paths) {
     const QString path = QDir::cleanPath(QDir().absoluteFilePath(given));
+    const bool isTable = hasSuffix(toPath(path), ".csv") || hasSuffix(toPath(path), ".tsv");
     if (std::ranges::count(rows_, path, &Row::path) == 0)
-      rows_.push_back({path, toQt(displayName(toPath(path)))});
+      rows_.push_back({isTable ? Kind::Table : Kind::Scan, path, toQt(displayName(toPath(path)))});
   }
   refreshed(rows_.size());
 }
@@ -38,7 +40,9 @@ void BatchInputs::setHidesNames(bool on) {
 }
 
 void BatchInputs::begin() {
-  for (Row& row : rows_) row = {row.path, row.printed, State::Waiting};
+  std::erase_if(rows_, [](const Row& row) { return row.kind == Kind::FromTable; });
+  for (Row& row : rows_)
+    row = {row.kind, row.path, row.printed, row.kind == Kind::Scan ? State::Waiting : State::Idle};
   refreshed(rows_.size());
 }
 
@@ -49,8 +53,10 @@ bool BatchInputs::follow(const JobEvent& event) {
                                                   {Unchanged, State::Unchanged},
                                                   {Skipped, State::Skipped},
                                                   {Failed, State::Failed}};
-  const auto row =
-      std::ranges::find(rows_, event.path, [](const Row& one) { return toPath(one.path); });
+  auto row = std::ranges::find(rows_, event.path, [](const Row& one) { return toPath(one.path); });
+  if (row == rows_.end() && states.contains(event.kind))
+    row = rows_.insert(row, {Kind::FromTable, QFile::decodeName(event.path.c_str()),
+                             toQt(displayName(event.path))});
   if (row == rows_.end()) return false;
   row->state = states.value(event.kind, row->state);
   row->remark = ((event.kind == Failed ? "" : row->remark) + ' ' + toQt(event.text)).trimmed();

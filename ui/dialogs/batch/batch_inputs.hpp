@@ -10,7 +10,10 @@ class BatchInputs : public TableModel {
  public:
   BatchInputs();
 
-  std::vector<Path> paths() const;
+  /// The scans that were added, and the tables that list more. A table's scans get their rows as
+  /// the command reaches them.
+  std::vector<Path> scans() const { return pathsOf(Kind::Scan); }
+  std::vector<Path> tables() const { return pathsOf(Kind::Table); }
   /// Appends the paths that are not already listed.
   void add(const QStringList& paths);
   void remove(const QModelIndexList& rows);
@@ -30,13 +33,16 @@ class BatchInputs : public TableModel {
 
  private:
   enum class State { Idle, Waiting, Running, Stopped, Done, Unchanged, Skipped, Failed };
+  enum class Kind { Scan, Table, FromTable };
   struct Row {
+    Kind kind = Kind::Scan;
     QString path;
     QString printed;  ///< The path as the command prints it.
     State state = State::Idle;
     QString remark = {};  ///< The reason of a failure, or else the notices.
   };
 
+  std::vector<Path> pathsOf(Kind kind) const;
   static QString titleOf(State state);
 
   std::vector<Row> rows_;
