@@ -1,10 +1,12 @@
-// Several images and time points in the window.
+// Several images, channels and time points in the window.
 
 #include <QAbstractItemView>
-#include <QPushButton>
+#include <QDir>
 
 #include "tests/ui/blocks.hpp"
+#include "ui/context/app_context.hpp"
 #include "ui/widgets/plot.hpp"
+#include "volume/ops/recipe.hpp"
 
 namespace vxs::test {
 namespace {
@@ -113,6 +115,38 @@ class ImagesTests : public QObject {
     openThreeVolumes("time");
     driver_->pickPath(QKeySequence("Ctrl+O"), blocks_->path("work.vxs"));
     QVERIFY(driver_->slices() == shown);
+  }
+
+  void unsavedImagesAndOverlapAreRecovered() {
+    addStretchedImage();
+    for (const char* line :
+         {"threshold min=400", "threshold in=pet min=900 label=2 overwrite=share"})
+      driver_->window().session().keep(parseStep(line));
+    const std::array before{driver_->voxelsOf(1), driver_->voxelsOf(2)};
+    WindowDriver::waitUntil([&] { return driver_->window().app().workspaces.isJournalled(); });
+    blocks_->driver.reset();
+    driver_ = (blocks_->driver = std::make_unique<WindowDriver>()).get();
+    driver_->press(QKeySequence("Ctrl+3"));
+    driver_->window().offerRecovery();
+    driver_->answer("recover");
+    QCOMPARE(driver_->cellText("images", 1), "pet");
+    QCOMPARE((std::array{driver_->voxelsOf(1), driver_->voxelsOf(2)}), before);
+  }
+
+  void channelsOpenAsImagesWhoseHuesAdd() {
+    QVERIFY(QDir(blocks_->folder.path()).mkdir("cells.zarr"));
+    blocks_->writeBytes("cells.zarr/.zarray",
+                        R"({"zarr_format": 2, "shape": [2, 20, 40, 40], "dtype": "<i2",
+        "chunks": [1, 20, 40, 40], "compressor": null, "fill_value": 0, "order": "C"})");
+    blocks_->writeBytes("cells.zarr/0.0.0.0", Blocks::voxels(0));
+    blocks_->writeBytes("cells.zarr/1.0.0.0", Blocks::voxels(1000));
+    driver_->window().open({ui::toPath(blocks_->path("cells.zarr"))});
+    QCOMPARE(driver_->cellText("images", 1), "channel_2");
+    driver_->screenshot("images-channels");
+    const QColor both = axialAt({8, 8, 10});
+    const QColor second = axialAt({12, 30, 10});
+    QVERIFY(both.lightness() > 240);
+    QVERIFY(second.red() > 240 && second.blue() > 240 && second.green() < 15);
   }
 
   void aSeriesOpensAsOnePlaysAndHasACurve() {

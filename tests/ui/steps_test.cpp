@@ -5,6 +5,7 @@
 #include <QAbstractSpinBox>
 #include <QAction>
 #include <QCheckBox>
+#include <QLineEdit>
 #include <QListWidget>
 #include <QMimeData>
 
@@ -372,5 +373,4 @@ int main(int count, char** arguments) {
   return vxs::test::runWindowTests<vxs::test::StepsTest>(count, arguments);
 }
 
-#include <QLineEdit>
 #include "steps_test.moc"

@@ -137,6 +137,22 @@ def test_a_pet_lesion_by_one_click_over_its_ct(cli, tmp_path, pet_and_ct, in_win
     )
 
 
+def test_ticked_series_open_as_a_pet_in_suv_over_its_ct(tmp_path, in_window):
+    distance = np.linalg.norm(np.indices((48, 48, 24)).T - (24, 24, 12), axis=-1).T
+    ct = scan_of(np.where(distance < 20, 40, -1000).astype("int16"), (2, 2, 2))
+    pet = scan_of((30000 * np.exp(-((distance / 6) ** 2))).astype("int16"), (2, 2, 2))
+    dose = scans.group(RadionuclideTotalDose=4e8, RadionuclideHalfLife=6586.2)
+    tags = {"Modality": "PT", "Units": "BQML", "DecayCorrection": "ADMIN", "PatientWeight": 80}
+    tags |= {"CorrectedImage": ["ATTN", "DECY"], "RadiopharmaceuticalInformationSequence": dose}
+    scans.write_dicom(scans.dicom_slices(pet, **tags), tmp_path / "study/a")
+    scans.write_dicom(scans.dicom_slices(ct, SeriesNumber=2), tmp_path / "study/b")
+    [row] = rows_of(in_window("series", tmp_path / "study") / "table.csv")
+    lesion = pet.values[pet.values >= 12000] * 80e3 / 4e8
+    assert (row["voxels"], row["max"], row["mean"]) == pytest.approx(
+        (lesion.size, 6, lesion.mean())
+    )
+
+
 def test_an_organ_keeps_the_lesion_inside_it(cli, tmp_path, in_window):
     distance = np.linalg.norm(np.indices((48, 48, 48)).T - 24, axis=-1).T
     rough = distance + np.random.default_rng(0).uniform(-1, 1, distance.shape)

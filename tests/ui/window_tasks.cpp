@@ -146,6 +146,35 @@ class WindowTasks : public QObject {
     driver_.pickPath(QKeySequence("Ctrl+Shift+E"), output_.filePath("lesion.dcm"));
   }
 
+  // The input is a folder with two DICOM series, a PET in Bq/ml and then its CT.
+  void series() {
+    const gl::Appearance& appearance = driver_.window().scene().appearance();
+    const auto openTicked = [&](std::initializer_list<int> rows) {
+      driver_.pickPath(QKeySequence("Ctrl+Shift+O"), input_);
+      QDialog& browser = WindowDriver::dialog();
+      for (const int row : rows) {
+        driver_.clickCell("volumes", row);
+        QTest::keyClick(&driver_.find("volumes"), Qt::Key_Space);
+      }
+      WindowDriver::screenshotOfDialog("series-browser");
+      QTest::keyClick(&browser, Qt::Key_Return);
+    };
+    openTicked({0});
+    QCOMPARE(driver_.keptSteps(), QStringList{"suv"});
+    QVERIFY(appearance.mode == gl::RenderMode::Mip && appearance.inverted);
+    driver_.screenshot("series-pet");
+
+    openTicked({0, 1});
+    QCOMPARE(driver_.keptSteps(), QStringList{"suv in=pet"});
+    driver_.press(Qt::Key_L);
+    driver_.trace("view-axial", {at("view-axial", 0.5, 0.5)});
+    driver_.press(QKeySequence("Ctrl+T"));
+    QCOMPARE(driver_.rowCount("label-table"), 1);
+    driver_.screenshot("series-fused");
+    driver_.click("write-label-table");
+    driver_.givePath(output_.filePath("table"));
+  }
+
   // The input has an organ of 100 and, at its centre, a lesion of 40.
   void organ() {
     driver_.pickPath(QKeySequence("Ctrl+O"), input_);
@@ -179,7 +208,7 @@ class WindowTasks : public QObject {
     QCOMPARE(driver_.voxelsOf(1), lesion);
     driver_.pickPath(QKeySequence("Ctrl+Shift+E"), output_.filePath("organ.dcm"));
     driver_.pickPath(QKeySequence("Ctrl+Shift+E"), output_.filePath("flat.tif"));
-    driver_.screenshotOfDialog("organ-flatten");
+    WindowDriver::screenshotOfDialog("organ-flatten");
     driver_.answer("export-flat");
   }
 };

@@ -23,7 +23,7 @@ QString hintFor(ToolKind tool) {
       "Drag in a slice. [ and ] change the size.",
       "Draw round a part, in a slice or in 3D.",
       "Region growing: click in a slice to add the connected voxels of similar value.",
-      "Click on a hot spot in a slice of the chosen image. Each lesion gets a label of its own.",
+      "Click on a hot spot in a slice. Each lesion gets a label of its own.",
       "Click on a connected component, in a slice or in 3D. The rest of its label is erased.",
       "Click on a connected component, in a slice or in 3D, to erase it.",
       "Drag in a slice, or click on both ends. The Measure panel plots the values along it.",

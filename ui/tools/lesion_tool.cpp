@@ -21,6 +21,17 @@ Step onEmptyLabel(Step lesion, Level label, DocumentHost& host, Progress& progre
   throw Error("All labels are in use, and this needs a free one.");
 }
 
+/// Over a CT or an MR, a click means the hot spot of the PET that is drawn on it.
+void chooseThePet(Session& session) {
+  const auto isPet = [&](const std::string& name) {
+    return name == "pet" || session.snapshot().valuesOf(name).info.modality == "PT";
+  };
+  const std::vector<std::string> names = session.snapshot().imageNames();
+  if (const auto pet = std::ranges::find_if(names, isPet);
+      session.chosenImage() == kScanName && pet != names.end())
+    session.chooseImage(*pet);
+}
+
 class LesionTool final : public Tool {
  public:
   using Tool::Tool;
@@ -28,6 +39,7 @@ class LesionTool final : public Tool {
   bool press(const Pointer& pointer) override {
     const ToolOptions& options = context().options;
     if (options.tool != ToolKind::Lesion || !pointer.view.isSlice) return false;
+    chooseThePet(context().session);
     Step lesion = context().labellingStep(Editor::LesionClick);
     lesion.set("seed", pointAt(pointer));
     lesion.set("min", Intensity{options.lesionPercent, true});
