@@ -161,8 +161,8 @@ void addOverlays(CLI::App& app, RenderOptions& render) {
       [&render](const std::string& name) { render.overlays.push_back(name); },
       "An image to draw over the scan; may be repeated. With NAME= before its value, one of the "
       "next options is for that overlay alone");
-  const auto add = [&](const std::string& name, const std::string& shape, auto member, auto parse,
-                       const std::string& help) {
+  const auto add = [&](const std::string& name, const std::string& shape, auto member,
+                       const auto& parse, const std::string& help) {
     const auto take = [=, &render](const std::string& text) {
       const auto [image, value] = splitNamed(text, "");
       render.overlayOptions[image].*member = parse(value);
@@ -420,7 +420,7 @@ class Parser {
   /// Adds an option that sets `targetIn(source)`, for the scan or for the image that it names.
   template <typename Target, typename Parse>
   void addForImages(CLI::App& app, const std::string& name, const std::string& shape,
-                    Target targetIn, Parse valueOf, const std::string& help) {
+                    Target targetIn, const Parse& valueOf, const std::string& help) {
     const auto take = [=, this](const std::string& text) {
       const auto [image, value] = splitNamed(text, kScanName);
       if (!sources_[image].given.insert(name).second)

@@ -63,6 +63,17 @@ std::vector<Case> casesInList(std::string_view text, const Request& request) {
                   displayName(input)));
 }
 
+/// Throws if the batch could replace one of the images or label files that it reads.
+void requireKept(const std::vector<Path>& paths, const OutFolder& out,
+                 const std::function<bool(const Path&)>& isResult) {
+  for (const Path& path : paths) {
+    if (isResult(path))
+      throw UsageError(fmt::format(
+          "{}: this batch reads it, and may replace it; choose another --out", displayName(path)));
+    if (!entryHolding(out.path(), path).empty()) refuseMixing(out, path);
+  }
+}
+
 void requireOutside(const Path& input, const OutFolder& out) {
   if (!entryHolding(identityOf(input).parent_path() / "input", out.path()).empty()) {
     throw UsageError(
@@ -135,12 +146,7 @@ std::vector<Case> filterInputs(const std::vector<Case>& given, const Request& re
       refuseMixing(out, path);
     return true;
   };
-  for (const Path& path : companionPaths(request, given)) {
-    if (isResult(path))
-      throw UsageError(fmt::format(
-          "{}: this batch reads it, and may replace it; choose another --out", displayName(path)));
-    if (!entryHolding(out.path(), path).empty()) refuseMixing(out, path);
-  }
+  requireKept(companionPaths(request, given), out, isResult);
 
   const Path recipe = identityOf(request.recipe);
   const Path list = identityOf(request.batch.list);

@@ -44,7 +44,7 @@ Steps regionGrowingSteps(Step grow, const ToolOptions& options, const glm::dvec3
       grow.input() == kScanName ? probe->value : probe->otherValues.at(grow.input());
   const ValueRange range =
       options.range.value_or(ValueRange{value - options.tolerance, value + options.tolerance});
-  if (!(value >= range.low && value <= range.high))
+  if (std::isnan(value) || value < range.low || value > range.high)
     throw Error("The clicked voxel is not in the range of values, so nothing can grow from it.");
   grow.set("seed", seedAt(position, state));
   grow.set("min", Intensity{range.low});

@@ -74,6 +74,7 @@ std::vector<LabelList> groupsOfRivals(const ExecutionContext& context, const Sta
                                       const LabelList& labels, const MaskChange& change) {
   const Int3 size = state.labelGrid().size;
   std::vector<std::vector<Box>> bounds;
+  bounds.reserve(state.labels.layers.size());
   for (const Layer& layer : state.labels.layers) bounds.push_back(boundsOfLabels(context, layer));
   std::vector<LabelList> groups;
   for (LabelList left = intersectionOf(labels, state.labels.all()); !left.empty();

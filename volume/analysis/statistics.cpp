@@ -172,14 +172,14 @@ void setValues(IntensityStatistics& statistics, const LevelSums& sums, const Val
   statistics.range = scale.values(sums.range);
 }
 
-IntensityStatistics statisticsOf(const ExecutionContext& context, const State& state,
-                                 const LabelList& labels) {
+namespace {
+
+/// Like `statisticsOf`, but counts the image's own voxels.
+IntensityStatistics ownStatisticsOf(const ExecutionContext& context, const State& state,
+                                    const LabelList& labels) {
   const MaskedImage in = imageWithin(context, state, labels);
   IntensityStatistics statistics;
-  const auto count = [&](std::int64_t own) {
-    const std::int64_t voxels =
-        state.isOnLabelGrid() ? own
-                              : statisticsOf(context, state.focusedOn(kScanName), labels).voxels;
+  const auto count = [&](std::int64_t voxels) {
     statistics = statisticsOfVoxels(voxels, state.labelGrid());
   };
   if (state.isFloat()) {
@@ -201,6 +201,18 @@ IntensityStatistics statisticsOf(const ExecutionContext& context, const State& s
                       (static_cast<__uint128_t>(moments[2]) << kSplitOfSquares) + moments[3],
                       asRange(ends)},
             state.scale);
+  return statistics;
+}
+
+}  // namespace
+
+IntensityStatistics statisticsOf(const ExecutionContext& context, const State& state,
+                                 const LabelList& labels) {
+  IntensityStatistics statistics = ownStatisticsOf(context, state, labels);
+  if (state.isOnLabelGrid()) return statistics;
+  const IntensityStatistics ofScan = ownStatisticsOf(context, state.focusedOn(kScanName), labels);
+  statistics.voxels = ofScan.voxels;
+  statistics.volumeMm3 = ofScan.volumeMm3;
   return statistics;
 }
 

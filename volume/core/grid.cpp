@@ -1,5 +1,7 @@
 #include "volume/core/grid.hpp"
 
+#include <algorithm>
+#include <array>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
@@ -43,10 +45,10 @@ std::optional<Int3> Grid::voxelInside(const glm::dvec3& position) const {
 bool coincide(const Grid& a, const Grid& b) {
   if (a.size != b.size) return false;
   const glm::dvec3 end = toVector(a.size);
-  for (const glm::dvec3 corner : {glm::dvec3(0), {end.x, 0, 0}, {0, end.y, 0}, {0, 0, end.z}}) {
-    if (glm::distance(b.index(a.position(corner)), corner) > 1e-3) return false;
-  }
-  return true;
+  const std::array<glm::dvec3, 4> corners{{{0, 0, 0}, {end.x, 0, 0}, {0, end.y, 0}, {0, 0, end.z}}};
+  return std::ranges::none_of(corners, [&](const glm::dvec3& corner) {
+    return glm::distance(b.index(a.position(corner)), corner) > 1e-3;
+  });
 }
 
 }  // namespace vxs

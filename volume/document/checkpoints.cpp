@@ -197,13 +197,15 @@ std::size_t Checkpoints::bytesHeld() const {
       bytes += voxelCount(voxels->size()) * bytesOf(voxels->type());
   };
   std::ranges::for_each(filters_.volumes(), count);
+  const auto countPoint = [&](const auto& point) {
+    count(point.state.intensities.get());
+    for (const auto& [name, image] : point.state.otherImages) count(image.intensities.get());
+    for (const Layer& layer : point.state.labels.layers) count(layer.voxels.get());
+    if (!point.undo) return;
+    for (const auto& [layer, patch] : *point.undo) bytes += patch.bytes();
+  };
   for (const auto& point : points_) {
-    if (!point) continue;
-    count(point->state.intensities.get());
-    for (const auto& [name, image] : point->state.otherImages) count(image.intensities.get());
-    for (const Layer& layer : point->state.labels.layers) count(layer.voxels.get());
-    if (!point->undo) continue;
-    for (const auto& [layer, patch] : *point->undo) bytes += patch.bytes();
+    if (point) countPoint(*point);
   }
   return bytes;
 }

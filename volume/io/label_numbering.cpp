@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace vxs {
 
@@ -45,8 +46,8 @@ void LabelDecoder::read(Slices slices, std::span<Level> codes) {
           header.rescale.at(header.rescale.size() > 1 ? slices.first + z : 0);
       const auto samples = spanOf<Sample>(std::span(bytes)).subspan(area * z, area);
       for (std::size_t first = 0, end = 0; first < area; first = end) {
-        while (++end < area && samples[end] == samples[first]) {
-        }
+        end = first + 1;
+        while (end < area && samples[end] == samples[first]) ++end;
         std::fill_n(&codes[area * z + first], end - first, codeOf(rescale.value(samples[first])));
       }
     }
@@ -119,10 +120,10 @@ std::vector<Level> LabelNumbering::add(const VolumeHeader& header,
   }
   // The others take the highest free stored values, in the order of their own values.
   Level free = kMaxLevel;
-  for (auto entry = styles.rbegin(); entry != styles.rend(); ++entry) {
-    if (!entry->second.number) continue;
+  for (const auto& [value, style] : std::views::reverse(styles)) {
+    if (!style.number) continue;
     while (isStored_[free]) --free;
-    isStored_[stored[entry->first] = free] = true;
+    isStored_[stored[value] = free] = true;
   }
   for (const auto& [value, style] : styles) {
     if (style != LabelStyle{}) styles_[stored[value]] = style;

@@ -38,8 +38,8 @@ HostLayer layerOf(std::shared_ptr<const HostVolume> voxels) {
   std::vector<std::atomic<bool>> occurs(kMaxLevel + 1);
   tbb::parallel_for(0, voxels->size().z, [&](int z) {
     for (Level last = 0; const Level label : spanOf<Level>(voxels->bytes({z, 1}))) {
-      if (label != last && !occurs[last = label].load(std::memory_order_relaxed))
-        occurs[label] = true;
+      if (label != last && !occurs[label].load(std::memory_order_relaxed)) occurs[label] = true;
+      last = label;
     }
   });
   HostLayer layer{std::move(voxels), {}};
@@ -68,8 +68,7 @@ HostLayer readWhole(const SlicedLayer& layer, Int3 size, Progress& progress) {
 
 void addOverlaps(std::span<const Level> first, std::span<const Level> second, Overlaps& overlaps) {
   for (std::size_t start = 0, end = 0; start < first.size(); start = end) {
-    while (++end < first.size() && first[end] == first[start] && second[end] == second[start]) {
-    }
+    while (end < first.size() && first[end] == first[start] && second[end] == second[start]) ++end;
     if (first[start] != 0 && second[start] != 0)
       overlaps[std::minmax(first[start], second[start])] += static_cast<std::int64_t>(end - start);
   }

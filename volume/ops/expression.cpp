@@ -108,7 +108,7 @@ class ExpressionParser {
     double number = 0;
     const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
     if (error != std::errc()) fail("expected a number or an image's name");
-    take({rest_.data(), end});
+    take(rest_.substr(0, end - rest_.data()));
     emit({Code::Constant, number});
   }
 

@@ -7,7 +7,7 @@
 namespace vxs {
 
 /// Parses the argument of a `Label` or `Labels` parameter. Nothing if it cannot name a label.
-std::optional<Argument> parseLabels(std::string_view text, const Parameter& parameter);
+std::optional<Argument> parseLabels(std::string_view given, const Parameter& parameter);
 
 /// The argument that names these stored values. `type` is `Label` or `Labels`.
 Argument argumentFor(const LabelList& labels, ParameterType type, const LabelStyles& styles);

@@ -66,8 +66,8 @@ class Step {
   /// on the voxels, the prediction is the one that needs most memory.
   State predict(State input) const;
   /// An upper bound on the step's temporary memory beside its input and result, for any voxel
-  /// values and locked labels. `grid` is that of the outline `input`, or of a slab of it.
-  std::size_t scratchBytes(const Grid& grid, const State& input) const;
+  /// values and locked labels. `grid` is that of `outline`, the step's input, or of a slab of it.
+  std::size_t scratchBytes(const Grid& grid, const State& outline) const;
 
   State run(const State& input, Engine& engine, Progress& progress) const;
   /// Runs the step on a whole volume, or on a slab with at least the halo that the step needs.

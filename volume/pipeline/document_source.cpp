@@ -161,6 +161,7 @@ std::map<std::string, std::size_t> DocumentSource::channelIndicesIn(const Scan& 
 std::vector<std::string> DocumentSource::channelsIn(const Scan& scan) const {
   std::vector<std::string> names;
   const auto indices = channelIndicesIn(scan);
+  names.reserve(indices.size());
   for (const auto& [name, index] : indices) names.push_back(name);
   std::ranges::sort(names, {}, [&](const std::string& name) { return indices.at(name); });
   return names;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace vxs {
@@ -35,10 +36,10 @@ std::vector<Rerun> rerunsFor(const Steps& steps, const std::string& timed,
 
   std::vector<Rerun> needed;
   std::set<std::string> wanted{measured};
-  for (auto rerun = reruns.rbegin(); rerun != reruns.rend(); ++rerun) {
-    if (wanted.erase(steps[rerun->position].output()) == 0) continue;
-    wanted.insert(rerun->timedInputs.begin(), rerun->timedInputs.end());
-    needed.insert(needed.begin(), *rerun);
+  for (const Rerun& rerun : std::views::reverse(reruns)) {
+    if (wanted.erase(steps[rerun.position].output()) == 0) continue;
+    wanted.insert(rerun.timedInputs.begin(), rerun.timedInputs.end());
+    needed.insert(needed.begin(), rerun);
   }
   return needed;
 }

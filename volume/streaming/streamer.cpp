@@ -1,6 +1,7 @@
 #include "volume/streaming/streamer.hpp"
 
 #include <fmt/format.h>
+#include <utility>
 
 namespace vxs {
 namespace {

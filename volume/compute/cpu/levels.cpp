@@ -20,7 +20,7 @@ VXS_VECTORISED void takeExtremes(kernels::MinMaxOfThree<Voxel> kernel, Volumes v
     const Voxel* own = rowNearest(at);
     const Voxel* before = rowNearest(at - kernel.offset);
     const Voxel* after = rowNearest(at + kernel.offset);
-    Voxel* out = rowOf<Voxel>(v.out, at.y, at.z);
+    auto* out = rowOf<Voxel>(v.out, at.y, at.z);
     const auto writeRow = [&](const auto& extreme) {
       const auto writeNearEnd = [&](int x) {
         out[x] = extreme(own[x], extreme(before[clampIndex(x - shift, size.x)],

@@ -21,7 +21,7 @@ bool hasSuffix(const Path& path, std::string_view suffix) {
 }
 
 std::string scanStemOf(const Path& path) {
-  const std::string name = path.filename();
+  std::string name = path.filename();
   for (const std::string_view ending :
        {".ome.zarr", ".zarr", ".nii.gz", ".nii", ".hdr", ".img", ".nrrd", ".nhdr", ".mha", ".mhd",
         ".ome.tif", ".ome.tiff", ".tif", ".tiff", ".raw", ".dat", ".dcm", ".zip", ".vxs"}) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <numeric>
+#include <utility>
 
 #include "volume/algorithms/padding.hpp"
 #include "volume/analysis/label_statistics.hpp"

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <glm/common.hpp>
 
 #include "volume/compute/kernels/masks.hpp"
