@@ -116,7 +116,9 @@ void launchChunk(const kernels::StoreField<Level>& kernel, const Arrays& arrays,
 
 void addFieldKernels(KernelTable& table) {
   using namespace kernels;
-  table.add<AnisotropicDiffusion, NonLocalMeansDifference, NonLocalMeansAccumulate, ReduceMax>();
+  table.add<AnisotropicDiffusion, ReduceMax>();
+  table.add<NonLocalMeansDifference<Level>, NonLocalMeansAccumulate<Level>>();
+  table.add<NonLocalMeansDifference<float>, NonLocalMeansAccumulate<float>>();
   table.add<LoadField<float>, StoreField<float>>();
   table.specialise<LoadField<Level>>(launchChunk);
   table.specialise<StoreField<Level>>(launchChunk);

@@ -80,7 +80,9 @@ void runByRows(const kernels::CorrelateAxis& kernel, const Volumes& /*v*/, const
 
 void addFieldKernels(KernelTable& table) {
   using namespace kernels;
-  table.add<AnisotropicDiffusion, NonLocalMeansDifference, NonLocalMeansAccumulate, ReduceMax>();
+  table.add<AnisotropicDiffusion, ReduceMax>();
+  table.add<NonLocalMeansDifference<Level>, NonLocalMeansAccumulate<Level>>();
+  table.add<NonLocalMeansDifference<float>, NonLocalMeansAccumulate<float>>();
   table.specialise<LoadField<Level>>(runItemsVectorised<LoadField<Level>>);
   table.specialise<StoreField<Level>>(runByRows);
   table.specialise<LoadField<float>>(runItemsVectorised<LoadField<float>>);

@@ -91,17 +91,20 @@ struct AnisotropicDiffusion {
 };
 
 /// Non-local means, first stage: the squared difference between each voxel and the one at `offset`.
+template <typename Voxel>
 struct NonLocalMeansDifference {
   Floats out;
   Int3 offset;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    const float difference = v.values.nearestNumber(at + offset) - v.values.number(at);
+    const float difference =
+        static_cast<float>(v.values.nearest<Voxel>(at + offset) - v.values.read<Voxel>(at));
     out[at] = difference * difference;
   }
 };
 
 /// Non-local means, last stage: adds the voxel at `offset` to a weighted mean of differences.
+template <typename Voxel>
 struct NonLocalMeansAccumulate {
   Floats distances;
   Floats mean;
@@ -111,7 +114,8 @@ struct NonLocalMeansAccumulate {
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
     const float weight = ::expf(-sharpness * distances[at]);
-    const float difference = v.values.nearestNumber(at + offset) - v.values.number(at);
+    const float difference =
+        static_cast<float>(v.values.nearest<Voxel>(at + offset) - v.values.read<Voxel>(at));
     otherWeights[at] += weight;
     mean[at] += weight / (1 + otherWeights[at]) * (difference - mean[at]);
   }

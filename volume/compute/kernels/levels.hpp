@@ -13,7 +13,7 @@ struct ValueChange {
   ValueRange limits = {-HUGE_VAL, HUGE_VAL};
 
   VXS_HOST_DEVICE double operator()(double value) const {
-    return ::fmin(::fmax(sign * value + shift, limits.low), limits.high);
+    return std::min(std::max(sign * value + shift, limits.low), limits.high);
   }
 };
 

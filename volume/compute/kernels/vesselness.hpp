@@ -48,7 +48,7 @@ struct Hessian {
   }
 };
 
-/// Leaves out the voxels whose `values` are not `valid`.
+/// Leaves out the voxels whose `values`, if that operand is given, are not `valid`.
 struct ReduceMaxHessianNorm {
   Floats smoothed;
   Triple<double> sigma;                  ///< The scale's sigma on each axis, in voxels.
@@ -56,7 +56,7 @@ struct ReduceMaxHessianNorm {
   StoredRange valid;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    if (!valid.contains(v.values.number(at))) return;
+    if (v.values.size.x > 0 && !valid.contains(v.values.number(at))) return;
     atomicFetchMax(*squaredBits,
                    bitsOf(static_cast<float>(Hessian::of(smoothed, at, sigma).squaredNorm())));
   }

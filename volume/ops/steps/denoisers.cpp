@@ -128,12 +128,14 @@ State nonLocalMeans(const Step& step, const State& input, const ExecutionContext
     const Int3 offset =
         Int3{i % window.x, i / window.x % window.y, i / window.x / window.y} - search;
     if (offset == Int3{}) continue;
-    context.run(kernels::NonLocalMeansDifference{distances.view(), offset}, size,
-                ExecutionContext::kVoxelCost, values);
-    correlate(context, distances, spare, patch);
-    context.run(kernels::NonLocalMeansAccumulate{distances.view(), mean.view(), weights.view(),
-                                                 offset, *sharpness},
-                size, 2 * ExecutionContext::kVoxelCost, values);
+    withVoxelType(input.type, [&]<typename Voxel>(Voxel) {
+      context.run(kernels::NonLocalMeansDifference<Voxel>{distances.view(), offset}, size,
+                  ExecutionContext::kVoxelCost, values);
+      correlate(context, distances, spare, patch);
+      context.run(kernels::NonLocalMeansAccumulate<Voxel>{distances.view(), mean.view(),
+                                                          weights.view(), offset, *sharpness},
+                  size, 2 * ExecutionContext::kVoxelCost, values);
+    });
   }
   return withStored(input, context, mean, {.valueFactor = 1}, values.values);
 }

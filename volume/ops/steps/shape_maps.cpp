@@ -101,7 +101,8 @@ float maxSquaredHessianNorm(const Step& step, const State& input, const Executio
     forEachScale(step, filled, context, [&](const auto& smoothed, const auto& sigma) {
       context.runReduction(
           kernels::ReduceMaxHessianNorm{smoothed, sigma, norm.address(), input.valid()},
-          input.grid.size, kHessianCost, {input.intensities.get()});
+          input.grid.size, kHessianCost,
+          {input.mayHaveMissing() ? input.intensities.get() : nullptr});
     });
     return Reductions::Numbers{norm.read().front()};
   });
