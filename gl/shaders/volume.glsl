@@ -31,7 +31,7 @@ bool isInside(vec3 point) {
 // NaN fails the comparison, and so is drawn as the least value.
 float sampleAt(vec3 point) {
   float value = textureLod(intensities, point / volumeSize, 0).r * texelMapping.x + texelMapping.y;
-  return value > 0 ? min(value, 1) : 0;
+  return clamp(value, 0, 1);  // GPUs saturate at no cost, and take NaN to 0
 }
 
 float snappedSampleAt(vec3 point) { return sampleAt(mix(point, floor(point) + 0.5, snap)); }

@@ -80,6 +80,27 @@ TEST_F(Fusion, AProjectionShowsTheMaximumOfEachImage) {
   EXPECT_EQ(fused.at(24, 16), volume(state, plainAppearance(RenderMode::Mip)).at(24, 16));
 }
 
+TEST_F(Fusion, NanIsDrawnAsTheLowestValue) {
+  const auto pictureWith = [&](float beyond) {
+    const auto floats = std::make_shared<HostVolume>(kFine.size, VoxelType::Float32);
+    for (int i = 0; float& value : floats->voxels<float>()) {
+      const int x = i++ % kFine.size.x;
+      value = x < 12 ? kBright : (x < 20 ? 0 : beyond);
+    }
+    Scan scan = *scanOf(noise(kFine.size, 0), kFine);
+    std::tie(scan.voxels, scan.voxelType, scan.hasNonFinite) =
+        std::tuple(floats, VoxelType::Float32, true);
+    const ShownState shown = presenter->present(sourceState(*engine, scan));
+    const Appearance appearance = plainAppearance(RenderMode::Composite);
+    return std::pair(coronal(shown, appearance), volume(shown, appearance));
+  };
+  const auto [flat, deep] = pictureWith(NAN);
+  const auto [expectedFlat, expectedDeep] = pictureWith(0);
+  EXPECT_LE(maxError(flat, expectedFlat), 1);
+  EXPECT_LE(maxError(deep, expectedDeep), 1);
+  EXPECT_NE(flat.at(4, 16), flat.at(28, 16));
+}
+
 TEST_F(Fusion, ALabelInsideAnotherIsDrawn) {
   Progress progress;
   State state = sourceState(*engine, *scanOf(noise(kFine.size, 0, {0, 0}), kFine));
