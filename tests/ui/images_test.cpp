@@ -14,7 +14,7 @@ namespace {
 class ImagesTests : public QObject {
   Q_OBJECT
 
-  std::optional<Blocks> blocks_;
+  std::unique_ptr<Blocks> blocks_;
   WindowDriver* driver_ = nullptr;
 
   const gl::Appearance& appearance() { return driver_->window().scene().appearance(); }
@@ -48,7 +48,10 @@ class ImagesTests : public QObject {
   }
 
  private Q_SLOTS:
-  void init() { driver_ = blocks_.emplace().driver.get(); }
+  void init() {
+    blocks_ = std::make_unique<Blocks>();
+    driver_ = blocks_->driver.get();
+  }
   void cleanup() { blocks_.reset(); }
 
   void aDroppedImageIsBlendedUntilItIsHiddenOrRemoved() {

@@ -97,7 +97,7 @@ struct NonLocalMeansDifference {
   Int3 offset;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    const float difference =
+    const auto difference =
         static_cast<float>(v.values.nearest<Voxel>(at + offset) - v.values.read<Voxel>(at));
     out[at] = difference * difference;
   }
@@ -114,7 +114,7 @@ struct NonLocalMeansAccumulate {
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
     const float weight = ::expf(-sharpness * distances[at]);
-    const float difference =
+    const auto difference =
         static_cast<float>(v.values.nearest<Voxel>(at + offset) - v.values.read<Voxel>(at));
     otherWeights[at] += weight;
     mean[at] += weight / (1 + otherWeights[at]) * (difference - mean[at]);
