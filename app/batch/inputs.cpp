@@ -56,11 +56,12 @@ std::vector<Case> casesInList(std::string_view text, const Request& request) {
                   displayName(out.path()), displayName(input)));
 }
 
-[[noreturn]] void rejectRepeat(const Path& input) {
+void requireSameFiles(const Case& repeat, const Companions& first) {
+  if (repeat.companions == first) return;
   throw UsageError(
       fmt::format("{} is given twice with different files, and a batch has one folder for each "
                   "scan; run those rows as separate batches",
-                  displayName(input)));
+                  displayName(repeat.scan)));
 }
 
 /// Throws if the batch could replace one of the images or label files that it reads.
@@ -166,7 +167,7 @@ std::vector<Case> filterInputs(const std::vector<Case>& given, const Request& re
                (out.isAnonymous() && resolved(input) == resolved(out.keyFolder()))) {
       skip("it holds this batch's own results");
     } else if (!seen.emplace(identity, one.companions).second) {
-      if (seen.at(identity) != one.companions) rejectRepeat(input);
+      requireSameFiles(one, seen.at(identity));
       skip("it is given more than once, and has one row");
     } else {
       if (out.isAnonymous()) requireOutside(input, out);

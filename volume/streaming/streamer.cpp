@@ -135,6 +135,7 @@ void Streamer::runAfterDeferred(const Pass& pass) {
 
 std::vector<SlabInput> Streamer::inputsOf(const Pass& pass) const {
   std::vector<SlabInput> inputs;
+  inputs.reserve(layerSources_.size() + imageSources_.size());
   for (const SliceSource& source : layerSources_)
     inputs.push_back({{state_.grid.size, Role::Labels}, source});
   for (const auto& [name, source] : imageSources_) {
@@ -198,6 +199,7 @@ void Streamer::advance(double share) const {
 
 std::vector<SlicedLayer> Streamer::layers() const {
   std::vector<SlicedLayer> all;
+  all.reserve(layerSources_.size());
   for (std::size_t i = 0; i < layerSources_.size(); ++i)
     all.push_back({layerSources_[i], state_.labels.layers.at(i).labels});
   return all;
