@@ -5,7 +5,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "_main\\.cpp$|/app/batch/mpi/")
 add_library(voxelsmith_app STATIC ${sources})
-voxelsmith_join_folders(voxelsmith_app batch commands common)
+voxelsmith_join_folders(voxelsmith_app batch commands common options)
 target_link_libraries(voxelsmith_app
   PUBLIC voxelsmith_cuda_interop
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json TBB::tbb ${CSV_LIBRARY} ${CMAKE_DL_LIBS})

@@ -7,9 +7,9 @@
 #include <mutex>
 #include <thread>
 
-#include "app/command_line.hpp"
 #include "app/common/process_setup.hpp"
 #include "app/common/report.hpp"
+#include "app/options/command_line.hpp"
 #include "volume/io/dicom/image.hpp"
 
 namespace {

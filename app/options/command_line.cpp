@@ -1,6 +1,6 @@
 // The only file that includes CLI11, which is slow to compile.
 
-#include "app/command_line.hpp"
+#include "app/options/command_line.hpp"
 
 #include <fmt/format.h>
 
