@@ -64,7 +64,7 @@ __device__ void relaxByBlock(const RelaxPathCosts& kernel, Int3 line, std::uint3
     const int place = min(wanted, last);
     if (!__syncthreads_or(propagating || (segments & segmentAt(place)) != 0)) continue;
     const Int3 at = own.lines.voxel(line, indexAt(place));
-    const int level = v.values[at];
+    const int level = kernel.levelAt(v.values, at);
     const Level label = v.labels[at];
     const Count held = kernels::atomicLoad(kernel.pathCosts[at]);
     const LaneCost candidate = laneCostOf(held, level, wanted > last || label != 0, lane);

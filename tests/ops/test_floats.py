@@ -128,6 +128,38 @@ def test_thickness(job):
     )
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_otsu_on_classes_that_overlap(result_of, seed):
+    random = np.random.default_rng(seed)
+    values = (random.normal(size=SIZE) + 2.5 * (smooth_noise() > 0.1)).astype("float32")
+    exact = values.astype(float)
+    found = result_of(values, "otsu", "--labels")
+
+    # The between-class variance of every split of the sorted values, with no bins at all.
+    ordered = np.sort(exact, axis=None)
+    below = np.arange(1, ordered.size)
+    variances = np.cumsum(ordered - exact.mean())[:-1] ** 2 / (below * (ordered.size - below))
+    assert variances[np.count_nonzero(found == 0) - 1] >= (1 - 1e-7) * variances.max()
+
+    bins = np.floor(ordered / 2 ** np.ceil(np.log2(np.ptp(exact) / 65532)) + 0.5)
+    variances = np.cumsum(bins - bins.mean())[:-1] ** 2 / (below * (ordered.size - below))
+    assert np.array_equal(found, exact > ordered[np.argmax(variances * (np.diff(bins) > 0))])
+
+
+@pytest.mark.parametrize("outlier", [0, 400, 1e38])
+def test_grow_from_seeds(job, outlier):
+    """An outlier of 400 is near enough to stretch the range, and must cost no precision."""
+    values = smooth_noise((31, 23, 17))
+    values[3, 3, 3] += outlier
+    random = np.random.default_rng(0)
+    seeds = random.integers(1, 9, values.shape) * (random.random(values.shape) < 0.003)
+    expected = references.cheapest_labels(values.astype(float), seeds)
+    found = job.labels(values, "grow-from-seeds", labels=seeds)
+    if outlier > 1e30:  # All paths into that voxel cost the same in float64.
+        found[3, 3, 3] = expected[3, 3, 3]
+    assert np.array_equal(found, expected)
+
+
 @pytest.mark.parametrize("outlier", [None, 1e38, -1e38, np.nan, np.inf])
 def test_otsu_and_statistics_survive_an_outlier(job, outlier):
     solid = smooth_noise((40, 30, 20)) > 0.3

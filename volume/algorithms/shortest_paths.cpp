@@ -44,10 +44,19 @@ class WorklistMemory {
   Scratch<Int3> queue_;
 };
 
+/// Leaves room for outliers of four times the magnitude of `bulk`, beyond which they saturate.
+kernels::FixedPoint fixedPointFor(const ValueRange& bulk) {
+  const double magnitude = std::max({-bulk.low, bulk.high, 1e-29});
+  const int exponent = std::ilogb(kernels::FixedPoint::kLimit / 4 / magnitude);
+  return {std::ldexp(1.F, exponent), static_cast<float>(bulk.low)};
+}
+
 class ShortestPathSolver {
  public:
-  ShortestPathSolver(const ExecutionContext& context, const Voxels& values, const Voxels* seeds)
+  ShortestPathSolver(const ExecutionContext& context, const Voxels& values, const Voxels* seeds,
+                     const ValueRange& bulk)
       : context_(context),
+        levelAt_(fixedPointFor(bulk)),
         volumes_{&values, seeds},
         pathCosts_(context.engine, values.size()),
         memory_{WorklistMemory(context.engine, {pathCosts_.size, 0}),
@@ -68,11 +77,11 @@ class ShortestPathSolver {
       if (hostCounters_[axis] == 0) continue;
       all += hostCounters_[axis];
       context_.progress.restart();
-      context_.run(
-          kernels::RelaxPathCosts{pathCosts_.view(), worklist(axis), worklist(axis + 1),
-                                  worklist(axis + 2), ceiling, counters_.address() + kMinDeferred},
-          {Worklist::kBundle, static_cast<int>(hostCounters_[axis]), 1},
-          4 * ExecutionContext::kVoxelCost * pathCosts_.size[axis], volumes_);
+      context_.run(kernels::RelaxPathCosts{pathCosts_.view(), worklist(axis), worklist(axis + 1),
+                                           worklist(axis + 2), ceiling,
+                                           counters_.address() + kMinDeferred, levelAt_},
+                   {Worklist::kBundle, static_cast<int>(hostCounters_[axis]), 1},
+                   4 * ExecutionContext::kVoxelCost * pathCosts_.size[axis], volumes_);
       hostCounters_ = counters_.read();
     }
     return static_cast<double>(all) / static_cast<double>(std::max<Count>(first, 1));
@@ -103,6 +112,7 @@ class ShortestPathSolver {
   Count queued() const { return hostCounters_[0] + hostCounters_[1] + hostCounters_[2]; }
 
   ExecutionContext context_;
+  kernels::FixedPoint levelAt_;
   Operands volumes_;
   Field<Count> pathCosts_;
   std::array<WorklistMemory, 3> memory_;
@@ -113,13 +123,13 @@ class ShortestPathSolver {
 }  // namespace
 
 VoxelsPtr shortestPathLabels(const ExecutionContext& context, const Voxels& values,
-                             const Voxels* seeds) {
+                             const Voxels* seeds, const ValueRange& bulk) {
   // A low cost ceiling wastes work on revisiting deferred costs, and a high one on costs that are
   // later beaten, so its increment doubles or halves to keep near `kRounds` rounds of work. On a
   // noisy 128³ volume, `kRounds` of 1.5, 2.5, 4 and 8 took 11, 3.9, 2.0 and 2.7 CPU seconds.
   constexpr double kRounds = 4;
   constexpr Count kMinRise = Count{1} << kernels::kLabelBits;
-  ShortestPathSolver solver(context, values, seeds);
+  ShortestPathSolver solver(context, values, seeds, bulk);
   Count rise = kMinRise;
   for (std::optional<Count> least = 0; least; least = solver.resume()) {
     const double rounds = solver.relaxBelow(*least + rise);

@@ -6,7 +6,8 @@ namespace vxs {
 
 /// Gives each unlabelled voxel the label of the seed with the cheapest 6-connected path, costed as
 /// the sum of absolute differences in `values`. Ties go to the lower label. `seeds` may be null.
+/// For floats, `bulk` is their range without outliers, and NaN counts as its lower end.
 VoxelsPtr shortestPathLabels(const ExecutionContext& context, const Voxels& values,
-                             const Voxels* seeds);
+                             const Voxels* seeds, const ValueRange& bulk);
 
 }  // namespace vxs

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "volume/compute/kernels/access.hpp"
+#include "volume/compute/kernels/arithmetic.hpp"
 
 // Multi-source shortest paths from the labelled voxels, by delta-stepping. Each voxel holds one
 // word: its path cost in the high bits and the source label in the low 16, so ties go to the lower
@@ -10,6 +11,21 @@ namespace vxs::kernels {
 
 inline constexpr int kLabelBits = 16;
 inline constexpr Count kUnreached = Count{1} << 63;
+
+/// Reads voxels as the integers whose differences a path adds up. Floats become fixed-point numbers
+/// of 30 bits, so that a path along three sides of the largest volume still costs under 2^47.
+struct FixedPoint {
+  static constexpr float kLimit = 1 << 29;
+  float factor = 1;   ///< A power of two, so that multiplying by it is exact.
+  float missing = 0;  ///< The value that stands for NaN.
+
+  VXS_HOST_DEVICE int operator()(const VoxelView& values, Int3 at) const {
+    if (!values.isFloat) return values[at];
+    const auto value = values.read<float>(at);
+    const float scaled = (isFinite(value) ? value : missing) * factor;
+    return static_cast<int>(::rintf(::fminf(::fmaxf(scaled, -kLimit), kLimit)));
+  }
+};
 
 /// The worklist of voxels that may lower a neighbour's path cost along one axis. Each line has a
 /// dirty bit for each of its 32 segments. Adjacent lines are queued in bundles.
@@ -67,13 +83,14 @@ struct RelaxPathCosts {
   Worklist third;
   Count ceiling = kUnreached;
   Count* minDeferredFlipped = nullptr;
+  FixedPoint levelAt = {};
 
   /// Extends the path cost `pathCost` from a voxel of `level` to `to`. `kUnreached` if it is no
   /// cheaper.
   VXS_HOST_DEVICE Count improvedCost(Count pathCost, int level, Int3 to, const Volumes& v) const {
     const Count held = atomicLoad(pathCosts[to]);
     if (pathCost >= held) return kUnreached;
-    const int rise = v.values[to] - level;
+    const int rise = levelAt(v.values, to) - level;
     const Count candidate = pathCost + (static_cast<Count>(rise < 0 ? -rise : rise) << kLabelBits);
     return candidate < held && v.labels[to] == 0 ? candidate : kUnreached;
   }
@@ -103,7 +120,7 @@ struct RelaxPathCosts {
       }
       const Int3 at = own.lines.voxel(line, from);
       const Int3 to = own.lines.voxel(line, from + direction);
-      const Count pathCost = improvedCost(atomicLoad(pathCosts[at]), v.values[at], to, v);
+      const Count pathCost = improvedCost(atomicLoad(pathCosts[at]), levelAt(v.values, at), to, v);
       propagating = pathCost < ceiling;
       if (!propagating && pathCost != kUnreached) {
         own.deferred[line] |= 1U << (from >> own.segmentShift);
@@ -111,7 +128,7 @@ struct RelaxPathCosts {
       }
       if (!propagating) continue;
       atomicStore(pathCosts[to], pathCost);
-      const int level = v.values[to];
+      const int level = levelAt(v.values, to);
       addIfImproving(second, to, pathCost, level, v);
       addIfImproving(third, to, pathCost, level, v);
     }

@@ -142,9 +142,10 @@ Footprint regionGrowingFootprint(const Step& step, const Grid& grid) {
 
 State growFromSeeds(const Step& /*step*/, const State& input, const ExecutionContext& context) {
   const LabelList all = input.labels.all();
-  const VoxelsPtr grown =
-      shortestPathLabels(context, *quantised(context, onLabelGrid(input, context)).intensities,
-                         flattened(context, input, all).get());
+  const State sampled = onLabelGrid(input, context);
+  const VoxelsPtr grown = shortestPathLabels(
+      context, *sampled.intensities, flattened(context, input, all).get(),
+      sampled.isFloat() ? floatRangeOf(context, sampled.image()).bulk : ValueRange{});
   if (isPlainWrite(input, 0, Overwrite::Yes)) return withLayer(input, 0, grown);
   State next = withALayer(context, input);
   for (Layer& layer : next.labels.layers) {
@@ -181,7 +182,9 @@ std::vector<Operation> selections() {
        .details =
            "The histogram has a bin for each 16-bit grey level. For integer values, the "
            "threshold is exactly that of\n`skimage.filters.threshold_otsu`. Floats are counted in "
-           "up to 65,534 bins, which leave out the range of [outliers](images.md#outliers).",
+           "32,767 to 65,534 bins, which leave out the range of "
+           "[outliers](images.md#outliers).\nThe bins' width is a power of two, and their centres "
+           "are its multiples. The threshold is the best edge between two bins.",
        .writes = Role::Labels,
        .parameters = {choiceParameter("side", "Which side of the threshold to label.",
                                       {"above", "below"}),
@@ -224,8 +227,9 @@ std::vector<Operation> selections() {
        .details = "A voxel goes to the label with the lowest sum of intensity differences along a "
                   "6-connected path from\nthat label's seeds. A tie goes to the label with the "
                   "lower number. The time grows with the number of bends in the longest such "
-                  "path.\nThe result is exactly that of Dijkstra's algorithm. Floats are first "
-                  "rounded to the bins of their histogram.",
+                  "path.\nThe result is exactly that of Dijkstra's algorithm. Floats are added in "
+                  "fixed point, with 27 bits for the largest value that is no "
+                  "[outlier](images.md#outliers).",
        .writes = Role::Labels,
        .readsImage = true,
        .scratchBytes = scratchSum<scratch_bytes::shortestPathLabels, scratch_bytes::volume>,
