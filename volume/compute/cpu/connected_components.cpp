@@ -48,6 +48,38 @@ VXS_VECTORISED void label(kernels::LabelComponents kernel, Volumes v, Box tile) 
   });
 }
 
+/// Joins runs that share a face, with no labels to compare. Rows of words are addressed directly.
+VXS_VECTORISED void joinAcrossFaces(kernels::RunsView runs, kernels::UnionFind forest, Box tile) {
+  const Int3 size = runs.earlier.size;
+  const Word* mask = runs.mask.words.elements;
+  const Word* starts = runs.starts.words.elements;
+  const auto runAt = [&](std::int64_t word, Word upTo) {
+    return runs.earlier.elements[word] + kernels::countBits(starts[word] & upTo) - 1;
+  };
+  const auto join = [&](std::int64_t own, std::int64_t other, Word bridged) {
+    const Word overlap = mask[own] & mask[other];
+    for (Word rest = overlap & (starts[own] | starts[other]); rest != 0; rest &= rest - 1) {
+      const Word upTo = rest ^ (rest - 1);
+      if ((overlap & ~(overlap + (rest & upTo)) & bridged) == 0)
+        forest.join(runAt(own, upTo), runAt(other, upTo));
+    }
+  };
+  const std::int64_t slice = std::int64_t{size.x} * size.y;
+  for (int y = tile.origin.y; y < tile.end().y; ++y) {
+    const std::int64_t first = linearIndex({0, y, tile.origin.z}, size);
+    for (std::int64_t word = first; word < first + size.x; ++word) {
+      if (y > 0) join(word, word - size.x, 0);
+      if (tile.origin.z > 0)
+        join(word, word - slice, y > 0 ? mask[word - size.x] & mask[word - size.x - slice] : 0);
+    }
+  }
+}
+
+void runByRows(const kernels::JoinRuns& kernel, const Volumes& v, const Box& tile) {
+  if (kernel.diagonals || v.labels.size.x > 0) return runItemsVectorised(kernel, v, tile);
+  joinAcrossFaces(kernel.runs, kernel.forest, tile);
+}
+
 void runByRows(const kernels::CountComponentVoxels& kernel, const Volumes& /*v*/, const Box& tile) {
   count(kernel, tile);
 }
@@ -60,10 +92,12 @@ void runByRows(const kernels::LabelComponents& kernel, const Volumes& v, const B
 
 void addComponentKernels(KernelTable& table) {
   using namespace kernels;
-  table.add<InitUnionFind, NumberRuns, MarkRoots, CountSizes, SelectBorder>();
+  table.add<InitUnionFind, NumberRuns, CountSizes>();
+  table.specialise<MarkRoots>(runItemsVectorised<MarkRoots>);
+  table.specialise<SelectBorder>(runItemsVectorised<SelectBorder>);
   table.add<PrefixSumChunks<RootTerms>, PrefixSumChunks<TieBreakTerms>>();
   table.specialise<FindRuns>(runItemsVectorised<FindRuns>);
-  table.specialise<JoinRuns>(runItemsVectorised<JoinRuns>);
+  table.specialise<JoinRuns>(runByRows);
   table.specialise<PrefixSumChunks<RunStartTerms>>(
       runItemsVectorised<PrefixSumChunks<RunStartTerms>>);
   table.specialise<ChooseRuns<HasMarkedRoot>>(runItemsVectorised<ChooseRuns<HasMarkedRoot>>);

@@ -1,6 +1,7 @@
 #include "volume/compute/kernels/levels.hpp"
 #include "volume/compute/cpu/kernel_table.hpp"
 #include "volume/compute/cpu/words.hpp"
+#include "volume/compute/kernels/edits.hpp"
 #include "volume/core/vectorised.hpp"
 
 namespace vxs::cpu {
@@ -40,6 +41,14 @@ VXS_VECTORISED void takeExtremes(kernels::MinMaxOfThree<Voxel> kernel, Volumes v
   }
 }
 
+void copyRows(const kernels::CopyBox& kernel, const Volumes& v, const Box& tile) {
+  for (Int3 at = kernel.origin + tile.origin; at.y < kernel.origin.y + tile.end().y; ++at.y) {
+    Level* out = rowOf(v.out, at.y, at.z) + at.x;
+    v.labels.size.x == 0 ? std::fill_n(out, tile.size.x, 0)
+                         : std::copy_n(rowOf(v.labels, at.y, at.z) + at.x, tile.size.x, out);
+  }
+}
+
 template <typename Voxel>
 void runByRows(const kernels::MinMaxOfThree<Voxel>& kernel, const Volumes& v, const Box& tile) {
   takeExtremes(kernel, v, tile);
@@ -51,6 +60,8 @@ void addLevelKernels(KernelTable& table) {
   using namespace kernels;
   table.add<BuildLookupTable, MapLevels, ChangeValues, RescaleSlices>();
   table.add<Bilateral<Level>, Bilateral<float>, Laplacian>();
+  table.specialise<CopyBox>(copyRows);
+  table.specialise<PaintStroke>(runItemsVectorised<PaintStroke>);
   table.specialise<MinMaxOfThree<Level>>(runByRows<Level>);
   table.specialise<MinMaxOfThree<float>>(runByRows<float>);
   table.specialise<Subtract<Level>>(runItemsVectorised<Subtract<Level>>);

@@ -18,7 +18,7 @@ namespace vxs::cpu {
 
 void addUnspecialisedKernels(KernelTable& table) {
   using namespace kernels;
-  table.add<CopyBox, SaveBox, RestoreBox, PaintStroke>();
+  table.add<SaveBox, RestoreBox>();
   table.add<ThresholdFloats, WriteCoarseKeys, Quantise>();
   table.add<AccumulateValueSums, FindPeaks, ReadVoxels, ClimbToPeak>();
   table.add<FindSharedBits, ReplaceGroup, PickByRank, FillUnlabelled>();

@@ -51,7 +51,7 @@ struct PaintStroke {
   VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& v) const {
     const Int3 at = origin + item;
     const Int3 inWhole = slabOrigin + at;
-    if (!layer(inWhole, v) || !range.contains(v.values.number(at)) || !stroke(inWhole, v)) return;
+    if (!stroke(inWhole, v) || !layer(inWhole, v) || !range.contains(v.values.number(at))) return;
     const Level old = v.labels[at];
     if (collided != nullptr && old != 0 && old != assignment.label) atomicStore(*collided, 1U);
     const Level next = assignment.apply(old, !erases);

@@ -191,7 +191,10 @@ State withGroupSplit(const Step& step, const State& input, const ExecutionContex
   const Voxels* layer = group.size() > 1 ? input.labels.layers[index].voxels.get() : nullptr;
   const ConnectedComponents components(context, maskOf(context, input, group), connectivityOf(step),
                                        layer);
-  const Histogram used = labelCounts(context, input);
+  // A document's only label needs no pass over the voxels to tell which labels are in use.
+  const bool isAlone = input.labels.all().size() == 1;
+  Histogram used = isAlone ? Histogram(kMaxLevel + 1) : labelCounts(context, input);
+  if (isAlone) used[group.front()] = components.count();
   const auto present = std::ranges::count_if(group, [&](Level label) { return used[label] > 0; });
   const LabelList free = freeLabels(step, components.count() - present, used, input.labelStyles);
   LabelList labels(components.count(), group.front());
