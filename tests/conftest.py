@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -47,6 +48,23 @@ def opened(cli, tmp_path):
         return scans.read(tmp_path / "out.nrrd")
 
     return convert
+
+
+@pytest.fixture
+def listed(cli):
+    """Returns what `info` says of each volume of an input."""
+    return lambda *arguments: json.loads(cli("info", *arguments, "--json").stdout)["volumes"]
+
+
+@pytest.fixture
+def volumes(listed, opened):
+    """Returns the values of all volumes of an input, as [volume, k, j, i]."""
+
+    def read(path):
+        numbers = range(1, len(listed(path)) + 1)
+        return np.array([opened(path, "--volume", number).values.T for number in numbers])
+
+    return read
 
 
 @pytest.fixture(scope="session")

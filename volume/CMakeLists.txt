@@ -9,6 +9,15 @@ pkg_check_modules(Zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(Deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(Blosc REQUIRED IMPORTED_TARGET blosc)
 pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(Lzf REQUIRED IMPORTED_TARGET liblzf)
+pkg_check_modules(Spng REQUIRED IMPORTED_TARGET spng)
+pkg_check_modules(TurboJpeg REQUIRED IMPORTED_TARGET libturbojpeg)
+find_package(pugixml REQUIRED)
+# HDF5 is linked statically. Its shared library loads curl and some thirty more at each start, for
+# a network driver that Voxelsmith must never use.
+pkg_check_modules(Hdf5 REQUIRED hdf5-serial)
+find_library(HDF5_ARCHIVE libhdf5.a HINTS ${Hdf5_LIBRARY_DIRS} REQUIRED)
+find_library(SZIP_LIBRARY sz REQUIRED)
 # Debian's NIFTIConfig.cmake names files that the package does not ship.
 find_path(NIFTI_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 find_library(NIFTI_LIBRARY nifti2 REQUIRED)
@@ -29,9 +38,11 @@ voxelsmith_join_folders(voxelsmith_volume core document io model pipeline)
 if(VOXELSMITH_INSTRUMENT)
   voxelsmith_join_folders(voxelsmith_volume algorithms analysis ops streaming)
 endif()
-target_include_directories(voxelsmith_volume SYSTEM PRIVATE ${NIFTI_INCLUDE_DIR})
+target_include_directories(voxelsmith_volume SYSTEM PRIVATE ${NIFTI_INCLUDE_DIR} ${Hdf5_INCLUDE_DIRS})
 target_link_libraries(voxelsmith_volume
   PUBLIC voxelsmith_options fmt::fmt glm::glm
   PRIVATE DCMTK::dcmdata DCMTK::dcmiod DCMTK::dcmjpeg DCMTK::dcmjpls
           PkgConfig::Blosc PkgConfig::Deflate PkgConfig::OpenJPEG PkgConfig::Zip PkgConfig::Zstd
+          PkgConfig::Lzf PkgConfig::Spng PkgConfig::TurboJpeg pugixml::pugixml
+          ${HDF5_ARCHIVE} ${SZIP_LIBRARY} ${CMAKE_DL_LIBS}
           nlohmann_json::nlohmann_json OpenMeshCore OpenMeshTools TBB::tbb TIFF::TIFF ZLIB::ZLIB ${NIFTI_LIBRARY})

@@ -8,7 +8,7 @@
 #include "volume/document/workspace.hpp"
 #include "volume/io/common/folder.hpp"
 #include "volume/io/files/file_fingerprint.hpp"
-#include "volume/io/zip.hpp"
+#include "volume/io/zip/zip.hpp"
 
 namespace vxs::app::batch {
 namespace {
@@ -76,9 +76,11 @@ std::string describe(const InputOptions& options, Progress& progress) {
 
 std::string describe(const OutputOptions& options) {
   const auto& [volume, labels, mesh, table, components, measures, curves, summary, type, anonymize,
-               touchByCorners, meshSmoothing, meshShare, saved, measuredImage, columns] = options;
+               touchByCorners, meshSmoothing, meshShare, saved, measuredImage, columns,
+               structureSet] = options;
   std::string text;
-  for (const Path& name : {volume, labels, mesh, table, components, measures, curves, summary})
+  for (const Path& name :
+       {volume, labels, mesh, table, components, measures, curves, summary, structureSet})
     text += name.string() + '\n';
   for (const auto& [image, name] : saved) text += fmt::format("{}={}\n", image, name.string());
   text += fmt::format("{} {}\n", measuredImage, fmt::join(columns, ","));

@@ -9,6 +9,7 @@
 #include "app/common/report.hpp"
 #include "volume/core/text.hpp"
 #include "volume/io/files/file_fingerprint.hpp"
+#include "volume/io/formats.hpp"
 
 namespace vxs::app::batch {
 namespace {

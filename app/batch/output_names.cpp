@@ -17,7 +17,7 @@ namespace {
 std::vector<Path*> namesIn(OutputOptions& outputs) {
   std::vector<Path*> names{&outputs.volume, &outputs.labels,     &outputs.mesh,
                            &outputs.table,  &outputs.components, &outputs.measures,
-                           &outputs.curves, &outputs.summary};
+                           &outputs.curves, &outputs.summary,    &outputs.structureSet};
   for (auto& [image, path] : outputs.saved) names.push_back(&path);
   std::erase_if(names, [](const Path* name) { return name->empty(); });
   return names;

@@ -11,6 +11,7 @@ void runBatch(const Request& request, Progress& progress);
 void runPhantom(const Request& request, Progress& progress);
 void runRender(const Request& request, Progress& progress);
 void runOps(const Request& request, Progress& progress);
+void runFormats(const Request& request, Progress& progress);
 void runDoctor(const Request& request, Progress& progress);
 
 }  // namespace vxs::app

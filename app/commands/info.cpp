@@ -77,7 +77,7 @@ Scan inspectVolume(const std::shared_ptr<VolumeReader>& reader, const InputOptio
                    Progress& progress) {
   const VolumeHeader& header = reader->header();
   requireLoadable(header, options);
-  const auto restacked = restackedGrid(header.grid, header.slicePositions);
+  const auto restacked = restackedGrid(header);
   Scan scan;
   if (restacked && sizeof(Level) * (voxelCount(header.grid.size) + voxelCount(restacked->size)) <
                        cpu::availableMemory() / 2) {
@@ -95,7 +95,7 @@ Scan inspectVolume(const std::shared_ptr<VolumeReader>& reader, const InputOptio
     if (!options.labels.empty()) scan.dicom = reader->dicomOrigin();
   }
   if (options.labels.empty()) return scan;
-  const auto labels = findLabels(options.labels, scan.grid.size, progress);
+  const auto labels = findLabels(options.labels, scan, progress);
   if (labelsMatchByIndex(scan, labels)) {
     streamLabels(scan, labels, progress);
   } else {

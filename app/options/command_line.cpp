@@ -5,6 +5,7 @@
 #include "app/options/source_options.hpp"
 #include "volume/analysis/tables.hpp"
 #include "volume/core/text.hpp"
+#include "volume/io/formats.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::app {
@@ -30,8 +31,7 @@ class Parser {
   CLI::Option* addInput(CLI::App& app) {
     sources_.addInputOptions(app);
     return addPath(app, "INPUT", request_.input,
-                   "A DICOM, NIfTI, NRRD, MetaImage, TIFF or raw file, a folder or zip of them, or "
-                   "an .ome.zarr");
+                   fmt::format("A file or a folder in one of these formats: {}", formatNames()));
   }
 
   void addCohort(CLI::App& app) {
@@ -103,6 +103,8 @@ class Parser {
                 "Another image, in the same formats; may be repeated");
     addPath(app, "--labels", outputs.labels,
             "The labels, in the same formats, .seg.nrrd for 3D Slicer, or .dcm for DICOM SEG");
+    addPath(app, "--rtstruct", outputs.structureSet,
+            "The labels as a DICOM RT structure set, a .dcm");
     CLI::Option* mesh =
         addPath(app, "--mesh", outputs.mesh, "The labels' surfaces: .stl, .ply or .obj");
     addParsed(app, "--mesh-smooth", "ROUNDS", outputs.meshSmoothing, parseRounds,
@@ -228,6 +230,8 @@ std::optional<Request> parseCliArguments(int count, const char* const* arguments
   CLI::App& ops = parser.addCommand("ops", runOps, "List every operation and parameter");
   ops.add_flag("--markdown", request.markdown, "Print the manual's page")
       ->excludes(ops.add_flag("--json", request.json, "Print JSON"));
+  parser.addCommand("formats", runFormats, "List the file formats that can be read and written")
+      .add_flag("--markdown", request.markdown, "Print the manual's table");
   parser.addEngine(parser.addCommand(
       "doctor", runDoctor, "Say which GPU, OpenGL and memory were found, and what to do"));
 

@@ -28,7 +28,8 @@ void SourceOptions::addInputOptions(CLI::App& app) {
       [this](const std::string& text) {
         sources_[kScanName].options.labels.push_back(parsePath(text));
       },
-      "Labels for the scan: a DICOM SEG, a volume in any format, or a folder of masks; may be "
+      "Labels for the scan: a DICOM SEG or RT structure set, a volume in any format, or a folder "
+      "of masks; may be "
       "repeated");
   add(app, "--raw", "XxYxZ", &RawLayout::size, parseVolumeSize,
       "Read the file as raw voxels of this size");

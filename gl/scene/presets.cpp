@@ -20,10 +20,6 @@ const Preset* builtIn(std::string_view name) {
   return found != builtInPresets().end() ? &*found : nullptr;
 }
 
-bool isInHounsfieldUnits(const IntensitySummary& values) {
-  return values.info.unit == "HU" || (values.info.unit.empty() && looksLikeHounsfield(values));
-}
-
 std::string_view initialPresetName(const Grid& grid, const IntensitySummary& values) {
   constexpr double kTissueHu = -200;
   constexpr double kMicroscopicMm = 0.1;
@@ -36,6 +32,10 @@ std::string_view initialPresetName(const Grid& grid, const IntensitySummary& val
 }
 
 }  // namespace
+
+bool isInHounsfieldUnits(const IntensitySummary& values) {
+  return values.info.unit == "HU" || (values.info.unit.empty() && looksLikeHounsfield(values));
+}
 
 void Preset::applyTo(Appearance& appearance, const Grid& grid,
                      const IntensitySummary& values) const {

@@ -56,4 +56,7 @@ Appearance initialAppearance(const Grid& grid, const IntensitySummary& values);
 /// The appearance of an image that has just been added to the scan.
 ImageAppearance initialImageAppearance(const IntensitySummary& values);
 
+/// Whether the values are a CT's: by their unit or, in a file without one, by their histogram.
+bool isInHounsfieldUnits(const IntensitySummary& values);
+
 }  // namespace vxs::gl

@@ -289,6 +289,31 @@ def test_mixed_contrasts_stay_one_volume(in_format_1, migrates, tmp_path, keywor
     assert np.array_equal(labels, VALUES >= 500)
 
 
+def test_a_log_that_was_ignored(in_format_1, migrates, tmp_path):
+    (folder := tmp_path / "rec").mkdir()
+    for k, values in enumerate(VALUES.T):
+        tifffile.imwrite(folder / f"s_rec{k:02}.tif", values)
+    in_format_1("rec", steps="median radius=0.4mm\nthreshold min=500\n")
+    (folder / "s_rec.log").write_text("[Reconstruction]\nPixel Size (um)=50\n")
+    labels, said = migrates(scans.Scan(VALUES, np.eye(4)), "does not use the pixel size")
+    assert np.array_equal(labels, VALUES >= 500) and OFFER not in said
+
+
+def test_mosaics_that_were_stacked_whole(in_format_1, migrates, tmp_path):
+    slices = scans.dicom_slices(scan_of(VALUES), Modality="MR", Manufacturer="UIH")
+    for ds in slices:
+        del ds.ImagePositionPatient
+    scans.write_dicom(slices, tmp_path / "mr")
+    in_format_1("mr")
+    for ds in slices:
+        ds.ImageType = ["ORIGINAL", "PRIMARY", "M", "VFRAME"]
+        places = [scans.group(ImagePositionPatient=[0, 0, k])[0] for k in range(6)]
+        ds.private_block(0x0065, "Image Private Header", create=True).add_new(0x51, "SQ", places)
+    scans.write_dicom(slices, tmp_path / "mr")
+    labels, _ = migrates(scans.Scan(VALUES, np.diag([0.5, 0.75, 1, 1])), "whole mosaics")
+    assert np.array_equal(labels, VALUES >= 500)
+
+
 def test_a_pixdim_that_was_ignored(in_format_1, migrates, replay, tmp_path):
     image = nibabel.Nifti1Image(VALUES, np.eye(4))
     image.to_filename(tmp_path / "a.nii")

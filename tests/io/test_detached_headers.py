@@ -37,8 +37,6 @@ def test_a_nifti_pair(cli, tmp_path, name):
     nibabel.Nifti1Pair(scan.values, scans.FLIP @ scan.affine).to_filename(tmp_path / "a.img")
     cli("process", name, "-o", "out.nrrd")
     scans.assert_same(scans.read(tmp_path / "out.nrrd"), scan)
-    nibabel.AnalyzeImage(scan.values, np.eye(4)).to_filename(tmp_path / "a.img")
-    assert "Analyze" in cli("info", name, status=1).stderr
 
 
 @pytest.mark.parametrize("name", ["core.raw", "core.dat"])

@@ -40,7 +40,7 @@ def test_a_sheared_sform_gives_way_to_the_qform(cli, opened, tmp_path):
     sheared[:3, 1] += 0.05 * sheared[:3, 0]
     image.set_sform(sheared, code=2)
     image.to_filename(tmp_path / "in.nii")
-    assert "right angles" in cli("info", "in.nii", status=1).stderr
+    assert "sheared by 1.8 degrees" in cli("info", "in.nii").stdout
     image.header.set_qform(scans.FLIP @ scan.affine, code=1)
     image.to_filename(tmp_path / "in.nii")
     assert "qform was taken" in cli("info", "in.nii").stdout

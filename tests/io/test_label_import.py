@@ -4,6 +4,7 @@ import random
 import shutil
 
 import nrrd
+import nibabel
 import numpy as np
 import pydicom
 import pytest
@@ -206,3 +207,16 @@ def test_a_seg_among_the_slices_is_found(cli, placed, labels, tmp_path):
     assert (
         "two outputs" in cli("process", "ct", "--with-labels", "l.nii", *outputs, status=2).stderr
     )
+
+
+@pytest.mark.parametrize(("factor", "stored"), [(0.999999, "f4"), (1.000001, "f8"), (1, "i2")])
+def test_masks_that_are_almost_whole(cli, tmp_path, factor, stored):
+    labels = scans.random_scan("uint8", 0, 99).values
+    scans.write_nifti(scans.Scan(labels, scans.FLIP), tmp_path / "in.nii")
+    nibabel.Nifti1Image(labels * float(factor), np.eye(4), dtype=stored).to_filename(
+        tmp_path / "m.nii"
+    )
+    cli("process", "in.nii", "--with-labels", "m.nii", "--labels", "out.nii")
+    assert np.array_equal(scans.read(tmp_path / "out.nii").values, labels)
+    nibabel.Nifti1Image(labels * 0.99, np.eye(4), dtype=stored).to_filename(tmp_path / "m.nii")
+    assert "fractions" in cli("info", "in.nii", "--with-labels", "m.nii", status=1).stderr

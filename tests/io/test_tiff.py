@@ -128,17 +128,9 @@ def test_channels_and_time_points_are_volumes(cli, opened, tmp_path, axes, kind)
         assert np.array_equal(opened("a.tif", "--volume", number).values, volume.T)
 
 
-@pytest.mark.parametrize(
-    ("shape", "options", "cause"),
-    [
-        ((2, 5, 16, 16), {}, "which axis is the depth"),
-        ((5, 16, 16), {"imagej": True}, "may be meant as slices"),
-        ((5, 16, 16), {"volumetric": True, "tile": (16, 16)}, "ImageDepth"),
-    ],
-)
-def test_pages_of_unknown_depth_are_refused(cli, tmp_path, shape, options, cause):
-    tifffile.imwrite(tmp_path / "a.tif", np.zeros(shape, "u2"), photometric="minisblack", **options)
-    assert cause in cli("info", "a.tif", status=1).stderr
+def test_pages_of_unknown_depth_are_refused(cli, tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.zeros((2, 5, 16, 16), "u2"), photometric="minisblack")
+    assert "which axis is the depth" in cli("info", "a.tif", status=1).stderr
 
 
 @pytest.mark.parametrize("name", ["a_t{t:02}_z{z}.tif", "z{z}t{t}.tif", "a_{z:03}_ch{t}.tif"])
@@ -173,17 +165,10 @@ def test_each_axis_of_imagej_has_its_unit(opened, tmp_path, more, options):
     np.testing.assert_allclose(opened("a.tif").spacing, [0.002, 0.004, 0.004], rtol=1e-6)
 
 
-def test_the_images_of_an_ome_tiff_are_not_stacked(cli, tmp_path):
-    with tifffile.TiffWriter(tmp_path / "a.ome.tif") as file:
-        for value in (1, 2):
-            file.write(np.full((5, 6, 7), value, "u2"), metadata={"axes": "ZYX"})
-    assert "several images" in cli("info", "a.ome.tif", status=1).stderr
-
-
-def test_a_second_sample_is_dropped_only_if_it_is_opacity(cli, opened, tmp_path):
+def test_a_second_sample_is_dropped_only_if_it_is_opacity(volumes, opened, tmp_path):
     values = np.arange(5 * 6 * 7 * 2, dtype="u2").reshape(5, 6, 7, 2)
     grey = {"photometric": "minisblack", "planarconfig": "contig"}
     tifffile.imwrite(tmp_path / "a.tif", values, extrasamples=["unassalpha"], **grey)
     assert np.array_equal(opened("a.tif").values, values[..., 0].T)
     tifffile.imwrite(tmp_path / "a.tif", values, extrasamples=["unspecified"], **grey)
-    assert "several channels" in cli("info", "a.tif", status=1).stderr
+    assert np.array_equal(volumes("a.tif"), np.moveaxis(values, -1, 0))

@@ -16,7 +16,7 @@ def assert_valid(*files):
         pytest.skip("dciodvfy is not installed")
     for file in files:
         said = subprocess.run(["dciodvfy", file], capture_output=True, errors="replace").stderr
-        assert "Image" in said or "Segmentation" in said, said
+        assert any(kind in said for kind in ("Image", "Segmentation", "RTStructureSet")), said
         assert [line for line in said.splitlines() if "Error" in line] == []
 
 

@@ -52,6 +52,15 @@ bool migrateSource(Scan& scan, VolumeReader& reader, const Fingerprint& saved,
         "The source's padding now counts as missing, so results may differ from those that were "
         "saved.");
   if (!change) return true;
+  // The steps' lengths were chosen for the spacing that was assumed then, and not for a log's.
+  if (!saved.grid.spacingKnown && hasSuffix(header.files.back(), ".log") &&
+      fingerprintOf(scan).checksum == saved.checksum) {
+    scan.grid = saved.grid;
+    scan.info.notices.emplace_back(
+        "The workspace does not use the pixel size in the log beside its slices. Opening the "
+        "source anew does.");
+    return true;
+  }
 
   const bool keepsSize = header.readDifferentlyInV01 && scan.grid.size == saved.grid.size;
   if (auto old = keepsSize || saved.roi ? std::nullopt : stackedAsSaved(reader, saved, progress);
@@ -63,8 +72,7 @@ bool migrateSource(Scan& scan, VolumeReader& reader, const Fingerprint& saved,
         "anew gives another grid.");
     return true;
   }
-  const bool wasBlended =
-      saved.roi && header.padding && restackedGrid(header.grid, header.slicePositions);
+  const bool wasBlended = saved.roi && header.padding && restackedGrid(header);
   const bool isReadDifferently = header.readDifferentlyInV01 || wasBlended;
   if (isReadDifferently) {
     scan.info.notices.push_back(
@@ -104,8 +112,8 @@ std::optional<Scan> migrateMixedContrasts(const VolumeReaders& volumes, const Fi
     if (fingerprintOf(scan).checksum != saved.checksum) continue;
     scan.sourceFingerprint.clear();
     scan.info.notices.emplace_back(
-        "The workspace keeps slices of different contrasts in one volume, as an earlier release "
-        "stacked them. Opening the source anew separates them.");
+        "The workspace keeps slices of different contrasts, or whole mosaics, in one volume, as an "
+        "earlier release stacked them. Opening the source anew separates them.");
     return scan;
   }
   return std::nullopt;

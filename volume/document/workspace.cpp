@@ -9,7 +9,7 @@
 #include "volume/io/files/limits.hpp"
 #include "volume/io/files/staging.hpp"
 #include "volume/io/linked_images.hpp"
-#include "volume/io/zip.hpp"
+#include "volume/io/zip/zip.hpp"
 #include "volume/model/phantom.hpp"
 #include "volume/ops/recipe.hpp"
 

@@ -7,6 +7,16 @@
 
 namespace vxs {
 
+namespace {
+
+/// Rounds a value that misses a whole number only by `slack` and the error of float arithmetic.
+double snapped(double value, double slack) {
+  const double tolerance = slack + std::min(1e-5 * std::max(std::abs(value), 1.0), 0.01);
+  return std::abs(value - std::round(value)) <= tolerance ? std::round(value) : value;
+}
+
+}  // namespace
+
 LabelDecoder::LabelDecoder(std::shared_ptr<VolumeReader> reader)
     : reader_(std::move(reader)), narrowCodes_(kMaxLevel + 1) {
   requireValid(reader_->header());
@@ -44,11 +54,17 @@ void LabelDecoder::read(Slices slices, std::span<Level> codes) {
     for (int z = 0; z < slices.count; ++z) {
       const ValueScale rescale =
           header.rescale.at(header.rescale.size() > 1 ? slices.first + z : 0);
+      // NiBabel stores float labels as integers with a fine scale, which is off by up to half a
+      // step.
+      const double slack = isInteger(header.type) && std::abs(rescale.step) < 0.02
+                               ? 0.51 * std::abs(rescale.step)
+                               : 0;
       const auto samples = spanOf<Sample>(std::span(bytes)).subspan(area * z, area);
       for (std::size_t first = 0, end = 0; first < area; first = end) {
         end = first + 1;
         while (end < area && samples[end] == samples[first]) ++end;
-        std::fill_n(&codes[area * z + first], end - first, codeOf(rescale.value(samples[first])));
+        std::fill_n(&codes[area * z + first], end - first,
+                    codeOf(snapped(rescale.value(samples[first]), slack)));
       }
     }
   });

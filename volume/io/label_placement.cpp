@@ -43,7 +43,10 @@ class LabelSliceResampler {
  public:
   LabelSliceResampler(const VolumeHeader& header, const HostVolume& voxels, const Grid& target,
                       const dicom::Origin* source)
-      : grid_(header.grid), voxels_(voxels), toOwnAxes_(glm::transpose(grid_.direction)) {
+      : grid_(header.grid),
+        rowShift_(header.rowShift),
+        voxels_(voxels),
+        toOwnAxes_(glm::transpose(grid_.direction)) {
     for (const glm::dvec3& position : header.slicePositions)
       corners_.push_back(toOwnAxes_ * position);
     const std::vector<double> heights = heightsOfSlices(target, source);
@@ -73,7 +76,8 @@ class LabelSliceResampler {
         span = std::ranges::upper_bound(spans_.begin(), spans_.end() - 1, point.z, {},
                                         &ValueRange::high);
       const auto slice = static_cast<int>(span - spans_.begin());
-      const glm::dvec3 index(glm::dvec2((point - corners_[slice]) / grid_.spacing) + kTieBreak, 0);
+      glm::dvec3 index(glm::dvec2((point - corners_[slice]) / grid_.spacing) + kTieBreak, 0);
+      index.x -= rowShift_ * std::round(index.y);
       const bool covered =
           point.z >= span->low && point.z < span->high && isInside(index, grid_.size);
       const glm::ivec3 nearest(covered ? index + 0.5 : glm::dvec3(0));
@@ -90,7 +94,8 @@ class LabelSliceResampler {
       for (int y = 0; y < grid_.size.y; ++y) {
         for (int x = 0; x < grid_.size.x; ++x) {
           if (voxels_.row(y, z)[x] == 0) continue;
-          const glm::dvec4 point(corners_[z] + glm::dvec3(x, y, 0) * grid_.spacing, 1);
+          const glm::dvec4 point(corners_[z] + glm::dvec3(x + rowShift_ * y, y, 0) * grid_.spacing,
+                                 1);
           ++all;
           outside += isInside(glm::dvec3(toTarget * point), target.size) ? 0 : 1;
         }
@@ -112,9 +117,9 @@ class LabelSliceResampler {
         return false;
     }
     const glm::dvec3 diagonal = glm::dvec3(grid_.size.x - 1, grid_.size.y - 1, 0) * grid_.spacing;
-    return std::ranges::all_of(corners_, [&](const glm::dvec3& corner) {
-      return isOnAVoxel(corner) && isOnAVoxel(corner + diagonal);
-    });
+    return rowShift_ == 0 && std::ranges::all_of(corners_, [&](const glm::dvec3& corner) {
+             return isOnAVoxel(corner) && isOnAVoxel(corner + diagonal);
+           });
   }
 
  private:
@@ -172,6 +177,7 @@ class LabelSliceResampler {
   }
 
   Grid grid_;
+  double rowShift_;
   const HostVolume& voxels_;
   glm::dmat3 toOwnAxes_;
   std::vector<glm::dvec3> corners_;  ///< Each slice's origin, in mm along the labels' axes.
@@ -188,8 +194,9 @@ const Grid& gridUnder(const VolumeHeader& labels, const Scan& scan) {
 }
 
 bool goesByGeometry(const VolumeHeader& labels, const Grid& target) {
-  return !labels.slicePositions.empty() && ((labels.grid.oriented && target.oriented) ||
-                                            labels.sliceDepth || fillOneBox(labels.grid, target));
+  return !labels.slicePositions.empty() &&
+         ((labels.grid.oriented && target.oriented) || labels.sliceDepth || labels.rowShift != 0 ||
+          fillOneBox(labels.grid, target));
 }
 
 }  // namespace
@@ -198,6 +205,7 @@ bool labelsMatchByIndex(const Scan& scan, const VolumeHeader& labels) {
   const Grid& target = gridUnder(labels, scan);
   if (labels.grid.size != target.size || labels.sliceDepth) return false;
   if (!goesByGeometry(labels, target)) return true;
+  if (labels.rowShift != 0) return false;
   const glm::dvec3 last = toVector(target.size) - 1.0;
   for (int z = 0; z < target.size.z; ++z) {
     for (const glm::dvec3 corner : {glm::dvec3(0), {last.x, 0, 0}, {0, last.y, 0}}) {

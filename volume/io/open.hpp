@@ -62,8 +62,9 @@ void requireLoadable(const VolumeHeader& header, const InputOptions& options);
 Scan loadScan(VolumeReader& reader, const InputOptions& options, Progress& progress);
 
 /// The volumes in files or folders of labels, for `attachLabels`: one for each mask, and for each
-/// layer of a file. A raw file that does not give its layout is taken to have the size of the scan.
-VolumeReaders findLabels(const std::vector<Path>& paths, Int3 scanSize, Progress& progress);
+/// layer of a file. A raw file that does not give its layout is taken to have the size of `scan`,
+/// and contours are rasterised on its grid. Its voxels are not needed.
+VolumeReaders findLabels(const std::vector<Path>& paths, const Scan& scan, Progress& progress);
 
 /// The indices of all time points of the acquisition that `volumes[index]` belongs to, in order.
 std::vector<std::size_t> timePointsAmong(const VolumeReaders& volumes, std::size_t index);

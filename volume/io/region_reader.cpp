@@ -147,6 +147,7 @@ class LoadedReader final : public VolumeReader {
     std::tie(header.grid, header.info) = std::tie(scan.grid, scan.info);
     header.type = scan.voxelType == VoxelType::Float32 ? SampleType::Float32 : SampleType::Uint16;
     header.holdsInt64 = false;
+    header.rowShift = 0;
     header.rescale = {scan.scale};
     header.padding.reset();
     if (scan.padding) header.padding = ValueScale{}.values(scan.padding->levels);
@@ -170,7 +171,7 @@ std::shared_ptr<VolumeReader> levelFor(const VolumeReader& reader, const RegionO
 
 Grid gridAsLoaded(const VolumeHeader& header) {
   requireValid(header);
-  return restackedGrid(header.grid, header.slicePositions).value_or(header.grid);
+  return restackedGrid(header).value_or(header.grid);
 }
 
 Scan loadRegionOfInterest(VolumeReader& reader, const RegionOfInterest& roi,
@@ -184,7 +185,7 @@ Scan loadRegionOfInterest(VolumeReader& reader, const RegionOfInterest& roi,
   }
   const std::string fingerprint = fingerprintOfFiles(header.files);
   const std::shared_ptr<VolumeReader> substitute =
-      restackedGrid(header.grid, header.slicePositions)
+      restackedGrid(header)
           ? std::make_shared<LoadedReader>(
                 loadScan(reader, {.fillGaps = options.fillGaps, .precision = options.precision},
                          progress),

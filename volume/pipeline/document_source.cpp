@@ -3,6 +3,7 @@
 #include <utility>
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/core/text.hpp"
+#include "volume/io/formats.hpp"
 #include "volume/io/linked_images.hpp"
 #include "volume/io/region_reader.hpp"
 
@@ -16,6 +17,7 @@ std::string imageNameFor(const VolumeHeader& header, std::size_t channel) {
     return header.channelName.empty() ? fmt::format("channel_{}", channel + 1) : header.channelName;
   const std::string& modality = header.info.modality;
   if (isAmong(modality, "CT,MR,NM,PT")) return modality == "PT" ? "pet" : modality;
+  if (modality == "RTDOSE") return "dose";
   const std::string stem = lowerCase(scanStemOf(header.files.front()));
   for (const std::string_view word : split(stem, "_-. ")) {
     if (isAmong(word, "pet,suv,ct,t1,t2,flair,adc,dwi,mr,spect,dose,baseline,followup"))
@@ -112,7 +114,7 @@ void DocumentSource::allowLongGaps() {
 }
 
 Scan DocumentSource::withLabels(Scan present, const std::vector<Path>& labels, Progress& progress) {
-  const VolumeReaders readers = findLabels(labels, present.wholeGrid().size, progress);
+  const VolumeReaders readers = findLabels(labels, present, progress);
   const bool areFilesKnown = present.labels.layers.empty() || !present.labels.files.empty();
   attachMatchingLabels(present, readers, progress);
   for (const Path& path : labels) {

@@ -74,6 +74,12 @@ Scan InputSource::outline() const {
   return scan;
 }
 
+Scan InputSource::outlineWithOrigin() const {
+  Scan scan = outline();
+  scan.dicom = reader_->dicomOrigin();
+  return scan;
+}
+
 StreamedScan InputSource::stream(Progress& progress) const {
   if (isRestacked()) {
     const auto scan = std::make_shared<Scan>(load(progress));
@@ -86,9 +92,7 @@ StreamedScan InputSource::stream(Progress& progress) const {
   return source;
 }
 
-bool InputSource::isRestacked() const {
-  return restackedGrid(header().grid, header().slicePositions).has_value();
-}
+bool InputSource::isRestacked() const { return restackedGrid(header()).has_value(); }
 
 std::size_t InputSource::bytesLoaded() const {
   const Scan scan = outline();

@@ -22,6 +22,8 @@ class InputSource {
 
   /// Describes the image from its headers, for planning.
   Scan outline() const;
+  /// The outline with its DICOM origin, which labels are placed by. This reads a file.
+  Scan outlineWithOrigin() const;
   Scan load(Progress& progress) const { return loadScan(*reader_, input_.options, progress); }
   /// Tilted or uneven slices are loaded whole even so.
   StreamedScan stream(Progress& progress) const;

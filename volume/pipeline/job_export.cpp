@@ -25,6 +25,9 @@ void checkNames(const OutputOptions& outputs) {
     outputFormatOf(outputs.volume, Role::Intensities);
   }
   if (!outputs.labels.empty()) outputFormatOf(outputs.labels, Role::Labels);
+  if (!outputs.structureSet.empty() && !hasSuffix(outputs.structureSet, ".dcm"))
+    throw UsageError(fmt::format("{}: a structure set's name must end in .dcm",
+                                 displayName(outputs.structureSet)));
   for (const auto& [name, path] : outputs.saved) outputFormatOf(path, Role::Intensities);
   if (!outputs.mesh.empty()) checkMeshName(outputs.mesh);
   for (const Path& path : {outputs.table, outputs.components, outputs.measures, outputs.curves}) {
@@ -66,6 +69,7 @@ void checkOutputs(const JobSpec& spec, const NoticeSink& notify) {
   const bool makesLabels = anyStepWrites(steps, Role::Labels);
   bool usesLabels = !outputs.measures.empty() || !outputs.summary.empty();
   for (const auto& [option, path] : {std::pair{"--labels", outputs.labels},
+                                     {"--rtstruct", outputs.structureSet},
                                      {"--mesh", outputs.mesh},
                                      {"--table", outputs.table},
                                      {"--components", outputs.components},
@@ -80,7 +84,8 @@ void checkOutputs(const JobSpec& spec, const NoticeSink& notify) {
   if (usesLabels) return;
   if (outputs.volume.empty() && outputs.saved.empty())
     throw UsageError(
-        "nothing to write: give -o, --save, --labels, --mesh, --table, --components, --curves, "
+        "nothing to write: give -o, --save, --labels, --rtstruct, --mesh, --table, --components, "
+        "--curves, "
         "--measures or --summary");
   if (makesLabels && steps.back().operation().writes == Role::Labels &&
       !isWorkspaceName(outputs.volume))
@@ -101,9 +106,11 @@ JobExport::JobExport(const OutputOptions& options, OutputFiles& files, ScratchFo
     images_.emplace_back(kScanName, options.volume, files);
   }
   for (const auto& [name, path] : options.saved) images_.emplace_back(name, path, files);
-  if (!options.labels.empty()) labels_.emplace(options.labels, files);
+  if (!options.labels.empty()) labels_.emplace_back(options.labels, files);
+  if (!options.structureSet.empty())
+    labels_.emplace_back(options.structureSet, files, kStructureSetSuffix);
   for (const ImageOutput& image : images_) image.file.checkDestination();
-  if (labels_) labels_->checkDestination();
+  for (const LabelExport& file : labels_) file.checkDestination();
   for (const auto& [file, path] : {std::pair{&mesh_, options.mesh},
                                    {&table_, options.table},
                                    {&components_, options.components},
@@ -114,7 +121,8 @@ JobExport::JobExport(const OutputOptions& options, OutputFiles& files, ScratchFo
 }
 
 std::size_t JobExport::bufferBytes(Int3 size) const {
-  std::size_t bytes = labels_ ? labels_->bufferBytes(size) : 0;
+  std::size_t bytes = 0;
+  for (const LabelExport& file : labels_) bytes += file.bufferBytes(size);
   for (const ImageOutput& image : images_) bytes += image.file.bufferBytes(size);
   return bytes;
 }
@@ -122,7 +130,7 @@ std::size_t JobExport::bufferBytes(Int3 size) const {
 MemoryRequirement JobExport::requirementFor(Int3 size, bool inSlabs) const {
   // Budget one slice for reading the input, and one for each volume that is written.
   constexpr std::size_t kForASample = 4;
-  const std::size_t files = 1 + images_.size() + (labels_ ? 1 : 0);
+  const std::size_t files = 1 + images_.size() + labels_.size();
   MemoryRequirement requirement{
       files * kForASample * voxelCount({size.x, size.y, 1}) + bufferBytes(size), 0};
   if (mesh_ != nullptr) requirement.host += MeshExport::bytesFor(size);
@@ -211,7 +219,9 @@ void JobExport::take(const State& part, const ExecutionContext& context, Provena
       if (name != kScanName) ownProvenance = provenance.ofImage(whole(name));
       file.begin(whole(name), ownProvenance ? *ownProvenance : provenance, options_.type);
     }
-    if (labels_ && !isLayered_) labels_->begin(whole(kScanName), provenance);
+    for (LabelExport& file : labels_) {
+      if (!isLayered_) file.begin(whole(kScanName), provenance);
+    }
     if (mesh_ != nullptr)
       surfaces_.emplace(options_, context.whole(part.grid), part.grid.size, spareBytes, scratch_);
   }
@@ -233,7 +243,7 @@ Streamer::Outputs JobExport::sinks(const Progress& progress) {
   }
   if (!takesLabels() || isLayered_) return all;
   all.labels = [&](std::span<const std::byte> slices) {
-    if (labels_) labels_->append(slices);
+    for (LabelExport& file : labels_) file.append(slices);
     if (surfaces_) surfaces_->append(spanOf<Level>(slices), progress);
   };
   return all;
@@ -242,7 +252,7 @@ Streamer::Outputs JobExport::sinks(const Progress& progress) {
 void JobExport::takeLayers(const State& whole, const std::vector<SlicedLayer>& layers,
                            Provenance& provenance, Progress& progress) {
   const std::vector<SlicedLayer> packed = packLayers(layers, whole.grid.size, progress);
-  if (labels_) labels_->write(whole, packed, provenance, progress);
+  for (LabelExport& file : labels_) file.write(whole, packed, provenance, progress);
   for (const SlicedLayer& layer : packed) {
     if (surfaces_) surfaces_->addLayer(layer, progress);
   }
@@ -252,7 +262,7 @@ void JobExport::finish(const State& whole, const Provenance& provenance, const M
                        Progress& progress) {
   // The images are finished first, because a DICOM SEG refers to the series that was written.
   for (ImageOutput& image : images_) notifyAll(notify_, image.file.finish());
-  if (labels_) notifyAll(notify_, labels_->finish());
+  for (LabelExport& file : labels_) notifyAll(notify_, file.finish());
   const State named = stateToExport(whole.focusedOn(options_.measuredImage), provenance);
   if (table_ != nullptr)
     writeStatistics(

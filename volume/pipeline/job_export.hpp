@@ -46,7 +46,7 @@ class JobExport {
 
   std::size_t bufferBytes(Int3 size) const;
   bool measures() const { return table_ != nullptr || components_ != nullptr; }
-  bool takesLabels() const { return labels_ || mesh_ != nullptr; }
+  bool takesLabels() const { return !labels_.empty() || mesh_ != nullptr; }
   /// Checks and measures the whole result or its next slab, before its voxels go to the sinks.
   void take(const State& part, const ExecutionContext& context, Provenance& provenance,
             std::size_t spareBytes);
@@ -61,7 +61,7 @@ class JobExport {
   ScratchFolder& scratch_;
   NoticeSink notify_;
   std::deque<ImageOutput> images_;
-  std::optional<LabelExport> labels_;
+  std::deque<LabelExport> labels_;
   // Each file is null if that output was not requested.
   ByteSink* workspace_ = nullptr;
   ByteSink* mesh_ = nullptr;

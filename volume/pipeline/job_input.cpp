@@ -59,7 +59,9 @@ JobInput::JobInput(const JobSpec& spec, Progress& progress, NoticeSink notify)
     sources_.emplace_back(ImageInput{kScanName, spec.input, spec.inputOptions}, hasCurves,
                           progress);
     for (const ImageInput& image : spec.images) sources_.emplace_back(image, hasCurves, progress);
-    labels_ = findLabels(spec.inputOptions.labels, sources_.front().header().grid.size, progress);
+    if (!spec.inputOptions.labels.empty())
+      labels_ =
+          findLabels(spec.inputOptions.labels, sources_.front().outlineWithOrigin(), progress);
     workspace_.link = sources_.front().link();
   }
   workspace_.steps.insert(workspace_.steps.end(), spec.steps.begin(), spec.steps.end());

@@ -16,7 +16,8 @@ constexpr std::array<std::string_view, 3> kEngineNames{"auto", "cuda", "cpu"};
 template <typename Spec, typename Field>
 void forEachField(Spec& spec, const Field& field) {
   auto& [volume, labels, mesh, table, components, measures, curves, summary, type, anonymize,
-         touchByCorners, meshSmoothing, meshShare, saved, measuredImage, columns] = spec.outputs;
+         touchByCorners, meshSmoothing, meshShare, saved, measuredImage, columns, structureSet] =
+      spec.outputs;
   field("withLabels", spec.inputOptions.labels);
   field("fillGaps", spec.inputOptions.fillGaps);
   field("recipe", spec.recipe);
@@ -25,6 +26,7 @@ void forEachField(Spec& spec, const Field& field) {
   field("output", volume);
   field("outputType", type);
   field("labels", labels);
+  field("rtstruct", structureSet);
   field("mesh", mesh);
   field("meshSmooth", meshSmoothing);
   field("meshKeep", meshShare);

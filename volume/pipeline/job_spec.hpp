@@ -35,6 +35,7 @@ struct OutputOptions {
   std::map<std::string, Path> saved = {};  ///< More images to write, by name.
   std::string measuredImage = kScanName;   ///< The image whose values the tables report.
   std::vector<std::string> columns = {};   ///< The tables' optional columns.
+  Path structureSet = {};
 };
 
 struct BatchOptions {

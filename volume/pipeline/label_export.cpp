@@ -18,8 +18,10 @@ void writeNumbers(std::span<const Level> labels, const std::vector<LabelNumber>&
 
 }  // namespace
 
-LabelExport::LabelExport(const Path& path, OutputFiles& files)
-    : path_(path), writer_(outputFormatOf(path, Role::Labels).makeWriter(path, files)) {}
+LabelExport::LabelExport(const Path& path, OutputFiles& files, std::string_view suffix)
+    : path_(path),
+      writer_(
+          outputFormatOf(suffix.empty() ? path : suffix, Role::Labels).makeWriter(path, files)) {}
 
 void LabelExport::begin(const State& state, Provenance& provenance) {
   if (state.labels.empty())

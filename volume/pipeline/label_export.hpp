@@ -14,7 +14,8 @@ class LabelsOverlap : public FileError {
 /// when `files` commits.
 class LabelExport {
  public:
-  LabelExport(const Path& path, OutputFiles& files);
+  /// The format is that of `path`, unless a `suffix` names another.
+  LabelExport(const Path& path, OutputFiles& files, std::string_view suffix = {});
 
   void checkDestination() const { writer_->checkDestination(Role::Labels); }
   std::size_t bufferBytes(Int3 size) const { return writer_->bufferBytes(size, Role::Labels); }

@@ -7,13 +7,6 @@
 
 #include "volume/algorithms/threshold.hpp"
 #include "volume/core/text.hpp"
-#include "volume/io/dicom/write/writers.hpp"
-#include "volume/io/metaimage/metaimage.hpp"
-#include "volume/io/nifti/nifti.hpp"
-#include "volume/io/nrrd/nrrd.hpp"
-#include "volume/io/raw/raw.hpp"
-#include "volume/io/tiff/tiff.hpp"
-#include "volume/io/zarr/zarr.hpp"
 #include "volume/pipeline/sample_conversion.hpp"
 
 namespace vxs {
@@ -38,6 +31,7 @@ SampleType naturalType(const Image& state) {
     for (const SampleType type : {sourceType, Int16, Uint16, Int32, Uint32}) {
       if (isInteger(type) && holds(type, state.bounds)) return type;
     }
+    return Float64;  // as `float32` would round whole numbers this large
   }
   return holds(Float32, state.bounds) ? Float32 : Float64;
 }
@@ -47,7 +41,7 @@ SampleType naturalType(const Image& state) {
 std::string unitToExport(const std::string& unit, const Provenance& provenance) {
   if (!provenance.study.anonymous) return unit;
   // Filters append parts such as `/mm` to a unit, so each part is checked against the known units.
-  constexpr std::string_view kKnown = "HU,Bq,CNTS,GML,g,ml,mm,mm2,vox,vox2,1,s,ms,Hz";
+  constexpr std::string_view kKnown = "HU,Gy,Bq,CNTS,GML,g,ml,mm,mm2,vox,vox2,1,s,ms,Hz";
   return std::ranges::all_of(split(unit, "/"),
                              [&](std::string_view part) { return isAmong(part, kKnown); })
              ? unit
@@ -80,7 +74,11 @@ LabelStyles stylesToExport(const State& state, const Provenance& provenance) {
   if (!provenance.study.anonymous) return styles;
   for (const auto& [label, imported] : state.source->labels.styles) {
     if (styles[label].name == imported.name) styles[label].name.clear();
-    styles[label].coding = {};
+    SegmentCoding& coding = styles[label].coding;
+    coding.texts.clear();
+    std::erase_if(coding.concepts, [&own = imported.coding.concepts](const auto& term) {
+      return own.contains(term.first) && own.at(term.first) == term.second;
+    });
   }
   return styles;
 }
@@ -90,48 +88,6 @@ State stateToExport(State state, const Provenance& provenance) {
   state.unit = unitToExport(state.unit, provenance);
   for (Measure& measure : state.measures) measure.unit = unitToExport(measure.unit, provenance);
   return state;
-}
-
-std::vector<OutputFormat> outputFormats(Role role) {
-  std::vector<OutputFormat> formats{
-      {"NIfTI, compressed", ".nii.gz", makeNiftiWriter},
-      {"NIfTI", ".nii", makeNiftiWriter},
-      {"NRRD", ".nrrd", makeNrrdWriter},
-      {"NRRD, detached header", ".nhdr", makeNrrdWriter},
-      {"MetaImage", ".mha", makeMetaImageWriter},
-      {"MetaImage, detached header", ".mhd", makeMetaImageWriter},
-      {"TIFF", ".tif", makeTiffWriter},
-      {"TIFF, long ending", ".tiff", makeTiffWriter},
-      {"OME-Zarr", zarr::kSuffix, zarr::makeWriter},
-      {"Raw", ".raw", makeRawWriter},
-      {"DICOM series, in a folder", "/", dicom::makeSeriesWriter},
-  };
-  if (role == Role::Labels) {
-    formats.push_back({"3D Slicer segmentation", ".seg.nrrd", makeNrrdWriter});
-    formats.push_back({"DICOM SEG", ".dcm", dicom::makeSegmentationWriter});
-  }
-  return formats;
-}
-
-std::optional<OutputFormat> findOutputFormat(const Path& path, Role role) {
-  for (const OutputFormat& format : outputFormats(role)) {
-    if (lowerCase(zarr::withoutSlash(path).string()).ends_with(format.suffix)) return format;
-  }
-  return std::nullopt;
-}
-
-OutputFormat outputFormatOf(const Path& path, Role role) {
-  if (const auto format = findOutputFormat(path, role)) return *format;
-  if (hasSuffix(path, ".dcm")) {
-    throw UsageError(
-        fmt::format("{}: .dcm is for labels; for a DICOM series, name a folder that ends in /",
-                    displayName(path)));
-  }
-  std::vector<std::string_view> suffixes;
-  for (const OutputFormat& format : outputFormats(role)) suffixes.push_back(format.suffix);
-  throw UsageError(fmt::format(
-      "{}: unknown output format; the name must end in one of {} (a folder, for a DICOM series)",
-      displayName(path), fmt::join(suffixes, ", ")));
 }
 
 VolumeExport::VolumeExport(const Path& path, OutputFiles& files)

@@ -4,20 +4,11 @@
 
 #include "volume/analysis/value_statistics.hpp"
 #include "volume/compute/state.hpp"
-#include "volume/io/common/writer.hpp"
 #include "volume/io/dicom/study.hpp"
-#include "volume/io/files/output_files.hpp"
+#include "volume/io/formats.hpp"
 #include "volume/model/slices.hpp"
 
 namespace vxs {
-
-/// The formats that can hold intensities or labels, whichever `role` names.
-std::vector<OutputFormat> outputFormats(Role role);
-
-/// The format that the end of `path` asks for, if any.
-std::optional<OutputFormat> findOutputFormat(const Path& path, Role role);
-/// Like `findOutputFormat`, but throws a `UsageError` that lists the known formats.
-OutputFormat outputFormatOf(const Path& path, Role role);
 
 /// Where a state came from, for the formats that record it.
 struct Provenance {

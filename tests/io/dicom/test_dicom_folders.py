@@ -215,11 +215,11 @@ def test_faults_in_a_zip_are_named_by_their_place_in_it(cli, scratch, tmp_path):
     (tmp_path / "a.zip").write_bytes(whole[:-200])
     assert "a.zip: the zip archive is truncated" in cli("info", "a.zip", status=1).stderr
     write_zip(tmp_path / "a.zip", [("README", b"text")])
-    assert "a.zip: there is no DICOM" in cli("info", "a.zip", status=1).stderr
+    assert "a.zip: there is no volume" in cli("info", "a.zip", status=1).stderr
 
 
 def test_an_empty_folder_and_a_gzipped_file_are_named_as_such(cli, tmp_path):
-    assert "there is no DICOM" in cli("info", ".", status=1).stderr
+    assert "there is no volume" in cli("info", ".", status=1).stderr
     (tmp_path / "a.dcm.gz").write_bytes(gzip.compress(bytes(999)))
     assert "gzip" in cli("info", "a.dcm.gz", status=1).stderr
 

@@ -12,71 +12,11 @@ namespace vxs {
 namespace {
 
 constexpr std::string_view kFirstSkipped = " The first is ";
-/// The extra bytes tolerated after the data, as an editor may have appended a line break.
-constexpr std::uint64_t kSpareBytes = 2;
-
-std::string tooLong(const VolumeHeader& header) {
-  return fmt::format(
-      "the data is longer than the {} bytes of {} {} that the header gives; is the size or the "
-      "type wrong?",
-      header.bytes(), formatSize(header.grid.size), nameOf(header.type));
-}
-
 class UnreadableVolume final : public VolumeReader {
  public:
   using VolumeReader::VolumeReader;
   void ignoreDefect() override {}
   void read(Slices /*slices*/, std::span<std::byte> /*out*/) override { requireValid(header()); }
-};
-
-class PackedReader final : public VolumeReader {
- public:
-  PackedReader(VolumeHeader header, std::shared_ptr<ByteSource> source, std::uint64_t offset,
-               std::endian order, DataEnd end)
-      : VolumeReader(std::move(header)),
-        source_(std::move(source)),
-        offset_(offset),
-        order_(order),
-        end_(end) {}
-
-  void ignoreDefect() override {
-    VolumeReader::ignoreDefect();
-    end_ = DataEnd::MoreFollows;
-  }
-
-  void requireEnd() override {
-    if (end_ == DataEnd::EndsFile &&
-        source_->isLongerThan(offset_ + header().bytes() + kSpareBytes))
-      throw FileError(source_->path(), tooLong(header()));
-  }
-
-  void read(Slices slices, std::span<std::byte> out) override {
-    readFrom({0, 0, slices.first}, out);
-  }
-
-  void readBox(const Box& box, std::span<std::byte> out) override {
-    const std::size_t sample = bytesOf(header().type);
-    const std::size_t rowBytes = sample * header().grid.size.x;
-    std::vector<std::byte> rows(rowBytes * box.size.y);
-    auto next = out.begin();
-    for (int z = box.origin.z; z < box.end().z; ++z) {
-      readFrom({0, box.origin.y, z}, rows);
-      for (int y = 0; y < box.size.y; ++y)
-        next = std::copy_n(&rows[rowBytes * y + sample * box.origin.x], sample * box.size.x, next);
-    }
-  }
-
- private:
-  void readFrom(Int3 first, std::span<std::byte> out) {
-    source_->read(offset_ + bytesOf(header().type) * linearIndex(first, header().grid.size), out);
-    toHostOrder(out, header().type, order_);
-    if (header().holdsInt64) toDoubles<std::int64_t>(out);
-  }
-
-  std::shared_ptr<ByteSource> source_;
-  std::uint64_t offset_;
-  std::endian order_;
-  DataEnd end_;
 };
 
 }  // namespace
@@ -105,31 +45,6 @@ void VolumeReader::readBox(const Box& box, std::span<std::byte> out) {
       }
     }
   });
-}
-
-void toHostOrder(std::span<std::byte> samples, SampleType type, std::endian order) {
-  if (order == std::endian::native) return;
-  withSampleType(type, [&](auto sample) {
-    for (auto next = samples.begin(); next != samples.end(); next += sizeof(sample))
-      std::reverse(next, next + sizeof(sample));
-  });
-}
-
-std::shared_ptr<VolumeReader> makePackedReader(VolumeHeader header,
-                                               std::shared_ptr<ByteSource> source,
-                                               std::uint64_t offset, std::endian order,
-                                               DataEnd end) {
-  try {
-    source->requireLength(offset);
-    source->requireLength(offset + header.bytes());
-    // The length of compressed data shows only once it has been read.
-    if (end == DataEnd::EndsFile && dynamic_cast<InputFile*>(source.get()) != nullptr &&
-        source->isLongerThan(offset + header.bytes() + kSpareBytes))
-      throw FileError(source->path(), tooLong(header));
-  } catch (const FileError& error) {
-    header.defect = {source->path(), std::string(error.cause()), voxelCount(header.grid.size)};
-  }
-  return std::make_shared<PackedReader>(std::move(header), std::move(source), offset, order, end);
 }
 
 std::shared_ptr<VolumeReader> makeUnreadable(Defect defect) {
@@ -190,20 +105,30 @@ void placeInPatient(VolumeHeader& header, const glm::dmat3& axes, const glm::dve
 
   const glm::dvec3 across = glm::normalize(axes[0]);
   const double skew = glm::dot(across, glm::normalize(axes[1]));
-  if (std::abs(skew) > kDirectionCosineTolerance) {
+  const bool isSheared = std::abs(skew) > kDirectionCosineTolerance;
+  if (isSheared && (header.grid.size.z < 2 || std::abs(skew) > 0.999))
     throw FileError(header.files.front(), "its rows and columns are not at right angles");
-  }
   const glm::dvec3 down = glm::normalize(glm::normalize(axes[1]) - skew * across);
   const glm::dvec3 normal = glm::cross(across, down) * (cell > 0 ? 1.0 : -1.0);
 
   Grid& grid = header.grid;
   grid.direction = {across, down, normal};
-  grid.spacing = {glm::length(axes[0]), glm::length(axes[1]), glm::dot(axes[2], normal)};
+  grid.spacing = {glm::length(axes[0]), isSheared ? glm::dot(axes[1], down) : glm::length(axes[1]),
+                  glm::dot(axes[2], normal)};
+  header.rowShift = isSheared ? glm::dot(axes[1], across) / grid.spacing.x : 0;
   grid.origin = origin;
   grid.oriented = true;
   header.slicePositions.clear();
   for (int z = 0; z < grid.size.z; ++z)
     header.slicePositions.push_back(origin + axes[2] * static_cast<double>(z));
+}
+
+void placeFlatInPatient(VolumeHeader& header, const glm::dvec3& across, const glm::dvec3& down,
+                        const glm::dvec3& origin) {
+  placeInPatient(header,
+                 {across, down, glm::normalize(glm::cross(across, down)) * glm::length(across)},
+                 origin);
+  header.grid.spacingKnown = false;
 }
 
 }  // namespace vxs

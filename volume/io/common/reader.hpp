@@ -8,6 +8,7 @@
 
 #include "volume/core/progress.hpp"
 #include "volume/core/text.hpp"
+#include "volume/io/common/stored_type.hpp"
 #include "volume/io/files/input_file.hpp"
 #include "volume/model/patient.hpp"
 #include "volume/model/scan.hpp"
@@ -29,7 +30,7 @@ struct Defect {
 struct VolumeHeader {
   Grid grid;
   SampleType type = SampleType::Uint16;
-  bool holdsInt64 = false;  ///< Whether the file holds int64 samples, read as `Float64`.
+  bool holdsInt64 = false;  ///< Whether the file holds 64-bit integers, read as `Float64`.
   ScanInfo info;
   /// Maps stored samples to real values: one scale for the whole volume, or one for each slice.
   std::vector<ValueScale> rescale{ValueScale{}};
@@ -37,6 +38,8 @@ struct VolumeHeader {
   std::optional<ValueRange> padding;
   /// Where each slice's first voxel lies, if the slices may be tilted or unevenly spaced.
   std::vector<glm::dvec3> slicePositions;
+  /// For a sheared volume, how far each row starts to the right of the row above, in pixels.
+  double rowShift = 0;
   /// Every file that the volume is read from, or a Zarr store's folders. Messages name the first.
   std::vector<Path> files;
   /// Identifies the volume within its input, and stays the same while more files are being found.
@@ -61,6 +64,10 @@ struct VolumeHeader {
   /// from source slices that overlap.
   std::optional<double> statedThickness;
 
+  void setType(const StoredType& stored) {
+    type = stored.type;
+    holdsInt64 = stored.isInt64();
+  }
   std::size_t sliceBytes() const {
     return static_cast<std::size_t>(voxelCount({grid.size.x, grid.size.y, 1})) * bytesOf(type);
   }
@@ -78,7 +85,7 @@ class VolumeReader {
   const VolumeHeader& header() const { return header_; }
   /// Prefixes the description with the name of `file`, to tell it from other volumes in a folder.
   void nameAfter(const Path& file);
-  void nameMaskAfter(const Path& file) { header_.maskName = printable(scanStemOf(file)); }
+  void nameMask(std::string_view name) { header_.maskName = printable(name); }
   void addNotice(std::string notice) { header_.info.notices.push_back(std::move(notice)); }
   /// Lets the volume be loaded despite its defect, for a caller that verifies the result itself.
   virtual void ignoreDefect();
@@ -106,27 +113,12 @@ using VolumeReaders = std::vector<std::shared_ptr<VolumeReader>>;
 /// A callback that periodically receives the volumes found so far. They may still lack slices.
 using PartialResultsCallback = std::function<void(const VolumeReaders&)>;
 
-void toHostOrder(std::span<std::byte> samples, SampleType type, std::endian order);
-/// Replaces each sample, a `Wide` integer of 64 bits in the host's byte order, by a double.
-template <typename Wide>
-void toDoubles(std::span<std::byte> samples) {
-  for (std::size_t at = 0; at < samples.size(); at += sizeof(Wide)) {
-    Wide stored = 0;
-    std::memcpy(&stored, &samples[at], sizeof(stored));
-    const auto value = static_cast<double>(stored);
-    std::memcpy(&samples[at], &value, sizeof(value));
-  }
-}
-
-/// Whether a volume's samples are the last thing in their file.
-enum class DataEnd { EndsFile, MoreFollows };
-
-/// Reads samples that lie one after the other from `offset`: raw, NIfTI and NRRD data. The header
-/// gets a defect if `source` is too short for them, or longer than it should be.
-std::shared_ptr<VolumeReader> makePackedReader(VolumeHeader header,
-                                               std::shared_ptr<ByteSource> source,
-                                               std::uint64_t offset, std::endian order,
-                                               DataEnd end = DataEnd::EndsFile);
+/// A file of a general format, such as an array of numbers, that holds no volume. A search of its
+/// folder passes over it.
+class NotAVolume : public FileError {
+ public:
+  using FileError::FileError;
+};
 
 /// Makes a placeholder of size 0 for a volume whose header cannot be read.
 std::shared_ptr<VolumeReader> makeUnreadable(Defect defect);
@@ -150,10 +142,14 @@ void requireValid(const VolumeHeader& header);
 inline constexpr double kDirectionCosineTolerance = 1e-3;
 
 /// Sets the geometry of a header whose size is set. The columns of `axes` are the steps along the
-/// index axes, and `origin` is the first voxel's position, in LPS mm. The stack may be tilted.
+/// index axes, and `origin` is the first voxel's position, in LPS mm. The axes may be sheared.
 void placeInPatient(VolumeHeader& header, const glm::dmat3& axes, const glm::dvec3& origin);
 
 /// Turns RAS coordinates into LPS, and back.
 inline constexpr glm::dvec3 kFlipRasLps{-1, -1, 1};
+
+/// Like `placeInPatient` for a 2D image, whose thickness is unknown and is assumed to be a pixel.
+void placeFlatInPatient(VolumeHeader& header, const glm::dvec3& across, const glm::dvec3& down,
+                        const glm::dvec3& origin);
 
 }  // namespace vxs

@@ -66,23 +66,27 @@ std::vector<double> sortedGaps(const Offsets& offsets) {
 }
 
 /// Adds `weight` times slice `z`, moved by `shift` voxels, to `sums`, after passing each voxel
-/// through `convert`. Voxels that the slice does not cover count as `background`.
+/// through `convert`. Each row moves by a further `rowShift` for each row above it. Voxels that the
+/// slice does not cover count as `background`.
 template <typename Voxel, typename Convert>
-void addShifted(const HostVolume& in, int z, glm::dvec2 shift, float weight, Voxel background,
-                const Convert& convert, Int3 size, std::vector<float>& sums) {
-  const glm::dvec2 whole = glm::floor(-shift);
-  const glm::vec2 part = -shift - whole;
+void addShifted(const HostVolume& in, int z, glm::dvec2 shift, double rowShift, float weight,
+                Voxel background, const Convert& convert, Int3 size, std::vector<float>& sums) {
+  const double above = std::floor(-shift.y);
+  const auto down = static_cast<float>(-shift.y - above);
   const auto at = [&](int x, int y) {
     const bool inside = x >= 0 && y >= 0 && x < in.size().x && y < in.size().y;
     return static_cast<float>(convert(inside ? in.row<Voxel>(y, z)[x] : background));
   };
   for (int y = 0; y < size.y; ++y) {
-    const int top = y + static_cast<int>(whole.y);
+    const int top = y + static_cast<int>(above);
+    const glm::dvec2 starts = -shift.x - rowShift * glm::dvec2(top, top + 1);
+    const glm::ivec2 left(glm::floor(starts));
+    const glm::vec2 part = starts - glm::floor(starts);
     for (int x = 0; x < size.x; ++x) {
-      const int left = x + static_cast<int>(whole.x);
       sums[linearIndex({x, y, 0}, size)] +=
-          weight * glm::mix(glm::mix(at(left, top), at(left + 1, top), part.x),
-                            glm::mix(at(left, top + 1), at(left + 1, top + 1), part.x), part.y);
+          weight *
+          glm::mix(glm::mix(at(x + left[0], top), at(x + left[0] + 1, top), part[0]),
+                   glm::mix(at(x + left[1], top + 1), at(x + left[1] + 1, top + 1), part[1]), down);
     }
   }
 }
@@ -120,7 +124,8 @@ Offsets offsetsOf(const Grid& grid, std::span<const glm::dvec3> positions) {
 }
 
 /// Returns the orthogonal grid that encloses the slices, and its origin in first-slice pixels.
-std::pair<Grid, glm::dvec2> enclosingGrid(Grid grid, const Offsets& offsets, bool uneven) {
+std::pair<Grid, glm::dvec2> enclosingGrid(Grid grid, const Offsets& offsets, double rowShift,
+                                          bool uneven) {
   // Using the smallest gap loses no detail. The bound stops one close pair inflating the volume.
   constexpr double kMaxDepthGrowth = 8;
   const double gap = uneven
@@ -133,6 +138,9 @@ std::pair<Grid, glm::dvec2> enclosingGrid(Grid grid, const Offsets& offsets, boo
     low = glm::min(low, glm::floor(glm::dvec2(offset) / pixel + 0.01));
     high = glm::max(high, glm::ceil(glm::dvec2(offset) / pixel - 0.01));
   }
+  const double lastRow = rowShift * (grid.size.y - 1);
+  low.x += std::floor(std::min(lastRow, 0.0));
+  high.x += std::ceil(std::max(lastRow, 0.0));
   const double depth = offsets.back().z;
   const glm::dvec3 wanted(glm::dvec2(toVector(grid.size)) + high - low,
                           std::round(depth / gap) + 1);
@@ -155,10 +163,11 @@ std::pair<Grid, glm::dvec2> enclosingGrid(Grid grid, const Offsets& offsets, boo
 }
 
 template <typename Voxel>
-void resampleVoxels(Scan& scan, const Offsets& offsets, bool uneven, Progress& progress) {
+void resampleVoxels(Scan& scan, const Offsets& offsets, double rowShift, bool uneven,
+                    Progress& progress) {
   Grid grid;
   glm::dvec2 low;
-  std::tie(grid, low) = enclosingGrid(scan.grid, offsets, uneven);
+  std::tie(grid, low) = enclosingGrid(scan.grid, offsets, rowShift, uneven);
   const glm::dvec2 pixel(grid.spacing);
   const Int3 size = grid.size;
   const double step = grid.spacing.z;
@@ -179,7 +188,7 @@ void resampleVoxels(Scan& scan, const Offsets& offsets, bool uneven, Progress& p
     const auto interpolate = [&](const auto& convert) {
       std::vector<float> sums(voxelCount({size.x, size.y, 1}));
       for (const auto& [slice, weight] : {std::pair{second - 1, 1 - share}, {second, share}}) {
-        addShifted(*scan.voxels, slice, glm::dvec2(offsets[slice]) / pixel - low, weight,
+        addShifted(*scan.voxels, slice, glm::dvec2(offsets[slice]) / pixel - low, rowShift, weight,
                    background, convert, size, sums);
       }
       return sums;
@@ -206,19 +215,22 @@ void resampleVoxels(Scan& scan, const Offsets& offsets, bool uneven, Progress& p
     scan.range = {scan.scale.value(range.low), scan.scale.value(range.high)};
 }
 
-void resample(Scan& scan, const Offsets& offsets, bool uneven, Progress& progress) {
+void resample(Scan& scan, const Offsets& offsets, double rowShift, bool uneven,
+              Progress& progress) {
   withVoxelType(scan.voxelType, [&]<typename Voxel>(Voxel) {
-    resampleVoxels<Voxel>(scan, offsets, uneven, progress);
+    resampleVoxels<Voxel>(scan, offsets, rowShift, uneven, progress);
   });
 }
 
 }  // namespace
 
-std::optional<Grid> restackedGrid(const Grid& grid, std::span<const glm::dvec3> positions) {
-  if (positions.size() < 2) return std::nullopt;
-  const Offsets offsets = offsetsOf(grid, positions);
-  if (!isTilted(offsets, grid) && !isUneven(offsets, grid)) return std::nullopt;
-  return enclosingGrid(grid, offsets, isUneven(offsets, grid)).first;
+std::optional<Grid> restackedGrid(const VolumeHeader& header) {
+  if (header.slicePositions.size() < 2) return std::nullopt;
+  const Grid& grid = header.grid;
+  const Offsets offsets = offsetsOf(grid, header.slicePositions);
+  if (header.rowShift == 0 && !isTilted(offsets, grid) && !isUneven(offsets, grid))
+    return std::nullopt;
+  return enclosingGrid(grid, offsets, header.rowShift, isUneven(offsets, grid)).first;
 }
 
 std::optional<SliceGap> longGapIn(const Grid& grid, std::span<const glm::dvec3> positions) {
@@ -235,16 +247,23 @@ std::optional<SliceGap> longGapIn(const Grid& grid, std::span<const glm::dvec3> 
 
 void resampleSlices(Scan& scan, std::span<const glm::dvec3> positions, Progress& progress,
                     bool uneven) {
-  if (positions.size() > 1) resample(scan, offsetsOf(scan.grid, positions), uneven, progress);
+  if (positions.size() > 1) resample(scan, offsetsOf(scan.grid, positions), 0, uneven, progress);
 }
 
-void restack(Scan& scan, std::span<const glm::dvec3> positions, Progress& progress) {
-  if (!restackedGrid(scan.grid, positions)) return;
-  const Offsets offsets = offsetsOf(scan.grid, positions);
+void restack(Scan& scan, const VolumeHeader& header, Progress& progress) {
+  if (!restackedGrid(header)) return;
+  const Offsets offsets = offsetsOf(scan.grid, header.slicePositions);
   const bool tilted = isTilted(offsets, scan.grid);
   const bool uneven = isUneven(offsets, scan.grid);
   const std::vector<double> gaps = sortedGaps(offsets);
-  resample(scan, offsets, uneven, progress);
+  resample(scan, offsets, header.rowShift, uneven, progress);
+  if (header.rowShift != 0) {
+    const double angle =
+        std::atan2(std::abs(header.rowShift) * scan.grid.spacing.x, scan.grid.spacing.y);
+    scan.info.notices.push_back(fmt::format(
+        "The slices are sheared by {:.1f} degrees, and were resampled onto an orthogonal grid.",
+        glm::degrees(angle)));
+  }
   if (tilted) {
     const double angle = std::atan2(glm::length(glm::dvec2(offsets.back())), offsets.back().z);
     scan.info.notices.push_back(

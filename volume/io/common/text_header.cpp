@@ -9,49 +9,6 @@
 #include "volume/io/files/limits.hpp"
 
 namespace vxs {
-namespace {
-
-Path dataPathFor(const Path& header) {
-  std::string name = header.filename();
-  std::ranges::replace(name, '%', '_');  // readers take % for a pattern of many files
-  const Path plain = header.parent_path() / name;
-  Path usual = Path(plain).replace_extension(".raw");
-  std::error_code ignored;
-  if (!std::filesystem::exists(usual, ignored)) return usual;
-  const bool ours =
-      std::filesystem::is_regular_file(header, ignored) &&
-      InputFile(header)
-              .head(limits::kHeaderBytes)
-              .find(fmt::format(" {}", usual.filename().string())) != std::string::npos;
-  return ours ? usual : Path(plain) += ".raw";
-}
-
-class TextHeaderWriter final : public VolumeWriter {
- public:
-  TextHeaderWriter(const Path& path, bool detached, HeaderFormatter format, OutputFiles& files,
-                   LayerOrder layerOrder)
-      : format_(format),
-        layerOrder_(layerOrder),
-        dataPath_(detached ? dataPathFor(path) : Path()),
-        header_(files.create(path)),
-        data_(detached ? files.create(dataPath_) : header_) {}
-
-  LayerOrder layerOrder() const override { return layerOrder_; }
-  void begin(const OutputHeader& header) override {
-    header_.writeText(format_(header, dataPath_.filename().string()));
-  }
-  void write(std::span<const std::byte> samples) override { data_.write(samples); }
-  std::optional<std::string> finish() override { return std::nullopt; }
-
- private:
-  HeaderFormatter format_;
-  LayerOrder layerOrder_;
-  Path dataPath_;
-  ByteSink& header_;
-  ByteSink& data_;
-};
-
-}  // namespace
 
 TextHeader::TextHeader(const Path& path, const Syntax& syntax) : path_(path) {
   const std::string text = InputFile(path).head(limits::kHeaderBytes);
@@ -72,7 +29,8 @@ TextHeader::TextHeader(const Path& path, const Syntax& syntax) : path_(path) {
     }
     std::erase(name, ' ');
     fields_[name] = trim(line.substr(middle + 1));
-    if (!name.empty() && name == syntax.lastField) end_ = start;
+    const bool startsList = name == "datafile" && split(fields_[name], " \t").front() == "LIST";
+    if (startsList || (!name.empty() && name == syntax.lastField)) end_ = start;
   }
   if (end_ == 0 && text.size() == limits::kHeaderBytes && text.find('\0') == std::string::npos) {
     throw FileError(path, fmt::format("its header is too long; the limit is {}",
@@ -118,38 +76,23 @@ glm::dvec3 TextHeader::vector(const std::string& name) const {
   return {n[0], n[1], n[2]};
 }
 
-glm::dmat3 TextHeader::matrix(const std::string& name) const {
-  const auto n = numbers(name, 9);
-  return {n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8]};
+std::vector<std::int64_t> TextHeader::lengths(const std::string& name, std::size_t count) const {
+  std::vector<std::int64_t> all;
+  for (const double length : numbers(name, count)) {
+    if (!isWhole(length)) reject(name);
+    all.push_back(std::llround(std::clamp(length, -1e18, 1e18)));
+  }
+  return all;
 }
 
-Int3 TextHeader::size(const std::string& name) const {
-  const glm::dvec3 sides = glm::clamp(vector(name), -1e18, 1e18);
-  if (sides != glm::floor(sides)) reject(name);
-  return checkedSize(std::llround(sides.x), std::llround(sides.y), std::llround(sides.z), path_);
-}
-
-SampleType TextHeader::type(const std::string& name,
+StoredType TextHeader::type(const std::string& name,
                             std::span<const std::string_view> spellings) const {
   const std::string given = lowerCase(text(name));
   for (std::size_t i = 0; i < spellings.size(); ++i) {
-    if (isAmong(given, lowerCase(spellings[i]))) return kSampleTypes.at(i);
+    if (isAmong(given, lowerCase(spellings[i])))
+      return storedTypeNamed(kStoredTypeNames.at(i)).value();
   }
   reject(name);
-}
-
-void TextHeader::dropAxis(const std::string& name, std::size_t index) {
-  if (!has(name)) return;
-  std::vector<std::string_view> words = split(text(name), " \t");
-  std::erase(words, "");
-  if (index >= words.size()) reject(name);
-  words.erase(words.begin() + static_cast<std::ptrdiff_t>(index));
-  fields_[name] = fmt::format("{}", fmt::join(words, " "));
-}
-
-void TextHeader::dropWord(const std::string& name, std::string_view word) {
-  if (const std::size_t at = this->word(name).find(word); at != std::string::npos)
-    fields_[name] = std::string(trim(fields_[name].erase(at, word.size())));
 }
 
 void TextHeader::reject(const std::string& name) const {
@@ -157,26 +100,15 @@ void TextHeader::reject(const std::string& name) const {
                   fmt::format("cannot read a volume with {} '{}'", name, printable(text(name))));
 }
 
-std::shared_ptr<VolumeReader> openUncompressed(VolumeHeader header, std::uint64_t start,
-                                               std::int64_t skip, std::endian order) {
-  auto file = std::make_shared<InputFile>(header.files.back());
-  const std::uint64_t offset =
-      skip == -1 ? file->size() - std::min(file->size(), header.bytes()) : start + skip;
-  return makePackedReader(std::move(header), std::move(file), offset, order);
-}
-
-std::unique_ptr<VolumeWriter> makeTextHeaderWriter(const Path& path, bool detached,
-                                                   HeaderFormatter format, OutputFiles& files,
-                                                   LayerOrder layerOrder) {
-  return std::make_unique<TextHeaderWriter>(path, detached, format, files, layerOrder);
-}
-
 std::optional<double> millimetresIn(std::string_view unit) {
-  // ImageJ writes the micro sign as an escape.
-  constexpr std::array<std::pair<std::string_view, double>, 6> kUnits{{
+  // ImageJ writes the micro sign as an escape, and Windows programs in Latin-1.
+  constexpr std::array<std::pair<std::string_view, double>, 7> kUnits{{
+      {"angstrom,angstroms", 1e-7},
       {"nm,nanometer,nanometers", 1e-6},
-      {"um,micron,microns,micrometer,micrometers,\u00B5m,\u03BCm,\\u00b5m", 1e-3},
-      {"mm,millimeter,millimeters", 1},
+      {"um,micron,microns,micrometer,micrometers,micrometre,micrometres,\xB5m,\u00B5m,\u03BCm,"
+       "\\u00b5m",
+       1e-3},
+      {"mm,millimeter,millimeters,millimetre,millimetres", 1},
       {"cm,centimeter,centimeters", 10},
       {"inch,inches", 25.4},
       {"m,meter,meters", 1e3},

@@ -69,6 +69,7 @@ struct OutputFormat {
   std::string_view title;
   std::string_view suffix;
   std::unique_ptr<VolumeWriter> (*makeWriter)(const Path& path, OutputFiles& files);
+  bool onlyLabels = false;
 };
 
 }  // namespace vxs

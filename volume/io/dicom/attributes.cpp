@@ -25,21 +25,6 @@ constexpr char kEscape = '\x1B';
 
 bool isPlainAscii(char byte) { return static_cast<unsigned char>(byte) < 0x80 && byte != kEscape; }
 
-std::optional<DcmTagKey> keyOf(DcmItem& item, const PrivateTag& tag) {
-  constexpr Uint16 kFirstBlock = 0x10;
-  constexpr Uint16 kEndOfUsualBlocks = 0x18;
-  const auto keyIn = [&](Uint16 block) {
-    return DcmTagKey(tag.group, static_cast<Uint16>(block << 8 | tag.element));
-  };
-  for (Uint16 block = kFirstBlock; block < kEndOfUsualBlocks; ++block) {
-    if (lowerCase(text(item, DcmTagKey(tag.group, block))) == lowerCase(tag.creator))
-      return keyIn(block);
-  }
-  if (item.tagExistsWithValue({tag.group, kFirstBlock}) || !isMadeBy(item, tag.vendor))
-    return std::nullopt;
-  return keyIn(kFirstBlock);
-}
-
 template <typename Number>
 std::string numbersIn(std::string_view bytes) {
   std::vector<Number> values(bytes.size() / sizeof(Number));
@@ -127,6 +112,26 @@ std::vector<double> numbers(DcmItem& item, const DcmTagKey& tag, std::size_t cou
   return values;
 }
 
+std::vector<double> allNumbers(DcmItem& item, const DcmTagKey& tag) {
+  DcmElement* element = nullptr;
+  if (item.findAndGetElement(tag, element).bad()) return {};
+  // DCMTK's own joining of a string's values takes quadratic time.
+  char* stored = nullptr;
+  const bool isString = element->isaString() && element->getLengthField() <= limits::kTextBytes &&
+                        element->getString(stored).good() && stored != nullptr;
+  const std::string all = isString ? stored : text(item, tag);
+  std::vector<double> values;
+  for (const std::string_view part : split(all, "\\")) {
+    if (part.empty()) continue;
+    const auto value = parseDecimal(part);
+    if (!value)
+      throw Error(fmt::format("its {} holds '{:.30}', which is not a number", nameOf(tag),
+                              printable(part)));
+    values.push_back(*value);
+  }
+  return values;
+}
+
 std::vector<double> checkedNumbers(DcmItem& item, const DcmTagKey& tag, std::size_t count) {
   std::vector<double> values = numbers(item, tag, count);
   if (const std::string stored = text(item, tag);
@@ -139,6 +144,21 @@ std::vector<double> checkedNumbers(DcmItem& item, const DcmTagKey& tag, std::siz
 
 std::string nameOf(const DcmTagKey& tag) {
   return fmt::format("{} {}", DcmTag(tag).getTagName(), tag.toString().c_str());
+}
+
+std::optional<DcmTagKey> keyOf(DcmItem& item, const PrivateTag& tag) {
+  constexpr Uint16 kFirstBlock = 0x10;
+  constexpr Uint16 kEndOfUsualBlocks = 0x18;
+  const auto keyIn = [&](Uint16 block) {
+    return DcmTagKey(tag.group, static_cast<Uint16>(block << 8 | tag.element));
+  };
+  for (Uint16 block = kFirstBlock; block < kEndOfUsualBlocks; ++block) {
+    if (lowerCase(text(item, DcmTagKey(tag.group, block))) == lowerCase(tag.creator))
+      return keyIn(block);
+  }
+  if (item.tagExistsWithValue({tag.group, kFirstBlock}) || !isMadeBy(item, tag.vendor))
+    return std::nullopt;
+  return keyIn(kFirstBlock);
 }
 
 std::string text(DcmItem& item, const PrivateTag& tag) {
@@ -157,6 +177,7 @@ std::string text(DcmItem& item, const PrivateTag& tag) {
   const std::string_view bytes(reinterpret_cast<const char*>(start), element->getLengthField());
   if (tag.type == EVR_FL) return numbersIn<float>(bytes);
   if (tag.type == EVR_FD) return numbersIn<double>(bytes);
+  if (tag.type == EVR_US) return numbersIn<std::uint16_t>(bytes);
   if (tag.type == EVR_SS) return numbersIn<std::int16_t>(bytes);
   return std::string(trim(bytes.substr(0, bytes.find('\0'))));
 }

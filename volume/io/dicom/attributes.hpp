@@ -30,6 +30,9 @@ int integer(DcmItem& item, const DcmTagKey& tag, int absent);
 /// cannot be read.
 std::vector<double> checkedNumbers(DcmItem& item, const DcmTagKey& tag, std::size_t count);
 
+/// All numbers of an attribute of any length. Throws an `Error` if one cannot be read.
+std::vector<double> allNumbers(DcmItem& item, const DcmTagKey& tag);
+
 /// Returns a tag's keyword and number for messages, such as `PatientWeight (0010,1030)`.
 std::string nameOf(const DcmTagKey& tag);
 
@@ -42,10 +45,12 @@ struct PrivateTag {
   DcmEVR type = EVR_DS;  ///< The VR to assume if the file does not state one.
 };
 
-/// Returns a private attribute as text, or empty if it is absent. If an anonymizer has removed the
-/// private creator, the first private block is used, provided that the vendor matches.
+/// Finds a private attribute's block. If an anonymizer has removed the private creator, the first
+/// private block is used, provided that the vendor matches.
+std::optional<DcmTagKey> keyOf(DcmItem& item, const PrivateTag& tag);
+/// Returns a private attribute as text, or empty if it is absent.
 std::string text(DcmItem& item, const PrivateTag& tag);
-/// Whether the Manufacturer attribute names `vendor`: `siemens`, `philips` or `ge`.
+/// Whether the Manufacturer attribute names `vendor`, such as `siemens` or `ge`.
 bool isMadeBy(DcmItem& item, std::string_view vendor);
 
 /// Returns the error message for a file that DCMTK could not parse.

@@ -15,8 +15,10 @@ namespace {
 constexpr PrivateTag kGeComponent{"ge", "GEMS_PARM_01", 0x0043, 0x2F, EVR_SS};
 constexpr std::array kBValues{PrivateTag{"siemens", "SIEMENS MR HEADER", 0x0019, 0x0C, EVR_IS},
                               PrivateTag{"philips", "Philips Imaging DD 001", 0x2001, 0x03, EVR_FL},
-                              PrivateTag{"ge", "GEMS_PARM_01", 0x0043, 0x39, EVR_IS}};
-constexpr PrivateTag kSiemensGradient{"siemens", "SIEMENS MR HEADER", 0x0019, 0x0E, EVR_FD};
+                              PrivateTag{"ge", "GEMS_PARM_01", 0x0043, 0x39, EVR_IS},
+                              PrivateTag{"uih", "Image Private Header", 0x0065, 0x09, EVR_FD}};
+constexpr std::array kGradients{PrivateTag{"siemens", "SIEMENS MR HEADER", 0x0019, 0x0E, EVR_FD},
+                                PrivateTag{"uih", "Image Private Header", 0x0065, 0x37, EVR_FD}};
 /// Private tags for the diffusion gradient's x component. The next two elements hold y and z.
 constexpr std::array kGradientsInParts{
     PrivateTag{"philips", "Philips MR Imaging DD 001", 0x2005, 0xB0, EVR_FL},
@@ -97,7 +99,9 @@ glm::dvec3 gradientOf(DcmItem& data, DcmItem& diffusion) {
   const auto own = itemsOf(diffusion, DCM_DiffusionGradientDirectionSequence);
   std::vector<double> found =
       numbers(own.empty() ? diffusion : *own.front(), DCM_DiffusionGradientOrientation, 3);
-  if (found.empty()) found = privateNumbers(data, kSiemensGradient);
+  for (const PrivateTag& tag : kGradients) {
+    if (found.empty()) found = privateNumbers(data, tag);
+  }
   for (PrivateTag tag : kGradientsInParts) {
     for (int axis = 0; axis < 3 && found.size() < 3; ++axis, ++tag.element)
       std::ranges::copy(privateNumbers(data, tag), std::back_inserter(found));

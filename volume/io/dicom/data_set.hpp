@@ -39,17 +39,17 @@ class Item {
   DcmItem* item_;
 };
 
-/// Serialises a `DcmFileFormat` or a `DcmDataset` in explicit little endian. If that fails, it
+/// Serialises a `DcmFileFormat` or a `DcmDataset`. If that fails, it
 /// throws an `Error` that starts with `failure`.
-std::string serialised(auto& object, E_GrpLenEncoding groupLengths, const std::string& failure) {
+std::string serialised(auto& object, E_GrpLenEncoding groupLengths, const std::string& failure,
+                       E_TransferSyntax syntax = EXS_LittleEndianExplicit) {
   std::vector<char> buffer(std::size_t{1} << 16);
   DcmOutputBufferStream stream(buffer.data(), std::ssize(buffer));
   std::string bytes;
   OFCondition status = EC_StreamNotifyClient;
   object.transferInit();
   while (status == EC_StreamNotifyClient) {
-    status =
-        object.write(stream, EXS_LittleEndianExplicit, EET_ExplicitLength, nullptr, groupLengths);
+    status = object.write(stream, syntax, EET_ExplicitLength, nullptr, groupLengths);
     void* written = nullptr;
     offile_off_t length = 0;
     stream.flushBuffer(written, length);

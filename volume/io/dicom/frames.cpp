@@ -9,8 +9,12 @@
 #include <glm/geometric.hpp>
 
 #include "volume/core/text.hpp"
+#include "volume/io/common/array_axes.hpp"
 #include "volume/io/common/notes.hpp"
 #include "volume/io/dicom/attributes.hpp"
+#include "volume/io/dicom/bare_frames.hpp"
+#include "volume/io/dicom/mosaic.hpp"
+#include "volume/io/dicom/parsing.hpp"
 #include "volume/io/dicom/pet_attributes.hpp"
 #include "volume/io/dicom/value_mapping.hpp"
 #include "volume/io/files/limits.hpp"
@@ -29,7 +33,8 @@ PixelFormat pixelFormat(DcmFileFormat& file) {
   }
   // DCMTK would treat an unknown transfer syntax as uncompressed, so reject it here.
   const std::string syntax = text(*file.getMetaInfo(), DCM_TransferSyntaxUID);
-  if (!syntax.empty() && DcmXfer(syntax.c_str()).getXfer() == EXS_Unknown) {
+  if (!syntax.empty() && !isHighThroughput(syntax) &&
+      DcmXfer(syntax.c_str()).getXfer() == EXS_Unknown) {
     throw Error(fmt::format("its transfer syntax {} cannot be decoded", printable(syntax)));
   }
   if (const DcmXfer stored(data.getOriginalXfer());
@@ -77,18 +82,29 @@ void readPlacement(const Frame& frame, Image& image) {
     image.statedDistance = distance;
   if (const auto location = numbers(measures, DCM_SliceLocation, 1); !location.empty())
     image.sliceLocation = location[0];
-  const auto position =
-      checkedNumbers(frame.group(DCM_PlanePositionSequence), DCM_ImagePositionPatient, 3);
+  // Nuclear medicine keeps the place of a reconstruction with its first detector.
+  const auto holderOf = [&](const DcmTagKey& group, const DcmTagKey& tag) -> DcmItem& {
+    DcmItem& own = frame.group(group);
+    const auto detectors = own.tagExistsWithValue(tag)
+                               ? std::vector<DcmItem*>()
+                               : itemsOf(own, DCM_DetectorInformationSequence);
+    return detectors.empty() ? own : *detectors.front();
+  };
+  const auto position = checkedNumbers(
+      holderOf(DCM_PlanePositionSequence, DCM_ImagePositionPatient), DCM_ImagePositionPatient, 3);
   const auto cosines =
-      checkedNumbers(frame.group(DCM_PlaneOrientationSequence), DCM_ImageOrientationPatient, 6);
-  if (position.empty() || cosines.empty()) return;
+      checkedNumbers(holderOf(DCM_PlaneOrientationSequence, DCM_ImageOrientationPatient),
+                     DCM_ImageOrientationPatient, 6);
+  if (cosines.empty()) return;
   const glm::dvec3 across(cosines[0], cosines[1], cosines[2]);
   const glm::dvec3 down(cosines[3], cosines[4], cosines[5]);
   if (glm::length(glm::cross(across, down)) < 0.5) return;
+  // Each tile of United Imaging's mosaics has a position of its own.
+  if (position.empty() && !isMosaic(frame.group(DCM_PlanePositionSequence))) return;
   if (std::abs(glm::dot(glm::normalize(across), glm::normalize(down))) > kDirectionCosineTolerance)
     throw Error("its rows and columns are not at right angles");
-  image.placed = image.located = true;
-  image.position = {position[0], position[1], position[2]};
+  image.placed = image.located = !position.empty();
+  if (image.placed) image.position = {position[0], position[1], position[2]};
   image.across = glm::normalize(across);
   image.down = glm::normalize(down);
 }
@@ -147,12 +163,11 @@ std::vector<Frame> framesOf(DcmItem& data) {
     throw Error(fmt::format("its number of frames is given as {}, but it describes {}", stated,
                             std::max<std::size_t>(own.size(), 1)));
   }
-  if (count > 1 && own.size() < count) {
-    const std::string reason =
-        fmt::format("a multi-frame image of {} frames that does not say where each lies", count);
-    if (own.empty()) throw NotASlice(reason);
-    throw Error(reason);
-  }
+  if (count > 1 && own.size() < count && (!own.empty() || isSegmentation(data)))
+    throw Error(
+        fmt::format("a multi-frame image of {} frames that does not say where each lies", count));
+  if (own.empty() && count > kMaxSide)
+    throw Error(fmt::format("it has {} frames; the limit is {}", count, kMaxSide));
 
   own.resize(count);
   DcmItem* shared = nullptr;
@@ -199,7 +214,9 @@ std::vector<Image> describeFrames(const Path& path, DcmFileFormat& file) {
     ++image.frame;
   }
   requirePixels(slices, file);
-  return slices;
+  if (frames.front().groups()[0] != nullptr) return slices;
+  if (slices.size() > 1) placeBareFrames(data, slices);
+  return slices.size() == 1 && isMosaic(data) ? tilesOf(data, slices.front()) : slices;
 }
 
 bool isSegmentation(DcmItem& data) {

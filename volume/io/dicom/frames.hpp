@@ -29,14 +29,14 @@ class Frame {
   std::array<DcmItem*, 2> groups_;
 };
 
-/// Lists a file's frames. Throws an `Error` if there are several without per-frame groups.
+/// Lists a file's frames. Throws an `Error` if only some have per-frame groups.
 std::vector<Frame> framesOf(DcmItem& data);
 
 /// Sets what tells the volumes of a series apart: `repetition`, `contrast` and `dimensionIndices`.
 void readContrast(DcmItem& data, const Frame& frame, Image& image);
 
-/// Returns a slice header for each frame. Throws an `Error` if the frames cannot be slices, and a
-/// `FileError` if the file is too short for their pixels.
+/// Returns a slice header for each frame, or for each tile of a mosaic. Throws an `Error` if the
+/// frames cannot be slices, and a `FileError` if the file is too short for their pixels.
 std::vector<Image> describeFrames(const Path& path, DcmFileFormat& file);
 
 bool isSegmentation(DcmItem& data);

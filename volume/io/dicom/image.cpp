@@ -26,12 +26,6 @@ bool endsInPreamble(const Path& file, std::string_view head) {
 /// Returns the reason why a file with pixel data is not a slice of a scan, or nothing if it is.
 std::optional<std::string> otherKindOf(DcmItem& data) {
   if (isSegmentation(data)) return "a DICOM SEG, which holds labels for another scan";
-  const std::string type = text(data, DCM_ImageType);
-  if (type.find("MOSAIC") != std::string::npos || type.find("VFRAME") != std::string::npos) {
-    return fmt::format(
-        "a {} mosaic of many slices in one picture; convert it first, such as with dcm2niix",
-        type.find("MOSAIC") != std::string::npos ? "Siemens" : "United Imaging");
-  }
 
   if (integer(data, DCM_BitsAllocated, 0) == 1) return "a 1-bit picture, not a greyscale slice";
   return std::nullopt;
@@ -69,6 +63,9 @@ FileContents readHeader(const Path& file) {
     if (kind == UID_MediaStorageDirectoryStorage) return {};
     if (data.isEmpty() || dcmIsImageStorageSOPClassUID(kind.c_str()))
       return Unusable{file, parseErrorMessage(EC_TagNotFound), true, series};
+    if (kind == UID_RTStructureSetStorage)
+      return Unusable{file, "a DICOM RT structure set, which holds labels for another scan", false,
+                      series};
     return Unusable{
         file, fmt::format("a DICOM {} with no image in it", dcmFindNameOfUID(kind.c_str(), "file")),
         false, series};

@@ -20,6 +20,12 @@ struct PixelFormat {
   bool plain = false;       ///< Whether the pixels are uncompressed and little-endian.
 };
 
+/// Where a slice lies in a mosaic: one picture with all the slices of a volume as tiles.
+struct Tile {
+  Int3 corner;
+  Int3 mosaicSize;
+};
+
 /// The sort key for slices that share a position, most reliable part first: image component, echo
 /// number, echo time, time point, acquisition, trigger time, and acquisition date and time.
 using Repetition = std::array<double, 7>;
@@ -40,7 +46,7 @@ struct LookUpTable {
   friend bool operator==(const LookUpTable&, const LookUpTable&) = default;
 };
 
-/// The header of one greyscale slice: a file, or a frame of an enhanced one.
+/// The header of one greyscale slice: a file, a frame of a multi-frame file, or a tile of a mosaic.
 struct Image {
   Path file;
   int frame = 0;
@@ -65,6 +71,9 @@ struct Image {
   int slicesInVolume = 0;             ///< A PET's NumberOfSlices attribute, or 0.
   PetAttributes pet;
   PixelFormat format;
+  std::optional<Tile> tile;
+  /// Whether its file is a stack of frames with no positions, which no other file can extend.
+  bool standsAlone = false;
   ValueScale rescale;
   std::shared_ptr<const LookUpTable> table;  ///< If the table is set, it replaces `rescale`.
   std::optional<ValueRange> padding;         ///< See `VolumeHeader::padding`.
@@ -113,5 +122,12 @@ using FileContents = std::variant<std::monostate, std::vector<Image>, Unusable>;
 
 /// Reads everything before the pixels. Thread-safe.
 FileContents readHeader(const Path& file);
+
+/// Forgets where a slice lies, so that it is stacked like one that never had a position.
+inline void unplace(Image& image) {
+  const Image fresh;
+  std::tie(image.placed, image.located, image.position, image.across, image.down) =
+      std::tie(fresh.placed, fresh.located, fresh.position, fresh.across, fresh.down);
+}
 
 }  // namespace vxs::dicom

@@ -52,8 +52,11 @@ std::shared_ptr<const Origin> readOrigin(std::span<const Image> slices) {
   copyMissing(data, *origin->attributes);
   flatten(framesOf(data).at(first.frame), *origin->attributes);
   origin->attributes->loadAllDataIntoMemory();
+  origin->attributes->putAndInsertUint16(DCM_Columns, static_cast<Uint16>(first.format.columns));
+  origin->attributes->putAndInsertUint16(DCM_Rows, static_cast<Uint16>(first.format.rows));
   for (const Image& slice : slices) {
-    origin->images.push_back({slice.classUid, slice.instanceUid,
+    // No other DICOM object can refer to one tile of a mosaic.
+    origin->images.push_back({slice.classUid, slice.tile ? "" : slice.instanceUid,
                               slice.frameCount > 1 ? slice.frame + 1 : 0, slice.position,
                               slice.pet});
     if (slice.hasBurntInText) origin->attributes->putAndInsertString(DCM_BurnedInAnnotation, "YES");

@@ -4,6 +4,7 @@
 #include <dcmtk/dcmdata/dcistrmf.h>
 #include <fmt/core.h>
 
+#include <dcmtk/dcmdata/dcmetinf.h>
 #include "volume/io/dicom/attributes.hpp"
 #include "volume/io/files/limits.hpp"
 
@@ -34,6 +35,19 @@ class DepthLimitedStream final : public Stream {
   mutable bool tooDeep_ = false;
 };
 
+/// Parses the data set in `syntax`, whatever the file's meta information says.
+OFCondition parseAs(E_TransferSyntax syntax, const Path& path, DcmFileFormat& file,
+                    const DcmTagKey& end) {
+  DepthLimitedStream<DcmInputFileStream> stream(path.c_str());
+  file.clear();
+  file.transferInit();
+  OFCondition status = file.getMetaInfo()->read(stream);
+  if (status.good())
+    status = file.getDataset()->readUntilTag(stream, syntax, EGL_noChange, DCM_MaxReadLength, end);
+  file.transferEnd();
+  return stream.status().bad() ? stream.status() : status;
+}
+
 }  // namespace
 
 OFCondition parseFile(const Path& path, DcmFileFormat& file, const DcmTagKey& end) {
@@ -44,6 +58,10 @@ OFCondition parseFile(const Path& path, DcmFileFormat& file, const DcmTagKey& en
   const OFCondition status =
       file.readUntilTag(stream, EXS_Unknown, EGL_noChange, DCM_MaxReadLength, end);
   file.transferEnd();
+  if (const std::string syntax = text(*file.getMetaInfo(), DCM_TransferSyntaxUID);
+      isHighThroughput(syntax))
+    return parseAs(syntax.ends_with("203") ? EXS_JPEG2000 : EXS_JPEG2000LosslessOnly, path, file,
+                   end);
   return stream.status().bad() ? stream.status() : status;
 }
 

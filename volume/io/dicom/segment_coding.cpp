@@ -1,8 +1,10 @@
 #include <dcmtk/dcmdata/dcdeftag.h>
+#include <dcmtk/dcmdata/dcvrcs.h>
 
 #include "volume/io/dicom/attributes.hpp"
 #include "volume/io/dicom/data_set.hpp"
 #include "volume/io/dicom/segmentation.hpp"
+#include "volume/model/segment_terms.hpp"
 
 namespace vxs::dicom {
 namespace {
@@ -76,6 +78,35 @@ void writeCoding(const SegmentCoding& coding, bool edited, const Item& segment) 
     segment.set(DCM_SegmentAlgorithmType, "SEMIAUTOMATIC");
     segment.set(DCM_SegmentAlgorithmName, "Voxelsmith");
   }
+}
+
+SegmentCoding readObservation(DcmItem& observation) {
+  SegmentCoding coding;
+  readConcept(observation, DCM_SegmentedPropertyCategoryCodeSequence, coding);
+  readConcept(observation, DCM_RTROIIdentificationCodeSequence, coding);
+  if (auto type = coding.concepts.extract(keywordOf(DCM_RTROIIdentificationCodeSequence)))
+    coding.concepts[kTypeKey] = type.mapped();
+  if (const std::string kind = text(observation, DCM_RTROIInterpretedType);
+      !kind.empty() && DcmCodeString::checkStringValue(kind.c_str(), "1").good())
+    coding.texts[keywordOf(DCM_RTROIInterpretedType)] = kind;
+  return coding;
+}
+
+void writeObservation(const SegmentCoding& coding, const Item& observation) {
+  for (const auto& [key, sequence] :
+       {std::pair{kCategoryKey, DCM_SegmentedPropertyCategoryCodeSequence},
+        {kTypeKey, DCM_RTROIIdentificationCodeSequence}}) {
+    if (const auto found = coding.concepts.find(key); found != coding.concepts.end())
+      observation.appendCode(sequence, found->second.scheme, found->second.value,
+                             found->second.meaning);
+  }
+  const auto kind = coding.texts.find(keywordOf(DCM_RTROIInterpretedType));
+  const bool isAnatomy =
+      coding.concepts.contains(kCategoryKey) &&
+      coding.concepts.at(kCategoryKey).value == segmentCategories().front().value;
+  observation.set(DCM_RTROIInterpretedType,
+                  kind != coding.texts.end() ? kind->second : (isAnatomy ? "ORGAN" : ""));
+  observation.set(DCM_ROIInterpreter, "");
 }
 
 }  // namespace vxs::dicom

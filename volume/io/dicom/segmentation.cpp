@@ -135,11 +135,8 @@ FileLabelStyles readSegments(DcmItem& data) {
 
   for (DcmItem* segment : itemsOf(data, DCM_SegmentSequence)) {
     const int segmentNumber = integer(*segment, DCM_SegmentNumber, 0);
-    const std::string description = text(*segment, DCM_SegmentDescription);
     const std::int64_t label =
-        description.starts_with(kLabelNumberPrefix)
-            ? parseInteger(description.substr(kLabelNumberPrefix.size())).value_or(segmentNumber)
-            : segmentNumber;
+        labelNumberIn(text(*segment, DCM_SegmentDescription)).value_or(segmentNumber);
     if (segmentNumber < 1 || label < 1 || label > UINT32_MAX)
       continue;  // a label map describes its background too
     LabelStyle& style = styles[segmentNumber];

@@ -7,6 +7,7 @@
 
 #include "volume/io/common/folder.hpp"
 #include "volume/io/dicom/lost_slices.hpp"
+#include "volume/io/dicom/mosaic.hpp"
 #include "volume/io/dicom/origin.hpp"
 #include "volume/io/dicom/pixels.hpp"
 #include "volume/io/dicom/stacks.hpp"
@@ -51,6 +52,9 @@ class StackReader final : public VolumeReader {
       kept_.emplace(wanted.front().file);
     tbb::parallel_for(std::size_t{1}, starts.size(), [&](std::size_t run) {
       const std::size_t first = starts[run - 1];
+      if (wanted[first].tile)
+        return readTiles(wanted.subspan(first, starts[run] - first),
+                         out.subspan(bytes * first, bytes * (starts[run] - first)));
       if (readFromEnd(wanted[first], out.subspan(bytes * first, bytes))) return;
       std::optional<PixelFile> own;
       PixelFile& file = oneFile ? *kept_ : own.emplace(wanted[first].file);
@@ -176,7 +180,12 @@ FoundSeries findSeries(const std::vector<Path>& files, Progress& progress,
 VolumeReaders stackIgnoringContrast(const std::set<Path>& files) {
   Contents contents;
   for (const Path& file : files) contents.add(file, readHeaderIfOpenable(file), nullptr);
-  for (Image& image : contents.images) image.contrast = {};
+  std::erase_if(contents.images,
+                [](const Image& image) { return image.tile && image.tile->corner != Int3{}; });
+  for (Image& image : contents.images) {
+    if (image.tile) image = mosaicOf(image);
+    image.contrast = {};
+  }
   return seriesIn(std::move(contents), nullptr).volumes;
 }
 

@@ -16,8 +16,8 @@ struct FoundSeries {
 FoundSeries findSeries(const std::vector<Path>& files, Progress& progress,
                        const PartialResultsCallback& soFar, const Image* like = nullptr);
 
-/// The volumes that `files` form if b-values, echo times and the like do not separate them, as in
-/// workspaces of format 1.
+/// The volumes that `files` form if b-values, echo times and the like do not separate them, and
+/// mosaics are not cut up, as in workspaces of format 1.
 VolumeReaders stackIgnoringContrast(const std::set<Path>& files);
 
 /// The volumes of the series that `file` belongs to, from the files beside it. A DICOMDIR gives

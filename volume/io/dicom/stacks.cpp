@@ -139,10 +139,8 @@ std::vector<FoundStack> volumesOf(Stack slices) {
     notices.emplace_back(
         "All slices have the same position, so they were stacked as if they had none.");
     for (Image& image : slices) {
-      image.placed = image.located = false;
+      unplace(image);
       image.readDifferentlyInV01 = true;
-      std::tie(image.position, image.across, image.down) =
-          std::tuple(glm::dvec3(0), glm::dvec3(1, 0, 0), glm::dvec3(0, 1, 0));
     }
   }
   if (!slices.front().placed && locationsDiffer(slices)) locateBySliceLocation(slices);
@@ -191,7 +189,8 @@ bool mayShareAStack(const Image& a, const Image& b) {
   };
   const glm::dvec2 spacingRatio =
       a.pixelSpacing.value_or(glm::dvec2(1)) / b.pixelSpacing.value_or(glm::dvec2(1));
-  return key(a) == key(b) && glm::distance(a.across, b.across) < kRounding &&
+  return key(a) == key(b) && (!(a.standsAlone || b.standsAlone) || a.file == b.file) &&
+         glm::distance(a.across, b.across) < kRounding &&
          glm::distance(a.down, b.down) < kRounding &&
          glm::distance(spacingRatio, glm::dvec2(1)) < kRounding;
 }

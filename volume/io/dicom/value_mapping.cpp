@@ -113,6 +113,7 @@ std::optional<ValueRange> paddingOf(DcmItem& data, const PixelFormat& format) {
 
 std::string unitOfRescale(DcmItem& data, const std::string& rescaleType) {
   if (text(data, DCM_Modality) == "CT" && (rescaleType.empty() || rescaleType == "HU")) return "HU";
+  if (text(data, DCM_DoseUnits) == "GY") return "Gy";
   const std::string units = printable(text(data, DCM_Units));
   return units == "BQML" || rescaleType == "BQML" ? "Bq/ml" : units;
 }

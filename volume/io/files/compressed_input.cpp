@@ -109,4 +109,9 @@ std::unique_ptr<ByteSource> openCompressed(const Path& path, std::uint64_t offse
   return std::make_unique<CompressedInput>(path, offset);
 }
 
+std::unique_ptr<ByteSource> openInflating(const Path& path) {
+  auto file = std::make_unique<InputFile>(path);
+  return file->head(3) == "\x1F\x8B\x08" ? openCompressed(path) : std::move(file);
+}
+
 }  // namespace vxs

@@ -154,8 +154,11 @@ struct DeflatedBatch {
   std::size_t length = 0;
 };
 
-DeflatedBatch deflateBatch(std::span<const std::byte> bytes) {
-  DeflatedBatch batch{{}, libdeflate_crc32(0, bytes.data(), bytes.size()), bytes.size()};
+DeflatedBatch deflateBatch(std::span<const std::byte> bytes, bool isGzip) {
+  DeflatedBatch batch{{},
+                      isGzip ? libdeflate_crc32(0, bytes.data(), bytes.size())
+                             : libdeflate_adler32(1, bytes.data(), bytes.size()),
+                      bytes.size()};
   thread_local DeflateBlockEncoder maker;
   for (std::size_t first = 0; first < bytes.size(); first += kChunkBytes)
     maker.append(bytes.subspan(first, std::min(kChunkBytes, bytes.size() - first)), batch.deflated);
@@ -164,9 +167,10 @@ DeflatedBatch deflateBatch(std::span<const std::byte> bytes) {
 
 }  // namespace
 
-GzipOutput::GzipOutput(ByteSink& file) : file_(file) {
+GzipOutput::GzipOutput(ByteSink& file, Wrapper wrapper)
+    : file_(file), isGzip_(wrapper == Wrapper::Gzip), checksum_(isGzip_ ? 0 : 1) {
   constexpr std::array<std::uint8_t, 10> kHeader{0x1F, 0x8B, Z_DEFLATED, 0, 0, 0, 0, 0, 0, 3};
-  file_.write(std::as_bytes(std::span(kHeader)));
+  isGzip_ ? file_.write(std::as_bytes(std::span(kHeader))) : file_.writeText("\x78\x01");
 }
 
 void GzipOutput::write(std::span<const std::byte> bytes) {
@@ -189,17 +193,18 @@ void GzipOutput::compress(std::span<const std::byte> bytes, std::span<const std:
     bytes = bytes.subspan(batch.size());
     return batch;
   };
+  const auto deflate = [this](Bytes batch) { return deflateBatch(batch, isGzip_); };
   const auto store = [&](const DeflatedBatch& batch) {
     file_.write(std::as_bytes(std::span(batch.deflated)));
-    checksum_ = static_cast<std::uint32_t>(
-        crc32_combine(checksum_, batch.checksum, static_cast<z_off_t>(batch.length)));
+    checksum_ = static_cast<std::uint32_t>((isGzip_ ? crc32_combine : adler32_combine)(
+        checksum_, batch.checksum, static_cast<z_off_t>(batch.length)));
     length_ += batch.length;
   };
   // While one core writes, the others go on compressing.
   using Mode = tbb::filter_mode;
   tbb::parallel_pipeline(4 * tbb::this_task_arena::max_concurrency(),
                          tbb::make_filter<void, Bytes>(Mode::serial_in_order, cut) &
-                             tbb::make_filter<Bytes, DeflatedBatch>(Mode::parallel, &deflateBatch) &
+                             tbb::make_filter<Bytes, DeflatedBatch>(Mode::parallel, deflate) &
                              tbb::make_filter<DeflatedBatch, void>(Mode::serial_in_order, store));
 }
 
@@ -207,8 +212,9 @@ void GzipOutput::finish() {
   compress(held_, {});
   constexpr std::array<std::uint8_t, 2> kEmptyLastBlock{3, 0};
   file_.write(std::as_bytes(std::span(kEmptyLastBlock)));
-  const std::array trailer{checksum_, static_cast<std::uint32_t>(length_)};  // modulo 2^32
-  file_.write(std::as_bytes(std::span(trailer)));
+  const std::array trailer{isGzip_ ? checksum_ : __builtin_bswap32(checksum_),
+                           static_cast<std::uint32_t>(length_)};  // modulo 2^32
+  file_.write(std::as_bytes(std::span(trailer).first(isGzip_ ? 2 : 1)));
 }
 
 }  // namespace vxs

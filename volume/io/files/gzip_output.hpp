@@ -9,7 +9,10 @@ namespace vxs {
 /// writes, and so not on the number of cores either.
 class GzipOutput final : public ByteSink {
  public:
-  explicit GzipOutput(ByteSink& file);
+  /// The header and the checksum that enclose the deflate stream.
+  enum class Wrapper { Gzip, Zlib };
+
+  explicit GzipOutput(ByteSink& file, Wrapper wrapper = Wrapper::Gzip);
 
   /// Compresses `bytes`. Writes of several megabytes are needed to keep all cores busy.
   void write(std::span<const std::byte> bytes) override;
@@ -23,7 +26,8 @@ class GzipOutput final : public ByteSink {
 
   ByteSink& file_;
   std::vector<std::byte> held_;  ///< The start of a chunk that is not yet whole.
-  std::uint32_t checksum_ = 0;
+  bool isGzip_;
+  std::uint32_t checksum_;
   std::uint64_t length_ = 0;
 };
 

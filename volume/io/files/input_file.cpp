@@ -20,17 +20,6 @@ bool hasSuffix(const Path& path, std::string_view suffix) {
   return lowerCase(path.filename().string()).ends_with(suffix);
 }
 
-std::string scanStemOf(const Path& path) {
-  std::string name = path.filename();
-  for (const std::string_view ending :
-       {".ome.zarr", ".zarr", ".nii.gz", ".nii", ".hdr", ".img", ".nrrd", ".nhdr", ".mha", ".mhd",
-        ".ome.tif", ".ome.tiff", ".tif", ".tiff", ".raw", ".dat", ".dcm", ".zip", ".vxs"}) {
-    if (hasSuffix(path, ending) && name.size() > ending.size())
-      return name.substr(0, name.size() - ending.size());
-  }
-  return name;
-}
-
 Path sidecarPathOf(const Path& path, std::string_view extension) {
   std::string upper(extension);
   for (char& letter : upper)

@@ -18,10 +18,6 @@ using Path = std::filesystem::path;
 std::string displayName(const Path& path);
 /// Whether the file's name ends in a lower-case `suffix`, in any case.
 bool hasSuffix(const Path& path, std::string_view suffix);
-/// The file's name without the ending of a scan format. Other endings stay, as the name of a DICOM
-/// file is often a UID full of dots.
-std::string scanStemOf(const Path& path);
-
 /// The file beside `path` with another `extension`, which is in upper case if only that exists.
 Path sidecarPathOf(const Path& path, std::string_view extension);
 
@@ -81,6 +77,9 @@ class InputFile final : public ByteSource {
 
 /// The inflated contents of the gzip or zlib data that starts at `offset` in a file.
 std::unique_ptr<ByteSource> openCompressed(const Path& path, std::uint64_t offset = 0);
+
+/// The contents of a file, inflated if it is compressed with gzip.
+std::unique_ptr<ByteSource> openInflating(const Path& path);
 
 /// Reads a whole text file. Throws if it is longer than `limits::kTextBytes`.
 std::string readTextFile(const Path& path);

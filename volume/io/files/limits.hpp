@@ -6,6 +6,8 @@
 namespace vxs::limits {
 
 inline constexpr std::int64_t kVoxels = 1'000'000'000'000;
+/// The slices of all volumes in one array.
+inline constexpr int kSlices = 2'000'000;
 /// The maximum position or spacing. The minimum spacing is its inverse.
 inline constexpr double kMillimetres = 1e12;
 inline constexpr std::size_t kTextBytes = 64'000'000;

@@ -34,6 +34,18 @@ void NewFile::write(std::span<const std::byte> bytes) {
   }
 }
 
+std::uint64_t NewFile::size() const {
+  const off_t end = lseek(descriptor_, 0, SEEK_CUR);
+  check(end >= 0);
+  return static_cast<std::uint64_t>(end);
+}
+
+void NewFile::rewriteStart(std::string_view bytes) {
+  check(lseek(descriptor_, 0, SEEK_SET) == 0);
+  writeText(bytes);
+  check(lseek(descriptor_, 0, SEEK_END) >= 0);
+}
+
 void NewFile::close(bool durable) {
   if (durable) check(fdatasync(descriptor_) == 0);
   check(::close(std::exchange(descriptor_, -1)) == 0);

@@ -23,6 +23,11 @@ class NewFile final : public ByteSink {
   ~NewFile() override;
 
   void write(std::span<const std::byte> bytes) override;
+  /// The number of bytes that have been written.
+  std::uint64_t size() const;
+  /// Replaces the file's first bytes, for a header that depends on what follows it.
+  void rewriteStart(std::string_view bytes);
+
   /// Closes the file, and reports deferred write errors. `durable` syncs it to disk first, which a
   /// file that will replace another needs, or a power cut could lose both.
   void close(bool durable);

@@ -26,7 +26,7 @@ bool isWithin(const Path& path, const Path& folder) {
 
 }  // namespace
 
-ByteSink& OutputFiles::create(const Path& destination) {
+NewFile& OutputFiles::create(const Path& destination) {
   std::error_code ignored;
   if (const fs::file_status old = fs::status(destination, ignored); fs::exists(old)) {
     if (!fs::is_regular_file(old)) throw FileError(destination, "cannot write: not a regular file");

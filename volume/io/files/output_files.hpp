@@ -17,7 +17,7 @@ class OutputFiles {
   // The `create` functions throw if `destination` cannot be written, would harm an input, or is
   // already an output. Call them before long work, so that a wrong path is found early.
 
-  ByteSink& create(const Path& destination);
+  NewFile& create(const Path& destination);
   const StagedFolder& createFolder(const Path& destination, StagedFolder::Filter isEarlierOutput);
   /// Stages a folder tree. A second request for the same destination shares the first one's tree.
   const StagedTree& createTree(const Path& destination, StagedTree::Kind kind);

@@ -43,7 +43,7 @@ class StagedFile final : public Staged {
   StagedFile(const Path& destination, const Path& stagingFolder);
   ~StagedFile() override;
 
-  ByteSink& contents() { return file_; }
+  NewFile& contents() { return file_; }
 
   void close() override;
   void install() override;

@@ -10,23 +10,21 @@
 
 #include "volume/core/text.hpp"
 #include "volume/io/common/notes.hpp"
-#include "volume/io/files/gzip_output.hpp"
+#include "volume/io/common/packed_array.hpp"
+#include "volume/io/common/text_header.hpp"
+#include "volume/io/nifti/nifti_writer.hpp"
 
 namespace vxs {
 namespace {
 
-/// NIfTI's datatype codes, in the order of `kSampleTypes`.
-constexpr std::array<short, kSampleTypes.size()> kTypeCodes{
-    DT_UINT8, DT_INT8, DT_UINT16, DT_INT16, DT_UINT32, DT_INT32, DT_FLOAT32, DT_FLOAT64};
+constexpr int kFirstCiftiIntent = 3000;
 
-SampleType typeOf(int code, const Path& path) {
+StoredType typeOf(int code, const Path& path) {
   const auto* const found = std::ranges::find(kTypeCodes, code);
-  if (found == kTypeCodes.end()) {
+  if (found == kTypeCodes.end())
     throw FileError(
-        path, fmt::format("its voxels are {}, not greyscale numbers of up to 32 bits or floats",
-                          nifti_datatype_string(code)));
-  }
-  return kSampleTypes.at(found - kTypeCodes.begin());
+        path, fmt::format("its voxels are {}, not greyscale numbers", nifti_datatype_string(code)));
+  return storedTypeNamed(kStoredTypeNames.at(found - kTypeCodes.begin())).value();
 }
 
 /// The steps along the three axes and the first voxel's position, in RAS and the file's unit.
@@ -53,7 +51,8 @@ bool areAlike(const glm::dvec3& a, const glm::dvec3& b) {
   return largestOf(glm::abs(a / b - 1.0)) < 1e-3;
 }
 
-/// Returns the sform, or the qform if the sform is absent or sheared. Sets the coordinate space.
+/// Returns the sform, or else the qform, which also wins over a sheared sform. Sets the coordinate
+/// space.
 template <typename Header>
 Affine affineOf(const Header& nifti, const glm::dvec3& pixdim, VolumeHeader& header) {
   const auto takeSpace = [&](int code) {
@@ -121,6 +120,26 @@ void readDescription(std::string_view text, VolumeHeader& header) {
   header.info.description = printable(trim(text));
 }
 
+bool isHeaderOfPair(const Path& path) {
+  return hasSuffix(path, ".hdr") || hasSuffix(path, ".hdr.gz");
+}
+
+/// The other file of a pair. Either of the two may be compressed.
+Path partnerOf(const Path& path, std::string_view extension) {
+  const Path plain =
+      sidecarPathOf(hasSuffix(path, ".gz") ? Path(path).replace_extension() : path, extension);
+  const Path compressed = Path(plain) += ".gz";
+  std::error_code ignored;
+  return !std::filesystem::exists(plain, ignored) && std::filesystem::exists(compressed, ignored)
+             ? compressed
+             : plain;
+}
+
+/// Goes by the name, as bare samples may start with any bytes.
+std::shared_ptr<ByteSource> openPairedData(const Path& path) {
+  return hasSuffix(path, ".gz") ? openInflating(path) : std::make_unique<InputFile>(path);
+}
+
 template <typename Header>
 VolumeReaders volumesIn(const std::shared_ptr<ByteSource>& source, std::endian order) {
   const Path& path = source->path();
@@ -129,138 +148,55 @@ VolumeReaders volumesIn(const std::shared_ptr<ByteSource>& source, std::endian o
   if (order != std::endian::native)
     swap_nifti_header(&nifti, sizeof(Header) == sizeof(nifti_1_header) ? 1 : 2);
   const auto offset = static_cast<double>(nifti.vox_offset);
-  if (nifti.magic[0] != 'n' && hasSuffix(path, ".hdr")) {
-    throw FileError(path,
-                    "an Analyze header, which does not tell left from right; convert it to NIfTI");
+  const bool isAnalyze = nifti.magic[0] != 'n' && isHeaderOfPair(path);
+  if (isAnalyze) {
+    // Analyze 7.5 has other things in these fields, and programs disagree on its orientation.
+    nifti.qform_code = nifti.sform_code = 0;
+    nifti.xyzt_units = 0;
+    std::ranges::copy("ni1", nifti.magic);
   }
   const bool paired = nifti.magic[1] == 'i';
   if (nifti.magic[0] != 'n' || (nifti.magic[1] != '+' && !paired) || nifti.dim[0] < 1 ||
       nifti.dim[0] > 7 || std::isnan(offset) || offset < 0 || offset >= 0x1p53) {
     throw FileError(path, "its NIfTI header is damaged");
   }
-  const auto side = [&](int axis) -> std::int64_t {
-    return axis <= nifti.dim[0] ? nifti.dim[axis] : 1;
-  };
-  if (side(5) > 1 || side(6) > 1 || side(7) > 1) {
-    throw FileError(path, "it holds a vector for each voxel, not a greyscale volume");
+  if (nifti.intent_code >= kFirstCiftiIntent && nifti.intent_code < kFirstCiftiIntent + 100 &&
+      !isAnalyze)
+    throw FileError(path, "a CIFTI file, which holds values on surfaces and not a volume");
+  ArrayAxes axes;
+  for (int axis = 0; axis < nifti.dim[0]; ++axis) {
+    const std::int64_t length = nifti.dim[axis + 1];
+    axes.push_back({static_cast<AxisRole>(std::min(axis, 4)),
+                    axis < 3 ? length : std::max<std::int64_t>(length, 1)});
   }
-  const int count = checkedSize(std::max<std::int64_t>(side(4), 1), 1, 1, path).x;
 
   VolumeHeader header;
   header.files = {path};
-  header.grid.size = checkedSize(side(1), side(2), side(3), path);
-  header.holdsInt64 = nifti.datatype == DT_INT64;
-  header.type = header.holdsInt64 ? SampleType::Float64 : typeOf(nifti.datatype, path);
+  header.grid.size = checkedSize(axes, path);
+  const StoredType stored = typeOf(nifti.datatype, path).inOrder(order);
   if (std::isnormal(nifti.scl_slope)) {
     header.rescale = {{nifti.scl_slope, std::isfinite(nifti.scl_inter) ? nifti.scl_inter : 0}};
   }
   const std::string_view description(nifti.descrip, strnlen(nifti.descrip, sizeof(nifti.descrip)));
   readGeometry(nifti, areJoinedNotes(description), header);
   readDescription(description, header);
+  if (isAnalyze)
+    header.info.notices.emplace_back(
+        "An Analyze file does not tell left from right; give --orientation if you know it.");
 
   const std::uint64_t start =
       std::max<std::uint64_t>(static_cast<std::uint64_t>(offset), paired ? 0 : sizeof(Header) + 4);
-  if (paired) header.files.push_back(sidecarPathOf(path, ".img"));
-  const auto data = paired ? std::make_shared<InputFile>(header.files.back()) : source;
-  VolumeReaders volumes;
-  for (int time = 0; time < count; ++time) {
-    VolumeHeader own = header;
-    own.seconds = secondsOf(nifti, time);
-    if (count > 1)
-      own.info.description = trim(fmt::format("{} (volume {})", header.info.description, time + 1));
-    volumes.push_back(
-        makePackedReader(std::move(own), data, start + time * header.bytes(), order,
-                         time + 1 < count ? DataEnd::MoreFollows : DataEnd::EndsFile));
-  }
-  return volumes;
+  if (paired) header.files.push_back(partnerOf(path, ".img"));
+  return openPackedArray(
+      header, axes, {paired ? openPairedData(header.files.back()) : source, start, stored},
+      [&](VolumeHeader& own, int time, int /*channel*/) { own.seconds = secondsOf(nifti, time); });
 }
 
-/// Chooses the sform and qform code. A grid of unknown orientation claims no anatomical space, but
-/// is marked as aligned if it has a position, as other programs ignore one whose code is 0.
-CoordinateSpace spaceToClaim(const Grid& grid) {
-  if (grid.oriented || grid.space == CoordinateSpace::Unknown) return grid.space;
-  const bool hasPosition = grid.origin != glm::dvec3(0) || grid.direction != glm::dmat3(1);
-  return hasPosition ? CoordinateSpace::Aligned : CoordinateSpace::Unknown;
-}
-
-void writeGeometry(const Grid& grid, nifti_1_header& nifti) {
-  const glm::dmat4 lps = grid.indexToPatient();
-  const std::array rows{nifti.srow_x, nifti.srow_y, nifti.srow_z};
-  nifti_dmat44 ras{};
-  for (int row = 0; row < 3; ++row) {
-    for (int column = 0; column < 4; ++column) {
-      ras.m[row][column] = lps[column][row] * kFlipRasLps[row];
-      rows.at(row)[column] = static_cast<float>(ras.m[row][column]);
-    }
-    nifti.dim[row + 1] = static_cast<short>(grid.size[row]);
-    nifti.pixdim[row + 1] = static_cast<float>(grid.spacing[row]);
-  }
-  glm::dvec3 rotation;
-  double handedness = 1;
-  nifti_dmat44_to_quatern(ras, &rotation.x, &rotation.y, &rotation.z, nullptr, nullptr, nullptr,
-                          nullptr, nullptr, nullptr, &handedness);
-  nifti.quatern_b = static_cast<float>(rotation.x);
-  nifti.quatern_c = static_cast<float>(rotation.y);
-  nifti.quatern_d = static_cast<float>(rotation.z);
-  nifti.qoffset_x = nifti.srow_x[3];
-  nifti.qoffset_y = nifti.srow_y[3];
-  nifti.qoffset_z = nifti.srow_z[3];
-  nifti.pixdim[0] = static_cast<float>(handedness);
-  nifti.sform_code = nifti.qform_code = static_cast<short>(spaceToClaim(grid));
-  nifti.xyzt_units = grid.spacingKnown ? NIFTI_UNITS_MM : NIFTI_UNITS_UNKNOWN;
-}
-
-class NiftiWriter final : public VolumeWriter {
- public:
-  NiftiWriter(ByteSink& file, bool compressed) : file_(file) {
-    if (compressed) gzip_.emplace(file);
-  }
-
-  LayerOrder layerOrder() const override { return LayerOrder::ByVolume; }
-
-  void begin(const OutputHeader& header) override {
-    struct {
-      nifti_1_header nifti;
-      std::array<char, 4> noExtensions;
-    } start{};
-    nifti_1_header& nifti = start.nifti;
-    nifti.sizeof_hdr = sizeof(nifti);
-    std::ranges::copy("n+1", nifti.magic);
-    std::ranges::fill(nifti.dim, 1);
-    std::ranges::fill(nifti.pixdim, 1);
-    nifti.dim[0] = header.layers.size() > 1 ? 4 : 3;
-    nifti.dim[4] = static_cast<short>(std::max<std::size_t>(header.layers.size(), 1));
-    nifti.datatype = kTypeCodes.at(static_cast<std::size_t>(header.type));
-    nifti.bitpix = static_cast<short>(8 * bytesOf(header.type));
-    nifti.intent_code = header.role == Role::Labels ? NIFTI_INTENT_LABEL : NIFTI_INTENT_NONE;
-    nifti.vox_offset = sizeof(start);
-    nifti.scl_slope = 1;
-    writeGeometry(header.grid, nifti);
-
-    joinedNotes(header).copy(nifti.descrip, sizeof(nifti.descrip) - 1);
-    write(std::as_bytes(std::span(&start, 1)));
-  }
-
-  void write(std::span<const std::byte> samples) override {
-    (gzip_ ? *gzip_ : file_).write(samples);
-  }
-
-  std::optional<std::string> finish() override {
-    if (gzip_) gzip_->finish();
-    return std::nullopt;
-  }
-
- private:
-  ByteSink& file_;
-  std::optional<GzipOutput> gzip_;
-};
-
-}  // namespace
-
-VolumeReaders openNifti(const Path& path) {
-  const auto file = std::make_shared<InputFile>(path);
-  const std::shared_ptr<ByteSource> source =
-      file->head(2) == "\x1F\x8B" ? std::shared_ptr(openCompressed(path)) : file;
+VolumeReaders openNifti(const Path& given) {
+  const bool isData = hasSuffix(given, ".img") || hasSuffix(given, ".img.gz");
+  const Path path = isData ? partnerOf(given, ".hdr") : given;
+  if (std::error_code ignored; isData && !std::filesystem::exists(path, ignored)) return {};
+  const std::shared_ptr<ByteSource> source = openInflating(path);
   std::uint32_t headerBytes = 0;
   source->read(0, std::as_writable_bytes(std::span(&headerBytes, 1)));
   for (const std::endian order : {std::endian::little, std::endian::big}) {
@@ -268,11 +204,30 @@ VolumeReaders openNifti(const Path& path) {
     if (headerBytes == sizeof(nifti_2_header)) return volumesIn<nifti_2_header>(source, order);
     headerBytes = __builtin_bswap32(headerBytes);
   }
+  if (isHeaderOfPair(path)) return {};  // many formats name their headers so
   throw FileError(path, "not a NIfTI file: it does not start with a NIfTI header");
 }
 
-std::unique_ptr<VolumeWriter> makeNiftiWriter(const Path& path, OutputFiles& files) {
-  return std::make_unique<NiftiWriter>(files.create(path), hasSuffix(path, ".gz"));
+bool startsAsNifti(std::string_view head) {
+  return head.size() >= sizeof(nifti_1_header) &&
+         head.substr(offsetof(nifti_1_header, magic), 4) == std::string_view("n+1\0", 4);
+}
+
+}  // namespace
+
+Format niftiFormat() {
+  return {.name = "NIfTI",
+          .suffixes = {".nii", ".nii.gz", ".hdr", ".hdr.gz"},
+          .otherSuffixes = {".img", ".img.gz"},
+          .hasSignature = startsAsNifti,
+          .open = byPath<openNifti>,
+          .reads =
+              "NIfTI-1, NIfTI-2 and Analyze 7.5. The fourth axis is time, and later ones are "
+              "channels. Geometry comes from the sform, or from the qform if the sform is absent "
+              "or shears the slices. An Analyze file has an unknown orientation.",
+          .refuses = "Colour, complex numbers and CIFTI.",
+          .outputs = {{"NIfTI, compressed", ".nii.gz", makeNiftiWriter},
+                      {"NIfTI", ".nii", makeNiftiWriter}}};
 }
 
 }  // namespace vxs

@@ -99,7 +99,7 @@ class Signal {
         file_->read(file_->size() - (count() - at) * sizeof(Sample), std::as_writable_bytes(part));
         done += std::ssize(part);
       }
-      toHostOrder(std::as_writable_bytes(std::span(samples)), type_, order_);
+      toSamples(std::as_writable_bytes(std::span(samples)), StoredType{type_}.inOrder(order_));
       std::vector<double> values(samples.begin(), samples.end());
       std::ranges::replace_if(
           values, [](double value) { return !std::isfinite(value); }, 0);
@@ -246,7 +246,7 @@ Thumbnail previewRaw(const Path& path, const RawLayout& layout, int slice, int s
         layout.offset + linearIndex({0, y, slice}, layout.size) * bytesOf(layout.type);
     std::ranges::fill(row, std::byte{0});
     if (start + row.size() <= file.size()) file.read(start, row);
-    toHostOrder(row, layout.type, layout.order);
+    toSamples(row, StoredType{layout.type}.inOrder(layout.order));
   });
 }
 

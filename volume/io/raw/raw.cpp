@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "volume/core/text.hpp"
+#include "volume/io/common/packed_array.hpp"
 #include "volume/io/common/text_header.hpp"
 
 namespace vxs {
@@ -52,7 +53,7 @@ class RawWriter final : public VolumeWriter {
 std::shared_ptr<VolumeReader> readerOf(const Path& path, const RawLayout& layout,
                                        VolumeHeader header) {
   header.grid.size = checkedSize(layout.size.x, layout.size.y, layout.size.z, path);
-  header.type = layout.type;
+
   header.files.push_back(path);
   auto file = std::make_shared<InputFile>(path);
   if (file->size() != layout.fileBytes()) {
@@ -63,7 +64,35 @@ std::shared_ptr<VolumeReader> readerOf(const Path& path, const RawLayout& layout
                           layout.offset > 0 ? fmt::format(" at offset {}", layout.offset) : "",
                           layout.fileBytes()));
   }
-  return makePackedReader(std::move(header), std::move(file), layout.offset, layout.order);
+  return openPackedArray(std::move(header), axesOf(layout.size),
+                         {file, layout.offset, StoredType{layout.type}.inOrder(layout.order)})
+      .front();
+}
+
+/// Opens the volume that a `.dat` sidecar describes, given either file. Null without a sidecar.
+std::shared_ptr<VolumeReader> openWithSidecar(const Path& path) {
+  const bool givenSidecar = hasSuffix(path, ".dat");
+  const Path sidecar = givenSidecar ? path : sidecarPathOf(path, ".dat");
+  if (std::error_code ignored; !std::filesystem::is_regular_file(sidecar, ignored)) return nullptr;
+  const TextHeader fields(sidecar, {.lastField = "(none)"});
+  if (!fields.has("resolution") || !fields.has("objectfilename")) return nullptr;
+  // The name may be a whole path on the computer that wrote it.
+  const Path data = sidecar.parent_path() / split(fields.text("objectfilename"), "/\\").back();
+  if (!givenSidecar && lowerCase(data.filename().string()) != lowerCase(path.filename().string()))
+    return nullptr;
+
+  constexpr std::array<std::string_view, kSampleTypes.size()> kTypeNames{
+      "uchar", "char", "ushort", "short", "uint", "int", "float", "double"};
+  VolumeHeader header;
+  header.files = {sidecar};
+  header.grid.spacingKnown = fields.has("slicethickness");
+  if (header.grid.spacingKnown) header.grid.spacing = fields.vector("slicethickness");
+  if (header.grid.finestSpacing() <= 0) fields.reject("slicethickness");
+  const std::vector<std::int64_t> size = fields.lengths("resolution", 3);
+  return readerOf(
+      givenSidecar ? data : path,
+      {checkedSize(size[0], size[1], size[2], sidecar), fields.type("format", kTypeNames).type},
+      std::move(header));
 }
 
 }  // namespace
@@ -86,31 +115,25 @@ std::shared_ptr<VolumeReader> openRaw(const Path& path, const RawLayout& layout)
   return readerOf(path, layout, std::move(header));
 }
 
-std::shared_ptr<VolumeReader> openWithSidecar(const Path& path) {
-  const bool givenSidecar = hasSuffix(path, ".dat");
-  const Path sidecar = givenSidecar ? path : sidecarPathOf(path, ".dat");
-  if (std::error_code ignored; !std::filesystem::is_regular_file(sidecar, ignored)) return nullptr;
-  const TextHeader fields(sidecar, {.lastField = "(none)"});
-  if (!fields.has("resolution") || !fields.has("objectfilename")) return nullptr;
-  // The name may be a whole path on the computer that wrote it.
-  const Path data = sidecar.parent_path() / split(fields.text("objectfilename"), "/\\").back();
-  if (!givenSidecar && lowerCase(data.filename().string()) != lowerCase(path.filename().string()))
-    return nullptr;
-
-  constexpr std::array<std::string_view, kSampleTypes.size()> kTypeNames{
-      "uchar", "char", "ushort", "short", "uint", "int", "float", "double"};
-  VolumeHeader header;
-  header.files = {sidecar};
-  header.grid.spacingKnown = fields.has("slicethickness");
-  if (header.grid.spacingKnown) header.grid.spacing = fields.vector("slicethickness");
-  if (header.grid.finestSpacing() <= 0) fields.reject("slicethickness");
-  return readerOf(givenSidecar ? data : path,
-                  {fields.size("resolution"), fields.type("format", kTypeNames)},
-                  std::move(header));
+VolumeReaders openDescribedRaw(const Path& path, const Search& search) {
+  if (auto described = openWithSidecar(path)) return {described};
+  const auto layout = search.trustRawName ? rawLayoutInName(path) : std::nullopt;
+  return layout ? VolumeReaders{openRaw(path, *layout)} : VolumeReaders{};
 }
 
-std::unique_ptr<VolumeWriter> makeRawWriter(const Path& path, OutputFiles& files) {
-  return std::make_unique<RawWriter>(path, files);
+Format rawFormat() {
+  return {.name = "raw",
+          .suffixes = {".dat"},
+          .otherSuffixes = {".raw"},
+          .open = openDescribedRaw,
+          .reads =
+              "Headerless voxels in a file of any name, whose layout comes from `--raw`, the "
+              "window's dialog, a `.dat` sidecar, or a name such as `core_512x512x300_uint16.raw`.",
+          .refuses = "A file whose length does not match the layout.",
+          .outputs = {{"Raw", ".raw",
+                       [](const Path& path, OutputFiles& files) -> std::unique_ptr<VolumeWriter> {
+                         return std::make_unique<RawWriter>(path, files);
+                       }}}};
 }
 
 }  // namespace vxs

@@ -2,8 +2,7 @@
 
 #include <optional>
 
-#include "volume/io/common/reader.hpp"
-#include "volume/io/common/writer.hpp"
+#include "volume/io/common/format.hpp"
 
 namespace vxs {
 
@@ -26,9 +25,9 @@ std::optional<RawLayout> rawLayoutInName(const Path& path);
 /// Opens a raw file. Throws unless the file is exactly as long as `layout` says.
 std::shared_ptr<VolumeReader> openRaw(const Path& path, const RawLayout& layout);
 
-/// Opens the volume that a `.dat` sidecar describes, given either file. Null without a sidecar.
-std::shared_ptr<VolumeReader> openWithSidecar(const Path& path);
+/// Opens a file whose layout is in a `.dat` sidecar or in its name. Returns none for any other.
+VolumeReaders openDescribedRaw(const Path& path, const Search& search);
 
-std::unique_ptr<VolumeWriter> makeRawWriter(const Path& path, OutputFiles& files);
+Format rawFormat();
 
 }  // namespace vxs

@@ -10,6 +10,7 @@
 #include "volume/io/common/text_header.hpp"
 #include "volume/io/files/json.hpp"
 #include "volume/io/files/limits.hpp"
+#include "volume/io/tiff/ome.hpp"
 
 namespace vxs {
 namespace {
@@ -39,57 +40,23 @@ class ImageJFields {
   std::map<std::string, std::string, std::less<>> fields_;
 };
 
-/// An attribute of the first image in an OME-TIFF's description; empty if there is none.
-std::string omeAttribute(const std::string& description, std::string_view name) {
-  const std::string start = fmt::format(" {}=\"", name);
-  const std::size_t found =
-      description.find(start, description.find("Pixels ", description.find("OME")));
-  if (found == std::string::npos) return {};
-  const std::size_t first = found + start.size();
-  return description.substr(first, description.find('"', first) - first);
-}
-
-void readOmeSpacing(const std::string& description, Grid& grid) {
-  glm::dvec3 spacing;
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::string name = fmt::format("PhysicalSize{:c}", 'X' + axis);
-    const std::string unit = omeAttribute(description, name + "Unit");
-    spacing[axis] = parseDecimal(omeAttribute(description, name)).value_or(0) *
-                    millimetresIn(unit.empty() ? "um" : unit).value_or(0);
-    if (spacing[axis] <= 0) return;
-  }
-  std::tie(grid.spacing, grid.spacingKnown) = std::pair(spacing, true);
-}
-
-/// The letter and the length of each axis along which pages are counted, the fastest first.
-using PageAxes = std::vector<std::pair<char, double>>;
-
-PageAxes omeAxes(const std::string& description, int samples) {
-  const std::string order = omeAttribute(description, "DimensionOrder");
-  PageAxes axes;
-  if (omeAttribute(description, "SizeZ").empty()) return axes;
-  for (const char letter : order.size() == 5 ? order.substr(2) : "ZCT") {
-    const double count =
-        parseNumber(omeAttribute(description, fmt::format("Size{}", letter))).value_or(1);
-    axes.emplace_back(letter, letter == 'C' ? std::ceil(count / samples) : count);
-  }
-  return axes;
-}
+/// The letter and the length of each axis along which planes are counted, the fastest first.
+using NamedAxes = std::vector<std::pair<char, double>>;
 
 /// tifffile writes the array's `shape`, and its `axes` if it was told them. `Q` is an unnamed axis.
-PageAxes shapedAxes(const std::string& description, const TiffFile::Page& page) {
-  PageAxes axes;
+NamedAxes shapedAxes(const std::string& description, const TiffFile::Page& page) {
+  NamedAxes axes;
   try {
     if (!description.starts_with('{')) return axes;
     const SortedJson json = SortedJson::parse(limits::depthLimitedJson(description));
     const std::vector<double> shape = json.at("shape");
     const std::string letters = json.value("axes", "");
-    // The trailing axes lie within a page; only those before them count pages.
-    double inPage = 1;
+    // The trailing axes lie within a plane; only those before them count planes.
+    double inPlane = 1;
     for (std::size_t i = shape.size(); i-- > 0;) {
-      if (inPage < 1.0 * page.width * page.height * page.channels) {
-        inPage *= shape[i];
-      } else {
+      if (inPlane < 1.0 * page.width * page.height * page.packing.samples) {
+        inPlane *= shape[i];
+      } else if (shape[i] >= 2) {
         axes.emplace_back(letters.size() == shape.size() ? letters[i] : 'Q', shape[i]);
       }
     }
@@ -99,57 +66,67 @@ PageAxes shapedAxes(const std::string& description, const TiffFile::Page& page) 
   return axes;
 }
 
-/// Checks that an OME-TIFF of one plain stack has a page for each of its slices, and no more.
-void checkOmePages(const Path& path, std::int64_t pages, const PageAxes& axes) {
-  const double depth = axes.empty() ? 1 : axes[0].second;
-  if (static_cast<double>(pages) > depth)
-    throw FileError(path, "an OME-TIFF of several images; save each as a stack of its own");
-  if (pages > 1 && static_cast<double>(pages) < depth)
-    throw FileError(path,
-                    fmt::format("the file is truncated: it has {} of its {} pages", pages, depth));
+NamedAxes imageJAxes(const ImageJFields& imageJ, const TiffFile::Page& page, VolumeHeader& header) {
+  NamedAxes axes{{'C', page.packing.samples > 1 ? 1 : imageJ.number("channels", 1)},
+                 {'Z', imageJ.number("slices", 1)},
+                 {'T', imageJ.number("frames", 1)}};
+  std::erase_if(axes, [](const auto& axis) { return axis.second < 2; });
+  // Scripts that do not name their axes get slices called channels, but never shown as a composite.
+  if (axes.size() == 1 && axes[0].first == 'C' && imageJ.text("mode") != "composite") {
+    axes[0].first = 'Z';
+    header.info.notices.emplace_back(
+        "The file calls its pages channels and has no slices, so they were read as slices.");
+  }
+  return axes;
+}
+
+/// The axes of the description, after the one that runs through the planes of a page.
+NamedAxes namedAxesOf(const TiffFile& file, std::int64_t pages, VolumeHeader& header) {
+  const TiffFile::Page page = file.page();
+  const ImageJFields imageJ(file.description());
+  NamedAxes axes =
+      imageJ.isPresent() ? imageJAxes(imageJ, page, header) : shapedAxes(file.description(), page);
+  const bool isShaped = !imageJ.isPresent() && !axes.empty();
+  if (page.planes > 1) {
+    // tifffile stores an array of three or four slices as the samples of one page, even as RGB.
+    const bool areSlices =
+        page.depth > 1 || (pages == 1 && page.separateSamples > 1 && (isShaped || !page.isColour));
+    if (page.isColour && !isShaped) throw FileError(header.files.front(), kColourPicture);
+    if (!isShaped || page.packing.samples > 1) axes.insert(axes.begin(), {'Q', page.planes});
+    if (axes[0].first == 'Q') axes[0].first = areSlices ? 'Z' : 'C';
+  }
+  // Without a description, or with one that a later append outdated, the pages are slices.
+  if (const std::size_t within = page.planes > 1 ? 1 : 0;
+      axes.size() == within ||
+      (axes.size() == within + 1 && roleOfLetter(axes.back().first) == AxisRole::Z)) {
+    axes.resize(within);
+    if (pages > 1) axes.emplace_back(page.depth > 1 ? 'T' : 'Z', pages);
+  }
+  return axes;
 }
 
 }  // namespace
 
-PageOrder pageOrderOf(const TiffFile& file, const Path& path, std::int64_t pages) {
-  const std::string description = file.description();
-  const ImageJFields imageJ(description);
-  PageAxes axes = omeAxes(description, file.page().channels);
-  const bool isOme = !axes.empty();
-  if (imageJ.isPresent()) {
-    axes = {{'C', file.page().channels > 1 ? 1 : imageJ.number("channels", 1)},
-            {'Z', imageJ.number("slices", 1)},
-            {'T', imageJ.number("frames", 1)}};
-  }
-  if (axes.empty()) axes = shapedAxes(description, file.page());
-  std::erase_if(axes, [](const auto& axis) { return axis.second < 2; });
-
+ArrayAxes planeAxesOf(const TiffFile& file, std::int64_t pages, VolumeHeader& header) {
   const auto reject = [&](std::string_view why) {
     throw FileError(
-        path,
+        header.files.front(),
         fmt::format("a hyperstack of channels or time points {}; save each as a stack of its own",
                     why));
   };
-  // ImageJ files from scripts that do not name their axes have slices labelled as channels.
-  if (imageJ.isPresent() && axes.size() == 1 && axes[0].first == 'C')
-    reject("with no slices, so the channels may be meant as slices");
-  if (axes.size() <= 1 && (axes.empty() || (axes[0].first != 'C' && axes[0].first != 'T'))) {
-    if (isOme) checkOmePages(path, pages, axes);
-    return {.depth = {pages, 1}};
+  ArrayAxes axes;
+  std::int64_t planes = 1;
+  const std::int64_t present = pages * file.page().planes;
+  for (const auto& [letter, length] : namedAxesOf(file, pages, header)) {
+    const AxisRole role = roleOfLetter(letter) < AxisRole::Z ? AxisRole::Z : roleOfLetter(letter);
+    if (role == AxisRole::Z && std::ranges::count(axes, role, &ArrayAxis::role) > 0)
+      reject("that does not say which axis is the depth");
+    if (static_cast<double>(planes) * length > static_cast<double>(present))
+      reject("with fewer pages than it describes");
+    planes *= axes.emplace_back(ArrayAxis{role, std::llround(std::floor(length))}).length;
   }
-
-  PageOrder order;
-  double stride = 1;
-  for (const auto& [letter, count] : axes) {
-    PageOrder::Axis& axis =
-        letter == 'C' ? order.channel : (letter == 'T' ? order.time : order.depth);
-    if (axis.count > 1) reject("that does not say which axis is the depth");
-    if (stride * count > static_cast<double>(pages)) reject("with fewer pages than it describes");
-    axis = {std::llround(std::floor(count)), std::llround(stride)};
-    stride *= std::floor(count);
-  }
-  if (std::llround(stride) != pages) reject("with more pages than it describes");
-  return order;
+  if (planes != present) reject("with more pages than it describes");
+  return axes;
 }
 
 std::int64_t declaredPageCount(const TiffFile& file) {
@@ -157,25 +134,20 @@ std::int64_t declaredPageCount(const TiffFile& file) {
 }
 
 std::optional<double> frameIntervalOf(const TiffFile& file) {
-  const std::string description = file.description();
-  const ImageJFields imageJ(description);
-  const bool isImageJ = imageJ.isPresent();
-  const auto interval = parseDecimal(isImageJ ? imageJ.text("finterval")
-                                              : omeAttribute(description, "TimeIncrement"));
-  const std::string unit =
-      isImageJ ? imageJ.text("tunit") : omeAttribute(description, "TimeIncrementUnit");
-  const auto seconds = secondsIn(unit.empty() ? "s" : unit);
-  return interval > 0.0 && seconds ? std::optional(interval.value() * *seconds) : std::nullopt;
+  const ImageJFields imageJ(file.description());
+  const double seconds =
+      imageJ.number("finterval", 0) *
+      secondsIn(imageJ.text("tunit").empty() ? "s" : imageJ.text("tunit")).value_or(0);
+  return seconds > 0 ? std::optional(seconds) : std::nullopt;
 }
 
-VolumeHeader headerFrom(const TiffFile& file, const Path& path, std::int64_t slices,
-                        SlicesIn where) {
+VolumeHeader headerFrom(const TiffFile& file, const Path& path, SlicesIn where) {
   const TiffFile::Page page = file.page();
   const ImageJFields imageJ(file.description());
   VolumeHeader header;
   header.files = {path};
-  header.grid.size = checkedSize(page.width, page.height, slices, path);
-  header.type = page.type;
+  header.grid.size = {page.width, page.height, 1};
+  header.setType(page.stored);
   // ImageJ's calibration function 0 is linear. It writes one for signed 16-bit images.
   if (imageJ.text("cf") == "0") header.rescale = {{imageJ.number("c1", 1), imageJ.number("c0", 0)}};
 
@@ -186,7 +158,7 @@ VolumeHeader headerFrom(const TiffFile& file, const Path& path, std::int64_t sli
   // ImageJ omits the slice spacing when it is one unit, and assumes one unit when reading.
   const bool isOneUnit = where == SlicesIn::OneFile && named && imageJ.text("spacing").empty();
   const double gap = isOneUnit ? 1 : std::abs(imageJ.number("spacing", 0));
-  header.readDifferentlyInV01 = isOneUnit;
+  header.readDifferentlyInV01 = isOneUnit || page.depth > 1;
   header.grid.spacingKnown = false;
   if (unit && std::isnormal(density.x) && std::isnormal(density.y)) {
     // The TIFF resolution unit applies only to x and y, so ImageJ's unit comes first for z.
@@ -198,7 +170,10 @@ VolumeHeader headerFrom(const TiffFile& file, const Path& path, std::int64_t sli
         glm::abs(glm::dvec3(width, downUnit / density.y, gap > 0 ? gap * depthUnit : width));
     header.grid.spacingKnown = gap > 0;
   }
-  readOmeSpacing(file.description(), header.grid);
+  if (const auto images = parseOme(file.description(), 1);
+      !images.empty() && images.front().spacing)
+    std::tie(header.grid.spacing, header.grid.spacingKnown) =
+        std::pair(images.front().spacing.value(), true);
   for (const std::string_view key : kNoteKeys) {
     if (const std::string value = imageJ.text(fmt::format("{}{}", kNotePrefix, key));
         !value.empty())

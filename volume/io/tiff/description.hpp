@@ -1,25 +1,16 @@
 #pragma once
 
+// Parses the metadata that ImageJ and tifffile keep in a TIFF's first ImageDescription.
+
+#include "volume/io/common/array_axes.hpp"
 #include "volume/io/tiff/tiff_file.hpp"
 
-// Parses the metadata that ImageJ, OME and tifffile keep in a TIFF's first ImageDescription.
 namespace vxs {
 
-/// How the pages of a hyperstack are ordered.
-struct PageOrder {
-  struct Axis {
-    std::int64_t count = 1;
-    std::int64_t stride = 1;  ///< The number of pages between neighbours on this axis.
-  };
-
-  Axis depth;
-  Axis channel = {};
-  Axis time = {};
-};
-
-/// Reads the page order of a file with this many `pages`, which must be on its first page. Throws a
-/// `FileError` if the description does not fit, or does not tell depth from channels and time.
-PageOrder pageOrderOf(const TiffFile& file, const Path& path, std::int64_t pages);
+/// The axes along which the planes of a file with this many `pages` are counted, the fastest first.
+/// The file must be on its first page. Throws a `FileError` if the description does not fit, or
+/// does not tell depth from channels and time.
+ArrayAxes planeAxesOf(const TiffFile& file, std::int64_t pages, VolumeHeader& header);
 
 /// The page count that the ImageJ description states, or 1.
 std::int64_t declaredPageCount(const TiffFile& file);
@@ -29,8 +20,7 @@ std::optional<double> frameIntervalOf(const TiffFile& file);
 /// Whether a volume's slices are the pages of one file, or separate files.
 enum class SlicesIn { OneFile, SeveralFiles };
 
-/// Builds a volume's header from the current page of `file`, which is the first of `slices`.
-VolumeHeader headerFrom(const TiffFile& file, const Path& path, std::int64_t slices,
-                        SlicesIn where);
+/// Builds a volume's header from the current page of `file`, with a depth of one slice.
+VolumeHeader headerFrom(const TiffFile& file, const Path& path, SlicesIn where);
 
 }  // namespace vxs

@@ -12,8 +12,6 @@
 namespace vxs {
 namespace {
 
-constexpr std::string_view kColour = "a colour picture, not a greyscale slice";
-
 template <typename Value>
 Value field(TIFF* file, ttag_t tag, Value absent = {}) {
   TIFFGetField(file, tag, &absent);
@@ -36,19 +34,11 @@ bool endsInOpacity(TIFF* file) {
   return count > 0 && kinds[count - 1] != EXTRASAMPLE_UNSPECIFIED;
 }
 
-/// Copies the first channel of `pixels` pixels, and tells whether the other colours equal it.
-bool takeGrey(const std::byte* from, std::byte* to, int pixels, const TiffFile::Page& page) {
-  const std::size_t bytes = bytesOf(page.type);
-  if (page.channels == 1) {
-    std::memcpy(to, from, pixels * bytes);
-    return true;
-  }
-  for (int x = 0; x < pixels; ++x, from += page.channels * bytes, to += bytes) {
-    // Only RGB is compared: a fourth channel, or the second of two, is alpha and is ignored.
-    if (page.channels >= 3 && std::memcmp(from, from + bytes, 2 * bytes) != 0) return false;
-    std::memcpy(to, from, bytes);
-  }
-  return true;
+std::optional<StoredType> storedTypeOf(int bits, int format) {
+  if (format > SAMPLEFORMAT_VOID || bits < 1) return std::nullopt;
+  if (format == SAMPLEFORMAT_IEEEFP) return storedTypeNamed(fmt::format("float{}", bits));
+  if (format == SAMPLEFORMAT_INT) return storedTypeNamed(fmt::format("int{}", bits));
+  return storedTypeNamed(fmt::format("uint{}", bits < 16 ? (bits + 7) / 8 * 8 : bits));
 }
 
 }  // namespace
@@ -84,34 +74,40 @@ bool TiffFile::nextPage() {
 }
 
 TiffFile::Page TiffFile::page() const {
-  const int channels = field<std::uint16_t>(file_, TIFFTAG_SAMPLESPERPIXEL, 1);
+  const int samples = field<std::uint16_t>(file_, TIFFTAG_SAMPLESPERPIXEL, 1);
   const int colours = field<std::uint16_t>(file_, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
   const bool interleaved =
       field<std::uint16_t>(file_, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) == PLANARCONFIG_CONTIG;
   // Palette images are accepted, as ImageJ stores a greyscale picture's colour map that way. The
   // palette indices are the values.
-  if (colours > PHOTOMETRIC_PALETTE || channels > 4 || (channels > 1 && !interleaved))
-    throw FileError(path_, kColour);
-  if (channels == 2 && !endsInOpacity(file_))
-    throw FileError(path_, "it has several channels; save each as a stack of its own");
-
-  if (field<std::uint32_t>(file_, TIFFTAG_IMAGEDEPTH, 1) > 1)
-    throw FileError(
-        path_,
-        "a page holds several slices, by its ImageDepth tag; save it with a page for each slice");
+  if (colours > PHOTOMETRIC_PALETTE) throw FileError(path_, kColourPicture);
   const int bits = field<std::uint16_t>(file_, TIFFTAG_BITSPERSAMPLE, 1);
-  const int format = field<std::uint16_t>(file_, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
-  const char* kind =
-      format == SAMPLEFORMAT_IEEEFP ? "float" : (format == SAMPLEFORMAT_INT ? "int" : "uint");
-  const auto type =
-      format <= SAMPLEFORMAT_VOID ? sampleTypeNamed(fmt::format("{}{}", kind, bits)) : std::nullopt;
-  if (!type)
+  const auto stored =
+      storedTypeOf(bits, field<std::uint16_t>(file_, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT));
+  if (!stored)
     throw FileError(path_,
                     fmt::format("its pixels of {} bits are of no type that can be read", bits));
   const Int3 size = checkedSize(field<std::uint32_t>(file_, TIFFTAG_IMAGEWIDTH),
-                                field<std::uint32_t>(file_, TIFFTAG_IMAGELENGTH), 1, path_);
-  requirePlausibleSize(voxelCount(size) * channels * bytesOf(*type));
-  return {size.x, size.y, *type, channels};
+                                field<std::uint32_t>(file_, TIFFTAG_IMAGELENGTH),
+                                field<std::uint32_t>(file_, TIFFTAG_IMAGEDEPTH, 1), path_);
+
+  const bool isColour = colours == PHOTOMETRIC_RGB && samples >= 3;
+  const bool isOneGrey = interleaved && (isColour || (samples == 2 && endsInOpacity(file_)));
+  const int channels = isOneGrey ? 1 : samples;
+  if (size.z > 1 && channels > 1)
+    throw FileError(
+        path_,
+        "a page holds several slices and several channels; save it with a page for each slice");
+  const Page page{size.x,
+                  size.y,
+                  *stored,
+                  {bits, interleaved ? samples : 1, interleaved && isColour},
+                  interleaved ? 1 : samples,
+                  size.z,
+                  isColour,
+                  size.z * channels};
+  requirePlausibleSize(page.packing.bytesOfRow(size.x) * size.y * size.z * page.separateSamples);
+  return page;
 }
 
 void TiffFile::requirePlausibleSize(std::uint64_t bytes) const {
@@ -144,34 +140,53 @@ std::endian TiffFile::order() const {
   return TIFFIsBigEndian(file_) != 0 ? std::endian::big : std::endian::little;
 }
 
-void TiffFile::read(std::span<std::byte> out) {
+Int3 TiffFile::tileSize(const Page& page) const {
+  // libtiff decodes neither strips nor tiles that reach through several slices.
+  const bool isTiled = TIFFIsTiled(file_) != 0;
+  if (page.depth > 1 && (!isTiled || field<std::uint32_t>(file_, TIFFTAG_TILEDEPTH, 1) > 1))
+    throw FileError(
+        path_,
+        "its strips or tiles have a depth of several slices; save it with a page for each slice");
+  if (isTiled)
+    return checkedSize(field<std::uint32_t>(file_, TIFFTAG_TILEWIDTH),
+                       field<std::uint32_t>(file_, TIFFTAG_TILELENGTH), 1, path_);
+  return checkedSize(
+      page.width,
+      std::min<std::uint32_t>(field<std::uint32_t>(file_, TIFFTAG_ROWSPERSTRIP, page.height),
+                              page.height),
+      1, path_);
+}
+
+void TiffFile::read(int plane, std::span<std::byte> out) {
   const Page shape = page();
-  const std::size_t bytes = bytesOf(shape.type);
-  // A strip is a tile as wide as the page.
-  const bool tiled = TIFFIsTiled(file_) != 0;
-  const auto rowsPerStrip = std::min<std::uint32_t>(
-      field<std::uint32_t>(file_, TIFFTAG_ROWSPERSTRIP, shape.height), shape.height);
-  const Int3 tile = tiled ? checkedSize(field<std::uint32_t>(file_, TIFFTAG_TILEWIDTH),
-                                        field<std::uint32_t>(file_, TIFFTAG_TILELENGTH), 1, path_)
-                          : checkedSize(shape.width, rowsPerStrip, 1, path_);
-  const std::size_t tileRowBytes = bytes * shape.channels * tile.x;
-  requirePlausibleSize(tileRowBytes * tile.y);
-  std::vector<std::byte> buffer(tileRowBytes * tile.y);
-  std::uint32_t number = 0;
+  if (plane >= shape.planes) throw FileError(path_, "its pages differ in their number of channels");
+  const Int3 tile = tileSize(shape);
+  const int z = shape.depth > 1 ? plane : 0;
+  const auto separate = static_cast<std::uint16_t>(shape.separateSamples > 1 ? plane : 0);
+  const std::size_t rowBytes = shape.packing.bytesOfRow(tile.x);
+  requirePlausibleSize(rowBytes * tile.y);
+  std::vector<std::byte> buffer(rowBytes * tile.y);
+
   for (int top = 0; top < shape.height; top += tile.y) {
     const int rows = std::min(tile.y, shape.height - top);
     for (int left = 0; left < shape.width; left += tile.x) {
-      const tmsize_t decoded = (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(
-          file_, number++, buffer.data(), std::ssize(buffer));
-      if (decoded < static_cast<tmsize_t>(tileRowBytes * rows)) fail();
+      const tmsize_t decoded =
+          TIFFIsTiled(file_) != 0
+              ? TIFFReadEncodedTile(file_, TIFFComputeTile(file_, left, top, z, separate),
+                                    buffer.data(), std::ssize(buffer))
+              : TIFFReadEncodedStrip(file_, TIFFComputeStrip(file_, top, separate), buffer.data(),
+                                     std::ssize(buffer));
+      if (decoded < static_cast<tmsize_t>(rowBytes * rows)) fail();
       for (int y = 0; y < rows; ++y) {
-        std::byte* to =
-            &out[bytes * linearIndex({left, top + y, 0}, {shape.width, shape.height, 1})];
-        if (!takeGrey(&buffer[tileRowBytes * y], to, std::min(tile.x, shape.width - left), shape))
-          throw FileError(path_, kColour);
+        std::byte* to = &out[shape.stored.bytes() *
+                             linearIndex({left, top + y, 0}, {shape.width, shape.height, 1})];
+        if (!unpackRow(&buffer[rowBytes * y], shape.packing, plane - z - separate,
+                       std::min(tile.x, shape.width - left), to))
+          throw FileError(path_, kColourPicture);
       }
     }
   }
+  toSamples(out, shape.stored);
 }
 
 void TiffFile::fail() const {

@@ -3,7 +3,9 @@
 #include <glm/vec2.hpp>
 #include <optional>
 
+#include "volume/io/common/pixel_rows.hpp"
 #include "volume/io/common/reader.hpp"
+#include "volume/io/files/limits.hpp"
 
 struct tiff;
 
@@ -15,10 +17,13 @@ class TiffFile {
   struct Page {
     int width = 0;
     int height = 0;
-    SampleType type = SampleType::Uint8;
-    int channels = 1;
-
-    friend bool operator==(const Page&, const Page&) = default;
+    StoredType stored;  ///< In the host's byte order, as libtiff gives it.
+    PixelPacking packing;
+    int separateSamples = 1;  ///< The samples of a pixel, if each is stored as a plane of its own.
+    int depth = 1;            ///< The slices in the page, by SGI's ImageDepth tag.
+    bool isColour = false;    ///< Whether the file calls its separate samples red, green and blue.
+    /// The greyscale pictures in the page: its slices, or its samples other than opacity.
+    int planes = 1;
   };
 
   explicit TiffFile(const Path& path);
@@ -42,13 +47,16 @@ class TiffFile {
   std::optional<std::uint64_t> uncompressedStart() const;
   std::endian order() const;
 
-  /// Fills `out` with one sample a pixel. Throws if the channels of any pixel differ.
-  void read(std::span<std::byte> out);
+  /// Fills `out` with one of the page's planes. Throws if a pixel has a colour.
+  void read(int plane, std::span<std::byte> out);
 
  private:
   [[noreturn]] void fail() const;
 
   void requirePlausibleSize(std::uint64_t bytes) const;
+
+  /// The size of a tile, or of a strip, which is a tile as wide as the page.
+  Int3 tileSize(const Page& page) const;
 
   Path path_;
   std::uint64_t length_;

@@ -1,14 +1,10 @@
-#include <fmt/core.h>
-#include <tbb/parallel_for.h>
+#include <fmt/format.h>
 
-#include <algorithm>
-#include <map>
 #include <set>
 
-#include "volume/core/text.hpp"
-#include "volume/io/common/folder.hpp"
-#include "volume/io/files/numbered_name.hpp"
+#include "volume/io/common/packed_array.hpp"
 #include "volume/io/tiff/description.hpp"
+#include "volume/io/tiff/ome.hpp"
 #include "volume/io/tiff/tiff.hpp"
 
 namespace vxs {
@@ -19,220 +15,238 @@ struct PageAddress {
   std::optional<std::uint64_t> directoryOffset;  ///< None for a file of one slice.
 };
 
-class PagesReader final : public VolumeReader {
- public:
-  PagesReader(VolumeHeader header, std::vector<PageAddress> pages)
-      : VolumeReader(std::move(header)), pages_(std::move(pages)) {}
+using Pages = std::vector<PageAddress>;
 
-  void read(Slices slices, std::span<std::byte> out) override {
-    const std::size_t bytes = header().sliceBytes();
-    const Int3 size = header().grid.size;
-    tbb::parallel_for(0, slices.count, [&](int i) {
-      const auto& [path, directoryOffset] = pages_[slices.first + i];
-      TiffFile file(path);
-      if (directoryOffset) file.goTo(*directoryOffset);
-      if (const auto page = file.page();
-          page.width != size.x || page.height != size.y || page.type != header().type) {
-        throw FileError(
-            path, fmt::format("slice {} is {}x{} {}, unlike the first, which is {}x{} {}",
-                              slices.first + i + 1, page.width, page.height, nameOf(page.type),
-                              size.x, size.y, nameOf(header().type)));
-      }
-      file.read(out.subspan(bytes * i, bytes));
-      if (!directoryOffset && file.nextPage())
-        throw FileError(path, "it has several pages, unlike the first slice of its stack");
-    });
-  }
-
- private:
-  std::vector<PageAddress> pages_;
-};
-
-/// Files whose names differ in only one number, sorted by that number.
-struct NumberedRun {
-  std::multimap<std::uint64_t, Path> files;
-  bool hasSiblings = false;  ///< Whether other channels or time points are named like it.
-};
-
-/// Which of a name's numbers counts the slices: the one after a `z`, or else the one with the most
-/// values. A number after `t` or `c` counts time points or channels, unless it starts the name.
-std::optional<std::size_t> sliceCounterOf(const std::vector<NumberedName>& names) {
-  const NumberedName& first = names.front();
-  std::optional<std::size_t> best;
-  std::size_t mostValues = 1;
-  for (std::size_t i = 0; i < first.numbers.size(); ++i) {
-    std::set<std::uint64_t> values;
-    for (const NumberedName& name : names) values.insert(name.numbers[i]);
-    const std::string word = first.wordBefore(i);
-    if (values.size() > 1 && isAmong(word, "z,z_,z-,slice,slice_,slice-")) return i;
-    const bool isWholeName =
-        first.numbers.size() == 1 && word.size() == 1 && first.pattern.find('#') == 1;
-    constexpr std::size_t kMaxChannels = 16;
-    const bool isOtherAxis =
-        isAmong(word, "t,tp,time,time_,timepoint,timepoint_") ||
-        (isAmong(word, "c,ch,channel,channel_") && values.size() <= kMaxChannels);
-    if (values.size() <= mostValues || (isOtherAxis && !isWholeName)) continue;
-    std::tie(best, mostValues) = std::pair(i, values.size());
-  }
-  return best;
-}
-
-/// Groups the TIFF files among `paths` into numbered sequences.
-std::vector<NumberedRun> numberedRuns(const std::vector<Path>& paths) {
-  std::map<Path, std::vector<Path>> alike;
-  for (const Path& path : paths) {
-    const NumberedName name(path);
-    if (isTiffName(path) && !name.pattern.starts_with('.'))
-      alike[path.parent_path() / name.pattern].push_back(path);
-  }
-  std::vector<NumberedRun> runs;
-  for (const auto& [pattern, files] : alike) {
-    std::vector<NumberedName> names(files.begin(), files.end());
-    const auto counter = sliceCounterOf(names);
-    std::map<std::vector<std::uint64_t>, NumberedRun> byOtherNumbers;
-    for (std::size_t i = 0; i < files.size(); ++i) {
-      std::vector<std::uint64_t>& numbers = names[i].numbers;
-      const std::uint64_t slice = counter ? std::exchange(numbers[*counter], 0) : 0;
-      byOtherNumbers[numbers].files.emplace(slice, files[i]);
-    }
-    for (auto& [others, run] : byOtherNumbers)
-      runs.push_back({std::move(run.files), !counter && files.size() > 1});
-  }
-  return runs;
-}
-
-/// Positions slices by their file numbers, so that a skipped number leaves a gap.
-void placeByNumbers(const NumberedRun& run, VolumeHeader& header) {
-  const std::uint64_t first = run.files.begin()->first;
-  const std::uint64_t span = run.files.rbegin()->first - first;
-  std::uint64_t stride = span;
-  for (auto next = std::next(run.files.begin()); next != run.files.end(); ++next) {
-    stride = std::min(stride, next->first - std::prev(next)->first);
-    if (stride > 0) continue;
-    header.defect = {next->second,
-                     fmt::format("it has the same slice number as {}",
-                                 displayName(std::prev(next)->second.filename())),
-                     voxelCount(header.grid.size)};
-    return;
-  }
-  if (span == stride * (run.files.size() - 1)) return;
-  const double distance = header.grid.spacing.z / static_cast<double>(stride);
-  for (const auto& [number, file] : run.files)
-    header.slicePositions.emplace_back(0, 0, distance * static_cast<double>(number - first));
-  header.grid.spacing.z = header.slicePositions.back().z / (header.grid.size.z - 1);
-}
-
-std::shared_ptr<VolumeReader> openStack(const NumberedRun& run) {
-  const Path& first = run.files.begin()->second;
-  const TiffFile opened(first);
-  pageOrderOf(opened, first, 1);  // throws for a hyperstack that is spread over files
-  VolumeHeader header = headerFrom(opened, first, std::ssize(run.files), SlicesIn::SeveralFiles);
-  header.info.description = displayName(first.filename());
-  header.files.clear();
-  std::vector<PageAddress> pages;
-  for (const auto& [number, file] : run.files) {
-    header.files.push_back(file);
-    pages.push_back({file, std::nullopt});
-  }
-  placeByNumbers(run, header);
-  return std::make_shared<PagesReader>(std::move(header), std::move(pages));
+void readPlane(const PageAddress& address, int plane, const VolumeHeader& header, int z,
+               std::span<std::byte> out) {
+  TiffFile file(address.file);
+  if (address.directoryOffset) file.goTo(*address.directoryOffset);
+  const TiffFile::Page page = file.page();
+  requireLikeFirstSlice(header, z, address.file, {page.width, page.height, 1}, page.stored.type);
+  file.read(plane, out);
+  if (!address.directoryOffset && (page.planes > 1 || file.nextPage()))
+    throw FileError(address.file, "it has several pages, unlike the first slice of its stack");
 }
 
 /// Lists the pages of `file`, and leaves it on its first page.
-std::vector<PageAddress> pagesOf(TiffFile& file, const Path& path) {
-  constexpr std::size_t kMaxPages = 1'000'000;
+Pages pagesOf(TiffFile& file, const Path& path) {
   const std::uint64_t first = file.directoryOffset();
-  std::vector<PageAddress> pages{{path, first}};
-  while (pages.size() <= kMaxPages && file.nextPage())
+  Pages pages{{path, first}};
+  while (std::ssize(pages) <= limits::kSlices && file.nextPage())
     pages.push_back({path, file.directoryOffset()});
   file.goTo(first);
   return pages;
 }
 
-VolumeReaders splitPages(const TiffFile& file, const Path& path,
-                         const std::vector<PageAddress>& pages, const PageOrder& order) {
-  const auto& [depth, channel, time] = order;
-  const VolumeHeader shared = headerFrom(file, path, depth.count, SlicesIn::OneFile);
+ArrayAxes withRowsAndColumns(ArrayAxes axes, const VolumeHeader& header) {
+  axes.insert(axes.begin(), {{AxisRole::X, header.grid.size.x}, {AxisRole::Y, header.grid.size.y}});
+  return axes;
+}
+
+VolumeDescriber timesEvery(std::optional<double> seconds) {
+  return [=](VolumeHeader& header, int time, int /*channel*/) {
+    if (seconds) header.seconds = *seconds * time;
+  };
+}
+
+/// Makes the volumes of `pages`, whose planes are counted along `planeAxes`.
+VolumeReaders volumesOfPages(VolumeHeader shared, Pages pages, int planesInPage,
+                             const ArrayAxes& planeAxes, const VolumeDescriber& describe) {
+  const ArrayAxes axes = withRowsAndColumns(planeAxes, shared);
+  shared.grid.size = checkedSize(axes, shared.files.front());
+  std::vector<std::int64_t> lengths = lengthsOf(axes);
+  lengths[0] = lengths[1] = 1;
+  const std::int64_t stride = spatialStrides(axes, lengths)[2];
+  const auto all = std::make_shared<const Pages>(std::move(pages));
   VolumeReaders volumes;
-  const std::optional<double> interval = frameIntervalOf(file);
-  for (std::int64_t t = 0; t < time.count; ++t) {
-    for (std::int64_t c = 0; c < channel.count; ++c) {
-      VolumeHeader header = shared;
-      // The time points of one channel differ only in the last word of their identity.
-      if (channel.count * time.count > 1)
-        header.identity = fmt::format("{}:{} {}", path.string(), c, t);
-      if (time.count > 1) header.info.description = fmt::format("(time {})", t + 1);
-      if (channel.count > 1)
-        header.info.description =
-            trim(fmt::format("{} (channel {})", header.info.description, c + 1));
-      if (interval) header.seconds = *interval * static_cast<double>(t);
-      if (channel.count > 1) header.channelGroup = fmt::format("{} {}", path.string(), t);
-      std::vector<PageAddress> own;
-      own.reserve(depth.count);
-      for (std::int64_t z = 0; z < depth.count; ++z)
-        own.push_back(pages.at(t * time.stride + c * channel.stride + z * depth.stride));
-      volumes.push_back(std::make_shared<PagesReader>(std::move(header), std::move(own)));
+  for (auto& [header, corner] : volumesOfArray(shared, axes, describe)) {
+    const std::int64_t first = offsetIn(lengths, corner);
+    for (int z = 0; z < header.grid.size.z; ++z) {
+      const Path& file = all->at((first + z * stride) / planesInPage).file;
+      if (file != header.files.front() && file != header.files.back()) header.files.push_back(file);
     }
+    volumes.push_back(makeSliceReader(std::move(header), [=](const VolumeHeader& own, int z,
+                                                             std::span<std::byte> out) {
+      const std::int64_t plane = first + z * stride;
+      readPlane((*all)[plane / planesInPage], static_cast<int>(plane % planesInPage), own, z, out);
+    }));
   }
   return volumes;
+}
+
+/// Finds the pages of the images in an OME-TIFF data set, whose files lie in one folder.
+class OmePages {
+ public:
+  OmePages(const Path& path, Pages own, const std::vector<OmeImage>& images)
+      : path_(path), byFile_{{"", std::move(own)}} {
+    for (const OmeImage& image : images) {
+      for (const OmeImage::Pages& run : image.pages) names_.insert(run.file);
+    }
+  }
+
+  /// Whether the description speaks of this file alone, whatever it has since been renamed to.
+  bool isOneFile() const { return names_.size() <= 1; }
+  bool areAllFilesThere() const {
+    return std::ranges::all_of(names_, [&](const std::string& name) {
+      std::error_code ignored;
+      return isOneFile() || name.empty() || std::filesystem::exists(pathOf(name), ignored);
+    });
+  }
+
+  Pages of(const OmeImage& image) {
+    double count = 1;
+    for (const ArrayAxis& axis : image.axes) count *= static_cast<double>(axis.length);
+    if (count > limits::kSlices)
+      throw FileError(
+          path_, fmt::format("it describes {:g} pages; the limit is {}", count, limits::kSlices));
+    std::map<std::int64_t, PageAddress> found;
+    const auto wanted = static_cast<std::int64_t>(count);
+    for (const auto& [file, page, first, length] :
+         image.pages.empty() ? std::vector{OmeImage::Pages{"", taken_, 0, {}}} : image.pages) {
+      const Pages& source = pagesIn(isOneFile() ? "" : file);
+      for (std::int64_t i = 0;
+           i < length.value_or(wanted) && first + i < wanted && page + i < std::ssize(source); ++i)
+        found[first + i] = source[page + i];
+    }
+    if (std::ssize(found) < wanted)
+      throw FileError(path_, fmt::format("the file is truncated: it has {} of its {} pages",
+                                         found.size(), wanted));
+    taken_ += wanted;
+    Pages pages;
+    for (auto& [number, page] : found) pages.push_back(std::move(page));
+    return pages;
+  }
+
+  bool leavesPagesOut() const { return isOneFile() && taken_ < std::ssize(byFile_.at("")); }
+
+ private:
+  Path pathOf(const std::string& name) const {
+    return path_.parent_path() / split(name, "/\\").back();
+  }
+
+  const Pages& pagesIn(const std::string& name) {
+    if (!byFile_.contains(name)) {
+      TiffFile file(pathOf(name));
+      byFile_[name] = pagesOf(file, pathOf(name));
+    }
+    return byFile_.at(name);
+  }
+
+  Path path_;
+  std::set<std::string> names_;
+  std::map<std::string, Pages> byFile_;
+  std::int64_t taken_ = 0;
+};
+
+VolumeReaders openOme(const Path& path, const Pages& own, const std::vector<OmeImage>& images) {
+  OmePages finder(path, own, images);
+  // Slices that each carry the whole stack's description, but not each other's names, are numbered.
+  const auto isPlain = [](const ArrayAxis& axis) {
+    return axis.role == AxisRole::Z || axis.length == 1;
+  };
+  if (own.size() == 1 && images.size() == 1 && (finder.isOneFile() || !finder.areAllFilesThere()) &&
+      std::ranges::all_of(images[0].axes, isPlain) && TiffFile(path).page().planes == 1)
+    return {};
+  VolumeReaders volumes;
+  for (int number = 1; const OmeImage& image : images) {
+    Pages pages = finder.of(image);
+    TiffFile first(pages.front().file);
+    first.goTo(pages.front().directoryOffset.value());
+    VolumeHeader header = headerFrom(first, path, SlicesIn::OneFile);
+    if (image.spacing || images.size() > 1)
+      std::tie(header.grid.spacing, header.grid.spacingKnown) =
+          std::pair(image.spacing.value_or(glm::dvec3(1)), image.spacing.has_value());
+    if (images.size() > 1)
+      std::tie(header.info.description, header.identity) =
+          std::pair(image.name, fmt::format("#{}", number++));
+    const TiffFile::Page page = first.page();
+    ArrayAxes axes = image.axes;
+    if (page.depth > 1)
+      throw FileError(
+          path, "an OME-TIFF with several slices in a page; save it with a page for each slice");
+    axes.insert(axes.begin(), {AxisRole::Channel, page.planes});
+    const auto describe = [&](VolumeHeader& volume, int time, int channel) {
+      timesEvery(image.interval)(volume, time, channel);
+      if (page.planes == 1 && channel < std::ssize(image.channelNames))
+        volume.channelName = image.channelNames[channel];
+    };
+    std::ranges::move(
+        volumesOfPages(std::move(header), std::move(pages), page.planes, axes, describe),
+        std::back_inserter(volumes));
+    if (std::ssize(volumes) > kMaxSide)
+      throw FileError(path, fmt::format("it holds too many volumes; the limit is {}", kMaxSide));
+  }
+  if (finder.leavesPagesOut())
+    throw FileError(
+        path,
+        "an OME-TIFF with more pages than it describes; save each image as a stack of its own");
+  return volumes;
+}
+
+/// The volumes in a file's pages; none for a file of one slice.
+VolumeReaders openTiffPages(const Path& path) {
+  TiffFile file(path);
+  const Pages pages = pagesOf(file, path);
+  const TiffFile::Page page = file.page();
+  if (const auto images = parseOme(file.description(), page.packing.samples * page.separateSamples);
+      !images.empty())
+    return openOme(path, pages, images);
+  const std::int64_t promised = std::max(declaredPageCount(file), std::ssize(pages));
+  VolumeHeader header = headerFrom(file, path, SlicesIn::OneFile);
+  const auto start = file.uncompressedStart();
+  const bool isPlain = start && pages.size() == 1 &&
+                       page.packing.samples * page.separateSamples == 1 &&
+                       page.packing.bits % 8 == 0;
+  if (promised > std::ssize(pages) && !isPlain)
+    throw FileError(path, fmt::format("the file is truncated: it has {} of its {} pages",
+                                      pages.size(), promised));
+  const ArrayAxes axes = planeAxesOf(file, promised, header);
+  if (axes.empty()) return {};
+  const VolumeDescriber describe = timesEvery(frameIntervalOf(file));
+  if (!isPlain) return volumesOfPages(std::move(header), pages, page.planes, axes, describe);
+  // Past 4 GB, ImageJ describes only the first page, and the others follow its samples.
+  return openPackedArray(header, withRowsAndColumns(axes, header),
+                         {std::make_shared<InputFile>(path), start.value(),
+                          page.stored.inOrder(file.order()), DataEnd::MoreFollows},
+                         describe);
+}
+
+std::shared_ptr<VolumeReader> openTiffStack(const NumberedRun& run) {
+  if (!openTiffPages(run.first()).empty()) return nullptr;
+  return makeSliceReader(
+      headerOfStack(headerFrom(TiffFile(run.first()), run.first(), SlicesIn::SeveralFiles), run),
+      [](const VolumeHeader& header, int z, std::span<std::byte> out) {
+        readPlane({header.files[z], std::nullopt}, 0, header, z, out);
+      });
 }
 
 }  // namespace
 
-VolumeReaders openTiffPages(const Path& path) {
-  TiffFile file(path);
-  const std::vector<PageAddress> pages = pagesOf(file, path);
-  const std::int64_t promised = declaredPageCount(file);
-  if (promised <= std::ssize(pages)) {
-    if (pages.size() == 1) return {};
-    return splitPages(file, path, pages, pageOrderOf(file, path, std::ssize(pages)));
-  }
-  // Past 4 GB, ImageJ describes only the first page, and the others follow its samples.
-  const auto start = file.uncompressedStart();
-  if (!start || pages.size() > 1 || file.page().channels > 1) {
-    throw FileError(path, fmt::format("the file is truncated: it has {} of its {} pages",
-                                      pages.size(), promised));
-  }
-  if (pageOrderOf(file, path, promised).depth.count < promised)
-    throw FileError(
-        path, "a hyperstack of over 4 GB; save each channel and time point as a stack of its own");
-  return {makePackedReader(headerFrom(file, path, promised, SlicesIn::OneFile),
-                           std::make_shared<InputFile>(path), *start, file.order(),
-                           DataEnd::MoreFollows)};
-}
-
 std::shared_ptr<VolumeReader> openAllTiffPages(const Path& path) {
   TiffFile file(path);
-  const std::vector<PageAddress> pages = pagesOf(file, path);
-  return splitPages(file, path, pages, {.depth = {std::ssize(pages), 1}}).front();
+  const Pages pages = pagesOf(file, path);
+  return volumesOfPages(headerFrom(file, path, SlicesIn::OneFile), pages, 1,
+                        {{AxisRole::Z, std::ssize(pages)}}, {})
+      .front();
 }
 
 bool isTiffName(const Path& path) { return hasSuffix(path, ".tif") || hasSuffix(path, ".tiff"); }
 
-VolumeReaders openTiff(const Path& path) {
-  if (VolumeReaders volumes = openTiffPages(path); !volumes.empty()) return volumes;
-  const Path folder = path.has_parent_path() ? path.parent_path() : ".";
-  for (const NumberedRun& run :
-       numberedRuns(listFolder(folder, Depth::FolderAlone, Progress()).files)) {
-    if (std::ranges::any_of(
-            run.files, [&](const auto& file) { return file.second.filename() == path.filename(); }))
-      return {openStack(run)};
-  }
-  return {openStack({{{0, path}}})};
-}
-
-VolumeReaders openTiffStacks(const std::vector<Path>& files) {
-  VolumeReaders volumes;
-  for (const NumberedRun& run : numberedRuns(files)) {
-    const Path& first = run.files.begin()->second;
-    try {
-      if ((run.files.size() < 2 && !run.hasSiblings) || !openTiffPages(first).empty()) continue;
-      volumes.push_back(openStack(run));
-    } catch (const FileError& error) {
-      volumes.push_back(makeUnreadable(error));
-    }
-  }
-  return volumes;
+Format tiffFormat() {
+  return {.name = "TIFF",
+          .suffixes = {".tif", ".tiff", ".ome.tif", ".ome.tiff", ".btf", ".tf8"},
+          .open = byPath<openTiffPages>,
+          .openStack = openTiffStack,
+          .reads =
+              "Multi-page TIFF and BigTIFF files and [stacks](#stacks-of-slices) of numbered "
+              "slices, of 1 to 64 bits. Each channel and time point of an ImageJ, OME or tifffile "
+              "hyperstack is a volume, and so is each image of an OME-TIFF, which may be spread "
+              "over the files of one folder. RGB with three equal channels is read as grey.",
+          .refuses =
+              "Colour, tiles that are several slices deep, and hyperstacks that do not name the "
+              "depth axis.",
+          .outputs = {{"TIFF", ".tif", makeTiffWriter},
+                      {"TIFF, long ending", ".tiff", makeTiffWriter}}};
 }
 
 }  // namespace vxs

@@ -1,7 +1,9 @@
-// This writer avoids libtiff, which must seek in its output. Uncompressed pages have known offsets,
-// so one pass writes the header, all samples, and then a directory for each page.
+// This writer avoids libtiff, which needs a file of its own. One pass writes the header, all
+// samples, and then a directory for each page.
 
 #include <fmt/core.h>
+#include <libdeflate.h>
+#include <tbb/parallel_for.h>
 #include <tiff.h>
 
 #include <limits>
@@ -77,22 +79,43 @@ class Directory {
   std::vector<Entry> entries_;
 };
 
+std::string deflatePage(std::span<const std::byte> page) {
+  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
+      libdeflate_alloc_compressor(1), libdeflate_free_compressor);
+  if (!compressor) throw std::bad_alloc();
+  std::string out(libdeflate_zlib_compress_bound(compressor.get(), page.size()), '\0');
+  return out.substr(0, libdeflate_zlib_compress(compressor.get(), page.data(), page.size(),
+                                                out.data(), out.size()));
+}
+
 class TiffWriter final : public VolumeWriter {
  public:
-  explicit TiffWriter(ByteSink& file) : file_(file) {}
+  explicit TiffWriter(NewFile& file) : file_(file) {}
 
   void begin(const OutputHeader& header) override {
     header_ = header;
     const Int3 size = header.grid.size;
     pageBytes_ = voxelCount({size.x, size.y, 1}) * bytesOf(header.type);
     constexpr std::uint64_t kDirectoryReserveBytes = 1 << 24;
-    big_ = pageBytes_ * size.z + kDirectoryReserveBytes > std::numeric_limits<std::uint32_t>::max();
-    std::string start = big_ ? std::string("II+\0\x08\0\0\0", 8) : std::string("II*\0", 4);
-    append(start, samplesEnd() + samplesEnd() % 2, offsetBytes());
-    file_.writeText(start);
+    const std::uint64_t mostBytes =
+        isCompressed() ? libdeflate_zlib_compress_bound(nullptr, pageBytes_) : pageBytes_;
+    big_ = mostBytes * size.z + kDirectoryReserveBytes > std::numeric_limits<std::uint32_t>::max();
+    file_.writeText(start(0));
+    pageStarts_ = {file_.size()};
   }
 
-  void write(std::span<const std::byte> samples) override { file_.write(samples); }
+  void write(std::span<const std::byte> samples) override {
+    std::vector<std::string> deflated(samples.size() / pageBytes_);
+    const auto page = [&](std::size_t i) { return samples.subspan(i * pageBytes_, pageBytes_); };
+    if (isCompressed())
+      tbb::parallel_for(std::size_t{0}, deflated.size(),
+                        [&](std::size_t i) { deflated[i] = deflatePage(page(i)); });
+    for (std::size_t i = 0; i < deflated.size(); ++i) {
+      const auto bytes = isCompressed() ? std::as_bytes(std::span(deflated[i])) : page(i);
+      file_.write(bytes);
+      pageStarts_.push_back(pageStarts_.back() + bytes.size());
+    }
+  }
 
   std::optional<std::string> finish() override {
     std::string tail(samplesEnd() % 2, '\0');  // directories start on even bytes
@@ -100,6 +123,7 @@ class TiffWriter final : public VolumeWriter {
       tail += directoryOf(page, samplesEnd() + tail.size()).bytes(page + 1 == header_.grid.size.z);
     }
     file_.writeText(tail);
+    file_.rewriteStart(start(samplesEnd() + samplesEnd() % 2));
     if (!header_.grid.oriented) return std::nullopt;
     if (!header_.grid.spacingKnown) return "TIFF does not record the position or orientation.";
     return "TIFF records the spacing, but not the position or orientation.";
@@ -107,8 +131,14 @@ class TiffWriter final : public VolumeWriter {
 
  private:
   std::size_t offsetBytes() const { return big_ ? 8 : 4; }
-  std::uint64_t pageStart(int page) const { return 2 * offsetBytes() + page * pageBytes_; }
-  std::uint64_t samplesEnd() const { return pageStart(header_.grid.size.z); }
+  std::uint64_t samplesEnd() const { return pageStarts_.back(); }
+  bool isCompressed() const { return header_.role == Role::Labels; }
+
+  std::string start(std::uint64_t firstDirectory) const {
+    std::string bytes = big_ ? std::string("II+\0\x08\0\0\0", 8) : std::string("II*\0", 4);
+    append(bytes, firstDirectory, offsetBytes());
+    return bytes;
+  }
 
   std::string description() const {
     const Grid& grid = header_.grid;
@@ -128,14 +158,15 @@ class TiffWriter final : public VolumeWriter {
     directory.add(TIFFTAG_IMAGEWIDTH, TIFF_LONG, grid.size.x);
     directory.add(TIFFTAG_IMAGELENGTH, TIFF_LONG, grid.size.y);
     directory.add(TIFFTAG_BITSPERSAMPLE, TIFF_SHORT, 8 * bytesOf(header_.type));
-    directory.add(TIFFTAG_COMPRESSION, TIFF_SHORT, COMPRESSION_NONE);
+    directory.add(TIFFTAG_COMPRESSION, TIFF_SHORT,
+                  isCompressed() ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE);
     directory.add(TIFFTAG_PHOTOMETRIC, TIFF_SHORT, PHOTOMETRIC_MINISBLACK);
     if (page == 0)
       directory.add(TIFFTAG_IMAGEDESCRIPTION, TIFF_ASCII, description().size(), description());
-    directory.add(TIFFTAG_STRIPOFFSETS, offsetType, pageStart(page));
+    directory.add(TIFFTAG_STRIPOFFSETS, offsetType, pageStarts_[page]);
     directory.add(TIFFTAG_SAMPLESPERPIXEL, TIFF_SHORT, 1);
     directory.add(TIFFTAG_ROWSPERSTRIP, TIFF_LONG, grid.size.y);
-    directory.add(TIFFTAG_STRIPBYTECOUNTS, offsetType, pageBytes_);
+    directory.add(TIFFTAG_STRIPBYTECOUNTS, offsetType, pageStarts_[page + 1] - pageStarts_[page]);
     directory.add(TIFFTAG_XRESOLUTION, TIFF_RATIONAL, 1, rationalDensity(grid.spacing.x));
     directory.add(TIFFTAG_YRESOLUTION, TIFF_RATIONAL, 1, rationalDensity(grid.spacing.y));
     directory.add(TIFFTAG_RESOLUTIONUNIT, TIFF_SHORT, RESUNIT_NONE);
@@ -144,7 +175,8 @@ class TiffWriter final : public VolumeWriter {
     return directory;
   }
 
-  ByteSink& file_;
+  NewFile& file_;
+  std::vector<std::uint64_t> pageStarts_;  ///< The last is the end of the samples so far.
   OutputHeader header_;
   std::uint64_t pageBytes_ = 0;
   bool big_ = false;

@@ -53,7 +53,7 @@ class Parser {
     array_.shape = sides(metadata_.at("shape"), "shape");
     const Indices layout = node_.version() == 2 ? readVersion2() : readVersion3();
     readFill(member(metadata_, "fill_value"));
-    array_.chunkBytes = bytesIn(array_.chunk, bytesOf(array_.type), "chunks");
+    array_.chunkBytes = bytesIn(array_.chunk, bytesOf(array_.stored.type), "chunks");
     array_.strides.resize(layout.size());
     std::int64_t stride = 1;
     for (std::size_t i = layout.size(); i-- > 0; stride *= array_.chunk[layout[i]])
@@ -88,14 +88,14 @@ class Parser {
 
   void readType(const std::string& name, std::string_view code) {
     const auto* const coded = std::ranges::find(kTypeCodes, code);
-    if (name == "int64" || code == "i8") array_.wide = WideInteger::Signed;
-    if (name == "uint64" || code == "u8") array_.wide = WideInteger::Unsigned;
-    if (array_.wide != WideInteger::None) {
-      array_.type = SampleType::Float64;
+    if (name == "int64" || code == "i8") array_.stored.widening = Widening::Int64;
+    if (name == "uint64" || code == "u8") array_.stored.widening = Widening::Uint64;
+    if (array_.stored.widening != Widening::None) {
+      array_.stored.type = SampleType::Float64;
     } else if (coded != kTypeCodes.end()) {
-      array_.type = kSampleTypes.at(coded - kTypeCodes.begin());
+      array_.stored.type = kSampleTypes.at(coded - kTypeCodes.begin());
     } else if (const auto named = sampleTypeNamed(name)) {
-      array_.type = *named;
+      array_.stored.type = *named;
     } else if (name != "bool" && code != "b1") {
       rejectUnsupported("data type", name.empty() ? "structured" : name);
     }
@@ -113,14 +113,15 @@ class Parser {
       fill = text == "NaN" ? std::nan("") : (text == "Infinity" ? HUGE_VAL : -HUGE_VAL);
     } else if (text.starts_with("0x") &&
                std::from_chars(&text[2], &text[text.size()], bits, 16).ec == std::errc()) {
-      fill = array_.type == SampleType::Float32
+      fill = array_.stored.type == SampleType::Float32
                  ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
                  : std::bit_cast<double>(bits);
     } else {
       reject("its fill_value is not a number");
     }
-    if (isInteger(array_.type) && (!isWhole(fill) || !holds(array_.type, {fill, fill})))
-      reject(fmt::format("its fill_value does not fit {}", nameOf(array_.type)));
+    if (isInteger(array_.stored.type) &&
+        (!isWhole(fill) || !holds(array_.stored.type, {fill, fill})))
+      reject(fmt::format("its fill_value does not fit {}", nameOf(array_.stored.type)));
   }
 
   void readSeparator(const Json& given, char otherwise) {
@@ -156,7 +157,7 @@ class Parser {
   Indices readVersion2() {
     const std::string type = textOf(metadata_.at("dtype"));
     readType(type, type.find_first_of("<>|") == 0 ? type.substr(1) : "");
-    if (type.starts_with('>')) array_.order = std::endian::big;
+    if (type.starts_with('>')) array_.stored.order = std::endian::big;
     array_.chunk = sides(metadata_.at("chunks"), "chunk shape");
     if (const Json& filters = member(metadata_, "filters"); !filters.empty())
       rejectUnsupported("filter", textOf(member(filters.front(), "id")));
@@ -244,7 +245,7 @@ class Parser {
     if (sharded) readSharding(codecs.front());
     const Pipeline pipeline =
         pipelineOf(sharded ? setting(codecs.front(), "codecs") : codecs, array_.shape.size());
-    array_.order = pipeline.order;
+    array_.stored.order = pipeline.order;
     array_.codecs = pipeline.codecs;
     return pipeline.layout;
   }

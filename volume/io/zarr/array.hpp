@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "volume/io/common/stored_type.hpp"
 #include "volume/io/zarr/codecs.hpp"
 #include "volume/model/sample_type.hpp"
 
@@ -23,19 +24,14 @@ struct Sharding {
   bool indexAtEnd = true;
 };
 
-/// Integers that no `SampleType` stands for. They are read as `Float64`.
-enum class WideInteger { None, Signed, Unsigned };
-
 /// An array's metadata, checked: it has 2 to 5 axes, and no product of a chunk's sides overflows.
 struct Array {
   Path folder;
   Indices shape;
   std::vector<std::string> axisNames;  ///< The name of each axis, or an empty list.
 
-  SampleType type = SampleType::Uint8;
-  WideInteger wide = WideInteger::None;
-  std::endian order = std::endian::little;
-  double fill = 0;  ///< The value of missing chunks, which `type` can hold.
+  StoredType stored{SampleType::Uint8};
+  double fill = 0;  ///< The value of missing chunks, which the type can hold.
 
   Indices chunk;    ///< The shape of a chunk; with sharding, of an inner chunk.
   Indices strides;  ///< The stride of each axis in a decoded chunk, in samples.

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <cstdlib>
-
+#include "volume/io/common/decompression.hpp"
 #include "volume/io/files/input_file.hpp"
 
 namespace vxs::zarr {
-
-enum class Compressor { None, Blosc, Zstd, Gzip, Zlib };
 
 /// How the bytes of a chunk are stored.
 struct Codecs {
@@ -16,22 +13,6 @@ struct Codecs {
 };
 
 inline constexpr std::size_t kChecksumBytes = 4;
-
-struct ByteRange {
-  std::uint64_t offset = 0;
-  std::uint64_t length = 0;
-};
-
-/// Memory that is not cleared, so that a size from a header costs nothing until data fills it.
-class Buffer {
- public:
-  /// Returns a span of `bytes` bytes. The buffer's earlier contents may be lost.
-  std::span<std::byte> resize(std::size_t bytes);
-
- private:
-  std::unique_ptr<std::byte, void (*)(void*)> bytes_{nullptr, std::free};
-  std::size_t capacity_ = 0;
-};
 
 /// Decodes chunks, reusing its buffers from one chunk to the next.
 class Decoder {

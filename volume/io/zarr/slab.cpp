@@ -95,18 +95,16 @@ void copyRow(const Array& array, const std::byte* from, std::int64_t stride,
   if (stride == 1) {
     std::memcpy(row.data(), from, row.size());
   } else {
-    withSampleType(array.type, [&](auto sample) {
+    withSampleType(array.stored.type, [&](auto sample) {
       for (std::size_t at = 0; at < row.size(); at += sizeof(sample))
         std::memcpy(&row[at], from + at * stride, sizeof(sample));
     });
   }
-  toHostOrder(row, array.type, array.order);
-  if (array.wide == WideInteger::Signed) toDoubles<std::int64_t>(row);
-  if (array.wide == WideInteger::Unsigned) toDoubles<std::uint64_t>(row);
+  toSamples(row, array.stored);
 }
 
 void fillRow(const Array& array, std::span<std::byte> row) {
-  withSampleType(array.type, [&]<typename Sample>(Sample) {
+  withSampleType(array.stored.type, [&]<typename Sample>(Sample) {
     const auto fill = static_cast<Sample>(array.fill);
     for (std::size_t at = 0; at < row.size(); at += sizeof(fill))
       std::memcpy(&row[at], &fill, sizeof(fill));
@@ -188,7 +186,7 @@ class SlabChunks {
 
   const Selection& selection_;
   const Array& array_;
-  std::size_t sampleBytes_ = bytesOf(array_.type);
+  std::size_t sampleBytes_ = bytesOf(array_.stored.type);
   Box slab_;
   std::span<std::byte> out_;
   Triple first_{};

@@ -174,4 +174,22 @@ VolumeReaders openLabels(const Path& store, const Progress& progress) {
   return readersOf(contents, store, store);
 }
 
+Format format() {
+  return {
+      .name = "OME-Zarr",
+      .otherSuffixes = {kSuffix, ".zarr", "zarr.json", ".zattrs", ".zgroup", ".zarray"},
+      .open =
+          [](const Path& path, const Search& search) {
+            const auto store = storeDescribedBy(path);
+            return store ? openImages(*store, search.progress) : VolumeReaders{};
+          },
+      .reads =
+          "[OME-NGFF](#ome-zarr) 0.1 to 0.5 and plain Zarr 2 and 3, including shards and CRC-32C. "
+          "Chunks may be Blosc, Zstandard, gzip, zlib or uncompressed, in any byte and axis order.",
+      .refuses =
+          "Unlisted codecs, filters, `float16`, complex numbers, nested shards, chunks over 2 GB, "
+          "transformations other than scale and translation, and remote stores.",
+      .outputs = {{"OME-Zarr", kSuffix, makeWriter}}};
+}
+
 }  // namespace vxs::zarr

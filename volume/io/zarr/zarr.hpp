@@ -1,10 +1,10 @@
 #pragma once
 
-#include "volume/io/common/folder.hpp"
-#include "volume/io/common/reader.hpp"
-#include "volume/io/common/writer.hpp"
-
 // OME-Zarr, and plain Zarr of versions 2 and 3.
+
+#include "volume/io/common/folder.hpp"
+#include "volume/io/common/format.hpp"
+
 namespace vxs::zarr {
 
 inline constexpr std::string_view kSuffix = ".ome.zarr";
@@ -25,5 +25,7 @@ Path withoutSlash(const Path& path);
 /// Writes OME-NGFF 0.4 with a pyramid. Labels with the same path as the intensities go into the
 /// same store, if both writers are made before either begins.
 std::unique_ptr<VolumeWriter> makeWriter(const Path& path, OutputFiles& files);
+
+Format format();
 
 }  // namespace vxs::zarr

@@ -1,7 +1,8 @@
 // Steps that act on whole labels: merge, combine, flatten, describe and measure.
 
-#include <fmt/core.h>
-
+#include <fmt/format.h>
+#include <ranges>
+#include "volume/model/segment_terms.hpp"
 #include "volume/ops/steps/common.hpp"
 
 namespace vxs::steps {
@@ -46,12 +47,33 @@ std::size_t flattenScratch(const Step& /*step*/, const Grid& /*grid*/, const Sta
   return input.labels.layers.size() > 1 ? scratch_bytes::histogram() : 0;
 }
 
+void describeTerms(const Step& step, SegmentCoding& coding) {
+  try {
+    if (const auto type = step.find<std::string>("type"))
+      setSegmentType(coding, parseTerm(*type, segmentTypes()));
+    if (const auto category = step.find<std::string>("category"))
+      coding.concepts[kCategoryKey] = parseTerm(*category, segmentCategories());
+  } catch (const UsageError& error) {
+    rejectStep(step, error.what());
+  }
+}
+
+void checkTerms(const Step& step) {
+  SegmentCoding unused;
+  describeTerms(step, unused);
+}
+
+std::string meaningsOf(const std::vector<CodedConcept>& terms) {
+  return fmt::format("{}", fmt::join(terms | std::views::transform(&CodedConcept::meaning), "; "));
+}
+
 State describe(const Step& step, const State& input, const ExecutionContext& /*context*/) {
   State next = input;
   LabelStyle& style = next.labelStyles[step.get<Level>("label")];
   style.name = step.find<std::string>("name").value_or(style.name);
   if (const auto colour = step.find<Colour>("color")) style.colour = colour;
   style.locked = step.find<bool>("lock").value_or(style.locked);
+  describeTerms(step, style.coding);
   return next;
 }
 
@@ -129,8 +151,15 @@ std::vector<Operation> labelManagement() {
        .run = flatten},
       {.name = "describe",
        .title = "Name a label",
-       .help = "Gives a label a name and a colour, or locks it.",
+       .help = "Gives a label a name, a colour and a DICOM type, or locks it.",
+       .keywords = "category terminology snomed",
        .editor = Editor::LabelStyle,
+       .details =
+           fmt::format("A DICOM SEG or structure set records the category and the type. Each is "
+                       "one of the SNOMED CT terms below, in any case,\nor any other code written "
+                       "as `SCHEME:CODE:Meaning`, such as `type=SCT:12611008:Tibia`. A listed type "
+                       "sets its usual category.\n\n- Categories: {}.\n- Types: {}.",
+                       meaningsOf(segmentCategories()), meaningsOf(segmentTypes())),
        .writes = std::nullopt,
        .parameters = {labelParameter("The label to describe."),
                       {.name = "name", .help = "The label's name.", .type = ParameterType::Text},
@@ -139,7 +168,14 @@ std::vector<Operation> labelManagement() {
                        .type = ParameterType::Rgb},
                       {.name = "lock",
                        .help = "Stops later steps from changing the label's voxels.",
-                       .type = ParameterType::Flag}},
+                       .type = ParameterType::Flag},
+                      {.name = "category",
+                       .help = "The kind of thing that the label is, such as `Tissue`.",
+                       .type = ParameterType::Text},
+                      {.name = "type",
+                       .help = "What the label is, such as `Liver` or `Mass`.",
+                       .type = ParameterType::Text}},
+       .check = checkTerms,
        .footprint = pointwise,
        .run = describe},
       {.name = "measure",

@@ -269,7 +269,8 @@ ImageKind imageKindOf(const OutputHeader& header) {
   return pet ? ImageKind::Pet : ImageKind::Other;
 }
 
-std::string addSeries(const Item& data, const OutputHeader& header, std::string_view modality) {
+std::string addSeries(const Item& data, const OutputHeader& header, std::string_view modality,
+                      const std::string& description) {
   const Study& study = *header.study;
   if (const std::string characters = characterSetFor(study); !characters.empty())
     data.set(DCM_SpecificCharacterSet, characters);
@@ -286,7 +287,8 @@ std::string addSeries(const Item& data, const OutputHeader& header, std::string_
   data.set(DCM_SeriesNumber, (header.role == Role::Labels ? 2000 : 1000) +
                                  std::int64_t{sourceNumber % 1'000'000'000});
   data.set(DCM_Modality, modality);
-  setOwnText(data, DCM_SeriesDescription, seriesDescription(header));
+  setOwnText(data, DCM_SeriesDescription,
+             description.empty() ? seriesDescription(header) : description);
   setOwnText(data, DCM_DerivationDescription,
              header.steps.empty() ? "Exported by Voxelsmith" : "Voxelsmith: " + header.steps);
   data.set(DCM_Manufacturer, "Voxelsmith");

@@ -14,8 +14,10 @@ enum class ImageKind { Ct, Mr, Pet, Other };
 /// Chooses the image type to write. A PET without a Units attribute or SUV values is `Other`.
 ImageKind imageKindOf(const OutputHeader& header);
 
-/// Adds the patient, study, frame of reference and a new `modality` series. Returns its UID.
-std::string addSeries(const Item& data, const OutputHeader& header, std::string_view modality);
+/// Adds the patient, study, frame of reference and a new `modality` series. Returns its UID. By
+/// default the series is described by its source and its steps.
+std::string addSeries(const Item& data, const OutputHeader& header, std::string_view modality,
+                      const std::string& description = {});
 
 /// Adds the SOP class and the source's acquisition parameters.
 void addAcquisition(const Item& data, const OutputHeader& header, ImageKind kind);

@@ -10,4 +10,7 @@ std::unique_ptr<VolumeWriter> makeSeriesWriter(const Path& path, OutputFiles& fi
 /// Writes labels as a binary DICOM Segmentation (SEG).
 std::unique_ptr<VolumeWriter> makeSegmentationWriter(const Path& path, OutputFiles& files);
 
+/// Writes labels as an RT structure set, with contours along the edges of their voxels.
+std::unique_ptr<VolumeWriter> makeStructureSetWriter(const Path& path, OutputFiles& files);
+
 }  // namespace vxs::dicom

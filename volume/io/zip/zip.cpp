@@ -1,4 +1,4 @@
-#include "volume/io/zip.hpp"
+#include "volume/io/zip/zip.hpp"
 
 #include <fmt/core.h>
 #include <tbb/enumerable_thread_specific.h>
@@ -198,18 +198,30 @@ bool hasZipSignature(std::string_view head) {
   return head.starts_with("PK\x03\x04") || head.starts_with("PK\x05\x06");
 }
 
-VolumeReaders openZip(const Path& path, const FolderOpener& openFolder, Progress& progress,
-                      const PartialResultsCallback& soFar) {
+VolumeReaders openZip(const Path& path, const Search& search) {
   const auto files = std::make_shared<const UnpackedArchive>(path);
-  files->fill(progress);
-  progress.restart();
+  files->fill(search.progress);
+  search.progress.restart();
   const auto keepingFiles = [&](VolumeReaders volumes) {
     for (auto& volume : volumes) volume = std::make_shared<UnpackedReader>(files, volume);
     return volumes;
   };
   PartialResultsCallback report;
-  if (soFar) report = [&](const VolumeReaders& volumes) { soFar(keepingFiles(volumes)); };
-  return keepingFiles(files->withArchiveNames([&] { return openFolder(files->folder(), report); }));
+  if (search.soFar)
+    report = [&](const VolumeReaders& volumes) { search.soFar(keepingFiles(volumes)); };
+  return keepingFiles(
+      files->withArchiveNames([&] { return search.openFolder(files->folder(), report); }));
+}
+
+Format zipFormat() {
+  return {.name = "zip",
+          .otherSuffixes = {".zip", ".npz"},
+          .hasSignature = hasZipSignature,
+          .open = openZip,
+          .reads =
+              "A zip is read like the folder that it contains. The zip is unpacked into `TMPDIR` "
+              "(or `/tmp`) while in use.",
+          .refuses = "Password-protected zips, and zips that do not fit on the temporary disk."};
 }
 
 }  // namespace vxs

@@ -1,0 +1,133 @@
+#include "volume/io/hdf5/objects.hpp"
+
+#include <fmt/format.h>
+
+#include <mutex>
+#include <set>
+
+#include "volume/io/files/limits.hpp"
+#include "volume/io/hdf5/hdf5.hpp"
+
+namespace vxs::hdf5 {
+namespace {
+
+/// An attribute that is small enough to read, with its type and its number of values.
+struct Attribute {
+  Attribute(hid_t owner, const char* name)
+      : handle(H5Aexists(owner, name) > 0 ? H5Aopen(owner, name, H5P_DEFAULT) : -1) {
+    if (!handle) return;
+    type = Handle(H5Aget_type(handle.id()));
+    const hssize_t points = H5Sget_simple_extent_npoints(Handle(H5Aget_space(handle.id())).id());
+    if (points > 0 &&
+        static_cast<double>(points) * static_cast<double>(H5Tget_size(type.id())) <=
+            limits::kHeaderBytes &&
+        points < static_cast<hssize_t>(limits::kHeaderBytes))
+      count = points;
+  }
+
+  bool is(H5T_class_t kind) const { return count > 0 && H5Tget_class(type.id()) == kind; }
+
+  Handle handle;
+  Handle type;
+  std::size_t count = 0;
+};
+
+}  // namespace
+
+void setUp() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    H5dont_atexit();
+    H5PLset_loading_state(0);
+  });
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+Object::Object(const Path& file) : file_(file) {
+  setUp();
+  const InputFile readable(file);  // throws the plainer error for a missing file
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_file_locking(access.id(), /*use_file_locking=*/false, /*ignore_when_disabled=*/true);
+  const Handle opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access.id()));
+  if (opened) handle_ = Handle(H5Oopen(opened.id(), "/", H5P_DEFAULT));
+  if (!handle_) fail();
+}
+
+std::optional<Object> Object::find(const std::string& path) const {
+  const Handle access(H5Pcreate(H5P_LINK_ACCESS));
+  const auto refuse = [](const char*, const char*, const char*, const char*, unsigned*, hid_t,
+                         void*) -> herr_t { return -1; };
+  if (H5Pset_elink_cb(access.id(), refuse, nullptr) < 0) fail();
+  const Handle found(H5Oopen(id(), path.c_str(), access.id()));
+  if (!found) return std::nullopt;
+  return Object(file_, name_ + "/" + path, found);
+}
+
+Object::Contents Object::contents() const {
+  struct Visit {
+    Contents contents;
+    std::set<haddr_t> seen;
+  } visit;
+  const auto take = [](hid_t /*root*/, const char* path, const H5L_info_t* link,
+                       void* data) -> herr_t {
+    auto& [found, seen] = *static_cast<Visit*>(data);
+    found.hasExternalLinks = found.hasExternalLinks || link->type == H5L_TYPE_EXTERNAL;
+    if (link->type == H5L_TYPE_HARD && seen.insert(link->u.address).second)
+      found.paths.emplace_back(path);
+    return seen.size() > limits::kFiles ||
+                   std::ranges::count(std::string_view(path), '/') > limits::kNesting
+               ? 1
+               : 0;
+  };
+  const herr_t status = H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, take, &visit);
+  if (status < 0) fail();
+  if (status > 0)
+    throw FileError(file_, fmt::format("it holds too much; the limits are {} objects and {} levels",
+                                       limits::kFiles, limits::kNesting));
+  return std::move(visit.contents);
+}
+
+std::vector<double> Object::numbers(const char* attribute) const {
+  const Attribute found(id(), attribute);
+  std::vector<double> values(found.is(H5T_INTEGER) || found.is(H5T_FLOAT) ? found.count : 0);
+  if (!values.empty() && H5Aread(found.handle.id(), H5T_NATIVE_DOUBLE, values.data()) < 0) fail();
+  return values;
+}
+
+std::vector<std::string> Object::texts(const char* attribute) const {
+  const Attribute found(id(), attribute);
+  std::vector<std::string> values;
+  if (!found.is(H5T_STRING)) return values;
+  if (H5Tis_variable_str(found.type.id()) > 0) {
+    std::vector<char*> strings(found.count);
+    if (H5Aread(found.handle.id(), found.type.id(), static_cast<void*>(strings.data())) < 0) fail();
+    for (char* string : strings) {
+      values.emplace_back(string != nullptr ? string : "");
+      H5free_memory(string);
+    }
+    return values;
+  }
+  const std::size_t length = H5Tget_size(found.type.id());
+  std::vector<char> all(found.count * length + 1);
+  if (H5Aread(found.handle.id(), found.type.id(), all.data()) < 0) fail();
+  for (std::size_t i = 0; i < found.count; ++i)
+    values.emplace_back(trim({&all[i * length], strnlen(&all[i * length], length)}));
+  return values;
+}
+
+std::string Object::text(const char* attribute) const {
+  return fmt::format("{}", fmt::join(texts(attribute), ","));
+}
+
+void Object::fail() const {
+  std::string cause;
+  const auto take = [](unsigned /*depth*/, const H5E_error2_t* error, void* data) -> herr_t {
+    if (error->desc != nullptr) *static_cast<std::string*>(data) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, take, &cause);
+  throw FileError(file_,
+                  fmt::format("the HDF5 file is truncated or damaged ({:.100})", printable(cause)));
+}
+
+}  // namespace vxs::hdf5

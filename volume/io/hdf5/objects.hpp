@@ -1,0 +1,76 @@
+#pragma once
+
+#include <hdf5.h>
+
+#include <optional>
+#include <vector>
+
+#include "volume/io/files/input_file.hpp"
+
+namespace vxs::hdf5 {
+
+/// Owns one of the library's identifiers, and is empty if the call that made it failed.
+class Handle {
+ public:
+  explicit Handle(hid_t id = -1) : id_(id) {}
+  Handle(const Handle& other) : id_(other.id_) {
+    if (*this) H5Iinc_ref(id_);
+  }
+  Handle& operator=(Handle other) {
+    std::swap(id_, other.id_);
+    return *this;
+  }
+  ~Handle() {
+    if (*this) H5Idec_ref(id_);
+  }
+
+  explicit operator bool() const { return id_ >= 0; }
+  hid_t id() const { return id_; }
+
+ private:
+  hid_t id_;
+};
+
+/// Keeps the library from printing errors and from loading plugins. Each thread must call it first.
+void setUp();
+
+inline bool hasSignature(std::string_view head) { return head.starts_with("\x89HDF\r\n\x1A\n"); }
+
+/// A group or a dataset. It keeps its file open. No function here follows a link to another file.
+class Object {
+ public:
+  /// Opens a file's root group. Throws a `FileError`.
+  explicit Object(const Path& file);
+
+  const Path& file() const { return file_; }
+  const std::string& name() const { return name_; }
+  hid_t id() const { return handle_.id(); }
+  bool isDataset() const { return H5Iget_type(id()) == H5I_DATASET; }
+
+  /// The object at a path below this group, if there is one in the same file.
+  std::optional<Object> find(const std::string& path) const;
+
+  struct Contents {
+    std::vector<std::string> paths;  ///< Of all objects below the group, each once.
+    bool hasExternalLinks = false;
+  };
+  Contents contents() const;
+
+  /// The values of an attribute; none if it is absent or of the other kind.
+  std::vector<double> numbers(const char* attribute) const;
+  std::vector<std::string> texts(const char* attribute) const;
+  std::string text(const char* attribute) const;
+
+  /// Throws a `FileError` with the library's last error.
+  [[noreturn]] void fail() const;
+
+ private:
+  Object(Path file, std::string name, const Handle& handle)
+      : file_(std::move(file)), name_(std::move(name)), handle_(handle) {}
+
+  Path file_;
+  std::string name_;
+  Handle handle_;
+};
+
+}  // namespace vxs::hdf5
