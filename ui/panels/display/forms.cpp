@@ -81,7 +81,7 @@ class SliceForm : public AppearanceForm {
     const ScanInfo& info = values().info;
     if (info.window) offer(tr("As in the file"), *info.window);
     offer(tr("Automatic"), gl::automaticWindow(values()));
-    if (info.unit == "HU") {
+    if (gl::isInHounsfieldUnits(values())) {
       for (const auto& [name, width, level] : kCtWindows)
         offer(tr(name), ValueRange::about(level, width));
     }
