@@ -18,6 +18,7 @@
 #include "volume/core/orientation.hpp"
 #include "volume/core/text.hpp"
 #include "volume/io/dicom/origin.hpp"
+#include "volume/model/segment_terms.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {
@@ -258,6 +259,39 @@ class FilesTest : public QObject, WindowInFolder {
     driver_->press(QKeySequence::Undo);
     driver_->waitUntilIdle();
     QVERIFY(!driver_->document().shown.hasLabels());
+  }
+
+  void aStructureSetCarriesTheTypeThatWasChosen() {
+    writePhantom("ct/", {64, 64, 50});
+    open({path("ct"), {}, {parseStep("threshold min=300")}});
+    const std::int64_t voxels = driver_->voxelsOf(1);
+    driver_->click("label-type");
+    auto& type = driver_->find<QComboBox>("segment-type");
+    type.setCurrentText("Skul");
+    QVERIFY(!button(QDialogButtonBox::Ok).isEnabled());
+    QVERIFY(driver_->find<QLabel>("segment-type-problem").text().contains("skull"));
+    QTest::keyClicks(&type, "l");
+    WindowDriver::screenshotOfDialog("segment-type");
+    QCOMPARE(driver_->find<QComboBox>("segment-category").currentText(), "Anatomical Structure");
+    answer(QDialogButtonBox::Ok);
+    QCOMPARE(driver_->keptSteps().back(), "describe category=\"Anatomical Structure\" type=Skull");
+    driver_->screenshot("label-type");
+    driver_->pickPath(QKeySequence("Ctrl+Shift+E"), folder_->filePath("plan"),
+                      "DICOM RT structure set (*.rtstruct.dcm)");
+
+    open({path("ct")});
+    driver_->pickPath(QKeySequence("Ctrl+I"), folder_->filePath("plan.rtstruct.dcm"));
+    QCOMPARE(message(), "");
+    QCOMPARE(driver_->voxelsOf(1), voxels);
+    QCOMPARE(driver_->document().shown.labelStyles.at(1).coding.concepts.at(kTypeKey).meaning,
+             "Skull");
+  }
+
+  void aCtWithoutAUnitGetsTheCtWindows() {
+    writePhantom("ct_64x64x50_int16.raw", {64, 64, 50});
+    open({path("ct_64x64x50_int16.raw"), {.spacing = glm::dvec3(3)}});
+    QCOMPARE(driver_->document().scan->info.unit, "");
+    QVERIFY(driver_->find<QComboBox>("window").findText("Lung") >= 0);
   }
 
   void aDicomSeriesKeepsItsStudyUnlessAnonymized() {

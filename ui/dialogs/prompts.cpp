@@ -15,9 +15,10 @@ namespace vxs::ui {
 namespace {
 
 void askForPath(QWidget* parent, const QString& title, QFileDialog::FileMode mode,
-                const PathUser& use) {
+                const PathUser& use, const QStringList& filters = {}) {
   auto* dialog = makeFileDialog(parent, title);
   dialog->setFileMode(mode);
+  if (!filters.isEmpty()) dialog->setNameFilters(filters);
   ask(dialog, [dialog, use] { use(toPath(dialog->selectedFiles().constFirst())); });
 }
 
@@ -105,6 +106,19 @@ void askForFile(QWidget* parent, const QString& title, const PathUser& use) {
   askForPath(parent, title, QFileDialog::ExistingFile, use);
 }
 
+void askForScan(QWidget* parent, const QString& title, const PathUser& use) {
+  // All files come first, as DICOM and raw files may have any name.
+  QStringList filters{tr("All files (*)")};
+  for (const Format& format : formats()) {
+    QStringList patterns;
+    for (const auto* suffixes : {&format.suffixes, &format.otherSuffixes}) {
+      for (const std::string_view suffix : *suffixes) patterns << "*" + toQt(suffix);
+    }
+    filters << QString("%1 (%2)").arg(toQt(format.name), patterns.join(' '));
+  }
+  askForPath(parent, title, QFileDialog::ExistingFile, use, filters);
+}
+
 void askForFolder(QWidget* parent, const QString& title, const PathUser& use) {
   askForPath(parent, title, QFileDialog::Directory, use);
 }
@@ -136,7 +150,7 @@ void askAboutOverlap(QWidget* parent, const QString& cause, const std::function<
       makeQuestion(parent, tr("Flatten the labels?"),
                    tr("%1\n\nIn a flattened export, a shared voxel goes to the smallest of its "
                       "labels. The labels in the window stay as they are. "
-                      "NIfTI, NRRD and DICOM SEG keep the overlap.")
+                      "NIfTI, NRRD, DICOM SEG and structure sets keep the overlap.")
                        .arg(cause));
   addAnswer(question, "export-flat", tr("Export them flattened"), flatten);
   question->open();

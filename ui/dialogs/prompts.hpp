@@ -36,6 +36,8 @@ void addAnswer(QMessageBox* question, const char* name, const QString& text,
 void confirmReplacing(QWidget* parent, const Path& path, const std::function<void()>& write);
 
 void askForFile(QWidget* parent, const QString& title, const PathUser& use);
+/// Like `askForFile`, with a filter for each file format.
+void askForScan(QWidget* parent, const QString& title, const PathUser& use);
 void askForFolder(QWidget* parent, const QString& title, const PathUser& use);
 /// Opens a save dialog that proposes the scan's name plus `contents`. A name with none of the
 /// suffixes in `kinds` gets the suffix of the selected file type.
@@ -54,6 +56,11 @@ void askWhereToExport(QWidget* parent, AppContext& app, Role role);
 void askWhereToExport(QWidget* parent, AppContext& app, Table table, bool withPeak);
 /// Calls `flatten` if the user wants the labels exported without their overlap.
 void askAboutOverlap(QWidget* parent, const QString& cause, const std::function<void()>& flatten);
+
+/// Asks for a label's DICOM category and type, and passes them on as `describe` takes them.
+void askForSegmentType(
+    QWidget* parent, const QString& label, const SegmentCoding& coding,
+    const std::function<void(const std::string& category, const std::string& type)>& use);
 
 /// Opens a modeless, searchable list of the open scan's DICOM tags.
 void showTags(QWidget* parent, AppContext& app);

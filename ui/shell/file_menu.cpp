@@ -62,7 +62,7 @@ class FileMenu final : public QMenu {
   void addOpening() {
     const auto open = [this](const Path& path) { openSafely(&window_, app_, path); };
     addCommand(this, "open-file", tr("&Open a file\u2026"), "Ctrl+O",
-               [=, this] { askForFile(&window_, tr("Open a scan or a workspace"), open); });
+               [=, this] { askForScan(&window_, tr("Open a scan or a workspace"), open); });
     addCommand(this, "open-folder", tr("Open a &folder\u2026"), "Ctrl+Shift+O", [=, this] {
       askForFolder(&window_, tr("Open a folder of scans or slices, or an OME-Zarr store"), open);
     });
@@ -123,11 +123,11 @@ class FileMenu final : public QMenu {
   void addSource() {
     const auto importLabels = [this](const Path& path) { app_.sources.importLabels(path); };
     addCommandIf(hasScan, "add-images", tr("Add an i&mage\u2026"), "Ctrl+Shift+I", [this] {
-      askForFile(&window_, tr("Add an image"),
+      askForScan(&window_, tr("Add an image"),
                  [this](const Path& path) { app_.sources.addImages(path); });
     });
     addCommandIf(hasScan, "import-labels", tr("&Import labels\u2026"), "Ctrl+I",
-                 [=, this] { askForFile(&window_, tr("Import labels"), importLabels); });
+                 [=, this] { askForScan(&window_, tr("Import labels"), importLabels); });
     addCommandIf(
         hasScan, "import-label-folder", tr("Import labels from a folder\u2026"), "", [=, this] {
           askForFolder(&window_,

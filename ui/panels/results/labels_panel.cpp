@@ -5,6 +5,7 @@
 #include <QSlider>
 #include <set>
 
+#include "ui/dialogs/prompts.hpp"
 #include "ui/panels/results/panels.hpp"
 #include "ui/widgets/icons.hpp"
 #include "ui/widgets/rows.hpp"
@@ -17,8 +18,8 @@
 namespace vxs::ui {
 namespace {
 
-/// Sets a label's name, colour or lock. Consecutive changes to a label share one `describe` step.
-void describe(AppContext& app, Level label, const char* parameter, const Argument& argument,
+/// Sets a label's name, colour, type or lock. Consecutive changes to it share one `describe` step.
+void describe(AppContext& app, Level label, const std::map<std::string, Argument>& arguments,
               const QString& name) {
   const Steps steps = app.draft.finishEditing();
   const Argument number =
@@ -28,7 +29,7 @@ void describe(AppContext& app, Level label, const char* parameter, const Argumen
                          steps.back().argument("label") == number;
   Step step = joinsLast ? steps.back() : Step(operationWith(Editor::LabelStyle));
   step.set("label", number);
-  step.set(parameter, argument);
+  for (const auto& [parameter, argument] : arguments) step.set(parameter, argument);
   if (joinsLast) return app.session.keep(Splice{steps.size() - 1, {steps.back()}, {step}}, name);
   app.session.keep([step](DocumentHost& /*host*/, Progress& /*progress*/) { return Steps{step}; },
                    name);
@@ -109,7 +110,7 @@ class LabelRows final : public TableModel {
     if (index.column() == Shown)
       setLabelAppearance(label, {on, appearanceOf(label, app_.scene).opacity}, app_.scene);
     if (index.column() == Locked)
-      describe(app_, label, "lock", on, on ? tr("Lock a label") : tr("Unlock a label"));
+      describe(app_, label, {{"lock", on}}, on ? tr("Lock a label") : tr("Unlock a label"));
     return true;
   }
 
@@ -166,7 +167,7 @@ class LabelRows final : public TableModel {
     }
     try {
       const Step step(operationWith(Editor::LabelStyle));
-      describe(app_, label, "name", parseArgument(step.parameter("name"), name),
+      describe(app_, label, {{"name", parseArgument(step.parameter("name"), name)}},
                tr("Rename a label"));
     } catch (const UsageError& error) {
       Q_EMIT app_.session.failed(toQt(error.what()));
@@ -187,6 +188,9 @@ class LabelsPanel final : public QWidget {
         hbox({makeButton("add-label", tr("Add"), tr("Work on a new label"), [this] { addLabel(); }),
               makeButton("label-colour", tr("Colour\u2026"),
                          tr("Give the chosen label another colour"), [this] { askForColour(); }),
+              makeButton("label-type", tr("Type\u2026"),
+                         tr("Say what the chosen label is, for DICOM exports"),
+                         [this] { askForType(); }),
               makeButton("clear-label", tr("Clear"), tr("Erase all voxels of the chosen label"),
                          [this] { clearLabel(); }),
               flatten_});
@@ -276,12 +280,23 @@ class LabelsPanel final : public QWidget {
     const Colour old = colourOf(chosen(), app_.session.snapshot().shown.labelStyles);
     auto* dialog = new QColorDialog(QColor(old[0], old[1], old[2]), this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(
-        dialog, &QColorDialog::colorSelected, this, [this, label = chosen()](const QColor& rgb) {
-          describe(app_, label, "color", colourFromUnitRgb(rgb.redF(), rgb.greenF(), rgb.blueF()),
-                   tr("Colour a label"));
-        });
+    connect(dialog, &QColorDialog::colorSelected, this,
+            [this, label = chosen()](const QColor& rgb) {
+              describe(app_, label,
+                       {{"color", colourFromUnitRgb(rgb.redF(), rgb.greenF(), rgb.blueF())}},
+                       tr("Colour a label"));
+            });
     dialog->open();
+  }
+
+  void askForType() {
+    const LabelStyles& styles = app_.session.snapshot().shown.labelStyles;
+    askForSegmentType(
+        this, toQt(nameOf(chosen(), styles)),
+        styles.contains(chosen()) ? styles.at(chosen()).coding : SegmentCoding(),
+        [this, label = chosen()](const std::string& category, const std::string& type) {
+          describe(app_, label, {{"category", category}, {"type", type}}, tr("Set a label's type"));
+        });
   }
 
   void clearLabel() {
