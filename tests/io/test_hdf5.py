@@ -1,0 +1,112 @@
+"""HDF5 and NeXus files, written by h5py."""
+
+import json
+
+import h5py
+import hdf5plugin
+import numpy as np
+import pytest
+
+VALUES = np.random.default_rng(0).integers(0, 120, (2, 9, 20, 23))
+STORAGE = {
+    "contiguous": {},
+    "chunked": {"chunks": (4, 8, 8)},
+    "gzip": {"chunks": (4, 8, 16), "compression": "gzip", "shuffle": True},
+    "lzf": {"chunks": (1, 20, 23), "compression": "lzf"},
+    "checksum": {"chunks": (4, 8, 8), "compression": "gzip", "fletcher32": True},
+    "blosc": {"chunks": (9, 8, 8), **hdf5plugin.Blosc()},
+    "zstd": {"chunks": (2, 8, 8), **hdf5plugin.Zstd()},
+}
+
+
+@pytest.fixture
+def file(tmp_path):
+    with h5py.File(tmp_path / "in.h5", "w") as opened:
+        yield opened
+
+
+@pytest.mark.parametrize("storage", STORAGE)
+@pytest.mark.parametrize("dtype", ["?", "<u2", ">i4", "<i8", "<f2", ">f8"])
+def test_types_and_filters(volumes, file, dtype, storage):
+    values = (VALUES[0] // 9).astype(dtype)
+    file.create_dataset("exchange/data", data=values, **STORAGE[storage])
+    file["exchange/theta"], file["preview"], file["name"] = np.arange(9), VALUES[0, 0], "Jane"
+    file.close()
+    assert np.array_equal(volumes("in.h5"), [values])
+
+
+def test_chunks_that_were_never_written_hold_the_fill_value(volumes, file):
+    data = file.create_dataset("a", (9, 20, 23), ">i2", fillvalue=-7, **STORAGE["gzip"])
+    data[5:, 9:13, 3:] = VALUES[0, 5:, 9:13, 3:]
+    expected = data[...]
+    file.close()
+    assert np.array_equal(volumes("in.h5"), [expected])
+
+
+@pytest.mark.parametrize("chunks", [None, (3, 2, 2, 5)])
+def test_named_axes_and_the_spacing_of_ilastik(volumes, listed, file, chunks):
+    data = file.create_dataset("data", data=np.moveaxis(VALUES, 0, 2), chunks=chunks)
+    data.attrs["axistags"] = json.dumps({"axes": [{"key": key} for key in "zycx"]})
+    data.attrs["element_size_um"] = [4, 2, 1]
+    file.close()
+    assert np.array_equal(volumes("in.h5"), VALUES)
+    assert listed("in.h5")[1]["spacing"] == [0.001, 0.002, 0.004]
+
+
+def test_each_dataset_is_listed_once_by_its_path(listed, file):
+    file["b/recon"], file["a"] = VALUES
+    file["b/same"], file["soft"], file["b/loop"] = file["a"], h5py.SoftLink("/a"), file["b"]
+    file.close()
+    assert [info["description"] for info in listed("in.h5")] == ["/a", "/b/recon"]
+
+
+def test_nexus_opens_its_signal_with_the_spacing_of_its_axes(volumes, listed, file):
+    file["entry/instrument/dark"], file["entry/instrument/result"] = VALUES
+    group = file.create_group("entry/data")
+    group.attrs.update(NX_class="NXdata", signal="counts", axes=["z", "y", "x"])
+    group["counts"] = h5py.SoftLink("/entry/instrument/result")
+    for name, length, step in zip("zyx", VALUES.shape[1:], (30, 20, 10), strict=True):
+        group[name] = step * np.arange(length)
+        group[name].attrs["units"] = "um"
+    file.close()
+    assert np.array_equal(volumes("in.h5"), VALUES[1:])
+    assert listed("in.h5")[0]["spacing"] == pytest.approx([0.01, 0.02, 0.03])
+
+
+@pytest.mark.parametrize("way", ["link", "signal", "virtual", "storage", "minc"])
+def test_no_other_file_is_reached(cli, file, tmp_path, way):
+    other = tmp_path / "other.h5"
+    with h5py.File(other, "w") as secret:
+        secret["image"] = VALUES[0]
+        secret["image"].attrs["dimorder"] = "zspace,yspace,xspace"
+    if way == "virtual":
+        layout = h5py.VirtualLayout(VALUES[0].shape, "i8")
+        layout[...] = h5py.VirtualSource(other, "image", VALUES[0].shape)
+        file.create_virtual_dataset("data", layout)
+    elif way == "storage":
+        file.create_dataset("data", (4, 4, 4), "u1", external=[(other, 0, 64)])
+    else:
+        file["minc-2.0/image/0/image"] = h5py.ExternalLink(other, "image")
+        if way == "signal":
+            file["minc-2.0/image/0"].attrs.update(NX_class="NXdata", signal="image")
+    file.close()
+    path = (tmp_path / "in.h5").rename(tmp_path / ("in.mnc" if way == "minc" else "in.nxs"))
+    said = cli("info", path, status=1).stderr
+    assert ("no greyscale MINC image" if way == "minc" else "other files") in said
+
+
+def test_an_unknown_filter_is_named(cli, file):
+    file.create_dataset("a", data=VALUES[0], **hdf5plugin.Bitshuffle())
+    file.close()
+    assert "Bitshuffle" in cli("info", "in.h5", status=1).stderr
+
+
+def test_a_damaged_chunk_and_a_cut_file_are_errors(cli, file, tmp_path):
+    chunk = file.create_dataset("a", data=VALUES[0], **STORAGE["gzip"]).id.get_chunk_info(3)
+    file.close()
+    contents = bytearray((tmp_path / "in.h5").read_bytes())
+    contents[chunk.byte_offset + chunk.size // 2] ^= 0xFF
+    for damaged in (contents, contents[:-100]):
+        (tmp_path / "in.h5").write_bytes(damaged)
+        said = cli("info", "in.h5", status=1).stderr
+        assert "damaged" in said and len(said.splitlines()) == 1
