@@ -112,7 +112,7 @@ void openLabels(const Bundle& files) {
   Progress progress;
   Scan scan;
   scan.grid = {.size = {6, 5, 4}, .oriented = true};
-  const auto labels = findLabels({unpack(files)}, scan.grid.size, progress);
+  const auto labels = findLabels({unpack(files)}, scan, progress);
   if (std::ranges::all_of(labels, [](const auto& layer) { return isSmall(layer->header()); }))
     attachMatchingLabels(scan, labels, progress);
 }
@@ -168,12 +168,14 @@ void findJournals(const Bundle& files) {
 using Parser = void (*)(const Bundle&);
 
 Parser chosenParser() {
-  const std::map<std::string, Parser> parsers{
-      {"dicom", openVolumes},       {"journal", findJournals},    {"labels", openLabels},
-      {"looks", readViewsOrPreset}, {"metaimage", openVolumes},   {"nifti", openVolumes},
-      {"nrrd", openVolumes},        {"raw", openVolumes},         {"recipe", readRecipe},
-      {"tiff", openVolumes},        {"workspace", openWorkspace}, {"zarr", openVolumes},
-      {"zip", openVolumes}};
+  std::map<std::string, Parser> parsers{{"journal", findJournals},
+                                        {"labels", openLabels},
+                                        {"looks", readViewsOrPreset},
+                                        {"recipe", readRecipe},
+                                        {"workspace", openWorkspace}};
+  for (const char* format : {"dicom", "hdf5", "metaimage", "mgh", "minc", "mrc", "nifti", "npy",
+                             "nrrd", "pictures", "raw", "tiff", "vgi", "zarr", "zip"})
+    parsers[format] = openVolumes;
   const char* name = std::getenv("VOXELSMITH_PARSER");
   require(name != nullptr && parsers.contains(name), "VOXELSMITH_PARSER names a parser");
   dicom::skipPrivateDictionary();

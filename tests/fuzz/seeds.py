@@ -8,6 +8,8 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+import h5py
+import mrcfile
 import nibabel
 import nrrd
 import numpy as np
@@ -20,6 +22,8 @@ from zarr import codecs
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "tests/support"))
+import array_files  # noqa: E402
+import multiframe  # noqa: E402
 import scans  # noqa: E402
 
 SCAN = scans.random_scan(size=(6, 5, 4))
@@ -66,6 +70,14 @@ class Seeds:
         header = {"encoding": "raw", "spacings": [1, 2, 3], "units": ["um"] * 3, "byte skip": -1}
         nrrd.write(str(self.folder / "c.nrrd"), SCAN.values.astype("f8"), header)
         yield files(self.folder / "c.nrrd")
+        header = {"encoding": "ascii", "kinds": ["vector", "domain", "time", "domain"]}
+        nrrd.write(str(self.folder / "d.nrrd"), SCAN.values.reshape(2, 3, 5, 4), header)
+        yield files(self.folder / "d.nrrd")
+        start = "NRRD0005\ntype: char\ndimension: 2\nsizes: 2 2\nencoding: raw\nline skip: 1\n"
+        for names in ("LIST\ns1\ns2", "s%d 1 2 1"):
+            yield bundle(
+                [("a.nhdr", f"{start}data file: {names}\n"), ("s1", "\nab"), ("s2", "\ncd")]
+            )
 
     def metaimage(self):
         yield files(self.export("a.mha"))
@@ -83,6 +95,54 @@ class Seeds:
         for z in range(3):
             tifffile.imwrite(self.folder / f"stack/s{z}.tif", SCAN.values[..., z])
         yield files(self.folder / "stack")
+        for options in ({"volumetric": True, "tile": (16, 16)}, {"planarconfig": "separate"}):
+            tifffile.imwrite(path, SCAN.values.T > 0, photometric="minisblack", **options)
+            yield files(path)
+
+    def pictures(self):
+        log = "[Reconstruction]\nPixel Size (um)=9\nSection to Section Step=1\n"
+        for kind, mode in [
+            ("png", "I;16"),
+            ("png", "P"),
+            ("png", "RGB"),
+            ("bmp", "L"),
+            ("bmp", "1"),
+            ("jpeg", "L"),
+        ]:
+            stream = io.BytesIO()
+            Image.fromarray(SCAN.values[..., 0].astype("uint8")).convert(mode).save(stream, kind)
+            yield bundle(
+                [*((f"s/a{k}.{kind}", stream.getvalue()) for k in (1, 2)), ("s/a.log", log)]
+            )
+
+    def vgi(self):
+        yield bundle([("a.vgi", array_files.vgi_text(["a.vol"], 1)), ("a.vol", bytes(88))])
+
+    def npy(self):
+        for array in (SCAN.values.astype("f2"), np.asfortranarray([SCAN.values] * 2)):
+            np.save(self.folder / "a.npy", array)
+            yield files(self.folder / "a.npy")
+
+    def mrc(self):
+        mrcfile.write(self.folder / "a.mrc", SCAN.values, voxel_size=2)
+        yield files(self.folder / "a.mrc")
+
+    def mgh(self):
+        nibabel.MGHImage(SCAN.values, SCAN.affine).to_filename(self.folder / "a.mgh")
+        yield files(self.folder / "a.mgh")
+
+    def minc(self):
+        for write in (array_files.write_minc1, array_files.write_minc2):
+            write(self.folder / "a.mnc", "zyx")
+            yield files(self.folder / "a.mnc")
+
+    def hdf5(self):
+        for options in ({}, {"compression": "gzip", "shuffle": True}, {"fletcher32": True}):
+            with h5py.File(self.folder / "a.h5", "w") as file:
+                file.create_dataset("g/data", data=SCAN.values, **options)
+                file["g"].attrs.update(NX_class="NXdata", signal="data", axes=np.bytes_("z:y:x"))
+                file["g/x"] = np.arange(4.0)
+            yield files(self.folder / "a.h5")
 
     def dicom(self):
         yield files(self.folder / "ct")
@@ -110,10 +170,13 @@ class Seeds:
             for ds in slices
         ]
         yield files(*scans.write_dicom([enhanced], self.folder / "one"))
+        dose = multiframe.bare(SCAN, GridFrameOffsetVector=[0, 2, 4, 6], FrameTime=5)
+        for ds in (dose, multiframe.siemens_mosaic(SCAN)):
+            yield files(*scans.write_dicom([ds], self.folder / "one"))
 
     def labels(self):
         scans.write_nifti(scans.Scan(SCAN.values, np.eye(4)), self.folder / "upright.nii")
-        for name in ["l.dcm", "l.seg.nrrd", "l.nii", "l.raw", "l.ome.zarr"]:
+        for name in ["l.dcm", "l.rtstruct.dcm", "l.seg.nrrd", "l.nii", "l.raw", "l.ome.zarr"]:
             yield files(self.export(name, option="--labels", source="upright.nii"))
 
     def raw(self):
