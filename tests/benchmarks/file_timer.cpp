@@ -3,6 +3,8 @@
 //
 //   file-timer load INPUT
 //   file-timer write INPUT OUTPUT
+//
+// `file-timer convert INPUT FOLDER` writes every volume as NIfTI, to be timed as a whole command.
 
 #include <fmt/core.h>
 
@@ -28,10 +30,20 @@ void write(const Scan& scan, const Path& output) {
   files.commit();
 }
 
+void convertAll(const Path& input, const Path& folder) {
+  Progress progress;
+  for (int number = 1; const auto& volume : findVolumes(input, {}, progress))
+    write(loadScan(*volume, {}, progress), folder / fmt::format("{}.nii", number++));
+}
+
 int run(const std::vector<std::string>& arguments) {
+  if (arguments.size() == 3 && arguments[0] == "convert") {
+    convertAll(arguments[1], arguments[2]);
+    return 0;
+  }
   const bool writing = arguments.size() == 3 && arguments[0] == "write";
   if (!writing && (arguments.size() != 2 || arguments[0] != "load"))
-    throw UsageError("usage: file-timer load INPUT, or file-timer write INPUT OUTPUT");
+    throw UsageError("usage: file-timer load INPUT | write INPUT OUTPUT | convert INPUT FOLDER");
   std::optional<Scan> scan = load(arguments[1]);
   if (writing) {
     std::filesystem::remove(arguments[2]);

@@ -1,50 +1,21 @@
-"""Times reading and writing a DICOM CT beside dcm2niix and SimpleITK, on two cores."""
+"""Times reading and writing a CT beside dcm2niix, SimpleITK, imageio and h5py, on two cores."""
 
 from __future__ import annotations
 
 import argparse
 import json
 import os
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import file_formats
 import nibabel
 import numpy as np
 import pydicom
 import SimpleITK
+from file_timing import Table, Work, call, medians, timed
 from pydicom.uid import generate_uid
-
-ROUNDS = 7
-Work = Callable[[], float]
-"""Does something once, and returns the seconds that count."""
-
-
-def timed(work: Callable[[], object], *outputs: Path) -> Work:
-    def run() -> float:
-        for output in outputs:
-            output.unlink(missing_ok=True)
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    return run
-
-
-def medians(*works: Work) -> list[float]:
-    """Times the calls in alternation, so that drift affects all alike, after a warm-up round."""
-    rounds = [[work() for work in works] for _ in range(1 + ROUNDS)]
-    return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
-
-
-def call(command: Sequence[object]) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(
-        [str(word) for word in command], check=True, capture_output=True, text=True
-    )
 
 
 def write_uncompressed(source: Path, folder: Path, copies: int) -> None:
@@ -71,38 +42,6 @@ def require_equal(ours: Path, theirs: Path) -> None:
     )
     if not (np.array_equal(a.dataobj, b.dataobj) and np.allclose(a.affine, b.affine, atol=1e-3)):
         raise SystemExit(f"FAILED: {ours.name} and {theirs.name} differ")
-
-
-class Table:
-    def __init__(self) -> None:
-        self.missed = False
-        self.row("Measure", "Ours", "Compared with", "Ratio", "Target")
-        self.row(*["---"] * 5)
-
-    def row(self, *cells: str) -> None:
-        print("| " + " | ".join(cells) + " |", flush=True)
-
-    def faster(self, what: str, ours: float, peer: str, theirs: float, target: float) -> None:
-        self.missed |= theirs / ours < target
-        self.row(
-            what,
-            f"{ours:.3g} s",
-            f"{peer}, {theirs:.3g} s",
-            f"{theirs / ours:.1f} times as fast",
-            f"{target:g} or more",
-        )
-
-    def at_most(
-        self, what: str, unit: str, ours: float, peer: str, theirs: float, target: float
-    ) -> None:
-        self.missed |= ours / theirs > target
-        self.row(
-            what,
-            f"{ours:.3g} {unit}",
-            f"{peer}, {theirs:.3g} {unit}",
-            f"{ours / theirs:.2f}",
-            f"{target:g} or less",
-        )
 
 
 def compare(programs: Path, source: Path, folder: Path) -> Table:
@@ -159,6 +98,7 @@ def compare(programs: Path, source: Path, folder: Path) -> Table:
         timed(lambda: call([cli, "info", long_series])), timed(lambda: call([cli, "info", series]))
     )
     table.at_most("Ten times the slices: time", "s", times[0], "the series", times[1], 10)
+    file_formats.compare(programs, SimpleITK.GetArrayFromImage(image), folder, table)
     return table
 
 
