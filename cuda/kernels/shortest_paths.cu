@@ -1,13 +1,14 @@
-// An optimised `RelaxPathCosts` that converges to the same path costs. One thread per line waits
-// for memory at every voxel. When too few lines are queued to hide that latency, as on a winding
-// path, each line gets a block instead, whose warps relax 31 voxels each with a prefix scan.
+// Optimised relaxations of tiles and of lines, which converge to the same path costs. One thread
+// per line waits for memory at every voxel. When too few lines are queued to hide that latency, as
+// on a winding path, each line gets a block instead, whose warps relax 31 voxels each with a prefix
+// scan.
 
 #include <algorithm>
 
 #include "cuda/kernels/launch.cuh"
 #include "cuda/kernels/reference.cuh"
 #include "cuda/kernels/warps.cuh"
-#include "volume/compute/kernels/shortest_paths.hpp"
+#include "volume/compute/kernels/path_tiles.hpp"
 
 namespace vxs::cuda {
 namespace {
@@ -67,7 +68,8 @@ __device__ void relaxByBlock(const RelaxPathCosts& kernel, Int3 line, std::uint3
     const int level = kernel.levelAt(v.values, at);
     const Level label = v.labels[at];
     const Count held = kernels::atomicLoad(kernel.pathCosts[at]);
-    const LaneCost candidate = laneCostOf(held, level, wanted > last || label != 0, lane);
+    const LaneCost candidate =
+        laneCostOf(kernels::leaving(held), level, wanted > last || label != 0, lane);
     if (lane == kStride) lastLaneCosts[warp] = candidate;
     __syncthreads();
     Count reaching = kernels::kUnreached;
@@ -123,11 +125,47 @@ void launchChunk(const RelaxPathCosts& kernel, const Arrays& arrays, const Box& 
   }
 }
 
+/// A block per tile, and a thread per line of it.
+__global__ void __launch_bounds__(kernels::PathTile::kLines)
+    tilesKernel(kernels::RelaxPathTiles kernel, kernels::Volumes volumes, int firstTile) {
+  __shared__ kernels::PathTile tile;
+  const int number = firstTile + static_cast<int>(blockIdx.x);
+  const int line = threadIdx.x;
+  const Int3 corner = kernel.cornerOf(number);
+  for (int column = line; column < kernel.kColumns; column += tile.kLines)
+    kernel.load(tile, corner, column, volumes);
+  __syncthreads();
+  int settled = 0;
+  while (settled < 3) {
+#pragma unroll
+    for (int axis = 0; axis < 3; ++axis) {
+      if (settled < 3) settled = __syncthreads_or(tile.relax(axis, line)) != 0 ? 1 : settled + 1;
+    }
+  }
+  kernel.store(tile, corner, line);
+  std::uint32_t own = 0;
+#pragma unroll
+  for (int face = 0; face < 6; ++face) {
+    const std::uint32_t urgency = warpMax(kernel.urgencyAcross(tile, face, line));
+    own = line % kLanes == face ? urgency : own;
+  }
+  kernel.wake(number, line % kLanes, own);
+}
+
+void launchChunk(const kernels::RelaxPathTiles& kernel, const Arrays& arrays, const Box& items,
+                 const Stream& stream) {
+  launch("path relaxation by tiles", tilesKernel,
+         {{items.size.y, 1, 1}, {kernels::PathTile::kLines, 1, 1}}, stream, kernel,
+         arrays.volumes(), items.origin.y);
+}
+
 }  // namespace
 
 void addShortestPathKernels(KernelTable& table) {
   using namespace kernels;
-  table.add<InitPathCosts, RequeueDeferredCosts, WriteNearestLabels>();
+  table.add<InitPathCosts, QueuePathTiles, QueueImprovingVoxels, RequeueDeferredCosts,
+            WriteNearestLabels>();
+  table.specialise<RelaxPathTiles>(launchChunk);
   table.specialise<RelaxPathCosts>(launchChunk);
 }
 

@@ -16,6 +16,16 @@ __device__ Integer warpSum(Integer own) {
 #endif
 }
 
+__device__ inline unsigned warpMax(unsigned own) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(~0U, own);
+#else
+#pragma unroll
+  for (int reach = 1; reach < kLanes; reach *= 2) own = max(own, __shfl_xor_sync(~0U, own, reach));
+  return own;
+#endif
+}
+
 /// Inclusive prefix sum: adds `own` over this lane and all earlier lanes.
 __device__ inline unsigned warpInclusiveScan(unsigned own, int lane) {
 #pragma unroll

@@ -8,7 +8,7 @@
 #include "volume/compute/kernels/resampling.hpp"
 #include "volume/compute/kernels/sampling.hpp"
 #include "volume/compute/kernels/shapes.hpp"
-#include "volume/compute/kernels/shortest_paths.hpp"
+#include "volume/compute/kernels/path_tiles.hpp"
 #include "volume/compute/kernels/slice_interpolation.hpp"
 #include "volume/compute/kernels/value_statistics.hpp"
 #include "volume/compute/kernels/vesselness.hpp"
@@ -32,7 +32,8 @@ void addUnspecialisedKernels(KernelTable& table) {
   table.add<ReduceMaxHessianNorm, FrangiVesselness>();
   table
       .add<JoinSteepestAscent, FindPeaksAndSaddles, JoinShallowBasins, Select<IsOnWatershedLine>>();
-  table.add<InitPathCosts, RelaxPathCosts, RequeueDeferredCosts, WriteNearestLabels>();
+  table.add<InitPathCosts, QueuePathTiles, RelaxPathTiles>();
+  table.add<QueueImprovingVoxels, RelaxPathCosts, RequeueDeferredCosts, WriteNearestLabels>();
 }
 
 }  // namespace vxs::cpu

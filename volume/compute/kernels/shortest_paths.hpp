@@ -11,6 +11,12 @@ namespace vxs::kernels {
 
 inline constexpr int kLabelBits = 16;
 inline constexpr Count kUnreached = Count{1} << 63;
+/// What leaving a seed costs. It sets the seeds apart from the voxels that they reach for free.
+inline constexpr Count kFirstStep = Count{1} << kLabelBits;
+
+VXS_HOST_DEVICE Count leaving(Count pathCost) {
+  return pathCost < kFirstStep ? pathCost + kFirstStep : pathCost;
+}
 
 /// Reads voxels as the integers whose differences a path adds up. Floats become fixed-point numbers
 /// of 30 bits, so that a path along three sides of the largest volume still costs under 2^47.
@@ -51,28 +57,6 @@ struct Worklist {
   }
 };
 
-/// Initialises each voxel's path cost, and queues the labelled voxels that border unlabelled ones.
-struct InitPathCosts {
-  FieldView<Count> pathCosts;
-  Worklist alongX;
-  Worklist alongY;
-  Worklist alongZ;
-
-  VXS_HOST_DEVICE static void addIfOnBoundary(const Worklist& worklist, Int3 at, const Volumes& v) {
-    const Int3 step = alongAxis(worklist.lines.axis, 1);
-    if (v.labels.nearest(at - step) == 0 || v.labels.nearest(at + step) == 0) worklist.add(at);
-  }
-
-  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    const Level label = v.labels[at];
-    pathCosts[at] = label != 0 ? Count{label} : kUnreached;
-    if (label == 0) return;
-    addIfOnBoundary(alongX, at, v);
-    addIfOnBoundary(alongY, at, v);
-    addIfOnBoundary(alongZ, at, v);
-  }
-};
-
 /// Relaxes the lines of one axis's worklist, and adds to the other two worklists. A cost moves
 /// along its line for as long as it improves, so a path needs one round for each turn. Runs once
 /// per line of a queued bundle.
@@ -91,7 +75,8 @@ struct RelaxPathCosts {
     const Count held = atomicLoad(pathCosts[to]);
     if (pathCost >= held) return kUnreached;
     const int rise = levelAt(v.values, to) - level;
-    const Count candidate = pathCost + (static_cast<Count>(rise < 0 ? -rise : rise) << kLabelBits);
+    const Count candidate =
+        leaving(pathCost) + (static_cast<Count>(rise < 0 ? -rise : rise) << kLabelBits);
     return candidate < held && v.labels[to] == 0 ? candidate : kUnreached;
   }
 
@@ -144,6 +129,20 @@ struct RelaxPathCosts {
     for (int direction = 1; direction >= -1; direction -= 2)
       relax(line, own.segments[line], direction, v);
     own.segments[line] = 0;
+  }
+};
+
+/// Queues each voxel whose path cost can lower a neighbour's. Runs once per voxel.
+struct QueueImprovingVoxels {
+  RelaxPathCosts lines;
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
+    const Count pathCost = lines.pathCosts[at];
+    if (pathCost == kUnreached) return;
+    const int level = lines.levelAt(v.values, at);
+    lines.addIfImproving(lines.own, at, pathCost, level, v);
+    lines.addIfImproving(lines.second, at, pathCost, level, v);
+    lines.addIfImproving(lines.third, at, pathCost, level, v);
   }
 };
 
