@@ -28,10 +28,13 @@ add_library(voxelsmith_volume STATIC ${sources})
 target_compile_options(voxelsmith_volume PRIVATE
   -fopenmp-simd -fno-math-errno $<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
 # These kernels must round alike on every processor, with or without fused multiply-add.
-foreach(name connected_components distance_transform fields levels masks statistics unspecialised)
+foreach(name connected_components distance_transform fields levels masks statistics unspecialised watershed)
   set_source_files_properties(compute/cpu/${name}.cpp PROPERTIES
     COMPILE_OPTIONS "-ffp-contract=off;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
 endforeach()
+# A comparison of floats vectorises only if it may not trap.
+set_source_files_properties(compute/cpu/denoisers.cpp PROPERTIES
+  COMPILE_OPTIONS -fno-trapping-math SKIP_PRECOMPILE_HEADERS ON)
 voxelsmith_join_folders(voxelsmith_volume core document io model pipeline)
 # The folders that launch kernels are otherwise compiled source by source, so that editing a kernel
 # rebuilds only the sources that use it.

@@ -3,6 +3,7 @@
 
 #include "cuda/kernels/filters.hpp"
 #include "cuda/kernels/marching.cuh"
+#include "cuda/kernels/taps.cuh"
 
 namespace vxs::cuda {
 namespace {
@@ -15,6 +16,8 @@ struct Weights {
   Taps<Radius> x;
   Taps<Radius> y;
   Taps<Radius> z;
+  kernels::Sharpen::Blend blend;
+  bool writesFloats;
 };
 
 /// One row of the tile after the x pass: the first four floats of each eight-voxel run, then the
@@ -53,8 +56,9 @@ __device__ Run swapHalves(const Run& own, bool second) {
   return second ? Run{{a, b, own.pairs[2], own.pairs[3]}} : Run{{own.pairs[0], own.pairs[1], a, b}};
 }
 
-/// `Load` is the `RowLoad` or `FloatRowLoad` that suits the volume.
-template <int Radius, typename Load>
+/// `Load` is the `RowLoad` or `FloatRowLoad` that suits the volume. Only a kernel that `Blends` may
+/// write floats from grey levels.
+template <int Radius, typename Load, bool Blends>
 __global__ void __launch_bounds__(kThreads, Radius <= 4 && Load::kIsLean ? 2 : 1)
     convolveKernel(SurfaceView in, SurfaceView out, const __grid_constant__ Weights<Radius> weights,
                    Box box, int depth) {
@@ -92,38 +96,50 @@ __global__ void __launch_bounds__(kThreads, Radius <= 4 && Load::kIsLean ? 2 : 1
     startLoads(z + 1);
     __syncthreads();
 
+    const Int3 written{at.x, at.y, z - Radius};
+    const auto firstOfFour = [&](int i) { return written + Int3{4 * (row % 2), i - row % 2, 0}; };
+    float4 centres[2] = {};
+    if constexpr (Blends) {
+#pragma unroll
+      for (int i = 0; i < 2; ++i) centres[i] = readFour<Load::kIsFloat>(in, firstOfFour(i));
+    }
     float plane[4][2] = {};
     filterAlongY(rows + (row & ~1), thread % (2 * kTileRuns), weights.y, plane);
-    const auto advance = [&](int k) { return sums[k].advance(plane[k % 4][k / 4], weights.z); };
-    const Int3 written{at.x, at.y, z - Radius};
-    if constexpr (Load::kIsFloat) {
+    const Eight results = Eight::of([&](int k) {
+      const float sum = sums[k].advance(plane[k % 4][k / 4], weights.z);
+      return Blends ? weights.blend(sum, elementOf(centres, k)) : sum;
+    });
+    if (Load::kIsFloat || (Blends && weights.writesFloats)) {
 #pragma unroll
       for (int i = 0; i < 2; ++i) {
-        const float4 four{advance(4 * i), advance(4 * i + 1), advance(4 * i + 2),
-                          advance(4 * i + 3)};
-        const Int3 first = written + Int3{4 * (row % 2), i - row % 2, 0};
-        if (first.z >= at.z && isBeforeEnd(first, box)) writeFloats(out, first, four, box);
+        const float* four = results.at + 4 * i;
+        if (written.z >= at.z && isBeforeEnd(firstOfFour(i), box))
+          writeFloats(out, firstOfFour(i), {four[0], four[1], four[2], four[3]}, box);
       }
     } else {
-      const Run halves = makeRun([&](int k) { return roundToLevel(advance(k)); });
+      const Run halves = makeRun([&](int k) {
+        return roundToLevel(Blends ? fminf(fmaxf(results.at[k], 0), kMaxLevel) : results.at[k]);
+      });
       const Run result = swapHalves(halves, row % 2 == 1);
       if (written.z >= at.z && isBeforeEnd(written, box)) writeRun(out, written, result, box);
     }
   }
 }
 
-template <int Radius>
+template <int Radius, bool Blends = false>
 void launchWithRadius(const Array& in, const Array& out, const SeparableKernel& kernel,
-                      const Box& box, int multiprocessors, const Stream& stream) {
+                      const kernels::Sharpen::Blend& blend, const Box& box, int multiprocessors,
+                      const Stream& stream) {
   const auto along = [&](int axis) { return Taps<Radius>::of(kernel.weights[axis]); };
-  auto code = hasWholeRuns(in) ? convolveKernel<Radius, RowLoad<true>>
-                               : convolveKernel<Radius, RowLoad<false>>;
+  auto code = hasWholeRuns(in) ? convolveKernel<Radius, RowLoad<true>, Blends>
+                               : convolveKernel<Radius, RowLoad<false>, Blends>;
   if (in.type() == VoxelType::Float32)
-    code = hasWholeRuns(in) ? convolveKernel<Radius, FloatRowLoad<Radius, true>>
-                            : convolveKernel<Radius, FloatRowLoad<Radius, false>>;
+    code = hasWholeRuns(in) ? convolveKernel<Radius, FloatRowLoad<Radius, true>, Blends>
+                            : convolveKernel<Radius, FloatRowLoad<Radius, false>, Blends>;
   const March march = planMarch(code, kThreads, kTileRows, Radius, box, multiprocessors);
   launch("one-pass convolution", code, march.shape, stream, in.surface(), out.surface(),
-         Weights<Radius>{along(0), along(1), along(2)}, box, march.depth);
+         Weights<Radius>{along(0), along(1), along(2), blend, out.type() == VoxelType::Float32},
+         box, march.depth);
 }
 
 }  // namespace
@@ -136,8 +152,16 @@ void convolveInOnePass(const Array& in, const Array& out, const SeparableKernel&
                        const Box& box, int multiprocessors, const Stream& stream) {
   constexpr std::array kLaunchers{launchWithRadius<2>, launchWithRadius<4>, launchWithRadius<6>,
                                   launchWithRadius<8>};
-  kLaunchers.at(std::max(longestRadius(kernel) - 1, 0) / 2)(in, out, kernel, box, multiprocessors,
-                                                            stream);
+  kLaunchers.at(std::max(longestRadius(kernel) - 1, 0) / 2)(in, out, kernel, {}, box,
+                                                            multiprocessors, stream);
+}
+
+void sharpenInOnePass(const Array& in, const Array& out, const kernels::Sharpen& filter,
+                      const Box& box, int multiprocessors, const Stream& stream) {
+  static_assert(kernels::Sharpen::kMaxRadius == kMarchingRadius);
+  const auto start =
+      longestRadius(filter.weights) <= 4 ? launchWithRadius<4, true> : launchWithRadius<8, true>;
+  start(in, out, filter.weights, filter.blend, box, multiprocessors, stream);
 }
 
 }  // namespace vxs::cuda

@@ -116,9 +116,7 @@ void launchChunk(const kernels::StoreField<Level>& kernel, const Arrays& arrays,
 
 void addFieldKernels(KernelTable& table) {
   using namespace kernels;
-  table.add<AnisotropicDiffusion, ReduceMax>();
-  table.add<NonLocalMeansDifference<Level>, NonLocalMeansAccumulate<Level>>();
-  table.add<NonLocalMeansDifference<float>, NonLocalMeansAccumulate<float>>();
+  table.add<ReduceMax>();
   table.add<LoadField<float>, StoreField<float>>();
   table.specialise<LoadField<Level>>(launchChunk);
   table.specialise<StoreField<Level>>(launchChunk);

@@ -26,6 +26,9 @@ void convolve(const kernels::Convolve& filter, const Launch& launch) {
   const auto slice = static_cast<double>(voxelCount({launch.items.size.x, launch.items.size.y, 1}));
   launch.inChunks(std::max(std::min(voxels, kMaxVoxels), slice),
                   [&](const Arrays& arrays, const Box& chunk) {
+                    if (fitsUnrolledPasses(weights, chunk, arrays.values->size()))
+                      return convolveInUnrolledPasses(*arrays.values, *arrays.out, weights, chunk,
+                                                      gpu.floats, gpu.stream);
                     convolveInThreePasses(*arrays.values, *arrays.out, weights, chunk, gpu.weights,
                                           gpu.floats, gpu.stream);
                   });
@@ -57,6 +60,14 @@ void smallMinMax(const kernels::SmallMinMax& filter, const Launch& launch) {
   });
 }
 
+void sharpen(const kernels::Sharpen& filter, const Launch& launch) {
+  const Resources& gpu = launch.gpu;
+  launch.inChunks(gpu.itemsPerChunk(3 * tapsOf(filter.weights)), [&](const Arrays& arrays,
+                                                                     const Box& chunk) {
+    sharpenInOnePass(*arrays.values, *arrays.out, filter, chunk, gpu.multiprocessors, gpu.stream);
+  });
+}
+
 void gradient(const kernels::GradientMagnitude& filter, const Launch& launch) {
   const Resources& gpu = launch.gpu;
   launch.inChunks(gpu.itemsPerChunk(5 * tapsOf(filter.parts[0])), [&](const Arrays& arrays,
@@ -69,6 +80,7 @@ void gradient(const kernels::GradientMagnitude& filter, const Launch& launch) {
 
 void addFilterKernels(KernelTable& table) {
   table.specialise<kernels::Convolve>(convolve);
+  table.specialise<kernels::Sharpen>(sharpen);
   table.specialise<kernels::Median<Level>>(median<Level>);
   table.specialise<kernels::Median<float>>(median<float>);
   table.specialise<kernels::SmallMinMax>(smallMinMax);

@@ -13,6 +13,8 @@ bool fitsOnePass(const SeparableKernel& kernel);
 /// Separable convolution that reads and writes each voxel once. Requires `fitsOnePass(kernel)`.
 void convolveInOnePass(const Array& in, const Array& out, const SeparableKernel& kernel,
                        const Box& box, int multiprocessors, const Stream& stream);
+void sharpenInOnePass(const Array& in, const Array& out, const kernels::Sharpen& filter,
+                      const Box& box, int multiprocessors, const Stream& stream);
 /// Gradient magnitude in one pass. Each of the three kernels must satisfy `fitsOnePass`.
 void gradientMagnitude(const Array& in, const Array& out, const kernels::GradientMagnitude& length,
                        const Box& box, int multiprocessors, const Stream& stream);
@@ -21,6 +23,12 @@ void gradientMagnitude(const Array& in, const Array& out, const kernels::Gradien
 void convolveInThreePasses(const Array& in, const Array& out, const SeparableKernel& kernel,
                            const Box& box, DeviceBuffer<float>& weights,
                            DeviceBuffer<float>& scratch, const Stream& stream);
+
+/// Whether `box` is enough whole slices of a volume of `size`, and the radius at most 32.
+bool fitsUnrolledPasses(const SeparableKernel& kernel, const Box& box, Int3 size);
+/// A faster `convolveInThreePasses` with the same result. It pads the rows of `scratch` to 16.
+void convolveInUnrolledPasses(const Array& in, const Array& out, const SeparableKernel& kernel,
+                              const Box& box, DeviceBuffer<float>& scratch, const Stream& stream);
 
 /// The 3x3x3 median filter, by a sorting network.
 void medianByNetwork(const Array& in, const Array& out, const Box& box, const Stream& stream);

@@ -101,6 +101,7 @@ void checkKernelsLoad();
 
 // Each `add...Kernels` function covers one header, so editing that header recompiles one source.
 void addComponentKernels(KernelTable& table);
+void addDenoiserKernels(KernelTable& table);
 void addDistanceKernels(KernelTable& table);
 void addFieldKernels(KernelTable& table);
 void addFilterKernels(KernelTable& table);
@@ -108,6 +109,8 @@ void addHistogramKernels(KernelTable& table);
 void addLabelSumKernels(KernelTable& table);
 void addLevelKernels(KernelTable& table);
 void addMaskKernels(KernelTable& table);
+void addMaskSmoothingKernels(KernelTable& table);
+void addResamplingKernels(KernelTable& table);
 void addShortestPathKernels(KernelTable& table);
 void addThresholdKernels(KernelTable& table);
 /// Declares the kernels of all headers that have no optimised CUDA version.

@@ -92,6 +92,12 @@ class RowLoad {
   ShortRun short_ = {};
 };
 
+/// Indexes an array of `float4` as floats, without forcing it out of registers.
+__device__ inline float elementOf(const float4* fours, int i) {
+  const float4& four = fours[i / 4];
+  return i % 4 == 0 ? four.x : (i % 4 == 1 ? four.y : (i % 4 == 2 ? four.z : four.w));
+}
+
 /// A thread's eight floats with `Radius` more on each side.
 template <int Radius>
 struct FloatNeighbourhood {
@@ -131,26 +137,21 @@ class FloatRowLoad {
     const float first = own_[0].x;
     const float last = own_[1].w;
 #pragma unroll
-    for (int i = 0; i < kRun; ++i) row.floats[Radius + i] = at(own_, i);
+    for (int i = 0; i < kRun; ++i) row.floats[Radius + i] = elementOf(own_, i);
 #pragma unroll
     for (int i = 0; i < Radius; ++i) {
-      const float before = __shfl_up_sync(~0U, at(own_, kRun - 1 - i), 1);
-      const float after = __shfl_down_sync(~0U, at(own_, i), 1);
+      const float before = __shfl_up_sync(~0U, elementOf(own_, kRun - 1 - i), 1);
+      const float after = __shfl_down_sync(~0U, elementOf(own_, i), 1);
       row.floats[Radius - 1 - i] =
-          x == 0 ? first : (isFirstOfRow() ? at(outer_, 4 * kOuter - 1 - i) : before);
+          x == 0 ? first : (isFirstOfRow() ? elementOf(outer_, 4 * kOuter - 1 - i) : before);
       row.floats[Radius + kRun + i] =
-          x + kRun >= width ? last : (isLastOfRow() ? at(outer_, i) : after);
+          x + kRun >= width ? last : (isLastOfRow() ? elementOf(outer_, i) : after);
     }
     return row;
   }
 
  private:
   static constexpr int kOuter = (Reach + 3) / 4;
-
-  __device__ static float at(const float4* fours, int i) {
-    const float4& four = fours[i / 4];
-    return i % 4 == 0 ? four.x : (i % 4 == 1 ? four.y : (i % 4 == 2 ? four.z : four.w));
-  }
 
   float4 own_[2] = {};
   float4 outer_[kOuter] = {};

@@ -27,12 +27,12 @@ void addUnspecialisedKernels(KernelTable& table) {
   table.add<Median<float>>();
   table.add<BuildSphereOctreeTier, FindLargestSpheres>();
   table.add<ExtendValidVoxels, CopyWhereValid, MarkEdgeOfField>();
-  table.add<ResampleNearest, ResampleSpline<2>, ResampleSpline<4>>();
+
   table.add<Select<InRegion>, Select<InLayer>, Select<InOutline>>();
   table.add<FindPaintedSlices, Select<IsBetweenSlices>>();
   table.add<ReduceMaxHessianNorm, FrangiVesselness>();
-  table
-      .add<JoinSteepestAscent, FindPeaksAndSaddles, JoinShallowBasins, Select<IsOnWatershedLine>>();
+  table.add<OnMask<JoinSteepestAscent>, OnMask<FindBasinPeaks>, OnMask<FindSaddles>>();
+  table.add<OnMask<JoinShallowBasins>, OnMask<KeepWatershedLines>>();
 }
 
 }  // namespace vxs::cuda

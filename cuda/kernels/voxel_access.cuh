@@ -75,6 +75,20 @@ __device__ inline Level readVoxel(const TextureView& volume, Int3 at) {
   return tex3D<Level>(volume.object, at.x + 0.5F, at.y + 0.5F, at.z + 0.5F);
 }
 
+/// Reads single voxels of either type as floats. Outside the volume, the edge repeats.
+struct NumberTexture {
+  explicit NumberTexture(const Array& array)
+      : texture(array.texture()), isFloat(array.type() == VoxelType::Float32) {}
+
+  __device__ float operator()(Int3 at) const {
+    return isFloat ? tex3D<float>(texture.object, at.x + 0.5F, at.y + 0.5F, at.z + 0.5F)
+                   : readVoxel(texture, at);
+  }
+
+  TextureView texture;
+  bool isFloat;
+};
+
 __device__ inline Level readVoxel(const SurfaceView& volume, Int3 at) {
   return surf3Dread<Level>(volume.object, at.x * sizeof(Level), at.y, at.z);
 }
@@ -164,6 +178,22 @@ __device__ inline float4 readFloats(const SurfaceView& volume, Int3 at) {
                              z);
   };
   return {one(0), one(1), one(2), one(3)};
+}
+
+/// `readFloats` for either type of volume.
+template <bool IsFloat>
+__device__ float4 readFour(const SurfaceView& volume, Int3 at) {
+  if (IsFloat) return readFloats(volume, at);
+  const int y = clampIndex(at.y, volume.size.y);
+  const int z = clampIndex(at.z, volume.size.z);
+  if (at.x + 4 <= volume.size.x) {
+    const auto four = surf3Dread<ushort4>(volume.object, at.x * sizeof(Level), y, z);
+    return make_float4(four.x, four.y, four.z, four.w);
+  }
+  const auto one = [&](int i) {
+    return readVoxel(volume, {min(at.x + i, volume.size.x - 1), y, z});
+  };
+  return make_float4(one(0), one(1), one(2), one(3));
 }
 
 /// Writes those of the four floats from `at`, a multiple of four along x, that lie within `box`.

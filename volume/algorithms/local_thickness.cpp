@@ -40,7 +40,8 @@ Field<float> squaredRadiiOfLargestSpheres(const ExecutionContext& context, const
   context.progress.restart();
   context.run(kernels::FindLargestSpheres{tree, nearest.view(), greatest.view(),
                                           distanceScale.metric, top, reach},
-              kernels::wordsOf(size), 20 * (top + 1) * ExecutionContext::kWordCost);
+              {size.x, ceilDiv(size.y, kernels::FindLargestSpheres::kRows), size.z},
+              5 * (top + 1) * ExecutionContext::kWordCost);
   return greatest;
 }
 

@@ -5,7 +5,7 @@
 #include "volume/compute/kernels/label_sums.hpp"
 #include "volume/compute/kernels/local_thickness.hpp"
 #include "volume/compute/kernels/masks.hpp"
-#include "volume/compute/kernels/shortest_paths.hpp"
+#include "volume/compute/kernels/path_tiles.hpp"
 #include "volume/compute/kernels/union_find.hpp"
 
 namespace vxs::scratch_bytes {
@@ -47,7 +47,8 @@ std::size_t convolution(Int3 size, Int3 radius) {
   constexpr std::int64_t kSlabVoxels = 1 << 24;
   if (largestOf(radius) <= kWidestInOnePass) return 0;
   const std::int64_t slab = std::max(kSlabVoxels, voxelCount({size.x, size.y, 1}));
-  return 2 * sizeof(float) * std::min(slab, voxelCount(size));
+  constexpr int kRowPadding = 15;
+  return 2 * sizeof(float) * (std::min(slab, voxelCount(size)) / size.x) * (size.x + kRowPadding);
 }
 
 std::size_t correlation(Int3 size) { return 2 * floats(size); }
@@ -79,7 +80,8 @@ std::size_t shortestPathLabels(Int3 size) {
     worklists +=
         2 * field<std::uint32_t>(lines) + field<std::uint32_t>(bundles) + field<Int3>(bundles);
   }
-  return field<Count>(size) + worklists;
+  const Int3 tiles = kernels::pathTileOf(size) + Int3{1, 1, 1};
+  return field<Count>(size) + std::max(worklists, field<std::uint32_t>(tiles) + field<Int3>(tiles));
 }
 
 std::size_t forest(Int3 size) { return field<Node>(size); }

@@ -80,9 +80,7 @@ void runByRows(const kernels::CorrelateAxis& kernel, const Volumes& /*v*/, const
 
 void addFieldKernels(KernelTable& table) {
   using namespace kernels;
-  table.add<AnisotropicDiffusion, ReduceMax>();
-  table.add<NonLocalMeansDifference<Level>, NonLocalMeansAccumulate<Level>>();
-  table.add<NonLocalMeansDifference<float>, NonLocalMeansAccumulate<float>>();
+  table.add<ReduceMax>();
   table.specialise<LoadField<Level>>(runItemsVectorised<LoadField<Level>>);
   table.specialise<StoreField<Level>>(runByRows);
   table.specialise<LoadField<float>>(runItemsVectorised<LoadField<float>>);

@@ -3,7 +3,7 @@
 namespace vxs::cpu {
 
 void addFilterKernels(KernelTable& table) {
-  table.add<kernels::GradientMagnitude>();
+  table.add<kernels::Sharpen, kernels::GradientMagnitude>();
   table.specialise<kernels::Convolve>(convolve);
   table.specialise<kernels::Median<Level>>(median);
   table.specialise<kernels::Median<float>>(median);

@@ -25,9 +25,10 @@ void Launch::inTiles(const std::function<void(const Volumes&, const Box&)>& run)
 const KernelTable& kernelTable() {
   static const KernelTable all = [] {
     KernelTable table;
-    for (const auto add : {addComponentKernels, addDistanceKernels, addFieldKernels,
-                           addFilterKernels, addLevelKernels, addMaskKernels, addStatisticsKernels,
-                           addThresholdKernels, addUnspecialisedKernels})
+    for (const auto add :
+         {addComponentKernels, addDenoiserKernels, addWatershedKernels, addDistanceKernels,
+          addFieldKernels, addFilterKernels, addLevelKernels, addMaskKernels, addStatisticsKernels,
+          addThresholdKernels, addUnspecialisedKernels})
       add(table);
     return table;
   }();

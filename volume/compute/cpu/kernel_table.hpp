@@ -85,11 +85,13 @@ const KernelTable& kernelTable();
 
 // Each `add...Kernels` function covers one header, so editing that header recompiles one source.
 void addComponentKernels(KernelTable& table);
+void addDenoiserKernels(KernelTable& table);
 void addDistanceKernels(KernelTable& table);
 void addFieldKernels(KernelTable& table);
 void addFilterKernels(KernelTable& table);
 void addLevelKernels(KernelTable& table);
 void addMaskKernels(KernelTable& table);
+void addWatershedKernels(KernelTable& table);
 void addStatisticsKernels(KernelTable& table);
 void addThresholdKernels(KernelTable& table);
 /// Declares the kernels of all headers that have no optimised CPU version.

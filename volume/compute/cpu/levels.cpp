@@ -59,7 +59,7 @@ void runByRows(const kernels::MinMaxOfThree<Voxel>& kernel, const Volumes& v, co
 void addLevelKernels(KernelTable& table) {
   using namespace kernels;
   table.add<BuildLookupTable, MapLevels, ChangeValues, RescaleSlices>();
-  table.add<Bilateral<Level>, Bilateral<float>, Laplacian>();
+  table.add<Laplacian>();
   table.specialise<CopyBox>(copyRows);
   table.specialise<PaintStroke>(runItemsVectorised<PaintStroke>);
   table.specialise<MinMaxOfThree<Level>>(runByRows<Level>);

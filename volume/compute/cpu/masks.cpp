@@ -117,6 +117,7 @@ void runByRows(const kernels::LoadComplement& kernel, const Volumes& /*v*/, cons
 
 void addMaskKernels(KernelTable& table) {
   using namespace kernels;
+  table.add<SmoothMask>();
   table.add<ShiftMask, Select<HasFloat>>();
   table.specialise<CombineMasks>(runItemsVectorised<CombineMasks>);
   table.specialise<Select<HasLabel>>(runByRows);

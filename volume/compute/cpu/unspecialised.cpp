@@ -5,14 +5,13 @@
 #include "volume/compute/kernels/layers.hpp"
 #include "volume/compute/kernels/local_thickness.hpp"
 #include "volume/compute/kernels/padding.hpp"
+#include "volume/compute/kernels/path_tiles.hpp"
 #include "volume/compute/kernels/resampling.hpp"
 #include "volume/compute/kernels/sampling.hpp"
 #include "volume/compute/kernels/shapes.hpp"
-#include "volume/compute/kernels/path_tiles.hpp"
 #include "volume/compute/kernels/slice_interpolation.hpp"
 #include "volume/compute/kernels/value_statistics.hpp"
 #include "volume/compute/kernels/vesselness.hpp"
-#include "volume/compute/kernels/watershed.hpp"
 
 namespace vxs::cpu {
 
@@ -26,12 +25,10 @@ void addUnspecialisedKernels(KernelTable& table) {
   table.add<SampleLabels, SampleImage, ResampleSpline<4, AffineMap>, Evaluate>();
   table.add<BuildSphereOctreeTier, FindLargestSpheres>();
   table.add<ExtendValidVoxels, CopyWhereValid, MarkEdgeOfField>();
-  table.add<ResampleNearest, ResampleSpline<2>, ResampleSpline<4>>();
+  table.add<ResampleNearest, ResampleLinear, ResampleSpline<2>, ResampleSpline<4>>();
   table.add<Select<InRegion>, Select<InLayer>, Select<InOutline>>();
   table.add<FindPaintedSlices, Select<IsBetweenSlices>>();
   table.add<ReduceMaxHessianNorm, FrangiVesselness>();
-  table
-      .add<JoinSteepestAscent, FindPeaksAndSaddles, JoinShallowBasins, Select<IsOnWatershedLine>>();
   table.add<InitPathCosts, QueuePathTiles, RelaxPathTiles>();
   table.add<QueueImprovingVoxels, RelaxPathCosts, RequeueDeferredCosts, WriteNearestLabels>();
 }

@@ -238,4 +238,19 @@ VXS_HOST_DEVICE void atomicFetchMax(Integer& target, Integer value) {
     seen = atomicLoad(target);
 }
 
+/// `atomicFetchMax` for a target that all items of a launch share. A GPU's threads would otherwise
+/// queue to read it.
+VXS_HOST_DEVICE void raiseRarely(std::uint32_t& target, std::uint32_t value) {
+  if (atomicLoadCached(target) < value) atomicFetchMax(target, value);
+}
+
+/// Atomically clears `bits` in `target`.
+VXS_HOST_DEVICE void atomicClearBits(std::uint32_t& target, std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  atomicAnd(&target, ~bits);
+#else
+  __atomic_fetch_and(&target, ~bits, __ATOMIC_RELAXED);
+#endif
+}
+
 }  // namespace vxs::kernels

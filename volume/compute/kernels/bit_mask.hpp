@@ -66,6 +66,10 @@ struct MaskView {
     return shift > 0 ? word(at) >> 1 | beside << (kWordBits - 1)
                      : word(at) << 1 | beside >> (kWordBits - 1);
   }
+  /// Atomically takes one voxel out of the mask.
+  VXS_HOST_DEVICE void clear(Int3 at) const {
+    atomicClearBits(words[wordOf(at)], 1U << at.x % kWordBits);
+  }
   VXS_HOST_DEVICE void write(Int3 at, Word bits) const {
     words[at] = bits & bitsUpTo(widthOf(at, size) - 1);
   }

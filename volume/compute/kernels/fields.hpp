@@ -72,62 +72,13 @@ struct CorrelateAxis {
   }
 };
 
-/// One explicit iteration of Perona-Malik anisotropic diffusion.
-struct AnisotropicDiffusion {
-  Floats in;
-  Floats out;
-  Triple<float> coupling;  ///< The weight of each axis: (finest spacing / its spacing)^2.
-  float sharpness = 0;     ///< 1 / conductance^2, in stored numbers.
-
-  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
-    float flow = 0;
-    for (int face = 0; face < 6; ++face) {
-      const float difference = in.nearest(at + alongAxis(face / 2, face % 2 * 2 - 1)) - in[at];
-      const float weight = coupling[face / 2];
-      flow += weight * difference * ::expf(-sharpness * weight * difference * difference);
-    }
-    out[at] = in[at] + flow / (1 + 2 * (coupling.x + coupling.y + coupling.z));
-  }
-};
-
-/// Non-local means, first stage: the squared difference between each voxel and the one at `offset`.
-template <typename Voxel>
-struct NonLocalMeansDifference {
-  Floats out;
-  Int3 offset;
-
-  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    const auto difference =
-        static_cast<float>(v.values.nearest<Voxel>(at + offset) - v.values.read<Voxel>(at));
-    out[at] = difference * difference;
-  }
-};
-
-/// Non-local means, last stage: adds the voxel at `offset` to a weighted mean of differences.
-template <typename Voxel>
-struct NonLocalMeansAccumulate {
-  Floats distances;
-  Floats mean;
-  Floats otherWeights;  ///< The sum of the weights so far, without the voxel's own weight of 1.
-  Int3 offset;
-  float sharpness = 0;  ///< 1 / strength^2, in stored numbers.
-
-  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    const float weight = ::expf(-sharpness * distances[at]);
-    const auto difference =
-        static_cast<float>(v.values.nearest<Voxel>(at + offset) - v.values.read<Voxel>(at));
-    otherWeights[at] += weight;
-    mean[at] += weight / (1 + otherWeights[at]) * (difference - mean[at]);
-  }
-};
-
 /// Reduces a non-negative field to its maximum, stored as float bits. Runs once per voxel.
 struct ReduceMax {
   Floats field;
   std::uint32_t* bits = nullptr;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
-    atomicFetchMax(*bits, bitsOf(field[at]));
+    raiseRarely(*bits, bitsOf(field[at]));
   }
 };
 

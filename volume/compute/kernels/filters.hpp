@@ -45,6 +45,28 @@ struct Convolve {
   }
 };
 
+/// Unsharp masking: `blurFactor` times the correlation, plus `valueFactor` times the voxel, plus
+/// `offset`. The radius is at most `kMaxRadius`. Engines agree within rounding.
+struct Sharpen {
+  static constexpr int kMaxRadius = 8;
+  struct Blend {
+    float blurFactor = 0;
+    float valueFactor = 0;
+    float offset = 0;
+
+    VXS_HOST_DEVICE float operator()(float blurred, float value) const {
+      return ::fmaf(blurFactor, blurred, ::fmaf(valueFactor, value, offset));
+    }
+  };
+
+  const SeparableKernel& weights;
+  Blend blend;
+
+  void operator()(Int3 at, const Volumes& v) const {
+    v.out.writeNumber(at, blend(correlationAt(at, v.values, weights), v.values.number(at)));
+  }
+};
+
 /// The most voxels in a median's box. The optimised versions count those voxels in 16-bit lanes.
 inline constexpr std::int64_t kMaxMedianWindow = 65535;
 

@@ -102,42 +102,21 @@ struct Subtract {
 struct Laplacian {
   Triple<float> weights;
 
-  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    const float own = v.values.number(at);
-    const auto along = [&](Int3 axis) {
-      return (v.values.nearestNumber(at - axis) - own) + (v.values.nearestNumber(at + axis) - own);
-    };
-    v.out.write<float>(at, weights.x * along({1, 0, 0}) + weights.y * along({0, 1, 0}) +
-                               weights.z * along({0, 0, 1}));
+  /// The result for a voxel, from its neighbours `before` and `after` it on each axis.
+  VXS_HOST_DEVICE float of(float own, const Triple<float>& before,
+                           const Triple<float>& after) const {
+    return weights.x * ((before.x - own) + (after.x - own)) +
+           weights.y * ((before.y - own) + (after.y - own)) +
+           weights.z * ((before.z - own) + (after.z - own));
   }
-};
-
-/// Bilateral filter: the mean of a box, weighted by Gaussians of distance and intensity difference.
-template <typename Voxel>
-struct Bilateral {
-  Int3 radius;
-  Triple<float> spatial;  ///< 1 / (2 sigma^2) on each axis, in voxels.
-  float range = 0;        ///< 1 / (2 sigma^2) of the difference in stored numbers.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    const auto own = static_cast<float>(v.values.read<Voxel>(at));
-    float sum = 0;
-    float weights = 0;
-    for (int z = -radius.z; z <= radius.z; ++z) {
-      for (int y = -radius.y; y <= radius.y; ++y) {
-        const float across =
-            spatial.y * static_cast<float>(y * y) + spatial.z * static_cast<float>(z * z);
-        for (int x = -radius.x; x <= radius.x; ++x) {
-          const float difference =
-              static_cast<float>(v.values.nearest<Voxel>(at + Int3{x, y, z})) - own;
-          const float weight = ::expf(-across - spatial.x * static_cast<float>(x * x) -
-                                      range * difference * difference);
-          sum += weight * difference;
-          weights += weight;
-        }
-      }
-    }
-    v.out.writeNumber(at, own + sum / weights);
+    const auto beside = [&](int step) {
+      return Triple<float>{v.values.nearestNumber(at + Int3{step, 0, 0}),
+                           v.values.nearestNumber(at + Int3{0, step, 0}),
+                           v.values.nearestNumber(at + Int3{0, 0, step})};
+    };
+    v.out.write<float>(at, of(v.values.number(at), beside(-1), beside(1)));
   }
 };
 

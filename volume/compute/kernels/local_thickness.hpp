@@ -52,8 +52,11 @@ struct BuildSphereOctreeTier {
   }
 };
 
-/// Finds the largest sphere around each of 32 voxels, seeding each search with the last result.
+/// Finds the largest sphere around each of `kRows` voxels along y, seeding each search with the
+/// last result. Adjacent items lie along x, so a GPU's threads read together and search alike.
 struct FindLargestSpheres {
+  static constexpr int kRows = 32;
+
   SphereOctree tree;
   NearestSitesView outside;
   Floats squaredRadii;  ///< Output: the squared radius of each voxel's largest sphere.
@@ -63,9 +66,7 @@ struct FindLargestSpheres {
 
   /// Whether `offset` lies strictly inside the radius. The margin absorbs rounding on the surface.
   VXS_HOST_DEVICE bool spans(float squaredRadius, Int3 offset) const {
-    return double{metric.x} * (offset.x * offset.x) + double{metric.y} * (offset.y * offset.y) +
-               double{metric.z} * (offset.z * offset.z) <=
-           squaredRadius * (1 - 2e-6);
+    return squaredLength(offset, metric) <= squaredRadius * (1 - 2e-6F);
   }
 
   VXS_HOST_DEVICE bool holds(const Sphere& sphere, Int3 at) const {
@@ -83,12 +84,12 @@ struct FindLargestSpheres {
     if (!spans(squaredRadius, at - nearest)) return false;
     if (nearest == at) return true;
     const Int3 rival = outside[nearest];
-    double lead = 0;  // the maximum over the cell of |centre - rival|^2 - |centre - at|^2
+    float lead = 0;  // the maximum over the cell of |centre - rival|^2 - |centre - at|^2
     VXS_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       const int gap = at[axis] - rival[axis];
       const int centre = gap > 0 ? high[axis] : low[axis];
-      lead += double{metric[axis]} * gap * (2 * centre - at[axis] - rival[axis]);
+      lead += metric[axis] * static_cast<float>(gap * (2 * centre - at[axis] - rival[axis]));
     }
     return lead > 0;
   }
@@ -144,10 +145,10 @@ struct FindLargestSpheres {
     }
   }
 
-  VXS_HOST_DEVICE void operator()(Int3 word, const Volumes& /*volumes*/) const {
+  VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& /*volumes*/) const {
     Sphere best;
-    for (int bit = 0; bit < widthOf(word, squaredRadii.size); ++bit) {
-      const Int3 at = voxelOf(word, bit);
+    const int end = std::min((item.y + 1) * kRows, squaredRadii.size.y);
+    for (Int3 at{item.x, item.y * kRows, item.z}; at.y < end; ++at.y) {
       const Sphere own = Sphere::around(at, tree.squared);
       if (own.squaredRadius >= best.squaredRadius || !holds(best, at)) best = own;
       if (own.squaredRadius > 0) improve(at, best);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include "volume/compute/kernels/arithmetic.hpp"
 #include "volume/compute/kernels/bit_mask.hpp"
 
@@ -126,6 +127,39 @@ struct AssignLabel {
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
     v.out.write(at, assignment.apply(v.labels[at], mask[at]));
+  }
+};
+
+/// Keeps the voxels where a separable correlation of the mask's complement is at most one half. It
+/// sums along x, y and z in turn, exactly as three passes over a field do.
+struct SmoothMask {
+  static constexpr int kRadius = 4;
+  using Weights = std::array<float, 2 * kRadius + 1>;
+
+  MaskView in;
+  MaskView out;
+  std::array<Weights, 3> weights = {};
+
+  template <typename Term>
+  static float sum(const Weights& taps, const Term& term) {
+    float all = 0;
+    for (int i = 0; i <= 2 * kRadius; ++i) all += taps[i] * term(i - kRadius);
+    return all;
+  }
+
+  void operator()(Int3 word, const Volumes& /*volumes*/) const {
+    Word bits = 0;
+    for (int bit = 0; bit < widthOf(word, in.size); ++bit) {
+      const float outside = sum(weights[2], [&](int z) {
+        return sum(weights[1], [&](int y) {
+          return sum(weights[0], [&](int x) {
+            return in[clampIndex(voxelOf(word, bit) + Int3{x, y, z}, in.size)] ? 0.F : 1.F;
+          });
+        });
+      });
+      bits |= (outside <= 0.5F ? 1U : 0U) << bit;
+    }
+    out.words[word] = bits;
   }
 };
 

@@ -36,6 +36,38 @@ struct ResampleNearest {
   }
 };
 
+/// Trilinear interpolation of `values`, with each axis's input positions in a table. An axis whose
+/// position is whole costs no second read, as is usual where only the slices are resampled.
+struct ResampleLinear {
+  struct Position {
+    int index = 0;
+    float fraction = 0;
+  };
+  Triple<const Position*> positions;
+
+  template <typename Read>
+  VXS_HOST_DEVICE static float between(Position position, const Read& read) {
+    const float first = read(position.index);
+    return position.fraction == 0
+               ? first
+               : (1 - position.fraction) * first + position.fraction * read(position.index + 1);
+  }
+
+  /// `read` gives the input at a voxel, which may lie outside the volume.
+  template <typename Read>
+  VXS_HOST_DEVICE float valueAt(Int3 at, const Read& read) const {
+    return between(positions.z[at.z], [&](int z) {
+      return between(positions.y[at.y], [&](int y) {
+        return between(positions.x[at.x], [&](int x) { return read(Int3{x, y, z}); });
+      });
+    });
+  }
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
+    v.out.writeNumber(at, valueAt(at, [&](Int3 from) { return v.values.nearestNumber(from); }));
+  }
+};
+
 /// B-spline interpolation with `Taps` samples per axis: 2 for linear, and 4 for cubic.
 template <int Taps, typename Map = IndexMap>
 struct ResampleSpline {

@@ -15,10 +15,24 @@ struct Basins {
   VXS_HOST_DEVICE Node nodeOf(Int3 at) const {
     return static_cast<Node>(linearIndex(at, squared.size));
   }
-  VXS_HOST_DEVICE bool holds(Int3 at) const {
-    return isInside(at, squared.size) && squared[at] > 0;
-  }
+
   VXS_HOST_DEVICE Node basinOf(Int3 at) const { return forest.root(nodeOf(at)); }
+
+  /// Calls `visit(basin, squared)` for each 26-neighbour of `at` in a basin other than `own`.
+  template <typename Visit>
+  VXS_HOST_DEVICE void forEachBeyond(Int3 at, Node own, const Visit& visit) const {
+    for (int row = 0; row < 9; ++row) {
+      const Int3 middle = clampIndex(at + Int3{0, row % 3 - 1, row / 3 - 1}, squared.size);
+      const Node first = nodeOf({0, middle.y, middle.z});
+      VXS_UNROLL
+      for (int x = -1; x <= 1; ++x) {
+        const Node node = first + clampIndex(at.x + x, squared.size.x);
+        if (atomicLoadCached(forest.parents[node]) == own || squared.elements[node] == 0) continue;
+        if (const Node other = forest.root(node); other != own)
+          visit(other, squared.elements[node]);
+      }
+    }
+  }
 };
 
 struct JoinSteepestAscent {
@@ -26,31 +40,56 @@ struct JoinSteepestAscent {
   Metric metric;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
-    if (!basins.holds(at)) return;
     const Int3 above =
         at + neighbourOffset(SteepestAscent::from(at, basins.squared, metric).neighbour);
     basins.forest.join(basins.nodeOf(at), basins.nodeOf(above));
   }
 };
 
-struct FindPeaksAndSaddles {
+/// Runs `kernel` on the voxels of a mask. Runs once per voxel.
+template <typename Kernel>
+struct OnMask {
+  MaskView mask;
+  Kernel kernel;
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& volumes) const {
+    if ((atomicLoadCached(mask.words[wordOf(at)]) >> at.x % kWordBits & 1U) != 0)
+      kernel(at, volumes);
+  }
+};
+
+/// Raises each basin's peak to that of the voxel, and takes all but the roots out of `roots`. A
+/// former root passes on the peak of its former basin.
+struct FindBasinPeaks {
   Basins basins;
   std::uint32_t* peaks = nullptr;  ///< Per root: the maximum squared distance, as float bits.
-  Count* saddles = nullptr;  ///< Per root: the highest saddle's bits << 32 | the basin across it.
+  MaskView roots;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
-    if (!basins.holds(at)) return;
+    const Node node = basins.nodeOf(at);
+    const Node root = basins.basinOf(at);
+    atomicFetchMax(peaks[root], std::max(bitsOf(basins.squared[at]), atomicLoad(peaks[node])));
+    if (root == node) return;
+    atomicStore(basins.forest.parents[node], root);
+    roots.clear(at);
+  }
+};
+
+/// Raises the highest saddle of a voxel's basin. A voxel that borders no other basin leaves
+/// `borders`, so that later rounds skip it.
+struct FindSaddles {
+  Basins basins;
+  Count* saddles = nullptr;  ///< Per root: the highest saddle's bits << 32 | the basin across it.
+  MaskView borders;
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     const Node own = basins.basinOf(at);
-    atomicFetchMax(peaks[own], bitsOf(basins.squared[at]));
-    for (int number = 0; number < kNeighbours / 2; ++number) {
-      const Int3 beside = at + neighbourOffset(number);
-      if (!basins.holds(beside)) continue;
-      const Node other = basins.basinOf(beside);
-      if (other == own) continue;
-      const Count height = Count{bitsOf(::fminf(basins.squared[at], basins.squared[beside]))} << 32;
-      atomicFetchMax(saddles[own], height | other);
-      atomicFetchMax(saddles[other], height | own);
-    }
+    const float height = basins.squared[at];
+    Count highest = 0;
+    basins.forEachBeyond(at, own, [&](Node other, float squared) {
+      highest = std::max(highest, Count{bitsOf(std::min(height, squared))} << 32 | other);
+    });
+    highest != 0 ? atomicFetchMax(saddles[own], highest) : borders.clear(at);
   }
 };
 
@@ -75,18 +114,16 @@ struct JoinShallowBasins {
   }
 };
 
-/// A predicate for `Select`: whether a voxel has a 26-neighbour in a basin with a smaller root.
-struct IsOnWatershedLine {
+/// Keeps in `borders` only the voxels that have a 26-neighbour in a basin with a smaller root.
+struct KeepWatershedLines {
   Basins basins;
+  MaskView borders;
 
-  VXS_HOST_DEVICE bool operator()(Int3 at, const Volumes& /*volumes*/) const {
-    if (!basins.holds(at)) return false;
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     const Node own = basins.basinOf(at);
-    for (int number = 0; number < kNeighbours; ++number) {
-      const Int3 beside = at + neighbourOffset(number);
-      if (basins.holds(beside) && basins.basinOf(beside) < own) return true;
-    }
-    return false;
+    bool isOnLine = false;
+    basins.forEachBeyond(at, own, [&](Node other, float /*squared*/) { isOnLine |= other < own; });
+    if (!isOnLine) borders.clear(at);
   }
 };
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
+#include "volume/compute/kernels/denoisers.hpp"
 #include "volume/compute/kernels/fields.hpp"
-#include "volume/compute/kernels/levels.hpp"
 #include "volume/core/text.hpp"
 #include "volume/ops/steps/common.hpp"
 
@@ -67,12 +67,9 @@ State bilateral(const Step& step, const State& input, const ExecutionContext& co
   context.progress.restart();
   const double cost =
       ExecutionContext::kVoxelCost * static_cast<double>(voxelCount(windowSize(radius)));
-  return withIntensities(input, withVoxelType(input.type, [&]<typename Voxel>(Voxel) {
-                           const kernels::Bilateral<Voxel> kernel{
-                               radius, toTriple<float>(0.5 / (sigma * sigma)), *sharpness / 2};
-                           return context.make(input.layout(), kernel, input.intensities.get(),
-                                               nullptr, cost);
-                         }));
+  const kernels::Bilateral kernel{radius, toTriple<float>(0.5 / (sigma * sigma)), *sharpness / 2};
+  return withIntensities(
+      input, context.make(input.layout(), kernel, input.intensities.get(), nullptr, cost));
 }
 
 constexpr double kDiffusionNoiseSigmas = 2.5;
@@ -95,7 +92,7 @@ State anisotropicDiffusion(const Step& step, const State& input, const Execution
   for (int i = 0; i < step.count("iterations"); ++i) {
     context.run(kernels::AnisotropicDiffusion{field.view(), spare.view(),
                                               toTriple<float>(nearness * nearness), *sharpness},
-                grid.size, 6 * ExecutionContext::kVoxelCost);
+                grid.size, 2 * ExecutionContext::kVoxelCost);
     std::swap(field, spare);
   }
   return withStored(input, context, field, {.offset = static_cast<float>(base)});
@@ -109,13 +106,30 @@ Footprint nlmFootprint(const Step& step, const Grid& grid) {
                            search == Int3{} ? search : search + windowOf(step, "patch", grid));
 }
 
+kernels::NonLocalMeans nlmRadiiOf(const Step& step, const Grid& grid) {
+  return {windowOf(step, "search", grid), windowOf(step, "patch", grid)};
+}
+
+std::size_t nlmScratch(const Step& step, const Grid& grid, const State& /*input*/) {
+  return scratch_bytes::histogram() +
+         (nlmRadiiOf(step, grid).fits() ? 0 : 4 * scratch_bytes::floats(grid.size));
+}
+
 State nonLocalMeans(const Step& step, const State& input, const ExecutionContext& context) {
   const auto sharpness = inverseSquareOf(step, "strength", kNlmNoiseSigmas, input, context);
   if (!sharpness) return input;
   const Int3 size = input.grid.size;
-  const Int3 search = windowOf(step, "search", input.grid);
+  kernels::NonLocalMeans fused = nlmRadiiOf(step, input.grid);
+  const Int3 search = fused.search;
   const Int3 window = windowSize(search);
-  const SeparableKernel patch = boxKernel(windowOf(step, "patch", input.grid));
+  if (fused.fits()) {
+    fused.sharpness = *sharpness / static_cast<float>(voxelCount(windowSize(fused.patch)));
+    context.progress.restart();
+    return withIntensities(input,
+                           context.make(input.layout(), fused, input.intensities.get(), nullptr,
+                                        20 * static_cast<double>(voxelCount(window))));
+  }
+  const SeparableKernel patch = boxKernel(fused.patch);
   Field<float> distances(context.engine, size);
   Field<float> spare(context.engine, size);
   Field<float> mean(context.engine, size);
@@ -179,12 +193,13 @@ std::vector<Operation> denoisers() {
       {.name = "nlm",
        .title = "Non-local means",
        .help = "Non-local means averages voxels with similar patches. It is the denoiser that best "
-               "preserves detail, and the slowest.",
+               "preserves detail.",
        .keywords = "denoise",
        .details = "Following Buades, Coll and Morel, the result is the mean of the voxels `p + o` "
                   "in the search box, with the weights\n`exp(-D / strength²)`. `D` is the mean of "
                   "`(v(q + o) - v(q))²` over the voxels `q` of the patch around `p`.\nThe time "
-                  "grows with the number of voxels in the search box.",
+                  "grows with the number of voxels in the search box. A search radius over 4 "
+                  "voxels, or a patch radius over 2, takes a much slower method.",
        .parameters = {noiseParameter("strength",
                                      "The root-mean-square difference in value at which two "
                                      "patches count as dissimilar.",
@@ -193,8 +208,7 @@ std::vector<Operation> denoisers() {
                       radiusParameter("patch", "The radius of the patches that are compared.", 1,
                                       3)},
        .footprint = nlmFootprint,
-       .scratchBytes = scratchSum<scratch_bytes::histogram, scratch_bytes::correlation,
-                                  scratch_bytes::floats, scratch_bytes::floats>,
+       .scratchBytes = nlmScratch,
        .run = nonLocalMeans},
   };
 }

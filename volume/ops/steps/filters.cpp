@@ -90,11 +90,20 @@ State unsharp(const Step& step, const State& input, const ExecutionContext& cont
   const ValueRange& old = input.bounds;
   const State next =
       withBounds(input, {old.low - amount * old.width(), old.high + amount * old.width()});
+  const double ratio = input.scale.step / next.scale.step;
+  const SeparableKernel gaussian = gaussianOf(step, input.grid);
+  if (context.engine.specialises(typeid(kernels::Sharpen)) &&
+      largestOf(gaussian.radius()) <= kernels::Sharpen::kMaxRadius) {
+    const kernels::Sharpen sharpen{
+        gaussian,
+        {static_cast<float>(-amount * ratio), static_cast<float>((1 + amount) * ratio),
+         static_cast<float>(next.scale.level(input.scale.offset))}};
+    return withIntensities(next, context.make(next.layout(), sharpen, input.intensities.get()));
+  }
   const double base = input.scale.level(old.low);
   Field<float> blurred = loadField(context, *input.intensities, base);
   Field<float> spare(context.engine, blurred.size);
-  correlate(context, blurred, spare, gaussianOf(step, input.grid));
-  const double ratio = input.scale.step / next.scale.step;
+  correlate(context, blurred, spare, gaussian);
   return withStored(
       next, context, blurred,
       {.factor = static_cast<float>(-amount * ratio),

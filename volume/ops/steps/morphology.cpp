@@ -117,6 +117,17 @@ State smooth(const Step& step, const State& input, const ExecutionContext& conte
   const SeparableKernel gaussian =
       gaussianKernel(step.get<Length>("sigma").inVoxels(input.grid), radius);
   const auto apply = [&](const Mask& label, const Box& box) {
+    using kernels::SmoothMask;
+    if (context.engine.specialises(typeid(SmoothMask)) &&
+        largestOf(radius) <= SmoothMask::kRadius) {
+      Mask smoothed(context.engine, box.size);
+      SmoothMask kernel{label.view(), smoothed.view()};
+      for (int axis = 0; axis < 3; ++axis)
+        std::ranges::copy(gaussian.weights.at(axis),
+                          &kernel.weights.at(axis).at(SmoothMask::kRadius - radius[axis]));
+      context.run(kernel, smoothed.words.size, 2 * ExecutionContext::kWordCost);
+      return smoothed;
+    }
     Field<float> outside(context.engine, box.size);
     Field<float> spare(context.engine, box.size);
     context.run(kernels::LoadComplement{label.view(), outside.view()}, box.size,

@@ -58,16 +58,38 @@ Int3 reachOf(const Grid& from, const Grid& to, Interpolation method) {
   return smoothingFor(from, to).radius() + Int3{spline, spline, spline};
 }
 
+VoxelsPtr resampleLinear(const Voxels& values, const Target& target,
+                         const ExecutionContext& context) {
+  using Position = kernels::ResampleLinear::Position;
+  const Int3 size = target.size;
+  std::vector<Position> positions;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int i = 0; i < size[axis]; ++i) {
+      const double place = target.map({i, i, i}, axis);
+      positions.push_back(
+          {static_cast<int>(std::floor(place)), static_cast<float>(place - std::floor(place))});
+    }
+  }
+  const Scratch<Position> table(context.engine, positions);
+  const Position* first = table.address();
+  return context.make({size, Role::Intensities, values.type()},
+                      kernels::ResampleLinear{{first, first + size.x, first + size.x + size.y}},
+                      &values);
+}
+
 /// Returns `next` with the intensities of `from`, interpolated onto the grid of `next`.
 State withSplineOf(const State& from, const State& next, Interpolation method,
                    const ExecutionContext& context) {
   const auto [size, map] = targetOf(from.grid, next.grid, context);
   if (size.z == 0) return withIntensities(next, nullptr);
   const bool cubic = method == Interpolation::Cubic;
+  const SeparableKernel smoothing = smoothingFor(from.grid, next.grid);
+  if (!cubic && smoothing.radius() == Int3{} && next.type == from.type && next.scale == from.scale)
+    return withIntensities(next, resampleLinear(*from.intensities, {size, map}, context));
   const double base = from.scale.level(from.bounds.middle());
   Field<float> field = loadField(context, *from.intensities, base);
   Field<float> spare(context.engine, field.size);
-  correlate(context, field, spare, smoothingFor(from.grid, next.grid));
+  correlate(context, field, spare, smoothing);
   if (cubic) correlate(context, field, spare, splinePrefilter(), Edges::Mirrored);
   const auto factor = static_cast<float>(from.scale.step / next.scale.step);
   const auto offset = static_cast<float>(next.scale.level(from.bounds.middle()));

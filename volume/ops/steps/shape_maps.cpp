@@ -73,7 +73,7 @@ std::vector<glm::dvec3> sigmasOf(const Step& step, const Grid& grid) {
   return sigmas;
 }
 
-constexpr double kHessianCost = 100 * ExecutionContext::kVoxelCost;
+constexpr double kHessianCost = 10 * ExecutionContext::kVoxelCost;
 
 /// Calls `visit(smoothed, sigma)` for each scale of a vesselness step.
 template <typename Visit>
@@ -85,7 +85,7 @@ void forEachScale(const Step& step, const State& input, const ExecutionContext& 
         loadField(context, *input.intensities, input.scale.level(input.bounds.middle()));
     correlate(context, smoothed, spare,
               gaussianKernel(sigma, toInt3(kTruncationSigmas * sigma + 0.5 + 1e-6)));
-    visit(smoothed.view(), toTriple<double>(sigma));
+    visit(smoothed.view(), toTriple<float>(sigma));
   }
 }
 
@@ -133,7 +133,8 @@ State vesselness(const Step& step, const State& input, const ExecutionContext& c
   forEachScale(step, input, context, [&](const auto& smoothed, const auto& sigma) {
     context.run(
         kernels::FrangiVesselness{smoothed, best.view(), sigma,
-                                  std::max(squaredContrast, input.isFloat() ? 1e-60 : 0.01)},
+                                  static_cast<float>(std::max(std::sqrt(squaredContrast),
+                                                              input.isFloat() ? 1e-30 : 0.1))},
         size, kHessianCost);
   });
   return withStored(withQuantity(input, step, ""), context, best, {});

@@ -16,20 +16,26 @@ Mask watershedLines(const Mask& objects, const DistanceScale& distanceScale, dou
   remove(context, outside, objects);
   const Field<float> squared = squaredDistances(context, outside, distanceScale);
   const kernels::Basins basins{squared.view(), {parents.address()}};
-  constexpr double kCost = 30 * ExecutionContext::kVoxelCost;
-  context.run(kernels::JoinSteepestAscent{basins, distanceScale.metric}, size, kCost);
+  const auto runOn = [&]<typename Kernel>(const Mask& mask, const Kernel& kernel) {
+    context.run(kernels::OnMask<Kernel>{mask.view(), kernel}, size,
+                5 * ExecutionContext::kVoxelCost);
+  };
+  runOn(objects, kernels::JoinSteepestAscent{basins, distanceScale.metric});
+  const Mask roots = cropOrPad(context, objects, wholeBox(size));
+  Mask borders = outside;
+  invert(context, borders);
   const auto peaks = Scratch<std::uint32_t>::zeroed(context.engine, voxelCount(size));
-  const auto passes = Scratch<kernels::Count>::zeroed(context.engine, voxelCount(size));
+  const auto saddles = Scratch<kernels::Count>::zeroed(context.engine, voxelCount(size));
   Scratch<std::uint32_t> joined(context.engine, 1);
   do {
     joined.clear();
-    context.run(kernels::FindPeaksAndSaddles{basins, peaks.address(), passes.address()}, size,
-                kCost);
-    context.run(kernels::JoinShallowBasins{basins, peaks.address(), passes.address(),
-                                           static_cast<float>(depth), joined.address()},
-                size, ExecutionContext::kVoxelCost);
+    runOn(roots, kernels::FindBasinPeaks{basins, peaks.address(), roots.view()});
+    runOn(borders, kernels::FindSaddles{basins, saddles.address(), borders.view()});
+    runOn(roots, kernels::JoinShallowBasins{basins, peaks.address(), saddles.address(),
+                                            static_cast<float>(depth), joined.address()});
   } while (joined.read().front() != 0);
-  return selectVoxels(context, size, kernels::IsOnWatershedLine{basins}, {}, kCost);
+  runOn(borders, kernels::KeepWatershedLines{basins, borders.view()});
+  return borders;
 }
 
 std::size_t separateScratch(const Step& /*step*/, const Grid& grid, const State& /*input*/) {
