@@ -5,7 +5,7 @@
 #include "gl/core/context.hpp"
 #include "gl/core/textures.hpp"
 #include "gl/draw/volume_pass.hpp"
-#include "volume/analysis/mesh.hpp"
+#include "volume/analysis/mesh/mesh.hpp"
 
 namespace vxs::gl {
 namespace {

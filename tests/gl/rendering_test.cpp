@@ -4,7 +4,7 @@
 
 #include "gl/draw/mesh_renderer.hpp"
 #include "gl/raycast/progressive_raycaster.hpp"
-#include "volume/analysis/mesh.hpp"
+#include "volume/analysis/mesh/mesh.hpp"
 
 namespace vxs::test {
 

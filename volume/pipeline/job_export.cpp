@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "volume/analysis/mesh.hpp"
+#include "volume/analysis/mesh/mesh.hpp"
 #include "volume/analysis/tables.hpp"
 #include "volume/pipeline/job_input.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "volume/analysis/mesh.hpp"
+#include "volume/analysis/mesh/mesh.hpp"
 #include "volume/streaming/spill.hpp"
 
 namespace vxs {

@@ -1,6 +1,6 @@
 #include <glm/vec4.hpp>
 
-#include "volume/analysis/mesh_shells.hpp"
+#include "volume/analysis/mesh/shells.hpp"
 
 namespace vxs {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <glm/geometric.hpp>
 
-#include "volume/analysis/mesh.hpp"
+#include "volume/analysis/mesh/mesh.hpp"
 
 namespace vxs {
 namespace {

@@ -1,4 +1,4 @@
-#include "volume/analysis/mesh_shells.hpp"
+#include "volume/analysis/mesh/shells.hpp"
 
 #include <glm/geometric.hpp>
 #include <numeric>

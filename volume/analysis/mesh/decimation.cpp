@@ -7,7 +7,7 @@
 #include <OpenMesh/Tools/Decimater/ModQuadricT.hh>
 #include <OpenMesh/Tools/Decimater/Observer.hh>
 
-#include "volume/analysis/mesh_shells.hpp"
+#include "volume/analysis/mesh/shells.hpp"
 
 namespace vxs {
 namespace {

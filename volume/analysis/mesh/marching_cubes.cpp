@@ -6,7 +6,7 @@
 #include <glm/matrix.hpp>
 #include <unordered_map>
 
-#include "volume/analysis/mesh.hpp"
+#include "volume/analysis/mesh/mesh.hpp"
 
 namespace vxs {
 namespace {
