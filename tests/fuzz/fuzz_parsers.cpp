@@ -185,6 +185,10 @@ Parser chosenParser() {
 }  // namespace
 }  // namespace vxs::test
 
+// The HDF5 library leaks a few bytes on some of its error paths.
+// NOLINTNEXTLINE(readability-identifier-naming,*-reserved-identifier,cert-dcl*)
+extern "C" const char* __lsan_default_suppressions() { return "leak:^H5\n"; }
+
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace vxs;

@@ -50,3 +50,13 @@ def test_a_dat_sidecar(cli, tmp_path, name):
     cli("process", name, "-o", "out.nii")
     expected = scans.Scan(values, np.diag([0.02, 0.02, 0.04, 1]))
     scans.assert_same(scans.read(tmp_path / "out.nii"), expected)
+
+
+@pytest.mark.parametrize(("name", "ending"), [(".\\data\\v.raw", "\r\n"), ("data/v.raw", "\r")])
+def test_headers_from_other_systems(opened, tmp_path, name, ending):
+    values = np.arange(24, dtype="uint8").reshape(2, 3, 4)
+    (tmp_path / "data").mkdir()
+    values.tofile(tmp_path / "data/v.raw")
+    lines = ["NDims = 3", "DimSize = 4 3 2", "ElementType = MET_UCHAR", f"ElementDataFile = {name}"]
+    (tmp_path / "v.mhd").write_bytes("".join(line + ending for line in lines).encode())
+    assert np.array_equal(opened("v.mhd").values.T, values)

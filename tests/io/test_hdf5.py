@@ -110,3 +110,12 @@ def test_a_damaged_chunk_and_a_cut_file_are_errors(cli, file, tmp_path):
         (tmp_path / "in.h5").write_bytes(damaged)
         said = cli("info", "in.h5", status=1).stderr
         assert "damaged" in said and len(said.splitlines()) == 1
+
+
+def test_a_damaged_heap_of_strings_is_an_error(cli, file, tmp_path):
+    file.create_dataset("data", data=VALUES[0]).attrs["axes"] = "z:y:x"
+    file.close()
+    whole = (tmp_path / "in.h5").read_bytes()
+    first = whole.index(b"GCOL") + 16
+    (tmp_path / "in.h5").write_bytes(whole[:first] + bytes(64) + whole[first + 64 :])
+    assert "not in its heap" in cli("info", "in.h5", status=1, timeout=60).stderr

@@ -220,3 +220,12 @@ def test_masks_that_are_almost_whole(cli, tmp_path, factor, stored):
     assert np.array_equal(scans.read(tmp_path / "out.nii").values, labels)
     nibabel.Nifti1Image(labels * 0.99, np.eye(4), dtype=stored).to_filename(tmp_path / "m.nii")
     assert "fractions" in cli("info", "in.nii", "--with-labels", "m.nii", status=1).stderr
+
+
+def test_describing_label_1_says_so_if_the_import_has_none(cli, labels, tmp_path):
+    scans.write_nifti(
+        scans.Scan((labels.values > 0) * np.uint8(255), labels.affine), tmp_path / "l.nii"
+    )
+    job = "process", "l.nii", "--with-labels", "l.nii", "--table", "out.csv", "--step"
+    assert "the first of those is label 255" in cli(*job, "describe name=Liver").stderr
+    assert "lack" not in cli(*job, "describe label=255 name=Liver").stderr

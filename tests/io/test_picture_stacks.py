@@ -112,3 +112,12 @@ def test_an_unreadable_log_is_reported(listed, write, pixel, encoding, cause):
     (write("a_rec{}.bmp") / "a_rec.log").write_text(LOG.format(pixel, 1), encoding)
     [info] = listed("in")
     assert not info["spacingKnown"] and cause in " ".join(info["notices"])
+
+
+@pytest.mark.parametrize(("size", "known"), [((26, 20), False), ((13, 15), True), ((40, 11), True)])
+def test_a_log_of_other_slices_serves_for_a_crop_but_not_for_a_resize(listed, write, size, known):
+    log = LOG.format(9, 1).replace("=13", f"={size[0]}").replace("=10", f"={size[1]}")
+    (write("a_rec{}.bmp") / "a_rec.log").write_text(log, "latin-1")
+    [info] = listed("in")
+    assert info["spacingKnown"] == known
+    assert ("resized" in " ".join(info["notices"])) != known

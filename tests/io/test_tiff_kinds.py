@@ -23,6 +23,9 @@ GREY = {"photometric": "minisblack"}
         (ONE[:3], {"photometric": "rgb", "planarconfig": "separate"}, [ONE[:3]]),
         (CHANNELS.swapaxes(0, 1), GREY | {"planarconfig": "separate"}, CHANNELS),
         (np.moveaxis(CHANNELS, 0, -1), GREY | {"planarconfig": "contig"}, CHANNELS),
+        (ONE, {"truncate": True}, [ONE]),
+        (ONE, {"ome": True}, [ONE]),
+        (ONE, {"ome": True, "metadata": {"Channel": {"Name": list("abcde")}}}, ONE[:, None]),
         (VALUES.swapaxes(1, 2), {"imagej": True, "truncate": True}, np.concatenate(VALUES)),
     ],
 )
@@ -55,3 +58,11 @@ def test_an_ome_tiff_that_is_spread_over_files(cli, volumes, tmp_path, given):
     assert np.array_equal(volumes(given), CHANNELS)
     (tmp_path / "set/c2.ome.tif").unlink()
     assert "c2.ome.tif" in cli("info", given, status=1).stderr
+
+
+def test_an_unknown_compression_is_named(cli, tmp_path):
+    tifffile.imwrite(tmp_path / "in.tif", ONE, compression="zlib")
+    with tifffile.TiffFile(tmp_path / "in.tif", mode="r+b") as file:
+        for page in file.pages:
+            page.tags["Compression"].overwrite(34712)
+    assert "(JPEG 2000)" in cli("process", "in.tif", "-o", "out.nii", status=1).stderr

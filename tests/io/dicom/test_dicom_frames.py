@@ -150,3 +150,21 @@ def test_high_throughput_jpeg_2000(opened, tmp_path, syntax):
     ds.file_meta.TransferSyntaxUID, ds.PixelData = syntax, pydicom.encaps.encapsulate(streams, 2)
     scans.write_dicom([ds], tmp_path / "ct")
     scans.assert_same(opened(), scan)
+
+
+def test_naming_the_dose_of_one_beam_opens_that_dose(opened, tmp_path):
+    beams = [scans.Scan(SCAN.values // n, np.diag([2, 3, 2.5, 1])) for n in (1, 2, 3)]
+    tags = {
+        "Modality": "RTDOSE",
+        "SeriesInstanceUID": "1.2",
+        "GridFrameOffsetVector": list(2.5 * np.arange(11)),
+    }
+    doses = [multiframe.bare(beam, InstanceNumber=n, **tags) for n, beam in enumerate(beams)]
+    files = scans.write_dicom(doses, tmp_path / "ct")
+    scans.assert_same(opened(files[1]), beams[1])
+
+
+def test_slices_a_few_nanometres_apart_are_one_volume(cli, opened, tmp_path):
+    scan = scans.Scan(SCAN.values, np.diag([5e-6, 5e-6, 5e-6, 1]))
+    scans.write_dicom(scans.dicom_slices(scan), tmp_path / "ct")
+    assert np.array_equal(opened().values, scan.values)

@@ -126,7 +126,13 @@ std::vector<Path> dataFilesOf(const TextHeader& fields, const std::string& name,
                                 ? listedFiles(fields)
                                 : numberedFiles(fields, value, count);
   if (files.empty()) files = {value};
-  for (Path& file : files) file = fields.path().parent_path() / file;
+  for (Path& file : files) {
+    std::string fromWindows = file.string();
+    std::ranges::replace(fromWindows, '\\', '/');
+    std::error_code ignored;
+    const Path folder = fields.path().parent_path();
+    file = folder / (std::filesystem::exists(folder / file, ignored) ? file : Path(fromWindows));
+  }
   return files;
 }
 

@@ -59,6 +59,18 @@ bool describes(const Path& log, std::map<std::string, std::string>& keys,
          lowerCase(slice.extension().string()).starts_with("." + type);
 }
 
+/// Throws if the slices look like a scaled copy of those that the log describes. A crop keeps the
+/// pixel size, and seldom the proportions.
+void requireUnscaled(const Path& log, std::map<std::string, std::string>& keys, Int3 size) {
+  const double width = parseDecimal(keys["resultimagewidth(pixels)"]).value_or(size.x);
+  const double height = parseDecimal(keys["resultimageheight(pixels)"]).value_or(size.y);
+  if (width != size.x && height != size.y && std::abs(height * size.x / width - size.y) <= 1) {
+    throw FileError(
+        log, fmt::format("it describes slices of {:g}x{:g} pixels, so these may have been resized",
+                         width, height));
+  }
+}
+
 }  // namespace
 
 bool hasLogNamedAfter(const Path& slice) {
@@ -76,6 +88,7 @@ void applySkyScanLog(VolumeHeader& header, std::uint64_t stride) {
     try {
       auto keys = reconstructionIn(log);
       if (!keys.contains("pixelsize(um)") || !describes(log, keys, header)) continue;
+      requireUnscaled(log, keys, header.grid.size);
       const double pixel = parseDecimal(keys["pixelsize(um)"]).value_or(0) / 1000;
       if (pixel <= 0)
         throw FileError(

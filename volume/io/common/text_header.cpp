@@ -14,9 +14,10 @@ TextHeader::TextHeader(const Path& path, const Syntax& syntax) : path_(path) {
   const std::string text = InputFile(path).head(limits::kHeaderBytes);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw FileError(path, "its header is UTF-16 text; save it again as UTF-8");
+  const char lineEnd = text.find('\n') == std::string::npos ? '\r' : '\n';
   for (std::size_t start = text.size() - withoutByteOrderMark(text).size();
        start < text.size() && end_ == 0;) {
-    const std::size_t stop = std::min(text.find('\n', start), text.size());
+    const std::size_t stop = std::min(text.find(lineEnd, start), text.size());
     const std::string_view line = trim(std::string_view(text).substr(start, stop - start));
     start = stop + 1;
     if (line.empty() && syntax.lastField.empty()) end_ = start;

@@ -13,13 +13,13 @@ namespace {
 
 /// The tolerance for equal slice positions: echoes of one slice may differ by rounding.
 double samePositionMm(const Image& image) {
-  constexpr double kMinToleranceMm = 1e-4;
+  constexpr double kToleranceWithoutSpacingMm = 1e-4;
   constexpr double kMaxToleranceMm = 0.011;
-  if (!image.pixelSpacing) return kMinToleranceMm;
+  if (!image.pixelSpacing) return kToleranceWithoutSpacingMm;
   const double finest =
       std::min({image.pixelSpacing->x, image.pixelSpacing->y, image.thickness.value_or(HUGE_VAL),
                 image.statedDistance.value_or(HUGE_VAL)});
-  return std::clamp(finest / 10, kMinToleranceMm, kMaxToleranceMm);
+  return std::min(finest / 10, kMaxToleranceMm);
 }
 
 /// Groups slices by position, in ascending order, and sorts each group by its `Repetition`.

@@ -131,8 +131,11 @@ FoundSeries seriesIn(Contents contents, const Image* own) {
   const auto holder = own != nullptr ? std::ranges::find_if(stacks, holdsOwn) : stacks.end();
   const std::string wanted = holder != stacks.end() ? holder->slices.front().seriesUid
                                                     : (own != nullptr ? own->seriesUid : "");
+  // The doses of a plan's beams share a series, but each file is a volume in its own right.
+  const bool isOneDose =
+      holder != stacks.end() && own->info.modality == "RTDOSE" && own->frameCount > 1;
   for (FoundStack& stack : stacks) {
-    if (own == nullptr || stack.slices.front().seriesUid == wanted)
+    if (own == nullptr || (isOneDose ? holdsOwn(stack) : stack.slices.front().seriesUid == wanted))
       found.volumes.push_back(readerOf(std::move(stack), losses, found.unusable));
   }
 

@@ -234,8 +234,14 @@ class DatasetReader final : public ChunkedReader {
 };
 
 void requireKnownFilters(const Object& object, const Chunking& chunking) {
-  const std::map<H5Z_filter_t, const char*> names{
-      {307, "bzip2"}, {32004, "LZ4"}, {32008, "Bitshuffle"}, {32013, "ZFP"}, {32026, "Blosc2"}};
+  const std::map<H5Z_filter_t, const char*> names{{307, "bzip2"},
+                                                  {32000, "LZF and another"},
+                                                  {32001, "Blosc and another"},
+                                                  {32015, "Zstandard and another"},
+                                                  {32004, "LZ4"},
+                                                  {32008, "Bitshuffle"},
+                                                  {32013, "ZFP"},
+                                                  {32026, "Blosc2"}};
   for (const H5Z_filter_t filter : chunking.filters) {
     if (H5Zfilter_avail(filter) > 0) continue;
     throw FileError(

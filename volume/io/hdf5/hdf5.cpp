@@ -50,6 +50,10 @@ ArrayAxes axesOf(const Dataset& dataset, const std::vector<std::string>& names,
             : (isAmong(name, "c,channel") ? AxisRole::Channel : static_cast<AxisRole>(spatial++));
     axes.push_back({role, dataset.shape()[i]});
   }
+  if (spatial > 1 && lowerCase(names.front()) == "x")
+    header.info.notices.emplace_back(
+        "The file's first axis is named x. As in any array, the last axis is i and the first is "
+        "k.");
   return spatial == 2 || spatial == 3 ? axes : axesOfBareArray(dataset.shape(), header);
 }
 
@@ -149,7 +153,8 @@ VolumeReaders openHdf5(const Path& path) {
     const auto object = root.find(name);
     if (!object)
       throw FileError(
-          path, fmt::format("the HDF5 file is truncated or damaged ({:.100} cannot be opened)",
+          path, fmt::format("the HDF5 file is truncated or damaged, or {:.100} is in a format "
+                            "newer than that of HDF5 1.10; h5repack --low=0 --high=2 converts that",
                             printable(name)));
     if (const auto signal = signalAt(root, name, *object)) signals.push_back(*signal);
     if (object->isDataset()) datasets.push_back({*object});

@@ -98,15 +98,8 @@ std::vector<std::string> Object::texts(const char* attribute) const {
   const Attribute found(id(), attribute);
   std::vector<std::string> values;
   if (!found.is(H5T_STRING)) return values;
-  if (H5Tis_variable_str(found.type.id()) > 0) {
-    std::vector<char*> strings(found.count);
-    if (H5Aread(found.handle.id(), found.type.id(), static_cast<void*>(strings.data())) < 0) fail();
-    for (char* string : strings) {
-      values.emplace_back(string != nullptr ? string : "");
-      H5free_memory(string);
-    }
-    return values;
-  }
+  if (H5Tis_variable_str(found.type.id()) > 0)
+    return readHeapStrings(*this, found.handle.id(), found.count);
   const std::size_t length = H5Tget_size(found.type.id());
   std::vector<char> all(found.count * length + 1);
   if (H5Aread(found.handle.id(), found.type.id(), all.data()) < 0) fail();

@@ -73,4 +73,7 @@ class Object {
   Handle handle_;
 };
 
+/// Reads an attribute of `count` strings of variable length; none if they are too long.
+std::vector<std::string> readHeapStrings(const Object& owner, hid_t attribute, std::size_t count);
+
 }  // namespace vxs::hdf5

@@ -74,8 +74,7 @@ NamedAxes imageJAxes(const ImageJFields& imageJ, const TiffFile::Page& page, Vol
   // Scripts that do not name their axes get slices called channels, but never shown as a composite.
   if (axes.size() == 1 && axes[0].first == 'C' && imageJ.text("mode") != "composite") {
     axes[0].first = 'Z';
-    header.info.notices.emplace_back(
-        "The file calls its pages channels and has no slices, so they were read as slices.");
+    header.info.notices.emplace_back(kChannelsAsSlices);
   }
   return axes;
 }
@@ -130,7 +129,13 @@ ArrayAxes planeAxesOf(const TiffFile& file, std::int64_t pages, VolumeHeader& he
 }
 
 std::int64_t declaredPageCount(const TiffFile& file) {
-  return std::llround(std::clamp(ImageJFields(file.description()).number("images", 1), 1.0, 1e15));
+  double count = ImageJFields(file.description()).number("images", 1);
+  if (file.description().find(R"("truncated": true)") != std::string::npos) {
+    for (const auto& [letter, length] : shapedAxes(file.description(), file.page()))
+      count *= length;
+    count /= file.page().planes;
+  }
+  return std::llround(std::clamp(count, 1.0, 1e15));
 }
 
 std::optional<double> frameIntervalOf(const TiffFile& file) {

@@ -7,12 +7,15 @@
 
 namespace vxs {
 
+inline constexpr const char* kChannelsAsSlices =
+    "The file calls its pages channels and has no slices, so they were read as slices.";
+
 /// The axes along which the planes of a file with this many `pages` are counted, the fastest first.
 /// The file must be on its first page. Throws a `FileError` if the description does not fit, or
 /// does not tell depth from channels and time.
 ArrayAxes planeAxesOf(const TiffFile& file, std::int64_t pages, VolumeHeader& header);
 
-/// The page count that the ImageJ description states, or 1.
+/// The page count that ImageJ states, or tifffile for a file with one directory; or else 1.
 std::int64_t declaredPageCount(const TiffFile& file);
 /// The seconds between time points, if the description states them.
 std::optional<double> frameIntervalOf(const TiffFile& file);

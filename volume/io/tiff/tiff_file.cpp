@@ -190,6 +190,16 @@ void TiffFile::read(int plane, std::span<std::byte> out) {
 }
 
 void TiffFile::fail() const {
+  const auto method = file_ != nullptr
+                          ? field<std::uint16_t>(file_, TIFFTAG_COMPRESSION, COMPRESSION_NONE)
+                          : std::uint16_t{COMPRESSION_NONE};
+  if (TIFFIsCODECConfigured(method) == 0) {
+    throw FileError(
+        path_,
+        fmt::format(
+            "it uses the TIFF compression {}{}, which cannot be read; save it with Deflate or LZW",
+            method, method == COMPRESSION_JP2000 ? " (JPEG 2000)" : ""));
+  }
   throw FileError(path_,
                   fmt::format("the TIFF file is truncated or damaged ({})", printable(lastError_)));
 }

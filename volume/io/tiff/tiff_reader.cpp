@@ -138,6 +138,13 @@ class OmePages {
   std::int64_t taken_ = 0;
 };
 
+bool hasOnlyUnnamedChannels(const OmeImage& image) {
+  const auto isLong = [](const ArrayAxis& axis) { return axis.length > 1; };
+  return std::ranges::count_if(image.axes, isLong) == 1 &&
+         std::ranges::find_if(image.axes, isLong)->role == AxisRole::Channel &&
+         std::ranges::all_of(image.channelNames, &std::string::empty);
+}
+
 VolumeReaders openOme(const Path& path, const Pages& own, const std::vector<OmeImage>& images) {
   OmePages finder(path, own, images);
   // Slices that each carry the whole stack's description, but not each other's names, are numbered.
@@ -164,6 +171,12 @@ VolumeReaders openOme(const Path& path, const Pages& own, const std::vector<OmeI
     if (page.depth > 1)
       throw FileError(
           path, "an OME-TIFF with several slices in a page; save it with a page for each slice");
+    // tifffile names the axes of a volume CYX if it is not told them.
+    if (page.planes == 1 && hasOnlyUnnamedChannels(image)) {
+      axes = {{AxisRole::Z, std::ssize(pages)}};
+      header.grid.spacingKnown = false;
+      header.info.notices.emplace_back(kChannelsAsSlices);
+    }
     axes.insert(axes.begin(), {AxisRole::Channel, page.planes});
     const auto describe = [&](VolumeHeader& volume, int time, int channel) {
       timesEvery(image.interval)(volume, time, channel);
