@@ -79,17 +79,30 @@ std::optional<std::vector<Case>> parseCohort(std::string_view text, const Reques
     text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));  // Excel's hint
   // Spreadsheets separate cells with semicolons where the comma is the decimal mark.
   constexpr std::string_view kSeparators = ",;\t";
-  const auto* const separator = std::ranges::find_if(kSeparators, [&](char letter) {
-    return std::ranges::count(rowsOf(lowerCase(text), letter).front(), kScanName) > 0;
-  });
+  // The header may follow a title. A single column is a header only at the top, as a list of paths
+  // may well hold one named `scan`.
+  const auto headerWith = [&](char letter) -> std::optional<std::size_t> {
+    const std::vector<Row> rows = rowsOf(lowerCase(text), letter);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      if (std::ranges::count(rows[row], kScanName) > 0 && (row == 0 || rows[row].size() > 1))
+        return row;
+    }
+    return std::nullopt;
+  };
+  const auto* const separator = std::ranges::find_if(
+      kSeparators, [&](char letter) { return headerWith(letter).has_value(); });
   if (separator == kSeparators.end()) return std::nullopt;
   const std::vector<Row> rows = rowsOf(text, *separator);
-  const Row columns = columnsOf(rows.front(), request);
+  const std::size_t header = headerWith(*separator).value();
+  if (header > 0)
+    printNotice(fmt::format("The header of {} is in row {}. The rows above it are left out.",
+                            displayName(request.batch.list), header + 1));
+  const Row columns = columnsOf(rows[header], request);
   const auto scanColumn =
       static_cast<std::size_t>(std::ranges::find(columns, kScanName) - columns.begin());
 
   std::vector<Case> cases;
-  for (std::size_t row = 1; row < rows.size(); ++row) {
+  for (std::size_t row = header + 1; row < rows.size(); ++row) {
     const Row& cells = rows[row];
     if (std::ranges::all_of(cells, &std::string::empty)) continue;
     // An identifier such as #1 in front of a scan is no comment.

@@ -225,6 +225,7 @@ def test_time_curves_follow_labels_from_the_chosen_time_point(job, cli):
         ("scan,pet,labels", "{files}"),
         ("\ufeffScan;PET;Labels", "{files}"),
         ("sep=;\r\nscan;pet;labels", "{files}"),
+        ("# exported today\r\nStudy 4,,\r\nscan,pet,labels", "{files}"),
         ("id,scan,pet,labels", "#{case},{files}"),
         ("notes,scan,pet,labels", '"two\nlines, ""quoted""",{files}'),
         ("notes,scan,pet,labels", '2" wide,{files}'),
