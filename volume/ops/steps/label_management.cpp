@@ -74,6 +74,14 @@ State describe(const Step& step, const State& input, const ExecutionContext& /*c
   if (const auto colour = step.find<Colour>("color")) style.colour = colour;
   style.locked = step.find<bool>("lock").value_or(style.locked);
   describeTerms(step, style.coding);
+  // Imported labels keep their numbers, such as 255, so the default may well miss them.
+  const auto label = step.get<Level>("label");
+  if (label == 1 && !input.labelsEdited && !input.labels.all().empty() &&
+      !input.labels.layerOf(label)) {
+    next.notices.push_back(fmt::format(
+        "'{}' describes label 1, which the imported labels lack; the first of those is label {}.",
+        step.text(), numberOf(input.labels.all().front(), input.labelStyles)));
+  }
   return next;
 }
 
