@@ -19,6 +19,7 @@ class SegmentTypeDialog final : public QDialog {
     setObjectName("segment-type-dialog");
     setWindowTitle(tr("Type of %1").arg(label));
     auto* form = new QFormLayout(this);
+    form->setSizeConstraint(QLayout::SetFixedSize);  // the dialog grows with a wrapped problem
     form->addRow(
         plainLabel(tr("DICOM SEG and RT structure sets record these coded terms.\nWrite any other "
                       "code as SCHEME:CODE:Meaning.")));
