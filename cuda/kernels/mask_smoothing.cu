@@ -40,7 +40,7 @@ __global__ void __launch_bounds__(kWarps* kLanes)
     alongX[pattern] = sum;
   }
   __syncthreads();
-  const int lane = threadIdx.x;
+  const int lane = threadIdx.x % kLanes;
   const Int3 item = threadItem();
   const Int3 first = words.origin + Int3{item.x / kLanes, item.y * kRows, item.z * kSlices};
   if (!isBeforeEnd(first, words)) return;
