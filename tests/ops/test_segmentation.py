@@ -432,3 +432,11 @@ def test_close_welds_nothing_to_the_edge(job, radius):
     closed = (ndimage.distance_transform_edt(grown) > radius)[inner]
     assert closed[20:23].any() and not closed[:2].any()
     assert np.array_equal(job.relabel(mask, f"close radius={radius}vox"), closed)
+
+
+def test_grow_from_seeds_follows_a_path_that_winds_through_thousands_of_tiles(job):
+    values = np.full((200, 201, 2), 9000, "uint16")
+    values[:, ::2, 0] = values[-1, 1::4, 0] = values[0, 3::4, 0] = 0
+    seeds = np.zeros(values.shape, int)
+    seeds[0, 0, 0], seeds[100, 100, 1] = 2, 1
+    assert np.array_equal(job.labels(values, "grow-from-seeds", labels=seeds), 1 + (values == 0))

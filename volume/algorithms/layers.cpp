@@ -27,10 +27,6 @@ bool collides(const ExecutionContext& context, const Layer& layer, const LabelLi
   return found.read().front() != 0;
 }
 
-const Voxels* layerAt(const State& state, std::size_t index) {
-  return index < state.labels.layers.size() ? state.labels.layers[index].voxels.get() : nullptr;
-}
-
 /// Gives the voxels that have one of the labels `from` in a layer the label `to`, which may be 0.
 State withRelabelled(const ExecutionContext& context, State state, std::size_t index,
                      const LabelList& from, Level to) {
@@ -95,7 +91,10 @@ State withGroup(const ExecutionContext& context, State state, const LabelList& g
       ++index;
   }
   const Layout layout{extent.size, Role::Labels};
-  const Voxels* old = layerAt(state, index);
+  // A layer that holds no other label need not be read.
+  const bool isReplaced =
+      index >= layers.size() || differenceOf(layers[index].labels, group).empty();
+  const Voxels* old = isReplaced ? nullptr : layers[index].voxels.get();
   if (values == nullptr) {
     VoxelsPtr voxels =
         context.make(layout, kernels::AssignLabel{extent.view(), {group.front()}}, nullptr, old);

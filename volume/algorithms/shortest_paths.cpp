@@ -70,8 +70,9 @@ bool relaxByTiles(const ExecutionContext& context, const PathProblem& paths) {
   context.run(kernels::InitPathCosts{paths.pathCosts, urgencies.view()}, size,
               ExecutionContext::kVoxelCost, paths.volumes);
 
-  const double kShare = 0.25;
-  const Count enough = (context.engine.isOnHost() ? 16 : 1024);
+  // The ceiling rises until a round takes half of the tiles that are awake, and enough to fill the
+  // processor. A lower one takes more rounds, and a higher one spreads costs that are later beaten.
+  const Count enough = context.engine.isOnHost() ? 16 : 2048;
   float ceiling = 0;
   float rise = 1;
   for (int round = 0; round < 32 * (tiles.x + tiles.y + tiles.z); ++round) {
@@ -85,9 +86,7 @@ bool relaxByTiles(const ExecutionContext& context, const PathProblem& paths) {
     context.run(
         kernels::RelaxPathTiles{paths.pathCosts, urgencies.view(), queue.address(), paths.levelAt},
         {1, static_cast<int>(queued), 1}, 1e5, paths.volumes);
-    const bool isTooFew =
-        waiting > 0 && (queued < enough || static_cast<double>(queued) <
-                                               kShare * static_cast<double>(queued + waiting));
+    const bool isTooFew = waiting > 0 && queued < std::max(enough, waiting);
     rise = std::max(rise * (isTooFew ? 1.5F : 0.7F), 1.F);
     if (isTooFew)
       ceiling = std::max(ceiling + rise, queued == 0 ? kernels::floatOf(~mostUrgent) : 0);

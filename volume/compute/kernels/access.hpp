@@ -84,9 +84,9 @@ using Floats = FieldView<float>;
 
 template <typename Number>
 struct Triple {
-  Number x = 0;
-  Number y = 0;
-  Number z = 0;
+  Number x = {};
+  Number y = {};
+  Number z = {};
 
   VXS_HOST_DEVICE Number operator[](int axis) const { return axis == 0 ? x : (axis == 1 ? y : z); }
 };
@@ -212,6 +212,14 @@ VXS_HOST_DEVICE Count atomicFetchAdd(Count& target, Count amount) {
 #endif
 }
 
+VXS_HOST_DEVICE std::uint32_t atomicFetchAdd(std::uint32_t& target, std::uint32_t amount) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(&target, amount);
+#else
+  return __atomic_fetch_add(&target, amount, __ATOMIC_RELAXED);
+#endif
+}
+
 VXS_HOST_DEVICE double atomicFetchAdd(double& target, double amount) {
 #ifdef __CUDA_ARCH__
   return atomicAdd(&target, amount);
@@ -234,8 +242,12 @@ VXS_HOST_DEVICE bool atomicSetBits(std::uint32_t& target, std::uint32_t bits) {
 /// Atomically raises `target` to at least `value`. Most calls change nothing and cost only a read.
 template <typename Integer>
 VXS_HOST_DEVICE void atomicFetchMax(Integer& target, Integer value) {
+#ifdef __CUDA_ARCH__
+  if (atomicLoad(target) < value) atomicMax(&target, value);
+#else
   for (Integer seen = atomicLoad(target); seen < value && !atomicCas(target, seen, value);)
     seen = atomicLoad(target);
+#endif
 }
 
 /// `atomicFetchMax` for a target that all items of a launch share. A GPU's threads would otherwise

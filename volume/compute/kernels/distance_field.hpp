@@ -31,24 +31,4 @@ struct NearestSitesView {
   }
 };
 
-/// The neighbour towards which the distance rises most steeply, and that rise per unit length. If
-/// no neighbour is higher, `neighbour` is the voxel itself.
-struct SteepestAscent {
-  int neighbour = kNeighbours / 2;
-  float slope = 0;
-
-  VXS_HOST_DEVICE static SteepestAscent from(Int3 at, const Floats& squared, const Metric& metric) {
-    SteepestAscent best;
-    const float own = ::sqrtf(squared[at]);
-    for (int number = 0; number < kNeighbours; ++number) {
-      const Int3 offset = neighbourOffset(number);
-      if (!isInside(at + offset, squared.size) || squared[at + offset] <= squared[at]) continue;
-      const float slope =
-          (::sqrtf(squared[at + offset]) - own) / ::sqrtf(squaredLength(offset, metric));
-      if (slope > best.slope) best = {number, slope};
-    }
-    return best;
-  }
-};
-
 }  // namespace vxs::kernels

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include "volume/compute/kernels/distance_field.hpp"
 #include "volume/compute/kernels/union_find.hpp"
 
@@ -21,28 +22,59 @@ struct Basins {
   /// Calls `visit(basin, squared)` for each 26-neighbour of `at` in a basin other than `own`.
   template <typename Visit>
   VXS_HOST_DEVICE void forEachBeyond(Int3 at, Node own, const Visit& visit) const {
-    for (int row = 0; row < 9; ++row) {
-      const Int3 middle = clampIndex(at + Int3{0, row % 3 - 1, row / 3 - 1}, squared.size);
-      const Node first = nodeOf({0, middle.y, middle.z});
-      VXS_UNROLL
-      for (int x = -1; x <= 1; ++x) {
-        const Node node = first + clampIndex(at.x + x, squared.size.x);
-        if (atomicLoadCached(forest.parents[node]) == own || squared.elements[node] == 0) continue;
-        if (const Node other = forest.root(node); other != own)
-          visit(other, squared.elements[node]);
-      }
+    const auto nodeAt = [&](int number) {
+      return nodeOf(clampIndex(at + neighbourOffset(number), squared.size));
+    };
+    // All parents are read before any is followed, so that a GPU waits for memory only once.
+    Word elsewhere = 0;
+    VXS_UNROLL
+    for (int number = 0; number < kNeighbours; ++number) {
+      const Node node = nodeAt(number);
+      const Node parent = atomicLoadCached(forest.parents[node]);
+      elsewhere |= (parent != own && (parent != node || squared.elements[node] > 0) ? 1U : 0U)
+                   << number;
+    }
+    for (; elsewhere != 0; elsewhere &= elsewhere - 1) {
+      const Node node = nodeAt(lowestBit(elsewhere));
+      if (const Node other = forest.root(node); other != own) visit(other, squared.elements[node]);
     }
   }
 };
 
+/// Joins a voxel to the neighbour towards which the distance rises most steeply, if any is higher.
 struct JoinSteepestAscent {
   Basins basins;
   Metric metric;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
-    const Int3 above =
-        at + neighbourOffset(SteepestAscent::from(at, basins.squared, metric).neighbour);
-    basins.forest.join(basins.nodeOf(at), basins.nodeOf(above));
+    const Int3 size = basins.squared.size;
+    const float* own = &basins.squared[at];
+    // Neighbours that differ along the same axes are equally far, so only the highest can win.
+    constexpr int kKinds = 8;
+    std::array<float, kKinds> highest{};
+    std::array<int, kKinds> numbers{};
+    VXS_UNROLL
+    for (int number = 0; number < kNeighbours; ++number) {
+      const Int3 step = neighbourOffset(number);
+      const int kind = step.x * step.x + 2 * step.y * step.y + 4 * step.z * step.z;
+      const float height =
+          isInside(at + step, size) ? own[step.x + size.x * (step.y + size.y * step.z)] : 0;
+      numbers[kind] = height > highest[kind] ? number : numbers[kind];
+      highest[kind] = std::max(highest[kind], height);
+    }
+    const float distance = ::sqrtf(*own);
+    float steepest = 0;
+    int chosen = -1;
+    VXS_UNROLL
+    for (int kind = 1; kind < kKinds; ++kind) {
+      const float slope = (::sqrtf(highest[kind]) - distance) /
+                          ::sqrtf(squaredLength({kind & 1, kind >> 1 & 1, kind >> 2}, metric));
+      if (slope < steepest || (slope == steepest && numbers[kind] > chosen)) continue;
+      steepest = slope;
+      chosen = numbers[kind];
+    }
+    if (chosen >= 0)
+      basins.forest.join(basins.nodeOf(at), basins.nodeOf(at + neighbourOffset(chosen)));
   }
 };
 
