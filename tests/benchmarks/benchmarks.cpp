@@ -5,7 +5,7 @@
 // It times each step on the input, and writes its result as N.raw for the script to check, unless
 // the folder is `-`. Of steps joined by semicolons, the last is timed. `histogram` stands for the
 // engine's histogram. After `frame:`, all the steps and their 3D view are timed, and that is
-// written as N.png.
+// written as N.png. After `mesh:`, the steps' labels are extracted and smoothed by 20 rounds.
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
@@ -17,6 +17,8 @@
 #include "gl/core/egl_context.hpp"
 #include "gl/raycast/raycaster.hpp"
 #include "gl/scene/presets.hpp"
+#include "volume/analysis/mesh/marching_cubes.hpp"
+#include "volume/analysis/mesh/smoothing.hpp"
 #include "volume/analysis/statistics.hpp"
 #include "volume/document/document.hpp"
 #include "volume/io/open.hpp"
@@ -117,6 +119,8 @@ class Suite {
     constexpr std::string_view kFrame = "frame:";
     if (name.starts_with(kFrame))
       return addFrame(name, stepsOf(name.substr(kFrame.size())), result);
+    constexpr std::string_view kMesh = "mesh:";
+    if (name.starts_with(kMesh)) return addMesh(name, stepsOf(name.substr(kMesh.size())));
     if (!result.empty()) result += ".raw";
     name == "histogram" ? addHistogram(name, result) : addStep(name, stepsOf(name), result);
   }
@@ -143,13 +147,28 @@ class Suite {
     measure(name, count);
   }
 
+  const State& stateAfter(const Steps& steps) {
+    const auto [entry, isNew] = inputs_.try_emplace(linesOf(steps), source_);
+    for (const Step& step : isNew ? steps : Steps{})
+      entry->second = step.run(entry->second, engine_, progress_);
+    return entry->second;
+  }
+
+  void addMesh(const std::string& name, const Steps& steps) {
+    measure(name, [this, &state = stateAfter(steps)] {
+      const ExecutionContext context{engine_, progress_};
+      MarchingCubes(context, state, state.labels.layers.at(0), false)
+          .forEachPart(INT64_MAX, [&](const EngineMesh& mesh, std::size_t /*repeated*/) {
+            smooth(context, mesh, {.smoothing = 20});
+          });
+      engine_.wait();
+    });
+  }
+
   void addStep(const std::string& name, Steps steps, const Path& result) {
     const Step step = steps.back();
     steps.pop_back();
-    const auto [entry, isNew] = inputs_.try_emplace(linesOf(steps), source_);
-    State& before = entry->second;
-    for (const Step& earlier : isNew ? steps : Steps{})
-      before = earlier.run(before, engine_, progress_);
+    const State& before = stateAfter(steps);
     if (!result.empty()) {
       const State after = step.run(before, engine_, progress_);
       benchmark::AddCustomContext("level of " + name, fmt::format("{}", after.scale.step));

@@ -1,4 +1,4 @@
-"""Times Voxelsmith and CuPy or SciPy in one run on the same inputs, and checks that they agree."""
+"""Times Voxelsmith beside CuPy and cuCIM, or SciPy, in one run, and checks that they agree."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import report
+import rivals
 import workloads
 from peers import CONTESTS, FLOAT_CONTESTS, Calls, Contest, Peer, difference, find_peer
 from report import Timings
@@ -28,7 +29,7 @@ class Bench:
         self.arguments, self.peer, self.folder = arguments, peer, folder
         self.faults: list[str] = []
         self.cli: Path = arguments.program.with_name("voxelsmith-cli")
-        self.without_a_peer = workloads.without_a_peer(self.cli)
+        self.further_steps = workloads.further_steps(self.cli)
 
     def time_ours(
         self, scan: Path, steps: list[str], results: Path | None = None
@@ -50,7 +51,7 @@ class Bench:
         steps = [c.step for c in CONTESTS if not source.has_peer and not c.numbers_components]
         if self.arguments.quick:
             return steps
-        steps += self.without_a_peer
+        steps += self.further_steps
         for start, radii in workloads.BY_RADIUS.items() if is_main else ():
             steps += [workloads.at_radius(start, radius) for radius in radii]
         return steps
@@ -78,7 +79,20 @@ class Bench:
             result.unlink()
             if not error <= contest.levels * float(context.get(f"level of {contest.step}", 0)):
                 self.faults.append(f"{contest.step} on {timings.name}: differs by {error:g}")
-            timings.theirs[contest.step] = self.peer.milliseconds(partial(contest.call, calls))
+            time = self.peer.milliseconds(partial(contest.call, calls))
+            timings.record(contest.step, self.peer.library, time)
+
+    def time_rivals(self, timings: Timings, volume: Any, steps: list[str]) -> None:
+        """Records for each step the fastest library that has it."""
+        calls = Calls(self.peer, volume)
+        libraries = {self.peer.library: rivals.by_cupy(calls)}
+        if self.arguments.engine == "cuda":
+            libraries["cuCIM"] = rivals.by_cucim(calls)
+        for step in steps:
+            for library, ways in libraries.items():
+                if call := rivals.call_for(workloads.last_step(step), ways):
+                    timings.record(step, library, self.peer.milliseconds(call))
+        self.peer.free_memory()
 
     def run(self, source: workloads.Input, is_main: bool) -> Timings:
         print(f"timing on {source.name}", file=sys.stderr, flush=True)
@@ -86,11 +100,13 @@ class Bench:
         self.peer.free_memory()
         scan = self.folder / f"input_{'x'.join(map(str, volume.shape[::-1]))}_uint16.raw"
         volume.tofile(scan)
-        timings = Timings(source.name, volume.size, "", {}, without_a_peer=self.without_a_peer)
+        timings = Timings(source.name, volume.size, "", {}, further_steps=self.further_steps)
         if steps := self.other_steps(source, is_main):
             timings.ours.update(self.time_ours(scan, steps)[0])
         if source.has_peer:
             self.contest(timings, scan, volume, CONTESTS, is_main)
+            others = self.further_steps if is_main and not self.arguments.quick else []
+            self.time_rivals(timings, volume, [*timings.theirs, *others])
         scan.unlink()
         if is_main:
             floats = volume.astype("float32") * 0.99999
@@ -98,6 +114,7 @@ class Bench:
             floats.tofile(scan)
             timings.floats = Timings("float32", volume.size, "", {})
             self.contest(timings.floats, scan, floats, FLOAT_CONTESTS)
+            self.time_rivals(timings.floats, floats, list(timings.floats.theirs))
             scan.unlink()
         return timings
 
@@ -143,7 +160,7 @@ def main() -> int:
     parser.add_argument("--side", type=int, help="of the volume (default 512, or 64 on the CPU)")
     parser.add_argument("--ct", type=Path, help="a real CT, as one more input")
     parser.add_argument("--without", nargs="+", default=[], help="inputs to leave out, by name")
-    parser.add_argument("--quick", action="store_true", help="only the steps that the peer has")
+    parser.add_argument("--quick", action="store_true", help="only the common steps")
     parser.add_argument("--frame", type=Path, help="where to save the last timed frame, as a PNG")
     parser.add_argument("--write", type=Path, help="a page to update, such as docs/performance.md")
     with tempfile.TemporaryDirectory() as folder:

@@ -1,4 +1,4 @@
-"""Times the CPU engine beside SimpleITK on two cores, or alone on more and more cores."""
+"""Times the CPU engine beside other libraries on two cores, or alone on more and more cores."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,7 @@ TARGETS = {
     "split": 1.5,
     JOB: 10,
 }
-ON_LABELS = {"dilate radius=3vox", "distance", "split"}
+ON_LABELS = {"dilate radius=3vox", "distance", "split", "fill-holes", "separate", "thickness"}
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -107,6 +108,31 @@ def describe(size: Sequence[int]) -> str:
     return "\N{MULTIPLICATION SIGN}".join(map(str, size)) + " voxels"
 
 
+def compare_with_specialists(
+    ours: Ours, values: Any, spacing: Sequence[float], folder: Path
+) -> None:
+    """Prints times only, as the specialists' results are not defined as ours are."""
+    from cpu_specialists import DECIMATED, SKULL, specialists
+
+    def our_seconds(row: str) -> float:
+        if row != DECIMATED:
+            return ours.step_seconds([row])[0]
+        options = [*(f"--step={step}" for step in SKULL.split(";")), *row.split(), "--engine=cpu"]
+        return seconds(
+            lambda: ours.call(
+                "voxelsmith-cli", "process", ours.scan, "--mesh", folder / "ours.stl", *options
+            )
+        )
+
+    print_heading("Step", "Ours, ms", "Specialist", "Its time, ms", "Times faster")
+    for rival in specialists(values, spacing, ours.least, folder):
+        rounds = [(our_seconds(rival.row), seconds(rival.call)) for _ in range(ROUNDS)]
+        own, theirs = (1000 * statistics.median(times) for times in zip(*rounds, strict=True))
+        print_row(
+            title(rival.row), f"{own:.0f}", rival.name, f"{theirs:.0f}", f"{theirs / own:.1f}"
+        )
+
+
 def compare(programs: Path, source: Path, least: float, folder: Path) -> list[str]:
     """Prints the timings beside SimpleITK's, and returns the speed targets that were missed."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
@@ -135,7 +161,8 @@ def compare(programs: Path, source: Path, least: float, folder: Path) -> list[st
             faults.append(f"{row}: differs from {peer.name}")
         if ratio < (floor := target if row == JOB else 1):
             faults.append(f"{row}: {ratio:.1f} times as fast, and the least is {floor}")
-    print(f"\n{ours.engine}, {describe(ours.size())}. A plain copy takes {1000 * copy:.3g} ms.")
+    print(f"\n{ours.engine}, {describe(ours.size())}. A plain copy takes {1000 * copy:.3g} ms.\n")
+    compare_with_specialists(ours, peer.array(), peer.image.GetSpacing(), their_folder)
     return faults
 
 

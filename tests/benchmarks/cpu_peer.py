@@ -52,6 +52,9 @@ class Peer:
         files = SimpleITK.ImageSeriesReader.GetGDCMSeriesFileNames(str(self.series))
         return SimpleITK.ReadImage(files, SimpleITK.sitkInt16)
 
+    def array(self) -> Any:
+        return SimpleITK.GetArrayFromImage(self.image)
+
     def gaussian(self) -> Rival:
         floats = SimpleITK.Cast(self.image, SimpleITK.sitkFloat32)
         sigmas = [2 * spacing for spacing in floats.GetSpacing()]

@@ -20,6 +20,7 @@ class Peer:
     """An array library and its `ndimage`: CuPy on the GPU, or NumPy and SciPy."""
 
     name: str
+    library: str
     arrays: Any
     ndimage: Any
     wait: Callable[[], None]
@@ -46,12 +47,16 @@ def find_peer(engine: str) -> Peer:
     if engine == "cpu":
         import scipy.ndimage
 
-        return Peer(f"SciPy {scipy.__version__}", np, scipy.ndimage, lambda: None, lambda: None)
+        return Peer(
+            f"SciPy {scipy.__version__}", "SciPy", np, scipy.ndimage, lambda: None, lambda: None
+        )
+    import cucim
     import cupy
     import cupyx.scipy.ndimage
 
     return Peer(
-        f"CuPy {cupy.__version__}",
+        f"the faster of CuPy {cupy.__version__} and cuCIM {cucim.__version__}",
+        "CuPy",
         cupy,
         cupyx.scipy.ndimage,
         cupy.cuda.runtime.deviceSynchronize,
@@ -64,7 +69,7 @@ class Contest:
     step: str
     call: Callable[[Calls], Any]
     target: float
-    """The ratio to CuPy that is aimed at, at 512 voxels a side."""
+    """The ratio to the faster peer that is aimed at, at 512 voxels a side."""
     floor: float = 2
     """A ratio below this fails the run."""
     levels: float = 0

@@ -21,16 +21,26 @@ class Timings:
     engine: str
     ours: dict[str, float]
     theirs: dict[str, float] = field(default_factory=dict)
+    libraries: dict[str, str] = field(default_factory=dict)
+    """The library whose time `theirs` holds."""
     copy: float = math.nan
-    without_a_peer: Sequence[str] = ()
+    further_steps: Sequence[str] = ()
     floats: Timings | None = None
     """The times of `FLOAT_CONTESTS` on the same input as `float32`."""
+
+    def record(self, step: str, library: str, milliseconds: float) -> None:
+        """Keeps a peer's time if it is the fastest so far."""
+        if milliseconds < self.theirs.get(step, math.inf):
+            self.theirs[step], self.libraries[step] = milliseconds, library
+
+    def peer_cell(self, step: str) -> str:
+        return f"{format_number(self.theirs[step])} ({self.libraries[step]})"
 
     def speed_up(self, step: str) -> float:
         return self.theirs[step] / self.ours[step]
 
     def mean_speed_up(self) -> float:
-        return statistics.geometric_mean(self.speed_up(step) for step in self.theirs)
+        return statistics.geometric_mean(self.speed_up(contest.step) for contest in CONTESTS)
 
     def cost_beside(self, other: Timings, step: str) -> float:
         """Returns a step's time per voxel on this input, relative to its time on `other`."""
@@ -62,14 +72,14 @@ def beside_the_peer(runs: list[Timings], peer: str) -> str:
         [
             f"`{last_step(contest.step)}`",
             format_number(main.ours[contest.step]),
-            format_number(main.theirs[contest.step]),
+            main.peer_cell(contest.step),
             f"{contest.target:g}",
             *(ratio(run.speed_up(contest.step)) for run in [main, *others]),
         ]
         for contest in CONTESTS
     ]
     means = [f"**{ratio(run.mean_speed_up())}**" for run in [main, *others]]
-    heading = ["Step", "Voxelsmith time (ms)", f"{peer} time (ms)", "Target speed-up"]
+    heading = ["Step", "Voxelsmith time (ms)", "Peer's time (ms)", "Target speed-up"]
     frames = [
         f"- With `{steps.removeprefix('frame:').replace(';', '; ')}`, the new frame takes "
         f"{format_number(main.ours[steps])} ms, and the target is {target:g} ms."
@@ -82,7 +92,7 @@ def beside_the_peer(runs: list[Timings], peer: str) -> str:
     return "\n\n".join(
         [
             f'The times below are for a volume of {main.name} voxels on the engine "{main.engine}".'
-            f" A plain copy of that volume takes {main.copy:.3g} ms.",
+            f" A plain copy of that volume takes {main.copy:.3g} ms. The peer is {peer}.",
             table(
                 [*heading, *(f"Speed-up on the {volume_name(run)}" for run in [main, *others])],
                 [*rows, ["**Geometric mean**", "", "", "10", *means]],
@@ -92,14 +102,14 @@ def beside_the_peer(runs: list[Timings], peer: str) -> str:
     )
 
 
-def on_floats(floats: Timings, peer: str) -> str:
+def on_floats(floats: Timings) -> str:
     return table(
-        ["Step on `float32`", "Voxelsmith time (ms)", f"{peer} time (ms)", "Speed-up"],
+        ["Step on `float32`", "Voxelsmith time (ms)", "Peer's time (ms)", "Speed-up"],
         (
             [
                 f"`{step}`",
                 format_number(floats.ours[step]),
-                format_number(floats.theirs[step]),
+                floats.peer_cell(step),
                 ratio(floats.speed_up(step)),
             ]
             for step in floats.theirs
@@ -113,14 +123,16 @@ def every_step(runs: list[Timings]) -> str:
     def row(step: str) -> list[str]:
         line = last_step(step)
         return [
-            f"`{line.split()[0] if step in main.without_a_peer else line}`",
+            f"`{line.split()[0] if step in main.further_steps and 'sigma' not in line else line}`",
             format_number(main.ours[step]),
             ratio(main.ours[step] / main.copy),
+            main.peer_cell(step) if step in main.theirs else "",
+            ratio(main.speed_up(step)) if step in main.theirs else "",
             *(ratio(run.cost_beside(main, step)) if step in run.ours else "" for run in others),
         ]
 
-    steps = [*(contest.step for contest in CONTESTS), *main.without_a_peer]
-    heading = ["Step", "Time (ms)", "Time relative to a plain copy"]
+    steps = [*(contest.step for contest in CONTESTS), *main.further_steps]
+    heading = ["Step", "Time (ms)", "Time relative to a plain copy", "Peer's time (ms)", "Speed-up"]
     heading += [f"Relative time per voxel, {volume_name(run)}" for run in others]
     return table(heading, (row(step) for step in steps if step in main.ours))
 
@@ -140,7 +152,7 @@ def by_radius(main: Timings) -> str:
     )
 
 
-def chart(main: Timings, peer: str) -> str:
+def chart(main: Timings) -> str:
     """Returns an SVG with a bar for each speed-up, and a tick at its target."""
     left, width, top, pitch = 190, 460, 40, 24
     most = max(max(main.speed_up(contest.step), contest.target) for contest in CONTESTS)
@@ -149,7 +161,7 @@ def chart(main: Timings, peer: str) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{left + width + 60}" height="{height}"'
         ' font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>',
-        f'<text x="{left}" y="22" font-weight="bold">Bars show speed-ups over {peer} at'
+        f'<text x="{left}" y="22" font-weight="bold">Speed-ups over the faster peer at'
         f" {main.name}. Ticks mark targets.</text>",
     ]
     for number, contest in enumerate(CONTESTS):
@@ -170,7 +182,7 @@ def chart(main: Timings, peer: str) -> str:
 def sections(runs: list[Timings], peer: str) -> dict[str, str]:
     return {
         "peer": beside_the_peer(runs, peer),
-        "floats": on_floats(runs[0].floats, peer) if runs[0].floats else "",
+        "floats": on_floats(runs[0].floats) if runs[0].floats else "",
         "steps": every_step(runs),
         "radii": by_radius(runs[0]),
     }
@@ -183,4 +195,4 @@ def write(page: Path, runs: list[Timings], peer: str) -> None:
         before, mark, rest = text.partition(f"<!-- {name} -->\n")
         text = before + mark + contents + "\n\n" + rest[rest.index("<!-- end -->") :]
     page.write_text(text)
-    page.with_suffix(".svg").write_text(chart(runs[0], peer))
+    page.with_suffix(".svg").write_text(chart(runs[0]))

@@ -16,7 +16,7 @@ PROGRAMS = Path(os.environ["VOXELSMITH_BIN"])
 def test_every_operation_has_a_row():
     listed = subprocess.run([PROGRAMS / "voxelsmith-cli", "ops", "--json"], capture_output=True)
     names = {operation["name"] for operation in json.loads(listed.stdout)["operations"]}
-    rows = workloads.without_a_peer(PROGRAMS / "voxelsmith-cli")
+    rows = workloads.further_steps(PROGRAMS / "voxelsmith-cli")
     rows += [contest.step for contest in peers.CONTESTS]
     assert names - {workloads.last_step(row).split()[0] for row in rows} == workloads.NOT_TIMED
 

@@ -23,6 +23,8 @@ _SLICES = (
 )
 _SEEDS = "region shape=ball radius=2vox center=3,3,3;region shape=ball radius=2vox label=2"
 _ON_INTENSITIES = [
+    "gaussian sigma=4vox",
+    "gaussian sigma=8vox",
     "mean",
     "maximum",
     "tophat",
@@ -34,7 +36,7 @@ _ON_INTENSITIES = [
     "clamp min=1100",
     "invert",
     "crop from=8,8,8",
-    "resample",
+    "resample spacing=1,1,0.5vox",
     "invert;restore",
     "otsu",
     "grow seed=0,0,0 max=1400",
@@ -76,8 +78,8 @@ def last_step(steps: str) -> str:
     return re.split(r";(?=[a-z])", steps)[-1]
 
 
-def without_a_peer(cli: Path) -> list[str]:
-    """Returns the example step of each operation that has no counterpart in CuPy or SciPy."""
+def further_steps(cli: Path) -> list[str]:
+    """Returns the example step of each operation that is not among the `CONTESTS`."""
     rows = [*_ON_INTENSITIES, *(f"{THRESHOLD};{step}" for step in _ON_LABELS)]
     known = {last_step(row).split()[0] for row in [*rows, *(c.step for c in CONTESTS)]}
     listed = subprocess.run([cli, "ops", "--json"], check=True, stdout=subprocess.PIPE)
