@@ -1,5 +1,4 @@
 find_package(DCMTK REQUIRED CONFIG)
-find_package(OpenMesh REQUIRED)
 find_package(TBB REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -28,7 +27,7 @@ add_library(voxelsmith_volume STATIC ${sources})
 target_compile_options(voxelsmith_volume PRIVATE
   -fopenmp-simd -fno-math-errno $<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
 # These kernels must round alike on every processor, with or without fused multiply-add.
-foreach(name connected_components distance_transform fields levels masks statistics unspecialised watershed)
+foreach(name connected_components distance_transform fields levels masks meshes statistics unspecialised watershed)
   set_source_files_properties(compute/cpu/${name}.cpp PROPERTIES
     COMPILE_OPTIONS "-ffp-contract=off;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
 endforeach()
@@ -48,4 +47,4 @@ target_link_libraries(voxelsmith_volume
           PkgConfig::Blosc PkgConfig::Deflate PkgConfig::OpenJPEG PkgConfig::Zip PkgConfig::Zstd
           PkgConfig::Lzf PkgConfig::Spng PkgConfig::TurboJpeg pugixml::pugixml
           ${HDF5_ARCHIVE} ${SZIP_LIBRARY} ${CMAKE_DL_LIBS}
-          nlohmann_json::nlohmann_json OpenMeshCore OpenMeshTools TBB::tbb TIFF::TIFF ZLIB::ZLIB ${NIFTI_LIBRARY})
+          nlohmann_json::nlohmann_json TBB::tbb TIFF::TIFF ZLIB::ZLIB ${NIFTI_LIBRARY})

@@ -76,16 +76,16 @@ std::string describe(const InputOptions& options, Progress& progress) {
 
 std::string describe(const OutputOptions& options) {
   const auto& [volume, labels, mesh, table, components, measures, curves, summary, type, anonymize,
-               touchByCorners, meshSmoothing, meshShare, saved, measuredImage, columns,
-               structureSet] = options;
+               touchByCorners, surfaces, saved, measuredImage, columns, structureSet] = options;
   std::string text;
   for (const Path& name :
        {volume, labels, mesh, table, components, measures, curves, summary, structureSet})
     text += name.string() + '\n';
   for (const auto& [image, name] : saved) text += fmt::format("{}={}\n", image, name.string());
   text += fmt::format("{} {}\n", measuredImage, fmt::join(columns, ","));
-  return text + fmt::format("{} {} {} {} {}\n", type ? nameOf(*type) : "", anonymize,
-                            touchByCorners, meshSmoothing, meshShare);
+  return text + fmt::format("{} {} {} {} {} {}\n", type ? nameOf(*type) : "", anonymize,
+                            touchByCorners, static_cast<int>(surfaces.surface), surfaces.smoothing,
+                            surfaces.share);
 }
 
 }  // namespace

@@ -105,12 +105,16 @@ class Parser {
             "The labels, in the same formats, .seg.nrrd for 3D Slicer, or .dcm for DICOM SEG");
     addPath(app, "--rtstruct", outputs.structureSet,
             "The labels as a DICOM RT structure set, a .dcm");
-    CLI::Option* mesh =
-        addPath(app, "--mesh", outputs.mesh, "The labels' surfaces: .stl, .ply or .obj");
-    addParsed(app, "--mesh-smooth", "ROUNDS", outputs.meshSmoothing, parseRounds,
+    CLI::Option* mesh = addPath(app, "--mesh", outputs.mesh,
+                                "The labels' surfaces: .stl, .3mf, .ply, .obj or .glb");
+    addChoice(app, "--mesh-surface", outputs.surfaces.surface,
+              wordsFor<MeshSurface>(kMeshSurfaceNames),
+              "Follow the voxels (the default), or lie smoothly between them")
+        ->needs(mesh);
+    addParsed(app, "--mesh-smooth", "ROUNDS", outputs.surfaces.smoothing, parseRounds,
               "Smooth the meshes, keeping their volume; 20 is usual")
         ->needs(mesh);
-    addParsed(app, "--mesh-keep", "SHARE", outputs.meshShare, parseShare,
+    addParsed(app, "--mesh-keep", "SHARE", outputs.surfaces.share, parseShare,
               "Decimate the meshes to this share of triangles, such as 25%")
         ->needs(mesh);
     addPath(app, "--table", outputs.table, "A .csv with a row of statistics for each label");

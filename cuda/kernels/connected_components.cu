@@ -271,6 +271,7 @@ void addComponentKernels(KernelTable& table) {
   table.specialise<ChooseRuns<HasMarkedRoot>>(launchChunk);
   table.specialise<ChooseRuns<CountsAtLeast>>(launchChunk);
   table.specialise<PrefixSumChunks<RunStartTerms>>(launchChunk);
+  table.specialise<PrefixSumChunks<CountTerms>>(launchChunk);
   table.specialise<PrefixSumChunks<RootTerms>>(launchChunk);
   table.specialise<PrefixSumChunks<TieBreakTerms>>(launchChunk);
 }

@@ -6,10 +6,10 @@ const KernelTable& kernelTable() {
   static const KernelTable all = [] {
     KernelTable table;
     for (const auto add :
-         {addComponentKernels, addDenoiserKernels, addMaskSmoothingKernels, addResamplingKernels,
-          addDistanceKernels, addFieldKernels, addFilterKernels, addHistogramKernels,
-          addLabelSumKernels, addLevelKernels, addMaskKernels, addShortestPathKernels,
-          addThresholdKernels, addUnspecialisedKernels})
+         {addComponentKernels, addDenoiserKernels, addMaskSmoothingKernels, addMeshKernels,
+          addResamplingKernels, addDistanceKernels, addFieldKernels, addFilterKernels,
+          addHistogramKernels, addLabelSumKernels, addLevelKernels, addMaskKernels,
+          addShortestPathKernels, addThresholdKernels, addUnspecialisedKernels})
       add(table);
     return table;
   }();

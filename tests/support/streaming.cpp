@@ -5,6 +5,7 @@
 #include <random>
 
 #include "tests/support/all_steps.hpp"
+#include "volume/analysis/mesh/marching_cubes.hpp"
 #include "volume/analysis/tables.hpp"
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/document/checkpoints.hpp"
@@ -17,16 +18,27 @@
 namespace vxs::test {
 namespace {
 
-Surfaces surfacesOf(const LabelMeshes& meshes) {
-  Surfaces surfaces;
-  for (const auto& [label, mesh] : meshes) {
-    surfaces.labels.push_back(label);
-    surfaces.vertices += mesh.vertices.size();
-    surfaces.triangles += mesh.triangles.size();
+/// Collects the surfaces of a state, or of its slabs, and writes them as a PLY file.
+class SurfaceCollector {
+ public:
+  SurfaceCollector(ScratchFolder& scratch, std::size_t capacity) : store_(scratch, capacity) {}
+
+  void add(const ExecutionContext& context, const State& state, std::int64_t mostCubes) {
+    for (const Layer& layer : state.labels.layers) {
+      MarchingCubes(context, state, layer, false)
+          .forEachPart(mostCubes, [&](const EngineMesh& mesh, std::size_t repeated) {
+            for (auto& [label, part] : splitByLabel({mesh.read(), repeated}))
+              store_.add(label, std::move(part));
+          });
+    }
   }
-  surfaces.forEachPart = [&meshes](Level label, const auto& visit) { visit(meshes.at(label), 0); };
-  return surfaces;
-}
+  void write(const State& state, ByteSink& file) const {
+    writeMeshes(store_.surfaces(), state.grid, state.labelStyles, "a.ply", file);
+  }
+
+ private:
+  MeshStore store_;
+};
 
 constexpr const char* kFirstLabels = "threshold min=33000\nthreshold max=31000 label=2\n";
 
@@ -145,16 +157,10 @@ Result wholeResult(Engine& engine, const std::shared_ptr<const Scan>& scan, cons
   Progress progress;
   const State state = Checkpoints(engine, scan, 0).run(steps, progress);
   Text surfaces;
-  // Exports pack the layers first, as a vertex keeps clear of the other labels of its layer.
-  State packed = state;
-  packed.labels = {};
-  for (const SlicedLayer& layer :
-       packLayers(slicesOf(downloaded(engine, state.labels)), state.grid.size, progress))
-    packed.labels.layers.push_back(
-        {engine.upload(readWhole(layer, state.grid.size, progress).voxels, Role::Labels),
-         layer.labels});
-  const LabelMeshes meshes = meshesOf(engine, packed, progress);
-  writeMeshes(surfacesOf(meshes), state.grid, state.labelStyles, "a.ply", surfaces);
+  ScratchFolder scratch;
+  SurfaceCollector meshes(scratch, SIZE_MAX);
+  meshes.add({engine, progress}, state, INT64_MAX);
+  meshes.write(state, surfaces);
   Result result{{},
                 downloaded(engine, state.labels),
                 state,
@@ -185,27 +191,21 @@ Result streamedResult(StreamRun& run, const Scan& scan, const Steps& steps, bool
       kept.insert(kept.end(), bytes.begin(), bytes.end());
     };
   }
+  SurfaceCollector meshes(run.scratch, 20'000);
   streamer.run({.purpose = "the test",
-                .halo = haloOfSums(grid),
+                .halo = std::max(haloOfSums(grid), MarchingCubes::kHalo),
                 .visit =
                     [&](const State& slab, const ExecutionContext& context) {
                       sums.add(context, slab);
                       components.add(context, slab);
+                      meshes.add(context, slab, 500);
                       return slab;
                     },
                 .outputs = outputs,
                 .keeps = {false, true}});
   std::vector<HostLayer> layers;
-  MeshStore store(run.scratch, 20'000);
-  for (const SlicedLayer& layer : packLayers(streamer.layers(), grid.size, run.progress)) {
-    const Volume labels = layers.emplace_back(readWhole(layer, grid.size, run.progress)).voxels;
-    const auto marcher = makeMarchingCubes(grid);
-    for (int z = 0; z <= grid.size.z; ++z) {
-      marcher->add(z < grid.size.z ? spanOf<Level>(labels->bytes({z, 1}))
-                                   : std::span<const Level>());
-      for (auto& [label, part] : marcher->take()) store.add(label, std::move(part));
-    }
-  }
+  for (const SlicedLayer& layer : packLayers(streamer.layers(), grid.size, run.progress))
+    layers.push_back(readWhole(layer, grid.size, run.progress));
 
   const State& state = streamer.state();
   Text tables;
@@ -215,7 +215,7 @@ Result streamedResult(StreamRun& run, const Scan& scan, const Steps& steps, bool
       state, [&](const auto& row) { components.report(state, row); }, tables, run.progress);
   writeMeasures(state, tables);
   Text surfaces;
-  writeMeshes(store.surfaces(), state.grid, state.labelStyles, "a.ply", surfaces);
+  meshes.write(state, surfaces);
   const auto volumeOf = [&](const std::vector<std::byte>& bytes, VoxelType type) {
     const auto volume = std::make_shared<HostVolume>(grid.size, type);
     EXPECT_EQ(bytes.size(), volume->bytes().size());

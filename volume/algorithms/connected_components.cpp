@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 #include <utility>
+#include "volume/algorithms/prefix_sum.hpp"
 #include "volume/compute/kernels/connected_components.hpp"
 
 namespace vxs {
@@ -13,40 +14,6 @@ namespace {
 using kernels::Count;
 using kernels::List;
 using kernels::Node;
-
-/// Runs the two passes of `PrefixSumChunks`. Between them, the caller can read the total and
-/// allocate.
-template <typename Terms>
-class PrefixSum {
- public:
-  PrefixSum(const ExecutionContext& context, const Terms& terms, std::int64_t length)
-      : context_(context),
-        length_(length),
-        chunkLength_(kGrain * ((length - 1) / (kGrain * kernels::kMaxChunks) + 1)),
-        totals_(context.engine, (length + chunkLength_ - 1) / chunkLength_) {
-    pass(terms, false);
-  }
-
-  std::int64_t total() const {
-    const std::vector<Node> totals = totals_.read();
-    return std::accumulate(totals.begin(), totals.end(), std::int64_t{0});
-  }
-  void distributeTo(const Terms& terms) const { pass(terms, true); }
-
- private:
-  static constexpr std::int64_t kGrain = 1024;
-
-  void pass(const Terms& terms, bool second) const {
-    context_.run(
-        kernels::PrefixSumChunks<Terms>{terms, length_, chunkLength_, totals_.address(), second},
-        {1, static_cast<int>(totals_.count()), 1}, 10 * static_cast<double>(chunkLength_));
-  }
-
-  ExecutionContext context_;
-  std::int64_t length_;
-  std::int64_t chunkLength_;
-  Scratch<Node> totals_;
-};
 
 Scratch<Node> allocateUnionFind(const ExecutionContext& context, std::int64_t count) {
   constexpr std::int64_t kMost = std::numeric_limits<Node>::max();

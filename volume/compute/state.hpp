@@ -46,6 +46,9 @@ struct State : Image {
   Segmentation labels;
   LabelStyles labelStyles;
   bool labelsEdited = false;  ///< Whether a step has written labels.
+  /// The real values at which steps have thresholded the scan. A smooth surface lies at one of
+  /// them, if that agrees with its label.
+  std::vector<double> thresholds;
   std::vector<Measure> measures;
   std::vector<StepChoice> choices;   ///< One entry per step that chose values, in order.
   std::vector<std::string> notices;  ///< The steps' messages for the user.

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "volume/analysis/mesh/mesh.hpp"
+#include "volume/analysis/mesh/marching_cubes.hpp"
 #include "volume/analysis/tables.hpp"
 #include "volume/pipeline/job_input.hpp"
 
@@ -29,7 +29,7 @@ void checkNames(const OutputOptions& outputs) {
     throw UsageError(fmt::format("{}: a structure set's name must end in .dcm",
                                  displayName(outputs.structureSet)));
   for (const auto& [name, path] : outputs.saved) outputFormatOf(path, Role::Intensities);
-  if (!outputs.mesh.empty()) checkMeshName(outputs.mesh);
+  if (!outputs.mesh.empty()) meshFormatOf(outputs.mesh);
   for (const Path& path : {outputs.table, outputs.components, outputs.measures, outputs.curves}) {
     if (!path.empty() && !hasSuffix(path, ".csv"))
       throw UsageError(fmt::format("{}: a table's name must end in .csv", displayName(path)));
@@ -133,7 +133,7 @@ MemoryRequirement JobExport::requirementFor(Int3 size, bool inSlabs) const {
   const std::size_t files = 1 + images_.size() + labels_.size();
   MemoryRequirement requirement{
       files * kForASample * voxelCount({size.x, size.y, 1}) + bufferBytes(size), 0};
-  if (mesh_ != nullptr) requirement.host += MeshExport::bytesFor(size);
+  if (mesh_ != nullptr) requirement = requirement + MeshExport::requirementFor(size);
   return components_ != nullptr
              ? requirement + ComponentStatisticsAccumulator::requirementFor(size, inSlabs)
              : requirement;
@@ -161,7 +161,7 @@ void JobExport::write(Engine& engine, const State& state, const Workspace& works
       progress.advance(slab.count);
     });
   };
-  const Streamer::Outputs all = sinks(progress);
+  const Streamer::Outputs all = sinks();
   for (const auto& [name, sink] : all.images) download(*state.imageNamed(name).intensities, sink);
   if (all.labels && !state.labels.empty()) download(*state.labels.only(), all.labels);
   finish(state, provenance, budget, progress);
@@ -184,20 +184,22 @@ void JobExport::stream(Streamer& streamer, Provenance& provenance) {
                         return slab;
                       }});
   }
-  if (measures() || !images_.empty() || takesLabels()) {
+  if (measures() || !images_.empty() || takesLabels() || mesh_ != nullptr) {
     const Grid& grid = streamer.state().grid;
     streamer.run(
         {.purpose = bufferBytes(grid.size) > 0 ? "writing OME-Zarr in rows of chunks"
                                                : "writing the outputs",
-         .halo = measures() ? haloOfSums(grid, peakFor(options_.columns)) : 0,
-         .readsValues = measures() || !images_.empty(),
+         .halo = std::max(measures() ? haloOfSums(grid, peakFor(options_.columns)) : 0,
+                          mesh_ != nullptr ? MarchingCubes::kHalo : 0),
+         .readsValues =
+             measures() || !images_.empty() || options_.surfaces.surface == MeshSurface::Smooth,
          .requirement = [&](Int3 size) { return requirementFor(size, size.z < grid.size.z); },
          .visit =
              [&](const State& slab, const ExecutionContext& context) {
                take(slab, context, provenance, 0);
                return slab;
              },
-         .outputs = sinks(run.progress),
+         .outputs = sinks(),
          .keeps = {false, isLayered_}});
   }
   streamer.runDeferred({false, false});
@@ -223,16 +225,17 @@ void JobExport::take(const State& part, const ExecutionContext& context, Provena
       if (!isLayered_) file.begin(whole(kScanName), provenance);
     }
     if (mesh_ != nullptr)
-      surfaces_.emplace(options_, context.whole(part.grid), part.grid.size, spareBytes, scratch_);
+      surfaces_.emplace(options_, context.whole(part.grid), spareBytes, scratch_);
   }
   for (ImageOutput& image : images_)
     image.file.checkValues(*part.imageNamed(image.name).intensities, context);
+  if (surfaces_) surfaces_->add(context, part);
   if (table_ != nullptr) labelSums_.add(context, part.focusedOn(options_.measuredImage));
   if (components_ != nullptr)
     componentStatistics_.add(context, part.focusedOn(options_.measuredImage));
 }
 
-Streamer::Outputs JobExport::sinks(const Progress& progress) {
+Streamer::Outputs JobExport::sinks() {
   Streamer::Outputs all;
   for (const ImageOutput& image : images_) {
     all.images[image.name] = [&](std::span<const std::byte> slices) {
@@ -244,7 +247,6 @@ Streamer::Outputs JobExport::sinks(const Progress& progress) {
   if (!takesLabels() || isLayered_) return all;
   all.labels = [&](std::span<const std::byte> slices) {
     for (LabelExport& file : labels_) file.append(slices);
-    if (surfaces_) surfaces_->append(spanOf<Level>(slices), progress);
   };
   return all;
 }
@@ -253,9 +255,6 @@ void JobExport::takeLayers(const State& whole, const std::vector<SlicedLayer>& l
                            Provenance& provenance, Progress& progress) {
   const std::vector<SlicedLayer> packed = packLayers(layers, whole.grid.size, progress);
   for (LabelExport& file : labels_) file.write(whole, packed, provenance, progress);
-  for (const SlicedLayer& layer : packed) {
-    if (surfaces_) surfaces_->addLayer(layer, progress);
-  }
 }
 
 void JobExport::finish(const State& whole, const Provenance& provenance, const MemoryBudget& budget,
@@ -288,7 +287,7 @@ void exportState(Engine& engine, const State& state, const OutputOptions& option
   if (!options.volume.empty()) outputFormatOf(options.volume, Role::Intensities);
   if (!options.labels.empty() && state.labels.empty())
     throw FileError(options.labels, "there are no labels to write");
-  if (!options.mesh.empty()) checkMeshName(options.mesh);
+  if (!options.mesh.empty()) meshFormatOf(options.mesh);
   ScratchFolder scratch;
   JobExport outputs(options, files, scratch, notify);
   outputs.write(engine, state, {}, provenance, budget,

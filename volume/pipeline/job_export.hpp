@@ -46,11 +46,11 @@ class JobExport {
 
   std::size_t bufferBytes(Int3 size) const;
   bool measures() const { return table_ != nullptr || components_ != nullptr; }
-  bool takesLabels() const { return !labels_.empty() || mesh_ != nullptr; }
+  bool takesLabels() const { return !labels_.empty(); }
   /// Checks and measures the whole result or its next slab, before its voxels go to the sinks.
   void take(const State& part, const ExecutionContext& context, Provenance& provenance,
             std::size_t spareBytes);
-  Streamer::Outputs sinks(const Progress& progress);
+  Streamer::Outputs sinks();
   /// Exports labels that may lie in several layers, which the sinks then do not take.
   void takeLayers(const State& whole, const std::vector<SlicedLayer>& layers,
                   Provenance& provenance, Progress& progress);

@@ -16,8 +16,7 @@ constexpr std::array<std::string_view, 3> kEngineNames{"auto", "cuda", "cpu"};
 template <typename Spec, typename Field>
 void forEachField(Spec& spec, const Field& field) {
   auto& [volume, labels, mesh, table, components, measures, curves, summary, type, anonymize,
-         touchByCorners, meshSmoothing, meshShare, saved, measuredImage, columns, structureSet] =
-      spec.outputs;
+         touchByCorners, surfaces, saved, measuredImage, columns, structureSet] = spec.outputs;
   field("withLabels", spec.inputOptions.labels);
   field("fillGaps", spec.inputOptions.fillGaps);
   field("recipe", spec.recipe);
@@ -28,8 +27,8 @@ void forEachField(Spec& spec, const Field& field) {
   field("labels", labels);
   field("rtstruct", structureSet);
   field("mesh", mesh);
-  field("meshSmooth", meshSmoothing);
-  field("meshKeep", meshShare);
+  field("meshSmooth", surfaces.smoothing);
+  field("meshKeep", surfaces.share);
   field("table", table);
   field("components", components);
   field("connectivity26", touchByCorners);
@@ -64,6 +63,7 @@ SortedJson jsonOf(const JobSpec& spec) {
   json["images"] = SortedJson::object();
   for (const ImageInput& image : spec.images)
     json["images"][image.name] = jsonOf(image.path, image.options);
+  EnumByName<kMeshSurfaceNames>::to_json(json["meshSurface"], spec.outputs.surfaces.surface);
   EnumByName<kEngineNames>::to_json(json["engine"], spec.engine.choice);
   forEachField(spec, [&](const char* key, const auto& member) { json[key] = member; });
   return json;
@@ -115,9 +115,10 @@ void readInput(const SortedJson& json, Path& input, InputOptions& options) {
 }
 
 void checkValues(const JobSpec& spec) {
-  require(spec.outputs.meshSmoothing >= 0 && spec.outputs.meshSmoothing <= kMostSmoothingRounds,
+  require(spec.outputs.surfaces.smoothing >= 0 &&
+              spec.outputs.surfaces.smoothing <= kMostSmoothingRounds,
           fmt::format("meshSmooth must be from 0 to {}", kMostSmoothingRounds));
-  require(spec.outputs.meshShare > 0 && spec.outputs.meshShare <= 1,
+  require(spec.outputs.surfaces.share > 0 && spec.outputs.surfaces.share <= 1,
           "meshKeep must be a fraction above 0 and at most 1");
   const BatchOptions& batch = spec.batch;
   require(spec.input.empty() != batch.folder.empty(),
@@ -135,6 +136,9 @@ JobSpec specOf(const SortedJson& json) {
   });
   readKey(json, "engine", [&](const SortedJson& name) {
     EnumByName<kEngineNames>::from_json(name, spec.engine.choice);
+  });
+  readKey(json, "meshSurface", [&](const SortedJson& name) {
+    EnumByName<kMeshSurfaceNames>::from_json(name, spec.outputs.surfaces.surface);
   });
   readKey(json, "images", [&](const SortedJson& images) {
     for (const auto& [name, record] : images.get<std::map<std::string, SortedJson>>()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "volume/analysis/mesh/surface_options.hpp"
 #include "volume/io/open.hpp"
 #include "volume/ops/step.hpp"
 
@@ -30,8 +31,7 @@ struct OutputOptions {
   std::optional<SampleType> type = {};
   bool anonymize = false;
   bool touchByCorners = false;  ///< Use 26-connectivity for `components`, instead of 6.
-  int meshSmoothing = 0;
-  double meshShare = 1;
+  SurfaceOptions surfaces = {};
   std::map<std::string, Path> saved = {};  ///< More images to write, by name.
   std::string measuredImage = kScanName;   ///< The image whose values the tables report.
   std::vector<std::string> columns = {};   ///< The tables' optional columns.

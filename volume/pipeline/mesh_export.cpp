@@ -1,101 +1,111 @@
 #include "volume/pipeline/mesh_export.hpp"
 
 #include <fmt/core.h>
+#include "volume/analysis/mesh/decimation.hpp"
+#include "volume/analysis/mesh/marching_cubes.hpp"
+#include "volume/analysis/mesh/smoothing.hpp"
 
 namespace vxs {
 namespace {
 
-std::size_t bytesOfAPart(Int3 size) {
-  return std::min<std::size_t>(voxelCount(size) / 2, 32 << 20);
+/// The cubes that are extracted at once. It is at least two layers with a cube at every fourth
+/// voxel.
+std::int64_t cubesOfAPart(Int3 size) {
+  return std::max(voxelCount({size.x, size.y, 1}) / 2,
+                  std::min<std::int64_t>(voxelCount(size) / 256, 1 << 18));
+}
+
+const char* costliestOption(const SurfaceOptions& options) {
+  if (options.decimates()) return "--mesh-keep";
+  return options.smoothing > 0 ? "--mesh-smooth" : "--mesh-surface smooth";
 }
 
 }  // namespace
 
-std::size_t MeshExport::bytesFor(Int3 part) {
-  // Budget for two slices with a vertex at every fourth voxel, and for the growth of vectors.
-  constexpr std::size_t kForAVoxelOfASlice = 32;
-  return kForAVoxelOfASlice * voxelCount({part.x, part.y, 1}) + 3 * bytesOfAPart(part);
+MemoryRequirement MeshExport::requirementFor(Int3 part) {
+  const std::size_t bytes = cubesOfAPart(part) * MarchingCubes::kBytesOfACube;
+  return {bytes, bytes / 2 + MarchingCubes::bytesFor(part)};
 }
 
-MeshExport::MeshExport(const OutputOptions& options, const Grid& grid, Int3 part,
-                       std::size_t spareBytes, ScratchFolder& scratch)
+MeshExport::MeshExport(const OutputOptions& options, const Grid& grid, std::size_t spareBytes,
+                       ScratchFolder& scratch)
     : options_(options),
       grid_(grid),
-      bytesOfAPart_(bytesOfAPart(part)),
-      marcher_(makeMarchingCubes(grid)),
       store_(scratch, spareBytes / 4) {}  // leave room for vector growth and for smoothing
 
-void MeshExport::append(std::span<const Level> slices, const Progress& progress) {
-  const std::size_t area = voxelCount({grid_.size.x, grid_.size.y, 1});
-  for (; !slices.empty(); slices = slices.subspan(area)) {
-    progress.throwIfCancelled();
-    marcher_->add(slices.first(area));
-    if (marcher_->bytes() > bytesOfAPart_) store();
+void MeshExport::add(const ExecutionContext& context, const State& state) {
+  engine_ = &context.engine;
+  thresholds_ = storedThresholds(state);
+  Progress unreported(&context.progress);
+  for (const Layer& layer : state.labels.layers) {
+    const MarchingCubes cubes({context.engine, unreported, context.slab}, state, layer,
+                              options_.surfaces.surface == MeshSurface::Smooth);
+    cubes.forEachPart(cubesOfAPart(layer.voxels->size()) / 2,
+                      [&](const EngineMesh& mesh, std::size_t repeated) {
+                        for (auto& [label, part] : splitByLabel({mesh.read(), repeated}))
+                          store_.add(label, std::move(part));
+                      });
   }
 }
 
-void MeshExport::addLayer(const SlicedLayer& layer, Progress& progress) {
-  std::vector<Level> slice(voxelCount({grid_.size.x, grid_.size.y, 1}));
-  progress.restart(grid_.size.z);
-  for (int z = 0; z < grid_.size.z; ++z) {
-    layer.voxels({z, 1}, std::as_writable_bytes(std::span(slice)));
-    append(slice, progress);
-    progress.advance(1);
-  }
-  marcher_->add({});
-  store();
-  marcher_ = makeMarchingCubes(grid_);
+MemoryRequirement MeshExport::requirementToRefine(std::uint64_t triangles) const {
+  const SurfaceOptions& options = options_.surfaces;
+  if (options.decimates() && engine_->isOnHost()) return {triangles * 200, 0};
+  return {triangles * (options.decimates() ? 200 : 48),
+          options.movesVertices() ? triangles * 120 : 0};
 }
 
-void MeshExport::store() {
-  for (auto& [label, part] : marcher_->take()) store_.add(label, std::move(part));
+void MeshExport::refine(const LabelList& labels, Progress& progress) {
+  Mesh whole;
+  for (const Level label : labels) store_.moveInto(whole, label);
+  if (options_.surfaces.movesVertices()) {
+    const EngineMesh held(*engine_, whole);
+    smooth({*engine_, progress}, held, options_.surfaces, thresholds_);
+    whole.vertices = held.vertices.read();
+  }
+  std::map<Level, MeshPart> parts = splitByLabel({std::move(whole)});
+  decimate(parts, options_.surfaces.share, grid_.spacing, progress);
+  for (auto& [label, part] : parts) store_.add(label, std::move(part));
 }
 
 void MeshExport::write(const LabelStyles& styles, const MemoryBudget& budget, ByteSink& file,
                        Progress& progress) {
-  marcher_->add({});
-  store();
-  marcher_.reset();
-  const std::vector<Level> labels = store_.surfaces().labels;
+  auto labels = store_.surfaces().labels;
   if (labels.empty())
     throw FileError(options_.mesh, "no voxel has a label, so there is no surface");
-  const bool decimates = options_.meshShare < 1;
-  for (const Level label :
-       decimates || options_.meshSmoothing > 0 ? labels : std::vector<Level>()) {
-    const std::size_t bytesForATriangle = decimates ? 240 : 80;
-    const std::uint64_t triangles = store_.trianglesOf(label);
-    if (const MemoryRequirement requirement{triangles * bytesForATriangle, 0};
+  engine_->finish();  // hands the textures back before the slow work
+  if (!options_.surfaces.needsWholeSurfaces()) labels.clear();
+  // Small surfaces are refined together, which saves launches and does not change them.
+  constexpr std::uint64_t kTrianglesOfABatch = 1 << 20;
+  LabelList batch;
+  for (std::uint64_t triangles = 0; const auto& [label, counts] : labels) {
+    if (const MemoryRequirement requirement = requirementToRefine(counts.triangles);
         !budget.holds(requirement)) {
-      throw OutOfMemory(fmt::format(
-          "{}: the surface of label {} has {} triangles, and {}.\nResample first, or leave that "
-          "option out.",
-          decimates ? "--mesh-keep" : "--mesh-smooth", numberOf(label, styles), triangles,
-          budget.shortfall(requirement)));
+      throw OutOfMemory(
+          fmt::format("{}: the surface of label {} has {} triangles, and {}.\nResample first, or "
+                      "leave that option out.",
+                      costliestOption(options_.surfaces), numberOf(label, styles), counts.triangles,
+                      budget.shortfall(requirement)));
     }
-    Mesh mesh = store_.extract(label);
-    smooth(mesh, options_.meshSmoothing, progress);
-    decimate(mesh, options_.meshShare, progress);
-    store_.add(label, {std::move(mesh)});
+    triangles += counts.triangles;
+    if (!batch.empty() &&
+        (triangles > kTrianglesOfABatch || !budget.holds(requirementToRefine(triangles)))) {
+      refine(std::exchange(batch, {}), progress);
+      triangles = counts.triangles;
+    }
+    batch.push_back(label);
   }
-  writeMeshes(store_.surfaces(), grid_, styles, options_.mesh, file);
-}
+  if (!batch.empty()) refine(batch, progress);
 
-State withoutLabels(const LabelList& labels, State state, Engine& engine, Progress& progress) {
-  if (labels.empty() || state.labels.empty()) return state;
-  for (auto& [label, style] : state.labelStyles) style.locked = false;
-  return erasingStep(labels, state.labelStyles).run(state, engine, progress);
-}
-
-LabelMeshes buildMeshes(Engine& engine, const State& state, const MeshOptions& options,
-                        Progress& progress) {
-  LabelMeshes meshes =
-      meshesOf(engine, withoutLabels(options.leftOut, state, engine, progress), progress);
-  engine.finish();  // hands the textures back before the slow CPU work
-  for (auto& [label, mesh] : meshes) {
-    smooth(mesh, options.smoothing, progress);
-    decimate(mesh, options.share, progress);
+  const Surfaces surfaces = store_.surfaces();
+  const MeshFormat& format = meshFormatOf(options_.mesh);
+  if (const MemoryRequirement requirement{surfaces.total().triangles * format.bytesOfATriangle, 0};
+      !budget.holds(requirement)) {
+    throw OutOfMemory(fmt::format(
+        "{} is compressed in memory, and a mesh of {} triangles {}.\nWrite .stl or .ply instead.",
+        format.name, surfaces.total().triangles, budget.shortfall(requirement)));
   }
-  return meshes;
+  writeMeshes(surfaces, grid_, styles, options_.mesh, file);
 }
 
 }  // namespace vxs

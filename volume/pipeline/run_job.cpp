@@ -70,7 +70,7 @@ class PlannedJob {
     notify(fmt::format("The whole volume {}, so it runs in slabs.", budget_.shortfall(whole_)));
     if (!errorIfUncropped_.empty())
       notify("The crop must cut off enough, or this will fail: " + errorIfUncropped_);
-    if (spec_.outputs.meshSmoothing > 0 || spec_.outputs.meshShare < 1) {
+    if (spec_.outputs.surfaces.needsWholeSurfaces()) {
       notify(
           "To be smoothed or decimated, each label's surface must fit in memory whole, which shows "
           "only once it is made.");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "volume/analysis/mesh/mesh.hpp"
+#include "volume/analysis/mesh/mesh_files.hpp"
 #include "volume/streaming/spill.hpp"
 
 namespace vxs {
@@ -13,15 +13,17 @@ class MeshStore {
   void add(Level label, MeshPart part);
   /// Returns a view of the surfaces, valid until the store changes or is destroyed.
   Surfaces surfaces() const;
-  std::uint64_t trianglesOf(Level label) const;
-  /// Removes a label's surface from the store, and returns it as one mesh.
-  Mesh extract(Level label);
+  /// Removes a label's surface from the store, and appends it to `whole`.
+  void moveInto(Mesh& whole, Level label);
 
  private:
   struct Entry {
     MeshPart part;  ///< The mesh is empty if the part was spilled to the file.
     SpillFile::Extent vertices = {};
     SpillFile::Extent triangles = {};
+    SpillFile::Extent sources = {};
+
+    std::size_t bytes() const { return vertices.bytes + triangles.bytes + sources.bytes; }
   };
 
   void forEachPart(Level label, const Surfaces::PartVisitor& visit) const;

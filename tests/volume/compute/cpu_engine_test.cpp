@@ -5,6 +5,9 @@
 #include "volume/algorithms/fields.hpp"
 #include "volume/compute/kernels/filters.hpp"
 #include "volume/ops/recipe.hpp"
+#include "volume/compute/kernels/denoisers.hpp"
+#include "volume/compute/kernels/masks.hpp"
+#include "volume/algorithms/layers.hpp"
 
 namespace vxs::test {
 
@@ -78,7 +81,7 @@ TEST(CpuSpecialisations, GiveTheSameBitsAsTheirReferences) {
   }
 }
 
-TEST(CpuSpecialisations, ConvolutionsAreWithinALevelOfTheirReferences) {
+TEST(CpuSpecialisations, FiltersAreWithinALevelOfTheirReferences) {
   const auto engine = cpu::makeEngine();
   const auto reference = cpu::makeReferenceEngine();
   Progress progress;
@@ -93,7 +96,15 @@ TEST(CpuSpecialisations, ConvolutionsAreWithinALevelOfTheirReferences) {
   EXPECT_TRUE(sameVoxels(resultOf(*engine, kernels::Convolve{gaussian}),
                          resultOf(*reference, kernels::Convolve{gaussian}), 1));
 
-  kernels::GradientMagnitude gradient{{gaussian, gaussian, gaussian}, 32768, 2};
+  const auto compare = [&](const KernelCall& kernel) {
+  EXPECT_TRUE(sameVoxels(resultOf(*engine, kernel), resultOf(*reference, kernel), 1));
+};
+EXPECT_TRUE(sameVoxels(resultOf(*engine, kernels::Convolve{gaussian}), resultOf(*reference, kernels::Sharpen{gaussian, {1, 0, 0}}), 1));
+compare(kernels::Bilateral{{2, 1, 3}, {0.5, 1, 0.2F}, 1e-9F});
+compare(kernels::NonLocalMeans{{2, 1, 2}, {1, 1, 1}, 1e-10F});
+compare(kernels::NonLocalMeans{{1, 3, 0}, {2, 2, 0}, 1e-10F});
+
+kernels::GradientMagnitude gradient{{gaussian, gaussian, gaussian}, 32768, 2};
   for (int axis = 0; axis < 3; ++axis) {
     for (int offset = -gaussian.radius()[axis]; float& weight : gradient.parts[axis].weights[axis])
       weight *= static_cast<float>(offset++);
@@ -102,6 +113,22 @@ TEST(CpuSpecialisations, ConvolutionsAreWithinALevelOfTheirReferences) {
       gradientMagnitude({*engine, progress}, *engine->upload(input, Role::Intensities), gradient);
   EXPECT_TRUE(sameVoxels(download(*engine, *byAxes),
                          resultOf(*reference, gradient, VoxelType::Float32), 1));
+}
+
+TEST(CpuSpecialisations, SmoothingAMaskInOneKernelEqualsThreePasses) {
+  const auto engine = cpu::makeEngine();
+  Progress progress;
+  const ExecutionContext context{*engine, progress};
+  const Volume labels = noise({37, 9, 7}, 1, {0, 1});
+  State state = sourceState(*engine, *scanOf(labels));
+  setLabels(*engine, state, labels);
+  const Mask input = maskOf(context, state, {1});
+  const Mask found(*engine, input.size);
+  kernels::SmoothMask kernel{input.view(), found.view()};
+  for (auto& weights : kernel.weights) std::ranges::copy(gaussianWeights(1, 4), weights.begin());
+  context.run(kernel, found.words.size, 1);
+  const Mask expected = maskOf(context, parseStep("smooth sigma=1vox").run(state, *engine, progress), {1});
+  EXPECT_EQ(found.words.memory.read(), expected.words.memory.read());
 }
 
 }  // namespace vxs::test

@@ -1,24 +1,39 @@
 #pragma once
 
-#include <glm/vec3.hpp>
 #include <map>
-
-#include "volume/compute/state.hpp"
-#include "volume/io/files/new_file.hpp"
+#include "volume/compute/execution_context.hpp"
+#include "volume/compute/kernels/mesh/mesh.hpp"
 
 namespace vxs {
 
-/// A closed, manifold surface in LPS millimetres. Seen from outside, corners run anticlockwise.
+using kernels::Triangle;
+using kernels::Vec3;
+using kernels::VertexSource;
+
+/// Closed, manifold surfaces in host memory. Positions are continuous voxel indices.
 struct Mesh {
-  std::vector<glm::dvec3> vertices;
-  std::vector<std::array<std::uint32_t, 3>> triangles;
+  std::vector<Vec3> vertices = {};
+  std::vector<Triangle> triangles = {};
+  std::vector<VertexSource> sources = {};  ///< One for each vertex.
 };
 
-using LabelMeshes = std::map<Level, Mesh>;
+/// A `Mesh` in an engine's memory. Copies share that memory.
+struct EngineMesh {
+  EngineMesh(Engine& engine, std::int64_t vertexCount, std::int64_t triangleCount)
+      : vertices(engine, vertexCount),
+        triangles(engine, triangleCount),
+        sources(engine, vertexCount) {}
+  EngineMesh(Engine& engine, const Mesh& mesh)
+      : vertices(engine, mesh.vertices),
+        triangles(engine, mesh.triangles),
+        sources(engine, mesh.sources) {}
 
-/// Extracts each label's surface by marching cubes, halfway between its voxels and the others.
-/// Voxels that touch only by an edge or corner are not joined, and no two labels share a vertex.
-LabelMeshes meshesOf(Engine& engine, const State& state, Progress& progress);
+  Mesh read() const { return {vertices.read(), triangles.read(), sources.read()}; }
+
+  Scratch<Vec3> vertices;
+  Scratch<Triangle> triangles;
+  Scratch<VertexSource> sources;
+};
 
 /// One chunk of a label's surface. Its first `repeated` vertices repeat the previous chunk's last.
 struct MeshPart {
@@ -26,41 +41,20 @@ struct MeshPart {
   std::size_t repeated = 0;
 };
 
-/// Incremental marching cubes: builds the surfaces of `meshesOf` one slice at a time.
-class MarchingCubes {
- public:
-  virtual ~MarchingCubes() = default;
+/// Divides a mesh among its labels, and keeps the order within each. It leaves out a label that has
+/// only repeated vertices.
+std::map<Level, MeshPart> splitByLabel(MeshPart whole);
+/// Appends `part` to `whole`, whose last vertices are the first `repeated` of the part.
+void append(Mesh& whole, const Mesh& part, std::size_t repeated = 0);
 
-  /// Adds the next slice. An empty span after the last slice closes the surfaces.
-  virtual void add(std::span<const Level> labels) = 0;
-  /// Returns the size of the vertices and triangles that `take` would return.
-  virtual std::size_t bytes() const = 0;
-  /// Moves out the mesh parts that were built since the last call.
-  virtual std::map<Level, MeshPart> take() = 0;
-};
-std::unique_ptr<MarchingCubes> makeMarchingCubes(const Grid& grid);
+/// Runs a kernel on each of `count` elements of a list.
+template <typename Kernel>
+void runOnEach(const ExecutionContext& context, std::int64_t count, const Kernel& kernel,
+               const Operands& operands = {}, double cost = 5 * ExecutionContext::kVoxelCost) {
+  context.run(kernels::ForEach<Kernel>{{count}, kernel}, kernels::List{count}.items(), cost,
+              operands);
+}
 
-/// The surfaces of several labels, visited in parts so that they need not fit in memory.
-struct Surfaces {
-  using PartVisitor = std::function<void(const Mesh& part, std::size_t repeated)>;
-
-  std::vector<Level> labels;  ///< The labels that have a surface, in ascending order.
-  std::uint64_t vertices = 0;
-  std::uint64_t triangles = 0;
-  std::function<void(Level label, const PartVisitor& visit)> forEachPart;
-};
-
-/// Taubin smoothing: removes the voxel staircase. Each connected shell keeps its volume.
-void smooth(Mesh& mesh, int rounds, Progress& progress);
-
-/// Quadric decimation: keeps about `share` of the triangles, or as few as leave the surface closed
-/// and manifold. Each connected shell keeps its volume.
-void decimate(Mesh& mesh, double share, Progress& progress);
-
-/// Throws a `UsageError` unless the name ends in `.stl`, `.ply` or `.obj`.
-void checkMeshName(const Path& path);
-/// Writes the surfaces in the format that the extension of `path` names.
-void writeMeshes(const Surfaces& surfaces, const Grid& grid, const LabelStyles& styles,
-                 const Path& path, ByteSink& file);
+Scratch<Vec3> copyOf(const ExecutionContext& context, const Scratch<Vec3>& points);
 
 }  // namespace vxs

@@ -1,127 +1,95 @@
-#include <fmt/format.h>
+#include "volume/analysis/mesh/mesh_files.hpp"
 
 #include <glm/geometric.hpp>
-
-#include "volume/analysis/mesh/mesh.hpp"
+#include "volume/analysis/mesh/mesh_output.hpp"
 
 namespace vxs {
 namespace {
 
-/// The coordinate system for a mesh's header. 3D Slicer looks for it, and would otherwise guess.
-std::string headerNote(const Grid& grid) {
-  return fmt::format("Voxelsmith, in {}. SPACE=LPS", grid.spacingKnown ? "millimetres" : "voxels");
-}
-
-/// Buffers small writes into large ones.
-class BufferedOutput {
- public:
-  explicit BufferedOutput(ByteSink& file) : file_(file) {}
-
-  void text(std::string_view chunk) {
-    pending_ += chunk;
-    if (pending_.size() > 1 << 20) flush();
-  }
-  template <typename... Values>
-  void binary(const Values&... values) {
-    (text({reinterpret_cast<const char*>(&values), sizeof(values)}), ...);
-  }
-  void flush() {
-    file_.writeText(pending_);
-    pending_.clear();
-  }
-
- private:
-  ByteSink& file_;
-  std::string pending_;
-};
-
-template <typename Visit>
-void forEachVertex(const Surfaces& surfaces, Level label, const Visit& visit) {
-  surfaces.forEachPart(label, [&](const Mesh& part, std::size_t repeated) {
-    for (const glm::vec3 vertex : std::span(part.vertices).subspan(repeated)) visit(vertex);
-  });
-}
-
-/// Calls `visit` with the file-wide vertex indices of each triangle of a label. `next` is the index
-/// of the label's first vertex, and is advanced past its last.
-template <typename Visit>
-void forEachTriangle(const Surfaces& surfaces, Level label, std::uint32_t& next,
-                     const Visit& visit) {
-  surfaces.forEachPart(label, [&](const Mesh& part, std::size_t repeated) {
-    const std::uint32_t first = next - static_cast<std::uint32_t>(repeated);
-    for (const auto& [a, b, c] : part.triangles) visit(first + a, first + b, first + c);
-    next = first + static_cast<std::uint32_t>(part.vertices.size());
-  });
-}
-
-void writeStl(const Surfaces& surfaces, const std::string& note, BufferedOutput& out) {
-  out.text(fmt::format("{:80}", note));
-  out.binary(static_cast<std::uint32_t>(surfaces.triangles));
-  for (const Level label : surfaces.labels) {
-    surfaces.forEachPart(label, [&](const Mesh& part, std::size_t /*repeated*/) {
-      for (const auto& [a, b, c] : part.triangles) {
-        const auto& at = part.vertices;
-        const glm::dvec3 normal = glm::cross(at[b] - at[a], at[c] - at[a]);
-        out.binary(glm::vec3(glm::length(normal) > 0 ? glm::normalize(normal) : normal),
-                   glm::vec3(at[a]), glm::vec3(at[b]), glm::vec3(at[c]), std::uint16_t{0});
+void writeStl(const PatientSurfaces& meshes, BufferedOutput& out) {
+  out.print("{:80}", meshes.note());
+  out.binary(static_cast<std::uint32_t>(meshes.surfaces.total().triangles));
+  for (const auto& [label, counts] : meshes.surfaces.labels) {
+    meshes.surfaces.forEachPart(label, [&](const Mesh& part, std::size_t /*repeated*/) {
+      for (const Triangle& corners : part.triangles) {
+        const auto at = [&](int i) {
+          return meshes.positionOf(part.vertices[meshes.oriented(corners).at(i)]);
+        };
+        const std::array points{at(0), at(1), at(2)};
+        const glm::dvec3 normal = glm::cross(points[1] - points[0], points[2] - points[0]);
+        out.binary(
+            std::array<glm::vec3, 4>{glm::length(normal) > 0 ? glm::normalize(normal) : normal,
+                                     points[0], points[1], points[2]},
+            std::uint16_t{0});
       }
     });
   }
 }
 
-void writePly(const Surfaces& surfaces, const LabelStyles& styles, const std::string& note,
-              BufferedOutput& out) {
-  out.text(
-      fmt::format("ply\nformat binary_little_endian 1.0\ncomment {}\nelement vertex {}\n"
-                  "property float x\nproperty float y\nproperty float z\n"
-                  "property uchar red\nproperty uchar green\nproperty uchar blue\n"
-                  "element face {}\nproperty list uchar uint vertex_indices\nend_header\n",
-                  note, surfaces.vertices, surfaces.triangles));
-  for (const Level label : surfaces.labels) {
-    const Colour colour = colourOf(label, styles);
-    forEachVertex(surfaces, label, [&](const glm::vec3& vertex) { out.binary(vertex, colour); });
+void writePly(const PatientSurfaces& meshes, BufferedOutput& out) {
+  const Surfaces::Counts total = meshes.surfaces.total();
+  out.print(
+      "ply\nformat binary_little_endian 1.0\ncomment {}\nelement vertex {}\n"
+      "property float x\nproperty float y\nproperty float z\n"
+      "property uchar red\nproperty uchar green\nproperty uchar blue\n"
+      "element face {}\nproperty list uchar uint vertex_indices\nend_header\n",
+      meshes.note(), total.vertices, total.triangles);
+  for (const auto& [label, counts] : meshes.surfaces.labels) {
+    const Colour colour = colourOf(label, meshes.styles);
+    meshes.forEachVertex(label, [&](const glm::vec3& vertex) { out.binary(vertex, colour); });
   }
-  for (std::uint32_t next = 0; const Level label : surfaces.labels) {
-    forEachTriangle(surfaces, label, next,
-                    [&](auto... corners) { out.binary(std::uint8_t{3}, corners...); });
-  }
+  for (std::uint32_t next = 0; const auto& [label, counts] : meshes.surfaces.labels)
+    next = meshes.forEachTriangle(
+        label, next, [&](auto... corners) { out.binary(std::uint8_t{3}, corners...); });
 }
 
-void writeObj(const Surfaces& surfaces, const LabelStyles& styles, const std::string& note,
-              BufferedOutput& out) {
-  out.text(fmt::format("# {}\n", note));
-  for (std::uint32_t next = 1; const Level label : surfaces.labels) {
-    std::string name = nameOf(label, styles);
+void writeObj(const PatientSurfaces& meshes, BufferedOutput& out) {
+  out.print("# {}\n", meshes.note());
+  for (std::uint32_t next = 1; const auto& [label, counts] : meshes.surfaces.labels) {
+    std::string name = nameOf(label, meshes.styles);
     std::ranges::replace_if(
         name, [](char letter) { return letter == ' ' || letter == '\\'; }, '_');
-    out.text(fmt::format("o {}\n", name));
-    forEachVertex(surfaces, label, [&](const glm::vec3& vertex) {
-      out.text(fmt::format("v {} {} {}\n", vertex.x, vertex.y, vertex.z));
+    out.print("o {}\n", name);
+    meshes.forEachVertex(label, [&](const glm::vec3& vertex) {
+      out.print("v {} {} {}\n", vertex.x, vertex.y, vertex.z);
     });
-    forEachTriangle(surfaces, label, next,
-                    [&](auto... corners) { out.text(fmt::format("f {} {} {}\n", corners...)); });
+    next = meshes.forEachTriangle(label, next,
+                                  [&](auto... corners) { out.print("f {} {} {}\n", corners...); });
   }
 }
 
 }  // namespace
 
-void checkMeshName(const Path& path) {
-  if (hasSuffix(path, ".stl") || hasSuffix(path, ".ply") || hasSuffix(path, ".obj")) return;
-  throw UsageError(
-      fmt::format("{}: a mesh's name must end in .stl, .ply or .obj", displayName(path)));
+Surfaces::Counts Surfaces::total() const {
+  Counts sum;
+  for (const auto& [label, counts] : labels)
+    sum = {sum.vertices + counts.vertices, sum.triangles + counts.triangles};
+  return sum;
+}
+
+const MeshFormat& meshFormatOf(const Path& path) {
+  for (const MeshFormat& format : kMeshFormats) {
+    if (hasSuffix(path, format.suffix)) return format;
+  }
+  throw UsageError(fmt::format("{}: a mesh's name must end in .stl, .3mf, .ply, .obj or .glb",
+                               displayName(path)));
 }
 
 void writeMeshes(const Surfaces& surfaces, const Grid& grid, const LabelStyles& styles,
                  const Path& path, ByteSink& file) {
-  if (std::max(surfaces.vertices, surfaces.triangles) >= UINT32_MAX) {
+  if (const auto [vertices, triangles] = surfaces.total();
+      std::max(vertices, triangles) >= UINT32_MAX) {
     throw FileError(path, fmt::format("the surfaces have {} triangles, and a file can number {}; "
                                       "crop or resample first",
-                                      surfaces.triangles, UINT32_MAX - 1));
+                                      triangles, UINT32_MAX - 1));
   }
+  const PatientSurfaces meshes{surfaces, grid, styles};
   BufferedOutput out(file);
-  if (hasSuffix(path, ".stl")) writeStl(surfaces, headerNote(grid), out);
-  if (hasSuffix(path, ".ply")) writePly(surfaces, styles, headerNote(grid), out);
-  if (hasSuffix(path, ".obj")) writeObj(surfaces, styles, headerNote(grid), out);
+  if (hasSuffix(path, ".stl")) writeStl(meshes, out);
+  if (hasSuffix(path, ".3mf")) write3mf(meshes, path, file);
+  if (hasSuffix(path, ".ply")) writePly(meshes, out);
+  if (hasSuffix(path, ".obj")) writeObj(meshes, out);
+  if (hasSuffix(path, ".glb")) writeGlb(meshes, path, out);
   out.flush();
 }
 

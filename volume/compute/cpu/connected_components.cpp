@@ -92,6 +92,7 @@ void runByRows(const kernels::LabelComponents& kernel, const Volumes& v, const B
 
 void addComponentKernels(KernelTable& table) {
   using namespace kernels;
+  table.add<PrefixSumChunks<CountTerms>>();
   table.add<InitUnionFind, NumberRuns, CountSizes>();
   table.specialise<MarkRoots>(runItemsVectorised<MarkRoots>);
   table.specialise<SelectBorder>(runItemsVectorised<SelectBorder>);

@@ -26,9 +26,9 @@ const KernelTable& kernelTable() {
   static const KernelTable all = [] {
     KernelTable table;
     for (const auto add :
-         {addComponentKernels, addDenoiserKernels, addWatershedKernels, addDistanceKernels,
-          addFieldKernels, addFilterKernels, addLevelKernels, addMaskKernels, addStatisticsKernels,
-          addThresholdKernels, addUnspecialisedKernels})
+         {addComponentKernels, addDenoiserKernels, addMeshKernels, addWatershedKernels,
+          addDistanceKernels, addFieldKernels, addFilterKernels, addLevelKernels, addMaskKernels,
+          addStatisticsKernels, addThresholdKernels, addUnspecialisedKernels})
       add(table);
     return table;
   }();

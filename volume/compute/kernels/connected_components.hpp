@@ -41,6 +41,16 @@ struct PrefixSumChunks {
 /// The number of chunks is small enough that each chunk can add up the totals before it.
 inline constexpr int kMaxChunks = 1024;
 
+/// Prefix-sum terms that are stored in a list, which receives the sums.
+struct CountTerms {
+  Node* counts = nullptr;
+
+  VXS_HOST_DEVICE Node operator[](std::int64_t index) const { return counts[index]; }
+  VXS_HOST_DEVICE void take(std::int64_t index, Node /*own*/, Node before) const {
+    counts[index] = before;
+  }
+};
+
 /// Marks the first voxel of each run. If a labels volume is given, a run also ends where the label
 /// changes. Runs once per mask word.
 struct FindRuns {

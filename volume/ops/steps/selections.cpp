@@ -29,7 +29,13 @@ State withThresholdLabel(const Step& step, const Selection& selection,
 }
 
 State threshold(const Step& step, const State& input, const ExecutionContext& context) {
-  return withThresholdLabel(step, selectionOf(step, input, context), context);
+  State next = withThresholdLabel(step, selectionOf(step, input, context), context);
+  for (const char* end : {"min", "max"}) {
+    if (const auto value = step.find<Intensity>(end);
+        value && !value->percent && input.focus == kScanName)
+      next.thresholds.push_back(value->amount);
+  }
+  return next;
 }
 
 /// Otsu's method: returns the last grey level of the darker class, the first level that maximises
@@ -82,6 +88,7 @@ State otsu(const Step& step, const State& input, const ExecutionContext& context
   } else {
     range.high = std::min(range.high, std::nextafter(firstAbove, -HUGE_VALF));
   }
+  if (input.focus == kScanName) sampled.thresholds.push_back(scale.value(level + 0.5));
   return withThresholdLabel(step, {std::move(sampled), range}, context);
 }
 

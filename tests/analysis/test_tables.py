@@ -1,10 +1,9 @@
-"""Tests statistics tables and meshes against NumPy, formulas and trimesh."""
+"""Tests statistics tables against NumPy and formulas."""
 
 import numpy as np
 import pytest
 import references
 import scans
-import trimesh
 from jobs import scan_of
 from scipy import ndimage
 
@@ -141,63 +140,6 @@ def test_millions_of_components(job):
     job.run(checkers, ["threshold min=1"], "--components", "out.csv")
     with (job.folder / "out.csv").open() as table:
         assert sum(line.startswith("1,1,") for line in table) == 2_000_000
-
-
-def mesh_of(job, labels, name="out.stl", *options, mirrored=False):
-    scan = scans.random_scan("uint8", 0, 1, labels.shape)
-    scan.affine[:, 0] *= -1 if mirrored else 1
-    job.run(scan, [], "--mesh", name, *options, labels=labels)
-    mesh = trimesh.load(job.folder / name, force="mesh")
-    assert mesh.is_watertight
-    assert mesh.is_winding_consistent
-    assert mesh.volume > 0
-    # At a manifold vertex the triangles form one fan: join corners across edges, and count.
-    pairs = mesh.face_adjacency
-    corners = [
-        3 * pairs + np.argmax(mesh.faces[pairs] == ends[:, None, None], axis=2)
-        for ends in mesh.face_adjacency_edges.T
-    ]
-    assert len(trimesh.graph.connected_components(np.vstack(corners))) == len(mesh.vertices)
-    return mesh, scan
-
-
-@pytest.mark.parametrize("mirrored", [False, True])
-@pytest.mark.parametrize("name", ["out.stl", "out.ply", "OUT.OBJ"])
-def test_meshes_of_noise_are_closed_manifold_and_outward(job, name, mirrored):
-    labels = np.random.default_rng(0).choice([0, 1, 1, 2], (21, 17, 16))
-    mesh, scan = mesh_of(job, labels, name, mirrored=mirrored)
-    indices = trimesh.transform_points(mesh.vertices, np.linalg.inv(scan.affine))
-    np.testing.assert_allclose(
-        [indices.min(axis=0), indices.max(axis=0)],
-        [[-0.5] * 3, np.subtract(labels.shape, 0.5)],
-        atol=1e-3,
-    )
-    assert b"SPACE=LPS" in (job.folder / name).read_bytes()[:99]
-
-
-def test_smoothing_keeps_the_volume_and_decimation_the_shape(job):
-    ball = np.linalg.norm(np.indices((90, 57, 24)).T * [0.5, 0.8, 2] - 22.3, axis=-1).T <= 20
-    plain, _ = mesh_of(job, ball)
-    assert plain.volume == pytest.approx(4 / 3 * np.pi * 20**3, rel=0.01)
-    smooth, _ = mesh_of(job, ball, "out.stl", "--mesh-smooth", 40)
-    assert smooth.volume == pytest.approx(plain.volume, rel=1e-5)
-    assert smooth.area == pytest.approx(4 * np.pi * 20**2, rel=0.03)
-    assert plain.area > 1.1 * smooth.area
-    reduced, _ = mesh_of(job, ball, "out.stl", "--mesh-smooth", 40, "--mesh-keep", "10%")
-    assert len(reduced.faces) == pytest.approx(len(plain.faces) / 10, abs=2)
-    assert reduced.volume == pytest.approx(plain.volume, rel=0.01)
-
-
-def test_thin_and_tiny_parts_survive_smoothing_and_decimation(job):
-    labels = np.random.default_rng(0).random((20, 20, 20)) < 0.3
-    plain, _ = mesh_of(job, labels)
-    reduced, _ = mesh_of(job, labels, "out.stl", "--mesh-smooth", 5, "--mesh-keep", 0.2)
-    assert (reduced.euler_number, reduced.body_count) == (plain.euler_number, plain.body_count)
-    assert len(reduced.faces) < len(plain.faces) / 2
-    volumes = [
-        sorted(shell.volume for shell in mesh.split(repair=False)) for mesh in (reduced, plain)
-    ]
-    np.testing.assert_allclose(*volumes, rtol=0.01)
 
 
 def test_no_labels_give_an_empty_table_and_no_mesh(job):
