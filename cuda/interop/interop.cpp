@@ -72,6 +72,11 @@ class DirectPresenter final : public gl::Presenter {
     engine().finish();
     return {voxels, &TextureVoxels::of(*voxels).texture};
   }
+
+  void fill(const gl::Buffer& buffer, const void* scratch, std::size_t bytes) override {
+    engine().wait();
+    copyIntoBuffer(buffer.id(), scratch, bytes);
+  }
 };
 
 int deviceOfContext() {

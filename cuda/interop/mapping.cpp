@@ -61,4 +61,21 @@ void Mapping::unmap() {
                              stream_.handle());
 }
 
+void copyIntoBuffer(GLuint buffer, const void* source, std::size_t bytes) {
+  cudaGraphicsResource_t resource = nullptr;
+  check(cudaGraphicsGLRegisterBuffer(&resource, buffer, cudaGraphicsRegisterFlagsWriteDiscard),
+        "register an OpenGL buffer");
+  const std::unique_ptr<cudaGraphicsResource, decltype(&cudaGraphicsUnregisterResource)> registered(
+      resource, cudaGraphicsUnregisterResource);
+  check(cudaGraphicsMapResources(1, &resource), "map an OpenGL buffer");
+  void* target = nullptr;
+  std::size_t capacity = 0;
+  cudaError_t status = cudaGraphicsResourceGetMappedPointer(&target, &capacity, resource);
+  if (status == cudaSuccess) status = cudaMemcpy(target, source, bytes, cudaMemcpyDeviceToDevice);
+  if (status == cudaSuccess)
+    status = cudaStreamSynchronize(nullptr);  // the source may now be freed
+  cudaGraphicsUnmapResources(1, &resource);
+  check(status, "fill an OpenGL buffer");
+}
+
 }  // namespace vxs::cuda

@@ -52,4 +52,7 @@ class Mapping {
   std::deque<Array> arrays_;
 };
 
+/// Copies device memory into an OpenGL buffer of `bytes`, without leaving the GPU.
+void copyIntoBuffer(GLuint buffer, const void* source, std::size_t bytes);
+
 }  // namespace vxs::cuda

@@ -39,6 +39,7 @@ class Handle {
 using Texture = Handle<glCreateTextures, glDeleteTextures>;
 using Buffer = Handle<glCreateBuffers, glDeleteBuffers>;
 using Framebuffer = Handle<glCreateFramebuffers, glDeleteFramebuffers>;
+using Renderbuffer = Handle<glCreateRenderbuffers, glDeleteRenderbuffers>;
 using VertexArray = Handle<glCreateVertexArrays, glDeleteVertexArrays>;
 
 /// Replaces the contents of `buffer` with `items`.

@@ -44,8 +44,8 @@ void setOverlay(const Program& program, std::size_t index, const Grid& scan,
 
 }  // namespace
 
-void VolumePass::bindLabelColours(const LabelStyles& styles,
-                                  const std::map<Level, LabelAppearance>& appearances) {
+void LabelPalette::bind(const LabelStyles& styles,
+                        const std::map<Level, LabelAppearance>& appearances) {
   constexpr GLuint kBinding = 1;  // must match the binding in volume.glsl
   if (styles_ != styles || appearances_ != appearances) {
     std::vector<std::array<std::uint8_t, 4>> packed(kMaxLevel + 1);
@@ -114,7 +114,7 @@ void VolumePass::run(const Program& program, const ShownState& state, const Appe
   program.set("texelMapping", state.texelMapping());
   program.set("windowMapping", sampleMapping(state.scale, window));
   setColourMap(program, "colourMap", stopsOf(appearance.colourMap, appearance.inverted));
-  bindLabelColours(state.labelStyles, appearance.labelAppearances);
+  palette_.bind(state.labelStyles, appearance.labelAppearances);
   bindOverlayColours(overlays);
 
   std::vector<VolumeTexture*> volumes{state.intensities.get()};

@@ -16,6 +16,17 @@ inline constexpr GLuint kLabelBricksUnit = 16;
 inline constexpr GLuint kOverlaysUnit = 24;
 inline constexpr GLuint kOverlayBricksUnit = 30;
 
+/// Each label's colour and opacity, as the shaders' `labelColours`.
+class LabelPalette {
+ public:
+  void bind(const LabelStyles& styles, const std::map<Level, LabelAppearance>& appearances);
+
+ private:
+  Buffer colours_ = Buffer::create();
+  std::optional<LabelStyles> styles_;
+  std::map<Level, LabelAppearance> appearances_;
+};
+
 /// Binds a state's textures and colours for a shader. It must be used in a single OpenGL context.
 class VolumePass {
  public:
@@ -28,13 +39,9 @@ class VolumePass {
            const ValueRange& window, const std::function<void()>& dispatch);
 
  private:
-  void bindLabelColours(const LabelStyles& styles,
-                        const std::map<Level, LabelAppearance>& appearances);
   void bindOverlayColours(const std::vector<Overlay>& overlays);
 
-  Buffer colours_ = Buffer::create();
-  std::optional<LabelStyles> styles_;
-  std::map<Level, LabelAppearance> appearances_;
+  LabelPalette palette_;
   Buffer overlayColours_ = Buffer::create();
   std::vector<ColourMap> overlayMaps_;
 };

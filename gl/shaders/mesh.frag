@@ -3,9 +3,8 @@
 #include "colour.glsl"
 #include "shading.glsl"
 
-uniform vec3 colour;
-
-in vec3 viewNormal;
+centroid in vec3 viewNormal;
+flat in vec3 colour;
 out vec4 result;
 
 void main() {

@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "gl/core/context.hpp"
 #include "volume/algorithms/edits.hpp"
 #include "volume/algorithms/layers.hpp"
 #include "volume/analysis/value_statistics.hpp"
@@ -89,6 +90,7 @@ ShownImage Presenter::presentImage(const Image& image) {
 }
 
 ShownState Presenter::present(const State& state) {
+  dropUnusedMeshes();
   ShownState shown{presentImage(state)};
   for (const auto& [name, image] : state.otherImages) shown.otherImages[name] = presentImage(image);
   std::vector<Layer> layers = state.labels.layers;
@@ -104,6 +106,38 @@ ShownState Presenter::present(const State& state) {
   shown.labelStyles = state.labelStyles;
   shown.sourceGrid = state.source ? state.source->wholeGrid() : state.grid;
   return shown;
+}
+
+std::shared_ptr<const ShownMesh> Presenter::present(const MeshPreview& preview) {
+  dropUnusedMeshes();
+  const auto bufferOf = [&](const auto& scratch) {
+    const std::size_t bytes = scratch.count() * sizeof(*scratch.address());
+    Buffer buffer = Buffer::create();
+    glNamedBufferData(buffer.id(), static_cast<GLsizeiptr>(bytes), nullptr, GL_STATIC_DRAW);
+    checkErrors("show the mesh");
+    fill(buffer, scratch.address(), bytes);
+    return buffer;
+  };
+  const auto shown = std::make_shared<ShownMesh>(ShownMesh{preview.grid, preview.report});
+  for (const auto& [vertices, triangles] : preview.parts) {
+    if (triangles.count() > INT32_MAX / 3)
+      throw Error("the mesh has too many triangles to draw; crop or resample first");
+    shown->parts.push_back(
+        {bufferOf(vertices), bufferOf(triangles), static_cast<GLsizei>(3 * triangles.count())});
+  }
+  glFinish();  // other contexts may now draw the buffers
+  return meshes_.emplace_back(shown);
+}
+
+void Presenter::fill(const Buffer& buffer, const void* scratch, std::size_t bytes) {
+  void* mapped = glMapNamedBuffer(buffer.id(), GL_WRITE_ONLY);
+  checkErrors("show the mesh");
+  engine_.readScratch(scratch, {static_cast<std::byte*>(mapped), bytes});
+  glUnmapNamedBuffer(buffer.id());
+}
+
+void Presenter::dropUnusedMeshes() {
+  std::erase_if(meshes_, [](const auto& mesh) { return mesh.use_count() == 1; });
 }
 
 std::unique_ptr<Presenter> makeUploadPresenter(Engine& engine) {

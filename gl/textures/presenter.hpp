@@ -3,7 +3,9 @@
 #include <memory>
 
 #include "gl/core/frame_filter.hpp"
+#include "gl/core/handle.hpp"
 #include "gl/textures/volume_texture.hpp"
+#include "volume/analysis/mesh/preview.hpp"
 #include "volume/compute/state.hpp"
 
 namespace vxs::gl {
@@ -46,6 +48,19 @@ struct ShownState : ShownImage {
   const ShownImage& imageNamed(const std::string& name) const;
 };
 
+/// A `MeshPreview` as buffers, which any shared OpenGL context may draw while this object lives.
+struct ShownMesh {
+  struct Part {
+    Buffer vertices;
+    Buffer triangles;
+    GLsizei corners = 0;
+  };
+
+  Grid grid;
+  MeshReport report;
+  std::vector<Part> parts = {};
+};
+
 /// Turns an engine's volumes into OpenGL textures. Use it only on the engine's thread.
 class Presenter {
  public:
@@ -55,6 +70,8 @@ class Presenter {
   virtual ~Presenter() = default;
 
   ShownState present(const State& state);
+  /// The result may be released on any thread, but not after the presenter.
+  std::shared_ptr<const ShownMesh> present(const MeshPreview& preview);
 
  protected:
   Engine& engine() const { return engine_; }
@@ -63,9 +80,14 @@ class Presenter {
   ValueScale displayScaleOf(const Image& image);
   ShownImage presentImage(const Image& image);
   virtual std::shared_ptr<VolumeTexture> textureOf(const VoxelsPtr& voxels) = 0;
+  /// Copies `bytes` of the engine's scratch memory into `buffer`, by default through the host.
+  virtual void fill(const Buffer& buffer, const void* scratch, std::size_t bytes);
+  void dropUnusedMeshes();
 
   Engine& engine_;
   std::map<std::uint64_t, ValueScale> displayScales_;  ///< For floats, by content version.
+  /// The presenter deletes their buffers, as only its thread is sure to have a context.
+  std::vector<std::shared_ptr<const ShownMesh>> meshes_;
 };
 
 /// A presenter for engines whose volumes are not textures: it uploads changed boxes from the host.

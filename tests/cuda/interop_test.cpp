@@ -8,6 +8,8 @@
 #include "tests/support/volumes.hpp"
 #include "volume/document/document.hpp"
 #include "volume/ops/recipe.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
+#include "volume/document/checkpoints.hpp"
 
 namespace vxs::test {
 namespace {
@@ -87,6 +89,33 @@ TEST_F(MainPath, AStepAndItsFrameMoveNoVoxelsToOrFromTheHost) {
   copying.presenter = makeUploadPresenter(*copying.engine);
   EXPECT_GT(trafficOfStepsAndFrames(copying, appearance, size),
             4 * voxelCount(size) * sizeof(Level));
+}
+
+TEST_F(MainPath, AMeshReachesItsBuffersWithoutTheHostAndIsAsOnTheCpu) {
+  const auto scan = scanOf(noise({70, 61, 50}, 1, {0, 1000}));
+  const Steps steps = parseRecipe("median\nmedian\nthreshold min=520\nthreshold max=450 label=2", "test");
+  const auto host = cpu::makeEngine();
+  const State onGpu = Checkpoints(*backend.engine, scan, 0).run(steps, progress);
+  const State onCpu = Checkpoints(*host, scan, 0).run(steps, progress);
+  for (const MeshSurface surface : {MeshSurface::Voxels, MeshSurface::Smooth}) {
+    std::shared_ptr<const ShownMesh> shown;
+    const std::size_t traffic = hostTrafficOf([&] {
+      shown = backend.presenter->present(previewMeshes({*backend.engine, progress}, onGpu, {surface, 10}));
+    });
+    const auto expected = previewMeshes({*host, progress}, onCpu, {surface, 10}).parts.at(0);
+    const auto expectBuffer = [](const Buffer& buffer, const auto& elements) {
+      const std::span bytes = std::as_bytes(std::span(elements));
+      std::vector<std::byte> found(bytes.size());
+      glGetNamedBufferSubData(buffer.id(), 0, std::ssize(found), found.data());
+      EXPECT_TRUE(std::ranges::equal(found, bytes));
+    };
+    expectBuffer(shown->parts.at(0).vertices, expected.vertices.read());
+    expectBuffer(shown->parts.at(0).triangles, expected.triangles.read());
+    // Only counts and tables cross, and for the smooth surface the values that set its level.
+    if (surface == MeshSurface::Voxels) {
+      EXPECT_LT(traffic, expected.triangles.count());
+    }
+  }
 }
 
 TEST_F(MainPath, AnotherThreadDrawsTheInputOfALongStepWhichIsThenCancelled) {

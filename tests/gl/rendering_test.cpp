@@ -4,7 +4,6 @@
 
 #include "gl/draw/mesh_renderer.hpp"
 #include "gl/raycast/progressive_raycaster.hpp"
-#include "volume/analysis/mesh/mesh.hpp"
 
 namespace vxs::test {
 
@@ -172,20 +171,32 @@ TEST_F(Rendering, AMeshFallsWhereItsLabelDoes) {
     return voxel(voxels, at) > kBright / 2 ? 1 : 0;
   }));
   Progress progress;
-  const auto mesh = std::make_shared<const Mesh>(meshesOf(*engine, state, progress).at(1));
+  const auto mesh = presenter->present(previewMeshes({*engine, progress}, state, {}));
   Appearance appearance = plainAppearance(RenderMode::Composite);
   appearance.labelPlacement = LabelPlacement::Alone;
   for (const Projection projection : {Projection::Perspective, Projection::Parallel}) {
     const Camera camera = initialCamera(grid, projection);
     Canvas canvas;
     canvas.resize({200, 160});
-    MeshRenderer().draw(mesh, appearance, camera, canvas.target());
+    MeshRenderer().draw(*mesh, state.labelStyles, appearance, camera, canvas.target());
     const Blob found = brightPart(canvas.read());
     const Blob expected =
         brightPart(raycast(presenter->present(state), appearance, camera, canvas.size()));
     EXPECT_LT(glm::distance(found.centre, expected.centre), 1);
     EXPECT_NEAR(found.pixels, expected.pixels, 0.05 * expected.pixels);
   }
+// Every point of the surface gets some ambient light, so only partly covered pixels are faint.
+state.labelStyles[1].colour = {255, 0, 0};
+Canvas canvas;
+canvas.resize({200, 160});
+MeshRenderer().draw(*mesh, state.labelStyles, appearance, initialCamera(grid, Projection::Parallel), canvas.target());
+const Picture picture = canvas.read();
+const Pixel background = picture.at(0, 0);
+const auto count = [&](int low, int high) {
+  return std::ranges::count_if(picture.pixels, [&](Pixel pixel) { return pixel.red - background.red >= low && pixel.red - background.red <= high && pixel.red > 2 * pixel.blue; });
+};
+EXPECT_GT(count(100, 255), 500) << "the mesh has its label's colour";
+EXPECT_GT(count(5, 45), 20) << "its outline is anti-aliased";
 }
 
 TEST_F(Rendering, AnObliqueSliceHoldsTheValuesOfItsPlane) {

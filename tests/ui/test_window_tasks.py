@@ -55,7 +55,18 @@ def operations(recipe):
 def test_a_skull_from_dicom_to_stl_with_a_scissor_cut(cli, tmp_path, head, in_window):
     window = in_window("skull", head)
     assert operations(window / "recipe.txt") == ["threshold", "islands", "scissors"]
-    cli("process", head, "--recipe", window / "recipe.txt", "--mesh", "m.stl", "--mesh-smooth", 5)
+    cli(
+        "process",
+        head,
+        "--recipe",
+        window / "recipe.txt",
+        "--mesh",
+        "m.stl",
+        "--mesh-smooth",
+        5,
+        "--mesh-surface",
+        "smooth",
+    )
     assert filecmp.cmp(window / "skull.stl", tmp_path / "m.stl", shallow=False)
 
 

@@ -14,9 +14,7 @@ void ExportController::exportVolume(const Path& path, Role role) {
 }
 
 void ExportController::exportMesh(const Path& path, const MeshOptions& options) {
-  exportOutputs(path,
-                {.mesh = path, .meshSmoothing = options.smoothing, .meshShare = options.share},
-                options.leftOut);
+  exportOutputs(path, {.mesh = path, .surfaces = options.surfaces}, options.leftOut);
 }
 
 void ExportController::exportTable(const Path& path, Table table,

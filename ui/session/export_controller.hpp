@@ -1,7 +1,8 @@
 #pragma once
 
 #include "ui/session/session.hpp"
-#include "volume/pipeline/mesh_export.hpp"
+#include "volume/pipeline/job_spec.hpp"
+#include "volume/pipeline/mesh_preview.hpp"
 #include "volume/pipeline/volume_export.hpp"
 
 namespace vxs::ui {

@@ -163,7 +163,7 @@ void Scene::moveDivider(double share) {
   Q_EMIT marksChanged();
 }
 
-void Scene::setMesh(std::shared_ptr<const Mesh> mesh) {
+void Scene::setMesh(std::shared_ptr<const gl::ShownMesh> mesh) {
   if (mesh == mesh_) return;
   mesh_ = std::move(mesh);
   Q_EMIT volumePictureChanged();

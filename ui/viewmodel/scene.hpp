@@ -5,10 +5,6 @@
 #include "gl/scene/overlays.hpp"
 #include "gl/scene/views.hpp"
 
-namespace vxs {
-struct Mesh;
-}
-
 namespace vxs::ui {
 
 /// The data that the 3D view and the three slice views share: the volumes, the display settings,
@@ -67,8 +63,8 @@ class Scene : public QObject {
   void moveDivider(double share);
 
   /// Shows a mesh in place of the volume in the 3D view. Null brings the volume back.
-  void setMesh(std::shared_ptr<const Mesh> mesh);
-  const std::shared_ptr<const Mesh>& mesh() const { return mesh_; }
+  void setMesh(std::shared_ptr<const gl::ShownMesh> mesh);
+  const std::shared_ptr<const gl::ShownMesh>& mesh() const { return mesh_; }
 
  Q_SIGNALS:
   /// Another scan or derived map (such as distances) is shown, or stored views were restored.
@@ -104,7 +100,7 @@ class Scene : public QObject {
   std::optional<gl::ShownState> before_;
   double divider_ = 0.5;
 
-  std::shared_ptr<const Mesh> mesh_;
+  std::shared_ptr<const gl::ShownMesh> mesh_;
 };
 
 }  // namespace vxs::ui

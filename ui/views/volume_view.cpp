@@ -42,7 +42,7 @@ void VolumeView::draw(const gl::ShownState& state, const gl::Appearance& appeara
   if (half == Half::Before || !scene().mesh())
     return raycasterOf(half).draw({state, appearance, camera()}, target, scene().refines());
   if (!meshRenderer_) meshRenderer_.emplace();
-  meshRenderer_->draw(scene().mesh(), appearance, camera(), target);
+  meshRenderer_->draw(*scene().mesh(), scene().state().labelStyles, appearance, camera(), target);
 }
 
 void VolumeView::annotate(const gl::ShownState& state, const gl::Appearance& appearance,

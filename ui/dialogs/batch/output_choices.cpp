@@ -38,7 +38,8 @@ OutputChoices::OutputChoices(const QString& prefix) {
   };
   add("output", &OutputOptions::volume, tr("Volume"), namesOf("volume", Role::Intensities));
   add("labels", &OutputOptions::labels, tr("Labels"), namesOf("labels", Role::Labels));
-  add("mesh", &OutputOptions::mesh, tr("Mesh"), {"mesh.stl", "mesh.ply", "mesh.obj"});
+  add("mesh", &OutputOptions::mesh, tr("Mesh"),
+      {"mesh.stl", "mesh.3mf", "mesh.ply", "mesh.obj", "mesh.glb"});
   add("table", &OutputOptions::table, tr("Table of labels"), {"table.csv"});
   add("components", &OutputOptions::components, tr("Table of components"), {"pieces.csv"});
   add("measures", &OutputOptions::measures, tr("Table of measures"), {"measures.csv"});

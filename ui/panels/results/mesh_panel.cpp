@@ -3,30 +3,47 @@
 #include <QDockWidget>
 #include <QFormLayout>
 
+#include <QComboBox>
 #include "ui/dialogs/prompts.hpp"
 #include "ui/panels/results/panels.hpp"
 #include "ui/session/document_host.hpp"
 #include "ui/widgets/number_slider.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
+#include "volume/analysis/mesh/mesh_files.hpp"
 
 namespace vxs::ui {
 namespace {
 
-std::shared_ptr<const Mesh> joined(const LabelMeshes& meshes) {
-  auto all = std::make_shared<Mesh>();
-  for (const auto& [label, mesh] : meshes) {
-    const auto first = static_cast<std::uint32_t>(all->vertices.size());
-    all->vertices.insert(all->vertices.end(), mesh.vertices.begin(), mesh.vertices.end());
-    for (const auto& [a, b, c] : mesh.triangles)
-      all->triangles.push_back({first + a, first + b, first + c});
+/// Describes a mesh in a line for each thing that matters for printing it.
+QString describeMesh(const gl::ShownMesh& mesh) {
+  const MeshReport& report = mesh.report;
+  const auto tr = [](const char* text) { return QWidget::tr(text); };
+  const auto figure = [](double number) {
+    return QLocale().toString(number, 'f',
+                              std::clamp(3 - static_cast<int>(std::log10(number)), 0, 12));
+  };
+  const glm::dvec3 size = report.high - report.low;
+  QStringList lines{tr("Triangles: %L1").arg(report.triangles),
+                    tr("Shells: %L1").arg(report.shells)};
+  if (mesh.grid.spacingKnown) {
+    lines
+        << tr("Size: %1 \u00d7 %2 \u00d7 %3 mm").arg(figure(size.x), figure(size.y), figure(size.z))
+        << tr("Volume: %1 mm\u00b3").arg(figure(report.volume));
+  } else {
+    lines << tr("The spacing is unknown, so the mesh has no true size.");
   }
-  return all;
+  lines << (report.isWatertight ? tr("Watertight: yes") : tr("Watertight: no"));
+  return lines.join('\n');
 }
 
 class MeshPanel final : public QWidget {
  public:
   MeshPanel(AppContext& app, QDockWidget& dock) : app_(app) {
+    surface_->addItems({tr("Voxels"), tr("Smooth")});
+    surface_->setCurrentIndex(static_cast<int>(MeshSurface::Smooth));
+    surface_->setToolTip(
+        tr("Smooth places the surface between the voxels by the scan's values, with no terraces"));
     smoothing_->setRange({0, 50}, 1, 0);
     smoothing_->setToolTip(tr("Iterations of volume-preserving smoothing"));
     share_->setRange({1, 100}, 1, 0.01);
@@ -38,7 +55,8 @@ class MeshPanel final : public QWidget {
         wrappedLabel(tr("The mesh holds the labels that are ticked under Labels, Show."));
     scope->setForegroundRole(QPalette::PlaceholderText);
     rows->addRow(scope);
-    rows->addRow(tr("Smooth"), smoothing_);
+    rows->addRow(tr("Surface"), surface_);
+    rows->addRow(tr("Smoothing"), smoothing_);
     rows->addRow(tr("Keep"), share_);
     rows->addRow(hbox({write_, makeButton("close-mesh", tr("Close"), [&dock] { dock.close(); })}));
     rows->addRow(status_);  // the status comes last, so that its height cannot move the buttons
@@ -48,28 +66,34 @@ class MeshPanel final : public QWidget {
       refresh();
     });
     connect(&app.scene, &Scene::pictureChanged, this, &MeshPanel::refresh);
+    connect(surface_, &QComboBox::currentIndexChanged, this, &MeshPanel::refresh);
     for (NumberSlider* slider : {smoothing_, share_})
       connect(slider, &NumberSlider::edited, this, &MeshPanel::refresh);
   }
 
  private:
-  /// Identifies a mesh by the labels' content version, the scan and the options.
-  using Key = std::optional<std::tuple<std::vector<std::uint64_t>, const Scan*, MeshOptions>>;
+  /// Identifies a mesh by the content versions of the labels and the values, the scan and the
+  /// options.
+  using Key = std::optional<
+      std::tuple<std::vector<std::uint64_t>, std::uint64_t, const Scan*, MeshOptions>>;
 
   MeshOptions options() const {
     LabelList hidden;
     for (const auto& [label, labelAppearance] : app_.scene.appearance().labelAppearances) {
       if (!labelAppearance.visible) hidden.push_back(label);
     }
-    return {static_cast<int>(std::min<double>(smoothing_->value(), kMostSmoothingRounds)),
-            std::min(share_->value() / 100, 1.0), hidden};
+    return {{static_cast<MeshSurface>(surface_->currentIndex()),
+             static_cast<int>(std::min<double>(smoothing_->value(), kMostSmoothingRounds)),
+             std::min(share_->value() / 100, 1.0)},
+            hidden};
   }
 
   void refresh() {
     const Snapshot& document = app_.session.snapshot();
     Key wanted;
     if (seen_ && document.shown.hasLabels())
-      wanted.emplace(document.shown.labelVersions(), document.scan.get(), options());
+      wanted.emplace(document.shown.labelVersions(), document.shown.intensitiesVersion.number(),
+                     document.scan.get(), options());
     const Key before = std::exchange(wanted_, wanted);
     if (before != wanted) app_.session.cancelQuery(this);
     if (!wanted) return present(nullptr);
@@ -77,30 +101,29 @@ class MeshPanel final : public QWidget {
     status_->setText(tr("Making the mesh\u2026"));
     app_.session.postQuery(
         this, [this, wanted, chosen = options()](DocumentHost& host, Progress& progress) {
-          return [this, wanted,
-                  mesh = joined(buildMeshes(host.engine(), host.state(), chosen, progress))] {
-            if (wanted == wanted_) present(mesh->triangles.empty() ? nullptr : mesh);
+          const MeshPreview preview = previewMeshes(host.engine(), host.state(), chosen, progress);
+          return [this, wanted, mesh = host.backend().presenter->present(preview)] {
+            if (wanted == wanted_) present(mesh->parts.empty() ? nullptr : mesh);
           };
         });
   }
 
-  void present(const std::shared_ptr<const Mesh>& mesh) {
+  void present(const std::shared_ptr<const gl::ShownMesh>& mesh) {
     if (std::exchange(showing_, mesh != nullptr) || mesh) app_.scene.setMesh(mesh);
     write_->setEnabled(mesh != nullptr);
-    status_->setText(
-        mesh ? tr("%L1 triangles, as the 3D view shows them.").arg(mesh->triangles.size())
-             : tr("No voxel has a visible label, so there is no surface."));
-    if (mesh && !app_.scene.state().grid.spacingKnown)
-      status_->setText(status_->text() + tr(" The spacing is unknown, so they have no true size."));
+    status_->setText(mesh ? describeMesh(*mesh)
+                          : tr("No voxel has a visible label, so there is no surface."));
   }
 
   void askForFile() {
-    askWhereToWrite(window(), app_, tr("Export the mesh"), "mesh",
-                    {{"STL", ".stl"}, {"PLY", ".ply"}, {"OBJ", ".obj"}},
+    std::vector<FileKind> kinds;
+    for (const MeshFormat& format : kMeshFormats) kinds.push_back({format.name, format.suffix});
+    askWhereToWrite(window(), app_, tr("Export the mesh"), "mesh", kinds,
                     [this](const Path& path) { app_.exports.exportMesh(path, options()); });
   }
 
   AppContext& app_;
+  QComboBox* surface_ = named("mesh-surface", new QComboBox);
   NumberSlider* smoothing_ = new NumberSlider("mesh-smoothing");
   NumberSlider* share_ = new NumberSlider("mesh-share");
   QLabel* status_ = named("mesh-status", wrappedLabel());
