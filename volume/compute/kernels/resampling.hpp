@@ -44,6 +44,7 @@ struct ResampleLinear {
     float fraction = 0;
   };
   Triple<const Position*> positions;
+  bool keepsX = false;  ///< Whether each position along x is its own index.
 
   template <typename Read>
   VXS_HOST_DEVICE static float between(Position position, const Read& read) {

@@ -72,9 +72,11 @@ VoxelsPtr resampleLinear(const Voxels& values, const Target& target,
   }
   const Scratch<Position> table(context.engine, positions);
   const Position* first = table.address();
-  return context.make({size, Role::Intensities, values.type()},
-                      kernels::ResampleLinear{{first, first + size.x, first + size.x + size.y}},
-                      &values);
+  const bool keepsX =
+      size.x == values.size().x && target.map.start.x == 0 && target.map.step.x == 1;
+  return context.make(
+      {size, Role::Intensities, values.type()},
+      kernels::ResampleLinear{{first, first + size.x, first + size.x + size.y}, keepsX}, &values);
 }
 
 /// Returns `next` with the intensities of `from`, interpolated onto the grid of `next`.
