@@ -10,6 +10,9 @@ namespace vxs::kernels {
 /// joins its steepest uphill neighbour. Then, in rounds, each shallow basin joins the basin across
 /// its highest saddle (pass). A deep basin never starts a join, so two deep ones never merge.
 struct Basins {
+  /// Marks the peak of a deep basin. Such a basin stays deep, so its saddles no longer matter.
+  static constexpr std::uint32_t kDeep = 1U << 31;
+
   Floats squared;  ///< Squared distances to the background; 0 outside the objects.
   UnionFind forest;
 
@@ -113,9 +116,11 @@ struct FindSaddles {
   Basins basins;
   Count* saddles = nullptr;  ///< Per root: the highest saddle's bits << 32 | the basin across it.
   MaskView borders;
+  const std::uint32_t* peaks = nullptr;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
     const Node own = basins.basinOf(at);
+    if ((peaks[own] & Basins::kDeep) != 0) return;
     const float height = basins.squared[at];
     Count highest = 0;
     basins.forEachBeyond(at, own, [&](Node other, float squared) {
@@ -128,7 +133,7 @@ struct FindSaddles {
 /// Merges basins that rise less than `depth` above their highest saddle, and clears `saddles`.
 struct JoinShallowBasins {
   Basins basins;
-  const std::uint32_t* peaks = nullptr;
+  std::uint32_t* peaks = nullptr;
   Count* saddles = nullptr;
   float depth = 0;
   std::uint32_t* joined = nullptr;  ///< Set to 1 if any basin was merged.
@@ -140,7 +145,10 @@ struct JoinShallowBasins {
     saddles[node] = 0;
     const auto height = static_cast<std::uint32_t>(saddle >> 32);
     const float prominence = ::sqrtf(floatOf(peaks[node])) - ::sqrtf(floatOf(height));
-    if (height != peaks[node] && prominence >= depth - 1e-4F) return;
+    if (height != peaks[node] && prominence >= depth - 1e-4F) {
+      peaks[node] |= Basins::kDeep;
+      return;
+    }
     basins.forest.join(node, static_cast<Node>(saddle));
     atomicStore(*joined, 1U);
   }

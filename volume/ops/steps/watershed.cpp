@@ -30,7 +30,8 @@ Mask watershedLines(const Mask& objects, const DistanceScale& distanceScale, dou
   do {
     joined.clear();
     runOn(roots, kernels::FindBasinPeaks{basins, peaks.address(), roots.view()});
-    runOn(borders, kernels::FindSaddles{basins, saddles.address(), borders.view()});
+    runOn(borders,
+          kernels::FindSaddles{basins, saddles.address(), borders.view(), peaks.address()});
     runOn(roots, kernels::JoinShallowBasins{basins, peaks.address(), saddles.address(),
                                             static_cast<float>(depth), joined.address()});
   } while (joined.read().front() != 0);
