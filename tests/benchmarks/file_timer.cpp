@@ -21,19 +21,19 @@ Scan load(const Path& input) {
   return loadScan(*findVolumes(input, {}, progress).front(), {}, progress);
 }
 
-void write(const Scan& scan, const Path& output) {
+void write(Engine& engine, const Scan& scan, const Path& output) {
   Progress progress;
-  const auto engine = cpu::makeEngine();
   OutputFiles files;
   Provenance provenance(scan);
-  VolumeExport(output, files).write(*engine, sourceState(*engine, scan), provenance, {}, progress);
+  VolumeExport(output, files).write(engine, sourceState(engine, scan), provenance, {}, progress);
   files.commit();
 }
 
 void convertAll(const Path& input, const Path& folder) {
   Progress progress;
+  const auto engine = cpu::makeEngine();
   for (int number = 1; const auto& volume : findVolumes(input, {}, progress))
-    write(loadScan(*volume, {}, progress), folder / fmt::format("{}.nii", number++));
+    write(*engine, loadScan(*volume, {}, progress), folder / fmt::format("{}.nii", number++));
 }
 
 int run(const std::vector<std::string>& arguments) {
@@ -52,7 +52,7 @@ int run(const std::vector<std::string>& arguments) {
   }
   const auto start = Progress::Clock::now();
   if (scan) {
-    write(*scan, arguments[2]);
+    write(*cpu::makeEngine(), *scan, arguments[2]);
   } else {
     load(arguments[1]);
   }

@@ -32,7 +32,8 @@ VXS_VECTORISED void shiftLevels(std::span<const Level> levels, int offset,
 template <typename Sample>
 SliceSink levelWriter(const ValueScale& scale, SampleType type, VolumeWriter& writer) {
   const bool shifts = scale.step == 1 && isWhole(scale.offset) && std::abs(scale.offset) < 1e9;
-  return [=, &writer, table = sampleTable<Sample>(scale, limitsOf(type)),
+  return [=, &writer,
+          table = shifts ? std::vector<Sample>() : sampleTable<Sample>(scale, limitsOf(type)),
           samples = std::vector<Sample>()](std::span<const std::byte> bytes) mutable {
     const std::span levels = spanOf<Level>(bytes);
     samples.resize(levels.size());

@@ -28,7 +28,7 @@ std::vector<Stack> byPosition(Stack slices) {
   const auto height = [normal = normalOf(slices.front())](const Image& image) {
     return glm::dot(image.position, normal);
   };
-  std::ranges::stable_sort(slices, {}, height);
+  sortSlices(slices, height);
   std::vector<Stack> positions;
   for (Image& image : slices) {
     if (positions.empty() || height(image) - height(positions.back().front()) > tolerance)
@@ -36,7 +36,7 @@ std::vector<Stack> byPosition(Stack slices) {
     positions.back().push_back(std::move(image));
   }
   for (Stack& position : positions) {
-    std::ranges::stable_sort(position, {}, [](const Image& image) {
+    sortSlices(position, [](const Image& image) {
       return std::tie(image.patient, image.repetition, image.instanceNumber,
                       image.dimensionIndices);
     });
@@ -79,6 +79,7 @@ std::optional<std::vector<Stack>> splitByRepetition(const std::vector<Stack>& po
 /// The n-th slice at each position goes to the n-th stack.
 std::vector<Stack> splitByRank(std::vector<Stack> positions, std::size_t count) {
   std::vector<Stack> stacks(count);
+  for (Stack& stack : stacks) stack.reserve(positions.size());
   for (Stack& position : positions) {
     for (std::size_t i = 0; i < position.size(); ++i) stacks[i].push_back(std::move(position[i]));
   }
@@ -173,7 +174,7 @@ SeparatedStacks separateRepetitions(Stack slices) {
       continue;
     }
     std::vector<Stack> positions = byPosition(std::move(group));
-    for (Stack& position : positions) std::ranges::stable_sort(position, {}, &Image::contrast);
+    for (Stack& position : positions) sortSlices(position, &Image::contrast);
     separateInTime(std::move(positions), separated);
   }
   return separated;

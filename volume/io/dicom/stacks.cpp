@@ -198,7 +198,7 @@ bool mayShareAStack(const Image& a, const Image& b) {
 std::vector<FoundStack> formStacks(std::vector<Image> images) {
   dropCopies(images);
   joinSeriesOfOneSlice(images);
-  std::ranges::stable_sort(images, {}, [](const Image& image) {
+  sortSlices(images, [](const Image& image) {
     return std::tie(image.seriesNumber, image.seriesUid, image.instanceNumber);
   });
   std::vector<Stack> groups;

@@ -1,11 +1,26 @@
 #pragma once
 
+#include <algorithm>
+#include <functional>
+
 #include "volume/io/dicom/image.hpp"
 
 namespace vxs::dicom {
 
 /// The slices of one volume, in ascending order along their normal.
 using Stack = std::vector<Image>;
+
+/// A stable sort that moves each slice at most once, as an `Image` is large.
+template <typename Key>
+void sortSlices(Stack& slices, const Key& key) {
+  if (std::ranges::is_sorted(slices, {}, key)) return;
+  std::vector<std::reference_wrapper<Image>> order(slices.begin(), slices.end());
+  std::ranges::stable_sort(order, {}, [&](const Image& image) { return std::invoke(key, image); });
+  Stack sorted;
+  sorted.reserve(order.size());
+  for (Image& image : order) sorted.push_back(std::move(image));
+  slices = std::move(sorted);
+}
 
 glm::dvec3 normalOf(const Image& image);
 

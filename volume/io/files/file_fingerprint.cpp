@@ -37,9 +37,14 @@ std::string checksumOfFile(const Path& path) {
 
 std::string fingerprintOfFiles(std::span<const Path> files) {
   std::string text;
-  for (const Path& file : files) {
-    if (std::error_code ignored; std::filesystem::is_directory(file, ignored)) return {};
-    text += describeFile(file, true);
+  std::string description;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    // A file is listed once for each of its slices.
+    if (i == 0 || files[i].native() != files[i - 1].native()) {
+      if (std::error_code ignored; std::filesystem::is_directory(files[i], ignored)) return {};
+      description = describeFile(files[i], true);
+    }
+    text += description;
   }
   return digestOf(text);
 }
