@@ -113,8 +113,10 @@ def test_the_smooth_surface_is_as_true_as_marching_cubes_on_the_values(job, spac
     step = "threshold min=0.5" if sign > 0 else "threshold max=-0.5"
     found = surface_of(job, scan_of(values, spacing), [step], *SMOOTH).vertices
     expected = marching_cubes(sign * values.astype(float), 0.5, spacing=spacing)[0]
-    assert cKDTree(expected).query(found)[0].max() < 0.05
     errors = [np.linalg.norm(points - centre, axis=1) - 11.3 for points in (found, expected)]
+    # A vertex may slide along the surface, so matching vertices are compared across it.
+    assert len(found) == len(expected)
+    assert np.abs(errors[0] - errors[1][cKDTree(expected).query(found)[1]]).max() < 0.03
     assert np.abs(errors[0]).mean() < 1.02 * np.abs(errors[1]).mean()
 
 
@@ -144,10 +146,9 @@ def test_without_telling_values_the_smooth_surface_has_no_terraces(job, values):
 def test_the_smooth_surface_keeps_a_thin_plate_and_a_speck(job):
     labels = np.zeros((30, 30, 9), "uint8")
     labels[2:28, 2:28, 2], labels[9, 9, 6] = 1, 1
-    plain, _ = mesh_of(job, labels)
-    smooth, _ = mesh_of(job, labels, "out.stl", *SMOOTH)
-    volumes = [sorted(shell.volume for shell in mesh.split()) for mesh in (smooth, plain)]
-    np.testing.assert_allclose(*volumes, rtol=0.05)
+    smooth, scan = mesh_of(job, labels, "out.stl", *SMOOTH)
+    voxels = sorted(shell.volume / abs(np.linalg.det(scan.affine)) for shell in smooth.split())
+    np.testing.assert_allclose(voxels, [1 / 6, 26 * 26], rtol=0.03)  # one voxel is an octahedron
 
 
 @pytest.mark.parametrize(
