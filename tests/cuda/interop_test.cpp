@@ -6,10 +6,10 @@
 #include "tests/cuda/traffic.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/volumes.hpp"
-#include "volume/document/document.hpp"
-#include "volume/ops/recipe.hpp"
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/document/checkpoints.hpp"
+#include "volume/document/document.hpp"
+#include "volume/ops/recipe.hpp"
 
 namespace vxs::test {
 namespace {
@@ -93,14 +93,16 @@ TEST_F(MainPath, AStepAndItsFrameMoveNoVoxelsToOrFromTheHost) {
 
 TEST_F(MainPath, AMeshReachesItsBuffersWithoutTheHostAndIsAsOnTheCpu) {
   const auto scan = scanOf(noise({70, 61, 50}, 1, {0, 1000}));
-  const Steps steps = parseRecipe("median\nmedian\nthreshold min=520\nthreshold max=450 label=2", "test");
+  const Steps steps =
+      parseRecipe("median\nmedian\nthreshold min=520\nthreshold max=450 label=2", "test");
   const auto host = cpu::makeEngine();
   const State onGpu = Checkpoints(*backend.engine, scan, 0).run(steps, progress);
   const State onCpu = Checkpoints(*host, scan, 0).run(steps, progress);
   for (const MeshSurface surface : {MeshSurface::Voxels, MeshSurface::Smooth}) {
     std::shared_ptr<const ShownMesh> shown;
     const std::size_t traffic = hostTrafficOf([&] {
-      shown = backend.presenter->present(previewMeshes({*backend.engine, progress}, onGpu, {surface, 10}));
+      shown = backend.presenter->present(
+          previewMeshes({*backend.engine, progress}, onGpu, {surface, 10}));
     });
     const auto expected = previewMeshes({*host, progress}, onCpu, {surface, 10}).parts.at(0);
     const auto expectBuffer = [](const Buffer& buffer, const auto& elements) {

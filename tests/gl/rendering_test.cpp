@@ -185,18 +185,22 @@ TEST_F(Rendering, AMeshFallsWhereItsLabelDoes) {
     EXPECT_LT(glm::distance(found.centre, expected.centre), 1);
     EXPECT_NEAR(found.pixels, expected.pixels, 0.05 * expected.pixels);
   }
-// Every point of the surface gets some ambient light, so only partly covered pixels are faint.
-state.labelStyles[1].colour = {255, 0, 0};
-Canvas canvas;
-canvas.resize({200, 160});
-MeshRenderer().draw(*mesh, state.labelStyles, appearance, initialCamera(grid, Projection::Parallel), canvas.target());
-const Picture picture = canvas.read();
-const Pixel background = picture.at(0, 0);
-const auto count = [&](int low, int high) {
-  return std::ranges::count_if(picture.pixels, [&](Pixel pixel) { return pixel.red - background.red >= low && pixel.red - background.red <= high && pixel.red > 2 * pixel.blue; });
-};
-EXPECT_GT(count(100, 255), 500) << "the mesh has its label's colour";
-EXPECT_GT(count(5, 45), 20) << "its outline is anti-aliased";
+  // Every point of the surface gets some ambient light, so only partly covered pixels are faint.
+  state.labelStyles[1].colour = {255, 0, 0};
+  Canvas canvas;
+  canvas.resize({200, 160});
+  MeshRenderer().draw(*mesh, state.labelStyles, appearance,
+                      initialCamera(grid, Projection::Parallel), canvas.target());
+  const Picture picture = canvas.read();
+  const Pixel background = picture.at(0, 0);
+  const auto count = [&](int low, int high) {
+    return std::ranges::count_if(picture.pixels, [&](Pixel pixel) {
+      return pixel.red - background.red >= low && pixel.red - background.red <= high &&
+             pixel.red > 2 * pixel.blue;
+    });
+  };
+  EXPECT_GT(count(100, 255), 500) << "the mesh has its label's colour";
+  EXPECT_GT(count(5, 45), 20) << "its outline is anti-aliased";
 }
 
 TEST_F(Rendering, AnObliqueSliceHoldsTheValuesOfItsPlane) {

@@ -43,7 +43,7 @@ def test_the_manual_pages_have_every_option(prefix):
     ("line", "expected"),
     [
         ("voxelsmith-cli p", "process phantom"),
-        ("voxelsmith-cli process a.nii --mesh", "--mesh --mesh-smooth --mesh-keep"),
+        ("voxelsmith-cli process a.nii --mesh", "--mesh --mesh-surface --mesh-smooth --mesh-keep"),
         ("voxelsmith-cli process --engine c", "cuda cpu"),
         ("voxelsmith --step fill", "fill-between fill-holes"),
         ("voxelsmith-cli process a", ""),

@@ -422,21 +422,22 @@ class MeasuringTest : public QObject {
   }
 
   void theMeshPanelReportsOnTheMeshAndFollowsTheSteps() {
-  keep("threshold min=400");
-  driver_->press(QKeySequence("Ctrl+M"));
-  QCOMPARE(driver_->find<QComboBox>("mesh-surface").currentText(), "Smooth");
-  driver_->find<QComboBox>("mesh-surface").setCurrentText("Voxels");
-  driver_->waitUntilIdle();
-  const QLabel& status = driver_->find<QLabel>("mesh-status");
-  QVERIFY(status.text().contains("Shells: 3"));
-  keep("islands keep=1");
-  driver_->waitUntilIdle();
-  for (const char* line : {"Shells: 1", "Size: 12.00 \u00d7 12.00 \u00d7 16.00 mm", "Watertight: yes"})
-    QVERIFY2(status.text().contains(line), qPrintable(status.text()));
-  QVERIFY(status.text().contains(QRegularExpression("Volume: 2,?273 mm")));
-}
+    keep("threshold min=400");
+    driver_->press(QKeySequence("Ctrl+M"));
+    QCOMPARE(driver_->find<QComboBox>("mesh-surface").currentText(), "Smooth");
+    driver_->find<QComboBox>("mesh-surface").setCurrentText("Voxels");
+    driver_->waitUntilIdle();
+    const QLabel& status = driver_->find<QLabel>("mesh-status");
+    QVERIFY(status.text().contains("Shells: 3"));
+    keep("islands keep=1");
+    driver_->waitUntilIdle();
+    for (const char* line :
+         {"Shells: 1", "Size: 12.00 \u00d7 12.00 \u00d7 16.00 mm", "Watertight: yes"})
+      QVERIFY2(status.text().contains(line), qPrintable(status.text()));
+    QVERIFY(status.text().contains(QRegularExpression("Volume: 2,?273 mm")));
+  }
 
-void theMeshHoldsOnlyTheVisibleLabels() {
+  void theMeshHoldsOnlyTheVisibleLabels() {
     const auto exported = [&](const QString& name) {
       driver_->findAndRaise("write-mesh");
       driver_->waitUntilIdle();
@@ -467,5 +468,5 @@ int main(int count, char** arguments) {
   return vxs::test::runWindowTests<vxs::test::MeasuringTest>(count, arguments);
 }
 
-#include "measuring_test.moc"
 #include <QRegularExpression>
+#include "measuring_test.moc"

@@ -71,7 +71,7 @@ class WindowTasks : public QObject {
     driver_.press(QKeySequence("Ctrl+M"));
     driver_.type("mesh-smoothing-value", "5");
     driver_.waitUntilIdle();
-    QVERIFY(driver_.find<QLabel>("mesh-status").text().contains("triangles"));
+    QVERIFY(driver_.find<QLabel>("mesh-status").text().contains("Watertight: yes"));
     QVERIFY(driver_.window().scene().mesh() != nullptr);
     driver_.screenshot("skull-mesh");
     driver_.click("write-mesh");

@@ -15,7 +15,8 @@ struct MeshTest : testing::Test {
       if (at == Int3{13, 4, 4}) return 2;
       return isInside(at - Int3{1, 1, 1}, {10, 8, 6}) && at != Int3{4, 4, 4} ? 1 : 0;
     });
-    state = sourceState(*engine, *scanOf(labels, {{}, {1, 2, 3}, {5, 6, 7}, {{0, 1, 0}, {-1, 0, 0}, {0, 0, 1}}}));
+    state = sourceState(
+        *engine, *scanOf(labels, {{}, {1, 2, 3}, {5, 6, 7}, {{0, 1, 0}, {-1, 0, 0}, {0, 0, 1}}}));
     setLabels(*engine, state, labels);
   }
 
@@ -46,7 +47,9 @@ TEST_F(MeshTest, TheReportHasTheFiguresOfTheShapes) {
 
 TEST_F(MeshTest, AHoleOrAFlippedTriangleIsNotWatertight) {
   Mesh whole;
-  MarchingCubes(context, state, state.labels.layers.front(), false).forEachPart(INT64_MAX, [&](const EngineMesh& mesh, std::size_t /*repeated*/) { whole = mesh.read(); });
+  MarchingCubes(context, state, state.labels.layers.front(), false)
+      .forEachPart(INT64_MAX,
+                   [&](const EngineMesh& mesh, std::size_t /*repeated*/) { whole = mesh.read(); });
   EXPECT_TRUE(Rings(context, {*engine, whole}).isWatertight());
   std::swap(whole.triangles.back()[0], whole.triangles.back()[1]);
   EXPECT_FALSE(Rings(context, {*engine, whole}).isWatertight());
