@@ -173,6 +173,12 @@ FoundSeries findSeries(const std::vector<Path>& files, Progress& progress,
       headers[i] = readHeaderIfOpenable(files[first + i]);
       progress.advance(1.0 / static_cast<double>(files.size()));
     });
+    if (const auto* slices = std::get_if<std::vector<Image>>(&headers.front());
+        slices != nullptr && first == 0) {
+      // An `Image` is large, and the other files are likely to hold as many as the first.
+      constexpr std::size_t kMostReserved = 20'000;
+      contents.images.reserve(std::min(slices->size() * files.size(), kMostReserved));
+    }
     for (std::size_t i = 0; i < headers.size(); ++i)
       contents.add(files[first + i], std::move(headers[i]), like);
   }

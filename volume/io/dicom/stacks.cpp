@@ -201,16 +201,21 @@ std::vector<FoundStack> formStacks(std::vector<Image> images) {
   sortSlices(images, [](const Image& image) {
     return std::tie(image.seriesNumber, image.seriesUid, image.instanceNumber);
   });
-  std::vector<Stack> groups;
+  std::vector<std::vector<Image*>> groups;
   for (Image& image : images) {
-    const auto group = std::ranges::find_if(std::views::reverse(groups), [&](const Stack& other) {
-      return shareAStack(other.front(), image);
+    const auto group = std::ranges::find_if(std::views::reverse(groups), [&](const auto& other) {
+      return shareAStack(*other.front(), image);
     });
-    (group != groups.rend() ? *group : groups.emplace_back()).push_back(std::move(image));
+    (group != groups.rend() ? *group : groups.emplace_back()).push_back(&image);
   }
+  if (groups.size() == 1) return volumesOf(std::move(images));
   std::vector<FoundStack> stacks;
-  for (Stack& group : groups)
-    std::ranges::move(volumesOf(std::move(group)), std::back_inserter(stacks));
+  for (const std::vector<Image*>& group : groups) {
+    Stack slices;
+    slices.reserve(group.size());
+    for (Image* image : group) slices.push_back(std::move(*image));
+    std::ranges::move(volumesOf(std::move(slices)), std::back_inserter(stacks));
+  }
   return stacks;
 }
 
