@@ -43,11 +43,24 @@ Colour colourOf(Level label, const LabelStyles& styles) {
   if (const auto style = styles.find(label); style != styles.end()) {
     if (const auto& colour = style->second.colour) return *colour;
   }
-  // Default hues advance by the golden angle, so that consecutive labels differ clearly.
+  // The first colours are muted, so that the image shows through, and differ in lightness too.
+  constexpr std::array<Colour, 10> kFirst{{{92, 158, 214},
+                                           {226, 132, 108},
+                                           {126, 186, 122},
+                                           {228, 196, 106},
+                                           {164, 132, 202},
+                                           {98, 192, 188},
+                                           {220, 146, 184},
+                                           {172, 130, 92},
+                                           {176, 184, 98},
+                                           {132, 142, 176}}};
+  if (const LabelNumber number = numberOf(label, styles); number >= 1 && number <= kFirst.size())
+    return kFirst.at(number - 1);
+  // Further hues advance by the golden angle, so that consecutive labels differ clearly.
   const double hue = 0.52 + 0.381966 * (numberOf(label, styles) - 1.0);
   const auto component = [&](double turn) {
     const double pure = std::abs(std::fmod(hue + turn + 1, 1.0) * 6 - 3) - 1;
-    return 0.9 * std::lerp(1.0, std::clamp(pure, 0.0, 1.0), 0.72);
+    return 0.84 * std::lerp(1.0, std::clamp(pure, 0.0, 1.0), 0.52);
   };
   return colourFromUnitRgb(component(0), component(2.0 / 3), component(1.0 / 3));
 }
