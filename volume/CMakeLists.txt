@@ -20,6 +20,7 @@ find_library(SZIP_LIBRARY sz REQUIRED)
 # Debian's NIFTIConfig.cmake names files that the package does not ship.
 find_path(NIFTI_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 find_library(NIFTI_LIBRARY nifti2 REQUIRED)
+find_path(VIGRA_INCLUDE_DIR vigra/random_forest.hxx REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(voxelsmith_volume STATIC ${sources})
@@ -27,7 +28,7 @@ add_library(voxelsmith_volume STATIC ${sources})
 target_compile_options(voxelsmith_volume PRIVATE
   -fopenmp-simd -fno-math-errno $<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
 # These kernels must round alike on every processor, with or without fused multiply-add.
-foreach(name connected_components distance_transform fields levels masks meshes statistics unspecialised watershed)
+foreach(name connected_components distance_transform fields forest levels masks meshes statistics unspecialised watershed)
   set_source_files_properties(compute/cpu/${name}.cpp PROPERTIES
     COMPILE_OPTIONS "-ffp-contract=off;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
 endforeach()
@@ -40,7 +41,10 @@ voxelsmith_join_folders(voxelsmith_volume core document io model pipeline)
 if(VOXELSMITH_INSTRUMENT)
   voxelsmith_join_folders(voxelsmith_volume algorithms analysis ops streaming)
 endif()
-target_include_directories(voxelsmith_volume SYSTEM PRIVATE ${NIFTI_INCLUDE_DIR} ${Hdf5_INCLUDE_DIRS})
+# VIGRA's headers use parts of the standard library that C++20 removed.
+set_source_files_properties(algorithms/forest/training.cpp PROPERTIES
+  COMPILE_OPTIONS -std=c++17 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(voxelsmith_volume SYSTEM PRIVATE ${NIFTI_INCLUDE_DIR} ${Hdf5_INCLUDE_DIRS} ${VIGRA_INCLUDE_DIR})
 target_link_libraries(voxelsmith_volume
   PUBLIC voxelsmith_options fmt::fmt glm::glm
   PRIVATE DCMTK::dcmdata DCMTK::dcmiod DCMTK::dcmjpeg DCMTK::dcmjpls

@@ -76,11 +76,13 @@ std::string describe(const InputOptions& options, Progress& progress) {
 
 std::string describe(const OutputOptions& options) {
   const auto& [volume, labels, mesh, table, components, measures, curves, summary, type, anonymize,
-               touchByCorners, surfaces, saved, measuredImage, columns, structureSet] = options;
+               touchByCorners, surfaces, saved, measuredImage, columns, structureSet, classifier] =
+      options;
   std::string text;
   for (const Path& name :
        {volume, labels, mesh, table, components, measures, curves, summary, structureSet})
     text += name.string() + '\n';
+  text += classifier.string();
   for (const auto& [image, name] : saved) text += fmt::format("{}={}\n", image, name.string());
   text += fmt::format("{} {}\n", measuredImage, fmt::join(columns, ","));
   return text + fmt::format("{} {} {} {} {} {}\n", type ? nameOf(*type) : "", anonymize,
@@ -95,8 +97,8 @@ std::string inputFingerprint(const Request& request, Progress& progress) {
   for (const auto& [name, path, options] : request.images)
     images += name + '\n' + describe(options, progress) + describeInput(path, options, progress);
   return digestOf(fmt::format("{}\n{}{}\n{}{}{}", VOXELSMITH_VERSION, images,
-                              fmt::join(linesOf(request.steps), "\n"), describe(request.outputs),
-                              describe(request.inputOptions, progress),
+                              fmt::join(linesOf(request.steps, Files::Embedded), "\n"),
+                              describe(request.outputs), describe(request.inputOptions, progress),
                               describeInput(request.input, request.inputOptions, progress)));
 }
 

@@ -15,9 +15,10 @@ namespace vxs::app::batch {
 namespace {
 
 std::vector<Path*> namesIn(OutputOptions& outputs) {
-  std::vector<Path*> names{&outputs.volume, &outputs.labels,     &outputs.mesh,
-                           &outputs.table,  &outputs.components, &outputs.measures,
-                           &outputs.curves, &outputs.summary,    &outputs.structureSet};
+  std::vector<Path*> names{&outputs.volume,    &outputs.labels,     &outputs.mesh,
+                           &outputs.table,     &outputs.components, &outputs.measures,
+                           &outputs.curves,    &outputs.summary,    &outputs.structureSet,
+                           &outputs.classifier};
   for (auto& [image, path] : outputs.saved) names.push_back(&path);
   std::erase_if(names, [](const Path* name) { return name->empty(); });
   return names;

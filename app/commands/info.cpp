@@ -118,7 +118,7 @@ std::pair<Json, std::string> describeFailure(const VolumeHeader& header, std::si
 
 void printWorkspace(const Workspace& workspace, bool asJson) {
   const std::string source = displayName(workspace.link.path);
-  const std::string recipe = formatRecipe(workspace.steps);
+  const std::string recipe = formatRecipe(workspace.steps, Files::Named);
   std::vector<std::string_view> lines = split(recipe, "\n");
   std::erase(lines, "");
   if (asJson) {

@@ -105,6 +105,8 @@ class Parser {
             "The labels, in the same formats, .seg.nrrd for 3D Slicer, or .dcm for DICOM SEG");
     addPath(app, "--rtstruct", outputs.structureSet,
             "The labels as a DICOM RT structure set, a .dcm");
+    addPath(app, "--classifier", outputs.classifier,
+            "What the last classify step learnt, as a .json for classify model=FILE");
     CLI::Option* mesh = addPath(app, "--mesh", outputs.mesh,
                                 "The labels' surfaces: .stl, .3mf, .ply, .obj or .glb");
     addChoice(app, "--mesh-surface", outputs.surfaces.surface,

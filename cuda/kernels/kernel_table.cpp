@@ -9,7 +9,8 @@ const KernelTable& kernelTable() {
          {addComponentKernels, addDenoiserKernels, addMaskSmoothingKernels, addMeshKernels,
           addResamplingKernels, addDistanceKernels, addFieldKernels, addFilterKernels,
           addHistogramKernels, addLabelSumKernels, addLevelKernels, addMaskKernels,
-          addShortestPathKernels, addThresholdKernels, addUnspecialisedKernels})
+          addSegmentingKernels, addShortestPathKernels, addThresholdKernels,
+          addUnspecialisedKernels})
       add(table);
     return table;
   }();

@@ -112,6 +112,7 @@ void addMaskKernels(KernelTable& table);
 void addMaskSmoothingKernels(KernelTable& table);
 void addMeshKernels(KernelTable& table);
 void addResamplingKernels(KernelTable& table);
+void addSegmentingKernels(KernelTable& table);
 void addShortestPathKernels(KernelTable& table);
 void addThresholdKernels(KernelTable& table);
 /// Declares the kernels of all headers that have no optimised CUDA version.

@@ -21,7 +21,7 @@ void addUnspecialisedKernels(KernelTable& table) {
   table.add<CopyBox, SaveBox, RestoreBox, PaintStroke>();
   table.add<ThresholdFloats, WriteCoarseKeys, Quantise>();
   table.add<AccumulateValueSums, FindPeaks, ReadVoxels, ClimbToPeak>();
-  table.add<FindSharedBits, ReplaceGroup, PickByRank, FillUnlabelled>();
+  table.add<FindSharedBits, ReplaceGroup, PickByRank, PickFromGroup>();
   table.add<FindLabelBounds, Select<HasLabelInBox>, ClaimVoxels, SettleClaims, StampBox>();
   table.add<SampleLabels, SampleImage, ResampleSpline<4, AffineMap>, Evaluate>();
   table.add<Median<float>>();

@@ -32,7 +32,7 @@ install(DIRECTORY docs TYPE DOC)
 install(FILES CONTRIBUTING.md README.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 # Third-party code in the programs is installed with its notice, as docs/third-party.md lists.
-foreach(package fonts-dejavu-core libcli11-dev libglm-dev libhdf5-dev nlohmann-json3-dev python3-glad)
+foreach(package fonts-dejavu-core libcli11-dev libglm-dev libhdf5-dev libvigraimpex-dev nlohmann-json3-dev python3-glad)
   install(FILES /usr/share/doc/${package}/copyright OPTIONAL RENAME ${package}
           DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party)
 endforeach()

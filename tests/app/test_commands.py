@@ -16,7 +16,8 @@ def test_ops_lists_steps_that_run_with_their_defaults(cli, marker):
         given = [f"{p['name']}={p['default']}" for p in operation["parameters"] if p["default"]]
         step = " ".join([operation["name"], *given, operation["example"]])
         needs_pet = operation["name"] == "suv"
-        cli("process", marker, "--step", step, "-o", "out.nii", status=int(needs_pet))
+        labels = ["--step", "otsu classes=2"] * (operation["name"] == "classify")
+        cli("process", marker, *labels, "--step", step, "-o", "out.nii", status=int(needs_pet))
         assert all(parameter["help"] in text for parameter in operation["parameters"])
 
 

@@ -11,13 +11,17 @@
 
 #include "gl/scene/presets.hpp"
 #include "gl/scene/views.hpp"
+#include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/core/text.hpp"
+#include "volume/document/checkpoints.hpp"
 #include "volume/document/journal.hpp"
 #include "volume/document/record_log.hpp"
+#include "volume/io/classifier/classifier_file.hpp"
 #include "volume/io/dicom/image.hpp"
 #include "volume/io/dicom/origin.hpp"
 #include "volume/io/dicom/tag_list.hpp"
 #include "volume/io/region_reader.hpp"
+#include "volume/model/phantom.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {
@@ -165,14 +169,25 @@ void findJournals(const Bundle& files) {
     formatRecipe(document.steps());
 }
 
+/// A classifier that is accepted must be safe to run.
+void applyClassifier(const Bundle& files) {
+  const auto classifier = std::make_shared<const Classifier>(readClassifier(unpack(files)));
+  require(classifierFromBase64(base64Of(*classifier), "again") == *classifier,
+          "a classifier is written as it was read");
+  Step step(operationNamed("classify"));
+  step.set("model", ClassifierFile{"model", classifier});
+  Progress progress;
+  const auto engine = cpu::makeEngine();
+  const auto scan = std::make_shared<const Scan>(makePhantom({6, 5, 4}, progress));
+  Checkpoints(*engine, scan, 0).run({step}, progress);
+}
+
 using Parser = void (*)(const Bundle&);
 
 Parser chosenParser() {
-  std::map<std::string, Parser> parsers{{"journal", findJournals},
-                                        {"labels", openLabels},
-                                        {"looks", readViewsOrPreset},
-                                        {"recipe", readRecipe},
-                                        {"workspace", openWorkspace}};
+  std::map<std::string, Parser> parsers{
+      {"classifier", applyClassifier}, {"journal", findJournals}, {"labels", openLabels},
+      {"looks", readViewsOrPreset},    {"recipe", readRecipe},    {"workspace", openWorkspace}};
   for (const char* format : {"dicom", "hdf5", "metaimage", "mgh", "minc", "mrc", "nifti", "npy",
                              "nrrd", "pictures", "raw", "tiff", "vgi", "zarr", "zip"})
     parsers[format] = openVolumes;

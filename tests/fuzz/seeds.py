@@ -220,6 +220,9 @@ class Seeds:
         yield from map(files, sorted((ROOT / "data/presets").iterdir()))
         yield files(ROOT / "tests/formats/views-1.json")
 
+    def classifier(self):
+        yield files(ROOT / "tests/formats/classifier-1.json")
+
     def workspace(self):
         with zipfile.ZipFile(
             self.export("a.vxs", "--with-labels", self.export("m.nii", option="--labels"))

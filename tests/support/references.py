@@ -166,7 +166,8 @@ def stroke(size, points, radius, spacing):
     return near
 
 
-def cheapest_labels(values, seeds):
+def cheapest_labels(values, seeds, walls=None):
+    closed = seeds != 0 if walls is None else (seeds != 0) | walls
     labels = np.zeros_like(seeds)
     queue = [(0, seeds[at], at) for at in map(tuple, np.argwhere(seeds))]
     heapq.heapify(queue)
@@ -177,7 +178,7 @@ def cheapest_labels(values, seeds):
         labels[at] = label
         for face in FACES:
             other = tuple(at + face)
-            if min(other) >= 0 and all(np.less(other, seeds.shape)) and not seeds[other]:
+            if min(other) >= 0 and all(np.less(other, seeds.shape)) and not closed[other]:
                 heapq.heappush(queue, (cost + abs(values[other] - values[at]), label, other))
     return labels
 

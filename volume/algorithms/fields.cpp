@@ -70,6 +70,36 @@ void correlate(const ExecutionContext& context, Field<float>& field, Field<float
   }
 }
 
+Slices widened(Slices slices, int margin, int depth) {
+  const int first = std::max(slices.first - margin, 0);
+  return {first, std::min(slices.end() + margin, depth) - first};
+}
+
+Field<float> correlatedSlices(const ExecutionContext& context, const kernels::Floats& in,
+                              Slices slices, const SeparableKernel& kernel) {
+  const auto partOf = [](const kernels::Floats& field, Slices part) {
+    return kernels::Floats{field.elements + linearIndex({0, 0, part.first}, field.size),
+                           {field.size.x, field.size.y, part.count}};
+  };
+  const auto pass = [&](int axis, kernels::Floats from, kernels::Floats to, Slices written) {
+    const Scratch<float> weights(context.engine, kernel.weights.at(axis));
+    context.engine.launch(
+        kernels::CorrelateAxis{from, to, weights.address(), kernel.radius()[axis], axis}, {},
+        boxOf(written, to.size),
+        ExecutionContext::kVoxelCost + 3 * static_cast<double>(weights.count()), context.progress);
+  };
+  // The pass along z comes first, so that no pass computes the margin.
+  const Slices read = widened(slices, kernel.radius().z, in.size.z);
+  const Slices own{slices.first - read.first, slices.count};
+  const Field<float> alongZ(context.engine, partOf(in, read).size);
+  pass(2, partOf(in, read), alongZ.view(), own);
+  const Field<float> alongY(context.engine, partOf(in, slices).size);
+  pass(1, partOf(alongZ.view(), own), alongY.view(), {0, slices.count});
+  Field<float> result(context.engine, alongY.size);
+  pass(0, alongY.view(), result.view(), {0, slices.count});
+  return result;
+}
+
 VoxelsPtr convolve(const ExecutionContext& context, const Voxels& values,
                    const SeparableKernel& kernel) {
   if (!values.isFloat() || largestOf(kernel.radius()) <= kernels::Convolve::kMaxFloatRadius)

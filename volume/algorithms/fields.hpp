@@ -36,6 +36,12 @@ enum class Edges { Repeated, Mirrored };
 void correlate(const ExecutionContext& context, Field<float>& field, Field<float>& spare,
                const SeparableKernel& kernel, Edges edges = Edges::Repeated);
 
+/// Returns some slices of the correlation of `in`, with the same values whichever they are.
+Field<float> correlatedSlices(const ExecutionContext& context, const kernels::Floats& in,
+                              Slices slices, const SeparableKernel& kernel);
+/// `slices` with a margin on both sides, within a volume of `depth` slices.
+Slices widened(Slices slices, int margin, int depth);
+
 /// Smooths `values` with a separable kernel, and keeps their type.
 VoxelsPtr convolve(const ExecutionContext& context, const Voxels& values,
                    const SeparableKernel& kernel);

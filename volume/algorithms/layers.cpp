@@ -77,14 +77,14 @@ void applyOverwrite(const ExecutionContext& context, State& state, const LabelLi
 /// Implements `withExtent` and `withExtents`. `values` is null for a group of one label.
 State withGroup(const ExecutionContext& context, State state, const LabelList& group, Mask extent,
                 const Voxels* values, Overwrite overwrite) {
-  std::size_t index = state.labels.layerOf(group.front()).value_or(0);
+  const LabelList present = intersectionOf(group, state.labels.all());
+  std::size_t index = present.empty() ? 0 : state.labels.layerOf(present.front()).value();
   const std::vector<Layer>& layers = state.labels.layers;
   if (overwrite != Overwrite::Share) {
     applyOverwrite(context, state, group, index, extent, overwrite);
   } else if (!layers.empty() && collides(context, layers[index], group, extent)) {
     const std::size_t left = index;
-    if (state.labels.layerOf(group.front()))
-      state = withRelabelled(context, std::move(state), left, group, 0);
+    if (!present.empty()) state = withRelabelled(context, std::move(state), left, group, 0);
     index = 0;
     while (index < state.labels.layers.size() &&
            (index == left || collides(context, state.labels.layers[index], group, extent)))

@@ -44,18 +44,12 @@ class WorklistMemory {
   Scratch<Int3> queue_;
 };
 
-/// Leaves room for outliers of four times the magnitude of `bulk`, beyond which they saturate.
-kernels::FixedPoint fixedPointFor(const ValueRange& bulk) {
-  const double magnitude = std::max({-bulk.low, bulk.high, 1e-29});
-  const int exponent = std::ilogb(kernels::FixedPoint::kLimit / 4 / magnitude);
-  return {std::ldexp(1.F, exponent), static_cast<float>(bulk.low)};
-}
-
 /// What the solvers by tiles and by lines work on.
 struct PathProblem {
   kernels::FieldView<Count> pathCosts;
   kernels::FixedPoint levelAt;
   Operands volumes;
+  Level wall = 0;
 };
 
 /// Initialises the path costs and relaxes them by tiles. A path crosses one tile a round, so this
@@ -67,7 +61,7 @@ bool relaxByTiles(const ExecutionContext& context, const PathProblem& paths) {
   urgencies.memory.clear();
   const Scratch<Int3> queue(context.engine, voxelCount(tiles));
   Scratch<kernels::TileCounts> counts(context.engine, 1);
-  context.run(kernels::InitPathCosts{paths.pathCosts, urgencies.view()}, size,
+  context.run(kernels::InitPathCosts{paths.pathCosts, urgencies.view(), paths.wall}, size,
               ExecutionContext::kVoxelCost, paths.volumes);
 
   // The ceiling rises until a round takes half of the tiles that are awake, and enough to fill the
@@ -175,9 +169,10 @@ void relaxByLines(const ExecutionContext& context, const PathProblem& paths) {
 }  // namespace
 
 VoxelsPtr shortestPathLabels(const ExecutionContext& context, const Voxels& values,
-                             const Voxels* seeds, const ValueRange& bulk) {
+                             const Voxels* seeds, const ValueRange& bulk, Level wall) {
   const Field<Count> pathCosts(context.engine, values.size());
-  const PathProblem paths{pathCosts.view(), fixedPointFor(bulk), {&values, seeds}};
+  const PathProblem paths{
+      pathCosts.view(), kernels::FixedPoint::covering(bulk), {&values, seeds}, wall};
   if (!relaxByTiles(context, paths)) relaxByLines(context, paths);
   return context.make({pathCosts.size, Role::Labels}, kernels::WriteNearestLabels{pathCosts.view()},
                       nullptr);

@@ -8,6 +8,8 @@
 // engine; only counts and small tables cross to the host.
 namespace vxs {
 
+class StepCache;
+
 /// An array in an engine's scratch memory. Only kernels may dereference its address.
 template <typename Element>
 class Scratch {
@@ -83,8 +85,9 @@ struct ExecutionContext {
   Engine& engine;
   Progress& progress;
   const Slab* slab = nullptr;  ///< Null unless the volumes are part of a larger one.
-  std::map<std::string, double>* chosen =
-      nullptr;  ///< Receives what `choose` records, unless null.
+  /// Receives what `choose` records, unless null.
+  std::map<std::string, double>* chosen = nullptr;
+  StepCache* cache = nullptr;  ///< Null unless the step is likely to run again.
 
   /// Records a value that the step worked out from the voxels, for the user, and returns it.
   double choose(std::string_view name, double value) const {
@@ -104,6 +107,10 @@ struct ExecutionContext {
   Reductions::Numbers reduction(const std::string& name, Reductions::Merge merge,
                                 const std::function<Reductions::Numbers()>& find) const {
     return slab != nullptr ? slab->reductions->get(name, slab->own, merge, find) : find();
+  }
+  /// See `Reductions::derived`.
+  auto derived(const std::string& name, const auto& derive) const {
+    return slab != nullptr ? slab->reductions->derived(name, derive) : derive();
   }
 
   void run(const KernelCall& kernel, Int3 items, double cost, const Operands& operands = {}) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <functional>
 #include <map>
 #include <string>
@@ -27,6 +28,15 @@ class Reductions {
   const Numbers& get(const std::string& name, Slices own, Merge merge,
                      const std::function<Numbers()>& find);
 
+  /// Returns what follows from complete reductions, such as a fitted model. Only the first slab
+  /// that asks calls `derive`.
+  template <typename Derive>
+  auto derived(const std::string& name, const Derive& derive) {
+    std::any& known = derived_[name];
+    if (!known.has_value()) known = derive();
+    return std::any_cast<decltype(derive())>(known);
+  }
+
  private:
   struct Reduction {
     Numbers numbers;
@@ -34,6 +44,7 @@ class Reductions {
   };
 
   std::map<std::string, Reduction> reductions_;
+  std::map<std::string, std::any> derived_;
 };
 
 /// The position of the current slab within a larger volume that is processed out of core.

@@ -7,6 +7,8 @@
 
 namespace vxs {
 
+struct Classifier;
+
 /// The mean, the deviation and the range leave out missing voxels, and are valid if `hasValues`.
 struct IntensityStatistics {
   std::int64_t voxels = 0;
@@ -52,6 +54,11 @@ struct State : Image {
   std::vector<Measure> measures;
   std::vector<StepChoice> choices;   ///< One entry per step that chose values, in order.
   std::vector<std::string> notices;  ///< The steps' messages for the user.
+  std::shared_ptr<const Classifier>
+      classifier;  ///< What the last `classify` step learnt or applied.
+  /// Why a step could not work for lack of strokes, if one could not. The window waits for them,
+  /// but such a state cannot be exported.
+  std::string lackOfInput;
 
   /// The names of all images, `scan` first.
   std::vector<std::string> imageNames() const;

@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "volume/compute/execution_context.hpp"
+
 namespace vxs {
 namespace {
 
@@ -43,6 +45,7 @@ void Checkpoints::use(const std::shared_ptr<const Scan>& scan) {
   if (std::exchange(scan_, scan) == scan) return;
   std::ranges::fill(points_, std::nullopt);
   filters_.clear();
+  intermediates_.clear();
 }
 
 State Checkpoints::run(const Steps& steps, Progress& progress) {
@@ -85,20 +88,20 @@ State Checkpoints::runFromNearest(std::size_t count, Progress& progress) {
   }
   const auto remember = [&](const auto& make) {
     try {
-      points_[done] = make();
+      points_[done] = make(&intermediates_);
     } catch (const OutOfMemory&) {
       trim(done == 0 ? 0 : done - 1, 0);
       engine_.trim();  // dropped volumes stay pooled, and scratch memory cannot use them
-      points_[done] = make();
+      points_[done] = make(nullptr);
     }
   };
   if (!points_[done]) {
-    remember([&] { return checkpointOf(sourceState(engine_, *scan_)); });
+    remember([&](StepCache* /*cache*/) { return checkpointOf(sourceState(engine_, *scan_)); });
   }
   markUsed(done);
   while (done < count) {
     ++done;
-    remember([&] { return runStep(done - 1, progress); });
+    remember([&](StepCache* cache) { return runStep(done - 1, cache, progress); });
     markUsed(done);
   }
   return points_[done].value().state;
@@ -111,14 +114,16 @@ Checkpoints::Checkpoint Checkpoints::checkpointOf(State state, std::optional<Und
   return {std::move(state), std::move(versions), std::move(undo)};
 }
 
-Checkpoints::Checkpoint Checkpoints::runStep(std::size_t position, Progress& progress) {
+Checkpoints::Checkpoint Checkpoints::runStep(std::size_t position, StepCache* cache,
+                                             Progress& progress) {
   const State& before = points_[position].value().state;
   if (auto known = filters_.take(cachedSteps_[position], before)) {
     seconds_[position] = known->seconds;
     return checkpointOf(std::move(known->state));
   }
   const auto start = Progress::Clock::now();
-  State after = cachedSteps_[position].run(before, engine_, progress);
+  State after =
+      cachedSteps_[position].run(before, {.engine = engine_, .progress = progress, .cache = cache});
   std::optional<Undo> undo;
   if (const auto boxes = editedBoxes(before, after); boxes && budget_ > 0) {
     undo.emplace();
@@ -191,7 +196,7 @@ std::vector<double> Checkpoints::seconds(std::size_t count) const {
 
 std::size_t Checkpoints::bytesHeld() const {
   std::set<const Voxels*> counted{nullptr};
-  std::size_t bytes = 0;
+  std::size_t bytes = intermediates_.bytesHeld();
   const auto count = [&](const Voxels* voxels) {
     if (counted.insert(voxels).second)
       bytes += voxelCount(voxels->size()) * bytesOf(voxels->type());
@@ -211,6 +216,11 @@ std::size_t Checkpoints::bytesHeld() const {
 }
 
 void Checkpoints::trim(std::size_t position, std::size_t budget) {
+  if (bytesHeld() <= budget) return;
+  intermediates_.keepOnly([&](const std::string& operation) {
+    return std::ranges::any_of(
+        cachedSteps_, [&](const Step& step) { return step.operation().name == operation; });
+  });
   bool fits = bytesHeld() <= budget;
   const auto forget = [&](std::size_t at) {
     if (fits || at >= points_.size() || !points_[at]) return;
@@ -223,6 +233,7 @@ void Checkpoints::trim(std::size_t position, std::size_t budget) {
   }
   if (fits) return;
   filters_.clear();
+  intermediates_.clear();
   if (points_[position]) points_[position].value().undo.reset();
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "volume/algorithms/edits.hpp"
+#include "volume/compute/step_cache.hpp"
 #include "volume/document/filter_cache.hpp"
 #include "volume/ops/step.hpp"
 
@@ -48,7 +49,7 @@ class Checkpoints {
   void follow(const Steps& steps, Progress& progress);
   static Checkpoint checkpointOf(State state, std::optional<Undo> undo = {});
   State runFromNearest(std::size_t count, Progress& progress);
-  Checkpoint runStep(std::size_t position, Progress& progress);
+  Checkpoint runStep(std::size_t position, StepCache* cache, Progress& progress);
   /// Rebuilds the labels at `position` by undoing later edits. Returns false if it cannot.
   bool materialize(std::size_t position, Progress& progress);
   /// Marks a checkpoint as recently used, and evicts others to stay within the budget.
@@ -66,6 +67,7 @@ class Checkpoints {
   std::vector<std::optional<Checkpoint>> points_{1};
   std::deque<std::size_t> lastUsed_;  ///< Checkpoints that keep their labels, newest last.
   FilterCache filters_;  ///< What the dropped checkpoints of an earlier list can still give.
+  StepCache intermediates_{budget_ / 2};
 };
 
 }  // namespace vxs

@@ -15,12 +15,19 @@ bool isImageName(std::string_view name) {
   });
 }
 
-std::vector<std::string> noticesOf(const Scan& scan) {
+bool mayBePatient(const Scan& scan) {
+  constexpr double kSmallestFieldMm = 50;
+  const Grid grid = scan.wholeGrid();
+  return grid.oriented || !scan.info.modality.empty() || scan.info.unit == "HU" ||
+         (grid.spacingKnown && largestOf(grid.extent()) >= kSmallestFieldMm);
+}
+
+std::vector<std::string> noticesOf(const Scan& scan, bool needsOrientation) {
   std::vector<std::string> notices = scan.info.notices;
   if (!scan.grid.spacingKnown)
     notices.emplace_back(
         "The voxel spacing is unknown, so results are in voxels and none is in mm.");
-  if (!scan.grid.oriented)
+  if (!scan.grid.oriented && needsOrientation)
     notices.emplace_back("The orientation is unknown, so views show no anatomical letters.");
   notices.insert(notices.end(), scan.labels.notices.begin(), scan.labels.notices.end());
   for (const auto& [name, image] : scan.images) {

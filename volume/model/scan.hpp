@@ -96,9 +96,13 @@ struct Scan {
   Grid wholeGrid() const { return roi ? roi->wholeGridFrom(grid) : grid; }
 };
 
+/// False for what can only be a sample: no orientation, no medical values, and no size of 5 cm or
+/// more.
+bool mayBePatient(const Scan& scan);
+
 /// Returns all notices for a scan: those from loading it, those about unknown geometry, and those
 /// from its imported labels and other images.
-std::vector<std::string> noticesOf(const Scan& scan);
+std::vector<std::string> noticesOf(const Scan& scan, bool needsOrientation = true);
 
 /// Replaces the whole grid's spacing in millimetres, the directions of its axes, or both.
 void setGeometry(Scan& scan, const std::optional<glm::dvec3>& spacing,

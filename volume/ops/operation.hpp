@@ -27,6 +27,8 @@ struct Footprint {
 /// How the window edits a step, besides the form that follows from its parameters.
 enum class Editor {
   Form,
+  Strokes,        ///< Brush strokes, which join the step's input while it is open.
+  Evolution,      ///< A button that plays the step's iterations one after another.
   Brush,          ///< Brush strokes in the views. Consecutive ones share a row in the Steps panel.
   Scissors,       ///< A scissors outline that the user draws in a view.
   RegionHandles,  ///< A box, ball or cylinder with handles.
@@ -43,19 +45,25 @@ enum class Editor {
 struct Operation {
   std::string name;   ///< The name that a recipe uses.
   std::string title;  ///< The name that the window shows.
+  /// How a list of steps words this one. `{name}` stands for that parameter's argument.
+  std::string sentence;
   std::string help;
   std::string keywords =
       {};  ///< Search terms that `title` lacks, such as other programs' names for it.
   std::string category = {};  ///< The group that it is declared in, such as `Morphology`.
+  /// The step's word on the window's toolbar, if it has a button there.
+  std::string shortcut = {};
+  /// The text of the step's button while the window's list of steps is empty, if it has one.
+  std::string firstMove = {};
   Editor editor = Editor::Form;
   std::string details = {};  ///< Markdown for the manual: equation, limits and reference.
   std::optional<Role> writes = Role::Intensities;  ///< Empty if the step changes no voxel.
   std::vector<Parameter> parameters = {};
   /// Example arguments that make a valid step, for an operation whose defaults do not.
   std::string example = {};
-  double passes =
-      1;  ///< The rough number of passes over the volume, for the progress bar.
-          /// Whether a step that writes no intensities reads some, and so takes the parameter `in`.
+  /// The rough number of passes over the volume, for the progress bar.
+  double passes = 1;
+  /// Whether a step that writes no intensities reads some, and so takes the parameter `in`.
   bool readsImage = false;
   /// Whether the result is another quantity, which the window puts in an image of its own.
   bool makesQuantity = false;
@@ -91,7 +99,7 @@ const std::vector<Operation>& operations();
 /// Looks up an operation. An unknown name throws a `UsageError` that suggests the nearest one.
 const Operation& operationNamed(std::string_view name);
 
-/// The one operation that has this editor, which must not be `Editor::Form`.
+/// The first operation that has this editor. Most editors have only one.
 const Operation& operationWith(Editor editor);
 
 }  // namespace vxs

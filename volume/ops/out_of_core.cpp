@@ -22,7 +22,11 @@ class LayerCount {
   unsigned after(const Step& step, const Scan& source) {
     if (step.operation().writes != Role::Labels) return layers_;
 
-    const std::string label = step.has("label") ? formatArgument(step.argument("label")) : "";
+    // A step that writes several classes counts as a label that no other step names.
+    const bool hasOneLabel =
+        step.has("label") && !(step.has("classes") && step.find<double>("classes"));
+    const std::string label =
+        hasOneLabel ? formatArgument(step.argument("label")) : fmt::format("#{}", ++unnamed_);
     if (layers_ == 0) sole_ = label;
     if (sharesVoxels(step) && label != sole_ && shared_.insert(label).second) ++layers_;
     if (label != sole_) sole_.reset();
@@ -35,6 +39,7 @@ class LayerCount {
 
  private:
   unsigned layers_;
+  int unnamed_ = 0;
   std::optional<std::string> sole_;
   std::set<std::string> shared_;
 };
@@ -54,10 +59,12 @@ std::size_t tableBytesOf(const Step& step, const State& outline) {
 StageMemory memoryOf(const Step& step, State outline, unsigned layers) {
   outline.labels.layers.resize(layers);
   outline.labelStyles.clear();
+  const std::string image = step.writtenImage().value_or(step.input());
   return {step.operation().name,
           step.operation().writes,
-          step.output(),
-          step.predict(outline).imageNamed(step.output()).type,
+          step.writtenImage().has_value(),
+          image,
+          step.predict(outline).imageNamed(image).type,
           layers,
           [step, outline](const Grid& grid) { return step.scratchBytes(grid, outline); },
           tableBytesOf(step, outline)};
@@ -154,7 +161,7 @@ void requireOneGrid(const Steps& steps, const Scan& source) {
   }
   bool hasOtherImages = !source.images.empty();
   for (const Step& step : activeSteps(steps)) {
-    hasOtherImages = hasOtherImages || step.output() != kScanName;
+    hasOtherImages = hasOtherImages || step.writtenImage().value_or(step.input()) != kScanName;
     if (step.operation().outputGrid != nullptr && (hasOtherImages || step.inputs().size() > 1))
       refuse(fmt::format("{} changes the grid of one image", step.quoted()));
   }

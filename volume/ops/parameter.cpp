@@ -7,6 +7,7 @@
 
 #include "volume/core/error.hpp"
 #include "volume/core/text.hpp"
+#include "volume/io/classifier/classifier_file.hpp"
 #include "volume/model/scan.hpp"
 #include "volume/ops/expression.hpp"
 #include "volume/ops/label_query.hpp"
@@ -97,12 +98,47 @@ std::optional<Colour> parseColour(std::string_view text) {
   return colourFromUnitRgb(rgb[0] / full, rgb[1] / full, rgb[2] / full);
 }
 
+std::optional<std::string> parseImageNames(std::string_view text) {
+  const std::vector<std::string_view> names = split(text, ",");
+  if (!std::ranges::all_of(names, isImageName)) return std::nullopt;
+  return fmt::format("{}", fmt::join(names, ","));
+}
+
+// An embedded file is written like a data URL, as `data:NAME;base64,CONTENTS`.
+constexpr std::string_view kEmbeddedStart = "data:";
+constexpr std::string_view kEmbeddedMiddle = ";base64,";
+
+std::optional<ClassifierFile> parseClassifier(std::string_view text, const Path& folder) {
+  const std::size_t middle = text.rfind(kEmbeddedMiddle);
+  const bool isEmbedded = text.starts_with(kEmbeddedStart) && middle != std::string_view::npos;
+  const auto name = parseText(
+      isEmbedded ? text.substr(kEmbeddedStart.size(), middle - kEmbeddedStart.size()) : text);
+  if (!name) return std::nullopt;
+  try {
+    return ClassifierFile{
+        *name,
+        std::make_shared<const Classifier>(
+            isEmbedded ? classifierFromBase64(text.substr(middle + kEmbeddedMiddle.size()), *name)
+                       : readClassifier(folder / *name)),
+        isEmbedded ? Path() : folder / *name};
+  } catch (const FileError& error) {
+    throw UsageError(error.what());
+  }
+}
+
 bool listsDecimals(ParameterType type) {
   using enum ParameterType;
   return type == Sides || type == Rgb || type == Point || type == Seed || type == PointList;
 }
 
 struct Formatter {
+  Files files = Files::Named;
+
+  std::string operator()(const ClassifierFile& file) const {
+    if (files == Files::Named) return (*this)(file.name);
+    return fmt::format("\"{}{}{}{}\"", kEmbeddedStart, file.name, kEmbeddedMiddle,
+                       base64Of(*file.classifier));
+  }
   std::string operator()(std::monostate /*absent*/) const { return {}; }
   std::string operator()(const Length& length) const {
     return fmt::format("{}{}", length.amount, nameOf(length.unit));
@@ -143,9 +179,10 @@ std::string_view nameOf(LengthUnit unit) {
 }
 
 std::string_view nameOf(ParameterType type) {
-  constexpr std::array<std::string_view, 16> kNames{
-      "length", "lengths", "intensity", "number", "count", "label",  "labels", "yes|no",
-      "choice", "text",    "r,g,b",     "point",  "point", "points", "image",  "expression"};
+  constexpr std::array<std::string_view, 19> kNames{
+      "length", "lengths",    "intensity", "number", "count", "label", "labels",
+      "yes|no", "choice",     "text",      "r,g,b",  "point", "point", "points",
+      "image",  "expression", "images",    "image",  "file"};
   return kNames.at(static_cast<std::size_t>(type));
 }
 
@@ -186,7 +223,7 @@ glm::dvec3 inVoxels(const Lengths& lengths, const Grid& grid) {
   return {along(0), along(1), along(2)};
 }
 
-Argument parseArgument(const Parameter& parameter, std::string_view text) {
+Argument parseArgument(const Parameter& parameter, std::string_view text, const Path& folder) {
   const auto require = [&](const auto& parsed, std::string_view expected) -> Argument {
     if (parsed) return *parsed;
     throw UsageError(fmt::format(
@@ -227,6 +264,12 @@ Argument parseArgument(const Parameter& parameter, std::string_view text) {
       return require(
           parseLabels(text, parameter),
           "labels from 1 to 4294967295 or their names, such as 1,2 or 1-5 or Liver or all");
+    case ParameterType::Classifier:
+      return require(parseClassifier(trim(text), folder),
+                     "the path of a classifier, with no double quote in it");
+    case ParameterType::Images:
+      return require(parseImageNames(text), "the names of images, such as pet or t1,t2");
+    case ParameterType::NewImage:
     case ParameterType::Image:
       return require(
           isImageName(trim(text)) ? std::optional(std::string(trim(text))) : std::nullopt,
@@ -254,6 +297,8 @@ Argument parseArgument(const Parameter& parameter, std::string_view text) {
   return require(parseFlag(lower), "yes or no");
 }
 
-std::string formatArgument(const Argument& argument) { return std::visit(Formatter{}, argument); }
+std::string formatArgument(const Argument& argument, Files files) {
+  return std::visit(Formatter{files}, argument);
+}
 
 }  // namespace vxs

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <array>
+#include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
 #include "volume/core/grid.hpp"
+#include "volume/model/classifier.hpp"
 #include "volume/model/labels.hpp"
 
 namespace vxs {
@@ -54,9 +57,21 @@ struct LabelQuery {
   friend bool operator==(const LabelQuery&, const LabelQuery&) = default;
 };
 
+/// A classifier that was read from a file. Steps hold it whole, so that they outlive the file.
+struct ClassifierFile {
+  std::string name;  ///< The file's path, as the user gave it.
+  std::shared_ptr<const Classifier> classifier;
+  std::filesystem::path path = {};  ///< Where it was read, unless it was embedded in a step's text.
+
+  friend bool operator==(const ClassifierFile& a, const ClassifierFile& b) {
+    return a.name == b.name && (a.classifier == b.classifier || *a.classifier == *b.classifier);
+  }
+};
+
 using Points = std::vector<glm::dvec3>;
 
-/// The value types of parameters. `Seed` is a point that must lie inside the volume.
+/// The value types of parameters. `Seed` is a point that must lie inside the volume. `NewImage`
+/// names an image of floats that a step makes beside its labels.
 enum class ParameterType {
   Length,
   Sides,
@@ -73,7 +88,10 @@ enum class ParameterType {
   Seed,
   PointList,
   Image,
-  Expression
+  Expression,
+  Images,
+  NewImage,
+  Classifier
 };
 
 /// Returns the type's name as the help shows it, such as `length` or `intensity`.
@@ -81,8 +99,9 @@ std::string_view nameOf(ParameterType type);
 
 /// The value of a parameter. `std::monostate` stands for an optional parameter that was omitted.
 /// A `Level` or a `LabelList` holds label numbers, and stored values only while the step runs.
-using Argument = std::variant<std::monostate, Length, Lengths, Intensity, double, Level, LabelList,
-                              bool, std::string, Colour, glm::dvec3, Points, LabelQuery>;
+using Argument =
+    std::variant<std::monostate, Length, Lengths, Intensity, double, Level, LabelList, bool,
+                 std::string, Colour, glm::dvec3, Points, LabelQuery, ClassifierFile>;
 
 /// One `key=value` of an operation. Panels, help texts and the parser are all derived from this.
 struct Parameter {
@@ -102,9 +121,14 @@ struct Parameter {
   std::vector<std::string> choices = {};
 };
 
-/// Throws a `UsageError` that names the parameter and says what it takes.
-Argument parseArgument(const Parameter& parameter, std::string_view text);
+/// Throws a `UsageError` that names the parameter and says what it takes. A relative path is taken
+/// from `folder`.
+Argument parseArgument(const Parameter& parameter, std::string_view text,
+                       const std::filesystem::path& folder = {});
+
+/// Whether the text of a step names the files that it read, or holds their contents too.
+enum class Files { Named, Embedded };
 /// Formats `argument` as text that `parseArgument` reads back exactly.
-std::string formatArgument(const Argument& argument);
+std::string formatArgument(const Argument& argument, Files files = Files::Named);
 
 }  // namespace vxs

@@ -38,10 +38,10 @@ std::string_view takeValue(std::string_view& rest) {
   return quoted ? value.substr(1, value.size() - 2) : value;
 }
 
-std::optional<Step> switchedOffStepIn(std::string_view line) {
+std::optional<Step> switchedOffStepIn(std::string_view line, const Path& folder) {
   if (!line.starts_with(kOff)) return std::nullopt;
   try {
-    Step step = parseStep(line.substr(kOff.size()));
+    Step step = parseStep(line.substr(kOff.size()), folder);
     step.setOn(false);
     return step;
   } catch (const UsageError&) {
@@ -51,7 +51,7 @@ std::optional<Step> switchedOffStepIn(std::string_view line) {
 
 }  // namespace
 
-Step parseStep(std::string_view line) {
+Step parseStep(std::string_view line, const Path& folder) {
   if (!isUtf8(line))
     throw UsageError(fmt::format("'{}': a step must be UTF-8 text", printable(line)));
   line = withoutComment(withoutByteOrderMark(line));
@@ -68,13 +68,13 @@ Step parseStep(std::string_view line) {
     if (!given.insert(key).second)
       throw UsageError(fmt::format("{}: {} is given twice", name, key));
     rest.remove_prefix(equals + 1);
-    step.set(key, parseArgument(parameter, takeValue(rest)));
+    step.set(key, parseArgument(parameter, takeValue(rest), folder));
   }
   step.check();
   return step;
 }
 
-Steps parseRecipe(std::string_view text, std::string_view name) {
+Steps parseRecipe(std::string_view text, std::string_view name, const Path& folder) {
   text = requireUtf8(text, name, "a recipe");
 
   Steps steps;
@@ -82,11 +82,11 @@ Steps parseRecipe(std::string_view text, std::string_view name) {
   for (std::string_view line : split(text, text.find('\n') == kNone ? "\r" : "\n")) {
     ++number;
     line = withoutByteOrderMark(line);  // each concatenated recipe may bring its own mark
-    const std::optional<Step> off = switchedOffStepIn(line);
+    const std::optional<Step> off = switchedOffStepIn(line, folder);
     if (!off && withoutComment(line).empty()) continue;
     const std::string place = fmt::format("{}, line {}", name, number);
     try {
-      steps.emplace_back(off ? *off : parseStep(line)).place = place;
+      steps.emplace_back(off ? *off : parseStep(line, folder)).place = place;
     } catch (const UsageError& error) {
       throw UsageError(fmt::format("{}: {}", place, error.what()));
     }
@@ -94,15 +94,15 @@ Steps parseRecipe(std::string_view text, std::string_view name) {
   return steps;
 }
 
-std::string formatRecipe(const Steps& steps) {
+std::string formatRecipe(const Steps& steps, Files files) {
   std::string text;
   for (const Step& step : steps)
-    text += fmt::format("{}{}\n", step.isOn() ? "" : kOff, step.text());
+    text += fmt::format("{}{}\n", step.isOn() ? "" : kOff, step.text(files));
   return text;
 }
 
 Steps readRecipe(const std::filesystem::path& file) {
-  return parseRecipe(readTextFile(file), displayName(file));
+  return parseRecipe(readTextFile(file), displayName(file), file.parent_path());
 }
 
 }  // namespace vxs

@@ -107,12 +107,22 @@ std::string Step::output() const {
   return has("out") ? find<std::string>("out").value_or(input()) : input();
 }
 
+std::optional<std::string> Step::writtenImage() const {
+  if (operation_->writes == Role::Intensities) return output();
+  const auto& parameters = operation_->parameters;
+  const auto made = std::ranges::find(parameters, ParameterType::NewImage, &Parameter::type);
+  return made != parameters.end() ? find<std::string>(made->name) : std::nullopt;
+}
+
 std::vector<std::string> Step::inputs() const {
   std::vector<std::string> names{input()};
   for (const Parameter& own : operation_->parameters) {
     const auto text = find<std::string>(own.name);
     if (!text || own.name == "in" || own.name == "out") continue;
     if (own.type == ParameterType::Image) names.push_back(*text);
+    if (own.type == ParameterType::Images) {
+      for (const std::string_view name : split(*text, ",")) names.emplace_back(name);
+    }
     if (own.type == ParameterType::Expression)
       std::ranges::move(compileExpression(*text).images, std::back_inserter(names));
   }
@@ -143,8 +153,9 @@ Step Step::resolvedIn(State& state) const {
   return resolved;
 }
 
-std::string Step::text() const {  // NOLINT(misc-no-recursion): the original is not resolved
-  if (unresolved_) return unresolved_->text();
+std::string Step::text(
+    Files files) const {  // NOLINT(misc-no-recursion): the original is not resolved
+  if (unresolved_) return unresolved_->text(files);
   std::string line = operation_->name;
   for (std::size_t i = 0; i < arguments_->size(); ++i) {
     const Parameter& parameter = operation_->parameters[i];
@@ -153,7 +164,7 @@ std::string Step::text() const {  // NOLINT(misc-no-recursion): the original is 
     // Lengths are the main arguments of a step, so they are written even at their defaults.
     if (value != parameter.defaultValue || std::holds_alternative<Lengths>(value) ||
         std::holds_alternative<Length>(value)) {
-      line += fmt::format(" {}={}", parameter.name, formatArgument(value));
+      line += fmt::format(" {}={}", parameter.name, formatArgument(value, files));
     }
   }
   return line;
@@ -202,8 +213,16 @@ State Step::predict(State input) const {
   if (operation_->outputGrid != nullptr) next.grid = operation_->outputGrid(*this, next);
   if (operation_->mayMakeFloats != nullptr && operation_->mayMakeFloats(*this))
     next.switchToFloats();
-  if (inputs().size() > 1) next.mayHaveNonFinite = true;
-  return withImageMoved(input, std::move(next), *this);
+  const bool writesIntensities = operation_->writes == Role::Intensities;
+  if (writesIntensities && inputs().size() > 1) next.mayHaveNonFinite = true;
+  next = withImageMoved(input, std::move(next), *this);
+  if (const auto name = writtenImage(); name && !writesIntensities) {
+    Image made = next;
+    made.switchToFloats();
+    made.mayHaveNonFinite = true;
+    next.setImage(*name, made);
+  }
+  return next;
 }
 
 std::size_t Step::scratchBytes(const Grid& grid, const State& outline) const {
@@ -251,7 +270,9 @@ State Step::run(const State& input, const ExecutionContext& context) const {
   const auto runStep =
       focused.mayHaveMissing() && ignoresPadding(*operation_) ? runWithoutPadding : operation_->run;
   State next = withImageMoved(
-      input, runStep(step, focused, {context.engine, context.progress, context.slab, &chosen}),
+      input,
+      runStep(step, focused,
+              {context.engine, context.progress, context.slab, &chosen, context.cache}),
       *this);
   for (Layer& layer : next.labels.layers) {
     if (this->input() != kScanName && !coincide(next.grid, input.grid))
@@ -280,7 +301,7 @@ std::size_t Step::indexOf(std::string_view name) const {
 State predictSteps(const Steps& steps, const Scan& scan) {
   State outline = bareState(std::make_shared<const Scan>(scan));
   for (const Step& step : steps) {
-    if (step.operation().writes == Role::Intensities) outline = step.predict(std::move(outline));
+    if (step.writtenImage()) outline = step.predict(std::move(outline));
   }
   return outline;
 }
@@ -298,7 +319,7 @@ std::vector<std::string> validateSteps(const Steps& steps, const Scan& scan) {
         if (parameter.type == ParameterType::Seed && !hasSeedOutsideRoi(step, scan))
           step.seed(parameter.name, outline.grid, scan.wholeGrid());
       }
-      if (step.operation().writes == Role::Intensities) outline = step.predict(std::move(outline));
+      if (step.writtenImage()) outline = step.predict(std::move(outline));
     } catch (const UsageError& error) {
       throw UsageError(step.place.empty() ? error.what() : step.place + ": " + error.what());
     }
@@ -311,9 +332,9 @@ Steps activeSteps(Steps steps) {
   return steps;
 }
 
-std::vector<std::string> linesOf(const Steps& steps) {
+std::vector<std::string> linesOf(const Steps& steps, Files files) {
   std::vector<std::string> lines;
-  for (const Step& step : activeSteps(steps)) lines.push_back(step.text());
+  for (const Step& step : activeSteps(steps)) lines.push_back(step.text(files));
   return lines;
 }
 

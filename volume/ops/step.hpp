@@ -42,6 +42,9 @@ class Step {
   /// The names of the image that the step reads, and of the one that it writes, if it does.
   std::string input() const;
   std::string output() const;
+  /// The name of the image that the step leaves changed or new, if there is one. That is `output`,
+  /// or the image that a step makes beside its labels.
+  std::optional<std::string> writtenImage() const;
   /// The names of all images that the step reads.
   std::vector<std::string> inputs() const;
   /// Whether the result is an image that follows from the image `input()` and from nothing else.
@@ -55,7 +58,7 @@ class Step {
   void setOn(bool on) { on_ = on; }
 
   /// Returns the step as a recipe line, such as `gaussian sigma=1.5mm`, even if it is disabled.
-  std::string text() const;
+  std::string text(Files files = Files::Named) const;
   std::string quoted() const;
 
   /// Throws a `UsageError` if the step could not work on any scan.
@@ -99,7 +102,7 @@ Step erasingStep(const LabelList& labels, const LabelStyles& styles);
 
 Steps activeSteps(Steps steps);
 /// Returns the recipe line of each step that is switched on.
-std::vector<std::string> linesOf(const Steps& steps);
+std::vector<std::string> linesOf(const Steps& steps, Files files = Files::Named);
 
 /// Predicts the result of `steps` on a scan whose voxels need not be loaded.
 State predictSteps(const Steps& steps, const Scan& scan);

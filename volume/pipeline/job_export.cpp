@@ -7,6 +7,7 @@
 
 #include "volume/analysis/mesh/marching_cubes.hpp"
 #include "volume/analysis/tables.hpp"
+#include "volume/io/classifier/classifier_file.hpp"
 #include "volume/pipeline/job_input.hpp"
 
 namespace vxs {
@@ -40,10 +41,8 @@ void checkNames(const OutputOptions& outputs) {
 }
 
 void noticeUnusedImage(const Steps& steps, const OutputOptions& outputs, const NoticeSink& notify) {
-  if (steps.empty() || steps.back().operation().writes != Role::Intensities ||
-      isWorkspaceName(outputs.volume))
-    return;
-  if (const std::string name = steps.back().output();
+  if (steps.empty() || isWorkspaceName(outputs.volume)) return;
+  if (const std::string name = steps.back().writtenImage().value_or(kScanName);
       name != kScanName && name != outputs.measuredImage && !outputs.saved.contains(name))
     notify(fmt::format(
         "The last step makes the image {0}, which no output holds; --save {0}=FILE writes it.",
@@ -61,13 +60,19 @@ void checkOutputs(const JobSpec& spec, const NoticeSink& notify) {
   steps = activeSteps(steps);
   const bool importsLabels =
       workspace ? workspace->hasImportedLabels() : !spec.inputOptions.labels.empty();
-  const auto isMeasure = [](const Step& step) { return step.operation().name == "measure"; };
-  if (!outputs.measures.empty() && std::ranges::none_of(steps, isMeasure))
+  const auto lacks = [&](std::string_view name) {
+    return std::ranges::none_of(steps,
+                                [&](const Step& step) { return step.operation().name == name; });
+  };
+  if (!outputs.classifier.empty() && lacks("classify"))
+    throw UsageError("--classifier: no step learns anything; add --step classify");
+  if (!outputs.measures.empty() && lacks("measure"))
     throw UsageError(
         "--measures: no step measures anything; add one such as --step 'measure name=bone'");
 
   const bool makesLabels = anyStepWrites(steps, Role::Labels);
-  bool usesLabels = !outputs.measures.empty() || !outputs.summary.empty();
+  bool usesLabels =
+      !outputs.measures.empty() || !outputs.summary.empty() || !outputs.classifier.empty();
   for (const auto& [option, path] : {std::pair{"--labels", outputs.labels},
                                      {"--rtstruct", outputs.structureSet},
                                      {"--mesh", outputs.mesh},
@@ -85,8 +90,7 @@ void checkOutputs(const JobSpec& spec, const NoticeSink& notify) {
   if (outputs.volume.empty() && outputs.saved.empty())
     throw UsageError(
         "nothing to write: give -o, --save, --labels, --rtstruct, --mesh, --table, --components, "
-        "--curves, "
-        "--measures or --summary");
+        "--curves, --classifier, --measures or --summary");
   if (makesLabels && steps.back().operation().writes == Role::Labels &&
       !isWorkspaceName(outputs.volume))
     notify("The steps make labels, which -o does not hold; --labels FILE writes them.");
@@ -115,7 +119,8 @@ JobExport::JobExport(const OutputOptions& options, OutputFiles& files, ScratchFo
                                    {&table_, options.table},
                                    {&components_, options.components},
                                    {&measures_, options.measures},
-                                   {&curves_, options.curves}}) {
+                                   {&curves_, options.curves},
+                                   {&classifier_, options.classifier}}) {
     if (!path.empty()) *file = &files.create(path);
   }
 }
@@ -259,6 +264,11 @@ void JobExport::takeLayers(const State& whole, const std::vector<SlicedLayer>& l
 
 void JobExport::finish(const State& whole, const Provenance& provenance, const MemoryBudget& budget,
                        Progress& progress) {
+  if (!whole.lackOfInput.empty()) throw Error(whole.lackOfInput);
+  if (classifier_ != nullptr) {
+    if (!whole.classifier) throw FileError(options_.classifier, "no step has learnt a classifier");
+    classifier_->writeText(toJsonText(*whole.classifier));
+  }
   // The images are finished first, because a DICOM SEG refers to the series that was written.
   for (ImageOutput& image : images_) notifyAll(notify_, image.file.finish());
   for (LabelExport& file : labels_) notifyAll(notify_, file.finish());

@@ -69,6 +69,7 @@ class JobExport {
   ByteSink* components_ = nullptr;
   ByteSink* measures_ = nullptr;
   ByteSink* curves_ = nullptr;
+  ByteSink* classifier_ = nullptr;
   bool isLayered_ = false;  ///< Whether the labels go to `takeLayers`.
 
   /// Out of core, each other image's own grid. Its slabs come on the grid of the scan.

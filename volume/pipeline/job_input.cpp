@@ -70,6 +70,11 @@ JobInput::JobInput(const JobSpec& spec, Progress& progress, NoticeSink notify)
   for (const auto& labels : labels_)
     std::ranges::copy(labels->header().files, std::back_inserter(inputs));
   inputs.insert(inputs.end(), {spec.recipe, spec.file, workspace_.file});
+  for (const Step& step : spec.steps) {
+    for (const Parameter& parameter : step.operation().parameters) {
+      if (const auto file = step.find<ClassifierFile>(parameter.name)) inputs.push_back(file->path);
+    }
+  }
   files_ = OutputFiles(inputs);
 }
 

@@ -16,7 +16,8 @@ constexpr std::array<std::string_view, 3> kEngineNames{"auto", "cuda", "cpu"};
 template <typename Spec, typename Field>
 void forEachField(Spec& spec, const Field& field) {
   auto& [volume, labels, mesh, table, components, measures, curves, summary, type, anonymize,
-         touchByCorners, surfaces, saved, measuredImage, columns, structureSet] = spec.outputs;
+         touchByCorners, surfaces, saved, measuredImage, columns, structureSet, classifier] =
+      spec.outputs;
   field("withLabels", spec.inputOptions.labels);
   field("fillGaps", spec.inputOptions.fillGaps);
   field("recipe", spec.recipe);
@@ -26,6 +27,7 @@ void forEachField(Spec& spec, const Field& field) {
   field("outputType", type);
   field("labels", labels);
   field("rtstruct", structureSet);
+  field("classifier", classifier);
   field("mesh", mesh);
   field("meshSmooth", surfaces.smoothing);
   field("meshKeep", surfaces.share);
@@ -59,7 +61,7 @@ SortedJson jsonOf(const Path& input, const InputOptions& options) {
 
 SortedJson jsonOf(const JobSpec& spec) {
   SortedJson json = jsonOf(spec.input, spec.inputOptions);
-  json["steps"] = linesOf(spec.steps);
+  json["steps"] = linesOf(spec.steps, Files::Embedded);
   json["images"] = SortedJson::object();
   for (const ImageInput& image : spec.images)
     json["images"][image.name] = jsonOf(image.path, image.options);

@@ -36,6 +36,7 @@ struct OutputOptions {
   std::string measuredImage = kScanName;   ///< The image whose values the tables report.
   std::vector<std::string> columns = {};   ///< The tables' optional columns.
   Path structureSet = {};
+  Path classifier = {};
 };
 
 struct BatchOptions {

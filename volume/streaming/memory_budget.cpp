@@ -26,7 +26,7 @@ std::size_t resultVolumes(std::span<const StageMemory> stages) {
   std::size_t labelSteps = 0;
   std::size_t layers = 0;
   for (const StageMemory& stage : stages) {
-    if (stage.writes == Role::Intensities) ++images[{stage.image, stage.type}];
+    if (stage.writesImage) ++images[{stage.image, stage.type}];
     if (stage.writes == Role::Labels) ++labelSteps;
     layers = std::max<std::size_t>(layers, stage.layers);
   }

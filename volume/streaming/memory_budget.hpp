@@ -48,6 +48,7 @@ class MemoryBudget {
 struct StageMemory {
   std::string_view kind;  ///< Stages of one kind differ only in their arguments.
   std::optional<Role> writes;
+  bool writesImage = false;            ///< A stage that writes labels may write an image too.
   std::string image;                   ///< The image that the stage writes, or else reads.
   VoxelType type = VoxelType::Uint16;  ///< That image's type after the stage.
   unsigned layers = 0;                 ///< The most layers of labels that it may leave.

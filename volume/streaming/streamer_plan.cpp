@@ -27,7 +27,7 @@ bool Streamer::readsImages(const Chain& chain, const Pass& pass) {
 std::map<std::string, VoxelType> Streamer::changedImages(const Chain& chain) {
   std::map<std::string, VoxelType> changed;
   for (const StageMemory& stage : chain.stages) {
-    if (stage.writes == Role::Intensities) changed[stage.image] = stage.type;
+    if (stage.writesImage) changed[stage.image] = stage.type;
   }
   return changed;
 }

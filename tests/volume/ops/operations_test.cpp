@@ -3,6 +3,7 @@
 #include "tests/support/volumes.hpp"
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/ops/recipe.hpp"
+#include "volume/ops/wording.hpp"
 
 namespace vxs::test {
 
@@ -21,6 +22,21 @@ TEST(Operations, RefuseWhatCannotWork) {
   EXPECT_THAT(error("median radius=20vox"), testing::HasSubstr("41x41x41"));
   EXPECT_THAT(error("gaussian sigma=1e300mm"), testing::HasSubstr("limit"));
   EXPECT_THAT(error("threshold min=5 max=4"), testing::HasSubstr("min is greater than max"));
+}
+
+TEST(Operations, EachHasASentenceAndATitleForEveryParameter) {
+  for (const Operation& operation : operations()) {
+    for (const Parameter& parameter : operation.parameters)
+      EXPECT_THAT(std::string(termFor(operation, parameter).title),
+                  testing::MatchesRegex("[A-Z][a-z ]+"));
+    EXPECT_THAT(sentenceFor(parseStep(operation.name + " " + operation.example), {}),
+                testing::MatchesRegex("[A-Z][^={}]+"));
+  }
+  const LabelStyles styles{{2, {.name = "Liver {0}", .colour = {}}}};
+  EXPECT_EQ(sentenceFor(parseStep("dilate radius=20um label=2,3 overwrite=no"), styles),
+            "Dilate Liver {0}, Label 3 by 20 \u00B5m, avoid other labels");
+  EXPECT_EQ(sentenceFor(parseStep("threshold min=3 max=40% within=2"), styles),
+            "Threshold Label 1 from 3 up to 40% inside Liver {0}");
 }
 
 TEST(Operations, ASlabWithTheDeclaredHaloGivesTheSameAsTheWhole) {

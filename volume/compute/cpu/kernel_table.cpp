@@ -28,7 +28,7 @@ const KernelTable& kernelTable() {
     for (const auto add :
          {addComponentKernels, addDenoiserKernels, addMeshKernels, addWatershedKernels,
           addDistanceKernels, addFieldKernels, addFilterKernels, addLevelKernels, addMaskKernels,
-          addStatisticsKernels, addThresholdKernels, addUnspecialisedKernels})
+          addForestKernels, addStatisticsKernels, addThresholdKernels, addUnspecialisedKernels})
       add(table);
     return table;
   }();

@@ -93,6 +93,7 @@ void addLevelKernels(KernelTable& table);
 void addMaskKernels(KernelTable& table);
 void addMeshKernels(KernelTable& table);
 void addWatershedKernels(KernelTable& table);
+void addForestKernels(KernelTable& table);
 void addStatisticsKernels(KernelTable& table);
 void addThresholdKernels(KernelTable& table);
 /// Declares the kernels of all headers that have no optimised CPU version.

@@ -1,4 +1,6 @@
 #include "volume/compute/cpu/kernel_table.hpp"
+#include "volume/compute/kernels/active_contour.hpp"
+#include "volume/compute/kernels/corrections.hpp"
 #include "volume/compute/kernels/edits.hpp"
 #include "volume/compute/kernels/expression.hpp"
 #include "volume/compute/kernels/floats.hpp"
@@ -20,7 +22,7 @@ void addUnspecialisedKernels(KernelTable& table) {
   table.add<SaveBox, RestoreBox>();
   table.add<ThresholdFloats, WriteCoarseKeys, Quantise>();
   table.add<AccumulateValueSums, FindPeaks, ReadVoxels, ClimbToPeak>();
-  table.add<FindSharedBits, ReplaceGroup, PickByRank, FillUnlabelled>();
+  table.add<FindSharedBits, ReplaceGroup, PickByRank, PickFromGroup>();
   table.add<FindLabelBounds, Select<HasLabelInBox>, ClaimVoxels, SettleClaims, StampBox>();
   table.add<SampleLabels, SampleImage, ResampleSpline<4, AffineMap>, Evaluate>();
   table.add<BuildSphereOctreeTier, FindLargestSpheres>();
@@ -29,6 +31,8 @@ void addUnspecialisedKernels(KernelTable& table) {
   table.add<Select<InRegion>, Select<InLayer>, Select<InOutline>>();
   table.add<FindPaintedSlices, Select<IsBetweenSlices>>();
   table.add<ReduceMaxHessianNorm, FrangiVesselness>();
+  table.add<AccumulateRegionChange, AttachToMeans, FlowByCurvature>();
+  table.add<ApplyGain, FindRadialSteps, IsolateRings, SubtractRings>();
   table.add<InitPathCosts, QueuePathTiles, RelaxPathTiles>();
   table.add<QueueImprovingVoxels, RelaxPathCosts, RequeueDeferredCosts, WriteNearestLabels>();
 }

@@ -39,14 +39,15 @@ struct PickByRank {
   }
 };
 
-/// Gives each unlabelled voxel of a layer its label in the `values` operand, if that is in `group`.
-struct FillUnlabelled {
+/// Writes a voxel's label if it is in `group`, failing that its label in the `values` operand if
+/// that one is, and otherwise 0.
+struct PickFromGroup {
   LabelFilter group;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
     const Level old = v.labels[at];
     const Level offered = v.values[at];
-    v.out.write(at, old == 0 && group.passes(offered) ? offered : old);
+    v.out.write(at, group.passes(old) ? old : (group.passes(offered) ? offered : Level{0}));
   }
 };
 

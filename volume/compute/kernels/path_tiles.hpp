@@ -21,11 +21,13 @@ VXS_HOST_DEVICE Int3 pathTileOf(Int3 voxel) {
 struct InitPathCosts {
   FieldView<Count> pathCosts;
   FieldView<std::uint32_t> urgencies;
+  Level wall = 0;  ///< The label that marks walls, or 0 if there are none.
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
     const Level label = v.labels[at];
-    pathCosts[at] = label != 0 ? Count{label} : kUnreached;
-    for (int face = 0; label != 0 && face < 6; ++face) {
+    const bool isSeed = label != 0 && label != wall;
+    pathCosts[at] = isSeed ? Count{label} : (label != 0 ? kWall : kUnreached);
+    for (int face = 0; isSeed && face < 6; ++face) {
       const Int3 beside = at + alongAxis(face / 2, face % 2 * 2 - 1);
       if (v.labels.nearest(beside) == 0) atomicStore(urgencies[pathTileOf(beside)], urgencyOf(0));
     }
@@ -101,7 +103,8 @@ struct PathTile {
   }
 
   std::array<Count, std::size_t{kSide} * kSlicePitch> costs;
-  /// Twice each voxel's level, plus 1 if no path may enter it: a seed, or outside the volume.
+  /// Twice each voxel's level, plus 1 if no path may enter it: a seed, a wall, or outside the
+  /// volume.
   std::array<int, std::size_t{kSide} * kSlicePitch> levels;
 };
 
@@ -135,9 +138,9 @@ struct RelaxPathTiles {
     for (int z = 0; z < PathTile::kSide; ++z) {
       const Int3 within = first + Int3{0, 0, z};
       const bool exists = isInside(corner + within, pathCosts.size);
-      const bool isSeed = held[z] < kFirstStep;
+      const bool isClosed = held[z] < kFirstStep || held[z] == kWall;
       tile.costs[PathTile::placeOf(within)] = exists ? leaving(held[z]) : kUnreached;
-      tile.levels[PathTile::placeOf(within)] = 2 * level[z] + (isSeed || !exists ? 1 : 0);
+      tile.levels[PathTile::placeOf(within)] = 2 * level[z] + (isClosed || !exists ? 1 : 0);
     }
   }
 

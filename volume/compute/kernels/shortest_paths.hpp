@@ -1,7 +1,7 @@
 #pragma once
 
 #include "volume/compute/kernels/access.hpp"
-#include "volume/compute/kernels/arithmetic.hpp"
+#include "volume/compute/kernels/fixed_point.hpp"
 
 // Multi-source shortest paths from the labelled voxels, by delta-stepping. Each voxel holds one
 // word: its path cost in the high bits and the source label in the low 16, so ties go to the lower
@@ -13,25 +13,12 @@ inline constexpr int kLabelBits = 16;
 inline constexpr Count kUnreached = Count{1} << 63;
 /// What leaving a seed costs. It sets the seeds apart from the voxels that they reach for free.
 inline constexpr Count kFirstStep = Count{1} << kLabelBits;
+/// The cost of a voxel that no path may enter. No path leaves it either, and its label is 0.
+inline constexpr Count kWall = kUnreached + kFirstStep;
 
 VXS_HOST_DEVICE Count leaving(Count pathCost) {
   return pathCost < kFirstStep ? pathCost + kFirstStep : pathCost;
 }
-
-/// Reads voxels as the integers whose differences a path adds up. Floats become fixed-point numbers
-/// of 30 bits, so that a path along three sides of the largest volume still costs under 2^47.
-struct FixedPoint {
-  static constexpr float kLimit = 1 << 29;
-  float factor = 1;   ///< A power of two, so that multiplying by it is exact.
-  float missing = 0;  ///< The value that stands for NaN.
-
-  VXS_HOST_DEVICE int operator()(const VoxelView& values, Int3 at) const {
-    if (!values.isFloat) return values[at];
-    const auto value = values.read<float>(at);
-    const float scaled = (isFinite(value) ? value : missing) * factor;
-    return static_cast<int>(::rintf(::fminf(::fmaxf(scaled, -kLimit), kLimit)));
-  }
-};
 
 /// The worklist of voxels that may lower a neighbour's path cost along one axis. Each line has a
 /// dirty bit for each of its 32 segments. Adjacent lines are queued in bundles.
@@ -138,7 +125,7 @@ struct QueueImprovingVoxels {
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
     const Count pathCost = lines.pathCosts[at];
-    if (pathCost == kUnreached) return;
+    if (pathCost >= kUnreached) return;
     const int level = lines.levelAt(v.values, at);
     lines.addIfImproving(lines.own, at, pathCost, level, v);
     lines.addIfImproving(lines.second, at, pathCost, level, v);

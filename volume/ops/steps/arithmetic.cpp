@@ -51,6 +51,7 @@ std::vector<Operation> arithmetic() {
   return {
       {.name = "calculate",
        .title = "Calculate",
+       .sentence = "Calculate {expr}",
        .help = "Evaluates an expression of images for each voxel, on the grid of `in`.",
        .keywords = "arithmetic math subtract difference ratio image calculator",
        .details =

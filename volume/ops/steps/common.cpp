@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <glm/common.hpp>
+#include <glm/gtc/type_ptr.hpp>
+
 #include "volume/algorithms/sampling.hpp"
 #include "volume/compute/kernels/fields.hpp"
 #include "volume/compute/kernels/masks.hpp"
+#include "volume/core/text.hpp"
 
 namespace vxs::steps {
 
@@ -75,6 +78,12 @@ Parameter choiceParameter(std::string name, std::string help, std::vector<std::s
 Parameter withinParameter() {
   return {.name = "within",
           .help = "Restricts the step to the voxels of these labels.",
+          .type = ParameterType::Labels};
+}
+
+Parameter seedsParameter(std::string_view role) {
+  return {.name = "seeds",
+          .help = fmt::format("{}; by default all that are neither locked nor `within`.", role),
           .type = ParameterType::Labels};
 }
 
@@ -198,6 +207,14 @@ LabelList labelsOf(const Step& step, std::string_view parameter) {
   return step.find<LabelList>(parameter).value_or(LabelList{});
 }
 
+LabelList seedsOf(const Step& step, const State& input) {
+  const LabelList all = input.labels.all();
+  if (const LabelList given = labelsOf(step, "seeds"); !given.empty())
+    return intersectionOf(ascending(given), all);
+  return differenceOf(
+      all, unionOf(lockedLabels(input.labelStyles), ascending(labelsOf(step, "within"))));
+}
+
 Connectivity connectivityOf(const Step& step) {
   return step.get<std::string>("connectivity") == "6" ? Connectivity::Faces : Connectivity::Corners;
 }
@@ -205,6 +222,15 @@ Connectivity connectivityOf(const Step& step) {
 Overwrite overwriteOf(const Step& step) {
   const std::string rule = step.has("overwrite") ? step.get<std::string>("overwrite") : "yes";
   return rule == "share" ? Overwrite::Share : (rule == "no" ? Overwrite::No : Overwrite::Yes);
+}
+
+std::string cacheKeyOf(const State& state, const std::string& image) {
+  const Image& own = state.imageNamed(image);
+  const Grid& grid = state.labelGrid();
+  const glm::dmat4 map = glm::inverse(own.grid.indexToPatient()) * grid.indexToPatient();
+  return fmt::format(" {} {} {} {} {} {} {}", own.intensities->version.number(), own.scale.step,
+                     own.scale.offset, own.valid().low, own.valid().high, formatSize(grid.size),
+                     fmt::join(std::span(glm::value_ptr(map), 16), " "));
 }
 
 glm::dvec3 indexOf(const glm::dvec3& point, const Grid& source, const Grid& grid) {

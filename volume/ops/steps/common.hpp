@@ -30,6 +30,8 @@ Parameter numberParameter(ParameterType type, std::string name, std::string help
 /// The first choice is the default.
 Parameter choiceParameter(std::string name, std::string help, std::vector<std::string> choices);
 Parameter withinParameter();
+/// The labels from whose voxels a step starts. `role` begins its help. See `seedsOf`.
+Parameter seedsParameter(std::string_view role);
 Parameter overwriteParameter(std::string byDefault = "yes");
 Parameter connectivityParameter();
 
@@ -82,9 +84,14 @@ Mask maskOf(const Selection& selection, const LabelList& within, const Execution
 
 /// Empty if the parameter is omitted, or if the operation has none of that name.
 LabelList labelsOf(const Step& step, std::string_view parameter);
+/// The step's `seeds` in ascending order, or else all labels that are neither locked nor `within`.
+LabelList seedsOf(const Step& step, const State& input);
 Connectivity connectivityOf(const Step& step);
 /// The step's rule for other labels. A step without the parameter never gains a voxel.
 Overwrite overwriteOf(const Step& step);
+
+/// Text for the key of a `StepCache`, which changes whenever the image on the labels' grid does.
+std::string cacheKeyOf(const State& state, const std::string& image);
 
 /// Converts a continuous index in the source's grid to a continuous index in `grid`.
 glm::dvec3 indexOf(const glm::dvec3& point, const Grid& source, const Grid& grid);

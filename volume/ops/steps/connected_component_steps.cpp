@@ -273,6 +273,7 @@ std::vector<Operation> componentSteps() {
   return {
       {.name = "fill-holes",
        .title = "Fill holes",
+       .sentence = "Fill the holes of {label}",
        .help = "Fills the holes (cavities) that the label completely encloses.",
        .details = "The result is exactly that of `scipy.ndimage.binary_fill_holes`.",
        .writes = Role::Labels,
@@ -285,6 +286,7 @@ std::vector<Operation> componentSteps() {
        .stream = streamFillHoles},
       {.name = "islands",
        .title = "Connected components",
+       .sentence = "Filter the components of {label}",
        .help = "Filters the label's connected components (islands) by size or border contact.",
        .keywords = "components largest pores particles",
        .details = "Components are dropped by `border` before they are ranked by size. Among "
@@ -313,6 +315,7 @@ std::vector<Operation> componentSteps() {
        .stream = streamIslands},
       {.name = "split",
        .title = "Split into components",
+       .sentence = "Split {label} into its components",
        .help =
            "Connected-component labelling gives each component its own label, in order of size.",
        .details = "The largest component keeps the label. The other components get labels that "

@@ -160,6 +160,7 @@ std::vector<Operation> denoisers() {
   return {
       {.name = "bilateral",
        .title = "Bilateral filter",
+       .sentence = "Denoise bilaterally over {sigma}",
        .help = "A bilateral filter smooths among voxels of similar value, and so preserves edges.",
        .keywords = "denoise",
        .details = "Following Tomasi and Manduchi, the result at `p` is the mean of the voxels `q` "
@@ -176,6 +177,7 @@ std::vector<Operation> denoisers() {
        .run = bilateral},
       {.name = "diffusion",
        .title = "Anisotropic diffusion",
+       .sentence = "Denoise by diffusion",
        .help = "Anisotropic diffusion smooths noise within regions, but not across edges.",
        .keywords = "denoise anisotropic",
        .details = "This is the Perona-Malik filter. Each iteration adds `Σ w d exp(-w d² / "
@@ -192,9 +194,11 @@ std::vector<Operation> denoisers() {
        .run = anisotropicDiffusion},
       {.name = "nlm",
        .title = "Non-local means",
+       .sentence = "Denoise by non-local means",
        .help = "Non-local means averages voxels with similar patches. It is the denoiser that best "
                "preserves detail.",
        .keywords = "denoise",
+       .firstMove = "Remove noise",
        .details = "Following Buades, Coll and Morel, the result is the mean of the voxels `p + o` "
                   "in the search box, with the weights\n`exp(-D / strength²)`. `D` is the mean of "
                   "`(v(q + o) - v(q))²` over the voxels `q` of the patch around `p`.\nThe time "

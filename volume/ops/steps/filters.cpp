@@ -158,6 +158,7 @@ std::vector<Operation> filters() {
   return {
       {.name = "gaussian",
        .title = "Gaussian",
+       .sentence = "Blur with a Gaussian of {sigma}",
        .help = "A Gaussian filter smooths the volume. Its kernel is truncated at 4 sigma.",
        .keywords = "blur",
        .details = "The kernel's radius may be up to 4,096 voxels. The result matches "
@@ -168,6 +169,7 @@ std::vector<Operation> filters() {
        .run = gaussian},
       {.name = "median",
        .title = "Median",
+       .sentence = "Take the median within {radius}",
        .help = "A median filter over a box removes noise and preserves edges.",
        .keywords = "denoise despeckle",
        .details = "The box may hold up to 65,535 voxels. The result is exactly that of "
@@ -177,6 +179,7 @@ std::vector<Operation> filters() {
        .run = median},
       {.name = "mean",
        .title = "Mean",
+       .sentence = "Take the mean within {radius}",
        .help = "A mean (box) filter replaces each voxel with the average of a box around it.",
        .details = "The result matches `scipy.ndimage.uniform_filter`.",
        .parameters = {boxRadiusParameter()},
@@ -185,6 +188,7 @@ std::vector<Operation> filters() {
        .run = mean},
       {.name = "minimum",
        .title = "Minimum",
+       .sentence = "Take the minimum within {radius}",
        .help = "A minimum filter (greyscale erosion) takes the lowest value in a box.",
        .details = "The result is exactly that of `scipy.ndimage.minimum_filter`.",
        .parameters = {boxRadiusParameter()},
@@ -194,6 +198,7 @@ std::vector<Operation> filters() {
        .run = extreme<false>},
       {.name = "maximum",
        .title = "Maximum",
+       .sentence = "Take the maximum within {radius}",
        .help = "A maximum filter (greyscale dilation) takes the highest value in a box.",
        .details = "The result is exactly that of `scipy.ndimage.maximum_filter`.",
        .parameters = {boxRadiusParameter()},
@@ -203,6 +208,7 @@ std::vector<Operation> filters() {
        .run = extreme<true>},
       {.name = "tophat",
        .title = "Top-hat",
+       .sentence = "Extract bright details within {radius}",
        .help = "A white top-hat transform keeps bright features that are smaller than a box.",
        .details = "The result is exactly that of `scipy.ndimage.white_tophat`.",
        .parameters = {radiusParameter("radius", boxRadiusParameter().help, 5, 30)},
@@ -212,6 +218,7 @@ std::vector<Operation> filters() {
        .run = tophat},
       {.name = "unsharp",
        .title = "Unsharp mask",
+       .sentence = "Sharpen details of {sigma}",
        .help = "Unsharp masking sharpens by adding the detail that a Gaussian would remove.",
        .details = "Each value `v` becomes `v + amount (v - gaussian(v))`.",
        .parameters = {sigmaParameter(),
@@ -224,6 +231,7 @@ std::vector<Operation> filters() {
        .run = unsharp},
       {.name = "gradient",
        .title = "Gradient magnitude",
+       .sentence = "Find edges at a scale of {sigma}",
        .help = "Computes the gradient magnitude of the smoothed values, per millimetre.",
        .details = "The result matches `scipy.ndimage.gaussian_gradient_magnitude`, with each axis "
                   "divided by its spacing.",
@@ -236,6 +244,7 @@ std::vector<Operation> filters() {
        .run = gradient},
       {.name = "laplacian",
        .title = "Laplacian",
+       .sentence = "Take the Laplacian",
        .help = "Computes the Laplacian from the six neighbours, per square millimetre.",
        .details =
            "After a `gaussian`, bright blobs are negative and edges cross zero. The result matches "

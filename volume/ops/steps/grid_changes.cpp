@@ -237,7 +237,9 @@ std::vector<Operation> gridChanges() {
   return {
       {.name = "crop",
        .title = "Crop",
+       .sentence = "Crop",
        .help = "Crops the volume to a box, which keeps its position in patient coordinates.",
+       .firstMove = "Crop",
        .editor = Editor::CropBox,
        .details = "Give either `from` and `to`, or a `label`. The box is clipped to the volume.",
        .parameters =
@@ -257,6 +259,7 @@ std::vector<Operation> gridChanges() {
        .stream = streamCrop},
       {.name = "resample",
        .title = "Resample",
+       .sentence = "Resample",
        .help = "Resamples the volume to a new voxel spacing, and keeps its centre in place.",
        .details =
            "Downsampling by a factor `f` first applies an anti-aliasing Gaussian of `(f - 1) / 2` "
@@ -286,6 +289,7 @@ std::vector<Operation> gridChanges() {
        .stream = streamResample},
       {.name = "restore",
        .title = "Restore",
+       .sentence = "Restore the original values",
        .help = "Restores the source's original intensities, and keeps the grid and the labels.",
        .details =
            "Use this step to segment on smoothed values and measure on the original ones. After "
@@ -297,6 +301,7 @@ std::vector<Operation> gridChanges() {
        .stream = streamRestore},
       {.name = "saved-labels",
        .title = "Saved labels",
+       .sentence = "Take the saved labels",
        .help = "Restores the labels that were saved in a workspace, including locked ones.",
        .details = "Use this step when the steps of a [workspace](workspaces.md) no longer "
                   "reproduce its labels.\nA GPU holds a copy of the labels while the step runs.",

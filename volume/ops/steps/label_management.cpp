@@ -70,6 +70,7 @@ std::string meaningsOf(const std::vector<CodedConcept>& terms) {
 State describe(const Step& step, const State& input, const ExecutionContext& /*context*/) {
   State next = input;
   LabelStyle& style = next.labelStyles[step.get<Level>("label")];
+  if (step.get<bool>("reset")) style = {.name = {}, .colour = {}, .number = style.number};
   style.name = step.find<std::string>("name").value_or(style.name);
   if (const auto colour = step.find<Colour>("color")) style.colour = colour;
   style.locked = step.find<bool>("lock").value_or(style.locked);
@@ -114,6 +115,7 @@ std::vector<Operation> labelManagement() {
   return {
       {.name = "merge",
        .title = "Merge labels",
+       .sentence = "Merge {from} into {label}",
        .help = "Merges the voxels of some labels into another label.",
        .editor = Editor::LabelMerge,
        .writes = Role::Labels,
@@ -127,6 +129,7 @@ std::vector<Operation> labelManagement() {
        .run = merge},
       {.name = "combine",
        .title = "Combine labels",
+       .sentence = "Combine {from} into {label}",
        .help = "Sets a label to the union, intersection or difference of some labels.",
        .keywords = "logical operators boolean and or minus",
        .editor = Editor::Combine,
@@ -147,6 +150,7 @@ std::vector<Operation> labelManagement() {
        .run = combine},
       {.name = "flatten",
        .title = "Flatten labels",
+       .sentence = "Remove all overlap",
        .help =
            "Removes all overlap: a voxel with several labels goes to the one of smallest volume.",
        .keywords = "overlap layers collapse",
@@ -159,6 +163,7 @@ std::vector<Operation> labelManagement() {
        .run = flatten},
       {.name = "describe",
        .title = "Name a label",
+       .sentence = "Describe {label}",
        .help = "Gives a label a name, a colour and a DICOM type, or locks it.",
        .keywords = "category terminology snomed",
        .editor = Editor::LabelStyle,
@@ -182,12 +187,17 @@ std::vector<Operation> labelManagement() {
                        .type = ParameterType::Text},
                       {.name = "type",
                        .help = "What the label is, such as `Liver` or `Mass`.",
-                       .type = ParameterType::Text}},
+                       .type = ParameterType::Text},
+                      {.name = "reset",
+                       .help = "First removes the label's earlier name, colour, type and lock.",
+                       .type = ParameterType::Flag,
+                       .defaultValue = false}},
        .check = checkTerms,
        .footprint = pointwise,
        .run = describe},
       {.name = "measure",
        .title = "Measure",
+       .sentence = "Measure {label}",
        .help = "Records a label's volume and intensity statistics, for `--measures`.",
        .keywords = "pores porosity fraction",
        .writes = std::nullopt,

@@ -96,6 +96,7 @@ std::vector<Operation> lesions() {
   return {
       {.name = "lesion",
        .title = "Lesion",
+       .sentence = "Mark the lesion at {seed} as {label}",
        .help = "Labels the hot spot at a seed, down to a share of that lesion's own maximum.",
        .keywords = "pet suv suvmax tumour tumor isocontour mtv",
        .editor = Editor::LesionClick,

@@ -45,6 +45,8 @@ Operation ballOperation(const char* name, const char* title, const char* help) {
   radius.sliderStep = 0.1;
   return {.name = name,
           .title = title,
+          .sentence = static_cast<char>(name[0] - 'a' + 'A') + std::string(name + 1) +
+                      " {label} by {radius}",
           .help = help,
           .keywords = sizeof...(Changes) == 1 ? "margin" : "",
           .details =
@@ -151,6 +153,7 @@ std::vector<Operation> morphology() {
       closing(),
       {.name = "smooth",
        .title = "Smooth a label",
+       .sentence = "Smooth {label} by {sigma}",
        .help = "Smooths the label's mask with a Gaussian, and thresholds it at one half.",
        .writes = Role::Labels,
        .parameters = {sigmaParameter(), eachLabelParameter(), overwriteParameter()},

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "volume/algorithms/classes.hpp"
+#include "volume/algorithms/otsu.hpp"
 #include "volume/algorithms/shortest_paths.hpp"
 #include "volume/algorithms/threshold.hpp"
-#include "volume/compute/kernels/layers.hpp"
+#include "volume/compute/kernels/masks.hpp"
+#include "volume/ops/label_query.hpp"
 #include "volume/ops/steps/common.hpp"
 #include "volume/streaming/streamed_components.hpp"
 
@@ -38,31 +41,6 @@ State threshold(const Step& step, const State& input, const ExecutionContext& co
   return next;
 }
 
-/// Otsu's method: returns the last grey level of the darker class, the first level that maximises
-/// the between-class variance. Returns `kMaxLevel` if fewer than two levels are present.
-int otsuLevel(const Histogram& histogram) {
-  const LevelRange present = occupiedLevels(histogram);
-  long double count = 0;
-  long double sum = 0;
-  for (int level = present.low; level <= present.high; ++level) {
-    count += histogram[level];
-    sum += histogram[level] * level;
-  }
-  int best = kMaxLevel;
-  long double bestVariance = 0;
-  long double below = 0;
-  long double sumBelow = 0;
-  for (int level = present.low; level < present.high; ++level) {
-    below += histogram[level];
-    sumBelow += histogram[level] * level;
-    if (histogram[level] == 0 || below == count) continue;
-    const long double gap = sumBelow / below - (sum - sumBelow) / (count - below);
-    if (const long double variance = below * (count - below) * gap * gap; variance > bestVariance)
-      std::tie(best, bestVariance) = std::pair(level, variance);
-  }
-  return best;
-}
-
 DisplayHistogram histogramWithin(const Step& step, const State& input,
                                  const ExecutionContext& context) {
   const LabelList within = labelsOf(step, "within");
@@ -70,26 +48,64 @@ DisplayHistogram histogramWithin(const Step& step, const State& input,
   return {levels.scale, histogramOf(context, imageWithin(context, levels, within))};
 }
 
-State otsu(const Step& step, const State& input, const ExecutionContext& context) {
+/// Finds Otsu's thresholds, records them, and returns each class's stored numbers in `sampled`, the
+/// image on the labels' grid. The darkest class comes first.
+std::vector<StoredRange> otsuClasses(const Step& step, const State& input, State& sampled,
+                                     const ExecutionContext& context) {
   const auto [scale, histogram] = histogramWithin(step, input, context);
-  const int level = otsuLevel(histogram);
+  const auto classes = static_cast<int>(step.find<double>("classes").value_or(2));
+  const std::vector<int> levels = otsuLevels(histogram, classes);
   const LevelRange present = occupiedLevels(histogram);
-  const bool splits = level < present.high;
-  State sampled = onLabelGrid(input, context);
-  // Floats are split at the edge between two bins.
-  const double chosen =
-      scale.value(std::min(level, present.high) + (sampled.isFloat() && splits ? 0.5 : 0));
-  context.choose("threshold", present.empty() ? NAN : chosen);
-  const float firstAbove = !sampled.isFloat() ? static_cast<float>(level + 1)
-                                              : (splits ? static_cast<float>(chosen) : HUGE_VALF);
-  StoredRange range = sampled.valid();
-  if (step.get<std::string>("side") == "above") {
-    range.low = firstAbove;
-  } else {
-    range.high = std::min(range.high, std::nextafter(firstAbove, -HUGE_VALF));
+  std::vector ranges(classes, sampled.valid());
+  for (int i = 0; i + 1 < classes; ++i) {
+    const bool splits = i < std::ssize(levels);
+    const int level = splits ? levels[i] : present.high;
+    // Floats are split at the edge between two bins.
+    const double chosen = scale.value(level + (sampled.isFloat() && splits ? 0.5 : 0));
+    context.choose(classes == 2 ? "threshold" : fmt::format("threshold_{}", i + 1),
+                   present.empty() ? NAN : chosen);
+    const float firstAbove = sampled.isFloat()
+                                 ? (splits ? static_cast<float>(chosen) : HUGE_VALF)
+                                 : static_cast<float>((splits ? level : kMaxLevel) + 1);
+    ranges[i].high = std::min(ranges[i].high, std::nextafter(firstAbove, -HUGE_VALF));
+    ranges[i + 1].low = firstAbove;
+    if (input.focus == kScanName && splits) sampled.thresholds.push_back(scale.value(level + 0.5));
   }
-  if (input.focus == kScanName) sampled.thresholds.push_back(scale.value(level + 0.5));
-  return withThresholdLabel(step, {std::move(sampled), range}, context);
+  return ranges;
+}
+
+State otsu(const Step& step, const State& input, const ExecutionContext& context) {
+  State next = onLabelGrid(input, context);
+  const std::vector<StoredRange> ranges = otsuClasses(step, input, next, context);
+  if (!step.find<double>("classes")) {
+    const bool isAbove = step.get<std::string>("side") == "above";
+    return withThresholdLabel(step, {std::move(next), ranges.at(isAbove ? 1 : 0)}, context);
+  }
+  const std::uint64_t first = numberOf(step.get<Level>("label"), next.labelStyles);
+  if (first + ranges.size() - 1 > UINT32_MAX)
+    rejectStep(step, "the last class's number would be over 4294967295");
+  LabelList labels;
+  VoxelsPtr classes;
+  for (const StoredRange& range : ranges) {
+    const LabelQuery number{std::to_string(first + labels.size())};
+    labels.push_back(resolveLabels(number, next.labels, next.labelStyles).front());
+    const Mask own = maskOf({next, range}, labelsOf(step, "within"), context);
+    classes =
+        context.make({own.size, Role::Labels}, kernels::AssignLabel{own.view(), {labels.back()}},
+                     nullptr, classes.get());
+  }
+  return withClasses(context, next, ascending(labels), *classes, OldVoxels::Replaced,
+                     overwriteOf(step));
+}
+
+void checkOtsu(const Step& step) {
+  if (step.find<double>("classes") && step.get<std::string>("side") != "above")
+    rejectStep(step, "with classes, every side gets a label, so side does not apply");
+}
+
+std::size_t otsuScratch(const Step& step, const Grid& grid, const State& /*input*/) {
+  return scratch_bytes::histogram() +
+         (step.find<double>("classes") ? 2 * scratch_bytes::volume(grid.size) : 0);
 }
 
 Footprint otsuFootprint(const Step& /*step*/, const Grid& /*grid*/) {
@@ -147,21 +163,44 @@ Footprint regionGrowingFootprint(const Step& step, const Grid& grid) {
   return {.reduce = pointwiseAfterReduction(step, grid).reduce, .global = true};
 }
 
-State growFromSeeds(const Step& /*step*/, const State& input, const ExecutionContext& context) {
-  const LabelList all = input.labels.all();
-  const State sampled = onLabelGrid(input, context);
-  const VoxelsPtr grown = shortestPathLabels(
-      context, *sampled.intensities, flattened(context, input, all).get(),
-      sampled.isFloat() ? floatRangeOf(context, sampled.image()).bulk : ValueRange{});
-  if (isPlainWrite(input, 0, Overwrite::Yes)) return withLayer(input, 0, grown);
-  State next = withALayer(context, input);
-  for (Layer& layer : next.labels.layers) {
-    const LabelSet growing(
-        context.engine, unionOf(differenceOf(layer.labels, lockedLabels(input.labelStyles)), {0}));
-    layer.voxels = context.make(grown->layout(), kernels::FillUnlabelled{growing.filter()},
-                                grown.get(), layer.voxels.get());
+/// Returns `seeds` with `wall` in the unlabelled voxels that no path may enter: those of `barred`
+/// and, unless `within` is empty, those outside it.
+VoxelsPtr withWalls(const Voxels& seeds, Level wall, const LabelList& barred,
+                    const LabelList& within, const State& input, const ExecutionContext& context) {
+  Mask walls = maskOf(context, input, barred);
+  if (!within.empty()) {
+    Mask outside = maskOf(context, input, within);
+    invert(context, outside);
+    add(context, walls, outside);
   }
-  return next;
+  return context.make(seeds.layout(), kernels::AssignLabel{walls.view(), {wall, false}}, nullptr,
+                      &seeds);
+}
+
+State growFromSeeds(const Step& step, const State& input, const ExecutionContext& context) {
+  const LabelList all = input.labels.all();
+  const LabelList locked = intersectionOf(all, lockedLabels(input.labelStyles));
+  const LabelList seeds = differenceOf(seedsOf(step, input), locked);
+  const LabelList within = ascending(labelsOf(step, "within"));
+  const LabelList barred = differenceOf(locked, within);
+  const Level wall =
+      barred.empty() && within.empty() ? Level{0} : unusedLabel(input.labels, input.labelStyles);
+  VoxelsPtr grown = classesOf(context, input, seeds);
+  if (wall != 0) grown = withWalls(*grown, wall, barred, within, input, context);
+  const State sampled = onLabelGrid(input, context);
+  grown = shortestPathLabels(
+      context, *sampled.intensities, grown.get(),
+      sampled.isFloat() ? floatRangeOf(context, sampled.image()).bulk : ValueRange{}, wall);
+  if (seeds == all && input.labels.layers.size() <= 1) return withLayer(input, 0, grown);
+
+  Overwrite overwrite = overwriteOf(step);
+  if (overwrite == Overwrite::No) {
+    Mask open = maskOf(context, input, differenceOf(all, unionOf(seeds, within)));
+    invert(context, open);
+    grown = labelsWithin(context, *grown, open);
+    overwrite = Overwrite::Yes;
+  }
+  return withClasses(context, input, seeds, *grown, OldVoxels::Kept, overwrite);
 }
 
 }  // namespace
@@ -174,8 +213,11 @@ std::vector<Operation> selections() {
   return {
       {.name = "threshold",
        .title = "Threshold",
+       .sentence = "Threshold {label}",
        .help = "Thresholding labels the voxels with values from `min` to `max`, inclusive.",
        .keywords = "segment pores porosity voids",
+       .shortcut = "Threshold",
+       .firstMove = "Threshold by hand",
        .writes = Role::Labels,
        .parameters = {min, max, labelParameter(), withinParameter(), overwriteParameter()},
        .readsImage = true,
@@ -184,25 +226,37 @@ std::vector<Operation> selections() {
        .run = threshold},
       {.name = "otsu",
        .title = "Otsu threshold",
-       .help = "Otsu's method thresholds at the value that best splits the histogram in two.",
-       .keywords = "segment pores porosity voids",
+       .sentence = "Threshold {label} by Otsu's method",
+       .help = "Otsu's method thresholds at the value that best splits the histogram in two, or "
+               "into more classes.",
+       .keywords = "segment pores porosity voids multi multiotsu phases",
+       .firstMove = "Threshold automatically into phases",
        .details =
            "The histogram has a bin for each 16-bit grey level. For integer values, the "
            "threshold is exactly that of\n`skimage.filters.threshold_otsu`. Floats are counted in "
            "32,767 to 65,534 bins, which leave out the range of "
            "[outliers](images.md#outliers).\nThe bins' width is a power of two, and their centres "
-           "are its multiples. The threshold is the best edge between two bins.",
+           "are its multiples. The threshold is the best edge between two bins.\nWith `classes`, "
+           "each class gets a label, numbered from `label` upward with the darkest first. "
+           "The thresholds maximise the\nsame variance as those of "
+           "`skimage.filters.threshold_multiotsu`, and a voxel at a threshold belongs to the "
+           "darker class.",
        .writes = Role::Labels,
        .parameters = {choiceParameter("side", "Which side of the threshold to label.",
                                       {"above", "below"}),
+                      numberParameter(ParameterType::Count, "classes",
+                                      "Labels each of this many classes, in place of one side.", {},
+                                      {2, 4}),
                       labelParameter(), withinParameter(), overwriteParameter()},
        .passes = 2,
        .readsImage = true,
+       .check = checkOtsu,
        .footprint = otsuFootprint,
-       .scratchBytes = scratchSum<scratch_bytes::histogram>,
+       .scratchBytes = otsuScratch,
        .run = otsu},
       {.name = "grow",
        .title = "Region growing",
+       .sentence = "Grow {label} from {seed}",
        .help = "Region growing labels the voxels that are connected to the seed and lie between "
                "`min` and `max`.",
        .keywords = "flood fill wand",
@@ -230,16 +284,27 @@ std::vector<Operation> selections() {
        .stream = streamRegionGrowing},
       {.name = "grow-from-seeds",
        .title = "Grow from seeds",
-       .help = "Competitive region growing (GrowCut) extends all labels into unlabelled voxels.",
+       .sentence = "Grow from seeds",
+       .help = "Competitive region growing (GrowCut) spreads labels from their strokes until they "
+               "meet at edges.",
+       .shortcut = "Seeds",
+       .firstMove = "Grow from seeds",
+       .editor = Editor::Strokes,
        .details = "A voxel goes to the label with the lowest sum of intensity differences along a "
                   "6-connected path from\nthat label's seeds. A tie goes to the label with the "
                   "lower number. The time grows with the number of bends in the longest such "
                   "path.\nThe result is exactly that of Dijkstra's algorithm. Floats are added in "
                   "fixed point, with 27 bits for the largest value that is no "
-                  "[outlier](images.md#outliers).",
+                  "[outlier](images.md#outliers).\nA locked label is a wall: it does not compete, "
+                  "and no path crosses it. Paths do cross other labels that are no seeds,\n"
+                  "and `overwrite` says who gets those voxels. The labels `within` lose theirs "
+                  "unless `overwrite` is `share`.",
        .writes = Role::Labels,
+       .parameters = {seedsParameter("The labels that compete"), withinParameter(),
+                      overwriteParameter("no")},
        .readsImage = true,
-       .scratchBytes = scratchSum<scratch_bytes::shortestPathLabels, scratch_bytes::volume>,
+       .scratchBytes = scratchSum<scratch_bytes::shortestPathLabels, scratch_bytes::volume,
+                                  scratch_bytes::volume>,
        .run = growFromSeeds},
   };
 }

@@ -152,6 +152,7 @@ std::vector<Operation> shapeMaps() {
   return {
       {.name = "vesselness",
        .title = "Vesselness",
+       .sentence = "Enhance vessels of {from} to {to}",
        .help = "Frangi's vesselness filter rates each voxel from 0 to 1 as a bright tube.",
        .details =
            "Following Frangi and others, the result is the maximum over the scales of\n`(1 - "
@@ -172,6 +173,7 @@ std::vector<Operation> shapeMaps() {
        .run = vesselness},
       {.name = "distance",
        .title = "Distance transform",
+       .sentence = "Map the distance inside {label}",
        .help = "The Euclidean distance transform gives each voxel of a label its distance to the "
                "nearest voxel outside.",
        .details = "Distances are in mm, or in `vox` if the spacing is unknown.\nThe volume's edge "
@@ -188,6 +190,7 @@ std::vector<Operation> shapeMaps() {
        .stream = streamDistance},
       {.name = "thickness",
        .title = "Local thickness",
+       .sentence = "Map the thickness of {label}",
        .help = "Local thickness is the diameter of the largest sphere that fits in the label and "
                "contains the voxel.",
        .keywords = "pores size",

@@ -161,9 +161,23 @@ VoxelsPtr withStroke(const Step& step, const State& given, const ExecutionContex
   return labels;
 }
 
+State paintThroughMask(const Step& step, const State& input, const ExecutionContext& context) {
+  Step drawing = step;
+  drawing.set("erase", false);
+  State alone = input;
+  alone.labels = {{{withStroke(drawing, input, context, nullptr), labelsOf(step, "label")}}};
+  Mask stroke = maskOf(step, alone, context);
+  if (const LabelList within = labelsOf(step, "within"); !within.empty())
+    intersect(context, stroke, maskOf(context, input, within));
+  Mask extent = maskOf(step, input, context);
+  step.get<bool>("erase") ? remove(context, extent, stroke) : add(context, extent, stroke);
+  return withAssignedLabel(step, input, context, extent);
+}
+
 /// Most strokes change only their own box of one layer. One that meets a label which it must share
 /// with, or that must look at other layers, takes the general way through a mask.
 State paint(const Step& step, const State& input, const ExecutionContext& context) {
+  if (!labelsOf(step, "within").empty()) return paintThroughMask(step, input, context);
   const Level label = step.get<Level>("label");
   const std::size_t index = input.labels.layerOf(label).value_or(0);
   const Layer layer = input.labels.empty() ? Layer{} : input.labels.layers[index];
@@ -177,15 +191,13 @@ State paint(const Step& step, const State& input, const ExecutionContext& contex
     VoxelsPtr painted = withStroke(step, input, context, layer.voxels.get(), collided.address());
     if (collided.read().front() == 0) return withLayer(input, index, std::move(painted), {label});
   }
-  State alone = input;
-  alone.labels = {{{withStroke(step, input, context, nullptr), {label}}}};
-  Mask extent = maskOf(step, alone, context);
-  add(context, extent, maskOf(step, input, context));
-  return withAssignedLabel(step, input, context, extent);
+  return paintThroughMask(step, input, context);
 }
 
 std::size_t paintScratch(const Step& step, const Grid& grid, const State& /*input*/) {
-  return overwriteOf(step) == Overwrite::Share ? 2 * scratch_bytes::volume(grid.size) : 0;
+  const bool mayUseMask = overwriteOf(step) == Overwrite::Share ||
+                          !std::holds_alternative<std::monostate>(step.argument("within"));
+  return mayUseMask ? 2 * scratch_bytes::volume(grid.size) : 0;
 }
 
 /// Returns the normal of the polygon's largest fan triangle. The sum over all triangles would not
@@ -260,6 +272,7 @@ std::vector<Operation> shapes() {
   return {
       {.name = "region",
        .title = "Region",
+       .sentence = "Set {label} to a {shape}",
        .help = "Labels a region of interest: the voxels centred in or on a box, ball or cylinder.",
        .keywords = "roi box ball sphere cylinder",
        .editor = Editor::RegionHandles,
@@ -289,10 +302,11 @@ std::vector<Operation> shapes() {
        .run = region},
       {.name = "paint",
        .title = "Paint",
+       .sentence = "Paint {label}",
        .help = "Adds a stroke of a round brush to the label, or erases it.",
        .editor = Editor::Brush,
-       .details =
-           "Only the stroke's bounding box is processed, unless `min` or `max` is a percentage.",
+       .details = "Only the stroke's bounding box is processed, unless `within` is given, or `min` "
+                  "or `max` is a percentage.",
        .writes = Role::Labels,
        .parameters = {{.name = "points",
                        .help = "The path of the brush's centre.",
@@ -312,6 +326,7 @@ std::vector<Operation> shapes() {
                        .type = ParameterType::Flag,
                        .defaultValue = false},
                       labelParameter(),
+                      withinParameter(),
                       overwriteParameter()},
        .example = "points=2,2,2;9,4,2",
        .passes = 4,
@@ -322,6 +337,7 @@ std::vector<Operation> shapes() {
        .run = paint},
       {.name = "scissors",
        .title = "Scissors",
+       .sentence = "Cut {label}: {action}",
        .help = "Erases or fills the label inside or outside an outline, as a view shows it.",
        .editor = Editor::Scissors,
        .writes = Role::Labels,

@@ -85,8 +85,10 @@ std::vector<Operation> interpolation() {
   return {
       {.name = "fill-between",
        .title = "Fill between slices",
+       .sentence = "Fill {label} between slices",
        .help = "Interpolates a label between the slices in which it is painted.",
        .keywords = "interpolate",
+       .shortcut = "Fill between",
        .details = "This is shape-based interpolation. A voxel of an empty slice joins the label if "
                   "the\nsigned distances to the outline in the two nearest painted slices, "
                   "interpolated linearly, put it inside\nor on it. Painted slices stay as they "

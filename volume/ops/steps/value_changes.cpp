@@ -117,6 +117,7 @@ std::vector<Operation> valueChanges() {
   return {
       {.name = "clamp",
        .title = "Clamp",
+       .sentence = "Clamp the values",
        .help = "Clamps (clips) the intensities to a range.",
        .parameters = {intensityParameter("min", "Lower values are raised to this.", true),
                       intensityParameter("max", "Higher values are lowered to this.")},
@@ -128,6 +129,7 @@ std::vector<Operation> valueChanges() {
        .run = clamp},
       {.name = "invert",
        .title = "Invert",
+       .sentence = "Invert the values",
        .help = "Inverts the intensities: each value v becomes minimum + maximum - v.",
        .passes = 3,
        .footprint = [](const Step& /*step*/,
@@ -136,6 +138,7 @@ std::vector<Operation> valueChanges() {
        .run = invertValues},
       {.name = "mask",
        .title = "Mask",
+       .sentence = "Mask the image by {label}",
        .help = "Masks the volume: keeps the values inside a label, and replaces the rest.",
        .parameters = {labelListParameter("The labels to keep."),
                       intensityParameter(
@@ -151,6 +154,7 @@ std::vector<Operation> valueChanges() {
        .run = mask},
       {.name = "suv",
        .title = "SUV",
+       .sentence = "Convert to SUV",
        .help = "Converts PET activity to the body-weight standardised uptake value (SUV).",
        .details = "SUV is activity × weight / decayed dose, from each slice's DICOM tags, "
                   "following IBSI's manual.\n[PET and SUV](pet.md) gives the rules. An error names "

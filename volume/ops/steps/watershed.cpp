@@ -72,6 +72,7 @@ std::vector<Operation> watershed() {
   return {
       {.name = "separate",
        .title = "Watershed separation",
+       .sentence = "Separate the touching parts of {label}",
        .help = "A watershed separates touching objects with gaps one voxel wide.",
        .keywords = "pores particles grains",
        .details = "The watershed's markers are the maxima of the distance transform that rise at "
