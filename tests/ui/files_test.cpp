@@ -217,7 +217,8 @@ class FilesTest : public QObject, WindowInFolder {
     open({path("scan.raw"),
           {.raw = RawLayout{{40, 40, 30}, SampleType::Int16}},
           {parseStep("median")}});
-    QVERIFY(message().contains("orientation is unknown"));
+    QVERIFY(message().contains("spacing is unknown") &&
+            message().contains("Spacing and orientation"));
     driver_->press(QKeySequence("Ctrl+G"));
     WindowDriver::dialog();
     driver_->type("spacing-z", "2,5", false);

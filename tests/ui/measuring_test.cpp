@@ -210,9 +210,9 @@ class MeasuringTest : public QObject {
 
   void theDiameterIsCalledEquivalent() {
     keep("threshold min=400 max=600");
-    QCOMPARE(header("label-table", 4), "Equivalent diameter (mm)");
+    QCOMPARE(header("label-table", 4), "Equivalent diameter");
     QVERIFY(header("pieces", 5, Qt::ToolTipRole).contains("ball of the same volume"));
-    QCOMPARE(driver_->cellText("label-table", 0, 4), "7.4442");  // for a volume of 216 mm^3
+    QCOMPARE(driver_->cellText("label-table", 0, 4), "7.444 mm");  // for a volume of 216 mm^3
   }
 
   void anUnknownSpacingGivesNoResultInMillimetres() {
@@ -287,7 +287,7 @@ class MeasuringTest : public QObject {
       driver_->click("discard");
       return names.join(' ');
     };
-    QCOMPARE(units(), "vox");
+    QCOMPARE(units(), "voxels");
 
     driver_->press(QKeySequence("Ctrl+G"));
     QDialog& dialog = WindowDriver::dialog();
@@ -295,9 +295,9 @@ class MeasuringTest : public QObject {
     WindowDriver::screenshotOfDialog("confirming-a-spacing");
     dialog.accept();
     driver_->waitUntilIdle();
-    QCOMPARE(units(), "mm um vox nm cm");
+    QCOMPARE(units(), "mm \u00B5m voxels nm cm");
     QCOMPARE(driver_->find<QDoubleSpinBox>("diameter-value").text(), "1.25 mm");
-    QCOMPARE(header("labels", 2), "mm\u00B3");
+    QCOMPARE(header("labels", 2), "Volume");
   }
 
   void anAnonymousTableHasNoFreeTextOfTheSource() {
@@ -356,7 +356,7 @@ class MeasuringTest : public QObject {
     driver_->press(QKeySequence("Ctrl+T"));
     keep("threshold min=900");
     driver_->addStep("Threshold");
-    driver_->type("label-field", "2");
+    driver_->fill("label-field", "2");
     driver_->type("min-value", "400");
     driver_->choose("overwrite-field", "no");
     QCOMPARE(driver_->cellText("label-table", 1, 2), "108");
@@ -434,7 +434,7 @@ class MeasuringTest : public QObject {
     for (const char* line :
          {"Shells: 1", "Size: 12.00 \u00d7 12.00 \u00d7 16.00 mm", "Watertight: yes"})
       QVERIFY2(status.text().contains(line), qPrintable(status.text()));
-    QVERIFY(status.text().contains(QRegularExpression("Volume: 2,?273 mm")));
+    QVERIFY(status.text().contains("Volume: 2.273 ml"));
   }
 
   void theMeshHoldsOnlyTheVisibleLabels() {

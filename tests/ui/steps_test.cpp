@@ -59,10 +59,13 @@ class StepsTest : public QObject {
     QVERIFY(driver_->find("steps").isVisible());
 
     driver_->click("add-step");
-    QCOMPARE(driver_->rowCount("matches"), std::ssize(operations()));
+    std::set<std::string> categories;
+    for (const Operation& operation : operations()) categories.insert(operation.category);
+    QCOMPARE(driver_->rowCount("matches"), std::ssize(operations()) + std::ssize(categories));
+    QCOMPARE(driver_->cellText("matches", 0), "Filters");
     driver_->screenshot("search");
-    driver_->clickCell("matches", 1);
-    QCOMPARE(driver_->cellText("steps", 0), "1. Median  radius=1vox");
+    driver_->clickCell("matches", 2);
+    QCOMPARE(driver_->cellText("steps", 0), "1. Take the median within 1 voxel");
   }
 
   void anEarlierStepIsEditedLiveAndUndoneByName() {
@@ -77,7 +80,7 @@ class StepsTest : public QObject {
     QCOMPARE(driver_->voxelsOf(1), 1580);
 
     driver_->clickCell("steps", 0);
-    driver_->type("label-field", "2");
+    driver_->fill("label-field", "2");
     driver_->clickCell("steps", 1);  // choosing another step keeps the previewed edit
     QCOMPARE(driver_->keptSteps().front(), "threshold min=400.5 label=2");
     QCOMPARE(undoText(), "&Undo: Edit Threshold");
@@ -204,7 +207,7 @@ class StepsTest : public QObject {
                 std::to_string(i / 25) + ",0\n";
     keep(recipe);
     QCOMPARE(driver_->rowCount("steps"), 2);
-    QVERIFY(driver_->cellText("steps", 1).startsWith("2-501. 500 strokes"));
+    QVERIFY(driver_->cellText("steps", 1).startsWith("2-501. Paint Label 2 in 500 strokes"));
     driver_->clickCell("steps", 1);
     QCOMPARE(driver_->rowCount("steps"), 502);
     driver_->clickCell("steps", 499, 0, true);
@@ -286,7 +289,7 @@ class StepsTest : public QObject {
     scene.changeAppearance(
         [](gl::Appearance& appearance) { appearance.clipping.cropHigh.x = 0.5; });
     driver_->addStep("Crop");
-    QVERIFY(driver_->cellText("steps", 1).contains("from=0,0,0 to=19,39,19"));
+    QVERIFY(driver_->cellText("steps", 1).contains("from (0, 0, 0) to (19, 39, 19)"));
     QVERIFY(!scene.appearance().clipping.isActive());
     driver_->click("discard");
     QCOMPARE(scene.appearance().clipping.cropHigh.x, 0.5);
@@ -309,7 +312,7 @@ class StepsTest : public QObject {
          {"Fill holes", "Smooth a label", "Dilate", "Close", "Fill between slices"}) {
       driver_->addStep(title);
       QVERIFY2(others() == 10, title);
-      QVERIFY(driver_->cellText("steps", 5).endsWith("overwrite=share"));
+      QVERIFY(driver_->document().preview.value().text().ends_with("overwrite=share"));
       driver_->choose("overwrite-field", "yes");
       QVERIFY2(others() < 10, title);
       driver_->click("discard");
@@ -324,9 +327,9 @@ class StepsTest : public QObject {
 
   void aStepShowsWhatItChose() {
     keep("threshold min=40%\nclamp max=600\n# off: threshold min=40%\nthreshold min=40%");
-    QCOMPARE(driver_->cellText("steps", 0), "1. Threshold  min=40% \u2192 min 400");
-    QCOMPARE(driver_->cellText("steps", 2), "3. Threshold  min=40%");
-    QCOMPARE(driver_->cellText("steps", 3), "4. Threshold  min=40% \u2192 min 240");
+    QCOMPARE(driver_->cellText("steps", 0), "1. Threshold Label 1 from 40% \u2192 lowest 400");
+    QCOMPARE(driver_->cellText("steps", 2), "3. Threshold Label 1 from 40%");
+    QCOMPARE(driver_->cellText("steps", 3), "4. Threshold Label 1 from 40% \u2192 lowest 240");
     driver_->addStep("Otsu");
     QVERIFY(driver_->cellText("steps", 4).contains("\u2192 threshold "));
     const auto& chosen = driver_->find<QLabel>("chosen");
@@ -361,8 +364,9 @@ class StepsTest : public QObject {
         "scissors outline=0,0,1;3,0,1;3,3,1\ndescribe lock=yes");
     QStringList rows;
     for (int row = 1; row < 5; ++row) rows << driver_->cellText("steps", row);
-    QCOMPARE(rows, (QStringList{"2. Eraser  radius=3vox", "3. Keep island  seed=8,8,10",
-                                "4. Scissors: erase inside", "5. Lock a label"}));
+    QCOMPARE(rows,
+             (QStringList{"2. Erase from Label 1", "3. Keep the island of Label 1 at (8, 8, 10)",
+                          "4. Cut Label 1: erase inside", "5. Lock Label 1"}));
   }
 };
 

@@ -189,3 +189,41 @@ def test_the_window_works_with_a_decimal_comma(programs, german):
         [programs / "window-preferences-tests", test], env=os.environ | german, capture_output=True
     )
     assert done.returncode == 0 and b"a half is 0,5" in done.stdout, done.stdout
+
+
+def test_a_liver_from_strokes_to_a_corrected_label(cli, tmp_path, real_scan, in_window):
+    folder = real_scan("jobs/abdomen")
+    window = in_window("liver", folder / "ct.nii.gz")
+    assert operations(window / "recipe.txt") == ["describe", *["paint"] * 4, "classify"]
+    cli("process", folder / "ct.nii.gz", "--recipe", window / "recipe.txt", "--labels", "l.nii")
+    assert filecmp.cmp(window / "liver.nii", tmp_path / "l.nii", shallow=False)
+    truth = nibabel.load(folder / "classes.nii.gz").get_fdata() == 2
+    first, corrected = (
+        scans.read(window / name).values == 1 for name in ("first.nii", "liver.nii")
+    )
+    before, after = (
+        2 * (own & truth).sum() / (own.sum() + truth.sum()) for own in (first, corrected)
+    )
+    assert after > max(before, 0.8), (before, after)
+
+
+def test_three_phases_of_a_noisy_shaded_sample_to_a_table(cli, tmp_path, in_window):
+    random = np.random.default_rng(0)
+    field = ndimage.gaussian_filter(random.normal(size=(96, 96, 64)), 4)
+    truth = np.digitize(field, np.quantile(field, [0.25, 0.6]))
+    x, y, _ = (np.indices(truth.shape).T / 48 - 1).T
+    shading = 0.8 + 0.2 * (x**2 + y**2) + 0.15 * x
+    values = random.normal(np.array([4000, 12000, 20000])[truth] * shading, 1500).clip(0)
+    source = tmp_path / "electrode.tif"
+    tifffile.imwrite(
+        source,
+        values.T.astype("uint16"),
+        imagej=True,
+        resolution=(2, 2),
+        metadata={"spacing": 0.5, "unit": "um", "axes": "ZYX"},
+    )
+    window = in_window("phases", source)
+    cli("process", source, "--recipe", window / "recipe.txt", "--table", "t.csv")
+    assert (window / "phases.csv").read_text() == (tmp_path / "t.csv").read_text()
+    shares = [row["voxels"] / truth.size for row in rows_of(tmp_path / "t.csv")]
+    np.testing.assert_allclose(shares, [0.25, 0.35, 0.4], atol=0.015)

@@ -261,8 +261,8 @@ class ToolsTest : public QObject {
     driver_->stroke("view-axial",
                     {{20.5, 2.5, 10}, {35.5, 2.5, 10}, {35.5, 17.5, 10}, {20.5, 17.5, 10}});
     QCOMPARE(driver_->voxelsOf(2), 15 * 15 * 20);  // a locked label can be shared
-    QCOMPARE(driver_->cellText("labels", 1, 2), "9000");
-    QCOMPARE(driver_->cellText("labels", 1, 5), "640");
+    QCOMPARE(driver_->cellText("labels", 1, 2), "9 ml");
+    QCOMPARE(driver_->cellText("labels", 1, 5), "640 mm\u00B3");
     driver_->click("clear-label");
     QCOMPARE(driver_->voxelsOf(2), 0);
     QCOMPARE(driver_->voxelsOf(1), 1580);

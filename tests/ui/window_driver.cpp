@@ -14,6 +14,7 @@
 #include <QPointer>
 #include <QSlider>
 #include <QStyleOptionSlider>
+#include <QToolButton>
 #include <QWindow>
 
 #include <QMimeData>
@@ -211,7 +212,7 @@ void WindowDriver::addStep(const QString& search) {
 
 void WindowDriver::choose(const QString& name, const QString& text) {
   auto& box = findAndRaise<QComboBox>(name);
-  const int index = box.findText(text);
+  const int index = std::max(box.findText(text), box.findData(text));
   if (index < 0) throw std::runtime_error("no entry " + text.toStdString());
   box.showPopup();
   QWidget* list = QApplication::activePopupWidget()->findChild<QAbstractScrollArea*>();
@@ -227,6 +228,23 @@ void WindowDriver::type(const QString& name, const QString& text, bool confirm) 
   box.selectAll();
   QTest::keyClicks(&box, text);
   if (confirm) box.interpretText();
+}
+
+void WindowDriver::fill(const QString& name, const QString& text) {
+  auto& line = findAndRaise<QLineEdit>(name);
+  line.selectAll();
+  QTest::keyClicks(&line, text);
+}
+
+void WindowDriver::clickAction(const QString& name) {
+  for (QObject* holder : find<QAction>(name).associatedObjects()) {
+    if (auto* button = qobject_cast<QToolButton*>(holder);
+        button != nullptr && button->isVisible()) {
+      QTest::mouseClick(button, Qt::LeftButton);
+      return waitUntilIdle();
+    }
+  }
+  throw std::runtime_error("no button shows " + name.toStdString());
 }
 
 void WindowDriver::dragSlider(const QString& name, double share) {

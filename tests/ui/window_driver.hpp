@@ -75,10 +75,14 @@ class WindowDriver {
   void retype(const QString& table, int row, int column, const QString& text);
   /// Searches for a step, and takes the first match.
   void addStep(const QString& search);
-  /// Picks the entry with this text in a combo box.
+  /// Picks the entry with this text or value in a combo box.
   void choose(const QString& name, const QString& text);
   /// Replaces the number in a spin box.
   void type(const QString& name, const QString& text, bool confirm = true);
+  /// Replaces the text of a field.
+  void fill(const QString& name, const QString& text);
+  /// Clicks the tool button of an action, which must be visible.
+  void clickAction(const QString& name);
   /// Drags a slider's handle to a fraction of its length.
   void dragSlider(const QString& name, double share);
   static void drag(QWidget& widget, Qt::MouseButton button, QPoint from, QPoint to);

@@ -175,6 +175,47 @@ class WindowTasks : public QObject {
     driver_.givePath(output_.filePath("table"));
   }
 
+  // The input is a CT whose liver lies at the patient's right in the middle slice. Counting each
+  // stroke, click and answered dialog, this takes 12 actions.
+  void liver() {
+    driver_.pickPath(QKeySequence("Ctrl+O"), input_);
+    driver_.clickAction("step-classify");
+    driver_.screenshot("liver-begun");
+    driver_.retype("labels", 0, 1, "Liver");
+    driver_.stroke("view-axial", {{80, 70, 15}, {95, 66, 15}, {103, 50, 15}, {98, 38, 15}});
+    driver_.click("add-label");
+    driver_.stroke(
+        "view-axial",
+        {{4, 50, 15}, {30, 45, 15}, {60, 30, 15}, {58, 60, 15}, {45, 80, 15}, {70, 95, 15}});
+    driver_.screenshot("liver-learnt");
+    driver_.pickPath(QKeySequence("Ctrl+Shift+E"), output_.filePath("first.nii"));
+    driver_.stroke(
+        "view-axial",
+        {{20, 30, 15}, {45, 14, 15}, {75, 14, 15}, {100, 19, 15}, {116, 45, 15}, {108, 78, 15}});
+    driver_.stroke("view-coronal", {{30, 50, 2}, {70, 50, 2}, {60, 50, 28}, {25, 50, 28}});
+    driver_.screenshot("liver-corrected");
+    keep();
+    driver_.pickPath(QKeySequence("Ctrl+Shift+E"), output_.filePath("liver.nii"));
+  }
+
+  // The input is a noisy, shaded sample of three phases. This takes 12 actions.
+  void phases() {
+    driver_.pickPath(QKeySequence("Ctrl+O"), input_);
+    driver_.screenshot("phases-opened");
+    driver_.click("first-correct-background");
+    keep();
+    driver_.addStep("median");
+    keep();
+    driver_.addStep("phases");
+    driver_.fill("classes-field", "3");
+    keep();
+    driver_.press(QKeySequence("Ctrl+T"));
+    QCOMPARE(driver_.rowCount("label-table"), 3);
+    driver_.screenshot("phases-measured");
+    driver_.click("write-label-table");
+    driver_.givePath(output_.filePath("phases"));
+  }
+
   // The input has an organ of 100 and, at its centre, a lesion of 40.
   void organ() {
     driver_.pickPath(QKeySequence("Ctrl+O"), input_);

@@ -4,6 +4,7 @@
 
 #include "ui/session/preferences.hpp"
 #include "ui/tools/tool_manager.hpp"
+#include "ui/viewmodel/background_label.hpp"
 #include "ui/viewmodel/comparison.hpp"
 #include "ui/viewmodel/label_statistics_model.hpp"
 #include "ui/viewmodel/measurements.hpp"
@@ -28,6 +29,7 @@ struct AppContext {
   StepDraft draft{session};
   Measurements measurements{session};
   LabelStatisticsModel labels{session, LabelStatisticsModel::Subject::Labels};
+  BackgroundLabel background{session, scene, draft, labels};
   Comparison comparison{session, scene, draft};
   ToolManager tools{session, scene, draft, measurements};
   WorkspaceManager workspaces{session, sources, exports, scene, measurements};

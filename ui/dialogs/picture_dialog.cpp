@@ -11,6 +11,7 @@
 #include <QTimer>
 
 #include "gl/pictures/limits.hpp"
+#include "ui/viewmodel/directions.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
 #include "volume/io/files/input_file.hpp"
@@ -147,7 +148,9 @@ class PictureDialog final : public QDialog {
   RenderQueue& renderQueue_;
   /// Lists 3D, and then the planes in the order of `gl::Plane`.
   QComboBox* view_ =
-      makeComboBox("picture-view", {tr("3D"), tr("Axial"), tr("Coronal"), tr("Sagittal")});
+      makeComboBox("picture-view", {tr("3D"), planeTitle(gl::Plane::Axial, scene_.state().grid),
+                                    planeTitle(gl::Plane::Coronal, scene_.state().grid),
+                                    planeTitle(gl::Plane::Sagittal, scene_.state().grid)});
   QSpinBox* width_ = countBox("picture-width", 1920, gl::kMaxPictureSide);
   QSpinBox* height_ = countBox("picture-height", 1080, gl::kMaxPictureSide);
   QSpinBox* frames_ = countBox("picture-frames", 1, gl::kMaxTurntableFrames);

@@ -62,6 +62,8 @@ void askForSegmentType(
     QWidget* parent, const QString& label, const SegmentCoding& coding,
     const std::function<void(const std::string& category, const std::string& type)>& use);
 
+/// Shows the manual, which the program carries, in a modeless window.
+void showManual(QWidget* parent);
 /// Opens a modeless, searchable list of the open scan's DICOM tags.
 void showTags(QWidget* parent, AppContext& app);
 void showPictureDialog(QWidget* parent, Scene& scene, RenderQueue& renderQueue);

@@ -91,7 +91,7 @@ void askForSource(QWidget* parent, const SourceError& error, const WorkspaceMana
 
 void offerStoredLabels(QWidget* parent, const QString& message, const std::function<void()>& take) {
   QMessageBox* question = makeQuestion(parent, tr("Use the saved labels?"), message);
-  question->button(QMessageBox::Cancel)->setText(tr("Keep the new ones"));
+  question->button(QMessageBox::Cancel)->setText(tr("Use the new ones"));
   addAnswer(question, "take-saved", tr("Use the saved labels"), take);
   question->open();
 }

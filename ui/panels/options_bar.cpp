@@ -19,6 +19,7 @@ using enum ToolKind;
 QString hintFor(ToolKind tool) {
   constexpr std::array kHints{
       "Drag in a slice to move the other two, or in 3D to turn. The wheel steps through slices.",
+      "Drag sideways to change the window's width, and up or down to change its level.",
       "Drag in a slice. [ and ] change the size.",
       "Drag in a slice. [ and ] change the size.",
       "Draw round a part, in a slice or in 3D.",
@@ -53,8 +54,10 @@ class OptionsBar final : public QWidget {
                                      {"no", tr("Avoid other labels")}})
       overwrite_->addItem(text, rule);
     percent_->setRange(0, 100);
-    diameter_->setFixedWidth(14 * fontMetrics().height());
+    diameter_->setFixedWidth(11 * fontMetrics().height());
     tolerance_->setMinimum(0);
+    within_->setFixedWidth(8 * fontMetrics().height());
+    within_->setToolTip(tr("Where the brush may paint"));
     label_->setMaximumWidth(10 * fontMetrics().height());
     hint_->setForegroundRole(QPalette::PlaceholderText);
     hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -66,6 +69,7 @@ class OptionsBar final : public QWidget {
                     groupFor({Grow}, {plainLabel(tr("Clicked value \u00B1")), tolerance_}),
                     groupFor({Brush, Eraser, Grow}, {limited_, low_, plainLabel(tr("to")), high_}),
                     groupFor({Lesion}, {percent_, plainLabel(tr("% of its maximum"))}),
+                    groupFor({Brush, Eraser}, {within_}),
                     groupFor({Brush, Scissors, Grow, Lesion}, {overwrite_}),
                     {hint_, 1}},
                    {6, 0, 6, 0}, 14));
@@ -74,7 +78,7 @@ class OptionsBar final : public QWidget {
     display();
 
     connect(diameter_, &NumberSlider::edited, this, &OptionsBar::take);
-    for (QComboBox* box : {shape_, cutAction_, cutDepth_, overwrite_})
+    for (QComboBox* box : {shape_, cutAction_, cutDepth_, within_, overwrite_})
       connect(box, &QComboBox::activated, this, &OptionsBar::take);
     connect(limited_, &QCheckBox::clicked, this, &OptionsBar::take);
     for (NumberBox* box : {low_, high_, tolerance_, percent_})
@@ -137,10 +141,12 @@ class OptionsBar final : public QWidget {
     const bool editing = tool == Navigate && draft.isOpen();
     if (editing && draft.step().operation().editor == Editor::RegionHandles) {
       hint_->setText(
-          tr("Drag the handles, then Keep. The region replaces all that its label holds: to spare "
+          tr("Drag the handles, then Apply. The region replaces all that its label holds: to spare "
              "that, set another label."));
     } else if (editing && isCropBox(draft.step())) {
       hint_->setText(tr("Drag the box by its handles, in a slice or in 3D."));
+    } else if (draft.takesStrokes() && (tool == Brush || tool == Eraser)) {
+      hint_->setText(tr("Each stroke corrects the result."));
     } else {
       hint_->setText(hintFor(tool));
     }
@@ -151,6 +157,25 @@ class OptionsBar final : public QWidget {
     const LabelStyles& styles = app_.session.snapshot().shown.labelStyles;
     swatch_->setPixmap(swatchOf(colourOf(label, styles)).pixmap(fontMetrics().ascent()));
     label_->setText(toQt(nameOf(label, styles)));
+    listEnclosingLabels();
+  }
+
+  void listEnclosingLabels() {
+    constexpr std::size_t kLongestList = 200;
+    const Snapshot& document = app_.session.snapshot();
+    const std::optional<Level> chosen = app_.tools.options().within;
+    LabelList labels = document.labels;
+    labels.resize(std::min(labels.size(), kLongestList));
+    if (chosen) labels = unionOf(labels, {*chosen});
+    if (std::tie(labels, document.shown.labelStyles) != listed_ || within_->count() == 0) {
+      listed_ = {labels, document.shown.labelStyles};
+      within_->clear();
+      within_->addItem(tr("Anywhere"), 0);
+      for (const Level label : labels)
+        within_->addItem(tr("Inside %1").arg(toQt(nameOf(label, document.shown.labelStyles))),
+                         int{label});
+    }
+    within_->setCurrentIndex(within_->findData(int{chosen.value_or(0)}));
   }
 
   void take() {
@@ -160,6 +185,9 @@ class OptionsBar final : public QWidget {
     options.ball = shape_->currentIndex() == 1;
     options.range.reset();
     if (limited_->isChecked()) options.range = ValueRange{low_->value(), high_->value()};
+    options.within.reset();
+    if (within_->currentIndex() > 0)
+      options.within = static_cast<Level>(within_->currentData().toInt());
     options.tolerance = tolerance_->value();
     options.overwrite = overwrite_->currentData().toString().toStdString();
     options.lesionPercent = percent_->value();
@@ -181,6 +209,8 @@ class OptionsBar final : public QWidget {
   NumberBox* low_ = valueBox("tool-low");
   NumberBox* high_ = valueBox("tool-high");
   NumberBox* percent_ = valueBox("tool-percent");
+  QComboBox* within_ = named("tool-within", new QComboBox);
+  std::tuple<LabelList, LabelStyles> listed_;  ///< What `within_` was filled from.
   QComboBox* overwrite_ = named("tool-overwrite", new QComboBox);
   QLabel* hint_ = plainLabel();
   /// Each group of widgets, and the tools that show it.

@@ -9,7 +9,9 @@
 #include <QToolButton>
 
 #include "ui/session/document_host.hpp"
+#include "ui/viewmodel/directions.hpp"
 #include "ui/widgets/rows.hpp"
+#include "ui/widgets/sizes.hpp"
 #include "ui/widgets/text.hpp"
 #include "volume/core/text.hpp"
 
@@ -21,9 +23,11 @@ constexpr int kMessageMilliseconds = 6000;
 QString describe(const Scene& scene) {
   const Grid& grid = scene.state().grid;
   const glm::ivec3 voxel = scene.snapshot().scan->wholeGrid().voxelAt(scene.cursor());
-  const auto mm = [&](int axis) { return QString::number(grid.spacing[axis], 'g', 3); };
-  const QString sides =
-      grid.spacingKnown ? tr("%1 x %2 x %3 mm").arg(mm(0), mm(1), mm(2)) : tr("unknown size");
+  const SizeUnit unit = fittingUnit(grid.finestSpacing(), Dimension::Length);
+  const auto side = [&](int axis) { return shortNumber(grid.spacing[axis] / unit.size, 3); };
+  const QString sides = grid.spacingKnown
+                            ? tr("%1 x %2 x %3 %4").arg(side(0), side(1), side(2), unit.symbol)
+                            : tr("unknown size");
   return tr("%1 voxels of %2    slices meet at voxel %3, %4, %5")
       .arg(toQt(formatSize(grid.size)), sides)
       .arg(voxel.x)
@@ -31,18 +35,10 @@ QString describe(const Scene& scene) {
       .arg(voxel.z);
 }
 
-/// Formats `position` in millimetres, with anatomical letters if the grid's orientation is known.
 QString describePosition(const glm::dvec3& position, const Grid& grid) {
-  const int decimals = std::max(static_cast<int>(std::ceil(-std::log10(grid.finestSpacing()))), 1);
-  constexpr std::array kSides{"RL", "AP", "IS"};
-  QStringList parts;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double mm = position[axis];
-    const QString number = QString::number(grid.oriented ? std::abs(mm) : mm, 'f', decimals);
-    parts << (grid.oriented ? QString("%1 %2").arg(QChar(kSides.at(axis)[mm < 0 ? 0 : 1]), number)
-                            : number);
-  }
-  return parts.join(", ") + " mm";
+  return QString("%1, %2, %3 mm")
+      .arg(coordinateText(position, 0, grid), coordinateText(position, 1, grid),
+           coordinateText(position, 2, grid));
 }
 
 /// Formats the probe's readout. Voxel indices refer to the source scan, as they do in steps.

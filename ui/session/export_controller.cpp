@@ -47,7 +47,8 @@ void ExportController::exportOutputs(const Path& path, const OutputOptions& outp
                                      const LabelList& leftOut, bool flattens) {
   write(path, [=, this](DocumentHost& host, OutputFiles& files, Provenance& provenance,
                         Progress& progress, const NoticeSink& notify) {
-    const bool isTable = outputs.saved.empty() && outputs.labels.empty() && outputs.mesh.empty();
+    const bool isTable = outputs.saved.empty() && outputs.labels.empty() && outputs.mesh.empty() &&
+                         outputs.classifier.empty();
     if (isTable && host.snapshot().isDownsampled()) throw Error(kApproximateStatistics);
     State state = withoutLabels(leftOut, host.state(), host.engine(), progress);
     if (flattens) {
@@ -86,8 +87,8 @@ void ExportController::write(const Path& path, const Writer& writer) {
     const Steps& shown = host.document().shownSteps();
     if (const auto unkept = std::ranges::mismatch(shown, host.document().steps()).in1;
         unkept != shown.end())
-      notices << tr("The export includes '%1', which is shown but not yet kept.")
-                     .arg(toQt(unkept->text()));
+      notices << tr("The export includes '%1', which is shown but not yet applied.")
+                     .arg(toQt(unkept->operation().title));
     session_.onGuiThread([this, path, notices] {
       Q_EMIT exported(tr("Wrote %1").arg(toQt(displayName(path))), notices);
     });

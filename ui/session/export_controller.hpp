@@ -22,6 +22,7 @@ class ExportController : public QObject {
   void exportMesh(const Path& path, const MeshOptions& options);
   /// Exports the values of the chosen image, with the optional `columns`.
   void exportTable(const Path& path, Table table, const std::vector<std::string>& columns = {});
+  void exportClassifier(const Path& path) { exportOutputs(path, {.classifier = path}); }
   void saveRecipe(const Path& path);
 
   void setAnonymizing(bool on) { anonymizing_ = on; }

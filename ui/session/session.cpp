@@ -99,6 +99,17 @@ void Session::keep(const std::function<Steps(DocumentHost&, Progress&)>& decide,
   });
 }
 
+void Session::keepAndPreview(const Steps& steps, const Step& last, const QString& name) {
+  changing_ = true;
+  post(name, [this, steps, name](DocumentHost& host, Progress& progress) {
+    Steps all = host.document().steps();
+    all.insert(all.end(), steps.begin(), steps.end());
+    host.document().replace(std::move(all), name.toStdString(), progress);
+    isUnpublished_ = true;
+  });
+  preview(last);
+}
+
 void Session::keepMeasurements(const std::string& measurements, const QString& name) {
   ++pendingMeasurements_;
   Q_EMIT aboutToChange();
@@ -178,6 +189,9 @@ void Session::post(const QString& what, const Job& job, Worker::Kind kind) {
   const std::shared_ptr<void> ticket(nullptr, [this](void* /*nothing*/) {
     onGuiThread([this] {
       if (--pending_ > 0) return;
+      // The preview that was to publish a change has failed or was cancelled.
+      if (isUnpublished_.exchange(false))
+        return edit(tr("Showing"), [](DocumentHost& /*host*/, Progress& /*progress*/) {});
       changing_ = false;
       drawDelay_.start();
       Q_EMIT finished();
@@ -233,6 +247,7 @@ void Session::commit(const QString& what, const Job& change) {
 void Session::publish(DocumentHost& host, double seconds) {
   Snapshot next = host.snapshot();
   next.seconds = seconds;
+  isUnpublished_ = false;
   onGuiThread([this, newQuantity = host.takeQuantityIsNew(), next = std::move(next)] {
     const bool anotherDocument = snapshot_.opening != next.opening;
     const bool anotherSource = snapshot_.scan != next.scan;

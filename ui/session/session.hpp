@@ -69,6 +69,8 @@ class Session : public QObject {
   void keep(const Splice& change, const QString& name);
   /// Appends the steps that `decide` derives from the document when this job reaches the worker.
   void keep(const std::function<Steps(DocumentHost&, Progress&)>& decide, const QString& name);
+  /// Appends `steps` and previews `last` after them. The views go straight to that preview.
+  void keepAndPreview(const Steps& steps, const Step& last, const QString& name);
   /// Queues an arbitrary `change` to the document that adds an undo entry.
   void commit(const QString& what, const Job& change);
   /// Records the drawn measurements in the undo history, after all queued jobs. The user already
@@ -147,6 +149,8 @@ class Session : public QObject {
       nullptr;  ///< The running query's requester; null if cancelled.
   std::mutex tagLock_;
   bool changing_ = false;
+  std::atomic<bool> isUnpublished_ =
+      false;  ///< Whether the document is ahead of the last snapshot.
   Worker worker_;
 };
 

@@ -30,6 +30,9 @@ struct Snapshot {
   std::vector<std::string> channels;  ///< The images that are the scan's other channels.
   std::vector<std::string> notices;   ///< The notices that the steps gave.
   std::vector<Measure> measures;
+  std::string lackOfInput;  ///< See `State::lackOfInput`.
+  bool hasClassifier = false;
+  LabelList labels;  ///< The labels that may have voxels.
   /// The values that steps chose automatically, keyed by the step's index in `shownSteps`.
   std::map<std::size_t, ChosenValues> choices;
   std::string measurements;         ///< The drawn measurements, as JSON from `Measurements::save`.
@@ -59,6 +62,17 @@ struct Snapshot {
     for (const auto& [name, summary] : otherValues) names.push_back(name);
     return names;
   }
+
+  /// The labels that have a name, a colour, a type or a lock.
+  LabelList styledLabels() const {
+    LabelList styled;
+    for (const auto& [label, style] : shown.labelStyles) {
+      if (style != LabelStyle{.name = {}, .colour = {}, .number = style.number})
+        styled.push_back(label);
+    }
+    return styled;
+  }
+  LabelList knownLabels() const { return unionOf(labels, styledLabels()); }
 
   /// Whether the scan is shown downsampled. Statistics are then approximate, and must not be
   /// exported or copied, since nothing would distinguish them from exact ones.

@@ -23,6 +23,7 @@ bool hasSteps(const Snapshot& document) {
   return !document.shownSteps.empty() || !document.steps.empty();
 }
 bool hasMeasures(const Snapshot& document) { return !document.measures.empty(); }
+bool hasClassifier(const Snapshot& document) { return document.hasClassifier; }
 bool hasLabels(const Snapshot& document) { return document.shown.hasLabels(); }
 
 class FileMenu final : public QMenu {
@@ -99,7 +100,7 @@ class FileMenu final : public QMenu {
     addCommandIf(hasScan, "save-as", tr("Save the workspace &as\u2026"), "Ctrl+Shift+S",
                  [this] { promptSaveWorkspace(&window_, app_, true); });
     QAction* embed = enableWhen(
-        hasScan, addToggle(this, "embed", tr("Keep the scan in the workspace"), "", false,
+        hasScan, addToggle(this, "embed", tr("Embed the scan in the workspace"), "", false,
                            [this](bool on) { app_.workspaces.setEmbedsSource(on); }));
     connect(&app_.workspaces, &WorkspaceManager::changed, embed,
             [this, embed] { embed->setChecked(app_.workspaces.embedsSource()); });
@@ -155,6 +156,11 @@ class FileMenu final : public QMenu {
                  [this] { askWhereToExport(&window_, app_, Role::Labels); });
     addCommandIf(hasLabels, "export-mesh", tr("Export a &mesh\u2026"), "Ctrl+M",
                  [this] { showDock(window_, "mesh-dock"); });
+    addCommandIf(hasClassifier, "export-classifier", tr("Export the classifier\u2026"), "", [this] {
+      askWhereToWrite(&window_, app_, tr("Export the classifier"), "classifier",
+                      {{tr("Classifier"), ".json"}},
+                      [this](const Path& path) { app_.exports.exportClassifier(path); });
+    });
     QMenu* tables = addMenu(tr("Export a &table"));
     const auto addTable = [&](const char* name, const QString& text, Table table,
                               const Condition& condition) {

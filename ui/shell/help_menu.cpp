@@ -7,6 +7,7 @@
 #include <QMessageBox>
 #include <QTreeWidget>
 
+#include "ui/dialogs/prompts.hpp"
 #include "ui/shell/menus.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
@@ -19,7 +20,7 @@ constexpr auto kMouse = std::to_array<std::pair<const char*, const char*>>({
     {"Turn the volume with any tool, or turn the other two slices", "Ctrl and left drag"},
     {"Pan", "Middle drag, or Shift and left drag"},
     {"Zoom", "Right drag, or Ctrl and wheel"},
-    {"Set the window and level", "Ctrl and right drag"},
+    {"Set the window and level", "Ctrl and right drag, or the Window/level tool"},
     {"Step through slices, or zoom in 3D", "Wheel"},
     {"Step by ten slices, or fly in 3D", "Shift and wheel"},
     {"Move the slices to a point", "Click in 3D"},
@@ -55,6 +56,8 @@ void showShortcuts(QMainWindow& window) {
   for (const auto& [what, how] : kMouse) mouse->addChild(new QTreeWidgetItem({tr(what), tr(how)}));
   for (const QAction* menu : window.menuBar()->actions())
     addKeys(addHeading(list, menu->text()), menu->menu()->actions());
+  const auto* labels = window.findChild<QMenu*>("choose-label");
+  addKeys(addHeading(list, labels->title()), labels->actions());
   addKeys(addHeading(list, tr("In the list of steps")),
           window.findChild<QWidget*>("steps")->actions());
   list->expandAll();
@@ -68,8 +71,9 @@ void showShortcuts(QMainWindow& window) {
 
 void addHelpMenu(QMainWindow& window, const AppContext& app) {
   QMenu* menu = window.menuBar()->addMenu(tr("&Help"));
+  addCommand(menu, "manual", tr("M&anual"), "Shift+F1", [&window] { showManual(&window); });
   addCommand(menu, "controls", tr("&Mouse and keys"), "F1", [&window] { showShortcuts(window); });
-  addCommand(menu, "about", tr("&About"), "", [&window, &session = app.session] {
+  addCommand(menu, "about", tr("A&bout"), "", [&window, &session = app.session] {
     QMessageBox::about(
         &window, tr("About Voxelsmith"),
         tr("Voxelsmith %1\nFor research, not for diagnosis.\n\n%2\n%3")

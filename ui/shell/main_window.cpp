@@ -21,6 +21,7 @@
 #include "ui/panels/message_bar.hpp"
 #include "ui/panels/results/panels.hpp"
 #include "ui/panels/roi_bar.hpp"
+#include "ui/panels/steps/first_moves.hpp"
 #include "ui/panels/steps/step_search.hpp"
 #include "ui/panels/steps/steps_panel.hpp"
 #include "ui/shell/menus.hpp"
@@ -30,6 +31,9 @@
 
 namespace vxs::ui {
 namespace {
+
+/// A stored arrangement of the panels is restored only if it has this version.
+constexpr int kPanelsVersion = 1;
 
 QString droppedFile(const QDropEvent& event) {
   const QList<QUrl> urls = event.mimeData()->urls();
@@ -69,7 +73,7 @@ MainWindow::MainWindow(const BackendFactory& makeBackend)
   defaultDockState_ = saveState();
   const QSettings& stored = app_->preferences.stored();
   if (!restoreGeometry(stored.value("geometry").toByteArray())) setInitialSize();
-  restoreState(stored.value("panels").toByteArray());
+  restoreState(stored.value("panels").toByteArray(), kPanelsVersion);
   findChild<QDockWidget*>("mesh-dock")->hide();  // a mesh would hide the next scan's volume
 }
 
@@ -134,11 +138,14 @@ void MainWindow::addDocks() {
 
   setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
-  for (QDockWidget* other : {labels, measure, display, mesh}) tabifyDockWidget(images, other);
+  setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+  splitDockWidget(labels, images, Qt::Vertical);
+  for (QDockWidget* other : {measure, display, mesh}) tabifyDockWidget(images, other);
   for (QDockWidget* other : {components, curves}) tabifyDockWidget(table, other);
   for (QDockWidget* rare : {mesh, table, components, curves}) rare->hide();
   display->raise();
-  resizeDocks({steps, display}, {23 * line, 21 * line}, Qt::Horizontal);
+  resizeDocks({steps, display}, {23 * line, 23 * line}, Qt::Horizontal);
+  resizeDocks({labels, display}, {14 * line, 30 * line}, Qt::Vertical);
 }
 
 void MainWindow::addMenus() {
@@ -153,6 +160,8 @@ void MainWindow::addMenus() {
   auto* recipes = new QMenu(tr("Recipe"), steps_);
   for (const char* name : {"run-recipe", "save-recipe"})
     recipes->addAction(findChild<QAction*>(name));
+  addShippedRecipes(*recipes, *app_);
+  steps_->showWhileEmpty(makeFirstMoves(*app_));
   steps_->offer(findChild<QAction*>("compare"));
   steps_->offer(recipes->menuAction());
   connect(&steps_->search(), &StepSearch::chosen, &app_->tools, &ToolManager::addStep);
@@ -173,6 +182,7 @@ void MainWindow::addToolBars() {
   tools->addSeparator();
   for (QAction* action : findChild<QMenu*>("tools-menu")->actions()) {
     if (action->isSeparator() || !action->icon().isNull()) tools->addAction(action);
+    if (action->priority() == QAction::LowPriority) rareTools_ << action;
   }
   for (const char* name : {"table-dock", "pieces-dock"})
     tools->addAction(findChild<QDockWidget*>(name)->toggleViewAction());
@@ -231,8 +241,10 @@ void MainWindow::showTitle() {
   // The file name is hidden with the patient details, as files are often named after patients.
   const QString name =
       last.empty() ? tr("Sample") : (hidden ? tr("Scan") : toQt(displayName(last)));
-  setWindowTitle(
-      tr("%1%2 - Voxelsmith").arg(name, app_->workspaces.hasUnsavedChanges() ? "*" : ""));
+  const QString series = hidden || last.empty() ? QString() : toQt(document.scan->info.description);
+  setWindowTitle(tr("%1%2%3 - Voxelsmith")
+                     .arg(name, app_->workspaces.hasUnsavedChanges() ? "*" : "",
+                          series.isEmpty() ? series : " - " + series));
   auto* patient = findChild<QLabel*>("patient");
   const QString details = hidden ? tr("Patient details hidden") : toQt(document.patient);
   if (patient->text() == details) return;
@@ -243,8 +255,9 @@ void MainWindow::showTitle() {
 void MainWindow::showScanNotices() {
   const Scan& scan = *session().snapshot().scan;
   QStringList notices;
-  for (const std::string& notice : noticesOf(scan)) notices.push_back(toQt(notice));
-  if (!scan.grid.oriented || !scan.grid.spacingKnown)
+  for (const std::string& notice : noticesOf(scan, mayBePatient(scan)))
+    notices.push_back(toQt(notice));
+  if ((!scan.grid.oriented && mayBePatient(scan)) || !scan.grid.spacingKnown)
     notices.push_back(tr("To set what is unknown, choose File, Spacing and orientation."));
   showNotices(notices);
 }
@@ -276,7 +289,15 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   app_->workspaces.discardJournal();
   QSettings& stored = app_->preferences.stored();
   stored.setValue("geometry", saveGeometry());
-  stored.setValue("panels", saveState());
+  stored.setValue("panels", saveState(kPanelsVersion));
+}
+
+void MainWindow::resizeEvent(QResizeEvent* event) {
+  QMainWindow::resizeEvent(event);
+  constexpr int kLinesForAllText = 125;
+  const bool isWide = width() >= kLinesForAllText * fontMetrics().height();
+  for (QAction* tool : rareTools_)
+    tool->setPriority(isWide ? QAction::NormalPriority : QAction::LowPriority);
 }
 
 bool MainWindow::eventFilter(QObject* receiver, QEvent* event) {

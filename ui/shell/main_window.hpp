@@ -36,6 +36,7 @@ class MainWindow : public QMainWindow {
 
  protected:
   void closeEvent(QCloseEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
 
@@ -56,6 +57,7 @@ class MainWindow : public QMainWindow {
   ViewGrid* views_;
   MessageBar* messages_;
   StepsPanel* steps_;
+  QList<QAction*> rareTools_;    ///< The tools that show only their icons in a narrow window.
   QByteArray defaultDockState_;  ///< The default dock layout, for resetting the panels.
   bool closeAfterExport_ = false;
   bool mayClose_ = false;

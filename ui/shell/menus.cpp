@@ -11,6 +11,7 @@
 #include <QMenuBar>
 
 #include "ui/panels/steps/step_search.hpp"
+#include "ui/viewmodel/directions.hpp"
 #include "ui/widgets/icons.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
@@ -28,6 +29,7 @@ void addUndoAndRedo(QMenu* menu, AppContext& app) {
   QAction* undo = addCommand(menu, "undo", {}, "Ctrl+Z", [&app] {
     const bool modified = app.draft.isModified();
     if (app.tools.abort()) return;
+    if (app.draft.canUndoInput()) return app.draft.undoInput();
     app.draft.discard();
     if (!modified) app.session.undo();
   });
@@ -39,14 +41,14 @@ void addUndoAndRedo(QMenu* menu, AppContext& app) {
   redo->setShortcuts({redo->shortcut(), QKeySequence("Ctrl+Y")});
   const auto name = [undo, redo, &app] {
     const Snapshot& document = app.session.snapshot();
-    const bool modified = app.draft.isModified();
+    const bool modified = app.draft.isModified() && !app.draft.canUndoInput();
     const auto describe = [](const QString& verb, const std::string& change) {
       return change.empty() ? verb : verb + ": " + toQt(change).replace("&", "&&");
     };
     undo->setText(modified ? tr("&Undo the preview") : describe(tr("&Undo"), document.undoName));
     redo->setText(describe(tr("&Redo"), document.redoName));
     undo->setEnabled(modified || document.canUndo || app.session.isChanging());
-    redo->setEnabled(!modified && document.canRedo);
+    redo->setEnabled(!app.draft.isModified() && document.canRedo);
     for (QAction* action : {undo, redo}) addShortcutToTip(action);
   };
   name();
@@ -61,18 +63,20 @@ struct ToolCommand {
   const char* name;
   const char* text;
   const char* key;
+  bool isCommon = false;  ///< Whether its text stays on the toolbar of a narrow window.
 };
 
 constexpr auto kTools = std::to_array<ToolCommand>({
     {ToolKind::Navigate, "navigate", "Navigate", "N"},
-    {ToolKind::Brush, "brush", "Brush", "B"},
-    {ToolKind::Eraser, "eraser", "Eraser", "E"},
-    {ToolKind::Scissors, "scissors", "Scissors", "C"},
+    {ToolKind::WindowLevel, "window-level", "Window/level", "W"},
+    {ToolKind::Brush, "brush", "Brush", "B", true},
+    {ToolKind::Eraser, "eraser", "Eraser", "E", true},
+    {ToolKind::Scissors, "scissors", "Scissors", "C", true},
     {ToolKind::Grow, "grow", "Grow", "G"},
     {ToolKind::Lesion, "lesion", "Lesion", "L"},
     {ToolKind::KeepComponent, "keep-island", "Keep island", "K"},
     {ToolKind::RemoveComponent, "remove-island", "Remove island", "X"},
-    {ToolKind::Ruler, "ruler", "Ruler", "M"},
+    {ToolKind::Ruler, "ruler", "Ruler", "M", true},
     {ToolKind::Angle, "angle", "Angle", "A"},
     {ToolKind::Statistics, "statistics", "Statistics", "S"},
 });
@@ -89,7 +93,26 @@ void checkWhile(QAction* action, const AppContext& app, const std::function<bool
   QObject::connect(&app.draft, &StepDraft::changed, action, check);
 }
 
-void addLayouts(QMenu* menu, ViewGrid& views, QSettings& stored) {
+/// Adds a command for each operation that has a `shortcut`.
+void addStepShortcuts(QMenu* menu, QMainWindow& window, AppContext& app) {
+  menu->addSeparator();
+  for (const Operation& operation : operations()) {
+    if (operation.shortcut.empty()) continue;
+    QAction* action =
+        addCommand(menu, toQt("step-" + operation.name), toQt(operation.title), "", [&] {
+          showDock(window, "steps-dock");
+          app.tools.startStep(operation);
+        });
+    action->setIconText(toQt(operation.shortcut));
+    action->setToolTip(plainTip(toQt(operation.help).remove('`')));
+    action->setEnabled(false);
+    QObject::connect(&app.session, &Session::opened, action,
+                     [action] { action->setEnabled(true); });
+  }
+  menu->addSeparator();
+}
+
+void addLayouts(QMenu* menu, ViewGrid& views, const Scene& scene, QSettings& stored) {
   // The titles are in the order of `ViewGrid::Layout`.
   const QStringList titles{tr("Four views"),   tr("3D over the slices"), tr("Three slices"),
                            tr("3D only"),      tr("Axial only"),         tr("Coronal only"),
@@ -103,6 +126,14 @@ void addLayouts(QMenu* menu, ViewGrid& views, QSettings& stored) {
                                  stored.setValue("layout", i);
                                }));
   }
+  QObject::connect(&scene, &Scene::viewsReset, group, [group, &scene] {
+    for (int plane = 0; plane < 3; ++plane) {
+      group->actions()
+          .at(static_cast<int>(ViewGrid::Layout::Axial) + plane)
+          ->setText(
+              tr("%1 only").arg(planeTitle(static_cast<gl::Plane>(plane), scene.state().grid)));
+    }
+  });
   if (QAction* last = group->actions().value(stored.value("layout", -1).toInt())) last->trigger();
 }
 
@@ -152,12 +183,14 @@ void addToolsMenu(QMainWindow& window, AppContext& app) {
   auto* group = new QActionGroup(menu);
   for (const ToolCommand& command : kTools) {
     const ToolKind tool = command.tool;
+    if (tool == ToolKind::Brush) addStepShortcuts(menu, window, app);
     if (tool == ToolKind::Ruler) {
       QAction* region = group->addAction(
           addToggle(menu, "region", tr("Region"), "R", false, [&window, &tools](bool /*on*/) {
             showDock(window, "steps-dock");
             tools.addStep(operationWith(Editor::RegionHandles));
           }));
+      region->setPriority(QAction::LowPriority);
       checkWhile(region, app, [&app] { return isPlacingRegion(app); });
       menu->addSeparator();
     }
@@ -166,10 +199,11 @@ void addToolsMenu(QMainWindow& window, AppContext& app) {
         [tool, &window, &app, &tools](bool /*on*/) {
           if (tool == ToolKind::Navigate && isPlacingRegion(app)) app.draft.finishEditing();
           tools.choose(tool);
-          if (tool == ToolKind::Navigate) return;
+          if (tool <= ToolKind::WindowLevel) return;
           window.findChild<QDockWidget*>(tool >= ToolKind::Ruler ? "measure-dock" : "labels-dock")
               ->raise();
         }));
+    if (!command.isCommon) action->setPriority(QAction::LowPriority);
     checkWhile(action, app,
                [tool, &app] { return app.tools.options().tool == tool && !isPlacingRegion(app); });
   }
@@ -178,12 +212,21 @@ void addToolsMenu(QMainWindow& window, AppContext& app) {
   menu->addSeparator();
   addCommand(menu, "smaller-brush", tr("Smaller brush"), "[", [&tools] { tools.scaleBrush(0.8); });
   addCommand(menu, "larger-brush", tr("Larger brush"), "]", [&tools] { tools.scaleBrush(1.25); });
+  QMenu* labels = named("choose-label", menu->addMenu(tr("Work on a label")));
+  for (Level number = 1; number <= 9; ++number) {
+    addCommand(
+        labels, QString("choose-label-%1").arg(number), tr("Label %1").arg(number),
+        QString::number(number), [&app, number] {
+          if (const auto label = labelNumbered(number, app.session.snapshot().shown.labelStyles))
+            app.tools.chooseLabel(*label);
+        });
+  }
 }
 
 void addViewMenu(QMainWindow& window, AppContext& app, ViewGrid& views,
                  const std::function<void()>& resetPanels) {
   QMenu* menu = named("view-menu", window.menuBar()->addMenu(tr("&View")));
-  addLayouts(menu, views, app.preferences.stored());
+  addLayouts(menu, views, app.scene, app.preferences.stored());
   addCommand(menu, "reset-views", tr("&Reset the views"), "Ctrl+0",
              [&app] { app.scene.resetViews(); });
   menu->addSeparator();

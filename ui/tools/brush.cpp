@@ -9,6 +9,7 @@
 #include "ui/viewmodel/lengths.hpp"
 #include "ui/viewmodel/step_draft.hpp"
 #include "volume/analysis/probes.hpp"
+#include "volume/ops/label_query.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -29,13 +30,21 @@ class Brush final : public Tool {
       stroke.set("min", Intensity{options.range->low});
       stroke.set("max", Intensity{options.range->high});
     }
+    if (options.within)
+      stroke.set("within", argumentFor({*options.within}, ParameterType::Labels,
+                                       context().session.snapshot().shown.labelStyles));
     stroke.set("points", Points{pointAt(pointer)});
     stroke.check();
-    context().draft.finishEditing();
+    isInput_ = context().draft.takesStrokes();
+    if (!isInput_) context().draft.finishEditing();
+    // A correction must take its voxels from the stroke that it corrects.
+    if (isInput_ && options.overwrite == "share" && !options.within &&
+        areAllLabelsSeeds(context().draft.step()))
+      stroke.set("overwrite", std::string("yes"));
     stroke_ = stroke;
     trail_ = {pointer.position()};
     pointer_ = pointer;
-    context().session.preview(stroke_);
+    if (!isInput_) context().session.preview(stroke_);
     return true;
   }
 
@@ -46,7 +55,12 @@ class Brush final : public Tool {
 
   void release(const Pointer& pointer) override {
     extend(pointer, pointer.view.mmPerPixel / 2);
-    context().session.keep(stroke_.value());
+    if (isInput_) {
+      waiting_.push_back({pointer.view, trail_, colour(), context().options.diameterMm});
+      context().draft.addInput({stroke_.value()}, QObject::tr("Paint"));
+    } else {
+      context().session.keep(stroke_.value());
+    }
     stroke_.reset();
   }
 
@@ -56,29 +70,51 @@ class Brush final : public Tool {
 
   bool abort() override {
     if (!std::exchange(stroke_, std::nullopt)) return false;
-    context().session.preview(std::nullopt);
+    if (!isInput_) context().session.preview(std::nullopt);
     return true;
   }
 
   void paint(QPainter& painter, const ViewGeometry& view) const override {
-    if (!isChosen() || !view.isSlice || !pointer_ || pointer_->view.view != view.view) return;
-    const double width = context().options.diameterMm / view.mmPerPixel;
-    const QColor colour =
-        context().options.tool == ToolKind::Eraser ? QColor(Qt::white) : context().labelColour();
-    // Draw the stroke as a translucent line until the preview has caught up with the pointer.
-    if (stroke_ && context().session.snapshot().preview != stroke_) {
-      QPolygonF path;
-      for (const glm::dvec3& point : trail_) path << view.pixel(point);
-      path << path.back() + QPointF(0.01, 0);  // Qt does not draw a line of zero length
-      QColor faint = colour;
-      faint.setAlpha(70);
-      painter.setPen(QPen(faint, width, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
-      painter.drawPolyline(path);
+    for (const Trail& trail : waiting_) {
+      if (trail.view == view) draw(painter, trail);
     }
-    drawLine(painter, circleOf(pointer_->pixel, width / 2), colour);
+    if (!isChosen() || !view.isSlice || !pointer_ || pointer_->view.view != view.view) return;
+    const double diameter = context().options.diameterMm;
+    if (stroke_ && context().session.snapshot().preview != stroke_)
+      draw(painter, {view, trail_, colour(), diameter});
+    drawLine(painter, circleOf(pointer_->pixel, diameter / view.mmPerPixel / 2), colour());
   }
 
+  void settle() override { waiting_.clear(); }
+
  private:
+  /// A stroke as a translucent line, which stands in for it until the views show its result.
+  struct Trail {
+    ViewGeometry view;
+    Points points;
+    QColor colour;
+    double diameterMm = 0;
+  };
+
+  static void draw(QPainter& painter, const Trail& trail) {
+    QPolygonF path;
+    for (const glm::dvec3& point : trail.points) path << trail.view.pixel(point);
+    path << path.back() + QPointF(0.01, 0);  // Qt does not draw a line of zero length
+    QColor faint = trail.colour;
+    faint.setAlpha(110);
+    painter.setPen(QPen(faint, trail.diameterMm / trail.view.mmPerPixel, Qt::SolidLine,
+                        Qt::RoundCap, Qt::RoundJoin));
+    painter.drawPolyline(path);
+  }
+
+  static bool areAllLabelsSeeds(const Step& step) {
+    return step.argument("seeds") == Argument() && step.argument("within") == Argument();
+  }
+
+  QColor colour() const {
+    return context().options.tool == ToolKind::Eraser ? QColor(Qt::white) : context().labelColour();
+  }
+
   bool isChosen() const {
     return context().options.tool == ToolKind::Brush || context().options.tool == ToolKind::Eraser;
   }
@@ -90,10 +126,12 @@ class Brush final : public Tool {
     Points points = stroke_.value().get<Points>("points");
     points.push_back(pointAt(pointer));
     stroke_.value().set("points", std::move(points));
-    context().session.preview(stroke_);
+    if (!isInput_) context().session.preview(stroke_);
   }
 
   std::optional<Step> stroke_;
+  bool isInput_ = false;  ///< Whether the stroke will join the open step's input.
+  std::vector<Trail> waiting_;
   Points trail_;  ///< The stroke's points in patient coordinates.
   std::optional<Pointer> pointer_;
 };

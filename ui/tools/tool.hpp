@@ -14,6 +14,7 @@ class StepDraft;
 
 enum class ToolKind {
   Navigate,
+  WindowLevel,
   Brush,
   Eraser,
   Scissors,
@@ -33,6 +34,7 @@ struct ToolOptions {
   double diameterMm = 1;            ///< The brush diameter, using the assumed spacing if need be.
   bool ball = false;                ///< Whether brushes and measured regions are balls, not discs.
   std::optional<ValueRange> range;  ///< Limits the brush and region growing to these values.
+  std::optional<Level> within;      ///< Limits the brush to the voxels of this label.
   double tolerance = 0;             ///< With no `range`, growing takes the clicked value +/- this.
   double lesionPercent = 40;        ///< A lesion's threshold, as a percentage of its maximum.
   std::string overwrite = "share";
@@ -83,6 +85,8 @@ class Tool {
   virtual void hover(const Pointer* /*pointer*/) {}
   /// Cancels an unfinished gesture, and returns whether there was one.
   virtual bool abort() { return false; }
+  /// Reports that all queued work has ended.
+  virtual void settle() {}
   virtual void paint(QPainter& /*painter*/, const ViewGeometry& /*view*/) const {}
 
  protected:

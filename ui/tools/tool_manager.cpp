@@ -66,6 +66,10 @@ ToolManager::ToolManager(Session& session, Scene& scene, StepDraft& draft,
     if (context_.session.snapshot().scan->grid.spacing != brushSpacing_) adaptToGrid();
   });
   connect(&session, &Session::changed, this, &ToolManager::repaintOverlays);
+  connect(&session, &Session::finished, this, [this] {
+    for (const auto& tool : tools_) tool->settle();
+    if (context_.draft.takesStrokes()) repaintOverlays();
+  });
   // If a stroke's job is cancelled, clear its preview, which would otherwise stay on the screen.
   connect(&session, &Session::cancelled, this, [this, &session, &draft] {
     if (active_ == nullptr && !draft.isOpen() && session.snapshot().preview)
@@ -80,11 +84,14 @@ void ToolManager::attach(View& view) {
   view.setMouseTracking(true);
   view.setFocusPolicy(Qt::ClickFocus);  // so that tool shortcuts are not typed into a spin box
   view.installEventFilter(this);
+  connect(this, &ToolManager::optionsChanged, &view,
+          [this, &view] { view.setDragSetsWindow(options_.tool == ToolKind::WindowLevel); });
 }
 
 void ToolManager::adaptToScan() {
   abort();
   options_.label = 1;
+  options_.within.reset();
   adaptToGrid();
   adaptToValues();
 }
@@ -157,8 +164,21 @@ void ToolManager::addStep(const Operation& operation) {
     region.halfSides /= 2;
     step = region.appliedTo(step, context_.source());
   }
-  choose(ToolKind::Navigate);
+  choose(operation.editor == Editor::Strokes ? ToolKind::Brush : ToolKind::Navigate);
   operation.editor == Editor::CropBox ? addCrop(step) : context_.draft.add(step);
+}
+
+void ToolManager::startStep(const Operation& operation) {
+  StepDraft& draft = context_.draft;
+  if (operation.editor != Editor::Strokes) return addStep(operation);
+  choose(ToolKind::Brush);
+  if (draft.isOpen() && &draft.step().operation() == &operation) return;
+  const Steps& steps = context_.session.snapshot().steps;
+  const auto last = std::find_if(steps.rbegin(), steps.rend(), [](const Step& step) {
+    return step.isOn() && step.operation().writes == Role::Labels;
+  });
+  if (last == steps.rend() || &last->operation() != &operation) return addStep(operation);
+  draft.edit(static_cast<std::size_t>(steps.rend() - last - 1));
 }
 
 void ToolManager::addCrop(const Step& crop) {

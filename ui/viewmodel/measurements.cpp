@@ -4,6 +4,7 @@
 #include <glm/trigonometric.hpp>
 
 #include "ui/session/document_host.hpp"
+#include "ui/widgets/sizes.hpp"
 #include "ui/widgets/text.hpp"
 #include "volume/io/files/json.hpp"
 #include "volume/io/files/limits.hpp"
@@ -95,6 +96,7 @@ double Measurement::degrees(const Grid& source) const {
 
 QString Measurement::sizeText(const Grid& source) const {
   if (points.size() == 3) return QString::number(degrees(source), 'f', 1) + QChar(u'\u00B0');
+  if (source.spacingKnown) return ui::sizeText(length(source), Dimension::Length);
   return shortNumber(length(source), 4) + ' ' + source.lengthUnit();
 }
 

@@ -19,6 +19,9 @@ StepDraft::StepDraft(Session& session) : session_(session) {
   connect(&session, &Session::aboutToChange, this, [this] {
     if (!posting_) finishEditing();
   });
+  // What a cancelled or failed change left undone cannot be undone.
+  connect(&session, &Session::cancelled, this, [this] { earlierOriginals_.clear(); });
+  connect(&session, &Session::failed, this, [this] { earlierOriginals_.clear(); });
   connect(&session, &Session::changed, this, [this] {
     const Steps& kept = session_.snapshot().steps;
     if (!keeping_ || position_ >= kept.size()) return;
@@ -95,6 +98,34 @@ void StepDraft::update(const Step& step, const QString& parseError) {
   preview();
 }
 
+void StepDraft::addInput(const Steps& steps, const QString& name) {
+  if (!takesStrokes())
+    return session_.keep([steps](DocumentHost& /*host*/, Progress& /*progress*/) { return steps; },
+                         name);
+  earlierOriginals_.emplace_back(original_, position_);
+  const Step last =
+      errorMessage().isEmpty() ? step() : original_.value_or(Step(step().operation()));
+  const QScopedValueRollback own(posting_, true);
+  previewed_ = true;
+  if (original_) {
+    Splice change{position_, {*original_}, steps};
+    change.inserted.push_back(last);
+    session_.keep(change, name);
+    original_ = last;
+    position_ += steps.size();
+  } else {
+    session_.keepAndPreview(steps, last, name);
+  }
+  Q_EMIT changed();
+}
+
+void StepDraft::undoInput() {
+  std::tie(original_, position_) = earlierOriginals_.back();
+  earlierOriginals_.pop_back();
+  session_.undo();
+  preview();
+}
+
 void StepDraft::setPicking(std::string parameter) {
   picking_ = std::move(parameter);
   Q_EMIT changed();
@@ -164,6 +195,7 @@ void StepDraft::close() {
   if (!isOpen()) return;
   step_ = original_ = std::nullopt;
   parseError_.clear();
+  earlierOriginals_.clear();
   picking_.clear();
   keeping_ = previewed_ = isRegion_ = false;
   Q_EMIT closed();

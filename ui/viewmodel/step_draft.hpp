@@ -33,6 +33,11 @@ class StepDraft : public QObject {
   QString errorMessage() const;
   /// Whether the views show the result of the edited step's current arguments.
   bool isShown() const;
+  /// Whether strokes, and changes to their labels, join the step's input and leave it open.
+  bool takesStrokes() const {
+    return isOpen() && !keeping_ && step().operation().editor == Editor::Strokes;
+  }
+  bool canUndoInput() const { return takesStrokes() && !earlierOriginals_.empty(); }
   /// The parameter that a click in a slice sets, or empty.
   const std::string& picking() const { return picking_; }
 
@@ -45,6 +50,10 @@ class StepDraft : public QObject {
   void chooseRegion(const Step& crop);
   /// Replaces the draft's step. `parseError` describes typed text that could not be parsed.
   void update(const Step& step, const QString& parseError = {});
+  /// Puts `steps` before the open step if that `takesStrokes`, and otherwise appends them.
+  void addInput(const Steps& steps, const QString& name);
+  /// Undoes the last `addInput`, and leaves the step open.
+  void undoInput();
   void setPicking(std::string parameter);
   void keep();
   void discard();
@@ -69,6 +78,8 @@ class StepDraft : public QObject {
   std::optional<Step> step_;
   std::optional<Step> original_;  ///< The step before editing; nothing for a new step.
   std::size_t position_ = 0;
+  /// For each `addInput` since the draft opened, the `original_` and `position_` before it.
+  std::vector<std::pair<std::optional<Step>, std::size_t>> earlierOriginals_;
   QString parseError_;
   std::string picking_;
   bool keeping_ = false;

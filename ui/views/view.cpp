@@ -141,7 +141,7 @@ void View::mouseMoveEvent(QMouseEvent* event) {
   } else if (event->buttons().testFlag(Qt::MiddleButton) ||
              (left && event->modifiers().testFlag(Qt::ShiftModifier))) {
     pan(movement);
-  } else if (right && control) {
+  } else if (control ? right : left && dragSetsWindow_) {
     dragWindow(movement / double{pixelScale()});
   } else if (right) {
     constexpr double kPixelsToDouble = 150;

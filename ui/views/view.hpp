@@ -24,6 +24,8 @@ class View : public QOpenGLWidget {
   QRect pane() const { return paneAt(currentPane_); }
   /// Makes the pane under the pointer the current one, unless a drag is going on.
   void followPointer(const QMouseEvent& event);
+  /// Makes a plain drag set the window and level.
+  void setDragSetsWindow(bool on) { dragSetsWindow_ = on; }
 
   // Pictures use a pane's device pixels with y up, whereas widgets use logical pixels with y down.
   glm::ivec2 pixelSize() const;
@@ -89,6 +91,7 @@ class View : public QOpenGLWidget {
   std::optional<glm::dvec2> clickStart_;  ///< Where the button went down; empty once it drags.
   std::optional<int> heldHandle_;
   bool holdsDivider_ = false;
+  bool dragSetsWindow_ = false;
   int wheelRemainder_ = 0;
 };
 

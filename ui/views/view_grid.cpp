@@ -5,6 +5,7 @@
 #include <QToolButton>
 #include <glm/geometric.hpp>
 
+#include "ui/viewmodel/directions.hpp"
 #include "ui/views/slice_view.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
@@ -47,15 +48,25 @@ QString sliceCaption(const SliceView& view, const Scene& scene) {
   return QString("%1 / %2").arg(view.slice() + 1).arg(view.sliceCount());
 }
 
+/// Where the slices meet, along the coordinate axis that is nearest to the slice's normal.
+QString slicePosition(const SliceView& view, const Scene& scene) {
+  const Grid& grid = scene.state().grid;
+  if (!grid.spacingKnown) return {};
+  const glm::dvec3 normal = glm::abs(view.sliceGeometry().axes.towardsViewer());
+  int axis = 0;
+  while (normal[axis] < largestOf(normal)) ++axis;
+  return coordinateText(scene.cursor(), axis, grid) + " mm";
+}
+
 }  // namespace
 
 ViewGrid::ViewGrid(Scene& scene) : grid_(new QGridLayout(this)) {
   grid_->setContentsMargins(0, 0, 0, 0);
   grid_->setSpacing(2);
-  addSlicePane(scene, gl::Plane::Axial, tr("Axial"), tr("XY"));
+  addSlicePane(scene, gl::Plane::Axial);
   addVolumePane(scene);
-  addSlicePane(scene, gl::Plane::Coronal, tr("Coronal"), tr("XZ"));
-  addSlicePane(scene, gl::Plane::Sagittal, tr("Sagittal"), tr("YZ"));
+  addSlicePane(scene, gl::Plane::Coronal);
+  addSlicePane(scene, gl::Plane::Sagittal);
   arrange(layout_);
 }
 
@@ -78,8 +89,8 @@ void ViewGrid::addVolumePane(Scene& scene) {
   }
 }
 
-void ViewGrid::addSlicePane(Scene& scene, gl::Plane plane, const QString& name,
-                            const QString& unorientedName) {
+void ViewGrid::addSlicePane(Scene& scene, gl::Plane plane) {
+  const QString name = planeTitle(plane, {.size = {}, .oriented = true});
   auto* view = named("view-" + name.toLower(), new SliceView(scene, plane));
   QLabel* title = plainLabel(name);
   const glm::vec3 colour = gl::colourOf(plane);
@@ -88,10 +99,14 @@ void ViewGrid::addSlicePane(Scene& scene, gl::Plane plane, const QString& name,
   slider->setAccessibleName(tr("%1 slice").arg(name));
   slider->setEnabled(false);
   QLabel* number = named("place-" + name.toLower(), plainLabel());
-  number->setMinimumWidth(number->fontMetrics().horizontalAdvance("8888 / 8888"));
+  number->setMinimumWidth(number->fontMetrics().horizontalAdvance("k = 888"));
   number->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   bar->addWidget(slider, 1);
   bar->addWidget(number);
+  QLabel* position = named("position-" + name.toLower(), plainLabel());
+  position->setMinimumWidth(position->fontMetrics().horizontalAdvance("S 888.8 mm"));
+  position->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  bar->addWidget(position);
 
   connect(slider, &QSlider::valueChanged, view, &SliceView::setSlice);
   connect(&scene, &Scene::cursorMoved, view, [=, &scene] {
@@ -100,7 +115,8 @@ void ViewGrid::addSlicePane(Scene& scene, gl::Plane plane, const QString& name,
     slider->setRange(0, view->sliceCount() - 1);
     slider->setValue(view->slice());
     number->setText(sliceCaption(*view, scene));
-    title->setText(scene.state().grid.oriented ? name : unorientedName);
+    position->setText(slicePosition(*view, scene));
+    title->setText(planeTitle(plane, scene.state().grid));
   });
 }
 

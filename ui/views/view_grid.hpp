@@ -26,8 +26,7 @@ class ViewGrid : public QWidget {
 
  private:
   void addVolumePane(Scene& scene);
-  void addSlicePane(Scene& scene, gl::Plane plane, const QString& name,
-                    const QString& unorientedName);
+  void addSlicePane(Scene& scene, gl::Plane plane);
   /// Adds a pane for `view`, and returns the layout of its title bar for the view's own controls.
   QHBoxLayout* addPane(View* view, QWidget* title, const QColor& colour);
   void toggleEnlarged(Layout alone);

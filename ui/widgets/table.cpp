@@ -109,7 +109,10 @@ void TableView::copy() {
       cells << spreadsheetCell(cellOf(column).toString());
     text += cells.join('\t') + '\n';
   };
-  addRow([&](int column) { return model()->headerData(column, Qt::Horizontal); });
+  addRow([&](int column) {
+    const QVariant exact = model()->headerData(column, Qt::Horizontal, kExactRole);
+    return exact.isValid() ? exact : model()->headerData(column, Qt::Horizontal);
+  });
   for (const int row : rows) {
     addRow([&](int column) {
       const QModelIndex cell = model()->index(row, column);

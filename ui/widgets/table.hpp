@@ -38,7 +38,8 @@ class TableView : public QTableView {
   Q_OBJECT
 
  public:
-  /// The role of a cell's full-precision text, which `copy` prefers to the displayed text.
+  /// The role of a cell's full-precision text and of its header, which `copy` prefers to the
+  /// displayed text.
   static constexpr int kExactRole = Qt::UserRole;
 
   explicit TableView(QAbstractItemModel* model);

@@ -6,6 +6,7 @@
 
 #include "gl/scene/presets.hpp"
 #include "ui/panels/display/appearance_form.hpp"
+#include "ui/viewmodel/directions.hpp"
 #include "ui/viewmodel/lengths.hpp"
 #include "ui/widgets/number_slider.hpp"
 #include "ui/widgets/rows.hpp"
@@ -62,6 +63,10 @@ class SliceForm : public AppearanceForm {
         addRow(tr("Align to"),
                {makeButton("align-patient", tr("Patient"), [this] { scene().alignSlices(false); }),
                 makeButton("align-volume", tr("Volume"), [this] { scene().alignSlices(true); })});
+    connect(&scene(), &Scene::viewsReset, this, [this] {
+      findChild<QPushButton*>("align-patient")
+          ->setText(scene().state().grid.oriented ? tr("Patient") : tr("World"));
+    });
     align->setToolTip(tr("For oblique slices, drag in one of them with Ctrl held."));
     addRow({},
            {makeSwitch(tr("Voxels as blocks"), "nearest", member<bool>(&Appearance::nearest)),
@@ -116,6 +121,13 @@ class ClippingForm : public AppearanceForm {
                 if (all.plane) all.plane->normal = -all.plane->normal;
               });
             })});
+    connect(&scene(), &Scene::viewsReset, this, [this] {
+      for (int plane = 0; plane < 3; ++plane) {
+        const QString title = planeTitle(static_cast<gl::Plane>(plane), grid());
+        findChild<QComboBox*>("clip")->setItemText(
+            plane + 2, tr("At the %1 slice").arg(grid().oriented ? title.toLower() : title));
+      }
+    });
     NumberSlider* depth =
         addSlider(tr("Position"), "clip-position",
                   [this] {

@@ -8,6 +8,7 @@
 #include "ui/panels/results/panels.hpp"
 #include "ui/widgets/plot.hpp"
 #include "ui/widgets/rows.hpp"
+#include "ui/widgets/sizes.hpp"
 #include "ui/widgets/table.hpp"
 #include "ui/widgets/text.hpp"
 
@@ -91,9 +92,8 @@ class MeasureRows final : public TableModel {
     const std::vector<Measure>& measures = app_.session.snapshot().measures;
     if (index >= measures.size()) return {};
     const auto& [name, statistics, fraction, unit] = measures[index];
-    QString result = statistics.volumeMm3
-                         ? tr("%1 mm\u00B3").arg(shortNumber(*statistics.volumeMm3, 5))
-                         : tr("%1 voxels").arg(statistics.voxels);
+    QString result = statistics.volumeMm3 ? sizeText(*statistics.volumeMm3, Dimension::Volume)
+                                          : tr("%1 voxels").arg(statistics.voxels);
     if (fraction) result += QString(", %1%").arg(shortNumber(100 * *fraction, 4));
     return {toQt(name), result, {}, statistics, fraction};
   }

@@ -9,6 +9,7 @@
 #include "ui/session/document_host.hpp"
 #include "ui/widgets/number_slider.hpp"
 #include "ui/widgets/rows.hpp"
+#include "ui/widgets/sizes.hpp"
 #include "ui/widgets/text.hpp"
 #include "volume/analysis/mesh/mesh_files.hpp"
 
@@ -27,9 +28,11 @@ QString describeMesh(const gl::ShownMesh& mesh) {
   QStringList lines{tr("Triangles: %L1").arg(report.triangles),
                     tr("Shells: %L1").arg(report.shells)};
   if (mesh.grid.spacingKnown) {
-    lines
-        << tr("Size: %1 \u00d7 %2 \u00d7 %3 mm").arg(figure(size.x), figure(size.y), figure(size.z))
-        << tr("Volume: %1 mm\u00b3").arg(figure(report.volume));
+    const SizeUnit unit = fittingUnit(largestOf(size), Dimension::Length);
+    const glm::dvec3 sides = size / unit.size;
+    lines << tr("Size: %1 \u00d7 %2 \u00d7 %3 %4")
+                 .arg(figure(sides.x), figure(sides.y), figure(sides.z), unit.symbol)
+          << tr("Volume: %1").arg(sizeText(report.volume, Dimension::Volume));
   } else {
     lines << tr("The spacing is unknown, so the mesh has no true size.");
   }
@@ -49,7 +52,7 @@ class MeshPanel final : public QWidget {
     share_->setRange({1, 100}, 1, 0.01);
     share_->setSuffix("%");
     share_->setValue(100);
-    share_->setToolTip(tr("Decimation: the percentage of triangles to keep"));
+    share_->setToolTip(tr("Decimation: the percentage of triangles that remain"));
     auto* rows = new QFormLayout(this);
     QLabel* scope =
         wrappedLabel(tr("The mesh holds the labels that are ticked under Labels, Show."));
@@ -57,7 +60,7 @@ class MeshPanel final : public QWidget {
     rows->addRow(scope);
     rows->addRow(tr("Surface"), surface_);
     rows->addRow(tr("Smoothing"), smoothing_);
-    rows->addRow(tr("Keep"), share_);
+    rows->addRow(tr("Triangles"), share_);
     rows->addRow(hbox({write_, makeButton("close-mesh", tr("Close"), [&dock] { dock.close(); })}));
     rows->addRow(status_);  // the status comes last, so that its height cannot move the buttons
 

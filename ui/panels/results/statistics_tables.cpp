@@ -13,6 +13,7 @@
 #include "ui/widgets/icons.hpp"
 #include "ui/widgets/plot.hpp"
 #include "ui/widgets/rows.hpp"
+#include "ui/widgets/sizes.hpp"
 #include "ui/widgets/table.hpp"
 #include "ui/widgets/text.hpp"
 #include "volume/analysis/label_statistics.hpp"
@@ -91,7 +92,12 @@ class StatisticsRows final : public TableModel {
 
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
     if (role == Qt::ToolTipRole && orientation == Qt::Horizontal) return tipFor(first_ + section);
+    if (role == TableView::kExactRole && dimensionOf(first_ + section))
+      return TableModel::headerData(section, orientation, Qt::DisplayRole);
     QVariant title = TableModel::headerData(section, orientation, role);
+    // Each cell of a size shows a unit of its own, and only a copy is in the header's.
+    if (title.isValid() && dimensionOf(first_ + section))
+      return title.toString().section(" (", 0, 0);
     if (!title.isValid() || unit_.isEmpty()) return title;
     const int column = first_ + section;
     const std::map<int, const char*> ofPet{
@@ -130,6 +136,8 @@ class StatisticsRows final : public TableModel {
   QVariant cell(int row, int column, int role) const override {
     const LabelStatistics& statistics = at(row);
     const LabelStyles& styles = session_.snapshot().shown.labelStyles;
+    if (const auto dimension = dimensionOf(first_ + column))
+      return sizeCell(numberOf(order_.at(row).second, first_ + column), *dimension, role);
     if (column != sectionOf(Name))
       return numberCell(numberOf(order_.at(row).second, first_ + column), role);
     if (role == Qt::DecorationRole) return swatchOf(colourOf(statistics.label, styles));
@@ -137,6 +145,12 @@ class StatisticsRows final : public TableModel {
   }
 
  private:
+  static std::optional<Dimension> dimensionOf(int column) {
+    if (column == Volume) return Dimension::Volume;
+    if (column == Surface) return Dimension::Area;
+    return column == Diameter ? std::optional(Dimension::Length) : std::nullopt;
+  }
+
   static QVariant tipFor(int column) {
     if (column == Diameter) return plainTip(explainDiameter());
     if (column == PeakValue)
@@ -195,6 +209,9 @@ class StatisticsPanel : public QWidget {
     connect(table->horizontalHeader(), &QHeaderView::sortIndicatorChanged, table,
             &QTableView::clearSelection);
     table->resizeColumnsToContents();
+    for (const auto column : {StatisticsRows::Volume, StatisticsRows::Surface})
+      table->setColumnWidth(rows->sectionOf(column),
+                            fontMetrics().horizontalAdvance("0.008888 mm8") + 12);
     table->setColumnWidth(rows->sectionOf(StatisticsRows::Name), 8 * fontMetrics().height());
     table->setMinimumHeight(9 * fontMetrics().height());
     table->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);

@@ -3,6 +3,7 @@
 #include "ui/session/snapshot.hpp"
 
 #include "ui/widgets/text.hpp"
+#include "volume/ops/wording.hpp"
 
 namespace vxs::ui {
 
@@ -13,7 +14,9 @@ inline QString describeChoices(const Snapshot& document, std::size_t position, c
   if (chosen == document.choices.end() || document.shownSteps.at(position) != step) return {};
   QStringList parts;
   for (const auto& [name, value] : chosen->second)
-    parts << toQt(name).replace('_', ' ') + ' ' + shortNumber(value, 6);
+    parts << (step.has(name) ? toQt(termFor(step.operation(), step.parameter(name)).title).toLower()
+                             : toQt(name).replace('_', ' ')) +
+                 ' ' + shortNumber(value, 6);
   return parts.join(", ");
 }
 

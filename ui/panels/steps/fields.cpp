@@ -1,14 +1,8 @@
 #include "ui/panels/steps/fields.hpp"
 
-#include <QAction>
 #include <QCheckBox>
-#include <QColorDialog>
-#include <QLineEdit>
-#include <QSpinBox>
-#include <QStyle>
-#include <QToolButton>
 
-#include "ui/widgets/icons.hpp"
+#include "ui/panels/steps/text_fields.hpp"
 #include "ui/widgets/number_slider.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
@@ -90,7 +84,7 @@ class LengthField final : public QuantityField {
     const auto place = static_cast<int>(std::ranges::find(offered_, unit) - offered_.begin());
     if (place == std::ssize(offered_)) {
       offered_.push_back(unit);
-      addUnit(toQt(nameOf(unit)));
+      addUnit(toQt(titleOf(unit)));
     }
     return place;
   }
@@ -143,61 +137,59 @@ class NumberField final : public Field {
   explicit NumberField(const Parameter& parameter)
       : Field(parameter, false), number_(new NumberSlider(toQt(parameter.name))) {
     const ValueRange limits = parameter.limits.value();
-    number_->setRange(limits, roundStep(limits, 0), limits.low);
+    // A count's limit may lie far beyond the values that its slider should cover.
+    const ValueRange usual{
+        limits.low,
+        std::min(limits.high, std::max(100.0, 6 * std::get<double>(parameter.defaultValue)))};
+    isCount() ? number_->setRange(usual, 1, limits.low)
+              : number_->setRange(limits, roundStep(limits, 0), limits.low);
     addControl(number_, 1);
     connect(number_, &NumberSlider::edited, this, &Field::edited);
   }
 
  protected:
   Argument read() const override {
-    return std::min(number_->value(), parameter().limits.value().high);
+    return std::min(isCount() ? std::round(number_->value()) : number_->value(),
+                    parameter().limits.value().high);
   }
   void write(const Argument& argument) override {
     number_->setExactValue(std::get<double>(argument));
   }
 
  private:
+  bool isCount() const { return parameter().type == ParameterType::Count; }
+
   NumberSlider* number_;
-};
-
-class LabelField final : public Field {
- public:
-  explicit LabelField(const Parameter& parameter) : Field(parameter, false), box_(new QSpinBox) {
-    box_->setRange(parameter.limits ? 0 : 1, kMaxLevel);
-    addControl(box_, 1);
-    connect(box_, &QSpinBox::valueChanged, this, &Field::edited);
-  }
-
- protected:
-  Argument read() const override { return static_cast<Level>(box_->value()); }
-  void write(const Argument& argument) override { box_->setValue(std::get<Level>(argument)); }
-
- private:
-  QSpinBox* box_;
 };
 
 class ChoiceField final : public Field {
  public:
   ChoiceField(const Parameter& parameter, const std::vector<std::string>& choices)
       : Field(parameter, !hasDefault(parameter)), box_(new QComboBox) {
-    for (const std::string& choice : choices) box_->addItem(toQt(choice));
+    for (const std::string& choice : choices) offer(choice);
+    box_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     addControl(box_, 1);
     connect(box_, &QComboBox::currentIndexChanged, this, &Field::edited);
   }
 
  protected:
-  Argument read() const override { return box_->currentText().toStdString(); }
+  Argument read() const override { return box_->currentData().toString().toStdString(); }
   void write(const Argument& argument) override {
-    const QString text = toQt(std::get<std::string>(argument));
-    if (box_->findText(text) < 0)
-      box_->addItem(text);  // a step that is switched off may name a lost image
-    box_->setCurrentText(text);
+    const auto& choice = std::get<std::string>(argument);
+    // A step that is switched off may name a lost image.
+    if (box_->findData(toQt(choice)) < 0) offer(choice);
+    box_->setCurrentIndex(box_->findData(toQt(choice)));
   }
 
  private:
+  void offer(const std::string& choice) {
+    box_->addItem(toQt(titleOfChoice(parameter(), choice)), toQt(choice));
+  }
+
   QComboBox* box_;
 };
 
+/// A check box, for a flag or for whether the step makes an image.
 class FlagField final : public Field {
  public:
   explicit FlagField(const Parameter& parameter) : Field(parameter, false), box_(new QCheckBox) {
@@ -207,88 +199,44 @@ class FlagField final : public Field {
   }
 
  protected:
-  Argument read() const override { return box_->isChecked(); }
-  void write(const Argument& argument) override { box_->setChecked(std::get<bool>(argument)); }
+  Argument read() const override {
+    if (parameter().type == ParameterType::Flag) return box_->isChecked();
+    return box_->isChecked() ? Argument(image_) : Argument();
+  }
+  void write(const Argument& argument) override {
+    if (const auto* name = std::get_if<std::string>(&argument)) image_ = *name;
+    box_->setChecked(argument != Argument() && argument != Argument(false));
+  }
 
  private:
+  std::string image_ = parameter().name;
   QCheckBox* box_;
 };
 
-/// A text field that takes an argument in recipe syntax.
-class TypedField final : public Field {
- public:
-  explicit TypedField(const Parameter& parameter) : Field(parameter, false), line_(new QLineEdit) {
-    line_->setMaxLength(std::numeric_limits<int>::max());  // a brush stroke's point list is long
-    line_->setPlaceholderText(toQt(nameOf(parameter.type)));
-    addControl(line_, 1);
-    connect(line_, &QLineEdit::textChanged, this, &Field::edited);
-    if (parameter.type == ParameterType::Rgb) offerColours();
-    const bool isPlace = parameter.type == ParameterType::Seed ||
-                         (parameter.type == ParameterType::Point && parameter.name != "normal");
-    if (!isPlace) return;
-    picker_ = named(toQt(parameter.name + "-pick"), new QToolButton);
-    picker_->setIcon(iconNamed("pick"));
-    picker_->setToolTip(tr("Set it by a click in a slice"));
-    picker_->setCheckable(true);
-    layout()->addWidget(picker_);
-  }
-
-  QAbstractButton* picker() const override { return picker_; }
-
- protected:
-  Argument read() const override {
-    const QString text = line_->text().trimmed();
-    return text.isEmpty() ? parameter().defaultValue
-                          : parseArgument(parameter(), text.toStdString());
-  }
-  void write(const Argument& argument) override {
-    // Strings and names are shown without quotes.
-    const auto* query = std::get_if<LabelQuery>(&argument);
-    const auto* text = query != nullptr ? &query->text : std::get_if<std::string>(&argument);
-    line_->setText(toQt(text != nullptr ? *text : formatArgument(argument)));
-    line_->setCursorPosition(0);
-  }
-
- private:
-  void offerColours() {
-    QAction* pick =
-        line_->addAction(style()->standardIcon(QStyle::SP_ArrowDown), QLineEdit::TrailingPosition);
-    pick->setToolTip(tr("Pick a colour"));
-    connect(pick, &QAction::triggered, this, [this] {
-      auto* dialog = new QColorDialog(this);
-      dialog->setAttribute(Qt::WA_DeleteOnClose);
-      connect(dialog, &QColorDialog::colorSelected, line_, [this](const QColor& colour) {
-        line_->setText(toQt(
-            formatArgument(colourFromUnitRgb(colour.redF(), colour.greenF(), colour.blueF()))));
-      });
-      dialog->open();
-    });
-  }
-
-  QLineEdit* line_;
-  QToolButton* picker_ = nullptr;
-};
-
-Field* fieldFor(const Parameter& parameter, const Argument& argument, const StepInput& input) {
+Field* fieldFor(const Parameter& parameter, const StepInput& input) {
   using enum ParameterType;
   if (parameter.type == Intensity) return new IntensityField(parameter, input.values);
   if (parameter.type == Length) return new LengthField(parameter, input.grid);
   if (parameter.type == Choice) return new ChoiceField(parameter, parameter.choices);
   if (parameter.type == Image && parameter.name != "out")
     return new ChoiceField(parameter, input.images);
-  if (!hasDefault(parameter)) return new TypedField(parameter);
-  if (parameter.type == Number) return new NumberField(parameter);
-  if (parameter.type == Label && std::holds_alternative<Level>(argument))
-    return new LabelField(parameter);
-  if (parameter.type == Flag) return new FlagField(parameter);
-  return new TypedField(parameter);
+  if (parameter.type == NewImage || (parameter.type == Flag && hasDefault(parameter)))
+    return new FlagField(parameter);
+  if ((parameter.type == Number || parameter.type == Count) && hasDefault(parameter))
+    return new NumberField(parameter);
+  return makeTextField(parameter, input);
 }
 
 }  // namespace
 
-Field* Field::make(const Parameter& parameter, const Argument& argument, const StepInput& input) {
-  Field* field = fieldFor(parameter, argument, input);
-  field->display(argument);
+Field* Field::make(const Step& step, const Parameter& parameter, const StepInput& input) {
+  Field* field = fieldFor(parameter, input);
+  const Term term = termFor(step.operation(), parameter);
+  field->caption_->setProperty("text", toQt(term.title));
+  for (QWidget* control : field->findChildren<QWidget*>())
+    control->setAccessibleName(toQt(term.title));
+  field->setPlaceholder(toQt(term.unset));
+  field->display(step.argument(parameter.name));
   return field;
 }
 
@@ -296,20 +244,20 @@ Field::Field(const Parameter& parameter, bool switchable) : parameter_(parameter
   setLayout(hbox({}, kNoMargins, 4));
   const QString name = toQt(parameter.name);
   if (switchable) {
-    used_ = named(name + "-used", new QCheckBox(name));
+    used_ = named(name + "-used", new QCheckBox);
     connect(used_, &QCheckBox::clicked, this, [this](bool on) {
       setEnabled(on);
       Q_EMIT edited();
     });
   }
-  caption_ = switchable ? static_cast<QWidget*>(used_) : plainLabel(name);
+  caption_ = switchable ? static_cast<QWidget*>(used_) : plainLabel();
   for (QWidget* widget : {caption_, static_cast<QWidget*>(this)})
-    widget->setToolTip(toQt(parameter.help));
+    widget->setToolTip(
+        plainTip(tr("%1 In a recipe, this is %2.").arg(toQt(parameter.help).remove('`'), name)));
 }
 
 void Field::addControl(QWidget* control, int stretch) {
   if (control->objectName().isEmpty()) control->setObjectName(toQt(parameter_.name + "-field"));
-  control->setAccessibleName(toQt(parameter_.name));
   qobject_cast<QHBoxLayout*>(layout())->addWidget(control, stretch);
 }
 

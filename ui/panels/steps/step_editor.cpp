@@ -4,6 +4,7 @@
 
 #include "ui/panels/steps/choices.hpp"
 #include "ui/panels/steps/fields.hpp"
+#include "ui/panels/steps/play_button.hpp"
 #include "ui/panels/steps/step_form.hpp"
 #include "ui/session/document_host.hpp"
 #include "ui/tools/region_shape.hpp"
@@ -58,13 +59,26 @@ class StepEditor final : public QWidget {
     keep_->setDefault(true);
     // The editor is anchored at the panel's bottom, so a warning at its top can appear and
     // disappear without moving the controls.
-    setLayout(vbox({remark_, chosen_, title_, scroller_, hbox({keep_, discard_})}, kNoMargins));
+    setLayout(
+        vbox({remark_, chosen_, title_, scroller_, hbox({keep_, play_, discard_})}, kNoMargins));
     review();
 
     connect(&draft, &StepDraft::opened, this, &StepEditor::begin);
     connect(&draft, &StepDraft::closed, this, &StepEditor::dropForm);
     connect(&draft, &StepDraft::changed, this, &StepEditor::review);
     connect(&session, &Session::changed, this, &StepEditor::review);
+    // Strokes and renaming change the labels that an open form offers.
+    connect(&session, &Session::changed, this, [this] {
+      const Snapshot& document = session_.snapshot();
+      if (form_ != nullptr && draft_.takesStrokes() && session_.isChanging() &&
+          (input_.labels != document.knownLabels() ||
+           input_.styles != document.shown.labelStyles)) {
+        input_.labels = document.knownLabels();
+        input_.styles = document.shown.labelStyles;
+        buildForm(input_);
+        review();
+      }
+    });
   }
 
  private:
@@ -76,7 +90,8 @@ class StepEditor final : public QWidget {
     const std::string gridOf =
         draft_.step().operation().writes == Role::Intensities ? image_ : kScanName;
     const StepInput assumed{document.shown.imageNamed(gridOf).grid, document.valuesOf(image_),
-                            document.imageNames()};
+                            document.imageNames(), document.knownLabels(),
+                            document.shown.labelStyles};
     buildForm(assumed);
 
     // An earlier step's input may differ in grid or unit from what the views show, so fetch it.
@@ -98,7 +113,7 @@ class StepEditor final : public QWidget {
           const StepInput met{
               before.imageNamed(gridOf).grid,
               sameQuantity ? assumed.values : intensitySummaryOf(host.engine(), input, progress),
-              before.imageNames()};
+              before.imageNames(), assumed.labels, assumed.styles};
           return
               [=, this, styles = input.labelStyles,
                histogram = wantsHistogram ? binnedHistogramOf(host.engine(), input, kBins, progress)
@@ -115,7 +130,7 @@ class StepEditor final : public QWidget {
 
   void buildForm(const StepInput& input) {
     dropForm();
-    grid_ = input.grid;
+    input_ = input;
     form_ = new StepForm(draft_.step(), input);
     if (draft_.isRegion()) form_->showOnly({"from", "to"});
     scroller_->setWidget(form_);
@@ -141,7 +156,7 @@ class StepEditor final : public QWidget {
     if (step.operation().editor == Editor::RegionHandles &&
         step.argument("shape") != draft_.step().argument("shape")) {
       const Grid source = session_.snapshot().scan->wholeGrid();
-      step = RegionShape(step, grid_, source).appliedTo(step, source);
+      step = RegionShape(step, input_.grid, source).appliedTo(step, source);
     }
     // A crop takes either corners or a label, so the one that was just given wins.
     if (step.operation().editor == Editor::CropBox && !isCropBox(step)) {
@@ -173,10 +188,10 @@ class StepEditor final : public QWidget {
       const QString title = toQt(draft_.step().operation().title);
       title_->setText(draft_.isRegion() ? tr("The region to open")
                       : draft_.isNew()  ? tr("New step: %1").arg(title)
-                                        : tr("Step %1: %2").arg(draft_.position() + 1).arg(title));
+                                        : title);
       form_->display(draft_.step(), draft_.picking());
       form_->setEnabled(!draft_.isBeingKept());
-      keep_->setText(draft_.isRegion() ? tr("&Open") : tr("&Keep"));
+      keep_->setText(draft_.isRegion() ? tr("&Open") : tr("&Apply"));
       keep_->setEnabled(draft_.errorMessage().isEmpty() && !draft_.isBeingKept());
       discard_->setText(draft_.isModified() ? tr("&Discard") : tr("&Close"));
       remark = draftWarning();
@@ -184,6 +199,7 @@ class StepEditor final : public QWidget {
     }
     chosen_->setText(tr("This step chose: %1").arg(chosen));
     chosen_->setVisible(!chosen.isEmpty());
+    if (!draft_.takesStrokes()) remark += "\n" + toQt(session_.snapshot().lackOfInput);
     for (const std::string& notice : session_.snapshot().notices) remark += "\n" + toQt(notice);
     // Long text is cut off, because a notice may quote all the points of a brush stroke.
     constexpr qsizetype kLongest = 400;
@@ -206,15 +222,20 @@ class StepEditor final : public QWidget {
           .arg(toQt(nameOf(*locked, styles_)));
     }
     try {
-      if (step.footprint(grid_).changesNothing)
+      if (step.footprint(input_.grid).changesNothing)
         return tr("This changes nothing, as it does not reach the next voxel.");
     } catch (const UsageError& error) {
       return toQt(error.what());
     }
     if (!session_.isBusy() && !draft_.isShown())
       return tr("The views do not show these values, as the work did not finish.");
+    if (draft_.takesStrokes() &&
+        (session_.snapshot().labels.size() < 2 || !session_.snapshot().lackOfInput.empty()))
+      return tr(
+          "Paint a stroke on each part that you want, and one on the background. Give each its own "
+          "label: press Add under Labels, or a number key.");
     if (isCropBox(step) && !draft_.isRegion())
-      return tr("The views show the whole volume until you keep the crop.");
+      return tr("The views show the whole volume until you apply the crop.");
     return {};
   }
 
@@ -225,10 +246,11 @@ class StepEditor final : public QWidget {
   QLabel* remark_ = named("remark", wrappedLabel());
   QLabel* chosen_ = named("chosen", selectableLabel());
   QPushButton* keep_ = makeButton("keep", {}, [this] { keep(); });
+  QPushButton* play_ = makePlayButton(session_, draft_);
   QPushButton* discard_ = makeButton("discard", {}, [this] { draft_.discard(); });
   StepForm* form_ = nullptr;
-  std::string image_;   ///< The image that the form was made for.
-  Grid grid_;           ///< The grid of the edited step's input.
+  std::string image_;  ///< The image that the form was made for.
+  StepInput input_;
   LabelStyles styles_;  ///< The label styles of the edited step's input.
 };
 

@@ -21,10 +21,11 @@ StepForm::StepForm(const Step& step, const StepInput& input) : step_(step), valu
   for (const Parameter& parameter : step.operation().parameters) {
     if (parameter.name == "min" && parameter.type == ParameterType::Intensity && step.has("max"))
       addHistogram();
-    Field* field = fields_[parameter.name] =
-        Field::make(parameter, step.argument(parameter.name), input);
+    Field* field = fields_[parameter.name] = Field::make(step, parameter, input);
     rows->addRow(field->caption(), field);
-    if (parameter.name == "in" && input.images.size() < 2) rows->setRowVisible(field, false);
+    const bool choosesImages = parameter.name == "in" || (parameter.type == ParameterType::Images &&
+                                                          step.inputs().size() == 1);
+    if (choosesImages && input.images.size() < 2) rows->setRowVisible(field, false);
     connect(field, &Field::edited, this, [this, &parameter] { take(parameter.name); });
     if (field->picker() == nullptr) continue;
     connect(field->picker(), &QAbstractButton::clicked, this,

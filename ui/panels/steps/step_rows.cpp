@@ -14,6 +14,17 @@ constexpr const char* kRowType = "application/x-voxelsmith-step-row";
 
 bool isStroke(const Step& step) { return step.operation().editor == Editor::Brush; }
 
+/// Whether a step only names, colours or types a label. The Labels panel shows that, so it has no
+/// row.
+bool isUnlisted(const Step& step) {
+  return step.isOn() && step.operation().editor == Editor::LabelStyle && !step.find<bool>("lock");
+}
+
+std::size_t listedCount(const Steps& steps, std::size_t first, std::size_t end) {
+  return std::ranges::count_if(std::span(steps).subspan(first, end - first),
+                               std::not_fn(isUnlisted));
+}
+
 /// Whether two steps come from one click: a `grow` into a temporary label, and a `merge` from it.
 bool isClick(const Step& first, const Step& second) {
   return first.operation().editor == Editor::SeedClick &&
@@ -25,57 +36,51 @@ bool isClick(const Step& first, const Step& second) {
 std::size_t endOfRun(const Steps& steps, std::size_t first) {
   std::size_t end = first + 1;
   if (end < steps.size() && isClick(steps[first], steps[end])) return end + 1;
-  while (end < steps.size() && isStroke(steps[first]) && isStroke(steps[end])) ++end;
+  for (std::size_t next = end; next < steps.size() && isStroke(steps[first]); ++next) {
+    if (isStroke(steps[next])) {
+      end = next + 1;
+    } else if (!isUnlisted(steps[next])) {
+      break;
+    }
+  }
   return end;
 }
 
-/// A step's title in the Steps panel, and the parameters that the title makes redundant.
+/// What a step is called: its title for the Undo command, the start of its sentence if that is not
+/// its operation's, and the parameters that this start makes redundant.
 struct Naming {
   QString title;
+  std::string_view start = {};
   std::vector<std::string_view> told = {};
 };
 
 /// Names a step after the tool or control that creates it, or else after its operation.
 Naming namingOf(const Step& step) {
   const Editor editor = step.operation().editor;
-  const auto has = [&](const char* parameter) {
-    return !std::holds_alternative<std::monostate>(step.argument(parameter));
-  };
-  if (isStroke(step)) return {step.get<bool>("erase") ? tr("Eraser") : tr("Brush"), {"erase"}};
-  if (editor == Editor::Scissors) {
-    return {tr("Scissors: %1").arg(toQt(step.get<std::string>("action")).replace('-', ' ')),
-            {"action"}};
-  }
+  const auto has = [&](const char* parameter) { return step.argument(parameter) != Argument(); };
+  if (isStroke(step) && step.get<bool>("erase")) return {tr("Eraser"), "Erase from {label}"};
+  if (isStroke(step)) return {tr("Brush")};
   if (editor == Editor::SeedClick && !has("min") && !has("max") &&
       formatArgument(step.argument("within")) == formatArgument(step.argument("label")))
-    return {tr("Keep island"), {"within"}};
+    return {tr("Keep island"), "Keep the island of {label} at {seed}", {"within"}};
   if (editor == Editor::LabelMerge && step.find<Level>("label") == 0)
-    return {tr("Clear a label"), {"label"}};
-  if (editor == Editor::LabelStyle && has("lock"))
-    return {step.get<bool>("lock") ? tr("Lock a label") : tr("Unlock a label"), {"lock"}};
-  if (editor == Editor::LabelStyle && has("color") && !has("name")) return {tr("Colour a label")};
+    return {tr("Clear a label"), "Clear {from}", {"label"}};
+  if (editor == Editor::LabelStyle && has("lock")) {
+    const bool locks = step.get<bool>("lock");
+    return {locks ? tr("Lock a label") : tr("Unlock a label"),
+            locks ? "Lock {label}" : "Unlock {label}",
+            {"name", "color", "category", "type"}};
+  }
+  if (step.has("classes") && has("classes"))
+    return {toQt(step.operation().title), "Threshold into {classes} classes from {label}"};
+  if (step.has("model") && has("model")) return {tr("Classify"), "Classify"};
   return {toQt(step.operation().title)};
 }
 
-/// Formats a step as its title and arguments, omitting most defaults and mouse-drawn geometry.
-QString summaryOf(const Step& step) {
-  const Naming naming = namingOf(step);
-  QString summary = naming.title + " ";
-  for (const Parameter& parameter : step.operation().parameters) {
-    const Argument& argument = step.argument(parameter.name);
-    const bool isGeometry = parameter.type == ParameterType::PointList ||
-                            parameter.name == "normal" || parameter.name == "eye";
-    if (isGeometry || std::ranges::count(naming.told, parameter.name) > 0 ||
-        (argument == parameter.defaultValue && !std::holds_alternative<Length>(argument)))
-      continue;
-    summary += toQt(" " + parameter.name + "=" + formatArgument(argument));
-  }
-  return summary.trimmed();
-}
-
 Qt::CheckState checkStateOf(const Steps& steps) {
-  const auto on = std::ranges::count_if(steps, &Step::isOn);
-  return on == 0 ? Qt::Unchecked : (on == std::ssize(steps) ? Qt::Checked : Qt::PartiallyChecked);
+  if (std::ranges::all_of(steps, &Step::isOn)) return Qt::Checked;
+  const auto isOff = [](const Step& step) { return !step.isOn() || isUnlisted(step); };
+  return std::ranges::all_of(steps, isOff) ? Qt::Unchecked : Qt::PartiallyChecked;
 }
 
 }  // namespace
@@ -90,16 +95,23 @@ StepRows::StepRows(Session& session, StepDraft& draft)
 void StepRows::refresh() {
   Steps steps = session_.snapshot().steps;
   std::vector<Span> spans;
-  for (std::size_t first = 0; first < steps.size(); first = spans.back().end()) {
-    const std::size_t end = endOfRun(steps, first);
-    spans.push_back({first, end - first});
-    if (end - first == 1 || !unfolded_.contains(first)) continue;
-    for (std::size_t i = first; i < end; ++i) spans.push_back({i, 1, true});
+  std::size_t number = 1;
+  for (std::size_t first = 0, end = 0; first < steps.size(); first = end) {
+    end = endOfRun(steps, first);
+    if (isUnlisted(steps[first])) continue;
+    spans.push_back({first, end - first, number});
+    const bool showsEach = end - first > 1 && unfolded_.contains(first);
+    for (std::size_t i = first; i < end; ++i) {
+      if (isUnlisted(steps[i])) continue;
+      if (showsEach) spans.push_back({i, 1, number, true});
+      ++number;
+    }
   }
   if (draft_.isNew() && !draft_.isRegion()) {
-    spans.push_back({steps.size()});
+    spans.push_back({steps.size(), 1, number});
     steps.push_back(draft_.step());
-  } else if (draft_.isOpen() && draft_.position() < steps.size()) {
+  } else if (draft_.isOpen() && draft_.position() < steps.size() &&
+             &steps[draft_.position()].operation() == &draft_.step().operation()) {
     steps[draft_.position()] = draft_.step();
   }
   steps_ = std::move(steps);
@@ -130,8 +142,9 @@ void StepRows::erase(int row) {
   const Span span = spans_[row];
   const QString name = tr("Delete %1").arg(titleOf(span));
   if (draft_.isOpen() && draft_.position() == span.first) draft_.discard();
-  session_.keep(Splice{span.first, partOf(draft_.finishEditing(), span.first, span.count), {}},
-                name);
+  Splice change{span.first, partOf(draft_.finishEditing(), span.first, span.count), {}};
+  std::ranges::copy_if(change.removed, std::back_inserter(change.inserted), isUnlisted);
+  session_.keep(change, name);
 }
 
 void StepRows::relocate(int row, std::size_t position) {
@@ -151,20 +164,39 @@ void StepRows::relocate(int row, std::size_t position) {
 
 QString StepRows::titleOf(const Span& span) const {
   if (span.count == 1) return namingOf(steps_[span.first]).title;
-  if (isStroke(steps_[span.first])) return tr("%1 strokes").arg(span.count);
+  if (isStroke(steps_[span.first]))
+    return tr("%1 strokes").arg(listedCount(steps_, span.first, span.end()));
   return steps_[span.first + 1].find<Level>("label") == 0 ? tr("Remove island") : tr("Grow");
 }
 
 QString StepRows::textOf(const Span& span) const {
+  const Step& step = steps_[span.first];
+  const LabelStyles& styles = session_.snapshot().shown.labelStyles;
   if (span.count == 1) {
-    const Step& step = steps_[span.first];
+    const Naming naming = namingOf(step);
     const QString chosen = describeChoices(session_.snapshot(), span.first, step);
     return QString("%1%2. %3%4")
-        .arg(span.inRun ? "      " : "", QString::number(span.first + 1), summaryOf(step),
+        .arg(span.inRun ? "      " : "", QString::number(span.number),
+             toQt(sentenceFor(step, styles, naming.start, naming.told)),
              chosen.isEmpty() ? chosen : " \u2192 " + chosen);
   }
   const QChar arrow(unfolded_.contains(span.first) ? u'\u25BE' : u'\u25B8');
-  return QString("%1-%2. %3 %4").arg(span.first + 1).arg(span.end()).arg(titleOf(span), arrow);
+  // A click's last step has its label, unless the click erases.
+  LabelList labels;
+  for (const Step& own : partOf(steps_, isStroke(step) ? span.first : span.end() - 1,
+                                isStroke(step) ? span.count : 1)) {
+    if (const Level label = own.find<Level>("label").value_or(0); label != 0 && !isUnlisted(own))
+      labels.push_back(label);
+  }
+  QStringList names;
+  for (const Level number : ascending(labels))
+    names << toQt(nameOf(labelNumbered(number, styles).value_or(number), styles));
+  const QString words = isStroke(step) ? tr("Paint %1 in %2").arg(names.join(", "), titleOf(span))
+                                       : (titleOf(span) + ' ' + names.join(", ")).trimmed();
+  return QString("%1-%2. %3 %4")
+      .arg(span.number)
+      .arg(span.number + listedCount(steps_, span.first, span.end()) - 1)
+      .arg(words, arrow);
 }
 
 QString StepRows::timeOf(const Span& span) const {
@@ -184,7 +216,9 @@ QVariant StepRows::cell(int row, int column, int role) const {
     case Qt::DisplayRole:
       return isTime ? timeOf(span) : textOf(span);
     case Qt::ToolTipRole:
-      return span.count > 1 ? tr("Click to fold or unfold") : plainTip(textOf(span));
+      return span.count > 1
+                 ? tr("Click to fold or unfold")
+                 : plainTip(textOf(span)) + plainTip(toQt(steps_[span.first].text()).left(200));
     case Qt::CheckStateRole:
       if (isTime || !isKept(row)) return {};
       return checkStateOf(partOf(steps_, span.first, span.count));
@@ -210,7 +244,7 @@ bool StepRows::setData(const QModelIndex& index, const QVariant& value, int role
   const QString name = (on ? tr("Switch on %1") : tr("Switch off %1")).arg(titleOf(span));
   const Steps old = partOf(draft_.finishEditing(), span.first, span.count);
   Steps switched = old;
-  for (Step& step : switched) step.setOn(on);
+  for (Step& step : switched) step.setOn(on || isUnlisted(step));
   session_.keep(Splice{span.first, old, switched}, name);
   return true;
 }

@@ -8,9 +8,9 @@
 
 namespace vxs::ui {
 
-/// The table model of the step list, with each step's summary and run time. Consecutive brush
-/// strokes fold into one row, as do the `grow` and `merge` steps of one click. Ticking a row or
-/// dropping it elsewhere changes the document.
+/// The table model of the step list, with each step as a sentence and its run time. Consecutive
+/// brush strokes fold into one row, as do the `grow` and `merge` steps of one click. Ticking a row
+/// or dropping it elsewhere changes the document.
 class StepRows : public TableModel {
   Q_OBJECT
 
@@ -19,6 +19,7 @@ class StepRows : public TableModel {
   struct Span {
     std::size_t first = 0;
     std::size_t count = 1;
+    std::size_t number = 1;  ///< The number of its first step among those that are listed.
     bool inRun = false;
 
     std::size_t end() const { return first + count; }

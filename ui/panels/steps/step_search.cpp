@@ -30,17 +30,22 @@ std::optional<int> rankOf(const Operation& operation, const QString& query) {
   return std::nullopt;
 }
 
-/// Draws a search result as a title above one line of help.
+/// Draws a search result as a title above one line of help, and a heading as a bar.
 class MatchDelegate final : public QStyledItemDelegate {
  public:
   using QStyledItemDelegate::QStyledItemDelegate;
 
-  QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& /*index*/) const override {
-    return {0, 2 * option.fontMetrics.height() + 8};
+  QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    return {0, (index.flags() == Qt::NoItemFlags ? 1 : 2) * option.fontMetrics.height() + 8};
   }
 
   void paint(QPainter* painter, const QStyleOptionViewItem& option,
              const QModelIndex& index) const override {
+    if (index.flags() == Qt::NoItemFlags) {
+      painter->fillRect(option.rect, option.palette.button());
+      painter->setPen(option.palette.color(QPalette::Active, QPalette::Text));
+      return painter->drawText(option.rect, Qt::AlignCenter, index.data().toString());
+    }
     const bool selected = option.state.testFlag(QStyle::State_Selected);
     if (selected) painter->fillRect(option.rect, option.palette.highlight());
     const QRect text = option.rect.adjusted(6, 4, -4, -4);
@@ -85,22 +90,34 @@ bool StepSearch::stop() {
 
 void StepSearch::listMatches() {
   const QString query = text().simplified().toLower();
-  found_.clear();
+  std::vector<const Operation*> listed;
   for (const Operation& operation : operations()) {
-    if (rankOf(operation, query)) found_.push_back(&operation);
+    if (rankOf(operation, query)) listed.push_back(&operation);
   }
-  std::ranges::stable_sort(found_, {}, [&](const Operation* one) { return rankOf(*one, query); });
+  std::ranges::stable_sort(listed, {}, [&](const Operation* one) -> std::ptrdiff_t {
+    if (!query.isEmpty()) return rankOf(*one, query).value_or(0);
+    return std::ranges::find(operations(), one->category, &Operation::category) -
+           operations().begin();
+  });
   matches_->clear();
-  for (const Operation* operation : found_) {
+  found_.clear();
+  const auto addHeading = [this](const QString& text) {
+    (new QListWidgetItem(text, matches_))->setFlags({});
+    found_.push_back(nullptr);
+  };
+  for (const Operation* operation : listed) {
+    if (query.isEmpty() && (found_.empty() || found_.back()->category != operation->category))
+      addHeading(toQt(operation->category));
     auto* item = new QListWidgetItem(toQt(operation->title), matches_);
     item->setToolTip(toQt(operation->help).remove('`'));
+    found_.push_back(operation);
   }
-  if (found_.empty()) (new QListWidgetItem(tr("No step matches"), matches_))->setFlags({});
-  matches_->setCurrentRow(found_.empty() ? -1 : 0);
+  if (listed.empty()) addHeading(tr("No step matches"));
+  matches_->setCurrentRow(listed.empty() ? -1 : (query.isEmpty() ? 1 : 0));
 }
 
 void StepSearch::choose(int row) {
-  if (!active_ || row < 0 || row >= std::ssize(found_)) return;
+  if (!active_ || row < 0 || row >= std::ssize(found_) || found_[row] == nullptr) return;
   const Operation& operation = *found_[row];
   stop();
   clearFocus();

@@ -162,6 +162,13 @@ StepsPanel::StepsPanel(Session& session, StepDraft& draft)
   });
 }
 
+void StepsPanel::showWhileEmpty(QWidget* widget) {
+  list_->viewport()->setLayout(vbox({widget}, kNoMargins));
+  const auto follow = [this, widget] { widget->setVisible(rows_->spans().empty()); };
+  connect(rows_, &StepRows::rowsInserted, widget, follow, Qt::QueuedConnection);
+  connect(rows_, &StepRows::rowsRemoved, widget, follow, Qt::QueuedConnection);
+}
+
 void StepsPanel::offer(QAction* action) { buttons_->addWidget(buttonFor(action)); }
 
 void StepsPanel::addListActions() {
@@ -199,11 +206,13 @@ void StepsPanel::shift(int direction) {
   const std::vector<StepRows::Span>& spans = rows_->spans();
   const StepRows::Span own = spans[row];
   // A row moves past a whole group at once, unless it is itself inside an unfolded group.
-  const auto neighbour = std::ranges::find_if(spans, [&](const StepRows::Span& other) {
-    return (direction < 0 ? other.end() == own.first : other.first == own.end()) &&
-           (!own.inRun || other.count == 1);
-  });
-  if (neighbour == spans.end() || !rows_->isKept(static_cast<int>(neighbour - spans.begin())))
+  const auto gapTo = [&](const StepRows::Span& other) {
+    const bool isThatWay = direction < 0 ? other.end() <= own.first : other.first >= own.end();
+    if (!isThatWay || (own.inRun && other.count > 1)) return SIZE_MAX;
+    return direction < 0 ? own.first - other.end() : other.first - own.end();
+  };
+  const auto neighbour = std::ranges::min_element(spans, {}, gapTo);
+  if (gapTo(*neighbour) == SIZE_MAX || !rows_->isKept(static_cast<int>(neighbour - spans.begin())))
     return;
   rows_->relocate(row, direction < 0 ? neighbour->first : neighbour->end());
 }

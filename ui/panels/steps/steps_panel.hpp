@@ -22,6 +22,8 @@ class StepsPanel : public QWidget {
   StepSearch& search() const { return *search_; }
   /// Adds a button above the list.
   void offer(QAction* action);
+  /// Puts `widget` in the place of the list while that has no rows.
+  void showWhileEmpty(QWidget* widget);
 
  private:
   void addListActions();
