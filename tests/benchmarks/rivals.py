@@ -56,7 +56,7 @@ def by_cupy(calls: Calls) -> Ways:
 def by_cucim(calls: Calls) -> Ways:
     """Returns a call for each step that cuCIM has, by the step's line or else its name."""
     from cucim.core.operations.morphology import distance_transform_edt
-    from cucim.skimage import exposure, filters, measure, morphology, transform
+    from cucim.skimage import exposure, filters, measure, morphology, segmentation, transform
 
     volume, blobs = calls.volume, calls.blobs
     floats = volume.astype("float32")
@@ -87,6 +87,7 @@ def by_cucim(calls: Calls) -> Ways:
         "laplacian": lambda: filters.laplace(floats),
         "vesselness": lambda: filters.frangi(floats, (1, 3**0.5, 3), black_ridges=False),
         "otsu": lambda: volume > filters.threshold_otsu(volume),
+        "active-contour": lambda: segmentation.morphological_chan_vese(floats, 50, blobs),
         "islands": lambda: morphology.remove_small_objects(blobs),
         "resample": lambda: transform.resize(floats, twice, order=1, anti_aliasing=False),
     }

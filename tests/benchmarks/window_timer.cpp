@@ -1,8 +1,9 @@
 // Times changes in the real window until all four views have drawn them, and fails if the GPU
 // misses its target. The changes are a slider move in the first of five steps, and a brush stroke
-// and its undo after many earlier strokes.
+// and its undo after many earlier strokes. With `learn`, the change is a stroke that corrects a
+// classifier of four labels on 256^3 voxels.
 //
-//   window-timer [SIDE [STROKES]]
+//   window-timer [SIDE [STROKES]] | learn
 
 #include "tests/ui/window_driver.hpp"
 #include "ui/views/volume_view.hpp"
@@ -14,6 +15,7 @@
 #include <QTimer>
 
 #include "app/common/report.hpp"
+#include "ui/context/app_context.hpp"
 #include "ui/widgets/text.hpp"
 #include "volume/ops/recipe.hpp"
 
@@ -21,6 +23,7 @@ namespace vxs::test {
 namespace {
 
 constexpr double kTargetMs = 16;
+constexpr double kLearningTargetMs = 300;
 constexpr int kRepetitions = 31;
 constexpr const char* kChain =
     "gaussian sigma=1vox\nthreshold min=300\nopen radius=1vox\nislands keep=1\nfill-holes";
@@ -91,7 +94,15 @@ Step strokeNumbered(int number, int side) {
   return step;
 }
 
-int run(int side, int strokes) {
+/// Strokes across the sample's air, soft tissue and bone, and on a part that only its place marks.
+constexpr const char* kFirstStrokes =
+    "paint points=0,128,128;255,128,128;128,0,60 radius=4vox max=-500\n"
+    "paint points=0,128,128;255,128,128;128,0,60 radius=4vox min=-499 max=199 label=2\n"
+    "paint points=0,128,128;255,128,128;128,0,60 radius=9vox min=200 label=3\n"
+    "paint points=100,100,170;150,110,170 radius=4vox label=4";
+
+int run(int side, int strokes, bool learns) {
+  const double target = learns ? kLearningTargetMs : kTargetMs;
   const QTemporaryDir folder;
   const Path scan = ui::toPath(folder.filePath("sample.nrrd"));
   writePhantom(scan, {side, side, side});
@@ -120,22 +131,34 @@ int run(int side, int strokes) {
     const Times& median = all[kRepetitions / 2];
     fmt::print("| {} | {:.1f} | {:.1f} | {:.1f} |\n", name, median.arrived, median.drawn,
                all.back().drawn);
-    met = met && median.drawn <= kTargetMs;
+    met = met && median.drawn <= target;
   };
 
-  session.keep(ui::Splice{0, {}, parseRecipe(kChain, "the chain")}, "Chain");
-  driver.waitUntilIdle();
-  driver.clickCell("steps", 0);
-  time("The first slider of five steps", [&](int number) {
-    QTest::keyClick(&driver.find("sigma"), number % 2 == 0 ? Qt::Key_Left : Qt::Key_Right);
-  });
+  if (learns) {
+    session.keep(ui::Splice{0, {}, parseRecipe(kFirstStrokes, "the strokes")}, "Strokes");
+    driver.waitUntilIdle();
+    driver.clickAction("step-classify");
+    time("A stroke that corrects a classifier", [&](int number) {
+      Step stroke = strokeNumbered(number + 9, side);
+      stroke.set("normal", glm::dvec3(0, 0, 1));
+      stroke.set("min", Intensity{-499});
+      driver.window().app().draft.addInput({stroke}, "Paint");
+    });
+  } else {
+    session.keep(ui::Splice{0, {}, parseRecipe(kChain, "the chain")}, "Chain");
+    driver.waitUntilIdle();
+    driver.clickCell("steps", 0);
+    time("The first slider of five steps", [&](int number) {
+      QTest::keyClick(&driver.find("sigma"), number % 2 == 0 ? Qt::Key_Left : Qt::Key_Right);
+    });
 
-  for (int number = 0; number < strokes; ++number) session.keep(strokeNumbered(number, side));
-  time(fmt::format("A stroke after {}", strokes),
-       [&](int number) { session.keep(strokeNumbered(2 * strokes + number, side)); });
-  time("Its undo", [&](int /*number*/) { driver.find<QAction>("undo").trigger(); });
+    for (int number = 0; number < strokes; ++number) session.keep(strokeNumbered(number, side));
+    time(fmt::format("A stroke after {}", strokes),
+         [&](int number) { session.keep(strokeNumbered(2 * strokes + number, side)); });
+    time("Its undo", [&](int /*number*/) { driver.find<QAction>("undo").trigger(); });
+  }
   if (engine.starts_with("CUDA") && !met)
-    throw Error(fmt::format("a median is over the target of {} ms", kTargetMs));
+    throw Error(fmt::format("a median is over the target of {} ms", target));
   return 0;
 }
 
@@ -146,7 +169,8 @@ int main(int count, char** arguments) {
   vxs::test::useTemporaryHome();
   const vxs::ui::Application application(arguments[0]);
   return vxs::app::reportFailures([&] {
+    if (count > 1 && std::string_view(arguments[1]) == "learn") return vxs::test::run(256, 0, true);
     return vxs::test::run(count > 1 ? std::stoi(arguments[1]) : 512,
-                          count > 2 ? std::stoi(arguments[2]) : 500);
+                          count > 2 ? std::stoi(arguments[2]) : 500, false);
   });
 }
