@@ -3,8 +3,8 @@
 import random
 import shutil
 
-import nrrd
 import nibabel
+import nrrd
 import numpy as np
 import pydicom
 import pytest

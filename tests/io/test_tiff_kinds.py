@@ -48,7 +48,8 @@ def test_each_image_of_an_ome_tiff_is_a_volume(listed, opened, tmp_path):
 def test_an_ome_tiff_that_is_spread_over_files(cli, volumes, tmp_path, given):
     (tmp_path / "set").mkdir()
     places = "".join(
-        f'<TiffData FirstC="{c}" IFD="0" PlaneCount="5"><UUID FileName="c{c}.ome.tif">u{c}</UUID></TiffData>'
+        f'<TiffData FirstC="{c}" IFD="0" PlaneCount="5">'
+        f'<UUID FileName="c{c}.ome.tif">u{c}</UUID></TiffData>'
         for c in range(3)
     )
     pixels = f'<Pixels DimensionOrder="XYZCT" SizeZ="5" SizeC="3" SizeT="1">{places}</Pixels>'
