@@ -145,11 +145,12 @@ def compare(arguments: argparse.Namespace, folder: Path) -> list[str]:
     bench = Bench(arguments, peer, folder)
     ct = partial(workloads.real_ct, peer, bench.cli, arguments.ct, folder) if arguments.ct else None
     main, *others = workloads.make_inputs(peer, side, ct)
-    runs = [bench.run(main, True)]
-    runs += [bench.run(other, False) for other in others if other.name not in arguments.without]
+    runs = []
+    for source in [main, *(other for other in others if other.name not in arguments.without)]:
+        runs.append(bench.run(source, source is main))
+        if arguments.write:  # after each input, so that an interrupted run leaves its results
+            report.write(arguments.write, runs, peer.name)
     print("\n\n".join(report.sections(runs, peer.name).values()))
-    if arguments.write:
-        report.write(arguments.write, runs, peer.name)
     return [*bench.faults, *(missed_targets(runs) if on_gpu and side == 512 else ())]
 
 

@@ -162,8 +162,8 @@ def make_inputs(peer: Peer, side: int, ct: Callable[[], Any] | None) -> list[Inp
         *([Input("CT", ct)] if ct else []),
         Input("odd", lambda: blobs(peer, (side - 11, side - 3, side + 9))),
         cube(side // 2),
-        cube(side * 2),
         Input("checkerboard", lambda: checkerboard(peer, side), has_peer=False),
         Input("spiral", lambda: spiral(peer, side), has_peer=False),
         Input("constant", lambda: peer.arrays.full((side,) * 3, 1800, np.uint16), has_peer=False),
+        cube(side * 2),
     ]

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 import scans
-import SimpleITK as itk
 from jobs import scan_of
 from scipy import ndimage
 
@@ -36,6 +35,7 @@ def unevenness(corrected, values, name):
 
 @pytest.mark.parametrize("name", PHANTOMS)
 def test_shading_is_removed_as_well_as_by_n4(job, name):
+    itk = pytest.importorskip("SimpleITK")
     values, inside = shaded(name), PHANTOMS[name][0] > 0
     found = job.values(values, "correct-background")
     image, mask = (
