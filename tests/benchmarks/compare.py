@@ -130,8 +130,9 @@ def missed_targets(runs: list[Timings]) -> Iterator[str]:
             if run.name in ("CT", "odd") and run.cost_beside(main, contest.step) > MOST_FOR_A_VOXEL:
                 yield f"{contest.step} on {run.name}: a voxel costs over {MOST_FOR_A_VOXEL} times"
     for contest in FLOAT_CONTESTS:
-        if main.floats and main.floats.speed_up(contest.step) < contest.floor:
-            yield f"{contest.step} on float32: less than {contest.floor:g} times as fast"
+        floats, step = main.floats, contest.step
+        if floats and floats.first_peer[step] < contest.floor * floats.ours[step]:
+            yield f"{step} on float32: less than {contest.floor:g} times as fast as CuPy"
     for steps, target in workloads.FRAMES.items():
         if main.ours[steps] >= target:
             yield f"{steps}: the target is {target:g} ms"

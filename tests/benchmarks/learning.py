@@ -28,7 +28,7 @@ def read(path: Path) -> Any:
 
 def by_peer(folder: Path) -> Any:
     values, strokes = read(folder / "ct.nii"), read(folder / "scribbles.nii")
-    features = multiscale_basic_features(values, workers=2)
+    features = multiscale_basic_features(values, workers=2)  # type: ignore[no-untyped-call]
     forest = RandomForestClassifier(n_jobs=2, random_state=0)
     forest.fit(features[strokes > 0], strokes[strokes > 0])
     return forest.predict(features.reshape(-1, features.shape[-1])).reshape(values.shape)
@@ -47,7 +47,7 @@ def compare(cli: Path, source: Path, zoom: int, folder: Path) -> float:
             read(source / f"{name}.nii.gz"), zoom, order=order, mode="nearest", grid_mode=True
         )
         nibabel.Nifti1Image(values, np.eye(4)).to_filename(folder / f"{name}.nii")
-    command = [cli, "process", "ct.nii", "--with-labels", "scribbles.nii", "--engine", "cpu"]
+    command = [str(cli), "process", "ct.nii", "--with-labels", "scribbles.nii", "--engine", "cpu"]
     command += ["--step", "classify", "--labels", "out.nii"]
     results = []
     rounds = [
@@ -61,7 +61,7 @@ def compare(cli: Path, source: Path, zoom: int, folder: Path) -> float:
     truth = read(folder / "classes.nii")
     scores = dice_scores(read(folder / "out.nii"), truth), dice_scores(results[0], truth)
     print_row(f"{truth.size:,}", f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}", *scores)
-    return theirs / ours
+    return float(theirs / ours)
 
 
 def main() -> int:

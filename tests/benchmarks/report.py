@@ -23,6 +23,8 @@ class Timings:
     theirs: dict[str, float] = field(default_factory=dict)
     libraries: dict[str, str] = field(default_factory=dict)
     """The library whose time `theirs` holds."""
+    first_peer: dict[str, float] = field(default_factory=dict)
+    """The time of CuPy or SciPy alone."""
     copy: float = math.nan
     further_steps: Sequence[str] = ()
     floats: Timings | None = None
@@ -30,6 +32,7 @@ class Timings:
 
     def record(self, step: str, library: str, milliseconds: float) -> None:
         """Keeps a peer's time if it is the fastest so far."""
+        self.first_peer.setdefault(step, milliseconds)
         if milliseconds < self.theirs.get(step, math.inf):
             self.theirs[step], self.libraries[step] = milliseconds, library
 

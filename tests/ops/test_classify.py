@@ -226,6 +226,13 @@ def test_only_voxels_within_are_classified_and_a_locked_label_is_left_alone(job)
     assert np.array_equal(found == 9, labels == 9) and found.min() == 1
 
 
+def test_a_label_that_is_not_learnt_stays_unless_it_may_be_overwritten(job):
+    values, _, labels = textures()
+    found = job.labels(values, STEP + " seeds=1,2", labels=labels)
+    assert np.array_equal(found == 5, labels == 5)
+    assert 5 not in job.labels(values, STEP + " seeds=1,2 overwrite=yes", labels=labels)
+
+
 def test_slabs_give_the_same_classifier_and_labels(job, tmp_path):
     values, _, strokes = textures(size=(24, 20, 1500))
     strokes[:, :, ::2] = np.where(

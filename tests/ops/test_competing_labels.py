@@ -17,18 +17,33 @@ def noisy_blobs(size, seed=0):
     return random.normal(100 + 60 * (field > 0), 25).astype("int16")
 
 
+def chan_vese(values, iterations, start, smoothing):
+    """Runs scikit-image with the edge voxels repeated, and with its operators' turns reset."""
+
+    def padded(operator):
+        return lambda u: operator(np.pad(u, 1, "edge"))[(slice(1, -1),) * u.ndim]
+
+    first, second = padded(morphsnakes.sup_inf), padded(morphsnakes.inf_sup)
+    morphsnakes._curvop = morphsnakes._fcycle(
+        [lambda u: first(second(u)), lambda u: second(first(u))]
+    )
+    return morphological_chan_vese(values.astype(float), iterations, start, smoothing)
+
+
+def test_active_contour_on_one_slice_equals_the_method_in_two_dimensions(job):
+    values = noisy_blobs((70, 50, 1))
+    start = ndimage.gaussian_filter(values, 2) > 135
+    found = job.labels(values, "active-contour iterations=20", labels=start)[..., 0]
+    assert found.any() and np.array_equal(found, chan_vese(values[..., 0], 20, start[..., 0], 1))
+
+
 @pytest.mark.parametrize("size", [(64, 21, 17), (37, 20, 2)])
 @pytest.mark.parametrize(("iterations", "smoothing"), [(0, 1), (1, 0), (9, 1), (5, 2), (3, 3)])
 @pytest.mark.parametrize("sign", [1, -1])
 def test_active_contour_equals_scikit_image(job, size, iterations, smoothing, sign):
     values = sign * noisy_blobs(size)
     start = ndimage.gaussian_filter(sign * values, 2) > 135
-    # scikit-image's operators take turns across calls, so each test starts them afresh.
-    first, second = morphsnakes.sup_inf, morphsnakes.inf_sup
-    morphsnakes._curvop = morphsnakes._fcycle(
-        [lambda u: first(second(u)), lambda u: second(first(u))]
-    )
-    expected = morphological_chan_vese(values.astype(float), iterations, start, smoothing)
+    expected = chan_vese(values, iterations, start, smoothing)
     step = f"active-contour iterations={iterations} smoothing={smoothing}"
     for scan in (values, (values / 64).astype("float32")):
         assert np.array_equal(job.labels(scan, step, labels=start), expected)

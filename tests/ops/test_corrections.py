@@ -62,6 +62,18 @@ def test_shading_counts_from_zero_and_spares_missing_voxels(job):
     assert np.array_equal(np.isnan(plain), np.isnan(values))
 
 
+def test_a_ct_without_a_unit_is_known_by_its_air(job):
+    values = shaded("cupping").astype("int16") - 1000
+    assert np.array_equal(
+        job.values(values, "correct-background"),
+        job.values(values, "correct-background zero=-1000"),
+    )
+
+
+def test_an_even_volume_stays_as_it_is(job):
+    np.testing.assert_allclose(job.values(np.full(SIZE, 5, "uint8"), "correct-background"), 5, 1e-5)
+
+
 def test_shading_is_fitted_within_a_label(job):
     values = shaded("cupping")
     values[~ROD] = 3000

@@ -88,6 +88,20 @@ class SegmentingTest : public QObject {
     QVERIFY(driver_->window().app().draft.takesStrokes());
   }
 
+  void theResultIsTouchedUpAndItsBackgroundDeleted() {
+    sow();
+    driver_->click("keep");
+    driver_->stroke("view-axial", {{13, 13, 10}});
+    const std::int64_t touchedUp = driver_->voxelsOf(1);
+    QVERIFY(touchedUp < 1152);
+    driver_->pickPath(QKeySequence("Ctrl+Shift+E"), blocks_->path("labels.nrrd"));
+    QVERIFY(driver_->message().contains("hidden labels, such as Label 2"));
+    driver_->clickAction("step-grow-from-seeds");
+    driver_->click("delete-label");
+    QCOMPARE(operationsKept(), "paint paint grow-from-seeds paint merge");
+    QCOMPARE(driver_->voxelsOf(1), touchedUp);
+  }
+
   void aStrokeIsShownEvenIfItsStepIsCancelled() {
     driver_->clickAction("step-classify");
     ui::AppContext& app = driver_->window().app();

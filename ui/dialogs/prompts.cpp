@@ -60,6 +60,17 @@ void askForNewPath(QWidget* parent, AppContext& app, const QString& title, const
   });
 }
 
+void mentionHiddenLabels(AppContext& app) {
+  const Snapshot& document = app.session.snapshot();
+  for (const auto& [label, appearance] : app.scene.appearance().labelAppearances) {
+    if (appearance.visible || !std::ranges::binary_search(document.labels, label)) continue;
+    Q_EMIT app.session.noticed({tr("The export includes hidden labels, such as %1. To leave one "
+                                   "out, select it under Labels and press Delete.")
+                                    .arg(toQt(nameOf(label, document.shown.labelStyles)))});
+    return;
+  }
+}
+
 }  // namespace
 
 void ask(QDialog* dialog, const std::function<void()>& onAccepted) {
@@ -175,7 +186,10 @@ void askWhereToExport(QWidget* parent, AppContext& app, Role role) {
       labels ? "labels"
              : toQt(app.session.chosenImage() == kScanName ? "volume" : app.session.chosenImage()),
       kinds, [role](const Path& path) { return findOutputFormat(path, role).has_value(); },
-      [role, &app](const Path& path) { app.exports.exportVolume(path, role); });
+      [role, &app](const Path& path) {
+        app.exports.exportVolume(path, role);
+        if (role == Role::Labels) mentionHiddenLabels(app);
+      });
 }
 
 void askWhereToExport(QWidget* parent, AppContext& app, Table table, bool withPeak) {

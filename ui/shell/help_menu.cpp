@@ -20,7 +20,7 @@ constexpr auto kMouse = std::to_array<std::pair<const char*, const char*>>({
     {"Turn the volume with any tool, or turn the other two slices", "Ctrl and left drag"},
     {"Pan", "Middle drag, or Shift and left drag"},
     {"Zoom", "Right drag, or Ctrl and wheel"},
-    {"Set the window and level", "Ctrl and right drag, or the Window/level tool"},
+    {"Set the window and level", "Ctrl and right drag"},
     {"Step through slices, or zoom in 3D", "Wheel"},
     {"Step by ten slices, or fly in 3D", "Shift and wheel"},
     {"Move the slices to a point", "Click in 3D"},

@@ -37,9 +37,7 @@ class Brush final : public Tool {
     stroke.check();
     isInput_ = context().draft.takesStrokes();
     if (!isInput_) context().draft.finishEditing();
-    // A correction must take its voxels from the stroke that it corrects.
-    if (isInput_ && options.overwrite == "share" && !options.within &&
-        areAllLabelsSeeds(context().draft.step()))
+    if (options.overwrite == "share" && !options.within && isCorrection(stroke))
       stroke.set("overwrite", std::string("yes"));
     stroke_ = stroke;
     trail_ = {pointer.position()};
@@ -75,6 +73,7 @@ class Brush final : public Tool {
   }
 
   void paint(QPainter& painter, const ViewGeometry& view) const override {
+    if (view.isSlice && context().draft.takesStrokes()) drawInput(painter, view);
     for (const Trail& trail : waiting_) {
       if (trail.view == view) draw(painter, trail);
     }
@@ -109,6 +108,45 @@ class Brush final : public Tool {
 
   static bool areAllLabelsSeeds(const Step& step) {
     return step.argument("seeds") == Argument() && step.argument("within") == Argument();
+  }
+
+  /// Whether a stroke is for one of the labels that a step has made of strokes. Those labels
+  /// exclude each other, so it must take its voxels from them.
+  bool isCorrection(const Step& stroke) const {
+    if (isInput_) return areAllLabelsSeeds(context().draft.step());
+    bool isSeed = false;
+    for (const Step& step : activeSteps(context().session.snapshot().steps)) {
+      const Editor editor = step.operation().editor;
+      if (editor == Editor::Strokes && isSeed && areAllLabelsSeeds(step)) return true;
+      isSeed =
+          isSeed || (editor == Editor::Brush && step.argument("label") == stroke.argument("label"));
+    }
+    return false;
+  }
+
+  /// Draws the paths of the open step's strokes in this slice, as its result covers them.
+  void drawInput(QPainter& painter, const ViewGeometry& view) const {
+    const Snapshot& document = context().session.snapshot();
+    const Grid source = context().source();
+    const double reach = context().grid().spacingAlong(view.towardsViewer()) / 2;
+    const auto isInSlice = [&](const glm::dvec3& point) {
+      return std::abs(glm::dot(source.position(point) - view.position({}), view.towardsViewer())) <=
+             reach;
+    };
+    for (const Step& step : partOf(document.steps, 0, context().draft.position())) {
+      if (!step.isOn() || step.operation().editor != Editor::Brush ||
+          !std::ranges::all_of(step.get<Points>("points"), isInSlice))
+        continue;
+      QPolygonF path;
+      for (const glm::dvec3& point : step.get<Points>("points"))
+        path << view.pixel(source.position(point));
+      path << path.back() + QPointF(1, 0);
+      const Colour own =
+          colourOf(step.find<Level>("label").value_or(1), document.shown.labelStyles);
+      drawLine(painter, path,
+               step.get<bool>("erase") ? QColor(Qt::white)
+                                       : QColor(own[0], own[1], own[2]).lighter(120));
+    }
   }
 
   QColor colour() const {

@@ -174,10 +174,10 @@ void ToolManager::startStep(const Operation& operation) {
   choose(ToolKind::Brush);
   if (draft.isOpen() && &draft.step().operation() == &operation) return;
   const Steps& steps = context_.session.snapshot().steps;
-  const auto last = std::find_if(steps.rbegin(), steps.rend(), [](const Step& step) {
-    return step.isOn() && step.operation().writes == Role::Labels;
+  const auto last = std::find_if(steps.rbegin(), steps.rend(), [&](const Step& step) {
+    return step.isOn() && &step.operation() == &operation;
   });
-  if (last == steps.rend() || &last->operation() != &operation) return addStep(operation);
+  if (last == steps.rend()) return addStep(operation);
   draft.edit(static_cast<std::size_t>(steps.rend() - last - 1));
 }
 

@@ -24,7 +24,7 @@ class ToolManager : public QObject {
   /// Opens a new step on the active label and the chosen image. A region starts around the
   /// crosshair, and a crop as the views' crop box. A new quantity gets an image of its own.
   void addStep(const Operation& operation);
-  /// Like `addStep`, but a step that takes strokes opens again if no later step changes a label.
+  /// Like `addStep`, but opens the list's last such step again if that takes strokes.
   void startStep(const Operation& operation);
   /// Whether a tool is handling a drag.
   bool isDragging() const { return active_ != nullptr; }

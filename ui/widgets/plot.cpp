@@ -107,7 +107,9 @@ void Plot::paintEvent(QPaintEvent* /*event*/) {
                      withUnit(point.x(), xUnit_) + ":  " + withUnit(point.y(), yUnit_));
     return;
   }
-  painter.drawText(below, Qt::AlignLeft | Qt::AlignVCenter, shortNumber(xRange_.low, 4));
+  if (const QString low = shortNumber(xRange_.low, 4);
+      fontMetrics().horizontalAdvance(low + "  " + withUnit(xRange_.high, xUnit_)) <= below.width())
+    painter.drawText(below, Qt::AlignLeft | Qt::AlignVCenter, low);
   painter.drawText(below, Qt::AlignRight | Qt::AlignVCenter, withUnit(xRange_.high, xUnit_));
 }
 

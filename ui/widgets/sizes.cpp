@@ -36,7 +36,8 @@ SizeUnit fittingUnit(double size, Dimension dimension) {
 
 QString sizeText(double size, Dimension dimension) {
   const SizeUnit unit = fittingUnit(size, dimension);
-  return shortNumber(size / unit.size, 4) + ' ' + unit.symbol;
+  return shortNumber(size / unit.size, std::abs(size) < 0.1 * unit.size ? 3 : 4) + ' ' +
+         unit.symbol;
 }
 
 QVariant sizeCell(std::optional<double> size, Dimension dimension, int role) {

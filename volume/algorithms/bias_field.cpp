@@ -155,6 +155,10 @@ std::vector<float> residualsOf(std::vector<float> logs) {
     value = static_cast<float>(
         width * (bin + share - expected[bin] - share * (expected[bin + 1] - expected[bin])));
   }
+  // A spline does not fit a constant exactly, and a constant is no shading.
+  const auto mean = static_cast<float>(std::accumulate(logs.begin(), logs.end(), 0.0) /
+                                       static_cast<double>(logs.size()));
+  for (float& value : logs) value -= mean;
   return logs;
 }
 

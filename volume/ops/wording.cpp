@@ -15,7 +15,7 @@ const std::map<std::string_view, Term>& glossary() {
       {"border", {"At the edge", ", {}"}},
       {"category", {"Category", "in the category {}"}},
       {"center", {"Centre", "round {}", "the middle"}},
-      {"classes", {"Classes", "into {} classes", "one side only"}},
+      {"classes", {"Classes", "into {} classes", "2 to 4, or empty for one side"}},
       {"color", {"Colour", "in the colour {}"}},
       {"conductance", {"Edge height", "up to edges of {}"}},
       {"connectivity", {"Connected by", "connected by {}"}},

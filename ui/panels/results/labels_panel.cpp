@@ -1,6 +1,7 @@
 #include <QColorDialog>
 #include <QHeaderView>
 #include <QSlider>
+#include <numeric>
 
 #include "ui/dialogs/prompts.hpp"
 #include "ui/panels/results/label_rows.hpp"
@@ -59,16 +60,14 @@ class LabelsPanel final : public QWidget {
     const int digit = fontMetrics().horizontalAdvance('8');
     header->setMinimumSectionSize(4 * digit);
     for (const auto& [column, digits] : {std::pair{LabelRows::Number, 6},
-                                         {LabelRows::Volume, 11},
-                                         {LabelRows::Shown, 6},
+                                         {LabelRows::Volume, 12},
+                                         {LabelRows::Shown, 5},
                                          {LabelRows::Locked, 5},
-                                         {LabelRows::Shared, 10}})
+                                         {LabelRows::Shared, 12}})
       header->resizeSection(column, digits * digit);
-    header->setSectionResizeMode(LabelRows::Name, QHeaderView::Stretch);
     table_->setWordWrap(true);
     table_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
     table_->setMinimumHeight(5 * fontMetrics().height());
-    connect(header, &QHeaderView::sectionResized, this, &LabelsPanel::wrapNames);
     connect(table_, &QTableView::clicked, this, [this](const QModelIndex& cell) {
       if (const LabelStatistics* part = rows_->sharedPartAt(cell.row());
           part != nullptr && cell.column() == LabelRows::Shared)
@@ -108,9 +107,21 @@ class LabelsPanel final : public QWidget {
     showOpacity();
   }
 
-  /// Makes each row high enough for its whole name. A long list is not measured.
+  void resizeEvent(QResizeEvent* /*event*/) override { wrapNames(); }
+
+  /// Gives the names all the room that the table has, though the column `Shared` may then need
+  /// scrolling, and makes each row high enough for its name. A long list is not measured.
   void wrapNames() {
     constexpr int kMostRows = 200;
+    const auto sumOf = [this](std::initializer_list<int> columns) {
+      return std::transform_reduce(columns.begin(), columns.end(), 0, std::plus{},
+                                   [this](int column) { return table_->columnWidth(column); });
+    };
+    const int room = table_->viewport()->width() - sumOf({LabelRows::Number, LabelRows::Volume,
+                                                          LabelRows::Shown, LabelRows::Locked});
+    const int least = 7 * fontMetrics().height();
+    table_->setColumnWidth(LabelRows::Name, std::max({room - sumOf({LabelRows::Shared}),
+                                                      std::min(room, least), least / 2}));
     const int width = table_->columnWidth(LabelRows::Name) - 8;
     for (int row = 0; row < std::min(rows_->rowCount({}), kMostRows); ++row) {
       const QRect text = fontMetrics().boundingRect(
@@ -188,8 +199,10 @@ class LabelsPanel final : public QWidget {
       reset.set("label", argumentFor({label}, ParameterType::Label, styles));
       reset.set("reset", true);
     }
-    if (!steps.empty())
-      app_.draft.addInput(steps, deletes ? tr("Delete a label") : tr("Clear a label"));
+    if (!steps.empty()) {
+      app_.session.keep([steps](DocumentHost& /*host*/, Progress& /*progress*/) { return steps; },
+                        deletes ? tr("Delete a label") : tr("Clear a label"));
+    }
     if (!deletes) return;
     const LabelList others = differenceOf(rows_->labels(), {label});
     rows_->forget(label);

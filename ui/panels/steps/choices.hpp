@@ -2,6 +2,8 @@
 
 #include "ui/session/snapshot.hpp"
 
+#include <QRegularExpression>
+
 #include "ui/widgets/text.hpp"
 #include "volume/ops/wording.hpp"
 
@@ -13,10 +15,13 @@ inline QString describeChoices(const Snapshot& document, std::size_t position, c
   const auto chosen = document.choices.find(position);
   if (chosen == document.choices.end() || document.shownSteps.at(position) != step) return {};
   QStringList parts;
-  for (const auto& [name, value] : chosen->second)
-    parts << (step.has(name) ? toQt(termFor(step.operation(), step.parameter(name)).title).toLower()
-                             : toQt(name).replace('_', ' ')) +
-                 ' ' + shortNumber(value, 6);
+  for (const auto& [name, value] : chosen->second) {
+    const QString title =
+        step.has(name) ? toQt(termFor(step.operation(), step.parameter(name)).title).toLower()
+                       : toQt(name).remove(QRegularExpression("_[0-9]$")).replace('_', ' ');
+    const bool continuesAList = !parts.isEmpty() && parts.front().startsWith(title);
+    parts << (continuesAList ? QString() : title + ' ') + shortNumber(value, 6);
+  }
   return parts.join(", ");
 }
 

@@ -1,6 +1,7 @@
 #include "ui/panels/steps/step_editor.hpp"
 
 #include <QScrollArea>
+#include <QScrollBar>
 
 #include "ui/panels/steps/choices.hpp"
 #include "ui/panels/steps/fields.hpp"
@@ -27,7 +28,9 @@ class FormScroller final : public QScrollArea {
 
   QSize sizeHint() const override {
     if (widget() == nullptr) return {};
-    return {width(), widget()->heightForWidth(parentWidget()->width())};
+    // A scroll bar that has once appeared narrows the form, which must then still fit.
+    return {width(), widget()->heightForWidth(parentWidget()->width() -
+                                              verticalScrollBar()->sizeHint().width())};
   }
 };
 
@@ -199,8 +202,10 @@ class StepEditor final : public QWidget {
     }
     chosen_->setText(tr("This step chose: %1").arg(chosen));
     chosen_->setVisible(!chosen.isEmpty());
-    if (!draft_.takesStrokes()) remark += "\n" + toQt(session_.snapshot().lackOfInput);
-    for (const std::string& notice : session_.snapshot().notices) remark += "\n" + toQt(notice);
+    if (!awaitsStrokes()) {
+      remark += "\n" + toQt(session_.snapshot().lackOfInput);
+      for (const std::string& notice : session_.snapshot().notices) remark += "\n" + toQt(notice);
+    }
     // Long text is cut off, because a notice may quote all the points of a brush stroke.
     constexpr qsizetype kLongest = 400;
     remark = remark.trimmed();
@@ -208,6 +213,11 @@ class StepEditor final : public QWidget {
     remark_->setVisible(!remark.isEmpty());
     for (QWidget* widget : std::initializer_list<QWidget*>{title_, scroller_, keep_, discard_})
       widget->setVisible(open);
+  }
+
+  bool awaitsStrokes() const {
+    const Snapshot& document = session_.snapshot();
+    return draft_.takesStrokes() && (document.labels.size() < 2 || !document.lackOfInput.empty());
   }
 
   QString draftWarning() const {
@@ -229,8 +239,7 @@ class StepEditor final : public QWidget {
     }
     if (!session_.isBusy() && !draft_.isShown())
       return tr("The views do not show these values, as the work did not finish.");
-    if (draft_.takesStrokes() &&
-        (session_.snapshot().labels.size() < 2 || !session_.snapshot().lackOfInput.empty()))
+    if (awaitsStrokes())
       return tr(
           "Paint a stroke on each part that you want, and one on the background. Give each its own "
           "label: press Add under Labels, or a number key.");

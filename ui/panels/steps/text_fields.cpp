@@ -127,6 +127,11 @@ class ListField final : public TextField {
     line().setCursorPosition(0);
   }
 
+  /// Choosing for `label` moves the step to that label. Other lists collect what is ticked.
+  bool takesOne() const {
+    return parameter().name == "label" || parameter().type == ParameterType::Count;
+  }
+
   void showMenu() {
     constexpr std::size_t kLongestMenu = 100;
     auto* menu = new QMenu(this);
@@ -136,17 +141,12 @@ class ListField final : public TextField {
     for (const Entry& entry : std::span(entries_).first(std::min(entries_.size(), kLongestMenu))) {
       QAction* action = menu->addAction(entry.icon, QString(entry.name).replace("&", "&&"), this,
                                         [this, chosen, key = entry.key](bool on) mutable {
-                                          // Choosing for `label` moves the step to that label.
-                                          // Other lists collect what is ticked.
-                                          const bool takesOne =
-                                              parameter().name == "label" ||
-                                              parameter().type == ParameterType::Count;
-                                          if (takesOne) chosen.clear();
+                                          if (takesOne()) chosen.clear();
                                           chosen.removeAll(key);
-                                          if (on || parameter().name == "label") chosen << key;
+                                          if (on || takesOne()) chosen << key;
                                           present(chosen);
                                         });
-      action->setCheckable(true);
+      action->setCheckable(!takesOne());
       action->setChecked(chosen.contains(entry.key));
     }
     menu->popup(button_->mapToGlobal(button_->rect().bottomLeft()));

@@ -9,6 +9,16 @@
 // mask. Each kernel runs once per word.
 namespace vxs::kernels {
 
+/// Like `MaskView::shifted`, but the edge voxels repeat outside the volume. A label that reaches
+/// the edge then has no surface there.
+VXS_HOST_DEVICE Word wordBeside(const MaskView& mask, Int3 word, Int3 offset) {
+  const Int3 at = clampIndex(word + Int3{0, offset.y, offset.z}, mask.words.size);
+  Word atEdge = offset.x < 0 && at.x == 0 ? 1 : 0;
+  if (offset.x > 0 && at.x + 1 == mask.words.size.x)
+    atEdge = Word{1} << (widthOf(at, mask.size) - 1);
+  return mask.shifted(at, offset.x) | (mask.words[at] & atEdge);
+}
+
 /// The count and the sum of some voxels' values, both modulo 2^64.
 struct RegionSums {
   /// Each row of voxels adds to one of this many records, so that few threads meet.
@@ -52,16 +62,13 @@ struct AttachToMeans {
   int lastDark = 0;
   bool isBrightInside = true;
 
-  /// The voxels whose two neighbours differ along some axis. At the volume's edge, a voxel stands
-  /// in for its missing neighbour.
+  /// The voxels whose two neighbours differ along some axis.
   VXS_HOST_DEVICE Word surfaceOf(Int3 word) const {
-    const Word own = in.words[word];
-    const Word lastBit = Word{1} << (widthOf(word, in.size) - 1);
-    const Word next = in.shifted(word, 1) | (word.x + 1 == in.words.size.x ? own & lastBit : 0);
-    Word surface = next ^ (in.shifted(word, -1) | (word.x == 0 ? own & 1U : 0));
-    for (int axis = 1; axis < 3; ++axis)
+    Word surface = 0;
+    VXS_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
       surface |=
-          in.words.nearest(word + alongAxis(axis, 1)) ^ in.words.nearest(word - alongAxis(axis, 1));
+          wordBeside(in, word, alongAxis(axis, 1)) ^ wordBeside(in, word, alongAxis(axis, -1));
     return surface & bitsUpTo(widthOf(word, in.size) - 1);
   }
 
@@ -96,7 +103,7 @@ struct FlowByCurvature {
     VXS_UNROLL
     for (int number = 0; number < kNeighbours; ++number) {
       const auto [x, y, z] = neighbourOffset(number);
-      const Word bits = in.shifted(word + Int3{0, y, z}, x) ^ flip;
+      const Word bits = wordBeside(in, word, {x, y, z}) ^ flip;
       const std::array<int, 9> heights{x, y, z, x + y, x - y, x + z, x - z, y + z, y - z};
       VXS_UNROLL
       for (int plane = 0; plane < 9; ++plane)

@@ -76,8 +76,12 @@ Classifier classifierFrom(const SortedJson& json) {
 
 Classifier parseClassifierText(std::string_view text, const Path& name) {
   const auto damaged = [&](const std::exception& error) {
-    return FileError(name,
-                     fmt::format("this is no valid classifier: {:.200}", printable(error.what())));
+    // The JSON library starts its messages with an identifier in brackets.
+    const std::string_view cause = error.what();
+    return FileError(
+        name,
+        fmt::format("this is no valid classifier: {:.200}",
+                    printable(cause.starts_with('[') ? cause.substr(cause.find(' ') + 1) : cause)));
   };
   try {
     const auto json = SortedJson::parse(limits::depthLimitedJson(text));

@@ -140,11 +140,12 @@ std::vector<Operation> activeContours() {
        .editor = Editor::Evolution,
        .details = "This is the morphological Chan-Vese method. Each iteration gives the voxels at "
                   "the surface to the side whose mean is\n"
-                  "nearer to their value, so the surface moves by up to one voxel. The outside is "
-                  "the rest of the volume, or of `within`.\n"
+                  "nearer to their value. The outside is the rest of the volume, so in a CT give "
+                  "the body as `within`, or the label grows to the skin.\n"
                   "For integer values, the result is exactly that of "
-                  "`skimage.segmentation.morphological_chan_vese`. Floats are rounded\n"
-                  "to 27 bits of the largest value that is no [outlier](images.md#outliers).",
+                  "`skimage.segmentation.morphological_chan_vese`, except that the volume's edge\n"
+                  "does not erode the label. Floats are rounded to 27 bits of the largest value "
+                  "that is no [outlier](images.md#outliers).",
        .writes = Role::Labels,
        .parameters = {numberParameter(ParameterType::Count, "iterations",
                                       "The number of iterations.", 50.0, {0, 10000}),

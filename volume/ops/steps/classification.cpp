@@ -40,11 +40,9 @@ glm::dvec3 widestSigmaOf(const Step& step, const Grid& grid) {
   constexpr double kWidest = 1024;
   const glm::dvec3 sigma = scaleOf(step, grid) / grid.measuringSpacing();
   if (!(largestOf(sigma) <= kWidest && largestOf(sigma) >= 0.5))
-    rejectStep(
-        step,
-        fmt::format(
-            "the widest features have a sigma of {:.3g} voxels here; it must be from 0.5 to {}",
-            largestOf(sigma), kWidest));
+    rejectStep(step, fmt::format("at this voxel spacing, the widest features have a sigma of "
+                                 "{:.6g} voxels; it must be from 0.5 to {}",
+                                 largestOf(sigma), kWidest));
   return sigma;
 }
 
@@ -60,7 +58,8 @@ void checkClassify(const Step& step) {
   const auto model = modelOf(step);
   if (!model) return;
   if (model->units.size() != images.size())
-    rejectStep(step, fmt::format("the classifier learnt from {} image(s), and in and with name {}",
+    rejectStep(step, fmt::format("the classifier learnt from {} image(s), but this step reads {}; "
+                                 "with= names all but the first",
                                  model->units.size(), images.size()));
   for (const char* name : {"seeds", "scale"}) {
     if (step.argument(name) != step.parameter(name).defaultValue)
@@ -139,6 +138,10 @@ LabelList labelsOfClasses(const Classifier& classifier, State& state) {
     if (name.empty() && !colour) continue;
     LabelStyle& style = state.labelStyles[labels.back()];
     if (style.name.empty()) style.name = name;
+    if (!name.empty() && style.name != name)
+      state.notices.push_back(
+          fmt::format("The classifier's class {} takes the place of label {}, which is named {}.",
+                      name, number, style.name));
     if (!style.colour) style.colour = colour;
   }
   return labels;
@@ -189,12 +192,12 @@ State classify(const Step& step, const State& input, const ExecutionContext& con
 
   if (const auto classifier = next.classifier) {
     const LabelList labels = labelsOfClasses(*classifier, next);
-    const VoxelsPtr classes =
+    VoxelsPtr classes =
         predictClasses(context, space,
                        {classifier->trees, labels, domain, seeds.get(),
                         slicesWithFeatures(step, grid, context), uncertainty.view()});
-    next = withClasses(context, std::move(next), ascending(labels), *classes,
-                       seeds ? OldVoxels::Kept : OldVoxels::Replaced, overwriteOf(step));
+    next = withGrownClasses(step, next, context, ascending(labels), std::move(classes),
+                            seeds ? OldVoxels::Kept : OldVoxels::Replaced);
   } else {
     next = withoutClasses(step, std::move(next), context);
   }
@@ -260,7 +263,7 @@ std::vector<Operation> classification() {
                       {.name = "model",
                        .help = "Applies a file that `--classifier` wrote, in place of learning.",
                        .type = ParameterType::Classifier},
-                      overwriteParameter()},
+                      overwriteParameter("no")},
        .passes = 8,
        .readsImage = true,
        .check = checkClassify,

@@ -267,6 +267,24 @@ State withAssignedLabel(const Step& step, const State& input, const ExecutionCon
                     overwriteOf(step));
 }
 
+State withGrownClasses(const Step& step, const State& input, const ExecutionContext& context,
+                       const LabelList& labels, VoxelsPtr classes, OldVoxels old) {
+  const LabelList within = ascending(labelsOf(step, "within"));
+  const LabelList spared = differenceOf(input.labels.all(), unionOf(labels, within));
+  const Overwrite overwrite = overwriteOf(step);
+  if (overwrite == Overwrite::No && !spared.empty()) {
+    Mask open = maskOf(context, input, spared);
+    invert(context, open);
+    classes = labelsWithin(context, *classes, open);
+  }
+  State next = withClasses(context, input, labels, *classes, old,
+                           overwrite == Overwrite::No ? Overwrite::Yes : overwrite);
+  if (!within.empty() && intersectionOf(within, input.labels.all()).empty())
+    next.notices.push_back(
+        fmt::format("{} labels nothing, as no label of within has voxels.", step.quoted()));
+  return next;
+}
+
 State withChangedLabels(const Step& step, const State& input, const ExecutionContext& context,
                         const MaskChange& change) {
   const LabelList labels = ascending(labelsOf(step, "label"));

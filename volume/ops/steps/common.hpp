@@ -1,5 +1,6 @@
 #pragma once
 
+#include "volume/algorithms/classes.hpp"
 #include "volume/algorithms/connected_components.hpp"
 #include "volume/algorithms/each_label.hpp"
 #include "volume/algorithms/fields.hpp"
@@ -107,6 +108,9 @@ State withIntensities(State state, VoxelsPtr intensities);
 /// Returns `input` with `mask` as the voxels of the step's one label.
 State withAssignedLabel(const Step& step, const State& input, const ExecutionContext& context,
                         Mask mask);
+/// Like `withClasses`, by the step's `overwrite`. With `no`, the labels `within` still give way.
+State withGrownClasses(const Step& step, const State& input, const ExecutionContext& context,
+                       const LabelList& labels, VoxelsPtr classes, OldVoxels old);
 /// Applies `change` to each of the step's labels.
 State withChangedLabels(const Step& step, const State& input, const ExecutionContext& context,
                         const MaskChange& change);

@@ -26,13 +26,17 @@ Int3 latticeFor(Int3 size) {
   return cappedAt(side);
 }
 
-/// The value at which there is no signal.
-double zeroOf(const Step& step, const State& input) {
-  constexpr double kAir = -1000;
-  return step.find<Intensity>("zero").value_or(Intensity{input.unit == "HU" ? kAir : 0}).amount;
+/// The value at which there is no signal. A CT in a format without a unit is known by its air.
+float zeroOf(const Step& step, const State& input, const std::vector<float>& values) {
+  constexpr float kAir = -1000;
+  if (const auto given = step.find<Intensity>("zero")) return static_cast<float>(given->amount);
+  const auto air =
+      std::ranges::count_if(values, [](float value) { return std::abs(value - kAir) < 100; });
+  const bool isCt = input.unit.empty() ? 50 * air > std::ssize(values) : input.unit == "HU";
+  return isCt ? kAir : 0;
 }
 
-/// The signal at each node, or NaN where it is missing or not `within`. This is a reduction.
+/// The value at each node, or NaN where it is missing or not `within`. This is a reduction.
 Lattice shadingSamplesOf(const Step& step, const State& input, const ExecutionContext& context) {
   const Int3 whole = context.whole(input.grid).size;
   Lattice samples{latticeFor(whole), {}};
@@ -65,16 +69,18 @@ Lattice shadingSamplesOf(const Step& step, const State& input, const ExecutionCo
     }
     return keys;
   };
-  const double zero = zeroOf(step, input);
   for (const std::int64_t key : context.reduction("shading samples", Reductions::sum, keysOfSlab)) {
     const float number = kernels::floatOfKey(static_cast<std::uint32_t>(key));
-    samples.values.push_back(key != 0 ? static_cast<float>(input.scale.value(number) - zero) : NAN);
+    samples.values.push_back(key != 0 ? static_cast<float>(input.scale.value(number)) : NAN);
   }
   return samples;
 }
 
 State correctBackground(const Step& step, const State& input, const ExecutionContext& context) {
-  const Lattice samples = shadingSamplesOf(step, input, context);
+  Lattice samples = shadingSamplesOf(step, input, context);
+  const float zero = zeroOf(step, input, samples.values);
+  if (!step.find<Intensity>("zero")) context.choose("zero", zero);
+  for (float& value : samples.values) value -= zero;
   const Lattice gains = context.derived("gains", [&] {
     return shadingGains(
         samples, labelsOf(step, "within").empty() ? Foreground::Detected : Foreground::Positive,
@@ -83,12 +89,11 @@ State correctBackground(const Step& step, const State& input, const ExecutionCon
   const Scratch<float> table(context.engine, gains.values);
   const glm::dvec3 nodesPerVoxel =
       (toVector(gains.size) - 1.0) / glm::max(toVector(context.whole(input.grid).size) - 1.0, 1.0);
-  const double zero = zeroOf(step, input);
   State next = input;
   next.switchToFloats();
   if (std::ranges::none_of(samples.values, [](float signal) { return signal > 0; }))
-    next.notices.push_back(
-        fmt::format("{} changes nothing, as it finds no values above {:g}.", step.quoted(), zero));
+    next.notices.push_back(fmt::format(
+        "{} changes nothing, as none of the voxels to fit is above {:g}.", step.quoted(), zero));
   context.progress.restart();
   return withIntensities(
       next, context.make(next.layout(),
@@ -97,7 +102,7 @@ State correctBackground(const Step& step, const State& input, const ExecutionCon
                                             context.firstSlice(),
                                             input.scale,
                                             input.valid(),
-                                            static_cast<float>(zero)},
+                                            zero},
                          input.intensities.get(), nullptr, 3 * ExecutionContext::kVoxelCost));
 }
 
@@ -213,9 +218,10 @@ std::vector<Operation> corrections() {
            {numberParameter(ParameterType::Count, "levels",
                             "The field has 1 span along each axis at the first level, and twice as "
                             "many at each further one.",
-                            4.0, {1, 5}),
-            intensityParameter("zero",
-                               "The value of no signal; by default -1000 for HU, and otherwise 0."),
+                            3.0, {1, 5}),
+            intensityParameter(
+                "zero",
+                "The value of no signal; by default -1000 for a CT in HU, and otherwise 0."),
             {.name = "within",
              .help = "Fits the field to the voxels of these labels. All voxels are corrected.",
              .type = ParameterType::Labels}},

@@ -191,16 +191,13 @@ State growFromSeeds(const Step& step, const State& input, const ExecutionContext
   grown = shortestPathLabels(
       context, *sampled.intensities, grown.get(),
       sampled.isFloat() ? floatRangeOf(context, sampled.image()).bulk : ValueRange{}, wall);
-  if (seeds == all && input.labels.layers.size() <= 1) return withLayer(input, 0, grown);
-
-  Overwrite overwrite = overwriteOf(step);
-  if (overwrite == Overwrite::No) {
-    Mask open = maskOf(context, input, differenceOf(all, unionOf(seeds, within)));
-    invert(context, open);
-    grown = labelsWithin(context, *grown, open);
-    overwrite = Overwrite::Yes;
-  }
-  return withClasses(context, input, seeds, *grown, OldVoxels::Kept, overwrite);
+  const bool isPlain = seeds == all && within.empty() && input.labels.layers.size() <= 1;
+  State next =
+      isPlain ? withLayer(input, 0, grown)
+              : withGrownClasses(step, input, context, seeds, std::move(grown), OldVoxels::Kept);
+  if (seeds.empty())
+    next.notices.push_back(fmt::format("{} finds no unlocked label to grow from.", step.quoted()));
+  return next;
 }
 
 }  // namespace
