@@ -194,7 +194,7 @@ def test_the_window_works_with_a_decimal_comma(programs, german):
 def test_a_liver_from_strokes_to_a_corrected_label(cli, tmp_path, real_scan, in_window):
     folder = real_scan("jobs/abdomen")
     window = in_window("liver", folder / "ct.nii.gz")
-    assert operations(window / "recipe.txt") == ["describe", *["paint"] * 4, "classify"]
+    assert operations(window / "recipe.txt") == ["describe", *["paint"] * 6, "classify"]
     cli("process", folder / "ct.nii.gz", "--recipe", window / "recipe.txt", "--labels", "l.nii")
     assert filecmp.cmp(window / "liver.nii", tmp_path / "l.nii", shallow=False)
     truth = nibabel.load(folder / "classes.nii.gz").get_fdata() == 2

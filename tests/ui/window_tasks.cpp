@@ -176,23 +176,41 @@ class WindowTasks : public QObject {
   }
 
   // The input is a CT whose liver lies at the patient's right in the middle slice. Counting each
-  // stroke, click and answered dialog, this takes 12 actions.
+  // stroke, click and answered dialog, this takes 15 actions, without the export of the first
+  // result.
   void liver() {
     driver_.pickPath(QKeySequence("Ctrl+O"), input_);
     driver_.clickAction("step-classify");
     driver_.screenshot("liver-begun");
     driver_.retype("labels", 0, 1, "Liver");
-    driver_.stroke("view-axial", {{80, 70, 15}, {95, 66, 15}, {103, 50, 15}, {98, 38, 15}});
+    driver_.stroke("view-axial", {{52, 82, 15},
+                                  {66, 75, 15},
+                                  {88, 72, 15},
+                                  {100, 56, 15},
+                                  {100, 38, 15},
+                                  {90, 32, 15},
+                                  {86, 50, 15}});
     driver_.click("add-label");
-    driver_.stroke(
-        "view-axial",
-        {{4, 50, 15}, {30, 45, 15}, {60, 30, 15}, {58, 60, 15}, {45, 80, 15}, {70, 95, 15}});
+    driver_.stroke("view-axial", {{4, 50, 15},
+                                  {30, 45, 15},
+                                  {60, 30, 15},
+                                  {58, 60, 15},
+                                  {45, 70, 15},
+                                  {40, 90, 15},
+                                  {70, 95, 15}});
     driver_.screenshot("liver-learnt");
     driver_.pickPath(QKeySequence("Ctrl+Shift+E"), output_.filePath("first.nii"));
+    // The label has leaked into the body wall and the spleen, and misses the liver's dome.
     driver_.stroke(
         "view-axial",
         {{20, 30, 15}, {45, 14, 15}, {75, 14, 15}, {100, 19, 15}, {116, 45, 15}, {108, 78, 15}});
-    driver_.stroke("view-coronal", {{30, 50, 2}, {70, 50, 2}, {60, 50, 28}, {25, 50, 28}});
+    driver_.stroke("view-coronal", {{80, 50, 2}, {30, 50, 2}, {25, 50, 27}, {52, 50, 27}});
+    driver_.stroke("view-sagittal",
+                   {{61, 90, 26}, {61, 88, 3}, {61, 40, 3}, {61, 20, 26}, {61, 44, 26}});
+    driver_.clickCell("labels", 0, 2);
+    driver_.stroke(
+        "view-coronal",
+        {{98, 50, 2}, {86, 50, 12}, {78, 50, 18}, {74, 50, 26}, {94, 50, 27}, {102, 50, 20}});
     driver_.screenshot("liver-corrected");
     keep();
     driver_.pickPath(QKeySequence("Ctrl+Shift+E"), output_.filePath("liver.nii"));
