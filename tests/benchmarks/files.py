@@ -86,7 +86,9 @@ def compare(programs: Path, source: Path, folder: Path) -> Table:
     )
 
     def peak_megabytes(path: Path) -> float:
-        return int(call(["time", "-f", "%M", cli, "info", path]).stderr.split()[-1]) * 1024 / 1e6
+        # `info` would not do: it streams, and never holds the volume.
+        command = ["time", "-f", "%M", programs / "file-timer", "load", path]
+        return int(call(command).stderr.split()[-1]) * 1024 / 1e6
 
     volume = 2 * image.GetNumberOfPixels() / 1e6
     peak, long_peak = peak_megabytes(series), peak_megabytes(long_series)
