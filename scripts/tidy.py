@@ -20,6 +20,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 TIDY = ["clang-tidy-22", f"--config-file={ROOT / '.clang-tidy'}", "--quiet"]
 BATCH_SIZE = 16
+# Clang rejects an unused template in VIGRA's headers. CMake passes this flag to Clang, but not GCC.
+CLANG_FLAGS = {"volume/algorithms/forest/training.cpp": ("-fdelayed-template-parsing",)}
 
 # A change to any macro makes readability-duplicate-include forget the includes so far.
 SEAM = "\n#define VXS_NEXT_SOURCE\n#undef VXS_NEXT_SOURCE\n"
@@ -101,6 +103,9 @@ def flags_by_source(build: Path) -> dict[Path, tuple[str, ...]]:
         is_unity = file.parent.name == "Unity"
         for source in re.findall(r'#include "(.+)"', file.read_text()) if is_unity else [file]:
             found[Path(source).resolve()] = tuple(shlex.split(command)[1:])
+    for name, flags in CLANG_FLAGS.items():
+        if ROOT / name in found:
+            found[ROOT / name] += flags
     return found
 
 

@@ -41,9 +41,11 @@ voxelsmith_join_folders(voxelsmith_volume core document io model pipeline)
 if(VOXELSMITH_INSTRUMENT)
   voxelsmith_join_folders(voxelsmith_volume algorithms analysis ops streaming)
 endif()
-# VIGRA's headers use parts of the standard library that C++20 removed.
+# VIGRA's headers use parts of the standard library that C++20 removed, and have an unused template
+# that Clang rejects if it parses it.
 set_source_files_properties(algorithms/forest/training.cpp PROPERTIES
-  COMPILE_OPTIONS -std=c++17 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+  COMPILE_OPTIONS "-std=c++17;$<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing>"
+  SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(voxelsmith_volume SYSTEM PRIVATE ${NIFTI_INCLUDE_DIR} ${Hdf5_INCLUDE_DIRS} ${VIGRA_INCLUDE_DIR})
 target_link_libraries(voxelsmith_volume
   PUBLIC voxelsmith_options fmt::fmt glm::glm

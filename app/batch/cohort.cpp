@@ -72,6 +72,17 @@ std::vector<std::string> columnsOf(std::vector<std::string> headings, const Requ
   return headings;
 }
 
+// The header may follow a title. A single column is a header only at the top, as a list of paths
+// may well hold one named `scan`.
+std::optional<std::size_t> findHeaderRow(std::string_view text, char separator) {
+  const std::vector<Row> rows = rowsOf(lowerCase(text), separator);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (std::ranges::count(rows[row], kScanName) > 0 && (row == 0 || rows[row].size() > 1))
+      return row;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<std::vector<Case>> parseCohort(std::string_view text, const Request& request) {
@@ -79,21 +90,11 @@ std::optional<std::vector<Case>> parseCohort(std::string_view text, const Reques
     text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));  // Excel's hint
   // Spreadsheets separate cells with semicolons where the comma is the decimal mark.
   constexpr std::string_view kSeparators = ",;\t";
-  // The header may follow a title. A single column is a header only at the top, as a list of paths
-  // may well hold one named `scan`.
-  const auto headerWith = [&](char letter) -> std::optional<std::size_t> {
-    const std::vector<Row> rows = rowsOf(lowerCase(text), letter);
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      if (std::ranges::count(rows[row], kScanName) > 0 && (row == 0 || rows[row].size() > 1))
-        return row;
-    }
-    return std::nullopt;
-  };
   const auto* const separator = std::ranges::find_if(
-      kSeparators, [&](char letter) { return headerWith(letter).has_value(); });
+      kSeparators, [&](char letter) { return findHeaderRow(text, letter).has_value(); });
   if (separator == kSeparators.end()) return std::nullopt;
   const std::vector<Row> rows = rowsOf(text, *separator);
-  const std::size_t header = headerWith(*separator).value();
+  const std::size_t header = findHeaderRow(text, *separator).value();
   if (header > 0)
     printNotice(fmt::format("The header of {} is in row {}. The rows above it are left out.",
                             displayName(request.batch.list), header + 1));

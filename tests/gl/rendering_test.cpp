@@ -83,9 +83,9 @@ TEST_F(Rendering, InPerspectiveTheNearerBallIsLarger) {
 
 TEST_F(Rendering, LabelsHaveTheirOwnColoursInEveryView) {
   const Int3 size{32, 32, 32};
-  ShownState state = show(
-      noise(size, 0, {kBright, kBright}), {},
-      volumeFrom(size, [](Int3 at) { return at.x < 10 || at.y < 8 ? 0 : (at.x < 20 ? 1 : 2); }));
+  ShownState state = show(noise(size, 0, {kBright, kBright}), {}, volumeFrom(size, [](Int3 at) {
+                            return at.x < 10 || at.y < 8 ? 0 : (at.x < 20 ? 1 : 2);
+                          }));
   state.labelStyles[2].colour = {200, 60, 230};
   const auto tint = [](Pixel pixel) { return pixel.blue - pixel.green; };
   const Camera camera = Camera::framing(state.grid, Side::Posterior, Projection::Parallel);

@@ -28,7 +28,7 @@ class Viewer : public QObject {
   QString opened;
 };
 
-class BatchTest : public QObject, WindowInFolder {
+class BatchTest : public WindowInFolder {
   Q_OBJECT
 
   void dropOnBatch(const QStringList& names) {

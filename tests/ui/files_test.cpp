@@ -24,7 +24,7 @@
 namespace vxs::test {
 namespace {
 
-class FilesTest : public QObject, WindowInFolder {
+class FilesTest : public WindowInFolder {
   Q_OBJECT
 
   /// Gives each slice a twin with another UID, which makes a second time point.

@@ -8,6 +8,7 @@
 #include <QLineEdit>
 #include <QListWidget>
 #include <QMimeData>
+#include <set>
 
 #include "volume/ops/recipe.hpp"
 

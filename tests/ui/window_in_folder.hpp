@@ -11,7 +11,7 @@
 namespace vxs::test {
 
 /// A base for tests that need a window and a temporary folder of files.
-class WindowInFolder {
+class WindowInFolder : public QObject {
  protected:
   void startAfresh() {
     folder_ = std::make_unique<QTemporaryDir>();

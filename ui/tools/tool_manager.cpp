@@ -174,7 +174,7 @@ void ToolManager::startStep(const Operation& operation) {
   choose(ToolKind::Brush);
   if (draft.isOpen() && &draft.step().operation() == &operation) return;
   const Steps& steps = context_.session.snapshot().steps;
-  const auto last = std::find_if(steps.rbegin(), steps.rend(), [&](const Step& step) {
+  const auto last = std::ranges::find_if(steps.rbegin(), steps.rend(), [&](const Step& step) {
     return step.isOn() && &step.operation() == &operation;
   });
   if (last == steps.rend()) return addStep(operation);

@@ -153,8 +153,8 @@ Step Step::resolvedIn(State& state) const {
   return resolved;
 }
 
-std::string Step::text(
-    Files files) const {  // NOLINT(misc-no-recursion): the original is not resolved
+// NOLINTNEXTLINE(misc-no-recursion): the original is not resolved
+std::string Step::text(Files files) const {
   if (unresolved_) return unresolved_->text(files);
   std::string line = operation_->name;
   for (std::size_t i = 0; i < arguments_->size(); ++i) {

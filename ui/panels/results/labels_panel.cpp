@@ -50,6 +50,9 @@ class LabelsPanel final : public QWidget {
     connect(&app.scene, &Scene::pictureChanged, this, &LabelsPanel::showOpacity);
   }
 
+ protected:
+  void resizeEvent(QResizeEvent* /*event*/) override { wrapNames(); }
+
  private:
   Level chosen() const { return app_.tools.options().label; }
 
@@ -106,8 +109,6 @@ class LabelsPanel final : public QWidget {
     wrapNames();
     showOpacity();
   }
-
-  void resizeEvent(QResizeEvent* /*event*/) override { wrapNames(); }
 
   /// Gives the names all the room that the table has, though the column `Shared` may then need
   /// scrolling, and makes each row high enough for its name. A long list is not measured.

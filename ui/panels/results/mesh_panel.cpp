@@ -120,6 +120,7 @@ class MeshPanel final : public QWidget {
 
   void askForFile() {
     std::vector<FileKind> kinds;
+    kinds.reserve(kMeshFormats.size());
     for (const MeshFormat& format : kMeshFormats) kinds.push_back({format.name, format.suffix});
     askWhereToWrite(window(), app_, tr("Export the mesh"), "mesh", kinds,
                     [this](const Path& path) { app_.exports.exportMesh(path, options()); });

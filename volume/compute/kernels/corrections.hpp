@@ -87,9 +87,9 @@ struct FindRadialSteps {
     const auto radius = static_cast<float>(circles.first + circle);
     const float x = circles.centre.x + radius * circles.voxelsPerCircle.x * directions[angle].x;
     const float y = circles.centre.y + radius * circles.voxelsPerCircle.y * directions[angle].y;
-    if (!(x >= 0 && y >= 0 && x < static_cast<float>(field.size.x - 1) &&
-          y < static_cast<float>(field.size.y - 1)))
-      return NAN;
+    const bool isOnSlice = x >= 0 && y >= 0 && x < static_cast<float>(field.size.x - 1) &&
+                           y < static_cast<float>(field.size.y - 1);
+    if (!isOnSlice) return NAN;
     const Int3 at{static_cast<int>(x), static_cast<int>(y), z};
     const auto inRow = [&](const float* row) {
       return valid.contains(row[0]) && valid.contains(row[1])

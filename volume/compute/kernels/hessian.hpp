@@ -1,5 +1,7 @@
 #pragma once
 
+#include <numbers>
+
 #include "volume/compute/kernels/access.hpp"
 
 namespace vxs::kernels {
@@ -65,7 +67,7 @@ struct Hessian {
   }
   VXS_HOST_DEVICE float largestEntry() const {
     const auto largest = [](const Triple<float>& t) {
-      return std::max(std::max(::fabsf(t.x), ::fabsf(t.y)), ::fabsf(t.z));
+      return std::max({::fabsf(t.x), ::fabsf(t.y), ::fabsf(t.z)});
     };
     return std::max(largest(diagonal), largest(mixed));
   }
@@ -94,7 +96,7 @@ struct Hessian {
          m.x * m.y - m.z * (d.z + cosine)}};
     const float angle = ::atan2f(::sqrtf(rest.squaredNorm() * (1.F / 6)), cosine) * (1.F / 3);
     const float along = spread * ::cosf(angle);
-    const float across = spread * 1.7320508F * ::sinf(angle);
+    const float across = spread * std::numbers::sqrt3_v<float> * ::sinf(angle);
     return {mean - along - across, mean - along + across, mean + 2 * along};
   }
 
@@ -108,7 +110,7 @@ struct Hessian {
     // The scaled deviator's eigenvalues solve x^3 - 3x = product. The one of largest magnitude is
     // well conditioned, so a parabola and one step of Newton's method find it.
     const float size = ::fabsf(product);
-    float outer = 1.7320508F + size * (0.1604F - 0.0132F * size);
+    float outer = std::numbers::sqrt3_v<float> + size * (0.1604F - 0.0132F * size);
     outer = (2 * outer * outer * outer + size) / (3 * outer * outer - 3);
     const float squaredGap = 12 - 3 * outer * outer;
     const float gap = ::sqrtf(squaredGap > 0 ? squaredGap : 0);

@@ -30,7 +30,8 @@ struct FrangiVesselness {
     const Hessian hessian = Hessian::of(Neighbourhood(smoothed, at), sigma);
     // In a bright tube, the two eigenvalues of largest magnitude are negative, and so sort first.
     const float largest = hessian.largestEntry();
-    if (!(hessian.trace() < 0 && largest > 1e-37F)) return;
+    const bool mayBeTube = hessian.trace() < 0 && largest > 1e-37F;
+    if (!mayBeTube) return;
     const Hessian scaled = hessian.times(1 / largest);
     const Triple<float> roots = scaled.eigenvalues();
     if (roots.y >= 0 || roots.z > -roots.y) return;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
 #include <utility>
 
 #include "volume/io/common/text_header.hpp"
@@ -41,12 +42,11 @@ ArrayAxes axesOfBareArray(const std::vector<std::int64_t>& shape, VolumeHeader& 
   ArrayAxes axes;
   auto spare = std::ssize(shape) - 3;
   int spatial = 0;
-  for (auto length = shape.rbegin(); length != shape.rend(); ++length) {
-    const bool isChannel =
-        spare > 0 && (*length == 1 || (axes.empty() && *length <= kMostChannels));
+  for (const std::int64_t length : std::views::reverse(shape)) {
+    const bool isChannel = spare > 0 && (length == 1 || (axes.empty() && length <= kMostChannels));
     spare -= isChannel ? 1 : 0;
     axes.push_back(
-        {isChannel ? AxisRole::Channel : static_cast<AxisRole>(std::min(spatial++, 3)), *length});
+        {isChannel ? AxisRole::Channel : static_cast<AxisRole>(std::min(spatial++, 3)), length});
   }
   if (countAlong(axes, AxisRole::Time) > 1 || countAlong(axes, AxisRole::Channel) > 1) {
     std::vector<std::string_view> names;

@@ -35,13 +35,15 @@ std::vector<Path> numberedFiles(const TextHeader& fields, std::string_view value
   if (range.size() == 1) range.push_back(range[0] + static_cast<double>(count) - 1);
   const double step = range.size() > 2 ? range[2] : 1;
   const double files = std::floor((range[1] - range[0]) / step) + 1;
-  if (!(files >= 1 && files <= limits::kFiles && std::abs(range[0]) < 1e15 &&
-        std::abs(range[1]) < 1e15))
+  const bool isValid = files >= 1 && files <= limits::kFiles && std::abs(range[0]) < 1e15 &&
+                       std::abs(range[1]) < 1e15;
+  if (!isValid)
     throw FileError(fields.path(), fmt::format("'{:.80}' does not name 1 to {} data files",
                                                printable(value), limits::kFiles));
   const std::string format(value.substr(percent, letter - percent));
   if (std::ranges::count(format, '.') > 1) return {};
   std::vector<Path> names;
+  names.reserve(static_cast<std::size_t>(files));
   for (int i = 0; i < files; ++i) {
     names.emplace_back(fmt::format("{}{}{}", value.substr(0, percent),
                                    fmt::sprintf(format + "d", std::llround(range[0] + i * step)),

@@ -21,8 +21,7 @@ std::vector<double> perFrame(DcmItem& data, const DcmTagKey& tag, std::size_t co
 
 /// Whether the Frame Increment Pointer says that the frames differ in `tag`.
 bool incrementsBy(DcmItem& data, const DcmTagKey& tag) {
-  return text(data, DCM_FrameIncrementPointer).find(lowerCase(tag.toString().c_str())) !=
-         std::string::npos;
+  return text(data, DCM_FrameIncrementPointer).find(lowerCase(tag.toString())) != std::string::npos;
 }
 
 /// Nuclear medicine calls only its reconstructions slices. Its other frames are projections.

@@ -87,7 +87,7 @@ SegmentCoding readObservation(DcmItem& observation) {
   if (auto type = coding.concepts.extract(keywordOf(DCM_RTROIIdentificationCodeSequence)))
     coding.concepts[kTypeKey] = type.mapped();
   if (const std::string kind = text(observation, DCM_RTROIInterpretedType);
-      !kind.empty() && DcmCodeString::checkStringValue(kind.c_str(), "1").good())
+      !kind.empty() && DcmCodeString::checkStringValue(kind, "1").good())
     coding.texts[keywordOf(DCM_RTROIInterpretedType)] = kind;
   return coding;
 }

@@ -90,19 +90,21 @@ std::vector<ValueScale> scalesOf(const MincImage& image, const ArrayAxes& axes, 
           : limitsOf(image.type);
   std::vector<std::int64_t> lengths(axes.size(), 1);
   std::int64_t count = 1;
-  for (std::size_t i = axes.size();
-       count < std::ssize(image.minima) && i-- > 0 &&
-       (axes[i].role == AxisRole::Z || axes[i].role == AxisRole::Time);)
-    count *= lengths[i] = axes[i].length;
+  for (std::size_t i = axes.size(); i > 0 && count < std::ssize(image.minima); --i) {
+    const ArrayAxis& axis = axes[i - 1];
+    if (axis.role != AxisRole::Z && axis.role != AxisRole::Time) break;
+    lengths[i - 1] = axis.length;
+    count *= axis.length;
+  }
   if (count != std::ssize(image.minima) || count != std::ssize(image.maxima) ||
       !(valid.width() > 0))
     throw FileError(header.files.front(),
                     "its image-min and image-max do not give a scale for each slice");
   std::vector<ValueScale> scales;
   for (int z = 0; z < header.grid.size.z; ++z) {
-    std::vector<std::int64_t> corner;
+    std::vector<std::int64_t> corner(axes.size());
     for (std::size_t i = 0; i < axes.size(); ++i)
-      corner.push_back((axes[i].role == AxisRole::Z ? z : time) % lengths[i]);
+      corner[i] = (axes[i].role == AxisRole::Z ? z : time) % lengths[i];
     const std::int64_t entry = offsetIn(lengths, corner);
     const double step = (image.maxima[entry] - image.minima[entry]) / valid.width();
     scales.push_back({step, image.minima[entry] - valid.low * step});

@@ -79,6 +79,16 @@ NamedAxes imageJAxes(const ImageJFields& imageJ, const TiffFile::Page& page, Vol
   return axes;
 }
 
+/// Without a description, or with one that a later append outdated, the pages are slices.
+void takePagesAsSlices(NamedAxes& axes, const TiffFile::Page& page, std::int64_t pages) {
+  const std::size_t within = page.planes > 1 ? 1 : 0;
+  if (axes.size() == within ||
+      (axes.size() == within + 1 && roleOfLetter(axes.back().first) == AxisRole::Z)) {
+    axes.resize(within);
+    if (pages > 1) axes.emplace_back(page.depth > 1 ? 'T' : 'Z', pages);
+  }
+}
+
 /// The axes of the description, after the one that runs through the planes of a page.
 NamedAxes namedAxesOf(const TiffFile& file, std::int64_t pages, VolumeHeader& header) {
   const TiffFile::Page page = file.page();
@@ -94,13 +104,7 @@ NamedAxes namedAxesOf(const TiffFile& file, std::int64_t pages, VolumeHeader& he
     if (!isShaped || page.packing.samples > 1) axes.insert(axes.begin(), {'Q', page.planes});
     if (axes[0].first == 'Q') axes[0].first = areSlices ? 'Z' : 'C';
   }
-  // Without a description, or with one that a later append outdated, the pages are slices.
-  if (const std::size_t within = page.planes > 1 ? 1 : 0;
-      axes.size() == within ||
-      (axes.size() == within + 1 && roleOfLetter(axes.back().first) == AxisRole::Z)) {
-    axes.resize(within);
-    if (pages > 1) axes.emplace_back(page.depth > 1 ? 'T' : 'Z', pages);
-  }
+  takePagesAsSlices(axes, page, pages);
   return axes;
 }
 

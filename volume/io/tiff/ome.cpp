@@ -4,6 +4,7 @@
 
 #include <pugixml.hpp>
 
+#include "volume/io/common/text_header.hpp"
 #include "volume/io/files/limits.hpp"
 
 namespace vxs {

@@ -77,8 +77,8 @@ VolumeReaders volumesOfPages(VolumeHeader shared, Pages pages, int planesInPage,
 /// Finds the pages of the images in an OME-TIFF data set, whose files lie in one folder.
 class OmePages {
  public:
-  OmePages(const Path& path, Pages own, const std::vector<OmeImage>& images)
-      : path_(path), byFile_{{"", std::move(own)}} {
+  OmePages(Path path, Pages own, const std::vector<OmeImage>& images)
+      : path_(std::move(path)), byFile_{{"", std::move(own)}} {
     for (const OmeImage& image : images) {
       for (const OmeImage::Pages& run : image.pages) names_.insert(run.file);
     }

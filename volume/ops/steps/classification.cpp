@@ -39,7 +39,8 @@ double scaleOf(const Step& step, const Grid& grid) {
 glm::dvec3 widestSigmaOf(const Step& step, const Grid& grid) {
   constexpr double kWidest = 1024;
   const glm::dvec3 sigma = scaleOf(step, grid) / grid.measuringSpacing();
-  if (!(largestOf(sigma) <= kWidest && largestOf(sigma) >= 0.5))
+  const bool isInRange = largestOf(sigma) <= kWidest && largestOf(sigma) >= 0.5;
+  if (!isInRange)
     rejectStep(step, fmt::format("at this voxel spacing, the widest features have a sigma of "
                                  "{:.6g} voxels; it must be from 0.5 to {}",
                                  largestOf(sigma), kWidest));

@@ -19,7 +19,7 @@ struct Bounds {
   VXS_HOST_DEVICE bool meets(const Bounds& other) const {
     // One comparison, as six branches would be unpredictable.
     const Vec3 gaps = lower(high - other.low, other.high - low);
-    return std::min(std::min(gaps.x, gaps.y), gaps.z) >= 0;
+    return std::min({gaps.x, gaps.y, gaps.z}) >= 0;
   }
 };
 
@@ -93,17 +93,17 @@ struct FlagIntersections {
     return triangle[0] == vertex || triangle[1] == vertex || triangle[2] == vertex;
   }
 
-  /// Whether an edge of `other` that has no corner of `own` passes through `own`.
-  VXS_HOST_DEVICE bool isPierced(const Triangle& own, const Triangle& other) const {
-    const Vec3 origin = positions[own[0]];
-    const Vec3 u = positions[own[1]] - origin;
-    const Vec3 v = positions[own[2]] - origin;
+  /// Whether an edge of `needle` that has no corner of `face` passes through `face`.
+  VXS_HOST_DEVICE bool isPierced(const Triangle& face, const Triangle& needle) const {
+    const Vec3 origin = positions[face[0]];
+    const Vec3 u = positions[face[1]] - origin;
+    const Vec3 v = positions[face[2]] - origin;
     const Vec3 normal = cross(u, v);
     VXS_UNROLL
     for (int i = 0; i < 3; ++i) {
-      if (has(own, other[i]) || has(own, other[(i + 1) % 3])) continue;
-      const Vec3 from = positions[other[i]] - origin;
-      const Vec3 to = positions[other[(i + 1) % 3]] - origin;
+      if (has(face, needle[i]) || has(face, needle[(i + 1) % 3])) continue;
+      const Vec3 from = positions[needle[i]] - origin;
+      const Vec3 to = positions[needle[(i + 1) % 3]] - origin;
       const float above = dot(normal, from);
       const float below = dot(normal, to);
       if (above == below || std::min(above, below) > 0 || std::max(above, below) < 0) continue;

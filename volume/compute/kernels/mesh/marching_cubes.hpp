@@ -191,9 +191,9 @@ struct EmitCubeParts {
                                                                               : Beyond::Background;
     source = {v.labels[inner], static_cast<std::uint8_t>(2 * axis + (corner >> axis & 1)), beyond,
               valueAt(inner, v.values), valueAt(outer, v.values)};
-    const auto bendAt = [&](Int3 end, Int3 other) {
-      return ::fabsf(valueAt(end + end - other, v.values) - 2 * valueAt(end, v.values) +
-                     valueAt(other, v.values));
+    const auto bendAt = [&](Int3 at, Int3 from) {
+      return ::fabsf(valueAt(at + at - from, v.values) - 2 * valueAt(at, v.values) +
+                     valueAt(from, v.values));
     };
     if (v.values.size.x > 0) source.bend = ::fmaxf(bendAt(inner, outer), bendAt(outer, inner));
     return pointOf(inner + Int3{0, 0, firstSlice}) + source.midway() * source.outward();
