@@ -133,7 +133,7 @@ TEST_F(StreamPlan, BoundsARunOnFloatsWithMissingVoxels) {
 }
 
 TEST_F(StreamPlan, ADryRunReadsNoVoxelsAndPredictsTheRun) {
-  constexpr std::size_t kMemory = 4'000'000;
+  constexpr std::size_t kMemory = 4'500'000;
   for (const std::string& recipe : streamedRecipes()) {
     SCOPED_TRACE(recipe);
     slicesRead = 0;
