@@ -10,8 +10,6 @@
 namespace vxs::steps {
 namespace {
 
-using kernels::RegionSums;
-
 /// A contour after some iterations. Its mask is never written again.
 struct Contour {
   int iterations = 0;
@@ -28,7 +26,7 @@ class ChanVese {
             image.isFloat() ? floatRangeOf(context, image.image()).bulk : ValueRange{})),
         domain_(std::move(domain)),
         smoothing_(smoothing),
-        sums_(context.engine, RegionSums::kCopies) {
+        sums_(context.engine, kernels::RegionSums::kCopies) {
     sums_.clear();
     all_ = sumsAfter({}, domain_);
   }
@@ -37,7 +35,7 @@ class ChanVese {
     sums_.clear();
     Mask inside = cropOrPad(context_, start.inside.value(), wholeBox(domain_.size));
     intersect(context_, inside, domain_);
-    RegionSums sums = sumsAfter({}, inside);
+    kernels::RegionSums sums = sumsAfter({}, inside);
     std::array spare{Mask(context_.engine, inside.size), Mask(context_.engine, inside.size)};
     context_.progress.restart((iterations - start.iterations) * (2.0 * smoothing_ + 3));
     for (int iteration = start.iterations; iteration < iterations; ++iteration) {
@@ -61,15 +59,15 @@ class ChanVese {
     context_.run(kernel, domain_.words.size, 5 * ExecutionContext::kVoxelCost, values_);
   }
 
-  RegionSums sumsAfter(const kernels::MaskView& before, const Mask& after) const {
+  kernels::RegionSums sumsAfter(const kernels::MaskView& before, const Mask& after) const {
     run(kernels::AccumulateRegionChange{before, after.view(), levelAt_, sums_.address()});
-    RegionSums total;
-    for (const RegionSums& part : sums_.read())
+    kernels::RegionSums total;
+    for (const kernels::RegionSums& part : sums_.read())
       total = {total.voxels + part.voxels, total.sum + part.sum};
     return total;
   }
 
-  void attach(const Mask& from, const Mask& to, const RegionSums& inside) const {
+  void attach(const Mask& from, const Mask& to, const kernels::RegionSums& inside) const {
     const auto meanOf = [](kernels::Count sum, kernels::Count voxels) {
       return static_cast<double>(static_cast<std::int64_t>(sum)) / static_cast<double>(voxels);
     };
@@ -89,8 +87,8 @@ class ChanVese {
   kernels::FixedPoint levelAt_;
   Mask domain_;
   int smoothing_;
-  Scratch<RegionSums> sums_;
-  RegionSums all_;
+  Scratch<kernels::RegionSums> sums_;
+  kernels::RegionSums all_;
 };
 
 /// The contour that the last run of this step reached, so that one more iteration costs only one.
