@@ -133,18 +133,19 @@ TEST_F(StreamPlan, BoundsARunOnFloatsWithMissingVoxels) {
 }
 
 TEST_F(StreamPlan, ADryRunReadsNoVoxelsAndPredictsTheRun) {
-  constexpr std::size_t kMemory = 4'500'000;
   for (const std::string& recipe : streamedRecipes()) {
     SCOPED_TRACE(recipe);
+    // The thinnest slab of a classifier holds 33 features for each image.
+    const std::size_t memory = recipe.find("classify") == std::string::npos ? 4'000'000 : 8'000'000;
     slicesRead = 0;
     engine.peak = 0;
-    const std::vector<PlannedPass> planned = stream(recipe, kMemory, true);
+    const std::vector<PlannedPass> planned = stream(recipe, memory, true);
     EXPECT_EQ(slicesRead + engine.peak, 0U);
-    const std::vector<PlannedPass> passes = stream(recipe, kMemory, false);
+    const std::vector<PlannedPass> passes = stream(recipe, memory, false);
     std::size_t most = 0;
     for (const PlannedPass& pass : passes) most = std::max(most, pass.requirement.engine);
     EXPECT_LE(engine.peak, most + kSmallTables);
-    EXPECT_LE(most, kMemory);
+    EXPECT_LE(most, memory);
     if (recipe.find("crop label") != std::string::npos) continue;  // the planned grid is a bound
     ASSERT_EQ(passes.size(), planned.size());
     for (std::size_t i = 0; i < passes.size(); ++i) EXPECT_EQ(passes[i].slabs, planned[i].slabs);
