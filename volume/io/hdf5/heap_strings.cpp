@@ -36,7 +36,8 @@ std::string stringAt(InputFile& file, std::uint64_t base, StringRecord record) {
     file.read(offset, std::as_writable_bytes(std::span(&head, 1)));
     return head;
   };
-  const std::uint64_t first = base + std::min<std::uint64_t>(record.collection, file.size());
+  const std::uint64_t address = record.collection;  // a reference to it would be misaligned
+  const std::uint64_t first = base + std::min<std::uint64_t>(address, file.size());
   const HeapHead collection = headAt(first);
   const std::uint64_t end = std::string_view(collection.start.data(), 4) == "GCOL"
                                 ? first + std::min(collection.bytes, file.size())
