@@ -21,7 +21,8 @@ ColourStops readTable(std::string_view file) {
 }  // namespace
 
 ColourStops stopsOf(ColourMap map, bool inverted) {
-  // All maps but the spectrum rise steadily in lightness, so that they stay readable in greyscale.
+  // These maps, but for the spectrum, rise steadily in lightness, so that they stay readable in
+  // greyscale.
   using Codes = std::array<unsigned, 9>;
   constexpr std::array<Codes, 4> kCodes{{
       {0x000000, 0x3A0608, 0x780E08, 0xB32406, 0xE04E05, 0xF8840F, 0xFFB836, 0xFFE387, 0xFFFFFF},
@@ -29,8 +30,8 @@ ColourStops stopsOf(ColourMap map, bool inverted) {
       {0x2E1A66, 0x33408F, 0x28649E, 0x1C859C, 0x22A28C, 0x4CBB6E, 0x8ECE4C, 0xCFDC3A, 0xFDEE6B},
       {0x2A1E8C, 0x2458E0, 0x1C9CF0, 0x22D2BE, 0x58E45C, 0xC4E630, 0xFCB81C, 0xF4661A, 0xC8141E},
   }};
-  static const ColourStops viridis = readTable("viridis.csv");
-  static const ColourStops inferno = readTable("inferno.csv");
+  static const std::array tables{readTable("viridis.csv"), readTable("inferno.csv"),
+                                 readTable("hot.csv"), readTable("coolwarm.csv")};
   ColourStops stops;
   if (map == ColourMap::Grey) {
     stops = {glm::vec3(0), glm::vec3(1)};
@@ -38,8 +39,8 @@ ColourStops stopsOf(ColourMap map, bool inverted) {
     constexpr std::array<glm::vec3, 5> kHues{
         {{1, 0, 0}, {0, 1, 0}, {0.15, 0.35, 1}, {1, 0, 1}, {0, 1, 1}}};
     stops = {glm::vec3(0), kHues.at(static_cast<int>(map) - static_cast<int>(ColourMap::Red))};
-  } else if (map == ColourMap::Viridis || map == ColourMap::Inferno) {
-    stops = map == ColourMap::Viridis ? viridis : inferno;
+  } else if (map >= ColourMap::Viridis) {
+    stops = tables.at(static_cast<int>(map) - static_cast<int>(ColourMap::Viridis));
   } else {
     for (const unsigned code : kCodes.at(static_cast<std::size_t>(map) - 1))
       stops.push_back(glm::vec3(code >> 16, code >> 8 & 0xFF, code & 0xFF) / 255.F);

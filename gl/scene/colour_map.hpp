@@ -19,15 +19,17 @@ enum class ColourMap {
   Spectrum,
   Viridis,
   Inferno,
+  Hot,
+  Coolwarm,
   Red,
   Green,
   Blue,
   Magenta,
   Cyan
 };
-inline constexpr Names<12> kColourMapNames{"grey",     "heat",    "ice",     "meadow",
-                                           "spectrum", "viridis", "inferno", "red",
-                                           "green",    "blue",    "magenta", "cyan"};
+inline constexpr Names<14> kColourMapNames{"grey",    "heat",    "ice",     "meadow",   "spectrum",
+                                           "viridis", "inferno", "hot",     "coolwarm", "red",
+                                           "green",   "blue",    "magenta", "cyan"};
 /// Whether the map runs from black to one hue. Over another image it adds its light, as the
 /// channels of a fluorescence microscope do.
 constexpr bool isSingleHue(ColourMap map) { return map >= ColourMap::Red; }
