@@ -45,20 +45,19 @@ Workspace loadWorkspace(const WorkspaceFile& file, Progress& progress) {
   }
 }
 
-JobInput::JobInput(const JobSpec& spec, Progress& progress, NoticeSink notify)
+JobInput::JobInput(const JobSpec& spec, Progress& progress, NoticeSink notify, bool followsTime)
     : spec_(spec),
       progress_(progress),
       notify_(std::move(notify)),
       workspaceFile_(inputWorkspace(spec)) {
-  std::vector<Path> inputs;
   if (workspaceFile_) {
     workspace_ = loadWorkspace(*workspaceFile_, progress);
-    inputs = sourceFilesOf(workspace_.link, *workspace_.scan);
+    inputs_ = sourceFilesOf(workspace_.link, *workspace_.scan);
   } else {
-    const bool hasCurves = !spec.outputs.curves.empty();
-    sources_.emplace_back(ImageInput{kScanName, spec.input, spec.inputOptions}, hasCurves,
+    followsTime = followsTime || !spec.outputs.curves.empty();
+    sources_.emplace_back(ImageInput{kScanName, spec.input, spec.inputOptions}, followsTime,
                           progress);
-    for (const ImageInput& image : spec.images) sources_.emplace_back(image, hasCurves, progress);
+    for (const ImageInput& image : spec.images) sources_.emplace_back(image, followsTime, progress);
     if (!spec.inputOptions.labels.empty())
       labels_ =
           findLabels(spec.inputOptions.labels, sources_.front().outlineWithOrigin(), progress);
@@ -66,16 +65,17 @@ JobInput::JobInput(const JobSpec& spec, Progress& progress, NoticeSink notify)
   }
   workspace_.steps.insert(workspace_.steps.end(), spec.steps.begin(), spec.steps.end());
   for (const InputSource& source : sources_)
-    std::ranges::copy(source.header().files, std::back_inserter(inputs));
+    std::ranges::copy(source.header().files, std::back_inserter(inputs_));
   for (const auto& labels : labels_)
-    std::ranges::copy(labels->header().files, std::back_inserter(inputs));
-  inputs.insert(inputs.end(), {spec.recipe, spec.file, workspace_.file});
+    std::ranges::copy(labels->header().files, std::back_inserter(inputs_));
+  inputs_.insert(inputs_.end(), {spec.recipe, spec.file, workspace_.file});
   for (const Step& step : spec.steps) {
     for (const Parameter& parameter : step.operation().parameters) {
-      if (const auto file = step.find<ClassifierFile>(parameter.name)) inputs.push_back(file->path);
+      if (const auto file = step.find<ClassifierFile>(parameter.name))
+        inputs_.push_back(file->path);
     }
   }
-  files_ = OutputFiles(inputs);
+  files_ = OutputFiles(inputs_);
 }
 
 void JobInput::linkImages(Scan& scan, const std::function<Scan(const InputSource&)>& read) const {

@@ -18,9 +18,12 @@ Workspace loadWorkspace(const WorkspaceFile& file, Progress& progress);
 class JobInput {
  public:
   /// Reads only a scan's headers, so that the outputs can be reserved and checked before the long
-  /// computation.
-  JobInput(const JobSpec& spec, Progress& progress, NoticeSink notify);
+  /// computation. If the job `followsTime`, as one with curves does, the time points of a series
+  /// need no choice.
+  JobInput(const JobSpec& spec, Progress& progress, NoticeSink notify, bool followsTime = false);
 
+  /// The files that the job reads, which no output may replace.
+  const std::vector<Path>& inputs() const { return inputs_; }
   OutputFiles& files() { return files_; }
   /// Returns the source and all steps, a workspace's own first. The scan is set by `load`.
   const Workspace& workspace() const { return workspace_; }
@@ -54,6 +57,7 @@ class JobInput {
   std::vector<InputSource>
       sources_;  ///< The scan and then the other images; empty for a workspace.
   VolumeReaders labels_;
+  std::vector<Path> inputs_;
   OutputFiles files_;
 };
 

@@ -1,6 +1,6 @@
 #include "volume/pipeline/time_curves.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ranges>
@@ -16,9 +16,10 @@ struct Rerun {
   State before = {};
 };
 
-/// Finds the steps on a path from the image `timed` to the image `measured`.
+/// Finds the steps on a path from the image `timed` to one of the images `changed`, and removes
+/// from those the images that do not change with time.
 std::vector<Rerun> rerunsFor(const Steps& steps, const std::string& timed,
-                             const std::string& measured) {
+                             std::vector<std::string>& changed) {
   std::set<std::string> changing{timed};
   std::vector<Rerun> reruns;
   for (std::size_t i = 0; i < steps.size(); ++i) {
@@ -30,12 +31,14 @@ std::vector<Rerun> rerunsFor(const Steps& steps, const std::string& timed,
     changing.insert(steps[i].output());
     reruns.push_back({i, std::move(inputs)});
   }
-  if (!changing.contains(measured))
+  const std::string first = changed.front();
+  std::erase_if(changed, [&](const std::string& name) { return !changing.contains(name); });
+  if (changed.empty())
     throw UsageError(fmt::format("the image {} does not change with time; {} has the time points",
-                                 measured, timed));
+                                 first, timed));
 
   std::vector<Rerun> needed;
-  std::set<std::string> wanted{measured};
+  std::set<std::string> wanted(changed.begin(), changed.end());
   for (const Rerun& rerun : std::views::reverse(reruns)) {
     if (wanted.erase(steps[rerun.position].output()) == 0) continue;
     wanted.insert(rerun.timedInputs.begin(), rerun.timedInputs.end());
@@ -73,13 +76,13 @@ TimeSeries findTimeSeries(const SourceLink& link, const Scan& scan, const std::s
       series.points.push_back(volumes[index]);
     if (series.points.size() > 1) return series;
   }
-  throw FileError(link.path, "it has only one time point, so there are no time curves");
+  throw FileError(link.path, "it has only one time point, so nothing changes with time");
 }
 
-std::vector<TimePoint> measureCurves(Engine& engine, const TimeSeries& series, const Steps& steps,
-                                     const StateBefore& stateBefore, const std::string& measured,
-                                     Peak peak, Progress& progress) {
-  std::vector<Rerun> reruns = rerunsFor(steps, series.image, measured);
+StateAtTime replayInTime(Engine& engine, const TimeSeries& series, const Steps& steps,
+                         const StateBefore& stateBefore, const std::vector<std::string>& wanted) {
+  std::vector<std::string> changed = wanted;
+  std::vector<Rerun> reruns = rerunsFor(steps, series.image, changed);
   for (Rerun& rerun : reruns) {
     rerun.before = stateBefore(rerun.position);
     // Free the voxels that each time point replaces.
@@ -89,23 +92,39 @@ std::vector<TimePoint> measureCurves(Engine& engine, const TimeSeries& series, c
       rerun.before.setImage(name, outline);
     }
   }
-  State result = stateBefore(steps.size());
-  const Scan& chosen =
-      series.image == kScanName ? *result.source : *result.source->images.at(series.image).scan;
-
-  std::vector<TimePoint> points;
-  progress.restart(static_cast<double>(series.points.size()));
-  for (const auto& reader : series.points) {
-    Progress ofPoint(&progress);
+  return [&engine, &series, &steps, reruns, changed, result = stateBefore(steps.size())](
+             std::size_t timePoint, Progress& progress) mutable {
+    const Scan& chosen =
+        series.image == kScanName ? *result.source : *result.source->images.at(series.image).scan;
     std::map<std::string, Image> images{
-        {series.image, loadTimePoint(engine, *reader, chosen, series.fillGaps, ofPoint)}};
+        {series.image,
+         loadTimePoint(engine, *series.points.at(timePoint), chosen, series.fillGaps, progress)}};
     for (const Rerun& rerun : reruns) {
       const Step& step = steps[rerun.position];
       State state = rerun.before;
       for (const std::string& name : rerun.timedInputs) state.setImage(name, images.at(name));
-      images[step.output()] = step.run(state, engine, ofPoint).imageNamed(step.output());
+      images[step.output()] = step.run(state, engine, progress).imageNamed(step.output());
     }
-    result.setImage(measured, images.at(measured));
+    for (const std::string& name : changed) result.setImage(name, images.at(name));
+    return result;
+  };
+}
+
+std::string captionOfTimePoint(const TimeSeries& series, std::size_t timePoint) {
+  const std::optional<double> seconds = series.points.at(timePoint)->header().seconds;
+  return fmt::format("{} / {}{}", timePoint + 1, series.points.size(),
+                     seconds ? fmt::format(", {:g} s", *seconds) : "");
+}
+
+std::vector<TimePoint> measureCurves(Engine& engine, const TimeSeries& series, const Steps& steps,
+                                     const StateBefore& stateBefore, const std::string& measured,
+                                     Peak peak, Progress& progress) {
+  const StateAtTime stateAt = replayInTime(engine, series, steps, stateBefore, {measured});
+  std::vector<TimePoint> points;
+  progress.restart(static_cast<double>(series.points.size()));
+  for (const auto& reader : series.points) {
+    Progress ofPoint(&progress);
+    const State result = stateAt(points.size(), ofPoint);
     TimePoint& point = points.emplace_back(TimePoint{reader->header().seconds, {}});
     measureLabels(
         {engine, ofPoint}, result.focusedOn(measured),

@@ -22,9 +22,19 @@ TimeSeries findTimeSeries(const SourceLink& link, const Scan& scan, const std::s
 /// Returns the result of the first `count` steps.
 using StateBefore = std::function<State(std::size_t count)>;
 
-/// Measures the final labels of `steps` in the image `measured`, at each time point. The steps that
-/// lead from the series to that image run again for each, and see the labels that they saw at
-/// first.
+/// Returns the result of all the steps at a time point, counted from 0.
+using StateAtTime = std::function<State(std::size_t timePoint, Progress& progress)>;
+
+/// Replays `steps` at any time point. The steps that lead from the series to one of the `wanted`
+/// images run again, and see the labels that they saw at first. The labels stay as they are. Throws
+/// a `UsageError` if none of those images changes with time. The arguments must outlive the result.
+StateAtTime replayInTime(Engine& engine, const TimeSeries& series, const Steps& steps,
+                         const StateBefore& stateBefore, const std::vector<std::string>& wanted);
+
+/// The time point for a movie's caption, such as `3 / 40, 12.5 s`.
+std::string captionOfTimePoint(const TimeSeries& series, std::size_t timePoint);
+
+/// Measures the final labels of `steps` in the image `measured`, at each time point.
 std::vector<TimePoint> measureCurves(Engine& engine, const TimeSeries& series, const Steps& steps,
                                      const StateBefore& stateBefore, const std::string& measured,
                                      Peak peak, Progress& progress);
