@@ -168,7 +168,13 @@ class Suite {
   void addStep(const std::string& name, Steps steps, const Path& result) {
     const Step step = steps.back();
     steps.pop_back();
-    const State& before = stateAfter(steps);
+    State before = stateAfter(steps);
+    if (step.operation().name == "saved-labels") {
+      // The labels so far stand for those of a workspace.
+      Scan reopened = *scan_;
+      reopened.savedLabels.layers = downloaded(engine_, before.labels);
+      before.source = std::make_shared<const Scan>(reopened);
+    }
     if (!result.empty()) {
       const State after = step.run(before, engine_, progress_);
       benchmark::AddCustomContext("level of " + name, fmt::format("{}", after.scale.step));
@@ -181,7 +187,7 @@ class Suite {
         VolumeExport(result, files_).write(engine_, after, provenance, std::nullopt, progress_);
       }
     }
-    measure(name, [this, step, &before] {
+    measure(name, [this, step, before] {
       step.run(before, engine_, progress_);
       engine_.wait();
     });

@@ -51,7 +51,7 @@ class Bench:
         steps = [c.step for c in CONTESTS if not source.has_peer and not c.numbers_components]
         if self.arguments.quick:
             return steps
-        steps += self.further_steps
+        steps += [step for step in self.further_steps if step != workloads.ON_PET]
         for start, radii in workloads.BY_RADIUS.items() if is_main else ():
             steps += [workloads.at_radius(start, radius) for radius in radii]
         return steps
@@ -103,6 +103,11 @@ class Bench:
         timings = Timings(source.name, volume.size, "", {}, further_steps=self.further_steps)
         if steps := self.other_steps(source, is_main):
             timings.ours.update(self.time_ours(scan, steps)[0])
+        if is_main:
+            pet = self.folder / "pet"
+            workloads.write_pet(volume, pet)
+            timings.ours.update(self.time_ours(pet, [workloads.ON_PET])[0])
+            shutil.rmtree(pet)
         if source.has_peer:
             self.contest(timings, scan, volume, CONTESTS, is_main)
             others = self.further_steps if is_main and not self.arguments.quick else []

@@ -39,6 +39,7 @@ def by_cupy(calls: Calls) -> Ways:
         "crop": lambda: volume[8:, 8:, 8:].copy(),
         "resample": lambda: ndimage.zoom(volume, (2, 1, 1), order=1, mode="nearest"),
         "calculate": lambda: arrays.subtract(2 * volume, 1, out=calls.floats),
+        "suv": lambda: arrays.multiply(volume, arrays.float32(2e-4), out=calls.floats),
         "mask": lambda: arrays.multiply(volume, blobs, out=calls.levels),
         "merge": lambda: arrays.multiply(labels, 2, out=calls.levels),
         "measure": lambda: [figure(volume[blobs]) for figure in (arrays.std, arrays.ptp)],

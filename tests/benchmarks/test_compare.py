@@ -18,7 +18,7 @@ def test_every_operation_has_a_row():
     names = {operation["name"] for operation in json.loads(listed.stdout)["operations"]}
     rows = workloads.further_steps(PROGRAMS / "voxelsmith-cli")
     rows += [contest.step for contest in peers.CONTESTS]
-    assert names - {workloads.last_step(row).split()[0] for row in rows} == workloads.NOT_TIMED
+    assert names <= {workloads.last_step(row).split()[0] for row in rows}
 
 
 def test_it_agrees_with_scipy_and_fills_in_the_page(tmp_path):
@@ -29,7 +29,12 @@ def test_it_agrees_with_scipy_and_fills_in_the_page(tmp_path):
     command += ["--program", PROGRAMS / "benchmarks", "--side", "32", "--write", page]
     subprocess.run([*command, "--without", "16³", "64³", "spiral", "constant"], check=True)
     text = page.read_text()
-    assert text.count("kept") == 4 and "stale" not in text and "`fill-holes`" in text
+    assert (
+        text.count("kept") == 4
+        and "stale" not in text
+        and "`fill-holes`" in text
+        and "`suv`" in text
+    )
     assert page.with_suffix(".svg").read_text().count("<rect") == 1 + 2 * len(peers.CONTESTS)
 
 

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 from peers import CONTESTS, THRESHOLD, Peer
+from pydicom import Dataset, FileMetaDataset, uid
 
 CHAIN = f"gaussian sigma=1vox;{THRESHOLD};open radius=1vox;islands min-size=1000;fill-holes"
 FRAMES = {"frame:gaussian sigma=1vox": 10.0, f"frame:{CHAIN}": 16.0}
@@ -65,9 +66,11 @@ _ON_LABELS = [
     "region shape=ball label=2 overwrite=share;combine from=1,2 label=3",
     "region shape=ball label=2 overwrite=share;flatten",
     "measure",
+    "describe name=Blobs",
+    "saved-labels",
 ]
-NOT_TIMED = {"describe", "suv", "saved-labels"}
-"""The first two touch no voxel, and the last needs a workspace."""
+ON_PET = "suv"
+"""The step that is timed on the input as a PET series."""
 
 BY_RADIUS = {
     "gaussian sigma": [1, 2, 4, 8, 16],
@@ -84,14 +87,36 @@ def last_step(steps: str) -> str:
 
 def further_steps(cli: Path) -> list[str]:
     """Returns the example step of each operation that is not among the `CONTESTS`."""
-    rows = [*_ON_INTENSITIES, *(f"{THRESHOLD};{step}" for step in _ON_LABELS)]
+    rows = [*_ON_INTENSITIES, ON_PET, *(f"{THRESHOLD};{step}" for step in _ON_LABELS)]
     known = {last_step(row).split()[0] for row in [*rows, *(c.step for c in CONTESTS)]}
     listed = subprocess.run([cli, "ops", "--json"], check=True, stdout=subprocess.PIPE)
     return rows + [
         f"{THRESHOLD};{operation['name']} {operation['example']}".strip()
         for operation in json.loads(listed.stdout)["operations"]
-        if operation["name"] not in known | NOT_TIMED
+        if operation["name"] not in known
     ]
+
+
+def write_pet(volume: Any, folder: Path) -> None:
+    """Writes a `uint16` array as a PET series in Bq/ml, with all that `suv` needs."""
+    dose = Dataset()
+    dose.RadionuclideTotalDose, dose.RadionuclideHalfLife = 4e8, 6586.2
+    image = Dataset()
+    image.file_meta = FileMetaDataset()
+    image.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
+    image.SOPClassUID, image.Modality = uid.PositronEmissionTomographyImageStorage, "PT"
+    image.SeriesInstanceUID, image.RadiopharmaceuticalInformationSequence = (
+        uid.generate_uid(),
+        [dose],
+    )
+    image.Units, image.DecayCorrection, image.CorrectedImage = "BQML", "ADMIN", ["ATTN", "DECY"]
+    image.PatientWeight, image.PixelSpacing = 80, [1, 1]
+    image.ImageOrientationPatient = [1, 0, 0, 0, 1, 0]
+    folder.mkdir()
+    for k, values in enumerate(volume.get() if hasattr(volume, "get") else volume):
+        image.ImagePositionPatient = [0, 0, k]
+        image.set_pixel_data(values, "MONOCHROME2", 16)
+        image.save_as(folder / f"{k}.dcm", enforce_file_format=True)
 
 
 def at_radius(start: str, radius: int) -> str:
