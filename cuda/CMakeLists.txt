@@ -24,3 +24,5 @@ foreach(name connected_components distance_transform fields histograms label_sta
              mask_smoothing meshes resampling segmenting shortest_paths unspecialised)
   set_source_files_properties(kernels/${name}.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
 endforeach()
+# The denoiser's weights need no more precision than they have as a shader.
+set_source_files_properties(interop/denoise_illumination.cu PROPERTIES COMPILE_OPTIONS --use_fast_math)

@@ -19,4 +19,9 @@ struct alignas(8) HalfColour {
 void denoise(const gl::FramePixel* frame, Int3 size, int passes, float* scratch, HalfColour* result,
              const Stream& stream);
 
+/// Writes the albedo of a path-traced `frame`, multiplied by the denoised `gl::Illumination` that
+/// follows the pixels. `scratch` must hold two entries per pixel.
+void denoiseIllumination(const gl::FramePixel* frame, Int3 size, int passes,
+                         gl::Illumination* scratch, HalfColour* result, const Stream& stream);
+
 }  // namespace vxs::cuda

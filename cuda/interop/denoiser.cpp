@@ -73,12 +73,16 @@ class Denoiser final : public gl::FrameFilter {
         buffer_(registerBuffer(objects.pixelBuffer)),
         texture_(registerTexture(objects.texture)) {}
 
-  void run(int passes) override {
+  void run(Noise noise, int passes) override {
     const auto count = static_cast<std::size_t>(voxelCount(size_));
-    float* scratch = scratch_.reserve(2 * count).data();
     HalfColour* result = result_.reserve(count).data();
     const FrameMapping mapping(buffer_, texture_, stream_);
-    denoise(mapping.pixels(), size_, passes, scratch, result, stream_);
+    if (noise == Noise::Shadows) {
+      denoise(mapping.pixels(), size_, passes, shadows_.reserve(2 * count).data(), result, stream_);
+    } else {
+      denoiseIllumination(mapping.pixels(), size_, passes, illumination_.reserve(2 * count).data(),
+                          result, stream_);
+    }
     const std::size_t rowBytes = size_.x * sizeof(HalfColour);
     check(cudaMemcpy2DToArrayAsync(mapping.picture(), 0, 0, result, rowBytes, rowBytes, size_.y,
                                    cudaMemcpyDeviceToDevice, stream_.handle()),
@@ -90,7 +94,8 @@ class Denoiser final : public gl::FrameFilter {
   Stream stream_;
   Resource buffer_;
   Resource texture_;
-  DeviceBuffer<float> scratch_;
+  DeviceBuffer<float> shadows_;
+  DeviceBuffer<gl::Illumination> illumination_;
   DeviceBuffer<HalfColour> result_;
 };
 

@@ -6,7 +6,7 @@
 namespace vxs::cuda {
 
 /// Returns a factory of denoisers for OpenGL contexts on `device`. Each maps the frame's pixel
-/// buffer, smooths its shadows within surfaces, and copies the result into the displayed texture.
+/// buffer, smooths its lighting within surfaces, and copies the result into the displayed texture.
 gl::FrameFilterFactory denoiserOn(const Device& device);
 
 }  // namespace vxs::cuda

@@ -12,13 +12,19 @@ class FrameFilter {
  public:
   /// The OpenGL names of the filter's input and output: `size` pixels each, bottom row first.
   struct Objects {
-    unsigned pixelBuffer = 0;  ///< The input: an array of `FramePixel`.
-    unsigned texture = 0;      ///< The output: shadowed, premultiplied colour as `GL_RGBA16F`.
+    /// The input: an array of `FramePixel`, and then an array of `Illumination`.
+    unsigned pixelBuffer = 0;
+    unsigned texture = 0;  ///< The output: shadowed, premultiplied colour as `GL_RGBA16F`.
     glm::ivec2 size{0};
   };
 
+  /// What is noisy in a frame: the raycaster's shadows, or the path tracer's illumination.
+  enum class Noise { Shadows, Illumination };
+
   /// The filter's radius in pixels: no output pixel depends on an input that is further away.
-  static constexpr int kRadius = 16;
+  static constexpr int kRadius = 32;
+  /// The number of rounds of `light_filter.glsl`.
+  static constexpr int kIlluminationRounds = 5;
 
   FrameFilter() = default;
   FrameFilter(const FrameFilter&) = delete;
@@ -27,7 +33,7 @@ class FrameFilter {
 
   /// Denoises a frame of `passes` accumulated passes into the texture. The work is ordered after
   /// earlier OpenGL commands and before later ones. Throws an `Error` on failure.
-  virtual void run(int passes) = 0;
+  virtual void run(Noise noise, int passes) = 0;
 };
 
 /// Creates a filter on any thread, or throws an `Error`. Empty if no denoiser is available.

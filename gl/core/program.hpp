@@ -16,8 +16,8 @@ namespace vxs::gl {
 /// A linked shader program.
 class Program {
  public:
-  /// Compiles and links `files` from `gl/shaders/`; each extension gives the stage. `#include`
-  /// works one level deep. `defines`, such as `SHADOWS BRICK=8`, become macros in every stage.
+  /// Compiles and links `files` from `gl/shaders/`; each extension gives the stage. They may
+  /// `#include` others. `defines`, such as `SHADOWS BRICK=8`, become macros in every stage.
   Program(std::initializer_list<std::string_view> files, std::string_view defines = {});
 
   void use() const { glUseProgram(handle_.id()); }

@@ -44,11 +44,11 @@ void setOverlay(const Program& program, std::size_t index, const Grid& scan,
 
 }  // namespace
 
-void LabelPalette::bind(const LabelStyles& styles,
-                        const std::map<Level, LabelAppearance>& appearances) {
+void LabelPalette::bind(const LabelStyles& styles, const LabelAppearances& appearances) {
   constexpr GLuint kBinding = 1;  // must match the binding in volume.glsl
   if (styles_ != styles || appearances_ != appearances) {
-    std::vector<std::array<std::uint8_t, 4>> packed(kMaxLevel + 1);
+    std::vector<std::array<std::uint8_t, 4>> packed(std::size_t{2} * (kMaxLevel + 1));
+    const std::vector<TransferFunction> functions = labelFunctions(appearances);
     for (int label = 1; label <= kMaxLevel; ++label) {
       const auto [red, green, blue] = colourOf(static_cast<Level>(label), styles);
       packed[label] = {red, green, blue, 255};
@@ -57,6 +57,10 @@ void LabelPalette::bind(const LabelStyles& styles,
       const bool shown = appearanceOfLabel.visible && label != 0;
       packed[label][3] =
           static_cast<std::uint8_t>(std::lround(shown ? 255 * appearanceOfLabel.opacity : 0));
+      if (shown && appearanceOfLabel.transfer) {
+        packed[kMaxLevel + 1 + label][0] = static_cast<std::uint8_t>(
+            std::ranges::find(functions, *appearanceOfLabel.transfer) - functions.begin() + 1);
+      }
     }
     fillBuffer(colours_, packed, GL_STATIC_DRAW);
     styles_ = styles;

@@ -16,15 +16,15 @@ inline constexpr GLuint kLabelBricksUnit = 16;
 inline constexpr GLuint kOverlaysUnit = 24;
 inline constexpr GLuint kOverlayBricksUnit = 30;
 
-/// Each label's colour and opacity, as the shaders' `labelColours`.
+/// Each label's colour, opacity and transfer function, as the shaders' `LabelPalette`.
 class LabelPalette {
  public:
-  void bind(const LabelStyles& styles, const std::map<Level, LabelAppearance>& appearances);
+  void bind(const LabelStyles& styles, const LabelAppearances& appearances);
 
  private:
   Buffer colours_ = Buffer::create();
   std::optional<LabelStyles> styles_;
-  std::map<Level, LabelAppearance> appearances_;
+  LabelAppearances appearances_;
 };
 
 /// Binds a state's textures and colours for a shader. It must be used in a single OpenGL context.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <glm/vec4.hpp>
+
 #include "gl/core/frame_filter.hpp"
 #include "gl/core/program.hpp"
 #include "gl/draw/canvas.hpp"
@@ -15,7 +17,7 @@ struct Rows {
 
 /// An accumulation buffer: the mean of the passes cast over a region of a picture, in linear light.
 /// Shadows are stored apart from the unshadowed colour, so that they alone can be faded or
-/// denoised. It must be used in a single OpenGL context.
+/// denoised, and so is a path tracer's radiance. It must be used in a single OpenGL context.
 class AccumulationBuffer {
  public:
   explicit AccumulationBuffer(FrameFilterFactory makeFilter = {})
@@ -28,6 +30,10 @@ class AccumulationBuffer {
   /// Whether a denoising filter is available. Becomes false if the filter fails.
   bool hasFilter() const { return makeFilter_ != nullptr; }
 
+  /// Says what the passes that follow are noisy in. `Illumination` makes room for radiance.
+  void setNoise(FrameFilter::Noise noise);
+  bool holdsPaths() const { return noise_ == FrameFilter::Noise::Illumination; }
+
   /// Runs a shader that includes `frame.glsl` on some rows.
   void run(const Program& program, Rows rows) const;
 
@@ -36,28 +42,45 @@ class AccumulationBuffer {
   /// `shadowStrength` runs from 0 (no shadows) to 1 (full shadows).
   void toneMap(const Appearance& appearance, double shadowStrength, const Canvas& canvas,
                Rows rows);
-  /// Denoises first, if there is a filter. `passes` is the number of passes accumulated so far.
+  /// Denoises first. `passes` is the number of passes accumulated so far. Without a filter, paths
+  /// are denoised in OpenGL, and shadows are left as they are.
   void toneMapFiltered(const Appearance& appearance, int passes, const Canvas& canvas);
 
-  /// The first pixel's depth, in pixels behind the camera's target; nothing if it is transparent.
-  std::optional<double> readDepth() const;
+  /// Whether tone mapping also keeps the linear light, for `readLinearLight`.
+  void keepLinearLight(bool on) { keepsLinear_ = on; }
+  /// The region's last picture before tone mapping, with its background, bottom row first.
+  std::vector<glm::vec4> readLinearLight() const;
+
+  /// Each pixel's depth, in pixels behind the camera's target, bottom row first. A pixel with less
+  /// than `leastOpacity` has none.
+  std::vector<std::optional<double>> readDepths(double leastOpacity) const;
 
  private:
   struct Filtering {
     Buffer pixels = Buffer::create();
     Texture result;
     std::unique_ptr<FrameFilter> filter;
+    std::optional<Buffer> scratch;  ///< For denoising in OpenGL.
   };
 
-  void filter(int passes);
-  void write(const Appearance& appearance, const Program& program, const Canvas& canvas,
-             Rows rows) const;
+  std::size_t pixelCount() const { return static_cast<std::size_t>(area(region_.size)); }
+  const Program& programFor(std::string_view file, bool linear = false);
+  /// Each returns whether it denoised the frame.
+  bool runFilter(int passes);
+  bool denoiseInOpenGl(int passes);
+  Filtering& pack();
+  void write(const Appearance& appearance, bool isFiltered, double shadowStrength,
+             const Canvas& canvas, Rows rows);
 
   FrameFilterFactory makeFilter_;
   Programs programs_;
   Region region_;
   Texture colour_;
   Texture guide_;
+  Texture radiance_;
+  FrameFilter::Noise noise_ = FrameFilter::Noise::Shadows;
+  bool keepsLinear_ = false;
+  Buffer linear_ = Buffer::create();
   std::unique_ptr<Filtering> filtering_;
 };
 

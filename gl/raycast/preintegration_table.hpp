@@ -1,31 +1,39 @@
 #pragma once
 
 #include "gl/core/program.hpp"
-#include "gl/scene/transfer_function.hpp"
+#include "gl/scene/appearance.hpp"
+#include "gl/textures/presenter.hpp"
 
 namespace vxs::gl {
 
-/// The lookup table for pre-integrated volume rendering: a transfer function and its integral.
+/// The lookup table for pre-integrated volume rendering: the transfer functions of the scan and of
+/// its labels, and their integrals. It is the host side of `medium.glsl`.
 class PreintegrationTable {
  public:
   static constexpr int kSize = 4096;
 
-  PreintegrationTable();
+  /// The macros with which the shader must be compiled.
+  static std::string definesFor(const ShownState& state, const Appearance& appearance);
 
-  /// Binds the pre-integration table of `function` to `program`, for the value scale `scale`.
-  void bind(const Program& program, const TransferFunction& function, const ValueScale& scale);
+  void bind(const Program& program, const ShownState& state, const Appearance& appearance);
 
  private:
-  void tabulate(const TransferFunction& function);
+  /// What the shader needs of one function, besides its rows of the table.
+  struct Summary {
+    glm::dvec4 first{0};
+    glm::dvec4 last{0};
+  };
+
+  void tabulate(const std::vector<TransferFunction>& functions, const ValueScale& scale);
 
   Texture texture_;
-  TransferFunction tabulated_;
-  glm::dvec4 first_{0};
-  glm::dvec4 last_{0};
+  std::vector<TransferFunction> tabulated_;
+  ValueScale scale_;
+  std::vector<Summary> summaries_;
   double maxExtinction_ = 0;
 };
 
-/// The ranges of grey levels outside which the table of `function` is fully transparent.
-std::vector<glm::vec2> visibleLevels(const TransferFunction& function, const ValueScale& scale);
+/// The ranges of grey levels outside which the 3D view shows nothing of the scan.
+std::vector<glm::vec2> visibleLevels(const ShownState& state, const Appearance& appearance);
 
 }  // namespace vxs::gl

@@ -1,6 +1,7 @@
 #include "gl/raycast/progressive_raycaster.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 
 #include "gl/core/context.hpp"
@@ -25,7 +26,7 @@ double secondsSince(Clock::time_point start) {
 }
 
 double timedCast(Raycaster& raycaster, const RenderInput& input, const Pass& pass,
-                 const AccumulationBuffer& frame) {
+                 AccumulationBuffer& frame) {
   raycaster.prepare(input, pass.shadows);  // untimed, as its cost is not per pixel
   glFinish();
   const auto start = Clock::now();
@@ -41,7 +42,7 @@ ProgressiveRaycaster::ProgressiveRaycaster(FrameFilterFactory makeFilter)
   const bool software = describeContext().software;
   budgetSeconds_ = software ? kSoftwareBudgetSeconds : kGpuBudgetSeconds;
   const double guess = software ? kSoftwareSecondsPerPixel : kGpuSecondsPerPixel;
-  secondsPerPixel_ = {guess, 2 * guess};
+  secondsPerPixel_ = {guess, 2 * guess, 3 * guess};
 }
 
 void ProgressiveRaycaster::draw(const RenderInput& input, const Target& target, bool refine) {
@@ -59,7 +60,8 @@ void ProgressiveRaycaster::draw(const RenderInput& input, const Target& target, 
 }
 
 void ProgressiveRaycaster::start(const RenderInput& input, bool refine) {
-  shadows_ = refine && input.appearance.shadows && !isProjection(input.appearance.mode);
+  shadows_ = refine && needsSecondaryRays(input.appearance);
+  tracesPaths_ = input.appearance.mode == RenderMode::Cinematic;
   passesNeeded_ = refine ? passesToConverge(input.appearance) : 1;
   passesDone_ = rowsDone_ = 0;
   secondsInPass_ = 0;
@@ -101,7 +103,11 @@ void ProgressiveRaycaster::converge(const RenderInput& input) {
 
 void ProgressiveRaycaster::show(const Appearance& appearance) {
   stage_ = passesDone_ < passesNeeded_ ? Stage::Converging : Stage::Done;
-  if (!isDone() && shadows_ && frame_.hasFilter())
+  // The denoiser takes as long as a pass in software, so there it runs at each doubling.
+  if (frame_.holdsPaths() && !isDone() && describeContext().software &&
+      !std::has_single_bit(static_cast<unsigned>(passesDone_)))
+    return;
+  if (frame_.holdsPaths() || (!isDone() && shadows_ && frame_.hasFilter()))
     return frame_.toneMapFiltered(appearance, passesDone_, canvas_);
   // Shadows are noisy in the first passes, so their strength ramps up with the number of passes.
   constexpr int kPassesToFadeIn = 16;
@@ -121,7 +127,8 @@ Rows ProgressiveRaycaster::castBand(const RenderInput& input, bool shadows, doub
   secondsInPass_ += timedCast(raycaster_, input, {passesDone_, shadows, rows}, frame_);
   rowsDone_ += count;
   if (rowsDone_ == height) {
-    secondsPerPixel_.at(shadows ? 1 : 0) = std::exchange(secondsInPass_, 0) / area(canvas_.size());
+    secondsPerPixel_.at(timingOf(shadows)) =
+        std::exchange(secondsInPass_, 0) / area(canvas_.size());
     rowsDone_ = 0;
     ++passesDone_;
   }
@@ -129,7 +136,7 @@ Rows ProgressiveRaycaster::castBand(const RenderInput& input, bool shadows, doub
 }
 
 double ProgressiveRaycaster::secondsForPass(bool shadows) const {
-  return secondsPerPixel_.at(shadows ? 1 : 0) * area(canvas_.size());
+  return secondsPerPixel_.at(timingOf(shadows)) * area(canvas_.size());
 }
 
 }  // namespace vxs::gl

@@ -6,9 +6,10 @@ namespace vxs::gl {
 
 /// Progressive refinement of the 3D view: each call does as much rendering as fits a time budget.
 ///
-/// After a change, the first call draws the best picture that fits: with denoised shadows, without
-/// shadows, or at lower resolution. Later calls reach full resolution, and then accumulate passes
-/// until the lighting has converged. After that, calls only copy the finished picture.
+/// After a change, the first call draws the best picture that fits: with denoised shadows or
+/// paths, without them, or at lower resolution. Later calls reach full resolution, and then
+/// accumulate passes until the lighting has converged. After that, calls only copy the finished
+/// picture.
 class ProgressiveRaycaster {
  public:
   explicit ProgressiveRaycaster(FrameFilterFactory makeFilter = {});
@@ -22,8 +23,14 @@ class ProgressiveRaycaster {
     return raycaster_.pick(input, pixel, size);
   }
 
+  std::vector<glm::dvec3> visiblePoints(const ShownState& state, const Appearance& appearance) {
+    return raycaster_.visiblePoints(state, appearance);
+  }
+
   /// Whether the picture has reached full resolution.
   bool isSharp() const { return stage_ >= Stage::Converging; }
+  /// Whether the picture has its shadows or paths, though they may not have converged.
+  bool isLit() const { return isSharp() && shadows_ && passesDone_ > 0; }
   bool isDone() const { return stage_ == Stage::Done; }
 
  private:
@@ -36,6 +43,7 @@ class ProgressiveRaycaster {
   /// Casts as many more rows of the current pass as fit in `seconds`, and returns those rows.
   Rows castBand(const RenderInput& input, bool shadows, double seconds);
   double secondsForPass(bool shadows) const;
+  std::size_t timingOf(bool shadows) const { return shadows ? (tracesPaths_ ? 2 : 1) : 0; }
 
   Raycaster raycaster_;
   AccumulationBuffer frame_;
@@ -43,10 +51,12 @@ class ProgressiveRaycaster {
   AccumulationBuffer coarseFrame_;
   Canvas coarse_;
   double budgetSeconds_;
-  std::array<double, 2> secondsPerPixel_;  ///< The last timings, without and with shadows.
+  /// The last timings: without shadows, with shadows, and with paths.
+  std::array<double, 3> secondsPerPixel_;
 
   Stage stage_ = Stage::Changed;
   bool shadows_ = false;
+  bool tracesPaths_ = false;
   int passesNeeded_ = 0;
   int passesDone_ = 0;
   int rowsDone_ = 0;  ///< Rows finished in the current pass, counted from the top.

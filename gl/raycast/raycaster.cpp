@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <glm/geometric.hpp>
-#include <glm/gtc/color_space.hpp>
 
 #include "gl/core/context.hpp"
+#include "gl/raycast/preintegration_table.hpp"
 
 namespace vxs::gl {
 namespace {
@@ -14,6 +14,8 @@ namespace {
 constexpr GLuint kScanBricksUnit = 3;
 /// The fraction of its window below which an overlay is transparent in 3D.
 constexpr double kOverlayFloor = 0.1;
+/// The rays along each edge of a side from which the visible points are probed.
+constexpr int kProbeRays = 128;
 
 /// Antialiasing jitter: the pixel's centre in pass 0, and then the R2 low-discrepancy sequence.
 glm::dvec2 subpixelOffset(int pass) {
@@ -29,10 +31,6 @@ void setCamera(const Program& program, const Grid& grid, const Camera& camera, g
   program.set("toTopEdge", voxelVector(grid, camera.axes.up * half.y));
   program.set("toEye", voxelVector(grid, camera.axes.towardsViewer() * camera.distance()));
   program.set("mmPerPixel", camera.mmPerPixel(size));
-  // Shadow rays shorten as the view zooms in, so that a close-up of a cavity is lit.
-  const double scale = std::min(camera.radius, glm::length(grid.extent()) / 2);
-  program.set("shadowRangeMm", scale);
-  program.set("occlusionRadiusMm", scale / 2.5);
 }
 
 void setClipping(const Program& program, const Grid& grid, const Clipping& clipping) {
@@ -61,18 +59,27 @@ void setOverlaySampling(const Program& program, const RenderInput& input, double
   program.set("overlayExtinction", kOpticalDepthAcross / glm::length(grid.extent()));
 }
 
-/// The iso-value as a grey level, lowered slightly so that voxels equal to it count as inside.
-float isoLevel(const RenderInput& input) {
-  const double level =
-      std::clamp(input.state.scale.level(input.appearance.isoValue), -1.0, kMaxLevel + 1.0);
-  return static_cast<float>(level - 0.02);
+/// The corners of a box that is given in voxel coordinates, in patient space.
+std::vector<glm::dvec3> cornersOf(const Grid& grid, const std::array<glm::dvec3, 2>& box) {
+  std::vector<glm::dvec3> corners;
+  corners.reserve(8);
+  for (int i = 0; i < 8; ++i)
+    corners.push_back(
+        grid.position(glm::mix(box[0], box[1], glm::dvec3(i % 2, i / 2 % 2, i >> 2))));
+  return corners;
 }
 
 }  // namespace
 
+bool needsSecondaryRays(const Appearance& appearance) {
+  return appearance.mode == RenderMode::Cinematic ||
+         (appearance.shadows && !isProjection(appearance.mode));
+}
+
 int passesToConverge(const Appearance& appearance) {
   if (isProjection(appearance.mode)) return 1;
   const bool software = describeContext().software;
+  if (appearance.mode == RenderMode::Cinematic) return software ? 32 : 1024;
   if (!appearance.shadows) return software ? 4 : 16;
   return software ? 16 : 128;
 }
@@ -82,7 +89,7 @@ void Raycaster::prepare(const RenderInput& input, bool shadows) {
   bindEmptySpace(input);
 }
 
-void Raycaster::cast(const RenderInput& input, const Pass& pass, const AccumulationBuffer& frame) {
+void Raycaster::cast(const RenderInput& input, const Pass& pass, AccumulationBuffer& frame) {
   const Appearance& appearance = input.appearance;
   const ShownState& scan = input.state;
   const Program& program = programFor(input, pass.shadows);
@@ -94,24 +101,9 @@ void Raycaster::cast(const RenderInput& input, const Pass& pass, const Accumulat
   program.set("stepLength", sampling_.stepVoxels);
   program.set("skipping", sampling_.skipping);
   setOverlaySampling(program, input, sampling_.stepVoxels);
-
-  const bool projection = isProjection(appearance.mode);
-  if (projection) {
-    program.set("sense", appearance.mode == RenderMode::Mip ? 1.0 : -1.0);
-  } else {
-    setLight(program, input.camera.axes, scan.grid.direction, appearance.gloss);
-    table_.bind(program, appearance.transfer, scan.scale);
-    const bool labelled = !shownLayers(input.state, appearance).empty();
-    program.set("showsScan", opacityOfScan(appearance) > 0 &&
-                                 (!labelled || appearance.labelPlacement != LabelPlacement::Alone));
-    program.set("labelsShowThrough", appearance.labelPlacement != LabelPlacement::Inside);
-  }
-  if (appearance.mode == RenderMode::Iso) {
-    program.set("visibleSamples", glm::dvec2(isoLevel(input) / double{kMaxLevel}, 2));
-    program.set("isoColour", glm::convertSRGBToLinear(appearance.transfer.surface().colour));
-  }
+  integratorFor(appearance.mode, pass.shadows).bind(program, input, frame);
   volumePass_.run(program, input.state, appearance,
-                  projection ? appearance.projectionWindow : appearance.window,
+                  isProjection(appearance.mode) ? appearance.projectionWindow : appearance.window,
                   [&] { frame.run(program, pass.rows); });
 }
 
@@ -124,25 +116,72 @@ void Raycaster::draw(const ShownState& state, const Appearance& appearance, cons
 
 std::optional<glm::dvec3> Raycaster::pick(const RenderInput& input, glm::ivec2 pixel,
                                           glm::ivec2 size) {
+  constexpr double kLeastOpacity = 0.05;
   frame_.setRegion({pixel, {1, 1}, size});
   cast(input, {.rows = frame_.allRows()}, frame_);
-  const std::optional<double> depth = frame_.readDepth();
+  const std::optional<double> depth = frame_.readDepths(kLeastOpacity).front();
   if (!depth) return std::nullopt;
   const auto [through, direction] = input.camera.rayThrough(glm::dvec2(pixel) + 0.5, size);
   return through + direction * (*depth * input.camera.mmPerPixel(size));
 }
 
+std::vector<glm::dvec3> Raycaster::visiblePoints(const ShownState& state,
+                                                 const Appearance& appearance) {
+  const Grid& grid = state.grid;
+  const std::array box{appearance.clipping.cropLow * toVector(grid.size) - 0.5,
+                       appearance.clipping.cropHigh * toVector(grid.size) - 0.5};
+  std::vector<glm::dvec3> points;
+  if (!isProjection(appearance.mode)) points = probe(state, appearance, box);
+  if (points.empty()) return cornersOf(grid, box);
+
+  // A small object gets few of the rays, so its own box is probed again.
+  std::array found{box[1], box[0]};
+  for (const glm::dvec3& point : points)
+    found = {glm::min(found[0], grid.index(point)), glm::max(found[1], grid.index(point))};
+  const double span = largestOf((box[1] - box[0]) * grid.spacing);
+  if (largestOf((found[1] - found[0]) * grid.spacing) > span / 3) return points;
+  const glm::dvec3 margin = 2 * span / kProbeRays / grid.spacing;
+  std::ranges::copy(probe(state, appearance, {found[0] - margin, found[1] + margin}),
+                    std::back_inserter(points));
+  return points;
+}
+
+std::vector<glm::dvec3> Raycaster::probe(const ShownState& state, const Appearance& appearance,
+                                         const std::array<glm::dvec3, 2>& corners) {
+  constexpr double kLeastOpacity = 0.1;
+  const Grid& grid = state.grid;
+  const glm::dvec3 extent = (corners[1] - corners[0]) * grid.spacing;
+  std::vector<glm::dvec3> points;
+  for (int side = 0; side < 6; ++side) {
+    const int right = side % 3;
+    const int up = (side + 1) % 3;
+    const Camera camera{{grid.direction[right], grid.direction[up] * (side < 3 ? 1.0 : -1.0)},
+                        grid.position((corners[0] + corners[1]) / 2.0),
+                        std::max(extent[right], extent[up]) / 2,
+                        Projection::Parallel};
+    const glm::ivec2 size(kProbeRays);
+    frame_.setRegion(Region::whole(size));
+    cast({state, appearance, camera}, {.rows = frame_.allRows()}, frame_);
+    for (int i = 0; const std::optional<double>& depth : frame_.readDepths(kLeastOpacity)) {
+      const glm::ivec2 pixel(i % size.x, i / size.x);
+      const auto [through, direction] = camera.rayThrough(glm::dvec2(pixel) + 0.5, size);
+      if (depth) points.push_back(through + direction * (*depth * camera.mmPerPixel(size)));
+      ++i;
+    }
+  }
+  return points;
+}
+
+Integrator& Raycaster::integratorFor(RenderMode mode, bool shadows) const {
+  if (isProjection(mode)) return *projection_;
+  return mode == RenderMode::Cinematic && shadows ? *paths_ : *composite_;
+}
+
 const Program& Raycaster::programFor(const RenderInput& input, bool shadows) {
-  const RenderMode mode = input.appearance.mode;
-  std::string defines =
-      fmt::format("BRICK={} TABLE_SIZE={} {}", BrickMap::kSide, PreintegrationTable::kSize,
-                  VolumePass::definesFor(input.state, input.appearance));
-  if (mode == RenderMode::Average) defines += " AVERAGE";
-  if (isProjection(mode)) return programs_.get("projection.comp", defines);
-  if (mode == RenderMode::Iso) defines += " ISO";
-  if (!shownLayers(input.state, input.appearance).empty()) defines += " LABELS";
-  if (shadows) defines += " SHADOWS";
-  return programs_.get("composite.comp", defines);
+  const auto [file, defines] =
+      integratorFor(input.appearance.mode, shadows).shaderFor(input, shadows);
+  return programs_.get(file, fmt::format("BRICK={} {} {}", BrickMap::kSide, defines,
+                                         VolumePass::definesFor(input.state, input.appearance)));
 }
 
 void Raycaster::bindEmptySpace(const RenderInput& input) {
@@ -158,9 +197,7 @@ void Raycaster::bindEmptySpace(const RenderInput& input) {
                                          scan.texelMapping() * double{kMaxLevel})
                                  .id());
   }
-  const std::vector<glm::vec2> visible = appearance.mode == RenderMode::Iso
-                                             ? std::vector{glm::vec2(isoLevel(input), kMaxLevel)}
-                                             : visibleLevels(appearance.transfer, scan.scale);
+  const std::vector<glm::vec2> visible = visibleLevels(scan, appearance);
   glBindTextureUnit(kScanBricksUnit,
                     scanBricks_
                         .distances(*scan.intensities, scan.intensitiesVersion,

@@ -1,6 +1,29 @@
 #include "gl/scene/appearance.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "volume/core/error.hpp"
+
 namespace vxs::gl {
+
+std::vector<TransferFunction> labelFunctions(const LabelAppearances& labels) {
+  std::vector<TransferFunction> functions;
+  for (const auto& [label, look] : labels) {
+    if (look.visible && look.transfer && std::ranges::count(functions, *look.transfer) == 0)
+      functions.push_back(*look.transfer);
+  }
+  return functions;
+}
+
+void checkLabelFunctions(const LabelAppearances& labels) {
+  LabelAppearances shown = labels;
+  for (auto& [label, look] : shown) look.visible = true;
+  if (labelFunctions(shown).size() > kMaxLabelFunctions)
+    throw UsageError(fmt::format("the labels can have at most {} different transfer functions",
+                                 kMaxLabelFunctions));
+}
 
 void copyValueSettings(Appearance& appearance, const Appearance& from) {
   appearance.transfer = from.transfer;
@@ -13,6 +36,7 @@ void copyValueSettings(Appearance& appearance, const Appearance& from) {
 
 bool rendersSameIn3d(Appearance a, const Appearance& b) {
   a.sideBySide = b.sideBySide;
+  if (a.mode != RenderMode::Cinematic) a.cinematic = b.cinematic;
   a.slabMm = b.slabMm;
   a.slabMode = b.slabMode;
   if (isProjection(a.mode)) {

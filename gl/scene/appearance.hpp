@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,12 +10,17 @@
 
 namespace vxs::gl {
 
-enum class RenderMode { Composite, Mip, MinIp, Average, Iso };
-inline constexpr Names<5> kRenderModeNames{"composite", "mip", "minip", "average", "iso"};
+enum class RenderMode { Composite, Mip, MinIp, Average, Iso, Cinematic };
+inline constexpr Names<6> kRenderModeNames{"composite", "mip", "minip",
+                                           "average",   "iso", "cinematic"};
 
 /// Whether `mode` is an intensity projection, which shows one value per ray without lighting.
 constexpr bool isProjection(RenderMode mode) {
-  return mode != RenderMode::Composite && mode != RenderMode::Iso;
+  return mode == RenderMode::Mip || mode == RenderMode::MinIp || mode == RenderMode::Average;
+}
+/// Whether `mode` classifies the scan with transfer functions.
+constexpr bool usesTransferFunction(RenderMode mode) {
+  return mode == RenderMode::Composite || mode == RenderMode::Cinematic;
 }
 
 enum class SlabMode { Mip, MinIp, Average };
@@ -35,8 +41,38 @@ inline constexpr Names<4> kBackgroundNames{"studio", "black", "white", "transpar
 struct LabelAppearance {
   bool visible = true;
   double opacity = 1;  ///< The label's opacity in 3D, and a factor on its fill opacity in slices.
+  /// If set, the 3D view draws the scan inside the label with this, in place of a surface.
+  std::optional<TransferFunction> transfer = {};
 
   friend bool operator==(const LabelAppearance&, const LabelAppearance&) = default;
+};
+using LabelAppearances = std::map<Level, LabelAppearance>;
+
+/// The most different transfer functions that labels can have at once.
+inline constexpr std::size_t kMaxLabelFunctions = 15;
+
+/// The different transfer functions of the visible labels, in the order of the labels.
+std::vector<TransferFunction> labelFunctions(const LabelAppearances& labels);
+/// Throws a `UsageError` if the labels have too many different transfer functions.
+void checkLabelFunctions(const LabelAppearances& labels);
+
+/// The settings of the path tracer.
+struct Cinematic {
+  /// The name of a built-in studio, or the absolute path of a panorama.
+  std::filesystem::path environment = "studio";
+  double environmentDegrees = 0;  ///< Turns the light about the picture's vertical.
+  double exposure = 0;            ///< In stops.
+  /// The share of the collisions at a strong gradient that scatter like a surface.
+  double surfaces = 0.9;
+  int bounces = 24;     ///< The most scattering events on a path.
+  double aperture = 0;  ///< The lens's radius as a fraction of the camera's `radius`.
+  /// The point in focus, in LPS. By default it lies in front of the camera's target.
+  std::optional<glm::dvec3> focus = {};
+
+  static constexpr double kMostStops = 10;
+  static constexpr int kMostBounces = 1000;
+
+  friend bool operator==(const Cinematic&, const Cinematic&) = default;
 };
 
 /// How an image other than the scan is drawn over it. Missing voxels, and values up to the low end
@@ -78,6 +114,7 @@ struct Appearance {
   double isoValue = 0;
   double gloss = 0.5;  ///< The specular strength, from 0 (matt) to 1 (wet).
   bool shadows = true;
+  Cinematic cinematic = {};
   Clipping clipping = {};
 
   ValueRange window{0, 1};            ///< The window/level of slices and cut faces.
@@ -91,7 +128,7 @@ struct Appearance {
   bool showLabels = true;
   LabelPlacement labelPlacement = LabelPlacement::Through;
   /// Holds only the labels whose appearance differs from the default.
-  std::map<Level, LabelAppearance> labelAppearances = {};
+  LabelAppearances labelAppearances = {};
 
   Background background = Background::Studio;
 

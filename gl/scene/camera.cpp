@@ -47,6 +47,45 @@ void Camera::frame(const Grid& grid) {
     radius += tanHalfFov * grid.extentAlong(axes.towardsViewer()) / 2;
 }
 
+void Camera::frame(std::span<const glm::dvec3> points, glm::ivec2 size) {
+  const auto middleOf = [&](const auto& placeOf) {
+    glm::dvec3 low(HUGE_VAL);
+    glm::dvec3 high(-HUGE_VAL);
+    for (const glm::dvec3& point : points) {
+      low = glm::min(low, placeOf(point));
+      high = glm::max(high, placeOf(point));
+    }
+    return (low + high) / 2.0;
+  };
+  const glm::dmat3 basis(axes.right, axes.up, axes.towardsViewer());
+  target = basis * middleOf([&](const glm::dvec3& point) { return point * basis; });
+  radius = radiusToShow(points, size);
+  // Perspective enlarges what is near, which moves the middle of the outline.
+  for (int round = 0; round < 2 && projection == Projection::Perspective; ++round) {
+    target += basis * middleOf([&](const glm::dvec3& point) {
+                const glm::dvec3 own = (point - target) * basis;
+                return glm::dvec3(glm::dvec2(own) * distance() / (distance() - own.z), 0);
+              });
+    radius = radiusToShow(points, size);
+  }
+}
+
+double Camera::radiusToShow(std::span<const glm::dvec3> points, glm::ivec2 size) const {
+  // The margin leaves room for the orientation letters.
+  constexpr double kFilled = 0.88;
+  const glm::dvec2 room =
+      kFilled * glm::dvec2(size) / static_cast<double>(std::min(size.x, size.y));
+  double needed = 0;
+  for (const glm::dvec3& point : points) {
+    const glm::dvec2 across = glm::abs(axes.project(point - target)) / room;
+    const double nearer = projection == Projection::Perspective
+                              ? tanHalfFov * glm::dot(point - target, axes.towardsViewer())
+                              : 0;
+    needed = std::max(needed, 1.001 * std::max({across.x, across.y, 0.01 * nearer}) + nearer);
+  }
+  return needed > 0 ? needed : radius;
+}
+
 double Camera::distance() const { return radius / tanHalfFov; }
 
 glm::dvec3 Camera::eye() const { return target + axes.towardsViewer() * distance(); }

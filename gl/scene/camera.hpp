@@ -2,6 +2,7 @@
 
 #include <glm/vec2.hpp>
 #include <optional>
+#include <span>
 
 #include "gl/scene/colour_map.hpp"
 #include "volume/core/grid.hpp"
@@ -62,6 +63,10 @@ struct Camera {
 
   /// Fits all of `grid` into the picture, keeping the viewing direction.
   void frame(const Grid& grid);
+  /// Centres `points` in a picture of `size`, and makes them fill most of it.
+  void frame(std::span<const glm::dvec3> points, glm::ivec2 size);
+  /// The `radius` at which `points` fill most of a picture of `size`, about the present target.
+  double radiusToShow(std::span<const glm::dvec3> points, glm::ivec2 size) const;
   /// Moves the camera around its target, to its own right and then up.
   void turn(double rightRadians, double upRadians);
   /// Moves the camera and its target along the line of sight, also into the volume.

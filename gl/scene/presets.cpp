@@ -43,16 +43,28 @@ void Preset::applyTo(Appearance& appearance, const Grid& grid,
   constexpr double kLayersAcross = 400;
   ValueRange unit{0, 1};
   appearance.transfer = function;
+  double voxelMm = 1;
   if (scale != Scale::Real) {
     unit = scale == Scale::Typical ? values.typical : classMeans(values);
     appearance.transfer.layerMm = glm::length(grid.extent()) / kLayersAcross;
+    voxelMm = grid.finestSpacing();
   }
   const auto real = [&](double value) { return unit.low + value * unit.width(); };
   for (auto& point : appearance.transfer.points) point.value = real(point.value);
+  for (auto& [range, gradients, colour, opacity] : appearance.transfer.regions) {
+    range = {real(range.low), real(range.high)};
+    gradients = {gradients.low * unit.width() / voxelMm, gradients.high * unit.width() / voxelMm};
+  }
   appearance.isoValue = appearance.transfer.surface().value;
   appearance.gloss = gloss;
   if (window) appearance.window = {real(window->low), real(window->high)};
   if (colourMap) appearance.colourMap = *colourMap;
+}
+
+TransferFunction Preset::functionFor(const Grid& grid, const IntensitySummary& values) const {
+  Appearance fitted;
+  applyTo(fitted, grid, values);
+  return fitted.transfer;
 }
 
 bool Preset::suits(const IntensitySummary& values) const {

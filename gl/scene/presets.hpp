@@ -27,6 +27,8 @@ struct Preset {
 
   /// Writes the preset into `appearance`, with relative values fitted to the scan.
   void applyTo(Appearance& appearance, const Grid& grid, const IntensitySummary& values) const;
+  /// The transfer function that `applyTo` would set.
+  TransferFunction functionFor(const Grid& grid, const IntensitySummary& values) const;
   /// Whether the preset can show anything meaningful in a scan with these values.
   bool suits(const IntensitySummary& values) const;
 };

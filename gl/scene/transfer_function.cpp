@@ -5,6 +5,16 @@
 
 namespace vxs::gl {
 
+std::vector<ValueRange> unionOf(std::vector<ValueRange> ranges) {
+  std::ranges::sort(ranges, {}, &ValueRange::low);
+  std::vector<ValueRange> merged;
+  for (const ValueRange& range : ranges) {
+    if (merged.empty() || range.low >= merged.back().high) merged.push_back(range);
+    merged.back().high = std::max(merged.back().high, range.high);
+  }
+  return merged;
+}
+
 TransferFunction::Point TransferFunction::at(double value) const {
   const auto after =
       std::ranges::upper_bound(points.begin() + 1, points.end() - 1, value, {}, &Point::value);
@@ -23,7 +33,10 @@ std::vector<ValueRange> TransferFunction::visibleRanges() const {
       ranges.push_back({i == 0 ? -HUGE_VAL : points[i - 1].value, 0});
     ranges.back().high = i + 1 == points.size() ? HUGE_VAL : points[i + 1].value;
   }
-  return ranges;
+  for (const Region& region : regions) {
+    if (region.opacity > 0) ranges.push_back(region.values);
+  }
+  return unionOf(std::move(ranges));
 }
 
 TransferFunction::Point TransferFunction::surface() const {
@@ -38,8 +51,15 @@ TransferFunction::Point TransferFunction::surface() const {
 
 TransferFunction TransferFunction::stretchedTo(const ValueRange& values) const {
   TransferFunction stretched = *this;
-  for (Point& point : stretched.points)
-    point.value = values.low + (point.value - range().low) / range().width() * values.width();
+  const auto moved = [&](double value) {
+    return values.low + (value - range().low) / range().width() * values.width();
+  };
+  const double factor = values.width() / range().width();
+  for (Point& point : stretched.points) point.value = moved(point.value);
+  for (Region& region : stretched.regions) {
+    region.values = {moved(region.values.low), moved(region.values.high)};
+    region.gradients = {region.gradients.low * factor, region.gradients.high * factor};
+  }
   return stretched;
 }
 

@@ -8,6 +8,7 @@
 namespace vxs::gl {
 
 /// Colour and opacity for each real value: linear between points, and constant beyond the ends.
+/// Regions make it a 2D transfer function, over value and gradient magnitude.
 struct TransferFunction {
   struct Point {
     double value = 0;
@@ -17,8 +18,23 @@ struct TransferFunction {
     friend bool operator==(const Point&, const Point&) = default;
   };
 
+  /// A rectangle of the 2D histogram, in which its colour and opacity replace those of the points.
+  struct Region {
+    ValueRange values;
+    ValueRange gradients;  ///< The gradient magnitudes, in values per millimetre.
+    glm::dvec3 colour{1};
+    double opacity = 0;
+
+    friend bool operator==(const Region&, const Region&) = default;
+  };
+  static constexpr std::size_t kMaxRegions = 16;
+
   std::vector<Point> points;  ///< There are at least two, in strictly ascending order of value.
   double layerMm = 1;
+  std::vector<Region> regions = {};  ///< Later ones cover earlier ones.
+
+  /// The function that shows nothing.
+  static TransferFunction transparent() { return {{{.value = 0}, {.value = 1}}}; }
 
   ValueRange range() const { return {points.front().value, points.back().value}; }
   Point at(double value) const;
@@ -31,5 +47,8 @@ struct TransferFunction {
 
   friend bool operator==(const TransferFunction&, const TransferFunction&) = default;
 };
+
+/// Sorts the ranges, and merges those that overlap.
+std::vector<ValueRange> unionOf(std::vector<ValueRange> ranges);
 
 }  // namespace vxs::gl

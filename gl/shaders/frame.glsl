@@ -27,3 +27,14 @@ void accumulate(ivec2 pixel, vec4 colour, vec4 guide) {
   imageStore(frameGuide, pixel, guide);
 }
 
+#ifdef PATHS
+// The path tracer's premultiplied radiance, and the mean square of its luminance. `frameColour` then
+// holds the albedo.
+layout(binding = 3, rgba32f) uniform image2D frameRadiance;
+
+void accumulateRadiance(ivec2 pixel, vec3 radiance) {
+  vec4 moments = vec4(radiance, luminance(radiance) * luminance(radiance));
+  if (pass > 0) moments = mix(imageLoad(frameRadiance, pixel), moments, 1 / float(pass + 1));
+  imageStore(frameRadiance, pixel, moments);
+}
+#endif

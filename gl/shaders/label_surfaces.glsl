@@ -2,12 +2,19 @@
 
 layout(binding = 16) uniform usampler3D labelDistances[LAYERS];
 
-// The label with the greatest trilinear weight at `point`. Its borders run halfway between voxels,
-// as a mesh's do, and a lone voxel is kept.
-uint smoothLabelAt(int layer, vec3 point) {
+// The colour and opacity of a label's surface. A label with its own transfer function has none.
+vec4 surfaceOfLabel(uint label) {
+  return FUNCTIONS > 1 && labelFunctions[label] != 0u ? vec4(0) : colourOfLabel(label);
+}
+
+// Reads the eight voxels whose centres surround `point`, as a lower and an upper slice of four.
+void labelsAround(int layer, vec3 point, out uvec4 low, out uvec4 high) {
   const vec2 d = vec2(0.5, -0.5);
-  uvec4 low = uvec4(labelAt(layer, point + d.yyy), labelAt(layer, point + d.xyy), labelAt(layer, point + d.yxy), labelAt(layer, point + d.xxy));
-  uvec4 high = uvec4(labelAt(layer, point + d.yyx), labelAt(layer, point + d.xyx), labelAt(layer, point + d.yxx), labelAt(layer, point + d.xxx));
+  low = uvec4(labelAt(layer, point + d.yyy), labelAt(layer, point + d.xyy), labelAt(layer, point + d.yxy), labelAt(layer, point + d.xxy));
+  high = uvec4(labelAt(layer, point + d.yyx), labelAt(layer, point + d.xyx), labelAt(layer, point + d.yxx), labelAt(layer, point + d.xxx));
+}
+
+uint greatestLabel(uvec4 low, uvec4 high, vec3 point) {
   vec3 share = fract(point - 0.5);
   vec4 weights = vec2(1 - share.x, share.x).xyxy * vec2(1 - share.y, share.y).xxyy;
   uint best = 0u;
@@ -23,6 +30,14 @@ uint smoothLabelAt(int layer, vec3 point) {
   return best;
 }
 
+// The label with the greatest trilinear weight at `point`. Its borders run halfway between voxels,
+// as a mesh's do, and a lone voxel is kept.
+uint smoothLabelAt(int layer, vec3 point) {
+  uvec4 low, high;
+  labelsAround(layer, point, low, high);
+  return greatestLabel(low, high, point);
+}
+
 // Marches from `at`, which lies in `label`, to the first step that enters another, visible label.
 bool findLabel(int layer, Ray ray, inout float at, inout uint label, bool smoothly) {
   bool found = false;
@@ -34,7 +49,7 @@ bool findLabel(int layer, Ray ray, inout float at, inout uint label, bool smooth
     do {
       at = min(floor(at) + 1, ray.last);
       uint next = smoothly ? smoothLabelAt(layer, pointOn(ray, at)) : labelAt(layer, pointOn(ray, at));
-      found = next != label && colourOfLabel(next).a > 0;
+      found = next != label && surfaceOfLabel(next).a > 0;
       label = next;
     } while (!found && at < past);
   }
@@ -51,20 +66,19 @@ float refinedEntry(int layer, Ray ray, float at, uint label) {
   return at;
 }
 
-// The gradient of a label's blurred mask; the blur hides the staircase of its voxels. `inner`
+// The gradient of a label's blurred mask, over a cube of `side` voxels. The blur hides the staircase:
+// on a sphere of radius 12, normals are 1.4 degrees off with a side of 8, and 2.6 with 6. `inner`
 // receives the centre of the label's nearest voxel.
-vec3 labelMaskGradient(int layer, vec3 point, uint label, out vec3 inner) {
-  // On a sphere of radius 12, normals are 1.4 degrees off with this blur width, and 2.6 with 6.
-  const int kSide = 8;
-  vec3 corner = floor(point - 0.5) + 1.5 - kSide / 2;
+vec3 labelMaskGradient(int layer, vec3 point, uint label, int side, out vec3 inner) {
+  vec3 corner = floor(point - 0.5) + 1.5 - side / 2;
   vec3 gradient = vec3(0);
   float nearest = 0;
   inner = point;
-  for (int row = 0; row < kSide * kSide; ++row) {
-    for (int x = 0; x < kSide; ++x) {
-      vec3 centre = corner + vec3(x, row % kSide, row / kSide);
+  for (int row = 0; row < side * side; ++row) {
+    for (int x = 0; x < side; ++x) {
+      vec3 centre = corner + vec3(x, row % side, row / side);
       vec3 offset = centre - point;
-      float weight = labelAt(layer, centre) == label ? max(1 - dot(offset, offset) / (kSide * kSide / 4), 0) : 0;
+      float weight = labelAt(layer, centre) == label ? max(1 - dot(offset, offset) / (side * side / 4), 0) : 0;
       gradient += weight * offset;
       if (weight > nearest) {
         nearest = weight;
@@ -76,8 +90,8 @@ vec3 labelMaskGradient(int layer, vec3 point, uint label, out vec3 inner) {
 }
 
 // A label's gradient, blended with the scan's finer gradient where the two agree (a threshold).
-vec3 labelSurfaceGradient(int layer, vec3 point, uint label, out vec3 inner) {
-  vec3 maskGradient = labelMaskGradient(layer, point, label, inner);
+vec3 labelSurfaceGradient(int layer, vec3 point, uint label, int side, out vec3 inner) {
+  vec3 maskGradient = labelMaskGradient(layer, point, label, side, inner);
   vec3 scanGradient = gradientAt(point);
   if (dot(maskGradient, maskGradient) == 0 || dot(scanGradient, scanGradient) == 0) return maskGradient;
   float agreement = dot(normalize(maskGradient), normalize(scanGradient));
@@ -90,7 +104,7 @@ float labelTransmittance(Ray ray) {
     float at = ray.first;
     uint label = labelAt(layer, pointOn(ray, at));
     while (transmittance > 0.01 && findLabel(layer, ray, at, label, false))
-      transmittance *= 1 - colourOfLabel(label).a;
+      transmittance *= 1 - surfaceOfLabel(label).a;
   }
   return transmittance;
 }

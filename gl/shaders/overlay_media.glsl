@@ -1,4 +1,4 @@
-// The overlays as glowing media on the ray of composite.comp. They are composited lazily, up to each
+// The overlays as glowing media on the ray of camera_ray.glsl. They are composited lazily, up to each
 // sample of the scan or of a label, so that every image keeps its own empty-space skipping.
 
 #if OVERLAYS > 0
@@ -42,8 +42,7 @@ vec4 glowOf(int i, float fraction, vec3 colour) {
 // Composites the next `samples` samples, which all have this glow.
 void addGlow(vec4 glow, float samples) {
   if (glow.a > 0) {
-    add(glow.rgb / glow.a, 1 - exp(-glow.a * overlayExtinction * overlayStepMm * samples),
-        ShadowSample(overlayAt, toViewer, -1, 1));
+    emit(glow.rgb / glow.a, 1 - exp(-glow.a * overlayExtinction * overlayStepMm * samples), overlayAt);
   }
   overlayAt += samples * overlaySteps;
 }

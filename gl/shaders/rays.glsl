@@ -59,16 +59,22 @@ Ray makeRay(vec3 origin, vec3 stride, float first, float last) {
   return ray;
 }
 
-// The camera ray through `pixel`. Its origin lies `jitter` steps behind the plane of `target`.
-Ray rayThrough(ivec2 pixel, float jitter) {
+// The camera ray through `pixel`, from the point `lens` of a thin lens. Lengths on the lens are in
+// units of the picture's edges, and `focus` is the plane in focus, as a fraction of `toEye`. The
+// ray's origin lies `jitter` steps behind the plane of `target`.
+Ray rayThrough(ivec2 pixel, vec2 subpixel, vec2 lens, float focus, float jitter) {
   const float kUnbounded = 1e30;
-  vec2 place = (vec2(regionOrigin + pixel) + subpixelOffset) / vec2(pictureSize) * 2 - 1;
+  vec2 place = (vec2(regionOrigin + pixel) + subpixel) / vec2(pictureSize) * 2 - 1;
+  vec3 onLens = lens.x * toRightEdge + lens.y * toTopEdge;
   vec3 offset = place.x * toRightEdge + place.y * toTopEdge;
-  vec3 fromEye = perspective ? offset - toEye : -toEye;
+  vec3 fromEye = (perspective ? offset - toEye : -toEye) - onLens / (1 - focus);
   vec3 stride = stepLength * normalize(fromEye);
   float atEye = perspective ? -length(fromEye) / stepLength - jitter : -kUnbounded;
-  return makeRay(target + offset + jitter * stride, stride, atEye, kUnbounded);
+  return makeRay(target + offset - onLens * focus / (1 - focus) + jitter * stride, stride, atEye, kUnbounded);
 }
+
+// The ray of a pinhole camera.
+Ray rayThrough(ivec2 pixel, float jitter) { return rayThrough(pixel, subpixelOffset, vec2(0), 0, jitter); }
 
 float depthInPixels(Ray ray, float at) { return at * length(ray.stride * spacing) / mmPerPixel; }
 

@@ -1,9 +1,9 @@
 // Blinn-Phong shading, with an area light above the viewer's left shoulder and soft ambient light.
 // Both are white, so that a label keeps its colour.
 
+#include "view_axes.glsl"
+
 uniform vec3 lightDirection;
-uniform vec3 viewRight;
-uniform vec3 viewUp;
 uniform float gloss;
 
 // The light that a surface reflects to the viewer, split into its direct and ambient parts.

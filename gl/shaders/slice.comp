@@ -1,18 +1,27 @@
 // Multiplanar reformation: a plane or a thick slab of the volume, with filled and outlined labels.
+// Each column of pixels may have its own place and axes, which straightens a curve.
 
 #include "volume.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(binding = 2, rgba8) uniform writeonly image2D picture;
-uniform vec3 firstPixel;
-uniform vec3 pixelRight;
-uniform vec3 pixelUp;
 uniform float outlinePixels;
 uniform bool transparent;
 uniform int slabSamples;
-uniform vec3 slabStride;
 uniform vec3 slabWeights;  // selects the maximum, the minimum or the mean: one component is 1
+
+// A plane has one entry, for the first column.
+struct Column {
+  vec4 firstPixel;  // w is 0 if the column shows nothing
+  vec4 pixelRight;
+  vec4 pixelUp;
+  vec4 slabStride;
+};
+layout(binding = 0, std430) readonly buffer Columns { Column columns[]; };
+vec3 pixelRight;
+vec3 pixelUp;
+vec3 slabStride;
 
 vec3 slabPoint(vec3 point, int i) { return point + (i - (slabSamples - 1) / 2.0) * slabStride; }
 
@@ -33,7 +42,15 @@ bool isOnOutline(int layer, vec3 point, uint label) {
 void main() {
   ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
   if (any(greaterThanEqual(pixel, imageSize(picture)))) return;
-  vec3 point = firstPixel + pixel.x * pixelRight + pixel.y * pixelUp;
+  int entry = min(pixel.x, columns.length() - 1);
+  pixelRight = columns[entry].pixelRight.xyz;
+  pixelUp = columns[entry].pixelUp.xyz;
+  slabStride = columns[entry].slabStride.xyz;
+  vec3 point = columns[entry].firstPixel.xyz + (pixel.x - entry) * pixelRight + pixel.y * pixelUp;
+  if (columns[entry].firstPixel.w == 0) {
+    imageStore(picture, pixel, vec4(0, 0, 0, transparent ? 0 : 1));
+    return;
+  }
   vec4 found = vec4(0, 1, 0, 0);
   for (int i = 0; i < slabSamples; ++i) {
     if (isInside(slabPoint(point, i))) found = including(found, snappedSampleAt(slabPoint(point, i)));

@@ -4,7 +4,10 @@
 
 layout(binding = 0) uniform sampler3D intensities;
 layout(binding = 8) uniform usampler3D labels[LAYERS];
-layout(binding = 1, std430) readonly buffer LabelPalette { uint labelColours[]; };
+layout(binding = 1, std430) readonly buffer LabelPalette {
+  uint labelColours[65536];
+  uint labelFunctions[];  // the index of each label's own transfer function, or 0 if it has none
+};
 
 uniform vec3 volumeSize;
 uniform vec3 spacing;
@@ -35,6 +38,14 @@ float sampleAt(vec3 point) {
 }
 
 float snappedSampleAt(vec3 point) { return sampleAt(mix(point, floor(point) + 0.5, snap)); }
+
+// The gradient for shading: central differences of the scan, not divided by 2 voxels.
+vec3 gradientAt(vec3 point) {
+  const vec2 d = vec2(1, 0);
+  return vec3(sampleAt(point + d.xyy) - sampleAt(point - d.xyy),
+              sampleAt(point + d.yxy) - sampleAt(point - d.yxy),
+              sampleAt(point + d.yyx) - sampleAt(point - d.yyx));
+}
 
 ivec3 voxelAt(vec3 point) { return ivec3(clamp(point, vec3(0), volumeSize - 1)); }
 

@@ -1,8 +1,7 @@
-// Secondary rays for soft shadows and ambient occlusion.
+// Secondary rays: those of shadows, of ambient occlusion and of a path's bounces.
 
-uniform float shadowRangeMm;
-uniform float occlusionRadiusMm;
-
+// A ray that starts this many voxels off a surface is clear of the surface's own voxels.
+const float kClearance = 1.3;
 const float kTwoPi = 6.2831853;
 
 // Samples a unit vector around `axis`, by projecting a disc of `radius` onto the hemisphere. A
@@ -15,12 +14,14 @@ vec3 directionAround(vec3 axis, float radius, vec2 random) {
   return axis * sqrt(max(1 - away * away, 0)) + away * (cos(angle) * across + sin(angle) * cross(axis, across));
 }
 
-// A shadow ray. It starts outside the surface's own voxels, and is clipped at the plane of the eye
-// so that a camera inside the volume still has light.
-Ray rayToLight(vec3 point, vec3 normal, vec3 direction, float reachMm, float jitter) {
-  const float kClearance = 1.3;
+vec3 offSurface(vec3 point, vec3 normal, float voxels) {
+  return point + voxels * length(normal * spacing) * normal / spacing;
+}
+
+// A ray with steps of one voxel. It is clipped at the plane of the eye, so that a camera inside the
+// volume still has light.
+Ray secondaryRay(vec3 start, vec3 direction, float reachMm, float jitter) {
   vec3 stride = normalize(direction / spacing);
-  vec3 start = point + kClearance * length(normal * spacing) * normal / spacing;
   Ray ray = makeRay(start + jitter * stride, stride, -jitter, reachMm / length(stride * spacing));
   vec3 backwards = normalize(toEye * spacing * spacing);
   if (perspective) clipRay(ray, vec4(backwards, -dot(backwards, target + toEye)));
