@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <optional>
 #include <vector>
 
 #include "gl/core/handle.hpp"
@@ -24,6 +26,8 @@ struct Picture {
   int height = 0;
   std::vector<Pixel> pixels;
   bool transparent = false;  ///< Whether `writePng` keeps the alpha channel.
+  std::optional<int> dpi = {};
+  std::vector<glm::vec3> light = {};  ///< The linear light before tone mapping, if it was kept.
 
   Pixel at(int x, int y) const { return pixels.at(static_cast<std::size_t>(y) * width + x); }
 };

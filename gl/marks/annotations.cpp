@@ -8,10 +8,11 @@
 namespace vxs::gl {
 namespace {
 
-constexpr glm::vec4 kInk(0.92, 0.93, 0.95, 1);
+constexpr glm::vec4 kMeasuringInk(0.44, 0.88, 1, 1);
 // The margin and the text height are in logical pixels.
 constexpr float kMargin = 14;
 constexpr float kSmallText = 8.5;
+constexpr float kLargeText = 10.5;
 
 /// Formats `value` with enough decimals to resolve about a hundredth of `window`.
 std::string formatValue(double value, const ValueRange& window) {
@@ -46,27 +47,103 @@ double roundLength(double mm) {
 }
 
 void Annotations::addForSlice(const ShownState& state, const Appearance& appearance,
-                              const SliceGeometry& geometry, const std::string& unit) {
-  const Grid& grid = state.grid;
-  if (grid.oriented) addOrientationLetters(geometry.axes);
-  if (!hasRoom()) return;
-  addScaleBar(grid, inLengthUnit(geometry.mmPerPixel, state, geometry.axes));
-  addLegend(state, appearance, appearance.window, unit);
+                              const SliceGeometry& geometry) {
+  if (state.grid.oriented && shows(Annotation::Orientation)) addOrientationLetters(geometry.axes);
+  addBars(state, appearance, geometry);
 }
 
 void Annotations::addForVolume(const ShownState& state, const Appearance& appearance,
-                               const Camera& camera, const std::string& unit) {
-  const Grid& grid = state.grid;
-  if (grid.oriented) addOrientationLetters(camera.axes);
+                               const Camera& camera) {
+  const bool oriented = state.grid.oriented && shows(Annotation::Orientation);
+  if (oriented) addOrientationLetters(camera.axes);
   if (!hasRoom()) return;
-  if (grid.oriented) addOrientationCube(camera.axes);
+  if (oriented) addOrientationCube(camera.axes);
   // A perspective view has no single scale, so it gets no scale bar.
-  if (camera.projection == Projection::Parallel)
-    addScaleBar(grid, inLengthUnit(camera.mmPerPixel(size_), state, camera.axes));
-  addLegend(
+  if (camera.projection == Projection::Parallel && shows(Annotation::Scale))
+    addScaleBar(state.grid, inLengthUnit(camera.mmPerPixel(size_), state, camera.axes));
+  addTopColourBar(
       state, appearance,
-      isProjection(appearance.mode) ? std::optional(appearance.projectionWindow) : std::nullopt,
-      unit);
+      isProjection(appearance.mode) ? std::optional(appearance.projectionWindow) : std::nullopt);
+}
+
+void Annotations::addForStraightened(const ShownState& state, const Appearance& appearance,
+                                     const StraightenedGeometry& geometry, double place,
+                                     double length) {
+  addBars(state, appearance, geometry.tangentPlane(0));
+  if (!shows(Annotation::Markups)) return;
+  addCaption("Length " + formatLength(length, state.sourceGrid));
+  // The mark of the cross-section leaves the middle free, where the vessel lies.
+  const glm::vec2 middle(geometry.pixelAt(place * geometry.curve.length()), size_.y / 2);
+  const glm::vec2 reach(0, geometry.widthMm / geometry.mmPerPixel / 2);
+  for (const glm::vec2 way : {reach, -reach})
+    strokes_.push_back({middle + way / 2.F, middle + way, kMeasuringInk, scale_});
+}
+
+void Annotations::addForCrossSection(const ShownState& state, const Appearance& appearance,
+                                     const SliceGeometry& geometry, double distance) {
+  addForSlice(state, appearance, geometry);
+  if (shows(Annotation::Markups)) addCaption("At " + formatLength(distance, state.sourceGrid));
+}
+
+void Annotations::addMarkup(Markup::Kind kind, const MarkupShape& shape, std::string_view caption) {
+  if (!shows(Annotation::Markups)) return;
+  const bool measures = kind != Markup::Kind::Arrow && kind != Markup::Kind::Text;
+  const glm::vec4 ink = measures ? kMeasuringInk : kInk;
+  const auto strokesOf = [](const std::vector<MarkupShape::Line>& lines, const glm::vec4& colour,
+                            float width) {
+    Strokes strokes;
+    for (const MarkupShape::Line& line : lines) {
+      for (std::size_t i = 1; i < line.size(); ++i) {
+        if (glm::distance(line[i - 1], line[i]) > 1e-2)
+          strokes.push_back({line[i - 1], line[i], colour, width});
+      }
+    }
+    return strokes;
+  };
+  std::ranges::copy(strokesOf(shape.faintLines, {glm::vec3(ink) * 0.7F, 1}, 0.6F * scale_),
+                    std::back_inserter(strokes_));
+  Strokes lines = strokesOf(shape.lines, ink, (measures ? 1.3F : 2.F) * scale_);
+  for (const glm::vec2 handle : shape.handles) {
+    if (measures && !shape.lines.empty() && shape.captionAt)
+      lines.push_back({handle, handle + 0.1F, ink, 4 * scale_});
+  }
+  addWithOutline(strokes_, lines, scale_);
+  if (!shape.captionAt) return;
+  const glm::vec2 at(*shape.captionAt);
+  if (!measures) return addText(caption, at, kLargeText, 0);
+  // A caption stands on the side that has more room.
+  const float side = at.x > 0.7F * size_.x ? -1 : 1;
+  addText(caption, at + glm::vec2(7 * side, -9) * scale_, kSmallText, (1 - side) / 2, ink);
+}
+
+void Annotations::addPanelLetter(int index) {
+  constexpr int kLetters = 26;
+  if (!shows(Annotation::Letters)) return;
+  // Capitals would look like the orientation letters.
+  const std::string letters(index / kLetters + 1, static_cast<char>('a' + index % kLetters));
+  addText(letters, nextLine(13), 13, 0);
+}
+
+void Annotations::addLabelLegend(const LabelList& labels, const ShownState& state,
+                                 const Appearance& appearance) {
+  if (!shows(Annotation::Legend) || !appearance.showLabels) return;
+  LabelList shown = labels;
+  std::erase_if(shown, [&](Level label) {
+    const auto look = appearance.labelAppearances.find(label);
+    return look != appearance.labelAppearances.end() &&
+           (!look->second.visible || look->second.opacity == 0);
+  });
+  for (std::size_t left = shown.size(); const Level label : shown) {
+    if (left > 1 && captionsHeight_ * scale_ > 0.38F * size_.y)
+      return addCaption(fmt::format("and {} more", left));
+    --left;
+    const auto [red, green, blue] = vxs::colourOf(label, state.labelStyles);
+    const glm::vec2 dot = nextLine(kSmallText) + glm::vec2(5 * scale_, 0);
+    addWithOutline(strokes_,
+                   {{dot, dot + 0.1F, glm::vec4(red, green, blue, 255) / 255.F, 9 * scale_}},
+                   scale_);
+    addText(nameOf(label, state.labelStyles), dot + glm::vec2(9 * scale_, 0), kSmallText, 0);
+  }
 }
 
 void Annotations::addOrientationLetters(const ViewAxes& axes) {
@@ -170,25 +247,43 @@ void Annotations::addDivider(float x, std::string_view left, std::string_view ri
 }
 
 void Annotations::addCaption(std::string_view text) {
-  addText(text, {kMargin * scale_ / 2, size_.y - kMargin * scale_}, kSmallText, 0);
+  if (!text.empty()) addText(text, nextLine(kSmallText), kSmallText, 0);
 }
 
-void Annotations::addText(std::string_view text, glm::vec2 anchor, float height, float alignment) {
+glm::vec2 Annotations::nextLine(float height) {
+  const float above = std::exchange(captionsHeight_, captionsHeight_ + 1.8F * height);
+  return {kMargin * scale_ / 2, size_.y - (kMargin + above) * scale_};
+}
+
+void Annotations::addText(std::string_view text, glm::vec2 anchor, float height, float alignment,
+                          const glm::vec4& colour) {
   const float pixels = height * scale_;
   const TextPlacement place{glm::floor(anchor) + 0.5F, {pixels, 0}, {0, pixels}, alignment};
-  addWithOutline(strokes_, textStrokes(text, place, kInk, pixels / 40), scale_);
+  addWithOutline(strokes_, textStrokes(text, place, colour, pixels / 40), scale_);
 }
 
-void Annotations::addLegend(const ShownState& state, const Appearance& appearance,
-                            const std::optional<ValueRange>& window, const std::string& unit) {
+void Annotations::addBars(const ShownState& state, const Appearance& appearance,
+                          const SliceGeometry& geometry) {
+  if (!hasRoom()) return;
+  if (shows(Annotation::Scale))
+    addScaleBar(state.grid, inLengthUnit(geometry.mmPerPixel, state, geometry.axes));
+  addTopColourBar(state, appearance, appearance.window);
+}
+
+void Annotations::addTopColourBar(const ShownState& state, const Appearance& appearance,
+                                  const std::optional<ValueRange>& window) {
+  if (!shows(Annotation::ColourBar)) return;
   if (const std::vector<Overlay> overlays = overlaysOf(state, appearance); !overlays.empty()) {
     const Overlay& top = overlays.back();
     addColourBar(stopsOf(top.appearance.colourMap), top.appearance.window, top.image.unit);
   } else if (window && appearance.showsScan) {
-    addColourBar(stopsOf(appearance.colourMap, appearance.inverted), *window, unit);
+    addColourBar(stopsOf(appearance.colourMap, appearance.inverted), *window, state.unit);
   }
 }
 
-bool Annotations::hasRoom() const { return std::min(size_.x, size_.y) >= 200 * scale_; }
+bool Annotations::hasRoom() const {
+  return std::min(size_.x, size_.y) >= 140 * scale_ &&
+         std::min(size_.x, size_.y) >= 200 * std::min(scale_, 1.F);
+}
 
 }  // namespace vxs::gl

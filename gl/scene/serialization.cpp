@@ -1,10 +1,13 @@
-// Reads and writes presets and views as JSON, in one file because the library is slow to compile.
+// Reads and writes presets, views and key frames as JSON, in one file because the library is slow
+// to compile.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <glm/geometric.hpp>
+#include <glm/trigonometric.hpp>
 
+#include "gl/scene/picture_limits.hpp"
 #include "gl/scene/presets.hpp"
 #include "gl/scene/views.hpp"
 #include "volume/core/text.hpp"
@@ -13,6 +16,8 @@
 
 namespace vxs {
 
+template <>
+struct CheckedConversion<gl::Annotation> : EnumByName<gl::kAnnotationNames> {};
 template <>
 struct CheckedConversion<gl::Background> : EnumByName<gl::kBackgroundNames> {};
 template <>
@@ -35,6 +40,7 @@ using Json = OrderedJson;
 
 constexpr int kPresetVersion = 1;
 constexpr int kViewsVersion = 1;
+constexpr int kKeyFramesVersion = 1;
 
 void require(bool condition, std::string_view rule) {
   if (!condition) throw Error(std::string(rule));
@@ -65,9 +71,20 @@ void readWindow(const Json& object, const char* key, ValueRange& target) {
   require(target.low < target.high, fmt::format("{} needs a low and a higher value", key));
 }
 
-void readFraction(const Json& object, const char* key, double& target) {
+template <typename Number>
+void readWithin(const Json& object, const char* key, Number& target, double least, double most) {
   readIfPresent(object, key, target);
-  require(target >= 0 && target <= 1, fmt::format("{} runs from 0 to 1", key));
+  require(target >= least && target <= most,
+          fmt::format("{} runs from {:g} to {:g}", key, least, most));
+}
+
+void readFraction(const Json& object, const char* key, double& target) {
+  readWithin(object, key, target, 0, 1);
+}
+
+void requireMedium(const glm::dvec3& colour, double opacity) {
+  const auto [least, most] = std::minmax({colour.x, colour.y, colour.z, opacity});
+  require(least >= 0 && most <= 1, "color and opacity run from 0 to 1");
 }
 
 void readPositive(const Json& object, const char* key, double& target) {
@@ -96,9 +113,28 @@ static void to_json(Json& json, const TransferFunction::Point& point) {
 
 static void from_json(const Json& json, TransferFunction::Point& point) {
   point = {json.at("value"), json.at("color").get<glm::dvec3>(), json.at("opacity")};
-  const auto [least, most] =
-      std::minmax({point.colour.x, point.colour.y, point.colour.z, point.opacity});
-  require(least >= 0 && most <= 1, "color and opacity run from 0 to 1");
+  requireMedium(point.colour, point.opacity);
+}
+
+static void to_json(Json& json, const TransferFunction::Region& region) {
+  json = {{"values", region.values},
+          {"gradients", region.gradients},
+          {"color", region.colour},
+          {"opacity", region.opacity}};
+}
+
+static void from_json(const Json& json, TransferFunction::Region& region) {
+  region = {json.at("values").get<ValueRange>(), json.at("gradients").get<ValueRange>(),
+            glm::dvec3(1), json.at("opacity")};
+  readIfPresent(json, "color", region.colour);
+  require(region.values.width() > 0 && region.gradients.width() > 0 && region.gradients.low >= 0,
+          "a region needs a low and a higher value, and likewise gradients from 0 upward");
+  requireMedium(region.colour, region.opacity);
+}
+
+static void to_json(Json& json, const TransferFunction& function) {
+  json = {{"layer_mm", function.layerMm}, {"points", function.points}};
+  if (!function.regions.empty()) json["regions"] = function.regions;
 }
 
 static void from_json(const Json& json, TransferFunction& function) {
@@ -108,6 +144,29 @@ static void from_json(const Json& json, TransferFunction& function) {
               std::ranges::adjacent_find(points, std::greater_equal{},
                                          &TransferFunction::Point::value) == points.end(),
           "it needs two or more points, in ascending order of value");
+  readIfPresent(json, "regions", function.regions);
+  require(function.regions.size() <= TransferFunction::kMaxRegions,
+          fmt::format("it can have at most {} regions", TransferFunction::kMaxRegions));
+}
+
+static void to_json(Json& json, const Cinematic& settings) {
+  json = {{"environment", settings.environment},
+          {"environment_turn", settings.environmentDegrees},
+          {"exposure", settings.exposure},
+          {"surfaces", settings.surfaces},
+          {"bounces", settings.bounces},
+          {"aperture", settings.aperture},
+          {"focus", settings.focus}};
+}
+
+static void from_json(const Json& object, Cinematic& settings) {
+  readIfPresent(object, "environment", settings.environment);
+  readIfPresent(object, "environment_turn", settings.environmentDegrees);
+  readWithin(object, "exposure", settings.exposure, -Cinematic::kMostStops, Cinematic::kMostStops);
+  readFraction(object, "surfaces", settings.surfaces);
+  readWithin(object, "bounces", settings.bounces, 1, Cinematic::kMostBounces);
+  readFraction(object, "aperture", settings.aperture);
+  readIfPresent(object, "focus", settings.focus);
 }
 
 static void to_json(Json& json, const Clipping& clipping) {
@@ -148,14 +207,15 @@ static void from_json(const Json& object, ImageAppearance& image) {
 
 static void to_json(Json& json, const Appearance& appearance) {
   Json labels = Json::array();
-  for (const auto& [label, how] : appearance.labelAppearances)
+  for (const auto& [label, how] : appearance.labelAppearances) {
     labels.push_back({{"label", label}, {"visible", how.visible}, {"opacity", how.opacity}});
+    if (how.transfer) labels.back()["transfer"] = *how.transfer;
+  }
   json = {{"mode", appearance.mode},
-          {"points", appearance.transfer.points},
-          {"layer_mm", appearance.transfer.layerMm},
           {"iso", appearance.isoValue},
           {"gloss", appearance.gloss},
           {"shadows", appearance.shadows},
+          {"cinematic", appearance.cinematic},
           {"cuts", appearance.clipping},
           {"window", appearance.window},
           {"projection_window", appearance.projectionWindow},
@@ -172,6 +232,7 @@ static void to_json(Json& json, const Appearance& appearance) {
           {"scan_opacity", appearance.scanOpacity},
           {"images", appearance.images},
           {"side_by_side", appearance.sideBySide}};
+  json.update(Json(appearance.transfer));
 }
 
 static void from_json(const Json& object, Appearance& appearance) {
@@ -180,6 +241,7 @@ static void from_json(const Json& object, Appearance& appearance) {
   readIfPresent(object, "iso", appearance.isoValue);
   readFraction(object, "gloss", appearance.gloss);
   readIfPresent(object, "shadows", appearance.shadows);
+  readIfPresent(object, "cinematic", appearance.cinematic);
   readIfPresent(object, "cuts", appearance.clipping);
   readWindow(object, "window", appearance.window);
   readWindow(object, "projection_window", appearance.projectionWindow);
@@ -202,7 +264,9 @@ static void from_json(const Json& object, Appearance& appearance) {
     LabelAppearance& how = appearance.labelAppearances[entry.at("label").get<Level>()];
     readIfPresent(entry, "visible", how.visible);
     readFraction(entry, "opacity", how.opacity);
+    readIfPresent(entry, "transfer", how.transfer);
   }
+  checkLabelFunctions(appearance.labelAppearances);
 }
 
 static void to_json(Json& json, const Camera& camera) {
@@ -233,7 +297,79 @@ static void from_json(const Json& object, SliceCamera& camera) {
   readIfPresent(object, "shift", camera.shift);
   readPositive(object, "zoom", camera.zoom);
 }
+
+static void to_json(Json& json, const CurveCamera& camera) {
+  json = {{"name", camera.curve},
+          {"angle", camera.degrees},
+          {"place", camera.place},
+          {"width_mm", camera.widthMm}};
+}
+
+static void from_json(const Json& object, CurveCamera& camera) {
+  readIfPresent(object, "name", camera.curve);
+  readIfPresent(object, "angle", camera.degrees);
+  readFraction(object, "place", camera.place);
+  readWithin(object, "width_mm", camera.widthMm, 0, limits::kMillimetres);
+}
+
+static void to_json(Json& json, const Figure& figure) {
+  json = {{"layout", figure.layout},
+          {"size", figure.size},
+          {"dpi", figure.dpi},
+          {"annotations", figure.annotations},
+          {"transparent", figure.transparent}};
+}
+
+static void from_json(const Json& object, Figure& figure) {
+  readIfPresent(object, "layout", figure.layout);
+  parseLayout(figure.layout);
+  readIfPresent(object, "size", figure.size);
+  require(isPictureSize(figure.size), "the figure's size is impossible");
+  if (!object.value("dpi", Json()).is_null())
+    readWithin(object, "dpi", figure.dpi.emplace(), Figure::kLeastDpi, Figure::kMostDpi);
+  readIfPresent(object, "annotations", figure.annotations);
+  readIfPresent(object, "transparent", figure.transparent);
+}
 // NOLINTEND(readability-identifier-naming, misc-use-anonymous-namespace)
+
+namespace {
+
+Json jsonOf(const Shot& shot) {
+  return {{"appearance", shot.appearance},
+          {"camera", shot.camera},
+          {"slices", shot.slices},
+          {"cursor", shot.cursor},
+          {"curve", shot.curve}};
+}
+
+void readShot(const Json& object, Shot& shot) {
+  readIfPresent(object, "appearance", shot.appearance);
+  readIfPresent(object, "camera", shot.camera);
+  for (std::size_t i = 0; object.contains("slices") && i < shot.slices.size(); ++i)
+    object.at("slices").at(i).get_to(shot.slices.at(i));
+  readIfPresent(object, "cursor", shot.cursor);
+  readIfPresent(object, "curve", shot.curve);
+}
+
+std::vector<KeyFrame> keyFramesIn(const Json& list, Shot shot) {
+  require(list.is_array(), "key_frames is a list");
+  std::vector<KeyFrame> keys;
+  for (const Json& entry : list) {
+    readShot(entry, shot);
+    if (entry.contains("turn")) {
+      const glm::dvec2 radians = glm::radians(entry.at("turn").get<glm::dvec2>());
+      shot.camera.turn(radians.x, radians.y);
+    }
+    double zoom = 1;
+    readWithin(entry, "zoom", zoom, 1e-3, 1e3);
+    shot.camera.radius /= zoom;
+    readWithin(entry, "seconds", keys.emplace_back(KeyFrame{shot}).seconds, 0,
+               KeyFrame::kMostSeconds);
+  }
+  return keys;
+}
+
+}  // namespace
 
 Preset parsePreset(std::string_view json, std::string_view name) {
   return parsed(
@@ -262,29 +398,41 @@ std::string formatPreset(const Preset& preset) {
   root["gloss"] = preset.gloss;
   if (preset.window) root["window"] = *preset.window;
   if (preset.colourMap) root["colormap"] = *preset.colourMap;
-  root["layer_mm"] = preset.function.layerMm;
-  root["points"] = preset.function.points;
+  root.update(Json(preset.function));
   return root.dump(2) + '\n';
 }
 
 std::string formatViews(const Views& views) {
-  return Json{{"version", kViewsVersion}, {"appearance", views.appearance},
-              {"camera", views.camera},   {"slices", views.slices},
-              {"cursor", views.cursor},   {"annotated", views.annotated}}
-      .dump();
+  Json root{{"version", kViewsVersion},
+            {"annotated", views.annotated},
+            {"measured_image", views.measuredImage}};
+  root.update(jsonOf(views));
+  if (views.figure) root["figure"] = *views.figure;
+  if (views.derivation) root["derivation"] = *views.derivation;
+  for (const auto& [shot, seconds] : views.keyFrames) {
+    root["key_frames"].push_back(jsonOf(shot));
+    root["key_frames"].back()["seconds"] = seconds;
+  }
+  return root.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 Views parseViews(std::string_view json, const Views& defaults) {
   return parsed(json, kViewsVersion, "the stored views are not valid", [&](const Json& root) {
     Views views = defaults;
-    readIfPresent(root, "appearance", views.appearance);
-    readIfPresent(root, "camera", views.camera);
-    for (std::size_t i = 0; root.contains("slices") && i < views.slices.size(); ++i)
-      root.at("slices").at(i).get_to(views.slices.at(i));
-    readIfPresent(root, "cursor", views.cursor);
+    readShot(root, views);
     readIfPresent(root, "annotated", views.annotated);
+    readIfPresent(root, "measured_image", views.measuredImage);
+    readIfPresent(root, "figure", views.figure);
+    readIfPresent(root, "derivation", views.derivation);
+    if (root.contains("key_frames")) views.keyFrames = keyFramesIn(root.at("key_frames"), views);
     return views;
   });
+}
+
+std::vector<KeyFrame> parseKeyFrames(std::string_view json, const Shot& start,
+                                     std::string_view name) {
+  return parsed(json, kKeyFramesVersion, fmt::format("{}: not valid key frames", name),
+                [&](const Json& root) { return keyFramesIn(root.at("key_frames"), start); });
 }
 
 }  // namespace vxs::gl

@@ -82,10 +82,14 @@ int SliceCamera::sliceAt(const Grid& grid, const glm::dvec3& cursor) const {
   return clampIndex(static_cast<int>(std::lround(stack.place(cursor))), stack.count);
 }
 
-glm::dvec3 SliceCamera::stepped(const Grid& grid, const glm::dvec3& cursor, int slices) const {
+glm::dvec3 SliceCamera::onSlice(const Grid& grid, const glm::dvec3& cursor, double slice) const {
   const Stack stack(*this, grid);
-  const int wanted = clampIndex(sliceAt(grid, cursor) + slices, stack.count);
-  return clampToVolume(grid, cursor + stack.normal * (stack.gap * (wanted - stack.place(cursor))));
+  return cursor + stack.normal * (stack.gap * (slice - stack.place(cursor)));
+}
+
+glm::dvec3 SliceCamera::stepped(const Grid& grid, const glm::dvec3& cursor, int slices) const {
+  const int wanted = clampIndex(sliceAt(grid, cursor) + slices, sliceCount(grid));
+  return clampToVolume(grid, onSlice(grid, cursor, wanted));
 }
 
 glm::dvec3 middleVoxel(const Grid& grid) {

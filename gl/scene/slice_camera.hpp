@@ -34,6 +34,8 @@ struct SliceCamera {
   // Slices lie one voxel apart, and are counted from 0 towards superior, anterior or right.
   int sliceCount(const Grid& grid) const;
   int sliceAt(const Grid& grid, const glm::dvec3& cursor) const;
+  /// Moves `cursor` along the normal onto the slice of this number.
+  glm::dvec3 onSlice(const Grid& grid, const glm::dvec3& cursor, double slice) const;
   /// Moves `cursor` by `slices` slices and snaps it to a slice's centre, within the volume.
   glm::dvec3 stepped(const Grid& grid, const glm::dvec3& cursor, int slices) const;
 };
