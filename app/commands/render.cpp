@@ -1,67 +1,19 @@
 #include <fmt/core.h>
-#include <glm/trigonometric.hpp>
 
 #include "app/commands/commands.hpp"
+#include "app/commands/render_views.hpp"
 #include "app/common/report.hpp"
 #include "gl/core/egl_context.hpp"
-#include "gl/pictures/offscreen_renderer.hpp"
-#include "gl/scene/presets.hpp"
-#include "volume/core/text.hpp"
-#include "volume/ops/label_query.hpp"
+#include "gl/scene/environment.hpp"
+#include "gl/scene/overlays.hpp"
+#include "volume/document/checkpoints.hpp"
 #include "volume/ops/out_of_core.hpp"
 #include "volume/pipeline/job_input.hpp"
+#include "volume/pipeline/time_curves.hpp"
 #include "volume/streaming/memory_budget.hpp"
 
 namespace vxs::app {
 namespace {
-
-/// Returns the point of `--at` in patient coordinates, or the middle voxel by default.
-glm::dvec3 chosenPoint(const Grid& grid, const RenderOptions& options) {
-  if (!options.at) return gl::middleVoxel(grid);
-  const glm::dvec3& at = *options.at;
-  if (glm::clamp(at, glm::dvec3(0), toVector(grid.size) - 1.0) != at) {
-    throw UsageError(fmt::format("--at: {:g},{:g},{:g} lies outside the {} voxels", at.x, at.y,
-                                 at.z, formatSize(grid.size)));
-  }
-  return grid.position(at);
-}
-
-gl::Clipping cutsOf(const Grid& grid, const RenderOptions& options) {
-  gl::Clipping clipping = options.look.clipping;
-  if (const auto& box = options.crop) {
-    if (!fitsIn(*box, grid.size))
-      throw UsageError(
-          fmt::format("--crop: the box reaches outside the {} voxels", formatSize(grid.size)));
-    clipping.cropLow = toVector(box->origin) / toVector(grid.size);
-    clipping.cropHigh = toVector(box->end()) / toVector(grid.size);
-  }
-  if (options.clip) clipping.plane = {chosenPoint(grid, options), *options.clip};
-  return clipping;
-}
-
-gl::Appearance appearanceOf(const Grid& grid, const IntensitySummary& values,
-                            const std::optional<gl::Preset>& preset, const RenderOptions& options) {
-  gl::Appearance fitted = gl::initialAppearance(grid, values);
-  if (preset) preset->applyTo(fitted, grid, values);
-  gl::Appearance look = options.look;
-  gl::copyValueSettings(look, fitted);
-  look.gloss = fitted.gloss;
-  if (options.window) {
-    look.window = look.projectionWindow = *options.window;
-    look.colourMap = gl::ColourMap::Grey;
-    look.inverted = false;
-  } else {
-    look.projectionWindow = gl::projectionWindowFor(look.mode, values);
-  }
-  look.isoValue = options.iso.value_or(look.isoValue);
-  look.clipping = cutsOf(grid, options);
-  look.colourMap = options.colourMap.value_or(look.colourMap);
-  look.inverted = look.inverted || options.invert;
-  look.showLabels = !options.hideLabels;
-  look.background =
-      options.background.value_or(options.plain ? gl::Background::Black : gl::Background::Studio);
-  return look;
-}
 
 void checkOverlays(const RenderOptions& options, const State& predicted) {
   if (options.overlays.size() > gl::kMaxOverlays)
@@ -79,120 +31,196 @@ void checkOverlays(const RenderOptions& options, const State& predicted) {
   }
 }
 
-gl::ImageAppearance overlayAppearanceOf(const std::string& name, const IntensitySummary& values,
-                                        const RenderOptions& options) {
-  gl::ImageAppearance look = gl::initialImageAppearance(values);
-  for (const std::string& key : {std::string(), name}) {
-    const OverlayOptions given =
-        options.overlayOptions.contains(key) ? options.overlayOptions.at(key) : OverlayOptions{};
-    look = {true, given.window.value_or(look.window), given.colourMap.value_or(look.colourMap),
-            given.opacity.value_or(look.opacity)};
-  }
-  return look;
+/// Throws a `UsageError` for an option that the mode or the layout cannot follow.
+void checkOptions(const RenderOptions& options, gl::RenderMode mode,
+                  const gl::FigureLayout& layout) {
+  if (options.iso && mode != gl::RenderMode::Iso) throw UsageError("--iso needs --mode iso");
+  if (options.slabMm && std::ranges::count(layout.panels, gl::ViewKind::Volume, &gl::Panel::kind) ==
+                            std::ssize(layout.panels))
+    throw UsageError("--slab needs --slice, or a layout with a slice");
+  if (mode != gl::RenderMode::Cinematic &&
+      (options.environment || options.environmentDegrees || options.exposure || options.surfaces ||
+       options.bounces || options.aperture || options.focus))
+    throw UsageError(
+        "--environment, --exposure, --surfaces, --bounces, --aperture and --focus need --mode "
+        "cinematic");
+  if (options.sweep && !layout.has(*options.sweep) &&
+      !(options.sweep == gl::ViewKind::Section && layout.followsCurve()))
+    throw UsageError("--sweep: the picture does not have that view");
 }
 
-gl::Camera cameraOf(const Grid& grid, const RenderOptions& options) {
-  gl::Camera camera{gl::axesFrom(options.view)};
-  camera.projection = options.projection;
-  if (options.angleDegrees) camera.tanHalfFov = std::tan(glm::radians(*options.angleDegrees) / 2);
-  camera.turn(glm::radians(options.turnDegrees.x), glm::radians(options.turnDegrees.y));
-  camera.frame(grid);
-  for (int frame = 1; frame < options.turntable.value_or(1); ++frame) {
-    gl::Camera later = gl::onTurntable(camera, frame, options.turntable.value_or(1));
-    later.frame(grid);
-    camera.radius = std::max(camera.radius, later.radius);
-  }
-  camera.radius /= options.zoom;
-  if (options.at) camera.target = chosenPoint(grid, options);
-  return camera;
-}
-
-gl::SliceCamera sliceCameraOf(const Grid& grid, gl::Plane plane, const RenderOptions& options) {
-  gl::SliceCamera slice{.plane = plane, .zoom = options.zoom};
-  gl::Camera turning{slice.axes()};
-  turning.turn(glm::radians(options.turnDegrees.x), glm::radians(options.turnDegrees.y));
-  slice.obliqueAxes = turning.axes;
-  if (options.at && options.zoom > 1)
-    slice.shift = turning.axes.project(chosenPoint(grid, options) - grid.centre());
-  return slice;
-}
-
-std::vector<std::string> optionsWithoutEffect(const RenderOptions& options, bool labelled) {
-  const RenderOptions unset;
+std::vector<std::string> optionsWithoutEffect(const RenderOptions& options, gl::RenderMode mode,
+                                              bool showsVolume, bool labelled) {
   std::vector<std::string> notices;
-  if (options.slice && (options.look.mode != unset.look.mode || options.view != unset.view))
+  if (!showsVolume && (options.mode || options.view))
     notices.emplace_back("--mode and --view do not apply to a slice; --slab projects one.");
   if (options.angleDegrees && options.projection == gl::Projection::Parallel)
     notices.emplace_back("--angle does not apply to a parallel projection.");
-  const bool placed = options.look.labelPlacement != unset.look.labelPlacement;
-  if (!labelled && (placed || !options.labelOpacities.empty())) {
+  if (options.plain && !options.annotations &&
+      std::ranges::count(options.markups, Markup::Kind::Curve, &Markup::kind) <
+          std::ssize(options.markups))
+    notices.emplace_back("--plain omits rulers, arrows and text; add --annotations marks.");
+  if (!labelled && (options.labelPlacement || !options.labelOpacities.empty() ||
+                    !options.labelPresets.empty())) {
     notices.emplace_back("There are no labels to draw.");
-  } else if (placed && (options.slice || gl::isProjection(options.look.mode))) {
-    notices.emplace_back("--label-mode applies only to the modes composite and iso.");
+  } else if (options.labelPlacement && (!showsVolume || gl::isProjection(mode))) {
+    notices.emplace_back("--label-mode applies only to the modes composite, cinematic and iso.");
+  } else if (!options.labelPresets.empty() && !(showsVolume && gl::usesTransferFunction(mode))) {
+    notices.emplace_back("--label-preset applies only to the modes composite and cinematic.");
   }
   return notices;
 }
 
+void checkMemory(const Request& request, const JobInput& job, Engine& engine) {
+  if (!request.engine.memory) return;
+  const MemoryBudget budget(engine, request.engine.memory);
+  const MemoryRequirement requirement =
+      inCoreRequirement(engine, job.workspace().steps, *job.outline().scan);
+  if (budget.holds(requirement)) return;
+  throw OutOfMemory(
+      fmt::format("render holds the whole volume, which {}.\nMake a smaller one with process, "
+                  "and crop or resample.",
+                  budget.shortfall(requirement)));
+}
+
+/// The size of the figure's first 3D panel, apart from the gaps.
+glm::ivec2 sizeOfVolumePanel(const gl::Figure& figure) {
+  const gl::FigureLayout layout = gl::parseLayout(figure.layout);
+  const gl::Panel& panel =
+      *std::ranges::find(layout.panels, gl::ViewKind::Volume, &gl::Panel::kind);
+  return glm::max((panel.end - panel.first) * figure.size / layout.cells, 1);
+}
+
+/// One run of `render`. Its constructor checks all that can be checked before the scan is loaded.
+class RenderRun {
+ public:
+  RenderRun(const Request& request, Progress& progress)
+      : request_(request),
+        options_(request.render),
+        progress_(progress),
+        presets_(findPresets(options_)),
+        input_(request, progress, printNotice, options_.timeSeries),
+        storedViews_(options_.resetsViews ? "" : input_.workspace().views) {
+    if (!storedViews_.empty()) stored_ = gl::parseViews(storedViews_, {});
+    job_ = {request.outputs.volume,
+            {},
+            figureOf(options_, stored_),
+            animationOf(options_),
+            {.passes = options_.passes, .denoised = options_.denoised}};
+    const gl::Appearance look = stored_ ? stored_->appearance : gl::Appearance();
+    const gl::RenderMode mode = options_.mode.value_or(look.mode);
+    checkOptions(options_, mode, gl::parseLayout(job_.figure.layout));
+    notifyAll(printNotice, gl::checkPictureFormat(job_.path, job_.figure, job_.animation));
+    if (mode == gl::RenderMode::Cinematic && showsVolume())
+      gl::findEnvironment(options_.environment.value_or(look.cinematic.environment));
+    keyFramesAfter({});
+    // The number of files may depend on the steps, so a trial shows now whether they can be
+    // written.
+    const bool isOneFile =
+        job_.animation.kind == gl::Animation::Kind::Still || gl::isMovieName(job_.path);
+    OutputFiles(input_.inputs()).create(isOneFile ? job_.path : gl::framePath(job_.path, 1));
+  }
+
+  void run(const gl::Backend& backend) {
+    Engine& engine = *backend.engine;
+    const Workspace& workspace = input_.workspace();
+    checkMemory(request_, input_, engine);
+    checkOverlays(options_, predictSteps(workspace.steps, *input_.outline().scan));
+    const auto scan = input_.load();
+    if ((options_.slabMm > 0 || options_.curveWidth) && !scan->grid.spacingKnown)
+      throw UsageError(
+          "--slab and --curve-width are in mm, and the voxel spacing is unknown; give it with "
+          "--spacing");
+    const State result = input_.runSteps(engine, scan);
+    job_.views = viewsOf(options_, presets_, storedViews_, engine, result, progress_);
+    if (!options_.resetsViews) markups_ = parseMarkups(workspace.measurements);
+    std::ranges::copy(markupsOf(options_, result.grid, scan->wholeGrid()),
+                      std::back_inserter(markups_));
+    const gl::FigureContents contents = contentsOf(backend, result, progress_);
+    const gl::Appearance& look = job_.views.appearance;
+    notifyAll(printNotice,
+              optionsWithoutEffect(options_, look.mode, showsVolume(), contents.state.hasLabels()));
+
+    gl::OffscreenRenderer renderer(backend.makeFrameFilter);
+    if (showsVolume()) {
+      job_.views.camera =
+          cameraOf(options_, stored_ ? std::optional(stored_->camera) : std::nullopt, result.grid,
+                   look, sizeOfVolumePanel(job_.figure),
+                   [&] { return renderer.visiblePoints(contents.state, look); });
+    }
+    if (auto keys = keyFramesAfter(job_.views)) job_.views.keyFrames = std::move(*keys);
+    if (const Markup* curve = gl::followedCurve(markups_, job_.views.curve);
+        curve != nullptr && gl::parseLayout(job_.figure.layout).followsCurve())
+      fmt::print("The curve's length is {}.\n", captionOf(*curve, scan->wholeGrid()));
+    gl::writePictures(renderer, job_, contents,
+                      options_.timeSeries ? followTime(backend, result) : gl::ContentsAt(),
+                      input_.files(), progress_);
+    input_.commit();
+  }
+
+ private:
+  bool showsVolume() const { return gl::parseLayout(job_.figure.layout).has(gl::ViewKind::Volume); }
+
+  /// Reads the file of key frames, if the options name one.
+  std::optional<std::vector<gl::KeyFrame>> keyFramesAfter(const gl::Shot& start) const {
+    if (!options_.keyFrames || options_.keyFrames == RenderOptions::kStoredKeyFrames)
+      return std::nullopt;
+    return gl::parseKeyFrames(readTextFile(*options_.keyFrames), start,
+                              displayName(*options_.keyFrames));
+  }
+
+  /// Presents only the images that can be drawn.
+  gl::FigureContents contentsOf(const gl::Backend& backend, State state, Progress& progress) const {
+    std::erase_if(state.otherImages, [&](const auto& image) {
+      return !job_.views.appearance.images.contains(image.first);
+    });
+    return gl::figureContentsOf(backend, state, markups_, job_.views.measuredImage, progress);
+  }
+
+  /// Counts the time points, and returns the function that gives the contents at each.
+  gl::ContentsAt followTime(const gl::Backend& backend, const State& result) {
+    const Workspace& workspace = input_.workspace();
+    const Steps& steps = workspace.steps;
+    series_ = findTimeSeries(workspace.link, *workspace.scan, kScanName, progress_);
+    job_.animation.frames = static_cast<int>(series_.points.size());
+    Checkpoints runner(*backend.engine, workspace.scan, 0);
+    const auto stateBefore = [&](std::size_t count) {
+      return count == steps.size()
+                 ? result
+                 : runner.run({steps.begin(), steps.begin() + static_cast<std::ptrdiff_t>(count)},
+                              progress_);
+    };
+    std::vector<std::string> drawn{kScanName};
+    for (const auto& [name, look] : job_.views.appearance.images) drawn.push_back(name);
+    return
+        [this, &backend,
+         stateAt = replayInTime(*backend.engine, series_, steps, stateBefore, drawn)](int point) {
+          Progress ofPoint(&progress_);
+          gl::FigureContents contents = contentsOf(backend, stateAt(point, ofPoint), ofPoint);
+          if (!job_.figure.annotations.empty())
+            contents.caption = captionOfTimePoint(series_, point);
+          return contents;
+        };
+  }
+
+  const Request& request_;
+  const RenderOptions& options_;
+  Progress& progress_;
+  Presets presets_;
+  JobInput input_;
+  std::string storedViews_;
+  std::optional<gl::Views> stored_;
+  gl::PictureJob job_;
+  std::vector<Markup> markups_;
+  TimeSeries series_;
+};
+
 }  // namespace
 
 void runRender(const Request& request, Progress& progress) {
-  const RenderOptions& options = request.render;
-  if (options.iso && options.look.mode != gl::RenderMode::Iso)
-    throw UsageError("--iso needs --mode iso");
-  gl::checkPictureName(request.outputs.volume);
-  const auto preset =
-      options.preset.empty() ? std::nullopt : std::optional(gl::findPreset(options.preset));
-  JobInput job(request, progress, printNotice);
-  const std::vector<ByteSink*> files =
-      gl::createPictureFiles(job.files(), request.outputs.volume, options.turntable);
-
+  RenderRun run(request, progress);
   const gl::EglContext context;
-  const gl::Backend backend = chooseDrawingEngine(request.engine);
-  if (const MemoryBudget budget(*backend.engine, request.engine.memory); request.engine.memory) {
-    const StreamedScan outline = job.outline();
-    const MemoryRequirement requirement =
-        inCoreRequirement(*backend.engine, job.workspace().steps, *outline.scan);
-    if (!budget.holds(requirement)) {
-      throw OutOfMemory(
-          fmt::format("render holds the whole volume, which {}.\nMake a smaller one with process, "
-                      "and crop or resample.",
-                      budget.shortfall(requirement)));
-    }
-  }
-  checkOverlays(options, predictSteps(job.workspace().steps, *job.outline().scan));
-  const auto scan = job.load();
-  if (options.look.slabMm > 0 && !scan->grid.spacingKnown)
-    throw UsageError("--slab is in mm, and the voxel spacing is unknown; give it with --spacing");
-  State result = job.runSteps(*backend.engine, scan);
-  std::erase_if(result.otherImages, [&](const auto& image) {
-    return std::ranges::count(options.overlays, image.first) == 0;
-  });
-  const IntensitySummary values = intensitySummaryOf(*backend.engine, result, progress);
-  const gl::ShownState state = backend.presenter->present(result);
-
-  notifyAll(printNotice, optionsWithoutEffect(options, state.hasLabels()));
-  const Grid& grid = state.grid;
-  gl::Appearance appearance = appearanceOf(grid, values, preset, options);
-  for (const std::string& name : options.overlays)
-    appearance.images[name] = overlayAppearanceOf(
-        name, intensitySummaryOf(*backend.engine, result.focusedOn(name), progress), options);
-  for (LabelStyles styles = result.labelStyles;
-       const auto& [labels, opacity] : options.labelOpacities) {
-    for (const Level label : resolveLabels(LabelQuery{labels}, result.labels, styles))
-      appearance.labelAppearances[label].opacity = opacity;
-  }
-  const gl::PictureOptions picture{options.size, options.passes, !options.plain, values.info.unit};
-  gl::OffscreenRenderer renderer(backend.makeFrameFilter);
-  progress.restart();
-  if (options.slice) {
-    gl::writePng(
-        renderer.renderSlice(state, appearance, sliceCameraOf(grid, *options.slice, options),
-                             chosenPoint(grid, options), picture, progress),
-        *files.front());
-  } else {
-    renderer.writeTurntable({state, appearance, cameraOf(grid, options)}, picture, files, progress);
-  }
-  job.commit();
+  run.run(chooseDrawingEngine(request.engine));
 }
 
 }  // namespace vxs::app

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <glm/geometric.hpp>
 
-#include "gl/pictures/limits.hpp"
 #include "gl/scene/camera.hpp"
+#include "gl/scene/picture_limits.hpp"
 #include "volume/core/orientation.hpp"
 #include "volume/core/text.hpp"
 #include "volume/ops/label_query.hpp"
@@ -54,7 +54,7 @@ Int3 parseVolumeSize(std::string_view text) {
 
 glm::ivec2 parsePictureSize(std::string_view text) {
   const auto sides = parseSides(text, 2, gl::kMaxPictureSide, "1920x1080");
-  if (std::int64_t{sides[0]} * sides[1] > gl::kMaxPicturePixels)
+  if (!gl::isPictureSize({sides[0], sides[1]}))
     reject(text, fmt::format("at most {} million pixels", gl::kMaxPicturePixels / 1'000'000));
   return {sides[0], sides[1]};
 }
@@ -173,6 +173,31 @@ std::vector<std::pair<std::string, double>> parseLabelOpacities(std::string_view
     opacities.emplace_back(parts[0], opacity);
   }
   return opacities;
+}
+
+std::pair<std::string, std::string> parseLabelPreset(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  if (equals >= text.size() - 1 ||
+      !parseLabels(text.substr(0, equals), {.name = {}, .help = {}, .type = ParameterType::Labels}))
+    reject(text, "labels and a preset, such as Liver=ct-soft-tissue or 2=none");
+  return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
+}
+
+Markup parseMarkup(Markup::Kind kind, std::string_view text) {
+  Markup markup{kind, {}, {}};
+  std::string_view voxels = text;
+  if (kind == Markup::Kind::Text) {
+    voxels = text.substr(0, text.find(':'));
+    markup.name = text.substr(std::min(voxels.size() + 1, text.size()));
+    if (markup.name.empty()) reject(text, "a voxel and words, such as 120,96,40:Lesion");
+  }
+  for (const std::string_view voxel : split(voxels, ":;"))
+    markup.points.push_back(parseIndex(voxel));
+  if (markup.points.size() < markup.requiredPoints() ||
+      (kind != Markup::Kind::Curve && markup.points.size() > markup.requiredPoints()))
+    reject(text, kind == Markup::Kind::Curve ? "two or more voxels such as 10,20,5:40,25,5:60,50,9"
+                                             : "two voxels such as 10,20,5:40,25,5");
+  return markup;
 }
 
 std::uint64_t parseByteCount(std::string_view text) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "gl/scene/appearance.hpp"
+#include "volume/document/markup.hpp"
 #include "volume/io/open.hpp"
 
 // Parsers for the values of command-line options. Each throws a `UsageError` that says what it
@@ -29,6 +30,10 @@ Box parseCorners(std::string_view text);
 /// Parses a side of the patient or a vector in LPS, and returns a unit vector.
 glm::dvec3 parseDirection(std::string_view text);
 std::vector<std::pair<std::string, double>> parseLabelOpacities(std::string_view text);
+/// Parses `LABEL=PRESET`.
+std::pair<std::string, std::string> parseLabelPreset(std::string_view text);
+/// Parses voxels with colons between them. For a text, its words follow the one voxel.
+Markup parseMarkup(Markup::Kind kind, std::string_view text);
 std::uint64_t parseByteCount(std::string_view text);
 /// Parses `512M` or `1.5G` in powers of 1024, as Slurm does, and `512MB` in powers of 1000.
 std::uint64_t parseMemorySize(std::string_view text);

@@ -142,7 +142,9 @@ class Parser {
   }
 
   void addRender(CLI::App& app) {
-    addPath(app, "-o,--output", request_.outputs.volume, "The picture, a .png")->required();
+    addPath(app, "-o,--output", request_.outputs.volume,
+            "The picture, a .png or .pfm, or the movie, an .mp4 or .webm")
+        ->required();
     addRenderOptions(app, request_.render);
   }
 
