@@ -8,6 +8,7 @@
 #include "ui/viewmodel/comparison.hpp"
 #include "ui/viewmodel/label_statistics_model.hpp"
 #include "ui/viewmodel/measurements.hpp"
+#include "ui/viewmodel/picture_exporter.hpp"
 #include "ui/viewmodel/step_draft.hpp"
 #include "ui/viewmodel/workspace_manager.hpp"
 
@@ -33,6 +34,8 @@ struct AppContext {
   Comparison comparison{session, scene, draft};
   ToolManager tools{session, scene, draft, measurements};
   WorkspaceManager workspaces{session, sources, exports, scene, measurements};
+  RenderQueue renderQueue{scene};
+  PictureExporter pictures{session, exports, scene, measurements, renderQueue};
 };
 
 }  // namespace vxs::ui

@@ -11,8 +11,6 @@ class QMessageBox;
 // Non-blocking dialogs. Each function returns at once, and acts when the user answers.
 namespace vxs::ui {
 
-class RenderQueue;
-class Scene;
 struct AppContext;
 
 using PathUser = std::function<void(const Path&)>;
@@ -66,7 +64,6 @@ void askForSegmentType(
 void showManual(QWidget* parent);
 /// Opens a modeless, searchable list of the open scan's DICOM tags.
 void showTags(QWidget* parent, AppContext& app);
-void showPictureDialog(QWidget* parent, Scene& scene, RenderQueue& renderQueue);
 /// Shows the single batch dialog, which keeps its inputs and its running batch while hidden.
 void showBatchDialog(QWidget* parent, AppContext& app);
 

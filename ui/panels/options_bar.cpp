@@ -29,7 +29,11 @@ QString hintFor(ToolKind tool) {
       "Click on a connected component, in a slice or in 3D, to erase it.",
       "Drag in a slice, or click on both ends. The Measure panel plots the values along it.",
       "Click on one end, on the vertex, and on the other end.",
-      "Drag from the centre outwards, in a slice."};
+      "Drag from the centre outwards, in a slice.",
+      "Click along a vessel in any slices, and step through them with the wheel. Esc ends the "
+      "curve.",
+      "Drag in a slice, towards what the arrow shall point at.",
+      "Click in a slice where the text shall start."};
   return tr(kHints.at(static_cast<std::size_t>(tool)));
 }
 

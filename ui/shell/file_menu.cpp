@@ -3,8 +3,8 @@
 #include <QMainWindow>
 #include <QMenuBar>
 
+#include "ui/dialogs/pictures/picture_dialog.hpp"
 #include "ui/dialogs/prompts.hpp"
-#include "ui/panels/display/display_panel.hpp"
 #include "ui/panels/roi_bar.hpp"
 #include "ui/shell/menus.hpp"
 #include "ui/widgets/text.hpp"
@@ -172,8 +172,8 @@ class FileMenu final : public QMenu {
     addTable("export-pieces", tr("Of the &connected components\u2026"), Table::Components,
              hasLabels);
     addTable("export-measures", tr("Of the &measure steps\u2026"), Table::Measures, hasMeasures);
-    addCommandIf(hasScan, "export-picture", tr("Export a pi&cture\u2026"), "Ctrl+P",
-                 [this] { window_.findChild<DisplayPanel*>()->askToSavePicture(); });
+    addCommandIf(hasScan, "export-picture", tr("Export a pi&cture or a movie\u2026"), "Ctrl+P",
+                 [this] { showPictureDialog(&window_, app_); });
     addToggle(this, "anonymize", tr("A&nonymize exports"), "", false,
               [this](bool on) { app_.exports.setAnonymizing(on); });
   }

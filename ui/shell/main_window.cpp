@@ -124,12 +124,15 @@ void MainWindow::addDocks() {
   QDockWidget* table = dock("table-dock", tr("Label table"), Qt::BottomDockWidgetArea);
   QDockWidget* components = dock("pieces-dock", tr("Components"), Qt::BottomDockWidgetArea);
   QDockWidget* curves = dock("curves-dock", tr("Time curves"), Qt::BottomDockWidgetArea);
+  QDockWidget* reformation =
+      dock("reformation-dock", tr("Curved reformation"), Qt::BottomDockWidgetArea);
+  reformation->setWidget(makeReformationPanel(*app_, *reformation));
   images->setWidget(makeImagesPanel(*app_));
   curves->setWidget(makeCurvesPanel(*app_, *curves));
   steps->setWidget(steps_);
   labels->setWidget(makeLabelsPanel(*app_));
   measure->setWidget(makeMeasurePanel(*app_));
-  display->setWidget(new DisplayPanel(scene()));
+  display->setWidget(makeDisplayPanel(*app_));
   mesh->setWidget(makeMeshPanel(*app_, *mesh));
   table->setWidget(makeLabelTable(*app_));
   components->setWidget(makeComponentsPanel(*app_, *components));
@@ -141,8 +144,8 @@ void MainWindow::addDocks() {
   setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
   splitDockWidget(labels, images, Qt::Vertical);
   for (QDockWidget* other : {measure, display, mesh}) tabifyDockWidget(images, other);
-  for (QDockWidget* other : {components, curves}) tabifyDockWidget(table, other);
-  for (QDockWidget* rare : {mesh, table, components, curves}) rare->hide();
+  for (QDockWidget* other : {components, curves, reformation}) tabifyDockWidget(table, other);
+  for (QDockWidget* rare : {mesh, table, components, curves, reformation}) rare->hide();
   display->raise();
   resizeDocks({steps, display}, {23 * line, 23 * line}, Qt::Horizontal);
   resizeDocks({labels, display}, {14 * line, 30 * line}, Qt::Vertical);
@@ -200,6 +203,7 @@ void MainWindow::connectMessages() {
   });
   connect(emitter, &Session::failed, this, &MainWindow::showError);
   connect(emitter, &Session::noticed, this, &MainWindow::showNotices);
+  connect(&scene(), &Scene::failed, messages_, &MessageBar::showError);
   connect(views_, &ViewGrid::failed, messages_, &MessageBar::showError);
   connect(&app_->tools, &ToolManager::failed, messages_, &MessageBar::showError);
   connect(&app_->exports, &ExportController::exported, this,

@@ -9,6 +9,7 @@
 #include <QDockWidget>
 #include <QMainWindow>
 #include <QMenuBar>
+#include <QStatusBar>
 
 #include "ui/panels/steps/step_search.hpp"
 #include "ui/viewmodel/directions.hpp"
@@ -79,6 +80,9 @@ constexpr auto kTools = std::to_array<ToolCommand>({
     {ToolKind::Ruler, "ruler", "Ruler", "M", true},
     {ToolKind::Angle, "angle", "Angle", "A"},
     {ToolKind::Statistics, "statistics", "Statistics", "S"},
+    {ToolKind::Curve, "curve", "Curve", "U"},
+    {ToolKind::Arrow, "arrow", "Arrow", "O"},
+    {ToolKind::Text, "text", "Text", "T"},
 });
 
 /// Whether the Region tool is active. It has no `ToolKind`: it is Navigate editing a `region` step.
@@ -167,6 +171,20 @@ void addEditMenu(QMainWindow& window, AppContext& app, StepSearch& search) {
   QMenu* menu = window.menuBar()->addMenu(tr("&Edit"));
   addUndoAndRedo(menu, app);
   menu->addSeparator();
+  QAction* copy =
+      addCommand(menu, "copy-picture", tr("&Copy the picture"), "Ctrl+Shift+C", [&window, &app] {
+        window.statusBar()->showMessage(tr("Rendering the picture\u2026"));
+        app.pictures.copy(app.scene.figure(), std::make_shared<Progress>(), &window,
+                          [&window, &app](const QString& failure) {
+                            window.statusBar()->clearMessage();
+                            if (!failure.isEmpty())
+                              Q_EMIT app.session.failed(failure);
+                            else
+                              Q_EMIT app.exports.exported(tr("Copied the picture"), {});
+                          });
+      });
+  copy->setEnabled(false);
+  QObject::connect(&app.session, &Session::opened, copy, [copy] { copy->setEnabled(true); });
   addCommand(menu, "find-step", tr("&Add a step\u2026"), "Ctrl+F", [&window, &search] {
     showDock(window, "steps-dock");
     if (search.isEnabled()) search.start();
@@ -200,6 +218,7 @@ void addToolsMenu(QMainWindow& window, AppContext& app) {
           if (tool == ToolKind::Navigate && isPlacingRegion(app)) app.draft.finishEditing();
           tools.choose(tool);
           if (tool <= ToolKind::WindowLevel) return;
+          if (tool == ToolKind::Curve) showDock(window, "reformation-dock");
           window.findChild<QDockWidget*>(tool >= ToolKind::Ruler ? "measure-dock" : "labels-dock")
               ->raise();
         }));

@@ -1,17 +1,22 @@
-// Draws measurements, places new ones by a drag or by clicks, and moves their points.
+// Draws measurements and other markups, places new ones by a drag or by clicks, and moves their
+// points.
 
 #include "ui/tools/tool.hpp"
 
-#include <QPainter>
-#include <glm/geometric.hpp>
+#include "ui/views/view.hpp"
 
+#include <QInputDialog>
+#include <QPainter>
+
+#include "gl/marks/markup_shapes.hpp"
 #include "ui/tools/marks.hpp"
 #include "ui/viewmodel/measurements.hpp"
+#include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
 namespace {
 
-using Kind = Measurement::Kind;
+using Kind = Markup::Kind;
 
 class MeasuringTool final : public Tool {
  public:
@@ -30,8 +35,14 @@ class MeasuringTool final : public Tool {
     if (!kind) return false;
     const glm::dvec3 point = pointAt(pointer);
     const glm::dvec3 normal = pointer.view.towardsViewer() * context().source().direction;
-    placing_ = Measurement{*kind, {}, {point, point}, normal};
-    clickPlaces_ = false;
+    if (kind == Kind::Text) {
+      askForText({*kind, {}, {point}, normal}, *pointer.view.view);
+    } else if (isExtendingCurve()) {
+      context().measurements.extend(context().measurements.selected(), point);
+    } else {
+      placing_ = Markup{*kind, {}, {point, point}, normal};
+      clickPlaces_ = false;
+    }
     return true;
   }
 
@@ -52,12 +63,13 @@ class MeasuringTool final : public Tool {
       return;
     if (points.size() < placing_->requiredPoints()) return points.push_back(points.back());
     context().measurements.add(*placing_);
+    extending_ = placing_->kind == Kind::Curve;
     placing_.reset();
   }
 
   bool abort() override {
     if (std::exchange(held_, std::nullopt)) return context().measurements.abortMove();
-    return std::exchange(placing_, std::nullopt).has_value();
+    return std::exchange(extending_, false) || std::exchange(placing_, std::nullopt).has_value();
   }
 
   void paint(QPainter& painter, const ViewGeometry& view) const override {
@@ -67,7 +79,8 @@ class MeasuringTool final : public Tool {
       draw(painter, view, measurements.all()[i], measurements.result(i),
            i == measurements.selected() ? chosen : QColor(0x70, 0xE0, 0xFF));
     }
-    if (placing_) draw(painter, view, *placing_, placing_->sizeText(context().source()), chosen);
+    if (placing_)
+      draw(painter, view, *placing_, toQt(captionOf(*placing_, context().source())), chosen);
   }
 
  private:
@@ -84,13 +97,40 @@ class MeasuringTool final : public Tool {
         return Kind::Angle;
       case ToolKind::Statistics:
         return context().options.ball ? Kind::Ball : Kind::Disc;
+      case ToolKind::Curve:
+        return Kind::Curve;
+      case ToolKind::Arrow:
+        return Kind::Arrow;
+      case ToolKind::Text:
+        return Kind::Text;
       default:
         return std::nullopt;
     }
   }
 
+  bool isExtendingCurve() const {
+    const int selected = context().measurements.selected();
+    return extending_ && selected >= 0 &&
+           context().measurements.all().at(selected).kind == Kind::Curve;
+  }
+
+  void askForText(const Markup& text, const View& view) const {
+    auto* dialog = new QInputDialog(view.window());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(tr("Text"));
+    dialog->setLabelText(tr("The words to write here"));
+    Measurements* measurements = &context().measurements;
+    QObject::connect(
+        dialog, &QInputDialog::textValueSelected, measurements, [=](const QString& words) {
+          if (!words.trimmed().isEmpty())
+            measurements->add(
+                {text.kind, words.simplified().toStdString(), text.points, text.normal});
+        });
+    dialog->open();
+  }
+
   bool grab(const Pointer& pointer) {
-    const std::vector<Measurement>& all = context().measurements.all();
+    const std::vector<Markup>& all = context().measurements.all();
     for (std::size_t index = all.size(); index-- > 0;) {
       for (std::size_t point = 0; point < all[index].points.size(); ++point) {
         const glm::dvec3 position = context().source().position(all[index].points[point]);
@@ -108,50 +148,47 @@ class MeasuringTool final : public Tool {
   void follow(const Pointer& pointer) {
     if (placing_) placing_->points.back() = pointAt(pointer);
     if (!held_ || held_->measurement >= context().measurements.all().size()) return;
-    Measurement moved = context().measurements.all()[held_->measurement];
+    Markup moved = context().measurements.all()[held_->measurement];
     const glm::dvec3 shift = pointAt(pointer) - moved.points[held_->point];
     moved.points[held_->point] = pointAt(pointer);
     if (moved.isRegion() && held_->point == 0) moved.points[1] += shift;
     context().measurements.move(held_->measurement, moved.points);
   }
 
-  void draw(QPainter& painter, const ViewGeometry& view, const Measurement& measurement,
+  void draw(QPainter& painter, const ViewGeometry& view, const Markup& measurement,
             const QString& result, const QColor& colour) const {
-    const Grid source = context().source();
-    QPolygonF corners;
-    QPolygonF handles;
-    for (const glm::dvec3& point : measurement.points) {
-      corners << view.pixel(source.position(point));
-      if (view.shows(source.position(point), context().grid())) handles << corners.back();
-    }
-    if (measurement.isRegion()) {
-      const double radius = radiusIn(view, measurement);
-      if (radius <= 0) return;
-      drawLine(painter, circleOf(corners.front(), radius / view.mmPerPixel), colour);
-    } else if (handles.size() == corners.size()) {
-      drawLine(painter, corners, colour);
-    }
-    for (const QPointF& handle : handles) drawHandle(painter, handle, colour);
-    if (handles.size() == corners.size()) drawCaption(painter, corners[1], result, colour);
+    gl::MarkupView shown{[&](const glm::dvec3& point) {
+                           const QPointF pixel = view.pixel(point);
+                           return glm::dvec2(pixel.x(), pixel.y());
+                         },
+                         {view.right, view.up}};
+    if (view.isSlice)
+      shown.slab = gl::MarkupView::slabOf(view.centre, shown.axes, context().grid(),
+                                          context().scene.appearance().slabMm);
+    const gl::MarkupShape shape = gl::shapeOf(measurement, context().source(), shown);
+    const auto polygonOf = [](const gl::MarkupShape::Line& line) {
+      QPolygonF polygon;
+      for (const glm::dvec2 pixel : line) polygon << QPointF(pixel.x, pixel.y);
+      return polygon;
+    };
+    painter.setOpacity(0.4);
+    for (const auto& line : shape.faintLines) drawLine(painter, polygonOf(line), colour);
+    painter.setOpacity(1);
+    for (const auto& line : shape.lines) drawLine(painter, polygonOf(line), colour);
+    // An arrow's tip has no handle, which would hide its head.
+    const QPolygonF handles = polygonOf(shape.handles);
+    for (const QPointF& handle :
+         measurement.kind == Kind::Arrow ? handles.mid(0, 1) : handles.mid(0))
+      drawHandle(painter, handle, colour);
+    if (shape.captionAt && !result.isEmpty())
+      drawCaption(painter, {shape.captionAt->x, shape.captionAt->y}, result, colour);
   }
 
-  /// The radius of a region's cross-section in a slice, in view coordinates; 0 if there is none.
-  double radiusIn(const ViewGeometry& view, const Measurement& region) const {
-    const Grid source = context().source();
-    const glm::dvec3 centre = source.position(region.points[0]);
-    const double radius = region.drawnLength(source);
-    const double height = view.heightOf(centre);
-    if (!view.isSlice) return 0;
-    if (region.kind == Kind::Ball)
-      return std::sqrt(std::max(radius * radius - height * height, 0.0));
-    const double facing = glm::dot(source.direction * region.normal, view.towardsViewer());
-    return std::abs(facing) > 0.999 && view.shows(centre, context().grid()) ? radius : 0;
-  }
-
-  std::optional<Measurement> placing_;  ///< The measurement being drawn, which follows the pointer.
+  std::optional<Markup> placing_;  ///< The measurement being drawn, which follows the pointer.
   std::optional<Held> held_;
   QPointF pressedAt_;
   bool clickPlaces_ = false;
+  bool extending_ = false;  ///< Whether a click adds a point to the selected curve.
 };
 
 }  // namespace

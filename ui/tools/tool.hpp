@@ -24,7 +24,10 @@ enum class ToolKind {
   RemoveComponent,
   Ruler,
   Angle,
-  Statistics
+  Statistics,
+  Curve,
+  Arrow,
+  Text
 };
 
 /// The user's settings for the interactive tools.

@@ -1,72 +1,12 @@
 #include "ui/viewmodel/measurements.hpp"
 
-#include <glm/geometric.hpp>
-#include <glm/trigonometric.hpp>
-
 #include "ui/session/document_host.hpp"
-#include "ui/widgets/sizes.hpp"
 #include "ui/widgets/text.hpp"
-#include "volume/io/files/json.hpp"
-#include "volume/io/files/limits.hpp"
-#include "volume/ops/sphere_statistics.hpp"
-
-namespace vxs {
-
-inline constexpr std::array<std::string_view, 4> kKindNames{"Ruler", "Angle", "Disc", "Ball"};
-template <>
-struct CheckedConversion<ui::Measurement::Kind> : EnumByName<kKindNames> {};
-
-}  // namespace vxs
 
 namespace vxs::ui {
-
-// The library finds these by argument-dependent lookup, which skips unnamed namespaces.
-// NOLINTBEGIN(readability-identifier-naming, misc-use-anonymous-namespace)
-static void to_json(SortedJson& json, const Measurement& measurement) {
-  json = {{"kind", measurement.kind},
-          {"name", measurement.name.toStdString()},
-          {"points", measurement.points},
-          {"normal", measurement.normal}};
-}
-
-static void from_json(const SortedJson& json, Measurement& measurement) {
-  measurement = {json.at("kind"), QString::fromStdString(json.value("name", "")),
-                 json.at("points").get<Points>(), json.at("normal").get<glm::dvec3>()};
-  const auto isNear = [](const glm::dvec3& point) { return glm::length(point) <= 1e9; };
-  requirePossible(measurement.points.size() == measurement.requiredPoints() &&
-                      std::ranges::all_of(measurement.points, isNear) &&
-                      isNear(measurement.normal) && measurement.normal != glm::dvec3(0),
-                  "measurement");
-}
-// NOLINTEND(readability-identifier-naming, misc-use-anonymous-namespace)
-
 namespace {
 
-std::vector<Measurement> measurementsIn(const std::string& text) {
-  if (text.empty()) return {};
-  try {
-    return SortedJson::parse(limits::depthLimitedJson(text)).get<std::vector<Measurement>>();
-  } catch (const std::exception&) {
-    throw Error("The stored measurements are damaged.");
-  }
-}
-
-IntensityStatistics statisticsOf(const Measurement& region, const std::string& image,
-                                 DocumentHost& host, Progress& progress) {
-  const Grid source = host.document().scan()->wholeGrid();
-  std::optional<glm::dvec3> normal;
-  if (region.kind == Measurement::Kind::Disc) normal = source.direction * region.normal;
-  // Treat the spacing as known, so that the measured voxels are those inside the drawn outline.
-  State drawn = host.state();
-  drawn.grid.spacingKnown = true;
-  IntensityStatistics statistics =
-      statisticsInSphere(host.engine(), drawn, image, source.position(region.points[0]),
-                         region.drawnLength(source), normal, progress);
-  if (!source.spacingKnown) statistics.volumeMm3.reset();
-  return statistics;
-}
-
-std::vector<ProfilePoint> profileOf(const Measurement& ruler, const std::string& image,
+std::vector<ProfilePoint> profileOf(const Markup& ruler, const std::string& image,
                                     DocumentHost& host, Progress& progress) {
   const Grid source = host.document().scan()->wholeGrid();
   std::vector<ProfilePoint> profile =
@@ -80,63 +20,49 @@ std::vector<ProfilePoint> profileOf(const Measurement& ruler, const std::string&
 
 }  // namespace
 
-double Measurement::length(const Grid& source) const {
-  return glm::length((points.at(1) - points.at(0)) * source.measuringSpacing());
-}
-
-double Measurement::drawnLength(const Grid& source) const {
-  return glm::length((points.at(1) - points.at(0)) * source.spacing);
-}
-
-double Measurement::degrees(const Grid& source) const {
-  const glm::dvec3 a = (points.at(0) - points.at(1)) * source.measuringSpacing();
-  const glm::dvec3 b = (points.at(2) - points.at(1)) * source.measuringSpacing();
-  return glm::degrees(std::atan2(glm::length(glm::cross(a, b)), glm::dot(a, b)));
-}
-
-QString Measurement::sizeText(const Grid& source) const {
-  if (points.size() == 3) return QString::number(degrees(source), 'f', 1) + QChar(u'\u00B0');
-  if (source.spacingKnown) return ui::sizeText(length(source), Dimension::Length);
-  return shortNumber(length(source), 4) + ' ' + source.lengthUnit();
-}
-
 Measurements::Measurements(Session& session) : session_(session) {
   connect(&session, &Session::opened, this, [this] { reset(session_.snapshot().measurements); });
   for (const auto signal : {&Session::changed, &Session::imageChosen})
     connect(&session, signal, this, &Measurements::followDocument);
 }
 
-QString Measurements::result(std::size_t index) const {
-  const Measurement& measurement = all_.at(index);
-  if (!measurement.isRegion()) return measurement.sizeText(session_.snapshot().scan->wholeGrid());
-  const std::optional<IntensityStatistics>& found = statistics_.at(index);
-  if (!found) return tr("\u2026");
-  if (!found->hasValues) return tr("no voxels");
-  return tr("%1 \u00B1 %2 %3")
-      .arg(shortNumber(found->mean, 4), shortNumber(found->standardDeviation, 3),
-           toQt(session_.chosenValues().info.unit))
-      .trimmed();
+bool Measurements::isMeasured() const {
+  return std::ranges::equal(all_, statistics_, {}, &Markup::isRegion,
+                            &std::optional<IntensityStatistics>::has_value);
 }
 
-void Measurements::add(Measurement measurement) {
-  const std::string_view kind = kKindNames.at(static_cast<std::size_t>(measurement.kind));
-  for (int number = 1; measurement.name.isEmpty() ||
-                       std::ranges::count(all_, measurement.name, &Measurement::name) > 0;
-       ++number)
-    measurement.name = QString("%1 %2").arg(toQt(kind)).arg(number);
+QString Measurements::result(std::size_t index) const {
+  if (all_.at(index).isRegion() && !statistics_.at(index)) return tr("\u2026");
+  return toQt(captionOf(all_.at(index), session_.snapshot().scan->wholeGrid(),
+                        statistics_.at(index), session_.chosenValues().info.unit));
+}
+
+void Measurements::add(Markup measurement) {
+  const std::string kind(Markup::kKindNames.at(static_cast<std::size_t>(measurement.kind)));
+  const auto isTaken = [&] {
+    return std::ranges::count(all_, measurement.name, &Markup::name) > 0;
+  };
+  for (int number = 1;
+       measurement.name.empty() || (measurement.kind != Markup::Kind::Text && isTaken()); ++number)
+    measurement.name = kind + ' ' + std::to_string(number);
   selected_ = static_cast<int>(all_.size());
   all_.push_back(std::move(measurement));
   statistics_.emplace_back();
-  keep(tr("Draw %1").arg(all_.back().name));
+  keep(tr("Draw %1").arg(toQt(all_.back().name)));
 }
 
 void Measurements::rename(std::size_t index, const QString& name) {
-  keep(tr("Rename %1").arg(std::exchange(all_.at(index).name, name)));
+  keep(tr("Rename %1").arg(toQt(std::exchange(all_.at(index).name, name.toStdString()))));
+}
+
+void Measurements::extend(std::size_t index, const glm::dvec3& point) {
+  all_.at(index).points.push_back(point);
+  keep(tr("Extend %1").arg(toQt(all_[index].name)));
 }
 
 void Measurements::remove(std::size_t index) {
   if (index >= all_.size()) return;
-  const QString name = tr("Delete %1").arg(all_[index].name);
+  const QString name = tr("Delete %1").arg(toQt(all_[index].name));
   all_.erase(all_.begin() + static_cast<std::ptrdiff_t>(index));
   statistics_.erase(statistics_.begin() + static_cast<std::ptrdiff_t>(index));
   selected_ = -1;
@@ -157,11 +83,11 @@ void Measurements::move(std::size_t index, const Points& points) {
 }
 
 void Measurements::finishMove(std::size_t index) {
-  if (index < all_.size()) keep(tr("Move %1").arg(all_[index].name));
+  if (index < all_.size()) keep(tr("Move %1").arg(toQt(all_[index].name)));
 }
 
 bool Measurements::abortMove() {
-  if (all_ == measurementsIn(kept_)) return false;
+  if (all_ == parseMarkups(kept_)) return false;
   reset(kept_);
   Q_EMIT edited();
   return true;
@@ -171,18 +97,18 @@ void Measurements::select(int index) {
   if (std::exchange(selected_, index) != index) measure();
 }
 
-std::string Measurements::save() const { return toText(all_); }
+std::string Measurements::save() const { return formatMarkups(all_); }
 
 std::optional<std::string> Measurements::normalised(const std::string& text) {
   try {
-    return toText(measurementsIn(text));
+    return formatMarkups(parseMarkups(text));
   } catch (const Error&) {
     return std::nullopt;
   }
 }
 
 void Measurements::keep(const QString& name) {
-  if (all_ == measurementsIn(kept_)) return;
+  if (all_ == parseMarkups(kept_)) return;
   kept_ = save();
   session_.keepMeasurements(kept_, name);
   Q_EMIT edited();
@@ -191,7 +117,7 @@ void Measurements::keep(const QString& name) {
 
 void Measurements::reset(const std::string& kept) {
   kept_ = kept;
-  all_ = measurementsIn(kept_);
+  all_ = parseMarkups(kept_);
   statistics_.assign(all_.size(), std::nullopt);
   selected_ = -1;
   measure();
@@ -215,7 +141,7 @@ void Measurements::measure() {
 }
 
 void Measurements::measureRegions() {
-  std::vector<Measurement> regions;
+  std::vector<Markup> regions;
   for (std::size_t i = 0; i < all_.size(); ++i) {
     if (all_[i].isRegion() && !statistics_[i]) regions.push_back(all_[i]);
   }
@@ -224,8 +150,8 @@ void Measurements::measureRegions() {
                                                                            Progress& progress) {
     std::vector<IntensityStatistics> found;
     found.reserve(regions.size());
-    for (const Measurement& region : regions)
-      found.push_back(statisticsOf(region, image, host, progress));
+    for (const Markup& region : regions)
+      found.push_back(statisticsOf(region, host.engine(), host.state(), image, progress));
     return [this, regions, found] {
       for (std::size_t i = 0; i < all_.size(); ++i) {
         if (const auto same = std::ranges::find(regions, all_[i]); same != regions.end())
@@ -237,7 +163,7 @@ void Measurements::measureRegions() {
 }
 
 void Measurements::measureProfile() {
-  if (selected_ < 0 || all_[selected_].kind != Measurement::Kind::Ruler) return profile_.clear();
+  if (selected_ < 0 || all_[selected_].kind != Markup::Kind::Ruler) return profile_.clear();
   session_.postQuery(&profileRequester_,
                      [this, ruler = all_[selected_], index = selected_,
                       image = session_.chosenImage()](DocumentHost& host, Progress& progress) {

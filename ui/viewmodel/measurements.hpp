@@ -3,56 +3,36 @@
 #include "ui/session/session.hpp"
 
 #include "volume/analysis/probes.hpp"
+#include "volume/document/markup.hpp"
 
 namespace vxs::ui {
 
-/// A ruler, an angle or a region that the user has drawn.
-struct Measurement {
-  enum class Kind { Ruler, Angle, Disc, Ball };
-
-  Kind kind = Kind::Ruler;
-  QString name;
-  /// The points in the scan's voxel coordinates: a ruler's ends, an angle's ends with its vertex
-  /// between them, or a region's centre and a point on its rim.
-  Points points;
-  glm::dvec3 normal{0, 0, 1};  ///< The normal of the slice drawn in, along the scan's axes.
-
-  std::size_t requiredPoints() const { return kind == Kind::Angle ? 3 : 2; }
-  bool isRegion() const { return kind == Kind::Disc || kind == Kind::Ball; }
-  /// The distance between the first two points, in the source's `lengthUnit`.
-  double length(const Grid& source) const;
-  /// The distance between the first two points in view coordinates, even if the spacing is assumed.
-  double drawnLength(const Grid& source) const;
-  double degrees(const Grid& source) const;
-  /// Formats the angle if there are three points, and otherwise the length or radius.
-  QString sizeText(const Grid& source) const;
-
-  friend bool operator==(const Measurement&, const Measurement&) = default;
-};
-
-/// The measurements drawn on the open scan, with statistics that update when the voxels change.
-/// Each edit shows at once, and becomes an entry in the document's undo history.
+/// The measurements and other markups on the open scan, with statistics that update when the voxels
+/// change. Each edit shows at once, and becomes an entry in the document's undo history.
 class Measurements : public QObject {
   Q_OBJECT
 
  public:
   explicit Measurements(Session& session);
 
-  const std::vector<Measurement>& all() const { return all_; }
+  const std::vector<Markup>& all() const { return all_; }
   /// The index of the selected measurement, or -1.
   int selected() const { return selected_; }
   /// The intensity statistics of a disc or ball; empty until they have been computed.
   const std::optional<IntensityStatistics>& statistics(std::size_t index) const {
     return statistics_.at(index);
   }
+  bool isMeasured() const;
   /// The line profile of the selected ruler, or empty. Distances are in the ruler's unit.
   const std::vector<ProfilePoint>& profile() const { return profile_; }
   /// A measurement's result as display text, such as `12.5 mm`.
   QString result(std::size_t index) const;
 
-  /// Adds a measurement, gives it a unique name, and selects it.
-  void add(Measurement measurement);
+  /// Adds a measurement, gives it a unique name unless it is a text, and selects it.
+  void add(Markup measurement);
   void rename(std::size_t index, const QString& name);
+  /// Adds a point to the end of a curve.
+  void extend(std::size_t index, const glm::dvec3& point);
   void remove(std::size_t index);
   void clear();
   /// Updates the points during a drag. `finishMove` then records the drag as one undo entry.
@@ -84,7 +64,7 @@ class Measurements : public QObject {
   void measureProfile();
 
   Session& session_;
-  std::vector<Measurement> all_;
+  std::vector<Markup> all_;
   std::string kept_;  ///< The JSON in the undo history, once queued jobs have run.
   std::vector<std::optional<IntensityStatistics>> statistics_;
   std::vector<ProfilePoint> profile_;

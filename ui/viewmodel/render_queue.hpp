@@ -10,8 +10,6 @@ namespace vxs::ui {
 struct SceneSnapshot {
   explicit SceneSnapshot(const Scene& scene);
 
-  gl::RenderInput input() const { return {state, appearance, camera}; }
-
   gl::ShownState state;
   gl::Appearance appearance;
   gl::Camera camera;

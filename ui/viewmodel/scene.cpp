@@ -8,9 +8,7 @@
 namespace vxs::ui {
 namespace {
 
-// Extra JSON keys of stored views: the step that derived the displayed quantity, and the view
-// settings for the scan's own intensities.
-constexpr const char* kDerivationKey = "derivation";
+/// An extra JSON key of stored views, with the settings for the scan's own intensities.
 constexpr const char* kScanKey = "scan";
 
 /// The hues of channels, in order. The first two suit readers who confuse red and green.
@@ -32,6 +30,9 @@ gl::Appearance openingAppearance(const Snapshot& document) {
 Scene::Scene(const Session& session) : session_(session) {
   connect(&session, &Session::opened, this, [this] {
     views_.appearance = openingAppearance(snapshot());
+    views_.curve = {};
+    views_.keyFrames.clear();
+    if (views_.figure) views_.figure->layout = gl::Figure().layout;
     imageValues_.clear();
     scanValues_ = snapshot().values;
     showsScanValues_ = true;
@@ -72,7 +73,31 @@ void Scene::moveCursor(const glm::dvec3& position) {
 
 void Scene::setCamera(const gl::Camera& camera) {
   views_.camera = camera;
+  awaitsFraming_ = false;
   Q_EMIT volumePictureChanged();
+}
+
+void Scene::frameVisible() {
+  awaitsFraming_ = true;
+  Q_EMIT volumePictureChanged();
+}
+
+void Scene::setCurveCamera(const gl::CurveCamera& camera) {
+  if (std::exchange(views_.curve, camera) != camera) Q_EMIT curveCameraChanged();
+}
+
+void Scene::setShot(const gl::Shot& shot) {
+  static_cast<gl::Shot&>(views_) = shot;
+  awaitsFraming_ = false;
+  moveCursor(views_.cursor);
+  Q_EMIT curveCameraChanged();
+  changePictures();
+}
+
+gl::Figure Scene::figure() const {
+  gl::Figure first{.size = {1920, 1080}};
+  if (!isAnnotated()) first.annotations = {gl::Annotation::Markups};
+  return views_.figure.value_or(first);
 }
 
 const gl::SliceCamera& Scene::sliceCamera(gl::Plane plane) const {
@@ -106,6 +131,7 @@ void Scene::resetViews() {
   views_.cursor = gl::middleVoxel(framed_);
   alignSlices(false);
   setCamera(gl::initialCamera(framed_, camera().projection));
+  frameVisible();
   Q_EMIT viewsReset();
 }
 
@@ -120,15 +146,20 @@ void Scene::setRefining(bool on) {
 }
 
 void Scene::showClipHandles(bool on) {
-  clipHandles_ = on;
+  const bool hasCropped =
+      std::exchange(clipHandles_, on) && !on && appearance().clipping.isActive();
+  if (hasCropped) frameVisible();
   Q_EMIT marksChanged();
 }
 
 std::string Scene::saveViews() const {
-  SortedJson stored = SortedJson::parse(gl::formatViews(views_));
-  stored[kDerivationKey] = snapshot().derivation;
+  gl::Views views = views_;
+  views.derivation = snapshot().derivation;
+  views.measuredImage = chosenImage();
+  SortedJson stored = SortedJson::parse(gl::formatViews(views));
   if (!showsScanValues_) {
-    gl::Views ofScan = views_;
+    gl::Views ofScan{views_};
+    ofScan.keyFrames.clear();
     gl::copyValueSettings(ofScan.appearance, scanAppearance_);
     stored[kScanKey] = SortedJson::parse(gl::formatViews(ofScan));
   }
@@ -138,18 +169,18 @@ std::string Scene::saveViews() const {
 void Scene::restoreViews(std::string_view json) {
   gl::Views restored = gl::parseViews(json, views_);
   const SortedJson stored = SortedJson::parse(json);
-  if (stored.contains(kDerivationKey)) {
+  if (restored.derivation) {
     scanAppearance_ = stored.contains(kScanKey)
                           ? gl::parseViews(toText(stored.at(kScanKey)), restored).appearance
                           : restored.appearance;
     // The stored windows and colours may belong to a preview, or to steps that did not run now.
-    if (stored.at(kDerivationKey) != snapshot().derivation)
+    if (restored.derivation != snapshot().derivation)
       gl::copyValueSettings(restored.appearance, showsScanValues_ ? scanAppearance_ : appearance());
   }
+  restored.derivation.reset();
   views_ = restored;
-  moveCursor(views_.cursor);
   Q_EMIT valuesChanged();
-  changePictures();
+  setShot(restored);
 }
 
 void Scene::setComparison(std::optional<gl::ShownState> before) {

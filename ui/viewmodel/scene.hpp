@@ -32,6 +32,12 @@ class Scene : public QObject {
   void moveCursor(const glm::dvec3& position);
   const gl::Camera& camera() const { return views_.camera; }
   void setCamera(const gl::Camera& camera);
+  /// Asks the 3D view to fit the camera to what is visible, when it next draws. Setting the camera
+  /// withdraws the request.
+  void frameVisible();
+  bool awaitsFraming() const { return awaitsFraming_; }
+  const gl::CurveCamera& curveCamera() const { return views_.curve; }
+  void setCurveCamera(const gl::CurveCamera& camera);
   const gl::SliceCamera& sliceCamera(gl::Plane plane) const;
   void setSliceCamera(const gl::SliceCamera& camera);
   /// Rotates the other two slices about the normal of `plane`, anticlockwise on the screen.
@@ -48,6 +54,14 @@ class Scene : public QObject {
   void setRefining(bool on);
   bool showsClipHandles() const { return clipHandles_; }
   void showClipHandles(bool on);
+
+  const gl::Views& views() const { return views_; }
+  /// Sets the appearance, the cameras and the cursor.
+  void setShot(const gl::Shot& shot);
+  void setKeyFrames(std::vector<gl::KeyFrame> keys) { views_.keyFrames = std::move(keys); }
+  /// The figure that was last made, or else a first one.
+  gl::Figure figure() const;
+  void setFigure(const gl::Figure& figure) { views_.figure = figure; }
 
   /// Serializes the cameras, the cursor and the appearance as JSON, for a workspace.
   std::string saveViews() const;
@@ -78,6 +92,9 @@ class Scene : public QObject {
   void cursorMoved();
   /// The annotations or handles drawn over the views have changed.
   void marksChanged();
+  void curveCameraChanged();
+  /// A display setting was refused.
+  void failed(const QString& message);
 
  private:
   void takeQuantity();
@@ -88,6 +105,7 @@ class Scene : public QObject {
   const Session& session_;
   gl::Views views_;
   Grid framed_;  ///< The grid for which the views were last reset.
+  bool awaitsFraming_ = false;
   bool refines_ = true;
   bool clipHandles_ = false;
 

@@ -38,7 +38,7 @@ void SliceView::annotate(const gl::ShownState& state, const gl::Appearance& appe
     if (other != plane_)
       annotations.addCrosshair(geometry, scene().sliceCamera(other), scene().cursor());
   }
-  annotations.addForSlice(state, appearance, geometry, scene().snapshot().values.info.unit);
+  annotations.addForSlice(state, appearance, geometry);
 }
 
 void SliceView::drag(glm::dvec2 position, glm::dvec2 movement, bool withControl) {

@@ -74,6 +74,12 @@ void ViewGrid::addVolumePane(Scene& scene) {
   auto* view = new VolumeView(scene);
   QHBoxLayout* bar = addPane(view, plainLabel(tr("3D")), palette().color(QPalette::Highlight));
   bar->addStretch();
+  auto* fit = named("frame-visible", new QToolButton);
+  fit->setText(tr("Fit"));
+  fit->setToolTip(tr("Fill the view with what is visible"));
+  fit->setAutoRaise(true);
+  bar->addWidget(fit);
+  connect(fit, &QToolButton::clicked, &scene, &Scene::frameVisible);
   const QStringList sides{tr("Anterior"), tr("Posterior"), tr("Left"),
                           tr("Right"),    tr("Superior"),  tr("Inferior")};
   for (int side = 0; side < sides.size(); ++side) {

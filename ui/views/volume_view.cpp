@@ -15,10 +15,8 @@ VolumeView::~VolumeView() { makeCurrent(); }
 
 void VolumeView::lookFrom(gl::Side side) {
   if (scene().isEmpty()) return;
-  moveCamera([&](gl::Camera& moved) {
-    moved.axes = gl::axesFrom(side);
-    moved.frame(scene().state().grid);
-  });
+  moveCamera([&](gl::Camera& moved) { moved.axes = gl::axesFrom(side); });
+  scene().frameVisible();
 }
 
 std::optional<glm::dvec2> VolumeView::pixelOf(const glm::dvec3& point) const {
@@ -39,6 +37,10 @@ std::optional<glm::dvec3> VolumeView::pick(glm::dvec2 pixel) {
 
 void VolumeView::draw(const gl::ShownState& state, const gl::Appearance& appearance, Half half,
                       const gl::Target& target) {
+  if (half == Half::After && scene().awaitsFraming()) {
+    const auto points = raycasterOf(half).visiblePoints(state, appearance);
+    moveCamera([&](gl::Camera& moved) { moved.frame(points, target.size); });
+  }
   if (half == Half::Before || !scene().mesh())
     return raycasterOf(half).draw({state, appearance, camera()}, target, scene().refines());
   if (!meshRenderer_) meshRenderer_.emplace();
@@ -47,7 +49,7 @@ void VolumeView::draw(const gl::ShownState& state, const gl::Appearance& appeara
 
 void VolumeView::annotate(const gl::ShownState& state, const gl::Appearance& appearance,
                           gl::Annotations& annotations) const {
-  annotations.addForVolume(state, appearance, camera(), scene().snapshot().values.info.unit);
+  annotations.addForVolume(state, appearance, camera());
 }
 
 void VolumeView::drag(glm::dvec2 /*position*/, glm::dvec2 movement, bool /*withControl*/) {
@@ -88,7 +90,7 @@ void VolumeView::paintGL() {
   View::paintGL();
   disconnect(onFailure);
   // Refinement waits until the mouse rests, or shadows would flicker between mouse movements.
-  constexpr int kRestMilliseconds = 80;
+  constexpr int kRestMilliseconds = 60;
   const bool moving = std::exchange(changed_, false);
   if (drawn && !scene().isEmpty() && !isDone())
     nextFrame_.start(moving && isSharp() ? kRestMilliseconds : 0);

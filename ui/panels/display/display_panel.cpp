@@ -1,33 +1,35 @@
 #include "ui/panels/display/display_panel.hpp"
 
-#include "ui/viewmodel/render_queue.hpp"
+#include "ui/context/app_context.hpp"
 
-#include "ui/dialogs/prompts.hpp"
+#include <QScrollArea>
+
+#include "ui/dialogs/pictures/picture_dialog.hpp"
 #include "ui/panels/display/forms.hpp"
 #include "ui/widgets/rows.hpp"
+#include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
 
-DisplayPanel::DisplayPanel(Scene& scene) : scene_(scene), renderQueue_(new RenderQueue(scene)) {
-  setObjectName("display");
-  renderQueue_->setParent(this);
-  QWidget* contents = widgetOf(
-      vbox({makeVolumeForm(scene, *renderQueue_), makeSliceForm(scene), makeClippingForm(scene),
-            makeLightingForm(scene),
-            makeButton("save-picture", tr("Save a picture\u2026"), [this] { askToSavePicture(); }),
-            kStretch},
-           {6, 6, 6, 6}));
+QWidget* makeDisplayPanel(AppContext& app) {
+  Scene& scene = app.scene;
+  auto* panel = named("display", new QScrollArea);
+  QWidget* contents =
+      widgetOf(vbox({makeVolumeForm(scene, app.renderQueue), makeCinematicForm(scene),
+                     makeSliceForm(scene), makeClippingForm(scene), makeLightingForm(scene),
+                     makeButton("save-picture", tr("Save a picture or a movie\u2026"),
+                                [panel, &app] { showPictureDialog(panel, app); }),
+                     kStretch},
+                    {6, 6, 6, 6}));
   contents->setEnabled(false);
-  connect(&scene, &Scene::valuesChanged, contents, [contents] { contents->setEnabled(true); });
+  QObject::connect(&scene, &Scene::valuesChanged, contents,
+                   [contents] { contents->setEnabled(true); });
 
-  setWidget(contents);
-  setWidgetResizable(true);
-  setFrameShape(QFrame::NoFrame);
-  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-}
-
-void DisplayPanel::askToSavePicture() {
-  if (!scene_.isEmpty()) showPictureDialog(this, scene_, *renderQueue_);
+  panel->setWidget(contents);
+  panel->setWidgetResizable(true);
+  panel->setFrameShape(QFrame::NoFrame);
+  panel->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  return panel;
 }
 
 }  // namespace vxs::ui

@@ -11,6 +11,7 @@ class RenderQueue;
 
 /// The 3D view's form: the render mode, the preset and the transfer function.
 QWidget* makeVolumeForm(Scene& scene, RenderQueue& renderQueue);
+QWidget* makeCinematicForm(Scene& scene);
 QWidget* makeSliceForm(Scene& scene);
 QWidget* makeClippingForm(Scene& scene);
 /// The form for lighting, label placement, the camera and annotations.

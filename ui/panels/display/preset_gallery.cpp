@@ -1,6 +1,6 @@
 #include "ui/panels/display/preset_gallery.hpp"
 
-#include "ui/viewmodel/render_queue.hpp"
+#include "ui/viewmodel/picture_exporter.hpp"
 
 #include <QLineEdit>
 #include <QListWidget>
@@ -95,16 +95,16 @@ void PresetGallery::addThumbnail(int index) {
   renderQueue_.post(
       progress,
       [=](gl::OffscreenRenderer& renderer) {
-        *picture =
-            renderer.renderVolume(snapshot.input(), {size, kThumbnailPasses, false}, *progress);
+        gl::Camera camera = snapshot.camera;
+        camera.frame(renderer.visiblePoints(snapshot.state, snapshot.appearance), size);
+        *picture = renderer.renderVolume({snapshot.state, snapshot.appearance, camera},
+                                         {size, kThumbnailPasses}, *progress);
       },
       this,
       [=, this](const QString& failure) {
         if (progress != drawing_) return;  // the list was refilled, which deleted `item`
         if (!failure.isEmpty()) return message_->setText(failure);
-        const QImage image(reinterpret_cast<const uchar*>(picture->pixels.data()), size.x, size.y,
-                           QImage::Format_RGBA8888);
-        item->setIcon(untintedIcon(QPixmap::fromImage(image.copy())));
+        item->setIcon(untintedIcon(QPixmap::fromImage(toQt(*picture))));
       });
 }
 

@@ -1,21 +1,16 @@
 #include "ui/panels/display/transfer_editor.hpp"
 
-#include <QColorDialog>
 #include <QMouseEvent>
 #include <QPainter>
 #include <algorithm>
 
+#include "ui/panels/display/colour_choice.hpp"
 #include "ui/widgets/text.hpp"
 
 namespace vxs::ui {
 namespace {
 
 constexpr double kPointRadius = 5;
-
-QColor colourOf(const glm::dvec3& colour, float opacity = 1) {
-  const glm::vec3 parts(colour);
-  return QColor::fromRgbF(parts.r, parts.g, parts.b, opacity);
-}
 
 }  // namespace
 
@@ -80,7 +75,8 @@ void TransferEditor::mouseMoveEvent(QMouseEvent* event) {
   const double shift = valueAt(event->position().x()) - valueAt(dragged_->x());
   dragged_ = event->position();
   if (selected_ != kNone) return moveSelected(event->position());
-  for (auto& point : function_.points) point.value += shift;
+  function_ =
+      function_.stretchedTo({function_.range().low + shift, function_.range().high + shift});
   update();
   Q_EMIT edited(function_);
 }
@@ -160,20 +156,13 @@ void TransferEditor::removeSelected() {
 }
 
 void TransferEditor::askForColour() {
-  auto* chooser = new QColorDialog(colourOf(function_.points.at(selected_).colour), this);
-  chooser->setAttribute(Qt::WA_DeleteOnClose);
-  const auto tint = [this, index = static_cast<std::size_t>(selected_)](const glm::dvec3& colour) {
-    if (index >= function_.points.size()) return;
-    function_.points[index].colour = colour;
-    update();
-    Q_EMIT edited(function_);
-  };
-  connect(chooser, &QColorDialog::currentColorChanged, this, [=](const QColor& colour) {
-    tint({colour.redF(), colour.greenF(), colour.blueF()});
-  });
-  connect(chooser, &QDialog::rejected, this,
-          [=, before = function_.points.at(selected_).colour] { tint(before); });
-  chooser->open();
+  askForColourLive(this, function_.points.at(selected_).colour,
+                   [this, index = static_cast<std::size_t>(selected_)](const glm::dvec3& colour) {
+                     if (index >= function_.points.size()) return;
+                     function_.points[index].colour = colour;
+                     update();
+                     Q_EMIT edited(function_);
+                   });
 }
 
 void TransferEditor::paintHistogram(QPainter& painter) const {
@@ -205,7 +194,7 @@ void TransferEditor::paintFunction(QPainter& painter) const {
   QLinearGradient colours(area.topLeft(), area.topRight());
   for (const auto& point : function_.points)
     colours.setColorAt(std::clamp((point.value - axis_.low) / axis_.width(), 0.0, 1.0),
-                       colourOf(point.colour, 0.7F));
+                       toQt(point.colour, 0.7F));
   painter.setPen(Qt::NoPen);
   painter.setBrush(colours);
   painter.drawPolygon(QPolygonF(curve) << area.bottomRight() << area.bottomLeft());
@@ -213,7 +202,7 @@ void TransferEditor::paintFunction(QPainter& painter) const {
   painter.drawPolyline(curve);
   for (int index = 0; index < std::ssize(function_.points); ++index) {
     painter.setPen(index == selected_ ? QPen(palette().highlight(), 2.5) : QPen(Qt::black, 1));
-    painter.setBrush(colourOf(function_.points[index].colour));
+    painter.setBrush(toQt(function_.points[index].colour));
     painter.drawEllipse(placeOf(function_.points[index]), kPointRadius, kPointRadius);
   }
 }

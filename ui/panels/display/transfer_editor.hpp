@@ -17,6 +17,8 @@ class TransferEditor : public QWidget {
   TransferEditor();
 
   void present(const gl::TransferFunction& function, const IntensitySummary& values);
+  /// The values that the plot spans.
+  const ValueRange& axis() const { return axis_; }
   QPointF placeOf(const gl::TransferFunction::Point& point) const;
 
  Q_SIGNALS:

@@ -94,7 +94,10 @@ bool LabelRows::setData(const QModelIndex& index, const QVariant& value, int /*r
   const bool on = value.toInt() == Qt::Checked;
   if (index.column() == Name) rename(label, value.toString().trimmed());
   if (index.column() == Shown)
-    setLabelAppearance(label, {on, appearanceOf(label, app_.scene).opacity}, app_.scene);
+    setLabelAppearance(
+        label,
+        {on, appearanceOf(label, app_.scene).opacity, appearanceOf(label, app_.scene).transfer},
+        app_.scene);
   if (index.column() == Locked)
     describeLabel(app_, label, {{"lock", on}}, on ? tr("Lock a label") : tr("Unlock a label"));
   return true;

@@ -41,8 +41,9 @@ class LabelsPanel final : public QWidget {
     setEnabled(false);
 
     connect(opacity_, &QSlider::valueChanged, this, [this](int percent) {
-      setLabelAppearance(chosen(), {appearanceOf(chosen(), app_.scene).visible, percent / 100.0},
-                         app_.scene);
+      gl::LabelAppearance faded = appearanceOf(chosen(), app_.scene);
+      faded.opacity = percent / 100.0;
+      setLabelAppearance(chosen(), faded, app_.scene);
     });
     for (const LabelStatisticsModel* model : {&app.labels, &overlaps_})
       connect(model, &LabelStatisticsModel::changed, this, &LabelsPanel::refresh);

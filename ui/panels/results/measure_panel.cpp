@@ -76,13 +76,13 @@ class MeasureRows final : public TableModel {
   };
 
   Entry drawn(std::size_t index) const {
-    const Measurement& measurement = app_.measurements.all()[index];
+    const Markup& measurement = app_.measurements.all()[index];
     const Grid source = app_.session.snapshot().scan->wholeGrid();
-    Entry entry{measurement.name, app_.measurements.result(index)};
+    Entry entry{toQt(measurement.name), app_.measurements.result(index)};
     entry.values = app_.measurements.statistics(index);
-    if (measurement.kind == Measurement::Kind::Angle) {
+    if (measurement.kind == Markup::Kind::Angle) {
       entry.sizes[1] = measurement.degrees(source);
-    } else {
+    } else if (measurement.measures()) {
       entry.sizes.at(measurement.isRegion() ? 2 : 0) = measurement.length(source);
     }
     return entry;
@@ -150,7 +150,7 @@ class MeasurePanel final : public QWidget {
     const Snapshot& document = app_.session.snapshot();
     // Downsampling does not affect lengths and angles, so those alone may still be copied.
     const bool countsVoxels = !document.measures.empty() ||
-                              std::ranges::any_of(app_.measurements.all(), &Measurement::isRegion);
+                              std::ranges::any_of(app_.measurements.all(), &Markup::isRegion);
     table_->refuseCopying(document.isDownsampled() && countsVoxels ? kApproximateStatistics : "");
     const int selected = app_.measurements.selected();
     if (selected >= 0 && selected != chosenRow())
@@ -169,10 +169,12 @@ class MeasurePanel final : public QWidget {
                      statistic.toString();
       }
     }
-    details_->setText(rows_->rowCount({}) > 0
-                          ? lines.join('\n')
-                          : tr("Choose Ruler, Angle or Statistics above, and drag in a slice. A "
-                               "ruler also plots the values along it."));
+    details_->setText(
+        rows_->rowCount({}) > 0
+            ? lines.join('\n')
+            : tr("Choose Ruler, Angle or Statistics above, and drag in a slice. A "
+                 "ruler also plots the values along it. The Tools menu also has curves, "
+                 "arrows and text."));
     QPolygonF curve;
     for (const auto& [distance, value] : app_.measurements.profile())
       curve << QPointF(distance, value);
@@ -200,9 +202,10 @@ class MeasurePanel final : public QWidget {
   QLabel* details_ = named("measure-details", selectableLabel());
   Plot* profile_ = named("profile", new Plot);
   QPushButton* remove_ = makeButton("delete-measurement", tr("Delete"), [this] { removeChosen(); });
-  QPushButton* clear_ = makeButton("clear-measurements", tr("Delete all"),
-                                   tr("Delete all rulers, angles and regions"),
-                                   [this] { app_.measurements.clear(); });
+  QPushButton* clear_ =
+      makeButton("clear-measurements", tr("Delete all"),
+                 tr("Delete all that is drawn: rulers, regions, curves and notes"),
+                 [this] { app_.measurements.clear(); });
   QPushButton* copyProfile_ =
       makeButton("copy-profile", tr("Copy the profile"), [this] { copyProfile(); });
   bool following_ = false;  ///< True while code, not the user, is moving the selection.

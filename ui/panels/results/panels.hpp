@@ -16,6 +16,8 @@ QWidget* makeLabelTable(AppContext& app);
 QWidget* makeComponentsPanel(AppContext& app, const QDockWidget& dock);
 /// Makes the panel that plots the active label's mean against time.
 QWidget* makeCurvesPanel(AppContext& app, const QDockWidget& dock);
+/// Makes the panel of the curved planar reformation and its cross-section.
+QWidget* makeReformationPanel(AppContext& app, QDockWidget& dock);
 /// Makes the panel that previews the labels' surface meshes in the 3D view, and exports them.
 QWidget* makeMeshPanel(AppContext& app, QDockWidget& dock);
 
