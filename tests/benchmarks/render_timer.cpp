@@ -14,7 +14,7 @@
 #include "app/common/report.hpp"
 #include "gl/core/context.hpp"
 #include "gl/core/egl_context.hpp"
-#include "gl/raycast/raycaster.hpp"
+#include "gl/raycast/progressive_raycaster.hpp"
 #include "gl/scene/presets.hpp"
 #include "tests/support/pictures.hpp"
 #include "volume/ops/recipe.hpp"
@@ -68,6 +68,39 @@ void reportConvergence(gl::Raycaster& raycaster, const gl::RenderInput& input,
   const gl::Picture converged = pictureAfter(gl::passesToConverge(input.appearance));
   report("raw_error", test::rootMeanSquareError(raw, converged));
   report("filtered_error", test::rootMeanSquareError(filtered, converged));
+}
+
+/// Drives the cinematic mode as the window does once the view has stopped. Reports when the first
+/// denoised picture stands, and the error after two seconds, on a scale of 0 to 1.
+void reportCinematic(const gl::Backend& backend, const gl::RenderInput& shaded,
+                     const gl::Canvas& canvas, int repeats) {
+  using Clock = std::chrono::steady_clock;
+  constexpr int kReferencePasses = 4096;
+  gl::Appearance appearance = shaded.appearance;
+  appearance.mode = gl::RenderMode::Cinematic;
+  const gl::RenderInput input{shaded.state, appearance, shaded.camera};
+  gl::ProgressiveRaycaster view(backend.makeFrameFilter);
+  report("cinematic_first_ms", milliseconds(repeats, true, [&] {
+           view.restart();
+           while (!view.isLit()) view.draw(input, canvas.target());
+         }));
+  view.restart();
+  for (const auto start = Clock::now();
+       Clock::now() - start < std::chrono::seconds(2) && !view.isDone();)
+    view.draw(input, canvas.target());
+  const gl::Picture early = canvas.read();
+
+  gl::Raycaster raycaster;
+  gl::AccumulationBuffer frame(backend.makeFrameFilter);
+  frame.setRegion(gl::Region::whole(canvas.size()));
+  int done = 0;
+  const auto cast = [&] { raycaster.cast(input, {done++, true, frame.allRows()}, frame); };
+  report("cinematic_pass_ms", milliseconds(repeats, false, cast));
+  report("cinematic_filter_ms",
+         milliseconds(repeats, true, [&] { frame.toneMapFiltered(appearance, done, canvas); }));
+  while (done < kReferencePasses) cast();
+  frame.toneMap(appearance, 1, canvas, frame.allRows());
+  report("cinematic_error_after_2s", test::rootMeanSquareError(early, canvas.read()) / 255);
 }
 
 /// Adds a second image of the same size to `state`, as floats, which glows from 0 upward.
@@ -132,6 +165,8 @@ int run(const std::vector<std::string>& arguments) {
            raycaster.prepare(input, false);
          }));
   if (frame.hasFilter()) reportConvergence(raycaster, input, frame, canvas, repeats);
+  if (frame.hasFilter() && voxelCount(state.grid.size) <= 512 * 512 * 512)
+    reportCinematic(backend, input, canvas, repeats);
   fmt::print("}}\n");
   OutputFiles files;
   gl::writePng(canvas.read(), files.create(arguments[6]));

@@ -31,6 +31,7 @@ GPU_TARGETS_MS = {512: 1.5, 1024: 3.0}
 GPU_ZOOM, GPU_TURN = 2.3, "35,12"
 MOST_FOR_TWO_IMAGES = 2.5
 MOST_ERROR_LEFT = 0.5
+CINEMATIC_TARGETS = {"cinematic_first_ms": 100, "cinematic_error_after_2s": 0.01}
 
 
 def call(*command: object) -> str:
@@ -141,10 +142,9 @@ def on_gpu(programs: Path, scan: Path, folder: Path, pictures: Path) -> bool:
         )
     print(f"| {columns[512]['renderer']} | 512³ | 1024³ |\n| --- | --- | --- |")
     for key in list(columns[512])[3:]:
-        print(
-            f"| {key} | " + " | ".join(f"{column[key]:.3g}" for column in columns.values()) + " |"
-        )
-    return all(
+        cells = (f"{column[key]:.3g}" if key in column else "" for column in columns.values())
+        print(f"| {key} | {' | '.join(cells)} |")
+    return all(columns[512][key] <= most for key, most in CINEMATIC_TARGETS.items()) and all(
         column["shaded_ms"] < GPU_TARGETS_MS[side]
         and column["fused_ms"] <= MOST_FOR_TWO_IMAGES * column["shaded_ms"]
         and column["filtered_error"] <= MOST_ERROR_LEFT * column["raw_error"]
