@@ -36,8 +36,9 @@ class Denoising : public testing::Test {
 
   Picture after(int passes, const FrameFilterFactory& filter, int tileSide = 1024) const {
     Progress progress;
-    return OffscreenRenderer(filter).renderVolume({state, appearance, camera},
-                                                  {kSize, passes, false, "", tileSide}, progress);
+    return OffscreenRenderer(filter).renderVolume(
+        {state, appearance, camera}, {.size = kSize, .passes = passes, .tileSide = tileSide},
+        progress);
   }
 
   EglContext context;
@@ -60,6 +61,21 @@ TEST_F(Denoising, HalvesTheErrorAfterFourPassesAndNeverAddsToIt) {
   for (const int passes : {1, 16, 64, 127}) EXPECT_LT(errorLeft(passes), 1) << passes << " passes";
 }
 
+TEST_F(Denoising, CudaAndOpenGlDenoisePathsAlike) {
+  appearance.mode = RenderMode::Cinematic;
+  bool failed = false;
+  const auto watched = [&](const FrameFilter::Objects& objects) {
+    failed = true;
+    auto filter = makeFilter(objects);
+    failed = false;
+    return filter;
+  };
+  for (const int passes : {1, 16})
+    EXPECT_LT(rootMeanSquareError(after(passes, watched), after(passes, {})), 0.2);
+  EXPECT_FALSE(failed);
+  EXPECT_LE(maxError(after(2, makeFilter, 250), after(2, makeFilter)), 1);
+}
+
 TEST_F(Denoising, LeavesNoSeamsBetweenTiles) {
   EXPECT_EQ(maxError(after(2, makeFilter, 250), after(2, makeFilter)), 0);
 }
@@ -68,8 +84,8 @@ TEST_F(Denoising, RunsOnlyWhileTheLightConverges) {
   struct Counting : FrameFilter {
     Counting(std::unique_ptr<FrameFilter> filter, int& count)
         : real(std::move(filter)), runs(count) {}
-    void run(int passes) override {
-      real->run(passes);
+    void run(Noise noise, int passes) override {
+      real->run(noise, passes);
       ++runs;
     }
     std::unique_ptr<FrameFilter> real;

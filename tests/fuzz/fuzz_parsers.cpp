@@ -9,12 +9,15 @@
 #include <fstream>
 #include <map>
 
+#include "gl/scene/animation.hpp"
+#include "gl/scene/environment.hpp"
 #include "gl/scene/presets.hpp"
 #include "gl/scene/views.hpp"
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/core/text.hpp"
 #include "volume/document/checkpoints.hpp"
 #include "volume/document/journal.hpp"
+#include "volume/document/markup.hpp"
 #include "volume/document/record_log.hpp"
 #include "volume/io/classifier/classifier_file.hpp"
 #include "volume/io/dicom/image.hpp"
@@ -133,6 +136,15 @@ void readViewsOrPreset(const Bundle& files) {
   const auto& [name, json] = files.front();
   if (name.starts_with("views")) {
     gl::parseViews(gl::formatViews(gl::parseViews(json, {})), {});
+  } else if (name.starts_with("keys")) {
+    const std::vector<gl::KeyFrame> keys = gl::parseKeyFrames(
+        json,
+        gl::Shot{.appearance = {.transfer = gl::TransferFunction::transparent()}, .camera = {}},
+        name);
+    if (keys.size() > 1) gl::blended(keys[0].shot, keys[1].shot, 0.3, {.size = {4, 4, 4}});
+  } else if (name.starts_with("measurements")) {
+    for (const Markup& markup : parseMarkups(std::string(json)))
+      captionOf(markup, {.size = {4, 4, 4}});
   } else {
     gl::parsePreset(gl::formatPreset(gl::parsePreset(json, name)), name);
   }
@@ -182,12 +194,15 @@ void applyClassifier(const Bundle& files) {
   Checkpoints(*engine, scan, 0).run({step}, progress);
 }
 
+void readPanorama(const Bundle& files) { gl::findEnvironment(unpack(files)); }
+
 using Parser = void (*)(const Bundle&);
 
 Parser chosenParser() {
   std::map<std::string, Parser> parsers{
-      {"classifier", applyClassifier}, {"journal", findJournals}, {"labels", openLabels},
-      {"looks", readViewsOrPreset},    {"recipe", readRecipe},    {"workspace", openWorkspace}};
+      {"classifier", applyClassifier}, {"journal", findJournals},  {"labels", openLabels},
+      {"looks", readViewsOrPreset},    {"panorama", readPanorama}, {"recipe", readRecipe},
+      {"workspace", openWorkspace}};
   for (const char* format : {"dicom", "hdf5", "metaimage", "mgh", "minc", "mrc", "nifti", "npy",
                              "nrrd", "pictures", "raw", "tiff", "vgi", "zarr", "zip"})
     parsers[format] = openVolumes;

@@ -219,6 +219,25 @@ class Seeds:
     def looks(self):
         yield from map(files, sorted((ROOT / "data/presets").iterdir()))
         yield files(ROOT / "tests/formats/views-1.json")
+        region = {"values": [0, 9], "gradients": [1, 2], "opacity": 1}
+        points = [{"value": value, "color": [1, 1, 1], "opacity": 1} for value in (0, 1)]
+        look = {"cinematic": {"focus": [1, 2, 3]}, "points": points, "regions": [region]}
+        frames = [{"appearance": look, "figure": {"layout": "four"}}, {"turn": [9, 0], "zoom": 2}]
+        curve = {"kind": "Curve", "points": [[0, 0, 0], [1, 2, 3], [0, 5, 1]], "normal": [0, 0, 1]}
+        yield bundle([("keys.json", json.dumps({"version": 1, "key_frames": frames}))])
+        yield bundle([("views.json", json.dumps({"version": 1, "key_frames": frames} | frames[0]))])
+        yield bundle([("measurements.json", json.dumps([curve]))])
+
+    def panorama(self):
+        import mitsuba
+
+        mitsuba.set_variant("scalar_rgb")
+        for name in ("a.hdr", "a.exr"):
+            path = self.export("a.nii").with_name(name)
+            mitsuba.Bitmap(np.arange(8 * 16 * 3, dtype="float32").reshape(8, 16, 3)).write(
+                str(path)
+            )
+            yield files(path)
 
     def classifier(self):
         yield files(ROOT / "tests/formats/classifier-1.json")

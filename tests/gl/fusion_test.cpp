@@ -23,8 +23,10 @@ struct Fusion : Rendering {
 
   static Picture coronal(const ShownState& state, const Appearance& appearance) {
     Progress progress;
-    return OffscreenRenderer().renderSlice(state, appearance, {Plane::Coronal}, state.grid.centre(),
-                                           {{32, 32}, 1, false}, progress);
+    return OffscreenRenderer().renderSlice(
+        state, appearance,
+        SliceCamera{Plane::Coronal}.geometry(state.grid, state.grid.centre(), {32, 32}), {{32, 32}},
+        progress);
   }
 
   static Picture volume(const ShownState& state, const Appearance& appearance) {

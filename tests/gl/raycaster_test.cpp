@@ -163,9 +163,8 @@ TEST_F(Rendering, EmptySpaceSkippingChangesNoPixel) {
             camera.radius /= 2;
           }
           const RenderInput input{state, appearance, camera};
-          const Picture expected = plain.renderVolume(input, {kPixels, 1, false}, progress);
-          EXPECT_LE(maxError(skipping.renderVolume(input, {kPixels, 1, false}, progress), expected),
-                    1)
+          const Picture expected = plain.renderVolume(input, {kPixels, 1}, progress);
+          EXPECT_LE(maxError(skipping.renderVolume(input, {kPixels, 1}, progress), expected), 1)
               << "seed " << seed << ", mode " << static_cast<int>(mode) << ", inside " << inside;
           EXPECT_TRUE(mode == RenderMode::MinIp || brightPart(expected).pixels > 20);
         }
@@ -186,11 +185,11 @@ TEST_F(Rendering, EmptySpaceSkippingFollowsEachStroke) {
     state = parseStep("paint radius=1.5vox points=" + point).run(state, *engine, progress);
     const ShownState shown = presenter->present(state);
     const Picture expected =
-        plain.renderVolume({shown, appearance, camera}, {{200, 140}, 1, false}, progress);
-    EXPECT_LE(maxError(skipping.renderVolume({shown, appearance, camera}, {{200, 140}, 1, false},
-                                             progress),
-                       expected),
-              1)
+        plain.renderVolume({shown, appearance, camera}, {{200, 140}, 1}, progress);
+    EXPECT_LE(
+        maxError(skipping.renderVolume({shown, appearance, camera}, {{200, 140}, 1}, progress),
+                 expected),
+        1)
         << point;
     painted = std::max(painted, brightPart(expected).pixels);
   }

@@ -42,7 +42,7 @@ struct Rendering : testing::Test {
   static gl::Picture renderOffscreen(const gl::RenderInput& input, glm::ivec2 size, int passes,
                                      const gl::Sampling& sampling = {}) {
     Progress progress;
-    return gl::OffscreenRenderer({}, sampling).renderVolume(input, {size, passes, false}, progress);
+    return gl::OffscreenRenderer({}, sampling).renderVolume(input, {size, passes}, progress);
   }
 
   static gl::Camera fromTheFront(const Grid& grid) {

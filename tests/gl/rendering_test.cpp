@@ -3,6 +3,7 @@
 #include "tests/gl/rendering.hpp"
 
 #include "gl/draw/mesh_renderer.hpp"
+#include "gl/marks/annotations.hpp"
 #include "gl/raycast/progressive_raycaster.hpp"
 
 namespace vxs::test {
@@ -135,14 +136,21 @@ TEST_F(Rendering, TilesLeaveNoSeams) {
   const Camera camera = initialCamera(grid, Projection::Perspective);
   Progress progress;
   OffscreenRenderer renderer;
-  const PictureOptions whole{.size = {230, 210}, .passes = 2};
+  const SliceGeometry axial = SliceCamera{}.geometry(grid, {}, {230, 210});
+  Annotations annotations(axial.size, 1);
+  annotations.addForSlice(state, appearance, axial);
+  const PictureOptions whole{axial.size, 2, annotations.strokes()};
   PictureOptions tiled = whole;
   tiled.tileSide = 97;
   EXPECT_LE(maxError(renderer.renderVolume({state, appearance, camera}, tiled, progress),
                      renderer.renderVolume({state, appearance, camera}, whole, progress)),
             1);
-  EXPECT_LE(maxError(renderer.renderSlice(state, appearance, {}, {}, tiled, progress),
-                     renderer.renderSlice(state, appearance, {}, {}, whole, progress)),
+  const Appearance cinematic = plainAppearance(RenderMode::Cinematic);
+  EXPECT_LE(maxError(renderer.renderVolume({state, cinematic, camera}, tiled, progress),
+                     renderer.renderVolume({state, cinematic, camera}, whole, progress)),
+            1);
+  EXPECT_LE(maxError(renderer.renderSlice(state, appearance, axial, tiled, progress),
+                     renderer.renderSlice(state, appearance, axial, whole, progress)),
             1);
 }
 

@@ -7,15 +7,6 @@ import pytest
 from PIL import Image
 
 
-@pytest.fixture
-def render(cli, tmp_path):
-    def draw(*options):
-        cli("render", *options, "-o", "out.png", env={"DISPLAY": ""})
-        return np.asarray(Image.open(tmp_path / "out.png")).astype(int)
-
-    return draw
-
-
 @pytest.mark.parametrize(
     ("options", "quadrant"),
     [
@@ -31,7 +22,7 @@ def render(cli, tmp_path):
     ],
 )
 def test_views_are_in_patient_orientation(render, marker, options, quadrant):
-    picture = render(marker, *options.split(), "--plain", "--size", "80x60")
+    picture = render(marker, *options.split(), "--frame", "volume", "--plain", "--size", "80x60")
     assert picture.shape == (60, 80, 3)
     y, x = np.argwhere(picture.max(axis=2) > 50).mean(axis=0)
     assert f"{'upper' if y < 25 else 'lower'} {'left' if x < 35 else 'right'}" == quadrant
@@ -57,14 +48,14 @@ def test_letters_need_a_known_orientation(cli, render, marker):
 def test_a_preset_file_sets_the_colour(render, marker, tmp_path):
     points = [{"value": v, "color": [0, 1, 0], "opacity": o} for v, o in ((0, 0), (500, 1))]
     (tmp_path / "green.json").write_text(json.dumps({"version": 1, "points": points}))
-    red, green, _ = render(marker, "--preset", "green.json", "--plain", "--size", "41x41")[12, 28]
+    red, green, _ = render(marker, "--preset", "green.json", "--plain", "--size", "41x41")[20, 20]
     assert green > red + 100
 
 
 def test_every_way_to_the_screen_draws_the_same_labels(render, marker, engine):
     options = [marker, "--step", "median", "--step", "threshold min=0", "--size", "64x64"]
     expected = render(*options, "--engine", "cpu")
-    assert expected[20, 44, 2] > expected[20, 44, 0] + 30
+    assert expected[32, 32, 2] > expected[32, 32, 0] + 30
     for interop in ("on", "off"):
         assert np.array_equal(render(*options, "--engine", engine, "--interop", interop), expected)
 
@@ -100,12 +91,16 @@ def test_projections_and_slabs_equal_numpy(render, speckles, mode, reduce):
         ("viridis", 0, (0.267004, 0.004874, 0.329415)),
         ("viridis", 100, (0.166617, 0.463708, 0.558119)),
         ("viridis", 255, (0.993248, 0.906157, 0.143936)),
+        ("hot", 0, (0.0416, 0, 0)),
+        ("hot", 100, (1, 0.071078, 0)),
+        ("coolwarm", 0, (0.229806, 0.298718, 0.753683)),
+        ("coolwarm", 255, (0.705673, 0.015556, 0.150233)),
         ("inferno", 0, (0.001462, 0.000466, 0.013866)),
         ("inferno", 100, (0.565854, 0.143567, 0.408258)),
         ("inferno", 255, (0.988362, 0.998364, 0.644924)),
     ],
 )
-def test_viridis_and_inferno_match_matplotlib(render, speckles, name, entry, published):
+def test_published_colour_maps_match_matplotlib(render, speckles, name, entry, published):
     source, values = speckles
     picture = render(*source, "--slice", "coronal", "--colormap", name)
     drawn = picture[values[:, 10].T[::-1] == entry]

@@ -211,6 +211,7 @@ class DisplayTest : public QObject {
     QFile old(folder_.filePath("old_0002.png"));
     QVERIFY(old.open(QFile::WriteOnly) && old.setPermissions(QFile::ReadOwner));
     driver_->click("save-picture");
+    driver_->choose("picture-movie", "Turntable");
     driver_->type("picture-frames", "3");
     savePicture("old.png");
     QVERIFY(driver_->find("replace").isVisible());
@@ -231,6 +232,7 @@ class DisplayTest : public QObject {
     QCOMPARE(one.pixelColor(2, 2).alpha(), 0);
     QCOMPARE(one.pixelColor(45, 35).alpha(), 255);
 
+    driver_->choose("picture-movie", "Turntable");
     driver_->type("picture-frames", "3");
     QVERIFY(savePicture("spin.png").startsWith("Saved 3"));
     QCOMPARE(QImage(folder_.filePath("spin_0001.png")), one);

@@ -261,7 +261,7 @@ class MeasuringTest : public QObject {
     const gl::SliceGeometry picture{
         gl::SliceCamera{}.axes(), {}, 0.25 / kPixelsPerVoxel, {400, 400}};
     gl::Annotations marks(picture.size, 1);
-    marks.addForSlice(driver_->document().shown, {}, picture, "");
+    marks.addForSlice(driver_->document().shown, {}, picture);
     const auto& bar = marks.strokes().front();
     QCOMPARE(std::round(bar.to.x - bar.from.x), 20 * kPixelsPerVoxel);
   }
