@@ -8,6 +8,7 @@
 
 #include "gl/draw/volume_pass.hpp"
 #include "gl/raycast/environment_light.hpp"
+#include "gl/raycast/path_queue.hpp"
 #include "gl/raycast/preintegration_table.hpp"
 
 namespace vxs::gl {
@@ -68,8 +69,9 @@ class CompositeIntegrator final : public ShadedIntegrator {
 class PathIntegrator final : public ShadedIntegrator {
  public:
   Shader shaderFor(const RenderInput& input, bool /*shadows*/) const override {
-    return {"path_tracing.comp", fmt::format("{} PATHS ENVIRONMENT_ROWS={}",
-                                             cameraRayDefines(input), Environment::kRows)};
+    return {"path_tracing.comp",
+            fmt::format("{} PATHS ENVIRONMENT_ROWS={} STAGES={}", cameraRayDefines(input),
+                        Environment::kRows, PathQueue::kFirstBounces.size())};
   }
 
   void bind(const Program& program, const RenderInput& input, AccumulationBuffer& frame) override {
@@ -80,21 +82,25 @@ class PathIntegrator final : public ShadedIntegrator {
     light_.bind(program, settings.environment,
                 camera.axes.rotated(camera.axes.up, glm::radians(settings.environmentDegrees)),
                 input.state.grid.direction);
-    program.set("maxBounces", settings.bounces);
+    bounces_ = settings.bounces;
     program.set("surfaceShare", settings.surfaces);
 
     const glm::dvec2 size(frame.region().pictureSize);
     program.set("lensRadius", settings.aperture * std::min(size.x, size.y) / size);
-    // What fills the picture has its front about half the picture's radius before the target.
-    const double inFront =
-        settings.focus ? glm::dot(*settings.focus - camera.target, camera.axes.towardsViewer())
-                       : camera.radius / 2;
+    const double inFront = glm::dot(settings.focus.value_or(camera.target) - camera.target,
+                                    camera.axes.towardsViewer());
     constexpr double kNearestFocus = 0.95;
     program.set("focus", std::min(inFront / camera.distance(), kNearestFocus));
   }
 
+  void run(const Program& program, const AccumulationBuffer& frame, Rows rows) override {
+    queue_.trace(program, frame, rows, bounces_);
+  }
+
  private:
   EnvironmentLight light_;
+  PathQueue queue_;
+  int bounces_ = 1;
 };
 
 }  // namespace

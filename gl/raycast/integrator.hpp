@@ -31,6 +31,10 @@ class Integrator {
   /// Sets the uniforms and tables that are the integrator's own, and readies `frame` for it.
   virtual void bind(const Program& program, const RenderInput& input,
                     AccumulationBuffer& frame) = 0;
+  /// Casts one ray through each pixel of `rows`, once all is bound.
+  virtual void run(const Program& program, const AccumulationBuffer& frame, Rows rows) {
+    frame.run(program, rows);
+  }
 };
 
 /// Maximum, minimum and average intensity projection.

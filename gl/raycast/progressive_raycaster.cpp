@@ -42,7 +42,7 @@ ProgressiveRaycaster::ProgressiveRaycaster(FrameFilterFactory makeFilter)
   const bool software = describeContext().software;
   budgetSeconds_ = software ? kSoftwareBudgetSeconds : kGpuBudgetSeconds;
   const double guess = software ? kSoftwareSecondsPerPixel : kGpuSecondsPerPixel;
-  secondsPerPixel_ = {guess, 2 * guess, 3 * guess};
+  secondsPerPixel_ = {guess, 2 * guess, 5 * guess};
 }
 
 void ProgressiveRaycaster::draw(const RenderInput& input, const Target& target, bool refine) {

@@ -90,6 +90,32 @@ void Raycaster::prepare(const RenderInput& input, bool shadows) {
 }
 
 void Raycaster::cast(const RenderInput& input, const Pass& pass, AccumulationBuffer& frame) {
+  const Cinematic& lens = input.appearance.cinematic;
+  if (input.appearance.mode != RenderMode::Cinematic || !pass.shadows || lens.aperture == 0 ||
+      lens.focus)
+    return integrate(input, pass, frame);
+  if (pass.number == 0) autofocus_ = autofocus(input);
+  Appearance focused = input.appearance;
+  focused.cinematic.focus = autofocus_;
+  integrate({input.state, focused, input.camera}, pass, frame);
+}
+
+glm::dvec3 Raycaster::autofocus(const RenderInput& input) {
+  constexpr int kRays = 48;
+  const Camera& camera = input.camera;
+  frame_.setRegion({glm::ivec2(kRays / 4), glm::ivec2(kRays / 2), glm::ivec2(kRays)});
+  integrate(input, {.rows = frame_.allRows()}, frame_);
+  std::vector<double> depths;
+  for (const std::optional<double>& depth : frame_.readDepths(0.5)) {
+    if (depth) depths.push_back(*depth * camera.mmPerPixel(glm::ivec2(kRays)));
+  }
+  // The nearer quartile is what the eye takes for the subject.
+  std::ranges::sort(depths);
+  return camera.target -
+         camera.axes.towardsViewer() * (depths.empty() ? 0 : depths[depths.size() / 4]);
+}
+
+void Raycaster::integrate(const RenderInput& input, const Pass& pass, AccumulationBuffer& frame) {
   const Appearance& appearance = input.appearance;
   const ShownState& scan = input.state;
   const Program& program = programFor(input, pass.shadows);
@@ -101,10 +127,11 @@ void Raycaster::cast(const RenderInput& input, const Pass& pass, AccumulationBuf
   program.set("stepLength", sampling_.stepVoxels);
   program.set("skipping", sampling_.skipping);
   setOverlaySampling(program, input, sampling_.stepVoxels);
-  integratorFor(appearance.mode, pass.shadows).bind(program, input, frame);
+  Integrator& integrator = integratorFor(appearance.mode, pass.shadows);
+  integrator.bind(program, input, frame);
   volumePass_.run(program, input.state, appearance,
                   isProjection(appearance.mode) ? appearance.projectionWindow : appearance.window,
-                  [&] { frame.run(program, pass.rows); });
+                  [&] { integrator.run(program, frame, pass.rows); });
 }
 
 void Raycaster::draw(const ShownState& state, const Appearance& appearance, const Camera& camera,

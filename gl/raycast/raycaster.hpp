@@ -41,6 +41,9 @@ class Raycaster {
   std::vector<glm::dvec3> visiblePoints(const ShownState& state, const Appearance& appearance);
 
  private:
+  void integrate(const RenderInput& input, const Pass& pass, AccumulationBuffer& frame);
+  /// A point at the depth of what is seen in the middle of the picture.
+  glm::dvec3 autofocus(const RenderInput& input);
   Integrator& integratorFor(RenderMode mode, bool shadows) const;
   const Program& programFor(const RenderInput& input, bool shadows);
   /// Probes the box of `corners` with parallel rays from its six sides.
@@ -59,6 +62,7 @@ class Raycaster {
   std::map<std::size_t, BrickMap> labelBricks_;  ///< By layer.
   std::map<std::size_t, BrickMap> overlayBricks_;
   AccumulationBuffer frame_;
+  glm::dvec3 autofocus_{0};
 };
 
 /// Whether the converged picture needs passes with `shadows`.

@@ -66,7 +66,7 @@ struct Cinematic {
   double surfaces = 0.9;
   int bounces = 24;     ///< The most scattering events on a path.
   double aperture = 0;  ///< The lens's radius as a fraction of the camera's `radius`.
-  /// The point in focus, in LPS. By default it lies in front of the camera's target.
+  /// The point in focus, in LPS. By default the lens focuses on the middle of the picture.
   std::optional<glm::dvec3> focus = {};
 
   static constexpr double kMostStops = 10;

@@ -36,12 +36,14 @@ DEVICE vec4 withVariance(ivec2 pixel, ivec2 size, int passes) {
 }
 
 // One round of the filter, with taps `gap` pixels apart. `w` is the variance, in and out.
-DEVICE vec4 smoothed(ivec2 pixel, ivec2 size, int gap) {
+DEVICE vec4 smoothed(ivec2 pixel, ivec2 size, int gap, int passes) {
   Guide own = guideAt(pixel);
   vec4 light = illuminationAt(pixel);
   if (own.opacity == 0.0F) return light;
   vec4 sum = vec4(0.0F);
   float weights = 0.0F;
+  // The variance of a few passes is unsure, and a tight limit would reject the bright samples.
+  float tolerance = 3.0F + 60.0F / float(passes);
   for (int i = 0; i < 25; ++i) {
     ivec2 tap = ivec2(i % 5, i / 5) - 2;
     ivec2 there = clamp(pixel + tap * gap, ivec2(0), size - 1);
@@ -49,7 +51,7 @@ DEVICE vec4 smoothed(ivec2 pixel, ivec2 size, int gap) {
     vec4 theirs = illuminationAt(there);
     float step = brightnessOf(theirs) - brightnessOf(light);
     float weight = other.opacity * exp(-0.45F * float(tap.x * tap.x + tap.y * tap.y) - unlikeness(own, other, float(gap)) -
-                                       step * step / (4.0F * (light.w + theirs.w) + 1e-8F));
+                                       step * step / (tolerance * (light.w + theirs.w) + 1e-8F));
     sum += weight * vec4(vec3(theirs), weight * theirs.w);
     weights += weight;
   }
@@ -58,5 +60,5 @@ DEVICE vec4 smoothed(ivec2 pixel, ivec2 size, int gap) {
 
 // The result of round `round`: the variance first, and then gaps of 1, 2, 4 and 8 pixels.
 DEVICE vec4 filtered(ivec2 pixel, ivec2 size, int round, int passes) {
-  return round == 0 ? withVariance(pixel, size, passes) : smoothed(pixel, size, 1 << (round - 1));
+  return round == 0 ? withVariance(pixel, size, passes) : smoothed(pixel, size, 1 << (round - 1), passes);
 }

@@ -10,8 +10,10 @@
 #include "sobol.glsl"
 #include "environment.glsl"
 #include "scattering.glsl"
+#include "path_queue.glsl"
 
 uniform int maxBounces;
+uniform ivec2 stageBounces;  // the first bounce of this dispatch, and one past its last
 uniform float surfaceShare;  // the chance that a collision with a strong gradient is a surface
 uniform vec2 lensRadius;
 uniform float focus;
@@ -106,53 +108,47 @@ float transmittanceAlong(Ray ray, bool ignoresScan) {
 // Veach's power heuristic for multiple importance sampling.
 float powerHeuristic(float pdf, float other) { return pdf * pdf / max(pdf * pdf + other * other, 1e-30); }
 
-// Estimates the radiance that `vertex`, which lies at `point`, scatters towards `outgoing`.
-vec3 scatteredRadiance(Scattering vertex, vec3 point, vec3 outgoing) {
+// Scatters at the path's vertex, and moves on to the next. Returns whether the path lives on.
+bool extend(inout Path path, int bounce) {
   const float kUnbounded = 1e30;
   // A path leaves the scan's surfaces from this far out, so some of it scatters below the surface.
-  const float kScanClearance = 0.5;
-  vec3 radiance = vec3(0);
-  vec3 throughput = vec3(1);
-  bool alive = true;
-  for (int bounce = 0; alive && bounce < maxBounces; ++bounce) {
-    vec2 choices = next2D();
-    bool isSolid = vertex.strength == kSolid;
-    bool isSurface = isSolid || choices.x < surfaceShare * smoothstep(0.5, 2, vertex.strength);
-    Bsdf bsdf = makeBsdf(isSurface, vertex.albedo, vertex.normal, outgoing, bounce);
-    if (isSurface) point = offSurface(point, vertex.normal, isSolid ? kClearance : kScanClearance);
-    vec2 luck = next2D();
+  const float kScanClearance = 0.7;
+  vec2 choices = next2D();
+  bool isSolid = path.vertex.strength == kSolid;
+  bool isSurface = isSolid || choices.x < surfaceShare * smoothstep(0.5, 2.0, path.vertex.strength);
+  Bsdf bsdf = makeBsdf(isSurface, path.vertex.albedo, path.vertex.normal, path.outgoing, bounce);
+  if (isSurface) path.point = offSurface(path.point, bsdf.normal, isSolid ? kClearance : kScanClearance);
+  vec2 luck = next2D();
 
-    vec3 light;
-    float pdf;
-    vec3 incoming = sampleEnvironment(next2D(), light);
-    vec3 direct = evaluateBsdf(bsdf, incoming, pdf) * light / max(environmentPdf(light), 1e-30);
-    direct *= throughput * powerHeuristic(environmentPdf(light), pdf);
-    if (luminance(direct) > 1e-4)
-      radiance += direct * transmittanceAlong(secondaryRay(point, incoming, kUnbounded, luck.x), vertex.ignoresScan);
+  vec3 light;
+  float pdf;
+  vec3 incoming = sampleEnvironment(next2D(), light);
+  vec3 direct = evaluateBsdf(bsdf, incoming, pdf) * light / max(environmentPdf(light), 1e-30);
+  direct *= path.throughput * powerHeuristic(environmentPdf(light), pdf);
+  if (luminance(direct) > 1e-4)
+    path.radiance += direct * transmittanceAlong(secondaryRay(path.point, incoming, kUnbounded, luck.x), path.vertex.ignoresScan);
 
-    incoming = sampleBsdf(bsdf, next2D(), choices.y);
-    throughput *= evaluateBsdf(bsdf, incoming, pdf);
-    throughput /= max(pdf, 1e-12);
-    Ray flight = secondaryRay(point, incoming, kUnbounded, luck.x);
-    outgoing = -incoming;
-    alive = sampleFreeFlight(flight, outgoing, next2D(), vertex);
-    if (!alive) {
-      light = environmentRadiance(incoming);
-      radiance += throughput * light * powerHeuristic(pdf, environmentPdf(light));
-    }
-    point = pointOn(flight, vertex.at);
+  incoming = sampleBsdf(bsdf, next2D(), choices.y);
+  path.throughput *= evaluateBsdf(bsdf, incoming, pdf);
+  path.throughput /= max(pdf, 1e-12);
+  // Russian roulette ends faint paths without bias.
+  float survival = min((bounce == 0 ? 8.0 : 1.25) * luminance(path.throughput), 1.0);
+  if (luck.y >= survival) return false;
+  path.throughput /= survival;
 
-    // Russian roulette ends faint paths without bias.
-    float survival = min(2 * luminance(throughput), 1);
-    alive = alive && luck.y < survival;
-    throughput /= max(survival, 1e-12);
+  Ray flight = secondaryRay(path.point, incoming, kUnbounded, luck.x);
+  path.outgoing = -incoming;
+  bool collides = sampleFreeFlight(flight, path.outgoing, next2D(), path.vertex);
+  path.point = pointOn(flight, path.vertex.at);
+  if (!collides) {
+    light = environmentRadiance(incoming);
+    path.radiance += path.throughput * light * powerHeuristic(pdf, environmentPdf(light));
   }
-  return radiance;
+  return collides;
 }
 
-void main() {
-  ivec2 pixel;
-  if (!findPixel(pixel)) return;
+// Casts the camera ray, accumulates what it found, and returns the path that goes on from it.
+Path startPath(ivec2 pixel) {
   startSampler(regionOrigin + pixel, pass);
   vec2 subpixel = next2D();
   vec2 lens = next2D();
@@ -161,14 +157,27 @@ void main() {
   random.choice = along.y;
   ray = rayThrough(pixel, subpixel, lensRadius * sqrt(lens.x) * vec2(cos(kTwoPi * lens.y), sin(kTwoPi * lens.y)), focus, random.step);
   traceCameraRay();
-  vec3 radiance = emitted;
-  if (scattered > 0) radiance += scattered * scatteredRadiance(chosen, pointOn(ray, chosen.at), toViewer);
-  // One NaN would spoil the pixel for good.
-  if (any(isnan(radiance)) || any(isinf(radiance))) radiance = vec3(0);
-  if (sum.a >= kOpaque) {
-    radiance /= sum.a;
-    sum /= sum.a;
-  }
-  accumulateRadiance(pixel, radiance);
+  float completion = sum.a >= kOpaque ? 1 / sum.a : 1.0;
+  sum *= completion;
   accumulate(pixel, sum, vec4(0, depthOfCameraRay() * sum.a, normalSum));
+  return Path(chosen, pointOn(ray, chosen.at), toViewer, vec3(completion * scattered), completion * emitted);
+}
+
+void main() {
+  ivec2 pixel;
+  Path path;
+  if (stage > 0) {
+    if (!dequeue(pixel, path)) return;
+  } else {
+    if (!findPixel(pixel)) return;
+    path = startPath(pixel);
+  }
+  bool alive = path.throughput != vec3(0);
+  for (int bounce = stageBounces.x; alive && bounce < stageBounces.y; ++bounce) alive = extend(path, bounce);
+  if (alive && stageBounces.y < maxBounces) {
+    enqueue(pixel, path);
+  } else {
+    // One NaN would spoil the pixel for good.
+    accumulateRadiance(pixel, any(isnan(path.radiance)) || any(isinf(path.radiance)) ? vec3(0) : path.radiance);
+  }
 }

@@ -17,7 +17,7 @@ struct Bsdf {
 
 // After the first bounce the coat is rough, or its caustics would be fireflies (path regularisation).
 Bsdf makeBsdf(bool isSurface, vec3 albedo, vec3 normal, vec3 outgoing, int bounce) {
-  float fresnel = mix(0.08, 0.45, pow(1 - clamp(dot(normal, outgoing), 0, 1), 5));  // Schlick's
+  float fresnel = mix(0.14, 0.45, pow(1 - clamp(dot(normal, outgoing), 0, 1), 5));  // Schlick's
   return Bsdf(isSurface, albedo, normal, outgoing, bounce > 0 ? 0.6 : mix(0.4, 0.09, gloss), gloss * fresnel);
 }
 

@@ -21,11 +21,11 @@ layout(binding = 4, std430) writeonly buffer Linear { vec4 linear[]; };
 // keeps a label's hue, and partly to each, so that highlights turn white as they do on film.
 vec3 filmic(vec3 light) {
   const float kContrast = 1.50;
-  const float kMiddle = 0.70;
+  const float kMiddle = 0.85;
   vec4 all = vec4(light, max(max(light.r, light.g), max(light.b, 1e-9)));
   vec4 raised = pow(clamp(all, 1e-9, 1e9), vec4(kContrast));
   vec4 mapped = raised / (raised + kMiddle);
-  return mix(light * mapped.a / all.a, mapped.rgb, mix(0.35, 1, mapped.a * mapped.a));
+  return mix(light * mapped.a / all.a, mapped.rgb, mix(0.35, 1.0, mapped.a * mapped.a));
 }
 
 void main() {

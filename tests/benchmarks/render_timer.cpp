@@ -47,7 +47,10 @@ double milliseconds(int repeats, bool byClock, const std::function<void()>& work
   return times[times.size() / 2];
 }
 
-void report(std::string_view name, double value) { fmt::print(",\n\"{}\": {}", name, value); }
+void report(std::string_view name, double value) {
+  fmt::print(",\n\"{}\": {}", name, value);
+  static_cast<void>(std::fflush(stdout));
+}
 
 /// Reports the denoiser's time and error, and leaves the converged picture in `canvas`.
 void reportConvergence(gl::Raycaster& raycaster, const gl::RenderInput& input,
@@ -75,7 +78,7 @@ void reportConvergence(gl::Raycaster& raycaster, const gl::RenderInput& input,
 void reportCinematic(const gl::Backend& backend, const gl::RenderInput& shaded,
                      const gl::Canvas& canvas, int repeats) {
   using Clock = std::chrono::steady_clock;
-  constexpr int kReferencePasses = 4096;
+  constexpr int kReferencePasses = 2048;
   gl::Appearance appearance = shaded.appearance;
   appearance.mode = gl::RenderMode::Cinematic;
   const gl::RenderInput input{shaded.state, appearance, shaded.camera};

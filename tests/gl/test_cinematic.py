@@ -94,6 +94,7 @@ def test_the_lens_blurs_only_what_is_out_of_focus(light, volume, preset):
     assert near <= 4 and far > 12
     near, far = blurred_pixels("--aperture", 0.2, "--focus", "30,77,20")
     assert far <= 4 and near > 12
+    assert blurred_pixels("--aperture", 0.2)[0] <= 4
 
 
 @pytest.fixture

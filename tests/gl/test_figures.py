@@ -138,7 +138,7 @@ def test_a_workspace_is_drawn_with_its_views_unless_options_change_them(
     cli, render, marker, tmp_path
 ):
     cli("process", marker, "-o", "plain.vxs")
-    views = {"version": 1, "appearance": {"colormap": "green", "window": [-1000, 3000]}}
+    views = {"version": 1, "appearance": {"colormap": "green", "window": [-1000, 4000]}}
     views |= {
         "figure": {"layout": "axial", "size": [50, 40], "annotations": []},
         "cursor": [0, 0, 27],
@@ -150,8 +150,8 @@ def test_a_workspace_is_drawn_with_its_views_unless_options_change_them(
         for name in old.namelist():
             new.writestr(name, json.dumps(views) if name == "views.json" else old.read(name))
     stored = render("a.vxs")
-    assert stored.shape == (40, 50, 3) and tuple(stored.max(axis=(0, 1))) == (0, 128, 0)
-    assert tuple(render("a.vxs", "--colormap", "red").max(axis=(0, 1))) == (128, 0, 0)
+    assert stored.shape == (40, 50, 3) and tuple(stored.max(axis=(0, 1))) == (0, 102, 0)
+    assert tuple(render("a.vxs", "--colormap", "red").max(axis=(0, 1))) == (102, 0, 0)
     small = ["--size", "40x40", "--passes", 1]
     assert np.array_equal(render("a.vxs", "--reset-views", *small), render(marker, *small))
 
