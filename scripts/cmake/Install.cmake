@@ -53,5 +53,6 @@ set(CPACK_DEBIAN_PROGRAMS_PACKAGE_DEPENDS
     "fonts-dejavu-core, libegl1, libgl1-mesa-dri, qt6-qpa-plugins")
 set(CPACK_DEBIAN_PROGRAMS_PACKAGE_SUGGESTS "nvidia-driver, voxelsmith-mpi")
 set(CPACK_DEBIAN_MPI_DESCRIPTION "This module lets the ranks of mpirun or srun share a batch.")
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_RECOMMENDS ffmpeg)
 set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "voxelsmith (= ${PROJECT_VERSION}), openmpi-bin")
 include(CPack)
