@@ -4,6 +4,7 @@
 #include "app/commands/render_views.hpp"
 #include "app/common/report.hpp"
 #include "gl/core/egl_context.hpp"
+#include "gl/marks/markup_shapes.hpp"
 #include "gl/scene/environment.hpp"
 #include "gl/scene/overlays.hpp"
 #include "volume/document/checkpoints.hpp"
@@ -35,8 +36,7 @@ void checkOverlays(const RenderOptions& options, const State& predicted) {
 void checkOptions(const RenderOptions& options, gl::RenderMode mode,
                   const gl::FigureLayout& layout) {
   if (options.iso && mode != gl::RenderMode::Iso) throw UsageError("--iso needs --mode iso");
-  if (options.slabMm && std::ranges::count(layout.panels, gl::ViewKind::Volume, &gl::Panel::kind) ==
-                            std::ssize(layout.panels))
+  if (options.slabMm && layout.hasOnly(gl::ViewKind::Volume))
     throw UsageError("--slab needs --slice, or a layout with a slice");
   if (mode != gl::RenderMode::Cinematic &&
       (options.environment || options.environmentDegrees || options.exposure || options.surfaces ||
@@ -67,6 +67,44 @@ std::vector<std::string> optionsWithoutEffect(const RenderOptions& options, gl::
     notices.emplace_back("--label-mode applies only to the modes composite, cinematic and iso.");
   } else if (!options.labelPresets.empty() && !(showsVolume && gl::usesTransferFunction(mode))) {
     notices.emplace_back("--label-preset applies only to the modes composite and cinematic.");
+  }
+  return notices;
+}
+
+/// Notices of marks, labels and options that the finished job does not show.
+std::vector<std::string> thingsNotShown(const RenderOptions& options, const gl::PictureJob& job,
+                                        const State& result) {
+  std::vector<std::string> notices;
+  const gl::FigureLayout layout = gl::parseLayout(job.figure.layout);
+  const bool isStill = job.animation.kind == gl::Animation::Kind::Still;
+  std::vector<gl::MarkupView> slices;
+  for (const gl::SliceCamera& slice : job.views.slices) {
+    if (layout.has(static_cast<gl::ViewKind>(slice.plane)))
+      slices.push_back(
+          gl::MarkupView::of(slice.geometry(result.grid, job.views.cursor, job.figure.size),
+                             result.grid, job.views.appearance.slabMm, 1));
+  }
+  const Grid source = result.source->wholeGrid();
+  const auto liesInNoSlice = [&](const Markup& markup) {
+    return markup.kind != Markup::Kind::Curve &&
+           std::ranges::all_of(slices, [&](const gl::MarkupView& view) {
+             const gl::MarkupShape shape = gl::shapeOf(markup, source, view);
+             return shape.lines.empty() && !shape.captionAt;
+           });
+  };
+  if (!layout.has(gl::ViewKind::Volume)) {
+    if (isStill && std::ranges::any_of(markupsOf(options, result.grid, source), liesInNoSlice))
+      notices.emplace_back("A ruler, an arrow or a text lies in no slice that is drawn; see --at.");
+    if (slices.empty() && (options.zoom != 1 || options.turnDegrees))
+      notices.emplace_back(
+          "A curved reformation takes --curve-width and --curve-angle, not --zoom and --turn.");
+  }
+  if (options.framesPerSecond && isStill) notices.emplace_back("--fps applies only to movies.");
+  for (const auto& [label, look] : job.views.appearance.labelAppearances) {
+    if (!result.labels.empty() && !result.labels.layerOf(label) &&
+        !(options.labelOpacities.empty() && options.labelPresets.empty()))
+      notices.push_back(
+          fmt::format("There is no label {} to draw.", numberOf(label, result.labelStyles)));
   }
   return notices;
 }
@@ -116,9 +154,7 @@ class RenderRun {
     keyFramesAfter({});
     // The number of files may depend on the steps, so a trial shows now whether they can be
     // written.
-    const bool isOneFile =
-        job_.animation.kind == gl::Animation::Kind::Still || gl::isMovieName(job_.path);
-    OutputFiles(input_.inputs()).create(isOneFile ? job_.path : gl::framePath(job_.path, 1));
+    OutputFiles(input_.inputs()).create(isOneFile() ? job_.path : gl::framePath(job_.path, 1));
   }
 
   void run(const gl::Backend& backend) {
@@ -140,6 +176,7 @@ class RenderRun {
     const gl::Appearance& look = job_.views.appearance;
     notifyAll(printNotice,
               optionsWithoutEffect(options_, look.mode, showsVolume(), contents.state.hasLabels()));
+    notifyAll(printNotice, thingsNotShown(options_, job_, result));
 
     gl::OffscreenRenderer renderer(backend.makeFrameFilter);
     if (showsVolume()) {
@@ -156,9 +193,18 @@ class RenderRun {
                       options_.timeSeries ? followTime(backend, result) : gl::ContentsAt(),
                       input_.files(), progress_);
     input_.commit();
+    if (const Path next = gl::framePath(
+            job_.path, job_.animation.frameCount(job_.views, result.grid,
+                                                 contents.curveFor(job_.views.curve)) +
+                           1);
+        !isOneFile() && std::filesystem::exists(next))
+      printNotice(fmt::format("{} is left from an earlier, longer series.", displayName(next)));
   }
 
  private:
+  bool isOneFile() const {
+    return job_.animation.kind == gl::Animation::Kind::Still || gl::isMovieName(job_.path);
+  }
   bool showsVolume() const { return gl::parseLayout(job_.figure.layout).has(gl::ViewKind::Volume); }
 
   /// Reads the file of key frames, if the options name one.

@@ -178,8 +178,11 @@ std::vector<std::pair<std::string, double>> parseLabelOpacities(std::string_view
 std::pair<std::string, std::string> parseLabelPreset(std::string_view text) {
   const std::size_t equals = text.find('=');
   if (equals >= text.size() - 1 ||
+      (text.rfind('=') != equals && text.find(',', equals) < text.rfind('=')) ||
       !parseLabels(text.substr(0, equals), {.name = {}, .help = {}, .type = ParameterType::Labels}))
-    reject(text, "labels and a preset, such as Liver=ct-soft-tissue or 2=none");
+    reject(text,
+           "labels and one preset (repeat the option for more), such as Liver=ct-soft-tissue or "
+           "2=none");
   return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
 }
 

@@ -46,6 +46,10 @@ double roundLength(double mm) {
   return decade * (mm >= 5 * decade ? 5 : (mm >= 2 * decade ? 2 : 1));
 }
 
+void Annotations::suitBackground(const Appearance& appearance) {
+  if (appearance.background == Background::White) ink_ = {0.05, 0.05, 0.07, 1};
+}
+
 void Annotations::addForSlice(const ShownState& state, const Appearance& appearance,
                               const SliceGeometry& geometry) {
   if (state.grid.oriented && shows(Annotation::Orientation)) addOrientationLetters(geometry.axes);
@@ -54,6 +58,7 @@ void Annotations::addForSlice(const ShownState& state, const Appearance& appeara
 
 void Annotations::addForVolume(const ShownState& state, const Appearance& appearance,
                                const Camera& camera) {
+  suitBackground(appearance);
   const bool oriented = state.grid.oriented && shows(Annotation::Orientation);
   if (oriented) addOrientationLetters(camera.axes);
   if (!hasRoom()) return;
@@ -70,6 +75,15 @@ void Annotations::addForStraightened(const ShownState& state, const Appearance& 
                                      const StraightenedGeometry& geometry, double place,
                                      double length) {
   addBars(state, appearance, geometry.tangentPlane(0));
+  if (state.grid.oriented && shows(Annotation::Orientation)) {
+    // The picture follows the curve, not the patient, so each end tells where it points to.
+    for (const double end : {0, 1}) {
+      const char letter =
+          sideLetter((2 * end - 1) * geometry.curve.at(end * geometry.curve.length()).tangent);
+      const double x = std::lerp(kMargin * scale_, size_.x - kMargin * scale_, end);
+      addText({&letter, 1}, {x, size_.y / 2}, 12, 0.5);
+    }
+  }
   if (!shows(Annotation::Markups)) return;
   addCaption("Length " + formatLength(length, state.sourceGrid));
   // The mark of the cross-section leaves the middle free, where the vessel lies.
@@ -88,7 +102,7 @@ void Annotations::addForCrossSection(const ShownState& state, const Appearance& 
 void Annotations::addMarkup(Markup::Kind kind, const MarkupShape& shape, std::string_view caption) {
   if (!shows(Annotation::Markups)) return;
   const bool measures = kind != Markup::Kind::Arrow && kind != Markup::Kind::Text;
-  const glm::vec4 ink = measures ? kMeasuringInk : kInk;
+  const glm::vec4 ink = measures ? kMeasuringInk : ink_;
   const auto strokesOf = [](const std::vector<MarkupShape::Line>& lines, const glm::vec4& colour,
                             float width) {
     Strokes strokes;
@@ -193,9 +207,9 @@ void Annotations::addScaleBar(const Grid& grid, double mmPerPixel) {
   const glm::vec2 start(end.x - mm / mmPerPixel, end.y);
   const glm::vec2 tick(0, 3 * scale_);
   addWithOutline(strokes_,
-                 {{start, end, kInk, 1.4F * scale_},
-                  {start - tick, start + tick, kInk, scale_},
-                  {end - tick, end + tick, kInk, scale_}},
+                 {{start, end, ink_, 1.4F * scale_},
+                  {start - tick, start + tick, ink_, scale_},
+                  {end - tick, end + tick, ink_, scale_}},
                  scale_);
   const std::string length = !grid.spacingKnown ? fmt::format("{:g} vox", mm)
                              : mm < 1           ? fmt::format("{:g} \u00B5m", mm * 1000)
@@ -247,7 +261,12 @@ void Annotations::addDivider(float x, std::string_view left, std::string_view ri
 }
 
 void Annotations::addCaption(std::string_view text) {
-  if (!text.empty()) addText(text, nextLine(kSmallText), kSmallText, 0);
+  if (text.empty()) return;
+  // A caption that is long enough to reach the upper orientation letter starts below it.
+  if (shows(Annotation::Orientation) &&
+      (textWidth(text) * kSmallText + kMargin) * scale_ > size_.x / 2)
+    captionsHeight_ = std::max(captionsHeight_, 1.3F * kMargin);
+  addText(text, nextLine(kSmallText), kSmallText, 0);
 }
 
 glm::vec2 Annotations::nextLine(float height) {
@@ -256,10 +275,12 @@ glm::vec2 Annotations::nextLine(float height) {
 }
 
 void Annotations::addText(std::string_view text, glm::vec2 anchor, float height, float alignment,
-                          const glm::vec4& colour) {
+                          const std::optional<glm::vec4>& colour) {
   const float pixels = height * scale_;
+  if (const float width = textWidth(text) * pixels; anchor.x >= 0 && anchor.x <= size_.x)
+    anchor.x = std::max(std::min(anchor.x, size_.x - (1 - alignment) * width), alignment * width);
   const TextPlacement place{glm::floor(anchor) + 0.5F, {pixels, 0}, {0, pixels}, alignment};
-  addWithOutline(strokes_, textStrokes(text, place, colour, pixels / 40), scale_);
+  addWithOutline(strokes_, textStrokes(text, place, colour.value_or(ink_), pixels / 40), scale_);
 }
 
 void Annotations::addBars(const ShownState& state, const Appearance& appearance,
@@ -283,7 +304,7 @@ void Annotations::addTopColourBar(const ShownState& state, const Appearance& app
 
 bool Annotations::hasRoom() const {
   return std::min(size_.x, size_.y) >= 140 * scale_ &&
-         std::min(size_.x, size_.y) >= 200 * std::min(scale_, 1.F);
+         std::min(size_.x, size_.y) >= 195 * std::min(scale_, 1.F);
 }
 
 }  // namespace vxs::gl

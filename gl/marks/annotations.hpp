@@ -31,6 +31,9 @@ class Annotations {
 
   const Strokes& strokes() const { return strokes_; }
 
+  /// Makes later text and bars dark, if the 3D view has a white background.
+  void suitBackground(const Appearance& appearance);
+
   // The `addFor...` functions add a view's standard annotations.
   void addForSlice(const ShownState& state, const Appearance& appearance,
                    const SliceGeometry& geometry);
@@ -67,8 +70,9 @@ class Annotations {
  private:
   static constexpr glm::vec4 kInk{0.92, 0.93, 0.95, 1};
 
+  /// Text that would cross the left or right edge is moved inside.
   void addText(std::string_view text, glm::vec2 anchor, float height, float alignment,
-               const glm::vec4& colour = kInk);
+               const std::optional<glm::vec4>& colour = {});
   /// The left end of the next line at the upper left, for text of this height.
   glm::vec2 nextLine(float height);
   /// Adds the scale bar and the colour bar of a slice.
@@ -84,6 +88,7 @@ class Annotations {
   glm::vec2 size_;
   float scale_;
   AnnotationList shown_;
+  glm::vec4 ink_ = kInk;
   float captionsHeight_ = 0;  ///< The logical pixels that lines at the upper left have taken.
   Strokes strokes_;
 };

@@ -110,6 +110,14 @@ Strokes textStrokes(std::string_view text, const TextPlacement& place, const glm
   return strokes;
 }
 
+float textWidth(std::string_view text) {
+  const auto startWhenAligned = [&](float alignment) {
+    const Strokes strokes = textStrokes(text, {{0, 0}, {1, 0}, {0, 1}, alignment}, {}, 0);
+    return strokes.empty() ? 0 : strokes.front().from.x;
+  };
+  return startWhenAligned(0) - startWhenAligned(1);
+}
+
 void GlyphAtlas::bind(GLuint unit) {
   GlyphCache& cache = glyphCache();
   const std::scoped_lock lock(cache.mutex);

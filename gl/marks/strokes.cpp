@@ -1,16 +1,18 @@
 #include "gl/marks/strokes.hpp"
 
+#include <algorithm>
 #include <cstddef>
 
 namespace vxs::gl {
 
-void addWithOutline(Strokes& strokes, const Strokes& light, float outlinePixels) {
-  for (Stroke outline : light) {
-    outline.colour = {0, 0, 0, 1};
+void addWithOutline(Strokes& strokes, const Strokes& added, float outlinePixels) {
+  for (Stroke outline : added) {
+    const bool isDark = std::max({outline.colour.x, outline.colour.y, outline.colour.z}) < 0.2F;
+    outline.colour = {glm::vec3(isDark ? 1 : 0), 1};
     outline.width += 2 * outlinePixels;
     strokes.push_back(outline);
   }
-  strokes.insert(strokes.end(), light.begin(), light.end());
+  strokes.insert(strokes.end(), added.begin(), added.end());
 }
 
 void StrokeRenderer::draw(const Strokes& strokes, const Target& target, glm::ivec2 origin) const {

@@ -23,8 +23,9 @@ struct Stroke {
 
 using Strokes = std::vector<Stroke>;
 
-/// Appends the lines and glyphs `light` over a black outline, which keeps them legible on white.
-void addWithOutline(Strokes& strokes, const Strokes& light, float outlinePixels);
+/// Appends lines and glyphs over an outline, which keeps them legible on any picture. The outline
+/// is black, or white around dark strokes.
+void addWithOutline(Strokes& strokes, const Strokes& added, float outlinePixels);
 
 /// The position, size and direction of a line of text, in pixels.
 struct TextPlacement {
@@ -37,6 +38,9 @@ struct TextPlacement {
 /// Lays out a line of UTF-8 text from left to right, with one stroke for each character.
 Strokes textStrokes(std::string_view text, const TextPlacement& place, const glm::vec4& colour,
                     float width);
+
+/// The length of a line of text, in cap heights.
+float textWidth(std::string_view text);
 
 /// An array texture with the distance field of each glyph that `textStrokes` has returned.
 class GlyphAtlas {

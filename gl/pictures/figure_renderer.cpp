@@ -87,6 +87,17 @@ Appearance appearanceIn(const Panel& panel, const Shot& shot, const Figure& figu
   return withImageAlone(appearance, panel.image);
 }
 
+/// Slices show every label in its colour, but the 3D view only those without a transfer function.
+LabelList labelsInTheirColours(const FigureContents& contents, const Appearance& appearance,
+                               const FigureLayout& layout) {
+  LabelList labels = contents.labels;
+  if (!layout.hasOnly(ViewKind::Volume) || !usesTransferFunction(appearance.mode)) return labels;
+  for (const auto& [label, look] : appearance.labelAppearances) {
+    if (look.transfer) std::erase(labels, label);
+  }
+  return labels;
+}
+
 }  // namespace
 
 const Markup* followedCurve(const std::vector<Markup>& markups, const CurveCamera& camera) {
@@ -123,14 +134,16 @@ FigureContents figureContentsOf(const Backend& backend, const State& state,
 void checkFigure(const FigureContents& contents, const Shot& shot, const Figure& figure) {
   const FigureLayout layout = parseLayout(figure.layout);
   if (layout.followsCurve() && !contents.curveFor(shot.curve))
-    throw UsageError("the layout shows a curved reformation, but there is no curve");
+    throw UsageError(
+        "a curved reformation needs a curve, and there is no curve (--curve gives one)");
   for (const Panel& panel : layout.panels) {
     const bool isThere =
         panel.image == kScanName || (contents.state.otherImages.contains(panel.image) &&
                                      shot.appearance.images.contains(panel.image));
     if (!panel.image.empty() && !isThere)
-      throw UsageError(fmt::format("the layout names the image {}, which is not among those drawn",
-                                   printable(panel.image)));
+      throw UsageError(fmt::format(
+          "the layout names the image {}, which is not among those drawn (--overlay adds it)",
+          printable(panel.image)));
     const glm::ivec2 size = regionOf(panel, layout, figure.size, gapFor(figure)).size;
     if (std::min(size.x, size.y) < 1) throw UsageError("the picture is too small for its layout");
   }
@@ -155,10 +168,12 @@ Picture renderFigure(OffscreenRenderer& renderer, const FigureContents& contents
     options.scale = figure.annotationScale();
     options.shareOfProgress = 1.0 / static_cast<double>(layout.panels.size());
     PanelRenderer one(renderer, contents, shot, figure.annotations, options);
+    if (panel.kind == ViewKind::Volume) one.annotations().suitBackground(appearance);
     one.annotations().addPanelLetter(index);
     if (index++ == 0) one.annotations().addCaption(contents.caption);
     if (&panel == &withLegend)
-      one.annotations().addLabelLegend(contents.labels, contents.state, appearance);
+      one.annotations().addLabelLegend(labelsInTheirColours(contents, appearance, layout),
+                                       contents.state, appearance);
     Picture part = one.render(panel.kind, appearance, progress);
     if (region.size == figure.size) {
       picture = std::move(part);

@@ -158,7 +158,9 @@ int Animation::frameCount(const Views& views, const Grid& grid,
                           const std::optional<Curve>& curve) const {
   if (kind == Kind::Still) return 1;
   if (kind == Kind::KeyFrames) {
-    if (views.keyFrames.size() < 2) throw UsageError("a movie needs two or more key frames");
+    if (views.keyFrames.size() < 2)
+      throw UsageError("a movie needs two or more key frames, and there " +
+                       std::string(views.keyFrames.empty() ? "are none" : "is one"));
     return static_cast<int>(
         std::clamp(secondsOf(views.keyFrames) * framesPerSecond + 1.5, 2.0, 1e9));
   }

@@ -51,6 +51,10 @@ float Figure::annotationScale() const {
   return std::max(1.F, static_cast<float>(std::min(size.x, size.y)) / kPixelsAtNaturalSize);
 }
 
+bool FigureLayout::hasOnly(ViewKind kind) const {
+  return std::ranges::count(panels, kind, &Panel::kind) == std::ssize(panels);
+}
+
 bool FigureLayout::has(ViewKind kind) const {
   return std::ranges::count(panels, kind, &Panel::kind) > 0;
 }

@@ -25,6 +25,7 @@ struct FigureLayout {
   std::vector<Panel> panels;  ///< In reading order.
 
   bool has(ViewKind kind) const;
+  bool hasOnly(ViewKind kind) const;
   bool followsCurve() const { return has(ViewKind::Curved) || has(ViewKind::Section); }
 };
 

@@ -237,7 +237,13 @@ static void to_json(Json& json, const Appearance& appearance) {
 
 static void from_json(const Json& object, Appearance& appearance) {
   readIfPresent(object, "mode", appearance.mode);
-  if (object.contains("points")) appearance.transfer = object.get<TransferFunction>();
+  if (object.contains("points")) {
+    appearance.transfer = object.get<TransferFunction>();
+  } else if (object.contains("regions") || object.contains("layer_mm")) {
+    Json changed = appearance.transfer;
+    changed.update(object);
+    appearance.transfer = changed.get<TransferFunction>();
+  }
   readIfPresent(object, "iso", appearance.isoValue);
   readFraction(object, "gloss", appearance.gloss);
   readIfPresent(object, "shadows", appearance.shadows);
@@ -351,11 +357,23 @@ void readShot(const Json& object, Shot& shot) {
   readIfPresent(object, "curve", shot.curve);
 }
 
+/// Throws for a key of `given`, or of an object in it, that `known` lacks.
+void requireKeysOf(const Json& known, const Json& given) {  // NOLINT(misc-no-recursion)
+  if (!given.is_object()) return;
+  for (const auto& [key, value] : given.items()) {
+    require(known.contains(key) || value.empty(), fmt::format("unknown key '{}'", printable(key)));
+    if (known.contains(key)) requireKeysOf(known.at(key), value);
+  }
+}
+
 std::vector<KeyFrame> keyFramesIn(const Json& list, Shot shot) {
   require(list.is_array(), "key_frames is a list");
   std::vector<KeyFrame> keys;
   for (const Json& entry : list) {
     readShot(entry, shot);
+    Json known = jsonOf(shot);
+    known.update({{"seconds", 0}, {"turn", 0}, {"zoom", 0}});
+    requireKeysOf(known, entry);
     if (entry.contains("turn")) {
       const glm::dvec2 radians = glm::radians(entry.at("turn").get<glm::dvec2>());
       shot.camera.turn(radians.x, radians.y);

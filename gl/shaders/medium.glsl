@@ -63,8 +63,8 @@ vec4 classify(vec3 point, float a, float b) {
     uvec4 low, high;
     labelsAround(layer, point, low, high);
     uint label = greatestLabel(low, high, point);
-    // A transparent label also takes the rim of its voxels, which would be left as a faint shell.
-    for (int i = 0; i < 4 && transparentFunction > 0; ++i) {
+    // A transparent label also takes the rim of its voxels from the scan, where a faint shell would be left.
+    for (int i = 0; i < 4 && transparentFunction > 0 && labelFunctions[label] == 0u; ++i) {
       if (labelFunctions[low[i]] == uint(transparentFunction)) label = low[i];
       if (labelFunctions[high[i]] == uint(transparentFunction)) label = high[i];
     }

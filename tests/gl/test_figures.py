@@ -179,3 +179,25 @@ def test_a_workspace_is_drawn_with_its_views_unless_options_change_them(
 def test_wrong_options_are_named(cli, marker, tmp_path, options, named):
     assert named in cli("render", marker, "-o", "a.png", *options.split(), status=2).stderr
     assert not list(tmp_path.glob("*.png"))
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        (["--slice", "axial", "--text", "3,3,0:Here"], "lies in no slice"),
+        (["--curve", "1,1,1:9,9,9", "--zoom", 2], "--curve-width"),
+        (["--fps", 10], "only to movies"),
+        (["--step=threshold min=1", "--label-opacity", "99=0.5"], "no label 99"),
+    ],
+)
+def test_what_is_not_shown_is_said(cli, marker, options, said):
+    scene = ["render", marker, "--size", "20x20", "--passes", 1, "-o", "a.png"]
+    assert said in cli(*scene, *options).stderr
+    assert not cli(*scene).stderr
+
+
+def test_text_stays_in_the_picture_and_is_dark_on_white(render, volume):
+    scene = [*volume(np.zeros((40, 40, 9))), "--size", "300x300", "--annotations", "marks"]
+    scene += ["--background", "white", "--frame", "volume", "--passes", 1]
+    dark = [(render(*scene, "--text", f"{i},20,4:Ascending aorta") < 99).sum() for i in (5, 39)]
+    assert dark[0] > 200 and dark[1] == pytest.approx(dark[0], rel=0.15)

@@ -169,3 +169,16 @@ def test_a_missing_or_failing_ffmpeg_leaves_the_old_movie(cli, marker, tmp_path)
     os.chmod(tmp_path / "bin/ffmpeg", 0o755)
     assert "Unknown encoder" in cli(*command, status=1, env=env).stderr
     assert (tmp_path / "a.mp4").read_text() == "old"
+
+
+@pytest.mark.parametrize("wrong", [{"rotate": [9, 0]}, {"appearance": {"cuts": {"hi": [1, 1, 1]}}}])
+def test_an_unknown_key_of_a_key_frame_is_refused(cli, marker, tmp_path, wrong):
+    (tmp_path / "keys.json").write_text(json.dumps({"version": 1, "key_frames": [{}, wrong]}))
+    result = cli("render", marker, "--key-frames", "keys.json", "-o", "a.png", status=1)
+    assert "unknown key" in result.stderr
+
+
+def test_frames_of_an_earlier_series_are_pointed_out(cli, marker):
+    scene = ["render", marker, "--size", "16x16", "--passes", 1, "-o", "a.png", "--turntable"]
+    assert not cli(*scene, 3).stderr
+    assert "a_0003.png is left" in cli(*scene, 2).stderr

@@ -68,6 +68,14 @@ def test_a_label_has_its_own_function_or_vanishes(light, volume, preset, mode):
     np.testing.assert_allclose(across("--hide-labels"), [0.98**20] * 3, rtol=0.02)
 
 
+def test_a_vanishing_label_takes_nothing_from_its_neighbour(light, volume, preset):
+    scene = [*volume(np.full((30, 20, 10), 500)), "--step=threshold min=0 label=2"]
+    scene += ["--step=region shape=box center=14.5,9.5,4.5 size=10,10,10vox", "--size", "30x10"]
+    scene += ["--label-preset", f"1={preset((0, BLACK, 0), (1000, BLACK, 0.2))}", *THROUGH]
+    seen = light(*scene, "--label-preset", "2=none", "--zoom", 3)
+    np.testing.assert_allclose(seen[5, 15, 0], 0.9**10, rtol=0.02)
+
+
 def test_too_many_functions_of_labels_are_refused(cli, volume, preset):
     scene = volume(np.arange(20).reshape(20, 1, 1).repeat(2, 1).repeat(2, 2))
     for label in range(1, 17):
