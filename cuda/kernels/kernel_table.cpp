@@ -6,10 +6,10 @@ const KernelTable& kernelTable() {
   static const KernelTable all = [] {
     KernelTable table;
     for (const auto add :
-         {addComponentKernels, addDenoiserKernels, addMaskSmoothingKernels, addMeshKernels,
-          addResamplingKernels, addDistanceKernels, addFieldKernels, addFilterKernels,
-          addHistogramKernels, addLabelSumKernels, addLevelKernels, addMaskKernels,
-          addSegmentingKernels, addShortestPathKernels, addThresholdKernels,
+         {addComponentKernels, addDenoiserKernels, addMaskSmoothingKernels, addMeasuringKernels,
+          addMeshKernels, addResamplingKernels, addDistanceKernels, addFieldKernels,
+          addFilterKernels, addHistogramKernels, addLabelSumKernels, addLevelKernels,
+          addMaskKernels, addSegmentingKernels, addShortestPathKernels, addThresholdKernels,
           addUnspecialisedKernels})
       add(table);
     return table;

@@ -110,6 +110,7 @@ void addLabelSumKernels(KernelTable& table);
 void addLevelKernels(KernelTable& table);
 void addMaskKernels(KernelTable& table);
 void addMaskSmoothingKernels(KernelTable& table);
+void addMeasuringKernels(KernelTable& table);
 void addMeshKernels(KernelTable& table);
 void addResamplingKernels(KernelTable& table);
 void addSegmentingKernels(KernelTable& table);

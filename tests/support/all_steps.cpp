@@ -42,6 +42,7 @@ constexpr std::array kRounded{
     "gaussian sigma=8vox",
     "vesselness to=2vox",
     "resample spacing=0.9mm interpolation=cubic",
+    "rotate angles=10,0,30 interpolation=cubic",
     "resample\nrestore",
     "calculate expr=\"exp(scan / 9999) * log(scan) + sqrt(abs(scan - 32000))\"",
     "resample spacing=1.3mm interpolation=nearest out=b\nresample in=b like=scan "
@@ -104,6 +105,11 @@ constexpr std::array kExact{
     "describe label=2 lock=yes\ndilate",
     "merge from=2",
     "measure of=1,2",
+    "region shape=cylinder label=3 overwrite=share\nbone of=3",
+    "dilate radius=2mm\npores axis=j",
+    "skeleton label=1,2",
+    "islands label=1,2 where=\"solidity > 0.8 and median > 9 or euler < 1\"",
+    "map-components label=1,2 column=\"max_diameter_mm * major_axis_mm + kurtosis\"",
     "invert out=b\ncalculate expr=\"max(b, scan) - (b > 32000) * 7\" out=c\nthreshold in=c min=90% "
     "label=4",
     "resample spacing=1.3mm interpolation=nearest out=b\nthreshold in=b min=33000 label=4 "

@@ -134,12 +134,12 @@ State withEachChanged(const ExecutionContext& context, State state, const LabelL
 }
 
 std::vector<Box> boundsOfLabels(const ExecutionContext& context, const Layer& layer) {
-  const auto bounds = Scratch<kernels::Bounds>::zeroed(
+  const auto bounds = Scratch<kernels::VoxelBounds>::zeroed(
       context.engine, (layer.labels.empty() ? 0 : layer.labels.back()) + 1);
   context.run(kernels::FindLabelBounds{bounds.address()}, kernels::wordsOf(layer.voxels->size()),
               ExecutionContext::kWordCost, {nullptr, layer.voxels.get()});
   std::vector<Box> boxes;
-  for (const kernels::Bounds& own : bounds.read()) boxes.push_back(own.box());
+  for (const kernels::VoxelBounds& own : bounds.read()) boxes.push_back(own.box());
   return boxes;
 }
 

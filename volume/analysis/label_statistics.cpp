@@ -6,6 +6,8 @@
 #include "volume/algorithms/layers.hpp"
 #include "volume/algorithms/padding.hpp"
 #include "volume/algorithms/sampling.hpp"
+#include "volume/analysis/extra_statistics.hpp"
+#include "volume/analysis/surface_area.hpp"
 #include "volume/compute/kernels/masks.hpp"
 #include "volume/compute/kernels/statistics.hpp"
 #include "volume/compute/kernels/value_statistics.hpp"
@@ -106,6 +108,16 @@ std::vector<RegionSums> accumulateLabelSums(const ExecutionContext& context, con
                                   .count = static_cast<Node>(regions.count),
                                   .isMapped = isMapped,
                                   .toLabels = affineMap(state.grid, state.labelGrid())};
+  if (const kernels::FaceAreas faceAreas = faceAreasFor(state.labelGrid().spacing);
+      faceAreas.thickAxis >= 0) {
+    const auto areas = Scratch<Count>::zeroed(context.engine, regions.count);
+    kernels::SumOwners onLabels = owners;
+    onLabels.isMapped = false;
+    context.runReduction(kernels::AccumulateAreas{areas.address(), onLabels, faceAreas},
+                         kernels::wordsOf(layer.size()), 20 * ExecutionContext::kWordCost,
+                         {nullptr, &layer});
+    for (std::size_t i = 0; const Count area : areas.read()) all[i++].shape.area = area;
+  }
   if (!hasLevels) {
     const auto values =
         accumulateValueSums(context, *state.intensities, state.valid(), &layer, owners);
@@ -122,7 +134,9 @@ std::vector<RegionSums> accumulateLabelSums(const ExecutionContext& context, con
 
 int haloOfSums(const Grid& grid, Peak peak) {
   const std::vector<Int3> ball = peak == Peak::Find ? peakBallOf(grid) : std::vector<Int3>{};
-  return std::max(kernels::BoundaryFace::kRadius, ball.empty() ? 0 : ball.back().z);
+  const kernels::FaceAreas areas = faceAreasFor(grid.spacing);
+  return std::max({kernels::BoundaryFace::kRadius, ball.empty() ? 0 : ball.back().z,
+                   areas.thickAxis == 2 ? 0 : areas.widestTerrace + 1});
 }
 
 void RegionSums::add(const RegionSums& more) {
@@ -144,9 +158,7 @@ LabelStatistics statisticsOf(const RegionSums& region, const State& state) {
                    unflipped(sums.firstZFlipped)};
   const Int3 last{static_cast<int>(sums.lastX), static_cast<int>(sums.lastY),
                   static_cast<int>(sums.lastZ)};
-  const double largestFace =
-      grid.spacing.x * grid.spacing.y * grid.spacing.z / grid.finestSpacing();
-  const double area = static_cast<double>(sums.area) / Sums::kAreaUnits * largestFace;
+  const double area = areaOfSum(sums.area, grid.spacing);
   using std::numbers::pi;
   const double diameter = std::cbrt(
       6 / pi *
@@ -195,10 +207,17 @@ void LabelSums::report(const State& whole, const StatisticsConsumer& consume) co
 }
 
 void measureLabels(const ExecutionContext& context, const State& state,
-                   const StatisticsConsumer& consume, Peak peak) {
-  LabelSums sums(peak);
-  sums.add(context, state);
-  sums.report(state, consume);
+                   const StatisticsConsumer& consume, const Extras& extras) {
+  std::map<LabelNumber, LabelStatistics> byNumber;
+  for (const auto& [voxels, labels] : state.labels.layers) {
+    if (labels.empty()) continue;
+    for (const LabelStatistics& row :
+         measureRegions(context, state, *voxels,
+                        {labels.front(), labels.back() - labels.front() + 1}, extras)) {
+      if (row.values.voxels > 0) byNumber[numberOf(row.label, state.labelStyles)] = row;
+    }
+  }
+  for (const auto& [number, row] : byNumber) consume(row);
 }
 
 void measureOverlaps(const ExecutionContext& context, const State& state,
@@ -219,19 +238,22 @@ Mask labelledVoxels(const ExecutionContext& context, const Voxels& layer) {
 }
 
 void measureComponents(const ExecutionContext& context, const State& state,
-                       Connectivity connectivity, const StatisticsConsumer& consume, Peak peak) {
-  std::vector<RegionSums> all;
+                       Connectivity connectivity, const StatisticsConsumer& consume,
+                       const Extras& extras) {
+  std::vector<LabelStatistics> all;
   for (const Layer& layer : state.labels.layers) {
     const ConnectedComponents components(context, labelledVoxels(context, *layer.voxels),
                                          connectivity, layer.voxels.get());
-    std::ranges::move(accumulateLabelSums(context, state, *layer.voxels,
-                                          {0, components.count(), components.view(), peak}),
-                      std::back_inserter(all));
+    all.reserve(all.size() + components.count());
+    measureEachComponent(context, state, *layer.voxels, components, extras,
+                         [&](const LabelStatistics& row) { all.push_back(row); });
   }
-  std::ranges::stable_sort(all, [](const RegionSums& a, const RegionSums& b) {
-    return std::tie(a.shape.label, b.shape.voxels) < std::tie(b.shape.label, a.shape.voxels);
-  });
-  for (const RegionSums& region : all) consume(statisticsOf(region, state));
+  std::vector<std::tuple<Level, std::int64_t, std::size_t>> order;
+  order.reserve(all.size());
+  for (const LabelStatistics& row : all)
+    order.emplace_back(row.label, -row.values.voxels, order.size());
+  std::ranges::sort(order);
+  for (const auto& [label, size, index] : order) consume(all[index]);
 }
 
 }  // namespace vxs

@@ -8,6 +8,8 @@
 // focus, from its own voxels.
 namespace vxs {
 
+struct ExtraStatistics;
+
 /// The intensity and shape statistics of one label or one connected component.
 struct LabelStatistics {
   Level label = 0;
@@ -20,6 +22,7 @@ struct LabelStatistics {
   double sphericity = 0;                       ///< The equal sphere's area over `areaMm2`.
   /// The greatest mean of a 1 ml ball centred in the label (SUVpeak), if it was asked for.
   std::optional<double> peak = {};
+  std::shared_ptr<const ExtraStatistics> extra = {};  ///< Null unless some were asked for.
 
   /// The mean times the volume in ml, which for SUV is the total lesion glycolysis (TLG).
   std::optional<double> total() const;
@@ -27,6 +30,22 @@ struct LabelStatistics {
 
 /// Whether to compute `LabelStatistics::peak`, which reads a ball for each labelled voxel.
 enum class Peak { Skip, Find };
+
+/// What to measure beyond the usual columns.
+struct Extras {
+  bool peak = false;
+  bool total = false;
+  bool distribution = false;  ///< The percentiles, the skewness and the kurtosis.
+  bool diameters = false;
+  bool axes = false;
+  bool solidity = false;
+  bool euler = false;
+
+  Peak peakRule() const { return peak ? Peak::Find : Peak::Skip; }
+  /// Whether they include `ExtraStatistics`, which are not accumulated over slabs.
+  bool needWholeVolume() const { return distribution || diameters || axes || solidity || euler; }
+  friend bool operator==(const Extras&, const Extras&) = default;
+};
 
 /// The accumulators of a label or a component.
 struct RegionSums {
@@ -69,7 +88,7 @@ class LabelSums {
 };
 
 void measureLabels(const ExecutionContext& context, const State& state,
-                   const StatisticsConsumer& consume, Peak peak = Peak::Skip);
+                   const StatisticsConsumer& consume, const Extras& extras = {});
 /// Calls `consume` for the part of each label that other labels share, if it has one.
 void measureOverlaps(const ExecutionContext& context, const State& state,
                      const StatisticsConsumer& consume);
@@ -79,6 +98,6 @@ Mask labelledVoxels(const ExecutionContext& context, const Voxels& layer);
 /// Calls `consume` for each connected component of each label, by label and then largest first.
 void measureComponents(const ExecutionContext& context, const State& state,
                        Connectivity connectivity, const StatisticsConsumer& consume,
-                       Peak peak = Peak::Skip);
+                       const Extras& extras = {});
 
 }  // namespace vxs

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <glm/common.hpp>
+#include <glm/geometric.hpp>
 #include <set>
 
 #include "volume/analysis/statistics.hpp"
@@ -13,10 +14,6 @@ namespace vxs {
 namespace {
 
 constexpr std::string_view kValueColumns = "voxels,volume_mm3,mean,std,min,max";
-
-std::string numberCell(const std::optional<double>& number, int digits = 10) {
-  return number ? fmt::format(FMT_COMPILE("{:.{}g}"), *number, digits) : "";
-}
 
 std::string valueCells(const IntensityStatistics& statistics) {
   if (!statistics.hasValues)
@@ -38,13 +35,14 @@ class StatisticsCsv {
                 std::string_view leadingColumns = "")
       : state_(state),
         source_(state.source->wholeGrid()),
-        columns_(columns),
         file_(file),
         text_(fmt::format("{}label,{},centroid_l_mm,centroid_p_mm,centroid_s_mm,first_i,first_j,"
                           "first_k,last_i,last_j,last_k,"
                           "surface_area_mm2,equivalent_diameter_mm,sphericity,unit,name{}{}\n",
                           leadingColumns, kValueColumns, columns.empty() ? "" : ",",
-                          fmt::join(columns, ","))) {}
+                          fmt::join(columns, ","))) {
+    for (const std::string& name : columns) columns_.push_back(&columnNamed(name));
+  }
 
   void operator()(const LabelStatistics& statistics, std::string_view leadingCells = "") {
     text_ += leadingCells;
@@ -70,8 +68,8 @@ class StatisticsCsv {
                    first.z, last.x, last.y, last.z, numberCell(statistics.areaMm2, 6),
                    numberCell(statistics.equivalentDiameterMm), statistics.sphericity,
                    textCell(state_.unit), textCell(nameOf(statistics.label, state_.labelStyles)));
-    for (const std::string& column : columns_)
-      text_.append(",").append(numberCell(column == "peak" ? statistics.peak : statistics.total()));
+    for (const Column* column : columns_)
+      text_.append(",").append(numberCell(column->valueOf(statistics)));
     text_ += '\n';
     if (text_.size() > 1 << 20) flush();
   }
@@ -84,34 +82,12 @@ class StatisticsCsv {
  private:
   const State& state_;
   Grid source_;
-  const std::vector<std::string>& columns_;
+  std::vector<const Column*> columns_;
   ByteSink& file_;
   std::string text_;
 };
 
 }  // namespace
-
-const std::vector<std::string>& optionalColumns() {
-  static const std::vector<std::string> names{"peak", "total"};
-  return names;
-}
-
-std::vector<std::string> parseColumns(std::string_view text) {
-  if (lowerCase(trim(text)) == "all") return optionalColumns();
-  std::vector<std::string> columns;
-  for (const std::string_view word : split(text, ",")) {
-    const std::string name = lowerCase(trim(word));
-    if (std::ranges::count(optionalColumns(), name) == 0)
-      throw UsageError(fmt::format("unknown column '{}'; {}", printable(name),
-                                   suggest(name, optionalColumns())));
-    if (std::ranges::count(columns, name) == 0) columns.push_back(name);
-  }
-  return columns;
-}
-
-Peak peakFor(const std::vector<std::string>& columns) {
-  return std::ranges::count(columns, "peak") > 0 ? Peak::Find : Peak::Skip;
-}
 
 void writeStatistics(const State& state,
                      const std::function<void(const StatisticsConsumer&)>& report, ByteSink& file,
@@ -135,10 +111,64 @@ void writeCurves(const State& state, const std::vector<TimePoint>& points, ByteS
 }
 
 void writeMeasures(const State& state, ByteSink& file) {
-  std::string text = fmt::format("name,{}\n", kMeasureColumns);
-  for (const Measure& measure : state.measures)
-    text += fmt::format("{},{}\n", textCell(measure.name), measureCells(measure));
+  std::string text = fmt::format("name,{}", kMeasureColumns);
+  std::vector<std::string> figures;
+  for (const Measure& measure : state.measures) {
+    for (const auto& [name, value] : measure.figures) {
+      if (std::ranges::count(figures, name) == 0) text += ',' + figures.emplace_back(name);
+    }
+  }
+  for (const Measure& measure : state.measures) {
+    text += fmt::format("\n{},{}", textCell(measure.name), measureCells(measure));
+    for (const std::string& name : figures) {
+      const auto own = std::ranges::find(measure.figures, name, &MeasuredFigure::name);
+      text += ',' + (own != measure.figures.end() ? numberCell(own->value) : "");
+    }
+  }
+  file.writeText(text + '\n');
+}
+
+void writeBranches(const State& state, const std::vector<Branch>& branches, ByteSink& file) {
+  const Grid& grid = state.labelGrid();
+  const auto lengthCell = [&](double mm) { return grid.spacingKnown ? numberCell(mm, 7) : ""; };
+  std::string text =
+      "label,branch,voxels,length_mm,mean_radius_mm,chord_mm,free_ends,start_l_mm,start_p_mm,"
+      "start_s_mm,end_l_mm,end_p_mm,end_s_mm,name\n";
+  for (std::size_t number = 1; const Branch& branch : branches) {
+    text += fmt::format("{},{},{},{},{},{},{},{},{},{}\n",
+                        numberOf(branch.label, state.labelStyles), number++, branch.voxels,
+                        lengthCell(branch.length), lengthCell(branch.meanRadius),
+                        lengthCell(glm::distance(branch.ends[0], branch.ends[1])), branch.freeEnds,
+                        centroidCells(branch.ends[0], grid), centroidCells(branch.ends[1], grid),
+                        textCell(nameOf(branch.label, state.labelStyles)));
+  }
   file.writeText(text);
+}
+
+void writeHistograms(const State& state, const LabelHistograms& histograms, ByteSink& file) {
+  std::string text = "label,value,count\n";
+  for (const auto& [label, counts] : histograms.counts()) {
+    for (const auto& [value, count] : counts)
+      text +=
+          fmt::format("{},{},{}\n", numberOf(label, state.labelStyles), numberCell(value), count);
+  }
+  file.writeText(text);
+}
+
+void writeProfiles(const State& state, const LabelProfiles& profiles, ByteSink& file) {
+  std::string text = "label,slice,voxels,mean\n";
+  for (const auto& [label, slices] : profiles.slices()) {
+    for (int k = slices.begin()->first; k <= slices.rbegin()->first; ++k) {
+      const IntensityStatistics own = slices.contains(k) ? slices.at(k) : IntensityStatistics();
+      text += fmt::format("{},{},{},{}\n", numberOf(label, state.labelStyles), k, own.voxels,
+                          own.hasValues ? numberCell(own.mean) : "");
+    }
+  }
+  file.writeText(text);
+}
+
+std::string numberCell(const std::optional<double>& number, int digits) {
+  return number && !std::isnan(*number) ? fmt::format(FMT_COMPILE("{:.{}g}"), *number, digits) : "";
 }
 
 std::string measureCells(const Measure& measure) {

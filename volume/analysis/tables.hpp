@@ -1,16 +1,12 @@
 #pragma once
 
-#include "volume/analysis/label_statistics.hpp"
+#include "volume/analysis/columns.hpp"
+#include "volume/analysis/distributions.hpp"
+#include "volume/analysis/skeleton_graph.hpp"
 #include "volume/io/files/new_file.hpp"
 
 // Writes statistics as CSV files. An undefined value is an empty cell.
 namespace vxs {
-
-/// The columns that a table has only on request, after its usual ones.
-const std::vector<std::string>& optionalColumns();
-/// Parses `all`, or a list of optional columns. Throws a `UsageError` for an unknown one.
-std::vector<std::string> parseColumns(std::string_view text);
-Peak peakFor(const std::vector<std::string>& columns);
 
 /// Writes a row for each set of label statistics that `report` produces.
 void writeStatistics(const State& state,
@@ -25,7 +21,15 @@ struct TimePoint {
 void writeCurves(const State& state, const std::vector<TimePoint>& points, ByteSink& file,
                  const std::vector<std::string>& columns = {});
 
+/// The columns `kMeasureColumns` are followed by one for each figure that any measure has.
 void writeMeasures(const State& state, ByteSink& file);
+void writeBranches(const State& state, const std::vector<Branch>& branches, ByteSink& file);
+void writeHistograms(const State& state, const LabelHistograms& histograms, ByteSink& file);
+/// Each label has a row for each slice from its first to its last.
+void writeProfiles(const State& state, const LabelProfiles& profiles, ByteSink& file);
+
+/// Ten significant digits, or an empty cell.
+std::string numberCell(const std::optional<double>& number, int digits = 10);
 
 inline constexpr std::string_view kMeasureColumns =
     "voxels,volume_mm3,mean,std,min,max,fraction,unit";

@@ -19,12 +19,19 @@ struct IntensityStatistics {
   bool hasValues = false;  ///< Whether any of the voxels is not missing.
 };
 
-/// What a `measure` step recorded.
+/// A named result, such as `tb_th_mm`. Its value is absent where it is undefined.
+struct MeasuredFigure {
+  std::string name;
+  std::optional<double> value;
+};
+
+/// What a step such as `measure` or `bone` recorded.
 struct Measure {
   std::string name;
   IntensityStatistics statistics;
   std::optional<double> fraction;  ///< Absent if its denominator is zero voxels.
   std::string unit;
+  std::vector<MeasuredFigure> figures = {};
 };
 
 /// The values that a step worked out for itself, such as Otsu's `threshold`, by name.

@@ -18,4 +18,9 @@ std::optional<glm::dmat3> directionFromLetters(std::string_view letters);
 /// The letters that come nearest to `direction`. They always name three different axes.
 std::string lettersOf(const glm::dmat3& direction);
 
+/// Returns the grid axis nearest to inferior-superior, or k if the orientation is unknown.
+inline int uprightAxis(const Grid& grid) {
+  return grid.oriented ? static_cast<int>(lettersOf(grid.direction).find_first_of("SI")) : 2;
+}
+
 }  // namespace vxs

@@ -23,10 +23,15 @@ struct BinaryOperator {
   int precedence;
 };
 
+constexpr int kLoosest = -1;
 constexpr int kComparison = 1;
 constexpr int kPower = 4;
 /// A symbol comes before any that it starts with.
-constexpr std::array<BinaryOperator, 12> kBinaryOperators{{{"**", Code::Power, kPower},
+constexpr std::array<BinaryOperator, 16> kBinaryOperators{{{"or", Code::Or, kLoosest},
+                                                           {"||", Code::Or, kLoosest},
+                                                           {"and", Code::And, 0},
+                                                           {"&&", Code::And, 0},
+                                                           {"**", Code::Power, kPower},
                                                            {"^", Code::Power, kPower},
                                                            {"<=", Code::AtMost, kComparison},
                                                            {">=", Code::AtLeast, kComparison},
@@ -41,10 +46,11 @@ constexpr std::array<BinaryOperator, 12> kBinaryOperators{{{"**", Code::Power, k
 
 class ExpressionParser {
  public:
-  explicit ExpressionParser(std::string_view text) : text_(text), rest_(trim(text)) {}
+  ExpressionParser(std::string_view text, std::string_view parameter)
+      : text_(text), parameter_(parameter), rest_(trim(text)) {}
 
   Expression parse() {
-    parseFrom(kComparison);
+    parseFrom(kLoosest);
     if (!rest_.empty()) fail("expected an operator");
     return std::move(expression_);
   }
@@ -60,7 +66,7 @@ class ExpressionParser {
           [&](const BinaryOperator& candidate) { return rest_.starts_with(candidate.symbol); });
       if (next == kBinaryOperators.end() || next->precedence < precedence) break;
       if (next->precedence == kComparison && std::exchange(hasCompared, true))
-        fail("comparisons do not chain; write (a < b) * (b < c)");
+        fail("comparisons do not chain; write a < b and b < c");
       take(next->symbol);
       parseFrom(next->precedence == kPower ? kPower : next->precedence + 1);
       emit({next->code});
@@ -73,7 +79,7 @@ class ExpressionParser {
       parseFrom(kPower);
       if (negates) emit({Code::Negate});
     } else if (take("(")) {
-      parseFrom(kComparison);
+      parseFrom(kLoosest);
       require(")");
     } else if (const std::string name = takeName(); name.empty()) {
       parseNumber();
@@ -94,11 +100,11 @@ class ExpressionParser {
     if (function == functions.end())
       fail(fmt::format("'{}' is none of abs, sqrt, exp, log, min and max", name));
     const kernels::Instruction call{function->second};
-    parseFrom(kComparison);
+    parseFrom(kLoosest);
     if (call.operands() == 1) emit(call);
     if (call.operands() == 2 && !rest_.starts_with(',')) fail("expected ','");
     while (call.operands() == 2 && take(",")) {
-      parseFrom(kComparison);
+      parseFrom(kLoosest);
       emit(call);
     }
     require(")");
@@ -107,7 +113,7 @@ class ExpressionParser {
   void parseNumber() {
     double number = 0;
     const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
-    if (error != std::errc()) fail("expected a number or an image's name");
+    if (error != std::errc()) fail("expected a number or a name");
     take(rest_.substr(0, end - rest_.data()));
     emit({Code::Constant, number});
   }
@@ -132,11 +138,12 @@ class ExpressionParser {
 
   [[noreturn]] void fail(std::string_view why) const {
     throw UsageError(
-        fmt::format("expr={}: {}, at {}", printable(text_), why,
+        fmt::format("{}={}: {}, at {}", parameter_, printable(text_), why,
                     rest_.empty() ? "the end" : fmt::format("'{}'", printable(rest_))));
   }
 
   std::string_view text_;
+  std::string_view parameter_;
   std::string_view rest_;
   Expression expression_;
   int nesting_ = 0;  ///< Each level leaves at most two values on the stack of the evaluation.
@@ -144,6 +151,22 @@ class ExpressionParser {
 
 }  // namespace
 
-Expression compileExpression(std::string_view text) { return ExpressionParser(text).parse(); }
+double Expression::evaluate(const std::function<double(int)>& valueOf) const {
+  std::vector<double> stack;
+  for (const kernels::Instruction& next : program) {
+    if (next.operands() == 0) {
+      stack.push_back(next.code == Code::Image ? valueOf(next.image) : next.constant);
+      continue;
+    }
+    const double last = stack.back();
+    if (next.operands() == 2) stack.pop_back();
+    stack.back() = kernels::Evaluate::apply(next.code, stack.back(), last);
+  }
+  return stack.back();
+}
+
+Expression compileExpression(std::string_view text, std::string_view parameter) {
+  return ExpressionParser(text, parameter).parse();
+}
 
 }  // namespace vxs

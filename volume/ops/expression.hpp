@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,9 +12,12 @@ namespace vxs {
 struct Expression {
   std::vector<kernels::Instruction> program;
   std::vector<std::string> images;  ///< The names that `Instruction::image` indexes.
+
+  /// Evaluates on the host, with the value of each name's index.
+  double evaluate(const std::function<double(int)>& valueOf) const;
 };
 
-/// Throws a `UsageError` that says where the text is wrong.
-Expression compileExpression(std::string_view text);
+/// Throws a `UsageError` that says where the text is wrong, and names it as `parameter`.
+Expression compileExpression(std::string_view text, std::string_view parameter = "expr");
 
 }  // namespace vxs

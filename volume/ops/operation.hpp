@@ -72,6 +72,8 @@ struct Operation {
   /// Whether `run` handles missing voxels itself. Otherwise, if the step writes intensities,
   /// `Step::run` fills them in before the step and marks them as missing again afterwards.
   bool handlesPadding = false;
+  /// Set for a step that records a `Measure`: the names of the figures that it adds to it.
+  std::optional<std::vector<std::string>> records = {};
   /// Throws a `UsageError` if the arguments cannot work together on any grid.
   void (*check)(const Step& step) = nullptr;
   /// Gives the footprint; null means global. Throws a `UsageError` if the grid is unsuitable.
@@ -91,6 +93,8 @@ struct Operation {
   /// The out-of-core form of `run`, for a step that is global or changes the grid. If it is null,
   /// such a step must fit in memory whole. Other steps need only their halo to run in slabs.
   void (*stream)(const Step& step, Streamer& streamer) = nullptr;
+  /// Whether a step must fit in memory whole although there is `stream`. Null means never.
+  bool (*needsWholeVolume)(const Step& step) = nullptr;
 };
 
 /// The table of operations, in the order that users see them.

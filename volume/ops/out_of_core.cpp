@@ -94,6 +94,7 @@ void streamResolved(Step step, Streamer& streamer) {
 bool hasOwnPasses(const Step& step) {
   const Operation& operation = step.operation();
   if (operation.actsOnEachLabel && mayNameSeveral(step.argument("label"))) return false;
+  if (operation.needsWholeVolume != nullptr && operation.needsWholeVolume(step)) return false;
   return operation.stream != nullptr &&
          (operation.writes == Role::Labels || step.input() == kScanName);
 }

@@ -338,6 +338,10 @@ std::vector<std::string> linesOf(const Steps& steps, Files files) {
   return lines;
 }
 
+std::string nameOfMeasure(const Step& step, std::size_t number) {
+  return step.find<std::string>("name").value_or(fmt::format("measure{}", number));
+}
+
 Step erasingStep(const LabelList& labels, const LabelStyles& styles) {
   Step erase(operationWith(Editor::LabelMerge));
   erase.set("from", argumentFor(labels, ParameterType::Labels, styles));

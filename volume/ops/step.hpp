@@ -111,4 +111,7 @@ State predictSteps(const Steps& steps, const Scan& scan);
 /// `UsageError` for the first invalid one. Returns notices about steps that will change nothing.
 std::vector<std::string> validateSteps(const Steps& steps, const Scan& scan);
 
+/// The name of what a step records, as the measure with this number, counted from 1.
+std::string nameOfMeasure(const Step& step, std::size_t number);
+
 }  // namespace vxs

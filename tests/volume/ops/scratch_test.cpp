@@ -119,6 +119,7 @@ constexpr std::array kRecipes{
     "fill-holes",
     "islands keep=2",
     "islands keep=2 border=drop",
+    "islands where=\"solidity > 0.9 and median > 9\"",
     "split",
     "separate",
     "merge from=1 label=3",

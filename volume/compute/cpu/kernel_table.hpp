@@ -91,6 +91,7 @@ void addFieldKernels(KernelTable& table);
 void addFilterKernels(KernelTable& table);
 void addLevelKernels(KernelTable& table);
 void addMaskKernels(KernelTable& table);
+void addMeasuringKernels(KernelTable& table);
 void addMeshKernels(KernelTable& table);
 void addWatershedKernels(KernelTable& table);
 void addForestKernels(KernelTable& table);

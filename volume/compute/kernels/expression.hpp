@@ -29,7 +29,9 @@ struct Instruction {
     Greater,
     AtLeast,
     Equal,
-    Unequal
+    Unequal,
+    And,
+    Or
   };
 
   Code code = Code::Constant;
@@ -86,6 +88,10 @@ struct Evaluate {
         return ::fmin(a, b);
       case Code::Max:
         return ::fmax(a, b);
+      case Code::And:
+        return a != 0 && b != 0 ? 1 : 0;
+      case Code::Or:
+        return a != 0 || b != 0 ? 1 : 0;
       default:
         return compare(code, static_cast<float>(a), static_cast<float>(b)) ? 1 : 0;
     }

@@ -52,12 +52,21 @@ struct PickFromGroup {
 };
 
 /// A bounding box for atomic maxima. All zeros is the empty box.
-struct Bounds {
+struct VoxelBounds {
   static constexpr int kFlip = kMaxLevel;
 
   Int3 end;
   Int3 originFlipped;  ///< `kFlip` minus the first voxel's index on each axis.
 
+  /// Atomically takes in `length` voxels along x from `start`.
+  VXS_HOST_DEVICE void include(Int3 start, int length) {
+    atomicFetchMax(end.x, start.x + length);
+    atomicFetchMax(end.y, start.y + 1);
+    atomicFetchMax(end.z, start.z + 1);
+    atomicFetchMax(originFlipped.x, kFlip - start.x);
+    atomicFetchMax(originFlipped.y, kFlip - start.y);
+    atomicFetchMax(originFlipped.z, kFlip - start.z);
+  }
   Box box() const {
     const Int3 origin = Int3{kFlip, kFlip, kFlip} - originFlipped;
     return end.x > 0 ? Box{origin, end - origin} : Box{};
@@ -66,7 +75,7 @@ struct Bounds {
 
 /// Widens each label's bounding box. Runs once per word.
 struct FindLabelBounds {
-  Bounds* bounds = nullptr;
+  VoxelBounds* bounds = nullptr;
 
   VXS_HOST_DEVICE void operator()(Int3 word, const Volumes& v) const {
     const int width = widthOf(word, v.labels.size);
@@ -74,14 +83,7 @@ struct FindLabelBounds {
       const Int3 start = voxelOf(word, first);
       const Level label = v.labels[start];
       while (end < width && v.labels[voxelOf(word, end)] == label) ++end;
-      if (label == 0) continue;
-      Bounds& own = bounds[label];
-      atomicFetchMax(own.end.x, start.x + end - first);
-      atomicFetchMax(own.end.y, start.y + 1);
-      atomicFetchMax(own.end.z, start.z + 1);
-      atomicFetchMax(own.originFlipped.x, Bounds::kFlip - start.x);
-      atomicFetchMax(own.originFlipped.y, Bounds::kFlip - start.y);
-      atomicFetchMax(own.originFlipped.z, Bounds::kFlip - start.z);
+      if (label != 0) bounds[label].include(start, end - first);
     }
   }
 };

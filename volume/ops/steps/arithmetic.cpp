@@ -57,7 +57,8 @@ std::vector<Operation> arithmetic() {
        .details =
            "The expression has numbers, the names of images, brackets, `+ - * / ^`, the "
            "comparisons "
-           "`< <= > >= == !=`, which give 1 or 0,\nand `abs`, `sqrt`, `exp`, `log`, `min` and "
+           "`< <= > >= == !=`, which give 1 or 0,\n`and`, `or`, and `abs`, `sqrt`, `exp`, `log`, "
+           "`min` and "
            "`max`. "
            "An image on another grid is sampled linearly. The result is floats,\nand is missing "
            "wherever an image in the expression is, or where it is not finite, as after a division "

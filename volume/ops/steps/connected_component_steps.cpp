@@ -10,6 +10,7 @@
 #include "volume/compute/kernels/connected_components.hpp"
 #include "volume/core/orientation.hpp"
 #include "volume/ops/steps/common.hpp"
+#include "volume/ops/steps/component_figures.hpp"
 #include "volume/streaming/streamed_components.hpp"
 
 namespace vxs::steps {
@@ -55,11 +56,6 @@ void streamFillHoles(const Step& step, Streamer& streamer) {
            }});
 }
 
-/// Returns the grid axis nearest to inferior-superior, or k if the orientation is unknown.
-int uprightAxis(const Grid& grid) {
-  return grid.oriented ? static_cast<int>(lettersOf(grid.direction).find_first_of("SI")) : 2;
-}
-
 /// Returns the border voxels whose components are dropped, or nullopt for `border=keep`.
 std::optional<Mask> borderOf(const Step& step, const State& input,
                              const ExecutionContext& context) {
@@ -75,7 +71,19 @@ Count minSizeOf(const Step& step) {
   return std::max<Count>(static_cast<Count>(step.get<double>("min-size")), 1);
 }
 
-State filterComponents(const Step& step, const State& input, const ExecutionContext& context) {
+bool hasCondition(const Step& step) { return step.find<std::string>("where").has_value(); }
+
+std::size_t islandsScratch(const Step& step, const Grid& grid, const State& input) {
+  using namespace scratch_bytes;
+  const std::size_t bySize = scratchSum<mask, components, ranking, mask, mask>(step, grid, input);
+  return hasCondition(step)
+             ? std::max(bySize + volume(grid.size), componentFiguresScratch(grid.size))
+             : bySize;
+}
+
+State filterComponents(const Step& step, const State& given, const ExecutionContext& context) {
+  const State input =
+      (hasCondition(step) ? withComponentsWhere(step, given, context) : given).focusedOn(kScanName);
   const std::optional<Mask> border = borderOf(step, input, context);
   const auto apply = [&](const Mask& label, const Box& box) {
     const ConnectedComponents components(context, label, connectivityOf(step));
@@ -91,7 +99,8 @@ State filterComponents(const Step& step, const State& input, const ExecutionCont
       least = std::max(least, sizeOfLargest(context, sizes, static_cast<std::int64_t>(*keep)));
     return components.withAtLeast(sizes, least);
   };
-  return withChangedLabels(step, input, context, {.apply = apply, .grows = false});
+  return withChangedLabels(step, input, context, {.apply = apply, .grows = false})
+      .focusedOn(given.focus);
 }
 
 /// Selects the largest components from a histogram of sizes, which is smaller than a list of all.
@@ -188,9 +197,11 @@ State withComponentsLabelled(const State& input, const ExecutionContext& context
 /// Splits the labels `group`, which lie in the layer `index`.
 State withGroupSplit(const Step& step, const State& input, const ExecutionContext& context,
                      std::size_t index, const LabelList& group) {
-  const Voxels* layer = group.size() > 1 ? input.labels.layers[index].voxels.get() : nullptr;
-  const ConnectedComponents components(context, maskOf(context, input, group), connectivityOf(step),
-                                       layer);
+  const Mask mask = maskOf(context, input, group);
+  // The sums below take every labelled voxel to lie in a component, so other labels must go.
+  const VoxelsPtr layer =
+      group.size() > 1 ? labelsWithin(context, *input.labels.layers[index].voxels, mask) : nullptr;
+  const ConnectedComponents components(context, mask, connectivityOf(step), layer.get());
   // A document's only label needs no pass over the voxels to tell which labels are in use.
   const bool isAlone = input.labels.all().size() == 1;
   Histogram used = isAlone ? Histogram(kMaxLevel + 1) : labelCounts(context, input);
@@ -287,13 +298,15 @@ std::vector<Operation> componentSteps() {
       {.name = "islands",
        .title = "Connected components",
        .sentence = "Filter the components of {label}",
-       .help = "Filters the label's connected components (islands) by size or border contact.",
+       .help =
+           "Filters the label's connected components (islands) by size, shape or border contact.",
        .keywords = "components largest pores particles",
-       .details = "Components are dropped by `border` before they are ranked by size. Among "
-                  "components of equal size, `keep`\nprefers the one whose first voxel comes first "
-                  "in the file. For `drop-sides`, the top and bottom are the superior "
-                  "and\ninferior faces, or the first and last slices if the orientation is "
-                  "unknown. The components are exactly those of `scipy.ndimage.label`.",
+       .details =
+           "Components are dropped by `where` and `border` before they are ranked by size. Among "
+           "components of equal size, `keep`\nprefers the one whose first voxel comes first "
+           "in the file. For `drop-sides`, the top and bottom are the superior "
+           "and\ninferior faces, or the first and last slices if the orientation is "
+           "unknown. The components are exactly those of `scipy.ndimage.label`.",
        .writes = Role::Labels,
        .parameters = {numberParameter(ParameterType::Count, "keep",
                                       "How many of the largest components to keep; by default all.",
@@ -306,13 +319,21 @@ std::vector<Operation> componentSteps() {
                           "What to do with components on the volume's faces. `drop-sides` keeps "
                           "those that touch only the top or bottom, as lungs do.",
                           {"keep", "drop", "drop-sides"}),
-                      connectivityParameter(), label},
+                      {.name = "where",
+                       .help = "A condition on [columns](measuring.md#columns) that a component "
+                               "must meet, such as `sphericity > 0.8 and voxels > 100`.",
+                       .type = ParameterType::Text},
+                      connectivityParameter(),
+                      label},
        .passes = 13,
+       .readsImage = true,
        .actsOnEachLabel = true,
-       .scratchBytes = scratchSum<scratch_bytes::mask, scratch_bytes::components,
-                                  scratch_bytes::ranking, scratch_bytes::mask, scratch_bytes::mask>,
+       .check = checkCondition,
+       .scratchBytes = islandsScratch,
        .run = filterComponents,
-       .stream = streamIslands},
+       .stream = streamIslands,
+       .needsWholeVolume =
+           [](const Step& step) { return hasCondition(step) || step.input() != kScanName; }},
       {.name = "split",
        .title = "Split into components",
        .sentence = "Split {label} into its components",

@@ -20,6 +20,9 @@ std::vector<Operation> shapes();
 std::vector<Operation> interpolation();
 std::vector<Operation> morphology();
 std::vector<Operation> componentSteps();
+std::vector<Operation> componentFigures();
+std::vector<Operation> morphometry();
+std::vector<Operation> rotations();
 std::vector<Operation> watershed();
 std::vector<Operation> labelManagement();
 

@@ -127,12 +127,6 @@ void checkResample(const Step& step) {
     rejectStep(step, "give either a spacing, or an image to be like");
 }
 
-Interpolation interpolationOf(const Step& step) {
-  const auto& method = step.get<std::string>("interpolation");
-  using enum Interpolation;
-  return method == "nearest" ? Nearest : (method == "cubic" ? Cubic : Linear);
-}
-
 std::size_t resampleScratch(const Step& step, const Grid& grid, const State& input) {
   if (step.find<std::string>("like"))
     return interpolationScratch(grid.size, {}, input) +
@@ -271,8 +265,7 @@ std::vector<Operation> gridChanges() {
                        .help = "The new spacing: one length, or one per axis.",
                        .type = ParameterType::Sides,
                        .defaultValue = Lengths{{2, LengthUnit::Voxels}}},
-                      choiceParameter("interpolation", "How intensities are interpolated.",
-                                      {"linear", "cubic", "nearest"}),
+                      interpolationParameter(),
                       {.name = "like",
                        .help = "An image whose grid to take, in place of a spacing.",
                        .type = ParameterType::Image}},

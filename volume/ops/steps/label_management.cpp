@@ -92,8 +92,7 @@ State measure(const Step& step, const State& input, const ExecutionContext& cont
   };
   State next = input;
   Measure& recorded = next.measures.emplace_back();
-  recorded.name =
-      step.find<std::string>("name").value_or(fmt::format("measure{}", next.measures.size()));
+  recorded.name = nameOfMeasure(step, next.measures.size());
   recorded.statistics = figuresIn(labelsOf(step, "label"));
   if (recorded.statistics.voxels == 0)
     next.notices.push_back(fmt::format("'{}' finds no voxels.", step.text()));
@@ -211,6 +210,7 @@ std::vector<Operation> labelManagement() {
                        .type = ParameterType::Labels}},
        .passes = 2,
        .readsImage = true,
+       .records = std::vector<std::string>(),
        .footprint = pointwise,
        .scratchBytes = scratchSum<scratch_bytes::histogram>,
        .run = measure},

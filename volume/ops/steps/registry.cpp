@@ -40,6 +40,7 @@ const std::vector<Operation>& operations() {
                                             {"Intensities", valueChanges},
                                             {"Intensities", arithmetic},
                                             {"Cropping and resampling", gridChanges},
+                                            {"Cropping and resampling", rotations},
                                             {"Segmentation", selections},
                                             {"Segmentation", classification},
                                             {"Segmentation", activeContours},
@@ -47,9 +48,11 @@ const std::vector<Operation>& operations() {
                                             {"Drawing", interpolation},
                                             {"Morphology", morphology},
                                             {"Connected components", componentSteps},
+                                            {"Connected components", componentFigures},
                                             {"Segmentation", watershed},
                                             {"Segmentation", lesions},
-                                            {"Labels", labelManagement}}) {
+                                            {"Labels", labelManagement},
+                                            {"Morphometry", morphometry}}) {
       for (Operation& operation : declare())
         all.emplace_back(withImageParameters(std::move(operation))).category = category;
     }

@@ -115,6 +115,17 @@ Segmentation labelsOn(const Grid& to, const State& state, const ExecutionContext
 
 }  // namespace
 
+Parameter interpolationParameter() {
+  return choiceParameter("interpolation", "How intensities are interpolated.",
+                         {"linear", "cubic", "nearest"});
+}
+
+Interpolation interpolationOf(const Step& step) {
+  const auto& method = step.get<std::string>("interpolation");
+  using enum Interpolation;
+  return method == "nearest" ? Nearest : (method == "cubic" ? Cubic : Linear);
+}
+
 kernels::IndexMap mapOnto(const Grid& from, const Grid& to) {
   return {toTriple<double>(indexOf(glm::dvec3(0), to, from)),
           toTriple<double>(to.spacing / from.spacing)};

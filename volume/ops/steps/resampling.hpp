@@ -9,6 +9,9 @@
 // slices whose nearest input slice is in the slab but not its halo, or null if there are none.
 namespace vxs::steps {
 
+Parameter interpolationParameter();
+Interpolation interpolationOf(const Step& step);
+
 kernels::IndexMap mapOnto(const Grid& from, const Grid& to);
 
 /// Nearest-neighbour resampling. Returns null if `voxels` is null.
