@@ -1,6 +1,5 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(OpenExr REQUIRED IMPORTED_TARGET OpenEXR)
-pkg_check_modules(Spng REQUIRED IMPORTED_TARGET spng)
 pkg_check_modules(Stb REQUIRED IMPORTED_TARGET stb)
 find_program(GLAD glad REQUIRED)
 find_package(Freetype REQUIRED)
@@ -29,5 +28,5 @@ set_source_files_properties(marks/lettering.cpp PROPERTIES
   COMPILE_DEFINITIONS VOXELSMITH_FONT="${DEJAVU_SANS}" OBJECT_DEPENDS ${DEJAVU_SANS})
 target_link_libraries(voxelsmith_gl
   PUBLIC voxelsmith_volume glad
-  PRIVATE Freetype::Freetype nlohmann_json::nlohmann_json PkgConfig::OpenExr PkgConfig::Spng
+  PRIVATE Freetype::Freetype nlohmann_json::nlohmann_json PkgConfig::OpenExr
           PkgConfig::Stb ${CMAKE_DL_LIBS})

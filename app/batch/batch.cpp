@@ -16,6 +16,7 @@
 #include "app/batch/worker.hpp"
 #include "app/commands/commands.hpp"
 #include "app/common/report.hpp"
+#include "volume/document/workspace.hpp"
 
 namespace vxs::app {
 namespace batch {
@@ -25,6 +26,8 @@ namespace {
 std::vector<Task> plan(const Request& request, OutFolder& out) {
   const std::vector<Case> cases = filterInputs(givenInputs(request), request, out);
   checkOutputNames(request, cases);
+  // A workspace brings steps of its own.
+  if (std::ranges::none_of(cases, isWorkspaceName, &Case::scan)) checkResultColumns(request);
   for (const Path& shared : companionPaths(request, {})) {
     if (!std::filesystem::exists(shared)) throw FileError(shared, "cannot open", ENOENT);
   }
@@ -33,17 +36,20 @@ std::vector<Task> plan(const Request& request, OutFolder& out) {
   std::vector<Path> inputs;
   std::ranges::transform(cases, std::back_inserter(inputs), &Case::scan);
   out.claim();
+  if (!request.outputs.report.empty()) out.table(request.outputs.report).requireReplaceable();
   std::vector<Task> tasks = assignFolders(inputs, spared, out);
   for (Task& task : tasks) task.companions = cases[task.row].companions;
   return tasks;
 }
 
-void conclude(const std::vector<Task>& tasks, const Steps& steps, const OutFolder& out) {
+void conclude(const std::vector<Task>& tasks, const Request& request, const OutFolder& out) {
   if (out.isAnonymous()) {
     out.key().write(keyTable(out.records()));
     report({.kind = JobEvent::Kind::Key, .path = out.key().path()});
   }
-  out.table().write(resultsTable(tasks, steps, out.isAnonymous()));
+  out.table().write(resultsTable(tasks, request));
+  if (const Path& name = request.outputs.report; !name.empty())
+    out.table(name).write(resultsReport(tasks, request));
   const auto failed = std::ranges::count(tasks, Record::Status::Failed,
                                          [](const Task& task) { return task.record.status; });
   if (failed > 0) {
@@ -87,7 +93,7 @@ void lead(Ranks& ranks, const Request& request, OutFolder& out, Worker& worker,
   unlessFailed([&] { tasks = plan(request, out); });
   TaskQueue queue(std::move(tasks));
   dispatchAndRun(ranks, queue, worker, progress);
-  unlessFailed([&] { conclude(queue.results(), request.steps, out); });
+  unlessFailed([&] { conclude(queue.results(), request, out); });
   ranks.finish();
   if (failure) std::rethrow_exception(failure);
 }

@@ -76,11 +76,11 @@ std::string describe(const InputOptions& options, Progress& progress) {
 
 std::string describe(const OutputOptions& options) {
   const auto& [volume, labels, mesh, table, components, measures, curves, summary, type, anonymize,
-               touchByCorners, surfaces, saved, measuredImage, columns, structureSet, classifier] =
-      options;
+               touchByCorners, surfaces, saved, measuredImage, columns, structureSet, classifier,
+               instances, branches, histogram, profile, report] = options;
   std::string text;
-  for (const Path& name :
-       {volume, labels, mesh, table, components, measures, curves, summary, structureSet})
+  for (const Path& name : {volume, labels, mesh, table, components, measures, curves, summary,
+                           structureSet, instances, branches, histogram, profile, report})
     text += name.string() + '\n';
   text += classifier.string();
   for (const auto& [image, name] : saved) text += fmt::format("{}={}\n", image, name.string());

@@ -45,7 +45,7 @@ class OutFolder {
   const Path& path() const { return path_; }
   bool isAnonymous() const { return !keyFolder_.empty(); }
   const Path& keyFolder() const { return keyFolder_; }
-  OwnedTable table() const { return {path_ / kTableName, state()}; }
+  OwnedTable table(const Path& name = kTableName) const { return {path_ / name, state()}; }
   /// Returns the table that maps an anonymous batch's folders to their inputs.
   OwnedTable key() const { return {keyFolder_ / "key.csv", recordFolder()}; }
   Path draftPath(std::size_t row) const;

@@ -15,10 +15,11 @@ namespace vxs::app::batch {
 namespace {
 
 std::vector<Path*> namesIn(OutputOptions& outputs) {
-  std::vector<Path*> names{&outputs.volume,    &outputs.labels,     &outputs.mesh,
-                           &outputs.table,     &outputs.components, &outputs.measures,
-                           &outputs.curves,    &outputs.summary,    &outputs.structureSet,
-                           &outputs.classifier};
+  std::vector<Path*> names{&outputs.volume,     &outputs.labels,     &outputs.mesh,
+                           &outputs.table,      &outputs.components, &outputs.measures,
+                           &outputs.curves,     &outputs.summary,    &outputs.structureSet,
+                           &outputs.classifier, &outputs.instances,  &outputs.branches,
+                           &outputs.histogram,  &outputs.profile,    &outputs.report};
   for (auto& [image, path] : outputs.saved) names.push_back(&path);
   std::erase_if(names, [](const Path* name) { return name->empty(); });
   return names;

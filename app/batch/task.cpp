@@ -29,11 +29,13 @@ std::string toName(const Json& json) {
 // The library finds these by argument-dependent lookup, which skips unnamed namespaces.
 // NOLINTBEGIN(readability-identifier-naming, misc-use-anonymous-namespace)
 static void to_json(Json& json, const MeasureCells& measure) {
-  json = {{"name", Path(measure.name)}, {"cells", Path(measure.cells)}};
+  json = {
+      {"name", Path(measure.name)}, {"cells", Path(measure.cells)}, {"figures", measure.figures}};
 }
 
 static void from_json(const Json& json, MeasureCells& measure) {
   measure = {json.at("name").get<Path>(), json.at("cells").get<Path>()};
+  readIfPresent(json, "figures", measure.figures);
 }
 
 static void to_json(Json& json, const Record& record) {

@@ -10,10 +10,11 @@
 // The state of one input of a batch, as it is stored on disk and sent between ranks.
 namespace vxs::app::batch {
 
-/// The cells that one `measure` step contributes to a row of the results table.
+/// The cells that one measuring step contributes to a row of the results table.
 struct MeasureCells {
   std::string name;
   std::string cells;  ///< CSV cells for the columns `kMeasureColumns`.
+  std::vector<std::pair<std::string, std::string>> figures = {};  ///< Names and their cells.
 };
 
 /// The fingerprints of an output file at the time that it was written.

@@ -105,8 +105,11 @@ void Worker::process(const Request& request, Task& task, Progress& progress) {
     engineAtWork_ = true;
     return *backend_->engine;
   };
-  for (const Measure& measure : runJob(own, engine, progress, notify))
+  for (const Measure& measure : runJob(own, engine, progress, notify)) {
     task.record.measures.push_back({measure.name, measureCells(measure)});
+    for (const auto& [name, value] : measure.figures)
+      task.record.measures.back().figures.emplace_back(name, numberCell(value));
+  }
   engineAtWork_ = false;
   task.record.status = Status::Done;
   out_.install(draft, task.record);

@@ -170,8 +170,10 @@ class RenderRun {
     const State result = input_.runSteps(engine, scan);
     job_.views = viewsOf(options_, presets_, storedViews_, engine, result, progress_);
     if (!options_.resetsViews) markups_ = parseMarkups(workspace.measurements);
-    std::ranges::copy(markupsOf(options_, result.grid, scan->wholeGrid()),
-                      std::back_inserter(markups_));
+    for (const Markup& markup : markupsOf(options_, result.grid, scan->wholeGrid())) {
+      const bool follows = options_.followsSkeleton && markup.kind == Markup::Kind::Curve;
+      markups_.push_back(follows ? alongSkeleton(markup, engine, result, progress_) : markup);
+    }
     const gl::FigureContents contents = contentsOf(backend, result, progress_);
     const gl::Appearance& look = job_.views.appearance;
     notifyAll(printNotice,

@@ -67,6 +67,7 @@ struct RenderOptions {
   double zoom = 1;
   std::optional<double> angleDegrees;
 
+  bool followsSkeleton = false;
   std::vector<Markup> markups;
   std::optional<double> curveDegrees;
   std::optional<double> curvePlace;

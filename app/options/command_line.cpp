@@ -120,12 +120,19 @@ class Parser {
               "Decimate the meshes to this share of triangles, such as 25%")
         ->needs(mesh);
     addPath(app, "--table", outputs.table, "A .csv with a row of statistics for each label");
-    CLI::Option* components = addPath(app, "--components", outputs.components,
-                                      "A .csv with a row for each connected component");
+    addPath(app, "--components", outputs.components,
+            "A .csv with a row for each connected component");
+    addPath(app, "--instances", outputs.instances,
+            "A 32-bit image of the components, numbered as the rows of --components");
     addChoice(app, "--connectivity", outputs.touchByCorners,
               Words<bool>{{"6", false}, {"26", true}},
-              "The connectivity of --components (default 6)")
-        ->needs(components);
+              "The connectivity of --components, --instances and --report (default 6)");
+    addPath(app, "--branches", outputs.branches, "A .csv with a row for each branch of a skeleton");
+    addPath(app, "--histogram", outputs.histogram, "A .csv with each label's count of each value");
+    addPath(app, "--profile", outputs.profile,
+            "A .csv with each label's voxels and mean in each slice");
+    addPath(app, "--report", outputs.report,
+            "An .html page with pictures, results, plots and methods");
     addPath(app, "--curves", outputs.curves, "A .csv with a row for each time point and label");
     app.add_option("--measure-in", outputs.measuredImage,
                    "The image whose values the tables and curves report (default scan)")
@@ -133,7 +140,8 @@ class Parser {
     addParsed(app, "--columns", "LIST|all", outputs.columns, parseColumns,
               fmt::format("More columns for the tables and curves: {}",
                           fmt::join(optionalColumns(), ", ")));
-    addPath(app, "--measures", outputs.measures, "A .csv with a row for each measure step");
+    addPath(app, "--measures", outputs.measures,
+            "A .csv with a row for each measure, bone or pores step");
     addPath(
         app, "--summary", outputs.summary,
         "A .json with the notices, what the steps chose, and their results; - for standard output");
@@ -213,6 +221,12 @@ std::optional<Request> parseCliArguments(int count, const char* const* arguments
           "The folder that tells which input became which anonymous result (default: that of "
           "--out, with -key added)")
       ->needs("--anonymize");
+  batch
+      .add_option("--result-columns", request.batch.columns,
+                  "Keep only these results in results.csv, such as bv_tv,lung_volume_mm3")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("LIST");
   parser.addEngine(batch);
 
   Path jobFile;

@@ -176,6 +176,9 @@ void addMarkups(CLI::App& app, RenderOptions& render) {
   add("--text", "I,J,K:WORDS", Markup::Kind::Text, "Write from this voxel on; may be repeated");
   add("--curve", "I,J,K:I,J,K:...", Markup::Kind::Curve,
       "A curve through these voxels, for the views curved and section");
+  app.add_flag("--follow-skeleton", render.followsSkeleton,
+               "Run the curve along the skeleton, through the voxels nearest to its points")
+      ->needs("--curve");
   addParsed(app, "--curve-angle", "DEGREES", render.curveDegrees, numberFrom(-360, 360),
             "Turn the curved reformation about its curve");
   addParsed(app, "--curve-at", "SHARE", render.curvePlace, numberFrom(0, 1),

@@ -1,37 +1,14 @@
 #include "gl/draw/canvas.hpp"
 
-#include <fmt/core.h>
-#include <spng.h>
-
 #include <algorithm>
 
 #include "gl/core/context.hpp"
 #include "gl/core/textures.hpp"
+#include "volume/io/files/png.hpp"
 
 namespace vxs::gl {
 
 void writePng(const Picture& picture, ByteSink& file) {
-  const std::unique_ptr<spng_ctx, void (*)(spng_ctx*)> encoder(spng_ctx_new(SPNG_CTX_ENCODER),
-                                                               spng_ctx_free);
-  const auto check = [](int code) {
-    if (code != 0)
-      throw Error(fmt::format("could not encode the picture: {}", spng_strerror(code)));
-  };
-  spng_ihdr header{};
-  header.width = picture.width;
-  header.height = picture.height;
-  header.bit_depth = 8;
-  header.color_type =
-      picture.transparent ? SPNG_COLOR_TYPE_TRUECOLOR_ALPHA : SPNG_COLOR_TYPE_TRUECOLOR;
-  check(spng_set_option(encoder.get(), SPNG_ENCODE_TO_BUFFER, 1));
-  check(spng_set_ihdr(encoder.get(), &header));
-  check(spng_set_srgb(encoder.get(), 0));
-  if (picture.dpi) {
-    constexpr double kMetresPerInch = 0.0254;
-    const auto perMetre = static_cast<std::uint32_t>(std::lround(*picture.dpi / kMetresPerInch));
-    spng_phys resolution{perMetre, perMetre, 1};
-    check(spng_set_phys(encoder.get(), &resolution));
-  }
   std::vector<std::array<std::uint8_t, 3>> opaque;
   std::span<const std::byte> pixels = std::as_bytes(std::span(picture.pixels));
   if (!picture.transparent) {
@@ -40,14 +17,7 @@ void writePng(const Picture& picture, ByteSink& file) {
       opaque.push_back({pixel.red, pixel.green, pixel.blue});
     pixels = std::as_bytes(std::span(opaque));
   }
-  check(spng_encode_image(encoder.get(), pixels.data(), pixels.size(), SPNG_FMT_PNG,
-                          SPNG_ENCODE_FINALIZE));
-  std::size_t length = 0;
-  int code = 0;
-  const std::unique_ptr<std::byte, void (*)(void*)> encoded(
-      static_cast<std::byte*>(spng_get_png_buffer(encoder.get(), &length, &code)), std::free);
-  check(code);
-  file.write({encoded.get(), length});
+  file.writeText(encodePng(picture.width, picture.height, pixels, picture.dpi));
 }
 
 void Canvas::resize(glm::ivec2 size) {

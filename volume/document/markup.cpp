@@ -3,6 +3,7 @@
 #include <glm/geometric.hpp>
 #include <glm/trigonometric.hpp>
 
+#include "volume/analysis/skeleton_graph.hpp"
 #include "volume/io/files/json.hpp"
 #include "volume/io/files/limits.hpp"
 #include "volume/ops/sphere_statistics.hpp"
@@ -103,6 +104,14 @@ IntensityStatistics statisticsOf(const Markup& region, Engine& engine, const Sta
                          region.drawnLength(source), normal, progress);
   if (!source.spacingKnown) statistics.volumeMm3.reset();
   return statistics;
+}
+
+Markup alongSkeleton(Markup curve, Engine& engine, const State& state, Progress& progress) {
+  const Grid source = state.source->wholeGrid();
+  for (glm::dvec3& point : curve.points) point = source.position(point);
+  curve.points = SkeletonGraph({engine, progress}, state).curveThrough(curve.points);
+  for (glm::dvec3& point : curve.points) point = source.index(point);
+  return curve;
 }
 
 std::string formatLength(double length, const Grid& source) {

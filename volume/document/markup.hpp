@@ -44,6 +44,9 @@ std::vector<Markup> parseMarkups(const std::string& json);
 IntensityStatistics statisticsOf(const Markup& region, Engine& engine, const State& state,
                                  const std::string& image, Progress& progress);
 
+/// Returns `curve` with new points on the skeleton, along the shortest path through its old ones.
+Markup alongSkeleton(Markup curve, Engine& engine, const State& state, Progress& progress);
+
 /// A length that is given in the source's `lengthUnit`, with a unit that suits it: `12.5 mm`.
 std::string formatLength(double length, const Grid& source);
 /// The text beside a markup, such as `12.5 mm`. A region with `statistics` shows its mean and

@@ -30,8 +30,13 @@ void checkNames(const OutputOptions& outputs) {
     throw UsageError(fmt::format("{}: a structure set's name must end in .dcm",
                                  displayName(outputs.structureSet)));
   for (const auto& [name, path] : outputs.saved) outputFormatOf(path, Role::Intensities);
+  if (!outputs.instances.empty()) outputFormatOf(outputs.instances, Role::Intensities);
+  if (!outputs.report.empty() && !hasSuffix(outputs.report, ".html"))
+    throw UsageError(
+        fmt::format("{}: a report's name must end in .html", displayName(outputs.report)));
   if (!outputs.mesh.empty()) meshFormatOf(outputs.mesh);
-  for (const Path& path : {outputs.table, outputs.components, outputs.measures, outputs.curves}) {
+  for (const Path& path : {outputs.table, outputs.components, outputs.measures, outputs.curves,
+                           outputs.branches, outputs.histogram, outputs.profile}) {
     if (!path.empty() && !hasSuffix(path, ".csv"))
       throw UsageError(fmt::format("{}: a table's name must end in .csv", displayName(path)));
   }
@@ -41,7 +46,9 @@ void checkNames(const OutputOptions& outputs) {
 }
 
 void noticeUnusedImage(const Steps& steps, const OutputOptions& outputs, const NoticeSink& notify) {
-  if (steps.empty() || isWorkspaceName(outputs.volume)) return;
+  if (steps.empty() || isWorkspaceName(outputs.volume) || !outputs.report.empty() ||
+      steps.back().operation().name == kSkeletonStep)
+    return;
   if (const std::string name = steps.back().writtenImage().value_or(kScanName);
       name != kScanName && name != outputs.measuredImage && !outputs.saved.contains(name))
     notify(fmt::format(
@@ -66,18 +73,26 @@ void checkOutputs(const JobSpec& spec, const NoticeSink& notify) {
   };
   if (!outputs.classifier.empty() && lacks("classify"))
     throw UsageError("--classifier: no step learns anything; add --step classify");
-  if (!outputs.measures.empty() && lacks("measure"))
+  if (!outputs.branches.empty() && lacks(kSkeletonStep))
+    throw UsageError("--branches: no step makes a skeleton; add --step skeleton");
+  if (!outputs.measures.empty() && std::ranges::none_of(steps, [](const Step& step) {
+        return step.operation().records.has_value();
+      }))
     throw UsageError(
         "--measures: no step measures anything; add one such as --step 'measure name=bone'");
 
   const bool makesLabels = anyStepWrites(steps, Role::Labels);
-  bool usesLabels =
-      !outputs.measures.empty() || !outputs.summary.empty() || !outputs.classifier.empty();
+  bool usesLabels = !outputs.measures.empty() || !outputs.summary.empty() ||
+                    !outputs.classifier.empty() || !outputs.report.empty();
   for (const auto& [option, path] : {std::pair{"--labels", outputs.labels},
                                      {"--rtstruct", outputs.structureSet},
                                      {"--mesh", outputs.mesh},
                                      {"--table", outputs.table},
                                      {"--components", outputs.components},
+                                     {"--instances", outputs.instances},
+                                     {"--branches", outputs.branches},
+                                     {"--histogram", outputs.histogram},
+                                     {"--profile", outputs.profile},
                                      {"--curves", outputs.curves}}) {
     if (path.empty()) continue;
     usesLabels = true;
@@ -90,7 +105,7 @@ void checkOutputs(const JobSpec& spec, const NoticeSink& notify) {
   if (outputs.volume.empty() && outputs.saved.empty())
     throw UsageError(
         "nothing to write: give -o, --save, --labels, --rtstruct, --mesh, --table, --components, "
-        "--curves, --classifier, --measures or --summary");
+        "--curves, --classifier, --measures, --summary or --report");
   if (makesLabels && steps.back().operation().writes == Role::Labels &&
       !isWorkspaceName(outputs.volume))
     notify("The steps make labels, which -o does not hold; --labels FILE writes them.");
@@ -101,9 +116,7 @@ JobExport::JobExport(const OutputOptions& options, OutputFiles& files, ScratchFo
     : options_(options),
       scratch_(scratch),
       notify_(std::move(notify)),
-      labelSums_(peakFor(options.columns)),
-      componentStatistics_(options.touchByCorners ? Connectivity::Corners : Connectivity::Faces,
-                           scratch, peakFor(options.columns)) {
+      measurements_(options, files, scratch) {
   if (isWorkspaceName(options.volume)) {
     workspace_ = &files.create(options.volume);
   } else if (!options.volume.empty()) {
@@ -116,8 +129,6 @@ JobExport::JobExport(const OutputOptions& options, OutputFiles& files, ScratchFo
   for (const ImageOutput& image : images_) image.file.checkDestination();
   for (const LabelExport& file : labels_) file.checkDestination();
   for (const auto& [file, path] : {std::pair{&mesh_, options.mesh},
-                                   {&table_, options.table},
-                                   {&components_, options.components},
                                    {&measures_, options.measures},
                                    {&curves_, options.curves},
                                    {&classifier_, options.classifier}}) {
@@ -139,9 +150,7 @@ MemoryRequirement JobExport::requirementFor(Int3 size, bool inSlabs) const {
   MemoryRequirement requirement{
       files * kForASample * voxelCount({size.x, size.y, 1}) + bufferBytes(size), 0};
   if (mesh_ != nullptr) requirement = requirement + MeshExport::requirementFor(size);
-  return components_ != nullptr
-             ? requirement + ComponentStatisticsAccumulator::requirementFor(size, inSlabs)
-             : requirement;
+  return requirement + measurements_.requirementFor(size, inSlabs);
 }
 
 void JobExport::write(Engine& engine, const State& state, const Workspace& workspace,
@@ -150,7 +159,7 @@ void JobExport::write(Engine& engine, const State& state, const Workspace& works
   if (workspace_ != nullptr)
     writeWorkspace(*workspace_, options_.volume, workspace, engine, state, progress);
   isLayered_ = takesLabels() && state.labels.layers.size() > 1;
-  progress.restart(components_ != nullptr ? 12 : 1);
+  progress.restart(options_.components.empty() ? 1 : 12);
   for (ImageOutput& image : images_) {
     if (const State own = state.focusedOn(image.name); image.file.needsRange(own))
       image.file.findRange(own, {engine, progress});
@@ -169,7 +178,7 @@ void JobExport::write(Engine& engine, const State& state, const Workspace& works
   const Streamer::Outputs all = sinks();
   for (const auto& [name, sink] : all.images) download(*state.imageNamed(name).intensities, sink);
   if (all.labels && !state.labels.empty()) download(*state.labels.only(), all.labels);
-  finish(state, provenance, budget, progress);
+  finish(state, provenance, budget, {engine, progress});
 }
 
 void JobExport::stream(Streamer& streamer, Provenance& provenance) {
@@ -189,15 +198,15 @@ void JobExport::stream(Streamer& streamer, Provenance& provenance) {
                         return slab;
                       }});
   }
-  if (measures() || !images_.empty() || takesLabels() || mesh_ != nullptr) {
+  const bool measures = measurements_.takesVoxels();
+  if (measures || !images_.empty() || takesLabels() || mesh_ != nullptr) {
     const Grid& grid = streamer.state().grid;
     streamer.run(
         {.purpose = bufferBytes(grid.size) > 0 ? "writing OME-Zarr in rows of chunks"
                                                : "writing the outputs",
-         .halo = std::max(measures() ? haloOfSums(grid, peakFor(options_.columns)) : 0,
-                          mesh_ != nullptr ? MarchingCubes::kHalo : 0),
+         .halo = std::max(measurements_.haloFor(grid), mesh_ != nullptr ? MarchingCubes::kHalo : 0),
          .readsValues =
-             measures() || !images_.empty() || options_.surfaces.surface == MeshSurface::Smooth,
+             measures || !images_.empty() || options_.surfaces.surface == MeshSurface::Smooth,
          .requirement = [&](Int3 size) { return requirementFor(size, size.z < grid.size.z); },
          .visit =
              [&](const State& slab, const ExecutionContext& context) {
@@ -211,7 +220,7 @@ void JobExport::stream(Streamer& streamer, Provenance& provenance) {
   if (run.isDryRun) return;
   notifyAll(notify_, streamer.state().notices);
   if (isLayered_) takeLayers(streamer.state(), streamer.layers(), provenance, run.progress);
-  finish(streamer.state(), provenance, run.budget, run.progress);
+  finish(streamer.state(), provenance, run.budget, {run.engine, run.progress});
 }
 
 void JobExport::take(const State& part, const ExecutionContext& context, Provenance& provenance,
@@ -235,9 +244,7 @@ void JobExport::take(const State& part, const ExecutionContext& context, Provena
   for (ImageOutput& image : images_)
     image.file.checkValues(*part.imageNamed(image.name).intensities, context);
   if (surfaces_) surfaces_->add(context, part);
-  if (table_ != nullptr) labelSums_.add(context, part.focusedOn(options_.measuredImage));
-  if (components_ != nullptr)
-    componentStatistics_.add(context, part.focusedOn(options_.measuredImage));
+  measurements_.take(part, context);
 }
 
 Streamer::Outputs JobExport::sinks() {
@@ -262,8 +269,8 @@ void JobExport::takeLayers(const State& whole, const std::vector<SlicedLayer>& l
   for (LabelExport& file : labels_) file.write(whole, packed, provenance, progress);
 }
 
-void JobExport::finish(const State& whole, const Provenance& provenance, const MemoryBudget& budget,
-                       Progress& progress) {
+void JobExport::finish(const State& whole, Provenance& provenance, const MemoryBudget& budget,
+                       const ExecutionContext& context) {
   if (!whole.lackOfInput.empty()) throw Error(whole.lackOfInput);
   if (classifier_ != nullptr) {
     if (!whole.classifier) throw FileError(options_.classifier, "no step has learnt a classifier");
@@ -273,15 +280,8 @@ void JobExport::finish(const State& whole, const Provenance& provenance, const M
   for (ImageOutput& image : images_) notifyAll(notify_, image.file.finish());
   for (LabelExport& file : labels_) notifyAll(notify_, file.finish());
   const State named = stateToExport(whole.focusedOn(options_.measuredImage), provenance);
-  if (table_ != nullptr)
-    writeStatistics(
-        named, [&](const auto& row) { labelSums_.report(named, row); }, *table_, progress,
-        options_.columns);
-  if (components_ != nullptr)
-    writeStatistics(
-        named, [&](const auto& row) { componentStatistics_.report(named, row); }, *components_,
-        progress, options_.columns);
-  if (surfaces_) surfaces_->write(named.labelStyles, budget, *mesh_, progress);
+  notifyAll(notify_, measurements_.finish(whole, context, provenance));
+  if (surfaces_) surfaces_->write(named.labelStyles, budget, *mesh_, context.progress);
   if (measures_ != nullptr) writeMeasures(named, *measures_);
 }
 

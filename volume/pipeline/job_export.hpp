@@ -4,9 +4,9 @@
 #include "volume/analysis/tables.hpp"
 #include "volume/document/workspace.hpp"
 #include "volume/pipeline/label_export.hpp"
+#include "volume/pipeline/measurement_export.hpp"
 #include "volume/pipeline/mesh_export.hpp"
 #include "volume/pipeline/volume_export.hpp"
-#include "volume/streaming/component_statistics.hpp"
 #include "volume/streaming/streamer.hpp"
 
 namespace vxs {
@@ -45,7 +45,6 @@ class JobExport {
   };
 
   std::size_t bufferBytes(Int3 size) const;
-  bool measures() const { return table_ != nullptr || components_ != nullptr; }
   bool takesLabels() const { return !labels_.empty(); }
   /// Checks and measures the whole result or its next slab, before its voxels go to the sinks.
   void take(const State& part, const ExecutionContext& context, Provenance& provenance,
@@ -54,8 +53,8 @@ class JobExport {
   /// Exports labels that may lie in several layers, which the sinks then do not take.
   void takeLayers(const State& whole, const std::vector<SlicedLayer>& layers,
                   Provenance& provenance, Progress& progress);
-  void finish(const State& whole, const Provenance& provenance, const MemoryBudget& budget,
-              Progress& progress);
+  void finish(const State& whole, Provenance& provenance, const MemoryBudget& budget,
+              const ExecutionContext& context);
 
   const OutputOptions& options_;
   ScratchFolder& scratch_;
@@ -65,8 +64,6 @@ class JobExport {
   // Each file is null if that output was not requested.
   ByteSink* workspace_ = nullptr;
   ByteSink* mesh_ = nullptr;
-  ByteSink* table_ = nullptr;
-  ByteSink* components_ = nullptr;
   ByteSink* measures_ = nullptr;
   ByteSink* curves_ = nullptr;
   ByteSink* classifier_ = nullptr;
@@ -75,8 +72,7 @@ class JobExport {
   /// Out of core, each other image's own grid. Its slabs come on the grid of the scan.
   std::map<std::string, Grid> otherGrids_;
   bool hasBegun_ = false;
-  LabelSums labelSums_;
-  ComponentStatisticsAccumulator componentStatistics_;
+  MeasurementExport measurements_;
   std::optional<MeshExport> surfaces_;
 };
 

@@ -16,8 +16,8 @@ constexpr std::array<std::string_view, 3> kEngineNames{"auto", "cuda", "cpu"};
 template <typename Spec, typename Field>
 void forEachField(Spec& spec, const Field& field) {
   auto& [volume, labels, mesh, table, components, measures, curves, summary, type, anonymize,
-         touchByCorners, surfaces, saved, measuredImage, columns, structureSet, classifier] =
-      spec.outputs;
+         touchByCorners, surfaces, saved, measuredImage, columns, structureSet, classifier,
+         instances, branches, histogram, profile, report] = spec.outputs;
   field("withLabels", spec.inputOptions.labels);
   field("fillGaps", spec.inputOptions.fillGaps);
   field("recipe", spec.recipe);
@@ -39,12 +39,18 @@ void forEachField(Spec& spec, const Field& field) {
   field("save", saved);
   field("measureIn", measuredImage);
   field("columns", columns);
+  field("instances", instances);
+  field("branches", branches);
+  field("histogram", histogram);
+  field("profile", profile);
+  field("report", report);
   field("summary", summary);
   field("anonymize", anonymize);
   field("inputs", spec.batch.inputs);
   field("list", spec.batch.list);
   field("out", spec.batch.folder);
   field("key", spec.batch.keyFolder);
+  field("resultColumns", spec.batch.columns);
 }
 
 /// The keys that the scan shares with each of the other images.

@@ -37,6 +37,11 @@ struct OutputOptions {
   std::vector<std::string> columns = {};   ///< The tables' optional columns.
   Path structureSet = {};
   Path classifier = {};
+  Path instances = {};  ///< An image of the components, numbered as the rows of `components`.
+  Path branches = {};
+  Path histogram = {};
+  Path profile = {};
+  Path report = {};
 };
 
 struct BatchOptions {
@@ -44,6 +49,7 @@ struct BatchOptions {
   Path list = {};  ///< A file that lists more inputs, `-` for standard input, or empty.
   Path folder = {};
   Path keyFolder = {};  ///< Where an anonymous batch keeps its key; empty for the default.
+  std::vector<std::string> columns = {};  ///< The results that its table keeps; empty for all.
 };
 
 /// Everything that defines a job: what to load, which steps to run, and what to export. The command

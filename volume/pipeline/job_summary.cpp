@@ -10,10 +10,12 @@ using Json = OrderedJson;
 Json toJson(const Measure& measure) {
   const IntensityStatistics& statistics = measure.statistics;
   const auto ifAny = [&](double number) { return statistics.hasValues ? Json(number) : Json(); };
-  return {{"voxels", statistics.voxels},        {"volume_mm3", statistics.volumeMm3},
-          {"mean", ifAny(statistics.mean)},     {"std", ifAny(statistics.standardDeviation)},
-          {"min", ifAny(statistics.range.low)}, {"max", ifAny(statistics.range.high)},
-          {"fraction", measure.fraction},       {"unit", measure.unit}};
+  Json all{{"voxels", statistics.voxels},        {"volume_mm3", statistics.volumeMm3},
+           {"mean", ifAny(statistics.mean)},     {"std", ifAny(statistics.standardDeviation)},
+           {"min", ifAny(statistics.range.low)}, {"max", ifAny(statistics.range.high)},
+           {"fraction", measure.fraction},       {"unit", measure.unit}};
+  for (const auto& [name, value] : measure.figures) all[name] = value;
+  return all;
 }
 
 Json stepsWithChoices(const Steps& steps, const std::vector<StepChoice>& choices) {

@@ -9,6 +9,7 @@
 #include "volume/ops/out_of_core.hpp"
 #include "volume/pipeline/job_export.hpp"
 #include "volume/pipeline/job_input.hpp"
+#include "volume/pipeline/report/report.hpp"
 #include "volume/pipeline/time_curves.hpp"
 
 namespace vxs {
@@ -37,6 +38,8 @@ class PlannedJob {
         summary_(spec.outputs.summary.empty() || spec.outputs.summary == "-"
                      ? nullptr
                      : &input_.files().create(spec.outputs.summary)),
+        report_(spec.outputs.report.empty() ? nullptr
+                                            : &input_.files().create(spec.outputs.report)),
         engine_(trimmed(engineFor(steps()))),
         budget_(engine_, spec.engine.memory) {
     const std::uint64_t scratchBytes = plan();
@@ -64,7 +67,8 @@ class PlannedJob {
     return text;
   }
 
-  /// Runs the steps and writes all outputs but the summary. Returns the result as it was exported.
+  /// Runs the steps and writes all outputs but the summary and the report. Returns the result as it
+  /// was exported.
   State run(const NoticeSink& notify) {
     if (passes_.empty()) return runInCore();
     notify(fmt::format("The whole volume {}, so it runs in slabs.", budget_.shortfall(whole_)));
@@ -78,11 +82,18 @@ class PlannedJob {
     return runOutOfCore();
   }
 
-  /// Writes the summary, and moves all outputs into place.
+  /// Writes the summary and the report, and moves all outputs into place.
   void commit(const State& result, const std::vector<std::string>& notices) {
     const std::string summary =
         spec_.outputs.summary.empty() ? "" : summaryOf(spec_, steps(), result, notices);
     if (summary_ != nullptr) summary_->writeText(summary);
+    if (report_ != nullptr) {
+      const Path input = std::filesystem::absolute(spec_.input).lexically_normal();
+      const Path name = (input.has_filename() ? input : input.parent_path()).filename();
+      report_->writeText(report::reportOf({engine_, progress_}, result,
+                                          {displayName(name), steps(), notices}, spec_.outputs,
+                                          provenanceOf(*result.source)));
+    }
     input_.commit();
     if (spec_.outputs.summary == "-") std::fputs(summary.c_str(), stdout);
   }
@@ -118,6 +129,11 @@ class PlannedJob {
           "a workspace is not run in slabs, and this one {}.\nRun its steps on its scan as a "
           "recipe.",
           budget_.shortfall(whole_)));
+    }
+    if (const std::string option = optionThatNeedsWholeVolume(spec_.outputs); !option.empty()) {
+      throw OutOfMemory(
+          fmt::format("{} is not run in slabs, and this job {}.\nCrop or resample first.", option,
+                      budget_.shortfall(whole_)));
     }
     if (const MemoryRequirement loading{input_.bytesToStream(), 0}; !budget_.holds(loading)) {
       throw OutOfMemory(fmt::format(
@@ -165,7 +181,7 @@ class PlannedJob {
       outputs_.writeTimeCurves(
           state,
           measureCurves(engine_, *series_, steps(), stateBefore, outputs.measuredImage,
-                        peakFor(outputs.columns), progress_),
+                        extrasFor(outputs.columns), progress_),
           provenance);
     }
     return stateToExport(state, provenance);
@@ -192,6 +208,7 @@ class PlannedJob {
   ScratchFolder scratch_;
   JobExport outputs_;
   ByteSink* summary_;  ///< Null unless a summary goes to a file.
+  ByteSink* report_;
   Engine& engine_;
   MemoryBudget budget_;
   std::optional<TimeSeries> series_;  ///< Set if time curves are asked for.

@@ -118,7 +118,7 @@ std::string captionOfTimePoint(const TimeSeries& series, std::size_t timePoint) 
 
 std::vector<TimePoint> measureCurves(Engine& engine, const TimeSeries& series, const Steps& steps,
                                      const StateBefore& stateBefore, const std::string& measured,
-                                     Peak peak, Progress& progress) {
+                                     const Extras& extras, Progress& progress) {
   const StateAtTime stateAt = replayInTime(engine, series, steps, stateBefore, {measured});
   std::vector<TimePoint> points;
   progress.restart(static_cast<double>(series.points.size()));
@@ -128,7 +128,7 @@ std::vector<TimePoint> measureCurves(Engine& engine, const TimeSeries& series, c
     TimePoint& point = points.emplace_back(TimePoint{reader->header().seconds, {}});
     measureLabels(
         {engine, ofPoint}, result.focusedOn(measured),
-        [&](const LabelStatistics& statistics) { point.labels.push_back(statistics); }, peak);
+        [&](const LabelStatistics& statistics) { point.labels.push_back(statistics); }, extras);
     progress.advance(1);
   }
   return points;

@@ -37,6 +37,6 @@ std::string captionOfTimePoint(const TimeSeries& series, std::size_t timePoint);
 /// Measures the final labels of `steps` in the image `measured`, at each time point.
 std::vector<TimePoint> measureCurves(Engine& engine, const TimeSeries& series, const Steps& steps,
                                      const StateBefore& stateBefore, const std::string& measured,
-                                     Peak peak, Progress& progress);
+                                     const Extras& extras, Progress& progress);
 
 }  // namespace vxs

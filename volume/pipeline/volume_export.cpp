@@ -41,7 +41,7 @@ SampleType naturalType(const Image& state) {
 std::string unitToExport(const std::string& unit, const Provenance& provenance) {
   if (!provenance.study.anonymous) return unit;
   // Filters append parts such as `/mm` to a unit, so each part is checked against the known units.
-  constexpr std::string_view kKnown = "HU,Gy,Bq,CNTS,GML,g,ml,mm,mm2,vox,vox2,1,s,ms,Hz";
+  constexpr std::string_view kKnown = "HU,Gy,Bq,CNTS,GML,g,ml,mm,mm2,mm3,vox,vox2,1,s,ms,Hz";
   return std::ranges::all_of(split(unit, "/"),
                              [&](std::string_view part) { return isAmong(part, kKnown); })
              ? unit
@@ -86,6 +86,7 @@ LabelStyles stylesToExport(const State& state, const Provenance& provenance) {
 State stateToExport(State state, const Provenance& provenance) {
   state.labelStyles = stylesToExport(state, provenance);
   state.unit = unitToExport(state.unit, provenance);
+  for (auto& [name, image] : state.otherImages) image.unit = unitToExport(image.unit, provenance);
   for (Measure& measure : state.measures) measure.unit = unitToExport(measure.unit, provenance);
   return state;
 }
