@@ -192,18 +192,17 @@ void askWhereToExport(QWidget* parent, AppContext& app, Role role) {
       });
 }
 
-void askWhereToExport(QWidget* parent, AppContext& app, Table table, bool withPeak) {
+void askWhereToExport(QWidget* parent, AppContext& app, Table table,
+                      const std::vector<std::string>& columns) {
   if (app.session.snapshot().isDownsampled()) {
     Q_EMIT app.session.failed(kApproximateStatistics);
     return;
   }
-  constexpr std::array kContents{"labels", "pieces", "pieces", "measures", "curves"};
+  constexpr std::array kContents{"labels", "pieces",   "pieces",    "measures",
+                                 "curves", "branches", "histogram", "profile"};
   askWhereToWrite(parent, app, tr("Export the table"),
                   kContents.at(static_cast<std::size_t>(table)), {{tr("Table"), ".csv"}},
-                  [=, &app](const Path& path) {
-                    app.exports.exportTable(
-                        path, table, withPeak ? optionalColumns() : std::vector<std::string>());
-                  });
+                  [=, &app](const Path& path) { app.exports.exportTable(path, table, columns); });
 }
 
 }  // namespace vxs::ui

@@ -51,7 +51,8 @@ void askForVolume(QWidget* parent, AppContext& app,
 /// Calls `fill` if the user wants the missing slices interpolated.
 void askAboutGap(QWidget* parent, const QString& gap, const std::function<void()>& fill);
 void askWhereToExport(QWidget* parent, AppContext& app, Role role);
-void askWhereToExport(QWidget* parent, AppContext& app, Table table, bool withPeak);
+void askWhereToExport(QWidget* parent, AppContext& app, Table table,
+                      const std::vector<std::string>& columns);
 /// Calls `flatten` if the user wants the labels exported without their overlap.
 void askAboutOverlap(QWidget* parent, const QString& cause, const std::function<void()>& flatten);
 

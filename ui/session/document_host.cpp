@@ -89,13 +89,13 @@ Snapshot DocumentHost::snapshot() {
           .volumeInFiles = catalogue ? std::optional(volume) : std::nullopt};
 }
 
-std::vector<TimePoint> DocumentHost::timeCurves(const std::string& image, Peak peak,
+std::vector<TimePoint> DocumentHost::timeCurves(const std::string& image, const Extras& extras,
                                                 Progress& progress) {
   const Scan& scan = *document_->scan();
   return measureCurves(
       engine(), findTimeSeries(*source_.linkTo(scan), scan, image, progress),
       document_->shownSteps(),
-      [&](std::size_t count) { return document_->stateBefore(count, progress); }, image, peak,
+      [&](std::size_t count) { return document_->stateBefore(count, progress); }, image, extras,
       progress);
 }
 

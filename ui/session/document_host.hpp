@@ -35,7 +35,8 @@ class DocumentHost {
   Snapshot snapshot();
   /// Measures the shown labels in `image` at each time point. Throws an `Error` if there is only
   /// one.
-  std::vector<TimePoint> timeCurves(const std::string& image, Peak peak, Progress& progress);
+  std::vector<TimePoint> timeCurves(const std::string& image, const Extras& extras,
+                                    Progress& progress);
   /// Whether the values have changed kind, as from intensities to distances, since the last call.
   bool takeQuantityIsNew() { return std::exchange(quantityIsNew_, false); }
 

@@ -4,6 +4,7 @@
 #include "volume/ops/recipe.hpp"
 #include "volume/pipeline/job_export.hpp"
 #include "volume/pipeline/label_export.hpp"
+#include "volume/pipeline/report/report.hpp"
 
 namespace vxs::ui {
 
@@ -24,15 +25,40 @@ void ExportController::exportTable(const Path& path, Table table,
                            DocumentHost& host, OutputFiles& files, Provenance& provenance,
                            Progress& progress, const NoticeSink& /*notify*/) {
       writeCurves(stateToExport(host.state().focusedOn(image), provenance),
-                  host.timeCurves(image, peakFor(columns), progress), files.create(path), columns);
+                  host.timeCurves(image, extrasFor(columns), progress), files.create(path),
+                  columns);
     });
   }
   OutputOptions outputs{.touchByCorners = table == Table::ComponentsByCorners,
                         .measuredImage = session_.chosenImage(),
                         .columns = columns};
-  (table == Table::Measures ? outputs.measures
-                            : (table == Table::Labels ? outputs.table : outputs.components)) = path;
+  using enum Table;
+  const std::map<Table, Path*> files{{Labels, &outputs.table},
+                                     {Components, &outputs.components},
+                                     {ComponentsByCorners, &outputs.components},
+                                     {Measures, &outputs.measures},
+                                     {Branches, &outputs.branches},
+                                     {Histogram, &outputs.histogram},
+                                     {Profile, &outputs.profile}};
+  *files.at(table) = path;
   exportOutputs(path, outputs);
+}
+
+void ExportController::exportReport(const Path& path, const std::string& title,
+                                    const std::vector<std::string>& columns) {
+  write(path, [=, image = session_.chosenImage()](DocumentHost& host, OutputFiles& files,
+                                                  Provenance& provenance, Progress& progress,
+                                                  const NoticeSink& /*notify*/) {
+    if (host.snapshot().isDownsampled()) throw Error(kApproximateStatistics);
+    const State& state = host.state();
+    report::Subject subject{title, host.document().shownSteps(), noticesOf(*state.source, false)};
+    std::ranges::copy(state.notices, std::back_inserter(subject.notices));
+    if (const auto& roi = state.source->roi)
+      subject.notices.push_back("The report covers only " + roi->describe() + ".");
+    files.create(path).writeText(report::reportOf({host.engine(), progress}, state, subject,
+                                                  {.measuredImage = image, .columns = columns},
+                                                  provenance));
+  });
 }
 
 void ExportController::saveRecipe(const Path& path) {

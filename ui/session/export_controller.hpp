@@ -7,7 +7,16 @@
 
 namespace vxs::ui {
 
-enum class Table { Labels, Components, ComponentsByCorners, Measures, Curves };
+enum class Table {
+  Labels,
+  Components,
+  ComponentsByCorners,
+  Measures,
+  Curves,
+  Branches,
+  Histogram,
+  Profile
+};
 
 /// Exports what the views show, including any preview, through the same pipeline as
 /// `voxelsmith-cli`.
@@ -23,6 +32,10 @@ class ExportController : public QObject {
   /// Exports the values of the chosen image, with the optional `columns`.
   void exportTable(const Path& path, Table table, const std::vector<std::string>& columns = {});
   void exportClassifier(const Path& path) { exportOutputs(path, {.classifier = path}); }
+  void exportInstances(const Path& path) { exportOutputs(path, {.instances = path}); }
+  /// Writes the report of the chosen image, with the optional `columns`.
+  void exportReport(const Path& path, const std::string& title,
+                    const std::vector<std::string>& columns);
   void saveRecipe(const Path& path);
 
   void setAnonymizing(bool on) { anonymizing_ = on; }

@@ -165,13 +165,33 @@ class FileMenu final : public QMenu {
     const auto addTable = [&](const char* name, const QString& text, Table table,
                               const Condition& condition) {
       enableWhen(condition, addCommand(tables, name, text, "", [this, table] {
-                   askWhereToExport(&window_, app_, table, app_.labels.findsPeak());
+                   askWhereToExport(&window_, app_, table, app_.labels.columns());
                  }));
     };
     addTable("export-table", tr("Of the &labels\u2026"), Table::Labels, hasLabels);
     addTable("export-pieces", tr("Of the &connected components\u2026"), Table::Components,
              hasLabels);
     addTable("export-measures", tr("Of the &measure steps\u2026"), Table::Measures, hasMeasures);
+    addTable("export-branches", tr("Of the skeleton's &branches\u2026"), Table::Branches,
+             hasLabels);
+    addTable("export-histogram", tr("Of each label's &histogram\u2026"), Table::Histogram,
+             hasLabels);
+    addTable("export-profile", tr("Of each label's &profile along k\u2026"), Table::Profile,
+             hasLabels);
+    addCommandIf(
+        hasLabels, "export-instances", tr("Export the components as an image\u2026"), "", [this] {
+          askWhereToWrite(&window_, app_, tr("Export the components as an image"), "instances",
+                          {{tr("NIfTI"), ".nii.gz"}, {tr("NRRD"), ".nrrd"}, {tr("TIFF"), ".tif"}},
+                          [this](const Path& path) { app_.exports.exportInstances(path); });
+        });
+    addCommandIf(hasScan, "export-report", tr("Export a report\u2026"), "Ctrl+Shift+P", [this] {
+      // The user names the report, and so decides whether its title tells who the patient is.
+      askWhereToWrite(&window_, app_, tr("Export a report"), "report", {{tr("Web page"), ".html"}},
+                      [this](const Path& path) {
+                        app_.exports.exportReport(path, displayName(path.stem()),
+                                                  app_.labels.columns());
+                      });
+    });
     addCommandIf(hasScan, "export-picture", tr("Export a pi&cture or a movie\u2026"), "Ctrl+P",
                  [this] { showPictureDialog(&window_, app_); });
     addToggle(this, "anonymize", tr("A&nonymize exports"), "", false,

@@ -126,16 +126,6 @@ void MainWindow::addDocks() {
   QDockWidget* curves = dock("curves-dock", tr("Time curves"), Qt::BottomDockWidgetArea);
   QDockWidget* reformation =
       dock("reformation-dock", tr("Curved reformation"), Qt::BottomDockWidgetArea);
-  reformation->setWidget(makeReformationPanel(*app_, *reformation));
-  images->setWidget(makeImagesPanel(*app_));
-  curves->setWidget(makeCurvesPanel(*app_, *curves));
-  steps->setWidget(steps_);
-  labels->setWidget(makeLabelsPanel(*app_));
-  measure->setWidget(makeMeasurePanel(*app_));
-  display->setWidget(makeDisplayPanel(*app_));
-  mesh->setWidget(makeMeshPanel(*app_, *mesh));
-  table->setWidget(makeLabelTable(*app_));
-  components->setWidget(makeComponentsPanel(*app_, *components));
   table->toggleViewAction()->setShortcut(QKeySequence("Ctrl+T"));
   components->toggleViewAction()->setShortcut(QKeySequence("Ctrl+Shift+T"));
 
@@ -146,6 +136,18 @@ void MainWindow::addDocks() {
   for (QDockWidget* other : {measure, display, mesh}) tabifyDockWidget(images, other);
   for (QDockWidget* other : {components, curves, reformation}) tabifyDockWidget(table, other);
   for (QDockWidget* rare : {mesh, table, components, curves, reformation}) rare->hide();
+
+  // The panels come last, or the window would start wide enough for all of them side by side.
+  reformation->setWidget(makeReformationPanel(*app_, *reformation));
+  images->setWidget(makeImagesPanel(*app_));
+  curves->setWidget(makeCurvesPanel(*app_, *curves));
+  steps->setWidget(steps_);
+  labels->setWidget(makeLabelsPanel(*app_));
+  measure->setWidget(makeMeasurePanel(*app_));
+  display->setWidget(makeDisplayPanel(*app_));
+  mesh->setWidget(makeMeshPanel(*app_, *mesh));
+  table->setWidget(makeLabelTable(*app_));
+  components->setWidget(makeComponentsPanel(*app_, *components));
   display->raise();
   resizeDocks({steps, display}, {23 * line, 23 * line}, Qt::Horizontal);
   resizeDocks({labels, display}, {14 * line, 30 * line}, Qt::Vertical);

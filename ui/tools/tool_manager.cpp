@@ -154,8 +154,9 @@ void ToolManager::addStep(const Operation& operation) {
       step.set("label", argumentFor({options_.label}, parameter.type, document.shown.labelStyles));
   }
   if (step.has("overwrite")) step.set("overwrite", std::string("share"));
-  if (step.has("in") && operation.editor != Editor::CropBox)
-    step.set("in", context_.session.chosenImage());
+  // A filter of components seldom reads values, and then runs in slabs only on the scan.
+  const bool startsOnTheScan = operation.editor == Editor::CropBox || step.has("where");
+  if (step.has("in") && !startsOnTheScan) step.set("in", context_.session.chosenImage());
   if (operation.makesQuantity)
     step.set("out", freeImageName(operation.name, document.imageNames()));
   if (operation.editor == Editor::RegionHandles) {

@@ -7,8 +7,8 @@
 namespace vxs::ui {
 namespace {
 
-StatisticsList count(LabelStatisticsModel::Subject subject, const std::string& image, Peak peak,
-                     DocumentHost& host, Progress& progress) {
+StatisticsList count(LabelStatisticsModel::Subject subject, const std::string& image,
+                     const Extras& extras, DocumentHost& host, Progress& progress) {
   using Subject = LabelStatisticsModel::Subject;
   auto statistics = std::make_shared<std::vector<LabelStatistics>>();
   const auto add = [&](const LabelStatistics& one) { statistics->push_back(one); };
@@ -17,13 +17,13 @@ StatisticsList count(LabelStatisticsModel::Subject subject, const std::string& i
   const State state =
       host.state().focusedOn(host.state().otherImages.contains(image) ? image : kScanName);
   if (subject == Subject::Labels) {
-    measureLabels(context, state, add, peak);
+    measureLabels(context, state, add, extras);
   } else if (subject == Subject::Overlaps) {
     measureOverlaps(context, host.state(), add);
   } else {
     measureComponents(context, state,
                       subject == Subject::Components ? Connectivity::Faces : Connectivity::Corners,
-                      add, peak);
+                      add, extras);
   }
   return statistics;
 }
@@ -60,9 +60,21 @@ void LabelStatisticsModel::setFindsPeak(bool on) {
   recompute();
 }
 
+Extras LabelStatisticsModel::extras() const {
+  Extras all = extras_;
+  all.peak = all.total = findsPeak();
+  return all;
+}
+
+void LabelStatisticsModel::setExtra(bool Extras::*extra, bool on) {
+  if (extra == &Extras::peak || extra == &Extras::total) return setFindsPeak(on);
+  extras_.*extra = on;
+  recompute();
+}
+
 LabelStatisticsModel::Key LabelStatisticsModel::keyNow() const {
   const Snapshot& document = session_.snapshot();
-  return {subject_, findsPeak(),
+  return {subject_, extras(),
           document.shown.imageNamed(session_.chosenImage()).intensitiesVersion.number(),
           document.shown.labelVersions(), document.scan.get()};
 }
@@ -71,17 +83,14 @@ void LabelStatisticsModel::recompute() {
   session_.postQuery(
       this,
       [this, subject = isCurrent() ? Subject::Nothing : subject_, image = session_.chosenImage(),
-       peak = findsPeak()](DocumentHost& host, Progress& progress) -> Session::QueryCallback {
+       wanted = extras()](DocumentHost& host, Progress& progress) -> Session::QueryCallback {
         if (subject == Subject::Nothing) return {};
-        return
-            [=, this,
-             statistics = count(subject, image, peak ? Peak::Find : Peak::Skip, host, progress)] {
-              if (subject != subject_ || image != session_.chosenImage() || peak != findsPeak())
-                return;
-              statistics_ = statistics;
-              computedFor_ = keyNow();
-              Q_EMIT changed();
-            };
+        return [=, this, statistics = count(subject, image, wanted, host, progress)] {
+          if (subject != subject_ || image != session_.chosenImage() || wanted != extras()) return;
+          statistics_ = statistics;
+          computedFor_ = keyNow();
+          Q_EMIT changed();
+        };
       });
   Q_EMIT changed();
 }

@@ -1,10 +1,7 @@
 #pragma once
 
 #include "ui/session/session.hpp"
-
-namespace vxs {
-struct LabelStatistics;
-}
+#include "volume/analysis/columns.hpp"
 
 namespace vxs::ui {
 
@@ -25,6 +22,10 @@ class LabelStatisticsModel : public QObject {
   /// Whether the statistics include the peak. Until it is set, that holds for a PET.
   bool findsPeak() const;
   void setFindsPeak(bool on);
+  /// What is measured beyond the usual columns, with the peak and the total if it `findsPeak`.
+  Extras extras() const;
+  void setExtra(bool Extras::*extra, bool on);
+  std::vector<std::string> columns() const { return optionalColumns(extras()); }
   const StatisticsList& statistics() const { return statistics_; }
   /// False while the statistics still describe an earlier version of the voxels.
   bool isCurrent() const { return computedFor_ == keyNow(); }
@@ -33,7 +34,7 @@ class LabelStatisticsModel : public QObject {
   void changed();
 
  private:
-  using Key = std::tuple<Subject, bool, std::uint64_t, std::vector<std::uint64_t>, const Scan*>;
+  using Key = std::tuple<Subject, Extras, std::uint64_t, std::vector<std::uint64_t>, const Scan*>;
 
   Key keyNow() const;
   void recompute();
@@ -41,6 +42,7 @@ class LabelStatisticsModel : public QObject {
   Session& session_;
   Subject subject_;
   std::optional<bool> findsPeak_;
+  Extras extras_;
   StatisticsList statistics_;
   Key computedFor_;
 };

@@ -17,6 +17,8 @@ ValueRange widened(const ValueRange& range) {
   return range.width() > 0 ? range : ValueRange{range.low - 0.5, range.high + 0.5};
 }
 
+bool hasNan(const QPointF& point) { return std::isnan(point.x() + point.y()); }
+
 }  // namespace
 
 Plot::Plot() {
@@ -35,8 +37,23 @@ void Plot::setCurve(const QPolygonF& points) {
   points_ = points;
   xRange_ = widened({bounds.left(), bounds.right()});
   yRange_ = widened({bounds.top(), bounds.bottom()});
-  bars_ = logarithmic_ = false;
-  hovered_ = -1;
+  bars_ = dots_ = logarithmic_ = false;
+  hovered_ = highlighted_ = -1;
+  update();
+}
+
+void Plot::setDots(const QPolygonF& points) {
+  QPolygonF defined = points;
+  defined.removeIf(hasNan);
+  const qsizetype kept = dots_ && points.size() == points_.size() ? highlighted_ : -1;
+  setCurve(defined);
+  highlighted_ = kept;
+  points_ = points;
+  dots_ = true;
+}
+
+void Plot::highlight(qsizetype index) {
+  highlighted_ = index;
   update();
 }
 
@@ -89,7 +106,7 @@ void Plot::paintEvent(QPaintEvent* /*event*/) {
     }
   } else {
     painter.setPen(QPen(ink, 1.5));
-    painter.drawPolyline(line);
+    dots_ ? paintDots(painter, line) : painter.drawPolyline(line);
   }
 
   const QRectF below(area().bottomLeft(), QPointF(area().right(), height()));
@@ -113,12 +130,35 @@ void Plot::paintEvent(QPaintEvent* /*event*/) {
   painter.drawText(below, Qt::AlignRight | Qt::AlignVCenter, withUnit(xRange_.high, xUnit_));
 }
 
+void Plot::paintDots(QPainter& painter, QPolygonF places) const {
+  constexpr qsizetype kMany = 3000;
+  const QPointF chosen = places.value(highlighted_, {NAN, NAN});
+  places.removeIf(hasNan);
+  painter.setRenderHint(QPainter::Antialiasing, places.size() < kMany);
+  painter.setPen(places.size() < kMany ? QPen(painter.pen().color(), 4, Qt::SolidLine, Qt::RoundCap)
+                                       : QPen(painter.pen().color(), 0));
+  painter.drawPoints(places);
+  painter.setPen(QPen(QColor(0xFF, 0xB0, 0x40), 2));
+  if (!hasNan(chosen)) painter.drawEllipse(chosen, 4, 4);
+}
+
+qsizetype Plot::pointNearest(const QPointF& pixel) const {
+  const auto distanceOf = [&](const QPointF& point) {
+    const QPointF offset = placeOf(point) - pixel;
+    return hasNan(point) ? HUGE_VAL : std::hypot(offset.x(), dots_ ? offset.y() : 0);
+  };
+  const auto nearest = std::ranges::min_element(points_, {}, distanceOf);
+  return points_.isEmpty() || hasNan(*nearest) ? -1 : nearest - points_.begin();
+}
+
 void Plot::mouseMoveEvent(QMouseEvent* event) {
-  const double x = valueAt(event->position().x());
-  const auto nearest =
-      std::ranges::min_element(points_, {}, [x](const QPointF& p) { return std::abs(p.x() - x); });
-  hovered_ = points_.isEmpty() ? -1 : nearest - points_.begin();
+  hovered_ = pointNearest(event->position());
   update();
+}
+
+void Plot::mousePressEvent(QMouseEvent* event) {
+  if (const qsizetype index = pointNearest(event->position()); dots_ && index >= 0)
+    Q_EMIT dotClicked(index);
 }
 
 void Plot::leaveEvent(QEvent* /*event*/) {

@@ -7,7 +7,8 @@
 
 namespace vxs::ui {
 
-/// Plots a curve or a histogram, labelled at the ends of its axes. Hovering shows a point's value.
+/// Plots a curve, a histogram or dots, labelled at the ends of its axes. Hovering shows a point's
+/// value.
 class Plot : public QWidget {
   Q_OBJECT
 
@@ -19,7 +20,15 @@ class Plot : public QWidget {
   void setCurve(const QPolygonF& points);
   /// Plots bars of equal width across `range`. A `logarithmic` plot has no label on its y axis.
   void setBars(const ValueRange& range, const std::vector<double>& counts, bool logarithmic);
+  /// Makes a scatter plot. A point with a NaN is left out, but keeps its index.
+  void setDots(const QPolygonF& points);
+  /// Marks the dot with this index, or none for -1.
+  void highlight(qsizetype index);
   const QPolygonF& points() const { return points_; }
+  QPointF placeOf(const QPointF& point) const;
+
+ Q_SIGNALS:
+  void dotClicked(qsizetype index);
 
  protected:
   /// Where the data are drawn.
@@ -30,15 +39,19 @@ class Plot : public QWidget {
 
   void paintEvent(QPaintEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
   void leaveEvent(QEvent* event) override;
 
  private:
-  QPointF placeOf(const QPointF& point) const;
+  qsizetype pointNearest(const QPointF& pixel) const;
+  void paintDots(QPainter& painter, QPolygonF places) const;
 
   QPolygonF points_;  ///< For bars, the centre of each bar's top edge.
   ValueRange xRange_{0, 1};
   ValueRange yRange_{0, 1};
   bool bars_ = false;
+  bool dots_ = false;
+  qsizetype highlighted_ = -1;
   bool logarithmic_ = false;
   QString xUnit_;
   QString yUnit_;

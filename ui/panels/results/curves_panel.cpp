@@ -47,10 +47,9 @@ class CurvesPanel final : public QWidget {
                            [this, image = app_.session.chosenImage()](
                                DocumentHost& host, Progress& progress) -> Session::QueryCallback {
                              try {
-                               return
-                                   [this, points = host.timeCurves(image, Peak::Skip, progress)] {
-                                     present(points, {});
-                                   };
+                               return [this, points = host.timeCurves(image, {}, progress)] {
+                                 present(points, {});
+                               };
                              } catch (const Cancelled&) {
                                throw;
                              } catch (const Error& error) {
@@ -95,7 +94,7 @@ class CurvesPanel final : public QWidget {
   Plot* plot_ = named("curve", new Plot);
   QPushButton* write_ = makeButton(
       "write-curves", tr("Export\u2026"), tr("The curves of all labels"),
-      [this] { askWhereToExport(window(), app_, Table::Curves, app_.labels.findsPeak()); });
+      [this] { askWhereToExport(window(), app_, Table::Curves, app_.labels.columns()); });
   bool seen_ = false;
   Key wanted_;
   std::vector<TimePoint> points_;

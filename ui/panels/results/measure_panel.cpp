@@ -16,6 +16,8 @@ namespace vxs::ui {
 namespace {
 
 /// The table model of the drawn measurements, followed by the results of `measure` steps.
+constexpr const char* kBetweenFigures = "; ";
+
 class MeasureRows final : public TableModel {
  public:
   /// Columns from this one on are hidden. They hold single numbers, for the details and copying.
@@ -91,7 +93,14 @@ class MeasureRows final : public TableModel {
   Entry recorded(std::size_t index) const {
     const std::vector<Measure>& measures = app_.session.snapshot().measures;
     if (index >= measures.size()) return {};
-    const auto& [name, statistics, fraction, unit] = measures[index];
+    const auto& [name, statistics, fraction, unit, figures] = measures[index];
+    if (!figures.empty()) {
+      QStringList all;
+      for (const auto& [figure, value] : figures)
+        all << toQt(titleOfFigure(figure)) + ": " +
+                   (value ? shortNumber(*value, 4) : tr("undefined"));
+      return {toQt(name), all.join(kBetweenFigures), {}, statistics, fraction};
+    }
     QString result = statistics.volumeMm3 ? sizeText(*statistics.volumeMm3, Dimension::Volume)
                                           : tr("%1 voxels").arg(statistics.voxels);
     if (fraction) result += QString(", %1%").arg(shortNumber(100 * *fraction, 4));
@@ -163,6 +172,9 @@ class MeasurePanel final : public QWidget {
   void showDetails() {
     const int row = chosenRow();
     QStringList lines;
+    if (const QString result = rows_->index(row, 1).data().toString();
+        !rows_->isDrawn(row) && result.contains(kBetweenFigures))
+      lines = result.split(kBetweenFigures);
     for (int column = MeasureRows::kFirstNumberColumn; column < rows_->columnCount({}); ++column) {
       if (const QVariant statistic = rows_->index(row, column).data(); statistic.isValid()) {
         lines << rows_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString() + ": " +

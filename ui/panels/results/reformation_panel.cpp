@@ -7,6 +7,7 @@
 
 #include "gl/pictures/figure_renderer.hpp"
 #include "ui/panels/results/panels.hpp"
+#include "ui/session/document_host.hpp"
 #include "ui/widgets/number_slider.hpp"
 #include "ui/widgets/rows.hpp"
 #include "ui/widgets/text.hpp"
@@ -24,6 +25,7 @@ class ReformationPanel final : public QWidget {
     place_->setSuffix("%");
     setLayout(vbox({{hbox({{straightened_, 3}, {section, 1}}, kNoMargins, 2), 1},
                     hbox({summary_,
+                          follow_,
                           plainLabel(tr("Turn")),
                           {angle_, 1},
                           plainLabel(tr("Section")),
@@ -61,9 +63,28 @@ class ReformationPanel final : public QWidget {
     refresh();
   }
 
+  void followSkeleton() {
+    const Markup* curve = gl::followedCurve(app_.measurements.all(), app_.scene.curveCamera());
+    if (curve == nullptr) return;
+    app_.session.post(tr("Following the skeleton"), [this, drawn = *curve](DocumentHost& host,
+                                                                           Progress& progress) {
+      if (!host.hasDocument()) return;
+      app_.session.onGuiThread(
+          [this, drawn, moved = alongSkeleton(drawn, host.engine(), host.state(), progress)] {
+            const std::vector<Markup>& all = app_.measurements.all();
+            const auto index =
+                static_cast<std::size_t>(std::ranges::find(all, drawn) - all.begin());
+            if (index == all.size()) return;
+            app_.measurements.move(index, moved.points);
+            app_.measurements.finishMove(index);
+          });
+    });
+  }
+
   void refresh() {
     const gl::CurveCamera& camera = app_.scene.curveCamera();
     const Markup* curve = gl::followedCurve(app_.measurements.all(), camera);
+    follow_->setEnabled(curve != nullptr);
     summary_->setText(
         curve == nullptr
             ? tr("Choose Tools, Curve, and click along a vessel.")
@@ -81,6 +102,9 @@ class ReformationPanel final : public QWidget {
   CurveView* straightened_ =
       new CurveView(app_.scene, app_.measurements, CurveView::Kind::Straightened);
   QLabel* summary_ = named("curve-summary", plainLabel());
+  QPushButton* follow_ = makeButton("follow-skeleton", tr("Follow the skeleton"),
+                                    tr("Move the curve onto the shortest path along a skeleton"),
+                                    [this] { followSkeleton(); });
   NumberSlider* angle_ = new NumberSlider("curve-angle");
   NumberSlider* place_ = new NumberSlider("curve-place");
   int selected_ = -1;

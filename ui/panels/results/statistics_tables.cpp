@@ -7,18 +7,16 @@
 #include <numbers>
 
 #include <QCheckBox>
+#include <QMenu>
 #include "ui/dialogs/prompts.hpp"
 #include "ui/panels/results/image_choice.hpp"
 #include "ui/panels/results/panels.hpp"
-#include "ui/widgets/icons.hpp"
+#include "ui/panels/results/statistics_rows.hpp"
 #include "ui/widgets/plot.hpp"
 #include "ui/widgets/rows.hpp"
-#include "ui/widgets/sizes.hpp"
 #include "ui/widgets/table.hpp"
 #include "ui/widgets/text.hpp"
-#include "volume/analysis/label_statistics.hpp"
-#include "volume/analysis/tables.hpp"
-#include "volume/io/dicom/suv.hpp"
+#include "volume/analysis/extra_statistics.hpp"
 
 namespace vxs::ui {
 namespace {
@@ -29,180 +27,13 @@ double diameterOf(const LabelStatistics& statistics) {
       std::cbrt(6 / std::numbers::pi * static_cast<double>(statistics.values.voxels)));
 }
 
-QString explainDiameter() {
-  return tr(
-      "The diameter of a ball of the same volume. Anything but a ball is longer "
-      "than this in some direction.");
-}
-
-class StatisticsRows final : public TableModel {
- public:
-  enum Column {
-    Component,
-    Label,
-    Name,
-    Voxels,
-    Volume,
-    Diameter,
-    Mean,
-    Deviation,
-    Minimum,
-    Maximum,
-    Surface,
-    Sphericity,
-    Millilitres,
-    PeakValue,
-    Total
-  };
-
-  /// A `numbered` table has the column `Component`, which gives the row's number in the exported
-  /// table.
-  StatisticsRows(const Session& session, bool numbered)
-      : TableModel(QStringList{tr("Component"), tr("Label"), tr("Name"), tr("Voxels"),
-                               tr("Volume (mm\u00B3)"), tr("Equivalent diameter (mm)"), tr("Mean"),
-                               tr("Deviation"), tr("Minimum"), tr("Maximum"),
-                               tr("Surface (mm\u00B2)"), tr("Sphericity"), tr("Volume (ml)"),
-                               tr("Peak"), tr("Total")}
-                       .mid(numbered ? Component : Label)),
-        session_(session),
-        first_(numbered ? Component : Label) {}
-
-  int columnCount(const QModelIndex& parent) const override {
-    return parent.isValid() ? 0 : sectionOf(showsPeak_ ? Total : Sphericity) + 1;
-  }
-  void setShowsPeak(bool on) {
-    if (on == showsPeak_) return;
-    on ? beginInsertColumns({}, sectionOf(Millilitres), sectionOf(Total))
-       : beginRemoveColumns({}, sectionOf(Millilitres), sectionOf(Total));
-    showsPeak_ = on;
-    on ? endInsertColumns() : endRemoveColumns();
-  }
-
-  /// Brings a lesion's figures to the front while they are shown, as the rest may need scrolling.
-  void orderColumns(QHeaderView& header) const {
-    int place = 0;
-    const auto put = [&](int section) { header.moveSection(header.visualIndex(section), place++); };
-    while (place <= sectionOf(showsPeak_ ? Name : Sphericity)) put(place);
-    if (!showsPeak_) return;
-    for (const Column column : {Maximum, Mean, PeakValue, Millilitres, Total})
-      put(sectionOf(column));
-  }
-
-  int sectionOf(Column column) const { return column - first_; }
-
-  QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
-    if (role == Qt::ToolTipRole && orientation == Qt::Horizontal) return tipFor(first_ + section);
-    if (role == TableView::kExactRole && dimensionOf(first_ + section))
-      return TableModel::headerData(section, orientation, Qt::DisplayRole);
-    QVariant title = TableModel::headerData(section, orientation, role);
-    // Each cell of a size shows a unit of its own, and only a copy is in the header's.
-    if (title.isValid() && dimensionOf(first_ + section))
-      return title.toString().section(" (", 0, 0);
-    if (!title.isValid() || unit_.isEmpty()) return title;
-    const int column = first_ + section;
-    const std::map<int, const char*> ofPet{
-        {Mean, "SUVmean"}, {Maximum, "SUVmax"}, {PeakValue, "SUVpeak"}, {Total, "TLG"}};
-    if (unit_ == toQt(dicom::kSuvUnit) && ofPet.contains(column)) return ofPet.at(column);
-    const bool isValue = (column >= Mean && column <= Maximum) || column == PeakValue;
-    return isValue ? QString("%1 (%2)").arg(title.toString(), unit_) : title;
-  }
-
-  const LabelStatistics& at(int row) const { return (*statistics_)[order_.at(row).second]; }
-
-  void setStatistics(const StatisticsList& statistics) {
-    if (const QString unit = toQt(session_.chosenValues().info.unit);
-        statistics != statistics_ && unit != unit_) {
-      unit_ = unit;
-      Q_EMIT headerDataChanged(Qt::Horizontal, sectionOf(Mean), sectionOf(Total));
-    }
-    if (std::exchange(statistics_, statistics) != statistics) return sort(sortedBy_, direction_);
-    refreshed(order_.size());  // the label names may have changed
-  }
-
-  void sort(int column, Qt::SortOrder direction) override {
-    std::tie(sortedBy_, direction_) = std::tie(column, direction);
-    order_.clear();
-    for (std::size_t i = 0; statistics_ && i < statistics_->size(); ++i) {
-      // Columns that are empty because the spacing is unknown sort by voxel count.
-      const double key = numberOf(i, first_ + std::max(column, 0))
-                             .value_or(static_cast<double>((*statistics_)[i].values.voxels));
-      order_.emplace_back(direction == Qt::AscendingOrder ? key : -key, i);
-    }
-    if (!std::ranges::is_sorted(order_)) std::ranges::sort(order_);
-    refreshed(order_.size());
-  }
-
- protected:
-  QVariant cell(int row, int column, int role) const override {
-    const LabelStatistics& statistics = at(row);
-    const LabelStyles& styles = session_.snapshot().shown.labelStyles;
-    if (const auto dimension = dimensionOf(first_ + column))
-      return sizeCell(numberOf(order_.at(row).second, first_ + column), *dimension, role);
-    if (column != sectionOf(Name))
-      return numberCell(numberOf(order_.at(row).second, first_ + column), role);
-    if (role == Qt::DecorationRole) return swatchOf(colourOf(statistics.label, styles));
-    return role == Qt::DisplayRole ? toQt(nameOf(statistics.label, styles)) : QVariant();
-  }
-
- private:
-  static std::optional<Dimension> dimensionOf(int column) {
-    if (column == Volume) return Dimension::Volume;
-    if (column == Surface) return Dimension::Area;
-    return column == Diameter ? std::optional(Dimension::Length) : std::nullopt;
-  }
-
-  static QVariant tipFor(int column) {
-    if (column == Diameter) return plainTip(explainDiameter());
-    if (column == PeakValue)
-      return plainTip(tr("The greatest mean of a ball of 1 ml that is centred in the label."));
-    if (column == Total)
-      return plainTip(tr("The mean times the volume in ml: for SUV, the total lesion glycolysis."));
-    if (column != Sphericity) return {};
-    return plainTip(tr("The area of a ball of the same volume, divided by this row's area."));
-  }
-
-  std::optional<double> numberOf(std::size_t index, int column) const {
-    if (column == Component) return static_cast<double>(index + 1);
-    const LabelStatistics& statistics = (*statistics_)[index];
-    if (column <= Name)
-      return vxs::numberOf(statistics.label, session_.snapshot().shown.labelStyles);
-    const IntensityStatistics& values = statistics.values;
-    const auto ifAny = [&](double value) {
-      return values.hasValues ? std::optional(value) : std::nullopt;
-    };
-    return std::array<std::optional<double>, Total - Voxels + 1>{
-        static_cast<double>(values.voxels),
-        values.volumeMm3,
-        statistics.equivalentDiameterMm,
-        ifAny(values.mean),
-        ifAny(values.standardDeviation),
-        ifAny(values.range.low),
-        ifAny(values.range.high),
-        statistics.areaMm2,
-        statistics.sphericity,
-        values.volumeMm3 ? std::optional(*values.volumeMm3 / 1000) : std::nullopt,
-        statistics.peak,
-        statistics.total()}
-        .at(column - Voxels);
-  }
-
-  const Session& session_;
-  int first_;  ///< The `Column` that the table's first column shows.
-  QString unit_;
-  bool showsPeak_ = false;
-  StatisticsList statistics_;
-  std::vector<std::pair<double, std::size_t>> order_;  ///< Each row's sort key and list index.
-  int sortedBy_ = 0;
-  Qt::SortOrder direction_ = Qt::AscendingOrder;
-};
-
 /// A live table of statistics under a row of buttons. A click moves the slices to a row's centroid.
 class StatisticsPanel : public QWidget {
  public:
   StatisticsPanel(AppContext& app, LabelStatisticsModel& model, const QString& name,
-                  const std::function<Table()>& exported) {
-    auto* rows = new StatisticsRows(app.session, exported() != Table::Labels);
-    auto* table = named(name, new TableView(rows));
+                  const std::function<Table()>& exported)
+      : rows(new StatisticsRows(app.session, exported() != Table::Labels)),
+        table(named(name, new TableView(rows))) {
     table->horizontalHeader()->setSortIndicator(0, Qt::AscendingOrder);
     table->setSortingEnabled(true);
     // Sorting clears the selection, because the selected rows would then hold other components.
@@ -218,33 +49,38 @@ class StatisticsPanel : public QWidget {
     QLabel* status = named(name + "-status", plainLabel());
     QPushButton* copy =
         makeButton("copy-" + name, tr("Copy"), tr("For a spreadsheet: the selected rows, or all"),
-                   [table] { table->copy(); });
+                   [this] { table->copy(); });
     QPushButton* write =
         makeButton("write-" + name, tr("Export\u2026"), [this, &app, &model, exported] {
-          askWhereToExport(window(), app, exported(), model.findsPeak());
+          askWhereToExport(window(), app, exported(), model.columns());
         });
     auto* peak = named(name + "-peak", new QCheckBox(tr("Peak and total")));
     connect(peak, &QCheckBox::clicked, &model, &LabelStatisticsModel::setFindsPeak);
-    bar = hbox({{status, 1}, makeImageChoice(app.session, name + "-image"), peak, copy, write});
+    bar = hbox({{status, 1},
+                makeImageChoice(app.session, name + "-image"),
+                peak,
+                makeMoreButton(app, model, name),
+                copy,
+                write});
     body = hbox({{table, 3}});
     setLayout(vbox({bar, {body, 1}}, {6, 2, 6, 4}, 4));
 
     connect(rows, &StatisticsRows::headerDataChanged, table,
-            [table](Qt::Orientation /*along*/, int first, int last) {
+            [this](Qt::Orientation /*along*/, int first, int last) {
               for (int section = first; section <= last; ++section)
                 table->resizeColumnToContents(section);
             });
     connect(table, &TableView::failed, &app.session, &Session::failed);
-    const auto jump = [rows, &app](const QModelIndex& cell) {
+    const auto jump = [this, &app](const QModelIndex& cell) {
       if (cell.isValid() && !rows->isRefreshing())
         app.scene.moveCursor(rows->at(cell.row()).centroid);
     };
     connect(table, &QTableView::clicked, this, jump);
     connect(table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, jump);
-    connect(&model, &LabelStatisticsModel::changed, this, [=, &app, &model] {
+    connect(&model, &LabelStatisticsModel::changed, this, [=, this, &app, &model] {
       rows->setStatistics(model.statistics());
       peak->setChecked(model.findsPeak());
-      rows->setShowsPeak(model.findsPeak());
+      rows->setExtras(model.extras());
       rows->orderColumns(*table->horizontalHeader());
       table->refuseCopying(app.session.snapshot().isDownsampled() ? kApproximateStatistics : "");
       const std::size_t count = model.statistics()->size();
@@ -255,8 +91,56 @@ class StatisticsPanel : public QWidget {
     });
   }
 
+  StatisticsRows* rows;
+  TableView* table;
   QHBoxLayout* bar;
   QHBoxLayout* body;
+
+ private:
+  QPushButton* makeMoreButton(AppContext& app, LabelStatisticsModel& model, const QString& name) {
+    auto* menu = new QMenu(this);
+    for (const auto& [key, title, extra] :
+         {std::tuple{"-distribution", tr("Percentiles, skewness and kurtosis"),
+                     &Extras::distribution},
+          {"-diameters", tr("Diameters"), &Extras::diameters},
+          {"-axes", tr("Axes and orientation"), &Extras::axes},
+          {"-solidity", tr("Solidity"), &Extras::solidity},
+          {"-euler", tr("Euler number"), &Extras::euler}}) {
+      QAction* action = named(name + key, menu->addAction(title));
+      action->setCheckable(true);
+      connect(action, &QAction::triggered, &model,
+              [&model, own = extra](bool on) { model.setExtra(own, on); });
+      connect(&model, &LabelStatisticsModel::changed, action,
+              [&model, action, own = extra] { action->setChecked(model.extras().*own); });
+    }
+    menu->addSeparator();
+    for (const auto& [key, title, ends] :
+         {std::tuple{"-draw-diameter", tr("Draw the row's longest diameter"),
+                     &ExtraStatistics::maxDiameterEnds},
+          {"-draw-long-axis", tr("Draw the row's axial long axis"),
+           &ExtraStatistics::axialLongEnds}}) {
+      QAction* action =
+          named(name + key,
+                menu->addAction(title, this, [this, &app, own = ends] { drawRuler(app, own); }));
+      connect(menu, &QMenu::aboutToShow, action, [this, action, &model] {
+        action->setEnabled(model.isCurrent() && model.extras().diameters &&
+                           table->currentIndex().isValid());
+      });
+    }
+    auto* button = named(name + "-more", new QPushButton(tr("More")));
+    button->setMenu(menu);
+    return button;
+  }
+
+  void drawRuler(AppContext& app, std::array<glm::dvec3, 2> ExtraStatistics::*ends) const {
+    const auto extra =
+        table->currentIndex().isValid() ? rows->at(table->currentIndex().row()).extra : nullptr;
+    if (!extra) return;
+    const auto [from, to] = (*extra).*ends;
+    const Grid source = app.session.snapshot().scan->wholeGrid();
+    app.measurements.add({Markup::Kind::Ruler, {}, {source.index(from), source.index(to)}});
+    app.scene.moveCursor((from + to) / 2.0);
+  }
 };
 
 void plotSizes(const std::vector<LabelStatistics>& components, Plot& plot) {
@@ -270,6 +154,75 @@ void plotSizes(const std::vector<LabelStatistics>& components, Plot& plot) {
         std::min(diameterOf(component) / largest * kBins, kBins - 1))];
   plot.setBars({0, largest}, counts, false);
 }
+
+/// The histogram of sizes, or a scatter plot of two columns whose dots are linked with the rows.
+class ComponentsPlot final : public QWidget {
+ public:
+  ComponentsPlot(AppContext& app, LabelStatisticsModel& model, const StatisticsPanel& panel)
+      : app_(app), model_(model) {
+    up_->addItem(tr("Count"));
+    for (QComboBox* choice : {up_, across_}) {
+      for (const Column& column : allColumns())
+        choice->addItem(toQt(column.title), toQt(column.name));
+      choice->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    }
+    across_->setCurrentIndex(across_->findData("equivalent_diameter_mm"));
+    across_->setEnabled(false);
+    plot_->setMinimumWidth(13 * fontMetrics().height());
+    setLayout(vbox({hbox({{up_, 1}, {across_, 1}}, kNoMargins, 2), {plot_, 1}}, kNoMargins, 2));
+
+    for (const QComboBox* choice : {up_, across_})
+      connect(choice, &QComboBox::currentIndexChanged, this, &ComponentsPlot::choose);
+    connect(&model, &LabelStatisticsModel::changed, this, &ComponentsPlot::refresh);
+    connect(plot_, &Plot::dotClicked, this, [this, &panel](qsizetype index) {
+      if (model_.isCurrent()) panel.table->selectRow(panel.rows->rowOf(index));
+    });
+    connect(
+        panel.table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+        [this, &panel](const QModelIndex& cell) {
+          const bool isRow = cell.isValid() && !panel.rows->isRefreshing();
+          plot_->highlight(isRow ? static_cast<qsizetype>(panel.rows->indexAt(cell.row())) : -1);
+        });
+  }
+
+ private:
+  static const Column& columnIn(const QComboBox& choice) {
+    return columnNamed(choice.currentData().toString().toStdString());
+  }
+
+  void choose() {
+    across_->setEnabled(up_->currentIndex() > 0);
+    for (const QComboBox* choice : {up_, across_}) {
+      if (across_->isEnabled() && columnIn(*choice).needs != nullptr)
+        model_.setExtra(columnIn(*choice).needs, true);
+    }
+    refresh();
+  }
+
+  void refresh() {
+    if (!model_.isCurrent()) return;
+    plot_->setToolTip(up_->currentIndex() == 0 ? plainTip(explainDiameter())
+                                               : tr("Click a dot to go to its component."));
+    if (up_->currentIndex() == 0) {
+      const char* unit = app_.session.snapshot().shown.grid.lengthUnit();
+      plot_->setUnits(tr("%1 equiv. diameter").arg(unit), tr("components"));
+      return plotSizes(*model_.statistics(), *plot_);
+    }
+    const Column& x = columnIn(*across_);
+    const Column& y = columnIn(*up_);
+    QPolygonF dots;
+    for (const LabelStatistics& row : *model_.statistics())
+      dots << QPointF(x.valueOf(row), y.valueOf(row));
+    plot_->setUnits(toQt(x.name), toQt(y.name));
+    plot_->setDots(dots);
+  }
+
+  AppContext& app_;
+  LabelStatisticsModel& model_;
+  QComboBox* up_ = makeComboBox("piece-plot-y", {});
+  QComboBox* across_ = makeComboBox("piece-plot-x", {});
+  Plot* plot_ = named("piece-sizes", new Plot);
+};
 
 }  // namespace
 
@@ -287,11 +240,8 @@ QWidget* makeComponentsPanel(AppContext& app, const QDockWidget& dock) {
     return byCorners() ? Table::ComponentsByCorners : Table::Components;
   });
   model->setParent(panel);
-  auto* sizes = named("piece-sizes", new Plot);
-  sizes->setToolTip(plainTip(explainDiameter()));
-  sizes->setMinimumWidth(13 * panel->fontMetrics().height());
   panel->bar->insertWidget(1, touching);
-  panel->body->addWidget(sizes, 1);
+  panel->body->addWidget(new ComponentsPlot(app, *model, *panel), 1);
 
   const auto watch = [model, byCorners](bool seen) {
     model->setSubject(!seen ? Subject::Nothing
@@ -299,12 +249,6 @@ QWidget* makeComponentsPanel(AppContext& app, const QDockWidget& dock) {
   };
   QObject::connect(&dock, &QDockWidget::visibilityChanged, panel, watch);
   QObject::connect(touching, &QComboBox::currentIndexChanged, panel, [watch] { watch(true); });
-  QObject::connect(model, &LabelStatisticsModel::changed, panel, [model, sizes, &app] {
-    if (!model->isCurrent()) return;
-    const char* unit = app.session.snapshot().shown.grid.lengthUnit();
-    sizes->setUnits(tr("%1 equiv. diameter").arg(unit), tr("components"));
-    plotSizes(*model->statistics(), *sizes);
-  });
   return panel;
 }
 

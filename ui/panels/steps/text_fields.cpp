@@ -28,7 +28,8 @@ class TextField : public Field {
                    [this](const Path& path) { line_->setText(QFile::decodeName(path.c_str())); });
       });
     }
-    if (parameter.type == Seed || (parameter.type == Point && parameter.name != "normal")) {
+    if (parameter.type == Seed ||
+        (parameter.type == Point && parameter.name != "normal" && parameter.name != "angles")) {
       picker_ = addButton("pick", tr("Set it by a click in a slice"), [] {});
       picker_->setCheckable(true);
     }

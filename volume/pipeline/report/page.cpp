@@ -17,7 +17,8 @@ body{font:15px/1.5 system-ui,sans-serif;color:#1c2128;max-width:1020px;margin:2e
 h1{font-size:1.7em;margin-bottom:0;overflow-wrap:anywhere}
 h2{font-size:1.15em;margin-top:1.7em;border-bottom:1px solid #d0d7de;break-after:avoid}
 figure{display:inline-block;vertical-align:top;width:32%;margin:0 1% 1em 0;break-inside:avoid}
-figure.chart{width:48.5%}img,svg{width:100%}figcaption{font-size:.85em;color:#57606a}
+figure.chart{width:48.5%}img,svg{width:100%}img{outline:1px solid #d0d7de}
+figcaption{font-size:.85em;color:#57606a}
 div{overflow-x:auto;margin:1em 0}table{border-collapse:collapse;font-variant-numeric:tabular-nums}
 th,td{padding:.25em .7em;text-align:right;border-bottom:1px solid #e6e9ed}
 th{vertical-align:bottom}th:first-child,td:first-child{text-align:left}
@@ -77,12 +78,12 @@ std::string gridOfChart(const Chart& chart, const ChartAxis& x, const ChartAxis&
   std::string svg;
   for (int i = 0; i <= x.ticks; ++i) {
     svg += fmt::format(
-        R"(<path d="M{0:.1f} {1}V{2}" stroke="#e6e9ed"/><text x="{0:.1f}" y="{3}" text-anchor="middle">{4:g}</text>)",
+        R"(<path d="M{0:.1f} {1}V{2}" stroke="#e6e9ed"/><text x="{0:.1f}" y="{3}" text-anchor="middle">{4:.9g}</text>)",
         x(x.valueOfTick(i)), y.from, y.to, y.from + 16, x.valueOfTick(i));
   }
   for (int i = 0; i <= y.ticks; ++i) {
     svg += fmt::format(
-        R"(<path d="M{1} {0:.1f}H{2}" stroke="#e6e9ed"/><text x="{3}" y="{0:.1f}" dy="4" text-anchor="end">{4:g}</text>)",
+        R"(<path d="M{1} {0:.1f}H{2}" stroke="#e6e9ed"/><text x="{3}" y="{0:.1f}" dy="4" text-anchor="end">{4:.9g}</text>)",
         y(y.valueOfTick(i)), x.from, x.to, x.from - 6, y.valueOfTick(i));
   }
   return svg +
@@ -183,7 +184,7 @@ void Page::addChart(const Chart& chart, std::string_view caption) {
   }
   if (!std::isfinite(across.width()) || !std::isfinite(up.width())) return;
   const double margin = 0.999 * halfWidthOfBars(chart);
-  const ChartAxis x({across.low - margin, across.high + margin}, 66, 462);
+  const ChartAxis x({across.low - margin, across.high + margin}, 78, 448);
   const ChartAxis y(up, 236, 10);
   html_ +=
       R"(<figure class="chart"><svg viewBox="0 0 480 280" role="img">)" + gridOfChart(chart, x, y);

@@ -209,6 +209,7 @@ void addMethods(Page& page, std::string opening, const Steps& steps, const Label
   const Steps active = activeSteps(steps);
   auto choice = choices.begin();
   for (int number = 0; const Step& step : active) {
+    if (step.operation().editor == Editor::LabelStyle) continue;
     std::string sentence = sentenceFor(step, styles);
     sentence.front() =
         static_cast<char>(std::tolower(static_cast<unsigned char>(sentence.front())));
@@ -222,7 +223,7 @@ void addMethods(Page& page, std::string opening, const Steps& steps, const Label
     opening += fmt::format(", which chose {}", fmt::join(values, ", "));
   }
   page.addHeading("Methods");
-  page.addParagraph(opening + (active.empty() ? "" : ".") + sourcesOfDefinitions(active));
+  page.addParagraph(opening + (opening.ends_with('.') ? "" : ".") + sourcesOfDefinitions(active));
   if (active.empty()) return;
   page.addParagraph("This recipe repeats the analysis:");
   page.addListing(linesOf(active));
