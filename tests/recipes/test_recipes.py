@@ -85,6 +85,15 @@ def test_trabecular_plates(run, tmp_path):
     assert measures["bone"]["fraction"] == pytest.approx(0.25, abs=1e-3)
     assert measures["thickness"]["mean"] == pytest.approx(6 * 0.02, abs=0.02)
     assert measures["separation"]["mean"] == pytest.approx(18 * 0.02, abs=0.02)
+    assert measures["morphometry"]["bs_bv_per_mm"] == pytest.approx(2 / (6 * 0.02), rel=0.02)
+    assert measures["morphometry"]["anisotropy"] > 0.9
+
+
+def test_a_porous_medium_of_straight_slits(run, tmp_path):
+    measures = run(noisy((np.indices((60, 40, 40))[0] + 15) % 20 >= 8, tmp_path), "porous-medium")
+    assert measures["pores"]["open_porosity"] == pytest.approx(0.4, abs=1e-3)
+    assert measures["pores"]["tortuosity"] == pytest.approx(1, abs=1e-3)
+    assert measures["diameter"]["mean"] == pytest.approx(8 * 0.02, abs=0.002)
 
 
 def balls(size, centres, radii):
