@@ -6,6 +6,7 @@
 // the folder is `-`. Of steps joined by semicolons, the last is timed. `histogram` stands for the
 // engine's histogram. After `frame:`, all the steps and their 3D view are timed, and that is
 // written as N.png. After `mesh:`, the steps' labels are extracted and smoothed by 20 rounds.
+// After `table:`, their components are measured, with their axes.
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
@@ -17,6 +18,7 @@
 #include "gl/core/egl_context.hpp"
 #include "gl/raycast/raycaster.hpp"
 #include "gl/scene/presets.hpp"
+#include "volume/analysis/label_statistics.hpp"
 #include "volume/analysis/mesh/marching_cubes.hpp"
 #include "volume/analysis/mesh/smoothing.hpp"
 #include "volume/analysis/statistics.hpp"
@@ -121,6 +123,8 @@ class Suite {
       return addFrame(name, stepsOf(name.substr(kFrame.size())), result);
     constexpr std::string_view kMesh = "mesh:";
     if (name.starts_with(kMesh)) return addMesh(name, stepsOf(name.substr(kMesh.size())));
+    constexpr std::string_view kTable = "table:";
+    if (name.starts_with(kTable)) return addTable(name, stepsOf(name.substr(kTable.size())));
     if (!result.empty()) result += ".raw";
     name == "histogram" ? addHistogram(name, result) : addStep(name, stepsOf(name), result);
   }
@@ -162,6 +166,13 @@ class Suite {
             smooth(context, mesh, {.smoothing = 20});
           });
       engine_.wait();
+    });
+  }
+
+  void addTable(const std::string& name, const Steps& steps) {
+    measure(name, [this, &state = stateAfter(steps)] {
+      measureComponents({engine_, progress_}, state, Connectivity::Faces,
+                        [](const LabelStatistics& /*row*/) {}, {.axes = true});
     });
   }
 
