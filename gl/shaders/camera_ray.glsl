@@ -75,7 +75,7 @@ float composite(vec3 colour, float opacity, float at, vec3 normal) {
 // Reservoir sampling with one random number, rescaled after each choice so that it stays uniform.
 bool choose(float chance) {
   bool chosen = random.choice < chance;
-  random.choice = chosen ? random.choice / chance : (random.choice - chance) / max(1 - chance, 1e-12);
+  random.choice = (random.choice - (chosen ? 0.0 : chance)) / (chosen ? chance : max(1 - chance, 1e-12));
   return chosen;
 }
 
@@ -219,10 +219,14 @@ void addScanAndLabels() {
 }
 #endif
 
-// Composites all that lies on `ray`.
-void traceCameraRay() {
+// Returns whether `ray` meets the volume.
+bool startCameraRay() {
   toViewer = -normalize(ray.stride * spacing);
-  if (ray.first >= ray.last) return;
+  return ray.first < ray.last;
+}
+
+// Composites all that lies on a ray that meets the volume.
+void traceCameraRay() {
   startOverlays();
   if (ray.cut) addCutFace();
 #ifdef LABELS

@@ -73,11 +73,13 @@ void main() {
   if (!findPixel(pixel)) return;
   random = randomFor(regionOrigin + pixel, pass);
   ray = rayThrough(pixel, random.step);
-  traceCameraRay();
   float shadow = 1;
+  if (startCameraRay()) {
+    traceCameraRay();
 #ifdef SHADOWS
-  if (sum.a > 0) shadow = shadowFactor();
+    if (sum.a > 0) shadow = shadowFactor();
 #endif
+  }
   if (sum.a >= kOpaque) sum /= sum.a;
   accumulate(pixel, sum, vec4(shadow * luminance(sum.rgb), depthOfCameraRay() * sum.a, normalSum));
 }

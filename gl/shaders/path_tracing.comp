@@ -156,7 +156,7 @@ Path startPath(ivec2 pixel) {
   random.step = along.x;
   random.choice = along.y;
   ray = rayThrough(pixel, subpixel, lensRadius * sqrt(lens.x) * vec2(cos(kTwoPi * lens.y), sin(kTwoPi * lens.y)), focus, random.step);
-  traceCameraRay();
+  if (startCameraRay()) traceCameraRay();
   float completion = sum.a >= kOpaque ? 1 / sum.a : 1.0;
   sum *= completion;
   accumulate(pixel, sum, vec4(0, depthOfCameraRay() * sum.a, normalSum));
