@@ -210,6 +210,7 @@ def test_mistakes_are_named(cli, tmp_path, options, said):
         ["--report", "r.html"],
         ["--step=islands where=voxels>9"],
         ["--step=pores"],
+        ["--step=align"],
     ],
 )
 def test_what_cannot_stream_says_so_first(cli, tmp_path, options):

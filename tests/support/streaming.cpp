@@ -145,6 +145,10 @@ constexpr std::array kWhole{
     "saved-labels",
     "paint points=5,5,0 label=4\npaint points=5,7,9 label=4\nfill-between label=4"};
 
+/// These need the whole volume too, but random lists cannot follow them with steps that take
+/// points.
+constexpr std::array kMeasuring{"bone", "pores", "skeleton", "map-components"};
+
 struct Text final : ByteSink {
   void write(std::span<const std::byte> bytes) override {
     text.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
@@ -296,6 +300,18 @@ void expectEveryStepStreamedAsWhole(Engine& engine, VoxelType type) {
   };
   for (const char* recipe : kStreamed) compare(recipe, true);
   for (const char* recipe : kWhole) compare(recipe, false);
+  for (const char* recipe : kMeasuring) compare(recipe, false);
+  for (const char* turn : {"rotate angles=0,0,90", "align"}) {
+    StreamRun run{engine, MemoryBudget(engine, {}), scratch, progress, false, 7};
+    compared.emplace_back(turn);
+    EXPECT_THROW(
+        streamedResult(run, *scan, parseRecipe(kFirstLabels + compared.back(), "test"), false),
+        OutOfMemory);
+  }
+  compare("islands where=sphericity>0.9", true);
+  // In thick slices, the area of a face depends on voxels up to a terrace's width away.
+  compare("resample spacing=0.5,0.8,2.2mm interpolation=nearest", true);
+  compare("resample spacing=2.5,0.8,1.1mm interpolation=nearest", true);
   // The second step must see all overlap at once, although its operation can stream.
   compare("dilate radius=1vox overwrite=share\ndilate label=all radius=1vox overwrite=share", true);
   for (const std::string& example : examplesNotCoveredBy(compared)) compare(example, true);

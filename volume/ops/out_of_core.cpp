@@ -109,6 +109,12 @@ Stage stageOf(const Step& step, const State& outline, unsigned layersBefore, uns
   const Footprint footprint = step.footprint(outline.grid);
   const bool needsWholeVolume =
       (footprint.global && !hasOwnPasses(step)) || dependsOnOverlap(step, layersBefore);
+  if (step.operation().outputGrid != nullptr && step.operation().stream == nullptr) {
+    throw OutOfMemory(
+        fmt::format("{} is not run in slabs, and this job does not fit in memory whole.\n"
+                    "Crop or resample in a job of its own first.",
+                    step.quoted()));
+  }
   const Image& input = outline.imageNamed(step.input());
   const bool fillsMissing = input.mayHaveMissing() && step.operation().writes == Role::Intensities;
   Stage stage{.name = step.quoted(),

@@ -112,6 +112,7 @@ State withComponentsWhere(const Step& step, const State& input, const ExecutionC
       differenceOf(ascending(labelsOf(step, "label")), lockedLabels(input.labelStyles)), condition,
       [&](std::size_t layer, const ConnectedComponents& components, const auto& figures) {
         std::vector<kernels::Count> fails;
+        fails.reserve(figures.size());
         for (const double figure : figures)
           fails.push_back(figure == 0 || std::isnan(figure) ? 1 : 0);
         Mask kept = components.withAtLeast({context.engine, fails}, 1);

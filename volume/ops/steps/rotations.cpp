@@ -58,8 +58,9 @@ Grid largestTurnedGrid(const Step& /*step*/, const State& input) {
   return next;
 }
 
-/// The major axis of the step's labels, taken together, in LPS.
-glm::dvec3 majorAxisOf(const Step& step, const State& input, const ExecutionContext& context) {
+/// The major axis of the step's labels, taken together, in LPS. A single voxel has none.
+std::optional<glm::dvec3> majorAxisOf(const Step& step, const State& input,
+                                      const ExecutionContext& context) {
   const LabelList labels = ascending(labelsOf(step, "label"));
   State joined = withALayer(context, input.focusedOn(kScanName));
   const Mask mask = maskOf(context, joined, labels);
@@ -68,15 +69,16 @@ glm::dvec3 majorAxisOf(const Step& step, const State& input, const ExecutionCont
   joined = withExtent(context, joined, 1, mask, Overwrite::Yes);
   const LabelStatistics found =
       measureRegions(context, joined, *joined.labels.only(), {1, 1}, {.axes = true}).front();
-  if (found.values.voxels < 2)
-    throw Error(fmt::format("{}: the label has no axis, as it has under two voxels", step.text()));
-  return found.extra->majorAxis;
+  if (found.values.voxels == 0)
+    throw Error(fmt::format("{}: the label has no voxels", step.text()));
+  return found.values.voxels > 1 ? std::optional(found.extra->majorAxis) : std::nullopt;
 }
 
 State align(const Step& step, const State& input, const ExecutionContext& context) {
   glm::dvec3 target(0);
   target[step.get<std::string>("axis").front() - 'i'] = 1;
-  glm::dvec3 major = majorAxisOf(step, input, context) * input.grid.direction;
+  const auto inPatient = majorAxisOf(step, input, context);
+  glm::dvec3 major = inPatient ? *inPatient * input.grid.direction : target;
   if (glm::dot(major, target) < 0) major = -major;
   context.choose("degrees", glm::degrees(std::acos(std::min(glm::dot(major, target), 1.0))));
   return sampledLike(input, turnedGrid(step, input.grid, glm::dquat(major, target)),
