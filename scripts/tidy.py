@@ -21,7 +21,10 @@ ROOT = Path(__file__).resolve().parent.parent
 TIDY = ["clang-tidy-22", f"--config-file={ROOT / '.clang-tidy'}", "--quiet"]
 BATCH_SIZE = 16
 # Clang rejects an unused template in VIGRA's headers. CMake passes this flag to Clang, but not GCC.
-CLANG_FLAGS = {"volume/algorithms/forest/training.cpp": ("-fdelayed-template-parsing",)}
+CLANG_FLAGS = dict.fromkeys(
+    ["volume/algorithms/forest/training.cpp", "volume/analysis/principal_axes.cpp"],
+    ("-fdelayed-template-parsing",),
+)
 
 # A change to any macro makes readability-duplicate-include forget the includes so far.
 SEAM = "\n#define VXS_NEXT_SOURCE\n#undef VXS_NEXT_SOURCE\n"

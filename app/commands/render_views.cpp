@@ -10,7 +10,8 @@ namespace vxs::app {
 namespace {
 
 void take(auto& setting, const auto& option) {
-  if (option) setting = *option;
+  if (option)
+    setting = *option;  // NOLINT(bugprone-optional-value-conversion): some settings are optional
 }
 
 /// The patient position of the voxel that `option` gave, which must lie in the volume.
@@ -113,6 +114,7 @@ void takeSlices(gl::Views& views, const Grid& grid, const RenderOptions& options
 /// The normal of the standard slice view whose plane the voxels `points` leave least.
 glm::dvec3 normalOfFlattestView(const std::vector<glm::dvec3>& points, const Grid& grid) {
   std::vector<glm::dvec3> normals;
+  normals.reserve(gl::kPlaneNames.size());
   for (const gl::Shot shot; const gl::SliceCamera& slice : shot.slices)
     normals.push_back(slice.axes().towardsViewer());
   return std::ranges::min(normals, {}, [&](const glm::dvec3& normal) {

@@ -26,35 +26,33 @@ Panorama blankPanorama(const Path& path, std::int64_t width, std::int64_t height
 struct RadianceSource {
   std::string_view rest;
   bool ranOut = false;
-
-  static constexpr stbi_io_callbacks kCallbacks{
-      [](void* user, char* out, int size) {
-        auto& source = *static_cast<RadianceSource*>(user);
-        if (source.rest.empty()) {
-          source.ranOut = true;
-          source.rest = "\xFF";
-        }
-        const std::size_t count = source.rest.copy(out, size);
-        source.rest.remove_prefix(count);
-        return static_cast<int>(count);
-      },
-      [](void* /*user*/, int /*count*/) {},
-      [](void* user) { return static_cast<RadianceSource*>(user)->rest.empty() ? 1 : 0; }};
 };
+
+constexpr stbi_io_callbacks kRadianceCallbacks{
+    [](void* user, char* out, int size) {
+      auto& source = *static_cast<RadianceSource*>(user);
+      if (source.rest.empty()) {
+        source.ranOut = true;
+        source.rest = "\xFF";
+      }
+      const std::size_t count = source.rest.copy(out, size);
+      source.rest.remove_prefix(count);
+      return static_cast<int>(count);
+    },
+    [](void* /*user*/, int /*count*/) {},
+    [](void* user) { return static_cast<RadianceSource*>(user)->rest.empty() ? 1 : 0; }};
 
 Panorama readRadiance(const Path& path, const std::string& bytes) {
   int width = 0;
   int height = 0;
   int channels = 0;
   RadianceSource source{bytes};
-  if (stbi_info_from_callbacks(&RadianceSource::kCallbacks, &source, &width, &height, &channels) ==
-      0)
+  if (stbi_info_from_callbacks(&kRadianceCallbacks, &source, &width, &height, &channels) == 0)
     throw FileError(path, "its Radiance header is damaged, or is not for RGBE rows from the top");
   Panorama panorama = blankPanorama(path, width, height);
   source = {bytes};
   const std::unique_ptr<float, void (*)(void*)> values(
-      stbi_loadf_from_callbacks(&RadianceSource::kCallbacks, &source, &width, &height, &channels,
-                                3),
+      stbi_loadf_from_callbacks(&kRadianceCallbacks, &source, &width, &height, &channels, 3),
       stbi_image_free);
   if (!values || source.ranOut) throw FileError(path, "its pixels are damaged or cut short");
   for (std::size_t i = 0; i < std::size_t{3} * width * height; i += 3)

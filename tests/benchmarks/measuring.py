@@ -33,7 +33,13 @@ MOST_MILLISECONDS_FOR_BONE = 500
 
 
 def our_milliseconds(programs: Path, engine: str, scan: Path) -> dict[str, float]:
-    command = [programs / "benchmarks", "--benchmark_format=json", engine, scan, "-"]
+    command: list[str | Path] = [
+        programs / "benchmarks",
+        "--benchmark_format=json",
+        engine,
+        scan,
+        "-",
+    ]
     done = subprocess.run(
         [*command, TABLE, BONE, PORES, SKELETON], check=True, stdout=subprocess.PIPE
     )

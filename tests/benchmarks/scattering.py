@@ -120,7 +120,9 @@ class Cloud:
     def by_mitsuba(self, samples: int, seed: int = 0) -> tuple[Any, float]:
         """Returns the linear picture, and the seconds that it took."""
         start = time.perf_counter()
-        picture = np.array(self.mitsuba.render(self.scene, spp=samples, seed=seed))
+        picture = np.array(
+            self.mitsuba.render(self.scene, spp=samples, seed=self.mitsuba.UInt32(seed))
+        )
         return picture, time.perf_counter() - start
 
     def by_voxelsmith(self, passes: int, denoise: str = "off") -> tuple[Any, float]:
