@@ -27,7 +27,14 @@ ShadowSample shadowSample = ShadowSample(0, vec3(0), -1, 1);
 void add(vec3 light, float opacity, ShadowSample place) {
   float weight = composite(light, opacity, place.at, place.normal);
 #ifdef SHADOWS
-  if (choose(weight * luminance(light) / max(luminance(sum.rgb), 1e-12))) shadowSample = place;
+  // This is `choose` as one branch. With the call, NVIDIA's compiler makes a frame 30% slower.
+  float chance = weight * luminance(light) / max(luminance(sum.rgb), 1e-12);
+  if (random.choice < chance) {
+    shadowSample = place;
+    random.choice /= chance;
+  } else {
+    random.choice = (random.choice - chance) / max(1 - chance, 1e-12);
+  }
 #endif
 }
 
