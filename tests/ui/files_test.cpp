@@ -248,6 +248,7 @@ class FilesTest : public WindowInFolder {
     QTest::keyClicks(&driver_->find("color-field"), "255,0,0");
     driver_->screenshot("describe");
     driver_->click("keep");
+    driver_->click("frame-visible");
     const auto red = driver_->pictures();
     QVERIFY(std::ranges::equal(plain, red, std::not_equal_to{}));
     driver_->pickPath(QKeySequence("Ctrl+Shift+E"), folder_->filePath("seg.dcm"));
@@ -255,6 +256,8 @@ class FilesTest : public WindowInFolder {
     open({path("ct")});
     driver_->pickPath(QKeySequence("Ctrl+I"), folder_->filePath("seg.dcm"));
     QCOMPARE(message(), "");
+    driver_->waitUntilIdle();
+    driver_->click("frame-visible");
     QVERIFY(driver_->pictures() == red);
     QCOMPARE(nameOf(1, driver_->document().shown.labelStyles), "Skull");
     driver_->press(QKeySequence::Undo);

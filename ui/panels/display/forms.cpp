@@ -103,8 +103,10 @@ class ClippingForm : public AppearanceForm {
     addRow({}, {makeSwitch(tr("Crop with handles"), "cut-handles",
                            {[this] { return scene().showsClipHandles(); },
                             [this](bool on) { scene().showClipHandles(on); }}),
-                makeButton("reset-cuts", tr("Reset clipping"),
-                           [this] { change([](gl::Clipping& all) { all = {}; }); })});
+                makeButton("reset-cuts", tr("Reset clipping"), [this] {
+                  change([](gl::Clipping& all) { all = {}; });
+                  scene().frameVisible();
+                })});
     addRow(tr("Clip"),
            {addChoice({}, "clip",
                       {tr("Nothing"), tr("Facing me"), tr("At the axial slice"),
