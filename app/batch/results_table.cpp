@@ -7,7 +7,7 @@
 #include "volume/analysis/tables.hpp"
 #include "volume/core/text.hpp"
 #include "volume/io/common/reader.hpp"
-#include "volume/pipeline/report/report.hpp"
+#include "volume/pipeline/report.hpp"
 
 namespace vxs::app::batch {
 namespace {

@@ -83,6 +83,16 @@ def test_noise_is_isotropic_and_stretched_noise_is_not(job, spacing):
     assert stretched["anisotropy"] == pytest.approx(2 / 3, abs=0.03)
 
 
+def test_a_turn_keeps_the_figures_although_it_adds_missing_corners(job):
+    scan = scan_of((noise((64, 64, 64), 3) > 0.4).astype("uint8"), CUBIC)
+    steps = ["threshold min=1", "bone", "pores", "rotate angles=20,0,30", "bone", "pores"]
+    bone, pores, turned_bone, turned_pores = job.table(scan, *steps, option="--measures")
+    for name, tolerance in {"bv_tv": 0.02, "bs_bv_per_mm": 0.05, "tb_sp_mm": 0.07}.items():
+        assert turned_bone[name] == pytest.approx(bone[name], rel=tolerance), name
+    for name in "porosity", "open_porosity":
+        assert turned_pores[name] == pytest.approx(pores[name], rel=0.02)
+
+
 def test_a_cubic_lattice_has_two_connections_in_each_cell(job):
     rods = ((np.indices((48, 48, 48)) + 8) % 12 < 4).sum(axis=0) >= 2
     assert measured(job, rods, "bone")["conn_d_per_mm3"] * 6**3 == pytest.approx(1 + 2 * 4**3)
@@ -157,12 +167,19 @@ def test_the_branches_of_a_fork_and_a_ring(job):
     ):
         along = (points @ way).clip(0, length)
         mask |= np.linalg.norm(points - along[..., None] * way, axis=-1) < radius
-    steps = ["threshold min=1", "skeleton"]
+    steps = ["threshold min=1", "skeleton", "skeleton"]
     rows = job.table(scan_of(mask.astype("uint8"), (0.5, 0.5, 0.5)), *steps, option="--branches")
     assert [row["free_ends"] for row in rows] == [0, 1, 1, 1]
     assert rows[0]["length_mm"] == pytest.approx(30 * np.pi, rel=0.02)
     assert [row["length_mm"] for row in rows[1:]] == pytest.approx([25, 21, 16.5], abs=1.5)
     assert [row["mean_radius_mm"] for row in rows] == pytest.approx([2, 2, 1.5, 1.5], abs=0.25)
+
+
+def test_a_turned_skeleton_has_no_branches(job):
+    steps = ["region shape=ball", "skeleton", "rotate angles=0,0,30"]
+    assert "turn it" in job.run(
+        np.zeros((9, 9, 9), "uint8"), steps, "--branches", "b.csv", status=2
+    )
 
 
 def test_a_quarter_turn_moves_the_voxels_and_keeps_their_positions(job):

@@ -155,6 +155,11 @@ def test_components_are_filtered_and_coloured_by_any_column(job, blobs):
     np.testing.assert_allclose(mapped, medians, rtol=1e-6)
 
 
+def test_all_columns_suit_a_micro_ct(job):
+    row = row_of(job, np.ones((9, 9, 9)), (0.02, 0.02, 0.02))
+    assert (row["peak"], row["median"]) == ("", 1)
+
+
 def test_splitting_some_labels_leaves_the_others(job):
     labels = (
         np.array([9, 0, 1, 9, 0, 1, 1, 9, 2, 0, 2, 2]).reshape(-1, 1, 1).repeat(2, 1).repeat(2, 2)

@@ -19,7 +19,7 @@ BLOCKS = [
     if "voxelsmith" in block
 ]
 SCANS = """ct/ ct_folder/ other_ct/ head/ head.nii.gz scan.tif sand.tif casting.nrrd slices/
-    chest_ct/ chest.mha bone.nii.gz electrode.nrrd angiogram.nii.gz
+    chest_ct/ chest.mha bone.nii.gz electrode.nrrd angiogram.nii.gz mr.mhd rock.tif phantom.nii.gz
     study/1/scan.nii.gz study/2/scan.nii.gz""".split()  # noqa: SIM905
 
 # These stand-ins replace Slurm, the GPU and the user, and shorten slow software rendering.
@@ -28,7 +28,7 @@ srun() { while [[ $1 == -* ]]; do shift; done; "${@/#cuda/auto}"; }
 mpirun() { command mpirun --allow-run-as-root --oversubscribe "$@"; }
 voxelsmith() { voxelsmith-cli info "$@"; }
 voxelsmith-cli() {
-  [[ $1 != render ]] || set -- "${@/3000x2000/30x20}" --passes 1
+  [[ $1 != render ]] || set -- "${@/#[1-9]*[0-9]0x[1-9]*0/60x40}" --passes 1
   [[ $1 != render || $* == *--size* ]] || set -- "$@" --size 32x32
   command voxelsmith-cli "$@"
 }
@@ -50,6 +50,24 @@ def inputs(programs, tmp_path_factory):
     nibabel.Nifti1Image(series, np.eye(4)).to_filename(folder / "dynamic.nii.gz")
     for name in ["bone.txt", "skull.txt"]:
         (folder / name).write_text("threshold min=300\nmeasure name=bone\n")
+    for name in ["chest.nii.gz", "ct.nii.gz", "pet.nii.gz"]:  # the examples' points must fit these
+        subprocess.run([*phantom[:3], "128x108x104", "-o", name], cwd=folder, check=True)
+    steps = [
+        "threshold min=0",
+        "describe name=Liver",
+        "threshold min=300 label=2",
+        "describe label=2 name=Table",
+    ]
+    for name in ["head.vxs", "abdomen.vxs"]:
+        job = [
+            phantom[0],
+            "process",
+            "head.nii.gz",
+            *(f"--step={step}" for step in steps),
+            "-o",
+            name,
+        ]
+        subprocess.run(job, cwd=folder, check=True)
     (folder / "list.txt").write_text("head.nii.gz\nscan.tif\n")
     shutil.copytree(ROOT / "data", folder / "data")
     return folder

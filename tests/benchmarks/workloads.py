@@ -39,6 +39,7 @@ _ON_INTENSITIES = [
     "crop from=8,8,8",
     "resample spacing=1,1,0.5vox",
     "invert;restore",
+    "rotate angles=10,0,30",
     "otsu",
     "grow seed=0,0,0 max=1400",
     f"{_SEEDS};grow-from-seeds",

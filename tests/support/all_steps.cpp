@@ -108,6 +108,7 @@ constexpr std::array kExact{
     "region shape=cylinder label=3 overwrite=share\nbone of=3",
     "dilate radius=2mm\npores axis=j",
     "skeleton label=1,2",
+    "rotate angles=10,0,30 interpolation=nearest",
     "region shape=box size=9,3,2vox center=0,0,0 label=3\nalign label=3 interpolation=nearest",
     "islands label=1,2 where=\"solidity > 0.8 and median > 9 or euler < 1\"",
     "map-components label=1,2 column=\"max_diameter_mm * major_axis_mm + kurtosis\"",

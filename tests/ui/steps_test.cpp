@@ -55,7 +55,7 @@ class StepsTest : public QObject {
     QCOMPARE(firstMatch("thr"), "Threshold");
     QCOMPARE(firstMatch("BLUR"), "Gaussian");
     QCOMPARE(firstMatch("watershed"), "Watershed separation");
-    QCOMPARE(firstMatch("pore"), "Local thickness");
+    QCOMPARE(firstMatch("pore"), "Porosity and tortuosity");
     QCOMPARE(firstMatch("xyzzy"), "No step matches");
     QVERIFY(driver_->find("steps").isVisible());
 

@@ -119,7 +119,7 @@ def test_a_pet_lesion_by_one_click_over_its_ct(cli, tmp_path, pet_and_ct, in_win
     assert operations(window / "recipe.txt") == ["lesion", "describe"]
     files = [pet_and_ct / f"{name}_image.nii.gz" for name in ("CT", "PET")]
     steps = ["--image", f"pet={files[1]}", "--recipe", window / "recipe.txt"]
-    table = ["--measure-in", "pet", "--columns", "all", "--table", "table.csv"]
+    table = ["--measure-in", "pet", "--columns", "peak,total", "--table", "table.csv"]
     cli("process", files[0], *steps, *table, "--labels", "labels.nrrd")
     assert (window / "table.csv").read_text() == (tmp_path / "table.csv").read_text()
 

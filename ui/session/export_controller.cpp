@@ -4,7 +4,7 @@
 #include "volume/ops/recipe.hpp"
 #include "volume/pipeline/job_export.hpp"
 #include "volume/pipeline/label_export.hpp"
-#include "volume/pipeline/report/report.hpp"
+#include "volume/pipeline/report.hpp"
 
 namespace vxs::ui {
 

@@ -44,7 +44,8 @@ void LabelHistograms::add(const ExecutionContext& context, const State& part) {
 
 void LabelProfiles::add(const ExecutionContext& context, const State& part) {
   const Grid& grid = part.labelGrid();
-  const Image image = broughtOnto(context, part, grid);
+  const Image image = part.isOnLabelGrid() ? static_cast<const Image&>(part)
+                                           : sampledOn(context, part, grid, Interpolation::Nearest);
   const kernels::Lines rows{grid.size, 0};
   const Box own = context.own(grid.size);
   for (const Layer& layer : part.labels.layers) {

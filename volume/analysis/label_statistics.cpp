@@ -123,7 +123,8 @@ std::vector<RegionSums> accumulateLabelSums(const ExecutionContext& context, con
         accumulateValueSums(context, *state.intensities, state.valid(), &layer, owners);
     for (std::size_t i = 0; i < all.size(); ++i) all[i].values = values[i];
   }
-  const Peak peak = state.grid.spacingKnown ? regions.peak : Peak::Skip;
+  const Peak peak =
+      regions.peak == Peak::Find && !peakBallOf(state.grid).empty() ? Peak::Find : Peak::Skip;
   if (peak == Peak::Find) {
     const auto keys = findPeakKeys(context, state, layer, owners);
     for (std::size_t i = 0; i < all.size(); ++i) all[i].peakKey = keys[i];

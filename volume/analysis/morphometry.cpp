@@ -148,7 +148,7 @@ std::int64_t countVoxels(const ExecutionContext& context, const Mask& mask) {
 }
 
 BoneMorphometry measureBone(const ExecutionContext& context, Mask bone, const Mask& region,
-                            const Grid& grid) {
+                            const Mask& scanned, const Grid& grid) {
   const MaskSurvey survey = surveyOf(context, region);
   const std::int64_t boneVoxels = [&] {
     Mask within = copyOfMask(context, bone);
@@ -163,8 +163,9 @@ BoneMorphometry measureBone(const ExecutionContext& context, Mask bone, const Ma
   const glm::dvec3 spacing = grid.measuringSpacing();
   const double voxelVolume = spacing.x * spacing.y * spacing.z;
   const DistanceScale scale(spacing);
-  if (survey.voxels < voxelCount(grid.size) && countVoxels(context, bone) == boneVoxels)
-    bone = mirroredPast(context, bone, region, scale);
+  const Mask& known = countVoxels(context, bone) == boneVoxels ? region : scanned;
+  if (countVoxels(context, known) < voxelCount(grid.size))
+    bone = mirroredPast(context, bone, known, scale);
   found.specificSurface = interfaceArea(context, bone, region, spacing) /
                           (static_cast<double>(boneVoxels) * voxelVolume);
   found.connectivityDensity = (1 - shareOfEulerNumber(context, bone, region)) /
@@ -177,12 +178,12 @@ BoneMorphometry measureBone(const ExecutionContext& context, Mask bone, const Ma
   return found;
 }
 
-PoreMorphometry measurePores(const ExecutionContext& context, const Mask& pores, const Grid& grid,
-                             int axis) {
+PoreMorphometry measurePores(const ExecutionContext& context, const Mask& pores, const Mask& border,
+                             const Grid& grid, int axis) {
   PoreMorphometry found{countVoxels(context, pores)};
   const Mask through = [&] {
     const ConnectedComponents components(context, pores, Connectivity::Faces);
-    found.openVoxels = countVoxels(context, components.touching(borderMask(context, grid.size)));
+    found.openVoxels = countVoxels(context, components.touching(border));
     Mask both = components.touching(faceOfVolume(context, grid.size, axis, false));
     intersect(context, both, components.touching(faceOfVolume(context, grid.size, axis, true)));
     return both;

@@ -19,18 +19,19 @@ struct BoneMorphometry {
   double anisotropy = NAN;
 };
 
-/// Measures `bone` within `region`. If no bone lies beyond the region, it is mirrored in the
-/// region's wall, so that the wall is no surface and limits no ball.
+/// Measures `bone` within `region`, which must lie in the `scanned` voxels. The structure is
+/// mirrored at the edge of those or, if no bone lies beyond the region, in the region's wall. So
+/// neither is a surface, or limits a ball.
 BoneMorphometry measureBone(const ExecutionContext& context, Mask bone, const Mask& region,
-                            const Grid& grid);
+                            const Mask& scanned, const Grid& grid);
 
 struct PoreMorphometry {
   std::int64_t voxels = 0;
-  std::int64_t openVoxels = 0;  ///< Those of the 6-connected pores that reach a face of the volume.
+  std::int64_t openVoxels = 0;  ///< Those of the 6-connected pores that reach the `border`.
   double tortuosity = NAN;      ///< Undefined unless a pore joins the two faces across the axis.
 };
 
-PoreMorphometry measurePores(const ExecutionContext& context, const Mask& pores, const Grid& grid,
-                             int axis);
+PoreMorphometry measurePores(const ExecutionContext& context, const Mask& pores, const Mask& border,
+                             const Grid& grid, int axis);
 
 }  // namespace vxs

@@ -19,7 +19,10 @@ SkeletonGraph::SkeletonGraph(const ExecutionContext& context, const State& state
     : grid_(state.labelGrid()) {
   Histogram left = labelCounts(context, state);
   for (const auto& [name, image] : state.otherImages) {
-    if (!holdsSkeletonRadii(image)) continue;
+    // Resampling breaks lines of single voxels, so only a crop may have changed the grid.
+    if (!holdsSkeletonRadii(image) || image.grid.direction != grid_.direction ||
+        image.grid.spacing != grid_.spacing)
+      continue;
     const Image radii = coincide(image.grid, grid_)
                             ? image
                             : sampledOn(context, image, grid_, Interpolation::Nearest);
@@ -29,8 +32,8 @@ SkeletonGraph::SkeletonGraph(const ExecutionContext& context, const State& state
   }
   if (nodes_.empty())
     throw UsageError(
-        "No label is a skeleton. The step skeleton makes one, and no later step may add voxels to "
-        "it.");
+        "No label is a skeleton. The step skeleton needs a label with voxels, and no later step "
+        "may add to it, turn it or resample it.");
 }
 
 void SkeletonGraph::addLayer(const ExecutionContext& context, const Voxels& layer,

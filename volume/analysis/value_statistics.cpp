@@ -169,14 +169,12 @@ void setValues(IntensityStatistics& statistics, const ValueSums& sums, const Val
 }
 
 std::vector<Int3> peakBallOf(const Grid& grid) {
-  constexpr double kMaxVoxels = 1e7;
+  constexpr double kMaxVoxels = 250'000;
   const double radius = std::cbrt(3 * 1000 / (4 * std::numbers::pi));
   std::vector<Int3> offsets;
   if (!grid.spacingKnown) return offsets;
   const Int3 reach = toInt3(glm::min(radius / grid.spacing, 1e4));
-  if (static_cast<double>(voxelCount(windowSize(reach))) > kMaxVoxels)
-    throw Error(
-        "peak: a ball of 1 ml holds millions of voxels at this spacing; leave out that column");
+  if (static_cast<double>(voxelCount(windowSize(reach))) > kMaxVoxels) return offsets;
   for (int z = -reach.z; z <= reach.z; ++z) {
     for (int y = -reach.y; y <= reach.y; ++y) {
       for (int x = -reach.x; x <= reach.x; ++x) {

@@ -28,7 +28,8 @@ kernels::ValueSums valueSumsOf(const ExecutionContext& context, const MaskedImag
 void setValues(IntensityStatistics& statistics, const kernels::ValueSums& sums,
                const ValueScale& scale);
 
-/// The offsets of the voxels whose centres lie in a ball of 1 ml. Empty if the spacing is unknown.
+/// The offsets of the voxels whose centres lie in a ball of 1 ml. Empty if the spacing is unknown,
+/// or under about 0.2 mm, where reading the ball for each voxel would take hours.
 std::vector<Int3> peakBallOf(const Grid& grid);
 /// For each of `owners`, the sort key of the greatest mean of that ball about one of its voxels, or
 /// 0 if it has none.

@@ -9,7 +9,7 @@
 #include "volume/ops/out_of_core.hpp"
 #include "volume/pipeline/job_export.hpp"
 #include "volume/pipeline/job_input.hpp"
-#include "volume/pipeline/report/report.hpp"
+#include "volume/pipeline/report.hpp"
 #include "volume/pipeline/time_curves.hpp"
 
 namespace vxs {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "volume/compute/kernels/label_sampling.hpp"
 #include "volume/compute/kernels/morphometry.hpp"
 #include "volume/compute/kernels/steady_diffusion.hpp"
 #include "volume/compute/kernels/thinning.hpp"
@@ -19,7 +20,7 @@ void addMeasuringKernelsTo(KernelTable& table) {
                      Prolong<VoxelLinks>>();
   table.template add<Coarsen<CellLinks>, Relax<CellLinks>, Restrict<CellLinks>,
                      Prolong<CellLinks>>();
-  table.template add<MarkPeel, RemovePeel, CopyLengths>();
+  table.template add<MarkPeel, RemovePeel, CopyLengths, SampleLabelsSmoothly>();
 }
 
 }  // namespace vxs::kernels

@@ -118,7 +118,9 @@ struct CopyLengths {
   Floats out;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*v*/) const {
-    if (mask[at]) out[origin + at] = unit * ::sqrtf(squared[at]);
+    // A line that is thinned again keeps the radii of the structure that it came from.
+    if (mask[at] && (squared[at] > 1 || out[origin + at] == 0))
+      out[origin + at] = unit * ::sqrtf(squared[at]);
   }
 };
 

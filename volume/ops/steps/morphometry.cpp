@@ -4,6 +4,7 @@
 
 #include <glm/geometric.hpp>
 
+#include "volume/algorithms/padding.hpp"
 #include "volume/algorithms/steady_diffusion.hpp"
 #include "volume/algorithms/thinning.hpp"
 #include "volume/analysis/morphometry.hpp"
@@ -36,16 +37,18 @@ State withFigures(const Step& step, const State& input, const ExecutionContext& 
   return next;
 }
 
+/// The voxels in which the scan is not missing, as it is in the corners after a turn.
+Mask scannedVoxels(const State& input, const ExecutionContext& context) {
+  return maskOf(Selection{input, input.valid()}, {}, context);
+}
+
 State measureTrabeculae(const Step& step, const State& input, const ExecutionContext& context) {
   Mask bone = maskOf(step, input, context);
-  Mask region = step.find<LabelList>("of") ? maskOf(context, input, labelsOf(step, "of"))
-                                           : Mask(context.engine, bone.size);
-  if (!step.find<LabelList>("of")) {
-    region.words.memory.clear();
-    invert(context, region);
-  }
+  const Mask scanned = scannedVoxels(input, context);
+  Mask region = step.find<LabelList>("of") ? maskOf(context, input, labelsOf(step, "of")) : scanned;
+  if (step.find<LabelList>("of")) intersect(context, region, scanned);
   const std::int64_t whole = countVoxels(context, region);
-  const BoneMorphometry found = measureBone(context, bone, region, input.grid);
+  const BoneMorphometry found = measureBone(context, bone, region, scanned, input.grid);
   const bool hasBone = countVoxels(context, bone) > 0;
   intersect(context, bone, region);
   State next = withFigures(
@@ -64,14 +67,19 @@ State measureTrabeculae(const Step& step, const State& input, const ExecutionCon
 
 std::size_t trabeculaeScratch(const Step& /*step*/, const Grid& grid, const State& /*input*/) {
   constexpr std::size_t kTestLines = 30'000;
-  return 5 * scratch_bytes::mask(grid.size) + scratch_bytes::largestSpheres(grid.size) + kTestLines;
+  return 6 * scratch_bytes::mask(grid.size) + scratch_bytes::largestSpheres(grid.size) + kTestLines;
 }
 
 State measurePorosity(const Step& step, const State& input, const ExecutionContext& context) {
   const auto& axis = step.get<std::string>("axis");
-  const Mask pores = maskOf(step, input, context);
-  const PoreMorphometry found = measurePores(context, pores, input.grid, axis.front() - 'i');
-  const std::int64_t whole = voxelCount(pores.size);
+  Mask pores = maskOf(step, input, context);
+  const Mask scanned = scannedVoxels(input, context);
+  intersect(context, pores, scanned);
+  Mask border = borderMask(context, pores.size);
+  addEdgeOfField(input, border, -1, context);
+  const PoreMorphometry found =
+      measurePores(context, pores, border, input.grid, axis.front() - 'i');
+  const std::int64_t whole = countVoxels(context, scanned);
   const auto share = [&](std::int64_t voxels) {
     return static_cast<double>(voxels) / static_cast<double>(whole);
   };
@@ -86,7 +94,7 @@ State measurePorosity(const Step& step, const State& input, const ExecutionConte
 
 std::size_t porosityScratch(const Step& /*step*/, const Grid& grid, const State& /*input*/) {
   const std::size_t mask = scratch_bytes::mask(grid.size);
-  return 2 * mask + std::max(scratch_bytes::relativeDiffusivity(grid.size),
+  return 4 * mask + std::max(scratch_bytes::relativeDiffusivity(grid.size),
                              scratch_bytes::touching(grid.size) + 3 * mask);
 }
 

@@ -5,6 +5,7 @@
 #include <glm/gtc/quaternion.hpp>
 
 #include "volume/analysis/extra_statistics.hpp"
+#include "volume/compute/kernels/label_sampling.hpp"
 #include "volume/ops/steps/common.hpp"
 #include "volume/ops/steps/resampling.hpp"
 
@@ -36,6 +37,22 @@ Grid turnedGrid(const Step& step, const Grid& grid, const glm::dquat& turn) {
   return next;
 }
 
+State resliced(const Step& step, const State& input, const Grid& grid,
+               const ExecutionContext& context) {
+  const Interpolation method = interpolationOf(step);
+  if (method == Interpolation::Nearest || input.focus != kScanName)
+    return sampledLike(input, grid, method, context);
+  State next = input;
+  next.labels = {};
+  next = sampledLike(next, grid, method, context);
+  next.labels = input.labels;
+  for (Layer& layer : next.labels.layers)
+    layer.voxels = context.make({grid.size, Role::Labels},
+                                kernels::SampleLabelsSmoothly{affineMap(grid, input.grid)}, nullptr,
+                                layer.voxels.get());
+  return next;
+}
+
 Grid rotatedGrid(const Step& step, const State& input) {
   const glm::dvec3 radians = glm::radians(step.get<glm::dvec3>("angles"));
   return turnedGrid(step, input.grid,
@@ -45,7 +62,7 @@ Grid rotatedGrid(const Step& step, const State& input) {
 }
 
 State rotate(const Step& step, const State& input, const ExecutionContext& context) {
-  return sampledLike(input, rotatedGrid(step, input), interpolationOf(step), context);
+  return resliced(step, input, rotatedGrid(step, input), context);
 }
 
 /// The turn follows from the voxels, so plans allow for any: no side has more voxels than the
@@ -81,8 +98,7 @@ State align(const Step& step, const State& input, const ExecutionContext& contex
   glm::dvec3 major = inPatient ? *inPatient * input.grid.direction : target;
   if (glm::dot(major, target) < 0) major = -major;
   context.choose("degrees", glm::degrees(std::acos(std::min(glm::dot(major, target), 1.0))));
-  return sampledLike(input, turnedGrid(step, input.grid, glm::dquat(major, target)),
-                     interpolationOf(step), context);
+  return resliced(step, input, turnedGrid(step, input.grid, glm::dquat(major, target)), context);
 }
 
 std::size_t turningScratch(const Step& step, const Grid& grid, const State& input) {
@@ -115,7 +131,6 @@ std::vector<Operation> rotations() {
                        .type = ParameterType::Point,
                        .defaultValue = glm::dvec3(0)},
                       interpolationParameter()},
-       .example = "angles=10,0,30",
        .passes = 3,
        .handlesPadding = true,
        .outputGrid = rotatedGrid,

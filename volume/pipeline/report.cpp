@@ -1,4 +1,4 @@
-#include "volume/pipeline/report/report.hpp"
+#include "volume/pipeline/report.hpp"
 
 #include <fmt/format.h>
 
@@ -225,7 +225,7 @@ void addMethods(Page& page, std::string opening, const Steps& steps, const Label
   page.addHeading("Methods");
   page.addParagraph(opening + (opening.ends_with('.') ? "" : ".") + sourcesOfDefinitions(active));
   if (active.empty()) return;
-  page.addParagraph("This recipe repeats the analysis:");
+  page.addParagraph("This recipe repeats the steps:");
   page.addListing(linesOf(active));
 }
 
@@ -258,15 +258,20 @@ std::string reportOf(const ExecutionContext& context, const State& result, const
   if (!labels.empty() || !state.measures.empty()) page.addHeading("Results");
   addMeasures(page, state.measures);
   if (!labels.empty()) {
+    if (!state.otherImages.empty())
+      page.addParagraph(
+          fmt::format("The intensities below are those of the image {}.", state.focus));
     addLabels(page, state, labels, columns);
     addDistributions(page, context, state, legend, labels);
   }
   if (components.size() > std::min(labels.size(), kMostRows))
     addComponents(page, state, components, columns, options.touchByCorners);
-  addMethods(page,
-             fmt::format("A scan of {} was analysed with Voxelsmith " VOXELSMITH_VERSION ".",
-                         describeGrid(state.source->grid)),
-             subject.steps, state.labelStyles, state.choices);
+  addMethods(
+      page,
+      fmt::format("A scan of {} was analysed with Voxelsmith " VOXELSMITH_VERSION "{}.",
+                  describeGrid(state.source->grid),
+                  state.source->labels.layers.empty() ? "" : ", starting from imported labels"),
+      subject.steps, state.labelStyles, state.choices);
   if (!subject.notices.empty()) page.addHeading("Notices");
   for (const std::string& notice : subject.notices)
     page.addParagraph(isAnonymous ? withoutFileNames(notice) : notice);
