@@ -25,4 +25,6 @@ foreach(name connected_components distance_transform fields histograms label_sta
   set_source_files_properties(kernels/${name}.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
 endforeach()
 # The denoiser's weights need no more precision than they have as a shader.
-set_source_files_properties(interop/denoise_illumination.cu PROPERTIES COMPILE_OPTIONS --use_fast_math)
+# CUDA 12.0 warns of GLM's annotations on defaulted constructors.
+set_source_files_properties(interop/denoise_illumination.cu PROPERTIES
+  COMPILE_OPTIONS "--use_fast_math;--diag-suppress=20012")

@@ -8,7 +8,7 @@
 namespace vxs::kernels {
 
 /// The 3x3x3 voxels about one, as 27 bits with x fastest.
-struct Neighbourhood {
+struct BitCube {
   static constexpr Word kAll = 0x7FFFFFF;
   static constexpr Word kCentre = 1 << 13;
   static constexpr Word kFaces = 1 << 4 | 1 << 10 | 1 << 12 | 1 << 14 | 1 << 16 | 1 << 22;
@@ -57,8 +57,8 @@ struct RowsAround {
     }
     return around;
   }
-  VXS_HOST_DEVICE Neighbourhood operator[](int bit) const {
-    Neighbourhood own;
+  VXS_HOST_DEVICE BitCube operator[](int bit) const {
+    BitCube own;
     for (int i = 0; i < 9; ++i) own.bits |= static_cast<Word>(rows[i] >> bit & 7) << 3 * i;
     return own;
   }
@@ -77,7 +77,7 @@ struct MarkPeel {
     if (marked != 0) {
       const RowsAround around = RowsAround::of(mask, word);
       for (Word rest = marked; rest != 0; rest &= rest - 1) {
-        const Neighbourhood own = around[lowestBit(rest)];
+        const BitCube own = around[lowestBit(rest)];
         if (own.isEndPoint() || !own.isSimple()) marked ^= 1U << lowestBit(rest);
       }
     }
