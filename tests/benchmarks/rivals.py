@@ -38,6 +38,7 @@ def by_cupy(calls: Calls) -> Ways:
         "invert": lambda: arrays.subtract(9999, volume, out=calls.levels),
         "crop": lambda: volume[8:, 8:, 8:].copy(),
         "resample": lambda: ndimage.zoom(volume, (2, 1, 1), order=1, mode="nearest"),
+        "rotate": lambda: ndimage.rotate(volume, 30, (1, 2), order=1),
         "calculate": lambda: arrays.subtract(2 * volume, 1, out=calls.floats),
         "suv": lambda: arrays.multiply(volume, arrays.float32(2e-4), out=calls.floats),
         "mask": lambda: arrays.multiply(volume, blobs, out=calls.levels),

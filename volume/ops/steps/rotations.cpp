@@ -75,7 +75,7 @@ Grid largestTurnedGrid(const Step& /*step*/, const State& input) {
   return next;
 }
 
-/// The major axis of the step's labels, taken together, in LPS. A single voxel has none.
+/// The major axis of the step's labels, taken together, in LPS. Under two voxels have none.
 std::optional<glm::dvec3> majorAxisOf(const Step& step, const State& input,
                                       const ExecutionContext& context) {
   const LabelList labels = ascending(labelsOf(step, "label"));
@@ -86,8 +86,6 @@ std::optional<glm::dvec3> majorAxisOf(const Step& step, const State& input,
   joined = withExtent(context, joined, 1, mask, Overwrite::Yes);
   const LabelStatistics found =
       measureRegions(context, joined, *joined.labels.only(), {1, 1}, {.axes = true}).front();
-  if (found.values.voxels == 0)
-    throw Error(fmt::format("{}: the label has no voxels", step.text()));
   return found.values.voxels > 1 ? std::optional(found.extra->majorAxis) : std::nullopt;
 }
 
@@ -98,7 +96,12 @@ State align(const Step& step, const State& input, const ExecutionContext& contex
   glm::dvec3 major = inPatient ? *inPatient * input.grid.direction : target;
   if (glm::dot(major, target) < 0) major = -major;
   context.choose("degrees", glm::degrees(std::acos(std::min(glm::dot(major, target), 1.0))));
-  return resliced(step, input, turnedGrid(step, input.grid, glm::dquat(major, target)), context);
+  State next =
+      resliced(step, input, turnedGrid(step, input.grid, glm::dquat(major, target)), context);
+  if (!inPatient)
+    next.notices.push_back(
+        fmt::format("{} turns nothing, as the label has under two voxels.", step.quoted()));
+  return next;
 }
 
 std::size_t turningScratch(const Step& step, const Grid& grid, const State& input) {
