@@ -95,21 +95,6 @@ float areaAt(Int3 at, const VoxelView& labels, const AccumulateLabelSums& kernel
   return area;
 }
 
-/// The voxels of a word that may have a face on their label's surface.
-VXS_HOST_DEVICE Word mayBeExposed(const VoxelView& labels, Int3 word, int width) {
-  const Int3 size = labels.size;
-  if (word.y == 0 || word.z == 0 || word.y == size.y - 1 || word.z == size.z - 1) return ~Word{0};
-  const Level* own = levelsOf(labels, word);
-  const std::ptrdiff_t row = size.x;
-  const std::ptrdiff_t slice = row * size.y;
-  // The word's ends count as exposed anyway, so they may read the next row for their neighbours.
-  return 1U | 1U << (width - 1) | packBits(width, [&](int bit) {
-           const Level* at = own + bit;
-           return ((*at ^ at[-1]) | (*at ^ at[1]) | (*at ^ at[-row]) | (*at ^ at[row]) |
-                   (*at ^ at[-slice]) | (*at ^ at[slice])) != 0;
-         });
-}
-
 /// Accumulates label statistics through a small cache of recent labels or components. Noise has a
 /// run every few voxels, and an atomic update for each run would make the cores contend.
 VXS_VECTORISED void gather(AccumulateLabelSums kernel, Volumes v, Box tile,
@@ -122,6 +107,7 @@ VXS_VECTORISED void gather(AccumulateLabelSums kernel, Volumes v, Box tile,
   const auto flush = [&](const CacheEntry& entry) {
     if (entry.sums.voxels > 0) kernel.add(entry.owner, entry.sums);
   };
+  const auto areaOf = [&](Int3 at) { return areaAt(at, v.labels, kernel, weights); };
   const auto keep = [&](Node owner, const Sums& run) {
     CacheEntry& entry = recent[owner % recent.size()];
     if (entry.owner != owner) flush(std::exchange(entry, {.owner = owner}));
@@ -129,16 +115,9 @@ VXS_VECTORISED void gather(AccumulateLabelSums kernel, Volumes v, Box tile,
         run, [](auto& sum, auto amount) { sum += amount; },
         [](auto& most, auto value) { most = std::max(most, value); });
   };
-  forEachWord(tile, v.labels.size.x, [&](Int3 word, auto width) {
-    if (const Level* labels = levelsOf(v.labels, word);
-        labels[0] == 0 && areAllEqual(labels, width))
-      return;
-    const Word exposed = mayBeExposed(v.labels, word, width);
-    const auto areaOf = [&](Int3 at) {
-      return (exposed >> at.x % kWordBits & 1U) != 0 ? areaAt(at, v.labels, kernel, weights) : 0;
-    };
-    kernel.forEachRun(word, v, areaOf, keep);
-  });
+  for (int y = tile.origin.y; y < tile.end().y; ++y) {
+    for (int x = 0; x < tile.size.x; ++x) kernel.forEachRun({x, y, tile.origin.z}, v, areaOf, keep);
+  }
   for (const CacheEntry& entry : recent) flush(entry);
 }
 
