@@ -93,6 +93,7 @@ class SegmentingTest : public QObject {
   void theResultIsTouchedUpAndItsBackgroundDeleted() {
     sow();
     driver_->click("keep");
+    driver_->waitUntilIdle();
     driver_->stroke("view-axial", {{13, 13, 10}});
     const std::int64_t touchedUp = driver_->voxelsOf(1);
     QVERIFY(touchedUp < 1152);
