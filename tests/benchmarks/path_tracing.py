@@ -9,15 +9,15 @@ from pathlib import Path
 
 from scattering import Cloud, relative_error
 
-PIXELS = 128
-REFERENCE_SAMPLES = 4096
+PIXELS = 48
+REFERENCE_SAMPLES = 2048
 WANTED_ERROR = 0.05
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/benchmark paths", description=__doc__)
     parser.add_argument("--programs", type=Path, required=True)
-    cli = parser.parse_args().programs / "voxelsmith-cli"
+    cli = parser.parse_args().programs.resolve() / "voxelsmith-cli"
     print(f"| Renderer | Samples a pixel | Error | Seconds to an error of {WANTED_ERROR:.0%} |")
     print("| --- | --- | --- | --- |")
     seconds = {}
