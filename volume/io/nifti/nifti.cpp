@@ -215,6 +215,23 @@ bool startsAsNifti(std::string_view head) {
 
 }  // namespace
 
+bool holdsRasDisplacements(const Path& path) {
+  if (!hasSuffix(path, ".nii") && !hasSuffix(path, ".nii.gz")) return false;
+  nifti_2_header second{};
+  nifti_1_header first{};
+  const auto source = openInflating(path);
+  source->read(0, std::as_writable_bytes(std::span(&first, 1)));
+  const auto isEither = [](auto stored, decltype(stored) wanted) {
+    auto bytes = std::bit_cast<std::array<std::byte, sizeof(wanted)>>(wanted);
+    std::ranges::reverse(bytes);
+    return stored == wanted || stored == std::bit_cast<decltype(stored)>(bytes);
+  };
+  if (isEither(first.sizeof_hdr, sizeof(first)))
+    return isEither(first.intent_code, NIFTI_INTENT_DISPVECT);
+  source->read(0, std::as_writable_bytes(std::span(&second, 1)));
+  return isEither(second.intent_code, NIFTI_INTENT_DISPVECT);
+}
+
 Format niftiFormat() {
   return {.name = "NIfTI",
           .suffixes = {".nii", ".nii.gz", ".hdr", ".hdr.gz"},

@@ -43,7 +43,8 @@ void writeGeometry(const Grid& grid, nifti_1_header& nifti) {
 
 class NiftiWriter final : public VolumeWriter {
  public:
-  NiftiWriter(ByteSink& file, bool compressed) : file_(file) {
+  NiftiWriter(ByteSink& file, bool compressed, short components = 1)
+      : file_(file), components_(components) {
     if (compressed) gzip_.emplace(file);
   }
 
@@ -64,6 +65,11 @@ class NiftiWriter final : public VolumeWriter {
     nifti.datatype = kTypeCodes.at(static_cast<std::size_t>(header.type));
     nifti.bitpix = static_cast<short>(8 * bytesOf(header.type));
     nifti.intent_code = header.role == Role::Labels ? NIFTI_INTENT_LABEL : NIFTI_INTENT_NONE;
+    if (components_ > 1) {
+      nifti.dim[0] = 5;
+      nifti.dim[5] = components_;
+      nifti.intent_code = NIFTI_INTENT_VECTOR;
+    }
     nifti.vox_offset = sizeof(start);
     nifti.scl_slope = 1;
     writeGeometry(header.grid, nifti);
@@ -83,6 +89,7 @@ class NiftiWriter final : public VolumeWriter {
 
  private:
   ByteSink& file_;
+  short components_;
   std::optional<GzipOutput> gzip_;
 };
 
@@ -90,6 +97,10 @@ class NiftiWriter final : public VolumeWriter {
 
 std::unique_ptr<VolumeWriter> makeNiftiWriter(const Path& path, OutputFiles& files) {
   return std::make_unique<NiftiWriter>(files.create(path), hasSuffix(path, ".gz"));
+}
+
+std::unique_ptr<VolumeWriter> makeNiftiVectorWriter(ByteSink& file, bool compressed) {
+  return std::make_unique<NiftiWriter>(file, compressed, 3);
 }
 
 }  // namespace vxs

@@ -13,5 +13,7 @@ inline constexpr std::array<short, 10> kTypeCodes{DT_UINT8,  DT_INT8,  DT_UINT16
 
 /// Writes NIfTI-1 with both sform and qform, compressed if the name ends in `.gz`.
 std::unique_ptr<VolumeWriter> makeNiftiWriter(const Path& path, OutputFiles& files);
+/// Writes vectors as ITK does. It takes all slices of each of the three components in turn.
+std::unique_ptr<VolumeWriter> makeNiftiVectorWriter(ByteSink& file, bool compressed);
 
 }  // namespace vxs
