@@ -48,6 +48,12 @@ add_subdirectory(cuda)
 add_subdirectory(ui)
 add_subdirectory(app)
 
+# The Python module links these two. Nothing replaces their functions, so they stay as fast.
+foreach(target voxelsmith_volume voxelsmith_cuda)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+endforeach()
+
 # No voxel passes through these two, and they compile much faster so.
 foreach(target voxelsmith_ui voxelsmith_app)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -21,7 +21,7 @@ foreach(target voxelsmith_cuda voxelsmith_cuda_interop)
 endforeach()
 # These kernels must give the same bits as on the CPU, so they may not fuse multiplies and adds.
 foreach(name connected_components distance_transform fields histograms label_statistics levels masks
-             mask_smoothing measuring meshes resampling segmenting shortest_paths unspecialised)
+             mask_smoothing measuring meshes registration resampling segmenting shortest_paths unspecialised)
   set_source_files_properties(kernels/${name}.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
 endforeach()
 # The denoiser's weights need no more precision than they have as a shader.

@@ -7,10 +7,10 @@ const KernelTable& kernelTable() {
     KernelTable table;
     for (const auto add :
          {addComponentKernels, addDenoiserKernels, addMaskSmoothingKernels, addMeasuringKernels,
-          addMeshKernels, addResamplingKernels, addDistanceKernels, addFieldKernels,
-          addFilterKernels, addHistogramKernels, addLabelSumKernels, addLevelKernels,
-          addMaskKernels, addSegmentingKernels, addShortestPathKernels, addThresholdKernels,
-          addUnspecialisedKernels})
+          addMeshKernels, addRegistrationKernels, addResamplingKernels, addDistanceKernels,
+          addFieldKernels, addFilterKernels, addHistogramKernels, addLabelSumKernels,
+          addLevelKernels, addMaskKernels, addSegmentingKernels, addShortestPathKernels,
+          addThresholdKernels, addUnspecialisedKernels})
       add(table);
     return table;
   }();

@@ -112,6 +112,7 @@ void addMaskKernels(KernelTable& table);
 void addMaskSmoothingKernels(KernelTable& table);
 void addMeasuringKernels(KernelTable& table);
 void addMeshKernels(KernelTable& table);
+void addRegistrationKernels(KernelTable& table);
 void addResamplingKernels(KernelTable& table);
 void addSegmentingKernels(KernelTable& table);
 void addShortestPathKernels(KernelTable& table);

@@ -22,7 +22,16 @@ struct Image {
   std::string derivation;
   bool isAsLoaded = false;  ///< Whether no step has written the intensities.
   VoxelsPtr intensities;
+  /// From the scan to `origin`, after all the steps that moved the image.
+  Transform transform;
+  /// The image before those steps resampled it. Null once another step has written the intensities.
+  std::shared_ptr<const Image> unmoved;
+  bool movesByNearest = false;  ///< Whether `unmoved` is sampled by nearest neighbour.
+  /// From the scan to `grid`. Only an `unmoved` image has one.
+  Transform placement;
 
+  /// The voxels that statistics and further moves read: those that no move has interpolated.
+  const Image& own() const { return unmoved ? *unmoved : *this; }
   bool isFloat() const { return type == VoxelType::Float32; }
   bool mayHaveMissing() const { return padding || mayHaveNonFinite; }
   /// The stored numbers that are not missing.

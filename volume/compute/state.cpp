@@ -1,5 +1,7 @@
 #include "volume/compute/state.hpp"
 #include <fmt/format.h>
+#include "volume/compute/affine_map.hpp"
+#include "volume/compute/execution_context.hpp"
 #include "volume/core/text.hpp"
 
 namespace vxs {
@@ -33,6 +35,12 @@ State State::focusedOn(const std::string& name) const {
   return next;
 }
 
+State State::withOwnVoxels() const {
+  State next = *this;
+  next.setImage(own());
+  return next;
+}
+
 MaskedImage State::image() const {
   return {*intensities, nullptr, {}, padding ? padding->valid : kAllLevels};
 }
@@ -41,20 +49,32 @@ State bareState(std::shared_ptr<const Scan> scan) {
   State state;
   state.setImage(outlineOf(scan));
   for (const auto& [name, image] : scan->images) state.setImage(name, outlineOf(image.scan));
-  for (const HostLayer& layer : scan->labels.layers)
+  ImportedLabels labels = allImportedLabels(*scan);
+  for (const HostLayer& layer : labels.layers)
     state.labels.layers.push_back({nullptr, layer.labels});
-  state.labelStyles = scan->labels.styles;
+  state.labelStyles = std::move(labels.styles);
   state.source = std::move(scan);
   return state;
 }
 
 State sourceState(Engine& engine, const Scan& scan) {
+  const auto intensitiesOf = [&](const Scan& source) {
+    return source.resident ? source.resident : engine.upload(source.voxels, Role::Intensities);
+  };
   State state = bareState(std::make_shared<const Scan>(scan));
-  state.intensities = engine.upload(scan.voxels, Role::Intensities);
-  for (auto& [name, image] : state.otherImages)
-    image.intensities = engine.upload(image.origin->voxels, Role::Intensities);
-  for (std::size_t i = 0; Layer & layer : state.labels.layers)
-    layer.voxels = engine.upload(scan.labels.layers[i++].voxels, Role::Labels);
+  state.intensities = intensitiesOf(scan);
+  auto layer = state.labels.layers.begin();
+  for (const HostLayer& own : scan.labels.layers)
+    layer++->voxels = engine.upload(own.voxels, Role::Labels);
+  Progress unwatched;
+  for (auto& [name, image] : state.otherImages) {
+    image.intensities = intensitiesOf(*image.origin);
+    for (const HostLayer& own : image.origin->labels.layers) {
+      layer++->voxels = ExecutionContext{engine, unwatched}.make(
+          {scan.grid.size, Role::Labels}, kernels::SampleLabels{{affineMap(scan.grid, image.grid)}},
+          nullptr, engine.upload(own.voxels, Role::Labels).get());
+    }
+  }
   return state;
 }
 

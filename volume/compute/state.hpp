@@ -66,6 +66,9 @@ struct State : Image {
   /// Why a step could not work for lack of strokes, if one could not. The window waits for them,
   /// but such a state cannot be exported.
   std::string lackOfInput;
+  Registrations registrations;  ///< What the steps found, for a workspace to store.
+  /// The labels of other images that steps have changed, so that their files no longer apply.
+  LabelList detachedLabels;
 
   /// The names of all images, `scan` first.
   std::vector<std::string> imageNames() const;
@@ -77,7 +80,11 @@ struct State : Image {
   State focusedOn(const std::string& name) const;
   const Grid& labelGrid() const { return imageNamed(kScanName).grid; }
   /// Whether the image in focus has the voxels of the labels' grid.
-  bool isOnLabelGrid() const { return focus == kScanName || coincide(grid, labelGrid()); }
+  bool isOnLabelGrid() const {
+    return focus == kScanName || (placement.empty() && coincide(grid, labelGrid()));
+  }
+  /// Returns the state with the `own` voxels of the image in focus, for measuring it.
+  State withOwnVoxels() const;
   /// The voxels of the image in focus that are not missing.
   MaskedImage image() const;
 };

@@ -15,6 +15,16 @@ bool isImageName(std::string_view name) {
   });
 }
 
+ImportedLabels allImportedLabels(const Scan& scan) {
+  ImportedLabels all{scan.labels.layers, scan.labels.styles, {}};
+  for (const auto& [name, image] : scan.images) {
+    const ImportedLabels& own = image.scan->labels;
+    all.layers.insert(all.layers.end(), own.layers.begin(), own.layers.end());
+    all.styles.insert(own.styles.begin(), own.styles.end());
+  }
+  return all;
+}
+
 bool mayBePatient(const Scan& scan) {
   constexpr double kSmallestFieldMm = 50;
   const Grid grid = scan.wholeGrid();
@@ -31,8 +41,9 @@ std::vector<std::string> noticesOf(const Scan& scan, bool needsOrientation) {
     notices.emplace_back("The orientation is unknown, so views show no anatomical letters.");
   notices.insert(notices.end(), scan.labels.notices.begin(), scan.labels.notices.end());
   for (const auto& [name, image] : scan.images) {
-    for (const std::string& notice : image.scan->info.notices)
-      notices.push_back(fmt::format("{}: {}", name, notice));
+    for (const auto* own : {&image.scan->info.notices, &image.scan->labels.notices}) {
+      for (const std::string& notice : *own) notices.push_back(fmt::format("{}: {}", name, notice));
+    }
   }
   return notices;
 }

@@ -12,12 +12,14 @@
 #include "volume/model/region_of_interest.hpp"
 #include "volume/model/sample_type.hpp"
 #include "volume/model/slices.hpp"
+#include "volume/model/transform.hpp"
 
 namespace vxs {
 
 namespace dicom {
 struct Origin;
 }
+class Voxels;
 struct SourceLink;
 struct Scan;
 
@@ -37,7 +39,7 @@ struct ScanInfo {
   bool inverted = false;  ///< Whether the file wants high values shown dark.
 };
 
-/// Labels that came from a file, on the scan's grid.
+/// Labels that came from a file, on the grid of the image that they belong to.
 struct ImportedLabels {
   std::vector<HostLayer> layers;  ///< Empty if no labels were imported.
   LabelStyles styles;
@@ -91,10 +93,16 @@ struct Scan {
   /// For floats that were read as 16-bit samples, each slice's own rescale. Otherwise empty.
   std::vector<ValueScale> sliceRescales = {};
   std::map<std::string, LinkedImage> images = {};  ///< The document's other sources, by name.
+  Registrations registrations = {};  ///< What a workspace's steps had found when it was saved.
+  /// Set in place of `voxels` for an array that was already in an engine's memory.
+  std::shared_ptr<const Voxels> resident = {};
 
   /// The grid of the whole scan, to which voxel indices in steps, tables and measurements refer.
   Grid wholeGrid() const { return roi ? roi->wholeGridFrom(grid) : grid; }
 };
+
+/// The styles and layers of the labels of a scan and of its other images, which share no label.
+ImportedLabels allImportedLabels(const Scan& scan);
 
 /// False for what can only be a sample: no orientation, no medical values, and no size of 5 cm or
 /// more.

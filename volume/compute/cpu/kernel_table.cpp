@@ -25,10 +25,11 @@ void Launch::inTiles(const std::function<void(const Volumes&, const Box&)>& run)
 const KernelTable& kernelTable() {
   static const KernelTable all = [] {
     KernelTable table;
-    for (const auto add : {addComponentKernels, addDenoiserKernels, addMeasuringKernels,
-                           addMeshKernels, addWatershedKernels, addDistanceKernels, addFieldKernels,
-                           addFilterKernels, addLevelKernels, addMaskKernels, addForestKernels,
-                           addStatisticsKernels, addThresholdKernels, addUnspecialisedKernels})
+    for (const auto add :
+         {addComponentKernels, addDenoiserKernels, addMeasuringKernels, addMeshKernels,
+          addRegistrationKernels, addWatershedKernels, addDistanceKernels, addFieldKernels,
+          addFilterKernels, addLevelKernels, addMaskKernels, addForestKernels, addStatisticsKernels,
+          addThresholdKernels, addUnspecialisedKernels})
       add(table);
     return table;
   }();

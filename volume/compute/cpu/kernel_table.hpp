@@ -93,6 +93,7 @@ void addLevelKernels(KernelTable& table);
 void addMaskKernels(KernelTable& table);
 void addMeasuringKernels(KernelTable& table);
 void addMeshKernels(KernelTable& table);
+void addRegistrationKernels(KernelTable& table);
 void addWatershedKernels(KernelTable& table);
 void addForestKernels(KernelTable& table);
 void addStatisticsKernels(KernelTable& table);

@@ -13,7 +13,7 @@ struct SampleLabelsSmoothly {
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
     if (!isInside(map.nearest(at), v.labels.size)) return v.out.write(at, Level{0});
-    const Triple<double> point{map(at, 0), map(at, 1), map(at, 2)};
+    const Point point = map(toPoint(at));
     const auto below = [&](int axis) { return static_cast<int>(::floor(point[axis])); };
     const Int3 corner{below(0), below(1), below(2)};
     std::array<Level, 8> labels{};

@@ -7,28 +7,59 @@
 // voxel.
 namespace vxs::kernels {
 
+/// A position in the patient, or a continuous voxel index.
+using Point = Triple<double>;
+
+VXS_HOST_DEVICE Point operator+(const Point& a, const Point& b) {
+  return {a.x + b.x, a.y + b.y, a.z + b.z};
+}
+VXS_HOST_DEVICE Point operator-(const Point& a, const Point& b) {
+  return {a.x - b.x, a.y - b.y, a.z - b.z};
+}
+VXS_HOST_DEVICE Point operator*(const Point& a, double factor) {
+  return {a.x * factor, a.y * factor, a.z * factor};
+}
+VXS_HOST_DEVICE Point toPoint(Int3 voxel) { return {1. * voxel.x, 1. * voxel.y, 1. * voxel.z}; }
+
+/// The voxel that contains a continuous index. Halves round up, despite floating-point error.
+VXS_HOST_DEVICE Int3 voxelHolding(const Point& index) {
+  const auto along = [&](int axis) {
+    const double whole = ::floor(index[axis] + 0.5 + 1e-6);
+    return whole >= 0 ? static_cast<int>(std::min(whole, 1e6)) : -1;
+  };
+  return {along(0), along(1), along(2)};
+}
+
 /// Maps a voxel index of one grid to a continuous index of another.
 struct AffineMap {
-  Triple<double> start;
-  Triple<double> alongX{1, 0, 0};
-  Triple<double> alongY{0, 1, 0};
-  Triple<double> alongZ{0, 0, 1};
+  Point start;
+  Point alongX{1, 0, 0};
+  Point alongY{0, 1, 0};
+  Point alongZ{0, 0, 1};
 
-  VXS_HOST_DEVICE double operator()(Int3 at, int axis) const {
-    return start[axis] + alongX[axis] * at.x + alongY[axis] * at.y + alongZ[axis] * at.z;
+  VXS_HOST_DEVICE Point operator()(const Point& at) const {
+    return start + alongX * at.x + alongY * at.y + alongZ * at.z;
   }
-  /// The voxel that contains the mapped point. Halves round up, despite floating-point error.
+  VXS_HOST_DEVICE double operator()(Int3 at, int axis) const { return (*this)(toPoint(at))[axis]; }
+  VXS_HOST_DEVICE Int3 nearest(Int3 at) const { return voxelHolding((*this)(toPoint(at))); }
+};
+
+/// Maps a voxel of one grid to a voxel of another, by `table` if that has elements.
+struct VoxelMap {
+  using Entry = Triple<short>;
+
+  AffineMap affine;
+  FieldView<Entry> table = {};
+
   VXS_HOST_DEVICE Int3 nearest(Int3 at) const {
-    const auto index = [&](int axis) {
-      return static_cast<int>(std::clamp(::floor((*this)(at, axis) + 0.5 + 1e-6), -1.0, 1e6));
-    };
-    return {index(0), index(1), index(2)};
+    if (table.elements == nullptr) return affine.nearest(at);
+    return {table[at].x, table[at].y, table[at].z};
   }
 };
 
 /// Nearest-neighbour sampling of labels, which are 0 outside their volume.
 struct SampleLabels {
-  AffineMap map;
+  VoxelMap map;
 
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
     const Int3 from = map.nearest(at);
@@ -44,8 +75,7 @@ struct SampleImage {
   StoredRange valid;
   bool isLinear = true;
 
-  VXS_HOST_DEVICE double interpolated(Int3 at, const VoxelView& values) const {
-    const Triple<double> point{map(at, 0), map(at, 1), map(at, 2)};
+  VXS_HOST_DEVICE double interpolated(const Point& point, const VoxelView& values) const {
     const Int3 corner{static_cast<int>(::floor(point.x)), static_cast<int>(::floor(point.y)),
                       static_cast<int>(::floor(point.z))};
     double sum = 0;
@@ -63,12 +93,15 @@ struct SampleImage {
     return sum / weights;
   }
 
+  VXS_HOST_DEVICE float valueAt(const Point& point, const VoxelView& values) const {
+    const Int3 from = voxelHolding(point);
+    if (!isInside(from, values.size) || !valid.contains(values.number(from))) return NAN;
+    const double number = isLinear ? interpolated(point, values) : values.number(from);
+    return static_cast<float>(number * scale.step + scale.offset);
+  }
+
   VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& v) const {
-    const Int3 from = map.nearest(at);
-    if (!isInside(from, v.values.size) || !valid.contains(v.values.number(from)))
-      return v.out.write<float>(at, NAN);
-    const double number = isLinear ? interpolated(at, v.values) : v.values.number(from);
-    v.out.write<float>(at, static_cast<float>(number * scale.step + scale.offset));
+    v.out.write<float>(at, valueAt(map(toPoint(at)), v.values));
   }
 };
 

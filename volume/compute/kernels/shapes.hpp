@@ -1,18 +1,12 @@
 #pragma once
 
-#include "volume/compute/kernels/access.hpp"
+#include "volume/compute/kernels/sampling.hpp"
 
 // Predicates for `Select` that test whether a voxel's centre lies in a shape or on its surface.
 namespace vxs::kernels {
 
 using Vector = Triple<double>;
 
-VXS_HOST_DEVICE Vector operator-(const Vector& a, const Vector& b) {
-  return {a.x - b.x, a.y - b.y, a.z - b.z};
-}
-VXS_HOST_DEVICE Vector operator*(const Vector& a, double factor) {
-  return {a.x * factor, a.y * factor, a.z * factor};
-}
 VXS_HOST_DEVICE double dot(const Vector& a, const Vector& b) {
   return a.x * b.x + a.y * b.y + a.z * b.z;
 }

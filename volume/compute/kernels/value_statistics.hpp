@@ -18,7 +18,7 @@ struct SumOwners {
   Node first = 0;
   Node count = 1;
   bool isMapped = false;  ///< Whether the labels lie on another grid, which `toLabels` leads to.
-  AffineMap toLabels = {};
+  VoxelMap toLabels = {};
 
   VXS_HOST_DEVICE Node operator()(Int3 voxel, const VoxelView& labels) const {
     const Int3 at = isMapped ? toLabels.nearest(voxel) : voxel;

@@ -1,0 +1,87 @@
+#include "volume/algorithms/registration/linear_search.hpp"
+
+#include <glm/matrix.hpp>
+
+namespace vxs::registration {
+namespace {
+
+constexpr int kSamplesAtCoarser = 1 << 15;
+// The tolerances of the optimiser, in voxels of a level.
+constexpr double kRoughly = 0.03;
+constexpr double kClosely = 0.004;
+
+struct Candidate {
+  LinearFit fit;
+  double handicap = 1;
+
+  /// A small overlap can match well by chance, and so counts for less.
+  double score() const {
+    constexpr double kChanceMatches = 200;
+    const JointStatistics& joint = fit.statistics;
+    if (joint.overlap < kLeastOverlap) return -HUGE_VAL;
+    return (joint.mutualInformation - kChanceMatches / joint.samples) * std::sqrt(joint.overlap) /
+           handicap;
+  }
+};
+
+/// Whether one image's values are about a rising linear function of the other's.
+bool areLinearlyRelated(const JointStatistics& joint) {
+  return joint.correlation > 0.7 &&
+         joint.correlation * joint.correlation > 0.95 * joint.correlationRatio;
+}
+
+LinearFit bestStart(const ExecutionContext& context, std::span<const LevelPair> levels,
+                    const LinearSearch& search) {
+  constexpr std::size_t kFinalists = 3;
+  std::vector<Candidate> field;
+  field.reserve(search.starts.size());
+  for (const auto& [transform, handicap] : search.starts) field.push_back({{transform}, handicap});
+  for (const LevelPair& level : levels.first(std::min<std::size_t>(levels.size(), 2))) {
+    SampledSimilarity similarity(context, level, kSamplesAtCoarser);
+    const auto improved = [&](const Candidate& from, Metric metric) {
+      return Candidate{
+          optimiseLinear(similarity, metric, LinearModel::Rigid, from.fit.transform, kRoughly),
+          from.handicap};
+    };
+    for (Candidate& one : field) {
+      const Candidate given =
+          std::exchange(one, improved(one, search.metric.value_or(Metric::MutualInformation)));
+      // Correlation pulls from further away, where it applies at all.
+      if (!search.metric && search.mayCorrelate && &level == &levels.front())
+        one = std::ranges::max(one, improved(given, Metric::Correlation), {}, &Candidate::score);
+    }
+    // The first start always stays in, as coarse levels can mislead.
+    std::ranges::stable_sort(field.begin() + 1, field.end(), std::greater(), &Candidate::score);
+    field.resize(std::min(field.size(), kFinalists));
+  }
+  return std::ranges::max(field, {}, &Candidate::score).fit;
+}
+
+}  // namespace
+
+LinearResult searchLinear(const ExecutionContext& context, std::vector<LevelPair> levels,
+                          LinearSearch search, Progress& progress, double share) {
+  // Samples that enter and leave the overlap bias the fit, so they are drawn in the smaller image.
+  const bool isReversed = !levels.back().mask && levels.back().moving.coveredVolume() <
+                                                     0.9 * levels.back().fixed.coveredVolume();
+  if (isReversed) {
+    for (LevelPair& level : levels) std::swap(level.fixed, level.moving);
+    for (Start& start : search.starts) start.transform = glm::inverse(start.transform);
+  }
+  LinearResult result{bestStart(context, levels, search), Metric::MutualInformation, {}};
+  if (search.mayCorrelate && areLinearlyRelated(result.fit.statistics))
+    result.metric = Metric::Correlation;
+  result.metric = search.metric.value_or(result.metric);
+  for (const LevelPair& level : levels) {
+    const bool isFinest = &level == &levels.back();
+    SampledSimilarity similarity(context, level, isFinest ? kSamplesAtFinest : kSamplesAtCoarser);
+    result.fit = optimiseLinear(similarity, result.metric, search.model, result.fit.transform,
+                                isFinest && !search.isPreliminary ? kClosely : kRoughly);
+    if (isFinest) result.before = similarity.compare(search.starts.front().transform);
+    progress.advance(share / static_cast<double>(levels.size()));
+  }
+  if (isReversed) result.fit.transform = glm::inverse(result.fit.transform);
+  return result;
+}
+
+}  // namespace vxs::registration
