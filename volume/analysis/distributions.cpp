@@ -20,12 +20,14 @@ double toFourDigits(double value) {
 
 }  // namespace
 
-void LabelHistograms::add(const ExecutionContext& context, const State& part) {
+void LabelHistograms::add(const ExecutionContext& context, const State& seen) {
+  const State part = seen.withOwnVoxels();
+  const VoxelMapping mapping(context, part, part.labelGrid());
   for (const Layer& layer : part.labels.layers) {
     if (layer.labels.empty()) continue;
     kernels::SumOwners owners = ownersOfLabels(layer);
     owners.isMapped = !part.isOnLabelGrid();
-    owners.toLabels = affineMap(part.grid, part.labelGrid());
+    owners.toLabels = mapping.map();
     const auto count = [&](std::vector<kernels::Count> entries) {
       tbb::parallel_sort(entries.begin(), entries.end(), ListOrder());
       for (auto first = entries.begin(); first != entries.end();) {
@@ -42,7 +44,8 @@ void LabelHistograms::add(const ExecutionContext& context, const State& part) {
   }
 }
 
-void LabelProfiles::add(const ExecutionContext& context, const State& part) {
+void LabelProfiles::add(const ExecutionContext& context, const State& seen) {
+  const State part = seen.withOwnVoxels();
   const Grid& grid = part.labelGrid();
   const Image image = part.isOnLabelGrid() ? static_cast<const Image&>(part)
                                            : sampledOn(context, part, grid, Interpolation::Nearest);

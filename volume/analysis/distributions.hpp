@@ -9,7 +9,7 @@ namespace vxs {
 
 class LabelHistograms {
  public:
-  void add(const ExecutionContext& context, const State& part);
+  void add(const ExecutionContext& context, const State& seen);
   /// For each label, the number of voxels with each value. Floats that are not whole numbers are
   /// rounded to four significant digits.
   const std::map<Level, std::map<double, std::int64_t>>& counts() const { return counts_; }
@@ -20,7 +20,7 @@ class LabelHistograms {
 
 class LabelProfiles {
  public:
-  void add(const ExecutionContext& context, const State& part);
+  void add(const ExecutionContext& context, const State& seen);
   /// For each label, the statistics of each slice in which it has voxels.
   const std::map<Level, std::map<int, IntensityStatistics>>& slices() const { return slices_; }
 

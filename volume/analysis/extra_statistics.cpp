@@ -160,7 +160,8 @@ class RegionData {
     if (extras.distribution) {
       kernels::SumOwners mapped = owners;
       mapped.isMapped = !state.isOnLabelGrid();
-      mapped.toLabels = affineMap(state.grid, state.labelGrid());
+      const VoxelMapping mapping(context, state, state.labelGrid());
+      mapped.toLabels = mapping.map();
       values_ = sortedList(context, state.grid.size, kernels::PickValues{mapped, state.valid()},
                            {state.intensities.get(), &layer});
     }
@@ -227,7 +228,8 @@ std::vector<LabelStatistics> measureRegions(const ExecutionContext& context, con
                                             const Extras& extras) {
   regions.peak = extras.peakRule();
   const std::vector<RegionSums> sums = accumulateLabelSums(context, state, layer, regions);
-  const RegionData data(context, state, layer, regions, extras);
+  const State own = state.withOwnVoxels();
+  const RegionData data(context, own, layer, regions, extras);
   std::vector<LabelStatistics> all(sums.size());
   tbb::parallel_for(std::size_t{0}, all.size(), [&](std::size_t i) {
     if (sums[i].shape.voxels == 0) return;

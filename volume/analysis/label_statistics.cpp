@@ -67,7 +67,7 @@ void fallBackOnCentroids(const ExecutionContext& context, const State& state, Pe
   for (RegionSums& region : all) {
     if (region.shape.voxels == 0 || region.values.valid + region.values.missing > 0) continue;
     region.values.missing = 1;
-    if (const auto voxel = state.grid.voxelInside(statisticsOf(region, state).centroid)) {
+    if (const auto voxel = voxelOf(state, statisticsOf(region, state).centroid)) {
       empty.push_back(&region);
       voxels.push_back(*voxel);
     }
@@ -89,8 +89,10 @@ std::optional<double> LabelStatistics::total() const {
   return values.mean * *values.volumeMm3 / 1000;
 }
 
-std::vector<RegionSums> accumulateLabelSums(const ExecutionContext& context, const State& state,
+std::vector<RegionSums> accumulateLabelSums(const ExecutionContext& context, const State& seen,
                                             const Voxels& layer, const Regions& regions) {
+  const State state = seen.withOwnVoxels();
+  const VoxelMapping mapping(context, state, state.labelGrid());
   const bool isMapped = !state.isOnLabelGrid();
   const bool hasLevels = !state.isFloat() && !isMapped;
   std::vector<RegionSums> all;
@@ -107,7 +109,7 @@ std::vector<RegionSums> accumulateLabelSums(const ExecutionContext& context, con
                                   .first = static_cast<Node>(regions.first),
                                   .count = static_cast<Node>(regions.count),
                                   .isMapped = isMapped,
-                                  .toLabels = affineMap(state.grid, state.labelGrid())};
+                                  .toLabels = mapping.map()};
   if (const kernels::FaceAreas faceAreas = faceAreasFor(state.labelGrid().spacing);
       faceAreas.thickAxis >= 0) {
     const auto areas = Scratch<Count>::zeroed(context.engine, regions.count);
@@ -151,6 +153,7 @@ void RegionSums::add(const RegionSums& more) {
 
 LabelStatistics statisticsOf(const RegionSums& region, const State& state) {
   const Sums& sums = region.shape;
+  const ValueScale& scale = state.own().scale;
   const Grid& grid = state.labelGrid();
   const auto unflipped = [](std::uint32_t flipped) {
     return kMaxLevel - static_cast<int>(flipped);
@@ -169,13 +172,13 @@ LabelStatistics statisticsOf(const RegionSums& region, const State& state) {
   };
   IntensityStatistics values = statisticsOfVoxels(static_cast<std::int64_t>(sums.voxels), grid);
   if (region.values.valid + region.values.missing > 0) {
-    setValues(values, region.values, state.scale);
+    setValues(values, region.values, scale);
   } else {
     setValues(values,
               LevelSums{sums.voxels - sums.missing, sums.levels,
                         (__uint128_t{sums.squaresHigh} << Sums::kLowBits) + sums.squaresLow,
                         levelsOf(sums)},
-              state.scale);
+              scale);
   }
   return {.label = static_cast<Level>(sums.label),
           .values = values,
@@ -186,7 +189,7 @@ LabelStatistics statisticsOf(const RegionSums& region, const State& state) {
           .equivalentDiameterMm = ifKnown(diameter),
           .sphericity = pi * diameter * diameter / area,
           .peak = region.peakKey != 0
-                      ? std::optional(state.scale.value(kernels::floatOfKey(region.peakKey)))
+                      ? std::optional(scale.value(kernels::floatOfKey(region.peakKey)))
                       : std::nullopt};
 }
 

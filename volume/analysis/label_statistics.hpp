@@ -65,7 +65,7 @@ struct Regions {
 };
 
 /// A slab needs a halo of `haloOfSums`, and is summed without it, in whole-volume coordinates.
-std::vector<RegionSums> accumulateLabelSums(const ExecutionContext& context, const State& state,
+std::vector<RegionSums> accumulateLabelSums(const ExecutionContext& context, const State& seen,
                                             const Voxels& layer, const Regions& regions);
 int haloOfSums(const Grid& grid, Peak peak = Peak::Skip);
 /// Converts accumulated sums to statistics. `region` must cover at least one voxel.

@@ -4,6 +4,7 @@
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 
+#include "volume/algorithms/sampling.hpp"
 #include "volume/analysis/statistics.hpp"
 
 namespace vxs {
@@ -33,8 +34,8 @@ std::optional<Probe> probeAt(Engine& engine, const State& state, const glm::dvec
               labelsAt(engine, state.labels, *voxel, progress)};
   if (!probe.labels.empty()) probe.label = probe.labels.back();
   for (const auto& [name, image] : state.otherImages) {
-    if (const auto own = image.grid.voxelInside(position))
-      probe.otherValues[name] = valueAt(engine, image, *own, progress);
+    if (const auto own = voxelOf(image.own(), position))
+      probe.otherValues[name] = valueAt(engine, image.own(), *own, progress);
   }
   return probe;
 }
@@ -46,9 +47,9 @@ std::vector<ProfilePoint> profileAlong(Engine& engine, const State& state, const
   std::vector<ProfilePoint> profile;
   for (int i = 0; i <= gaps; ++i) {
     const double share = static_cast<double>(i) / gaps;
-    if (const auto voxel = state.grid.voxelInside(glm::mix(from, to, share))) {
+    if (const auto voxel = voxelOf(state.own(), glm::mix(from, to, share))) {
       profile.push_back(
-          {share * glm::distance(from, to), valueAt(engine, state, *voxel, progress)});
+          {share * glm::distance(from, to), valueAt(engine, state.own(), *voxel, progress)});
     }
   }
   std::erase_if(profile, [](const ProfilePoint& point) { return !std::isfinite(point.value); });

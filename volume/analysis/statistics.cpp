@@ -89,8 +89,9 @@ LevelRange rangeOf(const ExecutionContext& context, const MaskedImage& in) {
   }));
 }
 
-std::optional<ValueRange> valueRangeOf(const ExecutionContext& context, const State& state,
+std::optional<ValueRange> valueRangeOf(const ExecutionContext& context, const State& seen,
                                        const LabelList& within) {
+  const State state = seen.withOwnVoxels();
   if (state.isFloat()) {
     const kernels::ValueSums sums = valueSumsOf(context, imageWithin(context, state, within));
     return sums.valid > 0 ? std::optional(sums.range()) : std::nullopt;
@@ -208,8 +209,9 @@ IntensityStatistics ownStatisticsOf(const ExecutionContext& context, const State
 
 IntensityStatistics statisticsOf(const ExecutionContext& context, const State& state,
                                  const LabelList& labels) {
-  IntensityStatistics statistics = ownStatisticsOf(context, state, labels);
-  if (state.isOnLabelGrid()) return statistics;
+  const State own = state.withOwnVoxels();
+  IntensityStatistics statistics = ownStatisticsOf(context, own, labels);
+  if (own.isOnLabelGrid()) return statistics;
   const IntensityStatistics ofScan = ownStatisticsOf(context, state.focusedOn(kScanName), labels);
   statistics.voxels = ofScan.voxels;
   statistics.volumeMm3 = ofScan.volumeMm3;

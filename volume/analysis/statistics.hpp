@@ -18,7 +18,7 @@ Histogram histogramOf(const ExecutionContext& context, const MaskedImage& in);
 /// The minimum and maximum grey level of the included voxels; empty if there are none.
 LevelRange rangeOf(const ExecutionContext& context, const MaskedImage& in);
 /// The least and greatest real value `within` some labels, if any voxel there has a value.
-std::optional<ValueRange> valueRangeOf(const ExecutionContext& context, const State& state,
+std::optional<ValueRange> valueRangeOf(const ExecutionContext& context, const State& seen,
                                        const LabelList& within = {});
 /// The range from the first non-zero bin to the last; empty if all bins are zero.
 LevelRange occupiedLevels(const Histogram& histogram);

@@ -94,7 +94,7 @@ VoxelsPtr markedCentroid(const ExecutionContext& context, const State& state, co
       accumulateLabelSums(context, scan, *labels.voxels, {0, labels.labels.back() + 1});
   for (const Level label : labels.labels) all.add(each[label]);
   if (all.shape.voxels == 0) return nullptr;
-  const std::optional<Int3> voxel = state.grid.voxelInside(statisticsOf(all, scan).centroid);
+  const std::optional<Int3> voxel = voxelOf(state, statisticsOf(all, scan).centroid);
   if (!voxel) return nullptr;
   const Mask mask = maskOfVoxel(context, state.grid.size, *voxel);
   return context.make({mask.size, Role::Labels},
@@ -121,7 +121,10 @@ MaskedImage imageWithin(const ExecutionContext& context, const State& state,
   const VoxelsPtr holder = volumeHolding(context, state, labels);
   image.owned = holder;
   if (holder && !state.isOnLabelGrid()) {
-    image.owned = sampledLabels(context, *holder, state.labelGrid(), state.grid);
+    const VoxelMapping mapping(context, state, state.labelGrid());
+    image.owned =
+        context.make({state.grid.size, Role::Labels}, kernels::SampleLabels{mapping.map()}, nullptr,
+                     holder.get(), 2 * ExecutionContext::kVoxelCost);
     if (levelRange(context, {*image.owned, image.owned.get(), labels}, wholeBox(state.grid.size))
             .empty())
       image.owned = markedCentroid(context, state, {holder, ascending(labels)});

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "volume/algorithms/sampling.hpp"
 #include "volume/compute/kernels/masks.hpp"
 #include "volume/compute/kernels/value_statistics.hpp"
 #include "volume/ops/steps/common.hpp"
@@ -48,9 +49,10 @@ class LesionSearch {
 
 State lesion(const Step& step, const State& input, const ExecutionContext& context) {
   const glm::dvec3 click = input.source->wholeGrid().position(step.get<glm::dvec3>("seed"));
-  const std::optional<Int3> start = input.grid.voxelInside(click);
+  const State own = input.withOwnVoxels();
+  const std::optional<Int3> start = voxelOf(own, click);
   if (!start) rejectStep(step, fmt::format("seed lies outside the image {}", step.input()));
-  const LesionSearch search(step, input, context);
+  const LesionSearch search(step, own, context);
   const Int3 peak = search.peakAbove(*start);
   const auto& min = step.get<Intensity>("min");
   const auto levelFor = [&](double maximum) {
@@ -59,7 +61,7 @@ State lesion(const Step& step, const State& input, const ExecutionContext& conte
 
   // The local maximum may be a lesser peak of the lesion. The region's maximum replaces it if the
   // two are still connected at the higher threshold.
-  double maximum = input.scale.value(numbersAt(context, *input.intensities, {peak}).front());
+  double maximum = own.scale.value(numbersAt(context, *own.intensities, {peak}).front());
   const double hottest = search.maximumAround(peak, levelFor(maximum)).value_or(maximum);
   const bool isOneLesion =
       !(hottest > maximum) || search.maximumAround(peak, levelFor(hottest)) == hottest;
@@ -71,7 +73,7 @@ State lesion(const Step& step, const State& input, const ExecutionContext& conte
       storedRangeOf(sampled, context.choose("threshold", levelFor(maximum)), HUGE_VAL);
   const ConnectedComponents components(
       context, maskOf({sampled, range}, labelsOf(step, "within"), context), connectivityOf(step));
-  const Int3 seed = sampled.grid.voxelInside(input.grid.position(toVector(peak)))
+  const Int3 seed = sampled.grid.voxelInside(positionOf(own, toVector(peak)))
                         .value_or(step.seed("seed", sampled.grid, input.source->wholeGrid()));
   State next = withAssignedLabel(
       step, input, context, components.touching(maskOfVoxel(context, sampled.grid.size, seed)));
