@@ -84,14 +84,16 @@ Level LabelDecoder::codeOf(double value) {
   return code = static_cast<Level>(values_.size() - 1);
 }
 
-LabelNumbering::LabelNumbering(ImportedLabels& labels)
+LabelNumbering::LabelNumbering(ImportedLabels& labels, const ImportedLabels& others)
     : styles_(labels.styles), notices_(labels.notices), isStored_(kMaxLevel + 1) {
-  const auto take = [&](Level label) {
-    isStored_[label] = true;
-    takenNumbers_.insert(numberOf(label, styles_));
-  };
-  for (const auto& [label, style] : styles_) take(label);
-  for (const HostLayer& layer : labels.layers) std::ranges::for_each(layer.labels, take);
+  for (const ImportedLabels* taken : {&std::as_const(labels), &others}) {
+    const auto take = [&](Level label) {
+      isStored_[label] = true;
+      takenNumbers_.insert(numberOf(label, taken->styles));
+    };
+    for (const auto& [label, style] : taken->styles) take(label);
+    for (const HostLayer& layer : taken->layers) std::ranges::for_each(layer.labels, take);
+  }
 }
 
 void LabelNumbering::chooseNumbers(FileLabelStyles& styles) {

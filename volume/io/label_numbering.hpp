@@ -37,8 +37,8 @@ class LabelDecoder {
 /// and otherwise takes the next free one.
 class LabelNumbering {
  public:
-  /// Adds styles and notices to `labels`, whose labels count as taken.
-  explicit LabelNumbering(ImportedLabels& labels);
+  /// Adds styles and notices to `labels`, whose labels count as taken, as do those of `others`.
+  explicit LabelNumbering(ImportedLabels& labels, const ImportedLabels& others = {});
 
   /// Enters the labels of one volume, and returns the stored value for each code. `values` are the
   /// `LabelDecoder::values`. Throws a `FileError` if there is no room for them.

@@ -7,6 +7,7 @@
 
 #include "volume/io/label_numbering.hpp"
 #include "volume/io/label_placement.hpp"
+#include "volume/io/linked_images.hpp"
 
 namespace vxs {
 namespace {
@@ -51,11 +52,11 @@ void addToLayers(const std::shared_ptr<HostVolume>& voxels, LabelList labels,
   *home = {voxels, labelsAmong(std::move(labels))};
 }
 
-}  // namespace
-
-void attachLabels(Scan& scan, const VolumeReaders& volumes, Progress& progress) {
+/// Adds labels to `scan`, with numbers that none of `taken` has.
+void addImported(Scan& scan, const ImportedLabels& taken, const VolumeReaders& volumes,
+                 Progress& progress) {
   ImportedLabels labels = scan.labels;
-  LabelNumbering numbering(labels);
+  LabelNumbering numbering(labels, taken);
   LabelPlacement placement(scan);
   for (const auto& volume : volumes) placement.check(volume->header());
   for (const auto& volume : volumes) {
@@ -77,6 +78,20 @@ void attachLabels(Scan& scan, const VolumeReaders& volumes, Progress& progress) 
   }
   addNotices(placement.finish(), labels);
   scan.labels = std::move(labels);
+}
+
+}  // namespace
+
+void attachLabels(Scan& scan, const VolumeReaders& volumes, Progress& progress) {
+  addImported(scan, allImportedLabels(scan), volumes, progress);
+}
+
+void attachLabels(Scan& scan, const std::string& image, const VolumeReaders& volumes,
+                  Progress& progress) {
+  const LinkedImage linked = scan.images.at(image);
+  const auto labelled = std::make_shared<Scan>(*linked.asLoaded);
+  addImported(*labelled, allImportedLabels(scan), volumes, progress);
+  linkImage(scan, image, labelled, linked.link);
 }
 
 bool labelsMatchByIndex(const Scan& scan, const VolumeReaders& volumes) {

@@ -10,6 +10,10 @@ namespace vxs {
 /// neighbour in patient coordinates, or matched by index if a geometry is unknown and the sizes are
 /// equal. Any loss produces a notice.
 void attachLabels(Scan& scan, const VolumeReaders& volumes, Progress& progress);
+/// Like `attachLabels`, for labels that belong to the scan's other image `image`, and lie on its
+/// grid.
+void attachLabels(Scan& scan, const std::string& image, const VolumeReaders& volumes,
+                  Progress& progress);
 
 /// Whether each voxel of the labels would go to the scan's voxel of the same index.
 bool labelsMatchByIndex(const Scan& scan, const VolumeReaders& volumes);

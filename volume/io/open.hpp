@@ -19,7 +19,7 @@ struct InputOptions {
   std::optional<RawLayout> raw = {};         ///< Reads the file as raw, whatever it holds.
   std::optional<glm::dvec3> spacing = {};    ///< Overrides the file's spacing, in millimetres.
   std::optional<glm::dmat3> direction = {};  ///< Overrides the file's orientation.
-  std::vector<Path> labels = {};             ///< Files or folders of labels for the scan.
+  std::vector<Path> labels = {};             ///< Files or folders of labels for the volume.
   bool fillGaps = false;  ///< Whether a long gap between slices may be interpolated.
   /// Whether a raw file's name may give its layout. The window asks instead, to get a spacing too.
   bool trustRawName = true;
@@ -30,7 +30,7 @@ struct InputOptions {
 struct ImageInput {
   std::string name;
   Path path = {};
-  InputOptions options = {};  ///< Its `labels` are not used.
+  InputOptions options = {};
 };
 
 /// A file in no known format. It can still be opened with a `RawLayout`.

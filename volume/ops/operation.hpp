@@ -39,6 +39,8 @@ enum class Editor {
   Combine,        ///< The removal of an island that other labels share.
   Flatten,        ///< The button and the question that remove overlap.
   LabelMerge,     ///< The commands that merge or clear labels.
+  MoveHandles,    ///< Handles in the slices that shift and turn an image.
+  LandmarkPairs,  ///< Clicks on matching points of the scan and of another image.
 };
 
 /// A kind of step, declared once for both engines and every interface.
@@ -80,6 +82,10 @@ struct Operation {
   Footprint (*footprint)(const Step& step, const Grid& grid) = nullptr;
   /// Predicts the output grid. Null for an operation that keeps the grid.
   Grid (*outputGrid)(const Step& step, const State& input) = nullptr;
+  /// Set for a step that moves its image, and the labels that belong to that. It predicts the
+  /// transform from the scan to the image as it lies before the step. If that depends on voxels,
+  /// the prediction has only the right kind of stages, and fields without displacements.
+  Transform (*move)(const Step& step, const State& input) = nullptr;
   /// Whether the result may be floats although the input holds grey levels. Null means never.
   bool (*mayMakeFloats)(const Step& step) = nullptr;
   /// Bounds the temporary bytes that `run` holds beside its input and result, on either engine,

@@ -142,6 +142,7 @@ std::size_t bytesOf(const State& outline, std::size_t layers,
   for (const std::string& name : outline.imageNames()) {
     const Image& image = outline.imageNamed(name);
     bytes += (image.isFloat() ? 2 : 1) * bytesFor(image.grid.size);
+    if (image.unmoved) bytes += (image.own().isFloat() ? 2 : 1) * bytesFor(image.own().grid.size);
   }
   return bytes;
 }
@@ -162,7 +163,11 @@ void requireOneGrid(const Steps& steps, const Scan& source) {
                     "image first, or give the work more memory with --memory.",
                     why));
   };
+  for (const Step& step : activeSteps(steps)) {
+    if (step.operation().move != nullptr) refuse(fmt::format("{} moves an image", step.quoted()));
+  }
   for (const auto& [name, image] : source.images) {
+    if (!image.scan->labels.layers.empty()) refuse(fmt::format("{} has labels of its own", name));
     if (!coincide(image.scan->grid, source.grid))
       refuse(fmt::format("{} is not on the grid of scan", name));
   }
@@ -179,7 +184,7 @@ void requireOneGrid(const Steps& steps, const Scan& source) {
 MemoryRequirement inCoreRequirement(const Engine& engine, const Steps& steps, const Scan& source,
                                     const ResultRequirement& outputs) {
   State outline = bareState(std::make_shared<const Scan>(source));
-  const auto imported = static_cast<unsigned>(source.labels.layers.size());
+  const auto imported = static_cast<unsigned>(outline.labels.layers.size());
   unsigned layers = imported;
   const auto volumes = [&] {
     return bytesOf(outline, layers, std::bind_front(&Engine::bytesFor, &engine));

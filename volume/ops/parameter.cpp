@@ -11,6 +11,7 @@
 #include "volume/model/scan.hpp"
 #include "volume/ops/expression.hpp"
 #include "volume/ops/label_query.hpp"
+#include "volume/ops/transform_argument.hpp"
 
 namespace vxs {
 namespace {
@@ -128,7 +129,8 @@ std::optional<ClassifierFile> parseClassifier(std::string_view text, const Path&
 
 bool listsDecimals(ParameterType type) {
   using enum ParameterType;
-  return type == Sides || type == Rgb || type == Point || type == Seed || type == PointList;
+  return type == Sides || type == Rgb || type == Point || type == Seed || type == PointList ||
+         type == Vector;
 }
 
 struct Formatter {
@@ -138,6 +140,9 @@ struct Formatter {
     if (files == Files::Named) return (*this)(file.name);
     return fmt::format("\"{}{}{}{}\"", kEmbeddedStart, file.name, kEmbeddedMiddle,
                        base64Of(*file.classifier));
+  }
+  std::string operator()(const TransformFile& file) const {
+    return files == Files::Named ? (*this)(file.name) : fmt::format("\"{}\"", embeddedTextOf(file));
   }
   std::string operator()(std::monostate /*absent*/) const { return {}; }
   std::string operator()(const Length& length) const {
@@ -179,10 +184,10 @@ std::string_view nameOf(LengthUnit unit) {
 }
 
 std::string_view nameOf(ParameterType type) {
-  constexpr std::array<std::string_view, 19> kNames{
+  constexpr std::array<std::string_view, 21> kNames{
       "length", "lengths",    "intensity", "number", "count", "label", "labels",
       "yes|no", "choice",     "text",      "r,g,b",  "point", "point", "points",
-      "image",  "expression", "images",    "image",  "file"};
+      "image",  "expression", "images",    "image",  "file",  "file",  "x,y,z"};
   return kNames.at(static_cast<std::size_t>(type));
 }
 
@@ -223,7 +228,8 @@ glm::dvec3 inVoxels(const Lengths& lengths, const Grid& grid) {
   return {along(0), along(1), along(2)};
 }
 
-Argument parseArgument(const Parameter& parameter, std::string_view text, const Path& folder) {
+Argument parseArgument(const Parameter& parameter, std::string_view text,
+                       const FileContext& files) {
   const auto require = [&](const auto& parsed, std::string_view expected) -> Argument {
     if (parsed) return *parsed;
     throw UsageError(fmt::format(
@@ -265,8 +271,15 @@ Argument parseArgument(const Parameter& parameter, std::string_view text, const 
           parseLabels(text, parameter),
           "labels from 1 to 4294967295 or their names, such as 1,2 or 1-5 or Liver or all");
     case ParameterType::Classifier:
-      return require(parseClassifier(trim(text), folder),
+      return require(parseClassifier(trim(text), files.folder),
                      "the path of a classifier, with no double quote in it");
+    case ParameterType::Transform:
+      return parseTransformFile(
+          std::get<std::string>(
+              require(parseText(text), "the path of a transform, with no double quote in it")),
+          files);
+    case ParameterType::Vector:
+      return require(parsePoint(lower), "three numbers such as 0,-2.5,10");
     case ParameterType::Images:
       return require(parseImageNames(text), "the names of images, such as pet or t1,t2");
     case ParameterType::NewImage:

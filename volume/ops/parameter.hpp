@@ -2,6 +2,7 @@
 
 #include <array>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 #include "volume/core/grid.hpp"
 #include "volume/model/classifier.hpp"
 #include "volume/model/labels.hpp"
+#include "volume/model/transform.hpp"
 
 namespace vxs {
 
@@ -68,10 +70,30 @@ struct ClassifierFile {
   }
 };
 
+/// A transform that was read from a file. Steps hold it whole, so that they outlive the file.
+struct TransformFile {
+  std::string name;  ///< The file's path, as the user gave it.
+  Transform transform;
+  std::string digest;               ///< Identifies the transform.
+  std::filesystem::path path = {};  ///< Where it was read, unless it was embedded in a step's text.
+
+  friend bool operator==(const TransformFile& a, const TransformFile& b) {
+    return a.digest == b.digest;
+  }
+};
+
+/// Where the files that steps name are found.
+struct FileContext {
+  std::filesystem::path folder = {};  ///< A relative path is taken from here.
+  /// Returns a workspace's own copy of the transform with this digest, if it has one.
+  std::function<std::optional<Transform>(const std::string& digest)> storedTransform = {};
+};
+
 using Points = std::vector<glm::dvec3>;
 
 /// The value types of parameters. `Seed` is a point that must lie inside the volume. `NewImage`
-/// names an image of floats that a step makes beside its labels.
+/// names an image of floats that a step makes beside its labels. `Vector` is three numbers that are
+/// not a point of the volume.
 enum class ParameterType {
   Length,
   Sides,
@@ -91,7 +113,9 @@ enum class ParameterType {
   Expression,
   Images,
   NewImage,
-  Classifier
+  Classifier,
+  Transform,
+  Vector
 };
 
 /// Returns the type's name as the help shows it, such as `length` or `intensity`.
@@ -99,9 +123,9 @@ std::string_view nameOf(ParameterType type);
 
 /// The value of a parameter. `std::monostate` stands for an optional parameter that was omitted.
 /// A `Level` or a `LabelList` holds label numbers, and stored values only while the step runs.
-using Argument =
-    std::variant<std::monostate, Length, Lengths, Intensity, double, Level, LabelList, bool,
-                 std::string, Colour, glm::dvec3, Points, LabelQuery, ClassifierFile>;
+using Argument = std::variant<std::monostate, Length, Lengths, Intensity, double, Level, LabelList,
+                              bool, std::string, Colour, glm::dvec3, Points, LabelQuery,
+                              ClassifierFile, TransformFile>;
 
 /// One `key=value` of an operation. Panels, help texts and the parser are all derived from this.
 struct Parameter {
@@ -121,12 +145,12 @@ struct Parameter {
   std::vector<std::string> choices = {};
 };
 
-/// Throws a `UsageError` that names the parameter and says what it takes. A relative path is taken
-/// from `folder`.
+/// Throws a `UsageError` that names the parameter and says what it takes.
 Argument parseArgument(const Parameter& parameter, std::string_view text,
-                       const std::filesystem::path& folder = {});
+                       const FileContext& files = {});
 
-/// Whether the text of a step names the files that it read, or holds their contents too.
+/// Whether the text of a step names the files that it read, or holds their contents too. A
+/// displacement field is too large for that, and is embedded as its digest and its absolute path.
 enum class Files { Named, Embedded };
 /// Formats `argument` as text that `parseArgument` reads back exactly.
 std::string formatArgument(const Argument& argument, Files files = Files::Named);

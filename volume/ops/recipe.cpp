@@ -38,10 +38,10 @@ std::string_view takeValue(std::string_view& rest) {
   return quoted ? value.substr(1, value.size() - 2) : value;
 }
 
-std::optional<Step> switchedOffStepIn(std::string_view line, const Path& folder) {
+std::optional<Step> switchedOffStepIn(std::string_view line, const FileContext& files) {
   if (!line.starts_with(kOff)) return std::nullopt;
   try {
-    Step step = parseStep(line.substr(kOff.size()), folder);
+    Step step = parseStep(line.substr(kOff.size()), files);
     step.setOn(false);
     return step;
   } catch (const UsageError&) {
@@ -51,7 +51,7 @@ std::optional<Step> switchedOffStepIn(std::string_view line, const Path& folder)
 
 }  // namespace
 
-Step parseStep(std::string_view line, const Path& folder) {
+Step parseStep(std::string_view line, const FileContext& files) {
   if (!isUtf8(line))
     throw UsageError(fmt::format("'{}': a step must be UTF-8 text", printable(line)));
   line = withoutComment(withoutByteOrderMark(line));
@@ -68,13 +68,13 @@ Step parseStep(std::string_view line, const Path& folder) {
     if (!given.insert(key).second)
       throw UsageError(fmt::format("{}: {} is given twice", name, key));
     rest.remove_prefix(equals + 1);
-    step.set(key, parseArgument(parameter, takeValue(rest), folder));
+    step.set(key, parseArgument(parameter, takeValue(rest), files));
   }
   step.check();
   return step;
 }
 
-Steps parseRecipe(std::string_view text, std::string_view name, const Path& folder) {
+Steps parseRecipe(std::string_view text, std::string_view name, const FileContext& files) {
   text = requireUtf8(text, name, "a recipe");
 
   Steps steps;
@@ -82,11 +82,11 @@ Steps parseRecipe(std::string_view text, std::string_view name, const Path& fold
   for (std::string_view line : split(text, text.find('\n') == kNone ? "\r" : "\n")) {
     ++number;
     line = withoutByteOrderMark(line);  // each concatenated recipe may bring its own mark
-    const std::optional<Step> off = switchedOffStepIn(line, folder);
+    const std::optional<Step> off = switchedOffStepIn(line, files);
     if (!off && withoutComment(line).empty()) continue;
     const std::string place = fmt::format("{}, line {}", name, number);
     try {
-      steps.emplace_back(off ? *off : parseStep(line, folder)).place = place;
+      steps.emplace_back(off ? *off : parseStep(line, files)).place = place;
     } catch (const UsageError& error) {
       throw UsageError(fmt::format("{}: {}", place, error.what()));
     }
@@ -102,7 +102,7 @@ std::string formatRecipe(const Steps& steps, Files files) {
 }
 
 Steps readRecipe(const std::filesystem::path& file) {
-  return parseRecipe(readTextFile(file), displayName(file), file.parent_path());
+  return parseRecipe(readTextFile(file), displayName(file), {file.parent_path()});
 }
 
 }  // namespace vxs

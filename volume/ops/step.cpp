@@ -12,6 +12,7 @@
 #include "volume/core/text.hpp"
 #include "volume/ops/expression.hpp"
 #include "volume/ops/label_query.hpp"
+#include "volume/ops/moving.hpp"
 
 namespace vxs {
 namespace {
@@ -32,11 +33,20 @@ State withImageMoved(const State& input, State result, const Step& step) {
   result.isAsLoaded = false;
   if (step.input() == kScanName && step.output() == kScanName) return result;
   const Image made = result;
-  std::tie(result.focus, result.otherImages, result.labels) =
-      std::tie(input.focus, input.otherImages, input.labels);
+  std::tie(result.focus, result.otherImages) = std::tie(input.focus, input.otherImages);
+  if (step.operation().move == nullptr) result.labels = input.labels;
   result.setImage(input);
   result.setImage(step.output(), made);
   return result;
+}
+
+/// The state with the step's image in focus. A step that writes new intensities sees a moved image
+/// only as it lies on the scan's grid.
+State focusedFor(const Step& step, const State& input) {
+  State focused = input.focusedOn(step.input());
+  if (step.operation().writes == Role::Intensities && step.operation().move == nullptr)
+    focused.unmoved.reset();
+  return focused;
 }
 
 bool ignoresPadding(const Operation& operation) {
@@ -209,7 +219,9 @@ State Step::predict(State input) const {
   } catch (const UsageError& error) {
     throw UsageError(fmt::format("{}: {}", text(), error.what()));
   }
-  State next = input.focusedOn(this->input());
+  State next = focusedFor(*this, input);
+  if (operation_->move != nullptr)
+    next.setImage(outlineAfterMove(next, operation_->move(*this, next), input.grid));
   if (operation_->outputGrid != nullptr) next.grid = operation_->outputGrid(*this, next);
   if (operation_->mayMakeFloats != nullptr && operation_->mayMakeFloats(*this))
     next.switchToFloats();
@@ -222,6 +234,7 @@ State Step::predict(State input) const {
     made.mayHaveNonFinite = true;
     next.setImage(*name, made);
   }
+  keepMovedImagesOnScan(next, nullptr);
   return next;
 }
 
@@ -236,7 +249,8 @@ std::size_t Step::scratchBytes(const Grid& grid, const State& outline) const {
       operation_->scratchBytes != nullptr ? operation_->scratchBytes(*this, own, input) : 0;
   const std::size_t volume = scratch_bytes::volume(own.size);
   const std::size_t floats = scratch_bytes::floats(own.size);
-  if (isApart) bytes += floats + 2 * volume;
+  if (operation_->move != nullptr) return bytes;
+  if (isApart || input.unmoved) bytes += floats + 2 * volume;
   // Filters pass floats through two fields or volumes. Other steps at most quantise them.
   if (input.isFloat())
     bytes += scratch_bytes::histogram() +
@@ -257,7 +271,7 @@ State Step::run(const State& input, const ExecutionContext& context) const {
   if (!on_) return input;
   context.progress.restart(operation_->passes);
   context.progress.throwIfCancelled();
-  State focused = input.focusedOn(this->input());
+  State focused = focusedFor(*this, input);
   footprint(context.whole(focused.grid));
   if (hasSeedOutsideRoi(*this, *input.source)) {
     State same = input;
@@ -278,6 +292,11 @@ State Step::run(const State& input, const ExecutionContext& context) const {
     if (this->input() != kScanName && !coincide(next.grid, input.grid))
       layer.voxels = sampledLabels(context, *layer.voxels, input.grid, next.grid);
   }
+  keepMovedImagesOnScan(next, &context);
+  if (std::ranges::any_of(input.source->images, [](const auto& image) {
+        return !image.second.scan->labels.layers.empty();
+      }))
+    next.detachedLabels = unionOf(next.detachedLabels, labelsChangedBy(step));
   recordIn(next, std::move(chosen));
   return next;
 }

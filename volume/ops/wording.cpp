@@ -27,6 +27,8 @@ const std::map<std::string_view, Term>& glossary() {
       {"erase", {"Erase", ""}},
       {"expr", {"Expression", ""}},
       {"eye", {"Camera", ""}},
+      {"file", {"Transform", "by {}"}},
+      {"fixed", {"On the scan", ""}},
       {"from", {"Labels", ""}},
       {"crop.from", {"First corner", "from {}"}},
       {"vesselness.from", {"Thinnest", ""}},
@@ -35,15 +37,18 @@ const std::map<std::string_view, Term>& glossary() {
       {"iterations", {"Iterations", "for {} iterations"}},
       {"keep", {"Largest only", "to the largest {}", "all"}},
       {"label", {"Label", "to {}"}},
+      {"labels", {"Also move", "with {}", "only its own labels"}},
       {"length", {"Length", "of length {}"}},
       {"levels", {"Detail", "at {} levels"}},
       {"like", {"Like image", "like {}"}},
       {"lock", {"Locked", ""}},
       {"margin", {"Margin", "with a margin of {}"}},
       {"max", {"Highest", "up to {}"}},
+      {"metric", {"Similarity", "by {}"}},
       {"min", {"Lowest", "from {}"}},
       {"min-size", {"Fewest voxels", "of at least {} voxels"}},
       {"model", {"Classifier", "with the classifier {}", "learn a new one"}},
+      {"moving", {"On the image", ""}},
       {"name", {"Name", "as {}"}},
       {"normal", {"Plane normal", ""}},
       {"of", {"Fraction of", "as a fraction of {}", "the whole volume"}},
@@ -59,6 +64,8 @@ const std::map<std::string_view, Term>& glossary() {
       {"skeleton.radius", {"Image of radii", "with its radii in {}"}},
       {"range", {"Edge height", "up to edges of {}"}},
       {"reset", {"Reset", ""}},
+      {"resolution", {"Finest voxels", "at {}"}},
+      {"rotate", {"Degrees", "by {} degrees"}},
       {"scale", {"Context", "with a context of {}"}},
       {"scales", {"Scales", "at {} scales"}},
       {"search", {"Search radius", "within {}"}},
@@ -69,10 +76,12 @@ const std::map<std::string_view, Term>& glossary() {
       {"sigma", {"Blur width", ""}},
       {"size", {"Size", "of size {}"}},
       {"smoothing", {"Smoothing", "with smoothing {}"}},
+      {"smoothness", {"Smoothness", "with a smoothness of {}"}},
       {"spacing", {"Voxel size", "to {}"}},
       {"strength", {"Strength", "at a strength of {}"}},
       {"to", {"Last corner", "to {}"}},
       {"vesselness.to", {"Thickest", ""}},
+      {"translate", {"Millimetres", "by {} mm"}},
       {"type", {"Type", "of the type {}"}},
       {"uncertainty", {"Uncertainty", "and map the uncertainty"}},
       {"where", {"Condition", "where {}", "such as sphericity > 0.8"}},
@@ -109,6 +118,8 @@ std::string wordsFor(const Parameter& parameter, const Argument& argument,
     return fmt::format("({:.5g}, {:.5g}, {:.5g})", point->x, point->y, point->z);
   if (const auto* file = std::get_if<ClassifierFile>(&argument))
     return std::filesystem::path(file->name).filename();
+  if (const auto* file = std::get_if<TransformFile>(&argument))
+    return std::filesystem::path(file->name).filename();
   if (const auto* lengths = std::get_if<Lengths>(&argument)) {
     std::vector<std::string> sides;
     for (const Length& side : *lengths) sides.push_back(wordsFor(side));
@@ -143,6 +154,9 @@ std::string titleOfChoice(const Parameter& parameter, const std::string& choice)
       {"overwrite=share", "share voxels"},
       {"connectivity=6", "faces"},
       {"connectivity=26", "faces, edges or corners"},
+      {"metric=mi", "mutual information"},
+      {"metric=ncc", "correlation"},
+      {"metric=mse", "mean squared error"},
       {"border=keep", "stay"},
       {"border=drop", "drop those at any face"},
       {"border=drop-sides", "drop those at the sides"}};

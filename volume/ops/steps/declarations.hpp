@@ -23,6 +23,7 @@ std::vector<Operation> componentSteps();
 std::vector<Operation> componentFigures();
 std::vector<Operation> morphometry();
 std::vector<Operation> rotations();
+std::vector<Operation> registrationSteps();
 std::vector<Operation> watershed();
 std::vector<Operation> labelManagement();
 

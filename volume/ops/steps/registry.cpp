@@ -41,6 +41,7 @@ const std::vector<Operation>& operations() {
                                             {"Intensities", arithmetic},
                                             {"Cropping and resampling", gridChanges},
                                             {"Cropping and resampling", rotations},
+                                            {"Registration", registrationSteps},
                                             {"Segmentation", selections},
                                             {"Segmentation", classification},
                                             {"Segmentation", activeContours},

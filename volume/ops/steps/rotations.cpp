@@ -131,7 +131,7 @@ std::vector<Operation> rotations() {
            "Everything keeps its patient coordinates, so other images, points and marks still fit.",
        .parameters = {{.name = "angles",
                        .help = "The degrees about i, then j, then k, each right-handed.",
-                       .type = ParameterType::Point,
+                       .type = ParameterType::Vector,
                        .defaultValue = glm::dvec3(0)},
                       interpolationParameter()},
        .passes = 3,
