@@ -204,7 +204,10 @@ std::size_t Checkpoints::bytesHeld() const {
   std::ranges::for_each(filters_.volumes(), count);
   const auto countPoint = [&](const auto& point) {
     count(point.state.intensities.get());
-    for (const auto& [name, image] : point.state.otherImages) count(image.intensities.get());
+    for (const auto& [name, image] : point.state.otherImages) {
+      count(image.intensities.get());
+      count(image.own().intensities.get());
+    }
     for (const Layer& layer : point.state.labels.layers) count(layer.voxels.get());
     if (!point.undo) return;
     for (const auto& [layer, patch] : *point.undo) bytes += patch.bytes();

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "volume/core/text.hpp"
 #include "volume/document/json_records.hpp"
 #include "volume/document/migration.hpp"
+#include "volume/document/stored_transforms.hpp"
 #include "volume/document/workspace_entries.hpp"
 #include "volume/io/files/limits.hpp"
 #include "volume/io/files/staging.hpp"
@@ -163,29 +166,44 @@ Scan loadImage(const ArchiveReader& archive, const std::string& name, const Json
   return scan;
 }
 
-void addImages(const ArchiveReader& archive, const Json& manifest, const SourceSearch& search,
-               Scan& scan, Progress& progress) {
-  for (const auto& [name, source] : manifest.value("images", std::map<std::string, Json>())) {
-    requirePossible(isImageName(name) && name != kScanName, "image name");
-    const auto link = std::make_shared<SourceLink>(source.get<SourceLink>());
-    const auto image = std::make_shared<const Scan>(
-        loadImage(archive, name, source, search, manifest.at("version"), *link, progress));
-    linkImage(scan, name, image, link);
-  }
-}
-
-void addImportedLabels(const ArchiveReader& archive, const Json& manifest, Scan& scan,
-                       Progress& progress) {
-  if (!manifest.contains("importedLabels")) return;
-  const Int3 size = toSize(manifest.at("source").at("fingerprint").at("size"));
+/// `record` has the key `importedLabels`, and `source` is the record of the image's source.
+void addImportedLabels(const ArchiveReader& archive, const std::string& image, const Json& record,
+                       const Json& source, Scan& scan, Progress& progress) {
+  if (!record.contains("importedLabels")) return;
+  const Int3 size = toSize(source.at("fingerprint").at("size"));
   if (size != scan.grid.size) {
     scan.labels.notices.emplace_back(
         "The imported labels were left out, as the source now has another size.");
     return;
   }
-  scan.labels = manifest.at("importedLabels").get<ImportedLabels>();
-  scan.labels.layers =
-      readLayers(archive, entries::kImportedLabels, manifest.at("importedLabels"), size, progress);
+  scan.labels = record.at("importedLabels").get<ImportedLabels>();
+  scan.labels.layers = readLayers(archive, entries::folderOf(image) + entries::kImportedLabels,
+                                  record.at("importedLabels"), size, progress);
+}
+
+void addImages(const ArchiveReader& archive, const Json& manifest, const SourceSearch& search,
+               Scan& scan, Progress& progress) {
+  for (const auto& [name, source] : manifest.value("images", std::map<std::string, Json>())) {
+    requirePossible(isImageName(name) && name != kScanName, "image name");
+    const auto link = std::make_shared<SourceLink>(source.get<SourceLink>());
+    const auto image = std::make_shared<Scan>(
+        loadImage(archive, name, source, search, manifest.at("version"), *link, progress));
+    addImportedLabels(archive, name, source, source, *image, progress);
+    linkImage(scan, name, image, link);
+  }
+  std::set<Level> seen;
+  for (const HostLayer& layer : allImportedLabels(scan).layers) {
+    for (const Level label : layer.labels) requirePossible(seen.insert(label).second, "layer");
+  }
+}
+
+Steps stepsIn(const ArchiveReader& archive, const Json& manifest) {
+  const auto storedTransform = [&](const std::string& digest) {
+    return orDamaged(archive.path(),
+                     [&] { return records::readTransformFile(archive, manifest, digest); });
+  };
+  return parseRecipe(archive.text(entries::kSteps), displayName(archive.path() / entries::kSteps),
+                     {{}, storedTransform});
 }
 
 }  // namespace
@@ -200,11 +218,16 @@ WorkspaceFile::WorkspaceFile(const Path& path)
     : archive_(requireZip(path)),
       manifest_(orDamaged(
           path, [&] { return std::make_shared<const Manifest>(Manifest{manifestOf(archive_)}); })),
-      steps_(parseRecipe(archive_.text(entries::kSteps), displayName(path / entries::kSteps))) {}
+      steps_(stepsIn(archive_, manifest_->json)) {}
 
 int WorkspaceFile::version() const { return manifest_->json.at("version"); }
 
-bool WorkspaceFile::hasImportedLabels() const { return manifest_->json.contains("importedLabels"); }
+bool WorkspaceFile::hasImportedLabels() const {
+  const auto has = [](const Json& record) { return record.contains("importedLabels"); };
+  const Json& manifest = manifest_->json;
+  return has(manifest) || (manifest.contains("images") &&
+                           std::any_of(manifest["images"].begin(), manifest["images"].end(), has));
+}
 
 Workspace WorkspaceFile::load(const SourceSearch& search, Progress& progress) const {
   return orDamaged(archive_.path(), [&] {
@@ -219,7 +242,8 @@ Workspace WorkspaceFile::load(const SourceSearch& search, Progress& progress) co
                         archive_.path()};
     Scan scan = loadImage(archive_, kScanName, source, search, version(), workspace.link, progress);
     if (version() < kFormatOfStrictReading) migrateGeometry(scan);
-    addImportedLabels(archive_, manifest, scan, progress);
+    addImportedLabels(archive_, kScanName, manifest, source, scan, progress);
+    scan.registrations = records::readRegistrations(archive_, manifest);
     addImages(archive_, manifest, search, scan, progress);
     scan.savedLabels =
         readLabels(archive_, entries::kRestoredLabels, manifest, "savedLabels", progress);

@@ -23,7 +23,7 @@ inline std::string folderOf(const std::string& image) {
 
 // These are the stems of `layerName`.
 inline constexpr const char* kLabels = "labels";
-inline constexpr const char* kImportedLabels = "source/imported-labels";
+inline constexpr const char* kImportedLabels = "imported-labels";  ///< In its source's folder.
 inline constexpr const char* kRestoredLabels = "source/saved-labels";
 
 /// `labels.raw` for the first layer, then `labels-2.raw` and so on.

@@ -1,5 +1,6 @@
 #include "volume/document/json_records.hpp"
 #include "volume/document/saved_labels.hpp"
+#include "volume/document/stored_transforms.hpp"
 #include "volume/document/workspace.hpp"
 #include "volume/document/workspace_entries.hpp"
 #include "volume/io/dicom/origin.hpp"
@@ -25,15 +26,18 @@ Json placeOf(const SavedLabels& labels, Int3 size, std::size_t layers) {
 
 class WorkspaceWriter {
  public:
-  WorkspaceWriter(const Path& path, const Workspace& workspace, Progress& progress)
+  WorkspaceWriter(const Path& path, const Workspace& workspace, const Registrations& registrations,
+                  Progress& progress)
       : path_(path), progress_(progress) {
     const Scan& scan = *workspace.scan;
     manifest_["source"] = addSource(kScanName, workspace.link, scan, workspace.holdsSource);
-    for (const auto& [name, image] : scan.images)
-      manifest_["images"][name] =
+    for (const auto& [name, image] : scan.images) {
+      Json& record = manifest_["images"][name] =
           addSource(name, *image.link, *image.asLoaded, workspace.holdsSource);
-    if (!scan.labels.layers.empty()) manifest_["importedLabels"] = scan.labels;
-    addLayers(entries::kImportedLabels, scan.labels.layers);
+      addImportedLabels(name, image.asLoaded->labels, record);
+    }
+    addImportedLabels(kScanName, scan.labels, manifest_);
+    records::addTransforms(registrations, workspace.steps, archive_, manifest_);
     if (const SavedLabels& taken = scan.savedLabels; !taken.layers.empty())
       manifest_["savedLabels"] =
           placeOf(taken, taken.layers.front().voxels->size(), taken.layers.size());
@@ -84,6 +88,11 @@ class WorkspaceWriter {
       embed(entries::folderOf(name), scan);
     }
     return source;
+  }
+
+  void addImportedLabels(const std::string& image, const ImportedLabels& labels, Json& record) {
+    if (!labels.layers.empty()) record["importedLabels"] = labels;
+    addLayers(entries::folderOf(image) + entries::kImportedLabels, labels.layers);
   }
 
   void addLayers(const std::string& stem, const std::vector<HostLayer>& layers) {
@@ -139,7 +148,7 @@ void replaceFile(const Path& path, const Workspace& workspace,
 
 void writeWorkspace(ByteSink& file, const Path& path, const Workspace& workspace, Engine& engine,
                     const State& result, Progress& progress) {
-  WorkspaceWriter packer(path, workspace, progress);
+  WorkspaceWriter packer(path, workspace, result.registrations, progress);
   packer.addResult(engine, result);
   packer.writeTo(file);
 }
@@ -152,8 +161,9 @@ void saveWorkspace(const Path& path, const Workspace& workspace, Engine& engine,
 }
 
 void saveWorkspace(const Path& path, const Workspace& workspace, Progress& progress) {
-  replaceFile(path, workspace,
-              [&](ByteSink& file) { WorkspaceWriter(path, workspace, progress).writeTo(file); });
+  replaceFile(path, workspace, [&](ByteSink& file) {
+    WorkspaceWriter(path, workspace, {}, progress).writeTo(file);
+  });
 }
 
 }  // namespace vxs
