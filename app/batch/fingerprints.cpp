@@ -77,13 +77,14 @@ std::string describe(const InputOptions& options, Progress& progress) {
 std::string describe(const OutputOptions& options) {
   const auto& [volume, labels, mesh, table, components, measures, curves, summary, type, anonymize,
                touchByCorners, surfaces, saved, measuredImage, columns, structureSet, classifier,
-               instances, branches, histogram, profile, report] = options;
+               instances, branches, histogram, profile, report, transforms] = options;
   std::string text;
   for (const Path& name : {volume, labels, mesh, table, components, measures, curves, summary,
                            structureSet, instances, branches, histogram, profile, report})
     text += name.string() + '\n';
   text += classifier.string();
   for (const auto& [image, name] : saved) text += fmt::format("{}={}\n", image, name.string());
+  for (const auto& [image, name] : transforms) text += fmt::format("{}>{}\n", image, name.string());
   text += fmt::format("{} {}\n", measuredImage, fmt::join(columns, ","));
   return text + fmt::format("{} {} {} {} {} {}\n", type ? nameOf(*type) : "", anonymize,
                             touchByCorners, static_cast<int>(surfaces.surface), surfaces.smoothing,

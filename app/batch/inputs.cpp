@@ -127,6 +127,7 @@ std::vector<Path> companionPaths(const Request& request, const std::vector<Case>
   std::vector<Path> paths = request.inputOptions.labels;
   for (const ImageInput& image : request.images) {
     if (!image.path.empty()) paths.push_back(image.path);
+    paths.insert(paths.end(), image.options.labels.begin(), image.options.labels.end());
   }
   for (const Case& one : cases) {
     for (const auto& [name, path] : one.companions) paths.push_back(path);

@@ -21,13 +21,13 @@ std::vector<Path*> namesIn(OutputOptions& outputs) {
                            &outputs.classifier, &outputs.instances,  &outputs.branches,
                            &outputs.histogram,  &outputs.profile,    &outputs.report};
   for (auto& [image, path] : outputs.saved) names.push_back(&path);
+  for (auto& [image, path] : outputs.transforms) names.push_back(&path);
   std::erase_if(names, [](const Path* name) { return name->empty(); });
   return names;
 }
 
 bool endsWithLabels(const Request& request) {
-  if (anyStepWrites(request.steps, Role::Labels) || !request.inputOptions.labels.empty())
-    return true;
+  if (anyStepWrites(request.steps, Role::Labels) || importsLabels(request)) return true;
   const auto workspace = inputWorkspace(request);
   return workspace &&
          (workspace->hasImportedLabels() || anyStepWrites(workspace->steps(), Role::Labels));
@@ -57,7 +57,7 @@ void requirePlainNames(OutputOptions outputs) {
 }
 
 void checkFor(const Case& one, Request request) {
-  request.images.clear();
+  for (ImageInput& image : request.images) image.path = image.name;  // only outputs are checked
   request = requestFor(request, one.scan, one.companions);
   request.outputs = outputsIn({}, request);
   checkOutputs(request, [](const std::string& /*repeated for each input*/) {});

@@ -94,13 +94,18 @@ class Parser {
 
   void addLabelOutputs(CLI::App& app) {
     OutputOptions& outputs = request_.outputs;
-    const auto save = [&outputs](const std::string& text) {
-      const auto [name, path] = splitNamed(text, nullptr);
-      if (!outputs.saved.emplace(name, parsePath(path)).second)
-        throw UsageError(fmt::format("{} is given twice", name));
+    const auto into = [](std::map<std::string, Path>& paths) {
+      return [&paths](const std::string& text) {
+        const auto [name, path] = splitNamed(text, nullptr);
+        if (!paths.emplace(name, parsePath(path)).second)
+          throw UsageError(fmt::format("{} is given twice", name));
+      };
     };
-    addRepeated(app, "--save", "NAME=PATH", save,
+    addRepeated(app, "--save", "NAME=PATH", into(outputs.saved),
                 "Another image, in the same formats; may be repeated");
+    addRepeated(app, "--transform", "NAME=PATH", into(outputs.transforms),
+                "The transform from the scan to a moved image, as ITK writes it: .tfm, or a "
+                "displacement field as .nii.gz; may be repeated");
     addPath(app, "--labels", outputs.labels,
             "The labels, in the same formats, .seg.nrrd for 3D Slicer, or .dcm for DICOM SEG");
     addPath(app, "--rtstruct", outputs.structureSet,

@@ -24,13 +24,10 @@ void SourceOptions::addInputOptions(CLI::App& app) {
       "The patient's sides towards which i, j and k run, in place of the file's");
   app.add_flag("--fill-gaps", fillGaps_, "Interpolate even a long gap between slices");
   addRepeated(
-      app, "--with-labels", "PATH",
-      [this](const std::string& text) {
-        sources_[kScanName].options.labels.push_back(parsePath(text));
-      },
+      app, "--with-labels", "[NAME=]PATH",
+      [this](const std::string& text) { labels_.push_back(text); },
       "Labels for the scan: a DICOM SEG or RT structure set, a volume in any format, or a folder "
-      "of masks; may be "
-      "repeated");
+      "of masks; may be repeated. With NAME= they belong to that image, and move with it");
   add(app, "--raw", "XxYxZ", &RawLayout::size, parseVolumeSize,
       "Read the file as raw voxels of this size");
   add(app, "--type", shapeOf(sampleTypeWords()), &RawLayout::type, parserOf(sampleTypeWords()),
@@ -56,6 +53,14 @@ void SourceOptions::addImages(CLI::App& app) {
 
 void SourceOptions::applyTo(JobSpec& job) {
   job.inputOptions.fillGaps = fillGaps_;
+  for (const std::string& text : labels_) {
+    // A file's own name may have an equals sign, so the prefix must be that of an image.
+    const std::string prefix = text.substr(0, text.find('='));
+    const bool isNamed = prefix != text && isImageName(prefix) &&
+                         (sources_.contains(prefix) || !std::filesystem::exists(text));
+    sources_[isNamed ? prefix : kScanName].options.labels.push_back(
+        parsePath(isNamed ? text.substr(prefix.size() + 1) : text));
+  }
   for (auto& [name, source] : sources_) {
     for (const char* option : {"--type", "--endian", "--offset"}) {
       if (source.given.contains(option) && !source.given.contains("--raw"))

@@ -29,6 +29,7 @@ class SourceOptions {
            const Parse& valueOf, const std::string& help);
 
   std::map<std::string, Source> sources_;
+  std::vector<std::string> labels_;  ///< The values of `--with-labels`.
   bool fillGaps_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include "volume/compute/cpu/cpu_engine.hpp"
 #include "volume/core/text.hpp"
 #include "volume/io/formats.hpp"
+#include "volume/io/labels.hpp"
 #include "volume/io/linked_images.hpp"
 #include "volume/io/region_reader.hpp"
 
@@ -113,12 +114,23 @@ void DocumentSource::allowLongGaps() {
   shared_.reset();
 }
 
-Scan DocumentSource::withLabels(Scan present, const std::vector<Path>& labels, Progress& progress) {
-  const VolumeReaders readers = findLabels(labels, present, progress);
-  const bool areFilesKnown = present.labels.layers.empty() || !present.labels.files.empty();
-  attachMatchingLabels(present, readers, progress);
+Scan DocumentSource::withLabels(Scan present, const std::vector<Path>& labels, Progress& progress,
+                                const std::string& image) {
+  const bool isForScan = image == kScanName;
+  if (!isForScan && !present.images.contains(image))
+    throw Error(
+        fmt::format("Labels can belong only to an image from a file, and a step makes {}.", image));
+  Scan owner = isForScan ? present : *present.images.at(image).asLoaded;
+  const VolumeReaders readers = findLabels(labels, owner, progress);
+  const bool areFilesKnown = owner.labels.layers.empty() || !owner.labels.files.empty();
   for (const Path& path : labels) {
-    if (areFilesKnown) present.labels.files.push_back(std::filesystem::absolute(path));
+    if (areFilesKnown) owner.labels.files.push_back(std::filesystem::absolute(path));
+  }
+  if (isForScan) {
+    attachMatchingLabels(present = owner, readers, progress);
+  } else {
+    present.images.at(image).asLoaded = std::make_shared<const Scan>(owner);
+    attachLabels(present, image, readers, progress);
   }
   for (const auto& reader : readers)
     std::ranges::copy(reader->header().files, std::back_inserter(link_.files));
@@ -176,6 +188,13 @@ void DocumentSource::linkChannels(Scan& scan, std::size_t volume,
   for (const auto& [name, channel] : names) {
     const std::size_t index = catalogue_->channelsOf(volume).at(channel);
     const auto image = std::make_shared<Scan>(loaded(index, scan.roi, progress));
+    if (const auto before = scan.images.find(name);
+        before != scan.images.end() && !before->second.asLoaded->labels.layers.empty()) {
+      if (before->second.asLoaded->roi != scan.roi)
+        throw Error(
+            fmt::format("The labels of the channel {} cannot follow into another region.", name));
+      image->labels = before->second.asLoaded->labels;
+    }
     if (scan.gridInFile)
       setGeometry(*image, whole.spacingKnown ? std::optional(whole.spacing) : std::nullopt,
                   whole.oriented ? std::optional(whole.direction) : std::nullopt);

@@ -45,8 +45,10 @@ class DocumentSource {
 
   /// Allows long gaps between slices to be interpolated in all later reads.
   void allowLongGaps();
-  /// Adds the labels of some files or folders to those that were imported before.
-  Scan withLabels(Scan present, const std::vector<Path>& labels, Progress& progress);
+  /// Adds the labels of some files or folders to those that were imported before. They belong to
+  /// `image`.
+  Scan withLabels(Scan present, const std::vector<Path>& labels, Progress& progress,
+                  const std::string& image = kScanName);
   /// Adds a volume of `catalogue` and its other channels as images. They get names that are not
   /// `taken`.
   static Scan withImages(Scan present, const VolumeCatalogue& catalogue, std::size_t volume,

@@ -9,6 +9,7 @@
 #include "volume/analysis/tables.hpp"
 #include "volume/io/classifier/classifier_file.hpp"
 #include "volume/pipeline/job_input.hpp"
+#include "volume/pipeline/transform_export.hpp"
 
 namespace vxs {
 
@@ -30,6 +31,7 @@ void checkNames(const OutputOptions& outputs) {
     throw UsageError(fmt::format("{}: a structure set's name must end in .dcm",
                                  displayName(outputs.structureSet)));
   for (const auto& [name, path] : outputs.saved) outputFormatOf(path, Role::Intensities);
+  for (const auto& [name, path] : outputs.transforms) checkTransformName(path);
   if (!outputs.instances.empty()) outputFormatOf(outputs.instances, Role::Intensities);
   if (!outputs.report.empty() && !hasSuffix(outputs.report, ".html"))
     throw UsageError(
@@ -47,7 +49,7 @@ void checkNames(const OutputOptions& outputs) {
 
 void noticeUnusedImage(const Steps& steps, const OutputOptions& outputs, const NoticeSink& notify) {
   if (steps.empty() || isWorkspaceName(outputs.volume) || !outputs.report.empty() ||
-      steps.back().operation().name == kSkeletonStep)
+      steps.back().operation().name == kSkeletonStep || steps.back().operation().move != nullptr)
     return;
   if (const std::string name = steps.back().writtenImage().value_or(kScanName);
       name != kScanName && name != outputs.measuredImage && !outputs.saved.contains(name))
@@ -65,8 +67,7 @@ void checkOutputs(const JobSpec& spec, const NoticeSink& notify) {
   Steps steps = workspace ? workspace->steps() : Steps{};
   steps.insert(steps.end(), spec.steps.begin(), spec.steps.end());
   steps = activeSteps(steps);
-  const bool importsLabels =
-      workspace ? workspace->hasImportedLabels() : !spec.inputOptions.labels.empty();
+  const bool hasLabels = workspace ? workspace->hasImportedLabels() : importsLabels(spec);
   const auto lacks = [&](std::string_view name) {
     return std::ranges::none_of(steps,
                                 [&](const Step& step) { return step.operation().name == name; });
@@ -96,16 +97,16 @@ void checkOutputs(const JobSpec& spec, const NoticeSink& notify) {
                                      {"--curves", outputs.curves}}) {
     if (path.empty()) continue;
     usesLabels = true;
-    if (!makesLabels && !importsLabels)
+    if (!makesLabels && !hasLabels)
       throw UsageError(fmt::format(
           "{}: no step makes labels; add one such as --step 'threshold min=300'", option));
   }
   noticeUnusedImage(steps, outputs, notify);
   if (usesLabels) return;
-  if (outputs.volume.empty() && outputs.saved.empty())
+  if (outputs.volume.empty() && outputs.saved.empty() && outputs.transforms.empty())
     throw UsageError(
         "nothing to write: give -o, --save, --labels, --rtstruct, --mesh, --table, --components, "
-        "--curves, --classifier, --measures, --summary or --report");
+        "--curves, --classifier, --transform, --measures, --summary or --report");
   if (makesLabels && steps.back().operation().writes == Role::Labels &&
       !isWorkspaceName(outputs.volume))
     notify("The steps make labels, which -o does not hold; --labels FILE writes them.");
@@ -134,6 +135,7 @@ JobExport::JobExport(const OutputOptions& options, OutputFiles& files, ScratchFo
                                    {&classifier_, options.classifier}}) {
     if (!path.empty()) *file = &files.create(path);
   }
+  for (const auto& [name, path] : options.transforms) transforms_[name] = &files.create(path);
 }
 
 std::size_t JobExport::bufferBytes(Int3 size) const {
@@ -276,6 +278,8 @@ void JobExport::finish(const State& whole, Provenance& provenance, const MemoryB
     if (!whole.classifier) throw FileError(options_.classifier, "no step has learnt a classifier");
     classifier_->writeText(toJsonText(*whole.classifier));
   }
+  for (const auto& [name, file] : transforms_)
+    writeTransform(context, whole, name, options_.transforms.at(name), *file);
   // The images are finished first, because a DICOM SEG refers to the series that was written.
   for (ImageOutput& image : images_) notifyAll(notify_, image.file.finish());
   for (LabelExport& file : labels_) notifyAll(notify_, file.finish());

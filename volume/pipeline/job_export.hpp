@@ -67,7 +67,8 @@ class JobExport {
   ByteSink* measures_ = nullptr;
   ByteSink* curves_ = nullptr;
   ByteSink* classifier_ = nullptr;
-  bool isLayered_ = false;  ///< Whether the labels go to `takeLayers`.
+  std::map<std::string, ByteSink*> transforms_;  ///< By image.
+  bool isLayered_ = false;                       ///< Whether the labels go to `takeLayers`.
 
   /// Out of core, each other image's own grid. Its slabs come on the grid of the scan.
   std::map<std::string, Grid> otherGrids_;

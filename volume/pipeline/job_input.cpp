@@ -57,7 +57,13 @@ JobInput::JobInput(const JobSpec& spec, Progress& progress, NoticeSink notify, b
     followsTime = followsTime || !spec.outputs.curves.empty();
     sources_.emplace_back(ImageInput{kScanName, spec.input, spec.inputOptions}, followsTime,
                           progress);
-    for (const ImageInput& image : spec.images) sources_.emplace_back(image, followsTime, progress);
+    for (const ImageInput& image : spec.images) {
+      const InputSource& source = sources_.emplace_back(image, followsTime, progress);
+      if (image.options.labels.empty()) continue;
+      for (const auto& labels : labelsOfImages_[image.name] = findLabels(
+                                    image.options.labels, source.outlineWithOrigin(), progress))
+        std::ranges::copy(labels->header().files, std::back_inserter(inputs_));
+    }
     if (!spec.inputOptions.labels.empty())
       labels_ =
           findLabels(spec.inputOptions.labels, sources_.front().outlineWithOrigin(), progress);
@@ -73,6 +79,7 @@ JobInput::JobInput(const JobSpec& spec, Progress& progress, NoticeSink notify, b
     for (const Parameter& parameter : step.operation().parameters) {
       if (const auto file = step.find<ClassifierFile>(parameter.name))
         inputs_.push_back(file->path);
+      if (const auto file = step.find<TransformFile>(parameter.name)) inputs_.push_back(file->path);
     }
   }
   files_ = OutputFiles(inputs_);
@@ -91,7 +98,13 @@ std::shared_ptr<const Scan> JobInput::load() {
     attachLabels(*scan, labels_, progress_);
     for (const Path& path : spec_.inputOptions.labels)
       scan->labels.files.push_back(std::filesystem::absolute(path));
-    linkImages(*scan, [&](const InputSource& source) { return source.load(progress_); });
+    linkImages(*scan, [&](const InputSource& source) {
+      Scan image = source.load(progress_);
+      for (const Path& path : source.link().options.labels)
+        image.labels.files.push_back(std::filesystem::absolute(path));
+      return image;
+    });
+    for (const auto& [name, labels] : labelsOfImages_) attachLabels(*scan, name, labels, progress_);
   } else if (restoresSavedLabels(spec_.steps)) {
     scan->savedLabels = workspaceFile_->savedLabels(progress_);
   }
@@ -137,7 +150,11 @@ StreamedScan JobInput::outline() const {
       std::make_shared<Scan>(workspaceFile_ ? *workspace_.scan : sources_.front().outline()), some};
   Scan& scan = *outline.scan;
   if (!workspaceFile_) {
-    linkImages(scan, &InputSource::outline);
+    linkImages(scan, [&](const InputSource& source) {
+      Scan image = source.outline();
+      if (labelsOfImages_.contains(source.name())) image.labels.layers.resize(1);
+      return image;
+    });
     scan.labels.layers.resize(assumedLayers());
   }
   outline.labels.resize(scan.labels.layers.size(), some);

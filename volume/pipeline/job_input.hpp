@@ -57,6 +57,7 @@ class JobInput {
   std::vector<InputSource>
       sources_;  ///< The scan and then the other images; empty for a workspace.
   VolumeReaders labels_;
+  std::map<std::string, VolumeReaders> labelsOfImages_;
   std::vector<Path> inputs_;
   OutputFiles files_;
 };

@@ -17,8 +17,7 @@ template <typename Spec, typename Field>
 void forEachField(Spec& spec, const Field& field) {
   auto& [volume, labels, mesh, table, components, measures, curves, summary, type, anonymize,
          touchByCorners, surfaces, saved, measuredImage, columns, structureSet, classifier,
-         instances, branches, histogram, profile, report] = spec.outputs;
-  field("withLabels", spec.inputOptions.labels);
+         instances, branches, histogram, profile, report, transforms] = spec.outputs;
   field("fillGaps", spec.inputOptions.fillGaps);
   field("recipe", spec.recipe);
   field("memory", spec.engine.memory);
@@ -37,6 +36,7 @@ void forEachField(Spec& spec, const Field& field) {
   field("measures", measures);
   field("curves", curves);
   field("save", saved);
+  field("transform", transforms);
   field("measureIn", measuredImage);
   field("columns", columns);
   field("instances", instances);
@@ -55,11 +55,9 @@ void forEachField(Spec& spec, const Field& field) {
 
 /// The keys that the scan shares with each of the other images.
 SortedJson jsonOf(const Path& input, const InputOptions& options) {
-  SortedJson json{{"input", input},
-                  {"volume", nullptr},
-                  {"raw", options.raw},
-                  {"spacing", options.spacing},
-                  {"direction", options.direction}};
+  SortedJson json{
+      {"input", input},     {"volume", nullptr},          {"withLabels", options.labels},
+      {"raw", options.raw}, {"spacing", options.spacing}, {"direction", options.direction}};
   if (const auto* number = std::get_if<std::size_t>(&options.volume)) json["volume"] = *number;
   if (std::holds_alternative<LargestVolume>(options.volume)) json["volume"] = "largest";
   return json;
@@ -101,6 +99,7 @@ void requireKnownKeys(const SortedJson& json, const SortedJson& known) {
 
 void readInput(const SortedJson& json, Path& input, InputOptions& options) {
   readKey(json, "input", [&](const SortedJson& value) { value.get_to(input); });
+  readKey(json, "withLabels", [&](const SortedJson& value) { value.get_to(options.labels); });
   readKey(json, "raw", [&](const SortedJson& value) { value.get_to(options.raw); });
   readKey(json, "spacing", [&](const SortedJson& value) { value.get_to(options.spacing); });
   readKey(json, "direction", [&](const SortedJson& value) { value.get_to(options.direction); });

@@ -42,6 +42,7 @@ struct OutputOptions {
   Path histogram = {};
   Path profile = {};
   Path report = {};
+  std::map<std::string, Path> transforms = {};  ///< The transforms to write, by image.
 };
 
 struct BatchOptions {
@@ -65,6 +66,13 @@ struct JobSpec {
   OutputOptions outputs;
   BatchOptions batch;  ///< If it has an output folder, its inputs replace `input`.
 };
+
+/// Whether the job names a file of labels, for the scan or for another image.
+inline bool importsLabels(const JobSpec& spec) {
+  return !spec.inputOptions.labels.empty() ||
+         std::ranges::any_of(spec.images,
+                             [](const ImageInput& image) { return !image.options.labels.empty(); });
+}
 
 /// Whether a step that is switched on writes `role`.
 inline bool anyStepWrites(const Steps& steps, Role role) {

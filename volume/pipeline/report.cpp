@@ -268,9 +268,10 @@ std::string reportOf(const ExecutionContext& context, const State& result, const
     addComponents(page, state, components, columns, options.touchByCorners);
   addMethods(
       page,
-      fmt::format("A scan of {} was analysed with Voxelsmith " VOXELSMITH_VERSION "{}.",
-                  describeGrid(state.source->grid),
-                  state.source->labels.layers.empty() ? "" : ", starting from imported labels"),
+      fmt::format(
+          "A scan of {} was analysed with Voxelsmith " VOXELSMITH_VERSION "{}.",
+          describeGrid(state.source->grid),
+          allImportedLabels(*state.source).layers.empty() ? "" : ", starting from imported labels"),
       subject.steps, state.labelStyles, state.choices);
   if (!subject.notices.empty()) page.addHeading("Notices");
   for (const std::string& notice : subject.notices)

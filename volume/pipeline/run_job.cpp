@@ -11,6 +11,7 @@
 #include "volume/pipeline/job_input.hpp"
 #include "volume/pipeline/report.hpp"
 #include "volume/pipeline/time_curves.hpp"
+#include "volume/pipeline/transform_export.hpp"
 
 namespace vxs {
 namespace {
@@ -109,6 +110,7 @@ class PlannedJob {
     const State predicted = predictSteps(steps(), *outline.scan);
     predicted.imageNamed(spec_.outputs.measuredImage);
     for (const auto& [name, path] : spec_.outputs.saved) predicted.imageNamed(name);
+    for (const auto& [name, path] : spec_.outputs.transforms) checkTransform(predicted, name, path);
     if (!spec_.outputs.curves.empty())
       series_ = findTimeSeries(input_.workspace().link, *outline.scan, spec_.outputs.measuredImage,
                                progress_);
