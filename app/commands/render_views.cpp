@@ -78,6 +78,7 @@ void takeOverlay(gl::ImageAppearance& look, const std::string& name, const Rende
     take(look.window, given->second.window);
     take(look.colourMap, given->second.colourMap);
     take(look.opacity, given->second.opacity);
+    take(look.mode, given->second.mode);
   }
 }
 

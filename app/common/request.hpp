@@ -16,6 +16,7 @@ struct OverlayOptions {
   std::optional<ValueRange> window;
   std::optional<gl::ColourMap> colourMap;
   std::optional<double> opacity;
+  std::optional<gl::OverlayMode> mode;
 };
 
 /// The options of `render`. Unset ones take their values from a workspace's views, or else from the

@@ -87,6 +87,10 @@ void addOverlays(CLI::App& app, RenderOptions& render) {
   add("--overlay-colormap", shapeOf(maps), &OverlayOptions::colourMap, parserOf(maps),
       "The overlay's colour map");
   add("--overlay-opacity", "SHARE", &OverlayOptions::opacity, numberFrom(0, 1), "From 0 to 1");
+  Words<gl::OverlayMode> modes = wordsFor<gl::OverlayMode>(gl::kOverlayModeNames);
+  std::erase_if(modes, [](const auto& word) { return word.second == gl::OverlayMode::Flicker; });
+  add("--overlay-mode", shapeOf(modes), &OverlayOptions::mode, parserOf(modes),
+      "How slices combine the overlay with the scan");
 }
 
 void addViewpoint(CLI::App& app, RenderOptions& render) {

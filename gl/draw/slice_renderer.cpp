@@ -1,6 +1,10 @@
 #include "gl/draw/slice_renderer.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include "gl/scene/overlays.hpp"
 
 namespace vxs::gl {
 namespace {
@@ -62,9 +66,18 @@ void SliceRenderer::run(const ShownState& state, const Appearance& appearance,
   fillBuffer(columns_, columns, GL_STREAM_DRAW);
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, columns_.id());
 
+  // An image in the scan's unit is compared with it in one window, so that equal values look equal.
+  Appearance compared = appearance;
+  for (int i = 0; const Overlay& overlay : overlaysOf(state, appearance)) {
+    program.set(fmt::format("overlayModes[{}]", i++).c_str(),
+                static_cast<int>(overlay.appearance.mode));
+    if (overlay.appearance.mode != OverlayMode::Blend && !state.unit.empty() &&
+        overlay.image.unit == state.unit)
+      compared.images[overlay.name].window = appearance.window;
+  }
+
   canvas.bindForWriting();
-  pass_.run(program, state, appearance, appearance.window,
-            [&] { program.dispatch(canvas.size()); });
+  pass_.run(program, state, compared, appearance.window, [&] { program.dispatch(canvas.size()); });
 }
 
 }  // namespace vxs::gl

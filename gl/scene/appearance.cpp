@@ -36,6 +36,9 @@ void copyValueSettings(Appearance& appearance, const Appearance& from) {
 
 bool rendersSameIn3d(Appearance a, const Appearance& b) {
   a.sideBySide = b.sideBySide;
+  for (auto& [name, look] : a.images) {
+    if (b.images.contains(name)) look.mode = b.images.at(name).mode;
+  }
   if (a.mode != RenderMode::Cinematic) a.cinematic = b.cinematic;
   a.slabMm = b.slabMm;
   a.slabMode = b.slabMode;

@@ -75,6 +75,10 @@ struct Cinematic {
   friend bool operator==(const Cinematic&, const Cinematic&) = default;
 };
 
+/// How slices combine an image with the scan. All but `Blend` serve to judge an alignment.
+enum class OverlayMode { Blend, Checkerboard, Difference, Flicker };
+inline constexpr Names<4> kOverlayModeNames{"blend", "checkerboard", "difference", "flicker"};
+
 /// How an image other than the scan is drawn over it. Missing voxels, and values up to the low end
 /// of the window, are transparent.
 struct ImageAppearance {
@@ -82,6 +86,7 @@ struct ImageAppearance {
   ValueRange window{0, 1};
   ColourMap colourMap = ColourMap::Heat;
   double opacity = 0.5;
+  OverlayMode mode = OverlayMode::Blend;
 
   friend bool operator==(const ImageAppearance&, const ImageAppearance&) = default;
 };

@@ -32,7 +32,10 @@ inline Appearance withImageAlone(Appearance appearance, const std::string& name)
   appearance.showsScan = name == kScanName;
   appearance.scanOpacity = 1;
   std::erase_if(appearance.images, [&](const auto& entry) { return entry.first != name; });
-  for (auto& [own, look] : appearance.images) look.opacity = 1;
+  for (auto& [own, look] : appearance.images) {
+    look.opacity = 1;
+    look.mode = OverlayMode::Blend;
+  }
   return appearance;
 }
 

@@ -25,6 +25,8 @@ struct CheckedConversion<gl::ColourMap> : EnumByName<gl::kColourMapNames> {};
 template <>
 struct CheckedConversion<gl::LabelPlacement> : EnumByName<gl::kLabelPlacementNames> {};
 template <>
+struct CheckedConversion<gl::OverlayMode> : EnumByName<gl::kOverlayModeNames> {};
+template <>
 struct CheckedConversion<gl::Projection> : EnumByName<gl::kProjectionNames> {};
 template <>
 struct CheckedConversion<gl::RenderMode> : EnumByName<gl::kRenderModeNames> {};
@@ -196,13 +198,15 @@ static void to_json(Json& json, const ImageAppearance& image) {
   json = {{"visible", image.visible},
           {"window", image.window},
           {"colormap", image.colourMap},
-          {"opacity", image.opacity}};
+          {"opacity", image.opacity},
+          {"mode", image.mode}};
 }
 static void from_json(const Json& object, ImageAppearance& image) {
   readIfPresent(object, "visible", image.visible);
   readWindow(object, "window", image.window);
   readIfPresent(object, "colormap", image.colourMap);
   readFraction(object, "opacity", image.opacity);
+  readIfPresent(object, "mode", image.mode);
 }
 
 static void to_json(Json& json, const Appearance& appearance) {

@@ -39,6 +39,28 @@ bool isOnOutline(int layer, vec3 point, uint label) {
                labelAt(layer, point + up), labelAt(layer, point - up)) != uvec4(label);
 }
 
+#if OVERLAYS > 0
+// These are the values of `OverlayMode`. The view alternates a flickering image with none.
+const int kBlend = 0;
+const int kCheckerboard = 1;
+const int kDifference = 2;
+uniform int overlayModes[OVERLAYS];
+
+bool hasValue(int overlay, vec3 own) {
+  float texel = textureLod(overlayTexels[overlay], own / overlays[overlay].size, 0).r;
+  return isInOverlay(overlay, own) && !isnan(texel) && !isinf(texel);
+}
+
+// The squares lie still in the patient, and ten of them span the scan's longest side.
+bool isOnOddSquare(vec3 point) {
+  vec3 extent = volumeSize * spacing;
+  float side = max(extent.x, max(extent.y, extent.z)) / 10;
+  vec2 place = point * spacing * mat2x3(normalize(pixelRight * spacing), normalize(pixelUp * spacing));
+  ivec2 square = ivec2(floor(place / side));
+  return ((square.x + square.y) & 1) == 1;
+}
+#endif
+
 void main() {
   ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
   if (any(greaterThanEqual(pixel, imageSize(picture)))) return;
@@ -56,6 +78,7 @@ void main() {
     if (isInside(slabPoint(point, i))) found = including(found, snappedSampleAt(slabPoint(point, i)));
   }
   bool isCovered = found.w > 0;
+  float ofScan = isCovered ? windowFraction(slabValue(found), windowMapping) : 0.0;
   vec3 colour = isCovered ? scanOpacity * colourOfValue(slabValue(found)) : vec3(0);
 
   // Labels are filled under the overlays, and outlined over them.
@@ -68,12 +91,20 @@ void main() {
   }
 #if OVERLAYS > 0
   for (int overlay = 0; overlay < OVERLAYS; ++overlay) {
+    int mode = overlayModes[overlay];
     found = vec4(0, 1, 0, 0);
     for (int i = 0; i < slabSamples; ++i) {
       vec3 own = inOverlay(overlay, slabPoint(point, i));
-      if (isInOverlay(overlay, own)) found = including(found, snappedOverlayFraction(overlay, own));
+      if (mode == kBlend ? isInOverlay(overlay, own) : hasValue(overlay, own))
+        found = including(found, snappedOverlayFraction(overlay, own));
     }
-    if (found.w > 0) colour = blended(colour, overlay, slabValue(found));
+    if (mode == kBlend) {
+      if (found.w > 0) colour = blended(colour, overlay, slabValue(found));
+    } else if (mode == kDifference) {
+      colour = vec3(found.w > 0 && isCovered ? 0.5 + 0.5 * (slabValue(found) - ofScan) : 0.0);
+    } else if (mode != kCheckerboard || isOnOddSquare(point)) {
+      colour = found.w > 0 ? colourOfFraction(slabValue(found)) : vec3(0);
+    }
     isCovered = isCovered || found.w > 0;
   }
 #endif

@@ -65,11 +65,13 @@ vec4 colourOfLabel(uint label) { return unpackUnorm4x8(labelColours[label]); }
 
 float windowFraction(float value, vec2 mapping) { return clamp(value * mapping.x + mapping.y, 0, 1); }
 
-vec3 colourOfValue(float value) {
-  float place = windowFraction(value, windowMapping) * (colourMapStops - 1);
+vec3 colourOfFraction(float fraction) {
+  float place = fraction * (colourMapStops - 1);
   int stop = min(int(place), colourMapStops - 2);
   return mix(STOP(colourMap, stop), STOP(colourMap, stop + 1), place - stop);
 }
+
+vec3 colourOfValue(float value) { return colourOfFraction(windowFraction(value, windowMapping)); }
 
 // The visible label at `point` in the last layer that has one.
 vec4 topLabelAt(vec3 point) {

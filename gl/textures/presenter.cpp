@@ -6,6 +6,7 @@
 #include "gl/core/context.hpp"
 #include "volume/algorithms/edits.hpp"
 #include "volume/algorithms/layers.hpp"
+#include "volume/algorithms/sampling.hpp"
 #include "volume/analysis/value_statistics.hpp"
 #include "volume/compute/volume_pool.hpp"
 
@@ -85,8 +86,9 @@ ValueScale Presenter::displayScaleOf(const Image& image) {
 }
 
 ShownImage Presenter::presentImage(const Image& image) {
-  return {image.grid, displayScaleOf(image), textureOf(image.intensities),
-          image.intensities->version, image.unit};
+  return {
+      image.grid, displayScaleOf(image), textureOf(image.intensities), image.intensities->version,
+      image.unit, centreOf(image),       !image.transform.empty()};
 }
 
 ShownState Presenter::present(const State& state) {

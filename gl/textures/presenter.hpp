@@ -19,6 +19,8 @@ struct ShownImage {
   /// Content versions let caches of derived data be kept, or updated only where voxels changed.
   ContentVersion intensitiesVersion = {};
   std::string unit = {};
+  glm::dvec3 centre{0};  ///< Where the image's own centre lies, however it was moved.
+  bool isMoved = false;
 
   /// The factor and offset from an intensity texel to a grey level over 65,535.
   glm::dvec2 texelMapping() const;

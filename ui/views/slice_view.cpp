@@ -1,12 +1,16 @@
 #include "ui/views/slice_view.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 namespace vxs::ui {
 
 SliceView::SliceView(Scene& scene, gl::Plane plane) : View(scene), plane_(plane) {
   setCursor(Qt::CrossCursor);
   connect(&scene, &Scene::cursorMoved, this, qOverload<>(&QWidget::update));
+  nextFlicker_.setSingleShot(true);
+  nextFlicker_.setTimerType(Qt::PreciseTimer);
+  connect(&nextFlicker_, &QTimer::timeout, this, qOverload<>(&QWidget::update));
 }
 
 SliceView::~SliceView() { makeCurrent(); }
@@ -27,7 +31,16 @@ void SliceView::draw(const gl::ShownState& state, const gl::Appearance& appearan
                      const gl::Target& target) {
   if (!renderer_) renderer_.emplace();
   canvas_.resize(target.size);
-  renderer_->draw(state, appearance, sliceGeometry(), canvas_, pixelScale());
+  // The phase comes from the clock, so that all slices change together.
+  constexpr std::chrono::milliseconds kPhase(500);
+  const auto now = std::chrono::steady_clock::now().time_since_epoch();
+  gl::Appearance shown = appearance;
+  for (auto& [name, look] : shown.images) {
+    if (!look.visible || look.mode != gl::OverlayMode::Flicker) continue;
+    look.visible = now / kPhase % 2 == 0;
+    nextFlicker_.start(std::chrono::ceil<std::chrono::milliseconds>(kPhase - now % kPhase));
+  }
+  renderer_->draw(state, shown, sliceGeometry(), canvas_, pixelScale());
   canvas_.copyTo(target);
 }
 

@@ -2,6 +2,8 @@
 
 #include "ui/views/view.hpp"
 
+#include <QTimer>
+
 #include "gl/draw/slice_renderer.hpp"
 
 namespace vxs::ui {
@@ -41,6 +43,7 @@ class SliceView : public View {
   gl::Plane plane_;
   std::optional<gl::SliceRenderer> renderer_;
   gl::Canvas canvas_;
+  QTimer nextFlicker_;
 };
 
 }  // namespace vxs::ui
