@@ -40,6 +40,7 @@ void setInput(JobSpec& job, const Snapshot& document, bool withLabels) {
                           std::filesystem::absolute(image.link->path),
                           {.volume = own.volume, .raw = own.raw, .fillGaps = own.fillGaps}});
     setGeometryOptions(*image.asLoaded, job.images.back().options);
+    if (withLabels) job.images.back().options.labels = image.asLoaded->labels.files;
     options.fillGaps = options.fillGaps || own.fillGaps;
   }
   if (scan.labels.layers.empty() || !withLabels) return;

@@ -74,7 +74,7 @@ void ExportController::exportOutputs(const Path& path, const OutputOptions& outp
   write(path, [=, this](DocumentHost& host, OutputFiles& files, Provenance& provenance,
                         Progress& progress, const NoticeSink& notify) {
     const bool isTable = outputs.saved.empty() && outputs.labels.empty() && outputs.mesh.empty() &&
-                         outputs.classifier.empty();
+                         outputs.classifier.empty() && outputs.transforms.empty();
     if (isTable && host.snapshot().isDownsampled()) throw Error(kApproximateStatistics);
     State state = withoutLabels(leftOut, host.state(), host.engine(), progress);
     if (flattens) {

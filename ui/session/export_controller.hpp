@@ -32,6 +32,10 @@ class ExportController : public QObject {
   /// Exports the values of the chosen image, with the optional `columns`.
   void exportTable(const Path& path, Table table, const std::vector<std::string>& columns = {});
   void exportClassifier(const Path& path) { exportOutputs(path, {.classifier = path}); }
+  /// Exports the transform of the chosen image.
+  void exportTransform(const Path& path) {
+    exportOutputs(path, {.transforms = {{session_.chosenImage(), path}}});
+  }
   void exportInstances(const Path& path) { exportOutputs(path, {.instances = path}); }
   /// Writes the report of the chosen image, with the optional `columns`.
   void exportReport(const Path& path, const std::string& title,

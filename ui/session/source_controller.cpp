@@ -32,14 +32,41 @@ Scan withInputs(Scan scan, const std::vector<ImageInput>& inputs, Progress& prog
   return scan;
 }
 
+bool isReadBy(const Steps& steps, const std::string& image) {
+  return std::ranges::any_of(
+      steps, [&](const Step& step) { return std::ranges::count(step.inputs(), image) > 0; });
+}
+
+/// The images that `steps` read, but that are neither `known` nor made by an earlier one of them.
+std::vector<std::string> imagesLacking(const Steps& steps, std::vector<std::string> known) {
+  std::vector<std::string> lacking;
+  for (const Step& step : activeSteps(steps)) {
+    for (const std::string& name : step.inputs()) {
+      if (std::ranges::count(known, name) == 0) lacking.push_back(known.emplace_back(name));
+    }
+    if (const auto written = step.writtenImage()) known.push_back(*written);
+  }
+  return lacking;
+}
+
+DocumentSource withLabelsOfImages(DocumentSource source, const std::vector<ImageInput>& inputs,
+                                  Progress& progress) {
+  for (const auto& [name, path, options] : inputs) {
+    if (!options.labels.empty())
+      source.setFirstScan(source.withLabels(source.firstScan(), options.labels, progress, name));
+  }
+  return source;
+}
+
 }  // namespace
 
 void SourceController::open(const OpenRequest& request) {
   if (request.addsImages) Q_EMIT session_.aboutToChange();
   session_.post(tr("Opening"), [this, request](DocumentHost& host, Progress& progress) {
     if (request.path.empty()) {
-      host.adopt(DocumentSource(
-          withInputs(makePhantom(kDefaultPhantomSize, progress), request.images, progress)));
+      const Scan sample =
+          withInputs(makePhantom(kDefaultPhantomSize, progress), request.images, progress);
+      host.adopt(withLabelsOfImages(DocumentSource(sample), request.images, progress));
       return start(host, request.steps, progress);
     }
     const auto catalogue = std::make_shared<VolumeCatalogue>(request);
@@ -98,7 +125,7 @@ void SourceController::load(DocumentHost& host, const std::shared_ptr<VolumeCata
     source.setFirstScan(withVolumes(withInputs(source.firstScan(), request.images, progress),
                                     *catalogue, std::span(volumes).subspan(1), fillGaps,
                                     {kScanName}, host.memoryPolicy(), progress));
-    host.adopt(std::move(source));
+    host.adopt(withLabelsOfImages(std::move(source), request.images, progress));
   } catch (const LongGap& gap) {
     std::vector<std::string> identities;
     identities.reserve(volumes.size());
@@ -138,13 +165,36 @@ void SourceController::removeImage(const std::string& name) {
   session_.commit(tr("Removing"), [name](DocumentHost& host, Progress& progress) {
     const auto scan = std::make_shared<Scan>(*host.document().scan());
     scan->images.erase(name);
-    // Its own filters go with it. Any other step that reads it makes the removal fail.
+    // Its own filters and moves go with it. Any other step that reads it makes the removal fail.
     Steps steps = host.document().steps();
     std::erase_if(steps, [&](const Step& step) {
-      return step.isFilter() && step.input() == name && step.output() == name;
+      return (step.isFilter() || step.operation().move != nullptr) && step.input() == name &&
+             step.output() == name;
     });
     host.document().replace(scan, std::move(steps), "Remove an image", progress);
   });
+}
+
+void SourceController::runRecipe(const std::function<Steps()>& read, const QString& title) {
+  session_.commit(
+      title, [=, chosen = session_.chosenImage()](DocumentHost& host, Progress& progress) {
+        Document& document = host.document();
+        const Steps more = read();
+        std::shared_ptr<const Scan> scan = document.scan();
+        const std::vector<std::string> lacking =
+            imagesLacking(more, predictSteps(document.steps(), *scan).imageNames());
+        const std::string spare = scan->images.size() == 1 ? scan->images.begin()->first : chosen;
+        if (lacking.size() == 1 && scan->images.contains(spare) &&
+            !isReadBy(document.steps(), spare) && !isReadBy(more, spare)) {
+          const auto renamed = std::make_shared<Scan>(*scan);
+          renamed->images[lacking.front()] = scan->images.at(spare);
+          renamed->images.erase(spare);
+          scan = renamed;
+        }
+        Steps steps = document.steps();
+        steps.insert(steps.end(), more.begin(), more.end());
+        if (!more.empty()) document.replace(scan, std::move(steps), title.toStdString(), progress);
+      });
 }
 
 void SourceController::askAbout(const LongGap& gap, const std::function<void()>& fill) {
@@ -161,9 +211,9 @@ void SourceController::start(DocumentHost& host, const Steps& steps, Progress& p
   session_.publish(host);
 }
 
-void SourceController::importLabels(const Path& path) {
-  session_.commit(tr("Importing"), [path](DocumentHost& host, Progress& progress) {
-    host.replaceScan(host.source().withLabels(*host.document().scan(), {path}, progress),
+void SourceController::importLabels(const Path& path, const std::string& image) {
+  session_.commit(tr("Importing"), [path, image](DocumentHost& host, Progress& progress) {
+    host.replaceScan(host.source().withLabels(*host.document().scan(), {path}, progress, image),
                      "Import labels", progress);
   });
 }

@@ -24,7 +24,11 @@ class SourceController : public QObject {
   // The following functions change the sources, and can be undone.
   void addImages(const Path& path) { open({.path = path, .addsImages = true}); }
   void removeImage(const std::string& name);
-  void importLabels(const Path& path);
+  /// Appends the steps that `read` gives. If they read one image that the document lacks, an added
+  /// image that no step uses takes that name: the chosen one, or else the only one.
+  void runRecipe(const std::function<Steps()>& read, const QString& title);
+  /// Imports labels that belong to `image`, and so move with it.
+  void importLabels(const Path& path, const std::string& image = kScanName);
   void setGeometry(const std::optional<glm::dvec3>& spacing,
                    const std::optional<glm::dmat3>& direction);
   /// While `playing`, consecutive time points share one undo entry.

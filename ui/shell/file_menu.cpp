@@ -25,6 +25,10 @@ bool hasSteps(const Snapshot& document) {
 bool hasMeasures(const Snapshot& document) { return !document.measures.empty(); }
 bool hasClassifier(const Snapshot& document) { return document.hasClassifier; }
 bool hasLabels(const Snapshot& document) { return document.shown.hasLabels(); }
+bool hasMovedImage(const Snapshot& document) {
+  return std::ranges::any_of(document.shown.otherImages,
+                             [](const auto& image) { return image.second.isMoved; });
+}
 
 class FileMenu final : public QMenu {
  public:
@@ -107,9 +111,7 @@ class FileMenu final : public QMenu {
     addSeparator();
     addCommandIf(hasScan, "run-recipe", tr("Run a recipe\u2026"), "Ctrl+R", [this] {
       askForFile(&window_, tr("Run a recipe"), [this](const Path& path) {
-        session_.keep(
-            [path](DocumentHost& /*host*/, Progress& /*progress*/) { return readRecipe(path); },
-            tr("Run a recipe"));
+        app_.sources.runRecipe([path] { return readRecipe(path); }, tr("Run a recipe"));
       });
     });
     addCommandIf(
@@ -149,6 +151,14 @@ class FileMenu final : public QMenu {
                  [bar] { bar->showDialog(); });
   }
 
+  void chooseMovedImage() {
+    const gl::ShownState& shown = session_.snapshot().shown;
+    for (const auto& [name, image] : shown.otherImages) {
+      if (image.isMoved && !shown.imageNamed(session_.chosenImage()).isMoved)
+        session_.chooseImage(name);
+    }
+  }
+
   void addExports() {
     addCommandIf(hasScan, "export-volume", tr("&Export the volume\u2026"), "Ctrl+E",
                  [this] { askWhereToExport(&window_, app_, Role::Intensities); });
@@ -160,6 +170,13 @@ class FileMenu final : public QMenu {
       askWhereToWrite(&window_, app_, tr("Export the classifier"), "classifier",
                       {{tr("Classifier"), ".json"}},
                       [this](const Path& path) { app_.exports.exportClassifier(path); });
+    });
+    addCommandIf(hasMovedImage, "export-transform", tr("Export the transform\u2026"), "", [this] {
+      chooseMovedImage();
+      askWhereToWrite(
+          &window_, app_, tr("Export the transform of %1").arg(toQt(session_.chosenImage())),
+          "transform", {{tr("ITK transform"), ".tfm"}, {tr("Displacement field"), ".nii.gz"}},
+          [this](const Path& path) { app_.exports.exportTransform(path); });
     });
     QMenu* tables = addMenu(tr("Export a &table"));
     const auto addTable = [&](const char* name, const QString& text, Table table,

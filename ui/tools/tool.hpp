@@ -103,6 +103,8 @@ class Tool {
 
 // Each tool acts only when the options select it, but the edited step's handles always act.
 std::unique_ptr<Tool> makeDraftHandles(const ToolContext& context);
+std::unique_ptr<Tool> makeMoveHandles(const ToolContext& context);
+std::unique_ptr<Tool> makeLandmarkTool(const ToolContext& context);
 std::unique_ptr<Tool> makeMeasuringTool(const ToolContext& context);
 std::unique_ptr<Tool> makeBrush(const ToolContext& context);
 std::unique_ptr<Tool> makeScissors(const ToolContext& context);

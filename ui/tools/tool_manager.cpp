@@ -51,13 +51,24 @@ Intensity firstThreshold(const ValueRange& typical) {
   return {QString::number(rounded, 'g', 12).toDouble()};
 }
 
+/// The scan itself does not move, so such a step starts on the first image that was added to it.
+void startOnAnotherImage(Step& step, const Snapshot& document) {
+  if (step.input() == kScanName && !document.scan->images.empty())
+    step.set("in", document.scan->images.begin()->first);
+  // An image whose centre is outside the scan could hardly be seen, and so not dragged.
+  const Grid& scan = document.shown.grid;
+  if (const glm::dvec3 centre = document.shown.imageNamed(step.input()).centre;
+      step.operation().editor == Editor::MoveHandles && !scan.voxelInside(centre))
+    step.set("translate", glm::round((scan.centre() - centre) * 1000.0) / 1000.0);
+}
+
 }  // namespace
 
 ToolManager::ToolManager(Session& session, Scene& scene, StepDraft& draft,
                          Measurements& measurements)
     : context_{session, scene, draft, measurements, options_} {
-  for (const auto make : {makeDraftHandles, makeMeasuringTool, makeBrush, makeScissors,
-                          makeComponentTool, makeLesionTool})
+  for (const auto make : {makeDraftHandles, makeMoveHandles, makeLandmarkTool, makeMeasuringTool,
+                          makeBrush, makeScissors, makeComponentTool, makeLesionTool})
     tools_.push_back(make(context_));
   connect(&session, &Session::opened, this, &ToolManager::adaptToScan);
   for (const auto signal : {&Session::quantityChanged, &Session::imageChosen})
@@ -157,6 +168,7 @@ void ToolManager::addStep(const Operation& operation) {
   // A filter of components seldom reads values, and then runs in slabs only on the scan.
   const bool startsOnTheScan = operation.editor == Editor::CropBox || step.has("where");
   if (step.has("in") && !startsOnTheScan) step.set("in", context_.session.chosenImage());
+  if (operation.category == "Registration") startOnAnotherImage(step, document);
   if (operation.makesQuantity)
     step.set("out", freeImageName(operation.name, document.imageNames()));
   if (operation.editor == Editor::RegionHandles) {

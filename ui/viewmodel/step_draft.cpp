@@ -55,6 +55,14 @@ bool StepDraft::isShown() const {
   return position() < shown.size() && shown[position()] == step_;
 }
 
+std::optional<Step> StepDraft::shownVersion() const {
+  const Steps& shown = session_.snapshot().shownSteps;
+  if (position() >= shown.size() || &shown[position()].operation() != &step().operation() ||
+      !shown[position()].isOn())
+    return std::nullopt;
+  return shown[position()];
+}
+
 void StepDraft::add(const Step& step) {
   if (isNew() && !keeping_) {
     discard();
@@ -139,6 +147,11 @@ void StepDraft::preview() {
       isNew() ? session_.preview(std::nullopt)
               : session_.preview(endingAt(position_, session_.snapshot().steps));
     }
+  } else if (errorMessage().isEmpty() && isPlacedByHand(step()) && !isNew()) {
+    previewed_ = true;
+    Splice change = endingAt(position_, session_.snapshot().steps);
+    change.inserted = {step()};
+    if (!session_.isChanging()) session_.preview(change);
   } else if (errorMessage().isEmpty() && (isModified() || previewed_)) {
     previewed_ = true;
     isNew() ? session_.preview(step_) : session_.preview(splice());

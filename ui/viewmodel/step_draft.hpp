@@ -12,6 +12,13 @@ inline bool isCropBox(const Step& step) {
          step.input() == kScanName;
 }
 
+/// Whether the user places an image by hand. The views then show no later step, as that might move
+/// the image again.
+inline bool isPlacedByHand(const Step& step) {
+  return step.operation().editor == Editor::MoveHandles ||
+         step.operation().editor == Editor::LandmarkPairs;
+}
+
 /// The step that is being edited, either new or already in the document. The views preview it and
 /// all later steps until it is kept or discarded. Both its form and its drag handles change it.
 class StepDraft : public QObject {
@@ -33,6 +40,9 @@ class StepDraft : public QObject {
   QString errorMessage() const;
   /// Whether the views show the result of the edited step's current arguments.
   bool isShown() const;
+  /// The edited step with the arguments that the views show, which may lag. Nothing if they show
+  /// none.
+  std::optional<Step> shownVersion() const;
   /// Whether strokes, and changes to their labels, join the step's input and leave it open.
   bool takesStrokes() const {
     return isOpen() && !keeping_ && step().operation().editor == Editor::Strokes;

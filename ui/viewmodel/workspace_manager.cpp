@@ -85,7 +85,7 @@ WorkspaceManager::WorkspaceManager(Session& session, SourceController& sources,
 WorkspaceManager::SavedState WorkspaceManager::savedStateOf(const Workspace& workspace) {
   SavedState state{
       {}, {}, workspace.scan->grid, workspace.steps, workspace.measurements, workspace.holdsSource};
-  for (const HostLayer& layer : workspace.scan->labels.layers)
+  for (const HostLayer& layer : allImportedLabels(*workspace.scan).layers)
     state.importedLabels.push_back(layer.voxels);
   for (const auto& [name, image] : workspace.scan->images) state.images[name] = image.link->path;
   return state;

@@ -88,6 +88,10 @@ class ImageForm final : public AppearanceForm {
                 return Scale{{0, 1}, 0.01, 0};
               },
               {opacity.get, [opacity](double share) { opacity.set(std::min(share, 1.0)); }});
+    showOnlyIf({addChoice(tr("In slices"), "image-mode",
+                          {tr("Blend"), tr("Checkerboard"), tr("Difference"), tr("Flicker")},
+                          ofImage<int>(&gl::ImageAppearance::mode))},
+               [this] { return scene().chosenImage() != kScanName; });
     watch([this] { setTitle(toQt(scene().chosenImage())); });
     connect(&session, &Session::imageChosen, this, &ImageForm::refresh);
   }
@@ -130,9 +134,30 @@ class ImagesPanel final : public QWidget {
               makeButton("add-image-folder", tr("Add a folder\u2026"),
                          [=, this] { askForFolder(window(), tr("Add an image"), add); }),
               remove_});
-    setLayout(
-        vbox({buttons, {table_, 1}, hint_, new ImageForm(app.scene, app.session), sideBySide_},
-             {6, 4, 6, 6}));
+    const auto stepButton = [this](const char* operation, const QString& text) {
+      QPushButton* button = makeButton(QString("start-%1").arg(operation), text, [=, this] {
+        app_.tools.addStep(operationNamed(operation));
+      });
+      button->setToolTip(toQt(operationNamed(operation).help));
+      return button;
+    };
+    QPushButton* labels = makeButton("add-image-labels", tr("Its labels\u2026"), [this] {
+      askForScan(window(), tr("Import labels that move with the image"),
+                 [this, image = app_.session.chosenImage()](const Path& path) {
+                   app_.sources.importLabels(path, image);
+                 });
+    });
+    aligning_->setLayout(
+        hbox({stepButton("register", tr("Register")), stepButton("transform", tr("Move")),
+              stepButton("landmarks", tr("Landmarks")), labels},
+             kNoMargins));
+    setLayout(vbox({buttons,
+                    {table_, 1},
+                    aligning_,
+                    hint_,
+                    new ImageForm(app.scene, app.session),
+                    sideBySide_},
+                   {6, 4, 6, 6}));
     setEnabled(false);
 
     connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
@@ -168,6 +193,7 @@ class ImagesPanel final : public QWidget {
         !table_->selectionModel()->isRowSelected(row))
       table_->setCurrentIndex(rows_->index(row, ImageRows::Name));
     remove_->setEnabled(app_.session.snapshot().scan->images.contains(chosen));
+    aligning_->setVisible(chosen != kScanName);
     sideBySide_->setChecked(app_.scene.appearance().sideBySide);
     const auto shown = std::ranges::count_if(
         std::span(names).subspan(1),
@@ -182,6 +208,7 @@ class ImagesPanel final : public QWidget {
   AppContext& app_;
   ImageRows* rows_ = new ImageRows(app_.scene);
   TableView* table_ = named("images", new TableView(rows_));
+  QWidget* aligning_ = new QWidget;
   QLabel* hint_ = wrappedLabel();
   QPushButton* remove_ = makeButton("remove-image", tr("Remove"), [this] {
     app_.sources.removeImage(app_.session.chosenImage());

@@ -5,6 +5,7 @@
 #include <QRegularExpression>
 
 #include "ui/widgets/text.hpp"
+#include "volume/algorithms/registration/registration.hpp"
 #include "volume/ops/wording.hpp"
 
 namespace vxs::ui {
@@ -16,11 +17,18 @@ inline QString describeChoices(const Snapshot& document, std::size_t position, c
   if (chosen == document.choices.end() || document.shownSteps.at(position) != step) return {};
   QStringList parts;
   for (const auto& [name, value] : chosen->second) {
+    if (name == kByMutualInformation) {
+      parts << (value != 0 ? QObject::tr("mutual information")
+                           : QObject::tr("values compared directly"));
+      continue;
+    }
     const QString title =
         step.has(name) ? toQt(termFor(step.operation(), step.parameter(name)).title).toLower()
                        : toQt(name).remove(QRegularExpression("_[0-9]$")).replace('_', ' ');
     const bool continuesAList = !parts.isEmpty() && parts.front().startsWith(title);
-    parts << (continuesAList ? QString() : title + ' ') + shortNumber(value, 6);
+    parts << (continuesAList ? QString() : title + ' ') +
+                 (std::isnan(value) ? QObject::tr("none")
+                                    : shortNumber(value, step.operation().move != nullptr ? 3 : 6));
   }
   return parts.join(", ");
 }

@@ -29,10 +29,8 @@ std::vector<ShippedRecipe> shippedRecipes(AppContext& app) {
     const QString title = words.front().toUpper() + words.mid(1);
     recipes.push_back({"recipe-" + entry.baseName(), title, toQt(text).section('\n', 0, 0).mid(2),
                        [&app, text, title] {
-                         app.session.keep(
-                             [text, title](DocumentHost& /*host*/, Progress& /*progress*/) {
-                               return parseRecipe(text, title.toStdString());
-                             },
+                         app.sources.runRecipe(
+                             [text, title] { return parseRecipe(text, title.toStdString()); },
                              tr("Run the recipe %1").arg(title));
                        }});
   }

@@ -90,8 +90,10 @@ class StepEditor final : public QWidget {
     styles_ = draft_.isNew() ? document.shown.labelStyles : LabelStyles{};
     image_ = draft_.step().input();
     // Label steps work on the scan's grid, whichever image they read.
-    const std::string gridOf =
-        draft_.step().operation().writes == Role::Intensities ? image_ : kScanName;
+    const std::string gridOf = draft_.step().operation().writes == Role::Intensities &&
+                                       draft_.step().operation().move == nullptr
+                                   ? image_
+                                   : kScanName;
     const StepInput assumed{document.shown.imageNamed(gridOf).grid, document.valuesOf(image_),
                             document.imageNames(), document.knownLabels(),
                             document.shown.labelStyles};
@@ -225,6 +227,10 @@ class StepEditor final : public QWidget {
     const std::string& picking = draft_.picking();
     if (!picking.empty() && !step.find<glm::dvec3>(picking))
       return tr("Click in a slice to set '%1'.").arg(toQt(picking));
+    if (step.operation().editor == Editor::LandmarkPairs && step.input() != kScanName &&
+        !step.find<Points>("fixed"))
+      return tr("Click a landmark of the scan in a slice, and then the same landmark of %1.")
+          .arg(toQt(step.input()));
     if (QString errorMessage = draft_.errorMessage(); !errorMessage.isEmpty()) return errorMessage;
     if (!step.isOn()) return tr("This step is switched off.");
     if (const auto locked = lockedTargetOf(step, styles_)) {
@@ -243,6 +249,11 @@ class StepEditor final : public QWidget {
       return tr(
           "Paint a stroke on each part that you want, and one on the background. Give each its own "
           "label: press Add under Labels, or a number key.");
+    if (step.operation().editor == Editor::MoveHandles)
+      return tr("In a slice, drag the white handle to shift the image, or the ring to turn it.");
+    if (step.operation().editor == Editor::LandmarkPairs)
+      return tr(
+          "Click more pairs, the scan first. A click on a numbered landmark removes its pair.");
     if (isCropBox(step) && !draft_.isRegion())
       return tr("The views show the whole volume until you apply the crop.");
     return {};

@@ -22,14 +22,15 @@ class TextField : public Field {
     connect(line_, &QLineEdit::textChanged, this, &Field::edited);
     using enum ParameterType;
     if (parameter.type == Rgb) addButton("colour", tr("Pick a colour"), [this] { askForColour(); });
-    if (parameter.type == Classifier) {
-      addButton("open-file", tr("Choose a file"), [this] {
-        askForFile(this, tr("Apply a classifier"),
+    if (parameter.type == Classifier || parameter.type == Transform) {
+      const QString title =
+          parameter.type == Classifier ? tr("Apply a classifier") : tr("Apply a transform");
+      addButton("open-file", tr("Choose a file"), [this, title] {
+        askForFile(this, title,
                    [this](const Path& path) { line_->setText(QFile::decodeName(path.c_str())); });
       });
     }
-    if (parameter.type == Seed ||
-        (parameter.type == Point && parameter.name != "normal" && parameter.name != "angles")) {
+    if (parameter.type == Seed || (parameter.type == Point && parameter.name != "normal")) {
       picker_ = addButton("pick", tr("Set it by a click in a slice"), [] {});
       picker_->setCheckable(true);
     }
@@ -62,6 +63,7 @@ class TextField : public Field {
     const auto* text = std::get_if<std::string>(&argument);
     if (const auto* query = std::get_if<LabelQuery>(&argument)) text = &query->text;
     if (const auto* file = std::get_if<ClassifierFile>(&argument)) text = &file->name;
+    if (const auto* file = std::get_if<TransformFile>(&argument)) text = &file->name;
     line_->setText(toQt(text != nullptr ? *text : formatArgument(argument)));
     line_->setCursorPosition(0);
   }
