@@ -51,9 +51,10 @@ std::string shapeOf(const Parameter& parameter) {
 double scratchBytesPerVoxel(const Operation& operation) {
   Scan source;
   source.grid.size = {512, 512, 512};
-  const std::size_t bytes =
-      parseStep(operation.name + " " + operation.example)
-          .scratchBytes(source.grid, bareState(std::make_shared<Scan>(source)));
+  const Step step = parseStep(operation.name + " " + operation.example);
+  State outline = bareState(std::make_shared<Scan>(source));
+  outline.setImage(step.input(), Image(outline));
+  const std::size_t bytes = step.scratchBytes(source.grid, outline);
   return std::round(10.0 * static_cast<double>(bytes) /
                     static_cast<double>(voxelCount(source.grid.size))) /
          10;

@@ -23,7 +23,7 @@ struct TextureVoxels final : Voxels {
   }
 
   mutable gl::VolumeTexture texture;  ///< Mutable because drawing locks it, even for reading.
-  Registration registration;
+  GraphicsRegistration registration;
 };
 
 /// Keeps textures mapped from one kernel to the next, as mapping costs as much as a filter.
@@ -36,13 +36,13 @@ class TextureStore final : public ArrayStore {
   }
 
   void prepare(std::initializer_list<const Voxels*> volumes) override {
-    std::vector<const Registration*> wanted;
+    std::vector<const GraphicsRegistration*> wanted;
     if (mapping_ && mapping_->isWanted()) release();
     if (mapping_) wanted = mapping_->registrations();
     const std::size_t mapped = wanted.size();
     for (const Voxels* voxels : volumes) {
       if (voxels == nullptr) continue;
-      const Registration* registration = &TextureVoxels::of(*voxels).registration;
+      const GraphicsRegistration* registration = &TextureVoxels::of(*voxels).registration;
       if (std::ranges::count(wanted, registration) == 0) wanted.push_back(registration);
     }
     if (wanted.size() > mapped) mapping_.emplace(std::move(wanted), stream());

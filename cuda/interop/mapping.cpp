@@ -8,7 +8,7 @@ namespace vxs::cuda {
 namespace {
 
 template <typename Get>
-auto collect(const std::vector<const Registration*>& registrations, const Get& get) {
+auto collect(const std::vector<const GraphicsRegistration*>& registrations, const Get& get) {
   std::vector<decltype(get(nullptr))> values(registrations.size());
   std::ranges::transform(registrations, values.begin(), get);
   return values;
@@ -16,25 +16,27 @@ auto collect(const std::vector<const Registration*>& registrations, const Get& g
 
 }  // namespace
 
-Registration::Registration(gl::VolumeTexture& texture) : texture_(texture) {
+GraphicsRegistration::GraphicsRegistration(gl::VolumeTexture& texture) : texture_(texture) {
   const gl::TextureAccess access({&texture});
   check(cudaGraphicsGLRegisterImage(&resource_, access.id(texture), GL_TEXTURE_3D,
                                     cudaGraphicsRegisterFlagsSurfaceLoadStore),
         "register an OpenGL texture");
 }
 
-Registration::~Registration() { cudaGraphicsUnregisterResource(resource_); }
+GraphicsRegistration::~GraphicsRegistration() { cudaGraphicsUnregisterResource(resource_); }
 
-Mapping::Mapping(std::vector<const Registration*> registrations, const Stream& stream)
+Mapping::Mapping(std::vector<const GraphicsRegistration*> registrations, const Stream& stream)
     : registrations_(std::move(registrations)),
-      resources_(collect(registrations_, [](const Registration* one) { return one->resource_; })),
+      resources_(
+          collect(registrations_, [](const GraphicsRegistration* one) { return one->resource_; })),
       stream_(stream),
-      access_(collect(registrations_, [](const Registration* one) { return &one->texture_; })) {
+      access_(
+          collect(registrations_, [](const GraphicsRegistration* one) { return &one->texture_; })) {
   check(cudaGraphicsMapResources(static_cast<int>(resources_.size()), resources_.data(),
                                  stream.handle()),
         "map OpenGL textures");
   try {
-    for (const Registration* registration : registrations_) {
+    for (const GraphicsRegistration* registration : registrations_) {
       cudaArray_t handle = nullptr;
       check(cudaGraphicsSubResourceGetMappedArray(&handle, registration->resource_, 0, 0),
             "find a texture's array");
@@ -49,7 +51,7 @@ Mapping::Mapping(std::vector<const Registration*> registrations, const Stream& s
 
 Mapping::~Mapping() { unmap(); }
 
-const Array& Mapping::array(const Registration& registration) const& {
+const Array& Mapping::array(const GraphicsRegistration& registration) const& {
   return arrays_.at(std::ranges::find(registrations_, &registration) - registrations_.begin());
 }
 

@@ -7,16 +7,17 @@
 #include "cuda/runtime/stream.hpp"
 #include "gl/textures/volume_texture.hpp"
 
-// `Registration` and `Mapping` need the same OpenGL context current on their thread for life.
+// `GraphicsRegistration` and `Mapping` need the same OpenGL context current on their thread for
+// life.
 namespace vxs::cuda {
 
 /// Registers an OpenGL texture with CUDA for this object's lifetime. Registering is slow: reuse it.
-class Registration {
+class GraphicsRegistration {
  public:
-  explicit Registration(gl::VolumeTexture& texture);
-  Registration(const Registration&) = delete;
-  Registration& operator=(const Registration&) = delete;
-  ~Registration();
+  explicit GraphicsRegistration(gl::VolumeTexture& texture);
+  GraphicsRegistration(const GraphicsRegistration&) = delete;
+  GraphicsRegistration& operator=(const GraphicsRegistration&) = delete;
+  ~GraphicsRegistration();
 
  private:
   friend class Mapping;
@@ -30,22 +31,22 @@ class Registration {
 class Mapping {
  public:
   /// The registrations must be distinct, and must outlive the mapping.
-  Mapping(std::vector<const Registration*> registrations, const Stream& stream);
+  Mapping(std::vector<const GraphicsRegistration*> registrations, const Stream& stream);
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
   ~Mapping();
 
-  const std::vector<const Registration*>& registrations() const { return registrations_; }
+  const std::vector<const GraphicsRegistration*>& registrations() const { return registrations_; }
   /// Whether a view waits for one of the textures.
   bool isWanted() const { return access_.isWanted(); }
 
-  const Array& array(const Registration& registration) const&;
-  const Array& array(const Registration& registration) const&& = delete;
+  const Array& array(const GraphicsRegistration& registration) const&;
+  const Array& array(const GraphicsRegistration& registration) const&& = delete;
 
  private:
   void unmap();
 
-  std::vector<const Registration*> registrations_;
+  std::vector<const GraphicsRegistration*> registrations_;
   std::vector<cudaGraphicsResource_t> resources_;
   const Stream& stream_;
   gl::TextureAccess access_;

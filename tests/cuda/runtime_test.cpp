@@ -22,7 +22,7 @@ template <typename Type>
 constexpr bool kScopeBound =
     !std::is_copy_constructible_v<Type> && !std::is_move_constructible_v<Type>;
 template <typename Owner>
-concept LendsArray = requires(Owner&& owner, const Registration& registration) {
+concept LendsArray = requires(Owner&& owner, const GraphicsRegistration& registration) {
   std::forward<Owner>(owner).array(registration);
 };
 template <typename From, typename To>
@@ -30,7 +30,7 @@ concept Copies = requires(From from, To to, const Stream& stream) {
   copy(from, to, Int3{}, stream);
 };
 
-static_assert(kScopeBound<Registration> && kScopeBound<Mapping> && kScopeBound<Array> &&
+static_assert(kScopeBound<GraphicsRegistration> && kScopeBound<Mapping> && kScopeBound<Array> &&
               kScopeBound<gl::TextureAccess>);
 static_assert(!std::is_constructible_v<void*, Array> &&
               !std::is_constructible_v<cudaArray_t, Array>);

@@ -4,6 +4,7 @@
 #include <glm/matrix.hpp>
 
 #include "volume/algorithms/fields.hpp"
+#include "volume/algorithms/registration/similarity.hpp"
 #include "volume/compute/kernels/fields.hpp"
 #include "volume/compute/kernels/registration/deformation.hpp"
 
@@ -20,10 +21,15 @@ constexpr float kGain = 2;
 /// Keeps the steps short where the images are flat or unrelated.
 constexpr float kDamping = 0.01F;
 
-/// The iterations at a level, counted from the finest. Coarse ones are cheap, and go furthest.
-int iterationsAt(std::size_t level) {
-  constexpr std::array kIterations{8, 32, 100};
-  return kIterations.at(std::min(level, kIterations.size() - 1));
+constexpr int kIterationsOfAMapping = 10;
+
+/// The iterations at a level, counted from the finest. Small levels are cheap, and go furthest.
+int iterationsAt(std::size_t level, Int3 size) {
+  constexpr std::array kFewest{8, 32, 100};
+  constexpr std::int64_t kVoxelIterations = 16'000'000;
+  return static_cast<int>(std::clamp<std::int64_t>(kVoxelIterations / voxelCount(size),
+                                                   kFewest.at(std::min(level, kFewest.size() - 1)),
+                                                   kFewest.back()));
 }
 
 /// A separable filter whose weights stay in the engine's memory between its many uses.
@@ -74,6 +80,7 @@ class GreedyDescent {
                 double smoothness, std::vector<Field<float>>& field)
       : context_(context),
         level_(level),
+        fixed_(level.fixed.values),
         field_(field),
         size_(level.fixed.grid.size),
         voxelsPerUnit_(level.spacing / level.fixed.grid.spacing),
@@ -91,13 +98,23 @@ class GreedyDescent {
     const kernels::Float3 voxelsPerUnit = toTriple<float>(voxelsPerUnit_);
     warp(level_.moving);
     window_.apply(context_, work_, spare_);
-    run(kernels::FindForces{level_.fixed.values.view(), warped_.view(), level_.maskView(),
-                            workFields(), voxelsPerUnit});
+    run(kernels::FindForces{fixed_.view(), warped_.view(), level_.maskView(), workFields(),
+                            voxelsPerUnit});
     stepFilter_.apply(context_, std::span(work_).first(4), spare_);
     run(kernels::ComposeStep{vectorFieldOf(field_), workFields(), voxelsPerUnit, kGain, kDamping,
                              kLongestStep});
     std::swap_ranges(field_.begin(), field_.end(), work_.begin());
     fieldFilter_.apply(context_, field_, spare_);
+  }
+
+  /// Gives the fixed image the contrast of the moving one, as far as the present field shows it.
+  void mapContrast() {
+    constexpr int kSamples = 1 << 16;
+    SampledSimilarity& similarity =
+        similarity_ ? *similarity_ : similarity_.emplace(context_, level_, kSamples);
+    fixed_ = level_.fixed.values;
+    similarity.compare(glm::dmat4(1), {level_.fixed.grid, warp(level_.moving)});
+    fixed_ = similarity.fixedLikeMoving().values;
   }
 
   /// Sampling a diffeomorphism on a grid can still fold it, which smoothing there undoes. Returns
@@ -119,7 +136,7 @@ class GreedyDescent {
 
   /// `moving` has the grid of the level's moving image.
   const Field<float>& warp(const PyramidLevel& moving) {
-    run(kernels::WarpAndMultiply{level_.fixed.values.view(), moving.values.view(), toMoving_,
+    run(kernels::WarpAndMultiply{fixed_.view(), moving.values.view(), toMoving_,
                                  vectorFieldOf(field_), warped_.memory.address(), workFields()});
     return warped_;
   }
@@ -138,6 +155,8 @@ class GreedyDescent {
 
   const ExecutionContext& context_;
   const LevelPair& level_;
+  Field<float> fixed_;
+  std::optional<SampledSimilarity> similarity_;
   std::vector<Field<float>>& field_;
   Int3 size_;
   glm::dvec3 voxelsPerUnit_;
@@ -177,10 +196,10 @@ std::shared_ptr<const DisplacementField> inThePatient(const ExecutionContext& co
 }  // namespace
 
 Deformation optimiseDeformation(const ExecutionContext& context,
-                                const std::vector<LevelPair>& levels, const glm::dmat4& affine,
-                                const PyramidLevel& judged, double smoothness, Progress& progress) {
+                                const std::vector<LevelPair>& levels, const PyramidLevel& judged,
+                                const DeformationOptions& options, Progress& progress) {
   const auto iterationsOf = [&](const LevelPair& level) {
-    return iterationsAt(&levels.back() - &level);
+    return iterationsAt(&levels.back() - &level, level.fixed.grid.size);
   };
   const auto voxelsOf = [](const LevelPair& level) {
     return static_cast<double>(voxelCount(level.fixed.grid.size));
@@ -193,8 +212,9 @@ Deformation optimiseDeformation(const ExecutionContext& context,
   double folded = 0;
   for (const LevelPair& level : levels) {
     field = refined(context, field, level.fixed.grid.size);
-    GreedyDescent descent(context, level, affine, smoothness, field);
+    GreedyDescent descent(context, level, options.affine, options.smoothness, field);
     for (int i = 0; i < iterationsOf(level); ++i) {
+      if (options.mapsContrast && i % kIterationsOfAMapping == 0) descent.mapContrast();
       descent.iterate();
       progress.advance(voxelsOf(level) / work);
     }

@@ -12,14 +12,21 @@ struct Deformation {
   double folded = 0;    ///< The share of the voxels at which the field folds.
 };
 
-/// The number of fields of the finest level's size that `optimiseDeformation` holds.
-inline constexpr std::size_t kDeformationFields = 11;
+/// The number of fields of the finest level's size that `optimiseDeformation` holds at most.
+inline constexpr std::size_t kDeformationFields = 12;
+
+struct DeformationOptions {
+  glm::dmat4 affine;      ///< The start, from the fixed image to the moving one.
+  double smoothness = 1;  ///< A factor on the widths of both Gaussians.
+  /// Whether the images differ in contrast, so that the fixed one must first be given the other's.
+  bool mapsContrast = false;
+};
 
 /// Greedy diffeomorphic registration by local normalised cross-correlation. Each iteration composes
-/// the field with a small smooth step, and then smooths it. `smoothness` scales both Gaussians.
-/// `progress` advances by 1 in all.
+/// the field with a small smooth step, and then smooths it. `judged` has the grid of the finest
+/// moving level. `progress` advances by 1 in all.
 Deformation optimiseDeformation(const ExecutionContext& context,
-                                const std::vector<LevelPair>& levels, const glm::dmat4& affine,
-                                const PyramidLevel& judged, double smoothness, Progress& progress);
+                                const std::vector<LevelPair>& levels, const PyramidLevel& judged,
+                                const DeformationOptions& options, Progress& progress);
 
 }  // namespace vxs::registration

@@ -79,16 +79,16 @@ std::map<std::string, double> figuresOf(const LinearResult& result, double folde
   const JointStatistics& after = fit.statistics;
   const double similarity = after.similarity(metric);
   const double atStart = before.overlap >= kLeastOverlap ? before.similarity(metric) : NAN;
+  if (!(similarity >= kLeastSimilarity)) {
+    throw RegistrationFailure(fmt::format(
+        "the two images have nothing in common where they overlap, with a similarity of {:.3f}",
+        similarity));
+  }
   // A start that overlaps far less is judged on other voxels, so it cannot be compared.
   if (similarity < atStart - kSamplingError && before.overlap > after.overlap / 2) {
     throw RegistrationFailure(fmt::format(
         "the result is worse than the start, with a similarity of {:.3f} against {:.3f}",
         similarity, atStart));
-  }
-  if (!(similarity >= kLeastSimilarity)) {
-    throw RegistrationFailure(fmt::format(
-        "the two images have nothing in common where they overlap, with a similarity of {:.3f}",
-        similarity));
   }
   if (folded > kMostFolded)
     throw RegistrationFailure(
@@ -163,7 +163,9 @@ Registration registerImages(const ExecutionContext& context, const RegistrationI
     levels = buildPyramid(quiet, fixed, moving, input.mask, spacing);
   }
   const Deformation deformation = optimiseDeformation(
-      quiet, levels, result.fit.transform, judged.moving, options.smoothness, context.progress);
+      quiet, levels, judged.moving,
+      {result.fit.transform, options.smoothness, result.metric == Metric::MutualInformation},
+      context.progress);
   SampledSimilarity similarity(quiet, judged, kSamplesAtFinest);
   result.before = similarity.compare(placed);
   result.fit.statistics = similarity.compare(glm::dmat4(1), deformation.warped);

@@ -170,6 +170,27 @@ JointStatistics SampledSimilarity::compare(const glm::dmat4& transform,
   return last_;
 }
 
+PyramidLevel SampledSimilarity::fixedLikeMoving() const {
+  // A bin borrows a little from those near it, so that a rare one is neither noisy nor undefined.
+  constexpr double kBorrowed = 0.02;
+  std::vector<float> means;
+  for (int bin = 0; bin < kJointBins; ++bin) {
+    glm::dvec2 sumAndCount(0);
+    for (int other = 0; other < kJointBins; ++other) {
+      const auto& moments = lastRows_[other].moments;
+      sumAndCount += std::pow(kBorrowed, std::abs(other - bin)) *
+                     glm::dvec2(moments[Row::Moving].value(), moments[Row::Samples].value());
+    }
+    means.push_back(sumAndCount.y > 0 ? static_cast<float>(sumAndCount.x / sumAndCount.y) : 0);
+  }
+  const Scratch<float> table(context_.engine, means);
+  const PyramidLevel& fixed = level_.fixed;
+  PyramidLevel mapped{fixed.grid, Field<float>(context_.engine, fixed.grid.size), fixed.coverage};
+  context_.run(kernels::MapThroughBins{fixed.values.view(), mapped.values.view(), table.address()},
+               fixed.grid.size, ExecutionContext::kVoxelCost);
+  return mapped;
+}
+
 std::vector<float> SampledSimilarity::logRatios() const {
   constexpr double kFloor = 1e-6;
   const std::array<double, kJointBins> ofMoving = movingHistogramOf(lastRows_);

@@ -41,6 +41,10 @@ class SampledSimilarity {
   /// The derivatives of the objective by the entries of the transform that was last compared.
   glm::dmat4 gradient(Metric metric);
 
+  /// The fixed image with the contrast of the moving one that was last compared: each value becomes
+  /// the mean of the moving values that it met.
+  PyramidLevel fixedLikeMoving() const;
+
   const LevelPair& level() const { return level_; }
   /// The mean of the points, and their standard deviation along L, P and S.
   const glm::dvec3& centre() const { return centre_; }

@@ -10,7 +10,8 @@ namespace vxs::kernels {
 template <typename KernelTable>
 void addRegistrationKernelsTo(KernelTable& table) {
   table.template add<InvertWarp, WarpImage, WarpLabels, WriteDisplacement, WriteJacobian>();
-  table.template add<Downsample, HashVoxels, SampleField, MatchSamples, SumMetricGradient>();
+  table.template add<Downsample, HashVoxels, MapThroughBins, SampleField, MatchSamples,
+                     SumMetricGradient>();
   table.template add<WarpAndMultiply, FindForces, ComposeStep, RefineField, CountFolds,
                      SmoothNearFolds, PackField>();
 }

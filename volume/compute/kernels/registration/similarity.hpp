@@ -65,6 +65,19 @@ struct JointRow {
   std::array<Sum, MomentCount> moments;
 };
 
+/// Maps values through a table with an entry for the middle of each bin. Runs once per voxel.
+struct MapThroughBins {
+  Floats in;
+  Floats out;
+  const float* table = nullptr;
+
+  VXS_HOST_DEVICE void operator()(Int3 at, const Volumes& /*volumes*/) const {
+    const float value = in[at];
+    const TrilinearCell cell({value * kJointBins - 0.5F, 0, 0}, {kJointBins, 1, 1});
+    out[at] = isFinite(value) ? cell.in(table).value : value;
+  }
+};
+
 /// Interpolates a field at each point. Runs on a `List`.
 struct SampleField {
   List list;
