@@ -24,6 +24,7 @@
 #include "volume/io/dicom/origin.hpp"
 #include "volume/io/dicom/tag_list.hpp"
 #include "volume/io/region_reader.hpp"
+#include "volume/io/transforms/transform_file.hpp"
 #include "volume/model/phantom.hpp"
 #include "volume/ops/recipe.hpp"
 
@@ -196,13 +197,30 @@ void applyClassifier(const Bundle& files) {
 
 void readPanorama(const Bundle& files) { gl::findEnvironment(unpack(files)); }
 
+void applyTransform(const Bundle& files) {
+  const Path path = unpack(files);
+  Progress progress;
+  if (!isItkTextName(path) && !hasSuffix(path, ".mat") &&
+      !isSmall(findVolumes(path, {}, progress).front()->header()))
+    return;
+  Step step(operationNamed("transform"));
+  step.set("in", std::string("b"));
+  step.set("file", parseArgument(step.parameter("file"), path.native()));
+  require(parseStep(step.text(Files::Embedded)) == step, "a transform is written as it was read");
+  const auto engine = cpu::makeEngine();
+  const auto scan = std::make_shared<const Scan>(makePhantom({6, 5, 4}, progress));
+  Steps steps = parseRecipe("threshold min=0\ninvert out=b\nmeasure in=b\njacobian in=b", "steps");
+  steps.insert(steps.begin() + 2, step);
+  Checkpoints(*engine, scan, 0).run(steps, progress);
+}
+
 using Parser = void (*)(const Bundle&);
 
 Parser chosenParser() {
   std::map<std::string, Parser> parsers{
-      {"classifier", applyClassifier}, {"journal", findJournals},  {"labels", openLabels},
-      {"looks", readViewsOrPreset},    {"panorama", readPanorama}, {"recipe", readRecipe},
-      {"workspace", openWorkspace}};
+      {"classifier", applyClassifier}, {"journal", findJournals},   {"labels", openLabels},
+      {"looks", readViewsOrPreset},    {"panorama", readPanorama},  {"recipe", readRecipe},
+      {"transform", applyTransform},   {"workspace", openWorkspace}};
   for (const char* format : {"dicom", "hdf5", "metaimage", "mgh", "minc", "mrc", "nifti", "npy",
                              "nrrd", "pictures", "raw", "tiff", "vgi", "zarr", "zip"})
     parsers[format] = openVolumes;

@@ -242,7 +242,37 @@ class Seeds:
     def classifier(self):
         yield files(ROOT / "tests/formats/classifier-1.json")
 
+    def transform(self):
+        image = SimpleITK.ReadImage(self.folder / "scan.nii")
+        euler = SimpleITK.Euler3DTransform((1, 2, 3), 0.1, 0.2, 0.3, (4, 5, 6))
+        field = SimpleITK.Compose(
+            [SimpleITK.Cast(image[:2, :2, :2], SimpleITK.sitkFloat64) * 1e-3] * 3
+        )
+        SimpleITK.WriteImage(field, self.folder / "field.nii")
+        yield files(self.folder / "field.nii")
+        spline = SimpleITK.BSplineTransformInitializer(image)
+        parts = [
+            euler,
+            SimpleITK.ScaleSkewVersor3DTransform(),
+            SimpleITK.DisplacementFieldTransform(field),
+        ]
+        for name, transform in [
+            ("a.tfm", SimpleITK.CompositeTransform(parts)),
+            ("b.tfm", spline),
+            ("c.mat", euler),
+        ]:
+            SimpleITK.WriteTransform(transform, self.folder / name)
+            yield files(self.folder / name)
+
     def workspace(self):
+        moved = [
+            "--image=b=scan.nii",
+            "--step=register in=b type=deformable",
+            "--with-labels=b=m.nii",
+        ]
+        self.export("m.nii", option="--labels")
+        with zipfile.ZipFile(self.export("moved.vxs", *moved)) as archive:
+            yield bundle((name, archive.read(name)) for name in archive.namelist())
         with zipfile.ZipFile(
             self.export("a.vxs", "--with-labels", self.export("m.nii", option="--labels"))
         ) as archive:
