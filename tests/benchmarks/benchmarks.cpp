@@ -23,6 +23,7 @@
 #include "volume/analysis/mesh/smoothing.hpp"
 #include "volume/analysis/statistics.hpp"
 #include "volume/document/document.hpp"
+#include "volume/io/linked_images.hpp"
 #include "volume/io/open.hpp"
 #include "volume/ops/recipe.hpp"
 #include "volume/pipeline/label_export.hpp"
@@ -109,11 +110,11 @@ Steps stepsOf(const std::string& joined) {
 
 class Suite {
  public:
-  Suite(const gl::Backend& backend, const Path& input)
+  /// `after` is the path of a second image of that name, or empty.
+  Suite(const gl::Backend& backend, const Path& input, const Path& after)
       : backend_(backend),
         engine_(*backend.engine),
-        scan_(std::make_shared<const Scan>(
-            loadScan(*findVolumes(input, {}, progress_).front(), {}, progress_))),
+        scan_(load(input, after)),
         source_(sourceState(engine_, *scan_)) {}
 
   /// Adds a benchmark. `result` is its output path without an extension, or empty for no output.
@@ -136,6 +137,16 @@ class Suite {
   }
 
  private:
+  std::shared_ptr<const Scan> load(const Path& input, const Path& after) {
+    const auto scanIn = [&](const Path& path) {
+      return std::make_shared<Scan>(
+          loadScan(*findVolumes(path, {}, progress_).front(), {}, progress_));
+    };
+    const auto scan = scanIn(input);
+    if (!after.empty()) linkImage(*scan, "after", scanIn(after), nullptr);
+    return scan;
+  }
+
   void addFrame(const std::string& name, const Steps& steps, Path result) {
     const auto move = std::make_shared<SliderMove>(backend_, scan_, steps);
     measure(name, [move] { (*move)(); });
@@ -213,9 +224,15 @@ class Suite {
   OutputFiles files_;
 };
 
-int run(const std::vector<std::string>& arguments) {
+int run(std::vector<std::string> arguments) {
+  constexpr std::string_view kAfter = "--after=";
+  Path after;
+  if (!arguments.empty() && arguments.front().starts_with(kAfter)) {
+    after = arguments.front().substr(kAfter.size());
+    arguments.erase(arguments.begin());
+  }
   if (arguments.size() < 4)
-    throw UsageError("usage: benchmarks cuda|cpu INPUT OUTPUT_FOLDER|- STEP...");
+    throw UsageError("usage: benchmarks [--after=IMAGE] cuda|cpu INPUT OUTPUT_FOLDER|- STEP...");
   const bool onGpu = arguments[0] == "cuda";
   std::optional<gl::EglContext> context;
   if (onGpu) context.emplace();
@@ -223,7 +240,7 @@ int run(const std::vector<std::string>& arguments) {
   const gl::Backend backend =
       onGpu ? app::chooseDrawingEngine({Choice::Cuda}) : app::chooseEngine({Choice::Cpu});
   benchmark::AddCustomContext("engine", backend.summary);
-  Suite suite(backend, arguments[1]);
+  Suite suite(backend, arguments[1], after);
   for (std::size_t i = 3; i < arguments.size(); ++i)
     suite.add(arguments[i],
               arguments[2] == "-" ? Path() : Path(arguments[2]) / std::to_string(i - 3));

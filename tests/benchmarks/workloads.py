@@ -23,6 +23,7 @@ _SLICES = (
     "paint points=40,40,44 radius=30vox normal=0,0,1 label=2"
 )
 _SEEDS = "region shape=ball radius=2vox center=3,3,3;region shape=ball radius=2vox label=2"
+_MOVED = "clamp min=1 out=after;transform in=after rotate=0,0,5 translate=2,0,0"
 _ON_INTENSITIES = [
     "gaussian sigma=4vox",
     "gaussian sigma=8vox",
@@ -50,6 +51,10 @@ _ON_INTENSITIES = [
     "lesion seed=9,9,9",
     "calculate expr=2*scan-1",
     f"{_SLICES};fill-between label=2",
+    _MOVED,
+    f"{_MOVED};register in=after",
+    f"{_MOVED};landmarks in=after fixed=9,9,9 moving=10,9,9",
+    f"{_MOVED};jacobian in=after",
 ]
 _ON_LABELS = [
     "mask",

@@ -177,4 +177,4 @@ def test_only_the_programs_of_the_selected_tests_are_built(script, tmp_path, opt
 
 def test_benchmark_without_a_suite_lists_the_suites(script):
     suites = re.findall(r"(?m)^  (\w+)", script("benchmark"))
-    assert suites == "gpu cpu learn measure render paths files large batch limits".split()  # noqa: SIM905
+    assert suites == "gpu cpu learn measure register render paths files large batch limits".split()  # noqa: SIM905
