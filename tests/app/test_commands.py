@@ -13,10 +13,16 @@ def test_ops_lists_steps_that_run_with_their_defaults(cli, marker):
     assert {"gaussian", "median", "threshold"} <= {operation["name"] for operation in operations}
     text = cli("ops").stdout
     for operation in operations:
-        given = [f"{p['name']}={p['default']}" for p in operation["parameters"] if p["default"]]
+        given = [
+            f"{p['name']}={p['default']}"
+            for p in operation["parameters"]
+            if p["default"] and f" {p['name']}=" not in f" {operation['example']}"
+        ]
         step = " ".join([operation["name"], *given, operation["example"]])
         needs_pet = operation["name"] == "suv"
         labels = ["--step", "otsu classes=2"] * (operation["name"] == "classify")
+        if "in=after" in step:
+            labels = ["--image", f"after={marker}", "--step", "transform in=after"]
         cli("process", marker, *labels, "--step", step, "-o", "out.nii", status=int(needs_pet))
         assert all(parameter["help"] in text for parameter in operation["parameters"])
 

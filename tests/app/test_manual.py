@@ -20,6 +20,7 @@ BLOCKS = [
 ]
 SCANS = """ct/ ct_folder/ other_ct/ head/ head.nii.gz scan.tif sand.tif casting.nrrd slices/
     chest_ct/ chest.mha bone.nii.gz electrode.nrrd angiogram.nii.gz mr.mhd rock.tif phantom.nii.gz
+    baseline/ follow-up/
     study/1/scan.nii.gz study/2/scan.nii.gz""".split()  # noqa: SIM905
 
 # These stand-ins replace Slurm, the GPU and the user, and shorten slow software rendering.
@@ -68,6 +69,8 @@ def inputs(programs, tmp_path_factory):
             name,
         ]
         subprocess.run(job, cwd=folder, check=True)
+    bone = scans.Scan((uptake.values > 300).astype("uint8"), uptake.affine)
+    scans.write_nifti(bone, folder / "baseline-labels.nii.gz")
     (folder / "list.txt").write_text("head.nii.gz\nscan.tif\n")
     shutil.copytree(ROOT / "data", folder / "data")
     return folder

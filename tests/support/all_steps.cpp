@@ -127,6 +127,9 @@ constexpr std::array kExact{
     "overwrite=share",
     "region shape=ball label=3 overwrite=share\ncrop from=0,0,0 to=40,20,9\nresample spacing=0.9mm "
     "interpolation=nearest",
+    "invert out=b\ntransform in=b rotate=5,-9,20 translate=1,0,0.3 labels=2\njacobian in=b out=c\n"
+    "measure in=b",
+    "invert out=b\nlandmarks in=b fixed=0,0,0;9,0,0 moving=1,0,0;9,2,0 interpolation=nearest",
     "lesion seed=0,0,0 min=99% label=4 overwrite=share"};
 
 }  // namespace
@@ -138,7 +141,8 @@ std::vector<std::string> examplesNotCoveredBy(const std::vector<std::string>& re
   }
   std::vector<std::string> examples;
   for (const Operation& operation : operations()) {
-    if (!covered.contains(operation.name))
+    // Registration takes a second image, so it has recipes and tests of its own.
+    if (!covered.contains(operation.name) && operation.category != "Registration")
       examples.push_back(operation.name + " " + operation.example);
   }
   return examples;

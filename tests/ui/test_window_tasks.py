@@ -4,6 +4,7 @@ import filecmp
 import os
 import subprocess
 
+import motions
 import nibabel
 import numpy as np
 import pydicom
@@ -227,3 +228,55 @@ def test_three_phases_of_a_noisy_shaded_sample_to_a_table(cli, tmp_path, in_wind
     assert (window / "phases.csv").read_text() == (tmp_path / "t.csv").read_text()
     shares = [row["voxels"] / truth.size for row in rows_of(tmp_path / "t.csv")]
     np.testing.assert_allclose(shares, [0.25, 0.35, 0.4], atol=0.015)
+
+
+def test_a_follow_up_from_two_folders_to_a_difference_and_a_change_in_volume(
+    cli, tmp_path, in_window
+):
+    def grown(points):
+        """The lesion's radius grows from 24 to 26.4 mm, and the patient lies otherwise."""
+        offsets = points - motions.CENTRE
+        distances = np.linalg.norm(offsets, axis=-1, keepdims=True)
+        return pose(motions.CENTRE + offsets * np.interp(distances, [35, 80], [1.1, 1]))
+
+    pose = motions.random_motion("rigid", 1, 8, 10)
+    fine = motions.grid((90, 90, 90), (2.4, 2.4, 2.4))
+    offsets = motions.positions(fine) - pose(motions.CENTRE)
+    texture = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=fine.values.shape), 2)
+    body = np.linalg.norm(offsets / [85, 65, 75], axis=-1) < 1
+    lesion = np.linalg.norm(offsets, axis=-1) < 26.4
+    fine.values = ndimage.gaussian_filter(
+        np.where(body, 800 * lesion + 50 * texture / texture.std(), -1000), 1
+    )
+    onto = motions.grid((56, 48, 52))
+    for name, scan in [
+        ("baseline", motions.scanned(fine, onto, grown)),
+        ("later", motions.scanned(fine, onto, seed=1)),
+    ]:
+        scans.write_dicom(
+            scans.dicom_slices(scans.Scan(scan.values.astype("int16"), scan.affine)),
+            tmp_path / name,
+        )
+
+    window = in_window("followUp", tmp_path)
+    assert operations(window / "recipe.txt") == [
+        "register",
+        "jacobian",
+        "calculate",
+        "threshold",
+        "islands",
+    ]
+    [row] = rows_of(window / "growth.csv")
+    assert row["mean"] == pytest.approx(1.1**3, abs=0.03)
+    change = scans.read(window / "change.nii.gz").values
+    assert np.nanpercentile(np.abs(change), 95) < 35
+    outputs = [
+        "--save=change=change.nii.gz",
+        "--transform=ct=transform.nii.gz",
+        "--measure-in=growth",
+        "--table=growth.csv",
+    ]
+    cli("process", "baseline", "--image=ct=later", "--recipe", window / "recipe.txt", *outputs)
+    assert filecmp.cmp(window / "transform.nii.gz", tmp_path / "transform.nii.gz", shallow=False)
+    assert (window / "growth.csv").read_text() == (tmp_path / "growth.csv").read_text()
+    np.testing.assert_array_equal(change, scans.read(tmp_path / "change.nii.gz").values)

@@ -3,6 +3,7 @@
 
 #include "tests/ui/window_driver.hpp"
 
+#include <QAction>
 #include <QDialog>
 #include <QDir>
 #include <QLabel>
@@ -144,6 +145,51 @@ class WindowTasks : public QObject {
     driver_.click("write-label-table");
     driver_.givePath(output_.filePath("table"));
     driver_.pickPath(QKeySequence("Ctrl+Shift+E"), output_.filePath("lesion.dcm"));
+  }
+
+  // The input has the folders `baseline` and `later`, with a lesion of over 400 in soft tissue.
+  void followUp() {
+    driver_.pickPath(QKeySequence("Ctrl+Shift+O"), input_ + "/baseline");
+    driver_.click("add-image-folder");
+    driver_.givePath(input_ + "/later");
+    const QString later = QString::fromStdString(driver_.window().session().chosenImage());
+    driver_.choose("image-mode", "Checkerboard");
+    driver_.screenshot("follow-up-before");
+    driver_.click("start-register");
+    driver_.choose("type-field", "deformable");
+    driver_.waitUntilIdle();
+    QVERIFY(driver_.find<QLabel>("chosen").text().contains("folded 0"));
+    driver_.screenshot("follow-up-registered");
+    keep();
+    driver_.find<QAction>("export-transform").trigger();
+    driver_.givePath(output_.filePath("transform.nii.gz"), "Displacement field");
+    driver_.addStep("Local change in volume");
+    driver_.fill("out-field", "growth");
+    keep();
+
+    driver_.clickCell("images", 0);
+    driver_.addStep("calculate");
+    driver_.fill("expr-field", later + " - scan");
+    driver_.fill("out-field", "change");
+    keep();
+    driver_.addStep("threshold");
+    driver_.type("min-value", "400");
+    keep();
+    driver_.addStep("islands");
+    driver_.fill("keep-field", "1");
+    keep();
+    const auto choose = [&](const char* image) {
+      const std::vector<std::string> names = driver_.document().imageNames();
+      driver_.clickCell("images",
+                        static_cast<int>(std::ranges::find(names, image) - names.begin()));
+    };
+    choose("change");
+    driver_.pickPath(QKeySequence("Ctrl+E"), output_.filePath("change.nii.gz"));
+    choose("growth");
+    driver_.press(QKeySequence("Ctrl+T"));
+    driver_.screenshot("follow-up-measured");
+    driver_.click("write-label-table");
+    driver_.givePath(output_.filePath("growth"));
   }
 
   // The input is a folder with two DICOM series, a PET in Bq/ml and then its CT.

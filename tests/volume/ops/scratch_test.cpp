@@ -3,6 +3,7 @@
 #include "tests/support/all_steps.hpp"
 #include "tests/support/volumes.hpp"
 #include "tests/volume/forwarding_engine.hpp"
+#include "volume/model/phantom.hpp"
 #include "volume/ops/recipe.hpp"
 
 namespace vxs::test {
@@ -205,6 +206,24 @@ TEST(Scratch, TheBoundHoldsForLabelsThatOverlap) {
     SCOPED_TRACE(recipe);
     const Use use = useOf(recipe, scans);
     EXPECT_LE(use.peak, use.bound + kSmallTables);
+  }
+}
+
+TEST(Scratch, TheBoundHoldsForRegistration) {
+  Progress progress;
+  const std::vector<Scan> scans{makePhantom({48, 56, 44}, progress)};
+  const std::string start = "threshold min=0\nmedian out=b\ntransform in=b rotate=0,0,4\n";
+  for (const char* recipe :
+       {"register in=b", "register in=b type=deformable", "register in=b within=1",
+        "register in=b type=deformable\nmeasure in=b", "transform in=b labels=1",
+        "jacobian in=b"}) {
+    SCOPED_TRACE(recipe);
+    const Use use = useOf(start + recipe, scans);
+    EXPECT_LE(use.peak, use.bound + kSmallTables);
+    if (std::string_view(recipe).starts_with("register") &&
+        !std::string_view(recipe).ends_with("measure in=b")) {
+      EXPECT_LE(use.bound, 2 * use.peak);
+    }
   }
 }
 
