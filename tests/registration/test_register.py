@@ -234,3 +234,26 @@ def test_the_sarcoma_is_recovered_as_by_simpleitk(
     pair(folder / "CT_image.nii.gz", moving, "register in=m", "--transform=m=t.tfm")
     expected = tumour @ moved[:3, :3].T + moved[:3, 3]
     assert mean_distance(apply(read_transform(tmp_path / "t.tfm"), tumour), expected) < millimetres
+
+
+@pytest.mark.parametrize("metric", ["auto", "mi"])
+def test_two_stations_that_share_three_slices_stay_aligned(pair, subject, tmp_path, metric):
+    head = scanned(subject, grid())
+    raised = head.affine.copy()
+    raised[:3, 3] += 27 * raised[:3, 2]
+    lower = scans.Scan(head.values[:, :, :30], head.affine)
+    upper = scans.Scan(head.values[:, :, 27:], raised)
+    pair(lower, upper, f"register in=m metric={metric}", "--transform=m=t.tfm")
+    points = motions.some_points(lower, lower.values > -300)
+    assert mean_distance(apply(read_transform(tmp_path / "t.tfm"), points), points) < 0.5
+
+
+def test_another_body_is_doubtful(pair, subject):
+    head = scanned(subject, grid())
+    offsets = (motions.positions(grid()) - motions.CENTRE) / [90, 45, 60]
+    texture = np.random.default_rng(0).normal(100, 20, head.values.shape)
+    other = scans.Scan(texture * (np.linalg.norm(offsets, axis=-1) < 1), head.affine)
+    assert "is doubtful" in str(pair(head, other, "register in=m")["notices"])
+    assert not pair(head, scanned(subject, grid(), contrast=motions.like_mr), "register in=m")[
+        "notices"
+    ]

@@ -30,6 +30,16 @@ bool areLinearlyRelated(const JointStatistics& joint) {
          joint.correlation * joint.correlation > 0.95 * joint.correlationRatio;
 }
 
+/// Whether a position matches too well for chance, however little of it overlaps, and better than
+/// the `other`.
+bool isClearlyBetter(const JointStatistics& one, const JointStatistics& other, Metric metric) {
+  constexpr double kFewestSamples = 1000;
+  constexpr double kBeyondChance = 0.95;
+  constexpr double kMargin = 0.01;
+  return one.samples >= kFewestSamples &&
+         one.similarity(metric) > std::max(kBeyondChance, other.similarity(metric) + kMargin);
+}
+
 LinearFit bestStart(const ExecutionContext& context, std::span<const LevelPair> levels,
                     const LinearSearch& search) {
   constexpr std::size_t kFinalists = 3;
@@ -68,17 +78,32 @@ LinearResult searchLinear(const ExecutionContext& context, std::vector<LevelPair
     for (LevelPair& level : levels) std::swap(level.fixed, level.moving);
     for (Start& start : search.starts) start.transform = glm::inverse(start.transform);
   }
-  LinearResult result{bestStart(context, levels, search), Metric::MutualInformation, {}};
-  if (search.mayCorrelate && areLinearlyRelated(result.fit.statistics))
-    result.metric = Metric::Correlation;
-  result.metric = search.metric.value_or(result.metric);
+  const auto startingAt = [&](const LinearFit& fit) {
+    const bool correlates = search.mayCorrelate && areLinearlyRelated(fit.statistics);
+    return LinearResult{
+        fit,
+        search.metric.value_or(correlates ? Metric::Correlation : Metric::MutualInformation),
+        {}};
+  };
+  LinearResult result = startingAt(bestStart(context, levels, search));
   for (const LevelPair& level : levels) {
     const bool isFinest = &level == &levels.back();
     SampledSimilarity similarity(context, level, isFinest ? kSamplesAtFinest : kSamplesAtCoarser);
-    result.fit = optimiseLinear(similarity, result.metric, search.model, result.fit.transform,
-                                isFinest && !search.isPreliminary ? kClosely : kRoughly);
-    if (isFinest) result.before = similarity.compare(search.starts.front().transform);
+    const auto refine = [&] {
+      result.fit = optimiseLinear(similarity, result.metric, search.model, result.fit.transform,
+                                  isFinest && !search.isPreliminary ? kClosely : kRoughly);
+    };
+    refine();
     progress.advance(share / static_cast<double>(levels.size()));
+    if (!isFinest) continue;
+    const glm::dmat4& placed = search.starts.front().transform;
+    const JointStatistics before = similarity.compare(placed);
+    // The coarse levels lose a thin overlap, such as that of two stations of one scan.
+    if (isClearlyBetter(before, result.fit.statistics, result.metric)) {
+      result = startingAt({placed, before});
+      refine();
+    }
+    result.before = before;
   }
   if (isReversed) result.fit.transform = glm::inverse(result.fit.transform);
   return result;

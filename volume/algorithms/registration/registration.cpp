@@ -81,8 +81,8 @@ std::map<std::string, double> figuresOf(const LinearResult& result, double folde
   const double atStart = before.overlap >= kLeastOverlap ? before.similarity(metric) : NAN;
   if (!(similarity >= kLeastSimilarity)) {
     throw RegistrationFailure(fmt::format(
-        "the two images have nothing in common where they overlap, with a similarity of {:.3f}",
-        similarity));
+        "the two images have nothing in common where they overlap, with a similarity of {:.3f}{}",
+        similarity, metric == Metric::MutualInformation ? "" : "; metric=mi assumes the least"));
   }
   // A start that overlaps far less is judged on other voxels, so it cannot be compared.
   if (similarity < atStart - kSamplingError && before.overlap > after.overlap / 2) {
@@ -149,7 +149,7 @@ Registration registerImages(const ExecutionContext& context, const RegistrationI
   std::vector<LevelPair> levels = buildPyramid(quiet, fixed, moving, input.mask, spacing);
   LinearResult result = searchLinear(quiet, levels, search, context.progress, linearShare);
   if (result.fit.statistics.overlap < kLeastOverlap)
-    throw RegistrationFailure("the two images do not overlap, from any start");
+    throw RegistrationFailure("the two images do not overlap by 5%, where they fit best");
   const glm::dmat4 placed = input.moving.placement.matrix();
   const glm::dmat4 change = glm::inverse(placed) * result.fit.transform;
   requirePlausible(change);
