@@ -319,3 +319,14 @@ def test_the_follow_up_recipe_finds_a_growth_and_a_new_spot(cli, subject, tmp_pa
     assert growth["mean"] == pytest.approx(np.linalg.det(slopes)[ball].mean(), abs=0.03)
     assert abs(change["mean"]) < 3
     assert scans.read(tmp_path / "c.nii").values[27, 44, 26] > 200
+
+
+def test_an_image_follows_another_only_once(pair, images):
+    steps = ["transform in=m translate=7,0,0", "transform in=b like=m"]
+    assert "follow once" in pair(*images, "--image=b=balls.nii", *steps, *steps, status=2)
+
+
+def test_a_move_says_that_a_filter_has_cut_the_image_to_the_scan(pair, images):
+    move, smooth = "transform in=m translate=70,0,0", "gaussian in=m sigma=1mm"
+    assert "only the part of m" in str(pair(*images, move, smooth, move)["notices"])
+    assert "only the part" not in str(pair(*images, smooth, move, move)["notices"])

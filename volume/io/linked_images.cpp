@@ -65,7 +65,7 @@ void linkImage(Scan& scan, const std::string& name, const std::shared_ptr<const 
   const Grid target = scan.wholeGrid();
   lineUp(*placed, target, name);
   if (isApartFrom(placed->grid, target) || isApartFrom(target, placed->grid))
-    placed->info.notices.emplace_back("It lies wholly outside the scan.");
+    placed->info.notices.emplace_back("As it was loaded, it lies wholly outside the scan.");
   if (const auto notice = dicomMismatch(*image, scan)) placed->info.notices.push_back(*notice);
   scan.images[name] = {placed, image, std::move(link)};
 }

@@ -220,7 +220,8 @@ void addMethods(Page& page, std::string opening, const Steps& steps, const Label
     std::vector<std::string> values;
     for (const auto& [name, value] : (choice++)->values)
       values.push_back(fmt::format("{} {:.6g}", name, value));
-    opening += fmt::format(", which chose {}", fmt::join(values, ", "));
+    opening += fmt::format(", which {} {}", step.operation().move != nullptr ? "recorded" : "chose",
+                           fmt::join(values, ", "));
   }
   page.addHeading("Methods");
   page.addParagraph(opening + (opening.ends_with('.') ? "" : ".") + sourcesOfDefinitions(active));

@@ -38,8 +38,15 @@ Grid gridOfScan(const Step& /*step*/, const State& input) { return input.labelGr
 State movedBy(const Transform& change, const Step& step, const State& input,
               const ExecutionContext& context) {
   const bool isNearest = step.get<std::string>("interpolation") == "nearest";
-  return withMove(input, change, isNearest ? Interpolation::Nearest : Interpolation::Linear,
-                  labelsOf(step, "labels"), context);
+  State next = withMove(input, change, isNearest ? Interpolation::Nearest : Interpolation::Linear,
+                        labelsOf(step, "labels"), context);
+  if (!input.transform.empty() && !input.unmoved) {
+    next.notices.push_back(fmt::format(
+        "{} moves only the part of {} that lay in the scan when an earlier step wrote its "
+        "intensities. To keep all of it, put that step before the first move.",
+        step.quoted(), step.input()));
+  }
+  return next;
 }
 
 /// The `Operation::run` of a step whose `move` does not depend on voxels.
@@ -96,7 +103,8 @@ RegistrationInput registrationInputOf(const Step& step, const State& input,
   images.mask =
       context.make({mask.size, Role::Labels}, kernels::AssignLabel{mask.view(), {1}}, nullptr);
   const RegionSums sums = accumulateLabelSums(context, scan, *images.mask, {1, 1}).front();
-  if (sums.shape.voxels == 0) throw RegistrationFailure("no label of within has voxels");
+  if (sums.shape.voxels == 0)
+    throw Error(fmt::format("{} failed: no label of within has voxels.", step.quoted()));
   images.bounds = statisticsOf(sums, scan).bounds;
   return images;
 }
@@ -121,9 +129,14 @@ Registration recalledOrFound(const std::string& digest, const State& input,
   return recent->back().second;
 }
 
+bool isDoubtful(const std::map<std::string, double>& figures) {
+  // The outlines of two unrelated bodies in air can be brought to a similarity of about 0.75.
+  constexpr double kSimilarityByChance = 0.78;
+  constexpr double kSmallOverlap = 0.25;
+  return figures.at(kSimilarityAfter) < kSimilarityByChance || figures.at(kOverlap) < kSmallOverlap;
+}
+
 State registerToScan(const Step& step, const State& input, const ExecutionContext& context) {
-  constexpr double kDoubtfulSimilarity = 0.45;
-  constexpr double kDoubtfulOverlap = 0.25;
   const RegistrationOptions options = registrationOptionsOf(step, input.labelGrid());
   std::string digest;
   Registration found;
@@ -140,12 +153,11 @@ State registerToScan(const Step& step, const State& input, const ExecutionContex
   }
   for (const auto& [name, value] : found.figures) context.choose(name, value);
   State next = movedBy(found.transform, step, input, context);
-  if (const double similarity = found.figures[kSimilarityAfter], overlap = found.figures[kOverlap];
-      similarity < kDoubtfulSimilarity || overlap < kDoubtfulOverlap) {
+  if (isDoubtful(found.figures)) {
     next.notices.push_back(
         fmt::format("{} is doubtful, with a similarity of {:.2f} and an overlap of {:.0f}%. Look "
                     "at the result.",
-                    step.quoted(), similarity, 100 * overlap));
+                    step.quoted(), found.figures[kSimilarityAfter], 100 * found.figures[kOverlap]));
   }
   next.registrations[digest] = std::move(found);
   return next;
@@ -169,6 +181,13 @@ Transform givenTransform(const Step& step, const State& input) {
   if (const auto like = step.find<std::string>("like")) {
     if (input.imageNamed(*like).transform.empty())
       rejectStep(step, fmt::format("no earlier step moves {}", *like));
+    if (!input.transform.empty()) {
+      rejectStep(
+          step,
+          fmt::format("{} has been moved already, and would make all the moves of {} on top of "
+                      "that; let it follow once, after the last of them",
+                      step.input(), *like));
+    }
     return input.imageNamed(*like).transform;
   }
   // An outline's fields hold no displacements, but then only the kind of transform matters.
