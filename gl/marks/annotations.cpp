@@ -68,7 +68,8 @@ void Annotations::addForVolume(const ShownState& state, const Appearance& appear
     addScaleBar(state.grid, inLengthUnit(camera.mmPerPixel(size_), state, camera.axes));
   addTopColourBar(
       state, appearance,
-      isProjection(appearance.mode) ? std::optional(appearance.projectionWindow) : std::nullopt);
+      isProjection(appearance.mode) ? std::optional(appearance.projectionWindow) : std::nullopt,
+      false);
 }
 
 void Annotations::addForStraightened(const ShownState& state, const Appearance& appearance,
@@ -288,13 +289,17 @@ void Annotations::addBars(const ShownState& state, const Appearance& appearance,
   if (!hasRoom()) return;
   if (shows(Annotation::Scale))
     addScaleBar(state.grid, inLengthUnit(geometry.mmPerPixel, state, geometry.axes));
-  addTopColourBar(state, appearance, appearance.window);
+  addTopColourBar(state, appearance, appearance.window, true);
 }
 
 void Annotations::addTopColourBar(const ShownState& state, const Appearance& appearance,
-                                  const std::optional<ValueRange>& window) {
+                                  const std::optional<ValueRange>& window, bool isSlice) {
   if (!shows(Annotation::ColourBar)) return;
-  if (const std::vector<Overlay> overlays = overlaysOf(state, appearance); !overlays.empty()) {
+  const std::vector<Overlay> overlays = overlaysOf(state, appearance);
+  const OverlayMode mode =
+      overlays.empty() || !isSlice ? OverlayMode::Blend : overlays.back().appearance.mode;
+  if (mode == OverlayMode::Difference) return;  // its greys are the values of neither image
+  if (!overlays.empty() && mode == OverlayMode::Blend) {
     const Overlay& top = overlays.back();
     addColourBar(stopsOf(top.appearance.colourMap), top.appearance.window, top.image.unit);
   } else if (window && appearance.showsScan) {

@@ -78,9 +78,10 @@ class Annotations {
   /// Adds the scale bar and the colour bar of a slice.
   void addBars(const ShownState& state, const Appearance& appearance,
                const SliceGeometry& geometry);
-  /// Adds the colour bar of the top overlay, or else that of the scan's `window`.
+  /// Adds the colour bar of the top overlay, or else that of the scan's `window`. In a slice, an
+  /// overlay that is compared with the scan has no bar of its own.
   void addTopColourBar(const ShownState& state, const Appearance& appearance,
-                       const std::optional<ValueRange>& window);
+                       const std::optional<ValueRange>& window, bool isSlice);
   bool shows(Annotation kind) const { return std::ranges::count(shown_, kind) > 0; }
   /// Whether the picture is large enough to have room for the bars and the orientation cube.
   bool hasRoom() const;
