@@ -18,5 +18,9 @@ Probe probe(int /*turn*/) {
 }
 
 std::unique_ptr<Engine> makeEngine(const Device& /*device*/) { throw Error(kProblem); }
+Device deviceAt(int /*index*/) { throw Error(kProblem); }
+void makeCurrent(int /*index*/) { throw Error(kProblem); }
+std::uintptr_t streamOf(const Engine& /*engine*/) { throw Error(kProblem); }
+std::shared_ptr<void> allocateForExport(std::size_t /*bytes*/) { throw Error(kProblem); }
 
 }  // namespace vxs::cuda

@@ -38,4 +38,15 @@ Probe probe(int turn = 0);
 /// An engine whose volumes are plain CUDA arrays. It needs no OpenGL.
 std::unique_ptr<Engine> makeEngine(const Device& device);
 
+// These let an engine work beside other libraries that use the GPU.
+
+/// The GPU of this index. Throws an `Error` if it cannot be used.
+Device deviceAt(int index);
+/// Lets the calling thread use the engines of that GPU.
+void makeCurrent(int index);
+/// The handle of the stream on which a CUDA engine queues all its work.
+std::uintptr_t streamOf(const Engine& engine);
+/// Memory on the current GPU that needs no engine. Freeing it waits for the work of every stream.
+std::shared_ptr<void> allocateForExport(std::size_t bytes);
+
 }  // namespace vxs::cuda

@@ -43,6 +43,7 @@ class CudaEngine final : public Engine {
           "describe the GPU");
   }
 
+  const Stream& stream() const { return stream_; }
   std::size_t capacity() const override { return capacity_; }
   bool isOnHost() const override { return false; }
   std::size_t bytesFor(Int3 size) const override { return arrayBytes(size); }
@@ -200,6 +201,11 @@ class CudaEngine final : public Engine {
 
 std::unique_ptr<Engine> makeEngine(const Device& device, std::unique_ptr<ArrayStore> store) {
   return std::make_unique<CudaEngine>(device, std::move(store));
+}
+
+std::uintptr_t streamOf(const Engine& engine) {
+  return reinterpret_cast<std::uintptr_t>(
+      dynamic_cast<const CudaEngine&>(engine).stream().handle());
 }
 
 }  // namespace vxs::cuda

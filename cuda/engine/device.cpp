@@ -102,6 +102,22 @@ std::optional<std::string> driverProblem(Version runtime, Version driver,
       driver >= 12000 ? ", or build with scripts/run, which fetches a toolkit that fits" : "");
 }
 
+Device deviceAt(int index) {
+  Version driver = 0;
+  cudaDriverGetVersion(&driver);
+  if (const auto problem = driverProblem(CUDART_VERSION, driver, installedDriverRelease()))
+    throw Error(*problem);
+  return selectDevice(index);
+}
+
+void makeCurrent(int index) { check(cudaSetDevice(index), "start on the GPU"); }
+
+std::shared_ptr<void> allocateForExport(std::size_t bytes) {
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, bytes), "allocate an array");
+  return {memory, cudaFree};
+}
+
 Probe probe(int turn) {
   Probe found;
   found.runtime = CUDART_VERSION;

@@ -6,11 +6,11 @@ const KernelTable& kernelTable() {
   static const KernelTable all = [] {
     KernelTable table;
     for (const auto add :
-         {addComponentKernels, addDenoiserKernels, addMaskSmoothingKernels, addMeasuringKernels,
-          addMeshKernels, addRegistrationKernels, addResamplingKernels, addDistanceKernels,
-          addFieldKernels, addFilterKernels, addHistogramKernels, addLabelSumKernels,
-          addLevelKernels, addMaskKernels, addSegmentingKernels, addShortestPathKernels,
-          addThresholdKernels, addUnspecialisedKernels})
+         {addArrayKernels, addComponentKernels, addDenoiserKernels, addMaskSmoothingKernels,
+          addMeasuringKernels, addMeshKernels, addRegistrationKernels, addResamplingKernels,
+          addDistanceKernels, addFieldKernels, addFilterKernels, addHistogramKernels,
+          addLabelSumKernels, addLevelKernels, addMaskKernels, addSegmentingKernels,
+          addShortestPathKernels, addThresholdKernels, addUnspecialisedKernels})
       add(table);
     return table;
   }();

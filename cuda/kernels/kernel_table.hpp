@@ -100,6 +100,7 @@ const KernelTable& kernelTable();
 void checkKernelsLoad();
 
 // Each `add...Kernels` function covers one header, so editing that header recompiles one source.
+void addArrayKernels(KernelTable& table);
 void addComponentKernels(KernelTable& table);
 void addDenoiserKernels(KernelTable& table);
 void addDistanceKernels(KernelTable& table);

@@ -41,8 +41,10 @@ std::optional<std::vector<Box>> editedBoxes(const State& before, const State& af
 Checkpoints::Checkpoints(Engine& engine, std::shared_ptr<const Scan> scan, std::size_t budget)
     : engine_(engine), scan_(std::move(scan)), budget_(budget) {}
 
-void Checkpoints::use(const std::shared_ptr<const Scan>& scan) {
-  if (std::exchange(scan_, scan) == scan) return;
+void Checkpoints::use(const std::shared_ptr<const Scan>& scan, const std::vector<Layer>& labels) {
+  if (scan_ == scan && std::ranges::equal(labels_, labels, {}, &Layer::voxels, &Layer::voxels))
+    return;
+  std::tie(scan_, labels_) = std::tie(scan, labels);
   std::ranges::fill(points_, std::nullopt);
   filters_.clear();
   intermediates_.clear();
@@ -96,7 +98,11 @@ State Checkpoints::runFromNearest(std::size_t count, Progress& progress) {
     }
   };
   if (!points_[done]) {
-    remember([&](StepCache* /*cache*/) { return checkpointOf(sourceState(engine_, *scan_)); });
+    remember([&](StepCache* /*cache*/) {
+      State first = sourceState(engine_, *scan_);
+      std::ranges::copy(labels_, std::back_inserter(first.labels.layers));
+      return checkpointOf(std::move(first));
+    });
   }
   markUsed(done);
   while (done < count) {

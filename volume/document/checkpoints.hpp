@@ -23,8 +23,9 @@ class Checkpoints {
   /// Between runs the cache holds at most `budget` bytes, or the last result if that is larger.
   Checkpoints(Engine& engine, std::shared_ptr<const Scan> scan, std::size_t budget);
 
-  /// Switches to `scan`, and clears the cache if it differs from the current scan.
-  void use(const std::shared_ptr<const Scan>& scan);
+  /// Switches to `scan`, and clears the cache if it differs from the current scan. `labels` are
+  /// more imported ones, which are already in the engine's memory.
+  void use(const std::shared_ptr<const Scan>& scan, const std::vector<Layer>& labels = {});
 
   /// Returns the state after `steps`. The engine has finished when this returns or throws.
   State run(const Steps& steps, Progress& progress);
@@ -60,6 +61,7 @@ class Checkpoints {
 
   Engine& engine_;
   std::shared_ptr<const Scan> scan_;
+  std::vector<Layer> labels_;
   std::size_t budget_;
   Steps cachedSteps_;
   std::vector<double> seconds_;  ///< The run time of each step of `cachedSteps_`.

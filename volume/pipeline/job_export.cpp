@@ -13,9 +13,7 @@
 
 namespace vxs {
 
-namespace {
-
-void checkNames(const OutputOptions& outputs) {
+void checkOutputFormats(const OutputOptions& outputs) {
   if (isWorkspaceName(outputs.volume)) {
     if (outputs.anonymize || outputs.type) {
       throw UsageError(
@@ -47,6 +45,8 @@ void checkNames(const OutputOptions& outputs) {
         fmt::format("{}: a summary's name must end in .json, or be -", displayName(path)));
 }
 
+namespace {
+
 void noticeUnusedImage(const Steps& steps, const OutputOptions& outputs, const NoticeSink& notify) {
   if (steps.empty() || isWorkspaceName(outputs.volume) || !outputs.report.empty() ||
       steps.back().operation().name == kSkeletonStep || steps.back().operation().move != nullptr)
@@ -62,7 +62,7 @@ void noticeUnusedImage(const Steps& steps, const OutputOptions& outputs, const N
 
 void checkOutputs(const JobSpec& spec, const NoticeSink& notify) {
   const OutputOptions& outputs = spec.outputs;
-  checkNames(outputs);
+  checkOutputFormats(outputs);
   const auto workspace = inputWorkspace(spec);
   Steps steps = workspace ? workspace->steps() : Steps{};
   steps.insert(steps.end(), spec.steps.begin(), spec.steps.end());

@@ -11,6 +11,8 @@
 
 namespace vxs {
 
+/// Throws a `UsageError` if the name of an output gives no format that suits it.
+void checkOutputFormats(const OutputOptions& outputs);
 /// Throws a `UsageError` if the outputs make no sense, whatever the input holds.
 void checkOutputs(const JobSpec& spec, const NoticeSink& notify);
 

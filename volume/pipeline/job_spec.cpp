@@ -109,16 +109,7 @@ void readInput(const SortedJson& json, Path& input, InputOptions& options) {
     options.volume =
         volume == "largest" ? VolumeChoice(LargestVolume{}) : volume.get<std::size_t>();
   });
-  const glm::dvec3 spacing = options.spacing.value_or(glm::dvec3(1));
-  const glm::dmat3 axes = options.direction.value_or(glm::dmat3(1));
-  const glm::dmat3 products = glm::transpose(axes) * axes;
-  for (int axis = 0; axis < 3; ++axis) {
-    require(spacing[axis] >= kFinestSpacingMm && spacing[axis] <= kCoarsestSpacingMm,
-            fmt::format("spacing must be three lengths from {:g} to {:g} mm", kFinestSpacingMm,
-                        kCoarsestSpacingMm));
-    require(glm::distance(products[axis], glm::dmat3(1)[axis]) < 1e-4,
-            "direction must be three perpendicular unit vectors");
-  }
+  checkGeometry(options.spacing.value_or(glm::dvec3(1)), options.direction.value_or(glm::dmat3(1)));
 }
 
 void checkValues(const JobSpec& spec) {
@@ -185,18 +176,34 @@ void checkImages(const JobSpec& spec) {
 
 std::string toJsonText(const JobSpec& spec) { return toText(jsonOf(spec), 2); }
 
-JobSpec readJobSpec(const Path& file) {
-  const auto rejected = [&](const std::exception& error) {
-    return UsageError(fmt::format("{}: {}", displayName(file), printable(error.what())));
-  };
+void checkGeometry(const glm::dvec3& spacing, const glm::dmat3& direction) {
+  const glm::dmat3 products = glm::transpose(direction) * direction;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!(spacing[axis] >= kFinestSpacingMm && spacing[axis] <= kCoarsestSpacingMm))
+      throw UsageError(fmt::format("spacing must be three lengths from {:g} to {:g} mm",
+                                   kFinestSpacingMm, kCoarsestSpacingMm));
+    if (!(glm::distance(products[axis], glm::dmat3(1)[axis]) < 1e-4))
+      throw UsageError("direction must be three perpendicular unit vectors");
+  }
+}
+
+JobSpec parseJobSpec(std::string_view text) {
   try {
-    JobSpec spec = specOf(SortedJson::parse(limits::depthLimitedJson(readTextFile(file))));
+    return specOf(SortedJson::parse(limits::depthLimitedJson(text)));
+  } catch (const SortedJson::exception& error) {
+    throw UsageError(printable(error.what()));
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(printable(error.what()));
+  }
+}
+
+JobSpec readJobSpec(const Path& file) {
+  try {
+    JobSpec spec = parseJobSpec(readTextFile(file));
     spec.file = file;
     return spec;
-  } catch (const SortedJson::exception& error) {
-    throw rejected(error);
-  } catch (const std::invalid_argument& error) {
-    throw rejected(error);
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("{}: {}", displayName(file), error.what()));
   }
 }
 

@@ -91,7 +91,12 @@ inline void notifyAll(const NoticeSink& notify, const std::vector<std::string>& 
 void checkImages(const JobSpec& spec);
 
 std::string toJsonText(const JobSpec& spec);
-/// Reads a file that holds the JSON of a job. Throws a `UsageError` that names what is wrong in it.
+/// Throws a `UsageError` unless the spacing is within its limits, and the axes are orthonormal.
+void checkGeometry(const glm::dvec3& spacing, const glm::dmat3& direction);
+
+/// Throws a `UsageError` that names what is wrong in the JSON of a job.
+JobSpec parseJobSpec(std::string_view text);
+/// Reads a file that holds the JSON of a job.
 JobSpec readJobSpec(const Path& file);
 
 }  // namespace vxs

@@ -19,23 +19,6 @@ constexpr const char* kMissingAdvice =
     ".\nThe steps 'threshold' and 'mask outside=0' give missing voxels a "
     "value.";
 
-/// The type in which intensities are exported: integers while the values are whole, in the
-/// source's type if that fits, and otherwise `float32`.
-SampleType naturalType(const Image& state) {
-  using enum SampleType;
-  const SampleType sourceType = state.origin->sourceType;
-  if (const auto& exact = state.origin->exact; exact && state.isAsLoaded)
-    return exact->rescale == ValueScale{} ? exact->type : Float64;
-  if (state.isFloat()) return Float32;
-  if (state.scale.givesWholeValues()) {
-    for (const SampleType type : {sourceType, Int16, Uint16, Int32, Uint32}) {
-      if (isInteger(type) && holds(type, state.bounds)) return type;
-    }
-    return Float64;  // as `float32` would round whole numbers this large
-  }
-  return holds(Float32, state.bounds) ? Float32 : Float64;
-}
-
 // An anonymous export takes no free text from the source, nor from an imported label file.
 
 std::string unitToExport(const std::string& unit, const Provenance& provenance) {
@@ -58,6 +41,21 @@ ScanInfo infoToExport(const State& state, const Provenance& provenance) {
 }
 
 }  // namespace
+
+SampleType naturalType(const Image& image) {
+  using enum SampleType;
+  const SampleType sourceType = image.origin->sourceType;
+  if (const auto& exact = image.origin->exact; exact && image.isAsLoaded)
+    return exact->rescale == ValueScale{} ? exact->type : Float64;
+  if (image.isFloat()) return Float32;
+  if (image.scale.givesWholeValues()) {
+    for (const SampleType type : {sourceType, Int16, Uint16, Int32, Uint32}) {
+      if (isInteger(type) && holds(type, image.bounds)) return type;
+    }
+    return Float64;  // as `float32` would round whole numbers this large
+  }
+  return holds(Float32, image.bounds) ? Float32 : Float64;
+}
 
 Provenance Provenance::ofImage(const State& state) const {
   Provenance own(*state.origin, study.anonymous);

@@ -21,6 +21,10 @@ struct Provenance {
   std::vector<std::string> steps;
 };
 
+/// The type in which intensities are exported: integers while the values are whole, in the
+/// source's type if that fits, and otherwise `float32`.
+SampleType naturalType(const Image& image);
+
 /// The labels' styles, without imported text if the export is anonymous.
 LabelStyles stylesToExport(const State& state, const Provenance& provenance);
 /// Returns `state` with label names and units anonymized if required, for tables and meshes.

@@ -26,10 +26,10 @@ const KernelTable& kernelTable() {
   static const KernelTable all = [] {
     KernelTable table;
     for (const auto add :
-         {addComponentKernels, addDenoiserKernels, addMeasuringKernels, addMeshKernels,
-          addRegistrationKernels, addWatershedKernels, addDistanceKernels, addFieldKernels,
-          addFilterKernels, addLevelKernels, addMaskKernels, addForestKernels, addStatisticsKernels,
-          addThresholdKernels, addUnspecialisedKernels})
+         {addArrayKernels, addComponentKernels, addDenoiserKernels, addMeasuringKernels,
+          addMeshKernels, addRegistrationKernels, addWatershedKernels, addDistanceKernels,
+          addFieldKernels, addFilterKernels, addLevelKernels, addMaskKernels, addForestKernels,
+          addStatisticsKernels, addThresholdKernels, addUnspecialisedKernels})
       add(table);
     return table;
   }();

@@ -84,6 +84,7 @@ struct KernelTable {
 const KernelTable& kernelTable();
 
 // Each `add...Kernels` function covers one header, so editing that header recompiles one source.
+void addArrayKernels(KernelTable& table);
 void addComponentKernels(KernelTable& table);
 void addDenoiserKernels(KernelTable& table);
 void addDistanceKernels(KernelTable& table);

@@ -38,6 +38,15 @@ void skipPrivateDictionary() {
   setenv("DCMDICTPATH", std::string(defaults.substr(0, defaults.find(':'))).c_str(), /*replace=*/0);
 }
 
+void loadDictionary(const Path& file) {
+  constexpr const char* kVariable = "DCMDICTPATH";
+  if (std::getenv(kVariable) != nullptr) return;
+  // DCMTK takes its dictionaries only from the environment, which child processes must not inherit.
+  setenv(kVariable, file.c_str(), /*replace=*/1);
+  dcmDataDict.isDictionaryLoaded();
+  unsetenv(kVariable);
+}
+
 bool hasSignature(std::string_view head) {
   using namespace std::string_view_literals;
   if (head.size() < kPreamble + 4) return false;

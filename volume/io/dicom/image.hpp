@@ -112,6 +112,8 @@ struct Unusable {
 /// Skips loading DCMTK's unused private-tag dictionary, which saves a third of its start-up time.
 /// This sets an environment variable, so call it before there are other threads.
 void skipPrivateDictionary();
+/// Gives DCMTK this dictionary, unless the user has named others. Call it before reading any file.
+void loadDictionary(const Path& file);
 
 inline constexpr std::size_t kSignatureBytes = 512;
 /// Whether the first bytes of a file look like DICOM, with or without a preamble.

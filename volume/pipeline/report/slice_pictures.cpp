@@ -107,31 +107,50 @@ std::string pngOf(const std::vector<glm::dvec3>& colours) {
     for (int channel = 0; channel < 3; ++channel)
       bytes.push_back(static_cast<std::byte>(std::lround(colour[channel])));
   }
-  return encodePng(kPictureSide, kPictureSide, bytes);
+  return encodePng(static_cast<int>(colours.size() / kPictureSide), kPictureSide, bytes);
+}
+
+ValueRange windowFor(const ExecutionContext& context, const State& state,
+                     const std::string& image) {
+  return intensitySummaryOf(context.engine, state.focusedOn(image), context.progress).typical;
+}
+
+std::vector<glm::dvec3> labelledSlice(const SlicePlane& plane, const ExecutionContext& context,
+                                      const State& state, const ValueRange& window) {
+  std::vector<glm::dvec3> colours =
+      coloursOn(plane, context, state.imageNamed(kScanName), window, false);
+  for (const Layer& layer : state.labels.layers)
+    tint(colours, numbersOn(plane, context, *layer.voxels, state.labelGrid()), state.labelStyles);
+  return colours;
 }
 
 }  // namespace
 
+std::string pngOfSlices(const ExecutionContext& context, const State& state) {
+  const ValueRange window = windowFor(context, state, kScanName);
+  std::vector<std::vector<glm::dvec3>> slices;
+  for (const SlicePlane& plane : planesThrough(state.labelGrid(), state.labelGrid().centre()))
+    slices.push_back(labelledSlice(plane, context, state, window));
+  std::vector<glm::dvec3> colours;
+  for (std::ptrdiff_t row = 0; row < kPictureSide; ++row) {
+    for (const auto& slice : slices)
+      std::copy_n(slice.begin() + row * kPictureSide, kPictureSide, std::back_inserter(colours));
+  }
+  return pngOf(colours);
+}
+
 void addSlicePictures(Page& page, const ExecutionContext& context, const State& state,
                       const glm::dvec3& centre) {
   constexpr std::size_t kMostOtherImages = 6;
-  const auto windowOf = [&](const std::string& name) {
-    return intensitySummaryOf(context.engine, state.focusedOn(name), context.progress).typical;
-  };
   const std::vector<SlicePlane> planes = planesThrough(state.labelGrid(), centre);
-  const ValueRange window = windowOf(kScanName);
-  for (const SlicePlane& plane : planes) {
-    std::vector<glm::dvec3> colours =
-        coloursOn(plane, context, state.imageNamed(kScanName), window, false);
-    for (const Layer& layer : state.labels.layers)
-      tint(colours, numbersOn(plane, context, *layer.voxels, state.labelGrid()), state.labelStyles);
-    page.addPicture(pngOf(colours), plane.caption + '.');
-  }
+  const ValueRange window = windowFor(context, state, kScanName);
+  for (const SlicePlane& plane : planes)
+    page.addPicture(pngOf(labelledSlice(plane, context, state, window)), plane.caption + '.');
   const std::vector<std::string> names = state.imageNames();
   for (const std::string& name :
        std::span(names).subspan(1, std::min(names.size() - 1, kMostOtherImages))) {
     const Image& image = state.imageNamed(name);
-    const ValueRange own = windowOf(name);
+    const ValueRange own = windowFor(context, state, name);
     page.addPicture(
         pngOf(coloursOn(planes.front(), context, image, own, true)),
         fmt::format("The image {} in the first slice, from {:.4g} (black) to {:.4g} {} (white).",
