@@ -25,6 +25,7 @@ include(scripts/cmake/Cuda.cmake)
 include(scripts/cmake/Embed.cmake)
 include(scripts/cmake/Instrument.cmake)
 include(scripts/cmake/Precompile.cmake)
+include(scripts/cmake/Require.cmake)
 
 # What every target of ours shares.
 add_library(voxelsmith_options INTERFACE)
@@ -37,29 +38,35 @@ if(VOXELSMITH_WARNINGS_AS_ERRORS)
     $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
 endif()
 
-find_package(fmt REQUIRED)
-find_package(glm REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets OpenGLWidgets Svg)
+# The Python module links such a library. Nothing replaces its functions, so they stay as fast.
+function(voxelsmith_compile_for_python target)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+endfunction()
+
+voxelsmith_find_package(libfmt-dev fmt)
+voxelsmith_find_package(libglm-dev glm)
+voxelsmith_find_package(nlohmann-json3-dev nlohmann_json)
 
 add_subdirectory(volume)
+# pip builds the Python package alone, which needs neither OpenGL nor Qt.
+if(SKBUILD)
+  add_subdirectory(cuda)
+  add_subdirectory(python)
+  return()
+endif()
+
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets OpenGLWidgets Svg)
 add_subdirectory(gl)
 add_subdirectory(cuda)
 add_subdirectory(ui)
 add_subdirectory(app)
-
-# The Python module links these two. Nothing replaces their functions, so they stay as fast.
-foreach(target voxelsmith_volume voxelsmith_cuda)
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
-endforeach()
 
 # No voxel passes through these two, and they compile much faster so.
 foreach(target voxelsmith_ui voxelsmith_app)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
-voxelsmith_precompile(voxelsmith_volume tbb/parallel_for.h)
 voxelsmith_precompile(voxelsmith_gl)
 voxelsmith_precompile(voxelsmith_ui ${VOXELSMITH_QT_HEADERS})
 voxelsmith_precompile(voxelsmith_app)
@@ -67,6 +74,9 @@ voxelsmith_precompile(voxelsmith_app)
 if(VOXELSMITH_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  if(NOT VOXELSMITH_INSTRUMENT)
+    add_subdirectory(python)
+  endif()
 endif()
 
 include(scripts/cmake/Install.cmake)

@@ -11,16 +11,21 @@ endif()
 
 add_library(voxelsmith_cuda STATIC ${engine_sources})
 target_link_libraries(voxelsmith_cuda PUBLIC voxelsmith_volume)
-add_library(voxelsmith_cuda_interop STATIC ${interop_sources})
-target_link_libraries(voxelsmith_cuda_interop PUBLIC voxelsmith_cuda voxelsmith_gl)
+voxelsmith_compile_for_python(voxelsmith_cuda)
+set(targets voxelsmith_cuda)
+if(TARGET voxelsmith_gl)
+  add_library(voxelsmith_cuda_interop STATIC ${interop_sources})
+  target_link_libraries(voxelsmith_cuda_interop PUBLIC voxelsmith_cuda voxelsmith_gl)
+  list(APPEND targets voxelsmith_cuda_interop)
+endif()
 
-foreach(target voxelsmith_cuda voxelsmith_cuda_interop)
+foreach(target IN LISTS targets)
   target_include_directories(${target} SYSTEM PUBLIC ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
   target_compile_options(${target} PRIVATE
     $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo -Xfatbin=-compress-all --expt-relaxed-constexpr>)
 endforeach()
 # These kernels must give the same bits as on the CPU, so they may not fuse multiplies and adds.
-foreach(name connected_components distance_transform fields histograms label_statistics levels masks
+foreach(name arrays connected_components distance_transform fields histograms label_statistics levels masks
              mask_smoothing measuring meshes registration resampling segmenting shortest_paths unspecialised)
   set_source_files_properties(kernels/${name}.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
 endforeach()

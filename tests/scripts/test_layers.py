@@ -17,6 +17,7 @@ FORBIDDEN = {
     "cuda": [QT, "ui/", "app/"],
     "ui": [CUDA, "app/"],
     "app": [],
+    "python": [QT, GL, "ui/", "app/"],
 }
 
 # A subfolder may include only the subfolders that are listed before it.
@@ -88,7 +89,9 @@ def include_cycle(includes):
 def test_the_sources_obey(rule):
     includes = read_includes(ROOT)
     for top in FORBIDDEN:
-        assert len({file for file, _ in includes if file.startswith(f"{top}/")}) > 20
+        assert len({file for file, _ in includes if file.startswith(f"{top}/")}) > (
+            10 if top == "python" else 20
+        )
     violations = rule(includes)
     assert not violations, "\n".join(f"{file} includes {header}" for file, header in violations)
 
