@@ -3,6 +3,7 @@
 
 #include "cuda/kernels/reference.cuh"
 #include "cuda/kernels/runs.cuh"
+#include "cuda/kernels/warps.cuh"
 #include "volume/compute/kernels/arrays.hpp"
 
 namespace vxs::cuda {
@@ -79,6 +80,45 @@ __global__ void storeArrayKernel(kernels::StoreArray kernel, std::int64_t shift,
   }
 }
 
+/// A warp takes an item, and reports once.
+template <typename Element>
+__global__ void findExtremesKernel(kernels::FindArrayExtremes kernel, Box items) {
+  constexpr int kLength = kVoxelsOfAThread<Element>;
+  constexpr int kRows = kernels::FindArrayExtremes::kRows;
+  const kernels::ArrayView& array = kernel.array;
+  const Int3 item = items.origin + Int3{0, threadItem().y, threadItem().z};
+  if (!isBeforeEnd(item, items)) return;
+  kernels::RunningExtremes<Element> own;
+  for (int x = static_cast<int>(threadIdx.x) * kLength; x < array.size.x; x += kLanes * kLength) {
+#pragma unroll 4
+    for (int y = item.y * kRows; y < min((item.y + 1) * kRows, array.size.y); ++y) {
+      if (const auto* whole = Packet<Element, kLength>::in(array, {x, y, item.z})) {
+        const auto packet = *whole;
+#pragma unroll
+        for (int i = 0; i < kLength; ++i) own.include(packet.at[i]);
+      } else {
+        for (int i = x; i < min(x + kLength, array.size.x); ++i)
+          own.include(*array.addressOf<Element>({i, y, item.z}));
+      }
+    }
+  }
+  using Number = decltype(own.low);
+  for (int reach = 1; reach < kLanes; reach *= 2) {
+    own.low = std::min(own.low, static_cast<Number>(__shfl_xor_sync(~0U, +own.low, reach)));
+    own.high = std::max(own.high, static_cast<Number>(__shfl_xor_sync(~0U, +own.high, reach)));
+  }
+  own.nonFinite = warpSum(own.nonFinite);
+  if (threadIdx.x == 0) own.addTo(*kernel.extremes);
+}
+
+void launchChunk(const kernels::FindArrayExtremes& kernel, const Arrays& /*arrays*/,
+                 const Box& items, const Stream& stream) {
+  kernels::withElementType(kernel.array.type, [&]<typename Element>(Element) {
+    launch("extremes of an array", findExtremesKernel<Element>,
+           covering({kLanes, items.size.y, items.size.z}, {kLanes, 4, 1}), stream, kernel, items);
+  });
+}
+
 template <typename Voxel>
 LaunchShape coveringPackets(const Box& box) {
   return covering({ceilDiv(box.size.x, kVoxelsOfAThread<Voxel>), box.size.y, box.size.z},
@@ -112,7 +152,7 @@ void launchChunk(const kernels::StoreArray& kernel, const Arrays& arrays, const 
 
 void addArrayKernels(KernelTable& table) {
   using namespace kernels;
-  table.add<FindArrayExtremes>();
+  table.specialise<FindArrayExtremes>(launchChunk);
   table.specialise<LoadArray>(launchChunk);
   table.specialise<StoreArray>(launchChunk);
 }

@@ -2,8 +2,6 @@
 
 #include <nanobind/nanobind.h>
 
-#include <future>
-
 #include "cuda/engine/cuda.hpp"
 #include "volume/compute/cpu/cpu_engine.hpp"
 
@@ -36,10 +34,18 @@ std::optional<std::uintptr_t> SharedEngine::stream() const {
   return gpu_ ? std::optional(cuda::streamOf(*engine_)) : std::nullopt;
 }
 
+std::future<void> SharedEngine::start(std::function<void()> call) {
+  if (!thread_) return apart(call);
+  const auto task = std::make_shared<std::packaged_task<void()>>(std::move(call));
+  std::future<void> done = task->get_future();
+  thread_->post([task](Progress& /*progress*/) { (*task)(); });
+  return done;
+}
+
 void SharedEngine::run(const std::string& title,
                        const std::function<void(const ExecutionContext&)>& work) {
   Progress progress;
-  std::future<void> done = apart([&] {
+  std::future<void> done = start([&] {
     const std::scoped_lock lock(inUse_);
     if (gpu_) cuda::makeCurrent(*gpu_);
     try {

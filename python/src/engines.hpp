@@ -1,8 +1,10 @@
 #pragma once
 
+#include <future>
 #include <mutex>
 
 #include "volume/compute/execution_context.hpp"
+#include "volume/core/worker.hpp"
 
 namespace vxs::python {
 
@@ -12,7 +14,9 @@ class SharedEngine {
  public:
   /// `gpu` is the index of its device, or nothing for the CPU.
   SharedEngine(std::unique_ptr<Engine> engine, std::optional<int> gpu)
-      : engine_(std::move(engine)), gpu_(gpu) {}
+      : engine_(std::move(engine)),
+        gpu_(gpu),
+        thread_(gpu ? std::make_unique<Worker>() : nullptr) {}
 
   const std::optional<int>& gpu() const { return gpu_; }
   std::size_t capacity() const { return engine_->capacity(); }
@@ -27,9 +31,13 @@ class SharedEngine {
   void run(const std::string& title, const std::function<void(const ExecutionContext&)>& work);
 
  private:
+  std::future<void> start(std::function<void()> call);
+
   std::unique_ptr<Engine> engine_;
   std::optional<int> gpu_;
   std::mutex inUse_;
+  /// A GPU keeps one thread, as CUDA takes longer to set up a new one than to run most steps.
+  std::unique_ptr<Worker> thread_;
 };
 
 using EnginePtr = std::shared_ptr<SharedEngine>;

@@ -48,6 +48,16 @@ def test_torch_in_and_out(torch, blobs, dtype, device):
     np.testing.assert_array_equal(found.cpu().numpy(), expected)
 
 
+def test_the_extremes_of_an_odd_array_are_found_wherever_they_lie(cupy):
+    for corner in [(0, 0, 0), (2, 70, 300), (1, 33, 256)]:
+        array = cupy.zeros((3, 71, 301), "i4")
+        array[corner] = -40000
+        array[1, 1, 1] = 20000
+        cupy.testing.assert_array_equal(vs.Image(array).cupy(), array)
+    with pytest.warns(vs.Notice, match="^2 voxels"):
+        vs.Image(cupy.where(array != 0, np.nan, 1))
+
+
 def test_a_models_labels_enter_a_document_and_results_outlive_it(cupy, torch, blobs):
     doc = vs.Document(blobs, engine="cuda")
     doc.add_labels((doc.image().torch() > 300).long()).dilate()

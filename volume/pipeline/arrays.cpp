@@ -15,12 +15,11 @@ struct FiniteRange {
 
 FiniteRange finiteRangeOf(const ExecutionContext& context, const ArrayView& array) {
   using kernels::ArrayExtremes;
-  constexpr int kRows = 128;
-  const Int3 block{context.engine.isOnHost() ? array.size.x : 2, kRows, 1};
+  constexpr int kRows = kernels::FindArrayExtremes::kRows;
   const auto found = Scratch<ArrayExtremes>::zeroed(context.engine, 1);
-  context.run(kernels::FindArrayExtremes{array, block, found.address()},
-              {ceilDiv(array.size.x, block.x), ceilDiv(array.size.y, block.y), array.size.z},
-              4.0 * block.x * block.y);
+  context.run(kernels::FindArrayExtremes{array, found.address()},
+              {1, ceilDiv(array.size.y, kRows), array.size.z},
+              ExecutionContext::kPointwiseCost * array.size.x * kRows);
   const auto [maxKey, minKeyFlipped, nonFinite] = found.read().front();
   if (maxKey == 0) return {std::nullopt, nonFinite};
   return {

@@ -92,43 +92,50 @@ struct ArrayExtremes {
   }
 };
 
-/// Finds the extremes of an array, with floating-point numbers rounded to floats. An item is a
-/// block of one slice: a whole row on the CPU, and a column on a GPU, whose neighbours read beside
-/// it.
+/// The extremes of some of an array's elements, with floating-point numbers rounded to floats.
+template <typename Element>
+struct RunningExtremes {
+  using Number = std::conditional_t<std::is_integral_v<Element>, Element, float>;
+
+  Number low = std::numeric_limits<Number>::max();
+  Number high = std::numeric_limits<Number>::lowest();
+  int nonFinite = 0;
+
+  VXS_HOST_DEVICE void include(const Element& element) {
+    const auto number = static_cast<Number>(element);
+    const bool counts = std::is_integral_v<Element> || isFinite(static_cast<float>(number));
+    low = counts && number < low ? number : low;
+    high = counts && number > high ? number : high;
+    nonFinite += counts ? 0 : 1;
+  }
+
+  VXS_HOST_DEVICE void addTo(ArrayExtremes& all) const {
+    if (nonFinite > 0) atomicFetchAdd(all.nonFinite, static_cast<Count>(nonFinite));
+    if (low > high) return;
+    atomicFetchMax(all.maxKey, ArrayExtremes::keyOfDouble(static_cast<double>(high)));
+    atomicFetchMax(all.minKeyFlipped, ~ArrayExtremes::keyOfDouble(static_cast<double>(low)));
+  }
+};
+
+/// Finds the extremes of an array. An item is `kRows` whole rows of one slice, and its x is 0.
 struct FindArrayExtremes {
+  static constexpr int kRows = 32;
+
   ArrayView array;
-  Int3 block;
   ArrayExtremes* extremes = nullptr;
 
   VXS_HOST_DEVICE void operator()(Int3 item, const Volumes& /*volumes*/) const {
-    const Int3 first{item.x * block.x, item.y * block.y, item.z};
-    const int width = std::min(block.x, array.size.x - first.x);
-    const int height = std::min(block.y, array.size.y - first.y);
     withElementType(array.type, [&]<typename Element>(Element) {
-      using Number = std::conditional_t<std::is_integral_v<Element>, Element, float>;
-      Number low = std::numeric_limits<Number>::max();
-      Number high = std::numeric_limits<Number>::lowest();
-      int nonFinite = 0;
-      const auto include = [&](const Element& element) {
-        const auto number = static_cast<Number>(element);
-        const bool counts = std::is_integral_v<Element> || isFinite(static_cast<float>(number));
-        low = counts && number < low ? number : low;
-        high = counts && number > high ? number : high;
-        nonFinite += counts ? 0 : 1;
-      };
-      for (int y = 0; y < height; ++y) {
-        const Element* row = array.addressOf<Element>(first + Int3{0, y, 0});
+      RunningExtremes<Element> own;
+      for (int y = item.y * kRows; y < std::min((item.y + 1) * kRows, array.size.y); ++y) {
+        const Element* row = array.addressOf<Element>({0, y, item.z});
         if (array.strides.x == 1) {
-          for (int x = 0; x < width; ++x) include(row[x]);
+          for (int x = 0; x < array.size.x; ++x) own.include(row[x]);
         } else {
-          for (int x = 0; x < width; ++x) include(row[x * array.strides.x]);
+          for (int x = 0; x < array.size.x; ++x) own.include(row[x * array.strides.x]);
         }
       }
-      if (nonFinite > 0) atomicFetchAdd(extremes->nonFinite, static_cast<Count>(nonFinite));
-      if (low > high) return;
-      atomicFetchMax(extremes->maxKey, ArrayExtremes::keyOfDouble(static_cast<double>(high)));
-      atomicFetchMax(extremes->minKeyFlipped,
-                     ~ArrayExtremes::keyOfDouble(static_cast<double>(low)));
+      own.addTo(*extremes);
     });
   }
 };
