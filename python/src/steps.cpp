@@ -46,6 +46,8 @@ void bindSteps(nb::module_& module) {
       .def("__init__",
            [](Step* self, const std::string& name) { new (self) Step(operationNamed(name)); })
       .def_prop_ro("name", [](const Step& step) { return step.operation().name; })
+      .def_prop_ro("writes_labels",
+                   [](const Step& step) { return step.operation().writes == Role::Labels; })
       .def_prop_ro("line", [](const Step& step) { return step.text(); })
       .def_prop_ro("enabled", &Step::isOn)
       .def("parameter",

@@ -268,6 +268,7 @@ void bindVolumes(nb::module_& module) {
       .def_prop_ro("dtype",
                    [](const Volumes& own) { return std::string(nameOf(naturalType(own.state))); })
       .def_prop_ro("image_names", [](const Volumes& own) { return own.state.imageNames(); })
+      .def_prop_ro("is_moved", [](const Volumes& own) { return !own.state.transform.empty(); })
       .def_prop_ro("focus", [](const Volumes& own) { return own.state.focus; })
       .def_prop_ro("highest_label", highestLabelOf)
       .def_prop_ro("label_names", labelNamesOf)

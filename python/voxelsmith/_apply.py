@@ -6,7 +6,10 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
+import numpy as np
+
 from . import _arrays, _core, _jobs
+from ._document import Document
 from ._errors import Error, UsageError, warn
 from ._image import Image, Labels, as_image, has_geometry
 from ._step import with_arguments
@@ -17,13 +20,36 @@ Result = Literal["image", "labels", "figures"]
 def _labels_of(source: Any, spacing: Iterable[float] | float | None = None) -> _core.Volumes:
     if isinstance(source, Labels):
         return source._alone()
-    image = as_image(source, spacing) if has_geometry(source) or _jobs.is_path(source) else None
+    image = as_image(source, spacing) if _is_placed(source) else None
     array = source if image is None else image
     engine = _arrays.engine_at(_arrays.gpu_of(array))
     labels = _core.labels_of_array(engine, _arrays.lend(array, engine), _arrays.spacing_of(spacing))
     if labels is None:
         raise UsageError("a function takes labels up to 65535; a Document takes larger ones")
     return labels if image is None else image._alone().with_labels_of(labels)
+
+
+def _is_placed(source: object) -> bool:
+    return has_geometry(source) or _jobs.is_path(source)
+
+
+def _labels_on(image: Image, labels: Any) -> _core.Volumes:
+    """Labels with a geometry of their own, brought onto the image's grid by their position."""
+    if not (isinstance(labels, Labels) and labels._has_grid_of(image)):
+        labels = Document(
+            image, labels=labels, engine="cpu" if image.device == "cpu" else "cuda"
+        ).labels()
+    return _labels_of(labels)
+
+
+def _type_for(made: Image | Labels, source: Any, may_be_mask: bool) -> str:
+    """A mask is boolean, and 64-bit integers stay so, lest later arithmetic overflow."""
+    given = str(getattr(source, "dtype", "")).removeprefix("torch.")
+    if may_be_mask and made._volumes.highest_label <= 1:
+        return "bool"
+    if given in ("int64", "uint64") and np.issubdtype(made.dtype, np.integer):
+        return "int64"
+    return made.dtype.name
 
 
 def apply(
@@ -39,6 +65,8 @@ def apply(
 ) -> Any:
     """With `is_labels`, the source holds the step's labels unless those are given apart."""
     step = with_arguments(_core.Step(name), arguments)
+    if name == "fill-holes" and getattr(source, "ndim", 3) == 2:
+        raise UsageError("a hole is enclosed in three dimensions, so a single slice has none")
     takes_labels = is_labels and labels is None
     volumes = _labels_of(source, spacing) if takes_labels else as_image(source, spacing)._alone()
     home = volumes.engine.gpu
@@ -46,7 +74,10 @@ def apply(
     if chosen.gpu != home:
         volumes = volumes.on(chosen, takes_labels)
     if labels is not None:
-        volumes = volumes.with_labels_of(_labels_of(labels))
+        both_are_placed = _is_placed(source) and _is_placed(labels)
+        volumes = volumes.with_labels_of(
+            _labels_on(Image._of(volumes), labels) if both_are_placed else _labels_of(labels)
+        )
     volumes = volumes.after(step)
     if volumes.lack_of_input:
         raise Error(volumes.lack_of_input)
@@ -55,17 +86,13 @@ def apply(
         [figures] = json.loads(volumes.summary)["results"].values()
         return figures
     made = Labels._of(volumes) if result == "labels" else Image._of(volumes)
-    if has_geometry(source) or _jobs.is_path(source):
+    if _is_placed(source):
         return made
     library = _arrays.library_of(source)
     if library == "numpy" and home is not None:
         return made
-    # A mask stays a mask, unless the step numbers its parts.
-    is_mask = (
-        takes_labels
-        and result == "labels"
-        and "bool" in str(getattr(source, "dtype", ""))
-        and volumes.highest_label <= 1
-    )
-    array = made._array(library, home, "bool" if is_mask else None)
+    given_labels = source if takes_labels else labels
+    starts_as_mask = given_labels is None or "bool" in str(getattr(given_labels, "dtype", ""))
+    may_be_mask = result == "labels" and starts_as_mask and name != "split"
+    array = made._array(library, home, _type_for(made, source, may_be_mask))
     return array[0] if getattr(source, "ndim", 3) == 2 and len(array) == 1 else array

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import sys
 from collections.abc import Iterable
+from numbers import Real
 from typing import Any, Literal, SupportsFloat
 
 import numpy as np
@@ -92,7 +93,7 @@ def numbers_of(name: str, values: Iterable[Any] | SupportsFloat, count: int) -> 
 def spacing_of(spacing: Iterable[float] | float | None) -> list[float] | None:
     if spacing is None:
         return None
-    return numbers_of("spacing", [spacing] * 3 if np.isscalar(spacing) else spacing, 3)
+    return numbers_of("spacing", [spacing] * 3 if isinstance(spacing, Real) else spacing, 3)
 
 
 def require(module: str) -> Any:

@@ -10,6 +10,8 @@ import threading
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, Self
 
+import numpy as np
+
 from . import _arrays, _core, _jobs
 from ._arguments import KINDS, LabelList, Path
 from ._errors import ArgumentTypeError, Error, UsageError, warn
@@ -40,6 +42,17 @@ def _name_of(name: object) -> str:
             f"an image's name is a string of letters, digits and _, not {name!r:.60}"
         )
     return name
+
+
+_START_ANEW = "Start from the present result, with Document(doc.image(), labels=..., images=...)."
+
+
+def _require_known_place(grid: Image) -> None:
+    if not (grid.spacing_known and grid._volumes.oriented):
+        raise UsageError(
+            "the steps have changed the grid of a scan whose spacing or place is unknown, so an "
+            f"array cannot be matched to it. {_START_ANEW}"
+        )
 
 
 class Document(StepMethods):
@@ -156,30 +169,47 @@ class Document(StepMethods):
     ) -> Self:
         """Adds an image, which meets the scan by its position.
 
-        An array of the scan's shape lies on the scan's grid.
+        An array lies on the scan's grid as it is now or as it was loaded, if it has that shape.
         """
         image = (
             read(source, volume, spacing) if _jobs.is_path(source) else as_image(source, spacing)
         )
+        is_bare = not has_geometry(source) and not _jobs.is_path(source)
         with self._lock:
+            loaded, now = self._grids_of("scan")
+            if (
+                is_bare
+                and spacing is None
+                and image.shape == now.shape
+                and not now._has_grid_of(loaded)
+            ):
+                _require_known_place(now)
+                image = now._image_of(source)
             notices = self._core.add_image(_name_of(name), image._volumes)
             self._take_results()
-        warn(
-            notices[len(image._volumes.source_notices) :]
-            if has_geometry(source) or _jobs.is_path(source)
-            else []
-        )
+        warn(notices[len(image._volumes.source_notices) :] if not is_bare else [])
         return self
 
     def add_labels(self, source: Any, *, image: str = "scan") -> Self:
         """Imports labels before the first step: a file, a folder of masks, an image, or an array.
 
-        They belong to `image`, and move with it. An array has that image's shape, either as it was
-        loaded or as it is now. A label whose number is taken gets the next free one.
+        They belong to `image`, and move with it. An array lies on that image's grid, which the
+        steps may have cropped, or on its grid as it was loaded. A label whose number is taken gets
+        the next free one.
         """
         with self._lock:
             notices = self._import_labels(source, _name_of(image))
             self._take_results()
+            later = [
+                slot.step.name
+                for slot in self._slots
+                if slot.step.enabled and slot.step.writes_labels
+            ]
+        if later:
+            notices.append(
+                f"Added labels come before the first step, so {', '.join(later)} may change or "
+                f"replace them. {_START_ANEW}"
+            )
         warn(notices)
         return self
 
@@ -331,17 +361,36 @@ class Document(StepMethods):
         else:
             engine = _arrays.engine_at(_arrays.gpu_of(source))
             layer = _core.labels_of_array(engine, _arrays.lend(source, engine), None)
+            grid = self._grid_for_labels(
+                (Image._of(layer) if layer else Image(source)).shape, image
+            )
             if layer is not None and image == "scan" and self._core.adopt_labels(layer):
                 return []
-            grid = self._grid_of(Image(source).shape, image)
         # The importer of files resamples and renumbers labels, and keeps their names.
         with tempfile.TemporaryDirectory() as folder:
-            path = write_labels(source, grid, pathlib.Path(folder))
-            return self._core.import_labels(str(path), image, False)
+            path = str(write_labels(source, grid, pathlib.Path(folder)))
+            try:
+                return self._core.import_labels(path, image, False)
+            except Error as error:
+                raise type(error)(str(error).replace(path, "the labels")) from None
 
-    def _grid_of(self, shape: tuple[int, ...], image: str) -> Image:
-        """The image as it was loaded or as it is now, whichever has this shape."""
-        for volumes in (self._core.outline(image), self._core.result.focused_on(image)):
-            if (grid := Image._of(volumes)).shape == shape:
-                return grid
-        raise UsageError(f"the labels have the shape {shape}, and {image} has {grid.shape}")
+    def _grids_of(self, image: str) -> tuple[Image, Image]:
+        """The image as it was loaded and as it is now, for their geometry alone."""
+        return Image._of(self._core.outline(image)), Image._of(self._core.result.focused_on(image))
+
+    def _grid_for_labels(self, shape: tuple[int, ...], image: str) -> Image:
+        """Labels pass through all the steps, so only a crop leaves the result's as they are."""
+        loaded, now = self._grids_of(image)
+        if shape not in (loaded.shape, now.shape):
+            raise UsageError(f"the labels have the shape {shape}, and {image} has {now.shape}")
+        if shape != now.shape or (now._has_grid_of(loaded) and not now._volumes.is_moved):
+            return loaded
+        index_to_loaded = np.linalg.solve(loaded.affine, now.affine)[:3]
+        whole_shift = np.c_[np.eye(3), index_to_loaded[:, 3].round()]
+        if now._volumes.is_moved or not np.allclose(index_to_loaded, whole_shift, atol=1e-4):
+            raise UsageError(
+                f"labels come before the first step, and the steps have since resampled or moved "
+                f"{image}, which would change them. {_START_ANEW}"
+            )
+        _require_known_place(now)
+        return now

@@ -133,11 +133,21 @@ class Volume(ABC):
 
     def __reduce__(self) -> Any:
         raise ArgumentTypeError(
-            f"a {type(self).__name__} cannot be pickled; save it, or take its numpy()"
+            f"{type(self).__name__} cannot be pickled; save it, or take its numpy()"
         )
 
     def _repr_png_(self) -> bytes:
         return self._alone().picture()
+
+    def _has_grid_of(self, other: Volume) -> bool:
+        offset = np.linalg.solve(self.affine, other.affine) - np.eye(4)
+        return self.shape == other.shape and bool(np.abs(offset).max() < 1e-4)
+
+    def _image_of(self, array: Any) -> Image:
+        """An array of this shape as an image with this geometry."""
+        spacing = self.spacing if self.spacing_known else None
+        direction = self.direction if self._volumes.oriented else None
+        return Image._of(_load(array, spacing, self.origin, direction))
 
     def _alone(self, engine: _core.Engine | None = None) -> _core.Volumes:
         """The volume as the scan of a state of its own."""
@@ -149,12 +159,32 @@ class Volume(ABC):
             if gpu == self._volumes.engine.gpu
             else self._alone(_arrays.engine_at(gpu))
         )
-        name = self.dtype.name
+        name = dtype or self.dtype.name
         if library == "torch":
             name = {"uint16": "int32", "uint32": "int64"}.get(name, name)
-        array = _arrays.empty(library, self.shape, dtype or name, gpu)
+        array = _arrays.empty(library, self.shape, name, gpu)
         volumes.store(self._is_labels, _arrays.lend(array, volumes.engine))
         return array
+
+
+def _load(
+    array: Any,
+    spacing: Iterable[float] | float | None,
+    origin: Iterable[float],
+    direction: Iterable[Any] | None,
+    unit: str = "",
+) -> _core.Volumes:
+    engine = _arrays.engine_at(_arrays.gpu_of(array))
+    volumes = _core.image_of_array(
+        engine,
+        _arrays.lend(array, engine),
+        _arrays.spacing_of(spacing),
+        _arrays.numbers_of("origin", origin, 3),
+        None if direction is None else _arrays.numbers_of("direction", direction, 9),
+        unit,
+    )
+    warn(volumes.source_notices)
+    return volumes
 
 
 class Image(Volume):
@@ -167,26 +197,22 @@ class Image(Volume):
         self,
         array: Any,
         spacing: Iterable[float] | float | None = None,
-        origin: Iterable[float] = (0, 0, 0),
+        origin: Iterable[float] | None = None,
         direction: Iterable[Any] | None = None,
         unit: str = "",
     ) -> None:
         """Copies an array of NumPy, CuPy or PyTorch, and stays on its device.
 
-        Without `spacing`, lengths are in voxels. Without `direction`, the orientation is unknown.
+        Without `spacing`, lengths are in voxels. Without `origin` and `direction`, its place in
+        the patient is unknown, and with one of them the other is as in SimpleITK.
         """
         if not isinstance(unit, str):
             raise ArgumentTypeError(f"unit must be a string, not {unit!r:.60}")
-        engine = _arrays.engine_at(_arrays.gpu_of(array))
-        self._volumes = _core.image_of_array(
-            engine,
-            _arrays.lend(array, engine),
-            _arrays.spacing_of(spacing),
-            _arrays.numbers_of("origin", origin, 3),
-            None if direction is None else _arrays.numbers_of("direction", direction, 9),
-            unit,
+        if origin is not None and direction is None:
+            direction = np.eye(3)
+        self._volumes = _load(
+            array, spacing, (0, 0, 0) if origin is None else origin, direction, unit
         )
-        warn(self._volumes.source_notices)
 
     @classmethod
     def from_sitk(cls, image: Any) -> Self:
@@ -282,10 +308,7 @@ def as_image(source: Any, spacing: Iterable[float] | float | None = None) -> Ima
     if isinstance(source, Image):
         return source
     if isinstance(source, Labels):
-        direction = source.direction if source._volumes.oriented else None
-        return Image(
-            source, source.spacing if source.spacing_known else None, source.origin, direction
-        )
+        return source._image_of(source)
     return (
         Image.from_sitk(source) if hasattr(source, "GetDirection") else Image.from_nibabel(source)
     )

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from . import _arrays
 from ._errors import UsageError
-from ._image import Image, Labels, Volume
+from ._image import Labels, Volume
 
 
 def _numbers_of(source: Any) -> NDArray[Any]:
@@ -34,11 +34,7 @@ def write_labels(source: Any, grid: Volume, folder: pathlib.Path) -> pathlib.Pat
     if not np.all((numbers >= 0) & (numbers < 2**32) & (numbers % 1 == 0)):
         raise UsageError("labels must be whole numbers from 0 to 4294967295")
     # An `Image` would round large numbers to float32, so it serves only for the header.
-    Image(
-        np.broadcast_to(np.uint8(0), grid.shape),
-        grid.spacing if grid.spacing_known else None,
-        grid.origin,
-        grid.direction if grid._volumes.oriented else None,
-    ).save(folder / "Label.nhdr", dtype=np.uint32)
+    header = grid._image_of(np.broadcast_to(np.uint8(0), grid.shape))
+    header.save(folder / "Label.nhdr", dtype=np.uint32)
     numbers.astype("<u4").tofile(folder / "Label.raw")
     return folder / "Label.nhdr"

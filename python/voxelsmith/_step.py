@@ -61,6 +61,8 @@ class Step:
 
     @enabled.setter
     def enabled(self, on: bool) -> None:
+        if on not in (True, False):
+            raise ArgumentTypeError(f"enabled must be True or False, not {on!r:.60}")
         self._replace(lambda step: step.with_enabled(bool(on)))
 
     @property

@@ -145,3 +145,42 @@ def test_labels_keep_numbers_past_16_bits(blobs, engine):
     image = SimpleITK.GetImageFromArray(labels)
     doc = vs.Document(SimpleITK.GetImageFromArray(blobs), labels=image, engine=engine)
     np.testing.assert_array_equal(doc.labels(), labels)
+
+
+def test_a_function_places_labels_by_their_geometry(oblique, blobs):
+    mask = SimpleITK.Flip(oblique > 300, [True, False, True])
+    assert vs.measure(oblique, labels=mask)["mean"] == pytest.approx(blobs[blobs > 300].mean())
+
+
+def test_results_have_types_that_are_safe_to_compute_with(blobs):
+    np.testing.assert_array_equal(vs.threshold(blobs, min=300), blobs >= 300, strict=True)
+    assert vs.median(blobs.astype("i8")).dtype == np.int64
+    assert vs.split(blobs > -999).dtype == np.uint16
+
+
+def test_an_origin_alone_places_an_image(blobs):
+    mask = vs.Image(np.ones((2, 2, 2)), 1, origin=(3, 0, 0))
+    assert vs.Document(vs.Image(blobs, 1, (0, 0, 0)), labels=mask).table()["first_i"] == 3
+
+
+def test_arrays_of_the_result_come_back_unchanged_or_are_refused(blobs):
+    cube = vs.Image(blobs[:24, :24, :24], 1, (0, 0, 0))
+    doc = vs.Document(cube).crop(from_=(3, 4, 5))
+    mask = doc.image().numpy() > 300
+    np.testing.assert_array_equal(doc.add_labels(mask).labels(), mask)
+    for line in ("rotate angles=0,0,90", "resample spacing=0.7mm"):
+        doc = vs.Document(cube)
+        doc.steps.append(line)
+        values = doc.image().numpy()
+        with pytest.raises(vs.UsageError, match="resampled or moved"):
+            doc.add_labels(values > 300)
+        doc.add_image("copy", values).calculate(expr="copy", out="seen")
+        np.testing.assert_allclose(doc.image("seen"), values, atol=0.1)
+    doc = vs.Document(cube, images={"b": cube}).transform(in_="b", translate=(2, 0, 0))
+    with pytest.raises(vs.UsageError, match="resampled or moved"):
+        doc.add_labels(doc.image("b").numpy() > 300, image="b")
+
+
+def test_labels_that_a_step_may_replace_come_with_a_notice(blobs):
+    with pytest.warns(vs.Notice, match="threshold may change"):
+        vs.Document(blobs).threshold(min=300).add_labels(blobs < 0)

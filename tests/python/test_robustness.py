@@ -29,6 +29,7 @@ WRONG_CALLS = [
     (lambda: vs.median(CUBE, radius="1mm"), "spacing"),
     (lambda: vs.median(CUBE, radius="1vox\ninvert"), "radius"),
     (lambda: vs.median(CUBE, engine="tpu"), "engine"),
+    (lambda: vs.fill_holes(CUBE[0]), "single slice"),
     (lambda: vs.dilate(CUBE - 9), "negative"),
     (lambda: vs.dilate(CUBE / 7), "fractions"),
     (lambda: vs.mask(CUBE, labels=CUBE[1:]), "the labels are"),

@@ -10,6 +10,8 @@ import pytest
 import voxelsmith as vs
 from scipy import ndimage
 
+pytestmark = pytest.mark.filterwarnings("ignore::voxelsmith.Notice")
+
 
 @pytest.fixture
 def window(tmp_path, monkeypatch):
