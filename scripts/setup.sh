@@ -176,6 +176,27 @@ configure() {
 # compile TARGET...: builds the targets with Ninja, on all cores.
 compile() { ninja -C "$build" -j "$(nproc)" "$@" >&2; }
 
+# Prints the options with which pip compiles as build/release does.
+pip_settings() {
+  local name
+  for name in VOXELSMITH_{CUDA,GPUS,WARNINGS_AS_ERRORS} CMAKE_{C,CXX,CUDA}_COMPILER; do
+    [[ -z $(cached "$name") ]] || echo "--config-settings=cmake.define.$name=$(cached "$name")"
+  done
+}
+
+# make_wheel: makes a wheel that carries its libraries, in build/release.
+make_wheel() {
+  local settings plain=$root/build/plain-wheel
+  need_python test.txt wheel.txt
+  mapfile -t settings < <(pip_settings)
+  # The folder is that of scripts/check-builds, so that ccache serves one from the other.
+  settings+=(--config-settings=build-dir=build/other)
+  rm -rf "$plain" "$root"/build/other/CMake{Cache.txt,Files} "$build"/voxelsmith-*.whl
+  "$python" -m pip wheel --quiet --disable-pip-version-check --no-build-isolation --no-deps \
+    --wheel-dir "$plain" "${settings[@]}" "$root"
+  PATH=$(dirname "$python"):$PATH "$python" "$root/scripts/bundle_wheel.py" "$plain"/*.whl "$build"
+}
+
 # configure_instrumented address|thread|coverage: configures build/KIND with Clang, and selects it.
 configure_instrumented() {
   need_packages run.apt test.apt sanitize.apt
