@@ -87,7 +87,7 @@ def script(shell, fake_driver, tmp_path):
     (tmp_path / "build/release/bin/voxelsmith").symlink_to(shutil.which("true"))
     with (tmp_path / "scripts/setup.sh").open("a") as setup:
         setup.write(f"python={sys.executable}\n")
-        for function in ("need_packages", "need_python", "with_display"):
+        for function in ("need_packages", "need_python", "with_display", "make_wheel"):
             setup.write(f"{function}() {{ :; }}\n")
 
     def run(command, gpus=(), **env):
@@ -177,4 +177,7 @@ def test_only_the_programs_of_the_selected_tests_are_built(script, tmp_path, opt
 
 def test_benchmark_without_a_suite_lists_the_suites(script):
     suites = re.findall(r"(?m)^  (\w+)", script("benchmark"))
-    assert suites == "gpu cpu learn measure register render paths files large batch limits".split()  # noqa: SIM905
+    assert (
+        " ".join(suites)
+        == "gpu cpu python learn measure register render paths files large batch limits"
+    )
