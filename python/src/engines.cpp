@@ -16,9 +16,13 @@ std::map<int, EnginePtr>& gpuEngines() {
   return *engines;
 }
 
-bool isReadySoon(const std::future<void>& done) {
+/// It spins for `spin` before it sleeps, as waking a thread takes as long as a GPU takes to copy.
+bool isReadySoon(const std::future<void>& done, std::chrono::milliseconds spin = {}) {
   constexpr std::chrono::milliseconds kBetweenChecks(50);
   const nb::gil_scoped_release released;
+  for (const auto end = Progress::Clock::now() + spin; Progress::Clock::now() < end;) {
+    if (done.wait_for(std::chrono::seconds(0)) == std::future_status::ready) return true;
+  }
   return done.wait_for(kBetweenChecks) == std::future_status::ready;
 }
 
@@ -56,7 +60,7 @@ void SharedEngine::run(const std::string& title,
     }
     engine_->finish();
   });
-  if (!isReadySoon(done)) {
+  if (!isReadySoon(done, std::chrono::milliseconds(gpu_ ? 5 : 0))) {
     const nb::object report =
         nb::module_::import_("voxelsmith._progress").attr("Report")(title.c_str());
     try {

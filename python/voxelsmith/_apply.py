@@ -6,8 +6,6 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
-import numpy as np
-
 from . import _arrays, _core, _jobs
 from ._document import Document
 from ._errors import Error, UsageError, warn
@@ -44,12 +42,11 @@ def _labels_on(image: Image, labels: Any) -> _core.Volumes:
 
 def _type_for(made: Image | Labels, source: Any, may_be_mask: bool) -> str:
     """A mask is boolean, and 64-bit integers stay so, lest later arithmetic overflow."""
-    given = str(getattr(source, "dtype", "")).removeprefix("torch.")
     if may_be_mask and made._volumes.highest_label <= 1:
         return "bool"
-    if given in ("int64", "uint64") and np.issubdtype(made.dtype, np.integer):
-        return "int64"
-    return made.dtype.name
+    own = made._type_name
+    is_wide = getattr(source, "itemsize", 0) == 8 and "int" in str(source.dtype)
+    return "int64" if is_wide and "int" in own else own
 
 
 def apply(

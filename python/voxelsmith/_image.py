@@ -68,9 +68,13 @@ class Volume(ABC):
         return "cpu" if gpu is None else f"cuda:{gpu}"
 
     @property
-    @abstractmethod
     def dtype(self) -> np.dtype[Any]:
-        """The type of the arrays that it gives."""
+        """The type of its arrays: for whole values, the source's type if that holds them."""
+        return np.dtype(self._type_name)
+
+    @property
+    @abstractmethod
+    def _type_name(self) -> str: ...
 
     def numpy(self) -> NDArray[Any]:
         """A new array in host memory."""
@@ -120,7 +124,7 @@ class Volume(ABC):
             raise BufferError("the voxels are exported as a copy on their own device")
         if self._volumes.engine.gpu is None:
             return self.numpy().__dlpack__(max_version=max_version)
-        return self._volumes.export_on_gpu(self._is_labels, self.dtype.name)
+        return self._volumes.export_on_gpu(self._is_labels, self._type_name)
 
     def __repr__(self) -> str:
         spacing = (
@@ -159,7 +163,7 @@ class Volume(ABC):
             if gpu == self._volumes.engine.gpu
             else self._alone(_arrays.engine_at(gpu))
         )
-        name = dtype or self.dtype.name
+        name = dtype or self._type_name
         if library == "torch":
             name = {"uint16": "int32", "uint32": "int64"}.get(name, name)
         array = _arrays.empty(library, self.shape, name, gpu)
@@ -247,9 +251,8 @@ class Image(Volume):
         return self._volumes.unit
 
     @property
-    def dtype(self) -> np.dtype[Any]:
-        """Floats, unless the values are whole. Then it is the source's type, if that holds them."""
-        return np.dtype(self._volumes.dtype)
+    def _type_name(self) -> str:
+        return self._volumes.dtype
 
     def save(self, path: Path, *, dtype: Any = None, anonymize: bool = False) -> None:
         """Writes the format that the name gives. A name that ends in a slash is a DICOM series."""
@@ -276,8 +279,8 @@ class Labels(Volume):
         return dict(sorted(self._volumes.label_names))
 
     @property
-    def dtype(self) -> np.dtype[Any]:
-        return np.dtype(np.uint16 if self._volumes.highest_label < 2**16 else np.uint32)
+    def _type_name(self) -> str:
+        return "uint16" if self._volumes.highest_label < 2**16 else "uint32"
 
     def save(self, path: Path, *, anonymize: bool = False) -> None:
         """Writes the format that the name gives, such as `.seg.nrrd`, or `.dcm` for a DICOM SEG."""
