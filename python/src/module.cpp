@@ -9,7 +9,7 @@ namespace {
 
 /// Raises the package's exception for each failure, including those that would be bugs.
 void translate(const std::exception_ptr& failure, void* /*payload*/) {
-  const auto raise = [](const char* kind, std::string_view message) {
+  const auto raise = [](const char* kind, const std::string& message) {
     const nb::object text =
         nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
     PyErr_SetObject(nb::module_::import_("voxelsmith._errors").attr(kind).ptr(), text.ptr());

@@ -31,8 +31,8 @@ class LandmarkTool final : public Tool {
       return pointer.view.shows(position, context().grid()) &&
              grabs(pointer.pixel, pointer.view.pixel(position));
     });
-    if (onScan_) {
-      fixed.push_back(stepPoint(*std::exchange(onScan_, std::nullopt), source));
+    if (const auto first = std::exchange(onScan_, std::nullopt)) {
+      fixed.push_back(stepPoint(*first, source));
       moving.push_back(stepPoint(shownFit() * glm::dvec4(pointer.position(), 1), source));
     } else if (clicked != fixed.end()) {
       moving.erase(moving.begin() + (clicked - fixed.begin()));

@@ -5,6 +5,7 @@
 
 #include <QPainter>
 #include <glm/gtc/quaternion.hpp>
+#include <numbers>
 
 #include "ui/tools/marks.hpp"
 #include "ui/viewmodel/step_draft.hpp"
@@ -69,7 +70,7 @@ class MoveHandles final : public Tool {
         view.pixel(context().scene.cursor() + (drag_ ? drag_->offset : glm::dvec3(0)));
     drawLine(painter, circleOf(pivot, kRingRadius), colour);
     for (const QPointF& side : {QPointF(1, 1), QPointF(1, -1), QPointF(-1, 1), QPointF(-1, -1)})
-      drawHandle(painter, pivot + side * (kRingRadius / std::sqrt(2.0)), colour);
+      drawHandle(painter, pivot + side * (kRingRadius / std::numbers::sqrt2), colour);
     drawHandle(painter, pivot, Qt::white);
   }
 

@@ -1,5 +1,7 @@
 #include "volume/algorithms/sampling.hpp"
 
+#include <utility>
+
 #include "volume/algorithms/warping.hpp"
 
 namespace vxs {

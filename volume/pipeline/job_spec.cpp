@@ -179,7 +179,7 @@ std::string toJsonText(const JobSpec& spec) { return toText(jsonOf(spec), 2); }
 void checkGeometry(const glm::dvec3& spacing, const glm::dmat3& direction) {
   const glm::dmat3 products = glm::transpose(direction) * direction;
   for (int axis = 0; axis < 3; ++axis) {
-    if (!(spacing[axis] >= kFinestSpacingMm && spacing[axis] <= kCoarsestSpacingMm))
+    if (!(spacing[axis] >= kFinestSpacingMm) || spacing[axis] > kCoarsestSpacingMm)
       throw UsageError(fmt::format("spacing must be three lengths from {:g} to {:g} mm",
                                    kFinestSpacingMm, kCoarsestSpacingMm));
     if (!(glm::distance(products[axis], glm::dmat3(1)[axis]) < 1e-4))

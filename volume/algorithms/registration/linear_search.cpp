@@ -1,6 +1,7 @@
 #include "volume/algorithms/registration/linear_search.hpp"
 
 #include <glm/matrix.hpp>
+#include <utility>
 
 namespace vxs::registration {
 namespace {

@@ -141,6 +141,7 @@ DisplacementField fieldOfSpline(const ItkRecord& record) {
   const std::vector<double>& p = record.parameters;
   const std::size_t count = p.size() / 3;
   std::vector<glm::dvec3> vectors;
+  vectors.reserve(count);
   for (std::size_t i = 0; i < count; ++i)
     vectors.emplace_back(p[i], p[count + i], p[2 * count + i]);
   DisplacementField field{control, {}, true};

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <glm/gtc/type_ptr.hpp>
+#include <utility>
 
 #include "volume/core/text.hpp"
 #include "volume/io/files/file_fingerprint.hpp"
@@ -55,7 +56,8 @@ std::vector<ItkRecord> recordsInMatlab(std::string_view bytes) {
     return std::exchange(bytes, bytes.substr(count)).substr(0, count);
   };
   const auto next = [&]<typename Number>(Number number) {
-    std::memcpy(&number, take(sizeof(number)).data(), sizeof(number));
+    const std::string_view own = take(sizeof(number));
+    std::memcpy(&number, own.data(), own.size());
     return number;
   };
   std::vector<ItkRecord> records;
