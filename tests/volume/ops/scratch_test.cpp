@@ -212,11 +212,12 @@ TEST(Scratch, TheBoundHoldsForLabelsThatOverlap) {
 TEST(Scratch, TheBoundHoldsForRegistration) {
   Progress progress;
   const std::vector<Scan> scans{makePhantom({48, 56, 44}, progress)};
-  const std::string start = "threshold min=0\nmedian out=b\ntransform in=b rotate=0,0,4\n";
+  // The worst mask is the whole scan.
+  const std::string start = "region\nmedian out=b\ntransform in=b rotate=0,0,4\n";
   for (const char* recipe :
        {"register in=b", "register in=b type=deformable", "register in=b within=1",
-        "register in=b type=deformable\nmeasure in=b", "transform in=b labels=1",
-        "jacobian in=b"}) {
+        "register in=b type=deformable metric=mi", "register in=b type=deformable\nmeasure in=b",
+        "transform in=b labels=1", "jacobian in=b"}) {
     SCOPED_TRACE(recipe);
     const Use use = useOf(start + recipe, scans);
     EXPECT_LE(use.peak, use.bound + kSmallTables);

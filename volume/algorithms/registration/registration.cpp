@@ -200,8 +200,14 @@ std::size_t scratch_bytes::registration(const Grid& fixed, const Grid& moving, b
   const std::size_t pyramids = 3 * (ofMoving + (isMasked ? 2 : 1) * ofFixed) / 2;
   const std::size_t samples =
       std::clamp<std::size_t>(ofFixed / sizeof(float), 1 << 14, 5 * kSamplesAtFinest);
-  return pyramids + samples * (2 * sizeof(kernels::FixedSample) + sizeof(kernels::Interpolant)) +
-         (options.type == Type::Deformable ? (kDeformationFields + 1) * ofFixed + ofMoving : 0);
+  const std::size_t sampling =
+      samples * (2 * sizeof(kernels::FixedSample) + sizeof(kernels::Interpolant));
+  if (options.type != Type::Deformable) return pyramids + sampling;
+  // The descent holds fewer samples, to map the contrast. All of them then judge its result.
+  const std::size_t descent = (kDeformationFields + 1) * ofFixed +
+                              std::min<std::size_t>(samples, 1 << 18) *
+                                  (sizeof(kernels::FixedSample) + sizeof(kernels::Interpolant));
+  return pyramids + ofMoving + std::max(descent, sampling + 4 * ofFixed);
 }
 
 }  // namespace vxs
