@@ -283,6 +283,10 @@ void bindVolumes(nb::module_& module) {
              own.state = own.state.focusedOn(name);
              return own;
            })
+      .def("shares_voxels_with",
+           [](const Volumes& own, const Volumes& other) {
+             return own.state.intensities == other.state.intensities;
+           })
       .def("on", movedTo, "engine"_a, "with_labels"_a)
       .def("with_labels_of", withLabelsOf)
       .def("with_only_labels", withOnlyLabels)

@@ -31,20 +31,14 @@ def test_changing_a_step_reruns_the_later_ones(ct, blobs, engine):
     assert (doc.steps[0].min, doc.steps[0].max) == (None, 0)
 
 
-def test_a_sweep_does_not_rerun_the_earlier_steps(ct, tmp_path):
-    doc = vs.Document(np.random.default_rng(0).normal(size=(64, 96, 96)), engine="cpu")
-    reports = []
-    vs.set_progress(lambda title, fraction: reports.append(fraction))
-    try:
-        doc.median(radius=5)
-        filtering = len(reports)
-        doc.threshold(min=0)
-        for least in np.linspace(-0.1, 0.1, 10):
-            doc.steps[1].min = least
-    finally:
-        vs.set_progress("auto")
-    # Progress is reported at a fixed rate, and only by long work.
-    assert len(reports) - filtering < filtering
+def test_a_sweep_does_not_rerun_the_earlier_steps(blobs, engine):
+    doc = vs.Document(blobs, engine=engine).median().threshold(min=0)
+    filtered = doc.image()._volumes
+    for least in range(10):
+        doc.steps[1].min = least
+    assert doc.image()._volumes.shares_voxels_with(filtered)
+    doc.steps[0].radius = 2
+    assert not doc.image()._volumes.shares_voxels_with(filtered)
 
 
 def test_restore_brings_back_an_array(blobs, engine):
