@@ -78,6 +78,9 @@ Panorama readOpenExr(const Path& path) {
     return panorama;
   } catch (const Iex::BaseExc& error) {
     throw FileError(path, fmt::format("OpenEXR cannot read it: {}", printable(error.what())));
+  } catch (const std::bad_alloc&) {
+    // OpenEXR allocates whatever size an attribute declares, before it finds the file too short.
+    throw FileError(path, "it is damaged, or too large for the memory");
   }
 }
 
