@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "volume/analysis/statistics.hpp"
 #include "volume/io/linked_images.hpp"
 
