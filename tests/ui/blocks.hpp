@@ -3,6 +3,7 @@
 #include "tests/ui/window_driver.hpp"
 
 #include "ui/widgets/text.hpp"
+#include "volume/ops/recipe.hpp"
 
 namespace vxs::test {
 
@@ -23,6 +24,11 @@ struct Blocks {
   }
 
   QString path(const QString& name) const { return folder.filePath(name); }
+
+  void keep(const char* step) const {
+    driver->window().session().keep(parseStep(step));
+    driver->waitUntilIdle();
+  }
 
   static QByteArray voxels(int background, int brighter = 0) {
     std::vector<std::int16_t> values;

@@ -1,22 +1,19 @@
-// Tests the pointer readout, measurements, the statistics tables and the mesh panel.
+// Tests the pointer readout, and the rulers, angles and regions that measure in a view.
 
 #include "tests/ui/blocks.hpp"
 
 #include "ui/context/app_context.hpp"
 
 #include <QAction>
-#include <QClipboard>
 #include <QComboBox>
 #include <QDialog>
 #include <QDoubleSpinBox>
-#include <QHeaderView>
 #include <QOpenGLWidget>
-#include <QTableView>
 #include <atomic>
 
 #include "gl/marks/annotations.hpp"
+#include "tests/ui/table_text.hpp"
 #include "ui/widgets/plot.hpp"
-#include "volume/ops/recipe.hpp"
 
 namespace vxs::test {
 namespace {
@@ -27,22 +24,10 @@ class MeasuringTest : public QObject {
   std::unique_ptr<Blocks> blocks_;
   WindowDriver* driver_ = nullptr;
 
-  void keep(const char* line) {
-    driver_->window().session().keep(parseStep(line));
-    driver_->waitUntilIdle();
-  }
-
   /// Whether a measurement's result is within `tolerance`, which allows for pixel rounding.
   bool resultIs(int row, double expected, double tolerance) {
     const QString text = driver_->cellText("measurements", row, 1);
     return std::abs(std::stod(text.toStdString()) - expected) <= tolerance;
-  }
-
-  static QList<QStringList> copied() {
-    QList<QStringList> rows;
-    for (const QString& line : QApplication::clipboard()->text().split('\n', Qt::SkipEmptyParts))
-      rows << line.split('\t');
-    return rows;
   }
 
   /// Triggers `undo` or `redo`, and returns what the menu called it.
@@ -59,13 +44,6 @@ class MeasuringTest : public QObject {
   QString documentText() {
     const QString steps = driver_->keptSteps().join('\n');
     return steps + ui::toQt(driver_->window().app().measurements.save());
-  }
-
-  QString header(const char* table, int section, int role = Qt::DisplayRole) {
-    return driver_->find<QTableView>(table)
-        .model()
-        ->headerData(section, Qt::Horizontal, role)
-        .toString();
   }
 
  private Q_SLOTS:
@@ -100,7 +78,7 @@ class MeasuringTest : public QObject {
              qPrintable(readout.text()));
     for (const char* line : {"threshold min=400", "describe name=Bone", "clamp max=450",
                              "crop from=20,20,5 to=39,39,19"})
-      keep(line);
+      blocks_->keep(line);
     driver_->hover("view-axial", driver_->pixelOf("view-axial", {28, 27, 12}));
     QVERIFY2(readout.text().startsWith("0     voxel 28, 27, 12"), qPrintable(readout.text()));
     driver_->window().scene().moveCursor({28, 27, 20});
@@ -123,14 +101,14 @@ class MeasuringTest : public QObject {
     };
     QCOMPARE(valueAt(8), 1000);
     QCOMPARE(valueAt(18), 0);
-    keep("invert");
+    blocks_->keep("invert");
     QCOMPARE(valueAt(8), 0);
 
     driver_->press(Qt::Key_N);
     driver_->stroke("view-axial", {{35, 9, 10}, {21, 9, 10}});
     QVERIFY(resultIs(1, 20, 0.3));
     driver_->click("copy-profile");
-    QCOMPARE(copied().at(1), (QStringList{"0", "1000"}));
+    QCOMPARE(copiedRows().at(1), (QStringList{"0", "1000"}));
     driver_->click("delete-measurement");
     QCOMPARE(driver_->rowCount("measurements"), 1);
   }
@@ -201,18 +179,11 @@ class MeasuringTest : public QObject {
     });
     driver_->window().app().measurements.add({.name = {}, .points = {{1, 1, 1}, {9, 1, 1}}});
     session.cancel();
-    keep("median");
+    blocks_->keep("median");
     QCOMPARE(driver_->rowCount("measurements"), 1);
     QCOMPARE(stepHistory("undo"), "Median");
     QCOMPARE(stepHistory("undo"), "Draw Ruler 1");
     QCOMPARE(driver_->rowCount("measurements"), 0);
-  }
-
-  void theDiameterIsCalledEquivalent() {
-    keep("threshold min=400 max=600");
-    QCOMPARE(header("label-table", 4), "Equivalent diameter");
-    QVERIFY(header("pieces", 5, Qt::ToolTipRole).contains("ball of the same volume"));
-    QCOMPARE(driver_->cellText("label-table", 0, 4), "7.444 mm");  // for a volume of 216 mm^3
   }
 
   void anUnknownSpacingGivesNoResultInMillimetres() {
@@ -223,9 +194,9 @@ class MeasuringTest : public QObject {
     driver_->hover("view-axial", driver_->pixelOf("view-axial", {28, 27, 10}));
     QCOMPARE(readout.text(), "500     voxel 28, 27, 10");
 
-    keep("threshold min=400");
-    keep("measure name=all");
-    QCOMPARE(header("labels", 2), "Voxels");
+    blocks_->keep("threshold min=400");
+    blocks_->keep("measure name=all");
+    QCOMPARE(headerText(*driver_, "labels", 2), "Voxels");
     QCOMPARE(driver_->cellText("labels", 0, 2), "1580");
     for (const int column : {3, 4, 9}) QCOMPARE(driver_->cellText("label-table", 0, column), "");
     QCOMPARE(driver_->cellText("measurements", 0, 1).section(',', 0, 0), "1580 voxels");
@@ -237,10 +208,10 @@ class MeasuringTest : public QObject {
     driver_->stroke("view-axial", {{5, 30, 10}, {25, 30, 10}});
     QVERIFY(resultIs(1, 20, 0.3) && driver_->cellText("measurements", 1, 1).endsWith(" vox"));
     driver_->click("copy-profile");
-    QCOMPARE(copied().front().front(), "Distance (vox)");
-    QVERIFY(std::abs(copied().back().front().toDouble() - 20) < 0.3);
+    QCOMPARE(copiedRows().front().front(), "Distance (vox)");
+    QVERIFY(std::abs(copiedRows().back().front().toDouble() - 20) < 0.3);
     driver_->click("copy-measurements");
-    const QList<QStringList> rows = copied();
+    const QList<QStringList> rows = copiedRows();
     QVERIFY(std::abs(rows[1].at(rows[0].indexOf("Voxels")).toInt() - 37) <= 4);
     QVERIFY(std::abs(rows[1].at(rows[0].indexOf("Radius (vox)")).toDouble() - 3.4) < 0.3);
     for (const QStringList& row : rows.mid(1))
@@ -251,7 +222,7 @@ class MeasuringTest : public QObject {
     driver_->type("slab-value", "8");
     QCOMPARE(driver_->find<QDoubleSpinBox>("slab-value").suffix(), " vox");
     QCOMPARE(driver_->window().scene().appearance().slabMm, 2.0);
-    keep("thickness out=thickness");
+    blocks_->keep("thickness out=thickness");
     QCOMPARE(driver_->cellText("images", 1), "thickness (vox)");
   }
 
@@ -297,26 +268,7 @@ class MeasuringTest : public QObject {
     driver_->waitUntilIdle();
     QCOMPARE(units(), "mm \u00B5m voxels nm cm");
     QCOMPARE(driver_->find<QDoubleSpinBox>("diameter-value").text(), "1.25 mm");
-    QCOMPARE(header("labels", 2), "Volume");
-  }
-
-  void anAnonymousTableHasNoFreeTextOfTheSource() {
-    blocks_->writeBytes("named.nrrd",
-                        "NRRD0004\ntype: short\nendian: little\nencoding: raw\ndimension: 3\n"
-                        "sizes: 40 40 20\nspacings: 1 1 1\nunit:=Doe\n\n" +
-                            Blocks::voxels(0));
-    driver_->window().open({ui::toPath(blocks_->path("named.nrrd")),
-                            {},
-                            parseRecipe("threshold min=400\nmeasure", "test")});
-    driver_->waitUntilIdle();
-    const auto namesThePatient = [&](const char* name) {
-      driver_->find<QAction>("export-measures").trigger();
-      driver_->givePath(blocks_->path(name));
-      return ui::toQt(readTextFile(ui::toPath(blocks_->path(name)))).contains("Doe");
-    };
-    QVERIFY(namesThePatient("plain.csv"));
-    driver_->find<QAction>("anonymize").trigger();
-    QVERIFY(!namesThePatient("anonymous.csv"));
+    QCOMPARE(headerText(*driver_, "labels", 2), "Volume");
   }
 
   void anAngleTakesThreeClicksAndTheSpacing() {
@@ -335,12 +287,12 @@ class MeasuringTest : public QObject {
     QCOMPARE(driver_->cellText("measurements", 0, 1), "1000 \u00B1 0");
     driver_->choose("tool-shape", "Ball");
     driver_->stroke("view-axial", {{20, 20, 10}, {-5, 20, 10}, {80, 20, 10}});
-    keep("clamp max=700");
-    keep("threshold min=600");
-    keep("measure name==bright");
+    blocks_->keep("clamp max=700");
+    blocks_->keep("threshold min=600");
+    blocks_->keep("measure name==bright");
     driver_->screenshot("statistics");
     driver_->click("copy-measurements");
-    const QList<QStringList> rows = copied();
+    const QList<QStringList> rows = copiedRows();
     const auto cell = [&](int row, const char* header) {
       return rows.at(row).at(rows[0].indexOf(header));
     };
@@ -351,114 +303,6 @@ class MeasuringTest : public QObject {
     QCOMPARE(cell(3, "Name"), "'=bright");
     QCOMPARE(cell(3, "Voxels"), "1472");
   }
-
-  void theLabelTableIsLiveAndCopies() {
-    driver_->press(QKeySequence("Ctrl+T"));
-    keep("threshold min=900");
-    driver_->addStep("Threshold");
-    driver_->fill("label-field", "2");
-    driver_->type("min-value", "400");
-    driver_->choose("overwrite-field", "no");
-    QCOMPARE(driver_->cellText("label-table", 1, 2), "108");
-    driver_->click("copy-label-table");
-    QCOMPARE(copied().size(), 3);
-    QCOMPARE(copied()[1].mid(0, 4), (QStringList{"1", "Label 1", "1472", "2944"}));
-    driver_->find<QAction>("export-table").trigger();
-    driver_->givePath(blocks_->path("labels"));
-    QVERIFY(readTextFile(ui::toPath(blocks_->path("labels.csv"))).find("\n2,108,216,500,") !=
-            std::string::npos);
-  }
-
-  void connectedComponentsSortPlotAndJump() {
-    keep("threshold min=400");
-    driver_->press(QKeySequence("Ctrl+Shift+T"));
-    QCoreApplication::processEvents();
-    QCOMPARE(driver_->rowCount("pieces"), 3);
-    QCOMPARE(driver_->cellText("pieces", 0, 3), "1152");
-    const QHeaderView& header = *driver_->find<QTableView>("pieces").horizontalHeader();
-    QTest::mouseClick(header.viewport(), Qt::LeftButton, {},
-                      {header.sectionViewportPosition(3) + 15, 5});
-    QCOMPARE(driver_->cellText("pieces", 0, 3), "108");
-    QCOMPARE(driver_->cellText("pieces", 0, 0), "3");
-    driver_->clickCell("pieces", 1);
-    QCOMPARE(driver_->window().scene().cursor(), glm::dvec3(27.5, 9.5, 20));
-    double plotted = 0;
-    for (const QPointF& bar : driver_->find<ui::Plot>("piece-sizes").points()) plotted += bar.y();
-    QCOMPARE(plotted, 3);
-    keep("islands keep=2");
-    QCOMPARE(driver_->cellText("pieces", 0, 3), "320");
-    driver_->clickCell("pieces", 0);
-    QTest::mouseClick(header.viewport(), Qt::LeftButton, {},
-                      {header.sectionViewportPosition(3) + 15, 5});
-    QVERIFY(!driver_->find<QTableView>("pieces").selectionModel()->hasSelection());
-  }
-
-  void theTablesNameTheUnitOfTheirValues() {
-    keep("threshold min=400");
-    keep("thickness");
-    const QAbstractItemModel& rows = *driver_->find<QTableView>("label-table").model();
-    QCOMPARE(rows.headerData(5, Qt::Horizontal).toString(), "Mean (mm)");
-    driver_->press(QKeySequence("Ctrl+1"));
-    driver_->press(QKeySequence("Ctrl+Shift+T"));
-    driver_->screenshot("thickness-table");
-  }
-
-  void aClickOnExportCountsStraightAfterTyping() {
-    keep("threshold min=400");
-    driver_->press(QKeySequence("Ctrl+M"));
-    driver_->slices();
-    driver_->find("mesh-smoothing-value").setFocus();
-    driver_->type("mesh-smoothing-value", "5", false);
-    QWidget& button = driver_->find("write-mesh");
-    const QRect place = button.geometry();
-    QTest::mousePress(&button, Qt::LeftButton);
-    QVERIFY(driver_->find<QLabel>("mesh-status").text().startsWith("Making"));
-    QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
-    QCOMPARE(button.geometry(), place);
-    QTest::mouseRelease(&button, Qt::LeftButton);
-    driver_->givePath(blocks_->path("smooth"));
-    QVERIFY(QFile::exists(blocks_->path("smooth.stl")));
-    driver_->screenshot("mesh");
-  }
-
-  void theMeshPanelReportsOnTheMeshAndFollowsTheSteps() {
-    keep("threshold min=400");
-    driver_->press(QKeySequence("Ctrl+M"));
-    QCOMPARE(driver_->find<QComboBox>("mesh-surface").currentText(), "Smooth");
-    driver_->find<QComboBox>("mesh-surface").setCurrentText("Voxels");
-    driver_->waitUntilIdle();
-    const QLabel& status = driver_->find<QLabel>("mesh-status");
-    QVERIFY(status.text().contains("Shells: 3"));
-    keep("islands keep=1");
-    driver_->waitUntilIdle();
-    for (const char* line :
-         {"Shells: 1", "Size: 12.00 \u00d7 12.00 \u00d7 16.00 mm", "Watertight: yes"})
-      QVERIFY2(status.text().contains(line), qPrintable(status.text()));
-    QVERIFY(status.text().contains("Volume: 2.273 ml"));
-  }
-
-  void theMeshHoldsOnlyTheVisibleLabels() {
-    const auto exported = [&](const QString& name) {
-      driver_->findAndRaise("write-mesh");
-      driver_->waitUntilIdle();
-      driver_->click("write-mesh");
-      driver_->givePath(blocks_->path(name));
-      return readTextFile(ui::toPath(blocks_->path(name)));
-    };
-    keep("threshold min=900");
-    keep("region label=2 center=16,10,10 size=6mm");  // label 2 touches label 1
-    driver_->press(QKeySequence("Ctrl+M"));
-    const std::string both = exported("both.stl");
-    driver_->clickCell("labels", 0, 3, true);
-    const std::string visible = exported("visible.stl");
-    QVERIFY(visible.size() < both.size());
-    keep("merge from=1 label=0");
-    QVERIFY(exported("erased.stl") == visible);
-    driver_->clickCell("labels", 1, 3, true);
-    driver_->findAndRaise("write-mesh");
-    driver_->waitUntilIdle();
-    QVERIFY(!driver_->find("write-mesh").isEnabled());
-  }
 };
 
 }  // namespace
@@ -468,5 +312,4 @@ int main(int count, char** arguments) {
   return vxs::test::runWindowTests<vxs::test::MeasuringTest>(count, arguments);
 }
 
-#include <QRegularExpression>
 #include "measuring_test.moc"
