@@ -105,7 +105,8 @@ void printMarkdown(const Operation& operation) {
   if (!operation.example.empty())
     fmt::print("For example: `{} {}`.\n", operation.name, operation.example);
   if (const double bytes = scratchBytesPerVoxel(operation); bytes > 0)
-    fmt::print("The step needs {:g} bytes of temporary memory per voxel.\n", bytes);
+    fmt::print("The step needs {:g} {} of temporary memory per voxel.\n", bytes,
+               bytes == 1 ? "byte" : "bytes");
   if (!streams(operation))
     fmt::print(
         "The step cannot run out-of-core, so the volume must [fit in memory](large-data.md).\n");
