@@ -45,7 +45,14 @@ def open(source: Any, **arguments: Any) -> Any:
 
     Given an array or an image, it is the morphological step `open`.
     """
-    return (_image.read if _jobs.is_path(source) else _functions.open)(source, **arguments)
+    if not _jobs.is_path(source):
+        return _functions.open(source, **arguments)
+    if unknown := arguments.keys() - {"volume", "spacing", "fill_gaps"}:
+        raise ArgumentTypeError(
+            f"open reads a path, and takes no {min(unknown)} for that. For the morphological "
+            "opening of a file's labels, use open(open(path), ...)."
+        )
+    return _image.read(source, **arguments)
 
 
 def free_memory() -> None:

@@ -223,8 +223,10 @@ class Image(Volume):
         sitk = _arrays.require("SimpleITK")
         if not isinstance(image, sitk.Image):
             raise ArgumentTypeError(f"expected an image of SimpleITK, not {type(image).__name__}")
-        if image.GetDimension() != 3 or image.GetNumberOfComponentsPerPixel() != 1:
-            raise UsageError("the image must have three dimensions, and one component")
+        if image.GetDimension() > 3 or image.GetNumberOfComponentsPerPixel() != 1:
+            raise UsageError("the image must have two or three dimensions, and one component")
+        if image.GetDimension() == 2:
+            image = sitk.JoinSeries(image)
         return cls(
             sitk.GetArrayViewFromImage(image),
             image.GetSpacing(),
@@ -236,9 +238,9 @@ class Image(Volume):
     def from_nibabel(cls, image: Any) -> Self:
         if not isinstance(image, _arrays.require("nibabel").spatialimages.SpatialImage):
             raise ArgumentTypeError(f"expected an image of NiBabel, not {type(image).__name__}")
-        if len(image.shape) < 3 or np.prod(image.shape[3:]) != 1:
+        if len(image.shape) < 2 or np.prod(image.shape[3:]) != 1:
             raise UsageError(f"the image must be one volume, and its shape is {image.shape}")
-        values = np.asanyarray(image.dataobj).reshape(image.shape[:3]).T
+        values = np.asanyarray(image.dataobj).reshape((*image.shape, 1)[:3]).T
         if image.affine is None:
             return cls(values)
         unit = image.header.get_xyzt_units()[0] if hasattr(image.header, "get_xyzt_units") else "mm"

@@ -126,6 +126,20 @@ def test_geometry_is_that_of_simpleitk_and_nibabel(oblique, tmp_path):
         assert_same(SimpleITK.ReadImage(tmp_path / "saved.nrrd"), oblique)
 
 
+def test_an_image_of_two_dimensions_is_one_slice(blobs, tmp_path):
+    flat = SimpleITK.GetImageFromArray(blobs[3])
+    flat.SetSpacing((0.5, 0.75))
+    flat.SetOrigin((3, -50))
+    flat.SetDirection((0.6, -0.8, 0.8, 0.6))
+    SimpleITK.WriteImage(flat, tmp_path / "flat.nii")
+    for image in (
+        vs.Image.from_sitk(flat),
+        vs.Image.from_nibabel(nibabel.load(tmp_path / "flat.nii")),
+    ):
+        assert image.shape == (1, *blobs.shape[1:])
+        assert_same(image.to_sitk()[:, :, 0], flat)
+
+
 def test_a_function_keeps_the_geometry_of_an_image(oblique):
     assert_same(vs.median(oblique).to_sitk(), SimpleITK.Median(oblique))
 

@@ -1,12 +1,14 @@
 """Wrong calls, threads, interruption and memory."""
 
 import os
+import pickle
 import signal
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import nibabel
 import numpy as np
 import pytest
 import voxelsmith as vs
@@ -43,6 +45,7 @@ WRONG_CALLS = [
     (lambda: vs.Image(CUBE).save("a.unknown"), "unknown"),
     (lambda: vs.open("no-such-scan.nii"), "no-such-scan"),
     (lambda: vs.open(__file__), "test_robustness"),
+    (lambda: vs.open("mask.nii", radius=2), "takes no radius"),
     (lambda: vs.Document(CUBE).image("pet"), "pet"),
     (lambda: vs.Document(CUBE).labels(3), "label 3"),
     (lambda: vs.Document(CUBE).table(columns=["girth"]), "girth"),
@@ -58,6 +61,16 @@ WRONG_CALLS = [
 def test_a_wrong_call_names_the_cause(call, cause):
     with pytest.raises(vs.Error, match=cause):
         call()
+
+
+def test_advice_for_the_command_line_is_given_for_python_too(tmp_path):
+    nibabel.Nifti1Image(np.ones((4, 4, 4, 2), np.int16), np.eye(4)).to_filename(tmp_path / "4d.nii")
+    with pytest.raises(vs.UsageError, match="--volume") as caught:
+        vs.open(tmp_path / "4d.nii")
+    notes = ["In Python, --volume is the argument volume=."]
+    assert caught.value.__notes__ == notes
+    assert pickle.loads(pickle.dumps(caught.value)).__notes__ == notes
+    assert vs.open(tmp_path / "4d.nii", volume=2).shape == (4, 4, 4)
 
 
 def test_a_failed_change_leaves_the_document_as_it_was(blobs, engine):
