@@ -295,6 +295,17 @@ def test_each_slice_decays_by_its_own_time(cli, tmp_path, engine, memory, first)
     np.testing.assert_allclose(found, expected[:, :, first:], rtol=0, atol=expected.max() / 65000)
 
 
+@pytest.mark.parametrize("move", ["rotate angles=30,0,0", "transform translate=0,0,9 in=b"])
+def test_slices_with_factors_of_their_own_must_not_have_moved(cli, tmp_path, move):
+    times = tuple(map(clock, 60 * np.arange(SCAN.values.shape[2])))
+    scans.write_dicom(pet_slices(NONE | {"AcquisitionTime": times}, SCAN), tmp_path / "pet")
+    image = "b" if "in=b" in move else "scan"
+    start = ["process", "pet", "--image=b=pet", f"--save={image}=a.nrrd"]
+    steps = [f"--step={move}", f"--step=suv in={image}"]
+    assert "put this step earlier" in cli(*start, *steps, status=1).stderr
+    cli(*start, *reversed(steps))
+
+
 def assert_exported_suv(found, factors):
     """Checks exported SUVs, allowing for quantisation to a PET's 32,768 positive values."""
     expected = SCAN.values * factors

@@ -23,6 +23,11 @@ void Image::switchToFloats() {
   padding.reset();
 }
 
+bool keepsSlicePlanes(const Image& image) {
+  const glm::dvec3 tilt = glm::cross(image.grid.direction[2], image.origin->grid.direction[2]);
+  return image.transform.empty() && glm::length(tilt) < 1e-4;
+}
+
 Image outlineOf(std::shared_ptr<const Scan> scan) {
   Image image;
   image.grid = scan->grid;

@@ -43,6 +43,9 @@ struct Image {
   void switchToFloats();
 };
 
+/// Whether the image's slices are parallel to its origin's, and no step has moved it.
+bool keepsSlicePlanes(const Image& image);
+
 /// The outline of a loaded volume.
 Image outlineOf(std::shared_ptr<const Scan> scan);
 

@@ -94,6 +94,10 @@ State suv(const Step& step, const State& input, const ExecutionContext& context)
   const bool isOneFactor = most <= least * (1 + kRounding);
   if (isOneFactor) {
     context.choose("factor", factors.front());
+  } else if (!keepsSlicePlanes(input)) {
+    throw Error(
+        "suv: each slice has its own factor, and the image was turned or moved; put this step "
+        "earlier");
   } else {
     context.choose("least_factor", least);
     context.choose("greatest_factor", most);
