@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "volume/analysis/statistics.hpp"
+#include "volume/io/dicom/origin.hpp"
+#include "volume/io/dicom/suv.hpp"
 #include "volume/io/linked_images.hpp"
 
 namespace vxs {
@@ -48,6 +50,30 @@ std::shared_ptr<const HostVolume> onTheHost(Engine& engine, const Voxels& voxels
     copyBytes(bytes, volume->bytes(slab));
   });
   return volume;
+}
+
+/// Gives `scan` as much of the image's DICOM identity as is still true of it.
+void inheritDicom(Scan& scan, const Image& image) {
+  const Scan& source = *image.origin;
+  const bool isMoved = !image.transform.empty();
+  if (!source.dicom) return;
+  if (!isMoved && !source.roi && coincide(image.grid, source.grid)) {
+    std::tie(scan.dicom, scan.gridInFile) = std::tie(source.dicom, source.gridInFile);
+    return;
+  }
+  dicom::Origin own = *source.dicom;
+  own.seriesUid.clear();  // exports on another grid cannot refer to the series' images
+  if (isMoved || source.gridInFile) own.frameOfReference.clear();
+  if (!keepsSlicePlanes(image) || source.gridInFile) {
+    if (scan.info.modality == "PT" && scan.info.unit != dicom::kSuvUnit) {
+      scan.info.notices.emplace_back(
+          "The PET has lost its DICOM tags, as their times belong to slices that were turned or "
+          "moved. To keep them, convert it to SUV first.");
+      return;
+    }
+    own.images = {{}};
+  }
+  scan.dicom = std::make_shared<const dicom::Origin>(std::move(own));
 }
 
 }  // namespace
@@ -132,6 +158,7 @@ Scan scanOfImage(const Image& image) {
   scan.padding = image.padding;
   scan.hasNonFinite = image.mayHaveNonFinite;
   scan.resident = image.intensities;
+  inheritDicom(scan, image);
   return scan;
 }
 
