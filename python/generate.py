@@ -137,6 +137,8 @@ def function_of(operation: Any) -> str:
         "engine: EngineName = 'auto'",
     ]
     result = "figures" if operation.records else "labels" if operation.writes_labels else "image"
+    if operation.category == "Cropping and resampling":
+        result = "grid"
     call = (
         f"apply({operation.name!r}, source, labels, spacing_mm, engine, {dict_of(parameters)}, "
         f"is_labels={is_labels}, result={result!r})"

@@ -82,12 +82,13 @@ class OpenDocument {
     return notices;
   }
 
-  void start(const Volumes& image) {
+  Notices start(const Volumes& image) {
     const auto scan = std::make_shared<const Scan>(image.scanFor(*engine_));
     change("Opening", [&](Contents& next, const ExecutionContext& /*context*/) {
       next.workspace = {image.link ? *image.link : SourceLink(), scan};
       next.inputs = image.inputs;
     });
+    return image.link ? Notices() : scan->info.notices;
   }
 
   Notices addImage(const std::string& name, const Volumes& image) {
@@ -124,6 +125,11 @@ class OpenDocument {
     std::erase_if(
         notices, [&](const std::string& notice) { return std::ranges::count(before, notice) > 0; });
     return notices;
+  }
+
+  /// Keeps exports from replacing the files that `source` came from.
+  void protect(const Volumes& source) {
+    std::ranges::copy(source.inputs, std::back_inserter(contents_.inputs));
   }
 
   /// Imports the labels of an array without leaving the engine's memory. Returns false, and does
@@ -229,6 +235,7 @@ void bindDocuments(nb::module_& module) {
       .def("start", &OpenDocument::start)
       .def("add_image", &OpenDocument::addImage)
       .def("import_labels", &OpenDocument::importLabels)
+      .def("protect", &OpenDocument::protect)
       .def("adopt_labels", &OpenDocument::adoptLabels)
       .def("replace_steps", &OpenDocument::replaceSteps)
       .def("save", &OpenDocument::save);

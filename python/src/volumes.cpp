@@ -98,6 +98,11 @@ Volumes movedTo(const Volumes& volumes, const EnginePtr& target, bool withLabels
   return moved;
 }
 
+Volumes withInputsOf(Volumes volumes, const Volumes& other) {
+  std::ranges::copy(other.inputs, std::back_inserter(volumes.inputs));
+  return volumes;
+}
+
 Volumes withLabelsOf(Volumes volumes, const Volumes& labels) {
   if (labels.state.labelGrid().size != volumes.state.grid.size) {
     throw UsageError(fmt::format("the labels are {} voxels, and the image is {}",
@@ -107,7 +112,7 @@ Volumes withLabelsOf(Volumes volumes, const Volumes& labels) {
   const State there = movedTo(labels, volumes.engine, true).state;
   std::tie(volumes.state.labels, volumes.state.labelStyles) =
       std::tie(there.labels, there.labelStyles);
-  return volumes;
+  return withInputsOf(volumes, labels);
 }
 
 Volumes afterStep(Volumes volumes, const Step& step) {
@@ -267,6 +272,12 @@ void bindVolumes(nb::module_& module) {
       .def_prop_ro("unit", [](const Volumes& own) { return own.state.unit; })
       .def_prop_ro("dtype",
                    [](const Volumes& own) { return std::string(nameOf(naturalType(own.state))); })
+      .def_prop_ro("is_binary",
+                   [](const Volumes& own) {
+                     const State& state = own.state;
+                     return isInteger(naturalType(state)) && state.bounds.low >= 0 &&
+                            state.bounds.high <= 1;
+                   })
       .def_prop_ro("image_names", [](const Volumes& own) { return own.state.imageNames(); })
       .def_prop_ro("is_moved", [](const Volumes& own) { return !own.state.transform.empty(); })
       .def_prop_ro("focus", [](const Volumes& own) { return own.state.focus; })
@@ -288,6 +299,7 @@ void bindVolumes(nb::module_& module) {
              return own.state.intensities == other.state.intensities;
            })
       .def("on", movedTo, "engine"_a, "with_labels"_a)
+      .def("with_inputs_of", withInputsOf)
       .def("with_labels_of", withLabelsOf)
       .def("with_only_labels", withOnlyLabels)
       .def("after", afterStep)

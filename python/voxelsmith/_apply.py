@@ -12,7 +12,8 @@ from ._errors import Error, UsageError, warn
 from ._image import Image, Labels, as_image, has_geometry
 from ._step import with_arguments
 
-Result = Literal["image", "labels", "figures"]
+Result = Literal["image", "labels", "figures", "grid"]
+"""A step that changes the grid returns labels for labels or a mask, and otherwise the image."""
 
 
 def _labels_of(source: Any, spacing: Iterable[float] | float | None = None) -> _core.Volumes:
@@ -40,9 +41,25 @@ def _labels_on(image: Image, labels: Any) -> _core.Volumes:
     return _labels_of(labels)
 
 
+def _is_mask(array: object) -> bool:
+    return "bool" in str(getattr(array, "dtype", ""))
+
+
+def _labels_set_by(step: _core.Step, arguments: Mapping[str, object]) -> str | None:
+    """The labels that a step sets inside others, which then serve only to restrict it."""
+    if arguments.get("within") is None or "label" not in arguments:
+        return None
+    first, classes = (
+        str(step.argument("label")),
+        "classes" in arguments and step.argument("classes"),
+    )
+    return f"{first}-{int(first) + int(classes) - 1}" if classes and first.isdigit() else first
+
+
 def _type_for(made: Image | Labels, source: Any, may_be_mask: bool) -> str:
     """A mask is boolean, and 64-bit integers stay so, lest later arithmetic overflow."""
-    if may_be_mask and made._volumes.highest_label <= 1:
+    volumes = made._volumes
+    if may_be_mask and (volumes.highest_label <= 1 if made._is_labels else volumes.is_binary):
         return "bool"
     own = made._type_name
     is_wide = getattr(source, "itemsize", 0) == 8 and "int" in str(source.dtype)
@@ -64,6 +81,9 @@ def apply(
     step = with_arguments(_core.Step(name), arguments)
     if name == "fill-holes" and getattr(source, "ndim", 3) == 2:
         raise UsageError("a hole is enclosed in three dimensions, so a single slice has none")
+    if result == "grid":
+        moves_labels = labels is None and (isinstance(source, Labels) or _is_mask(source))
+        is_labels, result = is_labels or moves_labels, "labels" if moves_labels else "image"
     takes_labels = is_labels and labels is None
     volumes = _labels_of(source, spacing) if takes_labels else as_image(source, spacing)._alone()
     home = volumes.engine.gpu
@@ -75,6 +95,8 @@ def apply(
         volumes = volumes.with_labels_of(
             _labels_on(Image._of(volumes), labels) if both_are_placed else _labels_of(labels)
         )
+        if _is_placed(labels) and not both_are_placed:
+            warn(["The labels were matched to the array by index, as its position is unknown."])
     volumes = volumes.after(step)
     if volumes.lack_of_input:
         raise Error(volumes.lack_of_input)
@@ -82,6 +104,8 @@ def apply(
     if result == "figures":
         [figures] = json.loads(volumes.summary)["results"].values()
         return figures
+    if own := _labels_set_by(step, arguments):
+        volumes = volumes.with_only_labels(own)
     made = Labels._of(volumes) if result == "labels" else Image._of(volumes)
     if _is_placed(source):
         return made
@@ -89,7 +113,10 @@ def apply(
     if library == "numpy" and home is not None:
         return made
     given_labels = source if takes_labels else labels
-    starts_as_mask = given_labels is None or "bool" in str(getattr(given_labels, "dtype", ""))
-    may_be_mask = result == "labels" and starts_as_mask and name != "split"
+    if result == "image":
+        may_be_mask = _is_mask(source)
+    else:
+        starts_as_mask = own is not None or given_labels is None or _is_mask(given_labels)
+        may_be_mask = starts_as_mask and name != "split"
     array = made._array(library, home, _type_for(made, source, may_be_mask))
     return array[0] if getattr(source, "ndim", 3) == 2 and len(array) == 1 else array

@@ -15,7 +15,7 @@ import numpy as np
 from . import _arrays, _core, _jobs
 from ._arguments import KINDS, LabelList, Path
 from ._errors import ArgumentTypeError, Error, UsageError, warn
-from ._image import Image, Labels, as_image, has_geometry, read
+from ._image import Image, Labels, Volume, as_image, has_geometry, read
 from ._label_files import write_labels
 from ._methods import StepMethods
 from ._step import Change, Slot, Steps, with_arguments
@@ -52,6 +52,16 @@ def _require_known_place(grid: Image) -> None:
         raise UsageError(
             "the steps have changed the grid of a scan whose spacing or place is unknown, so an "
             f"array cannot be matched to it. {_START_ANEW}"
+        )
+
+
+def _require_only_cropped(loaded: Image, now: Image, name: str) -> None:
+    index_to_loaded = np.linalg.solve(loaded.affine, now.affine)[:3]
+    whole_shift = np.c_[np.eye(3), index_to_loaded[:, 3].round()]
+    if now._volumes.is_moved or not np.allclose(index_to_loaded, whole_shift, atol=1e-4):
+        raise UsageError(
+            f"labels come before the first step, and the steps have since resampled or moved "
+            f"{name}, which would change them. {_START_ANEW}"
         )
 
 
@@ -94,7 +104,7 @@ class Document(StepMethods):
             image = as_image(source, spacing)._volumes
             self._core = _core.Document(_arrays.engine_named(engine, image.engine))
             self._title = "array"
-            self._core.start(image)
+            warn(self._core.start(image))
         for name, other in (images or {}).items():
             self.add_image(name, other)
         if labels is not None:
@@ -171,23 +181,23 @@ class Document(StepMethods):
 
         An array lies on the scan's grid as it is now or as it was loaded, if it has that shape.
         """
-        image = (
-            read(source, volume, spacing) if _jobs.is_path(source) else as_image(source, spacing)
-        )
         is_bare = not has_geometry(source) and not _jobs.is_path(source)
         with self._lock:
             loaded, now = self._grids_of("scan")
-            if (
-                is_bare
-                and spacing is None
-                and image.shape == now.shape
-                and not now._has_grid_of(loaded)
-            ):
+            shape = getattr(source, "shape", None) if is_bare and spacing is None else None
+            if _jobs.is_path(source):
+                image = read(source, volume, spacing)
+            elif shape == now.shape and not now._has_grid_of(loaded):
                 _require_known_place(now)
                 image = now._image_of(source)
+            else:
+                image = (
+                    loaded._image_of(source) if shape == loaded.shape else as_image(source, spacing)
+                )
             notices = self._core.add_image(_name_of(name), image._volumes)
             self._take_results()
-        warn(notices[len(image._volumes.source_notices) :] if not is_bare else [])
+        if not is_bare:
+            warn(notice for notice in notices if notice not in image._volumes.source_notices)
         return self
 
     def add_labels(self, source: Any, *, image: str = "scan") -> Self:
@@ -199,6 +209,8 @@ class Document(StepMethods):
         """
         with self._lock:
             notices = self._import_labels(source, _name_of(image))
+            if isinstance(source, Volume):
+                self._core.protect(source._volumes)
             self._take_results()
             later = [
                 slot.step.name
@@ -358,6 +370,9 @@ class Document(StepMethods):
             return self._core.import_labels(_jobs.path_of(source), image, True)
         if has_geometry(source):
             grid = source if isinstance(source, Labels) else as_image(source)
+            loaded, now = self._grids_of(image)
+            if grid._has_grid_of(now) and not grid._has_grid_of(loaded):
+                _require_only_cropped(loaded, now, image)
         else:
             engine = _arrays.engine_at(_arrays.gpu_of(source))
             layer = _core.labels_of_array(engine, _arrays.lend(source, engine), None)
@@ -385,12 +400,6 @@ class Document(StepMethods):
             raise UsageError(f"the labels have the shape {shape}, and {image} has {now.shape}")
         if shape != now.shape or (now._has_grid_of(loaded) and not now._volumes.is_moved):
             return loaded
-        index_to_loaded = np.linalg.solve(loaded.affine, now.affine)[:3]
-        whole_shift = np.c_[np.eye(3), index_to_loaded[:, 3].round()]
-        if now._volumes.is_moved or not np.allclose(index_to_loaded, whole_shift, atol=1e-4):
-            raise UsageError(
-                f"labels come before the first step, and the steps have since resampled or moved "
-                f"{image}, which would change them. {_START_ANEW}"
-            )
+        _require_only_cropped(loaded, now, image)
         _require_known_place(now)
         return now

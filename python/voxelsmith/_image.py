@@ -208,8 +208,16 @@ class Image(Volume):
         """Copies an array of NumPy, CuPy or PyTorch, and stays on its device.
 
         Without `spacing`, lengths are in voxels. Without `origin` and `direction`, its place in
-        the patient is unknown, and with one of them the other is as in SimpleITK.
+        the patient is unknown, and with one of them the other is as in SimpleITK. An image in place
+        of the array brings its own geometry.
         """
+        if has_geometry(array):
+            if unit or any(given is not None for given in (spacing, origin, direction)):
+                raise UsageError(
+                    "an image has its own geometry and unit; to set them, give its array"
+                )
+            self._volumes = as_image(array)._volumes
+            return
         if not isinstance(unit, str):
             raise ArgumentTypeError(f"unit must be a string, not {unit!r:.60}")
         if origin is not None and direction is None:
@@ -313,7 +321,7 @@ def as_image(source: Any, spacing: Iterable[float] | float | None = None) -> Ima
     if isinstance(source, Image):
         return source
     if isinstance(source, Labels):
-        return source._image_of(source)
+        return Image._of(source._image_of(source)._volumes.with_inputs_of(source._volumes))
     return (
         Image.from_sitk(source) if hasattr(source, "GetDirection") else Image.from_nibabel(source)
     )

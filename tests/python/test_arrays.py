@@ -198,3 +198,59 @@ def test_arrays_of_the_result_come_back_unchanged_or_are_refused(blobs):
 def test_labels_that_a_step_may_replace_come_with_a_notice(blobs):
     with pytest.warns(vs.Notice, match="threshold may change"):
         vs.Document(blobs).threshold(min=300).add_labels(blobs < 0)
+
+
+def test_labels_on_the_grid_of_a_resampled_result_are_refused_as_its_arrays_are(oblique):
+    doc = vs.Document(oblique).resample(spacing="1mm")
+    with pytest.raises(vs.UsageError, match="resampled or moved"):
+        doc.add_labels(doc.image().to_sitk() > 300)
+
+
+def test_a_change_of_grid_invents_no_label(oblique, blobs):
+    numbers = np.where(blobs > 300, 5, 1)
+    labels = vs.Document(oblique, labels=numbers).labels()
+    found = vs.resample(labels, spacing="0.67mm")  # no new voxel lies midway between old ones
+    assert isinstance(found, vs.Labels)
+    expected = SimpleITK.Resample(
+        labels.to_sitk(), found.to_sitk(), interpolator=SimpleITK.sitkNearestNeighbor
+    )
+    np.testing.assert_array_equal(found, SimpleITK.GetArrayFromImage(expected))
+    assert set(np.unique(vs.rotate(labels, angles=(0, 0, 20)))) == {0, 1, 5}
+    assert vs.rotate(blobs > 300, angles=(0, 0, 20)).dtype == bool
+    mask = np.pad(np.ones((2, 3, 4), bool), 2)
+    np.testing.assert_array_equal(vs.crop(mask, label=1), np.ones((2, 3, 4), bool), strict=True)
+
+
+def test_a_filter_of_a_mask_is_a_mask(blobs, engine):
+    mask = blobs > 300
+    expected = ndimage.median_filter(mask, 3, mode="nearest")
+    np.testing.assert_array_equal(vs.median(mask, engine=engine), expected, strict=True)
+    assert vs.distance(mask, engine=engine).dtype == np.float32
+
+
+def test_labels_that_restrict_a_step_are_not_in_its_result(blobs):
+    regions = np.broadcast_to(np.arange(37) // 10 + 4, blobs.shape)
+    found = vs.threshold(blobs, min=300, labels=regions, within=5)
+    np.testing.assert_array_equal(found, (blobs >= 300) & (regions == 5), strict=True)
+    assert not vs.threshold(blobs, min=9999, labels=regions, within=5).any()
+    classes = vs.otsu(blobs, classes=3, labels=regions, within=5)
+    assert set(np.unique(classes)) == {0, 1, 2, 3}
+    np.testing.assert_array_equal(classes > 0, regions == 5)
+
+
+def test_an_image_made_of_an_image_has_its_geometry(oblique):
+    assert_same(vs.Image(oblique).to_sitk(), oblique)
+    assert_same(vs.Image(vs.Image(oblique)).to_sitk(), oblique)
+    with pytest.raises(vs.UsageError, match="its own geometry"):
+        vs.Image(oblique, spacing=2)
+
+
+def test_labels_with_a_geometry_meet_a_bare_array_with_a_notice(oblique, blobs):
+    with pytest.warns(vs.Notice, match="by index"):
+        vs.mask(blobs, labels=oblique > 300)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_added_array_needs_no_notice_when_its_workspace_is_opened(oblique, blobs, tmp_path):
+    vs.Document(oblique, images={"other": blobs / 7}).save(tmp_path / "work.vxs")
+    np.testing.assert_allclose(vs.Document(tmp_path / "work.vxs").image("other"), blobs / 7, 1e-6)

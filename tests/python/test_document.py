@@ -5,7 +5,9 @@ import json
 import tomllib
 from pathlib import Path
 
+import jobs
 import numpy as np
+import pydicom
 import pytest
 import scans
 import voxelsmith as vs
@@ -113,6 +115,53 @@ def test_an_export_never_replaces_the_input(ct):
     with pytest.raises(vs.Error, match="input"):
         vs.Document(ct).invert().export(output=ct)
     assert ct.read_bytes() == before
+
+
+def test_an_export_never_replaces_the_labels_that_it_came_from(ct, tmp_path):
+    vs.threshold(ct, min=300).save(path := tmp_path / "mask.nrrd")
+    before = path.read_bytes()
+    for result in (
+        vs.mask(ct, labels=path),
+        vs.mask(ct, labels=vs.open(path)),
+        vs.erode(path),
+        vs.median(vs.erode(path)),
+        vs.Document(ct, labels=vs.open(path)).erode().labels(),
+    ):
+        with pytest.raises(vs.Error, match="input"):
+            result.save(path)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("line", "keeps_frame", "refers"),
+    [
+        ("gaussian", True, True),
+        ("crop from=3,4,5", True, False),
+        ("rotate angles=20,0,0", True, False),
+        ("transform in=other translate=2,0,0", False, False),
+    ],
+)
+def test_a_result_keeps_what_is_true_of_its_dicom(blobs, tmp_path, line, keeps_frame, refers):
+    tags = {"PatientID": "P7", "StudyInstanceUID": "1.2.3", "FrameOfReferenceUID": "1.2.4"}
+    scans.write_dicom(scans.dicom_slices(jobs.scan_of(blobs.T), **tags), ct := tmp_path / "ct")
+    doc = vs.Document(ct, images={"other": ct})
+    doc.steps.append(line)
+    image = doc.image("other" if "other" in line else "scan")
+    vs.Document(image, labels=image.numpy() > 300).save(tmp_path / "work.vxs")
+    vs.Document(tmp_path / "work.vxs").export(labels=tmp_path / "seg.dcm")
+    seg = pydicom.dcmread(tmp_path / "seg.dcm")
+    assert (seg.PatientID, seg.StudyInstanceUID) == ("P7", "1.2.3")
+    assert (seg.FrameOfReferenceUID == "1.2.4") == keeps_frame
+    assert ("ReferencedSeriesSequence" in seg) == refers
+    assert seg.pixel_array.sum() == np.sum(image.numpy() > 300)
+
+
+def test_a_turned_pet_says_that_it_lost_its_times(blobs, tmp_path):
+    tags = {"Modality": "PT", "Units": "BQML"}
+    scans.write_dicom(scans.dicom_slices(jobs.scan_of(blobs.T), **tags), tmp_path / "pet")
+    turned = vs.Document(tmp_path / "pet").rotate(angles=(20, 0, 0)).image()
+    with pytest.warns(vs.Notice, match="convert it to SUV first"):
+        vs.Document(turned)
 
 
 def test_the_version_is_the_projects(cli):
