@@ -112,6 +112,41 @@ def test_a_damaged_chunk_and_a_cut_file_are_errors(cli, file, tmp_path):
         assert "damaged" in said and len(said.splitlines()) == 1
 
 
+# The offsets from an attribute's name of the high bytes of three lengths, and of its first axis.
+@pytest.mark.parametrize("offset", [-5, -3, -1, 16 + 24 + 8 + 1])
+@pytest.mark.parametrize("earlier", [0, 40])  # many attributes need a further block of the header
+def test_an_attribute_that_overruns_its_header_is_an_error(cli, file, tmp_path, offset, earlier):
+    attributes = file.create_dataset("data", data=VALUES[0]).attrs
+    attributes.update({f"note{i}": i for i in range(earlier)})
+    attributes["element_size_um"] = [1.0, 2.0, 3.0]
+    file.close()
+    contents = bytearray((tmp_path / "in.h5").read_bytes())
+    contents[contents.index(b"element_size_um") + offset] = 0xF0
+    (tmp_path / "in.h5").write_bytes(contents)
+    assert "an attribute overruns" in cli("info", "in.h5", status=1).stderr
+
+
+def test_attributes_of_every_kind_are_whole(volumes, file):
+    data = file.create_dataset("data", data=VALUES[0])
+    file["named_type"] = np.dtype("f4")
+    data.attrs.create("shared", [1, 2], dtype=file["named_type"])
+    data.attrs.update(
+        {
+            "empty": h5py.Empty("f4"),
+            "none": np.zeros((0, 3)),
+            "truth": True,
+            "größe": ["a", "bc"],
+            "reference": data.ref,
+            "record": np.array([(1, "a")], [("n", "u1"), ("text", h5py.string_dtype())]),
+        }
+    )
+    scale = file.create_dataset("z", data=np.arange(len(data)))
+    scale.make_scale()
+    data.dims[0].attach_scale(scale)
+    file.close()
+    assert np.array_equal(volumes("in.h5"), [VALUES[0]])
+
+
 def test_a_damaged_heap_of_strings_is_an_error(cli, file, tmp_path):
     file.create_dataset("data", data=VALUES[0]).attrs["axes"] = "z:y:x"
     file.close()

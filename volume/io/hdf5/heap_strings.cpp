@@ -66,13 +66,7 @@ std::vector<std::string> readHeapStrings(const Object& owner, hid_t attribute, s
     H5Tregister(H5T_PERS_SOFT, "string records", Handle(H5Tvlen_create(H5T_NATIVE_CHAR)).id(),
                 opaque.id(), keepRecords);
   });
-  const Handle creation(H5Fget_create_plist(Handle(H5Iget_file_id(owner.id())).id()));
-  std::size_t addressBytes = 0;
-  std::size_t lengthBytes = 0;
-  hsize_t base = 0;
-  if (H5Pget_sizes(creation.id(), &addressBytes, &lengthBytes) < 0 ||
-      H5Pget_userblock(creation.id(), &base) < 0)
-    owner.fail();
+  const auto [base, addressBytes, lengthBytes] = owner.addressing();
   if (addressBytes != sizeof(std::uint64_t) || lengthBytes != sizeof(std::uint64_t))
     throw FileError(owner.file(), "the HDF5 file has short addresses; copy it with h5repack");
   std::vector<StringRecord> records(count);

@@ -51,6 +51,7 @@ Object::Object(const Path& file) : file_(file) {
   const Handle opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access.id()));
   if (opened) handle_ = Handle(H5Oopen(opened.id(), "/", H5P_DEFAULT));
   if (!handle_) fail();
+  requireWholeAttributes(*this);
 }
 
 std::optional<Object> Object::find(const std::string& path) const {
@@ -60,7 +61,9 @@ std::optional<Object> Object::find(const std::string& path) const {
   if (H5Pset_elink_cb(access.id(), refuse, nullptr) < 0) fail();
   const Handle found(H5Oopen(id(), path.c_str(), access.id()));
   if (!found) return std::nullopt;
-  return Object(file_, name_ + "/" + path, found);
+  Object object(file_, name_ + "/" + path, found);
+  requireWholeAttributes(object);
+  return object;
 }
 
 Object::Contents Object::contents() const {
@@ -110,6 +113,15 @@ std::vector<std::string> Object::texts(const char* attribute) const {
 
 std::string Object::text(const char* attribute) const {
   return fmt::format("{}", fmt::join(texts(attribute), ","));
+}
+
+Object::Addressing Object::addressing() const {
+  const Handle creation(H5Fget_create_plist(Handle(H5Iget_file_id(id())).id()));
+  Addressing found;
+  if (H5Pget_sizes(creation.id(), &found.addressBytes, &found.lengthBytes) < 0 ||
+      H5Pget_userblock(creation.id(), &found.base) < 0)
+    fail();
+  return found;
 }
 
 void Object::fail() const {

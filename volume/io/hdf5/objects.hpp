@@ -61,6 +61,14 @@ class Object {
   std::vector<std::string> texts(const char* attribute) const;
   std::string text(const char* attribute) const;
 
+  /// How the file stores its own addresses, for the parts that are read without the library.
+  struct Addressing {
+    hsize_t base = 0;
+    std::size_t addressBytes = 0;
+    std::size_t lengthBytes = 0;
+  };
+  Addressing addressing() const;
+
   /// Throws a `FileError` with the library's last error.
   [[noreturn]] void fail() const;
 
@@ -73,6 +81,8 @@ class Object {
   Handle handle_;
 };
 
+/// Throws a `FileError` if an attribute is longer than its place in the object's header.
+void requireWholeAttributes(const Object& object);
 /// Reads an attribute of `count` strings of variable length; none if they are too long.
 std::vector<std::string> readHeapStrings(const Object& owner, hid_t attribute, std::size_t count);
 
