@@ -34,7 +34,8 @@ add_library(voxelsmith_volume STATIC ${sources})
 target_compile_options(voxelsmith_volume PRIVATE
   -fopenmp-simd -fno-math-errno $<$<CXX_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>)
 # These kernels must round alike on every processor, with or without fused multiply-add.
-foreach(name arrays connected_components distance_transform fields forest levels masks measuring meshes registration statistics unspecialised watershed)
+foreach(name arrays connected_components distance_transform fields forest levels masks measuring
+    mesh_intersections mesh_smoothing meshes registration statistics unspecialised watershed)
   set_source_files_properties(compute/cpu/${name}.cpp PROPERTIES
     COMPILE_OPTIONS "-ffp-contract=off;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
 endforeach()

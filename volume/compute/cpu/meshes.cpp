@@ -1,4 +1,5 @@
-#include "volume/compute/cpu/kernel_table.hpp"
+#include "volume/compute/cpu/meshes.hpp"
+
 #include "volume/compute/cpu/words.hpp"
 #include "volume/compute/kernels/mesh/all.hpp"
 
@@ -37,6 +38,8 @@ void runByRows(const kernels::FindSurfaceCubes& kernel, const Volumes& v, const 
 void addMeshKernels(KernelTable& table) {
   kernels::addPortableMeshKernels(table);
   table.specialise<kernels::FindSurfaceCubes>(runByRows);
+  addIntersectionKernels(table);
+  addSmoothingKernels(table);
 }
 
 }  // namespace vxs::cpu
