@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from numbers import Number
 from typing import Any, Self
 
 import numpy as np
@@ -125,6 +126,18 @@ class Volume(ABC):
         if self._volumes.engine.gpu is None:
             return self.numpy().__dlpack__(max_version=max_version)
         return self._volumes.export_on_gpu(self._is_labels, self._type_name)
+
+    def __eq__(self, other: object) -> bool:
+        """Python's default compares identity, so `labels == 1` would silently select nothing."""
+        if isinstance(other, Number | Volume):
+            raise ArgumentTypeError(
+                f"{type(self).__name__} is not an array; to compare voxels, take its numpy(), "
+                "cupy() or torch()"
+            )
+        return NotImplemented
+
+    __lt__ = __le__ = __gt__ = __ge__ = __eq__
+    __hash__ = object.__hash__
 
     def __repr__(self) -> str:
         spacing = (

@@ -1,6 +1,7 @@
 """Arrays and other libraries' images come in and go out whole."""
 
 import gc
+import operator
 
 import nibabel
 import numpy as np
@@ -254,3 +255,15 @@ def test_labels_with_a_geometry_meet_a_bare_array_with_a_notice(oblique, blobs):
 def test_an_added_array_needs_no_notice_when_its_workspace_is_opened(oblique, blobs, tmp_path):
     vs.Document(oblique, images={"other": blobs / 7}).save(tmp_path / "work.vxs")
     np.testing.assert_allclose(vs.Document(tmp_path / "work.vxs").image("other"), blobs / 7, 1e-6)
+
+
+@pytest.mark.parametrize("comparison", ["eq", "ne", "lt", "le", "gt", "ge"])
+def test_comparing_an_image_with_a_number_or_an_image_asks_for_its_array(blobs, comparison):
+    compare = getattr(operator, comparison)
+    doc = vs.Document(blobs).threshold(min=300)
+    for volume in (doc.image(), doc.labels()):
+        for pair in ((volume, 1), (0.5, volume), (volume, doc.labels())):
+            with pytest.raises(vs.Error, match=r"not an array.*numpy\(\)"):
+                compare(*pair)
+        np.testing.assert_array_equal(compare(volume, blobs), compare(volume.numpy(), blobs))
+        assert {volume: "a key"}[volume] == "a key"
