@@ -68,3 +68,17 @@ def test_the_real_window_opens_the_work(blobs, window, programs, tmp_path):
     finally:
         os.kill(int(Path(tmp_path / "pid").read_text()), 9)
     assert " - Voxelsmith" in titles
+
+
+def test_a_stroke_in_the_real_window_comes_back(blobs, window, programs):
+    user = Path(__file__).with_name("paint_and_save.sh")
+    display = "xvfb-run --auto-servernum --server-args '-screen 0 1366x768x24'"
+    window(f'exec timeout 120 {display} "{user}" "{programs}/voxelsmith" "$1"')
+    doc = vs.Document(blobs).threshold(min=300)
+    doc.show(wait=True)
+    assert [step.operation for step in doc.steps] == ["threshold", "paint"]
+    labelled, bright = doc.labels().numpy() != 0, blobs >= 300
+    assert labelled[bright].all()
+    painted_slices = np.flatnonzero((labelled & ~bright).any(axis=(1, 2)))
+    assert painted_slices.tolist() == [len(blobs) // 2]
+    np.testing.assert_array_equal(doc.image(), blobs)
