@@ -1,6 +1,8 @@
 """HDF5 and NeXus files, written by h5py."""
 
+import collections
 import json
+import subprocess
 
 import h5py
 import hdf5plugin
@@ -110,6 +112,23 @@ def test_a_damaged_chunk_and_a_cut_file_are_errors(cli, file, tmp_path):
         (tmp_path / "in.h5").write_bytes(damaged)
         said = cli("info", "in.h5", status=1).stderr
         assert "damaged" in said and len(said.splitlines()) == 1
+
+
+def test_the_undefined_address_anywhere_in_the_metadata_is_no_crash(programs, file, tmp_path):
+    """Erased flash memory reads as all ones, which HDF5 takes for its undefined address."""
+    data = file.create_dataset("entry/data", data=VALUES[0], **STORAGE["gzip"])
+    first_voxels = data.id.get_chunk_info(0).byte_offset
+    file.close()
+    whole = np.fromfile(tmp_path / "in.h5", "u1")
+    command = [programs / "voxelsmith-cli", "process", "damaged.h5", "-o", "out.nrrd"]
+    ends = collections.defaultdict(list)
+    for offset in 8 * np.flatnonzero(whole[: first_voxels // 8 * 8].view("u8")):
+        damaged = whole.copy()
+        damaged[offset : offset + 8] = 0xFF
+        damaged.tofile(tmp_path / "damaged.h5")
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=60, check=False)
+        ends[done.returncode].append(int(offset))
+    assert ends.keys() == {0, 1}, ends
 
 
 # The offsets from an attribute's name of the high bytes of three lengths, and of its first axis.

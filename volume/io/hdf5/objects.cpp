@@ -47,6 +47,7 @@ Object::Object(const Path& file) : file_(file) {
   setUp();
   const InputFile readable(file);  // throws the plainer error for a missing file
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  if (H5Pset_driver(access.id(), guardedDriver(file), nullptr) < 0) fail();
   H5Pset_file_locking(access.id(), /*use_file_locking=*/false, /*ignore_when_disabled=*/true);
   const Handle opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access.id()));
   if (opened) handle_ = Handle(H5Oopen(opened.id(), "/", H5P_DEFAULT));

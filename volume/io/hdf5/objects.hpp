@@ -81,6 +81,9 @@ class Object {
   Handle handle_;
 };
 
+/// The default file driver, guarded against damage that would crash the library. The library shows
+/// a driver's functions only through an open file, so the first call needs one that can be read.
+hid_t guardedDriver(const Path& anyFile);
 /// Throws a `FileError` if an attribute is longer than its place in the object's header.
 void requireWholeAttributes(const Object& object);
 /// Reads an attribute of `count` strings of variable length; none if they are too long.
