@@ -145,6 +145,20 @@ def test_an_attribute_that_overruns_its_header_is_an_error(cli, file, tmp_path, 
     assert "an attribute overruns" in cli("info", "in.h5", status=1).stderr
 
 
+# In a datatype message: the bit offset, the precision, and the places of exponent and mantissa.
+@pytest.mark.parametrize(
+    ("dtype", "offset", "byte"),
+    [("i4", 9, 0xFF), ("i4", 10, 0), ("i4", 11, 0xFF), ("f4", 12, 0xFF), ("f4", 14, 0xFF)],
+)
+def test_an_attribute_of_impossible_bits_is_an_error(cli, file, tmp_path, dtype, offset, byte):
+    file.create_dataset("data", data=VALUES[0]).attrs["element_size_um"] = np.ones(3, dtype)
+    file.close()
+    contents = bytearray((tmp_path / "in.h5").read_bytes())
+    contents[contents.index(b"element_size_um") + 16 + offset] = byte
+    (tmp_path / "in.h5").write_bytes(contents)
+    assert "type of element_size_um is impossible" in cli("info", "in.h5", status=1).stderr
+
+
 def test_attributes_of_every_kind_are_whole(volumes, file):
     data = file.create_dataset("data", data=VALUES[0])
     file["named_type"] = np.dtype("f4")

@@ -276,7 +276,7 @@ std::optional<Dataset> Dataset::of(const Object& object) {
       kind == H5T_FLOAT
           ? fmt::format("float{}", bits)
           : fmt::format("{}int{}", H5Tget_sign(type.id()) == H5T_SGN_NONE ? "u" : "", bits));
-  if (!stored || H5Tget_offset(type.id()) + H5Tget_precision(type.id()) > bits) return std::nullopt;
+  if (!stored || !hasSoundBitFields(type.id())) return std::nullopt;
 
   Dataset dataset(object);
   const bool isBig = H5Tget_order(type.id()) == H5T_ORDER_BE;

@@ -43,6 +43,23 @@ void setUp() {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
+bool hasSoundBitFields(hid_t type) {
+  constexpr std::size_t kMostBits = 128;
+  const std::size_t bits = 8 * H5Tget_size(type);
+  const auto fits = [&](std::size_t start, std::size_t length) {
+    return length > 0 && start < bits && length <= bits - start;
+  };
+  if (bits > kMostBits || !fits(H5Tget_offset(type), H5Tget_precision(type))) return false;
+  if (H5Tget_class(type) != H5T_FLOAT) return true;
+  std::size_t sign = 0;
+  std::size_t exponent = 0;
+  std::size_t exponentBits = 0;
+  std::size_t mantissa = 0;
+  std::size_t mantissaBits = 0;
+  return H5Tget_fields(type, &sign, &exponent, &exponentBits, &mantissa, &mantissaBits) >= 0 &&
+         fits(sign, 1) && fits(exponent, exponentBits) && fits(mantissa, mantissaBits);
+}
+
 Object::Object(const Path& file) : file_(file) {
   setUp();
   const InputFile readable(file);  // throws the plainer error for a missing file
@@ -94,7 +111,12 @@ Object::Contents Object::contents() const {
 std::vector<double> Object::numbers(const char* attribute) const {
   const Attribute found(id(), attribute);
   std::vector<double> values(found.is(H5T_INTEGER) || found.is(H5T_FLOAT) ? found.count : 0);
-  if (!values.empty() && H5Aread(found.handle.id(), H5T_NATIVE_DOUBLE, values.data()) < 0) fail();
+  if (values.empty()) return values;
+  if (!hasSoundBitFields(found.type.id()))
+    throw FileError(
+        file_,
+        fmt::format("the HDF5 file is damaged (the number type of {} is impossible)", attribute));
+  if (H5Aread(found.handle.id(), H5T_NATIVE_DOUBLE, values.data()) < 0) fail();
   return values;
 }
 

@@ -34,6 +34,10 @@ class Handle {
 /// Keeps the library from printing errors and from loading plugins. Each thread must call it first.
 void setUp();
 
+/// Whether each field of an integer or floating-point type has some bits, all within the type. The
+/// library converts numbers without checking that.
+bool hasSoundBitFields(hid_t type);
+
 inline bool hasSignature(std::string_view head) { return head.starts_with("\x89HDF\r\n\x1A\n"); }
 
 /// A group or a dataset. It keeps its file open. No function here follows a link to another file.
