@@ -7,13 +7,12 @@ import jobs
 import numpy as np
 import pytest
 import scans
-
-ROOT = Path(__file__).resolve().parent.parent
+from project import PROGRAMS, ROOT
 
 
 @pytest.fixture(scope="session")
 def programs():
-    return Path(os.environ.get("VOXELSMITH_BIN", ROOT / "build/release/bin"))
+    return PROGRAMS
 
 
 @pytest.fixture

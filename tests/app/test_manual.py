@@ -9,7 +9,7 @@ import nibabel
 import numpy as np
 import pytest
 import scans
-from conftest import ROOT
+from project import ROOT
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCKS = [

@@ -9,8 +9,8 @@ import shutil
 import numpy as np
 import pytest
 import scans
-from conftest import ROOT
 from PIL import Image
+from project import ROOT
 
 FORMATS = ROOT / "tests/formats"
 SCAN = scans.random_scan(size=(23, 17, 11))

@@ -1,7 +1,6 @@
 """Runs the benchmark on tiny volumes, to check its results but not its timings."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -9,8 +8,7 @@ from pathlib import Path
 import numpy as np
 import peers
 import workloads
-
-PROGRAMS = Path(os.environ["VOXELSMITH_BIN"])
+from project import PROGRAMS
 
 
 def test_every_operation_has_a_row():

@@ -14,9 +14,9 @@ import numpy as np
 import pytest
 import scans
 import tifffile
-from conftest import ROOT
 from jobs import rows_of, scan_of
 from PIL import Image
+from project import ROOT
 from scipy import ndimage
 
 RELEASED = ROOT / "tests/formats/0.1.0"

@@ -10,8 +10,8 @@ import pytest
 import scans
 import SimpleITK
 import tifffile
-from conftest import ROOT
 from PIL import Image
+from project import ROOT
 
 
 def test_the_manual_holds_the_table(cli):

@@ -7,8 +7,8 @@ import nibabel
 import numpy as np
 import pytest
 import scans
-from conftest import ROOT
 from jobs import SPACING, scan_of
+from project import ROOT
 from scipy import ndimage
 
 SIZE = (48, 40, 70)

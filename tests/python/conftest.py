@@ -1,16 +1,15 @@
 import os
 import sys
-from pathlib import Path
 
 import jobs
 import numpy as np
 import pytest
 import scans
+from project import PROGRAMS
 from scipy import ndimage
 
 # The build puts the package beside the programs' folder.
-BIN = Path(os.environ.get("VOXELSMITH_BIN", Path(__file__).parents[2] / "build/release/bin"))
-PACKAGE = BIN.parent / "python"
+PACKAGE = PROGRAMS.parent / "python"
 sys.path.insert(0, str(PACKAGE))
 
 

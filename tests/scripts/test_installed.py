@@ -6,7 +6,7 @@ import xml.etree.ElementTree as xml
 
 import pytest
 import trimesh
-from conftest import ROOT
+from project import ROOT
 
 
 def output_of(*command, **more):

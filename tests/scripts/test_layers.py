@@ -6,7 +6,7 @@ import posixpath
 import re
 
 import pytest
-from conftest import ROOT
+from project import ROOT
 
 QT, GL, CUDA = r"Q[A-Z]|Qt", r"gl/|glad/", r"cuda[/_.]"
 
