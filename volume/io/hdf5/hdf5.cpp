@@ -142,14 +142,14 @@ VolumeReaders volumesAmong(const std::vector<Candidate>& candidates, int rank) {
 }
 
 VolumeReaders openHdf5(const Path& path) {
-  const Object root(path);
+  const File file(path);
+  const Object& root = file.root;
   // Imaris pads its arrays to whole chunks, and keeps their true size elsewhere.
   if (root.find("DataSetInfo/Image"))
     throw FileError(path, "an Imaris file, which cannot be read; export it as OME-TIFF");
-  const Object::Contents contents = root.contents();
   std::vector<Candidate> signals;
   std::vector<Candidate> datasets;
-  for (const std::string& name : contents.paths) {
+  for (const std::string& name : file.paths) {
     const auto object = root.find(name);
     if (!object)
       throw FileError(
@@ -161,7 +161,7 @@ VolumeReaders openHdf5(const Path& path) {
   }
   VolumeReaders volumes = volumesAmong(signals, 3);
   if (volumes.empty()) volumes = volumesAmong(datasets, 3);
-  if (volumes.empty() && contents.hasExternalLinks)
+  if (volumes.empty() && file.hasExternalLinks)
     throw FileError(path,
                     "it holds no volume itself, and its links to other files are never followed; "
                     "open the file that holds the data");

@@ -1,94 +1,121 @@
-// Checks the attributes in an object header of version 1, which has no checksum. The library trusts
-// their lengths, and would read past the end of a header that is damaged.
+// Checks object headers of version 1, which have no checksum. The library trusts the counts and
+// lengths in their messages, and would read past the end of a header that is damaged.
+
+#include <fmt/format.h>
 
 #include <deque>
+#include <set>
 
+#include "volume/io/hdf5/header_messages.hpp"
 #include "volume/io/hdf5/objects.hpp"
 
 namespace vxs::hdf5 {
 namespace {
 
-/// A little-endian field. Bytes past the end of `bytes` count as zero.
-std::uint64_t fieldOf(std::string_view bytes, std::size_t offset, std::size_t width) {
-  std::uint64_t value = 0;
-  const std::string_view field = bytes.substr(std::min(offset, bytes.size()), width);
-  field.copy(reinterpret_cast<char*>(&value), sizeof value);
-  return value;
-}
+enum class Message : std::uint16_t {
+  Dataspace = 0x01,
+  Datatype = 0x03,
+  Link = 0x06,
+  Layout = 0x08,
+  FilterPipeline = 0x0B,
+  Attribute = 0x0C,
+  Continuation = 0x10,
+};
 
-/// The number of elements of a dataspace message, or nothing if its axes do not fit in it.
-std::optional<double> elementsOf(std::string_view space, std::size_t lengthBytes) {
-  constexpr std::uint64_t kNullSpace = 2;
-  const bool isFirstVersion = fieldOf(space, 0, 1) == 1;
-  const std::size_t rank = fieldOf(space, 1, 1);
-  const std::size_t lists = 1 + (fieldOf(space, 2, 1) & 1U);  // the lengths, then any maxima
-  const std::size_t start = isFirstVersion ? 8 : 4;
-  if (start + lists * rank * lengthBytes > space.size()) return std::nullopt;
-  double count = !isFirstVersion && fieldOf(space, 3, 1) == kNullSpace ? 0 : 1;
-  for (std::size_t axis = 0; axis < rank; ++axis)
-    count *= static_cast<double>(fieldOf(space, start + axis * lengthBytes, lengthBytes));
-  return count;
-}
+class HeaderCheck {
+ public:
+  HeaderCheck(InputFile& file, const Object::Addressing& sizes) : file_(file), sizes_(sizes) {}
 
-/// Whether an attribute message holds the name, datatype, dataspace and values that it declares.
-bool isWholeAttribute(std::string_view message, std::size_t lengthBytes) {
-  const std::uint64_t version = fieldOf(message, 0, 1);
-  std::array<std::string_view, 3> parts;
-  std::size_t end = version < 3 ? 8 : 9;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    const std::size_t length = fieldOf(message, 2 + 2 * i, 2);
-    const std::size_t start = end;
-    end += version == 1 ? (length + 7) / 8 * 8 : length;
-    if (end > message.size()) return false;
-    parts.at(i) = message.substr(start, length);
+  void run(std::uint64_t address) {
+    constexpr std::size_t kPrefixBytes = 16;
+    const std::string prefix = bytesAt(address, kPrefixBytes);
+    if (prefix[0] != 1) return;
+    addBlock(address + kPrefixBytes, Fields(std::string_view(prefix).substr(8)).number(4));
+    for (; !blocks_.empty(); blocks_.pop_front()) checkBlock(Fields(blocks_.front()));
+    if (rank_ && layout_.chunkRank)
+      require(rank_ == layout_.chunkRank, "a dataset and its chunks differ in their axes");
+    // The library would take the B-tree of a group from its cache, and use it as one of chunks.
+    if (layout_.chunkIndex)
+      require(bytesAt(*layout_.chunkIndex, 5) == "TREE\x01", "an index of chunks is missing");
   }
-  const auto [name, type, space] = parts;
-  if (!name.ends_with('\0')) return false;
-  const bool sharesTypeOrSpace = version > 1 && fieldOf(message, 1, 1) != 0;
-  if (sharesTypeOrSpace) return true;
-  const std::optional<double> elements = elementsOf(space, lengthBytes);
-  return elements && *elements * static_cast<double>(fieldOf(type, 4, 4)) <=
-                         static_cast<double>(message.size() - end);
-}
+
+ private:
+  void require(bool isRight, const char* fault) const {
+    if (!isRight)
+      throw FileError(file_.path(),
+                      fmt::format("the HDF5 file is truncated or damaged ({})", fault));
+  }
+
+  std::string bytesAt(std::uint64_t address, std::uint64_t length) {
+    const std::uint64_t room = file_.size() - std::min<std::uint64_t>(sizes_.base, file_.size());
+    require(address <= room && length <= room - address, "an address lies past its end");
+    std::string bytes(length, '\0');
+    file_.read(sizes_.base + address, std::as_writable_bytes(std::span(bytes)));
+    return bytes;
+  }
+
+  void addBlock(std::uint64_t address, std::uint64_t length) {
+    require(seen_.insert(address).second, "an object header continues in itself");
+    blocks_.push_back(bytesAt(address, length));
+  }
+
+  void checkBlock(Fields block) {
+    constexpr std::size_t kMessageHeadBytes = 8;
+    constexpr std::uint64_t kSharedFlag = 2;
+    while (block.bytesLeft() >= kMessageHeadBytes) {
+      const auto kind = static_cast<Message>(block.number(2));
+      const std::uint64_t length = block.number(2);
+      const bool isShared = (block.number(4) & kSharedFlag) != 0;
+      Fields body(block.bytes(length));
+      require(block.areSound(), "a message overruns its header");
+      if (isShared) continue;  // it only points to a message elsewhere
+      const char* const fault = read(kind, body);
+      require(body.areSound(), fault);
+    }
+  }
+
+  /// Reads a message, and returns what to report if its fields are not sound.
+  const char* read(Message kind, Fields& body) {
+    switch (kind) {
+      case Message::Dataspace:
+        rank_ = readDataspace(body, sizes_.lengthBytes).rank;
+        return "a dataspace is impossible";
+      case Message::Datatype:
+        readDatatype(body);
+        return "a datatype is impossible";
+      case Message::Link:
+        readLink(body, sizes_.addressBytes);
+        return "a link is impossible";
+      case Message::Layout:
+        layout_ = readLayout(body, sizes_.addressBytes);
+        return "a layout of chunks is impossible";
+      case Message::FilterPipeline:
+        readFilterPipeline(body);
+        return "a list of filters overruns its header";
+      case Message::Attribute:
+        readAttribute(body, sizes_.lengthBytes);
+        return "an attribute overruns its header";
+      case Message::Continuation: {
+        const std::uint64_t address = body.number(sizes_.addressBytes);
+        addBlock(address, body.number(sizes_.lengthBytes));
+        return "an object header is cut short";
+      }
+    }
+    return "";
+  }
+
+  InputFile& file_;
+  Object::Addressing sizes_;
+  std::deque<std::string> blocks_;
+  std::set<std::uint64_t> seen_;
+  std::optional<std::size_t> rank_;
+  Layout layout_;
+};
 
 }  // namespace
 
-void requireWholeAttributes(const Object& object) {
-  constexpr std::uint64_t kAttribute = 0x0C;
-  constexpr std::uint64_t kContinuation = 0x10;
-  constexpr std::uint64_t kSharedFlag = 2;
-  constexpr std::size_t kPrefixBytes = 16;
-  constexpr std::size_t kMessageHeadBytes = 8;
-
-  const Object::Addressing sizes = object.addressing();
-  H5O_info_t info{};
-  if (H5Oget_info2(object.id(), &info, H5O_INFO_BASIC) < 0) object.fail();
-  InputFile file(object.file());
-  const auto bytesAt = [&](std::uint64_t address, std::uint64_t length) {
-    file.requireLength(length);
-    std::string bytes(length, '\0');
-    file.read(sizes.base + address, std::as_writable_bytes(std::span(bytes)));
-    return bytes;
-  };
-  const std::string prefix = bytesAt(info.addr, kPrefixBytes);
-  if (fieldOf(prefix, 0, 1) != 1) return;
-
-  // The library has already followed these blocks to their end, so they form no cycle.
-  std::deque blocks{bytesAt(info.addr + kPrefixBytes, fieldOf(prefix, 8, 4))};
-  for (; !blocks.empty(); blocks.pop_front()) {
-    for (std::string_view rest = blocks.front(); rest.size() >= kMessageHeadBytes;) {
-      const std::uint64_t kind = fieldOf(rest, 0, 2);
-      const bool isShared = (fieldOf(rest, 4, 1) & kSharedFlag) != 0;
-      const std::string_view body = rest.substr(kMessageHeadBytes, fieldOf(rest, 2, 2));
-      if (kind == kAttribute && !isShared && !isWholeAttribute(body, sizes.lengthBytes))
-        throw FileError(object.file(),
-                        "the HDF5 file is truncated or damaged (an attribute overruns its header)");
-      if (kind == kContinuation)
-        blocks.push_back(bytesAt(fieldOf(body, 0, sizes.addressBytes),
-                                 fieldOf(body, sizes.addressBytes, sizes.lengthBytes)));
-      rest.remove_prefix(kMessageHeadBytes + body.size());
-    }
-  }
+void requireSoundHeader(InputFile& file, const Object::Addressing& sizes, std::uint64_t address) {
+  HeaderCheck(file, sizes).run(address);
 }
 
 }  // namespace vxs::hdf5

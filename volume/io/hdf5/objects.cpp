@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <mutex>
-#include <set>
 
 #include "volume/io/files/limits.hpp"
 #include "volume/io/hdf5/hdf5.hpp"
@@ -69,7 +68,6 @@ Object::Object(const Path& file) : file_(file) {
   const Handle opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access.id()));
   if (opened) handle_ = Handle(H5Oopen(opened.id(), "/", H5P_DEFAULT));
   if (!handle_) fail();
-  requireWholeAttributes(*this);
 }
 
 std::optional<Object> Object::find(const std::string& path) const {
@@ -79,33 +77,7 @@ std::optional<Object> Object::find(const std::string& path) const {
   if (H5Pset_elink_cb(access.id(), refuse, nullptr) < 0) fail();
   const Handle found(H5Oopen(id(), path.c_str(), access.id()));
   if (!found) return std::nullopt;
-  Object object(file_, name_ + "/" + path, found);
-  requireWholeAttributes(object);
-  return object;
-}
-
-Object::Contents Object::contents() const {
-  struct Visit {
-    Contents contents;
-    std::set<haddr_t> seen;
-  } visit;
-  const auto take = [](hid_t /*root*/, const char* path, const H5L_info_t* link,
-                       void* data) -> herr_t {
-    auto& [found, seen] = *static_cast<Visit*>(data);
-    found.hasExternalLinks = found.hasExternalLinks || link->type == H5L_TYPE_EXTERNAL;
-    if (link->type == H5L_TYPE_HARD && seen.insert(link->u.address).second)
-      found.paths.emplace_back(path);
-    return seen.size() > limits::kFiles ||
-                   std::ranges::count(std::string_view(path), '/') > limits::kNesting
-               ? 1
-               : 0;
-  };
-  const herr_t status = H5Lvisit(id(), H5_INDEX_NAME, H5_ITER_INC, take, &visit);
-  if (status < 0) fail();
-  if (status > 0)
-    throw FileError(file_, fmt::format("it holds too much; the limits are {} objects and {} levels",
-                                       limits::kFiles, limits::kNesting));
-  return std::move(visit.contents);
+  return Object(file_, name_ + "/" + path, found);
 }
 
 std::vector<double> Object::numbers(const char* attribute) const {

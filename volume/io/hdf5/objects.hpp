@@ -43,9 +43,6 @@ inline bool hasSignature(std::string_view head) { return head.starts_with("\x89H
 /// A group or a dataset. It keeps its file open. No function here follows a link to another file.
 class Object {
  public:
-  /// Opens a file's root group. Throws a `FileError`.
-  explicit Object(const Path& file);
-
   const Path& file() const { return file_; }
   const std::string& name() const { return name_; }
   hid_t id() const { return handle_.id(); }
@@ -53,12 +50,6 @@ class Object {
 
   /// The object at a path below this group, if there is one in the same file.
   std::optional<Object> find(const std::string& path) const;
-
-  struct Contents {
-    std::vector<std::string> paths;  ///< Of all objects below the group, each once.
-    bool hasExternalLinks = false;
-  };
-  Contents contents() const;
 
   /// The values of an attribute; none if it is absent or of the other kind.
   std::vector<double> numbers(const char* attribute) const;
@@ -77,6 +68,10 @@ class Object {
   [[noreturn]] void fail() const;
 
  private:
+  friend struct File;
+
+  /// Opens a file's root group.
+  explicit Object(const Path& file);
   Object(Path file, std::string name, const Handle& handle)
       : file_(std::move(file)), name_(std::move(name)), handle_(handle) {}
 
@@ -85,11 +80,21 @@ class Object {
   Handle handle_;
 };
 
+/// An open file, all of whose object headers are safe for the library to decode.
+struct File {
+  /// Throws a `FileError`.
+  explicit File(const Path& path);
+
+  Object root;
+  std::vector<std::string> paths;  ///< Of all objects below the root, each once.
+  bool hasExternalLinks = false;
+};
+
 /// The default file driver, guarded against damage that would crash the library. The library shows
 /// a driver's functions only through an open file, so the first call needs one that can be read.
 hid_t guardedDriver(const Path& anyFile);
-/// Throws a `FileError` if an attribute is longer than its place in the object's header.
-void requireWholeAttributes(const Object& object);
+/// Throws a `FileError` if the object header at `address` has damage that would crash the library.
+void requireSoundHeader(InputFile& file, const Object::Addressing& sizes, std::uint64_t address);
 /// Reads an attribute of `count` strings of variable length; none if they are too long.
 std::vector<std::string> readHeapStrings(const Object& owner, hid_t attribute, std::size_t count);
 

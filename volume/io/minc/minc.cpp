@@ -181,7 +181,7 @@ VolumeReaders openMinc1(const Path& path) {
 }
 
 VolumeReaders openMinc2(const Path& path) {
-  const hdf5::Object root(path);
+  const hdf5::Object root = hdf5::File(path).root;
   const auto datasetAt = [&](const std::string& name) {
     const auto object = root.find("minc-2.0/" + name);
     return object ? hdf5::Dataset::of(*object) : std::nullopt;
