@@ -131,6 +131,76 @@ def test_the_undefined_address_anywhere_in_the_metadata_is_no_crash(programs, fi
     assert ends.keys() == {0, 1}, ends
 
 
+def overwritten(path, after, offset, new):
+    """Overwrites bytes of a file, at an offset from the first occurrence of `after`."""
+    contents = bytearray(path.read_bytes())
+    start = contents.index(after) + offset
+    contents[start : start + len(new)] = new
+    path.write_bytes(contents)
+
+
+CHUNKED_LAYOUT = bytes([3, 2, 4])  # the version, the class, and the number of axes plus one
+COMPACT_LAYOUT = bytes([3, 0, 24, 0])  # the version, the class, and the number of bytes
+HEADER_DAMAGE = {
+    "a filter's name without an end": ("gzip", b"deflate", 0, b"x" * 8, "list of filters"),
+    "too many filters": ("gzip", b"shuffle", -15, b"\x1f", "list of filters"),
+    "too many parameters": ("gzip", b"deflate", -2, b"\xf0", "list of filters"),
+    "too many truth values": ("truth", b"FALSE", -19, b"\xf0", "datatype is impossible"),
+    "truth of a wrong size": ("truth", b"FALSE", -16, b"\xf0", "datatype is impossible"),
+    "a member of no size": ("record", b"member", 44, b"\0", "datatype is impossible"),
+    "chunks of too few axes": ("gzip", CHUNKED_LAYOUT, 2, b"\2", "differ in their axes"),
+    "an empty chunk": ("gzip", CHUNKED_LAYOUT, 11, b"\0", "layout of chunks"),
+    "the index of a group": ("gzip", CHUNKED_LAYOUT, 3, b"\x88\0", "index of chunks"),
+    "chunks longer than stored": ("checksum", CHUNKED_LAYOUT, 19, b"\xf0", "a chunk of"),
+    "too many values to unpack": ("scaled", b"scaleoffset", 25, b"\xf0", "does not fit"),
+    "too few values in the header": ("compact", COMPACT_LAYOUT, 2, b"\2", "overruns its header"),
+    "a link to nothing": ("link", b"elsewhere", 9, b"\0", "link is impossible"),
+}
+
+
+@pytest.mark.parametrize("damage", HEADER_DAMAGE)
+def test_a_damaged_object_header_is_an_error(cli, file, tmp_path, damage):
+    kind, *change, cause = HEADER_DAMAGE[damage]
+    group = file.create_group("entry")
+    if kind == "compact":
+        creation = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+        creation.set_layout(h5py.h5d.COMPACT)
+        group.create_dataset("data", data=np.ones((2, 3, 4), "u1"), dcpl=creation)
+    else:
+        storage = STORAGE | {"scaled": {"scaleoffset": 0}}
+        values = VALUES[0] > 60 if kind == "truth" else VALUES[0]
+        group.create_dataset("data", data=values, **storage.get(kind, {}))
+    if kind == "record":
+        group["table"] = np.zeros(2, [("member", "i4")])
+    if kind == "link":
+        group["elsewhere"] = h5py.ExternalLink("other.h5", "/data")
+    file.close()
+    cli("info", "in.h5")
+    overwritten(tmp_path / "in.h5", *change)
+    assert cause in cli("info", "in.h5", status=1, timeout=60).stderr
+
+
+def test_a_header_that_continues_in_itself_is_an_error(cli, file, tmp_path):
+    data = file.create_dataset("data", data=VALUES[0])
+    data.attrs.update({f"note{i}": i for i in range(40)})
+    first_block = h5py.h5o.get_info(data.id).addr + 16
+    file.close()
+    contents = (tmp_path / "in.h5").read_bytes()
+    continuation = contents.index(bytes([0x10, 0, 16, 0, 0, 0, 0, 0]), first_block)
+    overwritten(tmp_path / "in.h5", b"", continuation + 8, first_block.to_bytes(8, "little"))
+    assert "continues in itself" in cli("info", "in.h5", status=1, timeout=60).stderr
+
+
+@pytest.mark.parametrize("values", [VALUES[0], np.full((3, 999, 999), 255), np.zeros((3, 5, 7))])
+def test_the_checksum_finds_a_changed_voxel(cli, volumes, file, tmp_path, values):
+    data = file.create_dataset("a", data=values.astype("u1"), chunks=values.shape, fletcher32=True)
+    chunk = data.id.get_chunk_info(0)
+    file.close()
+    assert np.array_equal(volumes("in.h5"), [values])
+    overwritten(tmp_path / "in.h5", b"", chunk.byte_offset + chunk.size - 5, b"\x80")
+    assert "a chunk of /a is damaged" in cli("info", "in.h5", status=1).stderr
+
+
 # The offsets from an attribute's name of the high bytes of three lengths, and of its first axis.
 @pytest.mark.parametrize("offset", [-5, -3, -1, 16 + 24 + 8 + 1])
 @pytest.mark.parametrize("earlier", [0, 40])  # many attributes need a further block of the header
@@ -139,9 +209,7 @@ def test_an_attribute_that_overruns_its_header_is_an_error(cli, file, tmp_path, 
     attributes.update({f"note{i}": i for i in range(earlier)})
     attributes["element_size_um"] = [1.0, 2.0, 3.0]
     file.close()
-    contents = bytearray((tmp_path / "in.h5").read_bytes())
-    contents[contents.index(b"element_size_um") + offset] = 0xF0
-    (tmp_path / "in.h5").write_bytes(contents)
+    overwritten(tmp_path / "in.h5", b"element_size_um", offset, b"\xf0")
     assert "an attribute overruns" in cli("info", "in.h5", status=1).stderr
 
 
@@ -153,9 +221,7 @@ def test_an_attribute_that_overruns_its_header_is_an_error(cli, file, tmp_path, 
 def test_an_attribute_of_impossible_bits_is_an_error(cli, file, tmp_path, dtype, offset, byte):
     file.create_dataset("data", data=VALUES[0]).attrs["element_size_um"] = np.ones(3, dtype)
     file.close()
-    contents = bytearray((tmp_path / "in.h5").read_bytes())
-    contents[contents.index(b"element_size_um") + 16 + offset] = byte
-    (tmp_path / "in.h5").write_bytes(contents)
+    overwritten(tmp_path / "in.h5", b"element_size_um", 16 + offset, bytes([byte]))
     assert "type of element_size_um is impossible" in cli("info", "in.h5", status=1).stderr
 
 

@@ -10,6 +10,7 @@
 #include "volume/io/common/packed_array.hpp"
 #include "volume/io/common/text_header.hpp"
 #include "volume/io/files/limits.hpp"
+#include "volume/io/hdf5/fletcher32.hpp"
 #include "volume/io/hdf5/hdf5.hpp"
 
 namespace vxs::hdf5 {
@@ -47,11 +48,12 @@ struct Chunking {
     return known.contains(filter) ? std::optional(known.at(filter)) : std::nullopt;
   }
 
-  /// Whether its filters are at most a shuffle and then one compressor.
+  /// Whether its filters are at most a shuffle, then one compressor, then a checksum.
   bool canBeDecodedHere() const {
     auto next = filters.begin();
     if (next != filters.end() && *next == H5Z_FILTER_SHUFFLE) ++next;
     if (next != filters.end() && compressorOf(*next)) ++next;
+    if (next != filters.end() && *next == H5Z_FILTER_FLETCHER32) ++next;
     return !sides.empty() && next == filters.end();
   }
 };
@@ -71,9 +73,16 @@ Chunking chunkingOf(const Dataset& dataset) {
   chunking.bytes = static_cast<std::size_t>(bytes);
   limits::requirePlausibleSize(object.file(), InputFile(object.file()).size(), true,
                                chunking.bytes);
-  for (int i = 0; i < H5Pget_nfilters(creation.id()); ++i)
-    chunking.filters.push_back(
-        H5Pget_filter2(creation.id(), i, nullptr, nullptr, nullptr, 0, nullptr, nullptr));
+  for (int i = 0; i < H5Pget_nfilters(creation.id()); ++i) {
+    std::array<unsigned, 3> parameters{};
+    std::size_t count = parameters.size();
+    const H5Z_filter_t filter = chunking.filters.emplace_back(
+        H5Pget_filter2(creation.id(), i, nullptr, &count, parameters.data(), 0, nullptr, nullptr));
+    // These two filters unpack as many elements as their third parameter says.
+    if ((filter == H5Z_FILTER_SCALEOFFSET || filter == H5Z_FILTER_NBIT) &&
+        parameters[2] != chunking.bytes / dataset.stored().bytes())
+      throw FileError(object.file(), "the HDF5 file is damaged (a filter does not fit its chunks)");
+  }
   return chunking;
 }
 
@@ -191,6 +200,11 @@ class DatasetReader final : public ChunkedReader {
       dataset.object().fail();
     for (std::size_t i = chunking.filters.size(); i-- > 0;) {
       if ((skipped >> i & 1U) != 0) continue;
+      if (chunking.filters[i] == H5Z_FILTER_FLETCHER32) {
+        if (!hasRightChecksum(bytes)) throw FileError(damaged);
+        bytes = bytes.first(bytes.size() - kChecksumBytes);
+        continue;
+      }
       const std::span<std::byte> next = buffers[1].resize(chunking.bytes);
       const auto compressor = Chunking::compressorOf(chunking.filters[i]);
       if (compressor ? !unpack(*compressor, bytes, next, {0, next.size()})
@@ -283,10 +297,15 @@ std::optional<Dataset> Dataset::of(const Object& object) {
   dataset.stored_ = stored->inOrder(isBig ? std::endian::big : std::endian::little);
   dataset.isStandardType_ = H5Tequal(type.id(), libraryTypeOf(dataset.stored_).id()) > 0;
   std::array<hsize_t, H5S_MAX_RANK> lengths{};
-  const int rank =
-      H5Sget_simple_extent_dims(Handle(H5Dget_space(object.id())).id(), lengths.data(), nullptr);
+  const Handle space(H5Dget_space(object.id()));
+  const int rank = H5Sget_simple_extent_dims(space.id(), lengths.data(), nullptr);
   if (rank < 0) object.fail();
   dataset.shape_.assign(lengths.begin(), lengths.begin() + rank);
+  if (H5Pget_layout(creation.id()) == H5D_COMPACT &&
+      H5Dget_storage_size(object.id()) / (bits / 8) <
+          static_cast<hsize_t>(H5Sget_simple_extent_npoints(space.id())))
+    throw FileError(object.file(), fmt::format("the HDF5 file is damaged ({} overruns its header)",
+                                               printable(object.name())));
   return dataset;
 }
 
