@@ -180,6 +180,15 @@ def test_a_damaged_object_header_is_an_error(cli, file, tmp_path, damage):
     assert cause in cli("info", "in.h5", status=1, timeout=60).stderr
 
 
+@pytest.mark.parametrize("length", [100, 2000])
+def test_an_uncompressed_chunk_of_a_wrong_length_is_an_error(cli, file, tmp_path, length):
+    file.create_dataset("data", data=VALUES[0].astype("u1"), **STORAGE["chunked"])
+    file.close()
+    first_key = 24  # the offset in a node of the B-tree; a key starts with its chunk's length
+    overwritten(tmp_path / "in.h5", b"TREE\1", first_key, length.to_bytes(4, "little"))
+    assert "a chunk of /data is damaged" in cli("info", "in.h5", status=1).stderr
+
+
 def test_a_header_that_continues_in_itself_is_an_error(cli, file, tmp_path):
     data = file.create_dataset("data", data=VALUES[0])
     data.attrs.update({f"note{i}": i for i in range(40)})

@@ -195,11 +195,10 @@ class DatasetReader final : public ChunkedReader {
         fmt::format("a chunk of {} is damaged", printable(dataset.object().name())));
     if (length > 2 * chunking.bytes + (1 << 16)) throw FileError(damaged);
     std::span<std::byte> bytes = buffers[0].resize(length);
-    std::uint32_t skipped = 0;
-    if (H5Dread_chunk(dataset.object().id(), H5P_DEFAULT, start.data(), &skipped, bytes.data()) < 0)
-      dataset.object().fail();
+    const std::optional<std::uint32_t> skipped = readStoredChunk(dataset.object(), start, bytes);
+    if (!skipped) throw FileError(damaged);
     for (std::size_t i = chunking.filters.size(); i-- > 0;) {
-      if ((skipped >> i & 1U) != 0) continue;
+      if ((*skipped >> i & 1U) != 0) continue;
       if (chunking.filters[i] == H5Z_FILTER_FLETCHER32) {
         if (!hasRightChecksum(bytes)) throw FileError(damaged);
         bytes = bytes.first(bytes.size() - kChecksumBytes);

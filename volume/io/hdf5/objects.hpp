@@ -93,6 +93,11 @@ struct File {
 /// The default file driver, guarded against damage that would crash the library. The library shows
 /// a driver's functions only through an open file, so the first call needs one that can be read.
 hid_t guardedDriver(const Path& anyFile);
+/// Reads the chunk at `start` as it is stored, and returns the mask of the filters that it skipped.
+/// Returns nothing unless it fills `out` exactly. The library's own call takes no buffer size, and
+/// trusts a length in the index that, for a chunk without filters, it does not report.
+std::optional<std::uint32_t> readStoredChunk(const Object& dataset, std::span<const hsize_t> start,
+                                             std::span<std::byte> out);
 /// Throws a `FileError` if the object header at `address` has damage that would crash the library.
 void requireSoundHeader(InputFile& file, const Object::Addressing& sizes, std::uint64_t address);
 /// Reads an attribute of `count` strings of variable length; none if they are too long.
