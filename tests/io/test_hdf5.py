@@ -37,6 +37,20 @@ def test_types_and_filters(volumes, file, dtype, storage):
     assert np.array_equal(volumes("in.h5"), [values])
 
 
+@pytest.mark.parametrize("bits", [12, 16])
+def test_values_packed_by_the_n_bit_and_scale_offset_filters(volumes, file, bits):
+    packed = h5py.h5t.STD_U16LE.copy()
+    packed.set_precision(bits)
+    creation = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    creation.set_chunk((4, 8, 8))
+    creation.set_filter(h5py.h5z.FILTER_NBIT)
+    h5py.h5d.create(file.id, b"a", packed, h5py.h5s.create_simple(VALUES[0].shape), creation)
+    file["a"][...] = VALUES[0]
+    file.create_dataset("b", data=VALUES[1], chunks=(4, 8, 8), scaleoffset=bits)
+    file.close()
+    assert np.array_equal(volumes("in.h5"), VALUES)
+
+
 def test_chunks_that_were_never_written_hold_the_fill_value(volumes, file):
     data = file.create_dataset("a", (9, 20, 23), ">i2", fillvalue=-7, **STORAGE["gzip"])
     data[5:, 9:13, 3:] = VALUES[0, 5:, 9:13, 3:]
